@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(Rootsweep VERSION 0.1.0 DESCRIPTION "Finds every root of a system of nonlinear equations" LANGUAGES C CXX)
+
+option(ROOTSWEEP_GUI "Build the desktop app" ON)
+option(ROOTSWEEP_TESTS "Build the tests and benchmarks" OFF)
+option(ROOTSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+set(ROOTSWEEP_SANITIZE "" CACHE STRING "Value for -fsanitize=")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/packaging/cmake)
+include(CompilerSettings)
+include(Dependencies)
+include(Layers)
+
+add_subdirectory(engine)
+if(ROOTSWEEP_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/gui/CMakeLists.txt)
+  add_subdirectory(gui)
+endif()
+if(ROOTSWEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,60 @@
+#include "base/parallel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "base/parallel_tbb.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// Orders the caller and the workers through its own atomics, where ThreadSanitizer can see it.
+class Loop {
+public:
+    Loop(std::size_t count, const std::function<void(std::size_t)>& body) : count_(count), body_(body) {
+        handover_.store(0, std::memory_order_release);
+    }
+
+    void work() noexcept {
+        handover_.load(std::memory_order_acquire);
+        try {
+            for (std::size_t item = next_++; item < count_; item = next_++) body_(item);
+        } catch (...) {
+            next_ = count_;
+            const std::scoped_lock lock(failure_mutex_);
+            if (!failure_) failure_ = std::current_exception();
+        }
+        handover_.fetch_add(1, std::memory_order_release);
+    }
+
+    void finish() {
+        handover_.load(std::memory_order_acquire);
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
+private:
+    std::size_t count_;
+    const std::function<void(std::size_t)>& body_;
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<int> handover_;
+    std::mutex failure_mutex_;
+    std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
+    const std::size_t workers = std::min<std::size_t>(count, threads > 0 ? threads : available_threads());
+    if (workers <= 1) {
+        for (std::size_t item = 0; item < count; ++item) body(item);
+        return;
+    }
+    Loop loop(count, body);
+    detail::run_workers(
+        static_cast<int>(workers), [](void* context) { static_cast<Loop*>(context)->work(); }, &loop);
+    loop.finish();
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,12 @@
+rootsweep_add_layer()
+
+# The headers are compiled again at run time, so the program carries their text.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+list(FILTER headers EXCLUDE REGEX "/embedded.hpp$")
+set(embed ${PROJECT_SOURCE_DIR}/packaging/cmake/EmbedText.cmake)
+add_custom_command(OUTPUT embedded_headers.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${headers}" -DBASE=${PROJECT_SOURCE_DIR}/engine -DOUTPUT=embedded_headers.inc -P ${embed}
+  DEPENDS ${headers} ${embed}
+  VERBATIM)
+target_sources(rootsweep_kernel PRIVATE embedded_headers.inc)
+target_include_directories(rootsweep_kernel PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

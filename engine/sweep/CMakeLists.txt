@@ -1,0 +1,1 @@
+rootsweep_add_layer(USES codegen backend verdict LINKS Boost::boost)

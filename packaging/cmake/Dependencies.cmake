@@ -1,0 +1,48 @@
+# Every missing dependency stops CMake with the name of the Debian package that provides it.
+
+function(rootsweep_missing what debian_package)
+  message(FATAL_ERROR "${what} was not found. Install it with: sudo apt-get install ${debian_package}")
+endfunction()
+
+macro(rootsweep_require_package debian_package name)
+  find_package(${name} QUIET ${ARGN})
+  if(NOT ${name}_FOUND)
+    rootsweep_missing(${name} ${debian_package})
+  endif()
+endmacro()
+
+# For libraries that ship no CMake package. Defines the target external::<library>.
+function(rootsweep_require_library debian_package library header)
+  find_library(${library}_LIBRARY ${library})
+  find_path(${library}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN})
+  if(NOT ${library}_LIBRARY OR NOT ${library}_INCLUDE_DIR)
+    rootsweep_missing(${library} ${debian_package})
+  endif()
+  add_library(external::${library} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(external::${library} PROPERTIES
+    IMPORTED_LOCATION ${${library}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
+endfunction()
+
+find_package(Threads REQUIRED)
+rootsweep_require_package(libfmt-dev fmt)
+rootsweep_require_package(libtbb-dev TBB)
+rootsweep_require_package(libeigen3-dev Eigen3 NO_MODULE)
+rootsweep_require_package(libboost-dev Boost)
+rootsweep_require_package(libcli11-dev CLI11)
+rootsweep_require_package(nlohmann-json3-dev nlohmann_json)
+rootsweep_require_package(libpng-dev PNG)
+rootsweep_require_library(libmuparser-dev muparser muParser.h)
+rootsweep_require_library(libgmp-dev gmp gmp.h)
+rootsweep_require_library(libmpfr-dev mpfr mpfr.h)
+rootsweep_require_library(libmpfi-dev mpfi mpfi.h)
+rootsweep_require_library(libxxhash-dev xxhash xxhash.h)
+
+if(ROOTSWEEP_GUI)
+  rootsweep_require_package("qt6-base-dev libgl-dev" Qt6 COMPONENTS Widgets PrintSupport)
+  rootsweep_require_package(qt6-svg-dev Qt6Svg)
+  rootsweep_require_package(libqcustomplot-dev QCustomPlotQt6)
+endif()
+if(ROOTSWEEP_TESTS)
+  rootsweep_require_package(qt6-base-dev Qt6 COMPONENTS Test)
+  rootsweep_require_library(libcminpack-dev cminpack cminpack.h cminpack-1)
+endif()

@@ -1,0 +1,32 @@
+# rootsweep_add_layer([USES layer...] [LINKS library...] [EXCLUDE file...])
+#
+# Makes the current engine folder the static library rootsweep_<folder>. A layer may include headers only
+# of the layers that it USES, directly or not, and those must have been added before it.
+function(rootsweep_add_layer)
+  cmake_parse_arguments(arg "" "" "USES;LINKS;EXCLUDE" ${ARGN})
+  get_filename_component(layer ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
+  list(REMOVE_ITEM files "" ${arg_EXCLUDE})
+  add_library(rootsweep_${layer} STATIC ${files})
+  set_target_properties(rootsweep_${layer} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(rootsweep_${layer} PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+  target_link_libraries(rootsweep_${layer} PUBLIC ${arg_LINKS})
+
+  set(visible ${layer})
+  foreach(used IN LISTS arg_USES)
+    get_target_property(inherited rootsweep_${used} ROOTSWEEP_VISIBLE_LAYERS)
+    list(APPEND visible ${inherited})
+    target_link_libraries(rootsweep_${layer} PUBLIC rootsweep_${used})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(rootsweep_${layer} PROPERTIES ROOTSWEEP_VISIBLE_LAYERS "${visible}")
+
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} includes REGEX "^#include \"[a-z]+/")
+    list(TRANSFORM includes REPLACE "^#include \"([a-z]+)/.*" "\\1")
+    list(REMOVE_ITEM includes ${visible})
+    if(includes)
+      message(FATAL_ERROR "engine/${layer}/${file} includes from '${includes}', which ${layer} does not use")
+    endif()
+  endforeach()
+endfunction()
