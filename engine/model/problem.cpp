@@ -1,0 +1,39 @@
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+Problem::Problem(System system) {
+    Shared shared{.system = std::move(system)};
+    Graph& graph = shared.system.graph;
+
+    std::vector<NodeId> outputs;
+    for (const Equation& equation : shared.system.equations) outputs.push_back(equation.residual);
+    std::vector<NodeId> unknowns(shared.system.unknowns.size());
+    for (int position = 0; position < std::ssize(unknowns); ++position)
+        unknowns[position] = graph.unknown(position);
+
+    shared.jacobian = rootsweep::jacobian(graph, outputs, unknowns);
+    shared.residuals = make_tape(graph, outputs);
+    for (const JacobianEntry& entry : shared.jacobian) outputs.push_back(entry.node);
+    shared.linearization = make_tape(graph, outputs);
+    shared.conditions = make_tape(graph, shared.system.conditions);
+
+    std::vector<Number> values;
+    for (const Parameter& parameter : shared.system.parameters) values.push_back(parameter.value);
+    set_parameters(std::move(values));
+    shared_ = std::make_shared<const Shared>(std::move(shared));
+}
+
+Problem Problem::with_parameters(std::vector<Number> values) const {
+    Problem other = *this;
+    other.set_parameters(std::move(values));
+    return other;
+}
+
+void Problem::set_parameters(std::vector<Number> values) {
+    parameters_ = std::move(values);
+    parameter_values_.clear();
+    for (const Number& parameter : parameters_) parameter_values_.push_back(parameter.value);
+}
+
+}  // namespace rootsweep

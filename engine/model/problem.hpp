@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "expr/derivative.hpp"
+#include "expr/tape.hpp"
+#include "model/system.hpp"
+
+namespace rootsweep {
+
+/// A system with its derivatives, at one set of parameter values.
+/// Immutable, cheap to copy, and safe to share between threads.
+class Problem {
+public:
+    explicit Problem(System system);
+
+    /// The same equations at other values, one for each parameter. Nothing is differentiated or compiled
+    /// again.
+    Problem with_parameters(std::vector<Number> values) const;
+
+    /// Its graph holds the Jacobian too. Its parameters keep the values of the text: use `parameters()`.
+    const System& system() const { return shared_->system; }
+    int unknown_count() const { return static_cast<int>(system().unknowns.size()); }
+    int equation_count() const { return static_cast<int>(system().equations.size()); }
+
+    const std::vector<Number>& parameters() const { return parameters_; }
+    std::span<const double> parameter_values() const { return parameter_values_; }
+
+    const std::vector<JacobianEntry>& jacobian() const { return shared_->jacobian; }
+    /// Outputs: each equation's residual.
+    const Tape& residuals() const { return shared_->residuals; }
+    /// Outputs: each residual, then each entry of `jacobian()`.
+    const Tape& linearization() const { return shared_->linearization; }
+    /// Outputs: each condition's truth value.
+    const Tape& conditions() const { return shared_->conditions; }
+
+    /// Equal for problems that differ only by `with_parameters`.
+    std::shared_ptr<const void> identity() const { return shared_; }
+
+private:
+    struct Shared {
+        System system;
+        std::vector<JacobianEntry> jacobian;
+        Tape residuals;
+        Tape linearization;
+        Tape conditions;
+    };
+
+    void set_parameters(std::vector<Number> values);
+
+    std::shared_ptr<const Shared> shared_;
+    std::vector<Number> parameters_;
+    std::vector<double> parameter_values_;
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/graph.hpp"
+#include "expr/number.hpp"
+
+namespace rootsweep {
+
+struct Range {
+    Number low{-10};
+    Number high{10};
+    bool log = false;  ///< Starts and slider steps are spread over the decades.
+
+    double width() const { return high.value - low.value; }
+};
+
+/// A complex unknown is two real ones of the same name: its real part, and directly after it the imaginary.
+enum class Part { whole, real, imaginary };
+
+struct Unknown {
+    std::string name;
+    Range range;
+    std::optional<double> guess;
+    bool periodic = false;  ///< The range is one period.
+    bool declared = true;
+    Part part = Part::whole;
+    int line = 0;  ///< Where it is declared or first used, from 1.
+};
+
+struct Parameter {
+    std::string name;
+    Number value;
+    std::optional<Range> range;
+    int line = 0;
+};
+
+/// One real equation, `residual = 0`. A complex one is two: its real part, then its imaginary part.
+struct Equation {
+    NodeId residual = no_node;
+    std::optional<int> rate_of;  ///< For `x' = ...`, the position of x.
+    Part part = Part::whole;
+    std::string text;  ///< How it was read.
+    int line = 0;
+};
+
+/// A quantity reported with every root.
+struct Shown {
+    std::string name;
+    NodeId real = no_node;
+    NodeId imaginary = no_node;  ///< Absent for a real quantity.
+};
+
+/// What a text means, with loops, functions and complex numbers expanded into real expressions.
+struct System {
+    Graph graph;
+    std::vector<Unknown> unknowns;
+    std::vector<Parameter> parameters;
+    std::vector<Equation> equations;
+    std::vector<NodeId> conditions;  ///< Truth values that must be 1 at a root.
+    std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.
+    std::vector<Shown> shown;
+    std::vector<std::string> notes;  ///< What was assumed while reading, for the user to see.
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sweep/engine.hpp"
+#include "verdict/root_table.hpp"
+
+namespace rootsweep {
+
+struct Proof {
+    bool complete = false;       ///< Every root in the table is certified, and the box holds no other.
+    double cleared_share = 0;    ///< Of the box's volume.
+    std::vector<Box> undecided;  ///< A bounded number of boxes that cover all that is not cleared.
+    std::string obstacle;        ///< Why it is not complete, in words.
+    std::uint64_t boxes = 0;     ///< How many were examined.
+    double seconds = 0;
+};
+
+/// Interval branch and prune over the box. Roots that it turns up join the table.
+/// Ends when nothing is left to decide or `stop` falls due. `progress` is called a few times a second.
+Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress = {},
+            const Stop& stop = {});
+
+}  // namespace rootsweep

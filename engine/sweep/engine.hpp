@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/device.hpp"
+#include "base/stop.hpp"
+#include "model/problem.hpp"
+#include "sweep/job.hpp"
+
+namespace rootsweep {
+
+using BatchSink = std::function<void(const Batch&)>;
+
+/// What a job needed before it could run.
+struct Preparation {
+    Iteration iteration;  ///< With nothing left automatic.
+    double compile_seconds = 0;
+    std::vector<std::string> notes;  ///< For the user, such as why `mixed` went back to `double`.
+};
+
+/// Runs starts. Keep one for many jobs: it holds the device, its memory and the compiled kernels.
+/// Thread-safe. A device failure throws MachineError, after which only a new engine is of use.
+class Engine {
+public:
+    virtual ~Engine() = default;
+
+    /// Compiles the job's kernel if need be. `run` does so too; call this first to time it apart.
+    /// Throws InputError when the method does not suit the problem, and Cancelled on request.
+    virtual Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) = 0;
+
+    /// Runs the starts in short launches, and hands their results to `sink` in index order, on this thread.
+    /// Returns how many were handed over: all, unless `stop` fell due.
+    virtual std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+                              const Stop& stop) = 0;
+
+    virtual Device& device() = 0;
+    /// What the user should know about the choice of device.
+    virtual const std::vector<std::string>& notes() const = 0;
+    /// The threads that host work may use; 0 for all cores.
+    virtual int threads() const = 0;
+};
+
+/// An engine on one device of this machine. Throws MachineError.
+std::unique_ptr<Engine> open_engine(const DeviceChoice& choice);
+
+/// An engine on the calling thread that uses only the built-in kernel, so it never waits for a compiler.
+/// Slower for each start: for a path under the cursor, or a few thousand starts.
+std::unique_ptr<Engine> open_builtin_engine();
+
+/// The text that the GPU compiles for this problem and iteration.
+std::string generated_source(const Problem& problem, const Iteration& iteration);
+
+}  // namespace rootsweep

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernel/outcome.hpp"
+#include "sweep/options.hpp"
+#include "verdict/root_table.hpp"
+
+namespace rootsweep {
+
+/// A stretch of one coordinate. With `low == high` the coordinate is fixed.
+struct Axis {
+    double low = 0;
+    double high = 0;
+    bool log = false;
+
+    /// The point `share` of the way from low to high.
+    double at(double share) const;
+    bool operator==(const Axis&) const = default;
+};
+
+/// The unknowns' ranges.
+std::vector<Axis> search_box(const Problem& problem);
+
+/// A numbered sequence of starting points. Each is a pure function of this and its index.
+struct Starts {
+    enum class Kind { sobol, random, grid, plane, given };
+    static constexpr int no_axis = -1;
+
+    Kind kind = Kind::sobol;
+    std::vector<Axis> box;  ///< One for each unknown. Unused by `given`.
+    std::uint64_t seed = 0;
+    std::uint64_t grid_points = 0;  ///< `grid`: about this many cover the box.
+
+    /// `plane`: pixel centres, row by row from the top. An unknown on neither axis sits in the middle of its
+    /// Axis.
+    int width = 0;
+    int height = 0;
+    int x_axis = no_axis;
+    int y_axis = no_axis;
+
+    std::span<const double> given;  ///< `given`: the starts, one after another.
+
+    /// `count` is the number that will be taken, which a grid must know. `automatic` is Sobol.
+    static Starts sampled(Sampler sampler, std::vector<Axis> box, std::uint64_t seed, std::uint64_t count);
+    static Starts listed(std::span<const double> points) { return {.kind = Kind::given, .given = points}; }
+};
+
+/// Parameter values as a dimension of a sweep: start i uses point (i / starts_per_point) % points.
+/// A sampler gives every point the same starts; `plane` and `given` keep counting.
+struct ParameterPoints {
+    std::span<const double>
+        values;  ///< Every parameter's value, point after point. Empty: the problem's own.
+    std::uint64_t starts_per_point = 1;
+};
+
+struct IndexRange {
+    std::uint64_t first = 0;
+    std::uint64_t count = 0;
+
+    std::uint64_t end() const { return first + count; }
+};
+
+/// All that a device needs to run any of the starts. What it refers to must outlive the run.
+struct Job {
+    Iteration iteration;
+    Starts starts;
+    ParameterPoints points;
+
+    /// Label endpoints against `regions`, and send back those that converged in the box and match none.
+    /// Without it, `Outcome::root` means only that the iteration converged, anywhere.
+    bool labels = false;
+    std::span<const Region> regions;
+
+    bool wants_fates = false;
+    bool wants_endpoints = false;
+};
+
+using OutcomeCounts = std::array<std::uint64_t, outcome_count>;
+
+/// The results of consecutive starts. Each start is in one of `region_hits`, `outcomes` and `candidates`.
+/// The views are valid during the call that receives them.
+struct Batch {
+    IndexRange range;
+    std::span<const std::uint64_t> region_hits;  ///< One for each region.
+    OutcomeCounts outcomes{};
+    std::span<const std::uint64_t> candidates;  ///< Indices of starts, ascending.
+    std::span<const double> candidate_endpoints;
+    std::span<Fate> fates;  ///< One for each start, if wanted. A candidate's is `root` and `no_root`.
+    std::span<const double> endpoints;  ///< One for each start, if wanted. Periodic unknowns are wrapped.
+};
+
+}  // namespace rootsweep

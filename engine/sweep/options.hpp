@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "backend/device.hpp"
+#include "codegen/method.hpp"
+#include "kernel/outcome.hpp"
+#include "verdict/root.hpp"
+
+namespace rootsweep {
+
+enum class Sampler { automatic, sobol, random, grid };
+
+/// How one start is iterated.
+struct Iteration {
+    /// `automatic` here means Newton, or `lm` where equations and unknowns differ in number.
+    Method method = Method::automatic;
+    Precision precision = Precision::automatic;
+    /// A start has converged when its step is below this share of each coordinate.
+    /// The default suits the precision.
+    std::optional<double> tolerance;
+    int max_iterations = 100;  ///< At most 65,535.
+    double relaxation = 1;     ///< Newton's step is multiplied by this.
+    bool keep_in_box = false;  ///< For damped, hybrid and lm.
+
+    bool operator==(const Iteration&) const = default;
+};
+
+struct Options {
+    DeviceChoice device;
+    Iteration iteration;
+    Sampler sampler = Sampler::automatic;
+    /// Exactly this many starts, from the sampler alone. Without it `solve` adapts and decides when to stop.
+    std::optional<std::uint64_t> starts;
+    std::uint64_t seed = 0;
+    std::optional<double> time_limit;  ///< Seconds.
+    bool prove = false;
+
+    /// Throws InputError, naming the option and its allowed values.
+    void validate() const;
+    bool operator==(const Options&) const = default;
+};
+
+/// The spelling of an enum in options, JSON and projects: `names_of<Method>()[int(Method::lm)]` is "lm".
+/// Defined for Backend, Method, Precision, Sampler, Outcome and Status.
+template <class Enum>
+std::span<const std::string_view> names_of();
+
+template <class Enum>
+std::string_view name_of(Enum value) {
+    return names_of<Enum>()[static_cast<std::size_t>(value)];
+}
+
+template <class Enum>
+std::optional<Enum> from_name(std::string_view name) {
+    const auto names = names_of<Enum>();
+    for (std::size_t position = 0; position < names.size(); ++position) {
+        if (names[position] == name) return static_cast<Enum>(position);
+    }
+    return std::nullopt;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace rootsweep {
+
+enum class Status {
+    certified,   ///< An interval test proved that exactly one root is here.
+    singular,    ///< A multiple root, as far as high precision can tell.
+    unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
+};
+
+/// A closed interval whose ends are exact doubles.
+struct Bounds {
+    double low = 0;
+    double high = 0;
+};
+
+using Box = std::vector<Bounds>;
+
+struct Root {
+    int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
+    std::vector<double> x;
+    Status status = Status::unverified;
+    double residual = 0;              ///< The largest |f| at `x`.
+    double condition = 0;             ///< Of the Jacobian; infinite at a singular root.
+    int rank = 0;                     ///< Of the Jacobian.
+    std::optional<int> multiplicity;  ///< For one unknown, real or complex.
+    bool on_boundary = false;
+    Box enclosure;  ///< Certified roots: it holds the root.
+    Box unique_in;  ///< Certified roots: it holds the enclosure and no other root.
+    std::uint64_t hits = 0;
+};
+
+/// A local minimum of the sum of squares that is no root.
+struct Minimum {
+    std::vector<double> x;
+    double residual = 0;  ///< The Euclidean norm.
+    std::uint64_t hits = 0;
+};
+
+/// All the evidence of curves or surfaces of solutions of one dimension.
+struct SolutionSet {
+    int dimension = 1;
+    std::vector<std::vector<double>> samples;
+    std::uint64_t hits = 0;
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/stop.hpp"
+#include "kernel/outcome.hpp"
+#include "model/problem.hpp"
+#include "verdict/root.hpp"
+
+namespace rootsweep {
+
+/// What an endpoint is counted as.
+struct Label {
+    Outcome outcome = Outcome::stalled;  ///< `root`, `outside` or `stalled`.
+    int root = no_root;                  ///< The id of an isolated root.
+    int tally = -1;                      ///< The table's own key for `add_hits`.
+};
+
+/// A box whose endpoints all get one label, so that the kernel can count them without the host.
+struct Region {
+    std::vector<double> centre;
+    std::vector<double> radius;
+    Label label;
+    /// Starts that ended here without converging count too: near a multiple root or a domain's edge.
+    bool takes_unconverged = false;
+};
+
+/// Judges endpoints and merges them into distinct roots. Use it from one thread at a time.
+class RootTable {
+public:
+    static constexpr std::size_t most_roots = 1'000'000;
+
+    explicit RootTable(const Problem& problem, int threads = 0);
+    RootTable(RootTable&&) noexcept;
+    RootTable& operator=(RootTable&&) noexcept;
+    ~RootTable();
+
+    /// Labels each endpoint (`unknown_count` doubles each), judging those that lie in no region. It counts
+    /// no hits. The result is that of taking them one at a time, whatever the threads or the split into
+    /// calls. When `stop` falls due, the labels of the endpoints done so far come back.
+    std::vector<Label> absorb(std::span<const double> endpoints, const Stop& stop = {});
+    void add_hits(const Label& label, std::uint64_t hits);
+
+    /// Where regions overlap, the smallest decides.
+    const std::vector<Region>& regions() const;
+    /// Changes whenever `regions()` does.
+    std::uint64_t revision() const;
+
+    /// The isolated roots in the box, sorted by their coordinates.
+    std::vector<Root> roots() const;
+    std::size_t root_count() const;
+    std::vector<Minimum> minima() const;
+    std::vector<SolutionSet> solution_sets() const;
+    bool full() const { return root_count() >= most_roots; }
+    const Problem& problem() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace rootsweep
