@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sweep/options.hpp"
+
+namespace rootsweep {
+
+/// 0xffRRGGBB, the pixel of QImage::Format_RGB32.
+using Rgb = std::uint32_t;
+
+enum class Colouring {
+    root,  ///< Each root's colour, darker with more iterations.
+    iterations,
+    residual,
+    failure,  ///< Why a start failed; those that reached a root are a quiet grey.
+};
+
+template <>
+std::span<const std::string_view> names_of<Colouring>();
+
+/// The palette. Its first eight colours stay apart under each common colour blindness; the rest are spread
+/// evenly in lightness and hue, without end.
+Rgb root_colour(int slot);
+/// For `Colouring::failure`.
+Rgb outcome_colour(Outcome outcome);
+
+struct LegendEntry {
+    Rgb colour = 0;
+    std::string label;
+};
+
+/// Turns fates into pixels through look-up tables. Immutable, so threads may share it.
+class Colourer {
+public:
+    /// `slots[id]` is the palette slot of the root with that id. A root beyond `slots` has its id as its
+    /// slot.
+    Colourer(Colouring colouring, int max_iterations, std::span<const int> slots = {});
+
+    /// `pixels` has room for one pixel a fate.
+    void paint(std::span<const Fate> fates, Rgb* pixels) const;
+    /// What the colours mean, the roots' own aside.
+    std::vector<LegendEntry> legend() const;
+
+private:
+    Rgb shaded_root(const Fate& fate) const;
+
+    Colouring colouring_;
+    int max_iterations_;
+    std::vector<Rgb> roots_;       ///< By id.
+    std::array<Rgb, 256> ramp_{};  ///< By iterations or by residual; for `root`, the brightness out of 256.
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernel/outcome.hpp"
+
+namespace rootsweep {
+
+/// How one method did on a set of starts.
+struct MethodFigures {
+    std::string label;
+    std::uint64_t starts = 0;
+    std::uint64_t successes = 0;   ///< Starts that reached a root in the box.
+    std::uint64_t iterations = 0;  ///< In all, of the successes.
+    double seconds = 0;            ///< The caller sets this, from `Tally::sweep_seconds`.
+
+    void add(std::span<const Fate> fates);
+
+    double success_share() const;
+    double mean_iterations() const;  ///< Of the successes; NaN when there is none.
+    double starts_per_second() const;
+
+    /// The comparison table: label, success share, mean iterations, speed.
+    static std::vector<std::string> titles();
+    std::vector<std::string> row() const;
+};
+
+/// A count or a rate in three digits: "950", "12.4 k", "3.10 G".
+std::string short_count(double count);
+
+}  // namespace rootsweep

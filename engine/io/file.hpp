@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace rootsweep {
+
+/// The largest equation file or project that is read, in bytes.
+inline constexpr std::size_t largest_input = std::size_t{256} << 20;
+
+/// A file's bytes; "-" is standard input. Throws InputError, naming the file and the cause.
+std::string read_file(const std::string& path);
+
+/// A file that appears whole or not at all. Bytes go to a temporary file beside it, which `commit` moves into
+/// place; without a commit, the old file stays as it was. A link is followed and permissions are kept.
+/// A pipe or a device is written directly, and "-" is standard output.
+/// Throws InputError for a path that cannot be written, and MachineError for a full or failing disk.
+class OutputFile {
+public:
+    explicit OutputFile(std::string path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    void write(std::string_view bytes);  ///< Buffered.
+    void commit();
+
+private:
+    void open_temporary();
+    void flush();
+    [[noreturn]] void fail(int error) const;
+
+    std::string path_;
+    std::string target_;     ///< `path_` with links followed; empty when writing directly.
+    std::string temporary_;  ///< Empty while the temporary file has no name.
+    int descriptor_ = -1;
+    std::string buffer_;
+};
+
+/// Writes a whole file through an OutputFile.
+void write_file(const std::string& path, std::string_view bytes);
+
+}  // namespace rootsweep

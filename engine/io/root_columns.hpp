@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/problem.hpp"
+#include "verdict/root.hpp"
+
+namespace rootsweep {
+
+/// "certified", "singular (multiplicity 2)", "unverified, on the boundary".
+std::string status_text(const Root& root);
+/// A sentence that says what the status means.
+std::string explain_status(const Root& root);
+
+/// The root table as text, a cell at a time, so that a view formats only the rows that it shows.
+/// The columns are the unknowns, the `show` values, status, residual, condition and share.
+class RootColumns {
+public:
+    enum class Style {
+        reading,  ///< Rounded, with a complex value in one cell and the share in per cent.
+        exact,    ///< For other programs: digits that read back exactly, and re and im in cells of their own.
+    };
+    enum class Kind { unknown, shown, status, residual, condition, share, added };
+
+    struct Column {
+        std::string title;
+        Kind kind = Kind::added;
+        std::function<std::string(const Root&)> text;
+        std::function<double(const Root&)> sort_key;  ///< Empty: sort by the text.
+    };
+
+    /// A root's share is its hits over `uniform_starts`. With `digits` above 0, the unknowns are refined to
+    /// that many correct digits, which is slow.
+    RootColumns(const Problem& problem, std::uint64_t uniform_starts, Style style, int digits = 0);
+
+    /// Appends a column of the caller's, such as stability.
+    void add(Column column) { columns_.push_back(std::move(column)); }
+
+    const std::vector<Column>& columns() const { return columns_; }
+    std::vector<std::string> titles() const;
+    std::vector<std::string> row(const Root& root) const;
+
+    /// With a header, as tab-separated text to paste into a spreadsheet.
+    std::string tab_separated(std::span<const Root> roots) const;
+    /// With a header and a first column `root`, which numbers the roots from 1.
+    void write_csv(const std::string& path, std::span<const Root> roots) const;
+
+private:
+    std::vector<Column> columns_;
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/colour.hpp"
+#include "io/json.hpp"
+#include "sweep/job.hpp"
+
+namespace rootsweep {
+
+/// The name of each real unknown: "x", or "re(z)" and "im(z)" for the parts of a complex one.
+std::vector<std::string> coordinate_names(const System& system);
+
+struct ViewAxis {
+    std::string name;           ///< One of `coordinate_names`. Empty: the first that is free.
+    std::optional<Axis> range;  ///< Absent: the unknown's own range.
+
+    bool operator==(const ViewAxis&) const = default;
+};
+
+/// What a basin plot shows. It names its unknowns, so that it outlives edits to the text.
+struct View {
+    ViewAxis x;
+    ViewAxis y;
+    /// Where the unknowns on neither axis start. One not listed starts at its guess, or else mid-range.
+    std::map<std::string, double> slice;
+    Colouring colouring = Colouring::root;
+    Json extra;  ///< Members that the engine does not know, such as the app's overlays. They are saved.
+
+    bool operator==(const View&) const = default;
+};
+
+/// The longest side of a picture, in pixels.
+inline constexpr int longest_image_side = 32'768;
+
+/// Throws InputError unless both sides are from 1 to `longest_image_side`.
+void check_image_size(long long width, long long height);
+
+/// One start at each pixel's centre. With one real unknown there is no y axis.
+/// Throws InputError for a name that is no unknown, or a bad size.
+Starts plane_starts(const Problem& problem, const View& view, int width, int height);
+
+}  // namespace rootsweep
