@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "study/stability.hpp"
+#include "sweep/job.hpp"
+#include "verdict/root.hpp"
+
+namespace rootsweep {
+
+/// Sets of values for some of a problem's parameters. The others keep the problem's values.
+struct ParameterSets {
+    std::vector<int> varied;         ///< Positions of parameters. It may be empty.
+    std::span<const double> values;  ///< One for each of `varied`, set after set. All finite.
+    std::size_t count = 0;           ///< Of sets.
+    /// A value stands for the shortest decimal that reads back to it, so that 0.1 is exactly a tenth.
+    bool as_decimals = false;
+
+    std::span<const double> operator[](std::size_t set) const {
+        return values.subspan(set * varied.size(), varied.size());
+    }
+};
+
+/// A judged root at one set of parameter values.
+struct PointRoot {
+    std::vector<double> x;
+    Status status = Status::unverified;
+    bool on_boundary = false;
+    double residual = 0;               ///< The largest |f| at `x`.
+    std::optional<Spectrum> spectrum;  ///< For `x' =` systems.
+    Box enclosure;                     ///< Of a certified root.
+    std::uint64_t hits = 0;
+};
+
+/// What was found at one set of parameter values.
+struct PointResult {
+    std::vector<PointRoot> roots;  ///< Distinct, and sorted by their coordinates.
+    OutcomeCounts outcomes{};      ///< Of the starts. Where there is no root they say why.
+    bool non_isolated = false;     ///< A curve or surface of solutions was met. It is not among `roots`.
+
+    int stable_count() const;
+    /// The commonest outcome. For a solve from one guess, its outcome.
+    Outcome main_outcome() const;
+};
+
+}  // namespace rootsweep
