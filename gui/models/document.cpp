@@ -1,0 +1,216 @@
+#include "gui/models/document.hpp"
+
+#include <QHash>
+#include <QTextCursor>
+#include <QTextDocument>
+
+#include <algorithm>
+
+#include "gui/models/compute.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+std::size_t hashOf(const Tape& tape, std::size_t seed) {
+    for (const Node& step : tape.steps) {
+        seed = qHashMulti(seed, static_cast<int>(step.op), step.immediate, step.args[0], step.args[1],
+                          step.args[2]);
+    }
+    for (const Literal& literal : tape.literals) seed = qHashMulti(seed, literal.value, literal.decimal);
+    return qHashRange(tape.outputs.begin(), tape.outputs.end(), seed);
+}
+
+std::size_t hashOf(const Number& number, std::size_t seed) {
+    return qHash(number.value, number.exact ? hashOf(*number.exact, seed) : seed);
+}
+
+std::size_t hashOf(const Range& range, std::size_t seed) {
+    return hashOf(range.low, hashOf(range.high, qHashMulti(seed, range.log)));
+}
+
+std::size_t shapeOf(const Problem& problem) {
+    const System& system = problem.system();
+    std::size_t hash = hashOf(problem.residuals(), hashOf(problem.conditions(), system.unknowns.size()));
+    for (const Unknown& unknown : system.unknowns) hash = qHashMulti(hash, unknown.periodic);
+    return hashOf(make_tape(system.graph, system.next), hash);
+}
+
+/// Covers all that results depend on, and so leaves out comments, spacing and line numbers.
+std::size_t meaningOf(const Problem& problem, std::size_t shape) {
+    const System& system = problem.system();
+    std::size_t hash = shape;
+    for (const Unknown& unknown : system.unknowns) {
+        hash = qHashMulti(hashOf(unknown.range, hash), unknown.name, unknown.guess.has_value(),
+                          unknown.guess.value_or(0), static_cast<int>(unknown.part));
+    }
+    for (const Parameter& parameter : system.parameters)
+        hash = hashOf(parameter.range.value_or(Range{}),
+                      qHashMulti(hashOf(parameter.value, hash), parameter.name));
+    for (const Equation& equation : system.equations) hash = qHashMulti(hash, equation.rate_of.value_or(-1));
+    std::vector<NodeId> shown;
+    for (const Shown& quantity : system.shown) {
+        hash = qHashMulti(hash, quantity.name);
+        shown.push_back(quantity.real);
+        if (quantity.imaginary != no_node) shown.push_back(quantity.imaginary);
+    }
+    return hashOf(make_tape(system.graph, shown), hash);
+}
+
+/// Unlike `toPlainText`, this keeps non-breaking spaces.
+QString typedText(const QTextDocument& document) {
+    return document.toRawText().replace(QChar::ParagraphSeparator, '\n').replace(QChar::LineSeparator, '\n');
+}
+
+}  // namespace
+
+struct Document::Reading {
+    std::optional<Problem> problem;
+    std::optional<Diagnostic> diagnostic;
+    std::size_t shape = 0;
+    std::size_t meaning = 0;
+};
+
+Document::Document(Compute& compute)
+    : compute_(compute), text_(new QTextDocument(this)), reader_(compute, {}) {
+    project_.views.resize(1);
+    // A highlighter makes the document signal changes too, so the text itself is compared.
+    connect(text_, &QTextDocument::contentsChanged, this, [this] {
+        QString now = typedText(*text_);
+        if (now == typed_) return;
+        typed_ = std::move(now);
+        if (loading_) return;
+        project_.setup.text = typed_.toStdString();
+        read();
+        emit modified();
+    });
+}
+
+void Document::load(const Project& project) {
+    project_ = project;
+    if (project_.views.empty()) project_.views.resize(1);
+    loading_ = true;
+    text_->setPlainText(QString::fromStdString(project.setup.text));
+    loading_ = false;
+
+    reader_.cancel();
+    problem_.reset();
+    diagnostic_.reset();
+    compute_.setDevice(options().device);
+    emit loaded();
+    emit optionsChanged();
+    emit viewChanged();
+    emit runsChanged();
+    read();
+}
+
+void Document::restore(const Setup& setup, const View& view) {
+    replaceText(setup.text);
+    project_.setup = setup;
+    compute_.setDevice(options().device);
+    read();
+    setView(view);
+    emit optionsChanged();
+    emit modified();
+}
+
+void Document::replaceText(const std::string& text) {
+    const QString now = QString::fromStdString(text).replace("\r\n", "\n").replace('\r', '\n');
+    if (now == typed_) return;
+    const auto head =
+        std::mismatch(now.begin(), now.end(), typed_.cbegin(), typed_.cend()).first - now.begin();
+    const auto tail =
+        std::mismatch(now.rbegin(), now.rend() - head, typed_.crbegin(), typed_.crend() - head).first -
+        now.rbegin();
+
+    QTextCursor cursor(text_);
+    cursor.setPosition(static_cast<int>(head));
+    cursor.setPosition(static_cast<int>(typed_.size() - tail), QTextCursor::KeepAnchor);
+    if (inGesture_ && gestureUndoSteps_ == text_->availableUndoSteps()) {
+        cursor.joinPreviousEditBlock();
+    } else {
+        cursor.beginEditBlock();
+    }
+    cursor.insertText(now.mid(head, now.size() - head - tail));
+    cursor.endEditBlock();
+    gestureUndoSteps_ = text_->availableUndoSteps();
+}
+
+void Document::beginGesture() {
+    inGesture_ = true;
+    gestureUndoSteps_ = -1;
+}
+
+void Document::endGesture() {
+    inGesture_ = false;
+}
+
+void Document::dropOverride(const std::string& name) {
+    const auto sets = [&](const std::string& assignment) { return assignment.starts_with(name + "="); };
+    if (std::erase_if(project_.setup.set, sets) > 0) read();
+}
+
+void Document::setOptions(const Options& options) {
+    if (options == project_.setup.options) return;
+    project_.setup.options = options;
+    compute_.setDevice(options.device);
+    emit optionsChanged();
+    emit modified();
+}
+
+void Document::setComplexUnknowns(bool complex) {
+    if (std::exchange(project_.setup.complex, complex) == complex) return;
+    read();
+    emit modified();
+}
+
+void Document::setView(const View& view) {
+    if (view == project_.views.front()) return;
+    project_.views.front() = view;
+    emit viewChanged();
+}
+
+void Document::setRuns(std::vector<KeptRun> runs) {
+    project_.runs = std::move(runs);
+    emit runsChanged();
+    emit modified();
+}
+
+void Document::setStudies(Json studies) {
+    if (studies == project_.studies) return;
+    project_.studies = std::move(studies);
+    emit modified();
+}
+
+void Document::read() {
+    // A reading under way is let finish, or a fast drag on a large system would never show anything.
+    reader_.startAfterCurrent([this, setup = project_.setup](JobContext& job) {
+        Reading reading;
+        try {
+            reading.problem.emplace(read_system(setup.text, setup.read_options("<editor>")));
+            reading.shape = shapeOf(*reading.problem);
+            reading.meaning = meaningOf(*reading.problem, reading.shape);
+        } catch (const TextError& error) {
+            reading.diagnostic = error.diagnostic();
+        } catch (const std::exception& error) {
+            reading.diagnostic = Diagnostic{.message = error.what()};
+        }
+        job.post([this, reading] { accept(reading); });
+    });
+}
+
+void Document::accept(const Reading& reading) {
+    diagnostic_ = reading.diagnostic;
+    if (reading.problem) {
+        const bool changed = !problem_ || reading.meaning != meaning_;
+        problem_ = reading.problem;
+        shape_ = reading.shape;
+        meaning_ = reading.meaning;
+        if (changed) {
+            ++revision_;
+            emit problemChanged();
+        }
+    }
+    emit textRead();
+}
+
+}  // namespace rootsweep::gui

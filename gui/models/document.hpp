@@ -1,0 +1,107 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gui/models/job_runner.hpp"
+#include "io/project.hpp"
+
+class QTextDocument;
+
+namespace rootsweep::gui {
+
+/// The open project, and what its text means. The text is the one source of truth: sliders and tables edit
+/// it, so they share its undo history. It is read on a worker thread after every change.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Document(Compute& compute);
+
+    /// Replaces everything, the undo history too.
+    void load(const Project& project);
+    const Project& project() const { return project_; }
+    /// Takes over a setup and a view. The change of text can be undone.
+    void restore(const Setup& setup, const View& view);
+
+    QTextDocument* textDocument() const { return text_; }
+    const std::string& text() const { return project_.setup.text; }
+    const Setup& setup() const { return project_.setup; }
+    /// Changes only the stretch that differs, as one step of the undo history.
+    void replaceText(const std::string& text);
+    /// Text changes from here to `endGesture` are undone together: one drag of a slider.
+    void beginGesture();
+    void endGesture();
+
+    /// Writes a parameter's value into the text, in the fewest digits that give this double.
+    void setParameter(const std::string& name, double value);
+
+    /// The last text that was valid. Null until there has been one.
+    const Problem* problem() const { return problem_ ? &*problem_ : nullptr; }
+    /// Counts the changes of `problem()`.
+    quint64 revision() const { return revision_; }
+    /// Equal for problems that differ only by parameter values and ranges, which share their kernels.
+    std::size_t shape() const { return shape_; }
+    /// Set while the text is invalid; `problem()` is then stale.
+    const std::optional<Diagnostic>& diagnostic() const { return diagnostic_; }
+    /// The text has changed, and is still being read.
+    bool isReading() const { return reader_.isBusy(); }
+
+    const Options& options() const { return project_.setup.options; }
+    void setOptions(const Options& options);
+    bool complexUnknowns() const { return project_.setup.complex; }
+    void setComplexUnknowns(bool complex);
+
+    /// What the basin plot shows. Changing it does not count as a modification.
+    const View& view() const { return project_.views.front(); }
+    void setView(const View& view);
+
+    const std::vector<KeptRun>& runs() const { return project_.runs; }
+    void setRuns(std::vector<KeptRun> runs);
+
+    /// Each study keeps its settings and results here, and reads them again on `loaded`.
+    const Json& studies() const { return project_.studies; }
+    void setStudies(Json studies);
+
+signals:
+    /// Another project is open. `problem()` is null until its text has been read.
+    void loaded();
+    /// The user changed something that is worth saving.
+    void modified();
+    /// The equations, a range or a parameter's value changed.
+    void problemChanged();
+    /// The text was read, well or not. A change to a comment gives this alone.
+    void textRead();
+    void optionsChanged();
+    void viewChanged();
+    void runsChanged();
+
+private:
+    struct Reading;
+
+    void read();
+    void accept(const Reading& reading);
+    /// Drops a `--set` of the name that came with the project, which would hide an edit to the text.
+    void dropOverride(const std::string& name);
+
+    Compute& compute_;
+    Project project_;  // Its text is as loaded, with its own line ends, until the first edit.
+    QTextDocument* text_;
+    QString typed_;
+    bool loading_ = false;
+    bool inGesture_ = false;
+    int gestureUndoSteps_ = -1;
+
+    std::optional<Problem> problem_;
+    std::optional<Diagnostic> diagnostic_;
+    quint64 revision_ = 0;
+    std::size_t shape_ = 0;
+    std::size_t meaning_ = 0;
+    JobRunner reader_;
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <QKeySequence>
+#include <QMainWindow>
+#include <QPointer>
+
+#include <array>
+#include <functional>
+#include <vector>
+
+class QLabel;
+class QTabWidget;
+
+namespace rootsweep::gui {
+
+class PlotWidget;
+
+/// The window's frame. Each part of the app adds its own views, panels and actions to it.
+class Workbench : public QMainWindow {
+    Q_OBJECT
+
+public:
+    enum class Menu { file, edit, view, run, study, help };
+    /// Panels that share a place are tabs there, until the user moves them.
+    enum class Place { topLeft, bottomLeft, topRight, bottomRight };
+
+    Workbench();
+
+    /// The workbench that holds `widget`, or null.
+    static Workbench* of(QWidget* widget);
+
+    QMenu* menu(Menu which) const { return menus_[static_cast<int>(which)]; }
+    QToolBar* toolBar() const { return toolBar_; }
+    /// `id` is the action's object name, and the name of its icon if resources/icons has one.
+    QAction* addCommand(Menu where, const QString& id, const QString& text, const QString& tip,
+                        const QKeySequence& shortcut, const std::function<void()>& run);
+
+    /// A tab in the middle of the window.
+    void addView(QWidget* view, const QString& title);
+    /// `id` keeps the panel's place between sessions.
+    QDockWidget* addPanel(QWidget* panel, const QString& id, const QString& title, Place place);
+    /// Brings the view or panel that holds `widget` to the front.
+    void reveal(QWidget* widget);
+
+    /// The visible plot that had the focus last, or else the first of the view in front. May be null.
+    PlotWidget* currentPlot() const;
+    /// Offered in the context menu of every plot, where it should act on `currentPlot()`.
+    void addPlotAction(QAction* action) { plotActions_.append(action); }
+    const QList<QAction*>& plotActions() const { return plotActions_; }
+
+    /// Shows plain text above the views until the user dismisses it.
+    void notify(const QString& text);
+
+    /// A guard returns false to keep the document, such as when the user cancels a question.
+    void addDiscardGuard(std::function<bool()> guard) { guards_.push_back(std::move(guard)); }
+    /// Asks the guards, before the document is replaced or the window closes.
+    bool mayDiscardDocument();
+
+    /// Call once all the parts are added: lays them out as they were left.
+    void restoreLayout();
+    void resetLayout();
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    QWidget* makeNoticeBar();
+
+    std::array<QMenu*, 6> menus_{};
+    QMenu* panelMenu_ = nullptr;
+    QToolBar* toolBar_ = nullptr;
+    QTabWidget* views_ = nullptr;
+    QLabel* notice_ = nullptr;
+    std::vector<std::pair<QDockWidget*, Place>> panels_;
+    QList<QAction*> plotActions_;
+    QPointer<QWidget> lastPlot_;
+    std::vector<std::function<bool()>> guards_;
+};
+
+}  // namespace rootsweep::gui
