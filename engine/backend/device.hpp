@@ -88,6 +88,8 @@ public:
     virtual std::unique_ptr<Queue> make_queue() = 0;
 };
 
+inline constexpr std::size_t programs_kept_loaded = 32;
+
 struct DeviceChoice {
     Backend backend = Backend::automatic;
     int ordinal = 0;

@@ -23,12 +23,20 @@ public:
         return sooner;
     }
 
+    /// The same stop, due also once `enough` is signalled. That is no request: it cancels no compile.
+    Stop until(std::stop_token enough) const {
+        Stop sooner = *this;
+        sooner.enough_ = std::move(enough);
+        return sooner;
+    }
+
     bool requested() const { return token_.stop_requested(); }
-    bool due() const { return requested() || seconds_left() <= 0; }
+    bool due() const { return requested() || enough_.stop_requested() || seconds_left() <= 0; }
     double seconds_left() const { return deadline_ - clock_.seconds(); }
 
 private:
     std::stop_token token_;
+    std::stop_token enough_;
     Stopwatch clock_;
     double deadline_ = std::numeric_limits<double>::infinity();
 };

@@ -24,7 +24,7 @@ struct Fate {
     int root;
     unsigned short iterations;
     Outcome outcome;
-    /// log2 of the largest residual at the last point evaluated, clamped to [-127, 127].
+    /// log2 of the largest residual at the endpoint, clamped to [-127, 127].
     signed char log2_residual;
 };
 

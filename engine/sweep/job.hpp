@@ -44,6 +44,8 @@ struct Starts {
 
     std::span<const double> given;  ///< `given`: the starts, one after another.
 
+    std::uint64_t stride = 1;  ///< Takes only every stride-th start of the sequence.
+
     /// `count` is the number that will be taken, which a grid must know. `automatic` is Sobol.
     static Starts sampled(Sampler sampler, std::vector<Axis> box, std::uint64_t seed, std::uint64_t count);
     static Starts listed(std::span<const double> points) { return {.kind = Kind::given, .given = points}; }

@@ -1,0 +1,88 @@
+#pragma once
+
+// All that the engine needs from the operating system to compile and load kernels.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/stop.hpp"
+
+namespace rootsweep::platform {
+
+/// The variable's value; nothing when it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+class SharedLibrary {
+public:
+    enum class Lifetime { scoped, until_exit };
+
+    /// Throws MachineError with the loader's message.
+    explicit SharedLibrary(const std::string& path, Lifetime lifetime = Lifetime::scoped);
+    SharedLibrary(const SharedLibrary&) = delete;
+    SharedLibrary& operator=(const SharedLibrary&) = delete;
+    ~SharedLibrary();
+
+    /// Throws MachineError when the library lacks the function.
+    template <class Function>
+    void bind(Function*& function, const char* name) const {
+        function = reinterpret_cast<Function*>(address_of(name));
+    }
+    /// The file that the loader chose.
+    std::string path() const;
+
+private:
+    void* address_of(const char* name) const;
+
+    void* handle_;
+};
+
+/// A folder that only this user can enter, removed with its contents when this goes.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
+
+private:
+    std::string path_;
+};
+
+/// Runs a program with no shell, its output going to `log_path`, and says whether it succeeded.
+/// A requested stop ends it and its children, and throws Cancelled.
+bool run_program(const std::vector<std::string>& arguments, const std::string& log_path, const Stop& stop);
+
+/// The full path of a program, looked up in PATH unless `name` holds a slash.
+std::optional<std::string> find_program(const std::string& name);
+
+/// Paths that match a pattern with `*`, sorted.
+std::vector<std::string> matching_paths(const std::string& pattern);
+
+/// Where this user's caches belong; nothing for a user with no home.
+std::optional<std::string> user_cache_folder();
+
+/// Makes the folder if need be, and says whether it is this user's and closed to writing by others.
+bool make_private_folder(const std::string& path);
+
+std::optional<std::string> read_file(const std::string& path);
+
+/// Writes beside `path` and renames, so that readers see all of the file or none. Only this user can read it.
+bool publish_file(const std::string& path, std::string_view bytes);
+
+/// Changes when the file is replaced.
+std::string file_signature(const std::string& path);
+
+/// Differs between processors whose instruction sets differ.
+std::string processor_signature();
+
+/// The widest vector instructions of this processor, for people to read.
+std::string vector_instructions();
+
+/// Whether the C library has vector forms of all elementary functions.
+bool has_vector_math();
+
+}  // namespace rootsweep::platform
