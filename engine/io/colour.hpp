@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -23,8 +22,8 @@ enum class Colouring {
 template <>
 std::span<const std::string_view> names_of<Colouring>();
 
-/// The palette. Its first eight colours stay apart under each common colour blindness; the rest are spread
-/// evenly in lightness and hue, without end.
+/// The palette. Its first seven colours stay apart under each common colour blindness; the rest are spread
+/// evenly in lightness and hue, and repeat after 4,096.
 Rgb root_colour(int slot);
 /// For `Colouring::failure`.
 Rgb outcome_colour(Outcome outcome);
@@ -47,12 +46,12 @@ public:
     std::vector<LegendEntry> legend() const;
 
 private:
-    Rgb shaded_root(const Fate& fate) const;
+    void paint_roots(std::span<const Fate> fates, Rgb* pixels) const;
 
     Colouring colouring_;
-    int max_iterations_;
-    std::vector<Rgb> roots_;       ///< By id.
-    std::array<Rgb, 256> ramp_{};  ///< By iterations or by residual; for `root`, the brightness out of 256.
+    std::vector<Rgb> roots_;  ///< By id.
+    /// By iterations, or by residual. For `Colouring::root` it holds each iteration count's brightness.
+    std::vector<Rgb> ramp_;
 };
 
 }  // namespace rootsweep

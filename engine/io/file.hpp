@@ -38,6 +38,9 @@ private:
     std::string buffer_;
 };
 
+/// Throws what opening an OutputFile would, and leaves nothing behind.
+void check_writable(const std::string& path);
+
 /// Writes a whole file through an OutputFile.
 void write_file(const std::string& path, std::string_view bytes);
 

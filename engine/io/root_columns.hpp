@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,11 @@
 
 namespace rootsweep {
 
+/// "1.5 - 2i" from "1.5" and "-2".
+std::string complex_text(const std::string& real, const std::string& imaginary);
+/// To `digits` significant digits; "undefined" for NaN.
+std::string rounded_text(double value, int digits = 10);
+
 /// "certified", "singular (multiplicity 2)", "unverified, on the boundary".
 std::string status_text(const Root& root);
 /// A sentence that says what the status means.
@@ -18,6 +24,7 @@ std::string explain_status(const Root& root);
 
 /// The root table as text, a cell at a time, so that a view formats only the rows that it shows.
 /// The columns are the unknowns, the `show` values, status, residual, condition and share.
+/// Use it, and its copies, from one thread at a time.
 class RootColumns {
 public:
     enum class Style {
@@ -37,6 +44,9 @@ public:
     /// that many correct digits, which is slow.
     RootColumns(const Problem& problem, std::uint64_t uniform_starts, Style style, int digits = 0);
 
+    /// Shows as many more digits as it takes for neighbours in this sorted list to read differently.
+    void tell_apart(std::span<const Root> roots);
+
     /// Appends a column of the caller's, such as stability.
     void add(Column column) { columns_.push_back(std::move(column)); }
 
@@ -50,6 +60,10 @@ public:
     void write_csv(const std::string& path, std::span<const Root> roots) const;
 
 private:
+    class Values;
+    void add_quantity(const std::string& name, Kind kind, std::size_t position, bool is_complex, Style style);
+
+    std::shared_ptr<Values> values_;
     std::vector<Column> columns_;
 };
 

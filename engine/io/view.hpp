@@ -14,6 +14,9 @@ namespace rootsweep {
 /// The name of each real unknown: "x", or "re(z)" and "im(z)" for the parts of a complex one.
 std::vector<std::string> coordinate_names(const System& system);
 
+/// The position of `name` among them, spaces aside. Throws InputError, listing the names.
+int coordinate_named(const std::vector<std::string>& names, const std::string& name);
+
 struct ViewAxis {
     std::string name;           ///< One of `coordinate_names`. Empty: the first that is free.
     std::optional<Axis> range;  ///< Absent: the unknown's own range.
@@ -32,6 +35,9 @@ struct View {
 
     bool operator==(const View&) const = default;
 };
+
+/// The view less the axes and slices whose unknowns the system no longer has.
+View fitted_view(View view, const System& system);
 
 /// The longest side of a picture, in pixels.
 inline constexpr int longest_image_side = 32'768;

@@ -1,0 +1,99 @@
+#include "io/csv.hpp"
+
+#include <charconv>
+#include <cmath>
+
+namespace rootsweep {
+namespace {
+
+/// With a decimal point or a decimal comma.
+bool is_plain_number(std::string_view text) {
+    const auto skip_one_of = [&text](std::string_view characters) {
+        const bool found = !text.empty() && characters.find(text.front()) != std::string_view::npos;
+        if (found) text.remove_prefix(1);
+        return found;
+    };
+    const auto skip_digits = [&] {
+        bool any = false;
+        while (skip_one_of("0123456789")) any = true;
+        return any;
+    };
+
+    skip_one_of("+-");
+    bool has_digits = skip_digits();
+    if (skip_one_of(".,") && skip_digits()) has_digits = true;
+    if (has_digits && skip_one_of("eE")) {
+        skip_one_of("+-");
+        has_digits = skip_digits();
+    }
+    return has_digits && text.empty();
+}
+
+bool would_run_as_formula(std::string_view text) {
+    if (text.starts_with('\t') || text.starts_with('\r')) return true;
+    const std::size_t first = text.find_first_not_of(" \n");
+    if (first == std::string_view::npos) return false;
+    text.remove_prefix(first);
+    return std::string_view("=+-@").find(text.front()) != std::string_view::npos && !is_plain_number(text) &&
+           text != "-inf";
+}
+
+}  // namespace
+
+std::string exact_text(double value) {
+    if (std::isnan(value)) return "nan";
+    char digits[32];
+    return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
+}
+
+void append_cell(std::string& row, std::string_view text, char separator) {
+    // A spreadsheet may be set to split at semicolons or tabs, which would start a new cell inside this one.
+    const bool quoted = text.find_first_of("\"\r\n;\t") != std::string_view::npos ||
+                        text.find(separator) != std::string_view::npos;
+    if (quoted) row += '"';
+    if (would_run_as_formula(text)) row += '\'';
+    for (const char character : text) row.append(character == '"' ? 2 : 1, character);
+    if (quoted) row += '"';
+}
+
+void CsvWriter::separate() {
+    if (row_begun_) row_ += ',';
+    row_begun_ = true;
+}
+
+CsvWriter& CsvWriter::text(std::string_view cell) {
+    separate();
+    append_cell(row_, cell);
+    return *this;
+}
+
+CsvWriter& CsvWriter::texts(std::span<const std::string> cells) {
+    for (const std::string& cell : cells) text(cell);
+    return *this;
+}
+
+CsvWriter& CsvWriter::number(double cell) {
+    separate();
+    row_ += exact_text(cell);
+    return *this;
+}
+
+CsvWriter& CsvWriter::numbers(std::span<const double> cells) {
+    for (const double cell : cells) number(cell);
+    return *this;
+}
+
+CsvWriter& CsvWriter::integer(std::int64_t cell) {
+    separate();
+    row_ += std::to_string(cell);
+    return *this;
+}
+
+void CsvWriter::end_row() {
+    row_ += '\n';
+    file_.write(row_);
+    row_.clear();
+    row_begun_ = false;
+}
+
+}  // namespace rootsweep

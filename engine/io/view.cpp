@@ -1,0 +1,95 @@
+#include "io/view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "sweep/trace.hpp"
+
+namespace rootsweep {
+namespace {
+
+std::string without_spaces(std::string text) {
+    std::erase(text, ' ');
+    return text;
+}
+
+Axis checked(const Axis& range, const std::string& name) {
+    if (!(range.low < range.high) || !std::isfinite(range.high - range.low))
+        throw InputError(
+            fmt::format("the range of {} in the view must be finite, with its low end first", name));
+    if (range.log && range.low <= 0 && range.high >= 0)
+        throw InputError(fmt::format("{} has a log axis, so its range in the view cannot hold 0", name));
+    return range;
+}
+
+}  // namespace
+
+std::vector<std::string> coordinate_names(const System& system) {
+    std::vector<std::string> names;
+    for (const Unknown& unknown : system.unknowns) {
+        names.push_back(unknown.part == Part::whole
+                            ? unknown.name
+                            : fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name));
+    }
+    return names;
+}
+
+int coordinate_named(const std::vector<std::string>& names, const std::string& name) {
+    const auto found = std::find_if(names.begin(), names.end(), [&name](const std::string& known) {
+        return without_spaces(known) == without_spaces(name);
+    });
+    if (found != names.end()) return static_cast<int>(found - names.begin());
+
+    constexpr std::size_t most_listed = 12;
+    std::string choices;
+    for (std::size_t listed = 0; listed < std::min(names.size(), most_listed); ++listed)
+        choices += (listed == 0 ? "" : ", ") + names[listed];
+    throw InputError(fmt::format("'{}' is not a coordinate of this system. Choose from {}{}", name, choices,
+                                 names.size() > most_listed ? ", ..." : ""));
+}
+
+View fitted_view(View view, const System& system) {
+    const std::vector<std::string> names = coordinate_names(system);
+    const auto is_gone = [&names](const std::string& name) {
+        return !name.empty() && std::find(names.begin(), names.end(), name) == names.end();
+    };
+    if (is_gone(view.x.name)) view.x = {};
+    if (is_gone(view.y.name) || names.size() == 1) view.y = {};
+    std::erase_if(view.slice, [&](const auto& entry) { return is_gone(entry.first); });
+    return view;
+}
+
+void check_image_size(long long width, long long height) {
+    if (std::min(width, height) >= 1 && std::max(width, height) <= longest_image_side) return;
+    throw InputError(fmt::format("a picture of {}x{} pixels cannot be made: each side must be from 1 to {}",
+                                 width, height, longest_image_side));
+}
+
+Starts plane_starts(const Problem& problem, const View& view, int width, int height) {
+    check_image_size(width, height);
+    const std::vector<std::string> names = coordinate_names(problem.system());
+    Starts plane{.kind = Starts::Kind::plane, .width = width, .height = height};
+
+    if (!view.x.name.empty()) plane.x_axis = coordinate_named(names, view.x.name);
+    if (!view.y.name.empty()) plane.y_axis = coordinate_named(names, view.y.name);
+    if (plane.x_axis == Starts::no_axis) plane.x_axis = plane.y_axis == 0 && names.size() > 1 ? 1 : 0;
+    if (plane.y_axis == Starts::no_axis && names.size() > 1) plane.y_axis = plane.x_axis == 0 ? 1 : 0;
+    if (plane.x_axis == plane.y_axis)
+        throw InputError(fmt::format("{} cannot be on both axes of the picture", names[plane.x_axis]));
+
+    for (const double start : starting_guess(problem)) plane.box.push_back({start, start});
+    for (const auto& [name, start] : view.slice) plane.box[coordinate_named(names, name)] = {start, start};
+
+    const std::vector<Axis> box = search_box(problem);
+    const auto spread = [&](int position, const ViewAxis& axis) {
+        plane.box[position] = axis.range ? checked(*axis.range, names[position]) : box[position];
+    };
+    spread(plane.x_axis, view.x);
+    if (plane.y_axis != Starts::no_axis) spread(plane.y_axis, view.y);
+    return plane;
+}
+
+}  // namespace rootsweep
