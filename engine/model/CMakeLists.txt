@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES expr LINKS external::muparser)
+rootsweep_add_layer(USES expr LINKS external::muparser fmt::fmt)

@@ -37,7 +37,7 @@ private:
     Diagnostic diagnostic_;
 };
 
-/// Reads the equation language from UTF-8. Thread-safe. Throws TextError.
+/// Reads the equation language, in any encoding that `decode_text` takes. Thread-safe. Throws TextError.
 System read_system(std::string_view text, const ReadOptions& options = {});
 
 }  // namespace rootsweep

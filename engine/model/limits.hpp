@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+/// The sizes beyond which a text is refused. docs/language.md lists them.
+namespace rootsweep::limits {
+
+inline constexpr std::size_t text_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t name_bytes = 200;
+inline constexpr int unknowns = 128;
+inline constexpr int equations = 4096;  ///< Also of parameters, of conditions and of shown quantities.
+inline constexpr int nesting = 500;
+inline constexpr int nodes = 500'000;  ///< Also of names, and of the turns of one loop.
+inline constexpr int derivative_nodes = 2'000'000;
+inline constexpr int indices = 8;  ///< Of one name, and of the loops around one statement.
+inline constexpr int arguments = 128;
+/// Loops and calls can take time without adding a node, so their work has a limit of its own.
+inline constexpr long long expansion_steps = 16'000'000;
+
+}  // namespace rootsweep::limits

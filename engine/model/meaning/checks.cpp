@@ -1,0 +1,100 @@
+#include "model/meaning/checks.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+/// `name` as a product of other names, "x*y" for xy, or as a call, "sin(x)" for sinx. Empty if it is neither.
+std::string other_reading(const std::string& name, Names& names) {
+    std::vector<std::string> from(name.size() + 1);  // How the rest reads from each position on.
+    for (std::size_t begin = name.size(); begin-- > 0;) {
+        for (std::size_t end = name.size() - (begin == 0); end > begin && from[begin].empty(); --end) {
+            const bool is_last = end == name.size();
+            if (!is_last && from[end].empty()) continue;
+            const std::string part = name.substr(begin, end - begin);
+            const Builtin* builtin = find_builtin(part);
+            if (names.find(part) || part == "pi") {
+                from[begin] = is_last ? part : part + "*" + from[end];
+            } else if (!is_last && builtin && builtin->name == part &&
+                       builtin->form == Builtin::Form::primitive && builtin->most_arguments == 1) {
+                from[begin] = part + "(" + from[end] + ")";
+            }
+        }
+    }
+    return from.front();
+}
+
+void check_undeclared(Names& names, Source& source) {
+    std::string list;
+    int count = 0;
+    for (const Element& element : names.elements()) {
+        if (element.clause || element.role != Element::Role::unknown) continue;
+        if (const std::string other = other_reading(element.name, names); !other.empty()) {
+            fail(element.span, "'{0}' could be one name or {1}. Write {1}, or declare it with 'var {0}'",
+                 element.name, other);
+        }
+        if (const std::string family = element.name.substr(0, element.name.find('['));
+            family != element.name && names.find(family)) {
+            fail(element.span,
+                 "'{0}' is used both with and without an index. Rename one, or for a product write {0}*(...)",
+                 family);
+        }
+        list += (count++ == 0 ? "" : ", ") + element.name;
+    }
+    if (count == 1)
+        source.note("undeclared", {}, list + " is not declared, so it is an unknown in [-10, 10]");
+    if (count > 1)
+        source.note("undeclared", {}, list + " are not declared, so they are unknowns in [-10, 10]");
+}
+
+void check_unknowns_are_used(const System& system, const Quantities& quantities) {
+    std::vector<NodeId> residuals;
+    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
+    std::vector<bool> is_used(system.unknowns.size());
+    for (const NodeId id : system.graph.reachable(residuals)) {
+        if (system.graph[id].op != Op::unknown) continue;
+        const int position = system.graph[id].immediate;
+        is_used[position - (system.unknowns[position].part == Part::imaginary)] = true;
+    }
+    for (int position = 0; position < std::ssize(is_used); ++position) {
+        const Unknown& unknown = system.unknowns[position];
+        if (is_used[position] || unknown.part == Part::imaginary) continue;
+        fail(quantities.span_of_unknown(position),
+             "no equation uses the unknown '{}', so any value would do. Use it in an equation, remove it, or "
+             "give it a value with 'param'",
+             unknown.name);
+    }
+}
+
+/// Only a note: a system with an unknown e may well hold 1e-14 too.
+void note_exponents(const Program& program, Names& names, Source& source) {
+    std::string noted;
+    for (const Token& number : program.numbers_with_exponents()) {
+        const std::size_t mark = number.text.find_first_of("eEdD");
+        const std::string letter(1, number.text[mark]);
+        const bool is_signed = number.text[mark + 1] < '0';
+        const std::string name =
+            is_signed || number.text[mark + 1] > '9' ? letter : std::string(number.text.substr(mark));
+        if (noted.find(letter) != std::string::npos || !names.find(name)) continue;
+        noted += letter;
+        source.note("exponent", number.span,
+                    fmt::format("'{}' is read as one number, with an exponent, although '{}' is also a name. "
+                                "For a product write {}*{}",
+                                source.quote(number.span), name, shortened(number.text.substr(0, mark)),
+                                shortened(number.text.substr(mark))));
+    }
+}
+
+}  // namespace
+
+void check_system(const System& system, const Program& program, Quantities& quantities, Source& source) {
+    quantities.check_options();
+    if (system.equations.empty()) fail({}, "there is no equation. Write one, such as x^2 = 2");
+    if (system.unknowns.empty())
+        fail({},
+             "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
+    check_undeclared(quantities.names(), source);
+    check_unknowns_are_used(system, quantities);
+    note_exponents(program, quantities.names(), source);
+}
+
+}  // namespace rootsweep::language

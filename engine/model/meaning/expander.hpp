@@ -1,0 +1,94 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "model/meaning/names.hpp"
+#include "model/syntax/spelling.hpp"
+
+namespace rootsweep::language {
+
+/// Turns syntax trees into graph nodes, expanding definitions, calls, sums and derivatives.
+/// It keeps its own stack, so neither a long sum nor a long chain of definitions can overflow the thread's.
+/// Its methods throw Fault.
+class Expander {
+public:
+    /// Gives a value to a name that is not declared, or refuses it.
+    using Undeclared = std::function<Value(const std::string& name, Span span)>;
+
+    Expander(Graph& graph, const Declarations& declarations, Names& names, Undeclared undeclared);
+
+    Value expand(const Syntax& root, const Bindings& bindings);
+    /// Expands a definition, unless that has been done.
+    Value define(Element& definition);
+    /// An index, or a bound of one.
+    long long whole_number(const Syntax& root, const Bindings& bindings);
+    /// Refuses a loop that is too long.
+    void check_turns(long long low, long long high, Span span) const;
+
+    /// Copies `node` with each leaf replaced by what `replace` returns for it.
+    NodeId substitute(NodeId node, const std::function<NodeId(NodeId)>& replace, Span span);
+    /// Counts work towards the limits.
+    void spend(std::size_t steps, Span span);
+
+    Arithmetic& arithmetic() { return arithmetic_; }
+    bool has_used_imaginary_unit() const { return has_used_imaginary_unit_; }
+
+private:
+    /// A node being expanded. The values of its finished arguments are on top of `values_`.
+    struct Frame {
+        const Syntax* node = nullptr;
+        std::size_t stage = 0;
+        long long index = 0;  ///< Of a sum.
+        long long last = 0;
+        Element* definition = nullptr;
+        Value* call = nullptr;        ///< Where the result of a call is remembered.
+        std::size_t outer_scope = 0;  ///< To go back to after a definition or a call.
+    };
+
+    void step(Frame& frame);
+    void step_select(Frame& frame);
+    void step_loop(Frame& frame);
+    void step_diff(Frame& frame);
+    void look_up(Frame& frame, const std::string& name);
+    void call(Frame& frame);
+    void enter(Frame& frame, const Syntax& body, const Bindings& bindings);
+    void leave(Frame& frame);
+    void descend(const Syntax* node) { frames_.push_back({node}); }
+    void finish(Value value);
+    Value pop();
+    std::vector<Value> pop(std::size_t count);
+    Binding* find_binding(const Syntax& node);
+
+    [[noreturn]] void refuse_circle(const Element& definition, Span span) const;
+    long long to_whole(Value value, Span span);
+    Value differentiate(Value value, NodeId leaf, long long order, Span span);
+
+    // Defined in operators.cpp.
+    Value number(const Syntax& node);
+    Value constant(std::string_view name);
+    Value operate(const Syntax& node, std::span<const Value> arguments);
+    Value apply_builtin(const Syntax& node, std::span<const Value> arguments);
+    Value apply(Op op, std::span<const Value> arguments, const Syntax& node);
+    NodeId truth(Value value, const Syntax& node);
+
+    Graph& graph_;
+    Arithmetic arithmetic_;
+    const Declarations& declarations_;
+    Names& names_;
+    Undeclared undeclared_;
+
+    std::deque<Frame> frames_;
+    std::vector<Value> values_;
+    Bindings bindings_;
+    std::size_t scope_ = 0;  ///< Bindings before this position are the callers', and hidden.
+    int open_calls_ = 0;
+    int open_placeholders_ = 0;
+    std::map<std::pair<const Clause*, std::vector<NodeId>>, Value> calls_;
+    std::unordered_map<std::string_view, NodeId> numbers_;
+    long long steps_ = 0;
+    NodeId derivative_nodes_ = 0;
+    bool has_used_imaginary_unit_ = false;
+};
+
+}  // namespace rootsweep::language

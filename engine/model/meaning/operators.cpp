@@ -1,0 +1,126 @@
+// The Expander's operators and built-in functions, spelled with the graph's primitives.
+
+#include <cmath>
+
+#include "expr/number.hpp"
+#include "model/meaning/expander.hpp"
+
+namespace rootsweep::language {
+
+using Kind = Syntax::Kind;
+using Form = Builtin::Form;
+
+Value Expander::number(const Syntax& node) {
+    spend(node.text.size() / 64, node.span);
+    const auto [known, is_new] = numbers_.try_emplace(node.text);
+    if (is_new) known->second = graph_.decimal(decimal_of(node.text));
+    return {known->second};
+}
+
+Value Expander::constant(std::string_view name) {
+    if (name == "pi") return {graph_.pi()};
+    if (name == "e") return {graph_.apply(Op::exp, graph_.number(1))};
+    has_used_imaginary_unit_ = true;
+    return {graph_.number(0), graph_.number(1)};
+}
+
+Value Expander::operate(const Syntax& node, std::span<const Value> arguments) {
+    const Value a = arguments.front();
+    const Value b = arguments.back();
+    const auto binary = [&](Op op, Value left, Value right) {
+        return apply(op, std::array{left, right}, node);
+    };
+    const auto truths = [&](Op op) {
+        const NodeId left = truth(a, *node.arguments[0]);
+        return binary(op, {left}, {truth(b, *node.arguments[1])});
+    };
+    // clang-format off
+    switch (node.kind) {
+        case Kind::builtin: return apply_builtin(node, arguments);
+        case Kind::negate: return apply(Op::negate, arguments, node);
+        case Kind::add: return arithmetic_.add(a, b);
+        case Kind::subtract: return arithmetic_.subtract(a, b);
+        case Kind::multiply: return arithmetic_.multiply(a, b);
+        case Kind::divide: return arithmetic_.divide(a, b);
+        case Kind::power: return binary(Op::pow, a, b);
+        case Kind::both: return truths(Op::min);
+        case Kind::either: return truths(Op::max);
+        case Kind::less: return binary(Op::less, a, b);
+        case Kind::less_equal: return binary(Op::less_equal, a, b);
+        case Kind::greater: return binary(Op::less, b, a);
+        case Kind::greater_equal: return binary(Op::less_equal, b, a);
+        case Kind::equal: return binary(Op::equal, a, b);
+        case Kind::not_equal: return binary(Op::subtract, {graph_.number(1)}, binary(Op::equal, a, b));
+        default: return a;
+    }
+    // clang-format on
+}
+
+/// 1 or 0. Any value that is not zero counts as true.
+NodeId Expander::truth(Value value, const Syntax& node) {
+    const Syntax* inner = &node;
+    while (inner->kind == Kind::group) inner = inner->arguments.front();
+    if (inner->is_truth()) return value.re;
+    return arithmetic_.subtract({graph_.number(1)}, *arithmetic_.apply(Op::equal, value, {graph_.number(0)}))
+        .re;
+}
+
+Value Expander::apply_builtin(const Syntax& node, std::span<const Value> arguments) {
+    const Builtin& builtin = *node.builtin;
+    const Value a = arguments.front();
+    switch (builtin.form) {
+        case Form::reciprocal: {
+            const Value below = apply(builtin.op, arguments, node);
+            return arithmetic_.divide({graph_.number(1)}, below);
+        }
+        case Form::cot: {
+            const Value cosine = apply(Op::cos, arguments, node);
+            return arithmetic_.divide(cosine, apply(Op::sin, arguments, node));
+        }
+        case Form::re:
+            return arithmetic_.real_part(a);
+        case Form::im:
+            return arithmetic_.imaginary_part(a);
+        case Form::conj:
+            return arithmetic_.conjugate(a);
+        case Form::arg:
+            return arithmetic_.argument(a);
+        case Form::mod: {
+            const long long top = to_whole(a, node.arguments[0]->span);
+            const long long period = to_whole(arguments[1], node.arguments[1]->span);
+            if (period <= 0) fail(node.arguments[1]->span, "'mod' needs a positive divisor here");
+            return {graph_.number(static_cast<double>((top % period + period) % period))};
+        }
+        default:
+            break;
+    }
+    if (arguments.size() == 1) return apply(builtin.op, arguments, node);
+    Value result = a;
+    for (const Value& next : arguments.subspan(1)) result = apply(builtin.op, std::array{result, next}, node);
+    return result;
+}
+
+Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& node) {
+    const auto attempt = [&](Value first) {
+        return arguments.size() == 1 ? arithmetic_.apply(op, first)
+                                     : arithmetic_.apply(op, first, arguments[1]);
+    };
+    // e^x is exp(x), which is exact where a rounded e would not be.
+    if (op == Op::pow && node.arguments[0]->kind == Kind::constant && node.arguments[0]->text == "e") {
+        return *arithmetic_.apply(Op::exp, arguments[1]);
+    }
+    const std::optional<Value> result = attempt(arguments[0]);
+    if (!result && node.compares())
+        fail(node.span, "complex values have no order. Compare their re(), im() or abs()");
+    if (!result) fail(node.span, "'{}' takes only real values. Apply it to re(), im() or abs()", node.text);
+
+    // Beside complex unknowns, a constant such as sqrt(-3) has its complex value.
+    if (declarations_.has_complex && !result->is_complex() && graph_.is_constant(result->re)) {
+        const Number real = Number::of(graph_, result->re);
+        if (real.exact) spend(4 * real.exact->steps.size(), node.span);
+        if (std::isnan(real.value)) return attempt(arithmetic_.as_complex(arguments[0])).value_or(*result);
+    }
+    return *result;
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "model/system.hpp"
+
+namespace rootsweep {
+
+/// The system in the equation language, with its loops and functions expanded and its numbers exact.
+/// Reading the text gives the same unknowns, parameters and expressions.
+std::string print_system(const System& system);
+
+/// A constant as exactly as it was given: "0.1", "2*pi".
+std::string print_number(const Number& number);
+
+}  // namespace rootsweep

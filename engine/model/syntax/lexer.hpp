@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/syntax/source.hpp"
+
+namespace rootsweep::language {
+
+struct Token {
+    enum class Kind : std::uint8_t { name, number, superscript, symbol, comment, line_end, invalid };
+
+    Kind kind = Kind::invalid;
+    bool qualified = false;  ///< A name such as np.pi, which is built in whatever the text declares.
+    Span span;
+    std::string_view text;  ///< A symbol's plain spelling ("^" for "**"), a name without its prefix.
+
+    bool is(std::string_view symbol) const { return kind == Kind::symbol && text == symbol; }
+    bool is_name() const { return kind == Kind::name; }
+    /// Whether it is this lower-case word, in any case.
+    bool is_word(std::string_view word) const;
+    bool opens() const { return is("(") || is("[") || is("{"); }
+    bool closes() const { return is(")") || is("]") || is("}"); }
+};
+
+using Tokens = std::span<const Token>;
+
+/// Takes any bytes and never fails: what is not of the language becomes an `invalid` token.
+/// The tokens point into `text`.
+std::vector<Token> tokenize(std::string_view text);
+
+/// A number or a superscript as `Literal::parse` takes it.
+std::string decimal_of(std::string_view token_text);
+
+inline Span span_of(Tokens tokens) {
+    return tokens.empty() ? Span{} : tokens.front().span.to(tokens.back().span);
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,120 @@
+#include "model/syntax/program.hpp"
+
+#include "model/decode.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep::language {
+
+using Kind = Statement::Kind;
+
+Program::Program(std::string_view text, bool all_complex, Source& source)
+    : source_(source), tokens_(tokenize(text)) {
+    declarations_.has_complex = all_complex;
+    const std::vector<Tokens> split = split_statements(tokens_);
+    std::size_t parts = 0;
+    for (const Tokens tokens : split) {
+        const bool follows_relation = !statements_.empty() && statements_.back().kind == Kind::relation;
+        const Statement& statement = statements_.emplace_back(outline(tokens));
+        parts += statement.clauses.size();
+        if (parts > limits::nodes)
+            fail(statement.span, "the text has more than {} statements. Use fewer", grouped(limits::nodes));
+        if (statement.declares()) declare(statement);
+        if (follows_relation && tokens.front().is("+")) {
+            source.note(
+                "plus", tokens.front().span,
+                "this line is read as a new equation. To continue the one above, end that line with the '+'");
+        }
+        for (const Token& token : tokens) {
+            if (token.kind == Token::Kind::number &&
+                token.text.find_first_of("eEdD") != std::string_view::npos)
+                numbers_with_exponents_.push_back(token);
+        }
+    }
+    for (Statement& statement : statements_) {
+        if (statement.kind == Kind::relation) find_rate(statement);
+        parse(statement);
+    }
+}
+
+void Program::declare(const Statement& statement) {
+    declarations_.has_complex = declarations_.has_complex || statement.kind == Kind::complex;
+    for (const Clause& clause : statement.clauses) {
+        for (const Target& target : clause.targets) {
+            const Declarations::Entry entry{clause.arguments.empty() ? nullptr : &clause,
+                                            target.indices.size(), target.span};
+            const auto [known, is_new] = declarations_.names.try_emplace(target.name.text, entry);
+            if (is_new || (entry.indices > 0 && entry.indices == known->second.indices)) continue;
+            fail(target.span, "'{}' is already declared in line {}{}. Remove one, or rename it",
+                 target.name.text, source_.line_of(known->second.span),
+                 entry.indices == known->second.indices ? "" : ", with another number of indices");
+        }
+    }
+}
+
+/// Recognises x' = ... and dx/dt = ..., and leaves x alone on the left.
+void Program::find_rate(Statement& statement) {
+    std::vector<Formula>& sides = statement.clauses.front().values;
+    Tokens& left = sides.front().tokens;
+    if (sides.size() != 2 || left.size() < 2 || !left.front().is_name()) return;
+    const auto is_one_name = [&](std::size_t size) {
+        return size == 1 || (left[1].is("[") && left[size - 1].is("]"));
+    };
+    if (left.back().is("'") && is_one_name(left.size() - 1)) {
+        statement.kind = Kind::rate;
+        left = left.first(left.size() - 1);
+        return;
+    }
+    const std::string_view top = left.front().text;
+    const bool is_quotient = left.size() > 2 && left.back().text == "dt" && left[left.size() - 2].is("/") &&
+                             is_one_name(left.size() - 2);
+    if (!is_quotient || top.size() < 2 || top.front() != 'd' || declarations_.find(top) ||
+        (top[1] >= '0' && top[1] <= '9'))
+        return;
+    if (declarations_.find("dt")) {
+        fail(
+            span_of(left),
+            "'{0}/dt' could be a rate, or a division by your 'dt'. Write {1}' for the rate, or declare '{0}'",
+            top, top.substr(1));
+    }
+    statement.kind = Kind::rate;
+    tokens_[left.data() - tokens_.data()].text.remove_prefix(1);
+    left = left.first(left.size() - 2);
+}
+
+void Program::parse(Statement& statement) {
+    Locals loop_indices;
+    const auto parse_bounds = [&](Bounds& bounds) {
+        parse(bounds.low, loop_indices);
+        parse(bounds.high, loop_indices);
+    };
+    for (Loop& loop : statement.loops) {
+        parse_bounds(loop.bounds);
+        loop_indices.insert(loop.index.text);
+    }
+    for (Clause& clause : statement.clauses) {
+        for (Target& target : clause.targets) {
+            for (Bounds& bounds : target.indices) parse_bounds(bounds);
+        }
+        const Locals arguments(clause.arguments.begin(), clause.arguments.end());
+        for (Formula& value : clause.values) parse(value, arguments.empty() ? loop_indices : arguments);
+        for (Bounds& bounds : clause.ranges) parse_bounds(bounds);
+    }
+}
+
+void Program::parse(Formula& formula, const Locals& locals) {
+    if (formula.tokens.empty()) return;
+    const std::vector<Piece> pieces = tidy(formula.tokens, declarations_, locals, source_);
+    formula.root = parser_.parse(pieces);
+    formula.text = spell(pieces);
+}
+
+const Syntax* Program::parse_extra(std::string_view expression) {
+    const std::string& text = extra_texts_.emplace_back(decode_text(expression));
+    Source source(text);
+    std::vector<Token> tokens = tokenize(text);
+    const std::vector<Tokens> split = split_statements(tokens);
+    if (split.size() != 1) fail({}, "one value is needed, as in a=1.5");
+    return parser_.parse(tidy(split.front(), declarations_, {}, source));
+}
+
+}  // namespace rootsweep::language

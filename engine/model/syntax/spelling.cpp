@@ -1,0 +1,404 @@
+#include "model/syntax/spelling.hpp"
+
+#include <algorithm>
+
+#include "model/syntax/outline.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+using Kind = Syntax::Kind;
+using Role = Piece::Role;
+
+/// What is pending inside one pair of brackets.
+struct Level {
+    const Builtin* builtin = nullptr;
+    bool is_index = false;
+    bool takes_commas = false;
+    bool in_root = false;  ///< The bracket that √x implies. It closes after one operand.
+    bool after_divide = false;
+    bool after_power = false;
+    std::string_view due = "in";  ///< The separator that a sum needs next.
+    std::vector<std::string_view> indices;
+    int questions = 0;
+    Span question;
+};
+
+class Tidier {
+public:
+    Tidier(Tokens tokens, const Declarations& declarations, const Locals& locals, Source& source)
+        : tokens_(tokens), declarations_(declarations), locals_(locals), source_(source) {}
+
+    std::vector<Piece> run() {
+        for (; at_ < tokens_.size(); ++at_) wants_operand_ ? read_operand() : read_after_operand();
+        if (wants_operand_)
+            fail(tokens_.back().span, "an expression is missing after '{}'. Add it, or remove the sign",
+                 tokens_.back().text);
+        check_questions();
+        return std::move(pieces_);
+    }
+
+private:
+    const Token& token() const { return tokens_[at_]; }
+    const Token& ahead(std::size_t count = 1) const {
+        return at_ + count < tokens_.size() ? tokens_[at_ + count] : end_;
+    }
+    const Token& behind() const { return at_ > 0 ? tokens_[at_ - 1] : end_; }
+    Level& level() { return levels_.back(); }
+
+    static bool starts_operand(const Token& token) {
+        return (token.is_name() && !token.is_word("in")) || token.kind == Token::Kind::number ||
+               token.opens() || token.is("√") || token.is("∛");
+    }
+
+    bool is_declared(const Token& name) const {
+        return !name.qualified && (is_local(name) || declarations_.find(name.text));
+    }
+
+    bool is_local(const Token& name) const {
+        return locals_.contains(name.text) || sum_indices_.contains(name.text);
+    }
+
+    void read_operand() {
+        const Token& first = token();
+        if (first.is("-") || first.is("+")) return read_sign();
+        if (first.is_name()) return read_name();
+        if (first.kind == Token::Kind::number) return read_number();
+        if (first.opens()) return open(Kind::group, {}, nullptr);
+        if (first.is("√") || first.is("∛")) return read_root();
+        if (first.is("=")) refuse_symbol();
+        fail(first.span, "a number, a name or a bracket is missing before '{}'. Add it, or remove the sign",
+             source_.quote(first.span));
+    }
+
+    void read_sign() {
+        if (level().in_root) fail(token().span, "a root of a signed value needs brackets, as in √(-x)");
+        if (token().is("+")) return;
+        if (!pieces_.empty() && pieces_.back().role == Role::sign) {
+            pieces_.pop_back();
+        } else {
+            pieces_.push_back({Role::sign, Kind::negate, token().span, "-"});
+        }
+    }
+
+    void read_root() {
+        const Builtin* builtin = find_builtin(token().is("√") ? "sqrt" : "cbrt");
+        const bool has_brackets = ahead().opens();
+        open(Kind::builtin, builtin->name, builtin);
+        level().in_root = !has_brackets;
+        at_ += has_brackets;
+    }
+
+    void read_number() {
+        const Token& number = token();
+        if (ahead().is_name() && ahead().span.begin == number.span.end && ahead().text.starts_with('_')) {
+            fail(number.span.to(ahead().span), "a number cannot hold '_'. Write its digits alone");
+        }
+        operand(Kind::number, number.text);
+    }
+
+    void read_name() {
+        const Token& name = token();
+        const Declarations::Entry* entry =
+            name.qualified || is_local(name) ? nullptr : declarations_.find(name.text);
+        if (ahead().is("[") && !is_local(name) && (entry || !find_builtin(name.text))) {
+            open(Kind::element, name.text, nullptr);
+            ++at_;
+            return;
+        }
+        if (ahead().opens() && read_call(entry)) {
+            ++at_;
+            return;
+        }
+        if (entry && entry->function)
+            fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)",
+                 name.text);
+        if (is_declared(name) || ahead().is_word("in")) return operand(Kind::name, name.text);
+        read_undeclared_name();
+    }
+
+    /// False when the name is a value, so that the bracket after it is a factor.
+    bool read_call(const Declarations::Entry* entry) {
+        const Token& name = token();
+        const Builtin* builtin = find_builtin(name.text);
+        if (entry && entry->function) {
+            open(Kind::call, name.text, nullptr);
+            return true;
+        }
+        if (builtin) {
+            if (is_declared(name) && builtin->name != name.text) {
+                fail(name.span,
+                     "'{0}(' could be the function {1} or a product with your '{0}'. Write {1}(...) or "
+                     "{0}*(...)",
+                     name.text, builtin->name);
+            }
+            open(Kind::builtin, builtin->name, builtin);
+            return true;
+        }
+        if (entry && entry->indices > 0)
+            fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
+        if (is_declared(name) || !constant_for(name).empty()) return false;
+
+        std::vector<std::string_view> functions;
+        for (const Builtin& known : builtins()) functions.push_back(known.name);
+        for (const auto& [known, declared] : declarations_.names) {
+            if (declared.function) functions.push_back(known);
+        }
+        const std::string close = suggestion(name.text, functions);
+        if (!close.empty()) fail(name.span, "unknown function '{}'.{}", name.text, close);
+        fail(name.span,
+             "unknown function '{0}'. For a product write {0}*(...), for an index {0}[...], or define it as "
+             "in 'let {0}(u) = u^2'",
+             name.text);
+    }
+
+    std::string_view constant_for(const Token& name) const {
+        if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
+        if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
+        const bool as_in_python =
+            name.text == "j" && behind().kind == Token::Kind::number && behind().span.end == name.span.begin;
+        const bool as_in_sympy = name.qualified && name.text == "I";
+        return declarations_.has_complex && (name.text == "i" || as_in_python || as_in_sympy) ? "i" : "";
+    }
+
+    void read_undeclared_name() {
+        const Token& name = token();
+        if (const std::string_view constant = constant_for(name); !constant.empty()) {
+            if (constant == "pi" && name.text != "pi" && !name.qualified) {
+                source_.note(
+                    "pi", {},
+                    fmt::format("'{}' is read as pi. Declare it to make it a name of your own", name.text));
+            }
+            return operand(Kind::constant, constant);
+        }
+        if (name.text == "nan" || name.text == "NaN" || lowercase(name.text) == "inf" ||
+            name.is_word("infinity")) {
+            fail(name.span,
+                 "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",
+                 name.text);
+        }
+        const Builtin* builtin = find_builtin(name.text);
+        if (builtin && (builtin->name == name.text || name.qualified || starts_operand(ahead()))) {
+            const bool is_raised = ahead().is("^") || ahead().kind == Token::Kind::superscript;
+            fail(name.span,
+                 "the function '{}' needs its argument in brackets. Write {}(x){}, or declare the name to "
+                 "use it for a value",
+                 name.text, builtin->name, is_raised ? "^2" : "");
+        }
+        if (name.qualified)
+            fail(name.span, "unknown constant '{}'. Define it with 'let'", source_.quote(name.span));
+        operand(Kind::name, name.text);
+    }
+
+    void operand(Kind kind, std::string_view text) {
+        pieces_.push_back({Role::operand, kind, token().span, text});
+        finish_operand();
+    }
+
+    void finish_operand() {
+        wants_operand_ = false;
+        while (level().in_root) {
+            if (starts_operand(ahead()) || ahead().is("^") || ahead().kind == Token::Kind::superscript) {
+                fail(token().span.to(ahead().span),
+                     "it is unclear how far the root reaches. Use brackets, as in √(2*x) or √(2)*x");
+            }
+            pieces_.push_back({Role::close, Kind::group, token().span, ")"});
+            levels_.pop_back();
+        }
+    }
+
+    void open(Kind kind, std::string_view name, const Builtin* builtin) {
+        pieces_.push_back({Role::open, kind, token().span, name, builtin});
+        levels_.push_back(
+            {.builtin = builtin, .is_index = kind == Kind::element, .takes_commas = kind != Kind::group});
+    }
+
+    void close() {
+        check_questions();
+        if (level().is_index && ahead().is("[")) {
+            ++at_;
+            return separate(",");
+        }
+        for (const std::string_view index : level().indices) {
+            if (--sum_indices_[index] == 0) sum_indices_.erase(index);
+        }
+        pieces_.push_back({Role::close, Kind::group, token().span, level().is_index ? "]" : ")"});
+        levels_.pop_back();
+        finish_operand();
+    }
+
+    bool in_loop() { return level().builtin && level().builtin->is_loop(); }
+
+    [[noreturn]] void refuse_loop() {
+        fail(token().span, "'{0}' takes an index, its range and a term, as in {0}(k in 1..n, u[k])",
+             level().builtin->name);
+    }
+
+    void separate(std::string_view separator) {
+        check_questions();
+        if (in_loop()) {
+            if (separator != level().due) refuse_loop();
+            if (separator == "in") ++sum_indices_[level().indices.emplace_back(behind().text)];
+            level().due = separator == "in" ? ".." : separator == ".." ? "," : "in";
+        } else if (separator == "in") {
+            fail(token().span,
+                 "'in' gives a range only in a declaration, a loop, a sum or a product. Start the line with "
+                 "'var' or 'param'");
+        } else if (separator == "..") {
+            fail(token().span,
+                 "'..' gives a range only in a declaration, a loop, a sum or a product. To repeat a line, "
+                 "start it as in 'for k in 1..n:'");
+        } else if (!level().takes_commas) {
+            const bool in_number =
+                behind().kind == Token::Kind::number && ahead().kind == Token::Kind::number;
+            fail(token().span, "a comma separates only arguments and indices. {}",
+                 in_number ? decimal_comma_advice : "Put each equation on a line of its own");
+        } else if (level().builtin && level().builtin->most_arguments > 3 && comma_is_in_number()) {
+            source_.note("comma", token().span,
+                         fmt::format("'{}' is read as two arguments. {}",
+                                     source_.quote(behind().span.to(ahead().span)), decimal_comma_advice));
+        }
+        level().after_divide = level().after_power = false;
+        pieces_.push_back({Role::separator, Kind::group, token().span, separator});
+        wants_operand_ = true;
+    }
+
+    bool comma_is_in_number() const {
+        return behind().kind == Token::Kind::number && ahead().kind == Token::Kind::number &&
+               behind().span.end + 1 == ahead().span.begin;
+    }
+
+    void check_questions() {
+        if (level().questions > 0) fail(level().question, "this '?' has no ':'. Write 'condition ? a : b'");
+    }
+
+    void read_after_operand() {
+        const Token& next = token();
+        if (next.closes()) return close();
+        if (next.is(",") || next.is("..")) return separate(next.text);
+        if (next.is_word("in")) return separate("in");
+        if (next.kind == Token::Kind::superscript) return read_superscript();
+        if (starts_operand(next)) return read_factor();
+        if (next.is("=") || next.is("'") || next.is(";")) refuse_symbol();
+        if (next.is("?")) level().question = next.span;
+        level().questions += next.is("?") - next.is(":");
+        if (level().questions < 0)
+            fail(next.span, "this ':' has no '?' before it. Write 'condition ? a : b', or '/' to divide");
+        infix(next.text);
+    }
+
+    [[noreturn]] void refuse_symbol() {
+        if (token().is("'"))
+            fail(token().span,
+                 "a prime stands only in x' = ..., a first-order rate. Elsewhere write diff(f(x), x)");
+        if (token().is(";"))
+            fail(token().span, "';' cannot stand inside brackets. Separate arguments with commas");
+        if (levels_.size() > 1)
+            fail(token().span,
+                 "'=' cannot stand inside brackets. Write '==' to compare, or close the bracket first");
+        fail(token().span,
+             "this statement has two '=' signs. Put each equation on a line of its own, and write '==' to "
+             "compare");
+    }
+
+    void infix(std::string_view symbol) {
+        level().after_power = symbol == "^";
+        level().after_divide = symbol == "/" || (symbol == "^" && level().after_divide);
+        pieces_.push_back({Role::infix, Kind::group, token().span, symbol});
+        wants_operand_ = true;
+    }
+
+    void read_superscript() {
+        const std::string exponent = decimal_of(token().text);
+        if (exponent.find_first_of("+-", 1) != std::string::npos || exponent.back() < '0' ||
+            ahead().is("^")) {
+            fail(token().span, "this raised exponent is no whole number. Write it as ^(...)");
+        }
+        const bool after_power = level().after_power;
+        infix("^");
+        level().after_power = after_power;
+        operand(Kind::number, token().text);
+    }
+
+    /// A product with no sign: 2x, 2(x + 1), (x + 1)(x - 1), πr.
+    void read_factor() {
+        const Token& left = behind();
+        const Token& right = token();
+        const Span both = left.span.to(right.span);
+        if (right.kind == Token::Kind::number ||
+            (left.is_name() && right.is_name() && left.text != "pi" && right.text != "pi")) {
+            const std::string keyword = at_ == 1 ? suggestion(left.text, {"var", "param", "parameter", "let",
+                                                                          "complex", "show", "next", "for"})
+                                                 : "";
+            if (!keyword.empty())
+                fail(left.span,
+                     "'{}' starts no statement. Write 'var', 'param', 'let', 'complex', 'show', 'next' or "
+                     "'for'",
+                     left.text);
+            fail(both, "an operator is missing between '{}' and '{}'. Write '*' for a product",
+                 source_.quote(left.span), source_.quote(right.span));
+        }
+        if (level().after_divide) {
+            fail(both,
+                 "a product with no '*' after '/' is ambiguous: 1/2x could be 1/(2*x) or (1/2)*x. Add "
+                 "brackets or '*'");
+        }
+        if (level().after_power) check_factor_after_power(both);
+        infix("*");
+        read_operand();
+    }
+
+    /// x^2y is the usual way to type x²y, but e^2x seldom means e²x.
+    void check_factor_after_power(Span span) {
+        const Piece& exponent = pieces_.back();
+        if (exponent.role == Role::close) return;
+        const Piece& base = pieces_[pieces_.size() - 3];
+        const bool is_polynomial =
+            exponent.kind == Kind::number &&
+            (base.role == Role::close || (base.role == Role::operand && base.kind == Kind::name));
+        if (!is_polynomial)
+            fail(span,
+                 "a product with no '*' after '^' is ambiguous: e^2x could be e^(2*x) or (e^2)*x. Add "
+                 "brackets or '*'");
+        source_.note(
+            "power", span,
+            fmt::format("only {} is read as the exponent, and what follows as a factor. Write '*' to say so",
+                        source_.quote(exponent.span)));
+    }
+
+    Tokens tokens_;
+    const Declarations& declarations_;
+    const Locals& locals_;
+    Source& source_;
+    const Token end_{};
+    std::size_t at_ = 0;
+    bool wants_operand_ = true;
+    std::vector<Level> levels_{Level{}};
+    std::unordered_map<std::string_view, int> sum_indices_;  ///< How many open sums use each.
+    std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::vector<Piece> tidy(Tokens tokens, const Declarations& declarations, const Locals& locals,
+                        Source& source) {
+    return Tidier(tokens, declarations, locals, source).run();
+}
+
+std::string spell(const std::vector<Piece>& pieces) {
+    constexpr std::size_t longest = 2000;
+    std::string text;
+    for (const Piece& piece : pieces) {
+        if (text.size() > longest) break;
+        const bool is_spaced =
+            piece.text == "in" ||
+            (piece.role == Role::infix && piece.text.find_first_of("*/^") == std::string_view::npos);
+        if (is_spaced) text += ' ';
+        text += piece.kind == Kind::number ? decimal_of(piece.text) : piece.text;
+        if (piece.role == Role::open) text += piece.kind == Kind::element ? '[' : '(';
+        if (is_spaced || piece.text == ",") text += ' ';
+    }
+    return shortened(text, longest);
+}
+
+}  // namespace rootsweep::language
