@@ -16,10 +16,12 @@ struct Proof {
     std::string obstacle;        ///< Why it is not complete, in words.
     std::uint64_t boxes = 0;     ///< How many were examined.
     double seconds = 0;
+    bool cut_short = false;  ///< It was stopped with boxes still waiting: more time could decide more.
 };
 
 /// Interval branch and prune over the box. Roots that it turns up join the table.
-/// Ends when nothing is left to decide or `stop` falls due. `progress` is called a few times a second.
+/// Ends when nothing is left to decide or `stop` falls due. `progress` is called a few times a second,
+/// without `undecided`. A short proof runs on the host and waits for no compiler.
 Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress = {},
             const Stop& stop = {});
 

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "kernel/interval/functions.hpp"
+
+// What the host hands to the proof kernel.
+
+namespace rootsweep::interval {
+
+using kernel::u32;
+
+/// One term of a sum. The weight is bounded and does not hold zero.
+struct Term {
+    int step;
+    Interval weight;
+    Interval inverse;
+    double centre;  ///< The weight lies within `radius` of this.
+    double radius;
+};
+
+/// One operation. The first steps stand for the unknowns, and arguments are earlier steps.
+struct Step {
+    Code code;
+    /// It is defined at every root. False for a step that only the branches of a `select` use.
+    bool required;
+    int a;              ///< For a sum, its first term.
+    int b;              ///< For a sum, the end of its terms. Equal to `a` where there is one argument.
+    int c;              ///< An integer power's exponent, or a `select`'s condition.
+    Interval constant;  ///< Of a sum, or a constant step.
+};
+
+/// The shape of a system: constants in a compiled kernel, and run-time values in the built-in one.
+struct Sizes {
+    int unknowns;
+    int equations;
+    int conditions;
+    int steps;
+    int terms;
+    int stack;           ///< The boxes that one worker can put by.
+    bool relaxes;        ///< False for a system too large for dense linear algebra.
+    bool has_functions;  ///< There are steps other than constants, sums, products and squares.
+};
+
+/// When one unknown's interval is too small to split.
+struct Resolution {
+    double range;     ///< The width of its whole range.
+    double absolute;  ///< The interval is small when it is no wider than this,
+    double relative;  ///< or than this share of its magnitude.
+    bool log;
+};
+
+struct Counters {
+    u32 workers;  ///< Numbers the CPU's workers.
+    u32 taken;    ///< Input boxes. It may run past their count.
+    u32 written;  ///< Output boxes.
+    u32 examined;
+    u32 rounds;
+};
+
+/// A box travels as the low and high end of each unknown, then the number of splits that made it.
+RS_INLINE constexpr int record_size(int unknowns) {
+    return 2 * unknowns + 1;
+}
+/// In place of that number: the box is too small to split, and may hold a root.
+inline constexpr double too_small = -1;
+
+struct ProofArguments {
+    Sizes sizes;
+    const Step* steps;
+    const Term* terms;
+    const int* outputs;  ///< The steps of the equations, then of the conditions.
+    const Resolution* resolutions;
+
+    /// Boxes that hold no root but a known one, as records sorted by their first number. The last number is
+    /// the highest end of the first unknown in this record and those before it.
+    const double* regions;
+    int region_count;
+
+    const double* input;
+    u32 input_count;
+    /// Takes what is not cleared. Workers stop once it holds `output_limit` boxes, and each may then add
+    /// `sizes.stack + 2`.
+    double* output;
+    u32 output_limit;
+
+    Counters* counters;
+    double* workspace;
+    u32 workers;
+    u32 rounds;  ///< Of contraction, for each worker.
+};
+
+}  // namespace rootsweep::interval

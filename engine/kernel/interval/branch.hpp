@@ -1,0 +1,199 @@
+#pragma once
+
+#include "kernel/interval/simplex.hpp"
+
+namespace rootsweep::interval {
+
+/// One worker's part in a launch: it takes boxes, contracts and splits them depth first, and when its rounds
+/// are spent writes out whatever it has not cleared.
+class Worker {
+public:
+    RS_INLINE Worker(const ProofArguments& arguments, const Workspace& work)
+        : arguments_(arguments), work_(work) {}
+
+    RS_INLINE void run() {
+        bool holds_box = false;
+        u32 rounds = 0;
+        // One round in each turn of one loop keeps the threads of a warp in step.
+        for (; rounds < arguments_.rounds && output_has_room_; ++rounds) {
+            if (!holds_box && !take_box()) break;
+            holds_box = contract() && (keeps_shrinking() || split());
+        }
+        if (holds_box) write_box(depth_);
+        while (stacked_ > 0) {
+            pop_box();
+            write_box(depth_);
+        }
+        kernel::atomic_add(&arguments_.counters->examined, examined_);
+        kernel::atomic_add(&arguments_.counters->rounds, rounds);
+    }
+
+private:
+    /// Another round beats a split while the last one left less than this share of the volume.
+    static constexpr double worthwhile_shrink = 0.4;
+    static constexpr int most_rounds_on_a_box = 24;
+    /// Off centre, since roots favour round numbers, and one on a cut is tracked down on both sides.
+    static constexpr double cut_share = 0.4921;
+
+    RS_INLINE int unknowns() const { return work_.sizes.unknowns; }
+    RS_INLINE int record() const { return record_size(unknowns()); }
+    RS_INLINE Cells box() const { return work_.ranges(); }
+    RS_INLINE Cells before() const { return work_.cells + work_.layout.before; }
+    RS_INLINE Cells stack_slot(int slot) const {
+        return work_.cells + (work_.layout.stack + slot * record());
+    }
+
+    template <class Record>
+    RS_INLINE void load(Record source) {
+        for (int at = 0; at < 2 * unknowns(); ++at) box()[at] = source[at];
+        depth_ = source[2 * unknowns()];
+    }
+
+    template <class Record>
+    RS_INLINE void store(Record target, double depth) const {
+        for (int at = 0; at < 2 * unknowns(); ++at) target[at] = box()[at];
+        target[2 * unknowns()] = depth;
+    }
+
+    RS_INLINE void pop_box() { load(stack_slot(--stacked_)); }
+
+    RS_INLINE bool take_box() {
+        rounds_on_box_ = 0;
+        if (stacked_ > 0) {
+            pop_box();
+            return true;
+        }
+        const u32 index = kernel::atomic_add(&arguments_.counters->taken, 1U);
+        if (index >= arguments_.input_count) return false;
+        load(arguments_.input + static_cast<kernel::u64>(index) * record());
+        return true;
+    }
+
+    RS_INLINE void write_box(double depth) {
+        const u32 index = kernel::atomic_add(&arguments_.counters->written, 1U);
+        store(arguments_.output + static_cast<kernel::u64>(index) * record(), depth);
+        output_has_room_ = index < arguments_.output_limit;
+    }
+
+    RS_INLINE bool lies_in_known_region() const {
+        int end = 0;
+        for (int last = arguments_.region_count; end < last;) {
+            const int probe = (end + last) / 2;
+            if (arguments_.regions[probe * record()] <= box()[0]) {
+                end = probe + 1;
+            } else {
+                last = probe;
+            }
+        }
+        // Where many regions share their first coordinate, the host's search is the cheaper.
+        for (int index = end - 1; index >= 0 && index >= end - 64; --index) {
+            const double* region = arguments_.regions + index * record();
+            if (region[2 * unknowns()] < box()[1]) break;
+            int inside = 0;
+            while (inside < unknowns() &&
+                   contains({region[2 * inside], region[2 * inside + 1]}, box().get(inside))) {
+                ++inside;
+            }
+            if (inside == unknowns()) return true;
+        }
+        return false;
+    }
+
+    /// False when the box holds no root but a known one.
+    RS_INLINE bool contract() {
+        if (rounds_on_box_++ == 0) ++examined_;
+        for (int unknown = 0; unknown < unknowns(); ++unknown) before().set(unknown, box().get(unknown));
+        if (!propagate(work_)) return false;
+        if (work_.sizes.relaxes && !(relax(work_) && Simplex(work_).contract())) return false;
+        return !lies_in_known_region();
+    }
+
+    RS_INLINE bool keeps_shrinking() const {
+        double share = 1;
+        for (int unknown = 0; unknown < unknowns(); ++unknown) {
+            const double was = width(before().get(unknown));
+            if (was > 0) share *= width(box().get(unknown)) / was;
+        }
+        return share < worthwhile_shrink && rounds_on_box_ < most_rounds_on_a_box;
+    }
+
+    /// The share of its range that an unknown still spans; zero when it is too small to split.
+    RS_INLINE double openness(int unknown) const {
+        const Resolution& resolution = arguments_.resolutions[unknown];
+        const Interval x = box().get(unknown);
+        if (width(x) <= greater(resolution.absolute, resolution.relative * magnitude(x))) return 0;
+        return greater(tiny,
+                       (x.high / 2 - x.low / 2) / (resolution.log ? magnitude(x) : resolution.range) * 2);
+    }
+
+    RS_INLINE int unknown_to_split() const {
+        if (work_.sizes.relaxes) assign_blame(work_);
+        int widest = -1;
+        int guiltiest = -1;
+        double most_open = 0;
+        double most_blame = 0;
+        double total_blame = 0;
+        for (int unknown = 0; unknown < unknowns(); ++unknown) {
+            const double open = openness(unknown);
+            if (open == 0) continue;
+            if (open > most_open) widest = unknown;
+            most_open = greater(most_open, open);
+            if (!work_.sizes.relaxes) continue;
+            const Cells notes = work_.notes(unknown);
+            const double blame = notes[note::blame] * width(box().get(unknown)) / notes[note::radius];
+            if (blame > most_blame) guiltiest = unknown;
+            most_blame = greater(most_blame, blame);
+            total_blame += blame;
+        }
+        return guiltiest >= 0 && total_blame <= largest ? guiltiest : widest;
+    }
+
+    /// Keeps one half and puts the other by. False when the box is too small, and has gone to the host.
+    RS_INLINE bool split() {
+        const int unknown = unknown_to_split();
+        if (unknown < 0) {
+            write_box(too_small);
+            return false;
+        }
+        const Interval x = box().get(unknown);
+        double cut = (1 - cut_share) * x.low + cut_share * x.high;
+        if (arguments_.resolutions[unknown].log && x.low > 0)
+            cut = RS_LIBM(sqrt)(x.low) * RS_LIBM(sqrt)(x.high);
+        cut = lesser(greater(x.low, cut), x.high);
+        depth_ += 1;
+        rounds_on_box_ = 0;
+        box().set(unknown, {cut, x.high});
+        if (stacked_ < work_.sizes.stack) {
+            store(stack_slot(stacked_++), depth_);
+        } else {
+            write_box(depth_);
+        }
+        box().set(unknown, {x.low, cut});
+        return true;
+    }
+
+    const ProofArguments& arguments_;
+    const Workspace& work_;
+    double depth_ = 0;
+    int stacked_ = 0;
+    int rounds_on_box_ = 0;
+    u32 examined_ = 0;
+    bool output_has_room_ = true;
+};
+
+/// The body of the kernel. Everything is inlined into it, so constant `sizes` specialise it all.
+RS_INLINE void branch_and_prune(const ProofArguments& arguments, const Sizes& sizes) {
+#if RS_GPU
+    const u32 worker = blockIdx.x * blockDim.x + threadIdx.x;
+#else
+    const u32 worker = kernel::atomic_add(&arguments.counters->workers, 1U);
+#endif
+    if (worker >= arguments.workers) return;
+    const Layout layout(sizes, pack_size);
+    const u32 lane = worker % cell_stride;
+    const Cells cells{arguments.workspace + static_cast<kernel::u64>(worker - lane) * layout.cells + lane};
+    const Workspace work{sizes, layout, arguments.steps, arguments.terms, arguments.outputs, cells};
+    Worker(arguments, work).run();
+}
+
+}  // namespace rootsweep::interval

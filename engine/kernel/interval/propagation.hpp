@@ -1,0 +1,94 @@
+#pragma once
+
+#include "kernel/interval/inverses.hpp"
+#include "kernel/interval/workspace.hpp"
+
+// Constraint propagation over the whole graph: ranges flow up from the unknowns, and what the equations and
+// conditions demand flows back down (HC4; Benhamou, Goualard, Granvilliers and Puget, 1999).
+
+namespace rootsweep::interval {
+
+RS_INLINE bool is_square(const Step& step) {
+    return step.code == Code::integer_power && step.c == 2;
+}
+
+RS_INLINE Interval sum_up(const Workspace& work, const Step& step) {
+    const Cells partial_sums = work.cells + work.layout.partial_sums;
+    Interval total = step.constant;
+    for (int index = step.a; index < step.b; ++index) {
+        const Term& term = work.terms[index];
+        const Interval range = work.ranges().get(term.step);
+        if (is_empty(range)) return nothing();
+        partial_sums.set(index, total);
+        total = total + scale(range, term.weight);
+    }
+    return total;
+}
+
+RS_INLINE Enclosure step_up(const Workspace& work, const Step& step) {
+    if (step.code == Code::sum) return smooth(sum_up(work, step));
+    if (step.code == Code::constant) return smooth(step.constant);
+    const Interval a = work.ranges().get(step.a);
+    const Interval b = work.ranges().get(step.b);
+    if (step.code == Code::select) {
+        const Interval condition = work.ranges().get(step.c);
+        return is_empty(condition) ? undefined() : choose(condition, smooth(a), smooth(b));
+    }
+    if (is_empty(a) || is_empty(b)) return undefined();
+    if (step.code == Code::multiply) return smooth(a * b);
+    if (is_square(step) || !work.sizes.has_functions) return smooth(square(a));
+    return enclose(step.code, a, b, step.c);
+}
+
+/// Each term is what the total leaves once the terms before it and the narrowed terms after it are taken off.
+RS_INLINE bool sum_down(const Workspace& work, const Step& step, Interval total) {
+    const Cells partial_sums = work.cells + work.layout.partial_sums;
+    for (int index = step.b - 1; index >= step.a; --index) {
+        const Term& term = work.terms[index];
+        const Interval earlier = partial_sums.get(index);
+        const Interval range = work.ranges().get(term.step);
+        if (!work.restrict_to(term.step, scale(total - earlier, term.inverse))) return false;
+        total = total - scale(range, term.weight);
+        if (contains(total, earlier)) break;
+    }
+    return true;
+}
+
+RS_INLINE bool step_down(const Workspace& work, const Step& step, Interval value) {
+    if (step.code == Code::sum) return sum_down(work, step, value);
+    if (step.code == Code::constant || step.code == Code::select) return true;
+    const Interval a = work.ranges().get(step.a);
+    const Interval b = work.ranges().get(step.b);
+    if (step.code == Code::multiply) {
+        return work.restrict_to(step.a, factor(a, b, value)) && work.restrict_to(step.b, factor(b, a, value));
+    }
+    if (is_square(step) || !work.sizes.has_functions) {
+        return work.restrict_to(step.a, with_size(a, square_root(value)));
+    }
+    const Operands narrowed = narrow(step.code, a, b, step.c, value);
+    return work.restrict_to(step.a, narrowed.a) && work.restrict_to(step.b, narrowed.b);
+}
+
+/// Narrows the box and every step's range. False when the box holds no root.
+RS_INLINE bool propagate(const Workspace& work) {
+    const Sizes& sizes = work.sizes;
+    for (int index = sizes.unknowns; index < sizes.steps; ++index) {
+        const Step& step = work.steps[index];
+        const Enclosure value = step_up(work, step);
+        if (step.required && is_empty(value.range)) return false;
+        work.ranges().set(index, value.range);
+        work.images().set(index, value.grade == Grade::continuous ? value.range : whole());
+    }
+    for (int output = 0; output < sizes.equations + sizes.conditions; ++output) {
+        if (!work.restrict_to(work.outputs[output], point(output < sizes.equations ? 0 : 1))) return false;
+    }
+    for (int index = sizes.steps - 1; index >= sizes.unknowns; --index) {
+        const Step& step = work.steps[index];
+        const Interval value = work.ranges().get(index);
+        const bool has_news = !contains(value, work.images().get(index));
+        if (step.required && has_news && !step_down(work, step, value)) return false;
+    }
+    return true;
+}
+
+}  // namespace rootsweep::interval

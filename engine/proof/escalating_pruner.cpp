@@ -1,0 +1,53 @@
+#include "proof/escalating_pruner.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr double seconds_before_compiling = 0.4;
+constexpr double least_seconds_left = 2;
+/// One GPU thread takes a round of a larger system too slowly for a short launch.
+constexpr int most_gpu_unknowns = 24;
+constexpr int most_gpu_steps = 4000;
+/// With fewer boxes a GPU is mostly idle, and slower than the host.
+constexpr std::size_t fewest_gpu_boxes = 2048;
+
+}  // namespace
+
+EscalatingPruner::EscalatingPruner(Engine& engine, const Constraints& constraints)
+    : device_(engine.device()), constraints_(constraints), built_in_(constraints, engine.threads()) {}
+
+EscalatingPruner::~EscalatingPruner() {
+    cancel_compile_.request_stop();
+}
+
+bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
+    const DeviceInfo& device = device_.info();
+    const interval::Sizes& sizes = constraints_.sizes;
+    const bool fits = device.backend != Backend::cuda ||
+                      (sizes.unknowns <= most_gpu_unknowns && sizes.steps + sizes.terms <= most_gpu_steps);
+    return device.can_compile && fits && built_in_seconds_ > seconds_before_compiling &&
+           stop.seconds_left() > least_seconds_left;
+}
+
+std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small,
+                                        const Stop& stop) {
+    if (compile_.valid()) {
+        if (compile_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+            compiled_.emplace(constraints_, device_, compile_.get());
+        }
+    } else if (!compiled_ && is_worth_compiling(stop)) {
+        compile_ = std::async(std::launch::async, [this] {
+            return device_.compile(proof_source(constraints_, device_.info().backend),
+                                   Stop(cancel_compile_.get_token()));
+        });
+    }
+    const bool fills_device = device_.info().backend != Backend::cuda || pool.size() >= fewest_gpu_boxes;
+    if (compiled_ && fills_device) return compiled_->advance(pool, settings, small);
+
+    const Stopwatch watch;
+    const std::uint64_t boxes = built_in_.advance(pool, settings, small);
+    built_in_seconds_ += watch.seconds();
+    return boxes;
+}
+
+}  // namespace rootsweep

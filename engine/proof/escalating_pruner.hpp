@@ -1,0 +1,33 @@
+#pragma once
+
+#include <future>
+#include <optional>
+
+#include "proof/pruner.hpp"
+#include "sweep/engine.hpp"
+
+namespace rootsweep {
+
+/// Starts on the built-in kernel. Once a proof turns out long, it compiles the specialised kernel in the
+/// background and moves to the engine's device. The engine and the constraints must outlive it.
+class EscalatingPruner {
+public:
+    EscalatingPruner(Engine& engine, const Constraints& constraints);
+    ~EscalatingPruner();
+
+    /// As `Pruner::advance`.
+    std::uint64_t advance(BoxPool& pool, const PruneSettings& settings, Records& small, const Stop& stop);
+
+private:
+    bool is_worth_compiling(const Stop& stop) const;
+
+    Device& device_;
+    const Constraints& constraints_;
+    Pruner built_in_;
+    std::optional<Pruner> compiled_;
+    double built_in_seconds_ = 0;
+    std::stop_source cancel_compile_;
+    std::future<std::shared_ptr<const Program>> compile_;
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,97 @@
+#include "proof/interval_evaluator.hpp"
+
+#include <cmath>
+
+namespace rootsweep {
+namespace {
+
+using interval::Code;
+using interval::Enclosure;
+using interval::Interval;
+
+constexpr int code_offset = static_cast<int>(Code::add) - static_cast<int>(Op::add);
+
+constexpr bool same_place(Op op, Code code) {
+    return static_cast<int>(op) + code_offset == static_cast<int>(code);
+}
+static_assert(same_place(Op::exp, Code::exp) && same_place(Op::sin, Code::sin) &&
+                  same_place(Op::less, Code::less) && same_place(Op::where_defined, Code::where_defined),
+              "interval::Code lists the operations in the order of Op");
+
+bool is_small_integer(Interval x) {
+    return x.low == x.high && std::abs(x.low) <= 0x1p20 && x.low == std::trunc(x.low);
+}
+
+}  // namespace
+
+Code code_of(Op op) {
+    return static_cast<Code>(static_cast<int>(op) + code_offset);
+}
+
+Interval constant_range(Op op, const Literal* literal) {
+    if (op == Op::pi) return interval::pi();
+    const double value = literal->value;
+    if (literal->is_exact()) return interval::point(value);
+    return {std::nextafter(value, -HUGE_VAL), std::nextafter(value, HUGE_VAL)};
+}
+
+Enclosure apply_to_intervals(const Node& node, const Enclosure& a, const Enclosure& b, const Enclosure& c) {
+    if (is_empty(a.range)) return interval::undefined();
+    if (node.op == Op::select) {
+        const Enclosure chosen = choose(a.range, b, c);
+        return {chosen.range, weaker(chosen.grade, a.grade)};
+    }
+    const Enclosure& second = node.args[1] == no_node ? a : b;
+    if (is_empty(second.range)) return interval::undefined();
+    Enclosure result = enclose(code_of(node.op), a.range, second.range, node.immediate);
+    // An exponent such as n - 1 must stay an integer, or a negative base would have no power.
+    const bool keeps_integers = node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply;
+    if (keeps_integers && is_small_integer(a.range) && is_small_integer(second.range)) {
+        result.range = interval::point(std::round(middle(result.range)));
+    }
+    return {result.range, weaker(result.grade, weaker(a.grade, second.grade))};
+}
+
+IntervalEvaluator::IntervalEvaluator(const Tape& tape)
+    : tape_(&tape), values_(tape.steps.size() + 1), outputs_(tape.outputs.size()) {
+    for (std::size_t position = 0; position < tape.steps.size(); ++position) {
+        const Node& step = tape.steps[position];
+        if (step.op != Op::literal && step.op != Op::pi) continue;
+        const Literal* literal = step.op == Op::literal ? &tape.literals[step.immediate] : nullptr;
+        values_[position + 1] = smooth(constant_range(step.op, literal));
+    }
+}
+
+std::span<const Enclosure> IntervalEvaluator::operator()(std::span<const Bounds> unknowns,
+                                                         std::span<const Bounds> parameters) {
+    Enclosure* const values = values_.data() + 1;  // An absent argument, -1, reads the spare first element.
+    Enclosure* result = values;
+    for (const Node& step : tape_->steps) {
+        const auto [a, b, c] = step.args;
+        if (a != no_node) {
+            *result = apply_to_intervals(step, values[a], values[b], values[c]);
+        } else if (step.op == Op::unknown || step.op == Op::parameter) {
+            *result = smooth(as_interval((step.op == Op::unknown ? unknowns : parameters)[step.immediate]));
+        }
+        ++result;
+    }
+    for (std::size_t output = 0; output < outputs_.size(); ++output) {
+        outputs_[output] = values[tape_->outputs[output]];
+    }
+    return outputs_;
+}
+
+Bounds bounds_of(const Number& number) {
+    if (!number.exact) return {number.value, number.value};
+    const Interval range = IntervalEvaluator(*number.exact)({}, {}).front().range;
+    return is_empty(range) ? Bounds{-HUGE_VAL, HUGE_VAL} : Bounds{range.low, range.high};
+}
+
+std::vector<Bounds> bounds_of(std::span<const Number> numbers) {
+    std::vector<Bounds> bounds;
+    bounds.reserve(numbers.size());
+    for (const Number& number : numbers) bounds.push_back(bounds_of(number));
+    return bounds;
+}
+
+}  // namespace rootsweep

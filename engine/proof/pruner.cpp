@@ -1,0 +1,202 @@
+#include "proof/pruner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "kernel/embedded.hpp"
+#include "kernel/interval/branch.hpp"
+
+namespace rootsweep {
+namespace {
+
+using interval::u32;
+
+constexpr double cpu_launch_seconds = 0.01;
+constexpr double gpu_launch_seconds = 0.03;
+constexpr int gpu_block = 64;
+constexpr std::size_t gpu_workers_per_processor = 256;
+constexpr std::size_t gpu_workspace_bytes = std::size_t{768} << 20;
+
+interval::Sizes sizes_for(const Constraints& constraints, bool gpu) {
+    interval::Sizes sizes = constraints.sizes;
+    sizes.stack = gpu ? 4 : 24;
+    return sizes;
+}
+
+std::size_t workspace_bytes(const Constraints& constraints, bool gpu) {
+    return sizeof(double) * interval::Layout(sizes_for(constraints, gpu), interval::widest_pack).cells;
+}
+
+std::size_t whole_blocks(std::size_t workers) {
+    return (workers + gpu_block - 1) / gpu_block * gpu_block;
+}
+
+std::size_t most_workers_on(const DeviceInfo& device, const Constraints& constraints) {
+    if (device.backend != Backend::cuda) return device.processors;
+    return whole_blocks(std::min(device.processors * gpu_workers_per_processor,
+                                 1 + gpu_workspace_bytes / workspace_bytes(constraints, true)));
+}
+
+/// An array that grows on demand: on the device, or with no device in the host's own memory.
+class Array {
+public:
+    void reserve(Device* device, std::size_t bytes, bool scratch = false) {
+        constexpr std::size_t line = 64;
+        if (host_ != nullptr && bytes <= capacity_) return;
+        capacity_ = std::max(line, scratch ? bytes : bytes + bytes / 2);
+        if (device == nullptr) {
+            own_ = std::make_unique_for_overwrite<char[]>(capacity_ + line);
+            std::size_t space = capacity_ + line;
+            host_ = own_.get();
+            address_ = std::align(line, capacity_, host_, space);
+            return;
+        }
+        buffer_.reset();
+        buffer_ = scratch ? device->allocate_scratch(capacity_) : device->allocate(capacity_);
+        address_ = buffer_->device_address();
+        host_ = scratch ? address_ : buffer_->host_address();
+    }
+
+    template <class T>
+    T* upload(Device* device, Queue* queue, const std::vector<T>& values) {
+        const std::size_t bytes = values.size() * sizeof(T);
+        reserve(device, bytes);
+        if (bytes > 0) std::memcpy(host_, values.data(), bytes);
+        if (bytes > 0 && queue != nullptr) queue->upload(*buffer_, bytes);
+        return address<T>();
+    }
+
+    template <class T>
+    std::span<const T> download(Queue* queue, std::size_t count) const {
+        if (count > 0 && queue != nullptr) {
+            queue->download(*buffer_, count * sizeof(T));
+            queue->wait();
+        }
+        return {static_cast<const T*>(host_), count};
+    }
+
+    template <class T>
+    T* address() const {
+        return static_cast<T*>(address_);
+    }
+
+private:
+    std::unique_ptr<Buffer> buffer_;
+    std::unique_ptr<char[]> own_;
+    void* host_ = nullptr;
+    void* address_ = nullptr;
+    std::size_t capacity_ = 0;
+};
+
+}  // namespace
+
+std::string proof_source(const Constraints& constraints, Backend backend) {
+    const interval::Sizes sizes = sizes_for(constraints, backend == Backend::cuda);
+    return kernel_source({"kernel/interval/branch.hpp"}) +
+           fmt::format(R"(
+RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {{
+    rootsweep::interval::branch_and_prune(arguments, {{{}, {}, {}, {}, {}, {}, {}, {}}});
+}}
+)",
+                       sizes.unknowns, sizes.equations, sizes.conditions, sizes.steps, sizes.terms,
+                       sizes.stack, sizes.relaxes, sizes.has_functions);
+}
+
+class Pruner::Memory {
+public:
+    Array steps, terms, outputs, resolutions, regions, input, output, counters, workspace;
+    std::unique_ptr<Queue> queue;
+};
+
+Pruner::Pruner(const Constraints& constraints, int threads)
+    : constraints_(constraints),
+      most_workers_(threads > 0 ? threads : available_threads()),
+      rounds_(
+          std::clamp(2e5 / constraints.sizes.steps / constraints.sizes.unknowns / constraints.sizes.unknowns,
+                     1.0, 200.0)),
+      memory_(std::make_unique<Memory>()) {}
+
+Pruner::Pruner(const Constraints& constraints, Device& device, std::shared_ptr<const Program> program)
+    : constraints_(constraints),
+      device_(&device),
+      program_(std::move(program)),
+      most_workers_(most_workers_on(device.info(), constraints)),
+      rounds_(2),
+      memory_(std::make_unique<Memory>()) {
+    memory_->queue = device.make_queue();
+}
+
+Pruner::~Pruner() = default;
+
+void Pruner::launch(const interval::ProofArguments& arguments) {
+    if (device_ != nullptr) {
+        memory_->queue->launch(*program_, &arguments,
+                               {.workers = arguments.workers, .block_size = gpu_block});
+        return;
+    }
+    parallel_for(arguments.workers, static_cast<int>(arguments.workers),
+                 [&](std::size_t) { interval::branch_and_prune(arguments, arguments.sizes); });
+}
+
+void Pruner::adapt_rounds(double seconds, const interval::Counters& counters, std::size_t workers) {
+    const double ratio = (on_gpu() ? gpu_launch_seconds : cpu_launch_seconds) / seconds;
+    // A launch that ran out of boxes says nothing of how long a full one takes.
+    const bool was_busy = counters.rounds > 0.25 * rounds_ * static_cast<double>(workers);
+    if (ratio < 1 || was_busy) rounds_ = std::max(1.0, rounds_ * std::min(ratio, 2.0));
+}
+
+std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small) {
+    const interval::Sizes sizes = sizes_for(constraints_, on_gpu());
+    const std::size_t record = interval::record_size(sizes.unknowns);
+    const std::size_t workers = std::min(most_workers_, pool.size());
+    const auto rounds = static_cast<std::size_t>(rounds_);
+    pool.take(workers * std::clamp<std::size_t>(rounds / 2, 1, on_gpu() ? 3 : 1024), batch_);
+    const std::size_t count = batch_.size() / record;
+    const std::size_t output_limit = workers * (on_gpu() ? 2 : 1024);
+
+    Memory& memory = *memory_;
+    Queue* const queue = memory.queue.get();
+    memory.output.reserve(device_, sizeof(double) * record * (output_limit + workers * (sizes.stack + 2)));
+    const std::size_t lanes = on_gpu() ? whole_blocks(most_workers_) : most_workers_;
+    memory.workspace.reserve(device_, lanes * workspace_bytes(constraints_, on_gpu()), true);
+    const interval::ProofArguments arguments{
+        .sizes = sizes,
+        .steps = memory.steps.upload(device_, queue, constraints_.steps),
+        .terms = memory.terms.upload(device_, queue, constraints_.terms),
+        .outputs = memory.outputs.upload(device_, queue, constraints_.outputs),
+        .resolutions = memory.resolutions.upload(device_, queue, settings.resolutions),
+        .regions = memory.regions.upload(device_, queue, settings.regions),
+        .region_count = static_cast<int>(settings.regions.size() / record),
+        .input = memory.input.upload(device_, queue, batch_),
+        .input_count = static_cast<u32>(count),
+        .output = memory.output.address<double>(),
+        .output_limit = static_cast<u32>(output_limit),
+        .counters = memory.counters.upload(device_, queue, std::vector<interval::Counters>(1)),
+        .workspace = memory.workspace.address<double>(),
+        .workers = static_cast<u32>(workers),
+        .rounds = static_cast<u32>(rounds),
+    };
+    const Stopwatch watch;
+    launch(arguments);
+    const interval::Counters counters = memory.counters.download<interval::Counters>(queue, 1).front();
+    adapt_rounds(watch.seconds(), counters, workers);
+
+    for (std::size_t index = counters.taken; index < count; ++index) {
+        pool.add(std::span(batch_).subspan(index * record, record));
+    }
+    const std::span<const double> written = memory.output.download<double>(queue, counters.written * record);
+    for (std::size_t start = 0; start < written.size(); start += record) {
+        const std::span<const double> box = written.subspan(start, record);
+        if (box.back() == interval::too_small) {
+            small.insert(small.end(), box.begin(), box.end());
+        } else {
+            pool.add(box);
+        }
+    }
+    return counters.examined;
+}
+
+}  // namespace rootsweep
