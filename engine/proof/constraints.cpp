@@ -75,6 +75,17 @@ void collect_like_terms(std::vector<Weighted>& terms) {
     terms = std::move(collected);
 }
 
+/// Tells equal sums by their numbers. Empty if one is inexact: two numbers can have the same enclosure.
+std::vector<double> exact_key(const Linear& sum) {
+    if (sum.constant.low != sum.constant.high) return {};
+    std::vector<double> key{sum.constant.low};
+    for (const auto& [step, weight] : sum.terms) {
+        if (weight.low != weight.high) return {};
+        key.insert(key.end(), {static_cast<double>(step), weight.low});
+    }
+    return key;
+}
+
 Linear alone(int step, Interval weight = point(1)) {
     return {.terms = {{step, weight}}};
 }
@@ -166,6 +177,9 @@ private:
                 return raised(a, node.immediate);
             case Op::select:
                 return alone(selected(a, b, take(node.args[2])));
+            case Op::sin:
+            case Op::cos:
+                return waved(code_of(node.op), std::move(a));
             default:
                 break;
         }
@@ -194,6 +208,14 @@ private:
             return {.constant = power(base.constant, exponent)};
         const int step = as_step(base);
         return alone(operation(Code::integer_power, step, step, exponent));
+    }
+
+    /// Couplings come in pairs, such as sin(a - b) and sin(b - a), which one step can serve.
+    Linear waved(Code code, Linear angle) {
+        collect_like_terms(angle.terms);
+        const bool mirrored = !angle.terms.empty() && angle.terms.front().weight.high < 0;
+        const int step = as_step(mirrored ? scaled(std::move(angle), point(-1)) : std::move(angle));
+        return alone(operation(code, step, step), point(mirrored && code == Code::sin ? -1 : 1));
     }
 
     int selected(const Linear& condition, const Linear& yes, const Linear& no) {
@@ -236,6 +258,15 @@ private:
         if (sum.terms.size() == 1 && is_exactly(first.weight, 1) && is_exactly(sum.constant, 0))
             return first.step;
 
+        const std::vector<double> key = exact_key(sum);
+        if (key.empty()) return append_sum(sum);
+        const auto [known, is_new] = exact_sums_.try_emplace(key, 0);
+        if (is_new) known->second = append_sum(sum);
+        result_.steps[known->second].required |= now_required_;
+        return known->second;
+    }
+
+    int append_sum(const Linear& sum) {
         const int begin = static_cast<int>(result_.terms.size());
         for (const auto& [step, weight] : sum.terms) {
             const double centre = middle(weight);
@@ -252,6 +283,7 @@ private:
     std::vector<std::optional<Enclosure>> constants_;
     std::vector<Linear> sums_;
     std::map<std::array<int, 4>, int> operations_;
+    std::map<std::vector<double>, int> exact_sums_;
     bool now_required_ = true;
     Constraints result_;
 };

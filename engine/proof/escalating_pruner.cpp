@@ -3,8 +3,11 @@
 namespace rootsweep {
 namespace {
 
-constexpr double seconds_before_compiling = 0.4;
-constexpr double least_seconds_left = 2;
+// A compile takes a core for two or three seconds. It gains the CPU less than twice its speed, and a GPU far
+// more.
+constexpr double cpu_seconds_before_compiling = 2;
+constexpr double gpu_seconds_before_compiling = 0.3;
+constexpr double least_seconds_left = 4;
 /// One GPU thread takes a round of a larger system too slowly for a short launch.
 constexpr int most_gpu_unknowns = 24;
 constexpr int most_gpu_steps = 4000;
@@ -23,10 +26,10 @@ EscalatingPruner::~EscalatingPruner() {
 bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
     const DeviceInfo& device = device_.info();
     const interval::Sizes& sizes = constraints_.sizes;
-    const bool fits = device.backend != Backend::cuda ||
-                      (sizes.unknowns <= most_gpu_unknowns && sizes.steps + sizes.terms <= most_gpu_steps);
-    return device.can_compile && fits && built_in_seconds_ > seconds_before_compiling &&
-           stop.seconds_left() > least_seconds_left;
+    if (!device.can_compile || stop.seconds_left() < least_seconds_left) return false;
+    if (device.backend != Backend::cuda) return built_in_seconds_ > cpu_seconds_before_compiling;
+    return built_in_seconds_ > gpu_seconds_before_compiling && sizes.unknowns <= most_gpu_unknowns &&
+           sizes.steps + sizes.terms <= most_gpu_steps;
 }
 
 std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small,

@@ -6,6 +6,7 @@
 
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
+#include "proof/poles.hpp"
 
 namespace rootsweep {
 namespace {
@@ -55,6 +56,7 @@ public:
         Records small;
         boxes_ += pruner_.advance(pool_, settings(), small, stop_);
         if (small.empty()) return true;
+        drop_poles(constraints_, small);
         known_.settle(small, 8, stop_);
         unsettled_.insert(unsettled_.end(), small.begin(), small.end());
         return true;
