@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -20,18 +21,23 @@ struct Bounds {
 
 using Box = std::vector<Bounds>;
 
+struct PreciseRoot;
+
 struct Root {
     int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
     std::vector<double> x;
     Status status = Status::unverified;
     double residual = 0;              ///< The largest |f| at `x`.
-    double condition = 0;             ///< Of the Jacobian; infinite at a singular root.
+    double condition = 0;             ///< Of the Jacobian, in the maximum norm; infinite at a singular root.
     int rank = 0;                     ///< Of the Jacobian.
     std::optional<int> multiplicity;  ///< For one unknown, real or complex.
     bool on_boundary = false;
     Box enclosure;  ///< Certified roots: it holds the root.
-    Box unique_in;  ///< Certified roots: it holds the enclosure and no other root.
+    /// Certified roots: it holds the enclosure and no other root. Empty when the next root is too close for
+    /// doubles to part them.
+    Box unique_in;
     std::uint64_t hits = 0;
+    std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
 };
 
 /// A local minimum of the sum of squares that is no root.

@@ -42,6 +42,9 @@ public:
     /// no hits. The result is that of taking them one at a time, whatever the threads or the split into
     /// calls. When `stop` falls due, the labels of the endpoints done so far come back.
     std::vector<Label> absorb(std::span<const double> endpoints, const Stop& stop = {});
+    /// Like `absorb`, for points that are only suspected to lie near a root. It trusts no region but the
+    /// uniqueness boxes, so nothing that the table has seen before can hide a regular root.
+    std::vector<Label> examine(std::span<const double> points, const Stop& stop = {});
     void add_hits(const Label& label, std::uint64_t hits);
 
     /// Where regions overlap, the smallest decides.

@@ -1,0 +1,131 @@
+#include "verdict/interval_evaluator.hpp"
+
+#include <cstdlib>
+
+#include "verdict/interval_operations.hpp"
+
+namespace rootsweep {
+namespace {
+
+void inherit_flags(Enclosure& result, const Enclosure& argument) {
+    result.empty = result.empty || argument.empty;
+    result.defined = result.defined && argument.defined;
+    result.continuous = result.continuous && argument.continuous;
+    result.smooth = result.smooth && argument.smooth;
+}
+
+void select(const Enclosure& condition, const Enclosure& yes, const Enclosure& no, Enclosure& result) {
+    const bool may_be_false = condition.range.contains(0);
+    if (!may_be_false || condition.range.is_point()) {
+        const Enclosure& taken = may_be_false ? no : yes;
+        mpfi_set(result.range, taken.range);
+        inherit_flags(result, taken);
+        return;
+    }
+    mpfi_union(result.range, (yes.empty ? no : yes).range, (no.empty ? yes : no).range);
+    result.empty = yes.empty && no.empty;
+    result.defined = result.defined && yes.defined && no.defined;
+    result.continuous = false;
+}
+
+bool one_swamps_the_other(const Interval& a, const Interval& b) {
+    if (mpfr_regular_p(a.low()) == 0 || mpfr_regular_p(b.low()) == 0) return false;
+    return std::abs(mpfr_get_exp(a.low()) - mpfr_get_exp(b.low())) > a.precision() - 16 && !a.contains(0) &&
+           !b.contains(0);
+}
+
+void enclose_literal(const Literal& literal, Interval& result) {
+    if (literal.is_exact()) {
+        mpfi_set_d(result, literal.value);
+        return;
+    }
+    mpfr_set_str(result.low(), literal.decimal.c_str(), 10, MPFR_RNDD);
+    mpfr_set_str(result.high(), literal.decimal.c_str(), 10, MPFR_RNDU);
+}
+
+}  // namespace
+
+IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> parameters, Bits precision,
+                                     Ties ties)
+    : tape_(&tape), precision_(precision), ties_(ties) {
+    values_.reserve(tape.steps.size());
+    std::vector<bool> varies(tape.steps.size());
+    for (NodeId position = 0; position < std::ssize(tape.steps); ++position) {
+        const Node& step = tape.steps[position];
+        Interval& range = values_.emplace_back(Enclosure{Interval(precision)}).range;
+        varies[position] =
+            step.op == Op::unknown || std::any_of(step.args.begin(), step.args.end(), [&](NodeId argument) {
+                return argument != no_node && varies[argument];
+            });
+        if (varies[position]) {
+            varying_.push_back(position);
+        } else if (step.op == Op::literal) {
+            enclose_literal(tape.literals[step.immediate], range);
+        } else if (step.op == Op::parameter) {
+            range = enclose(parameters[step.immediate], precision);
+        } else if (step.op == Op::pi) {
+            mpfi_const_pi(range);
+        } else {
+            compute(position);
+            // A constant has no kink, whatever ties were met on the way to it.
+            Enclosure& constant = values_.back();
+            constant.continuous = constant.smooth = constant.defined;
+        }
+    }
+}
+
+void IntervalEvaluator::compute(NodeId position) {
+    const Node& step = tape_->steps[position];
+    Enclosure& result = values_[position];
+    const Enclosure& a = values_[step.args[0]];
+    const Enclosure& b = step.args[1] == no_node ? a : values_[step.args[1]];
+    result.empty = false;
+    result.defined = result.continuous = result.smooth = true;
+    inherit_flags(result, a);
+    if (step.op != Op::select) inherit_flags(result, b);
+    if (!result.empty && step.op == Op::select) {
+        select(a, b, values_[step.args[2]], result);
+    } else if (!result.empty) {
+        apply_to_intervals(step, a.range, b.range, ties_, result);
+        if (ties_ == Ties::equal && (step.op == Op::add || step.op == Op::subtract)) {
+            lost_a_term_ = lost_a_term_ || one_swamps_the_other(a.range, b.range);
+        }
+    }
+    result.defined = result.defined && !result.empty;
+    result.continuous = result.continuous && result.defined;
+    result.smooth = result.smooth && result.continuous;
+}
+
+template <class Load>
+void IntervalEvaluator::run(const Load& load_unknown) {
+    lost_a_term_ = false;
+    mpfr_clear_underflow();
+    for (const NodeId position : varying_) {
+        const Node& step = tape_->steps[position];
+        if (step.op == Op::unknown) {
+            load_unknown(values_[position].range, step.immediate);
+        } else {
+            compute(position);
+        }
+    }
+    lost_a_term_ = lost_a_term_ || mpfr_underflow_p() != 0;
+}
+
+void IntervalEvaluator::evaluate(std::span<const Interval> unknowns) {
+    run([&](Interval& range, int i) { mpfi_set(range, unknowns[i]); });
+}
+
+void IntervalEvaluator::evaluate(std::span<const Bounds> unknowns) {
+    run([&](Interval& range, int i) { mpfi_interv_d(range, unknowns[i].low, unknowns[i].high); });
+}
+
+void IntervalEvaluator::evaluate(std::span<const Real> unknowns) {
+    run([&](Interval& range, int i) { mpfi_set_fr(range, unknowns[i]); });
+}
+
+Interval enclose(const Number& number, Bits precision) {
+    if (!number.exact) return {Bounds{number.value, number.value}, precision};
+    return IntervalEvaluator(*number.exact, {}, precision)[0].range;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "verdict/interval_evaluator.hpp"
+
+namespace rootsweep {
+
+/// Sets the range of `result`, and lowers its flags as this operation alone demands.
+/// For every operation that has arguments but `select`. One of one argument ignores `b`.
+void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, Ties ties, Enclosure& result);
+
+}  // namespace rootsweep

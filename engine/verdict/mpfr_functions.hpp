@@ -1,0 +1,13 @@
+#pragma once
+
+#include "expr/op.hpp"
+#include "verdict/real.hpp"
+
+namespace rootsweep {
+
+using MpfrFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+
+/// MPFR's function for an operation of one argument; null for any other operation.
+MpfrFunction mpfr_function(Op op);
+
+}  // namespace rootsweep
