@@ -7,10 +7,14 @@
 namespace rootsweep {
 
 /// The system in the equation language, with its loops and functions expanded and its numbers exact.
-/// Reading the text gives the same unknowns, parameters and expressions.
+/// Reading the text gives the same unknowns, parameters and expressions. A shown quantity with no name of
+/// its own is named after its expanded form.
 std::string print_system(const System& system);
 
 /// A constant as exactly as it was given: "0.1", "2*pi".
 std::string print_number(const Number& number);
+
+/// One expression on one line, for the eye. Where it would be very long it ends in an ellipsis.
+std::string print_expression(const System& system, NodeId node);
 
 }  // namespace rootsweep

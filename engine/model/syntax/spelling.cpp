@@ -155,10 +155,10 @@ private:
     std::string_view constant_for(const Token& name) const {
         if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
         if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
+        if (name.qualified && name.text == "I") return "i";
         const bool as_in_python =
             name.text == "j" && behind().kind == Token::Kind::number && behind().span.end == name.span.begin;
-        const bool as_in_sympy = name.qualified && name.text == "I";
-        return declarations_.has_complex && (name.text == "i" || as_in_python || as_in_sympy) ? "i" : "";
+        return declarations_.has_complex && (name.text == "i" || as_in_python) ? "i" : "";
     }
 
     void read_undeclared_name() {

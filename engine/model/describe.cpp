@@ -1,0 +1,103 @@
+#include "model/describe.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/editing.hpp"
+#include "model/print.hpp"
+
+namespace rootsweep {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string range_text(const Range& range) {
+    return fmt::format("[{}, {}]", print_number(range.low), print_number(range.high));
+}
+
+std::string unknown_text(const Unknown& first, const Unknown* imaginary) {
+    std::string text = first.name + " in " + range_text(first.range);
+    if (imaginary) text += " x " + range_text(imaginary->range) + ", complex";
+    if (first.range.log) text += ", log";
+    if (first.periodic) text += ", periodic";
+    if (first.guess) text += ", guess " + format_number(*first.guess);
+    if (first.guess && imaginary) text += fmt::format("{:+}i", *imaginary->guess);
+    return first.declared ? text : text + ", not declared";
+}
+
+/// The conditions and iterations of a large system would take long to print and longer to read.
+std::vector<std::string> first_lines(std::size_t count, const auto& line) {
+    constexpr std::size_t most = 32;
+    std::vector<std::string> lines;
+    for (std::size_t position = 0; position < std::min(count, most); ++position)
+        lines.push_back(line(position));
+    if (count > most) lines.push_back(fmt::format("and {} more", count - most));
+    return lines;
+}
+
+}  // namespace
+
+std::vector<DescriptionSection> describe_sections(const System& system) {
+    std::vector<std::string> unknowns;
+    std::vector<std::string> parameters;
+    std::vector<std::string> equations;
+    std::vector<std::string> shown;
+    for (const Unknown& unknown : system.unknowns) {
+        if (unknown.part != Part::imaginary)
+            unknowns.push_back(unknown_text(unknown, unknown.part == Part::real ? &unknown + 1 : nullptr));
+    }
+    for (const Parameter& parameter : system.parameters) {
+        parameters.push_back(parameter.name + " = " + print_number(parameter.value));
+        if (parameter.range)
+            parameters.back() +=
+                " in " + range_text(*parameter.range) + (parameter.range->log ? ", log" : "");
+    }
+    for (const Equation& equation : system.equations) {
+        if (equation.part != Part::imaginary)
+            equations.push_back(equation.text + (equation.part == Part::real ? " (complex)" : ""));
+    }
+    for (const Shown& quantity : system.shown) shown.push_back(quantity.name);
+    const auto condition = [&](std::size_t position) {
+        return print_expression(system, system.conditions[position]);
+    };
+    const auto next = [&](std::size_t position) {
+        const Unknown& unknown = system.unknowns[position];
+        const std::string name =
+            unknown.part == Part::whole
+                ? unknown.name
+                : fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name);
+        return fmt::format("next {} = {}", name, print_expression(system, system.next[position]));
+    };
+
+    std::vector<DescriptionSection> sections{
+        {"Unknowns", unknowns},   {"Parameters", parameters},
+        {"Equations", equations}, {"Conditions", first_lines(system.conditions.size(), condition)},
+        {"Shown", shown},         {"Iteration", first_lines(system.next.size(), next)},
+        {"Notes", system.notes}};
+    std::erase_if(sections, [](const DescriptionSection& section) { return section.lines.empty(); });
+    return sections;
+}
+
+std::string summarize(const System& system) {
+    const auto is_part = [](const auto& item) { return item.part != Part::whole; };
+    const bool is_complex = std::any_of(system.unknowns.begin(), system.unknowns.end(), is_part) ||
+                            std::any_of(system.equations.begin(), system.equations.end(), is_part);
+    std::string text = counted(system.equations.size(), is_complex ? "real equation" : "equation") + " in " +
+                       counted(system.unknowns.size(), is_complex ? "real unknown" : "unknown");
+    if (!system.parameters.empty()) text += ", with " + counted(system.parameters.size(), "parameter");
+    return text;
+}
+
+std::string describe(const System& system) {
+    std::string text = summarize(system) + "\n";
+    for (const DescriptionSection& section : describe_sections(system)) {
+        text += "\n" + section.title + "\n";
+        for (const std::string& line : section.lines) text += "  " + line + "\n";
+    }
+    return text;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,296 @@
+#include "model/print.hpp"
+
+#include <algorithm>
+
+#include "expr/operations.hpp"
+#include "model/editing.hpp"
+#include "model/syntax/lexer.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// How tightly a text holds together.
+enum class Binding { sum, product, power, atom };
+
+struct Text {
+    std::string text;
+    Binding binding = Binding::atom;
+
+    std::string at(Binding needed) const { return binding < needed ? "(" + text + ")" : text; }
+};
+
+/// "15e-4" as "0.0015", and "15e-40" as "1.5e-39".
+std::string readable(std::string_view scientific) {
+    const std::string sign = scientific.starts_with('-') ? "-" : "";
+    const std::size_t mark = scientific.find('e');
+    std::string digits(scientific.substr(sign.size(), mark - sign.size()));
+    const long long point = std::ssize(digits) + std::stoll(std::string(scientific.substr(mark + 1)));
+    if (point <= 0 && point > -4) return sign + "0." + std::string(-point, '0') + digits;
+    if (point > 0 && point < std::ssize(digits)) return sign + digits.insert(point, ".");
+    if (digits.size() > 1) digits.insert(1, ".");
+    return fmt::format("{}{}e{}", sign, digits, point - 1);
+}
+
+std::string exact_text(const Literal& literal) {
+    if (!literal.is_exact()) return readable(literal.decimal);
+    std::string text = format_number(literal.value);
+    if (Literal::parse(text).is_exact()) return text;
+    constexpr int most_digits_of_a_double = 767;
+    return fmt::format("{:.{}g}", literal.value, most_digits_of_a_double);
+}
+
+/// "c" for the parameters "re(c)" and "im(c)", and empty for a real one.
+std::string complex_name(const Parameter& parameter) {
+    return parameter.name.ends_with(')') ? parameter.name.substr(3, parameter.name.size() - 4) : "";
+}
+
+class Printer {
+public:
+    explicit Printer(const System& system) : system_(system) {
+        std::vector<std::string> names;
+        for (const Unknown& unknown : system.unknowns) names.push_back(unknown.name);
+        for (const Parameter& parameter : system.parameters) {
+            names.push_back(complex_name(parameter).empty() ? parameter.name : complex_name(parameter));
+        }
+        const auto is_taken = [&](const std::string& word) {
+            return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+                return name == word || name.starts_with(word + '[');
+            });
+        };
+        const bool has_unit = std::any_of(system.unknowns.begin(), system.unknowns.end(),
+                                          [](const Unknown& unknown) { return unknown.part != Part::whole; });
+        if (is_taken("pi")) pi_ = "math.pi";
+        if (is_taken("i") || !has_unit) unit_ = "sympy.I";
+        for (int attempt = 1; is_taken(temporary_); ++attempt) temporary_ = fmt::format("t{}", attempt);
+    }
+
+    /// With `definitions`, shared and long parts get `let` lines there. Without, long parts are cut short.
+    std::vector<Text> print(const Tape& tape, std::string* definitions) {
+        constexpr std::size_t longest_shared = 24;
+        constexpr std::size_t longest = 400;
+        std::vector<int> uses(tape.steps.size());
+        for (const NodeId output : tape.outputs) ++uses[output];
+        for (const Node& step : tape.steps) {
+            for (const NodeId argument : step.args) {
+                if (argument != no_node) ++uses[argument];
+            }
+        }
+        std::vector<Text> texts;
+        for (const Node& step : tape.steps) {
+            Text text = print_step(step, tape, texts);
+            const bool is_long =
+                step.args[0] != no_node &&
+                text.text.size() > (definitions && uses[texts.size()] > 1 ? longest_shared : longest);
+            if (is_long && definitions) {
+                const std::string name = fmt::format("{}[{}]", temporary_, ++temporaries_);
+                *definitions += fmt::format("let {} = {}\n", name, text.text);
+                text = {name};
+            } else if (is_long) {
+                text.text = language::shortened(text.text, longest);
+            }
+            for (const NodeId argument : step.args) {
+                if (argument != no_node && --uses[argument] == 0) std::string().swap(texts[argument].text);
+            }
+            texts.push_back(std::move(text));
+        }
+        std::vector<Text> outputs;
+        for (const NodeId output : tape.outputs) outputs.push_back(texts[output]);
+        return outputs;
+    }
+
+    Text number(const Number& number, std::string* definitions) {
+        if (number.exact) return print(*number.exact, definitions).front();
+        return literal({number.value});
+    }
+
+    std::string whole() {
+        std::string lines = parameters();
+        lines += unknowns();
+        lines += statements();
+        return definitions_ + lines;
+    }
+
+private:
+    static Text literal(const Literal& literal) {
+        const std::string text = exact_text(literal);
+        return {text, text.starts_with('-') ? Binding::sum : Binding::atom};
+    }
+
+    Text print_step(const Node& step, const Tape& tape, const std::vector<Text>& texts) const {
+        const auto argument = [&](int position, Binding needed = Binding::sum) {
+            return texts[step.args[position]].at(needed);
+        };
+        const auto infix = [&](const char* sign, Binding own, Binding right) {
+            return Text{argument(0, own) + sign + argument(1, right), own};
+        };
+        const auto comparison = [&](const char* sign) {
+            return Text{"(" + argument(0) + sign + argument(1) + ")"};
+        };
+        // clang-format off
+        switch (step.op) {
+            case Op::literal: return literal(tape.literals[step.immediate]);
+            case Op::unknown: return {unknown(system_.unknowns[step.immediate])};
+            case Op::parameter: return {system_.parameters[step.immediate].name};
+            case Op::pi: return {pi_};
+            case Op::add: return infix(" + ", Binding::sum, Binding::product);
+            case Op::subtract: return infix(" - ", Binding::sum, Binding::product);
+            case Op::multiply: return infix("*", Binding::product, Binding::power);
+            case Op::divide: return infix("/", Binding::product, Binding::power);
+            case Op::negate: return {"-" + argument(0, Binding::power), Binding::sum};
+            case Op::integer_power: return {fmt::format("{}^{}", argument(0, Binding::atom), step.immediate), Binding::power};
+            case Op::pow: return {argument(0, Binding::atom) + "^" + argument(1, Binding::atom), Binding::power};
+            case Op::less: return comparison(" < ");
+            case Op::less_equal: return comparison(" <= ");
+            case Op::equal: return comparison(" == ");
+            case Op::select: return {"(" + argument(0) + " ? " + argument(1) + " : " + argument(2) + ")"};
+            default: break;
+        }
+        // clang-format on
+        const Operation& row = operation(step.op);
+        return {fmt::format("{}({}{})", row.name, argument(0), row.arity == 2 ? ", " + argument(1) : "")};
+    }
+
+    static std::string unknown(const Unknown& unknown) {
+        if (unknown.part == Part::whole) return unknown.name;
+        return fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name);
+    }
+
+    std::string complex(const Text& re, const Text& im) const {
+        return re.text + " + " + unit_ + "*" + im.at(Binding::power);
+    }
+
+    std::string range(const Range& range) {
+        const std::string low = number(range.low, &definitions_).text;
+        return fmt::format("[{}, {}]", low, number(range.high, &definitions_).text);
+    }
+
+    std::string parameters() {
+        std::string lines;
+        for (auto parameter = system_.parameters.begin(); parameter != system_.parameters.end();
+             ++parameter) {
+            const Text value = number(parameter->value, &definitions_);
+            std::string ranges = parameter->range ? " in " + range(*parameter->range) : "";
+            if (const std::string name = complex_name(*parameter); name.empty()) {
+                lines += fmt::format("param {} = {}", parameter->name, value.text);
+            } else {
+                ++parameter;
+                lines += fmt::format("param {} = {}", name,
+                                     complex(value, number(parameter->value, &definitions_)));
+                if (parameter->range) ranges += " x " + range(*parameter->range);
+            }
+            lines += ranges + (parameter->range && parameter->range->log ? " log\n" : "\n");
+        }
+        return lines;
+    }
+
+    std::string unknowns() {
+        std::string lines;
+        const auto guess = [](const Unknown& unknown) {
+            return Text{format_number(*unknown.guess), Binding::sum};
+        };
+        for (std::size_t position = 0; position < system_.unknowns.size(); ++position) {
+            const Unknown& first = system_.unknowns[position];
+            const Unknown* second = first.part == Part::real ? &system_.unknowns[++position] : nullptr;
+            lines += (second ? "complex " : "var ") + first.name;
+            if (first.guess)
+                lines += " = " + (second ? complex(guess(first), guess(*second)) : guess(first).text);
+            lines += " in " + range(first.range);
+            if (second) lines += " x " + range(second->range);
+            lines += first.range.log ? " log\n" : first.periodic ? " periodic\n" : "\n";
+        }
+        return lines;
+    }
+
+    static bool is_inequality(const Node& node) { return node.op == Op::less || node.op == Op::less_equal; }
+
+    /// Every expression of `statements`, in the order in which it takes them.
+    std::vector<NodeId> outputs() const {
+        std::vector<NodeId> nodes;
+        for (const Equation& equation : system_.equations) nodes.push_back(equation.residual);
+        for (const NodeId condition : system_.conditions) {
+            const Node& node = system_.graph[condition];
+            nodes.push_back(is_inequality(node) ? node.args[0] : condition);
+            if (is_inequality(node)) nodes.push_back(node.args[1]);
+        }
+        nodes.insert(nodes.end(), system_.next.begin(), system_.next.end());
+        for (const Shown& shown : system_.shown) {
+            nodes.push_back(shown.real);
+            if (shown.imaginary != no_node) nodes.push_back(shown.imaginary);
+        }
+        return nodes;
+    }
+
+    static bool is_label(const std::string& name) {
+        const std::vector<language::Token> tokens = language::tokenize(name);
+        const bool has_plain_indices =
+            tokens.size() > 1 &&
+            name.find_first_not_of("-0123456789,", tokens[1].span.end) == name.size() - 1;
+        return tokens.front().is_name() && (tokens.size() == 1 || (tokens[1].is("[") && has_plain_indices));
+    }
+
+    std::string statements() {
+        const std::vector<Text> texts = print(make_tape(system_.graph, outputs()), &definitions_);
+        auto next = texts.begin();
+        const auto take = [&](bool is_complex = false) {
+            const Text& first = *next++;
+            return is_complex ? complex(first, *next++) : first.text;
+        };
+        // A name such as `show` must not start a line.
+        const auto guarded = [](const std::string& text) {
+            return language::lowercase(text).starts_with("show") ? "(" + text + ")" : text;
+        };
+        std::string lines;
+        for (const Equation& equation : system_.equations) {
+            if (equation.part == Part::imaginary) continue;
+            const std::string text = take(equation.part == Part::real);
+            lines += equation.rate_of ? system_.unknowns[*equation.rate_of].name + "' = " + text + "\n"
+                                      : guarded(text) + " = 0\n";
+        }
+        for (const NodeId condition : system_.conditions) {
+            const Node& node = system_.graph[condition];
+            lines += guarded(take());
+            lines += !is_inequality(node) ? " > 0\n" : (node.op == Op::less ? " < " : " <= ") + take() + "\n";
+        }
+        for (std::size_t position = 0; position < system_.next.size(); ++position) {
+            const Unknown& unknown = system_.unknowns[position];
+            if (unknown.part != Part::imaginary)
+                lines += "next " + unknown.name + " = " + take(unknown.part == Part::real) + "\n";
+        }
+        for (const Shown& shown : system_.shown) {
+            const std::string text = take(shown.imaginary != no_node);
+            lines += "show " + (is_label(shown.name) ? shown.name + " = " + text : "(" + text + ")") + "\n";
+        }
+        return lines;
+    }
+
+    const System& system_;
+    std::string pi_ = "pi";
+    std::string unit_ = "i";
+    std::string temporary_ = "t";
+    int temporaries_ = 0;
+    std::string definitions_;
+};
+
+}  // namespace
+
+std::string format_number(double value) {
+    return fmt::format("{}", value + 0.0);
+}
+
+std::string print_system(const System& system) {
+    return Printer(system).whole();
+}
+
+std::string print_number(const Number& number) {
+    const System none;
+    return Printer(none).number(number, nullptr).text;
+}
+
+std::string print_expression(const System& system, NodeId node) {
+    const std::string text = Printer(system).print(make_tape(system.graph, {&node, 1}), nullptr).front().text;
+    const Op op = system.graph[node].op;
+    const bool is_bracketed = op >= Op::less && op <= Op::select && text.ends_with(')');
+    return is_bracketed ? text.substr(1, text.size() - 2) : text;
+}
+
+}  // namespace rootsweep
