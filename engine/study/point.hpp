@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -32,6 +33,8 @@ struct PointRoot {
     std::optional<Spectrum> spectrum;  ///< For `x' =` systems.
     Box enclosure;                     ///< Of a certified root.
     std::uint64_t hits = 0;
+    int branch = -1;  ///< In a diagram, the position of its branch.
+    int sheet = -1;   ///< In a diagram, it numbers the stretches of branches between turning points.
 };
 
 /// What was found at one set of parameter values.
@@ -43,6 +46,14 @@ struct PointResult {
     int stable_count() const;
     /// The commonest outcome. For a solve from one guess, its outcome.
     Outcome main_outcome() const;
+    void sort_roots();
 };
+
+/// The same angle within the range of a periodic unknown. Any other unknown keeps its value.
+double wrapped(const Unknown& unknown, double x);
+
+/// Calls `body(first, last)` on blocks that cover the indices below `count`, several for each thread.
+void for_each_block(std::size_t count, int threads,
+                    const std::function<void(std::size_t, std::size_t)>& body);
 
 }  // namespace rootsweep

@@ -26,6 +26,7 @@ struct StudySettings {
     struct Batch {
         std::string table;  ///< The path of the CSV file.
         bool from_guess = false;
+        std::string decimal;  ///< "point" or "comma". Empty: the table shows it.
 
         bool operator==(const Batch&) const = default;
     };

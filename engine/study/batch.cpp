@@ -1,0 +1,82 @@
+#include "study/batch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "study/point_search.hpp"
+#include "sweep/trace.hpp"
+
+namespace rootsweep {
+namespace {
+
+void check(const Problem& problem, const ParameterSets& sets) {
+    if (sets.values.size() != sets.count * sets.varied.size()) {
+        throw InputError(fmt::format("{} sets of {} parameters need {} values, not {}", sets.count,
+                                     sets.varied.size(), sets.count * sets.varied.size(),
+                                     sets.values.size()));
+    }
+    for (const int position : sets.varied) {
+        if (position < 0 || position >= std::ssize(problem.parameters())) {
+            throw InputError(fmt::format("there is no parameter at position {}", position));
+        }
+    }
+    const auto bad = std::ranges::find_if(sets.values, [](double value) { return !std::isfinite(value); });
+    if (bad != sets.values.end()) {
+        throw InputError(fmt::format("set {} has a parameter that is not a finite number",
+                                     (bad - sets.values.begin()) / sets.varied.size() + 1));
+    }
+}
+
+}  // namespace
+
+std::vector<PointResult> solve_batch(Engine& engine, const Problem& problem, const Options& options,
+                                     const ParameterSets& sets, const Stop& stop) {
+    check(problem, sets);
+    std::vector<PointResult> results(sets.count);
+    results.resize(PointSearch(engine, problem, sets, results, stop)
+                       .sample(options, {.starts_per_unknown = 128, .stands_alone = true}));
+    for (PointResult& result : results) result.sort_roots();
+    return results;
+}
+
+std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem& problem,
+                                                  const Options& options, const ParameterSets& sets,
+                                                  std::span<const double> guesses, const Stop& stop) {
+    check(problem, sets);
+    const std::size_t size = problem.unknown_count();
+    if (!guesses.empty() && guesses.size() != sets.count * size) {
+        throw InputError(fmt::format("{} guesses of {} unknowns need {} values, not {}", sets.count, size,
+                                     sets.count * size, guesses.size()));
+    }
+    PointSearch::Pass pass{.iteration = options.iteration, .ignore_box = true};
+    if (pass.iteration.method == Method::automatic) {
+        pass.iteration.method =
+            problem.equation_count() == problem.unknown_count() ? Method::hybrid : Method::lm;
+    }
+
+    std::vector<PointResult> results(sets.count);
+    PointSearch search(engine, problem, sets, results, stop);
+    const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
+    std::vector<double> repeated;
+    if (guesses.empty()) {
+        const std::vector<double> guess = starting_guess(problem);
+        for (std::size_t set = 0; set < at_a_time; ++set)
+            repeated.insert(repeated.end(), guess.begin(), guess.end());
+    }
+    std::size_t done = 0;
+    while (done < sets.count && !stop.due()) {
+        const std::size_t count = std::min(at_a_time, sets.count - done);
+        const std::span<const double> starts =
+            guesses.empty() ? std::span<const double>(repeated) : guesses.subspan(done * size);
+        pass.starts = Starts::listed(starts.first(count * size));
+        pass.starts.box = search_box(problem);
+        done += search.run(pass, consecutive(done, count));
+    }
+    results.resize(done);
+    return results;
+}
+
+}  // namespace rootsweep

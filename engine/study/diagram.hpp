@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "study/parameter_axis.hpp"
+#include "study/point.hpp"
+#include "sweep/engine.hpp"
+
+namespace rootsweep {
+
+enum class EventType {
+    fold,    ///< The branch turns back.
+    hopf,    ///< A pair of complex eigenvalues crosses the imaginary axis.
+    branch,  ///< Branches cross.
+};
+
+std::string_view name_of(EventType type);
+
+struct Event {
+    EventType type = EventType::fold;
+    double value = 0;  ///< Of the parameter.
+    std::vector<double> x;
+    double frequency = 0;  ///< Of a Hopf point, in radians per unit of time.
+};
+
+/// A point for drawing a branch. Most lie between the diagram's values, and are not judged.
+struct Vertex {
+    double value = 0;
+    std::vector<double> x;
+    /// Of the stretch from here to the next vertex.
+    std::optional<Stability> stability;
+};
+
+/// A connected curve of roots, through its folds.
+struct Branch {
+    std::vector<Vertex> vertices;
+    bool closed = false;  ///< A loop: its last vertex is its first.
+};
+
+/// A bifurcation diagram.
+struct Diagram {
+    static constexpr int most_steps = 100'000;
+
+    ParameterAxis axis;
+    std::vector<double> values;
+    std::vector<PointResult> points;  ///< One for each value; after a stop, for the first values only.
+    std::vector<Branch> branches;
+    std::vector<Event> events;  ///< By value.
+    bool finished = false;
+};
+
+/// Called on the working thread, some ten times a second at most, with what is known so far.
+using DiagramProgress = std::function<void(const Diagram&)>;
+
+/// Finds the roots at each of `values`, which ascend within the axis, then follows the curve through each
+/// root to join them, fill gaps and find the events. A stop returns what was found so far.
+Diagram scan_diagram(Engine& engine, const Problem& problem, const Options& options,
+                     const ParameterAxis& axis, std::vector<double> values,
+                     const DiagramProgress& progress = {}, const Stop& stop = {});
+
+/// A basin plot with a parameter as one axis. A root moves with the parameter, so a basin is that of a sheet:
+/// a stretch of a branch between turning points.
+struct ParameterBasins {
+    static constexpr std::size_t most_pixels = std::size_t{1} << 26;
+
+    Diagram diagram;  ///< At the centres of the pixels.
+    int length = 0;   ///< Pixels along the unknown.
+    /// `length` for each of the diagram's values, with both axes ascending. `root` is a root's `sheet`.
+    /// Empty after a stop.
+    std::vector<Fate> fates;
+
+    OutcomeCounts outcomes() const;
+    /// The picture's row `y` from the top, with the parameter along it or up the picture.
+    std::vector<Fate> row(int y, bool parameter_is_horizontal) const;
+};
+
+/// `line` is a plane of starts one pixel high, which is swept at `count` values. Throws InputError.
+ParameterBasins scan_basins(Engine& engine, const Problem& problem, const Options& options,
+                            const ParameterAxis& axis, int count, const Starts& line,
+                            const DiagramProgress& progress = {}, const Stop& stop = {});
+
+}  // namespace rootsweep

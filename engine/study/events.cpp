@@ -1,0 +1,121 @@
+#include "study/events.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rootsweep {
+namespace {
+
+// Off centre, so that a symmetric step does not land on the singular point itself.
+constexpr double split = 0.4871;
+// Nearer to a branch point than this share of a step, tangents are mostly rounding error.
+constexpr double coarse_share = 1.0 / 2048;
+constexpr double finest_width = 1e-15;
+constexpr int most_changes_in_a_step = 16;
+
+bool same_orientation(const CurvePoint& a, const CurvePoint& b) {
+    return a.orientation == b.orientation;
+}
+
+bool same_direction(const CurvePoint& a, const CurvePoint& b) {
+    return a.rising() == b.rising();
+}
+
+bool same_stability(const CurvePoint& a, const CurvePoint& b) {
+    return a.unstable_count() == b.unstable_count();
+}
+
+bool alike(const CurvePoint& a, const CurvePoint& b) {
+    return same_orientation(a, b) && same_direction(a, b) && same_stability(a, b);
+}
+
+struct Bracket {
+    CurvePoint before;
+    CurvePoint after;
+
+    double width() const { return distance(before.u, after.u); }
+    Scaled middle() const { return between(before.u, after.u, 0.5); }
+
+    /// Bisects until it is `wanted` wide. False when the curve does not lead from one end to the other.
+    bool narrow(Curve& curve, double wanted, bool (*same)(const CurvePoint&, const CurvePoint&)) {
+        for (double last = HUGE_VAL; width() > wanted;) {
+            if (width() > 0.9 * last) return false;
+            last = width();
+            std::optional<CurvePoint> inner = curve.advance(before, split * last);
+            if (!inner) return false;
+            (same(before, *inner) ? before : after) = std::move(*inner);
+        }
+        return true;
+    }
+};
+
+/// `outer` is the size of the determinant a good way off.
+std::optional<Change> branch_point(Curve& curve, Bracket bracket, double outer) {
+    Change change{.u = bracket.middle(), .after = bracket.after};
+    // At a pole the determinant changes sign through infinity.
+    if (std::min(bracket.before.log2_determinant, bracket.after.log2_determinant) > outer - 2) return change;
+    change.type = EventType::branch;
+    const std::optional<Curve::Crossing> crossing = curve.find_crossing(bracket.before);
+    if (crossing && distance(crossing->u, change.u) <= 16 * bracket.width()) {
+        if (!crossing->is_exact) return std::nullopt;
+        change.u = crossing->u;
+    } else {
+        bracket.narrow(curve, finest_width, same_orientation);
+        change.u = bracket.middle();
+    }
+    return change;
+}
+
+Change fold(Curve& curve, Bracket bracket) {
+    Change change{.type = EventType::fold, .after = bracket.after};
+    bracket.narrow(curve, finest_width, same_direction);
+    change.u = bracket.middle();
+    return change;
+}
+
+/// The eigenvalue with the least positive real part.
+std::complex<double> weakest_growth(const CurvePoint& point) {
+    return point.spectrum->eigenvalues[point.unstable_count() - 1];
+}
+
+/// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
+Change stability_change(Curve& curve, Bracket bracket, const CurvePoint& from, const CurvePoint& to) {
+    Change change{.after = bracket.after};
+    bracket.narrow(curve, finest_width, same_stability);
+    change.u = bracket.middle();
+    const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
+    const CurvePoint& far = gained > 0 ? to : from;
+    if (gained % 2 != 0 || far.unstable_count() == 0) return change;
+    const std::complex<double> crossing = weakest_growth(gained > 0 ? bracket.after : bracket.before);
+    // At a kink or a pole they jump across.
+    if (crossing.real() > 1e-3 * weakest_growth(far).real() + 1e-9 * std::abs(crossing)) return change;
+    change.frequency = std::abs(crossing.imag());
+    change.type = change.frequency > 1e3 * crossing.real() ? EventType::hopf : EventType::branch;
+    return change;
+}
+
+}  // namespace
+
+std::optional<std::vector<Change>> find_changes(Curve& curve, const CurvePoint& from, const CurvePoint& to) {
+    std::vector<Change> changes;
+    if (alike(from, to)) return changes;
+    const double coarse = coarse_share * distance(from.u, to.u);
+    for (CurvePoint reached = from; !alike(reached, to); reached = changes.back().after) {
+        Bracket bracket{reached, to};
+        if (changes.size() == most_changes_in_a_step || !bracket.narrow(curve, coarse, alike))
+            return std::nullopt;
+        if (!same_orientation(bracket.before, bracket.after)) {
+            const double outer = std::max(from.log2_determinant, to.log2_determinant);
+            std::optional<Change> change = branch_point(curve, std::move(bracket), outer);
+            if (!change) return std::nullopt;
+            changes.push_back(std::move(*change));
+        } else if (!same_direction(bracket.before, bracket.after)) {
+            changes.push_back(fold(curve, std::move(bracket)));
+        } else {
+            changes.push_back(stability_change(curve, std::move(bracket), from, to));
+        }
+    }
+    return changes;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,39 @@
+#include "study/point.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.hpp"
+
+namespace rootsweep {
+
+int PointResult::stable_count() const {
+    return static_cast<int>(std::ranges::count_if(roots, [](const PointRoot& root) {
+        return root.spectrum && root.spectrum->stability == Stability::stable;
+    }));
+}
+
+Outcome PointResult::main_outcome() const {
+    return static_cast<Outcome>(std::ranges::max_element(outcomes) - outcomes.begin());
+}
+
+void PointResult::sort_roots() {
+    std::ranges::sort(roots, {}, &PointRoot::x);
+}
+
+double wrapped(const Unknown& unknown, double x) {
+    const Range& range = unknown.range;
+    if (!unknown.periodic || (x >= range.low.value && x <= range.high.value)) return x;
+    return x - range.width() * std::floor((x - range.low.value) / range.width());
+}
+
+void for_each_block(std::size_t count, int threads,
+                    const std::function<void(std::size_t, std::size_t)>& body) {
+    constexpr std::size_t blocks_per_thread = 4;
+    const std::size_t blocks =
+        std::min(count, blocks_per_thread * (threads > 0 ? threads : available_threads()));
+    parallel_for(blocks, threads,
+                 [&](std::size_t block) { body(count * block / blocks, count * (block + 1) / blocks); });
+}
+
+}  // namespace rootsweep
