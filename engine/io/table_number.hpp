@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+
+namespace rootsweep {
+
+/// Which decimal marks some cells are known to use.
+struct DecimalMarks {
+    bool point = false;
+    bool comma = false;
+
+    /// Learns from a cell that can be read in one way only.
+    void note(std::string_view cell);
+    bool operator==(const DecimalMarks&) const = default;
+};
+
+/// What decides whether "1,234" and "1.234" are about one or about a thousand.
+struct NumberStyle {
+    DecimalMarks column;
+    DecimalMarks table;
+};
+
+struct CellNumber {
+    enum class Fault { none, empty, malformed, ambiguous, out_of_range };
+
+    double value = 0;
+    Fault fault = Fault::none;
+};
+
+/// Without the spaces around it, non-breaking ones included.
+std::string_view trimmed_cell(std::string_view cell);
+
+/// Reads a number as spreadsheets show it: "1.5", "1,5", "1,234.5", "1 234,5", "−2E-3", "12%".
+CellNumber read_cell_number(std::string_view cell, const NumberStyle& style);
+
+}  // namespace rootsweep
