@@ -50,7 +50,8 @@ Rgb from_oklch(double lightness, double chroma, double hue) {
     return pack(channels);
 }
 
-// Irrational strides keep consecutive slots far apart in lightness, which every viewer sees, as well as hue.
+// Irrational strides keep consecutive palette_slots far apart in lightness, which every viewer sees, as well
+// as hue.
 std::vector<Rgb> make_palette() {
     std::vector<Rgb> colours;
     for (const Rgb colour : first_colours) colours.push_back(opaque | colour);
@@ -117,11 +118,11 @@ Rgb outcome_colour(Outcome outcome) {
     return opaque | colours[static_cast<int>(outcome)];
 }
 
-Colourer::Colourer(Colouring colouring, int max_iterations, std::span<const int> slots)
+Colourer::Colourer(Colouring colouring, int max_iterations, std::span<const int> palette_slots)
     : colouring_(colouring) {
     max_iterations = std::max(max_iterations, 2);
     if (colouring == Colouring::root) {
-        for (const int slot : slots) roots_.push_back(root_colour(slot));
+        for (const int slot : palette_slots) roots_.push_back(root_colour(slot));
         for (int count = 0; count <= max_iterations; ++count) ramp_.push_back(brightness(count));
     } else if (colouring == Colouring::iterations) {
         for (int count = 0; count <= max_iterations; ++count)

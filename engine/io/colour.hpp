@@ -36,9 +36,9 @@ struct LegendEntry {
 /// Turns fates into pixels through look-up tables. Immutable, so threads may share it.
 class Colourer {
 public:
-    /// `slots[id]` is the palette slot of the root with that id. A root beyond `slots` has its id as its
-    /// slot.
-    Colourer(Colouring colouring, int max_iterations, std::span<const int> slots = {});
+    /// `palette_slots[id]` is the palette slot of the root with that id. A root beyond `palette_slots` has
+    /// its id as its slot.
+    Colourer(Colouring colouring, int max_iterations, std::span<const int> palette_slots = {});
 
     /// `pixels` has room for one pixel a fate.
     void paint(std::span<const Fate> fates, Rgb* pixels) const;

@@ -37,13 +37,14 @@ public:
     }
 
     /// Call once every root is known, before `write`.
-    void number_roots(const std::vector<Root>& roots, Colouring colouring, int max_iterations) {
+    void number_roots(const std::vector<Root>& roots, const BasinFiles& files, int max_iterations) {
         for (int position = 0; position < std::ssize(roots); ++position) {
             const auto id = static_cast<std::size_t>(roots[position].id);
             if (id >= positions_.size()) positions_.resize(id + 1, no_root);
             positions_[id] = position;
         }
-        colourer_.emplace(colouring, max_iterations, positions_);
+        colourer_.emplace(files.colouring, max_iterations,
+                          files.palette_slots ? files.palette_slots(roots) : positions_);
     }
 
     void write(std::span<const Fate> fates) {
@@ -154,7 +155,7 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
     BasinExport result{.tally = sweep(engine, table, request, first, stop)};
     if (result.tally.starts < pixels) return result;
 
-    if (files.any()) writer.number_roots(table.roots(), files.colouring, iteration.max_iterations);
+    if (files.any()) writer.number_roots(table.roots(), files, iteration.max_iterations);
     writer.write(kept);
     if (sweeps_twice) {
         request.counts_hits = false;

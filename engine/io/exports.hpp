@@ -18,6 +18,8 @@ struct BasinFiles {
     std::string csv;
     std::string npy;
     Colouring colouring = Colouring::root;
+    /// Gives each root's palette slot, by its id. Without it, colours follow the roots' numbers.
+    std::function<std::vector<int>(const std::vector<Root>&)> palette_slots;
     /// Grids of up to this many pixels are kept in memory. A larger one is swept a second time, straight into
     /// the files, since a root's number is known only when every root is.
     std::uint64_t pixels_in_memory = std::uint64_t{1} << 23;

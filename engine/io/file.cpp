@@ -13,8 +13,6 @@
 #include <system_error>
 #include <utility>
 
-#include "base/errors.hpp"
-
 namespace rootsweep {
 namespace {
 
@@ -161,9 +159,9 @@ void OutputFile::fail(int error) const {
         case ENOSPC:
         case EDQUOT:
         case EFBIG:
-            throw MachineError(what + ". Free some space, or choose another disk");
+            throw DiskError(what + ". Free some space, or choose another disk");
         case EIO:
-            throw MachineError(what);
+            throw DiskError(what);
         case EACCES:
         case EPERM:
         case EROFS:

@@ -4,7 +4,15 @@
 #include <string>
 #include <string_view>
 
+#include "base/errors.hpp"
+
 namespace rootsweep {
+
+/// A disk is full or failing. Unlike other machine errors, it says nothing about the GPU.
+class DiskError : public MachineError {
+public:
+    using MachineError::MachineError;
+};
 
 /// The largest equation file or project that is read, in bytes.
 inline constexpr std::size_t largest_input = std::size_t{256} << 20;
@@ -15,7 +23,7 @@ std::string read_file(const std::string& path);
 /// A file that appears whole or not at all. Bytes go to a temporary file beside it, which `commit` moves into
 /// place; without a commit, the old file stays as it was. A link is followed and permissions are kept.
 /// A pipe or a device is written directly, and "-" is standard output.
-/// Throws InputError for a path that cannot be written, and MachineError for a full or failing disk.
+/// Throws InputError for a path that cannot be written, and DiskError.
 class OutputFile {
 public:
     explicit OutputFile(std::string path);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -66,6 +67,26 @@ void check_image_size(long long width, long long height) {
     if (std::min(width, height) >= 1 && std::max(width, height) <= longest_image_side) return;
     throw InputError(fmt::format("a picture of {}x{} pixels cannot be made: each side must be from 1 to {}",
                                  width, height, longest_image_side));
+}
+
+ImageSize parse_image_size(std::string_view text) {
+    const auto side = [text](std::string_view digits) {
+        long long length = 0;
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), length);
+        if (error != std::errc() || end != digits.data() + digits.size())
+            throw InputError(fmt::format("'{}' is not a size like 1920x1080", text));
+        return length;
+    };
+    std::string_view first = text;
+    std::string_view second = text;
+    for (const std::string_view cross : {"x", "X", "×"}) {
+        const std::size_t position = text.find(cross);
+        if (position == std::string_view::npos) continue;
+        first = text.substr(0, position);
+        second = text.substr(position + cross.size());
+    }
+    check_image_size(side(first), side(second));
+    return {static_cast<int>(side(first)), static_cast<int>(side(second))};
 }
 
 Starts plane_starts(const Problem& problem, const View& view, int width, int height) {

@@ -45,6 +45,14 @@ inline constexpr int longest_image_side = 32'768;
 /// Throws InputError unless both sides are from 1 to `longest_image_side`.
 void check_image_size(long long width, long long height);
 
+struct ImageSize {
+    int width = 0;
+    int height = 0;
+};
+
+/// Reads and checks "1920x1080", or "512" for a square.
+ImageSize parse_image_size(std::string_view text);
+
 /// One start at each pixel's centre. With one real unknown there is no y axis.
 /// Throws InputError for a name that is no unknown, or a bad size.
 Starts plane_starts(const Problem& problem, const View& view, int width, int height);
