@@ -1,0 +1,21 @@
+#include "cli/command.hpp"
+
+namespace rootsweep::cli {
+
+Command solve_command();
+Command basins_command();
+Command trace_command();
+Command check_command();
+Command devices_command();
+
+std::vector<Command> all_commands() {
+    std::vector<Command> commands;
+    commands.push_back(solve_command());
+    commands.push_back(basins_command());
+    commands.push_back(trace_command());
+    commands.push_back(check_command());
+    commands.push_back(devices_command());
+    return commands;
+}
+
+}  // namespace rootsweep::cli
