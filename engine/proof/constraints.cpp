@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "proof/interval_evaluator.hpp"
+#include "proof/box_evaluator.hpp"
 
 namespace rootsweep {
 namespace {

@@ -124,7 +124,7 @@ void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) 
     for (std::size_t batch = patience; done < waiting.size() && !stop.due(); batch *= 2) {
         const auto records = std::span(waiting).subspan(done, std::min(batch, waiting.size() - done));
         const std::size_t roots_before = roots_.size();
-        const std::vector<Label> labels = table_.absorb(middles(records), stop);
+        const std::vector<Label> labels = table_.examine(middles(records), stop);
         if (table_.revision() != revision_ || table_.root_count() != roots_before) refresh();
 
         const std::size_t unsettled_before = unsettled.size();

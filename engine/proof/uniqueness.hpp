@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/problem.hpp"
-#include "proof/interval_evaluator.hpp"
+#include "proof/box_evaluator.hpp"
 
 namespace rootsweep {
 
@@ -18,7 +18,7 @@ public:
 private:
     const Problem& problem_;
     std::vector<Bounds> parameters_;
-    IntervalEvaluator linearization_;
+    BoxEvaluator linearization_;
 };
 
 }  // namespace rootsweep

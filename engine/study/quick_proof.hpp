@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "proof/interval_evaluator.hpp"
+#include "proof/box_evaluator.hpp"
 #include "study/linear_solver.hpp"
 #include "study/point.hpp"
 
@@ -54,9 +54,9 @@ private:
 
     Evaluator linearization_;
     Evaluator residuals_;
-    IntervalEvaluator interval_linearization_;
-    IntervalEvaluator interval_residuals_;
-    IntervalEvaluator interval_conditions_;
+    BoxEvaluator interval_linearization_;
+    BoxEvaluator interval_residuals_;
+    BoxEvaluator interval_conditions_;
     LinearSolver solver_;
 
     std::vector<double> step_;

@@ -1,4 +1,4 @@
-#include "proof/interval_evaluator.hpp"
+#include "proof/box_evaluator.hpp"
 
 #include <cmath>
 
@@ -52,7 +52,7 @@ Enclosure apply_to_intervals(const Node& node, const Enclosure& a, const Enclosu
     return {result.range, weaker(result.grade, weaker(a.grade, second.grade))};
 }
 
-IntervalEvaluator::IntervalEvaluator(const Tape& tape)
+BoxEvaluator::BoxEvaluator(const Tape& tape)
     : tape_(&tape), values_(tape.steps.size() + 1), outputs_(tape.outputs.size()) {
     for (std::size_t position = 0; position < tape.steps.size(); ++position) {
         const Node& step = tape.steps[position];
@@ -62,8 +62,8 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape)
     }
 }
 
-std::span<const Enclosure> IntervalEvaluator::operator()(std::span<const Bounds> unknowns,
-                                                         std::span<const Bounds> parameters) {
+std::span<const Enclosure> BoxEvaluator::operator()(std::span<const Bounds> unknowns,
+                                                    std::span<const Bounds> parameters) {
     Enclosure* const values = values_.data() + 1;  // An absent argument, -1, reads the spare first element.
     Enclosure* result = values;
     for (const Node& step : tape_->steps) {
@@ -83,7 +83,7 @@ std::span<const Enclosure> IntervalEvaluator::operator()(std::span<const Bounds>
 
 Bounds bounds_of(const Number& number) {
     if (!number.exact) return {number.value, number.value};
-    const Interval range = IntervalEvaluator(*number.exact)({}, {}).front().range;
+    const Interval range = BoxEvaluator(*number.exact)({}, {}).front().range;
     return is_empty(range) ? Bounds{-HUGE_VAL, HUGE_VAL} : Bounds{range.low, range.high};
 }
 

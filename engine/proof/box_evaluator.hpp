@@ -11,9 +11,9 @@ namespace rootsweep {
 
 /// Runs a tape in the proof kernel's intervals of doubles: many times faster than MPFI, and rigorous as long
 /// as the maths library keeps its error bounds. The tape must outlive it. Use one for each thread.
-class IntervalEvaluator {
+class BoxEvaluator {
 public:
-    explicit IntervalEvaluator(const Tape& tape);
+    explicit BoxEvaluator(const Tape& tape);
 
     /// The outputs, valid until the next call. Where a function and its derivatives all have
     /// `Grade::continuous`, it has no pole, jump or kink in the box.
