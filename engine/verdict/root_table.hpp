@@ -33,7 +33,8 @@ class RootTable {
 public:
     static constexpr std::size_t most_roots = 1'000'000;
 
-    explicit RootTable(const Problem& problem, int threads = 0);
+    /// It takes no root beyond `capacity`: endpoints at further roots count as roots without an id.
+    explicit RootTable(const Problem& problem, int threads = 0, std::size_t capacity = most_roots);
     RootTable(RootTable&&) noexcept;
     RootTable& operator=(RootTable&&) noexcept;
     ~RootTable();
@@ -55,9 +56,12 @@ public:
     /// The isolated roots in the box, sorted by their coordinates.
     std::vector<Root> roots() const;
     std::size_t root_count() const;
+    /// The isolated roots that were met beyond the box or against a condition.
+    std::vector<Root> outside_roots() const;
+    /// Lowest residual first.
     std::vector<Minimum> minima() const;
     std::vector<SolutionSet> solution_sets() const;
-    bool full() const { return root_count() >= most_roots; }
+    bool full() const;
     const Problem& problem() const;
 
 private:

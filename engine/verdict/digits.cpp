@@ -1,0 +1,97 @@
+#include "verdict/digits.hpp"
+
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "verdict/interval_evaluator.hpp"
+#include "verdict/precise_root.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr double bits_per_digit = 3.3219280948873623;
+constexpr Bits most_precision_for_digits = 1 << 17;
+
+/// The root to at least `bits` bits of each coordinate that is not zero, or as near to that as can be had.
+IntervalVector sharpened(const Problem& problem, const Root& root, double bits) {
+    RefineOptions options = RefineOptions::near(problem, root.x, {});
+    const RealVector start = root.precise ? root.precise->limit.x : to_reals(root.x, 53);
+    double smallest = 0;
+    for (std::size_t i = 0; i < start.size(); ++i) {
+        if (!start[i].is_zero())
+            smallest = std::min(smallest, start[i].log2() - std::log2(options.scales[i]));
+    }
+    options.goal = bits - smallest + 64;
+    options.resolves_zeros = false;
+    options.most_precision = most_precision_for_digits;
+    if (root.precise && root.precise->limit.accuracy >= options.goal - 32) return root.precise->limit.box;
+
+    if (std::optional<Limit> limit = locate(problem, start, options); limit && limit->holds)
+        return limit->box;
+    if (root.precise) return root.precise->limit.box;
+    IntervalVector box;
+    for (std::size_t i = 0; i < root.x.size(); ++i) {
+        box.emplace_back(root.enclosure.empty() ? Bounds{root.x[i], root.x[i]} : root.enclosure[i], 53);
+    }
+    return box;
+}
+
+/// As "%#g" would write it, but in every locale.
+std::string decimal(const Real& value, int digits) {
+    mpfr_exp_t point = 0;
+    char* const raw = mpfr_get_str(nullptr, &point, 10, digits, value, MPFR_RNDN);
+    const std::string sign = raw[0] == '-' ? "-" : "";
+    std::string text = raw + sign.size();
+    mpfr_free_str(raw);
+    if (point > digits || point < -3) {
+        if (digits > 1) text.insert(1, ".");
+        return sign + text + "e" + std::to_string(point - 1);
+    }
+    if (point <= 0) return sign + "0." + std::string(-point, '0') + text;
+    if (point < digits) text.insert(point, ".");
+    return sign + text;
+}
+
+double value_of(const Enclosure& value) {
+    if (value.empty) return NAN;
+    return value.may_be_zero() ? 0 : value.range.middle().to_double();
+}
+
+}  // namespace
+
+std::vector<std::string> root_digits(const Problem& problem, const Root& root, int digits) {
+    if (digits < 1 || digits > most_digits) throw InputError("the number of digits must be from 1 to 1,000");
+    std::vector<std::string> texts;
+    for (const Interval& range : sharpened(problem, root, std::max(128.0, digits * bits_per_digit))) {
+        const Real value = range.middle();
+        const double known = (value.log2() - range.width().log2()) / bits_per_digit - 1;
+        texts.push_back(
+            range.contains(0) ? "0" : decimal(value, static_cast<int>(std::clamp<double>(known, 1, digits))));
+    }
+    return texts;
+}
+
+std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root) {
+    const System& system = problem.system();
+    if (system.shown.empty()) return {};
+    std::vector<NodeId> outputs;
+    for (const Shown& shown : system.shown) {
+        outputs.push_back(shown.real);
+        if (shown.imaginary != no_node) outputs.push_back(shown.imaginary);
+    }
+    const Tape tape = make_tape(system.graph, outputs);
+    const IntervalVector box = sharpened(problem, root, 128);
+    IntervalEvaluator values(tape, problem.parameters(), std::max<Bits>(256, box.front().precision()),
+                             Ties::equal);
+    values.evaluate(box);
+
+    std::vector<std::complex<double>> results;
+    std::size_t output = 0;
+    for (const Shown& shown : system.shown) {
+        const double real = value_of(values[output++]);
+        results.emplace_back(real, shown.imaginary == no_node ? 0 : value_of(values[output++]));
+    }
+    return results;
+}
+
+}  // namespace rootsweep

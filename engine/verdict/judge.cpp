@@ -1,0 +1,196 @@
+#include "verdict/judge.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+#include "verdict/interval_evaluator.hpp"
+#include "verdict/isolation.hpp"
+#include "verdict/judge_stages.hpp"
+#include "verdict/krawczyk.hpp"
+#include "verdict/minimum.hpp"
+#include "verdict/placement.hpp"
+#include "verdict/precise_root.hpp"
+#include "verdict/survey.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Kind = Judgement::Kind;
+
+/// NaN where an equation is undefined.
+double largest_residual(const Problem& problem, std::span<const double> x) {
+    Evaluator evaluate(problem.residuals());
+    double largest = 0;
+    for (const double value : evaluate(x, problem.parameter_values())) {
+        if (std::isnan(value)) return value;
+        largest = std::max(largest, std::abs(value));
+    }
+    return largest;
+}
+
+/// Rounding a root may push it out of the domain, and doubles may overflow at it. The exact root then stands
+/// in.
+double residual_of(const Problem& problem, const Root& root) {
+    const double residual = largest_residual(problem, root.x);
+    if (std::isfinite(residual) || !root.precise) return residual;
+    const Limit& limit = root.precise->limit;
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), limit.precision(), Ties::equal);
+    residuals.evaluate(limit.box);
+    double largest = 0;
+    for (std::size_t k = 0; k < residuals.size(); ++k) {
+        largest = std::max(largest, std::abs(residuals[k].range.middle().to_double()));
+    }
+    return std::min(largest, DBL_MAX);
+}
+
+bool has_one_unknown(const Problem& problem) {
+    const std::vector<Unknown>& unknowns = problem.system().unknowns;
+    return unknowns.size() == 1 || (unknowns.size() == 2 && unknowns.front().part == Part::real);
+}
+
+bool is_exact_root(const Problem& problem, const std::vector<double>& x) {
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), 1024);
+    residuals.evaluate(to_reals(x, 53));
+    for (std::size_t k = 0; k < residuals.size(); ++k) {
+        if (!residuals[k].defined || !residuals[k].range.is_point() || !residuals[k].may_be_zero())
+            return false;
+    }
+    return true;
+}
+
+/// With more equations than unknowns the test speaks of some of them only, so the others must vanish exactly.
+bool proves_a_root(const Problem& problem, const Certificate& certificate, const std::vector<double>& x) {
+    if (problem.equation_count() == problem.unknown_count()) return true;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (!certificate.enclosure[i].contains(Interval(Real(x[i])))) return false;
+    }
+    return is_exact_root(problem, x);
+}
+
+void record_certificate(const Certificate& certificate, Root& root) {
+    root.status = Status::certified;
+    bool doubles_suffice = true;
+    for (std::size_t i = 0; i < root.x.size(); ++i) {
+        const Interval& unique = certificate.unique_in[i];
+        const Bounds inner{mpfr_get_d(unique.low(), MPFR_RNDU), mpfr_get_d(unique.high(), MPFR_RNDD)};
+        const Bounds enclosure = certificate.enclosure[i].bounds();
+        doubles_suffice = doubles_suffice && inner.low < enclosure.low && enclosure.high < inner.high;
+        root.enclosure.push_back(enclosure);
+        root.unique_in.push_back(inner);
+    }
+    if (!doubles_suffice) root.unique_in.clear();
+}
+
+Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& options) {
+    Judgement judgement{.root = {.x = to_doubles(limit.x)}};
+    Root& root = judgement.root;
+    const RefineOptions nearby = RefineOptions::near(problem, root.x, options.stop);
+    const int n = problem.unknown_count();
+    PreciseRoot precise;
+    if (limit.holds) {
+        const Placement placement = place(problem, limit.box, options.ignore_box);
+        root.on_boundary = placement == Placement::on_boundary;
+        root.rank = jacobian_rank(problem, limit, nearby.scales);
+        root.condition = root.rank == n ? RegularJudge(problem).condition(root.x) : HUGE_VAL;
+        if (auto certificate = root.rank == n ? certify(problem, limit, nearby.scales) : std::nullopt) {
+            if (proves_a_root(problem, *certificate, root.x)) record_certificate(*certificate, root);
+            precise.unique_in = std::move(certificate->unique_in);
+        } else {
+            judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
+            if (limit.smooth && root.rank < n) root.status = Status::singular;
+        }
+        if (has_one_unknown(problem) && limit.smooth && judgement.dimension == 0) {
+            root.multiplicity = root.rank == n ? 1 : multiplicity_of(problem, limit, nearby);
+        }
+        judgement.kind = judgement.dimension > 0 ? Kind::solution_set : Kind::root;
+        if (placement == Placement::outside) judgement.kind = Kind::outside;
+    }
+    // A probe that was cut short found no curve, which must not make the point an isolated root.
+    if (options.stop.due()) return {.root = {.x = root.x}};
+    precise.limit = std::move(limit);
+    root.precise = std::make_shared<const PreciseRoot>(std::move(precise));
+    root.residual = residual_of(problem, root);
+    return judgement;
+}
+
+/// Polishing may carry a root over the seam of a periodic unknown. It is then judged again on the other side,
+/// and one that falls outside on both sides is kept at the low end, so that each root has one place.
+template <class JudgeAgain>
+void settle_period(const Problem& problem, Judgement& judgement, const JudgeAgain& judge_again) {
+    std::vector<double> wrapped = judgement.root.x;
+    if (judgement.kind == Kind::rejected || !wrap_periodic(problem, wrapped)) return;
+    for (std::size_t i = 0; i < wrapped.size(); ++i) {
+        const Unknown& unknown = problem.system().unknowns[i];
+        const double width = unknown.range.width();
+        if (unknown.periodic && wrapped[i] > unknown.range.high.value - 1e-8 * width) wrapped[i] -= width;
+    }
+    if (wrapped == judgement.root.x) return;
+    std::optional<Judgement> again = judge_again(wrapped);
+    if (again && again->kind != Kind::rejected) judgement = *std::move(again);
+}
+
+std::optional<Judgement> locate_and_classify(const Problem& problem, const std::vector<double>& x,
+                                             double reach, const JudgeOptions& options) {
+    RefineOptions nearby = RefineOptions::near(problem, x, options.stop);
+    nearby.reach = reach;
+    std::optional<Limit> limit = locate(problem, to_reals(x, 53), nearby);
+    if (!limit) return std::nullopt;
+    return classify(problem, *std::move(limit), options);
+}
+
+void settle_period_carefully(const Problem& problem, Judgement& judgement, const JudgeOptions& options) {
+    settle_period(problem, judgement, [&](const std::vector<double>& x) {
+        return locate_and_classify(problem, x, usual_reach, options);
+    });
+}
+
+}  // namespace
+
+std::optional<Judgement> judge_regular(const Problem& problem, RegularJudge& judge,
+                                       std::vector<double> polished, const JudgeOptions& options) {
+    std::optional<Judgement> judgement = judge.certify(std::move(polished), options);
+    if (!judgement) return std::nullopt;
+    settle_period(problem, *judgement, [&](const std::vector<double>& x) {
+        const auto again = judge.polish(x, usual_reach);
+        return again ? judge.certify(*again, options) : std::nullopt;
+    });
+    judgement->root.residual = largest_residual(problem, judgement->root.x);
+    if (has_one_unknown(problem)) judgement->root.multiplicity = 1;
+    return judgement;
+}
+
+Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& options) {
+    Judgement judgement = classify(problem, std::move(limit), options);
+    settle_period_carefully(problem, judgement, options);
+    return judgement;
+}
+
+Judgement judge_carefully(const Problem& problem, std::span<const double> point, double reach,
+                          const JudgeOptions& options) {
+    const std::vector<double> x(point.begin(), point.end());
+    std::optional<Judgement> judgement = locate_and_classify(problem, x, reach, options);
+    if (!judgement) return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+    settle_period_carefully(problem, *judgement, options);
+    return *std::move(judgement);
+}
+
+Judgement judge_point(const Problem& problem, std::span<const double> point, const JudgeOptions& options) {
+    std::vector<double> x(point.begin(), point.end());
+    if (!std::all_of(x.begin(), x.end(), [](double value) { return std::isfinite(value); })) {
+        return {.root = {.x = x, .residual = NAN}};
+    }
+    wrap_periodic(problem, x);
+    RegularJudge regular(problem);
+    if (auto polished = regular.polish(x, usual_reach)) {
+        if (auto judgement = judge_regular(problem, regular, *std::move(polished), options))
+            return *judgement;
+    }
+    if (const std::optional<Minimum> minimum = polish_minimum(problem, x)) {
+        return {Kind::minimum, {.x = minimum->x, .residual = largest_residual(problem, minimum->x)}};
+    }
+    Judgement judgement = judge_carefully(problem, x, usual_reach, options);
+    if (judgement.kind != Kind::rejected) return judgement;
+    return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+}
+
+}  // namespace rootsweep

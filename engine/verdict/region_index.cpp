@@ -1,0 +1,96 @@
+#include "verdict/region_index.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "verdict/placement.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// Well above the rounding error of a projection.
+constexpr int finest_level = -36;
+
+std::uint64_t cell_key(double column, double row) {
+    const auto whole = [](double value) {
+        return static_cast<std::uint64_t>(static_cast<std::int64_t>(std::floor(value)));
+    };
+    return whole(column) * 0x9E3779B97F4A7C15U + whole(row);
+}
+
+}  // namespace
+
+RegionIndex::RegionIndex(const Problem& problem) {
+    for (const Unknown& unknown : problem.system().unknowns) {
+        origin_.push_back(unknown.range.low.value);
+        widths_.push_back(unknown.range.width() > 0 ? unknown.range.width() : 1);
+        periodic_.push_back(unknown.periodic);
+    }
+    weights_ = {generic_direction(origin_.size(), 4), generic_direction(origin_.size(), 5)};
+}
+
+RegionIndex::Shadow RegionIndex::project(std::span<const double> point) const {
+    constexpr double turn = 2 * std::numbers::pi;
+    Shadow shadow{};
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        // Neither clamping nor the sine stretches a distance, so a region's shadow stays within its extent.
+        const double share = (point[i] - origin_[i]) / widths_[i];
+        shadow[0] +=
+            weights_[0][i] * (periodic_[i] ? std::sin(turn * share) / turn : std::clamp(share, -1e2, 1e2));
+        shadow[1] +=
+            weights_[1][i] * (periodic_[i] ? std::cos(turn * share) / turn : std::clamp(share, -1e2, 1e2));
+    }
+    return shadow;
+}
+
+double RegionIndex::offset(std::size_t i, double from, double to) const {
+    return periodic_[i] ? std::remainder(to - from, widths_[i]) : to - from;
+}
+
+void RegionIndex::add(Region region) {
+    double extent = 0;
+    for (std::size_t i = 0; i < widths_.size(); ++i) extent += region.radius[i] / widths_[i];
+    int level = finest_level;
+    while (std::ldexp(1.0, level) < 2.5 * extent && level < 24) level += 3;
+    const Shadow shadow = project(region.centre);
+    grids_[level].emplace(cell_key(std::ldexp(shadow[0], -level), std::ldexp(shadow[1], -level)),
+                          static_cast<int>(regions_.size()));
+    extents_.push_back(extent);
+    regions_.push_back(std::move(region));
+}
+
+std::vector<int> RegionIndex::holding(std::span<const double> point) const {
+    const auto holds = [&](const Region& region) {
+        for (std::size_t i = 0; i < point.size(); ++i) {
+            if (!(std::abs(offset(i, region.centre[i], point[i])) <= region.radius[i])) return false;
+        }
+        return true;
+    };
+    std::vector<int> found;
+    const Shadow shadow = project(point);
+    for (const auto& [level, grid] : grids_) {
+        const double column = std::ldexp(shadow[0], -level) - 0.5;
+        const double row = std::ldexp(shadow[1], -level) - 0.5;
+        for (int corner = 0; corner < 4; ++corner) {
+            const auto [first, last] = grid.equal_range(cell_key(column + (corner & 1), row + (corner >> 1)));
+            for (auto entry = first; entry != last; ++entry) {
+                if (holds(regions_[entry->second])) found.push_back(entry->second);
+            }
+        }
+    }
+    std::sort(found.begin(), found.end(),
+              [&](int a, int b) { return std::pair(extents_[a], a) < std::pair(extents_[b], b); });
+    return found;
+}
+
+std::vector<double> RegionIndex::image_near(std::span<const double> point,
+                                            std::span<const double> target) const {
+    std::vector<double> image(point.begin(), point.end());
+    for (std::size_t i = 0; i < image.size(); ++i) {
+        if (periodic_[i]) image[i] += widths_[i] * std::round((target[i] - point[i]) / widths_[i]);
+    }
+    return image;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,149 @@
+#include "verdict/seams.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace rootsweep {
+namespace {
+
+bool compares(Op op) {
+    return op == Op::min || op == Op::max || op == Op::less || op == Op::less_equal || op == Op::equal;
+}
+
+/// The nodes of the equations that depend on an unknown.
+std::vector<NodeId> varying_nodes(const System& system) {
+    std::vector<NodeId> residuals;
+    residuals.reserve(system.equations.size());
+    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
+    std::vector<NodeId> nodes = system.graph.reachable(residuals);
+    std::erase_if(nodes, [&](NodeId id) { return !system.graph.depends_on_unknowns(id); });
+    return nodes;
+}
+
+/// Zero on the seam. `node` is the seam's operation, with its arguments in `graph`.
+NodeId gap(Graph& graph, const Node& node, double edge) {
+    if (node.op == Op::divide) return node.args[1];
+    if (node.op == Op::tan) return graph.apply(Op::cos, node.args[0]);
+    if (node.op == Op::hypot) {
+        return graph.apply(Op::add, graph.integer_power(node.args[0], 2),
+                           graph.integer_power(node.args[1], 2));
+    }
+    return graph.apply(Op::subtract, node.args[0], compares(node.op) ? node.args[1] : graph.number(edge));
+}
+
+NodeId value_on_seam(Graph& graph, Node node, double edge) {
+    if (node.op == Op::min || node.op == Op::max) return node.args[0];
+    if (compares(node.op)) return graph.number(node.op == Op::less ? 0 : 1);
+    if (edge == 0) return graph.number(0);
+    node.args[0] = graph.number(edge);
+    return graph.add(node);
+}
+
+System without_equations(const System& system) {
+    return {.graph = system.graph, .unknowns = system.unknowns, .parameters = system.parameters};
+}
+
+}  // namespace
+
+std::vector<Seam> seams_of(const Problem& problem) {
+    const Graph& graph = problem.system().graph;
+    std::vector<Seam> seams;
+    for (const NodeId id : varying_nodes(problem.system())) {
+        const Op op = graph[id].op;
+        const bool at_zero = op == Op::sqrt || op == Op::cbrt || op == Op::abs || op == Op::sign ||
+                             op == Op::hypot ||
+                             (op == Op::pow && graph.depends_on_unknowns(graph[id].args[0]));
+        if (at_zero || compares(op)) seams.push_back({id, 0});
+        if (op == Op::asin || op == Op::acos) seams.push_back({id, -1});
+        if (op == Op::asin || op == Op::acos || op == Op::acosh) seams.push_back({id, 1});
+    }
+    return seams;
+}
+
+std::vector<Seam> poles_of(const Problem& problem) {
+    const Graph& graph = problem.system().graph;
+    std::vector<Seam> poles;
+    for (const NodeId id : varying_nodes(problem.system())) {
+        const Node& node = graph[id];
+        const Op op = node.op;
+        if (op == Op::log || op == Op::log2 || op == Op::log10 || op == Op::tan ||
+            (op == Op::integer_power && node.immediate < 0) ||
+            (op == Op::divide && graph.depends_on_unknowns(node.args[1]))) {
+            poles.push_back({id, 0});
+        }
+        if (op == Op::log1p || op == Op::atanh) poles.push_back({id, -1});
+        if (op == Op::atanh) poles.push_back({id, 1});
+    }
+    return poles;
+}
+
+std::vector<Seam> seams_near(const Problem& problem, std::span<const double> x,
+                             std::span<const double> scales, double distance) {
+    const std::vector<Seam> seams = seams_of(problem);
+    if (seams.empty()) return {};
+    Graph graph = problem.system().graph;
+    std::vector<NodeId> gaps;
+    gaps.reserve(seams.size());
+    for (const Seam& seam : seams) gaps.push_back(gap(graph, Node(graph[seam.node]), seam.edge));
+    const Tape tape = make_tape(graph, gaps);
+    Evaluator evaluate(tape);
+
+    // A seam is as far away as its gap, over how much the gap changes across the neighbourhood.
+    std::vector<double> point(x.begin(), x.end());
+    const std::span<const double> values = evaluate(point, problem.parameter_values());
+    const std::vector<double> centre(values.begin(), values.end());
+    std::vector<double> change(seams.size());
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        for (const double side : {-distance, distance}) {
+            point[i] = x[i] + side * scales[i];
+            const std::span<const double> beside = evaluate(point, problem.parameter_values());
+            for (std::size_t k = 0; k < seams.size(); ++k) {
+                change[k] = std::fmax(change[k], std::abs(beside[k] - centre[k]));
+            }
+        }
+        point[i] = x[i];
+    }
+    std::vector<std::size_t> order(seams.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto remoteness = [&](std::size_t k) {
+        return centre[k] == 0 ? 0 : std::abs(centre[k]) / change[k];
+    };
+    std::erase_if(order, [&](std::size_t k) { return !(remoteness(k) <= 1); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return remoteness(a) < remoteness(b); });
+    std::vector<Seam> near;
+    near.reserve(order.size());
+    for (const std::size_t k : order) near.push_back(seams[k]);
+    return near;
+}
+
+Problem along(const Problem& problem, std::span<const Seam> seams) {
+    const System& original = problem.system();
+    System system = without_equations(original);
+    Graph& graph = system.graph;
+    std::vector<NodeId> image(graph.size());
+    std::iota(image.begin(), image.end(), 0);
+    for (const NodeId id : varying_nodes(original)) {
+        Node node = original.graph[id];
+        for (NodeId& argument : node.args) {
+            if (argument != no_node) argument = image[argument];
+        }
+        const auto seam =
+            std::find_if(seams.begin(), seams.end(), [&](const Seam& s) { return s.node == id; });
+        image[id] = seam == seams.end() ? graph.add(node) : value_on_seam(graph, node, seam->edge);
+        if (seam != seams.end()) system.equations.push_back({.residual = gap(graph, node, seam->edge)});
+    }
+    for (const Equation& equation : original.equations) {
+        system.equations.push_back({.residual = image[equation.residual]});
+    }
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+Problem surface_of(const Problem& problem, const Seam& seam) {
+    System system = without_equations(problem.system());
+    system.equations.push_back({.residual = gap(system.graph, problem.system().graph[seam.node], seam.edge)});
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+}  // namespace rootsweep
