@@ -83,7 +83,7 @@ constexpr std::array<Operation, op_count> table{{
     {Op::less, "less", 2, false, VALUE(a < b), flat},
     {Op::less_equal, "less_equal", 2, false, VALUE(a <= b), flat},
     {Op::equal, "equal", 2, false, VALUE(a == b), flat},
-    {Op::select, "select", 3, false, nullptr, SLOPE(select(at.a, at.db, at.dc))},
+    {Op::select, "choose", 3, false, nullptr, SLOPE(select(at.a, at.db, at.dc))},
     {Op::where_defined, "where_defined", 2, false, VALUE(a), SLOPE(at.da)},
 }};
 // clang-format on

@@ -16,7 +16,7 @@
 #define RS_NOINLINE inline __attribute__((noinline))
 #define RS_LAMBDA __attribute__((always_inline))
 #define RS_UNROLL _Pragma("GCC unroll 128")
-#define RS_ROLLED _Pragma("GCC unroll 1")
+#define RS_ROLLED
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name
 #define RS_ENTRY(Arguments, name)                                                                 \
     static void rootsweep_run(const Arguments& name);                                             \

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "kernel/lu.hpp"
+#include "kernel/svd.hpp"
+#include "kernel/tape_format.hpp"
+
+namespace rootsweep::kernel {
+
+#if RS_GPU
+using GroupCount = Shared;
+#else
+using GroupCount = int;
+#endif
+
+template <class Real>
+RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
+#define RS_UNARY(name, formula) \
+    case Opcode::name:          \
+        return math::name(a);
+#define RS_BINARY(name, formula) \
+    case Opcode::name:           \
+        return math::name(a, b);
+    switch (opcode) {
+        RS_OPERATIONS(RS_UNARY, RS_BINARY)
+        default:
+            return math::choose(a, b, c);
+    }
+#undef RS_UNARY
+#undef RS_BINARY
+}
+
+template <class Real>
+RS_INLINE void run_routine(const Routine& routine, Real* workspace) {
+    int begin = 0;
+    RS_ROLLED
+    for (int level = 0; level < routine.levels; ++level) {
+        const int end = routine.level_ends[level];
+        each(begin, GroupCount{end}, [&](int position) {
+            const Instruction instruction = routine.instructions[position];
+            const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
+            const Real a = workspace[instruction.a];
+            const Real b = workspace[instruction.b];
+            const Real c = workspace[instruction.c];
+            Real result =
+                a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
+            if (opcode != Opcode::multiply_add) result = apply_function(opcode, a, b, c);
+            workspace[instruction.target_and_opcode >> Instruction::opcode_bits] = result;
+        });
+        begin = end;
+    }
+}
+
+/// The large layout: a warp, or one CPU thread, solves one system of any size in a workspace, with the
+/// equations as a tape. Vectors are taken from the workspace in turn, so a copy of a space frees its own.
+template <class Number>
+struct LargeSpace {
+    using Real = Number;
+    using Scalar = Number;
+    using Mask = bool;
+    using Point = Real*;
+    using Values = Real*;
+    using Jacobian = MatrixView<Real>;
+
+    struct Work {
+        int evaluations = 0;
+        int jacobians = 0;
+    };
+
+    const TapeData<Real>& tape;
+    Real* workspace;
+    Real* unused;
+    Work* work;
+    GroupCount unknowns;
+    GroupCount equations;
+
+    RS_INLINE LargeSpace(const TapeData<Real>& data, Real* memory, Work* counts)
+        : tape(data),
+          workspace(memory),
+          unused(memory + data.map.free),
+          work(counts),
+          unknowns{data.map.unknowns},
+          equations{data.map.equations} {
+        copy(GroupCount{tape.map.constant_count}, tape.constants, workspace + tape.map.constants);
+    }
+
+    static RS_INLINE void copy(GroupCount count, const Real* from, Real* to) {
+        each(count, [&](int i) { to[i] = from[i]; });
+    }
+    RS_INLINE Real* take(int count) {
+        unused += count;
+        return unused - count;
+    }
+
+    RS_INLINE Point point() { return take(unknowns); }
+    RS_INLINE Values values() { return take(equations); }
+    RS_INLINE Jacobian jacobian() const { return {workspace, tape.map.stride}; }
+    RS_INLINE Jacobian square_matrix() { return {take(unknowns * (unknowns | 1)), unknowns | 1}; }
+    RS_INLINE Jacobian dense(const Jacobian& jacobian) const { return jacobian; }
+
+    RS_INLINE void run(const Routine& routine, const Real* x, GroupCount count, Real* outputs) const {
+        copy(unknowns, x, workspace + tape.map.inputs);
+        run_routine(routine, workspace);
+        copy(count, workspace + tape.map.outputs, outputs);
+        ++work->evaluations;
+    }
+    RS_INLINE void residuals(const Real* x, Values f) const { run(tape.residuals, x, equations, f); }
+    RS_INLINE void next(const Real* x, Point next) const { run(tape.main, x, unknowns, next); }
+    RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
+        each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
+        run(tape.main, x, equations, f);
+        ++work->jacobians;
+    }
+
+    /// Destroys the Jacobian and f.
+    RS_INLINE void solve(const Jacobian& jacobian, Values f, Point step) const {
+        lu_solve(unknowns, jacobian, f, step);
+    }
+    RS_INLINE void newton_step(const Real* x, Point step) {
+        const Values f = values();
+        linearize(x, f, jacobian());
+        solve(jacobian(), f, step);
+    }
+
+    /// `visit` may write to what belongs to its row.
+    template <class Visit>
+    RS_INLINE void by_rows(const Jacobian& jacobian, const Visit& visit) const {
+        each(equations, [&](int i) { each(serial(unknowns), [&](int j) { visit(i, j, jacobian(i, j)); }); });
+    }
+    /// `visit` may write to what belongs to its column.
+    template <class Visit>
+    RS_INLINE void by_columns(const Jacobian& jacobian, const Visit& visit) const {
+        each(unknowns, [&](int j) { each(serial(equations), [&](int i) { visit(i, j, jacobian(i, j)); }); });
+    }
+
+    RS_INLINE void minimum_norm_step(const Real* x, const Jacobian& jacobian, Values f, const Real* weights,
+                                     Point step) const {
+        linearize(x, f, jacobian);  // `solve` has destroyed both.
+        by_rows(jacobian, [&](int i, int j, Real entry) { jacobian(i, j) = weights[i] * entry; });
+        each(equations, [&](int i) { f[i] *= weights[i]; });
+        svd_minimum_norm(equations, unknowns, jacobian, f, step);
+    }
+};
+
+}  // namespace rootsweep::kernel

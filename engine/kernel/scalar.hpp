@@ -1,0 +1,121 @@
+#pragma once
+
+// The lane type of a GPU thread: a plain float or double, whose mask is a bool.
+
+#include "kernel/target.hpp"
+
+// The functions that come from the maths library, as they are on every lane type.
+#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                             \
+    UNARY(exp)                                                                                          \
+    UNARY(log) UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos)     \
+        UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) \
+            UNARY(acosh) UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+
+#if RS_GPU
+#define RS_LIBRARY(name) ::name
+#else
+#define RS_LIBRARY(name) __builtin_##name
+#endif
+
+namespace rootsweep::kernel {
+
+namespace library {
+
+#define RS_UNARY(name)                 \
+    RS_INLINE double name(double a) {  \
+        return RS_LIBRARY(name)(a);    \
+    }                                  \
+    RS_INLINE float name(float a) {    \
+        return RS_LIBRARY(name##f)(a); \
+    }
+#define RS_BINARY(name)                         \
+    RS_INLINE double name(double a, double b) { \
+        return RS_LIBRARY(name)(a, b);          \
+    }                                           \
+    RS_INLINE float name(float a, float b) {    \
+        return RS_LIBRARY(name##f)(a, b);       \
+    }
+RS_LIBRARY_FUNCTIONS(RS_UNARY, RS_BINARY)
+RS_UNARY(sqrt)
+RS_UNARY(fabs)
+RS_UNARY(floor)
+#undef RS_UNARY
+#undef RS_BINARY
+
+}  // namespace library
+
+template <class Scalar>
+struct Limits;
+
+template <>
+struct Limits<double> {
+    static constexpr double epsilon = 0x1p-52;
+    static constexpr double largest = 0x1.fffffffffffffp1023;
+    /// Products of a few numbers beyond this overflow.
+    static constexpr double huge = 1e75;
+    /// Elimination exchanges rows only when a multiplier exceeds this. Newton's method corrects the digits
+    /// lost.
+    static constexpr double largest_multiplier = 0x1p16;
+};
+
+template <>
+struct Limits<float> {
+    static constexpr float epsilon = 0x1p-23F;
+    static constexpr float largest = 0x1.fffffep127F;
+    static constexpr float huge = 1e9F;
+    static constexpr float largest_multiplier = 0x1p10F;
+};
+
+/// `Scalar` is the number in one lane of `Real`.
+template <class Real>
+struct LaneTraits {
+    using Scalar = Real;
+    using Mask = bool;
+};
+
+template <class Real>
+using ScalarOf = typename LaneTraits<Real>::Scalar;
+template <class Real>
+using MaskOf = typename LaneTraits<Real>::Mask;
+
+RS_INLINE bool any(bool mask) {
+    return mask;
+}
+RS_INLINE double select(bool mask, double yes, double no) {
+    return mask ? yes : no;
+}
+RS_INLINE float select(bool mask, float yes, float no) {
+    return mask ? yes : no;
+}
+
+RS_INLINE double not_a_number() {
+#if RS_GPU
+    return __longlong_as_double(0x7ff8000000000000LL);
+#else
+    return __builtin_nan("");
+#endif
+}
+
+/// 1/a to within an ulp or two, and not finite when a is zero or subnormal.
+template <class Real>
+RS_INLINE Real reciprocal(const Real& a) {
+    return Real(1) / a;
+}
+
+#if RS_GPU
+// A correctly rounded division takes twice the instructions, and a branch.
+RS_INLINE double reciprocal(double a) {
+    double rough;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(a));
+    const double error = fma(-a, rough, 1.0);
+    return fma(rough, fma(error, error, error), rough);
+}
+
+RS_INLINE float reciprocal(float a) {
+    float rough;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(a));
+    return rough;
+}
+#endif
+
+}  // namespace rootsweep::kernel

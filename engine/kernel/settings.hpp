@@ -1,0 +1,22 @@
+#pragma once
+
+namespace rootsweep::kernel {
+
+/// What a method knows of one unknown.
+template <class Scalar>
+struct Scale {
+    Scalar negligible_step;  ///< Lets a coordinate converge to zero, where a relative test cannot.
+    Scalar low;              ///< With `keep_in_box`, iterates stay between these.
+    Scalar high;
+};
+
+template <class Scalar>
+struct Settings {
+    const Scale<Scalar>* scales;
+    Scalar tolerance;
+    Scalar relaxation;
+    int max_iterations;
+    bool keep_in_box;
+};
+
+}  // namespace rootsweep::kernel

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "kernel/lu.hpp"
+#include "kernel/svd.hpp"
+
+namespace rootsweep::kernel {
+
+template <class Real, int Size>
+struct Array {
+    Real at[Size > 0 ? Size : 1];
+
+    RS_INLINE Real& operator[](int i) { return at[i]; }
+    RS_INLINE const Real& operator[](int i) const { return at[i]; }
+};
+
+template <class Real, int Rows, int Columns>
+struct Table {
+    Real at[Rows][Columns];
+
+    RS_INLINE Real& operator()(int row, int column) { return at[row][column]; }
+};
+
+/// The small layout: each lane solves a system of its own in registers, with generated `Equations`.
+/// Every index is a constant once loops are unrolled; one that is not would send its array to memory.
+template <class Equations, class Lane>
+struct SmallSpace {
+    static constexpr int n = Equations::unknowns;
+    static constexpr int m = Equations::equations;
+    static constexpr int uniform_count = Equations::uniforms;
+
+    using Real = Lane;
+    using Scalar = ScalarOf<Real>;
+    using Mask = MaskOf<Real>;
+    using Point = Array<Real, n>;
+    using Values = Array<Real, m>;
+    using Jacobian = Array<Real, Equations::entries>;  ///< Only the entries that are not always zero.
+
+    const Real* uniforms;  ///< The values that depend on the parameters alone.
+    Fixed<n> unknowns;
+    Fixed<m> equations;
+
+    RS_INLINE Point point() const { return {}; }
+    RS_INLINE Values values() const { return {}; }
+    RS_INLINE Jacobian jacobian() const { return {}; }
+    RS_INLINE Table<Real, n, n> square_matrix() const { return {}; }
+
+    RS_INLINE void residuals(const Point& x, Values& f) const { Equations::residuals(x.at, uniforms, f.at); }
+    RS_INLINE void next(const Point& x, Point& next) const { Equations::next(x.at, uniforms, next.at); }
+    RS_INLINE void newton_step(const Point& x, Point& step) const {
+        Equations::newton_step(x.at, uniforms, step.at);
+    }
+    RS_INLINE void linearize(const Point& x, Values& f, Jacobian& jacobian) const {
+        Equations::linearize(x.at, uniforms, f.at, jacobian.at);
+    }
+    RS_INLINE void solve(const Jacobian& jacobian, const Values& f, Point& step) const {
+        Equations::solve(jacobian.at, f.at, step.at);
+    }
+
+    template <class Visit>
+    RS_INLINE void by_rows(const Jacobian& jacobian, const Visit& visit) const {
+        Equations::each_entry(jacobian.at, visit);
+    }
+    template <class Visit>
+    RS_INLINE void by_columns(const Jacobian& jacobian, const Visit& visit) const {
+        by_rows(jacobian, visit);
+    }
+
+    RS_INLINE Table<Real, m, n> dense(const Jacobian& jacobian) const {
+        Table<Real, m, n> matrix{};
+        by_rows(jacobian, [&](int i, int j, const Real& entry) RS_LAMBDA { matrix(i, j) = entry; });
+        return matrix;
+    }
+
+    /// Rare, so it works on copies in memory with loops that are not unrolled.
+    RS_INLINE void minimum_norm_step(const Point& /*x*/, const Jacobian& jacobian, const Values& f,
+                                     const Values& weights, Point& step) const {
+        Array<Real, m * n> storage{};
+        const MatrixView<Real> matrix{storage.at, RS_GPU ? m : n};
+        by_rows(jacobian,
+                [&](int i, int j, const Real& entry) RS_LAMBDA { matrix(i, j) = weights[i] * entry; });
+        Values weighted;
+        each(equations, [&](int i) RS_LAMBDA { weighted[i] = weights[i] * f[i]; });
+        Point shortest;
+        svd_minimum_norm(m, n, matrix, weighted.at, shortest.at);
+        step = shortest;
+    }
+};
+
+}  // namespace rootsweep::kernel

@@ -1,0 +1,66 @@
+#pragma once
+
+// The sweep loop of the large layout. A block of one warp, or a CPU thread, takes one start at a time.
+
+#include "kernel/labels.hpp"
+#include "kernel/large_space.hpp"
+#include "kernel/method.hpp"
+#include "kernel/starts.hpp"
+
+namespace rootsweep::kernel {
+
+/// Runs `body` on one thread of the group.
+template <class Body>
+RS_INLINE void once(const Body& body) {
+    each(GroupCount{1}, [&](int) { body(); });
+}
+
+/// Adds to a counter once for the group, and returns what it was.
+RS_INLINE u32 claim(u32* counter, u32 amount) {
+    u32 before = 0;
+    once([&] { before = atomic_add(counter, amount); });
+    return agree(GroupCount{1}, before, [](u32 a, u32 b) { return a | b; });
+}
+
+template <class Scalar>
+RS_INLINE Scalar* claim_workspace(const Arguments<Scalar>& arguments) {
+    return arguments.workspaces +
+           u64(claim(arguments.results.counters + Counter::next_workspace, 1)) * arguments.tape.map.size;
+}
+
+template <class Scalar, template <class> class Method>
+RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace) {
+    using Space = LargeSpace<Scalar>;
+    const Results<Scalar>& results = arguments.results;
+    const LocalCounts counts{nullptr, 0, results.counters};
+    typename Space::Work work;
+    Space space(arguments.tape, workspace, &work);
+    Method<Space> method(space);
+    Scalar* x = space.point();
+    const int n = space.unknowns;
+
+    for (u32 offset = 0; (offset = claim(results.counters + Counter::next_start, 1)) < arguments.count;) {
+        once([&] {
+            const Scalar* uniforms = make_start(arguments.starts, n, arguments.first + offset, x);
+            each(arguments.starts.uniform_count,
+                 [&](int k) { workspace[arguments.tape.map.uniforms + k] = uniforms[k]; });
+        });
+        Progress<bool> progress{};
+        int iterations = 0;
+        for (; iterations < arguments.settings.max_iterations && !progress.ended(); ++iterations) {
+            progress = method.step(space, arguments.settings, x, iterations == 0);
+            if (results.path == nullptr) continue;
+            once([&] {
+                double* row = results.path + iterations * (n + 2);
+                each(n, [&](int i) { row[i] = x[i]; });
+                row[n] = work.evaluations;
+                row[n + 1] = work.jacobians;
+            });
+        }
+        const Scalar residual = progress.broke || results.fates != nullptr ? residual_at(space, x) : 0;
+        const Outcome outcome = outcome_of(progress, space.unknowns, x, residual);
+        once([&] { record(arguments, counts, n, offset, x, outcome, iterations, residual); });
+    }
+}
+
+}  // namespace rootsweep::kernel

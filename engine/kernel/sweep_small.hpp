@@ -1,0 +1,165 @@
+#pragma once
+
+// The sweep loop of the small layout. A lane whose start has ended takes a new one while the others go on.
+
+#include "kernel/labels.hpp"
+#include "kernel/method.hpp"
+#include "kernel/small_space.hpp"
+#include "kernel/starts.hpp"
+
+namespace rootsweep::kernel {
+
+/// The starts of a launch that one worker has taken and not yet begun.
+struct Chunk {
+    u32 next = 0;
+    u32 end = 0;
+
+    template <class Scalar>
+    RS_INLINE void assign(const Arguments<Scalar>& arguments, u32 first) {
+        next = first < arguments.count ? first : arguments.count;
+        end = first + arguments.chunk < arguments.count ? first + arguments.chunk : arguments.count;
+    }
+
+    template <class Scalar>
+    RS_INLINE bool needs_more(const Arguments<Scalar>& arguments) const {
+        return next == end && end != arguments.count;
+    }
+};
+
+template <class Scalar>
+RS_INLINE u32 claim_chunk(const Arguments<Scalar>& arguments) {
+    return atomic_add(arguments.results.counters + Counter::next_start, arguments.chunk);
+}
+
+#if RS_GPU
+
+template <class Space, template <class> class Method>
+RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
+    using Scalar = typename Space::Scalar;
+    __shared__ u32 block_counts[LocalCounts::capacity];
+    const LocalCounts counts{block_counts, LocalCounts::capacity, arguments.results.counters};
+    for (u32 counter = threadIdx.x; counter < LocalCounts::capacity; counter += blockDim.x)
+        block_counts[counter] = 0;
+    __syncthreads();
+
+    Space space{};
+    Method<Space> method(space);
+    auto x = space.point();
+    Chunk chunk;
+    u32 offset = 0;
+    int iterations = 0;
+    bool running = false;
+    for (;;) {
+        if (chunk.needs_more(arguments)) {
+            chunk.assign(arguments,
+                         __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0));
+        }
+        const u32 idle = __ballot_sync(whole_warp, !running);
+        const u32 mine = chunk.next + __popc(idle & ((1U << warp_lane()) - 1));
+        if (!running && mine < chunk.end) {
+            offset = mine;
+            space.uniforms = make_start(arguments.starts, space.unknowns, arguments.first + offset, x);
+            iterations = 0;
+            running = true;
+        }
+        chunk.next = min(chunk.end, chunk.next + __popc(idle));
+        const int busy = __popc(__ballot_sync(whole_warp, running));
+        if (busy == 0) break;
+
+        // Refilling costs the whole warp its time, so it waits until enough threads are idle.
+        const int enough_busy = max(busy - arguments.refill_at, 0);
+        const bool was_running = running;
+        Progress<bool> progress{};
+        do {
+            if (running) {
+                progress = method.step(space, arguments.settings, x, iterations == 0);
+                running = ++iterations < arguments.settings.max_iterations && !progress.ended();
+            }
+        } while (__popc(__ballot_sync(whole_warp, running)) > enough_busy);
+
+        if (was_running && !running) {
+            const Scalar residual =
+                progress.broke || arguments.results.fates != nullptr ? residual_at(space, x) : 0;
+            record(arguments, counts, space.unknowns, offset, x,
+                   outcome_of(progress, space.unknowns, x, residual), iterations, residual);
+        }
+    }
+    __syncthreads();
+    counts.flush(threadIdx.x, blockDim.x);
+}
+
+#else
+
+template <class Space, template <class> class Method>
+RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_arguments) {
+    using Real = typename Space::Real;
+    using Scalar = typename Space::Scalar;
+    constexpr int lanes = Real::count;
+    const Arguments<Scalar> arguments = shared_arguments;  // No store can alias a copy.
+    u32 thread_counts[LocalCounts::capacity] = {};
+    const LocalCounts counts{thread_counts, LocalCounts::capacity, arguments.results.counters};
+
+    Array<Real, Space::uniform_count> uniforms;
+    for (int k = 0; k < Space::uniform_count; ++k) uniforms[k] = Real(arguments.starts.uniforms[k]);
+    Space space{uniforms.at};
+    Method<Space> method(space);
+    auto x = space.point();
+    Real iterations = Real(0);
+    Chunk chunk;
+    u32 offsets[lanes] = {};
+    u32 running = 0;
+    u32 idle = ~0U >> (32 - lanes);
+    for (;;) {
+        for (; idle != 0; idle &= idle - 1) {
+            if (chunk.needs_more(arguments)) chunk.assign(arguments, claim_chunk(arguments));
+            if (chunk.next == chunk.end) break;
+            const int lane = __builtin_ctz(idle);
+            const auto here = Real::only_lane(lane);
+            Scalar start[Space::n];
+            offsets[lane] = chunk.next++;
+            const Scalar* values =
+                make_start(arguments.starts, space.unknowns, arguments.first + offsets[lane], start);
+            each(space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(here, Real(start[i]), x[i]); });
+            for (int k = 0; arguments.starts.has_points && k < Space::uniform_count; ++k) {
+                uniforms[k] = select(here, Real(values[k]), uniforms[k]);
+            }
+            iterations = select(here, Real(0), iterations);
+            running |= 1U << lane;
+        }
+        if (running == 0) break;
+
+        Progress<typename Space::Mask> progress;
+        do {
+            progress = method.step(space, arguments.settings, x, iterations == Real(0));
+            iterations = iterations + Real(1);
+            idle =
+                (progress.ended() || iterations >= Real(arguments.settings.max_iterations)).bits() & running;
+        } while (idle == 0);
+        running &= ~idle;
+
+        const u32 converged = progress.converged.bits();
+        const u32 stalled = progress.stalled.bits();
+        const u32 broke = progress.broke.bits() & idle;
+        Scalar endpoints[Space::n][lanes];
+        Scalar iteration_counts[lanes];
+        Scalar residuals[lanes] = {};
+        each(space.unknowns, [&](int i) RS_LAMBDA { x[i].store(endpoints[i]); });
+        iterations.store(iteration_counts);
+        if (broke != 0 || arguments.results.fates != nullptr) residual_at(space, x).store(residuals);
+        for (u32 rest = idle; rest != 0; rest &= rest - 1) {
+            const int lane = __builtin_ctz(rest);
+            Scalar end[Space::n];
+            each(space.unknowns, [&](int i) RS_LAMBDA { end[i] = endpoints[i][lane]; });
+            const Progress<bool> last{bool(converged >> lane & 1), bool(stalled >> lane & 1),
+                                      bool(broke >> lane & 1)};
+            record(arguments, counts, space.unknowns, offsets[lane], end,
+                   outcome_of(last, space.unknowns, end, residuals[lane]), int(iteration_counts[lane]),
+                   residuals[lane]);
+        }
+    }
+    counts.flush(0, 1);
+}
+
+#endif
+
+}  // namespace rootsweep::kernel

@@ -1,0 +1,52 @@
+#pragma once
+
+// The equations as data, for the large layout.
+
+#include "kernel/math.hpp"
+
+namespace rootsweep::kernel {
+
+#define RS_NAME(name, formula) name,
+enum class Opcode : u32 { RS_OPERATIONS(RS_NAME, RS_NAME) choose, multiply_add };
+#undef RS_NAME
+
+/// Operands are positions in the workspace.
+struct alignas(16) Instruction {
+    static constexpr u32 opcode_bits = 6;
+
+    u32 target_and_opcode;
+    u32 a;
+    u32 b;
+    u32 c;
+};
+
+/// Instructions of one level do not depend on each other, so the threads of a warp share them.
+struct Routine {
+    const Instruction* instructions;
+    const int* level_ends;
+    int levels;
+};
+
+/// A workspace starts with the Jacobian, and holds the rest at these positions.
+struct WorkspaceMap {
+    int unknowns;
+    int equations;
+    int stride;  ///< Of the Jacobian.
+    int outputs;
+    int inputs;
+    int uniforms;
+    int constants;
+    int constant_count;
+    int free;  ///< The method's vectors follow the tape's temporaries.
+    int size;
+};
+
+template <class Scalar>
+struct TapeData {
+    WorkspaceMap map;
+    Routine residuals;
+    Routine main;  ///< The residuals with the Jacobian, or the next point of a formula.
+    const Scalar* constants;
+};
+
+}  // namespace rootsweep::kernel
