@@ -1,0 +1,168 @@
+#include "codegen/kernel_text.hpp"
+
+#include <fmt/core.h>
+
+#include "codegen/elimination.hpp"
+#include "codegen/methods.hpp"
+#include "kernel/embedded.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// In statements. Compilers take about a second for 2,500 of them, and more than in proportion beyond.
+constexpr double largest_small_kernel = 12'000;
+constexpr double statements_for_each_unknown = 60;
+/// The dense copy for an SVD is reserved for every thread that a GPU can hold.
+constexpr int most_unknowns_with_svd = 16;
+/// Beyond this many operations an iteration, one SIMD vector already keeps a core busy.
+constexpr double most_cost_for_two_vectors = 400;
+
+double linear_algebra_cost(const Lowered& lowered, Needs needs) {
+    if (needs == Needs::formula) return 0;
+    const double n = lowered.unknowns;
+    if (needs == Needs::dense) return n * n * static_cast<double>(lowered.residuals.size() + 1);
+    return static_cast<double>(Elimination(lowered.unknowns, lowered.jacobian).operation_count());
+}
+
+double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
+    return static_cast<double>(lowered.graph.reachable(outputs).size());
+}
+
+std::string function(std::string_view signature, const Statements& body) {
+    return fmt::format("\n    template <class Real>\n    static RS_INLINE void {} {{\n{}    }}\n", signature,
+                       body.text());
+}
+
+void assign(Statements& body, std::string_view array, const std::vector<NodeId>& nodes) {
+    for (std::size_t position = 0; position < nodes.size(); ++position) {
+        body.add(fmt::format("{}[{}] = {};", array, position, body.value(nodes[position])));
+    }
+}
+
+std::string evaluation(const Lowered& lowered, std::string_view name, const std::vector<NodeId>& outputs) {
+    Statements body(lowered.graph, outputs);
+    assign(body, "result", outputs);
+    return function(fmt::format("{}(const Real* x, const Real* p, Real* result)", name), body);
+}
+
+std::string newton_step(const Lowered& lowered) {
+    Statements body(lowered.graph, lowered.main_outputs());
+    Elimination(lowered.unknowns, lowered.jacobian)
+        .write(
+            body, [&](int entry) { return body.value(lowered.jacobian[entry].node); },
+            [&](int row) { return body.value(lowered.residuals[row]); });
+    return function("newton_step(const Real* x, const Real* p, Real* step)", body);
+}
+
+std::string linearization(const Lowered& lowered) {
+    const std::vector<NodeId> outputs = lowered.main_outputs();
+    Statements body(lowered.graph, outputs);
+    assign(body, "f", lowered.residuals);
+    assign(body, "jacobian", {outputs.begin() + std::ssize(lowered.residuals), outputs.end()});
+
+    std::string visits;
+    for (std::size_t position = 0; position < lowered.jacobian.size(); ++position) {
+        const JacobianEntry& entry = lowered.jacobian[position];
+        visits += fmt::format("        visit({}, {}, jacobian[{}]);\n", entry.row, entry.column, position);
+    }
+    return function("linearize(const Real* x, const Real* p, Real* f, Real* jacobian)", body) +
+           "\n    template <class Real, class Visit>\n"
+           "    static RS_INLINE void each_entry(const Real* jacobian, const Visit& visit) {\n" +
+           visits + "    }\n";
+}
+
+std::string solve(const Lowered& lowered) {
+    Statements body(lowered.graph, {});
+    Elimination(lowered.unknowns, lowered.jacobian)
+        .write(
+            body, [](int entry) { return fmt::format("jacobian[{}]", entry); },
+            [](int row) { return fmt::format("f[{}]", row); });
+    return function("solve(const Real* jacobian, const Real* f, Real* step)", body);
+}
+
+std::string_view scalar_name(const KernelChoice& choice) {
+    return choice.single_precision ? "float" : "double";
+}
+
+}  // namespace
+
+double iteration_cost(const Lowered& lowered, Method method) {
+    const Needs needs = traits_of(method).needs;
+    const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs);
+    return needs == Needs::newton_step || needs == Needs::formula ? step : 4 * step;
+}
+
+bool fits_small_layout(const Lowered& lowered, Method method) {
+    const Needs needs = traits_of(method).needs;
+    if (needs == Needs::minimum_norm && lowered.unknowns > most_unknowns_with_svd) return false;
+    const double evaluations = node_count(lowered, lowered.main_outputs()) +
+                               2 * node_count(lowered, lowered.residuals) +
+                               statements_for_each_unknown * lowered.unknowns;
+    return evaluations <= largest_small_kernel &&
+           evaluations + 4 * linear_algebra_cost(lowered, needs) <= largest_small_kernel;
+}
+
+std::string equations_text(const Lowered& lowered, Method method) {
+    std::string text = fmt::format(
+        "struct Equations {{\n"
+        "    static constexpr int unknowns = {};\n"
+        "    static constexpr int equations = {};\n"
+        "    static constexpr int entries = {};\n"
+        "    static constexpr int uniforms = {};\n",
+        lowered.unknowns, lowered.residuals.size(), lowered.jacobian.size(), lowered.uniforms.outputs.size());
+    text += evaluation(lowered, "residuals", lowered.residuals);
+    const Needs needs = traits_of(method).needs;
+    if (needs == Needs::formula) {
+        text += evaluation(lowered, "next", lowered.next);
+    } else if (needs == Needs::newton_step) {
+        text += newton_step(lowered);
+    } else {
+        text += linearization(lowered);
+        if (needs != Needs::dense) text += solve(lowered);
+    }
+    return text + "};\n";
+}
+
+std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
+    const MethodTraits method = traits_of(choice.method);
+    const int vectors = iteration_cost(lowered, choice.method) <= most_cost_for_two_vectors ? 2 : 1;
+    return kernel_source({"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+           fmt::format(R"(
+namespace rootsweep::kernel {{
+
+{0}
+#if RS_GPU
+using Lane = {1};
+#else
+using Lane = Lanes<{1}, {2}>;
+#endif
+
+}}  // namespace rootsweep::kernel
+
+RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
+    using namespace rootsweep::kernel;
+    sweep_small<SmallSpace<Equations, Lane>, {3}>(arguments);
+}}
+)",
+                       equations_text(lowered, choice.method), scalar_name(choice), vectors,
+                       method.class_name);
+}
+
+std::string large_kernel_text(const KernelChoice& choice, bool workspace_is_shared) {
+    const MethodTraits method = traits_of(choice.method);
+    return kernel_source({method.header, "kernel/sweep_large.hpp"}) +
+           fmt::format(R"(
+RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
+    using namespace rootsweep::kernel;
+    {1}
+    sweep_large<{0}, {2}>(arguments, workspace);
+}}
+)",
+                       scalar_name(choice),
+                       workspace_is_shared
+                           ? fmt::format("extern __shared__ {} workspace[];", scalar_name(choice))
+                           : "auto* workspace = claim_workspace(arguments);",
+                       method.class_name);
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "codegen/lowering.hpp"
+
+namespace rootsweep {
+
+/// All that selects a sweep kernel, besides the equations.
+struct KernelChoice {
+    Method method = Method::newton;
+    bool single_precision = false;
+
+    bool operator==(const KernelChoice&) const = default;
+};
+
+/// About how many arithmetic operations one iteration takes.
+double iteration_cost(const Lowered& lowered, Method method);
+
+/// Whether straight-line code for this system compiles quickly enough. If not, the large layout serves it.
+bool fits_small_layout(const Lowered& lowered, Method method);
+
+/// `struct Equations`: the functions that `kernel::SmallSpace` lacks, for use inside namespace
+/// rootsweep::kernel.
+std::string equations_text(const Lowered& lowered, Method method);
+
+/// A whole sweep kernel in the small layout. The same text compiles for a GPU and for the CPU.
+std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice);
+
+/// A whole sweep kernel in the large layout, for a GPU. It serves every system: the equations come as data.
+std::string large_kernel_text(const KernelChoice& choice, bool workspace_is_shared);
+
+}  // namespace rootsweep

@@ -1,0 +1,174 @@
+#include "codegen/lowering.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "base/errors.hpp"
+#include "codegen/formula.hpp"
+#include "codegen/methods.hpp"
+#include "expr/operations.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// Copies expressions to a new graph, cheapening them on the way.
+class Rewriter {
+public:
+    Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs)
+        : source_(source),
+          target_(target),
+          copies_(source.size(), no_node),
+          constants_(source.size()),
+          divisions_by_(source.size()) {
+        const std::vector<NodeId> nodes = source.reachable(outputs);
+        survey(nodes);
+        for (const NodeId id : nodes) {
+            if (source.is_constant(id)) constants_[id] = constant_value(id);
+            if (source.depends_on_unknowns(id)) copies_[id] = rewrite(source[id]);
+        }
+    }
+
+    NodeId copy_of(NodeId id) {
+        if (id == no_node) return no_node;
+        if (copies_[id] == no_node) {
+            const bool is_number = source_.is_constant(id) && std::isfinite(constants_[id]);
+            copies_[id] = is_number ? target_.number(constants_[id]) : uniform(id);
+        }
+        return copies_[id];
+    }
+
+    const std::vector<NodeId>& uniforms() const { return uniforms_; }
+
+private:
+    bool is_sum_of_unknowns(NodeId id) const {
+        const Node& node = source_[id];
+        return (node.op == Op::add || node.op == Op::subtract) && source_[node.args[0]].op == Op::unknown &&
+               source_[node.args[1]].op == Op::unknown;
+    }
+
+    void survey(const std::vector<NodeId>& nodes) {
+        std::set<NodeId> angles;
+        std::set<NodeId> parts;
+        for (const NodeId id : nodes) {
+            const Node& node = source_[id];
+            if (node.op == Op::divide) ++divisions_by_[node.args[1]];
+            if ((node.op == Op::sin || node.op == Op::cos) && is_sum_of_unknowns(node.args[0])) {
+                angles.insert(node.args[0]);
+                parts.insert({source_[node.args[0]].args[0], source_[node.args[0]].args[1]});
+            }
+        }
+        expands_angles_ = angles.size() > parts.size();
+    }
+
+    double constant_value(NodeId id) const {
+        const Node& node = source_[id];
+        if (node.op == Op::literal) return source_.literal_of(id).value;
+        if (node.op == Op::pi) return std::numbers::pi;
+        const auto arg = [&](int which) {
+            return node.args[which] == no_node ? 0 : constants_[node.args[which]];
+        };
+        return apply_to_doubles(node, arg(0), arg(1), arg(2));
+    }
+
+    NodeId uniform(NodeId id) {
+        uniforms_.push_back(id);
+        return target_.parameter(static_cast<int>(uniforms_.size()) - 1);
+    }
+
+    NodeId times(NodeId a, NodeId b) { return target_.apply(Op::multiply, a, b); }
+    NodeId inverse(NodeId a) { return target_.apply(Op::divide, target_.number(1), a); }
+
+    NodeId power(NodeId base, int exponent) {
+        if (exponent == 0) return target_.apply(Op::where_defined, target_.number(1), base);
+        if (exponent < 0) return power(inverse(base), -exponent);
+        if (exponent == 1) return base;
+        if (exponent % 2 == 1) return times(power(base, exponent - 1), base);
+        const NodeId half = power(base, exponent / 2);
+        return times(half, half);
+    }
+
+    NodeId quotient(NodeId numerator, NodeId divisor) {
+        const NodeId top = copy_of(numerator);
+        if (source_.is_constant(divisor) && std::isnormal(1 / constants_[divisor])) {
+            return times(top, target_.number(1 / constants_[divisor]));
+        }
+        if (divisions_by_[divisor] > 1) return times(top, inverse(copy_of(divisor)));
+        return target_.apply(Op::divide, top, copy_of(divisor));
+    }
+
+    /// Coupled angles need a sine and a cosine for each unknown, in place of one for each pair.
+    NodeId expanded_angle(Op function, const Node& angle) {
+        const NodeId a = copy_of(angle.args[0]);
+        const NodeId b = copy_of(angle.args[1]);
+        const bool is_sine = function == Op::sin;
+        const NodeId first = times(target_.apply(function, a), target_.apply(Op::cos, b));
+        const NodeId second = times(target_.apply(is_sine ? Op::cos : Op::sin, a), target_.apply(Op::sin, b));
+        if (is_sine == (angle.op == Op::add)) return target_.apply(Op::add, first, second);
+        if (first < second) return target_.apply(Op::subtract, first, second);
+        return target_.apply(Op::negate,
+                             target_.apply(Op::subtract, second, first));  // Shared with sin(b - a).
+    }
+
+    NodeId rewrite(Node node) {
+        const auto [a, b, c] = node.args;
+        if (node.op == Op::integer_power) return power(copy_of(a), node.immediate);
+        if (node.op == Op::divide) return quotient(a, b);
+        if (expands_angles_ && (node.op == Op::sin || node.op == Op::cos) && is_sum_of_unknowns(a)) {
+            return expanded_angle(node.op, source_[a]);
+        }
+        node.args = {copy_of(a), copy_of(b), copy_of(c)};
+        const NodeId copy = target_.add(node);
+        const Node added = target_[copy];  // A folded exponent may have turned out to be an integer.
+        return added.op == Op::integer_power ? power(added.args[0], added.immediate) : copy;
+    }
+
+    const Graph& source_;
+    Graph& target_;
+    std::vector<NodeId> copies_;
+    std::vector<double> constants_;
+    std::vector<int> divisions_by_;
+    std::vector<NodeId> uniforms_;
+    bool expands_angles_ = false;
+};
+
+}  // namespace
+
+std::vector<NodeId> Lowered::main_outputs() const {
+    if (!next.empty()) return next;
+    std::vector<NodeId> outputs = residuals;
+    for (const JacobianEntry& entry : jacobian) outputs.push_back(entry.node);
+    return outputs;
+}
+
+Lowered lower(const Problem& problem, Method method) {
+    const Needs needs = traits_of(method).needs;
+    if (needs != Needs::dense && needs != Needs::formula &&
+        problem.equation_count() != problem.unknown_count()) {
+        throw InputError(
+            fmt::format("this method needs as many equations as unknowns, and there are {} and {}. Use lm",
+                        problem.equation_count(), problem.unknown_count()));
+    }
+    Graph source = problem.system().graph;
+    Lowered lowered{.unknowns = problem.unknown_count()};
+    for (const Equation& equation : problem.system().equations)
+        lowered.residuals.push_back(equation.residual);
+    if (needs == Needs::formula) {
+        lowered.next = next_point_formula(problem, method, source);
+    } else {
+        lowered.jacobian = problem.jacobian();
+    }
+
+    std::vector<NodeId> outputs = lowered.main_outputs();
+    outputs.insert(outputs.end(), lowered.residuals.begin(), lowered.residuals.end());
+    Rewriter rewriter(source, lowered.graph, outputs);
+    for (NodeId& residual : lowered.residuals) residual = rewriter.copy_of(residual);
+    for (NodeId& coordinate : lowered.next) coordinate = rewriter.copy_of(coordinate);
+    for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
+    lowered.uniforms = make_tape(source, rewriter.uniforms());
+    return lowered;
+}
+
+}  // namespace rootsweep

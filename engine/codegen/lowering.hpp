@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "codegen/method.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+/// A problem's expressions in the form that is quickest to evaluate, for one method.
+/// Rounding may differ from the text's by a few ulps, which a search can bear: verdicts never use this.
+struct Lowered {
+    /// Literals are finite doubles, `Op::parameter` stands for a uniform, and there is no `pi` or
+    /// `integer_power`.
+    Graph graph;
+    int unknowns = 0;
+    std::vector<NodeId> residuals;
+    std::vector<JacobianEntry> jacobian;  ///< Empty for a method that is a formula.
+    std::vector<NodeId> next;             ///< Only for such a method.
+    /// From the parameters to the uniforms: the values that do not depend on the unknowns, which the host
+    /// computes.
+    Tape uniforms;
+
+    /// The residuals with the Jacobian's entries, or else the next point.
+    std::vector<NodeId> main_outputs() const;
+};
+
+/// Throws InputError when the problem does not suit the method.
+Lowered lower(const Problem& problem, Method method);
+
+}  // namespace rootsweep

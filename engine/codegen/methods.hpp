@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+#include "codegen/method.hpp"
+
+// One row for each method: its name, its class and header in kernel/methods, and what it asks of the
+// equations.
+#define RS_METHODS(ROW)                                       \
+    ROW(newton, Newton, "newton", newton_step)                \
+    ROW(damped, Damped, "damped", minimum_norm)               \
+    ROW(hybrid, Hybrid, "hybrid", elimination)                \
+    ROW(lm, LevenbergMarquardt, "levenberg_marquardt", dense) \
+    ROW(halley, Formula, "formula", formula)                  \
+    ROW(custom, Formula, "formula", formula)
+
+namespace rootsweep {
+
+enum class Needs {
+    newton_step,   ///< Only J^-1 f, so the Jacobian is never held whole.
+    elimination,   ///< The Jacobian, and solving with it.
+    minimum_norm,  ///< The same, and a dense copy for an SVD.
+    dense,         ///< The Jacobian as a dense matrix of any shape.
+    formula,       ///< The next point.
+};
+
+struct MethodTraits {
+    std::string_view class_name;
+    std::string_view header;
+    Needs needs = Needs::newton_step;
+};
+
+/// `method` must not be automatic.
+constexpr MethodTraits traits_of(Method method) {
+#define RS_ROW(name, Class, file, needed) \
+    if (method == Method::name) return {#Class, "kernel/methods/" file ".hpp", Needs::needed};
+    RS_METHODS(RS_ROW)
+#undef RS_ROW
+    return {};
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,83 @@
+#include "codegen/statements.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "expr/operations.hpp"
+
+namespace rootsweep {
+
+Statements::Statements(const Graph& graph, const std::vector<NodeId>& outputs)
+    : graph_(graph), defined_(graph.size()) {
+    for (const NodeId id : graph.reachable(outputs)) {
+        const Node& node = graph[id];
+        defined_[id] = operation(node.op).arity == 0;
+        if (node.op != Op::sin && node.op != Op::cos) continue;
+        auto& pair = sine_and_cosine_.try_emplace(node.args[0], no_node, no_node).first->second;
+        (node.op == Op::sin ? pair.first : pair.second) = id;
+    }
+}
+
+void Statements::add(std::string_view line) {
+    text_.append("        ").append(line) += '\n';
+}
+
+std::string Statements::value(NodeId id) {
+    for (std::vector<NodeId> pending{id}; !pending.empty();) {
+        const NodeId top = pending.back();
+        const auto& args = graph_[top].args;
+        const auto* missing = std::find_if(args.begin(), args.end(),
+                                           [&](NodeId arg) { return arg != no_node && !defined_[arg]; });
+        if (missing != args.end()) {
+            pending.push_back(*missing);
+            continue;
+        }
+        if (!defined_[top]) define(top);
+        pending.pop_back();
+    }
+    return spelling(id);
+}
+
+std::string Statements::spelling(NodeId id) const {
+    const Node& node = graph_[id];
+    if (node.op == Op::literal) {
+        const std::string digits = fmt::format("{}", graph_.literal_of(id).value);
+        return "Real(" + digits + (digits.find_first_of(".e") == std::string::npos ? ".0)" : ")");
+    }
+    if (node.op == Op::unknown) return fmt::format("x[{}]", node.immediate);
+    if (node.op == Op::parameter) return fmt::format("p[{}]", node.immediate);
+    return fmt::format("v{}", id);
+}
+
+void Statements::define(NodeId id) {
+    const Node& node = graph_[id];
+    const std::string a = spelling(node.args[0]);
+    defined_[id] = true;
+    if (node.op == Op::sin || node.op == Op::cos) {
+        const auto [sine, cosine] = sine_and_cosine_.at(node.args[0]);
+        if (sine != no_node && cosine != no_node) {
+            add(fmt::format("Real v{0}, v{1};", sine, cosine));
+            add(fmt::format("math::sincos({}, v{}, v{});", a, sine, cosine));
+            defined_[sine] = defined_[cosine] = true;
+            return;
+        }
+    }
+    std::string formula;
+    if (node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply) {
+        formula = fmt::format("{} {} {}", a,
+                              node.op == Op::add        ? '+'
+                              : node.op == Op::subtract ? '-'
+                                                        : '*',
+                              spelling(node.args[1]));
+    } else if (node.op == Op::negate) {
+        formula = "-" + a;
+    } else {
+        formula = fmt::format("math::{}({}", operation(node.op).name, a);
+        for (int arg = 1; arg < operation(node.op).arity; ++arg) formula += ", " + spelling(node.args[arg]);
+        formula += ')';
+    }
+    add(fmt::format("const Real v{} = {};", id, formula));
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "expr/graph.hpp"
+
+namespace rootsweep {
+
+/// The body of one generated function. It computes each node when it is first asked for, and no sooner,
+/// which keeps few values in registers. Unknowns are `x[i]` and uniforms `p[k]`: no name of the user's
+/// appears.
+class Statements {
+public:
+    /// `outputs` are all that will be asked for; a sine and a cosine that both serve them are computed
+    /// together.
+    Statements(const Graph& graph, const std::vector<NodeId>& outputs);
+
+    /// Adds the statements that the node still needs, and returns its spelling.
+    std::string value(NodeId id);
+    void add(std::string_view line);
+    const std::string& text() const { return text_; }
+
+private:
+    std::string spelling(NodeId id) const;
+    void define(NodeId id);
+
+    const Graph& graph_;
+    std::vector<bool> defined_;
+    std::unordered_map<NodeId, std::pair<NodeId, NodeId>> sine_and_cosine_;
+    std::string text_;
+};
+
+}  // namespace rootsweep
