@@ -1,0 +1,140 @@
+#include "sweep/engine.hpp"
+
+#include <mutex>
+
+#include "backend/cpu/cpu_device.hpp"
+#include "base/memo.hpp"
+#include "sweep/launcher.hpp"
+#include "sweep/mixed.hpp"
+#include "sweep/settings.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr std::size_t plans_kept = 8;
+/// Finishing more operations than this is worth compiling a kernel in doubles.
+constexpr double most_builtin_finishing = 2e7;
+
+class LocalEngine final : public Engine {
+public:
+    LocalEngine(std::shared_ptr<Device> device, std::vector<std::string> notes, int threads)
+        : device_(std::move(device)), notes_(std::move(notes)), threads_(threads) {}
+
+    Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
+        const Stopwatch clock;
+        Preparation preparation = choose(problem, job);
+        const auto plan = plan_for(problem, preparation.iteration, stop);
+        if (!plan->note.empty()) preparation.notes.push_back(plan->note);
+        preparation.compile_seconds = clock.seconds();
+        return preparation;
+    }
+
+    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+                      const Stop& stop) override {
+        Job chosen = job;
+        chosen.iteration = choose(problem, job).iteration;
+        const auto plan = plan_for(problem, chosen.iteration, stop);
+        const BatchSink finishing_sink = [&](const Batch& batch) {
+            const bool is_little =
+                static_cast<double>(batch.candidates.size()) * plan->iteration_cost <= most_builtin_finishing;
+            finish_in_doubles(is_little ? builtin() : *this, problem, chosen.iteration, batch, sink);
+        };
+        // A launcher that an exception passes through is not used again: its launches may still be in flight.
+        std::unique_ptr<Launcher> launcher = take_launcher();
+        const bool is_mixed = chosen.iteration.precision == Precision::mixed;
+        const std::uint64_t done =
+            launcher->run(*plan, problem, chosen, range, is_mixed ? finishing_sink : sink, stop);
+        const std::scoped_lock lock(mutex_);
+        idle_launchers_.push_back(std::move(launcher));
+        return done;
+    }
+
+    Device& device() override { return *device_; }
+    const std::vector<std::string>& notes() const override { return notes_; }
+    int threads() const override { return threads_; }
+
+private:
+    using Identity = std::shared_ptr<const void>;
+
+    Preparation choose(const Problem& problem, const Job& job) {
+        Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
+        Precision& precision = choice.iteration.precision;
+        if (precision == Precision::automatic)
+            precision = device_->info().slow_doubles ? Precision::mixed : Precision::double_;
+        if (precision != Precision::mixed) return choice;
+        // Floats save work only where a root that was polished in doubles stands in for most endpoints.
+        if (!job.labels || job.wants_endpoints || !job.points.values.empty()) {
+            precision = Precision::double_;
+        } else if (!fits_floats(problem, choice.iteration)) {
+            precision = Precision::double_;
+            choice.notes.emplace_back(
+                "using double precision: the scale of this system does not fit a float");
+        }
+        return choice;
+    }
+
+    bool fits_floats(const Problem& problem, const Iteration& iteration) {
+        const auto values = problem.parameter_values();
+        return float_verdicts_.get({problem.identity(), {values.begin(), values.end()}, iteration}, [&] {
+            return floats_suffice(builtin(), problem, iteration,
+                                  iteration_cost(lower(problem, iteration.method), iteration.method));
+        });
+    }
+
+    std::shared_ptr<const Plan> plan_for(const Problem& problem, const Iteration& iteration,
+                                         const Stop& stop) {
+        const KernelChoice choice{iteration.method, iteration.precision != Precision::double_};
+        return plans_.get({problem.identity(), choice},
+                          [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
+    }
+
+    Engine& builtin() {
+        const std::scoped_lock lock(mutex_);
+        if (!builtin_) {
+            builtin_ = std::make_unique<LocalEngine>(open_cpu_device(threads_, HostCompiler::none),
+                                                     std::vector<std::string>{}, threads_);
+        }
+        return *builtin_;
+    }
+
+    std::unique_ptr<Launcher> take_launcher() {
+        const std::scoped_lock lock(mutex_);
+        if (idle_launchers_.empty()) return std::make_unique<Launcher>(*device_);
+        std::unique_ptr<Launcher> launcher = std::move(idle_launchers_.back());
+        idle_launchers_.pop_back();
+        return launcher;
+    }
+
+    std::shared_ptr<Device> device_;
+    std::vector<std::string> notes_;
+    int threads_;
+    Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{plans_kept};
+    Memo<std::tuple<Identity, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
+    std::mutex mutex_;
+    std::unique_ptr<Engine> builtin_;
+    std::vector<std::unique_ptr<Launcher>> idle_launchers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> open_engine(const DeviceChoice& choice) {
+    std::vector<std::string> notes;
+    std::shared_ptr<Device> device = open_device(choice, notes);
+    return std::make_unique<LocalEngine>(std::move(device), std::move(notes), choice.threads);
+}
+
+std::unique_ptr<Engine> open_builtin_engine() {
+    return std::make_unique<LocalEngine>(open_cpu_device(1, HostCompiler::none), std::vector<std::string>{},
+                                         1);
+}
+
+std::string generated_source(const Problem& problem, const Iteration& iteration) {
+    const KernelChoice choice{
+        with_method_chosen(iteration, problem, Method::newton).method,
+        iteration.precision == Precision::single || iteration.precision == Precision::mixed};
+    const Lowered lowered = lower(problem, choice.method);
+    return fits_small_layout(lowered, choice.method) ? small_kernel_text(lowered, choice)
+                                                     : large_kernel_text(choice, false);
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,285 @@
+#include "sweep/launcher.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "sweep/label_table.hpp"
+#include "sweep/settings.hpp"
+#include "sweep/start_plan.hpp"
+
+namespace rootsweep {
+namespace {
+
+using kernel::Counter;
+using kernel::u32;
+
+/// Short enough that a desktop's watchdog never fires and a stop feels instant.
+constexpr double launch_seconds = 0.02;
+constexpr std::uint64_t most_starts_a_launch = 1U << 30;
+constexpr std::size_t most_result_bytes = 16 << 20;
+constexpr std::size_t most_candidate_bytes = 4 << 20;
+constexpr std::size_t most_workspace_bytes = std::size_t{512} << 20;
+constexpr int warp_size = 32;
+constexpr int warps_a_multiprocessor = 32;
+
+/// Neighbours on a grid take about as long as each other, so a warp does best to finish them all first.
+/// Otherwise, the dearer an iteration is beside a refill, the sooner idle threads should get work.
+int idle_threads_before_refill(const Plan& plan, const Problem& problem, const Starts& starts) {
+    const bool is_coherent = starts.kind == Starts::Kind::plane || starts.kind == Starts::Kind::grid;
+    const double refill_cost = 120 + 30.0 * problem.unknown_count();
+    if (is_coherent && plan.iteration_cost < refill_cost) return warp_size;
+    return std::clamp(static_cast<int>(7 * std::sqrt(refill_cost / plan.iteration_cost)), 2, 16);
+}
+
+}  // namespace
+
+const Buffer& GrowingBuffer::at_least(Device& device, std::size_t bytes, Use use) {
+    if (!buffer_ || buffer_->size() < bytes) {
+        constexpr std::size_t smallest = 4096;
+        buffer_.reset();
+        buffer_ = use == Use::scratch ? device.allocate_scratch(bytes)
+                                      : device.allocate(std::bit_ceil(std::max(bytes, smallest)));
+    }
+    return *buffer_;
+}
+
+template <class Scalar>
+class Launcher::Run {
+public:
+    Run(Launcher& launcher, const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
+        std::vector<double>* path)
+        : device_(launcher.device_),
+          slots_(launcher.slots_),
+          plan_(plan),
+          job_(job),
+          range_(range),
+          path_(path),
+          unknowns_(problem.unknown_count()),
+          on_gpu_(device_.info().backend == Backend::cuda) {
+        Tables tables;
+        describe_settings(tables, problem);
+        describe_starts(arguments_.starts, tables, problem, plan.uniforms, job, range);
+        describe_labels(arguments_.table, tables, problem, job);
+        if (plan.tape) describe_tape(tables, *plan.tape);
+        const Buffer& buffer = launcher.tables_.at_least(device_, tables.bytes().size());
+        std::copy(tables.bytes().begin(), tables.bytes().end(), buffer.host<std::byte>());
+        tables.bind(buffer.device<std::byte>());
+        slots_[0].queue->upload(buffer, tables.bytes().size());
+        slots_[0].queue->wait();
+
+        arguments_.refill_at = idle_threads_before_refill(plan, problem, job.starts);
+        arguments_.results.candidate_capacity =
+            job.labels ? static_cast<u32>(most_candidate_bytes / (unknowns_ * sizeof(double))) : 0;
+        const std::size_t result_bytes =
+            (job.wants_fates ? sizeof(Fate) : 0) + (job.wants_endpoints ? unknowns_ * sizeof(double) : 0);
+        if (result_bytes > 0) most_starts_ = most_result_bytes / result_bytes;
+    }
+
+    std::uint64_t hand_over_all(const BatchSink& sink, const Stop& stop) {
+        const std::size_t depth = on_gpu_ ? slots_.size() : 1;
+        const Stopwatch clock;
+        std::uint64_t launched = range_.first;
+        std::uint64_t done = range_.first;
+        std::size_t oldest = 0;
+        std::size_t in_flight = 0;
+        while (done < range_.end() && !stop.due()) {
+            for (; in_flight < depth && launched < range_.end(); ++in_flight) {
+                LaunchSlot& slot = slots_[(oldest + in_flight) % depth];
+                launch(slot, {launched, next_count(range_.end() - launched)});
+                launched = slot.range.end();
+            }
+            LaunchSlot& slot = slots_[oldest];
+            slot.queue->wait();
+            if (!limit_by_candidates(slot)) {
+                wait_for_all();
+                launched = done;
+                in_flight = 0;
+                continue;
+            }
+            sink(collect(slot));
+            done = slot.range.end();
+            oldest = (oldest + 1) % depth;
+            --in_flight;
+            // A short run says little about the speed of a long one, unless it was faster than expected.
+            const double speed = static_cast<double>(done - range_.first) / clock.seconds();
+            if (speed > plan_.speed || clock.seconds() > launch_seconds) plan_.speed = speed;
+        }
+        wait_for_all();
+        return done - range_.first;
+    }
+
+private:
+    void describe_settings(Tables& tables, const Problem& problem) {
+        const Iteration& iteration = job_.iteration;
+        arguments_.settings = {
+            .tolerance = static_cast<Scalar>(tolerance_of(iteration, plan_.single_precision)),
+            .relaxation = static_cast<Scalar>(iteration.relaxation),
+            .max_iterations = iteration.max_iterations,
+            .keep_in_box = iteration.keep_in_box};
+        std::vector<kernel::Scale<Scalar>> scales;
+        for (const auto& scale : scales_of(problem, iteration, plan_.single_precision)) {
+            scales.push_back({static_cast<Scalar>(scale.negligible_step), static_cast<Scalar>(scale.low),
+                              static_cast<Scalar>(scale.high)});
+        }
+        tables.add(arguments_.settings.scales, scales);
+    }
+
+    void describe_tape(Tables& tables, const TapeProgram& tape) {
+        const auto describe = [&](kernel::Routine& routine, const TapeProgram::Routine& source) {
+            tables.add(routine.instructions, source.instructions);
+            tables.add(routine.level_ends, source.level_ends);
+            routine.levels = static_cast<int>(source.level_ends.size());
+        };
+        arguments_.tape.map = tape.map;
+        describe(arguments_.tape.residuals, tape.residuals);
+        describe(arguments_.tape.main, tape.main);
+        tables.add(arguments_.tape.constants,
+                   std::vector<Scalar>(tape.constants.begin(), tape.constants.end()));
+    }
+
+    std::size_t counter_bytes() const { return (Counter::regions + job_.regions.size()) * sizeof(u32); }
+
+    /// How many starts the device works on at once, at the least.
+    std::uint64_t width() const {
+        const std::uint64_t processors = device_.info().processors;
+        if (plan_.tape) return on_gpu_ ? 4 * processors : processors;
+        return processors * (on_gpu_ ? 256 : 32);
+    }
+
+    std::uint64_t next_count(std::uint64_t left) const {
+        const auto timely = static_cast<std::uint64_t>(plan_.speed * launch_seconds);
+        return std::min({std::max(timely, width()), most_starts_, most_starts_by_candidates_, left});
+    }
+
+    /// Keeps later launches within the candidate buffer, and says whether this one was.
+    bool limit_by_candidates(const LaunchSlot& slot) {
+        const std::uint64_t capacity = arguments_.results.candidate_capacity;
+        const std::uint64_t candidates = slot.counters->host<u32>()[Counter::candidates];
+        const std::uint64_t expected_to_fit = slot.range.count * capacity / (2 * candidates + 1);
+        if (job_.labels) most_starts_by_candidates_ = std::max(capacity, expected_to_fit);
+        return candidates <= capacity;
+    }
+
+    template <class T>
+    T* reserve(GrowingBuffer& buffer, std::size_t count) {
+        return count == 0 ? nullptr : buffer.at_least(device_, count * sizeof(T)).device<T>();
+    }
+
+    LaunchShape shape_for(LaunchSlot& slot) {
+        const std::size_t processors = device_.info().processors;
+        if (!plan_.tape) {
+            const std::size_t chunks_wanted = processors * (on_gpu_ ? 8 * warps_a_multiprocessor : 16);
+            arguments_.chunk = warp_size * static_cast<u32>(std::clamp<std::size_t>(
+                                               slot.range.count / (chunks_wanted * warp_size), 1, 32));
+            return {.workers = on_gpu_ ? slot.range.count
+                                       : (slot.range.count + arguments_.chunk - 1) / arguments_.chunk};
+        }
+        std::size_t groups =
+            std::min<std::size_t>(slot.range.count, processors * (on_gpu_ ? warps_a_multiprocessor : 1));
+        if (plan_.workspace_is_shared) return {groups * warp_size, warp_size, plan_.workspace_bytes()};
+        groups = std::clamp<std::size_t>(most_workspace_bytes / plan_.workspace_bytes(), 1, groups);
+        arguments_.workspaces =
+            slot.workspaces.at_least(device_, groups * plan_.workspace_bytes(), GrowingBuffer::Use::scratch)
+                .template device<Scalar>();
+        return {on_gpu_ ? groups * warp_size : groups, warp_size};
+    }
+
+    void launch(LaunchSlot& slot, IndexRange range) {
+        slot.range = range;
+        arguments_.first = range.first;
+        arguments_.count = static_cast<u32>(range.count);
+        kernel::Results<Scalar>& results = arguments_.results;
+        const std::size_t most_candidates = std::min<std::size_t>(results.candidate_capacity, range_.count);
+        const std::size_t fates = job_.wants_fates ? range.count : 0;
+        const std::size_t endpoints = job_.wants_endpoints ? range.count * unknowns_ : 0;
+        results.counters = reserve<u32>(slot.counters, counter_bytes() / sizeof(u32));
+        results.candidate_offsets = reserve<u32>(slot.candidate_offsets, most_candidates);
+        results.candidate_endpoints = reserve<Scalar>(slot.candidate_endpoints, most_candidates * unknowns_);
+        results.fates = reserve<Fate>(slot.fates, fates);
+        results.endpoints = reserve<double>(slot.endpoints, endpoints);
+        results.path = reserve<double>(
+            slot.path, path_ != nullptr ? job_.iteration.max_iterations * (unknowns_ + 2) : 0);
+        const LaunchShape shape = shape_for(slot);
+
+        Queue& queue = *slot.queue;
+        queue.zero(*slot.counters, counter_bytes());
+        queue.launch(*plan_.program, &arguments_, shape);
+        queue.download(*slot.counters, counter_bytes());
+        if (fates > 0) queue.download(*slot.fates, fates * sizeof(Fate));
+        if (endpoints > 0) queue.download(*slot.endpoints, endpoints * sizeof(double));
+    }
+
+    void collect_candidates(LaunchSlot& slot, std::size_t count) {
+        candidates_.clear();
+        candidate_endpoints_.clear();
+        if (count == 0) return;
+        slot.queue->download(*slot.candidate_offsets, count * sizeof(u32));
+        slot.queue->download(*slot.candidate_endpoints, count * unknowns_ * sizeof(Scalar));
+        slot.queue->wait();
+        const u32* offsets = slot.candidate_offsets->host<u32>();
+        std::vector<u32> order(count);
+        std::iota(order.begin(), order.end(), 0);
+        std::sort(order.begin(), order.end(), [&](u32 a, u32 b) { return offsets[a] < offsets[b]; });
+        for (const u32 position : order) {
+            const Scalar* endpoint = slot.candidate_endpoints->host<Scalar>() + position * unknowns_;
+            candidates_.push_back(slot.range.first + offsets[position]);
+            candidate_endpoints_.insert(candidate_endpoints_.end(), endpoint, endpoint + unknowns_);
+        }
+    }
+
+    Batch collect(LaunchSlot& slot) {
+        const u32* counters = slot.counters->host<u32>();
+        collect_candidates(slot, counters[Counter::candidates]);
+        region_hits_.assign(counters + Counter::regions, counters + Counter::regions + job_.regions.size());
+        Batch batch{.range = slot.range,
+                    .region_hits = region_hits_,
+                    .candidates = candidates_,
+                    .candidate_endpoints = candidate_endpoints_};
+        std::copy_n(counters + Counter::outcomes, outcome_count, batch.outcomes.begin());
+        if (job_.wants_fates) batch.fates = {slot.fates->host<Fate>(), slot.range.count};
+        if (job_.wants_endpoints)
+            batch.endpoints = {slot.endpoints->host<double>(), slot.range.count * unknowns_};
+        if (path_ != nullptr) {
+            const std::size_t length = batch.fates.front().iterations * (unknowns_ + 2);
+            slot.queue->download(*slot.path, length * sizeof(double));
+            slot.queue->wait();
+            path_->assign(slot.path->host<double>(), slot.path->host<double>() + length);
+        }
+        return batch;
+    }
+
+    void wait_for_all() {
+        for (const LaunchSlot& slot : slots_) slot.queue->wait();
+    }
+
+    Device& device_;
+    std::array<LaunchSlot, 2>& slots_;
+    const Plan& plan_;
+    const Job& job_;
+    IndexRange range_;
+    std::vector<double>* path_;
+    std::size_t unknowns_;
+    bool on_gpu_;
+    kernel::Arguments<Scalar> arguments_{};
+    std::uint64_t most_starts_ = most_starts_a_launch;
+    std::uint64_t most_starts_by_candidates_ = most_starts_a_launch;
+    std::vector<std::uint64_t> region_hits_;
+    std::vector<std::uint64_t> candidates_;
+    std::vector<double> candidate_endpoints_;
+};
+
+Launcher::Launcher(Device& device) : device_(device) {
+    for (LaunchSlot& slot : slots_) slot.queue = device.make_queue();
+}
+
+std::uint64_t Launcher::run(const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
+                            const BatchSink& sink, const Stop& stop, std::vector<double>* path) {
+    if (range.count == 0) return 0;
+    if (plan.single_precision)
+        return Run<float>(*this, plan, problem, job, range, path).hand_over_all(sink, stop);
+    return Run<double>(*this, plan, problem, job, range, path).hand_over_all(sink, stop);
+}
+
+}  // namespace rootsweep

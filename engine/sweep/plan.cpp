@@ -1,0 +1,54 @@
+#include "sweep/plan.hpp"
+
+#include "base/errors.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr double usual_iterations = 40;
+/// Operations a second on each multiprocessor or core, well below what slow ones reach.
+constexpr double cautious_gpu_speed = 4e9;
+constexpr double cautious_cpu_speed = 2e9;
+constexpr double large_layout_slowdown = 10;
+/// With fewer workspaces than this in a multiprocessor's shared memory, global memory serves better.
+constexpr std::size_t fewest_shared_workspaces = 4;
+
+void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const KernelChoice& choice,
+                      const Stop& stop) {
+    const bool on_gpu = device.info().backend == Backend::cuda;
+    plan.tape =
+        make_tape_program(lowered, choice.method, on_gpu ? MatrixOrder::by_columns : MatrixOrder::by_rows);
+    plan.workspace_is_shared =
+        plan.workspace_bytes() * fewest_shared_workspaces <= device.info().shared_bytes;
+    plan.program = on_gpu ? device.compile(large_kernel_text(choice, plan.workspace_is_shared), stop)
+                          : builtin_kernel(choice);
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
+                                      Layout layout, const Stop& stop) {
+    const DeviceInfo& info = device.info();
+    const Lowered lowered = lower(problem, choice.method);
+    const auto plan = std::make_shared<Plan>();
+    plan->single_precision = choice.single_precision;
+    plan->uniforms = lowered.uniforms;
+    plan->iteration_cost = iteration_cost(lowered, choice.method);
+    if (layout == Layout::best && info.can_compile && fits_small_layout(lowered, choice.method)) {
+        try {
+            plan->program = device.compile(small_kernel_text(lowered, choice), stop);
+        } catch (const MachineError& error) {
+            if (info.backend != Backend::cpu) throw;
+            plan->note = std::string("using the slower built-in kernel: ") + error.what();
+        }
+    }
+    if (!plan->program) use_large_layout(*plan, device, lowered, choice, stop);
+
+    const double operations =
+        (info.backend == Backend::cuda ? cautious_gpu_speed : cautious_cpu_speed) * info.processors;
+    plan->speed =
+        operations / (usual_iterations * plan->iteration_cost * (plan->tape ? large_layout_slowdown : 1));
+    return plan;
+}
+
+}  // namespace rootsweep

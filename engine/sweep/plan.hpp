@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "backend/device.hpp"
+#include "codegen/kernel_text.hpp"
+#include "codegen/tape_program.hpp"
+
+namespace rootsweep {
+
+enum class Layout { best, large };
+
+/// A kernel that is ready to run one system, at any parameter values, on one device.
+struct Plan {
+    std::shared_ptr<const Program> program;
+    bool single_precision = false;
+    Tape uniforms;
+    std::optional<TapeProgram> tape;  ///< Present in the large layout.
+    bool workspace_is_shared = false;
+    double iteration_cost = 0;
+    std::string note;  ///< Set when a compile failed and the built-in kernel stands in.
+    /// Starts a second: a cautious guess at first, then the last measurement. It sizes launches, and changes
+    /// no result.
+    mutable std::atomic<double> speed = 0;
+
+    std::size_t workspace_bytes() const {
+        return tape->map.size * (single_precision ? sizeof(float) : sizeof(double));
+    }
+};
+
+/// Chooses the layout, and compiles. Throws InputError when the method does not suit the problem.
+std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
+                                      Layout layout, const Stop& stop);
+
+/// The large layout for the CPU, compiled into this program.
+std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);
+
+}  // namespace rootsweep

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/settings.hpp"
+#include "model/problem.hpp"
+#include "sweep/options.hpp"
+
+namespace rootsweep {
+
+/// The iteration's tolerance, or else the square root of the rounding error, roughly: after a Newton step
+/// that small, the error is at rounding level.
+double tolerance_of(const Iteration& iteration, bool single_precision);
+
+/// Each unknown's bounds, and the step below which it has converged even to zero.
+std::vector<kernel::Scale<double>> scales_of(const Problem& problem, const Iteration& iteration,
+                                             bool single_precision);
+
+/// `iteration` with `Method::automatic` replaced by `square_method`, or by lm where the system is not square.
+Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method square_method);
+
+}  // namespace rootsweep
