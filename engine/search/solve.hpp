@@ -22,7 +22,9 @@ struct Summary {
     std::vector<Root> roots;  ///< Sorted by their coordinates.
     std::vector<Minimum> minima;
     std::vector<SolutionSet> solution_sets;
-    Tally tally;
+    Tally tally;  ///< Of the starts from the sampler.
+    std::uint64_t aimed_starts =
+        0;  ///< Further starts, aimed at what the sampler misses. They count as no hits.
     std::uint64_t uniform_starts = 0;    ///< A root's share of the starts is its hits over these.
     std::vector<Discovery> discoveries;  ///< Roots found against starts tried.
     std::optional<Proof> proof;

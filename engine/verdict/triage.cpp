@@ -14,6 +14,8 @@ namespace {
 constexpr double blur = 1e-14;
 constexpr double stride = 0.02;
 
+constexpr double log2_dependent = -22;
+
 /// Whether each residual is within a running bound on its rounding error, for unknowns that are blurred.
 bool within_rounding(const Problem& problem, const std::vector<double>& x, const std::vector<double>& scales,
                      std::vector<double>& values, std::vector<double>& errors) {
@@ -60,40 +62,18 @@ bool within_rounding(const Problem& problem, const std::vector<double>& x, const
 
 Triage::Triage(const Problem& problem)
     : problem_(problem),
-      linearization_(problem.linearization()),
+      model_(problem),
       conditions_(problem.conditions()),
       direction_(generic_direction(problem.unknown_count(), 3)),
       values_(problem.residuals().steps.size() + 1),
       errors_(values_.size()) {}
 
-bool Triage::linearise(const std::vector<double>& x) {
-    const std::span<const double> values = linearization_(x, problem_.parameter_values());
-    const int count = problem_.equation_count();
-    std::vector<std::vector<double>> rows(count, std::vector<double>(x.size()));
-    std::size_t output = count;
-    for (const JacobianEntry& entry : problem_.jacobian()) {
-        const double slope = values[output++] * scales_[entry.column];
-        if (std::isfinite(slope)) rows[entry.row][entry.column] = slope;
-    }
-    right_.assign(count, 0);
-    for (int i = 0; i < count; ++i) {
-        if (!std::isfinite(values[i])) return false;
-        double largest = 0;
-        for (const double slope : rows[i]) largest = std::max(largest, std::abs(slope));
-        if (largest == 0) continue;
-        for (double& slope : rows[i]) slope /= largest;
-        right_[i] = -values[i] / largest;
-    }
-    basis_.emplace(std::move(rows), -22);
-    return true;
-}
-
 bool Triage::settle(std::vector<double>& x) {
     double last = 4 * stride;
     for (int iteration = 0; iteration < 100; ++iteration) {
         if (within_rounding(problem_, x, scales_, values_, errors_)) return true;
-        if (!linearise(x)) return false;
-        const std::vector<double> step = basis_->solve(right_);
+        if (!model_.linearise(x, scales_, log2_dependent)) return false;
+        const std::vector<double> step = model_.step();
         double size = 0;
         for (const double component : step) size = std::max(size, std::abs(component));
         if (!(size > 0 && size < 0.95 * last)) return false;
@@ -119,12 +99,12 @@ bool Triage::is_inside(const std::vector<double>& x) {
 Glance Triage::glance(std::span<const double> point) {
     scales_ = scales_at(problem_, point);
     std::vector<double> x(point.begin(), point.end());
-    if (!settle(x) || !linearise(x)) return {};
-    Glance glance{.settles = true, .inside = is_inside(x), .rank = basis_->rank()};
+    if (!settle(x) || !model_.linearise(x, scales_, log2_dependent)) return {};
+    Glance glance{.settles = true, .inside = is_inside(x), .rank = model_.basis().rank()};
     if (glance.rank == problem_.unknown_count()) return glance;
 
     std::vector<double> tangent = direction_;
-    basis_->project_out(tangent);
+    model_.basis().project_out(tangent);
     double largest = DBL_MIN;
     for (const double component : tangent) largest = std::max(largest, std::abs(component));
     for (const double side : {stride, -stride}) {

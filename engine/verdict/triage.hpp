@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "model/problem.hpp"
-#include "verdict/row_basis.hpp"
+#include "verdict/linear_model.hpp"
 
 namespace rootsweep {
 
@@ -25,19 +24,16 @@ public:
     Glance glance(std::span<const double> point);
 
 private:
-    bool linearise(const std::vector<double>& x);
     bool settle(std::vector<double>& x);
     bool is_inside(const std::vector<double>& x);
 
     const Problem& problem_;
-    Evaluator linearization_;
+    LinearModel model_;
     Evaluator conditions_;
     std::vector<double> direction_;
     std::vector<double> scales_;
     std::vector<double> values_;  // Of each step of the residuals' tape.
     std::vector<double> errors_;
-    std::vector<double> right_;
-    std::optional<RowBasis<double>> basis_;
 };
 
 }  // namespace rootsweep

@@ -1,0 +1,148 @@
+#include "search/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "search/explorer.hpp"
+#include "verdict/judge.hpp"
+
+namespace rootsweep {
+namespace {
+
+std::string grouped(std::uint64_t count) {
+    std::string text = std::to_string(count);
+    for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
+    return text;
+}
+
+std::string point_text(const System& system, std::span<const double> x) {
+    constexpr std::size_t most_named = 6;
+    std::string text;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (system.unknowns[i].part == Part::imaginary) {
+            text += fmt::format("{:+.6g}i", x[i]);
+        } else if (i >= most_named) {
+            return text + ", ...";
+        } else {
+            text += fmt::format("{}{} = {:.6g}", i == 0 ? "" : ", ", system.unknowns[i].name, x[i]);
+        }
+    }
+    return text;
+}
+
+bool is_in_box(const System& system, std::span<const double> x) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const Range& range = system.unknowns[i].range;
+        if (x[i] < range.low.value || x[i] > range.high.value) return false;
+    }
+    return true;
+}
+
+/// The sweep only counts the starts that leave the box, so a few are run again to see where they go.
+std::string where_outside(const Problem& problem, Iteration iteration) {
+    const auto count = static_cast<std::uint64_t>(std::clamp(2e5 / iteration_work(problem), 4.0, 256.0));
+    const Stop stop = Stop().within(1);
+    iteration.precision = Precision::double_;
+    const Starts starts = Starts::sampled(Sampler::sobol, search_box(problem), 0, count);
+    const Endings endings = run_unjudged(*open_builtin_engine(), problem, iteration, starts, count, stop);
+    const std::size_t n = problem.unknown_count();
+    std::map<std::string, std::pair<int, std::span<const double>>> places;
+    for (std::size_t k = 0; k < endings.fates.size(); ++k) {
+        if (endings.fates[k].outcome != Outcome::root) continue;
+        const std::span<const double> point = std::span(endings.points).subspan(k * n, n);
+        Points rounded;
+        for (const double value : point) rounded.push_back(std::round(value * 1e6) / 1e6 + 0.0);
+        ++places.try_emplace(point_text(problem.system(), rounded), 0, point).first->second.first;
+    }
+    const auto commonest = std::max_element(places.begin(), places.end(), [](const auto& a, const auto& b) {
+        return a.second.first < b.second.first;
+    });
+    if (commonest != places.end()) {
+        const Judgement there = judge_point(problem, commonest->second.second, {.stop = stop});
+        if (there.kind == Judgement::Kind::outside) {
+            return fmt::format(
+                "converged {}, {} {}",
+                is_in_box(problem.system(), there.root.x) ? "against a condition" : "outside the box",
+                places.size() == 1 ? "to" : "such as to", point_text(problem.system(), there.root.x));
+        }
+    }
+    return "ended outside the box";
+}
+
+std::string what_happened(Outcome outcome, const RootTable& table, const Iteration& iteration) {
+    const std::vector<Minimum> minima = table.minima();
+    switch (outcome) {
+        case Outcome::outside:
+            return where_outside(table.problem(), iteration);
+        case Outcome::stalled:
+            if (minima.empty())
+                return "stopped at points that are no roots, such as holes, jumps or plateaus";
+            return fmt::format(
+                "stopped at points that are no roots; the least residual found is {:.3g}, at {}",
+                minima.front().residual, point_text(table.problem().system(), minima.front().x));
+        case Outcome::diverged:
+            return "diverged";
+        case Outcome::singular:
+            return "met a singular Jacobian";
+        case Outcome::domain:
+            return "left the domain of the equations";
+        default:
+            return "ran out of iterations";
+    }
+}
+
+std::string instead_of_a_root(const Tally& tally, const RootTable& table, const Iteration& iteration) {
+    const auto commonest = std::max_element(tally.outcomes.begin(), tally.outcomes.end());
+    const auto outcome = static_cast<Outcome>(commonest - tally.outcomes.begin());
+    const double share = static_cast<double>(*commonest) / static_cast<double>(tally.starts);
+    const std::string many = *commonest == tally.starts ? "All"
+                             : share > 0.5              ? "Most"
+                                                        : fmt::format("{:.0f}% of the", 100 * share);
+    return fmt::format(" {} starts {}.", many, what_happened(outcome, table, iteration));
+}
+
+std::string how_sure(const Summary& summary) {
+    if (summary.complete()) {
+        return summary.roots.empty() ? "Proved: the box holds no root."
+                                     : "Proved complete: the box holds no other root.";
+    }
+    std::string text = summary.roots.empty() && !summary.non_isolated()
+                           ? "No root was found, which is no proof"
+                           : "Not proved complete";
+    if (summary.proof) text += ": " + summary.proof->obstacle;
+    text += '.';
+    // (1 - share)^starts falls to 5% at this share.
+    const double unseen = 3 / static_cast<double>(summary.uniform_starts);
+    if (unseen < 1) {
+        text += fmt::format(
+            " After {} starts, a root that draws less than {:.1g} of them could have gone unseen (95% "
+            "confidence).",
+            grouped(summary.uniform_starts), unseen);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration) {
+    if (summary.ending == Ending::table_full) {
+        return fmt::format(
+            "Stopped at the table's cap of {} roots, so the box may hold more. Search a smaller box.",
+            grouped(summary.roots.size()));
+    }
+    std::string text;
+    if (summary.ending == Ending::time_limit) text = "Stopped at the time limit. ";
+    if (summary.ending == Ending::interrupted) text = "Interrupted. ";
+    if (summary.non_isolated()) text += "The solutions are not all isolated. ";
+    text += how_sure(summary);
+    if (summary.roots.empty() && !summary.non_isolated() && summary.tally.starts > 0 &&
+        summary.ending != Ending::interrupted) {
+        text += instead_of_a_root(summary.tally, table, iteration);
+    }
+    return text;
+}
+
+}  // namespace rootsweep

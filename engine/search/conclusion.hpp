@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "search/solve.hpp"
+
+namespace rootsweep {
+
+/// What a search has shown and what it has not, in a few sentences. `iteration` is what the sampler's starts
+/// ran.
+std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration);
+
+}  // namespace rootsweep

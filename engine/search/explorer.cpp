@@ -1,0 +1,99 @@
+#include "search/explorer.hpp"
+
+#include <algorithm>
+
+namespace rootsweep {
+namespace {
+
+constexpr double work_of_one_effort = 2e5;
+/// Beyond this, compiling a kernel is quicker than doing without.
+constexpr double most_builtin_work = 6e6;
+
+}  // namespace
+
+double iteration_work(const Problem& problem) {
+    const double n = problem.unknown_count();
+    return 20 + static_cast<double>(problem.linearization().steps.size()) +
+           n * n * problem.equation_count() / 3;
+}
+
+Endings run_unjudged(Engine& engine, const Problem& problem, const Iteration& iteration, const Starts& starts,
+                     std::uint64_t count, const Stop& stop) {
+    Endings endings;
+    const Job job{.iteration = iteration, .starts = starts, .wants_fates = true, .wants_endpoints = true};
+    const auto keep = [&](const Batch& batch) {
+        endings.points.insert(endings.points.end(), batch.endpoints.begin(), batch.endpoints.end());
+        endings.fates.insert(endings.fates.end(), batch.fates.begin(), batch.fates.end());
+    };
+    if (count > 0) engine.run(problem, job, {0, count}, keep, stop);
+    return endings;
+}
+
+Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)
+    : engine_(engine),
+      builtin_(open_builtin_engine()),
+      table_(table),
+      wanted_(options.iteration),
+      stop_(std::move(stop)),
+      box_(search_box(table.problem())),
+      random_(options.seed) {}
+
+Iteration Explorer::iteration(Method method) const {
+    Iteration iteration = wanted_;
+    iteration.precision = Precision::double_;
+    if (iteration.method != Method::automatic) return iteration;
+    iteration.method = problem().equation_count() == problem().unknown_count() ? method : Method::lm;
+    iteration.keep_in_box = iteration.keep_in_box || method == Method::damped;
+    return iteration;
+}
+
+std::size_t Explorer::affordable(int effort) const {
+    return effort *
+           static_cast<std::size_t>(std::clamp(work_of_one_effort / iteration_work(problem()), 16.0, 2048.0));
+}
+
+double Explorer::random() {
+    return static_cast<double>(random_() >> 11) * 0x1p-53;
+}
+
+std::size_t Explorer::random_below(std::size_t count) {
+    return random_() % count;
+}
+
+Points Explorer::uniform_points(std::size_t count) {
+    Points points;
+    points.reserve(count * box_.size());
+    for (std::size_t k = 0; k < count; ++k) {
+        for (const Axis& axis : box_) points.push_back(axis.at(random()));
+    }
+    return points;
+}
+
+bool Explorer::is_near_box(std::span<const double> point) const {
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        const double margin = 0.01 * (box_[i].high - box_[i].low);
+        if (!(point[i] >= box_[i].low - margin && point[i] <= box_[i].high + margin)) return false;
+    }
+    return true;
+}
+
+Engine& Explorer::engine_for(const Problem& problem, std::size_t starts) {
+    starts_ += starts;
+    return static_cast<double>(starts) * iteration_work(problem) <= most_builtin_work ? *builtin_ : engine_;
+}
+
+Tally Explorer::sweep_from(const Points& starts, const Iteration& iteration) {
+    const std::size_t count = starts.size() / box_.size();
+    if (count == 0) return {};
+    const Sweep request{iteration, Starts::listed(starts), {0, count}, false};
+    const Tally tally = sweep(engine_for(problem(), count), table_, request, {}, stop_);
+    compile_seconds_ += tally.compile_seconds;
+    return tally;
+}
+
+Endings Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration) {
+    const std::size_t count = starts.size() / box_.size();
+    return run_unjudged(engine_for(problem, count), problem, iteration, Starts::listed(starts), count, stop_);
+}
+
+}  // namespace rootsweep

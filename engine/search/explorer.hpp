@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <random>
+#include <vector>
+
+#include "sweep/sweep.hpp"
+
+namespace rootsweep {
+
+/// Points, one after another.
+using Points = std::vector<double>;
+
+/// Where some starts ended, judged by nobody.
+struct Endings {
+    Points points;
+    std::vector<Fate> fates;
+};
+
+/// The operations of one iteration, roughly. Budgets of starts are counted in these and not in seconds, so
+/// that a search repeats.
+double iteration_work(const Problem& problem);
+
+Endings run_unjudged(Engine& engine, const Problem& problem, const Iteration& iteration, const Starts& starts,
+                     std::uint64_t count, const Stop& stop);
+
+/// What the ways of hunting for hard roots share: the table, the engines and a seeded source of starts.
+class Explorer {
+public:
+    Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop);
+
+    RootTable& table() { return table_; }
+    const Problem& problem() const { return table_.problem(); }
+    std::size_t unknown_count() const { return box_.size(); }
+    const std::vector<Axis>& box() const { return box_; }
+    const Stop& stop() const { return stop_; }
+    std::uint64_t starts() const { return starts_; }
+    double compile_seconds() const { return compile_seconds_; }
+
+    /// The user's method, or else this one. Lm stands in where the system is not square.
+    Iteration iteration(Method method) const;
+    /// About as many starts as the built-in kernel runs in a few hundredths of a second, times `effort`.
+    std::size_t affordable(int effort) const;
+
+    /// From 0 up to 1.
+    double random();
+    std::size_t random_below(std::size_t count);
+    Points uniform_points(std::size_t count);
+    bool is_near_box(std::span<const double> point) const;
+
+    /// Runs starts and has the table judge where they converge.
+    Tally sweep_from(const Points& starts, const Iteration& iteration);
+    Endings run(const Problem& problem, const Points& starts, const Iteration& iteration);
+    void examine(std::span<const double> points) { table_.examine(points, stop_); }
+
+private:
+    Engine& engine_for(const Problem& problem, std::size_t starts);
+
+    Engine& engine_;
+    std::unique_ptr<Engine> builtin_;
+    RootTable& table_;
+    Iteration wanted_;
+    Stop stop_;
+    std::vector<Axis> box_;
+    std::mt19937_64 random_;
+    std::uint64_t starts_ = 0;
+    double compile_seconds_ = 0;
+};
+
+}  // namespace rootsweep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "search/explorer.hpp"
+
+// Ways to find the roots that uniform starts miss. Each adds what it finds to the table, and does work in
+// proportion to `effort`.
+
+namespace rootsweep {
+
+using Hunt = void (*)(Explorer& explorer, int effort);
+
+/// Starts spread over the decades around zero and the ends of each range.
+void hunt_at_many_scales(Explorer& explorer, int effort);
+/// Starts on faces, at corners and at round numbers, and the text's own guess.
+void hunt_at_landmarks(Explorer& explorer, int effort);
+/// Starts at many distances from known roots, and between them.
+void hunt_near_roots(Explorer& explorer, int effort);
+void hunt_near_poles(Explorer& explorer, int effort);
+
+/// Uniform starts with the safeguarded methods, and a closer look at where they stop without converging.
+void hunt_near_misses(Explorer& explorer, int effort);
+/// Solves the equations along each kink and edge of the domain.
+void hunt_along_seams(Explorer& explorer, int effort);
+/// Starts in MPFR where doubles overflow or underflow.
+void hunt_beyond_doubles(Explorer& explorer, int effort);
+
+/// Newton's method, repelled by the known roots.
+void hunt_by_deflation(Explorer& explorer, int effort);
+/// For one equation in one unknown: bisects each change of sign.
+void hunt_sign_changes(Explorer& explorer, int effort);
+
+}  // namespace rootsweep

@@ -1,0 +1,282 @@
+#include "search/solve.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/errors.hpp"
+#include "search/conclusion.hpp"
+#include "search/hunts.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// The promise is 30 s, which leaves time to sort and print.
+constexpr double default_seconds = 28;
+constexpr double seconds_between_reports = 0.25;
+
+// Proofs that nobody asked for: one to end an easy search at once, and one to find what all the starts
+// missed.
+constexpr double quick_proof_seconds = 0.05;
+constexpr double closing_proof_seconds = 0.3;
+
+// In starts times `iteration_work`. The second takes a CPU core about a third of a second.
+constexpr double first_round_work = 2e6;
+constexpr double least_cpu_work = 1.5e8;
+
+constexpr int most_effort = 256;
+constexpr std::array<Hunt, 9> hunts{hunt_at_landmarks, hunt_at_many_scales, hunt_near_misses,
+                                    hunt_along_seams,  hunt_near_poles,     hunt_sign_changes,
+                                    hunt_near_roots,   hunt_by_deflation,   hunt_beyond_doubles};
+
+void read_table(const RootTable& table, const Iteration& iteration, Summary& summary) {
+    const Problem& problem = table.problem();
+    summary.roots = table.roots();
+    summary.solution_sets = table.solution_sets();
+    if (problem.equation_count() > problem.unknown_count() || iteration.method == Method::lm) {
+        summary.minima = table.minima();
+    }
+    summary.uniform_starts = summary.tally.starts;
+}
+
+class Search {
+public:
+    Search(Engine& engine, RootTable& table, const Options& options, const SolveProgress& progress,
+           const Stop& stop)
+        : engine_(engine),
+          table_(table),
+          options_(options),
+          progress_(progress),
+          stop_(options.starts && !options.time_limit
+                    ? stop
+                    : stop.within(options.time_limit.value_or(default_seconds))),
+          // A proof finds the remaining roots by itself, so it gets most of the time.
+          search_stop_(options.prove && !options.starts ? stop_.within(stop_.seconds_left() / 4) : stop_),
+          iteration_(options.iteration) {
+        summary_.backend = engine.device().info().backend;
+        summary_.notes = engine.notes();
+    }
+
+    Summary run() {
+        try {
+            if (options_.starts) {
+                sample(*options_.starts);
+            } else {
+                adapt();
+            }
+        } catch (const Cancelled&) {
+            // A stop during a compile is a stop like any other.
+        }
+        if (options_.prove && !summary_.complete()) prove_as_asked();
+        summary_.ending = ending();
+        Summary summary = snapshot();
+        summary.conclusion = conclusion(summary, table_, iteration_);
+        summary.total_seconds = clock_.seconds();
+        return summary;
+    }
+
+private:
+    void adapt() {
+        Explorer explorer(engine_, table_, options_, search_stop_);
+        if (iteration_.method == Method::automatic) choose_method(explorer);
+        sample(starts_for(first_round_work, 64, 1 << 14));
+        // A proof says nothing of least-squares minima.
+        if (!wants_minima()) try_proof(quick_proof_seconds);
+        if (goes_on()) hunt(explorer);
+        const std::size_t hunted = found();
+        while (goes_on() && !has_sampled_enough()) sample(std::max<std::uint64_t>(summary_.tally.starts, 64));
+        if (goes_on() && found() > hunted) hunt(explorer);
+        for (double seconds = closing_proof_seconds; goes_on() && !options_.prove; seconds *= 2) {
+            const std::size_t known = found();
+            if (!try_proof(seconds) || found() == known) break;
+        }
+        summary_.aimed_starts = explorer.starts();
+        summary_.tally.compile_seconds += explorer.compile_seconds();
+    }
+
+    /// Plain Newton is several times cheaper for each start than any safeguarded method, and its wild steps
+    /// explore well. So it is kept unless it hardly ever reaches a root.
+    void choose_method(Explorer& explorer) {
+        const Iteration bold = explorer.iteration(Method::newton);
+        const Iteration safe = explorer.iteration(Method::damped);
+        iteration_.method = bold.method;
+        if (bold.method == safe.method) return;
+        const std::size_t count = std::clamp<std::size_t>(explorer.affordable(1) / 4, 8, 256);
+        const Points starts = explorer.uniform_points(count);
+        const auto successes = [&](const Iteration& iteration) {
+            return explorer.sweep_from(starts, iteration).outcomes[static_cast<std::size_t>(Outcome::root)];
+        };
+        const std::uint64_t bold_successes = successes(bold);
+        if (16 * bold_successes >= count || successes(safe) < 8 * bold_successes + 4) return;
+        iteration_.method = safe.method;
+        iteration_.keep_in_box = safe.keep_in_box;
+    }
+
+    /// Runs the next `count` starts of the sampler.
+    void sample(std::uint64_t count) {
+        if (count == 0) return;
+        const Tally before = summary_.tally;
+        // A grid cannot be continued, so each round has a finer one.
+        const std::uint64_t first = options_.sampler == Sampler::grid ? 0 : before.starts;
+        const Starts starts =
+            Starts::sampled(options_.sampler, search_box(table_.problem()), options_.seed, count);
+        Tally earlier = before;
+        if (before.starts == 0) {
+            const Job job{.iteration = iteration_, .starts = starts, .labels = true};
+            const Preparation preparation = engine_.prepare(table_.problem(), job, search_stop_);
+            earlier.compile_seconds += preparation.compile_seconds;
+            summary_.notes.insert(summary_.notes.end(), preparation.notes.begin(), preparation.notes.end());
+        }
+        const auto count_so_far = [&](const Tally& tally) {
+            summary_.tally = earlier;
+            summary_.tally += tally;
+            report();
+        };
+        count_so_far(
+            sweep(engine_, table_, {iteration_, starts, {first, count}}, {count_so_far}, search_stop_));
+    }
+
+    std::uint64_t starts_for(double work, double least, double most) const {
+        return std::bit_floor(
+            static_cast<std::uint64_t>(std::clamp(work / iteration_work(table_.problem()), least, most)));
+    }
+
+    bool has_sampled_enough() const {
+        const Tally& tally = summary_.tally;
+        if (tally.starts < 8 * starts_at_last_find_) return false;
+        // Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953).
+        const std::vector<Root> roots = table_.roots();
+        const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
+        const bool has_rare_roots = std::any_of(roots.begin(), roots.end(), is_rare);
+        // Each endpoint on a curve costs the host microseconds, whatever the device.
+        if (!table_.solution_sets().empty())
+            return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
+        if (tally.sweep_seconds > (has_rare_roots ? 4 : 1)) return true;
+        const DeviceInfo& device = engine_.device().info();
+        const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
+        return tally.starts >= starts_for(least_cpu_work * speed * (has_rare_roots ? 16 : 1), 256, 0x1p30);
+    }
+
+    /// Each hunt is repeated with twice the effort for as long as it finds something.
+    void hunt(Explorer& explorer) {
+        for (const Hunt next : hunts) {
+            for (int effort = 1; effort <= most_effort && goes_on(); effort *= 2) {
+                const std::size_t known = found();
+                next(explorer, effort);
+                report();
+                // Where roots abound, the sampler's compiled kernel finds them faster.
+                if (found() == known || (found() > known + 64 && effort >= 4)) break;
+            }
+        }
+    }
+
+    /// Keeps the proof only if it is complete. Returns whether more time could decide more.
+    bool try_proof(double seconds) {
+        if (!goes_on() || !table_.solution_sets().empty()) return false;
+        Proof proof = prove(
+            engine_, table_, [&](const Proof&) { report(); }, search_stop_.within(seconds));
+        const bool cut_short = proof.cut_short;
+        if (proof.complete) summary_.proof = std::move(proof);
+        report();
+        return cut_short;
+    }
+
+    void prove_as_asked() {
+        const auto on_progress = [&](const Proof& proof) {
+            summary_.proof = proof;
+            report();
+        };
+        summary_.proof =
+            prove(engine_, table_, on_progress, options_.time_limit ? stop_ : stop_.within(default_seconds));
+        note_discoveries();
+    }
+
+    bool wants_minima() const { return iteration_.method == Method::lm; }
+    bool goes_on() const { return !search_stop_.due() && !table_.full() && !summary_.complete(); }
+    std::size_t found() const {
+        return table_.root_count() + table_.solution_sets().size() +
+               (wants_minima() ? table_.minima().size() : 0);
+    }
+
+    Ending ending() const {
+        if (summary_.complete()) return Ending::finished;
+        if (table_.full()) return Ending::table_full;
+        if (stop_.requested()) return Ending::interrupted;
+        const bool all_ran = options_.starts == summary_.tally.starts;
+        const bool ran_out = summary_.proof ? summary_.proof->cut_short : stop_.due() && !all_ran;
+        return ran_out ? Ending::time_limit : Ending::finished;
+    }
+
+    void note_discoveries() {
+        constexpr double least_growth = 1.05;  // Keeps the record short.
+        std::vector<Discovery>& record = summary_.discoveries;
+        const Discovery now{summary_.tally.starts, table_.root_count()};
+        if (const std::size_t count = found(); count > found_so_far_) {
+            found_so_far_ = count;
+            starts_at_last_find_ = now.starts;
+        }
+        if (now.starts == 0) return;
+        const std::size_t size = record.size();
+        const bool is_close = size >= 2 && static_cast<double>(now.starts) <
+                                               least_growth * static_cast<double>(record[size - 2].starts);
+        if (is_close || (size > 0 && record.back().starts == now.starts)) record.pop_back();
+        record.push_back(now);
+    }
+
+    Summary snapshot() const {
+        Summary summary = summary_;
+        read_table(table_, iteration_, summary);
+        summary.total_seconds = clock_.seconds();
+        return summary;
+    }
+
+    void report() {
+        note_discoveries();
+        const double now = clock_.seconds();
+        if (!progress_ || now < next_report_) return;
+        progress_(snapshot());
+        // Copying a large table must not take over the search.
+        next_report_ = now + std::max(seconds_between_reports, 20 * (clock_.seconds() - now));
+    }
+
+    Stopwatch clock_;
+    Engine& engine_;
+    RootTable& table_;
+    const Options& options_;
+    const SolveProgress& progress_;
+    Stop stop_;
+    Stop search_stop_;
+    Iteration iteration_;
+    Summary summary_;
+    std::size_t found_so_far_ = 0;
+    std::uint64_t starts_at_last_find_ = 0;
+    double next_report_ = seconds_between_reports;
+};
+
+}  // namespace
+
+Summary solve(Engine& engine, RootTable& table, const Options& options, const SolveProgress& progress,
+              const Stop& stop) {
+    options.validate();
+    return Search(engine, table, options, progress, stop).run();
+}
+
+Summary solve(Engine& engine, const Problem& problem, const Options& options, const SolveProgress& progress,
+              const Stop& stop) {
+    RootTable table(problem, engine.threads());
+    return solve(engine, table, options, progress, stop);
+}
+
+Summary summarise(Engine& engine, const RootTable& table, const Tally& tally, Ending ending) {
+    Summary summary{.tally = tally,
+                    .ending = table.full() ? Ending::table_full : ending,
+                    .notes = engine.notes(),
+                    .backend = engine.device().info().backend,
+                    .total_seconds = tally.compile_seconds + tally.sweep_seconds};
+    read_table(table, {}, summary);
+    summary.discoveries = {{tally.starts, summary.roots.size()}};
+    summary.conclusion = conclusion(summary, table, {});
+    return summary;
+}
+
+}  // namespace rootsweep
