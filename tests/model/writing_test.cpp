@@ -47,7 +47,7 @@ const std::vector<Edit> edits{
 
 const std::vector<const char*> leaves{"x", "θ", "t[1]", "pi", "a", "0.1", "2", "1e-400", "3.5e30", "np.pi", "e", "0.000000000931322574615478515625"};
 const std::vector<const char*> real_forms{
-    "{0} + {1}", "{0} - ({1})", "({0})*({1})", "({0})/({1})", "-({0})", "({0})^({1})", "(x + {0})^-3", "sin({0})", "cot({0})",
+    "{0} + {1}", "{0} - ({1})", "({0})*({1})", "({0})/({1})", "-({0})", "(x + {0})^({1})", "(x + {0})^-3", "sin({0})", "cot({0})",
     "atan2({0}, {1})", "max({0}, {1})", "({0} < {1} ? {1} : x)", "({0} != x)", "diff(x*erf({0}), x)", "sum(k in 1..2, k*({0}))"};
 const std::vector<const char*> complex_forms{"z*({0}) + c", "sqrt(z + {0})", "conj(z)^3/({0})", "asin(z*({0}))"};
 // clang-format on
@@ -58,7 +58,8 @@ public:
 
     std::string text() {
         std::string lines =
-            "var x = -0.3 in [-np.pi/2, 0.7] periodic\nvar θ in [1e-9, 2] log\nvar t[1], pi\nparam a = 1/3 in "
+            "var x = -0.3 in [-np.pi/2, 0.7] periodic\nvar θ in [1e-9, 2] log\nvar t[1], pi\nparam a = 1/3 "
+            "in "
             "[0, 1]\n";
         lines +=
             "x' = x*θ*t[1]*pi + " + expression(5) + "\n" + expression(3) + " + x = " + expression(3) + "\n";

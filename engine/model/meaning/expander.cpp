@@ -53,6 +53,13 @@ long long Expander::whole_number(const Syntax& root, const Bindings& bindings) {
     return to_whole(expand(root, bindings), root.span);
 }
 
+Value Expander::index_value(long long index) {
+    if (index < 0 || index > limits::nodes) return {graph_.number(static_cast<double>(index))};
+    if (index >= std::ssize(index_nodes_)) index_nodes_.resize(index + 1, no_node);
+    if (index_nodes_[index] == no_node) index_nodes_[index] = graph_.number(static_cast<double>(index));
+    return {index_nodes_[index]};
+}
+
 void Expander::check_turns(long long low, long long high, Span span) const {
     if (high - low >= limits::nodes)
         fail(span, "this range has more than {} values. Shorten it", grouped(limits::nodes));
@@ -132,7 +139,7 @@ void Expander::step_loop(Frame& frame) {
         frame.last = to_whole(pop(), node.arguments[2]->span);
         frame.index = to_whole(pop(), node.arguments[1]->span);
         check_turns(frame.index, frame.last, node.arguments[1]->span.to(node.arguments[2]->span));
-        values_.push_back({graph_.number(op == Op::add ? 0 : 1)});
+        values_.push_back(index_value(op == Op::add ? 0 : 1));
         bindings_.push_back({node.arguments[0]->text});
     } else {
         const Value term = pop();
@@ -142,7 +149,7 @@ void Expander::step_loop(Frame& frame) {
         bindings_.pop_back();
         return finish(pop());
     }
-    bindings_.back().value = {graph_.number(static_cast<double>(frame.index++))};
+    bindings_.back().value = index_value(frame.index++);
     descend(node.arguments[3]);
 }
 
@@ -192,7 +199,7 @@ Value Expander::differentiate(Value value, NodeId leaf, long long order, Span sp
     for (; order > 0; --order) {
         std::vector<NodeId> parts{value.re};
         if (value.is_complex()) parts.push_back(value.im);
-        spend(4 * graph_.reachable(parts).size(), span);
+        spend(2 * graph_.reachable(parts).size(), span);
         const NodeId size_before = graph_.size();
         std::array<NodeId, 2> slopes{graph_.number(0), value.is_complex() ? graph_.number(0) : no_node};
         try {

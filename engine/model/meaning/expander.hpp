@@ -23,6 +23,7 @@ public:
     Value define(Element& definition);
     /// An index, or a bound of one.
     long long whole_number(const Syntax& root, const Bindings& bindings);
+    Value index_value(long long index);
     /// Refuses a loop that is too long.
     void check_turns(long long low, long long high, Span span) const;
 
@@ -86,6 +87,7 @@ private:
     int open_placeholders_ = 0;
     std::map<std::pair<const Clause*, std::vector<NodeId>>, Value> calls_;
     std::unordered_map<std::string_view, NodeId> numbers_;
+    std::vector<NodeId> index_nodes_;  ///< The graph finds a number by hashing, which loops cannot afford.
     long long steps_ = 0;
     NodeId derivative_nodes_ = 0;
     bool has_used_imaginary_unit_ = false;

@@ -115,12 +115,19 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     if (!result) fail(node.span, "'{}' takes only real values. Apply it to re(), im() or abs()", node.text);
 
     // Beside complex unknowns, a constant such as sqrt(-3) has its complex value.
-    if (declarations_.has_complex && !result->is_complex() && graph_.is_constant(result->re)) {
-        const Number real = Number::of(graph_, result->re);
-        if (real.exact) spend(4 * real.exact->steps.size(), node.span);
-        if (std::isnan(real.value)) return attempt(arithmetic_.as_complex(arguments[0])).value_or(*result);
-    }
-    return *result;
+    const bool has_cut = op == Op::sqrt || op == Op::pow || op == Op::log || op == Op::log2 ||
+                         op == Op::log10 || op == Op::log1p || op == Op::asin || op == Op::acos ||
+                         op == Op::acosh || op == Op::atanh;
+    if (!has_cut || !declarations_.has_complex || result->is_complex() || !graph_.is_constant(result->re))
+        return *result;
+    const auto is_defined = [&](NodeId part) {
+        const Number number = Number::of(graph_, part);
+        if (number.exact) spend(4 * number.exact->steps.size(), node.span);
+        return !std::isnan(number.value);
+    };
+    if (is_defined(result->re)) return *result;
+    const Value complex = *attempt(arithmetic_.as_complex(arguments[0]));
+    return is_defined(complex.re) ? complex : *result;
 }
 
 }  // namespace rootsweep::language

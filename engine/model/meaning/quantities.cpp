@@ -112,7 +112,7 @@ void Quantities::repeat(const Statement& statement, const std::function<void(con
                  high);
         }
         for (long long index = low; index <= high; ++index) {
-            bindings.push_back({loop.index.text, {system_.graph.number(static_cast<double>(index))}});
+            bindings.push_back({loop.index.text, expander_.index_value(index)});
             turn();
             bindings.pop_back();
         }

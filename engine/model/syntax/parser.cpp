@@ -7,6 +7,8 @@
 #include <muParserBase.h>
 
 #include <deque>
+#include <optional>
+#include <unordered_map>
 
 namespace rootsweep::language {
 namespace {
@@ -14,9 +16,9 @@ namespace {
 using Kind = Syntax::Kind;
 using Role = Piece::Role;
 
-/// A finished part longer than this is parsed alone and becomes one operand. muParser stops at 19,999 bytes.
-constexpr std::size_t longest_part = 16;
-constexpr std::size_t longest_run = 1000;
+// muParser stops at 19,999 bytes, so a finished part that is long is parsed alone and becomes one operand.
+constexpr std::size_t longest_run = 1000;  ///< Of terms or factors, or a whole bracket.
+constexpr std::size_t longest_part = 16;   ///< Of an argument or a branch, once the shape is long.
 constexpr std::size_t longest_shape = 19'000;
 
 /// Knows no numbers, so no locale can affect it.
@@ -66,6 +68,11 @@ std::optional<Kind> infix_kind(mu::ECmdCode code) {
     }
     // clang-format on
 }
+
+struct Instruction {
+    mu::ECmdCode command;
+    int arguments;  ///< Of a call: negative for f, and 1 for the minus sign.
+};
 
 /// A place in the shape, and how many operands and calls come before it.
 struct Mark {
@@ -163,14 +170,7 @@ private:
                  "this expression chains too many powers, comparisons or arguments. Group them with "
                  "brackets, or name parts with 'let'");
         }
-        const Syntax* tree = nullptr;
-        try {
-            parser_.SetExpr(shape_.substr(start.shape));
-            parser_.Eval();
-            tree = read_bytecode(start);
-        } catch (const mu::ParserError&) {
-            malformed();
-        }
+        const Syntax* tree = build_tree(bytecode_of(shape_.substr(start.shape)), start);
         truncate(start);
         add_operand(tree);
     }
@@ -181,21 +181,37 @@ private:
              "b'");
     }
 
-    const Syntax* read_bytecode(Mark next) {
-        stack_.clear();
+    /// Large texts repeat a few shapes, so each is parsed once.
+    const std::vector<Instruction>& bytecode_of(const std::string& shape) {
+        if (const auto known = bytecodes_.find(shape); known != bytecodes_.end()) return known->second;
+        try {
+            parser_.SetExpr(shape);
+            parser_.Eval();
+        } catch (const mu::ParserError&) {
+            malformed();
+        }
+        std::vector<Instruction>& code = bytecodes_[shape];
         for (const mu::SToken* token = parser_.GetByteCode().GetBase(); token->Cmd != mu::cmEND; ++token) {
             if (token->Cmd == mu::cmIF || token->Cmd == mu::cmELSE) continue;
-            if (token->Cmd == mu::cmVAR) {
+            code.push_back({token->Cmd, token->Cmd == mu::cmFUNC ? token->Fun.argc : 0});
+        }
+        return code;
+    }
+
+    const Syntax* build_tree(const std::vector<Instruction>& code, Mark next) {
+        stack_.clear();
+        for (const auto [command, arguments] : code) {
+            if (command == mu::cmVAR) {
                 stack_.push_back(operands_.at(next.operands++));
-            } else if (token->Cmd == mu::cmFUNC && token->Fun.argc < 0) {
+            } else if (command == mu::cmFUNC && arguments < 0) {
                 Syntax call = calls_.at(next.calls++);
-                call.arguments = pop(-token->Fun.argc);
+                call.arguments = pop(-arguments);
                 stack_.push_back(make_call(std::move(call)));
-            } else if (token->Cmd == mu::cmFUNC) {
+            } else if (command == mu::cmFUNC) {
                 stack_.push_back(combine(Kind::negate, pop(1)));
-            } else if (token->Cmd == mu::cmENDIF) {
+            } else if (command == mu::cmENDIF) {
                 stack_.push_back(combine(Kind::select, pop(3)));
-            } else if (const auto kind = infix_kind(token->Cmd)) {
+            } else if (const auto kind = infix_kind(command)) {
                 stack_.push_back(make_infix(*kind, pop(2)));
             } else {
                 malformed();
@@ -272,6 +288,7 @@ private:
     }
 
     ShapeParser parser_;
+    std::unordered_map<std::string, std::vector<Instruction>> bytecodes_;
     std::deque<Syntax> nodes_;
     Span whole_;
     std::string shape_;
