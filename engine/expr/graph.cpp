@@ -152,6 +152,10 @@ std::optional<NodeId> Graph::simplified(const Node& node) {
             break;
         case Op::integer_power:
             if (node.immediate == 1) return a;
+            if (left && is_small_integer(*left) && node.immediate >= 0) {
+                const double power = std::pow(*left, node.immediate);
+                if (is_small_integer(power)) return number(power);
+            }
             break;
         case Op::select:
             if (left) return *left != 0 ? b : c;

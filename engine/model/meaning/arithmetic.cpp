@@ -200,9 +200,7 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
     if (left && right) {
         const bool is_exact = op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::min ||
                               op == Op::max || op == Op::abs || op == Op::sign;
-        const bool is_whole_power = op == Op::pow && is_whole(*left) && is_whole(*right) && *right >= 0;
-        const double result = apply_to_doubles({.op = op}, *left, *right, 0);
-        if (is_exact || (is_whole_power && is_whole(result))) return graph_.number(result);
+        if (is_exact) return graph_.number(apply_to_doubles({.op = op}, *left, *right, 0));
     }
     return graph_.apply(op, a, b);
 }
