@@ -21,16 +21,16 @@ double linear_algebra_cost(const Lowered& lowered, Needs needs) {
     if (needs == Needs::formula) return 0;
     const double n = lowered.unknowns;
     if (needs == Needs::dense) return n * n * static_cast<double>(lowered.residuals.size() + 1);
-    return static_cast<double>(Elimination(lowered.unknowns, lowered.jacobian).operation_count());
+    return static_cast<double>(Elimination(lowered).operation_count());
 }
 
 double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
     return static_cast<double>(lowered.graph.reachable(outputs).size());
 }
 
-std::string function(std::string_view signature, const Statements& body) {
-    return fmt::format("\n    template <class Real>\n    static RS_INLINE void {} {{\n{}    }}\n", signature,
-                       body.text());
+std::string function(std::string_view signature, const Statements& body, std::string_view result = "void") {
+    return fmt::format("\n    template <class Real>\n    static RS_INLINE {} {} {{\n{}    }}\n", result,
+                       signature, body.text());
 }
 
 void assign(Statements& body, std::string_view array, const std::vector<NodeId>& nodes) {
@@ -47,11 +47,10 @@ std::string evaluation(const Lowered& lowered, std::string_view name, const std:
 
 std::string newton_step(const Lowered& lowered) {
     Statements body(lowered.graph, lowered.main_outputs());
-    Elimination(lowered.unknowns, lowered.jacobian)
-        .write(
-            body, [&](int entry) { return body.value(lowered.jacobian[entry].node); },
-            [&](int row) { return body.value(lowered.residuals[row]); });
-    return function("newton_step(const Real* x, const Real* p, Real* step)", body);
+    Elimination(lowered).write(
+        body, [&](int entry) { return body.value(lowered.jacobian[entry].node); },
+        [&](int row) { return body.value(lowered.residuals[row]); });
+    return function("newton_step(const Real* x, const Real* p, Real* step)", body, "MaskOf<Real>");
 }
 
 std::string linearization(const Lowered& lowered) {
@@ -73,11 +72,10 @@ std::string linearization(const Lowered& lowered) {
 
 std::string solve(const Lowered& lowered) {
     Statements body(lowered.graph, {});
-    Elimination(lowered.unknowns, lowered.jacobian)
-        .write(
-            body, [](int entry) { return fmt::format("jacobian[{}]", entry); },
-            [](int row) { return fmt::format("f[{}]", row); });
-    return function("solve(const Real* jacobian, const Real* f, Real* step)", body);
+    Elimination(lowered).write(
+        body, [](int entry) { return fmt::format("jacobian[{}]", entry); },
+        [](int row) { return fmt::format("f[{}]", row); });
+    return function("solve(const Real* jacobian, const Real* f, Real* step)", body, "MaskOf<Real>");
 }
 
 std::string_view scalar_name(const KernelChoice& choice) {
@@ -114,11 +112,13 @@ std::string equations_text(const Lowered& lowered, Method method) {
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::formula) {
         text += evaluation(lowered, "next", lowered.next);
-    } else if (needs == Needs::newton_step) {
-        text += newton_step(lowered);
-    } else {
+    } else if (needs == Needs::dense) {
         text += linearization(lowered);
-        if (needs != Needs::dense) text += solve(lowered);
+    } else {
+        const bool exchanges_rows = Elimination(lowered).exchanges_rows();
+        text += fmt::format("\n    static constexpr bool exchanges_rows = {};\n", exchanges_rows);
+        if (needs != Needs::newton_step || !exchanges_rows) text += linearization(lowered);
+        text += needs == Needs::newton_step ? newton_step(lowered) : solve(lowered);
     }
     return text + "};\n";
 }

@@ -85,6 +85,7 @@ struct LaneMask {
     friend RS_INLINE LaneMask operator&&(const LaneMask& a, const LaneMask& b) {
         RS_PARTWISE(LaneMask, a.part[k] & b.part[k]);
     }
+    friend RS_INLINE LaneMask operator&(const LaneMask& a, const LaneMask& b) { return a && b; }
     friend RS_INLINE LaneMask operator||(const LaneMask& a, const LaneMask& b) {
         RS_PARTWISE(LaneMask, a.part[k] | b.part[k]);
     }
@@ -162,6 +163,16 @@ template <class Number, int Parts>
 struct LaneTraits<Lanes<Number, Parts>> {
     using Scalar = Number;
     using Mask = LaneMask<Number, Parts>;
+    using Real = Lanes<Number, Parts>;
+    static constexpr int count = Real::count;
+
+    static RS_INLINE bool holds(const Mask& mask, int lane) { return (mask.bits() >> lane & 1) != 0; }
+    static RS_INLINE Scalar get(const Real& value, int lane) {
+        return value.part[lane / (count / Parts)][lane % (count / Parts)];
+    }
+    static RS_INLINE void set(Real& value, int lane, Scalar scalar) {
+        value.part[lane / (count / Parts)][lane % (count / Parts)] = scalar;
+    }
 };
 
 namespace library {

@@ -112,13 +112,13 @@ struct LargeSpace {
     }
 
     /// Destroys the Jacobian and f.
-    RS_INLINE void solve(const Jacobian& jacobian, Values f, Point step) const {
+    RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
         lu_solve(unknowns, jacobian, f, step);
     }
     RS_INLINE void newton_step(const Real* x, Point step) {
         const Values f = values();
         linearize(x, f, jacobian());
-        solve(jacobian(), f, step);
+        solve(x, jacobian(), f, step);
     }
 
     /// `visit` may write to what belongs to its row.

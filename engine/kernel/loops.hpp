@@ -25,6 +25,19 @@ RS_INLINE void each(int from, int count, const Body& body) {
     for (int i = from; i < count; ++i) body(i);
 }
 
+/// A loop that stays one even though its count is known, to keep the code short.
+struct Rolled {
+    int count;
+
+    RS_INLINE operator int() const { return count; }
+};
+
+template <class Body>
+RS_INLINE void each(int from, Rolled rolled, const Body& body) {
+    RS_ROLLED
+    for (int i = from; i < rolled.count; ++i) body(i);
+}
+
 /// The count for a loop that one thread runs whole.
 template <class Count>
 RS_INLINE Count serial(Count count) {

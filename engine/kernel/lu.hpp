@@ -6,9 +6,14 @@
 
 namespace rootsweep::kernel {
 
-// The small layout's elimination is generated for the Jacobian's zeros, from the steps below.
-// It takes one row at a time and may exchange it with the row that holds the pivot (pairwise pivoting),
-// so only the upper triangle is ever held, and no index is a run-time value.
+// The small layout's elimination is generated for the Jacobian's zeros, with its pivots chosen beforehand, so
+// that no index is a run-time value. It checks every multiplier. Where one is unsafe, a small system is
+// solved again by `lu_solve`, and a large sparse one exchanges the two rows on the spot (pairwise pivoting).
+
+template <class Real>
+RS_INLINE Real less_product(const Real& a, const Real& b, const Real& c) {
+    return a - b * c;
+}
 
 template <class Real>
 RS_INLINE MaskOf<Real> is_safe(const Real& multiplier) {
@@ -31,11 +36,10 @@ RS_INLINE void exchange(const MaskOf<Real>& lanes, Real& a, Real& b) {
 /// follow. Only a pivot's inverse is kept, to save registers.
 template <class Real>
 RS_INLINE MaskOf<Real> take_larger_pivot(const Real& entry, Real& inverse, Real& multiplier) {
-    const MaskOf<Real> safe = is_safe(multiplier);
-    const MaskOf<Real> lanes = !safe && entry != Real(0);
-    const Real old_pivot = select(is_finite(inverse), reciprocal(inverse), Real(0));
+    // A thread comes here only if it needs to, which spares a GPU every select.
+    const MaskOf<Real> lanes = RS_GPU ? MaskOf<Real>(true) : !is_safe(multiplier);
     inverse = select(lanes, reciprocal(entry), inverse);
-    multiplier = select(safe, multiplier, select(lanes, old_pivot * inverse, Real(0)));
+    multiplier = select(lanes, select(is_finite(multiplier), reciprocal(multiplier), Real(0)), multiplier);
     return lanes;
 }
 
@@ -48,13 +52,14 @@ RS_INLINE void subtract_multiple(Real* __restrict__ row, const Real* __restrict_
     for (int j = 0; j < count; ++j) row[j * step] -= multiplier * pivot_row[j * step];
 }
 
-/// The large layout's elimination, with partial pivoting. Solves a x = b, and destroys a and b.
+/// Elimination in memory, with partial pivoting. Solves a x = b, and destroys a and b.
 template <class Count, class Real>
 RS_INLINE void lu_solve(Count n, MatrixView<Real> a, Real* b, Real* x) {
     struct Pivot {
         Real size;
         int row;
     };
+    RS_ROLLED
     for (int k = 0; k < n; ++k) {
         Pivot mine{0, k};
         each(k, n, [&](int i) {
@@ -77,6 +82,7 @@ RS_INLINE void lu_solve(Count n, MatrixView<Real> a, Real* b, Real* x) {
             b[i] -= multiplier * b[k];
         });
     }
+    RS_ROLLED
     for (int k = n - 1; k >= 0; --k) {
         const Real solved = b[k] * reciprocal(a(k, k));
         each(Count{k + 1}, [&](int i) {

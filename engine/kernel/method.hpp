@@ -40,6 +40,7 @@ RS_INLINE Progress<typename Space::Mask> take_step(const Space& space,
                                                    const typename Space::Point& step,
                                                    const typename Space::Real& factor) {
     const auto usable = all_finite(space.unknowns, step);
+    if (!any(usable)) return {false, false, true};
     const auto converged = is_small(space, settings, x, step);
     each(space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(usable, x[i] - factor * step[i], x[i]); });
     return {usable && converged, false, !usable};

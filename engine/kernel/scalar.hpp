@@ -5,11 +5,12 @@
 #include "kernel/target.hpp"
 
 // The functions that come from the maths library, as they are on every lane type.
-#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                             \
-    UNARY(exp)                                                                                          \
-    UNARY(log) UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos)     \
-        UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) \
-            UNARY(acosh) UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                               \
+    UNARY(exp)                                                                                            \
+    UNARY(log)                                                                                            \
+    UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan)       \
+        UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) \
+            UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
 
 #if RS_GPU
 #define RS_LIBRARY(name) ::name
@@ -53,9 +54,9 @@ struct Limits<double> {
     static constexpr double largest = 0x1.fffffffffffffp1023;
     /// Products of a few numbers beyond this overflow.
     static constexpr double huge = 1e75;
-    /// Elimination exchanges rows only when a multiplier exceeds this. Newton's method corrects the digits
+    /// Elimination changes a pivot only when a multiplier exceeds this. Newton's method corrects the digits
     /// lost.
-    static constexpr double largest_multiplier = 0x1p16;
+    static constexpr double largest_multiplier = 0x1p32;
 };
 
 template <>
@@ -63,7 +64,7 @@ struct Limits<float> {
     static constexpr float epsilon = 0x1p-23F;
     static constexpr float largest = 0x1.fffffep127F;
     static constexpr float huge = 1e9F;
-    static constexpr float largest_multiplier = 0x1p10F;
+    static constexpr float largest_multiplier = 0x1p18F;
 };
 
 /// `Scalar` is the number in one lane of `Real`.
@@ -71,6 +72,11 @@ template <class Real>
 struct LaneTraits {
     using Scalar = Real;
     using Mask = bool;
+    static constexpr int count = 1;
+
+    static RS_INLINE bool holds(bool mask, int /*lane*/) { return mask; }
+    static RS_INLINE Scalar get(const Real& value, int /*lane*/) { return value; }
+    static RS_INLINE void set(Real& value, int /*lane*/, Scalar scalar) { value = scalar; }
 };
 
 template <class Real>

@@ -47,13 +47,13 @@ struct SmallSpace {
     RS_INLINE void residuals(const Point& x, Values& f) const { Equations::residuals(x.at, uniforms, f.at); }
     RS_INLINE void next(const Point& x, Point& next) const { Equations::next(x.at, uniforms, next.at); }
     RS_INLINE void newton_step(const Point& x, Point& step) const {
-        Equations::newton_step(x.at, uniforms, step.at);
+        mend(Equations::newton_step(x.at, uniforms, step.at), x, step);
     }
     RS_INLINE void linearize(const Point& x, Values& f, Jacobian& jacobian) const {
         Equations::linearize(x.at, uniforms, f.at, jacobian.at);
     }
-    RS_INLINE void solve(const Jacobian& jacobian, const Values& f, Point& step) const {
-        Equations::solve(jacobian.at, f.at, step.at);
+    RS_INLINE void solve(const Point& x, const Jacobian& jacobian, const Values& f, Point& step) const {
+        mend(Equations::solve(jacobian.at, f.at, step.at), x, step);
     }
 
     template <class Visit>
@@ -83,6 +83,45 @@ struct SmallSpace {
         Point shortest;
         svd_minimum_norm(m, n, matrix, weighted.at, shortest.at);
         step = shortest;
+    }
+
+private:
+    RS_INLINE void mend(const Mask& safe, const Point& x, Point& step) const {
+        if constexpr (!Equations::exchanges_rows) {
+            if (__builtin_expect(any(!safe), false)) step = solve_with_pivoting(uniforms, safe, x, step);
+        }
+    }
+
+    /// Takes copies, and evaluates the equations again, so that the usual path keeps nothing in memory for
+    /// it.
+    static RS_NOINLINE Point solve_with_pivoting(const Real* uniforms, Mask safe, Point x, Point step) {
+        using Traits = LaneTraits<Real>;
+        Values f;
+        Array<Real, n * n> matrix{};
+        {
+            Jacobian jacobian;
+            Equations::linearize(x.at, uniforms, f.at, jacobian.at);
+            if (!any(!safe && all_finite(Fixed<m>{}, f))) return step;
+            Equations::each_entry(jacobian.at, [&](int i, int j, const Real& entry) RS_LAMBDA {
+                MatrixView<Real>{matrix.at, n}(i, j) = entry;
+            });
+        }
+        for (int lane = 0; lane < Traits::count; ++lane) {
+            if (Traits::holds(safe, lane)) continue;
+            Scalar copy[Traits::count == 1 ? 1 : n * n];
+            Scalar right[n];
+            Scalar solution[n];
+            Scalar* entries = copy;
+            if constexpr (Traits::count == 1) {
+                entries = matrix.at;
+            } else {
+                each(n * n, [&](int k) { copy[k] = Traits::get(matrix[k], lane); });
+            }
+            each(n, [&](int i) { right[i] = Traits::get(f[i], lane); });
+            lu_solve(Rolled{n}, MatrixView<Scalar>{entries, n}, right, solution);
+            each(n, [&](int i) { Traits::set(step[i], lane, solution[i]); });
+        }
+        return step;
     }
 };
 

@@ -31,6 +31,18 @@ RS_INLINE u32 claim_chunk(const Arguments<Scalar>& arguments) {
     return atomic_add(arguments.results.counters + Counter::next_start, arguments.chunk);
 }
 
+/// The count for making and recording a start. Beside the iterations of a larger system these take little
+/// time, and unrolled they would take most of the compile.
+template <int Unknowns>
+RS_INLINE auto bookkeeping_count() {
+    constexpr int most_unrolled = 6;
+    if constexpr (Unknowns <= most_unrolled) {
+        return Fixed<Unknowns>{};
+    } else {
+        return Rolled{Unknowns};
+    }
+}
+
 #if RS_GPU
 
 template <class Space, template <class> class Method>
@@ -45,6 +57,7 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
     Space space{};
     Method<Space> method(space);
     auto x = space.point();
+    const auto n = bookkeeping_count<Space::n>();
     Chunk chunk;
     u32 offset = 0;
     int iterations = 0;
@@ -58,7 +71,9 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
         const u32 mine = chunk.next + __popc(idle & ((1U << warp_lane()) - 1));
         if (!running && mine < chunk.end) {
             offset = mine;
-            space.uniforms = make_start(arguments.starts, space.unknowns, arguments.first + offset, x);
+            typename Space::Point start;
+            space.uniforms = make_start(arguments.starts, n, arguments.first + offset, start);
+            x = start;
             iterations = 0;
             running = true;
         }
@@ -68,20 +83,23 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
 
         // Refilling costs the whole warp its time, so it waits until enough threads are idle.
         const int enough_busy = max(busy - arguments.refill_at, 0);
-        const bool was_running = running;
         Progress<bool> progress{};
-        do {
-            if (running) {
-                progress = method.step(space, arguments.settings, x, iterations == 0);
-                running = ++iterations < arguments.settings.max_iterations && !progress.ended();
-            }
-        } while (__popc(__ballot_sync(whole_warp, running)) > enough_busy);
+        bool ended = false;
+        while (running) {
+            progress = method.step(space, arguments.settings, x, iterations == 0);
+            ended = ++iterations >= arguments.settings.max_iterations || progress.ended();
+            if (ended) break;
+            if (__popc(__activemask()) <= enough_busy) break;
+        }
+        __syncwarp();
 
-        if (was_running && !running) {
+        if (ended) {
+            running = false;
             const Scalar residual =
                 progress.broke || arguments.results.fates != nullptr ? residual_at(space, x) : 0;
-            record(arguments, counts, space.unknowns, offset, x,
-                   outcome_of(progress, space.unknowns, x, residual), iterations, residual);
+            typename Space::Point end = x;
+            record(arguments, counts, n, offset, end, outcome_of(progress, n, end, residual), iterations,
+                   residual);
         }
     }
     __syncthreads();
@@ -105,6 +123,7 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
     Method<Space> method(space);
     auto x = space.point();
     Real iterations = Real(0);
+    const auto n = bookkeeping_count<Space::n>();
     Chunk chunk;
     u32 offsets[lanes] = {};
     u32 running = 0;
@@ -117,8 +136,7 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
             const auto here = Real::only_lane(lane);
             Scalar start[Space::n];
             offsets[lane] = chunk.next++;
-            const Scalar* values =
-                make_start(arguments.starts, space.unknowns, arguments.first + offsets[lane], start);
+            const Scalar* values = make_start(arguments.starts, n, arguments.first + offsets[lane], start);
             each(space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(here, Real(start[i]), x[i]); });
             for (int k = 0; arguments.starts.has_points && k < Space::uniform_count; ++k) {
                 uniforms[k] = select(here, Real(values[k]), uniforms[k]);
@@ -149,12 +167,11 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
         for (u32 rest = idle; rest != 0; rest &= rest - 1) {
             const int lane = __builtin_ctz(rest);
             Scalar end[Space::n];
-            each(space.unknowns, [&](int i) RS_LAMBDA { end[i] = endpoints[i][lane]; });
+            each(n, [&](int i) RS_LAMBDA { end[i] = endpoints[i][lane]; });
             const Progress<bool> last{bool(converged >> lane & 1), bool(stalled >> lane & 1),
                                       bool(broke >> lane & 1)};
-            record(arguments, counts, space.unknowns, offsets[lane], end,
-                   outcome_of(last, space.unknowns, end, residuals[lane]), int(iteration_counts[lane]),
-                   residuals[lane]);
+            record(arguments, counts, n, offsets[lane], end, outcome_of(last, n, end, residuals[lane]),
+                   int(iteration_counts[lane]), residuals[lane]);
         }
     }
     counts.flush(0, 1);

@@ -35,7 +35,7 @@ struct Damped {
         const Real merit_before = merit();
 
         auto direction = space.point();
-        space.solve(jacobian, f, direction);
+        space.solve(x, jacobian, f, direction);
         const Mask deficient = is_finite(merit_before) && !all_finite(space.unknowns, direction);
         if (any(deficient)) {
             auto shortest = space.point();

@@ -87,7 +87,7 @@ struct Hybrid {
                                     RS_LAMBDA { image[i] = image[i] + entry * steepest[j]; });
         model.curvature = squared_norm(space.equations, image);
 
-        space.solve(jacobian, f, newton);
+        space.solve(x, jacobian, f, newton);
         model.newton_length = library::sqrt(
             sum(space.unknowns, [&](int j) RS_LAMBDA { return square(scaling[j] * newton[j]); }));
         model.has_newton = is_finite(model.newton_length);
