@@ -110,6 +110,8 @@ std::string tally_text(const Summary& summary, double seconds) {
         text += fmt::format("{}{:.3g}% {}", std::exchange(separator, ", "),
                             100 * ratio(tally.outcomes[outcome], tally.starts), names_of<Outcome>()[outcome]);
     }
+    if (summary.aimed_starts > 0)
+        text += fmt::format(". {} more were aimed at likely places", with_commas(summary.aimed_starts));
     return text + fmt::format(". {:.2f} s in all.\n", seconds);
 }
 
@@ -174,7 +176,7 @@ Json summary_json(Invocation& invocation, const Summary& summary) {
     if (summary.proof) json.set("proof", proof_json(*summary.proof));
     json.set("conclusion", summary.conclusion).set("ending", name_of(summary.ending));
     json.set("starts", summary.tally.starts).set("outcomes", outcomes_json(summary.tally.outcomes));
-    json.set("backend", name_of(summary.backend));
+    json.set("aimed_starts", summary.aimed_starts).set("backend", name_of(summary.backend));
     json.set("seconds", seconds_json(summary.tally, invocation.seconds()));
     return json;
 }

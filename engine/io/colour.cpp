@@ -15,8 +15,8 @@ constexpr Rgb failed_colour = opaque | 0x14161a;
 constexpr Rgb outside_colour = opaque | 0x4b4f58;
 constexpr Rgb curve_colour = opaque | 0xe4e6ea;
 
-/// Okabe and Ito's colour universal design set.
-constexpr Rgb first_colours[] = {0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0x0072b2, 0xd55e00};
+/// Okabe and Ito's set, but for a deeper blue: without red cones, theirs comes close to their purple.
+constexpr Rgb first_colours[] = {0x56b4e9, 0xe69f00, 0x009e73, 0xcc79a7, 0xf0e442, 0x2f55d4, 0xd55e00};
 /// Points along viridis, whose lightness rises steadily.
 constexpr Rgb ramp_stops[] = {0x440154, 0x46327e, 0x365c8d, 0x277f8e, 0x1fa187, 0x4ac16d, 0xa0da39, 0xfde725};
 

@@ -22,7 +22,7 @@ enum class Colouring {
 template <>
 std::span<const std::string_view> names_of<Colouring>();
 
-/// The palette. Its first seven colours stay apart under each common colour blindness; the rest are spread
+/// The palette. Its first seven colours stay apart under red-green colour blindness; the rest are spread
 /// evenly in lightness and hue, and repeat after 4,096.
 Rgb root_colour(int slot);
 /// For `Colouring::failure`.

@@ -156,7 +156,7 @@ Json stored_summary(const Summary& summary) {
     json.set("minima", Json::array_of(summary.minima, stored_minimum));
     json.set("solution_sets", Json::array_of(summary.solution_sets, stored_set));
     json.set("starts", summary.tally.starts).set("uniform_starts", summary.uniform_starts);
-    json.set("outcomes", outcomes_json(summary.tally.outcomes));
+    json.set("aimed_starts", summary.aimed_starts).set("outcomes", outcomes_json(summary.tally.outcomes));
     json.set("discoveries", Json::array_of(summary.discoveries, stored_discovery));
     json.set("proof", summary.proof ? proof_json(*summary.proof) : Json());
     json.set("ending", name_of(summary.ending)).set("conclusion", summary.conclusion);
@@ -171,6 +171,7 @@ Summary read_stored_summary(const Json& json) {
     read_items(json, "minima", summary.minima, read_minimum);
     read_items(json, "solution_sets", summary.solution_sets, read_set);
     read_field(json, "starts", summary.tally.starts);
+    read_field(json, "aimed_starts", summary.aimed_starts);
     read_field(json, "uniform_starts", summary.uniform_starts);
     with_field(json, "outcomes", [&](const Json& outcomes) {
         for (int outcome = 0; outcome < outcome_count; ++outcome)
