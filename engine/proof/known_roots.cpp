@@ -35,10 +35,12 @@ std::vector<double> middles(std::span<const std::span<const double>> records) {
     return points;
 }
 
-Records region_records(const std::vector<Root>& roots) {
+Records region_records(const std::vector<Root>& inside, const std::vector<Root>& outside) {
     std::vector<const Box*> boxes;
-    for (const Root& root : roots) {
-        if (root.status == Status::certified && !root.unique_in.empty()) boxes.push_back(&root.unique_in);
+    for (const std::vector<Root>* roots : {&inside, &outside}) {
+        for (const Root& root : *roots) {
+            if (root.status == Status::certified && !root.unique_in.empty()) boxes.push_back(&root.unique_in);
+        }
     }
     std::sort(boxes.begin(), boxes.end(),
               [](const Box* a, const Box* b) { return a->front().low < b->front().low; });
@@ -61,7 +63,8 @@ void KnownRoots::refresh() {
     revision_ = table_.revision();
     roots_ = table_.roots();
     std::sort(roots_.begin(), roots_.end(), [](const Root& a, const Root& b) { return a.id < b.id; });
-    regions_ = region_records(roots_);
+    // A root just beyond the box, or on the edge of a strict condition, is otherwise never ruled out.
+    regions_ = region_records(roots_, table_.outside_roots());
     has_solution_sets_ = !table_.solution_sets().empty();
 
     const auto uncertified = std::count_if(roots_.begin(), roots_.end(),

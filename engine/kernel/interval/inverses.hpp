@@ -88,6 +88,9 @@ RS_INLINE Interval real_base_of(Interval base, Interval exponent, Interval value
 /// Keeps every pair of arguments at which the operation is defined and has a value in `value`, which must be
 /// part of what `enclose` gave. Where there is no such pair, one of the two may come back empty.
 RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int exponent, Interval value) {
+    const bool is_stepwise =
+        code == Code::sign || code == Code::less || code == Code::less_equal || code == Code::equal;
+    if (is_stepwise && !holds_integer(value)) return {nothing(), b};
     switch (code) {
         case Code::multiply:
             return {factor(a, b, value), factor(b, a, value)};

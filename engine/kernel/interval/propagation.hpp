@@ -54,9 +54,22 @@ RS_INLINE bool sum_down(const Workspace& work, const Step& step, Interval total)
     return true;
 }
 
+/// A branch that cannot give the value decides the condition. This is what clears a jump across zero.
+RS_INLINE bool select_down(const Workspace& work, const Step& step, Interval value) {
+    const Interval condition = work.ranges().get(step.c);
+    const bool yes = may_be_true(condition) && !is_empty(intersect(work.ranges().get(step.a), value));
+    const bool no = may_be_false(condition) && !is_empty(intersect(work.ranges().get(step.b), value));
+    if (yes == no) return yes;
+    if (no) return work.restrict_to(step.c, point(0));
+    const Code test = work.steps[step.c].code;
+    const bool is_truth = test == Code::less || test == Code::less_equal || test == Code::equal;
+    return !is_truth || work.restrict_to(step.c, point(1));
+}
+
 RS_INLINE bool step_down(const Workspace& work, const Step& step, Interval value) {
     if (step.code == Code::sum) return sum_down(work, step, value);
-    if (step.code == Code::constant || step.code == Code::select) return true;
+    if (step.code == Code::constant) return true;
+    if (step.code == Code::select) return select_down(work, step, value);
     const Interval a = work.ranges().get(step.a);
     const Interval b = work.ranges().get(step.b);
     if (step.code == Code::multiply) {
