@@ -6,6 +6,7 @@ Command solve_command();
 Command basins_command();
 Command trace_command();
 Command check_command();
+Command export_command();
 Command devices_command();
 
 std::vector<Command> all_commands() {
@@ -14,6 +15,7 @@ std::vector<Command> all_commands() {
     commands.push_back(basins_command());
     commands.push_back(trace_command());
     commands.push_back(check_command());
+    commands.push_back(export_command());
     commands.push_back(devices_command());
     return commands;
 }

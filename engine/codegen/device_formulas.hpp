@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "expr/tape.hpp"
+
+namespace rootsweep {
+
+/// C++ for a double that reads back exactly, whether or not it is finite.
+std::string number_text(double value);
+
+/// A function template `name(const Real* x, Real* result)` that computes a tape's outputs, for use inside
+/// namespace rootsweep::kernel. `x` holds the unknowns, then the parameters.
+std::string tape_function(std::string_view name, const Tape& tape, int unknowns, int parameters);
+
+}  // namespace rootsweep
