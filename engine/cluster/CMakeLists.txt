@@ -1,0 +1,10 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "rootsweep-mpi will not be built. For it, run: sudo apt-get install libopenmpi-dev openmpi-bin")
+  return()
+endif()
+
+rootsweep_add_layer(USES cli LINKS MPI::MPI_CXX EXCLUDE main.cpp)
+add_executable(rootsweep-mpi main.cpp)
+target_link_libraries(rootsweep-mpi PRIVATE rootsweep_cluster)

@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <thread>
+
+#include "cli/run.hpp"
+#include "cluster/cluster_engine.hpp"
+#include "cluster/mpi_world.hpp"
+#include "cluster/worker.hpp"
+
+namespace rootsweep::cluster {
+namespace {
+
+constexpr const char* program = "rootsweep-mpi";
+
+void report_shares(const Crew& crew) {
+    for (std::size_t rank = 0; rank < crew.size(); ++rank) {
+        const Member& member = crew[rank];
+        if (member.device.empty()) continue;
+        fmt::print(stderr, "rank {} on {} ({}) ran {} starts\n", rank, member.host, member.device,
+                   member.starts);
+    }
+}
+
+/// Rank 0 runs the command line and deals the work, while a thread of its own takes a share like any other
+/// rank.
+int run(const MpiWorld& world, const std::vector<std::string>& words) {
+    std::unique_ptr<Engine> engine;
+    const EngineSource open_here = [&](const DeviceChoice& wanted) -> Engine& {
+        engine = open_engine(share_out(wanted, world.placement(), Hardware::here(wanted.backend)));
+        return *engine;
+    };
+    if (world.rank() != 0) {
+        serve(*world.channel_to(0), world.placement().host, open_here);
+        return cli::ran;
+    }
+
+    auto ends = make_thread_channel();
+    const std::jthread own_share([&] { serve(*ends.second, world.placement().host, open_here); });
+    std::vector<std::unique_ptr<Channel>> channels;
+    channels.push_back(std::move(ends.first));
+    for (int rank = 1; rank < world.size(); ++rank) channels.push_back(world.channel_to(rank));
+    Crew crew(std::move(channels));
+
+    const auto open_cluster = [&](const DeviceChoice& choice) {
+        std::vector<std::string> notes = crew.open(choice);
+        return make_cluster_engine(crew, *engine, std::move(notes));
+    };
+    const int status = cli::run(words, {.program = program, .open_engine = open_cluster});
+    std::fflush(stdout);
+    if (status == cli::ran) report_shares(crew);
+    return status;
+}
+
+}  // namespace
+}  // namespace rootsweep::cluster
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): ending abruptly ends the whole job
+    const rootsweep::cluster::MpiWorld world(argc, argv);
+    return rootsweep::cluster::run(world, {argv + 1, argv + argc});
+}

@@ -1,0 +1,5 @@
+if(TARGET rootsweep-mpi)
+  rootsweep_add_tests(LINKS rootsweep_cluster)
+  add_dependencies(cluster_mpi_test rootsweep rootsweep-mpi)
+  target_compile_definitions(cluster_mpi_test PRIVATE ROOTSWEEP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()
