@@ -4,9 +4,11 @@
 
 #include "cli/common_flags.hpp"
 #include "cli/report.hpp"
+#include "cli/study_report.hpp"
 #include "io/comparison.hpp"
 #include "io/exports.hpp"
 #include "io/json_fields.hpp"
+#include "io/study_formats.hpp"
 #include "io/summary_json.hpp"
 
 namespace rootsweep::cli {
@@ -17,6 +19,7 @@ struct Picture {
     Iteration iteration;  ///< As run.
     Summary summary;
     MethodFigures figures;
+    std::optional<BasinMetrics> metrics;
 };
 
 /// "x" or "x=-1:1".
@@ -49,7 +52,8 @@ View chosen_view(Invocation& invocation) {
     const Arguments& arguments = invocation.arguments();
     const std::vector<View>& saved = invocation.project().views;
     View view = saved.empty() ? View() : fitted_view(saved.front(), problem.system());
-    arguments.each("--axes", [&](const std::string& list) { read_axes(list, problem, view); });
+    if (!has_parameter_axis(invocation))
+        arguments.each("--axes", [&](const std::string& list) { read_axes(list, problem, view); });
     read_at_flag(arguments, problem.system(), view.slice);
     arguments.read("--colour", view.colouring, named<Colouring>);
     return view;
@@ -105,8 +109,13 @@ Picture draw(Invocation& invocation, const Iteration& iteration, const Starts& p
 
     RootTable table(invocation.problem(), engine.threads());
     SweepObserver observer;
-    if (is_compared)
-        observer.fates = [&](std::uint64_t, std::span<const Fate> fates) { picture.figures.add(fates); };
+    std::optional<BasinMeter> meter = wanted_meter(arguments, plane.width);
+    if (is_compared || meter) {
+        observer.fates = [&](std::uint64_t, std::span<const Fate> fates) {
+            if (is_compared) picture.figures.add(fates);
+            if (meter) meter->add(fates);
+        };
+    }
     const auto progress = [&](double share) {
         console.progress(fmt::format("{}, {:.0f}% done, {}", picture.figures.label, 100 * share,
                                      counted(table.root_count(), "root", "roots")));
@@ -121,6 +130,10 @@ Picture draw(Invocation& invocation, const Iteration& iteration, const Starts& p
     picture.summary = summarise(engine, table, result.tally, ending);
     picture.figures.seconds = result.tally.sweep_seconds;
     console.notes(picture.summary.notes);
+    if (meter && result.written) picture.metrics = meter->metrics();
+    if (meter && !result.written) console.note("the sweep ended early, so the basins were not measured");
+    if (picture.metrics && arguments.has("--metrics-csv"))
+        write_metrics_csv(path("--metrics-csv"), *picture.metrics, root_numbers(picture.summary.roots));
     if (files.any() && !result.written) console.note("the sweep ended early, so its files were not written");
     for (const std::string& written : {files.png, files.csv, files.npy}) {
         if (result.written && is_compared && !written.empty()) console.note("wrote " + written);
@@ -128,14 +141,21 @@ Picture draw(Invocation& invocation, const Iteration& iteration, const Starts& p
     return picture;
 }
 
+Json with_metrics(Json json, const Picture& picture) {
+    if (picture.metrics)
+        json.set("metrics", metrics_json(*picture.metrics, root_numbers(picture.summary.roots)));
+    return json;
+}
+
 Json method_json(const Picture& picture) {
-    return Json::Object{{"method", name_of(picture.iteration.method)},
-                        {"precision", name_of(picture.iteration.precision)},
-                        {"success_share", picture.figures.success_share()},
-                        {"mean_iterations", picture.figures.mean_iterations()},
-                        {"starts_per_second", picture.figures.starts_per_second()},
-                        {"roots", std::uint64_t{picture.summary.roots.size()}},
-                        {"outcomes", outcomes_json(picture.summary.tally.outcomes)}};
+    const Json json = Json::Object{{"method", name_of(picture.iteration.method)},
+                                   {"precision", name_of(picture.iteration.precision)},
+                                   {"success_share", picture.figures.success_share()},
+                                   {"mean_iterations", picture.figures.mean_iterations()},
+                                   {"starts_per_second", picture.figures.starts_per_second()},
+                                   {"roots", std::uint64_t{picture.summary.roots.size()}},
+                                   {"outcomes", outcomes_json(picture.summary.tally.outcomes)}};
+    return with_metrics(json, picture);
 }
 
 std::string comparison_text(const std::vector<Picture>& pictures) {
@@ -152,9 +172,15 @@ void print(Invocation& invocation, const std::vector<Picture>& pictures) {
     if (!invocation.wants_json()) {
         invocation.console().print(compares ? comparison_text(pictures)
                                             : summary_text(invocation, first.summary));
+        for (const Picture& picture : pictures) {
+            if (!picture.metrics) continue;
+            const std::string title = compares ? picture.figures.label + " root" : "root";
+            invocation.console().print(
+                metrics_text(*picture.metrics, root_numbers(picture.summary.roots), title));
+        }
         return;
     }
-    Json json = summary_json(invocation, first.summary);
+    Json json = with_metrics(summary_json(invocation, first.summary), first);
     if (compares) json.set("methods", Json::array_of(pictures, method_json));
     invocation.console().print_json(json);
 }
@@ -163,9 +189,17 @@ void run_basins(Invocation& invocation) {
     wanted_digits(invocation);
     const Problem& problem = invocation.problem();
     ImageSize size{1024, 1024};
-    if (problem.unknown_count() == 1) size.height = invocation.arguments().has("--png") ? 64 : 1;
+    if (problem.unknown_count() == 1 && !has_parameter_axis(invocation))
+        size.height = invocation.arguments().has("--png") ? 64 : 1;
     invocation.arguments().read("--size", size, parse_image_size);
     const View view = chosen_view(invocation);
+    if (has_dynamics(problem.system()))
+        invocation.console().note(
+            "these are the solver's basins, not the flow's: it reaches unstable roots too");
+    if (has_parameter_axis(invocation)) {
+        return run_parameter_basins(invocation, view, size.width, size.height,
+                                    [&](const std::string& text) { return parse_axis(text, problem); });
+    }
     const Starts plane = plane_starts(problem, view, size.width, size.height);
     note_slice(invocation, plane);
 
@@ -191,18 +225,23 @@ void run_basins(Invocation& invocation) {
 }  // namespace
 
 Command basins_command() {
-    return {.name = "basins",
-            .summary = "Start at each pixel of a plane; --method newton,halley compares methods",
-            .run = run_basins,
-            .flags = {{"--size", "WxH", "Pixels; 1024x1024 by default"},
-                      {"--axes", "X,Y", "The unknowns to plot, each perhaps with a range: x=-1:1,y"},
-                      at_flag("Where an unknown on neither axis starts"),
-                      {"--colour", "NAME", "Colour by " + list_of_choices(names_of<Colouring>())},
-                      {"--png", "FILE", "Write the picture", true},
-                      {"--npy", "FILE", "Write the grid as a NumPy array", true},
-                      digits_flag()},
-            .ignores = {"--starts", "--sampler", "--seed", "--prove"},
-            .compares = true};
+    return {
+        .name = "basins",
+        .summary = "Start at each pixel of a plane; --method newton,halley compares methods",
+        .run = run_basins,
+        .flags = {{"--size", "WxH", "Pixels; 1024x1024 by default"},
+                  {"--axes", "X,Y",
+                   "Two unknowns, or one and a parameter, each perhaps with a range: x=-1:1,y"},
+                  at_flag("Where an unknown on neither axis starts"),
+                  {"--colour", "NAME", "Colour by " + list_of_choices(names_of<Colouring>())},
+                  {"--png", "FILE", "Write the picture", true},
+                  {"--npy", "FILE", "Write the grid as a NumPy array", true},
+                  {"--metrics", "", "Measure the basins: shares, entropy, uncertainty exponent, Wada share"},
+                  {"--metrics-box", "N", "Pixels a side of the entropy's boxes; 5 by default"},
+                  {"--metrics-csv", "FILE", "Write the measures as CSV", true},
+                  digits_flag()},
+        .ignores = {"--starts", "--sampler", "--seed", "--prove"},
+        .compares = true};
 }
 
 }  // namespace rootsweep::cli

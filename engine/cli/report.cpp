@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/comparison.hpp"
+#include "io/study_formats.hpp"
 #include "io/summary_json.hpp"
 #include "verdict/digits.hpp"
 
@@ -147,6 +148,7 @@ Json root_json(const Problem& problem, const Root& root, std::uint64_t uniform_s
         .set("rank", root.rank);
     if (root.multiplicity) json.set("multiplicity", *root.multiplicity);
     if (root.on_boundary) json.set("on_boundary", true);
+    if (const std::optional<Spectrum> spectrum = spectrum_of(problem, root)) add_spectrum(json, *spectrum);
     if (!root.enclosure.empty()) json.set("enclosure", box_json(root.enclosure));
     return json;
 }

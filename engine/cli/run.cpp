@@ -1,7 +1,6 @@
 #include "cli/run.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <csignal>
 #include <cstdio>
@@ -34,13 +33,6 @@ Input read_input(const Host& host, const Arguments& arguments) {
         input.project.setup.text += decode_text(line) + '\n';
     apply_common_flags(arguments, input.project.setup);
     return input;
-}
-
-bool same_file(const std::string& one, const std::string& other) {
-    struct stat first {};
-    struct stat second {};
-    if (stat(one.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0) return one == other;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 /// Refuses outputs that would destroy the input or each other, and tries each before any long work.

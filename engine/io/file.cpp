@@ -84,6 +84,13 @@ std::string read_file(const std::string& path) {
     return bytes;
 }
 
+bool same_file(const std::string& one, const std::string& other) {
+    struct stat first {};
+    struct stat second {};
+    if (stat(one.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0) return one == other;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     struct stat old {};
     const bool exists = stat(path_.c_str(), &old) == 0;

@@ -20,6 +20,9 @@ inline constexpr std::size_t largest_input = std::size_t{256} << 20;
 /// A file's bytes; "-" is standard input. Throws InputError, naming the file and the cause.
 std::string read_file(const std::string& path);
 
+/// Whether two paths name one regular file; where either is missing, whether they are spelled alike.
+bool same_file(const std::string& one, const std::string& other);
+
 /// A file that appears whole or not at all. Bytes go to a temporary file beside it, which `commit` moves into
 /// place; without a commit, the old file stays as it was. A link is followed and permissions are kept.
 /// A pipe or a device is written directly, and "-" is standard output.

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "io/csv.hpp"
+#include "io/point_format.hpp"
 #include "sweep/options.hpp"
 #include "verdict/digits.hpp"
 
@@ -16,6 +17,23 @@ namespace {
 std::string percent_text(double share) {
     if (share > 0 && share < 1e-4) return fmt::format("{:.2g}%", 100 * share);
     return fmt::format("{:.2f}%", 100 * share);
+}
+
+/// Its cell is empty where the root has no linearisation.
+template <class Text>
+RootColumns::Column spectrum_column(const Problem& problem, const char* title, Text text) {
+    return {title, RootColumns::Kind::added, [problem, text](const Root& root) {
+                const bool fits = std::ssize(root.x) == problem.unknown_count();
+                const std::optional<Spectrum> spectrum = fits ? spectrum_of(problem, root) : std::nullopt;
+                return spectrum ? std::string(std::invoke(text, *spectrum)) : std::string();
+            }};
+}
+
+RootColumns::Column stability_column(const Problem& problem, RootColumns::Style style) {
+    return spectrum_column(problem, "stability", [style](const Spectrum& spectrum) {
+        return style == RootColumns::Style::exact ? std::string(name_of(spectrum.stability))
+                                                  : spectrum.description();
+    });
 }
 
 }  // namespace
@@ -128,12 +146,18 @@ RootColumns::RootColumns(const Problem& problem, std::uint64_t uniform_starts, S
         return uniform_starts == 0 ? 0 : static_cast<double>(root.hits) / static_cast<double>(uniform_starts);
     };
     const auto plain_status = [](const Root& root) { return std::string(name_of(root.status)); };
+    if (has_dynamics(system)) add(stability_column(problem, style));
     add({"status", Kind::status, style == Style::exact ? +plain_status : status_text});
     add_figure("residual", Kind::residual, &Root::residual,
                [](double value) { return rounded_text(value, 2); });
     add_figure("condition", Kind::condition, &Root::condition,
                [](double value) { return rounded_text(value, 3); });
     add_figure("share", Kind::share, share, percent_text);
+    if (!has_dynamics(system)) return;
+    if (style == Style::exact) add(spectrum_column(problem, "shape", &Spectrum::shape));
+    add(spectrum_column(problem, "eigenvalues", [style](const Spectrum& spectrum) {
+        return style == Style::exact ? exact_eigenvalues(spectrum) : spectrum.eigenvalue_text(4);
+    }));
 }
 
 void RootColumns::add_quantity(const std::string& name, Kind kind, std::size_t position, bool is_complex,

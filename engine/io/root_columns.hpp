@@ -23,7 +23,8 @@ std::string status_text(const Root& root);
 std::string explain_status(const Root& root);
 
 /// The root table as text, a cell at a time, so that a view formats only the rows that it shows.
-/// The columns are the unknowns, the `show` values, status, residual, condition and share.
+/// The columns are the unknowns, the `show` values, status, residual, condition and share; for `x' =` systems
+/// also stability and eigenvalues.
 /// Use it, and its copies, from one thread at a time.
 class RootColumns {
 public:

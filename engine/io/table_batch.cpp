@@ -249,13 +249,6 @@ void TableBatch::write_csv(OutputFile& file, int threads) const {
         [this](PointFormat& format, std::string& text, std::size_t row) { append_csv(format, text, row); });
 }
 
-std::string TableBatch::csv_text(std::size_t most) const {
-    PointFormat format(*problem_, varied_);
-    std::string text;
-    for (std::size_t row = 0; row < std::min(most, results_.size()); ++row) append_csv(format, text, row);
-    return text;
-}
-
 void TableBatch::write_json(OutputFile& file, int threads) const {
     std::vector<std::string> keys = distinct(reader_.titles());
     for (std::string& key : keys) key = Json(key).dump_on_one_line() + ": ";

@@ -39,13 +39,20 @@ public:
     bool finished() const { return finished_; }
     const BatchTotals& totals() const { return totals_; }
 
+    const std::vector<std::string>& titles() const { return reader_.titles(); }
+    /// One for each of the rows last solved, which the next four calls count from 0.
+    std::span<const PointResult> results() const { return results_; }
+    std::uint64_t row_number(std::size_t row) const { return rows_->numbers[row]; }
+    std::string_view cell(std::size_t row, std::size_t column) const;
+    std::span<const double> values_of(std::size_t row) const;
+    /// Why the row could not be read; empty if it could.
+    const std::string& error(std::size_t row) const { return errors_[row]; }
+
     std::string csv_header() const;
     /// These write the rows last solved: a line for each root, or one that says why there is none.
     void write_csv(OutputFile& file, int threads) const;
     /// The items of "points", each after a comma but for the table's first.
     void write_json(OutputFile& file, int threads) const;
-    /// The CSV of at most `most` of them.
-    std::string csv_text(std::size_t most) const;
 
 private:
     /// A column that is read as numbers.
@@ -57,8 +64,7 @@ private:
 
     std::string read_row(std::size_t row, std::span<const double> own_guess);
     void solve_readable_rows(Engine& engine, const Options& options, const Stop& stop);
-    std::span<const double> values_of(std::size_t row) const;
-    std::string_view cell(std::size_t row, std::size_t column) const;
+
     void append_csv(PointFormat& format, std::string& text, std::size_t row) const;
 
     const Problem* problem_;

@@ -19,6 +19,8 @@ struct ParameterAxis {
     /// Evenly spaced values, in the logarithm for a `log` range, with both ends. Throws InputError unless
     /// there are from 2 to `most` steps.
     std::vector<double> values(int steps, int most) const;
+
+    bool operator==(const ParameterAxis&) const = default;
 };
 
 /// The parameter's position. Throws InputError, which lists the parameters.

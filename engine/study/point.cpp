@@ -23,8 +23,10 @@ void PointResult::sort_roots() {
 
 double wrapped(const Unknown& unknown, double x) {
     const Range& range = unknown.range;
-    if (!unknown.periodic || (x >= range.low.value && x <= range.high.value)) return x;
-    return x - range.width() * std::floor((x - range.low.value) / range.width());
+    if (!unknown.periodic) return x;
+    // A root on the seam belongs at the low end, whichever way it was rounded.
+    constexpr double seam = 1e-15;
+    return x - range.width() * std::floor((x - range.low.value) / range.width() + seam);
 }
 
 void for_each_block(std::size_t count, int threads,

@@ -15,12 +15,12 @@ constexpr std::size_t cells_in_a_band = 1 << 15;
 // Few, since a root found anywhere in a band spreads through its neighbours.
 constexpr int starts_per_unknown = 16;
 
+}  // namespace
+
 MapCell cell_of(const PointResult& result) {
     return {static_cast<std::uint32_t>(result.roots.size()),
             static_cast<std::uint32_t>(result.stable_count()), result.main_outcome(), result.non_isolated};
 }
-
-}  // namespace
 
 RootMap scan_map(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& first,
                  const ParameterAxis& second, int steps, const MapObserver& observer, const Stop& stop) {

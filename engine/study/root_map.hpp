@@ -18,6 +18,8 @@ struct MapCell {
     bool non_isolated = false;
 };
 
+MapCell cell_of(const PointResult& result);
+
 /// The number of roots over a grid of two parameters.
 struct RootMap {
     static constexpr int most_steps = 4096;

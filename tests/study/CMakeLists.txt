@@ -1,0 +1,2 @@
+rootsweep_add_tests(LINKS rootsweep_io)
+add_dependencies(study_commands_test rootsweep)

@@ -1,0 +1,198 @@
+#include <QTest>
+
+#include <cmath>
+
+#include "io/file.hpp"
+#include "io/project.hpp"
+#include "io/study_formats.hpp"
+#include "support/files.hpp"
+#include "support/program.hpp"
+
+using namespace rootsweep;
+using testing::Run;
+
+class CommandsTest : public QObject {
+    Q_OBJECT
+
+    testing::Scratch scratch_;
+
+    std::unique_ptr<Run> command(const QString& line) {
+        auto run = std::make_unique<Run>(line.split(' '));
+        run->in_folder(scratch_.path());
+        return run;
+    }
+    QStringList lines_of(const std::string& name) const {
+        return QString::fromStdString(read_file(scratch_.file(name))).trimmed().split('\n');
+    }
+
+private slots:
+    void initTestCase() {
+        write_file(scratch_.file("cusp.eqs"),
+                   "var x in [-3, 3]\nparam r = 0 in [-1, 1]\nparam s = 1 in [-1, 2]\nx' = r + s*x - "
+                   "x^3\nlet gain = r*x\nshow gain");
+        write_file(scratch_.file("root.eqs"), "var x = 1 in [-5, 5]\nparam a = 1\nparam b = 0\nx^2 = a + b");
+        write_file(scratch_.file("cubic.eqs"), "complex z in [-2, 2] x [-2, 2]\nz^3 = 1");
+        write_file(scratch_.file("rows.csv"),
+                   "Trial runs\nname;A;x\n=1+1;2,25;-1\nnone;-1;\n\nbad;four;1\nlong;1;2;3\nlast;9;\n");
+    }
+
+    void solveReportsStability() {
+        FINISH(run, *command("solve cusp.eqs --json --csv roots.csv"), 0);
+        const Json::Array roots = run.json()["roots"].as_array();
+        QCOMPARE(roots.at(0)["stability"].as_string(), "stable");
+        QCOMPARE(roots.at(1)["stability"].as_string(), "unstable");
+        QCOMPARE(roots.at(2)["eigenvalues"].as_array().at(0).as_doubles(), (std::vector{-2.0, 0.0}));
+        VERIFY_CONTAINS(lines_of("roots.csv").at(1), ",node,[-2]");
+        FINISH(text, *command("solve cusp.eqs"), 0);
+        VERIFY_CONTAINS(text.out, "unstable node");
+    }
+
+    void scanWritesADiagram() {
+        FINISH(run,
+               *command("scan cusp.eqs --param r=-2:2 --steps 5 --json --csv roots.csv --events events.csv"),
+               0);
+        const Json json = run.json();
+        QCOMPARE(json["parameters"].as_array().at(0).as_string(), "r");
+        const Json::Array& points = json["points"].as_array();
+        QCOMPARE(points.size(), 5UL);
+        QCOMPARE(points[4]["values"].as_doubles(), std::vector{2.0});
+        QCOMPARE(points[2]["roots"].as_array().at(1)["stability"].as_string(), "unstable");
+        const Json& top = points[4]["roots"].as_array().at(0);
+        QCOMPARE(top["show"]["gain"].as_double(), 2 * top["x"].as_doubles().at(0));
+        const Json& fold = json["events"].as_array().at(1);
+        QCOMPARE(fold["type"].as_string(), "fold");
+        QCOMPARE(fold["values"].as_doubles().at(0), 2 / std::sqrt(27.0));
+
+        QCOMPARE(lines_of("roots.csv").first(),
+                 "r,outcome,root,x,gain,status,residual,stability,shape,eigenvalues,branch");
+        QCOMPARE(lines_of("roots.csv").at(5), "0,root,3,1,0,certified,0,stable,node,[-2],1");
+        QCOMPARE(lines_of("events.csv").size(), 3);
+        FINISH(text, *command("scan cusp.eqs --param r"), 0);
+        VERIFY_CONTAINS(text.out, "-0.3849001795");
+    }
+
+    void aPointWithNoRootSaysWhy() {
+        FINISH(run, *command("scan root.eqs --param a=1:100 --steps 2 --starts 32 --json --csv roots.csv"),
+               0);
+        QVERIFY(run.json()["points"].as_array().at(1)["outcomes"]["outside"].as_int() >= 31);
+        QCOMPARE(lines_of("roots.csv").last(), "100,outside,,,,,");
+    }
+
+    void scanWritesAMap() {
+        FINISH(run,
+               *command(
+                   "scan cusp.eqs --param r --param s --steps 7 --json --csv map.csv --png map.png --stable"),
+               0);
+        const Json::Array points = run.json()["points"].as_array();
+        QCOMPARE(points.size(), 49UL);
+        QCOMPARE(points[27]["values"].as_doubles(), (std::vector{0.0, 2.0}));
+        QCOMPARE(points[27]["roots"].as_array().size(), 3UL);
+        QCOMPARE(lines_of("map.csv").at(28), "0,2,3,2,root");
+        const testing::Image picture = testing::read_png(scratch_.file("map.png"));
+        QCOMPARE(picture.at(3, 0), count_colour(2));
+        QCOMPARE(picture.at(3, 6), count_colour(1));
+    }
+
+    void aProjectSuppliesItsStudy() {
+        Project project = load_document(scratch_.file("cusp.eqs"));
+        project.studies = with_study_settings({}, {.diagram = {.parameter = "s=1:2", .steps = 3}});
+        save_project(project, scratch_.file("cusp.rsproj"));
+        FINISH(run, *command("scan cusp.rsproj --json"), 0);
+        QCOMPARE(run.json()["points"].as_array().at(1)["values"].as_doubles(), std::vector{1.5});
+    }
+
+    void aBatchKeepsItsRows() {
+        FINISH(run, *command("batch root.eqs --table rows.csv --from-guess"), 0);
+        const QStringList lines = run.out.trimmed().split('\n');
+        QCOMPARE(lines.size(), 6);
+        QCOMPARE(lines[0], "name,A,x_guess,outcome,root,x,status,residual,error");
+        QCOMPARE(lines[1], "'=1+1,2.25,-1,root,1,-1.5,certified,0,");
+        QVERIFY2(lines[2].startsWith("none,-1,,") && lines[2].endsWith(",,,,,") && !lines[2].contains("root"),
+                 qPrintable(lines[2]));
+        QCOMPARE(lines[3], "bad,four,1,unreadable,,,,,\"row 6, column 2 (A): \"\"four\"\" is not a number\"");
+        VERIFY_CONTAINS(lines[4], "row 7 has 4 cells");
+        QCOMPARE(lines[5], "last,9,,root,1,3,certified,0,");
+        VERIFY_CONTAINS(run.err, "5 rows: 2 solved, 1 with no root, 2 unreadable");
+        VERIFY_CONTAINS(run.err, "b = 0");
+    }
+
+    void aBatchListsAllRoots() {
+        FINISH(run, *command("batch root.eqs --table rows.csv --json --csv out.csv"), 0);
+        const Json::Array points = run.json()["points"].as_array();
+        QCOMPARE(points.size(), 5UL);
+        QCOMPARE(points[0]["roots"].as_array().size(), 2UL);
+        QCOMPARE(points[0]["columns"]["name"].as_string(), "=1+1");
+        VERIFY_CONTAINS(QString::fromStdString(points[2]["error"].as_string()), "row 6, column 2");
+        QCOMPARE(points[4]["roots"].as_array().at(0)["x"].as_doubles(), std::vector{-3.0});
+        QCOMPARE(lines_of("out.csv").first(), "name,A,x,outcome,root,x_2,status,residual,error");
+        QCOMPARE(lines_of("out.csv").last(), "last,9,,root,2,3,certified,0,");
+    }
+
+    void aLongBatchStaysInOrder() {
+        QByteArray table = "a\n";
+        for (int row = 1; row <= 3000; ++row)
+            table += (row % 500 == 0 ? "-" : QByteArray::number(row * row)) + '\n';
+        FINISH(run, command("batch root.eqs --table - --from-guess --json")->start(table), 0);
+        int row = 0;
+        for (const Json json = run.json(); const Json& point : json["points"].as_array()) {
+            QCOMPARE(point["row"].as_int(), ++row + 1);
+            if (row % 500 != 0) QCOMPARE(point["roots"].as_array().at(0)["x"].as_doubles().at(0), 1.0 * row);
+        }
+        QCOMPARE(row, 3000);
+    }
+
+    void basinsAreMeasured() {
+        FINISH(run, *command("basins cubic.eqs --size 512x512 --metrics --metrics-csv measures.csv --json"),
+               0);
+        const Json metrics = run.json()["metrics"];
+        QVERIFY(std::abs(metrics["uncertainty_exponent"].as_double() - 0.56) < 0.06);
+        QVERIFY(metrics["wada"].as_double() >= 0.8);
+        QVERIFY(metrics["boundary_entropy"].as_double() > metrics["entropy"].as_double());
+        for (const Json& share : metrics["shares"].as_array()) {
+            const int root = share["root"].as_int();
+            if (root > 0)
+                QCOMPARE(share["share"].as_double(),
+                         run.json()["roots"].as_array().at(root - 1)["share"].as_double());
+        }
+        QVERIFY(lines_of("measures.csv").at(4).startsWith("wada,,0."));
+    }
+
+    void aParameterIsAnAxisOfBasins() {
+        FINISH(run, *command("basins cusp.eqs --axes r,x --size 8x6 --png basins.png --csv grid.csv --json"),
+               0);
+        VERIFY_CONTAINS(run.err, "not the flow's");
+        QCOMPARE(run.json()["starts"].as_int(), 48);
+        const Json::Array roots = run.json()["points"].as_array().at(4)["roots"].as_array();
+        const QStringList grid = lines_of("grid.csv");
+        QVERIFY2(grid.at(5).startsWith(QString("0.125,2.5,%1,root").arg(roots.at(2)["sheet"].as_int())),
+                 qPrintable(grid[5]));
+        QVERIFY(grid.at(45).startsWith(QString("0.125,-2.5,%1,root").arg(roots.at(0)["sheet"].as_int())));
+        QCOMPARE(testing::read_png(scratch_.file("basins.png")).width, 8U);
+    }
+
+    void badInputIsNamed_data() {
+        QTest::addColumn<QString>("message");
+        QTest::newRow("scan cusp.eqs") << "say which parameter";
+        QTest::newRow("scan cusp.eqs --param q") << "The parameters are r, s";
+        QTest::newRow("scan root.eqs --param a") << "has no range";
+        QTest::newRow("scan cusp.eqs --param r --steps 1") << "from 2 to";
+        QTest::newRow("scan cusp.eqs --param r --param r --json") << "two different parameters";
+        QTest::newRow("batch root.eqs") << "--table";
+        QTest::newRow("batch root.eqs --table missing.csv") << "cannot read the table";
+        QTest::newRow("batch cusp.eqs --table rows.csv") << "named one of r, s";
+        QTest::newRow("batch root.eqs --table rows.csv --csv rows.csv") << "would overwrite the table";
+        QTest::newRow("batch root.eqs --table rows.csv --decimal dot") << "'point' or 'comma'";
+        QTest::newRow("basins cusp.eqs --axes r,s") << "needs one unknown";
+        QTest::newRow("basins cubic.eqs --metrics-box 1") << "2 to 64";
+    }
+
+    void badInputIsNamed() {
+        QFETCH(QString, message);
+        FINISH(run, *command(QTest::currentDataTag()), 2);
+        VERIFY_CONTAINS(run.err, message);
+        QCOMPARE(run.out, "");
+    }
+};
+
+QTEST_GUILESS_MAIN(CommandsTest)
+#include "commands_test.moc"
