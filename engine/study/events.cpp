@@ -115,6 +115,11 @@ std::optional<std::vector<Change>> find_changes(Curve& curve, const CurvePoint& 
             changes.push_back(stability_change(curve, std::move(bracket), from, to));
         }
     }
+    // Symmetry puts many events at zero, which rounding would hide.
+    for (Change& change : changes) {
+        for (double& coordinate : change.u)
+            coordinate = std::abs(coordinate) < 4 * finest_width ? 0 : coordinate;
+    }
     return changes;
 }
 

@@ -154,7 +154,8 @@ private slots:
                 QCOMPARE(share["share"].as_double(),
                          run.json()["roots"].as_array().at(root - 1)["share"].as_double());
         }
-        QVERIFY(lines_of("measures.csv").at(4).startsWith("wada,,0."));
+        QCOMPARE(lines_of("measures.csv").at(1).section(',', 2, 2).toDouble(),
+                 metrics["entropy"].as_double());
     }
 
     void aParameterIsAnAxisOfBasins() {
