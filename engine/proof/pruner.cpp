@@ -95,14 +95,21 @@ private:
 
 std::string proof_source(const Constraints& constraints, Backend backend) {
     const interval::Sizes sizes = sizes_for(constraints, backend == Backend::cuda);
-    return kernel_source({"kernel/interval/branch.hpp"}) +
-           fmt::format(R"(
+    // With constant sizes NVRTC unrolls for seconds. Without, one compile serves nearly every system.
+    const std::string shape =
+        backend == Backend::cuda
+            ? fmt::format("arguments.sizes;\n    sizes.relaxes = {};\n    sizes.has_functions = {}",
+                          sizes.relaxes, sizes.has_functions)
+            : fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", sizes.unknowns, sizes.equations,
+                          sizes.conditions, sizes.steps, sizes.terms, sizes.stack, sizes.relaxes,
+                          sizes.has_functions);
+    return kernel_source({"kernel/interval/branch.hpp"}) + fmt::format(R"(
 RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {{
-    rootsweep::interval::branch_and_prune(arguments, {{{}, {}, {}, {}, {}, {}, {}, {}}});
+    rootsweep::interval::Sizes sizes = {};
+    branch_and_prune(arguments, sizes);
 }}
 )",
-                       sizes.unknowns, sizes.equations, sizes.conditions, sizes.steps, sizes.terms,
-                       sizes.stack, sizes.relaxes, sizes.has_functions);
+                                                                       shape);
 }
 
 class Pruner::Memory {
