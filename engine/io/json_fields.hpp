@@ -12,15 +12,18 @@
 
 namespace rootsweep {
 
+/// Of ASCII letters, in any locale.
+std::string lower_case(std::string_view text);
+
 /// "auto, cuda or cpu".
 std::string list_of_choices(std::span<const std::string_view> names);
 
-/// Throws InputError, listing the names that there are.
+/// The position of `name`, in either letter case. Throws InputError, listing the names that there are.
+std::size_t position_among(std::span<const std::string_view> names, std::string_view name);
+
 template <class Enum>
 Enum named(std::string_view name) {
-    if (const std::optional<Enum> value = from_name<Enum>(name)) return *value;
-    throw InputError("'" + std::string(name.substr(0, 40)) + "' is not one of " +
-                     list_of_choices(names_of<Enum>()));
+    return static_cast<Enum>(position_among(names_of<Enum>(), name));
 }
 
 /// Converts a JSON value to the type of the second argument, which only selects the overload.

@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "io/base64.hpp"
 #include "io/file.hpp"
 #include "io/json_fields.hpp"
@@ -196,13 +194,6 @@ Project read_current_version(const Json& json) {
     return project;
 }
 
-bool names_project(std::string_view name) {
-    constexpr std::string_view extension = ".rsproj";
-    return name.size() >= extension.size() &&
-           std::equal(extension.rbegin(), extension.rend(), name.rbegin(),
-                      [](char wanted, char found) { return wanted == found || wanted - 'a' + 'A' == found; });
-}
-
 bool holds_object(std::string_view text) {
     const std::size_t brace = text.find_first_not_of(" \t\r\n");
     if (brace == std::string_view::npos || text[brace] != '{') return false;
@@ -221,6 +212,7 @@ std::string write_project(const Project& project) {
 }
 
 Project read_project(std::string_view bytes, const std::string& source_name) {
+    if (bytes.empty()) throw InputError(source_name + " is empty");
     const Json json = reporting_damage(source_name, [&] { return Json::parse(decode_text(bytes)); });
     check_format(json, source_name);
     const int version = reporting_damage(source_name, [&] { return read_version(json); });
@@ -236,7 +228,7 @@ Project read_project(std::string_view bytes, const std::string& source_name) {
 
 bool is_project(std::string_view bytes, std::string_view name) {
     constexpr std::size_t opening = 4096;
-    return names_project(name) || holds_object(decode_text(bytes.substr(0, opening)));
+    return lower_case(name).ends_with(".rsproj") || holds_object(decode_text(bytes.substr(0, opening)));
 }
 
 Project read_document(std::string_view bytes, const std::string& source_name) {

@@ -33,7 +33,7 @@ class CommandsTest : public QObject {
 
 private slots:
     void solve_prints_the_documented_json() {
-        FINISH(done, Run(words("solve CUBIC --starts 1e4 --backend cpu --json")), 0);
+        FINISH(done, Run(words("solve CUBIC --starts 1e4 --backend CPU --json")), 0);
         const Json answer = done.json();
         QCOMPARE(answer["unknowns"].dump_on_one_line(), R"(["x", "y"])");
         QCOMPARE(answer["roots"].as_array().size(), std::size_t{3});

@@ -188,7 +188,7 @@ private slots:
         row("newer", R"({"format": "rootsweep-project", "version": 2, "text": 5})",
             "a.rsproj was saved by a newer Rootsweep, in version 2");
         row("other JSON", R"({"name": "x"})", "a.rsproj is not a Rootsweep project");
-        row("empty", "", "a.rsproj is a damaged project");
+        row("empty", "", "a.rsproj is empty");
         row("cut short", QByteArray::fromStdString(read_file(version_1)).left(300), "line 16");
         row("deep", QByteArray(100'000, '['), "nested over 100 deep");
         row("no text", R"({"format": "rootsweep-project", "version": 1})", "\"text\" is missing");
