@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gui/models/compute.hpp"
+#include "model/editing.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -64,6 +65,7 @@ QString typedText(const QTextDocument& document) {
 }  // namespace
 
 struct Document::Reading {
+    quint64 number = 0;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
     std::size_t shape = 0;
@@ -144,6 +146,21 @@ void Document::endGesture() {
     inGesture_ = false;
 }
 
+bool Document::edit(const std::string& name, const DeclarationEdit& change) {
+    try {
+        replaceText(edit_declaration(typed_.toStdString(), name, change));
+    } catch (const InputError& error) {
+        emit editRefused(QString::fromUtf8(error.what()));
+        return false;
+    }
+    if (change.value) dropOverride(name);
+    return true;
+}
+
+void Document::setParameter(const std::string& name, double value) {
+    edit(name, {.value = format_number(value)});
+}
+
 void Document::dropOverride(const std::string& name) {
     const auto sets = [&](const std::string& assignment) { return assignment.starts_with(name + "="); };
     if (std::erase_if(project_.setup.set, sets) > 0) read();
@@ -169,8 +186,8 @@ void Document::setView(const View& view) {
     emit viewChanged();
 }
 
-void Document::setRuns(std::vector<KeptRun> runs) {
-    project_.runs = std::move(runs);
+void Document::editRuns(const std::function<void(std::vector<KeptRun>&)>& edit) {
+    edit(project_.runs);
     emit runsChanged();
     emit modified();
 }
@@ -183,8 +200,8 @@ void Document::setStudies(Json studies) {
 
 void Document::read() {
     // A reading under way is let finish, or a fast drag on a large system would never show anything.
-    reader_.startAfterCurrent([this, setup = project_.setup](JobContext& job) {
-        Reading reading;
+    reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_](JobContext& job) {
+        Reading reading{number};
         try {
             reading.problem.emplace(read_system(setup.text, setup.read_options("<editor>")));
             reading.shape = shapeOf(*reading.problem);
@@ -199,6 +216,7 @@ void Document::read() {
 }
 
 void Document::accept(const Reading& reading) {
+    acceptedReading_ = reading.number;
     diagnostic_ = reading.diagnostic;
     if (reading.problem) {
         const bool changed = !problem_ || reading.meaning != meaning_;

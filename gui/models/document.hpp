@@ -12,6 +12,10 @@
 
 class QTextDocument;
 
+namespace rootsweep {
+struct DeclarationEdit;
+}
+
 namespace rootsweep::gui {
 
 /// The open project, and what its text means. The text is the one source of truth: sliders and tables edit
@@ -37,6 +41,8 @@ public:
     void beginGesture();
     void endGesture();
 
+    /// Changes a declaration in the text, or signals `editRefused`. Returns whether it could.
+    bool edit(const std::string& name, const DeclarationEdit& change);
     /// Writes a parameter's value into the text, in the fewest digits that give this double.
     void setParameter(const std::string& name, double value);
 
@@ -49,7 +55,7 @@ public:
     /// Set while the text is invalid; `problem()` is then stale.
     const std::optional<Diagnostic>& diagnostic() const { return diagnostic_; }
     /// The text has changed, and is still being read.
-    bool isReading() const { return reader_.isBusy(); }
+    bool isReading() const { return acceptedReading_ != lastReading_; }
 
     const Options& options() const { return project_.setup.options; }
     void setOptions(const Options& options);
@@ -61,7 +67,7 @@ public:
     void setView(const View& view);
 
     const std::vector<KeptRun>& runs() const { return project_.runs; }
-    void setRuns(std::vector<KeptRun> runs);
+    void editRuns(const std::function<void(std::vector<KeptRun>&)>& edit);
 
     /// Each study keeps its settings and results here, and reads them again on `loaded`.
     const Json& studies() const { return project_.studies; }
@@ -79,6 +85,7 @@ signals:
     void optionsChanged();
     void viewChanged();
     void runsChanged();
+    void editRefused(const QString& reason);
 
 private:
     struct Reading;
@@ -99,6 +106,8 @@ private:
     std::optional<Problem> problem_;
     std::optional<Diagnostic> diagnostic_;
     quint64 revision_ = 0;
+    quint64 lastReading_ = 0;
+    quint64 acceptedReading_ = 0;
     std::size_t shape_ = 0;
     std::size_t meaning_ = 0;
     JobRunner reader_;

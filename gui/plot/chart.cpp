@@ -2,6 +2,7 @@
 
 #include <qcustomplot.h>
 
+#include "gui/models/text.hpp"
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
@@ -25,15 +26,11 @@ private:
     Chart::Painting painting_;
 };
 
-QString tickText(double value) {
-    return QString::number(value, 'g', 5).replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
-}
-
 /// Labels ticks by their distance from the origin, so that they stay short at any zoom.
 class OffsetTicker : public QCPAxisTicker {
 protected:
     QString getTickLabel(double tick, const QLocale&, QChar, int) override {
-        return tickText(std::round((tick - tickOrigin()) / step_) * step_);
+        return numberText(std::round((tick - tickOrigin()) / step_) * step_ + 0.0);
     }
     double getTickStep(const QCPRange& range) override { return step_ = QCPAxisTicker::getTickStep(range); }
 
@@ -43,7 +40,7 @@ private:
 
 class DecadeTicker : public QCPAxisTickerLog {
 protected:
-    QString getTickLabel(double tick, const QLocale&, QChar, int) override { return tickText(tick); }
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override { return numberText(tick); }
 };
 
 /// A round number near a range that is too narrow for its ticks to differ in their first digits; else 0.

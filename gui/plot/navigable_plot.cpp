@@ -31,6 +31,11 @@ void NavigablePlot::navigateTo(const Axis& x, const Axis& y) {
     moveTo({x, y, false});
 }
 
+void NavigablePlot::follow(const Axis& x, const Axis& y, bool atHome) {
+    atHome_ = atHome;
+    setRanges(x, y);
+}
+
 void NavigablePlot::resetView() {
     if (atHome_) return;
     remember();

@@ -21,6 +21,8 @@ public:
     bool isAtHome() const { return atHome_; }
     /// Moves as the user would, so that "back" undoes it. A range that cannot be drawn is refused.
     void navigateTo(const Axis& x, const Axis& y);
+    /// Follows a move that was made elsewhere: no signal `navigated`, and no step of the history.
+    void follow(const Axis& x, const Axis& y, bool atHome);
     void resetView();
     void goBack();
     bool canGoBack() const { return !history_.empty(); }

@@ -73,8 +73,8 @@ public:
     PlotMap map() const { return mapFor(size()); }
     PlotMap mapFor(QSize size) const;
 
-    /// Calls `ready`, at once or later, when the next `drawOn` with these arguments will be sharp. A plot
-    /// that holds a picture computes it again at that resolution. On a failure or a Stop, `error` says so.
+    /// Calls `ready`, at once or later; inside it, `drawOn` with these arguments is sharp. A plot that holds
+    /// a picture computes it again at that resolution. On a failure or a Stop, `error` says so.
     virtual void prepareDrawing(QSize size, double scale,
                                 const std::function<void(const QString& error)>& ready);
     /// Draws the plot at `size` logical pixels, magnified by `scale`, on an image, a PDF or an SVG.

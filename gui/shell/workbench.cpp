@@ -137,6 +137,10 @@ void Workbench::reveal(QWidget* widget) {
 
 PlotWidget* Workbench::currentPlot() const {
     if (lastPlot_ && !lastPlot_->visibleRegion().isEmpty()) return qobject_cast<PlotWidget*>(lastPlot_);
+    return frontPlot();
+}
+
+PlotWidget* Workbench::frontPlot() const {
     QWidget* view = views_->currentWidget();
     if (view == nullptr) return nullptr;
     if (auto* plot = qobject_cast<PlotWidget*>(view)) return plot;

@@ -44,6 +44,7 @@ public:
 
     /// The visible plot that had the focus last, or else the first of the view in front. May be null.
     PlotWidget* currentPlot() const;
+    PlotWidget* frontPlot() const;
     /// Offered in the context menu of every plot, where it should act on `currentPlot()`.
     void addPlotAction(QAction* action) { plotActions_.append(action); }
     const QList<QAction*>& plotActions() const { return plotActions_; }

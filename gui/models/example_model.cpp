@@ -1,0 +1,93 @@
+#include "gui/models/example_model.hpp"
+
+#include <QDir>
+#include <QFile>
+
+#include "gui/models/thumbnail.hpp"
+#include "sweep/engine.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+/// Pictures that invite a first look come first; the others follow by name.
+constexpr const char* leading[] = {
+    "cubic.eqs",   "lagrange-points.eqs", "complex-sine.eqs",    "robot-arm.eqs",
+    "reactor.eqs", "power-flow.eqs",      "fitzhugh-nagumo.eqs", "chemical-equilibrium.eqs",
+    "waves.eqs",   "double-root.eqs",     "no-root.eqs"};
+
+struct Pass {
+    int shrink = 1;
+    int samples = 1;
+};
+constexpr Pass passes[] = {{6, 1}, {1, 1}, {1, 2}};
+constexpr double secondsPerThumbnail = 2;
+
+QImage draw(Engine& engine, const Project& project, int width, int samples, const Stop& stop) {
+    const Problem problem(read_system(project.setup.text));
+    const Scene scene{.problem = problem,
+                      .iteration = pictureIteration(problem, project.setup.options.iteration),
+                      .plane = plane_starts(problem, {}, width, 1)};
+    RootColours colours;
+    return thumbnailOf(engine, colours, scene, samples, stop.within(secondsPerThumbnail));
+}
+
+}  // namespace
+
+ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the gallery")) {
+    const QDir folder(":/resources/examples");
+    QStringList names(std::begin(leading), std::end(leading));
+    names << folder.entryList({"*.eqs"}, QDir::Files, QDir::Name);
+    names.removeDuplicates();
+    for (const QString& name : names) {
+        QFile file(folder.filePath(name));
+        if (!file.open(QIODevice::ReadOnly)) continue;
+        const QString text = QString::fromUtf8(file.readAll());
+        Example& example = examples_.emplace_back();
+        example.title = text.section('\n', 0, 0).mid(1).trimmed();
+        example.sentence = text.section('\n', 1, 1).mid(1).trimmed();
+        example.project.setup.text = text.toStdString();
+        if (text.contains("\nnext ")) example.project.setup.options.iteration.method = Method::custom;
+    }
+}
+
+void ExampleModel::drawThumbnails(int width) {
+    runner_.start([this, examples = examples_, width](JobContext& job) {
+        const std::unique_ptr<Engine> engine = open_builtin_engine();
+        const auto total = static_cast<double>(std::size(passes) * examples.size());
+        for (int pass = 0, done = 0; pass < std::ssize(passes); ++pass) {
+            for (int row = 0; row < std::ssize(examples); ++row, ++done) {
+                if (examples[row].passesTried > pass) continue;
+                const QImage image = draw(*engine, examples[row].project, width / passes[pass].shrink,
+                                          passes[pass].samples, job.stop());
+                if (job.stop().due()) return;
+                job.reportProgress(done / total);
+                job.post([this, row, pass, image] {
+                    examples_[row].passesTried = pass + 1;
+                    if (!image.isNull()) examples_[row].thumbnail = image;
+                    emit dataChanged(index(row), index(row));
+                });
+            }
+        }
+    });
+}
+
+int ExampleModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(examples_.size());
+}
+
+QVariant ExampleModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) return {};
+    const Example& example = examples_[index.row()];
+    switch (role) {
+        case Qt::DisplayRole:
+            return example.title;
+        case Qt::DecorationRole:
+            return example.thumbnail;
+        case Qt::AccessibleDescriptionRole:
+            return example.sentence;
+        default:
+            return {};
+    }
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,86 @@
+#include "gui/models/path_tracer.hpp"
+
+#include "gui/models/document.hpp"
+#include "gui/models/scene.hpp"
+
+namespace rootsweep::gui {
+
+PathTracer::PathTracer(Document& document, Compute& compute)
+    : document_(document), hoverRunner_(compute, {}), pinRunner_(compute, tr("Tracing")) {
+    const auto follow = [this] {
+        endHover();
+        tracePinned();
+    };
+    connect(&document, &Document::problemChanged, this, follow);
+    connect(&document, &Document::optionsChanged, this, follow);
+    connect(&document, &Document::loaded, this, &PathTracer::unpin);
+    connect(&pinRunner_, &JobRunner::failed, this, [this](const QString& message) {
+        unpin();
+        emit failed(message);
+    });
+}
+
+void PathTracer::hover(std::vector<double> start, const Iteration& iteration) {
+    if (document_.problem() == nullptr || std::ssize(start) != document_.problem()->unknown_count()) return;
+    hoverRunner_.startAfterCurrent(
+        [this, problem = *document_.problem(), iteration, start = std::move(start)](JobContext& job) {
+            if (job.stop().due()) return;
+            job.post([this, steps = trace_path(problem, iteration, start)] {
+                hovered_ = steps;
+                emit hoveredChanged();
+            });
+        });
+}
+
+void PathTracer::endHover() {
+    hoverRunner_.cancel();
+    if (hovered_.empty()) return;
+    hovered_.clear();
+    emit hoveredChanged();
+}
+
+void PathTracer::pin(std::vector<double> start, const std::optional<Iteration>& iteration) {
+    start_ = std::move(start);
+    fromGuess_ = false;
+    iteration_ = iteration;
+    tracePinned();
+    emit startChosen();
+}
+
+void PathTracer::pinGuess() {
+    fromGuess_ = true;
+    iteration_.reset();
+    tracePinned();
+    emit startChosen();
+}
+
+void PathTracer::unpin() {
+    pinRunner_.cancel();
+    start_.clear();
+    fromGuess_ = false;
+    if (std::exchange(pinned_, nullptr)) emit pinnedChanged();
+}
+
+void PathTracer::tracePinned() {
+    const Problem* problem = document_.problem();
+    if (problem != nullptr && fromGuess_) start_ = starting_guess(*problem);
+    if (problem == nullptr || std::ssize(start_) != problem->unknown_count()) return unpin();
+
+    Iteration iteration = iteration_.value_or(document_.options().iteration);
+    if (!fromGuess_) iteration = pictureIteration(*problem, iteration);
+    pinRunner_.start([this, problem = *problem, iteration, start = start_](JobContext& job) {
+        const auto publish = [&](Trace trace, bool judged) {
+            job.post(
+                [this, path = std::make_shared<PinnedPath>(PinnedPath{problem, std::move(trace), judged})] {
+                    pinned_ = path;
+                    emit pinnedChanged();
+                });
+        };
+        // The verdict may have to wait for a compiler; the iterates need not.
+        if (iteration.method != Method::automatic)
+            publish({.path = trace_path(problem, iteration, start), .iteration = iteration}, false);
+        publish(trace(job.engine().device(), problem, iteration, start, job.stop()), true);
+    });
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gui/models/job_runner.hpp"
+#include "gui/models/root_colours.hpp"
+#include "search/solve.hpp"
+
+namespace rootsweep::gui {
+
+class Document;
+
+/// What a search of the whole box has found so far. Immutable.
+struct Findings {
+    Problem problem;
+    std::uint64_t revision = 0;
+    Summary summary;
+    std::vector<int> colours;  ///< By the roots' ids.
+    std::vector<RootMark> marks;
+    bool final = false;  ///< The search has ended, by itself or not.
+};
+
+/// Searches the whole box again whenever the document changes, and proves the result complete on request.
+class RootSearch : public QObject {
+    Q_OBJECT
+
+public:
+    RootSearch(Document& document, Compute& compute, RootColours& colours);
+
+    /// Null until there are some. They stay, out of date, until a newer search reports.
+    const std::shared_ptr<const Findings>& findings() const { return findings_; }
+    /// The findings are of the document's problem and options.
+    bool isCurrent() const { return current_; }
+    bool isSettled() const { return !runner_.isBusy() && !delay_.isActive(); }
+    bool isProving() const { return proving_ && runner_.isBusy(); }
+    const QString& error() const { return error_; }
+
+    /// After a change the search lets the picture go first, for a moment. This ends that wait.
+    void hurry();
+    void restart();
+    void prove();
+    void stop() { runner_.stop(); }
+
+signals:
+    void findingsChanged();
+    /// `isCurrent`, `isSettled`, `isProving` or the error changed.
+    void stateChanged();
+
+private:
+    /// Lives on the worker thread: a proof goes on from the search before it.
+    struct Progress {
+        std::optional<RootTable> table;
+        std::uint64_t revision = 0;
+        Summary summary;
+    };
+
+    void schedule();
+    void publish(JobContext& job, const Summary& summary, bool final);
+
+    Document& document_;
+    RootColours& colours_;
+    std::shared_ptr<const Findings> findings_;
+    bool current_ = false;
+    bool proving_ = false;
+    QString error_;
+    QTimer delay_;
+
+    Progress progress_;
+    JobRunner runner_;
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,206 @@
+#include "gui/models/run_model.hpp"
+
+#include <QBuffer>
+#include <QDateTime>
+
+#include <algorithm>
+
+#include "gui/models/text.hpp"
+#include "gui/models/thumbnail.hpp"
+#include "gui/models/wording.hpp"
+#include "gui/models/workspace.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+constexpr int thumbnailWidth = 240;
+constexpr double thumbnailSeconds = 3;
+constexpr std::size_t mostComparedRoots = 30;
+constexpr qsizetype mostComparedLines = 12;
+
+using Facts = QList<std::pair<QString, QString>>;
+
+std::string pngOf(const QImage& image) {
+    QBuffer buffer;
+    image.save(&buffer, "PNG");
+    return buffer.data().toStdString();
+}
+
+QString nameFor(const Problem& problem, std::size_t number) {
+    QStringList values;
+    const std::vector<Parameter>& parameters = problem.system().parameters;
+    for (std::size_t position = 0; position < std::min<std::size_t>(parameters.size(), 3); ++position)
+        values << toQt(parameters[position].name) + " = " + numberText(parameters[position].value.value);
+    return RunModel::tr("Run %1").arg(number) + (values.isEmpty() ? QString() : ": " + values.join(", "));
+}
+
+Facts settingsOf(const KeptRun& run) {
+    const Options& options = run.setup.options;
+    const auto optional = [](const auto& value) {
+        return value ? numberText(static_cast<double>(*value)) : RunModel::tr("automatic");
+    };
+    return {{RunModel::tr("Method"), methodText(options.iteration.method)},
+            {RunModel::tr("Precision"), precisionText(options.iteration.precision)},
+            {RunModel::tr("Tolerance"), optional(options.iteration.tolerance)},
+            {RunModel::tr("Iteration limit"), QString::number(options.iteration.max_iterations)},
+            {RunModel::tr("Relaxation"), numberText(options.iteration.relaxation)},
+            {RunModel::tr("Kept in the box"),
+             options.iteration.keep_in_box ? RunModel::tr("yes") : RunModel::tr("no")},
+            {RunModel::tr("Complex roots"), run.setup.complex ? RunModel::tr("yes") : RunModel::tr("no")},
+            {RunModel::tr("Sampler"), samplerText(options.sampler)},
+            {RunModel::tr("Seed"), QString::number(options.seed)},
+            {RunModel::tr("Time limit"), optional(options.time_limit)},
+            {RunModel::tr("Back end"), toQt(name_of(run.results.backend))}};
+}
+
+Facts resultsOf(const KeptRun& run) {
+    const Summary& results = run.results;
+    const auto starts = static_cast<double>(results.tally.starts);
+    Facts facts{{RunModel::tr("Roots"), rootCountText(results)},
+                {RunModel::tr("Starts"), countText(starts)},
+                {RunModel::tr("Reached a root"),
+                 percentText(static_cast<double>(results.tally.outcomes[0]) / std::max(starts, 1.0))},
+                {RunModel::tr("Seconds"), numberText(results.total_seconds, 3)}};
+    for (std::size_t root = 0; root < std::min(results.roots.size(), mostComparedRoots); ++root) {
+        QStringList coordinates;
+        for (const double coordinate : results.roots[root].x) coordinates << numberText(coordinate, 8);
+        facts.emplace_back(RunModel::tr("Root %1").arg(root + 1), coordinates.join(", "));
+    }
+    return facts;
+}
+
+/// Sets the runs' facts side by side; a run may have fewer than the others.
+QList<QStringList> sideBySide(const QList<Facts>& runs) {
+    QList<QStringList> rows;
+    for (qsizetype run = 0; run < runs.size(); ++run) {
+        for (qsizetype fact = 0; fact < runs[run].size(); ++fact) {
+            if (fact == rows.size()) rows.emplace_back(runs.size() + 1, QString())[0] = runs[run][fact].first;
+            rows[fact][run + 1] = runs[run][fact].second;
+        }
+    }
+    return rows;
+}
+
+}  // namespace
+
+RunModel::RunModel(Workspace& workspace)
+    : workspace_(workspace), runner_(workspace.compute, tr("Keeping the run")) {
+    connect(&workspace.document, &Document::runsChanged, this, &RunModel::refresh);
+    connect(&workspace.document, &Document::loaded, &runner_, &JobRunner::cancel);
+    connect(&runner_, &JobRunner::failed, this, &RunModel::failed);
+}
+
+void RunModel::refresh() {
+    const int rows = static_cast<int>(workspace_.document.runs().size());
+    if (rows != rows_) {
+        beginResetModel();
+        rows_ = rows;
+        endResetModel();
+    } else if (rows > 0) {
+        emit dataChanged(index(0), index(rows - 1));
+    }
+}
+
+bool RunModel::canKeep() const {
+    const Document& document = workspace_.document;
+    return workspace_.search.findings() && workspace_.search.isCurrent() && !document.diagnostic() &&
+           !document.isReading();
+}
+
+void RunModel::keep() {
+    if (!canKeep()) return;
+    const Document& document = workspace_.document;
+    KeptRun run{.name = nameFor(*document.problem(), document.runs().size() + 1).toStdString(),
+                .date = QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString(),
+                .setup = document.setup(),
+                .view = document.view()};
+    runner_.startAfterCurrent([this, run, findings = workspace_.search.findings(),
+                               scene = *workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
+        auto whole = std::make_shared<KeptRun>(run);
+        whole->results = findings->summary;
+        try {
+            whole->thumbnail = pngOf(
+                thumbnailOf(job.engine(), workspace_.colours, scene, 2, job.stop().within(thumbnailSeconds)));
+        } catch (const Cancelled&) {
+            whole->thumbnail.clear();
+        }
+        job.post([this, whole] {
+            workspace_.document.editRuns(
+                [&](std::vector<KeptRun>& runs) { runs.push_back(std::move(*whole)); });
+            emit kept(rows_ - 1);
+        });
+    });
+}
+
+void RunModel::restore(int row) {
+    const KeptRun& run = workspace_.document.runs()[row];
+    workspace_.document.restore(run.setup, run.view);
+}
+
+void RunModel::remove(std::vector<int> rows) {
+    std::ranges::sort(rows, std::greater());
+    workspace_.document.editRuns([&](std::vector<KeptRun>& runs) {
+        for (const int row : rows) runs.erase(runs.begin() + row);
+    });
+}
+
+QList<QStringList> RunModel::comparison(const std::vector<int>& rows) const {
+    QList<QStringList> texts;
+    QList<Facts> settings;
+    QList<Facts> results;
+    for (const int row : rows) {
+        const KeptRun& run = workspace_.document.runs()[row];
+        texts << toQt(run.setup.text).split('\n');
+        settings << settingsOf(run);
+        results << resultsOf(run);
+    }
+    QList<Facts> lines(texts.size());
+    for (qsizetype run = 0; run < texts.size(); ++run) {
+        for (const QString& line : texts[run]) {
+            if (lines[run].size() == mostComparedLines) break;
+            if (!std::ranges::all_of(texts, [&](const QStringList& text) { return text.contains(line); }))
+                lines[run].emplace_back(tr("Text"), line);
+        }
+    }
+    QList<QStringList> differing = sideBySide(settings);
+    differing.removeIf([](const QStringList& row) { return row.mid(1).count(row[1]) == row.size() - 1; });
+    return sideBySide(lines) + differing + sideBySide(results);
+}
+
+int RunModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : rows_;
+}
+
+QVariant RunModel::data(const QModelIndex& index, int role) const {
+    const std::vector<KeptRun>& runs = workspace_.document.runs();
+    if (!index.isValid() || index.row() >= std::ssize(runs)) return {};
+    const KeptRun& run = runs[index.row()];
+    switch (role) {
+        case Qt::DisplayRole:
+        case Qt::EditRole:
+            return toQt(run.name);
+        case Qt::DecorationRole:
+            return QImage::fromData(QByteArray::fromStdString(run.thumbnail), "PNG");
+        case Qt::AccessibleDescriptionRole:
+            return rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration.method) + ", " +
+                   QDateTime::fromString(toQt(run.date), Qt::ISODate)
+                       .toLocalTime()
+                       .toString("yyyy-MM-dd HH:mm");
+        default:
+            return {};
+    }
+}
+
+bool RunModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    const QString name = value.toString().trimmed();
+    if (!index.isValid() || role != Qt::EditRole || name.isEmpty() || name == data(index, role)) return false;
+    workspace_.document.editRuns(
+        [&](std::vector<KeptRun>& runs) { runs[index.row()].name = name.toStdString(); });
+    return true;
+}
+
+Qt::ItemFlags RunModel::flags(const QModelIndex& index) const {
+    return QAbstractListModel::flags(index) | (index.isValid() ? Qt::ItemIsEditable : Qt::NoItemFlags);
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QSize>
+
+#include "io/view.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep::gui {
+
+/// All that a basin picture depends on.
+struct Scene {
+    Problem problem;
+    std::uint64_t revision = 0;  ///< The Document's, as is `shape`.
+    std::size_t shape = 0;
+    Iteration iteration;
+    DeviceChoice device;
+    Starts plane;
+    Colouring colouring = Colouring::root;
+
+    /// Whether a point of the plane has one fate in both, whatever their ranges and sizes.
+    bool hasSameFates(const Scene& other) const;
+    bool hasSamePixels(const Scene& other) const;
+    bool operator==(const Scene& other) const;
+};
+
+/// The view without what the problem has no use for: names that an edit removed, ranges of the wrong kind.
+View usableView(const Problem& problem, View view);
+
+/// The iteration with `automatic` replaced by the method that pictures use.
+Iteration pictureIteration(const Problem& problem, Iteration iteration);
+
+inline bool isLine(const Starts& plane) {
+    return plane.y_axis == Starts::no_axis;
+}
+inline const Axis& acrossOf(const Starts& plane) {
+    return plane.box[plane.x_axis];
+}
+/// From 0 to 1 for a line.
+Axis upOf(const Starts& plane);
+/// The same plane with other pixels. A line stays one pixel high.
+Starts resized(Starts plane, QSize size);
+/// The start at these values of the two axes.
+std::vector<double> startAt(const Starts& plane, double across, double up);
+
+}  // namespace rootsweep::gui

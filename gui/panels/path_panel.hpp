@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QWidget>
+
+#include "gui/models/text_table_model.hpp"
+
+class QLabel;
+class QTableView;
+
+namespace rootsweep::gui {
+
+class PathTracer;
+class PlotWidget;
+class Workbench;
+
+/// The pinned path: how it ended, its residual against the step, and its iterates. It adds its commands to
+/// the Run menu, and comes to the front when a path is pinned.
+class PathPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    PathPanel(Workbench& workbench, PathTracer& paths);
+
+private:
+    void refresh();
+
+    PathTracer& paths_;
+    TextTableModel iterates_;
+    QLabel* verdict_;
+    PlotWidget* plot_;
+    QTableView* table_;
+    QAction* unpin_ = nullptr;
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QWidget>
+
+#include <vector>
+
+#include "gui/models/root_model.hpp"
+#include "gui/models/text_table_model.hpp"
+
+class QLabel;
+class QProgressBar;
+class QTableView;
+
+namespace rootsweep::gui {
+
+class Workbench;
+class Workspace;
+
+/// The roots of the whole box, what may be concluded from them, and the proof. It adds its commands to the
+/// Run menu.
+class RootsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    RootsPanel(Workbench& workbench, Workspace& workspace);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void addCommands(Workbench& workbench);
+    std::vector<int> selectedRows() const;
+    void copy(int digits);
+    void shareSelection();
+    void followSelection(bool scroll);
+    void showArrangement();
+    void listOtherPoints();
+    void summarize();
+
+    Workspace& workspace_;
+    RootModel model_;
+    TextTableModel others_;
+    QTableView* table_;
+    QTableView* otherTable_;
+    QLabel* headline_;
+    QLabel* explanation_;
+    QProgressBar* proof_;
+    QAction* prove_ = nullptr;
+    QAction* slice_ = nullptr;
+    bool syncing_ = false;
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,131 @@
+#include "gui/panels/statistics_panel.hpp"
+
+#include <QBoxLayout>
+#include <QPainter>
+
+#include "gui/models/text.hpp"
+#include "gui/models/wording.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/plot/plot_widget.hpp"
+#include "gui/shell/theme.hpp"
+
+namespace rootsweep::gui {
+
+/// One bar, split by outcome, over its key.
+class OutcomeBar : public QWidget {
+public:
+    OutcomeBar() {
+        setAccessibleName(tr("Outcomes"));
+        setTally({});
+    }
+
+    void setTally(const Tally& tally) {
+        tally_ = tally;
+        keys_.clear();
+        QStringList texts;
+        for (int index = 0; index < outcome_count; ++index) {
+            if (tally.outcomes[index] == 0) continue;
+            const auto outcome = static_cast<Outcome>(index);
+            texts << percentText(shareOf(outcome)) + ' ' + outcomeText(outcome);
+            keys_.emplace_back(outcome, texts.last());
+        }
+        setAccessibleDescription(texts.join("; "));
+        setFixedHeight(lineHeight() * (2 + std::max(1, (static_cast<int>(keys_.size()) + 1) / 2)));
+        update();
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = Theme::current();
+        const double line = lineHeight();
+        const QRectF area = QRectF(rect()).adjusted(8, 0, -12, 0);
+        QPainter painter(this);
+        painter.setPen(theme.muted);
+        painter.drawText(
+            area, tr("The search of the box: %1 starts").arg(countText(static_cast<double>(tally_.starts))));
+
+        QRectF part(area.left(), line + 2, 0, line - 8);
+        painter.setPen(theme.text);
+        for (int key = 0; key < std::ssize(keys_); ++key) {
+            const Outcome outcome = keys_[key].first;
+            const QColor colour =
+                outcome == Outcome::root ? withAlpha(theme.muted, 110) : QColor(outcome_colour(outcome));
+            part = {part.topRight(), QSizeF(area.width() * shareOf(outcome), part.height())};
+            painter.fillRect(part, colour);
+
+            const int row = 2 + key / 2;
+            const QRectF cell(area.left() + key % 2 * area.width() / 2, row * line, area.width() / 2 - 16,
+                              line);
+            painter.fillRect(QRectF(cell.left(), cell.center().y() - 5, 10, 10), colour);
+            painter.drawText(
+                cell.translated(15, 0), Qt::AlignVCenter,
+                fontMetrics().elidedText(keys_[key].second, Qt::ElideRight, static_cast<int>(cell.width())));
+        }
+    }
+
+private:
+    int lineHeight() const { return fontMetrics().height() + 3; }
+    double shareOf(Outcome outcome) const {
+        return static_cast<double>(tally_.outcomes[static_cast<int>(outcome)]) /
+               static_cast<double>(tally_.starts);
+    }
+
+    Tally tally_;
+    std::vector<std::pair<Outcome, QString>> keys_;
+};
+
+StatisticsPanel::StatisticsPanel(Workspace& workspace)
+    : workspace_(workspace),
+      outcomes_(new OutcomeBar),
+      iterations_(new PlotWidget(tr("Histogram of iterations"))),
+      discoveries_(new PlotWidget(tr("Roots found against starts tried"))) {
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    setFocusProxy(iterations_);
+    iterations_->setLabels(tr("steps to a root, in the picture"), tr("% of pixels"));
+    discoveries_->setLabels(tr("starts tried"), tr("roots found"));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 6, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(outcomes_);
+    layout->addWidget(iterations_, 1);
+    layout->addWidget(discoveries_, 1);
+
+    connect(&workspace.search, &RootSearch::findingsChanged, this, &StatisticsPanel::showSearch);
+    connect(&workspace.picture, &BasinRenderer::figuresChanged, this, &StatisticsPanel::showPicture);
+}
+
+void StatisticsPanel::showSearch() {
+    const auto& findings = workspace_.search.findings();
+    Series found{.kind = Series::Kind::steps};
+    if (findings) {
+        const Summary& summary = findings->summary;
+        const auto add = [&](std::uint64_t starts, std::size_t roots) {
+            found.points.emplace_back(std::max(1.0, static_cast<double>(starts)), static_cast<double>(roots));
+        };
+        add(1, 0);
+        for (const Discovery& discovery : summary.discoveries) add(discovery.starts, discovery.roots);
+        add(summary.tally.starts, summary.roots.size());
+    }
+    outcomes_->setTally(findings ? findings->summary.tally : Tally());
+    discoveries_->setSeries({found});
+    const auto ranges = discoveries_->seriesRanges(true);
+    discoveries_->setRanges(
+        ranges.first, {-0.08 * std::max(ranges.second.high, 2.0), 1.1 * std::max(ranges.second.high, 2.0)});
+}
+
+void StatisticsPanel::showPicture() {
+    const PictureFigures& figures = workspace_.picture.figures();
+    Series bars{.kind = Series::Kind::bars, .width = 0.85};
+    for (std::size_t steps = 0; steps < figures.iterations.size(); ++steps) {
+        if (figures.iterations[steps] == 0) continue;
+        bars.points.emplace_back(static_cast<double>(steps),
+                                 100.0 * static_cast<double>(figures.iterations[steps]) /
+                                     static_cast<double>(figures.method.starts));
+    }
+    iterations_->setSeries({bars});
+    const auto ranges = iterations_->seriesRanges();
+    iterations_->setRanges({0, ranges.first.high}, {0, ranges.second.high});
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,105 @@
+#include "gui/panels/variables_panel.hpp"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLabel>
+#include <QScrollBar>
+#include <QTableView>
+
+#include "gui/models/document.hpp"
+#include "gui/models/text.hpp"
+#include "gui/widgets/controls.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+/// A slider is a widget, so in a long list rows get theirs as they scroll into view.
+constexpr int slidersAhead = 50;
+
+QTableView* makeDeclarationTable(const QString& name, QAbstractItemModel* model, const QString& conversion,
+                                 const std::function<void(int row)>& convert) {
+    QTableView* table = makeTable(name, model);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::SelectedClicked |
+                           QAbstractItemView::EditKeyPressed | QAbstractItemView::AnyKeyPressed);
+    table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    table->horizontalHeader()->setMinimumSectionSize(30);
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->setContextMenuPolicy(Qt::ActionsContextMenu);
+    table->addAction(conversion, table, [table, convert] {
+        if (table->currentIndex().isValid()) convert(table->currentIndex().row());
+    });
+    QObject::connect(model, &QAbstractItemModel::modelReset, table, [table] { fitHeightToRows(table); });
+    return table;
+}
+
+}  // namespace
+
+VariablesPanel::VariablesPanel(Document& document)
+    : document_(document),
+      parameters_(document),
+      unknowns_(document),
+      hint_(makeLabel(tr("For a slider, add a line such as   param a = 1 in [0, 2]"), "muted")) {
+    parameterTable_ =
+        makeDeclarationTable(tr("Parameters"), &parameters_, tr("Solve for This Parameter"),
+                             [this](int row) { makeUnknown(document_, parameters_.parameter(row).name); });
+    QHeaderView* header = parameterTable_->horizontalHeader();
+    header->setSectionResizeMode(ParameterModel::slider, QHeaderView::Stretch);
+    // A column that followed its number would resize the slider under the hand.
+    header->setSectionResizeMode(ParameterModel::value, QHeaderView::Fixed);
+    header->resizeSection(ParameterModel::value, fontMetrics().horizontalAdvance("-0.000000"));
+    parameterTable_->hide();
+
+    QTableView* unknownTable =
+        makeDeclarationTable(tr("Unknowns"), &unknowns_, tr("Make This a Parameter"),
+                             [this](int row) { makeParameter(document_, unknowns_.unknown(row).name); });
+    for (const int column : {UnknownModel::low, UnknownModel::high, UnknownModel::guess})
+        unknownTable->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
+
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    setFocusProxy(unknownTable);
+    hint_->setContentsMargins(6, 4, 4, 0);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(10);
+    layout->addWidget(parameterTable_, 100);
+    layout->addWidget(unknownTable, 100);
+    layout->addWidget(hint_);
+    layout->addStretch(1);
+
+    connect(&parameters_, &QAbstractItemModel::modelReset, this, [this] {
+        sliders_.clear();
+        document_.endGesture();
+        parameterTable_->setVisible(parameters_.rowCount() > 0);
+        hint_->setVisible(parameters_.rowCount() == 0);
+        makeSliders();
+    });
+    connect(&parameters_, &QAbstractItemModel::dataChanged, this, &VariablesPanel::moveSliders);
+    connect(parameterTable_->verticalScrollBar(), &QScrollBar::valueChanged, this,
+            &VariablesPanel::makeSliders);
+}
+
+void VariablesPanel::makeSliders() {
+    const int wanted = std::min(parameters_.rowCount(), parameterTable_->rowAt(0) + slidersAhead);
+    for (int row = static_cast<int>(sliders_.size()); row < wanted; ++row) {
+        const std::string name = parameters_.parameter(row).name;
+        auto* slider = sliders_.emplace_back(new NumberSlider(toQt(name)));
+        connect(slider, &NumberSlider::numberChosen, this,
+                [this, name](double value) { document_.setParameter(name, value); });
+        connect(slider, &QSlider::sliderPressed, &document_, &Document::beginGesture);
+        connect(slider, &QSlider::sliderReleased, &document_, &Document::endGesture);
+        parameterTable_->setIndexWidget(parameters_.index(row, ParameterModel::slider), slider);
+        slider->present(parameters_.sliderRange(row), parameters_.parameter(row).value.value);
+    }
+}
+
+void VariablesPanel::moveSliders() {
+    // An older reading would pull the handle back from where the keys have just put it.
+    if (document_.isReading()) return;
+    for (int row = 0; row < std::ssize(sliders_); ++row)
+        sliders_[row]->present(parameters_.sliderRange(row), parameters_.parameter(row).value.value);
+}
+
+}  // namespace rootsweep::gui
