@@ -42,7 +42,14 @@ std::optional<Spelling> spelling_of(std::string_view text) {
         text = trimmed_cell(text.substr(0, text.size() - 1));
         spelling.exponent = -2;
     }
-    spelling.negative = take_sign(text);
+    // Accounts show a negative number as (1.5) or 1.5-.
+    const bool in_brackets = text.starts_with('(') && text.ends_with(')');
+    if (in_brackets || text.ends_with('-')) {
+        text = text.substr(0, text.size() - 1).substr(in_brackets ? 1 : 0);
+        spelling.negative = true;
+    } else {
+        spelling.negative = take_sign(text);
+    }
     const auto take = [&](std::string_view prefix) { return take_prefix(text, prefix); };
     while (!text.empty() && std::string_view("eEdD").find(text.front()) == std::string_view::npos) {
         if (std::ranges::any_of(spaces, take) || take("'") || take("’")) {

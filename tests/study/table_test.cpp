@@ -69,6 +69,7 @@ private slots:
         row("order, case and units", "id, B ,A (m/s),\n7,-2,1.5,\n8,0.25,3,\n");
         row("exact name first", "A,a,b\n9,1.5,-2\n9,3,0.25\n");
         row("spellings", "a,b\n+1.50E+00,−2\n'3,25%\n");
+        row("accounts", "a,b\n(1.5),2-\n(-3),-\n", "2: -1.5 -2; 3: malformed malformed");
         row("titles and empty rows", "sep=;\nRuns of a, b;;\na;speed\n\na;b\n1,5;-2\n;\n\n3;0,25\n;;\n",
             "6: 1.5 -2; 9: 3 0.25");
         row("one column", "a\n1,5\n2,25\n", "2: 1.5; 3: 2.25");
