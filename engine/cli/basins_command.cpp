@@ -180,9 +180,9 @@ void print(Invocation& invocation, const std::vector<Picture>& pictures) {
         }
         return;
     }
-    Json json = with_metrics(summary_json(invocation, first.summary), first);
-    if (compares) json.set("methods", Json::array_of(pictures, method_json));
-    invocation.console().print_json(json);
+    Json more = with_metrics({}, first);
+    if (compares) more.set("methods", Json::array_of(pictures, method_json));
+    print_summary_json(invocation, first.summary, more);
 }
 
 void run_basins(Invocation& invocation) {

@@ -78,8 +78,12 @@ std::optional<CommandLine> parse_command_line(const std::string& program,
     for (const Command& command : commands) add_command(app, command);
     app.footer(examples);
 
+    std::vector<std::string> reversed(words.rbegin(), words.rend());
+    for (std::string& word : reversed) {
+        if (word == "--color" || word.starts_with("--color=")) word.insert(word.begin() + 6, 'u');
+    }
     try {
-        app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+        app.parse(reversed);
     } catch (const CLI::Success& request) {
         app.exit(request);
         return std::nullopt;

@@ -116,6 +116,31 @@ std::string tally_text(const Summary& summary, double seconds) {
     return text + fmt::format(". {:.2f} s in all.\n", seconds);
 }
 
+Json json_after_roots(Invocation& invocation, const Summary& summary) {
+    const Problem& problem = invocation.problem();
+    const auto point = [&](const std::vector<double>& x) { return point_json(problem.system(), x); };
+    const auto minimum = [&](const Minimum& found) {
+        return Json::Object{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
+    };
+    const auto set = [&](const SolutionSet& found) {
+        return Json::Object{{"dimension", found.dimension},
+                            {"samples", Json::array_of(found.samples, point)},
+                            {"hits", found.hits}};
+    };
+
+    Json json;
+    json.set("minima", Json::array_of(summary.minima, minimum));
+    json.set("non_isolated", summary.non_isolated())
+        .set("solution_sets", Json::array_of(summary.solution_sets, set));
+    json.set("complete", summary.complete());
+    if (summary.proof) json.set("proof", proof_json(*summary.proof));
+    json.set("conclusion", summary.conclusion).set("ending", name_of(summary.ending));
+    json.set("starts", summary.tally.starts).set("outcomes", outcomes_json(summary.tally.outcomes));
+    json.set("aimed_starts", summary.aimed_starts).set("backend", name_of(summary.backend));
+    json.set("seconds", seconds_json(summary.tally, invocation.seconds()));
+    return json;
+}
+
 }  // namespace
 
 Flag digits_flag() {
@@ -153,34 +178,22 @@ Json root_json(const Problem& problem, const Root& root, std::uint64_t uniform_s
     return json;
 }
 
-Json summary_json(Invocation& invocation, const Summary& summary) {
+// The roots are printed as they are converted: a million of them would take gigabytes as one Json.
+void print_summary_json(Invocation& invocation, const Summary& summary, const Json& more) {
+    constexpr std::size_t block_size = 1 << 16;
     const Problem& problem = invocation.problem();
     const int digits = wanted_digits(invocation);
-    const auto point = [&](const std::vector<double>& x) { return point_json(problem.system(), x); };
-    const auto root = [&](const Root& found) {
-        return root_json(problem, found, summary.uniform_starts, digits);
-    };
-    const auto minimum = [&](const Minimum& found) {
-        return Json::Object{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
-    };
-    const auto set = [&](const SolutionSet& found) {
-        return Json::Object{{"dimension", found.dimension},
-                            {"samples", Json::array_of(found.samples, point)},
-                            {"hits", found.hits}};
-    };
+    const std::string rest = json_after_roots(invocation, summary).restore(more).dump();
 
-    Json json;
-    json.set("unknowns", unknowns_json(problem.system())).set("roots", Json::array_of(summary.roots, root));
-    json.set("minima", Json::array_of(summary.minima, minimum));
-    json.set("non_isolated", summary.non_isolated())
-        .set("solution_sets", Json::array_of(summary.solution_sets, set));
-    json.set("complete", summary.complete());
-    if (summary.proof) json.set("proof", proof_json(*summary.proof));
-    json.set("conclusion", summary.conclusion).set("ending", name_of(summary.ending));
-    json.set("starts", summary.tally.starts).set("outcomes", outcomes_json(summary.tally.outcomes));
-    json.set("aimed_starts", summary.aimed_starts).set("backend", name_of(summary.backend));
-    json.set("seconds", seconds_json(summary.tally, invocation.seconds()));
-    return json;
+    std::string text = fmt::format("{{\n  \"unknowns\": {},\n  \"roots\": [",
+                                   unknowns_json(problem.system()).dump_on_one_line());
+    for (const Root& root : summary.roots) {
+        text += "\n    ";
+        text += root_json(problem, root, summary.uniform_starts, digits).dump_on_one_line();
+        text += &root == &summary.roots.back() ? "\n  " : ",";
+        if (text.size() >= block_size) invocation.console().print(std::exchange(text, {}));
+    }
+    invocation.console().print(fmt::format("{}],{}\n", text, rest.substr(1)));
 }
 
 std::string roots_text(const RootColumns& columns, std::span<const Root> roots) {

@@ -16,8 +16,8 @@ int wanted_digits(const Invocation& invocation);
 std::string progress_text(const Tally& tally, std::size_t roots);
 
 Json root_json(const Problem& problem, const Root& root, std::uint64_t uniform_starts, int digits);
-/// The JSON of `solve` and `basins`.
-Json summary_json(Invocation& invocation, const Summary& summary);
+/// Prints the JSON of `solve` and `basins`, with the members of `more` at its end.
+void print_summary_json(Invocation& invocation, const Summary& summary, const Json& more = {});
 
 /// The roots as a table, or one under another when they have too many coordinates for a line.
 std::string roots_text(const RootColumns& columns, std::span<const Root> roots);

@@ -22,7 +22,7 @@ void run_solve(Invocation& invocation) {
     console.notes(summary.notes);
 
     if (invocation.wants_json()) {
-        console.print_json(summary_json(invocation, summary));
+        print_summary_json(invocation, summary);
     } else {
         console.print(summary_text(invocation, summary));
     }

@@ -29,7 +29,8 @@ std::vector<double> chosen_start(Invocation& invocation) {
 /// Opening a GPU takes longer than the one solve.
 std::shared_ptr<Device> chosen_device(Invocation& invocation) {
     DeviceChoice choice = invocation.options().device;
-    if (!invocation.arguments().has("--backend") || choice.backend != Backend::cuda) choice.backend = Backend::cpu;
+    if (!invocation.arguments().has("--backend") || choice.backend != Backend::cuda)
+        choice.backend = Backend::cpu;
     std::vector<std::string> notes;
     std::shared_ptr<Device> device = open_device(choice, notes);
     invocation.console().notes(notes);

@@ -71,7 +71,7 @@ private slots:
         row("solve CUBIC --starts 1e15 --time-limit 0.3 --json", {"\"ending\": \"time_limit\""});
         row("basins -e \"complex z\" -e z^3=1 --size 32 --method newton,halley",
             {"success", "mean iterations", "starts a second", "\nnewton ", "\nhalley "});
-        row("basins -e x^2=2 --size 4x1 --csv -",
+        row("basins -e x^2=2 --size 4x1 --color failure --csv -",
             {"x,root,outcome,iterations\n-7.5,1,root,", "\n7.5,2,root,"});
         row("basins CUBIC --size 2x1 --axes y=1:2,x=4:6 --csv -", {"y,x,root,", "\n1.25,5,", "\n1.75,5,"});
         row("basins -e x=1 -e y=2 -e z^2=9 --size 4 --at z=-1 --json", {"[1.0, 2.0, -3.0]"});
