@@ -1,0 +1,30 @@
+// Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
+//
+// Also builds: io/base64.cpp io/colour.cpp io/csv.cpp io/file.cpp io/json.cpp io/json_fields.cpp
+// Also builds: io/json_text.cpp io/project.cpp io/summary_json.cpp sweep/options.cpp
+// Also links: nlohmann_json::nlohmann_json
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+
+#include "io/project.hpp"
+
+using namespace rootsweep;
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+    is_project(bytes, "");
+    Project project;
+    try {
+        project = read_project(bytes, "input");
+    } catch (const InputError&) {
+        return 0;
+    }
+    const std::string saved = write_project(project);
+    const Project again = read_project(saved, "saved");
+    if (again.setup == project.setup && again.views == project.views && write_project(again) == saved)
+        return 0;
+    std::fputs(saved.c_str(), stderr);
+    std::abort();
+}
