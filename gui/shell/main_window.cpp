@@ -17,6 +17,7 @@
 #include "gui/panels/variables_panel.hpp"
 #include "gui/shell/commands.hpp"
 #include "gui/shell/status_bar.hpp"
+#include "gui/studies/studies.hpp"
 
 namespace rootsweep::gui {
 
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Workspace& workspace) {
     addPanel(new PathPanel(*this, workspace.paths), "pinned-path", tr("Path"), Place::bottomRight);
     addPanel(new RunsPanel(*this, workspace), "runs", tr("Runs"), Place::bottomRight);
 
+    addStudies(*this, workspace);
     addView(gallery, tr("Examples"));
     menu(Menu::file)->addSeparator();
     addCommand(Menu::file, "gallery", tr("E&xamples"), tr("Browse the gallery of examples"), tr("Ctrl+G"),

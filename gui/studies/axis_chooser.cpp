@@ -1,0 +1,85 @@
+#include "gui/studies/axis_chooser.hpp"
+
+#include <fmt/core.h>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLineEdit>
+
+#include "gui/models/text.hpp"
+#include "gui/widgets/controls.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+std::string nameIn(const std::string& setting) {
+    return setting.substr(0, setting.find('='));
+}
+
+}  // namespace
+
+AxisChooser::AxisChooser(const QString& name, const std::function<void(const std::string&)>& chosen)
+    : parameter_(makeChoice(name, tr("The parameter to vary"))),
+      range_(described(new QLineEdit, tr("%1 range").arg(name),
+                       tr("Another range than the text's: 0:200, or 1e-3:1:log"))) {
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(3);
+    layout->addWidget(parameter_);
+    layout->addWidget(range_);
+    range_->setMaximumWidth(fontMetrics().horizontalAdvance("-0.125:12.5:log"));
+
+    connect(parameter_, &QComboBox::textActivated, this,
+            [chosen](const QString& text) { chosen(text.toStdString()); });
+    connect(range_, &QLineEdit::editingFinished, this, [this, chosen] {
+        if (!range_->isModified()) return;
+        range_->setModified(false);
+        const QString range = range_->text().trimmed();
+        chosen((parameter_->currentText() + (range.isEmpty() ? "" : '=' + range)).toStdString());
+    });
+}
+
+void AxisChooser::present(const System& system, const std::string& setting) {
+    std::vector<std::string> names;
+    QString declared = tr("low:high");
+    for (const Parameter& parameter : system.parameters) {
+        names.push_back(parameter.name);
+        if (parameter.name == nameIn(setting) && parameter.range) {
+            declared =
+                numberText(parameter.range->low.value, 4) + ':' + numberText(parameter.range->high.value, 4);
+        }
+    }
+    setItems(parameter_, names);
+    parameter_->setCurrentText(toQt(nameIn(setting)));
+    range_->setPlaceholderText(declared);
+    if (!range_->isModified()) range_->setText(toQt(setting).section('=', 1));
+    setEnabled(!setting.empty());
+}
+
+std::string usableAxis(const System& system, const std::string& setting, const std::string& taken) {
+    const Parameter* best = nullptr;
+    for (const Parameter& parameter : system.parameters) {
+        if (parameter.name == nameIn(taken)) continue;
+        if (parameter.name == nameIn(setting)) return setting;
+        if (best == nullptr || (parameter.range && !best->range)) best = &parameter;
+    }
+    return best == nullptr ? "" : best->name;
+}
+
+std::string axisSetting(const std::string& name, const Axis& range) {
+    const double size = std::max(std::abs(range.low), std::abs(range.high));
+    const int digits =
+        std::min(17, 3 + static_cast<int>(std::ceil(std::log10(size / (range.high - range.low)))));
+    return fmt::format("{}={:.{}g}:{:.{}g}{}", name, range.low, digits, range.high, digits,
+                       range.log ? ":log" : "");
+}
+
+void setItems(QComboBox* choice, const std::vector<std::string>& items) {
+    QStringList texts;
+    for (const std::string& item : items) texts << toQt(item);
+    if (choice->property("items").toStringList() == texts) return;
+    choice->setProperty("items", texts);
+    choice->clear();
+    choice->addItems(texts);
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+#include <string>
+
+#include "study/parameter_axis.hpp"
+
+class QComboBox;
+class QLineEdit;
+
+namespace rootsweep::gui {
+
+/// A parameter and a range for it, as the text that `ParameterAxis::read` takes.
+class AxisChooser : public QWidget {
+public:
+    /// `chosen` is called when the user changes either.
+    AxisChooser(const QString& name, const std::function<void(const std::string&)>& chosen);
+
+    void present(const System& system, const std::string& setting);
+
+private:
+    QComboBox* parameter_;
+    QLineEdit* range_;
+};
+
+/// The setting if it names a parameter; otherwise the first that is not named in `taken`, those with a range
+/// before the others. Empty when there is none.
+std::string usableAxis(const System& system, const std::string& setting, const std::string& taken = {});
+/// The setting for this stretch of a parameter.
+std::string axisSetting(const std::string& name, const Axis& range);
+/// Replaces the items unless they are the same, which would close an open list.
+void setItems(QComboBox* choice, const std::vector<std::string>& items);
+
+}  // namespace rootsweep::gui

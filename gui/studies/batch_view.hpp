@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "gui/studies/study_view.hpp"
+
+class QComboBox;
+class QLineEdit;
+class QTableView;
+class QTemporaryDir;
+
+namespace rootsweep::gui {
+
+class NavigablePlot;
+class TextTableModel;
+
+/// Solves each row of a table. It shows the first rows, and keeps all of them on disk for the export.
+class BatchView : public StudyView {
+    Q_OBJECT
+
+public:
+    explicit BatchView(Workspace& workspace);
+
+protected:
+    void present(const Problem& problem, const StudySettings& settings) override;
+    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void clearResult() override;
+    PlotWidget::CsvWriter csvWriter() const override;
+
+private:
+    struct Preview;
+
+    void browse();
+    void chooseTable(const QString& path);
+    void accept(std::shared_ptr<const Preview> preview);
+    void draw();
+
+    QLineEdit* path_;
+    QCheckBox* fromGuess_;
+    QComboBox* decimal_;
+    QComboBox* vertical_;
+    QComboBox* horizontal_;
+    TextTableModel* rows_;
+    QTableView* table_;
+    NavigablePlot* plot_;
+    std::shared_ptr<const Preview> preview_;
+    std::shared_ptr<const QTemporaryDir> results_;  // Null until a run has ended.
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,221 @@
+#include "gui/studies/diagram_plot.hpp"
+
+#include <QPainter>
+
+#include <array>
+
+#include "gui/models/text.hpp"
+#include "gui/shell/theme.hpp"
+#include "gui/studies/map_view.hpp"
+#include "io/colour.hpp"
+#include "io/point_format.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+constexpr std::size_t mostLabelledEvents = 24;
+constexpr std::size_t mostDots = 50'000;
+constexpr int branchColours = 4;
+constexpr double clickReach = 9;
+
+struct LineStyle {
+    Rgb colour;
+    Qt::PenStyle dashes;
+    double width;
+};
+
+/// By Stability. The dashes alone tell them apart in print.
+constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 2.4},
+                                                    {0xffd55e00, Qt::DashLine, 1.7},
+                                                    {0xffb866a0, Qt::DotLine, 1.9},
+                                                    {0xff8a8f98, Qt::DashDotLine, 1.7}}};
+constexpr std::array<Marker, 3> eventMarkers{Marker::disc, Marker::diamond, Marker::square};
+
+/// Sorts the stretches of branches into one series for each stability, or for each colour where there is
+/// none.
+class SeriesBuilder {
+public:
+    SeriesBuilder(const DiagramResult& result, std::size_t quantity)
+        : result_(result), quantities_(result.problem), quantity_(quantity) {
+        for (const LineStyle& style : stabilityStyles)
+            series_.push_back({.colour = QColor(style.colour), .style = style.dashes, .width = style.width});
+        for (int slot = 0; slot < branchColours; ++slot)
+            series_.push_back({.colour = QColor(root_colour(slot)).darker(110), .width = 2.2});
+        const std::vector<Unknown>& unknowns = result.problem.system().unknowns;
+        if (quantity < unknowns.size() && unknowns[quantity].periodic)
+            wrap_ = unknowns[quantity].range.width() / 2;
+    }
+
+    QPointF place(double value, std::span<const double> x) {
+        quantities_.set_parameters({&result_.diagram.axis.parameter, 1}, {&value, 1});
+        return {value, quantities_.at(x)[quantity_]};
+    }
+
+    void addBranch(const Branch& branch, std::size_t number) {
+        QPointF from = place(branch.vertices.front().value, branch.vertices.front().x);
+        if (branch.vertices.size() == 1) dots_.points.push_back(from);
+        for (std::size_t next = 1; next < branch.vertices.size(); ++next) {
+            const std::optional<Stability> stability = branch.vertices[next - 1].stability;
+            const QPointF to = place(branch.vertices[next].value, branch.vertices[next].x);
+            Series& line = series_[stability ? static_cast<std::size_t>(*stability)
+                                             : stabilityStyles.size() + number % branchColours];
+            if (stability) line.name = toQt(name_of(*stability));
+            if (std::abs(to.y() - from.y()) < wrap_) {
+                if (line.points.empty() || line.points.back() != from)
+                    line.points.insert(line.points.end(), {QPointF(NAN, NAN), from});
+                line.points.push_back(to);
+            }
+            from = to;
+        }
+    }
+
+    /// Those that no branch holds yet.
+    void addLooseRoots() {
+        const Diagram& diagram = result_.diagram;
+        for (std::size_t point = 0; point < diagram.points.size() && dots_.points.size() < mostDots;
+             ++point) {
+            for (const PointRoot& root : diagram.points[point].roots) {
+                if (root.branch < 0) dots_.points.push_back(place(diagram.values[point], root.x));
+            }
+        }
+    }
+
+    std::vector<Series> take() {
+        std::erase_if(series_, [](const Series& line) { return line.points.empty(); });
+        std::vector<Series> all;
+        for (Series& line : series_) {
+            line.points.erase(line.points.begin());
+            if (result_.basins.isNull()) continue;
+            // Over basins, colours belong to the picture.
+            all.push_back(
+                {.points = line.points, .colour = QColor(255, 255, 255, 200), .width = line.width + 2.5});
+            line.colour = QColor(20, 22, 26);
+        }
+        all.insert(all.end(), series_.begin(), series_.end());
+        if (!dots_.points.empty()) all.push_back(dots_);
+        return all;
+    }
+
+private:
+    const DiagramResult& result_;
+    Quantities quantities_;
+    std::size_t quantity_;
+    double wrap_ = HUGE_VAL;  // A longer jump is an angle's, from one end of its range to the other.
+    std::vector<Series> series_;
+    Series dots_{.kind = Series::Kind::points, .marker = Marker::dot};
+};
+
+}  // namespace
+
+QString eventText(EventType type) {
+    return type == EventType::fold   ? QObject::tr("fold")
+           : type == EventType::hopf ? QObject::tr("Hopf")
+                                     : QObject::tr("branch point");
+}
+
+DiagramPlot::DiagramPlot() : NavigablePlot(tr("Bifurcation diagram")) {
+    const auto track = [this](std::optional<QPointF> cursor) {
+        cursor_ = cursor;
+        update();
+    };
+    connect(this, &NavigablePlot::hovered, this, track);
+    connect(this, &NavigablePlot::hoverEnded, this, [track] { track(std::nullopt); });
+}
+
+void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::size_t quantity) {
+    result_ = std::move(result);
+    events_.clear();
+    if (!result_) {
+        setLabels({}, {});
+        return setSeries({});
+    }
+    const Diagram& diagram = result_->diagram;
+    const System& system = result_->problem.system();
+    SeriesBuilder builder(*result_, quantity);
+    for (std::size_t branch = 0; branch < diagram.branches.size(); ++branch)
+        builder.addBranch(diagram.branches[branch], branch);
+    builder.addLooseRoots();
+    for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
+    setSeries(builder.take());
+
+    setLabels(toQt(system.parameters[diagram.axis.parameter].name),
+              toQt(Quantities(result_->problem).names()[quantity]));
+    setGridVisible(result_->basins.isNull());
+    const bool isLog = quantity < system.unknowns.size() && system.unknowns[quantity].range.log;
+    setHome(diagram.axis.range,
+            result_->basins.isNull() ? seriesRanges(false, isLog).second : result_->basinRange);
+}
+
+void DiagramPlot::setPresentValue(double value) {
+    presentValue_ = value;
+    update();
+}
+
+const Event* DiagramPlot::eventAt(QPointF point) const {
+    const PlotMap shown = map();
+    const Event* nearest = nullptr;
+    double reach = clickReach;
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+        const double distance = QLineF(shown.toPixel(point), shown.toPixel(events_[event])).length();
+        if (!(distance < reach)) continue;
+        reach = distance;
+        nearest = &result_->diagram.events[event];
+    }
+    return nearest;
+}
+
+void DiagramPlot::paintBelow(QPainter& painter, const PlotMap& map) {
+    if (result_)
+        drawPicture(painter, map, result_->basins, result_->diagram.axis.range, result_->basinRange, true);
+}
+
+void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
+    const Theme& theme = Theme::current();
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+        const QPointF centre = map.toPixel(events_[event]);
+        if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
+        const EventType type = result_->diagram.events[event].type;
+        drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
+                   QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
+        if (events_.size() > mostLabelledEvents || !result_->basins.isNull()) continue;
+        const QString label = eventText(type);
+        const double width = painter.fontMetrics().horizontalAdvance(label);
+        const double height = painter.fontMetrics().ascent();
+        painter.setPen(theme.text);
+        painter.drawText(
+            QPointF(centre.x() + width + 12 < map.rect.right() ? centre.x() + 9 : centre.x() - width - 9,
+                    std::max(centre.y() - 7, map.rect.top() + height)),
+            label);
+    }
+}
+
+QString DiagramPlot::describe(QPointF point) const {
+    const Diagram& diagram = result_->diagram;
+    const QString name = toQt(result_->problem.system().parameters[diagram.axis.parameter].name);
+    if (const Event* event = eventAt(point)) {
+        const QString text =
+            tr("%1 at %2 = %3").arg(eventText(event->type), name, numberText(event->value, 10));
+        return event->type == EventType::hopf ? tr("%1, frequency %2").arg(text, numberText(event->frequency))
+                                              : text;
+    }
+    const std::size_t level = std::ranges::lower_bound(diagram.values, point.x()) - diagram.values.begin();
+    if (level >= diagram.points.size() || point.x() < diagram.axis.range.low) return {};
+    return QString("%1 = %2: %3")
+        .arg(name, numberText(diagram.values[level], 5),
+             cellText(cell_of(diagram.points[level]), has_dynamics(result_->problem.system())));
+}
+
+void DiagramPlot::paintTransient(QPainter& painter, const PlotMap& map) {
+    NavigablePlot::paintTransient(painter, map);
+    if (!result_) return;
+    const double x = map.toPixel({presentValue_, map.y.low}).x();
+    if (x >= map.rect.left() && x <= map.rect.right()) {
+        painter.setPen(QPen(withAlpha(result_->basins.isNull() ? Theme::current().text : Qt::white, 130), 1));
+        painter.drawLine(QLineF(x, map.rect.top(), x, map.rect.bottom()));
+    }
+    const QString text = cursor_ ? describe(*cursor_) : QString();
+    if (!text.isEmpty())
+        drawBadge(painter, map.rect, Qt::AlignLeft | Qt::AlignTop, text, Theme::current().text);
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <QImage>
+
+#include <memory>
+#include <optional>
+
+#include "gui/plot/navigable_plot.hpp"
+#include "study/diagram.hpp"
+
+namespace rootsweep::gui {
+
+struct DiagramResult {
+    Problem problem;
+    Diagram diagram;
+    QImage basins;  ///< Over the parameter's range and `basinRange`; null unless they were asked for.
+    Axis basinRange;
+};
+
+/// Branches, drawn by their stability, with the events and the parameter's present value.
+class DiagramPlot : public NavigablePlot {
+public:
+    DiagramPlot();
+
+    /// `quantity` is a position in `Quantities::names()`.
+    void setResult(std::shared_ptr<const DiagramResult> result, std::size_t quantity);
+    void setPresentValue(double value);
+    /// The event whose marker is at this point, or null.
+    const Event* eventAt(QPointF point) const;
+
+protected:
+    void paintBelow(QPainter& painter, const PlotMap& map) override;
+    void paintAbove(QPainter& painter, const PlotMap& map) override;
+    void paintTransient(QPainter& painter, const PlotMap& map) override;
+
+private:
+    QString describe(QPointF point) const;
+
+    std::shared_ptr<const DiagramResult> result_;
+    std::vector<QPointF> events_;
+    double presentValue_ = NAN;
+    std::optional<QPointF> cursor_;
+};
+
+QString eventText(EventType type);
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "gui/studies/study_view.hpp"
+
+class QComboBox;
+
+namespace rootsweep::gui {
+
+class AxisChooser;
+class DiagramPlot;
+struct DiagramResult;
+
+/// Every root as one parameter varies. A click sets the parameter.
+class DiagramView : public StudyView {
+    Q_OBJECT
+
+public:
+    explicit DiagramView(Workspace& workspace);
+
+    /// Draws the solver's basins behind the branches from now on.
+    void showBasins();
+    /// Null while there is none.
+    const DiagramResult* result() const { return result_.get(); }
+
+protected:
+    void present(const Problem& problem, const StudySettings& settings) override;
+    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void clearResult() override;
+    PlotWidget::CsvWriter csvWriter() const override;
+
+private:
+    void addPlotActions();
+    void accept(std::shared_ptr<const DiagramResult> result, bool isLast);
+    void draw();
+    void setParameterAt(QPointF point);
+
+    AxisChooser* axis_;
+    QComboBox* vertical_;
+    QSpinBox* steps_;
+    QCheckBox* basins_;
+    DiagramPlot* plot_;
+    std::shared_ptr<const DiagramResult> result_;
+};
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,266 @@
+#include "gui/studies/map_view.hpp"
+
+#include <fmt/core.h>
+#include <QAction>
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLabel>
+#include <QPainter>
+#include <QSpinBox>
+
+#include <set>
+
+#include "gui/models/document.hpp"
+#include "gui/models/text.hpp"
+#include "gui/models/wording.hpp"
+#include "gui/plot/navigable_plot.hpp"
+#include "gui/shell/theme.hpp"
+#include "gui/studies/axis_chooser.hpp"
+#include "gui/widgets/controls.hpp"
+#include "io/study_formats.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+constexpr std::size_t longestLegend = 12;
+constexpr int mostSteps = 1024;  // A screen shows no more.
+
+/// A value is the middle of its cell, so the picture reaches half a cell beyond the range.
+Axis extentOf(const Axis& range, std::size_t steps) {
+    const double half = 0.5 / static_cast<double>(steps - 1);
+    return partOf(range, -half, 1 + half);
+}
+
+QString rootsText(std::uint32_t count) {
+    return count == 0   ? QObject::tr("no root")
+           : count == 1 ? QObject::tr("1 root")
+                        : QObject::tr("%1 roots").arg(count);
+}
+
+std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
+    std::set<std::uint32_t> counts;
+    for (const MapCell& cell : map.cells) counts.insert(stableOnly ? cell.stable : cell.roots);
+    std::vector<Series> legend;
+    const auto add = [&](Rgb colour, const QString& name) {
+        legend.push_back({.kind = Series::Kind::bars, .colour = QColor(colour), .name = name});
+    };
+    for (const std::uint32_t count : counts) {
+        if (legend.size() < longestLegend)
+            add(count_colour(count), stableOnly ? QObject::tr("%1 stable").arg(count) : rootsText(count));
+    }
+    if (std::ranges::any_of(map.cells, &MapCell::non_isolated))
+        add(non_isolated_colour, QObject::tr("a curve"));
+    return legend;
+}
+
+const std::string& nameOf(const MapResult& result, const ParameterAxis& axis) {
+    return result.problem.system().parameters[axis.parameter].name;
+}
+
+}  // namespace
+
+QString cellText(const MapCell& cell, bool hasDynamics) {
+    if (cell.non_isolated) return QObject::tr("a curve of solutions");
+    if (cell.roots == 0)
+        return QObject::tr("no root; most starts: %1").arg(outcomeText(cell.main_outcome).toLower());
+    return hasDynamics ? QObject::tr("%1, %2 stable").arg(rootsText(cell.roots)).arg(cell.stable)
+                       : rootsText(cell.roots);
+}
+
+class MapView::Plot : public NavigablePlot {
+public:
+    Plot() : NavigablePlot(tr("Map of root counts")) {
+        setGridVisible(false);
+        connect(this, &NavigablePlot::hovered, this, &Plot::describe);
+        connect(this, &NavigablePlot::hoverEnded, this, [this] { describe({NAN, NAN}); });
+    }
+
+    void setResult(std::shared_ptr<const MapResult> result, bool stableOnly) {
+        result_ = std::move(result);
+        if (!result_) {
+            setLabels({}, {});
+            return setSeries({});
+        }
+        const RootMap& map = result_->map;
+        const std::vector<Rgb> pixels = map_pixels(map, stableOnly);
+        const int side = static_cast<int>(map.first_values.size());
+        image_ = QImage(reinterpret_cast<const uchar*>(pixels.data()), side, side,
+                        QImage::Format_ARGB32_Premultiplied)
+                     .copy();
+        setSeries(legendOf(map, stableOnly));
+        setLabels(toQt(nameOf(*result_, map.first)), toQt(nameOf(*result_, map.second)));
+        setHome(map.first.range, map.second.range);
+    }
+
+    void setPresentValues(QPointF values) {
+        present_ = values;
+        update();
+    }
+
+protected:
+    void paintBelow(QPainter& painter, const PlotMap& map) override {
+        if (!result_) return;
+        drawPicture(painter, map, image_, extentOf(result_->map.first.range, image_.width()),
+                    extentOf(result_->map.second.range, image_.height()));
+    }
+
+    void paintTransient(QPainter& painter, const PlotMap& map) override {
+        NavigablePlot::paintTransient(painter, map);
+        if (!result_) return;
+        if (map.rect.contains(map.toPixel(present_)))
+            drawMarker(painter, map.toPixel(present_), Marker::ring, Qt::white, 6);
+        if (!description_.isEmpty())
+            drawBadge(painter, map.rect, Qt::AlignLeft | Qt::AlignTop, description_, Theme::current().text);
+    }
+
+private:
+    void describe(QPointF point) {
+        description_.clear();
+        update();
+        if (!result_) return;
+        const RootMap& map = result_->map;
+        const double side = image_.width();
+        const double column = std::round(shareOf(map.first.range, point.x()) * (side - 1));
+        const double row = std::round(shareOf(map.second.range, point.y()) * (side - 1));
+        if (!(column >= 0 && row >= 0 && row < side &&
+              column * side + row < static_cast<double>(map.cells.size())))
+            return;
+        description_ = QString("%1 = %2, %3 = %4: %5")
+                           .arg(toQt(nameOf(*result_, map.first)),
+                                numberText(map.first_values[static_cast<std::size_t>(column)], 4),
+                                toQt(nameOf(*result_, map.second)),
+                                numberText(map.second_values[static_cast<std::size_t>(row)], 4),
+                                cellText(map.cells[static_cast<std::size_t>(column * side + row)],
+                                         has_dynamics(result_->problem.system())));
+    }
+
+    std::shared_ptr<const MapResult> result_;
+    QImage image_;
+    QPointF present_;
+    QString description_;
+};
+
+MapView::MapView(Workspace& workspace)
+    : StudyView(workspace, tr("Map")),
+      across_(new AxisChooser(tr("Horizontal parameter"),
+                              [this](const std::string& axis) {
+                                  changeSettings(
+                                      [&](StudySettings& settings) { settings.map.horizontal = axis; });
+                              })),
+      up_(new AxisChooser(tr("Vertical parameter"),
+                          [this](const std::string& axis) {
+                              if (document().problem() == nullptr) return;
+                              const System& system = document().problem()->system();
+                              changeSettings([&](StudySettings& settings) {
+                                  settings.map.vertical = axis;
+                                  settings.map.horizontal = usableAxis(system, settings.map.horizontal, axis);
+                              });
+                          })),
+      plot_(new Plot) {
+    bar()->addWidget(across_);
+    bar()->addWidget(makeLabel("×", "muted"));
+    bar()->addWidget(up_);
+    steps_ = addCount(tr("Steps"), tr("Values of each parameter, both ends included"), 2, mostSteps,
+                      [](StudySettings& settings, int steps) { settings.map.steps = steps; });
+    bar()->addStretch();
+    stableOnly_ = addSwitch(tr("Stable"), tr("Count only the stable steady states"),
+                            [](StudySettings& settings, bool on) { settings.map.stable_only = on; });
+    setBody(plot_, plot_);
+    connect(stableOnly_, &QCheckBox::clicked, this, &MapView::draw);
+    connect(plot_, &NavigablePlot::clicked, this, &MapView::setParametersAt);
+
+    auto* rescan = new QAction(tr("Scan the Visible Range"), this);
+    connect(rescan, &QAction::triggered, this, [this] {
+        if (!result_) return;
+        changeSettings([&](StudySettings& settings) {
+            settings.map.horizontal = axisSetting(nameOf(*result_, result_->map.first), plot_->map().x);
+            settings.map.vertical = axisSetting(nameOf(*result_, result_->map.second), plot_->map().y);
+        });
+    });
+    plot_->addAction(rescan);
+}
+
+void MapView::setParametersAt(QPointF point) {
+    if (!result_) return;
+    const auto set = [this](const ParameterAxis& axis, double value) {
+        document().setParameter(nameOf(*result_, axis), std::clamp(value, axis.range.low, axis.range.high));
+    };
+    document().beginGesture();
+    set(result_->map.first, clickedValue(plot_->map().x, point.x()));
+    set(result_->map.second, clickedValue(plot_->map().y, point.y()));
+    document().endGesture();
+}
+
+void MapView::present(const Problem& problem, const StudySettings& settings) {
+    const std::string across = usableAxis(problem.system(), settings.map.horizontal);
+    across_->present(problem.system(), across);
+    up_->present(problem.system(), usableAxis(problem.system(), settings.map.vertical, across));
+    steps_->setValue(settings.map.steps);
+    stableOnly_->setEnabled(has_dynamics(problem.system()));
+    stableOnly_->setChecked(stableOnly_->isEnabled() && settings.map.stable_only);
+}
+
+StudyView::Plan MapView::plan(const Problem& problem, const StudySettings& settings) {
+    const System& system = problem.system();
+    if (system.parameters.size() < 2)
+        throw InputError("a map needs two parameters. Add lines such as: param a = 1 in [0, 2]");
+    const std::string across = usableAxis(system, settings.map.horizontal);
+    const ParameterAxis first = ParameterAxis::read(system, across);
+    const ParameterAxis second =
+        ParameterAxis::read(system, usableAxis(system, settings.map.vertical, across));
+    plot_->setPresentValues(
+        {problem.parameter_values()[first.parameter], problem.parameter_values()[second.parameter]});
+
+    const int steps = steps_->value();
+    Plan plan{fmt::format("{} {}", inputsOf(problem, std::array{first.parameter, second.parameter}), steps)};
+    for (const ParameterAxis& axis : {first, second})
+        plan.inputs +=
+            fmt::format(" {} {} {} {}", axis.parameter, axis.range.low, axis.range.high, axis.range.log);
+    plan.work = [this, problem, first, second, steps, options = document().options()](JobContext& job) {
+        const Stopwatch clock;
+        const auto deliver = [&](RootMap map, bool isLast) {
+            job.post([this, isLast,
+                      shared = std::make_shared<const MapResult>(MapResult{problem, std::move(map)})] {
+                accept(shared, isLast);
+            });
+        };
+        const MapObserver observer{.progress = [&](const RootMap& soFar) {
+            job.reportProgress(static_cast<double>(soFar.cells.size()) / static_cast<double>(soFar.size()));
+            if (clock.seconds() > patience) deliver(soFar, false);
+        }};
+        deliver(scan_map(job.engine(), problem, options, first, second, steps, observer, job.stop()), true);
+    };
+    return plan;
+}
+
+void MapView::accept(std::shared_ptr<const MapResult> result, bool isLast) {
+    if (!result_ || result_->map.first != result->map.first || result_->map.second != result->map.second) {
+        plot_->resetView();
+        plot_->forgetHistory();
+    }
+    result_ = std::move(result);
+    draw();
+    const RootMap& map = result_->map;
+    if (!isLast) return;
+    setStatus(map.finished() ? tr("The roots at %1 pairs of values. Click to set both parameters.")
+                                   .arg(countText(static_cast<double>(map.size())))
+                             : tr("Stopped after %1 of %2 points.").arg(map.cells.size()).arg(map.size()));
+}
+
+void MapView::draw() {
+    plot_->setResult(result_, stableOnly_->isChecked());
+}
+
+void MapView::clearResult() {
+    result_.reset();
+    draw();
+}
+
+PlotWidget::CsvWriter MapView::csvWriter() const {
+    if (!result_) return {};
+    return [result = result_](const std::string& path) {
+        write_map_csv(path, result->problem.system(), result->map);
+    };
+}
+
+}  // namespace rootsweep::gui
