@@ -95,21 +95,21 @@ private:
 
 std::string proof_source(const Constraints& constraints, Backend backend) {
     const interval::Sizes sizes = sizes_for(constraints, backend == Backend::cuda);
-    // With constant sizes NVRTC unrolls for seconds. Without, one compile serves nearly every system.
-    const std::string shape =
-        backend == Backend::cuda
-            ? fmt::format("arguments.sizes;\n    sizes.relaxes = {};\n    sizes.has_functions = {}",
-                          sizes.relaxes, sizes.has_functions)
-            : fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", sizes.unknowns, sizes.equations,
-                          sizes.conditions, sizes.steps, sizes.terms, sizes.stack, sizes.relaxes,
-                          sizes.has_functions);
-    return kernel_source({"kernel/interval/branch.hpp"}) + fmt::format(R"(
-RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {{
-    rootsweep::interval::Sizes sizes = {};
-    branch_and_prune(arguments, sizes);
-}}
-)",
-                                                                       shape);
+    const std::string kernel = kernel_source({"kernel/interval/branch.hpp"}) +
+                               "RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {\n"
+                               "    rootsweep::interval::Sizes sizes = ";
+    constexpr std::string_view end = ";\n    branch_and_prune(arguments, sizes);\n}\n";
+    if (backend != Backend::cuda) {
+        return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns, sizes.equations,
+                           sizes.conditions, sizes.steps, sizes.terms, sizes.stack, sizes.relaxes,
+                           sizes.has_functions, end);
+    }
+    // On a GPU, unrolling doubles the compile and gains nothing. With rolled loops the sizes may as well be
+    // arguments, and then one cached kernel serves many systems.
+    return fmt::format(
+        "#define for _Pragma(\"unroll 1\") for\n{}arguments.sizes;\n"
+        "    sizes.relaxes = {};\n    sizes.has_functions = {}{}",
+        kernel, sizes.relaxes, sizes.has_functions, end);
 }
 
 class Pruner::Memory {
