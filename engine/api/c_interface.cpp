@@ -1,0 +1,226 @@
+// The boundary of the library: no exception crosses it, and nor does a floating-point mode or flag.
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cfenv>
+#include <cstdio>
+#include <limits>
+
+#include "api/solver.hpp"
+#include "base/errors.hpp"
+
+using rootsweep::InputError;
+
+namespace {
+
+/// Of fixed size, so that reporting a lack of memory needs none.
+thread_local std::array<char, 4096> message{};
+
+/// Callers may trap on NaN or flush tiny numbers to zero, and the engine relies on neither being so.
+class FloatingPointScope {
+public:
+    explicit FloatingPointScope(const std::fenv_t* wanted) {
+        std::fegetenv(&outer_);
+        std::fesetenv(wanted);
+    }
+    FloatingPointScope(const FloatingPointScope&) = delete;
+    FloatingPointScope& operator=(const FloatingPointScope&) = delete;
+    ~FloatingPointScope() { std::fesetenv(&outer_); }
+
+private:
+    std::fenv_t outer_{};
+};
+
+rootsweep_status with_message(rootsweep_status status, const char* text) {
+    std::snprintf(message.data(), message.size(), "%s", text);
+    return status;
+}
+
+template <class Work>
+rootsweep_status guarded(const Work& work) noexcept {
+    const FloatingPointScope scope(FE_DFL_ENV);
+    try {
+        work();
+        return with_message(ROOTSWEEP_OK, "");
+    } catch (const InputError& error) {
+        return with_message(ROOTSWEEP_BAD_INPUT, error.what());
+    } catch (const rootsweep::MachineError& error) {
+        return with_message(ROOTSWEEP_MACHINE_ERROR, error.what());
+    } catch (const std::bad_alloc&) {
+        return with_message(ROOTSWEEP_MACHINE_ERROR, "out of memory");
+    } catch (const std::exception& error) {
+        return with_message(ROOTSWEEP_INTERNAL_ERROR, error.what());
+    } catch (...) {
+        return with_message(ROOTSWEEP_INTERNAL_ERROR, "an unknown failure");
+    }
+}
+
+template <class T>
+T* required(T* pointer, const char* name) {
+    if (!pointer) throw InputError(fmt::format("the argument '{}' is NULL", name));
+    return pointer;
+}
+
+template <class T, class Make>
+rootsweep_status hand_out(T** place, const char* name, const Make& make) {
+    return guarded([&] {
+        *required(place, name) = nullptr;
+        *place = new T(make());
+    });
+}
+
+template <class Solve>
+rootsweep_status run(rootsweep_solver* solver, rootsweep_result** result, const Solve& solve) {
+    const rootsweep_status status =
+        hand_out(result, "result", [&] { return solve(*required(solver, "solver")); });
+    if (status != ROOTSWEEP_OK || (*result)->stopped_by.empty()) return status;
+    return with_message(ROOTSWEEP_STOPPED, (*result)->stopped_by.c_str());
+}
+
+std::span<const double> rows(const double* values, const char* name, std::size_t count, std::size_t width) {
+    if (count == 0) return {};
+    if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(double) / width) {
+        throw InputError(fmt::format("no array holds {} sets. Check the count", count));
+    }
+    return {required(values, name), count * width};
+}
+
+const char* name_at(const std::vector<std::string>& names, std::size_t index) {
+    return index < names.size() ? names[index].c_str() : nullptr;
+}
+
+}  // namespace
+
+const char* rootsweep_version() {
+    return ROOTSWEEP_VERSION;
+}
+
+const char* rootsweep_message() {
+    return message.data();
+}
+
+rootsweep_status rootsweep_compile(const char* text, rootsweep_solver** solver) {
+    return hand_out(solver, "solver", [&] { return rootsweep_solver(required(text, "text")); });
+}
+
+rootsweep_status rootsweep_copy(const rootsweep_solver* solver, rootsweep_solver** copy) {
+    return hand_out(copy, "copy", [&] { return rootsweep_solver(*required(solver, "solver")); });
+}
+
+void rootsweep_free(rootsweep_solver* solver) {
+    delete solver;
+}
+
+size_t rootsweep_unknown_count(const rootsweep_solver* solver) {
+    return solver ? solver->unknown_names().size() : 0;
+}
+
+size_t rootsweep_parameter_count(const rootsweep_solver* solver) {
+    return solver ? solver->parameter_names().size() : 0;
+}
+
+const char* rootsweep_unknown_name(const rootsweep_solver* solver, size_t index) {
+    return solver ? name_at(solver->unknown_names(), index) : nullptr;
+}
+
+const char* rootsweep_parameter_name(const rootsweep_solver* solver, size_t index) {
+    return solver ? name_at(solver->parameter_names(), index) : nullptr;
+}
+
+rootsweep_status rootsweep_set_parameter(rootsweep_solver* solver, const char* name, double value) {
+    return guarded([&] { required(solver, "solver")->set_parameter(required(name, "name"), value); });
+}
+
+rootsweep_status rootsweep_set_option(rootsweep_solver* solver, const char* name, const char* value) {
+    return guarded(
+        [&] { required(solver, "solver")->set_option(required(name, "name"), required(value, "value")); });
+}
+
+rootsweep_status rootsweep_set_progress(rootsweep_solver* solver, rootsweep_progress progress,
+                                        void* context) {
+    const auto call = [progress, context](std::uint64_t done, std::uint64_t roots) {
+        const FloatingPointScope scope(FE_DFL_ENV);
+        return !progress || progress(context, done, roots) == 0;
+    };
+    return guarded([&] { required(solver, "solver")->set_progress(call); });
+}
+
+void rootsweep_cancel(rootsweep_solver* solver) {
+    if (solver) solver->cancel();
+}
+
+rootsweep_status rootsweep_solve(rootsweep_solver* solver, rootsweep_result** result) {
+    return run(solver, result, [](rootsweep_solver& self) { return self.solve(); });
+}
+
+rootsweep_status rootsweep_solve_from(rootsweep_solver* solver, const double* starts, size_t count,
+                                      rootsweep_result** result) {
+    return run(solver, result, [&](rootsweep_solver& self) {
+        return self.solve_sets({}, rows(starts, "starts", count, self.unknown_names().size()), count);
+    });
+}
+
+rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values, const double* starts,
+                                 size_t count, rootsweep_result** result) {
+    return run(solver, result, [&](rootsweep_solver& self) {
+        if (self.parameter_names().empty())
+            throw InputError("a batch needs a parameter. Declare one with 'param'");
+        return self.solve_sets(rows(values, "values", count, self.parameter_names().size()),
+                               rows(starts, "starts", starts ? count : 0, self.unknown_names().size()),
+                               count);
+    });
+}
+
+rootsweep_status rootsweep_check_shape(const rootsweep_solver* solver, size_t values_per_set,
+                                       size_t values_per_start, size_t sets, size_t starts) {
+    const auto require = [](std::size_t given, std::size_t wanted, const char* rule) {
+        if (given != wanted) throw InputError(fmt::format("{}: {}, not {}", rule, wanted, given));
+    };
+    return guarded([&] {
+        require(values_per_set, required(solver, "solver")->parameter_names().size(),
+                "a set needs one value for each parameter");
+        require(values_per_start, solver->unknown_names().size(), "a start needs one value for each unknown");
+        require(starts, sets, "a batch needs one start for each set");
+    });
+}
+
+void rootsweep_result_free(rootsweep_result* result) {
+    delete result;
+}
+
+size_t rootsweep_root_count(const rootsweep_result* result) {
+    return result ? result->verdicts.size() : 0;
+}
+
+const double* rootsweep_roots(const rootsweep_result* result) {
+    return result ? result->roots.data() : nullptr;
+}
+
+const int* rootsweep_verdicts(const rootsweep_result* result) {
+    return result ? result->verdicts.data() : nullptr;
+}
+
+const double* rootsweep_residuals(const rootsweep_result* result) {
+    return result ? result->residuals.data() : nullptr;
+}
+
+size_t rootsweep_set_count(const rootsweep_result* result) {
+    return result ? result->outcomes.size() : 0;
+}
+
+const size_t* rootsweep_offsets(const rootsweep_result* result) {
+    return result ? result->offsets.data() : nullptr;
+}
+
+const char* rootsweep_outcome(const rootsweep_result* result, size_t set) {
+    return set < rootsweep_set_count(result) ? result->outcomes[set] : nullptr;
+}
+
+int rootsweep_complete(const rootsweep_result* result) {
+    return result && result->complete;
+}
+
+const char* rootsweep_report(const rootsweep_result* result) {
+    return result ? result->report.c_str() : "";
+}
