@@ -37,61 +37,113 @@ module rootsweep
       type(c_ptr), value :: context
       integer(c_int64_t), value :: done, roots
     end function
+  end interface
 
-    type(c_ptr) function text_call() bind(c)
+  ! Each is written out: with a shared abstract interface, gfortran 12 forgets `value` on some calls.
+  interface
+    type(c_ptr) function c_version() bind(c, name="rootsweep_version")
       import
     end function
 
-    subroutine plain_call(handle) bind(c)
+    type(c_ptr) function c_message() bind(c, name="rootsweep_message")
+      import
+    end function
+
+    subroutine c_free(handle) bind(c, name="rootsweep_free")
       import
       type(c_ptr), value :: handle
     end subroutine
 
-    integer(c_size_t) function count_call(handle) bind(c)
+    subroutine c_cancel(handle) bind(c, name="rootsweep_cancel")
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+
+    subroutine c_result_free(handle) bind(c, name="rootsweep_result_free")
+      import
+      type(c_ptr), value :: handle
+    end subroutine
+
+    integer(c_size_t) function c_unknown_count(handle) bind(c, name="rootsweep_unknown_count")
       import
       type(c_ptr), value :: handle
     end function
 
-    type(c_ptr) function array_call(handle) bind(c)
+    integer(c_size_t) function c_parameter_count(handle) bind(c, name="rootsweep_parameter_count")
       import
       type(c_ptr), value :: handle
     end function
 
-    type(c_ptr) function name_call(handle, index) bind(c)
+    integer(c_size_t) function c_root_count(handle) bind(c, name="rootsweep_root_count")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    integer(c_size_t) function c_set_count(handle) bind(c, name="rootsweep_set_count")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    integer(c_size_t) function c_strlen(handle) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_roots(handle) bind(c, name="rootsweep_roots")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_verdicts(handle) bind(c, name="rootsweep_verdicts")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_residuals(handle) bind(c, name="rootsweep_residuals")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_offsets(handle) bind(c, name="rootsweep_offsets")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_report(handle) bind(c, name="rootsweep_report")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_unknown_name(handle, index) bind(c, name="rootsweep_unknown_name")
       import
       type(c_ptr), value :: handle
       integer(c_size_t), value :: index
     end function
 
-    integer(c_int) function making_call(handle, made) bind(c)
+    type(c_ptr) function c_parameter_name(handle, index) bind(c, name="rootsweep_parameter_name")
+      import
+      type(c_ptr), value :: handle
+      integer(c_size_t), value :: index
+    end function
+
+    type(c_ptr) function c_outcome(handle, index) bind(c, name="rootsweep_outcome")
+      import
+      type(c_ptr), value :: handle
+      integer(c_size_t), value :: index
+    end function
+
+    integer(c_int) function c_copy(handle, made) bind(c, name="rootsweep_copy")
       import
       type(c_ptr), value :: handle
       type(c_ptr), intent(out) :: made
     end function
-  end interface
 
-  procedure(text_call), bind(c, name="rootsweep_version") :: c_version
-  procedure(text_call), bind(c, name="rootsweep_message") :: c_message
-  procedure(plain_call), bind(c, name="rootsweep_free") :: c_free
-  procedure(plain_call), bind(c, name="rootsweep_cancel") :: c_cancel
-  procedure(plain_call), bind(c, name="rootsweep_result_free") :: c_result_free
-  procedure(count_call), bind(c, name="rootsweep_unknown_count") :: c_unknown_count
-  procedure(count_call), bind(c, name="rootsweep_parameter_count") :: c_parameter_count
-  procedure(count_call), bind(c, name="rootsweep_root_count") :: c_root_count
-  procedure(count_call), bind(c, name="rootsweep_set_count") :: c_set_count
-  procedure(count_call), bind(c, name="strlen") :: c_strlen
-  procedure(array_call), bind(c, name="rootsweep_roots") :: c_roots
-  procedure(array_call), bind(c, name="rootsweep_verdicts") :: c_verdicts
-  procedure(array_call), bind(c, name="rootsweep_residuals") :: c_residuals
-  procedure(array_call), bind(c, name="rootsweep_offsets") :: c_offsets
-  procedure(array_call), bind(c, name="rootsweep_report") :: c_report
-  procedure(name_call), bind(c, name="rootsweep_unknown_name") :: c_unknown_name
-  procedure(name_call), bind(c, name="rootsweep_parameter_name") :: c_parameter_name
-  procedure(name_call), bind(c, name="rootsweep_outcome") :: c_outcome
-  procedure(making_call), bind(c, name="rootsweep_copy") :: c_copy
-  procedure(making_call), bind(c, name="rootsweep_solve") :: c_solve
+    integer(c_int) function c_solve(handle, made) bind(c, name="rootsweep_solve")
+      import
+      type(c_ptr), value :: handle
+      type(c_ptr), intent(out) :: made
+    end function
 
-  interface
     integer(c_int) function c_compile(text, solver) bind(c, name="rootsweep_compile")
       import
       character(kind=c_char), intent(in) :: text(*)

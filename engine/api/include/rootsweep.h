@@ -113,7 +113,7 @@ ROOTSWEEP_API const size_t* rootsweep_offsets(const rootsweep_result* result);
  * "domain" or "limit". NULL when `set`, which counts from 0, is too large. */
 ROOTSWEEP_API const char* rootsweep_outcome(const rootsweep_result* result, size_t set);
 
-/* 1 when the option "prove" showed that the box holds no other root, otherwise 0. */
+/* 1 when it is proved that the box holds no other root, otherwise 0. The option "prove" tries harder. */
 ROOTSWEEP_API int rootsweep_complete(const rootsweep_result* result);
 /* Lines for people: what was assumed in reading the text, the choice of device, and the conclusion. */
 ROOTSWEEP_API const char* rootsweep_report(const rootsweep_result* result);

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Makes the Debian packages of the build folder $1, checks their dependencies, and runs what they hold.
+# shellcheck source=/dev/null
+source "$(dirname "$0")/checks.sh"
+needs dpkg-shlibdeps dpkg-dev
+needs file file
+
+cpack --config "$1/CPackConfig.cmake" -B "$PWD" >cpack.log || fail "$(cat cpack.log)"
+for package in ./*.deb; do dpkg-deb --extract "$package" root; done
+
+mentions 'libmuparser' dpkg-deb --field rootsweep_*.deb Depends
+if dpkg-deb --field rootsweep_*.deb Depends | grep -E 'qt|openmpi|cuda|nvrtc'; then
+    fail "the command line's package must suit a bare cluster node"
+fi
+mentions 'librootsweep.so.1' dpkg-deb --contents rootsweep_*.deb
+mentions 1.41421 root/usr/bin/rootsweep solve -e 'x^2 = 2'
+
+if [[ -e $1/bin/rootsweep-gui ]]; then
+    mentions 'libqcustomplot' dpkg-deb --field rootsweep-gui_*.deb Depends
+    for file in applications/rootsweep.desktop icons/hicolor/scalable/apps/rootsweep.svg mime/packages/rootsweep.xml; do
+        [[ -s root/usr/share/$file ]] || fail "$file is missing"
+    done
+    env -u DISPLAY -u WAYLAND_DISPLAY HOME="$PWD" root/usr/bin/rootsweep-gui root/usr/share/rootsweep/examples/cubic.eqs --export basins.png
+    mentions 'PNG image' file basins.png
+fi
