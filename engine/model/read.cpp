@@ -38,15 +38,25 @@ public:
         expander().spend(0, {});
         check_system(system_, program_, quantities_, source_);
         finish_iteration();
-        if (options_.complex && !program_.declarations().find("i") && expander().has_used_imaginary_unit()) {
-            source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
-        }
+        note_constants();
         system_.notes = source_.notes();
         return std::move(system_);
     }
 
 private:
     Expander& expander() { return quantities_.expander(); }
+
+    /// Where a constant may have been meant as an unknown.
+    void note_constants() {
+        if (options_.complex && expander().has_used("i")) {
+            source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
+        }
+        if (system_.equations.size() == system_.unknowns.size() + 1 && expander().has_used("e")) {
+            source_.note("e", {},
+                         "'e' is read as 2.718..., which leaves one equation to spare. Declare it to make it "
+                         "an unknown");
+        }
+    }
 
     void add(Kind kind, const Clause& clause, const Bindings& bindings) {
         if (kind == Kind::show) return add_shown(clause, bindings);

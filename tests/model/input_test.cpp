@@ -62,6 +62,7 @@ const std::vector<Pair> forms{
     {"2x + 3 y^2 + 2sin(x)", "2*x + 3*y^2 + 2*sin(x)"},
     {"2(x+1) = (x+1)(x-1) + (x+2)x", "2*(x+1) = (x+1)*(x-1) + (x+2)*x"},
     {"param a = 2\na(x+1) = pi(x)", "param a = 2\na*(x+1) = pi*x"},
+    {"x sin(x) = sin(x)cos(x)", "x*sin(x) = sin(x)*cos(x)"},
     {"x[0] + x[1] = 1", "var x[0..1]\nx[0] + x[1] = 1"},
     {"x² + y¹⁰ + x⁻¹ + x²y", "x^2 + y^10 + x^(-1) + x^2*y"},
     {"2×x − 3·y ÷ 4 = 2πx", "2*x - 3*y/4 = 2*pi*x"},
@@ -151,6 +152,8 @@ const std::vector<Refusal> refusals{
 
 const std::vector<Pair> notes{
     {"x + y", "x, y are not declared"},
+    {"x + e = 1\nx - e = 0", "'e' is read as 2.718"},
+    {"param a = 1, b = 2a\nx = b", "keeps its starting value"},
     {"var e\ne = 2e-3", "'2e-3' is read as one number"},
     {"var x\nx^2(x - 1)", "only 2 is read as the exponent"},
     {"var x\nmax(x, 1,5)", "'1,5' is read as two arguments"},

@@ -33,7 +33,7 @@ public:
     void spend(std::size_t steps, Span span);
 
     Arithmetic& arithmetic() { return arithmetic_; }
-    bool has_used_imaginary_unit() const { return has_used_imaginary_unit_; }
+    bool has_used(std::string_view constant) const { return constants_.contains(constant); }
 
 private:
     /// A node being expanded. The values of its finished arguments are on top of `values_`.
@@ -90,7 +90,7 @@ private:
     std::vector<NodeId> index_nodes_;  ///< The graph finds a number by hashing, which loops cannot afford.
     long long steps_ = 0;
     NodeId derivative_nodes_ = 0;
-    bool has_used_imaginary_unit_ = false;
+    std::unordered_set<std::string_view> constants_;
 };
 
 }  // namespace rootsweep::language

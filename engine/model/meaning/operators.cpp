@@ -18,9 +18,9 @@ Value Expander::number(const Syntax& node) {
 }
 
 Value Expander::constant(std::string_view name) {
+    constants_.insert(name);
     if (name == "pi") return {graph_.pi()};
     if (name == "e") return {graph_.apply(Op::exp, graph_.number(1))};
-    has_used_imaginary_unit_ = true;
     return {graph_.number(0), graph_.number(1)};
 }
 

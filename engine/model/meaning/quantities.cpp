@@ -199,6 +199,9 @@ Value Quantities::constant(const Syntax& root, const Bindings& bindings) {
             fail(root.span,
                  "this depends on an unknown, but a constant is needed here. Use a number, or a name from "
                  "'let'");
+        source_.note("starting value", {},
+                     "a value or a range that uses a parameter keeps its starting value. Only a name from "
+                     "'let' follows it");
         return expander_.substitute(
             part,
             [&](NodeId leaf) {

@@ -320,13 +320,14 @@ private:
         operand(Kind::number, token().text);
     }
 
-    /// A product with no sign: 2x, 2(x + 1), (x + 1)(x - 1), πr.
+    /// A product with no sign: 2x, 2(x + 1), (x + 1)(x - 1), πr, x sin(x).
     void read_factor() {
         const Token& left = behind();
         const Token& right = token();
         const Span both = left.span.to(right.span);
-        if (right.kind == Token::Kind::number ||
-            (left.is_name() && right.is_name() && left.text != "pi" && right.text != "pi")) {
+        const bool is_plain_factor =
+            left.text == "pi" || right.text == "pi" || (find_builtin(right.text) && ahead().opens());
+        if (right.kind == Token::Kind::number || (left.is_name() && right.is_name() && !is_plain_factor)) {
             const std::string keyword = at_ == 1 ? suggestion(left.text, {"var", "param", "parameter", "let",
                                                                           "complex", "show", "next", "for"})
                                                  : "";
