@@ -1,17 +1,72 @@
 #include <QApplication>
+#include <QCommandLineParser>
+#include <QTimer>
 
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "gui/files/file_actions.hpp"
+#include "gui/files/unattended_export.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
 
+namespace {
+
+int fail(int status, const QString& message) {
+    std::fprintf(stderr, "rootsweep-gui: %s\n", qUtf8Printable(message));
+    return status;
+}
+
+int showWindow(const QString& file) {
+    using namespace rootsweep::gui;
+    Workspace workspace;
+    MainWindow window(workspace);
+    window.show();
+    QTimer::singleShot(0, &window, [&] {
+        if (!file.isEmpty()) window.files().open(file);
+        window.files().offerRecovery();
+    });
+    return QApplication::exec();
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
+    // Qt aborts when it finds no display, so this is settled before it starts.
+    const auto given = [&](std::string_view option) {
+        return std::any_of(argv + 1, argv + argc,
+                           [=](std::string_view word) { return word.starts_with(option); });
+    };
+    const bool hasDisplay = given("-platform") || !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") ||
+                            !qEnvironmentVariableIsEmpty("DISPLAY") ||
+                            !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
+    if (given("--export") || !hasDisplay) qputenv("QT_QPA_PLATFORM", "offscreen");
+    // A file that outgrows its quota then gives an error, as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+
     const QApplication application(argc, argv);
     QApplication::setOrganizationName("rootsweep");
     QApplication::setApplicationName("rootsweep");
     QApplication::setApplicationVersion(ROOTSWEEP_VERSION);
     QApplication::setDesktopFileName("rootsweep");
 
-    rootsweep::gui::Workspace workspace;
-    rootsweep::gui::MainWindow window(workspace);
-    window.show();
-    return QApplication::exec();
+    QCommandLineParser parser;
+    parser.setApplicationDescription(
+        "Finds every root of a system of nonlinear equations, and draws their basins.");
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("FILE", "A .eqs file or a .rsproj project.", "[FILE]");
+    parser.addOption({"export", "Draw the basin plot into a .png, .pdf or .svg file, and exit.", "F"});
+    parser.addOption({"size", "The pixels of --export; 1600x1400 by default.", "WxH"});
+    if (!parser.parse(QApplication::arguments())) return fail(2, parser.errorText());
+    parser.process(application);
+    if (parser.positionalArguments().size() > 1) return fail(2, "give one file");
+
+    const QString file = parser.positionalArguments().value(0);
+    if (parser.isSet("export"))
+        return rootsweep::gui::exportUnattended(file, parser.value("export"), parser.value("size"));
+    if (!hasDisplay)
+        return fail(3, "there is no display. Use --export to draw a file, or the rootsweep program");
+    return showWindow(file);
 }

@@ -8,6 +8,8 @@
 #include "gui/basins/compare_view.hpp"
 #include "gui/editor/editor_panel.hpp"
 #include "gui/editor/reading_panel.hpp"
+#include "gui/files/export_actions.hpp"
+#include "gui/files/file_actions.hpp"
 #include "gui/panels/gallery_view.hpp"
 #include "gui/panels/path_panel.hpp"
 #include "gui/panels/roots_panel.hpp"
@@ -24,8 +26,10 @@ namespace rootsweep::gui {
 MainWindow::MainWindow(Workspace& workspace) {
     Document& document = workspace.document;
     applySavedTheme();
-    setWindowTitle(tr("Rootsweep"));
     setWindowIcon(QIcon(":/resources/icons/rootsweep.svg"));
+
+    files_ = new FileActions(*this, workspace);
+    new ExportActions(*this, workspace);
 
     auto* basins = new BasinView(*this, workspace);
     auto* comparison = new CompareView(workspace);

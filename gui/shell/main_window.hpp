@@ -4,6 +4,7 @@
 
 namespace rootsweep::gui {
 
+class FileActions;
 class Workspace;
 
 /// Wires the parts of the app together, and opens the first example.
@@ -13,6 +14,11 @@ class MainWindow : public Workbench {
 public:
     /// The workspace must outlive the window.
     explicit MainWindow(Workspace& workspace);
+
+    FileActions& files() const { return *files_; }
+
+private:
+    FileActions* files_ = nullptr;
 };
 
 }  // namespace rootsweep::gui

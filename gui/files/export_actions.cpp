@@ -1,0 +1,172 @@
+#include "gui/files/export_actions.hpp"
+
+#include <QAction>
+#include <QFileInfo>
+#include <QPointer>
+#include <QRegularExpression>
+#include <QStatusBar>
+
+#include "gui/files/models/grid_export.hpp"
+#include "gui/files/models/native_path.hpp"
+#include "gui/files/size_dialog.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/plot/plot_widget.hpp"
+#include "gui/shell/workbench.hpp"
+#include "io/csv.hpp"
+#include "io/exports.hpp"
+#include "io/root_columns.hpp"
+#include "io/standalone_cuda.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+constexpr int messageMilliseconds = 6000;
+
+void writeSeries(const std::vector<Series>& all, const std::string& path) {
+    CsvWriter csv(path);
+    csv.text("series").text("x").text("y").end_row();
+    for (int number = 0; const Series& series : all) {
+        ++number;
+        const std::string name = series.name.isEmpty() ? std::to_string(number) : series.name.toStdString();
+        for (const QPointF& point : series.points)
+            csv.text(name).number(point.x()).number(point.y()).end_row();
+    }
+    csv.commit();
+}
+
+}  // namespace
+
+ExportActions::ExportActions(Workbench& workbench, Workspace& workspace)
+    : QObject(&workbench), workbench_(workbench), workspace_(workspace), exporter_(workspace.compute) {
+    const auto add = [this](const QString& id, const QString& text, const QString& tip, const char* shortcut,
+                            void (ExportActions::*run)()) {
+        return workbench_.addCommand(
+            Workbench::Menu::file, id, text, tip, QKeySequence(shortcut), [this, run] {
+                if (require(!exporter_.isBusy(), tr("An export is under way. Wait for it, or stop it.")))
+                    (this->*run)();
+            });
+    };
+    workbench.addPlotAction(add("exportPlot", tr("&Export Plot…"), tr("Save the plot as PNG, PDF or SVG"),
+                                "Ctrl+E", &ExportActions::exportPlot));
+    workbench.addPlotAction(add("copyPlot", tr("&Copy Plot"), tr("Copy the plot to the clipboard"),
+                                "Ctrl+Shift+C", &ExportActions::copyPlot));
+    workbench.addPlotAction(add("exportPlotData", tr("Export Plot &Data…"),
+                                tr("Save the plot's numbers as CSV"), "", &ExportActions::exportPlotData));
+    add("exportRoots", tr("Export Roo&ts…"), tr("Save the root table as CSV"), "",
+        &ExportActions::exportRoots);
+    add("exportPath", tr("Export Pinned &Path…"), tr("Save the iterates as CSV"), "",
+        &ExportActions::exportPath);
+    add("exportGrid", tr("Export &Basin Grid…"),
+        tr("Save the basins, at any size, as a bare PNG, CSV or NumPy array"), "",
+        &ExportActions::exportGrid);
+    add("exportCuda", tr("Export C&UDA Solver…"),
+        tr("Save a solver for this system to use in your own kernels"), "", &ExportActions::exportCuda);
+
+    connect(&exporter_, &Exporter::finished, this, [this](const QString& path) {
+        workbench_.statusBar()->showMessage(path.isEmpty() ? tr("Copied the plot") : tr("Wrote %1").arg(path),
+                                            messageMilliseconds);
+    });
+    connect(&exporter_, &Exporter::failed, this, [this](const QString& message) {
+        workbench_.notify(tr("Nothing was exported: %1").arg(message));
+    });
+}
+
+bool ExportActions::require(bool condition, const QString& otherwise) {
+    if (!condition) workbench_.notify(otherwise);
+    return condition;
+}
+
+PlotWidget* ExportActions::requirePlot() {
+    PlotWidget* plot = workbench_.currentPlot();
+    require(plot != nullptr, tr("Click the plot that you want first."));
+    return plot;
+}
+
+QString ExportActions::askForPath(const QString& subject, const QList<FileType>& types) {
+    const QString project = QFileInfo(workbench_.windowFilePath()).completeBaseName();
+    const QString words = subject.toLower().replace(QRegularExpression("[^\\p{L}\\p{N}]+"), "-");
+    return askWhereToWrite(&workbench_, tr("Export"), project.isEmpty() ? words : project + "-" + words,
+                           types);
+}
+
+void ExportActions::exportCsv(const QString& subject, const std::function<void(const std::string&)>& write) {
+    const QString path = askForPath(subject, {{tr("Table"), "csv"}});
+    if (!path.isEmpty()) exporter_.write(path, [write, path](JobContext&) { write(nativePath(path)); });
+}
+
+void ExportActions::exportPlot() {
+    const QPointer<PlotWidget> plot = requirePlot();
+    if (!plot) return;
+    const QString path = askForPath(
+        plot->accessibleName(), {{tr("Picture"), "png"}, {tr("Document"), "pdf"}, {tr("Drawing"), "svg"}});
+    if (path.isEmpty() || !plot) return;
+    const QString explanation =
+        suffixOf(path) == "png"
+            ? tr("Text and lines grow with the size.")
+            : tr("Axes, text and lines stay sharp at any zoom. The size sets the proportions, "
+                 "and the resolution of a basin picture.");
+    const std::optional<QSize> pixels =
+        askForSize(&workbench_, tr("Export Plot"), explanation, 2 * plot->size());
+    if (pixels && plot) exporter_.writePlot(*plot, path, *pixels, plot->size());
+}
+
+void ExportActions::copyPlot() {
+    if (PlotWidget* plot = requirePlot()) exporter_.copyPlot(*plot);
+}
+
+void ExportActions::exportPlotData() {
+    const PlotWidget* plot = requirePlot();
+    if (plot == nullptr) return;
+    if (const PlotWidget::CsvWriter writer = plot->csvWriter())
+        return exportCsv(plot->accessibleName(), writer);
+    if (require(!plot->series().empty(),
+                tr("This plot has no curves to export. For basins, use File > Export Basin Grid.")))
+        exportCsv(plot->accessibleName(),
+                  [all = plot->series()](const std::string& path) { writeSeries(all, path); });
+}
+
+void ExportActions::exportRoots() {
+    const std::shared_ptr<const Findings> findings = workspace_.search.findings();
+    if (!require(findings && workspace_.search.isCurrent() && findings->final,
+                 tr("The search for roots has not ended. Wait for it, or stop it."))) {
+        return;
+    }
+    exportCsv(tr("roots"), [findings](const std::string& path) {
+        RootColumns(findings->problem, findings->summary.uniform_starts, RootColumns::Style::exact)
+            .write_csv(path, findings->summary.roots);
+    });
+}
+
+void ExportActions::exportPath() {
+    const std::shared_ptr<const PinnedPath> pinned = workspace_.paths.pinned();
+    if (!require(pinned != nullptr, tr("Click in the basin plot to pin a path first."))) return;
+    exportCsv(tr("path"), [pinned](const std::string& path) {
+        write_path_csv(path, pinned->problem.system(), pinned->trace.path);
+    });
+}
+
+void ExportActions::exportGrid() {
+    const std::optional<Scene>& scene = workspace_.picture.scene();
+    if (!require(workspace_.document.problem() != nullptr, tr("There is no valid system to sweep."))) return;
+    const QSize shown = scene ? QSize(scene->plane.width, scene->plane.height) : QSize(1024, 1024);
+    const QString path =
+        askForPath(tr("basins"), {{tr("Picture"), "png"}, {tr("Table"), "csv"}, {tr("NumPy array"), "npy"}});
+    if (path.isEmpty()) return;
+    const std::optional<QSize> pixels =
+        askForSize(&workbench_, tr("Export Basin Grid"),
+                   tr("One start for each pixel of the view, with no axes."), shown);
+    if (pixels) exporter_.write(path, gridExport(workspace_, *pixels, path));
+}
+
+void ExportActions::exportCuda() {
+    const Document& document = workspace_.document;
+    if (!require(document.problem() != nullptr, tr("There is no valid system to export."))) return;
+    const QString path = askForPath(tr("solver"), {{tr("CUDA source"), "cu"}});
+    if (path.isEmpty()) return;
+    exporter_.write(path, [file = nativePath(path), problem = *document.problem(),
+                           iteration = document.options().iteration](JobContext&) {
+        write_file(file, standalone_cuda(problem, iteration, {.name = solver_name_for(file)}));
+    });
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,238 @@
+#include "gui/files/file_actions.hpp"
+
+#include <QApplication>
+#include <QDropEvent>
+#include <QFileInfo>
+#include <QMenu>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QPushButton>
+#include <QUrl>
+
+#include "gui/files/file_dialog.hpp"
+#include "gui/files/models/native_path.hpp"
+#include "gui/files/models/recent_files.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/shell/workbench.hpp"
+#include "io/file.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+QString displayName(const QString& path) {
+    return path.isEmpty() ? QObject::tr("Untitled") : QFileInfo(path).fileName();
+}
+
+/// Whether a file of equations would lose nothing that the user made. The view and the device are not
+/// counted.
+bool isOnlyText(const Project& project) {
+    const Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
+    return project.setup == plain && project.runs.empty() && project.studies.as_object().empty() &&
+           project.extra.is_null();
+}
+
+Project loadForEditing(const QString& path) {
+    Project project = load_document(nativePath(path));
+    if (project.setup.text.size() > limits::text_bytes || project.setup.text.find('\0') != std::string::npos)
+        throw InputError(path.toStdString() + " is neither a project nor equation text of at most 4 MB");
+    return project;
+}
+
+QString droppedFile(const QDropEvent& event) {
+    const QList<QUrl> urls = event.mimeData()->urls();
+    return urls.isEmpty() ? QString() : urls.front().toLocalFile();
+}
+
+}  // namespace
+
+FileActions::FileActions(Workbench& workbench, Workspace& workspace)
+    : QObject(&workbench),
+      workbench_(workbench),
+      document_(workspace.document),
+      autosave_(workspace.document, workspace.compute) {
+    addCommands();
+    setFile({});
+    connect(&document_, &Document::loaded, this, [this] { setFile({}); });
+    connect(&document_, &Document::modified, this, [this] { setModified(true); });
+    connect(&autosave_, &Autosave::failed, this, [this](const QString& message) {
+        workbench_.notify(tr("Autosave failed, so a crash would lose your changes: %1").arg(message));
+    });
+    workbench.addDiscardGuard([this] { return mayDiscard(); });
+
+    // On the application, since the editor would otherwise take a dropped file as the text of its address.
+    workbench.setAcceptDrops(true);
+    qApp->installEventFilter(this);
+}
+
+void FileActions::addCommands() {
+    constexpr Workbench::Menu file = Workbench::Menu::file;
+    workbench_.addCommand(file, "new", tr("&New"), tr("Start an empty system"), QKeySequence::New,
+                          [this] { startNew(); });
+    workbench_.addCommand(file, "open", tr("&Open…"), tr("Open a project or a file of equations"),
+                          QKeySequence::Open, [this] {
+                              if (const QString path = askWhatToOpen(&workbench_); !path.isEmpty())
+                                  open(path);
+                          });
+    QMenu* recent = workbench_.menu(file)->addMenu(tr("Open &Recent"));
+    recent->setObjectName("recent");
+    recent->setToolTipsVisible(true);
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    workbench_.addCommand(file, "save", tr("&Save"), tr("Save the text, the settings and the kept runs"),
+                          QKeySequence::Save, [this] { save(); });
+    workbench_.addCommand(file, "saveAs", tr("Save &As…"), tr("Save under another name"),
+                          QKeySequence("Ctrl+Shift+S"), [this] { saveAs(); });
+    workbench_.menu(file)->addSeparator();
+}
+
+void FileActions::fillRecentMenu(QMenu& menu) {
+    menu.clear();
+    int number = 0;
+    for (const QString& path : recentFiles()) {
+        QAction* action =
+            menu.addAction(QString("&%1 %2").arg(++number).arg(displayName(path).replace("&", "&&")));
+        action->setToolTip("<nobr>" + path.toHtmlEscaped() + "</nobr>");
+        connect(action, &QAction::triggered, this, [this, path] { open(path); });
+    }
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), forgetAllFiles)->setEnabled(number > 0);
+}
+
+void FileActions::startNew() {
+    if (workbench_.mayDiscardDocument()) document_.load({});
+}
+
+bool FileActions::open(const QString& path) {
+    const QString absolute = QFileInfo(path).absoluteFilePath();
+    try {
+        // Read before the question, so that a bad file costs nothing, and again after it if it was saved
+        // over.
+        Project project = loadForEditing(absolute);
+        if (!workbench_.mayDiscardDocument()) return false;
+        document_.load(absolute == path_ ? loadForEditing(absolute) : project);
+    } catch (const InputError& error) {
+        if (!QFile::exists(absolute)) forgetFile(absolute);
+        reportFailure(&workbench_, tr("The file could not be opened."), QString::fromUtf8(error.what()));
+        return false;
+    }
+    setFile(absolute);
+    return true;
+}
+
+bool FileActions::save() {
+    const bool fitsFile =
+        suffixOf(path_) == "rsproj" || (suffixOf(path_) == "eqs" && isOnlyText(document_.project()));
+    return fitsFile ? saveTo(path_) : saveAs();
+}
+
+bool FileActions::saveAs() {
+    const QFileInfo file(path_);
+    const QString path =
+        askWhereToWrite(&workbench_, tr("Save As"),
+                        path_.isEmpty() ? tr("Untitled") : file.path() + "/" + file.completeBaseName(),
+                        {{tr("Project"), "rsproj"}, {tr("Equations only"), "eqs"}});
+    return !path.isEmpty() && saveTo(path);
+}
+
+bool FileActions::saveTo(const QString& path) {
+    const bool asText = suffixOf(path) == "eqs";
+    try {
+        if (asText) {
+            write_file(nativePath(path), document_.text());
+        } else {
+            save_project(document_.project(), nativePath(path));
+        }
+    } catch (const std::runtime_error& error) {
+        reportFailure(&workbench_, tr("Nothing was saved, and the old file is as it was."),
+                      QString::fromUtf8(error.what()));
+        return false;
+    }
+    if (asText && !isOnlyText(document_.project())) {
+        workbench_.notify(
+            tr("%1 holds the equations only. Save a project to keep the settings, studies and runs too.")
+                .arg(displayName(path)));
+        return false;
+    }
+    setFile(path);
+    return true;
+}
+
+bool FileActions::mayDiscard() {
+    if (!workbench_.isWindowModified()) return true;
+    QMessageBox box(QMessageBox::Question, tr("Unsaved changes"),
+                    tr("Save the changes to %1?").arg(displayName(path_)),
+                    QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &workbench_);
+    box.setTextFormat(Qt::PlainText);
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    if (answer == QMessageBox::Discard) autosave_.clear();
+    return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileActions::offerRecovery() {
+    for (const LostWork& work : findLostWork()) {
+        if (recover(work)) return;
+    }
+}
+
+bool FileActions::recover(const LostWork& work) {
+    std::pair<Project, QString> lost;
+    try {
+        lost = work.read();
+    } catch (const InputError& error) {
+        workbench_.notify(tr("Unsaved work could not be recovered: %1").arg(QString::fromUtf8(error.what())));
+        return false;
+    }
+    QMessageBox box(QMessageBox::Question, tr("Recover unsaved work"),
+                    tr("Rootsweep ended while %1 had unsaved changes, last made on %2.")
+                        .arg(displayName(lost.second), QLocale().toString(work.time, QLocale::ShortFormat)),
+                    QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel, &workbench_);
+    box.setTextFormat(Qt::PlainText);
+    box.button(QMessageBox::Yes)->setText(tr("&Recover"));
+    box.button(QMessageBox::Discard)->setText(tr("&Discard"));
+    box.button(QMessageBox::Cancel)->setText(tr("Ask &Later"));
+    box.setDefaultButton(QMessageBox::Yes);
+    const int answer = box.exec();
+    if (answer == QMessageBox::Discard) QFile::remove(work.copy);
+    if (answer != QMessageBox::Yes || !workbench_.mayDiscardDocument()) return false;
+
+    document_.load(lost.first);
+    setFile(lost.second);
+    setModified(true);
+    if (autosave_.saveNow(path_)) QFile::remove(work.copy);
+    return true;
+}
+
+void FileActions::setFile(const QString& path) {
+    path_ = path;
+    if (!path.isEmpty()) rememberFile(path);
+    workbench_.setWindowFilePath(path);
+    workbench_.setWindowTitle(tr("%1[*] – Rootsweep").arg(displayName(path)));
+    setModified(false);
+}
+
+void FileActions::setModified(bool modified) {
+    workbench_.setWindowModified(modified);
+    if (modified) {
+        autosave_.schedule(path_);
+    } else {
+        autosave_.clear();
+    }
+}
+
+bool FileActions::eventFilter(QObject* watched, QEvent* event) {
+    const QEvent::Type type = event->type();
+    if (type != QEvent::DragEnter && type != QEvent::DragMove && type != QEvent::Drop) return false;
+    auto* drop = static_cast<QDropEvent*>(event);
+    auto* widget = qobject_cast<QWidget*>(watched);
+    const QString path = droppedFile(*drop);
+    if (path.isEmpty() || widget == nullptr || widget->window() != &workbench_) return false;
+
+    drop->setDropAction(Qt::CopyAction);
+    drop->accept();
+    // Later, so that the program that the file came from does not wait on a question.
+    if (type == QEvent::Drop) QTimer::singleShot(0, this, [this, path] { open(path); });
+    return true;
+}
+
+}  // namespace rootsweep::gui

@@ -1,0 +1,46 @@
+#include "gui/files/models/grid_export.hpp"
+
+#include "base/errors.hpp"
+#include "base/stopwatch.hpp"
+#include "gui/files/models/native_path.hpp"
+#include "gui/models/workspace.hpp"
+#include "io/exports.hpp"
+
+namespace rootsweep::gui {
+
+JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path) {
+    Scene scene = workspace.scene(size).value();
+    // The plot may show more than the document's view, to keep its two scales equal.
+    const std::optional<Scene>& shown = workspace.picture.scene();
+    if (shown && shown->hasSameFates(scene)) scene.plane.box = shown->plane.box;
+
+    BasinFiles files{.colouring = scene.colouring};
+    const auto endsIn = [&path](const char* suffix) { return path.endsWith(suffix, Qt::CaseInsensitive); };
+    (endsIn(".csv") ? files.csv : endsIn(".npy") ? files.npy : files.png) = nativePath(path);
+    if (!files.png.empty()) scene.plane.height = size.height();
+    files.palette_slots = [&colours = workspace.colours, scene](const std::vector<Root>& roots) {
+        return colours.assign(scene.revision, scene.problem, roots);
+    };
+    const std::shared_ptr<const Findings> findings = workspace.search.findings();
+
+    return [scene, files, findings](JobContext& job) {
+        RootTable table(scene.problem, job.engine().threads());
+        if (findings && findings->revision == scene.revision) {
+            std::vector<double> known;
+            for (const Root& root : findings->summary.roots)
+                known.insert(known.end(), root.x.begin(), root.x.end());
+            table.absorb(known, job.stop());
+        }
+        Stopwatch sinceReport;
+        const auto progress = [&](double share) {
+            if (sinceReport.seconds() < 0.1) return;
+            sinceReport = {};
+            job.reportProgress(share);
+        };
+        if (!export_basins(job.engine(), table, scene.iteration, scene.plane, files, {}, progress, job.stop())
+                 .written)
+            throw Cancelled();
+    };
+}
+
+}  // namespace rootsweep::gui

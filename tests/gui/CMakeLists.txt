@@ -1,0 +1,2 @@
+rootsweep_add_tests(LINKS rootsweep_gui_views)
+add_dependencies(gui_files_test rootsweep rootsweep-gui)
