@@ -128,7 +128,8 @@ void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) 
         const auto records = std::span(waiting).subspan(done, std::min(batch, waiting.size() - done));
         const std::size_t roots_before = roots_.size();
         const std::vector<Label> labels = table_.examine(middles(records), stop);
-        if (table_.revision() != revision_ || table_.root_count() != roots_before) refresh();
+        const bool met_a_set = !has_solution_sets_ && !table_.solution_sets().empty();
+        if (met_a_set || table_.revision() != revision_ || table_.root_count() != roots_before) refresh();
 
         const std::size_t unsettled_before = unsettled.size();
         for (std::size_t index = 0; index < labels.size(); ++index) {

@@ -284,6 +284,10 @@ private slots:
         QVERIFY(attempt.proof.cleared_share > 0.9 && attempt.proof.cleared_share < 1);
     }
 
+    void names_a_curve_as_the_obstacle() {
+        QCOMPARE(Attempt("x + y = 0; 2*x + 2*y = 0").proof.obstacle, "the solutions are not all isolated");
+    }
+
     void a_stop_leaves_every_root_known_or_covered() {
         std::stop_source source;
         RootTable table(literature_problem("kuramoto7"));
