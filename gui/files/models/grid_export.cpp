@@ -7,12 +7,24 @@
 #include "io/exports.hpp"
 
 namespace rootsweep::gui {
+namespace {
+
+bool widensOneAxis(const Starts& shown, const Starts& view) {
+    const auto holds = [](const Axis& outer, const Axis& inner) {
+        return outer.low <= inner.low && inner.high <= outer.high;
+    };
+    return (acrossOf(shown) == acrossOf(view) && holds(upOf(shown), upOf(view))) ||
+           (upOf(shown) == upOf(view) && holds(acrossOf(shown), acrossOf(view)));
+}
+
+}  // namespace
 
 JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path) {
     Scene scene = workspace.scene(size).value();
     // The plot may show more than the document's view, to keep its two scales equal.
     const std::optional<Scene>& shown = workspace.picture.scene();
-    if (shown && shown->hasSameFates(scene)) scene.plane.box = shown->plane.box;
+    if (shown && shown->hasSameFates(scene) && widensOneAxis(shown->plane, scene.plane))
+        scene.plane.box = shown->plane.box;
 
     BasinFiles files{.colouring = scene.colouring};
     const auto endsIn = [&path](const char* suffix) { return path.endsWith(suffix, Qt::CaseInsensitive); };
