@@ -1,0 +1,6 @@
+add_executable(cminpack_bench cminpack_bench.cpp)
+target_include_directories(cminpack_bench PRIVATE ..)
+target_link_libraries(cminpack_bench PRIVATE rootsweep_sweep external::cminpack)
+
+add_executable(reading_bench reading_bench.cpp)
+target_link_libraries(reading_bench PRIVATE rootsweep_model)

@@ -1,0 +1,222 @@
+// The kernels' LU, QR and SVD against Eigen. A complex system is solved as the real one of twice its size.
+
+#include <fmt/core.h>
+
+#include <QTest>
+
+#include <Eigen/Core>
+#include <Eigen/SVD>
+#include <complex>
+#include <random>
+
+#include "kernel/embedded.hpp"
+#include "support/backends.hpp"
+#include "support/kernels.hpp"
+#include "support/problems.hpp"
+#include "sweep/mixed.hpp"
+
+using namespace rootsweep;
+using namespace rootsweep::testing;
+using Matrix = Eigen::MatrixXcd;
+using Vector = Eigen::VectorXcd;
+
+namespace {
+
+enum Solver { lu, qr, svd };
+
+class Random {
+public:
+    explicit Random(bool is_complex) : is_complex_(is_complex) {}
+
+    Matrix matrix(Eigen::Index rows, Eigen::Index columns) {
+        Matrix result(rows, columns);
+        for (std::complex<double>& entry : result.reshaped())
+            entry = {normal_(engine_), is_complex_ ? normal_(engine_) : 0};
+        return result;
+    }
+    /// Powers of two, which scale without rounding.
+    Vector scales(Eigen::Index size) {
+        Vector result(size);
+        for (std::complex<double>& entry : result) entry = std::exp2(std::round(30 * normal_(engine_)));
+        return result;
+    }
+
+private:
+    bool is_complex_;
+    std::mt19937 engine_{5};
+    std::normal_distribution<double> normal_;
+};
+
+Vector reference(const Matrix& a, const Vector& b) {
+    Eigen::JacobiSVD<Matrix, Eigen::NoQRPreconditioner> svd;
+    // Padding with zeros makes it square, and changes no minimum-norm solution.
+    const Eigen::Index size = std::max(a.rows(), a.cols());
+    Matrix square = Matrix::Zero(size, size);
+    Vector padded = Vector::Zero(size);
+    square.topLeftCorner(a.rows(), a.cols()) = a;
+    padded.head(b.size()) = b;
+    svd.compute(square, Eigen::ComputeFullU | Eigen::ComputeFullV).setThreshold(1e-11);
+    return svd.solve(padded).head(a.cols());
+}
+
+Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_complex, double damping = 0) {
+    const Eigen::Index parts = is_complex ? 2 : 1;
+    const Eigen::Index m = parts * a.rows();
+    const Eigen::Index n = parts * a.cols();
+    std::vector<double> in{static_cast<double>(solver), static_cast<double>(m), static_cast<double>(n),
+                           damping};
+    for (Eigen::Index i = 0; i < m; ++i) {
+        const auto part = [&](std::complex<double> value) {
+            return i % parts == 0 ? value.real() : value.imag();
+        };
+        for (Eigen::Index j = 0; j < n; ++j)
+            in.push_back(part(a(i / parts, j / parts) * (j % parts == 0 ? 1.0 : std::complex(0.0, 1.0))));
+        in.push_back(part(b[i / parts]));
+    }
+    const std::vector<double> out =
+        run_on_device(engine().device(), kernel_source({"kernel/large_space.hpp", "kernel/qr.hpp"}), R"(
+        const int solver = in[0];
+        const GroupCount m{int(in[1])}, n{int(in[2])};
+        double *x = out, *b = out + 100, *c = out + 200, *damping = out + 300;
+        MatrixView<double> a{out + 400, 100}, r{out + 10400, 100};
+        each(n, [&](int j) { damping[j] = in[3]; });
+        each(m, [&](int i) {
+            for (int j = 0; j < n; ++j) a(i, j) = in[4 + i * (n + 1) + j];
+            b[i] = in[4 + i * (n + 1) + n];
+        });
+        if (solver == 0) lu_solve(n, a, b, x);
+        if (solver == 1) qr_least_squares(m, n, a, b, damping, r, c, x);
+        if (solver == 2) svd_minimum_norm(m, n, a, b, x);)",
+                      in, 20400);
+    Vector x(a.cols());
+    for (Eigen::Index j = 0; j < a.cols(); ++j) x[j] = {out[parts * j], is_complex ? out[2 * j + 1] : 0};
+    return x;
+}
+
+/// One Newton step on a linear system is the generated elimination's solution. Parameters keep the compiler
+/// from doing the work.
+Vector in_generated_code(const Matrix& a, const Vector& b, Method method) {
+    std::string text = fmt::format("var x[1..{}] in [-1, 1]\nparam one = 1\n", a.cols());
+    for (Eigen::Index i = 0; i < a.rows(); ++i) {
+        for (Eigen::Index j = 0; j < a.cols(); ++j) {
+            // Every third equation is left constant, and so is eliminated first.
+            if (a(i, j) != 0.0)
+                text += fmt::format("({}{})*x[{}] + ", a(i, j).real(), i % 3 == 2 ? "" : "*one", j + 1);
+        }
+        text += fmt::format("0 = {}\n", b[i].real());
+    }
+    const std::vector<double> origin(a.cols());
+    const Job job{.iteration = {.method = method, .precision = Precision::double_, .max_iterations = 1},
+                  .starts = Starts::listed(origin)};
+    const Ends ends = run_to_ends(engine(), problem_from(text), job, {0, 1});
+    return Eigen::Map<const Eigen::VectorXd>(ends.endpoints.data(), a.cols());
+}
+
+bool agree(const Vector& found, const Vector& wanted) {
+    return (found - wanted).norm() <= 1e-9 * wanted.norm();
+}
+
+void add_number_rows() {
+    QTest::addColumn<bool>("is_complex");
+    QTest::newRow("real") << false;
+    QTest::newRow("complex") << true;
+}
+
+}  // namespace
+
+class LinearAlgebraTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data() { add_backend_rows(); }
+    void init() { skip_unless_backend_works(); }
+
+    void square_systems_data() { add_number_rows(); }
+    void square_systems() {
+        QFETCH(bool, is_complex);
+        Random random(is_complex);
+        for (const int n : {1, 2, 3, 7, 18}) {
+            Matrix a = random.matrix(n, n);
+            if (n > 1) a(0, 0) = 0;
+            const Vector b = random.matrix(n, 1);
+            const Vector x = reference(a, b);
+            for (const Solver solver : {lu, qr, svd}) QVERIFY(agree(in_kernel(solver, a, b, is_complex), x));
+
+            const Vector scales = random.scales(n);
+            QVERIFY(agree(in_kernel(lu, scales.asDiagonal() * a, scales.cwiseProduct(b), is_complex), x));
+            for (const Solver solver : {lu, qr}) {
+                QVERIFY(
+                    agree(in_kernel(solver, a * scales.asDiagonal(), b, is_complex).cwiseProduct(scales), x));
+            }
+            QVERIFY(agree(in_kernel(svd, 0x1p200 * a, 0x1p200 * b, is_complex), x));
+        }
+    }
+
+    void least_squares_data() { add_number_rows(); }
+    void least_squares() {
+        QFETCH(bool, is_complex);
+        Random random(is_complex);
+        for (const auto& [m, n] : {std::pair{9, 4}, {20, 3}, {2, 6}}) {
+            const Matrix a = random.matrix(m, n);
+            const Vector b = random.matrix(m, 1);
+            QVERIFY(agree(in_kernel(svd, a, b, is_complex), reference(a, b)));
+            if (m > n) QVERIFY(agree(in_kernel(qr, a, b, is_complex), reference(a, b)));
+
+            Matrix stacked(m + n, n);
+            Vector padded = Vector::Zero(m + n);
+            stacked.topRows(m) = a;
+            stacked.bottomRows(n) = 0.25 * Matrix::Identity(n, n);
+            padded.head(m) = b;
+            QVERIFY(agree(in_kernel(qr, a, b, is_complex, 0.25), reference(stacked, padded)));
+        }
+    }
+
+    void singular_systems_data() { add_number_rows(); }
+    void singular_systems() {
+        QFETCH(bool, is_complex);
+        Random random(is_complex);
+        for (const int rank : {1, 3, 5}) {
+            Matrix a = random.matrix(6, rank).lazyProduct(random.matrix(rank, 6));
+            const Vector b = random.matrix(6, 1);
+            QVERIFY(agree(in_kernel(svd, a, b, is_complex), reference(a, b)));
+            a.col(2).setZero();
+            QVERIFY(!in_kernel(lu, a, b, is_complex).allFinite());
+            QVERIFY(in_kernel(qr, a, b, is_complex, 1e-3).allFinite());
+        }
+    }
+
+    void generated_elimination_data() {
+        QTest::addColumn<int>("n");
+        QTest::addColumn<int>("band");
+        QTest::addColumn<double>("diagonal");
+        QTest::newRow("dense") << 5 << 5 << 1.0;
+        QTest::newRow("tiny pivots are solved again") << 4 << 4 << 1e-30;
+        QTest::newRow("zeros on the diagonal") << 6 << 2 << 0.0;
+        QTest::newRow("a long band exchanges rows") << 26 << 1 << 1e-30;
+    }
+    void generated_elimination() {
+        QFETCH(int, n);
+        QFETCH(int, band);
+        QFETCH(double, diagonal);
+        Random random(false);
+        Matrix a = random.matrix(n, n);
+        a.diagonal() *= diagonal;
+        for (int i = 0; i < n; ++i) {
+            for (int j = 0; j < n; ++j) {
+                if (std::abs(i - j) > band) a(i, j) = 0;
+            }
+        }
+        const Vector b = random.matrix(n, 1);
+        QVERIFY(agree(in_generated_code(a, b, Method::newton), reference(a, b)));
+    }
+
+    void damped_newton_takes_the_minimum_norm_step() {
+        Matrix a = Random(false).matrix(3, 3);
+        a.row(1) = a.row(0);
+        const Vector b = Random(false).matrix(3, 2).col(1);
+        QVERIFY(agree(in_generated_code(a, b, Method::damped), reference(a, b)));
+    }
+};
+
+QTEST_GUILESS_MAIN(LinearAlgebraTest)
+#include "linear_algebra_test.moc"
