@@ -78,7 +78,20 @@ private:
         return target_.parameter(static_cast<int>(uniforms_.size()) - 1);
     }
 
-    NodeId times(NodeId a, NodeId b) { return target_.apply(Op::multiply, a, b); }
+    /// Gathers numeric factors, as in 2 * (3 * x).
+    NodeId times(NodeId a, NodeId b) {
+        if (target_.exact_value(b)) std::swap(a, b);
+        const Node inner = target_[b];
+        if (const auto outer_factor = target_.exact_value(a); outer_factor && inner.op == Op::multiply) {
+            for (const int side : {0, 1}) {
+                const double product = *outer_factor * target_.exact_value(inner.args[side]).value_or(0);
+                if (std::isnormal(static_cast<float>(product)))
+                    return times(target_.number(product), inner.args[1 - side]);
+            }
+        }
+        return target_.apply(Op::multiply, a, b);
+    }
+
     NodeId inverse(NodeId a) { return target_.apply(Op::divide, target_.number(1), a); }
 
     NodeId power(NodeId base, int exponent) {
@@ -120,6 +133,7 @@ private:
             return expanded_angle(node.op, source_[a]);
         }
         node.args = {copy_of(a), copy_of(b), copy_of(c)};
+        if (node.op == Op::multiply) return times(node.args[0], node.args[1]);
         const NodeId copy = target_.add(node);
         const Node added = target_[copy];  // A folded exponent may have turned out to be an integer.
         return added.op == Op::integer_power ? power(added.args[0], added.immediate) : copy;

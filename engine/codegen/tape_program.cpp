@@ -1,7 +1,9 @@
 #include "codegen/tape_program.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "codegen/methods.hpp"
 #include "expr/operations.hpp"
@@ -29,8 +31,8 @@ Opcode opcode_of(Op op) {
 struct Step {
     Opcode opcode = Opcode::multiply_add;
     std::array<NodeId, 3> operands{};
-    NodeId result = no_node;
-    int output = -1;  ///< The place that an output is copied to, in place of a result.
+    NodeId result = no_node;  ///< Absent for a copy to an output.
+    int output = -1;          ///< The place of an output, which it writes in place of a temporary.
     int level = 0;
 };
 
@@ -38,11 +40,12 @@ class Assembler {
 public:
     Assembler(const Lowered& lowered, TapeProgram& program)
         : graph_(lowered.graph),
+          program_(program),
           map_(program.map),
           zero_(graph_.number(0)),
           one_(graph_.number(1)),
           minus_one_(graph_.number(-1)),
-          places_(graph_.size()) {
+          places_(graph_.size(), -1) {
         map_.inputs = map_.outputs + std::max(map_.unknowns, map_.equations);
         map_.uniforms = map_.inputs + map_.unknowns;
         map_.constants = map_.uniforms + static_cast<int>(lowered.uniforms.outputs.size());
@@ -50,25 +53,80 @@ public:
             const Node& node = graph_[id];
             if (node.op == Op::unknown) places_[id] = map_.inputs + node.immediate;
             if (node.op == Op::parameter) places_[id] = map_.uniforms + node.immediate;
-            if (node.op != Op::literal) continue;
-            places_[id] = map_.constants + map_.constant_count++;
-            program.constants.push_back(graph_.literal_of(id).value);
         }
-        map_.free = map_.constants + map_.constant_count;
     }
 
-    TapeProgram::Routine assemble(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
+    /// Plan every routine before placing any, since the temporaries come after all their constants.
+    std::vector<Step> plan(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
         std::vector<Step> steps = select_steps(outputs);
+        std::vector<int> step_of(graph_.size(), -1);
+        for (int position = 0; position < std::ssize(steps); ++position)
+            step_of[steps[position].result] = position;
         for (std::size_t position = 0; position < outputs.size(); ++position) {
-            steps.push_back(
-                {.operands = {outputs[position], one_, zero_}, .output = output_places[position]});
+            const int source = std::exchange(step_of[outputs[position]], -1);
+            if (source < 0) steps.push_back({.operands = {outputs[position], one_, zero_}});
+            (source < 0 ? steps.back() : steps[source]).output = output_places[position];
+        }
+        for (Step& step : steps) {
+            auto& [a, b, c] = step.operands;
+            if (step.opcode == Opcode::multiply_add && is_literal(a)) std::swap(a, b);
+            keep_if_literal(a);
+            keep_if_literal(c);
         }
         schedule(steps);
-        return place(steps);
+        return steps;
+    }
+
+    /// A temporary's place is free again from the level after its last use.
+    TapeProgram::Routine place(const std::vector<Step>& steps) {
+        std::vector<std::size_t> last_use(graph_.size());
+        for (std::size_t position = 0; position < steps.size(); ++position) {
+            for (const NodeId operand : steps[position].operands) last_use[operand] = position;
+        }
+        TapeProgram::Routine routine;
+        const int first_temporary = map_.constants + map_.constant_count;
+        int never_used = first_temporary;
+        std::vector<int> vacant;
+        std::vector<int> vacated;
+        for (std::size_t position = 0; position < steps.size(); ++position) {
+            const Step& step = steps[position];
+            int target = step.output;
+            if (target < 0) {
+                if (vacant.empty()) vacant.push_back(never_used++);
+                target = vacant.back();
+                vacant.pop_back();
+            }
+            if (step.result != no_node) places_[step.result] = target;
+            const std::optional<double> immediate = graph_.exact_value(step.operands[1]);
+            routine.immediates.push_back(immediate.value_or(0));
+            const auto operand = [&](int which) { return static_cast<u32>(places_[step.operands[which]]); };
+            routine.instructions.push_back(
+                {static_cast<u32>(target) << kernel::Instruction::opcode_bits | static_cast<u32>(step.opcode),
+                 operand(0), immediate ? kernel::Instruction::immediate : operand(1), operand(2)});
+            for (const NodeId used : step.operands) {
+                if (places_[used] < first_temporary || last_use[used] != position) continue;
+                vacated.push_back(places_[used]);
+                last_use[used] = steps.size();
+            }
+            if (position + 1 == steps.size() || steps[position + 1].level != step.level) {
+                routine.level_ends.push_back(static_cast<int>(position) + 1);
+                vacant.insert(vacant.end(), vacated.rbegin(), vacated.rend());
+                vacated.clear();
+            }
+        }
+        map_.free = std::max(map_.free, never_used);
+        return routine;
     }
 
 private:
     bool is_leaf(NodeId id) const { return operation(graph_[id].op).arity == 0; }
+    bool is_literal(NodeId id) const { return graph_[id].op == Op::literal; }
+
+    void keep_if_literal(NodeId id) {
+        if (!is_literal(id) || places_[id] >= 0) return;
+        places_[id] = map_.constants + map_.constant_count++;
+        program_.constants.push_back(graph_.literal_of(id).value);
+    }
 
     /// Spells sums and products as a * b + c, and folds a product into the only sum that uses it.
     std::vector<Step> select_steps(const std::vector<NodeId>& outputs) const {
@@ -104,56 +162,26 @@ private:
         return steps;
     }
 
-    /// Puts each step in the earliest level that it can run in, beside others of its kind.
+    /// Outputs run as early as they can, and temporaries as late, so that few are held at once.
     void schedule(std::vector<Step>& steps) const {
         std::vector<int> ready_at(graph_.size());
         for (Step& step : steps) {
             for (const NodeId operand : step.operands) step.level = std::max(step.level, ready_at[operand]);
             if (step.result != no_node) ready_at[step.result] = step.level + 1;
         }
+        std::vector<int> needed_at(graph_.size(), std::numeric_limits<int>::max());
+        for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+            if (step->output < 0) step->level = needed_at[step->result] - 1;
+            for (const NodeId operand : step->operands)
+                needed_at[operand] = std::min(needed_at[operand], step->level);
+        }
         std::stable_sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) {
             return std::pair(a.level, a.opcode) < std::pair(b.level, b.opcode);
         });
     }
 
-    /// A temporary's place is free again from the level after its last use.
-    TapeProgram::Routine place(const std::vector<Step>& steps) {
-        std::vector<std::size_t> last_use(graph_.size());
-        for (std::size_t position = 0; position < steps.size(); ++position) {
-            for (const NodeId operand : steps[position].operands) last_use[operand] = position;
-        }
-        TapeProgram::Routine routine;
-        int never_used = map_.constants + map_.constant_count;
-        std::vector<int> vacant;
-        std::vector<int> vacated;
-        for (std::size_t position = 0; position < steps.size(); ++position) {
-            const Step& step = steps[position];
-            int target = step.output;
-            if (step.result != no_node) {
-                if (vacant.empty()) vacant.push_back(never_used++);
-                target = places_[step.result] = vacant.back();
-                vacant.pop_back();
-            }
-            const auto operand = [&](int which) { return static_cast<u32>(places_[step.operands[which]]); };
-            routine.instructions.push_back(
-                {static_cast<u32>(target) << kernel::Instruction::opcode_bits | static_cast<u32>(step.opcode),
-                 operand(0), operand(1), operand(2)});
-            for (const NodeId used : step.operands) {
-                if (is_leaf(used) || last_use[used] != position) continue;
-                vacated.push_back(places_[used]);
-                last_use[used] = steps.size();
-            }
-            if (position + 1 == steps.size() || steps[position + 1].level != step.level) {
-                routine.level_ends.push_back(static_cast<int>(position) + 1);
-                vacant.insert(vacant.end(), vacated.rbegin(), vacated.rend());
-                vacated.clear();
-            }
-        }
-        map_.free = std::max(map_.free, never_used);
-        return routine;
-    }
-
     Graph graph_;
+    TapeProgram& program_;
     kernel::WorkspaceMap& map_;
     NodeId zero_;
     NodeId one_;
@@ -181,13 +209,14 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         return places;
     };
     Assembler assembler(lowered, program);
-    program.residuals = assembler.assemble(lowered.residuals, vector_places(m));
+    const std::vector<Step> residuals = assembler.plan(lowered.residuals, vector_places(m));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     for (const JacobianEntry& entry : lowered.jacobian) {
         places.push_back(by_rows ? entry.row * map.stride + entry.column
                                  : entry.column * map.stride + entry.row);
     }
-    program.main = assembler.assemble(lowered.main_outputs(), places);
+    program.main = assembler.place(assembler.plan(lowered.main_outputs(), places));
+    program.residuals = assembler.place(residuals);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
     return program;
 }

@@ -11,6 +11,7 @@ namespace rootsweep {
 struct TapeProgram {
     struct Routine {
         std::vector<kernel::Instruction> instructions;
+        std::vector<double> immediates;
         std::vector<int> level_ends;
     };
 

@@ -55,13 +55,7 @@ RS_INLINE int find_region(const LabelTable<Scalar>& table, Count n, const Point&
 
 RS_INLINE signed char clamped_log2(double residual) {
     constexpr int bound = 127;
-#if RS_GPU
-    const u64 bits = __double_as_longlong(residual);
-#else
-    u64 bits = 0;
-    __builtin_memcpy(&bits, &residual, sizeof bits);
-#endif
-    const int exponent = int(bits >> 52 & 0x7FF) - 1023;
+    const int exponent = int(leading_bits(residual) >> 20 & 0x7FF) - 1023;
     return static_cast<signed char>(exponent < -bound ? -bound : exponent > bound ? bound : exponent);
 }
 

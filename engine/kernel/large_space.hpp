@@ -30,7 +30,7 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
 }
 
 template <class Real>
-RS_INLINE void run_routine(const Routine& routine, Real* workspace) {
+RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
     int begin = 0;
     RS_ROLLED
     for (int level = 0; level < routine.levels; ++level) {
@@ -39,7 +39,8 @@ RS_INLINE void run_routine(const Routine& routine, Real* workspace) {
             const Instruction instruction = routine.instructions[position];
             const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
             const Real a = workspace[instruction.a];
-            const Real b = workspace[instruction.b];
+            Real b = routine.immediates[position];
+            if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
             const Real c = workspace[instruction.c];
             Real result =
                 a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
@@ -97,7 +98,7 @@ struct LargeSpace {
     RS_INLINE Jacobian square_matrix() { return {take(unknowns * (unknowns | 1)), unknowns | 1}; }
     RS_INLINE Jacobian dense(const Jacobian& jacobian) const { return jacobian; }
 
-    RS_INLINE void run(const Routine& routine, const Real* x, GroupCount count, Real* outputs) const {
+    RS_INLINE void run(const Routine<Real>& routine, const Real* x, GroupCount count, Real* outputs) const {
         copy(unknowns, x, workspace + tape.map.inputs);
         run_routine(routine, workspace);
         copy(count, workspace + tape.map.outputs, outputs);

@@ -52,22 +52,36 @@ RS_INLINE void subtract_multiple(Real* __restrict__ row, const Real* __restrict_
     for (int j = 0; j < count; ++j) row[j * step] -= multiplier * pivot_row[j * step];
 }
 
+inline constexpr u32 most_rows = 256;
+
+/// The leading bits of an entry's size, and then its row, so that one integer maximum finds the pivot.
+template <class Scalar>
+RS_INLINE u32 pivot_key(Scalar entry, int row) {
+    return leading_bits(magnitude(entry)) / most_rows * most_rows + u32(row);
+}
+
+template <class Count>
+RS_INLINE u32 largest_key(Count count, u32 key) {
+    return agree(count, key, [](u32 p, u32 q) { return p > q ? p : q; });
+}
+
+#if RS_GPU && __CUDA_ARCH__ >= 800
+RS_INLINE u32 largest_key(Shared /*count*/, u32 key) {
+    return __reduce_max_sync(whole_warp, key);
+}
+#endif
+
 /// Elimination in memory, with partial pivoting. Solves a x = b, and destroys a and b.
 template <class Count, class Real>
 RS_INLINE void lu_solve(Count n, MatrixView<Real> a, Real* b, Real* x) {
-    struct Pivot {
-        Real size;
-        int row;
-    };
     RS_ROLLED
     for (int k = 0; k < n; ++k) {
-        Pivot mine{0, k};
+        u32 best = 0;
         each(k, n, [&](int i) {
-            if (magnitude(a(i, k)) > mine.size) mine = {magnitude(a(i, k)), i};
+            const u32 key = pivot_key(a(i, k), i);
+            if (key > best) best = key;
         });
-        const Real size = agree(n, mine.size, [](Real p, Real q) { return larger(p, q); });
-        const int row =
-            agree(n, mine.size == size ? mine.row : k, [](int p, int q) { return p > q ? p : q; });
+        const int row = int(largest_key(n, best) % most_rows);
         if (row != k) {
             each(k, n, [&](int j) {
                 exchange<Real>(true, a(k, j), a(row, j));

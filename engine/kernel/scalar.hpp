@@ -5,12 +5,13 @@
 #include "kernel/target.hpp"
 
 // The functions that come from the maths library, as they are on every lane type.
-#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                               \
-    UNARY(exp)                                                                                            \
-    UNARY(log)                                                                                            \
-    UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan)       \
-        UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) \
-            UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                                \
+    UNARY(exp)                                                                                             \
+    UNARY(log)                                                                                             \
+    UNARY(log2)                                                                                            \
+    UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin)        \
+        UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh) \
+            UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
 
 #if RS_GPU
 #define RS_LIBRARY(name) ::name
@@ -99,6 +100,23 @@ RS_INLINE double not_a_number() {
     return __longlong_as_double(0x7ff8000000000000LL);
 #else
     return __builtin_nan("");
+#endif
+}
+
+/// The sign, the exponent and the top of the fraction.
+RS_INLINE u32 leading_bits(double a) {
+#if RS_GPU
+    return __double2hiint(a);
+#else
+    return u32(__builtin_bit_cast(u64, a) >> 32);
+#endif
+}
+
+RS_INLINE u32 leading_bits(float a) {
+#if RS_GPU
+    return __float_as_uint(a);
+#else
+    return __builtin_bit_cast(u32, a);
 #endif
 }
 

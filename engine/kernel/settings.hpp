@@ -5,8 +5,9 @@ namespace rootsweep::kernel {
 /// What a method knows of one unknown.
 template <class Scalar>
 struct Scale {
-    Scalar negligible_step;  ///< Lets a coordinate converge to zero, where a relative test cannot.
-    Scalar low;              ///< With `keep_in_box`, iterates stay between these.
+    Scalar
+        negligible_step;  ///< The tolerance times a share of the range. It lets a coordinate converge to 0.
+    Scalar low;           ///< With `keep_in_box`, iterates stay between these.
     Scalar high;
 };
 

@@ -13,6 +13,7 @@ enum class Opcode : u32 { RS_OPERATIONS(RS_NAME, RS_NAME) choose, multiply_add }
 /// Operands are positions in the workspace.
 struct alignas(16) Instruction {
     static constexpr u32 opcode_bits = 6;
+    static constexpr u32 immediate = ~0U;  ///< As `b`: the instruction's own constant.
 
     u32 target_and_opcode;
     u32 a;
@@ -21,8 +22,10 @@ struct alignas(16) Instruction {
 };
 
 /// Instructions of one level do not depend on each other, so the threads of a warp share them.
+template <class Scalar>
 struct Routine {
     const Instruction* instructions;
+    const Scalar* immediates;  ///< One for each instruction. They would fill a workspace in shared memory.
     const int* level_ends;
     int levels;
 };
@@ -44,8 +47,8 @@ struct WorkspaceMap {
 template <class Scalar>
 struct TapeData {
     WorkspaceMap map;
-    Routine residuals;
-    Routine main;  ///< The residuals with the Jacobian, or the next point of a formula.
+    Routine<Scalar> residuals;
+    Routine<Scalar> main;  ///< The residuals with the Jacobian, or the next point of a formula.
     const Scalar* constants;
 };
 

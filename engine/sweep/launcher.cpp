@@ -127,8 +127,10 @@ private:
     }
 
     void describe_tape(Tables& tables, const TapeProgram& tape) {
-        const auto describe = [&](kernel::Routine& routine, const TapeProgram::Routine& source) {
+        const auto describe = [&](kernel::Routine<Scalar>& routine, const TapeProgram::Routine& source) {
             tables.add(routine.instructions, source.instructions);
+            tables.add(routine.immediates,
+                       std::vector<Scalar>(source.immediates.begin(), source.immediates.end()));
             tables.add(routine.level_ends, source.level_ends);
             routine.levels = static_cast<int>(source.level_ends.size());
         };

@@ -152,13 +152,14 @@ Values in_large_layout(const Problem& problem, const Points& points) {
         return first;
     };
     const std::size_t instructions = append(tape.main.instructions);
+    const std::size_t immediates = append(tape.main.immediates);
     const std::size_t levels = append(tape.main.level_ends);
     const std::string body =
         fmt::format(R"(
-        const Routine routine{{(const Instruction*)(in + {0}), (const int*)(in + {1}), {2}}};
+        const Routine<double> routine{{(const Instruction*)(in + {0}), in + {5}, (const int*)(in + {1}), {2}}};
         for (int first = 0; first < {3}; first += {4}) run_routine(routine, in + first);
         each(GroupCount{{{3}}}, [&](int k) {{ out[k] = in[k]; }});)",
-                    instructions, levels, tape.main.level_ends.size(), workspaces, stride);
+                    instructions, levels, tape.main.level_ends.size(), workspaces, stride, immediates);
     const std::vector<double> out =
         run_on_device(engine().device(), kernel_source({"kernel/large_space.hpp"}), body, in, workspaces);
 

@@ -34,9 +34,20 @@ struct Damped {
         };
         const Real merit_before = merit();
 
+        auto columns = space.point();
+        each(space.unknowns, [&](int j) RS_LAMBDA { columns[j] = Real(0); });
+        space.by_columns(jacobian, [&](int i, int j, const Real& entry) RS_LAMBDA {
+            columns[j] = columns[j] + weights[i] * magnitude(entry);
+        });
+
         auto direction = space.point();
         space.solve(x, jacobian, f, direction);
-        const Mask deficient = is_finite(merit_before) && !all_finite(space.unknowns, direction);
+        // A step whose terms cancel down to rounding level in J s = f comes from a pivot that is only
+        // rounding.
+        const Real rounding =
+            square(Real(64 * Limits<typename Space::Scalar>::epsilon)) *
+            sum(space.unknowns, [&](int j) RS_LAMBDA { return square(columns[j] * direction[j]); });
+        const Mask deficient = is_finite(merit_before) && !(rounding <= merit_before);
         if (any(deficient)) {
             auto shortest = space.point();
             space.minimum_norm_step(x, jacobian, f, weights, shortest);

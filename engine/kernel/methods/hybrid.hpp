@@ -4,8 +4,11 @@
 
 namespace rootsweep::kernel {
 
-/// Powell's dogleg trust region (1970) with Moré's variable scaling. Lengths are those of scaled steps.
+/// Powell's dogleg trust region (1970) with variable scaling. Lengths are those of scaled steps.
 /// The exact Jacobian is cheap here, so every iteration takes a new one in place of Broyden's update.
+///
+/// Unknowns are scaled by their ranges at first. Where descent stalls, it leaps by a whole Newton step and
+/// starts afresh with Moré's scaling, a few times: either scaling alone fails where the other succeeds.
 template <class Space>
 struct Hybrid {
     using Real = typename Space::Real;
@@ -17,12 +20,16 @@ struct Hybrid {
     static constexpr double poor_gain = 0.1;
     static constexpr double good_gain = 0.5;
     static constexpr double slow_decrease = 1e-3;
-    static constexpr double most_slow_steps = 10;
+    static constexpr double most_slow_steps = 5;
+    static constexpr double most_leaps = 3;
     static constexpr int most_trials = 40;
 
     Point scaling;
     Real radius = Real(0);
     Real slow_steps = Real(0);
+    Real leaps = Real(0);
+    Mask leaps_next = false;
+    Mask has_leapt = false;
 
     RS_INLINE explicit Hybrid(Space& space) : scaling(space.point()) {}
 
@@ -64,13 +71,20 @@ struct Hybrid {
                mix.steepest * (Real(2) * rest * model.slope - mix.steepest * model.curvature);
     }
 
-    RS_INLINE Model build_model(Space space, const Point& x, const Mask& first, Point& steepest,
-                                Point& newton) {
+    RS_INLINE Model build_model(Space space, const Settings<typename Space::Scalar>& settings, const Point& x,
+                                const Mask& fresh, Point& steepest, Point& newton) {
         auto f = space.values();
         auto image = space.values();
         auto jacobian = space.jacobian();
         space.linearize(x, f, jacobian);
-        update_scaling(space, jacobian, first, scaling);
+        if (any(leaps > Real(0))) update_scaling(space, jacobian, fresh, scaling);
+        if (any(fresh || leaps > Real(0))) {
+            each(space.unknowns, [&](int j) RS_LAMBDA {
+                const Real by_range =
+                    Real(settings.tolerance * reciprocal(settings.scales[j].negligible_step));
+                scaling[j] = select(leaps > Real(0), scaling[j], by_range);
+            });
+        }
         Model model;
         model.merit = squared_norm(space.equations, f);
 
@@ -102,14 +116,18 @@ struct Hybrid {
                                   const Mask& first) {
         auto steepest = space.point();
         auto newton = space.point();
-        const Model model = build_model(space, x, first, steepest, newton);
+        const Mask leaping = !first && leaps_next;
+        const Mask fresh = first || has_leapt;
+        leaps = select(first, Real(0), leaps);
+        const Model model = build_model(space, settings, x, fresh, steepest, newton);
         const Mask usable = is_finite(model.merit) && is_finite(model.curvature) && model.curvature > Real(0);
-        if (any(first)) {
+        if (any(fresh || leaping)) {
             const Real size = library::sqrt(
                 sum(space.unknowns, [&](int j) RS_LAMBDA { return square(scaling[j] * x[j]); }));
-            radius = select(
-                first, Real(first_radius) * select(size > Real(0), size, library::sqrt(model.merit)), radius);
-            slow_steps = select(first, Real(0), slow_steps);
+            const Real unbounded = Real(Limits<typename Space::Scalar>::largest);
+            radius = select(fresh || leaping,
+                            select(fresh && size > Real(0), Real(first_radius) * size, unbounded), radius);
+            slow_steps = select(fresh || leaping, Real(0), slow_steps);
         }
 
         auto move = space.point();
@@ -129,7 +147,8 @@ struct Hybrid {
             // A small step is convergence only if the model says that it removes the residual.
             const Mask small = searching && is_small(space, settings, x, move);
             const Mask arrives = small && predicted >= Real(good_gain) * model.merit;
-            const Mask gains = searching && decrease >= Real(least_gain) * predicted;
+            const Mask gains =
+                searching && (decrease >= Real(least_gain) * predicted || (leaping && is_finite(decrease)));
             accept(space, gains || (arrives && is_finite(decrease)), trial, x);
 
             const Real grown =
@@ -143,7 +162,11 @@ struct Hybrid {
             stalled = stalled || (small && !gains);
             searching = searching && !gains && !small;
         }
-        return {converged, !converged && (stalled || slow_steps >= Real(most_slow_steps)), !usable};
+        stalled = !converged && (stalled || slow_steps >= Real(most_slow_steps));
+        leaps_next = stalled && !leaping && model.has_newton && leaps < Real(most_leaps);
+        has_leapt = leaping;
+        leaps = select(leaping, leaps + Real(1), leaps);
+        return {converged, stalled && !leaps_next, !usable};
     }
 };
 
