@@ -249,7 +249,9 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     overlay.drawBox(search_box(scene.problem));
     if (found && findings->summary.proof) overlay.drawUndecided(findings->summary.proof->undecided);
     overlay.drawZeroCurves(print != nullptr ? print->zeroCurves : zeroCurves_);
-    if (const auto& pinned = workspace_.paths.pinned())
+    // Beside other methods, a path belongs only on the picture of its own.
+    const auto& pinned = workspace_.paths.pinned();
+    if (pinned && (!variant_ || pinned->trace.iteration.method == scene.iteration.method))
         overlay.drawPath(pinned->problem, pinned->trace.path, true);
     if (!Overlays::of(workspace_.document.view()).roots) return;
     if (found) {

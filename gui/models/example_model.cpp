@@ -3,6 +3,7 @@
 #include <QDir>
 #include <QFile>
 
+#include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "sweep/engine.hpp"
 
@@ -24,9 +25,13 @@ constexpr double secondsPerThumbnail = 2;
 
 QImage draw(Engine& engine, const Project& project, int width, int samples, const Stop& stop) {
     const Problem problem(read_system(project.setup.text));
-    const Scene scene{.problem = problem,
-                      .iteration = pictureIteration(problem, project.setup.options.iteration),
-                      .plane = plane_starts(problem, {}, width, 1)};
+    Scene scene{.problem = problem,
+                .iteration = pictureIteration(problem, project.setup.options.iteration),
+                .plane = plane_starts(problem, {}, width, 1)};
+    // A square box is widened to the card, not stretched.
+    Axis& across = scene.plane.box[scene.plane.x_axis];
+    if (!isLine(scene.plane) && across == upOf(scene.plane) && !across.log)
+        across = partOf(across, -0.25, 1.25);
     RootColours colours;
     return thumbnailOf(engine, colours, scene, samples, stop.within(secondsPerThumbnail));
 }

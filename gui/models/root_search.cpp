@@ -1,5 +1,7 @@
 #include "gui/models/root_search.hpp"
 
+#include <algorithm>
+
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/wording.hpp"
@@ -96,6 +98,10 @@ void RootSearch::publish(JobContext& job, const Summary& summary, bool final) {
     findings->colours = colours_.assign(findings->revision, problem, summary.roots);
     findings->marks = marksOf(problem, summary.roots, findings->colours);
     findings->final = final;
+    // The status bar tells about the device.
+    std::erase_if(findings->summary.notes, [&](const std::string& note) {
+        return std::ranges::count(job.engine().notes(), note) > 0;
+    });
     job.post([this, findings] {
         findings_ = findings;
         current_ = true;

@@ -48,6 +48,7 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
       proof_(described(new QProgressBar, tr("Share of the box that is decided"))) {
     table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setIconSize({11, 11});
+    table_->horizontalHeader()->setMinimumSectionSize(24);
     table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
     table_->setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -159,7 +160,14 @@ void RootsPanel::followSelection(bool scroll) {
 }
 
 void RootsPanel::showArrangement() {
-    table_->resizeColumnsToContents();
+    // Qt's own fit leaves room for a sort arrow in every title, which would push the last columns out of
+    // view.
+    const QAbstractItemView& cells = *table_;
+    for (int column = 0; column < model_.columnCount(); ++column) {
+        const QString title = model_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+        table_->setColumnWidth(column, std::max(cells.sizeHintForColumn(column) + 2,
+                                                fontMetrics().horizontalAdvance(title) + 14));
+    }
     listOtherPoints();
     followSelection(false);
 }

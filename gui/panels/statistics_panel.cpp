@@ -97,21 +97,21 @@ StatisticsPanel::StatisticsPanel(Workspace& workspace)
 
 void StatisticsPanel::showSearch() {
     const auto& findings = workspace_.search.findings();
-    Series found{.kind = Series::Kind::steps};
+    Series found{.kind = Series::Kind::steps, .marker = Marker::disc};
     if (findings) {
         const Summary& summary = findings->summary;
         const auto add = [&](std::uint64_t starts, std::size_t roots) {
             found.points.emplace_back(std::max(1.0, static_cast<double>(starts)), static_cast<double>(roots));
         };
-        add(1, 0);
+
         for (const Discovery& discovery : summary.discoveries) add(discovery.starts, discovery.roots);
         add(summary.tally.starts, summary.roots.size());
     }
     outcomes_->setTally(findings ? findings->summary.tally : Tally());
     discoveries_->setSeries({found});
     const auto ranges = discoveries_->seriesRanges(true);
-    discoveries_->setRanges(
-        ranges.first, {-0.08 * std::max(ranges.second.high, 2.0), 1.1 * std::max(ranges.second.high, 2.0)});
+    discoveries_->setRanges({1, 2 * ranges.first.high, true}, {-0.08 * std::max(ranges.second.high, 2.0),
+                                                               1.1 * std::max(ranges.second.high, 2.0)});
 }
 
 void StatisticsPanel::showPicture() {

@@ -8,6 +8,7 @@
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
+#include "gui/shell/theme.hpp"
 #include "gui/widgets/controls.hpp"
 
 namespace rootsweep::gui {
@@ -36,6 +37,7 @@ StatusBar::StatusBar(Workspace& workspace)
     progress_->setTextVisible(false);
     progress_->hide();
     device_->setAutoRaise(true);
+    device_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     setSizeGripEnabled(false);
     addWidget(readout_, 1);
     for (QWidget* widget : QWidgetList{activity_, progress_, speed_, device_}) addPermanentWidget(widget);
@@ -80,6 +82,7 @@ void StatusBar::showDevice() {
     const DeviceInfo& device = workspace_.compute.device();
     device_->setText(
         (device.backend == Backend::cuda ? tr("GPU: %1") : tr("CPU: %1")).arg(toQt(device.name)));
+    device_->setIcon(device.advice.empty() ? QIcon() : themedIcon("language"));
     device_->setToolTip(plainTip((toQt(device.detail) + '\n' + toQt(device.advice)).trimmed()));
 }
 

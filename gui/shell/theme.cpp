@@ -28,6 +28,10 @@ QTabBar::tab:selected:focus { background: @line; }
 QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @line;
                        padding: 3px 6px; }
 QStatusBar::item { border: none; }
+QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid @muted; border-radius: 2px; background: @surface; }
+QCheckBox::indicator:unchecked:focus { border-color: @accent; }
+QFrame[role="grip"] { background: @line; }
 QLabel[role="muted"] { color: @muted; }
 QLabel[role="heading"] { color: @muted; font-weight: bold; }
 QLabel[role="error"] { color: @error; }

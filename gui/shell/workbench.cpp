@@ -22,6 +22,27 @@ namespace {
 constexpr auto geometryKey = "window/geometry";
 constexpr auto layoutKey = "window/layout";
 
+/// A tab names its panel already, so a tabbed panel has a slim grip to drag it by, in place of a title.
+void fitTitle(QMainWindow& window, QDockWidget& dock) {
+    const bool tabbed = !dock.isFloating() && !window.tabifiedDockWidgets(&dock).isEmpty();
+    QWidget* grip = dock.titleBarWidget();
+    if (tabbed == (grip != nullptr)) return;
+    if (grip != nullptr) {
+        dock.setTitleBarWidget(nullptr);
+        return grip->deleteLater();
+    }
+    grip = new QWidget;
+    grip->setCursor(Qt::OpenHandCursor);
+    grip->setToolTip(Workbench::tr("Drag to move this panel"));
+    auto* layout = new QVBoxLayout(grip);
+    layout->setContentsMargins(0, 3, 0, 3);
+    auto* handle = new QFrame;
+    handle->setProperty("role", "grip");
+    handle->setFixedSize(32, 3);
+    layout->addWidget(handle, 0, Qt::AlignHCenter);
+    dock.setTitleBarWidget(grip);
+}
+
 }  // namespace
 
 Workbench::Workbench() : views_(new QTabWidget) {
@@ -115,6 +136,11 @@ QDockWidget* Workbench::addPanel(QWidget* panel, const QString& id, const QStrin
     dock->setWidget(panel);
     if (panel->accessibleName().isEmpty()) panel->setAccessibleName(title);
     panels_.emplace_back(dock, place);
+    const auto fitTitles = [this] {
+        for (const auto& entry : panels_) fitTitle(*this, *entry.first);
+    };
+    connect(dock, &QDockWidget::visibilityChanged, this, fitTitles, Qt::QueuedConnection);
+    connect(dock, &QDockWidget::dockLocationChanged, this, fitTitles, Qt::QueuedConnection);
 
     QAction* action = panelMenu_->addAction(title);
     if (panels_.size() <= 9) action->setShortcut(QKeySequence(QString("Alt+%1").arg(panels_.size())));
@@ -170,11 +196,11 @@ void Workbench::resetLayout() {
     }
     if (std::ranges::count(firsts, nullptr) > 0) return;
     const QList<QDockWidget*> docks(firsts.begin(), firsts.end());
-    const int left = width() * 26 / 100;
-    const int right = width() * 29 / 100;
+    const int left = width() * 27 / 100;
+    const int right = width() * 30 / 100;
     resizeDocks(docks, {left, left, right, right}, Qt::Horizontal);
-    resizeDocks(docks, {height() * 4 / 10, height() * 5 / 10, height() * 4 / 10, height() * 5 / 10},
-                Qt::Vertical);
+    const int tenth = height() / 10;
+    resizeDocks(docks, {5 * tenth, 4 * tenth, 4 * tenth, 5 * tenth}, Qt::Vertical);
 }
 
 void Workbench::restoreLayout() {
