@@ -16,8 +16,7 @@ using interval::Enclosure;
 using interval::Interval;
 using interval::point;
 
-// Past these, one round of the dense relaxation would outlast a launch.
-constexpr int most_relaxed_unknowns = 128;
+// Past this, one round of the dense relaxation would outlast a launch.
 constexpr std::size_t most_relaxed_entries = 1 << 21;
 
 struct Weighted {
@@ -312,7 +311,7 @@ Constraints make_constraints(const Problem& problem) {
         .conditions = static_cast<int>(system.conditions.size()),
         .steps = static_cast<int>(constraints.steps.size()),
         .terms = static_cast<int>(constraints.terms.size()),
-        .relaxes = problem.unknown_count() <= most_relaxed_unknowns && entries <= most_relaxed_entries,
+        .relaxes = entries <= most_relaxed_entries,
         .has_functions = std::any_of(constraints.steps.begin(), constraints.steps.end(), is_function),
     };
     return constraints;

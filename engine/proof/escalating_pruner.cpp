@@ -1,5 +1,7 @@
 #include "proof/escalating_pruner.hpp"
 
+#include "base/errors.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -32,17 +34,23 @@ bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
            sizes.steps + sizes.terms <= most_gpu_steps;
 }
 
-std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small,
-                                        const Stop& stop) {
-    if (compile_.valid()) {
-        if (compile_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-            compiled_.emplace(constraints_, device_, compile_.get());
-        }
-    } else if (!compiled_ && is_worth_compiling(stop)) {
-        compile_ = std::async(std::launch::async, [this] {
+void EscalatingPruner::begin_compile() {
+    tried_compiling_ = true;
+    compile_ = std::async(std::launch::async, [this]() -> std::shared_ptr<const Program> {
+        try {
             return device_.compile(proof_source(constraints_, device_.info().backend),
                                    Stop(cancel_compile_.get_token()));
-        });
+        } catch (const MachineError&) {
+            return nullptr;  // The built-in kernel proves the same, more slowly.
+        }
+    });
+}
+
+std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small,
+                                        const Stop& stop) {
+    if (!tried_compiling_ && is_worth_compiling(stop)) begin_compile();
+    if (compile_.valid() && compile_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        if (auto program = compile_.get()) compiled_.emplace(constraints_, device_, std::move(program));
     }
     const bool fills_device = device_.info().backend != Backend::cuda || pool.size() >= fewest_gpu_boxes;
     if (compiled_ && fills_device) return compiled_->advance(pool, settings, small);

@@ -20,12 +20,14 @@ public:
 
 private:
     bool is_worth_compiling(const Stop& stop) const;
+    void begin_compile();
 
     Device& device_;
     const Constraints& constraints_;
     Pruner built_in_;
     std::optional<Pruner> compiled_;
     double built_in_seconds_ = 0;
+    bool tried_compiling_ = false;
     std::stop_source cancel_compile_;
     std::future<std::shared_ptr<const Program>> compile_;
 };

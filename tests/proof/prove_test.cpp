@@ -300,6 +300,16 @@ private slots:
         for (const Point& root : expected_roots("kuramoto7")) QVERIFY(covers(accounted, root, 1e-12));
     }
 
+    void propagation_alone_finds_the_roots() {
+        const Problem problem = literature_problem("himmelblau");
+        Constraints constraints = make_constraints(problem);
+        constraints.sizes.relaxes = false;
+        Pruner pruner(constraints, 1);
+        const std::vector<Box> left = prune(problem, constraints, pruner, 1'000'000);
+        QVERIFY(left.size() < 1000);
+        for (const Point& root : expected_roots("himmelblau")) QVERIFY(covers(left, root, 1e-15));
+    }
+
     void needs_no_compiler() {
         RootTable table(literature_problem("himmelblau"));
         QVERIFY(prove(*open_builtin_engine(), table).complete);
