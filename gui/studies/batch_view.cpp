@@ -93,7 +93,7 @@ BatchView::BatchView(Workspace& workspace)
     : StudyView(workspace, tr("Batch")),
       path_(described(new QLineEdit, tr("Table"), tr("A CSV file with a column for each parameter to set"))),
       decimal_(makeChoice(tr("Decimal mark"), tr("For a table whose numbers could be read both ways"),
-                          {tr("Auto"), "1.5", "1,5"})),
+                          {tr("1.5 or 1,5"), "1.5", "1,5"})),
       vertical_(makeChoice(tr("Batch plot's vertical axis"), tr("What runs up the plot"))),
       horizontal_(makeChoice(tr("Batch plot's horizontal axis"), tr("What runs across the plot"))),
       rows_(new TextTableModel(this)),
@@ -218,6 +218,7 @@ void BatchView::accept(std::shared_ptr<const Preview> preview) {
         plot_->resetView();
     }
     draw();
+    revealResult();
 }
 
 void BatchView::draw() {

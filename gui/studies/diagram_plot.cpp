@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t mostLabelledEvents = 24;
 constexpr std::size_t mostDots = 50'000;
-constexpr int branchColours = 4;
+
 constexpr double clickReach = 9;
 
 struct LineStyle {
@@ -31,16 +31,14 @@ constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 
                                                     {0xff8a8f98, Qt::DashDotLine, 1.7}}};
 constexpr std::array<Marker, 3> eventMarkers{Marker::disc, Marker::diamond, Marker::square};
 
-/// Sorts the stretches of branches into one series for each stability, or for each colour where there is
-/// none.
+/// Sorts the stretches of branches into one series for each stability, and one for those that have none.
 class SeriesBuilder {
 public:
     SeriesBuilder(const DiagramResult& result, std::size_t quantity)
         : result_(result), quantities_(result.problem), quantity_(quantity) {
         for (const LineStyle& style : stabilityStyles)
             series_.push_back({.colour = QColor(style.colour), .style = style.dashes, .width = style.width});
-        for (int slot = 0; slot < branchColours; ++slot)
-            series_.push_back({.colour = QColor(root_colour(slot)).darker(110), .width = 2.2});
+        series_.push_back({.width = 2});
         const std::vector<Unknown>& unknowns = result.problem.system().unknowns;
         if (quantity < unknowns.size() && unknowns[quantity].periodic)
             wrap_ = unknowns[quantity].range.width() / 2;
@@ -51,14 +49,13 @@ public:
         return {value, quantities_.at(x)[quantity_]};
     }
 
-    void addBranch(const Branch& branch, std::size_t number) {
+    void addBranch(const Branch& branch) {
         QPointF from = place(branch.vertices.front().value, branch.vertices.front().x);
         if (branch.vertices.size() == 1) dots_.points.push_back(from);
         for (std::size_t next = 1; next < branch.vertices.size(); ++next) {
             const std::optional<Stability> stability = branch.vertices[next - 1].stability;
             const QPointF to = place(branch.vertices[next].value, branch.vertices[next].x);
-            Series& line = series_[stability ? static_cast<std::size_t>(*stability)
-                                             : stabilityStyles.size() + number % branchColours];
+            Series& line = series_[stability ? static_cast<std::size_t>(*stability) : stabilityStyles.size()];
             if (stability) line.name = toQt(name_of(*stability));
             if (std::abs(to.y() - from.y()) < wrap_) {
                 if (line.points.empty() || line.points.back() != from)
@@ -132,8 +129,7 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     const Diagram& diagram = result_->diagram;
     const System& system = result_->problem.system();
     SeriesBuilder builder(*result_, quantity);
-    for (std::size_t branch = 0; branch < diagram.branches.size(); ++branch)
-        builder.addBranch(diagram.branches[branch], branch);
+    for (const Branch& branch : diagram.branches) builder.addBranch(branch);
     builder.addLooseRoots();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
     setSeries(builder.take());

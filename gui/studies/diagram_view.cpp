@@ -184,6 +184,7 @@ void DiagramView::accept(std::shared_ptr<const DiagramResult> result, bool isLas
     }
     result_ = std::move(result);
     draw();
+    revealResult();
     if (isLast) setStatus(summaryOf(*result_));
 }
 

@@ -39,7 +39,12 @@ QString rootsText(std::uint32_t count) {
 
 std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
     std::set<std::uint32_t> counts;
-    for (const MapCell& cell : map.cells) counts.insert(stableOnly ? cell.stable : cell.roots);
+    std::uint32_t last = UINT32_MAX;
+    for (const MapCell& cell : map.cells) {
+        const std::uint32_t count = stableOnly ? cell.stable : cell.roots;
+        if (count != last) counts.insert(count);
+        last = count;
+    }
     std::vector<Series> legend;
     const auto add = [&](Rgb colour, const QString& name) {
         legend.push_back({.kind = Series::Kind::bars, .colour = QColor(colour), .name = name});
@@ -240,6 +245,7 @@ void MapView::accept(std::shared_ptr<const MapResult> result, bool isLast) {
     }
     result_ = std::move(result);
     draw();
+    revealResult();
     const RootMap& map = result_->map;
     if (!isLast) return;
     setStatus(map.finished() ? tr("The roots at %1 pairs of values. Click to set both parameters.")

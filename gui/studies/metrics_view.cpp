@@ -132,6 +132,7 @@ void MetricsView::accept(std::shared_ptr<const MetricsResult> result) {
     showShares();
     showUncertainty(metrics);
     if (!result_) return;
+    revealResult();
     setStatus(result_->doneShare < 1
                   ? tr("Of the top %1 of the picture only.").arg(percentText(result_->doneShare))
               : has_dynamics(result_->problem.system())

@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QSpinBox>
+#include <QStackedLayout>
 
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
@@ -18,7 +19,8 @@ namespace rootsweep::gui {
 
 StudyView::StudyView(Workspace& workspace, const QString& title)
     : workspace_(workspace),
-      layout_(new QVBoxLayout(this)),
+      pages_(new QStackedLayout),
+      message_(makeLabel()),
       bar_(new QHBoxLayout),
       status_(makeLabel({}, "muted")),
       run_(described(new QPushButton, tr("Run or stop"))),
@@ -29,11 +31,16 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
     setAccessibleName(title);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    layout_->setContentsMargins({});
-    layout_->setSpacing(0);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
     bar_->setContentsMargins(10, 6, 12, 2);
     bar_->setSpacing(6);
-    layout_->addLayout(bar_);
+    layout->addLayout(bar_);
+    layout->addLayout(pages_, 1);
+    message_->setAlignment(Qt::AlignCenter);
+    message_->setMargin(48);
+    pages_->addWidget(message_);
 
     auto* foot = new QHBoxLayout;
     foot->setContentsMargins(12, 4, 12, 8);
@@ -43,13 +50,17 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
     foot->addWidget(status_, 1);
     foot->addWidget(run_);
     foot->addWidget(export_);
-    layout_->addLayout(foot);
+    layout->addLayout(foot);
 
     connect(run_, &QPushButton::clicked, this, [this] { runner_.isBusy() ? runner_.stop() : run(); });
     connect(export_, &QPushButton::clicked, this, [this] { exportCsv(csvWriter()); });
-    connect(&runner_, &JobRunner::busyChanged, this, &StudyView::showButtons);
+    connect(&runner_, &JobRunner::busyChanged, this, [this](bool busy) {
+        // A job that is stopped while it compiles has nothing to say.
+        if (!busy && statusText_ == tr("Working…")) statusText_ = tr("Stopped.");
+        showState();
+    });
     connect(&runner_, &JobRunner::failed, this, [this](const QString& message) {
-        clearResult();
+        dropResult();
         setStatus(message, "error");
     });
     connect(&exporter_, &JobRunner::failed, this,
@@ -60,6 +71,7 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
         connect(&document(), changed, this, &StudyView::refresh);
     }
     connect(&document(), &Document::loaded, this, [this] { refuse({}); });
+    connect(&document(), &Document::textRead, this, &StudyView::showState);
     run_->setText(tr("Run"));
     export_->setEnabled(false);
 }
@@ -68,22 +80,33 @@ Document& StudyView::document() const {
     return workspace_.document;
 }
 
-QString StudyView::status() const {
-    return status_->text();
+void StudyView::revealResult() {
+    pages_->setCurrentIndex(1);
+    showState();
+}
+
+void StudyView::dropResult() {
+    clearResult();
+    pages_->setCurrentWidget(message_);
 }
 
 void StudyView::setStatus(const QString& text, const char* role) {
-    status_->setText(text);
-    setRole(status_, role);
+    statusText_ = text;
+    for (QLabel* label : {status_, message_}) setRole(label, role);
+    showState();
 }
 
-void StudyView::showButtons() {
+void StudyView::showState() {
+    message_->setText(statusText_);
+    status_->setText(pages_->currentWidget() == message_ ? QString()
+                     : document().diagnostic()           ? tr("Stale: this is of the last valid text.")
+                                                         : statusText_);
     run_->setText(runner_.isBusy() ? tr("Stop") : tr("Run"));
     export_->setEnabled(!runner_.isBusy() && csvWriter() != nullptr);
 }
 
 void StudyView::setBody(QWidget* body, PlotWidget* plot) {
-    layout_->insertWidget(1, body, 1);
+    pages_->addWidget(body);
     setFocusProxy(plot);
     plot->setCsvSource([this] { return csvWriter(); });
 }
@@ -150,9 +173,8 @@ std::string StudyView::inputsOf(const Problem& problem, std::span<const int> var
 void StudyView::refuse(const QString& reason) {
     runner_.cancel();
     planned_.reset();
-    clearResult();
-    setStatus(reason, "");
-    showButtons();
+    dropResult();
+    setStatus(reason);
 }
 
 void StudyView::refresh() {

@@ -16,7 +16,7 @@ class QHBoxLayout;
 class QLabel;
 class QPushButton;
 class QSpinBox;
-class QVBoxLayout;
+class QStackedLayout;
 
 namespace rootsweep::gui {
 
@@ -29,8 +29,7 @@ class StudyView : public QWidget {
     Q_OBJECT
 
 public:
-    bool isBusy() const { return runner_.isBusy() || exporter_.isBusy(); }
-    QString status() const;
+    const QString& status() const { return statusText_; }
 
 protected:
     /// A run of the study. Its work may use the view only through `JobContext::post`.
@@ -69,6 +68,8 @@ protected:
                          const std::function<void(StudySettings&, bool)>& store);
     /// `plot` is `body` or lies in it.
     void setBody(QWidget* body, PlotWidget* plot);
+    /// Until this is called, the status stands in the body's place.
+    void revealResult();
     void setStatus(const QString& text, const char* role = "muted");
     /// Asks for a file's name, and writes it in the background.
     void exportCsv(const PlotWidget::CsvWriter& writer);
@@ -81,14 +82,17 @@ protected:
 private:
     void follow(bool forced);
     void refuse(const QString& reason);
-    void showButtons();
+    void dropResult();
+    void showState();
 
     Workspace& workspace_;
-    QVBoxLayout* layout_;
+    QStackedLayout* pages_;  // The message, then the body.
+    QLabel* message_;
     QHBoxLayout* bar_;
     QLabel* status_;
     QPushButton* run_;
     QPushButton* export_;
+    QString statusText_;
     std::optional<std::pair<std::string, Options>> planned_;
     bool presenting_ = false;  // Controls then change without the user.
     JobRunner runner_;
