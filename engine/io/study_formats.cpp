@@ -206,8 +206,10 @@ void write_metrics_csv(const std::string& path, const BasinMetrics& metrics,
 }
 
 Rgb count_colour(std::uint32_t count) {
-    constexpr Rgb no_roots = 0xffe4e4e4;
-    return count == 0 ? no_roots : root_colour(static_cast<int>(count) - 1);
+    // Grey for none, then darker with more, as far as shades can be told apart.
+    constexpr Rgb few[] = {0xffd0d2d6, 0xfffbf0c4, 0xffa9dbb5, 0xff4bb5c4,
+                           0xff2380b8, 0xff2b4a9f, 0xff4a2377};
+    return count < std::size(few) ? few[count] : root_colour(static_cast<int>(count));
 }
 
 std::vector<Rgb> map_pixels(const RootMap& map, bool stable_only) {

@@ -138,8 +138,9 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
               toQt(Quantities(result_->problem).names()[quantity]));
     setGridVisible(result_->basins.isNull());
     const bool isLog = quantity < system.unknowns.size() && system.unknowns[quantity].range.log;
-    setHome(diagram.axis.range,
-            result_->basins.isNull() ? seriesRanges(false, isLog).second : result_->basinRange);
+    const double roomForLegend = has_dynamics(system) ? 0.15 : 0;
+    const Axis fitted = partOf(seriesRanges(false, isLog).second, 0, 1 + roomForLegend);
+    setHome(diagram.axis.range, result_->basins.isNull() ? fitted : result_->basinRange);
 }
 
 void DiagramPlot::setPresentValue(double value) {
