@@ -158,6 +158,7 @@ void PlotWidget::drawPicture(QPainter& painter, const PlotMap& map, const QImage
                         target.width() * perX, target.height() * perY);
     if (!(source.width() > 1e-3 && source.height() > 1e-3)) return;
     painter.setRenderHint(QPainter::SmoothPixmapTransform, smooth);
+    painter.setRenderHint(QPainter::LosslessImageRendering);  // A PDF would hold a JPEG otherwise.
     painter.drawImage(target, image, source);
 }
 

@@ -274,6 +274,7 @@ private slots:
         app_->command("exportPlot", {chooseFile(file("p.pdf")), chooseSize(600, 500)});
         const QByteArray pdf = QByteArray::fromStdString(read_file(file("p.pdf")));
         QVERIFY(pdf.startsWith("%PDF") && pdf.contains("/Font") && pdf.contains("/Image"));
+        QVERIFY2(!pdf.contains("/DCTDecode"), "the picture is a JPEG");
 
         app_->command("copyPlot");
         QCOMPARE(QApplication::clipboard()->image().size(), 2 * app_->window.currentPlot()->size());
