@@ -4,3 +4,6 @@ target_link_libraries(cminpack_bench PRIVATE rootsweep_sweep external::cminpack)
 
 add_executable(reading_bench reading_bench.cpp)
 target_link_libraries(reading_bench PRIVATE rootsweep_model)
+
+add_executable(export_bench export_bench.cpp)
+target_link_libraries(export_bench PRIVATE rootsweep_io)
