@@ -116,7 +116,7 @@ private slots:
         for (quint32 seed = 0; seed < 500; ++seed) {
             const std::string text = RandomSystem(seed).text();
             const std::string printed = print_system(read_system(text));
-            QVERIFY2(meaning(printed) == meaning(text), (text + "\n\n" + printed).c_str());
+            QVERIFY2(meaning(printed) == meaning(text), fmt::format("{}\n\n{}", text, printed).c_str());
         }
     }
 

@@ -68,7 +68,7 @@ Statement::Kind kind_of(Tokens statement);
 bool starts_loop(Tokens statement);
 
 /// Finds a statement's parts, leaving its expressions unread. Throws Fault.
-Statement outline(Tokens statement);
+Statement outline(Tokens tokens);
 
 /// The advice for a comma that separates nothing.
 inline constexpr std::string_view decimal_comma_advice = "Write decimals with a point: 1.5, not 1,5";
