@@ -8,7 +8,11 @@ System Invocation::read_system() const {
 }
 
 const Problem& Invocation::problem() {
-    if (!problem_) console_.notes(problem_.emplace(read_system()).system().notes);
+    if (problem_) return *problem_;
+    const System& system = problem_.emplace(read_system()).system();
+    console_.notes(system.notes);
+    if (!system.next.empty() && options().iteration.method == Method::automatic)
+        console_.note("the 'next' lines are used only with --method custom");
     return *problem_;
 }
 

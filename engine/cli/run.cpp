@@ -43,8 +43,10 @@ void check_outputs(const CommandLine& line, Console& console) {
 
     for (const Flag& flag : line.command.flags) {
         if (!flag.is_output || !arguments.has(flag.name)) continue;
-        const std::string path = arguments.text(flag.name);
-        const bool updates_project = flag.name == "--save" && is_project("", path);
+        const std::string path = arguments.text(flag.name) == "/dev/stdout" ? "-" : arguments.text(flag.name);
+        const bool updates_project = flag.name == "--save";
+        if (updates_project && path != "-" && !is_project("", path))
+            throw InputError("--save writes a project, whose name must end in .rsproj");
         if (arguments.file && path != "-" && !updates_project && same_file(path, *arguments.file))
             throw InputError(
                 fmt::format("{} would overwrite the input, '{}'. Choose another name", flag.name, path));

@@ -118,6 +118,8 @@ private slots:
         row("solve CUBIC --digits 1001", "from 1 to 1000");
         row("solve CUBIC --set x=1", "parameter");
         row("solve CUBIC --json --csv -", "cannot both write to standard output");
+        row("solve CUBIC --json --csv /dev/stdout", "cannot both write to standard output");
+        row("solve CUBIC --save a.eqs", "must end in .rsproj");
         row("solve CUBIC --csv no/such/folder.csv", "Create its folder");
         row("solve -e exq(x)=1", "<-e>:1:1:");
         row("basins CUBIC --size 32769x1", "from 1 to 32768");

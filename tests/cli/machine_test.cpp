@@ -89,16 +89,12 @@ private slots:
 
     void german_locale_changes_nothing() {
         const Scratch locales;
-        const QString folder = QString::fromStdString(locales.file("de_DE.ISO-8859-1"));
-        if (QProcess::execute("localedef", {"-i", "de_DE", "-f", "ISO-8859-1", folder}) != 0)
-            QSKIP("no German locale can be made here: install locales");
+        if (!make_german_locale(locales)) QSKIP("no German locale can be made here: install locales");
         const QStringList arguments{"solve",  "-e",       "param a = 1.5", "-e", "x^2 = 0.25*a",
                                     "--set",  "a=2.25",   "--csv",         "-",  "--tolerance",
                                     "1.5e-9", "--starts", "2000"};
         FINISH(german,
-               Run(arguments)
-                   .with_variable("LOCPATH", locales.path())
-                   .with_variable("LC_ALL", "de_DE.ISO-8859-1"),
+               Run(arguments).with_variable("LOCPATH", locales.path()).with_variable("LC_ALL", german_locale),
                0);
         FINISH(plain, Run(arguments).with_variable("LC_ALL", "C"), 0);
         VERIFY_CONTAINS(german.out, "\n1,-0.75,certified,");

@@ -1,6 +1,9 @@
 #include "io/project.hpp"
 
+#include <QScopeGuard>
+
 #include <bit>
+#include <clocale>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -212,6 +215,35 @@ private slots:
         const std::string utf16(reinterpret_cast<const char*>(windows.utf16()), 2 * windows.size());
         QCOMPARE(write_project(read_document(windows.toStdString(), "<stdin>")), clean);
         QCOMPARE(write_project(read_document(utf16, "copy.txt")), clean);
+    }
+
+    // Qt applies the user's locale to the C library, so the app reads and saves under it.
+    void german_locale_changes_nothing() {
+        const Scratch locales;
+        if (!make_german_locale(locales)) QSKIP("no German locale can be made here: install locales");
+        const auto saved_and_read = [] {
+            const Project project = load_document(version_1);
+            const System system = read_system(project.setup.text, project.setup.read_options("p"));
+            return write_project(project) + Json(system.parameters.front().value.value).dump();
+        };
+        const std::string plain = saved_and_read();
+        QVERIFY(plain.ends_with("2.5"));
+
+        qputenv("LOCPATH", locales.path().c_str());
+        const auto restore = qScopeGuard([] { std::setlocale(LC_ALL, "C"); });
+        QVERIFY(std::setlocale(LC_ALL, german_locale) != nullptr && *std::localeconv()->decimal_point == ',');
+        QCOMPARE(saved_and_read(), plain);
+    }
+
+    void no_text_of_a_project_reaches_the_compiler() {
+        const Setup setup = read_project(R"({"format": "rootsweep-project", "version": 1,
+            "text": ["#include <typed_comment>", "param typed_name = 1", "typed_unknown^2 = typed_name"],
+            "settings": {"set": ["typed_name=2"]}})",
+                                         "p")
+                                .setup;
+        const Problem problem(read_system(setup.text, setup.read_options("typed_file")));
+        const std::string source = generated_source(problem, setup.options.iteration);
+        QVERIFY(!source.empty() && source.find("typed_") == std::string::npos);
     }
 
     void equation_text_becomes_a_project_with_default_settings() {

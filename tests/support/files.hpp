@@ -59,6 +59,14 @@ inline std::optional<QString> numpy_errors(const std::string& folder, const QStr
     return std::nullopt;
 }
 
+inline constexpr const char* german_locale = "de_DE.ISO-8859-1";
+
+/// Compiles `german_locale` into a folder for LOCPATH, since few machines have it installed.
+inline bool make_german_locale(const Scratch& folder) {
+    const QString path = QString::fromStdString(folder.file(german_locale));
+    return QProcess::execute("localedef", {"-i", "de_DE", "-f", "ISO-8859-1", path}) == 0;
+}
+
 /// The message of the `Error` that `action` throws, or "no error".
 template <class Error, class Action>
 QString message_of(const Action& action) {
