@@ -38,7 +38,9 @@ void Legend::refresh() {
     if (problem == nullptr) return;
     const View& view = document_.view();
     std::vector<Entry> entries;
-    if (view.colouring == Colouring::root) {
+    if (view.colouring == Colouring::root && problem->equation_count() < problem->unknown_count()) {
+        entries.push_back({tr("reached a solution, which is not isolated"), {root_colour(no_root)}});
+    } else if (view.colouring == Colouring::root) {
         Entry& roots = entries.emplace_back(Entry{tr("a colour a root, darker with more steps")});
         if (const FramePointer& frame = renderer_.latest()) {
             for (const int colour :

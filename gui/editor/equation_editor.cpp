@@ -1,5 +1,6 @@
 #include "gui/editor/equation_editor.hpp"
 
+#include <QAbstractItemView>
 #include <QFontDatabase>
 #include <QPainter>
 #include <QTextBlock>
@@ -69,6 +70,7 @@ EquationEditor::EquationEditor(Document& document)
     setAcceptDrops(false);
 
     gutter_->installEventFilter(this);
+    completer_->popup()->installEventFilter(this);
     connect(this, &QPlainTextEdit::blockCountChanged, this, &EquationEditor::fitGutter);
     connect(this, &QPlainTextEdit::updateRequest, gutter_, qOverload<>(&QWidget::update));
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &EquationEditor::decorate);
@@ -156,7 +158,7 @@ void EquationEditor::paintMessage() {
     place.setRight(viewport()->width() - 4);
 
     QPainter painter(viewport());
-    painter.setFont(parentWidget() != nullptr ? parentWidget()->font() : font());
+    painter.setFont(QFontDatabase::systemFont(QFontDatabase::GeneralFont));
     painter.setPen(Theme::current().error);
     painter.drawText(place, Qt::AlignVCenter,
                      painter.fontMetrics().elidedText(message_, Qt::ElideRight, place.width()));
@@ -189,6 +191,9 @@ void EquationEditor::changeEvent(QEvent* event) {
 }
 
 bool EquationEditor::eventFilter(QObject* watched, QEvent* event) {
+    // Tab would move the focus before it reached `keyPressEvent`.
+    if (event->type() == QEvent::KeyPress && watched == completer_->popup())
+        return completer_->takeKey(*static_cast<QKeyEvent*>(event));
     if (watched != gutter_ || event->type() != QEvent::Paint)
         return QPlainTextEdit::eventFilter(watched, event);
     paintGutter();

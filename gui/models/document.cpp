@@ -12,6 +12,17 @@
 namespace rootsweep::gui {
 namespace {
 
+/// New equations wait this long for the next key, so that a half-typed name does not replace the picture.
+constexpr int typingPauseMs = 160;
+
+/// False if `stop` came first.
+bool pauseForTyping(const Stop& stop) {
+    constexpr int stepMs = 4;
+    for (int waited = 0; waited < typingPauseMs && !stop.requested(); waited += stepMs)
+        std::this_thread::sleep_for(std::chrono::milliseconds(stepMs));
+    return !stop.requested();
+}
+
 std::size_t hashOf(const Tape& tape, std::size_t seed) {
     for (const Node& step : tape.steps) {
         seed = qHashMulti(seed, static_cast<int>(step.op), step.immediate, step.args[0], step.args[1],
@@ -200,7 +211,9 @@ void Document::setStudies(Json studies) {
 
 void Document::read() {
     // A reading under way is let finish, or a fast drag on a large system would never show anything.
-    reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_](JobContext& job) {
+    reader_.stop();
+    reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_,
+                               shape = problem_ ? std::optional(shape_) : std::nullopt](JobContext& job) {
         Reading reading{number};
         try {
             reading.problem.emplace(read_system(setup.text, setup.read_options("<editor>")));
@@ -211,6 +224,7 @@ void Document::read() {
         } catch (const std::exception& error) {
             reading.diagnostic = Diagnostic{.message = error.what()};
         }
+        if (reading.problem && shape && shape != reading.shape && !pauseForTyping(job.stop())) return;
         job.post([this, reading] { accept(reading); });
     });
 }

@@ -221,12 +221,15 @@ void RootsPanel::summarize() {
         explanation = search.error();
     } else if (!findings) {
         headline = search.isSettled() ? tr("No results") : tr("Searching…");
-    } else if (workspace_.document.diagnostic() || !current) {
-        headline += search.isSettled() ? tr(" (stale)") : tr(" (updating)");
+    } else if (!current) {
+        headline = search.isSettled() ? tr("Out of date. F5 runs again") : tr("Updating…");
+        explanation = tr("These rows are from before the last change.");
+    } else if (workspace_.document.diagnostic()) {
+        headline += tr(" (stale)");
     } else if (!findings->final) {
         headline += tr(" so far");
     }
-    if (one && search.error().isEmpty())
+    if (one && current && search.error().isEmpty())
         explanation = toQt(explain_status(model_.root(selection.first().top())));
     headline_->setText(headline);
     explanation_->setText(explanation);
