@@ -43,6 +43,19 @@ void fitTitle(QMainWindow& window, QDockWidget& dock) {
     dock.setTitleBarWidget(grip);
 }
 
+/// The control that takes the focus when a shortcut opens `part`: its focus proxy. Tab would jump to that
+/// proxy too, past the controls before it, so a part that has such controls gives it up.
+QWidget* takeEntry(QWidget* part) {
+    QWidget* entry = part->focusProxy();
+    if (entry == nullptr) return part;
+    for (QWidget* next = part->nextInFocusChain(); next != entry && next != part;
+         next = next->nextInFocusChain()) {
+        if (part->isAncestorOf(next) && (next->focusPolicy() & Qt::TabFocus) != 0)
+            part->setFocusProxy(nullptr);
+    }
+    return entry;
+}
+
 }  // namespace
 
 Workbench::Workbench() : views_(new QTabWidget) {
@@ -71,7 +84,10 @@ Workbench::Workbench() : views_(new QTabWidget) {
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) {
-        if (qobject_cast<PlotWidget*>(now) != nullptr && of(now) == this) lastPlot_ = now;
+        if (of(now) != this) return;
+        if (qobject_cast<PlotWidget*>(now) != nullptr) lastPlot_ = now;
+        // Tab also reaches panels that are behind another.
+        if (now->isVisible() && now->visibleRegion().isEmpty()) reveal(now);
     });
 }
 
@@ -123,9 +139,9 @@ void Workbench::addView(QWidget* view, const QString& title) {
     const int number = views_->addTab(view, title) + 1;
     auto* action = new QAction(title, this);
     if (number <= 9) action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(number)));
-    connect(action, &QAction::triggered, view, [this, view] {
+    connect(action, &QAction::triggered, view, [this, view, entry = takeEntry(view)] {
         reveal(view);
-        view->setFocus(Qt::ShortcutFocusReason);
+        entry->setFocus(Qt::ShortcutFocusReason);
     });
     menu(Menu::view)->insertAction(panelMenu_->menuAction(), action);
 }
@@ -144,9 +160,9 @@ QDockWidget* Workbench::addPanel(QWidget* panel, const QString& id, const QStrin
 
     QAction* action = panelMenu_->addAction(title);
     if (panels_.size() <= 9) action->setShortcut(QKeySequence(QString("Alt+%1").arg(panels_.size())));
-    connect(action, &QAction::triggered, panel, [this, panel] {
+    connect(action, &QAction::triggered, panel, [this, panel, entry = takeEntry(panel)] {
         reveal(panel);
-        panel->setFocus(Qt::ShortcutFocusReason);
+        entry->setFocus(Qt::ShortcutFocusReason);
     });
     return dock;
 }
