@@ -112,7 +112,7 @@ void hunt_near_roots(Explorer& explorer, int effort) {
         const std::size_t chosen = explorer.random_below(roots.size());
         const std::vector<double>& x = roots[chosen].x;
         if (k % 2 == 0 || roots.size() == 1) {
-            add_start_near(explorer, x, 7, starts);
+            add_start_near(explorer, x, 9, starts);
             continue;
         }
         const std::size_t other =

@@ -299,7 +299,8 @@ private:
     }
 
     Survey survey_around(const Judgement& judgement, const Stop& stop) {
-        constexpr double log2_crowded = -17;
+        // Iterations in doubles can part roots that are further apart than this.
+        constexpr double log2_crowded = -27;
         const Root& root = judgement.root;
         const RefineOptions options = RefineOptions::near(problem_, root.x, stop);
         const double log2_unique = log2_uniqueness(root, options.scales);
