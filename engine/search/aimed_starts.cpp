@@ -134,10 +134,10 @@ void hunt_near_poles(Explorer& explorer, int effort) {
         const Seam& pole = poles[visits == poles.size() ? visit : explorer.random_below(poles.size())];
         const Points seeds =
             explorer.uniform_points(explorer.affordable(effort) / starts_per_point / visits + 1);
-        const Endings on_pole = explorer.run(surface_of(explorer.problem(), pole), seeds,
-                                             {.method = Method::lm, .precision = Precision::double_});
+        const Ends on_pole = explorer.run(surface_of(explorer.problem(), pole), seeds,
+                                          {.method = Method::lm, .precision = Precision::double_});
         for (std::size_t k = 0; k < on_pole.fates.size(); ++k) {
-            const std::span<const double> point = std::span(on_pole.points).subspan(k * n, n);
+            const std::span<const double> point = std::span(on_pole.endpoints).subspan(k * n, n);
             if (!explorer.is_near_box(point)) continue;
             for (std::size_t copy = 0; copy < starts_per_point; ++copy)
                 add_start_near(explorer, point, 14, starts);

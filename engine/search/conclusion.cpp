@@ -47,12 +47,12 @@ std::string where_outside(const Problem& problem, Iteration iteration) {
     const Stop stop = Stop().within(1);
     iteration.precision = Precision::double_;
     const Starts starts = Starts::sampled(Sampler::sobol, search_box(problem), 0, count);
-    const Endings endings = run_unjudged(*open_builtin_engine(), problem, iteration, starts, count, stop);
+    const Ends ends = run_to_ends(*open_builtin_engine(), problem, {iteration, starts}, {0, count}, stop);
     const std::size_t n = problem.unknown_count();
     std::map<std::string, std::pair<int, std::span<const double>>> places;
-    for (std::size_t k = 0; k < endings.fates.size(); ++k) {
-        if (endings.fates[k].outcome != Outcome::root) continue;
-        const std::span<const double> point = std::span(endings.points).subspan(k * n, n);
+    for (std::size_t k = 0; k < ends.fates.size(); ++k) {
+        if (ends.fates[k].outcome != Outcome::root) continue;
+        const std::span<const double> point = std::span(ends.endpoints).subspan(k * n, n);
         Points rounded;
         for (const double value : point) rounded.push_back(std::round(value * 1e6) / 1e6 + 0.0);
         ++places.try_emplace(point_text(problem.system(), rounded), 0, point).first->second.first;

@@ -17,18 +17,6 @@ double iteration_work(const Problem& problem) {
            n * n * problem.equation_count() / 3;
 }
 
-Endings run_unjudged(Engine& engine, const Problem& problem, const Iteration& iteration, const Starts& starts,
-                     std::uint64_t count, const Stop& stop) {
-    Endings endings;
-    const Job job{.iteration = iteration, .starts = starts, .wants_fates = true, .wants_endpoints = true};
-    const auto keep = [&](const Batch& batch) {
-        endings.points.insert(endings.points.end(), batch.endpoints.begin(), batch.endpoints.end());
-        endings.fates.insert(endings.fates.end(), batch.fates.begin(), batch.fates.end());
-    };
-    if (count > 0) engine.run(problem, job, {0, count}, keep, stop);
-    return endings;
-}
-
 Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)
     : engine_(engine),
       builtin_(open_builtin_engine()),
@@ -91,9 +79,10 @@ Tally Explorer::sweep_from(const Points& starts, const Iteration& iteration) {
     return tally;
 }
 
-Endings Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration) {
+Ends Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration) {
     const std::size_t count = starts.size() / box_.size();
-    return run_unjudged(engine_for(problem, count), problem, iteration, Starts::listed(starts), count, stop_);
+    return run_to_ends(engine_for(problem, count), problem, {iteration, Starts::listed(starts)}, {0, count},
+                       stop_);
 }
 
 }  // namespace rootsweep

@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "sweep/mixed.hpp"
 #include "sweep/sweep.hpp"
 
 namespace rootsweep {
@@ -11,18 +12,9 @@ namespace rootsweep {
 /// Points, one after another.
 using Points = std::vector<double>;
 
-/// Where some starts ended, judged by nobody.
-struct Endings {
-    Points points;
-    std::vector<Fate> fates;
-};
-
 /// The operations of one iteration, roughly. Budgets of starts are counted in these and not in seconds, so
 /// that a search repeats.
 double iteration_work(const Problem& problem);
-
-Endings run_unjudged(Engine& engine, const Problem& problem, const Iteration& iteration, const Starts& starts,
-                     std::uint64_t count, const Stop& stop);
 
 /// What the ways of hunting for hard roots share: the table, the engines and a seeded source of starts.
 class Explorer {
@@ -50,7 +42,7 @@ public:
 
     /// Runs starts and has the table judge where they converge.
     Tally sweep_from(const Points& starts, const Iteration& iteration);
-    Endings run(const Problem& problem, const Points& starts, const Iteration& iteration);
+    Ends run(const Problem& problem, const Points& starts, const Iteration& iteration);
     void examine(std::span<const double> points) { table_.examine(points, stop_); }
 
 private:

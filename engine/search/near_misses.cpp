@@ -79,12 +79,12 @@ void hunt_near_misses(Explorer& explorer, int effort) {
     Suspects suspects(explorer);
     for (const Method method : {Method::newton, Method::damped, Method::lm}) {
         const Points starts = explorer.uniform_points(explorer.affordable(effort) / 2);
-        const Endings endings = explorer.run(explorer.problem(), starts, explorer.iteration(method));
+        const Ends ends = explorer.run(explorer.problem(), starts, explorer.iteration(method));
         Points converged;
-        for (std::size_t k = 0; k < endings.fates.size(); ++k) {
-            const std::span<const double> point = std::span(endings.points).subspan(k * n, n);
-            if (endings.fates[k].outcome != Outcome::root) {
-                suspects.add(point, endings.fates[k].log2_residual);
+        for (std::size_t k = 0; k < ends.fates.size(); ++k) {
+            const std::span<const double> point = std::span(ends.endpoints).subspan(k * n, n);
+            if (ends.fates[k].outcome != Outcome::root) {
+                suspects.add(point, ends.fates[k].log2_residual);
             } else if (explorer.is_near_box(point)) {
                 converged.insert(converged.end(), point.begin(), point.end());
             }
@@ -104,10 +104,10 @@ void hunt_along_seams(Explorer& explorer, int effort) {
         const Problem on_seam = along(explorer.problem(), {&seam, 1});
         Evaluator evaluate_on_seam(on_seam.residuals());
         const Points starts = explorer.uniform_points(explorer.affordable(effort) / 2 / visits + 1);
-        const Endings endings =
+        const Ends ends =
             explorer.run(on_seam, starts, {.method = Method::lm, .precision = Precision::double_});
-        for (std::size_t k = 0; k < endings.fates.size(); ++k) {
-            const std::span<const double> point = std::span(endings.points).subspan(k * n, n);
+        for (std::size_t k = 0; k < ends.fates.size(); ++k) {
+            const std::span<const double> point = std::span(ends.endpoints).subspan(k * n, n);
             suspects.add(point, log2_residual(evaluate_on_seam(point, on_seam.parameter_values())));
         }
     }

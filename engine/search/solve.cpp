@@ -154,7 +154,8 @@ private:
         if (tally.sweep_seconds > (has_rare_roots ? 4 : 1)) return true;
         const DeviceInfo& device = engine_.device().info();
         const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
-        return tally.starts >= starts_for(least_cpu_work * speed * (has_rare_roots ? 16 : 1), 256, 0x1p30);
+        const double effort = speed * (has_rare_roots ? 16 : 1);
+        return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
     }
 
     /// Each hunt is repeated with twice the effort for as long as it finds something.

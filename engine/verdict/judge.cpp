@@ -131,6 +131,7 @@ void settle_period(const Problem& problem, Judgement& judgement, const JudgeAgai
 
 std::optional<Judgement> locate_and_classify(const Problem& problem, const std::vector<double>& x,
                                              double reach, const JudgeOptions& options) {
+    if (root_free_radius(problem, x, reach, reach) > 0) return std::nullopt;
     RefineOptions nearby = RefineOptions::near(problem, x, options.stop);
     nearby.reach = reach;
     std::optional<Limit> limit = locate(problem, to_reals(x, 53), nearby);
@@ -152,7 +153,8 @@ std::optional<Judgement> judge_regular(const Problem& problem, RegularJudge& jud
     if (!judgement) return std::nullopt;
     settle_period(problem, *judgement, [&](const std::vector<double>& x) {
         const auto again = judge.polish(x, usual_reach);
-        return again ? judge.certify(*again, options) : std::nullopt;
+        std::optional<Judgement> moved = again ? judge.certify(*again, options) : std::nullopt;
+        return moved ? moved : locate_and_classify(problem, x, usual_reach, options);
     });
     judgement->root.residual = largest_residual(problem, judgement->root.x);
     if (has_one_unknown(problem)) judgement->root.multiplicity = 1;

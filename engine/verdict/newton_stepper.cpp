@@ -101,6 +101,12 @@ NewtonStepper::NewtonStepper(const Problem& problem, std::vector<double> scales,
       fixed_directions_(std::move(fixed_directions)),
       values_(problem.linearization(), problem.parameters(), precision, Ties::equal) {}
 
+bool NewtonStepper::is_exact_root(const RealVector& x) {
+    values_.evaluate(x);
+    const ScaledLinearization system(problem_, values_, scales_);
+    return system.defined && system.exactly_zero;
+}
+
 double NewtonStepper::size_of(const RealVector& move) const {
     double size = -HUGE_VAL;
     for (std::size_t i = 0; i < move.size(); ++i)
@@ -180,9 +186,12 @@ NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expec
         }
         const bool at_the_cap = precision() >= most_precision_;
         if (!system.blind || at_the_cap) {
+            if (system.stuck) return {};
             // A residual that only rounding has erased, far out on an asymptote, is no zero.
-            if (system.stuck || (system.blind && values_.lost_a_term())) return {};
+            if (system.blind && values_.lost_a_term()) return {.state = NewtonStep::State::lost};
             NewtonStep step = solve(system, negligible);
+            // The point itself moves only by whole last places.
+            step.noise = std::max(step.noise, size_of(x) - static_cast<double>(precision()));
             const bool clear = step.noise <= std::max(step.size - wanted_bits, negligible) &&
                                system.slope_noise <= -wanted_bits && step.rank >= expected_rank;
             if (clear || at_the_cap) return step;

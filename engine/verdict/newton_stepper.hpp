@@ -33,7 +33,8 @@ struct NewtonStep {
     enum class State {
         taken,
         undefined,  ///< The point is outside the domain.
-        hopeless,   ///< No step reduces the residual, or the highest precision cannot tell.
+        hopeless,   ///< No step reduces the residual.
+        lost,       ///< The highest precision cannot tell.
     };
 
     State state = State::hopeless;
@@ -57,6 +58,8 @@ public:
     /// `offset`, how far x has strayed along each fixed direction, is undone too.
     NewtonStep step(const RealVector& x, double negligible, int expected_rank = 0,
                     const RealVector& offset = {});
+
+    bool is_exact_root(const RealVector& x);
 
     Bits precision() const { return values_.precision(); }
     double size_of(const RealVector& move) const;

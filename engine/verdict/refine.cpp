@@ -31,10 +31,14 @@ public:
             if (step_.bound() <= target(x_)) return limit(-target(x_));
             if (options_.stop.due()) return std::nullopt;
             if (step_.noise > step_.size - 4) break;
-            if (!extrapolate() && !advance()) break;
+            const Progress progress = extrapolate() ? Progress::made : advance();
+            if (progress == Progress::failed) return std::nullopt;
+            if (progress == Progress::out_of_precision) break;
 
             const double travelled = stepper_.size_of(difference(x_, start_));
             if (travelled > std::log2(options_.reach)) return std::nullopt;
+            if (may_snap_ && step_.size < std::min(travelled - 24, -60.0) && converges_geometrically())
+                snap();
             ++since_best;
             if (step_.bound() < best - 0.5) {
                 best = step_.bound();
@@ -43,11 +47,13 @@ public:
             // A start that is right on the scale of the box may still be wrong by decades in a tiny unknown.
             if (since_best > (travelled < -20 ? 48 : 10)) return std::nullopt;
         }
-        if (since_best > 0 || step_.bound() > -least_accuracy) return std::nullopt;
+        if (step_.bound() > -least_accuracy || step_.bound() > best + 8) return std::nullopt;
         return limit(-step_.bound());
     }
 
 private:
+    enum class Progress { made, failed, out_of_precision };
+
     static Bits first_precision(const RefineOptions& options) {
         return std::min(options.most_precision, (static_cast<Bits>(options.goal) + 191) / 64 * 64);
     }
@@ -77,23 +83,26 @@ private:
     }
 
     /// Takes the step, or as much of it as stays in the domain.
-    bool advance() {
-        if (step_.size > std::log2(options_.reach) + 12) return false;
+    Progress advance() {
+        if (step_.size > std::log2(options_.reach) + 12) return Progress::failed;
         for (double share = 1; share > 0x1p-24; share /= share > 0x1p-8 ? 2 : 16) {
             RealVector x = moved(x_, Real(share), step_.move, stepper_.precision());
             NewtonStep step = step_at(x);
             if (step.state == NewtonStep::State::undefined) continue;
+            if (step.state == NewtonStep::State::hopeless) return Progress::failed;
             // Even the highest precision has lost a row: this is as close as a multiple root can be placed.
-            if (!step.taken() || (step.rank < step_.rank && step_.bound() < -least_accuracy)) return false;
+            if (!step.taken() || (step.rank < step_.rank && step_.bound() < -least_accuracy)) {
+                return Progress::out_of_precision;
+            }
             if (share != share_) earlier_.clear();
             share_ = share;
             if (earlier_.size() == 2) earlier_.erase(earlier_.begin());
             earlier_.push_back(std::move(step_.move));
             x_ = std::move(x);
             step_ = std::move(step);
-            return true;
+            return Progress::made;
         }
-        return false;
+        return Progress::failed;
     }
 
     bool converges_geometrically() const {
@@ -136,6 +145,20 @@ private:
         return true;
     }
 
+    /// Extrapolation gains little in a curved valley. But many such roots, as at a pitchfork, are exact
+    /// doubles.
+    void snap() {
+        may_snap_ = false;
+        RealVector x;
+        for (std::size_t i = 0; i < x_.size(); ++i) {
+            const double remaining = step_.size + 8 + std::log2(options_.scales[i]);
+            x.emplace_back(x_[i].log2() < remaining ? 0 : x_[i].to_double(), stepper_.precision());
+        }
+        if (stepper_.size_of(difference(x, x_)) > step_.size + 8 || !stepper_.is_exact_root(x)) return;
+        x_ = std::move(x);
+        step_ = step_at(x_);
+    }
+
     Limit limit(double accuracy) const {
         Limit limit{.accuracy = accuracy - margin_bits};
         const Bits precision = std::max(stepper_.precision(), static_cast<Bits>(accuracy) + 64);
@@ -158,6 +181,7 @@ private:
     NewtonStep step_;                  // From x_.
     std::vector<RealVector> earlier_;  // The last steps, of which `share_` was taken.
     double share_ = 1;
+    bool may_snap_ = options_.fixed_directions.empty();
     double trusted_bits_ = 8;
 };
 

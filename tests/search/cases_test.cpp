@@ -1,0 +1,116 @@
+#include <QFile>
+#include <QTest>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/json.hpp"
+#include "model/read.hpp"
+#include "search/solve.hpp"
+#include "support/backends.hpp"
+
+using namespace rootsweep;
+
+namespace {
+
+QString contents_of(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) qFatal("cannot read %s", qPrintable(path));
+    return file.readAll();
+}
+
+Summary solve_text(const QString& text) {
+    // A limit far above the default keeps a loaded machine or a sanitizer from cutting the search short.
+    return solve(testing::engine(), Problem(read_system(text.toStdString())), {.time_limit = 600});
+}
+
+/// Relative in each coordinate; a zero coordinate is judged against its range.
+bool is_close(const Root& root, const std::vector<double>& wanted, const Json& expected) {
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const std::vector<double> range = expected["box"].as_array()[i].as_doubles();
+        const double size = wanted[i] != 0 ? std::abs(wanted[i]) : std::min(1.0, range[1] - range[0]);
+        if (!(std::abs(root.x[i] - wanted[i]) <= expected["tolerance"].as_double() * size)) return false;
+    }
+    return true;
+}
+
+QString line_for(const QString& status, const std::vector<double>& x) {
+    QString line = status;
+    for (const double value : x) line += ' ' + QString::number(value, 'g', 12);
+    return line;
+}
+
+}  // namespace
+
+/// Default options must get every case right.
+class CasesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data() { testing::add_backend_rows(); }
+    void init() { testing::skip_unless_backend_works(); }
+
+    void standard_data() {
+        QTest::addColumn<QString>("path");
+        QTest::addColumn<QString>("answer");
+        for (const QString folder : {"tests/cases/field/", "tests/cases/literature/"}) {
+            const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
+            for (const auto& [name, answer] : cases.as_object()) {
+                QTest::newRow(name.c_str())
+                    << folder + name.c_str() + ".eqs" << QString(answer.dump().c_str());
+            }
+        }
+    }
+
+    void standard() {
+        QFETCH(QString, path);
+        QFETCH(QString, answer);
+        const Json expected = Json::parse(answer.toStdString());
+        const Summary summary = solve_text(contents_of(path));
+
+        std::vector<Root> unmatched = summary.roots;
+        for (const Json& root : expected["roots"].as_array()) {
+            const std::vector<double> wanted = root.as_doubles();
+            const auto match = std::find_if(unmatched.begin(), unmatched.end(), [&](const Root& found) {
+                return is_close(found, wanted, expected);
+            });
+            QVERIFY2(match != unmatched.end(), qPrintable(line_for("missed", wanted)));
+            unmatched.erase(match);
+        }
+        QVERIFY2(unmatched.empty(), unmatched.empty() ? "" : qPrintable(line_for("extra", unmatched[0].x)));
+        QCOMPARE(summary.non_isolated(), !expected["non_isolated"].is_null());
+        const auto certified =
+            std::count_if(summary.roots.begin(), summary.roots.end(),
+                          [](const Root& root) { return root.status == Status::certified; });
+        QVERIFY(certified >= expected["certified"].as_array()[0].as_int());
+        QVERIFY(certified <= expected["certified"].as_array()[1].as_int());
+        QVERIFY(!summary.complete() || (certified == std::ssize(summary.roots) && !summary.non_isolated()));
+    }
+
+    void awkward_data() {
+        QTest::addColumn<QString>("text");
+        for (const QString& block : contents_of("tests/cases/awkward.txt").split("\n== ").mid(1)) {
+            QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
+        }
+    }
+
+    void awkward() {
+        QFETCH(QString, text);
+        QStringList wanted;
+        for (const QString& line : text.split('\n').filter("#= ")) {
+            const QStringList words = line.split(' ');
+            std::vector<double> numbers;
+            for (const QString& word : words.mid(2)) numbers.push_back(word.toDouble());
+            wanted << line_for(words[1], numbers);
+        }
+        const Summary summary = solve_text(text);
+        QStringList found;
+        for (const SolutionSet& set : summary.solution_sets) found << QString("set %1").arg(set.dimension);
+        for (const Root& root : summary.roots) found << line_for(name_of(root.status).data(), root.x);
+        if (text.contains("#= count")) found = QStringList{QString("count %1").arg(found.size())};
+        QCOMPARE(found.join("; "), wanted.join("; "));
+    }
+};
+
+QTEST_GUILESS_MAIN(CasesTest)
+#include "cases_test.moc"
