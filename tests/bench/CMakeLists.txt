@@ -7,3 +7,6 @@ target_link_libraries(reading_bench PRIVATE rootsweep_model)
 
 add_executable(export_bench export_bench.cpp)
 target_link_libraries(export_bench PRIVATE rootsweep_io)
+
+add_executable(judge_bench judge_bench.cpp)
+target_link_libraries(judge_bench PRIVATE rootsweep_search)
