@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 SYSTEM = Path(__file__).resolve().parent / "systems" / "katsura7.eqs"
-STARTS = 4_000_000
+STARTS = 2_000_000
 REPEATS = 3
 
 
@@ -25,7 +25,8 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     one, two = (min(sweep_seconds(ranks) for _ in range(REPEATS)) for ranks in (1, 2))
-    print(f"{STARTS} starts, best of {REPEATS}: 1 rank {one:.2f} s, 2 ranks {two:.2f} s, {one / two:.2f} times")
+    print(f"{STARTS} starts, best of {REPEATS}")
+    print(f"1 rank {one:.2f} s, 2 ranks {two:.2f} s, {one / two:.2f} times")
 
 
 if __name__ == "__main__":

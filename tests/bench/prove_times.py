@@ -23,7 +23,8 @@ def main() -> None:
     proved = 0
     print("| Case | Roots | Complete | Seconds |\n|---|---|---|---|")
     for name, case in expected.items():
-        command = [sys.argv[1], "solve", str(CASES / f"{name}.eqs"), "--prove", "--time-limit", "20", "--json"]
+        command = [sys.argv[1], "solve", str(CASES / f"{name}.eqs"), "--json"]
+        command += ["--prove", "--time-limit", "20"]
         with tempfile.TemporaryDirectory() as cache:
             environment = os.environ | {"ROOTSWEEP_CACHE_DIR": cache}
             began = time.perf_counter()
