@@ -146,7 +146,7 @@ TableReader::TableReader(ByteSource source, std::string source_name, const std::
     if (bytes_.starts_with(utf16_mark_)) bytes_.erase(0, utf16_mark_.size());
     read_more();
     find_header(names);
-    learn_styles();
+    learn_from_first_rows();
 }
 
 /// How many of the bytes are whole lines. A last carriage return may be half of a line's end.
@@ -225,7 +225,7 @@ TableReader::Cursor TableReader::split_rows(Cursor from, char separator, std::si
         const std::size_t begin = rows_.cells.size();
         std::size_t offset = from.offset;
         if (!split_row(offset, separator)) break;
-        from = {offset, from.row + 1};
+        from = {offset, from.row + 1, rows_.cells.size() - begin};
         while (rows_.cells.size() > begin && trimmed_cell(rows_.cells.back()).empty()) rows_.cells.pop_back();
         if (rows_.cells.size() == begin) continue;
         rows_.numbers.push_back(from.row);
@@ -266,8 +266,12 @@ void TableReader::find_header(const std::vector<std::string>& names) {
     columns_ = std::move(best.columns);
 }
 
-void TableReader::learn_styles() {
+void TableReader::learn_from_first_rows() {
     split_rows(cursor_, separator_, rows_that_set_the_style);
+    // A spreadsheet pads the header over a last column that has no title.
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        titles_.resize(std::max(titles_.size(), std::min(rows_[row].size(), cursor_.width)));
+    }
     styles_.resize(columns_.size());
     DecimalMarks table;
     for (std::size_t name = 0; name < columns_.size(); ++name) {

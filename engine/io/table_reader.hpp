@@ -53,6 +53,7 @@ private:
     struct Cursor {
         std::size_t offset = 0;
         std::uint64_t row = 0;
+        std::size_t width = 0;  // Of the row just passed, with the empty cells at its end.
     };
 
     void read_more();
@@ -60,7 +61,7 @@ private:
     bool split_row(std::size_t& offset, char separator);
     Cursor split_rows(Cursor from, char separator, std::size_t most);
     void find_header(const std::vector<std::string>& names);
-    void learn_styles();
+    void learn_from_first_rows();
 
     ByteSource source_;
     std::string source_name_;

@@ -86,6 +86,11 @@ private slots:
         QTEST(read(bytes), "expected");
     }
 
+    void aColumnNeedsNoTitle() {
+        QCOMPARE(TableReader(in_pieces("a,b,,,\n1,2,note,,\n", 99), "t", {"a"}).titles().size(), 3UL);
+        QCOMPARE(TableReader(in_pieces("a,b\n1,2,5\n", 99), "t", {"a"}).titles().size(), 2UL);
+    }
+
     void whatIsNoTableIsRefused() {
         const auto message = [](const QByteArray& bytes) {
             return testing::message_of<InputError>([&] { read(bytes); });
