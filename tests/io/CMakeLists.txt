@@ -1,1 +1,2 @@
 rootsweep_add_tests(LINKS rootsweep_io)
+add_dependencies(io_standalone_cuda_test rootsweep)

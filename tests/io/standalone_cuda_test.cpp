@@ -164,6 +164,18 @@ private slots:
         }
     }
 
+    void the_command_writes_the_file() {
+        const testing::Scratch folder;
+        const QStringList command{"export", "-e", "x^3 = 2", "--method", "halley"};
+        FINISH(written, testing::Run(command + QStringList{"--cuda", "cube.cu"}).in_folder(folder.path()), 0);
+        QCOMPARE(read_file(folder.file("cube.cu")),
+                 standalone_cuda(Problem(read_system("x^3 = 2")), {Method::halley}, {"cube"}));
+        FINISH(named, testing::Run(command + QStringList{"--cuda", "-", "--name", "other"}), 0);
+        VERIFY_CONTAINS(named.out, "__device__ int other_solve(real* x, const real* parameters");
+        FINISH(nowhere, testing::Run(command), 2);
+        VERIFY_CONTAINS(nowhere.err, "--cuda");
+    }
+
     void refuses_a_name_that_is_no_identifier() {
         const Problem problem(read_system(circle));
         for (const char* name : {"", "2x", "a b", "a;", "_a"}) {
