@@ -54,7 +54,12 @@ BasinPlot::BasinPlot(Workspace& workspace, BasinRenderer& renderer, QWidget* par
     });
 
     const auto redraw = [this] { update(); };
-    connect(document, &Document::textRead, this, redraw);
+    connect(document, &Document::viewChanged, this, redraw);
+    // A slider's move must not repaint the old picture, which would hold up the new one.
+    connect(document, &Document::textRead, this, [this, wasStale = false]() mutable {
+        const bool stale = workspace_.document.diagnostic().has_value();
+        if (std::exchange(wasStale, stale) || stale) update();
+    });
     connect(&renderer, &BasinRenderer::changed, this, redraw);
     connect(&workspace.search, &RootSearch::findingsChanged, this, redraw);
     connect(&workspace.selection, &RootSelection::changed, this, redraw);
@@ -104,7 +109,6 @@ void BasinPlot::followDocument() {
         follow(view.x.range.value_or(across), view.y.range.value_or(up), !view.x.range && !view.y.range);
     }
     requestPicture();
-    update();
 }
 
 void BasinPlot::storeRanges() {

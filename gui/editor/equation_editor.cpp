@@ -60,7 +60,7 @@ EquationEditor::EquationEditor(Document& document)
 
     QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     fixed.setStyleHint(QFont::Monospace);
-    fixed.setPointSizeF(font().pointSizeF() + 0.5);
+    if (font().pointSizeF() > 0) fixed.setPointSizeF(font().pointSizeF() + 0.5);
     setFont(fixed);
     setAccessibleName(tr("Equations"));
     setPlaceholderText(tr("x^2 + y^2 = 4\nx*y = 1"));

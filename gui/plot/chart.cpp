@@ -140,9 +140,11 @@ Chart::Chart(Painting below, Painting above) : plot_(std::make_unique<QCustomPlo
 
 Chart::~Chart() = default;
 
-void Chart::setLabels(const QString& x, const QString& y) {
+bool Chart::setLabels(const QString& x, const QString& y) {
+    if (x == xLabel_ && y == yLabel_) return false;
     xLabel_ = x;
     yLabel_ = y;
+    return true;
 }
 
 void Chart::setSeries(const std::vector<Series>& series) {
@@ -156,9 +158,11 @@ void Chart::setSeries(const std::vector<Series>& series) {
     plot_->legend->setVisible(plot_->legend->itemCount() > 0);
 }
 
-void Chart::setGridVisible(bool visible) {
+bool Chart::setGridVisible(bool visible) {
+    if (plot_->xAxis->grid()->visible() == visible) return false;
     plot_->xAxis->grid()->setVisible(visible);
     plot_->yAxis->grid()->setVisible(visible);
+    return true;
 }
 
 void Chart::applyTheme(const QFont& font) {

@@ -19,9 +19,10 @@ public:
     Chart(Painting below, Painting above);
     ~Chart();
 
-    void setLabels(const QString& x, const QString& y);
+    /// These two say whether anything changed.
+    bool setLabels(const QString& x, const QString& y);
+    bool setGridVisible(bool visible);
     void setSeries(const std::vector<Series>& series);
-    void setGridVisible(bool visible);
     /// `map.rect` lies within `size`, and the rest is margin for the axes.
     void draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font);
 

@@ -61,8 +61,7 @@ PlotWidget::PlotWidget(const QString& title, QWidget* parent) : QWidget(parent) 
 PlotWidget::~PlotWidget() = default;
 
 void PlotWidget::setLabels(const QString& x, const QString& y) {
-    chart_->setLabels(x, y);
-    update();
+    if (chart_->setLabels(x, y)) update();
 }
 
 void PlotWidget::setRanges(const Axis& x, const Axis& y) {
@@ -101,8 +100,7 @@ void PlotWidget::setEqualScale(bool equal) {
 }
 
 void PlotWidget::setGridVisible(bool visible) {
-    chart_->setGridVisible(visible);
-    update();
+    if (chart_->setGridVisible(visible)) update();
 }
 
 void PlotWidget::setPlaceholder(const QString& text) {
@@ -137,7 +135,7 @@ void PlotWidget::prepareDrawing(QSize /*size*/, double /*scale*/,
 void PlotWidget::drawOn(QPaintDevice& device, QSize size, double scale) {
     // In pixels, so that the text keeps its size on a device of any resolution.
     QFont fixed = font();
-    fixed.setPixelSize(fontInfo().pixelSize());
+    fixed.setPixelSize(std::max(1, fontInfo().pixelSize()));
     chart_->draw(device, size, scale, mapFor(size), fixed);
 }
 

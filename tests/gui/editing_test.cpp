@@ -28,6 +28,7 @@ Compute::EngineFactory engines() {
 void editCell(QAbstractItemView* table, int row, int column, const QString& text) {
     clickCell(table, row, column);
     QTest::keyClick(table, Qt::Key_F2);
+    waitUntil([&] { return qobject_cast<QLineEdit*>(table->viewport()->focusWidget()) != nullptr; });
     QTest::keyClicks(table->viewport()->focusWidget(), text + '\r');
     QApplication::processEvents();
 }
@@ -240,6 +241,7 @@ private slots:
             app.settle();
             editCell(app.use<QTableView>("Parameters"), 0, 2, value);
             app.settle();
+            QVERIFY2(app.text().contains(QString("a = ") + value), qPrintable(app.text()));
             app.press("Ctrl+K");
         }
         app.settle();
