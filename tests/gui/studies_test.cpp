@@ -115,6 +115,9 @@ private slots:
         VERIFY_CONTAINS(view->status(), "1 branch, 2 folds");
         QCOMPARE(seriesNames(plot), (QStringList{"stable", "unstable"}));
         QCOMPARE(plot->series().at(1).style, Qt::DashLine);
+        // This is the plot that the File menu exports.
+        QCOMPARE(workbench_->currentPlot(), plot);
+        QVERIFY(plot->csvWriter() != nullptr);
         QVERIFY(workbench_->findChild<MapView*>()->result() == nullptr);
 
         const DiagramResult* const first = view->result();

@@ -110,7 +110,7 @@ private slots:
         QVERIFY2(lines[2].startsWith("none,-1,,") && lines[2].endsWith(",,,,,") && !lines[2].contains("root"),
                  qPrintable(lines[2]));
         QCOMPARE(lines[3], "bad,four,1,unreadable,,,,,\"row 6, column 2 (A): \"\"four\"\" is not a number\"");
-        VERIFY_CONTAINS(lines[4], "row 7 has 4 cells");
+        VERIFY_CONTAINS(lines.value(4), "row 7 has 4 cells");
         QCOMPARE(lines[5], "last,9,,root,1,3,certified,0,");
         VERIFY_CONTAINS(run.err, "5 rows: 2 solved, 1 with no root, 2 unreadable");
         VERIFY_CONTAINS(run.err, "b = 0");

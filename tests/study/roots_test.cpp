@@ -33,6 +33,7 @@ BasinMetrics newton_metrics(const std::string& equation) {
 /// Of a 100 by 100 picture, fed in pieces that are no rows.
 BasinMetrics drawn_metrics(int (*label)(int x, int y)) {
     std::vector<Fate> fates;
+    fates.reserve(100 * 100);
     for (int pixel = 0; pixel < 100 * 100; ++pixel)
         fates.push_back({label(pixel % 100, pixel / 100), 1, Outcome::root, 0});
     BasinMeter meter(100);
