@@ -11,6 +11,7 @@
 #include <QMimeData>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QStandardPaths>
 #include <QTimer>
 #include <QXmlStreamReader>
@@ -18,7 +19,9 @@
 #include <deque>
 
 #include "gui/basins/basin_plot.hpp"
+#include "gui/files/exporter.hpp"
 #include "gui/files/file_actions.hpp"
+#include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/recent_files.hpp"
 #include "gui/shell/main_window.hpp"
 #include "io/file.hpp"
@@ -278,6 +281,31 @@ private slots:
 
         app_->command("copyPlot");
         QCOMPARE(QApplication::clipboard()->image().size(), 2 * app_->window.currentPlot()->size());
+    }
+
+    void everyPlotExports() {
+        app_->settle();
+        const QList<PlotWidget*> plots = app_->window.findChildren<PlotWidget*>();
+        QVERIFY(plots.size() > 4);
+        Exporter exporter(app_->workspace.compute);
+        for (PlotWidget* plot : plots) {
+            QFile::remove(file("p.svg").c_str());
+            exporter.writePlot(*plot, QString::fromStdString(file("p.svg")), {400, 300}, {400, 300});
+            QTRY_VERIFY_WITH_TIMEOUT(!exporter.isBusy(), patience);
+            QVERIFY2(QFile::exists(file("p.svg").c_str()) && !svgTexts(file("p.svg")).isEmpty(),
+                     qUtf8Printable(plot->accessibleName()));
+        }
+    }
+
+    void stoppedExportLeavesNoFile() {
+        app_->settle();
+        Exporter exporter(app_->workspace.compute);
+        QSignalSpy failed(&exporter, &Exporter::failed);
+        const QString path = QString::fromStdString(file("huge.png"));
+        exporter.write(path, gridExport(app_->workspace, {32'768, 32'768}, path));
+        app_->workspace.compute.stopAll();
+        QVERIFY(failed.wait(patience));
+        QCOMPARE(scratch_->entries(), QStringList{"q.eqs"});
     }
 
     void dataGoesToCsvAndNumPy() {
