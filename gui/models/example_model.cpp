@@ -21,7 +21,7 @@ struct Pass {
     int samples = 1;
 };
 constexpr Pass passes[] = {{6, 1}, {1, 1}, {1, 2}};
-constexpr double secondsPerThumbnail = 2;
+constexpr double secondsPerThumbnail = 8;
 
 QImage draw(Engine& engine, const Project& project, int width, int samples, const Stop& stop) {
     const Problem problem(read_system(project.setup.text));

@@ -199,7 +199,7 @@ void Chart::draw(QPaintDevice& device, QSize size, double scale, const PlotMap& 
     applyTheme(font);
     plot_->axisRect()->setMargins(
         {inner.left(), inner.top(), size.width() - inner.right() - 1, size.height() - inner.bottom() - 1});
-    configure(*plot_->xAxis, map.x, xLabel_, inner.width() / 100);
+    configure(*plot_->xAxis, map.x, xLabel_, inner.width() / 80 + 1);
     configure(*plot_->yAxis, map.y, yLabel_, inner.height() / 80);
 
     QCPPainter painter(&device);

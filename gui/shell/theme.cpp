@@ -25,6 +25,7 @@ QTabBar::tab { color: @muted; padding: 5px 9px; border: none; border-bottom: 2px
 QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar::tab:selected:focus { background: @line; }
+QTableView { selection-background-color: @tint; selection-color: @text; }
 QHeaderView::section { background: @surface; color: @muted; border: none; border-bottom: 1px solid @line;
                        padding: 3px 6px; }
 QStatusBar::item { border: none; }
@@ -107,6 +108,7 @@ void Theme::apply() const {
                                        {"@text", text},
                                        {"@muted", muted},
                                        {"@line", line},
+                                       {"@tint", dark ? QColor(0x274560) : QColor(0xd6e6f8)},
                                        {"@accent", accent},
                                        {"@warning", warning},
                                        {"@error", error}}) {
