@@ -82,10 +82,14 @@ private:
         sample(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (!wants_minima()) try_proof(quick_proof_seconds);
-        if (goes_on()) hunt(explorer);
+        // While it keeps finding roots, the sampler is the cheapest way to them.
+        const Stop leaves_time_to_hunt = search_stop_.within(search_stop_.seconds_left() / 4);
+        while (goes_on() && !leaves_time_to_hunt.due() && summary_.tally.starts < 2 * starts_at_last_find_)
+            sample_again();
+        hunt(explorer);
         const std::size_t hunted = found();
-        while (goes_on() && !has_sampled_enough()) sample(std::max<std::uint64_t>(summary_.tally.starts, 64));
-        if (goes_on() && found() > hunted) hunt(explorer);
+        while (goes_on() && !has_sampled_enough()) sample_again();
+        if (found() > hunted) hunt(explorer);
         for (double seconds = closing_proof_seconds; goes_on() && !options_.prove; seconds *= 2) {
             const std::size_t known = found();
             if (!try_proof(seconds) || found() == known) break;
@@ -135,6 +139,8 @@ private:
         count_so_far(
             sweep(engine_, table_, {iteration_, starts, {first, count}}, {count_so_far}, search_stop_));
     }
+
+    void sample_again() { sample(std::max<std::uint64_t>(summary_.tally.starts, 64)); }
 
     std::uint64_t starts_for(double work, double least, double most) const {
         return std::bit_floor(

@@ -61,7 +61,7 @@ std::optional<int> Findings::region_at(std::span<const double> point, Ground wea
 std::optional<Label> Findings::find(const Root& root) const {
     for (const int region : index_.holding(root.x)) {
         const Label& label = regions()[region].label;
-        if (label.tally < 0 || entries_[label.tally].kind == Kind::minimum) continue;
+        if (label.tally < 0 || is_minimum(label)) continue;
         if (same_root(entries_[label.tally].root, root)) return label;
     }
     return std::nullopt;
@@ -124,7 +124,7 @@ Label Findings::add(Judgement judgement, double clear_radius) {
 Label Findings::add_minimum(const Minimum& minimum) {
     for (const int region : index_.holding(minimum.x)) {
         const Label& label = regions()[region].label;
-        if (label.tally >= 0 && entries_[label.tally].kind == Kind::minimum) return label;
+        if (is_minimum(label)) return label;
     }
     const Label label = append(Kind::minimum, {.x = minimum.x, .residual = minimum.residual});
     if (label.tally < 0) return label;
@@ -146,6 +146,10 @@ Label Findings::add_sample(int dimension, const std::vector<double>& x) {
 
 Label Findings::set_label(int dimension) const {
     return sets_.at(dimension).label;
+}
+
+bool Findings::is_minimum(const Label& label) const {
+    return label.tally >= 0 && entries_[label.tally].kind == Kind::minimum;
 }
 
 void Findings::add_alias(std::span<const double> endpoint, const Label& label) {

@@ -35,6 +35,7 @@ public:
     Label add_minimum(const Minimum& minimum);
     Label add_sample(int dimension, const std::vector<double>& x);
     Label set_label(int dimension) const;
+    bool is_minimum(const Label& label) const;
 
     /// Lets the kernel count endpoints near this one, which led to `label` from outside its regions.
     void add_alias(std::span<const double> endpoint, const Label& label);

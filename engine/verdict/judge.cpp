@@ -130,10 +130,12 @@ void settle_period(const Problem& problem, Judgement& judgement, const JudgeAgai
 }
 
 std::optional<Judgement> locate_and_classify(const Problem& problem, const std::vector<double>& x,
-                                             double reach, const JudgeOptions& options) {
+                                             double reach, const JudgeOptions& options,
+                                             const IsKnown& is_known = {}) {
     if (root_free_radius(problem, x, reach, reach) > 0) return std::nullopt;
     RefineOptions nearby = RefineOptions::near(problem, x, options.stop);
     nearby.reach = reach;
+    nearby.is_known = is_known;
     std::optional<Limit> limit = locate(problem, to_reals(x, 53), nearby);
     if (!limit) return std::nullopt;
     return classify(problem, *std::move(limit), options);
@@ -168,9 +170,9 @@ Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& o
 }
 
 Judgement judge_carefully(const Problem& problem, std::span<const double> point, double reach,
-                          const JudgeOptions& options) {
+                          const JudgeOptions& options, const IsKnown& is_known) {
     const std::vector<double> x(point.begin(), point.end());
-    std::optional<Judgement> judgement = locate_and_classify(problem, x, reach, options);
+    std::optional<Judgement> judgement = locate_and_classify(problem, x, reach, options, is_known);
     if (!judgement) return {.root = {.x = x, .residual = largest_residual(problem, x)}};
     settle_period_carefully(problem, *judgement, options);
     return *std::move(judgement);

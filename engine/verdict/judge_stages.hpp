@@ -17,7 +17,7 @@ std::optional<Judgement> judge_regular(const Problem& problem, RegularJudge& jud
 
 /// The verdict in high precision. A rejected point keeps `Root::precise` when it leads to a hole or a jump.
 Judgement judge_carefully(const Problem& problem, std::span<const double> point, double reach,
-                          const JudgeOptions& options);
+                          const JudgeOptions& options, const IsKnown& is_known = {});
 
 Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& options);
 

@@ -3,6 +3,7 @@
 #include "verdict/newton_stepper.hpp"
 #include "verdict/placement.hpp"
 #include "verdict/seams.hpp"
+#include "verdict/singular_system.hpp"
 
 namespace rootsweep {
 namespace {
@@ -29,7 +30,8 @@ public:
         int since_best = 0;
         for (int iteration = 0; iteration < most_iterations; ++iteration) {
             if (step_.bound() <= target(x_)) return limit(-target(x_));
-            if (options_.stop.due()) return std::nullopt;
+            if (options_.stop.due() || (options_.is_known && options_.is_known(to_doubles(x_))))
+                return std::nullopt;
             if (step_.noise > step_.size - 4) break;
             const Progress progress = extrapolate() ? Progress::made : advance();
             if (progress == Progress::failed) return std::nullopt;
@@ -70,13 +72,26 @@ private:
         return stepper_.step(x, target(x), step_.rank, held ? difference(x, start_) : RealVector());
     }
 
-    bool begin() {
-        step_ = step_at(x_);
-        if (step_.state != NewtonStep::State::hopeless) return step_.taken();
-        // The start may sit exactly on the stationary point between two roots.
+    RealVector nudged(double distance) const {
         std::vector<double> nudge = generic_direction(x_.size(), 1);
         for (std::size_t i = 0; i < nudge.size(); ++i) nudge[i] *= options_.scales[i];
-        x_ = moved(x_, Real(0x1p-50), to_reals(nudge, 53), stepper_.precision());
+        return moved(x_, Real(distance), to_reals(nudge, 53), stepper_.precision());
+    }
+
+    bool begin() {
+        step_ = step_at(x_);
+        const int full_rank = std::min(problem_.unknown_count(), problem_.equation_count());
+        if (step_.taken() && step_.rank < full_rank && step_.noise > -HUGE_VAL && x_.size() <= 16) {
+            // Deep in the valley of a multiple root, rounding hides a row. A point nearby still shows it.
+            const int rank_nearby = stepper_.step(nudged(0x1p-20), -64).rank;
+            if (rank_nearby > step_.rank) {
+                step_.rank = rank_nearby;
+                step_ = step_at(x_);
+            }
+        }
+        if (step_.state != NewtonStep::State::hopeless) return step_.taken();
+        // The start may sit exactly on the stationary point between two roots.
+        x_ = nudged(0x1p-50);
         step_.rank = 0;
         step_ = step_at(x_);
         return step_.taken();
@@ -212,7 +227,7 @@ std::optional<Limit> refine(const Problem& problem, const RealVector& start, con
 
 std::optional<Limit> locate(const Problem& problem, const RealVector& start, const RefineOptions& options) {
     std::optional<Limit> free = refine(problem, start, options);
-    if (free && free->holds) return free;
+    if ((free && free->holds) || (options.is_known && options.is_known(to_doubles(start)))) return free;
 
     const double within = std::min(options.reach, 0.03);
     const std::vector<Seam> seams = seams_near(problem, to_doubles(start), options.scales, within);
@@ -224,7 +239,9 @@ std::optional<Limit> locate(const Problem& problem, const RealVector& start, con
         limit->test(problem);
         if (limit->holds) return limit;
     }
-    return free;
+    // One unknown never needs this, and it would be slow for many.
+    const bool may_repel = start.size() > 1 && start.size() <= 8 && options.fixed_directions.empty();
+    return free || !may_repel ? free : refine_as_singular(problem, start, options);
 }
 
 }  // namespace rootsweep

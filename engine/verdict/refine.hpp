@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace rootsweep {
 /// The judge computes with at most this many bits.
 inline constexpr Bits precision_cap = 8192;
 
+/// Says whether the caller already knows where Newton's method leads from a point.
+using IsKnown = std::function<bool(std::span<const double>)>;
+
 struct RefineOptions {
     std::vector<double> scales;
     double goal = 512;  ///< The bits to which the limit is wanted, against the scales.
@@ -22,6 +26,7 @@ struct RefineOptions {
     /// Keep the start's component along each of these, given in scaled unknowns.
     std::vector<std::vector<double>> fixed_directions;
     Stop stop;
+    IsKnown is_known;  ///< If set, the iteration gives up at such a point.
 
     /// The usual options near `x`. Large systems get a lower goal.
     static RefineOptions near(const Problem& problem, const std::vector<double>& x, const Stop& stop);
@@ -47,7 +52,7 @@ struct Limit {
 std::optional<Limit> refine(const Problem& problem, const RealVector& start, const RefineOptions& options);
 
 /// `refine`, and where that finds no solution, the same along each kink and edge of the domain near the
-/// start.
+/// start, and then as a singular root.
 std::optional<Limit> locate(const Problem& problem, const RealVector& start, const RefineOptions& options);
 
 }  // namespace rootsweep

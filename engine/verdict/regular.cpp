@@ -212,7 +212,8 @@ private:
             radii[i] = widest_radius * scales[i];
             correction[i] = up(std::abs(step_[i]) + step_error_[i]);
         }
-        for (int attempt = 0; attempt < 8; ++attempt) {
+        double last_factor = HUGE_VAL;
+        for (int attempt = 0; attempt < 10; ++attempt) {
             Box box(n_);
             for (int i = 0; i < n_; ++i) {
                 if (radii[i] < 0x1p-42 * std::abs(x[i])) return std::nullopt;
@@ -228,8 +229,10 @@ private:
             }
             const double factor = continuous ? growth(radii) : HUGE_VAL;
             if (attempt == 0 && factor > 32 && narrow_small_unknowns(x, radii)) continue;
-            for (double& radius : radii)
-                radius *= std::clamp(0.4 / factor, continuous ? 0x1p-10 : 0x1p-5, 0.5);
+            // Across a pole or many periods, the spread says nothing of how much too wide the box is.
+            const bool blind = !continuous || factor > 0.75 * last_factor;
+            for (double& radius : radii) radius *= blind ? 0x1p-5 : std::clamp(0.4 / factor, 0x1p-10, 0.5);
+            last_factor = factor;
         }
         return std::nullopt;
     }

@@ -167,10 +167,10 @@ private:
         } else if (const auto label = as_regular_root(next, stop)) {
             return with_alias(next, *label);
         }
+
         if (const auto label = by_region(next.x(), Ground::attraction);
-            label && label->outcome != Outcome::stalled) {
+            label && !findings_.is_minimum(*label))
             return *label;
-        }
         if (next.converged() || problem_.equation_count() > problem_.unknown_count()) {
             if (const auto label = as_minimum(next)) return with_alias(next, *label);
         }
@@ -236,8 +236,19 @@ private:
     }
 
     Label in_high_precision(Case& next, const Stop& stop) {
-        Judgement judgement = judge_carefully(problem_, next.x(), next.reach(), {.stop = stop});
+        std::optional<int> reached;
+        const auto is_known = [&](std::span<const double> x) {
+            if (!reached) reached = findings_.region_at(x, Ground::attraction);
+            // A minimum's region says nothing of where Newton's method goes from there.
+            if (reached && findings_.is_minimum(findings_.regions()[*reached].label)) reached.reset();
+            return reached.has_value();
+        };
+        Judgement judgement = judge_carefully(problem_, next.x(), next.reach(), {.stop = stop}, is_known);
         if (stop.due()) return {};
+        if (reached) {
+            if (next.converged()) ++fruitless_;
+            return with_alias(next, Label(findings_.regions()[*reached].label));
+        }
         if (judgement.dimension > 0) {
             Curve& curve = curves_[next.glance(tools_).rank];
             const bool inside = judgement.kind == Kind::solution_set;

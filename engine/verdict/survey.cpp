@@ -1,5 +1,7 @@
 #include "verdict/survey.hpp"
 
+#include <array>
+
 #include "verdict/newton_stepper.hpp"
 #include "verdict/placement.hpp"
 
@@ -52,8 +54,9 @@ public:
             const RealVector point = moved(centre_.x, shrink, offset, stepper_.precision());
             view.points.resize(std::min(pass, 1));
             view.points.push_back(point);
-            const NewtonStep step = stepper_.step(point, -depth - 64.0);
-            if (!step.taken() || step.noise > step.size - 8 || step.rank == 0) {
+            const NewtonStep step = stepper_.step(point, -depth - 64.0, ranks_[side]);
+            ranks_[side] = std::max(ranks_[side], step.rank);
+            if (!step.taken() || step.noise > step.size - 8 || step.rank < std::max(1, ranks_[side])) {
                 if (pass == 0) return view;
                 break;
             }
@@ -95,6 +98,8 @@ private:
     const std::vector<double>& scales_;
     NewtonStepper stepper_;
     int settling_steps_;
+    std::array<int, 4>
+        ranks_{};  // The highest seen on each side. A lower one, further in, is due to rounding.
 };
 
 /// Runs Newton's method from a view, at first only far enough to see whether it leads to anything new.
@@ -124,8 +129,8 @@ Survey survey(const Problem& problem, const Limit& centre, const RefineOptions& 
     Surveyor surveyor(problem, centre, options);
     for (int side = 0; side < (centre.x.size() == 1 ? 2 : 4); ++side) {
         std::vector<View> changes;
-        surveyor.bisect(surveyor.look(outermost_depth, side), surveyor.look_closely(innermost_depth, side),
-                        side, changes);
+        const View outermost = surveyor.look(outermost_depth, side);
+        surveyor.bisect(outermost, surveyor.look_closely(innermost_depth, side), side, changes);
         for (const View& view : changes) follow(problem, centre, view, options, result);
     }
     return result;
