@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "verdict/interval_operations.hpp"
+#include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
 namespace {
@@ -48,6 +49,7 @@ void enclose_literal(const Literal& literal, Interval& result) {
 IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> parameters, Bits precision,
                                      Ties ties)
     : tape_(&tape), precision_(precision), ties_(ties) {
+    free_mpfr_caches_at_thread_exit();
     values_.reserve(tape.steps.size());
     std::vector<bool> varies(tape.steps.size());
     for (NodeId position = 0; position < std::ssize(tape.steps); ++position) {

@@ -36,6 +36,13 @@ MpfrFunction mpfr_function(Op op) {
     // clang-format on
 }
 
+void free_mpfr_caches_at_thread_exit() {
+    struct Guard {
+        ~Guard() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+    };
+    thread_local const Guard guard;
+}
+
 namespace {
 
 /// For defined arguments. A pole gives an infinity and raises MPFR's division-by-zero flag.
@@ -75,6 +82,7 @@ Real value_of(const Number& number, Bits precision) {
 
 RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
                               std::span<const Number> parameters, Bits precision) {
+    free_mpfr_caches_at_thread_exit();
     RealVector values;
     values.reserve(tape.steps.size());
     const Real absent;
