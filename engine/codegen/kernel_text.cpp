@@ -148,9 +148,13 @@ RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
                        method.class_name);
 }
 
-std::string large_kernel_text(const KernelChoice& choice, bool workspace_is_shared) {
+std::string large_kernel_text(const KernelChoice& choice, const Group& group) {
     const MethodTraits method = traits_of(choice.method);
-    return kernel_source({method.header, "kernel/sweep_large.hpp"}) +
+    // The bounds leave a thread 128 registers, so that a multiprocessor holds 16 warps.
+    std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
+    if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
+    if (group.rows_in_registers) switches += "#define RS_ROWS_IN_REGISTERS\n";
+    return switches + kernel_source({method.header, "kernel/sweep_large.hpp"}) +
            fmt::format(R"(
 RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
     using namespace rootsweep::kernel;
@@ -159,7 +163,7 @@ RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
 }}
 )",
                        scalar_name(choice),
-                       workspace_is_shared
+                       group.workspace_is_shared
                            ? fmt::format("extern __shared__ {} workspace[];", scalar_name(choice))
                            : "auto* workspace = claim_workspace(arguments);",
                        method.class_name);

@@ -14,6 +14,20 @@ struct KernelChoice {
     bool operator==(const KernelChoice&) const = default;
 };
 
+/// The threads of a GPU that share one system in the large layout.
+struct Group {
+    static constexpr int warp_size = 32;
+
+    int warps = 1;
+    bool rows_in_registers = false;
+    bool workspace_is_shared = false;  ///< Otherwise it is in global memory.
+
+    /// A thread for each row, which keeps one start, and so a launch, short.
+    static Group for_unknowns(int count) {
+        return {(count + warp_size - 1) / warp_size, count > warp_size / 2 && count <= warp_size};
+    }
+};
+
 /// About how many arithmetic operations one iteration takes.
 double iteration_cost(const Lowered& lowered, Method method);
 
@@ -28,6 +42,6 @@ std::string equations_text(const Lowered& lowered, Method method);
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice);
 
 /// A whole sweep kernel in the large layout, for a GPU. It serves every system: the equations come as data.
-std::string large_kernel_text(const KernelChoice& choice, bool workspace_is_shared);
+std::string large_kernel_text(const KernelChoice& choice, const Group& group);
 
 }  // namespace rootsweep

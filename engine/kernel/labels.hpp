@@ -44,11 +44,13 @@ RS_INLINE int find_region(const LabelTable<Scalar>& table, Count n, const Point&
     for (u32 member = table.bucket_starts[bucket]; member < end; ++member) {
         const u32 region = table.members[member];
         const Extent<Scalar>* extents = table.extents + region * u32(int(n));
-        const bool holds = all(n, [&](int i) RS_LAMBDA {
+        const auto spans = [&](int i) RS_LAMBDA {
             const Extent<Scalar> extent = extents[i];
             return bool((x[i] >= extent.low) & (x[i] <= extent.high));
-        });
-        if (holds && (converged || table.labels[region].takes_unconverged)) return int(region);
+        };
+        // The first coordinate alone rules out nearly all that share a bucket by chance.
+        if (spans(0) && all(n, spans) && (converged || table.labels[region].takes_unconverged))
+            return int(region);
     }
     return no_region;
 }

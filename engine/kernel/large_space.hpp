@@ -51,8 +51,9 @@ RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
     }
 }
 
-/// The large layout: a warp, or one CPU thread, solves one system of any size in a workspace, with the
-/// equations as a tape. Vectors are taken from the workspace in turn, so a copy of a space frees its own.
+/// The large layout: a block of threads, or one CPU thread, solves one system of any size in a workspace,
+/// with the equations as a tape. Vectors are taken from the workspace in turn, so a copy of a space frees its
+/// own.
 template <class Number>
 struct LargeSpace {
     using Real = Number;
@@ -114,7 +115,11 @@ struct LargeSpace {
 
     /// Destroys the Jacobian and f.
     RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
+#if defined(RS_ROWS_IN_REGISTERS)
+        lu_solve_in_registers(unknowns, jacobian, f, step);
+#else
         lu_solve(unknowns, jacobian, f, step);
+#endif
     }
     RS_INLINE void newton_step(const Real* x, Point step) {
         const Values f = values();

@@ -1,7 +1,7 @@
 #pragma once
 
 // Loops over the elements of a vector. The type of the count says how they run, so one method serves both
-// layouts: `Fixed` unrolls, `int` is a plain loop, and `Shared` deals the elements to the threads of a warp.
+// layouts: `Fixed` unrolls, `int` is a plain loop, and `Shared` deals the elements to the threads of a block.
 
 #include "kernel/math.hpp"
 
@@ -22,6 +22,9 @@ RS_INLINE void each(int from, Fixed<Count> /*count*/, const Body& body) {
 
 template <class Body>
 RS_INLINE void each(int from, int count, const Body& body) {
+#if RS_GPU
+#pragma unroll 2
+#endif
     for (int i = from; i < count; ++i) body(i);
 }
 
@@ -58,18 +61,52 @@ RS_INLINE int warp_lane() {
     return int(threadIdx.x % warp_size);
 }
 
+// A block shares one system. It is one warp, unless the kernel defines RS_WIDE_GROUPS.
 struct Shared {
     int count;
 
     RS_INLINE operator int() const { return count; }
 };
 
+#if defined(RS_WIDE_GROUPS)
+RS_INLINE int group_size() {
+    return int(blockDim.x);
+}
+RS_INLINE void wait_for_group() {
+    __syncthreads();
+}
+
+template <class Value, class Combine>
+RS_INLINE Value agree_between_warps(Value value, const Combine& combine) {
+    __shared__ Value of_warp[warp_size];
+    __syncthreads();
+    if (warp_lane() == 0) of_warp[threadIdx.x / warp_size] = value;
+    __syncthreads();
+    value = of_warp[0];
+    RS_ROLLED
+    for (int warp = 1; warp < group_size() / warp_size; ++warp) value = combine(value, of_warp[warp]);
+    return value;
+}
+#else
+RS_INLINE int group_size() {
+    return warp_size;
+}
+RS_INLINE void wait_for_group() {
+    __syncwarp();
+}
+
+template <class Value, class Combine>
+RS_INLINE Value agree_between_warps(Value value, const Combine& /*combine*/) {
+    return value;
+}
+#endif
+
 template <class Body>
 RS_INLINE void each(int from, Shared shared, const Body& body) {
-    __syncwarp();
+    wait_for_group();
     RS_ROLLED
-    for (int i = from + warp_lane(); i < shared.count; i += warp_size) body(i);
-    __syncwarp();
+    for (int i = from + int(threadIdx.x); i < shared.count; i += group_size()) body(i);
+    wait_for_group();
 }
 
 RS_INLINE int serial(Shared shared) {
@@ -82,7 +119,7 @@ RS_INLINE Value agree(Shared /*count*/, Value value, const Combine& combine) {
     for (int distance = warp_size / 2; distance > 0; distance /= 2) {
         value = combine(value, Value(__shfl_xor_sync(whole_warp, +value, distance)));
     }
-    return value;
+    return agree_between_warps(value, combine);
 }
 #endif
 

@@ -67,7 +67,41 @@ RS_INLINE u32 largest_key(Count count, u32 key) {
 
 #if RS_GPU && __CUDA_ARCH__ >= 800
 RS_INLINE u32 largest_key(Shared /*count*/, u32 key) {
-    return __reduce_max_sync(whole_warp, key);
+    return agree_between_warps(__reduce_max_sync(whole_warp, key), [](u32 p, u32 q) { return max(p, q); });
+}
+#endif
+
+#if RS_GPU && !defined(RS_WIDE_GROUPS)
+/// Each thread of a warp keeps one row in registers, and pivot rows travel by shuffles, which takes less than
+/// half the traffic of shared memory. Rows above the pivot are eliminated too, since their threads would be
+/// idle.
+template <class Real>
+RS_INLINE void lu_solve_in_registers(Shared n, MatrixView<Real> a, const Real* b, Real* x) {
+    const int lane = warp_lane();
+    const int columns = lane < n ? n : 0;
+    Real row[warp_size];
+    RS_UNROLL
+    for (int j = 0; j < warp_size; ++j) row[j] = j < columns ? a(lane, j) : 0;
+    Real right = lane < n ? b[lane] : 0;
+    int pivot_column = warp_size;
+    Real own_inverse = 0;
+    RS_UNROLL
+    for (int k = 0; k < warp_size; ++k) {
+        if (k >= n) break;
+        const u32 key = pivot_column == warp_size && lane < n ? pivot_key(row[k], lane) + most_rows : 0;
+        const int pivot = int(largest_key(n, key) % most_rows);
+        const Real inverse = reciprocal(__shfl_sync(whole_warp, row[k], pivot));
+        const Real multiplier = lane == pivot ? 0 : row[k] * inverse;
+        RS_UNROLL
+        for (int j = k + 1; j < warp_size; ++j) row[j] -= multiplier * __shfl_sync(whole_warp, row[j], pivot);
+        right -= multiplier * __shfl_sync(whole_warp, right, pivot);
+        if (lane == pivot) {
+            pivot_column = k;
+            own_inverse = inverse;
+        }
+    }
+    if (pivot_column < n) x[pivot_column] = right * own_inverse;
+    wait_for_group();
 }
 #endif
 

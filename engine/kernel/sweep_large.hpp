@@ -1,6 +1,6 @@
 #pragma once
 
-// The sweep loop of the large layout. A block of one warp, or a CPU thread, takes one start at a time.
+// The sweep loop of the large layout. A block, or a CPU thread, takes one start at a time.
 
 #include "kernel/labels.hpp"
 #include "kernel/large_space.hpp"
@@ -37,12 +37,12 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
     Space space(arguments.tape, workspace, &work);
     Method<Space> method(space);
     Scalar* x = space.point();
-    const int n = space.unknowns;
+    const Rolled n{space.unknowns};
 
     for (u32 offset = 0; (offset = claim(results.counters + Counter::next_start, 1)) < arguments.count;) {
         once([&] {
             const Scalar* uniforms = make_start(arguments.starts, n, arguments.first + offset, x);
-            each(arguments.starts.uniform_count,
+            each(Rolled{arguments.starts.uniform_count},
                  [&](int k) { workspace[arguments.tape.map.uniforms + k] = uniforms[k]; });
         });
         Progress<bool> progress{};

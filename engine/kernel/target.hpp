@@ -9,7 +9,11 @@
 #define RS_LAMBDA
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
-#define RS_ENTRY(Arguments, name) extern "C" __global__ void rootsweep_entry(const Arguments name)
+#if !defined(RS_LAUNCH_BOUNDS)
+#define RS_LAUNCH_BOUNDS
+#endif
+#define RS_ENTRY(Arguments, name) \
+    extern "C" __global__ void RS_LAUNCH_BOUNDS rootsweep_entry(const Arguments name)
 #else
 #define RS_GPU 0
 #define RS_INLINE inline __attribute__((always_inline))

@@ -133,8 +133,9 @@ std::string generated_source(const Problem& problem, const Iteration& iteration)
         with_method_chosen(iteration, problem, Method::newton).method,
         iteration.precision == Precision::single || iteration.precision == Precision::mixed};
     const Lowered lowered = lower(problem, choice.method);
-    return fits_small_layout(lowered, choice.method) ? small_kernel_text(lowered, choice)
-                                                     : large_kernel_text(choice, false);
+    return fits_small_layout(lowered, choice.method)
+               ? small_kernel_text(lowered, choice)
+               : large_kernel_text(choice, Group::for_unknowns(lowered.unknowns));
 }
 
 }  // namespace rootsweep

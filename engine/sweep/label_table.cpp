@@ -113,7 +113,7 @@ void describe_labels(kernel::LabelTable<Scalar>& table, Tables& tables, const Pr
                         .period = narrowed<Scalar>(unknown.periodic ? range.width() : 0)});
         table.has_period = table.has_period || unknown.periodic;
         // Unrelated weights keep roots that are each other's mirror images apart.
-        const double share = (1 + std::fmod(std::sqrt(2 + 3.7 * static_cast<double>(axes.size())), 1)) / 2;
+        const double share = 0.1 + 0.9 * std::fmod(std::sqrt(2 + 37.7 * static_cast<double>(axes.size())), 1);
         const double width = static_cast<double>(axes.back().high) - axes.back().low;
         weights.push_back(std::isnormal(width) ? share / (problem.unknown_count() * width) : 0);
     }

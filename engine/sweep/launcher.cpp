@@ -21,7 +21,7 @@ constexpr std::uint64_t most_starts_a_launch = 1U << 30;
 constexpr std::size_t most_result_bytes = 16 << 20;
 constexpr std::size_t most_candidate_bytes = 4 << 20;
 constexpr std::size_t most_workspace_bytes = std::size_t{512} << 20;
-constexpr int warp_size = 32;
+constexpr int warp_size = Group::warp_size;
 constexpr int warps_a_multiprocessor = 32;
 
 /// Neighbours on a grid take about as long as each other, so a warp does best to finish them all first.
@@ -146,7 +146,7 @@ private:
     /// How many starts the device works on at once, at the least.
     std::uint64_t width() const {
         const std::uint64_t processors = device_.info().processors;
-        if (plan_.tape) return on_gpu_ ? 4 * processors : processors;
+        if (plan_.tape) return on_gpu_ ? processors * std::max(1, 4 / plan_.group.warps) : processors;
         return processors * (on_gpu_ ? 256 : 32);
     }
 
@@ -180,12 +180,14 @@ private:
         }
         std::size_t groups =
             std::min<std::size_t>(slot.range.count, processors * (on_gpu_ ? warps_a_multiprocessor : 1));
-        if (plan_.workspace_is_shared) return {groups * warp_size, warp_size, plan_.workspace_bytes()};
+        const int block_size = on_gpu_ ? plan_.group.warps * warp_size : 1;
+        if (plan_.group.workspace_is_shared)
+            return {groups * block_size, block_size, plan_.workspace_bytes()};
         groups = std::clamp<std::size_t>(most_workspace_bytes / plan_.workspace_bytes(), 1, groups);
         arguments_.workspaces =
             slot.workspaces.at_least(device_, groups * plan_.workspace_bytes(), GrowingBuffer::Use::scratch)
                 .template device<Scalar>();
-        return {on_gpu_ ? groups * warp_size : groups, warp_size};
+        return {groups * block_size, block_size};
     }
 
     void launch(LaunchSlot& slot, IndexRange range) {

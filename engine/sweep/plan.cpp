@@ -10,18 +10,23 @@ constexpr double usual_iterations = 40;
 constexpr double cautious_gpu_speed = 4e9;
 constexpr double cautious_cpu_speed = 2e9;
 constexpr double large_layout_slowdown = 10;
-/// With fewer workspaces than this in a multiprocessor's shared memory, global memory serves better.
-constexpr std::size_t fewest_shared_workspaces = 4;
+/// If a multiprocessor's shared memory holds the workspaces of fewer warps than this, global memory serves
+/// better.
+constexpr std::size_t fewest_warps_sharing = 4;
 
 void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const KernelChoice& choice,
                       const Stop& stop) {
     const bool on_gpu = device.info().backend == Backend::cuda;
     plan.tape =
         make_tape_program(lowered, choice.method, on_gpu ? MatrixOrder::by_columns : MatrixOrder::by_rows);
-    plan.workspace_is_shared =
-        plan.workspace_bytes() * fewest_shared_workspaces <= device.info().shared_bytes;
-    plan.program = on_gpu ? device.compile(large_kernel_text(choice, plan.workspace_is_shared), stop)
-                          : builtin_kernel(choice);
+    if (!on_gpu) {
+        plan.program = builtin_kernel(choice);
+        return;
+    }
+    Group& group = plan.group = Group::for_unknowns(lowered.unknowns);
+    group.workspace_is_shared =
+        device.info().shared_bytes / plan.workspace_bytes() * group.warps >= fewest_warps_sharing;
+    plan.program = device.compile(large_kernel_text(choice, group), stop);
 }
 
 }  // namespace

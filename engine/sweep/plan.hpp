@@ -18,7 +18,7 @@ struct Plan {
     bool single_precision = false;
     Tape uniforms;
     std::optional<TapeProgram> tape;  ///< Present in the large layout.
-    bool workspace_is_shared = false;
+    Group group;
     double iteration_cost = 0;
     std::string note;  ///< Set when a compile failed and the built-in kernel stands in.
     /// Starts a second: a cautious guess at first, then the last measurement. It sizes launches, and changes

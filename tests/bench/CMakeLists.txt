@@ -10,3 +10,7 @@ target_link_libraries(export_bench PRIVATE rootsweep_io)
 
 add_executable(judge_bench judge_bench.cpp)
 target_link_libraries(judge_bench PRIVATE rootsweep_search)
+
+add_executable(labels_bench labels_bench.cpp)
+target_include_directories(labels_bench PRIVATE ..)
+target_link_libraries(labels_bench PRIVATE rootsweep_sweep)

@@ -84,6 +84,9 @@ Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_comple
             for (int j = 0; j < n; ++j) a(i, j) = in[4 + i * (n + 1) + j];
             b[i] = in[4 + i * (n + 1) + n];
         });
+        #if RS_GPU
+        if (solver == 0 && n > 5 && n <= warp_size) return lu_solve_in_registers(n, a, b, x);
+#endif
         if (solver == 0) lu_solve(n, a, b, x);
         if (solver == 1) qr_least_squares(m, n, a, b, damping, r, c, x);
         if (solver == 2) svd_minimum_norm(m, n, a, b, x);)",

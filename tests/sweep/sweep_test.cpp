@@ -286,7 +286,7 @@ private slots:
         QTest::addColumn<int>("method");
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::custom}) {
-            for (const int n : {40, 128})
+            for (const int n : {30, 40, 128})
                 QTest::addRow("%s, %d", name_of(method).data(), n) << n << static_cast<int>(method);
         }
     }

@@ -12,6 +12,9 @@ namespace {
 /// Data-centre cards run doubles at half the speed of floats, consumer cards at a 32nd or less.
 constexpr int slow_doubles_ratio = 8;
 
+/// Left for the shared memory that a kernel declares itself.
+constexpr int static_shared_bytes = 2048;
+
 /// Takes the first NVRTC that makes a CUBIN for the card, or else the first that makes PTX.
 void choose_compiler(Card& card, int architecture, int driver_version) {
     for (const std::string& path : Nvrtc::candidate_paths()) {
@@ -64,7 +67,8 @@ Card Card::inspect(const std::shared_ptr<const Driver>& driver, int ordinal) {
                  .usable = card.compiler != nullptr,
                  .slow_doubles = attribute(Driver::single_to_double_speed_ratio) >= slow_doubles_ratio,
                  .processors = attribute(Driver::multiprocessor_count),
-                 .shared_bytes = static_cast<std::size_t>(attribute(Driver::most_shared_bytes_per_block))};
+                 .shared_bytes = static_cast<std::size_t>(attribute(Driver::most_shared_bytes_per_block) -
+                                                          static_shared_bytes)};
     if (card.compiler) {
         card.info.detail += ", NVRTC " + dotted(card.compiler->traits().version);
     } else {

@@ -113,7 +113,7 @@ public:
     }
 
     void launch(const Program& program, const void* arguments, const LaunchShape& shape) override {
-        constexpr std::size_t shared_bytes_without_asking = 48 << 10;
+        constexpr std::size_t shared_bytes_without_asking = 32 << 10;
         Handle entry = static_cast<const CudaProgram&>(program).entry();
         if (shape.shared_bytes > shared_bytes_without_asking) {
             context_.call("launch", &Driver::set_function_attribute, entry,
