@@ -106,6 +106,17 @@ private:
     double norm_ = 0;
 };
 
+/// Sets to zero the coordinates that only rounding keeps from it.
+Minimum without_dust(GradientNewton& newton, const Minimum& minimum, const Vector& scales) {
+    Vector x = minimum.x;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (std::abs(x[i]) < 1e-14 * scales[i]) x[i] = 0;
+    }
+    const bool as_good =
+        x != minimum.x && newton.step(x) && newton.residual() <= minimum.residual * (1 + 1e-15);
+    return as_good ? Minimum{x, newton.residual()} : minimum;
+}
+
 }  // namespace
 
 std::optional<Minimum> polish_minimum(const Problem& problem, std::span<const double> point) {
@@ -121,7 +132,7 @@ std::optional<Minimum> polish_minimum(const Problem& problem, std::span<const do
         if (size < 1e-15 || (size > 0.9 * last && size < 1e-7)) {
             const double radius = std::max(1e3 * size, 1e-14);
             if (root_free_radius(problem, x, radius, radius) == 0) return std::nullopt;
-            return Minimum{x, newton.residual()};
+            return without_dust(newton, {x, newton.residual()}, scales);
         }
         for (std::size_t i = 0; i < x.size(); ++i) x[i] -= (*step)[i];
         if (!(scaled_distance(x, point, scales) <= reach)) return std::nullopt;

@@ -99,6 +99,7 @@ public:
     }
 
     double condition(std::span<const double> x) {
+        if (n_ == 1 && problem_.equation_count() == 1) return 1;  // Even where the slope overflows.
         if (!linearise(x)) return HUGE_VAL;
         if (problem_.equation_count() == n_) {
             if (!factorise(scales_at(problem_, x))) return HUGE_VAL;

@@ -21,8 +21,8 @@ public:
     /// A certified root, inside or outside; or nothing, which proves nothing.
     std::optional<Judgement> certify(std::vector<double> polished, const JudgeOptions& options);
 
-    /// Of the Jacobian in the maximum norm; infinite if it is singular. In the least-squares sense when not
-    /// square.
+    /// Of the Jacobian in the maximum norm; for a root of full rank; infinite if it overflows. In the
+    /// least-squares sense when not square.
     double condition(std::span<const double> x);
 
 private:

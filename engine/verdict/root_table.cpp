@@ -1,5 +1,6 @@
 #include "verdict/root_table.hpp"
 
+#include <cfloat>
 #include <cmath>
 #include <deque>
 #include <unordered_set>
@@ -316,14 +317,19 @@ private:
         const RefineOptions options = RefineOptions::near(problem_, root.x, stop);
         const double log2_unique = log2_uniqueness(root, options.scales);
         if (log2_unique > log2_crowded) return {};
+        // Where roots pile up, as those of sin(1/x) do, each has close neighbours, and starts find them
+        // faster.
+        std::vector<double> sizes = root.x;
+        for (double& size : sizes) size = std::max(std::abs(size), DBL_MIN);
+        if (log2_uniqueness(root, sizes) > log2_crowded && ++optional_surveys_ > allowance_) return {};
         if (root.precise) {
             Survey result = survey(problem_, root.precise->limit, options, log2_unique - 2);
             // Around a kink, the one line that a survey follows says little of the other directions.
             if (!root.precise->limit.smooth && root.x.size() > 1) result.clear_radius /= 64;
             return result;
         }
-        // A system with very many roots crowds them all, and the starts find those faster.
-        if (++regular_surveys_ > 2 * allowance_) return {};
+
+        if (++regular_surveys_ > 8 * allowance_) return {};
         const std::optional<Limit> limit = refine(problem_, to_reals(root.x, 53), options);
         return limit ? survey(problem_, *limit, options, log2_unique - 2) : Survey{};
     }
@@ -337,6 +343,7 @@ private:
     std::map<int, Curve> curves_;
     std::size_t fruitless_ = 0;
     std::size_t rejections_ = 0;
+    int optional_surveys_ = 0;
     int regular_surveys_ = 0;
 };
 
