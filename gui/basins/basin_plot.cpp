@@ -242,6 +242,12 @@ void BasinPlot::paintBelow(QPainter& painter, const PlotMap& map) {
     }
 }
 
+bool BasinPlot::coversArea(const PlotMap& map) const {
+    if (!renderer_.isComplete() || !renderer_.latest()->isWhole()) return false;
+    const Starts& plane = renderer_.latest()->scene.plane;
+    return !isLine(plane) && acrossOf(plane) == map.x && upOf(plane) == map.y;
+}
+
 void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     const Print* print = printFor(map);
     if (print == nullptr && !renderer_.scene()) return;

@@ -38,6 +38,7 @@ signals:
 
 protected:
     void paintBelow(QPainter& painter, const PlotMap& map) override;
+    bool coversArea(const PlotMap& map) const override;
     void paintAbove(QPainter& painter, const PlotMap& map) override;
     void paintTransient(QPainter& painter, const PlotMap& map) override;
     void showEvent(QShowEvent* event) override;

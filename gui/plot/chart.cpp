@@ -127,6 +127,7 @@ Chart::Chart(Painting below, Painting above) : plot_(std::make_unique<QCustomPlo
     plot_->addLayer("marks", plot_->layer("main"), QCustomPlot::limAbove);
     new PaintedLayer(plot_.get(), "picture", map_, std::move(below));
     new PaintedLayer(plot_.get(), "marks", map_, std::move(above));
+    plot_->setBackground(QBrush());
     plot_->setAutoAddPlottableToLegend(false);
     plot_->axisRect()->setAutoMargins(QCP::msNone);
     plot_->axisRect()->setMinimumSize(1, 1);
@@ -167,7 +168,7 @@ bool Chart::setGridVisible(bool visible) {
 
 void Chart::applyTheme(const QFont& font) {
     const Theme& theme = Theme::current();
-    plot_->setBackground(theme.surface);
+
     for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
         axis->setBasePen(QPen(theme.line));
         axis->setTickPen(QPen(theme.muted));
@@ -193,7 +194,8 @@ void Chart::applyTheme(const QFont& font) {
     }
 }
 
-void Chart::draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font) {
+void Chart::draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font,
+                 bool covered) {
     map_ = map;
     const QRect inner = map.rect.toRect();
     applyTheme(font);
@@ -207,6 +209,9 @@ void Chart::draw(QPaintDevice& device, QSize size, double scale, const PlotMap& 
     painter.setMode(QCPPainter::pmNonCosmetic, scale != 1);
     painter.scale(scale, scale);
     painter.setFont(font);
+    const QRegion whole(QRect({}, size));
+    for (const QRect& part : covered ? whole - inner.adjusted(1, 1, -1, -1) : whole)
+        painter.fillRect(part, Theme::current().surface);
     plot_->toPainter(&painter, size.width(), size.height());
 }
 

@@ -23,8 +23,10 @@ public:
     bool setLabels(const QString& x, const QString& y);
     bool setGridVisible(bool visible);
     void setSeries(const std::vector<Series>& series);
-    /// `map.rect` lies within `size`, and the rest is margin for the axes.
-    void draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font);
+    /// `map.rect` lies within `size`, and the rest is margin for the axes. If it will be `covered`, only
+    /// the margin gets a background.
+    void draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font,
+              bool covered);
 
 private:
     void applyTheme(const QFont& font);

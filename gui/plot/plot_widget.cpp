@@ -136,7 +136,8 @@ void PlotWidget::drawOn(QPaintDevice& device, QSize size, double scale) {
     // In pixels, so that the text keeps its size on a device of any resolution.
     QFont fixed = font();
     fixed.setPixelSize(std::max(1, fontInfo().pixelSize()));
-    chart_->draw(device, size, scale, mapFor(size), fixed);
+    const PlotMap drawn = mapFor(size);
+    chart_->draw(device, size, scale, drawn, fixed, &device == this && coversArea(drawn));
 }
 
 void PlotWidget::paintBelow(QPainter& /*painter*/, const PlotMap& /*map*/) {}

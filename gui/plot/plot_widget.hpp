@@ -97,6 +97,8 @@ protected:
     /// Under the grid and the series, and over them. Both are clipped to the area inside the axes.
     virtual void paintBelow(QPainter& painter, const PlotMap& map);
     virtual void paintAbove(QPainter& painter, const PlotMap& map);
+    /// Whether `paintBelow` will paint every pixel inside the axes, so that they need no background.
+    virtual bool coversArea(const PlotMap& /*map*/) const { return false; }
     /// Over everything, on screen only: what follows the cursor, badges.
     virtual void paintTransient(QPainter& painter, const PlotMap& map);
 
