@@ -17,6 +17,14 @@ constexpr int most_unknowns_with_svd = 16;
 /// Beyond this many operations an iteration, one SIMD vector already keeps a core busy.
 constexpr double most_cost_for_two_vectors = 400;
 
+constexpr double most_cost_fully_optimised = 250;
+/// Long straight-line code runs as fast this way, and GCC compiles it in half the time.
+constexpr std::string_view light_optimisation =
+    R"(#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC optimize("O1", "expensive-optimizations", "tree-slp-vectorize", "fp-contract=fast", "no-math-errno", "inline")
+#endif
+)";
+
 double linear_algebra_cost(const Lowered& lowered, Needs needs) {
     if (needs == Needs::formula) return 0;
     const double n = lowered.unknowns;
@@ -125,8 +133,10 @@ std::string equations_text(const Lowered& lowered, Method method) {
 
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
     const MethodTraits method = traits_of(choice.method);
-    const int vectors = iteration_cost(lowered, choice.method) <= most_cost_for_two_vectors ? 2 : 1;
-    return kernel_source({"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+    const double cost = iteration_cost(lowered, choice.method);
+    const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
+    return std::string(cost > most_cost_fully_optimised ? light_optimisation : "") +
+           kernel_source({"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
            fmt::format(R"(
 namespace rootsweep::kernel {{
 

@@ -52,6 +52,19 @@ RS_INLINE void subtract_multiple(Real* __restrict__ row, const Real* __restrict_
     for (int j = 0; j < count; ++j) row[j * step] -= multiplier * pivot_row[j * step];
 }
 
+/// Partial pivoting for two unknowns, the commonest case, which compiles faster than the loops below.
+template <class Real>
+RS_INLINE void solve_pair(MatrixView<Real> a, Real* b, Real* x) {
+    const MaskOf<Real> lanes = magnitude(a(1, 0)) > magnitude(a(0, 0));
+    exchange(lanes, a(0, 0), a(1, 0));
+    exchange(lanes, a(0, 1), a(1, 1));
+    exchange(lanes, b[0], b[1]);
+    const Real inverse = reciprocal(a(0, 0));
+    const Real multiplier = a(1, 0) * inverse;
+    x[1] = less_product(b[1], multiplier, b[0]) * reciprocal(less_product(a(1, 1), multiplier, a(0, 1)));
+    x[0] = less_product(b[0], a(0, 1), x[1]) * inverse;
+}
+
 inline constexpr u32 most_rows = 256;
 
 /// The leading bits of an entry's size, and then its row, so that one integer maximum finds the pivot.

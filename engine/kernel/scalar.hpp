@@ -5,13 +5,14 @@
 #include "kernel/target.hpp"
 
 // The functions that come from the maths library, as they are on every lane type.
-#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                                \
-    UNARY(exp)                                                                                             \
-    UNARY(log)                                                                                             \
-    UNARY(log2)                                                                                            \
-    UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin)        \
-        UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh) \
-            UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                               \
+    UNARY(exp)                                                                                            \
+    UNARY(log)                                                                                            \
+    UNARY(log2)                                                                                           \
+    UNARY(log10)                                                                                          \
+    UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos)        \
+        UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh) UNARY(erf) \
+            UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
 
 #if RS_GPU
 #define RS_LIBRARY(name) ::name
@@ -75,9 +76,7 @@ struct LaneTraits {
     using Mask = bool;
     static constexpr int count = 1;
 
-    static RS_INLINE bool holds(bool mask, int /*lane*/) { return mask; }
     static RS_INLINE Scalar get(const Real& value, int /*lane*/) { return value; }
-    static RS_INLINE void set(Real& value, int /*lane*/, Scalar scalar) { value = scalar; }
 };
 
 template <class Real>

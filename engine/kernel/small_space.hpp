@@ -95,33 +95,39 @@ private:
     /// Takes copies, and evaluates the equations again, so that the usual path keeps nothing in memory for
     /// it.
     static RS_NOINLINE Point solve_with_pivoting(const Real* uniforms, Mask safe, Point x, Point step) {
-        using Traits = LaneTraits<Real>;
         Values f;
-        Array<Real, n * n> matrix{};
-        {
-            Jacobian jacobian;
-            Equations::linearize(x.at, uniforms, f.at, jacobian.at);
-            if (!any(!safe && all_finite(Fixed<m>{}, f))) return step;
-            Equations::each_entry(jacobian.at, [&](int i, int j, const Real& entry) RS_LAMBDA {
-                MatrixView<Real>{matrix.at, n}(i, j) = entry;
-            });
-        }
-        for (int lane = 0; lane < Traits::count; ++lane) {
-            if (Traits::holds(safe, lane)) continue;
-            Scalar copy[Traits::count == 1 ? 1 : n * n];
-            Scalar right[n];
-            Scalar solution[n];
-            Scalar* entries = copy;
-            if constexpr (Traits::count == 1) {
-                entries = matrix.at;
-            } else {
-                each(n * n, [&](int k) { copy[k] = Traits::get(matrix[k], lane); });
+        Jacobian jacobian;
+        Equations::linearize(x.at, uniforms, f.at, jacobian.at);
+        if (!any(!safe && all_finite(Fixed<m>{}, f))) return step;
+        Array<Real, n * n> storage{};
+        const MatrixView<Real> matrix{storage.at, n};
+        Equations::each_entry(jacobian.at,
+                              [&](int i, int j, const Real& entry) RS_LAMBDA { matrix(i, j) = entry; });
+
+        Point pivoted = step;
+        if constexpr (n == 2) {
+            solve_pair(matrix, f.at, pivoted.at);
+        } else if constexpr (LaneTraits<Real>::count == 1) {
+            lu_solve(Rolled{n}, matrix, f.at, pivoted.at);
+        } else {
+            for (int lane = 0; lane < LaneTraits<Real>::count; ++lane) {
+                if (!LaneTraits<Real>::holds(safe, lane)) solve_one_lane(lane, storage, f, pivoted);
             }
-            each(n, [&](int i) { right[i] = Traits::get(f[i], lane); });
-            lu_solve(Rolled{n}, MatrixView<Scalar>{entries, n}, right, solution);
-            each(n, [&](int i) { Traits::set(step[i], lane, solution[i]); });
         }
+        each(Fixed<n>{}, [&](int i) RS_LAMBDA { step[i] = select(safe, step[i], pivoted[i]); });
         return step;
+    }
+
+    static RS_INLINE void solve_one_lane(int lane, const Array<Real, n * n>& storage, const Values& f,
+                                         Point& step) {
+        using Traits = LaneTraits<Real>;
+        Scalar entries[n * n];
+        Scalar right[n];
+        Scalar solution[n];
+        each(n * n, [&](int k) { entries[k] = Traits::get(storage[k], lane); });
+        each(n, [&](int i) { right[i] = Traits::get(f[i], lane); });
+        lu_solve(n, MatrixView<Scalar>{entries, n}, right, solution);
+        each(n, [&](int i) { Traits::set(step[i], lane, solution[i]); });
     }
 };
 

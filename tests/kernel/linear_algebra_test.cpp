@@ -194,6 +194,7 @@ private slots:
         QTest::addColumn<double>("diagonal");
         QTest::newRow("dense") << 5 << 5 << 1.0;
         QTest::newRow("tiny pivots are solved again") << 4 << 4 << 1e-30;
+        QTest::newRow("a tiny pivot in a pair") << 2 << 2 << 1e-30;
         QTest::newRow("zeros on the diagonal") << 6 << 2 << 0.0;
         QTest::newRow("a long band exchanges rows") << 26 << 1 << 1e-30;
     }
