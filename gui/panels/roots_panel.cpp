@@ -9,6 +9,7 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 
@@ -29,6 +30,18 @@ constexpr std::size_t mostListed = 50;
 /// Item views are slow with selections in more pieces than this.
 constexpr int mostSelectionRanges = 500;
 
+/// Qt tints a selected row's icon, but a root's colour must stay true.
+class SwatchDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->icon.addPixmap(option->icon.pixmap(option->decorationSize), QIcon::Selected);
+    }
+};
+
 QToolButton* buttonFor(QAction* action) {
     auto* button = described(new QToolButton, action->iconText());
     button->setDefaultAction(action);
@@ -48,6 +61,7 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
       proof_(described(new QProgressBar, tr("Share of the box that is decided"))) {
     table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setIconSize({11, 11});
+    table_->setItemDelegateForColumn(0, new SwatchDelegate(table_));
     table_->horizontalHeader()->setMinimumSectionSize(24);
     table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
