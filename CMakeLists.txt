@@ -12,7 +12,7 @@ include(Dependencies)
 include(Layers)
 
 add_subdirectory(engine)
-if(ROOTSWEEP_GUI AND EXISTS ${PROJECT_SOURCE_DIR}/gui/CMakeLists.txt)
+if(ROOTSWEEP_GUI)
   add_subdirectory(gui)
 endif()
 add_subdirectory(packaging)

@@ -21,7 +21,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # What a line that is not indented declares: a type, an alias, a constant or a free function.
 DECLARED_NAME = re.compile(
-    r"^(?:(?:struct|class|enum class|enum|using) (\w+)\b(?!::| \w)|(?![/#}\s])[^=(;{\n]*[ &*](\w+)(?:\(| =|\{|\[))", re.M
+    r"^(?:(?:struct|class|enum class|enum|using) (\w+)\b(?!::| \w)|(?![/#}\s])[^=(;{\n]*[ &*](\w+)(?:\(| =|\{|\[))",
+    re.M,
 )
 
 
@@ -67,7 +68,9 @@ def findings(unit: Unit) -> str:
             joined.write(f'#define main main_{number}\n#include "{file}"  // NOLINT\n#undef main\n')
         joined.flush()
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
-        done = subprocess.run([*command, "--", "-std=c++20", "-fPIC", "-w", *unit.flags], capture_output=True, text=True)
+        done = subprocess.run(
+            [*command, "--", "-std=c++20", "-fPIC", "-w", *unit.flags], capture_output=True, text=True
+        )
     if "clang-diagnostic-error" in done.stdout and len(unit.files) > 1:
         half = len(unit.files) // 2
         return findings(Unit(unit.flags, unit.files[:half])) + findings(Unit(unit.flags, unit.files[half:]))
@@ -82,7 +85,8 @@ def main() -> int:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         reports = [report for report in pool.map(findings, units) if report]
     print(*reports, sep="\n")
-    print(f"clang-tidy: {sum(len(unit.files) for unit in units)} files in {len(units)} units, {len(reports)} with findings")
+    files = sum(len(unit.files) for unit in units)
+    print(f"clang-tidy: {files} files in {len(units)} units, {len(reports)} with findings")
     return 1 if reports else 0
 
 

@@ -102,7 +102,7 @@ class Bench:
             [float(value.replace(",", "")) for value in re.findall(rf"{re.escape(metric)}\s+\S+\s+(\S+)", report)]
             for metric in ["gpu__time_duration.sum", *metrics]
         ]
-        return max(zip(*columns))[1:]
+        return max(zip(*columns, strict=True))[1:]
 
     def profile(self, system):
         if shutil.which("ncu"):

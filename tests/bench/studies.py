@@ -96,7 +96,7 @@ def main() -> None:
                 write_table(folder / words[words.index("--table") + 1])
             command = [str(options.program.resolve()), *words, *flags]
             cold, *runs = [measure(command, folder, folder / name) for _ in range(1 + options.runs)]
-            wall, cpu, megabytes = (statistics.median(column) for column in zip(*runs))
+            wall, cpu, megabytes = (statistics.median(column) for column in zip(*runs, strict=False))
             notes = (folder / "stderr").read_text().strip().rpartition("\n")[2]
             print(f"{name:12}{cold.wall:8.2f}{wall:10.2f}{cpu:8.2f}{megabytes:9.0f}  {notes}", flush=True)
 
