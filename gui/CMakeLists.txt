@@ -23,12 +23,8 @@ file(GLOB resources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/resources/icons/*.svg
   ${PROJECT_SOURCE_DIR}/resources/examples/*.eqs
   ${PROJECT_SOURCE_DIR}/docs/language.md)
-if(resources)
-  qt_add_resources(rootsweep_gui_models rootsweep_resources PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${resources})
-endif()
+qt_add_resources(rootsweep_gui_models rootsweep_resources PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${resources})
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
-  add_executable(rootsweep-gui main.cpp)
-  target_compile_definitions(rootsweep-gui PRIVATE ROOTSWEEP_VERSION="${PROJECT_VERSION}")
-  target_link_libraries(rootsweep-gui PRIVATE rootsweep_gui_views)
-endif()
+add_executable(rootsweep-gui main.cpp)
+target_compile_definitions(rootsweep-gui PRIVATE ROOTSWEEP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rootsweep-gui PRIVATE rootsweep_gui_views)

@@ -37,7 +37,7 @@ public:
 
     /// A tab in the middle of the window.
     void addView(QWidget* view, const QString& title);
-    /// `id` keeps the panel's place between sessions.
+    /// `id` keeps the panel's place between runs of the app.
     QDockWidget* addPanel(QWidget* panel, const QString& id, const QString& title, Place place);
     /// Brings the view or panel that holds `widget` to the front.
     void reveal(QWidget* widget);
