@@ -69,8 +69,10 @@ public:
 
 private:
     void turn_to(const Root& root) {
-        if (root.x == current_) return;
+        // Two roots may round to the same doubles.
+        if (root.x == current_ && root.precise == current_precise_) return;
         current_ = root.x;
+        current_precise_ = root.precise;
         shown_.clear();
         refined_.clear();
     }
@@ -79,6 +81,7 @@ private:
     Style style_;
     int digits_;
     std::vector<double> current_;
+    std::shared_ptr<const PreciseRoot> current_precise_;
     std::vector<std::complex<double>> shown_;
     std::vector<std::string> refined_;
 };

@@ -58,6 +58,8 @@ private slots:
         row("solve CUBIC --starts 1000", {"3 roots: 3 certified", "-0.8660254038", "1,000 starts"});
         row("solve CUBIC --starts 0 --prove --json", {"\"complete\": true"});
         row("solve -e x^2=2 --starts 99 --digits 40", {"-1.41421356237309504880168872420969807857"});
+        row("solve -e (x-1)^2=1e-58 -e \"show x - 1\" --digits 31 --csv -",
+            {"\n1,0.9999999999999999999999999999900,-1e-29,", "\n2,1.000000000000000000000000000010,1e-29,"});
         row("solve -e \"-x^2 + 2\" -e x>0 -e \"show x^4\" --starts 99 --json", {R"("show": {"x^4": 4.0})"});
         row("solve -e x^2=-4 --complex --starts 99", {"0 - 2i", "0 + 2i"});
         row("solve -e x^2=-4 --complex --starts 99 --json", {R"("x": [[0.0, -2.0]])"});
