@@ -112,7 +112,8 @@ std::string how_sure(const Summary& summary) {
     std::string text = summary.roots.empty() && !summary.non_isolated()
                            ? "No root was found, which is no proof"
                            : "Not proved complete";
-    if (summary.proof) text += ": " + summary.proof->obstacle;
+    // A curve is obstacle enough, and the conclusion has named it already.
+    if (summary.proof && !summary.non_isolated()) text += ": " + summary.proof->obstacle;
     text += '.';
     // (1 - share)^starts falls to 5% at this share.
     const double unseen = 3 / static_cast<double>(summary.uniform_starts);

@@ -97,6 +97,11 @@ private slots:
         }
     }
 
+    void names_a_curve_once() {
+        const Summary summary = solve_text("x + y = 0\n2*x + 2*y = 0", {.starts = 64, .prove = true});
+        QCOMPARE(QString::fromStdString(summary.conclusion).count("not all isolated"), 1);
+    }
+
     void samples_the_solutions_of_too_few_equations() {
         const Summary summary = solve_text("x^2 + y^2 = 4\nx > 0");
         QVERIFY(summary.roots.empty());
