@@ -205,11 +205,17 @@ void run_basins(Invocation& invocation) {
 
     // Every method is compiled first, so that one that does not suit the system is refused before any sweep.
     std::vector<Preparation> preparations;
-    for (const Iteration& iteration :
-         listed_iterations(invocation.arguments(), invocation.options().iteration)) {
-        const Job job{.iteration = iteration, .starts = plane, .labels = true, .wants_fates = true};
-        invocation.console().notes(
-            preparations.emplace_back(invocation.engine().prepare(problem, job, invocation.stop())).notes);
+    Engine& engine = invocation.engine();
+    try {
+        for (const Iteration& iteration :
+             listed_iterations(invocation.arguments(), invocation.options().iteration)) {
+            const Job job{.iteration = iteration, .starts = plane, .labels = true, .wants_fates = true};
+            invocation.console().notes(
+                preparations.emplace_back(engine.prepare(problem, job, invocation.stop())).notes);
+        }
+    } catch (const Cancelled&) {
+        return print(invocation,
+                     {{.summary = summarise(engine, RootTable(problem), {}, Ending::interrupted)}});
     }
 
     const Stop stop = invocation.limited_stop();

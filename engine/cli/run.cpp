@@ -87,6 +87,7 @@ ExitStatus execute(const CommandLine& line, const Host& host) {
     } catch (const std::runtime_error&) {
         // Ctrl-C also reaches a running compiler, whose failure is then no news.
         if (!invocation.stop().requested()) throw;
+        console.note("interrupted before there was a result");
     }
     if (std::ferror(stdout) != 0)
         throw MachineError("cannot write the results to standard output. Is the disk full?");

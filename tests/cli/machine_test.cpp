@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <QDirIterator>
+#include <QFile>
 
 #include <csignal>
 
@@ -164,6 +165,19 @@ private slots:
         Run redirected(solve_cubic);
         redirected.process().setStandardOutputFile("/dev/full");
         FINISH(lost, redirected, 3);
+    }
+
+    void ctrl_c_during_a_compile_is_reported() {
+        const Scratch scratch;
+        const std::string compiler = scratch.file("compiler");
+        write_file(compiler, "#!/bin/sh\nkill -INT $PPID\nexec sleep 60\n");
+        QVERIFY(QFile::setPermissions(QString::fromStdString(compiler), QFile::ReadOwner | QFile::ExeOwner));
+        Run run({"basins", "tests/bench/systems/cubic.eqs", "--backend", "cpu", "--json"});
+        run.with_variable("ROOTSWEEP_CXX", compiler)
+            .with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache"));
+        FINISH(done, run, 130);
+        QCOMPARE(done.json()["ending"].as_string(), "interrupted");
+        QCOMPARE(root_count(done), std::size_t{0});
     }
 
     void ctrl_c_prints_what_was_found() {
