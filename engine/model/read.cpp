@@ -213,6 +213,13 @@ private:
     void add_shown(const Clause& clause, const Bindings& bindings) {
         const auto show = [&](const std::string& name, Value value) {
             check_count(system_.shown.size(), "shown quantities", clause.span);
+            for (const Shown& earlier : system_.shown) {
+                if (earlier.name != name) continue;
+                if (earlier.real == value.re && earlier.imaginary == value.im) return;
+                fail(clause.span,
+                     "two shown quantities are named '{0}'. Give this one another name, as in 'show b = ...'",
+                     shortened(name));
+            }
             system_.shown.push_back({name, value.re, value.im});
         };
         const Formula& formula = clause.values.front();

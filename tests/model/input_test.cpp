@@ -63,6 +63,8 @@ const std::vector<Pair> forms{
     {"2(x+1) = (x+1)(x-1) + (x+2)x", "2*(x+1) = (x+1)*(x-1) + (x+2)*x"},
     {"param a = 2\na(x+1) = pi(x)", "param a = 2\na*(x+1) = pi*x"},
     {"x sin(x) = sin(x)cos(x)", "x*sin(x) = sin(x)*cos(x)"},
+    {"x = (0.5)(3) + 4 (x)", "x = 0.5*3 + 4*x"},
+    {"x = 1\nshow x^2\nshow x^2", "x = 1\nshow x^2"},
     {"x[0] + x[1] = 1", "var x[0..1]\nx[0] + x[1] = 1"},
     {"x² + y¹⁰ + x⁻¹ + x²y", "x^2 + y^10 + x^(-1) + x^2*y"},
     {"2×x − 3·y ÷ 4 = 2πx", "2*x - 3*y/4 = 2*pi*x"},
@@ -98,6 +100,12 @@ const std::vector<Refusal> refusals{
     {"sinx = x", "1:1", "sin(x)"},
     {"sin x = 0", "1:1", "needs its argument in brackets"},
     {"sin^2(x) = 0", "1:1", "sin(x)^2"},
+    {"sin⁻¹(x) = 0", "1:1", "inverse or its reciprocal"},
+    {"tan^{-1}(x) = 0", "1:1", "1/tan(x)"},
+    {"x^2 = 4   (2)", "1:11", "equation's number"},
+    {"x = sin(x) (3.1)", "1:12", "equation's number"},
+    {"param \u03BC = 1\nx = \u00B5", "2:5", "another character"},
+    {"var E\n2E+1 = 0", "2:1", "For a product write 2*E+1"},
     {"x % 2 = 0", "1:3", "remainder"},
     {"x // 2 = 0", "1:3", "division or a comment"},
     {"a(x+1) = 2", "1:1", "a*(...)"},
@@ -147,6 +155,7 @@ const std::vector<Refusal> refusals{
     {"diff(x^2, 2*x)", "1:11", "differentiates by"},
     {"complex z\nz = 1\nz > 0", "3:1", "no order"},
     {"complex z\nerf(z)", "2:1", "only real values"},
+    {"x = 1\nshow a = x\nshow a = 2x", "3:6", "two shown quantities"},
     {"x = 1 $", "1:7", "U+0024"},
 };
 
@@ -156,8 +165,12 @@ const std::vector<Pair> notes{
     {"param a = 1, b = 2a\nx = b", "keeps its starting value"},
     {"var e\ne = 2e-3", "'2e-3' is read as one number"},
     {"var x\nx^2(x - 1)", "only 2 is read as the exponent"},
+    {"var x\nx = 6.674(15)", "not as a value and its uncertainty"},
+    {"var x\nx(1) + x(2) = 3", "'x(1)' is read as a product"},
+    {"z^2 = 2i", "'i' is no imaginary unit"},
     {"var x\nmax(x, 1,5)", "'1,5' is read as two arguments"},
     {"var x, y\nx\n+ y = 1", "line 3: this line is read as a new equation"},
+    {"var x\nx^2 + 3\n - 2*x = 4", "end that line with the '-'"},
     {"var x\nparam a = 1\na = 2\nx = a", "holds no unknown"},
 };
 // clang-format on
@@ -202,6 +215,8 @@ private slots:
         for (const Pair& note : notes)
             VERIFY_CONTAINS(describe(read_system(note.typed)).c_str(), note.clean.c_str());
         QVERIFY(read_system("var x\nx = 2e-3").notes.empty());
+        QVERIFY(read_system("var x, y\nx + y = 1\n- x + y = 2").notes.empty());
+        QVERIFY(read_system("var x, y\nx + y - 1\n-x + y").notes.empty());
     }
 
     void refuses_bad_options() {

@@ -171,7 +171,7 @@ private slots:
         QCOMPARE(residuals(system, {3, 7}), (std::vector<double>{-2, -5}));
         QCOMPARE(evaluate(system, system.conditions, {3, 7}), (std::vector<double>{1, 0, 1}));
         QCOMPARE(evaluate(system, system.next, {3, 7}), (std::vector<double>{6, 14}));
-        QCOMPARE(names_of(system.shown), "u[1] u[2] r 2*u[1] u[1]");
+        QCOMPARE(names_of(system.shown), "u[1] u[2] r 2*u[1]");
         QCOMPARE(evaluate(system, {system.shown[2].real}, {3, 7}).front(), 10);
     }
 

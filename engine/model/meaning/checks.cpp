@@ -1,5 +1,7 @@
 #include "model/meaning/checks.hpp"
 
+#include <array>
+
 namespace rootsweep::language {
 namespace {
 
@@ -23,6 +25,20 @@ std::string other_reading(const std::string& name, Names& names) {
     return from.front();
 }
 
+/// Another name that prints the same as `name`, or nearly so. Empty if there is none.
+std::string look_alike(const std::string& name, Names& names) {
+    // Micro and mu, ohm and omega, the two phis and the two epsilons: keyboards and papers differ in these.
+    constexpr std::array<std::string_view, 8> twins{"\u00B5", "\u03BC", "\u2126", "\u03A9",
+                                                    "\u03D5", "\u03C6", "\u03F5", "\u03B5"};
+    for (std::size_t twin = 0; twin < twins.size(); ++twin) {
+        const std::size_t at = name.find(twins[twin]);
+        if (at == std::string::npos) continue;
+        std::string other = name;
+        if (names.find(other.replace(at, twins[twin].size(), twins[twin ^ 1U]))) return other;
+    }
+    return "";
+}
+
 void check_undeclared(Names& names, Source& source) {
     std::string list;
     int count = 0;
@@ -38,6 +54,17 @@ void check_undeclared(Names& names, Source& source) {
                  "'{0}' is used both with and without an index. Rename one, or for a product write {0}*(...)",
                  family);
         }
+        if (const std::string other = look_alike(element.name, names); !other.empty()) {
+            fail(element.span,
+                 "'{0}' looks like '{1}', but is typed with another character. Copy one over the other, or "
+                 "declare it with 'var {0}'",
+                 element.name, other);
+        }
+        if (element.name == "i" || element.name == "j") {
+            source.note(
+                "imaginary", element.span,
+                fmt::format("'{}' is no imaginary unit here: that needs a 'complex' unknown", element.name));
+        }
         list += (count++ == 0 ? "" : ", ") + element.name;
     }
     if (count == 1)
@@ -46,7 +73,24 @@ void check_undeclared(Names& names, Source& source) {
         source.note("undeclared", {}, list + " are not declared, so they are unknowns in [-10, 10]");
 }
 
-void check_unknowns_are_used(const System& system, const Quantities& quantities) {
+/// The name that a number's exponent could be: e in 2e-3, and d3 in 2d3.
+std::string name_in_exponent(const Token& number) {
+    const std::string_view exponent = number.text.substr(number.text.find_first_of("eEdD"));
+    const bool is_signed = exponent[1] < '0' || exponent[1] > '9';
+    return std::string(is_signed ? exponent.substr(0, 1) : exponent);
+}
+
+std::string exponent_message(const Token& number, const Source& source) {
+    const std::size_t mark = number.text.find_first_of("eEdD");
+    return fmt::format(
+        "'{}' is read as one number, with an exponent, although '{}' is also a name. For a product write "
+        "{}*{}",
+        source.quote(number.span), name_in_exponent(number), shortened(number.text.substr(0, mark)),
+        shortened(number.text.substr(mark)));
+}
+
+void check_unknowns_are_used(const System& system, const Program& program, const Quantities& quantities,
+                             const Source& source) {
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
     std::vector<bool> is_used(system.unknowns.size());
@@ -58,6 +102,11 @@ void check_unknowns_are_used(const System& system, const Quantities& quantities)
     for (int position = 0; position < std::ssize(is_used); ++position) {
         const Unknown& unknown = system.unknowns[position];
         if (is_used[position] || unknown.part == Part::imaginary) continue;
+        for (const Token& number : program.numbers_with_exponents()) {
+            if (name_in_exponent(number) != unknown.name) continue;
+            fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,
+                 exponent_message(number, source));
+        }
         fail(quantities.span_of_unknown(position),
              "no equation uses the unknown '{}', so any value would do. Use it in an equation, remove it, or "
              "give it a value with 'param'",
@@ -69,18 +118,10 @@ void check_unknowns_are_used(const System& system, const Quantities& quantities)
 void note_exponents(const Program& program, Names& names, Source& source) {
     std::string noted;
     for (const Token& number : program.numbers_with_exponents()) {
-        const std::size_t mark = number.text.find_first_of("eEdD");
-        const std::string letter(1, number.text[mark]);
-        const bool is_signed = number.text[mark + 1] < '0';
-        const std::string name =
-            is_signed || number.text[mark + 1] > '9' ? letter : std::string(number.text.substr(mark));
-        if (noted.find(letter) != std::string::npos || !names.find(name)) continue;
-        noted += letter;
-        source.note("exponent", number.span,
-                    fmt::format("'{}' is read as one number, with an exponent, although '{}' is also a name. "
-                                "For a product write {}*{}",
-                                source.quote(number.span), name, shortened(number.text.substr(0, mark)),
-                                shortened(number.text.substr(mark))));
+        const std::string name = name_in_exponent(number);
+        if (noted.find(name.front()) != std::string::npos || !names.find(name)) continue;
+        noted += name.front();
+        source.note("exponent", number.span, exponent_message(number, source));
     }
 }
 
@@ -93,7 +134,7 @@ void check_system(const System& system, const Program& program, Quantities& quan
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
     check_undeclared(quantities.names(), source);
-    check_unknowns_are_used(system, quantities);
+    check_unknowns_are_used(system, program, quantities, source);
     note_exponents(program, quantities.names(), source);
 }
 

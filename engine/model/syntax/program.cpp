@@ -1,11 +1,31 @@
 #include "model/syntax/program.hpp"
 
+#include <algorithm>
+
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
 
 using Kind = Statement::Kind;
+
+namespace {
+
+bool has_equals(Tokens tokens) {
+    return std::any_of(tokens.begin(), tokens.end(),
+                       [](const Token& token) { return token.is("=") || token.is("=="); });
+}
+
+/// Papers break a long equation before a sign. Many whole equations start with '-', so that needs more
+/// evidence.
+bool may_continue(Tokens above, Tokens line) {
+    if (line.front().is("+")) return true;
+    const bool is_spaced_minus =
+        line.front().is("-") && line.size() > 1 && line[0].span.end < line[1].span.begin;
+    return is_spaced_minus && !(has_equals(above) && has_equals(line));
+}
+
+}  // namespace
 
 Program::Program(std::string_view text, bool all_complex, Source& source)
     : source_(source), tokens_(tokenize(text)) {
@@ -19,10 +39,11 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
         if (parts > limits::nodes)
             fail(statement.span, "the text has more than {} statements. Use fewer", grouped(limits::nodes));
         if (statement.declares()) declare(statement);
-        if (follows_relation && tokens.front().is("+")) {
-            source.note(
-                "plus", tokens.front().span,
-                "this line is read as a new equation. To continue the one above, end that line with the '+'");
+        if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
+            source.note("run on", tokens.front().span,
+                        fmt::format("this line is read as a new equation. To continue the one above, end "
+                                    "that line with the '{}'",
+                                    tokens.front().text));
         }
         for (const Token& token : tokens) {
             if (token.kind == Token::Kind::number &&

@@ -180,6 +180,14 @@ private:
         const Builtin* builtin = find_builtin(name.text);
         if (builtin && (builtin->name == name.text || name.qualified || starts_operand(ahead()))) {
             const bool is_raised = ahead().is("^") || ahead().kind == Token::Kind::superscript;
+            if (ahead().text.starts_with("⁻") ||
+                (ahead().is("^") && ahead(ahead(2).opens() ? 3 : 2).is("-"))) {
+                fail(name.span,
+                     "a negative power of '{0}' could be its inverse or its reciprocal. Name the inverse, as "
+                     "in "
+                     "asin(x), or write 1/{0}(x)",
+                     builtin->name);
+            }
             fail(name.span,
                  "the function '{}' needs its argument in brackets. Write {}(x){}, or declare the name to "
                  "use it for a value",
@@ -345,8 +353,25 @@ private:
                  "brackets or '*'");
         }
         if (level().after_power) check_factor_after_power(both);
+        if (right.opens() && ahead().kind == Token::Kind::number && ahead(2).closes())
+            check_bracketed_number();
         infix("*");
         read_operand();
+    }
+
+    /// It is seldom a factor: papers number equations so, MATLAB indexes so, and 6.674(15) is an uncertainty.
+    void check_bracketed_number() {
+        const Span span = token().span.to(ahead(2).span);
+        if (at_ + 3 == tokens_.size() && behind().span.end < span.begin) {
+            fail(span, "'{}' could be an equation's number or a factor. Put '#' or '*' before it",
+                 source_.quote(span));
+        }
+        if (behind().closes()) return;
+        source_.note(
+            "bracketed number", span,
+            fmt::format("'{}' is read as a product, not as {}. Write '*' to say so",
+                        source_.quote(behind().span.to(span)),
+                        behind().is_name() ? "an element or a call" : "a value and its uncertainty"));
     }
 
     /// x^2y is the usual way to type x²y, but e^2x seldom means e²x.
