@@ -18,6 +18,12 @@ for part in '^.SS solve' '^.SS devices' 'max\\-iterations'; do
     mentions "$part" zcat "$prefix/share/man/man1/rootsweep.1.gz"
 done
 
+manual=$prefix/share/doc/rootsweep
+links=$(grep -ohP '\]\(\K(?!http)[^)#]+' "$manual"/*.md | sort -u)
+for link in $links; do
+    [[ -e $manual/$link ]] || fail "the installed manual links to $link, which is missing"
+done
+
 declared=$(grep -oP '^ROOTSWEEP_API .*?\Krootsweep_\w+(?=\()' "$prefix/include/rootsweep.h" | sort)
 exported=$(nm -D --defined-only "$library" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort)
 [[ -n $declared && $exported == "$declared" ]] || fail "the library exports: $exported"
