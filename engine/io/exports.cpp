@@ -6,6 +6,7 @@
 #include "io/csv.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
+#include "io/titles.hpp"
 #include "io/view.hpp"
 
 namespace rootsweep {
@@ -116,8 +117,8 @@ private:
 
 void write_path_csv(const std::string& path, const System& system, std::span<const TraceStep> steps) {
     CsvWriter csv(path);
-    csv.text("step").texts(coordinate_names(system)).text("residual").text("step_length").text("order");
-    csv.text("evaluations").text("jacobians").end_row();
+    const std::vector<std::string> figures{"residual", "step_length", "order", "evaluations", "jacobians"};
+    csv.texts(distinct_titles({{"step"}, coordinate_names(system), figures})).end_row();
     for (std::int64_t number = 0; const TraceStep& step : steps) {
         csv.integer(number++).numbers(step.x).number(step.residual).number(step.step_length);
         csv.text(step.order ? exact_text(*step.order) : "nan");

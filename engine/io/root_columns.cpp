@@ -8,6 +8,7 @@
 
 #include "io/csv.hpp"
 #include "io/point_format.hpp"
+#include "io/titles.hpp"
 #include "sweep/options.hpp"
 #include "verdict/digits.hpp"
 
@@ -230,7 +231,7 @@ std::string RootColumns::tab_separated(std::span<const Root> roots) const {
 
 void RootColumns::write_csv(const std::string& path, std::span<const Root> roots) const {
     CsvWriter csv(path);
-    csv.text("root").texts(titles()).end_row();
+    csv.texts(distinct_titles({{"root"}, titles()})).end_row();
     for (std::int64_t number = 0; const Root& root : roots) csv.integer(++number).texts(row(root)).end_row();
     csv.commit();
 }

@@ -6,6 +6,7 @@
 #include "io/json_fields.hpp"
 #include "io/point_format.hpp"
 #include "io/summary_json.hpp"
+#include "io/titles.hpp"
 #include "sweep/trace.hpp"
 
 namespace rootsweep {
@@ -147,8 +148,8 @@ void write_diagram_csv(const std::string& path, const Problem& problem, const Di
 void write_events_csv(const std::string& path, const Problem& problem, const Diagram& diagram) {
     Quantities quantities(problem);
     CsvWriter csv(path);
-    csv.text("type").text(problem.system().parameters[diagram.axis.parameter].name);
-    csv.texts(quantities.names()).text("frequency").end_row();
+    const std::string& parameter = problem.system().parameters[diagram.axis.parameter].name;
+    csv.texts(distinct_titles({{"type"}, {parameter}, quantities.names(), {"frequency"}})).end_row();
     for (const Event& event : diagram.events) {
         quantities.set_parameters({&diagram.axis.parameter, 1}, {&event.value, 1});
         csv.text(name_of(event.type)).number(event.value).numbers(quantities.at(event.x));

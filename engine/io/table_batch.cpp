@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "io/csv.hpp"
 #include "io/json.hpp"
+#include "io/titles.hpp"
 #include "io/view.hpp"
 #include "study/batch.hpp"
 #include "sweep/trace.hpp"
@@ -48,19 +48,6 @@ std::string explain(CellNumber::Fault fault, std::string_view cell) {
         default:
             return shown + " is not a number";
     }
-}
-
-/// Each title once: a later one that is taken gets a number.
-std::vector<std::string> distinct(std::vector<std::string> titles) {
-    std::set<std::string> taken;
-    for (std::size_t column = 0; column < titles.size(); ++column) {
-        const std::string base = titles[column];
-        for (std::size_t number = 2; !taken.insert(titles[column]).second;
-             number = std::max(number, column) + 1) {
-            titles[column] = fmt::format("{}_{}", base, number);
-        }
-    }
-    return titles;
 }
 
 }  // namespace
@@ -206,7 +193,7 @@ std::string TableBatch::csv_header() const {
     for (std::string& title : PointFormat(*problem_, varied_).titles()) titles.push_back(std::move(title));
     titles.emplace_back("error");
     std::string text;
-    for (const std::string& title : distinct(std::move(titles))) {
+    for (const std::string& title : distinct_titles({std::move(titles)})) {
         append_cell(text, title);
         text += ',';
     }
@@ -250,7 +237,7 @@ void TableBatch::write_csv(OutputFile& file, int threads) const {
 }
 
 void TableBatch::write_json(OutputFile& file, int threads) const {
-    std::vector<std::string> keys = distinct(reader_.titles());
+    std::vector<std::string> keys = distinct_titles({reader_.titles()});
     for (std::string& key : keys) key = Json(key).dump_on_one_line() + ": ";
     const bool begins_table = totals_.rows == results_.size();
     const auto append = [&](PointFormat& format, std::string& text, std::size_t row) {

@@ -66,6 +66,10 @@ private slots:
         row("solve -e \"param a = 1\" -e x^2=a --set a=9 --starts 99 --csv -",
             {"root,x,status,residual,condition,share\n1,-3,certified,0,"});
         row("solve -e \"param a = 1\" -e x^2=a --fix x=3 --free a --starts 99 --csv -", {"root,a,", "1,9,"});
+        row("solve -e share=1 --starts 9 --csv -", {"root,share,status,residual,condition,share_2\n"});
+        row("trace -e order=1 --csv -", {"step,order,residual,step_length,order_2,"});
+        row("scan -e \"param a = 1 in [0, 1]\" -e frequency=a --param a --steps 2 --events -",
+            {"type,a,frequency,frequency_2\n"});
         row("solve -e (x-1)^2 --starts 99", {"singular (multiplicity 2)"});
         row("solve -e x^2+y^2=1 --starts 999", {"not isolated: a curve"});
         row("solve -e x=1 -e x=3 --starts 99", {"1 least-squares minimum"});
