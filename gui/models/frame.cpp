@@ -22,6 +22,14 @@ Rgb* pixelsOf(QImage& image) {
     return reinterpret_cast<Rgb*>(image.bits());
 }
 
+void inTasks(std::span<const Fate> fates, int threads,
+             const std::function<void(std::size_t offset, std::span<const Fate> part)>& work) {
+    parallel_for((fates.size() + pixelsPerTask - 1) / pixelsPerTask, threads, [&](std::size_t task) {
+        const std::size_t offset = task * pixelsPerTask;
+        work(offset, fates.subspan(offset, std::min(pixelsPerTask, fates.size() - offset)));
+    });
+}
+
 /// Averages each square of `samples` by `samples` pixels, up to 16 by 16, of `samples` rows into one row.
 void averageRows(const Rgb* rows, int samples, int width, Rgb* result) {
     const auto count = static_cast<Rgb>(samples * samples);
@@ -115,7 +123,10 @@ Tally FramePainter::run(const Starts& plane, IndexRange range, Fate* fates,
                         const std::function<void(const Tally&)>& progress) {
     delivered_ = 0;
     const auto keep = [&](std::uint64_t first, std::span<const Fate> batch) {
-        std::ranges::copy(batch, fates + (first - range.first));
+        // On a GPU, one thread would take longer to copy the fates than the sweep took to make them.
+        inTasks(batch, engine_.threads(), [&](std::size_t offset, std::span<const Fate> part) {
+            std::ranges::copy(part, fates + (first - range.first) + offset);
+        });
         delivered_ += batch.size();
     };
     return sweep(engine_, table_, {.iteration = scene_.iteration, .starts = plane, .range = range},
@@ -139,12 +150,8 @@ void FramePainter::finish(Frame& frame) {
 
 void FramePainter::paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const {
     const Colourer colourer(scene_.colouring, scene_.iteration.max_iterations, colours);
-    parallel_for((fates.size() + pixelsPerTask - 1) / pixelsPerTask, engine_.threads(),
-                 [&](std::size_t task) {
-                     const std::size_t first = task * pixelsPerTask;
-                     colourer.paint(fates.subspan(first, std::min(pixelsPerTask, fates.size() - first)),
-                                    pixels + first);
-                 });
+    inTasks(fates, engine_.threads(),
+            [&](std::size_t offset, std::span<const Fate> part) { colourer.paint(part, pixels + offset); });
 }
 
 }  // namespace rootsweep::gui
