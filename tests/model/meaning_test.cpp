@@ -187,6 +187,8 @@ private slots:
         QCOMPARE(meaning("x' = y - x", {.fix = {"x=2"}}), meaning("param x = 2\ny - x"));
         QCOMPARE(meaning("var x = 1 in [0, 2.1]\nx^2 + y", {.complex = true}),
                  meaning("complex x = 1 in [0, 2.1] x [-2.1, 2.1]\ncomplex y\nx^2 + y"));
+        QCOMPARE(meaning("var x in [1e-9, 2] log\nx = 1", {.complex = true}),
+                 meaning("complex x in [1e-9, 2] x [-2, 2] log\nx = 1"));
         const std::string text = "complex z\nparam c = 1 + 2i\nz = c";
         QCOMPARE(names_of(read_system(text).parameters), "re(c) im(c)");
         QCOMPARE(residuals(read_system(text, {.set = {"c=3"}}), {0, 0}), (std::vector<double>{-3, 0}));

@@ -266,7 +266,9 @@ std::vector<Range> Quantities::ranges_of(const Element& element) {
         return number_of(value.re, formula.root->span);
     };
     for (const Bounds& bounds : clause.ranges) {
-        const Range range{end_of(bounds.low), end_of(bounds.high), clause.log};
+        Range range{end_of(bounds.low), end_of(bounds.high), clause.log};
+        // An imaginary range may span zero beside a 'log' real one, as it does under --complex.
+        if (!ranges.empty() && range.low.value <= 0) range.log = false;
         if (range.width() < 0)
             fail(bounds.span, "this range is reversed. Write the smaller end first: [{}, {}]",
                  shortened(bounds.high.text), shortened(bounds.low.text));
