@@ -75,6 +75,8 @@ public:
         const std::size_t result_bytes =
             (job.wants_fates ? sizeof(Fate) : 0) + (job.wants_endpoints ? unknowns_ * sizeof(double) : 0);
         if (result_bytes > 0) most_starts_ = most_result_bytes / result_bytes;
+        // Taking these now keeps a long sweep's memory that of a short one, and spares it a stall.
+        for (LaunchSlot& slot : slots_) aim_at_candidate_buffers(slot);
     }
 
     std::uint64_t hand_over_all(const BatchSink& sink, const Stop& stop) {
@@ -169,10 +171,17 @@ private:
         return count == 0 ? nullptr : buffer.at_least(device_, count * sizeof(T)).device<T>();
     }
 
+    void aim_at_candidate_buffers(LaunchSlot& slot) {
+        kernel::Results<Scalar>& results = arguments_.results;
+        results.candidate_offsets = reserve<u32>(slot.candidate_offsets, results.candidate_capacity);
+        results.candidate_endpoints =
+            reserve<Scalar>(slot.candidate_endpoints, results.candidate_capacity * unknowns_);
+    }
+
     LaunchShape shape_for(LaunchSlot& slot) {
         const std::size_t processors = device_.info().processors;
         if (!plan_.tape) {
-            const std::size_t chunks_wanted = processors * (on_gpu_ ? 8 * warps_a_multiprocessor : 16);
+            const std::size_t chunks_wanted = processors * (on_gpu_ ? 8 * warps_a_multiprocessor : 64);
             arguments_.chunk = warp_size * static_cast<u32>(std::clamp<std::size_t>(
                                                slot.range.count / (chunks_wanted * warp_size), 1, 32));
             return {.workers = on_gpu_ ? slot.range.count
@@ -195,12 +204,11 @@ private:
         arguments_.first = range.first;
         arguments_.count = static_cast<u32>(range.count);
         kernel::Results<Scalar>& results = arguments_.results;
-        const std::size_t most_candidates = std::min<std::size_t>(results.candidate_capacity, range_.count);
+
         const std::size_t fates = job_.wants_fates ? range.count : 0;
         const std::size_t endpoints = job_.wants_endpoints ? range.count * unknowns_ : 0;
         results.counters = reserve<u32>(slot.counters, counter_bytes() / sizeof(u32));
-        results.candidate_offsets = reserve<u32>(slot.candidate_offsets, most_candidates);
-        results.candidate_endpoints = reserve<Scalar>(slot.candidate_endpoints, most_candidates * unknowns_);
+        aim_at_candidate_buffers(slot);
         results.fates = reserve<Fate>(slot.fates, fates);
         results.endpoints = reserve<double>(slot.endpoints, endpoints);
         results.path = reserve<double>(

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -93,16 +94,12 @@ class Bench:
             self.note("roots found by default solve", system, len(search["roots"]))
 
     def counters(self, system, precision, metrics):
-        """Nsight Compute's figures for the longest launch of a sweep."""
-        starts = {"cubic": 5e7, "dense32": 1e5, "tridiagonal64": 2e5}.get(system, 5e6)
-        command = self.command(system, *self.sweep_options(system, "cuda", starts, precision=precision))
-        profiler = ["ncu", "--clock-control", "none", "--metrics", ",".join([*metrics, "gpu__time_duration.sum"])]
-        report = subprocess.run([*profiler, "--print-units", "base", *command], capture_output=True, text=True).stdout
-        columns = [
-            [float(value.replace(",", "")) for value in re.findall(rf"{re.escape(metric)}\s+\S+\s+(\S+)", report)]
-            for metric in ["gpu__time_duration.sum", *metrics]
-        ]
-        return max(zip(*columns, strict=True))[1:]
+        """Nsight Compute's figures for one launch, late enough in a sweep to be of full size."""
+        command = self.command(system, *self.sweep_options(system, "cuda", 1e12, precision=precision))
+        profiler = ["ncu", "--clock-control", "none", "--launch-skip", "30", "--launch-count", "1", "--kill", "yes"]
+        report = subprocess.run([*profiler, "--metrics", ",".join(metrics), *command], capture_output=True, text=True)
+        values = [re.search(rf"{re.escape(metric)}\s+\S+\s+(\S+)", report.stdout)[1] for metric in metrics]
+        return [float(value.replace(",", "")) for value in values]
 
     def profile(self, system):
         if shutil.which("ncu"):
@@ -121,10 +118,17 @@ class Bench:
         self.note("the same, in converged starts", system, converged["hybrid"] / converged["cminpack"])
 
     def cores(self, system):
+        cores = len(os.sched_getaffinity(0))
         one = self.long_sweep(system, "cpu", "--threads", "1")
         every = self.long_sweep(system, "cpu")
         self.note("all cores, Newton, starts/s", system, every["speed"])
-        self.note(f"{len(os.sched_getaffinity(0))} cores, times one", system, every["speed"] / one["speed"])
+        self.note(f"{cores} cores, times one", system, every["speed"] / one["speed"])
+        # Cores that share hardware or a power limit slow separate programs too.
+        options = [*self.sweep_options(system, "cpu", one["starts"]), "--threads", "1"]
+        with ThreadPoolExecutor(cores) as pool:
+            apart = list(pool.map(lambda _: self.solve(system, *options), range(cores)))
+        total = sum(answer["starts"] / answer["seconds"]["sweep"] for answer in apart)
+        self.note(f"{cores} separate programs, times one", system, total / one["speed"])
 
     def peer(self, name, row, system):
         done = subprocess.run([sys.executable, HERE / "peers.py", name, system], stdout=subprocess.PIPE)
