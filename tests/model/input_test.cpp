@@ -98,6 +98,7 @@ const std::vector<Refusal> refusals{
     {"√2x = 1", "1:2", "how far the root reaches"},
     {"x + y = 1\nxy = 2", "2:1", "'xy' could be one name or x*y"},
     {"sinx = x", "1:1", "sin(x)"},
+    {"t[1] + t[1, 2] = 1", "1:8", "different numbers of indices"},
     {"sin x = 0", "1:1", "needs its argument in brackets"},
     {"sin^2(x) = 0", "1:1", "sin(x)^2"},
     {"sin⁻¹(x) = 0", "1:1", "inverse or its reciprocal"},

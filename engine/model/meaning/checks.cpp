@@ -1,6 +1,8 @@
 #include "model/meaning/checks.hpp"
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 namespace rootsweep::language {
 namespace {
@@ -40,6 +42,7 @@ std::string look_alike(const std::string& name, Names& names) {
 }
 
 void check_undeclared(Names& names, Source& source) {
+    std::map<std::string, std::ptrdiff_t> commas_of;
     std::string list;
     int count = 0;
     for (const Element& element : names.elements()) {
@@ -48,8 +51,13 @@ void check_undeclared(Names& names, Source& source) {
             fail(element.span, "'{0}' could be one name or {1}. Write {1}, or declare it with 'var {0}'",
                  element.name, other);
         }
-        if (const std::string family = element.name.substr(0, element.name.find('['));
-            family != element.name && names.find(family)) {
+        const std::string family = element.name.substr(0, element.name.find('['));
+        const auto commas = std::count(element.name.begin(), element.name.end(), ',');
+        if (family != element.name && commas_of.try_emplace(family, commas).first->second != commas) {
+            fail(element.span,
+                 "'{}' is used with different numbers of indices. Give each the same, or rename one", family);
+        }
+        if (family != element.name && names.find(family)) {
             fail(element.span,
                  "'{0}' is used both with and without an index. Rename one, or for a product write {0}*(...)",
                  family);
