@@ -14,7 +14,8 @@ int main(void) {
     if (status != ROOTSWEEP_OK) fprintf(stderr, "%s\n", rootsweep_message());
 
     const double* roots = rootsweep_roots(result);
-    for (size_t k = 0; k < rootsweep_root_count(result); ++k) printf("%g %g\n", roots[2 * k], roots[2 * k + 1]);
+    for (size_t k = 0; k < rootsweep_root_count(result); ++k)
+        printf("%g %g\n", roots[2 * k], roots[2 * k + 1]);
 
     rootsweep_result_free(result);
     rootsweep_free(solver);

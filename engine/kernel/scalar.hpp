@@ -5,14 +5,12 @@
 #include "kernel/target.hpp"
 
 // The functions that come from the maths library, as they are on every lane type.
-#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                               \
-    UNARY(exp)                                                                                            \
-    UNARY(log)                                                                                            \
-    UNARY(log2)                                                                                           \
-    UNARY(log10)                                                                                          \
-    UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos)        \
-        UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh) UNARY(erf) \
-            UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+// clang-format off
+#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                         \
+    UNARY(exp) UNARY(log) UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) \
+    UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh)   \
+    UNARY(asinh) UNARY(acosh) UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
+// clang-format on
 
 #if RS_GPU
 #define RS_LIBRARY(name) ::name

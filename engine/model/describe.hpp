@@ -8,7 +8,8 @@
 namespace rootsweep {
 
 struct DescriptionSection {
-    std::string title;  ///< "Unknowns", "Parameters", "Equations", "Conditions", "Shown", "Iteration", "Notes".
+    /// "Unknowns", "Parameters", "Equations", "Conditions", "Shown", "Iteration" or "Notes".
+    std::string title;
     std::vector<std::string> lines;
 };
 
