@@ -66,6 +66,8 @@ public:
     /// Waits for the full picture and the search, but not for the smoothing.
     void settle() {
         waitUntil([this] {
+            // Work that is already done may still have a layout or a result waiting in the queue.
+            QCoreApplication::processEvents();
             return workspace.compute.isIdle() && workspace.search.isSettled() &&
                    (workspace.picture.isComplete() || workspace.picture.isSettled());
         });

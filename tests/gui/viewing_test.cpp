@@ -144,7 +144,7 @@ private slots:
         app.settle();
         QVERIFY(app.label("path-verdict").startsWith("Newton: reached a root"));
         const auto* iterates = app.find<QTableView>("Iterates");
-        QVERIFY(!iterates->visibleRegion().isEmpty());
+        QTRY_VERIFY(!iterates->visibleRegion().isEmpty());
         QCOMPARE(cell(iterates, iterates->model()->rowCount() - 1, 1), "1");
         const std::vector<QPointF>& residuals =
             app.find<PlotWidget>("Residual against step")->series().at(0).points;
