@@ -46,7 +46,7 @@ public:
         return preparation;
     }
 
-    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
         const Turn turn(crew_taken_);
         if (!turn.granted() || range.count < fewest_starts_to_deal || crew_.size() == 1) {

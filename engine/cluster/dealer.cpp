@@ -17,11 +17,11 @@ constexpr std::size_t ranges_in_hand = 2;
 /// Beyond this, only the rank that holds up the others is listened to, and they wait.
 constexpr std::size_t most_early_bytes = std::size_t{256} << 20;
 
-/// A range that was dealt, and those of its batches that came before their turn.
+/// A range that was dealt, and those of its launches that came before their turn.
 struct Hand {
     std::size_t rank;
     IndexRange range;
-    std::deque<Reader> batches;
+    std::deque<Reader> launches;
     bool finished = false;
 };
 
@@ -37,7 +37,7 @@ public:
         if (!hands_.empty()) crew_.cancel();
     }
 
-    std::uint64_t run(const BatchSink& sink, const Stop& stop) {
+    std::uint64_t run(const LaunchSink& sink, const Stop& stop) {
         for (Backoff backoff; (undealt_.count > 0 || !hands_.empty()) && !stop.due();) {
             bool heard = false;
             for (std::size_t rank = 0; rank < crew_.size(); ++rank) heard = listen_to(rank) || heard;
@@ -79,13 +79,13 @@ private:
     bool listen_to(std::size_t rank) {
         if (unfinished_[rank].empty()) return false;
         Hand& hand = *unfinished_[rank].front();
-        const bool is_awaited = &hand == &hands_.front() && hand.batches.empty();
+        const bool is_awaited = &hand == &hands_.front() && hand.launches.empty();
         if (early_bytes_ > most_early_bytes && !is_awaited) return false;
         std::optional<Reply> reply = crew_.poll(rank);
         if (!reply) return false;
-        if (reply->kind == Answer::batch) {
+        if (reply->kind == Answer::launch) {
             early_bytes_ += reply->body.size();
-            hand.batches.push_back(std::move(reply->body));
+            hand.launches.push_back(std::move(reply->body));
         } else {
             crew_[rank].speed = static_cast<double>(hand.range.count) / (reply->body.next<double>() + 1e-6);
             hand.finished = true;
@@ -94,21 +94,21 @@ private:
         return true;
     }
 
-    bool deliver_next(const BatchSink& sink) {
+    bool deliver_next(const LaunchSink& sink) {
         if (hands_.empty()) return false;
         Hand& hand = hands_.front();
-        if (hand.batches.empty()) {
+        if (hand.launches.empty()) {
             if (!hand.finished) return false;
             hands_.pop_front();
             return true;
         }
-        ReceivedBatch received(hand.batches.front());
-        early_bytes_ -= hand.batches.front().size();
-        hand.batches.pop_front();
-        const Batch batch = received.batch();
-        sink(batch);
-        delivered_ += batch.range.count;
-        crew_[hand.rank].starts += batch.range.count;
+        ReceivedLaunch received(hand.launches.front());
+        early_bytes_ -= hand.launches.front().size();
+        hand.launches.pop_front();
+        const LaunchResult launch = received.launch();
+        sink(launch);
+        delivered_ += launch.range.count;
+        crew_[hand.rank].starts += launch.range.count;
         return true;
     }
 
@@ -125,7 +125,7 @@ private:
 }  // namespace
 
 std::uint64_t deal(Crew& crew, const Problem& problem, const Job& job, IndexRange range,
-                   const BatchSink& sink, const Stop& stop) {
+                   const LaunchSink& sink, const Stop& stop) {
     return Dealer(crew, problem, job, range).run(sink, stop);
 }
 

@@ -6,8 +6,8 @@
 namespace rootsweep::cluster {
 
 /// `Engine::run` over all ranks. Each takes a new range of starts as it finishes one, sized to its speed.
-/// Batches reach `sink` in index order, so the result does not depend on who ran what.
+/// Launches reach `sink` in index order, so the result does not depend on who ran what.
 std::uint64_t deal(Crew& crew, const Problem& problem, const Job& job, IndexRange range,
-                   const BatchSink& sink, const Stop& stop);
+                   const LaunchSink& sink, const Stop& stop);
 
 }  // namespace rootsweep::cluster

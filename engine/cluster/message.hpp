@@ -17,13 +17,13 @@ enum class Order : char {
     system,   ///< A System, which replaces the last.
     job,      ///< A serial number, parameter values and a Job, which replace the last.
     prepare,  ///< Answered by `prepared`.
-    run,      ///< An IndexRange. Answered by any number of `batch`, then `finished`.
+    run,      ///< An IndexRange. Answered by any number of `launch`, then `finished`.
     cancel,   ///< Drops the work ordered so far.
     quit,     ///< Answered by `left`, the rank's last message.
 };
 
 /// Every answer goes on with the serial number of its job.
-enum class Answer : char { opened, prepared, batch, finished, failed, left };
+enum class Answer : char { opened, prepared, launch, finished, failed, left };
 
 /// Values travel as they lie in memory: every rank runs the same build on the same architecture.
 class Writer {

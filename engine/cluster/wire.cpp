@@ -82,12 +82,12 @@ ReceivedJob::ReceivedJob(Reader& in) {
     job_.regions = regions_;
 }
 
-void put_batch(Writer& out, const Batch& batch) {
-    const auto& [range, region_hits, outcomes, candidates, candidate_endpoints, fates, endpoints] = batch;
+void put_launch(Writer& out, const LaunchResult& launch) {
+    const auto& [range, region_hits, outcomes, candidates, candidate_endpoints, fates, endpoints] = launch;
     out.put_all(range, region_hits, outcomes, candidates, candidate_endpoints, fates, endpoints);
 }
 
-ReceivedBatch::ReceivedBatch(Reader& in) {
+ReceivedLaunch::ReceivedLaunch(Reader& in) {
     in.get_all(range_, region_hits_, outcomes_, candidates_, candidate_endpoints_, fates_, endpoints_);
 }
 

@@ -28,14 +28,14 @@ private:
     std::vector<Region> regions_;
 };
 
-void put_batch(Writer& out, const Batch& batch);
+void put_launch(Writer& out, const LaunchResult& launch);
 
-/// A batch with the arrays that it refers to.
-class ReceivedBatch {
+/// A launch with the arrays that it refers to.
+class ReceivedLaunch {
 public:
-    explicit ReceivedBatch(Reader& in);
+    explicit ReceivedLaunch(Reader& in);
 
-    Batch batch() {
+    LaunchResult launch() {
         return {range_, region_hits_, outcomes_, candidates_, candidate_endpoints_, fates_, endpoints_};
     }
 

@@ -99,9 +99,9 @@ private:
         engine_->prepare(*problem_, job_->job(), {});  // Compiling must not count against this rank's speed.
         const Stopwatch clock;
         std::stop_source cancel;
-        const auto forward = [&](const Batch& batch) {
-            Writer out(Answer::batch, serial_);
-            put_batch(out, batch);
+        const auto forward = [&](const LaunchResult& launch) {
+            Writer out(Answer::launch, serial_);
+            put_launch(out, launch);
             channel_.send(out.take());
             if (read_mail()) cancel.request_stop();
         };

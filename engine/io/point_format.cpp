@@ -22,15 +22,6 @@ std::vector<std::string> quantity_names(const System& system) {
     return names;
 }
 
-Tape shown_tape(const System& system) {
-    std::vector<NodeId> outputs;
-    for (const Shown& shown : system.shown) {
-        outputs.push_back(shown.real);
-        if (shown.imaginary != no_node) outputs.push_back(shown.imaginary);
-    }
-    return make_tape(system.graph, outputs);
-}
-
 void append_json_number(std::string& text, double value) {
     if (std::isfinite(value)) return append_number(text, value);
     text += "null";
@@ -69,17 +60,14 @@ std::string exact_eigenvalues(const Spectrum& spectrum) {
 
 Quantities::Quantities(const Problem& problem)
     : names_(std::make_shared<const std::vector<std::string>>(quantity_names(problem.system()))),
-      shown_(std::make_shared<const Tape>(shown_tape(problem.system()))),
-      evaluate_(*shown_),
-      parameters_(problem.parameter_values().begin(), problem.parameter_values().end()) {}
+      shown_(problem) {}
 
 void Quantities::set_parameters(std::span<const int> varied, std::span<const double> values) {
-    for (std::size_t k = 0; k < varied.size(); ++k) parameters_[varied[k]] = values[k];
+    shown_.set_parameters(varied, values);
 }
 
-std::span<const double> Quantities::at(std::span<const double> x) {
-    if (shown_->outputs.empty()) return x;
-    const std::span<const double> shown = evaluate_(x, parameters_);
+std::span<const double> Quantities::joined(std::span<const double> x, std::span<const double> shown) {
+    if (shown.empty()) return x;
     values_.assign(x.begin(), x.end());
     values_.insert(values_.end(), shown.begin(), shown.end());
     return values_;
@@ -112,7 +100,7 @@ void PointFormat::append_csv(std::string& text, std::span<const double> values, 
     const PointRoot& found = result.roots[root];
     quantities_.set_parameters(varied_, values);
     text.append(result.non_isolated ? "non_isolated," : "root,").append(std::to_string(root + 1));
-    for (const double value : quantities_.at(found.x)) {
+    for (const double value : quantities_.at(found)) {
         text += ',';
         if (!std::isnan(value)) append_number(text, value);
     }
@@ -127,7 +115,7 @@ void PointFormat::append_csv(std::string& text, std::span<const double> values, 
 }
 
 void PointFormat::append_json_root(std::string& text, const PointRoot& root, bool brief) {
-    const double* next = quantities_.at(root.x).data();
+    const double* next = quantities_.at(root).data();
     text += "{\"x\": [";
     for (const Unknown& unknown : system_->unknowns) {
         if (unknown.part != Part::imaginary)

@@ -8,6 +8,7 @@
 
 #include "io/file.hpp"
 #include "study/point.hpp"
+#include "verdict/digits.hpp"
 
 namespace rootsweep {
 
@@ -21,13 +22,14 @@ public:
     /// The `values` of the `varied` parameters hold from now on.
     void set_parameters(std::span<const int> varied, std::span<const double> values);
     /// Valid until the next call. NaN where undefined.
-    std::span<const double> at(std::span<const double> x);
+    std::span<const double> at(const Root& root) { return joined(root.x, shown_.at(root)); }
+    std::span<const double> at(std::span<const double> x) { return joined(x, shown_.at(x)); }
 
 private:
+    std::span<const double> joined(std::span<const double> x, std::span<const double> shown);
+
     std::shared_ptr<const std::vector<std::string>> names_;
-    std::shared_ptr<const Tape> shown_;
-    Evaluator evaluate_;
-    std::vector<double> parameters_;
+    ShownValues shown_;
     std::vector<double> values_;
 };
 

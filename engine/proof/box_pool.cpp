@@ -72,14 +72,14 @@ void BoxPool::add(std::span<const double> record) {
     ++size_;
 }
 
-void BoxPool::take(std::size_t count, Records& batch) {
+void BoxPool::take(std::size_t count, Records& taken) {
     const bool crowded = size_ * record_size_ > crowded_doubles;
     const std::size_t wanted = std::min(count, size_) * record_size_;
-    batch.clear();
-    for (std::size_t visited = 0; batch.size() < wanted; ++visited) {
+    taken.clear();
+    for (std::size_t visited = 0; taken.size() < wanted; ++visited) {
         Records& level = levels_[crowded ? levels_.size() - 1 - visited : visited];
-        const std::size_t kept = level.size() - std::min(level.size(), wanted - batch.size());
-        batch.insert(batch.end(), level.begin() + static_cast<std::ptrdiff_t>(kept), level.end());
+        const std::size_t kept = level.size() - std::min(level.size(), wanted - taken.size());
+        taken.insert(taken.end(), level.begin() + static_cast<std::ptrdiff_t>(kept), level.end());
         level.resize(kept);
         if (kept < level.capacity() / 4) level.shrink_to_fit();
     }

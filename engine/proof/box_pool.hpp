@@ -21,8 +21,8 @@ public:
     explicit BoxPool(int unknowns) : record_size_(2 * unknowns + 1) {}
 
     void add(std::span<const double> record);
-    /// Replaces `batch` by at most `count` boxes.
-    void take(std::size_t count, Records& batch);
+    /// Replaces `taken` by at most `count` boxes.
+    void take(std::size_t count, Records& taken);
 
     std::size_t size() const { return size_; }
     /// Grouped by the number of splits.

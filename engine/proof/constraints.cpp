@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "proof/box_evaluator.hpp"
+#include "numeric/box_evaluator.hpp"
 
 namespace rootsweep {
 namespace {

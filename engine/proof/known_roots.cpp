@@ -124,8 +124,8 @@ void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) 
 
     std::vector<std::span<const double>> unsettled;
     std::size_t done = 0;
-    for (std::size_t batch = patience; done < waiting.size() && !stop.due(); batch *= 2) {
-        const auto records = std::span(waiting).subspan(done, std::min(batch, waiting.size() - done));
+    for (std::size_t group = patience; done < waiting.size() && !stop.due(); group *= 2) {
+        const auto records = std::span(waiting).subspan(done, std::min(group, waiting.size() - done));
         const std::size_t roots_before = roots_.size();
         const std::vector<Label> labels = table_.examine(middles(records), stop);
         const bool met_a_set = !has_solution_sets_ && !table_.solution_sets().empty();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/pacer.hpp"
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
 #include "proof/poles.hpp"
@@ -161,10 +162,8 @@ private:
 Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress,
             const Stop& stop) {
     Prover prover(engine, table, stop);
-    for (Stopwatch since_report; prover.step();) {
-        if (!progress || since_report.seconds() < seconds_between_reports) continue;
-        progress(prover.progress());
-        since_report = {};
+    for (Pacer pacer(seconds_between_reports, seconds_between_reports); prover.step();) {
+        if (progress) pacer.when_due([&] { progress(prover.progress()); });
     }
     return prover.conclusion();
 }

@@ -160,8 +160,8 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
     const std::size_t record = interval::record_size(sizes.unknowns);
     const std::size_t workers = std::min(most_workers_, pool.size());
     const auto rounds = static_cast<std::size_t>(rounds_);
-    pool.take(workers * std::clamp<std::size_t>(rounds / 2, 1, on_gpu() ? 3 : 1024), batch_);
-    const std::size_t count = batch_.size() / record;
+    pool.take(workers * std::clamp<std::size_t>(rounds / 2, 1, on_gpu() ? 3 : 1024), taken_);
+    const std::size_t count = taken_.size() / record;
     const std::size_t output_limit = workers * (on_gpu() ? 2 : 1024);
 
     Memory& memory = *memory_;
@@ -177,7 +177,7 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
         .resolutions = memory.resolutions.upload(device_, queue, settings.resolutions),
         .regions = memory.regions.upload(device_, queue, settings.regions),
         .region_count = static_cast<int>(settings.regions.size() / record),
-        .input = memory.input.upload(device_, queue, batch_),
+        .input = memory.input.upload(device_, queue, taken_),
         .input_count = static_cast<u32>(count),
         .output = memory.output.address<double>(),
         .output_limit = static_cast<u32>(output_limit),
@@ -192,7 +192,7 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
     adapt_rounds(watch.seconds(), counters, workers);
 
     for (std::size_t index = counters.taken; index < count; ++index) {
-        pool.add(std::span(batch_).subspan(index * record, record));
+        pool.add(std::span(taken_).subspan(index * record, record));
     }
     const std::span<const double> written = memory.output.download<double>(queue, counters.written * record);
     for (std::size_t start = 0; start < written.size(); start += record) {

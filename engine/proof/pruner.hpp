@@ -43,7 +43,7 @@ private:
     std::shared_ptr<const Program> program_;
     std::size_t most_workers_;
     double rounds_;  ///< For each worker in the next launch.
-    Records batch_;
+    Records taken_;
     std::unique_ptr<Memory> memory_;
 };
 

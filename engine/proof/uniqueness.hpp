@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/problem.hpp"
-#include "proof/box_evaluator.hpp"
+#include "numeric/box_evaluator.hpp"
 
 namespace rootsweep {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sweep/settings.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -27,11 +29,9 @@ Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Sto
       random_(options.seed) {}
 
 Iteration Explorer::iteration(Method method) const {
-    Iteration iteration = wanted_;
+    Iteration iteration = with_method_chosen(wanted_, problem(), method);
     iteration.precision = Precision::double_;
-    if (iteration.method != Method::automatic) return iteration;
-    iteration.method = problem().equation_count() == problem().unknown_count() ? method : Method::lm;
-    iteration.keep_in_box = iteration.keep_in_box || method == Method::damped;
+    if (wanted_.method == Method::automatic && method == Method::damped) iteration.keep_in_box = true;
     return iteration;
 }
 

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/errors.hpp"
+#include "base/pacer.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
 
@@ -239,11 +240,7 @@ private:
 
     void report() {
         note_discoveries();
-        const double now = clock_.seconds();
-        if (!progress_ || now < next_report_) return;
-        progress_(snapshot());
-        // Copying a large table must not take over the search.
-        next_report_ = now + std::max(seconds_between_reports, 20 * (clock_.seconds() - now));
+        if (progress_) pacer_.when_due([&] { progress_(snapshot()); });
     }
 
     Stopwatch clock_;
@@ -257,7 +254,7 @@ private:
     Summary summary_;
     std::size_t found_so_far_ = 0;
     std::uint64_t starts_at_last_find_ = 0;
-    double next_report_ = seconds_between_reports;
+    Pacer pacer_{seconds_between_reports, seconds_between_reports};
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "study/point_search.hpp"
+#include "sweep/settings.hpp"
 #include "sweep/trace.hpp"
 
 namespace rootsweep {
@@ -51,11 +52,8 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
         throw InputError(fmt::format("{} guesses of {} unknowns need {} values, not {}", sets.count, size,
                                      sets.count * size, guesses.size()));
     }
-    PointSearch::Pass pass{.iteration = options.iteration, .ignore_box = true};
-    if (pass.iteration.method == Method::automatic) {
-        pass.iteration.method =
-            problem.equation_count() == problem.unknown_count() ? Method::hybrid : Method::lm;
-    }
+    PointSearch::Pass pass{.iteration = with_method_chosen(options.iteration, problem, Method::hybrid),
+                           .ignore_box = true};
 
     std::vector<PointResult> results(sets.count);
     PointSearch search(engine, problem, sets, results, stop);

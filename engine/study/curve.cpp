@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "study/point.hpp"
+#include "numeric/periodic.hpp"
 
 namespace rootsweep {
 namespace {

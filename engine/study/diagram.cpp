@@ -6,8 +6,8 @@
 #include <array>
 
 #include "base/errors.hpp"
+#include "base/pacer.hpp"
 #include "study/branches.hpp"
-#include "study/pacer.hpp"
 #include "study/point_search.hpp"
 
 namespace rootsweep {

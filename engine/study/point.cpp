@@ -1,7 +1,6 @@
 #include "study/point.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/parallel.hpp"
 
@@ -19,14 +18,6 @@ Outcome PointResult::main_outcome() const {
 
 void PointResult::sort_roots() {
     std::ranges::sort(roots, {}, &PointRoot::x);
-}
-
-double wrapped(const Unknown& unknown, double x) {
-    const Range& range = unknown.range;
-    if (!unknown.periodic) return x;
-    // A root on the seam belongs at the low end, whichever way it was rounded.
-    constexpr double seam = 1e-15;
-    return x - range.width() * std::floor((x - range.low.value) / range.width() + seam);
 }
 
 void for_each_block(std::size_t count, int threads,

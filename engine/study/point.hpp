@@ -25,16 +25,10 @@ struct ParameterSets {
 };
 
 /// A judged root at one set of parameter values.
-struct PointRoot {
-    std::vector<double> x;
-    Status status = Status::unverified;
-    bool on_boundary = false;
-    double residual = 0;               ///< The largest |f| at `x`.
+struct PointRoot : Root {
     std::optional<Spectrum> spectrum;  ///< For `x' =` systems.
-    Box enclosure;                     ///< Of a certified root.
-    std::uint64_t hits = 0;
-    int branch = -1;  ///< In a diagram, the position of its branch.
-    int sheet = -1;   ///< In a diagram, it numbers the stretches of branches between turning points.
+    int branch = -1;                   ///< In a diagram, the position of its branch.
+    int sheet = -1;  ///< In a diagram, it numbers the stretches of branches between turning points.
 };
 
 /// What was found at one set of parameter values.
@@ -48,9 +42,6 @@ struct PointResult {
     Outcome main_outcome() const;
     void sort_roots();
 };
-
-/// The same angle within the range of a periodic unknown. Any other unknown keeps its value.
-double wrapped(const Unknown& unknown, double x);
 
 /// Calls `body(first, last)` on blocks that cover the indices below `count`, several for each thread.
 void for_each_block(std::size_t count, int threads,

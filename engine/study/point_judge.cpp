@@ -15,14 +15,6 @@ namespace {
 constexpr int suspect_log2_residual = -20;
 constexpr int most_suspects = 4;
 
-PointRoot from_judged(const Root& root) {
-    return {.x = root.x,
-            .status = root.status,
-            .on_boundary = root.on_boundary,
-            .residual = root.residual,
-            .enclosure = root.enclosure};
-}
-
 }  // namespace
 
 PointJudge::PointJudge(const Problem& problem, const ParameterSets& sets, bool ignore_box, Stop stop)
@@ -126,7 +118,7 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
             if (judgement.kind == Judgement::Kind::outside) verdicts[k].outcome = Outcome::outside;
             if (!judgement.is_solution()) continue;
             result_->non_isolated |= judgement.kind == Judgement::Kind::solution_set;
-            verdicts[k] = {Outcome::root, merge(from_judged(judgement.root), result_->roots.size())};
+            verdicts[k] = {Outcome::root, merge({judgement.root}, result_->roots.size())};
         }
         return verdicts;
     }
@@ -147,7 +139,7 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
     }
     const std::vector<Label> labels = table.absorb(points, stop_);
     for (const Root& root : table.roots()) {
-        if (slot(root.id) == no_root) slot(root.id) = merge(from_judged(root), known);
+        if (slot(root.id) == no_root) slot(root.id) = merge({root}, known);
     }
     result_->non_isolated |= !table.solution_sets().empty();
     for (std::size_t k = 0; k < labels.size(); ++k) {

@@ -59,26 +59,27 @@ std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> memb
 
     const std::size_t size = problem_.unknown_count();
     std::uint64_t judged = 0;
-    const auto judge_batch = [&](const Batch& batch) {
-        if (batch.range.count == 0) return;
-        const std::size_t first_member = batch.range.first / each;
-        const std::size_t count = (batch.range.end() - 1) / each + 1 - first_member;
+    const auto judge_launch = [&](const LaunchResult& launch) {
+        if (launch.range.count == 0) return;
+        const std::size_t first_member = launch.range.first / each;
+        const std::size_t count = (launch.range.end() - 1) / each + 1 - first_member;
         for_each_block(count, engine_.threads(), [&](std::size_t first, std::size_t last) {
             PointJudge judge(problem_, sets_, pass.ignore_box, stop_);
             for (std::size_t member = first_member + first; member < first_member + last; ++member) {
-                const std::size_t begin = std::max(member * each, batch.range.first) - batch.range.first;
-                const std::size_t end = std::min((member + 1) * each, batch.range.end()) - batch.range.first;
+                const std::size_t begin = std::max(member * each, launch.range.first) - launch.range.first;
+                const std::size_t end =
+                    std::min((member + 1) * each, launch.range.end()) - launch.range.first;
                 judge.select(members[member], results_[members[member]]);
-                judge.absorb(batch.endpoints.subspan(begin * size, (end - begin) * size),
-                             batch.fates.subspan(begin, end - begin));
+                judge.absorb(launch.endpoints.subspan(begin * size, (end - begin) * size),
+                             launch.fates.subspan(begin, end - begin));
             }
         });
-        if (!pass.fates.empty()) std::ranges::copy(batch.fates, pass.fates.begin() + batch.range.first);
-        // A stop cuts the full judge short, so this batch may lack roots.
-        if (!stop_.due()) judged = batch.range.end();
+        if (!pass.fates.empty()) std::ranges::copy(launch.fates, pass.fates.begin() + launch.range.first);
+        // A stop cuts the full judge short, so this launch may lack roots.
+        if (!stop_.due()) judged = launch.range.end();
     };
     try {
-        engine_.run(problem_, job, {0, members.size() * each}, judge_batch, stop_);
+        engine_.run(problem_, job, {0, members.size() * each}, judge_launch, stop_);
     } catch (const Cancelled&) {
         return 0;
     }

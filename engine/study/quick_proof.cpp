@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/periodic.hpp"
+
 namespace rootsweep {
 namespace {
 

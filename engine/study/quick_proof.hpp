@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "proof/box_evaluator.hpp"
+#include "numeric/box_evaluator.hpp"
 #include "study/linear_solver.hpp"
 #include "study/point.hpp"
 

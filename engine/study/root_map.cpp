@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "study/pacer.hpp"
+#include "base/pacer.hpp"
 #include "study/point_search.hpp"
 
 namespace rootsweep {

@@ -29,15 +29,15 @@ public:
         return preparation;
     }
 
-    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
         const auto plan = plan_for(problem, chosen.iteration, stop);
-        const BatchSink finishing_sink = [&](const Batch& batch) {
-            const bool is_little =
-                static_cast<double>(batch.candidates.size()) * plan->iteration_cost <= most_builtin_finishing;
-            finish_in_doubles(is_little ? builtin() : *this, problem, chosen.iteration, batch, sink);
+        const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
+            const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
+                                   most_builtin_finishing;
+            finish_in_doubles(is_little ? builtin() : *this, problem, chosen.iteration, launch, sink);
         };
         // A launcher that an exception passes through is not used again: its launches may still be in flight.
         std::unique_ptr<Launcher> launcher = take_launcher();

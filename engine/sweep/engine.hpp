@@ -12,7 +12,7 @@
 
 namespace rootsweep {
 
-using BatchSink = std::function<void(const Batch&)>;
+using LaunchSink = std::function<void(const LaunchResult&)>;
 
 /// What a job needed before it could run.
 struct Preparation {
@@ -33,8 +33,8 @@ public:
 
     /// Runs the starts in short launches, and hands their results to `sink` in index order, on this thread.
     /// Returns how many were handed over: all, unless `stop` fell due.
-    virtual std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
-                              const Stop& stop) = 0;
+    virtual std::uint64_t run(const Problem& problem, const Job& job, IndexRange range,
+                              const LaunchSink& sink, const Stop& stop) = 0;
 
     virtual Device& device() = 0;
     /// What the user should know about the choice of device.

@@ -85,7 +85,7 @@ using OutcomeCounts = std::array<std::uint64_t, outcome_count>;
 
 /// The results of consecutive starts. Each start is in one of `region_hits`, `outcomes` and `candidates`.
 /// The views are valid during the call that receives them.
-struct Batch {
+struct LaunchResult {
     IndexRange range;
     std::span<const std::uint64_t> region_hits;  ///< One for each region.
     OutcomeCounts outcomes{};

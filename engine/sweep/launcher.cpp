@@ -79,7 +79,7 @@ public:
         for (LaunchSlot& slot : slots_) aim_at_candidate_buffers(slot);
     }
 
-    std::uint64_t hand_over_all(const BatchSink& sink, const Stop& stop) {
+    std::uint64_t hand_over_all(const LaunchSink& sink, const Stop& stop) {
         const std::size_t depth = on_gpu_ ? slots_.size() : 1;
         const Stopwatch clock;
         std::uint64_t launched = range_.first;
@@ -241,25 +241,25 @@ private:
         }
     }
 
-    Batch collect(LaunchSlot& slot) {
+    LaunchResult collect(LaunchSlot& slot) {
         const u32* counters = slot.counters->host<u32>();
         collect_candidates(slot, counters[Counter::candidates]);
         region_hits_.assign(counters + Counter::regions, counters + Counter::regions + job_.regions.size());
-        Batch batch{.range = slot.range,
-                    .region_hits = region_hits_,
-                    .candidates = candidates_,
-                    .candidate_endpoints = candidate_endpoints_};
-        std::copy_n(counters + Counter::outcomes, outcome_count, batch.outcomes.begin());
-        if (job_.wants_fates) batch.fates = {slot.fates->host<Fate>(), slot.range.count};
+        LaunchResult result{.range = slot.range,
+                            .region_hits = region_hits_,
+                            .candidates = candidates_,
+                            .candidate_endpoints = candidate_endpoints_};
+        std::copy_n(counters + Counter::outcomes, outcome_count, result.outcomes.begin());
+        if (job_.wants_fates) result.fates = {slot.fates->host<Fate>(), slot.range.count};
         if (job_.wants_endpoints)
-            batch.endpoints = {slot.endpoints->host<double>(), slot.range.count * unknowns_};
+            result.endpoints = {slot.endpoints->host<double>(), slot.range.count * unknowns_};
         if (path_ != nullptr) {
-            const std::size_t length = batch.fates.front().iterations * (unknowns_ + 2);
+            const std::size_t length = result.fates.front().iterations * (unknowns_ + 2);
             slot.queue->download(*slot.path, length * sizeof(double));
             slot.queue->wait();
             path_->assign(slot.path->host<double>(), slot.path->host<double>() + length);
         }
-        return batch;
+        return result;
     }
 
     void wait_for_all() {
@@ -287,7 +287,7 @@ Launcher::Launcher(Device& device) : device_(device) {
 }
 
 std::uint64_t Launcher::run(const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
-                            const BatchSink& sink, const Stop& stop, std::vector<double>* path) {
+                            const LaunchSink& sink, const Stop& stop, std::vector<double>* path) {
     if (range.count == 0) return 0;
     if (plan.single_precision)
         return Run<float>(*this, plan, problem, job, range, path).hand_over_all(sink, stop);

@@ -44,7 +44,7 @@ public:
     /// As `Engine::run`, for a job with nothing left automatic. In the large layout, a job of one start can
     /// give `path`: for each iteration, the point and then the counts of evaluations and Jacobians.
     std::uint64_t run(const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
-                      const BatchSink& sink, const Stop& stop, std::vector<double>* path = nullptr);
+                      const LaunchSink& sink, const Stop& stop, std::vector<double>* path = nullptr);
 
 private:
     template <class Scalar>

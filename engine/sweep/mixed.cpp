@@ -35,9 +35,9 @@ Ends run_to_ends(Engine& engine, const Problem& problem, Job job, IndexRange ran
     Ends ends;
     engine.run(
         problem, job, range,
-        [&](const Batch& batch) {
-            ends.fates.insert(ends.fates.end(), batch.fates.begin(), batch.fates.end());
-            ends.endpoints.insert(ends.endpoints.end(), batch.endpoints.begin(), batch.endpoints.end());
+        [&](const LaunchResult& launch) {
+            ends.fates.insert(ends.fates.end(), launch.fates.begin(), launch.fates.end());
+            ends.endpoints.insert(ends.endpoints.end(), launch.endpoints.begin(), launch.endpoints.end());
         },
         stop);
     return ends;
@@ -75,20 +75,20 @@ bool floats_suffice(Engine& builtin, const Problem& problem, Iteration iteration
     return converged > 0 && 4 * lost <= converged;
 }
 
-void finish_in_doubles(Engine& engine, const Problem& problem, Iteration iteration, const Batch& batch,
-                       const BatchSink& sink) {
+void finish_in_doubles(Engine& engine, const Problem& problem, Iteration iteration,
+                       const LaunchResult& launch, const LaunchSink& sink) {
     iteration.precision = Precision::double_;
     const std::size_t unknowns = problem.unknown_count();
-    const Ends ends = run_to_ends(engine, problem, {iteration, Starts::listed(batch.candidate_endpoints)},
-                                  {0, batch.candidates.size()});
+    const Ends ends = run_to_ends(engine, problem, {iteration, Starts::listed(launch.candidate_endpoints)},
+                                  {0, launch.candidates.size()});
 
     // Where doubles do not converge, as at some multiple roots, the judge gets the float's endpoint.
-    std::vector<double> endpoints(batch.candidate_endpoints.begin(), batch.candidate_endpoints.end());
-    for (std::size_t candidate = 0; candidate < batch.candidates.size(); ++candidate) {
+    std::vector<double> endpoints(launch.candidate_endpoints.begin(), launch.candidate_endpoints.end());
+    for (std::size_t candidate = 0; candidate < launch.candidates.size(); ++candidate) {
         if (ends.fates[candidate].outcome != Outcome::root) continue;
         std::copy_n(&ends.endpoints[candidate * unknowns], unknowns, &endpoints[candidate * unknowns]);
     }
-    Batch finished = batch;
+    LaunchResult finished = launch;
     finished.candidate_endpoints = endpoints;
     sink(finished);
 }

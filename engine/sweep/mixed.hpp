@@ -21,8 +21,8 @@ Ends run_to_ends(Engine& engine, const Problem& problem, Job job, IndexRange ran
 /// rule on the text could foresee every overflow and every root that is too ill-conditioned for a float.
 bool floats_suffice(Engine& builtin, const Problem& problem, Iteration iteration, double iteration_cost);
 
-/// Iterates the candidates of a search in floats on in doubles, and passes the mended batch to `sink`.
-void finish_in_doubles(Engine& engine, const Problem& problem, Iteration iteration, const Batch& batch,
-                       const BatchSink& sink);
+/// Iterates the candidates of a search in floats on in doubles, and passes the mended launch to `sink`.
+void finish_in_doubles(Engine& engine, const Problem& problem, Iteration iteration,
+                       const LaunchResult& launch, const LaunchSink& sink);
 
 }  // namespace rootsweep

@@ -15,7 +15,7 @@ constexpr std::uint64_t round_growth = 4;
 constexpr std::uint64_t most_scouts = 1 << 16;
 constexpr std::uint64_t starts_per_scout = 256;
 
-/// Turns batches into counts: the kernel's for the regions that it knew, the table's for the rest.
+/// Turns launches into counts: the kernel's for the regions that it knew, the table's for the rest.
 class Counting {
 public:
     Counting(Engine& engine, RootTable& table, const Sweep& request, const SweepObserver& observer,
@@ -38,11 +38,11 @@ public:
         const bool is_ordered =
             job_.starts.kind == Starts::Kind::plane || job_.starts.kind == Starts::Kind::grid;
         if (is_ordered) scout();
-        run_rounds(job_, request_.range, [&](const Batch& batch) { count(batch); });
+        run_rounds(job_, request_.range, [&](const LaunchResult& launch) { count(launch); });
     }
 
 private:
-    void run_rounds(Job job, IndexRange range, const BatchSink& sink) {
+    void run_rounds(Job job, IndexRange range, const LaunchSink& sink) {
         std::uint64_t size = table_.regions().empty() ? first_round : first_round_with_known_roots;
         for (; range.count > 0 && !stop_.due() && !table_.full(); size *= round_growth) {
             if (frozen_revision_ != table_.revision()) {
@@ -69,11 +69,11 @@ private:
         job.starts.stride *= stride;
         const std::uint64_t first = (range.first + stride - 1) / stride;
         run_rounds(job, {first, (range.end() - 1) / stride + 1 - first},
-                   [&](const Batch& batch) { absorb(batch); });
+                   [&](const LaunchResult& launch) { absorb(launch); });
     }
 
-    std::vector<Label> absorb(const Batch& batch) {
-        std::vector<Label> labels = table_.absorb(batch.candidate_endpoints, stop_);
+    std::vector<Label> absorb(const LaunchResult& launch) {
+        std::vector<Label> labels = table_.absorb(launch.candidate_endpoints, stop_);
         if (table_.full()) enough_.request_stop();
         return labels;
     }
@@ -84,26 +84,26 @@ private:
         if (request_.counts_hits) table_.add_hits(label, hits);
     }
 
-    void count(const Batch& batch) {
-        const std::vector<Label> labels = absorb(batch);
+    void count(const LaunchResult& launch) {
+        const std::vector<Label> labels = absorb(launch);
         for (std::size_t region = 0; region < frozen_.size(); ++region)
-            add(frozen_[region].label, batch.region_hits[region]);
+            add(frozen_[region].label, launch.region_hits[region]);
         for (const Label& label : labels) add(label, 1);
         for (std::size_t outcome = 0; outcome < outcome_count; ++outcome)
-            tally_.outcomes[outcome] += batch.outcomes[outcome];
+            tally_.outcomes[outcome] += launch.outcomes[outcome];
         tally_.starts = std::accumulate(tally_.outcomes.begin(), tally_.outcomes.end(), std::uint64_t{0});
         tally_.sweep_seconds = clock_.seconds();
 
         if (observer_.fates) {
             for (std::size_t candidate = 0; candidate < labels.size(); ++candidate) {
-                Fate& fate = batch.fates[batch.candidates[candidate] - batch.range.first];
+                Fate& fate = launch.fates[launch.candidates[candidate] - launch.range.first];
                 fate.root = labels[candidate].root;
                 fate.outcome = labels[candidate].outcome;
             }
             // After a stop, the fates from the first unjudged start on are not final.
-            const bool all_judged = labels.size() == batch.candidates.size();
-            const std::uint64_t end = all_judged ? batch.range.end() : batch.candidates[labels.size()];
-            observer_.fates(batch.range.first, batch.fates.first(end - batch.range.first));
+            const bool all_judged = labels.size() == launch.candidates.size();
+            const std::uint64_t end = all_judged ? launch.range.end() : launch.candidates[labels.size()];
+            observer_.fates(launch.range.first, launch.fates.first(end - launch.range.first));
         }
         if (observer_.progress) observer_.progress(tally_);
     }

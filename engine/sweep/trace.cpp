@@ -5,6 +5,7 @@
 
 #include "backend/cpu/cpu_device.hpp"
 #include "base/errors.hpp"
+#include "numeric/periodic.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/settings.hpp"
 #include "verdict/judge.hpp"
@@ -53,8 +54,8 @@ Trace iterate(Device& device, const Problem& problem, Iteration iteration, std::
     std::vector<double> rows;
     const Job job{.iteration = iteration, .starts = Starts::listed(start), .wants_fates = true};
     Launcher(device).run(
-        *plan, problem, job, {0, 1}, [&](const Batch& batch) { trace.outcome = batch.fates.front().outcome; },
-        stop, &rows);
+        *plan, problem, job, {0, 1},
+        [&](const LaunchResult& launch) { trace.outcome = launch.fates.front().outcome; }, stop, &rows);
     for (auto row = rows.begin(); row != rows.end(); row += std::ssize(start) + 2) {
         const auto counts = row + std::ssize(start);
         trace.path.push_back({.x = {row, counts},
@@ -74,10 +75,8 @@ bool is_near(const Problem& problem, const Trace& trace, const std::vector<doubl
     const double share = trace.iteration.precision == Precision::single ? near_in_floats : near_in_doubles;
     for (std::size_t i = 0; i < root.size(); ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
-        const double width = unknown.range.width();
-        const double gap =
-            unknown.periodic ? std::remainder(trace.x[i] - root[i], width) : trace.x[i] - root[i];
-        if (!(std::abs(gap) <= share * (std::abs(root[i]) + width))) return false;
+        const double near = share * (std::abs(root[i]) + unknown.range.width());
+        if (!(gap_between(unknown, trace.x[i], root[i]) <= near)) return false;
     }
     return true;
 }

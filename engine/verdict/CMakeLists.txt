@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES model kernel LINKS Eigen3::Eigen external::mpfi external::mpfr external::gmp)
+rootsweep_add_layer(USES numeric LINKS external::mpfi external::mpfr external::gmp)

@@ -52,9 +52,13 @@ std::string decimal(const Real& value, int digits) {
     return sign + text;
 }
 
-double value_of(const Enclosure& value) {
-    if (value.empty) return NAN;
-    return value.may_be_zero() ? 0 : value.range.middle().to_double();
+Tape shown_tape(const System& system) {
+    std::vector<NodeId> outputs;
+    for (const Shown& shown : system.shown) {
+        outputs.push_back(shown.real);
+        if (shown.imaginary != no_node) outputs.push_back(shown.imaginary);
+    }
+    return make_tape(system.graph, outputs);
 }
 
 }  // namespace
@@ -71,25 +75,47 @@ std::vector<std::string> root_digits(const Problem& problem, const Root& root, i
     return texts;
 }
 
-std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root) {
-    const System& system = problem.system();
-    if (system.shown.empty()) return {};
-    std::vector<NodeId> outputs;
-    for (const Shown& shown : system.shown) {
-        outputs.push_back(shown.real);
-        if (shown.imaginary != no_node) outputs.push_back(shown.imaginary);
-    }
-    const Tape tape = make_tape(system.graph, outputs);
-    const IntervalVector box = sharpened(problem, root, 128);
-    IntervalEvaluator values(tape, problem.parameters(), std::max<Bits>(256, box.front().precision()),
-                             Ties::equal);
-    values.evaluate(box);
+ShownValues::ShownValues(const Problem& problem, double tolerance)
+    : problem_(problem),
+      tolerance_(tolerance),
+      tape_(std::make_shared<const Tape>(shown_tape(problem.system()))),
+      in_doubles_(*tape_),
+      in_intervals_(*tape_) {}
 
+bool ShownValues::is_tight(const Root& root) {
+    // Outward rounding leaves about this much around an exact zero.
+    constexpr double dust = 1e-250;
+    if (root.enclosure.empty()) return false;
+    return std::ranges::all_of(in_intervals_(root.enclosure, problem_.bounds()), [&](const auto& value) {
+        if (is_empty(value.range)) return true;
+        const double size = contains(value.range, 0.0) ? dust : 0;
+        return value.grade == interval::Grade::continuous && is_bounded(value.range) &&
+               width(value.range) <= tolerance_ * std::max(size, magnitude(value.range));
+    });
+}
+
+std::span<const double> ShownValues::at(const Root& root) {
+    if (tape_->outputs.empty()) return {};
+    if (is_tight(root)) return at(root.x);
+    const IntervalVector box = sharpened(problem_.exact(), root, 128);
+    IntervalEvaluator precise(*tape_, problem_.exact().parameters(),
+                              std::max<Bits>(256, box.front().precision()), Ties::equal);
+    precise.evaluate(box);
+    values_.clear();
+    for (std::size_t k = 0; k < precise.size(); ++k) {
+        const Enclosure& value = precise[k];
+        values_.push_back(value.empty ? NAN : value.may_be_zero() ? 0 : value.range.middle().to_double());
+    }
+    return values_;
+}
+
+std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root) {
+    ShownValues exactly(problem, 0);
+    const double* next = exactly.at(root).data();
     std::vector<std::complex<double>> results;
-    std::size_t output = 0;
-    for (const Shown& shown : system.shown) {
-        const double real = value_of(values[output++]);
-        results.emplace_back(real, shown.imaginary == no_node ? 0 : value_of(values[output++]));
+    for (const Shown& shown : problem.system().shown) {
+        const double real = *next++;
+        results.emplace_back(real, shown.imaginary == no_node ? 0 : *next++);
     }
     return results;
 }

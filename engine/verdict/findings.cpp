@@ -51,9 +51,9 @@ std::vector<double> uniqueness_radii(const Root& root) {
 
 Findings::Findings(const Problem& problem) : problem_(problem), index_(problem) {}
 
-std::optional<int> Findings::region_at(std::span<const double> point, Ground weakest) const {
+std::optional<int> Findings::region_at(std::span<const double> point, Evidence weakest) const {
     for (const int region : index_.holding(point)) {
-        if (grounds_[region] <= weakest) return region;
+        if (evidence_[region] <= weakest) return region;
     }
     return std::nullopt;
 }
@@ -93,19 +93,19 @@ Label Findings::append(Kind kind, Root root) {
     return label;
 }
 
-void Findings::add_region(Region region, Ground ground) {
+void Findings::add_region(Region region, Evidence evidence) {
     index_.add(std::move(region));
-    grounds_.push_back(ground);
+    evidence_.push_back(evidence);
 }
 
 bool Findings::has_room_for_regions() const {
     return spare_regions_ < most_spare_regions + 4 * root_count_;
 }
 
-void Findings::add_spare_region(Region region, Ground ground) {
+void Findings::add_spare_region(Region region, Evidence evidence) {
     if (!has_room_for_regions()) return;
     ++spare_regions_;
-    add_region(std::move(region), ground);
+    add_region(std::move(region), evidence);
 }
 
 Label Findings::add(Judgement judgement, double clear_radius) {
@@ -117,7 +117,7 @@ Label Findings::add(Judgement judgement, double clear_radius) {
     if (!unique) region.radius = times(scales_at(problem_, region.centre), clear_radius);
     if (entry.root.precise) irregular_.push_back(label.tally);
     region.takes_unconverged = entry.takes_unconverged = entry.root.precise && entry.kind != Kind::rejected;
-    add_region(std::move(region), unique ? Ground::uniqueness : Ground::attraction);
+    add_region(std::move(region), unique ? Evidence::uniqueness : Evidence::attraction);
     return label;
 }
 
@@ -129,7 +129,7 @@ Label Findings::add_minimum(const Minimum& minimum) {
     const Label label = append(Kind::minimum, {.x = minimum.x, .residual = minimum.residual});
     if (label.tally < 0) return label;
     const double radius = std::max(1e-13, root_free_radius(problem_, minimum.x, 1e-4, 1e-13));
-    add_region({minimum.x, times(scales_at(problem_, minimum.x), radius), label}, Ground::attraction);
+    add_region({minimum.x, times(scales_at(problem_, minimum.x), radius), label}, Evidence::attraction);
     return label;
 }
 
@@ -154,7 +154,7 @@ bool Findings::is_minimum(const Label& label) const {
 
 void Findings::add_alias(std::span<const double> endpoint, const Label& label) {
     constexpr double widest_alias = 0x1p-8;
-    if (label.tally < 0 || region_at(endpoint, Ground::rejection)) return;
+    if (label.tally < 0 || region_at(endpoint, Evidence::rejection)) return;
     const Entry& entry = entries_[label.tally];
     const std::vector<double> scales = scales_at(problem_, endpoint);
     const double distance = scaled_distance(index_.image_near(entry.root.x, endpoint), endpoint, scales);
@@ -162,7 +162,7 @@ void Findings::add_alias(std::span<const double> endpoint, const Label& label) {
                       times(scales, std::min(distance / 2, widest_alias)),
                       label,
                       entry.takes_unconverged},
-                     Ground::attraction);
+                     Evidence::attraction);
 }
 
 void Findings::add_image(int region, std::span<const double> point) {
@@ -175,11 +175,11 @@ void Findings::add_image(int region, std::span<const double> point) {
     }
     Region image = regions()[region];
     image.centre = centre;
-    add_spare_region(std::move(image), grounds_[region]);
+    add_spare_region(std::move(image), evidence_[region]);
 }
 
 void Findings::add_rejection(std::span<const double> endpoint, std::vector<double> radius) {
-    add_spare_region({{endpoint.begin(), endpoint.end()}, std::move(radius), {}}, Ground::rejection);
+    add_spare_region({{endpoint.begin(), endpoint.end()}, std::move(radius), {}}, Evidence::rejection);
 }
 
 void Findings::add_hits(const Label& label, std::uint64_t hits) {

@@ -9,7 +9,7 @@
 namespace rootsweep {
 
 /// Why a region has its label.
-enum class Ground {
+enum class Evidence {
     uniqueness,  ///< It is proved to hold no other root.
     attraction,  ///< Newton's method led from there to a root, a hole or a minimum.
     rejection,   ///< No root was found from there.
@@ -20,8 +20,8 @@ class Findings {
 public:
     explicit Findings(const Problem& problem);
 
-    /// The smallest region that holds the point, among those on ground no weaker than `weakest`.
-    std::optional<int> region_at(std::span<const double> point, Ground weakest) const;
+    /// The smallest region that holds the point, among those on evidence no weaker than `weakest`.
+    std::optional<int> region_at(std::span<const double> point, Evidence weakest) const;
     const std::vector<Region>& regions() const { return index_.regions(); }
 
     /// The label of the same root or hole, if it is known.
@@ -67,15 +67,15 @@ private:
     };
 
     Label append(Judgement::Kind kind, Root root);
-    void add_region(Region region, Ground ground);
-    void add_spare_region(Region region, Ground ground);
+    void add_region(Region region, Evidence evidence);
+    void add_spare_region(Region region, Evidence evidence);
 
     const Problem& problem_;
     std::vector<Entry> entries_;  // A label's tally is a position here.
     std::vector<int> irregular_;
     std::map<int, Set> sets_;  // By dimension.
     RegionIndex index_;
-    std::vector<Ground> grounds_;
+    std::vector<Evidence> evidence_;
     std::size_t root_count_ = 0;
     std::size_t other_count_ = 0;
     std::size_t spare_regions_ = 0;

@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "numeric/periodic.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/isolation.hpp"
 #include "verdict/judge_stages.hpp"
@@ -118,7 +119,8 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
 template <class JudgeAgain>
 void settle_period(const Problem& problem, Judgement& judgement, const JudgeAgain& judge_again) {
     std::vector<double> wrapped = judgement.root.x;
-    if (judgement.kind == Kind::rejected || !wrap_periodic(problem, wrapped)) return;
+    wrap_periodic(problem, wrapped);
+    if (judgement.kind == Kind::rejected || wrapped == judgement.root.x) return;
     for (std::size_t i = 0; i < wrapped.size(); ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
         const double width = unknown.range.width();

@@ -25,18 +25,6 @@ double scaled_distance(std::span<const double> a, std::span<const double> b, std
     return distance;
 }
 
-bool wrap_periodic(const Problem& problem, std::span<double> x) {
-    bool moved = false;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        const Unknown& unknown = problem.system().unknowns[i];
-        const Range& range = unknown.range;
-        if (!unknown.periodic || (x[i] >= range.low.value && x[i] < range.high.value)) continue;
-        x[i] -= range.width() * std::floor((x[i] - range.low.value) / range.width());
-        moved = true;
-    }
-    return moved;
-}
-
 std::vector<double> generic_direction(std::size_t size, int which) {
     std::minstd_rand engine(1'000'003U * static_cast<unsigned>(which + 1));
     std::vector<double> direction(size);

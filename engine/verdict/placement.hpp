@@ -16,9 +16,6 @@ std::vector<double> scales_at(const Problem& problem, std::span<const double> x)
 /// The largest difference of a coordinate, over its scale.
 double scaled_distance(std::span<const double> a, std::span<const double> b, std::span<const double> scales);
 
-/// Moves each periodic unknown into its range, the high end left out. Returns whether any moved.
-bool wrap_periodic(const Problem& problem, std::span<double> x);
-
 /// Fixed numbers of size 0.25 to 1 and either sign, in no simple relation: a direction in general position.
 std::vector<double> generic_direction(std::size_t size, int which);
 

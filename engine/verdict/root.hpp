@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "numeric/bounds.hpp"
+
 namespace rootsweep {
 
 enum class Status {
@@ -12,14 +14,6 @@ enum class Status {
     singular,    ///< A multiple root, as far as high precision can tell.
     unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
 };
-
-/// A closed interval whose ends are exact doubles.
-struct Bounds {
-    double low = 0;
-    double high = 0;
-};
-
-using Box = std::vector<Bounds>;
 
 struct PreciseRoot;
 

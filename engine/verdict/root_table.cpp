@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/parallel.hpp"
+#include "numeric/periodic.hpp"
 #include "verdict/findings.hpp"
 #include "verdict/judge_stages.hpp"
 #include "verdict/minimum.hpp"
@@ -44,11 +45,11 @@ public:
     /// An iteration stopped here. Otherwise the point is only a suspect.
     bool converged() const { return converged_; }
     double reach() const { return converged_ ? usual_reach : 1.5; }
-    Ground weakest_ground() const { return converged_ ? Ground::rejection : Ground::uniqueness; }
+    Evidence weakest_evidence() const { return converged_ ? Evidence::rejection : Evidence::uniqueness; }
 
-    const Glance& glance(Tools& tools) {
-        if (!glance_) glance_ = tools.triage.glance(x_);
-        return *glance_;
+    const RoughVerdict& rough(Tools& tools) {
+        if (!rough_) rough_ = tools.triage.assess(x_);
+        return *rough_;
     }
     const std::optional<std::vector<double>>& polished(Tools& tools) {
         if (!polished_) polished_ = tools.regular.polish(x_, reach());
@@ -63,7 +64,7 @@ public:
 private:
     std::vector<double> x_;
     bool converged_;
-    std::optional<Glance> glance_;
+    std::optional<RoughVerdict> rough_;
     std::optional<std::optional<std::vector<double>>> polished_;
     std::optional<std::optional<Judgement>> regular_;
 };
@@ -132,7 +133,7 @@ public:
 
 private:
     /// What high precision has said of the points on curves that have one rank in doubles.
-    struct Curve {
+    struct CurveRecord {
         int dimension = 0;
         int judged_inside = 0;
         int judged_outside = 0;
@@ -144,7 +145,7 @@ private:
         std::vector<Case*> open;
         std::unordered_set<std::uint64_t> seen;
         for (Case& next : cases) {
-            if (!next.is_finite() || findings_.region_at(next.x(), next.weakest_ground())) continue;
+            if (!next.is_finite() || findings_.region_at(next.x(), next.weakest_evidence())) continue;
             if (seen.insert(coarse_hash(problem_, next.x())).second) open.push_back(&next);
         }
         const std::size_t shares = std::min(2 * workers, (open.size() + 3) / 4);
@@ -152,9 +153,9 @@ private:
             Case::Tools tools(problem_);
             for (std::size_t k = share; k < open.size() && !stop.due(); k += shares) {
                 Case& next = *open[k];
-                if (!curves_.empty() && next.glance(tools).on_curve) continue;
+                if (!curves_.empty() && next.rough(tools).on_curve) continue;
                 const auto& polished = next.polished(tools);
-                if (polished && !findings_.region_at(*polished, Ground::uniqueness))
+                if (polished && !findings_.region_at(*polished, Evidence::uniqueness))
                     next.regular(tools, stop);
             }
         });
@@ -162,14 +163,14 @@ private:
 
     Label decide(Case& next, const Stop& stop) {
         if (!next.is_finite()) return {};
-        if (const auto label = by_region(next.x(), next.weakest_ground())) return *label;
-        if (!curves_.empty() && next.glance(tools_).on_curve) {
-            if (const auto label = by_known_curve(next.glance(tools_))) return *label;
+        if (const auto label = by_region(next.x(), next.weakest_evidence())) return *label;
+        if (!curves_.empty() && next.rough(tools_).on_curve) {
+            if (const auto label = by_known_curve(next.rough(tools_))) return *label;
         } else if (const auto label = as_regular_root(next, stop)) {
             return with_alias(next, *label);
         }
 
-        if (const auto label = by_region(next.x(), Ground::attraction);
+        if (const auto label = by_region(next.x(), Evidence::attraction);
             label && !findings_.is_minimum(*label))
             return *label;
         if (next.converged() || problem_.equation_count() > problem_.unknown_count()) {
@@ -181,7 +182,7 @@ private:
         return in_high_precision(next, stop);
     }
 
-    std::optional<Label> by_region(std::span<const double> x, Ground weakest) {
+    std::optional<Label> by_region(std::span<const double> x, Evidence weakest) {
         const std::optional<int> region = findings_.region_at(x, weakest);
         if (!region) return std::nullopt;
         findings_.add_image(*region, x);
@@ -193,11 +194,11 @@ private:
         return label;
     }
 
-    std::optional<Label> by_known_curve(const Glance& glance) const {
-        const auto known = curves_.find(glance.rank);
+    std::optional<Label> by_known_curve(const RoughVerdict& rough) const {
+        const auto known = curves_.find(rough.rank);
         if (known == curves_.end()) return std::nullopt;
-        const Curve& curve = known->second;
-        if (!glance.inside) return Label{.outcome = Outcome::outside};
+        const CurveRecord& curve = known->second;
+        if (!rough.inside) return Label{.outcome = Outcome::outside};
         if (curve.judged_inside >= allowance_) return findings_.set_label(curve.dimension);
         // Doubles cannot see that a curve on the edge of a strict condition is outside.
         if (curve.judged_outside >= 4 * allowance_) return Label{.outcome = Outcome::outside};
@@ -207,7 +208,7 @@ private:
     std::optional<Label> as_regular_root(Case& next, const Stop& stop) {
         const auto& polished = next.polished(tools_);
         if (!polished) return std::nullopt;
-        if (const auto label = by_region(*polished, Ground::uniqueness)) return label;
+        if (const auto label = by_region(*polished, Evidence::uniqueness)) return label;
         std::optional<Judgement>& judgement = next.regular(tools_, stop);
         if (!judgement) return std::nullopt;
         return record(*std::move(judgement), stop);
@@ -227,11 +228,10 @@ private:
     std::optional<Label> without_high_precision(Case& next) {
         const std::size_t budget = 4 * allowance_ + 8 * findings_.irregular_count();
         if (fruitless_ < budget) return std::nullopt;
-        const Glance& glance = next.glance(tools_);
-        if (const auto label = findings_.irregular_near(next.x(), 0.03); label && glance.settles)
-            return label;
-        if (const auto label = glance.settles ? by_known_curve(glance) : std::nullopt) return label;
-        if (glance.settles && glance.rank > 0 && fruitless_ < 8 * budget) return std::nullopt;
+        const RoughVerdict& rough = next.rough(tools_);
+        if (const auto label = findings_.irregular_near(next.x(), 0.03); label && rough.settles) return label;
+        if (const auto label = rough.settles ? by_known_curve(rough) : std::nullopt) return label;
+        if (rough.settles && rough.rank > 0 && fruitless_ < 8 * budget) return std::nullopt;
         if (rejections_ < 8 * budget) reject(next);
         return Label{};
     }
@@ -239,7 +239,7 @@ private:
     Label in_high_precision(Case& next, const Stop& stop) {
         std::optional<int> reached;
         const auto is_known = [&](std::span<const double> x) {
-            if (!reached) reached = findings_.region_at(x, Ground::attraction);
+            if (!reached) reached = findings_.region_at(x, Evidence::attraction);
             // A minimum's region says nothing of where Newton's method goes from there.
             if (reached && findings_.is_minimum(findings_.regions()[*reached].label)) reached.reset();
             return reached.has_value();
@@ -251,7 +251,7 @@ private:
             return with_alias(next, Label(findings_.regions()[*reached].label));
         }
         if (judgement.dimension > 0) {
-            Curve& curve = curves_[next.glance(tools_).rank];
+            CurveRecord& curve = curves_[next.rough(tools_).rank];
             const bool inside = judgement.kind == Kind::solution_set;
             if (inside) curve.dimension = judgement.dimension;
             const int judged = ++(inside ? curve.judged_inside : curve.judged_outside);
@@ -273,7 +273,7 @@ private:
     void reject(Case& next) {
         ++rejections_;
         const std::vector<double>& x = next.x();
-        const double proved = root_free_radius(problem_, x, next.glance(tools_).settles ? 0.5 : 1e-3, 1e-6);
+        const double proved = root_free_radius(problem_, x, next.rough(tools_).settles ? 0.5 : 1e-3, 1e-6);
         std::vector<double> radius = scales_at(problem_, x);
         for (std::size_t i = 0; i < x.size(); ++i) {
             radius[i] = proved > 0 ? proved * radius[i] : std::min(1e-6 * radius[i], std::abs(x[i]) / 2);
@@ -340,7 +340,7 @@ private:
     Findings findings_;
     Case::Tools tools_;
     int allowance_;  // The unit of each budget of judgements in high precision.
-    std::map<int, Curve> curves_;
+    std::map<int, CurveRecord> curves_;
     std::size_t fruitless_ = 0;
     std::size_t rejections_ = 0;
     int optional_surveys_ = 0;

@@ -96,12 +96,12 @@ bool Triage::is_inside(const std::vector<double>& x) {
     return std::all_of(truths.begin(), truths.end(), [](double truth) { return truth == 1; });
 }
 
-Glance Triage::glance(std::span<const double> point) {
+RoughVerdict Triage::assess(std::span<const double> point) {
     scales_ = scales_at(problem_, point);
     std::vector<double> x(point.begin(), point.end());
     if (!settle(x) || !model_.linearise(x, scales_, log2_dependent)) return {};
-    Glance glance{.settles = true, .inside = is_inside(x), .rank = model_.basis().rank()};
-    if (glance.rank == problem_.unknown_count()) return glance;
+    RoughVerdict rough{.settles = true, .inside = is_inside(x), .rank = model_.basis().rank()};
+    if (rough.rank == problem_.unknown_count()) return rough;
 
     std::vector<double> tangent = direction_;
     model_.basis().project_out(tangent);
@@ -110,10 +110,10 @@ Glance Triage::glance(std::span<const double> point) {
     for (const double side : {stride, -stride}) {
         std::vector<double> further = x;
         for (std::size_t i = 0; i < x.size(); ++i) further[i] += side * tangent[i] / largest * scales_[i];
-        glance.on_curve = settle(further) && scaled_distance(further, x, scales_) > stride / 2;
-        if (glance.on_curve) break;
+        rough.on_curve = settle(further) && scaled_distance(further, x, scales_) > stride / 2;
+        if (rough.on_curve) break;
     }
-    return glance;
+    return rough;
 }
 
 }  // namespace rootsweep

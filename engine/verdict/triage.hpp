@@ -9,7 +9,7 @@
 namespace rootsweep {
 
 /// What doubles can say of a point in microseconds. It is never enough to list a root.
-struct Glance {
+struct RoughVerdict {
     bool settles = false;   ///< A few steps away, each residual is within its rounding error.
     bool on_curve = false;  ///< And it stays so along a direction in which the Jacobian is singular.
     bool inside = false;    ///< The point lies in the box and meets the conditions.
@@ -21,7 +21,7 @@ class Triage {
 public:
     explicit Triage(const Problem& problem);
 
-    Glance glance(std::span<const double> point);
+    RoughVerdict assess(std::span<const double> point);
 
 private:
     bool settle(std::vector<double>& x);

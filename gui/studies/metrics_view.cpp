@@ -8,6 +8,7 @@
 #include <QSpinBox>
 #include <QTableView>
 
+#include "base/pacer.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
 #include "gui/models/workspace.hpp"
@@ -15,7 +16,6 @@
 #include "gui/widgets/controls.hpp"
 #include "io/root_columns.hpp"
 #include "io/study_formats.hpp"
-#include "study/pacer.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -28,7 +28,7 @@ int main(int argc, char** argv) try {
     for (int run = 0; run < 3; ++run) {
         labelled = std::min(labelled, sweep(*engine, table, request).sweep_seconds);
         const Stopwatch clock;
-        engine->run(problem, {request.iteration, request.starts}, range, [](const Batch&) {}, {});
+        engine->run(problem, {request.iteration, request.starts}, range, [](const LaunchResult&) {}, {});
         bare = std::min(bare, clock.seconds());
     }
     fmt::print(

@@ -64,7 +64,7 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         return real_->prepare(problem, job, stop);
     }
-    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
         if (++runs_ > 1) throw MachineError("the device is lost");
         return real_->run(problem, job, range, sink, stop);
@@ -173,7 +173,7 @@ private slots:
         const Problem problem(read_system("x^2 = 2"));
         const Job job{.starts = Starts::sampled(Sampler::random, search_box(problem), 0, 0)};
         const QString message = testing::message_of<MachineError>([&] {
-            cluster->run(problem, job, {0, 1'000'000'000'000}, [](const Batch&) {}, {});
+            cluster->run(problem, job, {0, 1'000'000'000'000}, [](const LaunchResult&) {}, {});
         });
         QCOMPARE(message, "rank 1 on node: the device is lost");
     }

@@ -41,7 +41,7 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         return inner().prepare(problem, job, stop);
     }
-    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const BatchSink& sink,
+    std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
         return inner().run(problem, job, range, sink, stop);
     }

@@ -11,8 +11,8 @@
 #include "kernel/embedded.hpp"
 #include "kernel/interval/bands.hpp"
 #include "kernel/interval/inverses.hpp"
+#include "numeric/box_evaluator.hpp"
 #include "oracle.hpp"
-#include "proof/box_evaluator.hpp"
 #include "support/backends.hpp"
 
 using namespace rootsweep;

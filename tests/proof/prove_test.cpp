@@ -15,7 +15,7 @@
 
 #include "kernel/embedded.hpp"
 #include "model/read.hpp"
-#include "proof/box_evaluator.hpp"
+#include "numeric/box_evaluator.hpp"
 #include "proof/poles.hpp"
 #include "proof/pruner.hpp"
 #include "support/backends.hpp"

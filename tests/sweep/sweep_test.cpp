@@ -217,8 +217,8 @@ private slots:
                       .labels = true};
         std::uint64_t next = 0;
         bool in_order = true;
-        const auto follow = [&](const Batch& batch) {
-            for (const std::uint64_t index : batch.candidates) in_order = in_order && index == next++;
+        const auto follow = [&](const LaunchResult& launch) {
+            for (const std::uint64_t index : launch.candidates) in_order = in_order && index == next++;
         };
         QCOMPARE(engine().run(problem, job, {0, count}, follow, {}), count);
         QVERIFY(in_order);

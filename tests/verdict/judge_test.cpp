@@ -170,6 +170,16 @@ private slots:
         QVERIFY(std::isnan(values.at(1).real()));
     }
 
+    void shown_values_follow_the_parameters() {
+        const Problem problem = problem_of("param a = 1\nx = 1 + a\nlet d = x - 1\nshow d");
+        ShownValues shown(problem);
+        for (const double a : {0.5, 1e-9, 1e-25}) {
+            shown.set_parameters(std::vector{0}, {&a, 1});
+            const Root root = judge_point(problem.with_parameters({Number{a}}), std::vector{1 + a}).root;
+            QVERIFY(shown.at(root).front() == a);
+        }
+    }
+
     void labels_depend_on_neither_threads_nor_calls() {
         const Problem problem = problem_of("sin(5*x)*(x - 1)^2");
         std::vector<double> endpoints;

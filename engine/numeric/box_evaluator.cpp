@@ -1,4 +1,4 @@
-#include "proof/box_evaluator.hpp"
+#include "numeric/box_evaluator.hpp"
 
 #include <cmath>
 

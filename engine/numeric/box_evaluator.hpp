@@ -5,7 +5,7 @@
 
 #include "expr/number.hpp"
 #include "kernel/interval/functions.hpp"
-#include "verdict/root.hpp"
+#include "numeric/bounds.hpp"
 
 namespace rootsweep {
 
