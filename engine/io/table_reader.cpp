@@ -110,12 +110,6 @@ std::string listed(const std::vector<std::string>& names) {
     return names.size() > most ? list + ", ..." : list;
 }
 
-std::string utf16_mark_of(std::string_view bytes) {
-    if (bytes.size() < 2) return {};
-    if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "\xFF\xFE";
-    return bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0) ? "\xFE\xFF" : "";
-}
-
 }  // namespace
 
 ByteSource open_byte_source(const std::string& path) {

@@ -1,56 +1,35 @@
 #include "model/decode.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
 
+#include "base/errors.hpp"
+
 namespace rootsweep {
 namespace {
-
-constexpr char32_t replacement = 0xFFFD;
 
 bool is_continuation(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
-bool is_surrogate(char32_t code) {
-    return code >= 0xD800 && code < 0xE000;
-}
-
-void append(std::string& text, char32_t code) {
-    constexpr std::array<char32_t, 4> lead{0, 0xC0, 0xE0, 0xF0};
-    const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text += static_cast<char>(lead[trailing] | code >> (6 * trailing));
-    for (int byte = trailing - 1; byte >= 0; --byte)
-        text += static_cast<char>(0x80 | (code >> (6 * byte) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](std::size_t at) -> char32_t {
-        return static_cast<unsigned char>(bytes[at + !big_endian]) << 8 |
-               static_cast<unsigned char>(bytes[at + big_endian]);
-    };
-    std::string text;
-    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        char32_t code = unit(at);
-        if (code >> 10 == 0xD800 >> 10 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0xDC00 >> 10) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-        }
-        append(text, is_surrogate(code) ? replacement : code);
+/// Each `unit` of bytes that starts no character becomes U+FFFD.
+std::string to_utf8(std::string bytes, const char* encoding, std::size_t unit) {
+    std::string text(3 * bytes.size(), '\0');
+    const iconv_t converter = iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1)
+        throw MachineError(std::string("iconv cannot read ") + encoding + " here. Save the file as UTF-8");
+    char* from = bytes.data();
+    char* to = text.data();
+    std::size_t left = bytes.size();
+    for (std::size_t room = text.size(); iconv(converter, &from, &left, &to, &room), left > 0; room -= 3) {
+        to = std::copy_n("\uFFFD", 3, to);
+        from += std::min(unit, left);
+        left -= std::min(unit, left);
     }
-    if (bytes.size() % 2 != 0) append(text, replacement);
-    return text;
-}
-
-std::string from_windows_1252(std::string_view bytes) {
-    constexpr std::u32string_view from_0x80 = U"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-    static_assert(from_0x80.size() == 32);
-    std::string text;
-    for (const char byte : bytes) {
-        const char32_t code = static_cast<unsigned char>(byte);
-        append(text, code >= 0x80 && code < 0xA0 ? from_0x80[code - 0x80] : code);
-    }
-    return text;
+    iconv_close(converter);
+    return text.substr(0, to - text.data());
 }
 
 bool is_utf8(std::string_view bytes) {
@@ -62,22 +41,10 @@ bool is_utf8(std::string_view bytes) {
     return true;
 }
 
-std::string to_utf8(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE")) return from_utf16(bytes, false);
-    if (bytes.starts_with("\xFE\xFF")) return from_utf16(bytes, true);
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-    // With no mark, UTF-16 shows itself by the zero that goes with each ASCII character.
-    std::array<std::size_t, 2> zeros{};
-    for (std::size_t at = 0; at < bytes.size(); ++at) zeros[at % 2] += bytes[at] == 0;
-    if (bytes.size() % 2 == 0 && 4 * std::max(zeros[0], zeros[1]) > bytes.size())
-        return from_utf16(bytes, zeros[0] > zeros[1]);
-    return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes);
-}
-
 }  // namespace
 
 Character first_character(std::string_view text) {
-    constexpr Character invalid{replacement, 1, false};
+    constexpr Character invalid{0xFFFD, 1, false};
     constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
     const char32_t lead = static_cast<unsigned char>(text.front());
     if (lead < 0x80) return {lead};
@@ -88,7 +55,7 @@ Character first_character(std::string_view text) {
         if (!is_continuation(byte)) return invalid;
         code = code << 6 | (static_cast<unsigned char>(byte) & 0x3F);
     }
-    if (code < smallest[bytes] || code > 0x10FFFF || is_surrogate(code)) return invalid;
+    if (code < smallest[bytes] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return invalid;
     return {code, bytes};
 }
 
@@ -96,8 +63,19 @@ int count_characters(std::string_view text) {
     return static_cast<int>(std::ssize(text) - std::count_if(text.begin(), text.end(), is_continuation));
 }
 
+std::string_view utf16_mark_of(std::string_view bytes) {
+    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return bytes.substr(0, 2);
+    std::ptrdiff_t lead = 0;  // Of the zeros at odd places over those at even ones.
+    for (std::size_t at = 0; at < bytes.size(); ++at) lead += bytes[at] != 0 ? 0 : at % 2 == 1 ? 1 : -1;
+    return 16 * std::abs(lead) <= std::ssize(bytes) ? "" : lead > 0 ? "\xFF\xFE" : "\xFE\xFF";
+}
+
 std::string decode_text(std::string_view bytes) {
-    std::string text = to_utf8(bytes);
+    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+    const std::string_view mark = utf16_mark_of(bytes);
+    std::string text(bytes);
+    if (!mark.empty()) text = to_utf8(text, mark == "\xFF\xFE" ? "UTF-16LE" : "UTF-16BE", 2);
+    if (!is_utf8(text)) text = to_utf8(text, "WINDOWS-1252", 1);
     std::size_t kept = 0;
     for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
         if (text[at] == '\r' && text[at + 1] == '\n') continue;

@@ -8,6 +8,8 @@ namespace rootsweep {
 /// A file's bytes as valid UTF-8 with "\n" line ends and no byte-order mark.
 /// Takes UTF-8, UTF-16 of either byte order with or without a mark, and Windows-1252.
 std::string decode_text(std::string_view bytes);
+/// The byte-order mark that UTF-16 has or lacks, as the zeros of its ASCII show. Empty for other encodings.
+std::string_view utf16_mark_of(std::string_view bytes);
 
 struct Character {
     char32_t code = 0;

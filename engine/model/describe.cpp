@@ -64,12 +64,8 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         return print_expression(system, system.conditions[position]);
     };
     const auto next = [&](std::size_t position) {
-        const Unknown& unknown = system.unknowns[position];
-        const std::string name =
-            unknown.part == Part::whole
-                ? unknown.name
-                : fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name);
-        return fmt::format("next {} = {}", name, print_expression(system, system.next[position]));
+        return "next " + part_name(system.unknowns[position]) + " = " +
+               print_expression(system, system.next[position]);
     };
 
     std::vector<DescriptionSection> sections{

@@ -172,14 +172,13 @@ private:
         }
     }
 
-    /// The first token from `position` on.
-    std::vector<Token>::const_iterator token_at(std::uint32_t position) const {
+    std::vector<Token>::const_iterator first_token_from(std::uint32_t position) const {
         return std::partition_point(all_tokens_.begin(), all_tokens_.end(),
                                     [&](const Token& token) { return token.span.begin < position; });
     }
 
     Span keyword_span(const Statement& statement) const {
-        auto token = token_at(statement.clauses.front().span.begin) - 1;
+        auto token = first_token_from(statement.clauses.front().span.begin) - 1;
         while (!token->is_name()) --token;
         return token->span;
     }
@@ -285,9 +284,9 @@ private:
         const auto size = static_cast<std::uint32_t>(text_.size());
         if (last == statements_.rend() && !statements_.empty())
             return insert(statements_.front().span.begin, lines);
-        const auto line_end =
-            std::find_if(token_at(last == statements_.rend() ? size : last->span.end), all_tokens_.cend(),
-                         [](const Token& token) { return token.kind == Token::Kind::line_end; });
+        const auto line_end = std::find_if(
+            first_token_from(last == statements_.rend() ? size : last->span.end), all_tokens_.cend(),
+            [](const Token& token) { return token.kind == Token::Kind::line_end; });
         if (line_end == all_tokens_.end())
             return insert(size, (text_.empty() || text_.ends_with('\n') ? "" : "\n") + lines);
         insert(line_end->span.end + text_.substr(line_end->span.begin).starts_with("\r\n"), lines);

@@ -42,10 +42,9 @@ std::string usage_of(const Builtin& builtin) {
 }
 
 TokenKind kind_of_name(Tokens tokens, std::size_t at) {
-    const Token none;
     const Token& token = tokens[at];
-    const Token& before = at > 0 ? tokens[at - 1] : none;
-    const Token& after = at + 1 < tokens.size() ? tokens[at + 1] : none;
+    const Token& before = token_at(tokens, at - 1);
+    const Token& after = token_at(tokens, at + 1);
     const bool starts = at == 0 || before.kind == Token::Kind::line_end || before.is(";") || before.is(":");
     if (starts &&
         (starts_loop(tokens.subspan(at)) || kind_of(tokens.subspan(at)) != Statement::Kind::relation))

@@ -129,7 +129,7 @@ private:
         // clang-format off
         switch (step.op) {
             case Op::literal: return literal(tape.literals[step.immediate]);
-            case Op::unknown: return {unknown(system_.unknowns[step.immediate])};
+            case Op::unknown: return {part_name(system_.unknowns[step.immediate])};
             case Op::parameter: return {system_.parameters[step.immediate].name};
             case Op::pi: return {pi_};
             case Op::add: return infix(" + ", Binding::sum, Binding::product);
@@ -148,11 +148,6 @@ private:
         // clang-format on
         const Operation& row = operation(step.op);
         return {fmt::format("{}({}{})", row.name, argument(0), row.arity == 2 ? ", " + argument(1) : "")};
-    }
-
-    static std::string unknown(const Unknown& unknown) {
-        if (unknown.part == Part::whole) return unknown.name;
-        return fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name);
     }
 
     std::string complex(const Text& re, const Text& im) const {
@@ -275,6 +270,11 @@ private:
 
 std::string format_number(double value) {
     return fmt::format("{}", value + 0.0);
+}
+
+std::string part_name(const Unknown& unknown) {
+    if (unknown.part == Part::whole) return unknown.name;
+    return fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name);
 }
 
 std::string print_system(const System& system) {

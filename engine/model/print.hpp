@@ -11,6 +11,9 @@ namespace rootsweep {
 /// its own is named after its expanded form.
 std::string print_system(const System& system);
 
+/// "x", or "re(z)" for a part of a complex unknown.
+std::string part_name(const Unknown& unknown);
+
 /// A constant as exactly as it was given: "0.1", "2*pi".
 std::string print_number(const Number& number);
 

@@ -19,11 +19,11 @@ public:
         : options_(options),
           source_(source),
           program_(text, options.complex, source),
-          quantities_(program_, options, source, system_) {}
+          declarer_(program_, options, source, system_) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
-        for (Element& element : quantities_.names().elements()) {
+        for (Element& element : declarer_.names().elements()) {
             if (element.role == Element::Role::definition) definitions[element.statement].push_back(&element);
         }
         for (const Statement& statement : program_.statements()) {
@@ -31,12 +31,12 @@ public:
                 for (Element* definition : definitions[&statement]) expander().define(*definition);
             }
             if (statement.declares()) continue;
-            quantities_.repeat(statement, [&](const Bindings& bindings) {
+            expander().repeat(statement, [&](const Bindings& bindings) {
                 for (const Clause& clause : statement.clauses) add(statement.kind, clause, bindings);
             });
         }
         expander().spend(0, {});
-        check_system(system_, program_, quantities_, source_);
+        check_system(system_, program_, declarer_, source_);
         finish_iteration();
         note_constants();
         system_.notes = source_.notes();
@@ -44,7 +44,7 @@ public:
     }
 
 private:
-    Expander& expander() { return quantities_.expander(); }
+    Expander& expander() { return declarer_.expander(); }
 
     /// Where a constant may have been meant as an unknown.
     void note_constants() {
@@ -82,12 +82,12 @@ private:
     /// A statement with no '=': an expression that is zero, `a == b`, or conditions.
     void add_relation(const Clause& clause, const Bindings& bindings) {
         const Formula& formula = clause.values.front();
-        if (!ungrouped(formula.root)->is_truth()) {
+        if (!formula.root->ungrouped().is_truth()) {
             return add_equation(expander().expand(*formula.root, bindings), formula.text + " = 0", clause,
                                 bindings);
         }
         for (std::vector<const Syntax*> pending{formula.root}; !pending.empty();) {
-            const Syntax& node = *ungrouped(pending.back());
+            const Syntax& node = pending.back()->ungrouped();
             pending.pop_back();
             if (node.kind == Syntax::Kind::both) {
                 pending.insert(pending.end(), node.arguments.rbegin(), node.arguments.rend());
@@ -107,14 +107,9 @@ private:
         }
     }
 
-    static const Syntax* ungrouped(const Syntax* node) {
-        while (node->kind == Syntax::Kind::group) node = node->arguments.front();
-        return node;
-    }
-
     static void check_count(std::size_t count, std::string_view what, Span span) {
         if (count >= limits::equations)
-            fail(span, "there are more than {} {}. Use fewer", grouped(limits::equations), what);
+            fail(span, "there are more than {} {}. Use fewer", fmt::group_digits(limits::equations), what);
     }
 
     /// " (k = 3)" inside a loop.
@@ -203,7 +198,7 @@ private:
         if (missing == std::ssize(next)) return;
         const std::string& name = system_.unknowns[missing].name;
         if (options_.free.empty()) {
-            fail(quantities_.span_of_unknown(missing),
+            fail(declarer_.names().find(name)->span,
                  "'{0}' has no 'next' line, but other unknowns do. Add 'next {0} = ...'", name);
         }
         source_.note("next", {}, fmt::format("the 'next' lines are left out, since '{}' has none", name));
@@ -227,7 +222,7 @@ private:
         if (!clause.targets.empty()) {
             const Value value = expander().expand(root, bindings);
             const Target& label = clause.targets.front();
-            for (const std::string& name : quantities_.names_of(label, bindings))
+            for (const std::string& name : expander().names_of(label, bindings))
                 show(name + (label.indices.empty() ? turn_of(bindings) : ""), value);
             return;
         }
@@ -235,7 +230,7 @@ private:
             root.kind == Syntax::Kind::name ? program_.declarations().find(root.text) : nullptr;
         if (declared && declared->indices > 0) {
             const std::string prefix = formula.text + '[';
-            std::deque<Element>& elements = quantities_.names().elements();
+            std::deque<Element>& elements = declarer_.names().elements();
             expander().spend(elements.size(), clause.span);
             // By position, since expanding a definition can add a name.
             for (std::size_t at = 0; at < elements.size(); ++at) {
@@ -256,7 +251,7 @@ private:
     Source& source_;
     System system_;
     Program program_;
-    Quantities quantities_;
+    Declarer declarer_;
 };
 
 }  // namespace

@@ -97,7 +97,7 @@ std::string exponent_message(const Token& number, const Source& source) {
         shortened(number.text.substr(mark)));
 }
 
-void check_unknowns_are_used(const System& system, const Program& program, const Quantities& quantities,
+void check_unknowns_are_used(const System& system, const Program& program, Names& names,
                              const Source& source) {
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
@@ -115,7 +115,7 @@ void check_unknowns_are_used(const System& system, const Program& program, const
             fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,
                  exponent_message(number, source));
         }
-        fail(quantities.span_of_unknown(position),
+        fail(names.find(unknown.name)->span,
              "no equation uses the unknown '{}', so any value would do. Use it in an equation, remove it, or "
              "give it a value with 'param'",
              unknown.name);
@@ -135,15 +135,15 @@ void note_exponents(const Program& program, Names& names, Source& source) {
 
 }  // namespace
 
-void check_system(const System& system, const Program& program, Quantities& quantities, Source& source) {
-    quantities.check_options();
+void check_system(const System& system, const Program& program, Declarer& declarer, Source& source) {
+    declarer.overrides().check_all_taken(declarer.names());
     if (system.equations.empty()) fail({}, "there is no equation. Write one, such as x^2 = 2");
     if (system.unknowns.empty())
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
-    check_undeclared(quantities.names(), source);
-    check_unknowns_are_used(system, program, quantities, source);
-    note_exponents(program, quantities.names(), source);
+    check_undeclared(declarer.names(), source);
+    check_unknowns_are_used(system, program, declarer.names(), source);
+    note_exponents(program, declarer.names(), source);
 }
 
 }  // namespace rootsweep::language

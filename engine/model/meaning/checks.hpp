@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/meaning/quantities.hpp"
+#include "model/meaning/declarer.hpp"
 
 namespace rootsweep::language {
 
 /// Refuses a finished system that cannot be what its author meant, and notes what was assumed. Throws Fault.
-void check_system(const System& system, const Program& program, Quantities& quantities, Source& source);
+void check_system(const System& system, const Program& program, Declarer& declarer, Source& source);
 
 }  // namespace rootsweep::language

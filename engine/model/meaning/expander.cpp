@@ -1,23 +1,13 @@
 #include "model/meaning/expander.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "expr/derivative.hpp"
-#include "expr/number.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
-namespace {
 
 using Kind = Syntax::Kind;
 using Form = Builtin::Form;
-
-/// Stand-ins for a function's argument under diff are unknowns from this position on.
-constexpr int first_placeholder = 1 << 20;
-
-}  // namespace
 
 Expander::Expander(Graph& graph, const Declarations& declarations, Names& names, Undeclared undeclared)
     : graph_(graph),
@@ -49,35 +39,19 @@ Value Expander::define(Element& definition) {
     return definition.value;
 }
 
-long long Expander::whole_number(const Syntax& root, const Bindings& bindings) {
-    return to_whole(expand(root, bindings), root.span);
-}
-
-Value Expander::index_value(long long index) {
-    if (index < 0 || index > limits::nodes) return {graph_.number(static_cast<double>(index))};
-    if (index >= std::ssize(index_nodes_)) index_nodes_.resize(index + 1, no_node);
-    if (index_nodes_[index] == no_node) index_nodes_[index] = graph_.number(static_cast<double>(index));
-    return {index_nodes_[index]};
-}
-
-void Expander::check_turns(long long low, long long high, Span span) const {
-    if (high - low >= limits::nodes)
-        fail(span, "this range has more than {} values. Shorten it", grouped(limits::nodes));
-}
-
 void Expander::spend(std::size_t steps, Span span) {
     steps_ += static_cast<long long>(steps);
     if (graph_.size() - derivative_nodes_ > limits::nodes) {
         fail(span,
              "the system has more than {} operations once its loops and functions are expanded. Make it "
              "smaller",
-             grouped(limits::nodes));
+             fmt::group_digits(limits::nodes));
     }
     if (steps_ > limits::expansion_steps) {
         fail(span,
              "expanding the loops and functions takes more than {} steps. Shorten them, or name repeated "
              "parts with 'let'",
-             grouped(limits::expansion_steps));
+             fmt::group_digits(limits::expansion_steps));
     }
 }
 
@@ -128,109 +102,6 @@ void Expander::step_select(Frame& frame) {
     if (frame.stage < parts.size()) return descend(parts[frame.stage++]);
     const std::vector<Value> values = pop(3);
     finish(arithmetic_.select(values[0].re, values[1], values[2]));
-}
-
-void Expander::step_loop(Frame& frame) {
-    const Syntax& node = *frame.node;
-    const Op op = node.builtin->op;
-    if (frame.stage < 2) return descend(node.arguments[++frame.stage]);
-    if (frame.stage == 2) {
-        ++frame.stage;
-        frame.last = to_whole(pop(), node.arguments[2]->span);
-        frame.index = to_whole(pop(), node.arguments[1]->span);
-        check_turns(frame.index, frame.last, node.arguments[1]->span.to(node.arguments[2]->span));
-        values_.push_back(index_value(op == Op::add ? 0 : 1));
-        bindings_.push_back({node.arguments[0]->text});
-    } else {
-        const Value term = pop();
-        values_.back() = *arithmetic_.apply(op, values_.back(), term);
-    }
-    if (frame.index > frame.last) {
-        bindings_.pop_back();
-        return finish(pop());
-    }
-    bindings_.back().value = index_value(frame.index++);
-    descend(node.arguments[3]);
-}
-
-/// In `let g(u) = diff(f(u), u)`, u may be any expression. A placeholder stands in for it while f(u) is
-/// expanded and differentiated.
-void Expander::step_diff(Frame& frame) {
-    const Syntax& node = *frame.node;
-    const Syntax& variable = *node.arguments[1];
-    const Binding* binding = find_binding(variable);
-    if (frame.stage == 0 && binding) {
-        const int position = first_placeholder + 2 * open_placeholders_++;
-        const NodeId imaginary = binding->value.is_complex() ? graph_.unknown(position + 1) : no_node;
-        bindings_.push_back({variable.text, {graph_.unknown(position), imaginary}});
-    }
-    if (frame.stage < node.arguments.size()) return descend(node.arguments[frame.stage++]);
-
-    const long long order = node.arguments.size() == 3 ? to_whole(pop(), node.arguments[2]->span) : 1;
-    if (order < 0 || order > limits::nesting)
-        fail(node.span, "the order of a derivative must lie between 0 and {}", limits::nesting);
-    const Value leaf = pop();
-    const Op op = graph_[leaf.re].op;
-    if ((op != Op::unknown && op != Op::parameter) ||
-        (variable.kind != Kind::name && variable.kind != Kind::element)) {
-        fail(variable.span,
-             "'diff' differentiates by an unknown, a parameter or a function's argument. Name one here");
-    }
-    Value result = differentiate(pop(), leaf.re, order, node.span);
-    if (binding) {
-        bindings_.pop_back();
-        --open_placeholders_;
-        const Value actual = find_binding(variable)->value;
-        const auto replace = [&](NodeId id) {
-            return id == leaf.re ? actual.re : id == leaf.im ? actual.im : id;
-        };
-        const NodeId size_before = graph_.size();
-        derivative_nodes_ +=
-            limits::derivative_nodes;  // The copy belongs to the derivative, whatever its size.
-        result = {substitute(result.re, replace, node.span),
-                  result.is_complex() ? substitute(result.im, replace, node.span) : no_node};
-        derivative_nodes_ += graph_.size() - size_before - limits::derivative_nodes;
-    }
-    finish(result);
-}
-
-/// Along the real axis, which for a holomorphic function is its complex derivative.
-Value Expander::differentiate(Value value, NodeId leaf, long long order, Span span) {
-    for (; order > 0; --order) {
-        std::vector<NodeId> parts{value.re};
-        if (value.is_complex()) parts.push_back(value.im);
-        spend(2 * graph_.reachable(parts).size(), span);
-        const NodeId size_before = graph_.size();
-        std::array<NodeId, 2> slopes{graph_.number(0), value.is_complex() ? graph_.number(0) : no_node};
-        try {
-            for (const JacobianEntry& entry : jacobian(graph_, parts, {&leaf, 1}))
-                slopes[entry.row] = entry.node;
-        } catch (const InputError& error) {
-            fail(span, "{}", error.what());
-        }
-        value = arithmetic_.restrict({slopes[0], slopes[1]}, value);
-        derivative_nodes_ += graph_.size() - size_before;
-        if (derivative_nodes_ > limits::derivative_nodes) {
-            fail(span, "'diff' makes more than {} operations. Take fewer derivatives",
-                 grouped(limits::derivative_nodes));
-        }
-    }
-    return value;
-}
-
-NodeId Expander::substitute(NodeId node, const std::function<NodeId(NodeId)>& replace, Span span) {
-    const std::vector<NodeId> ids = graph_.reachable({&node, 1});
-    spend(2 * ids.size(), span);
-    std::vector<NodeId> copies;
-    for (const NodeId id : ids) {
-        Node copy = graph_[id];
-        for (NodeId& argument : copy.args) {
-            if (argument != no_node)
-                argument = copies[std::lower_bound(ids.begin(), ids.end(), argument) - ids.begin()];
-        }
-        copies.push_back(copy.args[0] == no_node ? replace(id) : graph_.add(copy));
-    }
-    return copies.back();
 }
 
 void Expander::look_up(Frame& frame, const std::string& name) {
@@ -353,21 +224,6 @@ Binding* Expander::find_binding(const Syntax& node) {
         if (bindings_[at - 1].name == node.text) return &bindings_[at - 1];
     }
     return nullptr;
-}
-
-long long Expander::to_whole(Value value, Span span) {
-    if (value.is_complex() || !graph_.is_constant(value.re)) {
-        fail(span,
-             "a constant whole number is needed here. Build it from numbers, loop indices and names from "
-             "'let'");
-    }
-    const Number number = Number::of(graph_, value.re);
-    if (number.exact) spend(4 * number.exact->steps.size(), span);
-    constexpr double largest = 1e15;
-    if (!(std::abs(number.value) <= largest) || number.value != std::trunc(number.value)) {
-        fail(span, "a whole number of at most 15 digits is needed here, not {}", number.value);
-    }
-    return static_cast<long long>(number.value);
 }
 
 }  // namespace rootsweep::language

@@ -2,9 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <unordered_set>
 
 #include "model/meaning/names.hpp"
-#include "model/syntax/spelling.hpp"
+#include "model/syntax/declarations.hpp"
 
 namespace rootsweep::language {
 
@@ -23,9 +24,11 @@ public:
     Value define(Element& definition);
     /// An index, or a bound of one.
     long long whole_number(const Syntax& root, const Bindings& bindings);
-    Value index_value(long long index);
-    /// Refuses a loop that is too long.
-    void check_turns(long long low, long long high, Span span) const;
+    /// Calls `body` for each turn of the statement's loops, or once when it has none.
+    void repeat(const Statement& statement, const std::function<void(const Bindings&)>& body,
+                Bindings outer = {});
+    /// The names that a target such as u[1..3] stands for.
+    std::vector<std::string> names_of(const Target& target, const Bindings& bindings);
 
     /// Copies `node` with each leaf replaced by what `replace` returns for it.
     NodeId substitute(NodeId node, const std::function<NodeId(NodeId)>& replace, Span span);
@@ -63,6 +66,10 @@ private:
 
     [[noreturn]] void refuse_circle(const Element& definition, Span span) const;
     long long to_whole(Value value, Span span);
+    Value index_value(long long index);
+    std::pair<long long, long long> index_range(const Bounds& bounds, const Bindings& bindings,
+                                                long long fewest);
+    void check_turns(long long low, long long high, Span span) const;
     Value differentiate(Value value, NodeId leaf, long long order, Span span);
 
     // Defined in operators.cpp.

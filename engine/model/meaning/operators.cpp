@@ -58,9 +58,7 @@ Value Expander::operate(const Syntax& node, std::span<const Value> arguments) {
 
 /// 1 or 0. Any value that is not zero counts as true.
 NodeId Expander::truth(Value value, const Syntax& node) {
-    const Syntax* inner = &node;
-    while (inner->kind == Kind::group) inner = inner->arguments.front();
-    if (inner->is_truth()) return value.re;
+    if (node.ungrouped().is_truth()) return value.re;
     return arithmetic_.subtract({graph_.number(1)}, *arithmetic_.apply(Op::equal, value, {graph_.number(0)}))
         .re;
 }

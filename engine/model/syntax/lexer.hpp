@@ -23,9 +23,18 @@ struct Token {
     bool is_word(std::string_view word) const;
     bool opens() const { return is("(") || is("[") || is("{"); }
     bool closes() const { return is(")") || is("]") || is("}"); }
+    bool starts_operand() const {
+        return (is_name() && !is_word("in")) || kind == Kind::number || opens() || is("√") || is("∛");
+    }
 };
 
 using Tokens = std::span<const Token>;
+
+/// An invalid token beyond either end.
+inline const Token& token_at(Tokens tokens, std::size_t at) {
+    static constexpr Token none;
+    return at < tokens.size() ? tokens[at] : none;
+}
 
 /// Takes any bytes and never fails: what is not of the language becomes an `invalid` token.
 /// The tokens point into `text`.

@@ -64,7 +64,7 @@ std::vector<Tokens> split_list(Tokens tokens) {
                  tokens.front().text);
         if (std::ssize(parts) == limits::nodes)
             fail(tokens.front().span, "this list has more than {} entries. Shorten it",
-                 grouped(limits::nodes));
+                 fmt::group_digits(limits::nodes));
         parts.push_back(take_until(tokens, at));
     }
     return parts;

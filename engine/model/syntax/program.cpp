@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/decode.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -37,7 +36,8 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
         const Statement& statement = statements_.emplace_back(outline(tokens));
         parts += statement.clauses.size();
         if (parts > limits::nodes)
-            fail(statement.span, "the text has more than {} statements. Use fewer", grouped(limits::nodes));
+            fail(statement.span, "the text has more than {} statements. Use fewer",
+                 fmt::group_digits(limits::nodes));
         if (statement.declares()) declare(statement);
         if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
             source.note("run on", tokens.front().span,
@@ -51,10 +51,7 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
                 numbers_with_exponents_.push_back(token);
         }
     }
-    for (Statement& statement : statements_) {
-        if (statement.kind == Kind::relation) find_rate(statement);
-        parse(statement);
-    }
+    for (Statement& statement : statements_) parse(statement);
 }
 
 void Program::declare(const Statement& statement) {
@@ -103,6 +100,7 @@ void Program::find_rate(Statement& statement) {
 }
 
 void Program::parse(Statement& statement) {
+    if (statement.kind == Kind::relation) find_rate(statement);
     Locals loop_indices;
     const auto parse_bounds = [&](Bounds& bounds) {
         parse(bounds.low, loop_indices);
@@ -124,18 +122,18 @@ void Program::parse(Statement& statement) {
 
 void Program::parse(Formula& formula, const Locals& locals) {
     if (formula.tokens.empty()) return;
-    const std::vector<Piece> pieces = tidy(formula.tokens, declarations_, locals, source_);
+    const std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
     formula.root = parser_.parse(pieces);
-    formula.text = spell(pieces);
+    formula.text = text_of(pieces);
 }
 
 const Syntax* Program::parse_extra(std::string_view expression) {
-    const std::string& text = extra_texts_.emplace_back(decode_text(expression));
+    const std::string& text = extra_texts_.emplace_back(expression);
     Source source(text);
     std::vector<Token> tokens = tokenize(text);
     const std::vector<Tokens> split = split_statements(tokens);
     if (split.size() != 1) fail({}, "one value is needed, as in a=1.5");
-    return parser_.parse(tidy(split.front(), declarations_, {}, source));
+    return parser_.parse(spell_out(split.front(), declarations_, {}, source));
 }
 
 }  // namespace rootsweep::language

@@ -53,12 +53,6 @@ std::string lowercase(std::string_view text) {
     return lower;
 }
 
-std::string grouped(long long number) {
-    std::string text = std::to_string(number);
-    for (auto at = std::ssize(text) - 3; at > 0; at -= 3) text.insert(at, ",");
-    return text;
-}
-
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates) {
     constexpr std::size_t longest_word = 32;
     if (word.size() > longest_word) return {};

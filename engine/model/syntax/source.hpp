@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <string>
@@ -33,8 +33,6 @@ template <typename... Arguments>
 /// At most `bytes` of the text, with an ellipsis where it was cut.
 std::string shortened(std::string_view text, std::size_t bytes = 60);
 std::string lowercase(std::string_view text);
-/// "500,000", whatever the locale.
-std::string grouped(long long number);
 /// " Did you mean 'exp'?", or nothing when no candidate is close to the word.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
 

@@ -1,9 +1,5 @@
 #include "model/syntax/spelling.hpp"
 
-#include <algorithm>
-
-#include "model/syntax/outline.hpp"
-
 namespace rootsweep::language {
 namespace {
 
@@ -24,9 +20,9 @@ struct Level {
     Span question;
 };
 
-class Tidier {
+class Speller {
 public:
-    Tidier(Tokens tokens, const Declarations& declarations, const Locals& locals, Source& source)
+    Speller(Tokens tokens, const Declarations& declarations, const Locals& locals, Source& source)
         : tokens_(tokens), declarations_(declarations), locals_(locals), source_(source) {}
 
     std::vector<Piece> run() {
@@ -40,29 +36,14 @@ public:
 
 private:
     const Token& token() const { return tokens_[at_]; }
-    const Token& ahead(std::size_t count = 1) const {
-        return at_ + count < tokens_.size() ? tokens_[at_ + count] : end_;
-    }
-    const Token& behind() const { return at_ > 0 ? tokens_[at_ - 1] : end_; }
+    const Token& ahead(std::size_t count = 1) const { return token_at(tokens_, at_ + count); }
+    const Token& behind() const { return token_at(tokens_, at_ - 1); }
     Level& level() { return levels_.back(); }
-
-    static bool starts_operand(const Token& token) {
-        return (token.is_name() && !token.is_word("in")) || token.kind == Token::Kind::number ||
-               token.opens() || token.is("√") || token.is("∛");
-    }
-
-    bool is_declared(const Token& name) const {
-        return !name.qualified && (is_local(name) || declarations_.find(name.text));
-    }
-
-    bool is_local(const Token& name) const {
-        return locals_.contains(name.text) || sum_indices_.contains(name.text);
-    }
 
     void read_operand() {
         const Token& first = token();
         if (first.is("-") || first.is("+")) return read_sign();
-        if (first.is_name()) return read_name();
+        if (first.is_name()) return read_word();
         if (first.kind == Token::Kind::number) return read_number();
         if (first.opens()) return open(Kind::group, {}, nullptr);
         if (first.is("√") || first.is("∛")) return read_root();
@@ -97,105 +78,12 @@ private:
         operand(Kind::number, number.text);
     }
 
-    void read_name() {
-        const Token& name = token();
-        const Declarations::Entry* entry =
-            name.qualified || is_local(name) ? nullptr : declarations_.find(name.text);
-        if (ahead().is("[") && !is_local(name) && (entry || !find_builtin(name.text))) {
-            open(Kind::element, name.text, nullptr);
-            ++at_;
-            return;
-        }
-        if (ahead().opens() && read_call(entry)) {
-            ++at_;
-            return;
-        }
-        if (entry && entry->function)
-            fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)",
-                 name.text);
-        if (is_declared(name) || ahead().is_word("in")) return operand(Kind::name, name.text);
-        read_undeclared_name();
-    }
-
-    /// False when the name is a value, so that the bracket after it is a factor.
-    bool read_call(const Declarations::Entry* entry) {
-        const Token& name = token();
-        const Builtin* builtin = find_builtin(name.text);
-        if (entry && entry->function) {
-            open(Kind::call, name.text, nullptr);
-            return true;
-        }
-        if (builtin) {
-            if (is_declared(name) && builtin->name != name.text) {
-                fail(name.span,
-                     "'{0}(' could be the function {1} or a product with your '{0}'. Write {1}(...) or "
-                     "{0}*(...)",
-                     name.text, builtin->name);
-            }
-            open(Kind::builtin, builtin->name, builtin);
-            return true;
-        }
-        if (entry && entry->indices > 0)
-            fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
-        if (is_declared(name) || !constant_for(name).empty()) return false;
-
-        std::vector<std::string_view> functions;
-        for (const Builtin& known : builtins()) functions.push_back(known.name);
-        for (const auto& [known, declared] : declarations_.names) {
-            if (declared.function) functions.push_back(known);
-        }
-        const std::string close = suggestion(name.text, functions);
-        if (!close.empty()) fail(name.span, "unknown function '{}'.{}", name.text, close);
-        fail(name.span,
-             "unknown function '{0}'. For a product write {0}*(...), for an index {0}[...], or define it as "
-             "in 'let {0}(u) = u^2'",
-             name.text);
-    }
-
-    std::string_view constant_for(const Token& name) const {
-        if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
-        if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
-        if (name.qualified && name.text == "I") return "i";
-        const bool as_in_python =
-            name.text == "j" && behind().kind == Token::Kind::number && behind().span.end == name.span.begin;
-        return declarations_.has_complex && (name.text == "i" || as_in_python) ? "i" : "";
-    }
-
-    void read_undeclared_name() {
-        const Token& name = token();
-        if (const std::string_view constant = constant_for(name); !constant.empty()) {
-            if (constant == "pi" && name.text != "pi" && !name.qualified) {
-                source_.note(
-                    "pi", {},
-                    fmt::format("'{}' is read as pi. Declare it to make it a name of your own", name.text));
-            }
-            return operand(Kind::constant, constant);
-        }
-        if (name.text == "nan" || name.text == "NaN" || lowercase(name.text) == "inf" ||
-            name.is_word("infinity")) {
-            fail(name.span,
-                 "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",
-                 name.text);
-        }
-        const Builtin* builtin = find_builtin(name.text);
-        if (builtin && (builtin->name == name.text || name.qualified || starts_operand(ahead()))) {
-            const bool is_raised = ahead().is("^") || ahead().kind == Token::Kind::superscript;
-            if (ahead().text.starts_with("⁻") ||
-                (ahead().is("^") && ahead(ahead(2).opens() ? 3 : 2).is("-"))) {
-                fail(name.span,
-                     "a negative power of '{0}' could be its inverse or its reciprocal. Name the inverse, as "
-                     "in "
-                     "asin(x), or write 1/{0}(x)",
-                     builtin->name);
-            }
-            fail(name.span,
-                 "the function '{}' needs its argument in brackets. Write {}(x){}, or declare the name to "
-                 "use it for a value",
-                 name.text, builtin->name, is_raised ? "^2" : "");
-        }
-        if (name.qualified)
-            fail(name.span, "unknown constant '{}'. Define it with 'let'", source_.quote(name.span));
-        operand(Kind::name, name.text);
+    void read_word() {
+        const bool is_local = locals_.contains(token().text) || sum_indices_.contains(token().text);
+        const Piece piece = read_name(tokens_, at_, is_local, declarations_, source_);
+        if (piece.role == Role::operand) return operand(piece.kind, piece.text);
+        open(piece.kind, piece.text, piece.builtin);
+        ++at_;
     }
 
     void operand(Kind kind, std::string_view text) {
@@ -206,7 +94,7 @@ private:
     void finish_operand() {
         wants_operand_ = false;
         while (level().in_root) {
-            if (starts_operand(ahead()) || ahead().is("^") || ahead().kind == Token::Kind::superscript) {
+            if (ahead().starts_operand() || ahead().is("^") || ahead().kind == Token::Kind::superscript) {
                 fail(token().span.to(ahead().span),
                      "it is unclear how far the root reaches. Use brackets, as in √(2*x) or √(2)*x");
             }
@@ -248,14 +136,11 @@ private:
             if (separator != level().due) refuse_loop();
             if (separator == "in") ++sum_indices_[level().indices.emplace_back(behind().text)];
             level().due = separator == "in" ? ".." : separator == ".." ? "," : "in";
-        } else if (separator == "in") {
-            fail(token().span,
-                 "'in' gives a range only in a declaration, a loop, a sum or a product. Start the line with "
-                 "'var' or 'param'");
-        } else if (separator == "..") {
-            fail(token().span,
-                 "'..' gives a range only in a declaration, a loop, a sum or a product. To repeat a line, "
-                 "start it as in 'for k in 1..n:'");
+        } else if (separator != ",") {
+            fail(token().span, "'{}' gives a range only in a declaration, a loop, a sum or a product. {}",
+                 separator,
+                 separator == "in" ? "Start the line with 'var' or 'param'"
+                                   : "To repeat a line, start it as in 'for k in 1..n:'");
         } else if (!level().takes_commas) {
             const bool in_number =
                 behind().kind == Token::Kind::number && ahead().kind == Token::Kind::number;
@@ -286,7 +171,7 @@ private:
         if (next.is(",") || next.is("..")) return separate(next.text);
         if (next.is_word("in")) return separate("in");
         if (next.kind == Token::Kind::superscript) return read_superscript();
-        if (starts_operand(next)) return read_factor();
+        if (next.starts_operand()) return read_factor();
         if (next.is("=") || next.is("'") || next.is(";")) refuse_symbol();
         if (next.is("?")) level().question = next.span;
         level().questions += next.is("?") - next.is(":");
@@ -396,7 +281,6 @@ private:
     const Declarations& declarations_;
     const Locals& locals_;
     Source& source_;
-    const Token end_{};
     std::size_t at_ = 0;
     bool wants_operand_ = true;
     std::vector<Level> levels_{Level{}};
@@ -406,12 +290,12 @@ private:
 
 }  // namespace
 
-std::vector<Piece> tidy(Tokens tokens, const Declarations& declarations, const Locals& locals,
-                        Source& source) {
-    return Tidier(tokens, declarations, locals, source).run();
+std::vector<Piece> spell_out(Tokens tokens, const Declarations& declarations, const Locals& locals,
+                             Source& source) {
+    return Speller(tokens, declarations, locals, source).run();
 }
 
-std::string spell(const std::vector<Piece>& pieces) {
+std::string text_of(const std::vector<Piece>& pieces) {
     constexpr std::size_t longest = 2000;
     std::string text;
     for (const Piece& piece : pieces) {

@@ -27,6 +27,7 @@ struct Syntax {
     /// A sum or a product has four: the index, its two bounds and the term.
     std::vector<const Syntax*> arguments;
 
+    const Syntax& ungrouped() const { return kind == Kind::group ? arguments.front()->ungrouped() : *this; }
     bool compares() const { return kind >= Kind::less; }
     bool is_truth() const { return kind >= Kind::both; }
 };
