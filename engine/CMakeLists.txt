@@ -1,4 +1,4 @@
 # Lowest first: a layer uses only those before it.
-foreach(layer base expr model kernel codegen backend numeric verdict sweep proof search study io api cli cluster)
+foreach(layer base expr model kernel codegen backend numeric verdict sweep proof search study io task api cli cluster)
   add_subdirectory(${layer})
 endforeach()

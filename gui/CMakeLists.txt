@@ -10,7 +10,7 @@ set(CMAKE_AUTOMOC_PATH_PREFIX ON)
 
 add_library(rootsweep_gui_models STATIC ${model_files})
 target_include_directories(rootsweep_gui_models PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(rootsweep_gui_models PUBLIC rootsweep_io rootsweep_study Qt6::Gui)
+target_link_libraries(rootsweep_gui_models PUBLIC rootsweep_task Qt6::Gui)
 
 add_library(rootsweep_gui_views STATIC ${view_files})
 target_link_libraries(rootsweep_gui_views

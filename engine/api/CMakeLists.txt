@@ -1,4 +1,4 @@
-rootsweep_add_layer(USES study EXCLUDE c_interface.cpp)
+rootsweep_add_layer(USES task EXCLUDE c_interface.cpp)
 
 add_library(rootsweep_library SHARED c_interface.cpp)
 set_target_properties(rootsweep_library PROPERTIES

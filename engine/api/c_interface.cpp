@@ -10,6 +10,7 @@
 #include "api/solver.hpp"
 #include "base/errors.hpp"
 
+using rootsweep::ArrayBatchRequest;
 using rootsweep::InputError;
 
 namespace {
@@ -47,6 +48,8 @@ rootsweep_status guarded(const Work& work) noexcept {
         return with_message(ROOTSWEEP_BAD_INPUT, error.what());
     } catch (const rootsweep::MachineError& error) {
         return with_message(ROOTSWEEP_MACHINE_ERROR, error.what());
+    } catch (const rootsweep::DiskError& error) {
+        return with_message(ROOTSWEEP_MACHINE_ERROR, error.what());
     } catch (const std::bad_alloc&) {
         return with_message(ROOTSWEEP_MACHINE_ERROR, "out of memory");
     } catch (const std::exception& error) {
@@ -66,24 +69,27 @@ template <class T, class Make>
 rootsweep_status hand_out(T** place, const char* name, const Make& make) {
     return guarded([&] {
         *required(place, name) = nullptr;
-        *place = new T(make());
+        *place = make().release();
     });
 }
 
 template <class Solve>
 rootsweep_status run(rootsweep_solver* solver, rootsweep_result** result, const Solve& solve) {
-    const rootsweep_status status =
-        hand_out(result, "result", [&] { return solve(*required(solver, "solver")); });
-    if (status != ROOTSWEEP_OK || (*result)->stopped_by.empty()) return status;
-    return with_message(ROOTSWEEP_STOPPED, (*result)->stopped_by.c_str());
+    const rootsweep_status status = hand_out(result, "result", [&] {
+        auto made = std::make_unique<rootsweep_result>();
+        solve(*required(solver, "solver"), *made);
+        return made;
+    });
+    if (status != ROOTSWEEP_OK || (*result)->stopped_by == nullptr) return status;
+    return with_message(ROOTSWEEP_STOPPED, (*result)->stopped_by);
 }
 
-std::span<const double> rows(const double* values, const char* name, std::size_t count, std::size_t width) {
-    if (count == 0) return {};
+const double* rows(const double* values, const char* name, std::size_t count, std::size_t width) {
+    if (count == 0) return nullptr;
     if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(double) / width) {
         throw InputError(fmt::format("no array holds {} sets. Check the count", count));
     }
-    return {required(values, name), count * width};
+    return required(values, name);
 }
 
 const char* name_at(const std::vector<std::string>& names, std::size_t index) {
@@ -101,11 +107,13 @@ const char* rootsweep_message() {
 }
 
 rootsweep_status rootsweep_compile(const char* text, rootsweep_solver** solver) {
-    return hand_out(solver, "solver", [&] { return rootsweep_solver(required(text, "text")); });
+    return hand_out(solver, "solver",
+                    [&] { return std::make_unique<rootsweep_solver>(required(text, "text")); });
 }
 
 rootsweep_status rootsweep_copy(const rootsweep_solver* solver, rootsweep_solver** copy) {
-    return hand_out(copy, "copy", [&] { return rootsweep_solver(*required(solver, "solver")); });
+    return hand_out(copy, "copy",
+                    [&] { return std::make_unique<rootsweep_solver>(*required(solver, "solver")); });
 }
 
 void rootsweep_free(rootsweep_solver* solver) {
@@ -151,24 +159,34 @@ void rootsweep_cancel(rootsweep_solver* solver) {
 }
 
 rootsweep_status rootsweep_solve(rootsweep_solver* solver, rootsweep_result** result) {
-    return run(solver, result, [](rootsweep_solver& self) { return self.solve(); });
+    return run(solver, result, [](rootsweep_solver& self, rootsweep_result& made) {
+        self.run(rootsweep::SolveRequest(), made);
+    });
 }
 
 rootsweep_status rootsweep_solve_from(rootsweep_solver* solver, const double* starts, size_t count,
                                       rootsweep_result** result) {
-    return run(solver, result, [&](rootsweep_solver& self) {
-        return self.solve_sets({}, rows(starts, "starts", count, self.unknown_names().size()), count);
+    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+        self.run(
+            ArrayBatchRequest{count, nullptr, rows(starts, "starts", count, self.unknown_names().size())},
+            made);
     });
 }
 
 rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values, const double* starts,
                                  size_t count, rootsweep_result** result) {
-    return run(solver, result, [&](rootsweep_solver& self) {
+    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         if (self.parameter_names().empty())
             throw InputError("a batch needs a parameter. Declare one with 'param'");
-        return self.solve_sets(rows(values, "values", count, self.parameter_names().size()),
-                               rows(starts, "starts", starts ? count : 0, self.unknown_names().size()),
-                               count);
+        self.run(ArrayBatchRequest{count, rows(values, "values", count, self.parameter_names().size()),
+                                   rows(starts, "starts", starts ? count : 0, self.unknown_names().size())},
+                 made);
+    });
+}
+
+rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request, rootsweep_result** result) {
+    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+        self.run_json(required(request, "request"), made);
     });
 }
 
@@ -189,32 +207,53 @@ void rootsweep_result_free(rootsweep_result* result) {
     delete result;
 }
 
+const char* rootsweep_json(const rootsweep_result* result) {
+    const char* json = result ? nullptr : "{}";
+    // The caller may not have read the message of its solve yet.
+    const auto earlier = message;
+    if (result && guarded([&] { json = result->json().c_str(); }) == ROOTSWEEP_OK) message = earlier;
+    return json;
+}
+
+const int32_t* rootsweep_grid(const rootsweep_result* result, const char* layer, size_t* width,
+                              size_t* height) {
+    const bool exists = result && layer && result->arrays->grid.contains(layer);
+    const std::vector<int32_t>* const pixels = exists ? &result->arrays->grid.find(layer)->second : nullptr;
+    if (width) *width = exists ? result->arrays->grid_width : 0;
+    if (height) *height = exists ? pixels->size() / result->arrays->grid_width : 0;
+    return exists ? pixels->data() : nullptr;
+}
+
+size_t rootsweep_coordinate_count(const rootsweep_result* result) {
+    return result ? result->coordinates : 0;
+}
+
 size_t rootsweep_root_count(const rootsweep_result* result) {
-    return result ? result->verdicts.size() : 0;
+    return result ? result->arrays->verdicts.size() : 0;
 }
 
 const double* rootsweep_roots(const rootsweep_result* result) {
-    return result ? result->roots.data() : nullptr;
+    return result ? result->arrays->roots.data() : nullptr;
 }
 
 const int* rootsweep_verdicts(const rootsweep_result* result) {
-    return result ? result->verdicts.data() : nullptr;
+    return result ? result->arrays->verdicts.data() : nullptr;
 }
 
 const double* rootsweep_residuals(const rootsweep_result* result) {
-    return result ? result->residuals.data() : nullptr;
+    return result ? result->arrays->residuals.data() : nullptr;
 }
 
 size_t rootsweep_set_count(const rootsweep_result* result) {
-    return result ? result->outcomes.size() : 0;
+    return result ? result->arrays->outcomes.size() : 0;
 }
 
 const size_t* rootsweep_offsets(const rootsweep_result* result) {
-    return result ? result->offsets.data() : nullptr;
+    return result ? result->arrays->offsets.data() : nullptr;
 }
 
 const char* rootsweep_outcome(const rootsweep_result* result, size_t set) {
-    return set < rootsweep_set_count(result) ? result->outcomes[set] : nullptr;
+    return set < rootsweep_set_count(result) ? name_of(result->arrays->outcomes[set]).data() : nullptr;
 }
 
 int rootsweep_complete(const rootsweep_result* result) {
@@ -222,5 +261,5 @@ int rootsweep_complete(const rootsweep_result* result) {
 }
 
 const char* rootsweep_report(const rootsweep_result* result) {
-    return result ? result->report.c_str() : "";
+    return result ? result->lines.c_str() : "";
 }

@@ -1,24 +1,31 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
-#include <vector>
 
 #include "api/include/rootsweep.h"
-#include "search/solve.hpp"
-#include "study/point.hpp"
+#include "io/json.hpp"
+#include "task/root_arrays.hpp"
+#include "task/task.hpp"
 
-/// The roots of one or many sets, as the flat arrays that the C interface hands out.
+/// What stands behind a C result. Once it is handed out, it is safe to read from any thread.
 struct rootsweep_result {
-    std::vector<double> roots;
-    std::vector<int> verdicts;
-    std::vector<double> residuals;
-    std::vector<std::size_t> offsets{0};
-    std::vector<const char*> outcomes;
+public:
+    std::shared_ptr<rootsweep::RootArrays> arrays = std::make_shared<rootsweep::RootArrays>();
+    std::shared_ptr<const rootsweep::Report> report;  ///< Null when it was cancelled before there was one.
+    std::size_t coordinates = 0;
     bool complete = false;
-    std::string report;
-    std::string stopped_by;  ///< Empty when the solve ran to its end.
+    std::string lines;                 ///< The notes and the conclusion.
+    const char* stopped_by = nullptr;  ///< Null when the work ran to its end.
+    mutable rootsweep::JsonWriter writer{[this](std::string_view text) { json_ += text; }};
 
-    void add_set(const rootsweep::Summary& summary);
-    void add_set(const rootsweep::PointResult& point);
-    void add_lines(const std::vector<std::string>& lines);
+    /// Ignores a line that is there already.
+    void add_line(const std::string& line);
+    /// Finishes what `writer` has begun.
+    const std::string& json() const;
+
+private:
+    mutable std::once_flag json_is_made_;
+    mutable std::string json_;
 };

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <stop_token>
 
 #include "api/result.hpp"
+#include "task/request.hpp"
 
-/// What stands behind a C handle. Thread-safe: each solve works on a snapshot of the settings.
+/// What stands behind a C handle. Thread-safe: each run works on a snapshot of the settings.
 /// Its methods throw what the engine throws.
 struct rootsweep_solver {
 public:
@@ -24,22 +26,23 @@ public:
     void set_progress(Progress progress);
     void cancel();
 
-    rootsweep_result solve();
-    /// Without `values` the parameters keep theirs. Without `starts` each set gets all its roots.
-    rootsweep_result solve_sets(std::span<const double> values, std::span<const double> starts,
-                                std::size_t count);
+    void run(const rootsweep::Request& request, rootsweep_result& result) const;
+    void run_json(std::string_view request, rootsweep_result& result) const;
 
 private:
     class SharedEngine;
-
     struct Settings {
+        rootsweep::Setup setup;
         rootsweep::Problem problem;
-        rootsweep::Options options;
+        std::map<std::string, double, std::less<>> assigned;  // By `set_parameter`.
         std::shared_ptr<SharedEngine> engine;
         Progress progress;
         std::stop_source cancellation;
+
+        void set_options(const rootsweep::Options& options);
+        void apply_assigned();
+        void run(const rootsweep::Request& request, rootsweep_result& result) const;
     };
-    class Run;
 
     Settings snapshot() const;
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/file.hpp"
 #include "base/platform.hpp"
 
 namespace rootsweep {
@@ -65,7 +66,12 @@ std::optional<KernelCache::Entry> KernelCache::find(std::string_view recipe) con
 
 void KernelCache::store(std::string_view recipe, std::string_view image) const {
     if (!fault_.empty()) return;
-    if (platform::publish_file(path_for(recipe), std::string(image) + checksum(recipe, image))) trim();
+    try {
+        write_file(path_for(recipe), std::string(image) + checksum(recipe, image), OutputFile::Kind::cache);
+    } catch (const std::runtime_error&) {
+        return;  // The kernel is then compiled again next time.
+    }
+    trim();
 }
 
 void KernelCache::trim() const {

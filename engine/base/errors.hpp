@@ -16,6 +16,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A disk is full or failing. It is no MachineError, since it says nothing about the device.
+class DiskError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
 /// A stop was requested during work that has no partial result, such as a compile.
 class Cancelled : public std::runtime_error {
 public:

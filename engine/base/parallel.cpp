@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <vector>
 
 #include "base/parallel_tbb.hpp"
 
@@ -55,6 +56,23 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     detail::run_workers(
         static_cast<int>(workers), [](void* context) { static_cast<Loop*>(context)->work(); }, &loop);
     loop.finish();
+}
+
+void write_in_order(const std::function<void(std::string_view)>& sink, std::size_t count, int threads,
+                    const std::function<void(std::string&, std::size_t, std::size_t)>& append) {
+    constexpr std::size_t most_blocks = 64;
+    const std::size_t block_size = std::clamp<std::size_t>(count / most_blocks, 1, 512);
+    for (std::size_t done = 0; done < count; done += most_blocks * block_size) {
+        std::vector<std::string> blocks(std::min(most_blocks, (count - done + block_size - 1) / block_size));
+        parallel_for(blocks.size(), threads, [&](std::size_t block) {
+            // Neighbours in `blocks` share a cache line, so the text grows elsewhere.
+            std::string text;
+            const std::size_t first = done + block * block_size;
+            append(text, first, std::min(count, first + block_size));
+            blocks[block] = std::move(text);
+        });
+        for (const std::string& block : blocks) sink(block);
+    }
 }
 
 }  // namespace rootsweep

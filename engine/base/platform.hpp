@@ -70,9 +70,6 @@ bool make_private_folder(const std::string& path);
 
 std::optional<std::string> read_file(const std::string& path);
 
-/// Writes beside `path` and renames, so that readers see all of the file or none. Only this user can read it.
-bool publish_file(const std::string& path, std::string_view bytes);
-
 /// Changes when the file is replaced.
 std::string file_signature(const std::string& path);
 

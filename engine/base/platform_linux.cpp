@@ -155,16 +155,6 @@ std::optional<std::string> read_file(const std::string& path) {
     return std::move(bytes).str();
 }
 
-bool publish_file(const std::string& path, std::string_view bytes) {
-    std::string draft = path + ".XXXXXX";
-    const int file = mkostemp(draft.data(), O_CLOEXEC);
-    if (file < 0) return false;
-    const bool written = write(file, bytes.data(), bytes.size()) == std::ssize(bytes);
-    if (close(file) == 0 && written && rename(draft.c_str(), path.c_str()) == 0) return true;
-    unlink(draft.c_str());
-    return false;
-}
-
 std::string file_signature(const std::string& path) {
     struct stat facts {};
     stat(path.c_str(), &facts);

@@ -1,4 +1,4 @@
-rootsweep_add_layer(USES io LINKS CLI11::CLI11 EXCLUDE main.cpp)
+rootsweep_add_layer(USES task LINKS CLI11::CLI11 EXCLUDE main.cpp)
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_DEFINITIONS ROOTSWEEP_VERSION="${PROJECT_VERSION}")
 
 add_executable(rootsweep main.cpp)

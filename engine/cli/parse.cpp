@@ -8,7 +8,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "cli/common_flags.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::cli {
 namespace {
@@ -20,40 +20,64 @@ constexpr const char* examples = R"(Examples:
 
 Add --help after a command for its options.)";
 
-void add_flags(CLI::App& app, const std::vector<Flag>& flags, const std::string& group) {
-    for (const Flag& flag : flags) {
-        CLI::Option* option = flag.value.empty() ? app.add_flag(flag.name)->disable_flag_override()
-                                                 : app.add_option(flag.name)->option_text(flag.value);
-        option->description(flag.help)->group(group)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    }
+void add_flag(CLI::App& app, const Field& field, const std::string& group) {
+    const std::string flag = (field.name.size() == 1 ? "-" : "--") + std::string(field.name);
+    if (field.role == Field::Role::saved || app.get_option_no_throw(flag) != nullptr) return;
+    std::string help = field.help;
+    if (const auto* choice = std::get_if<Choice>(&field.target))
+        help += ": " + list_of_choices(choice->names);
+    CLI::Option* option = field.value_name.empty()
+                              ? app.add_flag(flag)
+                              : app.add_option(flag)->option_text(std::string(field.value_name));
+    option->description(help)->group(group)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-void add_command(CLI::App& app, const Command& command) {
-    CLI::App& own = *app.add_subcommand(command.name, command.summary)->group("Commands");
-    add_flags(own, command.flags, "Options");
-    if (!command.reads_system) return;
-    own.add_option("FILE")
-        ->description("A .eqs file, a .rsproj project, or - for standard input")
-        ->option_text(" ");
-    add_flags(own, common_flags(), "Common options");
-    for (const std::string& ignored : command.ignores) own.get_option(ignored)->group("");
+void add_command(CLI::App& app, Request request) {
+    Setup setup;
+    Fields common = rows_of(setup);
+    common.insert(common.begin(),
+                  {"e", {}, "TEXT", "A line of the system, in place of FILE; repeat it for more"});
+    common.insert(common.end(), {{"json", {}, "", "Print JSON in place of a table"},
+                                 {"csv", {}, "FILE", "Write the results as CSV; - is standard output"},
+                                 {"save", {}, "FILE", "Save the text and the options as a .rsproj project"}});
+    const Command& command = command_of(request);
+    const std::string name(command.name);
+    if (app.get_subcommands([&](const CLI::App* known) { return known->get_name() == name; }).empty()) {
+        CLI::App& added = *app.add_subcommand(name, std::string(command.summary))->group("Commands");
+        added.add_option("FILE")
+            ->description("A .eqs file, a .rsproj project, or - for standard input")
+            ->option_text(" ");
+    }
+    CLI::App& own = *app.get_subcommand(name);
+    for (const Field& field : rows_of(request)) {
+        if (find_field(common, field.name) == nullptr) add_flag(own, field, "Options");
+    }
+    const std::vector<std::string> hidden = split_list(command.ignores);
+    for (const Field& field : common)
+        add_flag(own, field, std::ranges::count(hidden, field.name) > 0 ? "" : "Common options");
 }
 
-CommandLine collect(const CLI::App& app, Command command) {
-    if (command.reads_system) {
-        const std::vector<Flag> common = common_flags();
-        command.flags.insert(command.flags.end(), common.begin(), common.end());
-    }
-    Arguments arguments;
-    for (const Flag& flag : command.flags) {
-        for (const std::string& value : app.get_option(flag.name)->results()) {
-            if (flag.is_output && value.empty()) throw InputError(flag.name + " needs the name of a file");
-            arguments.add(flag.name, value);
+CommandLine collect(const CLI::App& command) {
+    CommandLine line{command.get_name()};
+    for (const CLI::Option* option : command.get_options()) {
+        const std::string name = option->get_single_name();
+        for (const std::string& value : option->results()) {
+            if (name == "FILE") {
+                line.file = value;
+            } else if (name == "e") {
+                line.lines.push_back(value);
+            } else if (name == "json") {
+                Field{name, &line.json}.set(value);
+            } else if (name == "save") {
+                if (value != "-" && !is_project("", value))
+                    throw InputError("--save writes a project, whose name must end in .rsproj");
+                line.save = value;
+            } else {
+                line.arguments.add(name, value);
+            }
         }
     }
-    if (command.reads_system && app.count("FILE") > 0)
-        arguments.file = app.get_option("FILE")->results().front();
-    return {std::move(command), std::move(arguments)};
+    return line;
 }
 
 [[noreturn]] void refuse_word(const std::string& word, const std::string& invoked) {
@@ -74,8 +98,11 @@ std::optional<CommandLine> parse_command_line(const std::string& program,
         ->description("Print the version and exit");
     app.allow_extras()->require_subcommand(0, 1);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-    const std::vector<Command> commands = all_commands();
-    for (const Command& command : commands) add_command(app, command);
+    for (const Request& request : offered_requests()) add_command(app, request);
+    app.add_subcommand("devices", "Say which back ends work here, and what the others need")
+        ->group("Commands")
+        ->add_flag("--json")
+        ->description("Print JSON");
     app.footer(examples);
 
     std::vector<std::string> reversed(words.rbegin(), words.rend());
@@ -95,13 +122,11 @@ std::optional<CommandLine> parse_command_line(const std::string& program,
         throw InputError(error.what());
     }
 
-    for (const Command& command : commands) {
-        const CLI::App& own = *app.get_subcommand(command.name);
-        if (own.count() == 0) continue;
+    for (const CLI::App* command : app.get_subcommands()) {
         for (const std::string& word : app.remaining(true)) {
-            if (word != "--") refuse_word(word, program + " " + command.name);
+            if (word != "--") refuse_word(word, program + " " + command->get_name());
         }
-        return collect(own, command);
+        return collect(*command);
     }
     throw InputError(
         fmt::format("{}\n\n{}", words.empty() ? "give a command" : "'" + words.front() + "' is not a command",

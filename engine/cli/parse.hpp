@@ -4,14 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.hpp"
-#include "cli/command.hpp"
+#include "task/arguments.hpp"
 
 namespace rootsweep::cli {
 
 struct CommandLine {
-    Command command;
-    Arguments arguments;
+    std::string command;
+    Arguments arguments;  ///< All but those below, which only a command line has.
+    std::optional<std::string> file;
+    std::vector<std::string> lines;  ///< Of -e.
+    bool json = false;
+    std::string save;
 };
 
 /// Absent when the words ask for the help or the version, which is then printed. Throws InputError.

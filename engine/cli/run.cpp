@@ -2,96 +2,114 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <new>
 #include <system_error>
 
-#include "cli/common_flags.hpp"
+#include "base/file.hpp"
+#include "cli/console.hpp"
+#include "cli/devices.hpp"
 #include "cli/interrupt.hpp"
-#include "cli/invocation.hpp"
 #include "cli/parse.hpp"
+#include "io/json.hpp"
 #include "model/decode.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::cli {
 namespace {
 
-Input read_input(const Host& host, const Arguments& arguments) {
-    if (arguments.file && arguments.has("-e")) {
-        throw InputError(
-            fmt::format("give either a file ('{}') or -e, not both. An equation with spaces needs quotes",
-                        *arguments.file));
+std::string source_name(const CommandLine& line) {
+    return !line.file ? "<-e>" : *line.file == "-" ? "<stdin>" : *line.file;
+}
+
+/// The text or project that the line names, with its common flags applied.
+Project read_input(const CommandLine& line) {
+    if (line.file && !line.lines.empty()) {
+        throw InputError(fmt::format(
+            "give either a file ('{}') or -e, not both. An equation with spaces needs quotes", *line.file));
     }
-    if (!arguments.file && !arguments.has("-e"))
+    if (!line.file && line.lines.empty())
         throw InputError("give a .eqs or .rsproj file, - for standard input, or equations like -e 'x^2 = 2'");
-
-    Input input{.source_name = !arguments.file          ? "<-e>"
-                               : *arguments.file == "-" ? "<stdin>"
-                                                        : *arguments.file};
-    if (arguments.file) input.project = read_document(host.read_input(*arguments.file), input.source_name);
-    for (const std::string& line : arguments.values("-e"))
-        input.project.setup.text += decode_text(line) + '\n';
-    apply_common_flags(arguments, input.project.setup);
-    return input;
+    Project project = line.file ? read_document(read_file(*line.file), source_name(line)) : Project();
+    for (const std::string& text : line.lines) project.setup.text += decode_text(text) + '\n';
+    line.arguments.apply(project.setup);
+    return project;
 }
 
-/// Refuses outputs that would destroy the input or each other, and tries each before any long work.
-void check_outputs(const CommandLine& line, Console& console) {
-    const Arguments& arguments = line.arguments;
-    std::vector<std::pair<std::string, std::string>> taken;
-    if (arguments.has("--json")) taken.emplace_back("--json", "-");
-
-    for (const Flag& flag : line.command.flags) {
-        if (!flag.is_output || !arguments.has(flag.name)) continue;
-        const std::string path = arguments.text(flag.name) == "/dev/stdout" ? "-" : arguments.text(flag.name);
-        const bool updates_project = flag.name == "--save";
-        if (updates_project && path != "-" && !is_project("", path))
-            throw InputError("--save writes a project, whose name must end in .rsproj");
-        if (arguments.file && path != "-" && !updates_project && same_file(path, *arguments.file))
-            throw InputError(
-                fmt::format("{} would overwrite the input, '{}'. Choose another name", flag.name, path));
-        for (const auto& [other_flag, other_path] : taken) {
-            if (!same_file(path, other_path)) continue;
-            throw InputError(fmt::format("{} and {} cannot both write to {}", other_flag, flag.name,
-                                         path == "-" ? "standard output" : "'" + path + "'"));
-        }
-        taken.emplace_back(flag.name, path);
-        if (path == "-") console.mute_results();
-        check_writable(path);
+/// Settles who gets standard input and output, and says whether the readable report does.
+bool share_streams(const CommandLine& line, Request& request) {
+    if (auto* batch = std::get_if<BatchRequest>(&request)) {
+        if (batch->table == "-" && line.file == "-")
+            throw InputError("the system and the table cannot both come from standard input");
+        if (batch->csv.empty() && !line.json) batch->csv = '-';
     }
+    Outputs outputs = outputs_of(request);
+    if (line.json) outputs.emplace(outputs.begin(), "json", "-");
+    if (!line.save.empty()) outputs.emplace_back("save", line.save);
+    check_outputs(outputs, line.file.value_or(""));
+    return std::ranges::count(outputs, "-", &Outputs::value_type::second) == 0;
 }
 
-void check_flags(const CommandLine& line, Console& console) {
-    if (!line.command.compares && listed_iterations(line.arguments, {}).size() > 1)
-        throw InputError(line.command.name + " takes one method and one precision; basins compares several");
-    for (const std::string& flag : line.command.ignores) {
-        if (line.arguments.has(flag))
-            console.note(fmt::format("{} has no effect on {}", flag, line.command.name));
+std::unique_ptr<Engine> chosen_engine(const CommandLine& line, const Host& host, DeviceChoice choice,
+                                      bool is_light) {
+    // A project saved beside a GPU must still run where there is none: only the flags insist.
+    const bool insists = choice.backend == Backend::cuda && line.arguments.has("backend");
+    if (!insists && choice.backend != Backend::cpu)
+        choice.backend = is_light ? Backend::cpu : Backend::automatic;
+    return is_light ? open_engine(choice) : host.open_engine(choice);
+}
+
+void carry_out(const CommandLine& line, const Host& host, Project project, Console& console,
+               const Stop& stop) {
+    const Stopwatch clock;
+    const Problem problem(project.setup.read(source_name(line)));
+    const Options& options = project.setup.options;
+    Observer observer{.note = [&console](const std::string& text) { console.note(text); },
+                      .progress = [&console](const Progress& progress) { console.progress(progress.text); }};
+    Request request = read_request(line.command, line.arguments, project, problem, observer.note);
+    const bool prints_text = share_streams(line, request);
+    if (!line.save.empty()) {
+        save_in(project, request);
+        save_project(project, line.save);
     }
-    check_outputs(line, console);
+
+    std::unique_ptr<Engine> engine;
+    const auto open = [&]() -> Engine& {
+        if (!engine) engine = chosen_engine(line, host, options.device, command_of(request).is_light);
+        return *engine;
+    };
+    OutputFile out("-");
+    JsonWriter json([&out](std::string_view text) { out.write(text); });
+    if (line.json) observer.json = &json;
+    const std::shared_ptr<const Report> report =
+        rootsweep::run(request, {open, problem, options, observer, stop, clock});
+    console.clear_progress();
+    if (line.json) report->write_json(json);
+    json.finish();
+    if (prints_text) out.write(report->text());
+    out.commit();
+    report->write_files();
 }
 
 ExitStatus execute(const CommandLine& line, const Host& host) {
+    if (line.command == "devices") {
+        write_file("-", devices_report(line.json));
+        return ran;
+    }
     Console console;
-    Input input = line.command.reads_system ? read_input(host, line.arguments) : Input();
-    check_flags(line, console);
-
+    Project project = read_input(line);
     const InterruptGuard interrupt;
-    Invocation invocation(host, line.arguments, std::move(input), console, Stop(interrupt.token()));
+    const Stop stop(interrupt.token());
     try {
-        if (line.arguments.has("--save")) {
-            invocation.read_system();
-            save_project(invocation.project(), line.arguments.text("--save"));
-        }
-        line.command.run(invocation);
+        carry_out(line, host, std::move(project), console, stop);
     } catch (const std::runtime_error&) {
         // Ctrl-C also reaches a running compiler, whose failure is then no news.
-        if (!invocation.stop().requested()) throw;
+        if (!stop.requested()) throw;
         console.note("interrupted before there was a result");
     }
-    if (std::ferror(stdout) != 0)
-        throw MachineError("cannot write the results to standard output. Is the disk full?");
-    return invocation.stop().requested() ? interrupted : ran;
+    return stop.requested() ? interrupted : ran;
 }
 
 }  // namespace
@@ -112,6 +130,8 @@ int run(const std::vector<std::string>& words, const Host& host) {
     } catch (const InputError& error) {
         return fail(bad_input, error.what());
     } catch (const MachineError& error) {
+        return fail(machine_lacks, error.what());
+    } catch (const DiskError& error) {
         return fail(machine_lacks, error.what());
     } catch (const std::system_error& error) {
         return fail(machine_lacks, "the system refused a request: ", error.what());

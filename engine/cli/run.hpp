@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "io/file.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep::cli {
@@ -15,8 +14,6 @@ struct Host {
     std::string program = "rootsweep";
     /// Called at most once, when a command first needs to run starts.
     std::function<std::unique_ptr<Engine>(const DeviceChoice&)> open_engine = rootsweep::open_engine;
-    /// The bytes of FILE, which may be "-".
-    std::function<std::string(const std::string&)> read_input = read_file;
 };
 
 enum ExitStatus { ran = 0, internal_error = 1, bad_input = 2, machine_lacks = 3, interrupted = 130 };

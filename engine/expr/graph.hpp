@@ -32,6 +32,7 @@ struct Literal {
     /// `text` is digits with an optional sign, point and exponent. Throws InputError otherwise.
     static Literal parse(std::string_view text);
     bool is_exact() const { return decimal.empty(); }
+    bool operator==(const Literal&) const = default;
 };
 
 /// An arena of deduplicated expressions over the reals. A value type; const access is thread-safe.

@@ -16,6 +16,10 @@ struct Number {
     /// `node` must be constant.
     static Number of(const Graph& graph, NodeId node);
     static Number from_decimal(std::string_view text);
+
+    bool operator==(const Number& other) const {
+        return value == other.value && (exact && other.exact ? *exact == *other.exact : exact == other.exact);
+    }
 };
 
 }  // namespace rootsweep

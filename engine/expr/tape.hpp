@@ -13,6 +13,8 @@ struct Tape {
     std::vector<Node> steps;  ///< Arguments are positions of earlier steps.
     std::vector<Literal> literals;
     std::vector<NodeId> outputs;  ///< Positions of steps.
+
+    bool operator==(const Tape&) const = default;
 };
 
 Tape make_tape(const Graph& graph, std::span<const NodeId> outputs);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/text.hpp"
+
 namespace rootsweep {
 
 void MethodFigures::add(std::span<const Fate> fates) {
@@ -17,7 +19,7 @@ void MethodFigures::add(std::span<const Fate> fates) {
 }
 
 double MethodFigures::success_share() const {
-    return starts == 0 ? 0 : static_cast<double>(successes) / static_cast<double>(starts);
+    return share_of(successes, starts);
 }
 
 double MethodFigures::mean_iterations() const {
@@ -36,16 +38,6 @@ std::vector<std::string> MethodFigures::titles() {
 std::vector<std::string> MethodFigures::row() const {
     return {label, fmt::format("{:.2f}%", 100 * success_share()),
             successes == 0 ? "" : fmt::format("{:.2f}", mean_iterations()), short_count(starts_per_second())};
-}
-
-std::string short_count(double count) {
-    if (count < 999.5) return fmt::format("{:.0f}", count);
-    for (const char prefix : {'k', 'M', 'G', 'T'}) {
-        count /= 1000;
-        if (count < 999.5)
-            return fmt::format("{:.{}f} {}", count, count < 9.995 ? 2 : count < 99.95 ? 1 : 0, prefix);
-    }
-    return fmt::format("{:.2f} P", count / 1000);
 }
 
 }  // namespace rootsweep

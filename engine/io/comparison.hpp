@@ -28,7 +28,4 @@ struct MethodFigures {
     std::vector<std::string> row() const;
 };
 
-/// A count or a rate in three digits: "950", "12.4 k", "3.10 G".
-std::string short_count(double count);
-
 }  // namespace rootsweep

@@ -1,7 +1,9 @@
 #include "io/csv.hpp"
 
-#include <charconv>
-#include <cmath>
+#include <algorithm>
+#include <set>
+
+#include "base/parallel.hpp"
 
 namespace rootsweep {
 namespace {
@@ -40,10 +42,19 @@ bool would_run_as_formula(std::string_view text) {
 
 }  // namespace
 
-std::string exact_text(double value) {
-    if (std::isnan(value)) return "nan";
-    char digits[32];
-    return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
+std::vector<std::string> distinct_titles(TitleGroups groups) {
+    std::vector<std::string> titles;
+    std::set<std::string> taken;
+    for (const std::vector<std::string>& group : groups) {
+        for (const std::string& base : group) {
+            std::string title = base;
+            for (std::size_t number = 2; !taken.insert(title).second;
+                 number = std::max(number, titles.size()) + 1)
+                title = base + "_" + std::to_string(number);
+            titles.push_back(std::move(title));
+        }
+    }
+    return titles;
 }
 
 void append_cell(std::string& row, std::string_view text, char separator) {
@@ -54,6 +65,15 @@ void append_cell(std::string& row, std::string_view text, char separator) {
     if (would_run_as_formula(text)) row += '\'';
     for (const char character : text) row.append(character == '"' ? 2 : 1, character);
     if (quoted) row += '"';
+}
+
+CsvWriter::CsvWriter(std::string path, TitleGroups titles) : file_(std::move(path)) {
+    texts(distinct_titles(titles)).end_row();
+}
+
+void CsvWriter::rows(std::size_t count, int threads,
+                     const std::function<void(std::string&, std::size_t, std::size_t)>& append) {
+    write_in_order([this](std::string_view text) { file_.write(text); }, count, threads, append);
 }
 
 void CsvWriter::separate() {

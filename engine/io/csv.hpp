@@ -1,16 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "io/file.hpp"
+#include "base/file.hpp"
+#include "io/numbers.hpp"
 
 namespace rootsweep {
 
-/// The fewest digits that read back as the same double, in any locale; "nan", "inf" or "-inf" otherwise.
-std::string exact_text(double value);
+using TitleGroups = std::initializer_list<std::vector<std::string>>;
+
+/// A title that is taken gets a number, as when an unknown is named "share": a program that reads columns by
+/// title would otherwise lose one of the two.
+std::vector<std::string> distinct_titles(TitleGroups groups);
 
 /// Appends text as one cell: quoted where it must be, and behind an apostrophe where a spreadsheet would run
 /// it as a formula. Text that is a plain number, such as "-1.5", stays a number.
@@ -19,7 +25,8 @@ void append_cell(std::string& row, std::string_view text, char separator = ',');
 /// Streams comma-separated rows to a file that appears on `commit`.
 class CsvWriter {
 public:
-    explicit CsvWriter(std::string path) : file_(std::move(path)) {}
+    /// Writes the header, with its titles made distinct.
+    CsvWriter(std::string path, TitleGroups titles);
 
     CsvWriter& text(std::string_view cell);
     CsvWriter& texts(std::span<const std::string> cells);
@@ -27,6 +34,9 @@ public:
     CsvWriter& numbers(std::span<const double> cells);
     CsvWriter& integer(std::int64_t cell);
     void end_row();
+    /// Adds whole lines in bulk, as `write_in_order` makes them.
+    void rows(std::size_t count, int threads,
+              const std::function<void(std::string&, std::size_t, std::size_t)>& append);
     void commit() { file_.commit(); }
 
 private:

@@ -2,166 +2,135 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
+#include <utility>
 
-#include "base/errors.hpp"
+#include "base/parallel.hpp"
 
 namespace rootsweep {
 namespace {
 
-[[noreturn]] void mismatch(const char* expected, const Json& found) {
-    const std::string text = found.is_array()    ? "a list"
-                             : found.is_object() ? "an object"
-                                                 : found.dump_on_one_line();
-    throw InputError(fmt::format("expected {}, but found {:.40}", expected, text));
+/// Without the library's own code for the error, which comes first in brackets.
+std::string message_of(const Json::exception& error) {
+    const std::string_view message = error.what();
+    return fmt::format("{:.200}", message.substr(message.find("] ") + 2));
 }
 
-/// The position of `key` among the first `count` members, or `count`.
-std::size_t position_of(const Json::Object& members, std::string_view key, std::size_t count) {
-    std::size_t position = 0;
-    while (position < count && members[position].first != key) ++position;
-    return position;
-}
+/// Copying and printing a Json recurse, and an object finds a member by looking at each.
+class SizeCheck : public nlohmann::json_sax<Json> {
+public:
+    bool start_object(std::size_t) override { return start_array(0); }
+    bool end_object() override { return end_array(); }
+    bool start_array(std::size_t) override {
+        if (members_.size() == deepest)
+            throw InputError(fmt::format("values are nested over {} deep", deepest));
+        members_.push_back(0);
+        return true;
+    }
+    bool end_array() override {
+        members_.pop_back();
+        return true;
+    }
+    bool key(std::string&) override {
+        if (++members_.back() <= most_members) return true;
+        throw InputError(fmt::format("an object has over {} members", most_members));
+    }
+    bool parse_error(std::size_t, const std::string&, const Json::exception& error) override {
+        throw InputError(message_of(error));
+    }
+    bool null() override { return true; }
+    bool boolean(bool) override { return true; }
+    bool number_integer(std::int64_t) override { return true; }
+    bool number_unsigned(std::uint64_t) override { return true; }
+    bool number_float(double, const std::string&) override { return true; }
+    bool string(std::string&) override { return true; }
+    bool binary(Json::binary_t&) override { return true; }
+
+private:
+    static constexpr std::size_t deepest = 100;
+    static constexpr int most_members = 5000;
+    std::vector<int> members_;  // Of each open value.
+};
 
 }  // namespace
 
-Json::Json() = default;
-Json::Json(bool value) : value_(value) {}
-Json::Json(double value) : value_(value) {}
-Json::Json(std::uint64_t value) : value_(value) {}
-Json::Json(std::string value) : value_(std::move(value)) {}
-Json::Json(Array items) : value_(std::move(items)) {}
-Json::Json(Object members) : value_(std::move(members)) {}
-Json::Json(const Json& other) = default;
-Json::Json(Json&& other) noexcept = default;
-Json& Json::operator=(const Json& other) = default;
-Json& Json::operator=(Json&& other) noexcept = default;
-Json::~Json() = default;
-
-// Each whole number has one representation, so that equal numbers compare equal.
-Json::Json(std::int64_t value) : value_(value) {
-    if (value >= 0) value_ = static_cast<std::uint64_t>(value);
+Json parse_json(std::string_view text) {
+    SizeCheck check;
+    Json::sax_parse(text, &check);
+    return Json::parse(text);
 }
 
-bool Json::operator==(const Json& other) const {
-    return value_ == other.value_;
+std::string one_line(const Json& json) {
+    std::string text = json.dump(0, ' ', false, Json::error_handler_t::replace);
+    // No string holds a line end, so each is the layout's.
+    for (std::size_t end = 0; (end = text.find(",\n", end)) != std::string::npos;) text[++end] = ' ';
+    std::erase(text, '\n');
+    return text;
 }
 
-bool Json::as_bool() const {
-    if (const auto* value = std::get_if<bool>(&value_)) return *value;
-    mismatch("true or false", *this);
+Json roomy_object() {
+    constexpr std::size_t most_members = 16;
+    Json json = Json::object();
+    json.get_ref<Json::object_t&>().reserve(most_members);
+    return json;
 }
 
-double Json::as_double() const {
-    if (const auto* value = std::get_if<double>(&value_)) return *value;
-    if (const auto* value = std::get_if<std::uint64_t>(&value_)) return static_cast<double>(*value);
-    if (const auto* value = std::get_if<std::int64_t>(&value_)) return static_cast<double>(*value);
-    mismatch("a number", *this);
+std::string scalar_text(const Json& json) {
+    if (json.is_structured())
+        throw InputError(fmt::format("expected one value, not an {}", json.type_name()));
+    return json.is_string() ? json.get<std::string>() : json.is_null() ? "" : json.dump();
 }
 
-int Json::as_int() const {
-    const double value = as_double();
-    if (value != std::floor(value) || std::abs(value) > std::numeric_limits<int>::max())
-        mismatch("a whole number of at most nine digits", *this);
-    return static_cast<int>(value);
-}
-
-std::uint64_t Json::as_count() const {
-    if (const auto* value = std::get_if<std::uint64_t>(&value_)) return *value;
-    const double value = as_double();
-    if (value != std::floor(value) || value < 0 || value > 0x1p53)
-        mismatch("a whole number from 0 up", *this);
-    return static_cast<std::uint64_t>(value);
-}
-
-const std::string& Json::as_string() const {
-    if (const auto* value = std::get_if<std::string>(&value_)) return *value;
-    mismatch("text in quotes", *this);
-}
-
-const Json::Array& Json::as_array() const {
-    static const Array none;
-    if (is_null()) return none;
-    if (const auto* value = std::get_if<Array>(&value_)) return *value;
-    mismatch("a list", *this);
-}
-
-const Json::Object& Json::as_object() const {
-    static const Object none;
-    if (is_null()) return none;
-    if (const auto* value = std::get_if<Object>(&value_)) return *value;
-    mismatch("an object", *this);
-}
-
-std::vector<double> Json::as_doubles() const {
-    std::vector<double> values;
-    for (const Json& item : as_array())
-        values.push_back(item.is_null() ? std::numeric_limits<double>::quiet_NaN() : item.as_double());
-    return values;
-}
-
-const Json& Json::operator[](std::string_view key) const {
-    static const Json absent;
-    const Object& members = as_object();
-    const std::size_t position = position_of(members, key, members.size());
-    return position < members.size() ? members[position].second : absent;
-}
-
-Json& Json::set(std::string_view key, Json value) {
-    if (!is_object()) value_ = Object();
-    auto& members = std::get<Object>(value_);
-    const std::size_t position = position_of(members, key, members.size());
-    if (position < members.size()) {
-        members[position].second = std::move(value);
-    } else {
-        members.emplace_back(key, std::move(value));
+void with_member(const Json& object, std::string_view key, const std::function<void(const Json&)>& read) {
+    if (!object.is_object() && !object.is_null())
+        throw InputError(fmt::format("expected an object, but found {}", object.type_name()));
+    const auto member = object.find(key);
+    try {
+        if (member != object.end() && !member->is_null()) read(*member);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("in \"{}\": {}", key, error.what()));
+    } catch (const Json::exception&) {
+        throw InputError(fmt::format("in \"{}\": {:.40} is of the wrong type", key, one_line(*member)));
     }
-    return *this;
 }
 
-Json Json::without(const Json& known) const {
-    if (is_array() && known.is_array()) {
-        Array rest;
-        for (std::size_t item = 0; item < std::min(as_array().size(), known.as_array().size()); ++item)
-            rest.push_back(as_array()[item].without(known.as_array()[item]));
-        while (!rest.empty() && rest.back().is_null()) rest.pop_back();
-        return rest.empty() ? Json() : Json(std::move(rest));
-    }
-    if (!is_object() || !known.is_object()) return {};
+void JsonWriter::end_list() {
+    if (std::exchange(in_list_, false)) sink_(has_items_ ? "\n  ]" : "]");
+}
 
-    const Object& known_members = known.as_object();
-    Object rest;
-    for (const auto& [key, value] : as_object()) {
-        const std::size_t position = position_of(known_members, key, known_members.size());
-        if (position == known_members.size()) {
-            rest.emplace_back(key, value);
-        } else if (Json inner = value.without(known_members[position].second); !inner.is_null()) {
-            rest.emplace_back(key, std::move(inner));
+void JsonWriter::begin_list(std::string_view key) {
+    end_list();
+    sink_(fmt::format("{}\n  \"{}\": [", std::exchange(has_members_, true) ? ',' : '{', key));
+    in_list_ = true;
+    has_items_ = false;
+}
+
+void JsonWriter::members(const Json& object) {
+    for (const auto& member : object.items()) {
+        const Json& value = member.value();
+        if (value.is_array() && !value.empty() && value.front().is_structured()) {
+            begin_list(member.key());
+            items(value.size(), 1, [&] { return [&](std::size_t item) { return value[item]; }; });
+        } else {
+            end_list();
+            sink_(fmt::format("{}\n  \"{}\": {}", std::exchange(has_members_, true) ? ',' : '{', member.key(),
+                              one_line(value)));
         }
     }
-    return rest.empty() ? Json() : Json(std::move(rest));
 }
 
-Json& Json::restore(const Json& extra) {
-    if (is_array() && extra.is_array()) {
-        auto& items = std::get<Array>(value_);
-        for (std::size_t item = 0; item < std::min(items.size(), extra.as_array().size()); ++item)
-            items[item].restore(extra.as_array()[item]);
-    } else if (is_object() && extra.is_object()) {
-        auto& members = std::get<Object>(value_);
-        const std::size_t own = members.size();
-        for (const auto& [key, value] : extra.as_object()) {
-            const std::size_t position = position_of(members, key, own);
-            if (position == own) {
-                members.emplace_back(key, value);
-            } else {
-                members[position].second.restore(value);
-            }
-        }
-    }
-    return *this;
+void JsonWriter::items(std::size_t count, int threads,
+                       const std::function<std::function<Json(std::size_t)>()>& start_block) {
+    write_in_order(sink_, count, threads, [&](std::string& text, std::size_t first, std::size_t last) {
+        const std::function<Json(std::size_t)> make = start_block();
+        for (std::size_t item = first; item < last; ++item)
+            text.append(has_items_ || item > 0 ? ",\n    " : "\n    ").append(one_line(make(item)));
+    });
+    has_items_ = has_items_ || count > 0;
+}
+
+void JsonWriter::finish() {
+    end_list();
+    if (has_members_) sink_("\n}\n");
 }
 
 }  // namespace rootsweep

@@ -1,90 +1,97 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
-#include <vector>
+
+#include "base/errors.hpp"
+#include "io/numbers.hpp"
+#include "sweep/options.hpp"
+
+// The library's header is slow to compile, so only source files and other JSON headers include this one.
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+    static void to_json(ordered_json& json, const std::optional<T>& value) {
+        if (value) json = *value;
+    }
+};
 
 namespace rootsweep {
 
-/// A JSON value whose objects keep their order. It spares its users the parser's headers.
-/// The `as_` accessors throw InputError when the value is of another type.
-class Json {
+/// It prints a number with digits that read back exactly, or as null when it is not finite.
+using Json = nlohmann::ordered_json;
+
+/// Throws InputError with the line and column of the fault, or for nesting or objects past all reason.
+Json parse_json(std::string_view text);
+/// {"x": [1.0, 2.0]}. Bytes that are not UTF-8 become U+FFFD.
+std::string one_line(const Json& json);
+/// A string without its quotes, or a number or truth value as it would be typed. Throws InputError otherwise.
+std::string scalar_text(const Json& json);
+
+/// An object that grows copies its members, so this one has room for those of a root.
+Json roomy_object();
+
+/// An array of `convert(item)` for each of `items`.
+template <class Items, class Convert>
+Json array_of(const Items& items, const Convert& convert) {
+    Json array = Json::array();
+    for (const auto& item : items) array.push_back(std::invoke(convert, item));
+    return array;
+}
+
+/// Calls `read(member)` unless the member is absent or null. Any fault is an InputError with its name.
+void with_member(const Json& object, std::string_view key, const std::function<void(const Json&)>& read);
+
+/// A member that is absent or null leaves `target` as it is.
+template <class T>
+void read_member(const Json& object, std::string_view key, T& target) {
+    with_member(object, key, [&target](const Json& member) {
+        if constexpr (std::is_enum_v<T>) {
+            target = named<T>(member.get<std::string>());
+        } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+            // The library would cast a fraction or an overflow.
+            target = static_cast<T>(parse_count(scalar_text(member), std::numeric_limits<T>::max()));
+        } else {
+            member.get_to(target);
+        }
+    });
+}
+
+/// Appends `read(item)` for each item of an array member.
+template <class T, class Read>
+void read_items(const Json& object, std::string_view key, std::vector<T>& target, const Read& read) {
+    with_member(object, key, [&](const Json& member) {
+        for (const Json& item : member.get_ref<const Json::array_t&>()) target.push_back(read(item));
+    });
+}
+
+/// Prints one object in pieces, with a line for each member and for each item of a long list. A million roots
+/// would take gigabytes as one Json.
+class JsonWriter {
 public:
-    using Array = std::vector<Json>;
-    using Object = std::vector<std::pair<std::string, Json>>;
+    explicit JsonWriter(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
 
-    Json();  ///< null
-    Json(bool value);
-    Json(double value);  ///< Written with digits that read back exactly, or as null when not finite.
-    Json(std::int64_t value);
-    Json(std::uint64_t value);
-    Json(int value) : Json(std::int64_t{value}) {}
-    Json(std::string value);
-    Json(std::string_view value) : Json(std::string(value)) {}
-    Json(const char* value) : Json(std::string(value)) {}
-    Json(Array items);
-    Json(Object members);
-    template <class T>
-    Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
+    /// Adds each member of `object`. This ends a list that is open, as do the next two.
+    void members(const Json& object);
+    void begin_list(std::string_view key);
+    void finish();
+    bool has_begun() const { return has_members_; }
 
-    Json(const Json& other);
-    Json(Json&& other) noexcept;
-    Json& operator=(const Json& other);
-    Json& operator=(Json&& other) noexcept;
-    ~Json();
-
-    /// An array of `convert(item)` for each of `items`.
-    template <class Items, class Convert>
-    static Json array_of(const Items& items, Convert convert) {
-        Array array;
-        for (const auto& item : items) array.emplace_back(convert(item));
-        return array;
-    }
-    template <class Items>
-    static Json array_of(const Items& items) {
-        return Array(items.begin(), items.end());
-    }
-
-    /// Throws InputError with the line and column of the fault.
-    static Json parse(std::string_view text);
-    /// Indented, with short arrays and objects on one line. Bytes that are not UTF-8 become U+FFFD.
-    std::string dump() const;
-    std::string dump_on_one_line() const;
-
-    bool is_null() const { return std::holds_alternative<std::monostate>(value_); }
-    bool is_string() const { return std::holds_alternative<std::string>(value_); }
-    bool is_array() const { return std::holds_alternative<Array>(value_); }
-    bool is_object() const { return std::holds_alternative<Object>(value_); }
-
-    bool as_bool() const;
-    double as_double() const;
-    int as_int() const;
-    std::uint64_t as_count() const;
-    const std::string& as_string() const;
-    const Array& as_array() const;           ///< Null is an empty array.
-    const Object& as_object() const;         ///< Null is an empty object.
-    std::vector<double> as_doubles() const;  ///< Null items are NaN.
-
-    /// The member, or null when there is none.
-    const Json& operator[](std::string_view key) const;
-    /// Replaces or appends a member. Null becomes an object first.
-    Json& set(std::string_view key, Json value);
-
-    /// The members, at any depth, that `known` lacks; null when there is none.
-    Json without(const Json& known) const;
-    /// Puts back what `without` took: adds the members of `extra`, at any depth, that this lacks.
-    Json& restore(const Json& extra);
-
-    bool operator==(const Json& other) const;
+    /// Adds the items of the open list that are numbered below `count`. `start_block` is called on several
+    /// threads, and returns a function that makes some of them.
+    void items(std::size_t count, int threads,
+               const std::function<std::function<Json(std::size_t)>()>& start_block);
 
 private:
-    friend class JsonWriter;
-    std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, Array, Object>
-        value_;
+    void end_list();
+
+    std::function<void(std::string_view)> sink_;
+    bool has_members_ = false;
+    bool in_list_ = false;
+    bool has_items_ = false;
 };
 
 }  // namespace rootsweep

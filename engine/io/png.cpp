@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "io/file.hpp"
+#include "base/file.hpp"
 #include "io/view.hpp"
 
 namespace rootsweep {

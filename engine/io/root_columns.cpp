@@ -7,8 +7,7 @@
 #include <limits>
 
 #include "io/csv.hpp"
-#include "io/point_format.hpp"
-#include "io/titles.hpp"
+#include "io/point_csv.hpp"
 #include "sweep/options.hpp"
 #include "verdict/digits.hpp"
 
@@ -93,10 +92,6 @@ std::string complex_text(const std::string& real, const std::string& imaginary) 
     return fmt::format("{} {} {}i", real, negative ? '-' : '+', imaginary.substr(negative ? 1 : 0));
 }
 
-std::string rounded_text(double value, int digits) {
-    return std::isnan(value) ? "undefined" : fmt::format("{:.{}g}", value == 0 ? 0 : value, digits);
-}
-
 std::string status_text(const Root& root) {
     std::string text(name_of(root.status));
     if (root.status == Status::singular) {
@@ -146,9 +141,7 @@ RootColumns::RootColumns(const Problem& problem, std::uint64_t uniform_starts, S
         const auto format = style == Style::exact ? exact_text : rounded;
         add({title, kind, [=](const Root& root) { return format(figure(root)); }, figure});
     };
-    const auto share = [uniform_starts](const Root& root) {
-        return uniform_starts == 0 ? 0 : static_cast<double>(root.hits) / static_cast<double>(uniform_starts);
-    };
+    const auto share = [uniform_starts](const Root& root) { return share_of(root.hits, uniform_starts); };
     const auto plain_status = [](const Root& root) { return std::string(name_of(root.status)); };
     if (has_dynamics(system)) add(stability_column(problem, style));
     add({"status", Kind::status, style == Style::exact ? +plain_status : status_text});
@@ -224,14 +217,13 @@ std::string RootColumns::tab_separated(std::span<const Root> roots) const {
         }
         text.back() = '\n';
     };
-    add_row(titles());
+    add_row(distinct_titles({titles()}));
     for (const Root& root : roots) add_row(row(root));
     return text;
 }
 
 void RootColumns::write_csv(const std::string& path, std::span<const Root> roots) const {
-    CsvWriter csv(path);
-    csv.texts(distinct_titles({{"root"}, titles()})).end_row();
+    CsvWriter csv(path, {{"root"}, titles()});
     for (std::int64_t number = 0; const Root& root : roots) csv.integer(++number).texts(row(root)).end_row();
     csv.commit();
 }

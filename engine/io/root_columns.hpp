@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/numbers.hpp"
 #include "model/problem.hpp"
 #include "verdict/root.hpp"
 
@@ -14,9 +15,6 @@ namespace rootsweep {
 
 /// "1.5 - 2i" from "1.5" and "-2".
 std::string complex_text(const std::string& real, const std::string& imaginary);
-/// To `digits` significant digits; "undefined" for NaN.
-std::string rounded_text(double value, int digits = 10);
-
 /// "certified", "singular (multiplicity 2)", "unverified, on the boundary".
 std::string status_text(const Root& root);
 /// A sentence that says what the status means.

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "io/numbers.hpp"
+#include "model/print.hpp"
+#include "study/parameter_axis.hpp"
 #include "sweep/trace.hpp"
 
 namespace rootsweep {
@@ -30,11 +32,7 @@ Axis checked(const Axis& range, const std::string& name) {
 
 std::vector<std::string> coordinate_names(const System& system) {
     std::vector<std::string> names;
-    for (const Unknown& unknown : system.unknowns) {
-        names.push_back(unknown.part == Part::whole
-                            ? unknown.name
-                            : fmt::format("{}({})", unknown.part == Part::real ? "re" : "im", unknown.name));
-    }
+    for (const Unknown& unknown : system.unknowns) names.push_back(part_name(unknown));
     return names;
 }
 
@@ -50,6 +48,27 @@ int coordinate_named(const std::vector<std::string>& names, const std::string& n
         choices += (listed == 0 ? "" : ", ") + names[listed];
     throw InputError(fmt::format("'{}' is not a coordinate of this system. Choose from {}{}", name, choices,
                                  names.size() > most_listed ? ", ..." : ""));
+}
+
+ViewAxis read_view_axis(const System& system, const std::string& text) {
+    const std::vector<std::string> names = coordinate_names(system);
+    const int position = coordinate_named(names, name_in(text));
+    const std::size_t mark = text.find('=');
+    if (mark == std::string::npos) return {names[position]};
+    const bool is_log = system.unknowns[position].range.log;
+    Axis range = read_range(names[position], text.substr(mark + 1), is_log);
+    range.log = range.log || (is_log && range.high < 0);
+    return {names[position], range};
+}
+
+void read_coordinates(const System& system, const std::string& text, std::map<std::string, double>& point) {
+    const std::vector<std::string> names = coordinate_names(system);
+    for (const std::string& item : split_list(text)) {
+        const std::vector<std::string> sides = split_list(item, '=');
+        if (sides.size() != 2)
+            throw InputError(fmt::format("'{}' is not like x=1.5 or x=1.5,y=2, with decimal points", text));
+        point[names[coordinate_named(names, sides[0])]] = read_constant(sides[1]);
+    }
 }
 
 View fitted_view(View view, const System& system) {
@@ -71,11 +90,11 @@ void check_image_size(long long width, long long height) {
 
 ImageSize parse_image_size(std::string_view text) {
     const auto side = [text](std::string_view digits) {
-        long long length = 0;
-        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), length);
-        if (error != std::errc() || end != digits.data() + digits.size())
+        try {
+            return static_cast<long long>(parse_count(digits, std::numeric_limits<int>::max()));
+        } catch (const InputError&) {
             throw InputError(fmt::format("'{}' is not a size like 1920x1080", text));
-        return length;
+        }
     };
     std::string_view first = text;
     std::string_view second = text;
@@ -111,6 +130,17 @@ Starts plane_starts(const Problem& problem, const View& view, int width, int hei
     spread(plane.x_axis, view.x);
     if (plane.y_axis != Starts::no_axis) spread(plane.y_axis, view.y);
     return plane;
+}
+
+Starts line_starts(const Problem& problem, View view, int length) {
+    view.y = {};
+    Starts line = plane_starts(problem, view, length, 1);
+    if (line.y_axis == Starts::no_axis) return line;
+    const auto sliced = view.slice.find(coordinate_names(problem.system())[line.y_axis]);
+    const double start = sliced == view.slice.end() ? starting_guess(problem)[line.y_axis] : sliced->second;
+    line.box[line.y_axis] = {start, start};
+    line.y_axis = Starts::no_axis;
+    return line;
 }
 
 }  // namespace rootsweep

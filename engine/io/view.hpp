@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "io/colour.hpp"
-#include "io/json.hpp"
 #include "sweep/job.hpp"
 
 namespace rootsweep {
@@ -24,6 +23,15 @@ struct ViewAxis {
     bool operator==(const ViewAxis&) const = default;
 };
 
+/// What the app draws over a basin picture.
+struct Overlays {
+    bool roots = true;
+    bool zero_curves = false;
+    bool cursor_path = true;
+
+    bool operator==(const Overlays&) const = default;
+};
+
 /// What a basin plot shows. It names its unknowns, so that it outlives edits to the text.
 struct View {
     ViewAxis x;
@@ -31,10 +39,16 @@ struct View {
     /// Where the unknowns on neither axis start. One not listed starts at its guess, or else mid-range.
     std::map<std::string, double> slice;
     Colouring colouring = Colouring::root;
-    Json extra;  ///< Members that the engine does not know, such as the app's overlays. They are saved.
+    Overlays overlays;
+    std::string unknown_members;  ///< As in a Project.
 
     bool operator==(const View&) const = default;
 };
+
+/// Reads "x" or "x=-pi:pi". Throws InputError.
+ViewAxis read_view_axis(const System& system, const std::string& text);
+/// Adds the coordinates of "x=1.5,y=pi/2" to `point`. Throws InputError.
+void read_coordinates(const System& system, const std::string& text, std::map<std::string, double>& point);
 
 /// The view less the axes and slices whose unknowns the system no longer has.
 View fitted_view(View view, const System& system);
@@ -56,5 +70,9 @@ ImageSize parse_image_size(std::string_view text);
 /// One start at each pixel's centre. With one real unknown there is no y axis.
 /// Throws InputError for a name that is no unknown, or a bad size.
 Starts plane_starts(const Problem& problem, const View& view, int width, int height);
+
+/// The starts of `scan_basins`: `length` of them along the view's x axis, with the other unknowns on its
+/// slice.
+Starts line_starts(const Problem& problem, View view, int length);
 
 }  // namespace rootsweep

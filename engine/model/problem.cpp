@@ -17,6 +17,11 @@ Problem::Problem(System system) {
     for (const JacobianEntry& entry : shared.jacobian) outputs.push_back(entry.node);
     shared.linearization = make_tape(graph, outputs);
     shared.conditions = make_tape(graph, shared.system.conditions);
+    outputs.clear();
+    for (const Shown& shown : shared.system.shown)
+        outputs.insert(outputs.end(), {shown.real, shown.imaginary});
+    std::erase(outputs, no_node);
+    shared.shown = make_tape(graph, outputs);
 
     std::vector<Number> values;
     for (const Parameter& parameter : shared.system.parameters) values.push_back(parameter.value);

@@ -35,6 +35,8 @@ public:
     const Tape& linearization() const { return shared_->linearization; }
     /// Outputs: each condition's truth value.
     const Tape& conditions() const { return shared_->conditions; }
+    /// Outputs: each `show` value, a complex one as its real part and then its imaginary part.
+    const Tape& shown() const { return shared_->shown; }
 
     /// Equal for problems that differ only by `with_parameters`.
     std::shared_ptr<const void> identity() const { return shared_; }
@@ -46,6 +48,7 @@ private:
         Tape residuals;
         Tape linearization;
         Tape conditions;
+        Tape shown;
     };
 
     void set_parameters(std::vector<Number> values);

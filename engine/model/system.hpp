@@ -15,6 +15,7 @@ struct Range {
     bool log = false;  ///< Starts and slider steps are spread over the decades.
 
     double width() const { return high.value - low.value; }
+    bool operator==(const Range&) const = default;
 };
 
 /// A complex unknown is two real ones of the same name: its real part, and directly after it the imaginary.
@@ -28,6 +29,8 @@ struct Unknown {
     bool declared = true;
     Part part = Part::whole;
     int line = 0;  ///< Where it is declared or first used, from 1.
+
+    bool operator==(const Unknown&) const = default;
 };
 
 struct Parameter {
@@ -35,6 +38,8 @@ struct Parameter {
     Number value;
     std::optional<Range> range;
     int line = 0;
+
+    bool operator==(const Parameter&) const = default;
 };
 
 /// One real equation, `residual = 0`. A complex one is two: its real part, then its imaginary part.

@@ -12,12 +12,6 @@
 namespace rootsweep {
 namespace {
 
-std::string grouped(std::uint64_t count) {
-    std::string text = std::to_string(count);
-    for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-    return text;
-}
-
 std::string point_text(const System& system, std::span<const double> x) {
     constexpr std::size_t most_named = 6;
     std::string text;
@@ -83,14 +77,8 @@ std::string what_happened(Outcome outcome, const RootTable& table, const Iterati
             return fmt::format(
                 "stopped at points that are no roots; the least residual found is {:.3g}, at {}",
                 minima.front().residual, point_text(table.problem().system(), minima.front().x));
-        case Outcome::diverged:
-            return "diverged";
-        case Outcome::singular:
-            return "met a singular Jacobian";
-        case Outcome::domain:
-            return "left the domain of the equations";
         default:
-            return "ran out of iterations";
+            return std::string(phrase_of(outcome));
     }
 }
 
@@ -121,7 +109,7 @@ std::string how_sure(const Summary& summary) {
         text += fmt::format(
             " After {} starts, a root that draws less than {:.1g} of them could have gone unseen (95% "
             "confidence).",
-            grouped(summary.uniform_starts), unseen);
+            with_commas(summary.uniform_starts), unseen);
     }
     return text;
 }
@@ -132,7 +120,7 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
     if (summary.ending == Ending::table_full) {
         return fmt::format(
             "Stopped at the table's cap of {} roots, so the box may hold more. Search a smaller box.",
-            grouped(summary.roots.size()));
+            with_commas(summary.roots.size()));
     }
     std::string text;
     if (summary.ending == Ending::time_limit) text = "Stopped at the time limit. ";

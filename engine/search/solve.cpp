@@ -55,7 +55,15 @@ public:
           search_stop_(options.prove && !options.starts ? stop_.within(stop_.seconds_left() / 4) : stop_),
           iteration_(options.iteration) {
         summary_.backend = engine.device().info().backend;
-        summary_.notes = engine.notes();
+    }
+
+    Summary run_after(const Summary& earlier) {
+        summary_ = earlier;
+        summary_.conclusion.clear();
+        summary_.backend = engine_.device().info().backend;
+        Summary summary = run();
+        summary.total_seconds += earlier.total_seconds;
+        return summary;
     }
 
     Summary run() {
@@ -271,10 +279,17 @@ Summary solve(Engine& engine, const Problem& problem, const Options& options, co
     return solve(engine, table, options, progress, stop);
 }
 
+Summary prove_further(Engine& engine, RootTable& table, Options options, const Summary& earlier,
+                      const SolveProgress& progress, const Stop& stop) {
+    options.starts = 0;
+    options.prove = true;
+    options.time_limit = options.time_limit.value_or(HUGE_VAL);
+    return Search(engine, table, options, progress, stop).run_after(earlier);
+}
+
 Summary summarise(Engine& engine, const RootTable& table, const Tally& tally, Ending ending) {
     Summary summary{.tally = tally,
                     .ending = table.full() ? Ending::table_full : ending,
-                    .notes = engine.notes(),
                     .backend = engine.device().info().backend,
                     .total_seconds = tally.compile_seconds + tally.sweep_seconds};
     read_table(table, {}, summary);

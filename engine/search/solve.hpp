@@ -10,8 +10,6 @@
 
 namespace rootsweep {
 
-enum class Ending { finished, time_limit, interrupted, table_full };
-
 struct Discovery {
     std::uint64_t starts = 0;
     std::size_t roots = 0;
@@ -50,6 +48,10 @@ Summary solve(Engine& engine, const Problem& problem, const Options& options,
 /// The same, adding to a table that the caller keeps.
 Summary solve(Engine& engine, RootTable& table, const Options& options, const SolveProgress& progress = {},
               const Stop& stop = {});
+
+/// Goes on from an `earlier` search of this table with a proof, for as long as the time limit allows.
+Summary prove_further(Engine& engine, RootTable& table, Options options, const Summary& earlier,
+                      const SolveProgress& progress, const Stop& stop);
 
 /// The summary of a sweep that the caller ran, such as a picture's.
 Summary summarise(Engine& engine, const RootTable& table, const Tally& tally, Ending ending);

@@ -95,12 +95,6 @@ Diagram scan_diagram(Engine& engine, const Problem& problem, const Options& opti
     return scan.finish();
 }
 
-OutcomeCounts ParameterBasins::outcomes() const {
-    OutcomeCounts counts{};
-    for (const Fate& fate : fates) ++counts[static_cast<std::size_t>(fate.outcome)];
-    return counts;
-}
-
 std::vector<Fate> ParameterBasins::row(int y, bool parameter_is_horizontal) const {
     if (!parameter_is_horizontal) return {fates.end() - (y + 1L) * length, fates.end() - y * 1L * length};
     std::vector<Fate> pixels;

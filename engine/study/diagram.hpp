@@ -72,7 +72,6 @@ struct ParameterBasins {
     /// Empty after a stop.
     std::vector<Fate> fates;
 
-    OutcomeCounts outcomes() const;
     /// The picture's row `y` from the top, with the parameter along it or up the picture.
     std::vector<Fate> row(int y, bool parameter_is_horizontal) const;
 };

@@ -11,34 +11,13 @@
 namespace rootsweep {
 namespace {
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-    std::vector<std::string_view> parts;
-    for (std::size_t begin = 0; begin <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, begin), text.size());
-        std::string_view part = text.substr(begin, end - begin);
-        while (part.starts_with(' ')) part.remove_prefix(1);
-        while (part.ends_with(' ')) part.remove_suffix(1);
-        parts.push_back(part);
-        begin = end + 1;
-    }
-    return parts;
-}
-
-/// The ends are read by the equation language, so they may be any constant expression.
-Axis read_range(std::string_view name, std::string_view text, bool declared_log) {
-    const std::vector<std::string_view> parts = split(text, ':');
-    const bool asks_log = parts.size() == 3 && parts[2] == "log";
-    if ((parts.size() != 2 && !asks_log) || text.find_first_of("\r\n#[]") != std::string_view::npos) {
-        throw InputError(
-            fmt::format("'{1}' is not a range. Write {0}=LOW:HIGH or {0}=LOW:HIGH:log", name, text));
-    }
+/// Hands `declaration`, which holds the user's constants, to the equation language.
+Unknown declared(const std::string& declaration) {
     try {
-        const System holder = read_system(
-            fmt::format("var x in [{}, {}]{}\nx = 1", parts[0], parts[1], asks_log ? " log" : ""));
-        const Range& range = holder.unknowns.front().range;
-        return {range.low.value, range.high.value, asks_log || (declared_log && range.low.value > 0)};
+        if (declaration.find_first_of("\r\n#;") != std::string::npos) throw InputError("it is no constant");
+        return read_system("var x " + declaration + "\nx = 1").unknowns.front();
     } catch (const TextError& error) {
-        throw InputError(fmt::format("bad range '{}' for {}: {}", text, name, error.diagnostic().message));
+        throw InputError(error.diagnostic().message);
     }
 }
 
@@ -58,6 +37,44 @@ double tidied(double value, double scale) {
 
 }  // namespace
 
+double read_constant(std::string_view text) {
+    try {
+        if (split_list(text).size() > 1) throw InputError("write it with a decimal point");
+        return declared(fmt::format("= ({})", text)).guess.value_or(0);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("bad value '{}': {}", text, error.what()));
+    }
+}
+
+Axis read_range(std::string_view name, std::string_view text, bool declared_log) {
+    const std::vector<std::string> parts = split_list(text, ':');
+    const bool asks_log = parts.size() == 3 && parts[2] == "log";
+    if ((parts.size() != 2 && !asks_log) || text.find_first_of("[]") != std::string_view::npos)
+        throw InputError(
+            fmt::format("'{1}' is not a range. Write {0}=LOW:HIGH or {0}=LOW:HIGH:log", name, text));
+    try {
+        const Range range =
+            declared(fmt::format("in [{}, {}]{}", parts[0], parts[1], asks_log ? " log" : "")).range;
+        return {range.low.value, range.high.value, asks_log || (declared_log && range.low.value > 0)};
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("bad range '{}' for {}: {}", text, name, error.what()));
+    }
+}
+
+bool names_parameter(const System& system, std::string_view setting) {
+    return std::ranges::count(system.parameters, name_in(setting), &Parameter::name) > 0;
+}
+
+std::string usable_axis(const System& system, const std::string& setting, const std::string& taken) {
+    const Parameter* best = nullptr;
+    for (const Parameter& parameter : system.parameters) {
+        if (parameter.name == name_in(taken)) continue;
+        if (parameter.name == name_in(setting)) return setting;
+        if (best == nullptr || (parameter.range && !best->range)) best = &parameter;
+    }
+    return best == nullptr ? "" : best->name;
+}
+
 int find_parameter(const System& system, std::string_view name) {
     std::string names;
     for (int position = 0; position < std::ssize(system.parameters); ++position) {
@@ -71,7 +88,7 @@ int find_parameter(const System& system, std::string_view name) {
 
 ParameterAxis ParameterAxis::read(const System& system, std::string_view text) {
     const std::size_t mark = text.find('=');
-    const std::string_view name = split(text, '=').front();
+    const std::string name = name_in(text);
     const int position = find_parameter(system, name);
     const std::optional<Range>& declared = system.parameters[position].range;
     if (mark != std::string_view::npos) {

@@ -23,6 +23,22 @@ struct ParameterAxis {
     bool operator==(const ParameterAxis&) const = default;
 };
 
+/// These take constants of the equation language, such as 2*pi, and throw InputError. The range of `name` is
+/// "0:2*pi" or "1e-3:1:log".
+double read_constant(std::string_view text);
+Axis read_range(std::string_view name, std::string_view text, bool declared_log);
+
+/// "a" from "a=0:1".
+inline std::string name_in(std::string_view setting) {
+    return split_list(setting, '=').front();
+}
+
+bool names_parameter(const System& system, std::string_view setting);
+
+/// The setting if it names a parameter; otherwise the first that `taken` does not name, those with a range
+/// before the others. Empty when there is none.
+std::string usable_axis(const System& system, const std::string& setting, const std::string& taken = {});
+
 /// The parameter's position. Throws InputError, which lists the parameters.
 int find_parameter(const System& system, std::string_view name);
 

@@ -12,8 +12,14 @@ int PointResult::stable_count() const {
     }));
 }
 
-Outcome PointResult::main_outcome() const {
-    return static_cast<Outcome>(std::ranges::max_element(outcomes) - outcomes.begin());
+SetOutcome SetOutcome::of(bool has_root, bool non_isolated, const OutcomeCounts& starts) {
+    if (has_root || non_isolated) return {Outcome::root, non_isolated};
+    const auto commonest = std::max_element(starts.begin() + 1, starts.end());
+    return {*commonest == 0 ? Outcome::limit : static_cast<Outcome>(commonest - starts.begin())};
+}
+
+std::string_view name_of(SetOutcome outcome) {
+    return outcome.non_isolated ? "non_isolated" : name_of(outcome.main);
 }
 
 void PointResult::sort_roots() {

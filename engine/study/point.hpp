@@ -31,6 +31,19 @@ struct PointRoot : Root {
     int sheet = -1;  ///< In a diagram, it numbers the stretches of branches between turning points.
 };
 
+/// What became of one set of parameter values, in a word.
+struct SetOutcome {
+    /// `root` if the set has one; otherwise how most of its starts ended.
+    Outcome main = Outcome::root;
+    /// It has a curve or surface of solutions, which comes before all else.
+    bool non_isolated = false;
+
+    static SetOutcome of(bool has_root, bool non_isolated, const OutcomeCounts& starts);
+};
+
+/// "non_isolated", or the main outcome's name. It ends in a zero.
+std::string_view name_of(SetOutcome outcome);
+
 /// What was found at one set of parameter values.
 struct PointResult {
     std::vector<PointRoot> roots;  ///< Distinct, and sorted by their coordinates.
@@ -38,8 +51,7 @@ struct PointResult {
     bool non_isolated = false;     ///< A curve or surface of solutions was met. It is not among `roots`.
 
     int stable_count() const;
-    /// The commonest outcome. For a solve from one guess, its outcome.
-    Outcome main_outcome() const;
+    SetOutcome outcome() const { return SetOutcome::of(!roots.empty(), non_isolated, outcomes); }
     void sort_roots();
 };
 

@@ -19,7 +19,7 @@ constexpr int starts_per_unknown = 16;
 
 MapCell cell_of(const PointResult& result) {
     return {static_cast<std::uint32_t>(result.roots.size()),
-            static_cast<std::uint32_t>(result.stable_count()), result.main_outcome(), result.non_isolated};
+            static_cast<std::uint32_t>(result.stable_count()), result.outcome()};
 }
 
 RootMap scan_map(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& first,

@@ -14,8 +14,7 @@ namespace rootsweep {
 struct MapCell {
     std::uint32_t roots = 0;
     std::uint32_t stable = 0;
-    Outcome main_outcome = Outcome::root;  ///< Where there is no root, it says why.
-    bool non_isolated = false;
+    SetOutcome outcome;
 };
 
 MapCell cell_of(const PointResult& result);

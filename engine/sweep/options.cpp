@@ -12,6 +12,7 @@ constexpr std::string_view sampler_names[] = {"auto", "sobol", "random", "grid"}
 constexpr std::string_view outcome_names[] = {"root",     "outside", "stalled", "diverged",
                                               "singular", "domain",  "limit"};
 constexpr std::string_view status_names[] = {"certified", "singular", "unverified"};
+constexpr std::string_view ending_names[] = {"finished", "time_limit", "interrupted", "table_full"};
 
 void require(bool holds, const char* message) {
     if (!holds) throw InputError(message);
@@ -26,7 +27,19 @@ template <> std::span<const std::string_view> names_of<Precision>() { return pre
 template <> std::span<const std::string_view> names_of<Sampler>() { return sampler_names; }
 template <> std::span<const std::string_view> names_of<Outcome>() { return outcome_names; }
 template <> std::span<const std::string_view> names_of<Status>() { return status_names; }
+template <> std::span<const std::string_view> names_of<Ending>() { return ending_names; }
 // clang-format on
+
+std::string_view phrase_of(Outcome outcome) {
+    constexpr std::string_view phrases[outcome_count] = {"reached a root",
+                                                         "converged to a point that breaks a condition",
+                                                         "stalled at a point that is no root",
+                                                         "diverged",
+                                                         "met a singular Jacobian",
+                                                         "left the domain of the equations",
+                                                         "ran out of iterations"};
+    return phrases[static_cast<std::size_t>(outcome)];
+}
 
 void Options::validate() const {
     const double tolerance = iteration.tolerance.value_or(0.5);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "backend/device.hpp"
+#include "base/text.hpp"
 #include "codegen/method.hpp"
 #include "kernel/outcome.hpp"
 #include "verdict/root.hpp"
@@ -13,6 +14,9 @@
 namespace rootsweep {
 
 enum class Sampler { automatic, sobol, random, grid };
+
+/// Why some work ended.
+enum class Ending { finished, time_limit, interrupted, table_full };
 
 /// How one start is iterated.
 struct Iteration {
@@ -45,7 +49,7 @@ struct Options {
 };
 
 /// The spelling of an enum in options, JSON and projects: `names_of<Method>()[int(Method::lm)]` is "lm".
-/// Defined for Backend, Method, Precision, Sampler, Outcome and Status.
+/// Defined for Backend, Method, Precision, Sampler, Outcome, Status and Ending.
 template <class Enum>
 std::span<const std::string_view> names_of();
 
@@ -54,13 +58,13 @@ std::string_view name_of(Enum value) {
     return names_of<Enum>()[static_cast<std::size_t>(value)];
 }
 
+/// In either letter case. Throws InputError, listing the names that there are.
 template <class Enum>
-std::optional<Enum> from_name(std::string_view name) {
-    const auto names = names_of<Enum>();
-    for (std::size_t position = 0; position < names.size(); ++position) {
-        if (names[position] == name) return static_cast<Enum>(position);
-    }
-    return std::nullopt;
+Enum named(std::string_view name) {
+    return static_cast<Enum>(position_among(names_of<Enum>(), name));
 }
+
+/// What a start with this outcome did: "left the domain of the equations".
+std::string_view phrase_of(Outcome outcome);
 
 }  // namespace rootsweep

@@ -52,15 +52,6 @@ std::string decimal(const Real& value, int digits) {
     return sign + text;
 }
 
-Tape shown_tape(const System& system) {
-    std::vector<NodeId> outputs;
-    for (const Shown& shown : system.shown) {
-        outputs.push_back(shown.real);
-        if (shown.imaginary != no_node) outputs.push_back(shown.imaginary);
-    }
-    return make_tape(system.graph, outputs);
-}
-
 }  // namespace
 
 std::vector<std::string> root_digits(const Problem& problem, const Root& root, int digits) {
@@ -78,7 +69,7 @@ std::vector<std::string> root_digits(const Problem& problem, const Root& root, i
 ShownValues::ShownValues(const Problem& problem, double tolerance)
     : problem_(problem),
       tolerance_(tolerance),
-      tape_(std::make_shared<const Tape>(shown_tape(problem.system()))),
+      tape_(&problem.shown()),
       in_doubles_(*tape_),
       in_intervals_(*tape_) {}
 

@@ -42,7 +42,7 @@ private:
 
     VariedProblem problem_;
     double tolerance_;
-    std::shared_ptr<const Tape> tape_;
+    const Tape* tape_;  // `problem_` keeps it alive.
     Evaluator in_doubles_;
     BoxEvaluator in_intervals_;
     std::vector<double> values_;

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "gui/basins/overlay_painter.hpp"
-#include "gui/models/overlays.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/shell/theme.hpp"
@@ -61,7 +60,7 @@ BasinPlot::BasinPlot(Workspace& workspace, BasinRenderer& renderer, QWidget* par
         if (std::exchange(wasStale, stale) || stale) update();
     });
     connect(&renderer, &BasinRenderer::changed, this, redraw);
-    connect(&workspace.search, &RootSearch::findingsChanged, this, redraw);
+    connect(&workspace.search, &RootSearch::resultChanged, this, redraw);
     connect(&workspace.selection, &RootSelection::changed, this, redraw);
     connect(&workspace.paths, &PathTracer::pinnedChanged, this, redraw);
     connect(&workspace.paths, &PathTracer::hoveredChanged, this, [this] {
@@ -142,7 +141,7 @@ void BasinPlot::requestPicture() {
 }
 
 void BasinPlot::requestCurves(const Scene& scene) {
-    const bool wanted = isLine(scene.plane) || Overlays::of(workspace_.document.view()).zeroCurves;
+    const bool wanted = isLine(scene.plane) || workspace_.document.view().overlays.zero_curves;
     if (wanted && curveScene_ && curveScene_->hasSamePixels(scene)) return;
     const bool samePlane = curveScene_ && curveScene_->plane.x_axis == scene.plane.x_axis &&
                            curveScene_->plane.y_axis == scene.plane.y_axis &&
@@ -182,7 +181,7 @@ void BasinPlot::prepareDrawing(QSize size, double scale,
     const std::optional<Scene> scene = sceneFor(target, scale);
     if (!scene) return ready(tr("There is nothing to draw until the equations are valid."));
 
-    const bool curves = !isLine(scene->plane) && Overlays::of(workspace_.document.view()).zeroCurves;
+    const bool curves = !isLine(scene->plane) && workspace_.document.view().overlays.zero_curves;
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this, ready);
     printRunner_.start([this, print = Print{*scene, target.rect}, curves, ready](JobContext& job) mutable {
@@ -217,10 +216,10 @@ const BasinPlot::Print* BasinPlot::printFor(const PlotMap& map) const {
 }
 
 std::span<const RootMark> BasinPlot::marks() const {
-    const auto& findings = workspace_.search.findings();
+    const auto& found = workspace_.search.result();
     const FramePointer& frame = renderer_.latest();
     // While a slider moves, the picture's own roots are ahead of the search's.
-    if (findings && (!frame || findings->revision >= frame->scene.revision)) return findings->marks;
+    if (found && (!frame || found->revision >= frame->scene.revision)) return found->marks;
     return frame ? std::span(frame->marks) : std::span<const RootMark>();
 }
 
@@ -253,20 +252,20 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     if (print == nullptr && !renderer_.scene()) return;
     const Scene& scene = print != nullptr ? print->scene : *renderer_.scene();
     OverlayPainter overlay(painter, map, scene.plane);
-    const auto& findings = workspace_.search.findings();
-    const bool found = findings && workspace_.search.isCurrent();
+    const auto& found = workspace_.search.result();
+    const bool found = found && workspace_.search.isCurrent();
 
     overlay.drawBox(search_box(scene.problem));
-    if (found && findings->summary.proof) overlay.drawUndecided(findings->summary.proof->undecided);
+    if (found && found->summary.proof) overlay.drawUndecided(found->summary.proof->undecided);
     overlay.drawZeroCurves(print != nullptr ? print->zeroCurves : zeroCurves_);
     // Beside other methods, a path belongs only on the picture of its own.
     const auto& pinned = workspace_.paths.pinned();
     if (pinned && (!variant_ || pinned->trace.iteration.method == scene.iteration.method))
         overlay.drawPath(pinned->problem, pinned->trace.path, true);
-    if (!Overlays::of(workspace_.document.view()).roots) return;
+    if (!workspace_.document.view().overlays.roots) return;
     if (found) {
-        overlay.drawSolutionSets(findings->summary.solution_sets);
-        overlay.drawMinima(findings->summary.minima);
+        overlay.drawSolutionSets(found->summary.solution_sets);
+        overlay.drawMinima(found->summary.minima);
     }
     overlay.drawRoots(print != nullptr && !found ? std::span(print->marks) : marks(), workspace_.selection);
 }
@@ -314,7 +313,7 @@ QStringList BasinPlot::warnings() const {
 }
 
 const RootMark* BasinPlot::markNear(QPointF point) const {
-    if (!Overlays::of(workspace_.document.view()).roots) return nullptr;
+    if (!workspace_.document.view().overlays.roots) return nullptr;
     const PlotMap shown = map();
     const Starts& plane = renderer_.scene()->plane;
     const RootMark* nearest = nullptr;
@@ -348,7 +347,7 @@ void BasinPlot::hover(QPointF point) {
     if (!scene) return;
     hovering_ = true;
     const Starts& plane = scene->plane;
-    if (Overlays::of(workspace_.document.view()).cursorPath)
+    if (workspace_.document.view().overlays.cursor_path)
         workspace_.paths.hover(startAt(plane, point.x(), point.y()), scene->iteration);
 
     const std::vector<std::string> names = coordinate_names(scene->problem.system());

@@ -66,10 +66,10 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     for (QAction* action :
          {addOverlay(workbench, &Overlays::roots, "roots", tr("&Roots"), tr("Mark the roots"),
                      tr("Ctrl+Shift+R")),
-          addOverlay(workbench, &Overlays::zeroCurves, "curves", tr("Zero &Curves"),
+          addOverlay(workbench, &Overlays::zero_curves, "curves", tr("Zero &Curves"),
                      tr("Draw where each equation holds; roots lie where all the curves cross"),
                      tr("Ctrl+Shift+U")),
-          addOverlay(workbench, &Overlays::cursorPath, "path", tr("Path from the C&ursor"),
+          addOverlay(workbench, &Overlays::cursor_path, "path", tr("Path from the C&ursor"),
                      tr("Follow the iteration from the point under the cursor"), tr("Ctrl+Shift+P"))}) {
         auto* button = described(new QToolButton, action->iconText());
         button->setDefaultAction(action);
@@ -86,15 +86,13 @@ QAction* BasinView::addOverlay(Workbench& workbench, bool Overlays::*overlay, co
     QAction* action =
         workbench.addCommand(Workbench::Menu::view, id, text, tip, shortcut, [document, overlay] {
             View view = document->view();
-            Overlays overlays = Overlays::of(view);
-            overlays.*overlay = !(overlays.*overlay);
-            overlays.storeIn(view);
+            view.overlays.*overlay = !(view.overlays.*overlay);
             document->setView(view);
         });
     action->setCheckable(true);
     action->setIconVisibleInMenu(false);
     connect(document, &Document::viewChanged, action,
-            [=] { action->setChecked(Overlays::of(document->view()).*overlay); });
+            [=] { action->setChecked(document->view().overlays.*overlay); });
     return action;
 }
 

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "gui/models/overlays.hpp"
+#include "io/view.hpp"
 
 class QComboBox;
 

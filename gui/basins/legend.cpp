@@ -6,7 +6,6 @@
 #include "gui/models/basin_renderer.hpp"
 #include "gui/models/curves.hpp"
 #include "gui/models/document.hpp"
-#include "gui/models/overlays.hpp"
 #include "gui/models/text.hpp"
 #include "gui/shell/theme.hpp"
 
@@ -52,7 +51,7 @@ void Legend::refresh() {
     for (const LegendEntry& entry :
          Colourer(view.colouring, document_.options().iteration.max_iterations).legend())
         entries.push_back({toQt(entry.label), {entry.colour}});
-    if (Overlays::of(view).zeroCurves && problem->unknown_count() > 1) {
+    if (view.overlays.zero_curves && problem->unknown_count() > 1) {
         for (int equation = 0; equation < std::min(problem->equation_count(), mostCurves); ++equation)
             entries.push_back({tr("f%1 = 0").arg(equation + 1), {OverlayPainter::curveColour(equation)}});
     }

@@ -13,9 +13,7 @@
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
 #include "io/csv.hpp"
-#include "io/exports.hpp"
-#include "io/root_columns.hpp"
-#include "io/standalone_cuda.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -23,8 +21,7 @@ namespace {
 constexpr int messageMilliseconds = 6000;
 
 void writeSeries(const std::vector<Series>& all, const std::string& path) {
-    CsvWriter csv(path);
-    csv.text("series").text("x").text("y").end_row();
+    CsvWriter csv(path, {{"series", "x", "y"}});
     for (int number = 0; const Series& series : all) {
         ++number;
         const std::string name = series.name.isEmpty() ? std::to_string(number) : series.name.toStdString();
@@ -126,23 +123,18 @@ void ExportActions::exportPlotData() {
 }
 
 void ExportActions::exportRoots() {
-    const std::shared_ptr<const Findings> findings = workspace_.search.findings();
-    if (!require(findings && workspace_.search.isCurrent() && findings->final,
+    const std::shared_ptr<const SearchResult> found = workspace_.search.result();
+    if (!require(found && workspace_.search.isCurrent() && found->final,
                  tr("The search for roots has not ended. Wait for it, or stop it."))) {
         return;
     }
-    exportCsv(tr("roots"), [findings](const std::string& path) {
-        RootColumns(findings->problem, findings->summary.uniform_starts, RootColumns::Style::exact)
-            .write_csv(path, findings->summary.roots);
-    });
+    exportCsv(tr("roots"), [found](const std::string& path) { found->report->write_csv(path); });
 }
 
 void ExportActions::exportPath() {
-    const std::shared_ptr<const PinnedPath> pinned = workspace_.paths.pinned();
+    const std::shared_ptr<const TraceReport> pinned = workspace_.paths.pinned();
     if (!require(pinned != nullptr, tr("Click in the basin plot to pin a path first."))) return;
-    exportCsv(tr("path"), [pinned](const std::string& path) {
-        write_path_csv(path, pinned->problem.system(), pinned->trace.path);
-    });
+    exportCsv(tr("path"), [pinned](const std::string& path) { pinned->write_csv(path); });
 }
 
 void ExportActions::exportGrid() {
@@ -163,10 +155,9 @@ void ExportActions::exportCuda() {
     if (!require(document.problem() != nullptr, tr("There is no valid system to export."))) return;
     const QString path = askForPath(tr("solver"), {{tr("CUDA source"), "cu"}});
     if (path.isEmpty()) return;
-    exporter_.write(path, [file = nativePath(path), problem = *document.problem(),
-                           iteration = document.options().iteration](JobContext&) {
-        write_file(file, standalone_cuda(problem, iteration, {.name = solver_name_for(file)}));
-    });
+    exporter_.write(path,
+                    [file = nativePath(path), problem = *document.problem(), options = document.options()](
+                        JobContext& job) { run(ExportRequest{file}, job.task(problem, options)); });
 }
 
 }  // namespace rootsweep::gui

@@ -9,11 +9,11 @@
 
 #include <cmath>
 
+#include "base/file.hpp"
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/theme.hpp"
-#include "io/file.hpp"
 #include "io/png.hpp"
 
 namespace rootsweep::gui {
@@ -90,9 +90,6 @@ void Exporter::write(const QString& path, JobRunner::Work write) {
         QString error;
         try {
             write(job);
-        } catch (const DiskError& full) {
-            // The runner would take it for a failure of the GPU.
-            error = QString::fromUtf8(full.what());
         } catch (const Cancelled&) {
             error = tr("it was stopped");
         }

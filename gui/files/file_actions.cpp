@@ -9,12 +9,12 @@
 #include <QPushButton>
 #include <QUrl>
 
+#include "base/file.hpp"
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/files/models/recent_files.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/workbench.hpp"
-#include "io/file.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::gui {
@@ -28,8 +28,8 @@ QString displayName(const QString& path) {
 /// counted.
 bool isOnlyText(const Project& project) {
     const Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
-    return project.setup == plain && project.runs.empty() && project.studies.as_object().empty() &&
-           project.extra.is_null();
+    return project.setup == plain && project.runs.empty() && project.studies == Studies() &&
+           project.unknown_members.empty();
 }
 
 Project loadForEditing(const QString& path) {

@@ -4,13 +4,13 @@
 
 #include <cstdio>
 
+#include "base/file.hpp"
 #include "gui/basins/basin_plot.hpp"
 #include "gui/files/exporter.hpp"
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/shell/theme.hpp"
-#include "io/file.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -29,7 +29,7 @@ void waitUntil(const std::function<bool()>& done) {
 /// Meets the faults of the input on this thread, where their kinds can still be told apart.
 void load(Workspace& workspace, const std::string& file) {
     Project project = load_document(file);
-    const System system = read_system(project.setup.text, project.setup.read_options(file));
+    const System system = project.setup.read(file);
     for (const std::string& text : system.notes) note(QString::fromStdString(text));
     Backend& backend = project.setup.options.device.backend;
     if (backend == Backend::cuda) backend = Backend::automatic;

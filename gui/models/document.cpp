@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gui/models/compute.hpp"
+#include "model/changes.hpp"
 #include "model/editing.hpp"
 
 namespace rootsweep::gui {
@@ -23,51 +24,6 @@ bool pauseForTyping(const Stop& stop) {
     return !stop.requested();
 }
 
-std::size_t hashOf(const Tape& tape, std::size_t seed) {
-    for (const Node& step : tape.steps) {
-        seed = qHashMulti(seed, static_cast<int>(step.op), step.immediate, step.args[0], step.args[1],
-                          step.args[2]);
-    }
-    for (const Literal& literal : tape.literals) seed = qHashMulti(seed, literal.value, literal.decimal);
-    return qHashRange(tape.outputs.begin(), tape.outputs.end(), seed);
-}
-
-std::size_t hashOf(const Number& number, std::size_t seed) {
-    return qHash(number.value, number.exact ? hashOf(*number.exact, seed) : seed);
-}
-
-std::size_t hashOf(const Range& range, std::size_t seed) {
-    return hashOf(range.low, hashOf(range.high, qHashMulti(seed, range.log)));
-}
-
-std::size_t shapeOf(const Problem& problem) {
-    const System& system = problem.system();
-    std::size_t hash = hashOf(problem.residuals(), hashOf(problem.conditions(), system.unknowns.size()));
-    for (const Unknown& unknown : system.unknowns) hash = qHashMulti(hash, unknown.periodic);
-    return hashOf(make_tape(system.graph, system.next), hash);
-}
-
-/// Covers all that results depend on, and so leaves out comments, spacing and line numbers.
-std::size_t meaningOf(const Problem& problem, std::size_t shape) {
-    const System& system = problem.system();
-    std::size_t hash = shape;
-    for (const Unknown& unknown : system.unknowns) {
-        hash = qHashMulti(hashOf(unknown.range, hash), unknown.name, unknown.guess.has_value(),
-                          unknown.guess.value_or(0), static_cast<int>(unknown.part));
-    }
-    for (const Parameter& parameter : system.parameters)
-        hash = hashOf(parameter.range.value_or(Range{}),
-                      qHashMulti(hashOf(parameter.value, hash), parameter.name));
-    for (const Equation& equation : system.equations) hash = qHashMulti(hash, equation.rate_of.value_or(-1));
-    std::vector<NodeId> shown;
-    for (const Shown& quantity : system.shown) {
-        hash = qHashMulti(hash, quantity.name);
-        shown.push_back(quantity.real);
-        if (quantity.imaginary != no_node) shown.push_back(quantity.imaginary);
-    }
-    return hashOf(make_tape(system.graph, shown), hash);
-}
-
 /// Unlike `toPlainText`, this keeps non-breaking spaces.
 QString typedText(const QTextDocument& document) {
     return document.toRawText().replace(QChar::ParagraphSeparator, '\n').replace(QChar::LineSeparator, '\n');
@@ -79,8 +35,6 @@ struct Document::Reading {
     quint64 number = 0;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
-    std::size_t shape = 0;
-    std::size_t meaning = 0;
 };
 
 Document::Document(Compute& compute)
@@ -203,28 +157,27 @@ void Document::editRuns(const std::function<void(std::vector<KeptRun>&)>& edit) 
     emit modified();
 }
 
-void Document::setStudies(Json studies) {
-    if (studies == project_.studies) return;
-    project_.studies = std::move(studies);
+bool Document::setStudies(const Studies& studies) {
+    if (std::exchange(project_.studies, studies) == studies) return false;
     emit modified();
+    return true;
 }
 
 void Document::read() {
     // A reading under way is let finish, or a fast drag on a large system would never show anything.
     reader_.stop();
     reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_,
-                               shape = problem_ ? std::optional(shape_) : std::nullopt](JobContext& job) {
+                               shown = problem_](JobContext& job) {
         Reading reading{number};
         try {
-            reading.problem.emplace(read_system(setup.text, setup.read_options("<editor>")));
-            reading.shape = shapeOf(*reading.problem);
-            reading.meaning = meaningOf(*reading.problem, reading.shape);
+            reading.problem.emplace(setup.read("<editor>"));
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();
         } catch (const std::exception& error) {
             reading.diagnostic = Diagnostic{.message = error.what()};
         }
-        if (reading.problem && shape && shape != reading.shape && !pauseForTyping(job.stop())) return;
+        if (reading.problem && shown && !same_shape(*shown, *reading.problem) && !pauseForTyping(job.stop()))
+            return;
         job.post([this, reading] { accept(reading); });
     });
 }
@@ -233,10 +186,9 @@ void Document::accept(const Reading& reading) {
     acceptedReading_ = reading.number;
     diagnostic_ = reading.diagnostic;
     if (reading.problem) {
-        const bool changed = !problem_ || reading.meaning != meaning_;
+        const bool changed = !problem_ || !same_meaning(*problem_, *reading.problem);
+        if (!problem_ || !same_shape(*problem_, *reading.problem)) ++shape_;
         problem_ = reading.problem;
-        shape_ = reading.shape;
-        meaning_ = reading.meaning;
         if (changed) {
             ++revision_;
             emit problemChanged();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "io/project.hpp"
+#include "task/project.hpp"
 
 class QTextDocument;
 
@@ -50,7 +50,7 @@ public:
     const Problem* problem() const { return problem_ ? &*problem_ : nullptr; }
     /// Counts the changes of `problem()`.
     quint64 revision() const { return revision_; }
-    /// Equal for problems that differ only by parameter values and ranges, which share their kernels.
+    /// Counts those changes that need another kernel.
     std::size_t shape() const { return shape_; }
     /// Set while the text is invalid; `problem()` is then stale.
     const std::optional<Diagnostic>& diagnostic() const { return diagnostic_; }
@@ -69,9 +69,10 @@ public:
     const std::vector<KeptRun>& runs() const { return project_.runs; }
     void editRuns(const std::function<void(std::vector<KeptRun>&)>& edit);
 
-    /// Each study keeps its settings and results here, and reads them again on `loaded`.
-    const Json& studies() const { return project_.studies; }
-    void setStudies(Json studies);
+    /// Each study keeps its settings here, and reads them again on `loaded`.
+    const Studies& studies() const { return project_.studies; }
+    /// Returns whether they changed.
+    bool setStudies(const Studies& studies);
 
 signals:
     /// Another project is open. `problem()` is null until its text has been read.
@@ -109,7 +110,6 @@ private:
     quint64 lastReading_ = 0;
     quint64 acceptedReading_ = 0;
     std::size_t shape_ = 0;
-    std::size_t meaning_ = 0;
     JobRunner reader_;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "io/project.hpp"
+#include "task/project.hpp"
 
 namespace rootsweep::gui {
 

@@ -2,12 +2,20 @@
 
 #include "base/errors.hpp"
 #include "gui/models/compute.hpp"
+#include "task/task.hpp"
 
 namespace rootsweep::gui {
 
 Engine& JobContext::engine() {
     if (!engine_) engine_ = runner_.compute_.engine();
     return *engine_;
+}
+
+Task JobContext::task(const Problem& problem, const Options& options) {
+    const auto progress = [this](const Progress& soFar) {
+        reportProgress(soFar.share, QString::fromStdString(soFar.text));
+    };
+    return {[this]() -> Engine& { return engine(); }, problem, options, {.progress = progress}, stop_};
 }
 
 void JobContext::post(std::function<void()> action) const {

@@ -15,7 +15,10 @@
 
 namespace rootsweep {
 class Engine;
-}
+class Problem;
+struct Options;
+struct Task;
+}  // namespace rootsweep
 
 namespace rootsweep::gui {
 
@@ -28,6 +31,8 @@ public:
     /// The shared engine, opened on first use.
     Engine& engine();
     const Stop& stop() const { return stop_; }
+    /// With this job's engine and stop, and its progress shown in the status bar.
+    Task task(const Problem& problem, const Options& options);
 
     /// Runs `action` on the GUI thread, unless the job has been replaced or cancelled by then.
     /// This is the only place where a job may touch models or widgets.

@@ -2,6 +2,7 @@
 
 #include "gui/models/document.hpp"
 #include "gui/models/scene.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::gui {
 
@@ -66,20 +67,19 @@ void PathTracer::tracePinned() {
     if (problem != nullptr && fromGuess_) start_ = starting_guess(*problem);
     if (problem == nullptr || std::ssize(start_) != problem->unknown_count()) return unpin();
 
-    Iteration iteration = iteration_.value_or(document_.options().iteration);
-    if (!fromGuess_) iteration = pictureIteration(*problem, iteration);
-    pinRunner_.start([this, problem = *problem, iteration, start = start_](JobContext& job) {
-        const auto publish = [&](Trace trace, bool judged) {
-            job.post(
-                [this, path = std::make_shared<PinnedPath>(PinnedPath{problem, std::move(trace), judged})] {
-                    pinned_ = path;
-                    emit pinnedChanged();
-                });
+    Options options{.iteration = iteration_.value_or(document_.options().iteration)};
+    if (!fromGuess_) options.iteration = pictureIteration(*problem, options.iteration);
+    pinRunner_.start([this, problem = *problem, options, start = start_](JobContext& job) {
+        const auto publish = [&](const std::shared_ptr<const Report>& report, bool judged) {
+            job.post([this, report, judged] {
+                pinned_ = std::static_pointer_cast<const TraceReport>(report);
+                judged_ = judged;
+                emit pinnedChanged();
+            });
         };
-        // The verdict may have to wait for a compiler; the iterates need not.
-        if (iteration.method != Method::automatic)
-            publish({.path = trace_path(problem, iteration, start), .iteration = iteration}, false);
-        publish(trace(job.engine().device(), problem, iteration, start, job.stop()), true);
+        Task task = job.task(problem, options);
+        task.observer.preview = [&](const std::shared_ptr<const Report>& report) { publish(report, false); };
+        publish(run(TraceRequest{.start = start}, task), true);
     });
 }
 

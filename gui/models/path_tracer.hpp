@@ -7,17 +7,11 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "sweep/trace.hpp"
+#include "task/trace.hpp"
 
 namespace rootsweep::gui {
 
 class Document;
-
-struct PinnedPath {
-    Problem problem;
-    Trace trace;
-    bool judged = false;  ///< Until then only `trace.path` and `trace.iteration` are filled.
-};
 
 /// The iterates from the point under the cursor, and from a pinned start that follows the document's changes.
 class PathTracer : public QObject {
@@ -31,8 +25,9 @@ public:
     void hover(std::vector<double> start, const Iteration& iteration);
     void endHover();
 
-    /// Null when nothing is pinned.
-    const std::shared_ptr<const PinnedPath>& pinned() const { return pinned_; }
+    /// Null when nothing is pinned. Until it is judged, it has only its path and iteration.
+    const std::shared_ptr<const TraceReport>& pinned() const { return pinned_; }
+    bool isJudged() const { return judged_; }
     /// With the method of the picture, unless `iteration` says otherwise.
     void pin(std::vector<double> start, const std::optional<Iteration>& iteration = {});
     /// Pins the path from the guesses in the text.
@@ -51,8 +46,9 @@ private:
 
     Document& document_;
     std::vector<TraceStep> hovered_;
-    std::shared_ptr<const PinnedPath> pinned_;
+    std::shared_ptr<const TraceReport> pinned_;
     std::vector<double> start_;
+    bool judged_ = false;
     bool fromGuess_ = false;
     std::optional<Iteration> iteration_;
     JobRunner hoverRunner_;

@@ -47,8 +47,8 @@ RootModel::RootModel(Compute& compute) : sorter_(compute, {}), copier_(compute, 
     connect(&copier_, &JobRunner::failed, this, &RootModel::failed);
 }
 
-void RootModel::setFindings(std::shared_ptr<const Findings> findings) {
-    wanted_ = std::move(findings);
+void RootModel::setFindings(std::shared_ptr<const SearchResult> found) {
+    wanted_ = std::move(found);
     arrange();
 }
 
@@ -65,9 +65,9 @@ void RootModel::arrange() {
         return show({});
     }
     sorter_.startAfterCurrent(
-        [this, findings = wanted_, sorted = sortColumn_ - 1, direction = sortOrder_](JobContext& job) {
-            const std::vector<Root>& roots = findings->summary.roots;
-            auto columns = std::make_shared<RootColumns>(findings->problem, findings->summary.uniform_starts,
+        [this, found = wanted_, sorted = sortColumn_ - 1, direction = sortOrder_](JobContext& job) {
+            const std::vector<Root>& roots = found->summary.roots;
+            auto columns = std::make_shared<RootColumns>(found->problem, found->summary.uniform_starts,
                                                          RootColumns::Style::reading);
             columns->tell_apart(roots);
             std::vector<int> order(roots.size());
@@ -84,7 +84,7 @@ void RootModel::arrange() {
                 }
             }
             if (direction == Qt::DescendingOrder) std::ranges::reverse(order);
-            job.post([this, table = Table{findings, columns, std::move(order)}] { show(table); });
+            job.post([this, table = Table{found, columns, std::move(order)}] { show(table); });
         });
 }
 
@@ -126,15 +126,15 @@ std::vector<std::pair<int, int>> RootModel::rowsOf(const RootSelection& selectio
 
 void RootModel::spreadsheetText(const std::vector<int>& rows, int digits,
                                 const std::function<void(const QString&)>& done) {
-    if (!table_.findings) return;
-    copier_.start([findings = table_.findings, order = table_.order, rows, digits, done](JobContext& job) {
-        const RootColumns columns(findings->problem, findings->summary.uniform_starts,
-                                  RootColumns::Style::exact, digits);
+    if (!table_.found) return;
+    copier_.start([found = table_.found, order = table_.order, rows, digits, done](JobContext& job) {
+        const RootColumns columns(found->problem, found->summary.uniform_starts, RootColumns::Style::exact,
+                                  digits);
         std::string text = columns.tab_separated({});
         const std::size_t header = text.size();
         for (const int row : rows) {
             if (job.stop().due()) return;
-            text.append(columns.tab_separated({&findings->summary.roots[order[row]], 1}), header);
+            text.append(columns.tab_separated({&found->summary.roots[order[row]], 1}), header);
         }
         job.post([done, text = toQt(text)] { done(text); });
     });

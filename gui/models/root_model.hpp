@@ -26,11 +26,11 @@ public:
     explicit RootModel(Compute& compute);
 
     /// The rows change a moment later. Null empties the table.
-    void setFindings(std::shared_ptr<const Findings> findings);
+    void setFindings(std::shared_ptr<const SearchResult> found);
     /// Those that the rows show.
-    const std::shared_ptr<const Findings>& findings() const { return table_.findings; }
-    const Root& root(int row) const { return table_.findings->summary.roots[table_.order[row]]; }
-    int colour(int row) const { return table_.findings->colours[root(row).id]; }
+    const std::shared_ptr<const SearchResult>& result() const { return table_.found; }
+    const Root& root(int row) const { return table_.found->summary.roots[table_.order[row]]; }
+    int colour(int row) const { return table_.found->colours[root(row).id]; }
 
     std::vector<int> coloursOf(const std::vector<int>& rows) const;
     /// The first and last row of each run of selected roots, up to `most` runs.
@@ -54,7 +54,7 @@ signals:
 
 private:
     struct Table {
-        std::shared_ptr<const Findings> findings;
+        std::shared_ptr<const SearchResult> found;
         std::shared_ptr<const RootColumns> columns;
         std::vector<int> order;
     };
@@ -63,7 +63,7 @@ private:
     void show(Table table);
 
     Table table_;
-    std::shared_ptr<const Findings> wanted_;
+    std::shared_ptr<const SearchResult> wanted_;
     int sortColumn_ = 0;
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
     JobRunner sorter_;

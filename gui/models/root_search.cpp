@@ -4,7 +4,7 @@
 
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
-#include "gui/models/wording.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -20,9 +20,9 @@ RootSearch::RootSearch(Document& document, Compute& compute, RootColours& colour
     connect(&document, &Document::problemChanged, this, &RootSearch::schedule);
     connect(&document, &Document::optionsChanged, this, &RootSearch::schedule);
     connect(&document, &Document::loaded, this, [this] {
-        findings_.reset();
+        result_.reset();
         schedule();
-        emit findingsChanged();
+        emit resultChanged();
     });
     connect(&compute, &Compute::stopRequested, this, [this] {
         delay_.stop();
@@ -50,18 +50,7 @@ void RootSearch::restart() {
     proving_ = false;
     error_.clear();
     if (document_.problem() == nullptr) return;
-    runner_.start([this, problem = *document_.problem(), revision = document_.revision(),
-                   options = document_.options()](JobContext& job) {
-        progress_ = {RootTable(problem, options.device.threads), revision};
-        const auto report = [&](const Summary& summary) {
-            const auto starts = static_cast<double>(summary.tally.starts);
-            job.reportProgress(options.starts ? starts / static_cast<double>(*options.starts) : -1,
-                               tr("%1 starts").arg(countText(starts)));
-            publish(job, summary, false);
-        };
-        progress_.summary = solve(job.engine(), *progress_.table, options, report, job.stop());
-        publish(job, progress_.summary, true);
-    });
+    runner_.start(work(false));
     emit stateChanged();
 }
 
@@ -71,43 +60,34 @@ void RootSearch::prove() {
     runner_.stop();
     proving_ = true;
     error_.clear();
-    runner_.startAfterCurrent([this, problem = *document_.problem(), revision = document_.revision(),
-                               options = document_.options()](JobContext& job) {
-        if (!progress_.table || progress_.revision != revision)
-            progress_ = {RootTable(problem, options.device.threads), revision};
-        const auto report = [&](const Proof& proof, bool final) {
-            Summary& summary = progress_.summary;
-            summary.roots = progress_.table->roots();
-            summary.proof = proof;
-            publish(job, summary, final);
-        };
-        const auto progress = [&](const Proof& proof) {
-            job.reportProgress(proof.cleared_share, tr("proving"));
-            report(proof, false);
-        };
-        job.reportProgress(0, tr("proving"));
-        const Stop stop = job.stop().within(options.time_limit.value_or(HUGE_VAL));
-        report(rootsweep::prove(job.engine(), *progress_.table, progress, stop), true);
-    });
+    runner_.startAfterCurrent(work(true));
     emit stateChanged();
 }
 
-void RootSearch::publish(JobContext& job, const Summary& summary, bool final) {
-    const Problem& problem = progress_.table->problem();
-    auto findings = std::make_shared<Findings>(Findings{problem, progress_.revision, summary});
-    findings->colours = colours_.assign(findings->revision, problem, summary.roots);
-    findings->marks = marksOf(problem, summary.roots, findings->colours);
-    findings->final = final;
-    // The status bar tells about the device.
-    std::erase_if(findings->summary.notes, [&](const std::string& note) {
-        return std::ranges::count(job.engine().notes(), note) > 0;
-    });
-    job.post([this, findings] {
-        findings_ = findings;
-        current_ = true;
-        emit findingsChanged();
-        emit stateChanged();
-    });
+JobRunner::Work RootSearch::work(bool proves) {
+    return [this, proves, problem = *document_.problem(), revision = document_.revision(),
+            options = document_.options()](JobContext& job) {
+        const auto publish = [&](const std::shared_ptr<const Report>& report, bool final) {
+            const auto found = std::make_shared<SearchResult>(
+                SearchResult{std::static_pointer_cast<const SolveReport>(report), revision});
+            found->colours = colours_.assign(revision, problem, found->summary.roots);
+            found->marks = marksOf(problem, found->summary.roots, found->colours);
+            found->final = final;
+            job.post([this, found] {
+                result_ = found;
+                current_ = true;
+                emit resultChanged();
+                emit stateChanged();
+            });
+            return found;
+        };
+        Task task = job.task(problem, options);
+        task.observer.preview = [&](const std::shared_ptr<const Report>& report) { publish(report, false); };
+        if (!proves || (ended_ && ended_->revision != revision)) ended_.reset();
+        const Request request =
+            proves ? Request(ProveRequest{ended_ ? ended_->report : nullptr}) : SolveRequest();
+        ended_ = publish(run(request, task), true);
+    };
 }
 
 }  // namespace rootsweep::gui

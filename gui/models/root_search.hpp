@@ -9,17 +9,18 @@
 
 #include "gui/models/job_runner.hpp"
 #include "gui/models/root_colours.hpp"
-#include "search/solve.hpp"
+#include "task/solve.hpp"
 
 namespace rootsweep::gui {
 
 class Document;
 
 /// What a search of the whole box has found so far. Immutable.
-struct Findings {
-    Problem problem;
+struct SearchResult {
+    std::shared_ptr<const SolveReport> report;
     std::uint64_t revision = 0;
-    Summary summary;
+    const Problem& problem = report->problem;
+    const Summary& summary = report->summary;
     std::vector<int> colours;  ///< By the roots' ids.
     std::vector<RootMark> marks;
     bool final = false;  ///< The search has ended, by itself or not.
@@ -32,9 +33,9 @@ class RootSearch : public QObject {
 public:
     RootSearch(Document& document, Compute& compute, RootColours& colours);
 
-    /// Null until there are some. They stay, out of date, until a newer search reports.
-    const std::shared_ptr<const Findings>& findings() const { return findings_; }
-    /// The findings are of the document's problem and options.
+    /// Null until there is one. It stays, out of date, until a newer search reports.
+    const std::shared_ptr<const SearchResult>& result() const { return result_; }
+    /// The result is of the document's problem and options.
     bool isCurrent() const { return current_; }
     bool isSettled() const { return !runner_.isBusy() && !delay_.isActive(); }
     bool isProving() const { return proving_ && runner_.isBusy(); }
@@ -47,30 +48,23 @@ public:
     void stop() { runner_.stop(); }
 
 signals:
-    void findingsChanged();
+    void resultChanged();
     /// `isCurrent`, `isSettled`, `isProving` or the error changed.
     void stateChanged();
 
 private:
-    /// Lives on the worker thread: a proof goes on from the search before it.
-    struct Progress {
-        std::optional<RootTable> table;
-        std::uint64_t revision = 0;
-        Summary summary;
-    };
-
     void schedule();
-    void publish(JobContext& job, const Summary& summary, bool final);
+    JobRunner::Work work(bool proves);
 
     Document& document_;
     RootColours& colours_;
-    std::shared_ptr<const Findings> findings_;
+    std::shared_ptr<const SearchResult> result_;
     bool current_ = false;
     bool proving_ = false;
     QString error_;
     QTimer delay_;
 
-    Progress progress_;
+    std::shared_ptr<const SearchResult> ended_;  // Lives on the worker thread: a proof goes on from it.
     JobRunner runner_;
 };
 

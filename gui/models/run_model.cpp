@@ -35,22 +35,18 @@ QString nameFor(const Problem& problem, std::size_t number) {
 }
 
 Facts settingsOf(const KeptRun& run) {
-    const Options& options = run.setup.options;
-    const auto optional = [](const auto& value) {
-        return value ? numberText(static_cast<double>(*value)) : RunModel::tr("automatic");
-    };
-    return {{RunModel::tr("Method"), methodText(options.iteration.method)},
-            {RunModel::tr("Precision"), precisionText(options.iteration.precision)},
-            {RunModel::tr("Tolerance"), optional(options.iteration.tolerance)},
-            {RunModel::tr("Iteration limit"), QString::number(options.iteration.max_iterations)},
-            {RunModel::tr("Relaxation"), numberText(options.iteration.relaxation)},
-            {RunModel::tr("Kept in the box"),
-             options.iteration.keep_in_box ? RunModel::tr("yes") : RunModel::tr("no")},
-            {RunModel::tr("Complex roots"), run.setup.complex ? RunModel::tr("yes") : RunModel::tr("no")},
-            {RunModel::tr("Sampler"), samplerText(options.sampler)},
-            {RunModel::tr("Seed"), QString::number(options.seed)},
-            {RunModel::tr("Time limit"), optional(options.time_limit)},
-            {RunModel::tr("Back end"), toQt(name_of(run.results.backend))}};
+    Setup setup = run.setup;
+    Facts facts;
+    for (const Field& field : fields_of(setup)) {
+        if (field.title.empty()) continue;
+        QString value = toQt(field.text());
+        if (const auto* choice = std::get_if<Choice>(&field.target))
+            value = toQt(choice->titles[choice->get()]);
+        if (const auto* on = std::get_if<bool*>(&field.target))
+            value = **on ? RunModel::tr("yes") : RunModel::tr("no");
+        facts.emplace_back(toQt(field.title), value.isEmpty() ? RunModel::tr("automatic") : value);
+    }
+    return facts << std::pair(RunModel::tr("Back end"), toQt(name_of(run.results.backend)));
 }
 
 Facts resultsOf(const KeptRun& run) {
@@ -103,7 +99,7 @@ void RunModel::refresh() {
 
 bool RunModel::canKeep() const {
     const Document& document = workspace_.document;
-    return workspace_.search.findings() && workspace_.search.isCurrent() && !document.diagnostic() &&
+    return workspace_.search.result() && workspace_.search.isCurrent() && !document.diagnostic() &&
            !document.isReading();
 }
 
@@ -114,10 +110,10 @@ void RunModel::keep() {
                 .date = QDateTime::currentDateTimeUtc().toString(Qt::ISODate).toStdString(),
                 .setup = document.setup(),
                 .view = document.view()};
-    runner_.startAfterCurrent([this, run, findings = workspace_.search.findings(),
+    runner_.startAfterCurrent([this, run, found = workspace_.search.result(),
                                scene = *workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
         auto whole = std::make_shared<KeptRun>(run);
-        whole->results = findings->summary;
+        whole->results = found->summary;
         try {
             whole->thumbnail = pngOf(
                 thumbnailOf(job.engine(), workspace_.colours, scene, 2, job.stop().within(thumbnailSeconds)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gui/models/axis_math.hpp"
+#include "sweep/settings.hpp"
 
 namespace rootsweep::gui {
 
@@ -43,9 +44,7 @@ View usableView(const Problem& problem, View view) {
 }
 
 Iteration pictureIteration(const Problem& problem, Iteration iteration) {
-    if (iteration.method == Method::automatic)
-        iteration.method = problem.unknown_count() == problem.equation_count() ? Method::newton : Method::lm;
-    return iteration;
+    return with_method_chosen(iteration, problem, Method::newton);
 }
 
 Axis upOf(const Starts& plane) {

@@ -5,19 +5,10 @@
 
 #include "gui/models/text.hpp"
 #include "io/colour.hpp"
-#include "io/comparison.hpp"
 #include "search/solve.hpp"
+#include "task/setup.hpp"
 
 namespace rootsweep::gui {
-namespace {
-
-/// A value that has no title yet goes by its name on the command line.
-template <class Enum>
-QString titleOf(Enum value, const QStringList& titles) {
-    return titles.value(static_cast<int>(value), toQt(name_of(value)));
-}
-
-}  // namespace
 
 QString outcomeText(Outcome outcome) {
     static const std::vector<LegendEntry> entries = Colourer(Colouring::failure, 1).legend();
@@ -25,19 +16,11 @@ QString outcomeText(Outcome outcome) {
 }
 
 QString methodText(Method method) {
-    return titleOf(method, {QObject::tr("Automatic"), QObject::tr("Newton"), QObject::tr("Damped Newton"),
-                            QObject::tr("Powell's hybrid"), QObject::tr("Levenberg-Marquardt"),
-                            QObject::tr("Halley"), QObject::tr("Your 'next' lines")});
+    return toQt(title_of(method));
 }
 
 QString precisionText(Precision precision) {
-    return titleOf(precision, {QObject::tr("Automatic"), QObject::tr("Double"), QObject::tr("Single"),
-                               QObject::tr("Mixed")});
-}
-
-QString samplerText(Sampler sampler) {
-    return titleOf(sampler, {QObject::tr("Automatic"), QObject::tr("Sobol"), QObject::tr("Random"),
-                             QObject::tr("Grid")});
+    return toQt(title_of(precision));
 }
 
 QString rootCountText(const Summary& summary) {
@@ -56,9 +39,6 @@ QString conclusionText(const Summary& summary) {
     QStringList sentences{toQt(summary.conclusion)};
     if (summary.complete()) {
         sentences = {QObject::tr("Interval arithmetic has proved that the box holds no other root.")};
-    } else if (summary.proof && !summary.proof->obstacle.empty() &&
-               !sentences[0].contains(toQt(summary.proof->obstacle))) {
-        sentences = {QObject::tr("Not proved: %1").arg(toQt(summary.proof->obstacle))};
     }
     if (summary.proof && !summary.proof->undecided.empty())
         sentences << QObject::tr("What is undecided is shaded in the plot.");

@@ -15,7 +15,6 @@ namespace rootsweep::gui {
 QString outcomeText(Outcome outcome);
 QString methodText(Method method);
 QString precisionText(Precision precision);
-QString samplerText(Sampler sampler);
 /// "3 roots", with whether that is proved to be all.
 QString rootCountText(const Summary& summary);
 /// What may be concluded from a search and its proof, and its notes.

@@ -75,7 +75,7 @@ PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
 }
 
 void PathPanel::refresh() {
-    const std::shared_ptr<const PinnedPath> pinned = paths_.pinned();
+    const std::shared_ptr<const TraceReport> pinned = paths_.pinned();
     unpin_->setEnabled(pinned != nullptr);
     if (!pinned) {
         verdict_->setText(tr("Click the picture to pin the path from there."));
@@ -84,7 +84,7 @@ void PathPanel::refresh() {
     }
     const Trace& trace = pinned->trace;
     const int steps = static_cast<int>(trace.path.size());
-    const QString ending = !pinned->judged ? tr("being judged") : outcomeText(trace.outcome);
+    const QString ending = !paths_.isJudged() ? tr("being judged") : outcomeText(trace.outcome);
     verdict_->setText(tr("%1: %2 after %3 steps")
                           .arg(methodText(trace.iteration.method), ending)
                           .arg(std::max(steps - 1, 0)));

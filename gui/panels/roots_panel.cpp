@@ -95,8 +95,8 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
     layout->addWidget(explanation_);
 
     RootSearch* search = &workspace.search;
-    connect(search, &RootSearch::findingsChanged, this,
-            [this, search] { model_.setFindings(search->findings()); });
+    connect(search, &RootSearch::resultChanged, this,
+            [this, search] { model_.setFindings(search->result()); });
     connect(search, &RootSearch::stateChanged, this, &RootsPanel::summarize);
     connect(&workspace.document, &Document::textRead, this, [this, slice] {
         const Problem* problem = workspace_.document.problem();
@@ -187,10 +187,10 @@ void RootsPanel::showArrangement() {
 }
 
 void RootsPanel::listOtherPoints() {
-    const auto& findings = model_.findings();
+    const auto& found = model_.result();
     QList<QStringList> rows;
     QStringList titles{tr("kind")};
-    if (findings) {
+    if (found) {
         const auto add = [&](const QString& kind, const std::vector<double>& x, const QString& residual) {
             QStringList& row = rows.emplace_back(QStringList{kind});
             for (const double coordinate : x) row << numberText(coordinate, 10);
@@ -199,13 +199,13 @@ void RootsPanel::listOtherPoints() {
         const auto some = [](const auto& items) {
             return std::span(items).first(std::min(items.size(), mostListed));
         };
-        for (const Minimum& minimum : some(findings->summary.minima))
+        for (const Minimum& minimum : some(found->summary.minima))
             add(tr("minimum"), minimum.x, numberText(minimum.residual));
-        for (const SolutionSet& set : findings->summary.solution_sets) {
+        for (const SolutionSet& set : found->summary.solution_sets) {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});
         }
-        for (const std::string& name : coordinate_names(findings->problem.system())) titles << toQt(name);
+        for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
     others_.setTable(titles << tr("residual"), rows);
     if (!rows.isEmpty()) otherTable_->resizeColumnsToContents();
@@ -215,32 +215,30 @@ void RootsPanel::listOtherPoints() {
 
 void RootsPanel::summarize() {
     const RootSearch& search = workspace_.search;
-    const auto& findings = model_.findings();
-    const bool current =
-        findings && search.isCurrent() && findings->revision == workspace_.document.revision();
+    const auto& found = model_.result();
+    const bool current = found && search.isCurrent() && found->revision == workspace_.document.revision();
     const QItemSelection selection = table_->selectionModel()->selection();
     const bool one = selection.size() == 1 && selection.first().height() == 1;
     prove_->setEnabled(workspace_.document.problem() != nullptr && !search.isProving());
-    slice_->setEnabled(one && findings->problem.unknown_count() > 2);
+    slice_->setEnabled(one && found->problem.unknown_count() > 2);
 
-    const bool proved = current && findings->summary.proof;
+    const bool proved = current && found->summary.proof;
     proof_->setVisible(search.isProving());
-    proof_->setValue(proved ? static_cast<int>(findings->summary.proof->cleared_share * proof_->maximum())
-                            : 0);
+    proof_->setValue(proved ? static_cast<int>(found->summary.proof->cleared_share * proof_->maximum()) : 0);
 
-    QString headline = findings ? rootCountText(findings->summary) : QString();
-    QString explanation = findings ? conclusionText(findings->summary) : QString();
+    QString headline = found ? rootCountText(found->summary) : QString();
+    QString explanation = found ? conclusionText(found->summary) : QString();
     if (!search.error().isEmpty()) {
         headline = tr("The search failed");
         explanation = search.error();
-    } else if (!findings) {
+    } else if (!found) {
         headline = search.isSettled() ? tr("No results") : tr("Searching…");
     } else if (!current) {
         headline = search.isSettled() ? tr("Out of date. F5 runs again") : tr("Updating…");
         explanation = tr("These rows are from before the last change.");
     } else if (workspace_.document.diagnostic()) {
         headline += tr(" (stale)");
-    } else if (!findings->final) {
+    } else if (!found->final) {
         headline += tr(" so far");
     }
     if (one && current && search.error().isEmpty())

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "sweep/options.hpp"
+#include "task/setup.hpp"
 
 class QComboBox;
 class QFormLayout;
@@ -17,7 +17,7 @@ namespace rootsweep::gui {
 class Document;
 class Workspace;
 
-/// Every option of the engine. An empty field means automatic.
+/// A control for each option whose row has a title. An empty field means automatic.
 class SolverPanel : public QScrollArea {
     Q_OBJECT
 
@@ -28,19 +28,10 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    template <class Value>
-    using Member = std::function<Value&(Options&)>;
-
-    template <class Enum>
-    void addChoice(const QString& label, const QString& tip, QString (*title)(Enum),
-                   const Member<Enum>& member);
-    template <class Value>
-    void addNumber(const QString& label, const QString& tip, const QString& automatic,
-                   const Member<Value>& member);
-    void addSwitch(const QString& label, const QString& tip, const Member<bool>& member);
+    void addControl(const Field& field);
     void addDevice();
     void addDeviceItem(const QString& title, Backend backend, int ordinal);
-    void change(const std::function<void(Options&)>& edit);
+    void change(const std::function<void(Setup&)>& edit);
     void refresh();
 
     Document& document_;
@@ -48,7 +39,9 @@ private:
     QLabel* error_;
     QComboBox* device_ = nullptr;
     bool devicesListed_ = false;
-    std::vector<std::function<void(Options&)>> presenters_;
+    Setup shown_;
+    const Fields fields_ = fields_of(shown_);
+    std::vector<std::function<void()>> presenters_;
     JobRunner lister_;
 };
 

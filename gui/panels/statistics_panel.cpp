@@ -91,15 +91,15 @@ StatisticsPanel::StatisticsPanel(Workspace& workspace)
     layout->addWidget(iterations_, 1);
     layout->addWidget(discoveries_, 1);
 
-    connect(&workspace.search, &RootSearch::findingsChanged, this, &StatisticsPanel::showSearch);
+    connect(&workspace.search, &RootSearch::resultChanged, this, &StatisticsPanel::showSearch);
     connect(&workspace.picture, &BasinRenderer::figuresChanged, this, &StatisticsPanel::showPicture);
 }
 
 void StatisticsPanel::showSearch() {
-    const auto& findings = workspace_.search.findings();
+    const auto& searched = workspace_.search.result();
     Series found{.kind = Series::Kind::steps, .marker = Marker::disc};
-    if (findings) {
-        const Summary& summary = findings->summary;
+    if (searched) {
+        const Summary& summary = searched->summary;
         const auto add = [&](std::uint64_t starts, std::size_t roots) {
             found.points.emplace_back(std::max(1.0, static_cast<double>(starts)), static_cast<double>(roots));
         };
@@ -107,7 +107,7 @@ void StatisticsPanel::showSearch() {
         for (const Discovery& discovery : summary.discoveries) add(discovery.starts, discovery.roots);
         add(summary.tally.starts, summary.roots.size());
     }
-    outcomes_->setTally(findings ? findings->summary.tally : Tally());
+    outcomes_->setTally(found ? found->summary.tally : Tally());
     discoveries_->setSeries({found});
     const auto ranges = discoveries_->seriesRanges(true);
     discoveries_->setRanges({1, 2 * ranges.first.high, true}, {-0.08 * std::max(ranges.second.high, 2.0),

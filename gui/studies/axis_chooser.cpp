@@ -9,13 +9,6 @@
 #include "gui/widgets/controls.hpp"
 
 namespace rootsweep::gui {
-namespace {
-
-std::string nameIn(const std::string& setting) {
-    return setting.substr(0, setting.find('='));
-}
-
-}  // namespace
 
 AxisChooser::AxisChooser(const QString& name, const std::function<void(const std::string&)>& chosen)
     : parameter_(makeChoice(name, tr("The parameter to vary"))),
@@ -43,26 +36,16 @@ void AxisChooser::present(const System& system, const std::string& setting) {
     QString declared = tr("low:high");
     for (const Parameter& parameter : system.parameters) {
         names.push_back(parameter.name);
-        if (parameter.name == nameIn(setting) && parameter.range) {
+        if (parameter.name == name_in(setting) && parameter.range) {
             declared =
                 numberText(parameter.range->low.value, 4) + ':' + numberText(parameter.range->high.value, 4);
         }
     }
     setItems(parameter_, names);
-    parameter_->setCurrentText(toQt(nameIn(setting)));
+    parameter_->setCurrentText(toQt(name_in(setting)));
     range_->setPlaceholderText(declared);
     if (!range_->isModified()) range_->setText(toQt(setting).section('=', 1));
     setEnabled(!setting.empty());
-}
-
-std::string usableAxis(const System& system, const std::string& setting, const std::string& taken) {
-    const Parameter* best = nullptr;
-    for (const Parameter& parameter : system.parameters) {
-        if (parameter.name == nameIn(taken)) continue;
-        if (parameter.name == nameIn(setting)) return setting;
-        if (best == nullptr || (parameter.range && !best->range)) best = &parameter;
-    }
-    return best == nullptr ? "" : best->name;
 }
 
 std::string axisSetting(const std::string& name, const Axis& range) {

@@ -25,9 +25,6 @@ private:
     QLineEdit* range_;
 };
 
-/// The setting if it names a parameter; otherwise the first that is not named in `taken`, those with a range
-/// before the others. Empty when there is none.
-std::string usableAxis(const System& system, const std::string& setting, const std::string& taken = {});
 /// The setting for this stretch of a parameter.
 std::string axisSetting(const std::string& name, const Axis& range);
 /// Replaces the items unless they are the same, which would close an open list.

@@ -11,6 +11,7 @@
 #include <QTableView>
 #include <QTemporaryDir>
 
+#include "base/file.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
@@ -18,12 +19,13 @@
 #include "gui/plot/navigable_plot.hpp"
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/table_batch.hpp"
+#include "io/root_values.hpp"
+#include "io/table_reader.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr qsizetype mostLinesShown = 5000;
+constexpr std::size_t mostLinesShown = 5000;
 const QStringList decimalMarks{"", "point", "comma"};
 
 std::string resultsIn(const QTemporaryDir& folder) {
@@ -41,51 +43,41 @@ struct BatchView::Preview {
     std::size_t firstQuantity = 0;
     std::vector<double> values;
 
-    Preview(const Problem& problem, const TableBatch& batch) {
-        for (const int position : batch.varied()) names.push_back(problem.system().parameters[position].name);
+    std::size_t rows = 0;
+
+    explicit Preview(const BatchReport& report) : rows(report.first_rows.size()) {
+        const System& system = report.problem.system();
+        for (const int position : report.varied) names.push_back(system.parameters[position].name);
         names.emplace_back("table row");
         firstQuantity = names.size();
-        for (const std::string& title : batch.titles()) titles << toQt(title);
-        const Quantities quantities(problem);
-        for (const std::string& name : quantities.names()) {
-            names.push_back(name);
-            titles << toQt(name);
-        }
+        for (const std::string& title : report.titles) titles << toQt(title);
+        for (const std::string& name : value_names(system)) titles << toQt(names.emplace_back(name));
         titles << tr("Result");
+        RootValues rootValues(report.problem);
+        for (const std::shared_ptr<const BatchRow>& row : report.first_rows) {
+            if (row->error.empty()) rootValues.set_parameters(report.varied, row->values);
+            add(*row, rootValues);
+        }
     }
 
-    bool isFull() const { return lines.size() >= mostLinesShown; }
-
-    void add(const Problem& problem, const TableBatch& batch) {
-        Quantities quantities(problem);
-        for (std::size_t row = 0; row < batch.results().size() && !isFull(); ++row) {
-            const PointResult& result = batch.results()[row];
-            QStringList own;
-            for (std::size_t column = 0; column < batch.titles().size(); ++column)
-                own << toQt(batch.cell(row, column));
-            if (result.roots.empty()) {
-                own.resize(titles.size());
-                own.last() = !batch.error(row).empty() ? toQt(batch.error(row))
-                             : result.non_isolated
-                                 ? tr("a curve of solutions")
-                                 : tr("no root: %1").arg(outcomeText(result.main_outcome()).toLower());
-                lines << own;
-            }
-            const std::span<const double> parameters = batch.values_of(row);
-            quantities.set_parameters(batch.varied(), parameters);
-            for (const PointRoot& root : result.roots) {
-                QStringList line = own;
-                values.insert(values.end(), parameters.begin(), parameters.end());
-                values.push_back(static_cast<double>(batch.row_number(row)));
-                for (const double value : quantities.at(root.x)) {
-                    values.push_back(value);
-                    line << numberText(value, 10);
-                }
-                lines << (line << toQt(name_of(root.status)) +
-                                      (root.spectrum ? ", " + toQt(root.spectrum->description())
-                                                     : QString()));
-            }
+    void add(const BatchRow& row, RootValues& rootValues) {
+        const SetOutcome outcome = row.result.outcome();
+        QStringList own;
+        for (const std::string& cell : row.cells) own << toQt(cell);
+        for (const PointRoot& root : row.result.roots) {
+            QStringList line = own;
+            values.insert(values.end(), row.values.begin(), row.values.end());
+            values.push_back(static_cast<double>(row.number));
+            for (const double value : rootValues.at(root)) line << numberText(values.emplace_back(value), 10);
+            lines << (line << toQt(name_of(root.status)) +
+                                  (root.spectrum ? ", " + toQt(root.spectrum->description()) : QString()));
         }
+        if (outcome.main == Outcome::root && !outcome.non_isolated) return;
+        own.resize(titles.size());
+        own.last() = !row.error.empty()     ? toQt(row.error)
+                     : outcome.non_isolated ? tr("a curve of solutions")
+                                            : tr("no root: %1").arg(outcomeText(outcome.main).toLower());
+        lines << own;
     }
 };
 
@@ -104,9 +96,9 @@ BatchView::BatchView(Workspace& workspace)
     bar()->addWidget(path_, 1);
     bar()->addWidget(browse);
     bar()->addWidget(decimal_);
-    fromGuess_ = addSwitch(tr("From guess"),
-                           tr("One solve a row, not a search. A column named after an unknown is its guess"),
-                           [](StudySettings& settings, bool on) { settings.batch.from_guess = on; });
+    fromGuess_ = bar()->addSwitch(
+        tr("From guess"), tr("One solve a row, not a search. A column named after an unknown is its guess"),
+        &BatchRequest::from_guess);
 
     auto* axes = new QHBoxLayout;
     axes->setContentsMargins(10, 6, 0, 0);
@@ -128,10 +120,8 @@ BatchView::BatchView(Workspace& workspace)
     connect(path_, &QLineEdit::editingFinished, this, [this] {
         if (path_->isModified()) chooseTable(path_->text());
     });
-    connect(decimal_, &QComboBox::activated, this, [this](int index) {
-        changeSettings(
-            [&](StudySettings& settings) { settings.batch.decimal = decimalMarks[index].toStdString(); });
-    });
+    connect(decimal_, &QComboBox::activated, this,
+            [this](int index) { bar()->change(&BatchRequest::decimal, decimalMarks[index].toStdString()); });
     for (QComboBox* choice : {vertical_, horizontal_}) {
         connect(choice, &QComboBox::activated, this, [this] {
             plot_->resetView();
@@ -152,63 +142,49 @@ void BatchView::browse() {
 void BatchView::chooseTable(const QString& path) {
     path_->setModified(false);
     const QString whole = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
-    changeSettings([&](StudySettings& settings) { settings.batch.table = whole.toStdString(); });
+    bar()->change(&BatchRequest::table, whole.toStdString());
     run();
 }
 
-void BatchView::present(const Problem& /*problem*/, const StudySettings& settings) {
-    if (!path_->isModified()) path_->setText(toQt(settings.batch.table));
-    fromGuess_->setChecked(settings.batch.from_guess);
+void BatchView::present(const Problem& /*problem*/) {
+    const auto settings = bar()->settings<BatchRequest>();
+    if (!path_->isModified()) path_->setText(toQt(settings.table));
+    fromGuess_->setChecked(settings.from_guess);
     decimal_->setCurrentIndex(
-        static_cast<int>(std::max<qsizetype>(0, decimalMarks.indexOf(toQt(settings.batch.decimal)))));
+        static_cast<int>(std::max<qsizetype>(0, decimalMarks.indexOf(toQt(settings.decimal)))));
 }
 
-StudyView::Plan BatchView::plan(const Problem& problem, const StudySettings& settings) {
-    const StudySettings::Batch& wanted = settings.batch;
-    if (wanted.table.empty())
+StudyOrder BatchView::order(const Problem& /*problem*/) {
+    auto request = bar()->settings<BatchRequest>();
+    if (request.table.empty())
         throw InputError("open a CSV table whose columns are named after parameters. Each row is solved");
     // A pipe or a terminal could keep the job waiting for ever.
-    if (!QFileInfo(toQt(wanted.table)).isFile()) throw InputError("there is no file " + wanted.table);
-
-    Plan plan{.inputs = fmt::format("{} {} {} {}", inputsOf(problem, {}), wanted.table, wanted.from_guess,
-                                    wanted.decimal),
-              .waitsForRun = true};
-    plan.work = [this, problem, wanted, options = document().options()](JobContext& job) {
-        job.post([this] { clearResult(); });
-        TableBatch batch(problem, open_byte_source(wanted.table), wanted);
-        const auto folder = std::make_shared<const QTemporaryDir>();
-        if (!folder->isValid())
-            throw InputError("cannot make a temporary folder for the results: " +
-                             folder->errorString().toStdString());
-        OutputFile file(resultsIn(*folder));
-        file.write(batch.csv_header());
-
-        Preview preview(problem, batch);
-        while (batch.solve_next(job.engine(), options, job.stop())) {
-            batch.write_csv(file, job.engine().threads());
-            job.post([this, totals = toQt(batch.totals().text())] { setStatus(totals + "…"); });
-            if (preview.isFull()) continue;
-            preview.add(problem, batch);
-            job.post([this, shared = std::make_shared<const Preview>(preview)] { accept(shared); });
-        }
-        file.commit();
-
-        QString status =
-            (batch.finished() ? QString() : tr("Stopped after ")) + toQt(batch.totals().text()) + '.';
-        if (preview.isFull())
-            status += tr(" The first %1 lines are shown; the export has all.").arg(mostLinesShown);
-        for (const std::string& note : batch.notes()) status += tr(" Note: %1.").arg(toQt(note));
-        job.post([this, folder, status, role = batch.totals().unreadable > 0 ? "error" : "muted"] {
-            results_ = folder;
-            setStatus(status, role);
-        });
-    };
-    return plan;
+    if (!QFileInfo(toQt(request.table)).isFile()) throw InputError("there is no file " + request.table);
+    if (!folder_ || !folder_->isValid()) folder_ = std::make_shared<const QTemporaryDir>();
+    if (!folder_->isValid())
+        throw InputError("cannot make a temporary folder for the results: " +
+                         folder_->errorString().toStdString());
+    request.csv = resultsIn(*folder_);
+    request.lines_kept = mostLinesShown;
+    return {.request = request, .waitsForRun = true};
 }
 
-void BatchView::accept(std::shared_ptr<const Preview> preview) {
+void BatchView::accept(const std::shared_ptr<const Report>& report, bool isLast) {
+    const auto& batch = static_cast<const BatchReport&>(*report);
+    if (!preview_ || preview_->rows != batch.first_rows.size()) showRows(batch);
+    hasEnded_ = isLast;
+    QString status = toQt(batch.totals.text());
+    if (!isLast) return setStatus(status + "…");
+    status = (batch.ending == Ending::finished ? QString() : tr("Stopped after ")) + status + '.';
+    if (preview_->rows < batch.totals.rows)
+        status += tr(" The first %1 lines are shown; the export has all.").arg(mostLinesShown);
+    for (const std::string& note : batch.column_notes) status += tr(" Note: %1.").arg(toQt(note));
+    setStatus(status, batch.totals.unreadable > 0 ? "error" : "muted");
+}
+
+void BatchView::showRows(const BatchReport& report) {
     const bool isFirst = !preview_;
-    preview_ = std::move(preview);
+    preview_ = std::make_shared<const Preview>(report);
     rows_->setTable(preview_->titles, preview_->lines);
     if (isFirst) {
         table_->resizeColumnsToContents();
@@ -238,14 +214,14 @@ void BatchView::draw() {
 
 void BatchView::clearResult() {
     preview_.reset();
-    results_.reset();
+    hasEnded_ = false;
     rows_->setTable({}, {});
     plot_->setSeries({});
 }
 
 PlotWidget::CsvWriter BatchView::csvWriter() const {
-    if (!results_) return {};
-    return [folder = results_](const std::string& path) {
+    if (!hasEnded_) return {};
+    return [folder = folder_](const std::string& path) {
         const ByteSource source = open_byte_source(resultsIn(*folder));
         OutputFile file(path);
         for (std::string block = source(); !block.empty(); block = source()) file.write(block);

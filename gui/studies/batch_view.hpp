@@ -22,8 +22,9 @@ public:
     explicit BatchView(Workspace& workspace);
 
 protected:
-    void present(const Problem& problem, const StudySettings& settings) override;
-    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void present(const Problem& problem) override;
+    StudyOrder order(const Problem& problem) override;
+    void accept(const std::shared_ptr<const Report>& report, bool isLast) override;
     void clearResult() override;
     PlotWidget::CsvWriter csvWriter() const override;
 
@@ -32,7 +33,7 @@ private:
 
     void browse();
     void chooseTable(const QString& path);
-    void accept(std::shared_ptr<const Preview> preview);
+    void showRows(const BatchReport& report);
     void draw();
 
     QLineEdit* path_;
@@ -44,7 +45,8 @@ private:
     QTableView* table_;
     NavigablePlot* plot_;
     std::shared_ptr<const Preview> preview_;
-    std::shared_ptr<const QTemporaryDir> results_;  // Null until a run has ended.
+    std::shared_ptr<const QTemporaryDir> folder_;  // For the results.
+    bool hasEnded_ = false;
 };
 
 }  // namespace rootsweep::gui

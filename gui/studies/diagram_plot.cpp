@@ -8,7 +8,7 @@
 #include "gui/shell/theme.hpp"
 #include "gui/studies/map_view.hpp"
 #include "io/colour.hpp"
-#include "io/point_format.hpp"
+#include "io/root_values.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -35,18 +35,19 @@ constexpr std::array<Marker, 3> eventMarkers{Marker::disc, Marker::diamond, Mark
 class SeriesBuilder {
 public:
     SeriesBuilder(const DiagramResult& result, std::size_t quantity)
-        : result_(result), quantities_(result.problem), quantity_(quantity) {
+        : result_(result), values_(result.report->problem), quantity_(quantity) {
         for (const LineStyle& style : stabilityStyles)
             series_.push_back({.colour = QColor(style.colour), .style = style.dashes, .width = style.width});
         series_.push_back({.width = 2});
-        const std::vector<Unknown>& unknowns = result.problem.system().unknowns;
+        const std::vector<Unknown>& unknowns = result.report->problem.system().unknowns;
         if (quantity < unknowns.size() && unknowns[quantity].periodic)
             wrap_ = unknowns[quantity].range.width() / 2;
     }
 
-    QPointF place(double value, std::span<const double> x) {
-        quantities_.set_parameters({&result_.diagram.axis.parameter, 1}, {&value, 1});
-        return {value, quantities_.at(x)[quantity_]};
+    /// `x` is a point or a judged root.
+    QPointF place(double value, const auto& x) {
+        values_.set_parameters({&result_.report->diagram.axis.parameter, 1}, {&value, 1});
+        return {value, values_.at(x)[quantity_]};
     }
 
     void addBranch(const Branch& branch) {
@@ -68,11 +69,11 @@ public:
 
     /// Those that no branch holds yet.
     void addLooseRoots() {
-        const Diagram& diagram = result_.diagram;
+        const Diagram& diagram = result_.report->diagram;
         for (std::size_t point = 0; point < diagram.points.size() && dots_.points.size() < mostDots;
              ++point) {
             for (const PointRoot& root : diagram.points[point].roots) {
-                if (root.branch < 0) dots_.points.push_back(place(diagram.values[point], root.x));
+                if (root.branch < 0) dots_.points.push_back(place(diagram.values[point], root));
             }
         }
     }
@@ -95,7 +96,7 @@ public:
 
 private:
     const DiagramResult& result_;
-    Quantities quantities_;
+    RootValues values_;
     std::size_t quantity_;
     double wrap_ = HUGE_VAL;  // A longer jump is an angle's, from one end of its range to the other.
     std::vector<Series> series_;
@@ -126,16 +127,15 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
         setLabels({}, {});
         return setSeries({});
     }
-    const Diagram& diagram = result_->diagram;
-    const System& system = result_->problem.system();
+    const Diagram& diagram = result_->report->diagram;
+    const System& system = result_->report->problem.system();
     SeriesBuilder builder(*result_, quantity);
     for (const Branch& branch : diagram.branches) builder.addBranch(branch);
     builder.addLooseRoots();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
     setSeries(builder.take());
 
-    setLabels(toQt(system.parameters[diagram.axis.parameter].name),
-              toQt(Quantities(result_->problem).names()[quantity]));
+    setLabels(toQt(result_->report->parameter_name()), toQt(value_names(system)[quantity]));
     setGridVisible(result_->basins.isNull());
     const bool isLog = quantity < system.unknowns.size() && system.unknowns[quantity].range.log;
     const double roomForLegend = has_dynamics(system) ? 0.15 : 0;
@@ -156,14 +156,15 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
         const double distance = QLineF(shown.toPixel(point), shown.toPixel(events_[event])).length();
         if (!(distance < reach)) continue;
         reach = distance;
-        nearest = &result_->diagram.events[event];
+        nearest = &result_->report->diagram.events[event];
     }
     return nearest;
 }
 
 void DiagramPlot::paintBelow(QPainter& painter, const PlotMap& map) {
     if (result_)
-        drawPicture(painter, map, result_->basins, result_->diagram.axis.range, result_->basinRange, true);
+        drawPicture(painter, map, result_->basins, result_->report->diagram.axis.range, result_->basinRange,
+                    true);
 }
 
 void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
@@ -171,7 +172,7 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     for (std::size_t event = 0; event < events_.size(); ++event) {
         const QPointF centre = map.toPixel(events_[event]);
         if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
-        const EventType type = result_->diagram.events[event].type;
+        const EventType type = result_->report->diagram.events[event].type;
         drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
                    QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
         if (events_.size() > mostLabelledEvents || !result_->basins.isNull()) continue;
@@ -187,8 +188,8 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
 }
 
 QString DiagramPlot::describe(QPointF point) const {
-    const Diagram& diagram = result_->diagram;
-    const QString name = toQt(result_->problem.system().parameters[diagram.axis.parameter].name);
+    const Diagram& diagram = result_->report->diagram;
+    const QString name = toQt(result_->report->parameter_name());
     if (const Event* event = eventAt(point)) {
         const QString text =
             tr("%1 at %2 = %3").arg(eventText(event->type), name, numberText(event->value, 10));
@@ -199,7 +200,7 @@ QString DiagramPlot::describe(QPointF point) const {
     if (level >= diagram.points.size() || point.x() < diagram.axis.range.low) return {};
     return QString("%1 = %2: %3")
         .arg(name, numberText(diagram.values[level], 5),
-             cellText(cell_of(diagram.points[level]), has_dynamics(result_->problem.system())));
+             cellText(cell_of(diagram.points[level]), has_dynamics(result_->report->problem.system())));
 }
 
 void DiagramPlot::paintTransient(QPainter& painter, const PlotMap& map) {

@@ -6,13 +6,12 @@
 #include <optional>
 
 #include "gui/plot/navigable_plot.hpp"
-#include "study/diagram.hpp"
+#include "task/diagram.hpp"
 
 namespace rootsweep::gui {
 
 struct DiagramResult {
-    Problem problem;
-    Diagram diagram;
+    std::shared_ptr<const DiagramReport> report;
     QImage basins;  ///< Over the parameter's range and `basinRange`; null unless they were asked for.
     Axis basinRange;
 };
@@ -22,7 +21,7 @@ class DiagramPlot : public NavigablePlot {
 public:
     DiagramPlot();
 
-    /// `quantity` is a position in `Quantities::names()`.
+    /// `quantity` is a position in `value_names`.
     void setResult(std::shared_ptr<const DiagramResult> result, std::size_t quantity);
     void setPresentValue(double value);
     /// The event whose marker is at this point, or null.

@@ -25,14 +25,13 @@ public:
     const DiagramResult* result() const { return result_.get(); }
 
 protected:
-    void present(const Problem& problem, const StudySettings& settings) override;
-    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void present(const Problem& problem) override;
+    StudyOrder order(const Problem& problem) override;
+    void accept(const std::shared_ptr<const Report>& report, bool isLast) override;
     void clearResult() override;
-    PlotWidget::CsvWriter csvWriter() const override;
 
 private:
     void addPlotActions();
-    void accept(std::shared_ptr<const DiagramResult> result, bool isLast);
     void draw();
     void setParameterAt(QPointF point);
 

@@ -17,7 +17,6 @@
 #include "gui/shell/theme.hpp"
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/study_formats.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -53,21 +52,17 @@ std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
         if (legend.size() < longestLegend)
             add(count_colour(count), stableOnly ? QObject::tr("%1 stable").arg(count) : rootsText(count));
     }
-    if (std::ranges::any_of(map.cells, &MapCell::non_isolated))
+    if (std::ranges::any_of(map.cells, [](const MapCell& cell) { return cell.outcome.non_isolated; }))
         add(non_isolated_colour, QObject::tr("a curve"));
     return legend;
-}
-
-const std::string& nameOf(const MapResult& result, const ParameterAxis& axis) {
-    return result.problem.system().parameters[axis.parameter].name;
 }
 
 }  // namespace
 
 QString cellText(const MapCell& cell, bool hasDynamics) {
-    if (cell.non_isolated) return QObject::tr("a curve of solutions");
+    if (cell.outcome.non_isolated) return QObject::tr("a curve of solutions");
     if (cell.roots == 0)
-        return QObject::tr("no root; most starts: %1").arg(outcomeText(cell.main_outcome).toLower());
+        return QObject::tr("no root; most starts: %1").arg(outcomeText(cell.outcome.main).toLower());
     return hasDynamics ? QObject::tr("%1, %2 stable").arg(rootsText(cell.roots)).arg(cell.stable)
                        : rootsText(cell.roots);
 }
@@ -80,20 +75,20 @@ public:
         connect(this, &NavigablePlot::hoverEnded, this, [this] { describe({NAN, NAN}); });
     }
 
-    void setResult(std::shared_ptr<const MapResult> result, bool stableOnly) {
+    void setResult(std::shared_ptr<const MapReport> result, bool stableOnly) {
         result_ = std::move(result);
         if (!result_) {
             setLabels({}, {});
             return setSeries({});
         }
         const RootMap& map = result_->map;
-        const std::vector<Rgb> pixels = map_pixels(map, stableOnly);
+        const std::vector<Rgb> pixels = result_->pixels(stableOnly);
         const int side = static_cast<int>(map.first_values.size());
         image_ = QImage(reinterpret_cast<const uchar*>(pixels.data()), side, side,
                         QImage::Format_ARGB32_Premultiplied)
                      .copy();
         setSeries(legendOf(map, stableOnly));
-        setLabels(toQt(nameOf(*result_, map.first)), toQt(nameOf(*result_, map.second)));
+        setLabels(toQt(result_->parameter_name(map.first)), toQt(result_->parameter_name(map.second)));
         setHome(map.first.range, map.second.range);
     }
 
@@ -131,15 +126,15 @@ private:
               column * side + row < static_cast<double>(map.cells.size())))
             return;
         description_ = QString("%1 = %2, %3 = %4: %5")
-                           .arg(toQt(nameOf(*result_, map.first)),
+                           .arg(toQt(result_->parameter_name(map.first)),
                                 numberText(map.first_values[static_cast<std::size_t>(column)], 4),
-                                toQt(nameOf(*result_, map.second)),
+                                toQt(result_->parameter_name(map.second)),
                                 numberText(map.second_values[static_cast<std::size_t>(row)], 4),
                                 cellText(map.cells[static_cast<std::size_t>(column * side + row)],
                                          has_dynamics(result_->problem.system())));
     }
 
-    std::shared_ptr<const MapResult> result_;
+    std::shared_ptr<const MapReport> result_;
     QImage image_;
     QPointF present_;
     QString description_;
@@ -147,29 +142,27 @@ private:
 
 MapView::MapView(Workspace& workspace)
     : StudyView(workspace, tr("Map")),
-      across_(new AxisChooser(tr("Horizontal parameter"),
-                              [this](const std::string& axis) {
-                                  changeSettings(
-                                      [&](StudySettings& settings) { settings.map.horizontal = axis; });
-                              })),
+      across_(
+          new AxisChooser(tr("Horizontal parameter"),
+                          [this](const std::string& axis) { bar()->change(&MapRequest::horizontal, axis); })),
       up_(new AxisChooser(tr("Vertical parameter"),
                           [this](const std::string& axis) {
                               if (document().problem() == nullptr) return;
                               const System& system = document().problem()->system();
-                              changeSettings([&](StudySettings& settings) {
-                                  settings.map.vertical = axis;
-                                  settings.map.horizontal = usableAxis(system, settings.map.horizontal, axis);
-                              });
+                              auto settings = bar()->settings<MapRequest>();
+                              settings.vertical = axis;
+                              settings.horizontal = usable_axis(system, settings.horizontal, axis);
+                              bar()->store(settings);
                           })),
       plot_(new Plot) {
     bar()->addWidget(across_);
     bar()->addWidget(makeLabel("×", "muted"));
     bar()->addWidget(up_);
-    steps_ = addCount(tr("Steps"), tr("Values of each parameter, both ends included"), 2, mostSteps,
-                      [](StudySettings& settings, int steps) { settings.map.steps = steps; });
+    steps_ = bar()->addCount(tr("Steps"), tr("Values of each parameter, both ends included"), 2, mostSteps,
+                             &MapRequest::steps);
     bar()->addStretch();
-    stableOnly_ = addSwitch(tr("Stable"), tr("Count only the stable steady states"),
-                            [](StudySettings& settings, bool on) { settings.map.stable_only = on; });
+    stableOnly_ =
+        bar()->addSwitch(tr("Stable"), tr("Count only the stable steady states"), &MapRequest::stable_only);
     setBody(plot_, plot_);
     connect(stableOnly_, &QCheckBox::clicked, this, &MapView::draw);
     connect(plot_, &NavigablePlot::clicked, this, &MapView::setParametersAt);
@@ -177,10 +170,10 @@ MapView::MapView(Workspace& workspace)
     auto* rescan = new QAction(tr("Scan the Visible Range"), this);
     connect(rescan, &QAction::triggered, this, [this] {
         if (!result_) return;
-        changeSettings([&](StudySettings& settings) {
-            settings.map.horizontal = axisSetting(nameOf(*result_, result_->map.first), plot_->map().x);
-            settings.map.vertical = axisSetting(nameOf(*result_, result_->map.second), plot_->map().y);
-        });
+        auto settings = bar()->settings<MapRequest>();
+        settings.horizontal = axisSetting(result_->parameter_name(result_->map.first), plot_->map().x);
+        settings.vertical = axisSetting(result_->parameter_name(result_->map.second), plot_->map().y);
+        bar()->store(settings);
     });
     plot_->addAction(rescan);
 }
@@ -188,7 +181,8 @@ MapView::MapView(Workspace& workspace)
 void MapView::setParametersAt(QPointF point) {
     if (!result_) return;
     const auto set = [this](const ParameterAxis& axis, double value) {
-        document().setParameter(nameOf(*result_, axis), std::clamp(value, axis.range.low, axis.range.high));
+        document().setParameter(result_->parameter_name(axis),
+                                std::clamp(value, axis.range.low, axis.range.high));
     };
     document().beginGesture();
     set(result_->map.first, clickedValue(plot_->map().x, point.x()));
@@ -196,49 +190,27 @@ void MapView::setParametersAt(QPointF point) {
     document().endGesture();
 }
 
-void MapView::present(const Problem& problem, const StudySettings& settings) {
-    const std::string across = usableAxis(problem.system(), settings.map.horizontal);
+void MapView::present(const Problem& problem) {
+    const auto settings = bar()->settings<MapRequest>();
+    const std::string across = usable_axis(problem.system(), settings.horizontal);
     across_->present(problem.system(), across);
-    up_->present(problem.system(), usableAxis(problem.system(), settings.map.vertical, across));
-    steps_->setValue(settings.map.steps);
+    up_->present(problem.system(), usable_axis(problem.system(), settings.vertical, across));
+    steps_->setValue(settings.steps);
     stableOnly_->setEnabled(has_dynamics(problem.system()));
-    stableOnly_->setChecked(stableOnly_->isEnabled() && settings.map.stable_only);
+    stableOnly_->setChecked(stableOnly_->isEnabled() && settings.stable_only);
 }
 
-StudyView::Plan MapView::plan(const Problem& problem, const StudySettings& settings) {
-    const System& system = problem.system();
-    if (system.parameters.size() < 2)
-        throw InputError("a map needs two parameters. Add lines such as: param a = 1 in [0, 2]");
-    const std::string across = usableAxis(system, settings.map.horizontal);
-    const ParameterAxis first = ParameterAxis::read(system, across);
-    const ParameterAxis second =
-        ParameterAxis::read(system, usableAxis(system, settings.map.vertical, across));
+StudyOrder MapView::order(const Problem& problem) {
+    const auto settings = bar()->settings<MapRequest>();
+    const MapRequest request{settings.horizontal, settings.vertical, steps_->value()};
+    const auto [first, second] = request.axes(problem.system());
     plot_->setPresentValues(
         {problem.parameter_values()[first.parameter], problem.parameter_values()[second.parameter]});
-
-    const int steps = steps_->value();
-    Plan plan{fmt::format("{} {}", inputsOf(problem, std::array{first.parameter, second.parameter}), steps)};
-    for (const ParameterAxis& axis : {first, second})
-        plan.inputs +=
-            fmt::format(" {} {} {} {}", axis.parameter, axis.range.low, axis.range.high, axis.range.log);
-    plan.work = [this, problem, first, second, steps, options = document().options()](JobContext& job) {
-        const Stopwatch clock;
-        const auto deliver = [&](RootMap map, bool isLast) {
-            job.post([this, isLast,
-                      shared = std::make_shared<const MapResult>(MapResult{problem, std::move(map)})] {
-                accept(shared, isLast);
-            });
-        };
-        const MapObserver observer{.progress = [&](const RootMap& soFar) {
-            job.reportProgress(static_cast<double>(soFar.cells.size()) / static_cast<double>(soFar.size()));
-            if (clock.seconds() > patience) deliver(soFar, false);
-        }};
-        deliver(scan_map(job.engine(), problem, options, first, second, steps, observer, job.stop()), true);
-    };
-    return plan;
+    return {request, {first.parameter, second.parameter}};
 }
 
-void MapView::accept(std::shared_ptr<const MapResult> result, bool isLast) {
+void MapView::accept(const std::shared_ptr<const Report>& report, bool isLast) {
+    auto result = std::static_pointer_cast<const MapReport>(report);
     if (!result_ || result_->map.first != result->map.first || result_->map.second != result->map.second) {
         plot_->resetView();
         plot_->forgetHistory();
@@ -260,13 +232,6 @@ void MapView::draw() {
 void MapView::clearResult() {
     result_.reset();
     draw();
-}
-
-PlotWidget::CsvWriter MapView::csvWriter() const {
-    if (!result_) return {};
-    return [result = result_](const std::string& path) {
-        write_map_csv(path, result->problem.system(), result->map);
-    };
 }
 
 }  // namespace rootsweep::gui

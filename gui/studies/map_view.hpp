@@ -3,16 +3,10 @@
 #include <memory>
 
 #include "gui/studies/study_view.hpp"
-#include "study/root_map.hpp"
 
 namespace rootsweep::gui {
 
 class AxisChooser;
-
-struct MapResult {
-    Problem problem;
-    RootMap map;
-};
 
 /// The number of roots over two parameters. A click sets both.
 class MapView : public StudyView {
@@ -22,18 +16,17 @@ public:
     explicit MapView(Workspace& workspace);
 
     /// Null while there is none.
-    const MapResult* result() const { return result_.get(); }
+    const MapReport* result() const { return result_.get(); }
 
 protected:
-    void present(const Problem& problem, const StudySettings& settings) override;
-    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void present(const Problem& problem) override;
+    StudyOrder order(const Problem& problem) override;
+    void accept(const std::shared_ptr<const Report>& report, bool isLast) override;
     void clearResult() override;
-    PlotWidget::CsvWriter csvWriter() const override;
 
 private:
     class Plot;
 
-    void accept(std::shared_ptr<const MapResult> result, bool isLast);
     void draw();
     void setParametersAt(QPointF point);
 
@@ -42,7 +35,7 @@ private:
     QSpinBox* steps_;
     QCheckBox* stableOnly_;
     Plot* plot_;
-    std::shared_ptr<const MapResult> result_;
+    std::shared_ptr<const MapReport> result_;
 };
 
 /// "3 roots, 2 stable", or why there is none.

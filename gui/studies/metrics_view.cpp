@@ -8,14 +8,12 @@
 #include <QSpinBox>
 #include <QTableView>
 
-#include "base/pacer.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/theme.hpp"
 #include "gui/widgets/controls.hpp"
 #include "io/root_columns.hpp"
-#include "io/study_formats.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -39,11 +37,10 @@ MetricsView::MetricsView(Workspace& workspace)
       shares_(new TextTableModel(this)),
       table_(makeTable(tr("Basin shares"), shares_)),
       plot_(new PlotWidget(tr("Uncertainty against distance"))) {
-    size_ =
-        addCount(tr("Pixels a side"), tr("The basin plot's view is swept again at this size"), 16,
-                 longest_image_side, [](StudySettings& settings, int size) { settings.metrics.size = size; });
-    box_ = addCount(tr("Pixels a box"), tr("The side of the boxes over which the entropy is taken"), 2, 64,
-                    [](StudySettings& settings, int box) { settings.metrics.box = box; });
+    size_ = bar()->addCount(tr("Pixels a side"), tr("The basin plot's view is swept again at this size"), 16,
+                            longest_image_side, &MetricsSettings::size);
+    box_ = bar()->addCount(tr("Pixels a box"), tr("The side of the boxes over which the entropy is taken"), 2,
+                           64, &MetricsSettings::box);
     bar()->addStretch();
     plot_->setLabels(tr("distance in pixels"), tr("share of pairs in different basins"));
     table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
@@ -86,70 +83,48 @@ QLayout* MetricsView::makeFigures() {
     return grid;
 }
 
-void MetricsView::present(const Problem& /*problem*/, const StudySettings& settings) {
-    size_->setValue(settings.metrics.size);
-    box_->setValue(settings.metrics.box);
+void MetricsView::present(const Problem& /*problem*/) {
+    const auto settings = bar()->settings<MetricsSettings>();
+    size_->setValue(settings.size);
+    box_->setValue(settings.box);
 }
 
-StudyView::Plan MetricsView::plan(const Problem& problem, const StudySettings& /*settings*/) {
-    const Scene scene = *workspace().scene({size_->value(), size_->value()});
-    const int box = box_->value();
-    Plan plan{fmt::format("{} {} {} {} {}", inputsOf(problem, {}), scene.plane.width, box, scene.plane.x_axis,
-                          scene.plane.y_axis)};
-    for (const Axis& axis : scene.plane.box) plan.inputs += fmt::format(" {} {}", axis.low, axis.high);
-
-    plan.work = [this, scene, box](JobContext& job) {
-        const std::uint64_t pixels = std::uint64_t(scene.plane.width) * std::uint64_t(scene.plane.height);
-        RootTable table(scene.problem, job.engine().threads());
-        BasinMeter meter(scene.plane.width, box);
-        const auto deliver = [&](const Tally& tally) {
-            const double share = static_cast<double>(tally.starts) / static_cast<double>(pixels);
-            job.reportProgress(share);
-            job.post([this, result = std::make_shared<const MetricsResult>(MetricsResult{
-                                scene.problem, meter.metrics(), table.roots(), share})] { accept(result); });
-        };
-        const Stopwatch clock;
-        Pacer pacer;
-        const SweepObserver observer{
-            .progress =
-                [&](const Tally& tally) {
-                    if (clock.seconds() > patience && pacer.due()) deliver(tally);
-                },
-            .fates = [&](std::uint64_t, std::span<const Fate> fates) { meter.add(fates); }};
-        deliver(
-            sweep(job.engine(), table, {scene.iteration, scene.plane, {0, pixels}}, observer, job.stop()));
-    };
-    return plan;
+StudyOrder MetricsView::order(const Problem& problem) {
+    const View view = usableView(problem, document().view());
+    const int height = problem.unknown_count() == 1 ? 1 : size_->value();
+    return {BasinsRequest{.view = {view.x, view.y, view.slice},
+                          .size = fmt::format("{}x{}", size_->value(), height),
+                          .metrics = true,
+                          .metrics_box = box_->value()}};
 }
 
-void MetricsView::accept(std::shared_ptr<const MetricsResult> result) {
-    result_ = std::move(result);
-    const BasinMetrics metrics = result_ ? result_->metrics : BasinMetrics();
+void MetricsView::accept(const std::shared_ptr<const Report>& report, bool /*isLast*/) {
+    report_ = std::static_pointer_cast<const BasinsReport>(report);
+    const BasinMetrics metrics = (report_ ? result()->metrics : std::nullopt).value_or(BasinMetrics());
     const std::array values{metrics.entropy, metrics.boundary_entropy, metrics.uncertainty_exponent,
                             metrics.wada};
     for (std::size_t figure = 0; figure < values.size(); ++figure)
         figures_[figure]->setText(values[figure] ? QString::number(*values[figure], 'f', 3) : "–");
-    showShares();
+    showShares(metrics.shares);
     showUncertainty(metrics);
-    if (!result_) return;
+    if (!report_) return;
     revealResult();
-    setStatus(result_->doneShare < 1
-                  ? tr("Of the top %1 of the picture only.").arg(percentText(result_->doneShare))
-              : has_dynamics(result_->problem.system())
+    setStatus(result()->done_share < 1
+                  ? tr("Of the top %1 of the picture only.").arg(percentText(result()->done_share))
+              : has_dynamics(report_->problem.system())
                   ? tr("These measure the solver's basins in the plot's view, not the flow's.")
                   : tr("Of the basins in the plot's view."));
 }
 
-void MetricsView::showShares() {
-    const std::vector<BasinShare> shares =
-        result_ ? numbered_shares(result_->metrics, root_numbers(result_->roots)) : std::vector<BasinShare>();
+void MetricsView::showShares(const std::vector<BasinShare>& shares) {
     shares_->setTable(
         {tr("Basin of"), tr("Share"), tr("95 % interval")}, static_cast<int>(shares.size()),
-        [shares, result = result_](int row, int column) {
+        [shares, report = report_](int row, int column) {
             const BasinShare& share = shares[row];
             if (column == 0)
-                return share.root == 0 ? tr("no root")
-                                       : rootText(result->problem.system(), result->roots[share.root - 1]);
+                return share.root == 0
+                           ? tr("no root")
+                           : rootText(report->problem.system(), report->summary.roots[share.root - 1]);
             const auto percent = [](double value) { return QString::number(100 * value, 'f', 2); };
             return (column == 1 ? percent(share.share) : percent(share.low) + " – " + percent(share.high)) +
                    " %";
@@ -166,21 +141,14 @@ void MetricsView::showUncertainty(const BasinMetrics& metrics) {
         fit.points.emplace_back(point.distance, metrics.uncertainty_prefactor *
                                                     std::pow(point.distance, *metrics.uncertainty_exponent));
     }
-    plot_->setPlaceholder(result_ && measured.points.empty() ? tr("No boundary is in view") : QString());
+    plot_->setPlaceholder(report_ && measured.points.empty() ? tr("No boundary is in view") : QString());
     plot_->setSeries({fit, measured});
     const auto [across, up] = plot_->seriesRanges(true, true);
     plot_->setRanges(across, up);
 }
 
 void MetricsView::clearResult() {
-    accept(nullptr);
-}
-
-PlotWidget::CsvWriter MetricsView::csvWriter() const {
-    if (!result_) return {};
-    return [result = result_](const std::string& path) {
-        write_metrics_csv(path, result->metrics, root_numbers(result->roots));
-    };
+    accept(nullptr, true);
 }
 
 }  // namespace rootsweep::gui

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "gui/studies/study_view.hpp"
-#include "study/metrics.hpp"
 
 class QTableView;
 
@@ -12,11 +11,15 @@ namespace rootsweep::gui {
 
 class TextTableModel;
 
-struct MetricsResult {
-    Problem problem;
-    BasinMetrics metrics;
-    std::vector<Root> roots;  ///< Sorted.
-    double doneShare = 1;
+/// What a project keeps of this view.
+struct MetricsSettings {
+    static constexpr std::string_view key = "metrics";
+    int size = 1000;  ///< Pixels a side.
+    int box = BasinsRequest().metrics_box;
+
+    friend Fields rows_of(MetricsSettings& settings) {
+        return {{"size", &settings.size}, {"box", &settings.box}};
+    }
 };
 
 /// Measures of the basins in the main plot's view.
@@ -27,18 +30,17 @@ public:
     explicit MetricsView(Workspace& workspace);
 
     /// Null while there is none.
-    const MetricsResult* result() const { return result_.get(); }
+    const BasinPicture* result() const { return report_ ? &report_->pictures.front() : nullptr; }
 
 protected:
-    void present(const Problem& problem, const StudySettings& settings) override;
-    Plan plan(const Problem& problem, const StudySettings& settings) override;
+    void present(const Problem& problem) override;
+    StudyOrder order(const Problem& problem) override;
+    void accept(const std::shared_ptr<const Report>& report, bool isLast) override;
     void clearResult() override;
-    PlotWidget::CsvWriter csvWriter() const override;
 
 private:
     QLayout* makeFigures();
-    void accept(std::shared_ptr<const MetricsResult> result);
-    void showShares();
+    void showShares(const std::vector<BasinShare>& shares);
     void showUncertainty(const BasinMetrics& metrics);
 
     QSpinBox* size_;
@@ -47,7 +49,7 @@ private:
     TextTableModel* shares_;
     QTableView* table_;
     PlotWidget* plot_;
-    std::shared_ptr<const MetricsResult> result_;
+    std::shared_ptr<const BasinsReport> report_;
 };
 
 }  // namespace rootsweep::gui

@@ -2,18 +2,14 @@
 
 #include <fmt/core.h>
 #include <QBoxLayout>
-#include <QCheckBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QPushButton>
-#include <QSpinBox>
 #include <QStackedLayout>
 
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/point_format.hpp"
-#include "io/study_formats.hpp"
 
 namespace rootsweep::gui {
 
@@ -21,12 +17,12 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
     : workspace_(workspace),
       pages_(new QStackedLayout),
       message_(makeLabel()),
-      bar_(new QHBoxLayout),
+      bar_(new SettingsBar(workspace.document)),
       status_(makeLabel({}, "muted")),
       run_(described(new QPushButton, tr("Run or stop"))),
       export_(described(new QPushButton(tr("Export CSV…")), tr("Export CSV"),
                         tr("Write the results as a table"))),
-      runner_(workspace.compute, title),
+      runner_(workspace.document, workspace.compute, title),
       exporter_(workspace.compute, tr("Export")) {
     setAccessibleName(title);
     setBackgroundRole(QPalette::Base);
@@ -34,8 +30,6 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    bar_->setContentsMargins(10, 6, 12, 2);
-    bar_->setSpacing(6);
     layout->addLayout(bar_);
     layout->addLayout(pages_, 1);
     message_->setAlignment(Qt::AlignCenter);
@@ -59,6 +53,12 @@ StudyView::StudyView(Workspace& workspace, const QString& title)
         if (!busy && statusText_ == tr("Working…")) statusText_ = tr("Stopped.");
         showState();
     });
+    connect(bar_, &SettingsBar::settingsChanged, this, &StudyView::refresh);
+    connect(&runner_, &StudyRunner::reported, this,
+            [this](const std::shared_ptr<const Report>& report, bool isLast) {
+                report_ = report;
+                accept(report, isLast);
+            });
     connect(&runner_, &JobRunner::failed, this, [this](const QString& message) {
         dropResult();
         setStatus(message, "error");
@@ -86,6 +86,7 @@ void StudyView::revealResult() {
 }
 
 void StudyView::dropResult() {
+    report_.reset();
     clearResult();
     pages_->setCurrentWidget(message_);
 }
@@ -111,68 +112,13 @@ void StudyView::setBody(QWidget* body, PlotWidget* plot) {
     plot->setCsvSource([this] { return csvWriter(); });
 }
 
-QSpinBox* StudyView::addCount(const QString& name, const QString& tip, int least, int most,
-                              const std::function<void(StudySettings&, int)>& store) {
-    auto* count = described(new QSpinBox, name, tip);
-    count->setRange(least, most);
-    count->setKeyboardTracking(false);
-    count->setButtonSymbols(QSpinBox::NoButtons);
-    count->setSuffix(' ' + name.toLower());
-    connect(count, &QSpinBox::valueChanged, this, [this, store](int value) {
-        changeSettings([&](StudySettings& settings) { store(settings, value); });
-    });
-    bar_->addWidget(count);
-    return count;
-}
-
-QCheckBox* StudyView::addSwitch(const QString& name, const QString& tip,
-                                const std::function<void(StudySettings&, bool)>& store) {
-    auto* box = described(new QCheckBox(name), name, tip);
-    connect(box, &QCheckBox::clicked, this, [this, store](bool on) {
-        changeSettings([&](StudySettings& settings) { store(settings, on); });
-    });
-    bar_->addWidget(box);
-    return box;
-}
-
-void StudyView::changeSettings(const std::function<void(StudySettings&)>& change) {
-    if (presenting_) return;
-    const StudySettings old = read_study_settings(document().studies());
-    StudySettings settings = old;
-    change(settings);
-    if (settings == old) return;
-    document().setStudies(with_study_settings(document().studies(), settings));
-    refresh();
-}
-
-std::string StudyView::inputsOf(const Problem& problem, std::span<const int> varied) const {
-    std::string inputs = std::to_string(document().shape());
-    for (const Unknown& unknown : problem.system().unknowns) {
-        inputs +=
-            fmt::format(" {} {} {} {} {} {}", unknown.name, unknown.range.low.value, unknown.range.high.value,
-                        unknown.range.log, unknown.periodic, unknown.guess.value_or(NAN));
-    }
-    for (int position = 0; position < std::ssize(problem.parameters()); ++position) {
-        inputs += ' ' + problem.system().parameters[position].name;
-        if (std::ranges::count(varied, position) == 0)
-            inputs += fmt::format("={}", problem.parameter_values()[position]);
-    }
-    for (const Equation& equation : problem.system().equations)
-        inputs += fmt::format(" {}", equation.rate_of.value_or(-1));
-    // A show value stands for its formula by its value at a point of no special kind.
-    Quantities quantities(problem);
-    std::vector<double> point;
-    for (const Axis& range : search_box(problem))
-        point.push_back(range.at(std::fmod(0.618034 * static_cast<double>(point.size() + 1), 1)));
-    quantities.set_parameters(varied, std::vector<double>(varied.size(), 0.7654321));
-    for (const double value : quantities.at(point)) inputs += fmt::format(" {}", value);
-    for (const std::string& name : quantities.names()) inputs += ' ' + name;
-    return inputs;
+PlotWidget::CsvWriter StudyView::csvWriter() const {
+    if (!report_) return {};
+    return [report = report_](const std::string& path) { report->write_csv(path); };
 }
 
 void StudyView::refuse(const QString& reason) {
-    runner_.cancel();
-    planned_.reset();
+    runner_.forget();
     dropResult();
     setStatus(reason);
 }
@@ -188,21 +134,19 @@ void StudyView::run() {
 void StudyView::follow(bool forced) {
     const Problem* problem = document().problem();
     if (problem == nullptr) return;
-    const StudySettings settings = read_study_settings(document().studies());
-    presenting_ = true;
-    present(*problem, settings);
-    presenting_ = false;
+    bar_->blockSignals(true);
+    present(*problem);
+    bar_->blockSignals(false);
     try {
-        Plan next = plan(*problem, settings);
-        std::pair wanted(std::move(next.inputs), document().options());
-        if (!forced && planned_ == wanted) return;
-        if (!forced && next.waitsForRun) {
-            refuse(tr("Press Run to solve the table."));
-        } else {
-            setStatus(tr("Working…"));
-            runner_.start(std::move(next.work));
+        const StudyOrder next = order(*problem);
+        if (!runner_.take(next) && !forced) return;
+        if (next.waitsForRun) {
+            runner_.cancel();
+            dropResult();
+            if (!forced) return setStatus(tr("Press Run to solve the table."));
         }
-        planned_ = std::move(wanted);
+        setStatus(tr("Working…"));
+        runner_.run();
     } catch (const InputError& error) {
         QString reason = toQt(error.what());
         refuse(reason.left(1).toUpper() + reason.mid(1) + '.');

@@ -1,5 +1,7 @@
 // The shared library, through its public headers alone.
 
+#include <QJsonDocument>
+#include <QJsonValue>
 #include <QTest>
 #include <cfenv>
 #include <cmath>
@@ -16,6 +18,10 @@ std::vector<double> values_of(const SetResult& set) {
     std::vector<double> values;
     for (const Solution& root : set.roots) values.insert(values.end(), root.x.begin(), root.x.end());
     return values;
+}
+
+QJsonDocument json_of(const RunResult& result) {
+    return QJsonDocument::fromJson(QByteArray::fromStdString(result.json()));
 }
 
 void verify_refused(const std::function<void()>& call, const char* cause) {
@@ -91,8 +97,8 @@ private slots:
         verify_refused([&] { solver.set_parameter("b", 1); }, "'b' is no parameter");
         verify_refused([&] { solver.set_parameter("a", std::nan("")); }, "finite");
         verify_refused([&] { solver.set_option("methd", "lm"); }, "The options are backend");
-        verify_refused([&] { solver.set_option("method", "secant"); }, "newton damped");
-        verify_refused([&] { solver.set_option("tolerance", "1,5"); }, "give a number");
+        verify_refused([&] { solver.set_option("method", "secant"); }, "newton, damped");
+        verify_refused([&] { solver.set_option("tolerance", "1,5"); }, "not a finite number");
         verify_refused([&] { solver.set_option("starts", "-1"); }, "whole number");
         verify_refused([&] { solver.set_option("max-iterations", "0"); }, "65,535");
         verify_refused([&] { solver.batch({1, HUGE_VAL}); }, "set 1");
@@ -100,6 +106,65 @@ private slots:
         QCOMPARE(values_of(solver.solve().sets.at(0)), (std::vector<double>{-2, 2}));
         solver.set_option("method", "custom");
         verify_refused([&] { solver.solve(); }, "next");
+    }
+
+    void runs_a_scan_as_the_command_line_would() {
+        Solver solver(
+            "var x in [-3, 3]; param r = 0 in [-1, 1]; param s = 2; x' = r + s*x - x^3; show e = x^2");
+        solver.set_parameter("s", 1);
+        const RunResult scan = solver.run(R"({"command": "scan", "param": "r", "steps": 3})");
+        QCOMPARE(values_of(scan.sets.at(1)), (std::vector<double>{-1, 0, 1}));
+        const QJsonValue top = json_of(scan)["points"][1]["roots"][2];
+        QVERIFY(top["stability"] == "stable" && top["show"]["e"] == 1);
+        QCOMPARE(json_of(scan)["events"][1]["values"][0].toDouble(), 2 / std::sqrt(27.0));
+
+        const RunResult map = solver.run(R"({"command": "scan", "param": ["r", "s=-1:1"], "steps": 3})");
+        QCOMPARE(map.grid("roots").pixels, (std::vector<int32_t>{1, 3, 1, 1, 1, 1, 1, 1, 1}));
+        QCOMPARE(map.grid("stable").pixels.at(1), 2);
+        QVERIFY(json_of(map)["points"][5]["roots"][1]["stability"] == "unstable");
+        QVERIFY(json_of(map)["points"][4]["roots"][0]["status"] == "singular");
+    }
+
+    void runs_basins_and_hands_out_the_grid() {
+        const RunResult basins =
+            Solver(parabola).run(R"({"command": "basins", "size": "4x1", "metrics": true})");
+        QCOMPARE(basins.grid("root").pixels, (std::vector<int32_t>{1, 1, 2, 2}));
+        QVERIFY(basins.grid("iterations").width == 4 && basins.grid("colour").pixels.empty());
+        QCOMPARE(json_of(basins)["metrics"]["shares"][0]["share"].toDouble(), 0.5);
+    }
+
+    void a_request_changes_only_its_own_run() {
+        Solver solver(parabola);
+        const RunResult complex = solver.run(R"({"command": "solve", "complex": true, "set": {"a": -9}})");
+        QCOMPARE(values_of(complex.sets.at(0)), (std::vector<double>{0, -3, 0, 3}));
+        QCOMPARE(values_of(solver.solve().sets.at(0)), (std::vector<double>{-2, 2}));
+        const RunResult least = Solver("x = 1; x = 3").run(R"({"command": "solve", "max_iterations": 50.0})");
+        QCOMPARE(json_of(least)["minima"][0]["x"][0].toDouble(), 2.0);
+    }
+
+    void any_result_has_json() {
+        rootsweep_solver* solver = nullptr;
+        rootsweep_result* result = nullptr;
+        const double values[] = {4, -1};
+        rootsweep_compile("param a = 1; x' = a - x^2; show h = x/2", &solver);
+        QCOMPARE(rootsweep_batch(solver, values, nullptr, 2, &result), ROOTSWEEP_OK);
+        rootsweep_free(solver);
+        const QJsonValue points = QJsonDocument::fromJson(rootsweep_json(result))["points"];
+        QVERIFY(points[0]["roots"][1]["eigenvalues"][0][0] == -4 && points[0]["roots"][1]["show"]["h"] == 1);
+        QVERIFY(points[1]["values"][0] == -1 && points[1]["outcomes"].isObject());
+        rootsweep_result_free(result);
+    }
+
+    void refuses_bad_requests() {
+        Solver solver(parabola);
+        verify_refused([&] { solver.run("solve"); }, "bad request: parse error at line 1");
+        verify_refused([&] { solver.run("{}"); }, "names no command");
+        verify_refused([&] { solver.run(R"({"command": "slove"})"); }, "Choose solve, basins");
+        verify_refused([&] { solver.run(R"({"command": "solve", "steps": 3})"); }, "no option 'steps'");
+        verify_refused([&] { solver.run(R"({"command": "solve", "starts": 1.5})"); }, "whole number");
+        verify_refused([&] { solver.run(R"({"command": "solve", "csv": "-"})"); }, "prints nothing");
+        verify_refused([&] { solver.set_option("starts", "1.000"); }, "like 1000 or 1e6");
+        solver.set_option("starts", "1_000");
     }
 
     void refuses_null_arguments() {

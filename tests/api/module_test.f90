@@ -22,6 +22,7 @@ program module_test
   character(len=:), allocatable :: text
   integer(c_int64_t), target :: seen(2) = 0
   real(c_double), allocatable :: many(:, :)
+  integer(c_int32_t), allocatable :: grid(:, :)
   integer :: status
 
   call solver%compile("x = exq(x)", status)
@@ -45,6 +46,10 @@ program module_test
   if (any(abs(result%roots(1, :) - [1, 9]) > 1d-13)) error stop 8
   call solver%solve_from(reshape([1d0, 2d0], [2, 1]), result, status)
   if (status /= rootsweep_bad_input) error stop 9
+
+  call solver%run('{"command": "basins", "size": "3x2", "axes": "x=1:7"}', result, status, "root", grid)
+  if (status /= rootsweep_ok .or. any(shape(grid) /= [3, 2]) .or. any(grid /= 1)) error stop 11
+  if (index(result%json, '"conclusion"') == 0 .or. any(abs(result%roots - 4) > 1d-14)) error stop 12
 
   allocate (many(1, 30000), source=3d0)
   call solver%set_progress(give_up, c_loc(seen), status)

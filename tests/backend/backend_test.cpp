@@ -4,6 +4,7 @@
 
 #include "backend/cuda/nvrtc.hpp"
 #include "backend/kernel_cache.hpp"
+#include "base/file.hpp"
 #include "support/problems.hpp"
 #include "sweep/engine.hpp"
 #include "sweep/mixed.hpp"
@@ -99,14 +100,14 @@ private slots:
 
         std::string corrupt = platform::read_file(entry.path).value_or("");
         corrupt[1] ^= 1;
-        QVERIFY(platform::publish_file(entry.path, corrupt));
+        write_file(entry.path, corrupt);
         QVERIFY(!cache.find("recipe"));
     }
 
     void the_cache_is_capped_and_spares_other_files() {
         const QTemporaryDir folder;
         const std::string path = folder.path().toStdString();
-        QVERIFY(platform::publish_file(path + "/notes.kernel", std::string(5000, 'x')));
+        write_file(path + "/notes.kernel", std::string(5000, 'x'));
         const KernelCache cache(path, 3500);
         for (int recipe = 0; recipe < 10; ++recipe)
             cache.store(std::to_string(recipe), std::string(1000, 'x'));

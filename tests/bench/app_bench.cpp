@@ -149,14 +149,14 @@ void timeEdits(App& app, const PaintWatcher& watcher) {
 /// Fills the table with made-up rows, then sorts, scrolls and selects them all.
 void workLargeTable(App& app) {
     auto* table = app.use<QTableView>("Root table");
-    auto findings = std::make_shared<Findings>(*app.workspace.search.findings());
-    findings->summary.roots.clear();
-    findings->colours.clear();
+    auto found = std::make_shared<SearchResult>(*app.workspace.search.result());
+    found->summary.roots.clear();
+    found->colours.clear();
     for (int id = 0; id < manyRoots; ++id) {
-        findings->summary.roots.push_back({.id = id, .x = {id * 1e-5, std::sin(id)}});
-        findings->colours.push_back(id);
+        found->summary.roots.push_back({.id = id, .x = {id * 1e-5, std::sin(id)}});
+        found->colours.push_back(id);
     }
-    qobject_cast<RootModel*>(table->model())->setFindings(findings);
+    qobject_cast<RootModel*>(table->model())->setFindings(found);
     app.settle();
     QHeaderView* header = table->horizontalHeader();
     QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionViewportPosition(2) + 15, 8});
@@ -172,7 +172,7 @@ void workLargeTable(App& app) {
 int main(int argc, char** argv) try {
     TimedApplication application(argc, argv);
     useScratchSettings();
-    App app(enginesOn(from_name<Backend>(argc > 1 ? argv[1] : "auto").value_or(Backend::automatic)));
+    App app(enginesOn(named<Backend>(argc > 1 ? argv[1] : "auto")));
     const PaintWatcher watcher(app);
     app.settle();
     fitPlot(app);

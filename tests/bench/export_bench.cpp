@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "io/exports.hpp"
+#include "io/basin_grid.hpp"
 #include "io/view.hpp"
 #include "model/read.hpp"
 
@@ -31,7 +31,7 @@ void time_colouring(Engine& engine, const Problem& problem) {
 
     std::vector<Rgb> pixels(fates.size());
     for (const std::string_view name : names_of<Colouring>()) {
-        const Colourer colourer(*from_name<Colouring>(name), Iteration().max_iterations);
+        const Colourer colourer(named<Colouring>(name), Iteration().max_iterations);
         double best = 1;
         for (int repeat = 0; repeat < 10; ++repeat) {
             const double began = cpu_seconds();

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "io/file.hpp"
+#include "base/file.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -17,12 +17,12 @@ QStringList words(const QString& line) {
 }
 
 std::vector<double> root_at(const Json& answer, std::size_t position) {
-    return answer["roots"].as_array().at(position)["x"].as_doubles();
+    return answer["roots"].at(position)["x"].get<std::vector<double>>();
 }
 
 std::uint64_t sum_of_outcomes(const Json& answer) {
     std::uint64_t sum = 0;
-    for (const auto& outcome : answer["outcomes"].as_object()) sum += outcome.second.as_count();
+    for (const Json& count : answer["outcomes"]) sum += count.get<std::uint64_t>();
     return sum;
 }
 
@@ -35,18 +35,18 @@ private slots:
     void solve_prints_the_documented_json() {
         FINISH(done, Run(words("solve CUBIC --starts 1e4 --backend CPU --json")), 0);
         const Json answer = done.json();
-        QCOMPARE(answer["unknowns"].dump_on_one_line(), R"(["x", "y"])");
-        QCOMPARE(answer["roots"].as_array().size(), std::size_t{3});
+        QCOMPARE(one_line(answer["unknowns"]), R"(["x", "y"])");
+        QCOMPARE(answer["roots"].size(), std::size_t{3});
         QVERIFY((root_at(answer, 0) == std::vector{-0.5, -std::sqrt(0.75)}));
         QVERIFY((root_at(answer, 2) == std::vector{1.0, 0.0}));
-        const Json& root = answer["roots"].as_array().front();
-        QCOMPARE(root["status"].as_string(), "certified");
-        QVERIFY(root["residual"].as_double() < 1e-15 && root["hits"].as_count() > 2000);
-        QVERIFY(!answer["non_isolated"].as_bool() && !answer["complete"].as_bool());
-        QCOMPARE(answer["starts"].as_int(), 10'000);
+        const Json& root = answer["roots"].front();
+        QCOMPARE(root["status"].get<std::string>(), "certified");
+        QVERIFY(root["residual"].get<double>() < 1e-15 && root["hits"].get<std::uint64_t>() > 2000);
+        QVERIFY(!answer["non_isolated"].get<bool>() && !answer["complete"].get<bool>());
+        QCOMPARE(answer["starts"].get<int>(), 10'000);
         QCOMPARE(sum_of_outcomes(answer), std::uint64_t{10'000});
-        QCOMPARE(answer["backend"].as_string(), "cpu");
-        QVERIFY(answer["seconds"]["total"].as_double() >= answer["seconds"]["sweep"].as_double());
+        QCOMPARE(answer["backend"].get<std::string>(), "cpu");
+        QVERIFY(answer["seconds"]["total"].get<double>() >= answer["seconds"]["sweep"].get<double>());
     }
 
     void output_data() {
@@ -132,7 +132,7 @@ private slots:
         row("basins CUBIC --size big", "not a size");
         row("basins CUBIC --axes x,q", "Choose from x, y");
         row("basins CUBIC --axes x,x", "both axes");
-        row("basins CUBIC --axes x=2:1,y", "low end first");
+        row("basins CUBIC --axes x=2:1,y", "smaller end first");
         row("basins CUBIC --method halley", "one unknown");
         row("trace CUBIC --at x=1,5", "decimal points");
     }
@@ -160,11 +160,11 @@ private slots:
     void trace_prints_the_documented_json() {
         FINISH(done, Run(words("trace -e \"var x = 1 in [5, 6]\" -e x^2=2 --method newton --json")), 0);
         const Json answer = done.json();
-        QCOMPARE(answer["outcome"].as_string(), "root");
-        QCOMPARE(answer["x"].as_doubles().front(), std::sqrt(2.0));
-        QCOMPARE(answer["path"].as_array().size(), answer["iterations"].as_count() + 1);
-        QCOMPARE(answer["path"].as_array().at(1).as_doubles().front(), 1.5);
-        QVERIFY(std::abs(answer["steps"].as_array().at(4)["order"].as_double() - 2) < 0.1);
+        QCOMPARE(answer["outcome"].get<std::string>(), "root");
+        QCOMPARE(answer["x"].get<std::vector<double>>().front(), std::sqrt(2.0));
+        QCOMPARE(answer["path"].size(), answer["iterations"].get<std::uint64_t>() + 1);
+        QCOMPARE(answer["path"].at(1).get<std::vector<double>>().front(), 1.5);
+        QVERIFY(std::abs(answer["steps"].at(4)["order"].get<double>() - 2) < 0.1);
     }
 
     void project_gives_the_roots_of_its_command_line() {
@@ -176,7 +176,7 @@ private slots:
                0);
         FINISH(again, Run(words("solve a.rsproj --json")).in_folder(scratch.path()), 0);
         QVERIFY(again.json()["roots"] == first.json()["roots"]);
-        QCOMPARE(again.json()["starts"].as_int(), 777);
+        QCOMPARE(again.json()["starts"].get<int>(), 777);
     }
 
     void flags_replace_the_settings_of_a_project() {
@@ -184,7 +184,7 @@ private slots:
         FINISH(saved, Run({"solve", project, "--json"}), 0);
         QCOMPARE(root_at(saved.json(), 3).front(), std::sqrt((6.25 + std::sqrt(6.25 * 6.25 - 4)) / 2));
         FINISH(changed, Run({"solve", project, "--set", "r=1", "--json"}), 0);
-        QVERIFY(changed.json()["roots"].as_array().empty());
+        QVERIFY(changed.json()["roots"].empty());
         FINISH(view, Run({"basins", project, "--size", "1", "--csv", "-"}), 0);
         VERIFY_CONTAINS(view.out, "y,x,root,outcome,iterations\n1.5,0,");
     }
@@ -197,8 +197,8 @@ private slots:
                    .in_folder(scratch.path()),
                0);
         const Json methods = done.json()["methods"];
-        QVERIFY(methods.as_array().at(1)["mean_iterations"].as_double() <
-                methods.as_array().at(0)["mean_iterations"].as_double());
+        QVERIFY(methods.at(1)["mean_iterations"].get<double>() <
+                methods.at(0)["mean_iterations"].get<double>());
         QCOMPARE(scratch.entries(), (QStringList{"z-halley.png", "z-newton.png"}));
         QCOMPARE(read_png(scratch.file("z-halley.png")).height, 30U);
     }

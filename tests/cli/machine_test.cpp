@@ -7,7 +7,7 @@
 
 #include <csignal>
 
-#include "io/file.hpp"
+#include "base/file.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -21,7 +21,7 @@ const QStringList solve_cubic{
     "1e6"};
 
 std::size_t root_count(const Finished& done) {
-    return done.json()["roots"].as_array().size();
+    return done.json()["roots"].size();
 }
 
 void limit(Run& run, decltype(RLIMIT_AS) resource, rlim_t most) {
@@ -85,7 +85,7 @@ private slots:
         Run run({"solve", "-", "--backend", "cpu", "--starts", "16", "--json"});
         cap_memory_at_2_gb(run);
         FINISH(done, run.start("x" + QByteArray(" + x").repeated(9'999) + " = 5000"), 0);
-        QCOMPARE(done.json()["roots"].as_array().at(0)["x"].as_doubles().front(), 0.5);
+        QCOMPARE(done.json()["roots"].at(0)["x"].get<std::vector<double>>().front(), 0.5);
     }
 
     void german_locale_changes_nothing() {
@@ -149,7 +149,7 @@ private slots:
                    .with_variable("CUDA_VISIBLE_DEVICES", "-1"),
                3);
         FINISH(preferred, Run({"solve", project, "--json"}).with_variable("CUDA_VISIBLE_DEVICES", "-1"), 0);
-        QCOMPARE(preferred.json()["backend"].as_string(), "cpu");
+        QCOMPARE(preferred.json()["backend"].get<std::string>(), "cpu");
     }
 
     void full_disk_is_status_3_and_keeps_the_old_file() {
@@ -176,7 +176,7 @@ private slots:
         run.with_variable("ROOTSWEEP_CXX", compiler)
             .with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache"));
         FINISH(done, run, 130);
-        QCOMPARE(done.json()["ending"].as_string(), "interrupted");
+        QCOMPARE(done.json()["ending"].get<std::string>(), "interrupted");
         QCOMPARE(root_count(done), std::size_t{0});
     }
 
@@ -192,7 +192,7 @@ private slots:
         kill(static_cast<pid_t>(process.processId()), SIGINT);
         FINISH(done, run, 130);
         QCOMPARE(root_count(done), std::size_t{3});
-        QCOMPARE(done.json()["ending"].as_string(), "interrupted");
+        QCOMPARE(done.json()["ending"].get<std::string>(), "interrupted");
     }
 };
 

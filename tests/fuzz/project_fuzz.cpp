@@ -1,14 +1,14 @@
 // Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
 //
-// Also builds: io/base64.cpp io/colour.cpp io/csv.cpp io/file.cpp io/json.cpp io/json_fields.cpp
-// Also builds: io/json_text.cpp io/project.cpp io/summary_json.cpp sweep/options.cpp
+// Also builds: io/colour.cpp io/json.cpp io/numbers.cpp io/root_json.cpp io/stored_summary.cpp
+// Also builds: sweep/options.cpp task/field.cpp task/project.cpp task/setup.cpp
 // Also links: nlohmann_json::nlohmann_json
 
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
-#include "io/project.hpp"
+#include "task/project.hpp"
 
 using namespace rootsweep;
 

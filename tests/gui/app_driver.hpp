@@ -98,7 +98,7 @@ public:
     QString text() const { return QString::fromStdString(workspace.document.text()); }
     QString label(const char* objectName) const { return window.findChild<QLabel*>(objectName)->text(); }
     const Frame& frame() const { return *workspace.picture.latest(); }
-    const Summary& results() const { return workspace.search.findings()->summary; }
+    const Summary& results() const { return workspace.search.result()->summary; }
 
     void press(const char* keys) { QTest::keySequence(&window, QKeySequence(keys)); }
     void click(const QString& name) { QTest::mouseClick(use(name), Qt::LeftButton); }

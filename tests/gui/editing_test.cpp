@@ -198,7 +198,9 @@ private slots:
     void settingsReachTheEngineAndBadOnesAreRefused() {
         App app(engines());
         app.choose("Method", "Damped Newton");
-        app.enter("Starts", "5e3");
+        app.enter("Starts", "1.000");
+        QVERIFY(!app.workspace.document.options().starts);
+        app.enter("Starts", "5_000");
         app.settle();
         QCOMPARE(app.frame().preparation.iteration.method, Method::damped);
         QCOMPARE(app.results().tally.starts, 5000U);

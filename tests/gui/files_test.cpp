@@ -18,13 +18,13 @@
 
 #include <deque>
 
+#include "base/file.hpp"
 #include "gui/basins/basin_plot.hpp"
 #include "gui/files/exporter.hpp"
 #include "gui/files/file_actions.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/recent_files.hpp"
 #include "gui/shell/main_window.hpp"
-#include "io/file.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -184,12 +184,12 @@ private slots:
         app_->settle();
 
         FINISH(done, Run({"solve", QString::fromStdString(file("run 1.5.rsproj")), "--json"}), 0);
-        const std::vector<Root>& roots = app_->workspace.search.findings()->summary.roots;
+        const std::vector<Root>& roots = app_->workspace.search.result()->summary.roots;
         const Json printed = done.json()["roots"];
-        QCOMPARE(printed.as_array().size(), std::size_t{4});
+        QCOMPARE(printed.size(), std::size_t{4});
         for (std::size_t row = 0; row < 4; ++row) {
-            QVERIFY(printed.as_array()[row]["x"].as_doubles() == roots.at(row).x);
-            QCOMPARE(printed.as_array()[row]["hits"].as_count(), roots.at(row).hits);
+            QVERIFY(printed[row]["x"].get<std::vector<double>>() == roots.at(row).x);
+            QCOMPARE(printed[row]["hits"].get<std::uint64_t>(), roots.at(row).hits);
         }
     }
 

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <QAbstractItemModelTester>
 #include <QAction>
 #include <QCheckBox>
@@ -5,10 +7,13 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSignalSpy>
 #include <QSpinBox>
 #include <QTableView>
 #include <QTest>
+#include <csignal>
 
+#include "base/file.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/studies/batch_view.hpp"
@@ -17,7 +22,6 @@
 #include "gui/studies/map_view.hpp"
 #include "gui/studies/metrics_view.hpp"
 #include "gui/studies/studies.hpp"
-#include "io/file.hpp"
 #include "support/files.hpp"
 
 using namespace rootsweep;
@@ -83,12 +87,16 @@ class StudiesTest : public QObject {
         return settle() ? workbench_->findChild<View*>() : nullptr;
     }
 
-    QStringList exported(StudyView* view) {
-        const std::string path = scratch_.file(view->accessibleName().toStdString() + ".csv");
+    void exportTo(StudyView* view, const std::string& path) {
         click(named<QPushButton>(view, "Export CSV"));
         auto* name = view->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
         name->setText(QString::fromStdString(path));
         QTest::keyClick(name, Qt::Key_Return);
+    }
+    QStringList exported(StudyView* view) {
+        const std::string path = scratch_.file(view->accessibleName().toStdString() + ".csv");
+        QFile::remove(QString::fromStdString(path));
+        exportTo(view, path);
         return settle() ? QString::fromStdString(read_file(path)).trimmed().split('\n') : QStringList();
     }
 
@@ -147,14 +155,38 @@ private slots:
         VERIFY_CONTAINS(view->status(), "needs a parameter");
         workspace_->document.load(read_project(saved, "saved"));
         QVERIFY(settle());
-        QCOMPARE(view->result()->diagram.values, (std::vector{1.0, 2.0, 3.0}));
-        const double x = view->result()->diagram.points[0].roots.at(0).x[0];
+        QCOMPARE(view->result()->report->diagram.values, (std::vector{1.0, 2.0, 3.0}));
+        const double x = view->result()->report->diagram.points[0].roots.at(0).x[0];
         QCOMPARE(view->findChild<PlotWidget*>()->series().at(0).points.front().y(), x * x);
         QCOMPARE(exported(view).size(), 4);
 
         type(named<QLineEdit>(view, "Scanned parameter range"), "3:1");
         VERIFY_CONTAINS(view->status(), "Bad range");
         QVERIFY(view->result() == nullptr);
+    }
+
+    void aChangedShowLineIsDrawnAndExported() {
+        const std::string text = "var x in [-3, 4]\nparam r = 0 in [-2, -1]\nx = r\nshow s = ";
+        auto* view = open<DiagramView>((text + "x").c_str(), "diagram");
+        workspace_->document.replaceText(text + "abs(x)");
+        QVERIFY(settle());
+        QVERIFY(exported(view).at(1).startsWith("-2,root,1,-2,2,"));
+    }
+
+    void aFullDiskIsNotTheFaultOfTheGpu() {
+        auto* view = open<DiagramView>(cusp, "diagram");
+        const QSignalSpy notices(&workspace_->compute, &Compute::notice);
+        std::signal(SIGXFSZ, SIG_IGN);
+        rlimit usual{};
+        getrlimit(RLIMIT_FSIZE, &usual);
+        const rlimit small{4096, usual.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &small);
+        exportTo(view, scratch_.file("full.csv"));
+        const bool settled = settle();
+        setrlimit(RLIMIT_FSIZE, &usual);
+        QVERIFY(settled);
+        VERIFY_CONTAINS(view->status(), "Free some space");
+        QVERIFY(notices.isEmpty());
     }
 
     void basinsTakeAParameterForAnAxis() {
@@ -219,7 +251,7 @@ private slots:
 
     void measuresFollowTheView() {
         auto* view = open<MetricsView>("complex z in [-2, 2] x [-2, 2]\nz^3 = 1", "measures");
-        QVERIFY(std::abs(*view->result()->metrics.uncertainty_exponent - 0.56) < 0.06);
+        QVERIFY(std::abs(*view->result()->metrics->uncertainty_exponent - 0.56) < 0.06);
         QCOMPARE(named<QTableView>(view, "Basin shares")->model()->index(2, 0).data().toString(),
                  "z = 1 + 0i");
         QCOMPARE(view->findChild<PlotWidget*>()->series().at(1).points.size(), 5UL);
@@ -227,7 +259,7 @@ private slots:
 
         workspace_->document.setView({.x = {"re(z)", Axis{0.9, 1.1}}, .y = {"im(z)", Axis{-0.1, 0.1}}});
         QVERIFY(settle());
-        QCOMPARE(view->result()->metrics.shares.size(), 1UL);
+        QCOMPARE(view->result()->metrics->shares.size(), 1UL);
     }
 };
 

@@ -231,6 +231,9 @@ private slots:
         app.press("F6");
         app.settle();
         QCOMPARE(app.label("roots-headline"), "3 roots, proved to be all");
+        // Keep saves this sentence.
+        QCOMPARE(app.results().conclusion, "Proved complete: the box holds no other root.");
+        QCOMPARE(app.results().tally.starts, std::uint64_t{1});
     }
 
     void statisticsCountTheRun() {

@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
+#include "io/basin_grid.hpp"
 #include "io/comparison.hpp"
 #include "io/csv.hpp"
-#include "io/exports.hpp"
 #include "io/png.hpp"
 #include "io/root_columns.hpp"
 #include "io/view.hpp"
@@ -82,12 +82,12 @@ private slots:
             if (const auto value = std::bit_cast<double>(random()); std::isfinite(value))
                 values.push_back(value);
         }
-        CsvWriter csv(scratch.file("a.csv"));
+        CsvWriter csv(scratch.file("a.csv"), {{"number", "text"}});
         for (const double value : values) csv.number(value).text(exact_text(value)).end_row();
         csv.commit();
         write_file(scratch.file("a.bin"), {reinterpret_cast<const char*>(values.data()), 8 * values.size()});
         VERIFY_WITH_NUMPY(scratch.path(),
-                          "for column in np.loadtxt('a.csv', delimiter=',').T:\n"
+                          "for column in np.loadtxt('a.csv', delimiter=',', skiprows=1).T:\n"
                           "    assert column.tobytes() == open('a.bin', 'rb').read()");
     }
 

@@ -1,4 +1,4 @@
-#include "io/file.hpp"
+#include "base/file.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,8 +8,8 @@
 #include <csignal>
 #include <functional>
 
-#include "io/project.hpp"
 #include "support/files.hpp"
+#include "task/project.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -57,11 +57,11 @@ private slots:
             setrlimit(RLIMIT_FSIZE, &room);
             std::signal(SIGXFSZ, SIG_IGN);
             const QString message =
-                message_of<MachineError>([this] { save_project(project_of(200'000, 'n'), path_); });
+                message_of<DiskError>([this] { save_project(project_of(200'000, 'n'), path_); });
             return message.contains("a.rsproj") && message.contains("Free some space");
         })));
         verify_only_the_old_file_is_there();
-        VERIFY_CONTAINS(message_of<MachineError>([] { write_file("/dev/full", "x"); }), "No space left");
+        VERIFY_CONTAINS(message_of<DiskError>([] { write_file("/dev/full", "x"); }), "No space left");
     }
 
     void read_only_place_keeps_the_old_file_data() {

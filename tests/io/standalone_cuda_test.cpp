@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/file.hpp"
+#include "base/file.hpp"
 #include "model/read.hpp"
 #include "search/solve.hpp"
 #include "support/files.hpp"

@@ -27,9 +27,9 @@ Summary solve_text(const QString& text) {
 /// Relative in each coordinate; a zero coordinate is judged against its range.
 bool is_close(const Root& root, const std::vector<double>& wanted, const Json& expected) {
     for (std::size_t i = 0; i < wanted.size(); ++i) {
-        const std::vector<double> range = expected["box"].as_array()[i].as_doubles();
+        const std::vector<double> range = expected["box"][i].get<std::vector<double>>();
         const double size = wanted[i] != 0 ? std::abs(wanted[i]) : std::min(1.0, range[1] - range[0]);
-        if (!(std::abs(root.x[i] - wanted[i]) <= expected["tolerance"].as_double() * size)) return false;
+        if (!(std::abs(root.x[i] - wanted[i]) <= expected["tolerance"].get<double>() * size)) return false;
     }
     return true;
 }
@@ -55,7 +55,7 @@ private slots:
         QTest::addColumn<QString>("answer");
         for (const QString folder : {"tests/cases/field/", "tests/cases/literature/"}) {
             const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
-            for (const auto& [name, answer] : cases.as_object()) {
+            for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>()) {
                 QTest::newRow(name.c_str())
                     << folder + name.c_str() + ".eqs" << QString(answer.dump().c_str());
             }
@@ -69,8 +69,8 @@ private slots:
         const Summary summary = solve_text(contents_of(path));
 
         std::vector<Root> unmatched = summary.roots;
-        for (const Json& root : expected["roots"].as_array()) {
-            const std::vector<double> wanted = root.as_doubles();
+        for (const Json& root : expected["roots"]) {
+            const std::vector<double> wanted = root.get<std::vector<double>>();
             const auto match = std::find_if(unmatched.begin(), unmatched.end(), [&](const Root& found) {
                 return is_close(found, wanted, expected);
             });
@@ -78,12 +78,12 @@ private slots:
             unmatched.erase(match);
         }
         QVERIFY2(unmatched.empty(), unmatched.empty() ? "" : qPrintable(line_for("extra", unmatched[0].x)));
-        QCOMPARE(summary.non_isolated(), !expected["non_isolated"].is_null());
+        QCOMPARE(summary.non_isolated(), expected.contains("non_isolated"));
         const auto certified =
             std::count_if(summary.roots.begin(), summary.roots.end(),
                           [](const Root& root) { return root.status == Status::certified; });
-        QVERIFY(certified >= expected["certified"].as_array()[0].as_int());
-        QVERIFY(certified <= expected["certified"].as_array()[1].as_int());
+        QVERIFY(certified >= expected["certified"][0].get<int>());
+        QVERIFY(certified <= expected["certified"][1].get<int>());
         QVERIFY(!summary.complete() || (certified == std::ssize(summary.roots) && !summary.non_isolated()));
     }
 

@@ -1,2 +1,2 @@
-rootsweep_add_tests(LINKS rootsweep_io)
+rootsweep_add_tests(LINKS rootsweep_task)
 add_dependencies(study_commands_test rootsweep)

@@ -2,11 +2,10 @@
 
 #include <cmath>
 
-#include "io/file.hpp"
-#include "io/project.hpp"
-#include "io/study_formats.hpp"
+#include "base/file.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
+#include "task/request.hpp"
 
 using namespace rootsweep;
 using testing::Run;
@@ -38,10 +37,10 @@ private slots:
 
     void solveReportsStability() {
         FINISH(run, *command("solve cusp.eqs --json --csv roots.csv"), 0);
-        const Json::Array roots = run.json()["roots"].as_array();
-        QCOMPARE(roots.at(0)["stability"].as_string(), "stable");
-        QCOMPARE(roots.at(1)["stability"].as_string(), "unstable");
-        QCOMPARE(roots.at(2)["eigenvalues"].as_array().at(0).as_doubles(), (std::vector{-2.0, 0.0}));
+        const Json roots = run.json()["roots"];
+        QCOMPARE(roots.at(0)["stability"].get<std::string>(), "stable");
+        QCOMPARE(roots.at(1)["stability"].get<std::string>(), "unstable");
+        QCOMPARE(roots.at(2)["eigenvalues"].at(0).get<std::vector<double>>(), (std::vector{-2.0, 0.0}));
         VERIFY_CONTAINS(lines_of("roots.csv").at(1), ",node,[-2]");
         FINISH(text, *command("solve cusp.eqs"), 0);
         VERIFY_CONTAINS(text.out, "unstable node");
@@ -52,16 +51,16 @@ private slots:
                *command("scan cusp.eqs --param r=-2:2 --steps 5 --json --csv roots.csv --events events.csv"),
                0);
         const Json json = run.json();
-        QCOMPARE(json["parameters"].as_array().at(0).as_string(), "r");
-        const Json::Array& points = json["points"].as_array();
+        QCOMPARE(json["parameters"].at(0).get<std::string>(), "r");
+        const Json& points = json["points"];
         QCOMPARE(points.size(), 5UL);
-        QCOMPARE(points[4]["values"].as_doubles(), std::vector{2.0});
-        QCOMPARE(points[2]["roots"].as_array().at(1)["stability"].as_string(), "unstable");
-        const Json& top = points[4]["roots"].as_array().at(0);
-        QCOMPARE(top["show"]["gain"].as_double(), 2 * top["x"].as_doubles().at(0));
-        const Json& fold = json["events"].as_array().at(1);
-        QCOMPARE(fold["type"].as_string(), "fold");
-        QCOMPARE(fold["values"].as_doubles().at(0), 2 / std::sqrt(27.0));
+        QCOMPARE(points[4]["values"].get<std::vector<double>>(), std::vector{2.0});
+        QCOMPARE(points[2]["roots"].at(1)["stability"].get<std::string>(), "unstable");
+        const Json& top = points[4]["roots"].at(0);
+        QCOMPARE(top["show"]["gain"].get<double>(), 2 * top["x"].get<std::vector<double>>().at(0));
+        const Json& fold = json["events"].at(1);
+        QCOMPARE(fold["type"].get<std::string>(), "fold");
+        QCOMPARE(fold["values"].get<std::vector<double>>().at(0), 2 / std::sqrt(27.0));
 
         QCOMPARE(lines_of("roots.csv").first(),
                  "r,outcome,root,x,gain,status,residual,stability,shape,eigenvalues,branch");
@@ -74,7 +73,7 @@ private slots:
     void aPointWithNoRootSaysWhy() {
         FINISH(run, *command("scan root.eqs --param a=1:100 --steps 2 --starts 32 --json --csv roots.csv"),
                0);
-        QVERIFY(run.json()["points"].as_array().at(1)["outcomes"]["outside"].as_int() >= 31);
+        QVERIFY(run.json()["points"].at(1)["outcomes"]["outside"].get<int>() >= 31);
         QCOMPARE(lines_of("roots.csv").last(), "100,outside,,,,,");
     }
 
@@ -83,10 +82,10 @@ private slots:
                *command(
                    "scan cusp.eqs --param r --param s --steps 7 --json --csv map.csv --png map.png --stable"),
                0);
-        const Json::Array points = run.json()["points"].as_array();
+        const Json points = run.json()["points"];
         QCOMPARE(points.size(), 49UL);
-        QCOMPARE(points[27]["values"].as_doubles(), (std::vector{0.0, 2.0}));
-        QCOMPARE(points[27]["roots"].as_array().size(), 3UL);
+        QCOMPARE(points[27]["values"].get<std::vector<double>>(), (std::vector{0.0, 2.0}));
+        QCOMPARE(points[27]["roots"].size(), 3UL);
         QCOMPARE(lines_of("map.csv").at(28), "0,2,3,2,root");
         const testing::Image picture = testing::read_png(scratch_.file("map.png"));
         QCOMPARE(picture.at(3, 0), count_colour(2));
@@ -95,10 +94,10 @@ private slots:
 
     void aProjectSuppliesItsStudy() {
         Project project = load_document(scratch_.file("cusp.eqs"));
-        project.studies = with_study_settings({}, {.diagram = {.parameter = "s=1:2", .steps = 3}});
+        project.studies.set(DiagramRequest{.parameter = "s=1:2", .steps = 3});
         save_project(project, scratch_.file("cusp.rsproj"));
         FINISH(run, *command("scan cusp.rsproj --json"), 0);
-        QCOMPARE(run.json()["points"].as_array().at(1)["values"].as_doubles(), std::vector{1.5});
+        QCOMPARE(run.json()["points"].at(1)["values"].get<std::vector<double>>(), std::vector{1.5});
     }
 
     void aBatchKeepsItsRows() {
@@ -118,12 +117,12 @@ private slots:
 
     void aBatchListsAllRoots() {
         FINISH(run, *command("batch root.eqs --table rows.csv --json --csv out.csv"), 0);
-        const Json::Array points = run.json()["points"].as_array();
+        const Json points = run.json()["points"];
         QCOMPARE(points.size(), 5UL);
-        QCOMPARE(points[0]["roots"].as_array().size(), 2UL);
-        QCOMPARE(points[0]["columns"]["name"].as_string(), "=1+1");
-        VERIFY_CONTAINS(QString::fromStdString(points[2]["error"].as_string()), "row 6, column 2");
-        QCOMPARE(points[4]["roots"].as_array().at(0)["x"].as_doubles(), std::vector{-3.0});
+        QCOMPARE(points[0]["roots"].size(), 2UL);
+        QCOMPARE(points[0]["columns"]["name"].get<std::string>(), "=1+1");
+        VERIFY_CONTAINS(QString::fromStdString(points[2]["error"].get<std::string>()), "row 6, column 2");
+        QCOMPARE(points[4]["roots"].at(0)["x"].get<std::vector<double>>(), std::vector{-3.0});
         QCOMPARE(lines_of("out.csv").first(), "name,A,x,outcome,root,x_2,status,residual,error");
         QCOMPARE(lines_of("out.csv").last(), "last,9,,root,2,3,certified,0,");
     }
@@ -134,9 +133,10 @@ private slots:
             table += (row % 500 == 0 ? "-" : QByteArray::number(row * row)) + '\n';
         FINISH(run, command("batch root.eqs --table - --from-guess --json")->start(table), 0);
         int row = 0;
-        for (const Json json = run.json(); const Json& point : json["points"].as_array()) {
-            QCOMPARE(point["row"].as_int(), ++row + 1);
-            if (row % 500 != 0) QCOMPARE(point["roots"].as_array().at(0)["x"].as_doubles().at(0), 1.0 * row);
+        for (const Json json = run.json(); const Json& point : json["points"]) {
+            QCOMPARE(point["row"].get<int>(), ++row + 1);
+            if (row % 500 != 0)
+                QCOMPARE(point["roots"].at(0)["x"].get<std::vector<double>>().at(0), 1.0 * row);
         }
         QCOMPARE(row, 3000);
     }
@@ -145,29 +145,29 @@ private slots:
         FINISH(run, *command("basins cubic.eqs --size 512x512 --metrics --metrics-csv measures.csv --json"),
                0);
         const Json metrics = run.json()["metrics"];
-        QVERIFY(std::abs(metrics["uncertainty_exponent"].as_double() - 0.56) < 0.06);
-        QVERIFY(metrics["wada"].as_double() >= 0.8);
-        QVERIFY(metrics["boundary_entropy"].as_double() > metrics["entropy"].as_double());
-        for (const Json& share : metrics["shares"].as_array()) {
-            const int root = share["root"].as_int();
+        QVERIFY(std::abs(metrics["uncertainty_exponent"].get<double>() - 0.56) < 0.06);
+        QVERIFY(metrics["wada"].get<double>() >= 0.8);
+        QVERIFY(metrics["boundary_entropy"].get<double>() > metrics["entropy"].get<double>());
+        for (const Json& share : metrics["shares"]) {
+            const int root = share["root"].get<int>();
             if (root > 0)
-                QCOMPARE(share["share"].as_double(),
-                         run.json()["roots"].as_array().at(root - 1)["share"].as_double());
+                QCOMPARE(share["share"].get<double>(),
+                         run.json()["roots"].at(root - 1)["share"].get<double>());
         }
         QCOMPARE(lines_of("measures.csv").at(1).section(',', 2, 2).toDouble(),
-                 metrics["entropy"].as_double());
+                 metrics["entropy"].get<double>());
     }
 
     void aParameterIsAnAxisOfBasins() {
         FINISH(run, *command("basins cusp.eqs --axes r,x --size 8x6 --png basins.png --csv grid.csv --json"),
                0);
         VERIFY_CONTAINS(run.err, "not the flow's");
-        QCOMPARE(run.json()["starts"].as_int(), 48);
-        const Json::Array roots = run.json()["points"].as_array().at(4)["roots"].as_array();
+        QCOMPARE(run.json()["starts"].get<int>(), 48);
+        const Json roots = run.json()["points"].at(4)["roots"];
         const QStringList grid = lines_of("grid.csv");
-        QVERIFY2(grid.at(5).startsWith(QString("0.125,2.5,%1,root").arg(roots.at(2)["sheet"].as_int())),
+        QVERIFY2(grid.at(5).startsWith(QString("0.125,2.5,%1,root").arg(roots.at(2)["sheet"].get<int>())),
                  qPrintable(grid[5]));
-        QVERIFY(grid.at(45).startsWith(QString("0.125,-2.5,%1,root").arg(roots.at(0)["sheet"].as_int())));
+        QVERIFY(grid.at(45).startsWith(QString("0.125,-2.5,%1,root").arg(roots.at(0)["sheet"].get<int>())));
         QCOMPARE(testing::read_png(scratch_.file("basins.png")).width, 8U);
     }
 

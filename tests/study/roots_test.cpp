@@ -166,10 +166,10 @@ private slots:
             solve_batch_from_guesses(testing::engine(), problem, {}, sets_of(values), guesses);
         QCOMPARE(results[0].roots.at(0).x[0], 2.0);
         QCOMPARE(results[1].roots.at(0).x[0], -2.0);
-        QVERIFY(results[2].roots.empty() && results[2].main_outcome() != Outcome::root);
+        QVERIFY(results[2].roots.empty() && results[2].outcome().main != Outcome::root);
         QCOMPARE(results[3].roots.at(0).x[0], 30.0);
         QVERIFY(results[4].roots.empty());
-        QCOMPARE(results[4].main_outcome(), Outcome::outside);
+        QCOMPARE(results[4].outcome().main, Outcome::outside);
         QCOMPARE(
             solve_batch_from_guesses(testing::engine(), problem, {}, sets_of(values), {})[1].roots.at(0).x[0],
             2.0);

@@ -2,7 +2,6 @@
 #include <QTest>
 
 #include "base/errors.hpp"
-#include "io/study_formats.hpp"
 #include "io/table_reader.hpp"
 #include "support/files.hpp"
 
@@ -130,19 +129,6 @@ private slots:
             }
         }
         QCOMPARE(seen, count);
-    }
-
-    void settingsKeepWhatTheyDoNotKnow() {
-        const Json old = Json::parse(
-            R"({"later": 1, "diagram": {"steps": "many", "vertical": "y", "tint": 2}, "map": 3})");
-        StudySettings settings = read_study_settings(old);
-        QVERIFY(settings == StudySettings{.diagram = {.vertical = "y"}});
-        settings.batch = {"rows.csv", true, "comma"};
-        settings.map.steps = 64;
-        const Json saved = Json::parse(with_study_settings(old, settings).dump());
-        QVERIFY(read_study_settings(saved) == settings);
-        QCOMPARE(saved["later"].as_int(), 1);
-        QCOMPARE(saved["diagram"]["tint"].as_int(), 2);
     }
 };
 

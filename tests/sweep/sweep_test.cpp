@@ -83,9 +83,8 @@ private slots:
         QFETCH(QString, precision);
         const Problem problem =
             problem_from("complex z in [-2, 2] x [-2, 2]\nz^3 = 1\nnext z = z - (z^3 - 1)/(3*z^2)");
-        const Iteration iteration{
-            from_name<Method>(method.toStdString()).value_or(Method::automatic),
-            from_name<Precision>(precision.toStdString()).value_or(Precision::automatic)};
+        const Iteration iteration{named<Method>(method.toStdString()),
+                                  named<Precision>(precision.toStdString())};
         QCOMPARE(engine().prepare(problem, {.iteration = iteration, .labels = true}, {}).iteration,
                  iteration);
         const Found found = sweep_box(engine(), problem, iteration, 5000);

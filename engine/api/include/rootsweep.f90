@@ -20,6 +20,7 @@ module rootsweep
     character(len=16), allocatable :: outcomes(:)   ! One for each set.
     logical :: complete = .false.
     character(len=:), allocatable :: report
+    character(len=:), allocatable :: json           ! What --json prints. Only run() fills it.
   end type
 
   ! A handle: assignment does not copy the solver, but copy() does. Call free() once.
@@ -27,7 +28,7 @@ module rootsweep
     type(c_ptr), private :: handle = c_null_ptr
   contains
     procedure :: compile, copy, free, unknown_count, parameter_count, unknown_name, parameter_name
-    procedure :: set_parameter, set_option, set_progress, cancel, solve, solve_from, batch
+    procedure :: set_parameter, set_option, set_progress, cancel, solve, solve_from, batch, run
   end type
 
   abstract interface
@@ -112,6 +113,30 @@ module rootsweep
     type(c_ptr) function c_report(handle) bind(c, name="rootsweep_report")
       import
       type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_json(handle) bind(c, name="rootsweep_json")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    integer(c_size_t) function c_coordinate_count(handle) bind(c, name="rootsweep_coordinate_count")
+      import
+      type(c_ptr), value :: handle
+    end function
+
+    type(c_ptr) function c_grid(handle, layer, width, height) bind(c, name="rootsweep_grid")
+      import
+      type(c_ptr), value :: handle
+      character(kind=c_char), intent(in) :: layer(*)
+      integer(c_size_t), intent(out) :: width, height
+    end function
+
+    integer(c_int) function c_run(solver, request, result) bind(c, name="rootsweep_run")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: request(*)
+      type(c_ptr), intent(out) :: result
     end function
 
     type(c_ptr) function c_unknown_name(handle, index) bind(c, name="rootsweep_unknown_name")
@@ -342,6 +367,32 @@ contains
     status = c_check_shape(self%handle, extent(1), start_extent(1), extent(2), start_extent(2))
     if (status == rootsweep_ok) status = c_batch(self%handle, values, start_address, extent(2), made)
     call take(made, self%unknown_count(), result)
+  end subroutine
+
+  ! `request` is JSON with the command line's names. With `layer`, grid(column, row) gets that layer's pixels.
+  recursive subroutine run(self, request, result, status, layer, grid)
+    class(rootsweep_solver), intent(in) :: self
+    character(len=*), intent(in) :: request
+    type(rootsweep_result), intent(out) :: result
+    integer, intent(out) :: status
+    character(len=*), intent(in), optional :: layer
+    integer(c_int32_t), allocatable, intent(out), optional :: grid(:, :)
+    integer(c_int32_t), pointer :: pixels(:, :)
+    integer(c_size_t) :: width, height
+    character(len=:), allocatable :: json
+    type(c_ptr) :: made, address
+    status = c_run(self%handle, request // c_null_char, made)
+    call from_c(c_json(made), json)
+    if (present(layer) .and. present(grid)) then
+      address = c_grid(made, trim(layer) // c_null_char, width, height)
+      allocate (grid(width, height))
+      if (c_associated(address)) then
+        call c_f_pointer(address, pixels, [width, height])
+        grid(:, :) = pixels
+      end if
+    end if
+    call take(made, int(c_coordinate_count(made)), result)
+    call move_alloc(json, result%json)
   end subroutine
 
   ! Copies a C result, which may be null, and frees it.

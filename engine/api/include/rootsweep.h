@@ -65,7 +65,7 @@ ROOTSWEEP_API rootsweep_status rootsweep_set_parameter(rootsweep_solver* solver,
 ROOTSWEEP_API rootsweep_status rootsweep_set_option(rootsweep_solver* solver, const char* name,
                                                     const char* value);
 
-/* Called on the solving thread. `done` counts starts in rootsweep_solve, and sets in the other solves.
+/* Called on the solving thread. `done` counts starts in a solve or in basins, and sets otherwise.
  * Return 0 to go on, anything else to cancel. */
 typedef int (*rootsweep_progress)(void* context, uint64_t done, uint64_t roots);
 ROOTSWEEP_API rootsweep_status rootsweep_set_progress(rootsweep_solver* solver, rootsweep_progress progress,
@@ -88,6 +88,12 @@ ROOTSWEEP_API rootsweep_status rootsweep_solve_from(rootsweep_solver* solver, co
 ROOTSWEEP_API rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values,
                                                const double* starts, size_t count, rootsweep_result** result);
 
+/* Does what a command line would. `request` is JSON with its names, and the solver's options are the
+ * defaults:
+ * {"command": "scan", "param": "r", "steps": 12}. A scan or a batch has one set for each point or row. */
+ROOTSWEEP_API rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request,
+                                             rootsweep_result** result);
+
 /* For languages whose arrays know their shape: refuses any that does not suit rootsweep_batch. */
 ROOTSWEEP_API rootsweep_status rootsweep_check_shape(const rootsweep_solver* solver, size_t values_per_set,
                                                      size_t values_per_start, size_t sets, size_t starts);
@@ -95,6 +101,17 @@ ROOTSWEEP_API rootsweep_status rootsweep_check_shape(const rootsweep_solver* sol
 /* Results. Their arrays and texts are valid until the result is freed. A NULL result counts as empty. */
 
 ROOTSWEEP_API void rootsweep_result_free(rootsweep_result* result);
+
+/* What --json prints, for any result. It is made on the first call, and is NULL if memory runs out. */
+ROOTSWEEP_API const char* rootsweep_json(const rootsweep_result* result);
+
+/* A picture's pixels, row by row from the top; NULL if there is no such layer. Basins have "root" (its number
+ * from 1, or 0), "outcome" and "iterations". A map has "roots" and "stable". Either size may be NULL. */
+ROOTSWEEP_API const int32_t* rootsweep_grid(const rootsweep_result* result, const char* layer, size_t* width,
+                                            size_t* height);
+
+/* Of each root. It is the solver's unknown count, unless a request had "fix", "free" or "complex". */
+ROOTSWEEP_API size_t rootsweep_coordinate_count(const rootsweep_result* result);
 
 /* The roots of all sets, set after set, and within a set sorted by their coordinates. */
 ROOTSWEEP_API size_t rootsweep_root_count(const rootsweep_result* result);

@@ -42,6 +42,35 @@ struct Result {
     std::string report;
 };
 
+struct Grid {
+    size_t width = 0;
+    size_t height = 0;
+    std::vector<int32_t> pixels;  ///< Row by row from the top.
+};
+
+/// What `Solver::run` gives.
+class RunResult : public Result {
+public:
+    RunResult(Result result, std::shared_ptr<rootsweep_result> handle)
+        : Result(std::move(result)), handle_(std::move(handle)) {}
+
+    /// What --json prints.
+    std::string json() const {
+        if (const char* text = rootsweep_json(handle_.get())) return text;
+        throw Error(ROOTSWEEP_MACHINE_ERROR, rootsweep_message());
+    }
+    /// Empty if there is no such layer.
+    Grid grid(const std::string& layer) const {
+        Grid found;
+        const int32_t* pixels = rootsweep_grid(handle_.get(), layer.c_str(), &found.width, &found.height);
+        found.pixels.assign(pixels, pixels + found.width * found.height);
+        return found;
+    }
+
+private:
+    std::shared_ptr<rootsweep_result> handle_;
+};
+
 /// Failures throw Error. A copy has parameters and options of its own, and shares the device and the kernels.
 class Solver {
 public:
@@ -69,12 +98,12 @@ public:
     void cancel() { rootsweep_cancel(handle_); }
 
     Result solve(const Progress& progress = {}) {
-        return run(progress, [&](rootsweep_result** result) { return rootsweep_solve(handle_, result); });
+        return collect(progress, [&](rootsweep_result** result) { return rootsweep_solve(handle_, result); });
     }
 
     Result solve_from(const std::vector<double>& starts, const Progress& progress = {}) {
         const size_t count = rows(starts, rootsweep_unknown_count(handle_));
-        return run(progress, [&](rootsweep_result** result) {
+        return collect(progress, [&](rootsweep_result** result) {
             return rootsweep_solve_from(handle_, starts.data(), count, result);
         });
     }
@@ -85,9 +114,16 @@ public:
         if (!starts.empty() && rows(starts, rootsweep_unknown_count(handle_)) != count) {
             throw Error(ROOTSWEEP_BAD_INPUT, "give one start for each set of parameter values, or none");
         }
-        return run(progress, [&](rootsweep_result** result) {
+        return collect(progress, [&](rootsweep_result** result) {
             return rootsweep_batch(handle_, values.data(), starts.empty() ? nullptr : starts.data(), count,
                                    result);
+        });
+    }
+
+    /// `request` is JSON with the command line's names: {"command": "scan", "param": "r"}.
+    RunResult run(const std::string& request, const Progress& progress = {}) {
+        return collect(progress, [&](rootsweep_result** result) {
+            return rootsweep_run(handle_, request.c_str(), result);
         });
     }
 
@@ -132,7 +168,7 @@ private:
     }
 
     template <class Solve>
-    Result run(const Progress& progress, const Solve& solve) {
+    RunResult collect(const Progress& progress, const Solve& solve) {
         check(rootsweep_set_progress(handle_, on_progress, nullptr));
         Call call{progress, nullptr};
         Call* const outer = current_call();
@@ -140,13 +176,12 @@ private:
         rootsweep_result* raw = nullptr;
         const rootsweep_status status = solve(&raw);
         current_call() = outer;
-        const std::unique_ptr<rootsweep_result, void (*)(rootsweep_result*)> owner(raw,
-                                                                                   rootsweep_result_free);
+        const std::shared_ptr<rootsweep_result> owner(raw, rootsweep_result_free);
         if (call.failure) std::rethrow_exception(call.failure);
         check(status);
 
         Result result{{}, status == ROOTSWEEP_STOPPED, rootsweep_complete(raw) != 0, rootsweep_report(raw)};
-        const size_t width = rootsweep_unknown_count(handle_);
+        const size_t width = rootsweep_coordinate_count(raw);
         const size_t* offsets = rootsweep_offsets(raw);
         for (size_t set = 0; set < rootsweep_set_count(raw); ++set) {
             result.sets.push_back({{}, rootsweep_outcome(raw, set)});
@@ -156,7 +191,7 @@ private:
                 result.sets.back().roots.push_back({{x, x + width}, verdict, rootsweep_residuals(raw)[root]});
             }
         }
-        return result;
+        return {std::move(result), owner};
     }
 
     rootsweep_solver* handle_ = nullptr;

@@ -1,7 +1,7 @@
 #include "backend/cpu/compiler.hpp"
 
 #include "backend/cpu_program.hpp"
-#include "base/errors.hpp"
+#include "base/file.hpp"
 #include "base/platform.hpp"
 
 namespace rootsweep {
@@ -74,8 +74,11 @@ std::shared_ptr<const Program> Compiler::compile(const std::string& source, cons
     const std::string input = folder.file("kernel.cpp");
     const std::string output = folder.file("kernel.so");
     const std::string log = folder.file("log");
-    if (!platform::publish_file(input, source))
-        throw MachineError("cannot write " + input + ". Is the disk full?");
+    try {
+        write_file(input, source, OutputFile::Kind::cache);
+    } catch (const std::runtime_error& error) {
+        throw MachineError(error.what());  // As when the compiler itself runs out of space.
+    }
     std::vector<std::string> command = command_;
     command.insert(command.end(), {input, "-o", output, "-lm"});
     if (!platform::run_program(command, log, stop)) {

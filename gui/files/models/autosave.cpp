@@ -10,7 +10,6 @@ namespace rootsweep::gui {
 namespace {
 
 constexpr int delayMilliseconds = 2000;
-constexpr std::string_view originKey = "autosaved_from";
 
 QDir recoveryFolder() {
     return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery"};
@@ -34,9 +33,8 @@ QString trySaving(const Project& project, const QString& path) {
 
 std::pair<Project, QString> LostWork::read() const {
     Project project = load_document(nativePath(copy));
-    const Json origin = project.extra[originKey];
-    project.extra = project.extra.without(Json().set(originKey, {}));
-    return {std::move(project), origin.is_string() ? QString::fromStdString(origin.as_string()) : QString()};
+    const QString origin = QString::fromStdString(std::exchange(project.autosaved_from, {}));
+    return {std::move(project), origin};
 }
 
 std::vector<LostWork> findLostWork() {
@@ -91,7 +89,7 @@ Project Autosave::snapshot() {
         lock_.tryLock();
     }
     Project project = document_.project();
-    project.extra.set(originKey, origin_.toStdString());
+    project.autosaved_from = origin_.toStdString();
     return project;
 }
 

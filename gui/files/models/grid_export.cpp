@@ -1,10 +1,10 @@
 #include "gui/files/models/grid_export.hpp"
 
 #include "base/errors.hpp"
-#include "base/stopwatch.hpp"
+#include "base/pacer.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/models/workspace.hpp"
-#include "io/exports.hpp"
+#include "io/basin_grid.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -33,21 +33,19 @@ JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path
     files.palette_slots = [&colours = workspace.colours, scene](const std::vector<Root>& roots) {
         return colours.assign(scene.revision, scene.problem, roots);
     };
-    const std::shared_ptr<const Findings> findings = workspace.search.findings();
+    const std::shared_ptr<const SearchResult> found = workspace.search.result();
 
-    return [scene, files, findings](JobContext& job) {
+    return [scene, files, found](JobContext& job) {
         RootTable table(scene.problem, job.engine().threads());
-        if (findings && findings->revision == scene.revision) {
+        if (found && found->revision == scene.revision) {
             std::vector<double> known;
-            for (const Root& root : findings->summary.roots)
+            for (const Root& root : found->summary.roots)
                 known.insert(known.end(), root.x.begin(), root.x.end());
             table.absorb(known, job.stop());
         }
-        Stopwatch sinceReport;
+        Pacer pacer;
         const auto progress = [&](double share) {
-            if (sinceReport.seconds() < 0.1) return;
-            sinceReport = {};
-            job.reportProgress(share);
+            if (pacer.due()) job.reportProgress(share);
         };
         if (!export_basins(job.engine(), table, scene.iteration, scene.plane, files, {}, progress, job.stop())
                  .written)

@@ -1,0 +1,45 @@
+#include "cli/devices.hpp"
+
+#include <fmt/core.h>
+
+#include "io/json.hpp"
+
+namespace rootsweep::cli {
+namespace {
+
+Json device_json(const DeviceInfo& device) {
+    return {{"backend", name_of(device.backend)},
+            {"device", device.ordinal},
+            {"name", device.name},
+            {"detail", device.detail},
+            {"usable", device.usable},
+            {"slow_doubles", device.slow_doubles},
+            {"advice", device.advice}};
+}
+
+std::string device_text(const DeviceInfo& device) {
+    const bool is_numbered = device.backend == Backend::cuda && device.usable;
+    const std::string label =
+        is_numbered ? fmt::format("cuda {}", device.ordinal) : std::string(name_of(device.backend));
+    std::string text = fmt::format("{:8}{}{}{}\n", label, device.usable ? "works" : "does not work",
+                                   device.name.empty() ? "" : ": ", device.name);
+    for (const std::string& line : {device.detail, device.advice}) {
+        if (!line.empty()) text += fmt::format("{:8}{}\n", "", line);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string devices_report(bool as_json) {
+    const std::vector<DeviceInfo> devices = list_devices();
+    if (as_json)
+        return Json{{"devices", array_of(devices, device_json)}}.dump(2, ' ', false,
+                                                                      Json::error_handler_t::replace) +
+               '\n';
+    std::string text;
+    for (const DeviceInfo& device : devices) text += device_text(device);
+    return text;
+}
+
+}  // namespace rootsweep::cli

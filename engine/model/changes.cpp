@@ -1,0 +1,45 @@
+#include "model/changes.hpp"
+
+#include <algorithm>
+
+namespace rootsweep {
+namespace {
+
+std::vector<Unknown> bare_unknowns(const System& system) {
+    std::vector<Unknown> unknowns = system.unknowns;
+    for (Unknown& unknown : unknowns) unknown.line = 0;
+    return unknowns;
+}
+
+std::vector<Parameter> bare_parameters(const Problem& problem, std::span<const int> varied) {
+    std::vector<Parameter> parameters;
+    for (const Parameter& parameter : problem.system().parameters)
+        parameters.push_back({parameter.name, problem.parameters()[parameters.size()], parameter.range});
+    for (const int position : varied) parameters[position].value = {};
+    return parameters;
+}
+
+}  // namespace
+
+bool same_shape(const Problem& one, const Problem& other) {
+    const System& first = one.system();
+    const System& second = other.system();
+    return one.identity() == other.identity() ||
+           (one.residuals() == other.residuals() && one.conditions() == other.conditions() &&
+            std::ranges::equal(first.unknowns, second.unknowns, {}, &Unknown::periodic, &Unknown::periodic) &&
+            make_tape(first.graph, first.next) == make_tape(second.graph, second.next));
+}
+
+bool same_meaning(const Problem& one, const Problem& other, std::span<const int> varied) {
+    const System& first = one.system();
+    const System& second = other.system();
+    const auto label = [](const Shown& shown) { return std::pair(shown.name, shown.imaginary == no_node); };
+    return same_shape(one, other) && bare_unknowns(first) == bare_unknowns(second) &&
+           first.parameters.size() == second.parameters.size() &&
+           bare_parameters(one, varied) == bare_parameters(other, varied) &&
+           std::ranges::equal(first.equations, second.equations, {}, &Equation::rate_of,
+                              &Equation::rate_of) &&
+           std::ranges::equal(first.shown, second.shown, {}, label, label) && one.shown() == other.shown();
+}
+
+}  // namespace rootsweep

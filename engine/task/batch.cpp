@@ -1,0 +1,193 @@
+#include "task/batch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "io/batch_output.hpp"
+#include "study/batch.hpp"
+#include "task/arguments.hpp"
+#include "task/project.hpp"
+#include "task/root_arrays.hpp"
+
+namespace rootsweep {
+namespace {
+
+// The first rows are few, so that results show at once.
+constexpr std::size_t first_rows_at_a_time = 256;
+constexpr std::size_t most_rows_at_a_time = 1 << 15;
+constexpr std::size_t most_errors_noted = 5;
+
+std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const ParameterSets& sets,
+                                    bool from_guess, std::span<const double> guesses, const Stop& stop) {
+    return from_guess ? solve_batch_from_guesses(engine, task.problem, task.options, sets, guesses, stop)
+                      : solve_batch(engine, task.problem, task.options, sets, stop);
+}
+
+/// A result for each of the `count` rows last read, an empty one for an unreadable row; fewer after a stop.
+std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const ParameterTable& table,
+                                    std::size_t count, bool from_guess, const Stop& stop) {
+    const ParameterSets all{table.varied(), table.values(), count};
+    std::vector<std::size_t> readable;
+    std::vector<double> values;
+    std::vector<double> guesses;
+    for (std::size_t row = 0; row < count; ++row) {
+        if (!table.error(row).empty()) continue;
+        readable.push_back(row);
+        values.insert(values.end(), all[row].begin(), all[row].end());
+        guesses.insert(guesses.end(), table.guess(row).begin(), table.guess(row).end());
+    }
+    std::vector<PointResult> results =
+        solve_sets(engine, task, {table.varied(), values, readable.size(), true}, from_guess, guesses, stop);
+    // Each result moves down to its row, the last first.
+    const std::size_t solved = results.size();
+    results.resize(solved < readable.size() ? readable[solved] : count);
+    for (std::size_t set = solved; set > 0 && readable[set - 1] != set - 1; --set)
+        std::swap(results[set - 1], results[readable[set - 1]]);
+    return results;
+}
+
+BatchRow whole_row(const ParameterTable& table, const ParameterSets& sets, std::size_t row,
+                   PointResult result) {
+    BatchRow whole{
+        table.row_number(row), {}, {sets[row].begin(), sets[row].end()}, table.error(row), std::move(result)};
+    for (std::size_t column = 0; column < table.titles().size(); ++column)
+        whole.cells.emplace_back(table.cell(row, column));
+    return whole;
+}
+
+void tell_progress(const Task& task, const BatchReport& report) {
+    task.progress({.text = report.totals.text(), .done = report.totals.rows, .roots = report.totals.roots});
+    if (task.observer.preview) task.observer.preview(std::make_shared<BatchReport>(report));
+}
+
+std::span<const double> finite_rows(const double* values, std::size_t count, std::size_t width,
+                                    std::string_view what) {
+    if (values == nullptr) return {};
+    const std::span<const double> all(values, count * width);
+    const auto bad = std::ranges::find_if(all, [](double value) { return !std::isfinite(value); });
+    if (bad == all.end()) return all;
+    throw InputError(fmt::format("the {} of set {}, counted from 0, hold {}. Give finite numbers", what,
+                                 (bad - all.begin()) / width, *bad));
+}
+
+}  // namespace
+
+void BatchTotals::add(const PointResult& result) {
+    ++rows;
+    if (result.non_isolated) ++non_isolated;
+    if (result.non_isolated || result.roots.empty()) return;
+    ++solved;
+    roots += result.roots.size();
+}
+
+std::string BatchTotals::text() const {
+    std::string text = fmt::format("{} {}: {} solved", rows, rows == 1 ? "row" : "rows", solved);
+    if (roots != solved) text += fmt::format(" with {} roots", roots);
+    const std::pair<std::uint64_t, const char*> others[] = {
+        {non_isolated, "with solutions that are not isolated"},
+        {rows - solved - non_isolated - unreadable, "with no root"},
+        {unreadable, "unreadable"}};
+    for (const auto& [count, words] : others) text += count > 0 ? fmt::format(", {} {}", count, words) : "";
+    return text;
+}
+
+Fields rows_of(BatchRequest& request) {
+    return {{"table", &request.table, "FILE",
+             "A CSV file with a column for each parameter to set; - is standard input"},
+            {"from-guess", &request.from_guess, "",
+             "One solve a row; a column named after an unknown is its guess"},
+            {"decimal", &request.decimal, "MARK",
+             "point or comma, for a table whose numbers could be read both ways"},
+            output_field("csv", &request.csv)};
+}
+
+void BatchRequest::complete(const Arguments& arguments, const Project& /*project*/,
+                            const Problem& /*problem*/) {
+    if (table.empty()) throw InputError("batch needs a table of parameter values: --table FILE.csv");
+    // What a project says of its own table does not hold for another.
+    if (arguments.has("table") && !arguments.has("from-guess")) from_guess = false;
+    if (arguments.has("table") && !arguments.has("decimal")) decimal.clear();
+}
+
+void BatchRequest::save_in(Project& project) const {
+    BatchRequest saved = *this;
+    saved.table = table == "-" ? "" : std::filesystem::absolute(table).string();
+    project.studies.set(saved);
+}
+
+std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& task) {
+    if (request.table != "-" && same_file(request.table, request.csv))
+        throw InputError(
+            fmt::format("--csv would overwrite the table, '{}'. Choose another name", request.table));
+    ParameterTable table(task.problem, request.table, request.from_guess, request.decimal);
+    task.notes(table.notes());
+    Engine& engine = task.engine();
+    const auto report = std::make_shared<BatchReport>(task, engine, table.varied());
+    report->titles = table.titles();
+    report->column_notes = table.notes();
+    if (task.observer.json != nullptr) report->begin_points(*task.observer.json);
+    BatchOutput output(task.problem, table, request.csv, task.observer.json, engine.threads());
+
+    const Stop stop = task.limited_stop();
+    BatchTotals& totals = report->totals;
+    std::size_t lines_kept = 0;
+    bool finished = false;
+    for (std::size_t most = first_rows_at_a_time; !stop.due();
+         most = std::min(4 * most, most_rows_at_a_time)) {
+        const std::size_t count = table.read_next(most, engine.threads());
+        finished = count == 0;
+        if (finished) break;
+        std::vector<PointResult> results = solve_rows(engine, task, table, count, request.from_guess, stop);
+        const ParameterSets sets{table.varied(), table.values(), results.size(), true};
+        output.write(sets, results);
+        if (task.observer.arrays) task.observer.arrays->add(sets, results);
+        for (std::size_t row = 0; row < results.size(); ++row) {
+            totals.add(results[row]);
+            if (!table.error(row).empty() && totals.unreadable++ < most_errors_noted)
+                task.note(table.error(row));
+            if (lines_kept >= request.lines_kept) continue;
+            lines_kept += std::max<std::size_t>(results[row].roots.size(), 1);
+            report->first_rows.push_back(
+                std::make_shared<BatchRow>(whole_row(table, sets, row, results[row])));
+        }
+        // The threads that made the roots are quicker to free them.
+        for_each_block(results.size(), engine.threads(), [&](std::size_t first, std::size_t last) {
+            std::fill(results.begin() + first, results.begin() + last, PointResult());
+        });
+        tell_progress(task, *report);
+    }
+    output.commit();
+    report->end(task, finished);
+    task.note(totals.text() + (finished ? "" : ". It was stopped before the end of the table"));
+    return report;
+}
+
+std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& task) {
+    constexpr std::size_t sets_at_a_time = 10'000;
+    std::vector<int> varied(request.values != nullptr ? task.problem.parameters().size() : 0);
+    std::iota(varied.begin(), varied.end(), 0);
+    const std::size_t start_size = request.starts != nullptr ? task.problem.unknown_count() : 0;
+    const std::span<const double> values =
+        finite_rows(request.values, request.count, varied.size(), "parameter values");
+    const std::span<const double> starts = finite_rows(request.starts, request.count, start_size, "starts");
+
+    Engine& engine = task.engine();
+    const auto report = std::make_shared<BatchReport>(task, engine, varied);
+    const Stop stop = task.limited_stop();
+    for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
+        const std::size_t taken = std::min(sets_at_a_time, request.count - done);
+        const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
+        const std::vector<PointResult> results = solve_sets(
+            engine, task, sets, start_size > 0, starts.subspan(done * start_size, taken * start_size), stop);
+        report->stream(task, sets, results);
+        for (const PointResult& result : results) report->totals.add(result);
+        tell_progress(task, *report);
+    }
+    report->end(task, report->totals.rows == request.count);
+    return report;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "task/points.hpp"
+
+namespace rootsweep {
+
+/// All the roots, or one solve, for each row of a table of parameter values.
+struct BatchRequest {
+    static constexpr std::string_view key = "batch";
+    static constexpr Command command{
+        "batch", "All roots, or one solve, for each row of a table of parameter values", "prove"};
+
+    std::string table;  ///< The path of the CSV file.
+    bool from_guess = false;
+    std::string decimal;  ///< "point" or "comma". Empty: the table shows it.
+    std::string csv;
+    std::size_t lines_kept = 0;  ///< The report keeps the rows of about this many lines of results.
+
+    void complete(const Arguments& arguments, const Project& project, const Problem& problem);
+    void save_in(Project& project) const;
+    bool operator==(const BatchRequest&) const = default;
+};
+
+Fields rows_of(BatchRequest& request);
+
+struct BatchRow {
+    std::uint64_t number = 0;  ///< As a spreadsheet counts it.
+    std::vector<std::string> cells;
+    std::vector<double> values;  ///< Of the varied parameters.
+    std::string error;           ///< Why it could not be read; empty if it could.
+    PointResult result;
+};
+
+struct BatchTotals {
+    std::uint64_t rows = 0;
+    std::uint64_t solved = 0;  ///< Rows whose outcome is `root`.
+    std::uint64_t roots = 0;   ///< In those rows.
+    std::uint64_t non_isolated = 0;
+    std::uint64_t unreadable = 0;
+
+    void add(const PointResult& result);
+    /// "1000 rows: 997 solved, 2 with no root, 1 unreadable".
+    std::string text() const;
+};
+
+/// The rows themselves went to the request's CSV and to the observer as they came.
+class BatchReport : public PointsReport {
+public:
+    using PointsReport::PointsReport;
+
+    std::string text() const override { return {}; }
+
+    BatchTotals totals;
+    std::vector<std::string> titles;
+    std::vector<std::string> column_notes;
+    std::vector<std::shared_ptr<const BatchRow>> first_rows;
+};
+
+/// The same for sets in the caller's memory, which must outlive the run. Each value is exactly its double.
+struct ArrayBatchRequest {
+    std::size_t count = 0;
+    const double* values = nullptr;  ///< Every parameter, set after set. Null: they keep their values.
+    const double* starts = nullptr;  ///< Every unknown, set after set. Null: each set gets all its roots.
+
+    bool operator==(const ArrayBatchRequest&) const = default;
+};
+
+std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& task);
+std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& task);
+
+}  // namespace rootsweep

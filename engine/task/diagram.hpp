@@ -1,0 +1,58 @@
+#pragma once
+
+#include "study/diagram.hpp"
+#include "task/points.hpp"
+
+namespace rootsweep {
+
+/// Every root as one parameter varies. Names stand for parameters and values, so that a project's settings
+/// outlast edits of the text.
+struct DiagramRequest {
+    static constexpr std::string_view key = "diagram";
+    static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
+                                     "prove", "a scan of one parameter"};
+
+    std::string parameter;  ///< "a" or "a=0:200".
+    int steps = 400;
+    std::string vertical;  ///< What the app plots: an unknown or a `show` value. Empty: the first unknown.
+    bool basins = false;   ///< The app draws the solver's basins behind the branches.
+    std::string csv;
+    std::string events;
+
+    void complete(const Arguments& arguments, const Project& project, const Problem& problem);
+    void save_in(Project& project) const;
+    bool operator==(const DiagramRequest&) const = default;
+};
+
+Fields rows_of(DiagramRequest& request);
+
+class DiagramReport : public PointsReport {
+public:
+    DiagramReport(const Task& task, Engine& engine, DiagramRequest asked, Diagram found);
+
+    std::string text() const override;
+    void write_json(JsonWriter& json) const override;
+    /// A line for each root at each value, or one that says why there is none.
+    void write_csv(const std::string& path) const override;
+    void write_events_csv(const std::string& path) const;
+    void write_files() const override;
+    /// Hands the roots to the task's observer.
+    void deliver(const Task& task) const;
+
+    const std::string& parameter_name() const {
+        return problem.system().parameters[diagram.axis.parameter].name;
+    }
+
+    DiagramRequest request;
+    Diagram diagram;
+
+private:
+    ParameterSets sets() const { return {varied, diagram.values, diagram.points.size(), true}; }
+};
+
+/// Tells the task's observer of a diagram that is under way.
+DiagramProgress diagram_progress(const Task& task, Engine& engine);
+
+std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& task);
+
+}  // namespace rootsweep

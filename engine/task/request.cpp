@@ -1,0 +1,163 @@
+#include "task/request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+
+namespace rootsweep {
+namespace {
+
+template <class Kind>
+concept Offered = requires {
+    Kind::command;
+};
+
+/// Calls `use` on a kind that has a command.
+template <class Result, class AnyRequest, class Use>
+Result with_offered(AnyRequest& request, const Use& use) {
+    const auto dispatch = [&use](auto& kind) -> Result {
+        if constexpr (Offered<std::decay_t<decltype(kind)>>) return use(kind);
+        throw std::logic_error("this request has no command");
+    };
+    return std::visit(dispatch, request);
+}
+
+template <class... Kinds>
+std::vector<Request> offered_among(const std::variant<Kinds...>*) {
+    std::vector<Request> requests;
+    ((Offered<Kinds> ? void(requests.emplace_back(Kinds{})) : void()), ...);
+    return requests;
+}
+
+bool is_flag(const Fields& fields, std::string_view name) {
+    const Field* const field = find_field(fields, name);
+    return field != nullptr && field->role != Field::Role::saved;
+}
+
+/// Every argument must be a flag of the request's own, or a common one.
+void check_names(const Arguments& arguments, Request request,
+                 const std::function<void(const std::string&)>& note) {
+    const Command& command = command_of(request);
+    Setup setup;
+    const Fields common = rows_of(setup);
+    const Fields own = rows_of(request);
+    for (const auto& [name, values] : arguments.all()) {
+        if (is_flag(own, name)) continue;
+        if (std::ranges::count(split_list(command.ignores), name) > 0) {
+            note(fmt::format("--{} has no effect on {}", name, command.name));
+        } else if (const Field* field = find_field(common, name)) {
+            if (std::holds_alternative<Choice>(field->target) && split_list(values.back()).size() > 1)
+                throw InputError(fmt::format(
+                    "{} takes one {}; basins compares several methods and precisions", command.name, name));
+        } else {
+            for (Request other : offered_requests()) {
+                if (command_of(other).name == command.name && is_flag(rows_of(other), name))
+                    throw InputError(fmt::format("--{} is for {}", name, command_of(other).subject));
+            }
+            throw InputError(fmt::format("{0} has no option '{1}'. 'rootsweep {0} --help' lists them",
+                                         command.name, name));
+        }
+    }
+}
+
+}  // namespace
+
+Engine& Task::engine() const {
+    Engine& opened = open_engine();
+    notes(opened.notes());
+    return opened;
+}
+
+void Task::note(const std::string& text) const {
+    if (observer.note) observer.note(text);
+}
+
+void Task::notes(const std::vector<std::string>& texts) const {
+    for (const std::string& text : texts) note(text);
+}
+
+void Task::progress(const Progress& progress) const {
+    if (observer.progress) observer.progress(progress);
+}
+
+std::shared_ptr<const Report> run(const Request& request, const Task& task) {
+    const System& system = task.problem.system();
+    if (!std::holds_alternative<CheckRequest>(request)) {
+        task.notes(system.notes);
+        if (!system.next.empty() && task.options.iteration.method == Method::automatic)
+            task.note("the 'next' lines are used only with --method custom");
+    }
+    return std::visit(
+        [&task](const auto& kind) -> std::shared_ptr<const Report> { return perform(kind, task); }, request);
+}
+
+std::vector<Request> offered_requests() {
+    return offered_among(static_cast<const Request*>(nullptr));
+}
+
+const Command& command_of(const Request& request) {
+    return *with_offered<const Command*>(request, [](const auto& kind) { return &kind.command; });
+}
+
+Fields rows_of(Request& request) {
+    return with_offered<Fields>(request, [](auto& kind) { return fields_of(kind); });
+}
+
+Request read_request(std::string_view command, const Arguments& arguments, const Project& project,
+                     const Problem& problem, const std::function<void(const std::string&)>& note) {
+    std::vector<std::string_view> names;
+    for (Request request : offered_requests()) {
+        if (names.empty() || names.back() != command_of(request).name)
+            names.push_back(command_of(request).name);
+        const auto read = [&]<class Kind>(Kind& kind) {
+            if constexpr (requires { &Kind::suits; }) {
+                if (!Kind::suits(arguments, project)) return false;
+            }
+            check_names(arguments, kind, note);
+            kind = project.studies.get<Kind>();
+            for (const Field& field : fields_of(kind)) arguments.apply(field);
+            if constexpr (requires { &Kind::complete; }) kind.complete(arguments, project, problem);
+            return true;
+        };
+        if (names.back() == command && with_offered<bool>(request, read)) return request;
+    }
+    throw InputError(fmt::format("'{:.40}' is not a command. Choose {}", command, list_of_choices(names)));
+}
+
+void save_in(Project& project, const Request& request) {
+    with_offered<void>(request, [&project]<class Kind>(const Kind& kind) {
+        if constexpr (requires { &Kind::save_in; }) {
+            kind.save_in(project);
+        } else {
+            project.studies.set(kind);
+        }
+    });
+}
+
+Outputs outputs_of(Request request) {
+    Outputs outputs;
+    for (const Field& field : rows_of(request)) {
+        if (field.role != Field::Role::output || field.text().empty()) continue;
+        outputs.emplace_back(field.name, field.text() == "/dev/stdout" ? "-" : field.text());
+    }
+    return outputs;
+}
+
+void check_outputs(const Outputs& outputs, const std::string& input) {
+    for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+        const auto& [flag, path] = *output;
+        if (path != "-" && flag != "save" && same_file(path, input))
+            throw InputError(
+                fmt::format("--{} would overwrite the input, '{}'. Choose another name", flag, path));
+        for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
+            if (!same_file(path, earlier->second)) continue;
+            throw InputError(fmt::format("--{} and --{} cannot both write to {}", earlier->first, flag,
+                                         path == "-" ? "standard output" : "'" + path + "'"));
+        }
+        check_writable(path);
+    }
+}
+
+}  // namespace rootsweep

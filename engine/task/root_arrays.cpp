@@ -1,0 +1,77 @@
+#include "task/root_arrays.hpp"
+
+#include <algorithm>
+
+#include "numeric/varied_problem.hpp"
+
+namespace rootsweep {
+
+void RootArrays::add_root(const Root& root) {
+    roots.insert(roots.end(), root.x.begin(), root.x.end());
+    verdicts.push_back(static_cast<int>(root.status));
+    residuals.push_back(root.residual);
+}
+
+void RootArrays::add(std::span<const Root> found, SetOutcome outcome) {
+    for (const Root& root : found) add_root(root);
+    offsets.push_back(verdicts.size());
+    outcomes.push_back(outcome);
+}
+
+void RootArrays::add(const ParameterSets& sets, std::span<const PointResult> results) {
+    const auto is_plain = [](const Root& root) {
+        return root.status == Status::certified && !root.on_boundary;
+    };
+    layout_ = {.varied = sets.varied, .as_decimals = sets.as_decimals};
+    values_.insert(values_.end(), sets.values.begin(),
+                   sets.values.begin() + results.size() * sets.varied.size());
+    for (const PointResult& result : results) {
+        if (result.roots.empty() || result.non_isolated || !std::ranges::all_of(result.roots, is_plain))
+            unusual_.emplace_hint(unusual_.end(), outcomes.size(), result);
+        for (const Root& root : result.roots) add_root(root);
+        add({}, result.outcome());
+    }
+}
+
+ParameterSets RootArrays::sets(std::size_t first, std::size_t count) const {
+    const std::size_t width = layout_.varied.size();
+    return {layout_.varied, std::span(values_).subspan(first * width, count * width), count,
+            layout_.as_decimals};
+}
+
+std::vector<PointResult> RootArrays::results(const Problem& problem, std::size_t first,
+                                             std::size_t count) const {
+    const std::size_t size = problem.unknown_count();
+    const ParameterSets wanted = sets(first, count);
+    VariedProblem varied(problem);
+    StabilityAnalyser stability(problem);
+    std::vector<PointResult> rebuilt(count);
+    for (std::size_t set = 0; set < count; ++set) {
+        if (const auto whole = unusual_.find(first + set); whole != unusual_.end()) {
+            rebuilt[set] = whole->second;
+            continue;
+        }
+        varied.set_parameters(wanted.varied, wanted[set], wanted.as_decimals);
+        for (std::size_t position = offsets[first + set]; position < offsets[first + set + 1]; ++position) {
+            PointRoot& root = rebuilt[set].roots.emplace_back();
+            root.x.assign(roots.begin() + position * size, roots.begin() + (position + 1) * size);
+            root.status = Status::certified;
+            root.residual = residuals[position];
+            root.spectrum = stability(root.x, varied.values(), root.status);
+        }
+    }
+    return rebuilt;
+}
+
+void RootArrays::add_pixels(std::span<const Fate> fates) {
+    std::vector<std::int32_t>& root = grid["root"];
+    std::vector<std::int32_t>& outcome = grid["outcome"];
+    std::vector<std::int32_t>& iterations = grid["iterations"];
+    for (const Fate& fate : fates) {
+        root.push_back(fate.outcome == Outcome::root ? fate.root + 1 : 0);
+        outcome.push_back(static_cast<int>(fate.outcome));
+        iterations.push_back(fate.iterations);
+    }
+}
+
+}  // namespace rootsweep

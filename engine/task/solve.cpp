@@ -1,0 +1,114 @@
+#include "task/solve.hpp"
+
+#include <fmt/core.h>
+
+#include "io/root_columns.hpp"
+#include "io/root_json.hpp"
+#include "io/summary_text.hpp"
+#include "task/root_arrays.hpp"
+
+namespace rootsweep {
+namespace {
+
+Progress progress_of(const Summary& summary, const Options& options) {
+    const Tally& tally = summary.tally;
+    const std::string roots = counted(summary.roots.size(), "root");
+    Progress progress{.done = tally.starts, .roots = summary.roots.size()};
+    if (summary.proof) {
+        progress.share = summary.proof->cleared_share;
+        progress.text = fmt::format("proving, {:.4f}% of the box cleared, {}", 100 * progress.share, roots);
+    } else {
+        if (options.starts) progress.share = share_of(tally.starts, *options.starts);
+        progress.text = fmt::format("{} starts, {}, {}", short_count(static_cast<double>(tally.starts)),
+                                    speed_text(tally), roots);
+    }
+    return progress;
+}
+
+template <class Search>
+std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& task,
+                                       std::shared_ptr<RootTable> table, const Search& search) {
+    Engine& engine = task.engine();
+    if (!table) table = std::make_shared<RootTable>(task.problem, engine.threads());
+    const SolveProgress progress = [&](const Summary& so_far) {
+        task.progress(progress_of(so_far, task.options));
+        if (task.observer.preview)
+            task.observer.preview(std::make_shared<SolveReport>(task, request, so_far));
+    };
+    const auto report = std::make_shared<SolveReport>(task, request, search(engine, *table, progress));
+    report->threads = engine.threads();
+    report->table = std::move(table);
+    report->deliver(task);
+    return report;
+}
+
+}  // namespace
+
+Field digits_field(int* digits) {
+    return {"digits", digits, "N", fmt::format("Print N correct digits of each root, up to {}", most_digits)};
+}
+
+void check_digits(int digits) {
+    if (digits > most_digits) throw InputError(fmt::format("--digits: it must be from 1 to {}", most_digits));
+}
+
+Fields rows_of(SolveRequest& request) {
+    return {digits_field(&request.digits), output_field("csv", &request.csv)};
+}
+
+std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
+    check_digits(request.digits);
+    return report_on(request, task, nullptr,
+                     [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
+                         return solve(engine, table, task.options, progress, task.stop);
+                     });
+}
+
+std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
+    const SolveReport* const search = request.search.get();
+    return report_on({}, task, search != nullptr ? search->table : nullptr,
+                     [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
+                         return prove_further(engine, table, task.options,
+                                              search != nullptr ? search->summary : Summary(), progress,
+                                              task.stop);
+                     });
+}
+
+SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
+    : Report(task), request(std::move(asked)), summary(std::move(found)) {
+    ending = summary.ending;
+}
+
+void SolveReport::deliver(const Task& task) const {
+    task.notes(summary.notes);
+    if (!task.observer.arrays) return;
+    task.observer.arrays->add(summary.roots, SetOutcome::of(!summary.roots.empty(), summary.non_isolated(),
+                                                            summary.tally.outcomes));
+}
+
+std::string SolveReport::text() const {
+    return summary_text(problem, summary, request.digits, seconds);
+}
+
+void SolveReport::write_json(JsonWriter& json) const {
+    json.members({{"unknowns", unknowns_json(problem.system())}});
+    json.begin_list("roots");
+    const RootDetail detail{.uniform_starts = summary.uniform_starts, .digits = request.digits};
+    json.items(summary.roots.size(), threads, [&] {
+        return [&, describe = RootJson(problem, detail)](std::size_t root) mutable {
+            return describe(summary.roots[root]);
+        };
+    });
+    json.members(summary_json(&problem.system(), summary, seconds));
+}
+
+void SolveReport::write_csv(const std::string& path) const {
+    RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
+        .write_csv(path, summary.roots);
+}
+
+void SolveReport::write_files() const {
+    if (!request.csv.empty()) write_csv(request.csv);
+}
+
+}  // namespace rootsweep

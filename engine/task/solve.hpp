@@ -1,0 +1,50 @@
+#pragma once
+
+#include "search/solve.hpp"
+#include "task/task.hpp"
+
+namespace rootsweep {
+
+/// Every root in the box.
+struct SolveRequest {
+    static constexpr std::string_view key = "solve";
+    static constexpr Command command{"solve", "List every root in the box"};
+
+    int digits = 0;  ///< Above 0, roots are also given to this many correct digits.
+    std::string csv;
+
+    bool operator==(const SolveRequest&) const = default;
+};
+
+Fields rows_of(SolveRequest& request);
+Field digits_field(int* digits);
+/// Throws InputError.
+void check_digits(int digits);
+
+class SolveReport : public Report {
+public:
+    SolveReport(const Task& task, SolveRequest asked, Summary found);
+
+    std::string text() const override;
+    void write_json(JsonWriter& json) const override;
+    void write_csv(const std::string& path) const override;
+    void write_files() const override;
+    /// Hands the roots to the task's observer.
+    void deliver(const Task& task) const;
+
+    SolveRequest request;
+    Summary summary;
+    std::shared_ptr<RootTable> table;  ///< Of a search that has ended, for a proof to go on from.
+};
+
+/// A proof that a search has missed no root.
+struct ProveRequest {
+    std::shared_ptr<const SolveReport> search;  ///< Of the same problem. Null: the proof finds all the roots.
+
+    bool operator==(const ProveRequest&) const = default;
+};
+
+std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task);
+std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task);
+
+}  // namespace rootsweep

@@ -1,0 +1,44 @@
+#include "gui/models/study_runner.hpp"
+
+#include "gui/models/document.hpp"
+#include "model/changes.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+/// For this many seconds the old result stays up, so that dragging a slider does not flicker.
+constexpr double patience = 0.25;
+
+}  // namespace
+
+StudyRunner::StudyRunner(const Document& document, Compute& compute, QString name)
+    : JobRunner(compute, std::move(name)), document_(document) {}
+
+bool StudyRunner::take(const StudyOrder& order) {
+    const Problem& problem = *document_.problem();
+    const bool holds = taken_ && taken_->request == order.request && taken_->options == document_.options() &&
+                       same_meaning(taken_->problem, problem, order.varied);
+    taken_ = {order.request, problem, document_.options()};
+    return !holds;
+}
+
+void StudyRunner::run() {
+    if (!taken_) return;
+    start([this, taken = *taken_](JobContext& job) {
+        const auto deliver = [&](const std::shared_ptr<const Report>& report, bool isLast) {
+            job.post([this, report, isLast] { emit reported(report, isLast); });
+        };
+        Task task = job.task(taken.problem, taken.options);
+        task.observer.preview = [&](const std::shared_ptr<const Report>& soFar) {
+            if (task.clock.seconds() > patience) deliver(soFar, false);
+        };
+        deliver(rootsweep::run(taken.request, task), true);
+    });
+}
+
+void StudyRunner::forget() {
+    cancel();
+    taken_.reset();
+}
+
+}  // namespace rootsweep::gui
