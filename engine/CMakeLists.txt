@@ -1,4 +1,4 @@
 # Lowest first: a layer uses only those before it.
-foreach(layer base expr model kernel codegen backend verdict sweep proof search study io api cli cluster)
+foreach(layer base kernel expr model codegen backend verdict sweep proof search study io api cli cluster)
   add_subdirectory(${layer})
 endforeach()

@@ -73,9 +73,11 @@ void Statements::define(NodeId id) {
     } else if (node.op == Op::negate) {
         formula = "-" + a;
     } else {
-        formula = fmt::format("math::{}({}", operation(node.op).name, a);
-        for (int arg = 1; arg < operation(node.op).arity; ++arg) formula += ", " + spelling(node.args[arg]);
-        formula += ')';
+        // An operator takes two arguments, even if it uses one.
+        const Operation& row = operation(node.op);
+        formula = fmt::format("math::{}({}", row.name, a);
+        if (!row.traits) formula += ", " + (row.arity > 1 ? spelling(node.args[1]) : a);
+        formula += row.arity > 2 ? ", " + spelling(node.args[2]) + ')' : ")";
     }
     add(fmt::format("const Real v{} = {};", id, formula));
 }

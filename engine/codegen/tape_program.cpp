@@ -7,6 +7,8 @@
 
 #include "codegen/methods.hpp"
 #include "expr/operations.hpp"
+#include "kernel/lu.hpp"
+#include "model/limits.hpp"
 
 namespace rootsweep {
 namespace {
@@ -16,15 +18,10 @@ using kernel::u32;
 
 /// No method holds more vectors at once.
 constexpr int most_vectors = 10;
+static_assert(limits::unknowns <= kernel::most_rows, "a pivot's key holds its row");
 
 Opcode opcode_of(Op op) {
-    const std::string_view name = operation(op).name;
-#define RS_MATCH(spelling, formula) \
-    if (name == #spelling) return Opcode::spelling;
-    RS_OPERATIONS(RS_MATCH, RS_MATCH)
-    RS_MATCH(choose, )
-#undef RS_MATCH
-    throw std::logic_error("kernels have no operation " + std::string(name));
+    return static_cast<Opcode>(static_cast<int>(op) - static_cast<int>(first_with_arguments));
 }
 
 /// An instruction before it has places in the workspace.
@@ -218,6 +215,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     program.main = assembler.place(assembler.plan(lowered.main_outputs(), places));
     program.residuals = assembler.place(residuals);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
+    if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
+        throw std::logic_error("an instruction cannot address this workspace");
     return program;
 }
 

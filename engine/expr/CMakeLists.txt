@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES base)
+rootsweep_add_layer(USES base kernel)

@@ -33,7 +33,7 @@ std::vector<JacobianEntry> jacobian(Graph& graph, std::span<const NodeId> output
             }
             const Chain chain{value(step), value(a), value(b), value(c),
                               slope(a),    slope(b), slope(c), node.immediate};
-            slopes[step] = operation(node.op).derivative(chain).id();
+            slopes[step] = chain_rule(node.op, chain).id();
         }
         if (graph.size() > most_nodes_with_derivatives) {
             throw InputError(

@@ -13,19 +13,21 @@ struct Chain {
     int immediate;
 };
 
-/// One row of the table of operations.
+/// The columns of kernel/operations.hpp that are asked for at run time.
 struct Operation {
     Op op;
     std::string_view name;  ///< As typed, for a function. Generated code calls `math::<name>`.
-    int arity;
-    bool is_function;  ///< Users call it by its name.
-    /// The value in doubles, for arguments that are defined. Unary operations get the immediate as `b`.
-    double (*value)(double a, double b);
-    Term (*derivative)(const Chain&);
+    int arity = 0;
+    std::string_view help;  ///< Empty unless users call it by its name.
+    kernel::Kink kink = kernel::Kink::none;
+    std::optional<kernel::Traits> traits;  ///< Of a row of RS_FUNCTIONS.
 };
 
 const Operation& operation(Op op);
 std::span<const Operation> operations();
+
+/// The derivative of a node that has arguments.
+Term chain_rule(Op op, const Chain& at);
 
 /// Applies an operation that has arguments. NaN stands for undefined.
 double apply_to_doubles(const Node& node, double a, double b, double c);

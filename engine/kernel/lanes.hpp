@@ -184,9 +184,14 @@ RS_INLINE Vector lane_by_lane(Vector a, Vector b, Function function) {
     return a;
 }
 
+#define RS_UNARY_scalar(name)                                                  \
+    template <class Vector>                                                    \
+    RS_INLINE Vector name(Vector a) {                                          \
+        return lane_by_lane(a, a, [](auto lane, auto) { return name(lane); }); \
+    }
 #if defined(RS_VECTOR_MATH)
 // glibc's libmvec, by the names that the x86-64 vector function ABI gives it.
-#define RS_UNARY(name)                                                             \
+#define RS_UNARY_vector(name)                                                      \
     extern "C" __attribute__((const)) Doubles RS_VECTOR_DOUBLE(v_##name)(Doubles); \
     extern "C" __attribute__((const)) Floats RS_VECTOR_FLOAT(v_##name##f)(Floats); \
     RS_INLINE Doubles name(Doubles a) {                                            \
@@ -205,23 +210,18 @@ RS_INLINE Vector lane_by_lane(Vector a, Vector b, Function function) {
         return RS_VECTOR_FLOAT(vv_##name##f)(a, b);                                          \
     }
 #else
-#define RS_UNARY(name)                                                         \
-    template <class Vector>                                                    \
-    RS_INLINE Vector name(Vector a) {                                          \
-        return lane_by_lane(a, a, [](auto lane, auto) { return name(lane); }); \
-    }
+#define RS_UNARY_vector RS_UNARY_scalar
 #define RS_BINARY(name)                                                                     \
     template <class Vector>                                                                 \
     RS_INLINE Vector name(Vector a, Vector b) {                                             \
         return lane_by_lane(a, b, [](auto left, auto right) { return name(left, right); }); \
     }
 #endif
-RS_LIBRARY_FUNCTIONS(RS_UNARY, RS_BINARY)
-#undef RS_UNARY
+RS_LIBRARY_PAIRS(RS_BINARY)
 #undef RS_BINARY
 
-#define RS_UNARY(name)                                                   \
-    template <class Scalar, int Parts>                                   \
+#define RS_UNARY(name, help, source, ...)                                \
+    RS_UNARY_##source(name) template <class Scalar, int Parts>           \
     RS_INLINE Lanes<Scalar, Parts> name(const Lanes<Scalar, Parts>& a) { \
         using Real = Lanes<Scalar, Parts>;                               \
         RS_PARTWISE(Real, name(a.part[k]));                              \
@@ -232,15 +232,10 @@ RS_LIBRARY_FUNCTIONS(RS_UNARY, RS_BINARY)
         using Real = Lanes<Scalar, Parts>;                                                              \
         RS_PARTWISE(Real, name(a.part[k], b.part[k]));                                                  \
     }
-RS_LIBRARY_FUNCTIONS(RS_UNARY, RS_BINARY)
+RS_FUNCTIONS(RS_UNARY)
+RS_LIBRARY_PAIRS(RS_BINARY)
 #undef RS_UNARY
 #undef RS_BINARY
-
-template <class Scalar, int Parts>
-RS_INLINE Lanes<Scalar, Parts> sqrt(const Lanes<Scalar, Parts>& a) {
-    using Real = Lanes<Scalar, Parts>;
-    RS_PARTWISE(Real, lane_by_lane(a.part[k], a.part[k], [](Scalar lane, Scalar) { return sqrt(lane); }));
-}
 
 template <class Scalar, int Parts>
 RS_INLINE Lanes<Scalar, Parts> fabs(const Lanes<Scalar, Parts>& a) {

@@ -14,19 +14,23 @@ using GroupCount = int;
 
 template <class Real>
 RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
-#define RS_UNARY(name, formula) \
-    case Opcode::name:          \
-        return math::name(a);
-#define RS_BINARY(name, formula) \
-    case Opcode::name:           \
+#define RS_OPERATOR(name, ...) \
+    case Opcode::name:         \
         return math::name(a, b);
+#define RS_FUNCTION(name, ...) \
+    case Opcode::name:         \
+        return math::name(a);
     switch (opcode) {
-        RS_OPERATIONS(RS_UNARY, RS_BINARY)
-        default:
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION)
+        case Opcode::select:
             return math::choose(a, b, c);
+        case Opcode::multiply_add:
+            break;
     }
-#undef RS_UNARY
-#undef RS_BINARY
+#undef RS_OPERATOR
+#undef RS_FUNCTION
+    return a * b + c;
 }
 
 template <class Real>
@@ -90,14 +94,27 @@ struct LargeSpace {
     }
     RS_INLINE Real* take(int count) {
         unused += count;
+#if !RS_GPU  // A method takes the same vectors on a GPU.
+        if (unused > workspace + tape.map.size) __builtin_trap();  // Raise `most_vectors`.
+#endif
         return unused - count;
     }
 
-    RS_INLINE Point point() { return take(unknowns); }
-    RS_INLINE Values values() { return take(equations); }
-    RS_INLINE Jacobian jacobian() const { return {workspace, tape.map.stride}; }
-    RS_INLINE Jacobian square_matrix() { return {take(unknowns * (unknowns | 1)), unknowns | 1}; }
-    RS_INLINE Jacobian dense(const Jacobian& jacobian) const { return jacobian; }
+    RS_INLINE Point point() {
+        return take(unknowns);
+    }
+    RS_INLINE Values values() {
+        return take(equations);
+    }
+    RS_INLINE Jacobian jacobian() const {
+        return {workspace, tape.map.stride};
+    }
+    RS_INLINE Jacobian square_matrix() {
+        return {take(unknowns * (unknowns | 1)), unknowns | 1};
+    }
+    RS_INLINE Jacobian dense(const Jacobian& jacobian) const {
+        return jacobian;
+    }
 
     RS_INLINE void run(const Routine<Real>& routine, const Real* x, GroupCount count, Real* outputs) const {
         copy(unknowns, x, workspace + tape.map.inputs);
@@ -105,8 +122,12 @@ struct LargeSpace {
         copy(count, workspace + tape.map.outputs, outputs);
         ++work->evaluations;
     }
-    RS_INLINE void residuals(const Real* x, Values f) const { run(tape.residuals, x, equations, f); }
-    RS_INLINE void next(const Real* x, Point next) const { run(tape.main, x, unknowns, next); }
+    RS_INLINE void residuals(const Real* x, Values f) const {
+        run(tape.residuals, x, equations, f);
+    }
+    RS_INLINE void next(const Real* x, Point next) const {
+        run(tape.main, x, unknowns, next);
+    }
     RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
         each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
         run(tape.main, x, equations, f);

@@ -47,65 +47,42 @@ RS_INLINE Real truth(const MaskOf<Real>& holds) {
     return select(holds, Real(1), Real(0));
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name
-#define RS_UNARY(name, formula)          \
-    template <class Real>                \
-    RS_INLINE Real name(const Real& a) { \
-        return formula;                  \
-    }
-#define RS_BINARY(name, formula)                        \
-    template <class Real>                               \
-    RS_INLINE Real name(const Real& a, const Real& b) { \
-        return formula;                                 \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
+template <class Real>
+RS_INLINE Real truth(const MaskOf<Real>& holds, const Real& a, const Real& b) {
+    return only_if(is_defined(a) && is_defined(b), truth<Real>(holds));
+}
 
-// clang-format off
-/// One row for each operation, under its name in the table of operations.
-#define RS_OPERATIONS(UNARY, BINARY)                                                                           \
-    BINARY(add, a + b)                                                                                         \
-    BINARY(subtract, a - b)                                                                                    \
-    BINARY(multiply, (a * b))                                                                                  \
-    BINARY(divide, only_if(b != Real(0), a / b))                                                               \
-    UNARY(negate, -a)                                                                                          \
-    BINARY(pow, only_if(is_defined(a) && is_defined(b) && (a != Real(0) || b >= Real(0)), library::pow(a, b))) \
-    UNARY(exp, library::exp(a))                                                                                \
-    UNARY(log, only_if(a > Real(0), library::log(a)))                                                          \
-    UNARY(log2, only_if(a > Real(0), library::log2(a)))                                                        \
-    UNARY(log10, only_if(a > Real(0), library::log10(a)))                                                      \
-    UNARY(expm1, library::expm1(a))                                                                            \
-    UNARY(log1p, only_if(a > Real(-1), library::log1p(a)))                                                     \
-    UNARY(sqrt, library::sqrt(a))                                                                              \
-    UNARY(cbrt, library::cbrt(a))                                                                              \
-    BINARY(hypot, only_if(is_defined(a) && is_defined(b), library::hypot(a, b)))                               \
-    UNARY(abs, magnitude(a))                                                                                   \
-    UNARY(sign, select(a > Real(0), Real(1), select(a < Real(0), Real(-1), a)))                                \
-    BINARY(min, only_if(is_defined(a), smaller(a, b)))                                                         \
-    BINARY(max, only_if(is_defined(a), larger(a, b)))                                                          \
-    UNARY(sin, library::sin(a))                                                                                \
-    UNARY(cos, library::cos(a))                                                                                \
-    UNARY(tan, library::tan(a))                                                                                \
-    UNARY(asin, library::asin(a))                                                                              \
-    UNARY(acos, library::acos(a))                                                                              \
-    UNARY(atan, library::atan(a))                                                                              \
-    BINARY(atan2, only_if(a != Real(0) || b != Real(0), library::atan2(select(a == Real(0), Real(0), a), b)))  \
-    UNARY(sinh, library::sinh(a))                                                                              \
-    UNARY(cosh, library::cosh(a))                                                                              \
-    UNARY(tanh, library::tanh(a))                                                                              \
-    UNARY(asinh, library::asinh(a))                                                                            \
-    UNARY(acosh, library::acosh(a))                                                                            \
-    UNARY(atanh, only_if(magnitude(a) < Real(1), library::atanh(a)))                                           \
-    UNARY(erf, library::erf(a))                                                                                \
-    UNARY(erfc, library::erfc(a))                                                                              \
-    BINARY(less, only_if(is_defined(a) && is_defined(b), truth<Real>(a < b)))                                  \
-    BINARY(less_equal, only_if(is_defined(a) && is_defined(b), truth<Real>(a <= b)))                           \
-    BINARY(equal, only_if(is_defined(a) && is_defined(b), truth<Real>(a == b)))                                \
-    BINARY(where_defined, only_if(is_defined(b), a))
-// clang-format on
+template <class Real>
+RS_INLINE Real power_of(const Real& a, const Real& b) {
+    return only_if(is_defined(a) && is_defined(b) && (a != Real(0) || b >= Real(0)), library::pow(a, b));
+}
 
 namespace math {
 
-RS_OPERATIONS(RS_UNARY, RS_BINARY)
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists
+#define RS_ROW(name, arity, help, kink, value, ...)                      \
+    template <class Real>                                                \
+    RS_INLINE Real name(const Real& a, [[maybe_unused]] const Real& b) { \
+        return value;                                                    \
+    }
+RS_OPERATORS(RS_ROW)
+#undef RS_ROW
+
+// The library gives NaN outside a domain, but an infinity at a pole.
+#define RS_ROW(name, help, source, traits, ...)                                              \
+    template <class Real>                                                                    \
+    RS_INLINE Real name(const Real& a) {                                                     \
+        constexpr Stretch domain = Traits{RS_LIST traits}.domain;                            \
+        if constexpr (domain.closed)                                                         \
+            return library::name(a);                                                         \
+        else if constexpr (!domain.has_high)                                                 \
+            return only_if(a > Real(domain.low), library::name(a));                          \
+        else                                                                                 \
+            return only_if(a > Real(domain.low) && a < Real(domain.high), library::name(a)); \
+    }
+RS_FUNCTIONS(RS_ROW)
+#undef RS_ROW
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Real>
 RS_INLINE Real choose(const Real& condition, const Real& yes, const Real& no) {
@@ -127,8 +104,5 @@ RS_INLINE void sincos(const Real& a, Real& sine, Real& cosine) {
 }
 
 }  // namespace math
-
-#undef RS_UNARY
-#undef RS_BINARY
 
 }  // namespace rootsweep::kernel

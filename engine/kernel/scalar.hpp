@@ -2,15 +2,10 @@
 
 // The lane type of a GPU thread: a plain float or double, whose mask is a bool.
 
-#include "kernel/target.hpp"
+#include "kernel/operations.hpp"
 
-// The functions that come from the maths library, as they are on every lane type.
-// clang-format off
-#define RS_LIBRARY_FUNCTIONS(UNARY, BINARY)                                                         \
-    UNARY(exp) UNARY(log) UNARY(log2) UNARY(log10) UNARY(expm1) UNARY(log1p) UNARY(cbrt) UNARY(sin) \
-    UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan) UNARY(sinh) UNARY(cosh) UNARY(tanh)   \
-    UNARY(asinh) UNARY(acosh) UNARY(atanh) UNARY(erf) UNARY(erfc) BINARY(pow) BINARY(hypot) BINARY(atan2)
-// clang-format on
+// The functions of two arguments that operators take from the maths library.
+#define RS_LIBRARY_PAIRS(BINARY) BINARY(pow) BINARY(hypot) BINARY(atan2)
 
 #if RS_GPU
 #define RS_LIBRARY(name) ::name
@@ -22,7 +17,7 @@ namespace rootsweep::kernel {
 
 namespace library {
 
-#define RS_UNARY(name)                 \
+#define RS_UNARY(name, ...)            \
     RS_INLINE double name(double a) {  \
         return RS_LIBRARY(name)(a);    \
     }                                  \
@@ -36,10 +31,10 @@ namespace library {
     RS_INLINE float name(float a, float b) {    \
         return RS_LIBRARY(name##f)(a, b);       \
     }
-RS_LIBRARY_FUNCTIONS(RS_UNARY, RS_BINARY)
-RS_UNARY(sqrt)
-RS_UNARY(fabs)
-RS_UNARY(floor)
+RS_FUNCTIONS(RS_UNARY)
+RS_UNARY(fabs, )
+RS_UNARY(floor, )
+RS_LIBRARY_PAIRS(RS_BINARY)
 #undef RS_UNARY
 #undef RS_BINARY
 

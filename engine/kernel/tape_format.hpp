@@ -6,9 +6,7 @@
 
 namespace rootsweep::kernel {
 
-#define RS_NAME(name, formula) name,
-enum class Opcode : u32 { RS_OPERATIONS(RS_NAME, RS_NAME) choose, multiply_add };
-#undef RS_NAME
+enum class Opcode : u32 { RS_OPERATION_NAMES select, multiply_add };
 
 /// Operands are positions in the workspace.
 struct alignas(16) Instruction {
@@ -20,6 +18,7 @@ struct alignas(16) Instruction {
     u32 b;
     u32 c;
 };
+static_assert(u32(Opcode::multiply_add) < 1U << Instruction::opcode_bits);
 
 /// Instructions of one level do not depend on each other, so the threads of a warp share them.
 template <class Scalar>

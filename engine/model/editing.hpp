@@ -24,6 +24,7 @@ struct Completion {
     std::string word;
     TokenKind kind = TokenKind::name;
     std::string usage;  ///< Such as "atan2(y, x)". Empty for a name of the user's.
+    std::string help;   ///< What a function is, in a few words.
 };
 
 /// The keywords, functions and constants, then the other names that `text` holds.

@@ -26,21 +26,6 @@ constexpr auto keywords = std::to_array<Usage>({
     {"periodic", "var a in [-pi, pi] periodic"},
 });
 
-constexpr auto special_usages = std::to_array<Usage>({
-    {"atan2", "atan2(y, x)"},
-    {"sum", "sum(k in 1..n, term)"},
-    {"prod", "prod(k in 1..n, factor)"},
-    {"diff", "diff(expression, x)"},
-    {"mod", "mod(k, n)"},
-});
-
-std::string usage_of(const Builtin& builtin) {
-    for (const auto& [name, usage] : special_usages) {
-        if (name == builtin.name) return std::string(usage);
-    }
-    return fmt::format("{}({})", builtin.name, builtin.fewest_arguments == 1 ? "x" : "x, y");
-}
-
 TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     const Token none;
     const Token& token = tokens[at];
@@ -94,10 +79,13 @@ std::vector<Completion> completions(std::string_view text) {
     std::vector<Completion> list;
     std::unordered_set<std::string_view> listed;
     const auto add = [&](std::string_view word, TokenKind kind, std::string_view usage) {
-        if (listed.insert(word).second) list.push_back({std::string(word), kind, std::string(usage)});
+        const std::size_t end = kind == TokenKind::function ? usage.find(": ") : usage.npos;
+        const std::string help(end == usage.npos ? "" : usage.substr(end + 2));
+        if (listed.insert(word).second)
+            list.push_back({std::string(word), kind, std::string(usage.substr(0, end)), help});
     };
     for (const auto& [word, usage] : keywords) add(word, TokenKind::keyword, usage);
-    for (const Builtin& builtin : builtins()) add(builtin.name, TokenKind::function, usage_of(builtin));
+    for (const Builtin& builtin : builtins()) add(builtin.name, TokenKind::function, builtin.help);
     add("pi", TokenKind::constant, "3.14159…");
     add("e", TokenKind::constant, "2.71828…");
     const std::vector<Token> tokens = tokenize(text);

@@ -289,7 +289,9 @@ std::string print_number(const Number& number) {
 std::string print_expression(const System& system, NodeId node) {
     const std::string text = Printer(system).print(make_tape(system.graph, {&node, 1}), nullptr).front().text;
     const Op op = system.graph[node].op;
-    const bool is_bracketed = op >= Op::less && op <= Op::select && text.ends_with(')');
+    const bool is_bracketed =
+        (op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::select) &&
+        text.ends_with(')');
     return is_bracketed ? text.substr(1, text.size() - 2) : text;
 }
 

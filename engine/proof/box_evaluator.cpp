@@ -9,15 +9,6 @@ using interval::Code;
 using interval::Enclosure;
 using interval::Interval;
 
-constexpr int code_offset = static_cast<int>(Code::add) - static_cast<int>(Op::add);
-
-constexpr bool same_place(Op op, Code code) {
-    return static_cast<int>(op) + code_offset == static_cast<int>(code);
-}
-static_assert(same_place(Op::exp, Code::exp) && same_place(Op::sin, Code::sin) &&
-                  same_place(Op::less, Code::less) && same_place(Op::where_defined, Code::where_defined),
-              "interval::Code lists the operations in the order of Op");
-
 bool is_small_integer(Interval x) {
     return x.low == x.high && std::abs(x.low) <= 0x1p20 && x.low == std::trunc(x.low);
 }
@@ -25,7 +16,8 @@ bool is_small_integer(Interval x) {
 }  // namespace
 
 Code code_of(Op op) {
-    return static_cast<Code>(static_cast<int>(op) + code_offset);
+    return static_cast<Code>(static_cast<int>(op) - static_cast<int>(first_with_arguments) +
+                             static_cast<int>(Code::sum) + 1);
 }
 
 Interval constant_range(Op op, const Literal* literal) {

@@ -2,10 +2,13 @@
 
 #include <cmath>
 
+#include "expr/operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
 namespace {
+
+using kernel::Shape;
 
 /// Reducing a larger angle by pi would take too long.
 constexpr long largest_angle_exponent = 1 << 14;
@@ -30,7 +33,7 @@ void widen_upwards(Interval& range, int inexact) {
 
 void monotonic(Op op, const Interval& a, Interval& range) {
     const MpfrFunction function = mpfr_function(op);
-    const bool falls = op == Op::acos || op == Op::erfc;
+    const bool falls = operation(op).traits->shape == Shape::falling;
     const int inexact = function(range.low(), falls ? a.high() : a.low(), MPFR_RNDD);
     if (a.is_point()) {
         widen_upwards(range, inexact);
@@ -39,29 +42,25 @@ void monotonic(Op op, const Interval& a, Interval& range) {
     }
 }
 
-struct Domain {
-    double low;
-    double high;
-    bool closed;
-};
-
-void monotonic_on(Domain domain, Op op, const Interval& a, Ties ties, Enclosure& result) {
-    const bool reaches_low = mpfr_cmp_d(a.low(), domain.low) <= 0;
-    const bool reaches_high = std::isfinite(domain.high) && mpfr_cmp_d(a.high(), domain.high) >= 0;
+void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, Ties ties, Enclosure& result) {
+    const Bounds domain{stretch.has_low ? stretch.low : -HUGE_VAL,
+                        stretch.has_high ? stretch.high : HUGE_VAL};
+    const bool reaches_low = stretch.has_low && mpfr_cmp_d(a.low(), domain.low) <= 0;
+    const bool reaches_high = stretch.has_high && mpfr_cmp_d(a.high(), domain.high) >= 0;
     if (!reaches_low && !reaches_high) return monotonic(op, a, result.range);
 
-    const int margin = domain.closed ? 0 : 1;
+    const int margin = stretch.closed ? 0 : 1;
     const auto side = [](mpfr_srcptr end, double edge) { return std::clamp(mpfr_cmp_d(end, edge), -1, 1); };
     result.smooth = false;
     result.empty = side(a.high(), domain.low) < margin || side(a.low(), domain.high) > -margin ||
-                   (ties == Ties::equal && !domain.closed);
+                   (ties == Ties::equal && !stretch.closed);
     if (result.empty) return;
 
-    Interval part(Bounds{domain.low, domain.high}, a.precision());
+    Interval part(domain, a.precision());
     if (ties == Ties::equal) {
         mpfi_set_d(part, reaches_low ? domain.low : domain.high);
     } else {
-        result.defined = result.defined && domain.closed && part.contains(a);
+        result.defined = result.defined && stretch.closed && part.contains(a);
         mpfi_intersect(part, part, a);
     }
     monotonic(op, part, result.range);
@@ -239,55 +238,62 @@ void compare(Op op, const Interval& a, const Interval& b, Ties ties, Enclosure& 
     result.continuous = result.continuous && may_hold != may_fail;
 }
 
-void extreme(Op op, const Interval& a, const Interval& b, Enclosure& result) {
-    const auto pick = op == Op::min ? mpfr_min : mpfr_max;
+void absolute(const Interval& a, Enclosure& result) {
+    mpfi_abs(result.range, a);
+    result.smooth = result.smooth && !a.contains(0);
+}
+
+void extreme(decltype(mpfr_min) pick, const Interval& a, const Interval& b, Enclosure& result) {
     pick(result.range.low(), a.low(), b.low(), MPFR_RNDD);
     pick(result.range.high(), a.high(), b.high(), MPFR_RNDU);
     result.smooth = result.smooth && !a.meets(b);
 }
 
-void cube_root(const Interval& a, Ties ties, Enclosure& result) {
-    result.smooth = result.smooth && !a.contains(0);
-    if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
-    monotonic(Op::cbrt, a, result.range);
+/// A row of RS_FUNCTIONS.
+void function(Op op, const Interval& a, Ties ties, Enclosure& result) {
+    const kernel::Traits& traits = *operation(op).traits;
+    switch (traits.shape) {
+        case Shape::steep_at_zero:
+            result.smooth = result.smooth && !a.contains(0);
+            if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
+            [[fallthrough]];
+        case Shape::rising:
+        case Shape::falling:
+        case Shape::through_zero:
+            return monotonic_on(traits.domain, op, a, ties, result);
+        case Shape::even:
+            mpfi_abs(result.range, a);
+            return monotonic_on(traits.domain, op, Interval(result.range), ties, result);
+        case Shape::sine:
+        case Shape::cosine:
+            return sine_or_cosine(op, a, result.range);
+        case Shape::tangent:
+            return tangent(a, ties, result);
+    }
 }
 
 }  // namespace
 
 void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, Ties ties,
                         Enclosure& result) {
-    Interval& range = result.range;
+    Interval& r = result.range;
     const Op op = node.op;
-    // clang-format off
+    const int n = node.immediate;
+#define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, band, precise, enclosed) \
+    case Op::name:                                                                                   \
+        enclosed;                                                                                    \
+        break;
+#define RS_FUNCTION(name, ...) case Op::name:
     switch (op) {
-        case Op::add: mpfi_add(range, a, b); break;
-        case Op::subtract: mpfi_sub(range, a, b); break;
-        case Op::multiply: node.args[0] == node.args[1] ? mpfi_sqr(range, a) : mpfi_mul(range, a, b); break;
-        case Op::divide: divide(a, b, ties, result); break;
-        case Op::negate: mpfi_neg(range, a); break;
-        case Op::integer_power: integer_power(a, node.immediate, ties, result); break;
-        case Op::pow: power(a, b, ties, result); break;
-        case Op::log: case Op::log2: case Op::log10: monotonic_on({0, HUGE_VAL, false}, op, a, ties, result); break;
-        case Op::log1p: monotonic_on({-1, HUGE_VAL, false}, op, a, ties, result); break;
-        case Op::sqrt: monotonic_on({0, HUGE_VAL, true}, op, a, ties, result); break;
-        case Op::asin: case Op::acos: monotonic_on({-1, 1, true}, op, a, ties, result); break;
-        case Op::acosh: monotonic_on({1, HUGE_VAL, true}, op, a, ties, result); break;
-        case Op::atanh: monotonic_on({-1, 1, false}, op, a, ties, result); break;
-        case Op::cbrt: cube_root(a, ties, result); break;
-        case Op::hypot: hypotenuse(a, b, result); break;
-        case Op::abs: mpfi_abs(range, a); result.smooth = result.smooth && !a.contains(0); break;
-        case Op::sign: sign(a, ties, result); break;
-        case Op::min: case Op::max: extreme(op, a, b, result); break;
-        case Op::sin: case Op::cos: sine_or_cosine(op, a, range); break;
-        case Op::tan: tangent(a, ties, result); break;
-        case Op::atan2: angle(a, b, ties, result); break;
-        case Op::cosh: mpfi_abs(range, a); monotonic(op, Interval(range), range); break;
-        case Op::less: case Op::less_equal: case Op::equal: compare(op, a, b, ties, result); break;
-        case Op::where_defined: mpfi_set(range, a); break;
-        default: monotonic(op, a, range);
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION) function(op, a, ties, result);
+        break;
+    RS_NO_ROW:
+        break;
     }
-    // clang-format on
-    tidy(range);
+#undef RS_OPERATOR
+#undef RS_FUNCTION
+    tidy(r);
 }
 
 }  // namespace rootsweep

@@ -7,7 +7,7 @@ namespace rootsweep {
 
 using MpfrFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 
-/// MPFR's function for an operation of one argument; null for any other operation.
+/// MPFR's function for a row of RS_FUNCTIONS; null for any other operation.
 MpfrFunction mpfr_function(Op op);
 
 /// MPFR keeps constants such as pi for each thread, and does not free them by itself.

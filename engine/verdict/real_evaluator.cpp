@@ -5,35 +5,11 @@
 namespace rootsweep {
 
 MpfrFunction mpfr_function(Op op) {
-    // clang-format off
-    switch (op) {
-        case Op::negate: return mpfr_neg;
-        case Op::exp: return mpfr_exp;
-        case Op::log: return mpfr_log;
-        case Op::log2: return mpfr_log2;
-        case Op::log10: return mpfr_log10;
-        case Op::expm1: return mpfr_expm1;
-        case Op::log1p: return mpfr_log1p;
-        case Op::sqrt: return mpfr_sqrt;
-        case Op::cbrt: return mpfr_cbrt;
-        case Op::abs: return mpfr_abs;
-        case Op::sin: return mpfr_sin;
-        case Op::cos: return mpfr_cos;
-        case Op::tan: return mpfr_tan;
-        case Op::asin: return mpfr_asin;
-        case Op::acos: return mpfr_acos;
-        case Op::atan: return mpfr_atan;
-        case Op::sinh: return mpfr_sinh;
-        case Op::cosh: return mpfr_cosh;
-        case Op::tanh: return mpfr_tanh;
-        case Op::asinh: return mpfr_asinh;
-        case Op::acosh: return mpfr_acosh;
-        case Op::atanh: return mpfr_atanh;
-        case Op::erf: return mpfr_erf;
-        case Op::erfc: return mpfr_erfc;
-        default: return nullptr;
-    }
-    // clang-format on
+#define RS_ROW(name, ...) \
+    if (op == Op::name) return mpfr_##name;
+    RS_FUNCTIONS(RS_ROW)
+#undef RS_ROW
+    return nullptr;
 }
 
 void free_mpfr_caches_at_thread_exit() {
@@ -45,32 +21,31 @@ void free_mpfr_caches_at_thread_exit() {
 
 namespace {
 
+void angle(Real& result, const Real& y, const Real& x) {
+    if (y.is_zero() && x.is_zero()) return mpfr_set_nan(result);
+    mpfr_atan2(result, y + Real(), x, MPFR_RNDN);  // Adding zero turns -0 into 0.
+}
+
 /// For defined arguments. A pole gives an infinity and raises MPFR's division-by-zero flag.
-void apply(const Node& node, Real& result, const Real& a, const Real& b) {
+void apply(const Node& node, Real& r, const Real& a, const Real& b) {
     constexpr mpfr_rnd_t nearest = MPFR_RNDN;
-    // clang-format off
+    const int n = node.immediate;
+#define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, band, precise, ...) \
+    case Op::name:                                                                              \
+        precise;                                                                                \
+        break;
+#define RS_FUNCTION(name, ...)      \
+    case Op::name:                  \
+        mpfr_##name(r, a, nearest); \
+        break;
     switch (node.op) {
-        case Op::add: mpfr_add(result, a, b, nearest); break;
-        case Op::subtract: mpfr_sub(result, a, b, nearest); break;
-        case Op::multiply: mpfr_mul(result, a, b, nearest); break;
-        case Op::divide: mpfr_div(result, a, b, nearest); break;
-        case Op::integer_power: mpfr_pow_si(result, a, node.immediate, nearest); break;
-        case Op::pow: mpfr_pow(result, a, b, nearest); break;
-        case Op::hypot: mpfr_hypot(result, a, b, nearest); break;
-        case Op::min: mpfr_min(result, a, b, nearest); break;
-        case Op::max: mpfr_max(result, a, b, nearest); break;
-        case Op::sign: mpfr_set_si(result, (mpfr_sgn(a) > 0) - (mpfr_sgn(a) < 0), nearest); break;
-        case Op::less: mpfr_set_si(result, mpfr_less_p(a, b) != 0, nearest); break;
-        case Op::less_equal: mpfr_set_si(result, mpfr_lessequal_p(a, b) != 0, nearest); break;
-        case Op::equal: mpfr_set_si(result, mpfr_equal_p(a, b) != 0, nearest); break;
-        case Op::where_defined: mpfr_set(result, a, nearest); break;
-        case Op::atan2:
-            if (a.is_zero() && b.is_zero()) mpfr_set_nan(result);
-            else mpfr_atan2(result, a + Real(), b, nearest);  // Adding zero turns -0 into 0.
-            break;
-        default: mpfr_function(node.op)(result, a, nearest);
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION)
+    RS_NO_ROW:
+        break;
     }
-    // clang-format on
+#undef RS_OPERATOR
+#undef RS_FUNCTION
 }
 
 Real value_of(const Number& number, Bits precision) {

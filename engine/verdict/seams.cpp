@@ -4,11 +4,24 @@
 #include <cmath>
 #include <numeric>
 
+#include "expr/operations.hpp"
+
 namespace rootsweep {
 namespace {
 
 bool compares(Op op) {
-    return op == Op::min || op == Op::max || op == Op::less || op == Op::less_equal || op == Op::equal;
+    return operation(op).kink == kernel::Kink::at_tie;
+}
+
+/// The closed or the open ends of a function's domain.
+void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<Seam>& seams) {
+    const std::optional<kernel::Traits>& traits = operation(graph[id].op).traits;
+    if (!traits) return;
+    if (traits->shape == (closed ? kernel::Shape::steep_at_zero : kernel::Shape::tangent))
+        seams.push_back({id, 0});
+    if (traits->domain.closed != closed) return;
+    if (traits->domain.has_low) seams.push_back({id, traits->domain.low});
+    if (traits->domain.has_high) seams.push_back({id, traits->domain.high});
 }
 
 /// The nodes of the equations that depend on an unknown.
@@ -51,12 +64,10 @@ std::vector<Seam> seams_of(const Problem& problem) {
     std::vector<Seam> seams;
     for (const NodeId id : varying_nodes(problem.system())) {
         const Op op = graph[id].op;
-        const bool at_zero = op == Op::sqrt || op == Op::cbrt || op == Op::abs || op == Op::sign ||
-                             op == Op::hypot ||
-                             (op == Op::pow && graph.depends_on_unknowns(graph[id].args[0]));
+        const bool at_zero = operation(op).kink == kernel::Kink::at_zero &&
+                             (op != Op::pow || graph.depends_on_unknowns(graph[id].args[0]));
         if (at_zero || compares(op)) seams.push_back({id, 0});
-        if (op == Op::asin || op == Op::acos) seams.push_back({id, -1});
-        if (op == Op::asin || op == Op::acos || op == Op::acosh) seams.push_back({id, 1});
+        add_edges(graph, id, true, seams);
     }
     return seams;
 }
@@ -67,13 +78,11 @@ std::vector<Seam> poles_of(const Problem& problem) {
     for (const NodeId id : varying_nodes(problem.system())) {
         const Node& node = graph[id];
         const Op op = node.op;
-        if (op == Op::log || op == Op::log2 || op == Op::log10 || op == Op::tan ||
-            (op == Op::integer_power && node.immediate < 0) ||
+        if ((op == Op::integer_power && node.immediate < 0) ||
             (op == Op::divide && graph.depends_on_unknowns(node.args[1]))) {
             poles.push_back({id, 0});
         }
-        if (op == Op::log1p || op == Op::atanh) poles.push_back({id, -1});
-        if (op == Op::atanh) poles.push_back({id, 1});
+        add_edges(graph, id, false, poles);
     }
     return poles;
 }

@@ -81,6 +81,7 @@ void Completer::offer(const QString& prefix) {
         if (!word.startsWith(prefix) || (word == prefix && !function)) continue;
         auto* item = new QStandardItem(completion.usage.empty() ? word : toQt(completion.usage));
         item->setData(function ? word + '(' : word, insertionRole);
+        item->setToolTip(toQt(completion.help));
         words_->appendRow(item);
     }
     if (words_->rowCount() == 0) return popup()->hide();

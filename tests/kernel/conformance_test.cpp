@@ -58,7 +58,7 @@ std::vector<std::string> every_operation() {
                                          "0*log(x)",
                                          "x/x"};
     for (const Operation& row : operations()) {
-        if (row.is_function)
+        if (!row.help.empty())
             expressions.push_back(std::string(row.name) + (row.arity == 1 ? "(x)" : "(x, y)"));
     }
     return expressions;

@@ -57,6 +57,8 @@ const std::vector<Pair> forms{
     {"arctan(x) + np.arctan2(x, 2) + fabs(x) + DSQRT(x)", "atan(x) + atan2(x, 2) + abs(x) + sqrt(x)"},
     {"x.*y./2.^x.^2 = 2.*x", "x*y/2^x^2 = 2*x"},
     {"x = 1d-3 + 2.5D+1 + 1.E2 + .5 + 1e−2", "x = 0.001 + 25 + 100 + 0.5 + 0.01"},
+    {"param angle = 2\nangle(1 - x)", "param angle = 2\nangle*(1 - x)"},
+    {"param sin = 2\nsin(x) = sin", "param sin = 2\nnp.sin(x) = sin"},
     {"SIN(x) + Cos (x) = PI", "sin(x) + cos(x) = pi"},
     {"--x + +y - -+-x", "x + y - x"},
     {"2x + 3 y^2 + 2sin(x)", "2*x + 3*y^2 + 2*sin(x)"},

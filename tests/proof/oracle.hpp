@@ -4,6 +4,8 @@
 
 #include <map>
 #include <optional>
+#include <set>
+#include <stdexcept>
 
 #include "expr/op.hpp"
 #include "kernel/interval/arithmetic.hpp"
@@ -64,19 +66,23 @@ inline std::optional<Exact> range_by_mpfi(Op op, interval::Interval a, interval:
 }
 
 /// The value at a point where the operation is defined, from MPFR where MPFI lacks it.
-/// `rounded` is its value in doubles, which is exact for the operations that neither library is asked for.
+/// `rounded` is its value in doubles, which is trusted only for the operations that never round.
 inline Exact value_by_mpfi(Op op, double a, double b, double rounded) {
+#define RS_ROW(name, ...) \
+    {Op::name,            \
+     [](mpfr_ptr to, mpfr_srcptr x, mpfr_srcptr, mpfr_rnd_t way) { return mpfr_##name(to, x, way); }},
     static const std::map<Op, int (*)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t)> by_mpfr{
         {Op::integer_power, mpfr_pow},
         {Op::pow, mpfr_pow},
         {Op::hypot, mpfr_hypot},
         {Op::atan2, mpfr_atan2},
-        {Op::erf,
-         [](mpfr_ptr to, mpfr_srcptr x, mpfr_srcptr, mpfr_rnd_t way) { return mpfr_erf(to, x, way); }},
-        {Op::erfc,
-         [](mpfr_ptr to, mpfr_srcptr x, mpfr_srcptr, mpfr_rnd_t way) { return mpfr_erfc(to, x, way); }}};
+        RS_FUNCTIONS(RS_ROW)};
+#undef RS_ROW
     if (const std::optional<Exact> range = range_by_mpfi(op, {a, a}, {b, b})) return *range;
-    if (!by_mpfr.contains(op)) return Exact({rounded, rounded});
+    static const std::set<Op> exact{Op::sign,       Op::min,   Op::max,          Op::less,
+                                    Op::less_equal, Op::equal, Op::where_defined};
+    if (exact.contains(op)) return Exact({rounded, rounded});
+    if (!by_mpfr.contains(op)) throw std::logic_error("the oracle does not know this operation");
     Exact result;
     const Exact first({a + 0.0, a + 0.0});  // The left end of MPFI's zero is +0.
     const Exact second({b + 0.0, b + 0.0});

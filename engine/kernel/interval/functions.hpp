@@ -1,21 +1,14 @@
 #pragma once
 
 #include "kernel/interval/arithmetic.hpp"
+#include "kernel/operations.hpp"
 
 // The range of each operation over intervals.
 
 namespace rootsweep::interval {
 
 /// The operations of expr/op.hpp that have arguments, and two that only a proof's steps use.
-// clang-format off
-enum class Code : int {
-    constant, sum,
-    add, subtract, multiply, divide, negate, integer_power, pow,
-    exp, log, log2, log10, expm1, log1p, sqrt, cbrt, hypot, abs, sign, min, max,
-    sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh, erf, erfc,
-    less, less_equal, equal, select, where_defined,
-};
-// clang-format on
+enum class Code : int { constant, sum, RS_OPERATION_NAMES select };
 
 /// What is known of an expression over a whole box, as with the decorations of IEEE 1788.
 enum class Grade : int { maybe_undefined, defined, continuous };
@@ -25,8 +18,8 @@ struct Enclosure {
     Grade grade;
 };
 
-/// The relative error allowed to a library function: at least 16 units in the last place.
-inline constexpr double library_error = 0x1p-48;
+/// The relative error allowed to pow, hypot and atan2.
+inline constexpr double library_error = kernel::libm().relative;
 
 RS_INLINE Grade weaker(Grade a, Grade b) {
     return a < b ? a : b;
@@ -41,32 +34,34 @@ RS_INLINE Enclosure defined_if(bool everywhere, Interval range) {
     return {range, everywhere ? Grade::continuous : Grade::maybe_undefined};
 }
 
-RS_NOINLINE double library_value(Code code, double x) {
-#define RS_CALL(name) \
-    case Code::name:  \
-        return RS_LIBM(name)(x);
+#define RS_CASE(name, ...) case Code::name:
+#define RS_NO_OPERATION  \
+    case Code::constant: \
+    case Code::sum:      \
+    case Code::select
+
+/// Holds the value of a function of RS_FUNCTIONS at a point of its domain.
+RS_NOINLINE Interval at_point(Code code, double x) {
+    using namespace kernel;
+    double value = 0;
+    ErrorBound error{};
+#define RS_ROW(name, help, source, traits, ...)                         \
+    case Code::name:                                                    \
+        value = RS_LIBM(name)(x), error = Traits{RS_LIST traits}.error; \
+        break;
     switch (code) {
-        // clang-format off
-        RS_CALL(exp) RS_CALL(log) RS_CALL(log2) RS_CALL(log10) RS_CALL(expm1) RS_CALL(log1p) RS_CALL(sqrt)
-        RS_CALL(cbrt) RS_CALL(sin) RS_CALL(cos) RS_CALL(tan) RS_CALL(asin) RS_CALL(acos) RS_CALL(atan)
-        RS_CALL(sinh) RS_CALL(cosh) RS_CALL(tanh) RS_CALL(asinh) RS_CALL(acosh) RS_CALL(atanh) RS_CALL(erf)
-        default: return RS_LIBM(erfc)(x);
-        // clang-format on
+        RS_FUNCTIONS(RS_ROW)
+        RS_OPERATORS(RS_CASE) RS_NO_OPERATION : return whole();
     }
-#undef RS_CALL
+#undef RS_ROW
+    return {below(value, error.relative) - error.absolute, above(value, error.relative) + error.absolute};
 }
 
-/// Holds a library function's value at a point of its domain.
-RS_INLINE Interval at_point(Code code, double x) {
-    const double value = library_value(code, x);
-    return outward(value, value, library_error);
-}
-
-/// For a library function that is monotonic over `x`.
+/// For one that is monotonic over `x`.
 RS_NOINLINE Interval between_ends(Code code, Interval x) {
-    const double first = library_value(code, x.low);
-    const double last = library_value(code, x.high);
-    return outward(lesser(first, last), greater(first, last), library_error);
+    const Interval first = at_point(code, x.low);
+    const Interval last = at_point(code, x.high);
+    return {lesser(first.low, last.low), greater(first.high, last.high)};
 }
 
 /// For an increasing function that passes through the origin.
@@ -74,32 +69,54 @@ RS_INLINE Interval keeping_sign(Code code, Interval x) {
     return intersect(between_ends(code, x), {x.low >= 0 ? 0 : -infinity(), x.high <= 0 ? 0 : infinity()});
 }
 
-RS_INLINE Enclosure on_closed_domain(Code code, Interval x, Interval domain) {
-    const Interval inside = intersect(x, domain);
-    return is_empty(inside) ? undefined() : defined_if(contains(domain, x), between_ends(code, inside));
-}
-
-/// The library returns an infinity at the domain's ends.
-RS_INLINE Enclosure on_open_domain(Code code, Interval x, Interval domain) {
-    if (x.high <= domain.low || x.low >= domain.high) return undefined();
-    const bool inside = x.low > domain.low && (x.high < domain.high || domain.high > largest);
-    return defined_if(inside, between_ends(code, intersect(x, domain)));
-}
-
 /// x/pi - shift
 RS_INLINE Interval half_turns(Interval x, double shift) {
     return scale(x, {0x1.45f306dc9c882p-2, 0x1.45f306dc9c883p-2}) - point(shift);
 }
 
-RS_INLINE Interval wave(Code code, Interval x) {
+RS_INLINE Interval wave(Code code, Interval x, double first_peak) {
     // Peaks are at the even values of `phase`, and troughs at the odd ones.
-    const Interval phase = half_turns(x, code == Code::sin ? 0.5 : 0);
+    const Interval phase = half_turns(x, first_peak);
     if (!(width(phase) < 2 && magnitude(phase) < 0x1p50)) return {-1, 1};
     const double first = RS_LIBM(ceil)(phase.low);
     if (first + 1 <= phase.high) return {-1, 1};
-    Interval range = intersect(between_ends(code, x), {-1, 1});
+    Interval range = between_ends(code, x);
     if (first <= phase.high) range = hull(range, point(static_cast<long long>(first) % 2 == 0 ? 1 : -1));
     return range;
+}
+
+RS_INLINE Interval interval_of(kernel::Stretch stretch) {
+    return {stretch.has_low ? stretch.low : -infinity(), stretch.has_high ? stretch.high : infinity()};
+}
+
+/// A function of RS_FUNCTIONS. The library returns an infinity at an open end of its domain.
+RS_INLINE Enclosure function_range(Code code, Interval x, const kernel::Traits& traits) {
+    using kernel::Shape;
+    const Interval domain = interval_of(traits.domain);
+    const bool closed = traits.domain.closed;
+    const Interval part = intersect(x, domain);
+    if (closed ? is_empty(part) : x.high <= domain.low || x.low >= domain.high) return undefined();
+    const bool inside = closed ? contains(domain, x)
+                               : x.low > domain.low && (x.high < domain.high || !traits.domain.has_high);
+    Interval range{};
+    switch (traits.shape) {
+        case Shape::tangent:
+            if (holds_integer(half_turns(x, 0.5))) return defined_if(false, whole());
+            [[fallthrough]];
+        case Shape::rising:
+        case Shape::falling:
+        case Shape::even:
+            range = between_ends(code, traits.shape == Shape::even ? absolute(part) : part);
+            break;
+        case Shape::through_zero:
+        case Shape::steep_at_zero:
+            range = keeping_sign(code, part);
+            break;
+        case Shape::sine:
+        case Shape::cosine:
+            range = wave(code, part, traits.shape == Shape::sine ? 0.5 : 0);
+    }
+    return defined_if(inside, intersect(range, interval_of(traits.range)));
 }
 
 RS_INLINE Interval corner_hull(double p, double q, double r, double s) {
@@ -170,80 +187,25 @@ RS_INLINE bool may_be_false(Interval condition) {
 }
 
 /// Any operation but `select`, on arguments that are not empty. One with a single argument ignores `b`.
-RS_NOINLINE Enclosure enclose(Code code, Interval a, Interval b, int exponent) {
+RS_NOINLINE Enclosure enclose(Code code, Interval a, Interval b, int n) {
+    kernel::Traits found{};
+#define RS_OPERATOR(name, arity, help, kink, value, slope, range, ...) \
+    case Code::name:                                                   \
+        return range;
+#define RS_FUNCTION(name, help, source, traits, ...) \
+    case Code::name: {                               \
+        using namespace kernel;                      \
+        found = {RS_LIST traits};                    \
+    } break;
     switch (code) {
-        case Code::add:
-            return smooth(a + b);
-        case Code::subtract:
-            return smooth(a - b);
-        case Code::multiply:
-            return smooth(a * b);
-        case Code::divide:
-            return may_be_true(b) ? defined_if(!contains(b, 0.0), a * reciprocal(b)) : undefined();
-        case Code::negate:
-            return smooth(-a);
-        case Code::integer_power:
-            return integer_power(a, exponent);
-        case Code::pow:
-            return real_power(a, b);
-        case Code::exp:
-        case Code::erfc:
-            return smooth(non_negative(between_ends(code, a)));
-        case Code::log:
-        case Code::log2:
-        case Code::log10:
-            return on_open_domain(code, a, at_least(0));
-        case Code::log1p:
-            return on_open_domain(code, a, at_least(-1));
-        case Code::atanh:
-            return on_open_domain(code, a, {-1, 1});
-        case Code::sqrt:
-            return a.high < 0 ? undefined() : defined_if(a.low >= 0, square_root(a));
-        case Code::asin:
-        case Code::acos:
-            return on_closed_domain(code, a, {-1, 1});
-        case Code::acosh:
-            return on_closed_domain(code, a, at_least(1));
-        case Code::expm1:
-        case Code::cbrt:
-        case Code::atan:
-        case Code::sinh:
-        case Code::asinh:
-            return smooth(keeping_sign(code, a));
-        case Code::tanh:
-        case Code::erf:
-            return smooth(intersect(keeping_sign(code, a), {-1, 1}));
-        case Code::cosh:
-            return smooth(intersect(between_ends(code, absolute(a)), at_least(1)));
-        case Code::sin:
-        case Code::cos:
-            return smooth(wave(code, a));
-        case Code::tan:
-            return holds_integer(half_turns(a, 0.5)) ? defined_if(false, whole())
-                                                     : smooth(between_ends(code, a));
-        case Code::atan2:
-            return angle(a, b);
-        case Code::hypot:
-            return smooth(distance(a, b));
-        case Code::abs:
-            return smooth(absolute(a));
-        case Code::sign:
-            return stepwise(sign_of(a.low), sign_of(a.high));
-        case Code::min:
-            return smooth({lesser(a.low, b.low), lesser(a.high, b.high)});
-        case Code::max:
-            return smooth({greater(a.low, b.low), greater(a.high, b.high)});
-        case Code::less:
-            return truth(a.high < b.low, a.low < b.high);
-        case Code::less_equal:
-            return truth(a.high <= b.low, a.low <= b.high);
-        case Code::equal:
-            return truth(a.high <= b.low && b.high <= a.low, a.low <= b.high && b.low <= a.high);
-        case Code::where_defined:
-            return smooth(a);
-        default:
-            return defined_if(false, whole());
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION)
+    RS_NO_OPERATION:
+        return defined_if(false, whole());
     }
+#undef RS_OPERATOR
+#undef RS_FUNCTION
+    return function_range(code, a, found);
 }
 
 /// The branches may be empty.

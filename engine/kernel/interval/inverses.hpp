@@ -9,6 +9,8 @@ namespace rootsweep::interval {
 struct Operands {
     Interval a;
     Interval b;
+
+    RS_INLINE Operands operator-() const { return {-a, -b}; }
 };
 
 /// The part of `x` whose absolute value lies in `size`.
@@ -50,7 +52,7 @@ RS_INLINE Interval on_stretch(Code code, double stretch, Interval angles) {
 }
 
 /// Moves each end of `x` in to the nearest argument whose sin, cos or tan lies in `value`.
-RS_INLINE Interval periodic_argument(Code code, Interval x, Interval value) {
+RS_NOINLINE Interval periodic_argument(Code code, Interval x, Interval value) {
     // Stretch k is where `phase` lies in [k, k + 1]. cos is sin a quarter turn on.
     const Interval phase = half_turns(x, code == Code::cos ? -1 : -0.5);
     if (!(magnitude(phase) < 0x1p40)) return x;
@@ -69,8 +71,16 @@ RS_INLINE Interval through(Code inverse, Interval x, Interval value) {
     return intersect(x, enclose(inverse, value, value, 0).range);
 }
 
-RS_INLINE Operands ordered(Interval smaller, Interval larger) {
-    return {intersect(smaller, at_most(larger.high)), intersect(larger, at_least(smaller.low))};
+/// For an operation whose values are integers.
+RS_INLINE Operands if_whole(Interval value, Operands operands) {
+    return {holds_integer(value) ? operands.a : nothing(), operands.b};
+}
+
+/// Of a < b and a <= b.
+RS_INLINE Operands of_order(Interval a, Interval b, Interval value) {
+    if (value.low > 0) return if_whole(value, {intersect(a, at_most(b.high)), intersect(b, at_least(a.low))});
+    if (value.high >= 1) return {a, b};
+    return if_whole(value, {intersect(a, at_least(b.low)), intersect(b, at_most(a.high))});
 }
 
 RS_INLINE Operands of_minimum(Interval a, Interval b, Interval value) {
@@ -85,82 +95,25 @@ RS_INLINE Interval real_base_of(Interval base, Interval exponent, Interval value
     return intersect(base, positive_power(non_negative(value), reciprocal(exponent)));
 }
 
-/// Keeps every pair of arguments at which the operation is defined and has a value in `value`, which must be
+/// Keeps every pair of arguments at which the operation is defined and has a value in `f`, which must be
 /// part of what `enclose` gave. Where there is no such pair, one of the two may come back empty.
-RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int exponent, Interval value) {
-    const bool is_stepwise =
-        code == Code::sign || code == Code::less || code == Code::less_equal || code == Code::equal;
-    if (is_stepwise && !holds_integer(value)) return {nothing(), b};
+RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int n, Interval f) {
+    const Operands unchanged{a, b};
+#define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, ...) \
+    case Code::name:                                                             \
+        return operands;
+#define RS_FUNCTION(name, help, source, traits, slope, complex, bend, argument) \
+    case Code::name:                                                            \
+        return {argument, b};
     switch (code) {
-        case Code::multiply:
-            return {factor(a, b, value), factor(b, a, value)};
-        case Code::integer_power:
-            return {base_of(a, exponent, value), b};
-        case Code::pow:
-            return {real_base_of(a, b, value), b};
-        case Code::exp:
-            return {through(Code::log, a, value), b};
-        case Code::log:
-            return {through(Code::exp, a, value), b};
-        case Code::log2:
-        case Code::log10:
-            return {intersect(a, positive_power(point(code == Code::log2 ? 2 : 10), value)), b};
-        case Code::expm1:
-            return {through(Code::log1p, a, value), b};
-        case Code::log1p:
-            return {through(Code::expm1, a, value), b};
-        case Code::sqrt:
-            return {intersect(a, power(value, 2)), b};
-        case Code::cbrt:
-            return {intersect(a, power(value, 3)), b};
-        case Code::hypot:
-            return {intersect(a, {-value.high, value.high}), intersect(b, {-value.high, value.high})};
-        case Code::abs:
-            return {with_size(a, value), b};
-        case Code::sign:
-            return {intersect(a, {value.low > -1 ? 0 : a.low, value.high < 1 ? 0 : a.high}), b};
-        case Code::min:
-            return of_minimum(a, b, value);
-        case Code::max: {
-            const Operands negated = of_minimum(-a, -b, -value);
-            return {-negated.a, -negated.b};
-        }
-        case Code::sin:
-        case Code::cos:
-        case Code::tan:
-            return {periodic_argument(code, a, value), b};
-        case Code::asin:
-            return {through(Code::sin, a, value), b};
-        case Code::acos:
-            return {through(Code::cos, a, value), b};
-        case Code::atan:
-            return {through(Code::tan, a, value), b};
-        case Code::sinh:
-            return {through(Code::asinh, a, value), b};
-        case Code::cosh:
-            return {with_size(a, enclose(Code::acosh, value, value, 0).range), b};
-        case Code::tanh:
-            return {through(Code::atanh, a, value), b};
-        case Code::asinh:
-            return {through(Code::sinh, a, value), b};
-        case Code::acosh:
-            return {through(Code::cosh, a, value), b};
-        case Code::atanh:
-            return {through(Code::tanh, a, value), b};
-        case Code::less:
-        case Code::less_equal: {
-            if (value.low > 0) return ordered(a, b);
-            if (value.high >= 1) return {a, b};
-            const Operands swapped = ordered(b, a);
-            return {swapped.b, swapped.a};
-        }
-        case Code::equal:
-            return value.low > 0 ? Operands{intersect(a, b), intersect(b, a)} : Operands{a, b};
-        case Code::where_defined:
-            return {intersect(a, value), b};
-        default:
-            return {a, b};
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION)
+    RS_NO_OPERATION:
+        break;
     }
+#undef RS_OPERATOR
+#undef RS_FUNCTION
+    return unchanged;
 }
 
 }  // namespace rootsweep::interval

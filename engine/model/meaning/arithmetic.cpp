@@ -154,33 +154,19 @@ Complex direction(Complex z) {
     return {choose(is_zero(modulus), z.re, z.re / modulus), choose(is_zero(modulus), z.im, z.im / modulus)};
 }
 
+Complex real_power(Complex z, Real exponent) {
+    return polar(call(Op::pow, z.modulus(), exponent),
+                 exponent * choose(is_zero(z.modulus()), z.im, z.angle()));
+}
+
 std::optional<Complex> complex_function(Op op, Complex z) {
-    // clang-format off
-    switch (op) {
-        case Op::negate: return Complex{-z.re, -z.im};
-        case Op::exp: return polar(call(Op::exp, z.re), z.im);
-        case Op::expm1: return exponential_minus_one(z);
-        case Op::log: return logarithm(z);
-        case Op::log2: return logarithm(z, 2);
-        case Op::log10: return logarithm(z, 10);
-        case Op::log1p: return logarithm_of_one_plus(z);
-        case Op::sqrt: return square_root(z);
-        case Op::sign: return direction(z);
-        case Op::sin: return hyperbolic_sine(z.swapped()).swapped();
-        case Op::cos: return hyperbolic_cosine(z.swapped()).conjugate();
-        case Op::tan: return hyperbolic_tangent(z.swapped()).swapped();
-        case Op::sinh: return hyperbolic_sine(z);
-        case Op::cosh: return hyperbolic_cosine(z);
-        case Op::tanh: return hyperbolic_tangent(z);
-        case Op::asin: return arc_sine(z);
-        case Op::acos: return arc_cosine(z);
-        case Op::atan: return area_tangent(z.swapped()).swapped();
-        case Op::asinh: return arc_sine(z.swapped()).swapped();
-        case Op::acosh: return area_cosine(z);
-        case Op::atanh: return area_tangent(z);
-        default: return std::nullopt;
-    }
-    // clang-format on
+    if (op == Op::negate) return Complex{-z.re, -z.im};
+    if (op == Op::sign) return direction(z);
+#define RS_ROW(name, help, source, traits, slope, complex, ...) \
+    if (op == Op::name) return complex;
+    RS_FUNCTIONS(RS_ROW)
+#undef RS_ROW
+    return std::nullopt;
 }
 
 Value value_of(Complex z) {
@@ -198,8 +184,7 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
     const std::optional<double> left = graph_.exact_value(a);
     const std::optional<double> right = b == no_node ? 0.0 : graph_.exact_value(b);
     if (left && right) {
-        const bool is_exact = op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::min ||
-                              op == Op::max || op == Op::abs || op == Op::sign;
+        const bool is_exact = operation(op).kink == kernel::Kink::at_tie || op == Op::abs || op == Op::sign;
         if (is_exact) return graph_.number(apply_to_doubles({.op = op}, *left, *right, 0));
     }
     return graph_.apply(op, a, b);
@@ -208,7 +193,6 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
 std::optional<Value> Arithmetic::apply(Op op, Value a) {
     if (!a.is_complex()) return Value{real(op, a.re)};
     if (op == Op::abs) return Value{real(Op::hypot, a.re, a.im)};
-    if (op == Op::cbrt) return power(a, {real(Op::divide, graph_.number(1), graph_.number(3))});
     const std::optional<Complex> result = complex_function(op, {{&graph_, a.re}, {&graph_, a.im}});
     return result ? std::optional(value_of(*result)) : std::nullopt;
 }
@@ -280,9 +264,7 @@ Value Arithmetic::power(Value base, Value exponent) {
     if (const auto whole = graph_.exact_value(exponent.re); whole && is_whole(*whole)) {
         return integer_power(base, static_cast<long long>(*whole));
     }
-    const Real by{&graph_, exponent.re};
-    return value_of(
-        polar(call(Op::pow, z.modulus(), by), by * choose(is_zero(z.modulus()), z.im, z.angle())));
+    return value_of(real_power(z, {&graph_, exponent.re}));
 }
 
 Value Arithmetic::select(NodeId condition, Value yes, Value no) {

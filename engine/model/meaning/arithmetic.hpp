@@ -24,6 +24,7 @@ public:
     std::optional<Value> apply(Op op, Value a);
     std::optional<Value> apply(Op op, Value a, Value b);
 
+    Value number(double exact) { return {graph_.number(exact)}; }
     Value add(Value a, Value b);
     Value subtract(Value a, Value b);
     Value multiply(Value a, Value b);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "expr/number.hpp"
+#include "expr/operations.hpp"
 #include "model/meaning/expander.hpp"
 
 namespace rootsweep::language {
@@ -68,31 +69,12 @@ NodeId Expander::truth(Value value, const Syntax& node) {
 Value Expander::apply_builtin(const Syntax& node, std::span<const Value> arguments) {
     const Builtin& builtin = *node.builtin;
     const Value a = arguments.front();
-    switch (builtin.form) {
-        case Form::reciprocal: {
-            const Value below = apply(builtin.op, arguments, node);
-            return arithmetic_.divide({graph_.number(1)}, below);
-        }
-        case Form::cot: {
-            const Value cosine = apply(Op::cos, arguments, node);
-            return arithmetic_.divide(cosine, apply(Op::sin, arguments, node));
-        }
-        case Form::re:
-            return arithmetic_.real_part(a);
-        case Form::im:
-            return arithmetic_.imaginary_part(a);
-        case Form::conj:
-            return arithmetic_.conjugate(a);
-        case Form::arg:
-            return arithmetic_.argument(a);
-        case Form::mod: {
-            const long long top = to_whole(a, node.arguments[0]->span);
-            const long long period = to_whole(arguments[1], node.arguments[1]->span);
-            if (period <= 0) fail(node.arguments[1]->span, "'mod' needs a positive divisor here");
-            return {graph_.number(static_cast<double>((top % period + period) % period))};
-        }
-        default:
-            break;
+    if (builtin.form == Form::formula) return builtin.formula(arithmetic_, arguments);
+    if (builtin.form == Form::mod) {
+        const long long top = to_whole(a, node.arguments[0]->span);
+        const long long period = to_whole(arguments[1], node.arguments[1]->span);
+        if (period <= 0) fail(node.arguments[1]->span, "'mod' needs a positive divisor here");
+        return {graph_.number(static_cast<double>((top % period + period) % period))};
     }
     if (arguments.size() == 1) return apply(builtin.op, arguments, node);
     Value result = a;
@@ -115,9 +97,8 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     if (!result) fail(node.span, "'{}' takes only real values. Apply it to re(), im() or abs()", node.text);
 
     // Beside complex unknowns, a constant such as sqrt(-3) has its complex value.
-    const bool has_cut = op == Op::sqrt || op == Op::pow || op == Op::log || op == Op::log2 ||
-                         op == Op::log10 || op == Op::log1p || op == Op::asin || op == Op::acos ||
-                         op == Op::acosh || op == Op::atanh;
+    const std::optional<kernel::Traits>& traits = operation(op).traits;
+    const bool has_cut = op == Op::pow || (traits && traits->domain.has_low);
     if (!has_cut || !declarations_.has_complex || result->is_complex() || !graph_.is_constant(result->re))
         return *result;
     const auto is_defined = [&](NodeId part) {

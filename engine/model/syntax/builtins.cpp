@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "expr/operations.hpp"
+#include "model/meaning/arithmetic.hpp"
 #include "model/syntax/source.hpp"
 
 namespace rootsweep::language {
@@ -14,21 +15,26 @@ namespace {
 using Form = Builtin::Form;
 constexpr int any = std::numeric_limits<int>::max();
 
+Value quotient(Arithmetic& on, Value above, Op below, Value x) {
+    return on.divide(above, on.apply(below, x).value());
+}
+
+#define FORMULA(value) [](Arithmetic& on, std::span<const Value> x) { return value; }
 constexpr auto composed = std::to_array<Builtin>({
-    {"ln", Form::primitive, Op::log},
-    {"cot", Form::cot},
-    {"sec", Form::reciprocal, Op::cos},
-    {"csc", Form::reciprocal, Op::sin},
-    {"re", Form::re},
-    {"im", Form::im},
-    {"conj", Form::conj},
-    {"arg", Form::arg},
-    {"mod", Form::mod, Op::literal, 2, 2},
-    {"sum", Form::sum, Op::add, 4, any},
-    {"prod", Form::prod, Op::multiply, 4, any},
-    {"diff", Form::diff, Op::literal, 2, 3},
-    {"where_defined", Form::primitive, Op::where_defined, 2, 2},
+    {"ln(x): natural logarithm", nullptr, 1, 1, Form::primitive, Op::log},
+    {"cot(x): cos(x)/sin(x)", FORMULA(quotient(on, on.apply(Op::cos, x[0]).value(), Op::sin, x[0]))},
+    {"sec(x): 1/cos(x)", FORMULA(quotient(on, on.number(1), Op::cos, x[0]))},
+    {"csc(x): 1/sin(x)", FORMULA(quotient(on, on.number(1), Op::sin, x[0]))},
+    {"re(x): real part", FORMULA(on.real_part(x[0]))},
+    {"im(x): imaginary part", FORMULA(on.imaginary_part(x[0]))},
+    {"conj(x): complex conjugate", FORMULA(on.conjugate(x[0]))},
+    {"arg(x): angle in (-pi, pi]", FORMULA(on.argument(x[0]))},
+    {"mod(k, n): remainder, from 0 to n - 1", nullptr, 2, 2, Form::mod},
+    {"sum(k in 1..n, term): sum", nullptr, 4, any, Form::loop, Op::add},
+    {"prod(k in 1..n, factor): product", nullptr, 4, any, Form::loop, Op::multiply},
+    {"diff(expression, x): exact derivative", nullptr, 2, 3, Form::diff},
 });
+#undef FORMULA
 
 // clang-format off
 constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -48,8 +54,9 @@ std::span<const Builtin> builtins() {
         std::vector<Builtin> list;
         for (const Operation& row : operations()) {
             const bool folds = row.op == Op::min || row.op == Op::max || row.op == Op::hypot;
-            if (row.is_function)
-                list.push_back({row.name, Form::primitive, row.op, row.arity, folds ? any : row.arity});
+            const int most = folds ? any : row.arity;
+            if (!row.help.empty())
+                list.push_back({row.help, nullptr, row.arity, most, Form::primitive, row.op});
         }
         list.insert(list.end(), composed.begin(), composed.end());
         return list;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -8,17 +7,22 @@
 
 namespace rootsweep::language {
 
-/// A built-in function: a row of the table of operations, or a form that is spelled with them.
+class Arithmetic;
+struct Value;
+
+/// A built-in function: a row of the table of operations, or a formula of them.
 struct Builtin {
-    enum class Form { primitive, reciprocal, cot, re, im, conj, arg, mod, sum, prod, diff };
+    enum class Form { primitive, formula, mod, loop, diff };
 
-    std::string_view name;
-    Form form = Form::primitive;
-    Op op = Op::literal;
+    std::string_view help;  ///< "name(arguments): what it is"
+    Value (*formula)(Arithmetic&, std::span<const Value> arguments) = nullptr;
     int fewest_arguments = 1;
-    int most_arguments = 1;
+    int most_arguments = fewest_arguments;
+    Form form = Form::formula;
+    Op op = Op::literal;
+    std::string_view name = help.substr(0, help.find('('));
 
-    bool is_loop() const { return form == Form::sum || form == Form::prod; }
+    bool is_loop() const { return form == Form::loop; }
 };
 
 std::span<const Builtin> builtins();

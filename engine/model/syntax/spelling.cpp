@@ -125,13 +125,8 @@ private:
             open(Kind::call, name.text, nullptr);
             return true;
         }
-        if (builtin) {
-            if (is_declared(name) && builtin->name != name.text) {
-                fail(name.span,
-                     "'{0}(' could be the function {1} or a product with your '{0}'. Write {1}(...) or "
-                     "{0}*(...)",
-                     name.text, builtin->name);
-            }
+        // A declared name hides a function, but `sin(` has always been a call.
+        if (builtin && (!is_declared(name) || builtin->name == name.text)) {
             open(Kind::builtin, builtin->name, builtin);
             return true;
         }
