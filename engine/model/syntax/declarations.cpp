@@ -60,14 +60,9 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
         if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
         fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)", name.text);
     }
-    if (next.opens() && builtin) {
-        if (is_declared && builtin->name != name.text) {
-            fail(name.span,
-                 "'{0}(' could be the function {1} or a product with your '{0}'. Write {1}(...) or {0}*(...)",
-                 name.text, builtin->name);
-        }
+    // A declared name hides a function, but `sin(` has always been a call.
+    if (next.opens() && builtin && (!is_declared || builtin->name == name.text))
         return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
-    }
     if (next.opens() && entry && entry->indices > 0)
         fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
     if (is_declared || next.is_word("in")) return {Piece::Role::operand, Kind::name, name.span, name.text};
