@@ -42,4 +42,15 @@ inline interval::Interval as_interval(const Bounds& bounds) {
     return {bounds.low, bounds.high};
 }
 
+namespace interval {
+
+/// Defined in the whole box, and bounded there.
+inline bool is_finite(const Enclosure& value) {
+    return value.grade != Grade::maybe_undefined && is_bounded(value.range) && !is_empty(value.range);
+}
+inline bool is_continuous(const Enclosure& value) {
+    return value.grade == Grade::continuous;
+}
+
+}  // namespace interval
 }  // namespace rootsweep

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/box_evaluator.hpp"
+#include "proof/uniqueness.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -55,7 +58,7 @@ Records region_records(const std::vector<Root>& inside, const std::vector<Root>&
 
 }  // namespace
 
-KnownRoots::KnownRoots(RootTable& table) : table_(table), uniqueness_(table.problem()) {
+KnownRoots::KnownRoots(RootTable& table) : table_(table) {
     refresh();
 }
 
@@ -100,7 +103,7 @@ bool KnownRoots::in_a_region(std::span<const double> record) const {
     return false;
 }
 
-bool KnownRoots::holds_only(const Root& root, Box box) {
+bool KnownRoots::holds_only(const Root& root, Box box) const {
     if (root.status != Status::certified) return false;
     const std::vector<Unknown>& unknowns = table_.problem().system().unknowns;
     for (std::size_t axis = 0; axis < box.size(); ++axis) {
@@ -115,7 +118,7 @@ bool KnownRoots::holds_only(const Root& root, Box box) {
         }
         box[axis] = {std::min(box[axis].low, known.low), std::max(box[axis].high, known.high)};
     }
-    return uniqueness_.passes(box);
+    return holds_one_root_at_most(table_.problem(), box);
 }
 
 void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) {

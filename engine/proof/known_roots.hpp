@@ -3,7 +3,6 @@
 #include <string>
 
 #include "proof/box_pool.hpp"
-#include "proof/uniqueness.hpp"
 #include "verdict/root_table.hpp"
 
 namespace rootsweep {
@@ -28,10 +27,9 @@ public:
 private:
     void refresh();
     bool in_a_region(std::span<const double> record) const;
-    bool holds_only(const Root& root, Box box);
+    bool holds_only(const Root& root, Box box) const;
 
     RootTable& table_;
-    UniquenessTest uniqueness_;
     std::uint64_t revision_ = 0;
     std::vector<Root> roots_;  ///< Sorted by id.
     Records regions_;

@@ -8,6 +8,7 @@
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
 #include "proof/poles.hpp"
+#include "numeric/box_evaluator.hpp"
 
 namespace rootsweep {
 namespace {

@@ -1,24 +1,12 @@
 #pragma once
 
 #include "model/problem.hpp"
-#include "numeric/box_evaluator.hpp"
+#include "numeric/bounds.hpp"
 
 namespace rootsweep {
 
-/// Shows that the equations take no value twice in a box, so that it holds one root at most. The problem must
-/// outlive it. Use one for each thread.
-class UniquenessTest {
-public:
-    explicit UniquenessTest(const Problem& problem);
-
-    /// True if the equations are continuous over the box and every matrix in their Jacobian's enclosure has
-    /// full column rank.
-    bool passes(const Box& box);
-
-private:
-    const Problem& problem_;
-    std::vector<Bounds> parameters_;
-    BoxEvaluator linearization_;
-};
+/// True if the equations are continuous over the box and every matrix in their Jacobian's enclosure has full
+/// column rank. Then they take no value twice there.
+bool holds_one_root_at_most(const Problem& problem, const Box& box);
 
 }  // namespace rootsweep

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/newton.hpp"
 #include "search/hunts.hpp"
 #include "verdict/linear_model.hpp"
-#include "verdict/placement.hpp"
 
 namespace rootsweep {
 namespace {
@@ -45,17 +45,16 @@ void hunt_by_deflation(Explorer& explorer, int effort) {
     for (std::size_t k = 0; k < explorer.affordable(effort) / 8 && !explorer.stop().due(); ++k) {
         Points x = explorer.uniform_points(1);
         const Points scales = scales_at(explorer.problem(), x);
-        for (int iteration = 0; iteration < most_iterations && model.linearise(x, scales, -48); ++iteration) {
+        double factor = 1;
+        const bool settles = iterate({.most_steps = most_iterations, .negligible = 1e-10}, [&]() -> StepSize {
+            if (!model.linearise(x, scales, -48)) return {};
             const Points step = model.step();
-            const double factor = deflation_factor(roots, x, step, scales);
-            const Points before = x;
+            factor = deflation_factor(roots, x, step, scales);
             for (std::size_t i = 0; i < x.size(); ++i) x[i] += factor * step[i] * scales[i];
-            if (scaled_distance(x, before, scales) > 1e-10) continue;
-            if (std::abs(factor - 1) < 0.5 && explorer.is_near_box(x)) {
-                converged.insert(converged.end(), x.begin(), x.end());
-            }
-            break;
-        }
+            return {std::abs(factor) * largest_magnitude(step)};
+        });
+        if (settles && std::abs(factor - 1) < 0.5 && explorer.is_near_box(x))
+            converged.insert(converged.end(), x.begin(), x.end());
     }
     explorer.table().absorb(converged, explorer.stop());
 }

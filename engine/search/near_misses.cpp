@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 
+#include "numeric/linearization.hpp"
 #include "search/hunts.hpp"
 #include "verdict/seams.hpp"
 
@@ -66,10 +67,8 @@ private:
 
 /// Clamped as a Fate's is, and highest where a residual is undefined.
 int log2_residual(std::span<const double> residuals) {
-    double largest = 0;
-    for (const double value : residuals)
-        largest = std::isnan(value) ? HUGE_VAL : std::max(largest, std::abs(value));
-    return static_cast<int>(std::clamp(std::log2(largest), -127.0, 127.0));
+    const double largest = largest_magnitude(residuals);
+    return std::isnan(largest) ? 127 : static_cast<int>(std::clamp(std::log2(largest), -127.0, 127.0));
 }
 
 }  // namespace

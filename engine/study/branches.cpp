@@ -17,7 +17,7 @@ constexpr double crawl = 1e-7;
 constexpr int most_crawling_steps = 200;
 constexpr int most_steps = 1'000'000;
 constexpr double same_level = 1e-13;
-constexpr double same_root = 1e-9;
+constexpr double same_place = 1e-9;
 constexpr double same_event = 1e-6;
 constexpr double longest_link = 0.05;
 
@@ -57,8 +57,8 @@ private:
         root.sheet = sheet;
     }
 
-    Walk walk(CurvePoint here, int sheet);
-    bool take_step(Walk& walk, CurvePoint& here, double length);
+    Walk walk(BranchPoint here, int sheet);
+    bool take_step(Walk& walk, BranchPoint& here, double length);
     void extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum, bool is_event);
     void cross(Walk& walk, const Scaled& to, std::size_t level);
     void touch(const Walk& walk, double reach);
@@ -67,7 +67,7 @@ private:
 
     Diagram& diagram_;
     const Stop& stop_;
-    Curve curve_;
+    BranchCurve curve_;
     PointJudge judge_;
     std::vector<double> levels_;
     std::vector<Scaled> event_places_;
@@ -88,7 +88,7 @@ int Joiner::nearest_root(std::size_t level, const Scaled& u, double reach) {
 void Joiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
     const std::optional<Scaled> u = curve_.at_level(walk.end, to, levels_[level]);
     if (!u) return;
-    int position = nearest_root(level, *u, same_root);
+    int position = nearest_root(level, *u, same_place);
     if (position == no_root && curve_.contains(*u)) {
         judge_.select(level, diagram_.points[level]);
         position = judge_.examine(curve_.unknowns(*u));
@@ -170,16 +170,16 @@ void Joiner::record(const Change& change) {
 }
 
 /// False when the step must be shorter.
-bool Joiner::take_step(Walk& walk, CurvePoint& here, double length) {
+bool Joiner::take_step(Walk& walk, BranchPoint& here, double length) {
     const bool at_corner = length < corner_step;
-    std::optional<CurvePoint> next =
-        curve_.advance(here, length, at_corner ? Curve::Bend::corner : Curve::Bend::smooth);
+    std::optional<BranchPoint> next =
+        curve_.described(curve_.advance(here, length, at_corner ? Curve::Bend::corner : Curve::Bend::smooth));
     if (!next) return false;
     std::optional<std::vector<Change>> changes = find_changes(curve_, here, *next);
     if (!changes && !at_corner) return false;
     if (!changes) changes.emplace();
 
-    const auto move_to = [&](CurvePoint point) {
+    const auto move_to = [&](BranchPoint point) {
         if (point.rising() != here.rising()) walk.sheet = sheets_++;
         here = std::move(point);
     };
@@ -194,7 +194,7 @@ bool Joiner::take_step(Walk& walk, CurvePoint& here, double length) {
     return true;
 }
 
-Walk Joiner::walk(CurvePoint here, int sheet) {
+Walk Joiner::walk(BranchPoint here, int sheet) {
     Walk walk{{vertex(here.u)}, here.u, sheet};
     // No step passes two values, so that more steps resolve closer events.
     const double spacing = 1.0 / static_cast<double>(levels_.size());
@@ -214,8 +214,8 @@ Walk Joiner::walk(CurvePoint here, int sheet) {
 
 void Joiner::follow(std::size_t level, std::size_t position) {
     const Scaled u = place(level, roots(level)[position]);
-    std::optional<CurvePoint> up = curve_.start(u, +1);
-    std::optional<CurvePoint> down = curve_.start(u, -1);
+    std::optional<BranchPoint> up = curve_.described(curve_.start(u, +1));
+    std::optional<BranchPoint> down = curve_.described(curve_.start(u, -1));
     if (!up || !down) return;
     const int sheet = sheets_++;
     claim(roots(level)[position], sheet);

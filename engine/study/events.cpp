@@ -13,35 +13,35 @@ constexpr double coarse_share = 1.0 / 2048;
 constexpr double finest_width = 1e-15;
 constexpr int most_changes_in_a_step = 16;
 
-bool same_orientation(const CurvePoint& a, const CurvePoint& b) {
+bool same_orientation(const BranchPoint& a, const BranchPoint& b) {
     return a.orientation == b.orientation;
 }
 
-bool same_direction(const CurvePoint& a, const CurvePoint& b) {
+bool same_direction(const BranchPoint& a, const BranchPoint& b) {
     return a.rising() == b.rising();
 }
 
-bool same_stability(const CurvePoint& a, const CurvePoint& b) {
+bool same_stability(const BranchPoint& a, const BranchPoint& b) {
     return a.unstable_count() == b.unstable_count();
 }
 
-bool alike(const CurvePoint& a, const CurvePoint& b) {
+bool alike(const BranchPoint& a, const BranchPoint& b) {
     return same_orientation(a, b) && same_direction(a, b) && same_stability(a, b);
 }
 
 struct Bracket {
-    CurvePoint before;
-    CurvePoint after;
+    BranchPoint before;
+    BranchPoint after;
 
     double width() const { return distance(before.u, after.u); }
     Scaled middle() const { return between(before.u, after.u, 0.5); }
 
     /// Bisects until it is `wanted` wide. False when the curve does not lead from one end to the other.
-    bool narrow(Curve& curve, double wanted, bool (*same)(const CurvePoint&, const CurvePoint&)) {
+    bool narrow(BranchCurve& curve, double wanted, bool (*same)(const BranchPoint&, const BranchPoint&)) {
         for (double last = HUGE_VAL; width() > wanted;) {
             if (width() > 0.9 * last) return false;
             last = width();
-            std::optional<CurvePoint> inner = curve.advance(before, split * last);
+            std::optional<BranchPoint> inner = curve.described(curve.advance(before, split * last));
             if (!inner) return false;
             (same(before, *inner) ? before : after) = std::move(*inner);
         }
@@ -50,7 +50,7 @@ struct Bracket {
 };
 
 /// `outer` is the size of the determinant a good way off.
-std::optional<Change> branch_point(Curve& curve, Bracket bracket, double outer) {
+std::optional<Change> branch_point(BranchCurve& curve, Bracket bracket, double outer) {
     Change change{.u = bracket.middle(), .after = bracket.after};
     // At a pole the determinant changes sign through infinity.
     if (std::min(bracket.before.log2_determinant, bracket.after.log2_determinant) > outer - 2) return change;
@@ -66,7 +66,7 @@ std::optional<Change> branch_point(Curve& curve, Bracket bracket, double outer) 
     return change;
 }
 
-Change fold(Curve& curve, Bracket bracket) {
+Change fold(BranchCurve& curve, Bracket bracket) {
     Change change{.type = EventType::fold, .after = bracket.after};
     bracket.narrow(curve, finest_width, same_direction);
     change.u = bracket.middle();
@@ -74,17 +74,17 @@ Change fold(Curve& curve, Bracket bracket) {
 }
 
 /// The eigenvalue with the least positive real part.
-std::complex<double> weakest_growth(const CurvePoint& point) {
+std::complex<double> weakest_growth(const BranchPoint& point) {
     return point.spectrum->eigenvalues[point.unstable_count() - 1];
 }
 
 /// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
-Change stability_change(Curve& curve, Bracket bracket, const CurvePoint& from, const CurvePoint& to) {
+Change stability_change(BranchCurve& curve, Bracket bracket, const BranchPoint& from, const BranchPoint& to) {
     Change change{.after = bracket.after};
     bracket.narrow(curve, finest_width, same_stability);
     change.u = bracket.middle();
     const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
-    const CurvePoint& far = gained > 0 ? to : from;
+    const BranchPoint& far = gained > 0 ? to : from;
     if (gained % 2 != 0 || far.unstable_count() == 0) return change;
     const std::complex<double> crossing = weakest_growth(gained > 0 ? bracket.after : bracket.before);
     // At a kink or a pole they jump across.
@@ -96,11 +96,26 @@ Change stability_change(Curve& curve, Bracket bracket, const CurvePoint& from, c
 
 }  // namespace
 
-std::optional<std::vector<Change>> find_changes(Curve& curve, const CurvePoint& from, const CurvePoint& to) {
+BranchCurve::BranchCurve(const Problem& problem, const ParameterAxis& axis)
+    : Curve(with_parameter_as_unknown(problem, axis.parameter,
+                                      {{axis.range.low}, {axis.range.high}, axis.range.log})),
+      parameter_(axis.parameter),
+      parameters_(problem.parameter_values().begin(), problem.parameter_values().end()),
+      stability_(problem) {}
+
+std::optional<BranchPoint> BranchCurve::described(std::optional<CurvePoint> point) {
+    if (!point) return std::nullopt;
+    parameters_[parameter_] = value(point->u);
+    std::optional<Spectrum> spectrum = stability_(unknowns(point->u), parameters_, Status::certified);
+    return BranchPoint{*std::move(point), std::move(spectrum)};
+}
+
+std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
+                                                const BranchPoint& to) {
     std::vector<Change> changes;
     if (alike(from, to)) return changes;
     const double coarse = coarse_share * distance(from.u, to.u);
-    for (CurvePoint reached = from; !alike(reached, to); reached = changes.back().after) {
+    for (BranchPoint reached = from; !alike(reached, to); reached = changes.back().after) {
         Bracket bracket{reached, to};
         if (changes.size() == most_changes_in_a_step || !bracket.narrow(curve, coarse, alike))
             return std::nullopt;

@@ -3,21 +3,42 @@
 #include <optional>
 #include <vector>
 
-#include "study/curve.hpp"
+#include "numeric/curve.hpp"
 #include "study/diagram.hpp"
 
 namespace rootsweep {
+
+struct BranchPoint : CurvePoint {
+    std::optional<Spectrum> spectrum;
+
+    int unstable_count() const { return spectrum ? spectrum->unstable_count() : 0; }
+};
+
+/// The roots of a square system as one parameter varies, with their stability. The problem must outlive it.
+class BranchCurve : public Curve {
+public:
+    BranchCurve(const Problem& problem, const ParameterAxis& axis);
+
+    /// Adds the stability to what `start` or `advance` gave.
+    std::optional<BranchPoint> described(std::optional<CurvePoint> point);
+
+private:
+    int parameter_;
+    std::vector<double> parameters_;
+    StabilityAnalyser stability_;
+};
 
 /// A place within a step where the direction, the orientation or the stability changes.
 struct Change {
     Scaled u;
     std::optional<EventType> type;  ///< Absent where it comes by a jump, as at a pole.
     double frequency = 0;
-    CurvePoint after;  ///< Just past it.
+    BranchPoint after;  ///< Just past it.
 };
 
 /// The changes between two points of a curve that are one step apart, in order and refined.
 /// Absent when the step turns out to have jumped from one branch to another.
-std::optional<std::vector<Change>> find_changes(Curve& curve, const CurvePoint& from, const CurvePoint& to);
+std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
+                                                const BranchPoint& to);
 
 }  // namespace rootsweep

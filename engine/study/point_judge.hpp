@@ -6,12 +6,12 @@
 
 #include "base/stop.hpp"
 #include "study/point.hpp"
-#include "study/quick_proof.hpp"
+#include "verdict/regular.hpp"
 
 namespace rootsweep {
 
 /// Judges endpoints at one set of parameter values after another, and merges them into distinct roots.
-/// Regular roots pass a quick interval test in doubles; whatever fails it goes to the full judge.
+/// RegularJudge takes the simple roots, and a RootTable whatever that leaves undecided.
 /// Roots are only ever appended, so their positions last. The problem and the sets must outlive it.
 /// Use one for each thread.
 class PointJudge {
@@ -35,30 +35,19 @@ private:
         int root = no_root;
     };
 
-    double gap(int unknown, double a, double b) const;
     bool far_outside(std::span<const double> x) const;
     int recall(std::span<const double> x) const;
-    std::optional<Verdict> quick_verdict(std::span<const double> x, QuickProof::Reach reach);
+    std::optional<Verdict> quick_verdict(std::span<const double> x, double reach);
     std::vector<Verdict> full_verdicts(std::span<const double> points);
-    Problem exact_problem() const;
-    int merge(PointRoot root, std::size_t known);
+    int merge(Root root);
 
-    const Problem* problem_;
-    const ParameterSets* sets_;
-    bool ignore_box_;
-    Stop stop_;
+    const Problem& problem_;
+    const ParameterSets& sets_;
+    JudgeOptions options_;
     int size_;
-    std::vector<Axis> box_;
-    std::vector<double> periods_;  // 0 for an unknown that has none.
-    QuickProof proof_;
+    RegularJudge regular_;
     StabilityAnalyser stability_;
-
-    std::size_t set_ = 0;
     PointResult* result_ = nullptr;
-    // Boxes that hold one root each, which spare later endpoints the test: their roots, centres and radii.
-    std::vector<int> proven_;
-    std::vector<double> centres_;
-    std::vector<double> radii_;
     std::vector<double> point_;
 };
 

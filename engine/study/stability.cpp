@@ -138,8 +138,7 @@ std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root) {
     return StabilityAnalyser(problem)(root.x, problem.parameter_values(), root.status);
 }
 
-StabilityAnalyser::StabilityAnalyser(const Problem& problem)
-    : problem_(&problem), evaluate_(problem.linearization()) {
+StabilityAnalyser::StabilityAnalyser(const Problem& problem) : problem_(&problem), linearization_(problem) {
     if (!has_dynamics(problem.system())) return;
     const int size = problem.unknown_count();
     row_of_.assign(size, -1);
@@ -157,13 +156,12 @@ StabilityAnalyser::StabilityAnalyser(const Problem& problem)
 
 bool StabilityAnalyser::load_jacobian(std::span<const double> x, std::span<const double> parameters) {
     const std::size_t size = row_of_.size();
-    const double* slope = evaluate_(x, parameters).data() + size;
     jacobian_.assign(size * size, 0.0);
-    for (const JacobianEntry& entry : problem_->jacobian()) {
-        if (!std::isfinite(*slope)) return false;
-        jacobian_[column_of_[entry.column] * size + row_of_[entry.row]] = *slope++;
-    }
-    return true;
+    linearization_.evaluate(x, parameters);
+    linearization_.for_each_slope([&](int row, int column, double slope) {
+        jacobian_[column_of_[column] * size + row_of_[row]] = slope;
+    });
+    return std::isfinite(largest_magnitude(jacobian_));
 }
 
 std::optional<Spectrum> StabilityAnalyser::linearise(std::span<const double> x,

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/problem.hpp"
+#include "numeric/linearization.hpp"
 #include "verdict/root.hpp"
 
 namespace rootsweep {
@@ -60,7 +60,7 @@ private:
                                       bool singular);
 
     const Problem* problem_;
-    Evaluator evaluate_;
+    Linearization linearization_;
     int rates_ = 0;  // 0 without dynamics.
     // Where each equation and unknown goes in `jacobian_`: rates and their unknowns first.
     std::vector<int> row_of_;

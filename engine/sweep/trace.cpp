@@ -5,6 +5,7 @@
 
 #include "backend/cpu/cpu_device.hpp"
 #include "base/errors.hpp"
+#include "numeric/linearization.hpp"
 #include "numeric/periodic.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/settings.hpp"
@@ -17,14 +18,6 @@ namespace {
 /// range. Rounding keeps it about the square root of the precision away from a double root.
 constexpr double near_in_doubles = 1e-4;
 constexpr double near_in_floats = 1e-2;
-
-double largest_magnitude(std::span<const double> values) {
-    double largest = 0;
-    for (const double value : values) {
-        if (!(std::abs(value) <= largest) && !std::isnan(largest)) largest = std::abs(value);
-    }
-    return largest;
-}
 
 /// Fills in what follows from the points alone.
 void measure(std::vector<TraceStep>& path, const Problem& problem) {

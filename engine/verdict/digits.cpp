@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "verdict/interval_evaluator.hpp"
-#include "verdict/precise_root.hpp"
+#include "verdict/refine.hpp"
 
 namespace rootsweep {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "verdict/minimum.hpp"
 #include "verdict/placement.hpp"
-#include "verdict/precise_root.hpp"
 
 namespace rootsweep {
 namespace {
@@ -16,18 +15,6 @@ using Kind = Judgement::Kind;
 constexpr std::size_t most_other_entries = 1 << 16;
 constexpr std::size_t most_spare_regions = 1 << 12;
 constexpr std::size_t most_samples = 32;
-
-/// Enclosures are far smaller than uniqueness boxes, so two that meet lie in each other's, and are of one
-/// root.
-bool same_root(const Root& a, const Root& b) {
-    if (a.precise && b.precise) return a.precise->limit.meets(b.precise->limit);
-    for (std::size_t i = 0; i < a.x.size(); ++i) {
-        const Bounds first = a.enclosure.empty() ? Bounds{a.x[i], a.x[i]} : a.enclosure[i];
-        const Bounds second = b.enclosure.empty() ? Bounds{b.x[i], b.x[i]} : b.enclosure[i];
-        if (first.high < second.low || second.high < first.low) return false;
-    }
-    return true;
-}
 
 std::vector<double> times(std::vector<double> values, double factor) {
     for (double& value : values) value *= factor;
@@ -62,7 +49,7 @@ std::optional<Label> Findings::find(const Root& root) const {
     for (const int region : index_.holding(root.x)) {
         const Label& label = regions()[region].label;
         if (label.tally < 0 || is_minimum(label)) continue;
-        if (same_root(entries_[label.tally].root, root)) return label;
+        if (same_root(problem_, entries_[label.tally].root, root)) return label;
     }
     return std::nullopt;
 }

@@ -17,6 +17,8 @@ struct Enclosure {
     bool smooth = true;      ///< And no kink or edge of a domain.
 
     bool may_be_zero() const { return !empty && range.contains(0); }
+    friend bool is_finite(const Enclosure& value) { return value.defined && value.range.is_bounded(); }
+    friend bool is_continuous(const Enclosure& value) { return value.continuous; }
 };
 
 /// What to make of an argument that cannot be told from a special value, such as a divisor from zero.

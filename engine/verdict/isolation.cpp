@@ -16,8 +16,7 @@ RowBasis<Real> basis_at(const Problem& problem, const Limit& limit, std::span<co
 
 /// Makes the largest component 1 in size. False for a direction that is lost in rounding.
 bool normalise(Direction& direction, double least) {
-    double largest = 0;
-    for (const double component : direction) largest = std::max(largest, std::abs(component));
+    const double largest = largest_magnitude(direction);
     for (double& component : direction) component /= largest;
     return largest > least;
 }

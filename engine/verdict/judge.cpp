@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "numeric/periodic.hpp"
+#include "verdict/certificate.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/isolation.hpp"
-#include "verdict/judge_stages.hpp"
-#include "verdict/krawczyk.hpp"
 #include "verdict/minimum.hpp"
 #include "verdict/placement.hpp"
-#include "verdict/precise_root.hpp"
+#include "verdict/regular.hpp"
 #include "verdict/survey.hpp"
 
 namespace rootsweep {
@@ -20,13 +19,7 @@ using Kind = Judgement::Kind;
 
 /// NaN where an equation is undefined.
 double largest_residual(const Problem& problem, std::span<const double> x) {
-    Evaluator evaluate(problem.residuals());
-    double largest = 0;
-    for (const double value : evaluate(x, problem.parameter_values())) {
-        if (std::isnan(value)) return value;
-        largest = std::max(largest, std::abs(value));
-    }
-    return largest;
+    return largest_magnitude(Evaluator(problem.residuals())(x, problem.parameter_values()));
 }
 
 /// Rounding a root may push it out of the domain, and doubles may overflow at it. The exact root then stands
@@ -42,11 +35,6 @@ double residual_of(const Problem& problem, const Root& root) {
         largest = std::max(largest, std::abs(residuals[k].range.middle().to_double()));
     }
     return std::min(largest, DBL_MAX);
-}
-
-bool has_one_unknown(const Problem& problem) {
-    const std::vector<Unknown>& unknowns = problem.system().unknowns;
-    return unknowns.size() == 1 || (unknowns.size() == 2 && unknowns.front().part == Part::real);
 }
 
 bool is_exact_root(const Problem& problem, const std::vector<double>& x) {
@@ -92,7 +80,7 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
         const Placement placement = place(problem, limit.box, options.ignore_box);
         root.on_boundary = placement == Placement::on_boundary;
         root.rank = jacobian_rank(problem, limit, nearby.scales);
-        root.condition = root.rank == n ? RegularJudge(problem).condition(root.x) : HUGE_VAL;
+        root.condition = root.rank == n ? condition_number(problem, root.x) : HUGE_VAL;
         if (auto certificate = root.rank == n ? certify(problem, limit, nearby.scales) : std::nullopt) {
             if (proves_a_root(problem, *certificate, root.x)) record_certificate(*certificate, root);
             precise.unique_in = std::move(certificate->unique_in);
@@ -100,7 +88,7 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
             judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
             if (limit.smooth && root.rank < n) root.status = Status::singular;
         }
-        if (has_one_unknown(problem) && limit.smooth && judgement.dimension == 0) {
+        if (has_one_unknown(problem.system()) && limit.smooth && judgement.dimension == 0) {
             root.multiplicity = root.rank == n ? 1 : multiplicity_of(problem, limit, nearby);
         }
         judgement.kind = judgement.dimension > 0 ? Kind::solution_set : Kind::root;
@@ -112,23 +100,6 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
     root.precise = std::make_shared<const PreciseRoot>(std::move(precise));
     root.residual = residual_of(problem, root);
     return judgement;
-}
-
-/// Polishing may carry a root over the seam of a periodic unknown. It is then judged again on the other side,
-/// and one that falls outside on both sides is kept at the low end, so that each root has one place.
-template <class JudgeAgain>
-void settle_period(const Problem& problem, Judgement& judgement, const JudgeAgain& judge_again) {
-    std::vector<double> wrapped = judgement.root.x;
-    wrap_periodic(problem, wrapped);
-    if (judgement.kind == Kind::rejected || wrapped == judgement.root.x) return;
-    for (std::size_t i = 0; i < wrapped.size(); ++i) {
-        const Unknown& unknown = problem.system().unknowns[i];
-        const double width = unknown.range.width();
-        if (unknown.periodic && wrapped[i] > unknown.range.high.value - 1e-8 * width) wrapped[i] -= width;
-    }
-    if (wrapped == judgement.root.x) return;
-    std::optional<Judgement> again = judge_again(wrapped);
-    if (again && again->kind != Kind::rejected) judgement = *std::move(again);
 }
 
 std::optional<Judgement> locate_and_classify(const Problem& problem, const std::vector<double>& x,
@@ -143,31 +114,33 @@ std::optional<Judgement> locate_and_classify(const Problem& problem, const std::
     return classify(problem, *std::move(limit), options);
 }
 
-void settle_period_carefully(const Problem& problem, Judgement& judgement, const JudgeOptions& options) {
-    settle_period(problem, judgement, [&](const std::vector<double>& x) {
-        return locate_and_classify(problem, x, usual_reach, options);
-    });
+void settle_period(const Problem& problem, Judgement& judgement, const JudgeOptions& options) {
+    std::vector<double> x = judgement.root.x;
+    if (judgement.kind == Kind::rejected || !move_into_period(problem, x)) return;
+    std::optional<Judgement> again = locate_and_classify(problem, x, usual_reach, options);
+    if (again && again->kind != Kind::rejected) judgement = *std::move(again);
 }
 
 }  // namespace
 
-std::optional<Judgement> judge_regular(const Problem& problem, RegularJudge& judge,
-                                       std::vector<double> polished, const JudgeOptions& options) {
-    std::optional<Judgement> judgement = judge.certify(std::move(polished), options);
-    if (!judgement) return std::nullopt;
-    settle_period(problem, *judgement, [&](const std::vector<double>& x) {
-        const auto again = judge.polish(x, usual_reach);
-        std::optional<Judgement> moved = again ? judge.certify(*again, options) : std::nullopt;
-        return moved ? moved : locate_and_classify(problem, x, usual_reach, options);
-    });
-    judgement->root.residual = largest_residual(problem, judgement->root.x);
-    if (has_one_unknown(problem)) judgement->root.multiplicity = 1;
-    return judgement;
+bool same_root(const Problem& problem, const Root& a, const Root& b) {
+    if (a.precise && b.precise) return a.precise->limit.meets(b.precise->limit);
+    for (std::size_t i = 0; i < a.x.size(); ++i) {
+        const Unknown& unknown = problem.system().unknowns[i];
+        const Bounds first = a.enclosure.empty() ? Bounds{a.x[i], a.x[i]} : a.enclosure[i];
+        const Bounds second = b.enclosure.empty() ? Bounds{b.x[i], b.x[i]} : b.enclosure[i];
+        if (first.low <= second.high && second.low <= first.high) continue;
+        // A periodic unknown's root may be seen from both ends of its range.
+        const double widths = (first.high - first.low) + (second.high - second.low);
+        const bool at_both_ends = unknown.periodic && 2 * std::abs(a.x[i] - b.x[i]) > unknown.range.width();
+        if (!at_both_ends || gap_between(unknown, a.x[i], b.x[i]) > widths) return false;
+    }
+    return true;
 }
 
 Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& options) {
     Judgement judgement = classify(problem, std::move(limit), options);
-    settle_period_carefully(problem, judgement, options);
+    settle_period(problem, judgement, options);
     return judgement;
 }
 
@@ -176,7 +149,7 @@ Judgement judge_carefully(const Problem& problem, std::span<const double> point,
     const std::vector<double> x(point.begin(), point.end());
     std::optional<Judgement> judgement = locate_and_classify(problem, x, reach, options, is_known);
     if (!judgement) return {.root = {.x = x, .residual = largest_residual(problem, x)}};
-    settle_period_carefully(problem, *judgement, options);
+    settle_period(problem, *judgement, options);
     return *std::move(judgement);
 }
 
@@ -187,9 +160,8 @@ Judgement judge_point(const Problem& problem, std::span<const double> point, con
     }
     wrap_periodic(problem, x);
     RegularJudge regular(problem);
-    if (auto polished = regular.polish(x, usual_reach)) {
-        if (auto judgement = judge_regular(problem, regular, *std::move(polished), options))
-            return *judgement;
+    if (std::vector<double> polished = x; regular.polish(polished, usual_reach)) {
+        if (auto judgement = regular.certify(polished, options)) return *judgement;
     }
     if (const std::optional<Minimum> minimum = polish_minimum(problem, x)) {
         return {Kind::minimum, {.x = minimum->x, .residual = largest_residual(problem, minimum->x)}};

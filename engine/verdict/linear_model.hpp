@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/problem.hpp"
+#include "numeric/linearization.hpp"
 #include "verdict/row_basis.hpp"
 
 namespace rootsweep {
@@ -13,7 +13,7 @@ namespace rootsweep {
 /// each row divided by its largest entry. Use one for each thread.
 class LinearModel {
 public:
-    explicit LinearModel(const Problem& problem) : problem_(problem), evaluate_(problem.linearization()) {}
+    explicit LinearModel(const Problem& problem) : linearization_(problem) {}
 
     /// False where a residual is not finite. The threshold is RowBasis's.
     bool linearise(std::span<const double> x, std::span<const double> scales, double log2_threshold);
@@ -23,8 +23,7 @@ public:
     std::vector<double> step() { return basis_->solve(right_); }
 
 private:
-    const Problem& problem_;
-    Evaluator evaluate_;
+    Linearization linearization_;
     std::vector<double> right_;
     std::optional<RowBasis<double>> basis_;
 };

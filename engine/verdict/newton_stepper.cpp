@@ -18,9 +18,7 @@ std::vector<double> scaled_to_doubles(const RealVector& values, double exponent)
 }
 
 double log2_largest(const std::vector<double>& values) {
-    double largest = 0;
-    for (const double value : values) largest = std::max(largest, std::abs(value));
-    return std::log2(largest);
+    return std::log2(largest_magnitude(values));
 }
 
 }  // namespace
@@ -56,17 +54,14 @@ ScaledLinearization::ScaledLinearization(const Problem& problem, const IntervalE
     divisors.assign(count, Real(1));
     std::vector<double> widths(count, -HUGE_VAL);
     std::vector<bool> steep(count);
-    std::size_t output = count;
-    for (const JacobianEntry& entry : problem.jacobian()) {
-        const Enclosure& slope = values[output++];
+    for_each_slope(problem, values, [&](int row, int column, const Enclosure& slope) {
         if (slope.empty || !slope.range.is_bounded()) {
-            steep[entry.row] = true;
-            continue;
+            steep[row] = true;
+            return;
         }
-        const double scale = scales[entry.column];
-        widths[entry.row] = std::max(widths[entry.row], slope.range.width().log2() + std::log2(scale));
-        if (!slope.may_be_zero()) rows[entry.row][entry.column] = slope.range.middle() * Real(scale);
-    }
+        widths[row] = std::max(widths[row], slope.range.width().log2() + std::log2(scales[column]));
+        if (!slope.may_be_zero()) rows[row][column] = slope.range.middle() * Real(scales[column]);
+    });
     const std::vector<double> signs = generic_direction(count, 0);
     for (int i = 0; i < count; ++i) {
         const Enclosure& residual = values[i];

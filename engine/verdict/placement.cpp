@@ -7,24 +7,6 @@
 
 namespace rootsweep {
 
-std::vector<double> scales_at(const Problem& problem, std::span<const double> x) {
-    std::vector<double> scales(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        const Range& range = problem.system().unknowns[i].range;
-        const double size = std::max(std::abs(x[i]), range.log ? std::abs(range.low.value) : 1.0);
-        scales[i] = std::max(std::min(size, range.width()), 1e-6 * std::abs(x[i]));
-        if (!(scales[i] > 0)) scales[i] = 1;
-    }
-    return scales;
-}
-
-double scaled_distance(std::span<const double> a, std::span<const double> b, std::span<const double> scales) {
-    double distance = 0;
-    for (std::size_t i = 0; i < a.size(); ++i)
-        distance = std::max(distance, std::abs(a[i] - b[i]) / scales[i]);
-    return distance;
-}
-
 std::vector<double> generic_direction(std::size_t size, int which) {
     std::minstd_rand engine(1'000'003U * static_cast<unsigned>(which + 1));
     std::vector<double> direction(size);
@@ -54,26 +36,24 @@ Placement place(const Problem& problem, const IntervalVector& root, bool ignore_
     return placement;
 }
 
-std::optional<Placement> place(const Problem& problem, const Box& root, bool ignore_box) {
-    constexpr Bits precision = 64;
-    const auto edge = [](const Number& number) {
-        return number.exact ? enclose(number, precision).bounds() : Bounds{number.value, number.value};
-    };
+Placer::Placer(const Problem& problem) : problem_(problem), conditions_(problem.conditions()) {
+    for (const Unknown& unknown : problem.system().unknowns) {
+        lows_.push_back(bounds_of(unknown.range.low));
+        highs_.push_back(bounds_of(unknown.range.high));
+    }
+}
+
+std::optional<Placement> Placer::operator()(const Box& root, std::span<const Bounds> parameters,
+                                            bool ignore_box) {
     bool decided = true;
     for (std::size_t i = 0; i < root.size() && !ignore_box; ++i) {
-        const Unknown& unknown = problem.system().unknowns[i];
-        if (unknown.periodic) continue;
-        const Bounds low = edge(unknown.range.low);
-        const Bounds high = edge(unknown.range.high);
-        if (root[i].high < low.low || root[i].low > high.high) return Placement::outside;
-        decided = decided && root[i].low > low.high && root[i].high < high.low;
+        if (problem_.system().unknowns[i].periodic) continue;
+        if (root[i].high < lows_[i].low || root[i].low > highs_[i].high) return Placement::outside;
+        decided = decided && root[i].low > lows_[i].high && root[i].high < highs_[i].low;
     }
-    IntervalEvaluator conditions(problem.conditions(), problem.parameters(), precision);
-    conditions.evaluate(root);
-    for (std::size_t k = 0; k < conditions.size(); ++k) {
-        const Enclosure& truth = conditions[k];
-        if (truth.empty || !truth.range.contains(1)) return Placement::outside;
-        decided = decided && truth.defined && truth.range.is_point();
+    for (const interval::Enclosure& truth : conditions_(root, parameters)) {
+        if (!contains(truth.range, 1.0)) return Placement::outside;
+        decided = decided && is_finite(truth) && truth.range.low == 1;
     }
     return decided ? std::optional(Placement::inside) : std::nullopt;
 }

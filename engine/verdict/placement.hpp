@@ -4,17 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "model/problem.hpp"
+#include "numeric/box_evaluator.hpp"
+#include "numeric/newton.hpp"
 #include "verdict/real.hpp"
 
 namespace rootsweep {
-
-/// The length that counts as large for each unknown near `x`. It sizes steps and regions, and decides no
-/// verdict.
-std::vector<double> scales_at(const Problem& problem, std::span<const double> x);
-
-/// The largest difference of a coordinate, over its scale.
-double scaled_distance(std::span<const double> a, std::span<const double> b, std::span<const double> scales);
 
 /// Fixed numbers of size 0.25 to 1 and either sign, in no simple relation: a direction in general position.
 std::vector<double> generic_direction(std::size_t size, int which);
@@ -25,7 +19,19 @@ enum class Placement { inside, on_boundary, outside };
 /// For a root known to high precision: what cannot be told from an edge is on it.
 Placement place(const Problem& problem, const IntervalVector& root, bool ignore_box);
 
-/// For a root enclosed in doubles. Nothing, when it takes more precision to tell.
-std::optional<Placement> place(const Problem& problem, const Box& root, bool ignore_box);
+/// Places roots that are enclosed in doubles. The problem must outlive it. Use one for each thread.
+class Placer {
+public:
+    explicit Placer(const Problem& problem);
+
+    /// Nothing, when it takes more precision to tell.
+    std::optional<Placement> operator()(const Box& root, std::span<const Bounds> parameters, bool ignore_box);
+
+private:
+    const Problem& problem_;
+    Box lows_;
+    Box highs_;
+    BoxEvaluator conditions_;
+};
 
 }  // namespace rootsweep

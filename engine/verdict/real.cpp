@@ -39,6 +39,13 @@ Real Interval::width() const {
     return result;
 }
 
+void add_product(Interval& sum, const Real& factor, const Interval& value) {
+    if (factor.is_zero()) return;
+    Interval term(sum.precision());
+    mpfi_mul_fr(term, value, factor);
+    mpfi_add(sum, sum, term);
+}
+
 RealVector to_reals(const std::vector<double>& x, Bits precision) {
     RealVector result;
     result.reserve(x.size());

@@ -116,6 +116,8 @@ public:
     /// Rounded outwards.
     Bounds bounds() const { return {mpfr_get_d(low(), MPFR_RNDD), mpfr_get_d(high(), MPFR_RNDU)}; }
 
+    friend void add_product(Interval& sum, const Real& factor, const Interval& value);
+
 private:
     __mpfi_struct value_;
 };

@@ -46,6 +46,12 @@ struct Limit {
     void test(const Problem& problem);
 };
 
+/// What doubles cannot hold of a root or a hole.
+struct PreciseRoot {
+    Limit limit;
+    IntervalVector unique_in;  ///< Empty unless it is proved that no other root lies there.
+};
+
 /// Newton's method with steps of least length, sped up by Aitken's extrapolation where it converges only
 /// linearly. Nothing comes back unless the steps shrink to the goal: no residual is ever held against a
 /// tolerance.

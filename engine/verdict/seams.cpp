@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "numeric/rewrite.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -119,24 +121,16 @@ std::vector<Seam> seams_near(const Problem& problem, std::span<const double> x,
 }
 
 Problem along(const Problem& problem, std::span<const Seam> seams) {
-    const System& original = problem.system();
-    System system = without_equations(original);
-    Graph& graph = system.graph;
-    std::vector<NodeId> image(graph.size());
-    std::iota(image.begin(), image.end(), 0);
-    for (const NodeId id : varying_nodes(original)) {
-        Node node = original.graph[id];
-        for (NodeId& argument : node.args) {
-            if (argument != no_node) argument = image[argument];
-        }
-        const auto seam =
-            std::find_if(seams.begin(), seams.end(), [&](const Seam& s) { return s.node == id; });
-        image[id] = seam == seams.end() ? graph.add(node) : value_on_seam(graph, node, seam->edge);
-        if (seam != seams.end()) system.equations.push_back({.residual = gap(graph, node, seam->edge)});
-    }
-    for (const Equation& equation : original.equations) {
-        system.equations.push_back({.residual = image[equation.residual]});
-    }
+    System system = without_equations(problem.system());
+    system.equations = problem.system().equations;
+    std::vector<Equation> gaps;
+    rewrite(system, [&](NodeId id, const Node& node) {
+        const auto seam = std::ranges::find(seams, id, &Seam::node);
+        if (seam == seams.end()) return no_node;
+        gaps.push_back({.residual = gap(system.graph, node, seam->edge)});
+        return value_on_seam(system.graph, node, seam->edge);
+    });
+    system.equations.insert(system.equations.begin(), gaps.begin(), gaps.end());
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 

@@ -70,20 +70,20 @@ Triage::Triage(const Problem& problem)
 
 bool Triage::settle(std::vector<double>& x) {
     double last = 4 * stride;
-    for (int iteration = 0; iteration < 100; ++iteration) {
-        if (within_rounding(problem_, x, scales_, values_, errors_)) return true;
-        if (!model_.linearise(x, scales_, log2_dependent)) return false;
+    int steps = 0;
+    return iterate({.most_steps = 100}, [&]() -> StepSize {
+        if (within_rounding(problem_, x, scales_, values_, errors_)) return {0};
+        if (!model_.linearise(x, scales_, log2_dependent)) return {};
         const std::vector<double> step = model_.step();
-        double size = 0;
-        for (const double component : step) size = std::max(size, std::abs(component));
-        if (!(size > 0 && size < 0.95 * last)) return false;
+        const double size = largest_magnitude(step);
+        if (!(size > 0 && size < 0.95 * last)) return {};
         // Steps that shrink slowly approach a multiple curve, and the rest of their series is taken at once.
-        const bool sums = iteration % 3 == 2 && size > 0.4 * last;
+        const bool sums = steps++ % 3 == 2 && size > 0.4 * last;
         const double factor = sums ? 1 / (1 - size / last) : 1;
         for (std::size_t i = 0; i < x.size(); ++i) x[i] += factor * step[i] * scales_[i];
         last = sums ? 4 * size : size;
-    }
-    return false;
+        return {size};
+    });
 }
 
 bool Triage::is_inside(const std::vector<double>& x) {
@@ -105,8 +105,7 @@ RoughVerdict Triage::assess(std::span<const double> point) {
 
     std::vector<double> tangent = direction_;
     model_.basis().project_out(tangent);
-    double largest = DBL_MIN;
-    for (const double component : tangent) largest = std::max(largest, std::abs(component));
+    const double largest = largest_magnitude(tangent) + DBL_MIN;
     for (const double side : {stride, -stride}) {
         std::vector<double> further = x;
         for (std::size_t i = 0; i < x.size(); ++i) further[i] += side * tangent[i] / largest * scales_[i];

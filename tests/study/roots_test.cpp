@@ -6,9 +6,9 @@
 #include "model/read.hpp"
 #include "study/batch.hpp"
 #include "study/metrics.hpp"
-#include "study/quick_proof.hpp"
 #include "support/backends.hpp"
 #include "sweep/sweep.hpp"
+#include "verdict/regular.hpp"
 
 using namespace rootsweep;
 
@@ -109,20 +109,18 @@ private slots:
     }
 
     void theQuickProofEnclosesRootsAndNothingElse() {
-        const auto result = [](const char* text, double start, PointRoot& root) {
+        const auto verdict = [](const char* text, double start) {
             const Problem problem(read_system(text));
-            QuickProof proof(problem, false);
+            RegularJudge judge(problem);
             std::vector x{start};
-            return proof.polish(x, QuickProof::Reach::near) ? proof.certify(x, root)
-                                                            : QuickProof::Result::undecided;
+            return judge.polish(x, usual_reach) ? judge.certify(x, {.to_last_digit = false}) : std::nullopt;
         };
-        PointRoot root;
-        QCOMPARE(result("x^2 = 2", 1.4142, root), QuickProof::Result::root);
-        QVERIFY(root.enclosure[0].low < std::sqrt(2.0L) && std::sqrt(2.0L) < root.enclosure[0].high);
-        QCOMPARE(result("var x in [0, 1]\nx = -1e-40", 0, root), QuickProof::Result::outside);
-        QCOMPARE(result("x^2 + 1e-30 = 0", 1e-15, root), QuickProof::Result::undecided);
-        QCOMPARE(result("sin(x)^2/x = 0", 1e-20, root), QuickProof::Result::undecided);
-        QCOMPARE(result("x + 1e-40*(x < 0 ? -1 : 1) = 0", 1e-41, root), QuickProof::Result::undecided);
+        const Bounds enclosure = verdict("x^2 = 2", 1.4142).value().root.enclosure.at(0);
+        QVERIFY(enclosure.low < std::sqrt(2.0L) && std::sqrt(2.0L) < enclosure.high);
+        QCOMPARE(verdict("var x in [0, 1]\nx = -1e-40", 0).value().kind, Judgement::Kind::outside);
+        QVERIFY(!verdict("x^2 + 1e-30 = 0", 1e-15));
+        QVERIFY(!verdict("sin(x)^2/x = 0", 1e-20));
+        QVERIFY(!verdict("x + 1e-40*(x < 0 ? -1 : 1) = 0", 1e-41));
     }
 
     void aBatchFindsEveryRootOfEachSet() {

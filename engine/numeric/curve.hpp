@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "study/linear_solver.hpp"
-#include "study/parameter_axis.hpp"
-#include "study/stability.hpp"
+#include "numeric/newton.hpp"
 
 namespace rootsweep {
 
-/// The unknowns and then the parameter, scaled so that each range has length 1.
+/// The unknowns, scaled so that each range has length 1. The last is the *level*, such as a diagram's
+/// parameter.
 using Scaled = std::vector<double>;
 
 struct CurvePoint {
@@ -19,10 +18,8 @@ struct CurvePoint {
     /// The sign and size of the determinant of the Jacobian over the tangent. It is zero at branch points.
     int orientation = 1;
     double log2_determinant = 0;
-    std::optional<Spectrum> spectrum;
 
     bool rising() const { return tangent.back() > 0; }
-    int unstable_count() const { return spectrum ? spectrum->unstable_count() : 0; }
 };
 
 double dot(std::span<const double> a, std::span<const double> b);
@@ -30,8 +27,11 @@ double distance(std::span<const double> a, std::span<const double> b);
 /// The point `share` of the way from a to b.
 Scaled between(const Scaled& a, const Scaled& b, double share);
 
-/// The solutions of a square system as one parameter varies, followed by pseudo-arclength continuation
-/// (Keller 1977). The problem must outlive it.
+/// The problem with a parameter as one more unknown, the last, over the given range.
+Problem with_parameter_as_unknown(const Problem& problem, int parameter, const Range& range);
+
+/// The solutions of n equations in n + 1 unknowns, followed by pseudo-arclength continuation (Keller 1977): a
+/// step along the tangent, then Newton's method back to the curve within the plane square to that tangent.
 class Curve {
 public:
     /// How far a step may turn and stray from its prediction.
@@ -43,18 +43,18 @@ public:
         bool is_exact = false;  ///< Otherwise the branches pass each other with a gap.
     };
 
-    Curve(const Problem& problem, const ParameterAxis& axis);
+    explicit Curve(const Problem& problem);
     Curve(const Curve&) = delete;
     Curve& operator=(const Curve&) = delete;
 
     Scaled scaled(std::span<const double> x, double value) const;
     double scaled_value(double value) const { return scale(size_, value); }
-    /// Periodic unknowns are wrapped.
+    /// All but the last. Periodic ones are wrapped.
     std::vector<double> unknowns(const Scaled& u) const;
     double value(const Scaled& u) const { return unscale(size_, u.back()); }
     /// As `distance`, but the short way round for periodic unknowns.
     double separation(const Scaled& a, const Scaled& b) const;
-    /// Whether it is in the box and the parameter's range, give or take rounding, and meets the conditions.
+    /// Whether it is in the box, give or take rounding, and meets the conditions.
     bool contains(const Scaled& u);
 
     /// The curve at a regular root, heading for higher (+1) or lower (-1) values.
@@ -70,6 +70,9 @@ private:
     double scale(int coordinate, double x) const;
     double unscale(int coordinate, double u) const;
     void load(const Scaled& u);
+    const Unknown& unknown(int coordinate) const { return problem_.system().unknowns[coordinate]; }
+    template <class Visit>
+    void for_each_slope(const Visit& visit) const;
     void evaluate(const Scaled& u);
     bool factor(const Scaled& normal);
     bool correct(Scaled& u, const Scaled& normal);
@@ -77,24 +80,14 @@ private:
     std::vector<double> left_null_vector(const CurvePoint& near);
     std::vector<double> moore_residual(const std::vector<double>& state, const std::vector<double>& weights);
 
-    const Problem* problem_;
-    int size_;
-    int parameter_;
-    std::vector<Axis> ranges_;
-    std::vector<double> lengths_;         // Of the ranges, or of their logarithms.
-    std::vector<JacobianEntry> entries_;  // The parameter's column is the last.
-    Tape tape_;
-    Evaluator evaluate_;
-    Evaluator conditions_;
-    StabilityAnalyser stability_;
-    LinearSolver solver_;
-    Scaled along_parameter_;
-
-    // At the point last evaluated.
-    std::vector<double> x_;
-    std::vector<double> parameters_;
-    std::vector<double> residuals_;
-    std::vector<double> slopes_;  // One for each of `entries_`, by scaled coordinates.
+    Problem problem_;
+    int size_;                     // The equations.
+    std::vector<double> lengths_;  // Of the ranges, or of their logarithms.
+    Linearization linearization_{problem_};
+    Evaluator conditions_{problem_.conditions()};
+    LinearSolver solver_{size_ + 1};
+    Scaled along_level_;
+    std::vector<double> x_;  // The point last loaded.
 };
 
 }  // namespace rootsweep

@@ -1,4 +1,4 @@
-#include "study/linear_solver.hpp"
+#include "numeric/linear_solver.hpp"
 
 #include <Eigen/LU>
 
@@ -24,9 +24,11 @@ void LinearSolver::clear() {
     factors_->matrix.setZero();
 }
 
-bool LinearSolver::factor() {
+bool LinearSolver::factor(std::span<const double> scales) {
     Factors& f = *factors_;
-    f.row_sizes = f.matrix.cwiseAbs().rowwise().maxCoeff();
+    f.row_sizes.setZero();
+    for (int j = 0; j < size_; ++j)
+        f.row_sizes = f.row_sizes.cwiseMax(f.matrix.col(j).cwiseAbs() * (scales.empty() ? 1 : scales[j]));
     f.matrix.array().colwise() /= f.row_sizes.array();
     if (!f.matrix.allFinite()) return false;
     f.lu.compute(f.matrix);

@@ -1,10 +1,11 @@
-#include "study/curve.hpp"
+#include "numeric/curve.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "numeric/periodic.hpp"
+#include "numeric/rewrite.hpp"
 
 namespace rootsweep {
 namespace {
@@ -13,35 +14,16 @@ constexpr int most_newton_steps = 12;
 constexpr double least_cosine_of_turn = 0.99;
 constexpr double box_slack = 1e-11;
 
-double largest(std::span<const double> vector) {
-    double size = 0;
-    for (const double entry : vector) size = std::max(size, std::abs(entry));
-    return size;
-}
-
 /// A Newton step this short leaves only rounding error behind.
 double negligible_step(std::span<const double> u) {
-    return 1e-11 + 1e-13 * largest(u);
+    return 1e-11 + 1e-13 * largest_magnitude(u);
 }
 
 void normalise(std::vector<double>& vector) {
-    const double size = largest(vector);
+    const double size = largest_magnitude(vector);
     for (double& entry : vector) entry /= size;
     const double length = std::sqrt(dot(vector, vector));
     for (double& entry : vector) entry /= length;
-}
-
-/// The residuals, then the entries, to which it adds those of the parameter.
-Tape tape_with_parameter(const Problem& problem, int parameter, std::vector<JacobianEntry>& entries) {
-    Graph graph = problem.system().graph;
-    std::vector<NodeId> outputs;
-    for (const Equation& equation : problem.system().equations) outputs.push_back(equation.residual);
-    const NodeId input = graph.parameter(parameter);
-    for (const JacobianEntry& entry : jacobian(graph, outputs, {&input, 1})) {
-        entries.push_back({entry.row, problem.unknown_count(), entry.node});
-    }
-    for (const JacobianEntry& entry : entries) outputs.push_back(entry.node);
-    return make_tape(graph, outputs);
 }
 
 }  // namespace
@@ -62,34 +44,35 @@ Scaled between(const Scaled& a, const Scaled& b, double share) {
     return u;
 }
 
-Curve::Curve(const Problem& problem, const ParameterAxis& axis)
-    : problem_(&problem),
-      size_(problem.unknown_count()),
-      parameter_(axis.parameter),
-      ranges_(search_box(problem)),
-      entries_(problem.jacobian()),
-      tape_(tape_with_parameter(problem, axis.parameter, entries_)),
-      evaluate_(tape_),
-      conditions_(problem.conditions()),
-      stability_(problem),
-      solver_(size_ + 1),
-      along_parameter_(size_ + 1),
-      x_(size_),
-      parameters_(problem.parameter_values().begin(), problem.parameter_values().end()) {
-    along_parameter_.back() = 1;
-    ranges_.push_back(axis.range);
-    for (const Axis& range : ranges_) {
-        const double length = range.log ? std::log(range.high) - std::log(range.low) : range.high - range.low;
+Problem with_parameter_as_unknown(const Problem& problem, int parameter, const Range& range) {
+    const System& original = problem.system();
+    System system{original.graph, original.unknowns, original.parameters, original.equations,
+                  original.conditions};
+    system.unknowns.push_back({original.parameters[parameter].name, range});
+    const NodeId leaf = system.graph.parameter(parameter);
+    rewrite(system, [&](NodeId id, const Node&) {
+        return id == leaf ? system.graph.unknown(problem.unknown_count()) : no_node;
+    });
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+Curve::Curve(const Problem& problem)
+    : problem_(problem), size_(problem.unknown_count() - 1), along_level_(size_ + 1), x_(size_ + 1) {
+    along_level_.back() = 1;
+    for (int i = 0; i <= size_; ++i) {
+        const Range& range = unknown(i).range;
+        const double length =
+            range.log ? std::log(range.high.value) - std::log(range.low.value) : range.width();
         lengths_.push_back(length > 0 ? length : 1);
     }
 }
 
 double Curve::scale(int coordinate, double x) const {
-    return (ranges_[coordinate].log ? std::log(x) : x) / lengths_[coordinate];
+    return (unknown(coordinate).range.log ? std::log(x) : x) / lengths_[coordinate];
 }
 
 double Curve::unscale(int coordinate, double u) const {
-    return ranges_[coordinate].log ? std::exp(u * lengths_[coordinate]) : u * lengths_[coordinate];
+    return unknown(coordinate).range.log ? std::exp(u * lengths_[coordinate]) : u * lengths_[coordinate];
 }
 
 Scaled Curve::scaled(std::span<const double> x, double value) const {
@@ -100,15 +83,14 @@ Scaled Curve::scaled(std::span<const double> x, double value) const {
 
 std::vector<double> Curve::unknowns(const Scaled& u) const {
     std::vector<double> x(size_);
-    for (int i = 0; i < size_; ++i) x[i] = wrapped(problem_->system().unknowns[i], unscale(i, u[i]));
+    for (int i = 0; i < size_; ++i) x[i] = wrapped(unknown(i), unscale(i, u[i]));
     return x;
 }
 
 double Curve::separation(const Scaled& a, const Scaled& b) const {
     double sum = 0;
     for (int i = 0; i <= size_; ++i) {
-        const bool periodic = i < size_ && problem_->system().unknowns[i].periodic;
-        const double gap = periodic ? std::remainder(a[i] - b[i], 1.0) : a[i] - b[i];
+        const double gap = unknown(i).periodic ? std::remainder(a[i] - b[i], 1.0) : a[i] - b[i];
         sum += gap * gap;
     }
     return std::sqrt(sum);
@@ -116,70 +98,65 @@ double Curve::separation(const Scaled& a, const Scaled& b) const {
 
 bool Curve::contains(const Scaled& u) {
     for (int i = 0; i <= size_; ++i) {
-        if (i < size_ && problem_->system().unknowns[i].periodic) continue;
-        if (u[i] < scale(i, ranges_[i].low) - box_slack || u[i] > scale(i, ranges_[i].high) + box_slack)
+        if (unknown(i).periodic) continue;
+        const Range& range = unknown(i).range;
+        if (u[i] < scale(i, range.low.value) - box_slack || u[i] > scale(i, range.high.value) + box_slack)
             return false;
     }
     load(u);
-    return std::ranges::all_of(conditions_(unknowns(u), parameters_),
+    wrap_periodic(problem_, x_);
+    return std::ranges::all_of(conditions_(x_, problem_.parameter_values()),
                                [](double truth) { return truth == 1; });
 }
 
 void Curve::load(const Scaled& u) {
-    for (int i = 0; i < size_; ++i) x_[i] = unscale(i, u[i]);
-    parameters_[parameter_] = unscale(size_, u[size_]);
+    for (int i = 0; i <= size_; ++i) x_[i] = unscale(i, u[i]);
 }
 
 void Curve::evaluate(const Scaled& u) {
     load(u);
-    const std::span<const double> outputs = evaluate_(x_, parameters_);
-    residuals_.assign(outputs.begin(), outputs.begin() + size_);
-    slopes_.assign(outputs.begin() + size_, outputs.end());
-    for (std::size_t k = 0; k < entries_.size(); ++k) {
-        const int column = entries_[k].column;
-        slopes_[k] *= lengths_[column];
-        if (ranges_[column].log) slopes_[k] *= column < size_ ? x_[column] : parameters_[parameter_];
-    }
+    linearization_.evaluate(x_);
+}
+
+/// By the scaled coordinates.
+template <class Visit>
+void Curve::for_each_slope(const Visit& visit) const {
+    linearization_.for_each_slope([&](int row, int column, double slope) {
+        visit(row, column, slope * lengths_[column] * (unknown(column).range.log ? x_[column] : 1));
+    });
 }
 
 bool Curve::factor(const Scaled& normal) {
     solver_.clear();
-    for (std::size_t k = 0; k < entries_.size(); ++k)
-        solver_.at(entries_[k].row, entries_[k].column) = slopes_[k];
+    for_each_slope([&](int row, int column, double slope) { solver_.at(row, column) = slope; });
     for (int column = 0; column <= size_; ++column) solver_.at(size_, column) = normal[column];
     return solver_.factor();
 }
 
 /// Moves `u` onto the curve, within the plane through it that is square to `normal`.
 bool Curve::correct(Scaled& u, const Scaled& normal) {
-    double last_size = HUGE_VAL;
-    for (int iteration = 0; iteration < most_newton_steps; ++iteration) {
+    std::vector<double> step(size_ + 1);
+    return iterate({.most_steps = most_newton_steps, .negligible = 1, .gain = 0.75}, [&]() -> StepSize {
         evaluate(u);
-        std::vector<double>& step = residuals_;
-        step.push_back(0);
-        if (!factor(normal) || !solver_.solve(step)) return false;
+        *std::ranges::copy(linearization_.residuals(), step.begin()).out = 0;
+        if (!factor(normal) || !solver_.solve(step)) return {};
         for (int i = 0; i <= size_; ++i) u[i] -= step[i];
-        const double size = largest(step);
-        if (size <= negligible_step(u)) return true;
-        if (size > 0.75 * last_size) return false;
-        last_size = size;
-    }
-    return false;
+        return {largest_magnitude(step) / negligible_step(u)};
+    });
 }
 
 std::optional<CurvePoint> Curve::describe(Scaled u, const Scaled& heading) {
     evaluate(u);
-    CurvePoint point{.u = std::move(u), .tangent = along_parameter_};
+    CurvePoint point{.u = std::move(u), .tangent = along_level_};
     if (!factor(heading) || !solver_.solve(point.tangent)) return std::nullopt;
     normalise(point.tangent);
     point.orientation = solver_.determinant_sign();
     point.log2_determinant = solver_.log2_determinant();
-    point.spectrum = stability_(x_, parameters_, Status::certified);
     return point;
 }
 
 std::optional<CurvePoint> Curve::start(Scaled u, int direction) {
-    Scaled heading = along_parameter_;
+    Scaled heading = along_level_;
     heading.back() = direction;
     return describe(std::move(u), heading);
 }
@@ -210,15 +187,14 @@ std::optional<Scaled> Curve::at_level(Scaled a, Scaled b, double level) {
     }
     Scaled u = between(a, b, (level - a.back()) / (b.back() - a.back()));
     u.back() = level;
-    return correct(u, along_parameter_) ? std::optional(std::move(u)) : std::nullopt;
+    return correct(u, along_level_) ? std::optional(std::move(u)) : std::nullopt;
 }
 
 /// One step of inverse iteration on the transpose, which is all but singular.
 std::vector<double> Curve::left_null_vector(const CurvePoint& near) {
     evaluate(near.u);
     solver_.clear();
-    for (std::size_t k = 0; k < entries_.size(); ++k)
-        solver_.at(entries_[k].column, entries_[k].row) = slopes_[k];
+    for_each_slope([&](int row, int column, double slope) { solver_.at(column, row) = slope; });
     std::vector<double> vector(size_ + 1);
     for (int i = 0; i <= size_; ++i) {
         solver_.at(i, size_) = near.tangent[i];
@@ -236,10 +212,8 @@ std::vector<double> Curve::moore_residual(const std::vector<double>& state,
     evaluate(state);
     const std::span<const double> psi(state.data() + size_ + 1, size_);
     std::vector<double> residual(state.size());
-    for (int i = 0; i < size_; ++i) residual[i] = residuals_[i] + state.back() * weights[i];
-    for (std::size_t k = 0; k < entries_.size(); ++k) {
-        residual[size_ + entries_[k].column] += slopes_[k] * psi[entries_[k].row];
-    }
+    for (int i = 0; i < size_; ++i) residual[i] = linearization_.residuals()[i] + state.back() * weights[i];
+    for_each_slope([&](int row, int column, double slope) { residual[size_ + column] += slope * psi[row]; });
     residual.back() = dot(psi, weights) - 1;
     return residual;
 }
@@ -255,10 +229,13 @@ std::optional<Curve::Crossing> Curve::find_crossing(const CurvePoint& near) {
 
     const int count = static_cast<int>(state.size());
     LinearSolver solver(count);
-    for (int iteration = 0; iteration < most_newton_steps; ++iteration) {
+    Scaled u;
+    double curvature = 0;
+    int steps = 0;
+    const bool converged = iterate({.most_steps = most_newton_steps, .negligible = 1}, [&]() -> StepSize {
         // Differences in the matrix slow the convergence a little, but the residual is exact.
         std::vector<double> step = moore_residual(state, weights);
-        double curvature = 0;
+        curvature = 0;
         for (int column = 0; column + 1 < count; ++column) {
             std::vector<double> beside = state;
             beside[column] += nudge;
@@ -270,16 +247,16 @@ std::optional<Curve::Crossing> Curve::find_crossing(const CurvePoint& near) {
             }
         }
         for (int row = 0; row < count; ++row) solver.at(row, count - 1) = row < size_ ? weights[row] : 0;
-        if (!solver.factor() || !solver.solve(step)) return std::nullopt;
+        if (!solver.factor() || !solver.solve(step)) return {};
         for (int i = 0; i < count; ++i) state[i] -= step[i];
-
-        const Scaled u(state.begin(), state.begin() + size_ + 1);
-        if (iteration > 1 && largest({step.data(), u.size()}) <= negligible_step(u)) {
-            const double gap = std::sqrt(std::abs(state.back()) / curvature);
-            return Crossing{u, gap <= widest_gap * std::max(0.1, largest(u))};
-        }
-    }
-    return std::nullopt;
+        u.assign(state.begin(), state.begin() + size_ + 1);
+        // The first steps may move only psi and mu.
+        return {std::max(largest_magnitude({step.data(), u.size()}) / negligible_step(u),
+                         ++steps < 3 ? 2.0 : 0.0)};
+    });
+    if (!converged) return std::nullopt;
+    const double gap = std::sqrt(std::abs(state.back()) / curvature);
+    return Crossing{u, gap <= widest_gap * std::max(0.1, largest_magnitude(u))};
 }
 
 }  // namespace rootsweep

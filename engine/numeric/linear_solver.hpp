@@ -14,8 +14,9 @@ public:
     void clear();
     double& at(int row, int column) { return entries_[column * size_ + row]; }
 
-    /// Spoils the entries. False when the matrix is singular or not finite.
-    bool factor();
+    /// Spoils the entries. False when the matrix is singular or not finite. Rows are compared with each
+    /// unknown in units of its entry of `scales`, if given.
+    bool factor(std::span<const double> scales = {});
     /// Replaces the right-hand side by the solution. False when that is not finite.
     bool solve(std::span<double> vector);
     int determinant_sign() const;

@@ -1,0 +1,142 @@
+#pragma once
+
+#include <cfloat>
+#include <vector>
+
+#include "numeric/box_evaluator.hpp"
+#include "numeric/linearization.hpp"
+
+namespace rootsweep {
+
+/// Krawczyk's test (1969), with Rump's inflation (1983). Take a box X around x on which f is continuous, and
+/// any matrix C: best the inverse of the Jacobian J. The map y - C f(y) moves x by the *correction* C f(x),
+/// and by the mean value theorem stretches a distance by at most the *spread* |I - C J(X)|. So if
+///
+///     |correction| + spread e < e    for some e > 0 with x ± e in X,
+///
+/// it maps x ± e into itself and contracts. Then X holds exactly one root, within spread e of x - correction.
+///
+/// `Range` is the interval type of the sums, and `Number` that of C. They need `add_product(Range&, Number,
+/// Range)`.
+template <class Range, class Number>
+class Krawczyk {
+public:
+    Krawczyk(const Problem& problem, Range zero)
+        : problem_(problem), n_(problem.unknown_count()), zero_(std::move(zero)) {}
+
+    /// C, with one column after another for the equations.
+    std::vector<Number>& inverse() { return inverse_; }
+    const std::vector<Range>& correction() const { return correction_; }
+    /// Column after column.
+    std::span<const double> spread() const { return spread_; }
+    /// A bound on spread e, once `contracts`.
+    std::span<const double> error() const { return error_; }
+
+    /// From the residuals at x, which `to_range` converts. False where one is undefined.
+    template <class Outputs, class ToRange>
+    bool find_correction(const Outputs& residuals, const ToRange& to_range) {
+        correction_.assign(n_, zero_);
+        for (int row = 0; row < problem_.equation_count(); ++row) {
+            if (!is_finite(residuals[row])) return false;
+            add_column(correction_.data(), row, to_range(residuals[row]));
+        }
+        return true;
+    }
+
+    /// From the linearization over X. `bound(entry, i, j)` gives |entry - (i == j)| for an entry of C J, in
+    /// the units of the caller's choice. False unless the equations are continuous and their slopes bounded.
+    template <class Outputs, class ToRange, class Bound>
+    bool find_spread(const Outputs& outputs, const ToRange& to_range, const Bound& bound) {
+        bool applies = true;
+        for (int row = 0; row < problem_.equation_count(); ++row)
+            applies = applies && is_continuous(outputs[row]);
+        product_.assign(n_ * n_, zero_);
+        for_each_slope(problem_, outputs, [&](int row, int column, const auto& slope) {
+            applies = applies && is_finite(slope);
+            if (applies) add_column(&product_[column * n_], row, to_range(slope));
+        });
+        spread_.resize(n_ * n_);
+        for (std::size_t j = 0; j < n_ && applies; ++j) {
+            for (std::size_t i = 0; i < n_; ++i) spread_[j * n_ + i] = bound(product_[j * n_ + i], i, j);
+        }
+        return applies;
+    }
+
+    /// Looks for an e up to `largest_e`, given bounds on the correction in the spread's units.
+    bool contracts(std::span<const double> correction, std::span<const double> largest_e) {
+        // A sum of n products that are not negative falls short by less than this factor, and underflow.
+        const double rounding = 1 + static_cast<double>(n_ + 4) * DBL_EPSILON;
+        const double underflow = static_cast<double>(n_ + 1) * DBL_MIN;
+        e_.resize(n_);
+        error_.assign(n_, 0);
+        for (std::size_t attempt = 0; attempt < 12 + std::min<std::size_t>(n_, 12); ++attempt) {
+            for (std::size_t i = 0; i < n_; ++i) {
+                e_[i] = 1.25 * (correction[i] + error_[i]) + 0x1p-900 * largest_e[i] + 4 * underflow;
+                if (!(e_[i] <= largest_e[i])) return false;
+            }
+            bool shrinks = true;
+            for (std::size_t i = 0; i < n_; ++i) {
+                double sum = 0;
+                for (std::size_t j = 0; j < n_; ++j) sum += spread_[j * n_ + i] * e_[j];
+                error_[i] = sum * rounding + underflow;
+                shrinks = shrinks && (correction[i] + error_[i]) * rounding < e_[i];
+            }
+            if (shrinks) return true;
+        }
+        return false;
+    }
+
+private:
+    void add_column(Range* sums, int row, const Range& value) const {
+        for (std::size_t i = 0; i < n_; ++i) add_product(sums[i], inverse_[row * n_ + i], value);
+    }
+
+    const Problem& problem_;
+    std::size_t n_;
+    Range zero_;
+    std::vector<Number> inverse_;
+    std::vector<Range> correction_;
+    std::vector<Range> product_;
+    std::vector<double> spread_;
+    std::vector<double> e_;
+    std::vector<double> error_;
+};
+
+/// An interval as its middle and radius, in which a sum of products takes no branches and no directed
+/// rounding. A term carries the rounding errors of the whole sum in its radius from the start.
+struct Ball {
+    double middle = 0;
+    double radius = 0;
+
+    /// For a sum of `terms` terms.
+    static Ball term(Bounds range, int terms) {
+        const double middle = range.low / 2 + range.high / 2;
+        const double radius = interval::reach(as_interval(range), middle);
+        return {middle,
+                middle == 0 ? radius : radius + (terms + 4) * DBL_EPSILON * std::abs(middle) + DBL_MIN};
+    }
+    /// A bound on `size`, a rounded sum of radii and magnitudes.
+    static double bound(double size, int terms) {
+        return size * (1 + (terms + 4) * DBL_EPSILON) + (terms + 1) * DBL_MIN;
+    }
+
+    friend void add_product(Ball& sum, double factor, const Ball& term) {
+        sum.middle += factor * term.middle;
+        sum.radius += std::abs(factor) * term.radius;
+    }
+};
+
+/// The spread from intervals of doubles, for `terms` equations.
+inline bool find_spread(Krawczyk<Ball, double>& test, std::span<const interval::Enclosure> outputs,
+                        int terms) {
+    return test.find_spread(
+        outputs,
+        [&](const interval::Enclosure& slope) {
+            return Ball::term({slope.range.low, slope.range.high}, terms);
+        },
+        [&](const Ball& entry, std::size_t i, std::size_t j) {
+            return Ball::bound(std::abs(entry.middle - (i == j ? 1 : 0)) + entry.radius, terms);
+        });
+}
+
+}  // namespace rootsweep

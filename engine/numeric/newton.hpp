@@ -1,0 +1,75 @@
+#pragma once
+
+#include <vector>
+
+#include "numeric/linear_solver.hpp"
+#include "numeric/linearization.hpp"
+
+namespace rootsweep {
+
+/// The length that counts as large for each unknown near `x`. It sizes steps and regions, and decides no
+/// verdict.
+std::vector<double> scales_at(const Problem& problem, std::span<const double> x);
+/// The largest difference of a coordinate, over its scale.
+double scaled_distance(std::span<const double> a, std::span<const double> b, std::span<const double> scales);
+
+/// How long a step was. Not finite where there was none.
+struct StepSize {
+    double scaled = HUGE_VAL;
+    double relative = scaled;  ///< A stricter measure, if there is one: against each coordinate's own size.
+};
+
+/// When an iteration of Newton's kind ends.
+struct Convergence {
+    int most_steps = 0;
+    double negligible = 0;   ///< A relative step this short is the last.
+    double gain = HUGE_VAL;  ///< A step gains when it is shorter than this share of the one before.
+    double noise = 0;        ///< A step this short that does not gain is rounding error, and the last.
+    int patience = 0;        ///< Of the first so many steps, a longer one need not gain.
+};
+
+/// Newton's loop. `step()` moves the caller's point and returns its StepSize. True when it converged.
+template <class Step>
+bool iterate(const Convergence& rule, const Step& step) {
+    StepSize last;
+    for (int count = 0; count < rule.most_steps; ++count) {
+        const StepSize size = step();
+        if (!std::isfinite(size.scaled)) return false;
+        const bool gains = size.scaled < rule.gain * last.scaled || size.relative < rule.gain * last.relative;
+        if (size.relative <= rule.negligible || (!gains && size.scaled < rule.noise)) return true;
+        if (!gains && count >= rule.patience) return false;
+        last = size;
+    }
+    return false;
+}
+
+/// Newton's method in doubles on a square system. The problem must outlive it. Use one for each thread.
+class Polisher {
+public:
+    explicit Polisher(const Problem& problem);
+
+    /// Moves `x` to where the steps stop gaining. False unless that is within `reach`, against the scales,
+    /// and may be a simple root.
+    bool polish(std::vector<double>& x, std::span<const double> parameters, double reach);
+    /// Finds the step from `x` without taking it. Not finite where the Jacobian is singular.
+    StepSize step_from(std::span<const double> x, std::span<const double> parameters);
+
+    /// The inverse of the Jacobian of the last step, column after column. Returns the condition number in the
+    /// maximum norm, which is infinite when there is no inverse.
+    double invert(std::vector<double>& inverse);
+    /// Of the last step.
+    std::span<const double> scales() const { return scales_; }
+
+private:
+    const Problem& problem_;
+    Linearization linearization_;
+    LinearSolver solver_;
+    std::vector<double> start_;
+    std::vector<double> scales_;
+    std::vector<double> step_;
+};
+
+/// As `Polisher::invert` gives it, for a Jacobian of any shape and of full rank: in the least-squares sense.
+double condition_number(const Problem& problem, std::span<const double> x);
+
+}  // namespace rootsweep

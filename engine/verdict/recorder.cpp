@@ -1,0 +1,76 @@
+#include "verdict/recorder.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+namespace rootsweep {
+namespace {
+
+/// log2 of the narrowest side of a root's uniqueness box against the scales; minus infinity without one.
+double log2_uniqueness(const Root& root, const std::vector<double>& scales) {
+    const bool precise = root.precise != nullptr;
+    if (precise && root.precise->unique_in.empty()) return -HUGE_VAL;
+    double narrowest = 0;
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+        const double width = precise ? root.precise->unique_in[i].width().log2()
+                                     : std::log2(root.unique_in[i].high - root.unique_in[i].low);
+        narrowest = std::min(narrowest, width - std::log2(scales[i]));
+    }
+    return narrowest;
+}
+
+}  // namespace
+
+Label Recorder::record(Judgement judgement, const Stop& stop) {
+    constexpr int largest_cluster = 64;
+    std::deque<Limit> neighbours;
+    const Label label = record_one(std::move(judgement), neighbours, stop);
+    for (int found = 0; !neighbours.empty() && found < largest_cluster; neighbours.pop_front()) {
+        Root sought{.x = to_doubles(neighbours.front().x)};
+        sought.precise = std::make_shared<const PreciseRoot>(PreciseRoot{neighbours.front()});
+        if (findings_.find(sought)) continue;
+        Judgement neighbour = judge_limit(problem_, neighbours.front(), {.stop = stop});
+        if (stop.due()) break;
+        record_one(std::move(neighbour), neighbours, stop);
+        ++found;
+    }
+    return label;
+}
+
+Label Recorder::record_one(Judgement judgement, std::deque<Limit>& neighbours, const Stop& stop) {
+    if (judgement.kind == Judgement::Kind::solution_set)
+        return findings_.add_sample(judgement.dimension, judgement.root.x);
+    if (judgement.dimension > 0) return {.outcome = Outcome::outside};
+    if (const auto label = findings_.find(judgement.root)) return *label;
+    if (judgement.kind == Judgement::Kind::root && full()) return {.outcome = Outcome::root};
+
+    Survey surroundings = survey_around(judgement, stop);
+    for (Limit& neighbour : surroundings.neighbours) neighbours.push_back(std::move(neighbour));
+    return findings_.add(std::move(judgement), surroundings.clear_radius);
+}
+
+Survey Recorder::survey_around(const Judgement& judgement, const Stop& stop) {
+    // Iterations in doubles can part roots that are further apart than this.
+    constexpr double log2_crowded = -27;
+    const Root& root = judgement.root;
+    const RefineOptions options = RefineOptions::near(problem_, root.x, stop);
+    const double log2_unique = log2_uniqueness(root, options.scales);
+    if (log2_unique > log2_crowded) return {};
+    // Where roots pile up, as those of sin(1/x) do, each has close neighbours, and starts find them
+    // faster.
+    std::vector<double> sizes = root.x;
+    for (double& size : sizes) size = std::max(std::abs(size), DBL_MIN);
+    if (log2_uniqueness(root, sizes) > log2_crowded && ++optional_surveys_ > allowance_) return {};
+    if (root.precise) {
+        Survey result = survey(problem_, root.precise->limit, options, log2_unique - 2);
+        // Around a kink, the one line that a survey follows says little of the other directions.
+        if (!root.precise->limit.smooth && root.x.size() > 1) result.clear_radius /= 64;
+        return result;
+    }
+
+    if (++regular_surveys_ > 8 * allowance_) return {};
+    const std::optional<Limit> limit = refine(problem_, to_reals(root.x, 53), options);
+    return limit ? survey(problem_, *limit, options, log2_unique - 2) : Survey{};
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <deque>
+
+#include "verdict/findings.hpp"
+#include "verdict/survey.hpp"
+
+namespace rootsweep {
+
+/// Adds judgements to a table's findings, and with each the roots that hide in the same cluster.
+class Recorder {
+public:
+    /// It takes `capacity` roots. `allowance` is the unit of its budgets of surveys.
+    Recorder(const Problem& problem, Findings& findings, std::size_t capacity, int allowance)
+        : problem_(problem), findings_(findings), capacity_(capacity), allowance_(allowance) {}
+
+    Label record(Judgement judgement, const Stop& stop);
+    bool full() const { return findings_.root_count() >= capacity_; }
+
+private:
+    Label record_one(Judgement judgement, std::deque<Limit>& neighbours, const Stop& stop);
+    Survey survey_around(const Judgement& judgement, const Stop& stop);
+
+    const Problem& problem_;
+    Findings& findings_;
+    std::size_t capacity_;
+    int allowance_;
+    int optional_surveys_ = 0;
+    int regular_surveys_ = 0;
+};
+
+}  // namespace rootsweep
