@@ -68,7 +68,16 @@ std::span<const Enclosure> BoxEvaluator::operator()(std::span<const Bounds> unkn
     Enclosure* result = values;
     for (const Node& step : tape_->steps) {
         const auto [a, b, c] = step.args;
-        if (a != no_node) {
+        const Interval x = values[a].range;
+        const Interval y = values[b].range;
+        // The commonest operations skip the dispatch. Two points may be integers, which must stay exact.
+        const bool is_plain = x.low <= x.high && y.low <= y.high && (x.low < x.high || y.low < y.high);
+        if (is_plain && (step.op == Op::add || step.op == Op::subtract || step.op == Op::multiply)) {
+            *result = {step.op == Op::multiply ? x * y : x + (step.op == Op::add ? y : -y),
+                       weaker(values[a].grade, values[b].grade)};
+        } else if (step.op == Op::integer_power && step.immediate == 2 && x.low <= x.high) {
+            *result = {square(x), values[a].grade};
+        } else if (a != no_node) {
             *result = apply_to_intervals(step, values[a], values[b], values[c]);
         } else if (step.op == Op::unknown || step.op == Op::parameter) {
             *result = smooth(as_interval((step.op == Op::unknown ? unknowns : parameters)[step.immediate]));

@@ -36,6 +36,12 @@ inline bool move_into_period(const Problem& problem, std::span<double> x) {
     return moved;
 }
 
+/// `x`, moved by whole periods to lie nearest to `target`.
+inline double image_near(const Unknown& unknown, double x, double target) {
+    return unknown.periodic ? x + unknown.range.width() * std::round((target - x) / unknown.range.width())
+                            : x;
+}
+
 /// |a - b|, the short way round for a periodic unknown.
 inline double gap_between(const Unknown& unknown, double a, double b) {
     return std::abs(unknown.periodic ? std::remainder(a - b, unknown.range.width()) : a - b);

@@ -33,14 +33,6 @@ std::string point_text(const System& system, std::span<const double> x) {
     return text;
 }
 
-bool is_in_box(const System& system, std::span<const double> x) {
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        const Range& range = system.unknowns[i].range;
-        if (x[i] < range.low.value || x[i] > range.high.value) return false;
-    }
-    return true;
-}
-
 /// The sweep only counts the starts that leave the box, so a few are run again to see where they go.
 std::string where_outside(const Problem& problem, Iteration iteration) {
     const auto count = static_cast<std::uint64_t>(std::clamp(2e5 / iteration_work(problem), 4.0, 256.0));
@@ -65,7 +57,7 @@ std::string where_outside(const Problem& problem, Iteration iteration) {
         if (there.kind == Judgement::Kind::outside) {
             return fmt::format(
                 "converged {}, {} {}",
-                is_in_box(problem.system(), there.root.x) ? "against a condition" : "outside the box",
+                is_near_box(problem, there.root.x, 0) ? "against a condition" : "outside the box",
                 places.size() == 1 ? "to" : "such as to", point_text(problem.system(), there.root.x));
         }
     }

@@ -57,14 +57,6 @@ Points Explorer::uniform_points(std::size_t count) {
     return points;
 }
 
-bool Explorer::is_near_box(std::span<const double> point) const {
-    for (std::size_t i = 0; i < point.size(); ++i) {
-        const double margin = 0.01 * (box_[i].high - box_[i].low);
-        if (!(point[i] >= box_[i].low - margin && point[i] <= box_[i].high + margin)) return false;
-    }
-    return true;
-}
-
 Engine& Explorer::engine_for(const Problem& problem, std::size_t starts) {
     starts_ += starts;
     return static_cast<double>(starts) * iteration_work(problem) <= most_builtin_work ? *builtin_ : engine_;

@@ -6,6 +6,7 @@
 
 #include "sweep/mixed.hpp"
 #include "sweep/sweep.hpp"
+#include "verdict/placement.hpp"
 
 namespace rootsweep {
 
@@ -38,7 +39,9 @@ public:
     double random();
     std::size_t random_below(std::size_t count);
     Points uniform_points(std::size_t count);
-    bool is_near_box(std::span<const double> point) const;
+    bool is_near_box(std::span<const double> point) const {
+        return rootsweep::is_near_box(problem(), point, 0.01);
+    }
 
     /// Runs starts and has the table judge where they converge.
     Tally sweep_from(const Points& starts, const Iteration& iteration);

@@ -26,27 +26,20 @@ void PointJudge::select(std::size_t set, PointResult& result) {
 }
 
 bool PointJudge::far_outside(std::span<const double> x) const {
-    for (int i = 0; i < size_ && !options_.ignore_box; ++i) {
-        const Unknown& unknown = problem_.system().unknowns[i];
-        const double slack = 1e-3 * unknown.range.width();
-        if (!unknown.periodic &&
-            !(x[i] >= unknown.range.low.value - slack && x[i] <= unknown.range.high.value + slack))
-            return true;
-    }
-    return false;
+    return !options_.ignore_box && !is_near_box(problem_, x, 1e-3);
 }
 
 /// The root in whose uniqueness box the point lies.
 int PointJudge::recall(std::span<const double> x) const {
-    for (int position = 0; position < std::ssize(result_->roots); ++position) {
-        const Root& root = result_->roots[position];
+    const Unknown* unknowns = problem_.system().unknowns.data();
+    for (const PointRoot& root : result_->roots) {
         int i = 0;
         for (const Bounds& side : root.unique_in) {
-            const double radius = std::min(root.x[i] - side.low, side.high - root.x[i]);
-            if (!(gap_between(problem_.system().unknowns[i], x[i], root.x[i]) <= radius)) break;
+            const double near = unknowns[i].periodic ? image_near(unknowns[i], x[i], side.low) : x[i];
+            if (!(side.low <= near && near <= side.high)) break;
             ++i;
         }
-        if (i == size_) return position;
+        if (i == size_) return static_cast<int>(&root - result_->roots.data());
     }
     return no_root;
 }

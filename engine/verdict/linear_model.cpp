@@ -9,7 +9,8 @@ bool LinearModel::linearise(std::span<const double> x, std::span<const double> s
     linearization_.evaluate(x);
     const std::span<const double> values = linearization_.residuals();
     const auto count = static_cast<int>(values.size());
-    std::vector<std::vector<double>> rows(count, std::vector<double>(x.size()));
+    std::vector<std::vector<double>> rows(count);
+    for (std::vector<double>& row : rows) row.resize(x.size());
     linearization_.for_each_slope([&](int row, int column, double slope) {
         if (std::isfinite(slope * scales[column])) rows[row][column] = slope * scales[column];
     });

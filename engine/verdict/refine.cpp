@@ -3,7 +3,6 @@
 #include "verdict/newton_stepper.hpp"
 #include "verdict/placement.hpp"
 #include "verdict/seams.hpp"
-#include "verdict/singular_system.hpp"
 
 namespace rootsweep {
 namespace {

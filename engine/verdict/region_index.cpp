@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "numeric/periodic.hpp"
 #include "verdict/placement.hpp"
 
 namespace rootsweep {
@@ -21,13 +22,11 @@ std::uint64_t cell_key(double column, double row) {
 
 }  // namespace
 
-RegionIndex::RegionIndex(const Problem& problem) {
-    for (const Unknown& unknown : problem.system().unknowns) {
-        origin_.push_back(unknown.range.low.value);
+RegionIndex::RegionIndex(const Problem& problem)
+    : unknowns_(problem.system().unknowns),
+      weights_{generic_direction(unknowns_.size(), 4), generic_direction(unknowns_.size(), 5)} {
+    for (const Unknown& unknown : unknowns_)
         widths_.push_back(unknown.range.width() > 0 ? unknown.range.width() : 1);
-        periodic_.push_back(unknown.periodic);
-    }
-    weights_ = {generic_direction(origin_.size(), 4), generic_direction(origin_.size(), 5)};
 }
 
 RegionIndex::Shadow RegionIndex::project(std::span<const double> point) const {
@@ -35,17 +34,12 @@ RegionIndex::Shadow RegionIndex::project(std::span<const double> point) const {
     Shadow shadow{};
     for (std::size_t i = 0; i < point.size(); ++i) {
         // Neither clamping nor the sine stretches a distance, so a region's shadow stays within its extent.
-        const double share = (point[i] - origin_[i]) / widths_[i];
-        shadow[0] +=
-            weights_[0][i] * (periodic_[i] ? std::sin(turn * share) / turn : std::clamp(share, -1e2, 1e2));
-        shadow[1] +=
-            weights_[1][i] * (periodic_[i] ? std::cos(turn * share) / turn : std::clamp(share, -1e2, 1e2));
+        const double share = (point[i] - unknowns_[i].range.low.value) / widths_[i];
+        const double clamped = std::clamp(share, -1e2, 1e2);
+        shadow[0] += weights_[0][i] * (unknowns_[i].periodic ? std::sin(turn * share) / turn : clamped);
+        shadow[1] += weights_[1][i] * (unknowns_[i].periodic ? std::cos(turn * share) / turn : clamped);
     }
     return shadow;
-}
-
-double RegionIndex::offset(std::size_t i, double from, double to) const {
-    return periodic_[i] ? std::remainder(to - from, widths_[i]) : to - from;
 }
 
 void RegionIndex::add(Region region) {
@@ -63,7 +57,7 @@ void RegionIndex::add(Region region) {
 std::vector<int> RegionIndex::holding(std::span<const double> point) const {
     const auto holds = [&](const Region& region) {
         for (std::size_t i = 0; i < point.size(); ++i) {
-            if (!(std::abs(offset(i, region.centre[i], point[i])) <= region.radius[i])) return false;
+            if (!(gap_between(unknowns_[i], point[i], region.centre[i]) <= region.radius[i])) return false;
         }
         return true;
     };
@@ -87,9 +81,8 @@ std::vector<int> RegionIndex::holding(std::span<const double> point) const {
 std::vector<double> RegionIndex::image_near(std::span<const double> point,
                                             std::span<const double> target) const {
     std::vector<double> image(point.begin(), point.end());
-    for (std::size_t i = 0; i < image.size(); ++i) {
-        if (periodic_[i]) image[i] += widths_[i] * std::round((target[i] - point[i]) / widths_[i]);
-    }
+    for (std::size_t i = 0; i < image.size(); ++i)
+        image[i] = rootsweep::image_near(unknowns_[i], point[i], target[i]);
     return image;
 }
 

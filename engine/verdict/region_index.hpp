@@ -31,11 +31,9 @@ private:
     using Grid = std::unordered_multimap<std::uint64_t, int>;
 
     Shadow project(std::span<const double> point) const;
-    double offset(std::size_t i, double from, double to) const;
 
-    std::vector<double> origin_;
+    const std::vector<Unknown>& unknowns_;
     std::vector<double> widths_;
-    std::vector<bool> periodic_;
     std::array<std::vector<double>, 2> weights_;
     std::vector<Region> regions_;
     std::vector<double> extents_;  // Of each region's shadow.

@@ -43,12 +43,14 @@ template <class T>
 RowBasis<T>::RowBasis(std::vector<Vector> rows, double log2_threshold)
     : q_(std::move(rows)), l_(q_.size()), zero_(constant_like(q_.front().front(), 0)) {
     const int count = static_cast<int>(q_.size());
-    std::vector<bool> taken(count);
+    const auto taken = [&](int row) {
+        return std::find(pivots_.begin(), pivots_.end(), row) != pivots_.end();
+    };
     while (rank() < std::min<std::ptrdiff_t>(count, std::ssize(q_.front()))) {
         int pivot = -1;
         double longest = log2_threshold;
         for (int i = 0; i < count; ++i) {
-            const double length = taken[i] ? -HUGE_VAL : log2_of(dot(q_[i], q_[i], zero_)) / 2;
+            const double length = taken(i) ? -HUGE_VAL : log2_of(dot(q_[i], q_[i], zero_)) / 2;
             if (length > longest) {
                 longest = length;
                 pivot = i;
@@ -58,9 +60,8 @@ RowBasis<T>::RowBasis(std::vector<Vector> rows, double log2_threshold)
         log2_last_pivot_ = longest;
         pivots_.push_back(pivot);
         squared_lengths_.push_back(dot(q_[pivot], q_[pivot], zero_));
-        taken[pivot] = true;
         for (int i = 0; i < count; ++i) {
-            if (taken[i]) {
+            if (taken(i)) {
                 l_[i].push_back(constant_like(zero_, i == pivot ? 1 : 0));
                 continue;
             }

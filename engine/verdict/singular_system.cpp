@@ -1,10 +1,9 @@
-#include "verdict/singular_system.hpp"
-
 #include <cmath>
 
 #include "expr/term.hpp"
 #include "verdict/linear_model.hpp"
 #include "verdict/placement.hpp"
+#include "verdict/refine.hpp"
 
 namespace rootsweep {
 namespace {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "model/problem.hpp"
 #include "verdict/linear_model.hpp"
+#include "verdict/placement.hpp"
 
 namespace rootsweep {
 
@@ -25,15 +25,17 @@ public:
 
 private:
     bool settle(std::vector<double>& x);
-    bool is_inside(const std::vector<double>& x);
+    const Box& blurred(const std::vector<double>& x);
+    bool may_be_root(const std::vector<double>& x);
 
     const Problem& problem_;
     LinearModel model_;
-    Evaluator conditions_;
+    BoxEvaluator residuals_;
+    Placer placer_;
+    Box parameters_;
     std::vector<double> direction_;
     std::vector<double> scales_;
-    std::vector<double> values_;  // Of each step of the residuals' tape.
-    std::vector<double> errors_;
+    Box box_;
 };
 
 }  // namespace rootsweep
