@@ -136,9 +136,11 @@ Json stored_summary(const Summary& summary) {
     Json json = roomy_object();
     json["roots"] = array_of(summary.roots, [&summary](const Root& root) {
         Json item{{"id", root.id}, {"x", root.x}};
+        item.update({{"multiplicity", nullptr}, {"on_boundary", false}, {"enclosure", Json::array()}});
         add_verdict(item, root, {.uniform_starts = summary.uniform_starts});
         return item;
     });
+    json["proof"] = nullptr;
     json.update(summary_json(nullptr, summary, summary.total_seconds));
     json["uniform_starts"] = summary.uniform_starts;
     json["discoveries"] = array_of(summary.discoveries, [](const Discovery& discovery) {

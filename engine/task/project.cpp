@@ -1,5 +1,5 @@
-// Members that this release does not know are found by writing back what was read and comparing the two. So a
-// writer below may leave a member out only where nothing can change it, as in a kept run's results.
+// Members that this release does not know are found by writing back what was read and comparing the two, so
+// every writer below must write all its members, even those that are null.
 
 #include "task/project.hpp"
 

@@ -55,7 +55,7 @@ void JobRunner::startAfterCurrent(Work work) {
     if (stopper_.stop_requested()) stopper_ = {};
     {
         const std::scoped_lock lock(mutex_);
-        waiting_ = Request{std::move(work), generation_, ++lastTicket_, stopper_.get_token()};
+        waiting_ = Pending{std::move(work), generation_, ++lastTicket_, stopper_.get_token()};
     }
     if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& token) { serve(token); });
     wake_.notify_one();
@@ -78,25 +78,25 @@ void JobRunner::serve(const std::stop_token& shutdown) {
         std::unique_lock lock(mutex_);
         wake_.wait(lock, shutdown, [this] { return waiting_.has_value(); });
         if (shutdown.stop_requested()) return;
-        const Request request = *std::exchange(waiting_, std::nullopt);
+        const Pending pending = *std::exchange(waiting_, std::nullopt);
         lock.unlock();
 
-        execute(request);
+        execute(pending);
         QMetaObject::invokeMethod(
             this,
-            [this, ticket = request.ticket] {
+            [this, ticket = pending.ticket] {
                 if (ticket == lastTicket_) setBusy(false);
             },
             Qt::QueuedConnection);
     }
 }
 
-void JobRunner::execute(const Request& request) {
+void JobRunner::execute(const Pending& pending) {
     for (bool mayRetry = true;; mayRetry = false) {
-        JobContext context(*this, request.generation, Stop(request.token));
+        JobContext context(*this, pending.generation, Stop(pending.token));
         QString failure;
         try {
-            request.work(context);
+            pending.work(context);
             return;
         } catch (const Cancelled&) {
             return;

@@ -88,7 +88,7 @@ signals:
 private:
     friend class JobContext;
 
-    struct Request {
+    struct Pending {
         Work work;
         quint64 generation = 0;
         quint64 ticket = 0;
@@ -96,7 +96,7 @@ private:
     };
 
     void serve(const std::stop_token& shutdown);
-    void execute(const Request& request);
+    void execute(const Pending& pending);
     void setBusy(bool busy);
 
     Compute& compute_;
@@ -110,7 +110,7 @@ private:
 
     std::mutex mutex_;
     std::condition_variable_any wake_;
-    std::optional<Request> waiting_;
+    std::optional<Pending> waiting_;
     std::jthread thread_;
 };
 
