@@ -252,11 +252,11 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     if (print == nullptr && !renderer_.scene()) return;
     const Scene& scene = print != nullptr ? print->scene : *renderer_.scene();
     OverlayPainter overlay(painter, map, scene.plane);
-    const auto& found = workspace_.search.result();
-    const bool found = found && workspace_.search.isCurrent();
+    const auto& searched = workspace_.search.result();
+    const bool found = searched && workspace_.search.isCurrent();
 
     overlay.drawBox(search_box(scene.problem));
-    if (found && found->summary.proof) overlay.drawUndecided(found->summary.proof->undecided);
+    if (found && searched->summary.proof) overlay.drawUndecided(searched->summary.proof->undecided);
     overlay.drawZeroCurves(print != nullptr ? print->zeroCurves : zeroCurves_);
     // Beside other methods, a path belongs only on the picture of its own.
     const auto& pinned = workspace_.paths.pinned();
@@ -264,8 +264,8 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         overlay.drawPath(pinned->problem, pinned->trace.path, true);
     if (!workspace_.document.view().overlays.roots) return;
     if (found) {
-        overlay.drawSolutionSets(found->summary.solution_sets);
-        overlay.drawMinima(found->summary.minima);
+        overlay.drawSolutionSets(searched->summary.solution_sets);
+        overlay.drawMinima(searched->summary.minima);
     }
     overlay.drawRoots(print != nullptr && !found ? std::span(print->marks) : marks(), workspace_.selection);
 }

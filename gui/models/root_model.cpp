@@ -47,7 +47,7 @@ RootModel::RootModel(Compute& compute) : sorter_(compute, {}), copier_(compute, 
     connect(&copier_, &JobRunner::failed, this, &RootModel::failed);
 }
 
-void RootModel::setFindings(std::shared_ptr<const SearchResult> found) {
+void RootModel::setResult(std::shared_ptr<const SearchResult> found) {
     wanted_ = std::move(found);
     arrange();
 }

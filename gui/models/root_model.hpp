@@ -26,7 +26,7 @@ public:
     explicit RootModel(Compute& compute);
 
     /// The rows change a moment later. Null empties the table.
-    void setFindings(std::shared_ptr<const SearchResult> found);
+    void setResult(std::shared_ptr<const SearchResult> found);
     /// Those that the rows show.
     const std::shared_ptr<const SearchResult>& result() const { return table_.found; }
     const Root& root(int row) const { return table_.found->summary.roots[table_.order[row]]; }

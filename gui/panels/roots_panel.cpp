@@ -95,8 +95,7 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
     layout->addWidget(explanation_);
 
     RootSearch* search = &workspace.search;
-    connect(search, &RootSearch::resultChanged, this,
-            [this, search] { model_.setFindings(search->result()); });
+    connect(search, &RootSearch::resultChanged, this, [this, search] { model_.setResult(search->result()); });
     connect(search, &RootSearch::stateChanged, this, &RootsPanel::summarize);
     connect(&workspace.document, &Document::textRead, this, [this, slice] {
         const Problem* problem = workspace_.document.problem();

@@ -107,7 +107,7 @@ void StatisticsPanel::showSearch() {
         for (const Discovery& discovery : summary.discoveries) add(discovery.starts, discovery.roots);
         add(summary.tally.starts, summary.roots.size());
     }
-    outcomes_->setTally(found ? found->summary.tally : Tally());
+    outcomes_->setTally(searched ? searched->summary.tally : Tally());
     discoveries_->setSeries({found});
     const auto ranges = discoveries_->seriesRanges(true);
     discoveries_->setRanges({1, 2 * ranges.first.high, true}, {-0.08 * std::max(ranges.second.high, 2.0),

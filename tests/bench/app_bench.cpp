@@ -149,14 +149,15 @@ void timeEdits(App& app, const PaintWatcher& watcher) {
 /// Fills the table with made-up rows, then sorts, scrolls and selects them all.
 void workLargeTable(App& app) {
     auto* table = app.use<QTableView>("Root table");
-    auto found = std::make_shared<SearchResult>(*app.workspace.search.result());
-    found->summary.roots.clear();
-    found->colours.clear();
+    const auto report = std::make_shared<SolveReport>(*app.workspace.search.result()->report);
+    const auto found =
+        std::make_shared<SearchResult>(SearchResult{report, app.workspace.document.revision()});
+    report->summary.roots.clear();
     for (int id = 0; id < manyRoots; ++id) {
-        found->summary.roots.push_back({.id = id, .x = {id * 1e-5, std::sin(id)}});
+        report->summary.roots.push_back({.id = id, .x = {id * 1e-5, std::sin(id)}});
         found->colours.push_back(id);
     }
-    qobject_cast<RootModel*>(table->model())->setFindings(found);
+    qobject_cast<RootModel*>(table->model())->setResult(found);
     app.settle();
     QHeaderView* header = table->horizontalHeader();
     QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionViewportPosition(2) + 15, 8});
