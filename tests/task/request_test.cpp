@@ -122,7 +122,8 @@ private slots:
 
     void a_row_with_a_curve_has_one_outcome() {
         write_file(scratch_.file("curve.eqs"), "param r = 1\nx + y = 1\n(1 + r)*x + y = 1");
-        FINISH(done, *command("batch curve.eqs --table rows.csv --starts 64 --json --csv out.csv"), 0);
+        FINISH(done,
+               *command("batch curve.eqs --table rows.csv --method lm --starts 64 --json --csv out.csv"), 0);
         QCOMPARE(done.json().at("points").at(0).at("outcome").get<std::string>(), "non_isolated");
         VERIFY_CONTAINS(QString::fromStdString(read_file(scratch_.file("out.csv"))), "\n0,non_isolated,");
         VERIFY_CONTAINS(done.err, "2 rows: 1 solved, 1 with solutions that are not isolated\n");
