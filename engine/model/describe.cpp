@@ -18,7 +18,12 @@ std::string range_text(const Range& range) {
     return fmt::format("[{}, {}]", print_number(range.low), print_number(range.high));
 }
 
-std::string unknown_text(const Unknown& first, const Unknown* imaginary) {
+std::string unknown_text(const System& system, const Unknown& first, const Unknown* imaginary) {
+    if (first.constant != no_node) {
+        const std::string rest =
+            imaginary ? " + i*(" + print_expression(system, imaginary->constant) + ")" : "";
+        return first.name + " = " + print_expression(system, first.constant) + rest + ", set by the text";
+    }
     std::string text = first.name + " in " + range_text(first.range);
     if (imaginary) text += " x " + range_text(imaginary->range) + ", complex";
     if (first.range.log) text += ", log";
@@ -47,7 +52,8 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     std::vector<std::string> shown;
     for (const Unknown& unknown : system.unknowns) {
         if (unknown.part != Part::imaginary)
-            unknowns.push_back(unknown_text(unknown, unknown.part == Part::real ? &unknown + 1 : nullptr));
+            unknowns.push_back(
+                unknown_text(system, unknown, unknown.part == Part::real ? &unknown + 1 : nullptr));
     }
     for (const Parameter& parameter : system.parameters) {
         parameters.push_back(parameter.name + " = " + print_number(parameter.value));

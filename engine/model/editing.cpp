@@ -1,8 +1,10 @@
 #include "model/editing.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
+#include "model/paste/pasted_text.hpp"
 #include "model/print.hpp"
 #include "model/syntax/outline.hpp"
 
@@ -36,8 +38,11 @@ public:
           edit_(std::move(edit)),
           source_(text),
           all_tokens_(tokenize(text)),
-          tokens_(all_tokens_) {
-        for (const Tokens statement : split_statements(tokens_)) statements_.push_back(outline(statement));
+          clean_(clean_text(text, source_)) {
+        for (const Tokens statement : split_statements(clean_.tokens)) {
+            if (starts_loop(statement) || kind_of(statement) != Kind::relation)
+                statements_.push_back(outline(statement));
+        }
     }
 
     std::string run() {
@@ -264,9 +269,22 @@ private:
     /// need a line too.
     void declare() {
         std::vector<std::string> names;
+        std::map<std::string, std::string> plain_lines;
         try {
             for (const Unknown& unknown : system().unknowns) {
-                if (!unknown.declared) names.push_back(unknown.name);
+                if (unknown.declared || unknown.part == Part::imaginary) continue;
+                names.push_back(unknown.name);
+                const auto ends = [](const Range& range) {
+                    return Ends{format_number(range.low.value), format_number(range.high.value)};
+                };
+                if (unknown.name == name_ && !edit_.range && keyword() == "var")
+                    edit_.range = ends(unknown.range);
+                plain_lines[unknown.name] =
+                    unknown.part == Part::whole
+                        ? fmt::format("var {} in {}\n", unknown.name, range_text(ends(unknown.range)))
+                        : fmt::format("complex {} in {} x {}\n", unknown.name,
+                                      range_text(ends(unknown.range)),
+                                      range_text(ends((&unknown + 1)->range)));
             }
         } catch (const TextError&) {
             names.clear();  // Declaring this name may be the way out of the error.
@@ -276,14 +294,15 @@ private:
             (keyword() == "param" && family_of(name_) == name_))
             names = {name_};
         std::string lines;
-        for (const std::string& name : names)
-            lines += name == name_ ? declaration() : "var " + name + " in [-10, 10]\n";
+        for (const std::string& name : names) lines += name == name_ ? declaration() : plain_lines[name];
 
         const auto is_variable = [](const Statement& statement) { return statement.kind < Kind::let; };
         const auto last = std::find_if(statements_.rbegin(), statements_.rend(), is_variable);
         const auto size = static_cast<std::uint32_t>(text_.size());
-        if (last == statements_.rend() && !statements_.empty())
-            return insert(statements_.front().span.begin, lines);
+        const auto first = std::ranges::find_if(all_tokens_, [](const Token& token) {
+            return token.kind != Token::Kind::comment && token.kind != Token::Kind::line_end;
+        });
+        if (last == statements_.rend() && first != all_tokens_.end()) return insert(first->span.begin, lines);
         const auto line_end = std::find_if(
             first_token_from(last == statements_.rend() ? size : last->span.end), all_tokens_.cend(),
             [](const Token& token) { return token.kind == Token::Kind::line_end; });
@@ -297,7 +316,7 @@ private:
     DeclarationEdit edit_;
     Source source_;
     std::vector<Token> all_tokens_;
-    std::vector<Token> tokens_;  ///< As `split_statements` leaves them.
+    PastedText clean_;
     std::vector<Statement> statements_;
     std::optional<System> system_;
     std::vector<std::pair<Span, std::string>> replacements_;

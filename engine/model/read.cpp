@@ -5,6 +5,7 @@
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
+#include "model/paste/advice.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -19,7 +20,8 @@ public:
         : options_(options),
           source_(source),
           program_(text, options.complex, source),
-          declarer_(program_, options, source, system_) {}
+          declarer_(program_, options, source, system_),
+          constants_(system_, declarer_) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -36,7 +38,8 @@ public:
             });
         }
         expander().spend(0, {});
-        check_system(system_, program_, declarer_, source_);
+        constants_.settle(options_.vary);
+        check_system(system_, program_, declarer_, constants_, source_);
         finish_iteration();
         note_constants();
         system_.notes = source_.notes();
@@ -50,6 +53,14 @@ private:
     void note_constants() {
         if (options_.complex && expander().has_used("i")) {
             source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
+        }
+        const auto is_sought_as_complex = [](const Unknown& unknown) {
+            return unknown.part != Part::whole && unknown.constant == no_node;
+        };
+        if (expander().has_used("i") && std::ranges::none_of(system_.unknowns, is_sought_as_complex)) {
+            source_.note("real", {},
+                         "the text holds an imaginary number, but its unknowns are real. For complex roots, "
+                         "declare them as in 'complex z', or use --complex");
         }
         if (system_.equations.size() == system_.unknowns.size() + 1 && expander().has_used("e")) {
             source_.note("e", {},
@@ -75,8 +86,10 @@ private:
     }
 
     Value difference(const Syntax& left, const Syntax& right, const Bindings& bindings) {
-        const Value first = expander().expand(left, bindings);
-        return expander().arithmetic().subtract(first, expander().expand(right, bindings));
+        Value first = expander().expand(left, bindings);
+        const Value second = expander().expand(right, bindings);
+        constants_.consider(left, first, right, second);
+        return expander().arithmetic().subtract(first, second);
     }
 
     /// A statement with no '=': an expression that is zero, `a == b`, or conditions.
@@ -252,6 +265,7 @@ private:
     System system_;
     Program program_;
     Declarer declarer_;
+    Constants constants_;
 };
 
 }  // namespace
@@ -269,7 +283,9 @@ System read_system(std::string_view text, const ReadOptions& options) {
         }
         return language::Reader(decoded, options, source).read();
     } catch (const language::Fault& fault) {
-        throw source.error(fault, options.source_name);
+        throw source.error(
+            decoded.size() > limits::text_bytes ? fault : language::better_advice(decoded, fault),
+            options.source_name);
     }
 }
 

@@ -27,7 +27,10 @@ struct Unknown {
     bool periodic = false;  ///< The range is one period.
     bool declared = true;
     Part part = Part::whole;
-    int line = 0;  ///< Where it is declared or first used, from 1.
+    int line = 0;                   ///< Where it is declared or first used, from 1.
+    bool range_is_assumed = false;  ///< The text gives none.
+    /// For an undeclared name that a line sets, as in `k = 14`: its value, which holds no unknown.
+    NodeId constant = no_node;
 };
 
 struct Parameter {

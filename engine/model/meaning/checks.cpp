@@ -41,16 +41,84 @@ std::string look_alike(const std::string& name, Names& names) {
     return "";
 }
 
-void check_undeclared(Names& names, Source& source) {
+bool is_constant(const System& system, const Element& element) {
+    return element.role != Element::Role::unknown ||
+           system.unknowns[system.graph[element.value.re].immediate].constant != no_node;
+}
+
+/// `xy` beside x and y is refused, unless a line defines it. But `xy = 2` by itself defines nothing that is
+/// used.
+void check_is_one_name(const System& system, const Element& element, Names& names, const Constants& constants,
+                       Source& source) {
+    const std::string other = other_reading(element.name, names);
+    if (other.empty()) return;
+    const auto setting = std::ranges::find_if(constants.settings(), [&](const Constants::Setting& candidate) {
+        return candidate.name == &element && candidate.is_left;
+    });
+    if (setting != constants.settings().end()) {
+        const bool has_unknown_part = std::ranges::any_of(tokenize(other), [&](const Token& part) {
+            const Element* factor = names.find(std::string(part.text));
+            return factor && !is_constant(system, *factor);
+        });
+        if (!has_unknown_part || system.equations[setting->equation].text == element.name + " = " + other)
+            return;
+        if (element.uses > 1) {
+            return source.note(
+                "one name", element.span,
+                fmt::format("'{}' is read as one name, since a line defines it. Write {} if that is meant",
+                            element.name, other));
+        }
+    }
+    fail(element.span, "'{0}' could be one name or {1}. Write {1}, or declare it with 'var {0}'",
+         element.name, other);
+}
+
+/// Names that are constants in other languages.
+void note_foreign_constant(const Element& element, Source& source) {
+    const std::string& name = element.name;
+    if (name == "i" || name == "j") {
+        source.note("imaginary", element.span,
+                    fmt::format("'{}' is no imaginary unit here: that needs a 'complex' unknown", name));
+    } else if (name == "E") {
+        source.note("E", element.span,
+                    "'E' is read as an unknown. For Euler's number, as in Mathematica and SymPy, write e or "
+                    "exp(1). 'var E' ends this note");
+    } else if (name == "I") {
+        source.note("I", element.span,
+                    "'I' is read as an unknown. For the imaginary unit, as in Mathematica, Maple and SymPy, "
+                    "write i and declare the unknowns with 'complex'. 'var I' ends this note");
+    } else if (name == "Degree") {
+        source.note("Degree", element.span,
+                    "'Degree' is read as an unknown. For Mathematica's, add the line: let Degree = pi/180");
+    }
+}
+
+/// A program computes F[1] = ... for its solver to make zero. Here F[1] is one more unknown, free to take any
+/// value.
+void note_residual_names(const System& system, const Constants& constants, Source& source) {
+    if (system.equations.size() >= system.unknowns.size()) return;
+    for (const Constants::Setting& setting : constants.settings()) {
+        const Element& element = *setting.name;
+        if (!setting.is_left || element.uses > 1 || is_constant(system, element)) continue;
+        const std::string& text = system.equations[setting.equation].text;
+        source.note(
+            "residual", element.span,
+            fmt::format(
+                "'{}' is used nowhere else, so it is an unknown that can take any value. If it names a "
+                "residual, write: {} = 0",
+                element.name,
+                shortened(text.substr(text.find('=') + 1 + (text.find('=') + 1 < text.size())), 200)));
+    }
+}
+
+void check_undeclared(const System& system, Names& names, const Constants& constants, Source& source) {
     std::map<std::string, std::ptrdiff_t> commas_of;
     std::string list;
+    std::string set_names;
     int count = 0;
     for (const Element& element : names.elements()) {
         if (element.clause || element.role != Element::Role::unknown) continue;
-        if (const std::string other = other_reading(element.name, names); !other.empty()) {
-            fail(element.span, "'{0}' could be one name or {1}. Write {1}, or declare it with 'var {0}'",
-                 element.name, other);
-        }
+        check_is_one_name(system, element, names, constants, source);
         const std::string family = element.name.substr(0, element.name.find('['));
         const auto commas = std::count(element.name.begin(), element.name.end(), ',');
         if (family != element.name && commas_of.try_emplace(family, commas).first->second != commas) {
@@ -68,17 +136,20 @@ void check_undeclared(Names& names, Source& source) {
                  "declare it with 'var {0}'",
                  element.name, other);
         }
-        if (element.name == "i" || element.name == "j") {
-            source.note(
-                "imaginary", element.span,
-                fmt::format("'{}' is no imaginary unit here: that needs a 'complex' unknown", element.name));
+        if (is_constant(system, element)) {
+            set_names += (set_names.empty() ? "" : ", ") + element.name;
+            continue;
         }
+        note_foreign_constant(element, source);
         list += (count++ == 0 ? "" : ", ") + element.name;
     }
     if (count == 1)
         source.note("undeclared", {}, list + " is not declared, so it is an unknown in [-10, 10]");
     if (count > 1)
         source.note("undeclared", {}, list + " are not declared, so they are unknowns in [-10, 10]");
+    if (!set_names.empty())
+        source.note("set", {},
+                    "set by the text, and listed among the unknowns with that value: " + set_names);
 }
 
 /// The name that a number's exponent could be: e in 2e-3, and d3 in 2d3.
@@ -135,13 +206,19 @@ void note_exponents(const Program& program, Names& names, Source& source) {
 
 }  // namespace
 
-void check_system(const System& system, const Program& program, Declarer& declarer, Source& source) {
+void check_system(const System& system, const Program& program, Declarer& declarer,
+                  const Constants& constants, Source& source) {
     declarer.overrides().check_all_taken(declarer.names());
+    const auto constant_count = std::ranges::count_if(
+        system.unknowns, [](const Unknown& unknown) { return unknown.constant != no_node; });
+    if (program.unused_definition() && std::ssize(system.equations) == constant_count)
+        throw Fault(*program.unused_definition());
     if (system.equations.empty()) fail({}, "there is no equation. Write one, such as x^2 = 2");
     if (system.unknowns.empty())
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
-    check_undeclared(declarer.names(), source);
+    check_undeclared(system, declarer.names(), constants, source);
+    note_residual_names(system, constants, source);
     check_unknowns_are_used(system, program, declarer.names(), source);
     note_exponents(program, declarer.names(), source);
 }

@@ -82,6 +82,7 @@ Value Declarer::add_undeclared(const std::string& name, Span span) {
              name);
     Element& element =
         names_.add({name, overrides_.take("--fix", name) ? Role::parameter : Role::unknown, span});
+    element.uses = 1;
     element.role == Role::unknown ? add_unknown(element) : add_parameter(element);
     return element.value;
 }
@@ -238,6 +239,7 @@ void Declarer::add_unknown(Element& element) {
                      fmt::format("'{}' has no range, so it is searched in [-10, 10]", element.name));
     }
     ranges.resize(2);
+    const std::size_t ranges_given = element.clause ? element.clause->ranges.size() : 0;
 
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
@@ -252,7 +254,8 @@ void Declarer::add_unknown(Element& element) {
                         .periodic = element.clause && element.clause->periodic && part != Part::imaginary,
                         .declared = element.clause != nullptr,
                         .part = part,
-                        .line = source_.line_of(element.span)};
+                        .line = source_.line_of(element.span),
+                        .range_is_assumed = ranges_given < (part == Part::imaginary ? 2 : 1)};
         if (guess) unknown.guess = start == no_node ? 0.0 : number_of(start, guess_span).value;
         system_.unknowns.push_back(std::move(unknown));
         return system_.graph.unknown(position);

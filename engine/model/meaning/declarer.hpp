@@ -15,7 +15,8 @@ public:
 
     Expander& expander() { return expander_; }
     Names& names() { return names_; }
-    const Overrides& overrides() const { return overrides_; }
+    Overrides& overrides() { return overrides_; }
+    Value value_of(const Override& change);
 
 private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
@@ -24,7 +25,6 @@ private:
     void add_unknown(Element& element);
 
     Value constant(const Syntax& root, const Bindings& bindings);
-    Value value_of(const Override& change);
     std::optional<Value> starting_value(const Element& element);
     std::vector<Range> ranges_of(const Element& element, bool is_complex);
     Number number_of(NodeId node, Span span);

@@ -107,6 +107,7 @@ void Expander::step_select(Frame& frame) {
 void Expander::look_up(Frame& frame, const std::string& name) {
     const Syntax& node = *frame.node;
     Element* element = names_.find(name);
+    if (element) ++element->uses;
     if (element && element->value.re != no_node) return finish(element->value);
     if (element && element->role == Element::Role::definition) {
         if (element->in_progress) refuse_circle(*element, node.span);

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <unordered_set>
 
 #include "model/meaning/names.hpp"
 #include "model/syntax/declarations.hpp"

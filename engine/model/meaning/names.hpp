@@ -29,6 +29,7 @@ struct Element {
     Bindings bindings;                 ///< Of the loops around its declaration.
     Value value;                       ///< Absent until it is known.
     bool in_progress = false;
+    int uses = 0;
 };
 
 /// Every named value, in the order of declaration and then of first use. Addresses are stable.

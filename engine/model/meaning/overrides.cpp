@@ -49,6 +49,8 @@ void Overrides::check_all_taken(Names& names) const {
         const Element* element = names.find(name);
         if (element && element->role == Element::Role::definition)
             advice = fmt::format(" Declare it with '{}' in place of 'let'", fixes ? "var" : "param");
+        else if (element && flag == "--free" && !element->clause)
+            advice = " It is an unknown already: if a line sets it, remove that line";
         else if (element && flag != "--free")
             advice = fixes ? " It is a parameter: use --set" : " It is an unknown: use --fix";
         fail({}, "{}: '{}' is no {}.{}", change.option, shortened(name), noun, advice);

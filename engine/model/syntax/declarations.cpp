@@ -1,5 +1,7 @@
 #include "model/syntax/declarations.hpp"
 
+#include "model/paste/advice.hpp"
+
 namespace rootsweep::language {
 namespace {
 
@@ -12,20 +14,6 @@ std::string_view constant_for(const Token& before, const Token& name, bool has_c
     const bool as_in_python =
         name.text == "j" && before.kind == Token::Kind::number && before.span.end == name.span.begin;
     return has_complex && (name.text == "i" || as_in_python) ? "i" : "";
-}
-
-[[noreturn]] void refuse_call(const Token& name, const Declarations& declarations) {
-    std::vector<std::string_view> functions;
-    for (const Builtin& known : builtins()) functions.push_back(known.name);
-    for (const auto& [known, declared] : declarations.names) {
-        if (declared.function) functions.push_back(known);
-    }
-    const std::string close = suggestion(name.text, functions);
-    if (!close.empty()) fail(name.span, "unknown function '{}'.{}", name.text, close);
-    fail(name.span,
-         "unknown function '{0}'. For a product write {0}*(...), for an index {0}[...], or define it as in "
-         "'let {0}(u) = u^2'",
-         name.text);
 }
 
 /// `rest` starts with the function's name.
@@ -54,7 +42,7 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     const Declarations::Entry* entry = name.qualified || is_local ? nullptr : declarations.find(name.text);
     const bool is_declared = is_local || entry;
     const Builtin* builtin = find_builtin(name.text);
-    if (next.is("[") && !is_local && (entry || !builtin))
+    if (next.is("[") && !is_local && (entry ? !entry->function : !builtin))
         return {Piece::Role::open, Kind::element, name.span, name.text};
     if (entry && entry->function) {
         if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
@@ -70,14 +58,19 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     }
     if (next.opens() && entry && entry->indices > 0)
         fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
-    if (is_declared || next.is_word("in")) return {Piece::Role::operand, Kind::name, name.span, name.text};
+    if (is_declared || next.is_word("in") || (!name.qualified && declarations.values.contains(name.text)))
+        return {Piece::Role::operand, Kind::name, name.span, name.text};
 
     const std::string_view constant = constant_for(token_at(tokens, at - 1), name, declarations.has_complex);
     if (constant == "pi" && name.text != "pi" && !name.qualified)
         source.note("pi", {},
                     fmt::format("'{}' is read as pi. Declare it to make it a name of your own", name.text));
     if (!constant.empty()) return {Piece::Role::operand, Kind::constant, name.span, constant};
-    if (next.opens()) refuse_call(name, declarations);
+    if (next.opens()) refuse_call(tokens, at, declarations);
+    if (declarations.defined.contains(name.text) && !name.qualified && !next.starts_operand())
+        return {Piece::Role::operand, Kind::name, name.span, name.text};
+    if (name.text == "im" && !next.starts_operand())
+        return {Piece::Role::operand, Kind::constant, name.span, "i"};
     if (name.text == "nan" || name.text == "NaN" || lowercase(name.text) == "inf" ||
         name.is_word("infinity")) {
         fail(name.span,

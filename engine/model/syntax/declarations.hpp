@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/syntax/outline.hpp"
 #include "model/syntax/syntax.hpp"
@@ -16,6 +17,11 @@ struct Declarations {
     };
 
     std::unordered_map<std::string_view, Entry> names;
+    /// Undeclared names that stand alone before an '='. Such a name is no function of ours.
+    std::unordered_set<std::string_view> defined;
+    /// Undeclared names that are surely values: set to a number, or listed as symbols. They hide our
+    /// constants too.
+    std::unordered_set<std::string_view> values;
     bool has_complex = false;
 
     const Entry* find(std::string_view name) const {

@@ -20,15 +20,15 @@ struct Spelling {
 constexpr auto spellings = std::to_array<Spelling>({
     {"+", "+"}, {"-", "-"}, {"(", "("}, {")", ")"}, {"**", "^"}, {"*", "*"}, {"^", "^"}, {"/", "/"}, {",", ","},
     {"[", "["}, {"]", "]"}, {"{", "{"}, {"}", "}"}, {"==", "=="}, {"=", "="}, {"<=", "<="}, {">=", ">="},
-    {"<", "<"}, {">", ">"}, {"!=", "!="}, {"~=", "!="}, {"&&", "&&"}, {"||", "||"}, {"?", "?"}, {":", ":"},
+    {":=", ":="}, {"<", "<"}, {">", ">"}, {"!=", "!="}, {"~=", "!="}, {"&&", "&&"}, {"||", "||"}, {"?", "?"}, {":", ":"},
     {";", ";"}, {"'", "'"}, {"...", "\\"}, {"..", ".."}, {".*", "*"}, {"./", "/"}, {".^", "^"}, {"\\", "\\"},
     {"&", "\\"}, {"−", "-"}, {"–", "-"}, {"‐", "-"}, {"‑", "-"}, {"×", "*"}, {"·", "*"}, {"⋅", "*"}, {"∙", "*"},
     {"∗", "*"}, {"÷", "/"}, {"∕", "/"}, {"⁄", "/"}, {"≤", "<="}, {"≥", ">="}, {"≠", "!="}, {"√", "√"},
-    {"∛", "∛"}, {"′", "'"}, {"’", "'"}, {"∈", "∈"}});
+    {"∛", "∛"}, {"′", "'"}, {"’", "'"}, {"∈", "∈"}, {".+", "+"}, {".-", "-"}});
 
 constexpr auto library_prefixes = std::to_array<std::string_view>({
     "np.", "numpy.", "math.", "Math.", "cmath.", "jnp.", "sp.", "sympy.", "mp.", "mpmath.", "torch.",
-    "scipy.special.", "special.", "std::"});
+    "scipy.special.", "special.", "std::", "sym.", "smp.", "scipy.optimize.", "optimize.", "opt."});
 // clang-format on
 
 constexpr std::u32string_view superscripts = U"⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺";
@@ -39,19 +39,24 @@ bool is_digit(char32_t code) {
     return code >= '0' && code <= '9';
 }
 
+bool is_latin(char32_t code) {
+    return (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z');
+}
+
 bool is_line_end(char32_t code) {
     return code == '\n' || code == '\r' || code == 0x2028 || code == 0x2029;
 }
 
 bool is_space(char32_t code) {
     constexpr std::u32string_view others = U" \t\f\v\u00A0\u00AD\u202F\u205F\u2060\u3000\uFEFF";
+    if (code > ' ' && code < 0x80) return false;
     return (code >= 0x2000 && code <= 0x200F) || others.find(code) != std::u32string_view::npos;
 }
 
 /// Beyond ASCII this is every script's block, and none of the blocks of signs and punctuation.
 bool is_letter(char32_t code) {
     const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
-    if (code < 0x80) return within('a', 'z') || within('A', 'Z') || code == '_';
+    if (code < 0x80) return is_latin(code) || code == '_';
     return code == U'µ' || (within(0xC0, 0x1FFF) && code != U'×' && code != U'÷') || within(0x2080, 0x2089) ||
            within(0x2090, 0x209C) || within(0x2100, 0x214F) || within(0x3040, 0xD7FF) ||
            within(0x1D400, 0x1D7CB);
@@ -94,6 +99,14 @@ private:
             skip([](char32_t code) { return !is_line_end(code); });
             return {Kind::comment};
         }
+        if (skip_block_comment("(*", "*)", last_closers_[0]) ||
+            skip_block_comment("/*", "*/", last_closers_[1]))
+            return {Kind::comment};
+        if (first == '\\' && is_latin(peek(1))) {
+            const std::uint32_t begin = ++at_;
+            skip(is_latin);
+            return {.kind = Kind::name, .escaped = true, .text = text_.substr(begin, at_ - begin)};
+        }
         if (is_digit(first) || (first == '.' && is_digit(peek(1)))) return number();
         if (is_letter(first)) return name();
         if (is_superscript(first)) {
@@ -113,7 +126,16 @@ private:
         return {Kind::invalid};
     }
 
-    static bool is_superscript(char32_t code) { return superscripts.find(code) != std::u32string_view::npos; }
+    bool skip_block_comment(std::string_view opener, std::string_view closer, std::size_t last_closer) {
+        if (!rest().starts_with(opener) || last_closer == std::string_view::npos || last_closer < at_ + 2)
+            return false;
+        at_ = static_cast<std::uint32_t>(text_.find(closer, at_ + 2) + 2);
+        return true;
+    }
+
+    static bool is_superscript(char32_t code) {
+        return code >= 0x80 && superscripts.find(code) != std::u32string_view::npos;
+    }
 
     Token number() {
         skip(is_digit);
@@ -121,12 +143,14 @@ private:
             advance();
             skip(is_digit);
         }
-        if (std::u32string_view(U"eEdD").find(peek()) != std::u32string_view::npos) {
-            const std::uint32_t sign = peek(1) == U'−' ? 3 : peek(1) == '-' || peek(1) == '+';
-            if (is_digit(peek(1 + sign))) {
-                at_ += 1 + sign;
-                skip(is_digit);
-            }
+        // Mathematica writes 1.5e-3 as 1.5*^-3.
+        const std::uint32_t mark =
+            rest().starts_with("*^") ? 2
+                                     : std::u32string_view(U"eEdD").find(peek()) != std::u32string_view::npos;
+        const std::uint32_t sign = peek(mark) == U'−' ? 3 : peek(mark) == '-' || peek(mark) == '+';
+        if (mark > 0 && is_digit(peek(mark + sign))) {
+            at_ += mark + sign;
+            skip(is_digit);
         }
         return {Kind::number};
     }
@@ -134,7 +158,9 @@ private:
     Token name() {
         Token token{Kind::name};
         for (const std::string_view prefix : library_prefixes) {
-            if (token.qualified || !rest().starts_with(prefix) || !is_letter(peek(prefix.size()))) continue;
+            if (token.qualified || prefix[0] != text_[at_] || !rest().starts_with(prefix) ||
+                !is_letter(peek(prefix.size())))
+                continue;
             token.qualified = true;
             at_ += static_cast<std::uint32_t>(prefix.size());
         }
@@ -154,6 +180,7 @@ private:
     }
 
     std::string_view text_;
+    std::array<std::size_t, 2> last_closers_{text_.rfind("*)"), text_.rfind("*/")};
     std::uint32_t at_ = 0;
 };
 
@@ -162,6 +189,14 @@ private:
 bool Token::is_word(std::string_view word) const {
     if (word == "in" && is("∈")) return true;
     return is_name() && !qualified && text.size() == word.size() && lowercase(text) == word;
+}
+
+bool Token::is_one_of(std::string_view words) const {
+    for (std::size_t begin = 0, end = 0; is_name() && end < words.size(); begin = end + 1) {
+        end = std::min(words.find(' ', begin), words.size());
+        if (end - begin == text.size() && words.substr(begin, end - begin) == lowercase(text)) return true;
+    }
+    return false;
 }
 
 std::vector<Token> tokenize(std::string_view text) {
@@ -177,8 +212,9 @@ std::string decimal_of(std::string_view token_text) {
             decimal += superscripts_in_ascii[raised];
         } else if (character.code == U'−') {
             decimal += '-';
-        } else {
-            decimal += is_letter(character.code) ? 'e' : static_cast<char>(character.code);
+        } else if (character.code != '*') {
+            decimal +=
+                is_letter(character.code) || character.code == '^' ? 'e' : static_cast<char>(character.code);
         }
     }
     return decimal;

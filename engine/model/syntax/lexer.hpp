@@ -14,6 +14,7 @@ struct Token {
 
     Kind kind = Kind::invalid;
     bool qualified = false;  ///< A name such as np.pi, which is built in whatever the text declares.
+    bool escaped = false;    ///< A LaTeX command such as \sigma, named without its backslash.
     Span span;
     std::string_view text;  ///< A symbol's plain spelling ("^" for "**"), a name without its prefix.
 
@@ -21,6 +22,13 @@ struct Token {
     bool is_name() const { return kind == Kind::name; }
     /// Whether it is this lower-case word, in any case.
     bool is_word(std::string_view word) const;
+    /// The same, for any of the words between the spaces of `words`.
+    bool is_one_of(std::string_view words) const;
+    bool is_number() const { return kind == Kind::number; }
+    bool is_invalid(std::string_view character) const { return kind == Kind::invalid && text == character; }
+    bool touches(const Token& next) const { return span.end == next.span.begin; }
+    /// Whether a statement that has come this far goes on in the next line.
+    bool wants_more() const { return kind == Kind::symbol && !closes() && !is("'") && !is(","); }
     bool opens() const { return is("(") || is("[") || is("{"); }
     bool closes() const { return is(")") || is("]") || is("}"); }
     bool starts_operand() const {
@@ -29,6 +37,11 @@ struct Token {
 };
 
 using Tokens = std::span<const Token>;
+
+/// A token that the text implies at `span`.
+inline Token implied(Token::Kind kind, std::string_view text, Span span) {
+    return {.kind = kind, .span = span, .text = text};
+}
 
 /// An invalid token beyond either end.
 inline const Token& token_at(Tokens tokens, std::size_t at) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/limits.hpp"
+#include "model/syntax/brackets.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -12,62 +13,8 @@ using Kind = Statement::Kind;
 
 constexpr std::array<std::string_view, 6> keywords{"var", "complex", "param", "let", "show", "next"};
 
-/// The position of the first token outside all brackets that is `wanted`, or the size.
-template <typename Predicate>
-std::size_t find_outside(Tokens tokens, Predicate wanted) {
-    int depth = 0;
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-        depth -= tokens[at].closes();
-        if (depth == 0 && wanted(tokens[at])) return at;
-        depth += tokens[at].opens();
-    }
-    return tokens.size();
-}
-
-std::size_t find_symbol(Tokens tokens, std::string_view symbol) {
-    return find_outside(tokens, [symbol](const Token& token) { return token.is(symbol); });
-}
-
-/// Removes and returns what lies before position `at`, and removes the separator there.
-Tokens take_until(Tokens& tokens, std::size_t at) {
-    const Tokens taken = tokens.first(at);
-    tokens = tokens.subspan(std::min(at + 1, tokens.size()));
-    return taken;
-}
-
-/// Removes a leading pair of brackets, and returns it with what it holds.
-Tokens take_brackets(Tokens& tokens) {
-    const std::size_t close = find_outside(tokens, [](const Token& token) { return token.closes(); });
-    const Tokens group = tokens.first(close + 1);
-    tokens = tokens.subspan(close + 1);
-    return group;
-}
-
-Tokens inside(Tokens group) {
-    return group.subspan(1, group.size() - 2);
-}
-
 bool is_in_square_brackets(Tokens tokens) {
-    if (tokens.empty() || !tokens.front().is("[")) return false;
-    take_brackets(tokens);
-    return tokens.empty();
-}
-
-/// The parts between commas (or the semicolons that end a matrix's rows). A last comma is allowed.
-std::vector<Tokens> split_list(Tokens tokens) {
-    std::vector<Tokens> parts;
-    while (!tokens.empty()) {
-        const std::size_t at =
-            find_outside(tokens, [](const Token& token) { return token.is(",") || token.is(";"); });
-        if (at == 0)
-            fail(tokens.front().span, "nothing stands before this '{}'. Remove it, or add what is missing",
-                 tokens.front().text);
-        if (std::ssize(parts) == limits::nodes)
-            fail(tokens.front().span, "this list has more than {} entries. Shorten it",
-                 fmt::group_digits(limits::nodes));
-        parts.push_back(take_until(tokens, at));
-    }
-    return parts;
+    return is_bracketed(tokens) && tokens.front().is("[");
 }
 
 Bounds read_index_range(Tokens tokens) {

@@ -255,6 +255,14 @@ private:
         const Builtin& builtin = *call.builtin;
         const auto count = std::ssize(call.arguments);
         if (builtin.is_loop()) return make_loops(call);
+        if (count == 2 && builtin.name == "log")
+            fail(call.span,
+                 "languages differ on which argument of 'log' is the base. For the base b write "
+                 "log(x)/log(b)");
+        if (count == 2 && builtin.name == "atan")
+            fail(call.span,
+                 "'atan' takes one argument. Write atan2(y, x) for Julia's atan(y, x) and for Mathematica's "
+                 "ArcTan[x, y]");
         if (count < builtin.fewest_arguments || count > builtin.most_arguments) {
             const bool is_exact = builtin.fewest_arguments == builtin.most_arguments;
             fail(call.span, "'{}' takes {}{} argument{}, not {}. {}", builtin.name, builtin.fewest_arguments,

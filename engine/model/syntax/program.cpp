@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/limits.hpp"
+#include "model/paste/advice.hpp"
 
 namespace rootsweep::language {
 
@@ -27,9 +28,9 @@ bool may_continue(Tokens above, Tokens line) {
 }  // namespace
 
 Program::Program(std::string_view text, bool all_complex, Source& source)
-    : source_(source), tokens_(tokenize(text)) {
+    : source_(source), text_(clean_text(text, source)) {
     declarations_.has_complex = all_complex;
-    const std::vector<Tokens> split = split_statements(tokens_);
+    const std::vector<Tokens> split = plain_statements(text_, source);
     std::size_t parts = 0;
     for (const Tokens tokens : split) {
         const bool follows_relation = !statements_.empty() && statements_.back().kind == Kind::relation;
@@ -51,6 +52,9 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
                 numbers_with_exponents_.push_back(token);
         }
     }
+    declarations_.values = text_.symbols;
+    for (const Statement& statement : statements_) find_defined(statement);
+    for (const Tokens tokens : split) warn_of_other_meanings(tokens, declarations_, source);
     for (Statement& statement : statements_) parse(statement);
 }
 
@@ -67,6 +71,15 @@ void Program::declare(const Statement& statement) {
                  entry.indices == known->second.indices ? "" : ", with another number of indices");
         }
     }
+}
+
+void Program::find_defined(const Statement& statement) {
+    const std::vector<Formula>& sides = statement.clauses.front().values;
+    if (statement.kind != Kind::relation || sides.size() != 2 || sides[0].tokens.size() != 1) return;
+    const Token& name = sides[0].tokens[0];
+    if (!name.is_name() || name.qualified) return;
+    declarations_.defined.insert(name.text);
+    if (std::ranges::none_of(sides[1].tokens, &Token::is_name)) declarations_.values.insert(name.text);
 }
 
 /// Recognises x' = ... and dx/dt = ..., and leaves x alone on the left.
@@ -95,8 +108,9 @@ void Program::find_rate(Statement& statement) {
             top, top.substr(1));
     }
     statement.kind = Kind::rate;
-    tokens_[left.data() - tokens_.data()].text.remove_prefix(1);
-    left = left.first(left.size() - 2);
+    std::vector<Token>& name = text_.new_statements.emplace_back(left.begin(), left.end() - 2);
+    name.front().text.remove_prefix(1);
+    left = name;
 }
 
 void Program::parse(Statement& statement) {

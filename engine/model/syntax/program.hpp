@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "model/paste/pasted_text.hpp"
 #include "model/syntax/outline.hpp"
 #include "model/syntax/parser.hpp"
 #include "model/syntax/spelling.hpp"
@@ -18,18 +19,20 @@ public:
     const Declarations& declarations() const { return declarations_; }
     /// Numbers such as 2e-3, which could also be read as 2*e - 3.
     const std::vector<Token>& numbers_with_exponents() const { return numbers_with_exponents_; }
+    const std::optional<Fault>& unused_definition() const { return text_.unused_definition; }
 
     /// Parses an expression from outside the text, such as an option's value. Throws Fault.
     const Syntax* parse_extra(std::string_view expression);
 
 private:
     void declare(const Statement& statement);
+    void find_defined(const Statement& statement);
     void find_rate(Statement& statement);
     void parse(Statement& statement);
     void parse(Formula& formula, const Locals& locals);
 
     Source& source_;
-    std::vector<Token> tokens_;
+    PastedText text_;
     std::deque<Statement> statements_;
     Declarations declarations_;
     std::vector<Token> numbers_with_exponents_;

@@ -13,25 +13,6 @@ std::size_t start_of_character(std::string_view text, std::size_t at) {
     return at;
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    std::vector<std::size_t> above = row;
-    std::vector<std::size_t> two_above = row;
-    for (std::size_t i = 1; i <= a.size(); ++i) {
-        two_above.swap(above);
-        above.swap(row);
-        row[0] = i;
-        for (std::size_t j = 1; j <= b.size(); ++j) {
-            row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] != b[j - 1])});
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = std::min(row[j], two_above[j - 2] + 1);
-        }
-    }
-    return row.back();
-}
-
 std::string printable(std::string text) {
     std::replace_if(
         text.begin(), text.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
@@ -51,6 +32,24 @@ std::string lowercase(std::string_view text) {
         if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
     }
     return lower;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    std::vector<std::size_t> above = row;
+    std::vector<std::size_t> two_above = row;
+    for (std::size_t i = 1; i <= a.size(); ++i) {
+        two_above.swap(above);
+        above.swap(row);
+        row[0] = i;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] != b[j - 1])});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = std::min(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return row.back();
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates) {
@@ -79,8 +78,8 @@ int Source::line_of(Span span) const {
                             line_starts_.begin());
 }
 
-std::string Source::quote(Span span) const {
-    return printable(shortened(text_.substr(span.begin, span.end - span.begin)));
+std::string Source::quote(Span span, std::size_t bytes) const {
+    return printable(shortened(text_.substr(span.begin, std::max(span.begin, span.end) - span.begin), bytes));
 }
 
 TextError Source::error(const Fault& fault, const std::string& source_name) const {

@@ -33,6 +33,8 @@ template <typename... Arguments>
 /// At most `bytes` of the text, with an ellipsis where it was cut.
 std::string shortened(std::string_view text, std::size_t bytes = 60);
 std::string lowercase(std::string_view text);
+/// Insertions, deletions, replacements and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b);
 /// " Did you mean 'exp'?", or nothing when no candidate is close to the word.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
 
@@ -43,7 +45,7 @@ public:
 
     int line_of(Span span) const;
     /// The text at `span`, shortened to suit a message.
-    std::string quote(Span span) const;
+    std::string quote(Span span, std::size_t bytes = 60) const;
     TextError error(const Fault& fault, const std::string& source_name) const;
 
     /// Keeps the first few notes of each topic, so that a habit is not remarked on a thousand times.

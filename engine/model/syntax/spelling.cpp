@@ -144,8 +144,13 @@ private:
         } else if (!level().takes_commas) {
             const bool in_number =
                 behind().kind == Token::Kind::number && ahead().kind == Token::Kind::number;
-            fail(token().span, "a comma separates only arguments and indices. {}",
-                 in_number ? decimal_comma_advice : "Put each equation on a line of its own");
+            const bool may_be_thousands =
+                in_number && ahead().text.find_first_not_of("0123456789") >= 3 && ahead().text.size() >= 3;
+            fail(token().span, "a comma separates only arguments, indices and whole equations. {}{}",
+                 in_number            ? decimal_comma_advice
+                 : levels_.size() > 1 ? "Give a list a line of its own, as in xs = [1, 2]"
+                                      : "Give each equation its '=', or a line of its own",
+                 may_be_thousands ? ". Write thousands without one: 1500, not 1,500" : "");
         } else if (level().builtin && level().builtin->most_arguments > 3 && comma_is_in_number()) {
             source_.note("comma", token().span,
                          fmt::format("'{}' is read as two arguments. {}",
@@ -172,7 +177,7 @@ private:
         if (next.is_word("in")) return separate("in");
         if (next.kind == Token::Kind::superscript) return read_superscript();
         if (next.starts_operand()) return read_factor();
-        if (next.is("=") || next.is("'") || next.is(";")) refuse_symbol();
+        if (next.is("=") || next.is("'") || next.is(";") || next.is(":=")) refuse_symbol();
         if (next.is("?")) level().question = next.span;
         level().questions += next.is("?") - next.is(":");
         if (level().questions < 0)
@@ -184,6 +189,8 @@ private:
         if (token().is("'"))
             fail(token().span,
                  "a prime stands only in x' = ..., a first-order rate. Elsewhere write diff(f(x), x)");
+        if (token().is(":="))
+            fail(token().span, "':=' can only follow the name that a line defines. Write '='");
         if (token().is(";"))
             fail(token().span, "';' cannot stand inside brackets. Separate arguments with commas");
         if (levels_.size() > 1)
@@ -218,8 +225,8 @@ private:
         const Token& left = behind();
         const Token& right = token();
         const Span both = left.span.to(right.span);
-        const bool is_plain_factor =
-            left.text == "pi" || right.text == "pi" || (find_builtin(right.text) && ahead().opens());
+        const bool is_plain_factor = left.text == "pi" || right.text == "pi" || left.escaped ||
+                                     right.escaped || (find_builtin(right.text) && ahead().opens());
         if (right.kind == Token::Kind::number || (left.is_name() && right.is_name() && !is_plain_factor)) {
             const std::string keyword = at_ == 1 ? suggestion(left.text, {"var", "param", "parameter", "let",
                                                                           "complex", "show", "next", "for"})
@@ -229,8 +236,9 @@ private:
                      "'{}' starts no statement. Write 'var', 'param', 'let', 'complex', 'show', 'next' or "
                      "'for'",
                      left.text);
-            fail(both, "an operator is missing between '{}' and '{}'. Write '*' for a product",
-                 source_.quote(left.span), source_.quote(right.span));
+            fail(both, "an operator is missing between '{}' and '{}'. Write '*' for a product{}",
+                 source_.quote(left.span), source_.quote(right.span),
+                 left.is_number() ? ", a number without spaces, and commas in a list" : "");
         }
         if (level().after_divide) {
             fail(both,
@@ -252,11 +260,13 @@ private:
                  source_.quote(span));
         }
         if (behind().closes()) return;
-        source_.note(
-            "bracketed number", span,
-            fmt::format("'{}' is read as a product, not as {}. Write '*' to say so",
-                        source_.quote(behind().span.to(span)),
-                        behind().is_name() ? "an element or a call" : "a value and its uncertainty"));
+        const std::string other =
+            behind().is_name()
+                ? fmt::format("an element. For one, as in MATLAB, write {}[{}]", behind().text, ahead().text)
+                : "a value and its uncertainty";
+        source_.note("bracketed number", span,
+                     fmt::format("'{}' is read as a product, not as {}. Write '*' for the product",
+                                 source_.quote(behind().span.to(span)), other));
     }
 
     /// x^2y is the usual way to type x²y, but e^2x seldom means e²x.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "model/syntax/declarations.hpp"
 
 namespace rootsweep::language {

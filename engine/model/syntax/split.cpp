@@ -1,3 +1,5 @@
+#include <array>
+
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/syntax/outline.hpp"
@@ -5,32 +7,46 @@
 namespace rootsweep::language {
 namespace {
 
+// clang-format off
+constexpr auto foreign_signs = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"%", "'%' could be a remainder, a percentage or a comment. Start a comment with '#', write a percentage as /100, "
+          "and use mod(k, n) on indices"},
+    {"//", "'//' could be a division or a comment. Write '/' or '#'"},
+    {"|", "'|' is not an operator. Write abs(x) for |x|, and '||' for 'or'"},
+    {"!", "'!' is not an operator. Start a comment with '#', and write n! as prod(k in 1..n, k)"},
+    {"∞", "a value or a range cannot be infinite. Write a large number"},
+    {"°", "angles are in radians. Write 30° as 30*pi/180"},
+    {".", "this '.' belongs to no number. Write '_' within a name, '*' for a product, and no prefix before a function"},
+    {"~", "'~' is not an operator. For an equation, as in Julia's Symbolics, write '='"},
+    {"≈", "'≈' is not an operator. For an equation write '='"},
+    {"±", "'±' stands for two equations. Solve once with each sign, or write x = ±a as x^2 = a^2"},
+    {"∑", "a sum is written as in sum(k in 1..n, u[k])"},
+    {"∏", "a product is written as in prod(k in 1..n, u[k])"},
+    {"∂", "a derivative is written as in diff(f, x), and a rate as x' = ..."},
+    {"\\sum", "LaTeX's sum is written as in sum(k in 1..n, u[k])"},
+    {"\\prod", "LaTeX's product is written as in prod(k in 1..n, u[k])"},
+    {"\\partial", "a derivative is written as in diff(f, x), and a rate as x' = ..."},
+    {"\\ddot", "only first-order rates are read. Write x' = v, and v' for the second derivative"},
+    {"\\pm", "'\\pm' stands for two equations. Solve once with each sign, or write x = ±a as x^2 = a^2"},
+    {"\\infty", "a value or a range cannot be infinite. Write a large number"},
+    {"½", "write this fraction as (1/2)"}, {"¼", "write this fraction as (1/4)"}, {"¾", "write this fraction as (3/4)"},
+    {"\"", "an equation holds no quoted text. Write it without the quotes, or start a comment with '#'"}});
+// clang-format on
+
 [[noreturn]] void refuse(const Token& token) {
     const std::string_view text = token.text;
-    if (text == "%") {
-        fail(token.span,
-             "'%' could be a remainder, a percentage or a comment. Start a comment with '#', write a "
-             "percentage as /100, and use mod(k, n) on indices");
+    for (const auto& [sign, advice] : foreign_signs) {
+        if (text == sign) fail(token.span, "{}", advice);
     }
-    if (text == "//") fail(token.span, "'//' could be a division or a comment. Write '/' or '#'");
-    if (text == "|") fail(token.span, "'|' is not an operator. Write abs(x) for |x|, and '||' for 'or'");
-    if (text == "!")
+    if (text.starts_with('\\'))
         fail(token.span,
-             "'!' is not an operator. Start a comment with '#', and write n! as prod(k in 1..n, k)");
-    if (text == "∞") fail(token.span, "a value or a range cannot be infinite. Write a large number");
-    if (text == "°") fail(token.span, "angles are in radians. Write 30° as 30*pi/180");
-    if (text == ".")
-        fail(token.span,
-             "this '.' belongs to no number. Write '*' for a product, and no prefix before a function");
+             "this part of LaTeX is not read. Write it as a formula, with a plain name for a symbol");
     const auto code = static_cast<unsigned>(first_character(text).code);
     const bool visible = code > ' ' && (code < 0x7F || code > 0xA0);
     fail(token.span,
-         "the character {}U+{:04X} has no meaning in an equation. Remove it, or start a comment with '#'",
+         "the character {}U+{:04X} has no meaning in an equation. Write what it stands for in plain signs, "
+         "or start a comment with '#'",
          visible ? fmt::format("'{}' ", text) : "", code);
-}
-
-bool wants_more(const Token& last) {
-    return last.kind == Token::Kind::symbol && !last.closes() && !last.is("'") && !last.is(",");
 }
 
 void match(std::vector<Token>& open, const Token& token) {
@@ -75,7 +91,7 @@ std::vector<Tokens> split_statements(std::vector<Token>& tokens) {
             if (after != Token::Kind::line_end && after != Token::Kind::comment) {
                 fail(token.span,
                      "this sign only continues a statement from the end of a line. Write '&&' for "
-                     "'and', '..' in an index range, and functions without a backslash");
+                     "'and', '..' in an index range, and A*x = b for A\\b");
             }
             runs_on = true;
         } else if (token.is(";") && open.empty()) {
@@ -89,7 +105,7 @@ std::vector<Tokens> split_statements(std::vector<Token>& tokens) {
                 fail(token.span, "this name is longer than {} bytes. Shorten it", limits::name_bytes);
             }
             match(open, token);
-            runs_on = wants_more(token);
+            runs_on = token.wants_more();
             tokens[kept++] = token;
         }
     }

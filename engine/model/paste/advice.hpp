@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/syntax/declarations.hpp"
+
+// What to tell someone whose text is in another language. Advice never changes what the text meant.
+
+namespace rootsweep::language {
+
+inline constexpr std::string_view array_makers = "zeros zeros_like ones empty numeric similar";
+
+/// For a text that was refused: the first construct of another language in it, with the line to write
+/// instead. Without one, `fault` itself.
+Fault better_advice(std::string_view text, const Fault& fault);
+
+/// Refuses the call of the unknown function at `tokens[at]`.
+[[noreturn]] void refuse_call(Tokens tokens, std::size_t at, const Declarations& declarations);
+
+/// "Define it with the line: ...", for a function that other languages have. Otherwise empty.
+std::string foreign_function_advice(const Token& name);
+
+/// Notes what is valid here but means something else elsewhere, and refuses d²x/dt².
+void warn_of_other_meanings(Tokens statement, const Declarations& declarations, Source& source);
+
+}  // namespace rootsweep::language
