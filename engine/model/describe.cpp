@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/constants.hpp"
 #include "model/editing.hpp"
 #include "model/print.hpp"
 
@@ -19,10 +20,11 @@ std::string range_text(const Range& range) {
 }
 
 std::string unknown_text(const System& system, const Unknown& first, const Unknown* imaginary) {
-    if (first.constant != no_node) {
+    const int position = static_cast<int>(&first - system.unknowns.data());
+    if (const Constant* constant = constant_of(system, position)) {
         const std::string rest =
-            imaginary ? " + i*(" + print_expression(system, imaginary->constant) + ")" : "";
-        return first.name + " = " + print_expression(system, first.constant) + rest + ", set by the text";
+            imaginary ? " + i*(" + print_expression(system, (constant + 1)->value) + ")" : "";
+        return first.name + " = " + print_expression(system, constant->value) + rest + ", set by the text";
     }
     std::string text = first.name + " in " + range_text(first.range);
     if (imaginary) text += " x " + range_text(imaginary->range) + ", complex";

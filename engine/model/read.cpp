@@ -21,7 +21,7 @@ public:
           source_(source),
           program_(text, options.complex, source),
           declarer_(program_, options, source, system_),
-          constants_(system_, declarer_) {}
+          settings_(system_, declarer_) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -38,8 +38,8 @@ public:
             });
         }
         expander().spend(0, {});
-        constants_.settle(options_.vary);
-        check_system(system_, program_, declarer_, constants_, source_);
+        settings_.find_constants();
+        check_system(system_, program_, declarer_, settings_, source_);
         finish_iteration();
         note_constants();
         system_.notes = source_.notes();
@@ -54,10 +54,11 @@ private:
         if (options_.complex && expander().has_used("i")) {
             source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
         }
-        const auto is_sought_as_complex = [](const Unknown& unknown) {
-            return unknown.part != Part::whole && unknown.constant == no_node;
+        const auto is_complex = [](const Unknown& unknown) {
+            return unknown.part != Part::whole && unknown.declared;
         };
-        if (expander().has_used("i") && std::ranges::none_of(system_.unknowns, is_sought_as_complex)) {
+        if (expander().has_used("i") && !options_.complex &&
+            std::ranges::none_of(system_.unknowns, is_complex)) {
             source_.note("real", {},
                          "the text holds an imaginary number, but its unknowns are real. For complex roots, "
                          "declare them as in 'complex z', or use --complex");
@@ -88,7 +89,7 @@ private:
     Value difference(const Syntax& left, const Syntax& right, const Bindings& bindings) {
         Value first = expander().expand(left, bindings);
         const Value second = expander().expand(right, bindings);
-        constants_.consider(left, first, right, second);
+        settings_.consider(left, first, right, second);
         return expander().arithmetic().subtract(first, second);
     }
 
@@ -265,7 +266,7 @@ private:
     System system_;
     Program program_;
     Declarer declarer_;
-    Constants constants_;
+    Settings settings_;
 };
 
 }  // namespace

@@ -16,9 +16,6 @@ struct ReadOptions {
     std::vector<std::string> fix;         ///< "x=0": an unknown becomes a parameter.
     std::vector<std::string> free;        ///< "r": a parameter becomes an unknown.
     bool complex = false;                 ///< Every real unknown becomes complex.
-    /// Names that a study will vary. One that is a constant, as k is in `k = 14`, follows a parameter of its
-    /// name.
-    std::vector<std::string> vary;
 };
 
 struct Diagnostic {

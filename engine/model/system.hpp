@@ -29,8 +29,6 @@ struct Unknown {
     Part part = Part::whole;
     int line = 0;                   ///< Where it is declared or first used, from 1.
     bool range_is_assumed = false;  ///< The text gives none.
-    /// For an undeclared name that a line sets, as in `k = 14`: its value, which holds no unknown.
-    NodeId constant = no_node;
 };
 
 struct Parameter {
@@ -49,6 +47,15 @@ struct Equation {
     int line = 0;
 };
 
+/// An unknown that an equation sets, as in `k = 14`. constants.hpp says what follows from that.
+struct Constant {
+    int unknown = 0;
+    int equation = 0;
+    NodeId written = no_node;  ///< Its value, which may use the constants before it.
+    NodeId value = no_node;    ///< The same with theirs put in, so that it holds no unknown.
+    bool is_settable = true;   ///< False if it follows a declared parameter.
+};
+
 /// A quantity reported with every root.
 struct Shown {
     std::string name;
@@ -65,7 +72,9 @@ struct System {
     std::vector<NodeId> conditions;  ///< Truth values that must be 1 at a root.
     std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.
     std::vector<Shown> shown;
-    std::vector<std::string> notes;  ///< What was assumed while reading, for the user to see.
+    std::vector<Constant> constants;
+    std::vector<NodeId> written_residuals;  ///< Before the constants were put in. Empty without constants.
+    std::vector<std::string> notes;         ///< What was assumed while reading, for the user to see.
 };
 
 }  // namespace rootsweep

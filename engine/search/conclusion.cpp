@@ -6,6 +6,9 @@
 #include <cmath>
 #include <map>
 
+#include "model/assumed_ranges.hpp"
+#include "model/constants.hpp"
+#include "search/beyond.hpp"
 #include "search/explorer.hpp"
 #include "verdict/judge.hpp"
 
@@ -20,14 +23,16 @@ std::string grouped(std::uint64_t count) {
 
 std::string point_text(const System& system, std::span<const double> x) {
     constexpr std::size_t most_named = 6;
+    std::size_t named = 0;
     std::string text;
     for (std::size_t i = 0; i < x.size(); ++i) {
+        if (constant_of(system, static_cast<int>(i)) && system.constants.size() < x.size()) continue;
         if (system.unknowns[i].part == Part::imaginary) {
             text += fmt::format("{:+.6g}i", x[i]);
-        } else if (i >= most_named) {
+        } else if (named++ >= most_named) {
             return text + ", ...";
         } else {
-            text += fmt::format("{}{} = {:.6g}", i == 0 ? "" : ", ", system.unknowns[i].name, x[i]);
+            text += fmt::format("{}{} = {:.6g}", text.empty() ? "" : ", ", system.unknowns[i].name, x[i]);
         }
     }
     return text;
@@ -41,18 +46,12 @@ bool is_in_box(const System& system, std::span<const double> x) {
     return true;
 }
 
-/// The sweep only counts the starts that leave the box, so a few are run again to see where they go.
-std::string where_outside(const Problem& problem, Iteration iteration) {
-    const auto count = static_cast<std::uint64_t>(std::clamp(2e5 / iteration_work(problem), 4.0, 256.0));
+std::string where_outside(const Problem& problem, const Iteration& iteration) {
     const Stop stop = Stop().within(1);
-    iteration.precision = Precision::double_;
-    const Starts starts = Starts::sampled(Sampler::sobol, search_box(problem), 0, count);
-    const Ends ends = run_to_ends(*open_builtin_engine(), problem, {iteration, starts}, {0, count}, stop);
-    const std::size_t n = problem.unknown_count();
+    const std::vector<std::vector<double>> points =
+        converged_points(problem, search_box(problem), iteration, stop);
     std::map<std::string, std::pair<int, std::span<const double>>> places;
-    for (std::size_t k = 0; k < ends.fates.size(); ++k) {
-        if (ends.fates[k].outcome != Outcome::root) continue;
-        const std::span<const double> point = std::span(ends.endpoints).subspan(k * n, n);
+    for (const std::vector<double>& point : points) {
         Points rounded;
         for (const double value : point) rounded.push_back(std::round(value * 1e6) / 1e6 + 0.0);
         ++places.try_emplace(point_text(problem.system(), rounded), 0, point).first->second.first;
@@ -126,6 +125,26 @@ std::string how_sure(const Summary& summary) {
     return text;
 }
 
+/// Names the ranges that the text does not give, and the roots that are seen beyond them.
+std::string what_was_assumed(const Summary& summary, const Problem& problem, const Iteration& iteration) {
+    constexpr double seconds_to_look = 0.5;
+    const std::string ranges = assumed_ranges(problem);
+    if (ranges.empty()) return "";
+    std::string text = fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
+    const bool has_hint =
+        summary.roots.empty() || summary.tally.outcomes[static_cast<std::size_t>(Outcome::outside)] > 0;
+    if (!has_hint || summary.non_isolated() || summary.ending != Ending::finished) return text;
+    const std::vector<std::vector<double>> roots =
+        roots_beyond_assumed_ranges(problem, iteration, Stop().within(seconds_to_look));
+    if (roots.empty()) return text;
+    text +=
+        roots.size() == 1 ? " Beyond that there is a root at " : " Beyond that there are roots, such as at ";
+    for (const std::vector<double>& root : roots)
+        text += (&root == roots.data() ? "" : " and at ") + point_text(problem.system(), root);
+    return text + fmt::format(". To include {}, write: {}", roots.size() == 1 ? "it" : "them",
+                              declarations_to_include(problem.system(), roots));
+}
+
 }  // namespace
 
 std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration) {
@@ -143,7 +162,7 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
         summary.ending != Ending::interrupted) {
         text += instead_of_a_root(summary.tally, table, iteration);
     }
-    return text;
+    return text + what_was_assumed(summary, table.problem(), iteration);
 }
 
 }  // namespace rootsweep

@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "model/constants.hpp"
+
 namespace rootsweep::language {
 namespace {
 
@@ -43,19 +45,19 @@ std::string look_alike(const std::string& name, Names& names) {
 
 bool is_constant(const System& system, const Element& element) {
     return element.role != Element::Role::unknown ||
-           system.unknowns[system.graph[element.value.re].immediate].constant != no_node;
+           constant_of(system, system.graph[element.value.re].immediate);
 }
 
 /// `xy` beside x and y is refused, unless a line defines it. But `xy = 2` by itself defines nothing that is
 /// used.
-void check_is_one_name(const System& system, const Element& element, Names& names, const Constants& constants,
+void check_is_one_name(const System& system, const Element& element, Names& names, const Settings& settings,
                        Source& source) {
     const std::string other = other_reading(element.name, names);
     if (other.empty()) return;
-    const auto setting = std::ranges::find_if(constants.settings(), [&](const Constants::Setting& candidate) {
+    const auto setting = std::ranges::find_if(settings.all(), [&](const Setting& candidate) {
         return candidate.name == &element && candidate.is_left;
     });
-    if (setting != constants.settings().end()) {
+    if (setting != settings.all().end()) {
         const bool has_unknown_part = std::ranges::any_of(tokenize(other), [&](const Token& part) {
             const Element* factor = names.find(std::string(part.text));
             return factor && !is_constant(system, *factor);
@@ -95,9 +97,9 @@ void note_foreign_constant(const Element& element, Source& source) {
 
 /// A program computes F[1] = ... for its solver to make zero. Here F[1] is one more unknown, free to take any
 /// value.
-void note_residual_names(const System& system, const Constants& constants, Source& source) {
+void note_residual_names(const System& system, const Settings& settings, Source& source) {
     if (system.equations.size() >= system.unknowns.size()) return;
-    for (const Constants::Setting& setting : constants.settings()) {
+    for (const Setting& setting : settings.all()) {
         const Element& element = *setting.name;
         if (!setting.is_left || element.uses > 1 || is_constant(system, element)) continue;
         const std::string& text = system.equations[setting.equation].text;
@@ -111,14 +113,14 @@ void note_residual_names(const System& system, const Constants& constants, Sourc
     }
 }
 
-void check_undeclared(const System& system, Names& names, const Constants& constants, Source& source) {
+void check_undeclared(const System& system, Names& names, const Settings& settings, Source& source) {
     std::map<std::string, std::ptrdiff_t> commas_of;
     std::string list;
     std::string set_names;
     int count = 0;
     for (const Element& element : names.elements()) {
         if (element.clause || element.role != Element::Role::unknown) continue;
-        check_is_one_name(system, element, names, constants, source);
+        check_is_one_name(system, element, names, settings, source);
         const std::string family = element.name.substr(0, element.name.find('['));
         const auto commas = std::count(element.name.begin(), element.name.end(), ',');
         if (family != element.name && commas_of.try_emplace(family, commas).first->second != commas) {
@@ -206,19 +208,17 @@ void note_exponents(const Program& program, Names& names, Source& source) {
 
 }  // namespace
 
-void check_system(const System& system, const Program& program, Declarer& declarer,
-                  const Constants& constants, Source& source) {
+void check_system(const System& system, const Program& program, Declarer& declarer, const Settings& settings,
+                  Source& source) {
     declarer.overrides().check_all_taken(declarer.names());
-    const auto constant_count = std::ranges::count_if(
-        system.unknowns, [](const Unknown& unknown) { return unknown.constant != no_node; });
-    if (program.unused_definition() && std::ssize(system.equations) == constant_count)
+    if (program.unused_definition() && system.equations.size() == system.constants.size())
         throw Fault(*program.unused_definition());
     if (system.equations.empty()) fail({}, "there is no equation. Write one, such as x^2 = 2");
     if (system.unknowns.empty())
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
-    check_undeclared(system, declarer.names(), constants, source);
-    note_residual_names(system, constants, source);
+    check_undeclared(system, declarer.names(), settings, source);
+    note_residual_names(system, settings, source);
     check_unknowns_are_used(system, program, declarer.names(), source);
     note_exponents(program, declarer.names(), source);
 }

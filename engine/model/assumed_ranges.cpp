@@ -1,34 +1,19 @@
-#include "model/ranges.hpp"
+#include "model/assumed_ranges.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "model/constants.hpp"
 #include "model/editing.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
 namespace {
 
-/// A constant that follows parameters gets this much room, since a slider or a table may set them to
-/// anything.
-constexpr double room_to_follow = 1000;
-/// So many values of each span are tried. The room covers what lies between them.
-constexpr int samples = 33;
 /// Keeps a range's width finite.
 constexpr double farthest = 8e307;
-
-std::vector<double> starting_values(const System& system) {
-    std::vector<double> values;
-    for (const Parameter& parameter : system.parameters) values.push_back(parameter.value.value);
-    return values;
-}
-
-double value_at(const System& system, NodeId node, std::span<const double> parameters) {
-    const Tape tape = make_tape(system.graph, {&node, 1});
-    return Evaluator(tape)({}, parameters).front();
-}
 
 bool is_well_inside(double value, const Range& range) {
     return value > range.low.value && value < range.high.value;
@@ -43,47 +28,24 @@ double round_beyond(double value) {
                          value);
 }
 
-void widen(Range& range, double value, double room) {
-    if (is_well_inside(value, range) || !std::isfinite(value) || value == 0) return;
-    (value > 0 ? range.high : range.low) = {round_beyond(std::clamp(room * value, -farthest, farthest))};
-}
-
 std::string range_text(const Range& range) {
     return fmt::format("[{}, {}]", format_number(range.low.value), format_number(range.high.value));
 }
 
 }  // namespace
 
-double starting_value(const System& system, NodeId node) {
-    return value_at(system, node, starting_values(system));
-}
-
-void fit_ranges_of_constants(System& system, std::span<const ParameterSpan> spans) {
-    for (Unknown& unknown : system.unknowns) {
-        if (unknown.constant == no_node) continue;
-        const double room = system.graph.is_constant(unknown.constant) ? 1 : room_to_follow;
-        const Tape tape = make_tape(system.graph, {&unknown.constant, 1});
-        Evaluator evaluate(tape);
-        std::vector<double> values = starting_values(system);
-        widen(unknown.range, evaluate({}, values).front(), room);
-        for (int point = 0; !spans.empty() && point < std::pow(samples, spans.size()); ++point) {
-            int rest = point;
-            for (const auto& [parameter, range] : spans) {
-                const double share = rest % samples / (samples - 1.0);
-                values[parameter] =
-                    range.log ? range.low.value * std::pow(range.high.value / range.low.value, share)
-                              : std::lerp(range.low.value, range.high.value, share);
-                rest /= samples;
-            }
-            widen(unknown.range, evaluate({}, values).front(), room);
-        }
-    }
+void widen(Range& range, double value, double room) {
+    if (is_well_inside(value, range) || !std::isfinite(value) || value == 0) return;
+    (value > 0 ? range.high : range.low) = {round_beyond(std::clamp(room * value, -farthest, farthest))};
 }
 
 bool rests_on_assumed_range(const Problem& problem, int unknown) {
-    const Unknown& own = problem.system().unknowns[unknown];
-    if (!own.range_is_assumed || own.constant == no_node) return own.range_is_assumed;
-    return !is_well_inside(value_at(problem.system(), own.constant, problem.parameter_values()), own.range);
+    const System& system = problem.system();
+    const Constant* constant = constant_of(system, unknown);
+    if (!constant) return system.unknowns[unknown].range_is_assumed;
+    const Tape tape = make_tape(system.graph, {&constant->value, 1});
+    return !is_well_inside(Evaluator(tape)({}, problem.parameter_values()).front(),
+                           system.unknowns[unknown].range);
 }
 
 std::string assumed_ranges(const Problem& problem) {
@@ -113,7 +75,7 @@ std::string declarations_to_include(const System& system, std::span<const std::v
     for (const Unknown& unknown : system.unknowns) {
         Range range = unknown.range;
         for (const std::vector<double>& point : points) {
-            if (unknown.range_is_assumed) widen(range, point[ranges.size()], 1);
+            if (unknown.range_is_assumed) widen(range, point[ranges.size()]);
         }
         ranges.push_back(range);
     }

@@ -8,17 +8,8 @@
 
 namespace rootsweep {
 
-/// The value of a node that holds no unknown, with the parameters as the text gives them.
-double starting_value(const System& system, NodeId node);
-
-struct ParameterSpan {
-    int parameter = 0;
-    Range range;
-};
-
-/// Widens the range of each unknown that is set to a constant until it holds the value, also while the
-/// parameters run through `spans`. A range that holds it already stays.
-void fit_ranges_of_constants(System& system, std::span<const ParameterSpan> spans);
+/// Unless the range holds `value` well inside, moves its end to a round number beyond `room` times that.
+void widen(Range& range, double value, double room = 1);
 
 /// Whether a search could miss a root because of a range that the text does not give.
 bool rests_on_assumed_range(const Problem& problem, int unknown);
