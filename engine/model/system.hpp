@@ -15,6 +15,7 @@ struct Range {
     bool log = false;  ///< Starts and slider steps are spread over the decades.
 
     double width() const { return high.value - low.value; }
+    bool operator==(const Range&) const = default;
 };
 
 /// A complex unknown is two real ones of the same name: its real part, and directly after it the imaginary.
@@ -29,6 +30,8 @@ struct Unknown {
     Part part = Part::whole;
     int line = 0;                   ///< Where it is declared or first used, from 1.
     bool range_is_assumed = false;  ///< The text gives none.
+
+    bool operator==(const Unknown&) const = default;
 };
 
 struct Parameter {
@@ -36,6 +39,8 @@ struct Parameter {
     Number value;
     std::optional<Range> range;
     int line = 0;
+
+    bool operator==(const Parameter&) const = default;
 };
 
 /// One real equation, `residual = 0`. A complex one is two: its real part, then its imaginary part.

@@ -15,12 +15,6 @@
 namespace rootsweep {
 namespace {
 
-std::string grouped(std::uint64_t count) {
-    std::string text = std::to_string(count);
-    for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-    return text;
-}
-
 std::string point_text(const System& system, std::span<const double> x) {
     constexpr std::size_t most_named = 6;
     std::size_t named = 0;
@@ -36,14 +30,6 @@ std::string point_text(const System& system, std::span<const double> x) {
         }
     }
     return text;
-}
-
-bool is_in_box(const System& system, std::span<const double> x) {
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        const Range& range = system.unknowns[i].range;
-        if (x[i] < range.low.value || x[i] > range.high.value) return false;
-    }
-    return true;
 }
 
 std::string where_outside(const Problem& problem, const Iteration& iteration) {
@@ -64,7 +50,7 @@ std::string where_outside(const Problem& problem, const Iteration& iteration) {
         if (there.kind == Judgement::Kind::outside) {
             return fmt::format(
                 "converged {}, {} {}",
-                is_in_box(problem.system(), there.root.x) ? "against a condition" : "outside the box",
+                is_near_box(problem, there.root.x, 0) ? "against a condition" : "outside the box",
                 places.size() == 1 ? "to" : "such as to", point_text(problem.system(), there.root.x));
         }
     }
@@ -82,14 +68,8 @@ std::string what_happened(Outcome outcome, const RootTable& table, const Iterati
             return fmt::format(
                 "stopped at points that are no roots; the least residual found is {:.3g}, at {}",
                 minima.front().residual, point_text(table.problem().system(), minima.front().x));
-        case Outcome::diverged:
-            return "diverged";
-        case Outcome::singular:
-            return "met a singular Jacobian";
-        case Outcome::domain:
-            return "left the domain of the equations";
         default:
-            return "ran out of iterations";
+            return std::string(phrase_of(outcome));
     }
 }
 
@@ -120,7 +100,7 @@ std::string how_sure(const Summary& summary) {
         text += fmt::format(
             " After {} starts, a root that draws less than {:.1g} of them could have gone unseen (95% "
             "confidence).",
-            grouped(summary.uniform_starts), unseen);
+            with_commas(summary.uniform_starts), unseen);
     }
     return text;
 }
@@ -151,7 +131,7 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
     if (summary.ending == Ending::table_full) {
         return fmt::format(
             "Stopped at the table's cap of {} roots, so the box may hold more. Search a smaller box.",
-            grouped(summary.roots.size()));
+            with_commas(summary.roots.size()));
     }
     std::string text;
     if (summary.ending == Ending::time_limit) text = "Stopped at the time limit. ";

@@ -46,10 +46,22 @@ struct Limit {
     void test(const Problem& problem);
 };
 
+/// What doubles cannot hold of a root or a hole.
+struct PreciseRoot {
+    Limit limit;
+    IntervalVector unique_in;  ///< Empty unless it is proved that no other root lies there.
+};
+
 /// Newton's method with steps of least length, sped up by Aitken's extrapolation where it converges only
 /// linearly. Nothing comes back unless the steps shrink to the goal: no residual is ever held against a
 /// tolerance.
 std::optional<Limit> refine(const Problem& problem, const RealVector& start, const RefineOptions& options);
+
+/// Refines a start together with a null vector v, on the equations f = 0, J v = 0 and one that fixes the
+/// length of v (Leykin, Verschelde and Zhao, 2006). That lowers a root's multiplicity, and so reaches
+/// multiple roots that repel Newton's method on f alone. The limit is of the problem's own unknowns, and is
+/// tested on its equations.
+std::optional<Limit> refine_as_singular(const Problem& problem, RealVector start, RefineOptions options);
 
 /// `refine`, and where that finds no solution, the same along each kink and edge of the domain near the
 /// start, and then as a singular root.
