@@ -101,12 +101,23 @@ rootsweep_solver::Settings rootsweep_solver::snapshot() const {
 }
 
 void rootsweep_solver::set_parameter(std::string_view name, double value) {
-    if (std::ranges::count(parameter_names_, name) == 0)
-        throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
     if (!std::isfinite(value))
         throw InputError(fmt::format("'{}' cannot be {}. Give a finite number", name, value));
     const std::scoped_lock lock(mutex_);
-    settings_.assigned[std::string(name)] = value;
+    const System& system = settings_.problem.system();
+    const bool is_constant = std::ranges::any_of(system.constants, [&](const Constant& constant) {
+        return constant.is_settable && system.unknowns[constant.unknown].name == name;
+    });
+    if (is_constant) {
+        std::erase_if(settings_.setup.set,
+                      [&](const std::string& change) { return name_in(change) == name; });
+        settings_.setup.set.push_back(fmt::format("{}={}", name, value));
+        settings_.problem = Problem(settings_.setup.read("<text>"));
+    } else if (std::ranges::count(parameter_names_, name) == 0) {
+        throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
+    } else {
+        settings_.assigned[std::string(name)] = value;
+    }
     settings_.apply_assigned();
 }
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/constants.hpp"
 #include "model/read.hpp"
 
 namespace rootsweep {
@@ -100,6 +101,23 @@ ParameterAxis ParameterAxis::read(const System& system, std::string_view text) {
             name));
     }
     return {position, {declared->low.value, declared->high.value, declared->log}};
+}
+
+Problem with_axes(const Problem& problem, const std::vector<std::string>& axes) {
+    if (problem.system().constants.empty()) return problem;
+    System system = problem.system();
+    for (std::size_t at = 0; at < system.parameters.size(); ++at)
+        system.parameters[at].value = problem.parameters()[at];
+    std::vector<ParameterSpan> spans;
+    for (const std::string& text : axes) {
+        if (text.empty()) continue;
+        vary_constant(system, name_in(text));
+        if (!names_parameter(system, text)) continue;
+        const auto [parameter, range] = ParameterAxis::read(system, text);
+        spans.push_back({parameter, {{range.low}, {range.high}, range.log}});
+    }
+    apply_constants(system, spans);
+    return Problem(std::move(system));
 }
 
 std::vector<double> ParameterAxis::values(int steps, int most) const {

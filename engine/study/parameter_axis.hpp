@@ -23,6 +23,10 @@ struct ParameterAxis {
     bool operator==(const ParameterAxis&) const = default;
 };
 
+/// The problem for a study along these axes. Each that names a constant, as k is in `k = 14`, gets a
+/// parameter, and the constants' ranges hold every value that they then take. Throws InputError.
+Problem with_axes(const Problem& problem, const std::vector<std::string>& axes);
+
 /// These take constants of the equation language, such as 2*pi, and throw InputError. The range of `name` is
 /// "0:2*pi" or "1e-3:1:log".
 double read_constant(std::string_view text);

@@ -80,6 +80,11 @@ void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*p
                               const Problem& problem) {
     const std::vector<Parameter>& parameters = problem.system().parameters;
     if (!parameter.empty()) return;
+    if (parameters.empty() && !problem.system().constants.empty()) {
+        throw InputError(
+            fmt::format("say which constant to scan, and how far, as in --param {}=0:2",
+                        problem.system().unknowns[problem.system().constants.front().unknown].name));
+    }
     if (parameters.empty())
         throw InputError("scan needs a parameter. Declare one, as in: param a = 1 in [0, 2]");
     parameter = parameters.front().name;
@@ -102,7 +107,8 @@ DiagramProgress diagram_progress(const Task& task, Engine& engine) {
     };
 }
 
-std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& task) {
+std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& given) {
+    const Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
     Engine& engine = task.engine();

@@ -68,8 +68,9 @@ bool MapRequest::suits(const Arguments& arguments, const Project& project) {
 
 void MapRequest::complete(const Arguments& arguments, const Project& /*project*/, const Problem& problem) {
     if (const std::vector<std::string> given = listed_parameters(arguments); !given.empty()) {
-        const int first = ParameterAxis::read(problem.system(), horizontal = given[0]).parameter;
-        if (first == ParameterAxis::read(problem.system(), vertical = given[1]).parameter)
+        const Problem varied = with_axes(problem, given);
+        const int first = ParameterAxis::read(varied.system(), horizontal = given[0]).parameter;
+        if (first == ParameterAxis::read(varied.system(), vertical = given[1]).parameter)
             throw InputError(
                 fmt::format("a map needs two different parameters, but both are '{}'", name_in(vertical)));
     }
@@ -92,7 +93,8 @@ std::pair<ParameterAxis, ParameterAxis> MapRequest::axes(const System& system) c
             ParameterAxis::read(system, usable_axis(system, vertical, across))};
 }
 
-std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& task) {
+std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given) {
+    const Task task = given.along({request.horizontal, request.vertical});
     const auto [first, second] = request.axes(task.problem.system());
     Engine& engine = task.engine();
     const auto report = std::make_shared<MapReport>(task, engine, request, RootMap{first, second});

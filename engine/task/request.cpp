@@ -6,6 +6,8 @@
 
 #include "base/file.hpp"
 
+#include "model/assumed_ranges.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -78,6 +80,12 @@ void Task::notes(const std::vector<std::string>& texts) const {
     for (const std::string& text : texts) note(text);
 }
 
+Task Task::along(const std::vector<std::string>& axes) const {
+    Task task = *this;
+    task.problem = with_axes(problem, axes);
+    return task;
+}
+
 void Task::progress(const Progress& progress) const {
     if (observer.progress) observer.progress(progress);
 }
@@ -86,6 +94,14 @@ std::shared_ptr<const Report> run(const Request& request, const Task& task) {
     const System& system = task.problem.system();
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
+        // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them
+        // all.
+        const auto lacks_range = [](const Unknown& unknown) {
+            return unknown.declared && unknown.range_is_assumed;
+        };
+        if (!std::holds_alternative<SolveRequest>(request) &&
+            std::ranges::any_of(system.unknowns, lacks_range))
+            task.note("where the text gives no range, one is assumed: " + assumed_ranges(task.problem));
         if (!system.next.empty() && task.options.iteration.method == Method::automatic)
             task.note("the 'next' lines are used only with --method custom");
     }

@@ -54,9 +54,10 @@ Fields rows_of(Options& options) {
 
 Fields rows_of(Setup& setup) {
     Fields rows = rows_of(setup.options);
-    rows.insert(rows.begin(), {{"set", &setup.set, "NAME=VALUE", "Give a parameter another value"},
-                               {"fix", &setup.fix, "NAME=VALUE", "Turn an unknown into a parameter"},
-                               {"free", &setup.free, "NAME", "Turn a parameter into an unknown"}});
+    rows.insert(rows.begin(),
+                {{"set", &setup.set, "NAME=VALUE", "Give a parameter or a constant another value"},
+                 {"fix", &setup.fix, "NAME=VALUE", "Turn an unknown into a parameter"},
+                 {"free", &setup.free, "NAME", "Turn a parameter into an unknown"}});
     rows.push_back(in_app("Find complex roots too", "",
                           {"complex", &setup.complex, "", "Look for complex roots of a real system"}));
     return rows;

@@ -48,6 +48,8 @@ struct Task {
     Stop stop;
     Stopwatch clock;
 
+    /// The same task, with its problem made ready for a study along these axes.
+    Task along(const std::vector<std::string>& axes) const;
     /// Passes on the engine's notes.
     Engine& engine() const;
     /// Due also when the time limit has passed, counted from this call.

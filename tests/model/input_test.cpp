@@ -1,5 +1,7 @@
 // Input as people type it: what reads like a clean file, what is refused or noted, and the limits.
 
+#include <QFile>
+#include <QRegularExpression>
 #include <QScopeGuard>
 #include <clocale>
 #include <locale>
@@ -220,6 +222,37 @@ private slots:
         QVERIFY(read_system("var x\nx = 2e-3").notes.empty());
         QVERIFY(read_system("var x, y\nx + y = 1\n- x + y = 2").notes.empty());
         QVERIFY(read_system("var x, y\nx + y - 1\n-x + y").notes.empty());
+    }
+
+    void reads_pasted_text_data() {
+        QTest::addColumn<QString>("text");
+        QFile file("tests/cases/pasted.txt");
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        for (const QString& block : QString::fromUtf8(file.readAll()).split("\n== ").mid(1))
+            QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
+    }
+
+    void reads_pasted_text() {
+        QFETCH(QString, text);
+        const qsizetype end = text.indexOf(QRegularExpression("\n#[=?!] "));
+        QVERIFY(end > 0);
+        const std::string pasted = text.left(end).toStdString();
+        for (const QString& line : text.mid(end).split('\n', Qt::SkipEmptyParts)) {
+            const QString wanted = line.mid(3);
+            if (line[1] == '=') QCOMPARE(meaning(pasted), meaning(wanted.toStdString()));
+            if (line[1] == '?') VERIFY_CONTAINS(describe(read_system(pasted)).c_str(), wanted);
+            if (line[1] == '!') VERIFY_CONTAINS(error_of(pasted).section('\n', 0, 0), wanted);
+        }
+    }
+
+    void keeps_a_constant_among_the_unknowns() {
+        const std::string text = "k = 14\nm = -k^2\nsqrt(x) = 1/k";
+        const System system = read_system(text, {.set = {"k=300"}});
+        QVERIFY(system.parameters.empty() && system.unknowns.size() == 3 && system.unknowns[0].name == "k");
+        QVERIFY(system.unknowns[0].range.high.value > 300 && system.unknowns[1].range.low.value < -90'000);
+        QCOMPARE(residuals(system, {300, -90'000, 4}), (std::vector{0.0, 0.0, 2 - 1.0 / 300}));
+        VERIFY_CONTAINS(error_of("k = 14\nk = 15\nx = k", {.set = {"k=3"}}), "use --fix");
+        VERIFY_CONTAINS(error_of("var k\nk = 14\nx = k", {.set = {"k=3"}}), "use --fix");
     }
 
     void refuses_bad_options() {

@@ -61,6 +61,28 @@ private slots:
         VERIFY_CONTAINS(refused.err, "bad value 'y'");
     }
 
+    void a_pasted_constant_can_be_set_and_scanned() {
+        write_file(scratch_.file("pasted.eqs"), "k = 14\nm = k^2\nm*x = 1");
+        FINISH(set, *command("solve pasted.eqs --set k=100 --json"), 0);
+        QVERIFY(set.json().at("unknowns") == Json({"k", "m", "x"}));
+        QVERIFY(set.json().at("roots").at(0).at("x") == Json({100.0, 1e4, 1e-4}));
+        FINISH(scanned, *command("scan pasted.eqs --param k=1:1e6 --steps 3 --json"), 0);
+        QVERIFY(scanned.json().at("points").at(2).at("roots").at(0).at("x").at(1) == 1e12);
+    }
+
+    void a_conclusion_names_an_assumed_range_and_what_lies_beyond() {
+        const auto conclusion = [](const QString& text) {
+            Run run({"solve", "-e", text, "--json", "--prove"});
+            return QString::fromStdString(run.finish().json().at("conclusion").get<std::string>());
+        };
+        const QString both_sides = conclusion("(x - 5)*(x - 30) = 0");
+        VERIFY_CONTAINS(both_sides, "x in [-10, 10], which was assumed");
+        VERIFY_CONTAINS(both_sides, "a root at x = 30. To include it, write: var x in [-10, 50]");
+        VERIFY_CONTAINS(conclusion("x^2 = 400; x > 0"), "a root at x = 20.");
+        QCOMPARE(conclusion("k = 14; var x in [0, 1]; x*k = 1"),
+                 "Proved complete: the box holds no other root.");
+    }
+
     void a_saved_command_runs_again_the_same_data() {
         QTest::addColumn<QString>("line");
         for (const char* line :

@@ -18,6 +18,8 @@ constexpr std::string_view prose_words =
     "my from has let so";
 
 constexpr std::size_t longest_advice = 1000;
+/// Nobody typed a longer statement, and looking through it would take long.
+constexpr std::size_t most_tokens = 3000;
 
 bool is_layout(const Token& token) {
     return token.kind == Kind::comment || token.kind == Kind::line_end;
@@ -43,6 +45,7 @@ public:
     void run() {
         for (rest_ = text_.tokens; !rest_.empty();) {
             line_ = trimmed(take_rough_statement(rest_));
+            if (line_.size() > most_tokens) continue;
             for (std::size_t at = 0; at < line_.size(); ++at) check_function(at);
             check_prose();
             for (std::size_t at = 0; at < line_.size(); ++at) check_control(at);
@@ -311,7 +314,12 @@ private:
         const bool is_loop = starts_loop(line_) && (at(2).is_word("in") || at(2).is("="));
         if (is_loop || (kind_of(line_) != Statement::Kind::relation && !at(2).is_word("be"))) return;
         std::size_t first = 0;
-        while (first < line_.size() && !(is_prose_word(at(first)) && is_loose_word(first))) ++first;
+        const auto is_sure = [&] {
+            return is_prose_word(at(first)) && is_loose_word(first) &&
+                   (at(first - 1).is_name() || at(first + 1).is_name() || at(first + 1).is_number() ||
+                    first == 0);
+        };
+        while (first < line_.size() && !is_sure()) ++first;
         if (first == line_.size() || (at(first).text == "for" && at(first + 3).text == "range")) return;
         std::string lines;
         for (std::size_t begin = 0, end = 0; begin < line_.size(); begin = ++end) {

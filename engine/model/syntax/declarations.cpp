@@ -40,8 +40,10 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     const Token& next = token_at(tokens, at + 1);
     is_local = is_local && !name.qualified;
     const Declarations::Entry* entry = name.qualified || is_local ? nullptr : declarations.find(name.text);
-    const bool is_declared = is_local || entry;
     const Builtin* builtin = find_builtin(name.text);
+    // `gamma = 1.4` hides the function as a declaration would, but `Re = 5` leaves Re(z) a call.
+    const bool is_value = !name.qualified && declarations.values.contains(name.text);
+    const bool is_declared = is_local || entry || (is_value && builtin && builtin->name == name.text);
     if (next.is("[") && !is_local && (entry ? !entry->function : !builtin))
         return {Piece::Role::open, Kind::element, name.span, name.text};
     if (entry && entry->function) {
@@ -53,7 +55,7 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
         return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
     if (next.opens() && entry && entry->indices > 0)
         fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
-    if (is_declared || next.is_word("in") || (!name.qualified && declarations.values.contains(name.text)))
+    if (is_declared || is_value || next.is_word("in"))
         return {Piece::Role::operand, Kind::name, name.span, name.text};
 
     const std::string_view constant = constant_for(token_at(tokens, at - 1), name, declarations.has_complex);
