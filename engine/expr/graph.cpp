@@ -47,6 +47,8 @@ Scientific to_scientific(std::string_view text) {
 }
 
 bool equals_exactly(const Scientific& wanted, double value) {
+    // The decimals of a binary fraction end in 5, so most numbers need no long expansion.
+    if (wanted.exponent < 0 && !wanted.digits.ends_with('5')) return false;
     constexpr int most_digits_of_a_double = 767;
     std::array<char, most_digits_of_a_double + 16> text{};
     const auto end = std::to_chars(text.data(), text.data() + text.size(), value,

@@ -36,7 +36,8 @@ std::string range_text(const Range& range) {
 
 void widen(Range& range, double value, double room) {
     if (is_well_inside(value, range) || !std::isfinite(value) || value == 0) return;
-    (value > 0 ? range.high : range.low) = {round_beyond(std::clamp(room * value, -farthest, farthest))};
+    Number& end = value > 0 ? range.high : range.low;
+    end = Number{round_beyond(std::clamp(room * value, -farthest, farthest))};
 }
 
 bool rests_on_assumed_range(const Problem& problem, int unknown) {

@@ -111,9 +111,7 @@ std::string what_was_assumed(const Summary& summary, const Problem& problem, con
     const std::string ranges = assumed_ranges(problem);
     if (ranges.empty()) return "";
     std::string text = fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
-    const bool has_hint =
-        summary.roots.empty() || summary.tally.outcomes[static_cast<std::size_t>(Outcome::outside)] > 0;
-    if (!has_hint || summary.non_isolated() || summary.ending != Ending::finished) return text;
+    if (summary.non_isolated() || summary.ending != Ending::finished) return text;
     const std::vector<std::vector<double>> roots =
         roots_beyond_assumed_ranges(problem, iteration, Stop().within(seconds_to_look));
     if (roots.empty()) return text;

@@ -95,6 +95,8 @@ ParameterAxis ParameterAxis::read(const System& system, std::string_view text) {
     if (mark != std::string_view::npos) {
         return {position, read_range(name, text.substr(mark + 1), declared && declared->log)};
     }
+    if (!declared && std::ranges::count(system.unknowns, name, &Unknown::name) > 0)
+        throw InputError(fmt::format("the constant '{0}' has no range. Write {0}=LOW:HIGH", name));
     if (!declared) {
         throw InputError(fmt::format(
             "the parameter '{0}' has no range. Write {0}=LOW:HIGH, or add 'in [LOW, HIGH]' to its line",
