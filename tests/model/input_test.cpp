@@ -245,6 +245,20 @@ private slots:
         }
     }
 
+    void reads_or_refuses_half_typed_text_data() { reads_pasted_text_data(); }
+    void reads_or_refuses_half_typed_text() {
+        QFETCH(QString, text);
+        text.truncate(text.indexOf(QRegularExpression("\n#[=?!] ")));
+        for (qsizetype at = 0; at < text.size(); ++at) {
+            for (const QString& part : {text.left(at), text.mid(at), text.left(at) + text.mid(at + 1)}) {
+                const QString error = error_of(part.toStdString());
+                QVERIFY2(error.isEmpty() ||
+                             (error.startsWith("<input>:") && !error.contains(QChar::ReplacementCharacter)),
+                         qPrintable(part));
+            }
+        }
+    }
+
     void keeps_a_constant_among_the_unknowns() {
         const std::string text = "k = 14\nm = -k^2\nsqrt(x) = 1/k";
         const System system = read_system(text, {.set = {"k=300"}});

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/paste/advice.hpp"
-#include "model/paste/pasted_text.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -36,12 +35,10 @@ struct Function {
     bool has_formulas = false;  ///< Some of them define a name.
 };
 
-class Adviser {
+class ForeignCode {
 public:
-    Adviser(std::string_view text, const Fault& fault)
-        : source_(text), text_(clean_text(text, source_)), fault_(fault) {}
+    ForeignCode(const PastedText& text, const Source& source) : text_(text), source_(source) {}
 
-    /// Throws the better Fault, if there is one.
     void run() {
         for (rest_ = text_.tokens; !rest_.empty();) {
             line_ = trimmed(take_rough_statement(rest_));
@@ -49,45 +46,14 @@ public:
             for (std::size_t at = 0; at < line_.size(); ++at) check_function(at);
             check_prose();
             for (std::size_t at = 0; at < line_.size(); ++at) check_control(at);
-            if (!line_.empty() && line_[0].span.begin <= fault_.span.begin &&
-                fault_.span.begin < line_.back().span.end)
-                faulty_ = line_;
-            if (arrow_.empty() && is_arrow_assignment()) arrow_ = line_;
         }
-        check_faulty_line();
     }
 
 private:
     const Token& at(std::size_t position) const { return token_at(line_, position); }
     bool is_own(const Token& name) const { return text_.declared.contains(name.text); }
 
-    /// On one line, and with x(1) as x[1] for the names in `arrays`.
-    std::string text_of(Tokens tokens, Tokens arrays = {}) const {
-        std::string line;
-        for (std::size_t here = 0; here < tokens.size() && line.size() <= longest_advice; ++here) {
-            const Token& token = tokens[here];
-            if (is_layout(token) || token.is("\\")) continue;
-            if (!line.empty() && !tokens[here - 1].touches(token)) line += ' ';
-            line += source_.quote(token.span, longest_advice);
-            const bool is_array = token.is_name() && std::ranges::count(arrays, token.text, &Token::text) > 0;
-            if (!is_array || !token_at(tokens, here + 1).is("(") || !token_at(tokens, here + 3).is(")"))
-                continue;
-            line += fmt::format("[{}]", source_.quote(tokens[here + 2].span));
-            here += 3;
-        }
-        return shortened(line, longest_advice);
-    }
-
-    bool says(std::string_view words) const {
-        return std::string_view(fault_.what()).find(words) != std::string_view::npos;
-    }
-
-    static Tokens trimmed(Tokens tokens) {
-        while (!tokens.empty() && is_layout(tokens.front())) tokens = tokens.subspan(1);
-        while (!tokens.empty() && is_layout(tokens.back())) tokens = tokens.first(tokens.size() - 1);
-        return tokens;
-    }
-
+    std::string text_of(Tokens tokens) const { return one_line(tokens, source_); }
     bool is_arrow_assignment() const {
         return at(0).is_name() && at(1).is("<") && at(2).is("-") && at(1).touches(at(2));
     }
@@ -245,7 +211,8 @@ private:
         }
         std::string lines;
         for (const Tokens entry : entries)
-            lines += fmt::format("{}{} = 0", lines.empty() ? "" : "; ", text_of(entry, function.arguments));
+            lines += fmt::format("{}{} = 0", lines.empty() ? "" : "; ",
+                                 one_line(entry, source_, function.arguments));
         fail(function.span, "{} {}, and write in its place: {}", start,
              function.has_formulas ? "Keep its lines that give one name a formula, with 'let' before each"
                                    : "Set its result to zero",
@@ -312,9 +279,10 @@ private:
 
     void check_prose() const {
         const bool is_loop = starts_loop(line_) && (at(2).is_word("in") || at(2).is("="));
-        if (is_loop || (kind_of(line_) != Statement::Kind::relation && !at(2).is_word("be"))) return;
+        if (is_loop || (kind_of(line_) != Statement::Kind::relation && at(0).text != "Let")) return;
         std::size_t first = 0;
         const auto is_sure = [&] {
+            if (first == 0 && at(0).text == "Let" && !at(2).is_word("be")) return false;
             return is_prose_word(at(first)) && is_loose_word(first) &&
                    (at(first - 1).is_name() || at(first + 1).is_name() || at(first + 1).is_number() ||
                     first == 0);
@@ -349,50 +317,38 @@ private:
              shortened(lines, longest_advice));
     }
 
-    /// What is valid elsewhere in a text, but explains the fault where it stands.
-    void check_faulty_line() {
-        line_ = faulty_;
-        for (std::size_t here = 2; here < line_.size() && says("constant whole number"); ++here) {
-            const Token& name = at(here - 2);
-            if (at(here).span.begin != fault_.span.begin || !at(here - 1).is("[") || is_own(name)) continue;
-            const std::string advice = foreign_function_advice(name);
-            if (advice.empty() && (name.text.size() < 3 || name.text >= "a")) continue;
-            fail(name.span, "'{}' looks like a function of Mathematica that is not built in. {}", name.text,
-                 advice.empty() ? fmt::format("Define it as in 'let {}(u) = u^2'", name.text) : advice);
-        }
-        for (std::size_t here = 0; here < line_.size() && says("takes its index in square brackets");
-             ++here) {
-            if (at(here).span.begin == fault_.span.begin && at(here + 3).is(")"))
-                fail(fault_.span,
-                     "'{}(...)' looks like an element in MATLAB or Fortran. Here an index takes square "
-                     "brackets. Write: {}",
-                     at(here).text, text_of(line_, line_.subspan(here, 1)));
-        }
-        if (arrow_.size() > 3 && says("no equation"))
-            fail(arrow_[1].span.to(arrow_[2].span),
-                 "this looks like an assignment in R, but reads as 'less than minus'. Write: {} = {}",
-                 arrow_[0].text, text_of(arrow_.subspan(3)));
-    }
-
-    Source source_;
-    PastedText text_;
-    const Fault& fault_;
+    const PastedText& text_;
+    const Source& source_;
     Tokens line_;
     Tokens rest_;
-    Tokens faulty_;
-    Tokens arrow_;                   ///< The first "a <- 2".
     std::vector<Tokens> residuals_;  ///< What a function's body gives to F(1), F(2) and so on.
 };
 
 }  // namespace
 
-Fault better_advice(std::string_view text, const Fault& fault) {
-    try {
-        Adviser(text, fault).run();
-    } catch (const Fault& better) {
-        return better;
+Tokens trimmed(Tokens tokens) {
+    while (!tokens.empty() && is_layout(tokens.front())) tokens = tokens.subspan(1);
+    while (!tokens.empty() && is_layout(tokens.back())) tokens = tokens.first(tokens.size() - 1);
+    return tokens;
+}
+
+std::string one_line(Tokens tokens, const Source& source, Tokens arrays) {
+    std::string line;
+    for (std::size_t here = 0; here < tokens.size() && line.size() <= longest_advice; ++here) {
+        const Token& token = tokens[here];
+        if (is_layout(token) || token.is("\\")) continue;
+        if (!line.empty() && !tokens[here - 1].touches(token)) line += ' ';
+        line += source.quote(token.span, longest_advice);
+        const bool is_array = token.is_name() && std::ranges::count(arrays, token.text, &Token::text) > 0;
+        if (!is_array || !token_at(tokens, here + 1).is("(") || !token_at(tokens, here + 3).is(")")) continue;
+        line += fmt::format("[{}]", source.quote(tokens[here + 2].span));
+        here += 3;
     }
-    return fault;
+    return shortened(line, longest_advice);
+}
+
+void refuse_foreign_code(const PastedText& text, const Source& source) {
+    ForeignCode(text, source).run();
 }
 
 }  // namespace rootsweep::language

@@ -147,6 +147,7 @@ private:
             translate(argument(rest));
             return add("'", token.span);
         }
+        if (token.text == "log" && token_at(rest, 0).text.starts_with('_')) return logarithm(token, rest);
         const bool is_known =
             token.text == "pi" || (find_builtin(token.text) && !token.is_one_of("sum prod"));
         token.escaped = false;
@@ -203,6 +204,21 @@ private:
         plain_.resize(first);
         plain_.insert(plain_.end(), {implied(Kind::name, top, span), implied(Kind::symbol, "/", span),
                                      implied(Kind::name, "dt", span)});
+    }
+
+    /// "\log_2" and "\log_{10}". Any other base is left for the reader to refuse, with the way to write it.
+    void logarithm(Token token, Tokens& rest) {
+        std::string_view base = take(rest).text.substr(1);
+        if (const Tokens braced = base.empty() ? argument(rest) : Tokens(); braced.size() == 1)
+            base = braced[0].text;
+        if (base != "2" && base != "10" && base != "e")
+            return plain_.push_back(implied(Kind::invalid, "\\log_", token.span));
+        plain_.push_back(implied(Kind::name,
+                                 base == "2"    ? "log2"
+                                 : base == "10" ? "log10"
+                                                : "log",
+                                 token.span));
+        function_argument(token, rest);
     }
 
     void root(const Token& token, Tokens& rest) {

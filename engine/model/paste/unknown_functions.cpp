@@ -20,6 +20,7 @@ constexpr auto formulas = std::to_array<Row>({
     {"atan2d", "(v, u) = atan2(v, u)*180/pi"}, {"cotd", "(u) = cot(u*pi/180)"}, {"secd", "(u) = sec(u*pi/180)"},
     {"cscd", "(u) = csc(u*pi/180)"}, {"sinpi", "(u) = sin(pi*u)"}, {"cospi", "(u) = cos(pi*u)"},
     {"radians deg2rad", "(u) = u*pi/180"}, {"degrees rad2deg", "(u) = u*180/pi"},
+    {"log_2", "(u) = log2(u)"}, {"log_10", "(u) = log10(u)"},
     {"exp2", "(u) = 2^u"}, {"exp10", "(u) = 10^u"}, {"square", "(u) = u^2"}, {"abs2", "(u) = abs(u)^2"},
     {"cuberoot", "(u) = cbrt(u)"}, {"inv reciprocal", "(u) = 1/u"}, {"rational", "(p, q) = p/q"},
     {"nthroot surd", "(u, n) = sign(u)*abs(u)^(1/n)"}, {"float double evalf", "(u) = u"},

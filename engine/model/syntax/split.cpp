@@ -25,6 +25,7 @@ constexpr auto foreign_signs = std::to_array<std::pair<std::string_view, std::st
     {"∂", "a derivative is written as in diff(f, x), and a rate as x' = ..."},
     {"\\sum", "LaTeX's sum is written as in sum(k in 1..n, u[k])"},
     {"\\prod", "LaTeX's product is written as in prod(k in 1..n, u[k])"},
+    {"\\log_", "for the base b write log(x)/log(b)"},
     {"\\partial", "a derivative is written as in diff(f, x), and a rate as x' = ..."},
     {"\\ddot", "only first-order rates are read. Write x' = v, and v' for the second derivative"},
     {"\\pm", "'\\pm' stands for two equations. Solve once with each sign, or write x = ±a as x^2 = a^2"},
