@@ -161,12 +161,12 @@ private:
                 residuals_.push_back(step.subspan(value));
                 continue;
             }
-            function.result = sign == 1 && step[0].text == output ? step.subspan(2) : step;
+            const bool assigns = sign == 1 && step.size() > 2;
+            function.result = assigns && step[0].text == output ? step.subspan(2) : step;
             function.has_steps = statements++ > 0;
             const bool sets_up =
                 std::ranges::any_of(step, [](const Token& token) { return token.is_one_of(array_makers); });
-            function.has_formulas =
-                function.has_formulas || (sign == 1 && step[0].text != output && !sets_up);
+            function.has_formulas = function.has_formulas || (assigns && step[0].text != output && !sets_up);
             if (is_last) break;
         }
     }
