@@ -155,7 +155,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         }
         // The threads that made the roots are quicker to free them.
         for_each_block(results.size(), engine.threads(), [&](std::size_t first, std::size_t last) {
-            std::fill(results.begin() + first, results.begin() + last, PointResult());
+            for (std::size_t row = first; row < last; ++row) results[row] = {};
         });
         tell_progress(task, *report);
     }
