@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include "sweep/settings.hpp"
 
 using namespace rootsweep;
 
@@ -114,6 +115,7 @@ void rootsweep_solver::set_option(std::string_view name, std::string_view value)
     const std::scoped_lock lock(mutex_);
     Options options = settings_.setup.options;
     rootsweep::set_option(options, name, value);
+    with_name_resolved(options.iteration, settings_.problem.system());
     settings_.set_options(options);
 }
 

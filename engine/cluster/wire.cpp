@@ -38,7 +38,8 @@ void put_system(Writer& out, const System& system) {
                     unknown.part);
     }
     for (const Equation& equation : system.equations) out.put_all(equation.residual, equation.part);
-    out.put_all(system.conditions, system.next);
+    out.put_all(system.conditions, system.next, system.start, system.iterations.size());
+    for (const auto& [name, next] : system.iterations) out.put_all(name, next);
 }
 
 System get_system(Reader& in) {
@@ -52,15 +53,36 @@ System get_system(Reader& in) {
                    unknown.part);
     }
     for (Equation& equation : system.equations) in.get_all(equation.residual, equation.part);
-    in.get_all(system.conditions, system.next);
+    in.get_all(system.conditions, system.next, system.start);
+    system.iterations.resize(in.next<std::size_t>());
+    for (auto& [name, next] : system.iterations) in.get_all(name, next);
     return system;
 }
 
+namespace {
+
+void put_iteration(Writer& out, const Iteration& iteration) {
+    const auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name] = iteration;
+    out.put_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name);
+}
+
+Iteration get_iteration(Reader& in) {
+    Iteration iteration;
+    auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name] = iteration;
+    in.get_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name);
+    return iteration;
+}
+
+}  // namespace
+
 void put_job(Writer& out, const Job& job) {
     const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints] = job;
-    const auto& [kind, box, seed, grid_points, width, height, x_axis, y_axis, given, stride] = starts;
+    const auto& [kind, box, seed, grid_points, width, height, x_axis, y_axis, parameters, by_formula, given,
+                 stride] = starts;
     const auto& [values, starts_per_point] = points;
-    out.put_all(iteration, labels, wants_fates, wants_endpoints, values, starts_per_point);
+    put_iteration(out, iteration);
+    out.put_all(parameters, by_formula);
+    out.put_all(labels, wants_fates, wants_endpoints, values, starts_per_point);
     out.put_all(kind, box, seed, grid_points, width, height, x_axis, y_axis, given, stride);
     out.put(regions.size());
     for (const auto& [centre, radius, label, takes_unconverged] : regions) {
@@ -70,7 +92,9 @@ void put_job(Writer& out, const Job& job) {
 
 ReceivedJob::ReceivedJob(Reader& in) {
     Starts& starts = job_.starts;
-    in.get_all(job_.iteration, job_.labels, job_.wants_fates, job_.wants_endpoints, point_values_,
+    job_.iteration = get_iteration(in);
+    in.get_all(starts.parameters, starts.by_formula);
+    in.get_all(job_.labels, job_.wants_fates, job_.wants_endpoints, point_values_,
                job_.points.starts_per_point);
     in.get_all(starts.kind, starts.box, starts.seed, starts.grid_points, starts.width, starts.height,
                starts.x_axis, starts.y_axis, given_, starts.stride);

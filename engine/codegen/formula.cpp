@@ -50,8 +50,13 @@ std::vector<NodeId> halley(const System& system, Graph& graph) {
 
 }  // namespace
 
-std::vector<NodeId> next_point_formula(const Problem& problem, Method method, Graph& graph) {
+std::vector<NodeId> next_point_formula(const Problem& problem, Method method, std::string_view name,
+                                       Graph& graph) {
     if (method == Method::halley) return halley(problem.system(), graph);
+    for (const NamedIteration& iteration : problem.system().iterations) {
+        if (iteration.name == name) return iteration.next;
+    }
+    if (!name.empty()) throw InputError("the text has no line 'next " + std::string(name) + ": ...'");
     if (problem.system().next.empty()) {
         throw InputError(
             "the custom method needs a line for each unknown, such as 'next x = x - f(x)/diff(f(x), x)'");

@@ -116,7 +116,10 @@ std::string equations_text(const Lowered& lowered, Method method) {
         "    static constexpr int entries = {};\n"
         "    static constexpr int uniforms = {};\n",
         lowered.unknowns, lowered.residuals.size(), lowered.jacobian.size(), lowered.uniforms.outputs.size());
+    text += fmt::format("    static constexpr bool is_parameter_plane = {};\n", !lowered.start.empty());
     text += evaluation(lowered, "residuals", lowered.residuals);
+    if (!lowered.start.empty())
+        text += evaluation(lowered, "start", lowered.start) + evaluation(lowered, "allowed", lowered.allowed);
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::formula) {
         text += evaluation(lowered, "next", lowered.next);
@@ -164,6 +167,7 @@ std::string large_kernel_text(const KernelChoice& choice, const Group& group) {
     std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
     if (group.rows_in_registers) switches += "#define RS_ROWS_IN_REGISTERS\n";
+    if (!choice.plane.empty()) switches += "#define RS_PARAMETER_PLANE\n";
     return switches + kernel_source({method.header, "kernel/sweep_large.hpp"}) +
            fmt::format(R"(
 RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{

@@ -10,6 +10,8 @@ namespace rootsweep {
 struct KernelChoice {
     Method method = Method::newton;
     bool single_precision = false;
+    std::string iteration;  ///< These two as `lower` takes them.
+    std::vector<int> plane;
 
     bool operator==(const KernelChoice&) const = default;
 };

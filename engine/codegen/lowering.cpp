@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <set>
@@ -17,7 +18,9 @@ namespace {
 /// Copies expressions to a new graph, cheapening them on the way.
 class Rewriter {
 public:
-    Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs)
+    /// The host cannot work out what depends on the `varied` parameters, so that is copied too.
+    Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs,
+             const std::vector<NodeId>& varied)
         : source_(source),
           target_(target),
           copies_(source.size(), no_node),
@@ -25,9 +28,17 @@ public:
           divisions_by_(source.size()) {
         const std::vector<NodeId> nodes = source.reachable(outputs);
         survey(nodes);
+        std::vector<bool> varies(source.size());
+        for (const NodeId id : varied) {
+            varies[id] = true;
+            copies_[id] = uniform(id);
+        }
         for (const NodeId id : nodes) {
             if (source.is_constant(id)) constants_[id] = constant_value(id);
-            if (source.depends_on_unknowns(id)) copies_[id] = rewrite(source[id]);
+            const bool follows = std::ranges::any_of(
+                source[id].args, [&](NodeId arg) { return arg != no_node && varies[arg]; });
+            if (follows) varies[id] = true;
+            if (follows || source.depends_on_unknowns(id)) copies_[id] = rewrite(source[id]);
         }
     }
 
@@ -148,6 +159,15 @@ private:
     bool expands_angles_ = false;
 };
 
+void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
+    lowered.start = system.start;
+    lowered.start.resize(system.unknowns.size(), no_node);
+    std::ranges::replace(lowered.start, no_node, graph.number(0));
+    NodeId allowed = graph.number(1);
+    for (const NodeId condition : system.conditions) allowed = graph.apply(Op::multiply, allowed, condition);
+    lowered.allowed = {allowed};
+}
+
 }  // namespace
 
 std::vector<NodeId> Lowered::main_outputs() const {
@@ -157,7 +177,7 @@ std::vector<NodeId> Lowered::main_outputs() const {
     return outputs;
 }
 
-Lowered lower(const Problem& problem, Method method) {
+Lowered lower(const Problem& problem, Method method, std::string_view iteration, std::span<const int> plane) {
     const Needs needs = traits_of(method).needs;
     if (needs != Needs::dense && needs != Needs::formula &&
         problem.equation_count() != problem.unknown_count()) {
@@ -170,16 +190,22 @@ Lowered lower(const Problem& problem, Method method) {
     for (const Equation& equation : problem.system().equations)
         lowered.residuals.push_back(equation.residual);
     if (needs == Needs::formula) {
-        lowered.next = next_point_formula(problem, method, source);
+        lowered.next = next_point_formula(problem, method, iteration, source);
     } else {
         lowered.jacobian = problem.jacobian();
     }
 
+    std::vector<NodeId> varied;
+    for (const int position : plane) varied.push_back(source.parameter(position));
+    if (!plane.empty()) add_plane_formulas(problem.system(), source, lowered);
+
     std::vector<NodeId> outputs = lowered.main_outputs();
-    outputs.insert(outputs.end(), lowered.residuals.begin(), lowered.residuals.end());
-    Rewriter rewriter(source, lowered.graph, outputs);
-    for (NodeId& residual : lowered.residuals) residual = rewriter.copy_of(residual);
-    for (NodeId& coordinate : lowered.next) coordinate = rewriter.copy_of(coordinate);
+    for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
+        outputs.insert(outputs.end(), more.begin(), more.end());
+    Rewriter rewriter(source, lowered.graph, outputs, varied);
+    for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
+        for (NodeId& node : *nodes) node = rewriter.copy_of(node);
+    }
     for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
     lowered.uniforms = make_tape(source, rewriter.uniforms());
     return lowered;

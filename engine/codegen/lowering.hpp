@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "codegen/method.hpp"
@@ -17,6 +19,10 @@ struct Lowered {
     std::vector<NodeId> residuals;
     std::vector<JacobianEntry> jacobian;  ///< Empty for a method that is a formula.
     std::vector<NodeId> next;             ///< Only for such a method.
+    /// Only for a parameter plane, whose two parameters are the first two uniforms and differ from start to
+    /// start: each unknown's `start` formula or 0, and the truth of all the conditions.
+    std::vector<NodeId> start;
+    std::vector<NodeId> allowed;
     /// From the parameters to the uniforms: the values that do not depend on the unknowns, which the host
     /// computes.
     Tape uniforms;
@@ -25,7 +31,9 @@ struct Lowered {
     std::vector<NodeId> main_outputs() const;
 };
 
-/// Throws InputError when the problem does not suit the method.
-Lowered lower(const Problem& problem, Method method);
+/// `iteration` names the user's, and `plane` holds the positions of a parameter plane's parameters. Throws
+/// InputError when the problem does not suit the method.
+Lowered lower(const Problem& problem, Method method, std::string_view iteration = {},
+              std::span<const int> plane = {});
 
 }  // namespace rootsweep

@@ -207,6 +207,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     };
     Assembler assembler(lowered, program);
     const std::vector<Step> residuals = assembler.plan(lowered.residuals, vector_places(m));
+    const std::vector<Step> start = assembler.plan(lowered.start, vector_places(n));
+    const std::vector<Step> allowed = assembler.plan(lowered.allowed, vector_places(1));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     for (const JacobianEntry& entry : lowered.jacobian) {
         places.push_back(by_rows ? entry.row * map.stride + entry.column
@@ -214,6 +216,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     }
     program.main = assembler.place(assembler.plan(lowered.main_outputs(), places));
     program.residuals = assembler.place(residuals);
+    program.start = assembler.place(start);
+    program.allowed = assembler.place(allowed);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
     if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
         throw std::logic_error("an instruction cannot address this workspace");

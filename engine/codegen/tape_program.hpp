@@ -18,6 +18,8 @@ struct TapeProgram {
     kernel::WorkspaceMap map{};
     Routine residuals;
     Routine main;
+    Routine start;
+    Routine allowed;
     std::vector<double> constants;
 };
 

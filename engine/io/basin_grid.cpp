@@ -84,7 +84,7 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
     const auto report = [&](std::uint64_t done) {
         if (progress) progress(share_of(done, sweeps_twice ? 2 * pixels : pixels));
     };
-    const std::vector<std::string> names = coordinate_names(table.problem().system());
+    const std::vector<std::string> names = axis_names(table.problem().system(), plane);
     const auto side = [&](int axis, int length) {
         return axis == Starts::no_axis ? GridWriter::Side{.pixels = length}
                                        : GridWriter::Side{names[axis], plane.box[axis], length};
@@ -113,7 +113,8 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
         const BasinNumbers numbers(roots);
         writer.set_legend(numbers,
                           Colourer(files.colouring, iteration.max_iterations,
-                                   files.palette_slots ? files.palette_slots(roots) : numbers.positions()));
+                                   files.palette_slots ? files.palette_slots(roots) : numbers.positions(),
+                                   {.skipped = iterations_to_skip(kept)}));
     }
     writer.write(kept);
     if (sweeps_twice) {

@@ -22,9 +22,17 @@ enum class Colouring {
 template <>
 std::span<const std::string_view> names_of<Colouring>();
 
-/// The palette. Its first seven colours stay apart under red-green colour blindness; the rest are spread
-/// evenly in lightness and hue, and repeat after 4,096.
-Rgb root_colour(int slot);
+/// Each has colours for roots, and a ramp for amounts. The first seven `standard` colours stay apart under
+/// red-green colour blindness.
+enum class Palette { standard, vivid, pastel, grey };
+
+template <>
+std::span<const std::string_view> names_of<Palette>();
+
+/// After the first few, colours are spread evenly in lightness and hue, and repeat after 4,096.
+Rgb root_colour(int slot, Palette palette = Palette::standard);
+/// From 0 to 1, with lightness that rises steadily.
+Rgb ramp_colour(double share, Palette palette = Palette::standard);
 /// For `Colouring::failure`.
 Rgb outcome_colour(Outcome outcome);
 
@@ -33,12 +41,22 @@ struct LegendEntry {
     std::string label;
 };
 
+struct Shading {
+    Palette palette = Palette::standard;
+    int skipped = 0;  ///< The shades begin after this many iterations.
+};
+
+/// The iterations that nearly all of these starts spend before any converges. Deep in a basin's boundary
+/// they are many, and would leave the whole picture dark. 0 for a picture with a root in it.
+int iterations_to_skip(std::span<const Fate> fates);
+
 /// Turns fates into pixels through look-up tables. Immutable, so threads may share it.
 class Colourer {
 public:
     /// `palette_slots[id]` is the palette slot of the root with that id. A root beyond `palette_slots` has
     /// its id as its slot.
-    Colourer(Colouring colouring, int max_iterations, std::span<const int> palette_slots = {});
+    Colourer(Colouring colouring, int max_iterations, std::span<const int> palette_slots = {},
+             Shading shading = {});
 
     /// `pixels` has room for one pixel a fate.
     void paint(std::span<const Fate> fates, Rgb* pixels) const;
@@ -49,6 +67,7 @@ private:
     void paint_roots(std::span<const Fate> fates, Rgb* pixels) const;
 
     Colouring colouring_;
+    Shading shading_;
     std::vector<Rgb> roots_;  ///< By id.
     /// By iterations, or by residual. For `Colouring::root` it holds each iteration count's brightness.
     std::vector<Rgb> ramp_;

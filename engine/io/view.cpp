@@ -28,6 +28,32 @@ Axis checked(const Axis& range, const std::string& name) {
     return range;
 }
 
+/// Fixes every unknown that is on no axis.
+void place_on_slice(const Problem& problem, const View& view, Starts& starts) {
+    const System& system = problem.system();
+    const std::vector<std::string> names = coordinate_names(system);
+    starts.box.clear();
+    starts.by_formula.clear();
+    for (const double start : starting_point(problem, problem.parameter_values()))
+        starts.box.push_back({start, start});
+    for (const auto& [name, start] : view.slice) starts.box[coordinate_named(names, name)] = {start, start};
+    for (int position = 0; position < std::ssize(system.start); ++position) {
+        if (system.start[position] == no_node || view.slice.contains(names[position]) ||
+            position == starts.x_axis || position == starts.y_axis)
+            continue;
+        starts.by_formula.push_back(position);
+        // An undefined start must still equal itself.
+        if (std::isnan(starts.box[position].low)) starts.box[position] = {HUGE_VAL, HUGE_VAL};
+    }
+}
+
+/// "re(z)=0:1" and "im(z)=0:1" from "z=0:1".
+std::vector<std::string> both_parts(const std::string& setting) {
+    const std::size_t mark = std::min(setting.find('='), setting.size());
+    const std::string rest = name_in(setting) + ")" + setting.substr(mark);
+    return {"re(" + rest, "im(" + rest};
+}
+
 }  // namespace
 
 std::vector<std::string> coordinate_names(const System& system) {
@@ -120,8 +146,7 @@ Starts plane_starts(const Problem& problem, const View& view, int width, int hei
     if (plane.x_axis == plane.y_axis)
         throw InputError(fmt::format("{} cannot be on both axes of the picture", names[plane.x_axis]));
 
-    for (const double start : starting_guess(problem)) plane.box.push_back({start, start});
-    for (const auto& [name, start] : view.slice) plane.box[coordinate_named(names, name)] = {start, start};
+    place_on_slice(problem, view, plane);
 
     const std::vector<Axis> box = search_box(problem);
     const auto spread = [&](int position, const ViewAxis& axis) {
@@ -136,11 +161,69 @@ Starts line_starts(const Problem& problem, View view, int length) {
     view.y = {};
     Starts line = plane_starts(problem, view, length, 1);
     if (line.y_axis == Starts::no_axis) return line;
-    const auto sliced = view.slice.find(coordinate_names(problem.system())[line.y_axis]);
-    const double start = sliced == view.slice.end() ? starting_guess(problem)[line.y_axis] : sliced->second;
-    line.box[line.y_axis] = {start, start};
+    const Axis along = line.box[line.x_axis];
     line.y_axis = Starts::no_axis;
+    place_on_slice(problem, view, line);
+    line.box[line.x_axis] = along;
     return line;
+}
+
+std::vector<std::string> axis_names(const System& system, const Starts& starts) {
+    std::vector<std::string> names = coordinate_names(system);
+    for (const int position : starts.parameters) names.push_back(system.parameters[position].name);
+    return names;
+}
+
+std::string axes_text(const System& system, const Starts& plane) {
+    const std::vector<std::string> names = axis_names(system, plane);
+    std::string text;
+    for (const int position : {plane.x_axis, plane.y_axis}) {
+        if (position == Starts::no_axis) continue;
+        const Axis& range = plane.box[position];
+        text += fmt::format("{}{}={}:{}{}", text.empty() ? "" : ",", names[position], exact_text(range.low),
+                            exact_text(range.high), range.log ? ":log" : "");
+    }
+    return text;
+}
+
+void read_view_axes(const System& system, const std::string& list, View& view) {
+    std::vector<std::string> axes = split_list(list);
+    for (const Unknown& unknown : system.unknowns) {
+        if (axes.size() == 1 && unknown.part == Part::real && unknown.name == name_in(list))
+            axes = both_parts(list);
+    }
+    if (axes.size() > 2) throw InputError("a picture has two axes, like x,y or x=-1:1,y=0:2.5");
+    view.x = read_view_axis(system, axes[0]);
+    view.y = axes.size() == 2 ? read_view_axis(system, axes[1]) : ViewAxis();
+}
+
+std::vector<std::string> plane_parameters(const System& system, const std::string& list) {
+    std::vector<std::string> axes = split_list(list);
+    if (axes.size() == 1) axes = both_parts(list);
+    if (axes.size() != 2 || !names_parameter(system, axes[0]) || !names_parameter(system, axes[1])) return {};
+    return axes;
+}
+
+Starts parameter_plane(const Problem& problem, const std::string& axes, const View& view, int width,
+                       int height) {
+    check_image_size(width, height);
+    const int unknowns = problem.unknown_count();
+    Starts plane{.kind = Starts::Kind::plane,
+                 .width = width,
+                 .height = height,
+                 .x_axis = unknowns,
+                 .y_axis = unknowns + 1};
+    place_on_slice(problem, view, plane);
+    for (const std::string& text : plane_parameters(problem.system(), axes)) {
+        const ParameterAxis axis = ParameterAxis::read(problem.system(), text);
+        if (!plane.parameters.empty() && plane.parameters.front() == axis.parameter)
+            throw InputError(fmt::format("{} cannot be on both axes of the picture", name_in(text)));
+        plane.parameters.push_back(axis.parameter);
+        plane.box.push_back(checked(axis.range, name_in(text)));
+    }
+    if (plane.parameters.empty())
+        throw InputError("a parameter plane needs one complex parameter or two real ones, as in --axes a,b");
+    return plane;
 }
 
 }  // namespace rootsweep

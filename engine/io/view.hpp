@@ -36,7 +36,8 @@ struct Overlays {
 struct View {
     ViewAxis x;
     ViewAxis y;
-    /// Where the unknowns on neither axis start. One not listed starts at its guess, or else mid-range.
+    /// Where the unknowns on neither axis start. One not listed follows its `start` line or its
+    /// guess, or else starts mid-range.
     std::map<std::string, double> slice;
     Colouring colouring = Colouring::root;
     Overlays overlays;
@@ -70,6 +71,24 @@ ImageSize parse_image_size(std::string_view text);
 /// One start at each pixel's centre. With one real unknown there is no y axis.
 /// Throws InputError for a name that is no unknown, or a bad size.
 Starts plane_starts(const Problem& problem, const View& view, int width, int height);
+
+/// The name of each range in the box of these starts: the coordinates, then a parameter plane's parameters.
+std::vector<std::string> axis_names(const System& system, const Starts& starts);
+
+/// "x=-2:2,y=0:1", as `--axes` takes it.
+std::string axes_text(const System& system, const Starts& plane);
+
+/// Sets the view's axes from "x,y", "x=-1:1,y" or a complex "z". Throws InputError.
+void read_view_axes(const System& system, const std::string& list, View& view);
+
+/// The two real parameters of "a,b", "a=0:1,b" or a complex "c", each as `ParameterAxis::read` takes it.
+/// Empty when the list is not two parameters.
+std::vector<std::string> plane_parameters(const System& system, const std::string& list);
+
+/// One start at each pixel of the plane of two parameters, which `plane_parameters` finds in `axes`. The
+/// unknowns start as on the view's slice. Throws InputError.
+Starts parameter_plane(const Problem& problem, const std::string& axes, const View& view, int width,
+                       int height);
 
 /// The starts of `scan_basins`: `length` of them along the view's x axis, with the other unknowns on its
 /// slice.

@@ -26,6 +26,7 @@ struct StartAxis {
     Scalar log_sign;  ///< 0 on a linear axis.
     Divisor grid_points;
     u32 scramble;
+    bool by_formula;  ///< In a parameter plane, the unknown's `start` line takes the place of all this.
 };
 
 template <class Scalar>
@@ -34,6 +35,7 @@ struct StartPlan {
 
     Sequence sequence;
     bool has_log;
+    bool is_parameter_plane;  ///< Then the two parameters have axes, after those of the unknowns.
     const StartAxis<Scalar>* axes;
     u64 seed;
     u64 stride;

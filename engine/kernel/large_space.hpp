@@ -128,6 +128,12 @@ struct LargeSpace {
     RS_INLINE void next(const Real* x, Point next) const {
         run(tape.main, x, unknowns, next);
     }
+    RS_INLINE void start(const Real* x, Point start) const {
+        run(tape.start, x, unknowns, start);
+    }
+    RS_INLINE void allowed(const Real* x, Values truth) const {
+        run(tape.allowed, x, GroupCount{1}, truth);
+    }
     RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
         each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
         run(tape.main, x, equations, f);

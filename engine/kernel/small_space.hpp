@@ -27,6 +27,7 @@ struct SmallSpace {
     static constexpr int n = Equations::unknowns;
     static constexpr int m = Equations::equations;
     static constexpr int uniform_count = Equations::uniforms;
+    static constexpr bool is_parameter_plane = Equations::is_parameter_plane;
 
     using Real = Lane;
     using Scalar = ScalarOf<Real>;
@@ -46,6 +47,10 @@ struct SmallSpace {
 
     RS_INLINE void residuals(const Point& x, Values& f) const { Equations::residuals(x.at, uniforms, f.at); }
     RS_INLINE void next(const Point& x, Point& next) const { Equations::next(x.at, uniforms, next.at); }
+    RS_INLINE void start(const Point& x, Point& start) const { Equations::start(x.at, uniforms, start.at); }
+    RS_INLINE void allowed(const Point& x, Values& truth) const {
+        Equations::allowed(x.at, uniforms, truth.at);
+    }
     RS_INLINE void newton_step(const Point& x, Point& step) const {
         mend(Equations::newton_step(x.at, uniforms, step.at), x, step);
     }

@@ -5,6 +5,7 @@
 #include "kernel/labels.hpp"
 #include "kernel/large_space.hpp"
 #include "kernel/method.hpp"
+#include "kernel/parameter_plane.hpp"
 #include "kernel/starts.hpp"
 
 namespace rootsweep::kernel {
@@ -38,13 +39,22 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
     Method<Space> method(space);
     Scalar* x = space.point();
     const Rolled n{space.unknowns};
+#if RS_GPU && !defined(RS_PARAMETER_PLANE)
+    constexpr bool is_parameter_plane = false;  // Other sweeps do not wait for that code to compile.
+#else
+    const bool is_parameter_plane = arguments.starts.is_parameter_plane;
+#endif
 
     for (u32 offset = 0; (offset = claim(results.counters + Counter::next_start, 1)) < arguments.count;) {
         once([&] {
             const Scalar* uniforms = make_start(arguments.starts, n, arguments.first + offset, x);
             each(Rolled{arguments.starts.uniform_count},
                  [&](int k) { workspace[arguments.tape.map.uniforms + k] = uniforms[k]; });
+            for (int k = 0; is_parameter_plane && k < 2; ++k)
+                workspace[arguments.tape.map.uniforms + k] =
+                    plane_parameter(arguments.starts, n, k, arguments.first + offset);
         });
+        if (is_parameter_plane) start_by_formulas(space, arguments.starts, true, x);
         Progress<bool> progress{};
         int iterations = 0;
         for (; iterations < arguments.settings.max_iterations && !progress.ended(); ++iterations) {
@@ -58,7 +68,8 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
             });
         }
         const Scalar residual = progress.broke || results.fates != nullptr ? residual_at(space, x) : 0;
-        const Outcome outcome = outcome_of(progress, space.unknowns, x, residual);
+        Outcome outcome = outcome_of(progress, space.unknowns, x, residual);
+        if (is_parameter_plane) outcome = with_verdict(outcome, verdict_at(space, arguments.settings, x));
         once([&] { record(arguments, counts, n, offset, x, outcome, iterations, residual); });
     }
 }

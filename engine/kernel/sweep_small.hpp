@@ -4,6 +4,7 @@
 
 #include "kernel/labels.hpp"
 #include "kernel/method.hpp"
+#include "kernel/parameter_plane.hpp"
 #include "kernel/small_space.hpp"
 #include "kernel/starts.hpp"
 
@@ -62,6 +63,12 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
     u32 offset = 0;
     int iterations = 0;
     bool running = false;
+    [[maybe_unused]] Array<Scalar, Space::uniform_count> own_uniforms;
+    if constexpr (Space::is_parameter_plane) {
+        each(Fixed<Space::uniform_count>{},
+             [&](int k) RS_LAMBDA { own_uniforms[k] = arguments.starts.uniforms[k]; });
+        space.uniforms = own_uniforms.at;
+    }
     for (;;) {
         if (chunk.needs_more(arguments)) {
             chunk.assign(arguments,
@@ -72,8 +79,16 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
         if (!running && mine < chunk.end) {
             offset = mine;
             typename Space::Point start;
-            space.uniforms = make_start(arguments.starts, n, arguments.first + offset, start);
+            [[maybe_unused]] const Scalar* uniforms =
+                make_start(arguments.starts, n, arguments.first + offset, start);
             x = start;
+            if constexpr (Space::is_parameter_plane) {
+                own_uniforms[0] = plane_parameter(arguments.starts, Space::n, 0, arguments.first + offset);
+                own_uniforms[1] = plane_parameter(arguments.starts, Space::n, 1, arguments.first + offset);
+                start_by_formulas(space, arguments.starts, true, x);
+            } else {
+                space.uniforms = uniforms;
+            }
             iterations = 0;
             running = true;
         }
@@ -98,8 +113,10 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
             const Scalar residual =
                 progress.broke || arguments.results.fates != nullptr ? residual_at(space, x) : 0;
             typename Space::Point end = x;
-            record(arguments, counts, n, offset, end, outcome_of(progress, n, end, residual), iterations,
-                   residual);
+            Outcome outcome = outcome_of(progress, n, end, residual);
+            if constexpr (Space::is_parameter_plane)
+                outcome = with_verdict(outcome, verdict_at(space, arguments.settings, x));
+            record(arguments, counts, n, offset, end, outcome, iterations, residual);
         }
     }
     __syncthreads();
@@ -141,10 +158,17 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
             for (int k = 0; arguments.starts.has_points && k < Space::uniform_count; ++k) {
                 uniforms[k] = select(here, Real(values[k]), uniforms[k]);
             }
+            for (int k = 0; Space::is_parameter_plane && k < 2; ++k) {
+                const Scalar value =
+                    plane_parameter(arguments.starts, Space::n, k, arguments.first + offsets[lane]);
+                uniforms[k] = select(here, Real(value), uniforms[k]);
+            }
             iterations = select(here, Real(0), iterations);
             running |= 1U << lane;
         }
         if (running == 0) break;
+        if constexpr (Space::is_parameter_plane)
+            start_by_formulas(space, arguments.starts, iterations == Real(0), x);
 
         Progress<typename Space::Mask> progress;
         do {
@@ -164,14 +188,18 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
         each(space.unknowns, [&](int i) RS_LAMBDA { x[i].store(endpoints[i]); });
         iterations.store(iteration_counts);
         if (broke != 0 || arguments.results.fates != nullptr) residual_at(space, x).store(residuals);
+        [[maybe_unused]] Scalar verdicts[lanes];
+        if constexpr (Space::is_parameter_plane) verdict_at(space, arguments.settings, x).store(verdicts);
         for (u32 rest = idle; rest != 0; rest &= rest - 1) {
             const int lane = __builtin_ctz(rest);
             Scalar end[Space::n];
             each(n, [&](int i) RS_LAMBDA { end[i] = endpoints[i][lane]; });
             const Progress<bool> last{bool(converged >> lane & 1), bool(stalled >> lane & 1),
                                       bool(broke >> lane & 1)};
-            record(arguments, counts, n, offsets[lane], end, outcome_of(last, n, end, residuals[lane]),
-                   int(iteration_counts[lane]), residuals[lane]);
+            Outcome outcome = outcome_of(last, n, end, residuals[lane]);
+            if constexpr (Space::is_parameter_plane) outcome = with_verdict(outcome, verdicts[lane]);
+            record(arguments, counts, n, offsets[lane], end, outcome, int(iteration_counts[lane]),
+                   residuals[lane]);
         }
     }
     counts.flush(0, 1);

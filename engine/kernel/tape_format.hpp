@@ -47,7 +47,9 @@ template <class Scalar>
 struct TapeData {
     WorkspaceMap map;
     Routine<Scalar> residuals;
-    Routine<Scalar> main;  ///< The residuals with the Jacobian, or the next point of a formula.
+    Routine<Scalar> main;   ///< The residuals with the Jacobian, or the next point of a formula.
+    Routine<Scalar> start;  ///< These two are for a parameter plane.
+    Routine<Scalar> allowed;
     const Scalar* constants;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/print.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -19,6 +21,17 @@ std::vector<Parameter> bare_parameters(const Problem& problem, std::span<const i
     return parameters;
 }
 
+/// The `next` and `start` lines, in a form that can be compared.
+std::pair<std::string, Tape> assigned_lines(const System& system) {
+    std::string targets;
+    std::vector<NodeId> values;
+    for (const Assigned& line : assignments_of(system)) {
+        targets += line.opening + std::to_string(line.unknown);
+        values.push_back(line.value);
+    }
+    return {targets, make_tape(system.graph, values)};
+}
+
 }  // namespace
 
 bool same_shape(const Problem& one, const Problem& other) {
@@ -27,7 +40,7 @@ bool same_shape(const Problem& one, const Problem& other) {
     return one.identity() == other.identity() ||
            (one.residuals() == other.residuals() && one.conditions() == other.conditions() &&
             std::ranges::equal(first.unknowns, second.unknowns, {}, &Unknown::periodic, &Unknown::periodic) &&
-            make_tape(first.graph, first.next) == make_tape(second.graph, second.next));
+            assigned_lines(first) == assigned_lines(second));
 }
 
 bool same_meaning(const Problem& one, const Problem& other, std::span<const int> varied) {

@@ -63,15 +63,17 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     const auto condition = [&](std::size_t position) {
         return print_expression(system, system.conditions[position]);
     };
+    const std::vector<Assigned> assigned = assignments_of(system);
     const auto next = [&](std::size_t position) {
-        return "next " + part_name(system.unknowns[position]) + " = " +
-               print_expression(system, system.next[position]);
+        const Assigned& line = assigned[position];
+        return line.opening + part_name(system.unknowns[line.unknown]) + " = " +
+               print_expression(system, line.value);
     };
 
     std::vector<DescriptionSection> sections{
         {"Unknowns", unknowns},   {"Parameters", parameters},
         {"Equations", equations}, {"Conditions", first_lines(system.conditions.size(), condition)},
-        {"Shown", shown},         {"Iteration", first_lines(system.next.size(), next)},
+        {"Shown", shown},         {"Iteration", first_lines(assigned.size(), next)},
         {"Notes", system.notes}};
     std::erase_if(sections, [](const DescriptionSection& section) { return section.lines.empty(); });
     return sections;

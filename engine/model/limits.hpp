@@ -16,5 +16,7 @@ inline constexpr int indices = 8;  ///< Of one name, and of the loops around one
 inline constexpr int arguments = 128;
 /// Loops and calls can take time without adding a node, so their work has a limit of its own.
 inline constexpr long long expansion_steps = 16'000'000;
+inline constexpr std::size_t iteration_name = 40;  ///< Bytes: it becomes part of file names.
+inline constexpr std::size_t iterations = 256;
 
 }  // namespace rootsweep::limits

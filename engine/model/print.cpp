@@ -207,7 +207,7 @@ private:
             nodes.push_back(is_inequality(node) ? node.args[0] : condition);
             if (is_inequality(node)) nodes.push_back(node.args[1]);
         }
-        nodes.insert(nodes.end(), system_.next.begin(), system_.next.end());
+        for (const Assigned& line : assignments_of(system_)) nodes.push_back(line.value);
         for (const Shown& shown : system_.shown) {
             nodes.push_back(shown.real);
             if (shown.imaginary != no_node) nodes.push_back(shown.imaginary);
@@ -246,10 +246,10 @@ private:
             lines += guarded(take());
             lines += !is_inequality(node) ? " > 0\n" : (node.op == Op::less ? " < " : " <= ") + take() + "\n";
         }
-        for (std::size_t position = 0; position < system_.next.size(); ++position) {
-            const Unknown& unknown = system_.unknowns[position];
+        for (const Assigned& line : assignments_of(system_)) {
+            const Unknown& unknown = system_.unknowns[line.unknown];
             if (unknown.part != Part::imaginary)
-                lines += "next " + unknown.name + " = " + take(unknown.part == Part::real) + "\n";
+                lines += line.opening + unknown.name + " = " + take(unknown.part == Part::real) + "\n";
         }
         for (const Shown& shown : system_.shown) {
             const std::string text = take(shown.imaginary != no_node);
@@ -293,6 +293,20 @@ std::string print_expression(const System& system, NodeId node) {
         (op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::select) &&
         text.ends_with(')');
     return is_bracketed ? text.substr(1, text.size() - 2) : text;
+}
+
+std::vector<Assigned> assignments_of(const System& system) {
+    std::vector<Assigned> lines;
+    const auto add = [&lines](const std::string& opening, const std::vector<NodeId>& values) {
+        for (int unknown = 0; unknown < std::ssize(values); ++unknown) {
+            if (values[unknown] != no_node) lines.push_back({opening, unknown, values[unknown]});
+        }
+    };
+    add("next ", system.next);
+    for (const NamedIteration& iteration : system.iterations)
+        add("next " + iteration.name + ": ", iteration.next);
+    add("start ", system.start);
+    return lines;
 }
 
 }  // namespace rootsweep

@@ -20,4 +20,14 @@ std::string print_number(const Number& number);
 /// One expression on one line, for the eye. Where it would be very long it ends in an ellipsis.
 std::string print_expression(const System& system, NodeId node);
 
+/// One real coordinate's part of a `next` or a `start` line.
+struct Assigned {
+    std::string opening;  ///< "next ", "next king: " or "start ".
+    int unknown = 0;
+    NodeId value = no_node;
+};
+
+/// All of them, an iteration at a time.
+std::vector<Assigned> assignments_of(const System& system);
+
 }  // namespace rootsweep

@@ -5,6 +5,7 @@
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
+#include "model/meaning/iterations.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -37,7 +38,7 @@ public:
         }
         expander().spend(0, {});
         check_system(system_, program_, declarer_, source_);
-        finish_iteration();
+        finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
         return std::move(system_);
@@ -61,6 +62,7 @@ private:
     void add(Kind kind, const Clause& clause, const Bindings& bindings) {
         if (kind == Kind::show) return add_shown(clause, bindings);
         if (kind == Kind::next) return add_next(clause, bindings);
+        if (kind == Kind::start) return add_start(clause, bindings);
         if (kind == Kind::rate) return add_rate(clause, bindings);
         if (clause.values.size() == 1) return add_relation(clause, bindings);
         for (const Formula& side : clause.values) {
@@ -180,29 +182,12 @@ private:
 
     void add_next(const Clause& clause, const Bindings& bindings) {
         const Assignment next = assignment(clause, bindings, "a next value");
-        if (!next.unknown) return;
-        system_.next.resize(system_.unknowns.size(), no_node);
-        if (system_.next[*next.unknown] != no_node) {
-            fail(clause.values[0].root->span, "'{}' already has a 'next' line. Remove one",
-                 system_.unknowns[*next.unknown].name);
-        }
-        system_.next[*next.unknown] = next.value.re;
-        if (next.value.is_complex()) system_.next[*next.unknown + 1] = next.value.im;
+        if (next.unknown) set_next(system_, clause, *next.unknown, next.value);
     }
 
-    void finish_iteration() {
-        std::vector<NodeId>& next = system_.next;
-        if (next.empty()) return;
-        next.resize(system_.unknowns.size(), no_node);
-        const int missing = static_cast<int>(std::find(next.begin(), next.end(), no_node) - next.begin());
-        if (missing == std::ssize(next)) return;
-        const std::string& name = system_.unknowns[missing].name;
-        if (options_.free.empty()) {
-            fail(declarer_.names().find(name)->span,
-                 "'{0}' has no 'next' line, but other unknowns do. Add 'next {0} = ...'", name);
-        }
-        source_.note("next", {}, fmt::format("the 'next' lines are left out, since '{}' has none", name));
-        next.clear();
+    void add_start(const Clause& clause, const Bindings& bindings) {
+        const Assignment start = assignment(clause, bindings, "a start");
+        if (start.unknown) set_start(system_, clause, *start.unknown, start.value);
     }
 
     void add_shown(const Clause& clause, const Bindings& bindings) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,6 +59,12 @@ struct Shown {
     NodeId imaginary = no_node;  ///< Absent for a real quantity.
 };
 
+/// The lines `next king: z = ...` of one name.
+struct NamedIteration {
+    std::string name;
+    std::vector<NodeId> next;  ///< One node for each unknown.
+};
+
 /// What a text means, with loops, functions and complex numbers expanded into real expressions.
 struct System {
     Graph graph;
@@ -66,6 +73,11 @@ struct System {
     std::vector<Equation> equations;
     std::vector<NodeId> conditions;  ///< Truth values that must be 1 at a root.
     std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.
+    std::vector<NamedIteration> iterations;
+    /// By an iteration's name, "" for `next`: the different calls of the text's functions in one step.
+    std::map<std::string, int> calls_per_step;
+    /// From `start` lines: empty, or for each unknown a formula of the parameters or `no_node`.
+    std::vector<NodeId> start;
     std::vector<Shown> shown;
     std::vector<std::string> notes;  ///< What was assumed while reading, for the user to see.
 };

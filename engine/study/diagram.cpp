@@ -9,6 +9,7 @@
 #include "base/pacer.hpp"
 #include "study/branches.hpp"
 #include "study/point_search.hpp"
+#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {
@@ -43,7 +44,10 @@ public:
         for (std::size_t done = 0; done < found_.size() && !stop_.due();) {
             const std::size_t count = std::min(search_.sets_at_a_time(length), found_.size() - done);
             line.height = static_cast<int>(count);
-            done += search_.run({iteration, line, length, false, std::span(fates).subspan(done * length)},
+            const std::vector<double> moving =
+                line.by_formula.empty() ? std::vector<double>() : starts_by_formulas(line, done);
+            done += search_.run({iteration, moving.empty() ? line : Starts::listed(moving), length, false,
+                                 std::span(fates).subspan(done * length)},
                                 consecutive(done, count));
         }
         return fates;
@@ -68,6 +72,25 @@ public:
     }
 
 private:
+    /// The line at each of `line.height` values from the `first`, where `start` lines move it.
+    std::vector<double> starts_by_formulas(const Starts& line, std::size_t first) const {
+        std::vector<double> parameters(problem_.parameter_values().begin(),
+                                       problem_.parameter_values().end());
+        std::vector<double> point;
+        for (const Axis& axis : line.box) point.push_back(axis.low);
+        std::vector<double> starts;
+        for (const double value : std::span(diagram_.values).subspan(first, line.height)) {
+            parameters[diagram_.axis.parameter] = value;
+            const std::vector<double> start = starting_point(problem_, parameters);
+            for (const int position : line.by_formula) point[position] = start[position];
+            for (int pixel = 0; pixel < line.width; ++pixel) {
+                point[line.x_axis] = line.box[line.x_axis].at((pixel + 0.5) / line.width);
+                starts.insert(starts.end(), point.begin(), point.end());
+            }
+        }
+        return starts;
+    }
+
     const Problem& problem_;
     const DiagramProgress& progress_;
     const Stop& stop_;

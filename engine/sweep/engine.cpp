@@ -11,7 +11,7 @@
 namespace rootsweep {
 namespace {
 
-constexpr std::size_t plans_kept = 8;
+constexpr std::size_t plans_kept = 16;
 /// Finishing more operations than this is worth compiling a kernel in doubles.
 constexpr double most_builtin_finishing = 2e7;
 
@@ -23,7 +23,8 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, preparation.iteration, stop);
+        const auto plan =
+            plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters), stop);
         if (!plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
         return preparation;
@@ -33,7 +34,7 @@ public:
                       const Stop& stop) override {
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
-        const auto plan = plan_for(problem, chosen.iteration, stop);
+        const auto plan = plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
                                    most_builtin_finishing;
@@ -63,7 +64,8 @@ private:
             precision = device_->info().slow_doubles ? Precision::mixed : Precision::double_;
         if (precision != Precision::mixed) return choice;
         // Floats save work only where a root that was polished in doubles stands in for most endpoints.
-        if (!job.labels || job.wants_endpoints || !job.points.values.empty()) {
+        if (!job.labels || job.wants_endpoints || !job.points.values.empty() ||
+            !job.starts.parameters.empty()) {
             precision = Precision::double_;
         } else if (!fits_floats(problem, choice.iteration)) {
             precision = Precision::double_;
@@ -76,14 +78,14 @@ private:
     bool fits_floats(const Problem& problem, const Iteration& iteration) {
         const auto values = problem.parameter_values();
         return float_verdicts_.get({problem.identity(), {values.begin(), values.end()}, iteration}, [&] {
-            return floats_suffice(builtin(), problem, iteration,
-                                  iteration_cost(lower(problem, iteration.method), iteration.method));
+            return floats_suffice(
+                builtin(), problem, iteration,
+                iteration_cost(lower(problem, iteration.method, iteration.name), iteration.method));
         });
     }
 
-    std::shared_ptr<const Plan> plan_for(const Problem& problem, const Iteration& iteration,
+    std::shared_ptr<const Plan> plan_for(const Problem& problem, const KernelChoice& choice,
                                          const Stop& stop) {
-        const KernelChoice choice{iteration.method, iteration.precision != Precision::double_};
         return plans_.get({problem.identity(), choice},
                           [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
     }
@@ -129,10 +131,8 @@ std::unique_ptr<Engine> open_builtin_engine() {
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
-    const KernelChoice choice{
-        with_method_chosen(iteration, problem, Method::newton).method,
-        iteration.precision == Precision::single || iteration.precision == Precision::mixed};
-    const Lowered lowered = lower(problem, choice.method);
+    const KernelChoice choice = kernel_choice(with_method_chosen(iteration, problem, Method::newton));
+    const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)
                ? small_kernel_text(lowered, choice)
                : large_kernel_text(choice, Group::for_unknowns(lowered.unknowns));

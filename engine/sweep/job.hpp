@@ -41,6 +41,12 @@ struct Starts {
     int height = 0;
     int x_axis = no_axis;
     int y_axis = no_axis;
+    /// A parameter plane has the positions of two parameters here. Their ranges follow the unknowns' in
+    /// `box`, and are the two axes.
+    std::vector<int> parameters;
+    /// The unknowns that follow their `start` lines when parameters vary. `box` has them at the problem's
+    /// own.
+    std::vector<int> by_formula;
 
     std::span<const double> given;  ///< `given`: the starts, one after another.
 

@@ -139,6 +139,8 @@ private:
         arguments_.tape.map = tape.map;
         describe(arguments_.tape.residuals, tape.residuals);
         describe(arguments_.tape.main, tape.main);
+        describe(arguments_.tape.start, tape.start);
+        describe(arguments_.tape.allowed, tape.allowed);
         tables.add(arguments_.tape.constants,
                    std::vector<Scalar>(tape.constants.begin(), tape.constants.end()));
     }

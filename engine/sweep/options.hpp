@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "backend/device.hpp"
@@ -29,6 +30,8 @@ struct Iteration {
     int max_iterations = 100;  ///< At most 65,535.
     double relaxation = 1;     ///< Newton's step is multiplied by this.
     bool keep_in_box = false;  ///< For damped, hybrid and lm.
+    std::string
+        name;  ///< With `Method::custom`, which of the text's iterations. Empty: the one with no name.
 
     bool operator==(const Iteration&) const = default;
 };
@@ -62,6 +65,11 @@ std::string_view name_of(Enum value) {
 template <class Enum>
 Enum named(std::string_view name) {
     return static_cast<Enum>(position_among(names_of<Enum>(), name));
+}
+
+/// As `--method` spells it: "newton", or "king" for an iteration of the text's.
+inline std::string method_name(const Iteration& iteration) {
+    return iteration.name.empty() ? std::string(name_of(iteration.method)) : iteration.name;
 }
 
 /// What a start with this outcome did: "left the domain of the equations".

@@ -34,7 +34,7 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
     const DeviceInfo& info = device.info();
-    const Lowered lowered = lower(problem, choice.method);
+    const Lowered lowered = lower(problem, choice.method, choice.iteration, choice.plane);
     const auto plan = std::make_shared<Plan>();
     plan->single_precision = choice.single_precision;
     plan->uniforms = lowered.uniforms;

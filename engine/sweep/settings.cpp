@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors.hpp"
+
 namespace rootsweep {
 
 double tolerance_of(const Iteration& iteration, bool single_precision) {
@@ -35,6 +37,36 @@ Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method
         iteration.method = problem.equation_count() == problem.unknown_count() ? square_method : Method::lm;
     }
     return iteration;
+}
+
+Iteration with_name_resolved(Iteration iteration, const System& system) {
+    const std::vector<NamedIteration>& own = system.iterations;
+    const std::string wanted = method_name(iteration);
+    auto found = std::ranges::find(own, wanted, &NamedIteration::name);
+    if (found == own.end()) {
+        found = std::ranges::find(own, lower_case(wanted),
+                                  [](const NamedIteration& one) { return lower_case(one.name); });
+    }
+    const bool lacks_unnamed = wanted == name_of(Method::custom) && system.next.empty() && !own.empty();
+    if (lacks_unnamed && own.size() == 1) found = own.begin();
+    if (found != own.end()) {
+        iteration.method = Method::custom;
+        iteration.name = found->name;
+    } else if (lacks_unnamed || !iteration.name.empty()) {
+        std::vector<std::string_view> names;
+        if (!lacks_unnamed) names.assign(names_of<Method>().begin(), names_of<Method>().end());
+        for (const NamedIteration& one : own) names.emplace_back(one.name);
+        if (lacks_unnamed)
+            throw InputError("say which of the text's iterations to use: " + list_of_choices(names));
+        position_among(names, wanted);
+    }
+    return iteration;
+}
+
+KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane) {
+    const bool in_floats =
+        iteration.precision == Precision::single || iteration.precision == Precision::mixed;
+    return {iteration.method, in_floats, iteration.name, std::move(plane)};
 }
 
 }  // namespace rootsweep

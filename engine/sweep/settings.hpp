@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "codegen/kernel_text.hpp"
 #include "kernel/settings.hpp"
 #include "model/problem.hpp"
 #include "sweep/options.hpp"
@@ -18,5 +19,12 @@ std::vector<kernel::Scale<double>> scales_of(const Problem& problem, const Itera
 
 /// `iteration` with `Method::automatic` replaced by `square_method`, or by lm where the system is not square.
 Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method square_method);
+
+/// `iteration` with its name matched to one of the text's iterations, which hide built-in methods of the same
+/// name. Throws InputError, listing the methods that there are.
+Iteration with_name_resolved(Iteration iteration, const System& system);
+
+/// All that selects the kernel of an iteration with nothing left automatic.
+KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane = {});
 
 }  // namespace rootsweep

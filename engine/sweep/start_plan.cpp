@@ -90,7 +90,8 @@ std::vector<kernel::StartAxis<Scalar>> start_axes(const Starts& starts) {
                         .down = static_cast<Scalar>(is_vertical ? -cell : 0),
                         .log_sign = static_cast<Scalar>(log ? std::copysign(1, axis.low) : 0),
                         .grid_points = divisor(shape[position]),
-                        .scramble = kernel::philox({static_cast<u32>(position), 0, 0, 1}, starts.seed).a});
+                        .scramble = kernel::philox({static_cast<u32>(position), 0, 0, 1}, starts.seed).a,
+                        .by_formula = std::ranges::count(starts.by_formula, position) > 0});
     }
     return axes;
 }
@@ -127,6 +128,7 @@ void describe_starts(kernel::StartPlan<Scalar>& plan, Tables& tables, const Prob
     const std::size_t unknowns = problem.unknown_count();
     static_assert(static_cast<int>(Kind::given) == static_cast<int>(kernel::Sequence::given));
     plan.sequence = static_cast<kernel::Sequence>(starts.kind);
+    plan.is_parameter_plane = !starts.parameters.empty();
     plan.seed = starts.seed;
     plan.stride = starts.stride;
     plan.width = divisor(starts.width);
@@ -134,7 +136,8 @@ void describe_starts(kernel::StartPlan<Scalar>& plan, Tables& tables, const Prob
         plan.first_given = range.first * starts.stride;
         tables.add(plan.given, given_starts<Scalar>(starts, unknowns, range));
     } else {
-        if (starts.box.size() != unknowns) throw std::logic_error("a sweep needs one axis for each unknown");
+        if (starts.box.size() != unknowns + starts.parameters.size())
+            throw std::logic_error("a sweep needs one axis for each unknown");
         plan.has_log =
             std::any_of(starts.box.begin(), starts.box.end(), [](const Axis& axis) { return axis.log; });
         tables.add(plan.axes, start_axes<Scalar>(starts));

@@ -15,6 +15,16 @@ constexpr std::uint64_t round_growth = 4;
 constexpr std::uint64_t most_scouts = 1 << 16;
 constexpr std::uint64_t starts_per_scout = 256;
 
+/// One region that holds the whole box.
+Region any_root(const Problem& problem) {
+    Region region{.label = {Outcome::root, 0}};
+    for (const Axis& axis : search_box(problem)) {
+        region.centre.push_back(std::midpoint(axis.low, axis.high));
+        region.radius.push_back(axis.high - axis.low + std::abs(axis.low));
+    }
+    return region;
+}
+
 /// Turns launches into counts: the kernel's for the regions that it knew, the table's for the rest.
 class Counting {
 public:
@@ -37,7 +47,13 @@ public:
         clock_ = {};
         const bool is_ordered =
             job_.starts.kind == Starts::Kind::plane || job_.starts.kind == Starts::Kind::grid;
-        if (is_ordered) scout();
+        if (roots_move(table_.problem(), job_.starts)) {
+            frozen_ = {any_root(table_.problem())};
+            frozen_revision_ = table_.revision();
+            counts_hits_ = false;
+        } else if (is_ordered) {
+            scout();
+        }
         run_rounds(job_, request_.range, [&](const LaunchResult& launch) { count(launch); });
     }
 
@@ -81,7 +97,7 @@ private:
     void add(const Label& label, std::uint64_t hits) {
         if (hits == 0) return;
         tally_.outcomes[static_cast<std::size_t>(label.outcome)] += hits;
-        if (request_.counts_hits) table_.add_hits(label, hits);
+        if (counts_hits_) table_.add_hits(label, hits);
     }
 
     void count(const LaunchResult& launch) {
@@ -117,6 +133,7 @@ private:
     Job job_;
     std::vector<Region> frozen_;
     std::optional<std::uint64_t> frozen_revision_;
+    bool counts_hits_ = request_.counts_hits;
     Stopwatch clock_;
     Tally tally_;
 };
@@ -130,6 +147,14 @@ Tally& Tally::operator+=(const Tally& other) {
     compile_seconds += other.compile_seconds;
     sweep_seconds += other.sweep_seconds;
     return *this;
+}
+
+bool roots_move(const Problem& problem, const Starts& starts) {
+    const auto is_on_an_axis = [&starts](const Node& step) {
+        return step.op == Op::parameter && std::ranges::count(starts.parameters, step.immediate) > 0;
+    };
+    return std::ranges::any_of(problem.residuals().steps, is_on_an_axis) ||
+           std::ranges::any_of(problem.conditions().steps, is_on_an_axis);
 }
 
 Tally sweep(Engine& engine, RootTable& table, const Sweep& request, const SweepObserver& observer,

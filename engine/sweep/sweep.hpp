@@ -32,6 +32,10 @@ struct Sweep {
     bool counts_hits = true;
 };
 
+/// Whether these starts are a parameter plane over which the roots move. No table can then tell them apart:
+/// every start that reaches a root in the box gets the id 0, and the table stays empty.
+bool roots_move(const Problem& problem, const Starts& starts);
+
 /// Runs the starts, has the table judge every endpoint that it does not know, and counts the outcomes.
 /// It goes in rounds of fixed index ranges, so on one kind of device the result does not depend on threads or
 /// timing. It ends early, with what is counted so far, when `stop` falls due or the table is full.

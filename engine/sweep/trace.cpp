@@ -41,7 +41,7 @@ Trace iterate(Device& device, const Problem& problem, Iteration iteration, std::
               const Stop& stop) {
     const bool single = iteration.precision == Precision::single;
     iteration.precision = single ? Precision::single : Precision::double_;
-    const auto plan = make_plan(device, problem, {iteration.method, single}, Layout::large, stop);
+    const auto plan = make_plan(device, problem, kernel_choice(iteration), Layout::large, stop);
 
     Trace trace{.path = {{.x = {start.begin(), start.end()}}}, .iteration = iteration};
     std::vector<double> rows;
@@ -83,6 +83,20 @@ std::vector<double> starting_guess(const Problem& problem) {
     for (const Unknown& unknown : problem.system().unknowns)
         guess.push_back(unknown.guess.value_or(box[guess.size()].at(0.5)));
     return guess;
+}
+
+std::vector<double> starting_point(const Problem& problem, std::span<const double> parameters) {
+    const System& system = problem.system();
+    std::vector<double> point = starting_guess(problem);
+    std::vector<NodeId> formulas = system.start;
+    std::erase(formulas, no_node);
+    const Tape tape = make_tape(system.graph, formulas);
+    Evaluator evaluate(tape);
+    const double* value = evaluate({}, parameters).data();
+    for (std::size_t position = 0; position < system.start.size(); ++position) {
+        if (system.start[position] != no_node) point[position] = *value++;
+    }
+    return point;
 }
 
 Trace trace(Device& device, const Problem& problem, const Iteration& iteration, std::span<const double> start,

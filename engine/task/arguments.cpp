@@ -48,6 +48,8 @@ void Arguments::apply(Setup& setup) const {
     for (const Field& field : fields_of(setup)) {
         if (!field.is_list()) apply(field);
     }
+    if (Iteration& iteration = setup.options.iteration; iteration.name.find(':') != std::string::npos)
+        iteration = with_method(iteration, std::string(iteration.name));
     setup.options.validate();
 }
 

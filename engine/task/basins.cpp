@@ -1,12 +1,12 @@
 #include "task/basins.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/pacer.hpp"
 #include "io/metrics_format.hpp"
-#include "io/root_json.hpp"
+#include "sweep/settings.hpp"
 #include "task/arguments.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
@@ -14,28 +14,21 @@
 namespace rootsweep {
 namespace {
 
-void read_axes(const std::string& list, const System& system, View& view) {
-    std::vector<std::string> axes = split_list(list);
-    for (const Unknown& unknown : system.unknowns) {
-        if (unknown.part == Part::real && unknown.name == list)
-            axes = {"re(" + list + ")", "im(" + list + ")"};
-    }
-    if (axes.size() > 2) throw InputError("a picture has two axes, like x,y or x=-1:1,y=0:2.5");
-    view.x = read_view_axis(system, axes[0]);
-    view.y = axes.size() == 2 ? read_view_axis(system, axes[1]) : ViewAxis();
-}
-
 void note_slice(const Task& task, const Starts& plane) {
     const std::vector<std::string> names = coordinate_names(task.problem.system());
-    if (names.size() <= 2) return;
+    const bool is_of_parameters = !plane.parameters.empty();
+    if (is_of_parameters ? plane.by_formula.size() == names.size() : names.size() <= 2) return;
     constexpr int most_listed = 6;
     std::string rest;
     for (int position = 0, listed = 0; position < std::ssize(names) && listed <= most_listed; ++position) {
         if (position == plane.x_axis || position == plane.y_axis) continue;
+        if (is_of_parameters && std::ranges::count(plane.by_formula, position) > 0) continue;
         if (listed > 0) rest += ", ";
         rest +=
             listed++ == most_listed ? "..." : names[position] + " = " + rounded_text(plane.box[position].low);
     }
+    if (is_of_parameters)
+        return task.note(fmt::format("every pixel starts at {}. A 'start' line or --at moves that", rest));
     task.note(
         fmt::format("the picture is the slice of {} and {} at {}; --axes and --at move it. Roots that no "
                     "start in it reaches are not listed",
@@ -52,21 +45,32 @@ std::string labelled(std::string path, std::string label) {
     return path.insert(dot != std::string::npos && path[dot] == '.' ? dot : path.size(), "-" + label);
 }
 
+/// A comparison follows the paths from a lattice of this many pixels a side.
+constexpr int paths_a_side = 12;
+
+/// The start at a pixel, of a plane of unknowns.
+std::vector<double> start_at(const Starts& plane, int column, int row) {
+    std::vector<double> start;
+    for (const Axis& axis : plane.box) start.push_back(axis.low);
+    start[plane.x_axis] = plane.box[plane.x_axis].at((column + 0.5) / plane.width);
+    if (plane.y_axis != Starts::no_axis)
+        start[plane.y_axis] = plane.box[plane.y_axis].at(1 - (row + 0.5) / plane.height);
+    return start;
+}
+
 /// Sweeps the plane with one method, into its files and its measures.
 class Painter {
 public:
     Painter(const BasinsRequest& request, const Task& task, const Starts& plane, const Iteration& iteration,
-            bool is_compared)
+            std::string label, bool is_compared)
         : request_(request),
           task_(task),
           plane_(plane),
           engine_(task.engine()),
           table_(task.problem, engine_.threads()),
           is_compared_(is_compared),
-          picture_{.iteration = iteration, .figures = {.label = std::string(name_of(iteration.method))}} {
-        if (split_list(request.precisions).size() > 1)
-            picture_.figures.label.append(" ").append(name_of(iteration.precision));
-        if (request.metrics) meter_.emplace(plane.width, request.metrics_box);
+          picture_{.iteration = iteration, .figures = {.label = std::move(label)}} {
+        if (request.metrics || is_compared) meter_.emplace(plane.width, request.metrics_box);
     }
 
     /// The grid also goes to `arrays`, unless that is null.
@@ -75,22 +79,36 @@ public:
                                request_.view.colouring};
         SweepObserver observer;
         if (is_compared_ || meter_ || arrays != nullptr) {
-            observer.fates = [&](std::uint64_t, std::span<const Fate> fates) {
-                if (is_compared_) picture_.figures.add(fates);
-                if (meter_) meter_->add(fates);
+            observer.fates = [&](std::uint64_t first, std::span<const Fate> fates) {
+                // Measuring takes a GPU's sweep many times over, so it waits until the clock has stopped.
+                if (is_compared_ && pixels() <= files.pixels_in_memory) {
+                    unmeasured_.insert(unmeasured_.end(), fates.begin(), fates.end());
+                } else {
+                    measure(first, fates);
+                }
                 if (arrays != nullptr) arrays->add_pixels(fates);
             };
         }
+        if (is_compared_ && pixels() <= files.pixels_in_memory) unmeasured_.reserve(pixels());
         Tally so_far;
         observer.progress = [&so_far](const Tally& tally) { so_far = tally; };
         const auto progress = [&](double share) { pacer_.when_due([&] { tell(so_far, share); }); };
         const BasinExport result =
             export_basins(engine_, table_, picture_.iteration, plane_, files, observer, progress, stop);
+        measure(0, unmeasured_);
+        if (is_compared_ && result.written) {
+            picture_.entropy = meter_->metrics().entropy;
+            picture_.paths = measure_paths(task_.problem, picture_.iteration, successes_, stop);
+        }
 
-        const Summary summary = summarise(engine_, table_, result.tally, task_.ending(result.written));
+        Summary summary = summarise(engine_, table_, result.tally, task_.ending(result.written));
+        if (roots_move(task_.problem, plane_)) {
+            summary.conclusion = "The roots move with the parameters, so they are not listed or told apart.";
+            summary.notes.clear();
+        }
         BasinPicture picture = snapshot(summary);
         if (!result.written) {
-            if (meter_) task_.note("the sweep ended early, so the basins were not measured");
+            if (request_.metrics) task_.note("the sweep ended early, so the basins were not measured");
             if (files.any()) task_.note("the sweep ended early, so its files were not written");
             if (arrays != nullptr) arrays->grid.clear();
             return picture;
@@ -98,7 +116,7 @@ public:
         if (!request_.metrics_csv.empty() && picture.metrics)
             write_metrics_csv(path(request_.metrics_csv), *picture.metrics);
         for (const std::string& written : {files.png, files.csv, files.npy}) {
-            if (is_compared_ && !written.empty()) task_.note("wrote " + written);
+            if (writes_several() && !written.empty()) task_.note("wrote " + written);
         }
         if (arrays != nullptr) {
             const BasinNumbers numbers(summary.roots);
@@ -109,16 +127,34 @@ public:
     }
 
 private:
+    std::uint64_t pixels() const { return std::uint64_t(plane_.width) * plane_.height; }
+    bool writes_several() const { return request_.iterations({}, task_.problem).size() > 1; }
     std::string path(const std::string& wanted) const {
-        return labelled(wanted, is_compared_ ? picture_.figures.label : "");
+        return labelled(wanted, writes_several() ? picture_.figures.label : "");
+    }
+
+    void measure(std::uint64_t first, std::span<const Fate> fates) {
+        if (meter_) meter_->add(fates);
+        if (!is_compared_) return;
+        picture_.figures.add(fates);
+        if (!plane_.parameters.empty()) return;
+        const int rows = std::min(paths_a_side, plane_.height);
+        const int columns = std::min(paths_a_side * paths_a_side / rows, plane_.width);
+        for (int place = 0; place < rows * columns; ++place) {
+            const int row = (2 * (place / columns) + 1) * plane_.height / (2 * rows);
+            const int column = (2 * (place % columns) + 1) * plane_.width / (2 * columns);
+            const std::uint64_t offset = std::uint64_t(row) * plane_.width + column - first;
+            if (offset < fates.size() && fates[offset].outcome == Outcome::root)
+                successes_.push_back(start_at(plane_, column, row));
+        }
     }
 
     BasinPicture snapshot(const Summary& summary) const {
         BasinPicture picture = picture_;
         picture.summary = summary;
         picture.figures.seconds = summary.tally.sweep_seconds;
-        picture.done_share = share_of(summary.tally.starts, std::uint64_t(plane_.width) * plane_.height);
-        if (meter_) picture.metrics = numbered(meter_->metrics(), BasinNumbers(summary.roots));
+        picture.done_share = share_of(summary.tally.starts, pixels());
+        if (request_.metrics) picture.metrics = numbered(meter_->metrics(), BasinNumbers(summary.roots));
         return picture;
     }
 
@@ -127,8 +163,9 @@ private:
                                     counted(table_.root_count(), "root")),
                         share, tally.starts, table_.root_count()});
         if (!task_.observer.preview) return;
-        task_.observer.preview(std::make_shared<BasinsReport>(
-            task_, 0, std::vector{snapshot({.roots = table_.roots(), .tally = tally})}));
+        task_.observer.preview(
+            std::make_shared<BasinsReport>(task_, BasinsRequest(), plane_,
+                                           std::vector{snapshot({.roots = table_.roots(), .tally = tally})}));
     }
 
     const BasinsRequest& request_;
@@ -139,31 +176,17 @@ private:
     bool is_compared_;
     BasinPicture picture_;
     std::optional<BasinMeter> meter_;
+    std::vector<Fate> unmeasured_;
+    std::vector<std::vector<double>> successes_;  // Starts on the lattice that reached a root.
     Pacer pacer_;
 };
-
-bool is_measured(const BasinPicture& picture) {
-    return picture.metrics && picture.summary.ending == Ending::finished;
-}
-
-Json method_json(const BasinPicture& picture) {
-    Json json{{"method", name_of(picture.iteration.method)},
-              {"precision", name_of(picture.iteration.precision)},
-              {"success_share", picture.figures.success_share()},
-              {"mean_iterations", picture.figures.mean_iterations()},
-              {"starts_per_second", picture.figures.starts_per_second()},
-              {"roots", picture.summary.roots.size()},
-              {"outcomes", outcomes_json(picture.summary.tally.outcomes)}};
-    if (is_measured(picture)) json["metrics"] = metrics_json(*picture.metrics);
-    return json;
-}
 
 }  // namespace
 
 Fields rows_of(BasinsRequest& request) {
     return {{"size", &request.size, "WxH", "Pixels; 1024x1024 by default"},
             {"axes", &request.axes, "X,Y",
-             "Two unknowns, or one and a parameter, each perhaps with a range: x=-1:1,y"},
+             "Two unknowns or parameters, or one that is complex, each perhaps with a range: x=-1:1,y"},
             {"at", {}, "NAME=VALUE", "Where an unknown on neither axis starts", Field::Role::flag},
             {"colour", Choice(&request.view.colouring), "NAME", "What the colours show", Field::Role::flag},
             {"method", &request.methods},
@@ -175,6 +198,10 @@ Fields rows_of(BasinsRequest& request) {
              "Measure the basins: shares, entropy, uncertainty exponent, Wada share"},
             {"metrics-box", &request.metrics_box, "N", "Pixels a side of the entropy's boxes; 5 by default"},
             output_field("metrics-csv", &request.metrics_csv, "Write the measures as CSV"),
+            output_field("comparison", &request.table,
+                         "Write the table of methods as CSV, or as LaTeX if it is a .tex"),
+            {"compare", &request.compares, "",
+             "Take the methods, region and grid from the project's comparison", Field::Role::flag},
             digits_field(&request.digits)};
 }
 
@@ -183,14 +210,24 @@ void BasinsRequest::complete(const Arguments& arguments, const Project& project,
     const System& system = problem.system();
     const Colouring colouring = view.colouring;
     if (!project.views.empty()) view = fitted_view(project.views.front(), system);
+    if (compares) {
+        const BasinsRequest saved = project.studies.get<Comparison>().request(problem, view);
+        view = saved.view;
+        if (!arguments.has("axes")) axes.clear();
+        if (!arguments.has("size")) size = saved.size;
+        if (!arguments.has("method")) methods = saved.methods;
+        if (!arguments.has("precision")) precisions.clear();
+    }
     if (arguments.has("colour")) view.colouring = colouring;
-    if (std::ranges::none_of(split_list(axes),
+    if (plane_parameters(system, axes).empty() &&
+        std::ranges::none_of(split_list(axes),
                              [&](const std::string& axis) { return names_parameter(system, axis); })) {
-        arguments.each("axes", [&](const std::string& list) { read_axes(list, system, view); });
+        arguments.each("axes", [&](const std::string& list) { read_view_axes(system, list, view); });
         axes.clear();
     }
     arguments.each("at", [&](const std::string& list) { read_coordinates(system, list, view.slice); });
-    if (split_list(methods).size() == 1) methods.clear();
+    if (split_list(methods).size() == 1 && !compares) methods.clear();
+    iterations({}, problem);
     if (split_list(precisions).size() == 1) precisions.clear();
     metrics = metrics || arguments.has("metrics-box") || !metrics_csv.empty();
 }
@@ -201,16 +238,50 @@ void BasinsRequest::save_in(Project& project) const {
     if (!project.views.empty()) project.views.front() = view;
 }
 
-std::vector<Iteration> BasinsRequest::iterations(const Iteration& base) const {
+std::vector<Iteration> BasinsRequest::iterations(const Iteration& base, const Problem& problem) const {
     std::vector<Iteration> all;
     for (const std::string& method : split_list(methods)) {
         for (const std::string& precision : split_list(precisions)) {
             Iteration& iteration = all.emplace_back(base);
-            if (!method.empty()) iteration.method = named<Method>(method);
             if (!precision.empty()) iteration.precision = named<Precision>(precision);
+            if (!method.empty()) iteration = with_method(iteration, method);
+            iteration =
+                with_name_resolved(with_method_chosen(iteration, problem, Method::newton), problem.system());
         }
     }
     return all;
+}
+
+Fields rows_of(Comparison& comparison) {
+    return {{"methods", &comparison.methods}, {"axes", &comparison.axes}, {"grid", &comparison.grid}};
+}
+
+std::vector<std::string> Comparison::listed_methods(const System& system) const {
+    if (!methods.empty()) return split_list(methods);
+    constexpr std::size_t most = 4;
+    const bool is_square = system.equations.size() == system.unknowns.size();
+    std::vector<std::string> listed{is_square ? "newton" : "lm"};
+    if (!system.next.empty()) listed.emplace_back("custom");
+    for (const NamedIteration& iteration : system.iterations) {
+        if (listed.size() < most && iteration.name != listed.front()) listed.push_back(iteration.name);
+    }
+    if (listed.size() == 1) listed.emplace_back(is_square ? "damped" : "lm:single");
+    return listed;
+}
+
+BasinsRequest Comparison::request(const Problem& problem, const View& view) const {
+    const System& system = problem.system();
+    const View fitted = fitted_view(view, system);
+    BasinsRequest basins{.view = {.x = {fitted.x.name}, .y = {fitted.y.name}, .slice = fitted.slice},
+                         .size = fmt::format("{}x{}", grid, problem.unknown_count() == 1 ? 1 : grid),
+                         .methods = fmt::to_string(fmt::join(listed_methods(system), ",")),
+                         .compares = true};
+    const std::vector<std::string> names = coordinate_names(system);
+    const auto is_known = [&names](const std::string& axis) {
+        return std::ranges::count(names, name_in(axis)) > 0;
+    };
+    if (std::ranges::all_of(split_list(axes), is_known)) read_view_axes(system, axes, basins.view);
+    return basins;
 }
 
 std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) {
@@ -221,19 +292,32 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     if (!request.size.empty()) size = parse_image_size(request.size);
     if (has_dynamics(problem.system()))
         task.note("these are the solver's basins, not the flow's: it reaches unstable roots too");
-    if (!request.axes.empty()) return perform_along_parameter(request, size, task);
-    const Starts plane = plane_starts(problem, request.view, size.width, size.height);
-    const std::vector<Iteration> iterations = request.iterations(task.options.iteration);
+    const bool is_of_parameters = !plane_parameters(problem.system(), request.axes).empty();
+    if (!request.axes.empty() && !is_of_parameters) return perform_along_parameter(request, size, task);
+    const Starts plane = is_of_parameters
+                             ? parameter_plane(problem, request.axes, request.view, size.width, size.height)
+                             : plane_starts(problem, request.view, size.width, size.height);
+    const std::vector<Iteration> iterations = request.iterations(task.options.iteration, problem);
+    const bool is_compared = iterations.size() > 1 || request.compares || !request.table.empty();
     note_slice(task, plane);
 
     // Every method is compiled first, so that one that does not suit the system is refused before any sweep.
     Engine& engine = task.engine();
     std::vector<Preparation> preparations;
+    std::vector<std::string> refusals(iterations.size());
     std::vector<BasinPicture> pictures;
     try {
         for (const Iteration& iteration : iterations) {
             const Job job{.iteration = iteration, .starts = plane, .labels = true, .wants_fates = true};
-            task.notes(preparations.emplace_back(engine.prepare(problem, job, task.stop)).notes);
+            Preparation& prepared = preparations.emplace_back(Preparation{iteration});
+            try {
+                prepared = engine.prepare(problem, job, task.stop);
+            } catch (const InputError& error) {
+                if (!request.compares) throw;
+                refusals[preparations.size() - 1] = error.what();
+                prepared.notes = {method_name(iteration) + " cannot run: " + error.what()};
+            }
+            task.notes(prepared.notes);
         }
     } catch (const Cancelled&) {
         preparations.clear();
@@ -242,44 +326,26 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     }
     const Stop stop = task.limited_stop();
     const bool grid_fits = std::size_t(size.width) * size.height <= RootArrays::most_pixels;
+    const bool precisions_differ = std::ranges::any_of(
+        iterations, [&](const Iteration& one) { return one.precision != iterations.front().precision; });
     for (const Preparation& prepared : preparations) {
+        std::string label = method_name(prepared.iteration);
+        if (precisions_differ) label.append(" ").append(name_of(prepared.iteration.precision));
+        if (const std::string& refusal = refusals[pictures.size()]; !refusal.empty()) {
+            pictures.push_back({.iteration = prepared.iteration,
+                                .summary = {.ending = Ending::finished},
+                                .figures = {.label = label},
+                                .refusal = refusal});
+            continue;
+        }
         RootArrays* const arrays = pictures.empty() && grid_fits ? task.observer.arrays.get() : nullptr;
         pictures.push_back(
-            Painter(request, task, plane, prepared.iteration, iterations.size() > 1).draw(arrays, stop));
+            Painter(request, task, plane, prepared.iteration, label, is_compared).draw(arrays, stop));
         pictures.back().summary.tally.compile_seconds += prepared.compile_seconds;
     }
-    const auto report = std::make_shared<BasinsReport>(task, request.digits, std::move(pictures));
+    const auto report = std::make_shared<BasinsReport>(task, request, plane, std::move(pictures));
     report->deliver(task);
     return report;
-}
-
-BasinsReport::BasinsReport(const Task& task, int digits, std::vector<BasinPicture> drawn)
-    : SolveReport(task, {digits}, drawn.front().summary), pictures(std::move(drawn)) {
-    ending = pictures.back().summary.ending;
-}
-
-std::string BasinsReport::text() const {
-    const bool compares = pictures.size() > 1;
-    TextRows rows{MethodFigures::titles()};
-    rows.front().emplace_back("roots");
-    std::string measures;
-    for (const BasinPicture& picture : pictures) {
-        rows.emplace_back(picture.figures.row()).push_back(with_commas(picture.summary.roots.size()));
-        if (is_measured(picture))
-            measures += metrics_text(*picture.metrics, compares ? picture.figures.label + " root" : "root");
-    }
-    return (compares ? format_table(rows) : SolveReport::text()) + measures;
-}
-
-void BasinsReport::write_json(JsonWriter& json) const {
-    SolveReport::write_json(json);
-    const BasinPicture& first = pictures.front();
-    if (is_measured(first)) json.members({{"metrics", metrics_json(*first.metrics)}});
-    if (pictures.size() > 1) json.members({{"methods", array_of(pictures, method_json)}});
-}
-
-void BasinsReport::write_csv(const std::string& path) const {
-    write_metrics_csv(path, pictures.front().metrics.value_or(BasinMetrics()));
 }
 
 }  // namespace rootsweep

@@ -12,7 +12,15 @@ namespace {
 void parse(std::string_view, std::monostate) {}
 
 void parse(std::string_view text, const Choice& choice) {
-    choice.set(static_cast<int>(position_among(choice.names, text)));
+    const bool is_own = choice.own_name != nullptr && std::ranges::count(choice.names, lower_case(text)) == 0;
+    choice.set(static_cast<int>(is_own ? choice.names.size() - 1 : position_among(choice.names, text)));
+    if (choice.own_name != nullptr) *choice.own_name = is_own ? text : "";
+}
+
+/// Null unless the field is a choice that takes other names.
+std::string* own_name_of(const Field& field) {
+    const auto* choice = std::get_if<Choice>(&field.target);
+    return choice != nullptr ? choice->own_name : nullptr;
 }
 
 template <class T>
@@ -65,6 +73,7 @@ void Field::set(std::string_view text) const {
 }
 
 std::string Field::text() const {
+    if (const std::string* own = own_name_of(*this); own != nullptr && !own->empty()) return *own;
     const Json value = value_of(*this);
     return is_list() ? "" : value.is_number_float() ? exact_text(value.get<double>()) : scalar_text(value);
 }
@@ -78,6 +87,8 @@ Json fields_json(const Fields& fields) {
     Json json = Json::object();
     for (const Field& field : fields) {
         if (is_kept(field)) json[member_of(field)] = value_of(field);
+        const std::string* own = own_name_of(field);
+        if (own != nullptr && !own->empty()) json[member_of(field) + "_name"] = *own;
     }
     return json;
 }
@@ -90,7 +101,15 @@ void read_field(const Json& object, const Field& field) {
         } else {
             field.set(scalar_text(member));
         }
+        // A project keeps such a name in a member of its own.
+        if (const std::string* own = own_name_of(field); own != nullptr && !own->empty())
+            position_among(std::get<Choice>(field.target).names, *own);
     });
+    if (std::string* own = own_name_of(field)) {
+        const auto& choice = std::get<Choice>(field.target);
+        if (choice.get() + 1 == std::ssize(choice.names))
+            read_member(object, member_of(field) + "_name", *own);
+    }
 }
 
 }  // namespace rootsweep

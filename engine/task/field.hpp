@@ -15,6 +15,8 @@ struct Choice {
     std::span<const std::string_view> titles;  ///< For the app.
     std::function<int()> get;
     std::function<void(int)> set;
+    /// If not null, any other name selects the last choice, and is kept here for the text to define.
+    std::string* own_name = nullptr;
 
     template <class Enum>
     explicit Choice(Enum* value, std::span<const std::string_view> app_titles = {})

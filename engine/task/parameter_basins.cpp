@@ -12,11 +12,12 @@ std::shared_ptr<Report> perform_along_parameter(const BasinsRequest& request, Im
     const System& system = task.problem.system();
     const std::vector<std::string> axes = split_list(request.axes);
     const bool horizontal = names_parameter(system, axes.front());
-    if (axes.size() != 2 || horizontal == names_parameter(system, axes.back()))
+    if (axes.size() != 2)
         throw InputError(
-            "beside a parameter, --axes needs one unknown, as in r,x. For two parameters, use scan");
-    if (request.iterations({}).size() > 1)
-        throw InputError("with a parameter for an axis, basins takes one method and one precision");
+            "beside a real parameter, --axes needs one unknown, as in r,x, or another parameter");
+    if (request.iterations({}, task.problem).size() > 1)
+        throw InputError(
+            "with a parameter and an unknown for the axes, basins takes one method and one precision");
     const ParameterAxis axis = ParameterAxis::read(system, axes[horizontal ? 0 : 1]);
     View view = request.view;
     view.x = read_view_axis(system, axes[horizontal ? 1 : 0]);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "sweep/settings.hpp"
 
 namespace rootsweep {
 namespace {
@@ -62,6 +63,13 @@ void check_names(const Arguments& arguments, Request request,
     }
 }
 
+void note_unused_iterations(const Task& task) {
+    const System& system = task.problem.system();
+    std::vector<std::string_view> names(system.next.empty() ? 0 : 1, name_of(Method::custom));
+    for (const NamedIteration& iteration : system.iterations) names.emplace_back(iteration.name);
+    if (!names.empty()) task.note("the 'next' lines are used only with --method " + list_of_choices(names));
+}
+
 }  // namespace
 
 Engine& Task::engine() const {
@@ -82,12 +90,16 @@ void Task::progress(const Progress& progress) const {
     if (observer.progress) observer.progress(progress);
 }
 
-std::shared_ptr<const Report> run(const Request& request, const Task& task) {
-    const System& system = task.problem.system();
+std::shared_ptr<const Report> run(const Request& request, const Task& given) {
+    const System& system = given.problem.system();
+    Task task = given;
+    task.options.iteration = with_name_resolved(task.options.iteration, system);
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
-        if (!system.next.empty() && task.options.iteration.method == Method::automatic)
-            task.note("the 'next' lines are used only with --method custom");
+        const auto* basins = std::get_if<BasinsRequest>(&request);
+        if (task.options.iteration.method == Method::automatic &&
+            (basins == nullptr || basins->methods.empty()))
+            note_unused_iterations(task);
     }
     return std::visit(
         [&task](const auto& kind) -> std::shared_ptr<const Report> { return perform(kind, task); }, request);
@@ -107,6 +119,7 @@ Fields rows_of(Request& request) {
 
 Request read_request(std::string_view command, const Arguments& arguments, const Project& project,
                      const Problem& problem, const std::function<void(const std::string&)>& note) {
+    with_name_resolved(project.setup.options.iteration, problem.system());
     std::vector<std::string_view> names;
     for (Request request : offered_requests()) {
         if (names.empty() || names.back() != command_of(request).name)

@@ -35,7 +35,7 @@ using Request = std::variant<SolveRequest, BasinsRequest, TraceRequest, MapReque
 
 /// Throws InputError, MachineError and DiskError. A stop gives a report of what was found, or throws
 /// Cancelled where nothing was.
-std::shared_ptr<const Report> run(const Request& request, const Task& task);
+std::shared_ptr<const Report> run(const Request& request, const Task& given);
 
 /// Each kind that has a command, with its defaults.
 std::vector<Request> offered_requests();

@@ -21,12 +21,14 @@ Field in_app(std::string_view title, std::string_view automatic, Field field) {
 
 Fields rows_of(Options& options) {
     Iteration& iteration = options.iteration;
+    Choice method(&iteration.method, method_titles);
+    method.own_name = &iteration.name;
     // clang-format off
     return {
         {"backend", Choice(&options.device.backend), "NAME", "Where to run"},
         {"device", &options.device.ordinal, "N", "Which GPU, from 0"},
-        in_app("Method", "", {"method", Choice(&iteration.method, method_titles), "NAME",
-            "By default, pictures use Newton's method and searches a mix"}),
+        in_app("Method", "", {"method", method, "NAME",
+            "By default, pictures use Newton's method and searches a mix. The text can name more"}),
         in_app("Precision", "", {"precision", Choice(&iteration.precision, precision_titles), "NAME",
             "Mixed searches in single precision and finishes in double"}),
         in_app("Tolerance", "suits the precision", {"tolerance", &iteration.tolerance, "T",
@@ -82,6 +84,17 @@ void set_option(Options& options, std::string_view name, std::string_view value)
         throw InputError(fmt::format("the option '{}' cannot be '{}': {}", name, value, error.what()));
     }
     options = changed;
+}
+
+Iteration with_method(Iteration iteration, std::string_view method) {
+    const std::vector<std::string> parts = split_list(method, ':');
+    if (parts.size() > 2)
+        throw InputError(fmt::format("'{:.40}' is not a method, like newton or newton:single", method));
+    Options options{.iteration = std::move(iteration)};
+    const Fields fields = fields_of(options);
+    find_field(fields, "method")->set(parts.front());
+    if (parts.size() == 2) find_field(fields, "precision")->set(parts.back());
+    return options.iteration;
 }
 
 std::string_view title_of(Precision precision) {

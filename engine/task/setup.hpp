@@ -27,6 +27,9 @@ Fields rows_of(Setup& setup);
 /// Sets one option by its name. A refused value changes nothing, and throws InputError.
 void set_option(Options& options, std::string_view name, std::string_view value);
 
+/// The iteration with the method of "king", or with the precision of "newton:single" too. Throws InputError.
+Iteration with_method(Iteration iteration, std::string_view method);
+
 /// "Powell's hybrid".
 std::string_view title_of(Method method);
 std::string_view title_of(Precision precision);

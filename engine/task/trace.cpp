@@ -18,11 +18,12 @@ std::vector<double> chosen_start(const TraceRequest& request, const Task& task) 
     const std::vector<std::string> names = coordinate_names(system);
     std::map<std::string, double> given;
     for (const std::string& list : request.at) read_coordinates(system, list, given);
-    std::vector<double> start = starting_guess(task.problem);
+    std::vector<double> start = starting_point(task.problem, task.problem.parameter_values());
     for (std::size_t position = 0; position < names.size(); ++position) {
         if (given.contains(names[position])) {
             start[position] = given[names[position]];
-        } else if (!system.unknowns[position].guess) {
+        } else if (!system.unknowns[position].guess &&
+                   (system.start.empty() || system.start[position] == no_node)) {
             task.note("an unknown with no guess starts in the middle of its range; --at x=1 gives one");
         }
     }
@@ -77,10 +78,10 @@ std::shared_ptr<TraceReport> perform(const TraceRequest& request, const Task& ta
 
 std::string TraceReport::text() const {
     const bool is_on_curve = trace.outcome == Outcome::root && !trace.root;
-    std::string text = fmt::format(
-        "{}\n{} {} after {}.\n", path_text(problem.system(), trace), name_of(trace.iteration.method),
-        is_on_curve ? "reached a solution that is not isolated" : phrase_of(trace.outcome),
-        counted(iterations_of(trace), "iteration"));
+    std::string text =
+        fmt::format("{}\n{} {} after {}.\n", path_text(problem.system(), trace), method_name(trace.iteration),
+                    is_on_curve ? "reached a solution that is not isolated" : phrase_of(trace.outcome),
+                    counted(iterations_of(trace), "iteration"));
     if (trace.outcome != Outcome::root)
         return text + "Try another guess or method, or 'solve', which needs no guess.\n";
     if (!trace.root) return text;
@@ -103,7 +104,7 @@ void TraceReport::write_json(JsonWriter& json) const {
                   {"x", point_json(&system, trace.x)},
                   {"residual", trace.residual},
                   {"iterations", iterations_of(trace)},
-                  {"method", name_of(trace.iteration.method)},
+                  {"method", method_name(trace.iteration)},
                   {"precision", name_of(trace.iteration.precision)}});
     if (trace.root) json.members({{"root", RootJson(problem, {.digits = request.digits})(*trace.root)}});
     const auto place = [&system](const TraceStep& step) { return point_json(&system, step.x); };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/limits.hpp"
+#include "model/syntax/builtins.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -255,6 +256,48 @@ void read_shown(Tokens tokens, Statement& statement) {
     }
 }
 
+/// Removes and returns the name in `king: z = ...`. It may hold hyphens, as in kung-traub.
+std::string read_iteration_name(Tokens& tokens) {
+    const std::size_t colon = find_symbol(tokens, ":");
+    if (colon >= find_symbol(tokens, "=")) return {};
+    const Span span = span_of(tokens.first(colon + 1));
+    const Tokens words = take_until(tokens, colon);
+    std::string name;
+    bool is_one_word = !words.empty() && words.front().is_name();
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const bool is_word = words[at].is_name() || words[at].kind == Token::Kind::number;
+        is_one_word = is_one_word && (at % 2 == 0 ? is_word : words[at].is("-"));
+        name += words[at].text;
+    }
+    if (!is_one_word || name.size() > limits::iteration_name)
+        fail(span, "an iteration's name is one short word, as in 'next king: z = ...'");
+    if (lowercase(name) == "auto" || lowercase(name) == "custom")
+        fail(span, "'{}' has a meaning of its own in --method. Choose another name", name);
+    return name;
+}
+
+/// The clauses of `next` and `start`.
+void read_assignments(Tokens tokens, Statement& statement) {
+    const bool is_next = statement.kind == Kind::next;
+    const std::string name = is_next ? read_iteration_name(tokens) : "";
+    for (const Tokens part : split_list(tokens)) {
+        statement.clauses.push_back(read_sides(part));
+        statement.clauses.back().iteration = name;
+    }
+    const auto has_two_sides = [](const Clause& clause) { return clause.values.size() == 2; };
+    if (!statement.clauses.empty() && std::ranges::all_of(statement.clauses, has_two_sides)) return;
+    if (is_next)
+        fail(statement.span, "'next' needs an unknown, '=' and its next value, as in 'next x = cos(x)'");
+    fail(statement.span, "'start' needs an unknown, '=' and a formula, as in 'start z = (a - 1)/3'");
+}
+
+/// `start pi` and `start sin(x)` are products.
+bool is_start_line(Tokens statement) {
+    return statement.size() > 1 && statement[0].is_word("start") && statement[1].is_name() &&
+           statement[1].text != "pi" && !statement[0].escaped && !statement[1].escaped &&
+           !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
+}
+
 }  // namespace
 
 bool starts_loop(Tokens statement) {
@@ -270,7 +313,7 @@ Kind kind_of(Tokens statement) {
                                  (statement[1].is("(") || statement[1].is("-") || statement[1].is("√")));
         if (is_keyword) return static_cast<Kind>(kind);
     }
-    return Kind::relation;
+    return is_start_line(statement) ? Kind::start : Kind::relation;
 }
 
 Statement outline(Tokens tokens) {
@@ -285,11 +328,10 @@ Statement outline(Tokens tokens) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {
         read_shown(tokens, statement);
+    } else if (statement.kind == Kind::next || statement.kind == Kind::start) {
+        read_assignments(tokens, statement);
     } else {
         statement.clauses.push_back(read_sides(tokens));
-    }
-    if (statement.kind == Kind::next && statement.clauses.front().values.size() != 2) {
-        fail(statement.span, "'next' needs an unknown, '=' and its next value, as in 'next x = cos(x)'");
     }
     return statement;
 }

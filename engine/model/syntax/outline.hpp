@@ -46,10 +46,11 @@ struct Clause {
     bool periodic = false;
     Span span;
     Span value_span;
+    std::string iteration;  ///< The name in `next king: ...`.
 };
 
 struct Statement {
-    enum class Kind { var, complex, param, let, show, next, relation, rate };
+    enum class Kind { var, complex, param, let, show, next, start, relation, rate };
 
     Kind kind = Kind::relation;
     std::vector<Loop> loops;
