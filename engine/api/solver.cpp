@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
 #include "sweep/settings.hpp"
 
 using namespace rootsweep;
