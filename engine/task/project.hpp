@@ -26,16 +26,16 @@ class Studies {
 public:
     /// A member that is absent or malformed keeps its default: the equations matter more, and still open.
     template <class Settings>
-    Settings get() const {
+    Settings get(std::string_view key = Settings::key) const {
         Settings settings;
-        read(Settings::key, fields_of(settings));
+        read(key, fields_of(settings));
         return settings;
     }
     /// Settings that are as they were leave no trace.
     template <class Settings>
-    void set(Settings settings) {
-        Settings old = get<Settings>();
-        write(Settings::key, fields_of(old), fields_of(settings));
+    void set(Settings settings, std::string_view key = Settings::key) {
+        Settings old = get<Settings>(key);
+        write(key, fields_of(old), fields_of(settings));
     }
 
     bool operator==(const Studies&) const = default;
