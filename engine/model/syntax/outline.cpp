@@ -294,7 +294,7 @@ void read_assignments(Tokens tokens, Statement& statement) {
 /// `start pi` and `start sin(x)` are products.
 bool is_start_line(Tokens statement) {
     return statement.size() > 1 && statement[0].is_word("start") && statement[1].is_name() &&
-           statement[1].text != "pi" && !statement[0].escaped && !statement[1].escaped &&
+           statement[1].text != "pi" &&
            !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
 }
 
