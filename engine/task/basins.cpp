@@ -102,8 +102,11 @@ public:
         }
 
         Summary summary = summarise(engine_, table_, result.tally, task_.ending(result.written));
-        if (roots_move(task_.problem, plane_)) {
-            summary.conclusion = "The roots move with the parameters, so they are not listed or told apart.";
+        if (!plane_.parameters.empty()) {
+            summary.conclusion =
+                roots_move(task_.problem, plane_)
+                    ? "The roots move with the parameters, so they are not listed or told apart."
+                    : "These are the roots that the plane's starts reach. 'solve' searches the box.";
             summary.notes.clear();
         }
         BasinPicture picture = snapshot(summary);

@@ -5,6 +5,7 @@
 #include "backend/cuda/nvrtc.hpp"
 #include "backend/kernel_cache.hpp"
 #include "base/file.hpp"
+#include "codegen/kernel_text.hpp"
 #include "support/problems.hpp"
 #include "sweep/engine.hpp"
 #include "sweep/mixed.hpp"
@@ -72,6 +73,10 @@ private slots:
         const Problem large = problem_in("tests/bench/systems/dense32.eqs");
         std::vector<std::string> sources{generated_source(small, {Method::newton, Precision::single}),
                                          generated_source(large, {Method::damped})};
+        const Problem family = problem_from("param a, b = 1\nx^3 = a\nx > b\nstart x = a/b");
+        const KernelChoice plane{.plane = {0, 1}};
+        sources.push_back(small_kernel_text(lower(family, plane.method, {}, plane.plane), plane));
+        sources.push_back(large_kernel_text(plane, Group::for_unknowns(40)));
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));
