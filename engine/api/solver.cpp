@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sweep/settings.hpp"
+
 using namespace rootsweep;
 
 /// An engine that is opened on first use, and shared by a solver's copies.
@@ -125,6 +127,7 @@ void rootsweep_solver::set_option(std::string_view name, std::string_view value)
     const std::scoped_lock lock(mutex_);
     Options options = settings_.setup.options;
     rootsweep::set_option(options, name, value);
+    with_name_resolved(options.iteration, settings_.problem.system());
     settings_.set_options(options);
 }
 
