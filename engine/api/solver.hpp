@@ -27,7 +27,7 @@ public:
     void cancel();
 
     void run(const rootsweep::Request& request, rootsweep_result& result) const;
-    void run_json(std::string_view request, rootsweep_result& result) const;
+    void run_json(std::string_view text, rootsweep_result& result) const;
 
 private:
     class SharedEngine;

@@ -25,7 +25,7 @@ void add_flag(CLI::App& app, const Field& field, const std::string& group) {
     if (field.role == Field::Role::saved || app.get_option_no_throw(flag) != nullptr) return;
     std::string help = field.help;
     if (const auto* choice = std::get_if<Choice>(&field.target))
-        help += ": " + list_of_choices(choice->names);
+        help = list_of_choices(choice->names) + ". " + help;
     CLI::Option* option = field.value_name.empty()
                               ? app.add_flag(flag)
                               : app.add_option(flag)->option_text(std::string(field.value_name));

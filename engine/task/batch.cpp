@@ -125,7 +125,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
     ParameterTable table(task.problem, request.table, request.from_guess, request.decimal);
     task.notes(table.notes());
     Engine& engine = task.engine();
-    const auto report = std::make_shared<BatchReport>(task, engine, table.varied());
+    auto report = std::make_shared<BatchReport>(task, engine, table.varied());
     report->titles = table.titles();
     report->column_notes = table.notes();
     if (task.observer.json != nullptr) report->begin_points(*task.observer.json);
@@ -175,7 +175,7 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     const std::span<const double> starts = finite_rows(request.starts, request.count, start_size, "starts");
 
     Engine& engine = task.engine();
-    const auto report = std::make_shared<BatchReport>(task, engine, varied);
+    auto report = std::make_shared<BatchReport>(task, engine, varied);
     const Stop stop = task.limited_stop();
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
         const std::size_t taken = std::min(sets_at_a_time, request.count - done);

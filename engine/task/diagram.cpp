@@ -112,7 +112,7 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
     Engine& engine = task.engine();
-    const auto report = std::make_shared<DiagramReport>(
+    auto report = std::make_shared<DiagramReport>(
         task, engine, request,
         scan_diagram(engine, task.problem, task.options, axis, std::move(values),
                      diagram_progress(task, engine), task.limited_stop()));

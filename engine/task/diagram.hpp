@@ -53,6 +53,6 @@ private:
 /// Tells the task's observer of a diagram that is under way.
 DiagramProgress diagram_progress(const Task& task, Engine& engine);
 
-std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& task);
+std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& given);
 
 }  // namespace rootsweep

@@ -97,7 +97,7 @@ std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given)
     const Task task = given.along({request.horizontal, request.vertical});
     const auto [first, second] = request.axes(task.problem.system());
     Engine& engine = task.engine();
-    const auto report = std::make_shared<MapReport>(task, engine, request, RootMap{first, second});
+    auto report = std::make_shared<MapReport>(task, engine, request, RootMap{first, second});
     const auto progress = [&](const RootMap& so_far) {
         const std::size_t done = so_far.cells.size();
         task.progress({fmt::format("{} of {} points", with_commas(done), with_commas(so_far.size())),

@@ -60,6 +60,6 @@ public:
 Rgb count_colour(std::uint32_t count);
 inline constexpr Rgb non_isolated_colour = 0xff202020;
 
-std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& task);
+std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given);
 
 }  // namespace rootsweep

@@ -28,7 +28,7 @@ Fields rows_of(Options& options) {
         {"backend", Choice(&options.device.backend), "NAME", "Where to run"},
         {"device", &options.device.ordinal, "N", "Which GPU, from 0"},
         in_app("Method", "", {"method", method, "NAME",
-            "By default, pictures use Newton's method and searches a mix. The text can name more"}),
+            "Automatic draws with Newton's method and searches with a mix. A text may name more"}),
         in_app("Precision", "", {"precision", Choice(&iteration.precision, precision_titles), "NAME",
             "Mixed searches in single precision and finishes in double"}),
         in_app("Tolerance", "suits the precision", {"tolerance", &iteration.tolerance, "T",

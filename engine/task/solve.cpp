@@ -35,7 +35,7 @@ std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& 
         if (task.observer.preview)
             task.observer.preview(std::make_shared<SolveReport>(task, request, so_far));
     };
-    const auto report = std::make_shared<SolveReport>(task, request, search(engine, *table, progress));
+    auto report = std::make_shared<SolveReport>(task, request, search(engine, *table, progress));
     report->threads = engine.threads();
     report->table = std::move(table);
     report->deliver(task);
