@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 
+#include "base/floating_point.hpp"
 #include "base/parallel_tbb.hpp"
 
 namespace rootsweep {
@@ -19,6 +20,8 @@ public:
 
     void work() noexcept {
         handover_.load(std::memory_order_acquire);
+        const FloatingPointScope scope(
+            FE_DFL_ENV);  // oneTBB's threads have the mode of whoever first used them.
         try {
             for (std::size_t item = next_++; item < count_; item = next_++) body_(item);
         } catch (...) {

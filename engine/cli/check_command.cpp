@@ -17,7 +17,7 @@ Json coordinates_json(const System& system) {
         coordinates.emplace_back(Json::Object{{"name", names[coordinates.size()]},
                                               {"range", range_json(unknown.range)},
                                               {"log", unknown.range.log},
-                                              {"periodic", unknown.periodic},
+                                              {"periodic", unknown.declared_periodic},
                                               {"guess", unknown.guess},
                                               {"declared", unknown.declared}});
     }

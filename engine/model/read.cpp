@@ -5,6 +5,7 @@
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -40,6 +41,7 @@ public:
         finish_iteration();
         note_constants();
         system_.notes = source_.notes();
+        check_periods(system_);
         return std::move(system_);
     }
 

@@ -75,6 +75,9 @@ void KnownRoots::refresh() {
     obstacle_.clear();
     if (has_solution_sets_) {
         obstacle_ = "the solutions are not all isolated";
+    } else if (std::ranges::any_of(roots_, &Root::undecided_edge)) {
+        obstacle_ =
+            "a root is too close to an edge of the box, or of a condition, to tell on which side it lies";
     } else if (uncertified > 0) {
         obstacle_ =
             fmt::format("{} singular or unverified, and no interval test can tell {} from several roots",

@@ -1,5 +1,6 @@
 #include "search/solve.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -36,6 +37,12 @@ void read_table(const RootTable& table, const Iteration& iteration, Summary& sum
     summary.solution_sets = table.solution_sets();
     if (problem.equation_count() > problem.unknown_count() || iteration.method == Method::lm) {
         summary.minima = table.minima();
+    }
+    if (const auto count = std::ranges::count_if(summary.roots, &Root::undecided_edge); count > 0) {
+        summary.notes.push_back(fmt::format(
+            "{} unverified: no precision could tell {} from an edge of the box or of a condition, nor is it "
+            "shown to lie exactly on it",
+            count == 1 ? "1 root is" : fmt::format("{} roots are", count), count == 1 ? "it" : "each"));
     }
     summary.uniform_starts = summary.tally.starts;
 }

@@ -99,7 +99,7 @@ std::span<const double> ShownValues::at(const Root& root) {
     if (is_tight(root)) return at(root.x);
     const IntervalVector box = sharpened(problem_.exact(), root, 128);
     IntervalEvaluator precise(*tape_, problem_.exact().parameters(),
-                              std::max<Bits>(256, box.front().precision()), Ties::equal);
+                              std::max<Bits>(256, box.front().precision()), EdgeRule::assume_equal);
     precise.evaluate(box);
     values_.clear();
     for (std::size_t k = 0; k < precise.size(); ++k) {

@@ -2,10 +2,13 @@
 
 #include <cmath>
 
+#include "expr/operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
 namespace {
+
+using kernel::Shape;
 
 /// Reducing a larger angle by pi would take too long.
 constexpr long largest_angle_exponent = 1 << 14;
@@ -30,7 +33,7 @@ void widen_upwards(Interval& range, int inexact) {
 
 void monotonic(Op op, const Interval& a, Interval& range) {
     const MpfrFunction function = mpfr_function(op);
-    const bool falls = op == Op::acos || op == Op::erfc;
+    const bool falls = operation(op).traits->shape == Shape::falling;
     const int inexact = function(range.low(), falls ? a.high() : a.low(), MPFR_RNDD);
     if (a.is_point()) {
         widen_upwards(range, inexact);
@@ -39,41 +42,37 @@ void monotonic(Op op, const Interval& a, Interval& range) {
     }
 }
 
-struct Domain {
-    double low;
-    double high;
-    bool closed;
-};
-
-void monotonic_on(Domain domain, Op op, const Interval& a, Ties ties, Enclosure& result) {
-    const bool reaches_low = mpfr_cmp_d(a.low(), domain.low) <= 0;
-    const bool reaches_high = std::isfinite(domain.high) && mpfr_cmp_d(a.high(), domain.high) >= 0;
+void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+    const Bounds domain{stretch.has_low ? stretch.low : -HUGE_VAL,
+                        stretch.has_high ? stretch.high : HUGE_VAL};
+    const bool reaches_low = stretch.has_low && mpfr_cmp_d(a.low(), domain.low) <= 0;
+    const bool reaches_high = stretch.has_high && mpfr_cmp_d(a.high(), domain.high) >= 0;
     if (!reaches_low && !reaches_high) return monotonic(op, a, result.range);
 
-    const int margin = domain.closed ? 0 : 1;
+    const int margin = stretch.closed ? 0 : 1;
     const auto side = [](mpfr_srcptr end, double edge) { return std::clamp(mpfr_cmp_d(end, edge), -1, 1); };
     result.smooth = false;
     result.empty = side(a.high(), domain.low) < margin || side(a.low(), domain.high) > -margin ||
-                   (ties == Ties::equal && !domain.closed);
+                   (edge_rule == EdgeRule::assume_equal && !stretch.closed);
     if (result.empty) return;
 
-    Interval part(Bounds{domain.low, domain.high}, a.precision());
-    if (ties == Ties::equal) {
+    Interval part(domain, a.precision());
+    if (edge_rule == EdgeRule::assume_equal) {
         mpfi_set_d(part, reaches_low ? domain.low : domain.high);
     } else {
-        result.defined = result.defined && domain.closed && part.contains(a);
+        result.defined = result.defined && stretch.closed && part.contains(a);
         mpfi_intersect(part, part, a);
     }
     monotonic(op, part, result.range);
 }
 
-void divide(const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void divide(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     if (!b.contains(0)) {
         mpfi_div(result.range, a, b);
         return;
     }
     result.defined = false;
-    result.empty = ties == Ties::equal || b.is_point();
+    result.empty = edge_rule == EdgeRule::assume_equal || b.is_point();
     const bool positive = mpfr_zero_p(b.low()) != 0;
     Interval inverse(Bounds{-HUGE_VAL, HUGE_VAL}, b.precision());
     if (positive) {
@@ -84,15 +83,15 @@ void divide(const Interval& a, const Interval& b, Ties ties, Enclosure& result) 
     if (!result.empty) mpfi_mul(result.range, a, inverse);
 }
 
-void integer_power(const Interval& a, long exponent, Ties ties, Enclosure& result) {
+void integer_power(const Interval& a, long exponent, EdgeRule edge_rule, Enclosure& result) {
     Interval& range = result.range;
     if (exponent == 0) return set(range, 1, 1);
     if (exponent == 2) {
         mpfi_sqr(range, a);
     } else if (exponent < 0) {
-        integer_power(a, -exponent, ties, result);
+        integer_power(a, -exponent, edge_rule, result);
         tidy(range);
-        divide(Interval(Bounds{1, 1}, 53), Interval(range), ties, result);
+        divide(Interval(Bounds{1, 1}, 53), Interval(range), edge_rule, result);
     } else {
         Interval base = a;
         if (exponent % 2 == 0) mpfi_abs(base, a);
@@ -122,19 +121,19 @@ void corner_powers(const Interval& base, const Interval& exponent, Interval& ran
     }
 }
 
-void power(const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void power(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     if (mpfr_sgn(a.low()) > 0) return corner_powers(a, b, result.range);
 
     Real whole(0.0, b.precision());
     mpfr_ceil(whole, b.low());
     const bool holds_integer = mpfr_lessequal_p(whole, b.high()) != 0;
-    if (holds_integer && (b.is_point() || ties == Ties::equal) && whole.log2() < 62) {
+    if (holds_integer && (b.is_point() || edge_rule == EdgeRule::assume_equal) && whole.log2() < 62) {
         result.smooth = result.smooth && b.is_point();
-        return integer_power(a, mpfr_get_si(whole, MPFR_RNDN), ties, result);
+        return integer_power(a, mpfr_get_si(whole, MPFR_RNDN), edge_rule, result);
     }
     result.smooth = false;
     const bool exponent_positive = mpfr_sgn(b.low()) > 0;
-    if (ties == Ties::equal) {
+    if (edge_rule == EdgeRule::assume_equal) {
         result.empty = !a.contains(0) || !exponent_positive;
         return set(result.range, 0, 0);
     }
@@ -173,22 +172,22 @@ void sine_or_cosine(Op op, const Interval& a, Interval& range) {
     if (mpfr_cmp_si(range.high(), 1) > 0) mpfr_set_si(range.high(), 1, MPFR_RNDU);
 }
 
-void tangent(const Interval& a, Ties ties, Enclosure& result) {
+void tangent(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     sine_or_cosine(Op::cos, a, result.range);
     if (!result.range.contains(0)) return monotonic(Op::tan, a, result.range);
     result.defined = false;
-    result.empty = ties == Ties::equal;
+    result.empty = edge_rule == EdgeRule::assume_equal;
     set(result.range, -HUGE_VAL, HUGE_VAL);
 }
 
-void angle(const Interval& y, const Interval& x, Ties ties, Enclosure& result) {
+void angle(const Interval& y, const Interval& x, EdgeRule edge_rule, Enclosure& result) {
     Interval& range = result.range;
     if (y.contains(0) && mpfr_sgn(x.low()) <= 0) {
-        const bool on_the_cut = y.is_point() || ties == Ties::equal;
+        const bool on_the_cut = y.is_point() || edge_rule == EdgeRule::assume_equal;
         result.smooth = false;
         if (x.contains(0)) {
             result.defined = false;
-            result.empty = ties == Ties::equal || (x.is_point() && y.is_point());
+            result.empty = edge_rule == EdgeRule::assume_equal || (x.is_point() && y.is_point());
         }
         mpfi_const_pi(range);
         if (on_the_cut && !x.contains(0)) return;
@@ -218,17 +217,17 @@ void hypotenuse(Interval a, Interval b, Enclosure& result) {
     mpfr_hypot(result.range.high(), a.high(), b.high(), MPFR_RNDU);
 }
 
-void sign(const Interval& a, Ties ties, Enclosure& result) {
+void sign(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     const auto sign_of = [](mpfr_srcptr end) { return std::clamp(mpfr_sgn(end), -1, 1); };
     result.smooth = result.smooth && !a.contains(0);
-    if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
+    if (edge_rule == EdgeRule::assume_equal && a.contains(0)) return set(result.range, 0, 0);
     set(result.range, sign_of(a.low()), sign_of(a.high()));
     result.continuous = result.continuous && result.range.is_point();
 }
 
-void compare(Op op, const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void compare(Op op, const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     const bool may_be_equal = a.meets(b);
-    const bool taken_as_equal = may_be_equal && ties == Ties::equal;
+    const bool taken_as_equal = may_be_equal && edge_rule == EdgeRule::assume_equal;
     const bool may_be_less = !taken_as_equal && mpfr_less_p(a.low(), b.high()) != 0;
     const bool may_be_greater = !taken_as_equal && mpfr_greater_p(a.high(), b.low()) != 0;
     const bool may_hold = (may_be_less && op != Op::equal) || (may_be_equal && op != Op::less);
@@ -239,55 +238,62 @@ void compare(Op op, const Interval& a, const Interval& b, Ties ties, Enclosure& 
     result.continuous = result.continuous && may_hold != may_fail;
 }
 
-void extreme(Op op, const Interval& a, const Interval& b, Enclosure& result) {
-    const auto pick = op == Op::min ? mpfr_min : mpfr_max;
+void absolute(const Interval& a, Enclosure& result) {
+    mpfi_abs(result.range, a);
+    result.smooth = result.smooth && !a.contains(0);
+}
+
+void extreme(decltype(mpfr_min) pick, const Interval& a, const Interval& b, Enclosure& result) {
     pick(result.range.low(), a.low(), b.low(), MPFR_RNDD);
     pick(result.range.high(), a.high(), b.high(), MPFR_RNDU);
     result.smooth = result.smooth && !a.meets(b);
 }
 
-void cube_root(const Interval& a, Ties ties, Enclosure& result) {
-    result.smooth = result.smooth && !a.contains(0);
-    if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
-    monotonic(Op::cbrt, a, result.range);
+/// A row of RS_FUNCTIONS.
+void function(Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+    const kernel::Traits& traits = *operation(op).traits;
+    switch (traits.shape) {
+        case Shape::steep_at_zero:
+            result.smooth = result.smooth && !a.contains(0);
+            if (edge_rule == EdgeRule::assume_equal && a.contains(0)) return set(result.range, 0, 0);
+            [[fallthrough]];
+        case Shape::rising:
+        case Shape::falling:
+        case Shape::through_zero:
+            return monotonic_on(traits.domain, op, a, edge_rule, result);
+        case Shape::even:
+            mpfi_abs(result.range, a);
+            return monotonic_on(traits.domain, op, Interval(result.range), edge_rule, result);
+        case Shape::sine:
+        case Shape::cosine:
+            return sine_or_cosine(op, a, result.range);
+        case Shape::tangent:
+            return tangent(a, edge_rule, result);
+    }
 }
 
 }  // namespace
 
-void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, Ties ties,
+void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, EdgeRule edge_rule,
                         Enclosure& result) {
-    Interval& range = result.range;
+    Interval& r = result.range;
     const Op op = node.op;
-    // clang-format off
+    const int n = node.immediate;
+#define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, band, precise, enclosed) \
+    case Op::name:                                                                                   \
+        enclosed;                                                                                    \
+        break;
+#define RS_FUNCTION(name, ...) case Op::name:
     switch (op) {
-        case Op::add: mpfi_add(range, a, b); break;
-        case Op::subtract: mpfi_sub(range, a, b); break;
-        case Op::multiply: node.args[0] == node.args[1] ? mpfi_sqr(range, a) : mpfi_mul(range, a, b); break;
-        case Op::divide: divide(a, b, ties, result); break;
-        case Op::negate: mpfi_neg(range, a); break;
-        case Op::integer_power: integer_power(a, node.immediate, ties, result); break;
-        case Op::pow: power(a, b, ties, result); break;
-        case Op::log: case Op::log2: case Op::log10: monotonic_on({0, HUGE_VAL, false}, op, a, ties, result); break;
-        case Op::log1p: monotonic_on({-1, HUGE_VAL, false}, op, a, ties, result); break;
-        case Op::sqrt: monotonic_on({0, HUGE_VAL, true}, op, a, ties, result); break;
-        case Op::asin: case Op::acos: monotonic_on({-1, 1, true}, op, a, ties, result); break;
-        case Op::acosh: monotonic_on({1, HUGE_VAL, true}, op, a, ties, result); break;
-        case Op::atanh: monotonic_on({-1, 1, false}, op, a, ties, result); break;
-        case Op::cbrt: cube_root(a, ties, result); break;
-        case Op::hypot: hypotenuse(a, b, result); break;
-        case Op::abs: mpfi_abs(range, a); result.smooth = result.smooth && !a.contains(0); break;
-        case Op::sign: sign(a, ties, result); break;
-        case Op::min: case Op::max: extreme(op, a, b, result); break;
-        case Op::sin: case Op::cos: sine_or_cosine(op, a, range); break;
-        case Op::tan: tangent(a, ties, result); break;
-        case Op::atan2: angle(a, b, ties, result); break;
-        case Op::cosh: mpfi_abs(range, a); monotonic(op, Interval(range), range); break;
-        case Op::less: case Op::less_equal: case Op::equal: compare(op, a, b, ties, result); break;
-        case Op::where_defined: mpfi_set(range, a); break;
-        default: monotonic(op, a, range);
+        RS_OPERATORS(RS_OPERATOR)
+        RS_FUNCTIONS(RS_FUNCTION) function(op, a, edge_rule, result);
+        break;
+    RS_NO_ROW:
+        break;
     }
-    // clang-format on
-    tidy(range);
+#undef RS_OPERATOR
+#undef RS_FUNCTION
+    tidy(r);
 }
 
 }  // namespace rootsweep

@@ -94,7 +94,7 @@ NewtonStepper::NewtonStepper(const Problem& problem, std::vector<double> scales,
       scales_(std::move(scales)),
       most_precision_(most_precision),
       fixed_directions_(std::move(fixed_directions)),
-      values_(problem.linearization(), problem.parameters(), precision, Ties::equal) {}
+      values_(problem.linearization(), problem.parameters(), precision, EdgeRule::assume_equal) {}
 
 bool NewtonStepper::is_exact_root(const RealVector& x) {
     values_.evaluate(x);
@@ -192,7 +192,8 @@ NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expec
             if (clear || at_the_cap) return step;
         }
         const Bits raised = std::min(most_precision_, 2 * precision());
-        values_ = IntervalEvaluator(problem_.linearization(), problem_.parameters(), raised, Ties::equal);
+        values_ = IntervalEvaluator(problem_.linearization(), problem_.parameters(), raised,
+                                    EdgeRule::assume_equal);
     }
 }
 

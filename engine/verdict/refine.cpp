@@ -211,7 +211,8 @@ bool Limit::meets(const Limit& other) const {
 }
 
 void Limit::test(const Problem& problem) {
-    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), precision(), Ties::equal);
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), precision(),
+                                EdgeRule::assume_equal);
     residuals.evaluate(box);
     holds = smooth = true;
     for (std::size_t i = 0; i < residuals.size(); ++i) {

@@ -26,6 +26,9 @@ struct Root {
     int rank = 0;                     ///< Of the Jacobian.
     std::optional<int> multiplicity;  ///< For one unknown, real or complex.
     bool on_boundary = false;
+    /// It is `unverified` only because nothing tells on which side of an edge of the box, or of a condition,
+    /// it lies.
+    bool undecided_edge = false;
     Box enclosure;  ///< Certified roots: it holds the root.
     /// Certified roots: it holds the enclosure and no other root. Empty when the next root is too close for
     /// doubles to part them.

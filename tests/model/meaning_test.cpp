@@ -151,7 +151,7 @@ private slots:
         const std::vector<Unknown>& unknowns = system.unknowns;
         QVERIFY(unknowns[0].range.log && unknowns[0].guess == 0.5 && unknowns[0].range.low.exact &&
                 unknowns[0].line == 2);
-        QVERIFY(unknowns[1].periodic && !unknowns[1].guess &&
+        QVERIFY(unknowns[1].declared_periodic && !unknowns[1].guess &&
                 unknowns[1].range.high.value == std::numbers::pi);
         QVERIFY(unknowns[2].part == Part::real && unknowns[2].guess == 1.0 &&
                 unknowns[2].range.high.value == 3);

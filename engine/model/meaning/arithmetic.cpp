@@ -25,6 +25,10 @@ Real call(Op op, Real a, Real b) {
 Real choose(Real condition, Real yes, Real no) {
     return {yes.graph, yes.graph->apply(Op::select, condition.id, yes.id, no.id)};
 }
+/// For two formulas that agree where the condition changes.
+Real join(Real condition, Real yes, Real no) {
+    return {yes.graph, yes.graph->add({Op::select, seamless_select, {condition.id, yes.id, no.id}})};
+}
 Real operator-(Real a) {
     return call(Op::negate, a);
 }
@@ -78,7 +82,7 @@ Complex square_root(Complex z) {
     const Real upper = call(Op::sqrt, 0.5 * (modulus - z.re));
     const Real left = choose(z.im < 0, -upper, upper);
     const Real over_right = choose(is_zero(modulus), z.im, z.im / (2 * right));
-    return {choose(z.re < 0, z.im / (2 * left), right), choose(z.re < 0, left, over_right)};
+    return {join(z.re < 0, z.im / (2 * left), right), join(z.re < 0, left, over_right)};
 }
 
 Complex hyperbolic_sine(Complex z) {
@@ -127,7 +131,7 @@ Complex area_tangent(Complex z) {
     const auto quarter_log = [&](Real x, Complex far) {
         return 0.25 * call(Op::log1p, 4 * x / (far.re.squared() + far.im.squared()));
     };
-    return {choose(z.re < 0, -quarter_log(-z.re, plus), quarter_log(z.re, minus)),
+    return {join(z.re < 0, -quarter_log(-z.re, plus), quarter_log(z.re, minus)),
             0.5 * (plus.angle() + minus.angle())};
 }
 
@@ -141,7 +145,7 @@ Complex logarithm(Complex z, std::optional<double> base = std::nullopt) {
 Complex logarithm_of_one_plus(Complex z) {
     const Complex plain = logarithm({1 + z.re, z.im});
     const Real near_zero = 0.5 * call(Op::log1p, z.re * (2 + z.re) + z.im.squared());
-    return {choose(z.modulus() < 0.5, near_zero, plain.re), plain.im};
+    return {join(z.modulus() < 0.5, near_zero, plain.re), plain.im};
 }
 
 Complex exponential_minus_one(Complex z) {
@@ -154,33 +158,19 @@ Complex direction(Complex z) {
     return {choose(is_zero(modulus), z.re, z.re / modulus), choose(is_zero(modulus), z.im, z.im / modulus)};
 }
 
+Complex real_power(Complex z, Real exponent) {
+    return polar(call(Op::pow, z.modulus(), exponent),
+                 exponent * choose(is_zero(z.modulus()), z.im, z.angle()));
+}
+
 std::optional<Complex> complex_function(Op op, Complex z) {
-    // clang-format off
-    switch (op) {
-        case Op::negate: return Complex{-z.re, -z.im};
-        case Op::exp: return polar(call(Op::exp, z.re), z.im);
-        case Op::expm1: return exponential_minus_one(z);
-        case Op::log: return logarithm(z);
-        case Op::log2: return logarithm(z, 2);
-        case Op::log10: return logarithm(z, 10);
-        case Op::log1p: return logarithm_of_one_plus(z);
-        case Op::sqrt: return square_root(z);
-        case Op::sign: return direction(z);
-        case Op::sin: return hyperbolic_sine(z.swapped()).swapped();
-        case Op::cos: return hyperbolic_cosine(z.swapped()).conjugate();
-        case Op::tan: return hyperbolic_tangent(z.swapped()).swapped();
-        case Op::sinh: return hyperbolic_sine(z);
-        case Op::cosh: return hyperbolic_cosine(z);
-        case Op::tanh: return hyperbolic_tangent(z);
-        case Op::asin: return arc_sine(z);
-        case Op::acos: return arc_cosine(z);
-        case Op::atan: return area_tangent(z.swapped()).swapped();
-        case Op::asinh: return arc_sine(z.swapped()).swapped();
-        case Op::acosh: return area_cosine(z);
-        case Op::atanh: return area_tangent(z);
-        default: return std::nullopt;
-    }
-    // clang-format on
+    if (op == Op::negate) return Complex{-z.re, -z.im};
+    if (op == Op::sign) return direction(z);
+#define RS_ROW(name, help, source, traits, slope, complex, ...) \
+    if (op == Op::name) return complex;
+    RS_FUNCTIONS(RS_ROW)
+#undef RS_ROW
+    return std::nullopt;
 }
 
 Value value_of(Complex z) {
@@ -198,8 +188,7 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
     const std::optional<double> left = graph_.exact_value(a);
     const std::optional<double> right = b == no_node ? 0.0 : graph_.exact_value(b);
     if (left && right) {
-        const bool is_exact = op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::min ||
-                              op == Op::max || op == Op::abs || op == Op::sign;
+        const bool is_exact = operation(op).kink == kernel::Kink::at_tie || op == Op::abs || op == Op::sign;
         if (is_exact) return graph_.number(apply_to_doubles({.op = op}, *left, *right, 0));
     }
     return graph_.apply(op, a, b);
@@ -208,7 +197,6 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
 std::optional<Value> Arithmetic::apply(Op op, Value a) {
     if (!a.is_complex()) return Value{real(op, a.re)};
     if (op == Op::abs) return Value{real(Op::hypot, a.re, a.im)};
-    if (op == Op::cbrt) return power(a, {real(Op::divide, graph_.number(1), graph_.number(3))});
     const std::optional<Complex> result = complex_function(op, {{&graph_, a.re}, {&graph_, a.im}});
     return result ? std::optional(value_of(*result)) : std::nullopt;
 }
@@ -280,9 +268,7 @@ Value Arithmetic::power(Value base, Value exponent) {
     if (const auto whole = graph_.exact_value(exponent.re); whole && is_whole(*whole)) {
         return integer_power(base, static_cast<long long>(*whole));
     }
-    const Real by{&graph_, exponent.re};
-    return value_of(
-        polar(call(Op::pow, z.modulus(), by), by * choose(is_zero(z.modulus()), z.im, z.angle())));
+    return value_of(real_power(z, {&graph_, exponent.re}));
 }
 
 Value Arithmetic::select(NodeId condition, Value yes, Value no) {
