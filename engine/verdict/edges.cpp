@@ -227,8 +227,11 @@ private:
 
 }  // namespace
 
-Placement place_with_proof(const Problem& problem, Limit limit, const Certificate& certificate, const JudgeOptions& options) {
-    const auto around = [&](const IntervalVector& box) { return Surroundings(problem, box, options.ignore_box); };
+Placement place_with_proof(const Problem& problem, Limit limit, const Certificate& certificate,
+                           const JudgeOptions& options) {
+    const auto around = [&](const IntervalVector& box) {
+        return Surroundings(problem, box, options.ignore_box);
+    };
     if (const auto placement = around(certificate.enclosure).evident()) return *placement;
     // In bits. It tells exp(-1400) from zero, and takes some tenths of a second for 20 unknowns.
     const double highest_goal = problem.unknown_count() <= 32 ? 2048 : 512;
@@ -239,7 +242,9 @@ Placement place_with_proof(const Problem& problem, Limit limit, const Certificat
         if (root && holds(certificate.unique_in, *root)) {
             if (const auto placement = around(*root).evident()) return *placement;
             const bool is_nested = holds(certificate.unique_in, limit.box) && holds(limit.box, *root);
-            if (const auto placement = is_nested ? around(limit.box).exact(limit, nearby.scales) : std::nullopt) return *placement;
+            if (const auto placement =
+                    is_nested ? around(limit.box).exact(limit, nearby.scales) : std::nullopt)
+                return *placement;
         }
         if (limit.accuracy > 0.9 * highest_goal) break;
         const double accuracy = limit.accuracy;

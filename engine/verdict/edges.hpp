@@ -1,8 +1,8 @@
 #pragma once
 
+#include "verdict/certificate.hpp"
 #include "verdict/judge.hpp"
 #include "verdict/placement.hpp"
-#include "verdict/certificate.hpp"
 
 namespace rootsweep {
 
