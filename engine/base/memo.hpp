@@ -30,6 +30,11 @@ public:
         return value;
     }
 
+    void forget(const Key& key) {
+        const std::scoped_lock lock(mutex_);
+        entries_.remove_if([&](const auto& entry) { return entry.first == key; });
+    }
+
 private:
     std::size_t capacity_;
     std::mutex mutex_;

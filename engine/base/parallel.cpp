@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/floating_point.hpp"
+#include "base/interruption.hpp"
 #include "base/parallel_tbb.hpp"
 
 namespace rootsweep {
@@ -23,6 +24,7 @@ public:
         handover_.load(std::memory_order_acquire);
         const FloatingPointScope scope(
             FE_DFL_ENV);  // oneTBB's threads have the mode of whoever first used them.
+        const Interruptible interruptible(stop_);
         try {
             for (std::size_t item = next_++; item < count_; item = next_++) body_(item);
         } catch (...) {
@@ -41,6 +43,7 @@ public:
 private:
     std::size_t count_;
     const std::function<void(std::size_t)>& body_;
+    Stop stop_ = Interruptible::current();
     std::atomic<std::size_t> next_ = 0;
     std::atomic<int> handover_;
     std::mutex failure_mutex_;

@@ -38,7 +38,8 @@ private:
     void* handle_;
 };
 
-/// A folder that only this user can enter, removed with its contents when this goes.
+/// A folder that only this user can enter, removed with its contents when this goes. If the process is killed
+/// first, a watchdog removes it, and ends the programs that run in it.
 class TemporaryFolder {
 public:
     TemporaryFolder();
@@ -48,13 +49,17 @@ public:
 
     std::string file(std::string_view name) const { return path_ + "/" + std::string(name); }
 
-private:
-    std::string path_;
-};
+    /// Runs a program with no shell, its output going to `log_path`, and says whether it succeeded.
+    /// A requested stop ends it and its children, and throws Cancelled.
+    bool run(const std::vector<std::string>& arguments, const std::string& log_path, const Stop& stop) const;
 
-/// Runs a program with no shell, its output going to `log_path`, and says whether it succeeded.
-/// A requested stop ends it and its children, and throws Cancelled.
-bool run_program(const std::vector<std::string>& arguments, const std::string& log_path, const Stop& stop);
+private:
+    void start_watchdog();
+
+    std::string path_;
+    int watchdog_ = 0;   // Its process, which leads the group of the programs.
+    int lifeline_ = -1;  // It acts when this pipe closes.
+};
 
 /// The full path of a program, looked up in PATH unless `name` holds a slash.
 std::optional<std::string> find_program(const std::string& name);

@@ -27,7 +27,9 @@
 namespace rootsweep::platform {
 namespace {
 
-pid_t spawn(const std::vector<std::string>& arguments, const std::string& log_path) {
+/// The child joins the process group `group`, or for 0 leads a new one.
+pid_t spawn(const std::vector<std::string>& arguments, const std::string& log_path, pid_t group,
+            int input = -1) {
     std::vector<char*> pointers;
     pointers.reserve(arguments.size() + 1);
     for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
@@ -36,12 +38,14 @@ pid_t spawn(const std::vector<std::string>& arguments, const std::string& log_pa
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (input >= 0) posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
     posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log_path.c_str(), O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     // A process group of its own lets one signal end the compiler's children too.
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawnattr_setpgroup(&attributes, group);
 
     pid_t child = 0;
     const int error = posix_spawn(&child, pointers.front(), &files, &attributes, pointers.data(), environ);
@@ -87,24 +91,47 @@ void* SharedLibrary::address_of(const char* name) const {
 TemporaryFolder::TemporaryFolder() {
     for (const std::string& parent : {environment("TMPDIR").value_or("/tmp"), std::string("/tmp")}) {
         path_ = parent + "/rootsweep-XXXXXX";
-        if (mkdtemp(path_.data()) != nullptr) return;
+        if (mkdtemp(path_.data()) == nullptr) continue;
+        start_watchdog();
+        return;
     }
     throw MachineError(std::string("cannot make a temporary folder: ") + std::strerror(errno) +
                        ". Set TMPDIR to a folder that you can write to");
 }
 
+/// No handler runs after SIGKILL, but the system closes our pipes. TERM lets a compiler remove its own files.
+void TemporaryFolder::start_watchdog() {
+    const char* const script =
+        "trap '' TERM; read -r _; kill -TERM 0; command -p sleep 0.2; command -p rm -rf -- \"$1\"";
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return;
+    lifeline_ = ends[1];
+    try {
+        watchdog_ = spawn({"/bin/sh", "-c", script, "rootsweep-watchdog", path_}, "/dev/null", 0, ends[0]);
+    } catch (const MachineError&) {
+        watchdog_ = 0;  // Compiling needs none.
+    }
+    close(ends[0]);
+}
+
 TemporaryFolder::~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+    if (watchdog_ != 0) {
+        kill(watchdog_, SIGKILL);
+        waitpid(watchdog_, nullptr, 0);
+    }
+    if (lifeline_ >= 0) close(lifeline_);
 }
 
-bool run_program(const std::vector<std::string>& arguments, const std::string& log_path, const Stop& stop) {
+bool TemporaryFolder::run(const std::vector<std::string>& arguments, const std::string& log_path,
+                          const Stop& stop) const {
     constexpr useconds_t poll_microseconds = 2000;
-    const pid_t child = spawn(arguments, log_path);
+    const pid_t child = spawn(arguments, log_path, watchdog_);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         if (stop.requested()) {
-            kill(-child, SIGTERM);
+            kill(watchdog_ != 0 ? -watchdog_ : -child, SIGTERM);
             waitpid(child, &status, 0);
             throw Cancelled();
         }

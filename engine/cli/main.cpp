@@ -1,5 +1,12 @@
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/interruption.hpp"
 #include "cli/run.hpp"
 
 int main(int argc, char** argv) {
-    return rootsweep::cli::run({argv + 1, argv + argc});
+    const int status = rootsweep::cli::run({argv + 1, argv + argc});
+    if (!rootsweep::has_abandoned_work()) return status;
+    std::fflush(nullptr);
+    std::_Exit(status);  // NVRTC may need seconds more.
 }

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <new>
 #include <system_error>
 
 #include "base/file.hpp"
+#include "base/interruption.hpp"
 #include "cli/console.hpp"
 #include "cli/devices.hpp"
 #include "cli/interrupt.hpp"
@@ -61,11 +63,22 @@ std::unique_ptr<Engine> chosen_engine(const CommandLine& line, const Host& host,
     return is_light ? open_engine(choice) : host.open_engine(choice);
 }
 
+/// Reading and printing may go on this long after a stop, so that a usual run loses nothing by it.
+constexpr double grace_seconds = 0.5;
+
+Problem read_problem(const CommandLine& line, const Project& project, const Stop& stop) {
+    const Interruptible interruptible(stop);
+    return Problem(project.setup.read(source_name(line)));
+}
+
 void carry_out(const CommandLine& line, const Host& host, Project project, Console& console,
                const Stop& stop) {
     const Stopwatch clock;
-    const Problem problem(project.setup.read(source_name(line)));
     const Options& options = project.setup.options;
+    const double time_limit = options.time_limit.value_or(HUGE_VAL);
+    const Stop limited = stop.within(time_limit);
+    const Stop with_grace = stop.within(time_limit + grace_seconds);
+    const Problem problem = read_problem(line, project, with_grace);
     Observer observer{.note = [&console](const std::string& text) { console.note(text); },
                       .progress = [&console](const Progress& progress) { console.progress(progress.text); }};
     Request request = read_request(line.command, line.arguments, project, problem, observer.note);
@@ -84,13 +97,18 @@ void carry_out(const CommandLine& line, const Host& host, Project project, Conso
     JsonWriter json([&out](std::string_view text) { out.write(text); });
     if (line.json) observer.json = &json;
     const std::shared_ptr<const Report> report =
-        rootsweep::run(request, {open, problem, options, observer, stop, clock});
+        rootsweep::run(request, {open, problem, options, observer, limited, clock});
     console.clear_progress();
+    const Stop printing = limited.due() ? Stop().within(grace_seconds) : with_grace;
+    const Interruptible interruptible(printing);
     if (line.json) report->write_json(json);
     json.finish();
     if (prints_text) out.write(report->text());
     out.commit();
     report->write_files();
+    if (printing.due() && (line.arguments.has("digits") || !problem.system().shown.empty())) {
+        console.note("stopped while refining the roots, so some values may have fewer digits");
+    }
 }
 
 ExitStatus execute(const CommandLine& line, const Host& host) {
@@ -104,6 +122,14 @@ ExitStatus execute(const CommandLine& line, const Host& host) {
     const Stop stop(interrupt.token());
     try {
         carry_out(line, host, std::move(project), console, stop);
+    } catch (const Cancelled&) {
+        const Ending ending = stop.requested() ? Ending::interrupted : Ending::time_limit;
+        console.note(stop.requested() ? "interrupted before there was a result"
+                                      : "the time limit passed before there was a result");
+        if (line.json)
+            write_file(
+                "-", Json{{"roots", Json::array()}, {"complete", false}, {"ending", name_of(ending)}}.dump() +
+                         '\n');
     } catch (const std::runtime_error&) {
         // Ctrl-C also reaches a running compiler, whose failure is then no news.
         if (!stop.requested()) throw;

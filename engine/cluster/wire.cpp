@@ -57,7 +57,8 @@ System get_system(Reader& in) {
 }
 
 void put_job(Writer& out, const Job& job) {
-    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints] = job;
+    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints, may_stand_in] =
+        job;
     const auto& [kind, box, seed, grid_points, width, height, x_axis, y_axis, given, stride] = starts;
     const auto& [values, starts_per_point] = points;
     out.put_all(iteration, labels, wants_fates, wants_endpoints, values, starts_per_point);

@@ -1,6 +1,7 @@
 #include "expr/derivative.hpp"
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "expr/operations.hpp"
 #include "expr/tape.hpp"
 
@@ -24,6 +25,7 @@ std::vector<JacobianEntry> jacobian(Graph& graph, std::span<const NodeId> output
 
     std::vector<JacobianEntry> entries;
     for (int column = 0; column < std::ssize(inputs); ++column) {
+        checkpoint();
         for (NodeId step = 0; step < std::ssize(ids); ++step) {
             const Node& node = tape.steps[step];
             const auto [a, b, c] = node.args;

@@ -8,6 +8,7 @@
 #include <queue>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 
 namespace rootsweep {
 namespace {
@@ -182,6 +183,7 @@ NodeId Graph::intern(const Node& node) {
     const std::size_t bucket = bucket_for(node);
     if (buckets_[bucket] != no_node) return buckets_[bucket];
 
+    if (size() % 4096 == 0) checkpoint();
     std::uint8_t inputs = 0;
     if (node.op == Op::unknown) inputs = uses_unknowns;
     if (node.op == Op::parameter) inputs = uses_parameters;

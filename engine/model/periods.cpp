@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "base/interruption.hpp"
 #include "expr/algebra.hpp"
 
 namespace rootsweep {
@@ -25,6 +26,7 @@ public:
 
     /// 1 if the node is shown to repeat, -1 if to change its sign, and otherwise 0.
     int factor(NodeId id) {
+        checkpoint();
         const Tape tape = make_tape(graph_, {&id, 1});
         const Form here = algebra_.forms_of(tape).front();
         const Form there =

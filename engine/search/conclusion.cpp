@@ -30,7 +30,7 @@ std::string point_text(const System& system, std::span<const double> x) {
 /// The sweep only counts the starts that leave the box, so a few are run again to see where they go.
 std::string where_outside(const Problem& problem, Iteration iteration) {
     const auto count = static_cast<std::uint64_t>(std::clamp(2e5 / iteration_work(problem), 4.0, 256.0));
-    const Stop stop = Stop().within(1);
+    const Stop stop = Stop().within(0.4);
     iteration.precision = Precision::double_;
     const Starts starts = Starts::sampled(Sampler::sobol, search_box(problem), 0, count);
     const Ends ends = run_to_ends(*open_builtin_engine(), problem, {iteration, starts}, {0, count}, stop);

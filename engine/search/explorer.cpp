@@ -65,7 +65,7 @@ Engine& Explorer::engine_for(const Problem& problem, std::size_t starts) {
 Tally Explorer::sweep_from(const Points& starts, const Iteration& iteration) {
     const std::size_t count = starts.size() / box_.size();
     if (count == 0) return {};
-    const Sweep request{iteration, Starts::listed(starts), {0, count}, false};
+    const Sweep request{iteration, Starts::listed(starts), {0, count}, false, true};
     const Tally tally = sweep(engine_for(problem(), count), table_, request, {}, stop_);
     compile_seconds_ += tally.compile_seconds;
     return tally;
@@ -73,8 +73,9 @@ Tally Explorer::sweep_from(const Points& starts, const Iteration& iteration) {
 
 Ends Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration) {
     const std::size_t count = starts.size() / box_.size();
-    return run_to_ends(engine_for(problem, count), problem, {iteration, Starts::listed(starts)}, {0, count},
-                       stop_);
+    return run_to_ends(engine_for(problem, count), problem,
+                       {.iteration = iteration, .starts = Starts::listed(starts), .may_stand_in = true},
+                       {0, count}, stop_);
 }
 
 }  // namespace rootsweep

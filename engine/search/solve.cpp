@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "base/pacer.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
@@ -75,6 +76,7 @@ public:
 
     Summary run() {
         try {
+            const Interruptible interruptible(search_stop_);
             if (options_.starts) {
                 sample(*options_.starts);
             } else {
@@ -141,19 +143,27 @@ private:
         const Starts starts =
             Starts::sampled(options_.sampler, search_box(table_.problem()), options_.seed, count);
         Tally earlier = before;
-        if (before.starts == 0) {
-            const Job job{.iteration = iteration_, .starts = starts, .labels = true};
+        // A given number of starts gives one result, so it waits for the one kernel.
+        const bool may_stand_in = !options_.starts;
+        if (before.starts == 0 || stands_in_) {
+            const Job job{
+                .iteration = iteration_, .starts = starts, .labels = true, .may_stand_in = may_stand_in};
             const Preparation preparation = engine_.prepare(table_.problem(), job, search_stop_);
             earlier.compile_seconds += preparation.compile_seconds;
-            summary_.notes.insert(summary_.notes.end(), preparation.notes.begin(), preparation.notes.end());
+            stands_in_ = preparation.stands_in;
+            if (!stands_in_) {
+                stand_in_seconds_ = before.sweep_seconds;
+                summary_.notes.insert(summary_.notes.end(), preparation.notes.begin(),
+                                      preparation.notes.end());
+            }
         }
         const auto count_so_far = [&](const Tally& tally) {
             summary_.tally = earlier;
             summary_.tally += tally;
             report();
         };
-        count_so_far(
-            sweep(engine_, table_, {iteration_, starts, {first, count}}, {count_so_far}, search_stop_));
+        count_so_far(sweep(engine_, table_, {iteration_, starts, {first, count}, true, may_stand_in},
+                           {count_so_far}, search_stop_));
     }
 
     void sample_again() { sample(std::max<std::uint64_t>(summary_.tally.starts, 64)); }
@@ -173,7 +183,7 @@ private:
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
-        if (tally.sweep_seconds > (has_rare_roots ? 4 : 1)) return true;
+        if (!stands_in_ && tally.sweep_seconds - stand_in_seconds_ > (has_rare_roots ? 4 : 1)) return true;
         const DeviceInfo& device = engine_.device().info();
         const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
         const double effort = speed * (has_rare_roots ? 16 : 1);
@@ -255,7 +265,9 @@ private:
 
     void report() {
         note_discoveries();
-        if (progress_) pacer_.when_due([&] { progress_(snapshot()); });
+        if (!progress_) return;
+        const Interruptible unhurried({});
+        pacer_.when_due([&] { progress_(snapshot()); });
     }
 
     Stopwatch clock_;
@@ -267,6 +279,8 @@ private:
     Stop search_stop_;
     Iteration iteration_;
     Summary summary_;
+    bool stands_in_ = false;
+    double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;
     std::uint64_t starts_at_last_find_ = 0;
     Pacer pacer_{seconds_between_reports, seconds_between_reports};

@@ -3,6 +3,8 @@
 #include <mutex>
 
 #include "backend/cpu/cpu_device.hpp"
+#include "base/floating_point.hpp"
+#include "base/interruption.hpp"
 #include "base/memo.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/mixed.hpp"
@@ -15,6 +17,37 @@ constexpr std::size_t plans_kept = 8;
 /// Finishing more operations than this is worth compiling a kernel in doubles.
 constexpr double most_builtin_finishing = 2e7;
 
+/// Long enough to load a kernel from the cache.
+constexpr double seconds_before_standing_in = 0.05;
+
+/// Makes a plan on a thread of its own. The device must outlive it.
+class Compile {
+public:
+    Compile(Device& device, const Problem& problem, KernelChoice choice)
+        : plan_(std::async(std::launch::async, [&device, problem, choice, stop = Stop(cancel_.get_token())] {
+              const FloatingPointScope scope(FE_DFL_ENV);
+              const Interruptible interruptible(stop);
+              return make_plan(device, problem, choice, Layout::best, stop);
+          })) {}
+    Compile(const Compile&) = delete;
+    Compile& operator=(const Compile&) = delete;
+    ~Compile() { cancel(); }
+
+    void cancel() { cancel_.request_stop(); }
+    /// Null if `stop` falls due first, or if the caller is hurried and the cache lacks it. Throws what
+    /// `make_plan` threw.
+    std::shared_ptr<const Plan> plan(const Stop& stop, bool is_hurried) const {
+        return wait_for(plan_, is_hurried ? stop.within(seconds_before_standing_in - age_.seconds()) : stop)
+                   ? plan_.get()
+                   : nullptr;
+    }
+
+private:
+    Stopwatch age_;
+    std::stop_source cancel_;
+    std::shared_future<std::shared_ptr<const Plan>> plan_;
+};
+
 class LocalEngine final : public Engine {
 public:
     LocalEngine(std::shared_ptr<Device> device, std::vector<std::string> notes, int threads)
@@ -23,8 +56,9 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, preparation.iteration, stop);
-        if (!plan->note.empty()) preparation.notes.push_back(plan->note);
+        const auto plan = plan_for(problem, preparation.iteration, job.may_stand_in, stop);
+        preparation.stands_in = !plan;
+        if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
         return preparation;
     }
@@ -33,7 +67,8 @@ public:
                       const Stop& stop) override {
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
-        const auto plan = plan_for(problem, chosen.iteration, stop);
+        const auto plan = plan_for(problem, chosen.iteration, job.may_stand_in, stop);
+        if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
                                    most_builtin_finishing;
@@ -81,11 +116,43 @@ private:
         });
     }
 
+    /// Null while the built-in kernel should stand in.
     std::shared_ptr<const Plan> plan_for(const Problem& problem, const Iteration& iteration,
-                                         const Stop& stop) {
+                                         bool may_stand_in, const Stop& stop) {
         const KernelChoice choice{iteration.method, iteration.precision != Precision::double_};
-        return plans_.get({problem.identity(), choice},
-                          [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
+        const std::pair key(problem.identity(), choice);
+        if (!device_->info().can_compile)
+            return plans_.get(key, [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
+        while (true) {
+            const auto compile =
+                compiles_.get(key, [&] { return std::make_shared<Compile>(*device_, problem, choice); });
+            try {
+                if (auto plan = compile->plan(stop, may_stand_in); plan || !stop.due()) return plan;
+                if (stop.requested()) compile->cancel();
+            } catch (const Cancelled&) {
+                compiles_.forget(key);  // By another caller.
+                continue;
+            } catch (...) {
+                compiles_.forget(key);
+                throw;
+            }
+            throw Cancelled();
+        }
+    }
+
+    /// Runs on the built-in kernel until the compiled one can take the rest.
+    std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
+                           const Stop& stop) {
+        const Iteration iteration = choose(problem, job).iteration;
+        std::stop_source enough;
+        const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
+            sink(launch);
+            if (stop.due() || plan_for(problem, iteration, true, {})) enough.request_stop();
+        };
+        const std::uint64_t done =
+            builtin().run(problem, job, range, watchful_sink, stop.until(enough.get_token()));
+        if (done == range.count || stop.due()) return done;
+        return done + run(problem, job, {range.first + done, range.count - done}, sink, stop);
     }
 
     Engine& builtin() {
@@ -108,7 +175,9 @@ private:
     std::shared_ptr<Device> device_;
     std::vector<std::string> notes_;
     int threads_;
-    Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{plans_kept};
+    Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<Compile>> compiles_{plans_kept};
+    Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{
+        plans_kept};  // That need no compiler.
     Memo<std::tuple<Identity, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
     std::mutex mutex_;
     std::unique_ptr<Engine> builtin_;

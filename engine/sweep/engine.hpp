@@ -19,6 +19,7 @@ struct Preparation {
     Iteration iteration;  ///< With nothing left automatic.
     double compile_seconds = 0;
     std::vector<std::string> notes;  ///< For the user, such as why `mixed` went back to `double`.
+    bool stands_in = false;          ///< The compiler is still at work.
 };
 
 /// Runs starts. Keep one for many jobs: it holds the device, its memory and the compiled kernels.
@@ -28,7 +29,8 @@ public:
     virtual ~Engine() = default;
 
     /// Compiles the job's kernel if need be. `run` does so too; call this first to time it apart.
-    /// Throws InputError when the method does not suit the problem, and Cancelled on request.
+    /// Throws InputError when the method does not suit the problem, and Cancelled when `stop` falls due
+    /// first. The compile itself ends only on request, or with the engine.
     virtual Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) = 0;
 
     /// Runs the starts in short launches, and hands their results to `sink` in index order, on this thread.

@@ -79,6 +79,8 @@ struct Job {
 
     bool wants_fates = false;
     bool wants_endpoints = false;
+    /// Run on the CPU's built-in kernel until the compiled one is ready. The two need not round alike.
+    bool may_stand_in = false;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

@@ -28,7 +28,8 @@ public:
           job_{.iteration = request.iteration,
                .starts = request.starts,
                .labels = true,
-               .wants_fates = bool(observer.fates)} {}
+               .wants_fates = bool(observer.fates),
+               .may_stand_in = request.may_stand_in} {}
 
     const Tally& tally() const { return tally_; }
 

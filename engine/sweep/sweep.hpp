@@ -30,6 +30,7 @@ struct Sweep {
     IndexRange range;
     /// Add each start to its root's hits. Off for starts that would bias the shares.
     bool counts_hits = true;
+    bool may_stand_in = false;  ///< As for a Job.
 };
 
 /// Runs the starts, has the table judge every endpoint that it does not know, and counts the outcomes.

@@ -93,7 +93,7 @@ Trace trace(Device& device, const Problem& problem, const Iteration& iteration, 
 
     const bool converged = result.outcome == Outcome::root;
     const Judgement judgement = judge_point(problem, result.x, {.ignore_box = true, .stop = stop});
-    if (stop.requested()) throw Cancelled();
+    if (stop.due()) throw Cancelled();
     if (judgement.is_solution() && (converged || is_near(problem, result, judgement.root.x))) {
         result.outcome = Outcome::root;
         result.x = judgement.root.x;

@@ -238,7 +238,7 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     } catch (const Cancelled&) {
         preparations.clear();
         pictures.push_back(
-            {.summary = summarise(engine, RootTable(problem), {}, Ending::interrupted), .done_share = 0});
+            {.summary = summarise(engine, RootTable(problem), {}, task.ending(false)), .done_share = 0});
     }
     const Stop stop = task.limited_stop();
     const bool grid_fits = std::size_t(size.width) * size.height <= RootArrays::most_pixels;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/refine.hpp"
 
@@ -26,8 +27,13 @@ IntervalVector sharpened(const Problem& problem, const Root& root, double bits) 
     options.most_precision = most_precision_for_digits;
     if (root.precise && root.precise->limit.accuracy >= options.goal - 32) return root.precise->limit.box;
 
-    if (std::optional<Limit> limit = locate(problem, start, options); limit && limit->holds)
-        return limit->box;
+    try {
+        checkpoint();
+        if (std::optional<Limit> limit = locate(problem, start, options); limit && limit->holds)
+            return limit->box;
+    } catch (const Cancelled&) {
+        // What is known already must do.
+    }
     if (root.precise) return root.precise->limit.box;
     IntervalVector box;
     for (std::size_t i = 0; i < root.x.size(); ++i) {
@@ -85,10 +91,11 @@ bool ShownValues::is_tight(const Root& root) {
     });
 }
 
-std::span<const double> ShownValues::at(const Root& root) {
+std::span<const double> ShownValues::at(const Root& root) try {
     if (tape_->outputs.empty()) return {};
     if (is_tight(root)) return at(root.x);
     const IntervalVector box = sharpened(problem_.exact(), root, 128);
+    checkpoint();
     IntervalEvaluator precise(*tape_, problem_.exact().parameters(),
                               std::max<Bits>(256, box.front().precision()), EdgeRule::assume_equal);
     precise.evaluate(box);
@@ -98,6 +105,8 @@ std::span<const double> ShownValues::at(const Root& root) {
         values_.push_back(value.empty ? NAN : value.may_be_zero() ? 0 : value.range.middle().to_double());
     }
     return values_;
+} catch (const Cancelled&) {
+    return at(root.x);
 }
 
 std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root) {

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/interruption.hpp"
 #include "verdict/interval_operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
@@ -77,6 +78,7 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
 }
 
 void IntervalEvaluator::compute(NodeId position) {
+    if (position % 64 == 0 || precision_ > 4096) checkpoint();
     const Node& step = tape_->steps[position];
     Enclosure& result = values_[position];
     const Enclosure& a = values_[step.args[0]];

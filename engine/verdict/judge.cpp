@@ -3,6 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "base/interruption.hpp"
 #include "numeric/periodic.hpp"
 #include "verdict/certificate.hpp"
 #include "verdict/edges.hpp"
@@ -162,7 +163,9 @@ Judgement judge_carefully(const Problem& problem, std::span<const double> point,
     return *std::move(judgement);
 }
 
-Judgement judge_point(const Problem& problem, std::span<const double> point, const JudgeOptions& options) {
+Judgement judge_point(const Problem& problem, std::span<const double> point,
+                      const JudgeOptions& options) try {
+    const Interruptible interruptible(options.stop);
     std::vector<double> x(point.begin(), point.end());
     if (!std::all_of(x.begin(), x.end(), [](double value) { return std::isfinite(value); })) {
         return {.root = {.x = x, .residual = NAN}};
@@ -178,6 +181,8 @@ Judgement judge_point(const Problem& problem, std::span<const double> point, con
     Judgement judgement = judge_carefully(problem, x, usual_reach, options);
     if (judgement.kind != Kind::rejected) return judgement;
     return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+} catch (const Cancelled&) {
+    return {.root = {.x = {point.begin(), point.end()}, .residual = NAN}};
 }
 
 }  // namespace rootsweep

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "base/interruption.hpp"
+
 namespace rootsweep {
 
 double Real::log2() const {
@@ -41,6 +43,7 @@ Real Interval::width() const {
 
 void add_product(Interval& sum, const Real& factor, const Interval& value) {
     if (factor.is_zero()) return;
+    checkpoint();
     Interval term(sum.precision());
     mpfi_mul_fr(term, value, factor);
     mpfi_add(sum, sum, term);

@@ -1,5 +1,6 @@
 #include "verdict/regular.hpp"
 
+#include "base/interruption.hpp"
 #include "numeric/periodic.hpp"
 #include "verdict/edges.hpp"
 
@@ -235,7 +236,8 @@ bool RegularJudge::is_resolved(const Root& root, bool tried_face) const {
 }
 
 std::optional<Placement> RegularJudge::sharpen(Root& root, std::optional<Placement> placement,
-                                               const JudgeOptions& options) {
+                                               const JudgeOptions& options) try {
+    const Interruptible interruptible(options.stop);
     RefineOptions precise = RefineOptions::near(problem_, root.x, options.stop);
     if (n_ > 4) precise.goal = 128;
     const std::optional<Limit> limit = refine(varied_.exact(), to_reals(root.x, 53), precise);
@@ -250,6 +252,8 @@ std::optional<Placement> RegularJudge::sharpen(Root& root, std::optional<Placeme
     for (const Bounds& side : root.unique_in) certificate.unique_in.emplace_back(side, 53);
     placement = place_with_proof(varied_.exact(), *limit, certificate, options);
     return options.stop.due() ? std::nullopt : placement;
+} catch (const Cancelled&) {
+    return std::nullopt;
 }
 
 }  // namespace rootsweep

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "verdict/candidate.hpp"
 #include "verdict/minimum.hpp"
@@ -40,17 +41,22 @@ public:
         const std::size_t count = points.size() / n;
         std::vector<Label> labels;
         labels.reserve(count);
-        for (std::size_t first = 0; first < count; first += block) {
-            std::vector<Candidate> candidates;
-            for (std::size_t k = first; k < std::min(count, first + block); ++k) {
-                candidates.emplace_back(problem_, points.subspan(k * n, n), converged);
+        const Interruptible interruptible(stop);
+        try {
+            for (std::size_t first = 0; first < count; first += block) {
+                std::vector<Candidate> candidates;
+                for (std::size_t k = first; k < std::min(count, first + block); ++k) {
+                    candidates.emplace_back(problem_, points.subspan(k * n, n), converged);
+                }
+                work_ahead(candidates, stop);
+                for (Candidate& next : candidates) {
+                    const Label label = decide(next, stop);
+                    if (stop.due()) return labels;
+                    labels.push_back(label);
+                }
             }
-            work_ahead(candidates, stop);
-            for (Candidate& next : candidates) {
-                const Label label = decide(next, stop);
-                if (stop.due()) return labels;
-                labels.push_back(label);
-            }
+        } catch (const Cancelled&) {
+            // The endpoint in hand stays unjudged.
         }
         return labels;
     }

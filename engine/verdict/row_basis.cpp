@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "base/interruption.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -61,6 +63,7 @@ RowBasis<T>::RowBasis(std::vector<Vector> rows, double log2_threshold)
         pivots_.push_back(pivot);
         squared_lengths_.push_back(dot(q_[pivot], q_[pivot], zero_));
         for (int i = 0; i < count; ++i) {
+            if (std::is_same_v<T, Real> && i % 16 == 15) checkpoint();
             if (taken(i)) {
                 l_[i].push_back(constant_like(zero_, i == pivot ? 1 : 0));
                 continue;
@@ -82,6 +85,7 @@ typename RowBasis<T>::Vector RowBasis<T>::least_squares(const Vector& b) const {
     std::vector<Vector> normal(rank(), y);
     Vector right = y;
     for (std::size_t i = 0; i < l_.size(); ++i) {
+        if (std::is_same_v<T, Real>) checkpoint();
         add_multiple(right, b[i], l_[i]);
         for (int k = 0; k < rank(); ++k) add_multiple(normal[k], l_[i][k], l_[i]);
     }
@@ -98,6 +102,7 @@ typename RowBasis<T>::Vector RowBasis<T>::least_squares(const Vector& b) const {
 
 template <class T>
 typename RowBasis<T>::Vector RowBasis<T>::solve(Vector& b) const {
+    if (std::is_same_v<T, Real>) checkpoint();
     const Vector y = least_squares(b);
     for (std::size_t i = 0; i < l_.size(); ++i) b[i] = b[i] - dot(l_[i], y, zero_);
     // Going backwards and correcting as it goes makes up for Q's loss of orthogonality (Björck, 1994).

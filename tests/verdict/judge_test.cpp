@@ -163,6 +163,14 @@ private slots:
         QVERIFY_THROWS_EXCEPTION(InputError, digits_of("x", 0, 1001));
     }
 
+    void a_stop_leaves_the_digits_that_are_known() {
+        const Problem problem = problem_of("x^2 = 2");
+        const Root root = judge_point(problem, std::vector{1.4}).root;
+        const Interruptible interruptible(Stop().within(0));
+        const std::string digits = root_digits(problem, root, 1000).front();
+        QVERIFY(digits.starts_with("1.41421356237") && digits.size() < 20);
+    }
+
     void shown_values_are_those_of_the_exact_root() {
         const Problem problem = problem_of("x = 1 + 1e-25\nlet d = x - 1\nlet u = log(-x)\nshow d\nshow u");
         const auto values = shown_values(problem, judge_point(problem, std::vector{1.0}).root);
@@ -227,3 +235,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(JudgeTest)
 #include "judge_test.moc"
+#include "base/interruption.hpp"

@@ -81,7 +81,7 @@ std::shared_ptr<const Program> Compiler::compile(const std::string& source, cons
     }
     std::vector<std::string> command = command_;
     command.insert(command.end(), {input, "-o", output, "-lm"});
-    if (!platform::run_program(command, log, stop)) {
+    if (!folder.run(command, log, stop)) {
         throw MachineError(path() + " could not compile the kernel:\n" +
                            platform::read_file(log).value_or("").substr(0, longest_log_shown));
     }

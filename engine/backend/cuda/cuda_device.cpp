@@ -4,6 +4,7 @@
 #include "backend/cuda/card.hpp"
 #include "backend/kernel_cache.hpp"
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "base/memo.hpp"
 
 namespace rootsweep::cuda {
@@ -154,9 +155,18 @@ public:
             if (const auto cached = cache_.find(recipe))
                 return std::make_shared<CudaProgram>(context_, cached->image);
             if (stop.requested()) throw Cancelled();
-            const std::string image = card_.compiler->compile(source, card_.target);
-            cache_.store(recipe, image);
-            return std::make_shared<CudaProgram>(context_, image);
+            // NVRTC cannot be interrupted, so it runs on a thread that can be left behind.
+            std::packaged_task<std::string()> task(
+                [nvrtc = card_.compiler, target = card_.target, cache = cache_, source, recipe] {
+                    std::string image = nvrtc->compile(source, target);
+                    cache.store(recipe, image);
+                    return image;
+                });
+            std::future<std::string> image = task.get_future();
+            std::future<void> thread = std::async(std::launch::async, std::move(task));
+            if (wait_for(image, stop)) return std::make_shared<CudaProgram>(context_, image.get());
+            abandon(std::move(thread));
+            throw Cancelled();
         });
     }
 

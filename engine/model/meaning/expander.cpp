@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/interruption.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -40,6 +41,7 @@ Value Expander::define(Element& definition) {
 }
 
 void Expander::spend(std::size_t steps, Span span) {
+    if (steps_ % 4096 + static_cast<long long>(steps) >= 4096) checkpoint();
     steps_ += static_cast<long long>(steps);
     if (graph_.size() - derivative_nodes_ > limits::nodes) {
         fail(span,
