@@ -11,6 +11,7 @@
 #include "base/floating_point.hpp"
 
 using rootsweep::ArrayBatchRequest;
+using rootsweep::FloatingPointScope;
 using rootsweep::InputError;
 
 namespace {

@@ -101,11 +101,11 @@ void check_periods(System& system) {
         if (culprit.empty()) continue;
         unknown.periodic = false;
         if (++notes > most_notes) continue;
-        system.notes.push_back(
-            fmt::format("'{}' is declared periodic, but {} is not shown to repeat exactly over its range. So "
-                        "the range is "
-                        "searched as an ordinary one, with both its ends",
-                        unknown.name, culprit));
+        system.notes.push_back(fmt::format(
+            "'{}' is declared periodic, but {} is not shown to repeat exactly over its range{}. So "
+            "the range is "
+            "searched as an ordinary one, with both its ends",
+            unknown.name, culprit, system.parameters.empty() ? "" : ", whatever the parameters"));
     }
 }
 

@@ -97,7 +97,21 @@ std::string how_sure(const Summary& summary) {
     text += '.';
     // (1 - share)^starts falls to 5% at this share.
     const double unseen = 3 / static_cast<double>(summary.uniform_starts);
-    if (unseen < 1) {
+    const std::uint64_t reached = summary.tally.outcomes[static_cast<std::size_t>(Outcome::root)];
+    const auto ended_as = [&](Outcome outcome) {
+        return summary.tally.outcomes[static_cast<std::size_t>(outcome)];
+    };
+    // With no root, starts that settle elsewhere are evidence too.
+    const bool is_blind =
+        hardly_any_reached_a_root(summary.tally) &&
+        (!summary.roots.empty() ||
+         100 * (ended_as(Outcome::outside) + ended_as(Outcome::stalled)) < summary.tally.starts);
+    if (is_blind) {
+        text += fmt::format(
+            " {} of {} starts reached a root, so a root could easily have gone unseen. Narrow the ranges, or "
+            "try another method.",
+            reached == 0 ? "None" : "Only " + with_commas(reached), with_commas(summary.tally.starts));
+    } else if (unseen < 1) {
         text += fmt::format(
             " After {} starts, a root that draws less than {:.1g} of them could have gone unseen (95% "
             "confidence).",
@@ -107,6 +121,10 @@ std::string how_sure(const Summary& summary) {
 }
 
 }  // namespace
+
+bool hardly_any_reached_a_root(const Tally& tally) {
+    return 100 * tally.outcomes[static_cast<std::size_t>(Outcome::root)] < tally.starts;
+}
 
 std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration) {
     if (summary.ending == Ending::table_full) {

@@ -26,6 +26,7 @@ public:
     const Problem& problem() const { return table_.problem(); }
     std::size_t unknown_count() const { return box_.size(); }
     const std::vector<Axis>& box() const { return box_; }
+    int threads() const { return engine_.threads(); }
     const Stop& stop() const { return stop_; }
     std::uint64_t starts() const { return starts_; }
     double compile_seconds() const { return compile_seconds_; }

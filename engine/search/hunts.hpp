@@ -29,4 +29,11 @@ void hunt_by_deflation(Explorer& explorer, int effort);
 /// For one equation in one unknown: bisects each change of sign.
 void hunt_sign_changes(Explorer& explorer, int effort);
 
+// For when nearly all starts fail. These two choose their own effort.
+
+/// Starts that meet the conditions, where few uniform ones do.
+void hunt_within_conditions(Explorer& explorer);
+/// Follows the curves on which all equations but one hold, from each known root to the others.
+void hunt_along_curves(Explorer& explorer);
+
 }  // namespace rootsweep

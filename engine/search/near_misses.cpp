@@ -11,16 +11,22 @@ namespace {
 
 /// A closer look may take high precision, which costs as much as thousands of starts.
 std::size_t affordable_looks(const Explorer& explorer, int effort) {
-    return effort * std::clamp<std::size_t>(64 / explorer.unknown_count(), 1, 12);
+    const std::size_t n = explorer.unknown_count();
+    return effort * std::clamp<std::size_t>(256 / (n * n), 1, 12);
 }
 
 /// Sorts points into the cells of a grid over the box, and keeps the one of least residual in each.
 class Suspects {
 public:
-    explicit Suspects(Explorer& explorer) : explorer_(explorer) {}
+    explicit Suspects(Explorer& explorer)
+        : explorer_(explorer),
+          placer_(explorer.problem()),
+          parameters_(bounds_of(explorer.problem().parameters())) {}
 
     void add(std::span<const double> point, int log2_residual) {
-        if (!explorer_.is_near_box(point)) return;
+        // An iteration that crawls towards a multiple root gets nearer than this, against the scales.
+        constexpr double reach = 1e-5;
+        if (!explorer_.is_near_box(point) || placer_.breaks_a_condition(point, reach, parameters_)) return;
         Suspect& suspect = cells_[cell_of(point)];
         if (suspect.count++ > 0 && suspect.log2_residual <= log2_residual) return;
         suspect.log2_residual = log2_residual;
@@ -33,13 +39,17 @@ public:
         std::vector<Suspect> waiting;
         waiting.reserve(cells_.size());
         for (auto& [cell, suspect] : cells_) waiting.push_back(std::move(suspect));
-        for (std::size_t turn = 0; turn < most && !waiting.empty(); ++turn) {
+        // More effort buys more looks only while they lead somewhere.
+        const std::size_t patience = 2 * affordable_looks(explorer_, 1);
+        for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty(); ++turn) {
+            const std::size_t known = explorer_.table().root_count();
             const auto best =
                 std::min_element(waiting.begin(), waiting.end(), [&](const Suspect& a, const Suspect& b) {
                     return turn % 2 == 0 ? a.log2_residual < b.log2_residual : a.count > b.count;
                 });
             explorer_.examine(best->point);
             waiting.erase(best);
+            if (explorer_.table().root_count() > known) last = turn + 1 + 2 * patience;
         }
     }
 
@@ -62,6 +72,8 @@ private:
     }
 
     Explorer& explorer_;
+    Placer placer_;
+    Box parameters_;
     std::map<std::vector<int>, Suspect> cells_;
 };
 

@@ -75,15 +75,20 @@ public:
     }
 
     Summary run() {
+        std::optional<Explorer> explorer;
         try {
             const Interruptible interruptible(search_stop_);
             if (options_.starts) {
                 sample(*options_.starts);
             } else {
-                adapt();
+                adapt(explorer.emplace(engine_, table_, options_, search_stop_));
             }
         } catch (const Cancelled&) {
             // A stop during a compile is a stop like any other.
+        }
+        if (explorer) {
+            summary_.aimed_starts = explorer->starts();
+            summary_.tally.compile_seconds += explorer->compile_seconds();
         }
         if (options_.prove && !summary_.complete()) prove_as_asked();
         summary_.ending = ending();
@@ -94,8 +99,7 @@ public:
     }
 
 private:
-    void adapt() {
-        Explorer explorer(engine_, table_, options_, search_stop_);
+    void adapt(Explorer& explorer) {
         if (iteration_.method == Method::automatic) choose_method(explorer);
         sample(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
@@ -105,15 +109,18 @@ private:
         while (goes_on() && !leaves_time_to_hunt.due() && summary_.tally.starts < 2 * starts_at_last_find_)
             sample_again();
         hunt(explorer);
+        // A proof that there is no root spares a long hunt for one.
+        if (found() == 0 && !table_.problem().system().conditions.empty() && !wants_minima())
+            try_proof(closing_proof_seconds);
+        change_tactics(explorer);
         const std::size_t hunted = found();
         while (goes_on() && !has_sampled_enough()) sample_again();
         if (found() > hunted) hunt(explorer);
+        if (found() > hunted) change_tactics(explorer);
         for (double seconds = closing_proof_seconds; goes_on() && !options_.prove; seconds *= 2) {
             const std::size_t known = found();
             if (!try_proof(seconds) || found() == known) break;
         }
-        summary_.aimed_starts = explorer.starts();
-        summary_.tally.compile_seconds += explorer.compile_seconds();
     }
 
     /// Plain Newton is several times cheaper for each start than any safeguarded method, and its wild steps
@@ -200,6 +207,15 @@ private:
                 // Where roots abound, the sampler's compiled kernel finds them faster.
                 if (found() == known || (found() > known + 64 && effort >= 4)) break;
             }
+        }
+    }
+
+    /// Where nearly all starts fail, more of the same would find little.
+    void change_tactics(Explorer& explorer) {
+        if (!hardly_any_reached_a_root(summary_.tally)) return;
+        for (const auto tactic : {hunt_within_conditions, hunt_along_curves}) {
+            if (goes_on()) tactic(explorer);
+            report();
         }
     }
 

@@ -165,8 +165,9 @@ void Findings::add_image(int region, std::span<const double> point) {
     add_spare_region(std::move(image), evidence_[region]);
 }
 
-void Findings::add_rejection(std::span<const double> endpoint, std::vector<double> radius) {
-    add_spare_region({{endpoint.begin(), endpoint.end()}, std::move(radius), {}}, Evidence::rejection);
+void Findings::add_rejection(std::span<const double> endpoint, std::vector<double> radius,
+                             const Label& label) {
+    add_spare_region({{endpoint.begin(), endpoint.end()}, std::move(radius), label}, Evidence::rejection);
 }
 
 void Findings::add_hits(const Label& label, std::uint64_t hits) {

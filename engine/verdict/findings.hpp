@@ -41,7 +41,7 @@ public:
     void add_alias(std::span<const double> endpoint, const Label& label);
     /// Repeats a region on the point's side of a periodic unknown's seam.
     void add_image(int region, std::span<const double> point);
-    void add_rejection(std::span<const double> endpoint, std::vector<double> radius);
+    void add_rejection(std::span<const double> endpoint, std::vector<double> radius, const Label& label = {});
     bool has_room_for_regions() const;
 
     void add_hits(const Label& label, std::uint64_t hits);

@@ -68,6 +68,16 @@ std::optional<Placement> Placer::operator()(const Box& root, std::span<const Bou
     return on_boundary ? Placement::on_boundary : Placement::inside;
 }
 
+bool Placer::breaks_a_condition(std::span<const double> x, double radius,
+                                std::span<const Bounds> parameters) {
+    if (problem_.system().conditions.empty()) return false;
+    const std::vector<double> scales = scales_at(problem_, x);
+    Box box(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i)
+        box[i] = {x[i] - radius * scales[i], x[i] + radius * scales[i]};
+    return (*this)(box, parameters, true) == Placement::outside;
+}
+
 std::vector<bool> Placer::vanishing_equations() const {
     Algebra algebra;
     std::vector<bool> vanishes;

@@ -41,6 +41,9 @@ public:
     /// Nothing, when it takes more precision to tell.
     std::optional<Placement> operator()(const Box& root, std::span<const Bounds> parameters, bool ignore_box);
 
+    /// Whether a condition fails everywhere within `radius` of the point, against the scales.
+    bool breaks_a_condition(std::span<const double> x, double radius, std::span<const Bounds> parameters);
+
     /// For a certified root of a square system, inside or outside. Tries to show that the coordinates that
     /// cannot be told from an edge, or from zero, are exactly that, and then sets them in `root.x`.
     std::optional<Placement> on_face(Root& root, std::span<const Bounds> parameters, bool ignore_box);

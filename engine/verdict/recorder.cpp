@@ -3,6 +3,9 @@
 #include <cfloat>
 #include <cmath>
 
+#include "verdict/linear_model.hpp"
+#include "verdict/placement.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -17,6 +20,28 @@ double log2_uniqueness(const Root& root, const std::vector<double>& scales) {
         narrowest = std::min(narrowest, width - std::log2(scales[i]));
     }
     return narrowest;
+}
+
+/// Whether doubles show that no other root is near. A narrow box may only be due to a kink or to wide
+/// intervals. Seen from outside a cluster, Newton's step along the Jacobian's weakest direction goes half of
+/// the way back at most.
+bool stands_alone(const Problem& problem, const std::vector<double>& x, const std::vector<double>& scales) {
+    constexpr double distance = 0x1p-24;
+    constexpr double log2_dependent = -48;
+    LinearModel model(problem);
+    if (!model.linearise(x, scales, log2_dependent) || model.basis().rank() < std::ssize(x)) return false;
+    std::vector<double> right = generic_direction(x.size(), 7);
+    const std::vector<double> weakest = model.basis().solve(right);
+    for (const double side : {distance, -distance}) {
+        std::vector<double> point = x;
+        for (std::size_t i = 0; i < x.size(); ++i)
+            point[i] += side * weakest[i] / largest_magnitude(weakest) * scales[i];
+        if (!model.linearise(point, scales, log2_dependent)) return false;
+        const std::vector<double> step = model.step();
+        for (std::size_t i = 0; i < x.size(); ++i) point[i] += step[i] * scales[i];
+        if (!(scaled_distance(point, x, scales) < distance / 8)) return false;
+    }
+    return true;
 }
 
 }  // namespace
@@ -56,6 +81,7 @@ Survey Recorder::survey_around(const Judgement& judgement, const Stop& stop) {
     const RefineOptions options = RefineOptions::near(problem_, root.x, stop);
     const double log2_unique = log2_uniqueness(root, options.scales);
     if (log2_unique > log2_crowded) return {};
+    if (!root.precise && stands_alone(problem_, root.x, options.scales)) return {};
     // Where roots pile up, as those of sin(1/x) do, each has close neighbours, and starts find them
     // faster.
     std::vector<double> sizes = root.x;
@@ -68,7 +94,10 @@ Survey Recorder::survey_around(const Judgement& judgement, const Stop& stop) {
         return result;
     }
 
-    if (++regular_surveys_ > 8 * allowance_) return {};
+    // A survey takes some hundred steps in high precision, so a large system can afford few or none.
+    const auto work =
+        static_cast<double>(problem_.linearization().steps.size()) + std::pow(root.x.size(), 3) / 3;
+    if (++regular_surveys_ > std::min(8.0 * allowance_, 1e4 / work)) return {};
     const std::optional<Limit> limit = refine(problem_, to_reals(root.x, 53), options);
     return limit ? survey(problem_, *limit, options, log2_unique - 2) : Survey{};
 }

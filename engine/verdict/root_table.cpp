@@ -13,6 +13,14 @@ namespace {
 
 using Kind = Judgement::Kind;
 
+/// A converged endpoint is nearer than this to its root, against the scales. The kernel gives the box a like
+/// margin.
+constexpr double condition_margin = 1e-6;
+/// Of the endpoints that break a condition. Certifying their roots lets the kernel count them, but there may
+/// be millions.
+constexpr std::size_t most_excluded_judged = 1 << 14;
+constexpr std::size_t most_exclusion_regions = 256;
+
 /// Equal for most endpoints of one root.
 std::uint64_t coarse_hash(const Problem& problem, const std::vector<double>& x) {
     std::uint64_t hash = 0;
@@ -85,8 +93,12 @@ private:
         const std::size_t shares = std::min(2 * workers, (open.size() + 3) / 4);
         parallel_for(shares, threads_, [&](std::size_t share) {
             Candidate::Tools tools(problem_);
+            Placer placer(problem_);
             for (std::size_t k = share; k < open.size() && !stop.due(); k += shares) {
                 Candidate& next = *open[k];
+                if (excluded_ > most_excluded_judged &&
+                    placer.breaks_a_condition(next.x(), condition_margin, parameters_))
+                    continue;
                 if (curves_.empty() || !next.rough(tools).on_curve) next.polished(tools, findings_, stop);
             }
         });
@@ -95,6 +107,13 @@ private:
     Label decide(Candidate& next, const Stop& stop) {
         if (!next.is_finite()) return {};
         if (const auto label = by_region(next.x(), next.weakest_evidence())) return *label;
+        const bool is_excluded =
+            next.converged() && placer_.breaks_a_condition(next.x(), condition_margin, parameters_);
+        if (is_excluded) {
+            const auto label =
+                ++excluded_ <= most_excluded_judged ? as_regular_root(next, stop) : std::nullopt;
+            return label ? with_alias(next, *label) : exclude(next);
+        }
         if (!curves_.empty() && next.rough(tools_).on_curve) {
             if (const auto label = by_known_curve(next.rough(tools_))) return *label;
         } else if (const auto label = as_regular_root(next, stop)) {
@@ -111,6 +130,19 @@ private:
             if (const auto label = without_high_precision(next)) return *label;
         }
         return in_high_precision(next, stop);
+    }
+
+    /// Whatever lies against a condition is not worth high precision. The first few get a region.
+    Label exclude(const Candidate& next) {
+        constexpr double widest = 1e-3;
+        const Label label{.outcome = Outcome::outside};
+        if (++exclusions_ > most_exclusion_regions) return label;
+        std::vector<double> radius = scales_at(problem_, next.x());
+        const double share =
+            placer_.breaks_a_condition(next.x(), widest, parameters_) ? widest : condition_margin;
+        for (double& side : radius) side *= share;
+        findings_.add_rejection(next.x(), std::move(radius), label);
+        return label;
     }
 
     std::optional<Label> by_region(std::span<const double> x, Evidence weakest) {
@@ -150,7 +182,7 @@ private:
         wrap_periodic(problem_, minimum->x);
         Box point;
         for (const double value : minimum->x) point.push_back({value, value});
-        if (placer_(point, bounds_of(problem_.parameters()), false) == Placement::outside)
+        if (placer_(point, parameters_, false) == Placement::outside)
             return Label{.outcome = Outcome::outside};
         return findings_.add_minimum(*minimum);
     }
@@ -219,6 +251,9 @@ private:
     Recorder recorder_;
     Candidate::Tools tools_{problem_};
     Placer placer_{problem_};
+    Box parameters_ = bounds_of(problem_.parameters());
+    std::size_t excluded_ = 0;
+    std::size_t exclusions_ = 0;
     std::map<int, CurveRecord> curves_;
     std::size_t fruitless_ = 0;
     std::size_t rejections_ = 0;

@@ -13,6 +13,8 @@
 #include <cmath>
 #include <random>
 
+#include "base/floating_point.hpp"
+#include "base/parallel.hpp"
 #include "kernel/embedded.hpp"
 #include "model/read.hpp"
 #include "numeric/box_evaluator.hpp"
@@ -248,13 +250,18 @@ private slots:
         QTest::newRow("scaled") << "1e30*(x^2 + y^2 - 4) = 0; 1e-30*(x*y - 1) = 0" << 4;
         QTest::newRow("complex") << "complex z in [-2, 2] x [-2, 2]; z^5 = 1" << 5;
         QTest::newRow("inconsistent") << "x + y = 1; x - y = 0; x*y = 3" << 0;
-        QTest::newRow("a formula that does not repeat") << "var a in [-pi, pi] periodic; cos(a/2) = 0.001" << 2;
+        QTest::newRow("a formula that does not repeat")
+            << "var a in [-pi, pi] periodic; cos(a/2) = 0.001" << 2;
         QTest::newRow("a range short of a period") << "var a in [0, 6.28] periodic; sin(a + 0.001) = 0" << 1;
-        QTest::newRow("a condition that does not repeat") << "var a in [-pi, pi] periodic; sin(a) = 0; a > 0" << 1;
-        QTest::newRow("a domain that does not repeat") << "var a in [-pi, pi] periodic; sin(a) + 0*log(a + 1) = 0" << 2;
+        QTest::newRow("a condition that does not repeat")
+            << "var a in [-pi, pi] periodic; sin(a) = 0; a > 0" << 1;
+        QTest::newRow("a domain that does not repeat")
+            << "var a in [-pi, pi] periodic; sin(a) + 0*log(a + 1) = 0" << 2;
         QTest::newRow("a period in degrees") << "var a in [0, 360] periodic; sin(3*a*pi/180) = 0" << 6;
         QTest::newRow("a change of sign each period") << "var a in [0, 2*pi] periodic; sin(a/2) = 0" << 1;
-        QTest::newRow("just inside a condition") << "var x in [0, 1]; var y[1..4] in [0, 2]; x = 1e35*(1 - x); x < 1; for k in 1..4: y[k] = x" << 1;
+        QTest::newRow("just inside a condition")
+            << "var x in [0, 1]; var y[1..4] in [0, 2]; x = 1e35*(1 - x); x < 1; for k in 1..4: y[k] = x"
+            << 1;
         QTest::newRow("inside by an underflow") << "x = exp(-800); x > 0" << 1;
         QTest::newRow("outside by an underflow") << "var x in [0, 1]; x + exp(-1000) = 0" << 0;
         QTest::newRow("both ends of a sine") << "var x in [0, pi]; sin(x) = 0" << 2;
@@ -262,11 +269,15 @@ private slots:
         QTest::newRow("an edge through another unknown") << "var x in [0, 1]; x = 0.7 - y; y^3 = 0.343" << 1;
         QTest::newRow("a mirror") << "x^3 + y = 3; y^3 + x = 3; x < y" << 0;
         QTest::newRow("a condition that is an equation") << "x^2 + y^2 = 3; x*y = 1; x^2 + y^2 <= 3" << 4;
-        QTest::newRow("complementarity") << "var x, y in [0, 1]; min(x, 1 + y - 2*x) = 0; min(y, 1 + x - 2*y) = 0" << 4;
+        QTest::newRow("complementarity")
+            << "var x, y in [0, 1]; min(x, 1 + y - 2*x) = 0; min(y, 1 + x - 2*y) = 0" << 4;
         QTest::newRow("a complex root") << "complex z in [-3, 3] x [-3, 3]; sqrt(z) = 1 + i" << 1;
         QTest::newRow("a complex arc tangent") << "complex z in [-3, 3] x [-3, 3]; atan(z) = 0.5" << 1;
         QTest::newRow("a complex logarithm") << "complex z in [-3, 3] x [-3, 3]; log(z) = 1 + i" << 1;
-        QTest::newRow("a vast box") << "var x[1..4], y[1..4] in [-1e8, 1e8]; for k in 1..4: x[k] + y[k]*((5 - y[k])*y[k] - 2) = 13\nfor k in 1..4: x[k] + y[k]*((1 + y[k])*y[k] - 14) = 29" << 1;
+        QTest::newRow("a vast box")
+            << "var x[1..4], y[1..4] in [-1e8, 1e8]; for k in 1..4: x[k] + y[k]*((5 - y[k])*y[k] - 2) = "
+               "13\nfor k in 1..4: x[k] + y[k]*((1 + y[k])*y[k] - 14) = 29"
+            << 1;
     }
 
     void proves() {
@@ -316,21 +327,27 @@ private slots:
     void claims_near_edges_are_true() {
         std::mt19937 random(qEnvironmentVariableIntValue("ROOTSWEEP_SEED"));
         const auto below = [&](unsigned count) { return static_cast<int>(random() % count); };
-        for (int trial = 0; trial < std::max(60, qEnvironmentVariableIntValue("ROOTSWEEP_TRIALS") / 100); ++trial) {
+        for (int trial = 0; trial < std::max(60, qEnvironmentVariableIntValue("ROOTSWEEP_TRIALS") / 100);
+             ++trial) {
             const int kind = below(4);
             const int low_side = below(3) - 1;
             const int high_side = below(3) - 1;
-            std::string text = fmt::format("let a = -{}.{}\nlet b = {}.{}\n", below(3), 1 + below(9), below(3), 1 + below(9));
+            std::string text = fmt::format("let a = -{}.{}\nlet b = {}.{}\n", below(3), 1 + below(9),
+                                           below(3), 1 + below(9));
             text += fmt::format("let p = a + ({})*1e-{}\n", low_side, 8 + below(250));
             text += fmt::format("let q = b + ({})*1e-{}\n", high_side, 8 + below(250));
-            constexpr std::array ranges{"[a, b]", "[a, b] periodic", "[-4, 4]\na <= x <= b", "[-4, 4]\na < x < b"};
-            text += fmt::format("var x in {}\n{} = 0\n", ranges[kind], below(2) == 0 ? "(x - p)*(x - q)" : "x^2 - (p + q)*x + p*q");
+            constexpr std::array ranges{"[a, b]", "[a, b] periodic", "[-4, 4]\na <= x <= b",
+                                        "[-4, 4]\na < x < b"};
+            text += fmt::format("var x in {}\n{} = 0\n", ranges[kind],
+                                below(2) == 0 ? "(x - p)*(x - q)" : "x^2 - (p + q)*x + p*q");
             for (int k = below(7); k > 0; --k) text += fmt::format("y{0} = x + {0}/10\n", k);
             const int least = kind == 3 ? 1 : 0;
 
             const Attempt attempt(QString::fromStdString(text));
             QVERIFY2(attempt.proof.complete, text.c_str());
-            QVERIFY2(static_cast<int>(attempt.table.root_count()) == (low_side >= least) + (-high_side >= least), text.c_str());
+            QVERIFY2(
+                static_cast<int>(attempt.table.root_count()) == (low_side >= least) + (-high_side >= least),
+                text.c_str());
         }
     }
 
@@ -377,5 +394,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(ProveTest)
 #include "prove_test.moc"
-#include "base/floating_point.hpp"
-#include "base/parallel.hpp"

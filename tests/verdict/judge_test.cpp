@@ -7,6 +7,7 @@
 #include <random>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "expr/operations.hpp"
 #include "model/read.hpp"
 #include "verdict/digits.hpp"
@@ -235,4 +236,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(JudgeTest)
 #include "judge_test.moc"
-#include "base/interruption.hpp"

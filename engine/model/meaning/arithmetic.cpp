@@ -82,7 +82,8 @@ Complex square_root(Complex z) {
     const Real upper = call(Op::sqrt, 0.5 * (modulus - z.re));
     const Real left = choose(z.im < 0, -upper, upper);
     const Real over_right = choose(is_zero(modulus), z.im, z.im / (2 * right));
-    return {join(z.re < 0, z.im / (2 * left), right), join(z.re < 0, left, over_right)};
+    return {join(z.re < 0, join(z.im < 0, -z.im, z.im) / (2 * upper), right),
+            join(z.re < 0, left, over_right)};
 }
 
 Complex hyperbolic_sine(Complex z) {
