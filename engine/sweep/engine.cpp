@@ -13,7 +13,7 @@
 namespace rootsweep {
 namespace {
 
-constexpr std::size_t plans_kept = 8;
+constexpr std::size_t plans_kept = 16;
 /// Finishing more operations than this is worth compiling a kernel in doubles.
 constexpr double most_builtin_finishing = 2e7;
 
@@ -23,7 +23,7 @@ constexpr double seconds_before_standing_in = 0.05;
 /// Makes a plan on a thread of its own. The device must outlive it.
 class Compile {
 public:
-    Compile(Device& device, const Problem& problem, KernelChoice choice)
+    Compile(Device& device, const Problem& problem, const KernelChoice& choice)
         : plan_(std::async(std::launch::async, [&device, problem, choice, stop = Stop(cancel_.get_token())] {
               const FloatingPointScope scope(FE_DFL_ENV);
               const Interruptible interruptible(stop);
@@ -56,7 +56,7 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, preparation.iteration, job.may_stand_in, stop);
+        const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters), job.may_stand_in, stop);
         preparation.stands_in = !plan;
         if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
@@ -67,7 +67,7 @@ public:
                       const Stop& stop) override {
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
-        const auto plan = plan_for(problem, chosen.iteration, job.may_stand_in, stop);
+        const auto plan = plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), job.may_stand_in, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
@@ -98,7 +98,8 @@ private:
             precision = device_->info().slow_doubles ? Precision::mixed : Precision::double_;
         if (precision != Precision::mixed) return choice;
         // Floats save work only where a root that was polished in doubles stands in for most endpoints.
-        if (!job.labels || job.wants_endpoints || !job.points.values.empty()) {
+        if (!job.labels || job.wants_endpoints || !job.points.values.empty() ||
+            !job.starts.parameters.empty()) {
             precision = Precision::double_;
         } else if (!fits_floats(problem, choice.iteration)) {
             precision = Precision::double_;
@@ -111,15 +112,15 @@ private:
     bool fits_floats(const Problem& problem, const Iteration& iteration) {
         const auto values = problem.parameter_values();
         return float_verdicts_.get({problem.identity(), {values.begin(), values.end()}, iteration}, [&] {
-            return floats_suffice(builtin(), problem, iteration,
-                                  iteration_cost(lower(problem, iteration.method), iteration.method));
+            return floats_suffice(
+                builtin(), problem, iteration,
+                iteration_cost(lower(problem, iteration.method, iteration.name), iteration.method));
         });
     }
 
     /// Null while the built-in kernel should stand in.
-    std::shared_ptr<const Plan> plan_for(const Problem& problem, const Iteration& iteration,
+    std::shared_ptr<const Plan> plan_for(const Problem& problem, const KernelChoice& choice,
                                          bool may_stand_in, const Stop& stop) {
-        const KernelChoice choice{iteration.method, iteration.precision != Precision::double_};
         const std::pair key(problem.identity(), choice);
         if (!device_->info().can_compile)
             return plans_.get(key, [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
@@ -143,11 +144,11 @@ private:
     /// Runs on the built-in kernel until the compiled one can take the rest.
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
-        const Iteration iteration = choose(problem, job).iteration;
+        const KernelChoice choice = kernel_choice(choose(problem, job).iteration, job.starts.parameters);
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             sink(launch);
-            if (stop.due() || plan_for(problem, iteration, true, {})) enough.request_stop();
+            if (stop.due() || plan_for(problem, choice, true, {})) enough.request_stop();
         };
         const std::uint64_t done =
             builtin().run(problem, job, range, watchful_sink, stop.until(enough.get_token()));
@@ -198,10 +199,8 @@ std::unique_ptr<Engine> open_builtin_engine() {
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
-    const KernelChoice choice{
-        with_method_chosen(iteration, problem, Method::newton).method,
-        iteration.precision == Precision::single || iteration.precision == Precision::mixed};
-    const Lowered lowered = lower(problem, choice.method);
+    const KernelChoice choice = kernel_choice(with_method_chosen(iteration, problem, Method::newton));
+    const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)
                ? small_kernel_text(lowered, choice)
                : large_kernel_text(choice, Group::for_unknowns(lowered.unknowns));
