@@ -76,7 +76,8 @@ Iteration get_iteration(Reader& in) {
 }  // namespace
 
 void put_job(Writer& out, const Job& job) {
-    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints, may_stand_in] = job;
+    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints, may_stand_in] =
+        job;
     const auto& [kind, box, seed, grid_points, width, height, x_axis, y_axis, parameters, by_formula, given,
                  stride] = starts;
     const auto& [values, starts_per_point] = points;

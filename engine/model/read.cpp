@@ -5,9 +5,9 @@
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
-#include "model/periods.hpp"
 #include "model/meaning/iterations.hpp"
 #include "model/paste/advice.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep {
 namespace language {

@@ -29,8 +29,8 @@ struct Unknown {
     bool periodic = false;  ///< The range is shown to be one period.
     bool declared = true;
     Part part = Part::whole;
-    int line = 0;                   ///< Where it is declared or first used, from 1.
-    bool range_is_assumed = false;  ///< The text gives none.
+    int line = 0;                    ///< Where it is declared or first used, from 1.
+    bool range_is_assumed = false;   ///< The text gives none.
     bool declared_periodic = false;  ///< The text says so, rightly or not.
 
     bool operator==(const Unknown&) const = default;

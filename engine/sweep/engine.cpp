@@ -56,7 +56,8 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters), job.may_stand_in, stop);
+        const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters),
+                                   job.may_stand_in, stop);
         preparation.stands_in = !plan;
         if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
@@ -67,7 +68,8 @@ public:
                       const Stop& stop) override {
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
-        const auto plan = plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), job.may_stand_in, stop);
+        const auto plan =
+            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), job.may_stand_in, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=

@@ -49,7 +49,8 @@ void RegionIndex::add(Region region) {
     double reach = 0;  // Of the shadow.
     for (const std::vector<double>& weights : weights_) {
         double sum = 0;
-        for (std::size_t i = 0; i < widths_.size(); ++i) sum += std::abs(weights[i]) * region.radius[i] / widths_[i];
+        for (std::size_t i = 0; i < widths_.size(); ++i)
+            sum += std::abs(weights[i]) * region.radius[i] / widths_[i];
         reach = std::max(reach, sum);
     }
     // Each level costs a look, and only wide regions can crowd a cell.

@@ -187,9 +187,14 @@ private slots:
         QVERIFY(QFile::setPermissions(QString::fromStdString(compiler), QFile::ReadOwner | QFile::ExeOwner));
         for (const bool has_starts : {false, true}) {
             QStringList words{"solve", "tests/bench/systems/cubic.eqs", "--backend", "cpu", "--json"};
-            if (has_starts) words << "--starts" << "100" << "--time-limit" << "0.1";
+            if (has_starts)
+                words << "--starts"
+                      << "100"
+                      << "--time-limit"
+                      << "0.1";
             Run run(words);
-            run.with_variable("ROOTSWEEP_CXX", compiler).with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache"));
+            run.with_variable("ROOTSWEEP_CXX", compiler)
+                .with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache"));
             FINISH(done, run, 0);
             QCOMPARE(done.json()["ending"].get<std::string>(), has_starts ? "time_limit" : "finished");
             QCOMPARE(root_count(done), std::size_t{has_starts ? 0U : 3U});
@@ -200,10 +205,13 @@ private slots:
         const Scratch scratch;
         const Scratch temporary;
         const std::string compiler = scratch.file("compiler");
-        write_file(compiler, "#!/bin/sh\ntrap 'touch \"$0.ended\"; exit' TERM\nkill -KILL $PPID\nsleep 60 &\nwait\n");
+        write_file(compiler,
+                   "#!/bin/sh\ntrap 'touch \"$0.ended\"; exit' TERM\nkill -KILL $PPID\nsleep 60 &\nwait\n");
         QVERIFY(QFile::setPermissions(QString::fromStdString(compiler), QFile::ReadOwner | QFile::ExeOwner));
         Run run(solve_cubic);
-        run.with_variable("ROOTSWEEP_CXX", compiler).with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache")).with_variable("TMPDIR", temporary.path());
+        run.with_variable("ROOTSWEEP_CXX", compiler)
+            .with_variable("ROOTSWEEP_CACHE_DIR", scratch.file("cache"))
+            .with_variable("TMPDIR", temporary.path());
         run.start();
         QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(QString::fromStdString(compiler + ".ended")), 60'000);
         QTRY_VERIFY_WITH_TIMEOUT(QDir(QString::fromStdString(temporary.path())).isEmpty(), 60'000);

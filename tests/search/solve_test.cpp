@@ -7,7 +7,6 @@
 
 #include "model/read.hpp"
 #include "search/hunts.hpp"
-#include "search/hunts.hpp"
 #include "support/backends.hpp"
 
 using namespace rootsweep;
@@ -75,7 +74,8 @@ private slots:
     void starts_are_aimed_at_conditions_that_few_meet() {
         const Summary summary = solve_text(
             "var t[1..7] in [0, 90]\nfor k in 1..6: t[k] + 0.01 < t[k + 1]\n"
-            "for h in 1..7: sum(k in 1..7, (-1)^(k + 1)*cos((2*h + 1)*t[k]*pi/180)) = 0", {.time_limit = 600});
+            "for h in 1..7: sum(k in 1..7, (-1)^(k + 1)*cos((2*h + 1)*t[k]*pi/180)) = 0",
+            {.time_limit = 600});
         QCOMPARE(summary.roots.size(), std::size_t{1});
         QVERIFY(summary.conclusion.find("95%") == std::string::npos);
     }
