@@ -3,35 +3,21 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cfenv>
 #include <cstdio>
 #include <limits>
 
 #include "api/solver.hpp"
 #include "base/errors.hpp"
+#include "base/floating_point.hpp"
 
 using rootsweep::ArrayBatchRequest;
+using rootsweep::FloatingPointScope;
 using rootsweep::InputError;
 
 namespace {
 
 /// Of fixed size, so that reporting a lack of memory needs none.
 thread_local std::array<char, 4096> message{};
-
-/// Callers may trap on NaN or flush tiny numbers to zero, and the engine relies on neither being so.
-class FloatingPointScope {
-public:
-    explicit FloatingPointScope(const std::fenv_t* wanted) {
-        std::fegetenv(&outer_);
-        std::fesetenv(wanted);
-    }
-    FloatingPointScope(const FloatingPointScope&) = delete;
-    FloatingPointScope& operator=(const FloatingPointScope&) = delete;
-    ~FloatingPointScope() { std::fesetenv(&outer_); }
-
-private:
-    std::fenv_t outer_{};
-};
 
 rootsweep_status with_message(rootsweep_status status, const char* text) {
     std::snprintf(message.data(), message.size(), "%s", text);

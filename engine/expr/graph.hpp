@@ -25,6 +25,9 @@ struct Node {
     bool operator==(const Node&) const = default;
 };
 
+/// The immediate of a `select` whose branches agree where its condition changes, so that it makes no jump.
+inline constexpr std::int32_t seamless_select = 1;
+
 struct Literal {
     double value = 0;     ///< The nearest double: 0 or infinite beyond its range.
     std::string decimal;  ///< The exact value, such as "-1.5e-3". Empty when `value` is exact.

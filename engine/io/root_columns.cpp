@@ -102,6 +102,9 @@ std::string status_text(const Root& root) {
 }
 
 std::string explain_status(const Root& root) {
+    if (root.undecided_edge)
+        return "Exactly one root is here, but it is too close to an edge of the box, or of a condition, to "
+               "tell on which side it lies.";
     std::string text;
     switch (root.status) {
         case Status::certified:

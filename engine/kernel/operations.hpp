@@ -86,29 +86,29 @@
         mpfr_mul(r, a, b, nearest), node.args[0] == node.args[1] ? mpfi_sqr(r, a) : mpfi_mul(r, a, b)) \
     ROW(divide, 2, "", none, only_if(b != Real(0), a / b), (da - f * db) / b, \
         may_be_true(b) ? defined_if(!contains(b, 0.0), a * reciprocal(b)) : undefined(), unchanged, flat(f), \
-        mpfr_div(r, a, b, nearest), divide(a, b, ties, result)) \
+        mpfr_div(r, a, b, nearest), divide(a, b, edge_rule, result)) \
     ROW(negate, 1, "", none, -a, -da, smooth(-a), unchanged, flat(f), mpfr_neg(r, a, nearest), mpfi_neg(r, a)) \
     ROW(integer_power, 1, "", none, power_of(a, b), n * a.power(n - 1) * da, \
         integer_power(a, n), (Operands{base_of(a, n, f), b}), chord_band(at), \
-        mpfr_pow_si(r, a, n, nearest), integer_power(a, n, ties, result)) \
+        mpfr_pow_si(r, a, n, nearest), integer_power(a, n, edge_rule, result)) \
     ROW(pow, 2, "pow(x, y): x^y", at_zero, power_of(a, b), power_slope(f, a, b, da, db), \
         real_power(a, b), (Operands{real_base_of(a, b, f), b}), power_band(at), \
-        mpfr_pow(r, a, b, nearest), power(a, b, ties, result)) \
+        mpfr_pow(r, a, b, nearest), power(a, b, edge_rule, result)) \
     ROW(hypot, 2, "hypot(x, y): length of a vector", at_zero, \
         only_if(is_defined(a) && is_defined(b), library::hypot(a, b)), a * da / f + b * db / f, \
         smooth(distance(a, b)), (Operands{intersect(a, {-f.high, f.high}), intersect(b, {-f.high, f.high})}), \
         radial_band(at, a, b, -1), mpfr_hypot(r, a, b, nearest), hypotenuse(a, b, result)) \
     ROW(atan2, 2, "atan2(y, x): angle in (-pi, pi]", none, \
         only_if(a != Real(0) || b != Real(0), library::atan2(select(a == Real(0), Real(0), a), b)), \
-        (b * da - a * db) / (a.power(2) + b.power(2)), angle(a, b), unchanged, radial_band(at, b, -a, -2), \
-        angle(r, a, b), angle(a, b, ties, result)) \
+        (b * da - a * db) / (a.power(2) + b.power(2)), angle(a, b), of_angle(a, b, f), radial_band(at, b, -a, -2), \
+        angle(r, a, b), angle(a, b, edge_rule, result)) \
     ROW(abs, 1, "abs(x): absolute value", at_zero, magnitude(a), apply(Op::sign, a) * da, \
         smooth(absolute(a)), (Operands{with_size(a, f), b}), a.low >= 0 ? line(1, 0) : a.high <= 0 ? line(-1, 0) : flat(f), \
         mpfr_abs(r, a, nearest), absolute(a, result)) \
     ROW(sign, 1, "sign(x): -1, 0 or 1", at_zero, select(a > Real(0), Real(1), select(a < Real(0), Real(-1), a)), zero, \
         stepwise(sign_of(a.low), sign_of(a.high)), \
         if_whole(f, {intersect(a, {f.low > -1 ? 0 : a.low, f.high < 1 ? 0 : a.high}), b}), flat(f), \
-        mpfr_set_si(r, (mpfr_sgn(a) > 0) - (mpfr_sgn(a) < 0), nearest), sign(a, ties, result)) \
+        mpfr_set_si(r, (mpfr_sgn(a) > 0) - (mpfr_sgn(a) < 0), nearest), sign(a, edge_rule, result)) \
     ROW(min, 2, "min(x, y): the least of two or more", at_tie, only_if(is_defined(a), smaller(a, b)), \
         select(apply(Op::less_equal, a, b), da, db), smooth({lesser(a.low, b.low), lesser(a.high, b.high)}), \
         of_minimum(a, b, f), a.high <= b.low ? line(1, 0) : b.high <= a.low ? line(0, 1) : flat(f), \
@@ -118,14 +118,14 @@
         -of_minimum(-a, -b, -f), a.low >= b.high ? line(1, 0) : b.low >= a.high ? line(0, 1) : flat(f), \
         mpfr_max(r, a, b, nearest), extreme(mpfr_max, a, b, result)) \
     ROW(less, 2, "", at_tie, truth(a < b, a, b), zero, truth(a.high < b.low, a.low < b.high), of_order(a, b, f), flat(f), \
-        mpfr_set_si(r, mpfr_less_p(a, b) != 0, nearest), compare(op, a, b, ties, result)) \
+        mpfr_set_si(r, mpfr_less_p(a, b) != 0, nearest), compare(op, a, b, edge_rule, result)) \
     ROW(less_equal, 2, "", at_tie, truth(a <= b, a, b), zero, \
         truth(a.high <= b.low, a.low <= b.high), of_order(a, b, f), flat(f), \
-        mpfr_set_si(r, mpfr_lessequal_p(a, b) != 0, nearest), compare(op, a, b, ties, result)) \
+        mpfr_set_si(r, mpfr_lessequal_p(a, b) != 0, nearest), compare(op, a, b, edge_rule, result)) \
     ROW(equal, 2, "", at_tie, truth(a == b, a, b), zero, \
         truth(a.high <= b.low && b.high <= a.low, a.low <= b.high && b.low <= a.high), \
         if_whole(f, f.low > 0 ? Operands{intersect(a, b), intersect(b, a)} : unchanged), flat(f), \
-        mpfr_set_si(r, mpfr_equal_p(a, b) != 0, nearest), compare(op, a, b, ties, result)) \
+        mpfr_set_si(r, mpfr_equal_p(a, b) != 0, nearest), compare(op, a, b, edge_rule, result)) \
     ROW(where_defined, 2, "where_defined(x, y): x, but undefined where y is", none, only_if(is_defined(b), a), da, \
         smooth(a), (Operands{intersect(a, f), b}), line(1, 0), mpfr_set(r, a, nearest), mpfi_set(r, a))
 // clang-format on

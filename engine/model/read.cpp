@@ -7,6 +7,7 @@
 #include "model/meaning/checks.hpp"
 #include "model/meaning/iterations.hpp"
 #include "model/paste/advice.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -44,6 +45,7 @@ public:
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
+        check_periods(system_);
         return std::move(system_);
     }
 

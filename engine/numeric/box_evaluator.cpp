@@ -31,6 +31,8 @@ Enclosure apply_to_intervals(const Node& node, const Enclosure& a, const Enclosu
     if (is_empty(a.range)) return interval::undefined();
     if (node.op == Op::select) {
         const Enclosure chosen = choose(a.range, b, c);
+        if (node.immediate == seamless_select && is_finite(a) && is_continuous(b) && is_continuous(c))
+            return smooth(chosen.range);
         return {chosen.range, weaker(chosen.grade, a.grade)};
     }
     const Enclosure& second = node.args[1] == no_node ? a : b;

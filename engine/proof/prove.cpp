@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "base/pacer.hpp"
+#include "numeric/box_evaluator.hpp"
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
 #include "proof/poles.hpp"
-#include "numeric/box_evaluator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -16,6 +16,8 @@ namespace {
 /// How small a box gets, as a share of each range, before the host looks at it. Boxes that this leaves
 /// unsettled go through the next pass, so that one stubborn point cannot hold up the rest of the search box.
 constexpr std::array resolutions{0x1p-24, 0x1p-40, 0x1p-100, 0x1p-300, 0x1p-1000};
+/// Beyond this width, the shares are of each coordinate's own size.
+constexpr double widest_plain_range = 1024;
 /// Once no proof can be complete, it remains to fence in what is undecided and to find the other roots.
 constexpr double resolution_beside_singular_roots = 0x1p-16;
 constexpr double resolution_beside_solution_sets = 0x1p-10;
@@ -97,10 +99,13 @@ private:
         for (std::size_t axis = 0; axis < domain_.size(); ++axis) {
             const bool log = table_.problem().system().unknowns[axis].range.log && domain_[axis].low > 0;
             const double range = std::min(domain_[axis].high - domain_[axis].low, interval::largest);
-            settings.resolutions.push_back({.range = range,
-                                            .absolute = std::max(log ? 0 : share * range, 0x1p-1000),
-                                            .relative = std::max(log ? share : 0, finest_relative_width),
-                                            .log = log});
+            // In a vast range, a share of it would still hold many roots.
+            const bool is_vast = range > widest_plain_range && known_.obstacle().empty();
+            settings.resolutions.push_back(
+                {.range = range,
+                 .absolute = std::max(log ? 0 : share * (is_vast ? widest_plain_range : range), 0x1p-1000),
+                 .relative = std::max(log || is_vast ? share : 0, finest_relative_width),
+                 .log = log});
         }
         return settings;
     }

@@ -6,6 +6,9 @@
 namespace rootsweep {
 namespace {
 
+/// The narrowest box is this much wider than the limit's own.
+constexpr double margin_bits = 24;
+
 /// An upper bound on |range| / radius.
 double in_units(Interval range, const Real& radius) {
     mpfi_div_fr(range, range, radius);
@@ -117,6 +120,20 @@ double log2_volume(const std::optional<Certificate>& certificate) {
 
 }  // namespace
 
+std::optional<IntervalVector> enclose_tightly(const Problem& problem, const Limit& limit,
+                                              std::span<const double> scales) {
+    PreciseTest test(problem, limit);
+    if (!test.prepare(scales)) return std::nullopt;
+    RealVector shape = to_reals({scales.begin(), scales.end()}, 53);
+    for (std::size_t i = 0; i < shape.size(); ++i) {
+        // The box of a tiny coordinate stays clear of zero, where there may be a pole.
+        const double excess = shape[i].log2() + 2 * margin_bits - limit.accuracy - limit.x[i].log2();
+        if (!limit.x[i].is_zero() && excess > 0) shape[i] = shape[i].scaled(-std::min(excess, margin_bits));
+    }
+    std::optional<Certificate> certificate = test.attempt(shape, margin_bits - limit.accuracy);
+    return certificate ? std::optional(std::move(certificate->enclosure)) : std::nullopt;
+}
+
 std::optional<Certificate> certify(const Problem& problem, const Limit& limit,
                                    std::span<const double> scales) {
     PreciseTest test(problem, limit);
@@ -129,7 +146,7 @@ std::optional<Certificate> certify(const Problem& problem, const Limit& limit,
         relative[i] = Real(1).scaled(limit.x[i].log2());
         shapes_differ = even.size() > 1;
     }
-    const double deepest = 24 - limit.accuracy;
+    const double deepest = margin_bits - limit.accuracy;
     std::optional<Certificate> best = widest(test, even, deepest);
     if (!shapes_differ) return best;
     std::optional<Certificate> other = widest(test, relative, deepest);

@@ -18,4 +18,8 @@ struct Certificate {
 std::optional<Certificate> certify(const Problem& problem, const Limit& limit,
                                    std::span<const double> scales);
 
+/// The same test on the narrowest box that the limit allows, which gives the tightest enclosure of a root.
+std::optional<IntervalVector> enclose_tightly(const Problem& problem, const Limit& limit,
+                                              std::span<const double> scales);
+
 }  // namespace rootsweep

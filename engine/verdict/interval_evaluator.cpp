@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/interruption.hpp"
 #include "verdict/interval_operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
@@ -47,8 +48,8 @@ void enclose_literal(const Literal& literal, Interval& result) {
 }  // namespace
 
 IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> parameters, Bits precision,
-                                     Ties ties)
-    : tape_(&tape), precision_(precision), ties_(ties) {
+                                     EdgeRule edge_rule)
+    : tape_(&tape), precision_(precision), edge_rule_(edge_rule) {
     free_mpfr_caches_at_thread_exit();
     values_.reserve(tape.steps.size());
     std::vector<bool> varies(tape.steps.size());
@@ -77,6 +78,7 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
 }
 
 void IntervalEvaluator::compute(NodeId position) {
+    if (position % 64 == 0 || precision_ > 4096) checkpoint();
     const Node& step = tape_->steps[position];
     Enclosure& result = values_[position];
     const Enclosure& a = values_[step.args[0]];
@@ -86,10 +88,15 @@ void IntervalEvaluator::compute(NodeId position) {
     inherit_flags(result, a);
     if (step.op != Op::select) inherit_flags(result, b);
     if (!result.empty && step.op == Op::select) {
-        select(a, b, values_[step.args[2]], result);
+        const Enclosure& c = values_[step.args[2]];
+        select(a, b, c, result);
+        if (step.immediate == seamless_select && b.continuous && c.continuous) {
+            result.continuous = true;
+            result.smooth = result.smooth || (b.smooth && c.smooth);
+        }
     } else if (!result.empty) {
-        apply_to_intervals(step, a.range, b.range, ties_, result);
-        if (ties_ == Ties::equal && (step.op == Op::add || step.op == Op::subtract)) {
+        apply_to_intervals(step, a.range, b.range, edge_rule_, result);
+        if (edge_rule_ == EdgeRule::assume_equal && (step.op == Op::add || step.op == Op::subtract)) {
             lost_a_term_ = lost_a_term_ || one_swamps_the_other(a.range, b.range);
         }
     }

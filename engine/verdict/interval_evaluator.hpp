@@ -22,11 +22,11 @@ struct Enclosure {
 };
 
 /// What to make of an argument that cannot be told from a special value, such as a divisor from zero.
-enum class Ties {
+enum class EdgeRule {
     enclose,  ///< Cover every possibility. This is rigorous.
     /// The box stands for one point, known to high precision, and the two are equal. So a hole is undefined,
     /// the edge of a domain belongs to it, and `<` is false.
-    equal,
+    assume_equal,
 };
 
 /// Runs a tape in MPFI. Decimal literals, pi and parameters are enclosed, not rounded.
@@ -34,7 +34,7 @@ enum class Ties {
 class IntervalEvaluator {
 public:
     IntervalEvaluator(const Tape& tape, std::span<const Number> parameters, Bits precision,
-                      Ties ties = Ties::enclose);
+                      EdgeRule edge_rule = EdgeRule::enclose);
 
     void evaluate(std::span<const Interval> unknowns);
     void evaluate(std::span<const Bounds> unknowns);
@@ -54,7 +54,7 @@ private:
 
     const Tape* tape_;
     Bits precision_;
-    Ties ties_;
+    EdgeRule edge_rule_;
     std::vector<Enclosure> values_;
     std::vector<NodeId> varying_;  // The steps that depend on an unknown. The others are computed once.
     bool lost_a_term_ = false;

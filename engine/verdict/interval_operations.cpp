@@ -42,7 +42,7 @@ void monotonic(Op op, const Interval& a, Interval& range) {
     }
 }
 
-void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, Ties ties, Enclosure& result) {
+void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     const Bounds domain{stretch.has_low ? stretch.low : -HUGE_VAL,
                         stretch.has_high ? stretch.high : HUGE_VAL};
     const bool reaches_low = stretch.has_low && mpfr_cmp_d(a.low(), domain.low) <= 0;
@@ -53,11 +53,11 @@ void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, Ties ties, 
     const auto side = [](mpfr_srcptr end, double edge) { return std::clamp(mpfr_cmp_d(end, edge), -1, 1); };
     result.smooth = false;
     result.empty = side(a.high(), domain.low) < margin || side(a.low(), domain.high) > -margin ||
-                   (ties == Ties::equal && !stretch.closed);
+                   (edge_rule == EdgeRule::assume_equal && !stretch.closed);
     if (result.empty) return;
 
     Interval part(domain, a.precision());
-    if (ties == Ties::equal) {
+    if (edge_rule == EdgeRule::assume_equal) {
         mpfi_set_d(part, reaches_low ? domain.low : domain.high);
     } else {
         result.defined = result.defined && stretch.closed && part.contains(a);
@@ -66,13 +66,13 @@ void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, Ties ties, 
     monotonic(op, part, result.range);
 }
 
-void divide(const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void divide(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     if (!b.contains(0)) {
         mpfi_div(result.range, a, b);
         return;
     }
     result.defined = false;
-    result.empty = ties == Ties::equal || b.is_point();
+    result.empty = edge_rule == EdgeRule::assume_equal || b.is_point();
     const bool positive = mpfr_zero_p(b.low()) != 0;
     Interval inverse(Bounds{-HUGE_VAL, HUGE_VAL}, b.precision());
     if (positive) {
@@ -83,15 +83,15 @@ void divide(const Interval& a, const Interval& b, Ties ties, Enclosure& result) 
     if (!result.empty) mpfi_mul(result.range, a, inverse);
 }
 
-void integer_power(const Interval& a, long exponent, Ties ties, Enclosure& result) {
+void integer_power(const Interval& a, long exponent, EdgeRule edge_rule, Enclosure& result) {
     Interval& range = result.range;
     if (exponent == 0) return set(range, 1, 1);
     if (exponent == 2) {
         mpfi_sqr(range, a);
     } else if (exponent < 0) {
-        integer_power(a, -exponent, ties, result);
+        integer_power(a, -exponent, edge_rule, result);
         tidy(range);
-        divide(Interval(Bounds{1, 1}, 53), Interval(range), ties, result);
+        divide(Interval(Bounds{1, 1}, 53), Interval(range), edge_rule, result);
     } else {
         Interval base = a;
         if (exponent % 2 == 0) mpfi_abs(base, a);
@@ -121,19 +121,19 @@ void corner_powers(const Interval& base, const Interval& exponent, Interval& ran
     }
 }
 
-void power(const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void power(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     if (mpfr_sgn(a.low()) > 0) return corner_powers(a, b, result.range);
 
     Real whole(0.0, b.precision());
     mpfr_ceil(whole, b.low());
     const bool holds_integer = mpfr_lessequal_p(whole, b.high()) != 0;
-    if (holds_integer && (b.is_point() || ties == Ties::equal) && whole.log2() < 62) {
+    if (holds_integer && (b.is_point() || edge_rule == EdgeRule::assume_equal) && whole.log2() < 62) {
         result.smooth = result.smooth && b.is_point();
-        return integer_power(a, mpfr_get_si(whole, MPFR_RNDN), ties, result);
+        return integer_power(a, mpfr_get_si(whole, MPFR_RNDN), edge_rule, result);
     }
     result.smooth = false;
     const bool exponent_positive = mpfr_sgn(b.low()) > 0;
-    if (ties == Ties::equal) {
+    if (edge_rule == EdgeRule::assume_equal) {
         result.empty = !a.contains(0) || !exponent_positive;
         return set(result.range, 0, 0);
     }
@@ -172,22 +172,22 @@ void sine_or_cosine(Op op, const Interval& a, Interval& range) {
     if (mpfr_cmp_si(range.high(), 1) > 0) mpfr_set_si(range.high(), 1, MPFR_RNDU);
 }
 
-void tangent(const Interval& a, Ties ties, Enclosure& result) {
+void tangent(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     sine_or_cosine(Op::cos, a, result.range);
     if (!result.range.contains(0)) return monotonic(Op::tan, a, result.range);
     result.defined = false;
-    result.empty = ties == Ties::equal;
+    result.empty = edge_rule == EdgeRule::assume_equal;
     set(result.range, -HUGE_VAL, HUGE_VAL);
 }
 
-void angle(const Interval& y, const Interval& x, Ties ties, Enclosure& result) {
+void angle(const Interval& y, const Interval& x, EdgeRule edge_rule, Enclosure& result) {
     Interval& range = result.range;
     if (y.contains(0) && mpfr_sgn(x.low()) <= 0) {
-        const bool on_the_cut = y.is_point() || ties == Ties::equal;
+        const bool on_the_cut = y.is_point() || edge_rule == EdgeRule::assume_equal;
         result.smooth = false;
         if (x.contains(0)) {
             result.defined = false;
-            result.empty = ties == Ties::equal || (x.is_point() && y.is_point());
+            result.empty = edge_rule == EdgeRule::assume_equal || (x.is_point() && y.is_point());
         }
         mpfi_const_pi(range);
         if (on_the_cut && !x.contains(0)) return;
@@ -217,17 +217,17 @@ void hypotenuse(Interval a, Interval b, Enclosure& result) {
     mpfr_hypot(result.range.high(), a.high(), b.high(), MPFR_RNDU);
 }
 
-void sign(const Interval& a, Ties ties, Enclosure& result) {
+void sign(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     const auto sign_of = [](mpfr_srcptr end) { return std::clamp(mpfr_sgn(end), -1, 1); };
     result.smooth = result.smooth && !a.contains(0);
-    if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
+    if (edge_rule == EdgeRule::assume_equal && a.contains(0)) return set(result.range, 0, 0);
     set(result.range, sign_of(a.low()), sign_of(a.high()));
     result.continuous = result.continuous && result.range.is_point();
 }
 
-void compare(Op op, const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
+void compare(Op op, const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
     const bool may_be_equal = a.meets(b);
-    const bool taken_as_equal = may_be_equal && ties == Ties::equal;
+    const bool taken_as_equal = may_be_equal && edge_rule == EdgeRule::assume_equal;
     const bool may_be_less = !taken_as_equal && mpfr_less_p(a.low(), b.high()) != 0;
     const bool may_be_greater = !taken_as_equal && mpfr_greater_p(a.high(), b.low()) != 0;
     const bool may_hold = (may_be_less && op != Op::equal) || (may_be_equal && op != Op::less);
@@ -250,31 +250,31 @@ void extreme(decltype(mpfr_min) pick, const Interval& a, const Interval& b, Encl
 }
 
 /// A row of RS_FUNCTIONS.
-void function(Op op, const Interval& a, Ties ties, Enclosure& result) {
+void function(Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     const kernel::Traits& traits = *operation(op).traits;
     switch (traits.shape) {
         case Shape::steep_at_zero:
             result.smooth = result.smooth && !a.contains(0);
-            if (ties == Ties::equal && a.contains(0)) return set(result.range, 0, 0);
+            if (edge_rule == EdgeRule::assume_equal && a.contains(0)) return set(result.range, 0, 0);
             [[fallthrough]];
         case Shape::rising:
         case Shape::falling:
         case Shape::through_zero:
-            return monotonic_on(traits.domain, op, a, ties, result);
+            return monotonic_on(traits.domain, op, a, edge_rule, result);
         case Shape::even:
             mpfi_abs(result.range, a);
-            return monotonic_on(traits.domain, op, Interval(result.range), ties, result);
+            return monotonic_on(traits.domain, op, Interval(result.range), edge_rule, result);
         case Shape::sine:
         case Shape::cosine:
             return sine_or_cosine(op, a, result.range);
         case Shape::tangent:
-            return tangent(a, ties, result);
+            return tangent(a, edge_rule, result);
     }
 }
 
 }  // namespace
 
-void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, Ties ties,
+void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, EdgeRule edge_rule,
                         Enclosure& result) {
     Interval& r = result.range;
     const Op op = node.op;
@@ -286,7 +286,7 @@ void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, 
 #define RS_FUNCTION(name, ...) case Op::name:
     switch (op) {
         RS_OPERATORS(RS_OPERATOR)
-        RS_FUNCTIONS(RS_FUNCTION) function(op, a, ties, result);
+        RS_FUNCTIONS(RS_FUNCTION) function(op, a, edge_rule, result);
         break;
     RS_NO_ROW:
         break;

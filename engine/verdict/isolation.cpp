@@ -9,7 +9,8 @@ namespace {
 using Direction = std::vector<double>;
 
 RowBasis<Real> basis_at(const Problem& problem, const Limit& limit, std::span<const double> scales) {
-    IntervalEvaluator values(problem.linearization(), problem.parameters(), limit.precision(), Ties::equal);
+    IntervalEvaluator values(problem.linearization(), problem.parameters(), limit.precision(),
+                             EdgeRule::assume_equal);
     values.evaluate(limit.box);
     return ScaledLinearization(problem, values, scales).basis();
 }

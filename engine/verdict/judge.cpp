@@ -3,8 +3,10 @@
 #include <cfloat>
 #include <cmath>
 
+#include "base/interruption.hpp"
 #include "numeric/periodic.hpp"
 #include "verdict/certificate.hpp"
+#include "verdict/edges.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/isolation.hpp"
 #include "verdict/minimum.hpp"
@@ -28,7 +30,8 @@ double residual_of(const Problem& problem, const Root& root) {
     const double residual = largest_residual(problem, root.x);
     if (std::isfinite(residual) || !root.precise) return residual;
     const Limit& limit = root.precise->limit;
-    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), limit.precision(), Ties::equal);
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), limit.precision(),
+                                EdgeRule::assume_equal);
     residuals.evaluate(limit.box);
     double largest = 0;
     for (std::size_t k = 0; k < residuals.size(); ++k) {
@@ -57,7 +60,6 @@ bool proves_a_root(const Problem& problem, const Certificate& certificate, const
 }
 
 void record_certificate(const Certificate& certificate, Root& root) {
-    root.status = Status::certified;
     bool doubles_suffice = true;
     for (std::size_t i = 0; i < root.x.size(); ++i) {
         const Interval& unique = certificate.unique_in[i];
@@ -77,12 +79,16 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
     const int n = problem.unknown_count();
     PreciseRoot precise;
     if (limit.holds) {
-        const Placement placement = place(problem, limit.box, options.ignore_box);
+        Placement placement = place(problem, limit.box, options.ignore_box);
         root.on_boundary = placement == Placement::on_boundary;
         root.rank = jacobian_rank(problem, limit, nearby.scales);
         root.condition = root.rank == n ? condition_number(problem, root.x) : HUGE_VAL;
         if (auto certificate = root.rank == n ? certify(problem, limit, nearby.scales) : std::nullopt) {
-            if (proves_a_root(problem, *certificate, root.x)) record_certificate(*certificate, root);
+            if (proves_a_root(problem, *certificate, root.x)) {
+                record_certificate(*certificate, root);
+                placement = place_with_proof(problem, limit, *certificate, options);
+                record_placement(placement, root);
+            }
             precise.unique_in = std::move(certificate->unique_in);
         } else {
             judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
@@ -124,16 +130,20 @@ void settle_period(const Problem& problem, Judgement& judgement, const JudgeOpti
 }  // namespace
 
 bool same_root(const Problem& problem, const Root& a, const Root& b) {
-    if (a.precise && b.precise) return a.precise->limit.meets(b.precise->limit);
     for (std::size_t i = 0; i < a.x.size(); ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
         const Bounds first = a.enclosure.empty() ? Bounds{a.x[i], a.x[i]} : a.enclosure[i];
         const Bounds second = b.enclosure.empty() ? Bounds{b.x[i], b.x[i]} : b.enclosure[i];
-        if (first.low <= second.high && second.low <= first.high) continue;
-        // A periodic unknown's root may be seen from both ends of its range.
-        const double widths = (first.high - first.low) + (second.high - second.low);
-        const bool at_both_ends = unknown.periodic && 2 * std::abs(a.x[i] - b.x[i]) > unknown.range.width();
-        if (!at_both_ends || gap_between(unknown, a.x[i], b.x[i]) > widths) return false;
+        if (unknown.periodic && 2 * std::abs(a.x[i] - b.x[i]) > unknown.range.width()) {
+            // A root may be seen from both ends of a period, which doubles hold only to a few last places.
+            const double blur = (first.high - first.low) + (second.high - second.low) +
+                                4 * DBL_EPSILON * (std::abs(a.x[i]) + std::abs(b.x[i]));
+            if (gap_between(unknown, a.x[i], b.x[i]) > blur) return false;
+        } else if (a.precise && b.precise) {
+            if (!a.precise->limit.box[i].meets(b.precise->limit.box[i])) return false;
+        } else if (first.high < second.low || second.high < first.low) {
+            return false;
+        }
     }
     return true;
 }
@@ -153,7 +163,9 @@ Judgement judge_carefully(const Problem& problem, std::span<const double> point,
     return *std::move(judgement);
 }
 
-Judgement judge_point(const Problem& problem, std::span<const double> point, const JudgeOptions& options) {
+Judgement judge_point(const Problem& problem, std::span<const double> point,
+                      const JudgeOptions& options) try {
+    const Interruptible interruptible(options.stop);
     std::vector<double> x(point.begin(), point.end());
     if (!std::all_of(x.begin(), x.end(), [](double value) { return std::isfinite(value); })) {
         return {.root = {.x = x, .residual = NAN}};
@@ -169,6 +181,8 @@ Judgement judge_point(const Problem& problem, std::span<const double> point, con
     Judgement judgement = judge_carefully(problem, x, usual_reach, options);
     if (judgement.kind != Kind::rejected) return judgement;
     return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+} catch (const Cancelled&) {
+    return {.root = {.x = {point.begin(), point.end()}, .residual = NAN}};
 }
 
 }  // namespace rootsweep

@@ -25,6 +25,7 @@ std::uint64_t cell_key(double column, double row) {
 RegionIndex::RegionIndex(const Problem& problem)
     : unknowns_(problem.system().unknowns),
       weights_{generic_direction(unknowns_.size(), 4), generic_direction(unknowns_.size(), 5)} {
+    if (unknowns_.size() == 2) weights_ = {{{1, 0}, {0, 1}}};  // Any other view would crowd the plane.
     for (const Unknown& unknown : unknowns_)
         widths_.push_back(unknown.range.width() > 0 ? unknown.range.width() : 1);
 }
@@ -45,8 +46,16 @@ RegionIndex::Shadow RegionIndex::project(std::span<const double> point) const {
 void RegionIndex::add(Region region) {
     double extent = 0;
     for (std::size_t i = 0; i < widths_.size(); ++i) extent += region.radius[i] / widths_[i];
+    double reach = 0;  // Of the shadow.
+    for (const std::vector<double>& weights : weights_) {
+        double sum = 0;
+        for (std::size_t i = 0; i < widths_.size(); ++i)
+            sum += std::abs(weights[i]) * region.radius[i] / widths_[i];
+        reach = std::max(reach, sum);
+    }
+    // Each level costs a look, and only wide regions can crowd a cell.
     int level = finest_level;
-    while (std::ldexp(1.0, level) < 2.5 * extent && level < 24) level += 3;
+    while (std::ldexp(1.0, level) < 2.5 * reach && level < 24) level += level < -18 ? 3 : 1;
     const Shadow shadow = project(region.centre);
     grids_[level].emplace(cell_key(std::ldexp(shadow[0], -level), std::ldexp(shadow[1], -level)),
                           static_cast<int>(regions_.size()));

@@ -1,6 +1,8 @@
 #include "verdict/regular.hpp"
 
+#include "base/interruption.hpp"
 #include "numeric/periodic.hpp"
+#include "verdict/edges.hpp"
 
 namespace rootsweep {
 namespace {
@@ -67,7 +69,7 @@ bool RegularJudge::seems_near_root(std::span<const double> x) {
 
 std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
                                                const JudgeOptions& options) {
-    Judgement judgement{.root = {.status = Status::certified, .rank = n_}};
+    Judgement judgement{.root = {.rank = n_}};
     Root& root = judgement.root;
     x_.assign(polished.begin(), polished.end());
     std::optional<Placement> placement = climb(root, options);
@@ -76,7 +78,7 @@ std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
     }
     if (!placement) return std::nullopt;
     judgement.kind = placement == Placement::outside ? Judgement::Kind::outside : Judgement::Kind::root;
-    root.on_boundary = placement == Placement::on_boundary;
+    record_placement(*placement, root);
     root.residual = largest_magnitude(residuals_(root.x, varied_.values()));
     if (has_one_unknown(problem_.system())) root.multiplicity = 1;
     return judgement;
@@ -97,13 +99,17 @@ std::optional<Placement> RegularJudge::climb(Root& root, const JudgeOptions& opt
                 placement = correct_in_doubles() && contracts() ? enclose(root, options) : std::nullopt;
             for (int i = 0; i < n_; ++i)
                 root.x[i] = std::clamp(x_[i], root.enclosure[i].low, root.enclosure[i].high);
+            if (!placement) placement = placer_.on_face(root, varied_.bounds(), options.ignore_box);
             if (placement && is_sharp(root)) return placement;
         }
     }
     if (!correct_precisely() || !((has_box && contracts()) || find_box())) return std::nullopt;
-    const std::optional<Placement> placement = enclose(root, options);
-    return placement == Placement::outside || (placement && is_resolved(root)) ? placement
-                                                                               : sharpen(root, options);
+    std::optional<Placement> placement = enclose(root, options);
+    if (placement == Placement::outside || (placement && is_resolved(root, false))) return placement;
+    if (const auto exact = placer_.on_face(root, varied_.bounds(), options.ignore_box)) placement = exact;
+    return placement == Placement::outside || (placement && is_resolved(root, true))
+               ? placement
+               : sharpen(root, placement, options);
 }
 
 bool RegularJudge::correct_in_doubles() {
@@ -219,16 +225,19 @@ bool RegularJudge::is_sharp(const Root& root) const {
 }
 
 /// Whether each coordinate is known for its own size, and not only beside the others.
-bool RegularJudge::is_resolved(const Root& root) const {
+bool RegularJudge::is_resolved(const Root& root, bool tried_face) const {
     for (int i = 0; i < n_; ++i) {
-        const bool is_exact_zero = root.x[i] == 0 && test_.correction()[i].radius == 0;
-        if (root.enclosure[i].high - root.enclosure[i].low > 0x1p-30 * std::abs(root.x[i]) && !is_exact_zero)
+        const bool is_exact =
+            (root.x[i] == 0 && test_.correction()[i].radius == 0) || (tried_face && placer_.is_exact(i));
+        if (root.enclosure[i].high - root.enclosure[i].low > 0x1p-30 * std::abs(root.x[i]) && !is_exact)
             return false;
     }
     return true;
 }
 
-std::optional<Placement> RegularJudge::sharpen(Root& root, const JudgeOptions& options) {
+std::optional<Placement> RegularJudge::sharpen(Root& root, std::optional<Placement> placement,
+                                               const JudgeOptions& options) try {
+    const Interruptible interruptible(options.stop);
     RefineOptions precise = RefineOptions::near(problem_, root.x, options.stop);
     if (n_ > 4) precise.goal = 128;
     const std::optional<Limit> limit = refine(varied_.exact(), to_reals(root.x, 53), precise);
@@ -237,7 +246,14 @@ std::optional<Placement> RegularJudge::sharpen(Root& root, const JudgeOptions& o
     for (int i = 0; i < n_; ++i) {
         if (root.x[i] < root.enclosure[i].low || root.x[i] > root.enclosure[i].high) return std::nullopt;
     }
-    return place(varied_.exact(), limit->box, options.ignore_box);
+    if (placement) return placement;
+    Certificate certificate;
+    for (const Bounds& side : root.enclosure) certificate.enclosure.emplace_back(side, 53);
+    for (const Bounds& side : root.unique_in) certificate.unique_in.emplace_back(side, 53);
+    placement = place_with_proof(varied_.exact(), *limit, certificate, options);
+    return options.stop.due() ? std::nullopt : placement;
+} catch (const Cancelled&) {
+    return std::nullopt;
 }
 
 }  // namespace rootsweep

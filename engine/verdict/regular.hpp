@@ -48,8 +48,9 @@ private:
     bool narrow_small_unknowns();
     std::optional<Placement> enclose(Root& root, const JudgeOptions& options);
     bool is_sharp(const Root& root) const;
-    bool is_resolved(const Root& root) const;
-    std::optional<Placement> sharpen(Root& root, const JudgeOptions& options);
+    bool is_resolved(const Root& root, bool tried_face) const;
+    std::optional<Placement> sharpen(Root& root, std::optional<Placement> placement,
+                                     const JudgeOptions& options);
 
     const Problem& problem_;
     int n_;

@@ -119,7 +119,7 @@ QVariant UnknownModel::data(const QModelIndex& index, int role) const {
             return row.guess && role == Qt::DisplayRole ? numberText(*row.guess, 5) : QVariant();
         default:
             if (row.part != Part::whole) return {};
-            return checkOf(index.column() == log ? row.range.log : row.periodic, role);
+            return checkOf(index.column() == log ? row.range.log : row.declared_periodic, role);
     }
 }
 

@@ -43,7 +43,7 @@ inline std::string fingerprint(const System& system) {
     for (const Unknown& unknown : system.unknowns) {
         text +=
             fmt::format("{} {}{} {} {}\n", unknown.name, static_cast<int>(unknown.part), range(unknown.range),
-                        unknown.periodic, unknown.guess ? fmt::format("{}", *unknown.guess) : "-");
+                        unknown.declared_periodic, unknown.guess ? fmt::format("{}", *unknown.guess) : "-");
     }
     for (const Parameter& parameter : system.parameters) {
         text += parameter.name + number(parameter.value) + (parameter.range ? range(*parameter.range) : "") +

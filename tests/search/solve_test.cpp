@@ -71,6 +71,23 @@ private slots:
         QVERIFY(says(summary, "cap of 10 roots"));
     }
 
+    void starts_are_aimed_at_conditions_that_few_meet() {
+        const Summary summary = solve_text(
+            "var t[1..7] in [0, 90]\nfor k in 1..6: t[k] + 0.01 < t[k + 1]\n"
+            "for h in 1..7: sum(k in 1..7, (-1)^(k + 1)*cos((2*h + 1)*t[k]*pi/180)) = 0",
+            {.time_limit = 600});
+        QCOMPARE(summary.roots.size(), std::size_t{1});
+        QVERIFY(summary.conclusion.find("95%") == std::string::npos);
+    }
+
+    void curves_lead_from_one_root_to_the_others() {
+        RootTable table(Problem(read_system("var x, y in [-3, 3]\nx^2 + 4*y^2 = 4\n4*x^2 + y^2 = 4")));
+        table.absorb(std::vector{0.8944, 0.8944});
+        Explorer explorer(testing::engine(), table, {}, {});
+        hunt_along_curves(explorer);
+        QCOMPARE(table.root_count(), std::size_t{4});
+    }
+
     void stops_at_the_time_limit_or_on_request() {
         const Summary late = solve_text("x^2 = 4", {.starts = 1'000'000'000'000'000, .time_limit = 0.2});
         QCOMPARE(late.ending, Ending::time_limit);

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "expr/operations.hpp"
 #include "model/read.hpp"
 #include "verdict/digits.hpp"
@@ -161,6 +162,14 @@ private slots:
             QCOMPARE(pi.right(9), "216420199");
         }
         QVERIFY_THROWS_EXCEPTION(InputError, digits_of("x", 0, 1001));
+    }
+
+    void a_stop_leaves_the_digits_that_are_known() {
+        const Problem problem = problem_of("x^2 = 2");
+        const Root root = judge_point(problem, std::vector{1.4}).root;
+        const Interruptible interruptible(Stop().within(0));
+        const std::string digits = root_digits(problem, root, 1000).front();
+        QVERIFY(digits.starts_with("1.41421356237") && digits.size() < 20);
     }
 
     void shown_values_are_those_of_the_exact_root() {

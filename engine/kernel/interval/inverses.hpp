@@ -95,6 +95,13 @@ RS_INLINE Interval real_base_of(Interval base, Interval exponent, Interval value
     return intersect(base, positive_power(non_negative(value), reciprocal(exponent)));
 }
 
+/// A point lies at its distance times the sine and cosine of its angle. This is what clears the cut.
+RS_NOINLINE Operands of_angle(Interval y, Interval x, Interval value) {
+    const Interval radius = distance(y, x);
+    return {intersect(y, radius * enclose(Code::sin, value, value, 0).range),
+            intersect(x, radius * enclose(Code::cos, value, value, 0).range)};
+}
+
 /// Keeps every pair of arguments at which the operation is defined and has a value in `f`, which must be
 /// part of what `enclose` gave. Where there is no such pair, one of the two may come back empty.
 RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int n, Interval f) {
