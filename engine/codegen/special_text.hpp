@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "expr/graph.hpp"
+
+namespace rootsweep {
+
+/// `kernel_source` of the headers, and of those that the graph's special functions and integrals need.
+/// A system with none compiles none of their code.
+std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers);
+
+/// A statement that sets `re` and `im` to the value of an `Op::special` with this immediate.
+std::string special_statement(int immediate, std::string_view arguments, std::string_view re, std::string_view im);
+
+/// `kernel::special_value` for the graph's functions, which the large layout's tapes call.
+std::string special_dispatch(const Graph& graph);
+
+}  // namespace rootsweep

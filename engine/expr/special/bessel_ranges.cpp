@@ -1,0 +1,168 @@
+#include "expr/special/bessel_ranges.hpp"
+
+#include "expr/special/bessel.hpp"
+
+namespace rootsweep::special::bessel {
+namespace {
+
+enum class Kind { j, y, i };
+
+/// The radius of the discs of complex orders in Cauchy's estimate.
+constexpr double order_reach = 0.5;
+/// Over more than this many units of its own scale of length, the tangent of a solution says nothing.
+constexpr double longest_tangent = 4;
+
+template <class Function>
+Ball by_arb(Function function, const Ball& n, const Ball& z) {
+    return n.size() <= code::highest_bessel_order + 2 ? Ball::of(function, n, z) : Ball::unknown();
+}
+
+bool is_whole(const Extent& n) {
+    return n.is_point() && n.last_integer() == n.low;
+}
+
+void limit_order(Query& query) {
+    if (absolute(query.n).high <= code::highest_bessel_order) return;
+    query.defined = false;
+    query.is_split = true;
+    query.empty = absolute(query.n).low > code::highest_bessel_order;
+}
+
+/// The orders whose values bound a function and its derivative by x on the discs around n.
+Extent orders_around(const Extent& n) {
+    return {(n.low - order_reach).low(), (n.high + (order_reach + 1)).high()};
+}
+
+/// Bounds |J| and |I| from their series, for real parts of the order above -1.
+Ball series_bound(const Extent& orders, const Extent& x) {
+    if (!(orders.low > -1)) return HUGE_VAL;
+    const Ball n = Ball::complex(orders.ball(), Ball().widened(order_reach));
+    const auto power_at = [](const Ball& base, const Ball& order) { return Ball::of(acb_pow, base / 2, order).size(); };
+    const Ball power = std::max({power_at(x.high, orders.low), power_at(x.high, orders.high), power_at(x.low, orders.low)});
+    return (power * Ball::of(acb_rgamma, n + 1) * exp(x.high * x.high / (4 * (orders.low + 1)))).size();
+}
+
+// The integrals of DLMF 10.9.6, 10.9.7 and 10.32.4 are at most e^(pi/2) (1 + S), with e^x for 1 in the case
+// of I, where S is the integral of exp(v t - x sinh t) over t > 0 and v the largest |Re n|. Its exponent is
+// concave, and falls with a slope of at least 1 beyond the t at which x cosh t = max(v, x) + 1.
+Ball order_bound(Kind kind, const Extent& n, const Extent& x) {
+    if (!(x.low > 0)) return HUGE_VAL;
+    const Extent orders = orders_around(n);
+    const Ball v = absolute(orders).high;
+    const Ball peak = v > x.low ? v * Ball::of(acb_acosh, (v / x.low).high()) - sqrt(((v - x.low) * (v + x.low)).low()) : Ball();
+    const Ball tail = (Ball::of(acb_acosh, ((std::max(v, x.low) + 1) / x.low).high()) + 1) * exp(peak);
+    Ball bound = (5 * ((kind == Kind::i ? exp(x.high) : 1) + tail)).size();
+    if (kind != Kind::y) bound = std::min(bound, series_bound(orders, x));
+    return bound * (1 + v / x.low);
+}
+
+/// At one order, for x >= 0.
+Extent at_one_order(Kind kind, const Query& query) {
+    const Ball& n = query.n.low;
+    const Extent& x = query.x;
+    if (x.is_point()) return query.rising();
+    const Extent known = kind == Kind::j && n >= 0 ? Extent{-1, 1} : Extent{};
+    // The first turning point of J lies beyond sqrt(n (n + 2)), or beyond 3 for n = 0, and that of Y beyond n + 1.
+    if (kind == Kind::i && n >= 0) return query.rising({0});
+    if (kind == Kind::j && n > 0 && x.high * x.high <= n * (n + 2)) return query.rising({0, 1});
+    if (kind == Kind::j && n == 0 && x.high <= 3) return query.falling(known);
+    if (kind == Kind::y && n >= 0 && x.high <= n + 1) return query.rising();
+    const int sign = kind == Kind::i ? -1 : 1;
+    return intersect(known, Extent::of(over_ball(query.row, n, x.ball().with_bits(query.bits), sign, sign)));
+}
+
+Extent for_positive_x(Kind kind, const Query& query) {
+    if (query.by_order > 0) return query.order_derivative(order_bound(kind, query.n, query.x), order_reach);
+    if (query.n.is_point()) return at_one_order(kind, query);
+    if (!query.n.is_bounded()) return {};
+    if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
+    const Ball near_origin = kind == Kind::y || query.n.low < 0 ? Ball(HUGE_VAL) : series_bound(query.n, query.x);
+    Query middle = query;
+    middle.n = {query.n.middle(), query.n.middle()};
+    const Extent range = at_one_order(kind, middle);
+    const Ball error = order_bound(kind, query.n, query.x) * query.n.radius() / order_reach;
+    return intersect({-near_origin, near_origin}, {(range.low - error).low(), (range.high + error).high()});
+}
+
+/// Brings negative arguments and negative whole orders to positive ones.
+Extent range_of(Kind kind, Query query) {
+    const bool whole = is_whole(query.n) && query.by_order == 0;
+    const bool is_odd = whole && !is_whole(Extent::of(query.n.low / 2));
+    if (whole && query.n.low < 0) {
+        query.n = -query.n;
+        return is_odd && kind != Kind::i ? -range_of(kind, query) : range_of(kind, query);
+    }
+    if (query.x.low >= 0) return for_positive_x(kind, query);
+    if (!whole) return {};
+    const Extent x = query.x;
+    query.x = {std::max(Ball(), -x.high), -x.low};
+    const Extent left = is_odd ? -for_positive_x(kind, query) : for_positive_x(kind, query);
+    query.x = {0, x.high};
+    return x.high > 0 ? hull(left, for_positive_x(kind, query)) : left;
+}
+
+}  // namespace
+
+// clang-format off
+Ball j(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_j, n, z); }
+Ball y(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_y, n, z); }
+Ball i(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_i, n, z); }
+Ball k(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_k, n, z); }
+Extent range_of_j(const Query& query) { return range_of(Kind::j, query); }
+Extent range_of_y(const Query& query) { return range_of(Kind::y, query); }
+Extent range_of_i(const Query& query) { return range_of(Kind::i, query); }
+// clang-format on
+
+void through_origin(Query& query) {
+    const Ball whole = query.n.last_integer();
+    if (query.is_point && whole >= query.n.low && query.x.low <= 0) query.n = {whole, whole};
+    if (query.by_order > 0 || whole < query.n.low) {
+        query.keep_above(0, query.n.low > 0);
+    } else if (!query.n.is_point() && query.x.low <= 0) {
+        query.defined = false;
+    }
+    limit_order(query);
+}
+
+void positive(Query& query) {
+    query.keep_above(0, false);
+    limit_order(query);
+}
+
+bool is_off_cut(const Ball& /*n*/, const Ball& z) {
+    return is_off_axis(z);
+}
+
+bool is_entire_or_off_cut(const Ball& n, const Ball& z) {
+    return acb_is_int(n) != 0 || is_off_axis(z);
+}
+
+/// K falls with x and rises with |n|, and for a complex order it is no larger than for its real part.
+Extent range_of_k(const Query& query) {
+    const Extent& x = query.x;
+    if (query.by_order > 0) {
+        const Ball v = absolute(orders_around(query.n)).high;
+        return query.order_derivative(query.at(v, x.low) * (1 + v / x.low), order_reach);
+    }
+    const Extent n = absolute(query.n);
+    const Ball least = query.at(n.low, x.high);
+    return intersect({0}, {least.low(), (n.is_point() && x.is_point() ? least : query.at(n.high, x.low)).high()});
+}
+
+Extent unscaled(const Query& query, Exact exact, Extent (*range)(const Query&)) {
+    const Row row{.exact = exact};
+    return range({{}, row, query.n, query.x, query.by_order, query.bits, false});
+}
+
+Ball over_ball(const Row& row, const Ball& n, const Ball& z, int sign, int step) {
+    const Ball p = 1 / z;
+    const Ball q = sign - n * n * p * p;
+    // Near 0 the equation is singular, but there Arb's series loses little.
+    if (!((p.size() + sqrt(q.size())) * (z - z.middle()).size() <= longest_tangent))
+        return z.size() <= 2 + n.size() ? row.exact(n, z) : Ball::unknown();
+    const Ball value = at_middle(row, n, z);
+    const Ball slope = n * value / z.middle() - step * at_middle(row, n.with_bits(n.bits + 64) + 1, z);
+    return solution_over(z, value, slope, p, q);
+}
+
+}  // namespace rootsweep::special::bessel
