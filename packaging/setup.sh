@@ -4,7 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 build_packages=(
     g++ cmake ninja-build libfmt-dev libtbb-dev libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev libpng-dev
-    libmuparser-dev libgmp-dev libmpfr-dev libmpfi-dev libxxhash-dev
+    libmuparser-dev libgmp-dev libmpfr-dev libmpfi-dev libflint-arb-dev libxxhash-dev
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
 

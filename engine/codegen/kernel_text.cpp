@@ -4,7 +4,7 @@
 
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
-#include "kernel/embedded.hpp"
+#include "codegen/special_text.hpp"
 
 namespace rootsweep {
 namespace {
@@ -34,6 +34,17 @@ double linear_algebra_cost(const Lowered& lowered, Needs needs) {
 
 double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
     return static_cast<double>(lowered.graph.reachable(outputs).size());
+}
+
+/// The operations within special functions, which take time to run but none to compile.
+double hidden_cost(const Lowered& lowered) {
+    constexpr double special_cost = 300;
+    if (!lowered.graph.holds(Op::special)) return 0;
+    double cost = 0;
+    for (const NodeId id : lowered.graph.reachable(lowered.main_outputs())) {
+        if (lowered.graph[id].op == Op::special) cost += special_cost;
+    }
+    return cost;
 }
 
 std::string function(std::string_view signature, const Statements& body, std::string_view result = "void") {
@@ -94,7 +105,8 @@ std::string_view scalar_name(const KernelChoice& choice) {
 
 double iteration_cost(const Lowered& lowered, Method method) {
     const Needs needs = traits_of(method).needs;
-    const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs);
+    const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs) +
+                        hidden_cost(lowered);
     return needs == Needs::newton_step || needs == Needs::formula ? step : 4 * step;
 }
 
@@ -135,8 +147,9 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
     const MethodTraits method = traits_of(choice.method);
     const double cost = iteration_cost(lowered, choice.method);
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
-    return std::string(cost > most_cost_fully_optimised ? light_optimisation : "") +
-           kernel_source({"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+    return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
+                                                                                   : "") +
+           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
            fmt::format(R"(
 namespace rootsweep::kernel {{
 
@@ -158,13 +171,13 @@ RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
                        method.class_name);
 }
 
-std::string large_kernel_text(const KernelChoice& choice, const Group& group) {
+std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
     const MethodTraits method = traits_of(choice.method);
     // The bounds leave a thread 128 registers, so that a multiprocessor holds 16 warps.
     std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
     if (group.rows_in_registers) switches += "#define RS_ROWS_IN_REGISTERS\n";
-    return switches + kernel_source({method.header, "kernel/sweep_large.hpp"}) +
+    return switches + tape_source_for(lowered.graph, {method.header, "kernel/sweep_large.hpp"}) +
            fmt::format(R"(
 RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
     using namespace rootsweep::kernel;

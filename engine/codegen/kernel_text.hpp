@@ -41,7 +41,8 @@ std::string equations_text(const Lowered& lowered, Method method);
 /// A whole sweep kernel in the small layout. The same text compiles for a GPU and for the CPU.
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice);
 
-/// A whole sweep kernel in the large layout, for a GPU. It serves every system: the equations come as data.
-std::string large_kernel_text(const KernelChoice& choice, const Group& group);
+/// A whole sweep kernel in the large layout, for a GPU. The equations come as data, so it serves every system
+/// that has the same special functions.
+std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group);
 
 }  // namespace rootsweep

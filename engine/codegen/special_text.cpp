@@ -13,7 +13,7 @@ namespace {
 /// The immediates of the real parts.
 std::set<int> calls_in(const Graph& graph) {
     std::set<int> calls;
-    for (NodeId id = 0; id < graph.size(); ++id) {
+    for (NodeId id = 0; id < graph.size() && graph.holds(Op::special); ++id) {
         if (graph[id].op != Op::special) continue;
         special::Call call = special::Call::of(graph[id].immediate);
         call.is_imaginary = false;
@@ -25,11 +25,13 @@ std::set<int> calls_in(const Graph& graph) {
 }  // namespace
 
 std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers) {
-    for (const int call : calls_in(graph)) headers.push_back(special::functions()[special::Call::of(call).function].header);
+    for (const int call : calls_in(graph))
+        headers.push_back(special::functions()[special::Call::of(call).function].header);
     return kernel_source(headers);
 }
 
-std::string special_statement(int immediate, std::string_view arguments, std::string_view re, std::string_view im) {
+std::string special_statement(int immediate, std::string_view arguments, std::string_view re,
+                              std::string_view im) {
     const special::Call call = special::Call::of(immediate);
     const special::Function& function = special::functions()[call.function];
     std::string value = fmt::format("special::{}(n, {})", function.name, call.is_complex ? "z" : "z.re");
@@ -37,14 +39,19 @@ std::string special_statement(int immediate, std::string_view arguments, std::st
         value = fmt::format("special::by_order({}, n, {}, [z](double n) {{ return {}; }})", call.by_order,
                             function.order == special::Order::positive ? "smaller(n, 1.0)" : "1.0", value);
     }
-    return fmt::format("special::on_lanes({}, {}, {}, [](double n, special::Complex z) {{ return {}; }});", arguments, re, im, value);
+    return fmt::format("special::on_lanes({}, {}, {}, [](double n, special::Complex z) {{ return {}; }});",
+                       arguments, re, im, value);
 }
 
-std::string special_dispatch(const Graph& graph) {
+std::string tape_source_for(const Graph& graph, const std::vector<std::string_view>& headers) {
+    if (!graph.holds(Op::special)) return kernel_source(headers);
     std::string cases;
     for (const int call : calls_in(graph))
-        cases += fmt::format("    if (call / 2 == {}) {}\n", call / 2, special_statement(call, "n, x, y", "re", "im"));
-    return "namespace rootsweep::kernel {\nRS_NOINLINE double special_value(int call, double n, double x, double y) {\n    double re = 0, im = 0;\n" +
+        cases += fmt::format("    if (call / 2 == {}) {}\n", call / 2,
+                             special_statement(call, "n, x, y", "re", "im"));
+    return "#define RS_SPECIAL\n" + kernel_source_for(graph, headers) +
+           "namespace rootsweep::kernel {\nRS_ELSEWHERE double special_value(int call, double n, double x, "
+           "double y) {\n    double re = 0, im = 0;\n" +
            cases + "    return call % 2 == 0 ? re : im;\n}\n}\n";
 }
 

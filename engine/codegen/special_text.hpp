@@ -13,9 +13,10 @@ namespace rootsweep {
 std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers);
 
 /// A statement that sets `re` and `im` to the value of an `Op::special` with this immediate.
-std::string special_statement(int immediate, std::string_view arguments, std::string_view re, std::string_view im);
+std::string special_statement(int immediate, std::string_view arguments, std::string_view re,
+                              std::string_view im);
 
-/// `kernel::special_value` for the graph's functions, which the large layout's tapes call.
-std::string special_dispatch(const Graph& graph);
+/// The same for the large layout, with `kernel::special_value` for the functions that its tapes call.
+std::string tape_source_for(const Graph& graph, const std::vector<std::string_view>& headers);
 
 }  // namespace rootsweep

@@ -4,15 +4,29 @@
 
 #include <algorithm>
 
-#include "expr/operations.hpp"
+#include "codegen/special_text.hpp"
+#include "expr/special/special.hpp"
 
 namespace rootsweep {
+
+namespace {
+
+/// Equal for the two parts of one complex value.
+std::array<NodeId, 4> key_of(const Node& node) {
+    special::Call call = special::Call::of(node.immediate);
+    call.is_imaginary = false;
+    return {call.immediate(), node.args[0], node.args[1], node.args[2]};
+}
+
+}  // namespace
 
 Statements::Statements(const Graph& graph, const std::vector<NodeId>& outputs)
     : graph_(graph), defined_(graph.size()) {
     for (const NodeId id : graph.reachable(outputs)) {
         const Node& node = graph[id];
         defined_[id] = operation(node.op).arity == 0;
+        if (node.op == Op::special)
+            parts_[key_of(node)][special::Call::of(node.immediate).is_imaginary ? 1 : 0] = id;
         if (node.op != Op::sin && node.op != Op::cos) continue;
         auto& pair = sine_and_cosine_.try_emplace(node.args[0], no_node, no_node).first->second;
         (node.op == Op::sin ? pair.first : pair.second) = id;
@@ -50,10 +64,27 @@ std::string Statements::spelling(NodeId id) const {
     return fmt::format("v{}", id);
 }
 
+void Statements::define_special(NodeId id) {
+    const Node& node = graph_[id];
+    std::array<std::string, 2> names;
+    for (const int part : {0, 1}) {
+        const std::optional<NodeId> used = parts_.at(key_of(node))[part];
+        names[part] = used ? spelling(*used) : fmt::format("unused{}", id);
+        defined_[used.value_or(id)] = true;
+    }
+    const auto [n, x, y] = node.args;
+    add(fmt::format("Real {}, {};", names[0], names[1]));
+    add(special_statement(
+        node.immediate,
+        fmt::format("{}, {}, {}", spelling(n), spelling(x), y == no_node ? "Real(0)" : spelling(y)), names[0],
+        names[1]));
+}
+
 void Statements::define(NodeId id) {
     const Node& node = graph_[id];
     const std::string a = spelling(node.args[0]);
     defined_[id] = true;
+    if (node.op == Op::special) return define_special(id);
     if (node.op == Op::sin || node.op == Op::cos) {
         const auto [sine, cosine] = sine_and_cosine_.at(node.args[0]);
         if (sine != no_node && cosine != no_node) {

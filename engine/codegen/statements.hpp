@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,10 +27,12 @@ public:
 private:
     std::string spelling(NodeId id) const;
     void define(NodeId id);
+    void define_special(NodeId id);
 
     const Graph& graph_;
     std::vector<bool> defined_;
     std::unordered_map<NodeId, std::pair<NodeId, NodeId>> sine_and_cosine_;
+    std::map<std::array<NodeId, 4>, std::array<std::optional<NodeId>, 2>> parts_;  // Of special functions.
     std::string text_;
 };
 

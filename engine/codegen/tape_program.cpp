@@ -68,6 +68,7 @@ public:
             auto& [a, b, c] = step.operands;
             if (step.opcode == Opcode::multiply_add && is_literal(a)) std::swap(a, b);
             keep_if_literal(a);
+            if (step.opcode == Opcode::special) keep_if_literal(b);  // Its immediate names the function.
             keep_if_literal(c);
         }
         schedule(steps);
@@ -94,8 +95,10 @@ public:
                 vacant.pop_back();
             }
             if (step.result != no_node) places_[step.result] = target;
-            const std::optional<double> immediate = graph_.exact_value(step.operands[1]);
-            routine.immediates.push_back(immediate.value_or(0));
+            const bool is_special = step.opcode == Opcode::special;
+            const std::optional<double> immediate =
+                is_special ? std::nullopt : graph_.exact_value(step.operands[1]);
+            routine.immediates.push_back(is_special ? graph_[step.result].immediate : immediate.value_or(0));
             const auto operand = [&](int which) { return static_cast<u32>(places_[step.operands[which]]); };
             routine.instructions.push_back(
                 {static_cast<u32>(target) << kernel::Instruction::opcode_bits | static_cast<u32>(step.opcode),

@@ -5,17 +5,20 @@
 #if __has_include(<flint/acb.h>)
 #include <flint/acb.h>
 #include <flint/acb_calc.h>
+#include <flint/acb_elliptic.h>
 #include <flint/acb_hypgeom.h>
 #include <flint/arb_hypgeom.h>
 #else
 #include <acb.h>
 #include <acb_calc.h>
+#include <acb_elliptic.h>
 #include <acb_hypgeom.h>
 #include <arb_hypgeom.h>
 #endif
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <utility>
 
 namespace rootsweep {
@@ -69,7 +72,9 @@ public:
     Ball size() const;
     /// Wider by the size of `error`: in both parts if `both`, and else in the real one.
     Ball widened(const Ball& error, bool both = false) const;
-    double to_double(arf_rnd_t rounding = ARF_RND_NEAR) const { return arf_get_d(arb_midref(re()), rounding); }
+    double to_double(arf_rnd_t rounding = ARF_RND_NEAR) const {
+        return arf_get_d(arb_midref(re()), rounding);
+    }
 
     friend Ball operator-(Ball a) {
         acb_neg(a, a);
@@ -84,9 +89,25 @@ public:
     friend bool operator>(const Ball& a, const Ball& b) { return b < a; }
     friend bool operator>=(const Ball& a, const Ball& b) { return b <= a; }
     friend bool operator==(const Ball& a, const Ball& b) { return acb_eq(a, b) != 0; }
+    // An int would otherwise turn the ball into a pointer.
+#define RS_WITH_INT(symbol)                                                \
+    friend auto operator symbol(const Ball& a, std::same_as<int> auto b) { \
+        return a symbol Ball(b);                                           \
+    }                                                                      \
+    friend auto operator symbol(std::same_as<int> auto a, const Ball& b) { \
+        return Ball(a) symbol b;                                           \
+    }
+    // clang-format off
+    RS_WITH_INT(+) RS_WITH_INT(-) RS_WITH_INT(<) RS_WITH_INT(<=) RS_WITH_INT(>) RS_WITH_INT(>=) RS_WITH_INT(==)
+#undef RS_WITH_INT
     friend Ball exp(const Ball& a) { return of(acb_exp, a); }
-    friend Ball log(const Ball& a) { return of(acb_log, a); }
-    friend Ball sqrt(const Ball& a) { return of(acb_sqrt, a); }
+    // clang-format on
+    friend Ball log(const Ball& a) {
+        return of(acb_log, a);
+    }
+    friend Ball sqrt(const Ball& a) {
+        return of(acb_sqrt, a);
+    }
     friend Ball times_i(Ball a) {
         acb_mul_onei(a, a);
         return a;
@@ -120,10 +141,17 @@ struct Extent {
 
     friend Extent operator-(const Extent& x) { return {-x.high, -x.low}; }
     friend Extent operator*(const Extent& x, const Extent& positive);
-    friend Extent absolute(const Extent& x) { return {std::max({Ball(), x.low, -x.high}), std::max(-x.low, x.high)}; }
-    friend Extent hull(const Extent& a, const Extent& b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
-    friend Extent intersect(const Extent& a, const Extent& b) { return {std::max(a.low, b.low), std::min(a.high, b.high)}; }
+    friend Extent absolute(const Extent& x) {
+        return {std::max({Ball(), x.low, -x.high}), std::max(-x.low, x.high)};
+    }
+    friend Extent hull(const Extent& a, const Extent& b) {
+        return {std::min(a.low, b.low), std::max(a.high, b.high)};
+    }
 };
+
+inline Extent intersect(const Extent& a, const Extent& b) {
+    return {std::max(a.low, b.low), std::min(a.high, b.high)};
+}
 
 /// Arb keeps constants and tables for each thread, and does not free them by itself.
 void free_arb_caches_at_thread_exit();

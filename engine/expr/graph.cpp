@@ -189,6 +189,8 @@ NodeId Graph::intern(const Node& node) {
         if (arg != no_node) inputs |= inputs_[arg];
     }
     const NodeId id = size();
+    static_assert(static_cast<int>(Op::special) < 64);
+    operations_ |= std::uint64_t{1} << static_cast<int>(node.op);
     nodes_.push_back(node);
     inputs_.push_back(inputs);
     buckets_[bucket] = id;

@@ -59,6 +59,9 @@ public:
     bool depends_on_unknowns(NodeId id) const { return (inputs_[id] & uses_unknowns) != 0; }
     bool is_constant(NodeId id) const { return inputs_[id] == 0; }
 
+    /// Whether any node has this operation.
+    bool holds(Op op) const { return (operations_ >> static_cast<int>(op) & 1) != 0; }
+
     /// The nodes that `outputs` need, in ascending order. Takes time in proportion to their number.
     std::vector<NodeId> reachable(std::span<const NodeId> outputs) const;
 
@@ -72,6 +75,7 @@ private:
 
     std::vector<Node> nodes_;
     std::vector<std::uint8_t> inputs_;
+    std::uint64_t operations_ = 0;                                    // A bit for each.
     std::vector<NodeId> buckets_ = std::vector<NodeId>(64, no_node);  // Open addressing, at most half full.
     std::vector<Literal> literals_;
     std::unordered_map<std::string, NodeId> literal_nodes_;

@@ -6,13 +6,15 @@
 
 namespace rootsweep {
 
-/// Every primitive operation on real numbers: the leaves, the rows of kernel/operations.hpp, and `select`.
+/// Every primitive operation on real numbers: the leaves, the rows of kernel/operations.hpp, and a few
+/// of their own shape.
 enum class Op : std::uint8_t {
     literal,    ///< The immediate indexes the literals.
     unknown,    ///< The immediate is the unknown's position.
     parameter,  ///< The immediate is the parameter's position.
     pi,
     RS_OPERATION_NAMES select,  ///< a != 0 ? b : c. The branch that is not taken may be undefined.
+    special,                    ///< See expr/special/special.hpp.
 };
 
 /// From here on, the kernels' own enums list the same operations in the same order.
@@ -24,6 +26,7 @@ inline constexpr Op first_with_arguments = static_cast<Op>(static_cast<int>(Op::
     case Op::unknown:   \
     case Op::parameter: \
     case Op::pi:        \
-    case Op::select
+    case Op::select:    \
+    case Op::special
 
 }  // namespace rootsweep

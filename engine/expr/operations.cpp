@@ -1,6 +1,7 @@
 #include "expr/operations.hpp"
 
-#include "kernel/math.hpp"
+#include "expr/special/special.hpp"
+#include "kernel/tape_format.hpp"
 
 namespace rootsweep {
 namespace {
@@ -14,7 +15,8 @@ constexpr Operation table[] = {{Op::literal, "literal"},
                                {Op::unknown, "unknown"},
                                {Op::parameter, "parameter"},
                                {Op::pi, "pi"},
-                               RS_OPERATORS(RS_OPERATOR) RS_FUNCTIONS(RS_FUNCTION){Op::select, "choose", 3}};
+                               RS_OPERATORS(RS_OPERATOR) RS_FUNCTIONS(RS_FUNCTION){Op::select, "choose", 3},
+                               {Op::special, "special", 3}};
 static_assert(table[static_cast<int>(Op::select)].op == Op::select);
 #undef RS_OPERATOR
 #undef RS_FUNCTION
@@ -56,7 +58,7 @@ Term chain_rule(Op op, const Chain& at) {
     }
 #undef RS_OPERATOR
 #undef RS_FUNCTION
-    return select(a, db, dc);
+    return op == Op::special ? rootsweep::special::chain_rule(at) : select(a, db, dc);
 }
 
 double apply_to_doubles(const Node& node, double a, double b, double c) {
@@ -76,7 +78,7 @@ double apply_to_doubles(const Node& node, double a, double b, double c) {
     }
 #undef RS_OPERATOR
 #undef RS_FUNCTION
-    return math::choose(a, b, c);
+    return node.op == Op::special ? special_value(node.immediate, a, b, c) : math::choose(a, b, c);
 }
 
 }  // namespace rootsweep

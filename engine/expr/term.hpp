@@ -11,6 +11,7 @@ class Term {
 public:
     Term(Graph& graph, NodeId id) : graph_(&graph), id_(id) {}
 
+    Graph& graph() const { return *graph_; }
     NodeId id() const { return id_; }
     bool is_zero() const { return graph_->exact_value(id_) == 0.0; }
     Term number(double value) const { return {*graph_, graph_->number(value)}; }

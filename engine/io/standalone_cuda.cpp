@@ -9,8 +9,8 @@
 #include "codegen/device_formulas.hpp"
 #include "codegen/kernel_text.hpp"
 #include "codegen/methods.hpp"
+#include "codegen/special_text.hpp"
 #include "io/standalone_cuda_text.hpp"
-#include "kernel/embedded.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -121,7 +121,8 @@ std::string standalone_cuda(const Problem& problem, const Iteration& iteration,
     const bool mixed = iteration.precision == Precision::mixed;
     const int unknowns = problem.unknown_count();
     const int parameters = static_cast<int>(problem.parameters().size());
-    const std::string solver = kernel_source({traits_of(method).header, "kernel/standalone.hpp"});
+    const std::string solver =
+        kernel_source_for(problem.system().graph, {traits_of(method).header, "kernel/standalone.hpp"});
 
     return fmt::format(
         fmt::runtime(standalone_cuda_text), fmt::arg("name", name),

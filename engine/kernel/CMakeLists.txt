@@ -1,7 +1,8 @@
 rootsweep_add_layer()
 
 # The headers are compiled again at run time, so the program carries their text.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp)
+# Each family of special functions keeps its kernel code beside its rows.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/engine/expr/special/*.hpp)
 list(FILTER headers EXCLUDE REGEX "/embedded.hpp$")
 set(embed ${PROJECT_SOURCE_DIR}/packaging/cmake/EmbedText.cmake)
 add_custom_command(OUTPUT embedded_headers.inc

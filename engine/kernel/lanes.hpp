@@ -233,6 +233,7 @@ RS_LIBRARY_PAIRS(RS_BINARY)
         RS_PARTWISE(Real, name(a.part[k], b.part[k]));                                                  \
     }
 RS_FUNCTIONS(RS_UNARY)
+RS_UNARY(floor, "", scalar, )
 RS_LIBRARY_PAIRS(RS_BINARY)
 #undef RS_UNARY
 #undef RS_BINARY

@@ -25,6 +25,7 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
         RS_FUNCTIONS(RS_FUNCTION)
         case Opcode::select:
             return math::choose(a, b, c);
+        case Opcode::special:
         case Opcode::multiply_add:
             break;
     }
@@ -48,7 +49,13 @@ RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
             const Real c = workspace[instruction.c];
             Real result =
                 a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
-            if (opcode != Opcode::multiply_add) result = apply_function(opcode, a, b, c);
+            if (opcode != Opcode::multiply_add) {
+                result = apply_function(opcode, a, b, c);
+#if defined(RS_SPECIAL)
+                if (opcode == Opcode::special)
+                    result = Real(special_value(int(routine.immediates[position]), a, b, c));
+#endif
+            }
             workspace[instruction.target_and_opcode >> Instruction::opcode_bits] = result;
         });
         begin = end;

@@ -66,9 +66,9 @@
         da / ((1 - a) * (1 + a)), area_tangent(z), \
         times(x + x, power(one - power(x, 2), -2)), through(Code::tanh, a, f)) \
     ROW(erf, "erf(x): error function", vector, (reals(), closed_within(1), Shape::through_zero, libm()), \
-        bell(a) * da, std::nullopt, bell_slope(x), a) \
+        bell(a) * da, special_function("erf", z), bell_slope(x), a) \
     ROW(erfc, "erfc(x): 1 - erf(x)", vector, (reals(), closed_from(0), Shape::falling, libm()), \
-        -(bell(a) * da), std::nullopt, bell_slope(-x), a)
+        -(bell(a) * da), special_function("erfc", z), bell_slope(-x), a)
 
 /// The other operations of one or two arguments, a and b. `integer_power` has its exponent as n, and as b
 /// in doubles.
@@ -109,6 +109,9 @@
         stepwise(sign_of(a.low), sign_of(a.high)), \
         if_whole(f, {intersect(a, {f.low > -1 ? 0 : a.low, f.high < 1 ? 0 : a.high}), b}), flat(f), \
         mpfr_set_si(r, (mpfr_sgn(a) > 0) - (mpfr_sgn(a) < 0), nearest), sign(a, ties, result)) \
+    ROW(floor, 1, "floor(x): the greatest whole number up to x", none, library::floor(a), zero, \
+        stepwise(RS_LIBM(floor)(a.low), RS_LIBM(floor)(a.high)), of_floor(a, f), flat(f), \
+        mpfr_rint_floor(r, a, MPFR_RNDD), round_down(a, ties, result)) \
     ROW(min, 2, "min(x, y): the least of two or more", at_tie, only_if(is_defined(a), smaller(a, b)), \
         select(apply(Op::less_equal, a, b), da, db), smooth({lesser(a.low, b.low), lesser(a.high, b.high)}), \
         of_minimum(a, b, f), a.high <= b.low ? line(1, 0) : b.high <= a.low ? line(0, 1) : flat(f), \

@@ -70,6 +70,7 @@ struct LaneTraits {
     static constexpr int count = 1;
 
     static RS_INLINE Scalar get(const Real& value, int /*lane*/) { return value; }
+    static RS_INLINE void set(Real& value, int /*lane*/, Scalar scalar) { value = scalar; }
 };
 
 template <class Real>

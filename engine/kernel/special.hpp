@@ -108,7 +108,9 @@ RS_INLINE void on_lanes(const Real& n, const Real& x, const Real& y, Real& re, R
     for (int lane = 0; lane < Lane::count; ++lane) {
         const double order = Lane::get(n, lane);
         const Complex z(Lane::get(x, lane), Lane::get(y, lane));
-        const Complex value = is_finite(order) && is_finite(size_of(z)) ? Complex(f(order, z)) : Complex(not_a_number(), not_a_number());
+        const Complex value = is_finite(order) && is_finite(size_of(z))
+                                  ? Complex(f(order, z))
+                                  : Complex(not_a_number(), not_a_number());
         Lane::set(re, lane, ScalarOf<Real>(value.re));
         Lane::set(im, lane, ScalarOf<Real>(value.im));
     }

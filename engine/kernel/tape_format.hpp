@@ -6,7 +6,17 @@
 
 namespace rootsweep::kernel {
 
-enum class Opcode : u32 { RS_OPERATION_NAMES select, multiply_add };
+enum class Opcode : u32 { RS_OPERATION_NAMES select, special, multiply_add };
+
+// A compiled kernel defines this only if its system needs it.
+// Host only:
+#define RS_SPECIAL
+// End of host only.
+
+#if defined(RS_SPECIAL)
+/// The value of an `Op::special`. On the host, expr/special defines it.
+RS_ELSEWHERE double special_value(int immediate, double n, double x, double y);
+#endif
 
 /// Operands are positions in the workspace.
 struct alignas(16) Instruction {

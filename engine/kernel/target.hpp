@@ -6,6 +6,7 @@
 #define RS_GPU 1
 #define RS_INLINE __device__ __forceinline__
 #define RS_NOINLINE __device__ __noinline__
+#define RS_ELSEWHERE __device__ __noinline__
 #define RS_LAMBDA
 #define RS_UNROLL _Pragma("unroll")
 #define RS_ROLLED _Pragma("unroll 1")
@@ -18,6 +19,7 @@
 #define RS_GPU 0
 #define RS_INLINE inline __attribute__((always_inline))
 #define RS_NOINLINE inline __attribute__((noinline))
+#define RS_ELSEWHERE
 #define RS_LAMBDA __attribute__((always_inline))
 #define RS_UNROLL _Pragma("GCC unroll 128")
 #define RS_ROLLED

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "expr/operations.hpp"
+#include "expr/special/special.hpp"
 #include "model/editing.hpp"
+#include "model/syntax/builtins.hpp"
 #include "model/syntax/lexer.hpp"
 
 namespace rootsweep {
@@ -47,16 +48,10 @@ std::string complex_name(const Parameter& parameter) {
 class Printer {
 public:
     explicit Printer(const System& system) : system_(system) {
-        std::vector<std::string> names;
-        for (const Unknown& unknown : system.unknowns) names.push_back(unknown.name);
+        for (const Unknown& unknown : system.unknowns) names_.push_back(unknown.name);
         for (const Parameter& parameter : system.parameters) {
-            names.push_back(complex_name(parameter).empty() ? parameter.name : complex_name(parameter));
+            names_.push_back(complex_name(parameter).empty() ? parameter.name : complex_name(parameter));
         }
-        const auto is_taken = [&](const std::string& word) {
-            return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-                return name == word || name.starts_with(word + '[');
-            });
-        };
         const bool has_unit = std::any_of(system.unknowns.begin(), system.unknowns.end(),
                                           [](const Unknown& unknown) { return unknown.part != Part::whole; });
         if (is_taken("pi")) pi_ = "math.pi";
@@ -116,6 +111,33 @@ private:
         return {text, text.starts_with('-') ? Binding::sum : Binding::atom};
     }
 
+    bool is_taken(const std::string& word) const {
+        return std::ranges::any_of(
+            names_, [&](const std::string& name) { return name == word || name.starts_with(word + '['); });
+    }
+
+    std::string function_name(std::string_view name) const {
+        const std::string plain(name);
+        return is_taken(plain) && !language::find_builtin(name)->is_reserved ? "math." + plain : plain;
+    }
+
+    Text print_special(const Node& step, const std::vector<Text>& texts) const {
+        const special::Call call = special::Call::of(step.immediate);
+        const special::Function& function = special::functions()[call.function];
+        const std::string& order = texts[step.args[0]].text;
+        const Text& x = texts[step.args[1]];
+        std::string arguments = call.is_complex ? complex(x, texts[step.args[2]]) : x.text;
+        if (function.order == special::Order::whole_last) {
+            if (order != "0") arguments += ", " + order;
+        } else if (function.order != special::Order::none) {
+            arguments = order + ", " + arguments;
+        }
+        std::string text = fmt::format("{}({})", function_name(function.name), arguments);
+        if (call.by_order > 0)
+            text = fmt::format("{}({}, {})", function_name("by_order"), text, call.by_order);
+        return {call.is_complex ? fmt::format("{}({})", call.is_imaginary ? "im" : "re", text) : text};
+    }
+
     Text print_step(const Node& step, const Tape& tape, const std::vector<Text>& texts) const {
         const auto argument = [&](int position, Binding needed = Binding::sum) {
             return texts[step.args[position]].at(needed);
@@ -143,11 +165,13 @@ private:
             case Op::less_equal: return comparison(" <= ");
             case Op::equal: return comparison(" == ");
             case Op::select: return {"(" + argument(0) + " ? " + argument(1) + " : " + argument(2) + ")"};
+            case Op::special: return print_special(step, texts);
             default: break;
         }
         // clang-format on
         const Operation& row = operation(step.op);
-        return {fmt::format("{}({}{})", row.name, argument(0), row.arity == 2 ? ", " + argument(1) : "")};
+        return {fmt::format("{}({}{})", function_name(row.name), argument(0),
+                            row.arity == 2 ? ", " + argument(1) : "")};
     }
 
     std::string complex(const Text& re, const Text& im) const {
@@ -259,6 +283,7 @@ private:
     }
 
     const System& system_;
+    std::vector<std::string> names_;
     std::string pi_ = "pi";
     std::string unit_ = "i";
     std::string temporary_ = "t";

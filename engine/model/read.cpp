@@ -5,6 +5,7 @@
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
+#include "model/meaning/exponential_scales.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -126,6 +127,7 @@ private:
                       std::optional<int> rate_of = std::nullopt) {
         const auto add_part = [&](NodeId node, Part part) {
             check_count(system_.equations.size(), "equations", clause.span);
+            node = with_scales_cancelled(system_.graph, node, !rate_of && !residual.is_complex());
             system_.equations.push_back(
                 {node, rate_of, part, text + turn_of(bindings), source_.line_of(clause.span)});
         };

@@ -35,6 +35,12 @@ Enclosure apply_to_intervals(const Node& node, const Enclosure& a, const Enclosu
     }
     const Enclosure& second = node.args[1] == no_node ? a : b;
     if (is_empty(second.range)) return interval::undefined();
+    if (node.op == Op::special) {
+        const Enclosure& third = node.args[2] == no_node ? b : c;
+        if (is_empty(third.range)) return interval::undefined();
+        const Enclosure value = special_range(node.immediate, a.range, b.range, third.range);
+        return {value.range, weaker(weaker(value.grade, a.grade), weaker(b.grade, third.grade))};
+    }
     Enclosure result = enclose(code_of(node.op), a.range, second.range, node.immediate);
     // An exponent such as n - 1 must stay an integer, or a negative base would have no power.
     const bool keeps_integers = node.op == Op::add || node.op == Op::subtract || node.op == Op::multiply;

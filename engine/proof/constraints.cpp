@@ -176,6 +176,11 @@ private:
                 return raised(a, node.immediate);
             case Op::select:
                 return alone(selected(a, b, take(node.args[2])));
+            case Op::special: {
+                const int x = as_step(b);
+                const int y = node.args[2] == no_node ? x : as_step(take(node.args[2]));
+                return alone(operation(Code::special, x, y, as_step(a), node.immediate));
+            }
             case Op::sin:
             case Op::cos:
                 return waved(code_of(node.op), std::move(a));
@@ -234,9 +239,9 @@ private:
 
     int constant_step(Interval range) { return append({.code = Code::constant, .constant = range}); }
 
-    int operation(Code code, int a, int b, int c = 0) {
-        const auto [known, is_new] = operations_.try_emplace({static_cast<int>(code), a, b, c}, 0);
-        if (is_new) known->second = append({.code = code, .a = a, .b = b, .c = c});
+    int operation(Code code, int a, int b, int c = 0, int call = 0) {
+        const auto [known, is_new] = operations_.try_emplace({static_cast<int>(code), a, b, c, call}, 0);
+        if (is_new) known->second = append({.code = code, .a = a, .b = b, .c = c, .call = call});
         result_.steps[known->second].required |= now_required_;
         return known->second;
     }
@@ -281,7 +286,7 @@ private:
     std::vector<bool> required_;
     std::vector<std::optional<Enclosure>> constants_;
     std::vector<Linear> sums_;
-    std::map<std::array<int, 4>, int> operations_;
+    std::map<std::array<int, 5>, int> operations_;
     std::map<std::vector<double>, int> exact_sums_;
     bool now_required_ = true;
     Constraints result_;

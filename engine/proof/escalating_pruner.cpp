@@ -1,5 +1,7 @@
 #include "proof/escalating_pruner.hpp"
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 
 namespace rootsweep {
@@ -28,6 +30,8 @@ EscalatingPruner::~EscalatingPruner() {
 bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
     const DeviceInfo& device = device_.info();
     const interval::Sizes& sizes = constraints_.sizes;
+    const auto needs_arb = [](const interval::Step& step) { return step.code == interval::Code::special; };
+    if (std::ranges::any_of(constraints_.steps, needs_arb)) return false;
     if (!device.can_compile || stop.seconds_left() < least_seconds_left) return false;
     if (device.backend != Backend::cuda) return built_in_seconds_ > cpu_seconds_before_compiling;
     return built_in_seconds_ > gpu_seconds_before_compiling && sizes.unknowns <= most_gpu_unknowns &&

@@ -135,7 +135,7 @@ std::string generated_source(const Problem& problem, const Iteration& iteration)
     const Lowered lowered = lower(problem, choice.method);
     return fits_small_layout(lowered, choice.method)
                ? small_kernel_text(lowered, choice)
-               : large_kernel_text(choice, Group::for_unknowns(lowered.unknowns));
+               : large_kernel_text(lowered, choice, Group::for_unknowns(lowered.unknowns));
 }
 
 }  // namespace rootsweep

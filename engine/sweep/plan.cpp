@@ -26,7 +26,7 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
     Group& group = plan.group = Group::for_unknowns(lowered.unknowns);
     group.workspace_is_shared =
         device.info().shared_bytes / plan.workspace_bytes() * group.warps >= fewest_warps_sharing;
-    plan.program = device.compile(large_kernel_text(choice, group), stop);
+    plan.program = device.compile(large_kernel_text(lowered, choice, group), stop);
 }
 
 }  // namespace

@@ -2,13 +2,15 @@
 
 #include <cstdlib>
 
+#include "expr/special/special.hpp"
 #include "verdict/interval_operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
 namespace {
 
-void inherit_flags(Enclosure& result, const Enclosure& argument) {
+template <class Grades>
+void inherit_flags(Enclosure& result, const Grades& argument) {
     result.empty = result.empty || argument.empty;
     result.defined = result.defined && argument.defined;
     result.continuous = result.continuous && argument.continuous;
@@ -87,6 +89,12 @@ void IntervalEvaluator::compute(NodeId position) {
     if (step.op != Op::select) inherit_flags(result, b);
     if (!result.empty && step.op == Op::select) {
         select(a, b, values_[step.args[2]], result);
+    } else if (!result.empty && step.op == Op::special) {
+        const Enclosure& y = step.args[2] == no_node ? b : values_[step.args[2]];
+        inherit_flags(result, y);
+        if (!y.empty)
+            inherit_flags(result, special::enclose(step.immediate, a.range, b.range, y.range,
+                                                   ties_ == Ties::equal, result.range));
     } else if (!result.empty) {
         apply_to_intervals(step, a.range, b.range, ties_, result);
         if (ties_ == Ties::equal && (step.op == Op::add || step.op == Op::subtract)) {

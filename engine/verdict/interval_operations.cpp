@@ -225,6 +225,14 @@ void sign(const Interval& a, Ties ties, Enclosure& result) {
     result.continuous = result.continuous && result.range.is_point();
 }
 
+void round_down(const Interval& a, Ties ties, Enclosure& result) {
+    Interval& range = result.range;
+    mpfr_rint_floor(range.high(), a.high(), MPFR_RNDU);
+    mpfr_rint_floor(range.low(), ties == Ties::equal ? a.high() : a.low(), MPFR_RNDD);
+    result.smooth = result.smooth && mpfr_less_p(range.high(), a.low()) != 0;
+    result.continuous = result.continuous && range.is_point();
+}
+
 void compare(Op op, const Interval& a, const Interval& b, Ties ties, Enclosure& result) {
     const bool may_be_equal = a.meets(b);
     const bool taken_as_equal = may_be_equal && ties == Ties::equal;

@@ -1,5 +1,8 @@
 #include "verdict/real_evaluator.hpp"
 
+#include <cmath>
+
+#include "expr/special/special.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
@@ -48,6 +51,14 @@ void apply(const Node& node, Real& r, const Real& a, const Real& b) {
 #undef RS_FUNCTION
 }
 
+Real special_value(int immediate, const Real& n, const Real& x, const Real& y, Bits precision) {
+    Interval range(precision);
+    const bool is_defined =
+        !y.is_nan() &&
+        special::enclose(immediate, Interval(n), Interval(x), Interval(y), false, range).defined;
+    return is_defined ? range.middle() : Real(NAN, precision);
+}
+
 Real value_of(const Number& number, Bits precision) {
     return number.exact ? evaluate_precisely(*number.exact, {}, {}, precision).front()
                         : Real(number.value, precision);
@@ -80,6 +91,8 @@ RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
             result = a.is_zero() ? argument(step.args[2]) : b;
         } else if (a.is_nan() || b.is_nan()) {
             mpfr_set_nan(result);
+        } else if (step.op == Op::special) {
+            result = special_value(step.immediate, a, b, argument(step.args[2]), precision);
         } else {
             mpfr_clear_divby0();
             apply(step, result, a, b);

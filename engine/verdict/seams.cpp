@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "expr/operations.hpp"
+#include "expr/special/special.hpp"
 
 namespace rootsweep {
 namespace {
@@ -15,6 +15,7 @@ bool compares(Op op) {
 
 /// The closed or the open ends of a function's domain.
 void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<Seam>& seams) {
+    if (graph[id].op == Op::special && special::has_edge(graph[id], !closed)) seams.push_back({id, 0});
     const std::optional<kernel::Traits>& traits = operation(graph[id].op).traits;
     if (!traits) return;
     if (traits->shape == (closed ? kernel::Shape::steep_at_zero : kernel::Shape::tangent))
@@ -36,6 +37,7 @@ std::vector<NodeId> varying_nodes(const System& system) {
 
 /// Zero on the seam. `node` is the seam's operation, with its arguments in `graph`.
 NodeId gap(Graph& graph, const Node& node, double edge) {
+    if (node.op == Op::special) return special::edge_of(graph, node).gap;
     if (node.op == Op::divide) return node.args[1];
     if (node.op == Op::tan) return graph.apply(Op::cos, node.args[0]);
     if (node.op == Op::hypot) {
@@ -46,6 +48,7 @@ NodeId gap(Graph& graph, const Node& node, double edge) {
 }
 
 NodeId value_on_seam(Graph& graph, Node node, double edge) {
+    if (node.op == Op::special) return graph.number(special::edge_of(graph, node).value.value());
     if (node.op == Op::min || node.op == Op::max) return node.args[0];
     if (compares(node.op)) return graph.number(node.op == Op::less ? 0 : 1);
     if (edge == 0) return graph.number(0);

@@ -14,6 +14,9 @@ namespace {
 constexpr double blur = 1e-14;
 constexpr double stride = 0.02;
 
+/// The usual relative error of a special function in doubles.
+constexpr double special_error = 1e-14;
+
 constexpr double log2_dependent = -22;
 
 /// Whether each residual is within a running bound on its rounding error, for unknowns that are blurred.
@@ -50,6 +53,9 @@ bool within_rounding(const Problem& problem, const std::vector<double>& x, const
             error = std::fmax(0, std::abs(apply_to_doubles(step, a + a_error, b, c) - value));
             if (b_error > 0)
                 error += std::fmax(0, std::abs(apply_to_doubles(step, a, b + b_error, c) - value));
+            if (const double c_error = errors[step.args[2] + 1]; c_error > 0)
+                error += std::fmax(0, std::abs(apply_to_doubles(step, a, b, c + c_error) - value));
+            if (step.op == Op::special) error += special_error * std::abs(value);
         }
         values[at] = value;
         errors[at++] = error + DBL_EPSILON * std::abs(value);

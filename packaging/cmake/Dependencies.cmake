@@ -35,6 +35,13 @@ rootsweep_require_library(libmuparser-dev muparser muParser.h)
 rootsweep_require_library(libgmp-dev gmp gmp.h)
 rootsweep_require_library(libmpfr-dev mpfr mpfr.h)
 rootsweep_require_library(libmpfi-dev mpfi mpfi.h)
+# Arb has been part of FLINT since version 3.
+rootsweep_require_library(libflint-dev flint flint/flint.h)
+set(ROOTSWEEP_ARB external::flint)
+if(NOT EXISTS ${flint_INCLUDE_DIR}/flint/acb.h)
+  rootsweep_require_library(libflint-arb-dev flint-arb acb.h)
+  list(PREPEND ROOTSWEEP_ARB external::flint-arb)
+endif()
 rootsweep_require_library(libxxhash-dev xxhash xxhash.h)
 
 if(ROOTSWEEP_GUI)

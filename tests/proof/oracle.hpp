@@ -79,8 +79,8 @@ inline Exact value_by_mpfi(Op op, double a, double b, double rounded) {
         RS_FUNCTIONS(RS_ROW)};
 #undef RS_ROW
     if (const std::optional<Exact> range = range_by_mpfi(op, {a, a}, {b, b})) return *range;
-    static const std::set<Op> exact{Op::sign,       Op::min,   Op::max,          Op::less,
-                                    Op::less_equal, Op::equal, Op::where_defined};
+    static const std::set<Op> exact{Op::sign, Op::floor,      Op::min,   Op::max,
+                                    Op::less, Op::less_equal, Op::equal, Op::where_defined};
     if (exact.contains(op)) return Exact({rounded, rounded});
     if (!by_mpfr.contains(op)) throw std::logic_error("the oracle does not know this operation");
     Exact result;

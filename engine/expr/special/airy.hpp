@@ -56,7 +56,9 @@ template <bool IsBi>
 Extent airy_range(const Query& query) {
     const bool is_slope = query.n.low > 0;
     if (query.x.low >= 0 || query.x.is_point())
-        return IsBi ? query.rising(query.x.low >= 0 ? Extent{0} : Extent{}) : is_slope ? query.rising() : query.falling();
+        return IsBi       ? query.rising(query.x.low >= 0 ? Extent{0} : Extent{})
+               : is_slope ? query.rising()
+                          : query.falling();
     return Extent::of(query.row.exact(query.n.low, query.x.ball().with_bits(query.bits + 20)));
 }
 

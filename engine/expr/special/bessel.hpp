@@ -7,7 +7,8 @@
 #include "kernel/special.hpp"
 
 #if !RS_GPU
-extern "C" double jn(int, double) noexcept;  // NOLINT(readability-redundant-declaration): kernels have no headers
+extern "C" double jn(int,
+                     double) noexcept;  // NOLINT(readability-redundant-declaration): kernels have no headers
 extern "C" double yn(int, double) noexcept;  // NOLINT(readability-redundant-declaration)
 #endif
 
@@ -26,13 +27,21 @@ struct Neighbours {
 template <class Number>
 RS_INLINE Neighbours<Number> k_by_series(double mu, Number z) {
     // The even part of 1/gamma(1 + mu), and its odd part over mu.
-    const double even = polynomial(mu * mu, 1.0, -0.6558780715202539, 0.16653861138229148, -0.009621971527876973, -0.0011651675918590652, 0.0001280502823881162, -1.2504934821426706e-06, -2.056338416977607e-07, 5.002007644469223e-09, 1.0434267116911005e-10);
-    const double odd = polynomial(mu * mu, 0.5772156649015329, -0.04200263503409524, -0.04219773455554433, 0.0072189432466631, -0.00021524167411495098, -2.013485478078824e-05, 1.133027231981696e-06, 6.116095104481416e-09, -1.18127457048702e-09, 7.782263439905071e-12);
+    const double even =
+        polynomial(mu * mu, 1.0, -0.6558780715202539, 0.16653861138229148, -0.009621971527876973,
+                   -0.0011651675918590652, 0.0001280502823881162, -1.2504934821426706e-06,
+                   -2.056338416977607e-07, 5.002007644469223e-09, 1.0434267116911005e-10);
+    const double odd =
+        polynomial(mu * mu, 0.5772156649015329, -0.04200263503409524, -0.04219773455554433,
+                   0.0072189432466631, -0.00021524167411495098, -2.013485478078824e-05, 1.133027231981696e-06,
+                   6.116095104481416e-09, -1.18127457048702e-09, 7.782263439905071e-12);
     const Number depth = -logarithm(0.5 * z);
     const Number sigma = mu * depth;
     const Number up = exponential(sigma);
     const Number down = 1 / up;
-    const Number sinh_ratio = size_of(sigma) < 0.1 ? polynomial(sigma * sigma, 1.0, 1.0 / 6, 1.0 / 120, 1.0 / 5040, 1.0 / 362880) : (up - down) / (2 * sigma);
+    const Number sinh_ratio =
+        size_of(sigma) < 0.1 ? polynomial(sigma * sigma, 1.0, 1.0 / 6, 1.0 / 120, 1.0 / 5040, 1.0 / 362880)
+                             : (up - down) / (2 * sigma);
     const double plus = 1 / (even + mu * odd);
     const double minus = 1 / (even - mu * odd);
     Number f = (plus * minus) * (even * (sinh_ratio * depth) - (0.5 * odd) * (up + down));
@@ -81,7 +90,8 @@ RS_NOINLINE Neighbours<Number> scaled_k(double n, Number z) {
     Neighbours<Number> k = size_of(z) <= 2 ? k_by_series(mu, z) : k_by_recurrence(mu, z);
     const Number twice_inverse = 2 / z;
     RS_ROLLED
-    for (double step = 1; step <= steps; ++step) k = {k.next, k.here + (mu + step) * (twice_inverse * k.next)};
+    for (double step = 1; step <= steps; ++step)
+        k = {k.next, k.here + (mu + step) * (twice_inverse * k.next)};
     return k;
 }
 
@@ -105,7 +115,8 @@ RS_NOINLINE Number scaled_i(double n, Number z) {
     const Number twice_inverse = 2 / z;
     Number ratio = 0;
     RS_ROLLED
-    for (double k = floor(10 + 7 * sqrt(size) + sideways); k > 0; --k) ratio = 1 / ((order + k) * twice_inverse + ratio);
+    for (double k = floor(10 + 7 * sqrt(size) + sideways); k > 0; --k)
+        ratio = 1 / ((order + k) * twice_inverse + ratio);
     const Neighbours<Number> k = scaled_k(order, z);
     const Number value = is_finite(size_of(k.next)) ? 1 / (z * (k.next + ratio * k.here)) : Number(0);
     if (n >= 0 || is_whole(n)) return value;

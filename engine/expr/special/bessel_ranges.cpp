@@ -37,8 +37,11 @@ Extent orders_around(const Extent& n) {
 Ball series_bound(const Extent& orders, const Extent& x) {
     if (!(orders.low > -1)) return HUGE_VAL;
     const Ball n = Ball::complex(orders.ball(), Ball().widened(order_reach));
-    const auto power_at = [](const Ball& base, const Ball& order) { return Ball::of(acb_pow, base / 2, order).size(); };
-    const Ball power = std::max({power_at(x.high, orders.low), power_at(x.high, orders.high), power_at(x.low, orders.low)});
+    const auto power_at = [](const Ball& base, const Ball& order) {
+        return Ball::of(acb_pow, base / 2, order).size();
+    };
+    const Ball power =
+        std::max({power_at(x.high, orders.low), power_at(x.high, orders.high), power_at(x.low, orders.low)});
     return (power * Ball::of(acb_rgamma, n + 1) * exp(x.high * x.high / (4 * (orders.low + 1)))).size();
 }
 
@@ -49,7 +52,9 @@ Ball order_bound(Kind kind, const Extent& n, const Extent& x) {
     if (!(x.low > 0)) return HUGE_VAL;
     const Extent orders = orders_around(n);
     const Ball v = absolute(orders).high;
-    const Ball peak = v > x.low ? v * Ball::of(acb_acosh, (v / x.low).high()) - sqrt(((v - x.low) * (v + x.low)).low()) : Ball();
+    const Ball peak =
+        v > x.low ? v * Ball::of(acb_acosh, (v / x.low).high()) - sqrt(((v - x.low) * (v + x.low)).low())
+                  : Ball();
     const Ball tail = (Ball::of(acb_acosh, ((std::max(v, x.low) + 1) / x.low).high()) + 1) * exp(peak);
     Ball bound = (5 * ((kind == Kind::i ? exp(x.high) : 1) + tail)).size();
     if (kind != Kind::y) bound = std::min(bound, series_bound(orders, x));
@@ -62,7 +67,8 @@ Extent at_one_order(Kind kind, const Query& query) {
     const Extent& x = query.x;
     if (x.is_point()) return query.rising();
     const Extent known = kind == Kind::j && n >= 0 ? Extent{-1, 1} : Extent{};
-    // The first turning point of J lies beyond sqrt(n (n + 2)), or beyond 3 for n = 0, and that of Y beyond n + 1.
+    // The first turning point of J lies beyond sqrt(n (n + 2)), or beyond 3 for n = 0, and that of Y beyond n
+    // + 1.
     if (kind == Kind::i && n >= 0) return query.rising({0});
     if (kind == Kind::j && n > 0 && x.high * x.high <= n * (n + 2)) return query.rising({0, 1});
     if (kind == Kind::j && n == 0 && x.high <= 3) return query.falling(known);
@@ -76,7 +82,8 @@ Extent for_positive_x(Kind kind, const Query& query) {
     if (query.n.is_point()) return at_one_order(kind, query);
     if (!query.n.is_bounded()) return {};
     if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
-    const Ball near_origin = kind == Kind::y || query.n.low < 0 ? Ball(HUGE_VAL) : series_bound(query.n, query.x);
+    const Ball near_origin =
+        kind == Kind::y || query.n.low < 0 ? Ball(HUGE_VAL) : series_bound(query.n, query.x);
     Query middle = query;
     middle.n = {query.n.middle(), query.n.middle()};
     const Extent range = at_one_order(kind, middle);
@@ -146,7 +153,8 @@ Extent range_of_k(const Query& query) {
     }
     const Extent n = absolute(query.n);
     const Ball least = query.at(n.low, x.high);
-    return intersect({0}, {least.low(), (n.is_point() && x.is_point() ? least : query.at(n.high, x.low)).high()});
+    return intersect({0},
+                     {least.low(), (n.is_point() && x.is_point() ? least : query.at(n.high, x.low)).high()});
 }
 
 Extent unscaled(const Query& query, Exact exact, Extent (*range)(const Query&)) {

@@ -38,7 +38,7 @@ inline const Row expi_rows[] = {
     {.name = "expi", .help = "expi(x): exponential integral Ei", .real = code::expi,
      .slope = [](const At& at) { return exp(at.x) / at.x; },
      // Arb's Ei has its cut on the negative axis, where -E1(-z) has none.
-     .exact = [](const Ball&, const Ball& z) { return z < 0 ? -Ball::of(acb_hypgeom_expint, 1, -z) : Ball::of(acb_hypgeom_ei, z); },
+     .exact = [](const Ball&, const Ball& z) { return z < 0 ? -Ball::of(acb_hypgeom_expint, Ball(1), -z) : Ball::of(acb_hypgeom_ei, z); },
      .domain = [](Query& query) { query.avoid_poles(0); },
      .range = [](const Query& query) { return query.x.low >= 0 ? query.rising() : query.falling({-HUGE_VAL, 0}); },
      .gap = itself},

@@ -6,7 +6,8 @@
 
 #if !RS_GPU
 // Plain lgamma writes to a global.
-extern "C" double lgamma_r(double, int*) noexcept;  // NOLINT(readability-redundant-declaration): kernels have no headers
+extern "C" double lgamma_r(
+    double, int*) noexcept;  // NOLINT(readability-redundant-declaration): kernels have no headers
 #endif
 
 namespace rootsweep::kernel::special {
@@ -36,14 +37,16 @@ RS_NOINLINE Complex gamma(double /*n*/, Complex z) {
     RS_ROLLED
     for (; size_of(w) < 15; w = w + 1) product = product * w;
     const Complex inverse = 1 / w;
-    const Complex series = inverse * polynomial(inverse * inverse, 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156);
+    const Complex series = inverse * polynomial(inverse * inverse, 1.0 / 12, -1.0 / 360, 1.0 / 1260,
+                                                -1.0 / 1680, 1.0 / 1188, -691.0 / 360360, 1.0 / 156);
     const Complex stirling = (w - 0.5) * logarithm(w) - w + 0.9189385332046728 + series;
     if (z.re >= 0.5) return exponential(stirling) / product;
     // The reflection formula, with the sine's growth e^(pi |y|) moved into the exponent.
     const double height = pi * fabs(z.im);
     const double rest = -0.5 * expm1(-2 * height);
     const Complex turn = half_turns(z.re);
-    return pi * (exponential(-stirling - height) * (product / Complex(turn.im * (1 - rest), turn.re * (z.im < 0 ? -rest : rest))));
+    return pi * (exponential(-stirling - height) *
+                 (product / Complex(turn.im * (1 - rest), turn.re * (z.im < 0 ? -rest : rest))));
 }
 
 /// (-1)^(n + 1) n! times Hurwitz's zeta(n + 1, z), by the Euler-Maclaurin formula.
@@ -71,7 +74,8 @@ RS_NOINLINE Number polygamma(double n, Number z) {
         term = ((n + k) * (n + k + 1) / ((k + 1) * (k + 2))) * (term * (inverse * inverse));
         k += 2;
     };
-    next(1.0 / 6), next(-1.0 / 30), next(1.0 / 42), next(-1.0 / 30), next(5.0 / 66), next(-691.0 / 2730), next(7.0 / 6), next(-3617.0 / 510);
+    next(1.0 / 6), next(-1.0 / 30), next(1.0 / 42), next(-1.0 / 30), next(5.0 / 66), next(-691.0 / 2730),
+        next(7.0 / 6), next(-3617.0 / 510);
     sum = sum + 0.5 * (first * inverse) + (n == 0 ? -logarithm(z) : (1 / n) * first);
     return is_whole(n / 2) ? -sum : sum;
 }
@@ -126,7 +130,9 @@ inline Ball lgamma_exact(const Ball& /*n*/, const Ball& z) {
 /// log |gamma| is convex between poles, and rises from 2 on.
 inline Extent lgamma_range(const Query& query) {
     const auto sharp = [&](auto exact) {
-        return [&, exact](const Ball& x) { return sharpened(query.bits, [&](slong bits) { return exact(0, x.with_bits(bits)); }); };
+        return [&, exact](const Ball& x) {
+            return sharpened(query.bits, [&](slong bits) { return exact(0, x.with_bits(bits)); });
+        };
     };
     if (query.x.is_bounded()) return query.convex(sharp(lgamma_exact), sharp(polygamma_exact));
     return {query.x.low >= 2 ? sharp(lgamma_exact)(query.x.low).low() : Ball(-1)};
@@ -181,7 +187,8 @@ inline Extent gammainc_range(const Query& query) {
         return query.order_derivative(2 * (1 + density.size()), reach);
     }
     const Ball least = query.at(a.high, x.low);
-    return intersect({0, 1}, {least.low(), (a.is_point() && x.is_point() ? least : query.at(a.low, x.high)).high()});
+    return intersect({0, 1},
+                     {least.low(), (a.is_point() && x.is_point() ? least : query.at(a.low, x.high)).high()});
 }
 
 inline void between_poles(Query& query) {

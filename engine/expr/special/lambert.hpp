@@ -15,7 +15,8 @@ RS_INLINE Number branch_gap(Number z) {
 
 template <class Number>
 RS_INLINE Number branch_series(Number p) {
-    return polynomial(p, -1.0, 1.0, -1.0 / 3, 11.0 / 72, -43.0 / 540, 769.0 / 17280, -221.0 / 8505, 680863.0 / 43545600);
+    return polynomial(p, -1.0, 1.0, -1.0 / 3, 11.0 / 72, -43.0 / 540, 769.0 / 17280, -221.0 / 8505,
+                      680863.0 / 43545600);
 }
 
 template <class Number>
@@ -50,7 +51,9 @@ RS_NOINLINE Complex lambertw(double branch, Complex z) {
         w = z * (3 + 6 * z + z * z) / (3 + 9 * z + 5 * (z * z));
     } else {
         const Complex first = logarithm(z) + Complex(0, 2 * pi * branch);
-        w = meets_branch_point && branch != 0 && z.re < 0 && gap.re > 0 ? first + Complex(0, -pi * branch) - logarithm(Complex(0, pi * branch) - first) : first - logarithm(first);
+        w = meets_branch_point && branch != 0 && z.re < 0 && gap.re > 0
+                ? first + Complex(0, -pi * branch) - logarithm(Complex(0, pi * branch) - first)
+                : first - logarithm(first);
     }
     return polished_lambert(w, z);
 }

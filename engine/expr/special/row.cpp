@@ -16,7 +16,8 @@ Formula At::other(std::string_view name, Term order) const {
     Graph& graph = n.graph();
     const auto part = [&](bool is_imaginary) {
         const Call wanted{position_of(name), call.by_order, call.is_complex, is_imaginary};
-        return Term(graph, add_call(graph, wanted, order.id(), x.re.id(), call.is_complex ? x.im.id() : no_node));
+        return Term(graph,
+                    add_call(graph, wanted, order.id(), x.re.id(), call.is_complex ? x.im.id() : no_node));
     };
     const Term re = part(false);
     return call.is_complex ? Formula(re, part(true)) : Formula(re);
@@ -48,7 +49,8 @@ void Query::avoid_poles(double first) {
 
 Ball Query::at(const Ball& order, const Ball& point) const {
     if (!point.is_finite()) return Ball::unknown();
-    return sharpened(bits, [&](slong working) { return row.exact(order.with_bits(working), point.with_bits(working)); });
+    return sharpened(
+        bits, [&](slong working) { return row.exact(order.with_bits(working), point.with_bits(working)); });
 }
 
 Extent Query::between(const Ball& least, const Ball& greatest, const Extent& known) const {
@@ -61,7 +63,8 @@ Extent Query::between(const Ball& least, const Ball& greatest, const Extent& kno
 Extent Query::order_derivative(const Ball& bound, const Ball& reach) const {
     if (!bound.is_finite() || !n.is_bounded() || !x.is_bounded()) return {};
     const Ball spread = (n.radius() + x.radius()).size();
-    const slong wanted = spread == 0 ? bits : std::clamp<slong>(-arf_abs_bound_lt_2exp_si(arb_midref(spread.re())), 0, bits);
+    const slong wanted =
+        spread == 0 ? bits : std::clamp<slong>(-arf_abs_bound_lt_2exp_si(arb_midref(spread.re())), 0, bits);
     Query fine = *this;
     fine.bits = (by_order + 1) * (wanted + 32) + bits;
     Ball step(1, fine.bits);
@@ -94,7 +97,9 @@ Ball solution_over(const Ball& z, const Ball& value, const Ball& slope, const Ba
 }
 
 Ball at_middle(const Row& row, const Ball& n, const Ball& z) {
-    const auto compute = [&](slong working) { return row.exact(n.with_bits(working), z.middle().with_bits(working)); };
+    const auto compute = [&](slong working) {
+        return row.exact(n.with_bits(working), z.middle().with_bits(working));
+    };
     return acb_is_exact(n) != 0 ? sharpened(z.bits, compute) : compute(z.bits + 64);
 }
 

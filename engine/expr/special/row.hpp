@@ -92,7 +92,8 @@ Ball sharpened(slong bits, const Compute& function) {
     constexpr slong most_extra_bits = 1 << 14;
     for (slong extra = 20;; extra = 4 * extra + bits / 2) {
         const Ball result = function(bits + extra);
-        if (acb_rel_accuracy_bits(result) >= bits || extra > (result.is_finite() ? most_extra_bits : 4 * bits))
+        if (acb_rel_accuracy_bits(result) >= bits ||
+            extra > (result.is_finite() ? most_extra_bits : 4 * bits))
             return result.with_bits(bits);
     }
 }

@@ -10,7 +10,6 @@
 #include "expr/special/expi.hpp"
 #include "expr/special/gamma.hpp"
 #include "expr/special/lambert.hpp"
-#include "kernel/interval/propagation.hpp"
 #include "kernel/tape_format.hpp"
 
 namespace rootsweep::special {
@@ -29,9 +28,11 @@ struct Table {
 
     void add(std::string_view header, std::span<const Row> family) {
         for (const Row& row : family) {
-            if (!row.slope || !row.exact || !row.real != !row.range) throw std::logic_error("a special function lacks a column");
+            if (!row.slope || !row.exact || !row.real != !row.range)
+                throw std::logic_error("a special function lacks a column");
             rows.push_back(&row);
-            functions.push_back({row.name, row.help, row.order, row.lowest_order, row.highest_order, header, row.real != nullptr, row.complex != nullptr});
+            functions.push_back({row.name, row.help, row.order, row.lowest_order, row.highest_order, header,
+                                 row.real != nullptr, row.complex != nullptr});
         }
     }
 };
@@ -69,8 +70,10 @@ Image complex_image(Call call, const Extent& n, const Extent& x, const Extent& y
     Ball value;
     if (!row.is_holomorphic(order, z)) {
         if (is_point) arb_zero(z.im());  // Every cut and pole is on the real axis.
-        value = acb_is_exact(z) != 0 ? at_middle(row, order, z) : row.exact(order, z.with_bits(2 * bits + 64));
-        grades = {!value.is_finite() && (is_point || acb_is_exact(z) != 0), value.is_finite(), z.is_real(), false};
+        value =
+            acb_is_exact(z) != 0 ? at_middle(row, order, z) : row.exact(order, z.with_bits(2 * bits + 64));
+        grades = {!value.is_finite() && (is_point || acb_is_exact(z) != 0), value.is_finite(), z.is_real(),
+                  false};
     } else if (acb_is_exact(z) != 0) {
         value = at_middle(row, order, z);
     } else {
@@ -82,7 +85,8 @@ Image complex_image(Call call, const Extent& n, const Extent& x, const Extent& y
 Image image_of(int immediate, const Extent& n, const Extent& x, const Extent& y, slong bits, bool is_point) {
     free_arb_caches_at_thread_exit();
     const Call call = Call::of(immediate);
-    Image image = call.is_complex ? complex_image(call, n, x, y, bits, is_point) : real_image(call, n, x, bits, is_point);
+    Image image = call.is_complex ? complex_image(call, n, x, y, bits, is_point)
+                                  : real_image(call, n, x, bits, is_point);
     Grades& grades = image.grades;
     grades.defined = grades.defined && !grades.empty;
     grades.continuous = grades.continuous && grades.defined;
@@ -126,14 +130,15 @@ bool has_edge(const Node& node, bool pole) {
     return !call.is_complex && row_of(call).gap && row_of(call).on_edge.has_value() != pole;
 }
 
-std::optional<Edge> edge_of(Graph& graph, const Node& node) {
+Edge edge_of(Graph& graph, const Node& node) {
     const Row& row = row_of(Call::of(node.immediate));
-    if (!row.gap) return std::nullopt;
     return Edge{row.gap(Term(graph, node.args[1])).id(), row.on_edge};
 }
 
-Grades enclose(int immediate, mpfi_srcptr order, mpfi_srcptr x, mpfi_srcptr y, bool is_point, mpfi_ptr range) {
-    const Image image = image_of(immediate, Extent::of(order), Extent::of(x), Extent::of(y), mpfi_get_prec(range), is_point);
+Grades enclose(int immediate, mpfi_srcptr order, mpfi_srcptr x, mpfi_srcptr y, bool is_point,
+               mpfi_ptr range) {
+    const Image image =
+        image_of(immediate, Extent::of(order), Extent::of(x), Extent::of(y), mpfi_get_prec(range), is_point);
     image.range.store(range);
     return image.grades;
 }
@@ -147,16 +152,22 @@ Ball continued(int immediate, const Ball& order, const Ball& x, const Ball& y) {
         Query query{{}, row, Extent::of(order), Extent::of(x), 0, x.bits, false};
         row.domain(query);
         if (!query.defined || !query.smooth || (!order.is_real() && !(x > 0))) return Ball::unknown();
-        return row.exact(order, x);
+        if (x.is_real() || !order.is_real()) return row.exact(order, x);
+        // Arb may have a cut along the domain itself. The values below the axis mirror those above it.
+        const Ball value = row.exact(order, Ball::complex(x, Ball().widened(x.imaginary_part())));
+        return Ball::complex(value, Ball().widened(value.imaginary_part()));
     }
     // The parts of f(x + iy) are (f(x + iy) +- g(x - iy))/2, where g is f with its coefficients conjugated.
     const auto conjugate = [](Ball z) {
         acb_conj(z, z);
         return z;
     };
-    const auto value = [&](const Ball& z) { return order.is_real() && row.is_holomorphic(order, z) ? row.exact(order, z) : Ball::unknown(); };
+    const auto value = [&](const Ball& z) {
+        return order.is_real() && row.is_holomorphic(order, z) ? row.exact(order, z) : Ball::unknown();
+    };
     const Ball first = value(x + times_i(y));
-    if (x.is_real() && y.is_real()) return !first.is_finite() ? first : call.is_imaginary ? first.imaginary_part() : first.real_part();
+    if (x.is_real() && y.is_real())
+        return !first.is_finite() ? first : call.is_imaginary ? first.imaginary_part() : first.real_part();
     const Ball second = conjugate(value(conjugate(x - times_i(y))));
     return call.is_imaginary ? times_i(second - first) / 2 : (first + second) / 2;
 }
@@ -169,7 +180,9 @@ double kernel::special_value(int immediate, double n, double x, double y) {
     using kernel::special::Complex;
     const auto call = rootsweep::special::Call::of(immediate);
     const auto& row = rootsweep::special::row_of(call);
-    const auto value = [&](double order, Complex z) { return call.is_complex ? row.complex(order, z) : Complex(row.real(order, z.re)); };
+    const auto value = [&](double order, Complex z) {
+        return call.is_complex ? row.complex(order, z) : Complex(row.real(order, z.re));
+    };
     double re = 0;
     double im = 0;
     special::on_lanes(n, x, call.is_complex ? y : 0.0, re, im, [&](double order, Complex z) {
@@ -182,10 +195,13 @@ double kernel::special_value(int immediate, double n, double x, double y) {
 
 interval::Enclosure interval::special_range(int immediate, Interval n, Interval x, Interval y) {
     constexpr slong bits = 56;
-    const auto [grades, range] = special::image_of(immediate, {n.low, n.high}, {x.low, x.high}, {y.low, y.high}, bits, false);
+    const auto [grades, range] =
+        special::image_of(immediate, {n.low, n.high}, {x.low, x.high}, {y.low, y.high}, bits, false);
     if (grades.empty) return undefined();
     return {{range.low.to_double(ARF_RND_FLOOR), range.high.to_double(ARF_RND_CEIL)},
-            grades.continuous ? Grade::continuous : grades.defined ? Grade::defined : Grade::maybe_undefined};
+            grades.continuous ? Grade::continuous
+            : grades.defined  ? Grade::defined
+                              : Grade::maybe_undefined};
 }
 
 }  // namespace rootsweep

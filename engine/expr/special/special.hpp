@@ -53,8 +53,12 @@ struct Call {
     bool is_complex = false;
     bool is_imaginary = false;  ///< The node is the imaginary part of the value.
 
-    static Call of(int immediate) { return {immediate >> 6, immediate >> 2 & most_by_order, (immediate & 2) != 0, (immediate & 1) != 0}; }
-    int immediate() const { return function << 6 | by_order << 2 | (is_complex ? 2 : 0) | (is_imaginary ? 1 : 0); }
+    static Call of(int immediate) {
+        return {immediate >> 6, immediate >> 2 & most_by_order, (immediate & 2) != 0, (immediate & 1) != 0};
+    }
+    int immediate() const {
+        return function << 6 | by_order << 2 | (is_complex ? 2 : 0) | (is_imaginary ? 1 : 0);
+    }
 };
 
 /// The node for `call`. `y` is `no_node` unless the call is complex.
@@ -68,10 +72,10 @@ struct Edge {
     NodeId gap;                   ///< Zero there.
     std::optional<double> value;  ///< Absent at a pole.
 };
-/// `node` has its arguments in `graph`.
-std::optional<Edge> edge_of(Graph& graph, const Node& node);
-/// Whether `edge_of` gives a pole, or else a closed edge.
+/// Whether a node's function has poles, or else whether it has a closed edge.
 bool has_edge(const Node& node, bool pole);
+/// For a node that has one or the other, and has its arguments in `graph`.
+Edge edge_of(Graph& graph, const Node& node);
 
 /// What is known of a function over a box, with the meanings that `rootsweep::Enclosure` gives them.
 struct Grades {

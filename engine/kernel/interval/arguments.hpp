@@ -22,9 +22,10 @@ struct Step {
     Code code;
     /// It is defined at every root. False for a step that only the branches of a `select` use.
     bool required;
-    int a;              ///< For a sum, its first term.
-    int b;              ///< For a sum, the end of its terms. Equal to `a` where there is one argument.
-    int c;              ///< An integer power's exponent, or a `select`'s condition.
+    int a;     ///< For a sum, its first term.
+    int b;     ///< For a sum, the end of its terms. Equal to `a` where there is one argument.
+    int c;     ///< An integer power's exponent, a `select`'s condition, or a special function's order.
+    int call;  ///< A special function's immediate. Its arguments `a` and `b` are x and y.
     Interval constant;  ///< Of a sum, or a constant step.
 };
 

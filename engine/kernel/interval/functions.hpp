@@ -8,7 +8,7 @@
 namespace rootsweep::interval {
 
 /// The operations of expr/op.hpp that have arguments, and two that only a proof's steps use.
-enum class Code : int { constant, sum, RS_OPERATION_NAMES select };
+enum class Code : int { constant, sum, RS_OPERATION_NAMES select, special };
 
 /// What is known of an expression over a whole box, as with the decorations of IEEE 1788.
 enum class Grade : int { maybe_undefined, defined, continuous };
@@ -38,7 +38,8 @@ RS_INLINE Enclosure defined_if(bool everywhere, Interval range) {
 #define RS_NO_OPERATION  \
     case Code::constant: \
     case Code::sum:      \
-    case Code::select
+    case Code::select:   \
+    case Code::special
 
 /// Holds the value of a function of RS_FUNCTIONS at a point of its domain.
 RS_NOINLINE Interval at_point(Code code, double x) {
@@ -207,6 +208,12 @@ RS_NOINLINE Enclosure enclose(Code code, Interval a, Interval b, int n) {
 #undef RS_FUNCTION
     return function_range(code, a, found);
 }
+
+// Host only:
+#define RS_WITH_ARB
+/// The range of an `Op::special`, by Arb: no device has honest bounds for these. expr/special defines it.
+Enclosure special_range(int immediate, Interval n, Interval x, Interval y);
+// End of host only.
 
 /// The branches may be empty.
 RS_INLINE Enclosure choose(Interval condition, Enclosure yes, Enclosure no) {

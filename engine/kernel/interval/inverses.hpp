@@ -76,6 +76,11 @@ RS_INLINE Operands if_whole(Interval value, Operands operands) {
     return {holds_integer(value) ? operands.a : nothing(), operands.b};
 }
 
+RS_INLINE Operands of_floor(Interval a, Interval value) {
+    return if_whole(value,
+                    {intersect(a, {RS_LIBM(ceil)(value.low), above(RS_LIBM(floor)(value.high) + 1)}), a});
+}
+
 /// Of a < b and a <= b.
 RS_INLINE Operands of_order(Interval a, Interval b, Interval value) {
     if (value.low > 0) return if_whole(value, {intersect(a, at_most(b.high)), intersect(b, at_least(a.low))});

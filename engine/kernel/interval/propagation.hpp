@@ -36,6 +36,12 @@ RS_INLINE Enclosure step_up(const Workspace& work, const Step& step) {
     }
     if (is_empty(a) || is_empty(b)) return undefined();
     if (step.code == Code::multiply) return smooth(a * b);
+#if defined(RS_WITH_ARB)
+    if (step.code == Code::special) {
+        const Interval n = work.ranges().get(step.c);
+        return is_empty(n) ? undefined() : special_range(step.call, n, a, b);
+    }
+#endif
     if (is_square(step) || !work.sizes.has_functions) return smooth(square(a));
     return enclose(step.code, a, b, step.c);
 }
@@ -66,10 +72,27 @@ RS_INLINE bool select_down(const Workspace& work, const Step& step, Interval val
     return !is_truth || work.restrict_to(step.c, point(1));
 }
 
+#if defined(RS_WITH_ARB)
+/// Special functions have their poles at integers. A range across one says nothing, but each side's does.
+RS_NOINLINE bool special_down(const Workspace& work, const Step& step, Interval value) {
+    const Interval x = work.ranges().get(step.a);
+    const double pole = RS_LIBM(floor)(x.high);
+    if (step.a != step.b || !(width(x) < 1 && pole > x.low && pole < x.high)) return true;
+    const auto if_possible = [&](Interval side) {
+        const Interval range = special_range(step.call, work.ranges().get(step.c), side, side).range;
+        return is_empty(intersect(range, value)) ? nothing() : side;
+    };
+    return work.restrict_to(step.a, hull(if_possible({x.low, pole}), if_possible({pole, x.high})));
+}
+#endif
+
 RS_INLINE bool step_down(const Workspace& work, const Step& step, Interval value) {
     if (step.code == Code::sum) return sum_down(work, step, value);
     if (step.code == Code::constant) return true;
     if (step.code == Code::select) return select_down(work, step, value);
+#if defined(RS_WITH_ARB)
+    if (step.code == Code::special) return special_down(work, step, value);
+#endif
     const Interval a = work.ranges().get(step.a);
     const Interval b = work.ranges().get(step.b);
     if (step.code == Code::multiply) {

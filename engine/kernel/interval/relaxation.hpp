@@ -177,7 +177,8 @@ RS_INLINE void assign_blame(const Workspace& work) {
             const double slope_b = absolute(notes[note::slope_b]);
             pass_blame(a, influence * slope_a, own + blame_per_width * end_product(slope_a, a[note::radius]));
             pass_blame(b, influence * slope_b, own + blame_per_width * end_product(slope_b, b[note::radius]));
-            if (step.code == Code::select) pass_blame(work.notes(step.c), 0, 2 * own);
+            if (step.code == Code::select || step.code == Code::special)
+                pass_blame(work.notes(step.c), 0, 2 * own);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "expr/operations.hpp"
+#include "expr/special/special.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -154,6 +154,16 @@ Complex direction(Complex z) {
     return {choose(is_zero(modulus), z.re, z.re / modulus), choose(is_zero(modulus), z.im, z.im / modulus)};
 }
 
+Complex special_function(std::string_view name, Complex z, NodeId order = no_node) {
+    Graph& graph = *z.re.graph;
+    if (order == no_node) order = graph.number(0);
+    const auto part = [&](bool is_imaginary) {
+        return Real{&graph, special::add_call(graph, {special::position_of(name), 0, true, is_imaginary},
+                                              order, z.re.id, z.im.id)};
+    };
+    return {part(false), part(true)};
+}
+
 Complex real_power(Complex z, Real exponent) {
     return polar(call(Op::pow, z.modulus(), exponent),
                  exponent * choose(is_zero(z.modulus()), z.im, z.angle()));
@@ -184,7 +194,8 @@ NodeId Arithmetic::real(Op op, NodeId a, NodeId b) {
     const std::optional<double> left = graph_.exact_value(a);
     const std::optional<double> right = b == no_node ? 0.0 : graph_.exact_value(b);
     if (left && right) {
-        const bool is_exact = operation(op).kink == kernel::Kink::at_tie || op == Op::abs || op == Op::sign;
+        const bool is_exact =
+            operation(op).kink == kernel::Kink::at_tie || op == Op::abs || op == Op::sign || op == Op::floor;
         if (is_exact) return graph_.number(apply_to_doubles({.op = op}, *left, *right, 0));
     }
     return graph_.apply(op, a, b);
@@ -207,6 +218,16 @@ std::optional<Value> Arithmetic::apply(Op op, Value a, Value b) {
     if (op == Op::pow) return power(a, b);
     if (op != Op::equal) return std::nullopt;
     return Value{real(Op::min, real(op, a.re, b.re), real(op, as_complex(a).im, as_complex(b).im))};
+}
+
+std::optional<Value> Arithmetic::special(std::string_view name, Value order, Value x) {
+    const int position = special::position_of(name);
+    const special::Function& function = special::functions()[position];
+    if (order.is_complex()) return std::nullopt;
+    if (!x.is_complex() && function.takes_real)
+        return Value{special::add_call(graph_, {position}, order.re, x.re)};
+    if (!function.takes_complex) return std::nullopt;
+    return value_of(special_function(name, {{&graph_, x.re}, {&graph_, as_complex(x).im}}, order.re));
 }
 
 Value Arithmetic::add(Value a, Value b) {

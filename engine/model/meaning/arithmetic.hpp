@@ -25,6 +25,9 @@ public:
     std::optional<Value> apply(Op op, Value a, Value b);
 
     Value number(double exact) { return {graph_.number(exact)}; }
+    Value pi() { return {graph_.pi()}; }
+    /// A function of expr/special. Empty when it does not take such arguments.
+    std::optional<Value> special(std::string_view name, Value order, Value x);
     Value add(Value a, Value b);
     Value subtract(Value a, Value b);
     Value multiply(Value a, Value b);

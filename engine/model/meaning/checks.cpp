@@ -18,7 +18,7 @@ std::string other_reading(const std::string& name, Names& names) {
             const Builtin* builtin = find_builtin(part);
             if (names.find(part) || part == "pi") {
                 from[begin] = is_last ? part : part + "*" + from[end];
-            } else if (!is_last && builtin && builtin->name == part &&
+            } else if (!is_last && builtin && builtin->is_reserved && builtin->name == part &&
                        builtin->form == Builtin::Form::primitive && builtin->most_arguments == 1) {
                 from[begin] = part + "(" + from[end] + ")";
             }

@@ -47,22 +47,26 @@ Scaled scaled(Graph& graph, const Node& node, const Scaled& a, const Scaled& b) 
         special::Call call = special::Call::of(node.immediate);
         call.function = special::position_of(grows ? "besseli_scaled" : "besselk_scaled");
         const NodeId rate = grows ? graph.apply(Op::hypot, graph.number(1), b.plain) : b.plain;
-        return {plain, add_call(graph, call, a.plain, b.plain), {{rate, grows ? 1 : -1}}};
+        return {plain, special::add_call(graph, call, a.plain, b.plain), {{rate, grows ? 1 : -1}}};
     }
     if (node.op == Op::exp) {
         const Node argument = graph[a.plain];
         const bool is_negated = argument.op == Op::negate;
-        return {plain, graph.apply(Op::where_defined, graph.number(1), a.plain), {{is_negated ? argument.args[0] : a.plain, is_negated ? -1 : 1}}};
+        return {plain,
+                graph.apply(Op::where_defined, graph.number(1), a.plain),
+                {{is_negated ? argument.args[0] : a.plain, is_negated ? -1 : 1}}};
     }
     if (a.exponent.empty() && b.exponent.empty()) return {plain};
-    if (node.op == Op::log) return {graph.apply(Op::add, graph.apply(Op::log, a.mantissa), sum_of(graph, a.exponent))};
+    if (node.op == Op::log)
+        return {graph.apply(Op::add, graph.apply(Op::log, a.mantissa), sum_of(graph, a.exponent))};
 
     Exponent exponent;
     if (node.op == Op::multiply || node.op == Op::divide) {
         exponent = combined(a.exponent, b.exponent, node.op == Op::multiply ? 1 : -1);
     } else if (node.op == Op::integer_power) {
         exponent = combined({}, a.exponent, node.immediate);
-    } else if (node.op == Op::negate || ((node.op == Op::add || node.op == Op::subtract) && a.exponent == b.exponent)) {
+    } else if (node.op == Op::negate ||
+               ((node.op == Op::add || node.op == Op::subtract) && a.exponent == b.exponent)) {
         exponent = a.exponent;
     } else {
         return {plain};
@@ -79,14 +83,17 @@ Scaled scaled(Graph& graph, const Node& node, const Scaled& a, const Scaled& b) 
 NodeId with_scales_cancelled(Graph& graph, NodeId expression, bool only_zeros_matter) {
     if (!graph.holds(Op::special)) return expression;
     const std::vector<NodeId> ids = graph.reachable({&expression, 1});
-    if (std::ranges::none_of(ids, [&](NodeId id) { return calls(graph[id], "besseli") || calls(graph[id], "besselk"); }))
+    if (std::ranges::none_of(
+            ids, [&](NodeId id) { return calls(graph[id], "besseli") || calls(graph[id], "besselk"); }))
         return expression;
     std::map<NodeId, Scaled> forms{{no_node, {}}};
     for (const NodeId id : ids) {
         const Node original = graph[id];
         Node node = original;
         for (NodeId& argument : node.args) argument = forms[argument].plain;
-        forms[id] = node.args[0] == no_node ? Scaled{id} : scaled(graph, node, forms[original.args[0]], forms[original.args[1]]);
+        forms[id] = node.args[0] == no_node
+                        ? Scaled{id}
+                        : scaled(graph, node, forms[original.args[0]], forms[original.args[1]]);
     }
     return only_zeros_matter ? forms[expression].mantissa : forms[expression].plain;
 }

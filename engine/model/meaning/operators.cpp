@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "expr/number.hpp"
-#include "expr/operations.hpp"
+#include "expr/special/special.hpp"
 #include "model/meaning/expander.hpp"
 
 namespace rootsweep::language {
@@ -67,7 +67,15 @@ NodeId Expander::truth(Value value, const Syntax& node) {
 Value Expander::apply_builtin(const Syntax& node, std::span<const Value> arguments) {
     const Builtin& builtin = *node.builtin;
     const Value a = arguments.front();
-    if (builtin.form == Form::formula) return builtin.formula(arithmetic_, arguments);
+    if (builtin.form == Form::formula) {
+        try {
+            return builtin.formula(arithmetic_, arguments);
+        } catch (const std::bad_optional_access&) {
+            refuse_complex(node);
+        }
+    }
+    if (builtin.form == Form::special)
+        return builtin.name == "by_order" ? by_order(node, arguments) : apply_special(node, arguments);
     if (builtin.form == Form::mod) {
         const long long top = to_whole(a, node.arguments[0]->span);
         const long long period = to_whole(arguments[1], node.arguments[1]->span);
@@ -78,6 +86,59 @@ Value Expander::apply_builtin(const Syntax& node, std::span<const Value> argumen
     Value result = a;
     for (const Value& next : arguments.subspan(1)) result = apply(builtin.op, std::array{result, next}, node);
     return result;
+}
+
+void Expander::refuse_complex(const Syntax& node) {
+    fail(node.span, "'{}' takes only real values. Apply it to re(), im() or abs()", node.text);
+}
+
+Value Expander::apply_special(const Syntax& node, std::span<const Value> arguments) {
+    using special::Order;
+    const std::string_view name = node.builtin->name;
+    const special::Function& function = special::functions()[special::position_of(name)];
+    const std::size_t place = function.order == Order::whole_last ? 1 : 0;
+    Value x = place == 1 ? arguments.front() : arguments.back();
+    Value order = arguments.size() == 2 ? arguments[place] : arithmetic_.number(0);
+    const Span span = node.arguments[std::min(place, arguments.size() - 1)]->span;
+    if (order.is_complex()) fail(span, "the order of '{}' must be real", name);
+    if (function.order == Order::whole_first || function.order == Order::whole_last) {
+        const long long whole = to_whole(order, span);
+        order = arithmetic_.number(static_cast<double>(whole));
+        const bool is_branch = function.lowest_order < 0;
+        if (whole < function.lowest_order || whole > function.highest_order) {
+            if (!is_branch || !declarations_.has_complex) {
+                fail(span, "'{}' takes a whole number from {} to {} here{}", name, function.lowest_order,
+                     function.highest_order, is_branch ? ". Its other branches need a complex unknown" : "");
+            }
+            x = arithmetic_.as_complex(x);
+        }
+    }
+    std::optional<Value> result = arithmetic_.special(name, order, x);
+    if (!result) refuse_complex(node);
+    if (result->is_complex() && graph_.depends_on_unknowns(order.re))
+        fail(span, "with a complex value, the order of '{}' must be a constant or a parameter", name);
+    // Beside complex unknowns, a constant such as lambertw(-1) has its complex value.
+    if (declarations_.has_complex && function.takes_complex && graph_.is_constant(result->re) &&
+        std::isnan(Number::of(graph_, result->re).value)) {
+        return arithmetic_.special(name, order, arithmetic_.as_complex(x)).value();
+    }
+    return *result;
+}
+
+Value Expander::by_order(const Syntax& node, std::span<const Value> arguments) {
+    Node inner = graph_[arguments[0].re];
+    special::Call call = special::Call::of(inner.immediate);
+    const special::Order order =
+        inner.op == Op::special ? special::functions()[call.function].order : special::Order::none;
+    if (call.is_complex || (order != special::Order::real && order != special::Order::positive))
+        fail(node.arguments[0]->span, "'by_order' takes a real Bessel function or gammainc");
+    const long long degree = to_whole(arguments[1], node.arguments[1]->span);
+    if (degree < 0 || call.by_order + degree > special::Call::most_by_order)
+        fail(node.arguments[1]->span, "there are 0 to {} derivatives by an order",
+             special::Call::most_by_order);
+    call.by_order += static_cast<int>(degree);
+    inner.immediate = call.immediate();
+    return {graph_.add(inner)};
 }
 
 Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& node) {
@@ -92,7 +153,7 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     const std::optional<Value> result = attempt(arguments[0]);
     if (!result && node.compares())
         fail(node.span, "complex values have no order. Compare their re(), im() or abs()");
-    if (!result) fail(node.span, "'{}' takes only real values. Apply it to re(), im() or abs()", node.text);
+    if (!result) refuse_complex(node);
 
     // Beside complex unknowns, a constant such as sqrt(-3) has its complex value.
     const std::optional<kernel::Traits>& traits = operation(op).traits;

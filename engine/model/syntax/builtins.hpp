@@ -12,7 +12,7 @@ struct Value;
 
 /// A built-in function: a row of the table of operations, or a formula of them.
 struct Builtin {
-    enum class Form { primitive, formula, mod, loop, diff };
+    enum class Form { primitive, formula, special, mod, loop, diff };
 
     std::string_view help;  ///< "name(arguments): what it is"
     Value (*formula)(Arithmetic&, std::span<const Value> arguments) = nullptr;
@@ -21,6 +21,10 @@ struct Builtin {
     Form form = Form::formula;
     Op op = Op::literal;
     std::string_view name = help.substr(0, help.find('('));
+
+    /// The first release's functions are calls even where the text declares their names, and are refused
+    /// without brackets. All others are ordinary names to a text that does not call them.
+    bool is_reserved = false;
 
     bool is_loop() const { return form == Form::loop; }
 };

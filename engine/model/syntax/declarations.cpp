@@ -54,14 +54,15 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     const Declarations::Entry* entry = name.qualified || is_local ? nullptr : declarations.find(name.text);
     const bool is_declared = is_local || entry;
     const Builtin* builtin = find_builtin(name.text);
-    if (next.is("[") && !is_local && (entry || !builtin))
+    const bool is_reserved = builtin && builtin->is_reserved;
+    if (next.is("[") && !is_local && (entry || !is_reserved))
         return {Piece::Role::open, Kind::element, name.span, name.text};
     if (entry && entry->function) {
         if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
         fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)", name.text);
     }
     // A declared name hides a function, but `sin(` has always been a call.
-    if (next.opens() && builtin && (!is_declared || builtin->name == name.text))
+    if (next.opens() && builtin && (!is_declared || (is_reserved && builtin->name == name.text)))
         return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
     if (next.opens() && entry && entry->indices > 0)
         fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
@@ -79,7 +80,7 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
              "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",
              name.text);
     }
-    if (builtin && (builtin->name == name.text || name.qualified || next.starts_operand()))
+    if (builtin && (name.qualified || (is_reserved && (builtin->name == name.text || next.starts_operand()))))
         refuse_bare_function(tokens.subspan(at), *builtin);
     if (name.qualified)
         fail(name.span, "unknown constant '{}'. Define it with 'let'", source.quote(name.span));
