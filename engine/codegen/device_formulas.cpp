@@ -19,6 +19,7 @@ System system_of(const Tape& tape, int unknowns, int parameters) {
     for (Node step : tape.steps) {
         for (NodeId& arg : step.args) arg = arg == no_node ? no_node : copies[arg];
         if (step.op == Op::parameter) step = {.op = Op::unknown, .immediate = unknowns + step.immediate};
+        if (step.op == Op::integral) step.immediate = 0;
         copies.push_back(step.op == Op::literal ? system.graph.literal(tape.literals[step.immediate])
                                                 : system.graph.add(step));
     }

@@ -36,13 +36,17 @@ double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
     return static_cast<double>(lowered.graph.reachable(outputs).size());
 }
 
-/// The operations within special functions, which take time to run but none to compile.
+/// The operations within special functions and the turns of loops, which take time to run but none to
+/// compile.
 double hidden_cost(const Lowered& lowered) {
     constexpr double special_cost = 300;
-    if (!lowered.graph.holds(Op::special)) return 0;
+    constexpr double usual_turns = 120;
+    const Graph& graph = lowered.graph;
+    if (!graph.holds(Op::special) && !graph.holds(Op::integral)) return 0;
     double cost = 0;
-    for (const NodeId id : lowered.graph.reachable(lowered.main_outputs())) {
-        if (lowered.graph[id].op == Op::special) cost += special_cost;
+    for (const NodeId id : graph.reachable(lowered.main_outputs())) {
+        const double once = graph[id].op == Op::special ? special_cost : 0;
+        cost += graph.is_in_loop(id) ? usual_turns * (once + 4) : once;
     }
     return cost;
 }

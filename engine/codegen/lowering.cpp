@@ -27,7 +27,7 @@ public:
         survey(nodes);
         for (const NodeId id : nodes) {
             if (source.is_constant(id)) constants_[id] = constant_value(id);
-            if (source.depends_on_unknowns(id)) copies_[id] = rewrite(source[id]);
+            if (source.depends_on_unknowns(id) || source.is_in_loop(id)) copies_[id] = rewrite(source[id]);
         }
     }
 
@@ -67,6 +67,7 @@ private:
         const Node& node = source_[id];
         if (node.op == Op::literal) return source_.literal_of(id).value;
         if (node.op == Op::pi) return std::numbers::pi;
+        if (node.op == Op::integral) return Number::of(source_, id).value;
         const auto arg = [&](int which) {
             return node.args[which] == no_node ? 0 : constants_[node.args[which]];
         };

@@ -27,6 +27,7 @@ std::set<int> calls_in(const Graph& graph) {
 std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers) {
     for (const int call : calls_in(graph))
         headers.push_back(special::functions()[special::Call::of(call).function].header);
+    if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
     return kernel_source(headers);
 }
 
@@ -44,12 +45,15 @@ std::string special_statement(int immediate, std::string_view arguments, std::st
 }
 
 std::string tape_source_for(const Graph& graph, const std::vector<std::string_view>& headers) {
-    if (!graph.holds(Op::special)) return kernel_source(headers);
+    const std::string loops = graph.holds(Op::integral) ? "#define RS_LOOPS\n" : "";
+    if (!graph.holds(Op::special) && loops.empty()) return kernel_source(headers);
+    std::vector<std::string_view> all = headers;
+    if (!loops.empty()) all.insert(all.begin(), "kernel/quadrature.hpp");
     std::string cases;
     for (const int call : calls_in(graph))
         cases += fmt::format("    if (call / 2 == {}) {}\n", call / 2,
                              special_statement(call, "n, x, y", "re", "im"));
-    return "#define RS_SPECIAL\n" + kernel_source_for(graph, headers) +
+    return loops + "#define RS_SPECIAL\n" + kernel_source_for(graph, all) +
            "namespace rootsweep::kernel {\nRS_ELSEWHERE double special_value(int call, double n, double x, "
            "double y) {\n    double re = 0, im = 0;\n" +
            cases + "    return call % 2 == 0 ? re : im;\n}\n}\n";

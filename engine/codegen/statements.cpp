@@ -25,6 +25,7 @@ Statements::Statements(const Graph& graph, const std::vector<NodeId>& outputs)
     for (const NodeId id : graph.reachable(outputs)) {
         const Node& node = graph[id];
         defined_[id] = operation(node.op).arity == 0;
+        if (node.op == Op::integral) integrals_.push_back(id);
         if (node.op == Op::special)
             parts_[key_of(node)][special::Call::of(node.immediate).is_imaginary ? 1 : 0] = id;
         if (node.op != Op::sin && node.op != Op::cos) continue;
@@ -40,6 +41,11 @@ void Statements::add(std::string_view line) {
 std::string Statements::value(NodeId id) {
     for (std::vector<NodeId> pending{id}; !pending.empty();) {
         const NodeId top = pending.back();
+        if (graph_[top].op == Op::integral && !defined_[top]) define_integrals(top);
+        if (defined_[top]) {
+            pending.pop_back();
+            continue;
+        }
         const auto& args = graph_[top].args;
         const auto* missing = std::find_if(args.begin(), args.end(),
                                            [&](NodeId arg) { return arg != no_node && !defined_[arg]; });
@@ -47,7 +53,7 @@ std::string Statements::value(NodeId id) {
             pending.push_back(*missing);
             continue;
         }
-        if (!defined_[top]) define(top);
+        define(top);
         pending.pop_back();
     }
     return spelling(id);
@@ -59,6 +65,7 @@ std::string Statements::spelling(NodeId id) const {
         const std::string digits = fmt::format("{}", graph_.literal_of(id).value);
         return "Real(" + digits + (digits.find_first_of(".e") == std::string::npos ? ".0)" : ")");
     }
+    if (node.op == Op::abscissa) return "s";
     if (node.op == Op::unknown) return fmt::format("x[{}]", node.immediate);
     if (node.op == Op::parameter) return fmt::format("p[{}]", node.immediate);
     return fmt::format("v{}", id);
@@ -78,6 +85,49 @@ void Statements::define_special(NodeId id) {
         node.immediate,
         fmt::format("{}, {}, {}", spelling(n), spelling(x), y == no_node ? "Real(0)" : spelling(y)), names[0],
         names[1]));
+}
+
+/// One loop serves all the integrals that share a step with this one, as its derivatives do.
+void Statements::define_integrals(NodeId first) {
+    const auto define_inputs = [&](const std::vector<NodeId>& loop) {
+        for (const NodeId id : loop) {
+            for (const NodeId argument : graph_[id].args) {
+                if (argument != no_node && !graph_.is_in_loop(argument)) value(argument);
+            }
+        }
+    };
+    const std::vector<NodeId> own = graph_.loop_of(graph_[first].args[0]);
+    define_inputs(own);
+    if (defined_[first]) return;
+    std::vector<NodeId> group{first};
+    for (const NodeId other : integrals_) {
+        if (other == first || defined_[other]) continue;
+        const auto is_waiting = [&](NodeId id) {
+            return id != other && graph_[id].op == Op::integral && !defined_[id];
+        };
+        const auto is_shared = [&](NodeId id) {
+            return graph_[id].args[0] != no_node && graph_.depends_on_unknowns(id) &&
+                   std::ranges::binary_search(own, id);
+        };
+        const std::vector<NodeId> loop = graph_.loop_of(graph_[other].args[0]);
+        if (std::ranges::none_of(loop, is_shared) ||
+            std::ranges::any_of(graph_.reachable({&other, 1}), is_waiting))
+            continue;
+        define_inputs(loop);
+        group.push_back(other);
+    }
+    const std::vector<bool> outside = defined_;
+    add(fmt::format("Real sums{}[{}];", first, group.size()));
+    add(fmt::format("integrate<{}>(sums{}, [&](const Real& s, Real* integrands) RS_LAMBDA {{", group.size(),
+                    first));
+    for (std::size_t k = 0; k < group.size(); ++k)
+        add(fmt::format("integrands[{}] = {};", k, value(graph_[group[k]].args[0])));
+    add("});");
+    defined_ = outside;
+    for (std::size_t k = 0; k < group.size(); ++k) {
+        add(fmt::format("const Real v{} = sums{}[{}];", group[k], first, k));
+        defined_[group[k]] = true;
+    }
 }
 
 void Statements::define(NodeId id) {

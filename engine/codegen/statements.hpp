@@ -28,11 +28,13 @@ private:
     std::string spelling(NodeId id) const;
     void define(NodeId id);
     void define_special(NodeId id);
+    void define_integrals(NodeId first);
 
     const Graph& graph_;
     std::vector<bool> defined_;
     std::unordered_map<NodeId, std::pair<NodeId, NodeId>> sine_and_cosine_;
     std::map<std::array<NodeId, 4>, std::array<std::optional<NodeId>, 2>> parts_;  // Of special functions.
+    std::vector<NodeId> integrals_;
     std::string text_;
 };
 

@@ -33,6 +33,13 @@ struct Step {
     int level = 0;
 };
 
+/// Steps that run before all those of the next phase. A routine without loops has one.
+struct Phase {
+    std::vector<Step> steps;
+    NodeId integral = no_node;  ///< If the steps are its loop.
+    int abscissa = 0;           ///< As in `kernel::LoopHead`.
+};
+
 class Assembler {
 public:
     Assembler(const Lowered& lowered, TapeProgram& program)
@@ -54,7 +61,59 @@ public:
     }
 
     /// Plan every routine before placing any, since the temporaries come after all their constants.
-    std::vector<Step> plan(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
+    std::vector<Phase> plan(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
+        std::vector<Phase> phases;
+        is_kept_.assign(graph_.size(), false);
+        for (const NodeId id :
+             graph_.holds(Op::integral) ? graph_.reachable(outputs) : std::vector<NodeId>()) {
+            if (graph_[id].op != Op::integral) continue;
+            // What a loop reads is worked out before it, and kept in places of its own.
+            const NodeId body = graph_[id].args[0];
+            std::vector<NodeId> inputs;
+            std::vector<int> places;
+            for (const NodeId member : graph_.loop_of(body)) {
+                for (const NodeId input : graph_[member].args) {
+                    if (input == no_node || graph_.is_in_loop(input) || is_leaf(input) ||
+                        std::ranges::count(inputs, input) > 0)
+                        continue;
+                    inputs.push_back(input);
+                    places.push_back(reserve(1));
+                }
+            }
+            phases.push_back({plan_steps(inputs, places)});
+            for (const NodeId input : inputs) is_kept_[input] = true;
+            const int abscissa = reserve(3);
+            phases.push_back({plan_steps({body}, {abscissa + 1}), id, abscissa});
+            is_kept_[id] = true;
+        }
+        phases.push_back({plan_steps(outputs, output_places)});
+        return phases;
+    }
+
+    TapeProgram::Routine place(const std::vector<Phase>& phases) {
+        TapeProgram::Routine routine;
+        std::vector<int>& ends = routine.level_ends;
+        for (const Phase& phase : phases) {
+            const std::size_t head = ends.size();
+            if (phase.integral != no_node) {
+                ends.insert(ends.end(), {0, phase.abscissa});
+                places_[graph_.abscissa(0)] = phase.abscissa;
+                places_[phase.integral] = phase.abscissa + 2;
+            }
+            place_steps(phase.steps, routine);
+            if (phase.integral != no_node) ends[head] = -static_cast<int>(ends.size() - head - 2);
+        }
+        return routine;
+    }
+
+private:
+    /// Places that no temporary takes.
+    int reserve(int count) {
+        program_.constants.resize(map_.constant_count += count);
+        return map_.constants + map_.constant_count - count;
+    }
+
+    std::vector<Step> plan_steps(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
         std::vector<Step> steps = select_steps(outputs);
         std::vector<int> step_of(graph_.size(), -1);
         for (int position = 0; position < std::ssize(steps); ++position)
@@ -76,12 +135,11 @@ public:
     }
 
     /// A temporary's place is free again from the level after its last use.
-    TapeProgram::Routine place(const std::vector<Step>& steps) {
+    void place_steps(const std::vector<Step>& steps, TapeProgram::Routine& routine) {
         std::vector<std::size_t> last_use(graph_.size());
         for (std::size_t position = 0; position < steps.size(); ++position) {
             for (const NodeId operand : steps[position].operands) last_use[operand] = position;
         }
-        TapeProgram::Routine routine;
         const int first_temporary = map_.constants + map_.constant_count;
         int never_used = first_temporary;
         std::vector<int> vacant;
@@ -109,17 +167,15 @@ public:
                 last_use[used] = steps.size();
             }
             if (position + 1 == steps.size() || steps[position + 1].level != step.level) {
-                routine.level_ends.push_back(static_cast<int>(position) + 1);
+                routine.level_ends.push_back(static_cast<int>(routine.instructions.size()));
                 vacant.insert(vacant.end(), vacated.rbegin(), vacated.rend());
                 vacated.clear();
             }
         }
         map_.free = std::max(map_.free, never_used);
-        return routine;
     }
 
-private:
-    bool is_leaf(NodeId id) const { return operation(graph_[id].op).arity == 0; }
+    bool is_leaf(NodeId id) const { return operation(graph_[id].op).arity == 0 || is_kept_[id]; }
     bool is_literal(NodeId id) const { return graph_[id].op == Op::literal; }
 
     void keep_if_literal(NodeId id) {
@@ -133,13 +189,16 @@ private:
         const std::vector<NodeId> nodes = graph_.reachable(outputs);
         std::vector<int> uses(graph_.size());
         for (const NodeId output : outputs) ++uses[output];
-        for (const NodeId id : nodes) {
+        for (const NodeId id : std::vector(nodes.rbegin(), nodes.rend())) {
+            if (is_leaf(id) || uses[id] == 0) continue;
             for (const NodeId arg : graph_[id].args) {
                 if (arg != no_node) ++uses[arg];
             }
         }
         std::vector<Step> steps;
-        const auto folds = [&](NodeId id) { return graph_[id].op == Op::multiply && uses[id] == 1; };
+        const auto folds = [&](NodeId id) {
+            return graph_[id].op == Op::multiply && uses[id] == 1 && !is_kept_[id];
+        };
         for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
             if (is_leaf(*id) || uses[*id] == 0) continue;
             const Op op = graph_[*id].op;
@@ -187,6 +246,7 @@ private:
     NodeId one_;
     NodeId minus_one_;
     std::vector<int> places_;
+    std::vector<bool> is_kept_;  // An earlier phase of the routine in planning has worked it out.
 };
 
 }  // namespace
@@ -209,7 +269,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         return places;
     };
     Assembler assembler(lowered, program);
-    const std::vector<Step> residuals = assembler.plan(lowered.residuals, vector_places(m));
+    const std::vector<Phase> residuals = assembler.plan(lowered.residuals, vector_places(m));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     for (const JacobianEntry& entry : lowered.jacobian) {
         places.push_back(by_rows ? entry.row * map.stride + entry.column

@@ -1,6 +1,6 @@
 #include "expr/ball.hpp"
 
-namespace rootsweep {
+namespace rootsweep::special {
 namespace {
 
 void store_end(mpfr_ptr to, const Ball& end, mpfr_rnd_t rounding) {
@@ -117,4 +117,4 @@ void free_arb_caches_at_thread_exit() {
     thread_local const Guard guard;
 }
 
-}  // namespace rootsweep
+}  // namespace rootsweep::special

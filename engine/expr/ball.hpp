@@ -21,7 +21,7 @@
 #include <concepts>
 #include <utility>
 
-namespace rootsweep {
+namespace rootsweep::special {
 
 /// One of Arb's complex rectangles, with value semantics. A real one has an imaginary part of exactly zero.
 /// Operations work at the larger of their operands' precisions, and give a ball that is not finite where
@@ -156,4 +156,4 @@ inline Extent intersect(const Extent& a, const Extent& b) {
 /// Arb keeps constants and tables for each thread, and does not free them by itself.
 void free_arb_caches_at_thread_exit();
 
-}  // namespace rootsweep
+}  // namespace rootsweep::special

@@ -157,6 +157,9 @@ std::optional<NodeId> Graph::simplified(const Node& node) {
                 if (is_small_integer(power)) return number(power);
             }
             break;
+        case Op::integral:
+            if (!is_in_loop(a)) return a;
+            break;
         case Op::select:
             if (left) return *left != 0 ? b : c;
             break;
@@ -185,11 +188,13 @@ NodeId Graph::intern(const Node& node) {
     std::uint8_t inputs = 0;
     if (node.op == Op::unknown) inputs = uses_unknowns;
     if (node.op == Op::parameter) inputs = uses_parameters;
+    if (node.op == Op::abscissa) inputs = uses_abscissa;
     for (const NodeId arg : node.args) {
         if (arg != no_node) inputs |= inputs_[arg];
     }
+    if (node.op == Op::integral) inputs &= uses_unknowns | uses_parameters;
     const NodeId id = size();
-    static_assert(static_cast<int>(Op::special) < 64);
+    static_assert(static_cast<int>(Op::integral) < 64);
     operations_ |= std::uint64_t{1} << static_cast<int>(node.op);
     nodes_.push_back(node);
     inputs_.push_back(inputs);
@@ -201,7 +206,7 @@ NodeId Graph::intern(const Node& node) {
     return id;
 }
 
-std::vector<NodeId> Graph::reachable(std::span<const NodeId> outputs) const {
+std::vector<NodeId> Graph::gather(std::span<const NodeId> outputs, std::uint8_t needed_inputs) const {
     std::priority_queue<NodeId> pending(outputs.begin(), outputs.end());
     std::vector<NodeId> found;
     while (!pending.empty()) {
@@ -210,7 +215,7 @@ std::vector<NodeId> Graph::reachable(std::span<const NodeId> outputs) const {
         if (!found.empty() && found.back() == id) continue;
         found.push_back(id);
         for (const NodeId arg : nodes_[id].args) {
-            if (arg != no_node) pending.push(arg);
+            if (arg != no_node && (inputs_[arg] & needed_inputs) == needed_inputs) pending.push(arg);
         }
     }
     std::reverse(found.begin(), found.end());

@@ -25,6 +25,9 @@ struct Node {
     bool operator==(const Node&) const = default;
 };
 
+/// The immediate of a `select` whose branches agree where its condition changes, so that it makes no jump.
+inline constexpr std::int32_t seamless_select = 1;
+
 struct Literal {
     double value = 0;     ///< The nearest double: 0 or infinite beyond its range.
     std::string decimal;  ///< The exact value, such as "-1.5e-3". Empty when `value` is exact.
@@ -44,6 +47,7 @@ public:
     NodeId number(double exact) { return literal({.value = exact}); }
     NodeId unknown(int position) { return intern({.op = Op::unknown, .immediate = position}); }
     NodeId parameter(int position) { return intern({.op = Op::parameter, .immediate = position}); }
+    NodeId abscissa(int number) { return intern({.op = Op::abscissa, .immediate = number}); }
     NodeId pi() { return intern({.op = Op::pi}); }
 
     /// `Op::pow` with an integer literal for its exponent becomes `Op::integer_power`.
@@ -58,19 +62,25 @@ public:
     /// The node's value, if it is a literal that a double holds exactly.
     std::optional<double> exact_value(NodeId id) const;
     bool depends_on_unknowns(NodeId id) const { return (inputs_[id] & uses_unknowns) != 0; }
+    /// It has a value only within a loop.
+    bool is_in_loop(NodeId id) const { return (inputs_[id] & uses_abscissa) != 0; }
     bool is_constant(NodeId id) const { return inputs_[id] == 0; }
 
+    /// The nodes of the loop that ends in `body`, in ascending order.
+    std::vector<NodeId> loop_of(NodeId body) const { return gather({&body, 1}, uses_abscissa); }
     /// Whether any node has this operation.
     bool holds(Op op) const { return (operations_ >> static_cast<int>(op) & 1) != 0; }
 
     /// The nodes that `outputs` need, in ascending order. Takes time in proportion to their number.
-    std::vector<NodeId> reachable(std::span<const NodeId> outputs) const;
+    std::vector<NodeId> reachable(std::span<const NodeId> outputs) const { return gather(outputs, 0); }
 
 private:
     static constexpr std::uint8_t uses_unknowns = 1;
     static constexpr std::uint8_t uses_parameters = 2;
+    static constexpr std::uint8_t uses_abscissa = 4;
 
     std::optional<NodeId> simplified(const Node& node);
+    std::vector<NodeId> gather(std::span<const NodeId> outputs, std::uint8_t needed_inputs) const;
     NodeId intern(const Node& node);
     std::size_t bucket_for(const Node& node) const;
 

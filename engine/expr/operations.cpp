@@ -14,9 +14,11 @@ using namespace kernel;
 constexpr Operation table[] = {{Op::literal, "literal"},
                                {Op::unknown, "unknown"},
                                {Op::parameter, "parameter"},
+                               {Op::abscissa, "abscissa"},
                                {Op::pi, "pi"},
                                RS_OPERATORS(RS_OPERATOR) RS_FUNCTIONS(RS_FUNCTION){Op::select, "choose", 3},
-                               {Op::special, "special", 3}};
+                               {Op::special, "special", 3},
+                               {Op::integral, "integral", 1}};
 static_assert(table[static_cast<int>(Op::select)].op == Op::select);
 #undef RS_OPERATOR
 #undef RS_FUNCTION
@@ -58,6 +60,7 @@ Term chain_rule(Op op, const Chain& at) {
     }
 #undef RS_OPERATOR
 #undef RS_FUNCTION
+    if (op == Op::integral) return apply(op, da);
     return op == Op::special ? rootsweep::special::chain_rule(at) : select(a, db, dc);
 }
 

@@ -29,7 +29,7 @@ std::span<const Operation> operations();
 /// The derivative of a node that has arguments.
 Term chain_rule(Op op, const Chain& at);
 
-/// Applies an operation that has arguments. NaN stands for undefined.
+/// Applies an operation that has arguments and is no loop. NaN stands for undefined.
 double apply_to_doubles(const Node& node, double a, double b, double c);
 
 }  // namespace rootsweep

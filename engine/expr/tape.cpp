@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "expr/operations.hpp"
+#include "kernel/quadrature.hpp"
 
 namespace rootsweep {
 
@@ -23,6 +24,11 @@ Tape make_tape(const Graph& graph, std::span<const NodeId> outputs) {
             step.immediate = static_cast<std::int32_t>(tape.literals.size());
             tape.literals.push_back(graph.literal_of(id));
         }
+        if (step.op == Op::integral) {
+            step.immediate = static_cast<std::int32_t>(tape.loops.size());
+            for (NodeId& member : tape.loops.emplace_back(graph.loop_of(graph[id].args[0])))
+                member = position(member);
+        }
         tape.steps.push_back(step);
     }
     for (const NodeId output : outputs) tape.outputs.push_back(position(output));
@@ -31,6 +37,26 @@ Tape make_tape(const Graph& graph, std::span<const NodeId> outputs) {
 
 Evaluator::Evaluator(const Tape& tape)
     : tape_(&tape), values_(tape.steps.size() + 1), outputs_(tape.outputs.size()) {}
+
+/// With four times the nodes that a kernel starts from, and up to sixteen times its most.
+double Evaluator::integrate(const Node& step) {
+    constexpr int coarsest = 4;
+    constexpr int finest = 11;
+    double* const values = values_.data() + 1;
+    const auto body = [&](double abscissa, double* integrand) {
+        for (const NodeId position : tape_->loops[step.immediate]) {
+            const Node& inner = tape_->steps[position];
+            const auto [a, b, c] = inner.args;
+            values[position] = inner.op == Op::abscissa
+                                   ? abscissa
+                                   : apply_to_doubles(inner, values[a], values[b], values[c]);
+        }
+        *integrand = values[step.args[0]];
+    };
+    double result = 0;
+    kernel::integrate<1>(&result, body, coarsest, finest);
+    return result;
+}
 
 std::span<const double> Evaluator::operator()(std::span<const double> unknowns,
                                               std::span<const double> parameters) {
@@ -51,6 +77,12 @@ std::span<const double> Evaluator::operator()(std::span<const double> unknowns,
                 break;
             case Op::pi:
                 *result = std::numbers::pi;
+                break;
+            case Op::abscissa:
+                *result = 0.5;
+                break;
+            case Op::integral:
+                *result = integrate(step);
                 break;
             // The commonest operations skip the table's indirect call.
             case Op::add:

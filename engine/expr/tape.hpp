@@ -13,6 +13,9 @@ struct Tape {
     std::vector<Node> steps;  ///< Arguments are positions of earlier steps.
     std::vector<Literal> literals;
     std::vector<NodeId> outputs;  ///< Positions of steps.
+    /// The steps that each `Op::integral`, by its immediate, runs again for each value of the abscissa. The
+    /// last is its argument. They also run once in the tape's order, at an abscissa of 1/2, to no effect.
+    std::vector<std::vector<NodeId>> loops;
 
     bool operator==(const Tape&) const = default;
 };
@@ -28,6 +31,8 @@ public:
     std::span<const double> operator()(std::span<const double> unknowns, std::span<const double> parameters);
 
 private:
+    double integrate(const Node& step);
+
     const Tape* tape_;
     std::vector<double> values_;
     std::vector<double> outputs_;

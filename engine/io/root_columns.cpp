@@ -98,6 +98,7 @@ std::string status_text(const Root& root) {
         text += root.multiplicity ? fmt::format(" (multiplicity {})", *root.multiplicity)
                                   : fmt::format(" (rank {})", root.rank);
     }
+    if (root.rests_on_estimate) text += " (an integral is only estimated)";
     return root.on_boundary ? text + ", on the boundary" : text;
 }
 
@@ -114,6 +115,12 @@ std::string explain_status(const Root& root) {
                 "prove it, and a small change to the equations may split or remove it.";
             break;
         case Status::unverified:
+            if (root.rests_on_estimate) {
+                text =
+                    "The equations hold here to working precision, but an integral could only be estimated: "
+                    "it has an infinite end, or an end where its integrand or a derivative has no bound.";
+                break;
+            }
             text =
                 "The equations hold here to working precision, but no interval test applies, as on a kink or "
                 "at the edge of the domain.";

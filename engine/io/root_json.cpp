@@ -24,6 +24,7 @@ Json box_json(const Box& box) {
 
 void add_verdict(Json& json, const Root& root, const RootDetail& detail) {
     json["status"] = name_of(root.status);
+    if (root.rests_on_estimate) json["reason"] = "an integral could be estimated but not enclosed";
     if (root.on_boundary) json["on_boundary"] = true;
     if (detail.level != Level::map) json["residual"] = root.residual;
     if (detail.level != Level::full) return;

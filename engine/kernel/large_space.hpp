@@ -4,6 +4,10 @@
 #include "kernel/svd.hpp"
 #include "kernel/tape_format.hpp"
 
+// Host only:
+#include "kernel/quadrature.hpp"
+// End of host only.
+
 namespace rootsweep::kernel {
 
 #if RS_GPU
@@ -35,29 +39,61 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
 }
 
 template <class Real>
+RS_INLINE void run_level(const Routine<Real>& routine, Real* workspace, int begin, int end) {
+    each(begin, GroupCount{end}, [&](int position) {
+        const Instruction instruction = routine.instructions[position];
+        const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
+        const Real a = workspace[instruction.a];
+        Real b = routine.immediates[position];
+        if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
+        const Real c = workspace[instruction.c];
+        Real result = a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
+        if (opcode != Opcode::multiply_add) {
+            result = apply_function(opcode, a, b, c);
+#if defined(RS_SPECIAL)
+            if (opcode == Opcode::special)
+                result = Real(special_value(int(routine.immediates[position]), a, b, c));
+#endif
+        }
+        workspace[instruction.target_and_opcode >> Instruction::opcode_bits] = result;
+    });
+}
+
+#if defined(RS_LOOPS)
+/// Runs the loop whose head is at `level`, and moves that and `begin` past it. Every thread of the group sums
+/// the same values, so they all take the same turns.
+template <class Real>
+RS_NOINLINE void run_loop(const Routine<Real>& routine, Real* workspace, int& level, int& begin) {
+    const LoopHead head{routine.level_ends[level], routine.level_ends[level + 1]};
+    const int* ends = routine.level_ends + level + 2;
+    const int levels = -head.negated_levels;
+    Real* places = workspace + head.abscissa;
+    Real result;
+    integrate<1>(&result, [&](Real abscissa, Real* integrand) {
+        each(GroupCount{1}, [&](int) { places[0] = abscissa; });
+        RS_ROLLED
+        for (int k = 0; k < levels; ++k) run_level(routine, workspace, k == 0 ? begin : ends[k - 1], ends[k]);
+        *integrand = places[1];
+    });
+    each(GroupCount{1}, [&](int) { places[2] = result; });
+    begin = ends[levels - 1];
+    level += levels + 1;
+}
+#endif
+
+template <class Real>
 RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
     int begin = 0;
     RS_ROLLED
     for (int level = 0; level < routine.levels; ++level) {
         const int end = routine.level_ends[level];
-        each(begin, GroupCount{end}, [&](int position) {
-            const Instruction instruction = routine.instructions[position];
-            const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
-            const Real a = workspace[instruction.a];
-            Real b = routine.immediates[position];
-            if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
-            const Real c = workspace[instruction.c];
-            Real result =
-                a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
-            if (opcode != Opcode::multiply_add) {
-                result = apply_function(opcode, a, b, c);
-#if defined(RS_SPECIAL)
-                if (opcode == Opcode::special)
-                    result = Real(special_value(int(routine.immediates[position]), a, b, c));
+#if defined(RS_LOOPS)
+        if (end < 0) {
+            run_loop(routine, workspace, level, begin);
+            continue;
+        }
 #endif
-            }
-            workspace[instruction.target_and_opcode >> Instruction::opcode_bits] = result;
-        });
+        run_level(routine, workspace, begin, end);
         begin = end;
     }
 }

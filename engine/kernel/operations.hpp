@@ -12,63 +12,73 @@
 ///   name, help, whether glibc's libmvec has it, `Traits`,
 ///   the derivative (expr/operations.cpp), the value at a complex z (model/meaning/arithmetic.cpp),
 ///   the second derivative over x, where the function has its values in f (interval/bands.hpp),
-///   the part of a that has its values in f (interval/inverses.hpp)
+///   the part of a that has its values in f (interval/inverses.hpp),
+///   the holomorphic continuation over a ball z whose real part is in the domain (expr/continuation.cpp)
 #define RS_FUNCTIONS(ROW) \
     ROW(exp, "exp(x): e to the power x", vector, (reals(), closed_from(0), Shape::rising, libm()), \
-        f * da, polar(call(Op::exp, z.re), z.im), f, through(Code::log, a, f)) \
+        f * da, polar(call(Op::exp, z.re), z.im), f, through(Code::log, a, f), Ball::of(acb_exp, z)) \
     ROW(log, "log(x): natural logarithm", vector, (open_from(0), reals(), Shape::rising, libm()), \
-        da / a, logarithm(z), -power(x, -2), through(Code::exp, a, f)) \
+        da / a, logarithm(z), -power(x, -2), through(Code::exp, a, f), Ball::of(acb_log, z)) \
     ROW(log2, "log2(x): logarithm to base 2", vector, (open_from(0), reals(), Shape::rising, libm()), \
         da / (a * apply(Op::log, f.number(2))), logarithm(z, 2), \
-        times({-1.4427, -1.4426}, power(x, -2)), intersect(a, positive_power(point(2), f))) \
+        times({-1.4427, -1.4426}, power(x, -2)), intersect(a, positive_power(point(2), f)), \
+        log(z) / log(Ball(2, z.bits))) \
     ROW(log10, "log10(x): logarithm to base 10", vector, (open_from(0), reals(), Shape::rising, libm()), \
         da / (a * apply(Op::log, f.number(10))), logarithm(z, 10), \
-        times({-0.4343, -0.4342}, power(x, -2)), intersect(a, positive_power(point(10), f))) \
+        times({-0.4343, -0.4342}, power(x, -2)), intersect(a, positive_power(point(10), f)), \
+        log(z) / log(Ball(10, z.bits))) \
     ROW(expm1, "expm1(x): exp(x) - 1", vector, (reals(), reals(), Shape::through_zero, libm()), \
-        apply(Op::exp, a) * da, exponential_minus_one(z), f + one, through(Code::log1p, a, f)) \
+        apply(Op::exp, a) * da, exponential_minus_one(z), f + one, through(Code::log1p, a, f), \
+        Ball::of(acb_expm1, z)) \
     ROW(log1p, "log1p(x): log(1 + x)", vector, (open_from(-1), reals(), Shape::rising, libm()), \
-        da / (1 + a), logarithm_of_one_plus(z), -power(x + one, -2), through(Code::expm1, a, f)) \
-    ROW(sqrt, "sqrt(x): square root", scalar, (closed_from(0), reals(), Shape::rising, rounded()), \
-        da / (2 * f), square_root(z), times(point(-0.25), power(f, -3)), intersect(a, power(f, 2))) \
+        da / (1 + a), logarithm_of_one_plus(z), -power(x + one, -2), through(Code::expm1, a, f), \
+        Ball::of(acb_log1p, z)) \
+    ROW(sqrt, "sqrt(x): square root", scalar, (closed_from(0), closed_from(0), Shape::rising, rounded()), \
+        da / (2 * f), square_root(z), times(point(-0.25), power(f, -3)), intersect(a, power(f, 2)), \
+        Ball::of(acb_sqrt, z)) \
     ROW(cbrt, "cbrt(x): real cube root", vector, (reals(), reals(), Shape::steep_at_zero, libm()), \
         da / (3 * f.power(2)), real_power(z, z.re.of(1) / z.re.of(3)), \
-        times({-0.2223, -0.2222}, power(f, -5)), intersect(a, power(f, 3))) \
+        times({-0.2223, -0.2222}, power(f, -5)), intersect(a, power(f, 3)), cube_root(z)) \
     ROW(sin, "sin(x): sine, in radians", vector, (reals(), closed_within(1), Shape::sine, libm()), \
-        apply(Op::cos, a) * da, hyperbolic_sine(z.swapped()).swapped(), -f, periodic_argument(code, a, f)) \
+        apply(Op::cos, a) * da, hyperbolic_sine(z.swapped()).swapped(), -f, periodic_argument(code, a, f), \
+        Ball::of(acb_sin, z)) \
     ROW(cos, "cos(x): cosine, in radians", vector, (reals(), closed_within(1), Shape::cosine, libm()), \
-        -(apply(Op::sin, a) * da), hyperbolic_cosine(z.swapped()).conjugate(), -f, periodic_argument(code, a, f)) \
+        -(apply(Op::sin, a) * da), hyperbolic_cosine(z.swapped()).conjugate(), -f, periodic_argument(code, a, f), \
+        Ball::of(acb_cos, z)) \
     ROW(tan, "tan(x): tangent, in radians", vector, (reals(), reals(), Shape::tangent, libm()), \
         (1 + f.power(2)) * da, hyperbolic_tangent(z.swapped()).swapped(), \
-        times(f + f, one + power(f, 2)), periodic_argument(code, a, f)) \
+        times(f + f, one + power(f, 2)), periodic_argument(code, a, f), Ball::of(acb_tan, z)) \
     ROW(asin, "asin(x): inverse sine", vector, (closed_within(1), reals(), Shape::rising, libm()), \
         da / apply(Op::sqrt, (1 - a) * (1 + a)), arc_sine(z), \
-        times(x, power(square_root(one - power(x, 2)), -3)), through(Code::sin, a, f)) \
-    ROW(acos, "acos(x): inverse cosine", vector, (closed_within(1), reals(), Shape::falling, libm()), \
+        times(x, power(square_root(one - power(x, 2)), -3)), through(Code::sin, a, f), Ball::of(acb_asin, z)) \
+    ROW(acos, "acos(x): inverse cosine", vector, (closed_within(1), closed_from(0), Shape::falling, libm()), \
         -(da / apply(Op::sqrt, (1 - a) * (1 + a))), arc_cosine(z), \
-        times(-x, power(square_root(one - power(x, 2)), -3)), through(Code::cos, a, f)) \
+        times(-x, power(square_root(one - power(x, 2)), -3)), through(Code::cos, a, f), Ball::of(acb_acos, z)) \
     ROW(atan, "atan(x): inverse tangent", vector, (reals(), reals(), Shape::through_zero, libm()), \
         da / (1 + a.power(2)), area_tangent(z.swapped()).swapped(), \
-        times(-(x + x), power(one + power(x, 2), -2)), through(Code::tan, a, f)) \
+        times(-(x + x), power(one + power(x, 2), -2)), through(Code::tan, a, f), off_imaginary_cuts(acb_atan, z)) \
     ROW(sinh, "sinh(x): hyperbolic sine", vector, (reals(), reals(), Shape::through_zero, libm()), \
-        apply(Op::cosh, a) * da, hyperbolic_sine(z), f, through(Code::asinh, a, f)) \
+        apply(Op::cosh, a) * da, hyperbolic_sine(z), f, through(Code::asinh, a, f), Ball::of(acb_sinh, z)) \
     ROW(cosh, "cosh(x): hyperbolic cosine", vector, (reals(), closed_from(1), Shape::even, libm()), \
-        apply(Op::sinh, a) * da, hyperbolic_cosine(z), f, with_size(a, enclose(Code::acosh, f, f, 0).range)) \
+        apply(Op::sinh, a) * da, hyperbolic_cosine(z), f, with_size(a, enclose(Code::acosh, f, f, 0).range), \
+        Ball::of(acb_cosh, z)) \
     ROW(tanh, "tanh(x): hyperbolic tangent", vector, (reals(), closed_within(1), Shape::through_zero, libm()), \
         da / apply(Op::cosh, a).power(2), hyperbolic_tangent(z), \
-        times(f + f, power(f, 2) - one), through(Code::atanh, a, f)) \
+        times(f + f, power(f, 2) - one), through(Code::atanh, a, f), Ball::of(acb_tanh, z)) \
     ROW(asinh, "asinh(x): inverse of sinh", vector, (reals(), reals(), Shape::through_zero, libm()), \
         da / apply(Op::hypot, a, f.number(1)), arc_sine(z.swapped()).swapped(), \
-        times(-x, power(square_root(one + power(x, 2)), -3)), through(Code::sinh, a, f)) \
-    ROW(acosh, "acosh(x): inverse of cosh", vector, (closed_from(1), reals(), Shape::rising, libm()), \
+        times(-x, power(square_root(one + power(x, 2)), -3)), through(Code::sinh, a, f), \
+        off_imaginary_cuts(acb_asinh, z)) \
+    ROW(acosh, "acosh(x): inverse of cosh", vector, (closed_from(1), closed_from(0), Shape::rising, libm()), \
         da / (apply(Op::sqrt, a - 1) * apply(Op::sqrt, 1 + a)), area_cosine(z), \
-        times(-x, power(square_root(power(x, 2) - one), -3)), through(Code::cosh, a, f)) \
+        times(-x, power(square_root(power(x, 2) - one), -3)), through(Code::cosh, a, f), Ball::of(acb_acosh, z)) \
     ROW(atanh, "atanh(x): inverse of tanh", vector, (open_within(1), reals(), Shape::rising, libm()), \
         da / ((1 - a) * (1 + a)), area_tangent(z), \
-        times(x + x, power(one - power(x, 2), -2)), through(Code::tanh, a, f)) \
+        times(x + x, power(one - power(x, 2), -2)), through(Code::tanh, a, f), Ball::of(acb_atanh, z)) \
     ROW(erf, "erf(x): error function", vector, (reals(), closed_within(1), Shape::through_zero, libm()), \
-        bell(a) * da, special_function("erf", z), bell_slope(x), a) \
+        bell(a) * da, special_function("erf", z), bell_slope(x), a, Ball::of(acb_hypgeom_erf, z)) \
     ROW(erfc, "erfc(x): 1 - erf(x)", vector, (reals(), closed_from(0), Shape::falling, libm()), \
-        -(bell(a) * da), special_function("erfc", z), bell_slope(-x), a)
+        -(bell(a) * da), special_function("erfc", z), bell_slope(-x), a, Ball::of(acb_hypgeom_erfc, z))
 
 /// The other operations of one or two arguments, a and b. `integer_power` has its exponent as n, and as b
 /// in doubles.

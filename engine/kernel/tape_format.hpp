@@ -8,9 +8,10 @@ namespace rootsweep::kernel {
 
 enum class Opcode : u32 { RS_OPERATION_NAMES select, special, multiply_add };
 
-// A compiled kernel defines this only if its system needs it.
+// A compiled kernel defines these only if its system needs them.
 // Host only:
 #define RS_SPECIAL
+#define RS_LOOPS
 // End of host only.
 
 #if defined(RS_SPECIAL)
@@ -29,6 +30,13 @@ struct alignas(16) Instruction {
     u32 c;
 };
 static_assert(u32(Opcode::multiply_add) < 1U << Instruction::opcode_bits);
+
+/// Stands in `Routine::level_ends` before the levels of a loop, in place of as many entries as it has
+/// members.
+struct LoopHead {
+    int negated_levels;
+    int abscissa;  ///< Its place in the workspace. The integrand's is the next, and then the result's.
+};
 
 /// Instructions of one level do not depend on each other, so the threads of a warp share them.
 template <class Scalar>

@@ -51,6 +51,17 @@ TokenKind kind_of_token(Tokens tokens, std::size_t at) {
     return token.kind == Token::Kind::symbol ? TokenKind::symbol : TokenKind::invalid;
 }
 
+/// The functions whose names the text seems to have taken: it defines them, or uses them as values.
+std::unordered_set<std::string_view> hidden_functions(Tokens tokens) {
+    std::unordered_set<std::string_view> names;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        const Builtin* builtin = tokens[at].is_name() ? find_builtin(tokens[at].text) : nullptr;
+        const bool is_taken = token_at(tokens, at - 1).is_word("let") || !token_at(tokens, at + 1).is("(");
+        if (builtin && !builtin->is_reserved && is_taken) names.insert(tokens[at].text);
+    }
+    return names;
+}
+
 }  // namespace
 
 std::vector<HighlightToken> highlight_tokens(std::string_view text) {
@@ -65,11 +76,14 @@ std::vector<HighlightToken> highlight_tokens(std::string_view text) {
         }
         return unit;
     };
+    const std::unordered_set<std::string_view> hidden = hidden_functions(tokens);
     std::vector<HighlightToken> highlights;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at].kind == Token::Kind::line_end) continue;
         const int start = advance_to(tokens[at].span.begin);
-        highlights.push_back({kind_of_token(tokens, at), start, advance_to(tokens[at].span.end) - start});
+        const bool is_hidden = !tokens[at].qualified && hidden.contains(tokens[at].text);
+        highlights.push_back({is_hidden ? TokenKind::name : kind_of_token(tokens, at), start,
+                              advance_to(tokens[at].span.end) - start});
     }
     return highlights;
 }

@@ -56,7 +56,8 @@ public:
                                           [](const Unknown& unknown) { return unknown.part != Part::whole; });
         if (is_taken("pi")) pi_ = "math.pi";
         if (is_taken("i") || !has_unit) unit_ = "sympy.I";
-        for (int attempt = 1; is_taken(temporary_); ++attempt) temporary_ = fmt::format("t{}", attempt);
+        for (int attempt = 1; is_taken(temporary_) || is_taken(temporary_ + "_"); ++attempt)
+            temporary_ = fmt::format("t{}", attempt);
     }
 
     /// With `definitions`, shared and long parts get `let` lines there. Without, long parts are cut short.
@@ -70,6 +71,11 @@ public:
                 if (argument != no_node) ++uses[argument];
             }
         }
+        // A part of a loop becomes a function of the abscissa.
+        std::vector<bool> in_loop(tape.steps.size());
+        for (const std::vector<NodeId>& loop : tape.loops) {
+            for (const NodeId member : loop) in_loop[member] = true;
+        }
         std::vector<Text> texts;
         for (const Node& step : tape.steps) {
             Text text = print_step(step, tape, texts);
@@ -77,7 +83,9 @@ public:
                 step.args[0] != no_node &&
                 text.text.size() > (definitions && uses[texts.size()] > 1 ? longest_shared : longest);
             if (is_long && definitions) {
-                const std::string name = fmt::format("{}[{}]", temporary_, ++temporaries_);
+                const std::string name = in_loop[texts.size()]
+                                             ? fmt::format("{0}_part{1}({0}_)", temporary_, ++temporaries_)
+                                             : fmt::format("{}[{}]", temporary_, ++temporaries_);
                 *definitions += fmt::format("let {} = {}\n", name, text.text);
                 text = {name};
             } else if (is_long) {
@@ -165,6 +173,8 @@ private:
             case Op::less_equal: return comparison(" <= ");
             case Op::equal: return comparison(" == ");
             case Op::select: return {"(" + argument(0) + " ? " + argument(1) + " : " + argument(2) + ")"};
+            case Op::abscissa: return {temporary_ + "_"};
+            case Op::integral: return {fmt::format("{}({}_ in [0, 1], {})", function_name("integral"), temporary_, argument(0))};
             case Op::special: return print_special(step, texts);
             default: break;
         }

@@ -33,7 +33,8 @@ public:
             }
             if (statement.declares()) continue;
             expander().repeat(statement, [&](const Bindings& bindings) {
-                for (const Clause& clause : statement.clauses) add(statement.kind, clause, bindings);
+                for (const Clause& clause : statement.clauses)
+                    expander().for_each_component([&] { add(statement.kind, clause, bindings); });
             });
         }
         expander().spend(0, {});
@@ -125,11 +126,13 @@ private:
 
     void add_equation(Value residual, const std::string& text, const Clause& clause, const Bindings& bindings,
                       std::optional<int> rate_of = std::nullopt) {
+        const std::string component = expander().component_label();
         const auto add_part = [&](NodeId node, Part part) {
             check_count(system_.equations.size(), "equations", clause.span);
             node = with_scales_cancelled(system_.graph, node, !rate_of && !residual.is_complex());
             system_.equations.push_back(
-                {node, rate_of, part, text + turn_of(bindings), source_.line_of(clause.span)});
+                {node, rate_of, part, text + (component.empty() ? "" : " " + component) + turn_of(bindings),
+                 source_.line_of(clause.span)});
         };
         const Graph& graph = system_.graph;
         if (!graph.depends_on_unknowns(residual.re) &&
@@ -225,7 +228,8 @@ private:
             const Value value = expander().expand(root, bindings);
             const Target& label = clause.targets.front();
             for (const std::string& name : expander().names_of(label, bindings))
-                show(name + (label.indices.empty() ? turn_of(bindings) : ""), value);
+                show(name + expander().component_label() + (label.indices.empty() ? turn_of(bindings) : ""),
+                     value);
             return;
         }
         const Declarations::Entry* declared =
@@ -242,7 +246,8 @@ private:
             return;
         }
         const Value value = expander().expand(root, bindings);
-        if (root.kind != Syntax::Kind::element) return show(formula.text + turn_of(bindings), value);
+        if (root.kind != Syntax::Kind::element)
+            return show(formula.text + expander().component_label() + turn_of(bindings), value);
         std::vector<long long> indices;
         for (const Syntax* index : root.arguments)
             indices.push_back(expander().whole_number(*index, bindings));

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "expr/integral.hpp"
+
 namespace rootsweep {
 namespace {
 
@@ -54,10 +56,44 @@ BoxEvaluator::BoxEvaluator(const Tape& tape)
     : tape_(&tape), values_(tape.steps.size() + 1), outputs_(tape.outputs.size()) {
     for (std::size_t position = 0; position < tape.steps.size(); ++position) {
         const Node& step = tape.steps[position];
+        if (step.op == Op::abscissa) values_[position + 1] = smooth(interval::point(0.5));
         if (step.op != Op::literal && step.op != Op::pi) continue;
         const Literal* literal = step.op == Op::literal ? &tape.literals[step.immediate] : nullptr;
         values_[position + 1] = smooth(constant_range(step.op, literal));
     }
+}
+
+Enclosure BoxEvaluator::integrate(NodeId position) {
+    using interval::Grade;
+    Enclosure* const values = values_.data() + 1;
+    const auto graded = [&](NodeId step) {
+        const auto [range, grade] = values[step];
+        const bool is_continuous = grade == Grade::continuous;
+        return special::Graded{
+            {is_empty(range), grade != Grade::maybe_undefined, is_continuous, is_continuous},
+            {range.low, range.high}};
+    };
+    const auto in_doubles = [](const special::Extent& x) {
+        return Interval{x.low.to_double(ARF_RND_FLOOR), x.high.to_double(ARF_RND_CEIL)};
+    };
+    const Node& integral = tape_->steps[position];
+    const auto integrand = [&](const special::Extent& abscissa) {
+        for (const NodeId member : tape_->loops[integral.immediate]) {
+            const Node& step = tape_->steps[member];
+            const auto [a, b, c] = step.args;
+            values[member] = step.op == Op::abscissa
+                                 ? smooth(in_doubles(abscissa))
+                                 : apply_to_intervals(step, values[a], values[b], values[c]);
+        }
+        return graded(integral.args[0]);
+    };
+    constexpr int bits = 48;  // What the integrand's own rounding leaves.
+    const auto [grades, range, is_estimate] =
+        enclose_integral(*tape_, position, special::IntegralContext{bits, false, graded, integrand});
+    if (grades.empty) return interval::undefined();
+    return {in_doubles(range), grades.continuous ? Grade::continuous
+                               : grades.defined  ? Grade::defined
+                                                 : Grade::maybe_undefined};
 }
 
 std::span<const Enclosure> BoxEvaluator::operator()(std::span<const Bounds> unknowns,
@@ -75,6 +111,8 @@ std::span<const Enclosure> BoxEvaluator::operator()(std::span<const Bounds> unkn
                        weaker(values[a].grade, values[b].grade)};
         } else if (step.op == Op::integer_power && step.immediate == 2 && x.low <= x.high) {
             *result = {square(x), values[a].grade};
+        } else if (step.op == Op::integral) {
+            *result = integrate(static_cast<NodeId>(result - values));
         } else if (a != no_node) {
             *result = apply_to_intervals(step, values[a], values[b], values[c]);
         } else if (step.op == Op::unknown || step.op == Op::parameter) {

@@ -21,6 +21,8 @@ public:
                                                     std::span<const Bounds> parameters);
 
 private:
+    interval::Enclosure integrate(NodeId position);
+
     const Tape* tape_;
     std::vector<interval::Enclosure> values_;
     std::vector<interval::Enclosure> outputs_;

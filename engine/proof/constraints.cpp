@@ -136,6 +136,8 @@ private:
 
     std::optional<Enclosure> fold(const Node& node) const {
         if (node.op == Op::unknown) return std::nullopt;
+        if (node.op == Op::abscissa || node.op == Op::integral)
+            return interval::defined_if(false, interval::whole());
         if (node.op == Op::parameter) return smooth(as_interval(parameters_[node.immediate]));
         if (node.args[0] == no_node) {
             return smooth(

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include "base/pacer.hpp"
+#include "numeric/box_evaluator.hpp"
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
 #include "proof/poles.hpp"
-#include "numeric/box_evaluator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -120,6 +120,9 @@ private:
     }
 
     std::string_view limit_reached() const {
+        const Problem& problem = table_.problem();
+        if (!problem.residuals().loops.empty() || !problem.conditions().loops.empty())
+            return "proofs do not cover integrals";
         if (!std::all_of(domain_.begin(), domain_.end(),
                          [](Bounds side) { return is_bounded(as_interval(side)); })) {
             return "a range reaches beyond the largest double";

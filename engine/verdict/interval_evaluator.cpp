@@ -1,8 +1,9 @@
 #include "verdict/interval_evaluator.hpp"
 
 #include <cstdlib>
+#include <utility>
 
-#include "expr/special/special.hpp"
+#include "expr/integral.hpp"
 #include "verdict/interval_operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
@@ -67,6 +68,8 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
             enclose_literal(tape.literals[step.immediate], range);
         } else if (step.op == Op::parameter) {
             range = enclose(parameters[step.immediate], precision);
+        } else if (step.op == Op::abscissa) {
+            mpfi_set_d(range, 0.5);
         } else if (step.op == Op::pi) {
             mpfi_const_pi(range);
         } else {
@@ -78,8 +81,43 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
     }
 }
 
+void IntervalEvaluator::integrate(NodeId position) {
+    const Node& integral = tape_->steps[position];
+    const auto graded = [&](NodeId step) {
+        const Enclosure& value = values_[step];
+        return special::Graded{{value.empty, value.defined, value.continuous, value.smooth},
+                               special::Extent::of(value.range),
+                               has_estimated_ && !value.empty};
+    };
+    const auto integrand = [&](const special::Extent& abscissa) {
+        for (const NodeId member : tape_->loops[integral.immediate]) {
+            Enclosure& value = values_[member];
+            tape_->steps[member].op == Op::abscissa ? abscissa.store(value.range) : compute(member);
+            // A jump that stays where it is leaves the integral smooth.
+            if (!std::ranges::binary_search(varying_, member))
+                value.continuous = value.smooth = value.defined;
+        }
+        return graded(integral.args[0]);
+    };
+    // An edge of the integrand's domain is no tie: the abscissa stands for all its points.
+    const Ties ties = std::exchange(ties_, Ties::enclose);
+    const bool lost_a_term = lost_a_term_ || mpfr_underflow_p() != 0;
+    const auto [grades, range, is_estimate] =
+        enclose_integral(*tape_, position, special::IntegralContext{precision_, true, graded, integrand});
+    Enclosure& result = values_[position];
+    range.store(result.range);
+    result.empty = false;
+    result.defined = result.continuous = result.smooth = true;
+    inherit_flags(result, grades);
+    has_estimated_ = has_estimated_ || is_estimate;
+    ties_ = ties;
+    lost_a_term_ = lost_a_term;
+    mpfr_clear_underflow();
+}
+
 void IntervalEvaluator::compute(NodeId position) {
     const Node& step = tape_->steps[position];
+    if (step.op == Op::integral) return integrate(position);
     Enclosure& result = values_[position];
     const Enclosure& a = values_[step.args[0]];
     const Enclosure& b = step.args[1] == no_node ? a : values_[step.args[1]];

@@ -46,11 +46,14 @@ public:
     Bits precision() const { return precision_; }
     /// The last evaluation underflowed even MPFR, or added a term too small to change the sum.
     bool lost_a_term() const { return lost_a_term_; }
+    /// An integral has been estimated, since it could not be enclosed. What depends on it is not `defined`.
+    bool has_estimated() const { return has_estimated_; }
 
 private:
     template <class Load>
     void run(const Load& load_unknown);
     void compute(NodeId position);
+    void integrate(NodeId position);
 
     const Tape* tape_;
     Bits precision_;
@@ -58,6 +61,7 @@ private:
     std::vector<Enclosure> values_;
     std::vector<NodeId> varying_;  // The steps that depend on an unknown. The others are computed once.
     bool lost_a_term_ = false;
+    bool has_estimated_ = false;
 };
 
 Interval enclose(const Number& number, Bits precision);

@@ -70,6 +70,13 @@ void record_certificate(const Certificate& certificate, Root& root) {
     if (!doubles_suffice) root.unique_in.clear();
 }
 
+bool needs_an_estimate(const Problem& problem, const Limit& limit) {
+    if (problem.linearization().loops.empty()) return false;
+    IntervalEvaluator values(problem.linearization(), problem.parameters(), limit.precision());
+    values.evaluate(limit.x);
+    return values.has_estimated();
+}
+
 Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& options) {
     Judgement judgement{.root = {.x = to_doubles(limit.x)}};
     Root& root = judgement.root;
@@ -87,6 +94,7 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
         } else {
             judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
             if (limit.smooth && root.rank < n) root.status = Status::singular;
+            root.rests_on_estimate = root.status == Status::unverified && needs_an_estimate(problem, limit);
         }
         if (has_one_unknown(problem.system()) && limit.smooth && judgement.dimension == 0) {
             root.multiplicity = root.rank == n ? 1 : multiplicity_of(problem, limit, nearby);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "expr/special/special.hpp"
+#include "verdict/interval_evaluator.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
@@ -59,6 +60,20 @@ Real special_value(int immediate, const Real& n, const Real& x, const Real& y, B
     return is_defined ? range.middle() : Real(NAN, precision);
 }
 
+/// An integral is only ever enclosed, so a tape that has one runs in intervals.
+RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns, std::span<const Number> parameters,
+                        Bits precision) {
+    IntervalEvaluator evaluator(tape, parameters, precision, Ties::equal);
+    evaluator.evaluate(unknowns);
+    RealVector outputs;
+    for (std::size_t output = 0; output < evaluator.size(); ++output) {
+        const Enclosure& value = evaluator[output];
+        outputs.push_back(value.empty || !value.range.is_bounded() ? Real(NAN, precision)
+                                                                   : value.range.middle());
+    }
+    return outputs;
+}
+
 Real value_of(const Number& number, Bits precision) {
     return number.exact ? evaluate_precisely(*number.exact, {}, {}, precision).front()
                         : Real(number.value, precision);
@@ -68,6 +83,7 @@ Real value_of(const Number& number, Bits precision) {
 
 RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
                               std::span<const Number> parameters, Bits precision) {
+    if (!tape.loops.empty()) return by_intervals(tape, unknowns, parameters, precision);
     free_mpfr_caches_at_thread_exit();
     RealVector values;
     values.reserve(tape.steps.size());

@@ -30,6 +30,8 @@ struct Root {
     /// Certified roots: it holds the enclosure and no other root. Empty when the next root is too close for
     /// doubles to part them.
     Box unique_in;
+    /// It is `unverified` because an integral could only be estimated.
+    bool rests_on_estimate = false;
     std::uint64_t hits = 0;
     std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
 };

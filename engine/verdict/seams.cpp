@@ -32,7 +32,9 @@ std::vector<NodeId> varying_nodes(const System& system) {
     residuals.reserve(system.equations.size());
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
     std::vector<NodeId> nodes = system.graph.reachable(residuals);
-    std::erase_if(nodes, [&](NodeId id) { return !system.graph.depends_on_unknowns(id); });
+    std::erase_if(nodes, [&](NodeId id) {
+        return !system.graph.depends_on_unknowns(id) || system.graph.is_in_loop(id);
+    });
     return nodes;
 }
 

@@ -106,10 +106,14 @@ void showDevices(QWidget* parent, Compute& compute) {
 }
 
 void showLanguageReference(QWidget* parent) {
-    QFile file(":/docs/language.md");
-    file.open(QIODevice::ReadOnly);
+    QString reference;
+    for (const char* path : {":/docs/language.md", ":/docs/functions.md"}) {
+        QFile file(path);
+        file.open(QIODevice::ReadOnly);
+        reference += QString::fromUtf8(file.readAll()) + '\n';
+    }
     QTextBrowser* page = makePage(QObject::tr("Language reference"));
-    page->setMarkdown(QString::fromUtf8(file.readAll()));
+    page->setMarkdown(reference);
 
     auto* search = described(new QLineEdit, QObject::tr("Find in the reference"));
     search->setPlaceholderText(QObject::tr("Find (Enter for the next)"));

@@ -162,7 +162,8 @@ private slots:
         for (const Completion& completion : completions()) {
             if (completion.kind != TokenKind::function) continue;
             ++functions;
-            QCOMPARE(error_of("let k = 1, n = 2, y = 1, term = 1, factor = 1, expression = 1\nx + " +
+            QCOMPARE(error_of("let k = 1, n = 2, y = 1, term = 1, factor = 1, expression = 1\n"
+                              "let A[1..3, 1..3] = 1, xs[1..3] = [0, 1, 2], ys[1..3] = 1\nx*" +
                               completion.usage),
                      "");
         }

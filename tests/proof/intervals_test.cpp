@@ -206,7 +206,8 @@ private slots:
     void agrees_with_mpfi_data() {
         QTest::addColumn<int>("index");
         for (const Operation& row : operations()) {
-            if (row.arity == 1 || row.arity == 2) QTest::newRow(row.name.data()) << static_cast<int>(row.op);
+            if ((row.arity == 1 || row.arity == 2) && row.op != Op::integral)
+                QTest::newRow(row.name.data()) << static_cast<int>(row.op);
         }
     }
 

@@ -53,7 +53,8 @@ private slots:
     void standard_data() {
         QTest::addColumn<QString>("path");
         QTest::addColumn<QString>("answer");
-        for (const QString folder : {"tests/cases/field/", "tests/cases/literature/"}) {
+        for (const QString folder :
+             {"tests/cases/field/", "tests/cases/literature/", "tests/cases/functions/"}) {
             const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
             for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>()) {
                 QTest::newRow(name.c_str())
@@ -68,6 +69,12 @@ private slots:
         const Json expected = Json::parse(answer.toStdString());
         const Summary summary = solve_text(contents_of(path));
 
+        if (expected.contains("count")) {
+            QCOMPARE(std::ranges::count(summary.roots, Status::certified, &Root::status),
+                     expected["count"].get<int>());
+            QCOMPARE(std::ssize(summary.roots), expected["count"].get<int>());
+            return;
+        }
         std::vector<Root> unmatched = summary.roots;
         for (const Json& root : expected["roots"]) {
             const std::vector<double> wanted = root.get<std::vector<double>>();
@@ -89,8 +96,9 @@ private slots:
 
     void awkward_data() {
         QTest::addColumn<QString>("text");
-        for (const QString& block : contents_of("tests/cases/awkward.txt").split("\n== ").mid(1)) {
-            QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
+        for (const char* path : {"tests/cases/awkward.txt", "tests/cases/functions.txt"}) {
+            for (const QString& block : contents_of(path).split("\n== ").mid(1))
+                QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
         }
     }
 
@@ -109,6 +117,27 @@ private slots:
         for (const Root& root : summary.roots) found << line_for(name_of(root.status).data(), root.x);
         if (text.contains("#= count")) found = QStringList{QString("count %1").arg(found.size())};
         QCOMPARE(found.join("; "), wanted.join("; "));
+    }
+
+    void proves_with_special_functions_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<int>("roots");
+        QTest::newRow("J") << "var x in [-20, 40]\nx*besselj(1, x) = 2*besselj(0, x)" << 20;
+        QTest::newRow("Y") << "var x in [0, 20]\nbessely(0.3, x) = 0" << 6;
+        QTest::newRow("I and K") << "var x in [0, 30]\nbesseli(1, x) = besselk(0.5, x)" << 1;
+        QTest::newRow("gamma") << "var x in [-3.5, 5]\ngamma(x) = 5" << 5;
+        QTest::newRow("Airy") << "var x in [-10, 5]\nairyai(x) = 0" << 6;
+        QTest::newRow("W") << "var x in [-1, 9]\nlambertw(x) = erfcx(x)" << 1;
+        QTest::newRow("two unknowns") << "var a, m in [0.1, 0.99]\ngammainc(a, m) = 0.6\nellipk(m) = 2" << 1;
+    }
+
+    void proves_with_special_functions() {
+        QFETCH(QString, text);
+        QFETCH(int, roots);
+        const Summary summary = solve(testing::engine(), Problem(read_system(text.toStdString())),
+                                      {.starts = 0, .time_limit = 600, .prove = true});
+        QVERIFY2(summary.complete(), summary.conclusion.c_str());
+        QCOMPARE(std::ssize(summary.roots), roots);
     }
 };
 

@@ -59,7 +59,7 @@ private slots:
     void intervals_hold_every_value_and_flag_every_gap() {
         std::mt19937 random(1);
         for (const Operation& row : operations()) {
-            for (int trial = 0; trial < 300 && row.arity > 0 && row.op != Op::special; ++trial) {
+            for (int trial = 0; trial < 300 && row.arity > 0 && row.op < Op::special; ++trial) {
                 Tape tape{.outputs = {3}};
                 Node last{.op = row.op, .immediate = trial % 9 - 4};
                 Box box;

@@ -87,10 +87,7 @@ Image image_of(int immediate, const Extent& n, const Extent& x, const Extent& y,
     const Call call = Call::of(immediate);
     Image image = call.is_complex ? complex_image(call, n, x, y, bits, is_point)
                                   : real_image(call, n, x, bits, is_point);
-    Grades& grades = image.grades;
-    grades.defined = grades.defined && !grades.empty;
-    grades.continuous = grades.continuous && grades.defined;
-    grades.smooth = grades.smooth && grades.continuous;
+    image.grades.make_consistent();
     return image;
 }
 

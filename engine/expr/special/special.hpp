@@ -14,11 +14,9 @@
 #include "expr/operations.hpp"
 #include "kernel/interval/functions.hpp"
 
-namespace rootsweep {
+namespace rootsweep::special {
 
 class Ball;
-
-namespace special {
 
 /// What the argument other than x is, and where it is written.
 enum class Order {
@@ -83,6 +81,13 @@ struct Grades {
     bool defined = true;
     bool continuous = true;
     bool smooth = true;
+
+    /// Each grade presumes the one before.
+    void make_consistent() {
+        defined = defined && !empty;
+        continuous = continuous && defined;
+        smooth = smooth && continuous;
+    }
 };
 
 /// Sets `range` at its own precision. With `is_point`, the box stands for one point, which lies on any pole
@@ -92,5 +97,4 @@ Grades enclose(int immediate, mpfi_srcptr order, mpfi_srcptr x, mpfi_srcptr y, b
 /// The node's holomorphic continuation over complex balls. It is not finite unless that exists throughout.
 Ball continued(int immediate, const Ball& order, const Ball& x, const Ball& y);
 
-}  // namespace special
-}  // namespace rootsweep
+}  // namespace rootsweep::special

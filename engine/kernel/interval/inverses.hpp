@@ -107,8 +107,8 @@ RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int n, Interval f
 #define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, ...) \
     case Code::name:                                                             \
         return operands;
-#define RS_FUNCTION(name, help, source, traits, slope, complex, bend, argument) \
-    case Code::name:                                                            \
+#define RS_FUNCTION(name, help, source, traits, slope, complex, bend, argument, ...) \
+    case Code::name:                                                                 \
         return {argument, b};
     switch (code) {
         RS_OPERATORS(RS_OPERATOR)

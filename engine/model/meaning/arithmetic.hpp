@@ -10,7 +10,10 @@ namespace rootsweep::language {
 struct Value {
     NodeId re = no_node;
     NodeId im = no_node;
+    int array =
+        -1;  ///< If it stands for a whole array, which only the Expander ever sees: its position there.
 
+    bool is_array() const { return array >= 0; }
     bool is_complex() const { return im != no_node; }
 };
 

@@ -42,7 +42,8 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
 
 void Declarer::add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings) {
     for (const Target& target : clause.targets) {
-        const std::vector<std::string> names = expander_.names_of(target, bindings);
+        std::vector<std::size_t> shape;
+        const std::vector<std::string> names = expander_.names_of(target, bindings, &shape);
         if (clause.is_list && target.indices.empty() && clause.values.size() != 1) {
             fail(clause.value_span,
                  "a list needs an index range, as in {0}[1..{1}] = [...]. A range is written '{0} in [low, "
@@ -71,7 +72,9 @@ void Declarer::add_elements(const Statement& statement, const Clause& clause, co
                 role = overrides_.take("--fix", name) ? Role::parameter : Role::unknown;
             const Formula* formula =
                 clause.values.empty() ? nullptr : &clause.values[clause.is_list ? at : 0];
-            names_.add({name, role, target.span, &statement, &clause, formula, bindings});
+            Element& element = names_.add({name, role, target.span, &statement, &clause, formula, bindings});
+            element.shape = shape;
+            element.position = at;
         }
     }
 }

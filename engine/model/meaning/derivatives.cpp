@@ -25,18 +25,18 @@ void Expander::step_diff(Frame& frame) {
     const long long order = node.arguments.size() == 3 ? to_whole(pop(), node.arguments[2]->span) : 1;
     if (order < 0 || order > limits::nesting)
         fail(node.span, "the order of a derivative must lie between 0 and {}", limits::nesting);
-    const Value leaf = pop();
+    const Value leaf = single(pop(), variable.span);
     const Op op = graph_[leaf.re].op;
     if ((op != Op::unknown && op != Op::parameter) ||
         (variable.kind != Syntax::Kind::name && variable.kind != Syntax::Kind::element)) {
         fail(variable.span,
              "'diff' differentiates by an unknown, a parameter or a function's argument. Name one here");
     }
-    Value result = differentiate(pop(), leaf.re, order, node.span);
+    Value result = differentiate(single(pop(), node.arguments[0]->span), leaf.re, order, node.span);
     if (binding) {
         bindings_.pop_back();
         --open_placeholders_;
-        const Value actual = find_binding(variable)->value;
+        const Value actual = single(find_binding(variable)->value, variable.span);
         const auto replace = [&](NodeId id) {
             return id == leaf.re ? actual.re : id == leaf.im ? actual.im : id;
         };

@@ -1,5 +1,6 @@
 #include "model/meaning/expander.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/limits.hpp"
@@ -9,6 +10,20 @@ namespace rootsweep::language {
 using Kind = Syntax::Kind;
 using Form = Builtin::Form;
 
+namespace {
+
+/// To the parser, a bracket after an argument's name is a factor.
+void check_not_indexed(const Clause& function, std::string_view argument) {
+    const Tokens body = function.values.front().tokens;
+    for (std::size_t at = 0; at + 1 < body.size(); ++at) {
+        if (body[at].text == argument && body[at + 1].is("["))
+            fail(body[at].span, "an argument cannot take an index. Use '{}' whole, or pass its elements",
+                 argument);
+    }
+}
+
+}  // namespace
+
 Expander::Expander(Graph& graph, const Declarations& declarations, Names& names, Undeclared undeclared)
     : graph_(graph),
       arithmetic_(graph),
@@ -17,6 +32,11 @@ Expander::Expander(Graph& graph, const Declarations& declarations, Names& names,
       undeclared_(std::move(undeclared)) {}
 
 Value Expander::expand(const Syntax& root, const Bindings& bindings) {
+    const bool is_known = components_ && components_->expanded.contains(&root);
+    return component_of(root, is_known ? components_->expanded[&root] : expand_whole(root, bindings));
+}
+
+Value Expander::expand_whole(const Syntax& root, const Bindings& bindings) {
     // Nothing is assumed of the stacks' depth, since `undeclared_` may expand an option's value.
     const std::size_t outer_frames = frames_.size();
     const std::size_t outer_scope = std::exchange(scope_, bindings_.size());
@@ -33,7 +53,7 @@ Value Expander::expand(const Syntax& root, const Bindings& bindings) {
 Value Expander::define(Element& definition) {
     if (definition.value.re == no_node) {
         definition.in_progress = true;
-        definition.value = expand(*definition.formula->root, definition.bindings);
+        definition.value = part_for(definition, expand_whole(*definition.formula->root, definition.bindings));
         definition.in_progress = false;
     }
     return definition.value;
@@ -59,7 +79,8 @@ void Expander::step(Frame& frame) {
     const Syntax& node = *frame.node;
     if (frame.definition || frame.call) return leave(frame);
     if (node.kind == Kind::select) return step_select(frame);
-    if (node.builtin && node.builtin->is_loop()) return step_loop(frame);
+    if (node.builtin && node.builtin->is_loop() && node.arguments.size() > 1) return step_loop(frame);
+    if (node.builtin && node.builtin->form == Form::integral) return step_integral(frame);
     if (node.builtin && node.builtin->form == Form::diff) return step_diff(frame);
     if (frame.stage < node.arguments.size()) return descend(node.arguments[frame.stage++]);
 
@@ -67,6 +88,7 @@ void Expander::step(Frame& frame) {
         case Kind::number:
             return finish(number(node));
         case Kind::constant:
+            if (node.text == "inf") fail(node.span, "an infinite end stands alone. Write inf or -inf");
             return finish(constant(node.text));
         case Kind::name:
             if (const Binding* binding = find_binding(node)) return finish(binding->value);
@@ -75,12 +97,20 @@ void Expander::step(Frame& frame) {
             std::vector<long long> indices(node.arguments.size());
             for (auto at = std::ssize(indices) - 1; at >= 0; --at)
                 indices[at] = to_whole(pop(), node.arguments[at]->span);
-            return look_up(frame, element_name(node.text, indices));
+            const Declarations::Entry* declared = declarations_.find(node.text);
+            Element* whole =
+                declared && declared->indices == 0 ? names_.find(std::string(node.text)) : nullptr;
+            if (!whole || whole->role != Element::Role::definition || whole->in_progress)
+                return look_up(frame, element_name(node.text, indices));
+            return finish(element_of(node, define_nested(*whole, node.span), indices));
         }
         case Kind::call:
             return call(frame);
         default: {
-            const Value result = operate(node, std::span(values_).last(node.arguments.size()));
+            const std::span<const Value> arguments = std::span(values_).last(node.arguments.size());
+            const bool has_arrays =
+                (node.builtin && node.builtin->of_arrays) || std::ranges::any_of(arguments, &Value::is_array);
+            const Value result = has_arrays ? operate_on_arrays(node, arguments) : operate(node, arguments);
             values_.resize(values_.size() - node.arguments.size());
             return finish(result);
         }
@@ -93,7 +123,7 @@ void Expander::step_select(Frame& frame) {
     if (frame.stage == 1) {
         if (values_.back().is_complex())
             fail(parts[0]->span, "a complex value is no condition. Compare its re(), im() or abs()");
-        if (const auto known = graph_.exact_value(values_.back().re)) {
+        if (const auto known = graph_.exact_value(values_.back().re); known && !values_.back().is_array()) {
             pop();
             frame = {parts[*known != 0 ? 1 : 2]};
             return;
@@ -101,7 +131,11 @@ void Expander::step_select(Frame& frame) {
     }
     if (frame.stage < parts.size()) return descend(parts[frame.stage++]);
     const std::vector<Value> values = pop(3);
-    finish(arithmetic_.select(values[0].re, values[1], values[2]));
+    finish(for_each_entry(values, frame.node->span, [&](std::span<const Value> entries) {
+        if (entries[0].is_complex())
+            fail(parts[0]->span, "a complex value is no condition. Compare its re(), im() or abs()");
+        return arithmetic_.select(entries[0].re, entries[1], entries[2]);
+    }));
 }
 
 void Expander::look_up(Frame& frame, const std::string& name) {
@@ -127,6 +161,7 @@ void Expander::look_up(Frame& frame, const std::string& name) {
              node.text);
     if (declared->indices == 0 && !node.arguments.empty())
         fail(node.span, "'{0}' has no index. For a product write {0}*(...)", node.text);
+    if (declared->indices > 0 && node.arguments.empty()) return finish(whole_array(node));
     if (declared->indices != node.arguments.size()) {
         fail(node.span, "'{}' takes {} {}. Write {} in square brackets", node.text, declared->indices,
              declared->indices == 1 ? "index" : "indices", declared->indices == 1 ? "it" : "them");
@@ -164,7 +199,8 @@ void Expander::call(Frame& frame) {
     std::vector<NodeId> key;
     for (const Value& value : pop(node.arguments.size())) {
         bindings.push_back({function.arguments[bindings.size()], value});
-        key.insert(key.end(), {value.re, value.im});
+        key.insert(key.end(), {value.re, value.im, value.array});
+        if (value.is_array()) check_not_indexed(function, bindings.back().name);
     }
     spend(4, node.span);
     const auto [known, is_new] = calls_.try_emplace({&function, std::move(key)});
@@ -194,7 +230,7 @@ void Expander::leave(Frame& frame) {
         *frame.call = values_.back();
         --open_calls_;
     } else {
-        frame.definition->value = values_.back();
+        frame.definition->value = values_.back() = part_for(*frame.definition, values_.back());
         frame.definition->in_progress = false;
     }
     frames_.pop_back();

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "model/meaning/matrices.hpp"
 #include "model/meaning/names.hpp"
 #include "model/syntax/declarations.hpp"
 
@@ -19,6 +20,7 @@ public:
 
     Expander(Graph& graph, const Declarations& declarations, Names& names, Undeclared undeclared);
 
+    /// One value: of a whole array, the component whose turn it is in `for_each_component`.
     Value expand(const Syntax& root, const Bindings& bindings);
     /// Expands a definition, unless that has been done.
     Value define(Element& definition);
@@ -28,7 +30,12 @@ public:
     void repeat(const Statement& statement, const std::function<void(const Bindings&)>& body,
                 Bindings outer = {});
     /// The names that a target such as u[1..3] stands for.
-    std::vector<std::string> names_of(const Target& target, const Bindings& bindings);
+    std::vector<std::string> names_of(const Target& target, const Bindings& bindings,
+                                      std::vector<std::size_t>* shape = nullptr);
+    /// Calls `body` once, or for each component if it expands whole arrays, which must have one shape.
+    void for_each_component(const std::function<void()>& body);
+    /// "[2]" during the second of those calls, and empty without arrays.
+    std::string component_label() const;
 
     /// Copies `node` with each leaf replaced by what `replace` returns for it.
     NodeId substitute(NodeId node, const std::function<NodeId(NodeId)>& replace, Span span);
@@ -50,6 +57,13 @@ private:
         std::size_t outer_scope = 0;  ///< To go back to after a definition or a call.
     };
 
+    struct Components {
+        Value model;  ///< The first array that was met.
+        std::size_t position = 0;
+        std::map<const Syntax*, Value> expanded;
+    };
+
+    Value expand_whole(const Syntax& root, const Bindings& bindings);
     void step(Frame& frame);
     void step_select(Frame& frame);
     void step_loop(Frame& frame);
@@ -72,6 +86,28 @@ private:
     void check_turns(long long low, long long high, Span span) const;
     Value differentiate(Value value, NodeId leaf, long long order, Span span);
 
+    // Defined in integrals.cpp.
+    void step_integral(Frame& frame);
+    NodeId close_integral(NodeId integrand, const std::function<NodeId(NodeId)>& replace, NodeId divisor,
+                          Span span);
+
+    // Defined in arrays.cpp.
+    Value value_of(Array array);
+    Array array_of(Value value) const;
+    /// Refuses an array.
+    Value single(Value value, Span span) const;
+    Value define_nested(Element& definition, Span span);
+    Value whole_array(const Syntax& node);
+    /// What `let c[1..3] = A*v` gives one of its elements.
+    Value part_for(const Element& definition, Value value) const;
+    Value element_of(const Syntax& node, Value whole, const std::vector<long long>& indices) const;
+    Value component_of(const Syntax& root, Value value);
+    /// An argument that is one value serves every entry.
+    Value for_each_entry(std::span<const Value> arguments, Span span,
+                         const std::function<Value(std::span<const Value>)>& apply);
+    static void check_shapes(const Array& a, const Array& b, Span span);
+    Value operate_on_arrays(const Syntax& node, std::span<const Value> arguments);
+
     // Defined in operators.cpp.
     Value number(const Syntax& node);
     Value constant(std::string_view name);
@@ -93,6 +129,12 @@ private:
     std::vector<Value> values_;
     Bindings bindings_;
     std::size_t scope_ = 0;  ///< Bindings before this position are the callers', and hidden.
+    std::deque<Array> arrays_;
+    std::map<std::string_view, std::pair<Value, std::size_t>>
+        whole_arrays_;  ///< With the count of names then.
+    std::optional<Components> components_;
+    int open_arrays_ = 0;
+    int open_integrals_ = 0;
     int open_calls_ = 0;
     int open_placeholders_ = 0;
     std::map<std::pair<const Clause*, std::vector<NodeId>>, Value> calls_;

@@ -10,7 +10,7 @@
 namespace rootsweep::language {
 
 long long Expander::to_whole(Value value, Span span) {
-    if (value.is_complex() || !graph_.is_constant(value.re)) {
+    if (single(value, span).is_complex() || !graph_.is_constant(value.re)) {
         fail(span,
              "a constant whole number is needed here. Build it from numbers, loop indices and names from "
              "'let'");
@@ -64,13 +64,15 @@ void Expander::repeat(const Statement& statement, const std::function<void(const
     }
 }
 
-std::vector<std::string> Expander::names_of(const Target& target, const Bindings& bindings) {
+std::vector<std::string> Expander::names_of(const Target& target, const Bindings& bindings,
+                                            std::vector<std::size_t>* shape) {
     std::vector<std::pair<long long, long long>> ranges;
     std::vector<long long> indices;
     long long count = 1;
     for (const Bounds& bounds : target.indices) {
         const auto [low, high] = ranges.emplace_back(index_range(bounds, bindings, 1));
         indices.push_back(low);
+        if (shape && bounds.high.root) shape->push_back(high - low + 1);
         check_turns(1, count *= high - low + 1, target.span);
     }
     spend(count, target.span);
@@ -95,8 +97,11 @@ void Expander::step_loop(Frame& frame) {
         values_.push_back(index_value(op == Op::add ? 0 : 1));
         bindings_.push_back({node.arguments[0]->text});
     } else {
-        const Value term = pop();
-        values_.back() = *arithmetic_.apply(op, values_.back(), term);
+        const Value term = op == Op::add ? pop() : single(pop(), node.arguments[3]->span);
+        values_.back() = term.is_array() || values_.back().is_array()
+                             ? for_each_entry(std::array{values_.back(), term}, node.span,
+                                              [&](auto pair) { return arithmetic_.add(pair[0], pair[1]); })
+                             : *arithmetic_.apply(op, values_.back(), term);
     }
     if (frame.index > frame.last) {
         bindings_.pop_back();

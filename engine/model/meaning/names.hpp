@@ -29,6 +29,8 @@ struct Element {
     Bindings bindings;                 ///< Of the loops around its declaration.
     Value value;                       ///< Absent until it is known.
     bool in_progress = false;
+    std::vector<std::size_t> shape;  ///< Of the index ranges that declare it, such as 1..3,
+    std::size_t position = 0;        ///< and its place among their elements.
 };
 
 /// Every named value, in the order of declaration and then of first use. Addresses are stable.

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "expr/special/special.hpp"
-#include "model/meaning/arithmetic.hpp"
+#include "model/meaning/matrices.hpp"
 #include "model/syntax/source.hpp"
 
 namespace rootsweep::language {
@@ -69,6 +69,8 @@ Value step(Arithmetic& on, Value x) {
 
 /// A formula that takes only real values throws std::bad_optional_access for others.
 #define FORMULA(value) [](Arithmetic& on, std::span<const Value> x) { return value; }
+#define OF_ARRAYS(count, method) \
+    nullptr, count, count, Form::formula, Op::literal, [](ArrayCall& of) { return of.method; }
 constexpr auto composed = std::to_array<Builtin>({
     {"ln(x): natural logarithm", nullptr, 1, 1, Form::primitive, Op::log},
     {"cot(x): cos(x)/sin(x)", FORMULA(cotangent(on, x[0]))},
@@ -95,11 +97,25 @@ constexpr auto composed = std::to_array<Builtin>({
      FORMULA(negated(on, on.multiply(root_of(on, 2), call(on, "erfcinv", on.multiply(on.number(2), x[0])))))},
     {"by_order(besselj(n, x), k): derivative k by the order", nullptr, 2, 2, Form::special},
     {"mod(k, n): remainder, from 0 to n - 1", nullptr, 2, 2, Form::mod},
-    {"sum(k in 1..n, term): sum", nullptr, 4, any, Form::loop, Op::add},
-    {"prod(k in 1..n, factor): product", nullptr, 4, any, Form::loop, Op::multiply},
+    {"sum(k in 1..n, term): sum", nullptr, 4, any, Form::loop, Op::add,
+     [](ArrayCall& of) { return of.fold(Op::add); }},
+    {"prod(k in 1..n, factor): product", nullptr, 4, any, Form::loop, Op::multiply,
+     [](ArrayCall& of) { return of.fold(Op::multiply); }},
+    {"integral(t in [0, x], expression): definite integral; an end may be inf", nullptr, 4, 4,
+     Form::integral},
+    {"interp(x, xs, ys): straight lines through a table", OF_ARRAYS(3, interpolate(false))},
+    {"spline(x, xs, ys): cubics through a table that keep its shape", OF_ARRAYS(3, interpolate(true))},
+    {"det(A): determinant", OF_ARRAYS(1, det())},
+    {"trace(A): sum of the diagonal", OF_ARRAYS(1, trace())},
+    {"transpose(A): rows as columns", OF_ARRAYS(1, transpose())},
+    {"eye(n): identity matrix", OF_ARRAYS(1, identity())},
+    {"dot(xs, ys): sum of the products", OF_ARRAYS(2, dot())},
+    {"cross(xs, ys): vector product", OF_ARRAYS(2, cross())},
+    {"norm(xs): Euclidean length", OF_ARRAYS(1, norm())},
     {"diff(expression, x): exact derivative", nullptr, 2, 3, Form::diff},
 });
 #undef FORMULA
+#undef OF_ARRAYS
 
 // clang-format off
 constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({

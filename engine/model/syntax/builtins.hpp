@@ -8,11 +8,13 @@
 namespace rootsweep::language {
 
 class Arithmetic;
+class ArrayCall;
+struct Array;
 struct Value;
 
 /// A built-in function: a row of the table of operations, or a formula of them.
 struct Builtin {
-    enum class Form { primitive, formula, special, mod, loop, diff };
+    enum class Form { primitive, formula, special, mod, loop, integral, diff };
 
     std::string_view help;  ///< "name(arguments): what it is"
     Value (*formula)(Arithmetic&, std::span<const Value> arguments) = nullptr;
@@ -20,6 +22,7 @@ struct Builtin {
     int most_arguments = fewest_arguments;
     Form form = Form::formula;
     Op op = Op::literal;
+    Array (*of_arrays)(ArrayCall&) = nullptr;  ///< Without it, a function applies to each entry.
     std::string_view name = help.substr(0, help.find('('));
 
     /// The first release's functions are calls even where the text declares their names, and are refused
@@ -28,6 +31,9 @@ struct Builtin {
 
     bool is_loop() const { return form == Form::loop; }
 };
+
+inline constexpr std::string_view integral_advice =
+    "'integral' takes a variable, its range and an integrand, as in integral(t in [0, 1], t^2)";
 
 std::span<const Builtin> builtins();
 

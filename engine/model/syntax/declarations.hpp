@@ -17,6 +17,7 @@ struct Declarations {
 
     std::unordered_map<std::string_view, Entry> names;
     bool has_complex = false;
+    bool has_dotted_operators = false;  ///< MATLAB's .* or .^
 
     const Entry* find(std::string_view name) const {
         const auto found = names.find(name);

@@ -27,7 +27,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {"∛", "∛"}, {"′", "'"}, {"’", "'"}, {"∈", "∈"}});
 
 constexpr auto library_prefixes = std::to_array<std::string_view>({
-    "scipy.special.", "sp.special.", "special.", "np.", "numpy.", "math.", "Math.", "cmath.", "jnp.", "sp.", "sympy.", "mp.", "mpmath.", "torch.",
+    "np.", "numpy.", "math.", "Math.", "cmath.", "jnp.", "sp.", "sympy.", "mp.", "mpmath.", "torch.",
     "scipy.special.", "special.", "std::"});
 // clang-format on
 

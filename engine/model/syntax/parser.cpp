@@ -254,7 +254,10 @@ private:
         if (!call.builtin) return make(std::move(call));
         const Builtin& builtin = *call.builtin;
         const auto count = std::ssize(call.arguments);
-        if (builtin.is_loop()) return make_loops(call);
+        if (builtin.is_loop() && count > 1) return make_loops(call);
+        if (builtin.is_loop()) return make(std::move(call));
+        if (builtin.form == Builtin::Form::integral && (count != 4 || call.arguments[0]->kind != Kind::name))
+            fail(call.span, "{}", integral_advice);
         if (count < builtin.fewest_arguments || count > builtin.most_arguments) {
             const bool is_exact = builtin.fewest_arguments == builtin.most_arguments;
             fail(call.span, "'{}' takes {}{} argument{}, not {}. {}", builtin.name, builtin.fewest_arguments,

@@ -51,7 +51,20 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
                 numbers_with_exponents_.push_back(token);
         }
     }
+    for (const Tokens tokens : split) note_tokens(text, tokens);
     for (Statement& statement : statements_) parse(statement);
+}
+
+void Program::note_tokens(std::string_view text, Tokens tokens) {
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        const Token& token = tokens[at];
+        if ((token.is("*") || token.is("^")) && text.substr(token.span.begin).starts_with('.'))
+            declarations_.has_dotted_operators = true;
+        // A function whose values are complex makes `i` the imaginary unit, as a complex unknown does.
+        const bool is_complex = token.is_word("wofz") || token.is_word("hankel1") || token.is_word("hankel2");
+        if (is_complex && tokens[at + 1].is("(") && !declarations_.find(token.text))
+            declarations_.has_complex = true;
+    }
 }
 
 void Program::declare(const Statement& statement) {

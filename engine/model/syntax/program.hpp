@@ -23,6 +23,7 @@ public:
     const Syntax* parse_extra(std::string_view expression);
 
 private:
+    void note_tokens(std::string_view text, Tokens tokens);
     void declare(const Statement& statement);
     void find_rate(Statement& statement);
     void parse(Statement& statement);

@@ -16,6 +16,7 @@ struct Level {
     bool after_power = false;
     std::string_view due = "in";  ///< The separator that a sum needs next.
     std::vector<std::string_view> indices;
+    std::string_view variable;  ///< Of an integral.
     int questions = 0;
     Span question;
 };
@@ -78,7 +79,31 @@ private:
         operand(Kind::number, number.text);
     }
 
+    bool in_integral() { return level().builtin && level().builtin->form == Builtin::Form::integral; }
+
+    /// The separators of `integral(t in [a, b], f)` are due in the order "in", ",", "]" and none.
+    void separate_in_integral(std::string_view separator) {
+        const bool takes_next = separator != ",";
+        if (separator != level().due || (takes_next && !ahead().is(separator == "in" ? "[" : ",")))
+            fail(token().span, "{}", integral_advice);
+        if (separator == "in") level().variable = behind().text;
+        if (separator == "]") ++sum_indices_[level().indices.emplace_back(level().variable)];
+        level().due = separator == "in" ? "," : separator == "," ? "]" : "";
+        level().after_divide = level().after_power = false;
+        pieces_.push_back({Role::separator, Kind::group, token().span,
+                           separator == "in"  ? " in ["
+                           : separator == "]" ? "], "
+                                              : ","});
+        at_ += takes_next;
+        wants_operand_ = true;
+    }
+
     void read_word() {
+        const bool is_infinity =
+            token().is_word("inf") || token().is_word("infinity") || token().is_word("oo");
+        if (is_infinity && in_integral() && (level().due == "," || level().due == "]") &&
+            !declarations_.find(token().text))
+            return operand(Kind::constant, "inf");
         const bool is_local = locals_.contains(token().text) || sum_indices_.contains(token().text);
         const Piece piece = read_name(tokens_, at_, is_local, declarations_, source_);
         if (piece.role == Role::operand) return operand(piece.kind, piece.text);
@@ -111,6 +136,7 @@ private:
 
     void close() {
         check_questions();
+        if (in_integral() && !level().due.empty()) return separate_in_integral(token().text);
         if (level().is_index && ahead().is("[")) {
             ++at_;
             return separate(",");
@@ -132,6 +158,7 @@ private:
 
     void separate(std::string_view separator) {
         check_questions();
+        if (in_integral()) return separate_in_integral(separator);
         if (in_loop()) {
             if (separator != level().due) refuse_loop();
             if (separator == "in") ++sum_indices_[level().indices.emplace_back(behind().text)];
