@@ -5,6 +5,7 @@
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
 #include "codegen/special_text.hpp"
+#include "expr/cost.hpp"
 
 namespace rootsweep {
 namespace {
@@ -36,19 +37,10 @@ double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
     return static_cast<double>(lowered.graph.reachable(outputs).size());
 }
 
-/// The operations within special functions and the turns of loops, which take time to run but none to
-/// compile.
+/// It takes time to run, but none to compile.
 double hidden_cost(const Lowered& lowered) {
-    constexpr double special_cost = 300;
-    constexpr double usual_turns = 120;
-    const Graph& graph = lowered.graph;
-    if (!graph.holds(Op::special) && !graph.holds(Op::integral)) return 0;
-    double cost = 0;
-    for (const NodeId id : graph.reachable(lowered.main_outputs())) {
-        const double once = graph[id].op == Op::special ? special_cost : 0;
-        cost += graph.is_in_loop(id) ? usual_turns * (once + 4) : once;
-    }
-    return cost;
+    const bool has_any = lowered.graph.holds(Op::special) || lowered.graph.holds(Op::integral);
+    return has_any ? hidden_cost(make_tape(lowered.graph, lowered.main_outputs())) : 0;
 }
 
 std::string function(std::string_view signature, const Statements& body, std::string_view result = "void") {

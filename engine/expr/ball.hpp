@@ -55,7 +55,7 @@ public:
         function(result, first, rest..., result.bits);
         return result;
     }
-    static Ball unknown() { return {NAN}; }
+    static Ball unknown() { return complex(NAN, NAN); }
     static Ball pi(slong precision);
     static Ball complex(const Ball& re, const Ball& im);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expr/cost.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -16,7 +17,7 @@ constexpr double most_builtin_work = 6e6;
 double iteration_work(const Problem& problem) {
     const double n = problem.unknown_count();
     return 20 + static_cast<double>(problem.linearization().steps.size()) +
-           n * n * problem.equation_count() / 3;
+           hidden_cost(problem.linearization()) + n * n * problem.equation_count() / 3;
 }
 
 Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)

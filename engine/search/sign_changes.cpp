@@ -15,6 +15,7 @@ public:
     int operator()(double x) {
         const double value = evaluate_({&x, 1}, problem_.parameter_values()).front();
         if (std::isnormal(value)) return value > 0 ? 1 : -1;
+        if (!problem_.residuals().loops.empty()) return 0;  // An integral in high precision takes too long.
         const Real point(x);
         const Real precise =
             evaluate_precisely(problem_.residuals(), {&point, 1}, problem_.parameters(), 128).front();

@@ -29,7 +29,7 @@ std::vector<std::string> calls_of(const special::Function& function, bool is_com
         arguments.push_back(x + (function.lowest_order < 0 ? ", -1" : ", 1"));
     if (function.order == Order::whole_last && is_complex)
         arguments.insert(arguments.end(), {x + ", 1", x + ", -3"});
-    if (function.order == Order::positive) arguments = {"abs(y), x", "0.5, x", "30, x"};
+    if (function.order == Order::positive) arguments = {"abs(y) + 0.001, x", "0.5, x", "30, x"};
     if (function.order == Order::real)
         arguments = {"0, " + x, "-3, " + x, "20, " + x, (is_complex ? "-1.25, " : "y, ") + x};
     std::vector<std::string> calls;

@@ -78,10 +78,10 @@ Extent at_one_order(Kind kind, const Query& query) {
 }
 
 Extent for_positive_x(Kind kind, const Query& query) {
+    if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
     if (query.by_order > 0) return query.order_derivative(order_bound(kind, query.n, query.x), order_reach);
     if (query.n.is_point()) return at_one_order(kind, query);
     if (!query.n.is_bounded()) return {};
-    if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
     const Ball near_origin =
         kind == Kind::y || query.n.low < 0 ? Ball(HUGE_VAL) : series_bound(query.n, query.x);
     Query middle = query;

@@ -89,8 +89,9 @@ inline Formula erfinv_slope(const At& at) {
 
 /// Arb has these for real arguments only.
 inline Ball of_real(void (*function)(arb_ptr, arb_srcptr, slong), const Ball& z) {
-    Ball result = Ball::unknown().with_bits(z.bits);
-    if (z.is_real()) function(result.re(), z.re(), z.bits);
+    if (!z.is_real()) return Ball::unknown();
+    Ball result(0, z.bits);
+    function(result.re(), z.re(), z.bits);
     return result;
 }
 

@@ -180,6 +180,7 @@ inline Formula gammainc_slope(const At& at) {
 inline Extent gammainc_range(const Query& query) {
     const Extent& a = query.n;
     const Extent& x = query.x;
+    if (x.high == 0) return {0, 0};
     if (query.by_order > 0) {
         const Ball reach = std::min((a.low / 4).low(), Ball(0.5));
         const Ball s = a.ball().widened(reach);

@@ -79,6 +79,7 @@ Image complex_image(Call call, const Extent& n, const Extent& x, const Extent& y
     } else {
         value = row.over ? row.over(row, order, z) : row.exact(order, z.with_bits(bits + 20));
     }
+    if (!value.is_finite()) return {grades};
     return {grades, Extent::of(call.is_imaginary ? value.imaginary_part() : value.real_part())};
 }
 
