@@ -6,6 +6,8 @@
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
 #include "model/meaning/exponential_scales.hpp"
+#include "model/meaning/iterations.hpp"
+#include "model/paste/advice.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -20,7 +22,8 @@ public:
         : options_(options),
           source_(source),
           program_(text, options.complex, source),
-          declarer_(program_, options, source, system_) {}
+          declarer_(program_, options, source, system_),
+          settings_(system_, declarer_) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -38,8 +41,9 @@ public:
             });
         }
         expander().spend(0, {});
-        check_system(system_, program_, declarer_, source_);
-        finish_iteration();
+        settings_.find_constants();
+        check_system(system_, program_, declarer_, settings_, source_);
+        finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
         return std::move(system_);
@@ -53,6 +57,15 @@ private:
         if (options_.complex && expander().has_used("i")) {
             source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
         }
+        const auto is_complex = [](const Unknown& unknown) {
+            return unknown.part != Part::whole && unknown.declared;
+        };
+        if (expander().has_used("i") && !options_.complex &&
+            std::ranges::none_of(system_.unknowns, is_complex)) {
+            source_.note("real", {},
+                         "the text holds an imaginary number, but its unknowns are real. For complex roots, "
+                         "declare them as in 'complex z', or use --complex");
+        }
         if (system_.equations.size() == system_.unknowns.size() + 1 && expander().has_used("e")) {
             source_.note("e", {},
                          "'e' is read as 2.718..., which leaves one equation to spare. Declare it to make it "
@@ -63,6 +76,7 @@ private:
     void add(Kind kind, const Clause& clause, const Bindings& bindings) {
         if (kind == Kind::show) return add_shown(clause, bindings);
         if (kind == Kind::next) return add_next(clause, bindings);
+        if (kind == Kind::start) return add_start(clause, bindings);
         if (kind == Kind::rate) return add_rate(clause, bindings);
         if (clause.values.size() == 1) return add_relation(clause, bindings);
         for (const Formula& side : clause.values) {
@@ -77,8 +91,10 @@ private:
     }
 
     Value difference(const Syntax& left, const Syntax& right, const Bindings& bindings) {
-        const Value first = expander().expand(left, bindings);
-        return expander().arithmetic().subtract(first, expander().expand(right, bindings));
+        Value first = expander().expand(left, bindings);
+        const Value second = expander().expand(right, bindings);
+        settings_.consider(left, first, right, second);
+        return expander().arithmetic().subtract(first, second);
     }
 
     /// A statement with no '=': an expression that is zero, `a == b`, or conditions.
@@ -185,29 +201,12 @@ private:
 
     void add_next(const Clause& clause, const Bindings& bindings) {
         const Assignment next = assignment(clause, bindings, "a next value");
-        if (!next.unknown) return;
-        system_.next.resize(system_.unknowns.size(), no_node);
-        if (system_.next[*next.unknown] != no_node) {
-            fail(clause.values[0].root->span, "'{}' already has a 'next' line. Remove one",
-                 system_.unknowns[*next.unknown].name);
-        }
-        system_.next[*next.unknown] = next.value.re;
-        if (next.value.is_complex()) system_.next[*next.unknown + 1] = next.value.im;
+        if (next.unknown) set_next(system_, clause, *next.unknown, next.value);
     }
 
-    void finish_iteration() {
-        std::vector<NodeId>& next = system_.next;
-        if (next.empty()) return;
-        next.resize(system_.unknowns.size(), no_node);
-        const int missing = static_cast<int>(std::find(next.begin(), next.end(), no_node) - next.begin());
-        if (missing == std::ssize(next)) return;
-        const std::string& name = system_.unknowns[missing].name;
-        if (options_.free.empty()) {
-            fail(declarer_.names().find(name)->span,
-                 "'{0}' has no 'next' line, but other unknowns do. Add 'next {0} = ...'", name);
-        }
-        source_.note("next", {}, fmt::format("the 'next' lines are left out, since '{}' has none", name));
-        next.clear();
+    void add_start(const Clause& clause, const Bindings& bindings) {
+        const Assignment start = assignment(clause, bindings, "a start");
+        if (start.unknown) set_start(system_, clause, *start.unknown, start.value);
     }
 
     void add_shown(const Clause& clause, const Bindings& bindings) {
@@ -259,6 +258,7 @@ private:
     System system_;
     Program program_;
     Declarer declarer_;
+    Settings settings_;
 };
 
 }  // namespace
@@ -276,7 +276,9 @@ System read_system(std::string_view text, const ReadOptions& options) {
         }
         return language::Reader(decoded, options, source).read();
     } catch (const language::Fault& fault) {
-        throw source.error(fault, options.source_name);
+        throw source.error(
+            decoded.size() > limits::text_bytes ? fault : language::better_advice(decoded, fault),
+            options.source_name);
     }
 }
 

@@ -126,7 +126,9 @@ void IntervalEvaluator::compute(NodeId position) {
     inherit_flags(result, a);
     if (step.op != Op::select) inherit_flags(result, b);
     if (!result.empty && step.op == Op::select) {
-        select(a, b, values_[step.args[2]], result);
+        const Enclosure& c = values_[step.args[2]];
+        select(a, b, c, result);
+        if (step.immediate == seamless_select && b.continuous && c.continuous) result.continuous = true;
     } else if (!result.empty && step.op == Op::special) {
         const Enclosure& y = step.args[2] == no_node ? b : values_[step.args[2]];
         inherit_flags(result, y);

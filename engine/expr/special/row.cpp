@@ -1,6 +1,35 @@
 #include "expr/special/row.hpp"
 
+#include <deque>
+
 namespace rootsweep::special {
+namespace {
+
+/// The last few values are kept: neighbouring orders, the two parts of a complex value, and boxes that share
+/// an end all ask for the same ones.
+Ball at_point(const Row& row, const Ball& n, const Ball& z, slong bits) {
+    struct Entry {
+        decltype(Row::exact) function;
+        Ball n, z, value;
+    };
+    constexpr std::size_t most_entries = 32;
+    thread_local std::deque<Entry> entries;
+    for (const Entry& entry : entries) {
+        if (entry.function == row.exact && entry.value.bits == bits && entry.z == z && entry.n == n)
+            return entry.value;
+    }
+    // Series lose up to three bits to cancellation for each unit of the argument, until asymptotic ones take
+    // over.
+    const auto loss = static_cast<slong>(3 * std::min(z.size().to_double(), 64.0));
+    const Ball value = sharpened(bits, [&](slong working) {
+        return row.exact(n.with_bits(working + loss), z.with_bits(working + loss));
+    });
+    if (entries.size() == most_entries) entries.pop_back();
+    entries.push_front({row.exact, n, z, value});
+    return value;
+}
+
+}  // namespace
 
 Formula operator/(const Formula& a, const Formula& b) {
     if (b.im.is_zero()) return {a.re / b.re, a.im / b.re};
@@ -97,10 +126,8 @@ Ball solution_over(const Ball& z, const Ball& value, const Ball& slope, const Ba
 }
 
 Ball at_middle(const Row& row, const Ball& n, const Ball& z) {
-    const auto compute = [&](slong working) {
-        return row.exact(n.with_bits(working), z.middle().with_bits(working));
-    };
-    return acb_is_exact(n) != 0 ? sharpened(z.bits, compute) : compute(z.bits + 64);
+    if (acb_is_exact(n) != 0) return at_point(row, n, z.middle(), z.bits);
+    return row.exact(n.with_bits(z.bits + 64), z.middle().with_bits(z.bits + 64));
 }
 
 }  // namespace rootsweep::special

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <unordered_set>
 
 #include "model/meaning/matrices.hpp"
 #include "model/meaning/names.hpp"

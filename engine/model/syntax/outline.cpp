@@ -4,6 +4,8 @@
 #include <array>
 
 #include "model/limits.hpp"
+#include "model/syntax/brackets.hpp"
+#include "model/syntax/builtins.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -12,62 +14,8 @@ using Kind = Statement::Kind;
 
 constexpr std::array<std::string_view, 6> keywords{"var", "complex", "param", "let", "show", "next"};
 
-/// The position of the first token outside all brackets that is `wanted`, or the size.
-template <typename Predicate>
-std::size_t find_outside(Tokens tokens, Predicate wanted) {
-    int depth = 0;
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-        depth -= tokens[at].closes();
-        if (depth == 0 && wanted(tokens[at])) return at;
-        depth += tokens[at].opens();
-    }
-    return tokens.size();
-}
-
-std::size_t find_symbol(Tokens tokens, std::string_view symbol) {
-    return find_outside(tokens, [symbol](const Token& token) { return token.is(symbol); });
-}
-
-/// Removes and returns what lies before position `at`, and removes the separator there.
-Tokens take_until(Tokens& tokens, std::size_t at) {
-    const Tokens taken = tokens.first(at);
-    tokens = tokens.subspan(std::min(at + 1, tokens.size()));
-    return taken;
-}
-
-/// Removes a leading pair of brackets, and returns it with what it holds.
-Tokens take_brackets(Tokens& tokens) {
-    const std::size_t close = find_outside(tokens, [](const Token& token) { return token.closes(); });
-    const Tokens group = tokens.first(close + 1);
-    tokens = tokens.subspan(close + 1);
-    return group;
-}
-
-Tokens inside(Tokens group) {
-    return group.subspan(1, group.size() - 2);
-}
-
 bool is_in_square_brackets(Tokens tokens) {
-    if (tokens.empty() || !tokens.front().is("[")) return false;
-    take_brackets(tokens);
-    return tokens.empty();
-}
-
-/// The parts between commas (or the semicolons that end a matrix's rows). A last comma is allowed.
-std::vector<Tokens> split_list(Tokens tokens) {
-    std::vector<Tokens> parts;
-    while (!tokens.empty()) {
-        const std::size_t at =
-            find_outside(tokens, [](const Token& token) { return token.is(",") || token.is(";"); });
-        if (at == 0)
-            fail(tokens.front().span, "nothing stands before this '{}'. Remove it, or add what is missing",
-                 tokens.front().text);
-        if (std::ssize(parts) == limits::nodes)
-            fail(tokens.front().span, "this list has more than {} entries. Shorten it",
-                 fmt::group_digits(limits::nodes));
-        parts.push_back(take_until(tokens, at));
-    }
-    return parts;
+    return is_bracketed(tokens) && tokens.front().is("[");
 }
 
 Bounds read_index_range(Tokens tokens) {
@@ -255,6 +203,48 @@ void read_shown(Tokens tokens, Statement& statement) {
     }
 }
 
+/// Removes and returns the name in `king: z = ...`. It may hold hyphens, as in kung-traub.
+std::string read_iteration_name(Tokens& tokens) {
+    const std::size_t colon = find_symbol(tokens, ":");
+    if (colon >= find_symbol(tokens, "=")) return {};
+    const Span span = span_of(tokens.first(colon + 1));
+    const Tokens words = take_until(tokens, colon);
+    std::string name;
+    bool is_one_word = !words.empty() && words.front().is_name();
+    for (std::size_t at = 0; at < words.size(); ++at) {
+        const bool is_word = words[at].is_name() || words[at].kind == Token::Kind::number;
+        is_one_word = is_one_word && (at % 2 == 0 ? is_word : words[at].is("-"));
+        name += words[at].text;
+    }
+    if (!is_one_word || name.size() > limits::iteration_name)
+        fail(span, "an iteration's name is one short word, as in 'next king: z = ...'");
+    if (lowercase(name) == "auto" || lowercase(name) == "custom")
+        fail(span, "'{}' has a meaning of its own in --method. Choose another name", name);
+    return name;
+}
+
+/// The clauses of `next` and `start`.
+void read_assignments(Tokens tokens, Statement& statement) {
+    const bool is_next = statement.kind == Kind::next;
+    const std::string name = is_next ? read_iteration_name(tokens) : "";
+    for (const Tokens part : split_list(tokens)) {
+        statement.clauses.push_back(read_sides(part));
+        statement.clauses.back().iteration = name;
+    }
+    const auto has_two_sides = [](const Clause& clause) { return clause.values.size() == 2; };
+    if (!statement.clauses.empty() && std::ranges::all_of(statement.clauses, has_two_sides)) return;
+    if (is_next)
+        fail(statement.span, "'next' needs an unknown, '=' and its next value, as in 'next x = cos(x)'");
+    fail(statement.span, "'start' needs an unknown, '=' and a formula, as in 'start z = (a - 1)/3'");
+}
+
+/// `start pi` and `start sin(x)` are products.
+bool is_start_line(Tokens statement) {
+    return statement.size() > 1 && statement[0].is_word("start") && statement[1].is_name() &&
+           statement[1].text != "pi" &&
+           !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
+}
+
 }  // namespace
 
 bool starts_loop(Tokens statement) {
@@ -270,7 +260,7 @@ Kind kind_of(Tokens statement) {
                                  (statement[1].is("(") || statement[1].is("-") || statement[1].is("√")));
         if (is_keyword) return static_cast<Kind>(kind);
     }
-    return Kind::relation;
+    return is_start_line(statement) ? Kind::start : Kind::relation;
 }
 
 Statement outline(Tokens tokens) {
@@ -285,11 +275,10 @@ Statement outline(Tokens tokens) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {
         read_shown(tokens, statement);
+    } else if (statement.kind == Kind::next || statement.kind == Kind::start) {
+        read_assignments(tokens, statement);
     } else {
         statement.clauses.push_back(read_sides(tokens));
-    }
-    if (statement.kind == Kind::next && statement.clauses.front().values.size() != 2) {
-        fail(statement.span, "'next' needs an unknown, '=' and its next value, as in 'next x = cos(x)'");
     }
     return statement;
 }
