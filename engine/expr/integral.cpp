@@ -17,7 +17,7 @@ namespace {
 
 /// The cost grows with the square of the accuracy, and this tells even a double root from two.
 constexpr slong most_goal = 256;
-constexpr slong most_goal_of_estimates = 160;
+constexpr slong most_goal_of_estimates = 128;
 /// Near an unbounded end, a box wider than this swamps the integrand.
 constexpr slong least_goal_of_estimates = 60;
 constexpr int most_pieces = 8000;

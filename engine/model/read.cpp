@@ -153,6 +153,8 @@ private:
         const Graph& graph = system_.graph;
         if (!graph.depends_on_unknowns(residual.re) &&
             !(residual.is_complex() && graph.depends_on_unknowns(residual.im))) {
+            if (!component.empty() && system_.unknowns.empty())
+                fail(clause.span, "this equation of arrays holds no unknown. Declare one with 'var'");
             source_.note("constant", clause.span,
                          "this equation holds no unknown. To give a name a value, use 'let' or 'param'");
         }

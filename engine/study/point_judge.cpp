@@ -1,6 +1,7 @@
 #include "study/point_judge.hpp"
 
 #include "numeric/periodic.hpp"
+#include "verdict/screen.hpp"
 
 namespace rootsweep {
 namespace {
@@ -99,6 +100,8 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     std::vector<double> doubtful;
     std::vector<Fate*> their_fates;
     int suspects = 0;
+    const bool is_costly = !options_.ignore_box && problem_.system().graph.holds(Op::special);
+    std::optional<Screen> screen;
     for (std::size_t start = 0; start < fates.size(); ++start) {
         Fate& fate = fates[start];
         const std::span<const double> x = endpoints.subspan(start * size_, size_);
@@ -119,6 +122,12 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
                                     !far_outside(x) && regular_.seems_near_root(x);
             if (!is_suspect) continue;
             ++suspects;
+        }
+        if (is_costly && !screen) screen.emplace(regular_.problem().exact());
+        if (screen && screen->clears(x, usual_reach / 10)) {
+            if (fate.outcome == Outcome::root)
+                fate.outcome = is_near_box(problem_, x, 0) ? Outcome::stalled : Outcome::outside;
+            continue;
         }
         doubtful.insert(doubtful.end(), x.begin(), x.end());
         their_fates.push_back(&fate);

@@ -92,9 +92,11 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
             if (proves_a_root(problem, *certificate, root.x)) record_certificate(*certificate, root);
             precise.unique_in = std::move(certificate->unique_in);
         } else {
-            judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
+            // Only a proof is lacking then, and the rank shows that the root is isolated.
+            root.rests_on_estimate = root.rank == n && needs_an_estimate(problem, limit);
+            if (!root.rests_on_estimate)
+                judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
             if (limit.smooth && root.rank < n) root.status = Status::singular;
-            root.rests_on_estimate = root.status == Status::unverified && needs_an_estimate(problem, limit);
         }
         if (has_one_unknown(problem.system()) && limit.smooth && judgement.dimension == 0) {
             root.multiplicity = root.rank == n ? 1 : multiplicity_of(problem, limit, nearby);

@@ -202,6 +202,12 @@ private:
 }  // namespace
 
 RefineOptions RefineOptions::near(const Problem& problem, const std::vector<double>& x, const Stop& stop) {
+    // An integral is enclosed to 256 bits at most, and each enclosure takes many evaluations.
+    if (!problem.residuals().loops.empty()) {
+        RefineOptions options{.scales = scales_at(problem, x), .goal = 96, .stop = stop};
+        options.most_precision = 512;
+        return options;
+    }
     return {.scales = scales_at(problem, x), .goal = x.size() <= 16 ? 512.0 : 192.0, .stop = stop};
 }
 

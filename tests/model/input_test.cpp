@@ -159,7 +159,7 @@ const std::vector<Refusal> refusals{
     {"x + y\nnext x = y", "1:5", "no 'next' line"},
     {"diff(x^2, 2*x)", "1:11", "differentiates by"},
     {"complex z\nz = 1\nz > 0", "3:1", "no order"},
-    {"complex z\nerf(z)", "2:1", "only real values"},
+    {"complex z\nfloor(z)", "2:1", "only real values"},
     {"x = 1\nshow a = x\nshow a = 2x", "3:6", "two shown quantities"},
     {"x = 1 $", "1:7", "U+0024"},
 };

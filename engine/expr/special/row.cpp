@@ -78,8 +78,7 @@ void Query::avoid_poles(double first) {
 
 Ball Query::at(const Ball& order, const Ball& point) const {
     if (!point.is_finite()) return Ball::unknown();
-    return sharpened(
-        bits, [&](slong working) { return row.exact(order.with_bits(working), point.with_bits(working)); });
+    return at_point(row, order, point, bits);
 }
 
 Extent Query::between(const Ball& least, const Ball& greatest, const Extent& known) const {

@@ -51,7 +51,7 @@ void explain_assignment(Tokens line, const NameSet& at_fault, const Fault& fault
              "'{}' is set by an equation, but a name from 'let' is needed here. In line {} write: let {}",
              line[0].text, source.line_of(line[0].span), one_line(line, source));
     }
-    if (says(fault, "takes 1 index") && value[0].is("[") && is_bracketed(value) &&
+    if (says(fault, "equation of arrays") && value[0].is("[") && is_bracketed(value) &&
         split_list(inside(value)).size() == 2) {
         fail(fault.span,
              "'{0}' is a list, and needs an index. If line {1} gives its range, write there: var {0} in {2}",
