@@ -21,6 +21,8 @@ constexpr slong most_goal_of_estimates = 128;
 /// Near an unbounded end, a box wider than this swamps the integrand.
 constexpr slong least_goal_of_estimates = 60;
 constexpr int most_pieces = 8000;
+/// For each step beyond `least_end_depth`, where even MPFR may overflow and then no halving helps.
+constexpr int most_far_pieces = 300;
 /// An end is approached to 2^-64, which for an infinite range is beyond 1e19.
 constexpr int end_depth = 64;
 constexpr int least_end_depth = 24;
@@ -85,7 +87,7 @@ public:
             goal_ = std::min(goal_, most_goal_of_estimates);
             bits_ = goal_ + 3 * end_depth;
         }
-        Ball total = integral_over({is_open[0] ? 0.25 : 0, is_open[1] ? 0.75 : 1});
+        Ball total = integral_over({is_open[0] ? 0.25 : 0, is_open[1] ? 0.75 : 1}, pieces_left_);
         for (const int end : {0, 1}) {
             if (is_open[end] && total.is_finite()) total = total + towards(end);
         }
@@ -164,15 +166,15 @@ private:
     }
 
     /// Not finite if it cannot be enclosed.
-    Ball integral_over(const Extent& whole) {
+    Ball integral_over(const Extent& whole, int& pieces_left) {
         const int deepest = static_cast<int>(goal_) + 32;
         Ball total(0, bits_);
         std::priority_queue<Piece> pieces;
-        for (pieces.push(piece(whole, 0)); !pieces.empty(); ++pieces_done_) {
+        for (pieces.push(piece(whole, 0)); !pieces.empty(); --pieces_left) {
             const Piece worst = pieces.top();
             pieces.pop();
             const Ball tolerance = (scale_ * power_of_two(-goal_, bits_)).size();
-            const bool is_last = worst.depth >= deepest || pieces_done_ >= most_pieces;
+            const bool is_last = worst.depth >= deepest || pieces_left <= 0;
             grades_.empty = grades_.empty || worst.value.grades.empty;
             if (grades_.empty || (is_last && !worst.error.is_finite())) return Ball::unknown();
             if (Ball value(0, bits_); is_last || (worst.error.is_finite() && worst.error <= tolerance)) {
@@ -196,9 +198,11 @@ private:
         Ball term;
         Ball previous;
         for (int depth = 2; depth < end_depth; ++depth) {
+            int far_pieces = most_far_pieces;
             const Ball outer = power_of_two(-depth, bits_);
             const Ball next =
-                integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2});
+                integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2},
+                              depth < least_end_depth ? pieces_left_ : far_pieces);
             if (!next.is_finite() && (depth < least_end_depth || grades_.empty)) return next;
             if (!next.is_finite()) break;
             previous = std::exchange(term, next);
@@ -220,7 +224,7 @@ private:
     std::vector<Ball> values_;
     Grades grades_;
     Ball scale_;  // The largest share of the integral that a sample has shown.
-    int pieces_done_ = 0;
+    int pieces_left_ = most_pieces;
 };
 
 }  // namespace

@@ -7,9 +7,12 @@
 #include "kernel/special.hpp"
 
 #if !RS_GPU
-extern "C" double jn(int,
-                     double) noexcept;  // NOLINT(readability-redundant-declaration): kernels have no headers
-extern "C" double yn(int, double) noexcept;  // NOLINT(readability-redundant-declaration)
+// NOLINTBEGIN(readability-redundant-declaration): kernels have no headers
+extern "C" double j0(double) noexcept;
+extern "C" double j1(double) noexcept;
+extern "C" double y0(double) noexcept;
+extern "C" double y1(double) noexcept;
+// NOLINTEND(readability-redundant-declaration)
 #endif
 
 namespace rootsweep::kernel::special {
@@ -180,14 +183,44 @@ RS_NOINLINE Complex cylinder(double n, double x) {
     return n < 0 ? half_turns(order) * value : value;
 }
 
+/// Whole orders are quicker from the library's orders 0 and 1. CUDA's own jn takes seconds to compile.
+RS_INLINE double by_upward_steps(double n, double x, double zeroth, double first) {
+    const double twice_inverse = 2 / x;
+    RS_ROLLED
+    for (double k = 1; k < n && is_finite(first); ++k) {
+        const double next = k * twice_inverse * first - zeroth;
+        zeroth = first;
+        first = next;
+    }
+    return n == 0 ? zeroth : first;
+}
+
+/// Stepping up is stable as far as the order x. The ratios from there on come from above.
+RS_NOINLINE double whole_j(double n, double x) {
+    const double stable = n <= 1 ? n : smaller(n, floor(x));
+    double value = by_upward_steps(stable, x, stable == 1 ? 0 : j0(x), stable == 0 ? 0 : j1(x));
+    double ratio = 0;
+    RS_ROLLED
+    for (double k = stable < n ? floor(n + 10 + sqrt(20 * x)) : 0; k > stable; --k) {
+        ratio = x / (2 * k - x * ratio);
+        if (k <= n) value *= ratio;
+    }
+    return value;
+}
+
+RS_NOINLINE double whole_y(double n, double x) {
+    return by_upward_steps(n, x, n == 1 ? 0 : y0(x), n == 0 ? 0 : y1(x));
+}
+
 RS_INLINE double besselj(double n, double x) {
-    if (is_whole(n) && fabs(n) <= highest_bessel_order) return (n < 0 ? parity(n) : 1) * jn(int(fabs(n)), x);
+    if (is_whole(n) && fabs(n) <= highest_bessel_order)
+        return ((n < 0) != (x < 0) ? parity(n) : 1) * whole_j(fabs(n), fabs(x));
     return x > 0 ? cylinder(n, x).re : x == 0 ? at_origin(n) : not_a_number();
 }
 
 RS_INLINE double bessely(double n, double x) {
     if (!(x > 0)) return not_a_number();
-    if (is_whole(n) && fabs(n) <= highest_bessel_order) return (n < 0 ? parity(n) : 1) * yn(int(fabs(n)), x);
+    if (is_whole(n) && fabs(n) <= highest_bessel_order) return (n < 0 ? parity(n) : 1) * whole_y(fabs(n), x);
     return cylinder(n, x).im;
 }
 
