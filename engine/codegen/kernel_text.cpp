@@ -4,7 +4,8 @@
 
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
-#include "kernel/embedded.hpp"
+#include "codegen/special_text.hpp"
+#include "expr/cost.hpp"
 
 namespace rootsweep {
 namespace {
@@ -34,6 +35,12 @@ double linear_algebra_cost(const Lowered& lowered, Needs needs) {
 
 double node_count(const Lowered& lowered, const std::vector<NodeId>& outputs) {
     return static_cast<double>(lowered.graph.reachable(outputs).size());
+}
+
+/// It takes time to run, but none to compile.
+double hidden_cost(const Lowered& lowered) {
+    const bool has_any = lowered.graph.holds(Op::special) || lowered.graph.holds(Op::integral);
+    return has_any ? hidden_cost(make_tape(lowered.graph, lowered.main_outputs())) : 0;
 }
 
 std::string function(std::string_view signature, const Statements& body, std::string_view result = "void") {
@@ -94,7 +101,8 @@ std::string_view scalar_name(const KernelChoice& choice) {
 
 double iteration_cost(const Lowered& lowered, Method method) {
     const Needs needs = traits_of(method).needs;
-    const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs);
+    const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs) +
+                        hidden_cost(lowered);
     return needs == Needs::newton_step || needs == Needs::formula ? step : 4 * step;
 }
 
@@ -138,8 +146,9 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
     const MethodTraits method = traits_of(choice.method);
     const double cost = iteration_cost(lowered, choice.method);
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
-    return std::string(cost > most_cost_fully_optimised ? light_optimisation : "") +
-           kernel_source({"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+    return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
+                                                                                   : "") +
+           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
            fmt::format(R"(
 namespace rootsweep::kernel {{
 
@@ -161,14 +170,14 @@ RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
                        method.class_name);
 }
 
-std::string large_kernel_text(const KernelChoice& choice, const Group& group) {
+std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
     const MethodTraits method = traits_of(choice.method);
     // The bounds leave a thread 128 registers, so that a multiprocessor holds 16 warps.
     std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
     if (group.rows_in_registers) switches += "#define RS_ROWS_IN_REGISTERS\n";
     if (!choice.plane.empty()) switches += "#define RS_PARAMETER_PLANE\n";
-    return switches + kernel_source({method.header, "kernel/sweep_large.hpp"}) +
+    return switches + tape_source_for(lowered.graph, {method.header, "kernel/sweep_large.hpp"}) +
            fmt::format(R"(
 RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
     using namespace rootsweep::kernel;

@@ -38,7 +38,8 @@ public:
             const bool follows = std::ranges::any_of(
                 source[id].args, [&](NodeId arg) { return arg != no_node && varies[arg]; });
             if (follows) varies[id] = true;
-            if (follows || source.depends_on_unknowns(id)) copies_[id] = rewrite(source[id]);
+            if (follows || source.depends_on_unknowns(id) || source.is_in_loop(id))
+                copies_[id] = rewrite(source[id]);
         }
     }
 
@@ -78,6 +79,7 @@ private:
         const Node& node = source_[id];
         if (node.op == Op::literal) return source_.literal_of(id).value;
         if (node.op == Op::pi) return std::numbers::pi;
+        if (node.op == Op::integral) return Number::of(source_, id).value;
         const auto arg = [&](int which) {
             return node.args[which] == no_node ? 0 : constants_[node.args[which]];
         };

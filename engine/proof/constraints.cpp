@@ -136,6 +136,8 @@ private:
 
     std::optional<Enclosure> fold(const Node& node) const {
         if (node.op == Op::unknown) return std::nullopt;
+        if (node.op == Op::abscissa || node.op == Op::integral)
+            return interval::defined_if(false, interval::whole());
         if (node.op == Op::parameter) return smooth(as_interval(parameters_[node.immediate]));
         if (node.args[0] == no_node) {
             return smooth(
@@ -176,6 +178,11 @@ private:
                 return raised(a, node.immediate);
             case Op::select:
                 return alone(selected(a, b, take(node.args[2])));
+            case Op::special: {
+                const int x = as_step(b);
+                const int y = node.args[2] == no_node ? x : as_step(take(node.args[2]));
+                return alone(operation(Code::special, x, y, as_step(a), node.immediate));
+            }
             case Op::sin:
             case Op::cos:
                 return waved(code_of(node.op), std::move(a));
@@ -234,9 +241,9 @@ private:
 
     int constant_step(Interval range) { return append({.code = Code::constant, .constant = range}); }
 
-    int operation(Code code, int a, int b, int c = 0) {
-        const auto [known, is_new] = operations_.try_emplace({static_cast<int>(code), a, b, c}, 0);
-        if (is_new) known->second = append({.code = code, .a = a, .b = b, .c = c});
+    int operation(Code code, int a, int b, int c = 0, int call = 0) {
+        const auto [known, is_new] = operations_.try_emplace({static_cast<int>(code), a, b, c, call}, 0);
+        if (is_new) known->second = append({.code = code, .a = a, .b = b, .c = c, .call = call});
         result_.steps[known->second].required |= now_required_;
         return known->second;
     }
@@ -281,7 +288,7 @@ private:
     std::vector<bool> required_;
     std::vector<std::optional<Enclosure>> constants_;
     std::vector<Linear> sums_;
-    std::map<std::array<int, 4>, int> operations_;
+    std::map<std::array<int, 5>, int> operations_;
     std::map<std::vector<double>, int> exact_sums_;
     bool now_required_ = true;
     Constraints result_;

@@ -125,6 +125,9 @@ private:
     }
 
     std::string_view limit_reached() const {
+        const Problem& problem = table_.problem();
+        if (!problem.residuals().loops.empty() || !problem.conditions().loops.empty())
+            return "proofs do not cover integrals";
         if (!std::all_of(domain_.begin(), domain_.end(),
                          [](Bounds side) { return is_bounded(as_interval(side)); })) {
             return "a range reaches beyond the largest double";

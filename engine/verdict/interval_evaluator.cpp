@@ -1,15 +1,18 @@
 #include "verdict/interval_evaluator.hpp"
 
 #include <cstdlib>
+#include <utility>
 
 #include "base/interruption.hpp"
+#include "expr/integral.hpp"
 #include "verdict/interval_operations.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
 namespace {
 
-void inherit_flags(Enclosure& result, const Enclosure& argument) {
+template <class Grades>
+void inherit_flags(Enclosure& result, const Grades& argument) {
     result.empty = result.empty || argument.empty;
     result.defined = result.defined && argument.defined;
     result.continuous = result.continuous && argument.continuous;
@@ -66,20 +69,57 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
             enclose_literal(tape.literals[step.immediate], range);
         } else if (step.op == Op::parameter) {
             range = enclose(parameters[step.immediate], precision);
+        } else if (step.op == Op::abscissa) {
+            mpfi_set_d(range, 0.5);
         } else if (step.op == Op::pi) {
             mpfi_const_pi(range);
         } else {
             compute(position);
-            // A constant has no kink, whatever ties were met on the way to it.
+            // A constant has no kink, whatever edge_rule were met on the way to it.
             Enclosure& constant = values_.back();
             constant.continuous = constant.smooth = constant.defined;
         }
     }
 }
 
+void IntervalEvaluator::integrate(NodeId position) {
+    const Node& integral = tape_->steps[position];
+    const auto graded = [&](NodeId step) {
+        const Enclosure& value = values_[step];
+        return special::Graded{{value.empty, value.defined, value.continuous, value.smooth},
+                               special::Extent::of(value.range),
+                               has_estimated_ && !value.empty};
+    };
+    const auto integrand = [&](const special::Extent& abscissa) {
+        for (const NodeId member : tape_->loops[integral.immediate]) {
+            Enclosure& value = values_[member];
+            tape_->steps[member].op == Op::abscissa ? abscissa.store(value.range) : compute(member);
+            // A jump that stays where it is leaves the integral smooth.
+            if (!std::ranges::binary_search(varying_, member))
+                value.continuous = value.smooth = value.defined;
+        }
+        return graded(integral.args[0]);
+    };
+    // An edge of the integrand's domain is no tie: the abscissa stands for all its points.
+    const EdgeRule edge_rule = std::exchange(edge_rule_, EdgeRule::enclose);
+    const bool lost_a_term = lost_a_term_ || mpfr_underflow_p() != 0;
+    const auto [grades, range, is_estimate] =
+        enclose_integral(*tape_, position, special::IntegralContext{precision_, true, graded, integrand});
+    Enclosure& result = values_[position];
+    range.store(result.range);
+    result.empty = false;
+    result.defined = result.continuous = result.smooth = true;
+    inherit_flags(result, grades);
+    has_estimated_ = has_estimated_ || is_estimate;
+    edge_rule_ = edge_rule;
+    lost_a_term_ = lost_a_term;
+    mpfr_clear_underflow();
+}
+
 void IntervalEvaluator::compute(NodeId position) {
     if (position % 64 == 0 || precision_ > 4096) checkpoint();
     const Node& step = tape_->steps[position];
+    if (step.op == Op::integral) return integrate(position);
     Enclosure& result = values_[position];
     const Enclosure& a = values_[step.args[0]];
     const Enclosure& b = step.args[1] == no_node ? a : values_[step.args[1]];
@@ -94,6 +134,12 @@ void IntervalEvaluator::compute(NodeId position) {
             result.continuous = true;
             result.smooth = result.smooth || (b.smooth && c.smooth);
         }
+    } else if (!result.empty && step.op == Op::special) {
+        const Enclosure& y = step.args[2] == no_node ? b : values_[step.args[2]];
+        inherit_flags(result, y);
+        if (!y.empty)
+            inherit_flags(result, special::enclose(step.immediate, a.range, b.range, y.range,
+                                                   edge_rule_ == EdgeRule::assume_equal, result.range));
     } else if (!result.empty) {
         apply_to_intervals(step, a.range, b.range, edge_rule_, result);
         if (edge_rule_ == EdgeRule::assume_equal && (step.op == Op::add || step.op == Op::subtract)) {

@@ -72,6 +72,13 @@ void record_certificate(const Certificate& certificate, Root& root) {
     if (!doubles_suffice) root.unique_in.clear();
 }
 
+bool needs_an_estimate(const Problem& problem, const Limit& limit) {
+    if (problem.linearization().loops.empty()) return false;
+    IntervalEvaluator values(problem.linearization(), problem.parameters(), limit.precision());
+    values.evaluate(limit.x);
+    return values.has_estimated();
+}
+
 Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& options) {
     Judgement judgement{.root = {.x = to_doubles(limit.x)}};
     Root& root = judgement.root;
@@ -91,7 +98,10 @@ Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& opti
             }
             precise.unique_in = std::move(certificate->unique_in);
         } else {
-            judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
+            // Only a proof is lacking then, and the rank shows that the root is isolated.
+            root.rests_on_estimate = root.rank == n && needs_an_estimate(problem, limit);
+            if (!root.rests_on_estimate)
+                judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
             if (limit.smooth && root.rank < n) root.status = Status::singular;
         }
         if (has_one_unknown(problem.system()) && limit.smooth && judgement.dimension == 0) {

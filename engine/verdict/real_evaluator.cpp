@@ -1,5 +1,9 @@
 #include "verdict/real_evaluator.hpp"
 
+#include <cmath>
+
+#include "expr/special/special.hpp"
+#include "verdict/interval_evaluator.hpp"
 #include "verdict/mpfr_functions.hpp"
 
 namespace rootsweep {
@@ -48,6 +52,28 @@ void apply(const Node& node, Real& r, const Real& a, const Real& b) {
 #undef RS_FUNCTION
 }
 
+Real special_value(int immediate, const Real& n, const Real& x, const Real& y, Bits precision) {
+    Interval range(precision);
+    const bool is_defined =
+        !y.is_nan() &&
+        special::enclose(immediate, Interval(n), Interval(x), Interval(y), false, range).defined;
+    return is_defined ? range.middle() : Real(NAN, precision);
+}
+
+/// An integral is only ever enclosed, so a tape that has one runs in intervals.
+RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns, std::span<const Number> parameters,
+                        Bits precision) {
+    IntervalEvaluator evaluator(tape, parameters, precision, EdgeRule::assume_equal);
+    evaluator.evaluate(unknowns);
+    RealVector outputs;
+    for (std::size_t output = 0; output < evaluator.size(); ++output) {
+        const Enclosure& value = evaluator[output];
+        outputs.push_back(value.empty || !value.range.is_bounded() ? Real(NAN, precision)
+                                                                   : value.range.middle());
+    }
+    return outputs;
+}
+
 Real value_of(const Number& number, Bits precision) {
     return number.exact ? evaluate_precisely(*number.exact, {}, {}, precision).front()
                         : Real(number.value, precision);
@@ -57,6 +83,7 @@ Real value_of(const Number& number, Bits precision) {
 
 RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
                               std::span<const Number> parameters, Bits precision) {
+    if (!tape.loops.empty()) return by_intervals(tape, unknowns, parameters, precision);
     free_mpfr_caches_at_thread_exit();
     RealVector values;
     values.reserve(tape.steps.size());
@@ -80,6 +107,8 @@ RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
             result = a.is_zero() ? argument(step.args[2]) : b;
         } else if (a.is_nan() || b.is_nan()) {
             mpfr_set_nan(result);
+        } else if (step.op == Op::special) {
+            result = special_value(step.immediate, a, b, argument(step.args[2]), precision);
         } else {
             mpfr_clear_divby0();
             apply(step, result, a, b);

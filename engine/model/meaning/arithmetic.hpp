@@ -10,7 +10,10 @@ namespace rootsweep::language {
 struct Value {
     NodeId re = no_node;
     NodeId im = no_node;
+    int array =
+        -1;  ///< If it stands for a whole array, which only the Expander ever sees: its position there.
 
+    bool is_array() const { return array >= 0; }
     bool is_complex() const { return im != no_node; }
 };
 
@@ -25,6 +28,9 @@ public:
     std::optional<Value> apply(Op op, Value a, Value b);
 
     Value number(double exact) { return {graph_.number(exact)}; }
+    Value pi() { return {graph_.pi()}; }
+    /// A function of expr/special. Empty when it does not take such arguments.
+    std::optional<Value> special(std::string_view name, Value order, Value x);
     Value add(Value a, Value b);
     Value subtract(Value a, Value b);
     Value multiply(Value a, Value b);

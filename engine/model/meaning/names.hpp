@@ -30,6 +30,8 @@ struct Element {
     Value value;                       ///< Absent until it is known.
     bool in_progress = false;
     int uses = 0;
+    std::vector<std::size_t> shape;  ///< Of the index ranges that declare it, such as 1..3,
+    std::size_t position = 0;        ///< and its place among their elements.
 };
 
 /// Every named value, in the order of declaration and then of first use. Addresses are stable.

@@ -23,6 +23,7 @@ struct Declarations {
     /// constants too.
     std::unordered_set<std::string_view> values;
     bool has_complex = false;
+    bool has_dotted_operators = false;  ///< MATLAB's .* or .^
 
     const Entry* find(std::string_view name) const {
         const auto found = names.find(name);

@@ -254,7 +254,10 @@ private:
         if (!call.builtin) return make(std::move(call));
         const Builtin& builtin = *call.builtin;
         const auto count = std::ssize(call.arguments);
-        if (builtin.is_loop()) return make_loops(call);
+        if (builtin.is_loop() && count > 1) return make_loops(call);
+        if (builtin.is_loop()) return make(std::move(call));
+        if (builtin.form == Builtin::Form::integral && (count != 4 || call.arguments[0]->kind != Kind::name))
+            fail(call.span, "{}", integral_advice);
         if (count == 2 && builtin.name == "log")
             fail(call.span,
                  "languages differ on which argument of 'log' is the base. For the base b write "
