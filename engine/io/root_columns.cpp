@@ -30,10 +30,16 @@ RootColumns::Column spectrum_column(const Problem& problem, const char* title, T
 }
 
 RootColumns::Column stability_column(const Problem& problem, RootColumns::Style style) {
-    return spectrum_column(problem, "stability", [style](const Spectrum& spectrum) {
-        return style == RootColumns::Style::exact ? std::string(name_of(spectrum.stability))
-                                                  : spectrum.description();
-    });
+    if (style == RootColumns::Style::exact)
+        return spectrum_column(problem, "stability",
+                               [](const Spectrum& found) { return name_of(found.stability); });
+    RootColumns::Column column = spectrum_column(problem, "stability", &Spectrum::description);
+    column.text = [problem, described = column.text](const Root& root) {
+        const std::string text = described(root);
+        if (!text.empty() || std::ssize(root.x) != problem.unknown_count()) return text;
+        return fmt::format("none: {}", phrase_of(why_no_stability(problem, root)));
+    };
+    return column;
 }
 
 }  // namespace

@@ -59,13 +59,15 @@ Json outcomes_json(const OutcomeCounts& outcomes) {
 RootJson::RootJson(const Problem& problem, const RootDetail& detail)
     : problem_(&problem),
       detail_(detail),
+      no_dynamics_(why_no_dynamics(problem.system())),
       shown_(problem, detail.level == Level::full ? 0 : ShownValues::usual_tolerance) {}
 
 Json RootJson::operator()(const Root& root) {
-    return described(root, spectrum_of(*problem_, root));
+    const std::optional<Spectrum> spectrum = spectrum_of(*problem_, root);
+    return described(root, spectrum, spectrum ? NoStability::none : why_no_stability(*problem_, root));
 }
 
-Json RootJson::described(const Root& root, const std::optional<Spectrum>& spectrum) {
+Json RootJson::described(const Root& root, const std::optional<Spectrum>& spectrum, NoStability reason) {
     const System& system = problem_->system();
     Json json = roomy_object();
     json["x"] = point_json(&system, root.x);
@@ -77,6 +79,8 @@ Json RootJson::described(const Root& root, const std::optional<Spectrum>& spectr
     }
     add_verdict(json, root, detail_);
     if (spectrum) json["stability"] = name_of(spectrum->stability);
+    if (reason != NoStability::none) json["no_stability"] = phrase_of(reason);
+    if (!no_dynamics_.empty()) json["no_stability"] = no_dynamics_;
     if (!spectrum || detail_.level == Level::map) return json;
     json["shape"] = spectrum->shape();
     json["eigenvalues"] = array_of(spectrum->eigenvalues, [](std::complex<double> value) {
@@ -89,12 +93,14 @@ void RootJson::add_point(Json& json, const ParameterSets& sets, std::size_t set,
     if (!result.roots.empty()) shown_.set_parameters(sets.varied, sets[set], sets.as_decimals);
     json["values"] = point_json(nullptr, sets[set]);
     json["roots"] = array_of(result.roots, [this](const PointRoot& root) {
-        Json item = described(root, root.spectrum);
+        Json item = described(root, root.spectrum, root.no_stability);
         if (root.branch >= 0) item["branch"] = root.branch + 1;
         if (root.sheet >= 0) item["sheet"] = root.sheet + 1;
         return item;
     });
     if (result.non_isolated) json["non_isolated"] = true;
+    if (result.complete) json["complete"] = *result.complete;
+    if (result.unjudged > 0) json["unjudged"] = result.unjudged;
     if (result.roots.empty()) json["outcomes"] = outcomes_json(result.outcomes);
 }
 
@@ -112,6 +118,8 @@ Json summary_json(const System* system, const Summary& summary, double total_sec
               {"non_isolated", summary.non_isolated()},
               {"solution_sets", array_of(summary.solution_sets, set)},
               {"complete", summary.complete()}};
+    if (system != nullptr && !system->conserved.empty())
+        json["conserved"] = array_of(system->conserved, &ConservedQuantity::text);
     if (const std::optional<Proof>& proof = summary.proof) {
         json["proof"] = {{"complete", proof->complete},
                          {"cleared_share", proof->cleared_share},

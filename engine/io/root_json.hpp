@@ -40,10 +40,11 @@ public:
     void add_point(Json& json, const ParameterSets& sets, std::size_t set, const PointResult& result);
 
 private:
-    Json described(const Root& root, const std::optional<Spectrum>& spectrum);
+    Json described(const Root& root, const std::optional<Spectrum>& spectrum, NoStability reason);
 
     const Problem* problem_;
     RootDetail detail_;
+    std::string no_dynamics_;
     ShownValues shown_;
 };
 

@@ -39,6 +39,8 @@ bool same_meaning(const Problem& one, const Problem& other, std::span<const int>
            bare_parameters(one, varied) == bare_parameters(other, varied) &&
            std::ranges::equal(first.equations, second.equations, {}, &Equation::rate_of,
                               &Equation::rate_of) &&
+           std::ranges::equal(first.conserved, second.conserved, {}, &ConservedQuantity::text,
+                              &ConservedQuantity::text) &&
            std::ranges::equal(first.shown, second.shown, {}, label, label) && one.shown() == other.shown();
 }
 

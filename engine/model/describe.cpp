@@ -55,7 +55,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
             parameters.back() +=
                 " in " + range_text(*parameter.range) + (parameter.range->log ? ", log" : "");
     }
-    for (const Equation& equation : system.equations) {
+    for (const Equation& equation : system.equations_as_written()) {
         if (equation.part != Part::imaginary)
             equations.push_back(equation.text + (equation.part == Part::real ? " (complex)" : ""));
     }

@@ -201,7 +201,7 @@ private:
     /// Every expression of `statements`, in the order in which it takes them.
     std::vector<NodeId> outputs() const {
         std::vector<NodeId> nodes;
-        for (const Equation& equation : system_.equations) nodes.push_back(equation.residual);
+        for (const Equation& equation : system_.equations_as_written()) nodes.push_back(equation.residual);
         for (const NodeId condition : system_.conditions) {
             const Node& node = system_.graph[condition];
             nodes.push_back(is_inequality(node) ? node.args[0] : condition);
@@ -235,7 +235,7 @@ private:
             return language::lowercase(text).starts_with("show") ? "(" + text + ")" : text;
         };
         std::string lines;
-        for (const Equation& equation : system_.equations) {
+        for (const Equation& equation : system_.equations_as_written()) {
             if (equation.part == Part::imaginary) continue;
             const std::string text = take(equation.part == Part::real);
             lines += equation.rate_of ? system_.unknowns[*equation.rate_of].name + "' = " + text + "\n"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/conservation.hpp"
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
@@ -40,6 +41,7 @@ public:
         finish_iteration();
         note_constants();
         system_.notes = source_.notes();
+        apply_conservation_laws(system_);
         return std::move(system_);
     }
 

@@ -58,6 +58,14 @@ struct Shown {
     NodeId imaginary = no_node;  ///< Absent for a real quantity.
 };
 
+/// A weighted sum of unknowns that their rates never change.
+struct ConservedQuantity {
+    std::string text;
+    std::vector<std::pair<int, NodeId>> weights;  ///< By the unknown's position. They may use parameters.
+    /// The position of an equation that gives a total, if the system has one for each such quantity.
+    std::optional<int> total;
+};
+
 /// What a text means, with loops, functions and complex numbers expanded into real expressions.
 struct System {
     Graph graph;
@@ -68,6 +76,13 @@ struct System {
     std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.
     std::vector<Shown> shown;
     std::vector<std::string> notes;  ///< What was assumed while reading, for the user to see.
+    std::vector<ConservedQuantity> conserved;
+    /// All of the text's equations, if `equations` leaves out some that follow from the others.
+    std::vector<Equation> written_equations;
+
+    const std::vector<Equation>& equations_as_written() const {
+        return written_equations.empty() ? equations : written_equations;
+    }
 };
 
 }  // namespace rootsweep

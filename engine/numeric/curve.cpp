@@ -1,6 +1,7 @@
 #include "numeric/curve.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -13,6 +14,11 @@ namespace {
 constexpr int most_newton_steps = 12;
 constexpr double least_cosine_of_turn = 0.99;
 constexpr double box_slack = 1e-11;
+/// Rounding errors may move a point of an ill-conditioned curve this far. Closer branches are not told apart.
+constexpr double blur = 1e-9;
+/// Newton's second step against its first. It is 1/2 towards two close branches seen from afar, and below
+/// this only when the start is three times nearer to one of them.
+constexpr double slowest_contraction = 0.25;
 
 /// A Newton step this short leaves only rounding error behind.
 double negligible_step(std::span<const double> u) {
@@ -24,6 +30,34 @@ void normalise(std::vector<double>& vector) {
     for (double& entry : vector) entry /= size;
     const double length = std::sqrt(dot(vector, vector));
     for (double& entry : vector) entry /= length;
+}
+
+/// Along one smooth curve a chord is the mean of the tangents at its ends, to third order, while the tangents
+/// differ in the second. A step that has slipped to a parallel branch is off by the gap between them.
+bool is_one_arc(const CurvePoint& from, const CurvePoint& to) {
+    const double length = distance(from.u, to.u);
+    Scaled mean = between(from.tangent, to.tangent, 0.5);
+    normalise(mean);
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] = from.u[i] + length * mean[i];
+    return distance(mean, to.u) <= length * distance(from.tangent, to.tangent) / 8 + 2 * blur;
+}
+
+Scaled ahead_of(const CurvePoint& point, double length) {
+    Scaled u = point.u;
+    for (std::size_t i = 0; i < u.size(); ++i) u[i] += length * point.tangent[i];
+    return u;
+}
+
+/// Unlikely to be square to anything.
+Scaled generic_heading(int size) {
+    Scaled heading(size);
+    for (int i = 0; i < size; ++i) heading[i] = std::sin(1.0 + i * i);
+    return heading;
+}
+
+CurvePoint reversed(CurvePoint point) {
+    for (double& entry : point.tangent) entry = -entry;
+    return point;
 }
 
 }  // namespace
@@ -56,23 +90,35 @@ Problem with_parameter_as_unknown(const Problem& problem, int parameter, const R
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 
-Curve::Curve(const Problem& problem)
-    : problem_(problem), size_(problem.unknown_count() - 1), along_level_(size_ + 1), x_(size_ + 1) {
+Curve::Curve(const Problem& problem, std::span<const double> sizes)
+    : problem_(problem),
+      size_(problem.unknown_count() - 1),
+      knees_(size_ + 1),
+      lengths_(size_ + 1, 1),
+      along_level_(size_ + 1),
+      x_(size_ + 1) {
     along_level_.back() = 1;
     for (int i = 0; i <= size_; ++i) {
         const Range& range = unknown(i).range;
-        const double length =
-            range.log ? std::log(range.high.value) - std::log(range.low.value) : range.width();
-        lengths_.push_back(length > 0 ? length : 1);
+        const double size = i < std::ssize(sizes) && !range.log && !unknown(i).periodic ? sizes[i] : 0;
+        if (size > 0 && size < range.width() / 100) knees_[i] = std::max(size, 1e-15 * range.width());
+        const double length = scale(i, range.high.value) - scale(i, range.low.value);
+        if (length > 0) lengths_[i] = length;
     }
 }
 
 double Curve::scale(int coordinate, double x) const {
-    return (unknown(coordinate).range.log ? std::log(x) : x) / lengths_[coordinate];
+    const double knee = knees_[coordinate];
+    return (unknown(coordinate).range.log ? std::log(x)
+            : knee > 0                    ? std::asinh(x / knee)
+                                          : x) /
+           lengths_[coordinate];
 }
 
 double Curve::unscale(int coordinate, double u) const {
-    return unknown(coordinate).range.log ? std::exp(u * lengths_[coordinate]) : u * lengths_[coordinate];
+    const double knee = knees_[coordinate];
+    u *= lengths_[coordinate];
+    return unknown(coordinate).range.log ? std::exp(u) : knee > 0 ? knee * std::sinh(u) : u;
 }
 
 Scaled Curve::scaled(std::span<const double> x, double value) const {
@@ -96,17 +142,50 @@ double Curve::separation(const Scaled& a, const Scaled& b) const {
     return std::sqrt(sum);
 }
 
-bool Curve::contains(const Scaled& u) {
-    for (int i = 0; i <= size_; ++i) {
+std::optional<Curve::Barrier> Curve::barrier_at(const Scaled& u) {
+    for (int i = size_; i >= 0; --i) {
         if (unknown(i).periodic) continue;
         const Range& range = unknown(i).range;
         if (u[i] < scale(i, range.low.value) - box_slack || u[i] > scale(i, range.high.value) + box_slack)
-            return false;
+            return Barrier{Barrier::Kind::range, i};
     }
     load(u);
     wrap_periodic(problem_, x_);
-    return std::ranges::all_of(conditions_(x_, problem_.parameter_values()),
-                               [](double truth) { return truth == 1; });
+    const std::span<const double> truths = conditions_(x_, problem_.parameter_values());
+    const auto failed = std::ranges::find_if(truths, [](double truth) { return truth != 1; });
+    if (failed == truths.end()) return std::nullopt;
+    return Barrier{Barrier::Kind::condition, static_cast<int>(failed - truths.begin())};
+}
+
+std::pair<Scaled, Curve::Barrier> Curve::exit_between(Scaled inside, Scaled outside) {
+    constexpr int most_halvings = 48;
+    Scaled chord(size_ + 1);
+    for (int i = 0; i <= size_; ++i) chord[i] = outside[i] - inside[i];
+    for (int halving = 0; halving < most_halvings; ++halving) {
+        Scaled middle = between(inside, outside, 0.5);
+        Scaled on_curve = middle;
+        if (correct(on_curve, chord) && distance(on_curve, middle) <= distance(inside, outside))
+            middle = std::move(on_curve);
+        (contains(middle) ? inside : outside) = std::move(middle);
+    }
+    const Barrier barrier = barrier_at(outside).value_or(Barrier{.position = size_});
+    if (barrier.kind == Barrier::Kind::condition) return {inside, barrier};
+
+    // Back from the slack to the edge itself.
+    const int i = barrier.position;
+    const double low = scale(i, unknown(i).range.low.value);
+    inside[i] = outside[i] < low ? low : scale(i, unknown(i).range.high.value);
+    Scaled normal(size_ + 1);
+    normal[i] = 1;
+    Scaled exact = inside;
+    return {correct(exact, normal) && distance(exact, inside) <= 1000 * box_slack ? exact : inside, barrier};
+}
+
+bool Curve::ends_at_domain(const CurvePoint& point) {
+    return std::ranges::any_of(std::array{blur, 1000 * blur}, [&](double length) {
+        evaluate(ahead_of(point, length));
+        return std::isnan(largest_magnitude(linearization_.residuals()));
+    });
 }
 
 void Curve::load(const Scaled& u) {
@@ -122,7 +201,10 @@ void Curve::evaluate(const Scaled& u) {
 template <class Visit>
 void Curve::for_each_slope(const Visit& visit) const {
     linearization_.for_each_slope([&](int row, int column, double slope) {
-        visit(row, column, slope * lengths_[column] * (unknown(column).range.log ? x_[column] : 1));
+        const double stretch = unknown(column).range.log ? x_[column]
+                               : knees_[column] > 0      ? std::hypot(knees_[column], x_[column])
+                                                         : 1;
+        visit(row, column, slope * lengths_[column] * stretch);
     });
 }
 
@@ -134,14 +216,20 @@ bool Curve::factor(const Scaled& normal) {
 }
 
 /// Moves `u` onto the curve, within the plane through it that is square to `normal`.
-bool Curve::correct(Scaled& u, const Scaled& normal) {
+bool Curve::correct(Scaled& u, const Scaled& normal, double slowest_start) {
+    constexpr Convergence rule{.most_steps = most_newton_steps, .negligible = 1, .gain = 0.75, .noise = 100};
     std::vector<double> step(size_ + 1);
-    return iterate({.most_steps = most_newton_steps, .negligible = 1, .gain = 0.75}, [&]() -> StepSize {
+    double first = 0;
+    int steps = 0;
+    return iterate(rule, [&]() -> StepSize {
         evaluate(u);
         *std::ranges::copy(linearization_.residuals(), step.begin()).out = 0;
         if (!factor(normal) || !solver_.solve(step)) return {};
         for (int i = 0; i <= size_; ++i) u[i] -= step[i];
-        return {largest_magnitude(step) / negligible_step(u)};
+        const double size = largest_magnitude(step);
+        if (++steps == 1) first = size;
+        if (steps == 2 && size > blur && size > slowest_start * first) return {};
+        return {size / negligible_step(u)};
     });
 }
 
@@ -150,6 +238,7 @@ std::optional<CurvePoint> Curve::describe(Scaled u, const Scaled& heading) {
     CurvePoint point{.u = std::move(u), .tangent = along_level_};
     if (!factor(heading) || !solver_.solve(point.tangent)) return std::nullopt;
     normalise(point.tangent);
+    point.rising = point.tangent.back() > 0;
     point.orientation = solver_.determinant_sign();
     point.log2_determinant = solver_.log2_determinant();
     return point;
@@ -161,21 +250,53 @@ std::optional<CurvePoint> Curve::start(Scaled u, int direction) {
     return describe(std::move(u), heading);
 }
 
-std::optional<CurvePoint> Curve::advance(const CurvePoint& from, double length, Bend bend) {
-    Scaled predicted = from.u;
-    for (int i = 0; i <= size_; ++i) predicted[i] += length * from.tangent[i];
+std::optional<CurvePoint> Curve::advance(const CurvePoint& from, double length, Stretch stretch) {
+    const Scaled predicted = ahead_of(from, length);
     Scaled u = predicted;
-    const double leeway = (bend == Bend::smooth ? 0.1 : 100) * length + negligible_step(u);
-    if (!correct(u, from.tangent) || distance(u, predicted) > leeway) return std::nullopt;
-    std::optional<CurvePoint> point = describe(std::move(u), from.tangent);
-    if (point && bend == Bend::smooth && dot(point->tangent, from.tangent) < least_cosine_of_turn)
+    const double leeway = (stretch == Stretch::corner ? 100 : 0.1) * std::abs(length) + negligible_step(u);
+    if (!correct(u, from.tangent, stretch == Stretch::new_ ? slowest_contraction : HUGE_VAL) ||
+        distance(u, predicted) > leeway)
         return std::nullopt;
+    std::optional<CurvePoint> point = describe(std::move(u), from.tangent);
+    if (!point || (stretch != Stretch::corner && dot(point->tangent, from.tangent) < least_cosine_of_turn) ||
+        (stretch == Stretch::new_ && !is_one_arc(from, *point)))
+        return std::nullopt;
+    if (point->tangent.back() == 0) point->rising = from.rising;
     return point;
 }
 
-std::optional<Scaled> Curve::at_level(Scaled a, Scaled b, double level) {
+std::optional<CurvePoint> Curve::turn_corner(const CurvePoint& corner) {
+    // Just beyond the kink the Jacobian is that of its far side, and gives the new tangent but for its sign.
+    std::optional<CurvePoint> beyond = describe(ahead_of(corner, blur), generic_heading(size_ + 1));
+    if (!beyond) return std::nullopt;
+    beyond->u = corner.u;
+    for (const CurvePoint& from : {*beyond, reversed(*beyond)}) {
+        std::optional<CurvePoint> next = advance(from, 10 * blur, Stretch::covered);
+        if (next &&
+            distance(next->tangent, from.tangent) < distance(reversed(*next).tangent, corner.tangent) / 8)
+            return next;
+    }
+    return std::nullopt;
+}
+
+std::vector<CurvePoint> Curve::branch_off(const Scaled& crossing, const CurvePoint& near, double length) {
+    // Inverse iteration finds the second null vector of the Jacobian, square to the tangent. The known branch
+    // stays clear of a plane that is square to that vector, and the other one cuts it.
+    CurvePoint from{.u = crossing, .tangent = left_null_vector(near)};
+    from.tangent.push_back(0);
+    if (from.tangent.size() == 1 || !factor(near.tangent) || !solver_.solve(from.tangent)) return {};
+    normalise(from.tangent);
+    std::vector<CurvePoint> points;
+    for (const CurvePoint& side : {from, reversed(from)}) {
+        if (auto point = advance(side, length, Stretch::corner)) points.push_back(*std::move(point));
+    }
+    return points;
+}
+
+Curve::Cut Curve::at_level(Scaled a, Scaled b, double level) {
     // Beside a turning point the chord is a poor guess, from which Newton's method finds another branch.
     constexpr int most_halvings = 40;
+    const double reach = distance(a, b) + blur;
     Scaled chord(size_ + 1);
     for (int halving = 0; halving < most_halvings; ++halving) {
         for (int i = 0; i <= size_; ++i) chord[i] = b[i] - a[i];
@@ -185,9 +306,12 @@ std::optional<Scaled> Curve::at_level(Scaled a, Scaled b, double level) {
         ((middle.back() - level) * chord.back() < 0 ? a : b) = std::move(middle);
         if (is_straight) break;
     }
-    Scaled u = between(a, b, (level - a.back()) / (b.back() - a.back()));
-    u.back() = level;
-    return correct(u, along_level_) ? std::optional(std::move(u)) : std::nullopt;
+    const double rise = b.back() - a.back();
+    Scaled rough = between(a, b, rise == 0 ? 0 : std::clamp((level - a.back()) / rise, 0.0, 1.0));
+    rough.back() = level;
+    Scaled u = rough;
+    return correct(u, along_level_) && distance(u, rough) <= reach ? Cut{std::move(u)}
+                                                                   : Cut{std::move(rough), false};
 }
 
 /// One step of inverse iteration on the transpose, which is all but singular.
@@ -195,11 +319,8 @@ std::vector<double> Curve::left_null_vector(const CurvePoint& near) {
     evaluate(near.u);
     solver_.clear();
     for_each_slope([&](int row, int column, double slope) { solver_.at(column, row) = slope; });
-    std::vector<double> vector(size_ + 1);
-    for (int i = 0; i <= size_; ++i) {
-        solver_.at(i, size_) = near.tangent[i];
-        vector[i] = std::sin(1.0 + i * i);  // Unlikely to be square to anything.
-    }
+    std::vector<double> vector = generic_heading(size_ + 1);
+    for (int i = 0; i <= size_; ++i) solver_.at(i, size_) = near.tangent[i];
     if (!solver_.factor() || !solver_.solve(vector)) return {};
     vector.pop_back();
     normalise(vector);

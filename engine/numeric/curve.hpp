@@ -18,8 +18,8 @@ struct CurvePoint {
     /// The sign and size of the determinant of the Jacobian over the tangent. It is zero at branch points.
     int orientation = 1;
     double log2_determinant = 0;
-
-    bool rising() const { return tangent.back() > 0; }
+    /// Whether the level grows. Where it stands still, whether it grew before.
+    bool rising = true;
 };
 
 double dot(std::span<const double> a, std::span<const double> b);
@@ -34,8 +34,25 @@ Problem with_parameter_as_unknown(const Problem& problem, int parameter, const R
 /// step along the tangent, then Newton's method back to the curve within the plane square to that tangent.
 class Curve {
 public:
-    /// How far a step may turn and stray from its prediction.
-    enum class Bend { smooth, corner };
+    /// What is known of the stretch that a step covers.
+    enum class Stretch {
+        new_,     ///< Nothing, so the step must show that it kept to its branch.
+        covered,  ///< A longer step has passed over it.
+        corner,   ///< It is very short, and may turn sharply.
+    };
+
+    /// What keeps a point out.
+    struct Barrier {
+        enum class Kind { range, condition };
+        Kind kind = Kind::range;
+        int position = 0;  ///< Of the unknown or the condition.
+    };
+
+    /// A point at a given level.
+    struct Cut {
+        Scaled u;
+        bool is_regular = true;  ///< Otherwise the root there is multiple, or absent, and `u` is rough.
+    };
 
     /// A point where two branches cross, or nearly.
     struct Crossing {
@@ -43,7 +60,9 @@ public:
         bool is_exact = false;  ///< Otherwise the branches pass each other with a gap.
     };
 
-    explicit Curve(const Problem& problem);
+    /// `sizes` are typical magnitudes of the unknowns, if known. One that is far below its range's width gets
+    /// a scale that is linear up to that size and logarithmic beyond, lest its folds be too sharp to follow.
+    explicit Curve(const Problem& problem, std::span<const double> sizes = {});
     Curve(const Curve&) = delete;
     Curve& operator=(const Curve&) = delete;
 
@@ -54,15 +73,24 @@ public:
     double value(const Scaled& u) const { return unscale(size_, u.back()); }
     /// As `distance`, but the short way round for periodic unknowns.
     double separation(const Scaled& a, const Scaled& b) const;
-    /// Whether it is in the box, give or take rounding, and meets the conditions.
-    bool contains(const Scaled& u);
+    /// Absent when it is in the box, give or take rounding, and meets the conditions.
+    std::optional<Barrier> barrier_at(const Scaled& u);
+    bool contains(const Scaled& u) { return !barrier_at(u); }
+    /// Where the curve leaves, between a point inside and one outside.
+    std::pair<Scaled, Barrier> exit_between(Scaled inside, Scaled outside);
+    /// Whether the equations are undefined just ahead.
+    bool ends_at_domain(const CurvePoint& point);
 
     /// The curve at a regular root, heading for higher (+1) or lower (-1) values.
     std::optional<CurvePoint> start(Scaled u, int direction);
     /// The point `length` further on. Absent when that is too far to be sure of staying on the branch.
-    std::optional<CurvePoint> advance(const CurvePoint& from, double length, Bend bend = Bend::smooth);
+    std::optional<CurvePoint> advance(const CurvePoint& from, double length, Stretch stretch = Stretch::new_);
+    /// The first point beyond a kink that turns too far for `advance`.
+    std::optional<CurvePoint> turn_corner(const CurvePoint& corner);
+    /// Points of the other branch, `length` to each side of where it crosses the one that `near` is on.
+    std::vector<CurvePoint> branch_off(const Scaled& crossing, const CurvePoint& near, double length);
     /// Where the curve between a and b, which does not turn back, has the scaled value `level`.
-    std::optional<Scaled> at_level(Scaled a, Scaled b, double level);
+    Cut at_level(Scaled a, Scaled b, double level);
     /// Newton's method on Moore's (1980) extended system, which is regular at a simple branch point.
     std::optional<Crossing> find_crossing(const CurvePoint& near);
 
@@ -75,14 +103,15 @@ private:
     void for_each_slope(const Visit& visit) const;
     void evaluate(const Scaled& u);
     bool factor(const Scaled& normal);
-    bool correct(Scaled& u, const Scaled& normal);
+    bool correct(Scaled& u, const Scaled& normal, double slowest_start = HUGE_VAL);
     std::optional<CurvePoint> describe(Scaled u, const Scaled& heading);
     std::vector<double> left_null_vector(const CurvePoint& near);
     std::vector<double> moore_residual(const std::vector<double>& state, const std::vector<double>& weights);
 
     Problem problem_;
     int size_;                     // The equations.
-    std::vector<double> lengths_;  // Of the ranges, or of their logarithms.
+    std::vector<double> knees_;    // Where each scale turns from linear to logarithmic, or 0.
+    std::vector<double> lengths_;  // Of the ranges, in their own scales.
     Linearization linearization_{problem_};
     Evaluator conditions_{problem_.conditions()};
     LinearSolver solver_{size_ + 1};

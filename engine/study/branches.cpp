@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/events.hpp"
-#include "study/point_judge.hpp"
-
 namespace rootsweep {
 namespace {
 
@@ -16,111 +13,125 @@ constexpr double shortest_step = 1e-11;
 constexpr double crawl = 1e-7;
 constexpr int most_crawling_steps = 200;
 constexpr int most_steps = 1'000'000;
+constexpr int most_scouting_steps = 4000;
 constexpr double same_level = 1e-13;
 constexpr double same_place = 1e-9;
-constexpr double same_event = 1e-6;
+constexpr double same_multiple_root = 1e-6;
+constexpr double first_step_off_a_branch = 1e-3;
 constexpr double longest_link = 0.05;
 
-std::optional<Stability> stability_of(const std::optional<Spectrum>& spectrum) {
-    return spectrum ? std::optional(spectrum->stability) : std::nullopt;
+/// The median magnitude of each unknown over the roots, zeros apart.
+std::vector<double> typical_sizes(const Problem& problem, const Diagram& diagram) {
+    std::vector<double> sizes;
+    for (int i = 0; i < problem.unknown_count(); ++i) {
+        std::vector<double> seen;
+        for (const PointResult& point : diagram.points) {
+            for (const PointRoot& root : point.roots) {
+                if (root.x[i] != 0) seen.push_back(std::abs(root.x[i]));
+            }
+        }
+        const auto middle = seen.begin() + std::ssize(seen) / 2;
+        std::ranges::nth_element(seen, middle);
+        sizes.push_back(seen.empty() ? 0 : *middle);
+    }
+    return sizes;
 }
 
-/// A branch followed one way from a root.
-struct Walk {
-    std::vector<Vertex> vertices;
-    Scaled end;
-    int sheet = 0;
-    bool over = false;
-    const PointRoot* met = nullptr;  ///< The root, already on a branch, at which it ended.
-};
+}  // namespace
 
-class Joiner {
-public:
-    Joiner(const Problem& problem, const ParameterSets& sets, Diagram& diagram, const Stop& stop)
-        : diagram_(diagram), stop_(stop), curve_(problem, diagram.axis), judge_(problem, sets, false, stop) {
-        for (const double value : diagram.values) levels_.push_back(curve_.scaled_value(value));
-    }
+BranchJoiner::BranchJoiner(const Problem& problem, const ParameterSets& sets, Diagram& diagram, Stop stop)
+    : problem_(problem),
+      diagram_(diagram),
+      stop_(std::move(stop)),
+      curve_(problem, diagram.axis, typical_sizes(problem, diagram)),
+      judge_(problem, sets, false, stop_),
+      lookup_(problem) {
+    for (const double value : diagram.values) levels_.push_back(curve_.scaled_value(value));
+}
 
-    /// Adds the branch through a regular root, unless the curve has no tangent there.
-    void follow(std::size_t level, std::size_t position);
-    /// Chains the roots that no curve passes through, such as multiple ones, to their nearest neighbours.
-    void link_leftovers();
-
-private:
-    std::vector<PointRoot>& roots(std::size_t level) { return diagram_.points[level].roots; }
-    Scaled place(std::size_t level, const PointRoot& root) const {
-        return curve_.scaled(root.x, diagram_.values[level]);
-    }
-    Vertex vertex(const Scaled& u) const { return {curve_.value(u), curve_.unknowns(u)}; }
-    void claim(PointRoot& root, int sheet) const {
-        root.branch = static_cast<int>(diagram_.branches.size());
-        root.sheet = sheet;
-    }
-
-    Walk walk(BranchPoint here, int sheet);
-    bool take_step(Walk& walk, BranchPoint& here, double length);
-    void extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum, bool is_event);
-    void cross(Walk& walk, const Scaled& to, std::size_t level);
-    void touch(const Walk& walk, double reach);
-    int nearest_root(std::size_t level, const Scaled& u, double reach);
-    void record(const Change& change);
-
-    Diagram& diagram_;
-    const Stop& stop_;
-    BranchCurve curve_;
-    PointJudge judge_;
-    std::vector<double> levels_;
-    std::vector<Scaled> event_places_;
-    int sheets_ = 0;
-};
-
-int Joiner::nearest_root(std::size_t level, const Scaled& u, double reach) {
+int BranchJoiner::nearest_root(std::size_t level, const Scaled& u, double reach) {
+    // A scale with a knee packs up to 70 e-folds into a range.
+    const double plain_reach = 128 * reach;
     int nearest = no_root;
-    for (int position = 0; position < std::ssize(roots(level)); ++position) {
-        const double separation = curve_.separation(u, place(level, roots(level)[position]));
-        if (separation > reach) continue;
+    lookup_.for_each_near(diagram_.points[level], curve_.unknowns(u), plain_reach, [&](int position) {
+        const double separation = curve_.separation(u, place({level, position}));
+        if (separation > reach) return;
         reach = separation;
         nearest = position;
-    }
+    });
     return nearest;
 }
 
-void Joiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
-    const std::optional<Scaled> u = curve_.at_level(walk.end, to, levels_[level]);
-    if (!u) return;
-    int position = nearest_root(level, *u, same_place);
-    if (position == no_root && curve_.contains(*u)) {
-        judge_.select(level, diagram_.points[level]);
-        position = judge_.examine(curve_.unknowns(*u));
-    }
-    if (position == no_root) return;
-    PointRoot& root = roots(level)[position];
-    if (root.branch < 0) {
-        claim(root, walk.sheet);
-    } else if (root.status == Status::certified) {
+/// The root within `reach` that the judge finds from there.
+int BranchJoiner::judge_root(std::size_t level, const Scaled& u, double reach) {
+    judge_.select(level, diagram_.points[level]);
+    const int position = judge_.examine(curve_.unknowns(u));
+    return position != no_root && curve_.separation(u, place({level, position})) <= reach ? position
+                                                                                          : no_root;
+}
+
+void BranchJoiner::claim(Walk& walk, Address address) {
+    root_at(address).branch = static_cast<int>(diagram_.branches.size());
+    root_at(address).sheet = walk.sheet;
+    walk.claimed.push_back(address);
+}
+
+void BranchJoiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
+    const Curve::Cut cut = curve_.at_level(walk.end, to, levels_[level]);
+    Address address{level, nearest_root(level, cut.u, same_place)};
+    if (address.position == no_root && curve_.contains(cut.u))
+        address.position = judge_root(level, cut.u, same_multiple_root + distance(walk.end, to));
+    if (address.position == no_root) return;
+    const PointRoot& root = root_at(address);
+    if (walk.is_scout()) {
+        walk.over = root.status == Status::certified;
+    } else if (root.branch < 0) {
+        claim(walk, address);
+    } else if (root.status == Status::certified || address == walk.origin) {
         walk.vertices.push_back({diagram_.values[level], root.x});
-        walk.met = &root;
+        walk.closed = address == walk.origin;
         walk.over = true;
     }
 }
 
 /// Where a branch turns or ends on one of the diagram's values, the root there is seldom regular.
-void Joiner::touch(const Walk& walk, double reach) {
+void BranchJoiner::touch(Walk& walk, double reach) {
     const auto found = std::ranges::lower_bound(levels_, walk.end.back() - reach);
-    if (found == levels_.end() || *found > walk.end.back() + reach) return;
+    if (walk.is_scout() || found == levels_.end() || *found > walk.end.back() + reach) return;
     const std::size_t level = found - levels_.begin();
-    if (nearest_root(level, walk.end, same_event) == no_root) {
-        judge_.select(level, diagram_.points[level]);
-        judge_.examine(curve_.unknowns(walk.end));
-    }
-    for (PointRoot& root : roots(level)) {
-        if (root.branch < 0 && curve_.separation(walk.end, place(level, root)) <= same_event)
-            claim(root, walk.sheet);
+    if (nearest_root(level, walk.end, same_multiple_root) == no_root) judge_root(level, walk.end, 0);
+    for (Address address{level, 0}; address.position < std::ssize(roots(level)); ++address.position) {
+        if (root_at(address).branch < 0 && curve_.separation(walk.end, place(address)) <= same_multiple_root)
+            claim(walk, address);
     }
 }
 
+void BranchJoiner::leave(Walk& walk, const Scaled& outside) {
+    Curve::Barrier barrier;
+    std::tie(walk.end, barrier) = curve_.exit_between(walk.end, outside);
+    walk.over = true;
+    const bool is_range = barrier.kind == Curve::Barrier::Kind::range;
+    Event ending = event(is_range ? EventType::box : EventType::condition, walk.end);
+    ending.cause = barrier.position;
+    // Scaling and back may miss an edge by a last place.
+    const auto snap = [&](double& x, double low, double high) { x = x - low < high - x ? low : high; };
+    const Axis& axis = diagram_.axis.range;
+    const bool ends_the_axis =
+        std::min(std::abs(walk.end.back() - curve_.scaled_value(axis.low)),
+                 std::abs(walk.end.back() - curve_.scaled_value(axis.high))) < same_place;
+    if (ends_the_axis) {
+        snap(ending.value, axis.low, axis.high);
+    } else if (is_range && barrier.position < problem_.unknown_count()) {
+        const Range& range = problem_.system().unknowns[barrier.position].range;
+        snap(ending.x[barrier.position], range.low.value, range.high.value);
+    }
+    walk.vertices.push_back({ending.value, ending.x});
+    if (!ends_the_axis) walk.ending = std::move(ending);
+}
+
 /// Adds a stretch along which the parameter does not turn back.
-void Joiner::extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum, bool is_event) {
+void BranchJoiner::extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum,
+                          bool is_event) {
     if (walk.over) return;
     walk.vertices.back().stability = stability_of(spectrum);
     const double from = walk.end.back();
@@ -139,143 +150,138 @@ void Joiner::extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>&
         }
     }
     if (walk.over) return;
-
-    if (curve_.contains(to)) {
-        walk.end = to;
-    } else {
-        Scaled outside = to;
-        while (distance(walk.end, outside) > corner_step) {
-            Scaled middle = between(walk.end, outside, 0.5);
-            if (middle == walk.end || middle == outside) break;
-            (curve_.contains(middle) ? walk.end : outside) = std::move(middle);
-        }
-        walk.over = true;
-    }
-    walk.vertices.push_back(vertex(walk.end));
-    if (is_event && !walk.over) touch(walk, same_level);
+    if (!curve_.contains(to)) return leave(walk, to);
+    walk.end = to;
+    walk.vertices.push_back(vertex(to));
+    if (is_event) touch(walk, same_level);
 }
 
-void Joiner::record(const Change& change) {
-    Event event{*change.type, curve_.value(change.u), curve_.unknowns(change.u), change.frequency};
-    for (std::size_t k = 0; k < event_places_.size(); ++k) {
-        Event& known = diagram_.events[k];
-        if ((known.type == EventType::hopf) != (event.type == EventType::hopf)) continue;
-        if (curve_.separation(change.u, event_places_[k]) > same_event) continue;
-        // The tip of a pitchfork turns back too, but it is a branch point.
-        if (known.type == EventType::fold && event.type == EventType::branch) known = std::move(event);
-        return;
+void BranchJoiner::pass(Walk& walk, BranchPoint& here, Change change) {
+    extend(walk, change.u, here.spectrum, true);
+    if (walk.over) return;
+    if (change.type && !walk.is_scout()) {
+        Event found = event(*change.type, change.u);
+        found.frequency = change.frequency;
+        events_.add(curve_, change.u, std::move(found));
+        if (change.type == EventType::branch) crossings_.push_back(change);
     }
-    diagram_.events.push_back(std::move(event));
-    event_places_.push_back(change.u);
+    if (change.after.rising != here.rising && !walk.is_scout()) walk.sheet = sheets_++;
+    here = std::move(change.after);
 }
 
 /// False when the step must be shorter.
-bool Joiner::take_step(Walk& walk, BranchPoint& here, double length) {
+bool BranchJoiner::take_step(Walk& walk, BranchPoint& here, double length) {
     const bool at_corner = length < corner_step;
-    std::optional<BranchPoint> next =
-        curve_.described(curve_.advance(here, length, at_corner ? Curve::Bend::corner : Curve::Bend::smooth));
+    std::optional<BranchPoint> next = curve_.described(
+        curve_.advance(here, length, at_corner ? Curve::Stretch::corner : Curve::Stretch::new_));
+    if (!next && length / 2 < shortest_step) next = curve_.described(curve_.turn_corner(here));
     if (!next) return false;
-    std::optional<std::vector<Change>> changes = find_changes(curve_, here, *next);
-    if (!changes && !at_corner) return false;
-    if (!changes) changes.emplace();
-
-    const auto move_to = [&](BranchPoint point) {
-        if (point.rising() != here.rising()) walk.sheet = sheets_++;
-        here = std::move(point);
-    };
-    for (Change& change : *changes) {
-        extend(walk, change.u, here.spectrum, true);
-        if (walk.over) return true;
-        if (change.type) record(change);
-        move_to(std::move(change.after));
-    }
+    std::optional<std::vector<Change>> changes =
+        at_corner ? std::vector{change_at_corner(here, *next)} : find_changes(curve_, here, *next);
+    if (!changes) return false;
+    for (Change& change : *changes) pass(walk, here, std::move(change));
     extend(walk, next->u, next->spectrum, false);
-    if (!walk.over) move_to(std::move(*next));
+    here = std::move(*next);
     return true;
 }
 
-Walk Joiner::walk(BranchPoint here, int sheet) {
-    Walk walk{{vertex(here.u)}, here.u, sheet};
+BranchJoiner::Walk BranchJoiner::walk(std::optional<CurvePoint> start, Address origin, int sheet) {
+    if (!start || (origin.position == no_root && !curve_.contains(start->u))) return {};
+    BranchPoint here = *curve_.described(std::move(start));
+    Walk walk{.origin = origin, .sheet = sheet, .vertices = {vertex(here.u)}, .end = here.u};
     // No step passes two values, so that more steps resolve closer events.
     const double spacing = 1.0 / static_cast<double>(levels_.size());
     double length = longest_step / 4;
-    int crawled = 0;
-    for (int step = 0; !walk.over && step < most_steps && !stop_.due(); ++step) {
+    int steps_left = walk.is_scout() ? most_scouting_steps : most_steps;
+    for (int crawled = 0; !walk.over && !stop_.due();) {
         length = std::min({length, longest_step, spacing / std::abs(here.tangent.back())});
         length *= take_step(walk, here, length) ? 1.5 : 0.5;
         crawled = length < crawl ? crawled + 1 : 0;
-        if (length < shortest_step || crawled > most_crawling_steps) {
-            touch(walk, same_event);
+        if (!walk.over && (length < shortest_step || crawled > most_crawling_steps || --steps_left == 0)) {
+            touch(walk, same_multiple_root);
+            walk.ending = event(curve_.ends_at_domain(here) ? EventType::domain : EventType::lost, walk.end);
             break;
         }
     }
     return walk;
 }
 
-void Joiner::follow(std::size_t level, std::size_t position) {
-    const Scaled u = place(level, roots(level)[position]);
-    std::optional<BranchPoint> up = curve_.described(curve_.start(u, +1));
-    std::optional<BranchPoint> down = curve_.described(curve_.start(u, -1));
+void BranchJoiner::follow(Address origin) {
+    const Scaled u = place(origin);
+    std::optional<CurvePoint> up = curve_.start(u, +1);
+    std::optional<CurvePoint> down = curve_.start(u, -1);
     if (!up || !down) return;
-    const int sheet = sheets_++;
-    claim(roots(level)[position], sheet);
+    const int sheet = root_at(origin).sheet = sheets_++;
+    root_at(origin).branch = static_cast<int>(diagram_.branches.size());
 
-    const Walk forward = walk(std::move(*up), sheet);
-    Branch branch{.closed = forward.met == &roots(level)[position]};
-    if (branch.closed) {
-        for (PointResult& point : diagram_.points) {
-            for (PointRoot& root : point.roots) root.sheet = root.sheet == forward.sheet ? sheet : root.sheet;
-        }
-    } else {
-        const std::vector<Vertex> back = walk(std::move(*down), sheet).vertices;
-        for (std::size_t k = back.size() - 1; k > 0; --k)
-            branch.vertices.push_back({back[k].value, back[k].x, back[k - 1].stability});
+    const Walk forward = walk(std::move(up), origin, sheet);
+    const Walk back = forward.closed ? Walk() : walk(std::move(down), origin, sheet);
+    Branch branch{.closed = forward.closed};
+    for (const Address address : forward.claimed) {
+        if (branch.closed && root_at(address).sheet == forward.sheet) root_at(address).sheet = sheet;
     }
+    for (std::ptrdiff_t k = std::ssize(back.vertices) - 1; k > 0; --k)
+        branch.vertices.push_back(
+            {back.vertices[k].value, back.vertices[k].x, back.vertices[k - 1].stability});
     branch.vertices.insert(branch.vertices.end(), forward.vertices.begin(), forward.vertices.end());
     diagram_.branches.push_back(std::move(branch));
+    for (const Walk* side : {&forward, &back}) {
+        if (side->ending) ends_.add(curve_, side->end, *side->ending);
+    }
 }
 
-void Joiner::link_leftovers() {
-    for (std::size_t first = 0; first < levels_.size(); ++first) {
-        for (int start = 0; start < std::ssize(roots(first)) && !stop_.due(); ++start) {
-            Branch branch;
-            int position = start;
-            for (std::size_t level = first; position != no_root && roots(level)[position].branch < 0;
-                 ++level) {
-                PointRoot& root = roots(level)[position];
-                claim(root, sheets_);
-                branch.vertices.push_back({diagram_.values[level], root.x, stability_of(root.spectrum)});
-                if (level + 1 == levels_.size()) break;
-                const double reach = longest_link + 2 * (levels_[level + 1] - levels_[level]);
-                const int next = nearest_root(level + 1, place(level, root), reach);
-                const bool mutual =
-                    next != no_root &&
-                    nearest_root(level, place(level + 1, roots(level + 1)[next]), reach) == position;
-                position = mutual ? next : no_root;
+void BranchJoiner::scout_from(std::span<const double> x, double value) {
+    for (const int direction : {+1, -1}) walk(curve_.start(curve_.scaled(x, value), direction), {}, 0);
+}
+
+void BranchJoiner::follow_new_roots(bool switches, const std::function<void()>& progress) {
+    for (bool again = problem_.equation_count() == problem_.unknown_count(); again;) {
+        for (std::size_t level = 0; level < diagram_.points.size(); ++level) {
+            for (int position = 0; position < std::ssize(roots(level)); ++position) {
+                const PointRoot& root = roots(level)[position];
+                if (root.branch >= 0 || root.status == Status::singular || stop_.due()) continue;
+                follow({level, position});
+                progress();
             }
-            if (branch.vertices.empty()) continue;
-            ++sheets_;
-            diagram_.branches.push_back(std::move(branch));
+        }
+        again = switches && !crossings_.empty();
+        for (const Change& crossing : std::exchange(crossings_, {})) {
+            if (!switches || stop_.due()) break;
+            for (CurvePoint& point : curve_.branch_off(crossing.u, crossing.after, first_step_off_a_branch))
+                walk(std::move(point), {}, 0);
         }
     }
+    publish_events();
 }
 
-}  // namespace
-
-void join_branches(const Problem& problem, const ParameterSets& sets, Diagram& diagram,
-                   const std::function<void()>& progress, const Stop& stop) {
-    Joiner joiner(problem, sets, diagram, stop);
-    const bool is_square = problem.equation_count() == problem.unknown_count();
-    for (std::size_t level = 0; is_square && level < diagram.points.size(); ++level) {
-        const std::vector<PointRoot>& roots = diagram.points[level].roots;
-        for (std::size_t position = 0; position < roots.size() && !stop.due(); ++position) {
-            if (roots[position].branch >= 0 || roots[position].status == Status::singular) continue;
-            joiner.follow(level, position);
-            progress();
+void BranchJoiner::link_leftovers() {
+    for (std::size_t first = 0; first < levels_.size(); ++first) {
+        for (int start = 0; start < std::ssize(roots(first)); ++start) {
+            if (roots(first)[start].branch >= 0 || stop_.due()) continue;
+            Walk chain{.sheet = sheets_++};
+            for (Address at{first, start}; at.position != no_root && root_at(at).branch < 0;) {
+                claim(chain, at);
+                const std::optional<Stability> stability = stability_of(root_at(at).spectrum);
+                if (!chain.vertices.empty() && chain.vertices.back().stability != stability)
+                    events_.add(curve_, place(at), event(EventType::stability, place(at)));
+                chain.vertices.push_back({diagram_.values[at.level], root_at(at).x, stability});
+                if (at.level + 1 == levels_.size()) break;
+                const double reach = longest_link + 2 * (levels_[at.level + 1] - levels_[at.level]);
+                const Address next{at.level + 1, nearest_root(at.level + 1, place(at), reach)};
+                if (next.position == no_root || nearest_root(at.level, place(next), reach) != at.position)
+                    break;
+                at = next;
+            }
+            diagram_.unfollowed += chain.vertices.size();
+            diagram_.branches.push_back({std::move(chain.vertices)});
         }
     }
-    joiner.link_leftovers();
-    std::ranges::stable_sort(diagram.events, {}, &Event::value);
+    publish_events();
+}
+
+void BranchJoiner::publish_events() {
+    diagram_.events = events_.events();
+    diagram_.ends = ends_.events();
 }
 
 }  // namespace rootsweep

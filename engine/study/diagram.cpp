@@ -8,90 +8,174 @@
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
 #include "study/branches.hpp"
-#include "study/point_search.hpp"
 
 namespace rootsweep {
 namespace {
 
+constexpr ThoroughSearch::Effort diagram_effort{.seconds = 1, .usual_misses = 0.01, .always_aims = true};
+constexpr std::size_t most_guessed_values = 64;
+
 /// The stages of a diagram. Until `finish`, its roots keep the positions at which they were found.
 class Scan {
 public:
-    Scan(Engine& engine, const Problem& problem, const ParameterAxis& axis, std::vector<double> values,
-         const DiagramProgress& progress, const Stop& stop)
+    Scan(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& axis,
+         std::vector<double> values, const DiagramProgress& progress, const Stop& stop)
         : problem_(problem),
+          options_(options),
           progress_(progress),
           stop_(stop),
           diagram_{axis, std::move(values)},
           found_(diagram_.values.size()),
+          results_(found_),
           sets_{{axis.parameter}, diagram_.values, diagram_.values.size(), true},
-          search_(engine, problem, sets_, found_, stop) {}
+          search_(engine, problem, sets_, results_, stop),
+          thorough_(engine, problem, options, diagram_.assurance, stop) {}
 
-    void sample(const Options& options) {
-        done_ = search_.sample(options, {}, [&](std::size_t done) {
-            if (!progress_ || !pacer_.due()) return;
-            diagram_.points.insert(diagram_.points.end(), found_.begin() + std::ssize(diagram_.points),
-                                   found_.begin() + done);
-            progress_(diagram_);
+    void sample() {
+        const std::size_t done = search_.sample(options_, {}, [&](std::size_t so_far) {
+            if (!progress_) return;
+            pacer_.when_due([&] {
+                diagram_.points.insert(diagram_.points.end(), found_.begin() + std::ssize(diagram_.points),
+                                       found_.begin() + so_far);
+                progress_(diagram_);
+            });
         });
+        // Moving a vector leaves its entries where they are, so `results_` stays valid.
+        diagram_.points = std::move(found_);
+        diagram_.points.resize(done);
+        if (stop_.due()) return;
+        thorough_.look_further({sets_, results_,
+                                [&] {
+                                    search_.seed_neighbours(results_.size());
+                                    join(true);
+                                }},
+                               diagram_effort);
     }
 
     /// The fates of the same line of starts at each value.
-    std::vector<Fate> sweep(const Iteration& iteration, Starts line) {
+    std::vector<Fate> sweep(Starts line) {
         const std::size_t length = line.width;
-        std::vector<Fate> fates(found_.size() * length);
-        for (PointResult& point : found_) point.outcomes = {};
-        for (std::size_t done = 0; done < found_.size() && !stop_.due();) {
-            const std::size_t count = std::min(search_.sets_at_a_time(length), found_.size() - done);
+        std::vector<Fate> fates(results_.size() * length);
+        for (PointResult& point : diagram_.points) point.outcomes = {};
+        for (std::size_t done = 0; done < results_.size() && !stop_.due();) {
+            const std::size_t count = std::min(search_.sets_at_a_time(length), results_.size() - done);
             line.height = static_cast<int>(count);
-            done += search_.run({iteration, line, length, false, std::span(fates).subspan(done * length)},
-                                consecutive(done, count));
+            done += search_.run(
+                {options_.iteration, line, length, false, std::span(fates).subspan(done * length)},
+                consecutive(done, count));
         }
+        join(true);
         return fates;
     }
 
-    const Diagram& join() {
-        search_.seed_neighbours(found_.size());
-        found_.resize(done_);
+    void follow_guess() {
         diagram_.points = std::move(found_);
-        if (stop_.due()) return diagram_;
-        const auto report = [&] {
-            if (progress_ && pacer_.due()) progress_(diagram_);
-        };
-        join_branches(problem_, sets_, diagram_, report, stop_);
+        for (PointResult& point : diagram_.points) point.is_searched = false;
+        const Axis& axis = diagram_.axis.range;
+        const double own = std::clamp(problem_.parameter_values()[sets_.varied[0]], axis.low, axis.high);
+        std::vector<std::size_t> others = coarse_to_fine(sets_.count);
+        others.resize(std::min(others.size(), most_guessed_values));
+        std::vector<double> tried{own};
+        for (const std::size_t level : others) tried.push_back(diagram_.values[level]);
+        std::ranges::stable_sort(tried, {}, [own](double value) { return std::abs(value - own); });
+        for (const double& value : tried) {
+            PointResult reached;
+            thorough_.try_guess({{sets_.varied, {&value, 1}, 1, true}, {&reached, 1}}, consecutive(0, 1));
+            if (reached.roots.empty() || reached.roots.front().status == Status::singular) continue;
+            diagram_.guessed_at = value;
+            // The one root sets the curve's scale, and stays only if it lies at one of the values.
+            const auto level = std::ranges::lower_bound(diagram_.values, value);
+            std::vector<PointRoot>& roots = diagram_.points[level - diagram_.values.begin()].roots;
+            roots = reached.roots;
+            joiner_.emplace(problem_, sets_, diagram_, stop_);
+            if (*level != value) {
+                roots.clear();
+                joiner_->scout_from(reached.roots.front().x, value);
+            }
+            return join(false);
+        }
+    }
+
+    void prove(bool adopts) {
+        if (options_.prove && !stop_.due())
+            thorough_.prove({sets_, results_, [&] { join(true); }}, proof_seconds(stop_), adopts);
+    }
+
+    /// The roots get their last branches and sheets.
+    const Diagram& link() {
+        if (joiner_ && !stop_.due()) joiner_->link_leftovers();
         diagram_.finished = !stop_.due();
         return diagram_;
     }
 
     Diagram finish() {
-        for (PointResult& point : diagram_.points) point.sort_roots();
+        for (PointResult& point : diagram_.points) {
+            point.sort_roots();
+            if (options_.prove) point.complete = point.complete.value_or(false);
+        }
+        diagram_.assurance.count(diagram_.points);
         return std::move(diagram_);
     }
 
 private:
+    void join(bool switches) {
+        const auto is_empty = [](const PointResult& point) { return point.roots.empty(); };
+        if (stop_.due() || std::ranges::all_of(diagram_.points, is_empty)) return;
+        if (!joiner_) joiner_.emplace(problem_, sets_, diagram_, stop_);
+        const auto report = [&] {
+            if (progress_) pacer_.when_due([&] { progress_(diagram_); });
+        };
+        const std::size_t known = diagram_.branches.size();
+        joiner_->follow_new_roots(switches, report);
+        // The searches that come next may be long.
+        if (progress_ && known == 0) progress_(diagram_);
+    }
+
     const Problem& problem_;
+    const Options& options_;
     const DiagramProgress& progress_;
     const Stop& stop_;
     Diagram diagram_;
-    std::vector<PointResult> found_;
+    std::vector<PointResult> found_;  // Until they become the diagram's points.
+    std::span<PointResult> results_;
     ParameterSets sets_;
     PointSearch search_;
-    std::size_t done_ = 0;
+    ThoroughSearch thorough_;
+    std::optional<BranchJoiner> joiner_;
     Pacer pacer_;
 };
 
 }  // namespace
 
 std::string_view name_of(EventType type) {
-    constexpr std::array<std::string_view, 3> names{"fold", "hopf", "branch"};
+    constexpr std::array<std::string_view, 8> names{"fold", "hopf",      "branch", "stability",
+                                                    "box",  "condition", "domain", "lost"};
     return names[static_cast<std::size_t>(type)];
 }
 
 Diagram scan_diagram(Engine& engine, const Problem& problem, const Options& options,
                      const ParameterAxis& axis, std::vector<double> values, const DiagramProgress& progress,
                      const Stop& stop) {
-    Scan scan(engine, problem, axis, std::move(values), progress, stop);
-    scan.sample(options);
-    scan.join();
+    Scan scan(engine, problem, options, axis, std::move(values), progress, stop);
+    scan.sample();
+    scan.prove(true);
+    scan.link();
+    return scan.finish();
+}
+
+Diagram follow_guess(Engine& engine, const Problem& problem, const Options& options,
+                     const ParameterAxis& axis, std::vector<double> values, const DiagramProgress& progress,
+                     const Stop& stop) {
+    if (problem.equation_count() != problem.unknown_count()) {
+        throw InputError(
+            fmt::format("following a guess takes as many equations as unknowns, not {} and {}. Scan for all "
+                        "roots instead",
+                        problem.equation_count(), problem.unknown_count()));
+    }
+    Scan scan(engine, problem, options, axis, std::move(values), progress, stop);
+    scan.follow_guess();
+    scan.prove(false);
+    scan.link();
     return scan.finish();
 }
 
@@ -114,10 +198,12 @@ ParameterBasins scan_basins(Engine& engine, const Problem& problem, const Option
     std::vector<double> centres(count);
     for (int pixel = 0; pixel < count; ++pixel) centres[pixel] = axis.range.at((pixel + 0.5) / count);
 
-    Scan scan(engine, problem, axis, std::move(centres), progress, stop);
-    scan.sample(options);
-    ParameterBasins basins{.length = line.width, .fates = scan.sweep(options.iteration, line)};
-    const Diagram& diagram = scan.join();
+    Options unproved = options;
+    unproved.prove = false;
+    Scan scan(engine, problem, unproved, axis, std::move(centres), progress, stop);
+    scan.sample();
+    ParameterBasins basins{.length = line.width, .fates = scan.sweep(line)};
+    const Diagram& diagram = scan.link();
     if (!diagram.finished) basins.fates.clear();
     for (std::size_t pixel = 0; pixel < basins.fates.size(); ++pixel) {
         int& root = basins.fates[pixel].root;

@@ -6,15 +6,21 @@
 #include <vector>
 
 #include "study/parameter_axis.hpp"
-#include "study/point.hpp"
-#include "sweep/engine.hpp"
+#include "study/thorough_search.hpp"
 
 namespace rootsweep {
 
 enum class EventType {
-    fold,    ///< The branch turns back.
-    hopf,    ///< A pair of complex eigenvalues crosses the imaginary axis.
-    branch,  ///< Branches cross.
+    fold,       ///< The branch turns back.
+    hopf,       ///< A pair of complex eigenvalues crosses the imaginary axis.
+    branch,     ///< Branches cross.
+    stability,  ///< It changes in some other way, as by a jump at a kink or through infinity.
+
+    // Where a branch ends.
+    box,        ///< It leaves the range of an unknown.
+    condition,  ///< It meets a condition.
+    domain,     ///< The equations are undefined beyond.
+    lost,       ///< It could not be followed further, as at a jump or a cusp.
 };
 
 std::string_view name_of(EventType type);
@@ -24,6 +30,7 @@ struct Event {
     double value = 0;  ///< Of the parameter.
     std::vector<double> x;
     double frequency = 0;  ///< Of a Hopf point, in radians per unit of time.
+    int cause = -1;        ///< Of an end, the position of the unknown or the condition.
 };
 
 /// A point for drawing a branch. Most lie between the diagram's values, and are not judged.
@@ -49,6 +56,11 @@ struct Diagram {
     std::vector<PointResult> points;  ///< One for each value; after a stop, for the first values only.
     std::vector<Branch> branches;
     std::vector<Event> events;  ///< By value.
+    std::vector<Event> ends;    ///< By value. None is listed at the ends of the axis.
+    /// The roots that lie on no curve that can be followed, and are only joined to their nearest neighbours.
+    std::size_t unfollowed = 0;
+    Assurance assurance;
+    std::optional<double> guessed_at;  ///< When following a guess, the value at which it led to a root.
     bool finished = false;
 };
 
@@ -56,8 +68,15 @@ struct Diagram {
 using DiagramProgress = std::function<void(const Diagram&)>;
 
 /// Finds the roots at each of `values`, which ascend within the axis, then follows the curve through each
-/// root to join them, fill gaps and find the events. A stop returns what was found so far.
+/// root to join them, fill gaps and find the events. With `options.prove` it proves what it can of each
+/// value's roots. A stop returns what was found so far.
 Diagram scan_diagram(Engine& engine, const Problem& problem, const Options& options,
+                     const ParameterAxis& axis, std::vector<double> values,
+                     const DiagramProgress& progress = {}, const Stop& stop = {});
+
+/// The one branch that the guess leads to, through its folds. The guess is tried at the problem's own value
+/// of the parameter, and then at those nearest to it. Throws InputError unless the system is square.
+Diagram follow_guess(Engine& engine, const Problem& problem, const Options& options,
                      const ParameterAxis& axis, std::vector<double> values,
                      const DiagramProgress& progress = {}, const Stop& stop = {});
 

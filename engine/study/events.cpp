@@ -12,17 +12,40 @@ constexpr double split = 0.4871;
 constexpr double coarse_share = 1.0 / 2048;
 constexpr double finest_width = 1e-15;
 constexpr int most_changes_in_a_step = 16;
+/// Rounding makes a stretch up to this long marginal around a crossing. A longer one is so in its own right.
+constexpr double marginal_by_rounding = 1e-5;
+/// Two sightings of one event lie this close.
+constexpr double same_event = 1e-8;
+/// Around a branch point, tangents and eigenvalues are rounding error for about the cube root of the
+/// precision. A fold or a jump that is seen there is the branch point itself.
+constexpr double blur_of_branch_point = 1e-4;
+/// The side branch of a pitchfork is a parabola, so the blur of its value is about the square.
+constexpr double blur_of_its_value = 1e-8;
 
 bool same_orientation(const BranchPoint& a, const BranchPoint& b) {
     return a.orientation == b.orientation;
 }
 
 bool same_direction(const BranchPoint& a, const BranchPoint& b) {
-    return a.rising() == b.rising();
+    return a.rising == b.rising;
 }
 
 bool same_stability(const BranchPoint& a, const BranchPoint& b) {
     return a.unstable_count() == b.unstable_count();
+}
+
+bool same_class(const BranchPoint& a, const BranchPoint& b) {
+    return a.stability() == b.stability();
+}
+
+int decaying_count(const BranchPoint& point) {
+    if (!point.spectrum) return 0;
+    return static_cast<int>(std::ranges::count_if(
+        point.spectrum->eigenvalues, [](std::complex<double> value) { return value.real() < 0; }));
+}
+
+bool same_decay(const BranchPoint& a, const BranchPoint& b) {
+    return decaying_count(a) == decaying_count(b);
 }
 
 bool alike(const BranchPoint& a, const BranchPoint& b) {
@@ -41,7 +64,8 @@ struct Bracket {
         for (double last = HUGE_VAL; width() > wanted;) {
             if (width() > 0.9 * last) return false;
             last = width();
-            std::optional<BranchPoint> inner = curve.described(curve.advance(before, split * last));
+            std::optional<BranchPoint> inner =
+                curve.described(curve.advance(before, split * last, Curve::Stretch::covered));
             if (!inner) return false;
             (same(before, *inner) ? before : after) = std::move(*inner);
         }
@@ -53,7 +77,8 @@ struct Bracket {
 std::optional<Change> branch_point(BranchCurve& curve, Bracket bracket, double outer) {
     Change change{.u = bracket.middle(), .after = bracket.after};
     // At a pole the determinant changes sign through infinity.
-    if (std::min(bracket.before.log2_determinant, bracket.after.log2_determinant) > outer - 2) return change;
+    if (std::min(bracket.before.log2_determinant, bracket.after.log2_determinant) > outer - 2)
+        return change_at_corner(bracket.before, bracket.after);
     change.type = EventType::branch;
     const std::optional<Curve::Crossing> crossing = curve.find_crossing(bracket.before);
     if (crossing && distance(crossing->u, change.u) <= 16 * bracket.width()) {
@@ -80,25 +105,62 @@ std::complex<double> weakest_growth(const BranchPoint& point) {
 
 /// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
 Change stability_change(BranchCurve& curve, Bracket bracket, const BranchPoint& from, const BranchPoint& to) {
-    Change change{.after = bracket.after};
+    Change change{.type = EventType::stability, .after = bracket.after};
     bracket.narrow(curve, finest_width, same_stability);
     change.u = bracket.middle();
     const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
     const BranchPoint& far = gained > 0 ? to : from;
-    if (gained % 2 != 0 || far.unstable_count() == 0) return change;
-    const std::complex<double> crossing = weakest_growth(gained > 0 ? bracket.after : bracket.before);
-    // At a kink or a pole they jump across.
-    if (crossing.real() > 1e-3 * weakest_growth(far).real() + 1e-9 * std::abs(crossing)) return change;
+    const BranchPoint& growing = gained > 0 ? bracket.after : bracket.before;
+    const BranchPoint& calm = gained > 0 ? bracket.before : bracket.after;
+    if (gained % 2 != 0 || far.unstable_count() == 0 || !calm.spectrum) return change;
+    const std::complex<double> crossing = weakest_growth(growing);
+    // At a kink or a pole they jump across. Otherwise they pass through a stretch where rounding hides the
+    // sign.
+    const bool was_hidden = same_decay(calm, growing);
+    const bool is_small = crossing.real() <= 1e-3 * weakest_growth(far).real() + 1e-9 * std::abs(crossing);
+    const std::complex<double> earlier = calm.spectrum->eigenvalues[growing.unstable_count() - 1];
+    if (!(is_small || (was_hidden && crossing.real() < 1e-3 * std::abs(crossing))) ||
+        std::abs(earlier.real()) > 1e-3 * std::abs(earlier) + weakest_growth(far).real())
+        return change;
     change.frequency = std::abs(crossing.imag());
     change.type = change.frequency > 1e3 * crossing.real() ? EventType::hopf : EventType::branch;
+    // The crossing is in the middle of that stretch.
+    Bracket other_end{from, to};
+    if (was_hidden && !same_decay(from, to) && other_end.narrow(curve, finest_width, same_decay) &&
+        distance(other_end.middle(), change.u) < marginal_by_rounding)
+        change.u = between(change.u, other_end.middle(), 0.5);
     return change;
+}
+
+/// Where a stable state becomes a centre or loses its linearisation, no eigenvalue crosses.
+std::optional<Change> class_change(BranchCurve& curve, Bracket bracket) {
+    Change change{.type = EventType::stability, .after = bracket.after};
+    bracket.narrow(curve, finest_width, same_class);
+    change.u = bracket.middle();
+    const auto beside = [&](const BranchPoint& point, double length) {
+        return curve.described(curve.advance(point, length, Curve::Stretch::covered)).value_or(point);
+    };
+    const BranchPoint before = beside(bracket.before, -marginal_by_rounding);
+    const BranchPoint after = beside(bracket.after, marginal_by_rounding);
+    return alike(before, after) && !same_class(before, after) ? std::optional(change) : std::nullopt;
+}
+
+/// Whether `event` is no more than a sighting of `other`, which is `gap` away along the curves and `rise` in
+/// value.
+bool is_part_of(const Event& event, const Event& other, double gap, double rise) {
+    if (event.type == other.type && event.type != EventType::branch)
+        return gap <= same_event && event.cause == other.cause;
+    if (event.type == EventType::stability) return gap <= blur_of_branch_point;
+    return other.type == EventType::branch && event.type != EventType::hopf && gap <= blur_of_branch_point &&
+           (rise <= blur_of_its_value || gap <= 100 * same_event);
 }
 
 }  // namespace
 
-BranchCurve::BranchCurve(const Problem& problem, const ParameterAxis& axis)
+BranchCurve::BranchCurve(const Problem& problem, const ParameterAxis& axis, std::span<const double> sizes)
     : Curve(with_parameter_as_unknown(problem, axis.parameter,
-                                      {{axis.range.low}, {axis.range.high}, axis.range.log})),
+                                      {{axis.range.low}, {axis.range.high}, axis.range.log}),
+            sizes),
       parameter_(axis.parameter),
       parameters_(problem.parameter_values().begin(), problem.parameter_values().end()),
       stability_(problem) {}
@@ -113,7 +175,11 @@ std::optional<BranchPoint> BranchCurve::described(std::optional<CurvePoint> poin
 std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
                                                 const BranchPoint& to) {
     std::vector<Change> changes;
-    if (alike(from, to)) return changes;
+    if (alike(from, to) && same_class(from, to)) return changes;
+    if (alike(from, to)) {
+        if (std::optional<Change> change = class_change(curve, {from, to}))
+            changes.push_back(*std::move(change));
+    }
     const double coarse = coarse_share * distance(from.u, to.u);
     for (BranchPoint reached = from; !alike(reached, to); reached = changes.back().after) {
         Bracket bracket{reached, to};
@@ -136,6 +202,31 @@ std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const Branch
             coordinate = std::abs(coordinate) < 4 * finest_width ? 0 : coordinate;
     }
     return changes;
+}
+
+Change change_at_corner(const BranchPoint& before, const BranchPoint& after) {
+    Change change{.u = before.u, .after = after};
+    if (!same_stability(before, after) || !same_class(before, after)) change.type = EventType::stability;
+    if (!same_direction(before, after)) change.type = EventType::fold;
+    return change;
+}
+
+void EventLog::add(const Curve& curve, const Scaled& u, Event event) {
+    const auto last = entries_.upper_bound(u.back() + blur_of_branch_point);
+    for (auto entry = entries_.lower_bound(u.back() - blur_of_branch_point); entry != last;) {
+        const auto& [place, known] = entry->second;
+        const double gap = curve.separation(u, place);
+        const double rise = std::abs(u.back() - place.back());
+        if (is_part_of(event, known, gap, rise)) return;
+        entry = is_part_of(known, event, gap, rise) ? entries_.erase(entry) : std::next(entry);
+    }
+    entries_.emplace(u.back(), std::pair(u, std::move(event)));
+}
+
+std::vector<Event> EventLog::events() const {
+    std::vector<Event> events;
+    for (const auto& [level, entry] : entries_) events.push_back(entry.second);
+    return events;
 }
 
 }  // namespace rootsweep

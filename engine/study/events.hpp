@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -12,12 +13,13 @@ struct BranchPoint : CurvePoint {
     std::optional<Spectrum> spectrum;
 
     int unstable_count() const { return spectrum ? spectrum->unstable_count() : 0; }
+    std::optional<Stability> stability() const { return stability_of(spectrum); }
 };
 
 /// The roots of a square system as one parameter varies, with their stability. The problem must outlive it.
 class BranchCurve : public Curve {
 public:
-    BranchCurve(const Problem& problem, const ParameterAxis& axis);
+    BranchCurve(const Problem& problem, const ParameterAxis& axis, std::span<const double> sizes);
 
     /// Adds the stability to what `start` or `advance` gave.
     std::optional<BranchPoint> described(std::optional<CurvePoint> point);
@@ -31,7 +33,7 @@ private:
 /// A place within a step where the direction, the orientation or the stability changes.
 struct Change {
     Scaled u;
-    std::optional<EventType> type;  ///< Absent where it comes by a jump, as at a pole.
+    std::optional<EventType> type;  ///< Absent where only a determinant jumps, as at a pole.
     double frequency = 0;
     BranchPoint after;  ///< Just past it.
 };
@@ -40,5 +42,20 @@ struct Change {
 /// Absent when the step turns out to have jumped from one branch to another.
 std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
                                                 const BranchPoint& to);
+
+/// What happens between two points on either side of a kink.
+Change change_at_corner(const BranchPoint& before, const BranchPoint& after);
+
+/// Keeps each event once, though several branches lead to it and rounding blurs it.
+class EventLog {
+public:
+    /// `u` is the event's place on `curve`.
+    void add(const Curve& curve, const Scaled& u, Event event);
+    /// By value.
+    std::vector<Event> events() const;
+
+private:
+    std::multimap<double, std::pair<Scaled, Event>> entries_;  // By the scaled value.
+};
 
 }  // namespace rootsweep

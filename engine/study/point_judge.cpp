@@ -1,6 +1,7 @@
 #include "study/point_judge.hpp"
 
 #include "numeric/periodic.hpp"
+#include "verdict/newton_stepper.hpp"
 
 namespace rootsweep {
 namespace {
@@ -9,6 +10,17 @@ namespace {
 // starts; these figures only choose which.
 constexpr int suspect_log2_residual = -20;
 constexpr int most_suspects = 4;
+/// After so many endpoints on tails, and no others, the rest of those that underflow are taken to be alike.
+constexpr int most_tails = 4;
+constexpr int underflow_log2_residual = -127;
+/// Of the ranges. A converged endpoint, or a second verdict on a root, lies far nearer to it than this.
+constexpr double lookup_reach = 1e-7;
+
+/// How long high precision may work on one set's endpoints without finding anything. A multiple root or a
+/// curve takes some hundredth of this.
+double fruitless_seconds(int unknowns) {
+    return 0.5 * std::max(1.0, unknowns * unknowns / 4.0);
+}
 
 }  // namespace
 
@@ -32,26 +44,30 @@ bool PointJudge::far_outside(std::span<const double> x) const {
 /// The root in whose uniqueness box the point lies.
 int PointJudge::recall(std::span<const double> x) const {
     const Unknown* unknowns = problem_.system().unknowns.data();
-    for (const PointRoot& root : result_->roots) {
+    int found = no_root;
+    lookup_.for_each_near(*result_, x, lookup_reach, [&](int position) {
         int i = 0;
-        for (const Bounds& side : root.unique_in) {
+        for (const Bounds& side : result_->roots[position].unique_in) {
             const double near = unknowns[i].periodic ? image_near(unknowns[i], x[i], side.low) : x[i];
             if (!(side.low <= near && near <= side.high)) break;
             ++i;
         }
-        if (i == size_) return static_cast<int>(&root - result_->roots.data());
-    }
-    return no_root;
+        if (i == size_) found = position;
+    });
+    return found;
 }
 
-/// The position of the root, which is appended unless it is known.
 int PointJudge::merge(Root root) {
     std::vector<PointRoot>& roots = result_->roots;
-    const auto known =
-        std::ranges::find_if(roots, [&](const Root& other) { return same_root(problem_, root, other); });
-    if (known != roots.end()) return static_cast<int>(known - roots.begin());
+    int known = no_root;
+    lookup_.for_each_near(*result_, root.x, lookup_reach, [&](int position) {
+        if (known == no_root && same_root(problem_, root, roots[position])) known = position;
+    });
+    if (known != no_root) return known;
+    if (result_->complete) result_->complete = false;
+    root.hits = 0;
     std::optional<Spectrum> spectrum = stability_(root.x, regular_.problem().values(), root.status);
-    roots.push_back({std::move(root), std::move(spectrum)});
+    roots.push_back({std::move(root), std::move(spectrum), stability_.reason()});
     return static_cast<int>(roots.size()) - 1;
 }
 
@@ -66,13 +82,45 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
     return Verdict{Outcome::root, merge(std::move(judgement->root))};
 }
 
+/// Far down a tail such as that of exp(-1/x^2) the residual is tiny and Newton's steps are short, as they are
+/// near a root of high multiplicity m, where each is 1/m of the way that is left. But three quarters of that
+/// way on, the step is a quarter as long only if there is a root. Three evaluations tell what the full judge
+/// finds out in hundreds.
+bool PointJudge::is_on_tail(std::span<const double> x) {
+    constexpr Bits precision = 128;
+    constexpr double least_multiplicity = 32;
+    constexpr double most_shrunk = 0.33;
+    NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, precision);
+    const RealVector start = to_reals({x.begin(), x.end()}, precision);
+    const auto is_clear = [](const NewtonStep& step) { return step.taken() && step.noise < step.size - 20; };
+    const NewtonStep first = stepper.step(start, -HUGE_VAL);
+    // Its length against the first step's.
+    const auto step_after = [&](double steps) {
+        const NewtonStep step = stepper.step(moved(start, Real(steps), first.move, precision), -HUGE_VAL);
+        return is_clear(step) ? std::exp2(step.size - first.size) : 0;
+    };
+    if (!is_clear(first)) return false;
+    const double multiplicity = 1 / (1 - step_after(1));
+    if (std::abs(multiplicity) < least_multiplicity) return false;
+    const double way = multiplicity * std::exp2(first.size);
+    return !(way > 0 && way < 2) || step_after(0.75 * multiplicity) > most_shrunk;
+}
+
 std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const double> points) {
     std::vector<Verdict> verdicts(points.size() / size_);
-    const Problem& problem = regular_.problem().exact();
+    const Problem& problem = exact_problem();
+    const auto renewed = [&] { return options_.stop.within(fruitless_seconds(size_)); };
+    if (result_->unjudged > 0) {
+        result_->unjudged += static_cast<std::uint32_t>(verdicts.size());
+        return verdicts;
+    }
+    JudgeOptions options = options_;
+    options.stop = renewed();
     if (options_.ignore_box) {
         for (std::size_t k = 0; k < verdicts.size(); ++k) {
-            const Judgement judgement = judge_point(problem, points.subspan(k * size_, size_), options_);
+            const Judgement judgement = judge_point(problem, points.subspan(k * size_, size_), options);
             if (judgement.kind == Judgement::Kind::outside) verdicts[k].outcome = Outcome::outside;
+            if (judgement.kind == Judgement::Kind::rejected && options.stop.due()) ++result_->unjudged;
             if (!judgement.is_solution()) continue;
             result_->non_isolated |= judgement.kind == Judgement::Kind::solution_set;
             verdicts[k] = {Outcome::root, merge(judgement.root)};
@@ -81,7 +129,16 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
     }
 
     RootTable table(problem, 1);
-    const std::vector<Label> labels = table.absorb(points, options_.stop);
+    std::vector<Label> labels;
+    while (labels.size() < verdicts.size()) {
+        const std::size_t known = table.root_count();
+        const std::vector<Label> next =
+            table.absorb(points.subspan(labels.size() * size_, size_), options.stop);
+        if (table.root_count() > known) options.stop = renewed();
+        if (next.empty()) break;
+        labels.push_back(next.front());
+    }
+    result_->unjudged += static_cast<std::uint32_t>(verdicts.size() - labels.size());
     std::vector<int> position_of(table.root_count());
     for (const Root& root : table.roots()) position_of[root.id] = merge(root);
     result_->non_isolated |= !table.solution_sets().empty();
@@ -99,7 +156,9 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     std::vector<double> doubtful;
     std::vector<Fate*> their_fates;
     int suspects = 0;
+    int tails = 0;
     for (std::size_t start = 0; start < fates.size(); ++start) {
+        if (start % 32 == 31 && options_.stop.due()) return;
         Fate& fate = fates[start];
         const std::span<const double> x = endpoints.subspan(start * size_, size_);
         fate.root = no_root;
@@ -119,6 +178,13 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
                                     !far_outside(x) && regular_.seems_near_root(x);
             if (!is_suspect) continue;
             ++suspects;
+        }
+        if (doubtful.empty() &&
+            (fate.outcome != Outcome::root || fate.log2_residual <= underflow_log2_residual) &&
+            (tails >= most_tails || is_on_tail(x))) {
+            ++tails;
+            if (fate.outcome == Outcome::root) fate.outcome = Outcome::stalled;
+            continue;
         }
         doubtful.insert(doubtful.end(), x.begin(), x.end());
         their_fates.push_back(&fate);

@@ -28,6 +28,11 @@ public:
     void seed(std::span<const double> guess);
     /// The position of the root at or very near `x`, or `no_root`.
     int examine(std::span<const double> x);
+    /// The position of a root that was judged elsewhere, which is appended unless it is known.
+    int merge(Root root);
+
+    /// At the selected set. Valid until the next is selected.
+    const Problem& exact_problem() { return regular_.problem().exact(); }
 
 private:
     struct Verdict {
@@ -39,7 +44,7 @@ private:
     int recall(std::span<const double> x) const;
     std::optional<Verdict> quick_verdict(std::span<const double> x, double reach);
     std::vector<Verdict> full_verdicts(std::span<const double> points);
-    int merge(Root root);
+    bool is_on_tail(std::span<const double> x);
 
     const Problem& problem_;
     const ParameterSets& sets_;
@@ -47,6 +52,7 @@ private:
     int size_;
     RegularJudge regular_;
     StabilityAnalyser stability_;
+    RootLookup lookup_{problem_};
     PointResult* result_ = nullptr;
     std::vector<double> point_;
 };

@@ -6,7 +6,6 @@
 
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
-#include "study/point_search.hpp"
 
 namespace rootsweep {
 namespace {
@@ -14,12 +13,15 @@ namespace {
 constexpr std::size_t cells_in_a_band = 1 << 15;
 // Few, since a root found anywhere in a band spreads through its neighbours.
 constexpr int starts_per_unknown = 16;
+/// Full searches that find nothing new may add this share to a map's time.
+constexpr double share_for_full_searches = 0.01;
+constexpr double usual_misses = 0.25;
 
 }  // namespace
 
 MapCell cell_of(const PointResult& result) {
     return {static_cast<std::uint32_t>(result.roots.size()),
-            static_cast<std::uint32_t>(result.stable_count()), result.outcome()};
+            static_cast<std::uint32_t>(result.stable_count()), result.outcome(), result.complete == true};
 }
 
 RootMap scan_map(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& first,
@@ -43,6 +45,10 @@ RootMap scan_map(Engine& engine, const Problem& problem, const Options& options,
                              true};
     };
     Pacer pacer;
+    const Stopwatch clock;
+    ThoroughSearch thorough(engine, problem, options, map.assurance, stop);
+    double proving_seconds = 0;
+    const double seconds_to_prove = proof_seconds(stop);
     for (std::size_t line = 0; line < length && !stop.due(); line += band_lines) {
         const std::size_t count = std::min(band_lines, length - line) * length;
         const std::size_t carried = line == 0 ? 0 : length;
@@ -66,8 +72,16 @@ RootMap scan_map(Engine& engine, const Problem& problem, const Options& options,
         const std::size_t done =
             PointSearch(engine, problem, sets, band, stop).sample(options, {starts_per_unknown}, show);
         const ParameterSets seeded = sets_of(length - carried, carried + count);
-        PointSearch(engine, problem, seeded, std::span(results).subspan(length - carried), stop)
-            .seed_neighbours(length);
+        PointSearch neighbours(engine, problem, seeded, std::span(results).subspan(length - carried), stop);
+        const ThoroughSearch::Part part{sets, band, [&] { neighbours.seed_neighbours(length); }};
+        thorough.look_further(part, {share_for_full_searches * clock.seconds(), usual_misses});
+        if (options.prove) {
+            const Stopwatch proving;
+            const double left = std::min(seconds_to_prove - proving_seconds, proof_seconds(stop));
+            thorough.prove(part, left * share_of(count, map.size() - line * length));
+            proving_seconds += proving.seconds();
+        }
+        map.assurance.count(band.first(done));
 
         map.cells.resize(line * length + done);
         for_each_block(done, engine.threads(), [&](std::size_t begin, std::size_t end) {

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "study/parameter_axis.hpp"
-#include "study/point.hpp"
-#include "sweep/engine.hpp"
+#include "study/thorough_search.hpp"
 
 namespace rootsweep {
 
@@ -15,6 +14,7 @@ struct MapCell {
     std::uint32_t roots = 0;
     std::uint32_t stable = 0;
     SetOutcome outcome;
+    bool complete = false;  ///< Proved.
 };
 
 MapCell cell_of(const PointResult& result);
@@ -29,6 +29,7 @@ struct RootMap {
     std::vector<double> second_values;
     /// The second parameter runs fastest. During the scan or after a stop, only the first cells.
     std::vector<MapCell> cells;
+    Assurance assurance;
 
     std::size_t size() const { return first_values.size() * second_values.size(); }
     bool finished() const { return cells.size() == size(); }

@@ -1,72 +1,19 @@
 #include "study/stability.hpp"
 
 #include <fmt/core.h>
-#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+
+#include "base/text.hpp"
+#include "study/eigenvalues.hpp"
 
 namespace rootsweep {
 namespace {
 
 using Complex = std::complex<double>;
-using Eigenvalues = std::vector<Complex>;
-
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
-// The root itself is rounded, which moves a centre's eigenvalues off the axis by this share at most.
-constexpr double centre_tolerance = 1e-13;
-
-/// In closed form, which keeps the small eigenvalue of a stiff pair accurate.
-Eigenvalues of_two_by_two(double a, double b, double c, double d) {
-    const double mean = (a + d) / 2;
-    const double discriminant = (a - d) * (a - d) / 4 + b * c;
-    if (discriminant < -4 * epsilon * std::abs(b * c)) {
-        const double frequency = std::sqrt(-discriminant);
-        const double noise = centre_tolerance * frequency + 4 * epsilon * (std::abs(a) + std::abs(d));
-        const double real = std::abs(mean) <= noise ? 0 : mean;
-        return {{real, frequency}, {real, -frequency}};
-    }
-    const double large = mean + std::copysign(std::sqrt(std::max(discriminant, 0.0)), mean);
-    const double determinant = a * d - b * c;
-    const bool vanishes = std::abs(determinant) <= 4 * epsilon * (std::abs(a * d) + std::abs(b * c));
-    return {large, vanishes || large == 0 ? 0 : determinant / large};
-}
-
-/// Osborne's balancing: a change of units that keeps the eigenvalues and shrinks their rounding errors.
-void balance(Eigen::MatrixXd& matrix) {
-    constexpr int sweeps = 8;
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
-        for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
-            const double column = matrix.col(i).cwiseAbs().sum();
-            const double row = matrix.row(i).cwiseAbs().sum();
-            if (column == 0 || row == 0) continue;
-            const double factor = std::ldexp(1.0, (std::ilogb(row) - std::ilogb(column)) / 2);
-            matrix.col(i) *= factor;
-            matrix.row(i) /= factor;
-        }
-    }
-}
-
-/// Empty when the iteration fails.
-Eigenvalues eigenvalues_of(const double* entries, int size) {
-    if (size == 1) return {entries[0]};
-    if (size == 2) return of_two_by_two(entries[0], entries[2], entries[1], entries[3]);
-    Eigen::MatrixXd matrix = Eigen::Map<const Eigen::MatrixXd>(entries, size, size);
-    balance(matrix);
-    const Eigen::EigenSolver<Eigen::MatrixXd> solver(matrix, false);
-    if (solver.info() != Eigen::Success) return {};
-    const double noise = 4 * size * epsilon * matrix.cwiseAbs().maxCoeff();
-    Eigenvalues values(solver.eigenvalues().data(), solver.eigenvalues().data() + size);
-    for (Complex& value : values) {
-        if (std::abs(value.real()) <= noise + centre_tolerance * std::abs(value)) value.real(0);
-        // Rounding splits a repeated real eigenvalue into a pair.
-        if (std::abs(value.imag()) <= noise + std::sqrt(epsilon) * std::abs(value.real())) value.imag(0);
-    }
-    return values;
-}
 
 /// With x' = f(x, y) and 0 = g(x, y), the flow's Jacobian is f_x - f_y g_y^-1 g_x.
 Eigenvalues reduced_eigenvalues(const std::vector<double>& jacobian, int size, int rates) {
@@ -79,7 +26,13 @@ Eigenvalues reduced_eigenvalues(const std::vector<double>& jacobian, int size, i
         const Eigen::VectorXd response = g_y.solve(Eigen::VectorXd(whole.col(column).tail(others)));
         reduced.col(column) -= whole.topRightCorner(rates, others).lazyProduct(response);
     }
-    return reduced.allFinite() ? eigenvalues_of(reduced.data(), rates) : Eigenvalues{};
+    return reduced.allFinite()
+               ? eigenvalues_of({reduced.data(), static_cast<std::size_t>(reduced.size())}, rates)
+               : Eigenvalues{};
+}
+
+bool has_rates(const System& system) {
+    return std::ranges::any_of(system.equations, [](const Equation& e) { return e.rate_of.has_value(); });
 }
 
 Stability classify(const Eigenvalues& sorted) {
@@ -123,19 +76,44 @@ std::string Spectrum::eigenvalue_text(int digits) const {
     return text;
 }
 
+std::string_view phrase_of(NoStability reason) {
+    constexpr std::array<std::string_view, 5> phrases{
+        "", "the Jacobian is undefined or infinite there",
+        "the algebraic equations do not determine their unknowns there",
+        "it lies on a kink whose sides disagree", "its eigenvalues could not be computed"};
+    return phrases[static_cast<std::size_t>(reason)];
+}
+
 bool has_dynamics(const System& system) {
-    std::vector<bool> has_rate(system.unknowns.size());
-    for (const Equation& equation : system.equations) {
-        if (!equation.rate_of) continue;
-        if (has_rate[*equation.rate_of]) return false;
-        has_rate[*equation.rate_of] = true;
+    return has_rates(system) && why_no_dynamics(system).empty();
+}
+
+std::string why_no_dynamics(const System& system) {
+    if (!has_rates(system)) return {};
+    const std::size_t equations = system.equations.size();
+    const std::size_t unknowns = system.unknowns.size();
+    if (equations != unknowns) {
+        return fmt::format("there {} {} for {}, and a flow needs one for each{}",
+                           equations == 1 ? "is" : "are", counted(equations, "equation"),
+                           counted(unknowns, "unknown"),
+                           equations < unknowns ? ""
+                                                : ". A total may be added only for a weighted sum of "
+                                                  "unknowns that the rates conserve");
     }
-    return system.equations.size() == system.unknowns.size() &&
-           std::find(has_rate.begin(), has_rate.end(), true) != has_rate.end();
+    if (!system.written_equations.empty() && !system.conserved.empty() && !system.conserved.front().total)
+        return "the totals cannot be told from the algebraic equations. Write each total in unknowns that "
+               "have rates";
+    return {};
 }
 
 std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root) {
     return StabilityAnalyser(problem)(root.x, problem.parameter_values(), root.status);
+}
+
+NoStability why_no_stability(const Problem& problem, const Root& root) {
+    StabilityAnalyser analyser(problem);
+    analyser(root.x, problem.parameter_values(), root.status);
+    return analyser.reason();
 }
 
 StabilityAnalyser::StabilityAnalyser(const Problem& problem) : problem_(&problem), linearization_(problem) {
@@ -152,6 +130,15 @@ StabilityAnalyser::StabilityAnalyser(const Problem& problem) : problem_(&problem
         int next = rates_;
         for (int& place : *places) place = place < 0 ? next++ : place;
     }
+    std::vector<NodeId> weights;
+    for (const ConservedQuantity& quantity : problem.system().conserved) {
+        for (const auto& [unknown, weight] : quantity.weights) {
+            if (quantity.total) weights.push_back(weight);
+        }
+    }
+    if (weights.empty()) return;
+    weight_tape_ = std::make_shared<const Tape>(make_tape(problem.system().graph, weights));
+    weights_.emplace(*weight_tape_);
 }
 
 bool StabilityAnalyser::load_jacobian(std::span<const double> x, std::span<const double> parameters) {
@@ -161,17 +148,29 @@ bool StabilityAnalyser::load_jacobian(std::span<const double> x, std::span<const
     linearization_.for_each_slope([&](int row, int column, double slope) {
         jacobian_[column_of_[column] * size + row_of_[row]] = slope;
     });
+    if (weights_) {
+        // The flow keeps the conserved sums fixed, whatever equations the text uses to choose their totals.
+        const double* weight = (*weights_)(x, parameters).data();
+        for (const ConservedQuantity& quantity : problem_->system().conserved) {
+            double* const row = &jacobian_[row_of_[*quantity.total]];
+            for (std::size_t column = 0; column < size; ++column) row[column * size] = 0;
+            for (const auto& [unknown, node] : quantity.weights) row[column_of_[unknown] * size] = *weight++;
+        }
+    }
     return std::isfinite(largest_magnitude(jacobian_));
 }
 
 std::optional<Spectrum> StabilityAnalyser::linearise(std::span<const double> x,
                                                      std::span<const double> parameters, bool singular) {
+    reason_ = NoStability::no_jacobian;
     if (!load_jacobian(x, parameters)) return std::nullopt;
     const int size = problem_->unknown_count();
-    Eigenvalues values = rates_ == size ? eigenvalues_of(jacobian_.data(), size)
-                                        : reduced_eigenvalues(jacobian_, size, rates_);
+    Eigenvalues values =
+        rates_ == size ? eigenvalues_of(jacobian_, size) : reduced_eigenvalues(jacobian_, size, rates_);
     const auto is_finite = [](Complex value) { return std::isfinite(value.real() + value.imag()); };
+    reason_ = rates_ < size && values.empty() ? NoStability::not_determined : NoStability::no_eigenvalues;
     if (values.empty() || !std::ranges::all_of(values, is_finite)) return std::nullopt;
+    reason_ = NoStability::none;
     if (singular) {
         // At the true root the smallest eigenvalue is zero, whatever it is at the nearest double.
         const auto modulus = [](Complex value) { return std::abs(value); };
@@ -195,7 +194,9 @@ std::optional<Spectrum> StabilityAnalyser::operator()(std::span<const double> x,
         for (const double side : {-1.0, 1.0}) {
             beside[unknown] = x[unknown] + side * std::max(1e-12 * std::abs(x[unknown]), 1e-100);
             const std::optional<Spectrum> other = linearise(beside, parameters, false);
-            if (other && other->stability != spectrum->stability) return std::nullopt;
+            const bool disagrees = other && other->stability != spectrum->stability;
+            reason_ = disagrees ? NoStability::kink : NoStability::none;
+            if (disagrees) return std::nullopt;
         }
         beside[unknown] = x[unknown];
     }

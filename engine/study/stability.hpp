@@ -1,6 +1,7 @@
 #pragma once
 
 #include <complex>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,12 +40,25 @@ struct Spectrum {
     std::string eigenvalue_text(int digits = 6) const;
 };
 
+inline std::optional<Stability> stability_of(const std::optional<Spectrum>& spectrum) {
+    return spectrum ? std::optional(spectrum->stability) : std::nullopt;
+}
+
 /// Whether roots have a stability: there is an `x' =` line, and one equation for each unknown.
 bool has_dynamics(const System& system);
 
-/// Absent without dynamics, where the Jacobian is undefined or jumps, and where algebraic equations do not
-/// determine their unknowns.
+/// In words, for a system that has `x' =` lines and no dynamics. Otherwise empty.
+std::string why_no_dynamics(const System& system);
+
+/// Why one root of a system with dynamics has no stability.
+enum class NoStability : unsigned char { none, no_jacobian, not_determined, kink, no_eigenvalues };
+
+/// "it lies on a kink whose sides disagree".
+std::string_view phrase_of(NoStability reason);
+
+/// With conservation laws, that of the flow at fixed totals. Absent without dynamics, or for a NoStability.
 std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root);
+NoStability why_no_stability(const Problem& problem, const Root& root);
 
 /// The same for many points. The problem must outlive it. Use one for each thread.
 class StabilityAnalyser {
@@ -53,6 +67,8 @@ public:
 
     std::optional<Spectrum> operator()(std::span<const double> x, std::span<const double> parameters,
                                        Status status);
+    /// Of the last call.
+    NoStability reason() const { return reason_; }
 
 private:
     bool load_jacobian(std::span<const double> x, std::span<const double> parameters);
@@ -66,6 +82,9 @@ private:
     std::vector<int> row_of_;
     std::vector<int> column_of_;
     std::vector<double> jacobian_;
+    std::shared_ptr<const Tape> weight_tape_;  // Of the conserved quantities, one after another.
+    std::optional<Evaluator> weights_;
+    NoStability reason_ = NoStability::none;
 };
 
 }  // namespace rootsweep

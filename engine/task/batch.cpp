@@ -78,6 +78,7 @@ std::span<const double> finite_rows(const double* values, std::size_t count, std
 void BatchTotals::add(const PointResult& result) {
     ++rows;
     if (result.non_isolated) ++non_isolated;
+    if (result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
     if (result.non_isolated || result.roots.empty()) return;
     ++solved;
     roots += result.roots.size();
@@ -88,7 +89,8 @@ std::string BatchTotals::text() const {
     if (roots != solved) text += fmt::format(" with {} roots", roots);
     const std::pair<std::uint64_t, const char*> others[] = {
         {non_isolated, "with solutions that are not isolated"},
-        {rows - solved - non_isolated - unreadable, "with no root"},
+        {rows - solved - non_isolated - undecided - unreadable, "with no root"},
+        {undecided, "undecided"},
         {unreadable, "unreadable"}};
     for (const auto& [count, words] : others) text += count > 0 ? fmt::format(", {} {}", count, words) : "";
     return text;
@@ -143,6 +145,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         std::vector<PointResult> results = solve_rows(engine, task, table, count, request.from_guess, stop);
         const ParameterSets sets{table.varied(), table.values(), results.size(), true};
         output.write(sets, results);
+        PointsReport::explain_blanks(task, results);
         if (task.observer.arrays) task.observer.arrays->add(sets, results);
         for (std::size_t row = 0; row < results.size(); ++row) {
             totals.add(results[row]);

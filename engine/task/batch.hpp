@@ -36,6 +36,7 @@ struct BatchTotals {
     std::uint64_t solved = 0;  ///< Rows whose outcome is `root`.
     std::uint64_t roots = 0;   ///< In those rows.
     std::uint64_t non_isolated = 0;
+    std::uint64_t undecided = 0;
     std::uint64_t unreadable = 0;
 
     void add(const PointResult& result);

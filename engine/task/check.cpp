@@ -32,7 +32,7 @@ public:
                         {"range", parameter.range ? range_json(*parameter.range) : Json()}};
         };
         Json equations = Json::array();
-        for (const Equation& equation : system.equations) {
+        for (const Equation& equation : system.equations_as_written()) {
             if (equation.part != Part::imaginary) equations.push_back(equation.text);
         }
         json.members({{"unknowns", unknowns_json(system)},

@@ -8,6 +8,7 @@
 #include "io/point_csv.hpp"
 #include "io/root_json.hpp"
 #include "io/view.hpp"
+#include "model/print.hpp"
 #include "task/map.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
@@ -20,18 +21,22 @@ std::string stretches_text(const std::string& name, bool dynamic, const Diagram&
     const auto cells = [dynamic](const PointResult& point) {
         std::vector<std::string> row{std::to_string(point.roots.size())};
         if (dynamic) row.push_back(std::to_string(point.stable_count()));
-        row.push_back(point.non_isolated    ? "solutions that are not isolated"
-                      : point.roots.empty() ? fmt::format("most starts: {}", name_of(point.outcome()))
-                                            : "");
+        if (point.complete) row.emplace_back(*point.complete ? "yes" : "no");
+        const bool has_reason = point.roots.empty() && point.is_searched && point.complete != true;
+        row.push_back(point.non_isolated ? "solutions that are not isolated"
+                      : has_reason       ? fmt::format("most starts: {}", name_of(point.outcome()))
+                                         : "");
         return row;
     };
     TextRows rows{{name + " from", "to", "roots"}};
     if (dynamic) rows.front().emplace_back("stable");
+    if (!diagram.points.empty() && diagram.points.front().complete) rows.front().emplace_back("proved");
     rows.front().emplace_back("");
     for (std::size_t first = 0, last = 0; first < diagram.points.size(); first = ++last) {
         std::vector<std::string> row = cells(diagram.points[first]);
         const auto is_alike = [&](const PointResult& next) {
             return cells(next) == row || (next.roots.empty() && row.front() == "0" &&
+                                          next.complete == diagram.points[first].complete &&
                                           next.non_isolated == diagram.points[first].non_isolated);
         };
         while (last + 1 < diagram.points.size() && is_alike(diagram.points[last + 1])) ++last;
@@ -42,21 +47,37 @@ std::string stretches_text(const std::string& name, bool dynamic, const Diagram&
     return shortened_table(std::move(rows));
 }
 
-std::string events_text(const Problem& problem, const std::string& name, const Diagram& diagram) {
+/// With a last column of remarks, if any event has one.
+std::string events_text(const DiagramReport& report, const std::vector<Event>& events, const char* title,
+                        const char* remark_title, const std::function<std::string(const Event&)>& remark) {
     constexpr std::size_t most_coordinates = 6;
-    const std::vector<std::string> names = coordinate_names(problem.system());
+    if (events.empty()) return {};
+    const std::vector<std::string> names = coordinate_names(report.problem.system());
     const std::size_t shown = std::min(names.size(), most_coordinates);
-    TextRows rows{{"event", name}};
+    TextRows rows{{title, report.parameter_name()}};
     rows.front().insert(rows.front().end(), names.begin(), names.begin() + shown);
-    const bool has_hopf = std::ranges::count(diagram.events, EventType::hopf, &Event::type) > 0;
-    if (has_hopf) rows.front().emplace_back("frequency");
-    for (const Event& event : diagram.events) {
+    const bool has_remarks = !std::ranges::all_of(events, &std::string::empty, remark);
+    if (has_remarks) rows.front().emplace_back(remark_title);
+    for (const Event& event : events) {
         std::vector<std::string> row{std::string(name_of(event.type)), rounded_text(event.value)};
         for (std::size_t k = 0; k < shown; ++k) row.push_back(rounded_text(event.x[k]));
-        if (has_hopf) row.push_back(event.type == EventType::hopf ? rounded_text(event.frequency) : "");
+        if (has_remarks) row.push_back(remark(event));
         rows.push_back(std::move(row));
     }
     return shortened_table(std::move(rows));
+}
+
+void write_csv_of(const DiagramReport& report, const std::string& path, const std::vector<Event>& events,
+                  const char* remark_title, const std::function<std::string(const Event&)>& remark) {
+    RootValues values(report.problem);
+    CsvWriter csv(
+        path, {{"type"}, {report.parameter_name()}, value_names(report.problem.system()), {remark_title}});
+    for (const Event& event : events) {
+        values.set_parameters(report.varied, {&event.value, 1});
+        csv.text(name_of(event.type)).number(event.value).numbers(values.at(event.x));
+        csv.text(remark(event)).end_row();
+    }
+    csv.commit();
 }
 
 Json branch_json(const Branch& branch) {
@@ -67,13 +88,16 @@ Json branch_json(const Branch& branch) {
 }  // namespace
 
 Fields rows_of(DiagramRequest& request) {
-    return {{"param", &request.parameter, "NAME[=LOW:HIGH]", {}, Field::Role::setting, "parameter"},
-            {"steps", &request.steps, "N"},
-            {.name = "vertical", .target = &request.vertical, .role = Field::Role::saved},
-            {.name = "basins", .target = &request.basins, .role = Field::Role::saved},
-            {.name = "map", .role = Field::Role::flag},
-            output_field("csv", &request.csv),
-            output_field("events", &request.events, "Write the folds, branch points and Hopf points as CSV")};
+    return {
+        {"param", &request.parameter, "NAME[=LOW:HIGH]", {}, Field::Role::setting, "parameter"},
+        {"steps", &request.steps, "N"},
+        {"from-guess", &request.from_guess, "", "Follow only the solution that the guess leads to"},
+        {.name = "vertical", .target = &request.vertical, .role = Field::Role::saved},
+        {.name = "basins", .target = &request.basins, .role = Field::Role::saved},
+        {.name = "map", .role = Field::Role::flag},
+        output_field("csv", &request.csv),
+        output_field("events", &request.events, "Write the folds, branch points and Hopf points as CSV"),
+        output_field("ends", &request.ends, "Write where branches leave the box or meet a condition as CSV")};
 }
 
 void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*project*/,
@@ -106,10 +130,11 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
     Engine& engine = task.engine();
-    const auto report = std::make_shared<DiagramReport>(
-        task, engine, request,
-        scan_diagram(engine, task.problem, task.options, axis, std::move(values),
-                     diagram_progress(task, engine), task.limited_stop()));
+    const auto report =
+        std::make_shared<DiagramReport>(task, engine, request,
+                                        (request.from_guess ? follow_guess : scan_diagram)(
+                                            engine, task.problem, task.options, axis, std::move(values),
+                                            diagram_progress(task, engine), task.limited_stop()));
     report->deliver(task);
     return report;
 }
@@ -124,7 +149,45 @@ DiagramReport::DiagramReport(const Task& task, Engine& engine, DiagramRequest as
 void DiagramReport::deliver(const Task& task) const {
     if (!diagram.finished)
         task.note("the scan was stopped early, so values, branches and events may be missing");
+    explain_blanks(task, diagram.points);
     if (task.observer.arrays) task.observer.arrays->add(sets(), diagram.points);
+}
+
+std::string DiagramReport::describe_end(const Event& end) const {
+    const System& system = problem.system();
+    if (end.type == EventType::box) return "leaves the range of " + part_name(system.unknowns[end.cause]);
+    if (end.type == EventType::condition)
+        return "meets the condition " + print_expression(system, system.conditions[end.cause]);
+    return end.type == EventType::domain ? "leaves the domain of the equations"
+                                         : "could not be followed further";
+}
+
+std::string DiagramReport::conclusion() const {
+    std::string text =
+        diagram.finished ? "" : "Stopped early, so values, branches and events may be missing. ";
+    if (!request.from_guess) {
+        text += sureness(diagram.assurance, "value");
+    } else if (diagram.guessed_at) {
+        text += fmt::format(
+            "This is the branch that the guess leads to at {} = {}. {}", parameter_name(),
+            rounded_text(*diagram.guessed_at),
+            was_asked_to_prove ? sureness(diagram.assurance, "value") : "No other was looked for.");
+    } else {
+        text += "The guess leads to no simple root in the box. Change it, or scan for all roots.";
+    }
+    if (const auto lost = std::ranges::count(diagram.ends, EventType::lost, &Event::type)) {
+        text += fmt::format(" At {} a branch could not be followed further, so events may be missing there.",
+                            counted(lost, "place"));
+    }
+    if (diagram.unfollowed > 0) {
+        text += fmt::format(
+            " {} on no curve that can be followed, {}, so no folds or other events were sought there.",
+            counted(diagram.unfollowed, "root lies", "roots lie"),
+            problem.equation_count() == problem.unknown_count()
+                ? "as multiple roots do"
+                : "since equations and unknowns differ in number");
+    }
+    return text;
 }
 
 std::string DiagramReport::text() const {
@@ -134,9 +197,12 @@ std::string DiagramReport::text() const {
                                    loops > 0 ? fmt::format(" ({})", counted(loops, "closed loop")) : "",
                                    counted(diagram.events.size(), "event"));
     text += stretches_text(parameter_name(), has_dynamics(problem.system()), diagram);
-    if (!diagram.events.empty()) text += events_text(problem, parameter_name(), diagram);
-    text.pop_back();
-    return text;
+    text += events_text(*this, diagram.events, "event", "frequency", [](const Event& event) {
+        return event.type == EventType::hopf ? rounded_text(event.frequency) : "";
+    });
+    text +=
+        events_text(*this, diagram.ends, "end", "", [this](const Event& end) { return describe_end(end); });
+    return text + conclusion() + '\n';
 }
 
 void DiagramReport::write_json(JsonWriter& json) const {
@@ -145,22 +211,30 @@ void DiagramReport::write_json(JsonWriter& json) const {
                   {"values", Json::array({event.value})},
                   {"x", point_json(&problem.system(), event.x)}};
         if (event.type == EventType::hopf) item["frequency"] = event.frequency;
+        if (event.type >= EventType::box) item["reason"] = describe_end(event);
         return item;
     };
     write_points(json, sets(), diagram.points);
     json.members({{"events", array_of(diagram.events, event_json)},
-                  {"branches", array_of(diagram.branches, branch_json)}});
+                  {"ends", array_of(diagram.ends, event_json)},
+                  {"branches", array_of(diagram.branches, branch_json)},
+                  {"complete", diagram.assurance.proved == diagram.values.size()},
+                  {"conclusion", conclusion()}});
     write_ending(json);
 }
 
 void DiagramReport::write_csv(const std::string& path) const {
     const PointCsv cells(problem, varied);
-    CsvWriter csv(path, {{parameter_name()}, cells.titles(), {"branch"}});
+    using Titles = std::vector<std::string>;
+    CsvWriter csv(
+        path,
+        {{parameter_name()}, Titles(was_asked_to_prove ? 1 : 0, "complete"), cells.titles(), {"branch"}});
     csv.rows(diagram.points.size(), threads, [&](std::string& text, std::size_t first, std::size_t last) {
         PointCsv own = cells;
         for (std::size_t point = first; point < last; ++point) {
             const std::size_t begin = text.size();
             append_number(text, diagram.values[point]);
+            if (was_asked_to_prove) text += diagram.points[point].complete == true ? ",true" : ",false";
             own.append_lines(text += ',', begin, {&diagram.values[point], 1}, diagram.points[point]);
         }
     });
@@ -168,19 +242,19 @@ void DiagramReport::write_csv(const std::string& path) const {
 }
 
 void DiagramReport::write_events_csv(const std::string& path) const {
-    RootValues values(problem);
-    CsvWriter csv(path, {{"type"}, {parameter_name()}, value_names(problem.system()), {"frequency"}});
-    for (const Event& event : diagram.events) {
-        values.set_parameters(varied, {&event.value, 1});
-        csv.text(name_of(event.type)).number(event.value).numbers(values.at(event.x));
-        csv.text(event.type == EventType::hopf ? exact_text(event.frequency) : "").end_row();
-    }
-    csv.commit();
+    write_csv_of(*this, path, diagram.events, "frequency", [](const Event& event) {
+        return event.type == EventType::hopf ? exact_text(event.frequency) : "";
+    });
+}
+
+void DiagramReport::write_ends_csv(const std::string& path) const {
+    write_csv_of(*this, path, diagram.ends, "reason", [this](const Event& end) { return describe_end(end); });
 }
 
 void DiagramReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
     if (!request.events.empty()) write_events_csv(request.events);
+    if (!request.ends.empty()) write_ends_csv(request.ends);
 }
 
 }  // namespace rootsweep

@@ -10,14 +10,16 @@ namespace rootsweep {
 struct DiagramRequest {
     static constexpr std::string_view key = "diagram";
     static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
-                                     "prove", "a scan of one parameter"};
+                                     "", "a scan of one parameter"};
 
     std::string parameter;  ///< "a" or "a=0:200".
     int steps = 400;
+    bool from_guess = false;
     std::string vertical;  ///< What the app plots: an unknown or a `show` value. Empty: the first unknown.
     bool basins = false;   ///< The app draws the solver's basins behind the branches.
     std::string csv;
     std::string events;
+    std::string ends;
 
     void complete(const Arguments& arguments, const Project& project, const Problem& problem);
     void save_in(Project& project) const;
@@ -31,10 +33,15 @@ public:
     DiagramReport(const Task& task, Engine& engine, DiagramRequest asked, Diagram found);
 
     std::string text() const override;
+    /// How sure the diagram is, in sentences.
+    std::string conclusion() const;
+    /// "leaves the range of x".
+    std::string describe_end(const Event& end) const;
     void write_json(JsonWriter& json) const override;
     /// A line for each root at each value, or one that says why there is none.
     void write_csv(const std::string& path) const override;
     void write_events_csv(const std::string& path) const;
+    void write_ends_csv(const std::string& path) const;
     void write_files() const override;
     /// Hands the roots to the task's observer.
     void deliver(const Task& task) const;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "io/csv.hpp"
+#include "io/json.hpp"
 #include "io/png.hpp"
 #include "task/arguments.hpp"
 #include "task/diagram.hpp"
@@ -61,7 +62,7 @@ bool MapRequest::suits(const Arguments& arguments, const Project& project) {
     const bool names_map = !saved.horizontal.empty() || !saved.vertical.empty();
     const bool names_diagram = !project.studies.get<DiagramRequest>().parameter.empty();
     if (names_map && (!names_diagram || arguments.has("png") || arguments.has("stable"))) choice.map = true;
-    if (arguments.has("events")) choice.map = false;
+    if (arguments.has("events") || arguments.has("ends") || arguments.has("from-guess")) choice.map = false;
     arguments.apply(fields_of(choice).front());
     return choice.map;
 }
@@ -138,8 +139,15 @@ std::string MapReport::text() const {
     if (!has_dynamics(problem.system())) {
         for (std::vector<std::string>& row : rows) row.erase(row.begin() + 1);
     }
-    return fmt::format("{} of {} and {}\n\n{}", counted(map.cells.size(), "pair"), parameter_name(map.first),
-                       parameter_name(map.second), format_table(rows));
+    return fmt::format("{} of {} and {}\n\n{}\n{}\n", counted(map.cells.size(), "pair"),
+                       parameter_name(map.first), parameter_name(map.second), format_table(rows),
+                       sureness(map.assurance, "pair"));
+}
+
+void MapReport::write_json(JsonWriter& json) const {
+    PointsReport::write_json(json);
+    json.members(
+        {{"complete", map.assurance.proved == map.size()}, {"conclusion", sureness(map.assurance, "pair")}});
 }
 
 void MapReport::write_csv(const std::string& path) const {
@@ -147,7 +155,8 @@ void MapReport::write_csv(const std::string& path) const {
     const bool dynamic = has_dynamics(problem.system());
     CsvWriter csv(path, {{parameter_name(map.first), parameter_name(map.second), "roots"},
                          Titles(dynamic ? 1 : 0, "stable"),
-                         {"outcome"}});
+                         {"outcome"},
+                         Titles(was_asked_to_prove ? 1 : 0, "complete")});
     csv.rows(map.cells.size(), threads, [&](std::string& text, std::size_t first, std::size_t last) {
         for (std::size_t position = first; position < last; ++position) {
             const MapCell& cell = map.cells[position];
@@ -155,7 +164,8 @@ void MapReport::write_csv(const std::string& path) const {
             append_number(text += ',', map.second_values[position % map.second_values.size()]);
             text.append(",").append(std::to_string(cell.roots)) += ',';
             if (dynamic) text.append(std::to_string(cell.stable)) += ',';
-            text.append(name_of(cell.outcome)) += '\n';
+            text.append(name_of(cell.outcome));
+            text += !was_asked_to_prove ? "\n" : cell.complete ? ",true\n" : ",false\n";
         }
     });
     csv.commit();

@@ -10,7 +10,7 @@ namespace rootsweep {
 struct MapRequest {
     static constexpr std::string_view key = "map";
     static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
-                                     "prove", "a scan of two parameters. The app exports a diagram's plot"};
+                                     "", "a scan of two parameters. The app exports a diagram's plot"};
 
     std::string horizontal;  ///< "a" or "a=0:200". Empty, or no longer a parameter: the first that is free.
     std::string vertical;
@@ -42,6 +42,7 @@ public:
     MapReport(const Task& task, Engine& engine, MapRequest asked, const RootMap& so_far);
 
     std::string text() const override;
+    void write_json(JsonWriter& json) const override;
     /// A line for each cell.
     void write_csv(const std::string& path) const override;
     void write_files() const override;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "study/point.hpp"
+#include "study/thorough_search.hpp"
 #include "task/task.hpp"
 
 namespace rootsweep {
@@ -17,16 +17,22 @@ public:
     /// Points that were not streamed come from the observer's arrays.
     void write_json(JsonWriter& json) const override;
 
+    /// Tells the task's observer why some of these roots have no stability.
+    static void explain_blanks(const Task& task, std::span<const PointResult> results);
+
     /// Notes how and when the work ended.
     void end(const Task& task, bool finished);
 
     std::vector<int> varied;  ///< Positions of parameters.
     Backend backend;
+    bool was_asked_to_prove;
     bool is_brief = false;  ///< Its roots have no residual or eigenvalues.
 
 protected:
     void write_points(JsonWriter& json, const ParameterSets& sets,
                       std::span<const PointResult> results) const;
+    /// How sure a scan is, in sentences. `noun` is what it calls a set.
+    std::string sureness(const Assurance& assurance, std::string_view noun) const;
     /// The members that close every study's JSON.
     void write_ending(JsonWriter& json) const;
 

@@ -86,6 +86,8 @@ std::shared_ptr<const Report> run(const Request& request, const Task& task) {
     const System& system = task.problem.system();
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
+        if (const std::string reason = why_no_dynamics(system); !reason.empty())
+            task.note("no stability is given: " + reason);
         if (!system.next.empty() && task.options.iteration.method == Method::automatic)
             task.note("the 'next' lines are used only with --method custom");
     }

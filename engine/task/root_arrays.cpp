@@ -26,7 +26,8 @@ void RootArrays::add(const ParameterSets& sets, std::span<const PointResult> res
     values_.insert(values_.end(), sets.values.begin(),
                    sets.values.begin() + results.size() * sets.varied.size());
     for (const PointResult& result : results) {
-        if (result.roots.empty() || result.non_isolated || !std::ranges::all_of(result.roots, is_plain))
+        if (result.roots.empty() || result.non_isolated || result.complete || result.unjudged > 0 ||
+            !std::ranges::all_of(result.roots, is_plain))
             unusual_.emplace_hint(unusual_.end(), outcomes.size(), result);
         for (const Root& root : result.roots) add_root(root);
         add({}, result.outcome());
@@ -58,6 +59,7 @@ std::vector<PointResult> RootArrays::results(const Problem& problem, std::size_t
             root.status = Status::certified;
             root.residual = residuals[position];
             root.spectrum = stability(root.x, varied.values(), root.status);
+            root.no_stability = stability.reason();
         }
     }
     return rebuilt;

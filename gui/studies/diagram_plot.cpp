@@ -29,7 +29,14 @@ constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 
                                                     {0xffd55e00, Qt::DashLine, 1.7},
                                                     {0xffb866a0, Qt::DotLine, 1.9},
                                                     {0xff8a8f98, Qt::DashDotLine, 1.7}}};
-constexpr std::array<Marker, 3> eventMarkers{Marker::disc, Marker::diamond, Marker::square};
+/// By EventType. The ends of branches share one.
+constexpr std::array eventMarkers{Marker::disc, Marker::diamond, Marker::square, Marker::triangle, Marker::cross};
+
+/// The events, and then the ends.
+const Event& eventOf(const Diagram& diagram, std::size_t position) {
+    return position < diagram.events.size() ? diagram.events[position]
+                                            : diagram.ends[position - diagram.events.size()];
+}
 
 /// Sorts the stretches of branches into one series for each stability, and one for those that have none.
 class SeriesBuilder {
@@ -108,7 +115,9 @@ private:
 QString eventText(EventType type) {
     return type == EventType::fold   ? QObject::tr("fold")
            : type == EventType::hopf ? QObject::tr("Hopf")
-                                     : QObject::tr("branch point");
+           : type == EventType::branch ? QObject::tr("branch point")
+           : type == EventType::stability ? QObject::tr("stability change")
+                                     : QObject::tr("end");
 }
 
 DiagramPlot::DiagramPlot() : NavigablePlot(tr("Bifurcation diagram")) {
@@ -133,6 +142,7 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     for (const Branch& branch : diagram.branches) builder.addBranch(branch);
     builder.addLooseRoots();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
+    for (const Event& end : diagram.ends) events_.push_back(builder.place(end.value, end.x));
     setSeries(builder.take());
 
     setLabels(toQt(result_->report->parameter_name()), toQt(value_names(system)[quantity]));
@@ -156,7 +166,7 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
         const double distance = QLineF(shown.toPixel(point), shown.toPixel(events_[event])).length();
         if (!(distance < reach)) continue;
         reach = distance;
-        nearest = &result_->report->diagram.events[event];
+        nearest = &eventOf(result_->report->diagram, event);
     }
     return nearest;
 }
@@ -172,10 +182,10 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     for (std::size_t event = 0; event < events_.size(); ++event) {
         const QPointF centre = map.toPixel(events_[event]);
         if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
-        const EventType type = result_->report->diagram.events[event].type;
+        const EventType type = std::min(eventOf(result_->report->diagram, event).type, EventType::box);
         drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
                    QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
-        if (events_.size() > mostLabelledEvents || !result_->basins.isNull()) continue;
+        if (result_->report->diagram.events.size() > mostLabelledEvents || !result_->basins.isNull() || type == EventType::box) continue;
         const QString label = eventText(type);
         const double width = painter.fontMetrics().horizontalAdvance(label);
         const double height = painter.fontMetrics().ascent();
@@ -193,11 +203,13 @@ QString DiagramPlot::describe(QPointF point) const {
     if (const Event* event = eventAt(point)) {
         const QString text =
             tr("%1 at %2 = %3").arg(eventText(event->type), name, numberText(event->value, 10));
+        if (event->type >= EventType::box) return tr("%1: it %2").arg(text, toQt(result_->report->describe_end(*event)));
         return event->type == EventType::hopf ? tr("%1, frequency %2").arg(text, numberText(event->frequency))
                                               : text;
     }
     const std::size_t level = std::ranges::lower_bound(diagram.values, point.x()) - diagram.values.begin();
     if (level >= diagram.points.size() || point.x() < diagram.axis.range.low) return {};
+    if (diagram.points[level].outcome().gap == SetOutcome::Gap::unsearched) return {};
     return QString("%1 = %2: %3")
         .arg(name, numberText(diagram.values[level], 5),
              cellText(cell_of(diagram.points[level]), has_dynamics(result_->report->problem.system())));

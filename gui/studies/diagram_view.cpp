@@ -42,7 +42,7 @@ QString summaryOf(const DiagramResult& result) {
             .arg(diagram.points.size())
             .arg(diagram.values.size());
     QStringList parts{toQt(counted(diagram.branches.size(), "branch", "branches"))};
-    for (const EventType type : {EventType::fold, EventType::branch, EventType::hopf}) {
+    for (const EventType type : {EventType::fold, EventType::branch, EventType::hopf, EventType::stability}) {
         const QString name = type == EventType::hopf ? QObject::tr("Hopf point") : eventText(type);
         if (const auto count = std::ranges::count(diagram.events, type, &Event::type))
             parts << toQt(counted(count, name.toStdString()));
@@ -50,7 +50,18 @@ QString summaryOf(const DiagramResult& result) {
     if (std::ranges::any_of(diagram.points, &PointResult::non_isolated))
         parts << QObject::tr("and curves of solutions that are not drawn");
     const bool mayMislead = !result.basins.isNull() && has_dynamics(result.report->problem.system());
-    return parts.join(", ") + ". " +
+    QString text = parts.join(", ") + ". " + toQt(result.report->conclusion()) + ' ';
+    const auto noteBlank = [&text](std::string_view reason) {
+        const QString sentence = QObject::tr("Stability is left blank because %1. ").arg(toQt(reason));
+        if (!reason.empty() && !text.contains(sentence)) text += sentence;
+    };
+    noteBlank(why_no_dynamics(result.report->problem.system()));
+    for (const PointResult& point : diagram.points) {
+        for (const PointRoot& root : point.roots) {
+            if (root.no_stability != NoStability::none) noteBlank(phrase_of(root.no_stability));
+        }
+    }
+    return text +
            (mayMislead ? QObject::tr("Colours are the solver's basins, not the flow's.")
                        : QObject::tr("Click to set the parameter."));
 }
@@ -70,6 +81,8 @@ DiagramView::DiagramView(Workspace& workspace)
     steps_ = bar()->addCount(tr("Steps"), tr("Values of the parameter, both ends included"), 2,
                              Diagram::most_steps, &DiagramRequest::steps);
     bar()->addStretch();
+    fromGuess_ = bar()->addSwitch(tr("From guess"), tr("Follow only the solution that the guess leads to"),
+                                  &DiagramRequest::from_guess);
     basins_ =
         bar()->addSwitch(tr("Basins"), tr("Colour each start by the branch that the solver takes it to"),
                          &DiagramRequest::basins);
@@ -119,7 +132,8 @@ void DiagramView::present(const Problem& problem) {
     vertical_->setCurrentIndex(static_cast<int>(quantityNamed(problem, settings.vertical)));
     steps_->setValue(settings.steps);
     basins_->setChecked(settings.basins);
-    basins_->setEnabled(vertical_->currentIndex() < problem.unknown_count());
+    fromGuess_->setChecked(settings.from_guess);
+    basins_->setEnabled(vertical_->currentIndex() < problem.unknown_count() && !settings.from_guess);
 }
 
 StudyOrder DiagramView::order(const Problem& problem) {
@@ -129,7 +143,7 @@ StudyOrder DiagramView::order(const Problem& problem) {
         throw InputError("a diagram needs a parameter. Add a line such as: param a = 1 in [0, 2]");
     const int varied = ParameterAxis::read(problem.system(), chosen).parameter;
     plot_->setPresentValue(problem.parameter_values()[varied]);
-    if (!basins_->isEnabled() || !settings.basins) return {DiagramRequest{chosen, settings.steps}, {varied}};
+    if (!basins_->isEnabled() || !settings.basins) return {DiagramRequest{chosen, settings.steps, settings.from_guess}, {varied}};
 
     const View view = usableView(problem, document().view());
     const int columns = std::clamp(settings.steps, leastBasinColumns, mostBasinColumns);

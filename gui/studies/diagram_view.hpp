@@ -38,6 +38,7 @@ private:
     AxisChooser* axis_;
     QComboBox* vertical_;
     QSpinBox* steps_;
+    QCheckBox* fromGuess_;
     QCheckBox* basins_;
     DiagramPlot* plot_;
     std::shared_ptr<const DiagramResult> result_;

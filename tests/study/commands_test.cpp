@@ -70,6 +70,22 @@ private slots:
         VERIFY_CONTAINS(text.out, "-0.3849001795");
     }
 
+    void aScanSaysHowSureItIs() {
+        FINISH(plain, *command("scan root.eqs --param a=-1:49 --steps 3 --json --ends ends.csv"), 0);
+        QCOMPARE(plain.json()["complete"].get<bool>(), false);
+        QVERIFY(plain.json()["conclusion"].get<std::string>().starts_with("Not proved complete"));
+        QCOMPARE(plain.json()["ends"].at(0)["values"].at(0).get<double>(), 25.0);
+        VERIFY_CONTAINS(lines_of("ends.csv").at(1), "5,leaves the range of x");
+        FINISH(proved, *command("scan root.eqs --param a=-1:1 --steps 3 --prove --json --csv roots.csv"), 0);
+        QCOMPARE(proved.json()["points"].at(0)["complete"].get<bool>(), true);
+        QCOMPARE(proved.json()["points"].at(1)["complete"].get<bool>(), false);
+        QVERIFY(lines_of("roots.csv").last().startsWith("1,true,root,2,1,"));
+        FINISH(map, *command("scan root.eqs --param a=1:2 --param b=0:1 --steps 3 --prove"), 0);
+        VERIFY_CONTAINS(map.out, "Proved complete at all 9 pairs");
+        FINISH(guessed, *command("scan root.eqs --param a=1:4 --from-guess"), 0);
+        VERIFY_CONTAINS(guessed.out, "1 branch,");
+    }
+
     void aPointWithNoRootSaysWhy() {
         FINISH(run, *command("scan root.eqs --param a=1:100 --steps 2 --starts 32 --json --csv roots.csv"),
                0);

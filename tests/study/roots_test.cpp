@@ -83,6 +83,13 @@ private slots:
         QTest::newRow("algebraic") << "var y\nvar x\ny = 3*x\nx' = -x + y"
                                    << "unstable node"
                                    << "2";
+        QTest::newRow("slow beside fast") << "x' = 1e-6*x - y\ny' = x + 1e-6*y\nz' = 1e12*(x - z)"
+                                          << "saddle-focus" << "1e-06 ± 1i, -1e+12";
+        QTest::newRow("fixed total") << "x' = y - 2*x\ny' = 2*x - y\nx + y = 0" << "stable node" << "-3";
+        QTest::newRow("a total chosen by another equation")
+            << "x' = y - 2*x\ny' = 2*x - y\nx = 0" << "stable node" << "-3";
+        QTest::newRow("compartments") << "param V = 4\nx' = (y - x)/V\ny' = x - y\nV*x + y = 0"
+                                      << "stable node" << "-1.25";
         QTest::newRow("index 2") << "x' = y\nx = 0"
                                  << ""
                                  << "";
@@ -106,6 +113,67 @@ private slots:
                  Stability::marginal);
         const Problem kink(read_system("x' = min(-x, x)"));
         QVERIFY(!spectrum_of(kink, {.x = {0}, .status = Status::unverified}));
+        QCOMPARE(why_no_stability(kink, {.x = {0}, .status = Status::unverified}), NoStability::kink);
+        QCOMPARE(why_no_stability(Problem(read_system("x' = y\nx = 0")), {.x = {0, 0}}),
+                 NoStability::not_determined);
+        QVERIFY(why_no_dynamics(read_system("x' = -x\nx^2 = 0")).starts_with("there are 2 equations for 1 unknown"));
+    }
+
+    void conservationLaws_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("conserved");
+        QTest::addColumn<int>("equations");
+        const auto row = [](const char* name, const char* text, const char* conserved, int equations) {
+            QTest::newRow(name) << QString(text).replace(';', '\n') << conserved << equations;
+        };
+        row("no total", "a' = b - a^2; b' = (a^2 - b)/2", "a + 2*b; ", 2);
+        row("decimals are exact", "a' = 0.1*b + 0.2*b - a; b' = a - 0.3*b; a + b = 1", "a + b; ", 2);
+        row("nearly is not enough", "a' = b - a; b' = a - 1.00000000000000000001*b; a + b = 1", "", 3);
+        row("written in two ways", "param k = 1; a' = b - k*a/(1 + a); b' = a*(k/(a + 1)) - b; a + b = 1", "a + b; ", 2);
+        row("only at one value", "param k = 1; a' = b - a; b' = a - k*b; a + b = 1", "", 3);
+        row("a factor that may be zero", "param k = 1; a' = k*(b - a); b' = a - b; a + k*b = 1", "", 3);
+        row("enzyme", "var s, e, c, p; s' = c - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c; e + c = 1; s + c + p = 2",
+            "e + c; s + c + p; ", 4);
+        row("one total of two", "var s, e, c, p; s' = c - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c; e + c = 1",
+            "e + c; s + c + p; ", 5);
+        row("replicator", "let m = 2*a*b; a' = a*(b - m); b' = b*(a - m); a + b = 1", "a + b; ", 2);
+        row("balances", "0.3*a = 0.2*b; 0.2*b = 0.3*a; a + b = 1", "", 2);
+    }
+
+    void conservationLaws() {
+        QFETCH(QString, text);
+        const System system = read_system(text.toStdString());
+        QString conserved;
+        for (const ConservedQuantity& quantity : system.conserved) conserved += (quantity.text + "; ").c_str();
+        QTEST(conserved, "conserved");
+        QTEST(static_cast<int>(system.equations.size()), "equations");
+    }
+
+    void aReducedSystemHasTheSameRoots() {
+        const Problem species(read_system(
+            "var p, q, r in [0, 110]\nparam T = 102\np' = 0.1*q*r - 0.1*p\n"
+            "q' = 0.1*p - 0.1*q*r - 0.1*q + 0.1*r\nr' = 0.1*q - 0.1*r\np + q + r = T"));
+        const PointResult result = solve_batch(testing::engine(), species, {}, sets_of({102})).at(0);
+        QCOMPARE(result.roots.size(), 1UL);
+        QCOMPARE(result.roots[0].status, Status::certified);
+        QCOMPARE(result.roots[0].x[1], std::sqrt(103.0) - 1);
+        QCOMPARE(result.stable_count(), 1);
+
+        // The equation that is left out is undefined for a < 1.
+        const Problem partial(read_system("param T = 1\na' = b - a\nb' = a - b + 0*sqrt(a - 1)\na + b = T"));
+        const auto results = solve_batch(testing::engine(), partial, {}, sets_of({1, 4}));
+        QCOMPARE(partial.equation_count(), 2);
+        QVERIFY(results[0].roots.empty() && results[1].roots.size() == 1);
+    }
+
+    void aTailIsToldFromARootOfHighMultiplicity() {
+        const Problem tail(read_system("param r = 0\nvar x in [0.001, 5]\nerfc(2/x) - erfc(2/x + x/10) = r"));
+        const PointResult none = solve_batch(testing::engine(), tail, {}, sets_of({0})).at(0);
+        QVERIFY(none.roots.empty());
+        QCOMPARE(none.unjudged, 0U);
+        const Problem flat(read_system("param r = 0\nvar x = 0.3005 in [0, 1]\n(x - r)^40 = 0"));
+        const PointResult one = solve_batch_from_guesses(testing::engine(), flat, {}, sets_of({0.3}), {}).at(0);
+        QCOMPARE(one.roots.at(0).x[0], 0.3);
     }
 
     void theQuickProofEnclosesRootsAndNothingElse() {

@@ -4,10 +4,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/file.hpp"
+#include "io/json.hpp"
 #include "model/read.hpp"
 #include "study/diagram.hpp"
 #include "study/root_map.hpp"
 #include "support/backends.hpp"
+#include "support/problems.hpp"
 
 using namespace rootsweep;
 
@@ -106,6 +109,33 @@ private slots:
             [](double r) { return r > 0.503 * 0.503 ? 1 : 0; });
         row("kink", "var x in [-3, 3]\nparam r = 0 in [-1, 1]\nx + abs(x)/2 = r", 1, 0, {},
             [](double) { return 1; });
+        row("vertical tangent", "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = r - x^3", 1, 0, {},
+            [](double) { return 1; });
+        row("imperfect pitchfork", "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = 2e-6 + r*x - x^3", 2, 0,
+            {{fold, 3e-4, -0.01}}, [](double r) { return r > 3e-4 ? 3 : 1; });
+        row("folds in a corner of a huge range",
+            "var x in [-1e7, 1e7]\nparam r = 0 in [-1, 1]\nx' = r + x - x^3", 1, 0,
+            {{fold, -2 * third / 3, third}, {fold, 2 * third / 3, -third}},
+            [](double r) { return 27 * r * r < 4 ? 3 : 1; });
+        row("fold at a kink", "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = r - 0.11 - abs(x)", 1, 0,
+            {{fold, 0.11, 0}}, [](double r) { return r > 0.11 ? 2 : 0; });
+        row("three close branches",
+            "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nlet u = x - r^2\nu*(u - 1e-5)*(u - 2e-5) = 0", 3, 0, {},
+            [](double) { return 3; });
+        constexpr EventType stability = EventType::stability;
+        row("stability jumps at a kink",
+            "var x, y in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = y + (r < 0.31 ? -1 : 0.5)*(x - r)\ny' = r - x", 1,
+            0, {{stability, 0.31, 0.31}}, [](double) { return 1; });
+        row("an eigenvalue passes through infinity",
+            "var x, y in [-3, 3]\nparam r = 0 in [-1, 1]\nx' = y - r + 0.11\nx = y^2 + 0.5", 1, 0,
+            {{stability, 0.11, 0.5}}, [](double) { return 1; });
+        row("damping sets in",
+            "var x, y in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = y\ny' = -x - max(r - 0.21, 0)*y", 1, 0,
+            {{stability, 0.21, 0}}, [](double) { return 1; });
+        row("births and deaths at a fixed total",
+            "var S, I, R in [0, 1]\nparam r = 1 in [0.05, 1]\nparam m = 0.01\nS' = m - r*S*I - m*S\n"
+            "I' = I*(r*S - 0.2 - m)\nR' = 0.2*I - m*R\nS + I + R = 1",
+            2, 0, {{branch, 0.21, 1}}, [](double r) { return r > 0.21 ? 2 : 1; });
         row("double root", "var x in [-2, 2]\nparam r = 0 in [-1, 1]\n(x - r)^2 = 0", 1, 0, {},
             [](double) { return 1; });
     }
@@ -166,6 +196,98 @@ private slots:
             QCOMPARE(std::accumulate(result.outcomes.begin(), result.outcomes.end(), 0UL), 64UL);
             if (result.roots.empty()) QCOMPARE(result.outcomes[static_cast<int>(Outcome::root)], 0UL);
         }
+    }
+
+    void publishedModels_data() {
+        QTest::addColumn<QString>("answer");
+        const Json cases = Json::parse(read_file("tests/cases/scans/expected.json"));
+        for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>())
+            QTest::newRow(name.c_str()) << QString(answer.dump().c_str());
+    }
+
+    void publishedModels() {
+        QFETCH(QString, answer);
+        const Json expected = Json::parse(answer.toStdString());
+        const std::string name = QTest::currentDataTag();
+        const Problem problem = testing::problem_in("tests/cases/scans/" + name + ".eqs");
+        const ParameterAxis axis = ParameterAxis::read(problem.system(), expected["param"].get<std::string>());
+        // A search of all the power flows would take most of a minute.
+        const Diagram diagram = (name == "power-flow-nose" ? follow_guess : scan_diagram)(
+            testing::engine(), problem, {}, axis, axis.values(expected.contains("options") ? 401 : 61, 401), {},
+            {});
+        for (const Json& pair : expected.value("counts", Json::array())) {
+            const auto gap = [&](double value) { return std::abs(value - pair[0].get<double>()); };
+            const auto level = std::ranges::min_element(diagram.values, {}, gap) - diagram.values.begin();
+            QVERIFY2(diagram.points[level].roots.size() == pair[1].get<std::size_t>(), pair.dump().c_str());
+        }
+        QCOMPARE(diagram.branches.size(), expected.value("branches", diagram.branches.size()));
+        if (!expected.contains("events")) return;
+        QVERIFY2(diagram.events.size() == expected["events"].size(), qPrintable(listed(diagram.events)));
+        for (const Json& pair : expected["events"]) {
+            const auto matches = [&](const Event& event) {
+                return name_of(event.type) == pair[0].get<std::string>() &&
+                       std::abs(event.value / pair[1].get<double>() - 1) < 1e-9;
+            };
+            QVERIFY2(std::ranges::any_of(diagram.events, matches), qPrintable(listed(diagram.events)));
+        }
+    }
+
+    void endsAreListed_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("ends");
+        QTest::newRow("box") << "x = 8*r^3" << "box at -0.629960524947, x = -2; box at 0.629960524947, x = 2; ";
+        QTest::newRow("condition") << "x = r^3\nx < 0.125" << "condition at 0.5, x = 0.125; ";
+        QTest::newRow("domain") << "x = 1 + (r - 0.25)^1.5" << "domain at 0.25, x = 1; ";
+        QTest::newRow("none") << "x = r" << "";
+    }
+
+    void endsAreListed() {
+        QFETCH(QString, text);
+        Diagram diagram = scanned("var x in [-2, 2]\nparam r = 0 in [-1, 1]\n" + text.toStdString(), 12);
+        // Steps only creep up to the edge of a domain.
+        for (Event& end : diagram.ends) {
+            if (end.type == EventType::domain) end.value = std::round(end.value * 1e9) / 1e9;
+        }
+        QTEST(listed(diagram.ends), "ends");
+    }
+
+    void branchesThatNoStartReachesAreFoundFromBranchPoints() {
+        const Diagram diagram = scanned(
+            "let n = 12\nparam r = 1 in [0, 50]\nvar u[1..n] = 0 in [-4, 4]\nlet u[0] = 0, u[n+1] = 0\n"
+            "for k in 1..n: (u[k-1] - 2*u[k] + u[k+1])*(n+1)^2 + r*sin(u[k]) = 0",
+            21, {.starts = 1});
+        QCOMPARE(diagram.points.back().roots.size(), 5UL);
+        QCOMPARE(diagram.events.size(), 2UL);
+    }
+
+    void aGuessIsFollowedAlone() {
+        const Problem problem(read_system(
+            "var x = 2.4 in [-2, 4]\nparam r = 0.03 in [-1, 1]\nx' = (x + 1)*(0.2 - (x - 2)^2 - r^2)"));
+        const ParameterAxis axis = ParameterAxis::read(problem.system(), "r");
+        const Diagram diagram = follow_guess(testing::engine(), problem, {}, axis, axis.values(5, 5));
+        QCOMPARE(diagram.guessed_at, 0.03);
+        QVERIFY(diagram.branches.size() == 1 && diagram.branches[0].closed);
+        QCOMPARE(diagram.events.size(), 2UL);
+        QCOMPARE(diagram.points[2].roots.size(), 2UL);
+        QCOMPARE(name_of(diagram.points[0].outcome()), "unsearched");
+    }
+
+    void aProofMarksEachValueAndAddsWhatWasMissed() {
+        // One start cannot find the two separate branches. At r = 0 the root of the second is double.
+        const Diagram diagram = scanned("var x in [-2, 4]\nparam r = 0 in [-1, 1]\n(x - 3)*(x^2 - r) = 0", 5,
+                                        {.starts = 1, .prove = true});
+        for (std::size_t point = 0; point < 5; ++point) {
+            QCOMPARE(diagram.points[point].complete, point != 2);
+            QCOMPARE(diagram.points[point].roots.size(), point < 2 ? 1UL : point == 2 ? 2UL : 3UL);
+        }
+        QCOMPARE(diagram.assurance.proved, 4UL);
+        QCOMPARE(diagram.branches.size(), 2UL);
+    }
+
+    void manyRootsKeepTheirBranches() {
+        const Diagram diagram = scanned("var x in [0.75, 200.75]\nparam r = 0 in [0, 0.5]\nsin(pi*x) = r", 5);
+        for (const PointResult& point : diagram.points) QCOMPARE(point.roots.size(), 200UL);
+        QCOMPARE(diagram.branches.size(), 200UL);
     }
 
     void oneStartAValueLeavesNoGaps() {

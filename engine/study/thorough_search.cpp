@@ -1,0 +1,262 @@
+#include "study/thorough_search.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <random>
+
+#include "base/parallel.hpp"
+#include "search/explorer.hpp"
+#include "search/solve.hpp"
+#include "study/point_judge.hpp"
+#include "sweep/settings.hpp"
+#include "sweep/trace.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr std::size_t most_guesses = 512;
+constexpr std::size_t usual_full_searches = 9;
+constexpr double most_searching_seconds = 60;
+constexpr double usual_proof_seconds = 60;
+constexpr double first_proof_seconds = 0.25;
+/// A proof that may take this long gets the whole engine, and its compiler.
+constexpr double long_proof_seconds = 4;
+
+constexpr int most_aimed_rounds = 6;
+constexpr int rounds_in_vain = 3;
+// In starts times `iteration_work`. The first is worth no compile; the second takes a CPU core some seconds.
+constexpr double most_builtin_work = 1e7;
+constexpr double most_work_of_a_round = 2e8;
+
+std::size_t root_count(std::span<const PointResult> results) {
+    std::size_t count = 0;
+    for (const PointResult& result : results) count += result.roots.size();
+    return count;
+}
+
+/// Draws points that meet the conditions, however small a share of the box they leave, by Gibbs sampling:
+/// each coordinate in turn is drawn afresh, and kept unless fewer conditions then hold.
+class FeasibleWalk {
+public:
+    FeasibleWalk(const Problem& problem, std::uint64_t seed)
+        : box_(search_box(problem)), conditions_(problem.conditions()), random_(seed) {
+        for (const Axis& axis : box_) x_.push_back(axis.at(share()));
+    }
+
+    const std::vector<double>& next(std::span<const double> parameters) {
+        constexpr int most_tries = 8;
+        const auto met = [&] { return std::ranges::count(conditions_(x_, parameters), 1.0); };
+        auto best = met();
+        for (std::size_t i = 0; i < x_.size(); ++i) {
+            for (int tries = 0; tries < most_tries; ++tries) {
+                const double before = std::exchange(x_[i], box_[i].at(share()));
+                if (const auto now = met(); now >= best) {
+                    best = now;
+                    break;
+                }
+                x_[i] = before;
+            }
+        }
+        return x_;
+    }
+
+private:
+    double share() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
+
+    std::vector<Axis> box_;
+    Evaluator conditions_;
+    std::mt19937_64 random_;
+    std::vector<double> x_;
+};
+
+}  // namespace
+
+void Assurance::count(std::span<const PointResult> results) {
+    for (const PointResult& result : results) {
+        ++sets;
+        roots += result.roots.size();
+        for (const PointRoot& root : result.roots)
+            missed += root.hits == 0 && root.status == Status::certified;
+        unjudged += result.unjudged > 0;
+        proved += result.complete == true;
+        fewest_starts = std::min(fewest_starts, std::reduce(result.outcomes.begin(), result.outcomes.end()));
+    }
+}
+
+double proof_seconds(const Stop& stop) {
+    return std::isfinite(stop.seconds_left()) ? 0.9 * stop.seconds_left() : usual_proof_seconds;
+}
+
+ThoroughSearch::ThoroughSearch(Engine& engine, const Problem& problem, const Options& options,
+                               Assurance& assurance, Stop stop)
+    : engine_(engine), problem_(problem), options_(options), assurance_(assurance), stop_(std::move(stop)) {}
+
+void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> members) {
+    const std::vector<double> guess = starting_guess(problem_);
+    std::vector<double> starts;
+    for (std::size_t k = 0; k < members.size(); ++k) starts.insert(starts.end(), guess.begin(), guess.end());
+    PointSearch::Pass pass{with_method_chosen(options_.iteration, problem_, Method::hybrid),
+                           Starts::listed(starts)};
+    pass.starts.box = search_box(problem_);
+    // The guess is no sample of the box, so it counts neither as a start nor as a hit.
+    std::vector<PointResult> reached(part.results.size());
+    PointSearch(*builtin_, problem_, part.sets, reached, stop_).run(pass, members);
+    PointJudge judge(problem_, part.sets);
+    for (const std::size_t set : members) {
+        judge.select(set, part.results[set]);
+        for (PointRoot& root : reached[set].roots) judge.merge(std::move(root));
+    }
+}
+
+/// The set for which the text, and so its guess, was written.
+std::size_t ThoroughSearch::nearest_to_text(const ParameterSets& sets) const {
+    const auto gaps = [&](std::size_t set) {
+        double sum = 0;
+        for (std::size_t k = 0; k < sets.varied.size(); ++k)
+            sum += std::abs(sets[set][k] - problem_.parameter_values()[sets.varied[k]]);
+        return sum;
+    };
+    return std::ranges::min(consecutive(0, sets.count), {}, gaps);
+}
+
+/// True when it adds a root.
+bool ThoroughSearch::search_fully(const Part& part, std::size_t set, const Stop& stop) {
+    PointResult& result = part.results[set];
+    PointJudge judge(problem_, part.sets);
+    judge.select(set, result);
+    Options options{
+        .iteration = options_.iteration, .sampler = options_.sampler, .seed = options_.seed + set};
+    // The scan's own kernel is in doubles.
+    if (options.iteration.precision == Precision::automatic) options.iteration.precision = Precision::double_;
+    Summary summary = solve(engine_, judge.exact_problem(), options, {}, stop);
+    const std::size_t known = result.roots.size();
+    for (Root& root : summary.roots) judge.merge(std::move(root));
+    result.non_isolated |= summary.non_isolated();
+    ++assurance_.full_searches;
+    return result.roots.size() > known;
+}
+
+/// Each search that finds something new earns as much time again as all so far have taken, and more sets.
+void ThoroughSearch::search_some_fully(const Part& part, std::vector<std::size_t> order, double seconds) {
+    const Stop stop =
+        stop_.within(std::min(stop_.seconds_left() / 3, most_searching_seconds - searching_seconds_));
+    std::size_t wanted = usual_full_searches;
+    for (std::size_t done = 0; done < std::min(wanted, order.size()) && !stop.due(); ++done) {
+        if (assurance_.full_searches > 0 && searching_seconds_ > std::max(seconds, earned_seconds_)) break;
+        const Stopwatch clock;
+        const bool is_fruitful = search_fully(part, order[done], stop);
+        searching_seconds_ += clock.seconds();
+        if (!is_fruitful) continue;
+        part.spread();
+        earned_seconds_ = 2 * searching_seconds_ + 1;
+        wanted = std::max(wanted, 2 * done + usual_full_searches);
+    }
+}
+
+/// Fresh starts for each set, so that neighbours do not all miss the same root. They meet the conditions, and
+/// a safeguarded method keeps them in the box.
+void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int round, const Stop& stop) {
+    const std::uint64_t each = (16U * std::min(problem_.unknown_count(), 8)) << (2 * round);
+    const double work_of_a_set = static_cast<double>(each) * iteration_work(problem_);
+    const double affordable = round == 0 ? most_builtin_work : most_work_of_a_round;
+    order.resize(std::min(order.size(), static_cast<std::size_t>(affordable / work_of_a_set)));
+    const bool is_little = static_cast<double>(order.size()) * work_of_a_set <= most_builtin_work;
+    PointSearch search(is_little ? *builtin_ : engine_, problem_, part.sets, part.results, stop);
+    PointSearch::Pass pass{with_method_chosen(options_.iteration, problem_, Method::damped), {}, each};
+    pass.iteration.keep_in_box |= options_.iteration.method == Method::automatic;
+
+    FeasibleWalk walk(problem_, options_.seed + round);
+    VariedProblem varied(problem_);
+    for (std::span<const std::size_t> rest = order; !rest.empty() && !stop.due();) {
+        const auto members = rest.first(std::min(rest.size(), std::max<std::size_t>(1, (1U << 16) / each)));
+        std::vector<double> starts;
+        for (const std::size_t set : members) {
+            varied.set_parameters(part.sets.varied, part.sets[set], false);
+            for (std::uint64_t k = 0; k < each; ++k)
+                std::ranges::copy(walk.next(varied.values()), back_inserter(starts));
+        }
+        pass.starts = Starts::listed(starts);
+        pass.starts.box = search_box(problem_);
+        search.run(pass, members);
+        rest = rest.subspan(members.size());
+    }
+}
+
+void ThoroughSearch::look_further(const Part& part, Effort effort) {
+    if (part.sets.count == 0 || stop_.due()) return;
+    std::vector<std::size_t> order = coarse_to_fine(part.sets.count);
+    const auto home = std::ranges::find(order, nearest_to_text(part.sets));
+    std::rotate(order.begin(), home, home + 1);
+    const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
+    if (!options_.starts || std::ranges::any_of(problem_.system().unknowns, has_guess))
+        try_guess(part, std::span(order).first(std::min(order.size(), most_guesses)));
+    part.spread();
+    if (options_.starts) return;
+
+    const auto starts_fall_short = [&] {
+        Assurance so_far;
+        so_far.count(part.results);
+        return static_cast<double>(so_far.missed) >= effort.usual_misses * static_cast<double>(so_far.roots);
+    };
+    search_some_fully(part, order, effort.seconds);
+    const Stop stop = stop_.within(stop_.seconds_left() / 3);
+    for (int round = 0, in_vain = 0; round < most_aimed_rounds && !stop.due(); ++round) {
+        const bool is_due = round == 0 ? effort.always_aims : in_vain == 0;
+        if (!is_due && (in_vain >= (effort.always_aims ? rounds_in_vain : 1) || !starts_fall_short())) break;
+        const std::size_t known = root_count(part.results);
+        aim(part, order, round, stop);
+        in_vain = root_count(part.results) > known ? 0 : in_vain + 1;
+        if (in_vain == 0) part.spread();
+    }
+}
+
+/// Most proofs take about as long as their neighbours, and a few, beside a fold, far longer. So each gets a
+/// short time at first, which grows while most fail, and those that were cut short come round again.
+void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
+    const Stop stop = stop_.within(seconds);
+    const std::size_t known = root_count(part.results);
+    for (PointResult& result : part.results) result.complete = false;
+    std::mutex mutex;
+    double allowance = first_proof_seconds;
+    std::vector<std::size_t> waiting = coarse_to_fine(part.sets.count);
+    while (!waiting.empty() && !stop.due()) {
+        const std::vector<std::size_t> members = std::exchange(waiting, {});
+        const bool is_long = allowance >= long_proof_seconds;
+        std::size_t ended = 0;
+        parallel_for(members.size(), is_long ? 1 : engine_.threads(), [&](std::size_t member) {
+            std::unique_lock lock(mutex);
+            const Stop own_stop = stop.within(allowance);
+            if (!is_long && allowance >= long_proof_seconds) return waiting.push_back(members[member]);
+            lock.unlock();
+            PointResult& result = part.results[members[member]];
+            Proof proof{.obstacle = "the time ran out", .cut_short = true};
+            if (!own_stop.due()) {
+                PointJudge judge(problem_, part.sets);
+                judge.select(members[member], result);
+                RootTable table(judge.exact_problem(), is_long ? engine_.threads() : 1);
+                for (const PointRoot& root : result.roots) table.examine(root.x, own_stop);
+                proof = rootsweep::prove(is_long ? engine_ : *builtin_, table, {}, own_stop);
+                for (Root& root : adopts ? table.roots() : std::vector<Root>()) judge.merge(std::move(root));
+                result.non_isolated |= adopts && !table.solution_sets().empty();
+                const auto is_certified = [](const Root& root) { return root.status == Status::certified; };
+                result.complete = proof.complete && result.roots.size() == table.root_count() &&
+                                  std::ranges::all_of(result.roots, is_certified);
+                if (proof.complete && !*result.complete) proof.obstacle = "the box holds other roots";
+            }
+            lock.lock();
+            if (proof.cut_short) waiting.push_back(members[member]);
+            if (proof.cut_short && waiting.size() > ended) allowance *= 2;
+            ended += !proof.cut_short;
+            if (!proof.cut_short && assurance_.obstacle.empty()) assurance_.obstacle = proof.obstacle;
+        });
+        allowance *= 4;
+    }
+    if (!waiting.empty()) {
+        assurance_.obstacle = stop_.requested() ? "it was interrupted"
+                                                : "the time ran out. A longer --time-limit may prove more";
+    }
+    if (root_count(part.results) > known) part.spread();
+}
+
+}  // namespace rootsweep

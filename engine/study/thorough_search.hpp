@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+
+#include "study/point_search.hpp"
+
+namespace rootsweep {
+
+/// What a scan did to find every root, and how that went.
+struct Assurance {
+    std::size_t full_searches = 0;
+    std::size_t roots = 0;
+    std::size_t missed = 0;    ///< Certified roots that none of their own set's starts reached.
+    std::size_t unjudged = 0;  ///< Sets with endpoints that high precision had no time for.
+    std::uint64_t fewest_starts = UINT64_MAX;  ///< Of any set.
+    std::size_t sets = 0;
+    std::size_t proved = 0;
+    std::string obstacle;  ///< Why the first proof that failed did.
+
+    void count(std::span<const PointResult> results);
+};
+
+/// The few starts that a scan can give each set miss the roots with small basins. These are the ways to find
+/// such a root at *some* set, from where the scan spreads it to the others. All must outlive the search.
+class ThoroughSearch {
+public:
+    /// Some sets of the scan, with a result for each.
+    struct Part {
+        const ParameterSets& sets;
+        std::span<PointResult> results;
+        /// Carries the roots that are new to the other sets.
+        std::function<void()> spread;
+    };
+
+    struct Effort {
+        double seconds = 0;  ///< For full searches that find nothing new. The very first always runs.
+        double usual_misses =
+            0;  ///< A larger share of roots missed by their own sets' starts calls for more.
+        bool always_aims = false;
+    };
+
+    ThoroughSearch(Engine& engine, const Problem& problem, const Options& options, Assurance& assurance,
+                   Stop stop);
+
+    /// Runs the text's guess at each of these sets, on the built-in kernel.
+    void try_guess(const Part& part, std::span<const std::size_t> members);
+    /// Tries the guess, full searches as `solve` makes them, and starts that are aimed to meet the
+    /// conditions. With `options.starts`, only a guess that the text gives.
+    void look_further(const Part& part, Effort effort);
+    /// Sets `complete` for each set, within `seconds`. With `adopts`, roots that turn up join the results.
+    void prove(const Part& part, double seconds, bool adopts = true);
+
+private:
+    std::size_t nearest_to_text(const ParameterSets& sets) const;
+    bool search_fully(const Part& part, std::size_t set, const Stop& stop);
+    void search_some_fully(const Part& part, std::vector<std::size_t> order, double seconds);
+    void aim(const Part& part, std::vector<std::size_t> order, int round, const Stop& stop);
+
+    Engine& engine_;
+    std::unique_ptr<Engine> builtin_ = open_builtin_engine();
+    const Problem& problem_;
+    const Options& options_;
+    Assurance& assurance_;
+    Stop stop_;
+    double searching_seconds_ = 0;
+    double earned_seconds_ = 0;
+};
+
+/// The time for all of a scan's proofs: what the time limit leaves, less a little to join their roots.
+double proof_seconds(const Stop& stop);
+
+}  // namespace rootsweep
