@@ -177,9 +177,12 @@ std::vector<Polynomial> Elimination::tidied(const std::vector<Dependence>& depen
     for (const Dependence& dependence : dependences) laws.push_back(dependence.weights);
     const auto improve = [&](Polynomial& law, const Polynomial& other) {
         for (const auto& [monomial, coefficient] : other) {
-            if (!law.contains(monomial)) continue;
+            const Monomial unknown = without_units(monomial);
+            const auto shared =
+                std::ranges::find(law, unknown, [&](const auto& term) { return without_units(term.first); });
+            if (shared == law.end()) continue;
             Polynomial sum = law;
-            algebra_.add(sum, other, -law.at(monomial) / coefficient);
+            algebra_.add(sum, other, -shared->second / coefficient, product(shared->first, monomial, -1));
             if (clumsiness(sum) >= clumsiness(law)) continue;
             law = std::move(sum);
             return true;
@@ -194,8 +197,15 @@ std::vector<Polynomial> Elimination::tidied(const std::vector<Dependence>& depen
     }
     for (Polynomial& law : laws) {
         Rational least = abs(law.begin()->second);
-        for (const auto& term : law) least = std::min(least, abs(term.second));
-        law = algebra_.times({{{}, (2 * negatives(law) > law.size() ? -1 : 1) / least}}, law);
+        std::map<NodeId, int> denominator;
+        for (const auto& [monomial, weight] : law) {
+            least = std::min(least, abs(weight));
+            for (const auto& [atom, power] : monomial) {
+                if (power < 0) denominator[atom] = std::max(denominator[atom], -power);
+            }
+        }
+        const Rational factor = (2 * negatives(law) > law.size() ? -1 : 1) / least;
+        law = algebra_.times({{Monomial(denominator.begin(), denominator.end()), factor}}, law);
     }
     return laws;
 }

@@ -216,8 +216,10 @@ bool Curve::factor(const Scaled& normal) {
 }
 
 /// Moves `u` onto the curve, within the plane through it that is square to `normal`.
-bool Curve::correct(Scaled& u, const Scaled& normal, double slowest_start) {
-    constexpr Convergence rule{.most_steps = most_newton_steps, .negligible = 1, .gain = 0.75, .noise = 100};
+bool Curve::correct(Scaled& u, const Scaled& normal, double step_length, double slowest_start) {
+    // Beyond a kink Newton's method swings to and fro by about the step's length, which is no rounding error.
+    const double noise = std::min(blur, step_length / 1000) / negligible_step(u);
+    const Convergence rule{.most_steps = most_newton_steps, .negligible = 1, .gain = 0.75, .noise = noise};
     std::vector<double> step(size_ + 1);
     double first = 0;
     int steps = 0;
@@ -254,7 +256,8 @@ std::optional<CurvePoint> Curve::advance(const CurvePoint& from, double length, 
     const Scaled predicted = ahead_of(from, length);
     Scaled u = predicted;
     const double leeway = (stretch == Stretch::corner ? 100 : 0.1) * std::abs(length) + negligible_step(u);
-    if (!correct(u, from.tangent, stretch == Stretch::new_ ? slowest_contraction : HUGE_VAL) ||
+    if (!correct(u, from.tangent, std::abs(length),
+                 stretch == Stretch::new_ ? slowest_contraction : HUGE_VAL) ||
         distance(u, predicted) > leeway)
         return std::nullopt;
     std::optional<CurvePoint> point = describe(std::move(u), from.tangent);

@@ -103,7 +103,7 @@ private:
     void for_each_slope(const Visit& visit) const;
     void evaluate(const Scaled& u);
     bool factor(const Scaled& normal);
-    bool correct(Scaled& u, const Scaled& normal, double slowest_start = HUGE_VAL);
+    bool correct(Scaled& u, const Scaled& normal, double step_length = 1, double slowest_start = HUGE_VAL);
     std::optional<CurvePoint> describe(Scaled u, const Scaled& heading);
     std::vector<double> left_null_vector(const CurvePoint& near);
     std::vector<double> moore_residual(const std::vector<double>& state, const std::vector<double>& weights);

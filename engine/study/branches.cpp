@@ -84,7 +84,7 @@ void BranchJoiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
     if (address.position == no_root) return;
     const PointRoot& root = root_at(address);
     if (walk.is_scout()) {
-        walk.over = root.status == Status::certified;
+        walk.over = walk.closed = root.status != Status::singular;
     } else if (root.branch < 0) {
         claim(walk, address);
     } else if (root.status == Status::certified || address == walk.origin) {
@@ -108,11 +108,16 @@ void BranchJoiner::touch(Walk& walk, double reach) {
 
 void BranchJoiner::leave(Walk& walk, const Scaled& outside) {
     Curve::Barrier barrier;
+    const Scaled last = walk.end;
     std::tie(walk.end, barrier) = curve_.exit_between(walk.end, outside);
+    drop_dust(walk.end);
     walk.over = true;
     const bool is_range = barrier.kind == Curve::Barrier::Kind::range;
     Event ending = event(is_range ? EventType::box : EventType::condition, walk.end);
     ending.cause = barrier.position;
+    // A condition such as x < y often cuts a curve just where symmetry turns it. What is left has no fold.
+    if (!is_range && !walk.is_scout() && distance(last, walk.end) <= same_multiple_root)
+        events_.remove_fold(last);
     // Scaling and back may miss an edge by a last place.
     const auto snap = [&](double& x, double low, double high) { x = x - low < high - x ? low : high; };
     const Axis& axis = diagram_.axis.range;
@@ -231,7 +236,16 @@ void BranchJoiner::follow(Address origin) {
 }
 
 void BranchJoiner::scout_from(std::span<const double> x, double value) {
-    for (const int direction : {+1, -1}) walk(curve_.start(curve_.scaled(x, value), direction), {}, 0);
+    const auto gap_of = [&](double at) { return std::ranges::lower_bound(diagram_.values, at); };
+    if (std::ranges::count(diagram_.between_values, gap_of(value), gap_of) > 0) return;
+    const Scaled u = curve_.scaled(x, value);
+    bool is_curve = false;
+    for (const int direction : {+1, -1}) {
+        const Walk scout = walk(curve_.start(u, direction), {}, 0);
+        if (scout.closed) return;
+        is_curve = is_curve || scout.vertices.size() > 2;
+    }
+    if (is_curve && !stop_.due()) diagram_.between_values.push_back(value);
 }
 
 void BranchJoiner::follow_new_roots(bool switches, const std::function<void()>& progress) {

@@ -18,7 +18,8 @@ public:
     /// Follows the curve through each regular root that is on no branch yet. With `switches`, also the curves
     /// that cross those. `progress` is called after each branch.
     void follow_new_roots(bool switches, const std::function<void()>& progress);
-    /// Adds the roots that the curve through a root at any value has at the diagram's next values.
+    /// Adds the roots that the curve through a root at any value has at the diagram's next values. Where it
+    /// reaches none, the value joins `diagram.between_values`.
     void scout_from(std::span<const double> x, double value);
     /// Chains the roots that no curve passes through, such as multiple ones, to their nearest neighbours.
     void link_leftovers();
@@ -40,7 +41,7 @@ private:
         std::optional<Event> ending;
         std::vector<Address> claimed;
         bool over = false;
-        bool closed = false;
+        bool closed = false;  ///< It came to its origin; a scout, to any root.
 
         bool is_scout() const { return origin.position == no_root; }
     };

@@ -14,6 +14,7 @@ namespace {
 
 constexpr ThoroughSearch::Effort diagram_effort{.seconds = 1, .usual_misses = 0.01, .always_aims = true};
 constexpr std::size_t most_guessed_values = 64;
+constexpr int most_rounds_between_values = 8;
 
 /// The stages of a diagram. Until `finish`, its roots keep the positions at which they were found.
 class Scan {
@@ -50,6 +51,8 @@ public:
                                     join(true);
                                 }},
                                diagram_effort);
+        if (!options_.starts && problem_.equation_count() == problem_.unknown_count())
+            search_between_values();
     }
 
     /// The fates of the same line of starts at each value.
@@ -118,6 +121,23 @@ public:
     }
 
 private:
+    /// A steep branch spans few values, however long it is. With the parameter as one more unknown, starts
+    /// reach a branch in proportion to its length.
+    void search_between_values() {
+        const Problem curves = with_parameter_as_unknown(problem_, diagram_.axis);
+        const std::size_t size = curves.unknown_count();
+        const Stop stop = stop_.within(stop_.seconds_left() / 3);
+        for (int round = 0; round < most_rounds_between_values && !stop.due(); ++round) {
+            const std::size_t known = root_count(results_);
+            const std::vector<double> points = thorough_.points_on_curves(curves, round);
+            if (!joiner_ && !points.empty()) joiner_.emplace(problem_, sets_, diagram_, stop_);
+            for (std::size_t first = 0; first < points.size() && !stop.due(); first += size)
+                joiner_->scout_from({&points[first], size - 1}, points[first + size - 1]);
+            if (root_count(results_) == known) return;
+            join(true);
+        }
+    }
+
     void join(bool switches) {
         const auto is_empty = [](const PointResult& point) { return point.roots.empty(); };
         if (stop_.due() || std::ranges::all_of(diagram_.points, is_empty)) return;

@@ -59,6 +59,7 @@ struct Diagram {
     std::vector<Event> ends;    ///< By value. None is listed at the ends of the axis.
     /// The roots that lie on no curve that can be followed, and are only joined to their nearest neighbours.
     std::size_t unfollowed = 0;
+    std::vector<double> between_values;  ///< Where branches were seen that reach none of the values.
     Assurance assurance;
     std::optional<double> guessed_at;  ///< When following a guess, the value at which it led to a root.
     bool finished = false;

@@ -157,10 +157,13 @@ bool is_part_of(const Event& event, const Event& other, double gap, double rise)
 
 }  // namespace
 
+Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& axis) {
+    return with_parameter_as_unknown(problem, axis.parameter,
+                                     {{axis.range.low}, {axis.range.high}, axis.range.log});
+}
+
 BranchCurve::BranchCurve(const Problem& problem, const ParameterAxis& axis, std::span<const double> sizes)
-    : Curve(with_parameter_as_unknown(problem, axis.parameter,
-                                      {{axis.range.low}, {axis.range.high}, axis.range.log}),
-            sizes),
+    : Curve(with_parameter_as_unknown(problem, axis), sizes),
       parameter_(axis.parameter),
       parameters_(problem.parameter_values().begin(), problem.parameter_values().end()),
       stability_(problem) {}
@@ -196,12 +199,12 @@ std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const Branch
             changes.push_back(stability_change(curve, std::move(bracket), from, to));
         }
     }
-    // Symmetry puts many events at zero, which rounding would hide.
-    for (Change& change : changes) {
-        for (double& coordinate : change.u)
-            coordinate = std::abs(coordinate) < 4 * finest_width ? 0 : coordinate;
-    }
+    for (Change& change : changes) drop_dust(change.u);
     return changes;
+}
+
+void drop_dust(Scaled& u) {
+    for (double& coordinate : u) coordinate = std::abs(coordinate) < 4 * finest_width ? 0 : coordinate;
 }
 
 Change change_at_corner(const BranchPoint& before, const BranchPoint& after) {
@@ -221,6 +224,14 @@ void EventLog::add(const Curve& curve, const Scaled& u, Event event) {
         entry = is_part_of(known, event, gap, rise) ? entries_.erase(entry) : std::next(entry);
     }
     entries_.emplace(u.back(), std::pair(u, std::move(event)));
+}
+
+void EventLog::remove_fold(const Scaled& u) {
+    const auto [first, last] = entries_.equal_range(u.back());
+    const auto fold = std::find_if(first, last, [&](const auto& entry) {
+        return entry.second.first == u && entry.second.second.type == EventType::fold;
+    });
+    if (fold != last) entries_.erase(fold);
 }
 
 std::vector<Event> EventLog::events() const {

@@ -16,6 +16,8 @@ struct BranchPoint : CurvePoint {
     std::optional<Stability> stability() const { return stability_of(spectrum); }
 };
 
+Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& axis);
+
 /// The roots of a square system as one parameter varies, with their stability. The problem must outlive it.
 class BranchCurve : public Curve {
 public:
@@ -43,6 +45,9 @@ struct Change {
 std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
                                                 const BranchPoint& to);
 
+/// Symmetry puts many events at zero, which rounding would hide.
+void drop_dust(Scaled& u);
+
 /// What happens between two points on either side of a kink.
 Change change_at_corner(const BranchPoint& before, const BranchPoint& after);
 
@@ -51,6 +56,7 @@ class EventLog {
 public:
     /// `u` is the event's place on `curve`.
     void add(const Curve& curve, const Scaled& u, Event event);
+    void remove_fold(const Scaled& u);
     /// By value.
     std::vector<Event> events() const;
 

@@ -19,7 +19,7 @@ constexpr double lookup_reach = 1e-7;
 /// How long high precision may work on one set's endpoints without finding anything. A multiple root or a
 /// curve takes some hundredth of this.
 double fruitless_seconds(int unknowns) {
-    return 0.5 * std::max(1.0, unknowns * unknowns / 4.0);
+    return std::max(2.0, unknowns * unknowns / 4.0);
 }
 
 }  // namespace
@@ -88,9 +88,10 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
 /// finds out in hundreds.
 bool PointJudge::is_on_tail(std::span<const double> x) {
     constexpr Bits precision = 128;
+    constexpr Bits most_precision = 1024;
     constexpr double least_multiplicity = 32;
     constexpr double most_shrunk = 0.33;
-    NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, precision);
+    NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, most_precision);
     const RealVector start = to_reals({x.begin(), x.end()}, precision);
     const auto is_clear = [](const NewtonStep& step) { return step.taken() && step.noise < step.size - 20; };
     const NewtonStep first = stepper.step(start, -HUGE_VAL);
@@ -99,7 +100,8 @@ bool PointJudge::is_on_tail(std::span<const double> x) {
         const NewtonStep step = stepper.step(moved(start, Real(steps), first.move, precision), -HUGE_VAL);
         return is_clear(step) ? std::exp2(step.size - first.size) : 0;
     };
-    if (!is_clear(first)) return false;
+    // On a plateau, as where erf(x) rounds to 1, even that many bits do not show where a step would go.
+    if (!is_clear(first)) return first.state == NewtonStep::State::lost || (first.taken() && first.noise > 0);
     const double multiplicity = 1 / (1 - step_after(1));
     if (std::abs(multiplicity) < least_multiplicity) return false;
     const double way = multiplicity * std::exp2(first.size);

@@ -29,12 +29,6 @@ constexpr int rounds_in_vain = 3;
 constexpr double most_builtin_work = 1e7;
 constexpr double most_work_of_a_round = 2e8;
 
-std::size_t root_count(std::span<const PointResult> results) {
-    std::size_t count = 0;
-    for (const PointResult& result : results) count += result.roots.size();
-    return count;
-}
-
 /// Draws points that meet the conditions, however small a share of the box they leave, by Gibbs sampling:
 /// each coordinate in turn is drawn afresh, and kept unless fewer conditions then hold.
 class FeasibleWalk {
@@ -71,6 +65,12 @@ private:
 };
 
 }  // namespace
+
+std::size_t root_count(std::span<const PointResult> results) {
+    std::size_t count = 0;
+    for (const PointResult& result : results) count += result.roots.size();
+    return count;
+}
 
 void Assurance::count(std::span<const PointResult> results) {
     for (const PointResult& result : results) {
@@ -181,6 +181,27 @@ void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int r
         search.run(pass, members);
         rest = rest.subspan(members.size());
     }
+}
+
+std::vector<double> ThoroughSearch::points_on_curves(const Problem& curves, int round) {
+    const int size = curves.unknown_count();
+    const double wanted = 32 << std::min(size + 1, 8);
+    const auto count =
+        static_cast<std::uint64_t>(std::min(wanted, most_builtin_work / 4 / iteration_work(curves)));
+    FeasibleWalk walk(curves, ~options_.seed - round);
+    std::vector<double> starts;
+    for (std::uint64_t k = 0; k < count; ++k)
+        std::ranges::copy(walk.next(curves.parameter_values()), back_inserter(starts));
+    Job job{{.method = Method::lm, .precision = Precision::double_, .keep_in_box = true},
+            Starts::listed(starts)};
+    job.starts.box = search_box(curves);
+    const Ends ends = count == 0 ? Ends() : run_to_ends(*builtin_, curves, job, {0, count}, stop_);
+    std::vector<double> points;
+    for (std::size_t k = 0; k < ends.fates.size(); ++k) {
+        if (ends.fates[k].outcome == Outcome::root)
+            std::copy_n(&ends.endpoints[k * size], size, back_inserter(points));
+    }
+    return points;
 }
 
 void ThoroughSearch::look_further(const Part& part, Effort effort) {

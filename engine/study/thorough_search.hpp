@@ -6,6 +6,8 @@
 
 namespace rootsweep {
 
+std::size_t root_count(std::span<const PointResult> results);
+
 /// What a scan did to find every root, and how that went.
 struct Assurance {
     std::size_t full_searches = 0;
@@ -47,6 +49,8 @@ public:
     /// Tries the guess, full searches as `solve` makes them, and starts that are aimed to meet the
     /// conditions. With `options.starts`, only a guess that the text gives.
     void look_further(const Part& part, Effort effort);
+    /// Points on the curves of a problem with one unknown more than equations, one after another.
+    std::vector<double> points_on_curves(const Problem& curves, int round);
     /// Sets `complete` for each set, within `seconds`. With `adopts`, roots that turn up join the results.
     void prove(const Part& part, double seconds, bool adopts = true);
 

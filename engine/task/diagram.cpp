@@ -162,11 +162,13 @@ std::string DiagramReport::describe_end(const Event& end) const {
                                          : "could not be followed further";
 }
 
-std::string DiagramReport::conclusion() const {
+std::string DiagramReport::conclusion(bool brief) const {
     std::string text =
         diagram.finished ? "" : "Stopped early, so values, branches and events may be missing. ";
     if (!request.from_guess) {
-        text += sureness(diagram.assurance, "value");
+        const Assurance& assurance = diagram.assurance;
+        const bool is_routine = !was_asked_to_prove && assurance.missed == 0 && assurance.unjudged == 0;
+        text += brief && is_routine ? "Not proved complete." : sureness(assurance, "value");
     } else if (diagram.guessed_at) {
         text += fmt::format(
             "This is the branch that the guess leads to at {} = {}. {}", parameter_name(),
@@ -178,6 +180,11 @@ std::string DiagramReport::conclusion() const {
     if (const auto lost = std::ranges::count(diagram.ends, EventType::lost, &Event::type)) {
         text += fmt::format(" At {} a branch could not be followed further, so events may be missing there.",
                             counted(lost, "place"));
+    }
+    if (!diagram.between_values.empty()) {
+        text +=
+            fmt::format(" A branch near {} = {} lies between two values and is not shown. Take more steps.",
+                        parameter_name(), rounded_text(diagram.between_values.front(), 6));
     }
     if (diagram.unfollowed > 0) {
         text += fmt::format(

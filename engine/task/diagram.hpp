@@ -33,8 +33,9 @@ public:
     DiagramReport(const Task& task, Engine& engine, DiagramRequest asked, Diagram found);
 
     std::string text() const override;
-    /// How sure the diagram is, in sentences.
-    std::string conclusion() const;
+    /// How sure the diagram is, in sentences. A brief one leaves out the work that was done, unless it fell
+    /// short.
+    std::string conclusion(bool brief = false) const;
     /// "leaves the range of x".
     std::string describe_end(const Event& end) const;
     void write_json(JsonWriter& json) const override;

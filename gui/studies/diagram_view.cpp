@@ -50,7 +50,7 @@ QString summaryOf(const DiagramResult& result) {
     if (std::ranges::any_of(diagram.points, &PointResult::non_isolated))
         parts << QObject::tr("and curves of solutions that are not drawn");
     const bool mayMislead = !result.basins.isNull() && has_dynamics(result.report->problem.system());
-    QString text = parts.join(", ") + ". " + toQt(result.report->conclusion()) + ' ';
+    QString text = parts.join(", ") + ". " + toQt(result.report->conclusion(true)) + ' ';
     const auto noteBlank = [&text](std::string_view reason) {
         const QString sentence = QObject::tr("Stability is left blank because %1. ").arg(toQt(reason));
         if (!reason.empty() && !text.contains(sentence)) text += sentence;
@@ -61,9 +61,8 @@ QString summaryOf(const DiagramResult& result) {
             if (root.no_stability != NoStability::none) noteBlank(phrase_of(root.no_stability));
         }
     }
-    return text +
-           (mayMislead ? QObject::tr("Colours are the solver's basins, not the flow's.")
-                       : QObject::tr("Click to set the parameter."));
+    return text + (mayMislead ? QObject::tr("Colours are the solver's basins, not the flow's.")
+                              : QObject::tr("Click to set the parameter."));
 }
 
 }  // namespace
@@ -143,7 +142,8 @@ StudyOrder DiagramView::order(const Problem& problem) {
         throw InputError("a diagram needs a parameter. Add a line such as: param a = 1 in [0, 2]");
     const int varied = ParameterAxis::read(problem.system(), chosen).parameter;
     plot_->setPresentValue(problem.parameter_values()[varied]);
-    if (!basins_->isEnabled() || !settings.basins) return {DiagramRequest{chosen, settings.steps, settings.from_guess}, {varied}};
+    if (!basins_->isEnabled() || !settings.basins)
+        return {DiagramRequest{chosen, settings.steps, settings.from_guess}, {varied}};
 
     const View view = usableView(problem, document().view());
     const int columns = std::clamp(settings.steps, leastBasinColumns, mostBasinColumns);
