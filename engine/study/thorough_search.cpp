@@ -93,9 +93,12 @@ ThoroughSearch::ThoroughSearch(Engine& engine, const Problem& problem, const Opt
     : engine_(engine), problem_(problem), options_(options), assurance_(assurance), stop_(std::move(stop)) {}
 
 void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> members) {
-    const std::vector<double> guess = starting_guess(problem_);
+    VariedProblem varied(problem_);
     std::vector<double> starts;
-    for (std::size_t k = 0; k < members.size(); ++k) starts.insert(starts.end(), guess.begin(), guess.end());
+    for (const std::size_t set : members) {
+        varied.set_parameters(part.sets.varied, part.sets[set], false);
+        std::ranges::copy(starting_point(problem_, varied.values()), back_inserter(starts));
+    }
     PointSearch::Pass pass{with_method_chosen(options_.iteration, problem_, Method::hybrid),
                            Starts::listed(starts)};
     pass.starts.box = search_box(problem_);
@@ -210,7 +213,8 @@ void ThoroughSearch::look_further(const Part& part, Effort effort) {
     const auto home = std::ranges::find(order, nearest_to_text(part.sets));
     std::rotate(order.begin(), home, home + 1);
     const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
-    if (!options_.starts || std::ranges::any_of(problem_.system().unknowns, has_guess))
+    if (!options_.starts || !problem_.system().start.empty() ||
+        std::ranges::any_of(problem_.system().unknowns, has_guess))
         try_guess(part, std::span(order).first(std::min(order.size(), most_guesses)));
     part.spread();
     if (options_.starts) return;

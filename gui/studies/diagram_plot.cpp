@@ -30,7 +30,8 @@ constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 
                                                     {0xffb866a0, Qt::DotLine, 1.9},
                                                     {0xff8a8f98, Qt::DashDotLine, 1.7}}};
 /// By EventType. The ends of branches share one.
-constexpr std::array eventMarkers{Marker::disc, Marker::diamond, Marker::square, Marker::triangle, Marker::cross};
+constexpr std::array eventMarkers{Marker::disc, Marker::diamond, Marker::square, Marker::triangle,
+                                  Marker::cross};
 
 /// The events, and then the ends.
 const Event& eventOf(const Diagram& diagram, std::size_t position) {
@@ -113,11 +114,11 @@ private:
 }  // namespace
 
 QString eventText(EventType type) {
-    return type == EventType::fold   ? QObject::tr("fold")
-           : type == EventType::hopf ? QObject::tr("Hopf")
-           : type == EventType::branch ? QObject::tr("branch point")
+    return type == EventType::fold        ? QObject::tr("fold")
+           : type == EventType::hopf      ? QObject::tr("Hopf")
+           : type == EventType::branch    ? QObject::tr("branch point")
            : type == EventType::stability ? QObject::tr("stability change")
-                                     : QObject::tr("end");
+                                          : QObject::tr("end");
 }
 
 DiagramPlot::DiagramPlot() : NavigablePlot(tr("Bifurcation diagram")) {
@@ -185,7 +186,9 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         const EventType type = std::min(eventOf(result_->report->diagram, event).type, EventType::box);
         drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
                    QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
-        if (result_->report->diagram.events.size() > mostLabelledEvents || !result_->basins.isNull() || type == EventType::box) continue;
+        if (result_->report->diagram.events.size() > mostLabelledEvents || !result_->basins.isNull() ||
+            type == EventType::box)
+            continue;
         const QString label = eventText(type);
         const double width = painter.fontMetrics().horizontalAdvance(label);
         const double height = painter.fontMetrics().ascent();
@@ -203,7 +206,8 @@ QString DiagramPlot::describe(QPointF point) const {
     if (const Event* event = eventAt(point)) {
         const QString text =
             tr("%1 at %2 = %3").arg(eventText(event->type), name, numberText(event->value, 10));
-        if (event->type >= EventType::box) return tr("%1: it %2").arg(text, toQt(result_->report->describe_end(*event)));
+        if (event->type >= EventType::box)
+            return tr("%1: it %2").arg(text, toQt(result_->report->describe_end(*event)));
         return event->type == EventType::hopf ? tr("%1, frequency %2").arg(text, numberText(event->frequency))
                                               : text;
     }

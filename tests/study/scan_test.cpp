@@ -120,12 +120,12 @@ private slots:
         row("fold at a kink", "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = r - 0.11 - abs(x)", 1, 0,
             {{fold, 0.11, 0}}, [](double r) { return r > 0.11 ? 2 : 0; });
         row("three close branches",
-            "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nlet u = x - r^2\nu*(u - 1e-5)*(u - 2e-5) = 0", 3, 0, {},
-            [](double) { return 3; });
+            "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nlet u = x - r^2\nu*(u - 1e-5)*(u - 2e-5) = 0", 3, 0,
+            {}, [](double) { return 3; });
         constexpr EventType stability = EventType::stability;
         row("stability jumps at a kink",
-            "var x, y in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = y + (r < 0.31 ? -1 : 0.5)*(x - r)\ny' = r - x", 1,
-            0, {{stability, 0.31, 0.31}}, [](double) { return 1; });
+            "var x, y in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = y + (r < 0.31 ? -1 : 0.5)*(x - r)\ny' = r - x",
+            1, 0, {{stability, 0.31, 0.31}}, [](double) { return 1; });
         row("an eigenvalue passes through infinity",
             "var x, y in [-3, 3]\nparam r = 0 in [-1, 1]\nx' = y - r + 0.11\nx = y^2 + 0.5", 1, 0,
             {{stability, 0.11, 0.5}}, [](double) { return 1; });
@@ -210,11 +210,12 @@ private slots:
         const Json expected = Json::parse(answer.toStdString());
         const std::string name = QTest::currentDataTag();
         const Problem problem = testing::problem_in("tests/cases/scans/" + name + ".eqs");
-        const ParameterAxis axis = ParameterAxis::read(problem.system(), expected["param"].get<std::string>());
+        const ParameterAxis axis =
+            ParameterAxis::read(problem.system(), expected["param"].get<std::string>());
         // A search of all the power flows would take most of a minute.
         const Diagram diagram = (name == "power-flow-nose" ? follow_guess : scan_diagram)(
-            testing::engine(), problem, {}, axis, axis.values(expected.contains("options") ? 401 : 61, 401), {},
-            {});
+            testing::engine(), problem, {}, axis, axis.values(expected.contains("options") ? 401 : 61, 401),
+            {}, {});
         for (const Json& pair : expected.value("counts", Json::array())) {
             const auto gap = [&](double value) { return std::abs(value - pair[0].get<double>()); };
             const auto level = std::ranges::min_element(diagram.values, {}, gap) - diagram.values.begin();
@@ -235,10 +236,14 @@ private slots:
     void endsAreListed_data() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("ends");
-        QTest::newRow("box") << "x = 8*r^3" << "box at -0.629960524947, x = -2; box at 0.629960524947, x = 2; ";
-        QTest::newRow("condition") << "x = r^3\nx < 0.125" << "condition at 0.5, x = 0.125; ";
-        QTest::newRow("domain") << "x = 1 + (r - 0.25)^1.5" << "domain at 0.25, x = 1; ";
-        QTest::newRow("none") << "x = r" << "";
+        QTest::newRow("box") << "x = 8*r^3"
+                             << "box at -0.629960524947, x = -2; box at 0.629960524947, x = 2; ";
+        QTest::newRow("condition") << "x = r^3\nx < 0.125"
+                                   << "condition at 0.5, x = 0.125; ";
+        QTest::newRow("domain") << "x = 1 + (r - 0.25)^1.5"
+                                << "domain at 0.25, x = 1; ";
+        QTest::newRow("none") << "x = r"
+                              << "";
     }
 
     void endsAreListed() {
