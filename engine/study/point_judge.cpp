@@ -10,8 +10,8 @@ namespace {
 // starts; these figures only choose which.
 constexpr int suspect_log2_residual = -20;
 constexpr int most_suspects = 4;
-/// After so many endpoints on tails, and no others, the rest of those that underflow are taken to be alike.
-constexpr int most_tails = 4;
+/// Endpoints this near each other, against the scales, are on one tail if their residuals have underflowed.
+constexpr double same_tail = 0.05;
 constexpr int underflow_log2_residual = -127;
 /// Of the ranges. A converged endpoint, or a second verdict on a root, lies far nearer to it than this.
 constexpr double lookup_reach = 1e-7;
@@ -89,7 +89,7 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
 bool PointJudge::is_on_tail(std::span<const double> x) {
     constexpr Bits precision = 128;
     constexpr Bits most_precision = 1024;
-    constexpr double least_multiplicity = 32;
+    constexpr double least_multiplicity = 8;
     constexpr double most_shrunk = 0.33;
     NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, most_precision);
     const RealVector start = to_reals({x.begin(), x.end()}, precision);
@@ -158,7 +158,15 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     std::vector<double> doubtful;
     std::vector<Fate*> their_fates;
     int suspects = 0;
-    int tails = 0;
+    std::vector<std::pair<std::span<const double>, bool>> screened;
+    const auto seems_on_tail = [&](std::span<const double> x, bool has_underflowed) {
+        const std::vector<double> scales = scales_at(problem_, x);
+        for (const auto& [earlier, is_tail] : screened) {
+            if ((has_underflowed || !is_tail) && scaled_distance(x, earlier, scales) < same_tail)
+                return is_tail;
+        }
+        return screened.emplace_back(x, is_on_tail(x)).second;
+    };
     for (std::size_t start = 0; start < fates.size(); ++start) {
         if (start % 32 == 31 && options_.stop.due()) return;
         Fate& fate = fates[start];
@@ -181,10 +189,9 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
             if (!is_suspect) continue;
             ++suspects;
         }
-        if (doubtful.empty() &&
-            (fate.outcome != Outcome::root || fate.log2_residual <= underflow_log2_residual) &&
-            (tails >= most_tails || is_on_tail(x))) {
-            ++tails;
+        // On a curve of solutions every endpoint is doubtful, and no two are near.
+        if (doubtful.size() < most_suspects * x.size() &&
+            seems_on_tail(x, fate.log2_residual <= underflow_log2_residual)) {
             if (fate.outcome == Outcome::root) fate.outcome = Outcome::stalled;
             continue;
         }

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t most_guesses = 512;
 constexpr std::size_t usual_full_searches = 9;
-constexpr double most_searching_seconds = 60;
+constexpr double most_searching_seconds = 45;
 constexpr double usual_proof_seconds = 60;
 constexpr double first_proof_seconds = 0.25;
 /// A proof that may take this long gets the whole engine, and its compiler.
@@ -25,6 +25,8 @@ constexpr double long_proof_seconds = 4;
 
 constexpr int most_aimed_rounds = 6;
 constexpr int rounds_in_vain = 3;
+constexpr double fruitless_aiming_seconds = 4;
+constexpr double most_aiming_seconds = 30;
 // In starts times `iteration_work`. The first is worth no compile; the second takes a CPU core some seconds.
 constexpr double most_builtin_work = 1e7;
 constexpr double most_work_of_a_round = 2e8;
@@ -225,14 +227,17 @@ void ThoroughSearch::look_further(const Part& part, Effort effort) {
         return static_cast<double>(so_far.missed) >= effort.usual_misses * static_cast<double>(so_far.roots);
     };
     search_some_fully(part, order, effort.seconds);
-    const Stop stop = stop_.within(stop_.seconds_left() / 3);
+    const Stop latest = stop_.within(std::min(stop_.seconds_left() / 3, most_aiming_seconds));
+    Stop stop = latest.within(fruitless_aiming_seconds);
     for (int round = 0, in_vain = 0; round < most_aimed_rounds && !stop.due(); ++round) {
         const bool is_due = round == 0 ? effort.always_aims : in_vain == 0;
         if (!is_due && (in_vain >= (effort.always_aims ? rounds_in_vain : 1) || !starts_fall_short())) break;
         const std::size_t known = root_count(part.results);
         aim(part, order, round, stop);
         in_vain = root_count(part.results) > known ? 0 : in_vain + 1;
-        if (in_vain == 0) part.spread();
+        if (in_vain > 0) continue;
+        part.spread();
+        stop = latest.within(fruitless_aiming_seconds);
     }
 }
 
