@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/conservation.hpp"
 #include "model/decode.hpp"
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
@@ -48,6 +49,7 @@ public:
         note_constants();
         system_.notes = source_.notes();
         check_periods(system_);
+        apply_conservation_laws(system_);
         return std::move(system_);
     }
 

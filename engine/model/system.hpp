@@ -70,6 +70,14 @@ struct Shown {
     NodeId imaginary = no_node;  ///< Absent for a real quantity.
 };
 
+/// A weighted sum of unknowns that their rates never change.
+struct ConservedQuantity {
+    std::string text;
+    std::vector<std::pair<int, NodeId>> weights;  ///< By the unknown's position. They may use parameters.
+    /// The position of an equation that gives a total, if the system has one for each such quantity.
+    std::optional<int> total;
+};
+
 /// The lines `next king: z = ...` of one name.
 struct NamedIteration {
     std::string name;
@@ -93,6 +101,13 @@ struct System {
     std::vector<Constant> constants;
     std::vector<NodeId> written_residuals;  ///< Before the constants were put in. Empty without constants.
     std::vector<std::string> notes;         ///< What was assumed while reading, for the user to see.
+    std::vector<ConservedQuantity> conserved;
+    /// All of the text's equations, if `equations` leaves out some that follow from the others.
+    std::vector<Equation> written_equations;
+
+    const std::vector<Equation>& equations_as_written() const {
+        return written_equations.empty() ? equations : written_equations;
+    }
 };
 
 }  // namespace rootsweep

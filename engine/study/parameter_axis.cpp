@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/conservation.hpp"
 #include "model/constants.hpp"
 #include "model/read.hpp"
 
@@ -118,7 +119,9 @@ Problem with_axes(const Problem& problem, const std::vector<std::string>& axes) 
         const auto [parameter, range] = ParameterAxis::read(system, text);
         spans.push_back({parameter, {{range.low}, {range.high}, range.log}});
     }
+    undo_conservation_laws(system);
     apply_constants(system, spans);
+    apply_conservation_laws(system);
     return Problem(std::move(system));
 }
 

@@ -103,6 +103,8 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
     task.options.iteration = with_name_resolved(task.options.iteration, system);
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
+        if (const std::string reason = why_no_dynamics(system); !reason.empty())
+            task.note("no stability is given: " + reason);
         // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them
         // all.
         const auto lacks_range = [](const Unknown& unknown) {
