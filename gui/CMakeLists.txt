@@ -22,7 +22,8 @@ target_compile_options(rootsweep_gui_views PRIVATE -Og)
 file(GLOB resources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/resources/icons/*.svg
   ${PROJECT_SOURCE_DIR}/resources/examples/*.eqs
-  ${PROJECT_SOURCE_DIR}/docs/language.md)
+  ${PROJECT_SOURCE_DIR}/docs/*.md
+  ${PROJECT_SOURCE_DIR}/docs/images/*.png)
 qt_add_resources(rootsweep_gui_models rootsweep_resources PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${resources})
 
 add_executable(rootsweep-gui main.cpp)

@@ -24,7 +24,8 @@ int showWindow(const QString& file) {
     MainWindow window(workspace);
     window.show();
     QTimer::singleShot(0, &window, [&] {
-        if (!file.isEmpty()) window.files().open(file);
+        if (const QString path = file.isEmpty() ? Workbench::lastFile() : file; !path.isEmpty())
+            window.files().open(path);
         window.files().offerRecovery();
     });
     return QApplication::exec();
@@ -57,15 +58,19 @@ int main(int argc, char** argv) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("FILE", "A .eqs file or a .rsproj project.", "[FILE]");
-    parser.addOption({"export", "Draw the basin plot into a .png, .pdf or .svg file, and exit.", "F"});
-    parser.addOption({"size", "The pixels of --export; 1600x1400 by default.", "WxH"});
+    parser.addOption({"export", "Draw a figure into a .png, .pdf or .svg file, and exit.", "F"});
+    parser.addOption(
+        {"tab", "The tab that --export draws, such as compare or diagram; basins by default.", "NAME"});
+    parser.addOption(
+        {"size", "The pixels of --export; by default as the project says, or 1600x1400.", "WxH"});
     if (!parser.parse(QApplication::arguments())) return fail(2, parser.errorText());
     parser.process(application);
     if (parser.positionalArguments().size() > 1) return fail(2, "give one file");
 
     const QString file = parser.positionalArguments().value(0);
     if (parser.isSet("export"))
-        return rootsweep::gui::exportUnattended(file, parser.value("export"), parser.value("size"));
+        return rootsweep::gui::exportUnattended(file, parser.value("export"), parser.value("tab"),
+                                                parser.value("size"));
     if (!hasDisplay)
         return fail(3, "there is no display. Use --export to draw a file, or the rootsweep program");
     return showWindow(file);

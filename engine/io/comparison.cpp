@@ -1,7 +1,5 @@
 #include "io/comparison.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <limits>
 
@@ -15,6 +13,8 @@ void MethodFigures::add(std::span<const Fate> fates) {
         if (fate.outcome != Outcome::root) continue;
         ++successes;
         iterations += fate.iterations;
+        if (fate.iterations >= by_iterations.size()) by_iterations.resize(fate.iterations + 1);
+        ++by_iterations[fate.iterations];
     }
 }
 
@@ -29,15 +29,6 @@ double MethodFigures::mean_iterations() const {
 
 double MethodFigures::starts_per_second() const {
     return seconds > 0 ? static_cast<double>(starts) / seconds : 0;
-}
-
-std::vector<std::string> MethodFigures::titles() {
-    return {"method", "success", "mean iterations", "starts a second"};
-}
-
-std::vector<std::string> MethodFigures::row() const {
-    return {label, fmt::format("{:.2f}%", 100 * success_share()),
-            successes == 0 ? "" : fmt::format("{:.2f}", mean_iterations()), short_count(starts_per_second())};
 }
 
 }  // namespace rootsweep

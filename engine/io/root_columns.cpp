@@ -43,6 +43,7 @@ RootColumns::Column stability_column(const Problem& problem, RootColumns::Style 
 class RootColumns::Values {
 public:
     int reading_digits = 10;
+    bool has_every_digit = false;
 
     Values(Problem problem, Style style, int digits)
         : problem_(std::move(problem)), style_(style), digits_(digits) {}
@@ -64,7 +65,9 @@ public:
             return refined_[position];
         }
         const double value = number(root, kind, position);
-        return style_ == Style::exact ? exact_text(value) : rounded_text(value, reading_digits);
+        return style_ == Style::exact || (has_every_digit && !std::isnan(value))
+                   ? exact_text(value)
+                   : rounded_text(value, reading_digits);
     }
 
 private:
@@ -194,6 +197,10 @@ void RootColumns::tell_apart(std::span<const Root> roots) {
     }
 }
 
+void RootColumns::show_every_digit() {
+    values_->has_every_digit = true;
+}
+
 std::vector<std::string> RootColumns::titles() const {
     std::vector<std::string> cells;
     cells.reserve(columns_.size());
@@ -206,20 +213,6 @@ std::vector<std::string> RootColumns::row(const Root& root) const {
     cells.reserve(columns_.size());
     for (const Column& column : columns_) cells.push_back(column.text(root));
     return cells;
-}
-
-std::string RootColumns::tab_separated(std::span<const Root> roots) const {
-    std::string text;
-    const auto add_row = [&text](const std::vector<std::string>& cells) {
-        for (const std::string& cell : cells) {
-            append_cell(text, cell, '\t');
-            text += '\t';
-        }
-        text.back() = '\n';
-    };
-    add_row(distinct_titles({titles()}));
-    for (const Root& root : roots) add_row(row(root));
-    return text;
 }
 
 void RootColumns::write_csv(const std::string& path, std::span<const Root> roots) const {

@@ -45,6 +45,8 @@ public:
 
     /// Shows as many more digits as it takes for neighbours in this sorted list to read differently.
     void tell_apart(std::span<const Root> roots);
+    /// Gives the values with digits that read back exactly, in the style for reading too.
+    void show_every_digit();
 
     /// Appends a column of the caller's, such as stability.
     void add(Column column) { columns_.push_back(std::move(column)); }
@@ -53,8 +55,6 @@ public:
     std::vector<std::string> titles() const;
     std::vector<std::string> row(const Root& root) const;
 
-    /// With a header, as tab-separated text to paste into a spreadsheet.
-    std::string tab_separated(std::span<const Root> roots) const;
     /// With a header and a first column `root`, which numbers the roots from 1.
     void write_csv(const std::string& path, std::span<const Root> roots) const;
 

@@ -140,7 +140,7 @@ private:
         if (meter_) meter_->add(fates);
         if (!is_compared_) return;
         picture_.figures.add(fates);
-        if (!plane_.parameters.empty()) return;
+        if (!plane_.parameters.empty() || !request_.follows_paths) return;
         const int rows = std::min(paths_a_side, plane_.height);
         const int columns = std::min(paths_a_side * paths_a_side / rows, plane_.width);
         for (int place = 0; place < rows * columns; ++place) {

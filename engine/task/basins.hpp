@@ -33,6 +33,7 @@ struct BasinsRequest {
     std::string table;  ///< The comparison's file, CSV or LaTeX.
     /// Gives the comparison's figures for any number of methods, and goes on past one that does not suit.
     bool compares = false;
+    bool follows_paths = true;  ///< In a comparison, for the order and the evaluations.
 
     /// Each combination of the methods and the precisions. Throws InputError.
     std::vector<Iteration> iterations(const Iteration& base, const Problem& problem) const;
@@ -90,6 +91,7 @@ public:
 
     /// The titles, and a row for each method. `exact` is for programs: shares from 0 to 1, and every digit.
     TextRows comparison(bool exact) const;
+    static std::vector<std::string> comparison_titles();
     /// "512 x 512 starts over x in [-2, 2] and y in [0, 1], at most 100 iterations".
     std::string region() const;
     bool is_comparison() const { return basins.compares || !basins.table.empty() || pictures.size() > 1; }

@@ -58,9 +58,13 @@ BasinsReport::BasinsReport(const Task& task, BasinsRequest asked, Starts swept,
     ending = pictures.back().summary.ending;
 }
 
+std::vector<std::string> BasinsReport::comparison_titles() {
+    return {"method",  "success",         "mean iterations", "evaluations", "order",
+            "seconds", "starts a second", "entropy",         "roots"};
+}
+
 TextRows BasinsReport::comparison(bool exact) const {
-    TextRows rows{{"method", "success", "mean iterations", "evaluations", "order", "seconds",
-                   "starts a second", "entropy", "roots"}};
+    TextRows rows{comparison_titles()};
     const auto cell = [exact](std::optional<double> value, int decimals) {
         if (!value || std::isnan(*value)) return std::string();
         return exact ? exact_text(*value) : fmt::format("{:.{}f}", *value, decimals);

@@ -12,11 +12,12 @@
 #include "gui/models/text.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/method_chooser.hpp"
 
 namespace rootsweep::gui {
 
 BasinView::BasinView(Workbench& workbench, Workspace& workspace)
-    : workspace_(workspace), plot_(new BasinPlot(workspace)) {
+    : workspace_(workspace), plot_(new BasinPlot(tr("Basins"), workspace, workspace.picture)) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(plot_);
@@ -25,7 +26,7 @@ BasinView::BasinView(Workbench& workbench, Workspace& workspace)
     layout->setSpacing(0);
     layout->addWidget(makeBar(workbench));
     layout->addWidget(plot_, 1);
-    layout->addWidget(new Legend(workspace.document, workspace.picture));
+    layout->addWidget(new Legend(*plot_));
     layout->addWidget(new SliceBar(workspace));
 
     connect(&workspace.document, &Document::problemChanged, this, &BasinView::refresh);
@@ -33,8 +34,9 @@ BasinView::BasinView(Workbench& workbench, Workspace& workspace)
 }
 
 QWidget* BasinView::makeBar(Workbench& workbench) {
-    colouring_ = makeChoice(tr("Colouring"), tr("What the colours of the picture show"),
-                            {tr("By root"), tr("By iterations"), tr("By residual"), tr("By why it failed")});
+    colouring_ =
+        makeChoice(tr("Colouring"), tr("What the colours of the picture show"),
+                   {tr("By root"), tr("By iterations"), tr("By residual"), tr("By cause of failure")});
     connect(colouring_, &QComboBox::activated, this, [this](int index) {
         View view = workspace_.document.view();
         view.colouring = static_cast<Colouring>(index);
@@ -59,7 +61,8 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     auto* bar = new QWidget;
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins(10, 6, 12, 0);
-    layout->setSpacing(2);
+    layout->setSpacing(4);
+    layout->addWidget(new MethodChooser(tr("Method of the basins"), workspace_.document));
     layout->addWidget(colouring_);
     layout->addWidget(axes_);
     layout->addStretch();
@@ -101,15 +104,10 @@ void BasinView::refresh() {
     colouring_->setCurrentIndex(static_cast<int>(document.view().colouring));
     if (document.problem() == nullptr) return;
 
-    QStringList names;
-    for (const std::string& name : coordinate_names(document.problem()->system())) names << toQt(name);
+    const std::vector<std::string> names = coordinate_names(document.problem()->system());
     const View view = usableView(*document.problem(), document.view());
     for (const auto& [choice, axis] : {std::pair{across_, &view.x}, {up_, &view.y}}) {
-        if (choice->property("names").toStringList() != names) {
-            choice->setProperty("names", names);
-            choice->clear();
-            choice->addItems(names);
-        }
+        setItems(choice, names);
         choice->setCurrentText(toQt(axis->name));
     }
     axes_->setVisible(names.size() > 2);

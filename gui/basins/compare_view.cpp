@@ -1,140 +1,256 @@
 #include "gui/basins/compare_view.hpp"
 
-#include <QComboBox>
+#include <fmt/format.h>
 #include <QGridLayout>
-#include <QHeaderView>
 #include <QLabel>
+#include <QLineEdit>
 #include <QSpinBox>
-#include <QTableView>
+#include <QToolButton>
 
+#include "base/file.hpp"
 #include "gui/basins/basin_plot.hpp"
+#include "gui/basins/legend.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
 #include "gui/models/wording.hpp"
+#include "gui/studies/axis_chooser.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/method_chooser.hpp"
+#include "gui/widgets/table.hpp"
+#include "io/text_table.hpp"
+#include "sweep/settings.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr Method firstMethods[] = {Method::newton, Method::damped, Method::hybrid, Method::lm};
+constexpr std::size_t fewestPanes = 2;
+constexpr std::size_t mostPanes = 4;
+constexpr int largestGrid = 8192;
+
+bool isKnown(const std::string& method, const System& system) {
+    try {
+        const Iteration iteration = with_name_resolved(with_method({}, method), system);
+        return iteration.method != Method::custom || !iteration.name.empty() || !system.next.empty();
+    } catch (const InputError&) {
+        return false;
+    }
+}
 
 }  // namespace
 
 class CompareView::Pane : public QWidget {
 public:
-    Pane(Workspace& workspace, std::mutex& turns, int number)
+    /// `chosen` gets what the user picks, as `with_method` takes it.
+    Pane(Workspace& workspace, std::mutex& turns, std::size_t number,
+         std::function<void(const std::string&)> chosen)
         : renderer(workspace.compute, workspace.colours, &turns),
-          plot_(workspace, renderer),
-          method_(
-              makeChoice(tr("Method %1").arg(number), tr("The method of this pane"), titlesOf(methodText))),
+          plot(tr("Comparison %1").arg(number), workspace, renderer),
+          chosen_(std::move(chosen)),
+          method_(new MethodChooser(tr("Method %1").arg(number), [this](const std::string&) { report(); })),
           precision_(makeChoice(tr("Precision %1").arg(number), tr("The precision of this pane"),
-                                titlesOf(precisionText))) {
-        plot_.setAccessibleName(tr("Comparison %1").arg(number));
-        method_->setCurrentIndex(static_cast<int>(firstMethods[number - 1]));
-        precision_->setCurrentIndex(static_cast<int>(Precision::double_));
+                                {tr("Solver's precision")})) {
+        for (const Precision precision : {Precision::double_, Precision::single, Precision::mixed})
+            precision_->addItem(precisionText(precision), ':' + toQt(name_of(precision)));
+        connect(precision_, &QComboBox::activated, this, [this] { report(); });
         auto* layout = new QGridLayout(this);
         layout->setContentsMargins({});
         layout->setSpacing(2);
         layout->addWidget(method_, 0, 1);
         layout->addWidget(precision_, 0, 2);
-        layout->addWidget(&plot_, 1, 0, 1, 4);
+        layout->addWidget(&plot, 1, 0, 1, 4);
         layout->setColumnStretch(0, 1);
         layout->setColumnStretch(3, 1);
-
-        const auto choose = [this] {
-            plot_.setVariant({static_cast<Method>(method_->currentIndex()),
-                              static_cast<Precision>(precision_->currentIndex())});
-        };
-        for (QComboBox* choice : {method_, precision_}) {
+        for (QComboBox* choice : std::initializer_list<QComboBox*>{method_, precision_})
             choice->setMinimumWidth(60);
-            connect(choice, &QComboBox::currentIndexChanged, this, choose);
-        }
-        choose();
     }
 
-    QStringList row() const {
-        QStringList cells;
-        if (renderer.isComplete() && renderer.figures().method.starts > 0) {
-            for (const std::string& cell : renderer.figures().method.row()) cells << toQt(cell);
-        } else {
-            cells = {QString(), renderer.error().isEmpty() ? "…" : tr("cannot run")};
-        }
-        cells[0] = method_->currentText() + ", " + precision_->currentText().toLower();
-        return cells;
+    void present(const System& system, const std::string& method) {
+        const Iteration iteration = with_method({}, method);
+        method_->present(&system, method_name(iteration));
+        precision_->setCurrentIndex(static_cast<int>(iteration.precision));
+        plot.setPaneName(method_->currentText() + (precision_->currentIndex() > 0
+                                                       ? ", " + precision_->currentText().toLower()
+                                                       : QString()));
+        plot.setMethod(method);
     }
 
     BasinRenderer renderer;
+    BasinPlot plot;
 
 private:
-    BasinPlot plot_;
-    QComboBox* method_;
+    void report() const {
+        chosen_((method_->currentData().toString() + precision_->currentData().toString()).toStdString());
+    }
+
+    std::function<void(const std::string&)> chosen_;
+    MethodChooser* method_;
     QComboBox* precision_;
 };
 
 CompareView::CompareView(Workspace& workspace)
-    : workspace_(workspace), grid_(new QGridLayout), figures_(new TextTableModel(this)) {
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
+    : StudyView(workspace, tr("Compare")),
+      count_(described(new QSpinBox, tr("Number of panes"), tr("How many methods or precisions to compare"))),
+      region_(described(new QLineEdit, tr("Region of the table"),
+                        tr("Where the table's starts lie, as in x=-1:1,y=0:2"))),
+      grid_(new QGridLayout),
+      figures_(new TextTableModel(this)),
+      table_(new Table(tr("Comparison of methods"), figures_)) {
+    count_->setRange(fewestPanes, mostPanes);
+    count_->setSuffix(tr(" panes"));
+    region_->setPlaceholderText(tr("the whole box"));
+    auto* takeView = described(new QToolButton, tr("Use the View"),
+                               tr("Take the table's region from what the panes show now"));
+    takeView->setText(takeView->accessibleName());
+    QLabel* lead = makeLabel(tr("Table over"), "muted");
+    lead->setWordWrap(false);
+    bar()->addWidget(count_);
+    bar()->addWidget(lead);
+    bar()->addWidget(region_, 1);
+    bar()->addWidget(takeView);
+    starts_ = bar()->addCount(tr("Starts a side"), tr("The table's grid"), 2, largestGrid, &Comparison::grid);
 
-    auto* count =
-        described(new QSpinBox, tr("Number of panes"), tr("How many methods or precisions to compare"));
-    count->setRange(2, 4);
-    count->setSuffix(tr(" panes"));
-    setFocusProxy(count);
-    auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(10, 6, 10, 2);
-    bar->addWidget(count);
-    bar->addWidget(makeLabel(tr("The same starts in each. Pan and zoom are linked."), "muted"), 1);
-
-    QTableView* table = makeTable(tr("Comparison of methods"), figures_);
-    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table->horizontalHeader()->setStretchLastSection(true);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 4);
-    layout->addLayout(bar);
+    auto* body = new QWidget;
+    PlotWidget::groupPanes(body, tr("Comparison"));
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins(0, 2, 0, 0);
+    layout->setSpacing(0);
     layout->addLayout(grid_, 1);
-    layout->addWidget(table);
+    setPaneCount(fewestPanes);
+    layout->addWidget(new Legend(panes_.front()->plot));
+    layout->addWidget(table_);
+    setBody(body, &panes_.front()->plot);
+    setFocusProxy(count_);
 
-    const auto resizePanes = [this, table](int panes) {
-        setPaneCount(panes);
-        fitHeightToRows(table);
-        table->setFixedHeight(table->maximumHeight());
-    };
-    connect(count, &QSpinBox::valueChanged, this, resizePanes);
-    resizePanes(count->value());
+    table_->setSource([this](const std::vector<int>& rows) {
+        return [report = report_, rows](bool exact, const Stop& /*stop*/) {
+            if (!report) throw InputError("the comparison is not done yet");
+            const TextRows all = report->comparison(exact);
+            TextRows chosen{all.front()};
+            for (const int row : rows) chosen.push_back(all.at(row + 1));
+            return chosen;
+        };
+    });
+    connect(count_, &QSpinBox::valueChanged, this, [this](int count) { storeMethods([](auto&) {}, count); });
+    connect(takeView, &QToolButton::clicked, this, &CompareView::takeVisibleRegion);
+    connect(region_, &QLineEdit::editingFinished, this, [this] {
+        if (!region_->isModified()) return;
+        region_->setModified(false);
+        bar()->change(&Comparison::axes, region_->text().trimmed().toStdString());
+    });
 }
 
 CompareView::~CompareView() = default;
 
-void CompareView::setPaneCount(int count) {
-    panes_.resize(std::min<std::size_t>(panes_.size(), count));
-    for (int index = static_cast<int>(panes_.size()); index < count; ++index) {
-        Pane& pane = *panes_.emplace_back(std::make_unique<Pane>(workspace_, turns_, index + 1));
-        grid_->addWidget(&pane, index / 2, index % 2);
-        connect(&pane.renderer, &BasinRenderer::figuresChanged, this, &CompareView::tabulate);
-        connect(&pane.renderer, &BasinRenderer::changed, this, [this, &pane] {
-            if (!pane.renderer.isComplete()) tabulate();
-        });
+std::vector<std::string> CompareView::methodsFor(const Problem& problem, std::size_t count) const {
+    const System& system = problem.system();
+    std::vector<std::string> methods = bar()->settings<Comparison>().listed_methods(system);
+    if (count == 0) count = std::clamp(methods.size(), fewestPanes, mostPanes);
+    std::erase_if(methods, [&](const std::string& method) { return !isKnown(method, system); });
+    std::vector<std::string> spares = Comparison().listed_methods(system);
+    spares.insert(spares.end(), {"damped", "hybrid", "lm", "halley"});
+    for (const std::string& spare : spares) {
+        if (std::ranges::count(methods, spare) == 0) methods.push_back(spare);
     }
-    // Panes of one size have the same starts.
-    for (const int index : {0, 1}) {
-        grid_->setColumnStretch(index, 1);
-        grid_->setRowStretch(index, 2 * index < count ? 1 : 0);
-    }
-    tabulate();
+    methods.resize(count);
+    return methods;
 }
 
-void CompareView::tabulate() {
+void CompareView::storeMethods(const std::function<void(std::vector<std::string>&)>& edit,
+                               std::size_t count) {
+    if (document().problem() == nullptr) return;
+    std::vector<std::string> methods = methodsFor(*document().problem(), count);
+    edit(methods);
+    bar()->change(&Comparison::methods, fmt::to_string(fmt::join(methods, ",")));
+}
+
+void CompareView::setPaneCount(std::size_t count) {
+    panes_.resize(std::min(panes_.size(), count));
+    for (std::size_t index = panes_.size(); index < count; ++index) {
+        const auto chosen = [this, index](const std::string& method) {
+            storeMethods([&](auto& methods) { methods[index] = method; });
+        };
+        panes_.push_back(std::make_unique<Pane>(workspace(), *turns_, index + 1, chosen));
+    }
+    const int columns = count == mostPanes ? 2 : static_cast<int>(count);
+    for (int index = 0; index < static_cast<int>(mostPanes); ++index) {
+        if (index < std::ssize(panes_))
+            grid_->addWidget(panes_[index].get(), index / columns, index % columns);
+        grid_->setColumnStretch(index, index < columns ? 1 : 0);
+        grid_->setRowStretch(index, index * columns < std::ssize(panes_) ? 1 : 0);
+    }
+}
+
+void CompareView::takeVisibleRegion() {
+    const BasinPlot& plot = panes_.front()->plot;
+    if (document().problem() == nullptr) return;
+    std::string axes = axisSetting(plot.xLabel().toStdString(), plot.map().x);
+    if (document().problem()->unknown_count() > 1)
+        axes += ',' + axisSetting(plot.yLabel().toStdString(), plot.map().y);
+    bar()->change(&Comparison::axes, plot.isAtHome() ? "" : axes);
+}
+
+void CompareView::present(const Problem& problem) {
+    const std::vector<std::string> methods = methodsFor(problem);
+    const auto settings = bar()->settings<Comparison>();
+    if (methods.size() != panes_.size()) setPaneCount(methods.size());
+    for (std::size_t index = 0; index < methods.size(); ++index)
+        panes_[index]->present(problem.system(), methods[index]);
+    count_->setValue(static_cast<int>(methods.size()));
+    starts_->setValue(settings.grid);
+    if (!region_->isModified()) region_->setText(toQt(settings.axes));
+}
+
+StudyOrder CompareView::order(const Problem& problem) {
+    const Comparison comparison{fmt::to_string(fmt::join(methodsFor(problem), ",")),
+                                bar()->settings<Comparison>().axes, starts_->value()};
+    const BasinsRequest request = comparison.request(problem, usableView(problem, document().view()));
+    revealResult();
+    return {.request = request, .turns = turns_};
+}
+
+void CompareView::beginRun() {
+    clearResult();
+}
+
+void CompareView::accept(const std::shared_ptr<const Report>& report, bool isLast) {
+    if (!isLast) return;
+    report_ = std::static_pointer_cast<const BasinsReport>(report);
+    const TextRows rows = report_->comparison(false);
+    showRows(rows);
+    table_->setNote(toQt(report_->region()));
+    setStatus(sentenceOf(tr("the table is of %1").arg(toQt(report_->region()))));
+}
+
+void CompareView::showRows(const TextRows& rows) {
     QStringList titles;
-    for (const std::string& title : MethodFigures::titles()) titles << toQt(title);
-    QList<QStringList> rows;
-    for (const auto& pane : panes_) rows << pane->row();
-    figures_->setTable(titles, rows);
+    for (const std::string& title : rows.front()) titles << toQt(title);
+    figures_->setTable(titles, static_cast<int>(rows.size()) - 1,
+                       [rows](int row, int column) { return toQt(rows[row + 1][column]); });
+    table_->fitColumns();
+    table_->fitHeight(mostPanes);
+    table_->setFixedHeight(table_->maximumHeight());
+}
+
+/// The table keeps its size, or the panes would be drawn again.
+void CompareView::clearResult() {
+    report_.reset();
+    TextRows rows(panes_.size() + 1, {"", "…"});
+    rows.front() = BasinsReport::comparison_titles();
+    for (std::vector<std::string>& row : rows) row.resize(rows.front().size());
+    showRows(rows);
+}
+
+PlotWidget::CsvWriter CompareView::csvWriter() const {
+    if (!report_) return {};
+    return [report = report_](const std::string& path) {
+        write_file(path, separated_table(report->comparison(true)));
+    };
 }
 
 void CompareView::restart() {
     if (!isVisible()) return;
     for (const auto& pane : panes_) pane->renderer.restart();
+    run();
 }
 
 bool CompareView::isSettled() const {

@@ -3,70 +3,138 @@
 #include <QPainter>
 
 #include "gui/basins/overlay_painter.hpp"
-#include "gui/models/basin_renderer.hpp"
-#include "gui/models/curves.hpp"
-#include "gui/models/document.hpp"
+#include "gui/basins/picture_plot.hpp"
 #include "gui/models/text.hpp"
+#include "gui/models/wording.hpp"
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr int swatchSize = 11;
-constexpr int gap = 5;
 constexpr int margin = 12;
-/// The legend's height must not follow the roots, or the picture would change size as a slider moves.
-constexpr int rootSwatches = 4;
+constexpr std::size_t mostSwatches = 8;
+constexpr std::size_t mostNamedRoots = 12;
+constexpr qsizetype longestLabel = 44;
 
-int swatchWidth(qsizetype colours) {
-    return static_cast<int>(colours > 1 ? rootSwatches * 8 : colours * swatchSize);
+QString tr(const char* text) {
+    return Legend::tr(text);
+}
+
+QString shortened(const QString& label) {
+    return label.size() > longestLabel ? label.left(longestLabel - 1) + "…" : label;
+}
+
+/// For a picture whose roots have no colours of their own.
+std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
+    const Problem& problem = scene.problem;
+    if (roots_move(problem, scene.plane))
+        return KeyEntry{tr("reached a root, darker if slower"), {root_colour(0, scene.palette)}};
+    if (problem.equation_count() >= problem.unknown_count()) return std::nullopt;
+    return KeyEntry{tr("reached a solution, which is not isolated"), {root_colour(no_root)}};
+}
+
+KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
+    KeyEntry entry{tr("each root has a colour, and darker means more steps")};
+    for (const int colour : colours.first(std::min(colours.size(), mostSwatches)))
+        entry.colours << root_colour(colour, scene.palette);
+    while (entry.colours.size() < 2) entry.colours << entry.colours.value(0, root_colour(0, scene.palette));
+    return entry;
+}
+
+void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
+    if (!scene.plane.parameters.empty()) return;
+    const System& system = scene.problem.system();
+    for (int position = 0; overlays.zero_curves && !isLine(scene.plane) &&
+                           position < std::min(scene.problem.equation_count(), mostCurves);
+         ++position) {
+        const Equation& equation = system.equations[position];
+        QString label = shortened(toQt(equation.text));
+        if (equation.rate_of) label = toQt(system.unknowns[*equation.rate_of].name) + "' = 0";
+        if (equation.part != Part::whole)
+            label += equation.part == Part::real ? tr(", real part") : tr(", imaginary part");
+        key.push_back({.label = label,
+                       .colours = {QColor(Qt::darkGray)},
+                       .line = QPen(OverlayPainter::curveColour(position), 2)});
+    }
+    if (!has_dynamics(system)) return;
+    if (overlays.roots) {
+        key.push_back({tr("stable"), {markerInk}, Marker::disc});
+        key.push_back({tr("saddle"), {markerInk}, Marker::halfDisc});
+        key.push_back({tr("unstable"), {markerInk}, Marker::ring});
+    }
+    key.push_back({tr("Colours are the solver's basins, not the flow's.")});
+}
+
+std::vector<LegendEntry> colourEntries(const Scene& scene, Shading shading) {
+    return Colourer(scene.colouring, scene.iteration.max_iterations, {}, shading).legend();
 }
 
 }  // namespace
 
-Legend::Legend(const Document& document, const BasinRenderer& renderer)
-    : document_(document), renderer_(renderer) {
-    setAccessibleName(tr("Legend"));
-    connect(&renderer, &BasinRenderer::changed, this, &Legend::refresh);
-    for (const auto signal : {&Document::viewChanged, &Document::problemChanged, &Document::optionsChanged})
-        connect(&document, signal, this, &Legend::refresh);
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* frame) {
+    Key key;
+    if (scene.colouring == Colouring::root)
+        key.push_back(anyRootEntry(scene).value_or(
+            allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
+    for (const LegendEntry& entry : colourEntries(scene, frame != nullptr ? frame->shading : Shading()))
+        key.push_back({toQt(entry.label), {entry.colour}});
+    addOverlays(key, scene, overlays);
+    return key;
 }
 
-void Legend::refresh() {
-    const Problem* problem = document_.problem();
-    if (problem == nullptr) return;
-    const View& view = document_.view();
-    std::vector<Entry> entries;
-    if (view.colouring == Colouring::root && problem->equation_count() < problem->unknown_count()) {
-        entries.push_back({tr("reached a solution, which is not isolated"), {root_colour(no_root)}});
-    } else if (view.colouring == Colouring::root) {
-        Entry& roots = entries.emplace_back(Entry{tr("a colour a root, darker with more steps")});
-        if (const FramePointer& frame = renderer_.latest()) {
-            for (const int colour :
-                 std::span(frame->colours).first(std::min<std::size_t>(frame->colours.size(), 8)))
-                roots.colours << root_colour(colour);
+Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots) {
+    Key key;
+    std::vector<LegendEntry> others = colourEntries(scene, {scene.palette});
+    if (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual)
+        others.erase(others.begin(), others.end() - 1);
+    if (const std::optional<KeyEntry> any = anyRootEntry(scene); scene.colouring == Colouring::root && any) {
+        key.push_back(*any);
+    } else if (scene.colouring == Colouring::root) {
+        std::vector<int> colours;
+        for (const RootMark& root : roots) {
+            colours.push_back(root.colour);
+            if (roots.size() > mostNamedRoots || std::ssize(root.x) != scene.problem.unknown_count())
+                continue;
+            const QString place = pointText(scene.problem.system(), root.x);
+            key.push_back({place.size() > longestLabel ? tr("root %1").arg(colours.size()) : place,
+                           {root_colour(root.colour, scene.palette)}});
         }
-        while (roots.colours.size() < 2) roots.colours << roots.colours.value(0, root_colour(0));
+        if (roots.size() > mostNamedRoots) key.push_back(allRootsEntry(scene, colours));
     }
-    for (const LegendEntry& entry :
-         Colourer(view.colouring, document_.options().iteration.max_iterations).legend())
-        entries.push_back({toQt(entry.label), {entry.colour}});
-    if (view.overlays.zero_curves && problem->unknown_count() > 1) {
-        for (int equation = 0; equation < std::min(problem->equation_count(), mostCurves); ++equation)
-            entries.push_back({tr("f%1 = 0").arg(equation + 1), {OverlayPainter::curveColour(equation)}});
-    }
-    if (has_dynamics(problem->system())) {
-        const QList<QColor> grey{QColor(Qt::darkGray)};
-        entries.push_back({tr("stable"), grey, Marker::disc});
-        entries.push_back({tr("saddle"), grey, Marker::halfDisc});
-        entries.push_back({tr("unstable"), grey, Marker::ring});
-        entries.push_back({tr("Colours are the solver's basins, not the flow's.")});
-    }
-    if (entries == entries_) return;
+    for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {entry.colour}});
+    addOverlays(key, scene, overlays);
+    return key;
+}
 
-    entries_ = std::move(entries);
+ColourBar colourBarOf(const Scene& scene, Shading shading) {
+    ColourBar bar{scene.colouring == Colouring::residual ? tr("largest |f| at the end") : tr("steps")};
+    if (scene.colouring == Colouring::residual) {
+        const std::vector<LegendEntry> entries = colourEntries(scene, shading);
+        for (const LegendEntry& entry : std::span(entries).first(entries.size() - 1))
+            bar.stops.emplace_back(entry.colour, toQt(entry.label));
+        return bar;
+    }
+    const Colourer colourer(scene.colouring, scene.iteration.max_iterations, {}, shading);
+    for (int more = 1; shading.skipped + more / 2 < scene.iteration.max_iterations; more *= 2) {
+        const int steps = std::min(shading.skipped + more, scene.iteration.max_iterations);
+        const Fate fate{no_root, static_cast<unsigned short>(steps), Outcome::root, 0};
+        Rgb colour = 0;
+        colourer.paint({&fate, 1}, &colour);
+        bar.stops.emplace_back(colour, QString::number(steps));
+    }
+    return bar;
+}
+
+Legend::Legend(const PicturePlot& plot) {
+    setAccessibleName(tr("Legend"));
+    connect(&plot, &PicturePlot::keyChanged, this, [this, &plot] { setKey(plot.screenKey()); });
+}
+
+void Legend::setKey(Key key) {
+    if (key == key_ || key.empty()) return;
+    key_ = std::move(key);
     QStringList labels;
-    for (const Entry& entry : entries_) labels << entry.label;
+    for (const KeyEntry& entry : key_) labels << entry.label;
     if (labels.join("; ") != accessibleDescription()) {
         setAccessibleDescription(labels.join("; "));
         updateGeometry();
@@ -74,47 +142,15 @@ void Legend::refresh() {
     update();
 }
 
-std::vector<QRect> Legend::layOut(int width) const {
-    const int height = fontMetrics().height() + 3;
-    std::vector<QRect> places;
-    QPoint next(margin, 0);
-    for (const Entry& entry : entries_) {
-        const int length =
-            swatchWidth(entry.colours.size()) + gap + fontMetrics().horizontalAdvance(entry.label);
-        if (next.x() > margin && next.x() + length > width) next = {margin, next.y() + height};
-        places.emplace_back(next, QSize(length + 1, height));
-        next.rx() += length + margin;
-    }
-    return places;
-}
-
 int Legend::heightForWidth(int width) const {
-    const std::vector<QRect> places = layOut(width);
+    const std::vector<QRect> places = layOutKey(key_, fontMetrics(), width - margin);
     return (places.empty() ? fontMetrics().height() + 2 : places.back().bottom()) + 5;
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const std::vector<QRect> places = layOut(width());
-    for (std::size_t index = 0; index < places.size(); ++index) {
-        const Entry& entry = entries_[index];
-        const QRect& place = places[index];
-        const QRectF swatch(place.left(), place.center().y() - swatchSize / 2.0 + 1,
-                            swatchWidth(entry.colours.size()), swatchSize);
-        if (entry.marker != Marker::none) {
-            drawMarker(painter, swatch.center(), entry.marker, entry.colours.first(), 4.5);
-        } else if (!entry.colours.isEmpty()) {
-            QRectF part(swatch.topLeft(),
-                        QSizeF(swatch.width() / static_cast<double>(entry.colours.size()), swatchSize));
-            painter.fillRect(swatch.adjusted(-1, -1, 1, 1), Theme::current().line);
-            for (const QColor& colour : entry.colours) {
-                painter.fillRect(part, colour);
-                part.translate(part.width(), 0);
-            }
-        }
-        painter.setPen(Theme::current().muted);
-        painter.drawText(place, Qt::AlignRight | Qt::AlignVCenter, entry.label);
-    }
+    painter.translate(margin, 0);
+    drawKey(painter, key_, layOutKey(key_, fontMetrics(), width() - margin), Theme::current().muted);
 }
 
 }  // namespace rootsweep::gui

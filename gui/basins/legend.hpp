@@ -2,21 +2,26 @@
 
 #include <QWidget>
 
-#include <vector>
-
-#include "gui/plot/markers.hpp"
+#include "gui/models/frame.hpp"
+#include "gui/plot/key.hpp"
 
 namespace rootsweep::gui {
 
-class BasinRenderer;
-class Document;
+class PicturePlot;
 
-/// Says what the colours and markers of a basin picture mean, in lines that wrap.
+/// Its length does not follow the roots, or the picture would change size as a slider moves. `frame` may be
+/// null.
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* frame);
+/// It names each of a few roots, and leaves amounts to the colour bar.
+Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots);
+ColourBar colourBarOf(const Scene& scene, Shading shading);
+
+/// Says what the colours and markers of a picture mean, in lines that wrap.
 class Legend : public QWidget {
     Q_OBJECT
 
 public:
-    Legend(const Document& document, const BasinRenderer& renderer);
+    explicit Legend(const PicturePlot& plot);
 
     bool hasHeightForWidth() const override { return true; }
     int heightForWidth(int width) const override;
@@ -26,20 +31,9 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    struct Entry {
-        QString label;
-        QList<QColor> colours;  ///< Side by side in one swatch.
-        Marker marker = Marker::none;
+    void setKey(Key key);
 
-        bool operator==(const Entry&) const = default;
-    };
-
-    void refresh();
-    std::vector<QRect> layOut(int width) const;
-
-    const Document& document_;
-    const BasinRenderer& renderer_;
-    std::vector<Entry> entries_;
+    Key key_;
 };
 
 }  // namespace rootsweep::gui

@@ -10,7 +10,8 @@ namespace {
 
 /// Outlined markers are slow to draw, and in a crowd they would hide the picture.
 constexpr int mostOutlinedMarks = 150;
-constexpr std::size_t mostPathSteps = 200;
+/// A longer path is drawn in the quickest way, and has dots only on this many steps.
+constexpr qsizetype mostDottedSteps = 200;
 constexpr std::size_t mostShadedBoxes = 4096;
 constexpr QColor shadow(0, 0, 0, 170);
 
@@ -59,8 +60,8 @@ QPointF OverlayPainter::pixelOf(const PlotMap& map, const Starts& plane, std::sp
 }
 
 QColor OverlayPainter::curveColour(int equation) {
-    static constexpr QRgb colours[] = {0xffffff, 0x101010, 0xfff27a, 0xff9fd0,
-                                       0x9ff3ff, 0xff6a4d, 0xb8ff9e, 0x5a2ca0};
+    static constexpr QRgb colours[] = {0xffffff, 0xff2fb4, 0xfff27a, 0x9ff3ff,
+                                       0xff4a2d, 0xb8ff9e, 0xa070ff, 0xffc9e6};
     return colours[equation % std::ssize(colours)];
 }
 
@@ -68,7 +69,7 @@ void OverlayPainter::drawBox(const std::vector<Axis>& box) {
     if (isLine(plane_) || !fits(box.size())) return;
     const QRectF outline = map_.toPixels(box[plane_.x_axis], box[plane_.y_axis]);
     if (outline.adjusted(-1, -1, 1, 1).contains(map_.rect)) return;
-    painter_.setPen(QPen(QColor(255, 255, 255, 90), 0, Qt::DashLine));
+    painter_.setPen(QPen(QColor(255, 255, 255, 90), isFigure_ ? 1 : 0, Qt::DashLine));
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRect(clamped(outline, map_.rect.adjusted(-2, -2, 2, 2)).adjusted(0, -1, 0, 0));
 }
@@ -104,7 +105,7 @@ void OverlayPainter::drawZeroCurves(const std::vector<std::vector<QLineF>>& curv
                 lines.append({within(map_.rect, pixels.p1()), within(map_.rect, pixels.p2())});
         }
         // Hairlines are drawn many times faster than wide ones.
-        const double width = lines.size() > 1200 ? 0 : 1.7;
+        const double width = isFigure_ ? 1.3 : lines.size() > 1200 ? 0 : 1.7;
         painter_.setPen(QPen(curveColour(equation), width, Qt::SolidLine, Qt::SquareCap));
         painter_.drawLines(lines);
     }
@@ -135,7 +136,7 @@ void OverlayPainter::drawRoots(std::span<const RootMark> marks, const RootSelect
     const double radius = visible.size() > 30 ? 3.5 : 5.5;
     int rings = 0;
     for (const RootMark* root : visible) {
-        const bool selected = selection.contains(root->colour) && ++rings <= mostOutlinedMarks;
+        const bool selected = !isFigure_ && selection.contains(root->colour) && ++rings <= mostOutlinedMarks;
         if (selected) {
             painter_.setRenderHint(QPainter::Antialiasing);
             painter_.setBrush(Qt::NoBrush);
@@ -147,7 +148,10 @@ void OverlayPainter::drawRoots(std::span<const RootMark> marks, const RootSelect
         if (crowded && !selected) {
             mark(root->x, Marker::dot, isLine(plane_) ? Theme::current().text : Qt::white, 0);
         } else {
-            mark(root->x, markerOf(*root), root_colour(root->colour),
+            // In its basin's own colour, the disc of a stable root would look like the ring of an unstable
+            // one.
+            mark(root->x, markerOf(*root),
+                 root->stability ? markerInk : QColor(root_colour(root->colour, palette_)),
                  liesInSlice(root->x) ? radius : 0.7 * radius);
         }
     }
@@ -170,9 +174,9 @@ void OverlayPainter::drawPath(const Problem& problem, std::span<const TraceStep>
     if (steps.empty() || !fits(steps.front().x.size()) || !fits(problem.unknown_count())) return;
     QPolygonF path;
     Evaluator evaluate(problem.residuals());
-    for (const TraceStep& step : steps.first(std::min(steps.size(), mostPathSteps))) {
+    for (const TraceStep& step : steps) {
         const QPointF pixel = pixelOf(map_, plane_, step.x);
-        if (!isFinite(pixel)) break;
+        if (!isFinite(pixel)) continue;
         path.append(within(map_.rect, pixel));
         if (!isLine(plane_)) continue;
         // Up to the graph and down its tangent: the picture that textbooks draw of Newton's method.
@@ -183,18 +187,20 @@ void OverlayPainter::drawPath(const Problem& problem, std::span<const TraceStep>
 
     const QColor ink = isLine(plane_) ? Theme::current().warning : Qt::white;
     painter_.save();
-    painter_.setRenderHint(QPainter::Antialiasing);
+    painter_.setRenderHint(QPainter::Antialiasing, isFigure_ || path.size() <= mostDottedSteps);
     painter_.setOpacity(pinned ? 1 : 0.8);
     // Long wide lines are slow, and a wandering path has many.
     const bool hairline = path.size() > 24;
-    for (const QPen& pen : {QPen(shadow, pinned ? 3.6 : 2.8), QPen(ink, hairline ? 0 : pinned ? 1.8 : 1.2)}) {
+    for (const QPen& pen : {QPen(shadow, pinned ? 3.6 : 2.8), QPen(ink, hairline ? (isFigure_ ? 0.7 : 0)
+                                                                        : pinned ? 1.8
+                                                                                 : 1.2)}) {
         if (pen.color() == shadow && (hairline || isLine(plane_))) continue;
         painter_.setPen(pen);
         for (qsizetype step = 1; step < path.size(); ++step) painter_.drawLine(path[step - 1], path[step]);
     }
     painter_.setPen(QPen(shadow, 0));
     painter_.setBrush(ink);
-    for (const QPointF& point : path) painter_.drawEllipse(point, 2.4, 2.4);
+    for (const QPointF& point : path.mid(0, mostDottedSteps)) painter_.drawEllipse(point, 2.4, 2.4);
     if (pinned) drawMarker(painter_, path.first(), Marker::triangle, ink, 4);
     painter_.restore();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "gui/models/root_colours.hpp"
+#include "gui/models/scene.hpp"
 #include "gui/plot/plot_widget.hpp"
 #include "sweep/trace.hpp"
 
@@ -16,8 +17,9 @@ class RootSelection;
 /// Draws things that live in the space of all the unknowns onto one plane of it.
 class OverlayPainter {
 public:
-    OverlayPainter(QPainter& painter, const PlotMap& map, const Starts& plane)
-        : painter_(painter), map_(map), plane_(plane) {}
+    /// A figure shows no selection, and has time for wide lines.
+    OverlayPainter(QPainter& painter, const PlotMap& map, const Scene& scene, bool isFigure)
+        : painter_(painter), map_(map), plane_(scene.plane), palette_(scene.palette), isFigure_(isFigure) {}
 
     /// Where a point shows. With one unknown, that is on the line f = 0.
     static QPointF pixelOf(const PlotMap& map, const Starts& plane, std::span<const double> x);
@@ -41,6 +43,8 @@ private:
     QPainter& painter_;
     const PlotMap& map_;
     const Starts& plane_;
+    Palette palette_;
+    bool isFigure_;
 };
 
 }  // namespace rootsweep::gui

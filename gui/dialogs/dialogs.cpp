@@ -5,9 +5,7 @@
 #include <QClipboard>
 #include <QDialog>
 #include <QDialogButtonBox>
-#include <QFile>
 #include <QFontDatabase>
-#include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScreen>
@@ -103,28 +101,6 @@ void showDevices(QWidget* parent, Compute& compute) {
             return html;
         },
         [page](const QString& html) { page->setHtml(html); });
-}
-
-void showLanguageReference(QWidget* parent) {
-    QFile file(":/docs/language.md");
-    file.open(QIODevice::ReadOnly);
-    QTextBrowser* page = makePage(QObject::tr("Language reference"));
-    page->setMarkdown(QString::fromUtf8(file.readAll()));
-
-    auto* search = described(new QLineEdit, QObject::tr("Find in the reference"));
-    search->setPlaceholderText(QObject::tr("Find (Enter for the next)"));
-    QObject::connect(search, &QLineEdit::returnPressed, page, [page, search] {
-        if (page->find(search->text())) return;
-        page->moveCursor(QTextCursor::Start);
-        page->find(search->text());
-    });
-    auto* content = new QWidget;
-    content->setFocusProxy(search);
-    auto* layout = new QVBoxLayout(content);
-    layout->setContentsMargins({});
-    layout->addWidget(search);
-    layout->addWidget(page);
-    openDialog(parent, QObject::tr("The Equation Language"), content, {820, 660});
 }
 
 void showAbout(QWidget* parent) {

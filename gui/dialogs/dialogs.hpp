@@ -20,7 +20,8 @@ QDialogButtonBox* openDialog(QWidget* parent, const QString& title, QWidget* con
 void showGeneratedSource(QWidget* parent, Workspace& workspace);
 /// What was found on this machine, and what to install.
 void showDevices(QWidget* parent, Compute& compute);
-void showLanguageReference(QWidget* parent);
+/// Opens the manual at a page such as "app.md".
+void showManual(QWidget* parent, const QString& page);
 void showAbout(QWidget* parent);
 
 }  // namespace rootsweep::gui

@@ -11,9 +11,11 @@
 #include "gui/editor/equation_editor.hpp"
 #include "gui/models/declarations.hpp"
 #include "gui/models/document.hpp"
+#include "gui/models/scene.hpp"
 #include "gui/models/text.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/method_chooser.hpp"
 #include "model/describe.hpp"
 
 namespace rootsweep::gui {
@@ -65,33 +67,76 @@ void addEditCommands(Workbench& workbench, EquationEditor* editor) {
 
 }  // namespace
 
+/// A few words, and a button for each of some names.
+class EditorPanel::Offers : public QWidget {
+public:
+    /// `action` names a button, with %1 for the name.
+    Offers(const QString& words, QString action, QString tip, std::function<void(const std::string&)> take)
+        : layout_(new QHBoxLayout(this)),
+          action_(std::move(action)),
+          tip_(std::move(tip)),
+          take_(std::move(take)) {
+        layout_->setContentsMargins(6, 0, 4, 0);
+        layout_->setSpacing(3);
+        QLabel* lead = makeLabel(words, "muted");
+        lead->setWordWrap(false);
+        layout_->addWidget(lead);
+        layout_->addStretch();
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        hide();
+    }
+
+    void offer(const QStringList& names) {
+        if (std::exchange(names_, names) == names) return;
+        // One of them may be in the middle of its click.
+        for (QToolButton* button : findChildren<QToolButton*>()) {
+            button->hide();
+            button->deleteLater();
+        }
+        for (const QString& name : names.mid(0, mostOffers)) {
+            auto* button = described(new QToolButton, action_.arg(name), tip_);
+            button->setText(name);
+            connect(button, &QToolButton::clicked, this, [this, name] { take_(name.toStdString()); });
+            layout_->insertWidget(layout_->count() - 1, button);
+        }
+        setVisible(!names.isEmpty());
+    }
+
+private:
+    QHBoxLayout* layout_;
+    QString action_;
+    QString tip_;
+    std::function<void(const std::string&)> take_;
+    QStringList names_;
+};
+
 EditorPanel::EditorPanel(Workbench& workbench, Document& document)
-    : document_(document), status_(makeLabel({}, "muted")), offers_(new QWidget) {
+    : document_(document),
+      status_(makeLabel({}, "muted")),
+      parameters_(
+          new Offers(tr("Make a parameter:"), tr("Make %1 a parameter"),
+                     tr("This name is not declared, so it is an unknown. Click to give it a slider instead."),
+                     [&document](const std::string& name) { makeParameter(document, name); })),
+      iterations_(new Offers(tr("The 'next' lines are not in use. Use:"), tr("Use the iteration %1"),
+                             tr("Make this iteration the method. Solver has all the methods"),
+                             [&document](const std::string& name) { chooseMethod(document, name); })) {
     auto* editor = new EquationEditor(document);
     setFocusProxy(editor);
     status_->setObjectName("reading-status");
     status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     status_->setContentsMargins(6, 0, 4, 0);
 
-    auto* offers = new QHBoxLayout(offers_);
-    offers->setContentsMargins(6, 0, 4, 0);
-    offers->setSpacing(3);
-    QLabel* lead = makeLabel(tr("Make a parameter:"), "muted");
-    lead->setWordWrap(false);
-    offers->addWidget(lead);
-    offers->addStretch();
-    offers_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    offers_->hide();
-
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
     layout->addWidget(editor, 1);
     layout->addWidget(status_);
-    layout->addWidget(offers_);
+    layout->addWidget(parameters_);
+    layout->addWidget(iterations_);
 
     addEditCommands(workbench, editor);
     connect(&document, &Document::textRead, this, &EditorPanel::refresh);
+    connect(&document, &Document::optionsChanged, this, &EditorPanel::refresh);
 }
 
 void EditorPanel::refresh() {
@@ -100,8 +145,10 @@ void EditorPanel::refresh() {
         setRole(status_, document_.text().empty() ? "muted" : "error");
         status_->setText((fault->line > 0 ? tr("Line %1: ").arg(fault->line) : QString()) +
                          toQt(fault->message));
-        return offerDeclarations({});
+        iterations_->offer({});
+        return parameters_->offer({});
     }
+    if (document_.problem() == nullptr) return;
     const System& system = document_.problem()->system();
     QString text = toQt(summarize(system));
     for (std::size_t note = 0; note < std::min(system.notes.size(), mostNotes); ++note)
@@ -112,26 +159,15 @@ void EditorPanel::refresh() {
 
     QStringList names;
     for (const Unknown& unknown : system.unknowns) {
-        if (!unknown.declared && unknown.part == Part::whole && names.size() < mostOffers)
-            names << toQt(unknown.name);
+        if (!unknown.declared && unknown.part == Part::whole) names << toQt(unknown.name);
     }
-    offerDeclarations(system.unknowns.size() > 1 ? names : QStringList());
-}
+    parameters_->offer(system.unknowns.size() > 1 ? names : QStringList());
 
-void EditorPanel::offerDeclarations(const QStringList& names) {
-    if (std::exchange(offered_, names) == names) return;
-    qDeleteAll(offers_->findChildren<QToolButton*>());
-    auto* layout = qobject_cast<QBoxLayout*>(offers_->layout());
-    for (const QString& name : names) {
-        auto* button = described(
-            new QToolButton, tr("Make %1 a parameter").arg(name),
-            tr("This name is not declared, so it is an unknown. Click to give it a slider instead."));
-        button->setText(name);
-        connect(button, &QToolButton::clicked, this,
-                [this, name] { makeParameter(document_, name.toStdString()); });
-        layout->insertWidget(layout->count() - 1, button);
-    }
-    offers_->setVisible(!names.isEmpty());
+    QStringList iterations(system.next.empty() ? 0 : 1, toQt(name_of(Method::custom)));
+    for (const NamedIteration& iteration : system.iterations) iterations << toQt(iteration.name);
+    const bool isInUse =
+        pictureIteration(*document_.problem(), document_.options().iteration).method == Method::custom;
+    iterations_->offer(isInUse ? QStringList() : iterations);
 }
 
 }  // namespace rootsweep::gui

@@ -9,8 +9,8 @@ namespace rootsweep::gui {
 class Document;
 class Workbench;
 
-/// The editor, and under it what its text amounts to: the error, or a summary and the names never declared.
-/// It adds its commands to the Edit menu.
+/// The editor, and under it what its text amounts to: the error, or a summary, the names never declared, and
+/// the iterations that are not in use. It adds its commands to the Edit menu.
 class EditorPanel : public QWidget {
     Q_OBJECT
 
@@ -18,13 +18,14 @@ public:
     EditorPanel(Workbench& workbench, Document& document);
 
 private:
+    class Offers;
+
     void refresh();
-    void offerDeclarations(const QStringList& names);
 
     Document& document_;
     QLabel* status_;
-    QWidget* offers_;
-    QStringList offered_;
+    Offers* parameters_;
+    Offers* iterations_;
 };
 
 }  // namespace rootsweep::gui

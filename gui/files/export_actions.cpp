@@ -1,18 +1,23 @@
 #include "gui/files/export_actions.hpp"
 
 #include <QAction>
+#include <QClipboard>
 #include <QFileInfo>
+#include <QGuiApplication>
 #include <QPointer>
-#include <QRegularExpression>
 #include <QStatusBar>
 
+#include "gui/files/figure_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/files/size_dialog.hpp"
+#include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
+#include "gui/widgets/table.hpp"
 #include "io/csv.hpp"
+#include "io/text_table.hpp"
 #include "task/request.hpp"
 
 namespace rootsweep::gui {
@@ -34,7 +39,11 @@ void writeSeries(const std::vector<Series>& all, const std::string& path) {
 }  // namespace
 
 ExportActions::ExportActions(Workbench& workbench, Workspace& workspace)
-    : QObject(&workbench), workbench_(workbench), workspace_(workspace), exporter_(workspace.compute) {
+    : QObject(&workbench),
+      workbench_(workbench),
+      workspace_(workspace),
+      exporter_(workspace.compute),
+      copier_(workspace.compute, tr("Copying")) {
     const auto add = [this](const QString& id, const QString& text, const QString& tip, const char* shortcut,
                             void (ExportActions::*run)()) {
         return workbench_.addCommand(
@@ -43,9 +52,10 @@ ExportActions::ExportActions(Workbench& workbench, Workspace& workspace)
                     (this->*run)();
             });
     };
-    workbench.addPlotAction(add("exportPlot", tr("&Export Plot…"), tr("Save the plot as PNG, PDF or SVG"),
-                                "Ctrl+E", &ExportActions::exportPlot));
-    workbench.addPlotAction(add("copyPlot", tr("&Copy Plot"), tr("Copy the plot to the clipboard"),
+    workbench.addPlotAction(add("exportPlot", tr("&Export Figure…"),
+                                tr("Make a figure of the plot, as PNG, PDF or SVG"), "Ctrl+E",
+                                &ExportActions::exportPlot));
+    workbench.addPlotAction(add("copyPlot", tr("&Copy Figure"), tr("Copy the plot's figure to the clipboard"),
                                 "Ctrl+Shift+C", &ExportActions::copyPlot));
     workbench.addPlotAction(add("exportPlotData", tr("Export Plot &Data…"),
                                 tr("Save the plot's numbers as CSV"), "", &ExportActions::exportPlotData));
@@ -59,9 +69,11 @@ ExportActions::ExportActions(Workbench& workbench, Workspace& workspace)
     add("exportCuda", tr("Export C&UDA Solver…"),
         tr("Save a solver for this system to use in your own kernels"), "", &ExportActions::exportCuda);
 
+    workbench.setTableExporter([this](const TableExport& table) { exportTable(table); });
+    connect(&copier_, &JobRunner::failed, &workbench, &Workbench::notify);
     connect(&exporter_, &Exporter::finished, this, [this](const QString& path) {
-        workbench_.statusBar()->showMessage(path.isEmpty() ? tr("Copied the plot") : tr("Wrote %1").arg(path),
-                                            messageMilliseconds);
+        workbench_.statusBar()->showMessage(
+            path.isEmpty() ? tr("Copied the figure") : tr("Wrote %1").arg(path), messageMilliseconds);
     });
     connect(&exporter_, &Exporter::failed, this, [this](const QString& message) {
         workbench_.notify(tr("Nothing was exported: %1").arg(message));
@@ -81,7 +93,7 @@ PlotWidget* ExportActions::requirePlot() {
 
 QString ExportActions::askForPath(const QString& subject, const QList<FileType>& types) {
     const QString project = QFileInfo(workbench_.windowFilePath()).completeBaseName();
-    const QString words = subject.toLower().replace(QRegularExpression("[^\\p{L}\\p{N}]+"), "-");
+    const QString words = slugOf(subject);
     return askWhereToWrite(&workbench_, tr("Export"), project.isEmpty() ? words : project + "-" + words,
                            types);
 }
@@ -91,24 +103,50 @@ void ExportActions::exportCsv(const QString& subject, const std::function<void(c
     if (!path.isEmpty()) exporter_.write(path, [write, path](JobContext&) { write(nativePath(path)); });
 }
 
+FigureSettings ExportActions::figureSettings(const PlotWidget& plot) const {
+    return workspace_.document.studies().get<FigureSettings>(figureKey(plot.figureName()));
+}
+
 void ExportActions::exportPlot() {
     const QPointer<PlotWidget> plot = requirePlot();
     if (!plot) return;
-    const QString path = askForPath(
-        plot->accessibleName(), {{tr("Picture"), "png"}, {tr("Document"), "pdf"}, {tr("Drawing"), "svg"}});
-    if (path.isEmpty() || !plot) return;
-    const QString explanation =
-        suffixOf(path) == "png"
-            ? tr("Text and lines grow with the size.")
-            : tr("Axes, text and lines stay sharp at any zoom. The size sets the proportions, "
-                 "and the resolution of a basin picture.");
-    const std::optional<QSize> pixels =
-        askForSize(&workbench_, tr("Export Plot"), explanation, 2 * plot->size());
-    if (pixels && plot) exporter_.writePlot(*plot, path, *pixels, plot->size());
+    const QString name = plot->figureName();
+    FigureDialog dialog(&workbench_, *plot, figureSettings(*plot));
+    const int answer = dialog.exec();
+    Studies studies = workspace_.document.studies();
+    studies.set(dialog.settings(), figureKey(name));
+    workspace_.document.setStudies(studies);
+
+    QString path;
+    if (answer == FigureDialog::exported)
+        path = askForPath(name, {{tr("Picture"), "png"}, {tr("Document"), "pdf"}, {tr("Drawing"), "svg"}});
+    if (plot && (answer == FigureDialog::copied || !path.isEmpty()))
+        exporter_.writePlot(*plot, path, dialog.settings());
 }
 
 void ExportActions::copyPlot() {
-    if (PlotWidget* plot = requirePlot()) exporter_.copyPlot(*plot);
+    if (PlotWidget* plot = requirePlot()) exporter_.writePlot(*plot, {}, figureSettings(*plot));
+}
+
+void ExportActions::exportTable(const TableExport& table) {
+    const auto textOf = [table](bool isLatex, char separator, const Stop& stop) {
+        return isLatex ? latex_table(table.rows(false, stop), table.note.toStdString())
+                       : separated_table(table.rows(true, stop), separator);
+    };
+    if (table.target != TableExport::Target::file) {
+        return copier_.start(
+            [textOf, isLatex = table.target == TableExport::Target::latexClipboard](JobContext& job) {
+                job.post([text = toQt(textOf(isLatex, '\t', job.stop()))] {
+                    QGuiApplication::clipboard()->setText(text);
+                });
+            });
+    }
+    if (!require(!exporter_.isBusy(), tr("An export is under way. Wait for it, or stop it."))) return;
+    const QString path = askForPath(table.name, {{tr("Table"), "csv"}, {tr("LaTeX"), "tex"}});
+    if (path.isEmpty()) return;
+    exporter_.write(path, [textOf, file = nativePath(path)](JobContext& job) {
+        write_file(file, textOf(names_latex(file), ',', job.stop()));
+    });
 }
 
 void ExportActions::exportPlotData() {

@@ -50,7 +50,8 @@ FileActions::FileActions(Workbench& workbench, Workspace& workspace)
     : QObject(&workbench),
       workbench_(workbench),
       document_(workspace.document),
-      autosave_(workspace.document, workspace.compute) {
+      autosave_(workspace.document, workspace.compute),
+      saver_(workspace.compute, tr("Saving")) {
     addCommands();
     setFile({});
     connect(&document_, &Document::loaded, this, [this] { setFile({}); });
@@ -136,15 +137,20 @@ bool FileActions::saveAs() {
 
 bool FileActions::saveTo(const QString& path) {
     const bool asText = suffixOf(path) == "eqs";
-    try {
-        if (asText) {
-            write_file(nativePath(path), document_.text());
-        } else {
-            save_project(document_.project(), nativePath(path));
-        }
-    } catch (const std::runtime_error& error) {
-        reportFailure(&workbench_, tr("Nothing was saved, and the old file is as it was."),
-                      QString::fromUtf8(error.what()));
+    std::optional<QString> failure;
+    // The window goes on painting while the file is written. Input waits, so that what is saved is what is
+    // shown.
+    const auto watch =
+        connect(&saver_, &JobRunner::failed, [&failure](const QString& message) { failure = message; });
+    saver_.startAfterCurrent([asText, project = document_.project(), file = nativePath(path)](JobContext&) {
+        if (asText) return write_file(file, project.setup.text);
+        save_project(project, file);
+    });
+    while (saver_.isBusy())
+        QApplication::processEvents(QEventLoop::ExcludeUserInputEvents | QEventLoop::WaitForMoreEvents);
+    disconnect(watch);
+    if (failure) {
+        reportFailure(&workbench_, tr("Nothing was saved, and the old file is as it was."), *failure);
         return false;
     }
     if (asText && !isOnlyText(document_.project())) {

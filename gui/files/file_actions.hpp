@@ -44,6 +44,7 @@ private:
     Document& document_;
     QString path_;  // Empty while the document is untitled.
     Autosave autosave_;
+    JobRunner saver_;
 };
 
 }  // namespace rootsweep::gui

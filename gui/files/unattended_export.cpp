@@ -5,17 +5,23 @@
 #include <cstdio>
 
 #include "base/file.hpp"
-#include "gui/basins/basin_plot.hpp"
+#include "gui/basins/plane_view.hpp"
 #include "gui/files/exporter.hpp"
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
-#include "gui/shell/theme.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/panels/path_panel.hpp"
+#include "gui/shell/main_window.hpp"
+#include "gui/studies/study_view.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr QSize layoutSize(800, 700);
+constexpr auto basinsTab = "basins";
+constexpr QSize usualPixels(1600, 1400);
+/// No figure depends on it, and a small window's own pictures are soon drawn.
+constexpr QSize windowSize(640, 480);
 constexpr qint64 mostPixelsWithAxes = qint64{4096} * 4096;
 
 void note(const QString& text) {
@@ -37,52 +43,82 @@ void load(Workspace& workspace, const std::string& file) {
     workspace.document.load(project);
     waitUntil([&] { return !workspace.document.isReading(); });
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
-    const Scene scene = workspace.scene(layoutSize).value();
+    const Scene scene = workspace.scene(usualPixels).value();
     const Job job{.iteration = scene.iteration, .starts = scene.plane, .labels = true, .wants_fates = true};
     workspace.compute.engine()->prepare(scene.problem, job, {});
 }
 
-void draw(const QString& file, const QString& output, const QString& size) {
+/// Brings the tab to the front, and waits for what it shows.
+PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab) {
+    QWidget* const part = window.partTitled(tab);
+    const QList<PlotWidget*> plots =
+        part != nullptr ? part->findChildren<PlotWidget*>() : QList<PlotWidget*>();
+    if (plots.isEmpty())
+        throw InputError("--tab: '" + tab.toStdString() + "' has no plot. Choose from " +
+                         window.titlesWithPlots().join(", ").toLower().toStdString());
+    window.reveal(part);
+    window.show();
+    auto* const study = qobject_cast<StudyView*>(part);
+    if (study != nullptr) study->run();
+    if (qobject_cast<PathPanel*>(part) != nullptr) workspace.paths.pinGuess();
+    workspace.search.hurry();
+    // A result may start other work as it is painted.
+    for (int round = 0; round < 2; ++round) {
+        waitUntil([&] { return workspace.compute.isIdle() && workspace.search.isSettled(); });
+        part->grab();
+    }
+    if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());
+    if (const auto* plane = qobject_cast<PlaneView*>(part); plane != nullptr && !plane->fault().isEmpty())
+        throw InputError("--tab: " + plane->fault().toStdString());
+    if (!plots.front()->isVisibleTo(part))
+        throw InputError("--tab: these equations give '" + tab.toStdString() + "' nothing to draw");
+    return *plots.front();
+}
+
+void draw(const QString& file, const QString& output, const QString& tab, const QString& size) {
     if (file.isEmpty()) throw InputError("--export needs a .eqs or .rsproj file to draw");
     if (!QStringList{"png", "pdf", "svg"}.contains(suffixOf(output)))
         throw InputError("--export: the file's name must end in .png, .pdf or .svg");
-    QSize pixels = 2 * layoutSize;
+    std::optional<QSize> pixels;
     if (!size.isEmpty()) {
         const ImageSize wanted = parse_image_size(size.toStdString());
-        pixels = {wanted.width, wanted.height};
+        pixels = QSize(wanted.width, wanted.height);
     }
-    const qint64 area = qint64{pixels.width()} * pixels.height();
-    const bool streams = suffixOf(output) == "png" && area > mostPixelsWithAxes;
+    const qint64 area = pixels ? qint64{pixels->width()} * pixels->height() : 0;
+    const bool streams = tab.toLower() == basinsTab && suffixOf(output) == "png" && area > mostPixelsWithAxes;
     if (!streams && area > mostPlotPixels)
-        throw InputError("--size: a PDF or SVG may hold 16384x16384 pixels in all");
+        throw InputError("--size: a figure with axes may hold 16384x16384 pixels in all");
     check_writable(nativePath(output));
 
-    Theme::of(false).apply();
     Workspace workspace;
     QObject::connect(&workspace.compute, &Compute::notice, note);
-    BasinPlot plot(workspace);
+    MainWindow window(workspace);
+    window.resize(windowSize);
     load(workspace, nativePath(file));
-    workspace.search.hurry();
-    waitUntil([&] { return workspace.search.isSettled(); });
+    PlotWidget& plot = plotOf(window, workspace, tab);
+    const auto settings = workspace.document.studies().get<FigureSettings>(figureKey(plot.figureName()));
+    if (!pixels && settings == FigureSettings()) pixels = usualPixels;
 
     QString failure;
     Exporter exporter(workspace.compute);
     QObject::connect(&exporter, &Exporter::failed, [&failure](const QString& message) { failure = message; });
     if (streams) {
         note("a picture of this size is streamed, with no axes");
-        exporter.write(output, gridExport(workspace, pixels, output));
+        exporter.write(output, gridExport(workspace, *pixels, output));
     } else {
-        exporter.writePlot(plot, output, pixels, layoutSize);
+        exporter.writePlot(plot, output, settings, pixels);
     }
+    // Only the settings can be refused at once.
+    if (!failure.isEmpty()) throw InputError(failure.toStdString());
     waitUntil([&] { return !exporter.isBusy(); });
     if (!failure.isEmpty()) throw MachineError(failure.toStdString());
 }
 
 }  // namespace
 
-int exportUnattended(const QString& file, const QString& output, const QString& size) {
+int exportUnattended(const QString& file, const QString& output, const QString& tab, const QString& size) {
     try {
-        draw(file, output, size);
+        draw(file, output, tab.isEmpty() ? basinsTab : tab, size);
         return 0;
     } catch (const std::exception& error) {
         const bool hasPlace = dynamic_cast<const TextError*>(&error) != nullptr;

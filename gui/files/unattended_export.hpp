@@ -4,8 +4,9 @@ class QString;
 
 namespace rootsweep::gui {
 
-/// Draws the basin plot of `file` into `output`, a .png, .pdf or .svg file, and shows no window. `size` is
-/// like "1920x1080", or empty. Errors go to standard error, and the result is the program's exit status.
-int exportUnattended(const QString& file, const QString& output, const QString& size);
+/// Draws the figure of one tab of `file` into `output`, a .png, .pdf or .svg file, with the settings that the
+/// project keeps for it. `tab` is its title, or empty for the basins. `size` is like "1920x1080", or empty.
+/// Errors go to standard error, and the result is the program's exit status.
+int exportUnattended(const QString& file, const QString& output, const QString& tab, const QString& size);
 
 }  // namespace rootsweep::gui

@@ -37,17 +37,6 @@ QSize shrunk(QSize size, double mostPixels) {
     return size;
 }
 
-PictureFigures figuresOf(const Frame& frame) {
-    PictureFigures figures{.method = {.seconds = frame.tally.sweep_seconds}};
-    figures.method.add(frame.fates);
-    for (const Fate& fate : frame.fates) {
-        if (fate.outcome != Outcome::root) continue;
-        if (fate.iterations >= figures.iterations.size()) figures.iterations.resize(fate.iterations + 1);
-        ++figures.iterations[fate.iterations];
-    }
-    return figures;
-}
-
 /// The width of a pixel, in the plane.
 double grainOf(const Frame& frame) {
     const Axis& across = acrossOf(frame.scene.plane);
@@ -67,7 +56,7 @@ public:
             table_.emplace(scene.problem, scene.device.threads);
             tableRevision_ = scene.revision;
         }
-        const Kernel kernel{scene.shape, scene.iteration, scene.device};
+        const Kernel kernel{scene.shape, scene.iteration, scene.device, scene.plane.parameters};
         if (kernel != kernel_) prepare(job, scene, kernel);
 
         FramePainter painter(job.engine(), *table_, colours_, scene, job.stop());
@@ -103,6 +92,7 @@ private:
         std::size_t shape = 0;
         Iteration iteration;
         DeviceChoice device;
+        std::vector<int> planeParameters;
 
         bool operator==(const Kernel&) const = default;
     };
@@ -163,11 +153,6 @@ private:
         frame->quality = Frame::Quality::full;
         deliver(job, frame);
         full_ = frame;
-        if (job.stop().due()) return;
-        job.post([owner = &owner_, figures = figuresOf(*frame)] {
-            owner->figures_ = figures;
-            emit owner->figuresChanged();
-        });
     }
 
     BasinRenderer& owner_;
@@ -227,10 +212,8 @@ void BasinRenderer::clear() {
     scene_.reset();
     layers_.clear();
     latest_.reset();
-    figures_ = {};
     error_.clear();
     emit changed();
-    emit figuresChanged();
 }
 
 bool BasinRenderer::isComplete() const {

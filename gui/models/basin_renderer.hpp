@@ -11,22 +11,15 @@
 
 #include "gui/models/frame.hpp"
 #include "gui/models/job_runner.hpp"
-#include "io/comparison.hpp"
 
 namespace rootsweep::gui {
-
-/// Counts over the pixels of a full frame.
-struct PictureFigures {
-    MethodFigures method;
-    std::vector<std::uint64_t> iterations;  ///< How many starts reached a root in each number of steps.
-};
 
 /// Keeps a basin picture up to date: coarse at once, then full, then smooth when the user pauses.
 class BasinRenderer : public QObject {
     Q_OBJECT
 
 public:
-    /// Renderers that share `turns` never sweep at the same time, so that their speeds can be compared.
+    /// Renderers that share `turns` never sweep while another holds it, as one that is being timed does.
     BasinRenderer(Compute& compute, RootColours& colours, std::mutex* turns = nullptr);
     ~BasinRenderer() override;
 
@@ -45,7 +38,6 @@ public:
     bool isComplete() const;
     /// Nothing more will come unless something is asked for.
     bool isSettled() const { return !runner_.isBusy() && !idle_.isActive() && !deferral_.isActive(); }
-    const PictureFigures& figures() const { return figures_; }
     /// Why there is no picture of this scene; empty when there is no fault.
     const QString& error() const { return error_; }
 
@@ -53,7 +45,6 @@ signals:
     /// A frame came, or the error or `isSettled` changed.
     void changed();
     void completed();
-    void figuresChanged();
 
 private:
     class Worker;
@@ -65,7 +56,6 @@ private:
     std::optional<Scene> scene_;
     std::vector<FramePointer> layers_;
     FramePointer latest_;
-    PictureFigures figures_;
     QString error_;
     QElapsedTimer unanswered_;  // Valid while the running job has shown nothing.
     QTimer deferral_;

@@ -16,23 +16,33 @@ namespace {
 /// New equations wait this long for the next key, so that a half-typed name does not replace the picture.
 constexpr int typingPauseMs = 160;
 
-/// False if `stop` came first.
-bool pauseForTyping(const Stop& stop) {
-    constexpr int stepMs = 4;
-    for (int waited = 0; waited < typingPauseMs && !stop.requested(); waited += stepMs)
-        std::this_thread::sleep_for(std::chrono::milliseconds(stepMs));
-    return !stop.requested();
-}
-
 /// Unlike `toPlainText`, this keeps non-breaking spaces.
 QString typedText(const QTextDocument& document) {
     return document.toRawText().replace(QChar::ParagraphSeparator, '\n').replace(QChar::LineSeparator, '\n');
+}
+
+/// Whether the unknowns differ, or one stretch that is most of the equations.
+bool areUnrelated(const System& one, const System& other) {
+    if (!std::ranges::equal(one.unknowns, other.unknowns, {}, &Unknown::name, &Unknown::name)) return true;
+    const auto textOf = [](const System& system) {
+        std::string text;
+        for (const Equation& equation : system.equations)
+            text += equation.part == Part::imaginary ? "" : equation.text;
+        return text;
+    };
+    const std::string before = textOf(one);
+    const std::string after = textOf(other);
+    const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
+    const auto tail =
+        std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first - before.rbegin();
+    return head + tail < std::min(std::ssize(before), std::ssize(after)) * 2 / 3;
 }
 
 }  // namespace
 
 struct Document::Reading {
     quint64 number = 0;
+    Setup setup;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
 };
@@ -168,7 +178,7 @@ void Document::read() {
     reader_.stop();
     reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_,
                                shown = problem_](JobContext& job) {
-        Reading reading{number};
+        Reading reading{number, setup};
         try {
             reading.problem.emplace(setup.read("<editor>"));
         } catch (const TextError& error) {
@@ -176,10 +186,23 @@ void Document::read() {
         } catch (const std::exception& error) {
             reading.diagnostic = Diagnostic{.message = error.what()};
         }
-        if (reading.problem && shown && !same_shape(*shown, *reading.problem) && !pauseForTyping(job.stop()))
+        if (reading.problem && shown && !same_shape(*shown, *reading.problem) && !job.pause(typingPauseMs))
             return;
         job.post([this, reading] { accept(reading); });
     });
+}
+
+/// The chosen iteration stays chosen under a new name. One that is gone gives way to the automatic method.
+void Document::followRenamedIteration(const System& system) {
+    Iteration& chosen = project_.setup.options.iteration;
+    const auto has = [](const System& text, const std::string& name) {
+        return std::ranges::count(text.iterations, name, &NamedIteration::name) > 0;
+    };
+    if (chosen.name.empty() || has(system, chosen.name) || !problem_) return;
+    const auto renamed = std::ranges::find_if(
+        system.iterations, [&](const NamedIteration& one) { return !has(problem_->system(), one.name); });
+    chosen.name = renamed != system.iterations.end() ? renamed->name : "";
+    if (chosen.name.empty()) chosen.method = Method::automatic;
 }
 
 void Document::accept(const Reading& reading) {
@@ -187,10 +210,17 @@ void Document::accept(const Reading& reading) {
     diagnostic_ = reading.diagnostic;
     if (reading.problem) {
         const bool changed = !problem_ || !same_meaning(*problem_, *reading.problem);
-        if (!problem_ || !same_shape(*problem_, *reading.problem)) ++shape_;
+        const bool reshaped = !problem_ || !same_shape(*problem_, *reading.problem);
+        if (reshaped) ++shape_;
+        if (changed && problem_ && areUnrelated(problem_->system(), reading.problem->system()))
+            emit systemReplaced();
+        const Options before = options();
+        if (reshaped) followRenamedIteration(reading.problem->system());
         problem_ = reading.problem;
+        validSetup_ = reading.setup;
+        if (changed) ++revision_;
+        if (options() != before) emit optionsChanged();
         if (changed) {
-            ++revision_;
             emit problemChanged();
         }
     }

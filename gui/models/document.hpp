@@ -48,6 +48,8 @@ public:
 
     /// The last text that was valid. Null until there has been one.
     const Problem* problem() const { return problem_ ? &*problem_ : nullptr; }
+    /// What `problem()` was read from.
+    const Setup& validSetup() const { return validSetup_; }
     /// Counts the changes of `problem()`.
     quint64 revision() const { return revision_; }
     /// Counts those changes that need another kernel.
@@ -81,6 +83,8 @@ signals:
     void modified();
     /// The equations, a range or a parameter's value changed.
     void problemChanged();
+    /// Comes before that when the new system has little to do with the old, as after a paste.
+    void systemReplaced();
     /// The text was read, well or not. A change to a comment gives this alone.
     void textRead();
     void optionsChanged();
@@ -93,6 +97,7 @@ private:
 
     void read();
     void accept(const Reading& reading);
+    void followRenamedIteration(const System& system);
     /// Drops a `--set` of the name that came with the project, which would hide an edit to the text.
     void dropOverride(const std::string& name);
 
@@ -105,6 +110,7 @@ private:
     int gestureUndoSteps_ = -1;
 
     std::optional<Problem> problem_;
+    Setup validSetup_;
     std::optional<Diagnostic> diagnostic_;
     quint64 revision_ = 0;
     quint64 lastReading_ = 0;

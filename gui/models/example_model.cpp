@@ -2,6 +2,7 @@
 
 #include <QDir>
 #include <QFile>
+#include <QRegularExpression>
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
@@ -51,7 +52,11 @@ ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the 
         example.title = text.section('\n', 0, 0).mid(1).trimmed();
         example.sentence = text.section('\n', 1, 1).mid(1).trimmed();
         example.project.setup.text = text.toStdString();
-        if (text.contains("\nnext ")) example.project.setup.options.iteration.method = Method::custom;
+        // An example opens with its first iteration.
+        if (const auto next = QRegularExpression(R"(\nnext (?:([\w-]+):)?)").match(text); next.hasMatch()) {
+            example.project.setup.options.iteration.method = Method::custom;
+            example.project.setup.options.iteration.name = next.captured(1).toStdString();
+        }
     }
 }
 

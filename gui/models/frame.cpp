@@ -12,6 +12,17 @@ constexpr double partialSeconds = 0.35;
 constexpr std::size_t pixelsPerTask = 1 << 16;
 constexpr int startsPerBand = 1 << 21;
 
+constexpr int probeSide = 32;
+
+/// Whether the view is so small a part of the box that all its starts may be slow.
+bool mayHoldNoRoot(const Scene& scene) {
+    constexpr double zoomedShare = 0.1;
+    if (!scene.plane.parameters.empty()) return true;
+    const Axis whole = search_box(scene.problem)[scene.plane.x_axis];
+    return shareOf(whole, acrossOf(scene.plane).high) - shareOf(whole, acrossOf(scene.plane).low) <
+           zoomedShare;
+}
+
 QImage blankImage(int width, int height, QImage::Format format) {
     QImage image(width, height, format);
     if (image.isNull()) throw std::bad_alloc();
@@ -64,6 +75,7 @@ FramePainter::FramePainter(Engine& engine, RootTable& table, RootColours& colour
 
 std::shared_ptr<Frame> FramePainter::frame(QSize size,
                                            const std::function<void(std::shared_ptr<Frame>)>& partial) {
+    shading();
     Scene scene = scene_;
     scene.plane = resized(scene.plane, size);
     const std::uint64_t count = std::uint64_t{1} * scene.plane.width * scene.plane.height;
@@ -88,11 +100,13 @@ std::shared_ptr<Frame> FramePainter::frame(QSize size,
 std::shared_ptr<Frame> FramePainter::recoloured(const Frame& frame) {
     auto result = std::make_shared<Frame>(frame);
     result->scene.colouring = scene_.colouring;
+    shading_ = frame.shading;
     finish(*result);
     return result;
 }
 
 QImage FramePainter::image(QSize size, int samples, const std::function<void(double)>& progress) {
+    shading();
     const Starts plane = resized(scene_.plane, size);
     Starts fine = plane;
     fine.width *= samples;
@@ -119,6 +133,17 @@ QImage FramePainter::image(QSize size, int samples, const std::function<void(dou
     return result;
 }
 
+Shading FramePainter::shading() {
+    if (shading_) return *shading_;
+    shading_ = {scene_.palette};
+    if (!scene_.rescalesShades || !mayHoldNoRoot(scene_)) return *shading_;
+    const Starts probe = resized(scene_.plane, {probeSide, probeSide});
+    std::vector<Fate> fates(std::size_t{1} * probe.width * probe.height);
+    run(probe, {0, fates.size()}, fates.data(), {});
+    shading_->skipped = iterations_to_skip({fates.data(), delivered_});
+    return *shading_;
+}
+
 Tally FramePainter::run(const Starts& plane, IndexRange range, Fate* fates,
                         const std::function<void(const Tally&)>& progress) {
     delivered_ = 0;
@@ -136,6 +161,7 @@ Tally FramePainter::run(const Starts& plane, IndexRange range, Fate* fates,
 void FramePainter::finish(Frame& frame) {
     const std::vector<Root> roots = table_.roots();
     frame.colours = colours_.assign(scene_.revision, scene_.problem, roots);
+    frame.shading = *shading_;
     frame.marks = marksOf(scene_.problem, roots, frame.colours);
 
     const Starts& plane = frame.scene.plane;
@@ -149,7 +175,7 @@ void FramePainter::finish(Frame& frame) {
 }
 
 void FramePainter::paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const {
-    const Colourer colourer(scene_.colouring, scene_.iteration.max_iterations, colours);
+    const Colourer colourer(scene_.colouring, scene_.iteration.max_iterations, colours, *shading_);
     inTasks(fates, engine_.threads(),
             [&](std::size_t offset, std::span<const Fate> part) { colourer.paint(part, pixels + offset); });
 }

@@ -3,6 +3,7 @@
 #include <QImage>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Frame {
     Scene scene;  ///< Its plane has the size of the image.
     Quality quality = Quality::coarse;
     QImage image;  ///< Rows that are not done yet are transparent.
+    Shading shading;
     Tally tally;
     Preparation preparation;
 
@@ -50,6 +52,8 @@ public:
     std::shared_ptr<Frame> recoloured(const Frame& frame);
     /// `samples` squared starts a pixel, in bands, so that only the image takes memory. Null if stopped.
     QImage image(QSize size, int samples, const std::function<void(double)>& progress = {});
+    /// The same for every size. The first call may sweep a few starts.
+    Shading shading();
 
 private:
     Tally run(const Starts& plane, IndexRange range, Fate* fates,
@@ -62,6 +66,7 @@ private:
     RootColours& colours_;
     const Scene& scene_;
     Stop stop_;
+    std::optional<Shading> shading_;
     std::size_t delivered_ = 0;  // Fates of the sweep under way.
 };
 

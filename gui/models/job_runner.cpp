@@ -11,6 +11,13 @@ Engine& JobContext::engine() {
     return *engine_;
 }
 
+bool JobContext::pause(int milliseconds) const {
+    constexpr int stepMs = 4;
+    for (int waited = 0; waited < milliseconds && !stop_.requested(); waited += stepMs)
+        std::this_thread::sleep_for(std::chrono::milliseconds(stepMs));
+    return !stop_.requested();
+}
+
 Task JobContext::task(const Problem& problem, const Options& options) {
     const auto progress = [this](const Progress& soFar) {
         reportProgress(soFar.share, QString::fromStdString(soFar.text));

@@ -31,6 +31,8 @@ public:
     /// The shared engine, opened on first use.
     Engine& engine();
     const Stop& stop() const { return stop_; }
+    /// Waits so long. False if the stop came first.
+    bool pause(int milliseconds) const;
     /// With this job's engine and stop, and its progress shown in the status bar.
     Task task(const Problem& problem, const Options& options);
 

@@ -14,7 +14,6 @@ PathTracer::PathTracer(Document& document, Compute& compute)
     };
     connect(&document, &Document::problemChanged, this, follow);
     connect(&document, &Document::optionsChanged, this, follow);
-    connect(&document, &Document::loaded, this, &PathTracer::unpin);
     connect(&pinRunner_, &JobRunner::failed, this, [this](const QString& message) {
         unpin();
         emit failed(message);
@@ -64,7 +63,7 @@ void PathTracer::unpin() {
 
 void PathTracer::tracePinned() {
     const Problem* problem = document_.problem();
-    if (problem != nullptr && fromGuess_) start_ = starting_guess(*problem);
+    if (problem != nullptr && fromGuess_) start_ = starting_point(*problem, problem->parameter_values());
     if (problem == nullptr || std::ssize(start_) != problem->unknown_count()) return unpin();
 
     Options options{.iteration = iteration_.value_or(document_.options().iteration)};

@@ -3,12 +3,12 @@
 #include <QColor>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/errors.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
 #include "io/colour.hpp"
+#include "io/csv.hpp"
 #include "io/root_columns.hpp"
 
 namespace rootsweep::gui {
@@ -42,14 +42,18 @@ QString explanationOf(RootColumns::Kind kind) {
 
 }  // namespace
 
-RootModel::RootModel(Compute& compute) : sorter_(compute, {}), copier_(compute, tr("Copying")) {
+RootModel::RootModel(Compute& compute) : sorter_(compute, {}) {
     connect(&sorter_, &JobRunner::failed, this, &RootModel::failed);
-    connect(&copier_, &JobRunner::failed, this, &RootModel::failed);
 }
 
 void RootModel::setResult(std::shared_ptr<const SearchResult> found) {
     wanted_ = std::move(found);
     arrange();
+}
+
+void RootModel::setFilter(const RootFilter& filter, const Setup& setup) {
+    setup_ = setup;
+    if (std::exchange(filter_, filter) != filter) arrange();
 }
 
 void RootModel::sort(int column, Qt::SortOrder order) {
@@ -64,28 +68,37 @@ void RootModel::arrange() {
         sorter_.cancel();
         return show({});
     }
-    sorter_.startAfterCurrent(
-        [this, found = wanted_, sorted = sortColumn_ - 1, direction = sortOrder_](JobContext& job) {
-            const std::vector<Root>& roots = found->summary.roots;
-            auto columns = std::make_shared<RootColumns>(found->problem, found->summary.uniform_starts,
-                                                         RootColumns::Style::reading);
-            columns->tell_apart(roots);
-            std::vector<int> order(roots.size());
-            std::iota(order.begin(), order.end(), 0);
-            if (sorted >= 0 && sorted < std::ssize(columns->columns())) {
-                const RootColumns::Column& column = columns->columns()[sorted];
-                if (column.sort_key) {
-                    sortBy(order, roots, job.stop(), [&](const Root& root) {
-                        const double key = column.sort_key(root);
-                        return std::isnan(key) ? HUGE_VAL : key;
-                    });
-                } else {
-                    sortBy(order, roots, job.stop(), column.text);
-                }
+    sorter_.startAfterCurrent([this, found = wanted_, sorted = sortColumn_ - 1, direction = sortOrder_,
+                               filter = filter_,
+                               setup = filter_.where.empty() ? Setup() : setup_](JobContext& job) {
+        const std::vector<Root>& roots = found->summary.roots;
+        auto columns = std::make_shared<RootColumns>(found->problem, found->summary.uniform_starts,
+                                                     RootColumns::Style::reading);
+        columns->tell_apart(roots);
+        Table table{found, columns};
+        std::vector<int>& order = table.order;
+        try {
+            order = passingRoots(setup, found->problem, roots, filter, job.stop());
+        } catch (const InputError& error) {
+            table.filterFault = toQt(error.what());
+            order = passingRoots(setup, found->problem, roots, {filter.stable_only}, job.stop());
+        }
+        if (sorted >= 0 && sorted < std::ssize(columns->columns())) {
+            const RootColumns::Column& column = columns->columns()[sorted];
+            if (column.sort_key) {
+                sortBy(order, roots, job.stop(), [&](const Root& root) {
+                    const double key = column.sort_key(root);
+                    return std::isnan(key) ? HUGE_VAL : key;
+                });
+            } else {
+                sortBy(order, roots, job.stop(), column.text);
             }
-            if (direction == Qt::DescendingOrder) std::ranges::reverse(order);
-            job.post([this, table = Table{found, columns, std::move(order)}] { show(table); });
-        });
+        }
+        if (direction == Qt::DescendingOrder) std::ranges::reverse(order);
+        table.groups = groupRoots(found->problem, roots, filter.group_by, order, job.stop());
+        table.groupTitle = toQt(filter.group_by);
+        job.post([this, table = std::move(table)] { show(table); });
+    });
 }
 
 void RootModel::show(Table table) {
@@ -93,7 +106,9 @@ void RootModel::show(Table table) {
         return of.columns ? of.columns->titles() : std::vector<std::string>();
     };
     // A reset would lose the scroll position and the current row at each move of a slider.
-    const bool sameShape = table.order.size() == table_.order.size() && titles(table) == titles(table_);
+    const bool sameShape = table.order.size() == table_.order.size() && titles(table) == titles(table_) &&
+                           table.groups.empty() == table_.groups.empty() &&
+                           table.groupTitle == table_.groupTitle;
     if (!sameShape) beginResetModel();
     table_ = std::move(table);
     if (!sameShape) {
@@ -124,20 +139,26 @@ std::vector<std::pair<int, int>> RootModel::rowsOf(const RootSelection& selectio
     return runs;
 }
 
-void RootModel::spreadsheetText(const std::vector<int>& rows, int digits,
-                                const std::function<void(const QString&)>& done) {
-    if (!table_.found) return;
-    copier_.start([found = table_.found, order = table_.order, rows, digits, done](JobContext& job) {
-        const RootColumns columns(found->problem, found->summary.uniform_starts, RootColumns::Style::exact,
-                                  digits);
-        std::string text = columns.tab_separated({});
-        const std::size_t header = text.size();
+std::function<TextRows(bool, const Stop&)> RootModel::textOf(const std::vector<int>& rows, int digits) const {
+    return [found = table_.found, order = table_.order, rows, digits](bool exact, const Stop& stop) {
+        RootColumns columns(found->problem, found->summary.uniform_starts,
+                            exact ? RootColumns::Style::exact : RootColumns::Style::reading, digits);
+        columns.tell_apart(found->summary.roots);
+        TextRows text{distinct_titles({columns.titles()})};
         for (const int row : rows) {
-            if (job.stop().due()) return;
-            text.append(columns.tab_separated({&found->summary.roots[order[row]], 1}), header);
+            if (stop.requested()) throw Cancelled();
+            text.push_back(columns.row(found->summary.roots[order[row]]));
         }
-        job.post([done, text = toQt(text)] { done(text); });
-    });
+        return text;
+    };
+}
+
+RootModel::Need RootModel::needOf(int column) const {
+    using Kind = RootColumns::Kind;
+    if (column == 0 || isGroupColumn(column)) return Need::name;
+    const RootColumns::Column& described = table_.columns->columns()[column - 1];
+    if (described.kind == Kind::unknown || described.kind == Kind::shown) return Need::value;
+    return described.kind == Kind::status || described.title == "stability" ? Need::verdict : Need::extra;
 }
 
 int RootModel::rowCount(const QModelIndex& parent) const {
@@ -145,11 +166,21 @@ int RootModel::rowCount(const QModelIndex& parent) const {
 }
 
 int RootModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() || !table_.columns ? 0 : 1 + static_cast<int>(table_.columns->columns().size());
+    return parent.isValid() || !table_.columns
+               ? 0
+               : static_cast<int>(table_.columns->columns().size()) + (table_.groups.empty() ? 1 : 2);
 }
 
 QVariant RootModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
+    if (!table_.groups.empty() && (role == Qt::BackgroundRole || isGroupColumn(index.column()))) {
+        const auto group = std::ranges::upper_bound(table_.groups, index.row(), {}, &RootGroup::firstRow) - 1;
+        if (role == Qt::BackgroundRole)
+            return (group - table_.groups.begin()) % 2 == 1 ? QColor(128, 128, 128, 36) : QVariant();
+        if (role != Qt::DisplayRole || index.row() != group->firstRow) return {};
+        return QString("%1 (%2)").arg(std::isinf(group->value) ? tr("undefined") : numberText(group->value),
+                                      toQt(counted(group->size, "root")));
+    }
     if (index.column() == 0) {
         if (role == Qt::DecorationRole) return QColor(root_colour(colour(index.row())));
         return role == Qt::DisplayRole ? QString::number(table_.order[index.row()] + 1) : QVariant();
@@ -163,6 +194,8 @@ QVariant RootModel::data(const QModelIndex& index, int role) const {
 
 QVariant RootModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
+    if (isGroupColumn(section))
+        return role == Qt::DisplayRole ? tr("by %1").arg(table_.groupTitle) : QVariant();
     if (section == 0) return role == Qt::DisplayRole ? "#" : QVariant();
     const RootColumns::Column& column = table_.columns->columns()[section - 1];
     if (role == Qt::DisplayRole) return toQt(column.title);

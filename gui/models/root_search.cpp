@@ -49,8 +49,7 @@ void RootSearch::restart() {
     delay_.stop();
     proving_ = false;
     error_.clear();
-    if (document_.problem() == nullptr) return;
-    runner_.start(work(false));
+    if (document_.problem() != nullptr) runner_.start(work(false));
     emit stateChanged();
 }
 

@@ -41,7 +41,8 @@ Facts settingsOf(const KeptRun& run) {
         if (field.title.empty()) continue;
         QString value = toQt(field.text());
         if (const auto* choice = std::get_if<Choice>(&field.target))
-            value = toQt(choice->titles[choice->get()]);
+            value = field.name == "method" ? methodText(setup.options.iteration)
+                                           : toQt(choice->titles[choice->get()]);
         if (const auto* on = std::get_if<bool*>(&field.target))
             value = **on ? RunModel::tr("yes") : RunModel::tr("no");
         facts.emplace_back(toQt(field.title), value.isEmpty() ? RunModel::tr("automatic") : value);
@@ -82,7 +83,10 @@ QList<QStringList> sideBySide(const QList<Facts>& runs) {
 RunModel::RunModel(Workspace& workspace)
     : workspace_(workspace), runner_(workspace.compute, tr("Keeping the run")) {
     connect(&workspace.document, &Document::runsChanged, this, &RunModel::refresh);
-    connect(&workspace.document, &Document::loaded, &runner_, &JobRunner::cancel);
+    connect(&workspace.document, &Document::loaded, this, [this] {
+        runner_.cancel();
+        removals_.clear();
+    });
     connect(&runner_, &JobRunner::failed, this, &RunModel::failed);
 }
 
@@ -136,7 +140,19 @@ void RunModel::restore(int row) {
 void RunModel::remove(std::vector<int> rows) {
     std::ranges::sort(rows, std::greater());
     workspace_.document.editRuns([&](std::vector<KeptRun>& runs) {
-        for (const int row : rows) runs.erase(runs.begin() + row);
+        std::map<int, KeptRun>& removed = removals_.emplace_back();
+        for (const int row : rows) {
+            removed[row] = std::move(runs[row]);
+            runs.erase(runs.begin() + row);
+        }
+    });
+}
+
+void RunModel::undoRemoval() {
+    if (removals_.empty()) return;
+    workspace_.document.editRuns([&](std::vector<KeptRun>& runs) {
+        for (auto& [row, run] : removals_.back()) runs.insert(runs.begin() + row, std::move(run));
+        removals_.pop_back();
     });
 }
 
@@ -178,7 +194,7 @@ QVariant RunModel::data(const QModelIndex& index, int role) const {
         case Qt::DecorationRole:
             return QImage::fromData(QByteArray::fromStdString(run.thumbnail), "PNG");
         case Qt::AccessibleDescriptionRole:
-            return rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration.method) + ", " +
+            return rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration) + ", " +
                    QDateTime::fromString(toQt(run.date), Qt::ISODate)
                        .toLocalTime()
                        .toString("yyyy-MM-dd HH:mm");

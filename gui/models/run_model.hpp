@@ -4,9 +4,11 @@
 #include <QImage>
 #include <QStringList>
 
+#include <map>
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
+#include "task/project.hpp"
 
 namespace rootsweep::gui {
 
@@ -25,6 +27,9 @@ public:
     void keep();
     void restore(int row);
     void remove(std::vector<int> rows);
+    bool canUndoRemoval() const { return !removals_.empty(); }
+    /// Puts the runs that were removed last back in their places.
+    void undoRemoval();
     /// One row for each fact: its name, then its value in each of these runs. Settings and lines of the text
     /// that all of them share are left out.
     QList<QStringList> comparison(const std::vector<int>& rows) const;
@@ -43,6 +48,7 @@ private:
 
     Workspace& workspace_;
     int rows_ = 0;
+    std::vector<std::map<int, KeptRun>> removals_;  // Each by its row.
     JobRunner runner_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "gui/models/axis_math.hpp"
 #include "sweep/settings.hpp"
 
@@ -9,7 +10,8 @@ namespace rootsweep::gui {
 
 bool Scene::hasSameFates(const Scene& other) const {
     if (revision != other.revision || iteration != other.iteration || device != other.device ||
-        plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis)
+        plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
+        plane.parameters != other.plane.parameters || plane.by_formula != other.plane.by_formula)
         return false;
     return startAt(plane, 0, 0) == startAt(other.plane, 0, 0);
 }
@@ -44,7 +46,12 @@ View usableView(const Problem& problem, View view) {
 }
 
 Iteration pictureIteration(const Problem& problem, Iteration iteration) {
-    return with_method_chosen(iteration, problem, Method::newton);
+    iteration = with_method_chosen(iteration, problem, Method::newton);
+    try {
+        return with_name_resolved(iteration, problem.system());
+    } catch (const InputError&) {
+        return iteration;
+    }
 }
 
 Axis upOf(const Starts& plane) {

@@ -16,6 +16,9 @@ struct Scene {
     DeviceChoice device;
     Starts plane;
     Colouring colouring = Colouring::root;
+    Palette palette = Palette::standard;
+    /// Deep in a zoom, the shades begin at the fewest steps in view. Off where pictures are compared.
+    bool rescalesShades = true;
 
     /// Whether a point of the plane has one fate in both, whatever their ranges and sizes.
     bool hasSameFates(const Scene& other) const;
@@ -26,7 +29,8 @@ struct Scene {
 /// The view without what the problem has no use for: names that an edit removed, ranges of the wrong kind.
 View usableView(const Problem& problem, View view);
 
-/// The iteration with `automatic` replaced by the method that pictures use.
+/// The iteration with `automatic` replaced by the method that pictures use, and its name matched to the
+/// text's iterations. A name that has no match is left for the sweep to refuse.
 Iteration pictureIteration(const Problem& problem, Iteration iteration);
 
 inline bool isLine(const Starts& plane) {

@@ -8,6 +8,7 @@ namespace {
 
 /// For this many seconds the old result stays up, so that dragging a slider does not flicker.
 constexpr double patience = 0.25;
+constexpr int picturesFirstMs = 400;
 
 }  // namespace
 
@@ -18,7 +19,7 @@ bool StudyRunner::take(const StudyOrder& order) {
     const Problem& problem = *document_.problem();
     const bool holds = taken_ && taken_->request == order.request && taken_->options == document_.options() &&
                        same_meaning(taken_->problem, problem, order.varied);
-    taken_ = {order.request, problem, document_.options()};
+    taken_ = {order.request, problem, document_.options(), order.turns};
     return !holds;
 }
 
@@ -28,6 +29,11 @@ void StudyRunner::run() {
         const auto deliver = [&](const std::shared_ptr<const Report>& report, bool isLast) {
             job.post([this, report, isLast] { emit reported(report, isLast); });
         };
+        std::unique_lock<std::mutex> turn;
+        if (taken.turns) {
+            if (!job.pause(picturesFirstMs)) return;
+            turn = std::unique_lock(*taken.turns);
+        }
         Task task = job.task(taken.problem, taken.options);
         task.observer.preview = [&](const std::shared_ptr<const Report>& soFar) {
             if (task.clock.seconds() > patience) deliver(soFar, false);

@@ -15,6 +15,8 @@ struct StudyOrder {
     Request request;
     std::vector<int> varied;   ///< Parameters whose own values do not matter.
     bool waitsForRun = false;  ///< Only the Run button starts it.
+    /// For a run that is timed: it lets pictures go first, and then holds this against them.
+    std::shared_ptr<std::mutex> turns;
 };
 
 /// Runs a study on the document, and knows whether its last run still holds.
@@ -39,6 +41,7 @@ private:
         Request request;
         Problem problem;
         Options options;
+        std::shared_ptr<std::mutex> turns;
     };
 
     const Document& document_;

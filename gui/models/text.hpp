@@ -2,6 +2,8 @@
 
 #include <QString>
 
+#include <algorithm>
+#include <cmath>
 #include <string_view>
 
 namespace rootsweep::gui {
@@ -15,8 +17,17 @@ inline QString numberText(double value, int digits = 6) {
     return QString::number(value, 'g', digits).replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
 }
 
+/// Three digits, or near 100 % three of what is missing, so that shares add up.
 inline QString percentText(double share) {
-    return QString::number(100 * share, 'g', 3) + " %";
+    const double missing = 100 - 100 * share;
+    const int more = missing > 0 && missing < 10 ? 1 - static_cast<int>(std::floor(std::log10(missing))) : 0;
+    return QString::number(100 * share, 'g', std::min(3 + more, 15)) + " %";
+}
+
+/// An error's message with a capital and a full stop.
+inline QString sentenceOf(const QString& message) {
+    return message.left(1).toUpper() + message.mid(1) +
+           (message.endsWith('.') || message.endsWith('?') ? "" : ".");
 }
 
 /// A tooltip that shows the text as it is, wrapped, whatever markup it seems to hold.

@@ -5,6 +5,7 @@
 
 #include "gui/models/text.hpp"
 #include "io/colour.hpp"
+#include "io/root_columns.hpp"
 #include "search/solve.hpp"
 #include "task/setup.hpp"
 
@@ -15,8 +16,20 @@ QString outcomeText(Outcome outcome) {
     return toQt(entries[static_cast<std::size_t>(outcome)].label);
 }
 
-QString methodText(Method method) {
-    return toQt(title_of(method));
+QString methodText(const Iteration& iteration) {
+    return toQt(iteration.name.empty() ? title_of(iteration.method) : iteration.name);
+}
+
+QString pointText(const System& system, std::span<const double> x) {
+    QStringList parts;
+    for (std::size_t position = 0; position < x.size(); ++position) {
+        const Unknown& unknown = system.unknowns[position];
+        if (unknown.part == Part::imaginary) continue;
+        std::string value = rounded_text(x[position], 5);
+        if (unknown.part == Part::real) value = complex_text(value, rounded_text(x[position + 1], 5));
+        parts << toQt(unknown.name + " = " + value);
+    }
+    return parts.join(", ");
 }
 
 QString precisionText(Precision precision) {

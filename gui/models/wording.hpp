@@ -8,13 +8,17 @@
 
 namespace rootsweep {
 struct Summary;
-}
+struct System;
+}  // namespace rootsweep
 
 namespace rootsweep::gui {
 
 QString outcomeText(Outcome outcome);
-QString methodText(Method method);
+/// "Damped Newton", or the name of an iteration of the text's.
+QString methodText(const Iteration& iteration);
 QString precisionText(Precision precision);
+/// "x = 1.5, z = 1 - 2i".
+QString pointText(const System& system, std::span<const double> x);
 /// "3 roots", with whether that is proved to be all.
 QString rootCountText(const Summary& summary);
 /// What may be concluded from a search and its proof, and its notes.

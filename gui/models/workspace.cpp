@@ -17,10 +17,13 @@ void RootSelection::set(std::vector<int> colours) {
 
 Workspace::Workspace(Compute::EngineFactory factory) : compute(std::move(factory)) {
     QObject::connect(&picture, &BasinRenderer::completed, &search, &RootSearch::hurry);
-    QObject::connect(&document, &Document::loaded, &selection, [this] {
-        colours.forget(document.revision());
-        selection.set({});
-    });
+    for (const auto signal : {&Document::loaded, &Document::systemReplaced}) {
+        QObject::connect(&document, signal, &selection, [this] {
+            colours.forget(document.revision());
+            selection.set({});
+            paths.unpin();
+        });
+    }
 }
 
 std::optional<Scene> Workspace::scene(QSize size) const {

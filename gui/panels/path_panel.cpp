@@ -3,7 +3,6 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QLabel>
-#include <QTableView>
 #include <QToolButton>
 
 #include "gui/models/path_tracer.hpp"
@@ -12,12 +11,14 @@
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 #include "io/view.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr std::size_t mostPlottedSteps = 2000;
+/// A path that stalls with its residual down to this share of the first looks like a success.
+constexpr double nearMissShare = 1e-9;
 
 QString cellOf(const TraceStep& step, int row, int column) {
     const int unknowns = static_cast<int>(step.x.size());
@@ -31,7 +32,7 @@ QString cellOf(const TraceStep& step, int row, int column) {
         case 3:
             return step.order ? numberText(*step.order, 3) : QString();
         default:
-            return QString("%1, %2").arg(step.evaluations).arg(step.jacobians);
+            return QString::number(column - unknowns == 4 ? step.evaluations : step.jacobians);
     }
 }
 
@@ -41,7 +42,7 @@ PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
     : paths_(paths),
       verdict_(makeLabel()),
       plot_(new PlotWidget(tr("Residual against step"))),
-      table_(makeTable(tr("Iterates"), &iterates_)) {
+      table_(new Table(tr("Iterates"), &iterates_)) {
     workbench.addCommand(Workbench::Menu::run, "trace", tr("&Trace from the Guess"),
                          tr("Solve once from the guesses in the text, and pin that path"), tr("Ctrl+T"),
                          [&paths] { paths.pinGuess(); });
@@ -80,33 +81,43 @@ void PathPanel::refresh() {
     if (!pinned) {
         verdict_->setText(tr("Click the picture to pin the path from there."));
         plot_->setSeries({});
+        plot_->hide();
         return iterates_.setTable({}, {});
     }
     const Trace& trace = pinned->trace;
     const int steps = static_cast<int>(trace.path.size());
     const QString ending = !paths_.isJudged() ? tr("being judged") : outcomeText(trace.outcome);
-    verdict_->setText(tr("%1: %2 after %3 steps")
-                          .arg(methodText(trace.iteration.method), ending)
-                          .arg(std::max(steps - 1, 0)));
+    verdict_->setText(
+        tr("%1: %2 after %3 steps").arg(methodText(trace.iteration), ending).arg(std::max(steps - 1, 0)));
+
+    const auto byResidual = [](const TraceStep& one, const TraceStep& other) {
+        return one.residual < other.residual;
+    };
+    if (paths_.isJudged() && trace.outcome == Outcome::stalled && steps > 0 &&
+        std::ranges::min(trace.path, byResidual).residual < nearMissShare * trace.path.front().residual)
+        verdict_->setText(
+            verdict_->text() +
+            tr(". The equations almost hold there, as just past a fold, but high precision finds no root."));
 
     // An exact zero has no place on a log axis.
     Series residuals{.marker = steps <= 50 ? Marker::disc : Marker::none};
-    for (std::size_t step = 0; step < std::min(trace.path.size(), mostPlottedSteps); ++step) {
+    for (std::size_t step = 0; step < trace.path.size(); ++step) {
         const double residual = trace.path[step].residual;
         if (residual > 0 && std::isfinite(residual))
             residuals.points.emplace_back(static_cast<double>(step), residual);
     }
     plot_->setSeries({residuals});
+    plot_->setVisible(residuals.points.size() > 1);
     const auto ranges = plot_->seriesRanges(false, true);
     plot_->setRanges(ranges.first, ranges.second);
 
     QStringList titles{tr("step")};
     for (const std::string& name : coordinate_names(pinned->problem.system())) titles << toQt(name);
-    titles << tr("residual") << tr("step length") << tr("order") << tr("f, Jacobians");
+    titles << tr("residual") << tr("step length") << tr("order") << tr("evaluations") << tr("Jacobians");
     iterates_.setTable(titles, steps, [pinned](int row, int column) {
         return cellOf(pinned->trace.path[row], row, column);
     });
-    table_->resizeColumnsToContents();
+    table_->fitColumns();
 }
 
 }  // namespace rootsweep::gui

@@ -5,12 +5,12 @@
 #include "gui/models/text_table_model.hpp"
 
 class QLabel;
-class QTableView;
 
 namespace rootsweep::gui {
 
 class PathTracer;
 class PlotWidget;
+class Table;
 class Workbench;
 
 /// The pinned path: how it ended, its residual against the step, and its iterates. It adds its commands to
@@ -28,7 +28,7 @@ private:
     TextTableModel iterates_;
     QLabel* verdict_;
     PlotWidget* plot_;
-    QTableView* table_;
+    Table* table_;
     QAction* unpin_ = nullptr;
 };
 

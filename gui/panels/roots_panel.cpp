@@ -1,16 +1,16 @@
 #include "gui/panels/roots_panel.hpp"
 
 #include <QAction>
-#include <QApplication>
 #include <QBoxLayout>
-#include <QClipboard>
+#include <QEvent>
 #include <QHeaderView>
-#include <QKeyEvent>
 #include <QLabel>
 #include <QProgressBar>
 #include <QScopedValueRollback>
+#include <QScrollArea>
+#include <QScrollBar>
+#include <QSplitter>
 #include <QStyledItemDelegate>
-#include <QTableView>
 #include <QToolButton>
 
 #include <numeric>
@@ -18,8 +18,10 @@
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
+#include "gui/panels/root_filter_bar.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 #include "io/root_columns.hpp"
 
 namespace rootsweep::gui {
@@ -29,6 +31,22 @@ constexpr int manyDigits = 50;
 constexpr std::size_t mostListed = 50;
 /// Item views are slow with selections in more pieces than this.
 constexpr int mostSelectionRanges = 500;
+
+constexpr int leastWidthForBeside = 640;
+
+/// Every column of a root: the values with all their digits and a line each, then the rest.
+QString detailOf(const SearchResult& found, const Root& root) {
+    using Kind = RootColumns::Kind;
+    RootColumns columns(found.problem, found.summary.uniform_starts, RootColumns::Style::reading);
+    columns.show_every_digit();
+    QStringList lines;
+    QStringList figures;
+    for (const RootColumns::Column& column : columns.columns()) {
+        const bool isValue = column.kind == Kind::unknown || column.kind == Kind::shown;
+        (isValue ? lines : figures) << toQt(column.title + (isValue ? " = " : ": ") + column.text(root));
+    }
+    return (lines << figures.join("; ")).join('\n');
+}
 
 /// Qt tints a selected row's icon, but a root's colour must stay true.
 class SwatchDelegate : public QStyledItemDelegate {
@@ -54,60 +72,96 @@ QToolButton* buttonFor(QAction* action) {
 RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
     : workspace_(workspace),
       model_(workspace.compute),
-      table_(makeTable(tr("Root table"), &model_)),
-      otherTable_(makeTable(tr("Points that are no isolated roots"), &others_)),
+      table_(new Table(tr("Root table"), &model_)),
+      otherTable_(new Table(tr("Points that are no isolated roots"), &others_)),
+      filterBar_(new RootFilterBar(workspace.document)),
+      filterButton_(
+          described(new QToolButton, tr("Filter"), tr("List only some roots, or gather them in groups"))),
+      splitter_(new QSplitter(Qt::Vertical)),
       headline_(makeLabel()),
+      detail_(makeLabel()),
       explanation_(makeLabel({}, "muted")),
       proof_(described(new QProgressBar, tr("Share of the box that is decided"))) {
-    table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setIconSize({11, 11});
     table_->setItemDelegateForColumn(0, new SwatchDelegate(table_));
-    table_->horizontalHeader()->setMinimumSectionSize(24);
     table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
-    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    table_->setSource([this](const std::vector<int>& rows) { return model_.textOf(rows, 0); });
     table_->installEventFilter(this);
     otherTable_->hide();
     headline_->setObjectName("roots-headline");
     headline_->setStyleSheet("font-weight: bold");
+    detail_->setObjectName("root-detail");
     explanation_->setObjectName("roots-explanation");
-    explanation_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    explanation_->setContentsMargins(6, 0, 6, 0);
     proof_->setRange(0, 1000);
     proof_->setFormat(tr("%p% of the box decided"));
     proof_->hide();
+    filterButton_->setText(tr("Filter"));
+    filterButton_->setCheckable(true);
+    filterBar_->hide();
     setFocusProxy(table_);
     addCommands(workbench);
-
-    auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(6, 0, 4, 0);
-    bar->addWidget(headline_, 1);
-    QToolButton* slice = buttonFor(slice_);
-    bar->addWidget(slice);
-    bar->addWidget(buttonFor(prove_));
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(4);
-    layout->addLayout(bar);
-    layout->addWidget(proof_);
-    layout->addWidget(table_, 2);
-    layout->addWidget(otherTable_, 1);
-    layout->addWidget(explanation_);
+    layOut();
 
     RootSearch* search = &workspace.search;
-    connect(search, &RootSearch::resultChanged, this, [this, search] { model_.setResult(search->result()); });
-    connect(search, &RootSearch::stateChanged, this, &RootsPanel::summarize);
-    connect(&workspace.document, &Document::textRead, this, [this, slice] {
-        const Problem* problem = workspace_.document.problem();
-        slice->setVisible(problem != nullptr && problem->unknown_count() > 2);
-        summarize();
+    connect(search, &RootSearch::resultChanged, this, [this, search] {
+        followFilter();
+        model_.setResult(search->result());
     });
+    connect(search, &RootSearch::stateChanged, this, &RootsPanel::summarize);
+    connect(&workspace.document, &Document::textRead, this, &RootsPanel::summarize);
+    connect(filterButton_, &QToolButton::toggled, filterBar_, &QWidget::setVisible);
+    connect(filterBar_, &RootFilterBar::changed, this, &RootsPanel::followFilter);
     connect(&model_, &RootModel::arranged, this, &RootsPanel::showArrangement);
     connect(&model_, &RootModel::failed, &workbench, &Workbench::notify);
     connect(table_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &RootsPanel::shareSelection);
     connect(table_, &QTableView::doubleClicked, slice_, &QAction::trigger);
     connect(&workspace.selection, &RootSelection::changed, this, [this] { followSelection(true); });
+}
+
+void RootsPanel::layOut() {
+    auto* bar = new QHBoxLayout;
+    bar->setContentsMargins(6, 0, 4, 0);
+    bar->addWidget(headline_, 1);
+    QToolButton* slice = buttonFor(slice_);
+    connect(&workspace_.document, &Document::problemChanged, slice,
+            [this, slice] { slice->setVisible(workspace_.document.problem()->unknown_count() > 2); });
+    for (QWidget* button : {filterButton_, slice, buttonFor(prove_)}) bar->addWidget(button);
+
+    auto* words = new QWidget;
+    auto* lines = new QVBoxLayout(words);
+    lines->setContentsMargins(6, 0, 6, 0);
+    lines->setSpacing(2);
+    for (QLabel* label : {detail_, explanation_}) {
+        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+        lines->addWidget(label);
+    }
+    lines->addStretch();
+    auto* beside = described(new QScrollArea, tr("About the roots"));
+    beside->setFrameShape(QFrame::NoFrame);
+    beside->setWidgetResizable(true);
+    beside->setWidget(words);
+    beside->setMinimumHeight(2 * fontMetrics().lineSpacing());
+    for (QWidget* part : QWidgetList{table_, otherTable_, beside}) splitter_->addWidget(part);
+    splitter_->setChildrenCollapsible(false);
+    splitter_->setSizes({5000, 3000, 3000});
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(3);
+    layout->addLayout(bar);
+    layout->addWidget(filterBar_);
+    layout->addWidget(proof_);
+    layout->addWidget(splitter_, 1);
+}
+
+void RootsPanel::followFilter() {
+    const RootFilter filter = filterBar_->filter();
+    // A filter that is at work is always in sight.
+    if (filter != RootFilter()) filterButton_->setChecked(true);
+    filterButton_->setEnabled(filter == RootFilter());
+    model_.setFilter(filter, workspace_.document.validSetup());
 }
 
 void RootsPanel::addCommands(Workbench& workbench) {
@@ -118,45 +172,54 @@ void RootsPanel::addCommands(Workbench& workbench) {
     slice_ = workbench.addCommand(run, "slice", tr("S&lice Through This Root"),
                                   tr("Start the unknowns that are on neither axis at the selected root"),
                                   tr("Ctrl+L"), [this] {
-                                      const std::vector<int> rows = selectedRows();
+                                      const std::vector<int> rows = table_->selectedRows();
                                       if (!rows.empty()) workspace_.sliceThrough(model_.root(rows.front()).x);
                                   });
     slice_->setIconText(tr("Slice"));
-    table_->addAction(tr("Copy for a Spreadsheet"), this, [this] { copy(0); });
-    table_->addAction(tr("Copy with %1 Digits").arg(manyDigits), this, [this] { copy(manyDigits); });
+    table_->addAction(tr("Copy with %1 Digits").arg(manyDigits), this, [this] {
+        table_->send(TableExport::Target::clipboard, model_.textOf(table_->chosenRows(), manyDigits));
+    });
     table_->addAction(slice_);
 }
 
-bool RootsPanel::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() != QEvent::KeyPress || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy))
-        return QWidget::eventFilter(watched, event);
-    copy(0);
-    return true;
+bool RootsPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() != QEvent::Resize) return false;
+    splitter_->setOrientation(width() > leastWidthForBeside ? Qt::Horizontal : Qt::Vertical);
+    fitColumns();
+    return false;
 }
 
-std::vector<int> RootsPanel::selectedRows() const {
-    std::vector<int> rows;
-    for (const QItemSelectionRange& range : table_->selectionModel()->selection()) {
-        for (int row = range.top(), last = range.bottom(); row <= last; ++row) rows.push_back(row);
+/// Where room is short the extra columns go, since the chosen root is given in full. If that is not enough,
+/// the verdicts come before the values, which scroll.
+void RootsPanel::fitColumns() {
+    using Need = RootModel::Need;
+    const int count = model_.columnCount();
+    int room = table_->width() - table_->verticalScrollBar()->sizeHint().width();
+    std::vector<int> widths(count);
+    for (int column = 0; column < count; ++column) {
+        widths[column] = table_->widthFor(column);
+        if (model_.needOf(column) != Need::extra) room -= widths[column];
     }
-    if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
-    return rows;
-}
-
-void RootsPanel::copy(int digits) {
-    std::vector<int> rows = selectedRows();
-    if (rows.empty()) {
-        rows.resize(model_.rowCount());
-        std::iota(rows.begin(), rows.end(), 0);
+    std::vector<int> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](int column) {
+        return room < 0 || model_.needOf(column) == Need::name ? model_.needOf(column) : Need::extra;
+    });
+    QHeaderView* header = table_->horizontalHeader();
+    for (int place = 0; place < count; ++place) header->moveSection(header->visualIndex(order[place]), place);
+    for (int column = 0; column < count; ++column) {
+        const bool isExtra = model_.needOf(column) == Need::extra;
+        const bool fits = !isExtra || widths[column] <= room;
+        if (isExtra && fits) room -= widths[column];
+        table_->setColumnHidden(column, !fits);
+        table_->setColumnWidth(column, widths[column]);
     }
-    model_.spreadsheetText(rows, digits,
-                           [](const QString& text) { QApplication::clipboard()->setText(text); });
 }
 
 void RootsPanel::shareSelection() {
     if (syncing_) return;
     const QScopedValueRollback syncing(syncing_, true);
-    workspace_.selection.set(model_.coloursOf(selectedRows()));
+    workspace_.selection.set(model_.coloursOf(table_->selectedRows()));
     summarize();
 }
 
@@ -173,14 +236,7 @@ void RootsPanel::followSelection(bool scroll) {
 }
 
 void RootsPanel::showArrangement() {
-    // Qt's own fit leaves room for a sort arrow in every title, which would push the last columns out of
-    // view.
-    const QAbstractItemView& cells = *table_;
-    for (int column = 0; column < model_.columnCount(); ++column) {
-        const QString title = model_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
-        table_->setColumnWidth(column, std::max(cells.sizeHintForColumn(column) + 2,
-                                                fontMetrics().horizontalAdvance(title) + 14));
-    }
+    fitColumns();
     listOtherPoints();
     followSelection(false);
 }
@@ -207,7 +263,7 @@ void RootsPanel::listOtherPoints() {
         for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
     others_.setTable(titles << tr("residual"), rows);
-    if (!rows.isEmpty()) otherTable_->resizeColumnsToContents();
+    if (!rows.isEmpty()) otherTable_->fitColumns();
     otherTable_->setVisible(!rows.isEmpty());
     table_->setVisible(rows.isEmpty() || model_.rowCount() > 0);
 }
@@ -230,6 +286,8 @@ void RootsPanel::summarize() {
     if (!search.error().isEmpty()) {
         headline = tr("The search failed");
         explanation = search.error();
+    } else if (workspace_.document.problem() == nullptr && !workspace_.document.isReading()) {
+        headline = tr("No equations yet");
     } else if (!found) {
         headline = search.isSettled() ? tr("No results") : tr("Searching…");
     } else if (!current) {
@@ -240,11 +298,19 @@ void RootsPanel::summarize() {
     } else if (!found->final) {
         headline += tr(" so far");
     }
-    if (one && current && search.error().isEmpty())
-        explanation = toQt(explain_status(model_.root(selection.first().top())));
+    if (current && model_.rowCount() < std::ssize(found->summary.roots))
+        headline += tr("; %1 listed").arg(model_.rowCount());
+    if (current && model_.groupCount() > 0)
+        headline += tr("; %1").arg(toQt(counted(model_.groupCount(), "group")));
+    const bool describesOne = one && found && search.error().isEmpty();
+    if (describesOne) detail_->setText(detailOf(*found, model_.root(selection.first().top())));
+    detail_->setVisible(describesOne);
+    if (describesOne && current) explanation = toQt(explain_status(model_.root(selection.first().top())));
+    if (!model_.filterFault().isEmpty())
+        explanation = sentenceOf(tr("the condition is left aside: %1").arg(model_.filterFault()));
     headline_->setText(headline);
     explanation_->setText(explanation);
-    setRole(explanation_, search.error().isEmpty() ? "muted" : "error");
+    setRole(explanation_, search.error().isEmpty() && model_.filterFault().isEmpty() ? "muted" : "error");
 }
 
 }  // namespace rootsweep::gui

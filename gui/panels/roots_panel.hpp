@@ -2,17 +2,18 @@
 
 #include <QWidget>
 
-#include <vector>
-
 #include "gui/models/root_model.hpp"
 #include "gui/models/text_table_model.hpp"
 
 class QLabel;
 class QProgressBar;
-class QTableView;
+class QSplitter;
+class QToolButton;
 
 namespace rootsweep::gui {
 
+class RootFilterBar;
+class Table;
 class Workbench;
 class Workspace;
 
@@ -29,8 +30,9 @@ protected:
 
 private:
     void addCommands(Workbench& workbench);
-    std::vector<int> selectedRows() const;
-    void copy(int digits);
+    void layOut();
+    void followFilter();
+    void fitColumns();
     void shareSelection();
     void followSelection(bool scroll);
     void showArrangement();
@@ -40,9 +42,13 @@ private:
     Workspace& workspace_;
     RootModel model_;
     TextTableModel others_;
-    QTableView* table_;
-    QTableView* otherTable_;
+    Table* table_;
+    Table* otherTable_;
+    RootFilterBar* filterBar_;
+    QToolButton* filterButton_;
+    QSplitter* splitter_;
     QLabel* headline_;
+    QLabel* detail_;
     QLabel* explanation_;
     QProgressBar* proof_;
     QAction* prove_ = nullptr;

@@ -3,8 +3,8 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLabel>
-#include <QTableView>
 #include <QToolButton>
 
 #include "gui/dialogs/dialogs.hpp"
@@ -13,6 +13,7 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/card_list.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -86,8 +87,19 @@ RunsPanel::RunsPanel(Workbench& workbench, Workspace& workspace)
               [this] { cards_->edit(runs_.index(selectedRows().front())); });
     addButton(tr("Compare"), tr("Select two or more runs to see what differs"), 2, SIZE_MAX,
               [this] { compare(); });
-    addButton(tr("Delete"), tr("Remove the selected runs"), 1, SIZE_MAX,
-              [this] { runs_.remove(selectedRows()); });
+    addButton(tr("Delete"), tr("Remove the selected runs"), 1, SIZE_MAX, [this] {
+        runs_.remove(selectedRows());
+        cards_->setFocus();
+    });
+    auto* undo = described(new QToolButton, tr("Undo Delete"),
+                           tr("Bring back the runs that were deleted last (Ctrl+Z)"));
+    undo->setText(undo->accessibleName());
+    undo->hide();
+    connect(undo, &QToolButton::clicked, &runs_, &RunModel::undoRemoval);
+    connect(&workspace.document, &Document::runsChanged, undo,
+            [this, undo] { undo->setVisible(runs_.canUndoRemoval()); });
+    cards_->installEventFilter(this);
+    bar->addWidget(undo);
     bar->addStretch();
 
     QLabel* hint =
@@ -101,6 +113,16 @@ RunsPanel::RunsPanel(Workbench& workbench, Workspace& workspace)
     layout->addWidget(cards_, 1);
 }
 
+bool RunsPanel::eventFilter(QObject* /*watched*/, QEvent* event) {
+    const bool isKey = event->type() == QEvent::KeyPress || event->type() == QEvent::ShortcutOverride;
+    if (!isKey || !static_cast<QKeyEvent*>(event)->matches(QKeySequence::Undo) || !runs_.canUndoRemoval())
+        return false;
+    // Accepting the first of the two keeps the keys from the text's own Undo.
+    event->accept();
+    if (event->type() == QEvent::KeyPress) runs_.undoRemoval();
+    return true;
+}
+
 std::vector<int> RunsPanel::selectedRows() const {
     std::vector<int> rows;
     for (const QModelIndex& index : cards_->selectionModel()->selectedIndexes()) rows.push_back(index.row());
@@ -111,7 +133,7 @@ std::vector<int> RunsPanel::selectedRows() const {
 void RunsPanel::compare() {
     const std::vector<int> rows = selectedRows();
     auto* comparison = new RunComparison(runs_, rows);
-    QTableView* table = makeTable(tr("Comparison of runs"), comparison);
+    auto* table = new Table(tr("Comparison of runs"), comparison);
     comparison->setParent(table);
     table->setAlternatingRowColors(true);
     table->horizontalHeader()->setDefaultSectionSize(columnWidth + 10);

@@ -18,6 +18,9 @@ class RunsPanel : public QWidget {
 public:
     RunsPanel(Workbench& workbench, Workspace& workspace);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     std::vector<int> selectedRows() const;
     void compare();

@@ -1,18 +1,15 @@
 #include "gui/panels/solver_panel.hpp"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
-#include <QLineEdit>
 #include <QPushButton>
-
-#include <limits>
 
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/method_chooser.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -23,40 +20,15 @@ QVariant keyOf(Backend backend, int ordinal) {
 
 }  // namespace
 
-void SolverPanel::addControl(const Field& field) {
-    const QString title = toQt(field.title);
-    const auto set = [this, name = field.name](std::string_view text) {
-        change([&](Setup& setup) { find_field(fields_of(setup), name)->set(text); });
-    };
-    // A presenter reads `shown_` through the field, which `fields_` keeps.
-    if (const auto* choice = std::get_if<Choice>(&field.target)) {
-        QComboBox* list = makeChoice(title, toQt(field.help));
-        for (const std::string_view item : choice->titles) list->addItem(toQt(item));
-        connect(list, &QComboBox::activated, this, [set, choice](int index) { set(choice->names[index]); });
-        presenters_.emplace_back([list, choice] { list->setCurrentIndex(choice->get()); });
-        form_->addRow(title, list);
-        if (focusProxy() == nullptr) setFocusProxy(list);
-    } else if (const auto* on = std::get_if<bool*>(&field.target)) {
-        auto* box = described(new QCheckBox(title), title, toQt(field.help));
-        connect(box, &QCheckBox::clicked, this, [set](bool checked) { set(checked ? "true" : "false"); });
-        presenters_.emplace_back([box, on] { box->setChecked(**on); });
-        form_->addRow(box);
-    } else {
-        auto* line = described(new QLineEdit, title, toQt(field.help));
-        line->setPlaceholderText(toQt(field.automatic.empty() ? field.usual : field.automatic));
-        connect(line, &QLineEdit::editingFinished, this, [set, line] {
-            if (line->isModified()) set(line->text().toStdString());
-        });
-        presenters_.emplace_back(
-            [line, &field] { line->setText(field.text() == field.usual ? QString() : toQt(field.text())); });
-        form_->addRow(title, line);
-    }
-}
-
 SolverPanel::SolverPanel(Workspace& workspace)
     : document_(workspace.document),
       form_(new QFormLayout),
       error_(makeLabel({}, "error")),
+      controls_(
+          [this](const Field& field, std::string_view text) {
+              change([&](Setup& setup) { find_field(fields_of(setup), field.name)->set(text); });
+          },
+          false),
       lister_(workspace.compute, {}) {
     auto* sheet = new QWidget;
     auto* layout = new QVBoxLayout(sheet);
@@ -68,7 +40,13 @@ SolverPanel::SolverPanel(Workspace& workspace)
     error_->hide();
 
     for (const Field& field : fields_) {
-        if (!field.title.empty()) addControl(field);
+        if (field.name == "method") {
+            auto* method = new MethodChooser(toQt(field.title), document_);
+            form_->addRow(toQt(field.title), method);
+            setFocusProxy(method);
+        } else if (!field.title.empty()) {
+            controls_.add(*form_, field);
+        }
         if (field.name == "precision") addDevice();
     }
     auto* reset = described(new QPushButton(tr("Restore Defaults")), tr("Restore defaults"));
@@ -93,8 +71,8 @@ void SolverPanel::addDevice() {
             setup.options.device.ordinal = key.y();
         });
     });
-    presenters_.emplace_back([this] {
-        const Options& options = shown_.options;
+    connect(&document_, &Document::optionsChanged, this, [this] {
+        const Options& options = document_.options();
         const QVariant key = keyOf(options.device.backend, options.device.ordinal);
         if (device_->findData(key) < 0)
             addDeviceItem(tr("GPU %1").arg(options.device.ordinal), options.device.backend,
@@ -143,7 +121,7 @@ void SolverPanel::refresh() {
     error_->hide();
     shown_.options = document_.options();
     shown_.complex = document_.complexUnknowns();
-    for (const auto& present : presenters_) present();
+    controls_.present();
 }
 
 }  // namespace rootsweep::gui

@@ -3,9 +3,9 @@
 #include <QScrollArea>
 
 #include <functional>
-#include <vector>
 
 #include "gui/models/job_runner.hpp"
+#include "gui/widgets/field_controls.hpp"
 #include "task/setup.hpp"
 
 class QComboBox;
@@ -28,7 +28,6 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void addControl(const Field& field);
     void addDevice();
     void addDeviceItem(const QString& title, Backend backend, int ordinal);
     void change(const std::function<void(Setup&)>& edit);
@@ -41,7 +40,7 @@ private:
     bool devicesListed_ = false;
     Setup shown_;
     const Fields fields_ = fields_of(shown_);
-    std::vector<std::function<void()>> presenters_;
+    FieldControls controls_;
     JobRunner lister_;
 };
 

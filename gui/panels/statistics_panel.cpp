@@ -11,6 +11,8 @@
 
 namespace rootsweep::gui {
 
+constexpr int histogramGrid = 256;
+
 /// One bar, split by outcome, over its key.
 class OutcomeBar : public QWidget {
 public:
@@ -78,11 +80,13 @@ StatisticsPanel::StatisticsPanel(Workspace& workspace)
     : workspace_(workspace),
       outcomes_(new OutcomeBar),
       iterations_(new PlotWidget(tr("Histogram of iterations"))),
-      discoveries_(new PlotWidget(tr("Roots found against starts tried"))) {
+      discoveries_(new PlotWidget(tr("Roots found against starts tried"))),
+      counter_(workspace.document, workspace.compute, tr("Counting steps")) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(iterations_);
-    iterations_->setLabels(tr("steps to a root, in the picture"), tr("% of pixels"));
+    iterations_->hide();
+    discoveries_->hide();
     discoveries_->setLabels(tr("starts tried"), tr("roots found"));
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 6, 0, 0);
@@ -90,9 +94,25 @@ StatisticsPanel::StatisticsPanel(Workspace& workspace)
     layout->addWidget(outcomes_);
     layout->addWidget(iterations_, 1);
     layout->addWidget(discoveries_, 1);
+    layout->addStretch();
 
     connect(&workspace.search, &RootSearch::resultChanged, this, &StatisticsPanel::showSearch);
-    connect(&workspace.picture, &BasinRenderer::figuresChanged, this, &StatisticsPanel::showPicture);
+    connect(&workspace.document, &Document::viewChanged, this, [this] { update(); });
+    connect(&counter_, &StudyRunner::reported, this,
+            [this](const std::shared_ptr<const Report>& report, bool isLast) {
+                if (isLast) showSteps(static_cast<const BasinsReport&>(*report));
+            });
+    const auto clear = [this] {
+        iterations_->setSeries({});
+        iterations_->hide();
+    };
+    connect(&counter_, &JobRunner::failed, this, clear);
+    for (const auto signal : {&Document::loaded, &Document::systemReplaced}) {
+        connect(&workspace.document, signal, this, [this, clear] {
+            counter_.forget();
+            clear();
+        });
+    }
 }
 
 void StatisticsPanel::showSearch() {
@@ -108,22 +128,44 @@ void StatisticsPanel::showSearch() {
         add(summary.tally.starts, summary.roots.size());
     }
     outcomes_->setTally(searched ? searched->summary.tally : Tally());
+    // Where the first starts found every root, there is no curve to see.
+    discoveries_->setVisible(!found.points.empty() && found.points.front().y() != found.points.back().y());
+    update();
     discoveries_->setSeries({found});
     const auto ranges = discoveries_->seriesRanges(true);
     discoveries_->setRanges({1, 2 * ranges.first.high, true}, {-0.08 * std::max(ranges.second.high, 2.0),
                                                                1.1 * std::max(ranges.second.high, 2.0)});
 }
 
-void StatisticsPanel::showPicture() {
-    const PictureFigures& figures = workspace_.picture.figures();
+/// Only a panel that can be seen counts, and only once the picture and the search have had their turn.
+void StatisticsPanel::paintEvent(QPaintEvent* /*event*/) {
+    if (workspace_.search.isCurrent()) countSteps();
+}
+
+void StatisticsPanel::countSteps() {
+    const Problem* problem = workspace_.document.problem();
+    if (problem == nullptr) return;
+    const std::string method = method_name(workspace_.document.options().iteration);
+    BasinsRequest request = Comparison{.methods = method, .grid = histogramGrid}.request(
+        *problem, usableView(*problem, workspace_.document.view()));
+    request.follows_paths = false;
+    if (counter_.take({request})) counter_.run();
+}
+
+void StatisticsPanel::showSteps(const BasinsReport& report) {
+    const MethodFigures& figures = report.pictures.front().figures;
     Series bars{.kind = Series::Kind::bars, .width = 0.85};
-    for (std::size_t steps = 0; steps < figures.iterations.size(); ++steps) {
-        if (figures.iterations[steps] == 0) continue;
-        bars.points.emplace_back(static_cast<double>(steps),
-                                 100.0 * static_cast<double>(figures.iterations[steps]) /
-                                     static_cast<double>(figures.method.starts));
+    for (std::size_t steps = 0; steps < figures.by_iterations.size(); ++steps) {
+        if (figures.by_iterations[steps] > 0)
+            bars.points.emplace_back(static_cast<double>(steps),
+                                     100 * share_of(figures.by_iterations[steps], figures.starts));
     }
     iterations_->setSeries({bars});
+    iterations_->setVisible(bars.points.size() > 1);
+    iterations_->setToolTip(plainTip(toQt(report.region())));
+    iterations_->setLabels(
+        tr("steps to a root, on a grid of %1 over the box").arg(toQt(report.basins.size).replace("x", " × ")),
+        tr("% of starts"));
     const auto ranges = iterations_->seriesRanges();
     iterations_->setRanges({0, ranges.first.high}, {0, ranges.second.high});
 }

@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include "gui/models/study_runner.hpp"
+
 namespace rootsweep::gui {
 
 class OutcomeBar;
@@ -15,14 +17,19 @@ class StatisticsPanel : public QWidget {
 public:
     explicit StatisticsPanel(Workspace& workspace);
 
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
 private:
     void showSearch();
-    void showPicture();
+    void countSteps();
+    void showSteps(const BasinsReport& report);
 
     Workspace& workspace_;
     OutcomeBar* outcomes_;
     PlotWidget* iterations_;
     PlotWidget* discoveries_;
+    StudyRunner counter_;
 };
 
 }  // namespace rootsweep::gui

@@ -5,11 +5,11 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QScrollBar>
-#include <QTableView>
 
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -17,20 +17,19 @@ namespace {
 /// A slider is a widget, so in a long list rows get theirs as they scroll into view.
 constexpr int slidersAhead = 50;
 
-QTableView* makeDeclarationTable(const QString& name, QAbstractItemModel* model, const QString& conversion,
-                                 const std::function<void(int row)>& convert) {
-    QTableView* table = makeTable(name, model);
-    table->setSelectionMode(QAbstractItemView::SingleSelection);
+Table* makeDeclarationTable(const QString& name, QAbstractItemModel* model, const QString& conversion,
+                            const std::function<void(int row)>& convert) {
+    auto* table = new Table(name, model);
+    table->setSelectionBehavior(QAbstractItemView::SelectItems);
     table->setEditTriggers(QAbstractItemView::DoubleClicked | QAbstractItemView::SelectedClicked |
                            QAbstractItemView::EditKeyPressed | QAbstractItemView::AnyKeyPressed);
     table->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table->horizontalHeader()->setMinimumSectionSize(30);
     table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    table->setContextMenuPolicy(Qt::ActionsContextMenu);
     table->addAction(conversion, table, [table, convert] {
         if (table->currentIndex().isValid()) convert(table->currentIndex().row());
     });
-    QObject::connect(model, &QAbstractItemModel::modelReset, table, [table] { fitHeightToRows(table); });
+    QObject::connect(model, &QAbstractItemModel::modelReset, table, [table] { table->fitHeight(1); });
     return table;
 }
 
@@ -63,7 +62,7 @@ VariablesPanel::VariablesPanel(Document& document)
     hint_->setContentsMargins(6, 4, 4, 0);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setSpacing(10);
+    layout->setSpacing(4);
     layout->addWidget(parameterTable_, 100);
     layout->addWidget(unknownTable, 100);
     layout->addWidget(hint_);

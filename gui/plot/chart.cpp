@@ -26,15 +26,36 @@ private:
     Chart::Painting painting_;
 };
 
-/// Labels ticks by their distance from the origin, so that they stay short at any zoom.
+/// A tick at x is labelled (x - offset) / unit, so that labels stay short at any zoom.
+struct TickScale {
+    double offset = 0;
+    double unit = 1;
+    int offsetDigits = 0;
+
+    explicit TickScale(const Axis& range) {
+        const auto decade = [](double value) { return std::floor(std::log10(std::abs(value))); };
+        if (relativeWidth(range) <= 5e-3) {
+            const double grain = std::pow(10.0, decade(range.high - range.low) + 1);
+            offsetDigits = static_cast<int>(std::clamp(decade(range.low) - decade(grain) + 1, 1.0, 17.0));
+            offset = QString::number(range.low, 'g', offsetDigits).toDouble();
+        }
+        const double reach = std::max(std::abs(range.low - offset), std::abs(range.high - offset));
+        if (reach < 1e-2 || reach >= 1e5) unit = std::pow(10.0, decade(reach));
+    }
+};
+
 class OffsetTicker : public QCPAxisTicker {
+public:
+    explicit OffsetTicker(const TickScale& scale) : unit_(scale.unit) { setTickOrigin(scale.offset); }
+
 protected:
     QString getTickLabel(double tick, const QLocale&, QChar, int) override {
-        return numberText(std::round((tick - tickOrigin()) / step_) * step_ + 0.0);
+        return numberText(std::round((tick - tickOrigin()) / step_) * step_ / unit_ + 0.0);
     }
     double getTickStep(const QCPRange& range) override { return step_ = QCPAxisTicker::getTickStep(range); }
 
 private:
+    double unit_;
     double step_ = 1;
 };
 
@@ -43,26 +64,20 @@ protected:
     QString getTickLabel(double tick, const QLocale&, QChar, int) override { return numberText(tick); }
 };
 
-/// A round number near a range that is too narrow for its ticks to differ in their first digits; else 0.
-double offsetFor(const Axis& range) {
-    if (relativeWidth(range) > 5e-3) return 0;
-    const double unit = std::pow(10.0, std::ceil(std::log10(range.high - range.low)));
-    return std::round(range.low / unit) * unit;
+bool spansDecades(const Axis& range) {
+    return range.log && range.high / range.low > 50;
 }
 
-void configure(QCPAxis& axis, const Axis& range, QString label, int tickCount) {
+void configure(QCPAxis& axis, const Axis& range, const QString& label, int tickCount) {
     QSharedPointer<QCPAxisTicker> ticker;
-    if (range.log && range.high / range.low > 50) {
+    if (spansDecades(range)) {
         ticker.reset(new DecadeTicker);
     } else {
-        ticker.reset(new OffsetTicker);
-        const double offset = offsetFor(range);
-        ticker->setTickOrigin(offset);
-        if (offset != 0) label += (offset > 0 ? " − " : " + ") + QString::number(std::abs(offset), 'g', 15);
+        ticker.reset(new OffsetTicker(TickScale(range)));
     }
     ticker->setTickCount(std::max(2, tickCount));
     axis.setTicker(ticker);
-    axis.setLabel(label);
+    axis.setLabel(axisTitle(label, range));
     axis.setScaleType(range.log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     axis.setRange(range.low, range.high);
 }
@@ -122,6 +137,18 @@ QCPAbstractPlottable* addPlottable(QCustomPlot& plot, const Series& series) {
 
 }  // namespace
 
+QString axisTitle(const QString& label, const Axis& range) {
+    if (spansDecades(range)) return label;
+    const TickScale scale(range);
+    QString title = label;
+    if (scale.offset != 0)
+        title += (scale.offset > 0 ? " − " : " + ") +
+                 numberText(std::abs(scale.offset), std::max(15, scale.offsetDigits));
+    if (scale.unit == 1) return title;
+    return (scale.offset != 0 ? '(' + title + ')' : title) + " / " +
+           QString("1e%1").arg(std::round(std::log10(scale.unit)));
+}
+
 Chart::Chart(Painting below, Painting above) : plot_(std::make_unique<QCustomPlot>()) {
     plot_->addLayer("picture", plot_->layer("grid"), QCustomPlot::limBelow);
     plot_->addLayer("marks", plot_->layer("main"), QCustomPlot::limAbove);
@@ -141,13 +168,6 @@ Chart::Chart(Painting below, Painting above) : plot_(std::make_unique<QCustomPlo
 
 Chart::~Chart() = default;
 
-bool Chart::setLabels(const QString& x, const QString& y) {
-    if (x == xLabel_ && y == yLabel_) return false;
-    xLabel_ = x;
-    yLabel_ = y;
-    return true;
-}
-
 void Chart::setSeries(const std::vector<Series>& series) {
     plot_->clearPlottables();
     for (const Series& one : series) {
@@ -156,7 +176,6 @@ void Chart::setSeries(const std::vector<Series>& series) {
         plottable->setName(one.name);
         if (!one.name.isEmpty()) plottable->addToLegend();
     }
-    plot_->legend->setVisible(plot_->legend->itemCount() > 0);
 }
 
 bool Chart::setGridVisible(bool visible) {
@@ -166,13 +185,13 @@ bool Chart::setGridVisible(bool visible) {
     return true;
 }
 
-void Chart::applyTheme(const QFont& font) {
+void Chart::applyTheme(const QFont& font, bool isFigure) {
     const Theme& theme = Theme::current();
 
     for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        axis->setBasePen(QPen(theme.line));
+        axis->setBasePen(QPen(isFigure ? theme.muted : theme.line));
         axis->setTickPen(QPen(theme.muted));
-        axis->setTickLabelColor(theme.muted);
+        axis->setTickLabelColor(isFigure ? theme.text : theme.muted);
         axis->setTickLabelFont(font);
         axis->setLabelColor(theme.text);
         axis->setLabelFont(font);
@@ -194,24 +213,21 @@ void Chart::applyTheme(const QFont& font) {
     }
 }
 
-void Chart::draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font,
-                 bool covered) {
-    map_ = map;
-    const QRect inner = map.rect.toRect();
-    applyTheme(font);
+void Chart::draw(QPaintDevice& device, const PlotLayout& layout, bool isFigure) {
+    map_ = layout.map;
+    const QSize size = layout.size;
+    const QRect inner = map_.rect.toRect();
+    applyTheme(layout.font, isFigure);
+    plot_->legend->setVisible(!isFigure && plot_->legend->itemCount() > 0);
     plot_->axisRect()->setMargins(
         {inner.left(), inner.top(), size.width() - inner.right() - 1, size.height() - inner.bottom() - 1});
-    configure(*plot_->xAxis, map.x, xLabel_, inner.width() / 80 + 1);
-    configure(*plot_->yAxis, map.y, yLabel_, inner.height() / 80);
+    configure(*plot_->xAxis, map_.x, layout.xLabel, inner.width() / 80 + 1);
+    configure(*plot_->yAxis, map_.y, layout.yLabel, inner.height() / 80 + (isFigure ? 1 : 0));
 
     QCPPainter painter(&device);
-    painter.setMode(QCPPainter::pmVectorized, painter.paintEngine()->type() != QPaintEngine::Raster);
-    painter.setMode(QCPPainter::pmNonCosmetic, scale != 1);
-    painter.scale(scale, scale);
-    painter.setFont(font);
-    const QRegion whole(QRect({}, size));
-    for (const QRect& part : covered ? whole - inner.adjusted(1, 1, -1, -1) : whole)
-        painter.fillRect(part, Theme::current().surface);
+    painter.setMode(QCPPainter::pmVectorized, isFigure);
+    painter.setMode(QCPPainter::pmNonCosmetic, isFigure);
+    painter.setFont(layout.font);
     plot_->toPainter(&painter, size.width(), size.height());
 }
 

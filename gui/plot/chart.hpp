@@ -10,6 +10,9 @@ class QCustomPlot;
 
 namespace rootsweep::gui {
 
+/// The title of an axis over this range. Where its ticks would be long, it holds their offset and unit.
+QString axisTitle(const QString& label, const Axis& range);
+
 /// All use of QCustomPlot. The plot is never shown: it draws straight on the target, which spares a copy of
 /// every pixel and makes screen and file one path.
 class Chart {
@@ -19,22 +22,17 @@ public:
     Chart(Painting below, Painting above);
     ~Chart();
 
-    /// These two say whether anything changed.
-    bool setLabels(const QString& x, const QString& y);
+    /// Says whether that is a change.
     bool setGridVisible(bool visible);
     void setSeries(const std::vector<Series>& series);
-    /// `map.rect` lies within `size`, and the rest is margin for the axes. If it will be `covered`, only
-    /// the margin gets a background.
-    void draw(QPaintDevice& device, QSize size, double scale, const PlotMap& map, const QFont& font,
-              bool covered);
+    /// Paints no background. A figure has a legend of its own.
+    void draw(QPaintDevice& device, const PlotLayout& layout, bool isFigure);
 
 private:
-    void applyTheme(const QFont& font);
+    void applyTheme(const QFont& font, bool isFigure);
 
     std::unique_ptr<QCustomPlot> plot_;
     PlotMap map_;
-    QString xLabel_;
-    QString yLabel_;
 };
 
 }  // namespace rootsweep::gui

@@ -40,7 +40,6 @@ void drawMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& 
     }
     const QPainterPath outline = outlineOf(marker, radius).translated(centre);
     const bool hollow = marker == Marker::ring || marker == Marker::halfDisc;
-    const QColor ink(0x14, 0x17, 0x1c);
 
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
@@ -51,7 +50,7 @@ void drawMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& 
         painter.setBrush(colour);
         painter.drawPie(outline.boundingRect(), 90 * 16, 180 * 16);
     }
-    painter.strokePath(outline, QPen(ink, 1.3));
+    painter.strokePath(outline, QPen(markerInk, 1.3));
     painter.restore();
 }
 

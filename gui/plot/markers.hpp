@@ -11,6 +11,9 @@ namespace rootsweep::gui {
 
 enum class Marker { none, dot, disc, ring, halfDisc, diamond, square, triangle, cross };
 
+/// The dark of a marker's outline. It fills those whose filling says something.
+inline constexpr QColor markerInk(0x14, 0x17, 0x1c);
+
 /// A marker with a light and a dark outline, so that it shows on any picture.
 void drawMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& colour, double radius = 5);
 

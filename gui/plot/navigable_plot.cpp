@@ -54,6 +54,12 @@ void NavigablePlot::zoom(double factor) {
     zoomAbout(map().rect.center(), factor);
 }
 
+std::pair<Axis, Axis> NavigablePlot::figureRanges(bool whole) const {
+    const auto [x, y] = PlotWidget::figureRanges(whole);
+    if (!whole || atHome_) return {x, y};
+    return {home_.x, verticalLocked_ ? y : home_.y};
+}
+
 void NavigablePlot::remember() {
     if (history_.size() == longestHistory) history_.erase(history_.begin());
     history_.push_back({map().x, map().y, atHome_});

@@ -32,6 +32,8 @@ public:
     /// Navigation then leaves the vertical range alone.
     void setVerticalLocked(bool locked) { verticalLocked_ = locked; }
 
+    std::pair<Axis, Axis> figureRanges(bool whole) const override;
+
 signals:
     /// The view was moved by the user, or by one of the calls that act for them.
     void navigated();

@@ -3,6 +3,7 @@
 #include <QContextMenuEvent>
 #include <QMenu>
 #include <QPainter>
+#include <QScopedValueRollback>
 
 #include <limits>
 
@@ -12,6 +13,13 @@
 
 namespace rootsweep::gui {
 namespace {
+
+constexpr auto figureProperty = "figure";
+
+const QWidget* holderOf(const QWidget* plot) {
+    while (plot != nullptr && !plot->property(figureProperty).isValid()) plot = plot->parentWidget();
+    return plot;
+}
 
 Axis drawable(Axis axis) {
     if (isDrawable(axis)) return axis;
@@ -61,7 +69,10 @@ PlotWidget::PlotWidget(const QString& title, QWidget* parent) : QWidget(parent) 
 PlotWidget::~PlotWidget() = default;
 
 void PlotWidget::setLabels(const QString& x, const QString& y) {
-    if (chart_->setLabels(x, y)) update();
+    if (x == xLabel_ && y == yLabel_) return;
+    xLabel_ = x;
+    yLabel_ = y;
+    update();
 }
 
 void PlotWidget::setRanges(const Axis& x, const Axis& y) {
@@ -109,15 +120,8 @@ void PlotWidget::setPlaceholder(const QString& text) {
 }
 
 PlotMap PlotWidget::mapFor(QSize size) const {
-    // Margins do not follow the tick labels, or zooming would resize the picture.
-    const QFontMetrics metrics = fontMetrics();
-    const int left = metrics.horizontalAdvance("-0.0025") + metrics.height() + 8;
-    const int bottom = 2 * metrics.height() + 12;
-    constexpr int top = 10;
-    constexpr int right = 14;
-    PlotMap map{
-        QRect(left, top, std::max(8, size.width() - left - right), std::max(8, size.height() - top - bottom)),
-        x_, y_};
+    const QMargins margins = axisMargins(fontMetrics());
+    PlotMap map{QRect({margins.left(), margins.top()}, size.shrunkBy(margins).expandedTo({8, 8})), x_, y_};
     if (!equalScale_ || x_.log || y_.log) return map;
 
     const double ratio = ((y_.high - y_.low) / map.rect.height()) / ((x_.high - x_.low) / map.rect.width());
@@ -127,17 +131,77 @@ PlotMap PlotWidget::mapFor(QSize size) const {
     return map;
 }
 
-void PlotWidget::prepareDrawing(QSize /*size*/, double /*scale*/,
-                                const std::function<void(const QString& error)>& ready) {
-    ready({});
+QMargins PlotWidget::axisMargins(const QFontMetrics& metrics) {
+    // They do not follow the tick labels, or zooming would resize the picture.
+    return {metrics.horizontalAdvance("-0.01255") + metrics.height() + 10, 10, 14, 2 * metrics.height() + 12};
 }
 
-void PlotWidget::drawOn(QPaintDevice& device, QSize size, double scale) {
-    // In pixels, so that the text keeps its size on a device of any resolution.
-    QFont fixed = font();
-    fixed.setPixelSize(std::max(1, fontInfo().pixelSize()));
-    const PlotMap drawn = mapFor(size);
-    chart_->draw(device, size, scale, drawn, fixed, &device == this && coversArea(drawn));
+std::pair<Axis, Axis> PlotWidget::figureRanges(bool /*whole*/) const {
+    return {x_, y_};
+}
+
+QColor PlotWidget::inPalette(const QColor& colour, Palette palette) {
+    if (palette == Palette::standard) return colour;
+    const int grey = qGray(colour.rgb());
+    const double share = palette == Palette::grey ? 0 : palette == Palette::vivid ? 1.5 : 0.55;
+    const auto mixed = [&](int channel) {
+        return std::clamp(qRound(grey + share * (channel - grey)), 0, 255);
+    };
+    return {mixed(colour.red()), mixed(colour.green()), mixed(colour.blue()), colour.alpha()};
+}
+
+Key PlotWidget::key(Palette palette) const {
+    Key entries;
+    for (const Series& series : series_) {
+        if (series.name.isEmpty()) continue;
+        const QColor colour =
+            inPalette(series.colour.isValid() ? series.colour : Theme::current().accent, palette);
+        if (series.kind == Series::Kind::line || series.kind == Series::Kind::steps) {
+            entries.push_back({.label = series.name, .line = QPen(colour, series.width, series.style)});
+        } else {
+            entries.push_back({series.name, {colour}, series.marker});
+        }
+    }
+    return entries;
+}
+
+void PlotWidget::print(const PlotLayout& layout, const std::function<void(Printed)>& done) {
+    Printed printed = record(layout, series_);
+    for (Printed::Image& image : printed.images) {
+        if (layout.palette == Palette::standard) break;
+        image.pixels.convertTo(QImage::Format_ARGB32);
+        for (QRgb& pixel :
+             std::span(reinterpret_cast<QRgb*>(image.pixels.bits()), image.pixels.sizeInBytes() / 4))
+            pixel = inPalette(QColor::fromRgba(pixel), layout.palette).rgba();
+    }
+    done(std::move(printed));
+}
+
+Printed PlotWidget::record(const PlotLayout& layout, std::vector<Series> series) {
+    const LightPaper paper;
+    const QScopedValueRollback printing(figure_, &layout);
+    for (Series& one : series)
+        one.colour = inPalette(one.colour.isValid() ? one.colour : Theme::current().accent, layout.palette);
+    Printed printed;
+    chart_->setSeries(series);
+    chart_->draw(printed.drawing, layout, true);
+    chart_->setSeries(series_);
+    printed.images = std::exchange(printedImages_, {});
+    return printed;
+}
+
+void PlotWidget::groupPanes(QWidget* holder, const QString& figureName) {
+    holder->setProperty(figureProperty, figureName);
+}
+
+QList<PlotWidget*> PlotWidget::panes() {
+    const QWidget* holder = holderOf(this);
+    return holder != nullptr ? holder->findChildren<PlotWidget*>() : QList{this};
+}
+
+QString PlotWidget::figureName() const {
+    const QWidget* holder = holderOf(this);
+    return holder != nullptr ? holder->property(figureProperty).toString() : accessibleName();
 }
 
 void PlotWidget::paintBelow(QPainter& /*painter*/, const PlotMap& /*map*/) {}
@@ -156,17 +220,22 @@ void PlotWidget::drawPicture(QPainter& painter, const PlotMap& map, const QImage
     const QRectF source((target.left() - whole.left()) * perX, (target.top() - whole.top()) * perY,
                         target.width() * perX, target.height() * perY);
     if (!(source.width() > 1e-3 && source.height() > 1e-3)) return;
+    if (figure_ != nullptr) return printedImages_.push_back({image, target, source});
     painter.setRenderHint(QPainter::SmoothPixmapTransform, smooth);
-    painter.setRenderHint(QPainter::LosslessImageRendering);  // A PDF would hold a JPEG otherwise.
     painter.drawImage(target, image, source);
 }
 
 void PlotWidget::paintEvent(QPaintEvent* /*event*/) {
-    drawOn(*this, size());
-
     const PlotMap shown = map();
     const Theme& theme = Theme::current();
     QPainter painter(this);
+    const QRegion whole(rect());
+    for (const QRect& part : coversArea(shown) ? whole - shown.rect.toRect().adjusted(1, 1, -1, -1) : whole)
+        painter.fillRect(part, theme.surface);
+    painter.end();
+    chart_->draw(*this, {size(), shown, font(), xLabel_, yLabel_}, false);
+
+    painter.begin(this);
     if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
         painter.setPen(QPen(theme.accent, 2));
         painter.drawRect(rect().adjusted(1, 1, -1, -1));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QPen>
+#include <QPicture>
 #include <QWidget>
 
 #include <functional>
@@ -9,12 +10,12 @@
 #include <vector>
 
 #include "gui/models/axis_math.hpp"
-#include "gui/plot/markers.hpp"
+#include "gui/plot/key.hpp"
+#include "io/colour.hpp"
 
 namespace rootsweep::gui {
 
 class Chart;
-struct Theme;
 
 /// Maps between data and the pixels of one drawing, on screen or in a file.
 struct PlotMap {
@@ -47,8 +48,35 @@ struct Series {
     QString name;  ///< A series with a name is in the legend.
 };
 
+/// Where and how a plot is drawn: on its widget, or as one pane of a figure.
+struct PlotLayout {
+    QSize size;  ///< Of the whole surface. What lies around `map.rect` is margin for the axes.
+    PlotMap map;
+    QFont font;
+    QString xLabel;
+    QString yLabel;
+    // The rest is for figures.
+    double scale = 1;  ///< The file's pixels for each of the layout's.
+    Palette palette = Palette::standard;
+    bool fitsVertically = true;  ///< No vertical limits were typed, so a graph may choose them.
+};
+
+/// A pane of a figure, recorded so that any thread can draw it.
+struct Printed {
+    struct Image {
+        QImage pixels;
+        QRectF target;
+        QRectF source;
+    };
+
+    std::vector<Image> images;  ///< They lie under the rest.
+    QPicture drawing;
+    ColourBar bar;
+    QString error;  ///< Why there is nothing, as after a Stop.
+};
+
 /// A themed plot with axes, which draws alike on screen and into files. QCustomPlot does the drawing behind
-/// it. Give it series, or override the paint hooks. Its accessible name is its title in exports.
+/// it. Give it series, or override the paint hooks. Its accessible name names its exports.
 class PlotWidget : public QWidget {
     Q_OBJECT
 
@@ -73,12 +101,27 @@ public:
     PlotMap map() const { return mapFor(size()); }
     PlotMap mapFor(QSize size) const;
 
-    /// Calls `ready`, at once or later; inside it, `drawOn` with these arguments is sharp. A plot that holds
-    /// a picture computes it again at that resolution. On a failure or a Stop, `error` says so.
-    virtual void prepareDrawing(QSize size, double scale,
-                                const std::function<void(const QString& error)>& ready);
-    /// Draws the plot at `size` logical pixels, magnified by `scale`, on an image, a PDF or an SVG.
-    void drawOn(QPaintDevice& device, QSize size, double scale = 1);
+    /// The room that axes need around their area.
+    static QMargins axisMargins(const QFontMetrics& metrics);
+    const QString& xLabel() const { return xLabel_; }
+    const QString& yLabel() const { return yLabel_; }
+    bool hasEqualScale() const { return equalScale_; }
+    /// The ranges that were set, with nothing added for the shape of the widget. `whole` ignores any zoom.
+    virtual std::pair<Axis, Axis> figureRanges(bool whole) const;
+    /// A figure's legend. By default, the series that have names.
+    virtual Key key(Palette palette) const;
+    virtual bool hasColourBar() const { return false; }
+    /// Calls `done` at once or later: a plot that holds a picture computes it again at the figure's
+    /// resolution. A later call may take the place of this one.
+    virtual void print(const PlotLayout& layout, const std::function<void(Printed)>& done);
+
+    /// Plots that a widget of this name holds are exported as one figure, each under its pane's name.
+    static void groupPanes(QWidget* holder, const QString& figureName);
+    void setPaneName(const QString& name) { paneName_ = name; }
+    const QString& paneName() const { return paneName_; }
+    /// Those of its figure, in the order in which they were made.
+    QList<PlotWidget*> panes();
+    QString figureName() const;
 
     /// Writes the plot's data to a CSV file. It may run on any thread, so it holds copies of what it needs.
     using CsvWriter = std::function<void(const std::string& path)>;
@@ -87,7 +130,7 @@ public:
     void setCsvSource(std::function<CsvWriter()> source) { csvSource_ = std::move(source); }
 
     QSize sizeHint() const override { return {320, 200}; }
-    QSize minimumSizeHint() const override { return {140, 110}; }
+    QSize minimumSizeHint() const override { return {140, 90}; }
 
 signals:
     /// The ranges or the size of `map()` changed.
@@ -103,8 +146,14 @@ protected:
     virtual void paintTransient(QPainter& painter, const PlotMap& map);
 
     /// Draws an image that covers the two ranges, quickly at any zoom.
-    static void drawPicture(QPainter& painter, const PlotMap& map, const QImage& image, const Axis& x,
-                            const Axis& y, bool smooth = false);
+    void drawPicture(QPainter& painter, const PlotMap& map, const QImage& image, const Axis& x, const Axis& y,
+                     bool smooth = false);
+
+    Printed record(const PlotLayout& layout, std::vector<Series> series);
+    /// Null unless the paint hooks are drawing a figure.
+    const PlotLayout* figure() const { return figure_; }
+    /// A colour of a plot that has no palette of its own, in the manner of this one.
+    static QColor inPalette(const QColor& colour, Palette palette);
 
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
@@ -116,7 +165,12 @@ private:
     Axis y_{0, 1};
     bool equalScale_ = false;
     std::vector<Series> series_;
+    QString xLabel_;
+    QString yLabel_;
+    QString paneName_;
     QString placeholder_;
+    const PlotLayout* figure_ = nullptr;
+    std::vector<Printed::Image> printedImages_;
     std::function<CsvWriter()> csvSource_;
 };
 

@@ -85,8 +85,10 @@ void addRunCommands(Workbench& workbench, Workspace& workspace, const std::funct
 
 void addHelpCommands(Workbench& workbench, Workspace& workspace) {
     constexpr auto help = Workbench::Menu::help;
-    workbench.addCommand(help, "language", tr("&Language Reference"), tr("All that can be typed"), Qt::Key_F1,
-                         [&] { showLanguageReference(&workbench); });
+    workbench.addCommand(help, "manual", tr("&Manual"), tr("The manual, from a tour of the app on"),
+                         Qt::Key_F1, [&] { showManual(&workbench, "app.md"); });
+    workbench.addCommand(help, "language", tr("&Language Reference"), tr("All that can be typed"),
+                         tr("Shift+F1"), [&] { showManual(&workbench, "language.md"); });
     workbench.addCommand(help, "devices", tr("&Devices"),
                          tr("What was found on this machine, and what to install"), {},
                          [&] { showDevices(&workbench, workspace.compute); });
@@ -118,7 +120,7 @@ void fillToolBar(Workbench& workbench) {
     auto* gap = new QWidget;
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(gap);
-    add({"source", "theme", "language"}, Qt::ToolButtonIconOnly);
+    add({"source", "theme", "manual"}, Qt::ToolButtonIconOnly);
 }
 
 void applySavedTheme() {

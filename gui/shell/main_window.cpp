@@ -6,6 +6,7 @@
 #include "gui/basins/basin_plot.hpp"
 #include "gui/basins/basin_view.hpp"
 #include "gui/basins/compare_view.hpp"
+#include "gui/basins/plane_view.hpp"
 #include "gui/editor/editor_panel.hpp"
 #include "gui/editor/reading_panel.hpp"
 #include "gui/files/export_actions.hpp"
@@ -37,7 +38,10 @@ MainWindow::MainWindow(Workspace& workspace) {
     addView(basins, tr("Basins"));
     addView(comparison, tr("Compare"));
     addViewCommands(*this);
-    addRunCommands(*this, workspace, [comparison] { comparison->restart(); });
+    addRunCommands(*this, workspace, [this, comparison] {
+        comparison->restart();
+        findChild<PlaneView*>()->restart();
+    });
     addHelpCommands(*this, workspace);
 
     auto* editor = new EditorPanel(*this, document);
@@ -63,7 +67,8 @@ MainWindow::MainWindow(Workspace& workspace) {
     auto* status = new StatusBar(workspace);
     setStatusBar(status);
 
-    connect(basins->plot(), &BasinPlot::readout, status, &StatusBar::setReadout);
+    for (const PicturePlot* plot : findChildren<PicturePlot*>())
+        connect(plot, &PicturePlot::readout, status, &StatusBar::setReadout);
     connect(&workspace.compute, &Compute::notice, this, &Workbench::notify);
     connect(&document, &Document::editRefused, this, &Workbench::notify);
     connect(gallery, &GalleryView::chosen, this, [this, &document, basins](const Project& example) {

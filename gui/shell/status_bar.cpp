@@ -49,7 +49,7 @@ StatusBar::StatusBar(Workspace& workspace)
         if (!throttle_.isActive()) throttle_.start(throttleMs);
     };
     connect(&workspace.compute, &Compute::activityChanged, this, soon);
-    connect(&workspace.picture, &BasinRenderer::figuresChanged, this, soon);
+    connect(&workspace.picture, &BasinRenderer::completed, this, soon);
     connect(&workspace.compute, &Compute::deviceChanged, this, &StatusBar::showDevice);
     connect(device_, &QToolButton::clicked, this, [this] { showDevices(window(), workspace_.compute); });
 }
@@ -73,16 +73,17 @@ void StatusBar::showActivity() {
     progress_->setRange(0, share < 0 && !jobs.isEmpty() ? 0 : 100);
     progress_->setValue(static_cast<int>(100 * share));
 
-    const MethodFigures& figures = workspace_.picture.figures().method;
-    speed_->setText(figures.starts == 0 ? QString()
-                                        : tr("%1 starts/s").arg(countText(figures.starts_per_second())));
+    if (!workspace_.picture.isComplete()) return;
+    const Tally& tally = workspace_.picture.latest()->tally;
+    speed_->setText(
+        tr("%1 starts/s").arg(countText(static_cast<double>(tally.starts) / tally.sweep_seconds)));
 }
 
 void StatusBar::showDevice() {
     const DeviceInfo& device = workspace_.compute.device();
     device_->setText(
         (device.backend == Backend::cuda ? tr("GPU: %1") : tr("CPU: %1")).arg(toQt(device.name)));
-    device_->setIcon(device.advice.empty() ? QIcon() : themedIcon("language"));
+    device_->setIcon(device.advice.empty() ? QIcon() : themedIcon("manual"));
     device_->setToolTip(plainTip((toQt(device.detail) + '\n' + toQt(device.advice)).trimmed()));
 }
 

@@ -72,6 +72,11 @@ private:
     QString path_;
 };
 
+int& papersInUse() {
+    thread_local int count = 0;
+    return count;
+}
+
 QPalette paletteOf(const Theme& theme) {
     QPalette palette(theme.dark ? theme.window.lighter(150) : theme.window.lighter(102), theme.window);
     palette.setColor(QPalette::Base, theme.surface);
@@ -98,7 +103,15 @@ const Theme& Theme::of(bool dark) {
 }
 
 const Theme& Theme::current() {
-    return of(QApplication::palette().color(QPalette::Window).lightness() < 128);
+    return of(papersInUse() == 0 && QApplication::palette().color(QPalette::Window).lightness() < 128);
+}
+
+LightPaper::LightPaper() {
+    ++papersInUse();
+}
+
+LightPaper::~LightPaper() {
+    --papersInUse();
 }
 
 void Theme::apply() const {

@@ -26,6 +26,15 @@ struct Theme {
     void apply() const;
 };
 
+/// While one lives, the current theme is the light one: figures are on light paper.
+class LightPaper {
+public:
+    LightPaper();
+    ~LightPaper();
+    LightPaper(const LightPaper&) = delete;
+    LightPaper& operator=(const LightPaper&) = delete;
+};
+
 /// resources/icons/<name>.svg, drawn in the colour of the text.
 QIcon themedIcon(const QString& name);
 

@@ -21,6 +21,12 @@ namespace {
 
 constexpr auto geometryKey = "window/geometry";
 constexpr auto layoutKey = "window/layout";
+constexpr auto lastFileKey = "files/last";
+/// A saved layout of another version gives way to the default.
+constexpr int layoutVersion = 1;
+/// Below this, a second column of panels would leave the plot less than half of the window.
+constexpr int leastWidthForTwoColumns = 1750;
+constexpr int columnWidth = 410;
 
 /// A tab names its panel already, so a tabbed panel has a slim grip to drag it by, in place of a title.
 void fitTitle(QMainWindow& window, QDockWidget& dock) {
@@ -81,6 +87,7 @@ Workbench::Workbench() : views_(new QTabWidget) {
     layout->addWidget(views_, 1);
     setCentralWidget(centre);
 
+    connect(views_, &QTabWidget::currentChanged, this, &Workbench::showUsefulTabs, Qt::QueuedConnection);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) {
@@ -146,6 +153,47 @@ void Workbench::addView(QWidget* view, const QString& title) {
     menu(Menu::view)->insertAction(panelMenu_->menuAction(), action);
 }
 
+void Workbench::setUseful(QWidget* view, bool useful) {
+    if (useless_.contains(view) != useful) return;
+    if (useless_.removeAll(view) == 0) useless_ << view;
+    showUsefulTabs();
+}
+
+void Workbench::showUsefulTabs() {
+    for (int index = 0; index < views_->count(); ++index) {
+        const bool shown = index == views_->currentIndex() || !useless_.contains(views_->widget(index));
+        if (views_->isTabVisible(index) != shown) views_->setTabVisible(index, shown);
+    }
+}
+
+std::vector<std::pair<QString, QWidget*>> Workbench::parts() const {
+    std::vector<std::pair<QString, QWidget*>> all;
+    all.reserve(views_->count() + panels_.size());
+    for (int index = 0; index < views_->count(); ++index)
+        all.emplace_back(views_->tabText(index), views_->widget(index));
+    for (const auto& panel : panels_) all.emplace_back(panel.first->windowTitle(), panel.first->widget());
+    return all;
+}
+
+QWidget* Workbench::partTitled(const QString& title) const {
+    for (const auto& [name, part] : parts()) {
+        if ((' ' + name).endsWith(' ' + title, Qt::CaseInsensitive)) return part;
+    }
+    return nullptr;
+}
+
+QStringList Workbench::titlesWithPlots() const {
+    QStringList titles;
+    for (const auto& [name, part] : parts()) {
+        if (part->findChild<PlotWidget*>() != nullptr) titles << name;
+    }
+    return titles;
+}
+
+void Workbench::exportTable(const TableExport& table) const {
+    if (tableExporter_) tableExporter_(table);
+}
+
 QDockWidget* Workbench::addPanel(QWidget* panel, const QString& id, const QString& title, Place place) {
     auto* dock = new QDockWidget(title, this);
     dock->setObjectName(id);
@@ -169,7 +217,10 @@ QDockWidget* Workbench::addPanel(QWidget* panel, const QString& id, const QStrin
 
 void Workbench::reveal(QWidget* widget) {
     for (; widget != nullptr; widget = widget->parentWidget()) {
-        if (views_->indexOf(widget) >= 0) views_->setCurrentWidget(widget);
+        if (const int index = views_->indexOf(widget); index >= 0) {
+            if (!views_->isTabVisible(index)) views_->setTabVisible(index, true);
+            views_->setCurrentIndex(index);
+        }
         if (qobject_cast<QDockWidget*>(widget) != nullptr) {
             widget->show();
             widget->raise();
@@ -197,26 +248,34 @@ bool Workbench::mayDiscardDocument() {
 }
 
 void Workbench::resetLayout() {
-    std::array<QDockWidget*, 4> firsts{};
+    const bool isNarrow = width() < leastWidthForTwoColumns;
+    QList<QDockWidget*> firsts;
     for (const Place place : {Place::topLeft, Place::bottomLeft, Place::topRight, Place::bottomRight}) {
-        QDockWidget*& first = firsts[static_cast<int>(place)];
+        const bool onLeft = isNarrow || place < Place::topRight;
+        QDockWidget* first = isNarrow && place == Place::bottomRight ? firsts.value(2) : nullptr;
         for (const auto& [dock, home] : panels_) {
             if (home != place) continue;
             dock->setFloating(false);
-            addDockWidget(place < Place::topRight ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
+            addDockWidget(onLeft ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
             if (first != nullptr) tabifyDockWidget(first, dock);
-            if (first == nullptr) first = dock;
+            if (first == nullptr) firsts << (first = dock);
             dock->show();
         }
         if (first != nullptr) first->raise();
     }
-    if (std::ranges::count(firsts, nullptr) > 0) return;
-    const QList<QDockWidget*> docks(firsts.begin(), firsts.end());
-    const int left = width() * 27 / 100;
-    const int right = width() * 30 / 100;
-    resizeDocks(docks, {left, left, right, right}, Qt::Horizontal);
-    const int tenth = height() / 10;
-    resizeDocks(docks, {5 * tenth, 4 * tenth, 4 * tenth, 5 * tenth}, Qt::Vertical);
+    if (firsts.size() != (isNarrow ? 3 : 4)) return;
+    const auto share = [this](int percent) { return height() * percent / 100; };
+    resizeDocks(firsts, QList<int>(firsts.size(), isNarrow ? columnWidth : width() * 21 / 100),
+                Qt::Horizontal);
+    resizeDocks(
+        firsts,
+        isNarrow ? QList{share(27), share(21), share(40)} : QList{share(50), share(40), share(45), share(45)},
+        Qt::Vertical);
+}
+
+QString Workbench::lastFile() {
+    const QString path = QSettings().value(lastFileKey).toString();
+    return QFile::exists(path) ? path : QString();
 }
 
 void Workbench::restoreLayout() {
@@ -224,7 +283,7 @@ void Workbench::restoreLayout() {
     if (!restoreGeometry(settings.value(geometryKey).toByteArray()))
         resize(QSize(1500, 900).boundedTo(screen()->availableSize()));
     resetLayout();
-    restoreState(settings.value(layoutKey).toByteArray());
+    restoreState(settings.value(layoutKey).toByteArray(), layoutVersion);
 }
 
 void Workbench::closeEvent(QCloseEvent* event) {
@@ -232,7 +291,8 @@ void Workbench::closeEvent(QCloseEvent* event) {
     if (!event->isAccepted()) return;
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());
-    settings.setValue(layoutKey, saveState());
+    settings.setValue(layoutKey, saveState(layoutVersion));
+    settings.setValue(lastFileKey, windowFilePath());
 }
 
 }  // namespace rootsweep::gui

@@ -14,6 +14,7 @@ class QTabWidget;
 namespace rootsweep::gui {
 
 class PlotWidget;
+struct TableExport;
 
 /// The window's frame. Each part of the app adds its own views, panels and actions to it.
 class Workbench : public QMainWindow {
@@ -21,7 +22,8 @@ class Workbench : public QMainWindow {
 
 public:
     enum class Menu { file, edit, view, run, study, help };
-    /// Panels that share a place are tabs there, until the user moves them.
+    /// Panels that share a place are tabs there, until the user moves them. In a narrow window the two
+    /// places on the right are one, under those on the left.
     enum class Place { topLeft, bottomLeft, topRight, bottomRight };
 
     Workbench();
@@ -37,10 +39,15 @@ public:
 
     /// A tab in the middle of the window.
     void addView(QWidget* view, const QString& title);
+    /// A view that is of no use has no tab, unless it is in front. Its commands still reveal it.
+    void setUseful(QWidget* view, bool useful);
     /// `id` keeps the panel's place between runs of the app.
     QDockWidget* addPanel(QWidget* panel, const QString& id, const QString& title, Place place);
     /// Brings the view or panel that holds `widget` to the front.
     void reveal(QWidget* widget);
+    /// The view or panel of this title or last word of one, in either letter case; or null.
+    QWidget* partTitled(const QString& title) const;
+    QStringList titlesWithPlots() const;
 
     /// The visible plot that had the focus last, or else the first of the view in front. May be null.
     PlotWidget* currentPlot() const;
@@ -48,6 +55,12 @@ public:
     /// Offered in the context menu of every plot, where it should act on `currentPlot()`.
     void addPlotAction(QAction* action) { plotActions_.append(action); }
     const QList<QAction*>& plotActions() const { return plotActions_; }
+
+    /// Every table sends its rows to `exporter`.
+    void setTableExporter(std::function<void(const TableExport&)> exporter) {
+        tableExporter_ = std::move(exporter);
+    }
+    void exportTable(const TableExport& table) const;
 
     /// Shows plain text above the views until the user dismisses it.
     void notify(const QString& text);
@@ -60,12 +73,16 @@ public:
     /// Call once all the parts are added: lays them out as they were left.
     void restoreLayout();
     void resetLayout();
+    /// The file that was open when a window was last closed. Empty if there was none, or it is gone.
+    static QString lastFile();
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
     QWidget* makeNoticeBar();
+    void showUsefulTabs();
+    std::vector<std::pair<QString, QWidget*>> parts() const;
 
     std::array<QMenu*, 6> menus_{};
     QMenu* panelMenu_ = nullptr;
@@ -74,6 +91,8 @@ private:
     QLabel* notice_ = nullptr;
     std::vector<std::pair<QDockWidget*, Place>> panels_;
     QList<QAction*> plotActions_;
+    QList<QWidget*> useless_;
+    std::function<void(const TableExport&)> tableExporter_;
     QPointer<QWidget> lastPlot_;
     std::vector<std::function<bool()>> guards_;
 };

@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "gui/models/axis_math.hpp"
 #include "gui/models/text.hpp"
 #include "gui/widgets/controls.hpp"
 
@@ -56,13 +57,11 @@ std::string axisSetting(const std::string& name, const Axis& range) {
                        range.log ? ":log" : "");
 }
 
-void setItems(QComboBox* choice, const std::vector<std::string>& items) {
-    QStringList texts;
-    for (const std::string& item : items) texts << toQt(item);
-    if (choice->property("items").toStringList() == texts) return;
-    choice->setProperty("items", texts);
-    choice->clear();
-    choice->addItems(texts);
+double clickedValue(const Axis& shown, double value) {
+    const double pixel = std::abs(valueAt(shown, shareOf(shown, value) + 1e-3) - value);
+    if (std::abs(value) < pixel / 2) return 0;
+    const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(pixel)) + 1;
+    return QString::number(value, 'g', static_cast<int>(std::clamp(digits, 1.0, 17.0))).toDouble();
 }
 
 }  // namespace rootsweep::gui

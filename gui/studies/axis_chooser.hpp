@@ -27,7 +27,7 @@ private:
 
 /// The setting for this stretch of a parameter.
 std::string axisSetting(const std::string& name, const Axis& range);
-/// Replaces the items unless they are the same, which would close an open list.
-void setItems(QComboBox* choice, const std::vector<std::string>& items);
+/// A click's value along an axis, with no more digits than a pixel can tell apart.
+double clickedValue(const Axis& shown, double value);
 
 }  // namespace rootsweep::gui

@@ -1,6 +1,5 @@
 #include "gui/studies/batch_view.hpp"
 
-#include <fmt/core.h>
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
@@ -8,7 +7,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QTableView>
 #include <QTemporaryDir>
 
 #include "base/file.hpp"
@@ -19,7 +17,9 @@
 #include "gui/plot/navigable_plot.hpp"
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 #include "io/root_values.hpp"
+#include "io/table_number.hpp"
 #include "io/table_reader.hpp"
 
 namespace rootsweep::gui {
@@ -27,6 +27,22 @@ namespace {
 
 constexpr std::size_t mostLinesShown = 5000;
 const QStringList decimalMarks{"", "point", "comma"};
+
+/// What a project keeps of the plot: the names of its two columns.
+struct BatchPlot {
+    static constexpr std::string_view key = "batch-plot";
+    std::string horizontal;
+    std::string vertical;
+
+    friend Fields rows_of(BatchPlot& plot) {
+        return {{"horizontal", &plot.horizontal}, {"vertical", &plot.vertical}};
+    }
+};
+
+double numberIn(std::string_view cell, const NumberStyle& style) {
+    const CellNumber number = read_cell_number(cell, style);
+    return number.fault == CellNumber::Fault::none ? number.value : NAN;
+}
 
 std::string resultsIn(const QTemporaryDir& folder) {
     return folder.filePath("results.csv").toStdString();
@@ -38,25 +54,49 @@ std::string resultsIn(const QTemporaryDir& folder) {
 struct BatchView::Preview {
     QStringList titles;
     QList<QStringList> lines;
-    /// The parameters that vary, the row's number and the quantities; and their values at each root.
+    /// The parameters that vary, the table's other numbers, the row's number, the quantities and the
+    /// residual; and their values at each root.
     std::vector<std::string> names;
     std::size_t firstQuantity = 0;
     std::vector<double> values;
+    std::map<std::size_t, NumberStyle> otherColumns;
 
     std::size_t rows = 0;
+    std::size_t parameters = 0;
 
-    explicit Preview(const BatchReport& report) : rows(report.first_rows.size()) {
+    explicit Preview(const BatchReport& report)
+        : rows(report.first_rows.size()), parameters(report.varied.size()) {
         const System& system = report.problem.system();
         for (const int position : report.varied) names.push_back(system.parameters[position].name);
+        findOtherColumns(report);
         names.emplace_back("table row");
         firstQuantity = names.size();
         for (const std::string& title : report.titles) titles << toQt(title);
         for (const std::string& name : value_names(system)) titles << toQt(names.emplace_back(name));
+        names.emplace_back("residual");
         titles << tr("Result");
         RootValues rootValues(report.problem);
         for (const std::shared_ptr<const BatchRow>& row : report.first_rows) {
             if (row->error.empty()) rootValues.set_parameters(report.varied, row->values);
             add(*row, rootValues);
+        }
+    }
+
+    void findOtherColumns(const BatchReport& report) {
+        for (std::size_t column = 0; column < report.titles.size(); ++column) {
+            const std::string title = lower_case(report.titles[column]);
+            if (std::ranges::count(std::span(names).first(report.varied.size()), title, lower_case) > 0)
+                continue;
+            NumberStyle style;
+            for (const auto& row : report.first_rows) style.column.note(row->cells[column]);
+            const auto holdsNumber = [&](const auto& row) {
+                return !std::isnan(numberIn(row->cells[column], style));
+            };
+            if (std::ranges::none_of(report.first_rows, holdsNumber)) continue;
+            otherColumns[column] = style;
+            const bool isTaken =
+                std::ranges::count(value_names(report.problem.system()), report.titles[column]) > 0;
+            names.push_back(report.titles[column] + (isTaken ? " in the table" : ""));
         }
     }
 
@@ -67,8 +107,11 @@ struct BatchView::Preview {
         for (const PointRoot& root : row.result.roots) {
             QStringList line = own;
             values.insert(values.end(), row.values.begin(), row.values.end());
+            for (const auto& [column, style] : otherColumns)
+                values.push_back(numberIn(row.cells[column], style));
             values.push_back(static_cast<double>(row.number));
             for (const double value : rootValues.at(root)) line << numberText(values.emplace_back(value), 10);
+            values.push_back(root.residual);
             lines << (line << toQt(name_of(root.status)) +
                                   (root.spectrum ? ", " + toQt(root.spectrum->description()) : QString()));
         }
@@ -89,7 +132,7 @@ BatchView::BatchView(Workspace& workspace)
       vertical_(makeChoice(tr("Batch plot's vertical axis"), tr("What runs up the plot"))),
       horizontal_(makeChoice(tr("Batch plot's horizontal axis"), tr("What runs across the plot"))),
       rows_(new TextTableModel(this)),
-      table_(makeTable(tr("Batch results"), rows_)),
+      table_(new Table(tr("Batch results"), rows_)),
       plot_(new NavigablePlot(tr("Roots of the batch"))) {
     path_->setPlaceholderText(tr("table.csv"));
     auto* browse = described(new QPushButton(tr("Open…")), tr("Open a table"));
@@ -124,6 +167,8 @@ BatchView::BatchView(Workspace& workspace)
             [this](int index) { bar()->change(&BatchRequest::decimal, decimalMarks[index].toStdString()); });
     for (QComboBox* choice : {vertical_, horizontal_}) {
         connect(choice, &QComboBox::activated, this, [this] {
+            bar()->store(
+                BatchPlot{horizontal_->currentText().toStdString(), vertical_->currentText().toStdString()});
             plot_->resetView();
             draw();
         });
@@ -154,7 +199,7 @@ void BatchView::present(const Problem& /*problem*/) {
         static_cast<int>(std::max<qsizetype>(0, decimalMarks.indexOf(toQt(settings.decimal)))));
 }
 
-StudyOrder BatchView::order(const Problem& /*problem*/) {
+StudyOrder BatchView::order(const Problem& problem) {
     auto request = bar()->settings<BatchRequest>();
     if (request.table.empty())
         throw InputError("open a CSV table whose columns are named after parameters. Each row is solved");
@@ -166,7 +211,13 @@ StudyOrder BatchView::order(const Problem& /*problem*/) {
                          folder_->errorString().toStdString());
     request.csv = resultsIn(*folder_);
     request.lines_kept = mostLinesShown;
-    return {.request = request, .waitsForRun = true};
+    // The sliders of the parameters that the table sets change nothing.
+    std::vector<int> varied;
+    for (const std::string& name :
+         preview_ ? std::span(preview_->names).first(preview_->parameters) : std::span<const std::string>()) {
+        if (names_parameter(problem.system(), name)) varied.push_back(find_parameter(problem.system(), name));
+    }
+    return {.request = request, .varied = varied, .waitsForRun = true};
 }
 
 void BatchView::accept(const std::shared_ptr<const Report>& report, bool isLast) {
@@ -186,11 +237,15 @@ void BatchView::showRows(const BatchReport& report) {
     const bool isFirst = !preview_;
     preview_ = std::make_shared<const Preview>(report);
     rows_->setTable(preview_->titles, preview_->lines);
+    const auto chosen = bar()->settings<BatchPlot>();
+    for (const auto& [choice, name, usual] : {std::tuple{horizontal_, &chosen.horizontal, std::size_t{0}},
+                                              {vertical_, &chosen.vertical, preview_->firstQuantity}}) {
+        setItems(choice, preview_->names);
+        const int saved = choice->findText(toQt(*name));
+        choice->setCurrentIndex(saved >= 0 ? saved : static_cast<int>(usual));
+    }
     if (isFirst) {
-        table_->resizeColumnsToContents();
-        setItems(horizontal_, preview_->names);
-        setItems(vertical_, {preview_->names.begin() + static_cast<std::ptrdiff_t>(preview_->firstQuantity),
-                             preview_->names.end()});
+        table_->fitColumns();
         plot_->resetView();
     }
     draw();
@@ -203,10 +258,11 @@ void BatchView::draw() {
     const std::vector<double>& values = preview_->values;
     for (std::size_t first = 0; first < values.size(); first += preview_->names.size()) {
         roots.points.emplace_back(values[first + horizontal_->currentIndex()],
-                                  values[first + preview_->firstQuantity + vertical_->currentIndex()]);
+                                  values[first + vertical_->currentIndex()]);
     }
     roots.marker = roots.points.size() > 500 ? Marker::dot : Marker::disc;
     plot_->setSeries({roots});
+    plot_->setVisible(roots.points.size() > 1);
     plot_->setLabels(horizontal_->currentText(), vertical_->currentText());
     const auto [across, up] = plot_->seriesRanges();
     plot_->setHome(across, up);

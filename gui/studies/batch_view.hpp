@@ -6,12 +6,12 @@
 
 class QComboBox;
 class QLineEdit;
-class QTableView;
 class QTemporaryDir;
 
 namespace rootsweep::gui {
 
 class NavigablePlot;
+class Table;
 class TextTableModel;
 
 /// Solves each row of a table. It shows the first rows, and keeps all of them on disk for the export.
@@ -42,7 +42,7 @@ private:
     QComboBox* vertical_;
     QComboBox* horizontal_;
     TextTableModel* rows_;
-    QTableView* table_;
+    Table* table_;
     NavigablePlot* plot_;
     std::shared_ptr<const Preview> preview_;
     std::shared_ptr<const QTemporaryDir> folder_;  // For the results.

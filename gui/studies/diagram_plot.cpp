@@ -31,6 +31,10 @@ constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 
                                                     {0xff8a8f98, Qt::DashDotLine, 1.7}}};
 constexpr std::array<Marker, 3> eventMarkers{Marker::disc, Marker::diamond, Marker::square};
 
+QColor eventColour(EventType type) {
+    return {type == EventType::hopf ? 0xff009e73 : 0xffe69f00};
+}
+
 /// Sorts the stretches of branches into one series for each stability, and one for those that have none.
 class SeriesBuilder {
 public:
@@ -161,6 +165,17 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
     return nearest;
 }
 
+Key DiagramPlot::key(Palette palette) const {
+    Key entries = NavigablePlot::key(palette);
+    for (const EventType type : {EventType::fold, EventType::hopf, EventType::branch}) {
+        if (result_ && std::ranges::count(result_->report->diagram.events, type, &Event::type) > 0)
+            entries.push_back({eventText(type),
+                               {inPalette(eventColour(type), palette)},
+                               eventMarkers[static_cast<std::size_t>(type)]});
+    }
+    return entries;
+}
+
 void DiagramPlot::paintBelow(QPainter& painter, const PlotMap& map) {
     if (result_)
         drawPicture(painter, map, result_->basins, result_->report->diagram.axis.range, result_->basinRange,
@@ -174,7 +189,8 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
         const EventType type = result_->report->diagram.events[event].type;
         drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
-                   QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
+                   inPalette(eventColour(type), figure() != nullptr ? figure()->palette : Palette::standard),
+                   4.5);
         if (events_.size() > mostLabelledEvents || !result_->basins.isNull()) continue;
         const QString label = eventText(type);
         const double width = painter.fontMetrics().horizontalAdvance(label);

@@ -26,6 +26,7 @@ public:
     void setPresentValue(double value);
     /// The event whose marker is at this point, or null.
     const Event* eventAt(QPointF point) const;
+    Key key(Palette palette) const override;
 
 protected:
     void paintBelow(QPainter& painter, const PlotMap& map) override;

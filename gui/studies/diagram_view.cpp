@@ -9,10 +9,12 @@
 #include <QSpinBox>
 
 #include "gui/models/text.hpp"
+#include "gui/models/text_table_model.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/studies/diagram_plot.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/widgets/table.hpp"
 #include "io/root_values.hpp"
 
 namespace rootsweep::gui {
@@ -33,6 +35,28 @@ QImage basinImage(const ParameterBasinsReport& basins, const Colourer& colourer)
     QImage image(basins.width, basinRows, QImage::Format_RGB32);
     colourer.paint(basins.pixels, reinterpret_cast<Rgb*>(image.bits()));
     return image;
+}
+
+/// The event's value. Rounding leaves a fold's on either side of the fold, so it is moved to the side that
+/// has the two roots, by a few parts in 1e13.
+double valueWithRoots(const Diagram& diagram, const Event& event) {
+    if (event.type != EventType::fold) return event.value;
+    const Axis& range = diagram.axis.range;
+    const double nudge = 4e-13 * (std::abs(event.value) + (range.log ? 0 : range.high - range.low));
+    double nearest = HUGE_VAL;
+    double side = 0;
+    for (const Branch& branch : diagram.branches) {
+        for (const Vertex& vertex : branch.vertices) {
+            double distance = std::abs(shareOf(range, vertex.value) - shareOf(range, event.value));
+            for (std::size_t k = 0; k < vertex.x.size(); ++k)
+                distance = std::hypot(distance, (vertex.x[k] - event.x[k]) /
+                                                    (std::abs(vertex.x[k]) + std::abs(event.x[k]) + 1));
+            if (std::abs(vertex.value - event.value) <= nudge || distance >= nearest) continue;
+            nearest = distance;
+            side = std::copysign(1, vertex.value - event.value);
+        }
+    }
+    return QString::number(event.value + side * nudge, 'g', 14).toDouble();
 }
 
 QString summaryOf(const DiagramResult& result) {
@@ -63,7 +87,9 @@ DiagramView::DiagramView(Workspace& workspace)
           tr("Scanned parameter"),
           [this](const std::string& axis) { bar()->change(&DiagramRequest::parameter, axis); })),
       vertical_(makeChoice(tr("Plotted quantity"), tr("The unknown or show value that runs up the diagram"))),
-      plot_(new DiagramPlot) {
+      plot_(new DiagramPlot),
+      events_(new TextTableModel(this)),
+      table_(new Table(tr("Folds and Hopf points"), events_)) {
     bar()->addWidget(vertical_);
     bar()->addWidget(makeLabel(tr("against"), "muted"));
     bar()->addWidget(axis_);
@@ -73,7 +99,14 @@ DiagramView::DiagramView(Workspace& workspace)
     basins_ =
         bar()->addSwitch(tr("Basins"), tr("Colour each start by the branch that the solver takes it to"),
                          &DiagramRequest::basins);
-    setBody(plot_, plot_);
+    auto* body = new QWidget;
+    auto* layout = new QVBoxLayout(body);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(plot_, 3);
+    layout->addWidget(table_, 1);
+    table_->hide();
+    setBody(body, plot_);
     addPlotActions();
 
     connect(vertical_, &QComboBox::textActivated, this, [this](const QString& name) {
@@ -82,6 +115,9 @@ DiagramView::DiagramView(Workspace& workspace)
         draw();
     });
     connect(plot_, &NavigablePlot::clicked, this, &DiagramView::setParameterAt);
+    for (const auto signal : {&Table::clicked, &Table::activated})
+        connect(table_, signal, this,
+                [this](const QModelIndex& index) { goTo(result_->report->diagram.events[index.row()]); });
 }
 
 void DiagramView::addPlotActions() {
@@ -106,10 +142,36 @@ void DiagramView::showBasins() {
 void DiagramView::setParameterAt(QPointF point) {
     if (!result_) return;
     const ParameterAxis& axis = result_->report->diagram.axis;
-    const Event* event = plot_->eventAt(point);
-    const double value = event != nullptr ? event->value : clickedValue(plot_->map().x, point.x());
+    if (const Event* event = plot_->eventAt(point)) return goTo(*event);
+    const double value = clickedValue(plot_->map().x, point.x());
     document().setParameter(result_->report->parameter_name(),
                             std::clamp(value, axis.range.low, axis.range.high));
+}
+
+void DiagramView::goTo(const Event& event) {
+    document().setParameter(result_->report->parameter_name(),
+                            valueWithRoots(result_->report->diagram, event));
+}
+
+void DiagramView::listEvents() {
+    const std::shared_ptr<const DiagramReport> report = result_->report;
+    QStringList titles{tr("event"), toQt(report->parameter_name())};
+    for (const std::string& name : value_names(report->problem.system())) titles << toQt(name);
+    const std::vector<Event>& events = report->diagram.events;
+    if (std::ranges::count(events, EventType::hopf, &Event::type) > 0) titles << tr("frequency");
+    events_->setTable(titles, static_cast<int>(events.size()),
+                      [report, values = RootValues(report->problem)](int row, int column) mutable {
+                          const Event& event = report->diagram.events[row];
+                          if (column < 2)
+                              return column == 0 ? eventText(event.type) : numberText(event.value, 12);
+                          values.set_parameters(report->varied, {&event.value, 1});
+                          const std::span<const double> at = values.at(event.x);
+                          if (column - 2 < std::ssize(at)) return numberText(at[column - 2], 10);
+                          return event.type == EventType::hopf ? numberText(event.frequency, 10) : QString();
+                      });
+    table_->fitColumns();
+    table_->fitHeight();
+    table_->setVisible(!events.empty());
 }
 
 void DiagramView::present(const Problem& problem) {
@@ -152,6 +214,7 @@ void DiagramView::accept(const std::shared_ptr<const Report>& report, bool isLas
     }
     result_ = std::make_shared<const DiagramResult>(std::move(result));
     draw();
+    listEvents();
     revealResult();
     if (isLast) setStatus(summaryOf(*result_));
 }
@@ -163,6 +226,7 @@ void DiagramView::draw() {
 }
 
 void DiagramView::clearResult() {
+    events_->setTable({}, {});
     result_.reset();
     plot_->setResult(nullptr, 0);
 }

@@ -10,6 +10,8 @@ namespace rootsweep::gui {
 
 class AxisChooser;
 class DiagramPlot;
+class Table;
+class TextTableModel;
 struct DiagramResult;
 
 /// Every root as one parameter varies. A click sets the parameter.
@@ -34,12 +36,16 @@ private:
     void addPlotActions();
     void draw();
     void setParameterAt(QPointF point);
+    void goTo(const Event& event);
+    void listEvents();
 
     AxisChooser* axis_;
     QComboBox* vertical_;
     QSpinBox* steps_;
     QCheckBox* basins_;
     DiagramPlot* plot_;
+    TextTableModel* events_;
+    Table* table_;
     std::shared_ptr<const DiagramResult> result_;
 };
 

@@ -6,36 +6,21 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QSpinBox>
-#include <QTableView>
 
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
+#include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/theme.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/root_columns.hpp"
+#include "gui/widgets/table.hpp"
 
 namespace rootsweep::gui {
-namespace {
-
-QString rootText(const System& system, const Root& root) {
-    QStringList parts;
-    for (std::size_t position = 0; position < root.x.size(); ++position) {
-        const Unknown& unknown = system.unknowns[position];
-        if (unknown.part == Part::imaginary) continue;
-        std::string value = rounded_text(root.x[position], 5);
-        if (unknown.part == Part::real) value = complex_text(value, rounded_text(root.x[position + 1], 5));
-        parts << toQt(unknown.name + " = " + value);
-    }
-    return parts.join(", ");
-}
-
-}  // namespace
 
 MetricsView::MetricsView(Workspace& workspace)
     : StudyView(workspace, tr("Measures")),
       shares_(new TextTableModel(this)),
-      table_(makeTable(tr("Basin shares"), shares_)),
+      table_(new Table(tr("Basin shares"), shares_)),
       plot_(new PlotWidget(tr("Uncertainty against distance"))) {
     size_ = bar()->addCount(tr("Pixels a side"), tr("The basin plot's view is swept again at this size"), 16,
                             longest_image_side, &MetricsSettings::size);
@@ -52,6 +37,7 @@ MetricsView::MetricsView(Workspace& workspace)
     layout->addLayout(makeFigures());
     layout->addWidget(table_, 1);
     layout->addWidget(plot_, 2);
+    layout->addStretch();
     setBody(body, plot_);
 }
 
@@ -112,8 +98,9 @@ void MetricsView::accept(const std::shared_ptr<const Report>& report, bool /*isL
     setStatus(result()->done_share < 1
                   ? tr("Of the top %1 of the picture only.").arg(percentText(result()->done_share))
               : has_dynamics(report_->problem.system())
-                  ? tr("These measure the solver's basins in the plot's view, not the flow's.")
-                  : tr("Of the basins in the plot's view."));
+                  ? tr("Of the solver's basins, not the flow's: %1.").arg(toQt(report_->region()))
+                  : tr("Of %1.").arg(toQt(report_->region())));
+    table_->setNote(toQt(report_->region()));
 }
 
 void MetricsView::showShares(const std::vector<BasinShare>& shares) {
@@ -124,12 +111,12 @@ void MetricsView::showShares(const std::vector<BasinShare>& shares) {
             if (column == 0)
                 return share.root == 0
                            ? tr("no root")
-                           : rootText(report->problem.system(), report->summary.roots[share.root - 1]);
+                           : pointText(report->problem.system(), report->summary.roots[share.root - 1].x);
             const auto percent = [](double value) { return QString::number(100 * value, 'f', 2); };
             return (column == 1 ? percent(share.share) : percent(share.low) + " – " + percent(share.high)) +
                    " %";
         });
-    fitHeightToRows(table_);
+    table_->fitHeight();
 }
 
 void MetricsView::showUncertainty(const BasinMetrics& metrics) {
@@ -141,7 +128,7 @@ void MetricsView::showUncertainty(const BasinMetrics& metrics) {
         fit.points.emplace_back(point.distance, metrics.uncertainty_prefactor *
                                                     std::pow(point.distance, *metrics.uncertainty_exponent));
     }
-    plot_->setPlaceholder(report_ && measured.points.empty() ? tr("No boundary is in view") : QString());
+    plot_->setVisible(measured.points.size() > 1);
     plot_->setSeries({fit, measured});
     const auto [across, up] = plot_->seriesRanges(true, true);
     plot_->setRanges(across, up);

@@ -5,10 +5,9 @@
 
 #include "gui/studies/study_view.hpp"
 
-class QTableView;
-
 namespace rootsweep::gui {
 
+class Table;
 class TextTableModel;
 
 /// What a project keeps of this view.
@@ -47,7 +46,7 @@ private:
     QSpinBox* box_;
     std::array<QLabel*, 4> figures_{};
     TextTableModel* shares_;
-    QTableView* table_;
+    Table* table_;
     PlotWidget* plot_;
     std::shared_ptr<const BasinsReport> report_;
 };

@@ -1,5 +1,8 @@
 #include "gui/studies/studies.hpp"
 
+#include "gui/basins/plane_view.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/panels/profile_view.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/studies/batch_view.hpp"
 #include "gui/studies/diagram_view.hpp"
@@ -7,17 +10,30 @@
 #include "gui/studies/metrics_view.hpp"
 
 namespace rootsweep::gui {
+namespace {
+
+void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
+                 const std::function<bool(const System&)>& isUseful) {
+    workbench.setUseful(view, false);
+    QObject::connect(&document, &Document::textRead, view, [&workbench, &document, view, isUseful] {
+        workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
+    });
+}
+
+}  // namespace
 
 void addStudies(Workbench& workbench, Workspace& workspace) {
-    const auto add = [&](StudyView* view, const QString& id, const QString& command, const QString& tip,
-                         const QString& shortcut) {
+    const auto add = [&](QWidget* view, const QString& id, const QString& command, const QString& tip,
+                         const QString& shortcut, std::size_t parameters) {
         workbench.addView(view, view->accessibleName());
+        showTabWhen(workbench, workspace.document, view,
+                    [parameters](const System& system) { return system.parameters.size() >= parameters; });
         workbench.addCommand(Workbench::Menu::study, id, command, tip, QKeySequence(shortcut),
                              [&workbench, view] { workbench.reveal(view); });
     };
     auto* diagram = new DiagramView(workspace);
     add(diagram, "diagram", StudyView::tr("Bifurcation &Diagram"),
-        StudyView::tr("Every root as one parameter varies"), "Ctrl+Alt+D");
+        StudyView::tr("Every root as one parameter varies"), "Ctrl+Alt+D", 1);
     workbench.addCommand(
         Workbench::Menu::study, "parameterBasins", StudyView::tr("Basins Along a &Parameter"),
         StudyView::tr("A basin plot with a parameter as its horizontal axis"), {}, [&workbench, diagram] {
@@ -25,11 +41,19 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
             workbench.reveal(diagram);
         });
     add(new MapView(workspace), "map", StudyView::tr("&Map of Root Counts"),
-        StudyView::tr("The number of roots over two parameters"), "Ctrl+Alt+M");
+        StudyView::tr("The number of roots over two parameters"), "Ctrl+Alt+M", 2);
     add(new BatchView(workspace), "batch", StudyView::tr("&Batch"),
-        StudyView::tr("Solve each row of a table of parameter values"), "Ctrl+Alt+B");
+        StudyView::tr("Solve each row of a table of parameter values"), "Ctrl+Alt+B", 1);
     add(new MetricsView(workspace), "measures", StudyView::tr("Basin M&easures"),
-        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E");
+        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E", 0);
+    add(new PlaneView(workspace), "plane", StudyView::tr("Parameter P&lane"),
+        StudyView::tr("What becomes of one start, over a complex parameter or two real ones"), "Ctrl+Alt+P",
+        2);
+
+    auto* profile = new ProfileView(workspace);
+    workbench.addView(profile, StudyView::tr("Profile"));
+    showTabWhen(workbench, workspace.document, profile,
+                [](const System& system) { return !arraysOf(system).empty(); });
 }
 
 }  // namespace rootsweep::gui

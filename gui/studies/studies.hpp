@@ -5,7 +5,7 @@ namespace rootsweep::gui {
 class Workbench;
 class Workspace;
 
-/// Adds the diagram, the map, the batch and the basin measures, and their menu.
+/// Adds the studies and their menu. Each has a tab while the text has what it needs.
 void addStudies(Workbench& workbench, Workspace& workspace);
 
 }  // namespace rootsweep::gui

@@ -1,6 +1,5 @@
 #include "gui/studies/study_view.hpp"
 
-#include <fmt/core.h>
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QLabel>
@@ -101,7 +100,8 @@ void StudyView::showState() {
     message_->setText(statusText_);
     status_->setText(pages_->currentWidget() == message_ ? QString()
                      : document().diagnostic()           ? tr("Stale: this is of the last valid text.")
-                                                         : statusText_);
+                     : isOutOfDate_ ? tr("From before the last change; Run solves again. ") + statusText_
+                                    : statusText_);
     run_->setText(runner_.isBusy() ? tr("Stop") : tr("Run"));
     export_->setEnabled(!runner_.isBusy() && csvWriter() != nullptr);
 }
@@ -140,16 +140,20 @@ void StudyView::follow(bool forced) {
     try {
         const StudyOrder next = order(*problem);
         if (!runner_.take(next) && !forced) return;
+        const bool isSameRequest = std::exchange(ordered_, next.request) == next.request;
+        // Results that took a press of Run stay when the text changes, and are marked.
+        isOutOfDate_ = next.waitsForRun && !forced && isSameRequest && (report_ || runner_.isBusy());
+        if (isOutOfDate_) return showState();
         if (next.waitsForRun) {
             runner_.cancel();
             dropResult();
             if (!forced) return setStatus(tr("Press Run to solve the table."));
         }
         setStatus(tr("Working…"));
+        beginRun();
         runner_.run();
     } catch (const InputError& error) {
-        QString reason = toQt(error.what());
-        refuse(reason.left(1).toUpper() + reason.mid(1) + '.');
+        refuse(sentenceOf(toQt(error.what())));
     }
 }
 
@@ -170,13 +174,6 @@ void StudyView::exportCsv(const PlotWidget::CsvWriter& writer) {
         });
     });
     dialog->open();
-}
-
-double StudyView::clickedValue(const Axis& shown, double value) {
-    const double pixel = std::abs(valueAt(shown, shareOf(shown, value) + 1e-3) - value);
-    if (std::abs(value) < pixel / 2) return 0;
-    const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(pixel)) + 1;
-    return QString::number(value, 'g', static_cast<int>(std::clamp(digits, 1.0, 17.0))).toDouble();
 }
 
 }  // namespace rootsweep::gui

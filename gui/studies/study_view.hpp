@@ -26,6 +26,9 @@ class StudyView : public QWidget {
 
 public:
     const QString& status() const { return statusText_; }
+    bool hasResult() const { return report_ != nullptr; }
+    /// Runs it afresh, as the Run button does.
+    void run();
 
 protected:
     StudyView(Workspace& workspace, const QString& title);
@@ -37,6 +40,8 @@ protected:
     /// Shows a report of the kind that was ordered.
     virtual void accept(const std::shared_ptr<const Report>& report, bool isLast) = 0;
     virtual void clearResult() = 0;
+    /// A run is about to start. By default the old result stays up until the new one comes.
+    virtual void beginRun() {}
     /// Null while there is nothing to export. By default, the last report's table.
     virtual PlotWidget::CsvWriter csvWriter() const;
 
@@ -44,7 +49,6 @@ protected:
     Document& document() const;
     SettingsBar* bar() const { return bar_; }
     void refresh();
-    void run();
 
     /// `plot` is `body` or lies in it.
     void setBody(QWidget* body, PlotWidget* plot);
@@ -53,9 +57,6 @@ protected:
     void setStatus(const QString& text, const char* role = "muted");
     /// Asks for a file's name, and writes it in the background.
     void exportCsv(const PlotWidget::CsvWriter& writer);
-
-    /// A click's value along an axis, with no more digits than a pixel can tell apart.
-    static double clickedValue(const Axis& shown, double value);
 
     void showEvent(QShowEvent* event) override;
 
@@ -73,6 +74,8 @@ private:
     QPushButton* run_;
     QPushButton* export_;
     QString statusText_;
+    std::optional<Request> ordered_;
+    bool isOutOfDate_ = false;
     std::shared_ptr<const Report> report_;
     StudyRunner runner_;
     JobRunner exporter_;

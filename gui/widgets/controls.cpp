@@ -1,10 +1,8 @@
 #include "gui/widgets/controls.hpp"
 
 #include <QComboBox>
-#include <QHeaderView>
 #include <QLabel>
 #include <QStyle>
-#include <QTableView>
 
 #include "gui/models/axis_math.hpp"
 
@@ -37,30 +35,13 @@ QComboBox* makeChoice(const QString& name, const QString& tip, const QStringList
     return choice;
 }
 
-QTableView* makeTable(const QString& name, QAbstractItemModel* model) {
-    auto* table = new QTableView;
-    table->setAccessibleName(name);
-    table->setModel(model);
-    table->setFrameShape(QFrame::NoFrame);
-    table->setShowGrid(false);
-    table->setWordWrap(false);
-    table->setTabKeyNavigation(false);
-    table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    table->verticalHeader()->hide();
-    table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 9);
-    table->horizontalHeader()->setHighlightSections(false);
-    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
-    table->horizontalHeader()->setResizeContentsPrecision(20);
-    return table;
-}
-
-void fitHeightToRows(QTableView* table) {
-    const int header = table->horizontalHeader()->sizeHint().height();
-    const int row = table->verticalHeader()->defaultSectionSize();
-    const int rows = table->model()->rowCount();
-    table->setMinimumHeight(header + row * std::min(rows, 2) + 2);
-    table->setMaximumHeight(header + row * std::min(rows, 1000) + 2);
+void setItems(QComboBox* choice, const std::vector<std::string>& items) {
+    QStringList texts;
+    for (const std::string& item : items) texts << QString::fromStdString(item);
+    if (choice->property("items").toStringList() == texts) return;
+    choice->setProperty("items", texts);
+    choice->clear();
+    choice->addItems(texts);
 }
 
 NumberSlider::NumberSlider(const QString& name) : QSlider(Qt::Horizontal) {

@@ -5,10 +5,8 @@
 
 #include "sweep/job.hpp"
 
-class QAbstractItemModel;
 class QComboBox;
 class QLabel;
-class QTableView;
 
 // Small controls that several panels share.
 
@@ -28,19 +26,8 @@ Widget* described(Widget* widget, const QString& name, const QString& tip = {}) 
 
 QComboBox* makeChoice(const QString& name, const QString& tip, const QStringList& items = {});
 
-/// Every value of an enum, in order, so that the index is the value.
-template <class Enum>
-QStringList titlesOf(QString (*title)(Enum)) {
-    QStringList titles;
-    for (std::size_t value = 0; value < names_of<Enum>().size(); ++value)
-        titles << title(static_cast<Enum>(value));
-    return titles;
-}
-
-/// A quiet table with rows of one height, which the Tab key leaves.
-QTableView* makeTable(const QString& name, QAbstractItemModel* model);
-/// Makes the table no taller than its rows.
-void fitHeightToRows(QTableView* table);
+/// Replaces the items unless they are the same, which would close an open list.
+void setItems(QComboBox* choice, const std::vector<std::string>& items);
 
 /// A slider over a range of real numbers, linear or by decades.
 class NumberSlider : public QSlider {

@@ -261,7 +261,7 @@ private slots:
         QVERIFY(cell(comparison, comparison->model()->rowCount() - 1, 2).startsWith("1.259921"));
     }
 
-    void dialogsShowTheSourceTheDevicesAndTheLanguage() {
+    void dialogsShowTheSourceTheDevicesAndTheManual() {
         App app(engines());
         app.settle();
         app.press("Ctrl+U");
@@ -275,7 +275,11 @@ private slots:
         QVERIFY(app.find<QTextBrowser>("Devices")->toPlainText().contains("in use"));
         app.activate();
         app.press("F1");
-        QVERIFY(app.find<QTextBrowser>("Language reference")->toPlainText().contains("periodic"));
+        auto* manual = app.find<QTextBrowser>("Manual");
+        QVERIFY(manual->toPlainText().startsWith("A tour of the app"));
+        emit manual->anchorClicked(QUrl("language.md#limits"));
+        QVERIFY(manual->toPlainText().contains("periodic"));
+        QCOMPARE(manual->textCursor().block().text(), "Limits");
     }
 
     void theThemeAndThePanelsAreRemembered() {

@@ -25,6 +25,8 @@
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/recent_files.hpp"
 #include "gui/shell/main_window.hpp"
+#include "gui/shell/theme.hpp"
+#include "gui/widgets/table.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 
@@ -69,6 +71,25 @@ Answer chooseSize(int width, int height) {
             QTest::keyClick(dialog.findChild<QWidget*>(id), Qt::Key_A, Qt::ControlModifier);
             QTest::keyClicks(dialog.findChild<QWidget*>(id), QString::number(pixels));
         }
+        QTest::keyClick(&dialog, Qt::Key_Return);
+    };
+}
+
+using Entries = std::vector<std::pair<const char*, const char*>>;
+
+void fillIn(QWidget& dialog, const Entries& entries) {
+    for (const auto& [name, text] : entries) {
+        for (QWidget* control : dialog.findChildren<QWidget*>()) {
+            if (control->accessibleName() != name) continue;
+            if (control->inherits("QLineEdit")) QTest::keyClick(control, Qt::Key_A, Qt::ControlModifier);
+            QTest::keyClicks(control, text);
+        }
+    }
+}
+
+Answer chooseFigure(const Entries& entries) {
+    return [=](QWidget& dialog) {
+        fillIn(dialog, entries);
         QTest::keyClick(&dialog, Qt::Key_Return);
     };
 }
@@ -265,22 +286,85 @@ private slots:
 
     void plotGoesToFilesAndTheClipboard() {
         app_->settle();
-        app_->command("exportPlot", {chooseFile(file("p.png")), chooseSize(1501, 999)});
+        app_->command("exportPlot", {chooseFigure({{"Unit", "Inches"}, {"Width", "5"}, {"Height", "3.33"}}),
+                                     chooseFile(file("p.png"))});
         const Image image = read_png(file("p.png"));
-        QVERIFY(image.width == 1501 && image.height == 999 && showsAllFourBasins(image));
+        QVERIFY(image.width == 1500 && image.height == 999 && showsAllFourBasins(image));
 
-        app_->command("exportPlot", {chooseFile(file("p.svg")), chooseSize(600, 500)});
+        app_->command("exportPlot", {chooseFigure({{"Pixels an inch", "100"}}), chooseFile(file("p.svg"))});
         const QStringList texts = svgTexts(file("p.svg"));
         QVERIFY2(texts.contains("x") && texts.contains("y") && texts.contains("2"),
                  qUtf8Printable(texts.join(' ')));
 
-        app_->command("exportPlot", {chooseFile(file("p.pdf")), chooseSize(600, 500)});
+        app_->command("exportPlot", {chooseFigure({}), chooseFile(file("p.pdf"))});
         const QByteArray pdf = QByteArray::fromStdString(read_file(file("p.pdf")));
         QVERIFY(pdf.startsWith("%PDF") && pdf.contains("/Font") && pdf.contains("/Image"));
         QVERIFY2(!pdf.contains("/DCTDecode"), "the picture is a JPEG");
 
         app_->command("copyPlot");
-        QCOMPARE(QApplication::clipboard()->image().size(), 2 * app_->window.currentPlot()->size());
+        QCOMPARE(QApplication::clipboard()->image().size(), QSize(500, 333));
+    }
+
+    void aFigureIsAsSetAndShowsNothingOfTheScreen() {
+        app_->settle();
+        const auto picture = [this](const std::string& name) {
+            app_->command("exportPlot", {chooseFigure({{"Pixels an inch", "80"}}), chooseFile(file(name))});
+            return read_png(file(name)).pixels;
+        };
+        const std::vector<Rgb> plain = picture("a.png");
+        app_->workspace.selection.set({0, 1});
+        Theme::of(true).apply();
+        const std::vector<Rgb> fromTheDark = picture("b.png");
+        Theme::of(false).apply();
+        QVERIFY(fromTheDark == plain && plain.front() == 0xffffffff);
+
+        app_->command("exportPlot", {chooseFigure({{"Title", "<b>A & B"},
+                                                   {"Vertical label", "height"},
+                                                   {"Left limit", "20*pi"},
+                                                   {"Right limit", "70"}}),
+                                     chooseFile(file("a.svg"))});
+        const QStringList texts = svgTexts(file("a.svg"));
+        for (const char* text : {"<b>A & B", "height", "68", "x = -1, y = -2", "did not converge", "steps"})
+            QVERIFY2(texts.contains(text), qUtf8Printable(text + (" is not in " + texts.join('|'))));
+
+        app_->shortcut("Ctrl+S", {chooseFile(file("figure"))});
+        Run program({"figure.rsproj", "--export", "b.svg"}, "rootsweep-gui");
+        QCOMPARE(program.in_folder(scratch_->path()).finish().status, 0);
+        QCOMPARE(svgTexts(file("b.svg")).mid(0, 8), texts.mid(0, 8));
+        QVERIFY(svgTexts(file("b.svg")).contains("<b>A & B"));
+    }
+
+    void aBadFigureIsRefusedInTheDialog() {
+        app_->settle();
+        for (const auto& setting :
+             {std::pair{"Width", "wide"}, {"Width", "0.1"}, {"Left limit", "9"}, {"Font size", "72"}}) {
+            app_->command("exportPlot", {[&](QWidget& dialog) {
+                              fillIn(dialog, {setting});
+                              QTest::keyClick(&dialog, Qt::Key_Return);
+                              QVERIFY2(dialog.isVisible(), setting.first);
+                              QTest::keyClick(&dialog, Qt::Key_Escape);
+                          }});
+        }
+        QVERIFY(!app_->window.isWindowModified());
+    }
+
+    void aTableGoesToCsvAndLatex() {
+        app_->settle();
+        auto* table =
+            static_cast<Table*>(app_->window.findChild<QDockWidget*>("root-table")->findChild<QTableView*>());
+        for (const char* name : {"t.csv", "t.tex"}) {
+            converse([&] { table->send(TableExport::Target::file); }, {chooseFile(file(name))});
+            app_->settle();
+        }
+        QVERIFY(
+            read_file(file("t.csv")).starts_with("x,y,status,residual,condition,share\n-1,-2,certified,0,"));
+        VERIFY_CONTAINS(QString::fromStdString(read_file(file("t.tex"))), "$-1$ & $-2$ & certified");
+    }
+
+    void theLastFileIsRememberedOnClosing() {
+        QVERIFY(app_->window.close());
+        QCOMPARE(Workbench::lastFile().toStdString(), file("q.eqs"));
+        QVERIFY(QFile::remove(file("q.eqs").c_str()) && Workbench::lastFile().isEmpty());
     }
 
     void everyPlotExports() {
@@ -289,8 +373,10 @@ private slots:
         QVERIFY(plots.size() > 4);
         Exporter exporter(app_->workspace.compute);
         for (PlotWidget* plot : plots) {
+            // These equations have no parameters, and so no plane of them.
+            if (plot->accessibleName() == "Parameter plane") continue;
             QFile::remove(file("p.svg").c_str());
-            exporter.writePlot(*plot, QString::fromStdString(file("p.svg")), {400, 300}, {400, 300});
+            exporter.writePlot(*plot, QString::fromStdString(file("p.svg")), {}, QSize(400, 300));
             QTRY_VERIFY_WITH_TIMEOUT(!exporter.isBusy(), patience);
             QVERIFY2(QFile::exists(file("p.svg").c_str()) && !svgTexts(file("p.svg")).isEmpty(),
                      qUtf8Printable(plot->accessibleName()));
@@ -357,6 +443,15 @@ assert grid.shape == (20, 30) and (grid['root'] == 4).all())");
         QVERIFY(image.width == 640 && showsAllFourBasins(image));
         QCOMPARE(run({"q.eqs", "--export", "a.svg", "--size", "400"}).status, 0);
         QVERIFY(svgTexts(file("a.svg")).contains("x"));
+
+        QCOMPARE(run({"q.eqs", "--export", "c.svg", "--size", "400", "--tab", "compare"}).status, 0);
+        QVERIFY(svgTexts(file("c.svg")).contains("Newton") &&
+                svgTexts(file("c.svg")).contains("Damped Newton"));
+        VERIFY_CONTAINS(run({"q.eqs", "--export", "d.svg", "--tab", "diagram"}).err, "needs a parameter");
+        write_file(file("fold.eqs"), "var x in [-2, 2]\nparam r = 0 in [-1, 1]\nx' = r - x^2");
+        QCOMPARE(run({"fold.eqs", "--export", "d.svg", "--tab", "Diagram"}).status, 0);
+        QVERIFY(svgTexts(file("d.svg")).contains("unstable"));
+        VERIFY_CONTAINS(run({"q.eqs", "--export", "d.svg", "--tab", "chart"}).err, "basins, compare");
 
         QCOMPARE(run({"q.eqs", "--export", "a.gif"}).status, 2);
         write_file(file("bad.eqs"), "x +* 2");

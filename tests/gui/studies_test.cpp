@@ -5,6 +5,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSignalSpy>
@@ -134,7 +135,13 @@ private slots:
         QVERIFY(std::abs(parameter(0) - 0.7) < 0.005);
         clickAt(plot, {0.385, -0.577});
         QVERIFY(settle());
-        QCOMPARE(parameter(0), 2 / std::sqrt(27.0));
+        // Just short of the fold, so that its two roots are there.
+        QVERIFY(parameter(0) < 2 / std::sqrt(27.0) && parameter(0) > 2 / std::sqrt(27.0) - 2e-12);
+        QVERIFY(QTest::qWaitFor([&] { return workspace_->search.isSettled(); }, patience));
+        QCOMPARE(workspace_->search.result()->summary.roots.size(), 3UL);
+        const QAbstractItemModel* events = named<QTableView>(view, "Folds and Hopf points")->model();
+        QCOMPARE(events->rowCount(), 2);
+        QCOMPARE(events->index(1, 1).data().toString(), "0.38490017946");
         QCOMPARE(view->result(), first);
 
         workspace_->document.setParameter("s", -0.5);
@@ -241,6 +248,21 @@ private slots:
         VERIFY_CONTAINS(rows->index(3, 4).data().toString(), "row 3, column 2");
         QCOMPARE(view->findChild<PlotWidget*>()->series().at(0).points.back(), QPointF(6, 2));
         QVERIFY(exported(view).last().startsWith("r,6,root,1,2,4,certified"));
+
+        named<QComboBox>(view, "Batch plot's horizontal axis")->setCurrentText("energy");
+        QTest::keyClick(named<QComboBox>(view, "Batch plot's vertical axis"), Qt::Key_Home);
+        QCOMPARE(view->findChild<PlotWidget*>()->series().at(0).points.back(), QPointF(4, 6));
+        const auto isMarked = [&] {
+            return std::ranges::any_of(view->findChildren<QLabel*>(),
+                                       [](QLabel* label) { return label->text().startsWith("From before"); });
+        };
+        for (const char* slider : {"r", "s"}) {
+            QVERIFY(!isMarked());
+            workspace_->document.setParameter(slider, 0.5);
+            QVERIFY(settle());
+            QCOMPARE(rows->rowCount(), 5);
+        }
+        QVERIFY(isMarked());
 
         click(named<QCheckBox>(view, "From guess"));
         QCOMPARE(rows->rowCount(), 0);

@@ -105,10 +105,10 @@ private slots:
     void eachColouringHasItsPictureAndLegend() {
         App app(engines());
         QSet<QRgb> colours;
-        for (const auto& [choice, legend] : {std::pair{"By root", "a colour a root"},
+        for (const auto& [choice, legend] : {std::pair{"By root", "each root has a colour"},
                                              {"By iterations", "8 steps"},
                                              {"By residual", "1e-8"},
-                                             {"By why it failed", "diverged"}}) {
+                                             {"By cause of failure", "diverged"}}) {
             app.settle();
             app.choose("Colouring", choice);
             app.settle();
@@ -240,13 +240,18 @@ private slots:
         App app(engines());
         app.enter("Iteration limit", "6");
         app.enter("Starts", "1e5");
+        app.use("Outcomes");
+        waitUntil([&] { return app.find<PlotWidget>("Histogram of iterations")->isVisible(); });
         app.settle();
         QVERIFY(app.find("Outcomes")->accessibleDescription().contains("ran out of iterations"));
         double percent = 0;
         for (const QPointF& bar : app.find<PlotWidget>("Histogram of iterations")->series().at(0).points)
             percent += bar.y();
-        QCOMPARE(percent, 100.0 * static_cast<double>(app.frame().tally.outcomes[0]) /
-                              static_cast<double>(app.frame().tally.starts));
+        const Task task{rootsweep::testing::engine, app.frame().scene.problem,
+                        app.workspace.document.options()};
+        const Tally grid =
+            static_cast<const BasinsReport&>(*run(BasinsRequest{.size = "256"}, task)).summary.tally;
+        QCOMPARE(percent, 100 * share_of(grid.outcomes[0], grid.starts));
         QCOMPARE(app.find<PlotWidget>("Roots found against starts tried")->series().at(0).points.back(),
                  QPointF(1e5, 3));
     }
@@ -266,8 +271,8 @@ private slots:
         App app(engines(), "complex z in [-2, 2] x [-2, 2]\nz^3 = 1\nnext z = z - (z^3 - 1)/(3*z^2)\n");
         app.press("Ctrl+2");
         QTest::keyClick(app.use<QSpinBox>("Number of panes"), Qt::Key_Up);
-        app.choose("Method 2", "Halley");
         app.choose("Method 3", "Your 'next' lines");
+        app.choose("Method 2", "Halley");
         auto* first = app.find<BasinPlot>("Comparison 1");
         const PlotMap home = first->map();
         turnWheel(app.find<BasinPlot>("Comparison 3"), home.rect.center().toPoint(), 2);
@@ -277,7 +282,7 @@ private slots:
         });
 
         const auto* table = app.find<QTableView>("Comparison of methods");
-        QCOMPARE(cell(table, 1, 0), "Halley, double");
+        QCOMPARE(cell(table, 1, 0), "halley");
         const double newtonSteps = cell(table, 0, 2).toDouble();
         QVERIFY(cell(table, 1, 2).toDouble() > 1 && cell(table, 1, 2).toDouble() < newtonSteps - 1);
         QVERIFY(std::abs(cell(table, 2, 2).toDouble() - newtonSteps) < 1.5);

@@ -8,6 +8,7 @@
 #include "io/csv.hpp"
 #include "io/png.hpp"
 #include "io/root_columns.hpp"
+#include "io/text_table.hpp"
 #include "io/view.hpp"
 #include "model/read.hpp"
 #include "support/files.hpp"
@@ -180,7 +181,8 @@ private slots:
         const RootColumns reading(problem, 100, RootColumns::Style::reading);
         QCOMPARE(reading.titles(), (Texts{"z", "w", "status", "residual", "condition", "share"}));
         QCOMPARE(reading.row(roots[0]), (Texts{"0 - 1i", "0 - 2i", "certified", "0", "1", "25.00%"}));
-        QCOMPARE(RootColumns(problem, 100, RootColumns::Style::exact).tab_separated(roots),
+        const RootColumns exact(problem, 100, RootColumns::Style::exact);
+        QCOMPARE(separated_table({exact.titles(), exact.row(roots[0])}, '\t'),
                  "re(z)\tim(z)\tre(w)\tim(w)\tstatus\tresidual\tcondition\tshare\n0\t-1\t0\t-"
                  "2\tcertified\t0\t1\t0.25\n");
     }
@@ -198,7 +200,9 @@ private slots:
                                       {1, 7, Outcome::root},
                                       {no_root, 100, Outcome::limit},
                                       {no_root, 9, Outcome::outside}});
-        QCOMPARE(figures.row(), (Texts{"newton", "50.00%", "5.50", "2.00 k"}));
+        QCOMPARE(figures.success_share(), 0.5);
+        QCOMPARE(figures.mean_iterations(), 5.5);
+        QCOMPARE(figures.starts_per_second(), 2000.0);
     }
 
     void numpy_loads_the_grid() {

@@ -1,0 +1,131 @@
+// Takes the manual's pictures of the app:  app_pictures FOLDER [WIDTH HEIGHT [NAME...]]
+
+#include <QFile>
+#include <QSpinBox>
+#include <QTableView>
+
+#include <cstdio>
+
+#include "../gui/app_driver.hpp"
+#include "gui/files/figure_dialog.hpp"
+#include "gui/shell/theme.hpp"
+
+using namespace rootsweep;
+using namespace rootsweep::gui;
+using namespace rootsweep::gui::testing;
+
+namespace {
+
+void rest(App& app) {
+    for (int round = 0; round < 2; ++round) {
+        QTest::qWait(500);
+        waitUntil([&] { return app.workspace.isSettled(); });
+    }
+}
+
+void open(App& app, const QString& example, const Iteration& iteration = {}) {
+    QFile file(":/resources/examples/" + example + ".eqs");
+    if (!file.open(QIODevice::ReadOnly))
+        throw std::runtime_error("there is no example " + example.toStdString());
+    app.workspace.document.load(
+        {.setup = {.text = file.readAll().toStdString(), .options = {.iteration = iteration}}});
+    app.settle();
+}
+
+/// Each sets the scene, and returns a window to show in place of the main one, or null.
+const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
+    {"app",
+     [](App& app) -> QWidget* {
+         open(app, "cubic");
+         return nullptr;
+     }},
+    {"app-gallery",
+     [](App& app) -> QWidget* {
+         app.press("Ctrl+G");
+         return nullptr;
+     }},
+    {"app-path",
+     [](App& app) -> QWidget* {
+         Theme::of(true).apply();
+         open(app, "lagrange-points");
+         app.click("Zero Curves");
+         QTest::mouseClick(app.plot(), Qt::LeftButton, {}, app.pixelOf(-0.3, 1.3));
+         return nullptr;
+     }},
+    {"app-graph",
+     [](App& app) -> QWidget* {
+         open(app, "waves");
+         app.workspace.paths.pin({valueAt(app.plot()->map().x, 0.77)});
+         app.use("Outcomes");
+         return nullptr;
+     }},
+    {"app-roots",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(
+             {.setup = {.text =
+                            "var u[1..8] in [-1.5, 1.5]\nparam d = 0.3 in [0, 1]\nlet u[0] = 0, u[9] = 0\n"
+                            "for k in 1..8:\n  u[k]' = u[k] - u[k]^3 + d*(u[k-1] - 2*u[k] + u[k+1])\n"
+                            "show size = sum(k in 1..8, u[k]^2)\n",
+                        .options = {.starts = 200'000}}});
+         app.settle();
+         app.click("Filter");
+         QTest::keyClick(app.use("Stable only"), Qt::Key_Space);
+         app.choose("Group by", "size");
+         app.settle();
+         clickCell(app.use<QTableView>("Root table"), 0, 0);
+         app.use<PlotWidget>("Profile");
+         return nullptr;
+     }},
+    {"app-compare",
+     [](App& app) -> QWidget* {
+         open(app, "king-family");
+         app.press("Ctrl+2");
+         return nullptr;
+     }},
+    {"app-plane",
+     [](App& app) -> QWidget* {
+         open(app, "king-family", {.method = Method::custom, .name = "king"});
+         auto* plane = app.use<PicturePlot>("Parameter plane");
+         QTest::mouseClick(plane, Qt::LeftButton, {}, plane->map().toPixel({-2.3, 0.1}).toPoint());
+         return nullptr;
+     }},
+    {"app-figure",
+     [](App& app) -> QWidget* {
+         open(app, "king-family");
+         app.press("Ctrl+2");
+         rest(app);
+         auto* dialog = new FigureDialog(&app.window, *app.window.frontPlot(),
+                                         {.title = "Three methods on z² = 1", .width = 22, .height = 9});
+         dialog->show();
+         return dialog;
+     }},
+    {"study-diagram",
+     [](App& app) -> QWidget* {
+         open(app, "reactor");
+         app.use<PlotWidget>("Bifurcation diagram");
+         return nullptr;
+     }},
+};
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    const QApplication application(argc, argv);
+    const QStringList arguments = QApplication::arguments();
+    if (arguments.size() < 2) throw std::runtime_error("name the folder for the pictures");
+    for (const auto& [name, arrange] : scenes) {
+        if (arguments.size() > 4 && !arguments.mid(4).contains(name)) continue;
+        useScratchSettings();
+        Theme::of(false).apply();
+        App app(open_engine);
+        app.window.resize(arguments.value(2, "1280").toInt(), arguments.value(3, "720").toInt());
+        app.window.resetLayout();
+        QWidget* other = arrange(app);
+        rest(app);
+        (other != nullptr ? other : &app.window)->grab().save(arguments[1] + '/' + name + ".png");
+    }
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "app_pictures: %s\n", error.what());
+    return 1;
+}
