@@ -6,6 +6,7 @@
 #include "model/limits.hpp"
 #include "model/meaning/checks.hpp"
 #include "model/meaning/iterations.hpp"
+#include "model/paste/advice.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -20,7 +21,8 @@ public:
         : options_(options),
           source_(source),
           program_(text, options.complex, source),
-          declarer_(program_, options, source, system_) {}
+          declarer_(program_, options, source, system_),
+          settings_(system_, declarer_) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -37,7 +39,8 @@ public:
             });
         }
         expander().spend(0, {});
-        check_system(system_, program_, declarer_, source_);
+        settings_.find_constants();
+        check_system(system_, program_, declarer_, settings_, source_);
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
@@ -51,6 +54,15 @@ private:
     void note_constants() {
         if (options_.complex && expander().has_used("i")) {
             source_.note("i", {}, "'i' is read as the imaginary unit. Declare it to make it an unknown");
+        }
+        const auto is_complex = [](const Unknown& unknown) {
+            return unknown.part != Part::whole && unknown.declared;
+        };
+        if (expander().has_used("i") && !options_.complex &&
+            std::ranges::none_of(system_.unknowns, is_complex)) {
+            source_.note("real", {},
+                         "the text holds an imaginary number, but its unknowns are real. For complex roots, "
+                         "declare them as in 'complex z', or use --complex");
         }
         if (system_.equations.size() == system_.unknowns.size() + 1 && expander().has_used("e")) {
             source_.note("e", {},
@@ -77,8 +89,10 @@ private:
     }
 
     Value difference(const Syntax& left, const Syntax& right, const Bindings& bindings) {
-        const Value first = expander().expand(left, bindings);
-        return expander().arithmetic().subtract(first, expander().expand(right, bindings));
+        Value first = expander().expand(left, bindings);
+        const Value second = expander().expand(right, bindings);
+        settings_.consider(left, first, right, second);
+        return expander().arithmetic().subtract(first, second);
     }
 
     /// A statement with no '=': an expression that is zero, `a == b`, or conditions.
@@ -237,6 +251,7 @@ private:
     System system_;
     Program program_;
     Declarer declarer_;
+    Settings settings_;
 };
 
 }  // namespace
@@ -254,7 +269,9 @@ System read_system(std::string_view text, const ReadOptions& options) {
         }
         return language::Reader(decoded, options, source).read();
     } catch (const language::Fault& fault) {
-        throw source.error(fault, options.source_name);
+        throw source.error(
+            decoded.size() > limits::text_bytes ? fault : language::better_advice(decoded, fault),
+            options.source_name);
     }
 }
 

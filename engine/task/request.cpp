@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "model/assumed_ranges.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -86,6 +87,12 @@ void Task::notes(const std::vector<std::string>& texts) const {
     for (const std::string& text : texts) note(text);
 }
 
+Task Task::along(const std::vector<std::string>& axes) const {
+    Task task = *this;
+    task.problem = with_axes(problem, axes);
+    return task;
+}
+
 void Task::progress(const Progress& progress) const {
     if (observer.progress) observer.progress(progress);
 }
@@ -96,6 +103,14 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
     task.options.iteration = with_name_resolved(task.options.iteration, system);
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
+        // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them
+        // all.
+        const auto lacks_range = [](const Unknown& unknown) {
+            return unknown.declared && unknown.range_is_assumed;
+        };
+        if (!std::holds_alternative<SolveRequest>(request) &&
+            std::ranges::any_of(system.unknowns, lacks_range))
+            task.note("where the text gives no range, one is assumed: " + assumed_ranges(task.problem));
         const auto* basins = std::get_if<BasinsRequest>(&request);
         if (task.options.iteration.method == Method::automatic &&
             (basins == nullptr || basins->methods.empty()))
