@@ -4,32 +4,10 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "io/table_number.hpp"
 
 namespace rootsweep {
 namespace {
-
-/// With a decimal point or a decimal comma.
-bool is_plain_number(std::string_view text) {
-    const auto skip_one_of = [&text](std::string_view characters) {
-        const bool found = !text.empty() && characters.find(text.front()) != std::string_view::npos;
-        if (found) text.remove_prefix(1);
-        return found;
-    };
-    const auto skip_digits = [&] {
-        bool any = false;
-        while (skip_one_of("0123456789")) any = true;
-        return any;
-    };
-
-    skip_one_of("+-");
-    bool has_digits = skip_digits();
-    if (skip_one_of(".,") && skip_digits()) has_digits = true;
-    if (has_digits && skip_one_of("eE")) {
-        skip_one_of("+-");
-        has_digits = skip_digits();
-    }
-    return has_digits && text.empty();
-}
 
 bool would_run_as_formula(std::string_view text) {
     if (text.starts_with('\t') || text.starts_with('\r')) return true;

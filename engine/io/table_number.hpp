@@ -27,6 +27,9 @@ struct CellNumber {
     Fault fault = Fault::none;
 };
 
+/// Digits with at most a sign, a decimal mark and an exponent.
+bool is_plain_number(std::string_view text);
+
 /// Without the spaces around it, non-breaking ones included.
 std::string_view trimmed_cell(std::string_view cell);
 

@@ -1,23 +1,16 @@
 #include "io/text_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/csv.hpp"
+#include "io/table_number.hpp"
 
 namespace rootsweep {
 namespace {
 
-bool is_number(std::string_view text) {
-    double value = 0;
-    const char* const end = text.data() + text.size();
-    return !text.empty() && text.find_first_not_of("0123456789.e+-") == std::string_view::npos &&
-           std::from_chars(text.data(), end, value).ptr == end;
-}
-
 std::string latex_cell(std::string_view text) {
-    if (is_number(text)) {
-        const std::size_t mark = text.find('e');
+    if (is_plain_number(text)) {
+        const std::size_t mark = text.find_first_of("eE");
         std::string number = "$" + std::string(text.substr(0, mark));
         if (mark != std::string_view::npos)
             number +=

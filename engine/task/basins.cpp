@@ -105,7 +105,8 @@ public:
         if (!plane_.parameters.empty()) {
             summary.conclusion =
                 roots_move(task_.problem, plane_)
-                    ? "The roots move with the parameters, so they are not listed or told apart."
+                    ? "The roots move with the parameters, so they are not listed or told apart. A pixel "
+                      "counts as a root by a test of the equations near its end, which certifies nothing."
                     : "These are the roots that the plane's starts reach. 'solve' searches the box.";
             summary.notes.clear();
         }

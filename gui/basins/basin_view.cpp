@@ -62,6 +62,7 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins(10, 6, 12, 0);
     layout->setSpacing(4);
+    layout->addWidget(makeLabel(tr("Method"), "muted"));
     layout->addWidget(new MethodChooser(tr("Method of the basins"), workspace_.document));
     layout->addWidget(colouring_);
     layout->addWidget(axes_);

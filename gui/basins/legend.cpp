@@ -28,7 +28,8 @@ QString shortened(const QString& label) {
 std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
     const Problem& problem = scene.problem;
     if (roots_move(problem, scene.plane))
-        return KeyEntry{tr("reached a root, darker if slower"), {root_colour(0, scene.palette)}};
+        return KeyEntry{tr("reached a root (not certified); darker means more steps"),
+                        {root_colour(0, scene.palette)}};
     if (problem.equation_count() >= problem.unknown_count()) return std::nullopt;
     return KeyEntry{tr("reached a solution, which is not isolated"), {root_colour(no_root)}};
 }

@@ -31,6 +31,12 @@ QString coordinateText(const std::string& name, const Axis& axis, double value) 
     return toQt(name) + " = " + numberText(value, std::min(17, shared + readoutDigits));
 }
 
+Printed failure(const QString& error) {
+    Printed nothing;
+    nothing.error = error;
+    return nothing;
+}
+
 }  // namespace
 
 PicturePlot::PicturePlot(const QString& title, Workspace& workspace, BasinRenderer& renderer)
@@ -91,21 +97,21 @@ bool PicturePlot::hasColourBar() const {
 
 void PicturePlot::print(const PlotLayout& layout, const std::function<void(Printed)>& done) {
     std::optional<Scene> scene = sceneFor(layout.map, layout.scale);
-    if (!scene) return done({.error = tr("there is nothing to draw until the equations are valid")});
+    if (!scene) return done(failure(tr("there is nothing to draw until the equations are valid")));
     scene->palette = layout.palette;
 
     const bool curves = !isLine(scene->plane) && scene->plane.parameters.empty() &&
                         workspace_.document.view().overlays.zero_curves;
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this,
-            [done](const QString& message) { done({.error = message}); });
+            [done](const QString& message) { done(failure(message)); });
     printRunner_.start([this, print = Print{*scene}, layout = layout, curves, done](JobContext& job) mutable {
         const Scene& scene = print.scene;
         RootTable table(scene.problem, scene.device.threads);
         FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
         print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
                                     [&](double share) { job.reportProgress(share); });
-        if (print.image.isNull()) return job.post([done] { done({.error = tr("it was stopped")}); });
+        if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
         const std::vector<Root> roots = table.roots();
         print.marks =

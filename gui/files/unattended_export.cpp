@@ -70,7 +70,7 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
     if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());
     if (const auto* plane = qobject_cast<PlaneView*>(part); plane != nullptr && !plane->fault().isEmpty())
         throw InputError("--tab: " + plane->fault().toStdString());
-    if (!plots.front()->isVisibleTo(part))
+    if (!plots.front()->isVisibleTo(part) || plots.front()->xLabel().isEmpty())
         throw InputError("--tab: these equations give '" + tab.toStdString() + "' nothing to draw");
     return *plots.front();
 }

@@ -15,6 +15,7 @@ namespace {
 constexpr int idleMs = 300;
 /// A job may keep a newer request waiting this long for its first frame.
 constexpr int longestDeferralMs = 80;
+constexpr int longestWaitForTurnMs = 1500;
 /// A full frame that is quicker than this needs no coarse one before it.
 constexpr double instantSeconds = 0.025;
 constexpr double coarseSeconds = 0.008;
@@ -78,7 +79,7 @@ public:
     }
 
     void smooth(JobContext& job, const FramePointer& full) {
-        const auto turn = takeTurn();
+        const auto turn = takeTurn(job);
         FramePainter painter(job.engine(), *table_, colours_, full->scene, job.stop());
         auto frame = std::make_shared<Frame>(*full);
         frame->quality = Frame::Quality::smooth;
@@ -127,7 +128,7 @@ private:
     }
 
     std::shared_ptr<Frame> pass(JobContext& job, FramePainter& painter, QSize size) {
-        const auto turn = takeTurn();
+        const auto turn = takeTurn(job);
         const Stopwatch clock;
         auto frame = painter.frame(size, [&](const std::shared_ptr<Frame>& partial) {
             job.reportProgress(static_cast<double>(partial->fates.size()) / pixelCount(size));
@@ -140,8 +141,14 @@ private:
         return frame;
     }
 
-    std::unique_lock<std::mutex> takeTurn() const {
-        return turns_ != nullptr ? std::unique_lock(*turns_) : std::unique_lock<std::mutex>();
+    /// After a long wait it goes on without: a picture that stands still is worse than a time that is off.
+    std::unique_lock<std::mutex> takeTurn(const JobContext& job) const {
+        constexpr int pauseMs = 4;
+        if (turns_ == nullptr) return {};
+        std::unique_lock turn(*turns_, std::try_to_lock);
+        for (int waited = 0; !turn && waited < longestWaitForTurnMs && job.pause(pauseMs); waited += pauseMs)
+            turn = std::unique_lock(*turns_, std::try_to_lock);
+        return turn;
     }
 
     void deliver(JobContext& job, const std::shared_ptr<Frame>& frame) {

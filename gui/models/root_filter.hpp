@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/stop.hpp"
+#include "model/problem.hpp"
 #include "task/setup.hpp"
 #include "verdict/root.hpp"
 

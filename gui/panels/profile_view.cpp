@@ -13,6 +13,7 @@
 namespace rootsweep::gui {
 namespace {
 
+constexpr double roomForLegend = 0.15;
 constexpr std::size_t mostLines = 12;
 constexpr std::size_t mostMarkedElements = 40;
 
@@ -126,7 +127,7 @@ void ProfileView::draw() {
     plot_->setSeries(std::move(lines));
     plot_->setLabels(tr("index"), array_->currentText());
     const auto [across, up] = plot_->seriesRanges();
-    plot_->setHome(across, up);
+    plot_->setHome(partOf(across, 0, 1 + roomForLegend), up);
 }
 
 }  // namespace rootsweep::gui

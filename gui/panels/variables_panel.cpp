@@ -63,7 +63,8 @@ VariablesPanel::VariablesPanel(Document& document)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
-    layout->addWidget(parameterTable_, 100);
+    // Where room is short, the sliders have it first.
+    layout->addWidget(parameterTable_, 10000);
     layout->addWidget(unknownTable, 100);
     layout->addWidget(hint_);
     layout->addStretch(1);

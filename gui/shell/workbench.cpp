@@ -269,7 +269,7 @@ void Workbench::resetLayout() {
                 Qt::Horizontal);
     resizeDocks(
         firsts,
-        isNarrow ? QList{share(27), share(21), share(40)} : QList{share(50), share(40), share(45), share(45)},
+        isNarrow ? QList{share(27), share(24), share(37)} : QList{share(50), share(40), share(45), share(45)},
         Qt::Vertical);
 }
 

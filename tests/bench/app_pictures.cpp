@@ -49,7 +49,8 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          Theme::of(true).apply();
          open(app, "lagrange-points");
          app.click("Zero Curves");
-         QTest::mouseClick(app.plot(), Qt::LeftButton, {}, app.pixelOf(-0.3, 1.3));
+         rest(app);
+         QTest::mouseClick(app.plot(), Qt::LeftButton, {}, app.pixelOf(1.2, -1.1));
          return nullptr;
      }},
     {"app-graph",
@@ -101,7 +102,7 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"study-diagram",
      [](App& app) -> QWidget* {
-         open(app, "reactor");
+         open(app, "isola");
          app.use<PlotWidget>("Bifurcation diagram");
          return nullptr;
      }},

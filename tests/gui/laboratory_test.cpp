@@ -162,7 +162,7 @@ private slots:
         app.settle();
         int tables = 0;
         for (QTableView* table : app.window.findChildren<QTableView*>()) {
-            if (table->model()->rowCount() == 0) continue;
+            if (!table->isVisible() || table->model()->rowCount() == 0) continue;
             ++tables;
             const QStringList lines = copiedLines(app, table);
             QCOMPARE(lines.size(), table->model()->rowCount() + 1);
