@@ -105,7 +105,8 @@ public:
         if (!plane_.parameters.empty()) {
             summary.conclusion =
                 roots_move(task_.problem, plane_)
-                    ? "The roots move with the parameters, so they are not listed or told apart."
+                    ? "The roots move with the parameters, so they are not listed or told apart. A pixel "
+                      "counts as a root by a test of the equations near its end, which certifies nothing."
                     : "These are the roots that the plane's starts reach. 'solve' searches the box.";
             summary.notes.clear();
         }
@@ -140,7 +141,7 @@ private:
         if (meter_) meter_->add(fates);
         if (!is_compared_) return;
         picture_.figures.add(fates);
-        if (!plane_.parameters.empty()) return;
+        if (!plane_.parameters.empty() || !request_.follows_paths) return;
         const int rows = std::min(paths_a_side, plane_.height);
         const int columns = std::min(paths_a_side * paths_a_side / rows, plane_.width);
         for (int place = 0; place < rows * columns; ++place) {

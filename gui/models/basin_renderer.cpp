@@ -15,6 +15,7 @@ namespace {
 constexpr int idleMs = 300;
 /// A job may keep a newer request waiting this long for its first frame.
 constexpr int longestDeferralMs = 80;
+constexpr int longestWaitForTurnMs = 1500;
 /// A full frame that is quicker than this needs no coarse one before it.
 constexpr double instantSeconds = 0.025;
 constexpr double coarseSeconds = 0.008;
@@ -37,17 +38,6 @@ QSize shrunk(QSize size, double mostPixels) {
     return size;
 }
 
-PictureFigures figuresOf(const Frame& frame) {
-    PictureFigures figures{.method = {.seconds = frame.tally.sweep_seconds}};
-    figures.method.add(frame.fates);
-    for (const Fate& fate : frame.fates) {
-        if (fate.outcome != Outcome::root) continue;
-        if (fate.iterations >= figures.iterations.size()) figures.iterations.resize(fate.iterations + 1);
-        ++figures.iterations[fate.iterations];
-    }
-    return figures;
-}
-
 /// The width of a pixel, in the plane.
 double grainOf(const Frame& frame) {
     const Axis& across = acrossOf(frame.scene.plane);
@@ -67,7 +57,7 @@ public:
             table_.emplace(scene.problem, scene.device.threads);
             tableRevision_ = scene.revision;
         }
-        const Kernel kernel{scene.shape, scene.iteration, scene.device};
+        const Kernel kernel{scene.shape, scene.iteration, scene.device, scene.plane.parameters};
         if (kernel != kernel_) prepare(job, scene, kernel);
 
         FramePainter painter(job.engine(), *table_, colours_, scene, job.stop());
@@ -89,7 +79,7 @@ public:
     }
 
     void smooth(JobContext& job, const FramePointer& full) {
-        const auto turn = takeTurn();
+        const auto turn = takeTurn(job);
         FramePainter painter(job.engine(), *table_, colours_, full->scene, job.stop());
         auto frame = std::make_shared<Frame>(*full);
         frame->quality = Frame::Quality::smooth;
@@ -103,6 +93,7 @@ private:
         std::size_t shape = 0;
         Iteration iteration;
         DeviceChoice device;
+        std::vector<int> planeParameters;
 
         bool operator==(const Kernel&) const = default;
     };
@@ -137,7 +128,7 @@ private:
     }
 
     std::shared_ptr<Frame> pass(JobContext& job, FramePainter& painter, QSize size) {
-        const auto turn = takeTurn();
+        const auto turn = takeTurn(job);
         const Stopwatch clock;
         auto frame = painter.frame(size, [&](const std::shared_ptr<Frame>& partial) {
             job.reportProgress(static_cast<double>(partial->fates.size()) / pixelCount(size));
@@ -150,8 +141,14 @@ private:
         return frame;
     }
 
-    std::unique_lock<std::mutex> takeTurn() const {
-        return turns_ != nullptr ? std::unique_lock(*turns_) : std::unique_lock<std::mutex>();
+    /// After a long wait it goes on without: a picture that stands still is worse than a time that is off.
+    std::unique_lock<std::mutex> takeTurn(const JobContext& job) const {
+        constexpr int pauseMs = 4;
+        if (turns_ == nullptr) return {};
+        std::unique_lock turn(*turns_, std::try_to_lock);
+        for (int waited = 0; !turn && waited < longestWaitForTurnMs && job.pause(pauseMs); waited += pauseMs)
+            turn = std::unique_lock(*turns_, std::try_to_lock);
+        return turn;
     }
 
     void deliver(JobContext& job, const std::shared_ptr<Frame>& frame) {
@@ -163,11 +160,6 @@ private:
         frame->quality = Frame::Quality::full;
         deliver(job, frame);
         full_ = frame;
-        if (job.stop().due()) return;
-        job.post([owner = &owner_, figures = figuresOf(*frame)] {
-            owner->figures_ = figures;
-            emit owner->figuresChanged();
-        });
     }
 
     BasinRenderer& owner_;
@@ -227,10 +219,8 @@ void BasinRenderer::clear() {
     scene_.reset();
     layers_.clear();
     latest_.reset();
-    figures_ = {};
     error_.clear();
     emit changed();
-    emit figuresChanged();
 }
 
 bool BasinRenderer::isComplete() const {

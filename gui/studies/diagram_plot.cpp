@@ -39,6 +39,10 @@ const Event& eventOf(const Diagram& diagram, std::size_t position) {
                                             : diagram.ends[position - diagram.events.size()];
 }
 
+QColor eventColour(EventType type) {
+    return {type == EventType::hopf ? 0xff009e73 : 0xffe69f00};
+}
+
 /// Sorts the stretches of branches into one series for each stability, and one for those that have none.
 class SeriesBuilder {
 public:
@@ -172,6 +176,17 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
     return nearest;
 }
 
+Key DiagramPlot::key(Palette palette) const {
+    Key entries = NavigablePlot::key(palette);
+    for (const EventType type : {EventType::fold, EventType::hopf, EventType::branch}) {
+        if (result_ && std::ranges::count(result_->report->diagram.events, type, &Event::type) > 0)
+            entries.push_back({eventText(type),
+                               {inPalette(eventColour(type), palette)},
+                               eventMarkers[static_cast<std::size_t>(type)]});
+    }
+    return entries;
+}
+
 void DiagramPlot::paintBelow(QPainter& painter, const PlotMap& map) {
     if (result_)
         drawPicture(painter, map, result_->basins, result_->report->diagram.axis.range, result_->basinRange,
@@ -185,7 +200,8 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
         const EventType type = std::min(eventOf(result_->report->diagram, event).type, EventType::box);
         drawMarker(painter, centre, eventMarkers[static_cast<std::size_t>(type)],
-                   QColor(type == EventType::hopf ? 0xff009e73 : 0xffe69f00), 4.5);
+                   inPalette(eventColour(type), figure() != nullptr ? figure()->palette : Palette::standard),
+                   4.5);
         if (result_->report->diagram.events.size() > mostLabelledEvents || !result_->basins.isNull() ||
             type == EventType::box)
             continue;
