@@ -17,7 +17,7 @@ constexpr int mostVisibleLines = 3;
 }  // namespace
 
 SliceBar::SliceBar(Workspace& workspace) : workspace_(workspace) {
-    setAccessibleName(tr("Slice"));
+    setAccessibleName(tr("Sliders of the slice"));
     setFrameShape(QFrame::NoFrame);
     setWidgetResizable(true);
     setFocusPolicy(Qt::NoFocus);
