@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES base kernel)
+rootsweep_add_layer(USES base kernel LINKS external::gmp)

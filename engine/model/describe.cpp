@@ -29,7 +29,7 @@ std::string unknown_text(const System& system, const Unknown& first, const Unkno
     std::string text = first.name + " in " + range_text(first.range);
     if (imaginary) text += " x " + range_text(imaginary->range) + ", complex";
     if (first.range.log) text += ", log";
-    if (first.periodic) text += ", periodic";
+    if (first.declared_periodic) text += ", periodic";
     if (first.guess) text += ", guess " + format_number(*first.guess);
     if (first.guess && imaginary) text += fmt::format("{:+}i", *imaginary->guess);
     return first.declared ? text : text + ", not declared";

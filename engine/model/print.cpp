@@ -191,7 +191,7 @@ private:
                 lines += " = " + (second ? complex(guess(first), guess(*second)) : guess(first).text);
             lines += " in " + range(first.range);
             if (second) lines += " x " + range(second->range);
-            lines += first.range.log ? " log\n" : first.periodic ? " periodic\n" : "\n";
+            lines += first.range.log ? " log\n" : first.declared_periodic ? " periodic\n" : "\n";
         }
         return lines;
     }

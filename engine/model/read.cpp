@@ -8,6 +8,7 @@
 #include "model/meaning/checks.hpp"
 #include "model/meaning/iterations.hpp"
 #include "model/paste/advice.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep {
 namespace language {
@@ -45,6 +46,7 @@ public:
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
+        check_periods(system_);
         apply_conservation_laws(system_);
         return std::move(system_);
     }

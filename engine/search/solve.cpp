@@ -1,10 +1,12 @@
 #include "search/solve.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <bit>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "base/pacer.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
@@ -37,6 +39,12 @@ void read_table(const RootTable& table, const Iteration& iteration, Summary& sum
     if (problem.equation_count() > problem.unknown_count() || iteration.method == Method::lm) {
         summary.minima = table.minima();
     }
+    if (const auto count = std::ranges::count_if(summary.roots, &Root::undecided_edge); count > 0) {
+        summary.notes.push_back(fmt::format(
+            "{} unverified: no precision could tell {} from an edge of the box or of a condition, nor is it "
+            "shown to lie exactly on it",
+            count == 1 ? "1 root is" : fmt::format("{} roots are", count), count == 1 ? "it" : "each"));
+    }
     summary.uniform_starts = summary.tally.starts;
 }
 
@@ -67,14 +75,20 @@ public:
     }
 
     Summary run() {
+        std::optional<Explorer> explorer;
         try {
+            const Interruptible interruptible(search_stop_);
             if (options_.starts) {
                 sample(*options_.starts);
             } else {
-                adapt();
+                adapt(explorer.emplace(engine_, table_, options_, search_stop_));
             }
         } catch (const Cancelled&) {
             // A stop during a compile is a stop like any other.
+        }
+        if (explorer) {
+            summary_.aimed_starts = explorer->starts();
+            summary_.tally.compile_seconds += explorer->compile_seconds();
         }
         if (options_.prove && !summary_.complete()) prove_as_asked();
         summary_.ending = ending();
@@ -85,8 +99,7 @@ public:
     }
 
 private:
-    void adapt() {
-        Explorer explorer(engine_, table_, options_, search_stop_);
+    void adapt(Explorer& explorer) {
         if (iteration_.method == Method::automatic) choose_method(explorer);
         sample(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
@@ -96,15 +109,18 @@ private:
         while (goes_on() && !leaves_time_to_hunt.due() && summary_.tally.starts < 2 * starts_at_last_find_)
             sample_again();
         hunt(explorer);
+        // A proof that there is no root spares a long hunt for one.
+        if (found() == 0 && !table_.problem().system().conditions.empty() && !wants_minima())
+            try_proof(closing_proof_seconds);
+        change_tactics(explorer);
         const std::size_t hunted = found();
         while (goes_on() && !has_sampled_enough()) sample_again();
         if (found() > hunted) hunt(explorer);
+        if (found() > hunted) change_tactics(explorer);
         for (double seconds = closing_proof_seconds; goes_on() && !options_.prove; seconds *= 2) {
             const std::size_t known = found();
             if (!try_proof(seconds) || found() == known) break;
         }
-        summary_.aimed_starts = explorer.starts();
-        summary_.tally.compile_seconds += explorer.compile_seconds();
     }
 
     /// Plain Newton is several times cheaper for each start than any safeguarded method, and its wild steps
@@ -134,19 +150,27 @@ private:
         const Starts starts =
             Starts::sampled(options_.sampler, search_box(table_.problem()), options_.seed, count);
         Tally earlier = before;
-        if (before.starts == 0) {
-            const Job job{.iteration = iteration_, .starts = starts, .labels = true};
+        // A given number of starts gives one result, so it waits for the one kernel.
+        const bool may_stand_in = !options_.starts;
+        if (before.starts == 0 || stands_in_) {
+            const Job job{
+                .iteration = iteration_, .starts = starts, .labels = true, .may_stand_in = may_stand_in};
             const Preparation preparation = engine_.prepare(table_.problem(), job, search_stop_);
             earlier.compile_seconds += preparation.compile_seconds;
-            summary_.notes.insert(summary_.notes.end(), preparation.notes.begin(), preparation.notes.end());
+            stands_in_ = preparation.stands_in;
+            if (!stands_in_) {
+                stand_in_seconds_ = before.sweep_seconds;
+                summary_.notes.insert(summary_.notes.end(), preparation.notes.begin(),
+                                      preparation.notes.end());
+            }
         }
         const auto count_so_far = [&](const Tally& tally) {
             summary_.tally = earlier;
             summary_.tally += tally;
             report();
         };
-        count_so_far(
-            sweep(engine_, table_, {iteration_, starts, {first, count}}, {count_so_far}, search_stop_));
+        count_so_far(sweep(engine_, table_, {iteration_, starts, {first, count}, true, may_stand_in},
+                           {count_so_far}, search_stop_));
     }
 
     void sample_again() { sample(std::max<std::uint64_t>(summary_.tally.starts, 64)); }
@@ -166,7 +190,7 @@ private:
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
-        if (tally.sweep_seconds > (has_rare_roots ? 4 : 1)) return true;
+        if (!stands_in_ && tally.sweep_seconds - stand_in_seconds_ > (has_rare_roots ? 4 : 1)) return true;
         const DeviceInfo& device = engine_.device().info();
         const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
         const double effort = speed * (has_rare_roots ? 16 : 1);
@@ -183,6 +207,15 @@ private:
                 // Where roots abound, the sampler's compiled kernel finds them faster.
                 if (found() == known || (found() > known + 64 && effort >= 4)) break;
             }
+        }
+    }
+
+    /// Where nearly all starts fail, more of the same would find little.
+    void change_tactics(Explorer& explorer) {
+        if (!hardly_any_reached_a_root(summary_.tally)) return;
+        for (const auto tactic : {hunt_within_conditions, hunt_along_curves}) {
+            if (goes_on()) tactic(explorer);
+            report();
         }
     }
 
@@ -248,7 +281,9 @@ private:
 
     void report() {
         note_discoveries();
-        if (progress_) pacer_.when_due([&] { progress_(snapshot()); });
+        if (!progress_) return;
+        const Interruptible unhurried({});
+        pacer_.when_due([&] { progress_(snapshot()); });
     }
 
     Stopwatch clock_;
@@ -260,6 +295,8 @@ private:
     Stop search_stop_;
     Iteration iteration_;
     Summary summary_;
+    bool stands_in_ = false;
+    double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;
     std::uint64_t starts_at_last_find_ = 0;
     Pacer pacer_{seconds_between_reports, seconds_between_reports};

@@ -30,6 +30,7 @@ struct Sweep {
     IndexRange range;
     /// Add each start to its root's hits. Off for starts that would bias the shares.
     bool counts_hits = true;
+    bool may_stand_in = false;  ///< As for a Job.
 };
 
 /// Whether these starts are a parameter plane over which the roots move. No table can then tell them apart:

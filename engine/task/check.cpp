@@ -13,7 +13,7 @@ Json range_json(const Range& range) {
 
 Json coordinate_json(const Unknown& unknown) {
     return {{"name", part_name(unknown)}, {"range", range_json(unknown.range)},
-            {"log", unknown.range.log},   {"periodic", unknown.periodic},
+            {"log", unknown.range.log},   {"periodic", unknown.declared_periodic},
             {"guess", unknown.guess},     {"declared", unknown.declared}};
 }
 

@@ -25,6 +25,10 @@ Real call(Op op, Real a, Real b) {
 Real choose(Real condition, Real yes, Real no) {
     return {yes.graph, yes.graph->apply(Op::select, condition.id, yes.id, no.id)};
 }
+/// For two formulas that agree where the condition changes.
+Real join(Real condition, Real yes, Real no) {
+    return {yes.graph, yes.graph->add({Op::select, seamless_select, {condition.id, yes.id, no.id}})};
+}
 Real operator-(Real a) {
     return call(Op::negate, a);
 }
@@ -78,7 +82,8 @@ Complex square_root(Complex z) {
     const Real upper = call(Op::sqrt, 0.5 * (modulus - z.re));
     const Real left = choose(z.im < 0, -upper, upper);
     const Real over_right = choose(is_zero(modulus), z.im, z.im / (2 * right));
-    return {choose(z.re < 0, z.im / (2 * left), right), choose(z.re < 0, left, over_right)};
+    return {join(z.re < 0, join(z.im < 0, -z.im, z.im) / (2 * upper), right),
+            join(z.re < 0, left, over_right)};
 }
 
 Complex hyperbolic_sine(Complex z) {
@@ -127,7 +132,7 @@ Complex area_tangent(Complex z) {
     const auto quarter_log = [&](Real x, Complex far) {
         return 0.25 * call(Op::log1p, 4 * x / (far.re.squared() + far.im.squared()));
     };
-    return {choose(z.re < 0, -quarter_log(-z.re, plus), quarter_log(z.re, minus)),
+    return {join(z.re < 0, -quarter_log(-z.re, plus), quarter_log(z.re, minus)),
             0.5 * (plus.angle() + minus.angle())};
 }
 
@@ -141,7 +146,7 @@ Complex logarithm(Complex z, std::optional<double> base = std::nullopt) {
 Complex logarithm_of_one_plus(Complex z) {
     const Complex plain = logarithm({1 + z.re, z.im});
     const Real near_zero = 0.5 * call(Op::log1p, z.re * (2 + z.re) + z.im.squared());
-    return {choose(z.modulus() < 0.5, near_zero, plain.re), plain.im};
+    return {join(z.modulus() < 0.5, near_zero, plain.re), plain.im};
 }
 
 Complex exponential_minus_one(Complex z) {

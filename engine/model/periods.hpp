@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/system.hpp"
+
+namespace rootsweep {
+
+/// Leaves an unknown `periodic` only if it is shown that moving it by the width of its range changes no root
+/// and no condition, whatever the parameters. For any other it adds a note.
+void check_periods(System& system);
+
+}  // namespace rootsweep
