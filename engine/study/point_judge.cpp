@@ -88,20 +88,23 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
 /// finds out in hundreds.
 bool PointJudge::is_on_tail(std::span<const double> x) {
     constexpr Bits precision = 128;
-    constexpr Bits most_precision = 1024;
+    constexpr Bits most_precision = 512;
     constexpr double least_multiplicity = 8;
     constexpr double most_shrunk = 0.33;
     NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, most_precision);
     const RealVector start = to_reals({x.begin(), x.end()}, precision);
     const auto is_clear = [](const NewtonStep& step) { return step.taken() && step.noise < step.size - 20; };
+    // On a plateau, as where erf(x) rounds to 1, even that many bits do not show where a step would go.
+    const auto is_blurred = [&](const NewtonStep& step) {
+        return step.state == NewtonStep::State::lost || (step.taken() && !is_clear(step) && step.noise > -64);
+    };
     const NewtonStep first = stepper.step(start, -HUGE_VAL);
     // Its length against the first step's.
     const auto step_after = [&](double steps) {
         const NewtonStep step = stepper.step(moved(start, Real(steps), first.move, precision), -HUGE_VAL);
-        return is_clear(step) ? std::exp2(step.size - first.size) : 0;
+        return is_blurred(step) ? 1 : is_clear(step) ? std::exp2(step.size - first.size) : 0;
     };
-    // On a plateau, as where erf(x) rounds to 1, even that many bits do not show where a step would go.
-    if (!is_clear(first)) return first.state == NewtonStep::State::lost || (first.taken() && first.noise > 0);
+    if (!is_clear(first)) return is_blurred(first);
     const double multiplicity = 1 / (1 - step_after(1));
     if (std::abs(multiplicity) < least_multiplicity) return false;
     const double way = multiplicity * std::exp2(first.size);
