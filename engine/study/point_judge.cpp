@@ -171,7 +171,7 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
         return screened.emplace_back(x, is_on_tail(x)).second;
     };
     for (std::size_t start = 0; start < fates.size(); ++start) {
-        if (start % 32 == 31 && options_.stop.due()) return;
+        if (start % 64 == 63 && options_.stop.due()) return;
         Fate& fate = fates[start];
         const std::span<const double> x = endpoints.subspan(start * size_, size_);
         fate.root = no_root;
@@ -191,6 +191,10 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
                                     !far_outside(x) && regular_.seems_near_root(x);
             if (!is_suspect) continue;
             ++suspects;
+            if (const std::optional<Verdict> verdict = quick_verdict(x, usual_reach)) {
+                settle(fate, *verdict);
+                continue;
+            }
         }
         // On a curve of solutions every endpoint is doubtful, and no two are near.
         if (doubtful.size() < most_suspects * x.size() &&

@@ -67,7 +67,7 @@ std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> memb
             PointJudge judge(problem_, sets_, pass.ignore_box, stop_);
             for (std::size_t member = first_member + first; member < first_member + last; ++member) {
                 // Reading the clock costs as much as a fiftieth of a small system's verdict.
-                if ((size > 8 || each > 1 || member % 16 == 0) && stop_.due()) return;
+                if ((size > 8 || each > 64 || member % 16 == 0) && stop_.due()) return;
                 const std::size_t begin = std::max(member * each, launch.range.first) - launch.range.first;
                 const std::size_t end =
                     std::min((member + 1) * each, launch.range.end()) - launch.range.first;

@@ -15,7 +15,8 @@
 namespace rootsweep {
 namespace {
 
-constexpr std::size_t most_guesses = 512;
+/// So many sets, spread evenly, get the guess and show how well the starts do.
+constexpr std::size_t most_guesses = 128;
 constexpr std::size_t usual_full_searches = 9;
 constexpr double most_searching_seconds = 45;
 constexpr double usual_proof_seconds = 60;
@@ -97,7 +98,9 @@ ThoroughSearch::ThoroughSearch(Engine& engine, const Problem& problem, const Opt
 void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> members) {
     VariedProblem varied(problem_);
     std::vector<double> starts;
+    std::vector<double> values;
     for (const std::size_t set : members) {
+        std::ranges::copy(part.sets[set], back_inserter(values));
         varied.set_parameters(part.sets.varied, part.sets[set], false);
         std::ranges::copy(starting_point(problem_, varied.values()), back_inserter(starts));
     }
@@ -105,12 +108,13 @@ void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> me
                            Starts::listed(starts)};
     pass.starts.box = search_box(problem_);
     // The guess is no sample of the box, so it counts neither as a start nor as a hit.
-    std::vector<PointResult> reached(part.results.size());
-    PointSearch(*builtin_, problem_, part.sets, reached, stop_).run(pass, members);
+    std::vector<PointResult> reached(members.size());
+    const ParameterSets tried{part.sets.varied, values, members.size(), part.sets.as_decimals};
+    PointSearch(*builtin_, problem_, tried, reached, stop_).run(pass, consecutive(0, members.size()));
     PointJudge judge(problem_, part.sets);
-    for (const std::size_t set : members) {
-        judge.select(set, part.results[set]);
-        for (PointRoot& root : reached[set].roots) judge.merge(std::move(root));
+    for (std::size_t k = 0; k < members.size(); ++k) {
+        judge.select(members[k], part.results[members[k]]);
+        for (PointRoot& root : reached[k].roots) judge.merge(std::move(root));
     }
 }
 
@@ -214,16 +218,17 @@ void ThoroughSearch::look_further(const Part& part, Effort effort) {
     std::vector<std::size_t> order = coarse_to_fine(part.sets.count);
     const auto home = std::ranges::find(order, nearest_to_text(part.sets));
     std::rotate(order.begin(), home, home + 1);
+    const auto some = std::span(order).first(std::min(order.size(), most_guesses));
     const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
     if (!options_.starts || !problem_.system().start.empty() ||
         std::ranges::any_of(problem_.system().unknowns, has_guess))
-        try_guess(part, std::span(order).first(std::min(order.size(), most_guesses)));
+        try_guess(part, some);
     part.spread();
     if (options_.starts) return;
 
     const auto starts_fall_short = [&] {
         Assurance so_far;
-        so_far.count(part.results);
+        for (const std::size_t set : some) so_far.count(part.results.subspan(set, 1));
         return static_cast<double>(so_far.missed) >= effort.usual_misses * static_cast<double>(so_far.roots);
     };
     search_some_fully(part, order, effort.seconds);

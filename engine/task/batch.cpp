@@ -78,7 +78,7 @@ std::span<const double> finite_rows(const double* values, std::size_t count, std
 void BatchTotals::add(const PointResult& result) {
     ++rows;
     if (result.non_isolated) ++non_isolated;
-    if (result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
+    if (result.unjudged > 0 && result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
     if (result.non_isolated || result.roots.empty()) return;
     ++solved;
     roots += result.roots.size();
