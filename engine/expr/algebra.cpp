@@ -50,6 +50,11 @@ Form constant_form(const mpq_class& value) {
     return value == 0 ? Form{} : Form{{{}, value}};
 }
 
+bool is_total(const Node& node) {
+    constexpr std::array total{Op::add, Op::subtract, Op::negate, Op::multiply, Op::sin, Op::cos};
+    return std::ranges::count(total, node.op) > 0 || (node.op == Op::integer_power && node.immediate >= 0);
+}
+
 Form Algebra::atom(const Node& node, std::vector<Form> arguments) {
     const auto [known, is_new] =
         numbers_.try_emplace({node.op, node.immediate, std::move(arguments)}, calls_.size());

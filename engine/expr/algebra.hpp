@@ -18,6 +18,8 @@ using Form = std::map<Monomial, mpq_class>;
 /// `sum + factor * term`
 Form plus(Form sum, const mpq_class& factor, const Form& term);
 Form constant_form(const mpq_class& value);
+/// Whether the operation is defined wherever its arguments are.
+bool is_total(const Node& node);
 
 /// Shows identities exactly, where no precision could. It multiplies an expression out into a Form, whose
 /// atoms are the unknowns, the parameters, pi, and each call that it cannot work out. Two expressions with
@@ -33,6 +35,8 @@ public:
     Form form_of(const Number& number);
     /// An operation that is taken as it stands.
     Form atom(const Node& node, std::vector<Form> arguments = {});
+    /// The way back from an atom's number. A call comes without its arguments.
+    Node node_of(int atom) const { return {std::get<Op>(*calls_[atom]), std::get<int>(*calls_[atom])}; }
 
 private:
     using Call = std::tuple<Op, int, std::vector<Form>>;

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "expr/algebra.hpp"
 #include "expr/derivative.hpp"
-#include "model/polynomial.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -14,26 +14,40 @@ namespace {
 
 using Rows = std::vector<int>;
 
+/// In operations on small terms: some tenths of a second.
+constexpr std::size_t most_work = 1'000'000;
+struct Exhausted {};
+
+/// a times b to the given power.
+Monomial product(Monomial a, const Monomial& b, int power = 1) {
+    for (const auto& [atom, exponent] : b) {
+        if ((a[atom] += power * exponent) == 0) a.erase(atom);
+    }
+    return a;
+}
+
 /// A weighted sum of equations that vanishes identically.
 struct Dependence {
     int row = 0;  ///< The last of them, which has the weight 1 and so follows from the others.
     /// Linear in one atom for each equation: the unknown of a rate, and otherwise -1 - its row.
-    Polynomial weights;
+    Form weights;
 };
 
-/// Gaussian elimination on the equations, multiplied out. It divides only by numbers and by *units*: factors
-/// with no unknown that the equations divide by themselves, such as a compartment's volume. So a dependence
-/// holds at all values of the parameters.
+/// Gaussian elimination on the equations, multiplied out. It divides only by numbers and by *units*:
+/// parameters that the equations divide by themselves, such as a compartment's volume. So a dependence holds
+/// at all values of the parameters.
 class Elimination {
 public:
-    explicit Elimination(System& system) : system_(system), graph_(system.graph) {
+    explicit Elimination(System& system) : system_(system) {
         std::vector<NodeId> residuals;
         for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
-        equations_ = algebra_.expand(graph_, residuals);
-        for (const Polynomial& equation : equations_) {
+        // Atoms are numbered as they come, and sums are printed in that order.
+        for (int unknown = 0; unknown < std::ssize(system.unknowns); ++unknown) atom_of(unknown);
+        equations_ = algebra_.forms_of(make_tape(system.graph, residuals));
+        for (const Form& equation : equations_) {
             for (const auto& [monomial, coefficient] : equation) {
                 for (const auto& [atom, power] : monomial) {
-                    if (power < 0 && !graph_.depends_on_unknowns(atom)) units_.insert(atom);
+                    if (power < 0 && algebra_.node_of(atom).op == Op::parameter) units_.insert(atom);
                 }
             }
         }
@@ -43,49 +57,68 @@ public:
     /// From now on, a dependence need hold only where the linear ones among these equations do.
     void assume(const Rows& rows);
     /// Whether the assumed equations fix the value of this sum of unknowns.
-    bool is_fixed(const Polynomial& sum) {
+    bool is_fixed(const Form& sum) {
         return std::ranges::none_of(simplified(sum), [&](const auto& term) { return varies(term.first); });
     }
     /// Another basis of the same laws, with fewer minus signs and terms.
-    std::vector<Polynomial> tidied(const std::vector<Dependence>& dependences);
+    std::vector<Form> tidied(const std::vector<Dependence>& dependences);
+    ConservedQuantity quantity_of(const Form& law);
 
 private:
     struct Pivot {
         Monomial monomial;
-        Polynomial equation;
-        Polynomial weights;
+        Form equation;
+        Form weights;
     };
 
     Monomial without_units(Monomial monomial) const {
         std::erase_if(monomial, [&](const auto& factor) { return units_.contains(factor.first); });
         return monomial;
     }
+    int atom_of(int unknown) {
+        return algebra_.atom({.op = Op::unknown, .immediate = unknown}).begin()->first.begin()->first;
+    }
+    bool may_vary(int atom) const {
+        const Op op = algebra_.node_of(atom).op;
+        return op != Op::parameter && op != Op::pi;
+    }
     bool varies(const Monomial& monomial) const {
-        return std::ranges::any_of(
-            monomial, [&](const auto& factor) { return graph_.depends_on_unknowns(factor.first); });
+        return std::ranges::any_of(monomial, [&](const auto& factor) { return may_vary(factor.first); });
+    }
+    void spend(std::size_t work) {
+        if ((work_ += work) > most_work) throw Exhausted();
+    }
+    /// sum += coefficient * monomial * addend.
+    void add(Form& sum, const Form& addend, const mpq_class& coefficient, const Monomial& monomial) {
+        Form scaled;
+        for (const auto& [atoms, factor] : addend) {
+            scaled.emplace(product(atoms, monomial), factor);
+            spend(1 + mpz_size(factor.get_num_mpz_t()) * mpz_size(coefficient.get_num_mpz_t()));
+        }
+        sum = plus(std::move(sum), coefficient, scaled);
     }
     /// Subtracts the multiple of the pivot's equation that removes the term at `monomial`.
     void cancel(Pivot& row, const Monomial& monomial, const Pivot& pivot) {
-        const Rational coefficient = -row.equation.at(monomial) / pivot.equation.at(pivot.monomial);
+        const mpq_class coefficient = -row.equation.at(monomial) / pivot.equation.at(pivot.monomial);
         const Monomial factor = product(monomial, pivot.monomial, -1);
-        algebra_.add(row.equation, pivot.equation, coefficient, factor);
-        algebra_.add(row.weights, pivot.weights, coefficient, factor);
+        add(row.equation, pivot.equation, coefficient, factor);
+        add(row.weights, pivot.weights, coefficient, factor);
     }
-    Polynomial simplified(Polynomial polynomial);
+    Form simplified(Form form);
 
-    const System& system_;
-    Graph& graph_;
+    System& system_;
     Algebra algebra_;
-    std::vector<Polynomial> equations_;
-    std::set<NodeId> units_;
+    std::vector<Form> equations_;
+    std::set<int> units_;
     std::vector<Pivot> assumed_;
+    std::size_t work_ = 0;
 };
 
 /// With one unknown of each assumed equation replaced by the rest of it.
-Polynomial Elimination::simplified(Polynomial polynomial) {
-    Pivot row{.equation = std::move(polynomial)};
+Form Elimination::simplified(Form form) {
+    Pivot row{.equation = std::move(form)};
     for (const Pivot& total : assumed_) {
-        const NodeId unknown = without_units(total.monomial).front().first;
+        const int unknown = without_units(total.monomial).begin()->first;
         const auto holds_it = [&](const auto& term) {
             return std::ranges::any_of(term.first,
                                        [&](auto f) { return f.first == unknown && f.second > 0; });
@@ -101,20 +134,20 @@ Polynomial Elimination::simplified(Polynomial polynomial) {
 void Elimination::assume(const Rows& rows) {
     for (const int row : rows) {
         Pivot total{.equation = simplified(equations_[row])};
-        std::map<NodeId, int> terms_with;
+        std::map<int, int> terms_with;
         bool is_linear = true;
         for (const auto& [monomial, coefficient] : total.equation) {
             int degree = 0;
             for (const auto& [atom, power] : monomial) {
-                if (!graph_.depends_on_unknowns(atom)) continue;
-                degree += graph_[atom].op == Op::unknown && power == 1 ? 1 : 2;
+                if (!may_vary(atom)) continue;
+                degree += algebra_.node_of(atom).op == Op::unknown && power == 1 ? 1 : 2;
                 ++terms_with[atom];
             }
             is_linear = is_linear && degree <= 1;
         }
         for (const auto& [monomial, coefficient] : total.equation) {
             const Monomial rest = without_units(monomial);
-            if (rest.size() == 1 && terms_with[rest.front().first] == 1) total.monomial = monomial;
+            if (rest.size() == 1 && terms_with[rest.begin()->first] == 1) total.monomial = monomial;
         }
         if (is_linear && !total.monomial.empty()) assumed_.push_back(std::move(total));
     }
@@ -132,7 +165,7 @@ std::vector<Dependence> Elimination::dependences(const Rows& rows) {
     for (const int position : rows) {
         const std::optional<int> unknown = system_.equations[position].rate_of;
         Pivot row{.equation = simplified(equations_[position]),
-                  .weights = {{{{unknown ? graph_.unknown(*unknown) : -1 - position, 1}}, 1}}};
+                  .weights = {{Monomial{{unknown ? atom_of(*unknown) : -1 - position, 1}}, 1}}};
         for (std::size_t next = 0; next < pivots.size();) {
             std::pair<std::size_t, Monomial> first{pivots.size(), {}};
             const auto consider = [&](const auto& index, const Monomial& key, const Monomial& monomial) {
@@ -144,7 +177,7 @@ std::vector<Dependence> Elimination::dependences(const Rows& rows) {
                 consider(loose, without_units(term.first), term.first);
                 consider(exact, term.first, term.first);
             }
-            algebra_.spend(row.equation.size());
+            spend(row.equation.size());
             if ((next = first.first) < pivots.size()) cancel(row, first.second, pivots[next]);
         }
         if (row.equation.empty()) {
@@ -165,24 +198,24 @@ std::vector<Dependence> Elimination::dependences(const Rows& rows) {
     return found;
 }
 
-std::vector<Polynomial> Elimination::tidied(const std::vector<Dependence>& dependences) {
+std::vector<Form> Elimination::tidied(const std::vector<Dependence>& dependences) {
     constexpr std::size_t most_tidied = 24;
-    const auto negatives = [](const Polynomial& law) -> std::size_t {
+    const auto negatives = [](const Form& law) -> std::size_t {
         return std::ranges::count_if(law, [](const auto& term) { return term.second < 0; });
     };
-    const auto clumsiness = [&](const Polynomial& law) {
+    const auto clumsiness = [&](const Form& law) {
         return std::pair(std::min(negatives(law), law.size() - negatives(law)), law.size());
     };
-    std::vector<Polynomial> laws;
+    std::vector<Form> laws;
     for (const Dependence& dependence : dependences) laws.push_back(dependence.weights);
-    const auto improve = [&](Polynomial& law, const Polynomial& other) {
+    const auto improve = [&](Form& law, const Form& other) {
         for (const auto& [monomial, coefficient] : other) {
             const Monomial unknown = without_units(monomial);
             const auto shared =
                 std::ranges::find(law, unknown, [&](const auto& term) { return without_units(term.first); });
             if (shared == law.end()) continue;
-            Polynomial sum = law;
-            algebra_.add(sum, other, -shared->second / coefficient, product(shared->first, monomial, -1));
+            Form sum = law;
+            add(sum, other, -shared->second / coefficient, product(shared->first, monomial, -1));
             if (clumsiness(sum) >= clumsiness(law)) continue;
             law = std::move(sum);
             return true;
@@ -190,38 +223,43 @@ std::vector<Polynomial> Elimination::tidied(const std::vector<Dependence>& depen
         return false;
     };
     for (bool improved = laws.size() <= most_tidied; std::exchange(improved, false);) {
-        for (Polynomial& law : laws) {
-            for (const Polynomial& other : laws)
-                improved = (&law != &other && improve(law, other)) || improved;
+        for (Form& law : laws) {
+            for (const Form& other : laws) improved = (&law != &other && improve(law, other)) || improved;
         }
     }
-    for (Polynomial& law : laws) {
-        Rational least = abs(law.begin()->second);
-        std::map<NodeId, int> denominator;
+    for (Form& law : laws) {
+        mpq_class least = abs(law.begin()->second);
+        Monomial denominator;
         for (const auto& [monomial, weight] : law) {
-            least = std::min(least, abs(weight));
+            least = std::min<mpq_class>(least, abs(weight));
             for (const auto& [atom, power] : monomial) {
                 if (power < 0) denominator[atom] = std::max(denominator[atom], -power);
             }
         }
-        const Rational factor = (2 * negatives(law) > law.size() ? -1 : 1) / least;
-        law = algebra_.times({{Monomial(denominator.begin(), denominator.end()), factor}}, law);
+        const mpq_class factor = (2 * negatives(law) > law.size() ? -1 : 1) / least;
+        add(law, std::exchange(law, {}), factor, denominator);
     }
     return laws;
 }
 
-ConservedQuantity quantity_of(System& system, const Polynomial& law) {
-    Graph& graph = system.graph;
+ConservedQuantity Elimination::quantity_of(const Form& law) {
+    Graph& graph = system_.graph;
     std::vector<std::pair<NodeId, bool>> terms;
-    for (const auto& [monomial, weight] : law)
-        terms.emplace_back(node_of(graph, abs(weight), monomial), weight < 0);
+    for (const auto& [monomial, weight] : law) {
+        NodeId term = graph.decimal(mpz_class(abs(weight.get_num())).get_str());
+        for (const auto& [atom, power] : monomial)
+            term = graph.apply(Op::multiply, term,
+                               graph.integer_power(graph.add(algebra_.node_of(atom)), power));
+        terms.emplace_back(graph.apply(Op::divide, term, graph.decimal(weight.get_den().get_str())),
+                           weight < 0);
+    }
     std::ranges::stable_partition(terms, [](const auto& term) { return !term.second; });
     ConservedQuantity quantity;
     NodeId sum = graph.number(0);
     for (const auto& [term, is_negative] : terms) {
         sum = graph.apply(is_negative ? Op::subtract : Op::add, sum, term);
         quantity.text += is_negative ? " - " : quantity.text.empty() ? "" : " + ";
-        quantity.text += print_expression(system, term);
+        quantity.text += print_expression(system_, term);
     }
     for (const NodeId id : graph.reachable({&sum, 1})) {
         if (graph[id].op != Op::unknown) continue;
@@ -239,8 +277,8 @@ bool keeps_pairs(const System& system, const std::set<int>& dropped) {
     });
 }
 
-/// An equation that goes may be undefined where those that stay are not. One of them then takes it on, times
-/// zero, so that no root is gained.
+/// An equation that goes may be undefined where those that stay are not. One of them then takes on its
+/// domain, so that no root is gained.
 void drop(System& system, const std::set<int>& dropped) {
     Graph& graph = system.graph;
     system.written_equations = std::exchange(system.equations, {});
@@ -251,17 +289,13 @@ void drop(System& system, const std::set<int>& dropped) {
     }
     const std::vector<NodeId> kept = graph.reachable(residuals);
     const auto may_narrow_domain = [&](NodeId id) {
-        const Node& node = graph[id];
-        const bool is_total = node.args[0] == no_node || node.op == Op::add || node.op == Op::subtract ||
-                              node.op == Op::multiply || node.op == Op::negate ||
-                              (node.op == Op::integer_power && node.immediate > 0);
-        return !is_total && !std::ranges::binary_search(kept, id);
+        return graph[id].args[0] != no_node && !is_total(graph[id]) && !std::ranges::binary_search(kept, id);
     };
     for (const int row : dropped) {
         const NodeId residual = system.written_equations[row].residual;
         if (std::ranges::none_of(graph.reachable({&residual, 1}), may_narrow_domain)) continue;
         NodeId& host = system.equations.front().residual;
-        host = graph.apply(Op::add, host, graph.apply(Op::multiply, graph.number(0), residual));
+        host = graph.apply(Op::where_defined, host, residual);
     }
 }
 
@@ -321,9 +355,9 @@ std::string missing_totals_note(const System& system, std::size_t missing) {
 /// Without rates, only the same pattern is reduced: balances that depend on each other, and as many further
 /// equations. Other systems with equations to spare keep their least-squares minima.
 bool has_totals(const std::vector<Dependence>& repeats, std::size_t equations) {
-    std::set<NodeId> involved;
+    std::set<int> involved;
     for (const Dependence& repeat : repeats) {
-        for (const auto& term : repeat.weights) involved.insert(term.first.front().first);
+        for (const auto& term : repeat.weights) involved.insert(term.first.begin()->first);
     }
     return equations - involved.size() >= repeats.size();
 }
@@ -341,8 +375,7 @@ void find_and_apply(System& system, const Rows& rates, const Rows& others, int s
         if (std::ssize(more) == totals && std::ranges::all_of(more, is_fixed)) laws = std::move(more);
     }
     if (!rates.empty() && laws.size() == rates.size()) return;
-    for (const Polynomial& law : elimination.tidied(laws))
-        system.conserved.push_back(quantity_of(system, law));
+    for (const Form& law : elimination.tidied(laws)) system.conserved.push_back(elimination.quantity_of(law));
     if (totals < std::ssize(laws) && !laws.empty())
         system.notes.push_back(missing_totals_note(system, laws.size() - std::max(totals, 0)));
 
@@ -367,7 +400,7 @@ void apply_conservation_laws(System& system) {
     if (rates.size() < 2 && (spare <= 0 || spare > std::ssize(system.unknowns))) return;
     try {
         find_and_apply(system, rates, others, spare);
-    } catch (const Algebra::Exhausted&) {
+    } catch (const Exhausted&) {
         if (spare > 0 && !rates.empty())
             system.notes.emplace_back("the rates are too long to be searched for conservation laws");
     }

@@ -9,12 +9,6 @@
 namespace rootsweep {
 namespace {
 
-/// Defined everywhere, so that only what is made of it needs to repeat.
-bool is_total(const Node& node) {
-    constexpr std::array total{Op::add, Op::subtract, Op::negate, Op::multiply, Op::sin, Op::cos};
-    return std::ranges::count(total, node.op) > 0 || (node.op == Op::integer_power && node.immediate >= 0);
-}
-
 /// Compares nodes with themselves one period further on.
 class Shift {
 public:
