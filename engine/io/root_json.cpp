@@ -26,6 +26,7 @@ void add_verdict(Json& json, const Root& root, const RootDetail& detail) {
     json["status"] = name_of(root.status);
     if (root.rests_on_estimate) json["reason"] = "an integral could be estimated but not enclosed";
     if (root.on_boundary) json["on_boundary"] = true;
+    if (root.undecided_edge) json["reason"] = "it cannot be told from an edge of the box or of a condition";
     if (detail.level != Level::map) json["residual"] = root.residual;
     if (detail.level != Level::full) return;
     json["hits"] = root.hits;

@@ -67,11 +67,10 @@ private:
             std::optional<CurvePoint> next = curve_.advance(*here, length);
             length = next ? std::min(1.5 * length, longest_step) : length / 2;
             if (!next) continue;
-            const bool crosses = here->u.back() * next->u.back() < 0;
-            if (const std::optional<Scaled> root =
-                    crosses ? curve_.at_level(here->u, next->u, 0) : std::nullopt) {
-                if (!visit(*root)) return true;
-                std::ranges::copy(curve_.unknowns(*root), std::back_inserter(found));
+            if (here->u.back() * next->u.back() < 0) {
+                const Curve::Cut root = curve_.at_level(here->u, next->u, 0);
+                if (root.is_regular && !visit(root.u)) return true;
+                if (root.is_regular) std::ranges::copy(curve_.unknowns(root.u), std::back_inserter(found));
             }
             here = std::move(next);
             // A curve may leave the box and come back.

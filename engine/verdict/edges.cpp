@@ -140,7 +140,8 @@ private:
         };
         rewrite(system_, [&](NodeId id, const Node& node) {
             const Op op = node.op;
-            if (node.args[0] == no_node || !value(id).defined) return no_node;
+            // Within an integral, one branch need not be taken throughout.
+            if (node.args[0] == no_node || graph.is_in_loop(id) || !value(id).defined) return no_node;
             const Interval& a = value(graph[id].args[0]).range;
             const Interval& b = value(graph[id].args[node.args[1] == no_node ? 0 : 1]).range;
             if (op == Op::abs && !a.contains(0))
