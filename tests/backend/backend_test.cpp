@@ -75,8 +75,9 @@ private slots:
                                          generated_source(large, {Method::damped})};
         const Problem family = problem_from("param a, b = 1\nx^3 = a\nx > b\nstart x = a/b");
         const KernelChoice plane{.plane = {0, 1}};
-        sources.push_back(small_kernel_text(lower(family, plane.method, {}, plane.plane), plane));
-        sources.push_back(large_kernel_text(plane, Group::for_unknowns(40)));
+        const Lowered lowered = lower(family, plane.method, {}, plane.plane);
+        sources.push_back(small_kernel_text(lowered, plane));
+        sources.push_back(large_kernel_text(lowered, plane, Group::for_unknowns(40)));
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));
