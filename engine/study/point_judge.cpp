@@ -164,6 +164,10 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     int suspects = 0;
     const bool is_costly = !options_.ignore_box && problem_.system().graph.holds(Op::special);
     std::optional<Screen> screen;
+    const auto is_cleared = [&](std::span<const double> x) {
+        if (is_costly && !screen) screen.emplace(regular_.problem().exact());
+        return screen && screen->clears(x, usual_reach / 10);
+    };
     std::vector<std::pair<std::span<const double>, bool>> screened;
     const auto seems_on_tail = [&](std::span<const double> x, bool has_underflowed) {
         const std::vector<double> scales = scales_at(problem_, x);
@@ -181,7 +185,8 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
         if (fate.outcome == Outcome::root) {
             std::optional<Verdict> verdict = Verdict{Outcome::root, recall(x)};
             if (verdict->root == no_root) {
-                verdict = far_outside(x) ? Verdict{Outcome::outside} : quick_verdict(x, usual_reach);
+                const bool is_outside = far_outside(x) || (!is_near_box(problem_, x, 0) && is_cleared(x));
+                verdict = is_outside ? Verdict{Outcome::outside} : quick_verdict(x, usual_reach);
             }
             if (verdict) {
                 settle(fate, *verdict);
@@ -199,8 +204,7 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
                 continue;
             }
         }
-        if (is_costly && !screen) screen.emplace(regular_.problem().exact());
-        if (screen && screen->clears(x, usual_reach / 10)) {
+        if (is_cleared(x)) {
             if (fate.outcome == Outcome::root)
                 fate.outcome = is_near_box(problem_, x, 0) ? Outcome::stalled : Outcome::outside;
             continue;
