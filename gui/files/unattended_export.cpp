@@ -93,6 +93,7 @@ void draw(const QString& file, const QString& output, const QString& tab, const 
     Workspace workspace;
     QObject::connect(&workspace.compute, &Compute::notice, note);
     MainWindow window(workspace);
+    window.setAttribute(Qt::WA_DontShowOnScreen);
     window.resize(windowSize);
     load(workspace, nativePath(file));
     PlotWidget& plot = plotOf(window, workspace, tab);

@@ -84,7 +84,6 @@ StatisticsPanel::StatisticsPanel(Workspace& workspace)
       counter_(workspace.document, workspace.compute, tr("Counting steps")) {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    setFocusProxy(iterations_);
     iterations_->hide();
     discoveries_->hide();
     discoveries_->setLabels(tr("starts tried"), tr("roots found"));

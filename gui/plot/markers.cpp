@@ -3,6 +3,8 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <cmath>
+
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
@@ -33,7 +35,8 @@ QPainterPath outlineOf(Marker marker, double r) {
 }  // namespace
 
 void drawMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& colour, double radius) {
-    if (marker == Marker::none) return;
+    // QRectF::contains lets a NaN through, so callers that clip do not stop one.
+    if (marker == Marker::none || !std::isfinite(centre.x() + centre.y())) return;
     if (marker == Marker::dot) {
         painter.fillRect(QRectF(centre - QPointF(1.25, 1.25), QSizeF(2.5, 2.5)), colour);
         return;

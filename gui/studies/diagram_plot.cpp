@@ -178,8 +178,12 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
 
 Key DiagramPlot::key(Palette palette) const {
     Key entries = NavigablePlot::key(palette);
-    for (const EventType type : {EventType::fold, EventType::hopf, EventType::branch}) {
-        if (result_ && std::ranges::count(result_->report->diagram.events, type, &Event::type) > 0)
+    if (!result_) return entries;
+    const Diagram& diagram = result_->report->diagram;
+    for (const EventType type :
+         {EventType::fold, EventType::hopf, EventType::branch, EventType::stability, EventType::box}) {
+        if (type == EventType::box ? !diagram.ends.empty()
+                                   : std::ranges::count(diagram.events, type, &Event::type) > 0)
             entries.push_back({eventText(type),
                                {inPalette(eventColour(type), palette)},
                                eventMarkers[static_cast<std::size_t>(type)]});

@@ -350,8 +350,9 @@ private slots:
 
     void aTableGoesToCsvAndLatex() {
         app_->settle();
+        const auto tables = app_->window.findChildren<QTableView*>();
         auto* table =
-            static_cast<Table*>(app_->window.findChild<QDockWidget*>("root-table")->findChild<QTableView*>());
+            static_cast<Table*>(*std::ranges::find(tables, QString("Root table"), &QWidget::accessibleName));
         for (const char* name : {"t.csv", "t.tex"}) {
             converse([&] { table->send(TableExport::Target::file); }, {chooseFile(file(name))});
             app_->settle();
