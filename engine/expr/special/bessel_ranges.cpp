@@ -114,11 +114,22 @@ Extent range_of(Kind kind, Query query) {
 Ball j(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_j, n, z); }
 Ball y(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_y, n, z); }
 Ball i(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_i, n, z); }
-Ball k(const Ball& n, const Ball& z) { return by_arb(acb_hypgeom_bessel_k, n, z); }
 Extent range_of_j(const Query& query) { return range_of(Kind::j, query); }
 Extent range_of_y(const Query& query) { return range_of(Kind::y, query); }
 Extent range_of_i(const Query& query) { return range_of(Kind::i, query); }
 // clang-format on
+
+/// Where its series cancels, Arb turns to quadrature, which is ten times slower than the series with more
+/// bits.
+Ball k(const Ball& n, const Ball& z) {
+    constexpr double longest_series = 64;
+    const double size = z.size().to_double();
+    if (!(size <= longest_series) || acb_is_int(n) == 0) return by_arb(acb_hypgeom_bessel_k, n, z);
+    const auto by_series = [size](acb_ptr result, acb_srcptr order, acb_srcptr x, slong bits) {
+        acb_hypgeom_bessel_k_0f1(result, order, x, 0, bits + static_cast<slong>(size));
+    };
+    return by_arb(by_series, n, z);
+}
 
 void through_origin(Query& query) {
     const Ball whole = query.n.last_integer();
