@@ -28,6 +28,11 @@ void note(const QString& text) {
     std::fprintf(stderr, "note: %s\n", qUtf8Printable(text));
 }
 
+/// Qt's offscreen platform complains about every window that has a least size.
+void printQtMessage(QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
+    if (!text.contains("propagateSizeHints")) std::fprintf(stderr, "%s\n", qUtf8Printable(text));
+}
+
 void waitUntil(const std::function<bool()>& done) {
     while (!done()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
@@ -93,7 +98,6 @@ void draw(const QString& file, const QString& output, const QString& tab, const 
     Workspace workspace;
     QObject::connect(&workspace.compute, &Compute::notice, note);
     MainWindow window(workspace);
-    window.setAttribute(Qt::WA_DontShowOnScreen);
     window.resize(windowSize);
     load(workspace, nativePath(file));
     PlotWidget& plot = plotOf(window, workspace, tab);
@@ -118,6 +122,7 @@ void draw(const QString& file, const QString& output, const QString& tab, const 
 }  // namespace
 
 int exportUnattended(const QString& file, const QString& output, const QString& tab, const QString& size) {
+    qInstallMessageHandler(printQtMessage);
     try {
         draw(file, output, tab.isEmpty() ? basinsTab : tab, size);
         return 0;

@@ -55,8 +55,8 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"app-graph",
      [](App& app) -> QWidget* {
-         open(app, "waves");
-         app.workspace.paths.pin({valueAt(app.plot()->map().x, 0.77)});
+         open(app, "kepler");
+         app.workspace.paths.pin({5.18});
          app.use("Outcomes");
          return nullptr;
      }},
