@@ -104,7 +104,9 @@ template <class Real, class Function>
 RS_INLINE void on_lanes(const Real& n, const Real& x, const Real& y, Real& re, Real& im, const Function& f) {
     using Lane = LaneTraits<Real>;
     re = im = Real(0);
-    RS_ROLLED
+#if !RS_GPU
+#pragma GCC unroll 1  // Unrolled, it doubles the compile.
+#endif
     for (int lane = 0; lane < Lane::count; ++lane) {
         const double order = Lane::get(n, lane);
         const Complex z(Lane::get(x, lane), Lane::get(y, lane));
