@@ -103,6 +103,9 @@ std::string first_difference(const Problem& problem, const Points& points, const
             const bool is_slope = k >= equations;
             const std::size_t row = is_slope ? problem.jacobian()[k - equations].row : k;
             const bool by_order = is_slope && !is_complex && problem.jacobian()[k - equations].column == 1;
+            // At x = 0 a kernel's differences in the order must not reach the negative ones, which are
+            // undefined.
+            if (by_order && reach == 0 && std::abs(points[2 * point + 1]) <= 0x1p-10) continue;
             const double size = sizes[function_of(row)];
             const double slope = slopes[function_of(row)];
             if (size + slope > 1e290 || (is_slope && std::isnan(size + exact[k]))) continue;

@@ -11,6 +11,7 @@ enum class Kind { j, y, i };
 constexpr double order_reach = 0.5;
 /// Over more than this many units of its own scale of length, the tangent of a solution says nothing.
 constexpr double longest_tangent = 4;
+constexpr double beside_pole = 0x1p-10;
 
 template <class Function>
 Ball by_arb(Function function, const Ball& n, const Ball& z) {
@@ -77,11 +78,8 @@ Extent at_one_order(Kind kind, const Query& query) {
     return intersect(known, Extent::of(over_ball(query.row, n, x.ball().with_bits(query.bits), sign, sign)));
 }
 
-Extent for_positive_x(Kind kind, const Query& query) {
-    if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
-    if (query.by_order > 0) return query.order_derivative(order_bound(kind, query.n, query.x), order_reach);
-    if (query.n.is_point()) return at_one_order(kind, query);
-    if (!query.n.is_bounded()) return {};
+/// For an order that is no single number.
+Extent across_orders(Kind kind, const Query& query) {
     const Ball near_origin =
         kind == Kind::y || query.n.low < 0 ? Ball(HUGE_VAL) : series_bound(query.n, query.x);
     Query middle = query;
@@ -89,6 +87,22 @@ Extent for_positive_x(Kind kind, const Query& query) {
     const Extent range = at_one_order(kind, middle);
     const Ball error = order_bound(kind, query.n, query.x) * query.n.radius() / order_reach;
     return intersect({-near_origin, near_origin}, {(range.low - error).low(), (range.high + error).high()});
+}
+
+Extent for_positive_x(Kind kind, const Query& query) {
+    if (kind != Kind::y && query.n.low > 0 && query.x.high == 0) return {0, 0};
+    if (query.by_order > 0) return query.order_derivative(order_bound(kind, query.n, query.x), order_reach);
+    if (query.n.is_point()) return at_one_order(kind, query);
+    if (!query.n.is_bounded()) return {};
+    // The bound across orders fails at the pole of Y, which rises from there up to 1 at least.
+    if (kind == Kind::y && query.n.low >= 0 && query.x.low < beside_pole && query.x.high <= 1) {
+        Query further = query;
+        further.x.low = beside_pole;
+        further.x.high = std::max(query.x.high, further.x.low);
+        const Extent range = across_orders(kind, query);
+        return {range.low, std::min(range.high, across_orders(kind, further).high)};
+    }
+    return across_orders(kind, query);
 }
 
 /// Brings negative arguments and negative whole orders to positive ones.

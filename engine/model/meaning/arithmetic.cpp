@@ -188,6 +188,14 @@ Value value_of(Complex z) {
     return {z.re.id, z.im.id};
 }
 
+/// The two parts of a special function's complex value are defined together.
+bool are_parts_of_one_call(const Node& a, Node b) {
+    special::Call other = special::Call::of(b.immediate);
+    other.is_imaginary = !other.is_imaginary;
+    b.immediate = other.immediate();
+    return a.op == Op::special && a == b;
+}
+
 bool is_whole(double value) {
     return std::abs(value) < 0x1p53 && value == std::trunc(value);
 }
@@ -318,7 +326,8 @@ Value Arithmetic::argument(Value a) {
 Value Arithmetic::restrict(Value a, Value domain) {
     for (const NodeId part : {domain.re, domain.im}) {
         const bool is_always_defined = part == no_node || graph_[part].args[0] == no_node;
-        if (!is_always_defined && part != a.re) a.re = graph_.apply(Op::where_defined, a.re, part);
+        if (!is_always_defined && part != a.re && !are_parts_of_one_call(graph_[part], graph_[a.re]))
+            a.re = graph_.apply(Op::where_defined, a.re, part);
     }
     return a;
 }
