@@ -244,22 +244,25 @@ std::vector<Form> Elimination::tidied(const std::vector<Dependence>& dependences
 
 ConservedQuantity Elimination::quantity_of(const Form& law) {
     Graph& graph = system_.graph;
-    std::vector<std::pair<NodeId, bool>> terms;
-    for (const auto& [monomial, weight] : law) {
-        NodeId term = graph.decimal(mpz_class(abs(weight.get_num())).get_str());
-        for (const auto& [atom, power] : monomial)
-            term = graph.apply(Op::multiply, term,
-                               graph.integer_power(graph.add(algebra_.node_of(atom)), power));
-        terms.emplace_back(graph.apply(Op::divide, term, graph.decimal(weight.get_den().get_str())),
-                           weight < 0);
-    }
-    std::ranges::stable_partition(terms, [](const auto& term) { return !term.second; });
+    std::vector<std::pair<Monomial, mpq_class>> terms(law.begin(), law.end());
+    std::ranges::stable_partition(terms, [](const auto& term) { return term.second > 0; });
     ConservedQuantity quantity;
     NodeId sum = graph.number(0);
-    for (const auto& [term, is_negative] : terms) {
-        sum = graph.apply(is_negative ? Op::subtract : Op::add, sum, term);
-        quantity.text += is_negative ? " - " : quantity.text.empty() ? "" : " + ";
-        quantity.text += print_expression(system_, term);
+    for (const auto& [monomial, weight] : terms) {
+        const mpq_class size = abs(weight);
+        NodeId term = graph.apply(Op::divide, graph.decimal(weight.get_num().get_str()),
+                                  graph.decimal(weight.get_den().get_str()));
+        std::vector<std::string> factors(size == 1 ? 0 : 1, size.get_str());
+        // The unknown has the lowest number, and is written last.
+        for (auto factor = monomial.rbegin(); factor != monomial.rend(); ++factor) {
+            const NodeId node =
+                graph.integer_power(graph.add(algebra_.node_of(factor->first)), factor->second);
+            term = graph.apply(Op::multiply, term, node);
+            factors.push_back(print_expression(system_, node));
+        }
+        sum = graph.apply(Op::add, sum, term);
+        quantity.text += weight < 0 ? " - " : quantity.text.empty() ? "" : " + ";
+        quantity.text += fmt::format("{}", fmt::join(factors, "*"));
     }
     for (const NodeId id : graph.reachable({&sum, 1})) {
         if (graph[id].op != Op::unknown) continue;

@@ -89,7 +89,7 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
 /// finds out in hundreds.
 bool PointJudge::is_on_tail(std::span<const double> x) {
     constexpr Bits precision = 128;
-    constexpr Bits most_precision = 512;
+    constexpr Bits most_precision = 256;
     constexpr double least_multiplicity = 8;
     constexpr double most_shrunk = 0.33;
     NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, most_precision);

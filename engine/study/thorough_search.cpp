@@ -168,7 +168,7 @@ void ThoroughSearch::search_some_fully(const Part& part, std::vector<std::size_t
 void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int round, const Stop& stop) {
     const std::uint64_t each = (16U * std::min(problem_.unknown_count(), 8)) << (2 * round);
     const double work_of_a_set = static_cast<double>(each) * iteration_work(problem_);
-    const double affordable = round == 0 ? most_builtin_work : most_work_of_a_round;
+    const double affordable = round == 0 ? most_builtin_work / 4 : most_work_of_a_round;
     order.resize(std::min(order.size(), static_cast<std::size_t>(affordable / work_of_a_set)));
     const bool is_little = static_cast<double>(order.size()) * work_of_a_set <= most_builtin_work;
     PointSearch search(is_little ? *builtin_ : engine_, problem_, part.sets, part.results, stop);

@@ -199,7 +199,7 @@ private slots:
         QTest::newRow("batch cusp.eqs --table rows.csv") << "named one of r, s";
         QTest::newRow("batch root.eqs --table rows.csv --csv rows.csv") << "would overwrite the table";
         QTest::newRow("batch root.eqs --table rows.csv --decimal dot") << "'point' or 'comma'";
-        QTest::newRow("basins cusp.eqs --axes r,s") << "needs one unknown";
+        QTest::newRow("basins cusp.eqs --axes r") << "needs one unknown";
         QTest::newRow("basins cubic.eqs --metrics-box 1") << "2 to 64";
     }
 

@@ -140,10 +140,11 @@ private slots:
         row("only at one value", "param k = 1; a' = b - a; b' = a - k*b; a + b = 1", "", 3);
         row("a factor that may be zero", "param k = 1; a' = k*(b - a); b' = a - b; a + k*b = 1", "", 3);
         row("enzyme",
-            "var s, e, c, p; s' = c - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c; e + c = 1; s + c + p = 2",
+            "var s, e, c, p; s' = c + p - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c - p; e + c = 1; s + c "
+            "+ p = 2",
             "e + c; s + c + p; ", 4);
         row("one total of two",
-            "var s, e, c, p; s' = c - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c; e + c = 1",
+            "var s, e, c, p; s' = c + p - s*e; e' = 2*c - s*e; c' = s*e - 2*c; p' = c - p; e + c = 1",
             "e + c; s + c + p; ", 5);
         row("replicator", "let m = 2*a*b; a' = a*(b - m); b' = b*(a - m); a + b = 1", "a + b; ", 2);
         row("balances", "0.3*a = 0.2*b; 0.2*b = 0.3*a; a + b = 1", "", 2);
