@@ -36,7 +36,10 @@ Root read_root(const Json& json) {
     read_member(json, "rank", root.rank);
     with_member(json, "multiplicity",
                 [&](const Json&) { read_member(json, "multiplicity", root.multiplicity.emplace()); });
-    root.rests_on_estimate = json.contains("reason");
+    std::string reason;
+    read_member(json, "reason", reason);
+    root.rests_on_estimate = reason.find("integral") != std::string::npos;
+    root.undecided_edge = !reason.empty() && !root.rests_on_estimate;
     read_member(json, "on_boundary", root.on_boundary);
     read_items(json, "enclosure", root.enclosure, read_bounds);
     read_member(json, "hits", root.hits);

@@ -19,10 +19,12 @@ inline std::string fingerprint(const Tape& tape) {
         for (int at = 0; at < 3; ++at) arguments[at] = step.args[at] == no_node ? 0 : hashes[step.args[at]];
         if (step.op == Op::add || step.op == Op::multiply)
             std::sort(arguments.begin(), arguments.begin() + 2);
+        // `seamless_select` is a hint to intervals. It changes no value, and a text cannot claim it.
+        const int immediate = step.op == Op::select ? 0 : step.immediate;
         const std::string own = step.op == Op::literal
                                     ? fmt::format("{}/{}", tape.literals[step.immediate].value,
                                                   tape.literals[step.immediate].decimal)
-                                    : std::to_string(step.immediate);
+                                    : std::to_string(immediate);
         hashes.push_back(std::hash<std::string>()(fmt::format(
             "{} {} {} {} {}", static_cast<int>(step.op), own, arguments[0], arguments[1], arguments[2])));
     }
