@@ -23,6 +23,9 @@
 
 namespace rootsweep::special {
 
+template <class Number>
+concept Plain = std::same_as<Number, int> || std::same_as<Number, double>;
+
 /// One of Arb's complex rectangles, with value semantics. A real one has an imaginary part of exactly zero.
 /// Operations work at the larger of their operands' precisions, and give a ball that is not finite where
 /// they can promise nothing. A comparison is of the real parts, and true only if it holds throughout.
@@ -89,17 +92,17 @@ public:
     friend bool operator>(const Ball& a, const Ball& b) { return b < a; }
     friend bool operator>=(const Ball& a, const Ball& b) { return b <= a; }
     friend bool operator==(const Ball& a, const Ball& b) { return acb_eq(a, b) != 0; }
-    // An int would otherwise turn the ball into a pointer.
-#define RS_WITH_INT(symbol)                                                \
-    friend auto operator symbol(const Ball& a, std::same_as<int> auto b) { \
-        return a symbol Ball(b);                                           \
-    }                                                                      \
-    friend auto operator symbol(std::same_as<int> auto a, const Ball& b) { \
-        return Ball(a) symbol b;                                           \
+    // A plain number would otherwise turn the ball into a pointer.
+#define RS_WITH_PLAIN(symbol)                                  \
+    friend auto operator symbol(const Ball& a, Plain auto b) { \
+        return a symbol Ball(b);                               \
+    }                                                          \
+    friend auto operator symbol(Plain auto a, const Ball& b) { \
+        return Ball(a) symbol b;                               \
     }
     // clang-format off
-    RS_WITH_INT(+) RS_WITH_INT(-) RS_WITH_INT(<) RS_WITH_INT(<=) RS_WITH_INT(>) RS_WITH_INT(>=) RS_WITH_INT(==)
-#undef RS_WITH_INT
+    RS_WITH_PLAIN(+) RS_WITH_PLAIN(-) RS_WITH_PLAIN(<) RS_WITH_PLAIN(<=) RS_WITH_PLAIN(>) RS_WITH_PLAIN(>=) RS_WITH_PLAIN(==)
+#undef RS_WITH_PLAIN
     friend Ball exp(const Ball& a) { return of(acb_exp, a); }
     // clang-format on
     friend Ball log(const Ball& a) {

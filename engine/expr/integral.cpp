@@ -200,15 +200,14 @@ private:
         for (int depth = 2; depth < end_depth; ++depth) {
             int far_pieces = most_far_pieces;
             const Ball outer = power_of_two(-depth, bits_);
-            const Ball next =
-                integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2},
-                              depth < least_end_depth ? pieces_left_ : far_pieces);
+            Ball next = integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2},
+                                      depth < least_end_depth ? pieces_left_ : far_pieces);
             if (!next.is_finite() && (depth < least_end_depth || grades_.empty)) return next;
             if (!next.is_finite()) break;
             previous = std::exchange(term, next);
             sums.push_back(sums.back() + term);
         }
-        const Ball plain = sums.back().widened(2 * term / (1 - slowest_decay));
+        Ball plain = sums.back().widened(2 * term / (1 - slowest_decay));
         if (term.size() <= scale_ * power_of_two(8 - goal_, bits_)) return plain;
         if (!(term.size() < slowest_decay * previous.middle().size())) {
             grades_.empty = true;

@@ -53,7 +53,7 @@ Term chain_rule(Op op, const Chain& at) {
     case Op::name:                                          \
         return slope;
     switch (op) {
-        RS_OPERATORS(RS_OPERATOR)
+        RS_OPERATORS(RS_OPERATOR)  // NOLINT(bugprone-branch-clone): rows may agree
         RS_FUNCTIONS(RS_FUNCTION)
     RS_NO_ROW:
         break;

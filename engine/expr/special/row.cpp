@@ -21,7 +21,7 @@ Ball at_point(const Row& row, const Ball& n, const Ball& z, slong bits) {
     // Series lose up to three bits to cancellation for each unit of the argument, until asymptotic ones take
     // over.
     const auto loss = static_cast<slong>(3 * std::min(z.size().to_double(), 64.0));
-    const Ball value = sharpened(bits, [&](slong working) {
+    Ball value = sharpened(bits, [&](slong working) {
         return row.exact(n.with_bits(working + loss), z.with_bits(working + loss));
     });
     if (entries.size() == most_entries) entries.pop_back();
