@@ -1,8 +1,12 @@
 #include "backend/cuda/nvrtc.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <shared_mutex>
 
 #include "base/errors.hpp"
 
@@ -20,6 +24,24 @@ constexpr std::size_t longest_log_shown = 2000;
 int major_of(int version) {
     return version / 1000;
 }
+
+std::shared_mutex compiling;
+std::atomic<bool> is_exiting = false;
+
+/// A compile that `exit` overtakes crashes, since NVRTC's statics go before any of ours that could wait for
+/// it. Only the main thread's thread-local objects go sooner.
+struct ExitGuard {
+    ~ExitGuard() {
+        if (gettid() != getpid()) return;
+        is_exiting = true;
+        const std::scoped_lock wait_for_compiles(compiling);
+    }
+};
+
+[[maybe_unused]] const bool is_exit_guarded = [] {
+    thread_local const ExitGuard guard;
+    return true;
+}();
 
 }  // namespace
 
@@ -127,6 +149,8 @@ std::string Nvrtc::Output::of(Handle program) const {
 }
 
 std::string Nvrtc::compile(const std::string& source, const Target& target) const {
+    const std::shared_lock lock(compiling);
+    if (is_exiting) throw MachineError("no kernel can be compiled while the program exits");
     Handle program = nullptr;
     if (create_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) {
         throw MachineError("NVRTC is out of memory");
