@@ -287,6 +287,7 @@ void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, 
     Interval& r = result.range;
     const Op op = node.op;
     const int n = node.immediate;
+    // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-branch-clone): columns are statements, and may agree
 #define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, band, precise, enclosed) \
     case Op::name:                                                                                   \
         enclosed;                                                                                    \
@@ -301,6 +302,7 @@ void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, 
     }
 #undef RS_OPERATOR
 #undef RS_FUNCTION
+    // NOLINTEND(bugprone-macro-parentheses,bugprone-branch-clone)
     tidy(r);
 }
 

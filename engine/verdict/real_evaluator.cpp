@@ -34,6 +34,7 @@ void angle(Real& result, const Real& y, const Real& x) {
 void apply(const Node& node, Real& r, const Real& a, const Real& b) {
     constexpr mpfr_rnd_t nearest = MPFR_RNDN;
     const int n = node.immediate;
+    // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-branch-clone): columns are statements, and may agree
 #define RS_OPERATOR(name, arity, help, kink, value, slope, range, operands, band, precise, ...) \
     case Op::name:                                                                              \
         precise;                                                                                \
@@ -50,6 +51,7 @@ void apply(const Node& node, Real& r, const Real& a, const Real& b) {
     }
 #undef RS_OPERATOR
 #undef RS_FUNCTION
+    // NOLINTEND(bugprone-macro-parentheses,bugprone-branch-clone)
 }
 
 Real special_value(int immediate, const Real& n, const Real& x, const Real& y, Bits precision) {

@@ -182,7 +182,7 @@ Value Expander::operate_on_arrays(const Syntax& node, std::span<const Value> arg
 }
 
 void Expander::for_each_component(const std::function<void()>& body) {
-    components_.emplace();
+    components_ = Components{};
     do {
         body();
     } while (components_->model.is_array() &&
