@@ -35,7 +35,7 @@ RootColumns::Column stability_column(const Problem& problem, RootColumns::Style 
                                [](const Spectrum& found) { return name_of(found.stability); });
     RootColumns::Column column = spectrum_column(problem, "stability", &Spectrum::description);
     column.text = [problem, described = column.text](const Root& root) {
-        const std::string text = described(root);
+        std::string text = described(root);
         if (!text.empty() || std::ssize(root.x) != problem.unknown_count()) return text;
         return fmt::format("none: {}", phrase_of(why_no_stability(problem, root)));
     };

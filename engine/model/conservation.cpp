@@ -245,7 +245,7 @@ std::vector<Form> Elimination::tidied(const std::vector<Dependence>& dependences
 ConservedQuantity Elimination::quantity_of(const Form& law) {
     Graph& graph = system_.graph;
     std::vector<std::pair<Monomial, mpq_class>> terms(law.begin(), law.end());
-    std::ranges::stable_partition(terms, [](const auto& term) { return term.second > 0; });
+    std::stable_partition(terms.begin(), terms.end(), [](const auto& term) { return term.second > 0; });
     ConservedQuantity quantity;
     NodeId sum = graph.number(0);
     for (const auto& [monomial, weight] : terms) {
@@ -335,7 +335,7 @@ std::string reduction_note(const System& system, const std::set<int>& dropped) {
     std::set<int> lines;
     for (const int row : dropped) lines.insert(system.written_equations[row].line);
     const std::string place = fmt::format("line{} {}", lines.size() > 1 ? "s" : "", fmt::join(lines, ", "));
-    const std::string left_out =
+    std::string left_out =
         dropped.size() == 1 ? fmt::format("an equation in {} follows from the others, and is left out", place)
                             : fmt::format("{} equations in {} follow from the others, and are left out",
                                           dropped.size(), place);

@@ -67,7 +67,7 @@ JobRunner::Work RootSearch::work(bool proves) {
     return [this, proves, problem = *document_.problem(), revision = document_.revision(),
             options = document_.options()](JobContext& job) {
         const auto publish = [&](const std::shared_ptr<const Report>& report, bool final) {
-            const auto found = std::make_shared<SearchResult>(
+            auto found = std::make_shared<SearchResult>(
                 SearchResult{std::static_pointer_cast<const SolveReport>(report), revision});
             found->colours = colours_.assign(revision, problem, found->summary.roots);
             found->marks = marksOf(problem, found->summary.roots, found->colours);
