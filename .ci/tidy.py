@@ -19,18 +19,30 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# What a line that is not indented declares: a type, an alias, a constant or a free function.
+# What a line that is not indented declares: a type, a constant, or a function with its first parameter's type.
 DECLARED_NAME = re.compile(
-    r"^(?:(?:struct|class|enum class|enum|using) (\w+)\b(?!::| \w)|(?![/#}\s])[^=(;{\n]*[ &*](\w+)(?:\(| =|\{|\[))",
+    r"^(?:(?:struct|class|enum class|enum) (\w+)\b(?!::| \w)"
+    r"|(?![/#}\s]|using )[^=(;{\n]*[ &*](\w+(?:\((?:const )?[\w:]*|(?= =|\{|\[))))",
     re.M,
 )
+ALIAS = re.compile(r"^using (\w+) = (.*);", re.M)
 
 
 @dataclass
 class Unit:
     flags: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
-    names: set[str] = field(default_factory=set)
+    names: dict[str, str] = field(default_factory=dict)
+
+    def has_room_for(self, names: dict[str, str]) -> bool:
+        return len(self.files) < 24 and all(self.names.get(name, meaning) == meaning for name, meaning in names.items())
+
+
+def declared_names(file: Path) -> dict[str, str]:
+    """Each with its meaning: an alias may be repeated, and anything else belongs to its file."""
+    text = file.read_text()
+    names = [kind or other for kind, other in DECLARED_NAME.findall(text)]
+    return {name: str(file) for name in names if not name.startswith("main(")} | dict(ALIAS.findall(text))
 
 
 def preprocessor_flags(command: str) -> list[str]:
@@ -44,10 +56,10 @@ def make_units(build: Path, paths: list[Path]) -> list[Unit]:
         file = Path(entry["file"])
         if build in file.parents or not any(file.is_relative_to(path) for path in paths):
             continue
-        names = {kind or other for kind, other in DECLARED_NAME.findall(file.read_text())} - {"main"}
+        names = declared_names(file)
         parts = file.relative_to(ROOT).parts
         units = folders.setdefault(parts[:2] if parts[0] != "gui" else parts[:1], [])
-        unit = next((unit for unit in units if not unit.names & names and len(unit.files) < 24), None)
+        unit = next((unit for unit in units if unit.has_room_for(names)), None)
         if unit is None:
             units.append(unit := Unit())
         unit.files.append(file)
@@ -83,8 +95,10 @@ def main() -> int:
     if any((ROOT / "engine/kernel").is_relative_to(path) for path in paths):
         units.append(kernel_headers())
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        reports = [report for report in pool.map(findings, units) if report]
-    print(*reports, sep="\n")
+        reports = []
+        for report in filter(None, pool.map(findings, units)):
+            print(report, flush=True)
+            reports.append(report)
     files = sum(len(unit.files) for unit in units)
     print(f"clang-tidy: {files} files in {len(units)} units, {len(reports)} with findings")
     return 1 if reports else 0
