@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/packaging/cmake)
 include(CompilerSettings)
 include(Dependencies)
 include(Layers)
+include(PrecompiledHeaders)
 
 add_subdirectory(engine)
 if(ROOTSWEEP_GUI)

@@ -11,6 +11,7 @@ set(CMAKE_AUTOMOC_PATH_PREFIX ON)
 add_library(rootsweep_gui_models STATIC ${model_files})
 target_include_directories(rootsweep_gui_models PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(rootsweep_gui_models PUBLIC rootsweep_task Qt6::Gui)
+target_precompile_headers(rootsweep_gui_models PRIVATE ${ROOTSWEEP_GUI_HEADERS})
 
 add_library(rootsweep_gui_views STATIC ${view_files})
 target_link_libraries(rootsweep_gui_views
@@ -18,6 +19,7 @@ target_link_libraries(rootsweep_gui_views
   PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Svg)
 # Widget code waits for the user, so it is not worth the optimiser's time.
 target_compile_options(rootsweep_gui_views PRIVATE -Og)
+target_precompile_headers(rootsweep_gui_views PRIVATE ${ROOTSWEEP_WIDGET_HEADERS})
 
 file(GLOB resources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/resources/icons/*.svg

@@ -1,6 +1,13 @@
 add_library(rootsweep_test_support INTERFACE)
 target_include_directories(rootsweep_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(rootsweep_test_support INTERFACE Qt6::Test)
+target_link_libraries(rootsweep_test_support INTERFACE Qt6::Test fmt::fmt)
+
+# Holds the precompiled header that all tests share.
+file(GENERATE OUTPUT empty.cpp CONTENT "")
+add_library(rootsweep_test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_compile_options(rootsweep_test_headers PRIVATE -O0 -fPIC)
+target_link_libraries(rootsweep_test_headers PRIVATE Qt6::Core fmt::fmt)
+target_precompile_headers(rootsweep_test_headers PRIVATE ${ROOTSWEEP_CORE_HEADERS})
 
 # rootsweep_add_tests(LINKS library... [SLOW name...])
 #
@@ -16,7 +23,8 @@ function(rootsweep_add_tests)
     add_executable(${test}_test ${source})
     set_target_properties(${test}_test PROPERTIES AUTOMOC ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     # Test bodies are not worth the optimiser's time.
-    target_compile_options(${test}_test PRIVATE -O0)
+    target_compile_options(${test}_test PRIVATE -O0 -fPIC)
+    target_precompile_headers(${test}_test REUSE_FROM rootsweep_test_headers)
     target_link_libraries(${test}_test PRIVATE rootsweep_test_support ${arg_LINKS})
     add_test(NAME ${test} COMMAND ${test}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${test} PROPERTIES ENVIRONMENT
