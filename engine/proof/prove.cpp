@@ -6,6 +6,7 @@
 
 #include "base/pacer.hpp"
 #include "numeric/box_evaluator.hpp"
+#include "proof/bezout.hpp"
 #include "proof/escalating_pruner.hpp"
 #include "proof/known_roots.hpp"
 #include "proof/poles.hpp"
@@ -170,11 +171,18 @@ private:
 
 Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress,
             const Stop& stop) {
+    BezoutBound bound(table);
     Prover prover(engine, table, stop);
     for (Pacer pacer(seconds_between_reports, seconds_between_reports); prover.step();) {
-        if (progress) pacer.when_due([&] { progress(prover.progress()); });
+        bool has_them_all = false;
+        pacer.when_due([&] {
+            has_them_all = bound.is_reached();
+            if (progress) progress(prover.progress());
+        });
+        if (has_them_all) break;
     }
-    return prover.conclusion();
+    Proof proof = prover.conclusion();
+    return !proof.complete && bound.is_reached() ? proof_by_count() : proof;
 }
 
 }  // namespace rootsweep

@@ -17,7 +17,13 @@ struct Proof {
     std::uint64_t boxes = 0;     ///< How many were examined.
     double seconds = 0;
     bool cut_short = false;  ///< It was stopped with boxes still waiting: more time could decide more.
+    bool by_count = false;   ///< It is complete because the roots reach Bezout's bound.
 };
+
+/// What reaching Bezout's bound proves.
+inline Proof proof_by_count() {
+    return {.complete = true, .cleared_share = 1, .by_count = true};
+}
 
 /// Interval branch and prune over the box. Roots that it turns up join the table.
 /// Ends when nothing is left to decide or `stop` falls due. `progress` is called a few times a second,

@@ -274,6 +274,10 @@ private slots:
         QTest::newRow("a complex root") << "complex z in [-3, 3] x [-3, 3]; sqrt(z) = 1 + i" << 1;
         QTest::newRow("a complex arc tangent") << "complex z in [-3, 3] x [-3, 3]; atan(z) = 0.5" << 1;
         QTest::newRow("a complex logarithm") << "complex z in [-3, 3] x [-3, 3]; log(z) = 1 + i" << 1;
+        QTest::newRow("a chain, which takes shaving")
+            << "var x[1..40] in [-100, 100]; let x[0] = 0, x[41] = 0\n"
+               "for k in 1..40: (3 - 2*x[k])*x[k] + 1 = x[k - 1] + 2*x[k + 1]"
+            << 2;
         QTest::newRow("a vast box")
             << "var x[1..4], y[1..4] in [-1e8, 1e8]; for k in 1..4: x[k] + y[k]*((5 - y[k])*y[k] - 2) = "
                "13\nfor k in 1..4: x[k] + y[k]*((1 + y[k])*y[k] - 14) = 29"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/interval/shaving.hpp"
 #include "kernel/interval/simplex.hpp"
 
 namespace rootsweep::interval {
@@ -17,7 +18,7 @@ public:
         // One round in each turn of one loop keeps the threads of a warp in step.
         for (; rounds < arguments_.rounds && output_has_room_; ++rounds) {
             if (!holds_box && !take_box()) break;
-            holds_box = contract() && (keeps_shrinking() || split());
+            holds_box = contract() && (keeps_shrinking() || (shave() && (keeps_shrinking() || split())));
         }
         if (holds_box) write_box(depth_);
         while (stacked_ > 0) {
@@ -32,6 +33,10 @@ private:
     /// Another round beats a split while the last one left less than this share of the volume.
     static constexpr double worthwhile_shrink = 0.4;
     static constexpr int most_rounds_on_a_box = 24;
+    /// As `Shaver::gain` counts. These three were the best of a few settings on published benchmark systems.
+    static constexpr double worthwhile_shave = 0.1;
+    static constexpr int most_fruitless_shaves = 8;
+    static constexpr int longest_shaving_pause = 32;  // In splits. A power of two.
     /// Off centre, since roots favour round numbers, and one on a cut is tracked down on both sides.
     static constexpr double cut_share = 0.4921;
 
@@ -148,6 +153,29 @@ private:
         return guiltiest >= 0 && total_blame <= largest ? guiltiest : widest;
     }
 
+    /// Shaves the unknown that would be split, and then the others in turn for as long as that pays. Where it
+    /// does not, it is tried ever more rarely. False when the box holds no root.
+    RS_INLINE bool shave() {
+        if (splits_before_shaving_-- > 0) return true;
+        int unknown = unknown_to_split();
+        bool holds_root = true;
+        bool paid = false;
+        Shaver shaver(work_);
+        int fruitless = unknown < 0 ? most_fruitless_shaves : 0;
+        for (int tried = 0; tried < unknowns() && fruitless < most_fruitless_shaves && holds_root; ++tried) {
+            if (openness(unknown) > 0) {
+                holds_root = shaver.shave(unknown);
+                const bool pays = !holds_root || shaver.gain() > worthwhile_shave;
+                fruitless = pays ? 0 : fruitless + 1;
+                paid = paid || pays;
+            }
+            unknown = (unknown + 1) % unknowns();
+        }
+        shaving_pause_ = paid ? shaving_pause_ / 2 : (2 * shaving_pause_ + 1) % longest_shaving_pause;
+        splits_before_shaving_ = shaving_pause_;
+        return holds_root;
+    }
+
     /// Keeps one half and puts the other by. False when the box is too small, and has gone to the host.
     RS_INLINE bool split() {
         const int unknown = unknown_to_split();
@@ -177,6 +205,8 @@ private:
     double depth_ = 0;
     int stacked_ = 0;
     int rounds_on_box_ = 0;
+    int splits_before_shaving_ = 0;
+    int shaving_pause_ = 0;
     u32 examined_ = 0;
     bool output_has_room_ = true;
 };

@@ -55,7 +55,7 @@ struct Cells {
 struct Layout {
     int form_size = 0;    ///< A coefficient for each unknown, padded to whole packs.
     int column_size = 0;  ///< A row for each equation and one for the objective, padded likewise.
-    int ranges = 0, images = 0, partial_sums = 0, before = 0, stack = 0;
+    int ranges = 0, images = 0, partial_sums = 0, before = 0, shaving = 0, stack = 0;
     int forms = 0, notes = 0, tableau = 0, row_notes = 0, column_notes = 0;
     int cells = 0;
 
@@ -70,6 +70,7 @@ struct Layout {
         images = take(2 * sizes.steps);
         partial_sums = take(2 * sizes.terms);
         before = take(2 * sizes.unknowns);
+        shaving = take(6 * sizes.unknowns);
         stack = take(sizes.stack * record_size(sizes.unknowns));
         if (!sizes.relaxes) return;
         forms = take(sizes.steps * form_size);

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/problem.hpp"
+
+// A system is analytic if its unknowns are all complex and it satisfies the Cauchy-Riemann equations,
+// whatever the parameters are. Each pair of columns of the Jacobian is then one complex derivative.
+
+namespace rootsweep {
+
+/// Tests the identities at a random point, modulo a large prime. It takes one pass over the Jacobian, and no
+/// term is too small for it to notice.
+bool seems_analytic(const Problem& problem);
+
+/// Shows them by exact algebra, for a proof. False too where the expansion would be too large.
+bool is_shown_analytic(const Problem& problem);
+
+}  // namespace rootsweep
