@@ -16,13 +16,15 @@ constexpr int most_unknowns_solved_again = 24;
 /// What is known of the matrix as elimination goes on, by original row and column.
 class Sketch {
 public:
-    explicit Sketch(const Lowered& lowered)
-        : values_(lowered.unknowns, std::vector<double>(lowered.unknowns)),
-          is_constant_(lowered.unknowns, true) {
+    Sketch(const Lowered& lowered, int size)
+        : values_(size, std::vector<double>(size)), is_constant_(size, true) {
+        const int parts = lowered.unknowns / size;
         for (const JacobianEntry& entry : lowered.jacobian) {
-            const std::optional<double> value = lowered.graph.exact_value(entry.node);
-            values_[entry.row][entry.column] = value.value_or(NAN);
-            if (!value) is_constant_[entry.row] = false;
+            if (entry.column % parts != 0) continue;
+            const bool is_imaginary = entry.row % parts != 0;
+            const double value = is_imaginary ? NAN : lowered.graph.exact_value(entry.node).value_or(NAN);
+            values_[entry.row / parts][entry.column / parts] += value;
+            if (std::isnan(value)) is_constant_[entry.row / parts] = false;
         }
     }
 
@@ -48,9 +50,10 @@ private:
 }  // namespace
 
 Elimination::Elimination(const Lowered& lowered)
-    : size_(lowered.unknowns),
-      exchanges_rows_(size_ > most_unknowns_solved_again),
-      entry_at_(size_, std::vector<int>(size_, -1)),
+    : is_complex_(lowered.is_analytic),
+      size_(lowered.unknowns / (is_complex_ ? 2 : 1)),
+      exchanges_rows_(lowered.unknowns > most_unknowns_solved_again),
+      entry_at_(lowered.unknowns, std::vector<int>(lowered.unknowns, -1)),
       filled_(size_, Pattern(size_)),
       meetings_(size_) {
     for (int position = 0; position < std::ssize(lowered.jacobian); ++position) {
@@ -63,7 +66,7 @@ Elimination::Elimination(const Lowered& lowered)
 /// Linear equations go first, each on its largest coefficient. After them comes Markowitz's rule (1957):
 /// the next pivot is the entry that can cause the least fill, on the diagonal if there is a choice.
 void Elimination::choose_order(const Lowered& lowered) {
-    Sketch sketch(lowered);
+    Sketch sketch(lowered, size_);
     rows_.resize(size_);
     std::iota(rows_.begin(), rows_.end(), 0);
     columns_ = rows_;
@@ -96,9 +99,21 @@ void Elimination::choose_order(const Lowered& lowered) {
     }
 }
 
+bool Elimination::has_entry(int row, int column) const {
+    if (!is_complex_) return entry_at_[row][column] >= 0;
+    return entry_at_[2 * row][2 * column] >= 0 || entry_at_[2 * row + 1][2 * column] >= 0;
+}
+
+std::string Elimination::spelled_entry(int row, int column, const Spelling& entry) const {
+    const auto spelled = [&](int position) { return position < 0 ? "Real(0.0)" : entry(position); };
+    if (!is_complex_) return spelled(entry_at_[row][column]);
+    const std::string real = spelled(entry_at_[2 * row][2 * column]);
+    return fmt::format("{{{}, {}}}", real, spelled(entry_at_[2 * row + 1][2 * column]));
+}
+
 void Elimination::find_fill() {
     for (int i = 0; i < size_; ++i) {
-        for (int j = 0; j < size_; ++j) filled_[i][j] = i == j || entry_at_[rows_[i]][columns_[j]] >= 0;
+        for (int j = 0; j < size_; ++j) filled_[i][j] = i == j || has_entry(rows_[i], columns_[j]);
         for (int k = 0; k < i; ++k) {
             if (!filled_[i][k]) continue;
             Meeting& meeting = meetings_[i].emplace_back(Meeting{k, {}});
@@ -135,27 +150,32 @@ void Elimination::write_meeting(Statements& out, int row, const Meeting& meeting
 }
 
 void Elimination::write(Statements& out, const Spelling& entry, const Spelling& right_side) const {
+    const std::string_view number = is_complex_ ? "ComplexOf<Real>" : "Real";
     out.add("MaskOf<Real> safe = true;");
     if (std::any_of(meetings_.begin(), meetings_.end(), [](const auto& row) { return !row.empty(); }))
-        out.add("Real multiplier;");
+        out.add(fmt::format("{} multiplier;", number));
     for (int i = 0; i < size_; ++i) {
         out.add(fmt::format("// Equation {}, pivoting on unknown {}", rows_[i], columns_[i]));
-        out.add(fmt::format("Real b{} = {};", i, right_side(rows_[i])));
+        std::string right = right_side(is_complex_ ? 2 * rows_[i] : rows_[i]);
+        if (is_complex_) right = fmt::format("{{{}, {}}}", right, right_side(2 * rows_[i] + 1));
+        out.add(fmt::format("{} b{} = {};", number, i, right));
         for (int j = 0; j < size_; ++j) {
-            const int position = entry_at_[rows_[i]][columns_[j]];
             if (filled_[i][j])
-                out.add(fmt::format("Real a{}_{} = {};", i, j, position < 0 ? "Real(0.0)" : entry(position)));
+                out.add(fmt::format("{} a{}_{} = {};", number, i, j,
+                                    spelled_entry(rows_[i], columns_[j], entry)));
         }
         for (const Meeting& meeting : meetings_[i]) write_meeting(out, i, meeting);
-        out.add(i < constant_rows_ ? fmt::format("Real inverse{0} = Real(1.0) / a{0}_{0};", i)
-                                   : fmt::format("Real inverse{0} = reciprocal(a{0}_{0});", i));
+        out.add(i < constant_rows_ ? fmt::format("{1} inverse{0} = {1}(1.0) / a{0}_{0};", i, number)
+                                   : fmt::format("{1} inverse{0} = reciprocal(a{0}_{0});", i, number));
     }
     for (int k = size_ - 1; k >= 0; --k) {
         for (int j = size_ - 1; j > k; --j) {
-            if (filled_[k][j])
-                out.add(fmt::format("b{0} = less_product(b{0}, a{0}_{1}, step[{2}]);", k, j, columns_[j]));
+            if (filled_[k][j]) out.add(fmt::format("b{0} = less_product(b{0}, a{0}_{1}, b{1});", k, j));
         }
-        out.add(fmt::format("step[{0}] = b{1} * inverse{1};", columns_[k], k));
+        out.add(fmt::format("b{0} = b{0} * inverse{0};", k));
+        out.add(is_complex_ ? fmt::format("step[{1}] = b{0}.re, step[{2}] = b{0}.im;", k, 2 * columns_[k],
+                                          2 * columns_[k] + 1)
+                            : fmt::format("step[{1}] = b{0};", k, columns_[k]));
     }
     out.add("return safe;");
 }

@@ -11,12 +11,13 @@ namespace rootsweep {
 
 /// Gaussian elimination written out for one Jacobian's zeros, in an order that no parameter's value changes.
 /// It takes one row at a time, so only the upper triangle is ever held. See kernel/lu.hpp for its safeguards.
+/// An analytic system is eliminated in complex numbers, which takes half the operations and registers.
 class Elimination {
 public:
     explicit Elimination(const Lowered& lowered);
 
     /// The multiply-adds of one solve.
-    std::size_t operation_count() const { return operation_count_; }
+    std::size_t operation_count() const { return (is_complex_ ? 4 : 1) * operation_count_; }
     /// Whether the code exchanges rows itself. If not, it reports the lanes that must be solved again with
     /// pivoting.
     bool exchanges_rows() const { return exchanges_rows_; }
@@ -37,11 +38,14 @@ private:
 
     void choose_order(const Lowered& lowered);
     void find_fill();
+    bool has_entry(int row, int column) const;
+    std::string spelled_entry(int row, int column, const Spelling& entry) const;
     void write_meeting(Statements& out, int row, const Meeting& meeting) const;
 
+    bool is_complex_;
     int size_;
     bool exchanges_rows_;
-    std::vector<std::vector<int>> entry_at_;  // By original row and column; -1 for a zero.
+    std::vector<std::vector<int>> entry_at_;  // By row and column of the real Jacobian; -1 for a zero.
     std::vector<int> rows_;                   // The original position of each row and column, in pivot order.
     std::vector<int> columns_;
     int constant_rows_ = 0;        // The first rows, of linear equations, which the compiler eliminates.

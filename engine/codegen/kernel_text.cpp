@@ -1,11 +1,15 @@
 #include "codegen/kernel_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <array>
 
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
 #include "codegen/special_text.hpp"
+#include "codegen/tape_program.hpp"
 #include "expr/cost.hpp"
+#include "kernel/embedded.hpp"
 
 namespace rootsweep {
 namespace {
@@ -97,7 +101,80 @@ std::string_view scalar_name(const KernelChoice& choice) {
     return choice.single_precision ? "float" : "double";
 }
 
+std::string lane_sweep_text(const std::string& equations, const KernelChoice& choice, int vectors) {
+    return fmt::format(R"(
+namespace rootsweep::kernel {{
+
+{0}
+#if RS_GPU
+using Lane = {1};
+#else
+using Lane = Lanes<{1}, {2}>;
+#endif
+
+}}  // namespace rootsweep::kernel
+
+RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
+    using namespace rootsweep::kernel;
+    sweep_small<SmallSpace<Equations, Lane>, {3}>(arguments);
+}}
+)",
+                       equations, scalar_name(choice), vectors, traits_of(choice.method).class_name);
+}
+
+/// Adds the array's definition to `text`, and returns its name.
+template <class Values>
+std::string define_array(std::string& text, std::string_view type, const Values& values) {
+    std::string name = fmt::format("array{}", text.size());
+    text += fmt::format("constexpr {} {}[] = {{{}{}{{}}}};\n", type, name, fmt::join(values, ","),
+                        values.empty() ? "" : ",");
+    return name;
+}
+
+/// Hexadecimal keeps a large whole number from being read as an integer.
+std::string define_numbers(std::string& text, const std::vector<double>& values, const KernelChoice& choice) {
+    std::vector<std::string> spelled;
+    spelled.reserve(values.size());
+    for (const double value : values)
+        spelled.push_back(fmt::format("{:a}{}", value, choice.single_precision ? "f" : ""));
+    return define_array(text, scalar_name(choice), spelled);
+}
+
+std::string define_routine(std::string& text, const TapeProgram::Routine& routine,
+                           const KernelChoice& choice) {
+    std::vector<std::string> instructions;
+    instructions.reserve(routine.instructions.size());
+    for (const auto& [target, a, b, c] : routine.instructions)
+        instructions.push_back(fmt::format("{{{},{},{},{}}}", target, a, b, c));
+    const std::array members{define_array(text, "Instruction", instructions),
+                             define_numbers(text, routine.immediates, choice),
+                             define_array(text, "int", routine.level_ends),
+                             std::to_string(routine.level_ends.size()),
+                             define_numbers(text, routine.weights, choice),
+                             define_array(text, "u32", routine.sources),
+                             std::to_string(routine.entry_terms)};
+    return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
 }  // namespace
+
+/// At least a thread for each row, which keeps one start, and so a launch, short.
+Group Group::for_system(const Lowered& lowered, Method method) {
+    const auto share = [](int total, int takers) { return (total + takers - 1) / takers; };
+    const Needs needs = traits_of(method).needs;
+    if (needs != Needs::newton_step && needs != Needs::elimination && needs != Needs::minimum_norm)
+        return {.warps = share(lowered.unknowns, warp_size)};
+    const int n = lowered.unknowns / (lowered.is_analytic ? 2 : 1);
+    // The fastest of a few shapes on an H100, at 20, 32, 64 and 128 unknowns.
+    Group group = lowered.unknowns <= 16   ? Group{1, 2}
+                  : lowered.unknowns <= 24 ? Group{1, 4}
+                  : lowered.unknowns <= 32 ? Group{1, 2}
+                  : lowered.unknowns <= 64 ? Group{4, 4}
+                                           : Group{8, 8};
+    group.rows = share(n, group.warps * warp_size / group.parts);
+    group.columns = share(n, group.parts);
+    return group;
+}
 
 double iteration_cost(const Lowered& lowered, Method method) {
     const Needs needs = traits_of(method).needs;
@@ -149,33 +226,53 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
     return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
                                                                                    : "") +
            kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
-           fmt::format(R"(
-namespace rootsweep::kernel {{
+           lane_sweep_text(equations_text(lowered, choice.method), choice, vectors);
+}
 
-{0}
-#if RS_GPU
-using Lane = {1};
-#else
-using Lane = Lanes<{1}, {2}>;
-#endif
-
-}}  // namespace rootsweep::kernel
-
-RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
-    using namespace rootsweep::kernel;
-    sweep_small<SmallSpace<Equations, Lane>, {3}>(arguments);
-}}
+std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
+    // The workspace is on the stack, at up to 64 bytes a place.
+    constexpr int largest_workspace = 24'000;
+    constexpr std::size_t most_instructions = 100'000;
+    const MethodTraits method = traits_of(choice.method);
+    if (method.needs != Needs::newton_step || !choice.plane.empty() || lowered.graph.holds(Op::special) ||
+        lowered.graph.holds(Op::abscissa))
+        return "";
+    const TapeProgram tape =
+        make_tape_program(lowered.without_repeated_columns(), choice.method, MatrixOrder::by_columns);
+    const kernel::WorkspaceMap& map = tape.map;
+    if (map.free > largest_workspace || tape.main.instructions.size() > most_instructions) return "";
+    std::string text;
+    const std::string residuals = define_routine(text, tape.residuals, choice);
+    const std::string main = define_routine(text, tape.main, choice);
+    const std::string constants = define_numbers(text, tape.constants, choice);
+    const std::array places{map.unknowns, map.equations, map.stride,         map.outputs, map.inputs,
+                            map.uniforms, map.constants, map.constant_count, map.free,    map.size};
+    text += fmt::format(R"(struct Data {{
+    static constexpr bool is_complex = {};
+    static constexpr TapeData<{}> tape{{.map = {{{}}}, .residuals = {}, .main = {}, .constants = {}}};
+}};
+using Equations = TapedEquations<Data>;
 )",
-                       equations_text(lowered, choice.method), scalar_name(choice), vectors,
-                       method.class_name);
+                        lowered.is_analytic, scalar_name(choice), fmt::join(places, ", "), residuals, main,
+                        constants);
+    return kernel_source(
+               {"kernel/lanes.hpp", method.header, "kernel/taped_equations.hpp", "kernel/sweep_small.hpp"}) +
+           lane_sweep_text(text, choice, 1);
 }
 
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
     const MethodTraits method = traits_of(choice.method);
-    // The bounds leave a thread 128 registers, so that a multiprocessor holds 16 warps.
-    std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
+    // A multiprocessor has registers for 16 warps of threads with 128 each, or for 8 with 255.
+    constexpr int most_numbers_in_128_registers = 32;
+    const int numbers = group.rows * group.columns * (lowered.is_analytic ? 2 : 1);
+    const int warps_held = numbers > most_numbers_in_128_registers && !choice.single_precision ? 8 : 16;
+    std::string switches = fmt::format("#define RS_LAUNCH_BOUNDS __launch_bounds__({}, {})\n",
+                                       group.warps * Group::warp_size, std::max(1, warps_held / group.warps));
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
-    if (group.rows_in_registers) switches += "#define RS_ROWS_IN_REGISTERS\n";
+    if (group.parts > 0) {
+        switches += fmt::format("#define RS_TILE_SHAPE {}, {}, {}, {}, {}\n", lowered.is_analytic,
+                                group.warps, group.parts, group.rows, group.columns);
+    }
     if (!choice.plane.empty()) switches += "#define RS_PARAMETER_PLANE\n";
     return switches + tape_source_for(lowered.graph, {method.header, "kernel/sweep_large.hpp"}) +
            fmt::format(R"(

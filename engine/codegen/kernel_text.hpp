@@ -21,13 +21,13 @@ struct Group {
     static constexpr int warp_size = 32;
 
     int warps = 1;
-    bool rows_in_registers = false;
+    /// As in kernel/lu_tiles.hpp. All 0 for a method that does not eliminate.
+    int parts = 0;
+    int rows = 0;
+    int columns = 0;
     bool workspace_is_shared = false;  ///< Otherwise it is in global memory.
 
-    /// A thread for each row, which keeps one start, and so a launch, short.
-    static Group for_unknowns(int count) {
-        return {(count + warp_size - 1) / warp_size, count > warp_size / 2 && count <= warp_size};
-    }
+    static Group for_system(const Lowered& lowered, Method method);
 };
 
 /// About how many arithmetic operations one iteration takes.
@@ -43,8 +43,12 @@ std::string equations_text(const Lowered& lowered, Method method);
 /// A whole sweep kernel in the small layout. The same text compiles for a GPU and for the CPU.
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice);
 
+/// The small layout for the CPU with the equations as a tape, which gives SIMD to Newton's method on a system
+/// that does not fit otherwise. Empty where that is not possible.
+std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice);
+
 /// A whole sweep kernel in the large layout, for a GPU. The equations come as data, so it serves every system
-/// that has the same special functions.
+/// that has the same group and special functions.
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group);
 
 }  // namespace rootsweep

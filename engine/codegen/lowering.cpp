@@ -10,7 +10,9 @@
 #include "base/errors.hpp"
 #include "codegen/formula.hpp"
 #include "codegen/methods.hpp"
+#include "codegen/weighted_sums.hpp"
 #include "expr/operations.hpp"
+#include "model/analytic.hpp"
 
 namespace rootsweep {
 namespace {
@@ -18,14 +20,17 @@ namespace {
 /// Copies expressions to a new graph, cheapening them on the way.
 class Rewriter {
 public:
-    /// The host cannot work out what depends on the `varied` parameters, so that is copied too.
+    /// The host cannot work out what depends on the `varied` parameters, so that is copied too. With
+    /// `factors_last`, numeric factors move to the outside of products, so that a polynomial's terms share
+    /// their monomials.
     Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs,
-             const std::vector<NodeId>& varied)
+             const std::vector<NodeId>& varied, bool factors_last)
         : source_(source),
           target_(target),
           copies_(source.size(), no_node),
           constants_(source.size()),
-          divisions_by_(source.size()) {
+          divisions_by_(source.size()),
+          factors_last_(factors_last) {
         const std::vector<NodeId> nodes = source.reachable(outputs);
         survey(nodes);
         std::vector<bool> varies(source.size());
@@ -91,8 +96,35 @@ private:
         return target_.parameter(static_cast<int>(uniforms_.size()) - 1);
     }
 
+    /// A factor that is far from 1 stays where it is, since it may be what keeps a product in range.
+    static bool may_move(double factor) { return std::abs(factor) > 0x1p-40 && std::abs(factor) < 0x1p40; }
+
+    NodeId scaled(double factor, NodeId id) {
+        return factor == -1 ? target_.apply(Op::negate, id)
+                            : target_.apply(Op::multiply, target_.number(factor), id);
+    }
+
+    /// Takes a common factor out.
+    NodeId sum(Op op, NodeId a, NodeId b) {
+        WeightedTerm first = as_weighted_term(target_, a);
+        WeightedTerm second = as_weighted_term(target_, b);
+        if (op == Op::subtract) second.weight = -second.weight;
+        if (std::abs(first.weight) != std::abs(second.weight) || !may_move(first.weight))
+            return target_.apply(op, a, b);
+        if (first.source > second.source) std::swap(first, second);
+        return scaled(first.weight, target_.apply(first.weight == second.weight ? Op::add : Op::subtract,
+                                                  first.source, second.source));
+    }
+
     /// Gathers numeric factors, as in 2 * (3 * x).
     NodeId times(NodeId a, NodeId b) {
+        if (factors_last_ && !target_.exact_value(a) && !target_.exact_value(b)) {
+            const WeightedTerm first = as_weighted_term(target_, a);
+            const WeightedTerm second = as_weighted_term(target_, b);
+            if (may_move(first.weight) && may_move(second.weight))
+                return scaled(first.weight * second.weight,
+                              target_.apply(Op::multiply, first.source, second.source));
+        }
         if (target_.exact_value(b)) std::swap(a, b);
         const Node inner = target_[b];
         if (const auto outer_factor = target_.exact_value(a); outer_factor && inner.op == Op::multiply) {
@@ -147,6 +179,8 @@ private:
         }
         node.args = {copy_of(a), copy_of(b), copy_of(c)};
         if (node.op == Op::multiply) return times(node.args[0], node.args[1]);
+        if (factors_last_ && (node.op == Op::add || node.op == Op::subtract))
+            return sum(node.op, node.args[0], node.args[1]);
         const NodeId copy = target_.add(node);
         const Node added = target_[copy];  // A folded exponent may have turned out to be an integer.
         return added.op == Op::integer_power ? power(added.args[0], added.immediate) : copy;
@@ -158,6 +192,7 @@ private:
     std::vector<double> constants_;
     std::vector<int> divisions_by_;
     std::vector<NodeId> uniforms_;
+    bool factors_last_;
     bool expands_angles_ = false;
 };
 
@@ -170,7 +205,39 @@ void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
     lowered.allowed = {allowed};
 }
 
+/// The nodes of `lowered` are still those of `source`.
+Lowered rewritten(Lowered lowered, const Graph& source, const std::vector<NodeId>& varied,
+                  bool factors_last) {
+    std::vector<NodeId> outputs = lowered.main_outputs();
+    for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
+        outputs.insert(outputs.end(), more.begin(), more.end());
+    Rewriter rewriter(source, lowered.graph, outputs, varied, factors_last);
+    for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
+        for (NodeId& node : *nodes) node = rewriter.copy_of(node);
+    }
+    for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
+    lowered.uniforms = make_tape(source, rewriter.uniforms());
+    return lowered;
+}
+
+bool is_by_imaginary_part(const JacobianEntry& entry) {
+    return entry.column % 2 == 1;
+}
+
+/// The derivative by an imaginary part is i times that by the real part.
+void repeat_columns(Graph& graph, std::vector<JacobianEntry>& jacobian) {
+    std::erase_if(jacobian, is_by_imaginary_part);
+    for (const auto& [row, column, node] : std::vector(jacobian))
+        jacobian.push_back({row ^ 1, column + 1, row % 2 == 0 ? node : graph.apply(Op::negate, node)});
+}
+
 }  // namespace
+
+Lowered Lowered::without_repeated_columns() const {
+    Lowered lowered = *this;
+    if (is_analytic) std::erase_if(lowered.jacobian, is_by_imaginary_part);
+    return lowered;
+}
 
 std::vector<NodeId> Lowered::main_outputs() const {
     if (!next.empty()) return next;
@@ -195,22 +262,23 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration,
         lowered.next = next_point_formula(problem, method, iteration, source);
     } else {
         lowered.jacobian = problem.jacobian();
+        // One complex unknown leaves nothing to eliminate.
+        lowered.is_analytic = needs == Needs::newton_step && lowered.unknowns > 2 && seems_analytic(problem);
+        if (lowered.is_analytic) repeat_columns(source, lowered.jacobian);
     }
 
     std::vector<NodeId> varied;
     for (const int position : plane) varied.push_back(source.parameter(position));
     if (!plane.empty()) add_plane_formulas(problem.system(), source, lowered);
 
-    std::vector<NodeId> outputs = lowered.main_outputs();
-    for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
-        outputs.insert(outputs.end(), more.begin(), more.end());
-    Rewriter rewriter(source, lowered.graph, outputs, varied);
-    for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
-        for (NodeId& node : *nodes) node = rewriter.copy_of(node);
-    }
-    for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
-    lowered.uniforms = make_tape(source, rewriter.uniforms());
-    return lowered;
+    // Moving factors can also undo sharing, and a small system has little to gain.
+    constexpr std::size_t most_nodes_left_as_written = 500;
+    const auto size_of = [](const Lowered& form) { return form.graph.reachable(form.main_outputs()).size(); };
+    Lowered as_written = rewritten(lowered, source, varied, false);
+    const std::size_t size = size_of(as_written);
+    if (size <= most_nodes_left_as_written) return as_written;
+    Lowered shared = rewritten(lowered, source, varied, true);
+    return 10 * size_of(shared) < 9 * size ? std::move(shared) : std::move(as_written);
 }
 
 }  // namespace rootsweep

@@ -26,9 +26,14 @@ struct Lowered {
     /// From the parameters to the uniforms: the values that do not depend on the unknowns, which the host
     /// computes.
     Tape uniforms;
+    /// Newton's step is taken in complex arithmetic. `jacobian` is still that of the real and imaginary
+    /// parts, but the columns of the imaginary parts repeat the others' nodes.
+    bool is_analytic = false;
 
     /// The residuals with the Jacobian's entries, or else the next point.
     std::vector<NodeId> main_outputs() const;
+    /// For code that solves an analytic system as a complex one, and so needs only half of the Jacobian.
+    Lowered without_repeated_columns() const;
 };
 
 /// `iteration` names the user's, and `plane` holds the positions of a parameter plane's parameters. Throws

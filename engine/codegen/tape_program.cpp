@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "codegen/methods.hpp"
+#include "codegen/weighted_sums.hpp"
 #include "expr/operations.hpp"
 #include "kernel/lu.hpp"
 #include "model/limits.hpp"
@@ -18,6 +19,7 @@ using kernel::u32;
 
 /// No method holds more vectors at once.
 constexpr int most_vectors = 10;
+constexpr std::size_t warp_size = 32;
 static_assert(limits::unknowns <= kernel::most_rows, "a pivot's key holds its row");
 
 Opcode opcode_of(Op op) {
@@ -31,6 +33,13 @@ struct Step {
     NodeId result = no_node;  ///< Absent for a copy to an output.
     int output = -1;          ///< The place of an output, which it writes in place of a temporary.
     int level = 0;
+    std::vector<WeightedTerm> terms;  ///< Of a weighted sum.
+
+    std::vector<NodeId> inputs() const {
+        std::vector<NodeId> nodes(operands.begin(), operands.end());
+        for (const WeightedTerm& term : terms) nodes.push_back(term.source);
+        return nodes;
+    }
 };
 
 /// Steps that run before all those of the next phase. A routine without loops has one.
@@ -42,8 +51,9 @@ struct Phase {
 
 class Assembler {
 public:
-    Assembler(const Lowered& lowered, TapeProgram& program)
+    Assembler(const Lowered& lowered, std::size_t interleaving, TapeProgram& program)
         : graph_(lowered.graph),
+          interleaving_(interleaving),
           program_(program),
           map_(program.map),
           zero_(graph_.number(0)),
@@ -90,8 +100,59 @@ public:
         return phases;
     }
 
-    TapeProgram::Routine place(const std::vector<Phase>& phases) {
+    /// Where most of the Jacobian's entries are multiples of a few values, turns them into terms. Their
+    /// values take their place among the outputs, of which the entries are the last.
+    TapeProgram::Routine take_entry_terms(std::size_t entries, std::vector<NodeId>& outputs,
+                                          std::vector<int>& output_places) {
+        constexpr int fewest_multiples = 3;
+        const std::size_t first = outputs.size() - entries;
+        const auto as_term = [&](NodeId id) {
+            return is_literal(id) ? WeightedTerm{graph_.literal_of(id).value, one_}
+                                  : as_weighted_term(graph_, id);
+        };
+        std::vector<int> multiples(graph_.size());
+        for (const NodeId id : std::span(outputs).subspan(first)) ++multiples[as_term(id).source];
+        const auto is_multiple = [&](NodeId id) { return multiples[as_term(id).source] >= fewest_multiples; };
         TapeProgram::Routine routine;
+        if (2 * std::ranges::count_if(std::span(outputs).subspan(first), is_multiple) <= map_.outputs)
+            return routine;
+
+        keep_if_literal(one_);
+        constexpr int batch = kernel::Routine<double>::batch;
+        routine.entry_terms = (map_.outputs + batch - 1) / batch * batch;
+        routine.weights.resize(map_.outputs);
+        routine.sources.resize(map_.outputs, places_[one_]);
+        const auto leave_alone = [&](int place) {
+            routine.weights[place] = 1;
+            routine.sources[place] = place;
+        };
+        routine.weights.resize(routine.entry_terms);
+        routine.sources.resize(routine.entry_terms);
+        for (int place = map_.outputs; place < routine.entry_terms; ++place) leave_alone(place);
+        std::vector<int> homes = places_;
+        std::size_t kept = first;
+        for (std::size_t k = first; k < outputs.size(); ++k) {
+            const auto [id, place] = std::pair(outputs[k], output_places[k]);
+            if (!is_multiple(id)) {
+                leave_alone(place);
+                outputs[kept] = id;
+                output_places[kept++] = place;
+                continue;
+            }
+            const auto [weight, source] = as_term(id);
+            if (homes[source] < 0) {
+                outputs[kept] = source;
+                output_places[kept++] = homes[source] = reserve(1);
+            }
+            routine.weights[place] = weight;
+            routine.sources[place] = homes[source];
+        }
+        outputs.resize(kept);
+        output_places.resize(kept);
+        return routine;
+    }
+
+    TapeProgram::Routine place(const std::vector<Phase>& phases, TapeProgram::Routine routine = {}) {
         std::vector<int>& ends = routine.level_ends;
         for (const Phase& phase : phases) {
             const std::size_t head = ends.size();
@@ -138,12 +199,13 @@ private:
     void place_steps(const std::vector<Step>& steps, TapeProgram::Routine& routine) {
         std::vector<std::size_t> last_use(graph_.size());
         for (std::size_t position = 0; position < steps.size(); ++position) {
-            for (const NodeId operand : steps[position].operands) last_use[operand] = position;
+            for (const NodeId operand : steps[position].inputs()) last_use[operand] = position;
         }
         const int first_temporary = map_.constants + map_.constant_count;
         int never_used = first_temporary;
         std::vector<int> vacant;
         std::vector<int> vacated;
+        std::size_t level_begin = 0;
         for (std::size_t position = 0; position < steps.size(); ++position) {
             const Step& step = steps[position];
             int target = step.output;
@@ -161,18 +223,43 @@ private:
             routine.instructions.push_back(
                 {static_cast<u32>(target) << kernel::Instruction::opcode_bits | static_cast<u32>(step.opcode),
                  operand(0), immediate ? kernel::Instruction::immediate : operand(1), operand(2)});
-            for (const NodeId used : step.operands) {
+            for (const NodeId used : step.inputs()) {
                 if (places_[used] < first_temporary || last_use[used] != position) continue;
                 vacated.push_back(places_[used]);
                 last_use[used] = steps.size();
             }
             if (position + 1 == steps.size() || steps[position + 1].level != step.level) {
+                place_terms(std::span(steps).subspan(level_begin, position + 1 - level_begin), routine);
+                level_begin = position + 1;
                 routine.level_ends.push_back(static_cast<int>(routine.instructions.size()));
                 vacant.insert(vacant.end(), vacated.rbegin(), vacated.rend());
                 vacated.clear();
             }
         }
         map_.free = std::max(map_.free, never_used);
+    }
+
+    /// Completes the weighted sums of a level, which is the last of the routine so far. Those of a warp have
+    /// their terms interleaved, so that it reads them together.
+    void place_terms(std::span<const Step> level, TapeProgram::Routine& routine) const {
+        const std::size_t first_instruction = routine.instructions.size() - level.size();
+        for (std::size_t first = 0; first < level.size(); first += interleaving_) {
+            const std::size_t count = std::min(interleaving_, level.size() - first);
+            const std::size_t first_term = routine.weights.size();
+            for (std::size_t k = 0; k < count; ++k) {
+                const std::vector<WeightedTerm>& terms = level[first + k].terms;
+                if (terms.empty()) continue;
+                routine.weights.resize(std::max(routine.weights.size(), first_term + count * terms.size()));
+                routine.sources.resize(routine.weights.size());
+                for (std::size_t t = 0; t < terms.size(); ++t) {
+                    routine.weights[first_term + t * count + k] = terms[t].weight;
+                    routine.sources[first_term + t * count + k] = places_[terms[t].source];
+                }
+                routine.instructions[first_instruction + first + k].a = static_cast<u32>(first_term + k);
+                routine.instructions[first_instruction + first + k].b = static_cast<u32>(terms.size());
+                routine.immediates[first_instruction + first + k] = static_cast<double>(count);
+            }
+        }
     }
 
     bool is_leaf(NodeId id) const { return operation(graph_[id].op).arity == 0 || is_kept_[id]; }
@@ -187,27 +274,24 @@ private:
     /// Spells sums and products as a * b + c, and folds a product into the only sum that uses it.
     std::vector<Step> select_steps(const std::vector<NodeId>& outputs) const {
         const std::vector<NodeId> nodes = graph_.reachable(outputs);
-        std::vector<int> uses(graph_.size());
-        for (const NodeId output : outputs) ++uses[output];
-        for (const NodeId id : std::vector(nodes.rbegin(), nodes.rend())) {
-            if (is_leaf(id) || uses[id] == 0) continue;
-            for (const NodeId arg : graph_[id].args) {
-                if (arg != no_node) ++uses[arg];
-            }
-        }
+        SumFinder sums(graph_, outputs, is_kept_);
         std::vector<Step> steps;
         const auto folds = [&](NodeId id) {
-            return graph_[id].op == Op::multiply && uses[id] == 1 && !is_kept_[id];
+            return graph_[id].op == Op::multiply && sums.uses(id) == 1 && !is_kept_[id];
         };
         for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-            if (is_leaf(*id) || uses[*id] == 0) continue;
+            if (is_leaf(*id) || sums.uses(*id) == 0) continue;
             const Op op = graph_[*id].op;
             auto [a, b, c] = graph_[*id].args;
             Step& step = steps.emplace_back(Step{.result = *id});
-            if (op == Op::add && (folds(a) || folds(b))) {
+            if (WeightedSum sum = sums.take_sum(*id); !sum.terms.empty()) {
+                step.opcode = Opcode::weighted_sum;
+                step.operands = {zero_, zero_, sum.rest == no_node ? zero_ : sum.rest};
+                step.terms = std::move(sum.terms);
+            } else if (op == Op::add && (folds(a) || folds(b))) {
                 if (!folds(a)) std::swap(a, b);
                 step.operands = {graph_[a].args[0], graph_[a].args[1], b};
-                uses[a] = 0;
+                sums.absorb(a);
             } else if (op == Op::add || op == Op::subtract) {
                 step.operands = {b, op == Op::add ? one_ : minus_one_, a};
             } else if (op == Op::multiply || op == Op::negate) {
@@ -225,13 +309,13 @@ private:
     void schedule(std::vector<Step>& steps) const {
         std::vector<int> ready_at(graph_.size());
         for (Step& step : steps) {
-            for (const NodeId operand : step.operands) step.level = std::max(step.level, ready_at[operand]);
+            for (const NodeId operand : step.inputs()) step.level = std::max(step.level, ready_at[operand]);
             if (step.result != no_node) ready_at[step.result] = step.level + 1;
         }
         std::vector<int> needed_at(graph_.size(), std::numeric_limits<int>::max());
         for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
             if (step->output < 0) step->level = needed_at[step->result] - 1;
-            for (const NodeId operand : step->operands)
+            for (const NodeId operand : step->inputs())
                 needed_at[operand] = std::min(needed_at[operand], step->level);
         }
         std::stable_sort(steps.begin(), steps.end(), [](const Step& a, const Step& b) {
@@ -240,6 +324,7 @@ private:
     }
 
     Graph graph_;
+    std::size_t interleaving_;
     TapeProgram& program_;
     kernel::WorkspaceMap& map_;
     NodeId zero_;
@@ -268,7 +353,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         for (int position = 0; position < count; ++position) places[position] = map.outputs + position;
         return places;
     };
-    Assembler assembler(lowered, program);
+    Assembler assembler(lowered, by_rows ? 1 : warp_size, program);
     const std::vector<Phase> residuals = assembler.plan(lowered.residuals, vector_places(m));
     const std::vector<Phase> start = assembler.plan(lowered.start, vector_places(n));
     const std::vector<Phase> allowed = assembler.plan(lowered.allowed, vector_places(1));
@@ -277,7 +362,9 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         places.push_back(by_rows ? entry.row * map.stride + entry.column
                                  : entry.column * map.stride + entry.row);
     }
-    program.main = assembler.place(assembler.plan(lowered.main_outputs(), places));
+    std::vector<NodeId> outputs = lowered.main_outputs();
+    TapeProgram::Routine entries = assembler.take_entry_terms(lowered.jacobian.size(), outputs, places);
+    program.main = assembler.place(assembler.plan(outputs, places), std::move(entries));
     program.residuals = assembler.place(residuals);
     program.start = assembler.place(start);
     program.allowed = assembler.place(allowed);

@@ -13,6 +13,9 @@ struct TapeProgram {
         std::vector<kernel::Instruction> instructions;
         std::vector<double> immediates;
         std::vector<int> level_ends;
+        std::vector<double> weights;
+        std::vector<kernel::u32> sources;
+        int entry_terms = 0;
     };
 
     kernel::WorkspaceMap map{};
@@ -23,7 +26,7 @@ struct TapeProgram {
     std::vector<double> constants;
 };
 
-/// A GPU keeps its matrices by columns, and the CPU by rows.
+/// The built-in kernel keeps its matrices by rows, and all others by columns.
 enum class MatrixOrder { by_rows, by_columns };
 
 TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order);

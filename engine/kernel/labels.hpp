@@ -32,6 +32,13 @@ struct LocalCounts {
     }
 };
 
+/// Adds to a counter once for all the threads that share loops of this count, and returns what it was.
+template <class Count>
+RS_INLINE u32 claim(Count count, u32* counter, u32 amount) {
+    const u32 before = leads(count) ? atomic_add(counter, amount) : 0;
+    return agree(count, before, [](u32 a, u32 b) { return a | b; });
+}
+
 inline constexpr int no_region = -1;
 
 template <class Scalar, class Count, class Point>
@@ -61,7 +68,7 @@ RS_INLINE signed char clamped_log2(double residual) {
     return static_cast<signed char>(exponent < -bound ? -bound : exponent > bound ? bound : exponent);
 }
 
-/// Records how the start at `offset` in this launch ended. One thread calls it.
+/// Records how the start at `offset` in this launch ended. All the threads that share `n` call it.
 template <class Scalar, class Count, class Point>
 RS_INLINE void record(const Arguments<Scalar>& arguments, const LocalCounts& counts, Count n, u32 offset,
                       Point& x, Outcome outcome, int iterations, Scalar residual) {
@@ -88,15 +95,15 @@ RS_INLINE void record(const Arguments<Scalar>& arguments, const LocalCounts& cou
     }
 
     if (is_candidate) {
-        const u32 slot = atomic_add(results.counters + Counter::candidates, 1U);
+        const u32 slot = claim(n, results.counters + Counter::candidates, 1);
         if (slot < results.candidate_capacity) {
-            results.candidate_offsets[slot] = offset;
+            if (leads(n)) results.candidate_offsets[slot] = offset;
             each(n, [&](int i) RS_LAMBDA { results.candidate_endpoints[slot * u32(int(n)) + i] = x[i]; });
         }
-    } else {
+    } else if (leads(n)) {
         counts.add(region == no_region ? Counter::outcomes + int(outcome) : Counter::regions + region);
     }
-    if (results.fates != nullptr) {
+    if (results.fates != nullptr && leads(n)) {
         const RegionLabel label =
             region == no_region ? RegionLabel{no_root, outcome, false} : table.labels[region];
         results.fates[offset] = {label.root, static_cast<unsigned short>(iterations), label.outcome,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/lu.hpp"
+#include "kernel/lu_tiles.hpp"
 #include "kernel/svd.hpp"
 #include "kernel/tape_format.hpp"
 
@@ -30,6 +30,7 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
         case Opcode::select:
             return math::choose(a, b, c);
         case Opcode::special:
+        case Opcode::weighted_sum:
         case Opcode::multiply_add:
             break;
     }
@@ -39,10 +40,44 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
 }
 
 template <class Real>
-RS_INLINE void run_level(const Routine<Real>& routine, Real* workspace, int begin, int end) {
-    each(begin, GroupCount{end}, [&](int position) {
+RS_INLINE Real weighted_sum(const Routine<ScalarOf<Real>>& routine, const Real* workspace, u32 first,
+                            u32 count, u32 step, Real total) {
+    const ScalarOf<Real>* weights = routine.weights + first;
+    const u32* sources = routine.sources + first;
+#if RS_GPU
+#pragma unroll 8
+#endif
+    for (u32 k = 0; k < count; ++k, weights += step, sources += step)
+        total = total + Real(*weights) * workspace[*sources];
+    return total;
+}
+
+/// Several at a time, since a store keeps the loads that follow it waiting.
+template <class Real>
+RS_INLINE void fill_jacobian(const Routine<ScalarOf<Real>>& routine, Real* workspace) {
+    constexpr int batch = Routine<ScalarOf<Real>>::batch;
+    const int step = routine.entry_terms / batch;
+    each(GroupCount{step}, [&](int first) RS_LAMBDA {
+        Real entries[batch];
+        each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
+            entries[k] =
+                Real(routine.weights[first + k * step]) * workspace[routine.sources[first + k * step]];
+        });
+        each(Fixed<batch>{}, [&](int k) RS_LAMBDA { workspace[first + k * step] = entries[k]; });
+    });
+}
+
+template <class Real>
+RS_INLINE void run_level(const Routine<ScalarOf<Real>>& routine, Real* workspace, int begin, int end) {
+    each(begin, GroupCount{end}, [&](int position) RS_LAMBDA {
         const Instruction instruction = routine.instructions[position];
         const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
+        Real& target = workspace[instruction.target_and_opcode >> Instruction::opcode_bits];
+        if (opcode == Opcode::weighted_sum) {
+            target = weighted_sum(routine, workspace, instruction.a, instruction.b,
+                                  u32(routine.immediates[position]), workspace[instruction.c]);
+            return;
+        }
         const Real a = workspace[instruction.a];
         Real b = routine.immediates[position];
         if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
@@ -55,7 +90,7 @@ RS_INLINE void run_level(const Routine<Real>& routine, Real* workspace, int begi
                 result = Real(special_value(int(routine.immediates[position]), a, b, c));
 #endif
         }
-        workspace[instruction.target_and_opcode >> Instruction::opcode_bits] = result;
+        target = result;
     });
 }
 
@@ -82,7 +117,7 @@ RS_NOINLINE void run_loop(const Routine<Real>& routine, Real* workspace, int& le
 #endif
 
 template <class Real>
-RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
+RS_INLINE void run_routine(const Routine<ScalarOf<Real>>& routine, Real* workspace) {
     int begin = 0;
     RS_ROLLED
     for (int level = 0; level < routine.levels; ++level) {
@@ -96,6 +131,7 @@ RS_INLINE void run_routine(const Routine<Real>& routine, Real* workspace) {
         run_level(routine, workspace, begin, end);
         begin = end;
     }
+    if (routine.entry_terms > 0) fill_jacobian(routine, workspace);
 }
 
 /// The large layout: a block of threads, or one CPU thread, solves one system of any size in a workspace,
@@ -178,15 +214,15 @@ struct LargeSpace {
         run(tape.allowed, x, GroupCount{1}, truth);
     }
     RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
-        each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
+        if (tape.main.entry_terms == 0) each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
         run(tape.main, x, equations, f);
         ++work->jacobians;
     }
 
     /// Destroys the Jacobian and f.
     RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
-#if defined(RS_ROWS_IN_REGISTERS)
-        lu_solve_in_registers(unknowns, jacobian, f, step);
+#if defined(RS_TILE_SHAPE)
+        lu_solve_in_tiles<TileShape<RS_TILE_SHAPE>>(unknowns, jacobian, f, step);
 #else
         lu_solve(unknowns, jacobian, f, step);
 #endif

@@ -47,6 +47,12 @@ RS_INLINE Count serial(Count count) {
     return count;
 }
 
+/// True for just one of the threads that share a loop.
+template <class Count>
+RS_INLINE bool leads(Count /*count*/) {
+    return true;
+}
+
 /// Makes the threads that share a loop agree on the combination of their values.
 template <class Count, class Value, class Combine>
 RS_INLINE Value agree(Count /*count*/, const Value& value, const Combine& /*combine*/) {
@@ -76,9 +82,15 @@ RS_INLINE void wait_for_group() {
     __syncthreads();
 }
 
+template <class Value>
+RS_INLINE Value* values_of_warps() {
+    __shared__ Value values[warp_size];
+    return values;
+}
+
 template <class Value, class Combine>
 RS_INLINE Value agree_between_warps(Value value, const Combine& combine) {
-    __shared__ Value of_warp[warp_size];
+    Value* of_warp = values_of_warps<Value>();
     __syncthreads();
     if (warp_lane() == 0) of_warp[threadIdx.x / warp_size] = value;
     __syncthreads();
@@ -113,13 +125,22 @@ RS_INLINE int serial(Shared shared) {
     return shared.count;
 }
 
+RS_INLINE bool leads(Shared /*count*/) {
+    return threadIdx.x == 0;
+}
+
 template <class Value, class Combine>
-RS_INLINE Value agree(Shared /*count*/, Value value, const Combine& combine) {
+RS_INLINE Value agree_in_warp(Value value, const Combine& combine) {
     RS_UNROLL
     for (int distance = warp_size / 2; distance > 0; distance /= 2) {
         value = combine(value, Value(__shfl_xor_sync(whole_warp, +value, distance)));
     }
-    return agree_between_warps(value, combine);
+    return value;
+}
+
+template <class Value, class Combine>
+RS_INLINE Value agree(Shared /*count*/, Value value, const Combine& combine) {
+    return agree_between_warps(agree_in_warp(value, combine), combine);
 }
 #endif
 

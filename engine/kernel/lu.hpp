@@ -2,6 +2,7 @@
 
 // Gaussian elimination with pivoting. A singular matrix gives a solution that is not finite.
 
+#include "kernel/complex.hpp"
 #include "kernel/loops.hpp"
 
 namespace rootsweep::kernel {
@@ -17,7 +18,7 @@ RS_INLINE Real less_product(const Real& a, const Real& b, const Real& c) {
 
 template <class Real>
 RS_INLINE MaskOf<Real> is_safe(const Real& multiplier) {
-    return magnitude(multiplier) <= Real(Limits<ScalarOf<Real>>::largest_multiplier);
+    return magnitude(multiplier) <= Limits<ScalarOf<Real>>::largest_multiplier;
 }
 
 template <class Real>
@@ -68,8 +69,8 @@ RS_INLINE void solve_pair(MatrixView<Real> a, Real* b, Real* x) {
 inline constexpr u32 most_rows = 256;
 
 /// The leading bits of an entry's size, and then its row, so that one integer maximum finds the pivot.
-template <class Scalar>
-RS_INLINE u32 pivot_key(Scalar entry, int row) {
+template <class Number>
+RS_INLINE u32 pivot_key(Number entry, int row) {
     return leading_bits(magnitude(entry)) / most_rows * most_rows + u32(row);
 }
 
@@ -78,43 +79,17 @@ RS_INLINE u32 largest_key(Count count, u32 key) {
     return agree(count, key, [](u32 p, u32 q) { return p > q ? p : q; });
 }
 
-#if RS_GPU && __CUDA_ARCH__ >= 800
-RS_INLINE u32 largest_key(Shared /*count*/, u32 key) {
-    return agree_between_warps(__reduce_max_sync(whole_warp, key), [](u32 p, u32 q) { return max(p, q); });
-}
+#if RS_GPU
+RS_INLINE u32 largest_in_warp(u32 key) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(whole_warp, key);
+#else
+    return agree_in_warp(key, [](u32 p, u32 q) { return max(p, q); });
 #endif
+}
 
-#if RS_GPU && !defined(RS_WIDE_GROUPS)
-/// Each thread of a warp keeps one row in registers, and pivot rows travel by shuffles, which takes less than
-/// half the traffic of shared memory. Rows above the pivot are eliminated too, since their threads would be
-/// idle.
-template <class Real>
-RS_INLINE void lu_solve_in_registers(Shared n, MatrixView<Real> a, const Real* b, Real* x) {
-    const int lane = warp_lane();
-    const int columns = lane < n ? n : 0;
-    Real row[warp_size];
-    RS_UNROLL
-    for (int j = 0; j < warp_size; ++j) row[j] = j < columns ? a(lane, j) : 0;
-    Real right = lane < n ? b[lane] : 0;
-    int pivot_column = warp_size;
-    Real own_inverse = 0;
-    RS_UNROLL
-    for (int k = 0; k < warp_size; ++k) {
-        if (k >= n) break;
-        const u32 key = pivot_column == warp_size && lane < n ? pivot_key(row[k], lane) + most_rows : 0;
-        const int pivot = int(largest_key(n, key) % most_rows);
-        const Real inverse = reciprocal(__shfl_sync(whole_warp, row[k], pivot));
-        const Real multiplier = lane == pivot ? 0 : row[k] * inverse;
-        RS_UNROLL
-        for (int j = k + 1; j < warp_size; ++j) row[j] -= multiplier * __shfl_sync(whole_warp, row[j], pivot);
-        right -= multiplier * __shfl_sync(whole_warp, right, pivot);
-        if (lane == pivot) {
-            pivot_column = k;
-            own_inverse = inverse;
-        }
-    }
-    if (pivot_column < n) x[pivot_column] = right * own_inverse;
-    wait_for_group();
+RS_INLINE u32 largest_key(Shared /*count*/, u32 key) {
+    return agree_between_warps(largest_in_warp(key), [](u32 p, u32 q) { return max(p, q); });
 }
 #endif
 

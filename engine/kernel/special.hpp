@@ -3,7 +3,7 @@
 // What the kernel code of the special functions in expr/special shares. That code works on one double at a
 // time, whatever the kernel's precision and lanes. It need only be good enough to search with.
 
-#include "kernel/math.hpp"
+#include "kernel/complex.hpp"
 
 namespace rootsweep::kernel::special {
 
@@ -11,26 +11,7 @@ using namespace library;
 
 inline constexpr double pi = 3.141592653589793;
 
-struct Complex {
-    double re;
-    double im;
-
-    RS_INLINE Complex(double real = 0, double imaginary = 0) : re(real), im(imaginary) {}
-
-    // clang-format off
-    friend RS_INLINE Complex operator-(Complex a) { return {-a.re, -a.im}; }
-    friend RS_INLINE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
-    friend RS_INLINE Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
-    friend RS_INLINE Complex operator*(double a, Complex b) { return {a * b.re, a * b.im}; }
-    friend RS_INLINE Complex operator*(Complex a, Complex b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
-    // clang-format on
-    /// Scaled, since the square of the divisor may overflow.
-    friend RS_INLINE Complex operator/(Complex a, Complex b) {
-        const double scale = 1 / (library::fabs(b.re) + library::fabs(b.im));
-        b = scale * b;
-        return (scale / (b.re * b.re + b.im * b.im)) * (a * Complex(b.re, -b.im));
-    }
-};
+using Complex = ComplexOf<double>;
 
 // clang-format off
 RS_INLINE double real_of(double x) { return x; }

@@ -73,6 +73,16 @@ RS_NOINLINE Scalar from_logarithm(Scalar logarithm, Scalar sign) {
     return sign == 0 ? logarithm : sign * library::exp(logarithm);
 }
 
+template <class Count>
+RS_INLINE Count quarter(Count count) {
+    return Count{(count + 3) / 4};
+}
+
+template <int Count>
+RS_INLINE Fixed<(Count + 3) / 4> quarter(Fixed<Count> /*count*/) {
+    return {};
+}
+
 /// Writes start `index` to x, and returns the uniforms of its parameter point.
 template <class Scalar, class Count, class Point>
 RS_INLINE const Scalar* make_start(const StartPlan<Scalar>& plan, Count n, u64 index, Point& x) {
@@ -89,17 +99,19 @@ RS_INLINE const Scalar* make_start(const StartPlan<Scalar>& plan, Count n, u64 i
     };
 
     if (plan.sequence == Sequence::grid) {
-        each(n, [&](int i) RS_LAMBDA {
+        each(serial(n), [&](int i) RS_LAMBDA {
             const Division place = i + 1 < n ? divide(sample, plan.axes[i].grid_points) : Division{0, sample};
             place_at(i, u32(place.remainder));
             sample = place.quotient;
         });
     } else if (plan.sequence == Sequence::random) {
-        Words words{};
-        each(n, [&](int i) RS_LAMBDA {
-            if (i % 4 == 0) words = philox({u32(sample), u32(sample >> 32), u32(i / 4), 0}, plan.seed);
+        each(quarter(n), [&](int group) RS_LAMBDA {
+            const Words words = philox({u32(sample), u32(sample >> 32), u32(group), 0}, plan.seed);
+            const int i = 4 * group;
             place_at(i, words.a);
-            words = {words.b, words.c, words.d, 0};
+            if (i + 1 < n) place_at(i + 1, words.b);
+            if (i + 2 < n) place_at(i + 2, words.c);
+            if (i + 3 < n) place_at(i + 3, words.d);
         });
     } else if (plan.sequence == Sequence::sobol) {
         each(n, [&](int i) RS_LAMBDA {

@@ -16,11 +16,8 @@ RS_INLINE void once(const Body& body) {
     each(GroupCount{1}, [&](int) { body(); });
 }
 
-/// Adds to a counter once for the group, and returns what it was.
 RS_INLINE u32 claim(u32* counter, u32 amount) {
-    u32 before = 0;
-    once([&] { before = atomic_add(counter, amount); });
-    return agree(GroupCount{1}, before, [](u32 a, u32 b) { return a | b; });
+    return claim(GroupCount{1}, counter, amount);
 }
 
 template <class Scalar>
@@ -46,13 +43,12 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
 #endif
 
     for (u32 offset = 0; (offset = claim(results.counters + Counter::next_start, 1)) < arguments.count;) {
-        once([&] {
-            const Scalar* uniforms = make_start(arguments.starts, n, arguments.first + offset, x);
-            each(Rolled{arguments.starts.uniform_count},
-                 [&](int k) { workspace[arguments.tape.map.uniforms + k] = uniforms[k]; });
-            for (int k = 0; is_parameter_plane && k < 2; ++k)
-                workspace[arguments.tape.map.uniforms + k] =
-                    plane_parameter(arguments.starts, n, k, arguments.first + offset);
+        const Scalar* uniforms = make_start(arguments.starts, space.unknowns, arguments.first + offset, x);
+        each(GroupCount{arguments.starts.uniform_count}, [&](int k) {
+            workspace[arguments.tape.map.uniforms + k] =
+                is_parameter_plane && k < 2
+                    ? plane_parameter(arguments.starts, n, k, arguments.first + offset)
+                    : uniforms[k];
         });
         if (is_parameter_plane) start_by_formulas(space, arguments.starts, true, x);
         Progress<bool> progress{};
@@ -70,7 +66,7 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
         const Scalar residual = progress.broke || results.fates != nullptr ? residual_at(space, x) : 0;
         Outcome outcome = outcome_of(progress, space.unknowns, x, residual);
         if (is_parameter_plane) outcome = with_verdict(outcome, verdict_at(space, arguments.settings, x));
-        once([&] { record(arguments, counts, n, offset, x, outcome, iterations, residual); });
+        record(arguments, counts, space.unknowns, offset, x, outcome, iterations, residual);
     }
 }
 

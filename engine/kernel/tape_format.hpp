@@ -6,7 +6,7 @@
 
 namespace rootsweep::kernel {
 
-enum class Opcode : u32 { RS_OPERATION_NAMES select, special, multiply_add };
+enum class Opcode : u32 { RS_OPERATION_NAMES select, special, weighted_sum, multiply_add };
 
 // A compiled kernel defines these only if its system needs them.
 // Host only:
@@ -19,7 +19,8 @@ enum class Opcode : u32 { RS_OPERATION_NAMES select, special, multiply_add };
 RS_ELSEWHERE double special_value(int immediate, double n, double x, double y);
 #endif
 
-/// Operands are positions in the workspace.
+/// Operands are positions in the workspace. A `weighted_sum` adds `b` terms to its `c`: the first is term
+/// number `a`, and its immediate is the step to the next.
 struct alignas(16) Instruction {
     static constexpr u32 opcode_bits = 6;
     static constexpr u32 immediate = ~0U;  ///< As `b`: the instruction's own constant.
@@ -45,6 +46,14 @@ struct Routine {
     const Scalar* immediates;  ///< One for each instruction. They would fill a workspace in shared memory.
     const int* level_ends;
     int levels;
+    /// A term is a weight times the value at a position. Dense systems mostly consist of them, and they take
+    /// a third of the loads of an instruction.
+    const Scalar* weights;
+    const u32* sources;
+    /// So many of the first terms are entries of the Jacobian, in its order, which are worked out last. They
+    /// are a multiple of `batch`, and either none or all of it.
+    int entry_terms;
+    static constexpr int batch = 4;
 };
 
 /// A workspace starts with the Jacobian, and holds the rest at these positions.

@@ -195,9 +195,9 @@ std::unique_ptr<Engine> open_engine(const DeviceChoice& choice) {
     return std::make_unique<LocalEngine>(std::move(device), std::move(notes), choice.threads);
 }
 
-std::unique_ptr<Engine> open_builtin_engine() {
-    return std::make_unique<LocalEngine>(open_cpu_device(1, HostCompiler::none), std::vector<std::string>{},
-                                         1);
+std::unique_ptr<Engine> open_builtin_engine(int threads) {
+    return std::make_unique<LocalEngine>(open_cpu_device(threads, HostCompiler::none),
+                                         std::vector<std::string>{}, threads);
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
@@ -205,7 +205,7 @@ std::string generated_source(const Problem& problem, const Iteration& iteration)
     const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)
                ? small_kernel_text(lowered, choice)
-               : large_kernel_text(lowered, choice, Group::for_unknowns(lowered.unknowns));
+               : large_kernel_text(lowered, choice, Group::for_system(lowered, choice.method));
 }
 
 }  // namespace rootsweep

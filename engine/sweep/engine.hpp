@@ -48,9 +48,9 @@ public:
 /// An engine on one device of this machine. Throws MachineError.
 std::unique_ptr<Engine> open_engine(const DeviceChoice& choice);
 
-/// An engine on the calling thread that uses only the built-in kernel, so it never waits for a compiler.
-/// Slower for each start: for a path under the cursor, or a few thousand starts.
-std::unique_ptr<Engine> open_builtin_engine();
+/// An engine, by default on the calling thread, that uses only the built-in kernel, so it never waits for a
+/// compiler. Slower for each start: for a path under the cursor, or a few thousand starts.
+std::unique_ptr<Engine> open_builtin_engine(int threads = 1);
 
 /// The text that the GPU compiles for this problem and iteration.
 std::string generated_source(const Problem& problem, const Iteration& iteration);

@@ -134,6 +134,9 @@ private:
             tables.add(routine.immediates,
                        std::vector<Scalar>(source.immediates.begin(), source.immediates.end()));
             tables.add(routine.level_ends, source.level_ends);
+            tables.add(routine.weights, std::vector<Scalar>(source.weights.begin(), source.weights.end()));
+            tables.add(routine.sources, source.sources);
+            routine.entry_terms = source.entry_terms;
             routine.levels = static_cast<int>(source.level_ends.size());
         };
         arguments_.tape.map = tape.map;

@@ -17,16 +17,22 @@ constexpr std::size_t fewest_warps_sharing = 4;
 void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const KernelChoice& choice,
                       const Stop& stop) {
     const bool on_gpu = device.info().backend == Backend::cuda;
-    plan.tape =
-        make_tape_program(lowered, choice.method, on_gpu ? MatrixOrder::by_columns : MatrixOrder::by_rows);
     if (!on_gpu) {
+        plan.tape = make_tape_program(lowered, choice.method, MatrixOrder::by_rows);
         plan.program = builtin_kernel(choice);
         return;
     }
-    Group& group = plan.group = Group::for_unknowns(lowered.unknowns);
+    plan.tape = make_tape_program(lowered.without_repeated_columns(), choice.method, MatrixOrder::by_columns);
+    Group& group = plan.group = Group::for_system(lowered, choice.method);
     group.workspace_is_shared =
         device.info().shared_bytes / plan.workspace_bytes() * group.warps >= fewest_warps_sharing;
     plan.program = device.compile(large_kernel_text(lowered, choice, group), stop);
+}
+
+/// Empty if the large layout must serve.
+std::string small_layout_text(const DeviceInfo& device, const Lowered& lowered, const KernelChoice& choice) {
+    if (fits_small_layout(lowered, choice.method)) return small_kernel_text(lowered, choice);
+    return device.backend == Backend::cpu ? taped_kernel_text(lowered, choice) : "";
 }
 
 }  // namespace
@@ -39,9 +45,11 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
     plan->single_precision = choice.single_precision;
     plan->uniforms = lowered.uniforms;
     plan->iteration_cost = iteration_cost(lowered, choice.method);
-    if (layout == Layout::best && info.can_compile && fits_small_layout(lowered, choice.method)) {
+    const std::string text =
+        layout == Layout::best && info.can_compile ? small_layout_text(info, lowered, choice) : "";
+    if (!text.empty()) {
         try {
-            plan->program = device.compile(small_kernel_text(lowered, choice), stop);
+            plan->program = device.compile(text, stop);
         } catch (const MachineError& error) {
             if (info.backend != Backend::cpu) throw;
             plan->note = std::string("using the slower built-in kernel: ") + error.what();

@@ -34,6 +34,7 @@ public:
           table_(table),
           request_(request),
           observer_(observer),
+          callers_stop_(stop),
           stop_(stop.until(enough_.get_token())),
           job_{.iteration = request.iteration,
                .starts = request.starts,
@@ -123,6 +124,7 @@ private:
             observer_.fates(launch.range.first, launch.fates.first(end - launch.range.first));
         }
         if (observer_.progress) observer_.progress(tally_);
+        if (callers_stop_.due()) enough_.request_stop();
     }
 
     Engine& engine_;
@@ -130,6 +132,7 @@ private:
     const Sweep& request_;
     const SweepObserver& observer_;
     std::stop_source enough_;
+    Stop callers_stop_;
     Stop stop_;
     Job job_;
     std::vector<Region> frozen_;

@@ -77,7 +77,7 @@ private slots:
         const KernelChoice plane{.plane = {0, 1}};
         const Lowered lowered = lower(family, plane.method, {}, plane.plane);
         sources.push_back(small_kernel_text(lowered, plane));
-        sources.push_back(large_kernel_text(lowered, plane, Group::for_unknowns(40)));
+        sources.push_back(large_kernel_text(lowered, plane, {.warps = 2}));
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));

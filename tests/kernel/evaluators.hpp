@@ -84,18 +84,21 @@ inline Values in_large_layout(const Problem& problem, const Points& points) {
     const auto append = [&](const auto& array) {
         const std::size_t first = in.size();
         in.resize(first + array.size() * sizeof(array[0]) / sizeof(double) + 2);
-        std::memcpy(&in[first], array.data(), array.size() * sizeof(array[0]));
+        if (!array.empty()) std::memcpy(&in[first], array.data(), array.size() * sizeof(array[0]));
         return first;
     };
     const std::size_t instructions = append(tape.main.instructions);
     const std::size_t immediates = append(tape.main.immediates);
     const std::size_t levels = append(tape.main.level_ends);
-    const std::string body =
-        fmt::format(R"(
-        const Routine<double> routine{{(const Instruction*)(in + {0}), in + {5}, (const int*)(in + {1}), {2}}};
+    const std::size_t weights = append(tape.main.weights);
+    const std::size_t sources = append(tape.main.sources);
+    const std::string body = fmt::format(R"(
+        const Routine<double> routine{{(const Instruction*)(in + {0}), in + {5}, (const int*)(in + {1}), {2},
+                                      in + {6}, (const u32*)(in + {7}), {8}}};
         for (int first = 0; first < {3}; first += {4}) run_routine(routine, in + first);
         each(GroupCount{{{3}}}, [&](int k) {{ out[k] = in[k]; }});)",
-                    instructions, levels, tape.main.level_ends.size(), workspaces, stride, immediates);
+                                         instructions, levels, tape.main.level_ends.size(), workspaces,
+                                         stride, immediates, weights, sources, tape.main.entry_terms);
     const std::vector<double> out =
         run_on_device(engine().device(), tape_source_for(problem.system().graph, {"kernel/large_space.hpp"}),
                       body, in, workspaces);

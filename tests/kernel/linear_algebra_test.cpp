@@ -9,6 +9,7 @@
 #include <complex>
 #include <random>
 
+#include "codegen/lowering.hpp"
 #include "kernel/embedded.hpp"
 #include "support/backends.hpp"
 #include "support/kernels.hpp"
@@ -84,9 +85,6 @@ Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_comple
             for (int j = 0; j < n; ++j) a(i, j) = in[4 + i * (n + 1) + j];
             b[i] = in[4 + i * (n + 1) + n];
         });
-        #if RS_GPU
-        if (solver == 0 && n > 5 && n <= warp_size) return lu_solve_in_registers(n, a, b, x);
-#endif
         if (solver == 0) lu_solve(n, a, b, x);
         if (solver == 1) qr_least_squares(m, n, a, b, damping, r, c, x);
         if (solver == 2) svd_minimum_norm(m, n, a, b, x);)",
@@ -96,23 +94,32 @@ Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_comple
     return x;
 }
 
-/// One Newton step on a linear system is the generated elimination's solution. Parameters keep the compiler
-/// from doing the work.
-Vector in_generated_code(const Matrix& a, const Vector& b, Method method) {
-    std::string text = fmt::format("var x[1..{}] in [-1, 1]\nparam one = 1\n", a.cols());
+/// One Newton step on a linear system is the generated elimination's solution. `factor` multiplies most
+/// coefficients: a parameter keeps the compiler from doing the work.
+Vector in_generated_code(const Matrix& a, const Vector& b, Method method, std::string_view factor = "*one") {
+    const bool is_complex = !a.imag().isZero(0);
+    const auto spelled = [&](std::complex<double> value) {
+        return is_complex ? fmt::format("({} + ({})*i)", value.real(), value.imag())
+                          : fmt::format("({})", value.real());
+    };
+    std::string text = fmt::format("param one = 1\n{} z[1..{}]\n", is_complex ? "complex" : "var", a.cols());
     for (Eigen::Index i = 0; i < a.rows(); ++i) {
         for (Eigen::Index j = 0; j < a.cols(); ++j) {
             // Every third equation is left constant, and so is eliminated first.
             if (a(i, j) != 0.0)
-                text += fmt::format("({}{})*x[{}] + ", a(i, j).real(), i % 3 == 2 ? "" : "*one", j + 1);
+                text += fmt::format("({}{})*z[{}] + ", spelled(a(i, j)), i % 3 == 2 ? "" : factor, j + 1);
         }
-        text += fmt::format("0 = {}\n", b[i].real());
+        text += fmt::format("0 = {}\n", spelled(b[i]));
     }
-    const std::vector<double> origin(a.cols());
+    const Problem problem = problem_from(text);
+    const std::vector<double> origin(problem.unknown_count());
     const Job job{.iteration = {.method = method, .precision = Precision::double_, .max_iterations = 1},
                   .starts = Starts::listed(origin)};
-    const Ends ends = run_to_ends(engine(), problem_from(text), job, {0, 1});
-    return Eigen::Map<const Eigen::VectorXd>(ends.endpoints.data(), a.cols());
+    const std::vector<double> end = run_to_ends(engine(), problem, job, {0, 1}).endpoints;
+    Vector x(a.cols());
+    for (Eigen::Index j = 0; j < a.cols(); ++j)
+        x[j] = is_complex ? std::complex(end[2 * j], end[2 * j + 1]) : end[j];
+    return x;
 }
 
 bool agree(const Vector& found, const Vector& wanted) {
@@ -192,17 +199,22 @@ private slots:
         QTest::addColumn<int>("n");
         QTest::addColumn<int>("band");
         QTest::addColumn<double>("diagonal");
-        QTest::newRow("dense") << 5 << 5 << 1.0;
-        QTest::newRow("tiny pivots are solved again") << 4 << 4 << 1e-30;
-        QTest::newRow("a tiny pivot in a pair") << 2 << 2 << 1e-30;
-        QTest::newRow("zeros on the diagonal") << 6 << 2 << 0.0;
-        QTest::newRow("a long band exchanges rows") << 26 << 1 << 1e-30;
+        QTest::addColumn<bool>("is_complex");
+        QTest::newRow("dense") << 5 << 5 << 1.0 << false;
+        QTest::newRow("tiny pivots are solved again") << 4 << 4 << 1e-30 << false;
+        QTest::newRow("a tiny pivot in a pair") << 2 << 2 << 1e-30 << false;
+        QTest::newRow("zeros on the diagonal") << 6 << 2 << 0.0 << false;
+        QTest::newRow("a long band exchanges rows") << 26 << 1 << 1e-30 << false;
+        QTest::newRow("complex") << 4 << 4 << 1.0 << true;
+        QTest::newRow("complex, solved again") << 3 << 3 << 1e-30 << true;
+        QTest::newRow("a complex band exchanges rows") << 14 << 1 << 1e-30 << true;
     }
     void generated_elimination() {
         QFETCH(int, n);
         QFETCH(int, band);
         QFETCH(double, diagonal);
-        Random random(false);
+        QFETCH(bool, is_complex);
+        Random random(is_complex);
         Matrix a = random.matrix(n, n);
         a.diagonal() *= diagonal;
         for (int i = 0; i < n; ++i) {
@@ -212,6 +224,36 @@ private slots:
         }
         const Vector b = random.matrix(n, 1);
         QVERIFY(agree(in_generated_code(a, b, Method::newton), reference(a, b)));
+    }
+
+    void large_dense_systems_data() {
+        QTest::addColumn<int>("n");
+        QTest::addColumn<bool>("is_complex");
+        QTest::addColumn<QString>("factor");
+        QTest::newRow("one warp") << 23 << false << "*one";
+        QTest::newRow("entries as terms") << 45 << false << "";
+        QTest::newRow("many warps") << 70 << false << "";
+        QTest::newRow("complex") << 19 << true << "";
+    }
+    void large_dense_systems() {
+        QFETCH(int, n);
+        QFETCH(bool, is_complex);
+        QFETCH(QString, factor);
+        Random random(is_complex);
+        Matrix a = random.matrix(n, n);
+        a.diagonal().setZero();
+        const Vector x = random.matrix(n, 1);
+        const Vector b = a.lazyProduct(x);
+        QVERIFY(agree(in_generated_code(a, b, Method::newton, factor.toStdString()), x));
+    }
+
+    void only_analytic_systems_are_solved_in_complex_numbers() {
+        const auto is_complex = [](const std::string& equations) {
+            return lower(problem_from("complex z, w\nparam a = 0\n" + equations), Method::newton).is_analytic;
+        };
+        QVERIFY(is_complex("z^3*w = 2 + a*i\nexp(z) + w/z = sin(w)"));
+        QVERIFY(!is_complex("z^3*w = 2\nz + w + a*conj(w) = 1"));
+        QVERIFY(!is_complex("z^3*w = 2\nexp(50*z) + 1e-30*abs(w) = 1"));
     }
 
     void damped_newton_takes_the_minimum_norm_step() {
