@@ -53,6 +53,7 @@ RegularJudge::RegularJudge(const Problem& problem)
 void RegularJudge::set_parameters(std::span<const int> varied, std::span<const double> values,
                                   bool as_decimals) {
     varied_.set_parameters(varied, values, as_decimals);
+    long_residuals_.reset();
     precise_residuals_.reset();
 }
 
@@ -120,15 +121,34 @@ bool RegularJudge::correct_in_doubles() {
                                  });
 }
 
-/// Moves x until its correction is down to a few last places.
-bool RegularJudge::correct_precisely() {
+/// False unless the correction is known to well beyond each coordinate's last digit.
+bool RegularJudge::correct_in_double_doubles() {
+    if (!long_residuals_) long_residuals_.emplace(problem_.residuals(), varied_.exact().parameters());
+    const std::span<const interval::Enclosure> residuals = (*long_residuals_)(x_);
+    if (residuals.empty() || !test_.find_correction(residuals, [&](const interval::Enclosure& value) {
+            return Ball::term({value.range.low, value.range.high}, n_);
+        }))
+        return false;
+    for (int i = 0; i < n_; ++i) {
+        const Ball step = test_.correction()[i];
+        if (step.radius > 0x1p-64 * std::max(std::abs(x_[i]), 0x1p-10 * polisher_.scales()[i])) return false;
+    }
+    return true;
+}
+
+bool RegularJudge::correct_in_mpfi() {
     if (!precise_residuals_)
         precise_residuals_.emplace(problem_.residuals(), varied_.exact().parameters(), residual_precision);
-    const auto to_ball = [&](const Enclosure& value) { return Ball::term(value.range.bounds(), n_); };
+    for (int i = 0; i < n_; ++i) point_[i] = {x_[i], x_[i]};
+    precise_residuals_->evaluate(point_);
+    return test_.find_correction(
+        *precise_residuals_, [&](const Enclosure& value) { return Ball::term(value.range.bounds(), n_); });
+}
+
+/// Moves x until its correction is down to a few last places.
+bool RegularJudge::correct_precisely() {
     for (int round = 0; round < 4; ++round) {
-        for (int i = 0; i < n_; ++i) point_[i] = {x_[i], x_[i]};
-        precise_residuals_->evaluate(point_);
-        if (!test_.find_correction(*precise_residuals_, to_ball)) return false;
+        if (!correct_in_double_doubles() && !correct_in_mpfi()) return false;
         bool settled = true;
         for (int i = 0; i < n_; ++i) {
             const double size = std::max(std::abs(x_[i]), 0x1p-4 * polisher_.scales()[i]);

@@ -4,6 +4,7 @@
 
 #include "numeric/krawczyk.hpp"
 #include "numeric/varied_problem.hpp"
+#include "verdict/double_double.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/judge.hpp"
 #include "verdict/placement.hpp"
@@ -18,7 +19,8 @@ bool has_one_unknown(const System& system);
 ///
 /// 1. Newton's method in doubles.
 /// 2. Krawczyk's test in intervals of doubles, on about the widest box that passes.
-/// 3. The residuals in MPFI, where rounding errors blur the root or its last digit is wanted.
+/// 3. The residuals in pairs of doubles, or else in MPFI, where rounding errors blur the root or its last
+/// digit is wanted.
 /// 4. The whole root in MPFR, to tell a tiny coordinate from zero, or a root near an edge from one on it.
 ///
 /// The problem must outlive it. Use one for each thread.
@@ -41,6 +43,8 @@ public:
 private:
     std::optional<Placement> climb(Root& root, const JudgeOptions& options);
     bool correct_in_doubles();
+    bool correct_in_double_doubles();
+    bool correct_in_mpfi();
     bool correct_precisely();
     bool contracts();
     bool find_box();
@@ -59,6 +63,7 @@ private:
     Evaluator residuals_;
     BoxEvaluator residual_ranges_;
     BoxEvaluator slope_ranges_;
+    std::optional<DoubleDoubleEvaluator> long_residuals_;
     std::optional<IntervalEvaluator> precise_residuals_;
     Placer placer_;
     Krawczyk<Ball, double> test_;

@@ -1,11 +1,13 @@
 #include "verdict/root_table.hpp"
 
 #include <unordered_set>
+#include <utility>
 
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "verdict/candidate.hpp"
 #include "verdict/minimum.hpp"
+#include "verdict/postponed.hpp"
 #include "verdict/recorder.hpp"
 
 namespace rootsweep {
@@ -20,6 +22,8 @@ constexpr double condition_margin = 1e-6;
 /// be millions.
 constexpr std::size_t most_excluded_judged = 1 << 14;
 constexpr std::size_t most_exclusion_regions = 256;
+constexpr int fewest_unknowns_postponed = 6;
+constexpr std::size_t most_postponed = 1 << 12;
 
 /// Equal for most endpoints of one root.
 std::uint64_t coarse_hash(const Problem& problem, const std::vector<double>& x) {
@@ -58,14 +62,31 @@ public:
                 }
                 work_ahead(candidates, stop);
                 for (Candidate& next : candidates) {
+                    const std::size_t waiting = postponed_count();
                     const Label label = decide(next, stop);
-                    if (stop.due()) return labels;
+                    if (stop.due()) {
+                        if (postponed_) postponed_->keep_first(waiting);
+                        return labels;
+                    }
                     labels.push_back(label);
                 }
             }
         } catch (const Cancelled&) {
             // The endpoint in hand stays unjudged.
         }
+        return labels;
+    }
+
+    void postpone() {
+        const int spare_threads = (threads_ > 0 ? threads_ : available_threads()) / 2;
+        postpones_ = problem_.unknown_count() >= fewest_unknowns_postponed;
+        if (postpones_) postponed_.emplace(problem_, std::min(spare_threads, 2 * allowance_));
+    }
+    std::size_t postponed_count() const { return postponed_ ? postponed_->size() : 0; }
+    std::vector<Label> judge_postponed(const Stop& stop) {
+        if (!std::exchange(postpones_, false)) return {};
+        std::vector<Label> labels = label_all(postponed_->points(), true, stop);
+        postponed_.reset();
         return labels;
     }
 
@@ -128,6 +149,10 @@ private:
         }
         if (next.converged()) {
             if (const auto label = without_high_precision(next)) return *label;
+            if (postpones_ && postponed_count() < most_postponed) {
+                postponed_->add(next.x());
+                return {};
+            }
         }
         return in_high_precision(next, stop);
     }
@@ -207,7 +232,11 @@ private:
             if (reached && findings_.is_minimum(findings_.regions()[*reached].label)) reached.reset();
             return reached.has_value();
         };
-        Judgement judgement = judge_carefully(problem_, next.x(), next.reach(), {.stop = stop}, is_known);
+        std::optional<Judgement> ready =
+            postponed_ ? postponed_->take_judgement(next.x(), stop) : std::nullopt;
+        Judgement judgement =
+            ready ? *std::move(ready)
+                  : judge_carefully(problem_, next.x(), next.reach(), {.stop = stop}, is_known);
         if (stop.due()) return {};
         if (reached) {
             if (next.converged()) ++fruitless_;
@@ -257,6 +286,8 @@ private:
     std::map<int, CurveRecord> curves_;
     std::size_t fruitless_ = 0;
     std::size_t rejections_ = 0;
+    bool postpones_ = false;
+    std::optional<Postponed> postponed_;
 };
 
 RootTable::RootTable(const Problem& problem, int threads, std::size_t capacity)
@@ -271,6 +302,18 @@ std::vector<Label> RootTable::absorb(std::span<const double> endpoints, const St
 
 std::vector<Label> RootTable::examine(std::span<const double> points, const Stop& stop) {
     return state_->label_all(points, false, stop);
+}
+
+void RootTable::postpone_hard_cases() {
+    state_->postpone();
+}
+
+std::size_t RootTable::postponed_count() const {
+    return state_->postponed_count();
+}
+
+std::vector<Label> RootTable::judge_postponed(const Stop& stop) {
+    return state_->judge_postponed(stop);
 }
 
 void RootTable::add_hits(const Label& label, std::uint64_t hits) {

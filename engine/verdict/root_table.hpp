@@ -46,6 +46,12 @@ public:
     /// Like `absorb`, for points that are only suspected to lie near a root. It trusts no region but the
     /// uniqueness boxes, so nothing that the table has seen before can hide a regular root.
     std::vector<Label> examine(std::span<const double> points, const Stop& stop = {});
+    /// High precision takes seconds for an endpoint of a large system. From now on `absorb` sets a bounded
+    /// number of those aside, labelled as stalled, so that they cannot keep the simple roots waiting.
+    void postpone_hard_cases();
+    std::size_t postponed_count() const;
+    /// Ends the postponing, and labels those endpoints as `absorb` does.
+    std::vector<Label> judge_postponed(const Stop& stop);
     void add_hits(const Label& label, std::uint64_t hits);
 
     /// Where regions overlap, the smallest decides.

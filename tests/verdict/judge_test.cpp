@@ -11,6 +11,7 @@
 #include "expr/operations.hpp"
 #include "model/read.hpp"
 #include "verdict/digits.hpp"
+#include "verdict/double_double.hpp"
 #include "verdict/interval_evaluator.hpp"
 #include "verdict/real_evaluator.hpp"
 #include "verdict/root_table.hpp"
@@ -57,6 +58,36 @@ class JudgeTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void pairs_of_doubles_enclose_what_mpfi_does_data() {
+        QTest::addColumn<QString>("formula");
+        // Each cancels to nothing, so that the radius is all that is left.
+        QTest::newRow("products") << "(x + 0.1*y)^3 - x^3 - 0.3*x^2*y - 0.03*x*y^2 - 0.001*y^3";
+        QTest::newRow("quotients") << "x/(y + a) + x/(y - a) - 2*x*y*(y^2 - a^2)^-1";
+        QTest::newRow("constants") << "(x - sqrt(a))*(x + sqrt(a))*y - x*y*x + a*y";
+    }
+    void pairs_of_doubles_enclose_what_mpfi_does() {
+        QFETCH(QString, formula);
+        const Problem problem =
+            problem_of("var x, y\nparam a = 0.7\n" + formula.toStdString() + " = 0\nx*y/3 = 1");
+        DoubleDoubleEvaluator evaluate(problem.residuals(), problem.parameters());
+        IntervalEvaluator reference(problem.residuals(), problem.parameters(), 4096);
+        std::mt19937 random(7);
+        std::uniform_real_distribution<double> uniform(-1, 1);
+        for (int trial = 0; trial < 3000; ++trial) {
+            const bool is_wild = trial % 3 == 0;
+            const auto coordinate = [&] {
+                return uniform(random) * (is_wild ? std::exp2(600 * uniform(random)) : 0.5);
+            };
+            const std::vector<double> x{coordinate(), coordinate()};
+            const std::span<const interval::Enclosure> values = evaluate(x);
+            QVERIFY(is_wild || (!values.empty() && width(values[0].range) < 1e-28));
+            reference.evaluate(to_reals(x, 53));
+            for (std::size_t k = 0; k < values.size(); ++k)
+                QVERIFY(Interval({values[k].range.low, values[k].range.high}, 53).meets(reference[k].range));
+        }
+        QVERIFY(DoubleDoubleEvaluator(problem_of("exp(x) = 2").residuals(), {})(std::vector{1.0}).empty());
+    }
+
     void intervals_hold_every_value_and_flag_every_gap() {
         std::mt19937 random(1);
         for (const Operation& row : operations()) {

@@ -1,0 +1,28 @@
+#include "verdict/postponed.hpp"
+
+#include "base/floating_point.hpp"
+#include "base/interruption.hpp"
+#include "verdict/real.hpp"
+
+namespace rootsweep {
+
+void Postponed::add(const std::vector<double>& x) {
+    points_.insert(points_.end(), x.begin(), x.end());
+    if (begun_.size() >= threads_ || begun_.contains(x)) return;
+    begun_[x] = std::async(std::launch::async, [this, x, stop = Stop(cancel_.get_token())] {
+        const FloatingPointScope scope(FE_DFL_ENV);
+        const Interruptible interruptible(stop);
+        Judgement judgement = judge_carefully(problem_, x, usual_reach, {.stop = stop}, {});
+        mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+        return judgement;
+    });
+}
+
+std::optional<Judgement> Postponed::take_judgement(const std::vector<double>& x, const Stop& stop) {
+    const auto begun = begun_.find(x);
+    if (begun == begun_.end() || !begun->second.valid() || !wait_for(begun->second, stop))
+        return std::nullopt;
+    return begun->second.get();
+}
+
+}  // namespace rootsweep
