@@ -84,6 +84,9 @@ std::string instead_of_a_root(const Tally& tally, const RootTable& table, const 
 }
 
 std::string how_sure(const Summary& summary) {
+    if (summary.complete() && summary.proof->by_count && !summary.roots.empty())
+        return "Proved complete: the box holds no other root. A system of these degrees can have no more "
+               "(B\u00e9zout).";
     if (summary.complete()) {
         return summary.roots.empty() ? "Proved: the box holds no root."
                                      : "Proved complete: the box holds no other root.";

@@ -22,7 +22,7 @@ double iteration_work(const Problem& problem) {
 
 Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)
     : engine_(engine),
-      builtin_(open_builtin_engine()),
+      builtin_(open_builtin_engine(engine.threads())),
       table_(table),
       wanted_(options.iteration),
       stop_(std::move(stop)),
@@ -72,10 +72,14 @@ Tally Explorer::sweep_from(const Points& starts, const Iteration& iteration) {
     return tally;
 }
 
-Ends Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration) {
+Ends Explorer::run(const Problem& problem, const Points& starts, const Iteration& iteration,
+                   const ParameterPoints& parameters) {
     const std::size_t count = starts.size() / box_.size();
     return run_to_ends(engine_for(problem, count), problem,
-                       {.iteration = iteration, .starts = Starts::listed(starts), .may_stand_in = true},
+                       {.iteration = iteration,
+                        .starts = Starts::listed(starts),
+                        .points = parameters,
+                        .may_stand_in = true},
                        {0, count}, stop_);
 }
 

@@ -46,7 +46,8 @@ public:
 
     /// Runs starts and has the table judge where they converge.
     Tally sweep_from(const Points& starts, const Iteration& iteration);
-    Ends run(const Problem& problem, const Points& starts, const Iteration& iteration);
+    Ends run(const Problem& problem, const Points& starts, const Iteration& iteration,
+             const ParameterPoints& parameters = {});
     void examine(std::span<const double> points) { table_.examine(points, stop_); }
 
 private:

@@ -15,6 +15,8 @@ void hunt_at_many_scales(Explorer& explorer, int effort);
 void hunt_at_landmarks(Explorer& explorer, int effort);
 /// Starts at many distances from known roots, and between them.
 void hunt_near_roots(Explorer& explorer, int effort);
+/// The images of known roots under a change of sign, conjugation or an exchange of unknowns.
+void hunt_by_symmetry(Explorer& explorer, int effort);
 void hunt_near_poles(Explorer& explorer, int effort);
 
 /// Uniform starts with the safeguarded methods, and a closer look at where they stop without converging.
@@ -29,7 +31,12 @@ void hunt_by_deflation(Explorer& explorer, int effort);
 /// For one equation in one unknown: bisects each change of sign.
 void hunt_sign_changes(Explorer& explorer, int effort);
 
-// For when nearly all starts fail. These two choose their own effort.
+// These choose their own effort.
+
+/// For equations with many kinks, as in games and contact problems: solves their smooth pieces one by one.
+void hunt_piece_by_piece(Explorer& explorer);
+
+// For when nearly all starts fail.
 
 /// Starts that meet the conditions, where few uniform ones do.
 void hunt_within_conditions(Explorer& explorer);

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "base/pacer.hpp"
+#include "proof/bezout.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
 
@@ -22,15 +24,18 @@ constexpr double seconds_between_reports = 0.25;
 // missed.
 constexpr double quick_proof_seconds = 0.05;
 constexpr double closing_proof_seconds = 0.3;
+/// With so few, a proof nearly always ends, in a time that grows with the roots and the terms as the search's
+/// does. So it may take as long as the search has so far.
+constexpr int most_unknowns_easily_proved = 3;
 
 // In starts times `iteration_work`. The second takes a CPU core about a third of a second.
 constexpr double first_round_work = 2e6;
 constexpr double least_cpu_work = 1.5e8;
 
 constexpr int most_effort = 256;
-constexpr std::array<Hunt, 9> hunts{hunt_at_landmarks, hunt_at_many_scales, hunt_near_misses,
-                                    hunt_along_seams,  hunt_near_poles,     hunt_sign_changes,
-                                    hunt_near_roots,   hunt_by_deflation,   hunt_beyond_doubles};
+constexpr std::array<Hunt, 10> hunts{
+    hunt_at_landmarks, hunt_at_many_scales, hunt_near_misses,  hunt_along_seams,    hunt_near_poles,
+    hunt_sign_changes, hunt_near_roots,     hunt_by_deflation, hunt_beyond_doubles, hunt_by_symmetry};
 
 void read_table(const RootTable& table, const Iteration& iteration, Summary& summary) {
     const Problem& problem = table.problem();
@@ -87,6 +92,7 @@ public:
             // A stop during a compile is a stop like any other.
         }
         if (explorer) {
+            judge_hard_cases();
             summary_.aimed_starts = explorer->starts();
             summary_.tally.compile_seconds += explorer->compile_seconds();
         }
@@ -100,14 +106,19 @@ public:
 
 private:
     void adapt(Explorer& explorer) {
+        table_.postpone_hard_cases();
         if (iteration_.method == Method::automatic) choose_method(explorer);
         sample(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
-        if (!wants_minima()) try_proof(quick_proof_seconds);
-        // While it keeps finding roots, the sampler is the cheapest way to them.
-        const Stop leaves_time_to_hunt = search_stop_.within(search_stop_.seconds_left() / 4);
-        while (goes_on() && !leaves_time_to_hunt.due() && summary_.tally.starts < 2 * starts_at_last_find_)
-            sample_again();
+        if (!wants_minima()) {
+            try_proof(quick_proof_seconds);
+            bezout_.emplace(table_);
+        }
+        if (goes_on()) hunt_piece_by_piece(explorer);
+        report();
+        gather_easy_roots(explorer);
+        judge_hard_cases();
+        if (!wants_minima() && is_easily_proved() && clock_.seconds() > closing_proof_seconds) try_proof(0);
         hunt(explorer);
         // A proof that there is no root spares a long hunt for one.
         if (found() == 0 && !table_.problem().system().conditions.empty() && !wants_minima())
@@ -121,6 +132,42 @@ private:
             const std::size_t known = found();
             if (!try_proof(seconds) || found() == known) break;
         }
+    }
+
+    /// While it keeps finding roots, the sampler is the cheapest way to them.
+    void gather_easy_roots(Explorer& explorer) {
+        constexpr std::size_t plenty = 8;
+        constexpr std::size_t most_left_waiting = 512;
+        const Stop leaves_time_to_hunt = search_stop_.within(search_stop_.seconds_left() / 4);
+        for (std::size_t known = 0; goes_on() && summary_.tally.starts < 2 * starts_at_last_find_;) {
+            if (leaves_time_to_hunt.due() && found() < known + plenty) return;
+            // Until the table knows their curve or root, all such endpoints come back to the host.
+            if (table_.postponed_count() > most_left_waiting) judge_hard_cases();
+            known = found();
+            sample_again();
+            if (goes_on()) hunt_by_symmetry(explorer, 1);
+            report();
+        }
+    }
+
+    /// Until now the sampler's were counted as stalled.
+    void judge_hard_cases() {
+        const std::size_t waiting = table_.postponed_count();
+        const std::vector<Label> labels = table_.judge_postponed(search_stop_);
+        for (const std::size_t position : std::exchange(postponed_samples_, {})) {
+            if (position >= labels.size()) break;
+            --summary_.tally.outcomes[static_cast<std::size_t>(Outcome::stalled)];
+            ++summary_.tally.outcomes[static_cast<std::size_t>(labels[position].outcome)];
+            table_.add_hits(labels[position], 1);
+        }
+        if (labels.size() < waiting && !summary_.complete()) {
+            summary_.notes.push_back(
+                fmt::format("no time was left to judge {} of the starts, which ended where doubles show no "
+                            "simple root. They "
+                            "count as stalled, but may have reached a multiple root or a curve of solutions",
+                            with_commas(waiting - labels.size())));
+        }
+        report();
     }
 
     /// Plain Newton is several times cheaper for each start than any safeguarded method, and its wild steps
@@ -169,8 +216,10 @@ private:
             summary_.tally += tally;
             report();
         };
+        std::size_t postponed = table_.postponed_count();
         count_so_far(sweep(engine_, table_, {iteration_, starts, {first, count}, true, may_stand_in},
-                           {count_so_far}, search_stop_));
+                           {count_so_far}, search_stop_.until(all_found_.get_token())));
+        while (postponed < table_.postponed_count()) postponed_samples_.push_back(postponed++);
     }
 
     void sample_again() { sample(std::max<std::uint64_t>(summary_.tally.starts, 64)); }
@@ -222,6 +271,7 @@ private:
     /// Keeps the proof only if it is complete. Returns whether more time could decide more.
     bool try_proof(double seconds) {
         if (!goes_on() || !table_.solution_sets().empty()) return false;
+        if (is_easily_proved()) seconds = std::max(seconds, clock_.seconds());
         Proof proof = prove(
             engine_, table_, [&](const Proof&) { report(); }, search_stop_.within(seconds));
         const bool cut_short = proof.cut_short;
@@ -240,6 +290,7 @@ private:
         note_discoveries();
     }
 
+    bool is_easily_proved() const { return table_.problem().unknown_count() <= most_unknowns_easily_proved; }
     bool wants_minima() const { return iteration_.method == Method::lm; }
     bool goes_on() const { return !search_stop_.due() && !table_.full() && !summary_.complete(); }
     std::size_t found() const {
@@ -262,6 +313,10 @@ private:
         const Discovery now{summary_.tally.starts, table_.root_count()};
         if (const std::size_t count = found(); count > found_so_far_) {
             found_so_far_ = count;
+            if (bezout_ && !summary_.complete() && bezout_->is_reached()) {
+                summary_.proof = proof_by_count();
+                all_found_.request_stop();
+            }
             starts_at_last_find_ = now.starts;
         }
         if (now.starts == 0) return;
@@ -295,6 +350,9 @@ private:
     Stop search_stop_;
     Iteration iteration_;
     Summary summary_;
+    std::optional<BezoutBound> bezout_;
+    std::stop_source all_found_;
+    std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.
     bool stands_in_ = false;
     double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;

@@ -3,11 +3,14 @@
 #include <QTest>
 
 #include <cmath>
+#include <complex>
 #include <numeric>
 
 #include "model/read.hpp"
+#include "proof/bezout.hpp"
 #include "search/hunts.hpp"
 #include "support/backends.hpp"
+#include "support/problems.hpp"
 
 using namespace rootsweep;
 
@@ -86,6 +89,82 @@ private slots:
         Explorer explorer(testing::engine(), table, {}, {});
         hunt_along_curves(explorer);
         QCOMPARE(table.root_count(), std::size_t{4});
+    }
+
+    void symmetries_lead_from_one_root_to_its_images() {
+        RootTable table(problem_of("complex z, w\nz^2 + w = 2\nw^2 + 3*w + 4 = 0"));
+        const std::complex w(-1.5, std::sqrt(1.75));
+        const std::complex z = std::sqrt(2.0 - w);
+        table.absorb(std::vector{z.real(), z.imag(), w.real(), w.imag()});
+        Explorer explorer(testing::engine(), table, {}, {});
+        for (const std::size_t count : {3, 4}) {
+            hunt_by_symmetry(explorer, 1);
+            QCOMPARE(table.root_count(), count);
+        }
+    }
+
+    void a_multiple_root_of_a_large_system_waits_its_turn() {
+        const std::string text =
+            "var x[1..6] in [-2, 2]\n(x[1] - 1)^2*(x[1] + 1) = 0\nfor k in 2..6: x[k] = x[1]/k";
+        RootTable table(problem_of(text));
+        table.postpone_hard_cases();
+        QCOMPARE(table.absorb(std::vector{1.0, 1 / 2.0, 1 / 3.0, 1 / 4.0, 1 / 5.0, 1 / 6.0})[0].outcome,
+                 Outcome::stalled);
+        QCOMPARE(table.judge_postponed({}).at(0).outcome, Outcome::root);
+
+        const Summary summary = solve_text(text, {.time_limit = 600});
+        QCOMPARE(summary.roots.at(1).status, Status::singular);
+        QCOMPARE(summary.roots[0].hits + summary.roots[1].hits, summary.tally.outcomes[0]);
+        QVERIFY(summary.roots[1].hits > summary.tally.starts / 3);
+    }
+
+    void every_piece_of_a_game_is_solved() {
+        RootTable table(testing::problem_in("tests/cases/hard/game-75-equilibria.eqs"));
+        Explorer explorer(testing::engine(), table, {}, {});
+        hunt_piece_by_piece(explorer);
+        QCOMPARE(std::ranges::count(table.roots(), Status::certified, &Root::status), 75);
+    }
+
+    void pieces_are_sampled_where_there_are_too_many() {
+        // Each unknown is at its obstacle unless the force there is negative.
+        RootTable table(problem_of("var u[1..24] in [0, 9]\nfor k in 1..24: min(u[k], u[k] - cos(k)) = 0"));
+        Explorer explorer(testing::engine(), table, {}, {});
+        hunt_piece_by_piece(explorer);
+        QCOMPARE(table.root_count(), std::size_t{1});
+        for (int k = 1; k <= 24; ++k) QCOMPARE(table.roots()[0].x[k - 1], std::max(0.0, std::cos(k)));
+    }
+
+    void roots_that_reach_bezouts_bound_are_all() {
+        const Summary summary = solve_text(
+            "complex z[1..7] in [-9, 9] x [-9, 9]\nfor k in 1..7: z[k]^2 + sum(j in 1..7, z[j]/(j + 2*k)) = "
+            "k",
+            {.time_limit = 600});
+        QCOMPARE(summary.roots.size(), std::size_t{128});
+        QVERIFY(says(summary, "Proved complete"));
+    }
+
+    void bezouts_bound_needs_an_analytic_polynomial_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<std::vector<double>>("roots");
+        QTest::addColumn<bool>("is_reached");
+        using Roots = std::vector<double>;
+        QTest::newRow("real") << "x^2/3 = 3" << Roots{3, -3} << true;
+        QTest::newRow("one is missing") << "x^2 = 9" << Roots{3} << false;
+        QTest::newRow("one is outside") << "x^2 = 9\nx > 0" << Roots{3, -3} << true;
+        QTest::newRow("complex") << "complex z\nz^2 = -1" << Roots{0, 1, 0, -1} << true;
+        QTest::newRow("a conjugate, with four roots")
+            << "complex z\nz^2 = conj(z)" << Roots{0, 0, 1, 0} << false;
+        QTest::newRow("a kink") << "x*abs(x) = x" << Roots{1, -1} << false;
+        QTest::newRow("a quotient") << "x/x^2 = x" << Roots{1} << false;
+    }
+    void bezouts_bound_needs_an_analytic_polynomial() {
+        QFETCH(QString, text);
+        QFETCH(std::vector<double>, roots);
+        QFETCH(bool, is_reached);
+        RootTable table(problem_of(text.toStdString()));
+        table.absorb(roots);
+        QVERIFY(table.root_count() > 0);
+        QCOMPARE(BezoutBound(table).is_reached(), is_reached);
     }
 
     void stops_at_the_time_limit_or_on_request() {

@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""Time to all roots: Rootsweep with default options and a cold compile, beside PHCpack and multistart SciPy.
+
+Rootsweep and PHCpack run until they stop by themselves. SciPy is told how many roots there are, and stops at the last.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+HARD = Path(__file__).resolve().parent.parent / "cases" / "hard"
+Outcome = tuple[int, float] | None  # Roots and seconds, if the solver applies.
+
+
+@dataclass
+class Case:
+    name: str
+    roots: int
+    text: str
+    polynomials: list[str] | None = None  # In x0, x1, ..., each equal to zero.
+    equations: Callable[[np.ndarray], np.ndarray] | None = None
+    is_wanted: Callable[[np.ndarray], bool] = lambda _: True
+    box: tuple[float, float, int] = (0, 0, 0)  # The ends of every range, and the real unknowns.
+
+
+def complex_case(name: str, roots: int, size: float, polynomials: list[str]) -> Case:
+    names = [f"x{i}" for i in range(len(polynomials))]
+    text = f"complex {', '.join(names)} in [-{size}, {size}] x [-{size}, {size}]\n"
+    function = eval(f"lambda {', '.join(names)}: [{', '.join(polynomials)}]".replace("^", "**"))
+
+    def equations(x: np.ndarray) -> np.ndarray:
+        return np.array(function(*x.view(complex).tolist())).view(float)
+
+    text += "".join(f"{polynomial} = 0\n" for polynomial in polynomials)
+    return Case(name, roots, text, polynomials, equations, box=(-size, size, 2 * len(names)))
+
+
+def katsura(n: int) -> list[str]:
+    rows = [" + ".join(f"x{abs(j)}*x{abs(m - j)}" for j in range(m - n, n + 1)) + f" - x{m}" for m in range(n)]
+    return [*rows, " + ".join(["x0", *(f"2*x{i}" for i in range(1, n + 1))]) + " - 1"]
+
+
+def cyclic(n: int) -> list[str]:
+    def run(first: int, length: int) -> str:
+        return "*".join(f"x{(first + k) % n}" for k in range(length))
+
+    return [*(" + ".join(run(i, length) for i in range(n)) for length in range(1, n)), run(0, n) + " - 1"]
+
+
+def noon(n: int) -> list[str]:
+    return [" + ".join(f"x{i}*x{j}^2" for j in range(n) if j != i) + f" - 1.1*x{i} + 1" for i in range(n)]
+
+
+def hard_case(name: str) -> Case:
+    case = Case(name, json.loads((HARD / "expected.json").read_text())[name]["count"], (HARD / f"{name}.eqs").read_text())
+    if name.startswith("inverter"):
+        n = int(re.findall(r"t\[1\.\.(\d+)\]", case.text)[0])
+        harmonics, signs = 2 * np.arange(1, n + 1) + 1, (-1) ** np.arange(n)
+        case.equations = lambda t: np.cos(np.outer(harmonics, np.radians(t))) @ signs
+        case.is_wanted = lambda t: bool(t[0] >= 0 and t[-1] <= 90 and np.diff(t).min() > 0.01)
+        case.box = (0, 90, n)
+    return case
+
+
+def cases() -> list[Case]:
+    return [
+        complex_case("noon5", 233, 4, noon(5)),
+        complex_case("cyclic7", 924, 10, cyclic(7)),
+        complex_case("katsura10", 1024, 1.5, katsura(10)),
+        complex_case("katsura13", 8192, 1.5, katsura(13)),
+        *map(hard_case, json.loads((HARD / "expected.json").read_text())),
+    ]
+
+
+def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
+    (folder / "case.eqs").write_text(case.text)
+    command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend]
+    began = time.perf_counter()
+    done = subprocess.run(command, env=os.environ | {"ROOTSWEEP_CACHE_DIR": str(folder)}, capture_output=True, check=True)
+    seconds = time.perf_counter() - began
+    return sum(root["status"] == "certified" for root in json.loads(done.stdout)["roots"]), seconds
+
+
+def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
+    if not case.polynomials or not shutil.which("phc"):
+        return None
+    (folder / "in").write_text(f"{len(case.polynomials)}\n" + "".join(f"{row};\n" for row in case.polynomials))
+    command = ["phc", "-b", f"-t{len(os.sched_getaffinity(0))}", folder / "in", folder / "out"]
+    began = time.perf_counter()
+    try:
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=arguments.limit, check=True)
+    except subprocess.TimeoutExpired:
+        return 0, arguments.limit
+    seconds = time.perf_counter() - began
+    return int(re.findall(r"Number of regular solutions\s*:\s*(\d+)", (folder / "out").read_text())[-1]), seconds
+
+
+def by_scipy(case: Case, _: Path, arguments: argparse.Namespace) -> Outcome:
+    from scipy.optimize import fsolve
+
+    if not case.equations:
+        return None
+    warnings.simplefilter("ignore")
+    random = np.random.default_rng(0)
+    roots = np.empty((0, case.box[2]))
+    began = time.perf_counter()
+    while len(roots) < case.roots and time.perf_counter() - began < arguments.limit:
+        x = fsolve(case.equations, random.uniform(*case.box), xtol=1e-12)
+        is_root = np.abs(case.equations(x)).max() < 1e-9 and case.is_wanted(x)
+        if is_root and not (np.abs(roots - x).max(axis=1) < 1e-5).any():
+            roots = np.vstack([roots, x])
+    return len(roots), time.perf_counter() - began
+
+
+def cell(case: Case, outcome: Outcome) -> str:
+    if outcome is None:
+        return ""
+    roots, seconds = outcome
+    return f"{seconds:.1f} s" + (f", {roots} roots" if roots != case.roots else "")
+
+
+def main() -> None:
+    solvers = {"rootsweep": by_rootsweep, "phcpack": by_phcpack, "scipy": by_scipy}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default="build/release/bin/rootsweep")
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--limit", type=float, default=30, help="seconds for each peer")
+    parser.add_argument("--only", default="", help="a pattern for the cases' names")
+    parser.add_argument("--solvers", nargs="+", choices=solvers, default=list(solvers))
+    arguments = parser.parse_args()
+    print("| Case | Roots | " + " | ".join(arguments.solvers) + " |\n|---|---|" + "---|" * len(arguments.solvers))
+    for case in cases():
+        if re.search(arguments.only, case.name):
+            with tempfile.TemporaryDirectory() as folder:
+                cells = [cell(case, solvers[name](case, Path(folder), arguments)) for name in arguments.solvers]
+            print(f"| {case.name} | {case.roots} | " + " | ".join(cells) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
