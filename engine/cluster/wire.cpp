@@ -62,22 +62,26 @@ System get_system(Reader& in) {
 namespace {
 
 void put_iteration(Writer& out, const Iteration& iteration) {
-    const auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name] = iteration;
-    out.put_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name);
+    const auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name, until,
+                 attractors] = iteration;
+    out.put_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name, until,
+                attractors);
 }
 
 Iteration get_iteration(Reader& in) {
     Iteration iteration;
-    auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name] = iteration;
-    in.get_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name);
+    auto& [method, precision, tolerance, max_iterations, relaxation, keep_in_box, name, until, attractors] =
+        iteration;
+    in.get_all(method, precision, tolerance, max_iterations, relaxation, keep_in_box, name, until,
+               attractors);
     return iteration;
 }
 
 }  // namespace
 
 void put_job(Writer& out, const Job& job) {
-    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints, may_stand_in] =
-        job;
+    const auto& [iteration, starts, points, labels, regions, wants_fates, wants_endpoints, may_stand_in,
+                 watch] = job;
     const auto& [kind, box, seed, grid_points, width, height, x_axis, y_axis, parameters, by_formula, given,
                  stride] = starts;
     const auto& [values, starts_per_point] = points;
@@ -89,6 +93,10 @@ void put_job(Writer& out, const Job& job) {
     for (const auto& [centre, radius, label, takes_unconverged] : regions) {
         out.put_all(centre, radius, label, takes_unconverged);
     }
+    out.put(watch != nullptr);
+    if (watch == nullptr) return;
+    const auto& [is_stiff, rules, axes, traps, trap_axes, cells] = *watch;
+    out.put_all(is_stiff, rules, axes, traps, trap_axes, cells);
 }
 
 ReceivedJob::ReceivedJob(Reader& in) {
@@ -102,6 +110,11 @@ ReceivedJob::ReceivedJob(Reader& in) {
     regions_.resize(in.next<std::size_t>());
     for (Region& region : regions_)
         in.get_all(region.centre, region.radius, region.label, region.takes_unconverged);
+    if (in.next<bool>()) {
+        Watch watch;
+        in.get_all(watch.is_stiff, watch.rules, watch.axes, watch.traps, watch.trap_axes, watch.cells);
+        job_.watch = std::make_shared<const Watch>(std::move(watch));
+    }
     starts.given = given_;
     job_.points.values = point_values_;
     job_.regions = regions_;

@@ -3,6 +3,7 @@
 #include "cluster/message.hpp"
 #include "model/system.hpp"
 #include "sweep/job.hpp"
+#include "sweep/watch.hpp"
 
 namespace rootsweep::cluster {
 

@@ -97,16 +97,34 @@ std::string_view scalar_name(const KernelChoice& choice) {
     return choice.single_precision ? "float" : "double";
 }
 
+MethodTraits traits_of(const KernelChoice& choice) {
+    MethodTraits traits = traits_of(choice.method);
+    if (choice.watching == Watching::stiff_orbits) traits.class_name = "StiffFlow";
+    if (choice.watching == Watching::nothing || choice.method == Method::flow) return traits;
+    return {traits.needs == Needs::formula ? "WatchedFormula" : "WatchedNewton", "kernel/methods/watched.hpp",
+            traits.needs};
+}
+
+/// Of one step of an integrator, with its six stages.
+double flow_step_cost(const Lowered& lowered, Watching watching) {
+    const double n = lowered.unknowns;
+    const double stages = 6 * node_count(lowered, lowered.residuals) + 50 * n;
+    if (watching != Watching::stiff_orbits) return stages;
+    return stages + node_count(lowered, lowered.main_outputs()) + (4 * n + 12) * n * n;
+}
+
 }  // namespace
 
-double iteration_cost(const Lowered& lowered, Method method) {
+double iteration_cost(const Lowered& lowered, Method method, Watching watching) {
+    if (method == Method::flow) return 4 * (flow_step_cost(lowered, watching) + 6 * hidden_cost(lowered));
     const Needs needs = traits_of(method).needs;
     const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs) +
                         hidden_cost(lowered);
     return needs == Needs::newton_step || needs == Needs::formula ? step : 4 * step;
 }
 
-bool fits_small_layout(const Lowered& lowered, Method method) {
+bool fits_small_layout(const Lowered& lowered, Method method, Watching watching) {
+    if (method == Method::flow) return 2 * flow_step_cost(lowered, watching) <= largest_small_kernel;
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::minimum_norm && lowered.unknowns > most_unknowns_with_svd) return false;
     const double evaluations = node_count(lowered, lowered.main_outputs()) +
@@ -143,8 +161,8 @@ std::string equations_text(const Lowered& lowered, Method method) {
 }
 
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
-    const MethodTraits method = traits_of(choice.method);
-    const double cost = iteration_cost(lowered, choice.method);
+    const MethodTraits method = traits_of(choice);
+    const double cost = iteration_cost(lowered, choice.method, choice.watching);
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
     return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
                                                                                    : "") +
@@ -171,7 +189,7 @@ RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
 }
 
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
-    const MethodTraits method = traits_of(choice.method);
+    const MethodTraits method = traits_of(choice);
     // The bounds leave a thread 128 registers, so that a multiprocessor holds 16 warps.
     std::string switches = "#define RS_LAUNCH_BOUNDS __launch_bounds__(256, 2)\n";
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";

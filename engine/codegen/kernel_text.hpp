@@ -6,12 +6,16 @@
 
 namespace rootsweep {
 
+/// Whether a kernel follows starts to their attractors, and for a flow with which integrator.
+enum class Watching { nothing, orbits, stiff_orbits };
+
 /// All that selects a sweep kernel, besides the equations.
 struct KernelChoice {
     Method method = Method::newton;
     bool single_precision = false;
     std::string iteration;  ///< These two as `lower` takes them.
     std::vector<int> plane;
+    Watching watching = Watching::nothing;
 
     bool operator==(const KernelChoice&) const = default;
 };
@@ -31,10 +35,10 @@ struct Group {
 };
 
 /// About how many arithmetic operations one iteration takes.
-double iteration_cost(const Lowered& lowered, Method method);
+double iteration_cost(const Lowered& lowered, Method method, Watching watching = Watching::nothing);
 
 /// Whether straight-line code for this system compiles quickly enough. If not, the large layout serves it.
-bool fits_small_layout(const Lowered& lowered, Method method);
+bool fits_small_layout(const Lowered& lowered, Method method, Watching watching = Watching::nothing);
 
 /// `struct Equations`: the functions that `kernel::SmallSpace` lacks, for use inside namespace
 /// rootsweep::kernel.

@@ -20,12 +20,13 @@ class Rewriter {
 public:
     /// The host cannot work out what depends on the `varied` parameters, so that is copied too.
     Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs,
-             const std::vector<NodeId>& varied)
+             const std::vector<NodeId>& varied, bool takes_square_roots)
         : source_(source),
           target_(target),
           copies_(source.size(), no_node),
           constants_(source.size()),
-          divisions_by_(source.size()) {
+          divisions_by_(source.size()),
+          takes_square_roots_(takes_square_roots) {
         const std::vector<NodeId> nodes = source.reachable(outputs);
         survey(nodes);
         std::vector<bool> varies(source.size());
@@ -142,6 +143,9 @@ private:
         const auto [a, b, c] = node.args;
         if (node.op == Op::integer_power) return power(copy_of(a), node.immediate);
         if (node.op == Op::divide) return quotient(a, b);
+        if (takes_square_roots_ && node.op == Op::pow && source_.is_constant(b) &&
+            std::abs(constants_[b]) < 8 && std::abs(std::fmod(constants_[b], 1)) == 0.5)
+            return power(target_.apply(Op::sqrt, copy_of(a)), static_cast<int>(2 * constants_[b]));
         if (expands_angles_ && (node.op == Op::sin || node.op == Op::cos) && is_sum_of_unknowns(a)) {
             return expanded_angle(node.op, source_[a]);
         }
@@ -159,6 +163,7 @@ private:
     std::vector<int> divisions_by_;
     std::vector<NodeId> uniforms_;
     bool expands_angles_ = false;
+    bool takes_square_roots_;  // For powers such as -3/2, which forces between bodies have.
 };
 
 void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
@@ -204,7 +209,7 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration,
     std::vector<NodeId> outputs = lowered.main_outputs();
     for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
         outputs.insert(outputs.end(), more.begin(), more.end());
-    Rewriter rewriter(source, lowered.graph, outputs, varied);
+    Rewriter rewriter(source, lowered.graph, outputs, varied, method == Method::flow);
     for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
         for (NodeId& node : *nodes) node = rewriter.copy_of(node);
     }

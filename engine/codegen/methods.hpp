@@ -5,7 +5,8 @@
 #include "codegen/method.hpp"
 
 // One row for each method: its name, its class and header in kernel/methods, and what it asks of the
-// equations.
+// equations. The methods that follow starts to their attractors work only in doubles, and `KernelChoice`
+// picks among them.
 #define RS_METHODS(ROW)                                       \
     ROW(newton, Newton, "newton", newton_step)                \
     ROW(damped, Damped, "damped", minimum_norm)               \
@@ -36,7 +37,8 @@ constexpr MethodTraits traits_of(Method method) {
     if (method == Method::name) return {#Class, "kernel/methods/" file ".hpp", Needs::needed};
     RS_METHODS(RS_ROW)
 #undef RS_ROW
-    return {};
+    return method == Method::flow ? MethodTraits{"Flow", "kernel/methods/flow.hpp", Needs::dense}
+                                  : MethodTraits{};
 }
 
 }  // namespace rootsweep

@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES study LINKS PNG::PNG nlohmann_json::nlohmann_json)
+rootsweep_add_layer(USES dynamics LINKS PNG::PNG nlohmann_json::nlohmann_json)

@@ -6,12 +6,21 @@
 
 namespace rootsweep {
 
-BasinNumbers::BasinNumbers(const std::vector<Root>& roots) {
+namespace {
+
+std::vector<int> positions_by_id(const std::vector<Root>& roots) {
+    std::vector<int> positions;
     for (int position = 0; position < std::ssize(roots); ++position) {
-        if (roots[position].id >= std::ssize(positions_)) positions_.resize(roots[position].id + 1, no_root);
-        positions_[roots[position].id] = position;
+        if (roots[position].id >= std::ssize(positions)) positions.resize(roots[position].id + 1, no_root);
+        positions[roots[position].id] = position;
     }
+    return positions;
 }
+
+}  // namespace
+
+BasinNumbers::BasinNumbers(const std::vector<Root>& roots, const std::vector<Root>& cycles)
+    : positions_(positions_by_id(roots)), cycles_(positions_by_id(cycles)) {}
 
 GridWriter::GridWriter(Side across, Side up, const std::string& basin_of, const BasinFiles& files)
     : up_(std::move(up)) {
@@ -75,8 +84,8 @@ void GridWriter::commit() {
     if (npy_) npy_->commit();
 }
 
-BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& iteration, const Starts& plane,
-                          const BasinFiles& files, const SweepObserver& observer,
+BasinExport export_basins(Engine& engine, const Destinations& table, const Iteration& iteration,
+                          const Starts& plane, const BasinFiles& files, const SweepObserver& observer,
                           const std::function<void(double)>& progress, const Stop& stop) {
     const std::uint64_t pixels = std::uint64_t(plane.width) * std::uint64_t(plane.height);
     const bool in_memory = files.any() && pixels <= files.pixels_in_memory;
@@ -84,12 +93,13 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
     const auto report = [&](std::uint64_t done) {
         if (progress) progress(share_of(done, sweeps_twice ? 2 * pixels : pixels));
     };
-    const std::vector<std::string> names = axis_names(table.problem().system(), plane);
+    const std::vector<std::string> names = axis_names(table.roots.problem().system(), plane);
     const auto side = [&](int axis, int length) {
         return axis == Starts::no_axis ? GridWriter::Side{.pixels = length}
                                        : GridWriter::Side{names[axis], plane.box[axis], length};
     };
-    GridWriter writer(side(plane.x_axis, plane.width), side(plane.y_axis, plane.height), "root", files);
+    GridWriter writer(side(plane.x_axis, plane.width), side(plane.y_axis, plane.height),
+                      table.are_attractors() ? "attractor" : "root", files);
 
     std::vector<Fate> kept;
     SweepObserver first = observer;
@@ -105,16 +115,16 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
         };
     }
     Sweep request{.iteration = iteration, .starts = plane, .range = {0, pixels}};
-    BasinExport result{.tally = sweep(engine, table, request, first, stop)};
+    BasinExport result{.tally = table.sweep(engine, request, first, stop)};
     if (result.tally.starts < pixels) return result;
 
     if (files.any()) {
-        const std::vector<Root> roots = table.roots();
-        const BasinNumbers numbers(roots);
+        const std::vector<Root> roots = table.basins();
+        const BasinNumbers numbers(roots, table.cycles());
         writer.set_legend(numbers,
                           Colourer(files.colouring, iteration.max_iterations,
                                    files.palette_slots ? files.palette_slots(roots) : numbers.positions(),
-                                   {.skipped = iterations_to_skip(kept)}));
+                                   shading_for(table, {.skipped = iterations_to_skip(kept)})));
     }
     writer.write(kept);
     if (sweeps_twice) {
@@ -122,7 +132,7 @@ BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& ite
         const SweepObserver second{
             .progress = [&](const Tally& tally) { report(pixels + tally.starts); },
             .fates = [&](std::uint64_t, std::span<const Fate> fates) { writer.write(fates); }};
-        if (sweep(engine, table, request, second, stop).starts < pixels) return result;
+        if (table.sweep(engine, request, second, stop).starts < pixels) return result;
     }
     writer.commit();
     result.written = true;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "dynamics/destinations.hpp"
 #include "io/colour.hpp"
 #include "io/csv.hpp"
 #include "io/npy.hpp"
@@ -32,19 +33,23 @@ class BasinNumbers {
 public:
     /// A basin's number is its id plus 1.
     BasinNumbers() = default;
-    /// The numbers of these sorted roots.
-    explicit BasinNumbers(const std::vector<Root>& roots);
+    /// The numbers of these sorted roots. The cycles of a solver count down from -1.
+    explicit BasinNumbers(const std::vector<Root>& roots, const std::vector<Root>& cycles = {});
 
     /// 0 for `no_root`.
     int operator()(int id) const {
         return id >= 0 && id < std::ssize(positions_) ? positions_[id] + 1 : id + 1;
     }
-    int operator()(const Fate& fate) const { return fate.outcome == Outcome::root ? (*this)(fate.root) : 0; }
+    int of_cycle(int id) const { return id >= 0 && id < std::ssize(cycles_) ? -1 - cycles_[id] : 0; }
+    int operator()(const Fate& fate) const {
+        return fate.outcome == Outcome::root ? (*this)(fate.root) : of_cycle(fate.root);
+    }
     /// Each root's position from 0, by its id.
     const std::vector<int>& positions() const { return positions_; }
 
 private:
     std::vector<int> positions_;
+    std::vector<int> cycles_;
 };
 
 /// Streams a grid's fates, row by row from the top, into each of its files. The files are opened at once, so
@@ -80,15 +85,22 @@ private:
     int row_ = 0;
 };
 
+/// The shades for basins of attractors, and otherwise `shading` as it is.
+inline Shading shading_for(const Destinations& table, Shading shading) {
+    if (table.are_attractors())
+        shading = {shading.palette, 0, std::max(table.attractors->usual_iterations, 1)};
+    return shading;
+}
+
 struct BasinExport {
     Tally tally;
     bool written = false;  ///< False when the sweep ended early. Old files are then left as they were.
 };
 
-/// Sweeps a plane of starts and writes its grid, with roots numbered from 1 in the order of `table.roots()`.
+/// Sweeps a plane of starts and writes its grid, with roots numbered from 1 in the order of `table.basins()`.
 /// `observer` sees each start once. `progress` gets the share of the whole work that is done.
-BasinExport export_basins(Engine& engine, RootTable& table, const Iteration& iteration, const Starts& plane,
-                          const BasinFiles& files, const SweepObserver& observer = {},
+BasinExport export_basins(Engine& engine, const Destinations& table, const Iteration& iteration,
+                          const Starts& plane, const BasinFiles& files, const SweepObserver& observer = {},
                           const std::function<void(double)>& progress = {}, const Stop& stop = {});
 
 }  // namespace rootsweep

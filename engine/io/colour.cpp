@@ -11,6 +11,7 @@ namespace rootsweep {
 namespace {
 
 constexpr Rgb opaque = 0xff000000;
+constexpr Rgb escaped_colour = 0xff3b4252;
 constexpr Rgb failed_colour = opaque | 0x14161a;
 constexpr Rgb outside_colour = opaque | 0x4b4f58;
 constexpr Rgb curve_colour = opaque | 0xe4e6ea;
@@ -90,8 +91,8 @@ Rgb residual_colour(double decade, Palette palette) {
 }
 
 /// Out of 256.
-Rgb brightness(int iterations) {
-    return static_cast<Rgb>(256 * (0.3 + 0.7 * std::exp(-std::max(iterations - 4, 0) / 16.0)));
+Rgb brightness(double iterations) {
+    return static_cast<Rgb>(256 * (0.3 + 0.7 * std::exp(-std::max(iterations - 4, 0.0) / 16)));
 }
 
 Rgb dimmed(Rgb colour, Rgb brightness) {
@@ -119,6 +120,10 @@ std::span<const std::string_view> names_of<Palette>() {
 
 Rgb root_colour(int slot, Palette palette) {
     return slot < 0 ? curve_colour : colours_of(palette)[slot % palette_size];
+}
+
+Rgb cycle_colour(int id) {
+    return id == 0 ? 0xffffffff : 0xffc0c0c0 + (root_colour(id, Palette::vivid) >> 2 & 0x3f3f3f);
 }
 
 Rgb ramp_colour(double share, Palette palette) {
@@ -156,11 +161,14 @@ Rgb outcome_colour(Outcome outcome) {
 Colourer::Colourer(Colouring colouring, int max_iterations, std::span<const int> palette_slots,
                    Shading shading)
     : colouring_(colouring), shading_(shading) {
-    const auto [palette, skipped] = shading;
-    max_iterations = std::max(max_iterations, skipped + 2);
+    const auto [palette, skipped, usual] = shading;
+    max_iterations = std::max(shading.last(max_iterations), skipped + 2);
     if (colouring == Colouring::root) {
         for (const int slot : palette_slots) roots_.push_back(root_colour(slot, palette));
-        for (int count = 0; count <= max_iterations; ++count) ramp_.push_back(brightness(count - skipped));
+        constexpr int usual_of_solver = 9;
+        const double pace = std::min(1.0, 1.0 * usual_of_solver / std::max(usual, 1));
+        for (int count = 0; count <= max_iterations; ++count)
+            ramp_.push_back(brightness(pace * (count - skipped)));
     } else if (colouring == Colouring::iterations) {
         for (int count = 0; count <= max_iterations; ++count)
             ramp_.push_back(ramp_colour(
@@ -176,6 +184,8 @@ void Colourer::paint_roots(std::span<const Fate> fates, Rgb* pixels) const {
     const std::size_t most_iterations = ramp_.size() - 1;
     for (const Fate& fate : fates) {
         Rgb colour = fate.outcome == Outcome::outside ? outside_colour : failed_colour;
+        if (fate.outcome == Outcome::limit && fate.root != no_root) colour = cycle_colour(fate.root);
+        if (fate.outcome == Outcome::diverged && shading_.usual > 0) colour = escaped_colour;
         if (fate.outcome == Outcome::root) {
             const auto id = static_cast<std::size_t>(fate.root);
             colour = fate.root < 0        ? curve_colour
@@ -213,11 +223,23 @@ std::vector<LegendEntry> Colourer::legend() const {
     static constexpr const char* outcome_labels[outcome_count] = {
         "reached a root",    "converged outside", "stalled at a non-root", "diverged",
         "singular Jacobian", "left the domain",   "ran out of iterations"};
-    const auto label_of = [](Outcome outcome) { return outcome_labels[static_cast<int>(outcome)]; };
+    static constexpr const char* orbit_labels[outcome_count] = {"reached an attractor",
+                                                                "breaks a total",
+                                                                "at rest on no attractor",
+                                                                "escaped",
+                                                                "could not be followed",
+                                                                "left the domain",
+                                                                "undecided"};
+    const auto label_of = [this](Outcome outcome) {
+        return (shading_.usual > 0 ? orbit_labels : outcome_labels)[static_cast<int>(outcome)];
+    };
 
     std::vector<LegendEntry> entries;
     switch (colouring_) {
         case Colouring::root:
+            if (shading_.usual > 0)
+                return {{escaped_colour, label_of(Outcome::diverged)},
+                        {failed_colour, "no attractor reached"}};
             return {{outside_colour, label_of(Outcome::outside)}, {failed_colour, "did not converge"}};
         case Colouring::iterations:
             for (int more = 1; shading_.skipped + more < std::ssize(ramp_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -31,6 +32,8 @@ std::span<const std::string_view> names_of<Palette>();
 
 /// After the first few, colours are spread evenly in lightness and hue, and repeat after 4,096.
 Rgb root_colour(int slot, Palette palette = Palette::standard);
+/// For a cycle that catches a solver's starts: paler than any root's.
+Rgb cycle_colour(int id);
 /// From 0 to 1, with lightness that rises steadily.
 Rgb ramp_colour(double share, Palette palette = Palette::standard);
 /// For `Colouring::failure`.
@@ -44,6 +47,12 @@ struct LegendEntry {
 struct Shading {
     Palette palette = Palette::standard;
     int skipped = 0;  ///< The shades begin after this many iterations.
+    /// Above 0 for the basins of attractors: the iterations that a start usually takes, which may be
+    /// hundreds.
+    int usual = 0;
+
+    /// Where the shades end, for a solver with this limit.
+    int last(int max_iterations) const { return usual > 0 ? std::min(16 * usual, 65'535) : max_iterations; }
 };
 
 /// The iterations that nearly all of these starts spend before any converges. Deep in a basin's boundary

@@ -112,6 +112,7 @@ std::string standalone_cuda(const Problem& problem, const Iteration& iteration,
             fmt::format("'{}' cannot start a C++ name. Use a letter, then letters, digits or _", name));
     }
     const Method method = with_method_chosen(iteration, problem, Method::newton).method;
+    if (method == Method::flow) throw InputError("a flow cannot be exported. Choose a solver's method");
     const Lowered lowered = lower(problem, method, iteration.name);
     if (iteration_cost(lowered, method) > largest_system) {
         throw InputError(

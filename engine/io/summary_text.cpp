@@ -114,7 +114,7 @@ std::string speed_text(const Tally& tally) {
     return short_count(static_cast<double>(tally.starts) / std::max(tally.sweep_seconds, 1e-9)) + " a second";
 }
 
-std::string summary_text(const Problem& problem, const Summary& summary, int digits, double seconds) {
+std::string findings_text(const Problem& problem, const Summary& summary, int digits) {
     std::string text;
     if (!summary.roots.empty()) {
         RootColumns columns(problem, summary.uniform_starts, RootColumns::Style::reading, digits);
@@ -126,7 +126,11 @@ std::string summary_text(const Problem& problem, const Summary& summary, int dig
     if (summary.proof && !summary.proof->undecided.empty())
         text += undecided_text(problem.system(), *summary.proof);
     if (!summary.conclusion.empty()) text += summary.conclusion + '\n';
-    return text + tally_text(summary, seconds);
+    return text;
+}
+
+std::string summary_text(const Problem& problem, const Summary& summary, int digits, double seconds) {
+    return findings_text(problem, summary, digits) + tally_text(summary, seconds);
 }
 
 }  // namespace rootsweep

@@ -28,6 +28,7 @@ struct Overlays {
     bool roots = true;
     bool zero_curves = false;
     bool cursor_path = true;
+    bool portrait = true;  ///< Of a flow: its direction field, nullclines and separatrices.
 
     bool operator==(const Overlays&) const = default;
 };

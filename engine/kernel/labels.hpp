@@ -61,6 +61,28 @@ RS_INLINE signed char clamped_log2(double residual) {
     return static_cast<signed char>(exponent < -bound ? -bound : exponent > bound ? bound : exponent);
 }
 
+template <class Scalar, class Count, class Point>
+RS_INLINE void add_candidate(const Results<Scalar>& results, Count n, u32 offset, const Point& x) {
+    const u32 slot = atomic_add(results.counters + Counter::candidates, 1U);
+    if (slot >= results.candidate_capacity) return;
+    results.candidate_offsets[slot] = offset;
+    each(n, [&](int i) RS_LAMBDA { results.candidate_endpoints[slot * u32(int(n)) + i] = x[i]; });
+}
+
+/// Records a watcher's verdict, for which the job must want fates. A start that is still on its way, or at
+/// rest in no trap, is a candidate.
+template <class Count, class Point>
+RS_INLINE void record_verdict(const Results<double>& results, Count n, u32 offset, const Point& x,
+                              double verdict, int iterations) {
+    const Outcome outcome = verdict >= 0 ? Outcome::root : Outcome(int(-1 - verdict));
+    if (outcome == Outcome::limit || outcome == Outcome::stalled) add_candidate(results, n, offset, x);
+    results.fates[offset] = {verdict >= 0 ? int(verdict) : no_root, static_cast<unsigned short>(iterations),
+                             outcome, 0};
+    if (results.endpoints != nullptr) {
+        each(n, [&](int i) RS_LAMBDA { results.endpoints[u64(offset) * int(n) + i] = x[i]; });
+    }
+}
+
 /// Records how the start at `offset` in this launch ended. One thread calls it.
 template <class Scalar, class Count, class Point>
 RS_INLINE void record(const Arguments<Scalar>& arguments, const LocalCounts& counts, Count n, u32 offset,
@@ -88,11 +110,7 @@ RS_INLINE void record(const Arguments<Scalar>& arguments, const LocalCounts& cou
     }
 
     if (is_candidate) {
-        const u32 slot = atomic_add(results.counters + Counter::candidates, 1U);
-        if (slot < results.candidate_capacity) {
-            results.candidate_offsets[slot] = offset;
-            each(n, [&](int i) RS_LAMBDA { results.candidate_endpoints[slot * u32(int(n)) + i] = x[i]; });
-        }
+        add_candidate(results, n, offset, x);
     } else {
         counts.add(region == no_region ? Counter::outcomes + int(outcome) : Counter::regions + region);
     }

@@ -22,6 +22,12 @@ struct Progress {
     RS_INLINE Mask ended() const { return converged || stalled || broke; }
 };
 
+/// Whether the method follows starts to their attractors. See kernel/watcher.hpp.
+template <class Method, class = void>
+inline constexpr bool watches = false;
+template <class Method>
+inline constexpr bool watches<Method, decltype(void(&Method::watcher))> = true;
+
 template <class Space, class Step>
 RS_INLINE auto is_small(const Space& space, const Settings<typename Space::Scalar>& settings,
                         const typename Space::Point& x, const Step& step) {

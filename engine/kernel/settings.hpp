@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kernel/watch.hpp"
+
 namespace rootsweep::kernel {
 
 /// What a method knows of one unknown.
@@ -18,6 +20,7 @@ struct Settings {
     Scalar relaxation;
     int max_iterations;
     bool keep_in_box;
+    WatchTable watch;
 };
 
 }  // namespace rootsweep::kernel

@@ -67,6 +67,10 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
                 row[n + 1] = work.jacobians;
             });
         }
+        if constexpr (watches<Method<Space>>) {
+            once([&] { record_verdict(results, n, offset, x, method.watcher.verdict, iterations); });
+            continue;
+        }
         const Scalar residual = progress.broke || results.fates != nullptr ? residual_at(space, x) : 0;
         Outcome outcome = outcome_of(progress, space.unknowns, x, residual);
         if (is_parameter_plane) outcome = with_verdict(outcome, verdict_at(space, arguments.settings, x));

@@ -108,7 +108,11 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
         }
         __syncwarp();
 
-        if (ended) {
+        if constexpr (watches<Method<Space>>) {
+            const typename Space::Point end = x;
+            if (ended) record_verdict(arguments.results, n, offset, end, method.watcher.verdict, iterations);
+            running = running && !ended;
+        } else if (ended) {
             running = false;
             const Scalar residual =
                 progress.broke || arguments.results.fates != nullptr ? residual_at(space, x) : 0;
@@ -187,13 +191,22 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
         Scalar residuals[lanes] = {};
         each(space.unknowns, [&](int i) RS_LAMBDA { x[i].store(endpoints[i]); });
         iterations.store(iteration_counts);
-        if (broke != 0 || arguments.results.fates != nullptr) residual_at(space, x).store(residuals);
         [[maybe_unused]] Scalar verdicts[lanes];
+        if constexpr (watches<Method<Space>>) {
+            method.watcher.verdict.store(verdicts);
+        } else if (broke != 0 || arguments.results.fates != nullptr) {
+            residual_at(space, x).store(residuals);
+        }
         if constexpr (Space::is_parameter_plane) verdict_at(space, arguments.settings, x).store(verdicts);
         for (u32 rest = idle; rest != 0; rest &= rest - 1) {
             const int lane = __builtin_ctz(rest);
             Scalar end[Space::n];
             each(n, [&](int i) RS_LAMBDA { end[i] = endpoints[i][lane]; });
+            if constexpr (watches<Method<Space>>) {
+                record_verdict(arguments.results, n, offsets[lane], end, verdicts[lane],
+                               int(iteration_counts[lane]));
+                continue;
+            }
             const Progress<bool> last{bool(converged >> lane & 1), bool(stalled >> lane & 1),
                                       bool(broke >> lane & 1)};
             Outcome outcome = outcome_of(last, n, end, residuals[lane]);

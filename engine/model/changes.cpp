@@ -21,13 +21,17 @@ std::vector<Parameter> bare_parameters(const Problem& problem, std::span<const i
     return parameters;
 }
 
-/// The `next` and `start` lines, in a form that can be compared.
+/// The `next`, `start` and `time` lines, in a form that can be compared.
 std::pair<std::string, Tape> assigned_lines(const System& system) {
     std::string targets;
     std::vector<NodeId> values;
     for (const Assigned& line : assignments_of(system)) {
         targets += line.opening + std::to_string(line.unknown);
         values.push_back(line.value);
+    }
+    if (system.time) {
+        targets += "time" + std::to_string(system.time->parameter);
+        if (system.time->period != no_node) values.push_back(system.time->period);
     }
     return {targets, make_tape(system.graph, values)};
 }

@@ -59,6 +59,11 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     }
     for (const Parameter& parameter : system.parameters) {
         parameters.push_back(parameter.name + " = " + print_number(parameter.value));
+        if (const auto& time = system.time; time && &parameter == &system.parameters[time->parameter]) {
+            parameters.back() =
+                parameter.name + ", the time" +
+                (time->period == no_node ? "" : ", with period " + print_expression(system, time->period));
+        }
         if (parameter.range)
             parameters.back() +=
                 " in " + range_text(*parameter.range) + (parameter.range->log ? ", log" : "");
@@ -93,7 +98,8 @@ std::string summarize(const System& system) {
                             std::any_of(system.equations.begin(), system.equations.end(), is_part);
     std::string text = counted(system.equations.size(), is_complex ? "real equation" : "equation") + " in " +
                        counted(system.unknowns.size(), is_complex ? "real unknown" : "unknown");
-    if (!system.parameters.empty()) text += ", with " + counted(system.parameters.size(), "parameter");
+    if (const std::size_t count = system.parameters.size() - system.time.has_value(); count > 0)
+        text += ", with " + counted(count, "parameter");
     return text;
 }
 

@@ -7,6 +7,7 @@
 #include "model/paste/pasted_text.hpp"
 #include "model/print.hpp"
 #include "model/syntax/outline.hpp"
+#include "model/syntax/primes.hpp"
 
 namespace rootsweep {
 namespace {
@@ -39,7 +40,7 @@ public:
           source_(text),
           all_tokens_(tokenize(text)),
           clean_(clean_text(text, source_)) {
-        for (const Tokens statement : split_statements(clean_.tokens)) {
+        for (const Tokens statement : in_first_order(split_statements(clean_.tokens), clean_)) {
             if (starts_loop(statement) || kind_of(statement) != Kind::relation)
                 statements_.push_back(outline(statement));
         }

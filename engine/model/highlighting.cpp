@@ -22,6 +22,7 @@ constexpr auto keywords = std::to_array<Usage>({
     {"show", "show expression"},
     {"next", "next x = expression, or next name: x = expression"},
     {"start", "start x = formula of the parameters"},
+    {"time", "time t, or time t period 2*pi/w"},
     {"for", "for k in 1..n: statement"},
     {"in", "in [low, high]"},
     {"periodic", "var a in [-pi, pi] periodic"},

@@ -197,6 +197,7 @@ private:
         std::string lines;
         for (auto parameter = system_.parameters.begin(); parameter != system_.parameters.end();
              ++parameter) {
+            if (system_.time && parameter - system_.parameters.begin() == system_.time->parameter) continue;
             const Text value = number(parameter->value, &definitions_);
             std::string ranges = parameter->range ? " in " + range(*parameter->range) : "";
             if (const std::string name = complex_name(*parameter); name.empty()) {
@@ -246,7 +247,17 @@ private:
             nodes.push_back(shown.real);
             if (shown.imaginary != no_node) nodes.push_back(shown.imaginary);
         }
+        if (system_.time && system_.time->period != no_node) nodes.push_back(system_.time->period);
         return nodes;
+    }
+
+    /// Reading adds a map's equations, and the rate of x that x'' implies.
+    bool goes_without_saying(const Equation& equation) const {
+        const Node& node = system_.graph[equation.residual];
+        if (!equation.rate_of || node.op != Op::unknown) return system_.is_map;
+        std::string primed = system_.unknowns[*equation.rate_of].name;
+        primed.insert(std::min(primed.find('['), primed.size()), "'");
+        return system_.unknowns[node.immediate].name == primed;
     }
 
     static bool is_label(const std::string& name) {
@@ -272,6 +283,7 @@ private:
         for (const Equation& equation : system_.equations_as_written()) {
             if (equation.part == Part::imaginary) continue;
             const std::string text = take(equation.part == Part::real);
+            if (goes_without_saying(equation)) continue;
             lines += equation.rate_of ? system_.unknowns[*equation.rate_of].name + "' = " + text + "\n"
                                       : guarded(text) + " = 0\n";
         }
@@ -289,7 +301,9 @@ private:
             const std::string text = take(shown.imaginary != no_node);
             lines += "show " + (is_label(shown.name) ? shown.name + " = " + text : "(" + text + ")") + "\n";
         }
-        return lines;
+        if (!system_.time) return lines;
+        lines += "time " + system_.parameters[system_.time->parameter].name;
+        return lines + (system_.time->period == no_node ? "" : " period " + take()) + "\n";
     }
 
     const System& system_;

@@ -44,6 +44,7 @@ public:
         }
         expander().spend(0, {});
         settings_.find_constants();
+        add_fixed_point_equations(system_);
         check_system(system_, program_, declarer_, settings_, source_);
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
@@ -81,6 +82,7 @@ private:
         if (kind == Kind::show) return add_shown(clause, bindings);
         if (kind == Kind::next) return add_next(clause, bindings);
         if (kind == Kind::start) return add_start(clause, bindings);
+        if (kind == Kind::time) return add_period(clause);
         if (kind == Kind::rate) return add_rate(clause, bindings);
         if (clause.values.size() == 1) return add_relation(clause, bindings);
         for (const Formula& side : clause.values) {
@@ -213,6 +215,15 @@ private:
     void add_start(const Clause& clause, const Bindings& bindings) {
         const Assignment start = assignment(clause, bindings, "a start");
         if (start.unknown) set_start(system_, clause, *start.unknown, start.value);
+    }
+
+    void add_period(const Clause& clause) {
+        if (clause.values.empty()) return;
+        const Syntax& root = *clause.values.front().root;
+        const Value period = expander().expand(root, {});
+        if (period.is_complex() || system_.graph.depends_on_unknowns(period.re))
+            fail(root.span, "a period is a real formula of the parameters. Declare its names with 'param'");
+        system_.time->period = period.re;
     }
 
     void add_shown(const Clause& clause, const Bindings& bindings) {

@@ -84,6 +84,12 @@ struct NamedIteration {
     std::vector<NodeId> next;  ///< One node for each unknown.
 };
 
+/// The line `time t period T`. The time is a parameter, which is 0 to all but a flow.
+struct Time {
+    int parameter = 0;
+    NodeId period = no_node;  ///< Of the forcing, as a formula of the other parameters.
+};
+
 /// What a text means, with loops, functions and complex numbers expanded into real expressions.
 struct System {
     Graph graph;
@@ -97,6 +103,8 @@ struct System {
     std::map<std::string, int> calls_per_step;
     /// From `start` lines: empty, or for each unknown a formula of the parameters or `no_node`.
     std::vector<NodeId> start;
+    std::optional<Time> time;
+    bool is_map = false;  ///< The text has `next` lines alone. The equations are those of its fixed points.
     std::vector<Shown> shown;
     std::vector<Constant> constants;
     std::vector<NodeId> written_residuals;  ///< Before the constants were put in. Empty without constants.

@@ -83,6 +83,10 @@ public:
 
     /// The curve at a regular root, heading for higher (+1) or lower (-1) values.
     std::optional<CurvePoint> start(Scaled u, int direction);
+    /// The curve near `u`, in the direction that is nearer to `heading`.
+    std::optional<CurvePoint> start(Scaled u, const Scaled& heading) {
+        return correct(u, heading) ? describe(std::move(u), heading) : std::nullopt;
+    }
     /// The point `length` further on. Absent when that is too far to be sure of staying on the branch.
     std::optional<CurvePoint> advance(const CurvePoint& from, double length, Stretch stretch = Stretch::new_);
     /// The first point beyond a kink that turns too far for `advance`.

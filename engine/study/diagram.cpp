@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
 #include "study/branches.hpp"
+#include "study/hopf.hpp"
 #include "sweep/trace.hpp"
 
 namespace rootsweep {
@@ -115,6 +116,7 @@ public:
     }
 
     Diagram finish() {
+        describe_hopf_points();
         for (PointResult& point : diagram_.points) {
             point.sort_roots();
             if (options_.prove) point.complete = point.complete.value_or(false);
@@ -152,6 +154,18 @@ private:
         joiner_->follow_new_roots(switches, report);
         // The searches that come next may be long.
         if (progress_ && known == 0) progress_(diagram_);
+    }
+
+    void describe_hopf_points() {
+        std::optional<HopfAnalyser> analyse;
+        std::vector<double> parameters(problem_.parameter_values().begin(),
+                                       problem_.parameter_values().end());
+        for (Event& event : diagram_.events) {
+            if (event.type != EventType::hopf) continue;
+            if (!analyse) analyse.emplace(problem_);
+            parameters[diagram_.axis.parameter] = event.value;
+            event.lyapunov_coefficient = (*analyse)(event.x, parameters, event.frequency);
+        }
     }
 
     /// The line at each of `line.height` values from the `first`, where `start` lines move it.

@@ -29,8 +29,9 @@ struct Event {
     EventType type = EventType::fold;
     double value = 0;  ///< Of the parameter.
     std::vector<double> x;
-    double frequency = 0;  ///< Of a Hopf point, in radians per unit of time.
-    int cause = -1;        ///< Of an end, the position of the unknown or the condition.
+    double frequency = 0;                        ///< Of a Hopf point, in radians per unit of time.
+    int cause = -1;                              ///< Of an end, the position of the unknown or the condition.
+    std::optional<double> lyapunov_coefficient;  ///< Of a Hopf point. See study/hopf.hpp.
 };
 
 /// A point for drawing a branch. Most lie between the diagram's values, and are not judged.

@@ -72,6 +72,7 @@ std::string usable_axis(const System& system, const std::string& setting, const 
     for (const Parameter& parameter : system.parameters) {
         if (parameter.name == name_in(taken)) continue;
         if (parameter.name == name_in(setting)) return setting;
+        if (system.time && &parameter == &system.parameters[system.time->parameter]) continue;
         if (best == nullptr || (parameter.range && !best->range)) best = &parameter;
     }
     return best == nullptr ? "" : best->name;

@@ -84,12 +84,30 @@ std::string_view phrase_of(NoStability reason) {
     return phrases[static_cast<std::size_t>(reason)];
 }
 
+bool depends_on_time(const System& system) {
+    if (!system.time) return false;
+    std::vector<NodeId> residuals;
+    for (const Equation& equation : system.equations_as_written()) residuals.push_back(equation.residual);
+    return std::ranges::any_of(system.graph.reachable(residuals), [&](NodeId id) {
+        return system.graph[id].op == Op::parameter && system.graph[id].immediate == system.time->parameter;
+    });
+}
+
 bool has_dynamics(const System& system) {
     return has_rates(system) && why_no_dynamics(system).empty();
 }
 
 std::string why_no_dynamics(const System& system) {
     if (!has_rates(system)) return {};
+    if (depends_on_time(system)) {
+        return "the rates change with time, so their roots at one moment are no steady states. --method flow "
+               "follows them";
+    }
+    return why_no_flow(system);
+}
+
+std::string why_no_flow(const System& system) {
+    if (!has_rates(system)) return "the text has no rate, such as x' = 1 - x";
     const std::size_t equations = system.equations.size();
     const std::size_t unknowns = system.unknowns.size();
     if (equations != unknowns) {
@@ -116,8 +134,10 @@ NoStability why_no_stability(const Problem& problem, const Root& root) {
     return analyser.reason();
 }
 
-StabilityAnalyser::StabilityAnalyser(const Problem& problem) : problem_(&problem), linearization_(problem) {
-    if (!has_dynamics(problem.system())) return;
+StabilityAnalyser::StabilityAnalyser(const Problem& problem, Time time)
+    : problem_(&problem), linearization_(problem) {
+    if (time == Time::frozen ? !why_no_flow(problem.system()).empty() : !has_dynamics(problem.system()))
+        return;
     const int size = problem.unknown_count();
     row_of_.assign(size, -1);
     column_of_.assign(size, -1);

@@ -44,11 +44,17 @@ inline std::optional<Stability> stability_of(const std::optional<Spectrum>& spec
     return spectrum ? std::optional(spectrum->stability) : std::nullopt;
 }
 
+/// Whether the equations hold the name of a `time` line.
+bool depends_on_time(const System& system);
+
 /// Whether roots have a stability: there is an `x' =` line, and one equation for each unknown.
 bool has_dynamics(const System& system);
 
 /// In words, for a system that has `x' =` lines and no dynamics. Otherwise empty.
 std::string why_no_dynamics(const System& system);
+
+/// Why its starts cannot be followed in time, or nothing.
+std::string why_no_flow(const System& system);
 
 /// Why one root of a system with dynamics has no stability.
 enum class NoStability : unsigned char { none, no_jacobian, not_determined, kink, no_eigenvalues };
@@ -63,7 +69,10 @@ NoStability why_no_stability(const Problem& problem, const Root& root);
 /// The same for many points. The problem must outlive it. Use one for each thread.
 class StabilityAnalyser {
 public:
-    explicit StabilityAnalyser(const Problem& problem);
+    /// Rates that depend on time give no stability, unless the caller knows that they have ceased to change.
+    enum class Time { running, frozen };
+
+    explicit StabilityAnalyser(const Problem& problem, Time time = Time::running);
 
     std::optional<Spectrum> operator()(std::span<const double> x, std::span<const double> parameters,
                                        Status status);

@@ -56,8 +56,9 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters),
-                                   job.may_stand_in, stop);
+        const auto plan =
+            plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters, job.watch.get()),
+                     job.may_stand_in, stop);
         preparation.stands_in = !plan;
         if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
@@ -69,7 +70,8 @@ public:
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
         const auto plan =
-            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), job.may_stand_in, stop);
+            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters, job.watch.get()),
+                     job.may_stand_in, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
@@ -146,7 +148,8 @@ private:
     /// Runs on the built-in kernel until the compiled one can take the rest.
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
-        const KernelChoice choice = kernel_choice(choose(problem, job).iteration, job.starts.parameters);
+        const KernelChoice choice =
+            kernel_choice(choose(problem, job).iteration, job.starts.parameters, job.watch.get());
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             sink(launch);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -72,6 +73,8 @@ struct IndexRange {
     std::uint64_t end() const { return first + count; }
 };
 
+struct Watch;
+
 /// All that a device needs to run any of the starts. What it refers to must outlive the run.
 struct Job {
     Iteration iteration;
@@ -87,6 +90,8 @@ struct Job {
     bool wants_endpoints = false;
     /// Run on the CPU's built-in kernel until the compiled one is ready. The two need not round alike.
     bool may_stand_in = false;
+    /// Follows each start to an attractor, and sends back those that reach none. It replaces `labels`.
+    std::shared_ptr<const Watch> watch;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

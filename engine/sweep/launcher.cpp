@@ -8,6 +8,7 @@
 #include "sweep/label_table.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/start_plan.hpp"
+#include "sweep/watch.hpp"
 
 namespace rootsweep {
 namespace {
@@ -63,6 +64,7 @@ public:
         describe_starts(arguments_.starts, tables, problem, plan.uniforms, job, range);
         describe_labels(arguments_.table, tables, problem, job);
         if (plan.tape) describe_tape(tables, *plan.tape);
+        if (job.watch != nullptr) describe_watch(tables, *job.watch);
         const Buffer& buffer = launcher.tables_.at_least(device_, tables.bytes().size());
         std::copy(tables.bytes().begin(), tables.bytes().end(), buffer.host<std::byte>());
         tables.bind(buffer.device<std::byte>());
@@ -71,7 +73,7 @@ public:
 
         arguments_.refill_at = idle_threads_before_refill(plan, problem, job.starts);
         arguments_.results.candidate_capacity =
-            job.labels ? static_cast<u32>(most_candidate_bytes / (unknowns_ * sizeof(double))) : 0;
+            has_candidates() ? static_cast<u32>(most_candidate_bytes / (unknowns_ * sizeof(double))) : 0;
         const std::size_t result_bytes =
             (job.wants_fates ? sizeof(Fate) : 0) + (job.wants_endpoints ? unknowns_ * sizeof(double) : 0);
         if (result_bytes > 0) most_starts_ = most_result_bytes / result_bytes;
@@ -128,6 +130,16 @@ private:
         tables.add(arguments_.settings.scales, scales);
     }
 
+    void describe_watch(Tables& tables, const Watch& watch) {
+        kernel::WatchTable& table = arguments_.settings.watch = watch.table();
+        tables.add(table.axes, watch.axes);
+        tables.add(table.traps, watch.traps);
+        tables.add(table.trap_axes, watch.trap_axes);
+        tables.add(table.cells, watch.cells);
+    }
+
+    bool has_candidates() const { return job_.labels || job_.watch != nullptr; }
+
     void describe_tape(Tables& tables, const TapeProgram& tape) {
         const auto describe = [&](kernel::Routine<Scalar>& routine, const TapeProgram::Routine& source) {
             tables.add(routine.instructions, source.instructions);
@@ -164,7 +176,7 @@ private:
         const std::uint64_t capacity = arguments_.results.candidate_capacity;
         const std::uint64_t candidates = slot.counters->host<u32>()[Counter::candidates];
         const std::uint64_t expected_to_fit = slot.range.count * capacity / (2 * candidates + 1);
-        if (job_.labels) most_starts_by_candidates_ = std::max(capacity, expected_to_fit);
+        if (has_candidates()) most_starts_by_candidates_ = std::max(capacity, expected_to_fit);
         return candidates <= capacity;
     }
 

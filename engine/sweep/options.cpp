@@ -6,7 +6,8 @@ namespace rootsweep {
 namespace {
 
 constexpr std::string_view backend_names[] = {"auto", "cuda", "cpu"};
-constexpr std::string_view method_names[] = {"auto", "newton", "damped", "hybrid", "lm", "halley", "custom"};
+constexpr std::string_view method_names[] = {"auto", "newton", "damped", "hybrid",
+                                             "lm",   "halley", "flow",   "custom"};
 constexpr std::string_view precision_names[] = {"auto", "double", "single", "mixed"};
 constexpr std::string_view sampler_names[] = {"auto", "sobol", "random", "grid"};
 constexpr std::string_view outcome_names[] = {"root",     "outside", "stalled", "diverged",
@@ -49,6 +50,8 @@ void Options::validate() const {
             "the iteration limit must be from 1 to 65,535");
     require(iteration.relaxation > 0 && iteration.relaxation <= 1000,
             "the relaxation factor must be above 0 and at most 1,000; 1 is Newton's own step");
+    require(iteration.until.value_or(1) > 0 && iteration.until.value_or(1) < 1e300,
+            "the time to follow must be a positive number");
     require(starts.value_or(0) <= 1'000'000'000'000'000, "the number of starts must be at most 1e15");
     require(time_limit.value_or(1) > 0, "the time limit must be a positive number of seconds");
     require(device.threads >= 0 && device.threads <= 4096,

@@ -32,6 +32,9 @@ struct Iteration {
     bool keep_in_box = false;  ///< For damped, hybrid and lm.
     std::string
         name;  ///< With `Method::custom`, which of the text's iterations. Empty: the one with no name.
+    /// The longest time that a flow is followed, or the most steps of a map. The default adapts.
+    std::optional<double> until;
+    bool attractors = false;  ///< With a solver's method, the cycles that catch its starts are wanted too.
 
     bool operator==(const Iteration&) const = default;
 };

@@ -38,8 +38,9 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
     const auto plan = std::make_shared<Plan>();
     plan->single_precision = choice.single_precision;
     plan->uniforms = lowered.uniforms;
-    plan->iteration_cost = iteration_cost(lowered, choice.method);
-    if (layout == Layout::best && info.can_compile && fits_small_layout(lowered, choice.method)) {
+    plan->iteration_cost = iteration_cost(lowered, choice.method, choice.watching);
+    if (layout == Layout::best && info.can_compile &&
+        fits_small_layout(lowered, choice.method, choice.watching)) {
         try {
             plan->program = device.compile(small_kernel_text(lowered, choice), stop);
         } catch (const MachineError& error) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "sweep/watch.hpp"
 
 namespace rootsweep {
 
@@ -63,7 +64,16 @@ Iteration with_name_resolved(Iteration iteration, const System& system) {
     return iteration;
 }
 
-KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane) {
+KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane, const Watch* watch) {
+    if (watch != nullptr) {
+        return {iteration.method,
+                false,
+                iteration.name,
+                {},
+                watch->is_stiff ? Watching::stiff_orbits : Watching::orbits};
+    }
+    if (iteration.method == Method::flow)
+        throw InputError("--method flow is for solve, basins, trace and the scan of one parameter");
     const bool in_floats =
         iteration.precision == Precision::single || iteration.precision == Precision::mixed;
     return {iteration.method, in_floats, iteration.name, std::move(plane)};

@@ -5,7 +5,7 @@
 #include "codegen/kernel_text.hpp"
 #include "kernel/settings.hpp"
 #include "model/problem.hpp"
-#include "sweep/options.hpp"
+#include "sweep/job.hpp"
 
 namespace rootsweep {
 
@@ -25,6 +25,7 @@ Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method
 Iteration with_name_resolved(Iteration iteration, const System& system);
 
 /// All that selects the kernel of an iteration with nothing left automatic.
-KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane = {});
+KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane = {},
+                           const Watch* watch = nullptr);
 
 }  // namespace rootsweep

@@ -62,12 +62,13 @@ std::vector<double> start_at(const Starts& plane, int column, int row) {
 class Painter {
 public:
     Painter(const BasinsRequest& request, const Task& task, const Starts& plane, const Iteration& iteration,
-            std::string label, bool is_compared)
+            std::optional<AttractorTable>& attractors, std::string label, bool is_compared)
         : request_(request),
           task_(task),
           plane_(plane),
           engine_(task.engine()),
           table_(task.problem, engine_.threads()),
+          destinations_(table_, attractors),
           is_compared_(is_compared),
           picture_{.iteration = iteration, .figures = {.label = std::move(label)}} {
         if (request.metrics || is_compared) meter_.emplace(plane.width, request.metrics_box);
@@ -93,12 +94,13 @@ public:
         Tally so_far;
         observer.progress = [&so_far](const Tally& tally) { so_far = tally; };
         const auto progress = [&](double share) { pacer_.when_due([&] { tell(so_far, share); }); };
-        const BasinExport result =
-            export_basins(engine_, table_, picture_.iteration, plane_, files, observer, progress, stop);
+        const BasinExport result = export_basins(engine_, destinations_, picture_.iteration, plane_, files,
+                                                 observer, progress, stop);
         measure(0, unmeasured_);
         if (is_compared_ && result.written) {
             picture_.entropy = meter_->metrics().entropy;
-            picture_.paths = measure_paths(task_.problem, picture_.iteration, successes_, stop);
+            if (!destinations_.are_attractors())
+                picture_.paths = measure_paths(task_.problem, picture_.iteration, successes_, stop);
         }
 
         Summary summary = summarise(engine_, table_, result.tally, task_.ending(result.written));
@@ -108,6 +110,10 @@ public:
                     ? "The roots move with the parameters, so they are not listed or told apart. A pixel "
                       "counts as a root by a test of the equations near its end, which certifies nothing."
                     : "These are the roots that the plane's starts reach. 'solve' searches the box.";
+            summary.notes.clear();
+        }
+        if (destinations_.are_attractors()) {
+            summary.conclusion.clear();
             summary.notes.clear();
         }
         BasinPicture picture = snapshot(summary);
@@ -123,8 +129,9 @@ public:
             if (writes_several() && !written.empty()) task_.note("wrote " + written);
         }
         if (arrays != nullptr) {
-            const BasinNumbers numbers(summary.roots);
-            for (std::int32_t& root : arrays->grid["root"]) root = numbers(root - 1);
+            const BasinNumbers numbers(destinations_.basins(), destinations_.cycles());
+            for (std::int32_t& root : arrays->grid["root"])
+                root = root < 0 ? numbers.of_cycle(-1 - root) : numbers(root - 1);
             arrays->grid_width = plane_.width;
         }
         return picture;
@@ -158,13 +165,18 @@ private:
         picture.summary = summary;
         picture.figures.seconds = summary.tally.sweep_seconds;
         picture.done_share = share_of(summary.tally.starts, pixels());
-        if (request_.metrics) picture.metrics = numbered(meter_->metrics(), BasinNumbers(summary.roots));
+        if (request_.metrics)
+            picture.metrics = numbered(meter_->metrics(), BasinNumbers(destinations_.basins()));
+        if (destinations_.attractors != nullptr)
+            picture.census.emplace(*destinations_.attractors, summary.tally);
         return picture;
     }
 
     void tell(const Tally& tally, double share) const {
         task_.progress({fmt::format("{}, {:.0f}% done, {}", picture_.figures.label, 100 * share,
-                                    counted(table_.root_count(), "root")),
+                                    destinations_.are_attractors()
+                                        ? counted(destinations_.attractors->size(), "attractor")
+                                        : counted(table_.root_count(), "root")),
                         share, tally.starts, table_.root_count()});
         if (!task_.observer.preview) return;
         task_.observer.preview(
@@ -177,6 +189,7 @@ private:
     const Starts& plane_;
     Engine& engine_;
     RootTable table_;
+    Destinations destinations_;
     bool is_compared_;
     BasinPicture picture_;
     std::optional<BasinMeter> meter_;
@@ -249,6 +262,9 @@ std::vector<Iteration> BasinsRequest::iterations(const Iteration& base, const Pr
             Iteration& iteration = all.emplace_back(base);
             if (!precision.empty()) iteration.precision = named<Precision>(precision);
             if (!method.empty()) iteration = with_method(iteration, method);
+            // Over parameters, a map is taken for an iteration towards its fixed points.
+            if (is_dynamical(problem.system(), iteration))
+                iteration.method = problem.system().is_map && !axes.empty() ? Method::custom : Method::flow;
             iteration =
                 with_name_resolved(with_method_chosen(iteration, problem, Method::newton), problem.system());
         }
@@ -294,14 +310,23 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     ImageSize size{1024, 1024};
     if (problem.unknown_count() == 1 && request.axes.empty()) size.height = request.png.empty() ? 1 : 64;
     if (!request.size.empty()) size = parse_image_size(request.size);
-    if (has_dynamics(problem.system()))
-        task.note("these are the solver's basins, not the flow's: it reaches unstable roots too");
+    const std::vector<Iteration> iterations = request.iterations(task.options.iteration, problem);
+    const bool has_flow = std::ranges::count(iterations, Method::flow, &Iteration::method) > 0;
+    if (has_dynamics(problem.system()) && !has_flow)
+        task.note(
+            "these are the solver's basins, not the flow's: it reaches unstable roots too. --method flow "
+            "draws the flow's");
+    if (!request.axes.empty() && (has_flow || task.options.iteration.attractors)) {
+        throw InputError(
+            "the basins of attractors are drawn over unknowns, not parameters. 'scan' follows attractors "
+            "along "
+            "a parameter, and --method newton draws the solver's basins");
+    }
     const bool is_of_parameters = !plane_parameters(problem.system(), request.axes).empty();
     if (!request.axes.empty() && !is_of_parameters) return perform_along_parameter(request, size, task);
     const Starts plane = is_of_parameters
                              ? parameter_plane(problem, request.axes, request.view, size.width, size.height)
                              : plane_starts(problem, request.view, size.width, size.height);
-    const std::vector<Iteration> iterations = request.iterations(task.options.iteration, problem);
     const bool is_compared = iterations.size() > 1 || request.compares || !request.table.empty();
     note_slice(task, plane);
 
@@ -309,13 +334,16 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     Engine& engine = task.engine();
     std::vector<Preparation> preparations;
     std::vector<std::string> refusals(iterations.size());
+    std::vector<std::optional<AttractorTable>> attractors(iterations.size());
     std::vector<BasinPicture> pictures;
     try {
         for (const Iteration& iteration : iterations) {
-            const Job job{.iteration = iteration, .starts = plane, .labels = true, .wants_fates = true};
             Preparation& prepared = preparations.emplace_back(Preparation{iteration});
             try {
-                prepared = engine.prepare(problem, job, task.stop);
+                RootTable none(problem);
+                std::optional<AttractorTable>& own = attractors[preparations.size() - 1] =
+                    attractor_table_for(problem, iteration);
+                prepared = Destinations(none, own).prepare(engine, iteration, plane, task.stop);
             } catch (const InputError& error) {
                 if (!request.compares) throw;
                 refusals[preparations.size() - 1] = error.what();
@@ -344,7 +372,8 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
         }
         RootArrays* const arrays = pictures.empty() && grid_fits ? task.observer.arrays.get() : nullptr;
         pictures.push_back(
-            Painter(request, task, plane, prepared.iteration, label, is_compared).draw(arrays, stop));
+            Painter(request, task, plane, prepared.iteration, attractors[pictures.size()], label, is_compared)
+                .draw(arrays, stop));
         pictures.back().summary.tally.compile_seconds += prepared.compile_seconds;
     }
     const auto report = std::make_shared<BasinsReport>(task, request, plane, std::move(pictures));

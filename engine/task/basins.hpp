@@ -66,6 +66,7 @@ Fields rows_of(Comparison& comparison);
 struct BasinPicture {
     Iteration iteration;  ///< As run.
     Summary summary;
+    std::optional<Census> census;
     MethodFigures figures;
     std::optional<BasinMetrics> metrics;  ///< With the roots' numbers. After a stop, of the top rows only.
     double done_share = 1;

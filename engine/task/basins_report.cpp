@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
+#include "io/attractor_json.hpp"
 #include "io/metrics_format.hpp"
 #include "io/root_json.hpp"
 #include "io/text_table.hpp"
@@ -13,7 +14,11 @@ bool is_measured(const BasinPicture& picture) {
     return picture.metrics && picture.summary.ending == Ending::finished;
 }
 
-Json method_json(const BasinPicture& picture) {
+bool is_flow(const BasinPicture& picture) {
+    return picture.census && picture.census->kind != Motion::Kind::solver;
+}
+
+Json method_json(const System& system, const BasinPicture& picture) {
     Json json{{"method", method_name(picture.iteration)},
               {"precision", name_of(picture.iteration.precision)},
               {"success_share", picture.figures.success_share()},
@@ -25,6 +30,7 @@ Json method_json(const BasinPicture& picture) {
               {"starts_per_second", picture.figures.starts_per_second()},
               {"roots", picture.summary.roots.size()},
               {"outcomes", outcomes_json(picture.summary.tally.outcomes)}};
+    if (picture.census) json.update(census_json(&system, *picture.census));
     if (is_measured(picture)) json["metrics"] = metrics_json(*picture.metrics);
     return json;
 }
@@ -56,6 +62,7 @@ BasinsReport::BasinsReport(const Task& task, BasinsRequest asked, Starts swept,
       plane(std::move(swept)),
       pictures(std::move(drawn)) {
     ending = pictures.back().summary.ending;
+    census = pictures.front().census;
 }
 
 std::vector<std::string> BasinsReport::comparison_titles() {
@@ -81,7 +88,10 @@ TextRows BasinsReport::comparison(bool exact) const {
                  exact ? cell(figures.seconds, 0) : rounded_text(figures.seconds, 3),
                  exact ? cell(figures.starts_per_second(), 0) : short_count(figures.starts_per_second()),
                  cell(picture.entropy, 4),
-                 roots_move(problem, plane) ? "" : std::to_string(picture.summary.roots.size())});
+                 roots_move(problem, plane)
+                     ? ""
+                     : std::to_string(is_flow(picture) ? picture.census->attractors.size()
+                                                       : picture.summary.roots.size())});
         } else {
             row.emplace_back(picture.refusal.empty() ? "stopped" : "cannot run");
         }
@@ -107,15 +117,17 @@ std::string BasinsReport::region() const {
         if (position != plane.x_axis && position != plane.y_axis)
             text += fmt::format(", {} = {}", names[position], rounded_text(plane.box[position].low));
     }
+    if (pictures.size() == 1 && is_flow(pictures.front())) return text;
     return text + ", at most " + counted(pictures.front().iteration.max_iterations, "iteration");
 }
 
 std::string BasinsReport::text() const {
     std::string measures;
     for (const BasinPicture& picture : pictures) {
+        const std::string basin_of = is_flow(picture) ? "attractor" : "root";
         if (is_measured(picture))
             measures += metrics_text(*picture.metrics,
-                                     pictures.size() > 1 ? picture.figures.label + " root" : "root");
+                                     pictures.size() > 1 ? picture.figures.label + ' ' + basin_of : basin_of);
     }
     if (is_comparison()) return region() + "\n\n" + format_table(comparison(false)) + measures;
     if (plane.parameters.empty()) return SolveReport::text() + measures;
@@ -129,7 +141,10 @@ void BasinsReport::write_json(JsonWriter& json) const {
         {{"axes", axes_text(problem.system(), plane)}, {"size", Json::array({plane.width, plane.height})}});
     const BasinPicture& first = pictures.front();
     if (is_measured(first)) json.members({{"metrics", metrics_json(*first.metrics)}});
-    if (is_comparison()) json.members({{"methods", array_of(pictures, method_json)}});
+    const auto method = [this](const BasinPicture& picture) {
+        return method_json(problem.system(), picture);
+    };
+    if (is_comparison()) json.members({{"methods", array_of(pictures, method)}});
 }
 
 void BasinsReport::write_csv(const std::string& path) const {

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "io/attractor_format.hpp"
+#include "io/attractor_json.hpp"
 #include "io/csv.hpp"
 #include "io/point_csv.hpp"
 #include "io/root_json.hpp"
 #include "io/view.hpp"
 #include "model/print.hpp"
+#include "study/hopf.hpp"
+#include "task/flows.hpp"
 #include "task/map.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
@@ -85,6 +89,45 @@ Json branch_json(const Branch& branch) {
     return {{"from", low->value}, {"to", high->value}, {"closed", branch.closed}};
 }
 
+/// The steady states, if there are any, and then the attractors.
+std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& request, const Task& task,
+                                                       const ParameterAxis& axis,
+                                                       std::vector<double> values) {
+    Motion(task.problem, task.options.iteration).require_attractors();
+    const Stop stop = task.limited_stop();
+    Engine& engine = task.engine();
+    const std::size_t count = values.size();
+    const std::shared_ptr<DiagramReport> report =
+        depends_on_time(task.problem.system())
+            ? std::make_shared<DiagramReport>(
+                  task, engine, request,
+                  Diagram{.axis = axis,
+                          .values = std::move(values),
+                          .points = std::vector(count, PointResult{.is_searched = false}),
+                          .finished = true})
+            : perform(DiagramRequest{request.parameter, request.steps, request.from_guess},
+                      for_steady_states(task));
+    report->request = request;
+    const Diagram& diagram = report->diagram;
+    const auto roots_at = [&](std::size_t point) {
+        return point < diagram.points.size()
+                   ? std::vector<Root>(diagram.points[point].roots.begin(), diagram.points[point].roots.end())
+                   : std::vector<Root>();
+    };
+    const auto progress = [&](const std::vector<CensusAt>& so_far, double share) {
+        task.progress({"attractors at " + counted(so_far.size(), "value"), share, so_far.size()});
+        if (!task.observer.preview) return;
+        const auto preview = std::make_shared<DiagramReport>(*report);
+        preview->attractors = so_far;
+        task.observer.preview(preview);
+    };
+    report->attractors = census_along(engine, task.problem, task.options, axis.parameter, diagram.values,
+                                      roots_at, progress, stop);
+    if (stop.due()) task.note("the scan was stopped early, so the attractors are missing at some values");
+    report->end(task, diagram.finished && !stop.due());
+    return report;
+}
+
 }  // namespace
 
 Fields rows_of(DiagramRequest& request) {
@@ -97,13 +140,16 @@ Fields rows_of(DiagramRequest& request) {
         {.name = "map", .role = Field::Role::flag},
         output_field("csv", &request.csv),
         output_field("events", &request.events, "Write the folds, branch points and Hopf points as CSV"),
-        output_field("ends", &request.ends, "Write where branches leave the box or meet a condition as CSV")};
+        output_field("ends", &request.ends, "Write where branches leave the box or meet a condition as CSV"),
+        output_field("attractors-csv", &request.attractors_csv,
+                     "Write a flow's or a map's attractors at each value as CSV")};
 }
 
 void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*project*/,
                               const Problem& problem) {
-    const std::vector<Parameter>& parameters = problem.system().parameters;
     if (!parameter.empty()) return;
+    std::vector<Parameter> parameters = problem.system().parameters;
+    if (const auto& time = problem.system().time) parameters.erase(parameters.begin() + time->parameter);
     if (parameters.empty() && !problem.system().constants.empty()) {
         throw InputError(
             fmt::format("say which constant to scan, and how far, as in --param {}=0:2",
@@ -135,6 +181,9 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     const Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
+    if (task.options.iteration.method == Method::flow)
+        return perform_with_attractors(request, task, axis, std::move(values));
+    if (!request.attractors_csv.empty()) throw InputError("--attractors-csv needs --method flow");
     Engine& engine = task.engine();
     auto report =
         std::make_shared<DiagramReport>(task, engine, request,
@@ -171,6 +220,13 @@ std::string DiagramReport::describe_end(const Event& end) const {
 std::string DiagramReport::conclusion(bool brief) const {
     std::string text =
         diagram.finished ? "" : "Stopped early, so values, branches and events may be missing. ";
+    if (!attractors.empty()) {
+        text += fmt::format("Attractors were sought at {}, from {} each. They are numerical, not proved. ",
+                            counted(attractors.size(), "value"),
+                            counted(attractors.front().census.tally.starts, "start"));
+        if (depends_on_time(problem.system())) return std::string(trimmed(text));
+        text += problem.system().is_map ? "Fixed points: " : "Steady states: ";
+    }
     if (!request.from_guess) {
         const Assurance& assurance = diagram.assurance;
         const bool is_routine = !was_asked_to_prove && assurance.missed == 0 && assurance.unjudged == 0;
@@ -204,6 +260,8 @@ std::string DiagramReport::conclusion(bool brief) const {
 }
 
 std::string DiagramReport::text() const {
+    if (!attractors.empty() && depends_on_time(problem.system()))
+        return census_along_text(parameter_name(), attractors) + conclusion() + '\n';
     const auto loops = std::ranges::count(diagram.branches, true, &Branch::closed);
     std::string text = fmt::format("{} of {}: {}{}, {}\n\n", counted(diagram.points.size(), "value"),
                                    parameter_name(), counted(diagram.branches.size(), "branch", "branches"),
@@ -211,11 +269,14 @@ std::string DiagramReport::text() const {
                                    counted(diagram.events.size(), "event"));
     text += stretches_text(parameter_name(), has_dynamics(problem.system()), diagram);
     text += events_text(*this, diagram.events, "event", "frequency", [](const Event& event) {
-        return event.type == EventType::hopf ? rounded_text(event.frequency) : "";
+        if (event.type != EventType::hopf) return std::string();
+        const std::optional<double> coefficient = event.lyapunov_coefficient;
+        return rounded_text(event.frequency) +
+               (coefficient ? fmt::format(", {}", criticality_of(*coefficient)) : "");
     });
     text +=
         events_text(*this, diagram.ends, "end", "", [this](const Event& end) { return describe_end(end); });
-    return text + conclusion() + '\n';
+    return text + census_along_text(parameter_name(), attractors) + conclusion() + '\n';
 }
 
 void DiagramReport::write_json(JsonWriter& json) const {
@@ -224,10 +285,21 @@ void DiagramReport::write_json(JsonWriter& json) const {
                   {"values", Json::array({event.value})},
                   {"x", point_json(&problem.system(), event.x)}};
         if (event.type == EventType::hopf) item["frequency"] = event.frequency;
+        if (event.lyapunov_coefficient) {
+            item["criticality"] = criticality_of(*event.lyapunov_coefficient);
+            item["lyapunov_coefficient"] = *event.lyapunov_coefficient;
+        }
         if (event.type >= EventType::box) item["reason"] = describe_end(event);
         return item;
     };
-    write_points(json, sets(), diagram.points);
+    write_points(json, sets(), diagram.points, [this](std::size_t point) {
+        const auto at = std::ranges::lower_bound(attractors, point, {}, &CensusAt::point);
+        if (at == attractors.end() || at->point != point) return Json::object();
+        Json members = census_json(&problem.system(), at->census);
+        for (std::size_t k = 0; k < at->tracks.size(); ++k)
+            members["attractors"][k]["track"] = at->tracks[k] + 1;
+        return members;
+    });
     json.members({{"events", array_of(diagram.events, event_json)},
                   {"ends", array_of(diagram.ends, event_json)},
                   {"branches", array_of(diagram.branches, branch_json)},
@@ -268,6 +340,8 @@ void DiagramReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
     if (!request.events.empty()) write_events_csv(request.events);
     if (!request.ends.empty()) write_ends_csv(request.ends);
+    if (!request.attractors_csv.empty())
+        write_census_csv(request.attractors_csv, problem.system(), parameter_name(), attractors);
 }
 
 }  // namespace rootsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dynamics/census.hpp"
 #include "study/diagram.hpp"
 #include "task/points.hpp"
 
@@ -20,6 +21,7 @@ struct DiagramRequest {
     std::string csv;
     std::string events;
     std::string ends;
+    std::string attractors_csv;
 
     void complete(const Arguments& arguments, const Project& project, const Problem& problem);
     void save_in(Project& project) const;
@@ -53,6 +55,7 @@ public:
 
     DiagramRequest request;
     Diagram diagram;
+    std::vector<CensusAt> attractors;  ///< Of a flow or a map.
 
 private:
     ParameterSets sets() const { return {varied, diagram.values, diagram.points.size(), true}; }

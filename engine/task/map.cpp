@@ -8,6 +8,9 @@
 #include "io/csv.hpp"
 #include "io/json.hpp"
 #include "io/png.hpp"
+#include "io/root_json.hpp"
+#include "io/view.hpp"
+#include "study/hopf.hpp"
 #include "task/arguments.hpp"
 #include "task/diagram.hpp"
 #include "task/project.hpp"
@@ -47,6 +50,7 @@ Fields rows_of(MapRequest& request) {
         {"steps", &request.steps, "N", "Values of each parameter, both ends included"},
         output_field("csv", &request.csv),
         output_field("png", &request.png, "Write a map's picture, a pixel a point"),
+        output_field("curves", &request.curves, "Write a map's fold and Hopf curves as CSV"),
         {"stable", &request.stable_only, "", "Colour that picture by the number of stable roots",
          Field::Role::setting, "stable_only"}};
 }
@@ -109,8 +113,14 @@ std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given)
     const auto points = [&](const ParameterSets& sets, std::span<const PointResult> results) {
         report->stream(task, sets, results);
     };
-    const RootMap& map = report->map = scan_map(engine, task.problem, task.options, first, second,
-                                                request.steps, {progress, points}, task.limited_stop());
+    const Stop stop = task.limited_stop();
+    const RootMap& map = report->map =
+        scan_map(engine, task.problem, task.options, first, second, request.steps, {progress, points}, stop);
+    if (map.finished()) {
+        if (task.observer.preview) progress(map);
+        report->bifurcations = follow_bifurcations(engine, task.problem, task.options, map, stop);
+        if (stop.due()) task.note("the scan was stopped early, so fold and Hopf curves may be missing");
+    }
     report->end(task, map.finished());
     if (!map.finished()) {
         task.note("the scan was stopped early, so its last points are missing, and no picture is written");
@@ -141,13 +151,66 @@ std::string MapReport::text() const {
     if (!has_dynamics(problem.system())) {
         for (std::vector<std::string>& row : rows) row.erase(row.begin() + 1);
     }
-    return fmt::format("{} of {} and {}\n\n{}\n{}\n", counted(map.cells.size(), "pair"),
+    return fmt::format("{} of {} and {}\n\n{}\n{}{}\n", counted(map.cells.size(), "pair"),
                        parameter_name(map.first), parameter_name(map.second), format_table(rows),
-                       sureness(map.assurance, "pair"));
+                       curves_text(), sureness(map.assurance, "pair"));
+}
+
+std::string MapReport::curves_text() const {
+    if (bifurcations.curves.empty()) return {};
+    const auto place = [](const CurveVertex& vertex) {
+        return fmt::format("({}, {})", rounded_text(vertex.values[0], 6), rounded_text(vertex.values[1], 6));
+    };
+    TextRows curves{{"curve", "from", "to", ""}};
+    for (const BifurcationCurve& curve : bifurcations.curves) {
+        curves.push_back({std::string(name_of(curve.type)), place(curve.vertices.front()),
+                          place(curve.vertices.back()),
+                          curve.closed    ? "a closed loop"
+                          : curve.is_lost ? "could not be followed further"
+                                          : ""});
+    }
+    TextRows events{{"point", parameter_name(map.first), parameter_name(map.second)}};
+    for (const CurveEvent& event : bifurcations.events)
+        events.push_back({std::string(name_of(event.type)), rounded_text(event.at.values[0]),
+                          rounded_text(event.at.values[1])});
+    return shortened_table(curves) + (events.size() > 1 ? shortened_table(events) : "");
+}
+
+void MapReport::write_curves_csv(const std::string& path) const {
+    CsvWriter csv(path, {{"curve", "type", parameter_name(map.first), parameter_name(map.second)},
+                         coordinate_names(problem.system()),
+                         {"frequency", "criticality"}});
+    for (std::int64_t number = 0; const BifurcationCurve& curve : bifurcations.curves) {
+        ++number;
+        for (const CurveVertex& vertex : curve.vertices) {
+            csv.integer(number).text(name_of(curve.type)).numbers(vertex.values).numbers(vertex.x);
+            csv.text(curve.type == EventType::hopf ? exact_text(vertex.frequency) : "");
+            csv.text(vertex.lyapunov_coefficient ? criticality_of(*vertex.lyapunov_coefficient) : "")
+                .end_row();
+        }
+    }
+    csv.commit();
 }
 
 void MapReport::write_json(JsonWriter& json) const {
+    const auto place = [this](const CurveVertex& vertex) { return point_json(&problem.system(), vertex.x); };
+    const auto curve_json = [&](const BifurcationCurve& curve) {
+        Json item{{"type", name_of(curve.type)},
+                  {"closed", curve.closed},
+                  {"lost", curve.is_lost},
+                  {"values", array_of(curve.vertices, &CurveVertex::values)},
+                  {"x", array_of(curve.vertices, place)}};
+        if (curve.type != EventType::hopf) return item;
+        item["frequency"] = array_of(curve.vertices, &CurveVertex::frequency);
+        item["lyapunov_coefficient"] = array_of(curve.vertices, &CurveVertex::lyapunov_coefficient);
+        return item;
+    };
+    const auto event_json = [&](const CurveEvent& event) {
+        return Json{{"type", name_of(event.type)}, {"values", event.at.values}, {"x", place(event.at)}};
+    };
     PointsReport::write_json(json);
+    json.members({{"curves", array_of(bifurcations.curves, curve_json)},
+                  {"curve_points", array_of(bifurcations.events, event_json)}});
     json.members(
         {{"complete", map.assurance.proved == map.size()}, {"conclusion", sureness(map.assurance, "pair")}});
 }
@@ -175,6 +238,7 @@ void MapReport::write_csv(const std::string& path) const {
 
 void MapReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.curves.empty()) write_curves_csv(request.curves);
     if (request.png.empty() || !map.finished()) return;
     PngWriter png(request.png, request.steps, request.steps);
     png.write(pixels(request.stable_only));

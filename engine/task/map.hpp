@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/colour.hpp"
-#include "study/root_map.hpp"
+#include "study/bifurcation_curves.hpp"
 #include "task/points.hpp"
 
 namespace rootsweep {
@@ -18,6 +18,7 @@ struct MapRequest {
     bool stable_only = false;  ///< The picture counts only stable roots.
     std::string csv;
     std::string png;
+    std::string curves;
 
     /// Throws InputError.
     std::pair<ParameterAxis, ParameterAxis> axes(const System& system) const;
@@ -45,6 +46,8 @@ public:
     void write_json(JsonWriter& json) const override;
     /// A line for each cell.
     void write_csv(const std::string& path) const override;
+    /// A line for each vertex of the fold and Hopf curves.
+    void write_curves_csv(const std::string& path) const;
     void write_files() const override;
 
     const std::string& parameter_name(const ParameterAxis& axis) const {
@@ -55,6 +58,10 @@ public:
 
     MapRequest request;
     RootMap map;
+    BifurcationCurves bifurcations;
+
+private:
+    std::string curves_text() const;
 };
 
 /// A map's colours: for a number of roots, and for a cell with a curve of solutions.

@@ -31,7 +31,9 @@ std::shared_ptr<Report> perform_along_parameter(const BasinsRequest& request, Im
     if (request.metrics) meter.emplace(size.width, request.metrics_box);
 
     Engine& engine = task.engine();
-    ParameterBasins basins = scan_basins(engine, task.problem, task.options, axis, of_parameter.pixels, line,
+    Options options = task.options;
+    if (options.iteration.method == Method::flow) options.iteration.method = Method::custom;  // Of a map.
+    ParameterBasins basins = scan_basins(engine, task.problem, options, axis, of_parameter.pixels, line,
                                          diagram_progress(task, engine), task.limited_stop());
     const auto report =
         std::make_shared<ParameterBasinsReport>(task, engine, DiagramRequest(), std::move(basins.diagram));

@@ -33,13 +33,15 @@ void PointsReport::begin_points(JsonWriter& json) const {
 }
 
 void PointsReport::write_points(JsonWriter& json, const ParameterSets& sets,
-                                std::span<const PointResult> results) const {
+                                std::span<const PointResult> results,
+                                const std::function<Json(std::size_t)>& more) const {
     begin_points(json);
     const RootDetail detail{is_brief ? RootDetail::Level::map : RootDetail::Level::study};
     json.items(results.size(), threads, [&] {
         return [&, describe = RootJson(problem, detail)](std::size_t set) mutable {
             Json point = roomy_object();
             describe.add_point(point, sets, set, results[set]);
+            if (more) point.update(more(set));
             return point;
         };
     });

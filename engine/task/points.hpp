@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+
 #include "study/thorough_search.hpp"
 #include "task/task.hpp"
 
@@ -29,8 +31,9 @@ public:
     bool is_brief = false;  ///< Its roots have no residual or eigenvalues.
 
 protected:
-    void write_points(JsonWriter& json, const ParameterSets& sets,
-                      std::span<const PointResult> results) const;
+    /// `more` gives further members of a point.
+    void write_points(JsonWriter& json, const ParameterSets& sets, std::span<const PointResult> results,
+                      const std::function<nlohmann::ordered_json(std::size_t)>& more = {}) const;
     /// How sure a scan is, in sentences. `noun` is what it calls a set.
     std::string sureness(const Assurance& assurance, std::string_view noun) const;
     /// The members that close every study's JSON.

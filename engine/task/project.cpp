@@ -10,6 +10,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 
 #include "base/file.hpp"
+#include "io/attractor_json.hpp"
 #include "io/root_json.hpp"
 #include "model/decode.hpp"
 #include "task/field_json.hpp"
@@ -25,6 +26,7 @@ constexpr std::pair<const char*, bool Overlays::*> overlay_members[] = {
     {"show_roots", &Overlays::roots},
     {"show_zero_curves", &Overlays::zero_curves},
     {"show_cursor_path", &Overlays::cursor_path},
+    {"show_portrait", &Overlays::portrait},
 };
 
 /// The members of `json`, at any depth, that `known` lacks; null when there is none.
@@ -151,6 +153,7 @@ Json run_json(const KeptRun& run) {
     json["view"] = view_json(run.view);
     json["thumbnail"] = to_base64(run.thumbnail);
     json["results"] = stored_summary(run.results);
+    if (run.census) json["census"] = stored_census(*run.census);
     return with_members(std::move(json), run.unknown_members);
 }
 
@@ -159,6 +162,7 @@ KeptRun read_run(const Json& json) {
     read_member(json, "name", run.name);
     read_member(json, "date", run.date);
     with_member(json, "results", [&](const Json& results) { run.results = read_stored_summary(results); });
+    with_member(json, "census", [&](const Json& census) { run.census = read_stored_census(census); });
     with_member(json, "view", [&](const Json& view) { run.view = read_view(view); });
     with_member(json, "thumbnail",
                 [&](const Json& text) { run.thumbnail = from_base64(text.get<std::string>()); });
@@ -264,7 +268,7 @@ bool is_project(std::string_view bytes, std::string_view name) {
 
 Project read_document(std::string_view bytes, const std::string& source_name) {
     if (is_project(bytes, source_name)) return read_project(bytes, source_name);
-    return {.setup = {.text = decode_text(bytes)}};
+    return {.setup = {.text = decode_text(bytes)}, .is_bare_text = true};
 }
 
 Project load_document(const std::string& path) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dynamics/census.hpp"
 #include "io/view.hpp"
 #include "search/solve.hpp"
 #include "task/setup.hpp"
@@ -17,6 +18,7 @@ struct KeptRun {
     View view;
     std::string thumbnail;  ///< The bytes of a PNG file; may be empty.
     Summary results;
+    std::optional<Census> census;
     std::string unknown_members;  ///< As in a Project.
 };
 
@@ -54,6 +56,7 @@ struct Project {
     Studies studies;
     std::string autosaved_from;   ///< In a copy of unsaved work, the file that it belongs to.
     std::string unknown_members;  ///< As JSON, those that this release does not know. They are saved again.
+    bool is_bare_text = false;    ///< It was read from a file of equations. This is not saved.
 };
 
 /// The version of the format that this release writes, and the newest that it reads.

@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "model/assumed_ranges.hpp"
 #include "sweep/settings.hpp"
+#include "task/flows.hpp"
 
 namespace rootsweep {
 namespace {
@@ -71,6 +72,21 @@ void note_unused_iterations(const Task& task) {
     if (!names.empty()) task.note("the 'next' lines are used only with --method " + list_of_choices(names));
 }
 
+/// Settles whether the request follows the text's own dynamics, which its method then says.
+void choose_dynamics(const Request& request, Task& task) {
+    Iteration& iteration = task.options.iteration;
+    const bool can_follow =
+        std::holds_alternative<SolveRequest>(request) || std::holds_alternative<BasinsRequest>(request) ||
+        std::holds_alternative<TraceRequest>(request) || std::holds_alternative<DiagramRequest>(request);
+    if (can_follow && is_dynamical(task.problem.system(), iteration)) {
+        iteration.method = Method::flow;
+        note_unused_by_dynamics(task);
+    } else if (iteration.method == Method::flow && !std::holds_alternative<CheckRequest>(request)) {
+        task.note("this is about the steady states, so a solver's method is used in place of the flow");
+        iteration = {};
+    }
+}
+
 }  // namespace
 
 Engine& Task::engine() const {
@@ -101,23 +117,27 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
     const System& system = given.problem.system();
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
+    choose_dynamics(request, task);
+    const bool is_flow = task.options.iteration.method == Method::flow;
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
-        if (const std::string reason = why_no_dynamics(system); !reason.empty())
+        if (const std::string reason = why_no_dynamics(system); !reason.empty() && !is_flow)
             task.note("no stability is given: " + reason);
         // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them
         // all.
         const auto lacks_range = [](const Unknown& unknown) {
             return unknown.declared && unknown.range_is_assumed;
         };
-        if (!std::holds_alternative<SolveRequest>(request) &&
+        if ((is_flow || !std::holds_alternative<SolveRequest>(request)) &&
             std::ranges::any_of(system.unknowns, lacks_range))
             task.note("where the text gives no range, one is assumed: " + assumed_ranges(task.problem));
         const auto* basins = std::get_if<BasinsRequest>(&request);
-        if (task.options.iteration.method == Method::automatic &&
+        if (task.options.iteration.method == Method::automatic && !system.is_map &&
             (basins == nullptr || basins->methods.empty()))
             note_unused_iterations(task);
     }
+    if (const auto* trace = std::get_if<TraceRequest>(&request); trace != nullptr && is_flow)
+        return perform_in_time(*trace, task);
     return std::visit(
         [&task](const auto& kind) -> std::shared_ptr<const Report> { return perform(kind, task); }, request);
 }

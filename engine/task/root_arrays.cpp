@@ -70,7 +70,9 @@ void RootArrays::add_pixels(std::span<const Fate> fates) {
     std::vector<std::int32_t>& outcome = grid["outcome"];
     std::vector<std::int32_t>& iterations = grid["iterations"];
     for (const Fate& fate : fates) {
-        root.push_back(fate.outcome == Outcome::root ? fate.root + 1 : 0);
+        root.push_back(fate.outcome == Outcome::root    ? fate.root + 1
+                       : fate.outcome == Outcome::limit ? -1 - fate.root
+                                                        : 0);
         outcome.push_back(static_cast<int>(fate.outcome));
         iterations.push_back(fate.iterations);
     }

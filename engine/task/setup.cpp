@@ -6,8 +6,8 @@ namespace rootsweep {
 namespace {
 
 constexpr std::string_view method_titles[] = {
-    "Automatic",           "Newton", "Damped Newton",    "Powell's hybrid",
-    "Levenberg-Marquardt", "Halley", "Your 'next' lines"};
+    "Automatic",           "Newton", "Damped Newton", "Powell's hybrid",
+    "Levenberg-Marquardt", "Halley", "Flow in time",  "Your 'next' lines"};
 constexpr std::string_view precision_titles[] = {"Automatic", "Double", "Single", "Mixed"};
 constexpr std::string_view sampler_titles[] = {"Automatic", "Sobol", "Random", "Grid"};
 
@@ -35,6 +35,8 @@ Fields rows_of(Options& options) {
             "A start has converged when its step is below this share of each coordinate"}),
         in_app("Iteration limit", "", {"max-iterations", &iteration.max_iterations, "N",
             "The most steps from one start"}),
+        in_app("Follow until", "suits the system", {"until", &iteration.until, "T",
+            "The longest time that a flow is followed, or the most steps of a map"}),
         in_app("Relaxation", "", {"relaxation", &iteration.relaxation, "R",
             "Newton's step is multiplied by this"}),
         in_app("Starts", "until no new root turns up", {"starts", &options.starts, "N",
@@ -48,6 +50,8 @@ Fields rows_of(Options& options) {
             "How many of the CPU's cores to use; all by default"}),
         in_app("Keep iterates in the box", "", {"keep-in-box", &iteration.keep_in_box, "",
             "Keep the iterates of damped, hybrid and lm inside the box"}),
+        in_app("Find the method's cycles", "", {"attractors", &iteration.attractors, "",
+            "Also list the cycles that catch the starts of a solver's method"}),
         in_app("Prove after every search", "", {"prove", &options.prove, "",
             "Also try to prove that the box holds no other root"}),
     };

@@ -2,9 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/file.hpp"
+#include "io/attractor_format.hpp"
+#include "io/attractor_json.hpp"
 #include "io/root_columns.hpp"
 #include "io/root_json.hpp"
 #include "io/summary_text.hpp"
+#include "io/text_table.hpp"
+#include "task/flows.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {
@@ -58,6 +63,8 @@ Fields rows_of(SolveRequest& request) {
 
 std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
     check_digits(request.digits);
+    if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
+        return perform_with_attractors(request, task);
     return report_on(request, task, nullptr,
                      [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
                          return solve(engine, table, task.options, progress, task.stop);
@@ -66,12 +73,14 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
 
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
     const SolveReport* const search = request.search.get();
-    return report_on({}, task, search != nullptr ? search->table : nullptr,
-                     [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
-                         return prove_further(engine, table, task.options,
-                                              search != nullptr ? search->summary : Summary(), progress,
-                                              task.stop);
-                     });
+    const auto report = report_on({}, task, search != nullptr ? search->table : nullptr,
+                                  [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
+                                      return prove_further(engine, table, task.options,
+                                                           search != nullptr ? search->summary : Summary(),
+                                                           progress, task.stop);
+                                  });
+    if (search != nullptr) report->census = search->census;
+    return report;
 }
 
 SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
@@ -87,7 +96,15 @@ void SolveReport::deliver(const Task& task) const {
 }
 
 std::string SolveReport::text() const {
-    return summary_text(problem, summary, request.digits, seconds);
+    const std::string attractors = census ? census_text(problem.system(), *census) : "";
+    if (!census || census->kind == Motion::Kind::solver)
+        return attractors + summary_text(problem, summary, request.digits, seconds);
+    const char* const roots =
+        problem.system().is_map ? "All fixed points in the box: " : "All steady states in the box: ";
+    return fmt::format("{}{}{}Followed on the {} at {}. {:.2f} s in all.\n", attractors,
+                       summary.conclusion.empty() ? "" : roots,
+                       findings_text(problem, summary, request.digits),
+                       summary.backend == Backend::cuda ? "GPU" : "CPU", speed_text(summary.tally), seconds);
 }
 
 void SolveReport::write_json(JsonWriter& json) const {
@@ -99,10 +116,17 @@ void SolveReport::write_json(JsonWriter& json) const {
             return describe(summary.roots[root]);
         };
     });
-    json.members(summary_json(&problem.system(), summary, seconds));
+    Json rest = summary_json(&problem.system(), summary, seconds);
+    if (census) {
+        json.members(census_json(&problem.system(), *census));
+        rest["conclusion"] = trimmed(census_conclusion(*census) + ' ' + summary.conclusion);
+    }
+    json.members(rest);
 }
 
 void SolveReport::write_csv(const std::string& path) const {
+    if (census && census->kind != Motion::Kind::solver)
+        return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
         .write_csv(path, summary.roots);
 }

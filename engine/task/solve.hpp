@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dynamics/census.hpp"
 #include "search/solve.hpp"
 #include "task/task.hpp"
 
@@ -34,6 +35,8 @@ public:
 
     SolveRequest request;
     Summary summary;
+    std::optional<Census>
+        census;  ///< If attractors were asked for. A flow's starts are then the summary's too.
     std::shared_ptr<RootTable> table;  ///< Of a search that has ended, for a proof to go on from.
 };
 

@@ -10,7 +10,6 @@
 #include "task/solve.hpp"
 
 namespace rootsweep {
-namespace {
 
 std::vector<double> chosen_start(const TraceRequest& request, const Task& task) {
     if (!request.start.empty()) return request.start;
@@ -29,6 +28,8 @@ std::vector<double> chosen_start(const TraceRequest& request, const Task& task) 
     }
     return start;
 }
+
+namespace {
 
 std::uint64_t iterations_of(const Trace& trace) {
     return trace.path.empty() ? 0 : trace.path.size() - 1;

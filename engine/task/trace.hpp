@@ -22,6 +22,8 @@ struct TraceRequest {
 };
 
 Fields rows_of(TraceRequest& request);
+/// Throws InputError.
+std::vector<double> chosen_start(const TraceRequest& request, const Task& task);
 
 class TraceReport : public Report {
 public:

@@ -78,6 +78,10 @@ private slots:
         const Lowered lowered = lower(family, plane.method, {}, plane.plane);
         sources.push_back(small_kernel_text(lowered, plane));
         sources.push_back(large_kernel_text(lowered, plane, Group::for_unknowns(40)));
+        const Lowered flow = lower(problem_from("x' = y\ny' = -sin(x)"), Method::flow);
+        sources.push_back(small_kernel_text(flow, {.method = Method::flow, .watching = Watching::orbits}));
+        sources.push_back(large_kernel_text(
+            flow, {.method = Method::flow, .watching = Watching::stiff_orbits}, Group::for_unknowns(40)));
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));

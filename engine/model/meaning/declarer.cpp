@@ -34,6 +34,9 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
     for (Element& element : names_.elements()) {
         if (element.role == Role::parameter) add_parameter(element);
     }
+    for (const Statement& statement : program.statements()) {
+        if (statement.kind == Kind::time) add_time(statement);
+    }
     for (Element& element : names_.elements()) {
         if (element.role == Role::unknown) add_unknown(element);
     }
@@ -77,6 +80,18 @@ void Declarer::add_elements(const Statement& statement, const Clause& clause, co
             element.position = at;
         }
     }
+}
+
+void Declarer::add_time(const Statement& statement) {
+    if (system_.time) {
+        fail(statement.span, "the time is already named in line {}. Remove one",
+             system_.parameters[system_.time->parameter].line);
+    }
+    const Clause& clause = statement.clauses.front();
+    const Target& target = clause.targets.front();
+    system_.time = {static_cast<int>(system_.parameters.size())};
+    add_parameter(
+        names_.add({std::string(target.name.text), Role::parameter, target.span, &statement, &clause}));
 }
 
 Value Declarer::add_undeclared(const std::string& name, Span span) {
@@ -202,7 +217,8 @@ std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) 
 }
 
 void Declarer::add_parameter(Element& element) {
-    const Value value = *starting_value(element);
+    const std::optional<Value> given = starting_value(element);  // The time has none.
+    const Value value = given ? *given : Value{system_.graph.number(0)};
     const std::vector<Range> ranges = ranges_of(element, value.is_complex());
     const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
         const int position = static_cast<int>(system_.parameters.size());

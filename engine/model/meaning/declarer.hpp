@@ -21,6 +21,7 @@ public:
 private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
     Value add_undeclared(const std::string& name, Span span);
+    void add_time(const Statement& statement);
     void add_parameter(Element& element);
     void add_unknown(Element& element);
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "model/constants.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -78,6 +79,26 @@ void set_start(System& system, const Clause& clause, int unknown, Value value) {
         fail(clause.values[1].root->span,
              "a start is a formula of the parameters, but this holds an unknown");
     assign(system, system.start, clause, unknown, value, "start");
+}
+
+void add_fixed_point_equations(System& system) {
+    if (system.next.empty() || system.equations.size() != system.constants.size()) return;
+    system.is_map = true;
+    system.next.resize(system.unknowns.size(), no_node);
+    for (int position = 0; position < std::ssize(system.unknowns); ++position) {
+        NodeId& next = system.next[position];
+        if (const Constant* constant = constant_of(system, position)) {
+            if (next == no_node) next = constant->value;
+            continue;
+        }
+        if (next == no_node) continue;
+        const Unknown& unknown = system.unknowns[position];
+        const NodeId residual = system.graph.apply(Op::subtract, next, system.graph.unknown(position));
+        system.equations.push_back({residual, std::nullopt, unknown.part,
+                                    fmt::format("next {0} = {0}", unknown.name), unknown.line});
+        if (!system.written_residuals.empty()) system.written_residuals.push_back(residual);
+    }
+    apply_constants(system);
 }
 
 void finish_iterations(System& system, const Program& program, Names& names, Source& source, bool may_drop) {

@@ -12,6 +12,9 @@ namespace rootsweep::language {
 void set_next(System& system, const Clause& clause, int unknown, Value value);
 void set_start(System& system, const Clause& clause, int unknown, Value value);
 
+/// Makes a text with `next` lines and no equation a map, with the equations of its fixed points.
+void add_fixed_point_equations(System& system);
+
 /// Refuses an iteration that leaves an unknown out, or drops it if `may_drop`, and counts the calls of each.
 void finish_iterations(System& system, const Program& program, Names& names, Source& source, bool may_drop);
 

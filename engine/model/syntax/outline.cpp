@@ -238,11 +238,20 @@ void read_assignments(Tokens tokens, Statement& statement) {
     fail(statement.span, "'start' needs an unknown, '=' and a formula, as in 'start z = (a - 1)/3'");
 }
 
-/// `start pi` and `start sin(x)` are products.
-bool is_start_line(Tokens statement) {
-    return statement.size() > 1 && statement[0].is_word("start") && statement[1].is_name() &&
-           statement[1].text != "pi" &&
-           !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
+/// `t`, or `t period 2*pi/w`.
+Clause read_time(Tokens tokens, const Statement& statement) {
+    const bool has_period = tokens.size() > 2 && tokens[1].is_word("period");
+    if (!statement.loops.empty() || tokens[0].qualified || (tokens.size() > 1 && !has_period))
+        fail(statement.span, "the time is named as in 'time t', or with a forcing 'time t period 2*pi/w'");
+    Clause clause{.targets = {{.name = tokens[0], .span = tokens[0].span}}, .span = span_of(tokens)};
+    if (has_period) clause.values.push_back({tokens.subspan(tokens.size() > 3 && tokens[2].is("=") ? 3 : 2)});
+    return clause;
+}
+
+/// Whether the word opens the statement. `start pi` and `time sin(x)` are products.
+bool opens_with(std::string_view word, Tokens statement) {
+    return statement.size() > 1 && statement[0].is_word(word) && statement[1].is_name() &&
+           statement[1].text != "pi" && !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
 }
 
 }  // namespace
@@ -260,7 +269,9 @@ Kind kind_of(Tokens statement) {
                                  (statement[1].is("(") || statement[1].is("-") || statement[1].is("√")));
         if (is_keyword) return static_cast<Kind>(kind);
     }
-    return is_start_line(statement) ? Kind::start : Kind::relation;
+    if (opens_with("time", statement) && !statement[1].is_word("in") && !statement[1].escaped)
+        return Kind::time;
+    return opens_with("start", statement) ? Kind::start : Kind::relation;
 }
 
 Statement outline(Tokens tokens) {
@@ -277,6 +288,8 @@ Statement outline(Tokens tokens) {
         read_shown(tokens, statement);
     } else if (statement.kind == Kind::next || statement.kind == Kind::start) {
         read_assignments(tokens, statement);
+    } else if (statement.kind == Kind::time) {
+        statement.clauses.push_back(read_time(tokens, statement));
     } else {
         statement.clauses.push_back(read_sides(tokens));
     }

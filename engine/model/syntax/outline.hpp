@@ -50,7 +50,7 @@ struct Clause {
 };
 
 struct Statement {
-    enum class Kind { var, complex, param, let, show, next, start, relation, rate };
+    enum class Kind { var, complex, param, let, show, next, start, time, relation, rate };
 
     Kind kind = Kind::relation;
     std::vector<Loop> loops;

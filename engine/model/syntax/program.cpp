@@ -4,6 +4,7 @@
 
 #include "model/limits.hpp"
 #include "model/paste/advice.hpp"
+#include "model/syntax/primes.hpp"
 
 namespace rootsweep::language {
 
@@ -30,7 +31,7 @@ bool may_continue(Tokens above, Tokens line) {
 Program::Program(std::string_view text, bool all_complex, Source& source)
     : source_(source), text_(clean_text(text, source)) {
     declarations_.has_complex = all_complex;
-    const std::vector<Tokens> split = plain_statements(text_, source);
+    const std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
     std::size_t parts = 0;
     for (const Tokens tokens : split) {
         const bool follows_relation = !statements_.empty() && statements_.back().kind == Kind::relation;
@@ -39,7 +40,7 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
         if (parts > limits::nodes)
             fail(statement.span, "the text has more than {} statements. Use fewer",
                  fmt::group_digits(limits::nodes));
-        if (statement.declares()) declare(statement);
+        if (statement.declares() || statement.kind == Kind::time) declare(statement);
         if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
             source.note("run on", tokens.front().span,
                         fmt::format("this line is read as a new equation. To continue the one above, end "

@@ -215,7 +215,9 @@ private:
     [[noreturn]] void refuse_symbol() {
         if (token().is("'"))
             fail(token().span,
-                 "a prime stands only in x' = ..., a first-order rate. Elsewhere write diff(f(x), x)");
+                 "a prime makes a rate, alone on the left as in x' = ... or x'' = ..., where the second "
+                 "makes x' "
+                 "an unknown. Elsewhere write diff(f(x), x)");
         if (token().is(":="))
             fail(token().span, "':=' can only follow the name that a line defines. Write '='");
         if (token().is(";"))

@@ -1,0 +1,1 @@
+rootsweep_add_layer(USES study LINKS Eigen3::Eigen)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <complex>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "numeric/bounds.hpp"
+#include "verdict/root.hpp"
+
+namespace rootsweep {
+
+/// A set that draws in all the starts around it. Only a steady state's place is ever certified.
+struct Attractor {
+    enum class Kind { point, cycle, other };
+
+    int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
+    Kind kind = Kind::point;
+    std::vector<double> x;  ///< The point, or one on it. Under a forcing, at the start of a period.
+    Box range;
+    std::uint64_t hits = 0;
+    double lyapunov = 0;  ///< The largest exponent, per unit of time or per step.
+    double period = 0;    ///< Of a cycle: the least, in time or in steps.
+    /// Of a cycle or a map's point, by falling modulus. Without a forcing, a flow's cycle has a 1 first.
+    std::vector<std::complex<double>> multipliers;
+    std::optional<Status> status;  ///< Of a point that is a root of the equations.
+    bool is_in_box = true;         ///< Wholly.
+
+    /// For drawing, one point after another: a flow's path, and what a map or the start of each period
+    /// visits.
+    std::vector<double> curve;
+    std::vector<double> dots;
+};
+
+std::string_view name_of(Attractor::Kind kind);
+
+/// Stand-ins at the middles of their ranges, for what numbers and colours roots.
+std::vector<Root> as_roots(const std::vector<Attractor>& attractors);
+
+}  // namespace rootsweep

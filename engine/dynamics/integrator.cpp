@@ -1,0 +1,189 @@
+#include "dynamics/integrator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/large_space.hpp"
+#include "kernel/methods/flow.hpp"
+#include "numeric/linear_solver.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Space = kernel::LargeSpace<double>;
+
+/// The explicit pair is stable while its step times the fastest rate is below about 3.3. Near that, stability
+/// sets its steps, and not accuracy.
+constexpr double stability_limit = 3.3;
+constexpr double stiff_above = 2;
+constexpr double explicit_below = 1.5;
+constexpr int steps_between_choices = 16;
+/// At rest the stiff steps would grow until they overflow.
+constexpr double longest_step = 1e40;
+
+kernel::Routine<double> routine_of(const TapeProgram::Routine& routine) {
+    return {routine.instructions.data(), routine.immediates.data(), routine.level_ends.data(),
+            static_cast<int>(routine.level_ends.size())};
+}
+
+kernel::TapeData<double> tape_of(const TapeProgram& program) {
+    kernel::TapeData<double> tape{.map = program.map,
+                                  .residuals = routine_of(program.residuals),
+                                  .main = routine_of(program.main),
+                                  .constants = program.constants.data()};
+    tape.map.size += 4 * tape.map.unknowns;  // For the slopes of two explicit integrators.
+    return tape;
+}
+
+}  // namespace
+
+struct Integrator::Kernel {
+    Kernel(const Motion& motion, double tolerance)
+        : tape(tape_of(motion.program())),
+          workspace(tape.map.size),
+          settings{.tolerance = tolerance, .watch = motion.watch().table()} {
+        std::ranges::copy(motion.uniforms(), workspace.begin() + tape.map.uniforms);
+    }
+
+    Space::Jacobian jacobian_at(std::span<const double> x) const {
+        Space own = space;
+        own.linearize(x.data(), own.values(), own.jacobian());
+        return own.jacobian();
+    }
+
+    kernel::TapeData<double> tape;
+    std::vector<double> workspace;
+    kernel::Settings<double> settings;
+    Space::Work work;
+    Space space{tape, workspace.data(), &work};
+    kernel::DormandPrince<Space> explicit_pair{space};
+    kernel::DormandPrince<Space> aside{space};
+    kernel::Rosenbrock<Space> stiff_pair{space};
+};
+
+Integrator::Integrator(const Motion& motion, double tolerance)
+    : motion_(motion), kernel_(std::make_unique<Kernel>(motion, tolerance)) {
+    if (motion.watch().rules.has_algebraic) fix_stiffness(true);
+}
+
+Integrator::~Integrator() = default;
+
+void Integrator::fix_stiffness(bool is_stiff) {
+    is_stiff_ = is_stiff;
+    is_fixed_ = true;
+}
+
+bool Integrator::begin(std::span<const double> start) {
+    x_.assign(start.begin(), start.end());
+    length_ = motion_.watch().rules.first_step;
+    explicit_steps_ = steps_ = 0;
+    rate_ = 0;
+    is_stiff_ = is_stiff_ && is_fixed_;
+    failure_ = Outcome::singular;
+    double* x = x_.data();
+    const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
+    kernel_->explicit_pair.begin(kernel_->space, kernel_->settings, x, true);
+    before_ = x_;
+    return is_consistent;
+}
+
+bool Integrator::step(double longest) {
+    Kernel& kernel = *kernel_;
+    kernel.work = {};
+    double* x = x_.data();
+    if (++steps_ % steps_between_choices == 0 && !is_fixed_) {
+        rate_ = fastest_rate(x_);
+        is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above);
+        if (!is_stiff_) kernel.explicit_pair.begin(kernel.space, kernel.settings, x, true);
+    }
+    const double first_step = motion_.watch().rules.first_step;
+    for (double* trial = before_.data();;) {
+        const double length = std::min({length_, longest, longest_step * first_step});
+        const double error =
+            is_stiff_ ? kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial)
+                      : kernel.explicit_pair.attempt(kernel.space, kernel.settings, x, length, trial);
+        if (length < longest || !(error <= 1)) length_ = length * kernel::step_factor(error);
+        if (error <= 1) {
+            kernel.explicit_pair.accept(kernel.space, !is_stiff_);
+            std::swap(x_, before_);
+            last_length_ = length;
+            explicit_steps_ += std::max(1.0, length * rate_ / stability_limit);
+            return true;
+        }
+        if (length_ < kernel::shortest_step * first_step) {
+            failure_ = std::isnan(error) ? Outcome::domain : Outcome::singular;
+            return false;
+        }
+    }
+}
+
+State Integrator::step_from(std::span<const double> from, double length) {
+    Kernel& kernel = *kernel_;
+    State start(from.begin(), from.end());
+    State end = start;
+    if (length == 0) return end;
+    double* x = start.data();
+    double* trial = end.data();
+    if (is_stiff_) {
+        kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial);
+    } else {
+        kernel.aside.begin(kernel.space, kernel.settings, x, true);
+        kernel.aside.attempt(kernel.space, kernel.settings, x, length, trial);
+    }
+    return end;
+}
+
+// The power method. The mean growth over an even number of products serves a complex pair too.
+double Integrator::fastest_rate(std::span<const double> x) {
+    constexpr int warming = 4;
+    constexpr int counted = 6;
+    const Space::Jacobian jacobian = kernel_->jacobian_at(x);
+    const int n = motion_.unknowns();
+    std::vector<double> vector(n);
+    std::vector<double> product(n);
+    for (int i = 0; i < n; ++i) vector[i] = std::sin(1 + 2.4 * i) * motion_.watch().axes[i].mass;
+    double log_growth = 0;
+    for (int count = -warming; count < counted; ++count) {
+        double norm = 0;
+        for (int i = 0; i < n; ++i) {
+            product[i] = 0;
+            for (int j = 0; j < n; ++j) product[i] += jacobian(i, j) * vector[j];
+            product[i] *= motion_.watch().axes[i].mass;
+            norm = std::max(norm, std::abs(product[i]));
+        }
+        if (!std::isnormal(norm)) return 0;
+        for (int i = 0; i < n; ++i) vector[i] = product[i] / norm;
+        if (count >= 0) log_growth += std::log(norm);
+    }
+    return std::exp(log_growth / counted);
+}
+
+// The trace of f_x - f_y g_y^-1 g_x, where y are the algebraic unknowns and g their equations.
+double Integrator::divergence(std::span<const double> x) {
+    const Space::Jacobian jacobian = kernel_->jacobian_at(x);
+    std::vector<int> algebraic;
+    double trace = 0;
+    for (int i = 0; i < motion_.unknowns(); ++i) {
+        if (motion_.watch().axes[i].mass == 0) {
+            algebraic.push_back(i);
+        } else {
+            trace += jacobian(i, i);
+        }
+    }
+    if (algebraic.empty()) return trace;
+    const int count = static_cast<int>(algebraic.size());
+    LinearSolver solver(count);
+    for (int k = 0; k < count * count; ++k)
+        solver.at(k / count, k % count) = jacobian(algebraic[k / count], algebraic[k % count]);
+    if (!solver.factor()) return trace;
+    std::vector<double> response(count);
+    for (int i = 0; i < motion_.unknowns(); ++i) {
+        if (motion_.watch().axes[i].mass == 0) continue;
+        for (int k = 0; k < count; ++k) response[k] = jacobian(algebraic[k], i);
+        solver.solve(response);
+        for (int k = 0; k < count; ++k) trace -= jacobian(i, algebraic[k]) * response[k];
+    }
+    return trace;
+}
+
+}  // namespace rootsweep

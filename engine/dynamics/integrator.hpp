@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "dynamics/motion.hpp"
+
+namespace rootsweep {
+
+/// Follows one start of a flow on the host, with the kernels' own integrators. It changes between the
+/// explicit and the stiff one as it goes. The motion must outlive it. Use one for each thread.
+class Integrator {
+public:
+    Integrator(const Motion& motion, double tolerance);
+    ~Integrator();
+
+    /// False if the algebraic equations cannot be solved from there.
+    bool begin(std::span<const double> start);
+    /// Takes one step of at most this length. False if none meets the tolerance; `failure` says why.
+    bool step(double longest);
+    /// One step of any length from any state, with the integrator of the last step and no test of its error.
+    /// From `before()` it gives the states within that step.
+    State step_from(std::span<const double> from, double length);
+    /// Makes every step a stiff one, or none.
+    void fix_stiffness(bool is_stiff);
+
+    /// Periodic coordinates, and a forcing's time, may be moved by whole periods.
+    State& x() { return x_; }
+    const State& before() const { return before_; }
+    double last_length() const { return last_length_; }
+    Outcome failure() const { return failure_; }
+    /// How many explicit steps would have been needed for each that was taken.
+    double stiffness() const { return explicit_steps_ / std::max(steps_, 1); }
+
+    /// An estimate of the largest modulus among the eigenvalues of the rates' Jacobian.
+    double fastest_rate(std::span<const double> x);
+    /// The rate at which volumes grow there.
+    double divergence(std::span<const double> x);
+
+private:
+    struct Kernel;
+
+    const Motion& motion_;
+    std::unique_ptr<Kernel> kernel_;
+    State x_;
+    State before_;
+    double length_ = 0;
+    double last_length_ = 0;
+    double rate_ = 0;
+    double explicit_steps_ = 0;
+    int steps_ = 0;
+    bool is_stiff_ = false;
+    bool is_fixed_ = false;
+    Outcome failure_ = Outcome::singular;
+};
+
+}  // namespace rootsweep

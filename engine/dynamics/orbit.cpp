@@ -1,0 +1,124 @@
+#include "dynamics/orbit.hpp"
+
+#include <algorithm>
+
+#include "kernel/large_space.hpp"
+#include "kernel/methods/flow.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Flow = kernel::Flow<kernel::LargeSpace<double>>;
+
+/// A period that takes more steps than this is chattering at a jump of the rates.
+constexpr int most_steps_in_a_period = 1 << 20;
+constexpr std::uint64_t steps_between_stops = 64;
+
+}  // namespace
+
+Orbit::Orbit(const Motion& motion, double tolerance, Stop stop) : motion_(motion), stop_(std::move(stop)) {
+    if (motion.is_continuous()) integrator_.emplace(motion, tolerance);
+}
+
+bool Orbit::end(Outcome outcome) {
+    ending_ = outcome;
+    return false;
+}
+
+bool Orbit::begin(std::span<const double> start) {
+    x_.assign(start.begin(), start.end());
+    time_ = 0;
+    phase_ = motion_.kind() == Motion::Kind::forced ? x_.back() : 0;
+    steps_ = 0;
+    ending_ = Outcome::limit;
+    if (!integrator_) return true;
+    if (!integrator_->begin(x_)) return end(Outcome::singular);
+    x_ = integrator_->x();
+    return true;
+}
+
+bool Orbit::advance(double longest) {
+    for (int count = 0; count < most_steps_in_a_period; ++count) {
+        if (!step(longest)) return false;
+        if (is_at_look()) return true;
+    }
+    return end(Outcome::singular);
+}
+
+bool Orbit::step(double longest) {
+    if (steps_++ % steps_between_stops == 0 && stop_.due()) return end(Outcome::limit);
+    before_ = x_;
+    if (integrator_) {
+        if (!step_flow(longest)) return false;
+    } else {
+        State next = image(x_);
+        if (!std::isfinite(largest_magnitude(next))) return end(Outcome::domain);
+        x_ = std::move(next);
+        ++time_;
+    }
+    motion_.wrap(x_);
+    for (int i = 0; i < motion_.unknowns(); ++i) {
+        if (std::abs(x_[i]) > motion_.watch().axes[i].far) return end(Outcome::diverged);
+    }
+    if (on_step) on_step(before_);
+    return true;
+}
+
+bool Orbit::step_flow(double longest) {
+    const double period = motion_.watch().rules.period;
+    const double room = period == 0 ? HUGE_VAL : period - phase_;
+    integrator_->x() = x_;
+    if (!integrator_->step(std::min(longest, room))) return end(integrator_->failure());
+    const double length = integrator_->last_length();
+    x_ = integrator_->x();
+    time_ += length;
+    if (period != 0) {
+        phase_ = length == room || phase_ + length >= period ? 0 : phase_ + length;
+        x_.back() = phase_;
+        return true;
+    }
+    const bool may_rest = !goes_on_at_rest &&
+                          static_cast<double>(steps_) > kernel::steps_between_looks * Flow::looks_before_rest;
+    return !may_rest || motion_.distance(x_, before_) * time_ > Flow::resting_move * length ||
+           end(Outcome::stalled);
+}
+
+State Orbit::image(std::span<const double> x) {
+    if (motion_.iteration().method != Method::newton) {
+        const std::span<const double> next = next_(x, motion_.problem().parameter_values());
+        return {next.begin(), next.end()};
+    }
+    linearization_.evaluate(x);
+    solver_.clear();
+    linearization_.for_each_slope(
+        [&](int row, int column, double slope) { solver_.at(row, column) = slope; });
+    State next(linearization_.residuals().begin(), linearization_.residuals().end());
+    const bool is_solved = solver_.factor() && solver_.solve(next);
+    for (std::size_t i = 0; i < next.size(); ++i)
+        next[i] = is_solved ? x[i] - motion_.iteration().relaxation * next[i] : NAN;
+    return next;
+}
+
+struct TrapTester::Kernel {
+    kernel::WatchTable table;
+    kernel::Watcher<kernel::LargeSpace<double>> watcher;
+    State x;
+};
+
+TrapTester::TrapTester(const Watch& watch) : kernel_(std::make_unique<Kernel>(Kernel{watch.table()})) {
+    kernel_->watcher.begin(true);
+}
+
+TrapTester::~TrapTester() = default;
+
+std::optional<int> TrapTester::operator()(const Orbit& orbit) {
+    const Motion& motion = orbit.motion();
+    if (motion.kind() != Motion::Kind::flow || orbit.steps() % kernel::steps_between_looks == 0) {
+        kernel_->x = orbit.x();
+        kernel_->watcher.look(motion.size(), kernel_->table, kernel_->x, orbit.time(), true);
+    }
+    const double verdict = kernel_->watcher.verdict;
+    return verdict >= 0 ? std::optional(static_cast<int>(verdict)) : std::nullopt;
+}
+
+}  // namespace rootsweep

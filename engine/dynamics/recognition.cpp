@@ -1,0 +1,78 @@
+#include "dynamics/recognition.hpp"
+
+#include <algorithm>
+
+#include "numeric/newton.hpp"
+#include "study/stability.hpp"
+#include "verdict/judge.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// An orbit is examined at this tolerance, unless the user's is finer.
+constexpr double examining_tolerance = 1e-7;
+/// In steps. The last comes after the long run for an irregular attractor, which may have ended a transient.
+constexpr std::uint64_t stages[] = {400, 1600, 6400, 6400};
+constexpr std::size_t fewest_looks = 16;
+/// An explicit step costs about a third of a stiff one, so beyond this the stiff ones gain for sure.
+constexpr double least_stiffness = 8;
+constexpr double reach_from_orbit = 0.5;
+
+}  // namespace
+
+std::optional<Sighting> find_steady_state(const Motion& motion, std::span<const double> x, double reach,
+                                          const std::function<bool(const State&)>& is_known,
+                                          const Stop& stop) {
+    const Problem& problem = motion.steady();
+    State point(x.begin(), x.begin() + motion.unknowns());
+    if (!Polisher(problem).polish(point, problem.parameter_values(), reach)) return std::nullopt;
+    motion.wrap(point);
+    if (is_known(point)) return std::nullopt;
+    StabilityAnalyser analyse(problem, StabilityAnalyser::Time::frozen);
+    if (stability_of(analyse(point, problem.parameter_values(), Status::certified)) != Stability::stable)
+        return std::nullopt;
+    const Judgement judgement = judge_point(problem, point, {.ignore_box = true, .stop = stop});
+    if (judgement.kind != Judgement::Kind::root) return std::nullopt;
+    const Root& root = judgement.root;
+    const std::optional<Spectrum> spectrum = analyse(root.x, problem.parameter_values(), root.status);
+    if (stability_of(spectrum) != Stability::stable) return std::nullopt;
+    Attractor attractor{.x = root.x, .lyapunov = spectrum->eigenvalues.front().real(), .status = root.status};
+    for (const double coordinate : root.x) attractor.range.push_back({coordinate, coordinate});
+    return Sighting{std::move(attractor), trap_around(motion, root.x)};
+}
+
+Examination examine_orbit(const Motion& motion, const Watch& known, std::span<const double> start,
+                          const std::function<bool(const State&)>& is_known, const Stop& stop) {
+    Examination result;
+    Orbit orbit(motion, std::min(examining_tolerance, motion.tolerance()), stop);
+    TrapTester caught(known);
+    const auto goes_on = [&] { return !(result.caught_by = caught(orbit)); };
+    bool is_moving = orbit.begin(start);
+    for (const std::uint64_t& steps : stages) {
+        if (&steps == std::end(stages) - 1) {
+            result.sighting = find_irregular(orbit, goes_on);
+            is_moving = orbit.ending() == Outcome::limit;
+            if (result.sighting || result.caught_by) break;
+        }
+        Trail looks(motion);
+        for (const std::uint64_t end = orbit.steps() + steps;
+             is_moving && (orbit.steps() < end || looks.size() < fewest_looks);) {
+            is_moving = orbit.advance() && goes_on();
+            looks.add(orbit.x());
+        }
+        if (result.caught_by) break;
+        if (motion.kind() == Motion::Kind::flow)
+            result.sighting = find_steady_state(motion, orbit.x(), reach_from_orbit, is_known, stop);
+        if (result.sighting || !is_moving) break;
+        CycleSearch search = find_cycle(looks.part(0.5, 1), stop);
+        if (search.found && !is_known(search.found->attractor.x)) result.sighting = std::move(search.found);
+        if (result.sighting || search.is_neutral) break;
+    }
+    result.escapes = orbit.ending() == Outcome::diverged || orbit.ending() == Outcome::domain;
+    // Every flow is stiff once it has come to rest.
+    result.is_stiff = motion.is_continuous() && orbit.ending() != Outcome::stalled &&
+                      orbit.integrator().stiffness() > least_stiffness;
+    return result;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,191 @@
+#include "dynamics/trajectory.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "dynamics/orbit.hpp"
+#include "kernel/methods/flow.hpp"
+#include "study/stability.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// One orbit is cheap, so it is followed more closely than a sweep's unless the user says otherwise.
+constexpr double tracing_tolerance = 1e-9;
+constexpr std::uint64_t most_traced_steps = 1'000'000;
+constexpr std::uint64_t steps_before_examining = 300;
+constexpr std::uint64_t steps_of_undecided = 4000;
+constexpr int most_lessons = 4;
+/// An orbit is shown until it is this near to its steady state, against the scales.
+constexpr double arrived = 1e-3;
+constexpr int most_parts_of_a_step = 8;
+/// Of the scales.
+constexpr double longest_line = 0.04;
+
+constexpr double offset_from_saddle = 1e-5;
+constexpr std::uint64_t steps_of_separatrix = 1500;
+constexpr std::size_t most_saddles = 64;
+
+/// Records the last step of an orbit, with points within it where it is long.
+void record_step(Orbit& orbit, Trajectory& trajectory) {
+    const Motion& motion = orbit.motion();
+    const auto add = [&](double time, State x) {
+        motion.wrap(x);
+        x.resize(motion.unknowns());
+        trajectory.times.push_back(time);
+        trajectory.path.push_back(std::move(x));
+    };
+    if (motion.is_continuous() && orbit.steps() > 0) {
+        Integrator& integrator = orbit.integrator();
+        const double lines = std::ceil(motion.distance(orbit.x(), integrator.before()) / longest_line);
+        const int parts = static_cast<int>(std::min<double>(lines, most_parts_of_a_step));
+        for (int part = 1; part < parts; ++part) {
+            const double length = integrator.last_length() * part / parts;
+            add(orbit.time() - integrator.last_length() + length,
+                integrator.step_from(integrator.before(), length));
+        }
+    }
+    add(orbit.time(), orbit.x());
+}
+
+Problem reversed(const Problem& problem) {
+    System system = problem.system();
+    for (Equation& equation : system.equations)
+        equation.residual = system.graph.apply(Op::negate, equation.residual);
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+std::vector<State> path_within(const Motion& motion, const State& start, std::span<const Axis> view,
+                               const Stop& stop) {
+    Orbit orbit(motion, motion.tolerance(), stop);
+    Trajectory trajectory;
+    const auto is_near_view = [&] {
+        for (std::size_t i = 0; i < view.size(); ++i) {
+            if (std::abs(2 * orbit.x()[i] - view[i].low - view[i].high) > 8 * (view[i].high - view[i].low))
+                return false;
+        }
+        return true;
+    };
+    for (bool is_moving = orbit.begin(start); is_moving && orbit.steps() < steps_of_separatrix;
+         is_moving = is_near_view() && orbit.step())
+        record_step(orbit, trajectory);
+    return std::move(trajectory.path);
+}
+
+}  // namespace
+
+Trajectory follow_start(const Motion& motion, const AttractorTable* table, std::span<const double> start,
+                        std::uint64_t most_steps, const Stop& stop) {
+    const double blind_until = motion.watch().rules.blind_until;
+    const std::optional<double> until =
+        table == nullptr && blind_until > 0 ? blind_until : motion.iteration().until;
+    Orbit orbit(motion, motion.tolerance(), stop);
+    orbit.goes_on_at_rest = until || blind_until > 0;
+    TrapTester caught(table != nullptr ? table->watch() : motion.watch());
+    Trajectory trajectory;
+    double last_time = until.value_or(HUGE_VAL);
+    bool is_moving = orbit.begin(motion.state_at(start));
+    record_step(orbit, trajectory);
+    while (is_moving && orbit.time() < last_time && orbit.steps() < most_steps) {
+        const double left = last_time - orbit.time();
+        const bool is_blind = orbit.time() < blind_until;
+        is_moving = orbit.step(is_blind ? std::min(left, kernel::longest_blind_step * blind_until) : left);
+        if (!is_moving) break;
+        record_step(orbit, trajectory);
+        if (motion.is_continuous() && orbit.integrator().last_length() == left)
+            trajectory.times.back() = last_time;
+        if (trajectory.times.back() >= last_time) last_time = 0;
+        if (trajectory.attractor) {
+            const Attractor& attractor = *trajectory.attractor;
+            if (!until && attractor.kind == Attractor::Kind::point &&
+                motion.distance(orbit.x(), attractor.x) < arrived)
+                break;
+        } else if (const auto id = orbit.is_at_look() && !is_blind ? caught(orbit) : std::nullopt) {
+            trajectory.attractor = (*table)[*id];
+            // Long enough for the time course to show what it settles to.
+            if (!until && trajectory.attractor->kind != Attractor::Kind::point)
+                last_time = orbit.time() + std::max(2 * trajectory.attractor->period, orbit.time() / 2);
+        }
+    }
+    if (!trajectory.attractor && table != nullptr && orbit.time() >= blind_until &&
+        motion.kind() == Motion::Kind::flow) {
+        for (const Attractor& attractor : table->attractors()) {
+            if (attractor.kind == Attractor::Kind::point &&
+                motion.distance(orbit.x(), attractor.x) < arrived / 10)
+                trajectory.attractor = attractor;
+        }
+    }
+    trajectory.outcome = trajectory.attractor ? Outcome::root : orbit.ending();
+    trajectory.is_cut_short = until && orbit.steps() >= most_steps;
+    return trajectory;
+}
+
+Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::span<const double> start,
+                       const Stop& stop) {
+    Iteration fine = iteration;
+    fine.tolerance = iteration.tolerance.value_or(tracing_tolerance);
+    const Motion motion(problem, fine);
+    const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;
+    std::optional<AttractorTable> table;
+    try {
+        table.emplace(problem, iteration);
+    } catch (const InputError&) {
+        return follow_start(motion, nullptr, start, most_traced_steps,
+                            stop);  // Its rates never cease to change.
+    }
+    Orbit orbit(table->motion(), motion.tolerance(), stop);
+    const double blind_until = motion.watch().rules.blind_until;
+    orbit.goes_on_at_rest = blind_until > 0;
+    bool is_moving = orbit.begin(motion.state_at(start));
+    while (is_moving && orbit.time() < blind_until && orbit.steps() < most_traced_steps)
+        is_moving = orbit.step(kernel::longest_blind_step * blind_until);
+    while (is_moving && orbit.steps() < steps_before_examining) is_moving = orbit.step();
+    if (is_moving || orbit.ending() == Outcome::stalled) {
+        // The first that is found may be a steady state nearby, which this orbit passes.
+        for (std::size_t known = SIZE_MAX, lesson = 0; known != table->size() && lesson < most_lessons;
+             ++lesson) {
+            known = table->size();
+            table->learn_from(orbit.x(), orbit.ending(), stop);
+        }
+    }
+    Trajectory whole =
+        follow_start(motion, &*table, start, iteration.until ? most_steps : most_traced_steps / 5, stop);
+    if (iteration.until || whole.outcome != Outcome::limit) return whole;
+    return follow_start(motion, &*table, start, most_steps, stop);
+}
+
+std::vector<Separatrix> separatrices(const Problem& problem, const std::vector<std::vector<double>>& roots,
+                                     std::span<const Axis> view, const Stop& stop) {
+    std::vector<Separatrix> curves;
+    if (problem.unknown_count() != 2 || !has_dynamics(problem.system())) return curves;
+    const Iteration flow{.method = Method::flow};
+    const Motion forward(problem, flow);
+    if (forward.freedoms() != 2) return curves;
+    const Motion backward(reversed(problem), flow);
+    Linearization linearization(forward.moving());
+    for (const State& root : roots) {
+        double slopes[2][2] = {};
+        linearization.evaluate(forward.state_at(root));
+        linearization.for_each_slope([&](int row, int column, double slope) { slopes[row][column] = slope; });
+        const double half_trace = (slopes[0][0] + slopes[1][1]) / 2;
+        const double determinant = slopes[0][0] * slopes[1][1] - slopes[0][1] * slopes[1][0];
+        if (!(determinant < 0) || curves.size() >= 4 * most_saddles) continue;
+        for (const bool is_stable : {true, false}) {
+            const double value =
+                half_trace + (is_stable ? -1 : 1) * std::sqrt(half_trace * half_trace - determinant);
+            // Either row of J - value I gives the eigenvector, unless it vanishes.
+            const State one{slopes[0][1], value - slopes[0][0]};
+            const State other{value - slopes[1][1], slopes[1][0]};
+            const State& along = largest_magnitude(one) > largest_magnitude(other) ? one : other;
+            const double length =
+                std::hypot(along[0] / forward.scale(0, root[0]), along[1] / forward.scale(1, root[1]));
+            for (const double side : {offset_from_saddle / length, -offset_from_saddle / length}) {
+                const State start{root[0] + side * along[0], root[1] + side * along[1]};
+                curves.push_back({is_stable, path_within(is_stable ? backward : forward, start, view, stop)});
+            }
+        }
+    }
+    return curves;
+}
+
+}  // namespace rootsweep

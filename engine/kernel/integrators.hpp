@@ -1,0 +1,227 @@
+#pragma once
+
+// One step of x' = f(x), where f is the space's residuals. A time-dependent system has its time as a
+// coordinate. An integrator has
+//   Mask begin(space, settings, x, lanes)         at new starts; false where a start cannot be made
+//   consistent Real attempt(space, settings, x, h, trial)    the mean square of the error, in units of the
+//   tolerance void accept(space, lanes)                     after x has moved to the trial
+
+#include "kernel/lu.hpp"
+#include "kernel/method.hpp"
+
+namespace rootsweep::kernel {
+
+template <class Space, class Error>
+RS_INLINE auto mean_square_error(const Space& space, const Settings<double>& settings,
+                                 const typename Space::Point& x, const typename Space::Point& trial,
+                                 const Error& error) {
+    using Real = typename Space::Real;
+    const Real total = sum(space.unknowns, [&](int i) RS_LAMBDA {
+        const Real size = larger(magnitude(x[i]), magnitude(trial[i]));
+        return square(error(i) * reciprocal(size + Real(settings.watch.axes[i].least_scale)));
+    });
+    return total * Real(reciprocal(square(settings.tolerance) * int(space.unknowns)));
+}
+
+/// The next step over this one: 0.85 error^(-1/4), from a fifth to five. The power suits an estimate of order
+/// 3, is stable for one of order 4, and takes only square roots. An undefined error shortens the step.
+template <class Real>
+RS_INLINE Real step_factor(const Real& mean_square) {
+    const Real root = library::sqrt(library::sqrt(library::sqrt(larger(Real(1e-12), mean_square))));
+    return larger(smaller(Real(5), Real(0.85) * reciprocal(root)), Real(0.2));
+}
+
+/// The explicit pair of orders 5 and 4 by Dormand and Prince (1980). Its last slope is the next step's first.
+template <class Space>
+struct DormandPrince {
+    using Real = typename Space::Real;
+    using Mask = typename Space::Mask;
+    using Point = typename Space::Point;
+
+    Point slope;
+    Point last;
+
+    RS_INLINE explicit DormandPrince(Space& space) : slope(space.point()), last(space.point()) {}
+
+    RS_INLINE Mask begin(Space space, const Settings<double>& /*settings*/, Point& x, const Mask& lanes) {
+        space.residuals(x, last);
+        accept(space, lanes);
+        return true;
+    }
+
+    RS_INLINE Real attempt(Space space, const Settings<double>& settings, const Point& x, const Real& h,
+                           Point& trial) {
+        const Point& k1 = slope;
+        Point& k2 = last;  // The seventh stage takes its place.
+        auto k3 = space.point();
+        auto k4 = space.point();
+        auto k5 = space.point();
+        auto k6 = space.point();
+        const auto stage = [&](Point& k, const auto& mean_slope) RS_LAMBDA {
+            each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = x[i] + h * mean_slope(i); });
+            space.residuals(trial, k);
+        };
+        stage(k2, [&](int i) RS_LAMBDA { return 0.2 * k1[i]; });
+        stage(k3, [&](int i) RS_LAMBDA { return 3.0 / 40 * k1[i] + 9.0 / 40 * k2[i]; });
+        stage(k4, [&](int i) RS_LAMBDA { return 44.0 / 45 * k1[i] - 56.0 / 15 * k2[i] + 32.0 / 9 * k3[i]; });
+        stage(k5, [&](int i) RS_LAMBDA {
+            return 19372.0 / 6561 * k1[i] - 25360.0 / 2187 * k2[i] + 64448.0 / 6561 * k3[i] -
+                   212.0 / 729 * k4[i];
+        });
+        stage(k6, [&](int i) RS_LAMBDA {
+            return 9017.0 / 3168 * k1[i] - 355.0 / 33 * k2[i] + 46732.0 / 5247 * k3[i] + 49.0 / 176 * k4[i] -
+                   5103.0 / 18656 * k5[i];
+        });
+        stage(last, [&](int i) RS_LAMBDA {
+            return 35.0 / 384 * k1[i] + 500.0 / 1113 * k3[i] + 125.0 / 192 * k4[i] - 2187.0 / 6784 * k5[i] +
+                   11.0 / 84 * k6[i];
+        });
+        return mean_square_error(space, settings, x, trial, [&](int i) RS_LAMBDA {
+            return h * (71.0 / 57600 * k1[i] - 71.0 / 16695 * k3[i] + 71.0 / 1920 * k4[i] -
+                        17253.0 / 339200 * k5[i] + 22.0 / 525 * k6[i] - 1.0 / 40 * last[i]);
+        });
+    }
+
+    RS_INLINE void accept(const Space& space, const Mask& lanes) {
+        kernel::accept(space, lanes, last, slope);
+    }
+};
+
+/// Gauss-Jordan elimination with partial pivoting, which destroys `a`. Rows are exchanged in pairs, so that
+/// no index depends on the lane.
+template <class Real, class Count, class Matrix>
+RS_INLINE void invert(Count n, Matrix& a, Matrix& inverse) {
+    each(n, [&](int j) RS_LAMBDA {
+        each(serial(n), [&](int i) RS_LAMBDA { inverse(i, j) = Real(i == j ? 1 : 0); });
+    });
+    each(serial(n), [&](int k) RS_LAMBDA {
+        each(k + 1, serial(n), [&](int i) RS_LAMBDA {
+            const MaskOf<Real> lanes = magnitude(a(i, k)) > magnitude(a(k, k));
+            if (!any(lanes)) return;
+            each(n, [&](int j) RS_LAMBDA {
+                exchange(lanes, a(k, j), a(i, j));
+                exchange(lanes, inverse(k, j), inverse(i, j));
+            });
+        });
+        const Real scale = reciprocal(a(k, k));
+        each(n, [&](int j) RS_LAMBDA {
+            a(k, j) = scale * a(k, j);
+            inverse(k, j) = scale * inverse(k, j);
+        });
+        each(serial(n), [&](int i) RS_LAMBDA {
+            const Real multiple = a(i, k);
+            if (i == k || !any(multiple != Real(0))) return;
+            each(n, [&](int j) RS_LAMBDA {
+                if (j > k) a(i, j) = a(i, j) - multiple * a(k, j);
+                inverse(i, j) = inverse(i, j) - multiple * inverse(k, j);
+            });
+        });
+    });
+}
+
+/// RODAS (Hairer and Wanner, Solving Ordinary Differential Equations II), a Rosenbrock pair of orders 4 and 3
+/// for M x' = f. It is L-stable, and solves algebraic equations of index 1, where M is zero. Stage s solves
+///     (M / (h gamma) - J) k_s = f(x + sum a_sj k_j) + M sum c_sj k_j / h
+/// with the exact Jacobian J at x, so there is no iteration for the lanes to disagree on.
+template <class Space>
+struct Rosenbrock {
+    using Real = typename Space::Real;
+    using Mask = typename Space::Mask;
+    using Point = typename Space::Point;
+
+    static constexpr double gamma = 0.25;
+    static constexpr int most_settling_steps = 50;
+
+    RS_INLINE explicit Rosenbrock(Space& /*space*/) {}
+
+    /// Newton's method on the algebraic equations. A step of no length holds the other coordinates still.
+    RS_INLINE Mask begin(Space space, const Settings<double>& settings, Point& x, const Mask& lanes) {
+        constexpr double holding_shift = 1e60;
+        if (!settings.watch.rules.has_algebraic) return true;
+        auto f = space.point();
+        auto move = space.point();
+        auto inverse = space.square_matrix();
+        Mask settling = lanes;
+        RS_ROLLED
+        for (int count = 0; count < most_settling_steps && any(settling); ++count) {
+            invert_shifted(space, settings, x, Real(holding_shift), f, inverse);
+            apply(space, inverse, f, move);
+            each(space.unknowns, [&](int i) RS_LAMBDA {
+                if (settings.watch.axes[i].mass == 0) x[i] = select(settling, x[i] + move[i], x[i]);
+            });
+            settling = settling && !(mean_square_error(space, settings, x, x,
+                                                       [&](int i) RS_LAMBDA { return move[i]; }) <= Real(1));
+        }
+        return !settling;
+    }
+
+    RS_INLINE Real attempt(Space space, const Settings<double>& settings, const Point& x, const Real& h,
+                           Point& trial) {
+        auto f = space.point();
+        auto k1 = space.point();
+        auto k2 = space.point();
+        auto k3 = space.point();
+        auto k4 = space.point();
+        auto k5 = space.point();
+        auto k6 = space.point();
+        auto inverse = space.square_matrix();
+        const Real rate = reciprocal(h);
+        invert_shifted(space, settings, x, rate * Real(1 / gamma), f, inverse);
+        apply(space, inverse, f, k1);
+        const auto stage = [&](Point& k, const auto& place, const auto& memory) RS_LAMBDA {
+            each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = place(i); });
+            space.residuals(trial, f);
+            each(space.unknowns, [&](int i) RS_LAMBDA {
+                f[i] = f[i] + Real(settings.watch.axes[i].mass) * rate * memory(i);
+            });
+            apply(space, inverse, f, k);
+        };
+        // clang-format off
+        stage(k2, [&](int i) RS_LAMBDA { return x[i] + 1.544 * k1[i]; },
+                  [&](int i) RS_LAMBDA { return -5.6688 * k1[i]; });
+        stage(k3, [&](int i) RS_LAMBDA { return x[i] + 0.9466785280815826 * k1[i] + 0.2557011698983284 * k2[i]; },
+                  [&](int i) RS_LAMBDA { return -2.430093356833875 * k1[i] - 0.2063599157091915 * k2[i]; });
+        stage(k4, [&](int i) RS_LAMBDA { return x[i] + 3.314825187068521 * k1[i] + 2.896124015972201 * k2[i] +
+                                                0.9986419139977817 * k3[i]; },
+                  [&](int i) RS_LAMBDA { return -0.1073529058151375 * k1[i] - 9.594562251023355 * k2[i] -
+                                                20.47028614809616 * k3[i]; });
+        stage(k5, [&](int i) RS_LAMBDA { return x[i] + 1.221224509226641 * k1[i] + 6.019134481288629 * k2[i] +
+                                                12.53708332932087 * k3[i] - 0.6878860361058950 * k4[i]; },
+                  [&](int i) RS_LAMBDA { return 7.496443313967647 * k1[i] - 10.24680431464352 * k2[i] -
+                                                33.99990352819905 * k3[i] + 11.70890893206160 * k4[i]; });
+        stage(k6, [&](int i) RS_LAMBDA { return trial[i] + k5[i]; },
+                  [&](int i) RS_LAMBDA { return 8.083246795922522 * k1[i] - 7.981132988064893 * k2[i] -
+                                                31.52159432874371 * k3[i] + 16.31930543123136 * k4[i] -
+                                                6.058818238834054 * k5[i]; });
+        // clang-format on
+        each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = trial[i] + k6[i]; });
+        return mean_square_error(space, settings, x, trial, [&](int i) RS_LAMBDA { return k6[i]; });
+    }
+
+    RS_INLINE void accept(const Space& /*space*/, const Mask& /*lanes*/) {}
+
+private:
+    /// Sets f, and the inverse of shift M - J.
+    template <class Matrix>
+    static RS_INLINE void invert_shifted(const Space& space, const Settings<double>& settings, const Point& x,
+                                         const Real& shift, Point& f, Matrix& inverse) {
+        auto jacobian = space.jacobian();
+        space.linearize(x, f, jacobian);
+        auto matrix = space.dense(jacobian);
+        each(space.unknowns, [&](int i) RS_LAMBDA {
+            each(serial(space.unknowns), [&](int j) RS_LAMBDA { matrix(i, j) = -matrix(i, j); });
+            matrix(i, i) = matrix(i, i) + Real(settings.watch.axes[i].mass) * shift;
+        });
+        invert<Real>(space.unknowns, matrix, inverse);
+    }
+
+    template <class Matrix>
+    static RS_INLINE void apply(const Space& space, Matrix& matrix, const Point& vector, Point& product) {
+        each(space.unknowns, [&](int i) RS_LAMBDA {
+            product[i] =
+                sum(serial(space.unknowns), [&](int j) RS_LAMBDA { return matrix(i, j) * vector[j]; });
+        });
+    }
+};
+
+}  // namespace rootsweep::kernel

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "kernel/integrators.hpp"
+#include "kernel/watcher.hpp"
+
+namespace rootsweep::kernel {
+
+/// One iteration of a flow is this many attempts at a step, and then one look at the traps.
+inline constexpr int steps_between_looks = 4;
+/// A step this much shorter than the first shows that the rates have no bound there, or no value.
+inline constexpr double shortest_step = 1e-30;
+/// Until a forcing has died down, no step is longer than this share of its time, lest a pulse be missed.
+inline constexpr double longest_blind_step = 1.0 / 256;
+
+/// Follows x' = f(x) in time, with steps of its own choosing, until an attractor has caught it.
+template <class Space, template <class> class Integrator>
+struct FlowBy {
+    using Real = typename Space::Real;
+    using Mask = typename Space::Mask;
+
+    /// A start is at rest when at its speed it would move less than this share of its size in all its time
+    /// so far. The first looks do not count, since the steps are still growing.
+    static constexpr double resting_move = 1e-9;
+    static constexpr double looks_before_rest = 12;
+
+    Integrator<Space> integrator;
+    Watcher<Space> watcher;
+    Real length = Real(0);  ///< Of the next step.
+    Real time = Real(0);
+    Real next_stop = Real(0);
+    Real looks = Real(0);
+
+    RS_INLINE explicit FlowBy(Space& space) : integrator(space) {}
+
+    RS_INLINE Progress<Mask> step(Space space, const Settings<double>& settings, typename Space::Point& x,
+                                  const Mask& first) {
+        const WatchTable& watch = settings.watch;
+        const WatchRules& rules = watch.rules;
+        if (any(first)) begin(space, settings, x, first);
+
+        auto trial = space.point();
+        Mask moving = watcher.is_open();
+        Mask rests = false;
+        Real error = Real(0);
+        RS_ROLLED
+        for (int count = 0; count < steps_between_looks && any(moving); ++count) {
+            Real h = select(time < Real(rules.blind_until),
+                            smaller(length, Real(longest_blind_step * rules.blind_until)), length);
+            const Mask lands = h >= next_stop - time;
+            h = select(lands, next_stop - time, h);
+            error = integrator.attempt(space, settings, x, h, trial);
+            const Mask succeeds = moving && error <= Real(1);
+            if (count + 1 == steps_between_looks) {
+                rests =
+                    succeeds && all(space.unknowns, [&](int i) RS_LAMBDA {
+                        return magnitude(trial[i] - x[i]) * time <=
+                               Real(resting_move) * h * (magnitude(x[i]) + Real(watch.axes[i].least_scale));
+                    });
+            }
+            accept(space, succeeds, trial, x);
+            integrator.accept(space, succeeds);
+            time = select(succeeds, select(lands, next_stop, time + h), time);
+            moving = moving && !(succeeds && lands);
+            length = select(moving, h * step_factor(error), length);
+        }
+
+        const Mask has_landed = !moving;
+        looks = looks + Real(1);
+        if (rules.period != 0) {
+            const int last = int(space.unknowns) - 1;
+            each(last, space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(has_landed, Real(0), x[i]); });
+            next_stop = select(has_landed, next_stop + Real(rules.period), next_stop);
+        }
+        watcher.look(space.unknowns, watch, x, time,
+                     rules.period != 0 ? has_landed : Mask(time >= Real(rules.blind_until)));
+        watcher.end(rests && looks > Real(looks_before_rest) && time > Real(rules.blind_until),
+                    verdict_for(Outcome::stalled));
+        const Mask is_stuck = length < Real(shortest_step * rules.first_step);
+        watcher.end(is_stuck && !is_defined(error), verdict_for(Outcome::domain));
+        watcher.end(is_stuck, verdict_for(Outcome::singular));
+        return {false,
+                !watcher.is_open() ||
+                    (has_landed && next_stop + Real(0.5 * rules.period) >= Real(rules.until + rules.period)),
+                false};
+    }
+
+private:
+    RS_INLINE void begin(Space space, const Settings<double>& settings, typename Space::Point& x,
+                         const Mask& lanes) {
+        const WatchTable& watch = settings.watch;
+        watcher.begin(lanes);
+        length = select(lanes, Real(watch.rules.first_step), length);
+        time = select(lanes, Real(0), time);
+        next_stop =
+            select(lanes, Real(watch.rules.period != 0 ? watch.rules.period : watch.rules.until), next_stop);
+        looks = select(lanes, Real(0), looks);
+        const Mask is_consistent = integrator.begin(space, settings, x, lanes);
+        if (!watch.rules.has_algebraic) return;
+        watcher.end(lanes && !is_consistent, verdict_for(Outcome::singular));
+        watcher.end(lanes && !all(space.unknowns,
+                                  [&](int i) RS_LAMBDA {
+                                      return x[i] >= Real(watch.axes[i].low) &&
+                                             x[i] <= Real(watch.axes[i].high);
+                                  }),
+                    verdict_for(Outcome::outside));
+    }
+};
+
+template <class Space>
+using Flow = FlowBy<Space, DormandPrince>;
+template <class Space>
+using StiffFlow = FlowBy<Space, Rosenbrock>;
+
+}  // namespace rootsweep::kernel
