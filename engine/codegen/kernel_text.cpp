@@ -1,13 +1,13 @@
 #include "codegen/kernel_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
 #include "codegen/special_text.hpp"
-#include "codegen/tape_program.hpp"
+#include "codegen/tape_text.hpp"
 #include "expr/cost.hpp"
 #include "kernel/embedded.hpp"
 
@@ -101,6 +101,22 @@ std::string_view scalar_name(const KernelChoice& choice) {
     return choice.single_precision ? "float" : "double";
 }
 
+MethodTraits traits_of(const KernelChoice& choice) {
+    MethodTraits traits = traits_of(choice.method);
+    if (choice.watching == Watching::stiff_orbits) traits.class_name = "StiffFlow";
+    if (choice.watching == Watching::nothing || choice.method == Method::flow) return traits;
+    return {traits.needs == Needs::formula ? "WatchedFormula" : "WatchedNewton", "kernel/methods/watched.hpp",
+            traits.needs};
+}
+
+/// Of one step of an integrator, with its six stages.
+double flow_step_cost(const Lowered& lowered, Watching watching) {
+    const double n = lowered.unknowns;
+    const double stages = 6 * node_count(lowered, lowered.residuals) + 50 * n;
+    if (watching != Watching::stiff_orbits) return stages;
+    return stages + node_count(lowered, lowered.main_outputs()) + (4 * n + 12) * n * n;
+}
+
 std::string lane_sweep_text(const std::string& equations, const KernelChoice& choice, int vectors) {
     return fmt::format(R"(
 namespace rootsweep::kernel {{
@@ -119,41 +135,7 @@ RS_ENTRY(rootsweep::kernel::Arguments<{1}>, arguments) {{
     sweep_small<SmallSpace<Equations, Lane>, {3}>(arguments);
 }}
 )",
-                       equations, scalar_name(choice), vectors, traits_of(choice.method).class_name);
-}
-
-/// Adds the array's definition to `text`, and returns its name.
-template <class Values>
-std::string define_array(std::string& text, std::string_view type, const Values& values) {
-    std::string name = fmt::format("array{}", text.size());
-    text += fmt::format("constexpr {} {}[] = {{{}{}{{}}}};\n", type, name, fmt::join(values, ","),
-                        values.empty() ? "" : ",");
-    return name;
-}
-
-/// Hexadecimal keeps a large whole number from being read as an integer.
-std::string define_numbers(std::string& text, const std::vector<double>& values, const KernelChoice& choice) {
-    std::vector<std::string> spelled;
-    spelled.reserve(values.size());
-    for (const double value : values)
-        spelled.push_back(fmt::format("{:a}{}", value, choice.single_precision ? "f" : ""));
-    return define_array(text, scalar_name(choice), spelled);
-}
-
-std::string define_routine(std::string& text, const TapeProgram::Routine& routine,
-                           const KernelChoice& choice) {
-    std::vector<std::string> instructions;
-    instructions.reserve(routine.instructions.size());
-    for (const auto& [target, a, b, c] : routine.instructions)
-        instructions.push_back(fmt::format("{{{},{},{},{}}}", target, a, b, c));
-    const std::array members{define_array(text, "Instruction", instructions),
-                             define_numbers(text, routine.immediates, choice),
-                             define_array(text, "int", routine.level_ends),
-                             std::to_string(routine.level_ends.size()),
-                             define_numbers(text, routine.weights, choice),
-                             define_array(text, "u32", routine.sources),
-                             std::to_string(routine.entry_terms)};
-    return fmt::format("{{{}}}", fmt::join(members, ", "));
+                       equations, scalar_name(choice), vectors, traits_of(choice).class_name);
 }
 
 }  // namespace
@@ -176,14 +158,16 @@ Group Group::for_system(const Lowered& lowered, Method method) {
     return group;
 }
 
-double iteration_cost(const Lowered& lowered, Method method) {
+double iteration_cost(const Lowered& lowered, Method method, Watching watching) {
+    if (method == Method::flow) return 4 * (flow_step_cost(lowered, watching) + 6 * hidden_cost(lowered));
     const Needs needs = traits_of(method).needs;
     const double step = node_count(lowered, lowered.main_outputs()) + linear_algebra_cost(lowered, needs) +
                         hidden_cost(lowered);
     return needs == Needs::newton_step || needs == Needs::formula ? step : 4 * step;
 }
 
-bool fits_small_layout(const Lowered& lowered, Method method) {
+bool fits_small_layout(const Lowered& lowered, Method method, Watching watching) {
+    if (method == Method::flow) return 2 * flow_step_cost(lowered, watching) <= largest_small_kernel;
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::minimum_norm && lowered.unknowns > most_unknowns_with_svd) return false;
     const double evaluations = node_count(lowered, lowered.main_outputs()) +
@@ -220,8 +204,8 @@ std::string equations_text(const Lowered& lowered, Method method) {
 }
 
 std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
-    const MethodTraits method = traits_of(choice.method);
-    const double cost = iteration_cost(lowered, choice.method);
+    const MethodTraits method = traits_of(choice);
+    const double cost = iteration_cost(lowered, choice.method, choice.watching);
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
     return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
                                                                                    : "") +
@@ -230,38 +214,19 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
 }
 
 std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
-    // The workspace is on the stack, at up to 64 bytes a place.
-    constexpr int largest_workspace = 24'000;
-    constexpr std::size_t most_instructions = 100'000;
-    const MethodTraits method = traits_of(choice.method);
+    const MethodTraits method = traits_of(choice);
     if (method.needs != Needs::newton_step || !choice.plane.empty() || lowered.graph.holds(Op::special) ||
         lowered.graph.holds(Op::abscissa))
         return "";
-    const TapeProgram tape =
-        make_tape_program(lowered.without_repeated_columns(), choice.method, MatrixOrder::by_columns);
-    const kernel::WorkspaceMap& map = tape.map;
-    if (map.free > largest_workspace || tape.main.instructions.size() > most_instructions) return "";
-    std::string text;
-    const std::string residuals = define_routine(text, tape.residuals, choice);
-    const std::string main = define_routine(text, tape.main, choice);
-    const std::string constants = define_numbers(text, tape.constants, choice);
-    const std::array places{map.unknowns, map.equations, map.stride,         map.outputs, map.inputs,
-                            map.uniforms, map.constants, map.constant_count, map.free,    map.size};
-    text += fmt::format(R"(struct Data {{
-    static constexpr bool is_complex = {};
-    static constexpr TapeData<{}> tape{{.map = {{{}}}, .residuals = {}, .main = {}, .constants = {}}};
-}};
-using Equations = TapedEquations<Data>;
-)",
-                        lowered.is_analytic, scalar_name(choice), fmt::join(places, ", "), residuals, main,
-                        constants);
+    const std::string text = taped_equations_text(lowered, choice.single_precision);
+    if (text.empty()) return "";
     return kernel_source(
                {"kernel/lanes.hpp", method.header, "kernel/taped_equations.hpp", "kernel/sweep_small.hpp"}) +
            lane_sweep_text(text, choice, 1);
 }
 
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
-    const MethodTraits method = traits_of(choice.method);
+    const MethodTraits method = traits_of(choice);
     // A multiprocessor has registers for 16 warps of threads with 128 each, or for 8 with 255.
     constexpr int most_numbers_in_128_registers = 32;
     const int numbers = group.rows * group.columns * (lowered.is_analytic ? 2 : 1);

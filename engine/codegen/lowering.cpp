@@ -24,13 +24,14 @@ public:
     /// `factors_last`, numeric factors move to the outside of products, so that a polynomial's terms share
     /// their monomials.
     Rewriter(const Graph& source, Graph& target, const std::vector<NodeId>& outputs,
-             const std::vector<NodeId>& varied, bool factors_last)
+             const std::vector<NodeId>& varied, bool factors_last, bool takes_square_roots)
         : source_(source),
           target_(target),
           copies_(source.size(), no_node),
           constants_(source.size()),
           divisions_by_(source.size()),
-          factors_last_(factors_last) {
+          factors_last_(factors_last),
+          takes_square_roots_(takes_square_roots) {
         const std::vector<NodeId> nodes = source.reachable(outputs);
         survey(nodes);
         std::vector<bool> varies(source.size());
@@ -174,6 +175,9 @@ private:
         const auto [a, b, c] = node.args;
         if (node.op == Op::integer_power) return power(copy_of(a), node.immediate);
         if (node.op == Op::divide) return quotient(a, b);
+        if (takes_square_roots_ && node.op == Op::pow && source_.is_constant(b) &&
+            std::abs(constants_[b]) < 8 && std::abs(std::fmod(constants_[b], 1)) == 0.5)
+            return power(target_.apply(Op::sqrt, copy_of(a)), static_cast<int>(2 * constants_[b]));
         if (expands_angles_ && (node.op == Op::sin || node.op == Op::cos) && is_sum_of_unknowns(a)) {
             return expanded_angle(node.op, source_[a]);
         }
@@ -192,8 +196,9 @@ private:
     std::vector<double> constants_;
     std::vector<int> divisions_by_;
     std::vector<NodeId> uniforms_;
-    bool factors_last_;
     bool expands_angles_ = false;
+    bool factors_last_;
+    bool takes_square_roots_;  // For powers such as -3/2, which forces between bodies have.
 };
 
 void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
@@ -206,12 +211,12 @@ void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
 }
 
 /// The nodes of `lowered` are still those of `source`.
-Lowered rewritten(Lowered lowered, const Graph& source, const std::vector<NodeId>& varied,
-                  bool factors_last) {
+Lowered rewritten(Lowered lowered, const Graph& source, const std::vector<NodeId>& varied, bool factors_last,
+                  Method method) {
     std::vector<NodeId> outputs = lowered.main_outputs();
     for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
         outputs.insert(outputs.end(), more.begin(), more.end());
-    Rewriter rewriter(source, lowered.graph, outputs, varied, factors_last);
+    Rewriter rewriter(source, lowered.graph, outputs, varied, factors_last, method == Method::flow);
     for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
         for (NodeId& node : *nodes) node = rewriter.copy_of(node);
     }
@@ -274,10 +279,10 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration,
     // Moving factors can also undo sharing, and a small system has little to gain.
     constexpr std::size_t most_nodes_left_as_written = 500;
     const auto size_of = [](const Lowered& form) { return form.graph.reachable(form.main_outputs()).size(); };
-    Lowered as_written = rewritten(lowered, source, varied, false);
+    Lowered as_written = rewritten(lowered, source, varied, false, method);
     const std::size_t size = size_of(as_written);
     if (size <= most_nodes_left_as_written) return as_written;
-    Lowered shared = rewritten(lowered, source, varied, true);
+    Lowered shared = rewritten(lowered, source, varied, true, method);
     return 10 * size_of(shared) < 9 * size ? std::move(shared) : std::move(as_written);
 }
 

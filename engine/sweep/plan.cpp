@@ -31,8 +31,11 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
 
 /// Empty if the large layout must serve.
 std::string small_layout_text(const DeviceInfo& device, const Lowered& lowered, const KernelChoice& choice) {
-    if (fits_small_layout(lowered, choice.method)) return small_kernel_text(lowered, choice);
-    return device.backend == Backend::cpu ? taped_kernel_text(lowered, choice) : "";
+    const bool fits = fits_small_layout(lowered, choice.method, choice.watching);
+    std::string text = device.backend == Backend::cpu && (choice.is_hurried || !fits)
+                           ? taped_kernel_text(lowered, choice)
+                           : "";
+    return text.empty() && fits ? small_kernel_text(lowered, choice) : text;
 }
 
 }  // namespace
@@ -44,7 +47,7 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
     const auto plan = std::make_shared<Plan>();
     plan->single_precision = choice.single_precision;
     plan->uniforms = lowered.uniforms;
-    plan->iteration_cost = iteration_cost(lowered, choice.method);
+    plan->iteration_cost = iteration_cost(lowered, choice.method, choice.watching);
     const std::string text =
         layout == Layout::best && info.can_compile ? small_layout_text(info, lowered, choice) : "";
     if (!text.empty()) {
