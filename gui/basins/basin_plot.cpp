@@ -2,6 +2,7 @@
 
 #include <QScopedValueRollback>
 
+#include "gui/basins/flow_painter.hpp"
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/models/text.hpp"
 
@@ -21,6 +22,7 @@ BasinPlot::BasinPlot(const QString& title, Workspace& workspace, BasinRenderer& 
         curveRunner_.cancel();
         curveScene_.reset();
         zeroCurves_.clear();
+        portrait_ = {};
         setSeries({});
     });
 
@@ -102,7 +104,10 @@ void BasinPlot::requestPicture() {
 }
 
 void BasinPlot::requestCurves(const Scene& scene) {
-    const bool wanted = isLine(scene.plane) || workspace().document.view().overlays.zero_curves;
+    const Overlays& overlays = workspace().document.view().overlays;
+    const bool portrait = overlays.portrait && hasPortrait(scene);
+    const bool wanted = isLine(scene.plane) || overlays.zero_curves || portrait;
+    if (std::exchange(wantsPortrait_, portrait) != portrait) curveScene_.reset();
     if (wanted && curveScene_ && curveScene_->hasSamePixels(scene)) return;
     const bool samePlane = curveScene_ && curveScene_->plane.x_axis == scene.plane.x_axis &&
                            curveScene_->plane.y_axis == scene.plane.y_axis &&
@@ -110,11 +115,12 @@ void BasinPlot::requestCurves(const Scene& scene) {
     if (!wanted || !samePlane) {
         curveRunner_.cancel();
         zeroCurves_.clear();
+        portrait_ = {};
     }
     curveScene_ = wanted ? std::optional(scene) : std::nullopt;
     if (!wanted) return;
 
-    curveRunner_.startAfterCurrent([this, scene](JobContext& job) {
+    curveRunner_.startAfterCurrent([this, scene, portrait](JobContext& job) {
         if (isLine(scene.plane)) {
             job.post([this, graphs = graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)] {
                 setSeries(seriesOf(graphs));
@@ -122,8 +128,10 @@ void BasinPlot::requestCurves(const Scene& scene) {
             });
             return;
         }
-        job.post([this, curves = zeroCurves(scene.problem, scene.plane, job.stop())] {
+        job.post([this, curves = zeroCurves(scene.problem, scene.plane, job.stop()),
+                  drawn = portrait ? portraitOf(scene, job.stop()) : Portrait()] {
             zeroCurves_ = curves;
+            portrait_ = drawn;
             update();
         });
     });
@@ -139,6 +147,7 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     overlay.drawBox(search_box(scene.problem));
     if (found != nullptr && found->summary.proof) overlay.drawUndecided(found->summary.proof->undecided);
     overlay.drawZeroCurves(print != nullptr ? print->zeroCurves : zeroCurves_);
+    paintFlow(painter, map, scene);
     // Beside other methods, a path belongs only on the picture of its own.
     const auto& pinned = workspace().paths.pinned();
     if (pinned && (method_.empty() || method_name(pinned->trace.iteration) == method_name(scene.iteration)))
@@ -152,10 +161,24 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
                       workspace().selection);
 }
 
+void BasinPlot::paintFlow(QPainter& painter, const PlotMap& map, const Scene& scene) {
+    const Print* print = printed();
+    FlowPainter flow(painter, map, scene, print != nullptr);
+    flow.drawPortrait(print != nullptr ? print->portrait : portrait_);
+    const FramePointer& frame = renderer().latest();
+    if (workspace().document.view().overlays.roots && (print != nullptr || frame))
+        flow.drawAttractors(print != nullptr ? print->attractors : frame->attractors);
+    if (const auto& pinned = workspace().paths.pinnedOrbit(); pinned && isDynamical(scene))
+        flow.drawTrajectory(pinned->trajectory, true);
+}
+
 void BasinPlot::paintTransient(QPainter& painter, const PlotMap& map) {
-    if (const std::optional<Scene>& scene = renderer().scene(); scene && hovering_)
+    if (const std::optional<Scene>& scene = renderer().scene(); scene && hovering_) {
         OverlayPainter(painter, map, *scene, false)
             .drawPath(scene->problem, workspace().paths.hovered(), false);
+        if (const auto& orbit = workspace().paths.hoveredOrbit())
+            FlowPainter(painter, map, *scene, false).drawTrajectory(*orbit, false);
+    }
     PicturePlot::paintTransient(painter, map);
 }
 
@@ -185,7 +208,8 @@ void BasinPlot::pick(QPointF point) {
                           method_.empty() ? std::nullopt : std::optional(scene->iteration));
     const FramePointer& frame = renderer().latest();
     const Fate* fate = frame ? frame->fateAt(point) : nullptr;
-    const bool reached = fate != nullptr && fate->root >= 0 && fate->root < std::ssize(frame->colours);
+    const bool reached = fate != nullptr && fate->outcome == Outcome::root && fate->root >= 0 &&
+                         fate->root < std::ssize(frame->colours);
     workspace().selection.set(reached ? std::vector{frame->colours[fate->root]} : std::vector<int>());
 }
 
@@ -194,8 +218,13 @@ void BasinPlot::hover(QPointF point) {
     if (!scene) return;
     hovering_ = true;
     const Starts& plane = scene->plane;
-    if (workspace().document.view().overlays.cursor_path)
+    if (!workspace().document.view().overlays.cursor_path) return;
+    const FramePointer& frame = renderer().latest();
+    if (!isDynamical(*scene)) {
         workspace().paths.hover(startAt(plane, point.x(), point.y()), scene->iteration);
+    } else if (frame && frame->scene.hasSameFates(*scene)) {
+        workspace().paths.hover(startAt(plane, point.x(), point.y()), frame->table);
+    }
 }
 
 }  // namespace rootsweep::gui

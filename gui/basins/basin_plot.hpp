@@ -16,6 +16,7 @@ public:
     /// A method as `with_method` takes it, in place of the document's.
     void setMethod(const std::string& method);
     const std::vector<std::vector<QLineF>>& shownZeroCurves() const { return zeroCurves_; }
+    const Portrait& shownPortrait() const { return portrait_; }
 
 protected:
     std::optional<Scene> sceneFor(const PlotMap& map, double scale) const override;
@@ -30,12 +31,15 @@ private:
     const RootMark* markNear(QPointF point) const;
     void pick(QPointF point);
     void hover(QPointF point);
+    void paintFlow(QPainter& painter, const PlotMap& map, const Scene& scene);
 
     std::string method_;
     bool following_ = false;
     bool hovering_ = false;
     std::optional<Scene> curveScene_;
     std::vector<std::vector<QLineF>> zeroCurves_;
+    Portrait portrait_;
+    bool wantsPortrait_ = false;
     JobRunner curveRunner_;
 };
 

@@ -7,6 +7,7 @@
 #include <QToolButton>
 
 #include "gui/basins/basin_plot.hpp"
+#include "gui/basins/flow_panel.hpp"
 #include "gui/basins/legend.hpp"
 #include "gui/basins/slice_bar.hpp"
 #include "gui/models/text.hpp"
@@ -25,12 +26,16 @@ BasinView::BasinView(Workbench& workbench, Workspace& workspace)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(makeBar(workbench));
-    layout->addWidget(plot_, 1);
+    auto* beside = new QHBoxLayout;
+    layout->addLayout(beside, 1);
+    beside->addWidget(plot_, 1);
+    beside->addWidget(new FlowPanel(workspace));
     layout->addWidget(new Legend(*plot_));
     layout->addWidget(new SliceBar(workspace));
 
     connect(&workspace.document, &Document::problemChanged, this, &BasinView::refresh);
     connect(&workspace.document, &Document::viewChanged, this, &BasinView::refresh);
+    connect(&workspace.document, &Document::optionsChanged, this, &BasinView::refresh);
 }
 
 QWidget* BasinView::makeBar(Workbench& workbench) {
@@ -64,11 +69,26 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     layout->setSpacing(4);
     layout->addWidget(makeLabel(tr("Method"), "muted"));
     layout->addWidget(new MethodChooser(tr("Method of the basins"), workspace_.document));
+    solver_ = described(new QToolButton, tr("Solver's basins"),
+                        tr("Show where Newton's method takes each start, in place of where it goes in time"));
+    solver_->setText(solver_->accessibleName());
+    solver_->setCheckable(true);
+    connect(solver_, &QToolButton::clicked, this, [this](bool wantsSolver) {
+        const bool isMap =
+            workspace_.document.problem() != nullptr && workspace_.document.problem()->system().is_map;
+        chooseMethod(workspace_.document, !wantsSolver ? "flow" : isMap ? "newton" : "auto");
+    });
+    layout->addWidget(solver_);
+    solver_->hide();
     layout->addWidget(colouring_);
     layout->addWidget(axes_);
     layout->addStretch();
+    portrait_ = addOverlay(workbench, &Overlays::portrait, "portrait", tr("Phase P&ortrait"),
+                           tr("Draw the direction field, the nullclines and the saddles' separatrices"),
+                           tr("Ctrl+Shift+O"));
     for (QAction* action :
-         {addOverlay(workbench, &Overlays::roots, "roots", tr("&Roots"), tr("Mark the roots"),
+         {portrait_,
+          addOverlay(workbench, &Overlays::roots, "roots", tr("&Roots"), tr("Mark the roots"),
                      tr("Ctrl+Shift+R")),
           addOverlay(workbench, &Overlays::zero_curves, "curves", tr("Zero &Curves"),
                      tr("Draw where each equation holds; roots lie where all the curves cross"),
@@ -77,6 +97,7 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
                      tr("Follow the iteration from the point under the cursor"), tr("Ctrl+Shift+P"))}) {
         auto* button = described(new QToolButton, action->iconText());
         button->setDefaultAction(action);
+        connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
         button->setAutoRaise(true);
         button->setIconSize({18, 18});
         layout->addWidget(button);
@@ -112,6 +133,13 @@ void BasinView::refresh() {
         choice->setCurrentText(toQt(axis->name));
     }
     axes_->setVisible(names.size() > 2);
+
+    const System& system = document.problem()->system();
+    const Scene scene = workspace_.scene({1, 1}).value();
+    solver_->setVisible(system.is_map || why_no_flow(system).empty());
+    solver_->setChecked(!isDynamical(scene));
+    portrait_->setEnabled(hasPortrait(scene));
+    colouring_->setItemText(0, isDynamical(scene) ? tr("By attractor") : tr("By root"));
 }
 
 void BasinView::chooseAxis(ViewAxis View::*axis, ViewAxis View::*other, const QString& name) {

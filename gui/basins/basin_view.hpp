@@ -5,6 +5,7 @@
 #include "io/view.hpp"
 
 class QComboBox;
+class QToolButton;
 
 namespace rootsweep::gui {
 
@@ -34,6 +35,8 @@ private:
     QComboBox* across_ = nullptr;
     QComboBox* up_ = nullptr;
     QWidget* axes_ = nullptr;
+    QToolButton* solver_ = nullptr;
+    QAction* portrait_ = nullptr;
 };
 
 }  // namespace rootsweep::gui

@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include "gui/basins/flow_painter.hpp"
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/basins/picture_plot.hpp"
 #include "gui/models/text.hpp"
@@ -35,7 +36,8 @@ std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
 }
 
 KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
-    KeyEntry entry{tr("each root has a colour, and darker means more steps")};
+    KeyEntry entry{isDynamical(scene) ? tr("each attractor has a colour, and darker means more steps")
+                                      : tr("each root has a colour, and darker means more steps")};
     for (const int colour : colours.first(std::min(colours.size(), mostSwatches)))
         entry.colours << root_colour(colour, scene.palette);
     while (entry.colours.size() < 2) entry.colours << entry.colours.value(0, root_colour(0, scene.palette));
@@ -45,7 +47,8 @@ KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
 void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
     if (!scene.plane.parameters.empty()) return;
     const System& system = scene.problem.system();
-    for (int position = 0; overlays.zero_curves && !isLine(scene.plane) &&
+    const bool portrait = overlays.portrait && hasPortrait(scene);
+    for (int position = 0; (overlays.zero_curves || portrait) && !isLine(scene.plane) &&
                            position < std::min(scene.problem.equation_count(), mostCurves);
          ++position) {
         const Equation& equation = system.equations[position];
@@ -57,16 +60,36 @@ void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
                        .colours = {QColor(Qt::darkGray)},
                        .line = QPen(OverlayPainter::curveColour(position), 2)});
     }
+    if (portrait) {
+        key.push_back({.label = tr("into a saddle"),
+                       .colours = {QColor(Qt::lightGray)},
+                       .line = FlowPainter::separatrixPen(true)});
+        key.push_back({.label = tr("out of it"),
+                       .colours = {QColor(Qt::lightGray)},
+                       .line = FlowPainter::separatrixPen(false)});
+    }
+    if (overlays.roots && isDynamical(scene) && !isLine(scene.plane))
+        key.push_back({.label = tr("cycle or chaos"),
+                       .colours = {QColor(Qt::darkGray)},
+                       .line = FlowPainter::attractorPen()});
     if (!has_dynamics(system)) return;
     if (overlays.roots) {
         key.push_back({tr("stable"), {markerInk}, Marker::disc});
         key.push_back({tr("saddle"), {markerInk}, Marker::halfDisc});
         key.push_back({tr("unstable"), {markerInk}, Marker::ring});
     }
-    key.push_back({tr("Colours are the solver's basins, not the flow's.")});
+    if (!isDynamical(scene)) key.push_back({tr("Colours are the solver's basins, not the flow's.")});
+}
+
+void addCycles(Key& key, const Scene& scene, const Frame* frame) {
+    if (frame == nullptr || isDynamical(frame->scene) || scene.colouring != Colouring::root) return;
+    for (const Attractor& cycle :
+         std::span(frame->attractors).first(std::min(frame->attractors.size(), mostSwatches)))
+        key.push_back({attractorText(frame->scene.problem.system(), cycle), {cycle_colour(cycle.id)}});
 }
 
 std::vector<LegendEntry> colourEntries(const Scene& scene, Shading shading) {
+    shading.usual = isDynamical(scene) ? std::max(shading.usual, 1) : 0;
     return Colourer(scene.colouring, scene.iteration.max_iterations, {}, shading).legend();
 }
 
@@ -79,17 +102,27 @@ Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* fr
             allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
     for (const LegendEntry& entry : colourEntries(scene, frame != nullptr ? frame->shading : Shading()))
         key.push_back({toQt(entry.label), {entry.colour}});
+    addCycles(key, scene, frame);
     addOverlays(key, scene, overlays);
     return key;
 }
 
-Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots) {
+Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
+                   const Frame* frame) {
     Key key;
     std::vector<LegendEntry> others = colourEntries(scene, {scene.palette});
     if (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual)
         others.erase(others.begin(), others.end() - 1);
     if (const std::optional<KeyEntry> any = anyRootEntry(scene); scene.colouring == Colouring::root && any) {
         key.push_back(*any);
+    } else if (scene.colouring == Colouring::root && isDynamical(scene)) {
+        const bool hasFew =
+            frame != nullptr && isDynamical(frame->scene) && frame->attractors.size() <= mostNamedRoots;
+        for (const Attractor& attractor : hasFew ? frame->attractors : std::vector<Attractor>())
+            key.push_back({shortened(attractorText(frame->scene.problem.system(), attractor)),
+                           {root_colour(frame->colours[attractor.id], scene.palette)}});
+        if (!hasFew)
+            key.push_back(allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>()));
     } else if (scene.colouring == Colouring::root) {
         std::vector<int> colours;
         for (const RootMark& root : roots) {
@@ -103,6 +136,7 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
         if (roots.size() > mostNamedRoots) key.push_back(allRootsEntry(scene, colours));
     }
     for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {entry.colour}});
+    addCycles(key, scene, frame);
     addOverlays(key, scene, overlays);
     return key;
 }
@@ -116,8 +150,10 @@ ColourBar colourBarOf(const Scene& scene, Shading shading) {
         return bar;
     }
     const Colourer colourer(scene.colouring, scene.iteration.max_iterations, {}, shading);
-    for (int more = 1; shading.skipped + more / 2 < scene.iteration.max_iterations; more *= 2) {
-        const int steps = std::min(shading.skipped + more, scene.iteration.max_iterations);
+    const int last = shading.last(scene.iteration.max_iterations);
+    if (isDynamical(scene) && !scene.problem.system().is_map) bar.title = tr("steps, in fours");
+    for (int more = 1; shading.skipped + more / 2 < last; more *= 2) {
+        const int steps = std::min(shading.skipped + more, last);
         const Fate fate{no_root, static_cast<unsigned short>(steps), Outcome::root, 0};
         Rgb colour = 0;
         colourer.paint({&fate, 1}, &colour);

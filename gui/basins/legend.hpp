@@ -12,8 +12,9 @@ class PicturePlot;
 /// Its length does not follow the roots, or the picture would change size as a slider moves. `frame` may be
 /// null.
 Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* frame);
-/// It names each of a few roots, and leaves amounts to the colour bar.
-Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots);
+/// It names each of a few roots, and leaves amounts to the colour bar. `frame` may be null.
+Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
+                   const Frame* frame);
 ColourBar colourBarOf(const Scene& scene, Shading shading);
 
 /// Says what the colours and markers of a picture mean, in lines that wrap.

@@ -88,7 +88,7 @@ Key PicturePlot::key(Palette palette) const {
     std::optional<Scene> scene = sceneFor(map(), 1);
     if (!scene) return {};
     scene->palette = palette;
-    return legendOfFigure(*scene, workspace_.document.view().overlays, marks());
+    return legendOfFigure(*scene, workspace_.document.view().overlays, marks(), renderer_.latest().get());
 }
 
 bool PicturePlot::hasColourBar() const {
@@ -100,35 +100,40 @@ void PicturePlot::print(const PlotLayout& layout, const std::function<void(Print
     if (!scene) return done(failure(tr("there is nothing to draw until the equations are valid")));
     scene->palette = layout.palette;
 
-    const bool curves = !isLine(scene->plane) && scene->plane.parameters.empty() &&
-                        workspace_.document.view().overlays.zero_curves;
+    const Overlays& overlays = workspace_.document.view().overlays;
+    const bool portrait = overlays.portrait && hasPortrait(*scene);
+    const bool curves =
+        portrait || (!isLine(scene->plane) && scene->plane.parameters.empty() && overlays.zero_curves);
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this,
             [done](const QString& message) { done(failure(message)); });
-    printRunner_.start([this, print = Print{*scene}, layout = layout, curves, done](JobContext& job) mutable {
-        const Scene& scene = print.scene;
-        RootTable table(scene.problem, scene.device.threads);
-        FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
-        print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
-                                    [&](double share) { job.reportProgress(share); });
-        if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
+    printRunner_.start(
+        [this, print = Print{*scene}, layout = layout, curves, portrait, done](JobContext& job) mutable {
+            const Scene& scene = print.scene;
+            SceneTables tables(scene);
+            const Destinations table = tables.destinations();
+            FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
+            print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
+                                        [&](double share) { job.reportProgress(share); });
+            if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
-        const std::vector<Root> roots = table.roots();
-        print.marks =
-            marksOf(scene.problem, roots, workspace_.colours.assign(scene.revision, scene.problem, roots));
-        if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
-        const Graphs graphs = isLine(scene.plane)
-                                  ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
-                                  : Graphs();
-        if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
-        job.post([this, print, layout, graphs, bar = colourBarOf(scene, painter.shading()), done] {
-            print_ = &print;
-            Printed pane = record(layout, seriesOf(graphs));
-            pane.bar = bar;
-            print_ = nullptr;
-            done(std::move(pane));
+            print.marks =
+                marksOf(table, workspace_.colours.assign(scene.revision, scene.problem, table.basins()));
+            if (table.attractors != nullptr) print.attractors = table.attractors->attractors();
+            if (portrait) print.portrait = portraitOf(scene, job.stop());
+            if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
+            const Graphs graphs = isLine(scene.plane)
+                                      ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
+                                      : Graphs();
+            if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
+            job.post([this, print, layout, graphs, bar = colourBarOf(scene, painter.shading()), done] {
+                print_ = &print;
+                Printed pane = record(layout, seriesOf(graphs));
+                pane.bar = bar;
+                print_ = nullptr;
+                done(std::move(pane));
+            });
         });
-    });
 }
 
 std::span<const RootMark> PicturePlot::marks() const {
@@ -200,7 +205,7 @@ QStringList PicturePlot::warnings() const {
         lines << tr("The zoom has reached the limit of single precision. Choose double to go deeper");
     }
     const Tally& tally = frame->tally;
-    if (relativeWidth(acrossOf(plane)) < deepZoom &&
+    if (relativeWidth(acrossOf(plane)) < deepZoom && !isDynamical(frame->scene) &&
         2 * tally.outcomes[static_cast<int>(Outcome::limit)] > tally.starts)
         lines << tr("Most starts here ran out of iterations. Solver has the limit");
     return lines;
@@ -213,8 +218,18 @@ void PicturePlot::describe(QPointF point) {
     const std::vector<std::string> names = axis_names(scene->problem.system(), plane);
     QString text = coordinateText(names[plane.x_axis], acrossOf(plane), point.x());
     if (!isLine(plane)) text += ",  " + coordinateText(names[plane.y_axis], upOf(plane), point.y());
-    if (const Fate* fate = renderer_.latest() ? renderer_.latest()->fateAt(point) : nullptr)
-        text += tr(":  %1 after %2 steps").arg(outcomeText(fate->outcome)).arg(fate->iterations);
+    const FramePointer& frame = renderer_.latest();
+    if (const Fate* fate = frame ? frame->fateAt(point) : nullptr) {
+        if (frame->table && fate->root != no_root &&
+            (isDynamical(frame->scene) || fate->outcome == Outcome::limit)) {
+            text += tr(":  goes to %1")
+                        .arg(attractorText(frame->scene.problem.system(), (*frame->table)[fate->root]));
+        } else if (isDynamical(frame->scene)) {
+            text += ":  " + outcomeText(fate->outcome, true);
+        } else {
+            text += tr(":  %1 after %2 steps").arg(outcomeText(fate->outcome)).arg(fate->iterations);
+        }
+    }
     emit readout(text);
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gui/models/curves.hpp"
+#include "gui/models/portrait.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/plot/navigable_plot.hpp"
 
@@ -34,6 +35,8 @@ protected:
         QImage image;
         std::vector<RootMark> marks;
         std::vector<std::vector<QLineF>> zeroCurves;
+        Portrait portrait;
+        std::vector<Attractor> attractors;
     };
 
     PicturePlot(const QString& title, Workspace& workspace, BasinRenderer& renderer);

@@ -98,6 +98,7 @@ protected:
     std::optional<Scene> sceneFor(const PlotMap& map, double scale) const override {
         std::optional<Scene> scene = plane_;
         if (!scene) return scene;
+        scene->iteration = solverIteration(scene->problem, scene->iteration);
         scene->plane = resized(scene->plane, (map.rect.size() * scale).toSize());
         scene->plane.box[scene->plane.x_axis] = map.x;
         scene->plane.box[scene->plane.y_axis] = map.y;

@@ -166,6 +166,7 @@ void EditorPanel::refresh() {
     QStringList iterations(system.next.empty() ? 0 : 1, toQt(name_of(Method::custom)));
     for (const NamedIteration& iteration : system.iterations) iterations << toQt(iteration.name);
     const bool isInUse =
+        system.is_map ||
         pictureIteration(*document_.problem(), document_.options().iteration).method == Method::custom;
     iterations_->offer(isInUse ? QStringList() : iterations);
 }

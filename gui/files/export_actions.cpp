@@ -170,7 +170,8 @@ void ExportActions::exportRoots() {
 }
 
 void ExportActions::exportPath() {
-    const std::shared_ptr<const TraceReport> pinned = workspace_.paths.pinned();
+    std::shared_ptr<const Report> pinned = workspace_.paths.pinned();
+    if (!pinned) pinned = workspace_.paths.pinnedOrbit();
     if (!require(pinned != nullptr, tr("Click in the basin plot to pin a path first."))) return;
     exportCsv(tr("path"), [pinned](const std::string& path) { pinned->write_csv(path); });
 }

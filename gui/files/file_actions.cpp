@@ -27,7 +27,9 @@ QString displayName(const QString& path) {
 /// Whether a file of equations would lose nothing that the user made. The view and the device are not
 /// counted.
 bool isOnlyText(const Project& project) {
-    const Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
+    Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
+    // A text with rates opens on its flow by itself.
+    if (project.setup.options.iteration.method == Method::flow) plain.options.iteration.method = Method::flow;
     return project.setup == plain && project.runs.empty() && project.studies == Studies() &&
            project.unknown_members.empty();
 }

@@ -49,8 +49,7 @@ void load(Workspace& workspace, const std::string& file) {
     waitUntil([&] { return !workspace.document.isReading(); });
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
     const Scene scene = workspace.scene(usualPixels).value();
-    const Job job{.iteration = scene.iteration, .starts = scene.plane, .labels = true, .wants_fates = true};
-    workspace.compute.engine()->prepare(scene.problem, job, {});
+    SceneTables(scene).destinations().prepare(*workspace.compute.engine(), scene.iteration, scene.plane, {});
 }
 
 /// Brings the tab to the front, and waits for what it shows.

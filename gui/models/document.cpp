@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "dynamics/motion.hpp"
 #include "gui/models/compute.hpp"
 #include "model/changes.hpp"
 #include "model/editing.hpp"
@@ -38,6 +39,17 @@ bool areUnrelated(const System& one, const System& other) {
     return head + tail < std::min(std::ssize(before), std::ssize(after)) * 2 / 3;
 }
 
+bool canFlow(const Problem& problem) {
+    if (!why_no_flow(problem.system()).empty()) return false;
+    try {
+        const Motion motion(problem, {.method = Method::flow});
+        motion.require_attractors();
+        return !motion.has_families();
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 struct Document::Reading {
@@ -45,6 +57,7 @@ struct Document::Reading {
     Setup setup;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
+    bool canFlow = false;
 };
 
 Document::Document(Compute& compute)
@@ -63,6 +76,7 @@ Document::Document(Compute& compute)
 }
 
 void Document::load(const Project& project) {
+    couldFlow_ = project.is_bare_text ? std::optional(false) : std::nullopt;
     project_ = project;
     if (project_.views.empty()) project_.views.resize(1);
     loading_ = true;
@@ -83,6 +97,7 @@ void Document::load(const Project& project) {
 void Document::restore(const Setup& setup, const View& view) {
     replaceText(setup.text);
     project_.setup = setup;
+    couldFlow_.reset();
     compute_.setDevice(options().device);
     read();
     setView(view);
@@ -181,6 +196,7 @@ void Document::read() {
         Reading reading{number, setup};
         try {
             reading.problem.emplace(setup.read("<editor>"));
+            reading.canFlow = canFlow(*reading.problem);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();
         } catch (const std::exception& error) {
@@ -205,6 +221,14 @@ void Document::followRenamedIteration(const System& system) {
     if (chosen.name.empty()) chosen.method = Method::automatic;
 }
 
+/// The flow becomes the method when a text gains rates, and gives way when it loses them.
+void Document::followRates(bool canFlow) {
+    Method& method = project_.setup.options.iteration.method;
+    if (std::exchange(couldFlow_, canFlow).value_or(canFlow) == canFlow) return;
+    if (method == (canFlow ? Method::automatic : Method::flow))
+        method = canFlow ? Method::flow : Method::automatic;
+}
+
 void Document::accept(const Reading& reading) {
     acceptedReading_ = reading.number;
     diagnostic_ = reading.diagnostic;
@@ -216,6 +240,7 @@ void Document::accept(const Reading& reading) {
             emit systemReplaced();
         const Options before = options();
         if (reshaped) followRenamedIteration(reading.problem->system());
+        followRates(reading.canFlow);
         problem_ = reading.problem;
         validSetup_ = reading.setup;
         if (changed) ++revision_;

@@ -26,7 +26,8 @@ class Document : public QObject {
 public:
     explicit Document(Compute& compute);
 
-    /// Replaces everything, the undo history too.
+    /// Replaces everything, the undo history too. A bare text with rates opens on its flow, while a project
+    /// keeps the method that it was saved with.
     void load(const Project& project);
     const Project& project() const { return project_; }
     /// Takes over a setup and a view. The change of text can be undone.
@@ -97,6 +98,7 @@ private:
 
     void read();
     void accept(const Reading& reading);
+    void followRates(bool canFlow);
     void followRenamedIteration(const System& system);
     /// Drops a `--set` of the name that came with the project, which would hide an edit to the text.
     void dropOverride(const std::string& name);
@@ -107,6 +109,7 @@ private:
     QString typed_;
     bool loading_ = false;
     bool inGesture_ = false;
+    std::optional<bool> couldFlow_;  // Absent while the method is the one that was saved or kept.
     int gestureUndoSteps_ = -1;
 
     std::optional<Problem> problem_;

@@ -12,10 +12,10 @@ namespace rootsweep::gui {
 namespace {
 
 /// Pictures that invite a first look come first; the others follow by name.
-constexpr const char* leading[] = {
-    "cubic.eqs",   "lagrange-points.eqs", "complex-sine.eqs",    "robot-arm.eqs",
-    "reactor.eqs", "power-flow.eqs",      "fitzhugh-nagumo.eqs", "chemical-equilibrium.eqs",
-    "waves.eqs",   "double-root.eqs",     "no-root.eqs"};
+constexpr const char* leading[] = {"cubic.eqs",        "magnetic-pendulum.eqs", "lagrange-points.eqs",
+                                   "complex-sine.eqs", "robot-arm.eqs",         "reactor.eqs",
+                                   "power-flow.eqs",   "fitzhugh-nagumo.eqs",   "chemical-equilibrium.eqs",
+                                   "waves.eqs",        "double-root.eqs",       "no-root.eqs"};
 
 struct Pass {
     int shrink = 1;
@@ -24,17 +24,21 @@ struct Pass {
 constexpr Pass passes[] = {{6, 1}, {1, 1}, {1, 2}};
 constexpr double secondsPerThumbnail = 8;
 
-QImage draw(Engine& engine, const Project& project, int width, int samples, const Stop& stop) {
+QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
     const Problem problem(read_system(project.setup.text));
+    const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
-                .iteration = pictureIteration(problem, project.setup.options.iteration),
-                .plane = plane_starts(problem, {}, width, 1)};
+                .iteration = pictureIteration(
+                    problem, hasFlow ? Iteration{.method = Method::flow} : project.setup.options.iteration),
+                .plane = plane_starts(problem, {}, width / pass.shrink, 1)};
+    // A flow takes long, and is drawn once.
+    if (isDynamical(scene) && (pass.shrink > 1 || pass.samples > 1)) return {};
     // A square box is widened to the card, not stretched.
     Axis& across = scene.plane.box[scene.plane.x_axis];
     if (!isLine(scene.plane) && across == upOf(scene.plane) && !across.log)
         across = partOf(across, -0.25, 1.25);
     RootColours colours;
-    return thumbnailOf(engine, colours, scene, samples, stop.within(secondsPerThumbnail));
+    return thumbnailOf(engine, colours, scene, pass.samples, stop.within(secondsPerThumbnail));
 }
 
 }  // namespace
@@ -52,6 +56,7 @@ ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the 
         example.title = text.section('\n', 0, 0).mid(1).trimmed();
         example.sentence = text.section('\n', 1, 1).mid(1).trimmed();
         example.project.setup.text = text.toStdString();
+        example.project.is_bare_text = true;
         // An example opens with its first iteration.
         if (const auto next = QRegularExpression(R"(\nnext (?:([\w-]+):)?)").match(text); next.hasMatch()) {
             example.project.setup.options.iteration.method = Method::custom;
@@ -67,8 +72,7 @@ void ExampleModel::drawThumbnails(int width) {
         for (int pass = 0, done = 0; pass < std::ssize(passes); ++pass) {
             for (int row = 0; row < std::ssize(examples); ++row, ++done) {
                 if (examples[row].passesTried > pass) continue;
-                const QImage image = draw(*engine, examples[row].project, width / passes[pass].shrink,
-                                          passes[pass].samples, job.stop());
+                const QImage image = draw(*engine, examples[row].project, width, passes[pass], job.stop());
                 if (job.stop().due()) return;
                 job.reportProgress(done / total);
                 job.post([this, row, pass, image] {

@@ -32,6 +32,9 @@ struct Frame {
     std::span<const Fate> fates;  ///< Row by row from the top, as far as done.
     std::vector<int> colours;     ///< Of the roots that the fates name, by id.
     std::vector<RootMark> marks;
+    /// Of a flow or a map, whose attractors then stand for the roots; or a solver's cycles. Otherwise null.
+    std::shared_ptr<const AttractorTable> table;
+    std::vector<Attractor> attractors;
 
     bool isWhole() const { return std::ssize(fates) == qsizetype{image.width()} * image.height(); }
     /// The fate of the pixel that holds this point of the plane; null where there is none.
@@ -40,11 +43,14 @@ struct Frame {
 
 using FramePointer = std::shared_ptr<const Frame>;
 
+/// Marks for the roots, or for the attractors that are points.
+std::vector<RootMark> marksOf(const Destinations& table, std::span<const int> colours);
+
 /// Makes the pictures of one scene with one engine, on the calling thread.
 class FramePainter {
 public:
     /// All of these must outlive it.
-    FramePainter(Engine& engine, RootTable& table, RootColours& colours, const Scene& scene, Stop stop);
+    FramePainter(Engine& engine, Destinations table, RootColours& colours, const Scene& scene, Stop stop);
 
     /// One start a pixel. While that takes long, `partial` gets the rows so far. Null if it was stopped.
     std::shared_ptr<Frame> frame(QSize size, const std::function<void(std::shared_ptr<Frame>)>& partial = {});
@@ -62,7 +68,7 @@ private:
     void paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const;
 
     Engine& engine_;
-    RootTable& table_;
+    Destinations table_;
     RootColours& colours_;
     const Scene& scene_;
     Stop stop_;

@@ -32,10 +32,24 @@ void PathTracer::hover(std::vector<double> start, const Iteration& iteration) {
         });
 }
 
+void PathTracer::hover(std::vector<double> start, std::shared_ptr<const AttractorTable> table) {
+    constexpr std::uint64_t mostSteps = 2500;
+    if (std::ssize(start) != table->motion().unknowns()) return;
+    hoverRunner_.startAfterCurrent(
+        [this, table = std::move(table), start = std::move(start)](JobContext& job) {
+            job.post([this, orbit = std::make_shared<const Trajectory>(
+                                follow_start(table->motion(), table.get(), start, mostSteps, job.stop()))] {
+                hoveredOrbit_ = orbit;
+                emit hoveredChanged();
+            });
+        });
+}
+
 void PathTracer::endHover() {
     hoverRunner_.cancel();
-    if (hovered_.empty()) return;
+    if (hovered_.empty() && !hoveredOrbit_) return;
     hovered_.clear();
+    hoveredOrbit_.reset();
     emit hoveredChanged();
 }
 
@@ -58,7 +72,10 @@ void PathTracer::unpin() {
     pinRunner_.cancel();
     start_.clear();
     fromGuess_ = false;
-    if (std::exchange(pinned_, nullptr)) emit pinnedChanged();
+    if (!pinned_ && !pinnedOrbit_) return;
+    pinned_.reset();
+    pinnedOrbit_.reset();
+    emit pinnedChanged();
 }
 
 void PathTracer::tracePinned() {
@@ -71,7 +88,8 @@ void PathTracer::tracePinned() {
     pinRunner_.start([this, problem = *problem, options, start = start_](JobContext& job) {
         const auto publish = [&](const std::shared_ptr<const Report>& report, bool judged) {
             job.post([this, report, judged] {
-                pinned_ = std::static_pointer_cast<const TraceReport>(report);
+                pinned_ = std::dynamic_pointer_cast<const TraceReport>(report);
+                pinnedOrbit_ = std::dynamic_pointer_cast<const TrajectoryReport>(report);
                 judged_ = judged;
                 emit pinnedChanged();
             });

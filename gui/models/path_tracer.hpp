@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "task/trace.hpp"
+#include "task/flows.hpp"
 
 namespace rootsweep::gui {
 
@@ -23,10 +23,16 @@ public:
     /// Empty when the cursor is on no plot.
     const std::vector<TraceStep>& hovered() const { return hovered_; }
     void hover(std::vector<double> start, const Iteration& iteration);
+    /// The same for a flow or a map, whose attractors so far are in `table`. Null when the cursor is on no
+    /// such plot.
+    const std::shared_ptr<const Trajectory>& hoveredOrbit() const { return hoveredOrbit_; }
+    void hover(std::vector<double> start, std::shared_ptr<const AttractorTable> table);
     void endHover();
 
     /// Null when nothing is pinned. Until it is judged, it has only its path and iteration.
     const std::shared_ptr<const TraceReport>& pinned() const { return pinned_; }
+    /// In its place, for a flow or a map.
+    const std::shared_ptr<const TrajectoryReport>& pinnedOrbit() const { return pinnedOrbit_; }
     bool isJudged() const { return judged_; }
     /// With the method of the picture, unless `iteration` says otherwise.
     void pin(std::vector<double> start, const std::optional<Iteration>& iteration = {});
@@ -47,6 +53,8 @@ private:
     Document& document_;
     std::vector<TraceStep> hovered_;
     std::shared_ptr<const TraceReport> pinned_;
+    std::shared_ptr<const Trajectory> hoveredOrbit_;
+    std::shared_ptr<const TrajectoryReport> pinnedOrbit_;
     std::vector<double> start_;
     bool judged_ = false;
     bool fromGuess_ = false;

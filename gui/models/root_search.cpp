@@ -71,6 +71,9 @@ JobRunner::Work RootSearch::work(bool proves) {
                 SearchResult{std::static_pointer_cast<const SolveReport>(report), revision});
             found->colours = colours_.assign(revision, problem, found->summary.roots);
             found->marks = marksOf(problem, found->summary.roots, found->colours);
+            if (const std::optional<Census>& census = found->report->census;
+                census && census->kind != Motion::Kind::solver)
+                found->attractorColours = colours_.assign(revision, problem, as_roots(census->attractors));
             found->final = final;
             job.post([this, found] {
                 result_ = found;

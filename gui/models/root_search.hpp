@@ -21,7 +21,8 @@ struct SearchResult {
     std::uint64_t revision = 0;
     const Problem& problem = report->problem;
     const Summary& summary = report->summary;
-    std::vector<int> colours;  ///< By the roots' ids.
+    std::vector<int> colours;           ///< By the roots' ids.
+    std::vector<int> attractorColours;  ///< By the ids of a flow's or a map's attractors.
     std::vector<RootMark> marks;
     bool final = false;  ///< The search has ended, by itself or not.
 };

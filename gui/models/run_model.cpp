@@ -9,6 +9,7 @@
 #include "gui/models/thumbnail.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
+#include "io/attractor_format.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -58,6 +59,13 @@ Facts resultsOf(const KeptRun& run) {
                 {RunModel::tr("Reached a root"),
                  percentText(static_cast<double>(results.tally.outcomes[0]) / std::max(starts, 1.0))},
                 {RunModel::tr("Seconds"), numberText(results.total_seconds, 3)}};
+    for (std::size_t k = 0; run.census && k < std::min(run.census->attractors.size(), mostComparedRoots);
+         ++k) {
+        const Attractor& attractor = run.census->attractors[k];
+        facts.emplace_back(
+            RunModel::tr("Attractor %1").arg(k + 1),
+            toQt(describe(attractor, run.census->kind)) + ", " + percentText(run.census->share(attractor)));
+    }
     for (std::size_t root = 0; root < std::min(results.roots.size(), mostComparedRoots); ++root) {
         QStringList coordinates;
         for (const double coordinate : results.roots[root].x) coordinates << numberText(coordinate, 8);
@@ -71,8 +79,12 @@ QList<QStringList> sideBySide(const QList<Facts>& runs) {
     QList<QStringList> rows;
     for (qsizetype run = 0; run < runs.size(); ++run) {
         for (qsizetype fact = 0; fact < runs[run].size(); ++fact) {
-            if (fact == rows.size()) rows.emplace_back(runs.size() + 1, QString())[0] = runs[run][fact].first;
-            rows[fact][run + 1] = runs[run][fact].second;
+            const QString& name = runs[run][fact].first;
+            auto row = std::ranges::find_if(
+                rows, [&](const QStringList& cells) { return cells[0] == name && cells[run + 1].isNull(); });
+            QStringList& cells = row == rows.end() ? rows.emplace_back(runs.size() + 1, QString()) : *row;
+            cells[0] = name;
+            cells[run + 1] = runs[run][fact].second;
         }
     }
     return rows;
@@ -118,6 +130,7 @@ void RunModel::keep() {
                                scene = *workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
         auto whole = std::make_shared<KeptRun>(run);
         whole->results = found->summary;
+        whole->census = found->report->census;
         try {
             whole->thumbnail = pngOf(
                 thumbnailOf(job.engine(), workspace_.colours, scene, 2, job.stop().within(thumbnailSeconds)));
@@ -194,7 +207,9 @@ QVariant RunModel::data(const QModelIndex& index, int role) const {
         case Qt::DecorationRole:
             return QImage::fromData(QByteArray::fromStdString(run.thumbnail), "PNG");
         case Qt::AccessibleDescriptionRole:
-            return rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration) + ", " +
+            return (run.census ? toQt(counted(run.census->attractors.size(), "attractor")) + ", "
+                               : QString()) +
+                   rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration) + ", " +
                    QDateTime::fromString(toQt(run.date), Qt::ISODate)
                        .toLocalTime()
                        .toString("yyyy-MM-dd HH:mm");

@@ -46,12 +46,20 @@ View usableView(const Problem& problem, View view) {
 }
 
 Iteration pictureIteration(const Problem& problem, Iteration iteration) {
+    if (is_dynamical(problem.system(), iteration)) iteration.method = Method::flow;
     iteration = with_method_chosen(iteration, problem, Method::newton);
     try {
         return with_name_resolved(iteration, problem.system());
     } catch (const InputError&) {
         return iteration;
     }
+}
+
+Iteration solverIteration(const Problem& problem, Iteration iteration) {
+    iteration.attractors = false;
+    if (iteration.method != Method::flow) return iteration;
+    return with_method_chosen({.method = problem.system().is_map ? Method::custom : Method::automatic},
+                              problem, Method::newton);
 }
 
 Axis upOf(const Starts& plane) {

@@ -2,6 +2,7 @@
 
 #include <QSize>
 
+#include "dynamics/destinations.hpp"
 #include "io/view.hpp"
 #include "model/problem.hpp"
 
@@ -26,6 +27,21 @@ struct Scene {
     bool operator==(const Scene& other) const;
 };
 
+/// What the starts of a scene have led to so far. It serves every view of the same problem and iteration.
+class SceneTables {
+public:
+    /// Throws InputError when the scene's flow cannot be followed.
+    explicit SceneTables(const Scene& scene)
+        : roots_(scene.problem, scene.device.threads),
+          attractors_(attractor_table_for(scene.problem, scene.iteration)) {}
+
+    Destinations destinations() { return {roots_, attractors_}; }
+
+private:
+    RootTable roots_;
+    std::optional<AttractorTable> attractors_;
+};
+
 /// The view without what the problem has no use for: names that an edit removed, ranges of the wrong kind.
 View usableView(const Problem& problem, View view);
 
@@ -33,6 +49,13 @@ View usableView(const Problem& problem, View view);
 /// text's iterations. A name that has no match is left for the sweep to refuse.
 Iteration pictureIteration(const Problem& problem, Iteration iteration);
 
+/// The same for a picture over parameters, which is always a solver's.
+Iteration solverIteration(const Problem& problem, Iteration iteration);
+
+/// The picture is of a flow's or a map's own basins.
+inline bool isDynamical(const Scene& scene) {
+    return scene.iteration.method == Method::flow;
+}
 inline bool isLine(const Starts& plane) {
     return plane.y_axis == Starts::no_axis;
 }

@@ -1,6 +1,7 @@
 #include "gui/models/study_runner.hpp"
 
 #include "gui/models/document.hpp"
+#include "gui/models/scene.hpp"
 #include "model/changes.hpp"
 
 namespace rootsweep::gui {
@@ -35,6 +36,9 @@ void StudyRunner::run() {
             turn = std::unique_lock(*taken.turns);
         }
         Task task = job.task(taken.problem, taken.options);
+        if (const auto* basins = std::get_if<BasinsRequest>(&taken.request);
+            basins != nullptr && !basins->axes.empty())
+            task.options.iteration = solverIteration(task.problem, task.options.iteration);
         task.observer.preview = [&](const std::shared_ptr<const Report>& soFar) {
             if (task.clock.seconds() > patience) deliver(soFar, false);
         };

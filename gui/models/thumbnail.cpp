@@ -11,11 +11,17 @@ namespace rootsweep::gui {
 QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int samples, const Stop& stop) {
     const Starts& plane = scene.plane;
     const QSize size(plane.width, plane.width * 2 / 3);
-    RootTable table(scene.problem, scene.device.threads);
-    const QImage basins = FramePainter(engine, table, colours, scene, stop).image(size, samples);
+    SceneTables tables(scene);
+    const Destinations table = tables.destinations();
+    // A start of a flow takes hundreds of steps.
+    constexpr QSize sizeOfFlow(54, 36);
+    const bool isRough = isDynamical(scene) && !engine.device().info().can_compile;
+    const QImage basins = FramePainter(engine, table, colours, scene, stop)
+                              .image(isRough ? sizeOfFlow : size, isRough ? 1 : samples);
     if (basins.isNull()) return {};
 
-    QImage image = basins.scaled(size);
+    QImage image = basins.scaled(size, Qt::IgnoreAspectRatio,
+                                 isRough ? Qt::SmoothTransformation : Qt::FastTransformation);
     QPainter painter(&image);
     painter.setRenderHint(QPainter::Antialiasing);
     const double unit = size.width() / 200.0;
@@ -38,10 +44,20 @@ QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int
         }
     }
     constexpr std::size_t mostMarked = 40;
-    if (table.root_count() > mostMarked) return image;
+    const std::vector<Root> roots = table.basins();
+    if (roots.size() > mostMarked) return image;
+    painter.setPen(QPen(Qt::white, 0.8 * unit));
+    for (const Attractor& attractor : table.are_attractors() && !isLine(plane)
+                                          ? table.attractors->attractors()
+                                          : std::vector<Attractor>()) {
+        const std::vector<double>& points = attractor.dots.empty() ? attractor.curve : attractor.dots;
+        for (std::size_t first = 0; first < points.size(); first += attractor.x.size())
+            painter.drawPoint(pixelOf({points[first + plane.x_axis], points[first + plane.y_axis]}));
+    }
     painter.setPen(QPen(Qt::black, 0.8 * unit));
     painter.setBrush(Qt::white);
-    for (const Root& root : table.roots()) {
+    for (const Root& root : roots) {
+        if (table.are_attractors() && (*table.attractors)[root.id].kind != Attractor::Kind::point) continue;
         const QPointF pixel = pixelOf({root.x[plane.x_axis], isLine(plane) ? 0 : root.x[plane.y_axis]});
         if (QRectF(image.rect()).contains(pixel)) painter.drawEllipse(pixel, 2.4 * unit, 2.4 * unit);
     }

@@ -4,6 +4,7 @@
 #include <QStringList>
 
 #include "gui/models/text.hpp"
+#include "io/attractor_format.hpp"
 #include "io/colour.hpp"
 #include "io/root_columns.hpp"
 #include "search/solve.hpp"
@@ -11,7 +12,8 @@
 
 namespace rootsweep::gui {
 
-QString outcomeText(Outcome outcome) {
+QString outcomeText(Outcome outcome, bool isOrbit) {
+    if (isOrbit) return toQt(orbit_phrase(outcome));
     static const std::vector<LegendEntry> entries = Colourer(Colouring::failure, 1).legend();
     return toQt(entries[static_cast<std::size_t>(outcome)].label);
 }
@@ -30,6 +32,11 @@ QString pointText(const System& system, std::span<const double> x) {
         parts << toQt(unknown.name + " = " + value);
     }
     return parts.join(", ");
+}
+
+QString attractorText(const System& system, const Attractor& attractor) {
+    return attractor.kind == Attractor::Kind::point ? pointText(system, attractor.x)
+                                                    : toQt(describe(attractor, Motion::Kind::flow));
 }
 
 QString precisionText(Precision precision) {

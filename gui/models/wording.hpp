@@ -7,18 +7,22 @@
 // What the engine's values are called on screen.
 
 namespace rootsweep {
+struct Attractor;
 struct Summary;
 struct System;
 }  // namespace rootsweep
 
 namespace rootsweep::gui {
 
-QString outcomeText(Outcome outcome);
+/// `isOrbit` is for a start of a flow or a map.
+QString outcomeText(Outcome outcome, bool isOrbit = false);
 /// "Damped Newton", or the name of an iteration of the text's.
 QString methodText(const Iteration& iteration);
 QString precisionText(Precision precision);
 /// "x = 1.5, z = 1 - 2i".
 QString pointText(const System& system, std::span<const double> x);
+/// A point's place, or "cycle of period 6.663".
+QString attractorText(const System& system, const Attractor& attractor);
 /// "3 roots", with whether that is proved to be all.
 QString rootCountText(const Summary& summary);
 /// What may be concluded from a search and its proof, and its notes.

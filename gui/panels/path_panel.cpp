@@ -9,6 +9,7 @@
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/plot/plot_widget.hpp"
+#include "gui/plot/time_course.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
@@ -57,7 +58,6 @@ PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
     setAutoFillBackground(true);
     setFocusProxy(table_);
     verdict_->setObjectName("path-verdict");
-    plot_->setLabels(tr("step"), tr("largest |f|"));
     auto* bar = new QHBoxLayout;
     bar->setContentsMargins(8, 4, 4, 0);
     bar->addWidget(verdict_, 1);
@@ -75,9 +75,25 @@ PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
     refresh();
 }
 
+void PathPanel::showOrbit() {
+    const std::shared_ptr<const TrajectoryReport> orbit = paths_.pinnedOrbit();
+    verdict_->setText(tr("The start %1.").arg(toQt(orbit->conclusion())));
+    showTimeCourse(*plot_, orbit->problem.system(), orbit->trajectory);
+    plot_->show();
+    QStringList titles{toQt(orbit->time_name())};
+    for (const std::string& name : coordinate_names(orbit->problem.system())) titles << toQt(name);
+    iterates_.setTable(titles, static_cast<int>(orbit->trajectory.path.size()), [orbit](int row, int column) {
+        return numberText(
+            column == 0 ? orbit->trajectory.times[row] : orbit->trajectory.path[row][column - 1], 8);
+    });
+    table_->fitColumns();
+}
+
 void PathPanel::refresh() {
     const std::shared_ptr<const TraceReport> pinned = paths_.pinned();
-    unpin_->setEnabled(pinned != nullptr);
+    unpin_->setEnabled(pinned || paths_.pinnedOrbit());
+    if (paths_.pinnedOrbit()) return showOrbit();
+    plot_->setLabels(tr("step"), tr("largest |f|"));
     if (!pinned) {
         verdict_->setText(tr("Click the picture to pin the path from there."));
         plot_->setSeries({});

@@ -23,6 +23,7 @@ public:
 
 private:
     void refresh();
+    void showOrbit();
 
     PathTracer& paths_;
     TextTableModel iterates_;

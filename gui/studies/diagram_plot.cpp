@@ -6,9 +6,11 @@
 
 #include "gui/models/text.hpp"
 #include "gui/shell/theme.hpp"
+#include "gui/studies/attractor_series.hpp"
 #include "gui/studies/map_view.hpp"
 #include "io/colour.hpp"
 #include "io/root_values.hpp"
+#include "study/hopf.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -125,6 +127,12 @@ QString eventText(EventType type) {
                                           : QObject::tr("end");
 }
 
+QString eventText(const Event& event) {
+    return event.lyapunov_coefficient
+               ? toQt(criticality_of(*event.lyapunov_coefficient)) + ' ' + eventText(event.type)
+               : eventText(event.type);
+}
+
 DiagramPlot::DiagramPlot() : NavigablePlot(tr("Bifurcation diagram")) {
     const auto track = [this](std::optional<QPointF> cursor) {
         cursor_ = cursor;
@@ -148,7 +156,9 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     builder.addLooseRoots();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
     for (const Event& end : diagram.ends) events_.push_back(builder.place(end.value, end.x));
-    setSeries(builder.take());
+    std::vector<Series> series = rangeSeries(result_->report->attractors, quantity);
+    std::ranges::move(builder.take(), back_inserter(series));
+    setSeries(std::move(series));
 
     setLabels(toQt(result_->report->parameter_name()), toQt(value_names(system)[quantity]));
     setGridVisible(result_->basins.isNull());
@@ -209,7 +219,7 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         if (result_->report->diagram.events.size() > mostLabelledEvents || !result_->basins.isNull() ||
             type == EventType::box)
             continue;
-        const QString label = eventText(type);
+        const QString label = eventText(eventOf(result_->report->diagram, event));
         const double width = painter.fontMetrics().horizontalAdvance(label);
         const double height = painter.fontMetrics().ascent();
         painter.setPen(theme.text);
@@ -224,8 +234,7 @@ QString DiagramPlot::describe(QPointF point) const {
     const Diagram& diagram = result_->report->diagram;
     const QString name = toQt(result_->report->parameter_name());
     if (const Event* event = eventAt(point)) {
-        const QString text =
-            tr("%1 at %2 = %3").arg(eventText(event->type), name, numberText(event->value, 10));
+        const QString text = tr("%1 at %2 = %3").arg(eventText(*event), name, numberText(event->value, 10));
         if (event->type >= EventType::box)
             return tr("%1: it %2").arg(text, toQt(result_->report->describe_end(*event)));
         return event->type == EventType::hopf ? tr("%1, frequency %2").arg(text, numberText(event->frequency))

@@ -43,5 +43,7 @@ private:
 };
 
 QString eventText(EventType type);
+/// "subcritical Hopf".
+QString eventText(const Event& event);
 
 }  // namespace rootsweep::gui

@@ -11,6 +11,7 @@
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
 #include "gui/models/workspace.hpp"
+#include "gui/studies/attractor_series.hpp"
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/studies/diagram_plot.hpp"
 #include "gui/widgets/controls.hpp"
@@ -79,7 +80,7 @@ QString summaryOf(const DiagramResult& result) {
         const QString sentence = QObject::tr("Stability is left blank because %1. ").arg(toQt(reason));
         if (!reason.empty() && !text.contains(sentence)) text += sentence;
     };
-    noteBlank(why_no_dynamics(result.report->problem.system()));
+    if (result.report->attractors.empty()) noteBlank(why_no_dynamics(result.report->problem.system()));
     for (const PointResult& point : diagram.points) {
         for (const PointRoot& root : point.roots) {
             if (root.no_stability != NoStability::none) noteBlank(phrase_of(root.no_stability));
@@ -98,6 +99,8 @@ DiagramView::DiagramView(Workspace& workspace)
           [this](const std::string& axis) { bar()->change(&DiagramRequest::parameter, axis); })),
       vertical_(makeChoice(tr("Plotted quantity"), tr("The unknown or show value that runs up the diagram"))),
       plot_(new DiagramPlot),
+      shares_(new PlotWidget(tr("Shares of the attractors"))),
+      periods_(new PlotWidget(tr("Periods of the cycles"))),
       events_(new TextTableModel(this)),
       table_(new Table(tr("Folds and Hopf points"), events_)) {
     bar()->addWidget(vertical_);
@@ -116,6 +119,12 @@ DiagramView::DiagramView(Workspace& workspace)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(plot_, 3);
+    for (PlotWidget* strip : {shares_, periods_}) {
+        layout->addWidget(strip, 1);
+        strip->setMinimumHeight(120);
+        strip->hide();
+    }
+    connect(plot_, &PlotWidget::mapChanged, this, &DiagramView::alignStrips);
     layout->addWidget(table_, 1);
     table_->hide();
     setBody(body, plot_);
@@ -174,8 +183,7 @@ void DiagramView::listEvents() {
     events_->setTable(titles, static_cast<int>(events.size()),
                       [report, values = RootValues(report->problem)](int row, int column) mutable {
                           const Event& event = report->diagram.events[row];
-                          if (column < 2)
-                              return column == 0 ? eventText(event.type) : numberText(event.value, 12);
+                          if (column < 2) return column == 0 ? eventText(event) : numberText(event.value, 12);
                           values.set_parameters(report->varied, {&event.value, 1});
                           const std::span<const double> at = values.at(event.x);
                           if (column - 2 < std::ssize(at)) return numberText(at[column - 2], 10);
@@ -234,9 +242,20 @@ void DiagramView::accept(const std::shared_ptr<const Report>& report, bool isLas
 }
 
 void DiagramView::draw() {
-    if (result_)
-        plot_->setResult(result_,
-                         quantityNamed(result_->report->problem, vertical_->currentText().toStdString()));
+    if (!result_) return;
+    const DiagramReport& report = *result_->report;
+    plot_->setResult(result_, quantityNamed(report.problem, vertical_->currentText().toStdString()));
+    shares_->setSeries(shareSeries(report.attractors));
+    shares_->setLabels(toQt(report.parameter_name()), tr("share, %"));
+    periods_->setSeries(periodSeries(report.attractors));
+    periods_->setLabels(toQt(report.parameter_name()), tr("period"));
+    for (PlotWidget* strip : {shares_, periods_}) strip->setVisible(!strip->series().empty());
+    alignStrips();
+}
+
+void DiagramView::alignStrips() {
+    shares_->setRanges(plot_->map().x, {-8, 108});
+    periods_->setRanges(plot_->map().x, periods_->seriesRanges().second);
 }
 
 void DiagramView::clearResult() {

@@ -35,6 +35,7 @@ protected:
 private:
     void addPlotActions();
     void draw();
+    void alignStrips();
     void setParameterAt(QPointF point);
     void goTo(const Event& event);
     void listEvents();
@@ -45,6 +46,8 @@ private:
     QCheckBox* fromGuess_;
     QCheckBox* basins_;
     DiagramPlot* plot_;
+    PlotWidget* shares_;
+    PlotWidget* periods_;
     TextTableModel* events_;
     Table* table_;
     std::shared_ptr<const DiagramResult> result_;

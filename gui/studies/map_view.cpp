@@ -57,6 +57,35 @@ std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
     return legend;
 }
 
+/// One series for the folds, and one for each kind of Hopf point.
+std::vector<Series> curvesOf(const BifurcationCurves& bifurcations) {
+    const QColor hopf(0xd55e00);
+    std::vector<Series> lines{
+        {.colour = markerInk, .width = 2, .name = QObject::tr("fold")},
+        {.colour = hopf, .width = 2, .name = QObject::tr("supercritical Hopf")},
+        {.colour = hopf, .style = Qt::DashLine, .width = 2, .name = QObject::tr("subcritical Hopf")},
+        {.colour = hopf, .style = Qt::DotLine, .width = 2, .name = QObject::tr("degenerate Hopf")}};
+    for (const BifurcationCurve& curve : bifurcations.curves) {
+        for (std::size_t k = 1; k < curve.vertices.size(); ++k) {
+            const CurveVertex& from = curve.vertices[k - 1];
+            const CurveVertex& to = curve.vertices[k];
+            const double coefficient =
+                from.lyapunov_coefficient.value_or(0) + to.lyapunov_coefficient.value_or(0);
+            std::vector<QPointF>& points = lines[curve.type == EventType::fold ? 0
+                                                 : coefficient < 0             ? 1
+                                                 : coefficient > 0             ? 2
+                                                                               : 3]
+                                               .points;
+            const QPointF start(from.values[0], from.values[1]);
+            if (!points.empty() && points.back() != start) points.emplace_back(NAN, NAN);
+            if (points.empty() || std::isnan(points.back().x())) points.push_back(start);
+            points.emplace_back(to.values[0], to.values[1]);
+        }
+    }
+    std::erase_if(lines, [](const Series& line) { return line.points.empty(); });
+    return lines;
+}
+
 }  // namespace
 
 QString cellText(const MapCell& cell, bool hasDynamics) {
@@ -87,7 +116,9 @@ public:
         image_ = QImage(reinterpret_cast<const uchar*>(pixels.data()), side, side,
                         QImage::Format_ARGB32_Premultiplied)
                      .copy();
-        setSeries(legendOf(map, stableOnly));
+        std::vector<Series> series = legendOf(map, stableOnly);
+        std::ranges::move(curvesOf(result_->bifurcations), back_inserter(series));
+        setSeries(std::move(series));
         setLabels(toQt(result_->parameter_name(map.first)), toQt(result_->parameter_name(map.second)));
         setHome(map.first.range, map.second.range);
     }
@@ -102,6 +133,19 @@ protected:
         if (!result_) return;
         drawPicture(painter, map, image_, extentOf(result_->map.first.range, image_.width()),
                     extentOf(result_->map.second.range, image_.height()));
+    }
+
+    void paintAbove(QPainter& painter, const PlotMap& map) override {
+        if (!result_) return;
+        const QString names[] = {tr("cusp"), tr("Bogdanov-Takens"), tr("Bautin")};
+        for (const CurveEvent& event : result_->bifurcations.events) {
+            const QPointF centre = map.toPixel({event.at.values[0], event.at.values[1]});
+            if (!map.rect.contains(centre)) continue;
+            drawMarker(painter, centre, event.type == CurveEvent::Type::cusp ? Marker::disc : Marker::diamond,
+                       Qt::white, 4.5);
+            painter.setPen(markerInk);
+            painter.drawText(centre + QPointF(9, -7), names[static_cast<std::size_t>(event.type)]);
+        }
     }
 
     void paintTransient(QPainter& painter, const PlotMap& map) override {
@@ -175,7 +219,12 @@ MapView::MapView(Workspace& workspace)
         settings.vertical = axisSetting(result_->parameter_name(result_->map.second), plot_->map().y);
         bar()->store(settings);
     });
-    plot_->addAction(rescan);
+    auto* curves = new QAction(tr("Export Fold and Hopf Curves as CSV…"), this);
+    connect(curves, &QAction::triggered, this, [this] {
+        if (result_)
+            exportCsv([report = result_](const std::string& path) { report->write_curves_csv(path); });
+    });
+    plot_->addActions({rescan, curves});
 }
 
 void MapView::setParametersAt(QPointF point) {

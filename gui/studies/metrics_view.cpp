@@ -97,7 +97,7 @@ void MetricsView::accept(const std::shared_ptr<const Report>& report, bool /*isL
     revealResult();
     setStatus(result()->done_share < 1
                   ? tr("Of the top %1 of the picture only.").arg(percentText(result()->done_share))
-              : has_dynamics(report_->problem.system())
+              : has_dynamics(report_->problem.system()) && result()->iteration.method != Method::flow
                   ? tr("Of the solver's basins, not the flow's: %1.").arg(toQt(report_->region()))
                   : tr("Of %1.").arg(toQt(report_->region())));
     table_->setNote(toQt(report_->region()));
@@ -108,6 +108,11 @@ void MetricsView::showShares(const std::vector<BasinShare>& shares) {
         {tr("Basin of"), tr("Share"), tr("95 % interval")}, static_cast<int>(shares.size()),
         [shares, report = report_](int row, int column) {
             const BasinShare& share = shares[row];
+            if (column == 0 && report->pictures.front().iteration.method == Method::flow) {
+                return share.root == 0 ? tr("no attractor")
+                                       : attractorText(report->problem.system(),
+                                                       report->census->attractors[share.root - 1]);
+            }
             if (column == 0)
                 return share.root == 0
                            ? tr("no root")

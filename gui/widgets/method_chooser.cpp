@@ -33,8 +33,11 @@ void MethodChooser::present(const System* system, const std::string& method) {
     std::vector<std::string> titles;
     for (const std::string_view name : names_of<Method>()) {
         const auto builtIn = named<Method>(name);
-        const bool isOfNoUse =
-            builtIn == Method::custom && name != method && (system == nullptr || system->next.empty());
+        const bool isMap = system != nullptr && system->is_map;
+        const bool lacksNext = builtIn == Method::custom && (system == nullptr || system->next.empty());
+        const bool lacksRates =
+            builtIn == Method::flow && !isMap && (system == nullptr || !why_no_flow(*system).empty());
+        const bool isOfNoUse = name != method && (lacksNext || lacksRates);
         if (isOfNoUse || own.contains(toQt(name), Qt::CaseInsensitive)) continue;
         names << toQt(name);
         titles.emplace_back(title_of(builtIn));

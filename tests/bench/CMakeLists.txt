@@ -14,3 +14,7 @@ target_link_libraries(judge_bench PRIVATE rootsweep_search)
 add_executable(labels_bench labels_bench.cpp)
 target_include_directories(labels_bench PRIVATE ..)
 target_link_libraries(labels_bench PRIVATE rootsweep_sweep)
+
+add_executable(odeint_bench odeint_bench.cpp)
+target_include_directories(odeint_bench PRIVATE ..)
+target_link_libraries(odeint_bench PRIVATE rootsweep_io)

@@ -1,5 +1,6 @@
 // Times the app itself, from an input event until its result has been painted, on the cubic system in a
-// 1920x1080 plot. Run it with QT_QPA_PLATFORM=offscreen:  app_bench [cpu|cuda]
+// 1920x1080 plot. Run it with QT_QPA_PLATFORM=offscreen:  app_bench [cpu|cuda] [flow]
+// With `flow` it times only the slider, on the basins of a toggle switch in time.
 
 #include <QHeaderView>
 #include <QSlider>
@@ -21,6 +22,8 @@ namespace {
 
 constexpr QSize viewSize(1920, 1080);
 constexpr int sliderMoves = 21;
+constexpr auto toggleSwitch =
+    "var u, v in [0, 6]\nparam a = 4 in [1, 6]\nu' = a/(1 + v^2) - u\nv' = 5/(1 + u^2) - v\n";
 constexpr int edits = 5;
 constexpr int manyRoots = 100'000;
 
@@ -104,8 +107,8 @@ void fitPlot(App& app) {
                 app.frame().image.width(), app.frame().image.height());
 }
 
-void timeSlider(App& app, const PaintWatcher& watcher) {
-    auto* slider = app.use<QSlider>("a");
+void timeSlider(App& app, const PaintWatcher& watcher, const QString& parameter) {
+    auto* slider = app.use<QSlider>(parameter);
     std::vector<double> first;
     std::vector<double> full;
     std::vector<double> sweeps;
@@ -175,11 +178,17 @@ int main(int argc, char** argv) try {
     useScratchSettings();
     App app(enginesOn(named<Backend>(argc > 1 ? argv[1] : "auto")));
     const PaintWatcher watcher(app);
+    const bool isFlow = argc > 2 && argv[2] == std::string("flow");
+    if (isFlow) app.workspace.document.load(read_document(toggleSwitch, "toggle.eqs"));
     app.settle();
     fitPlot(app);
+    if (isFlow) {
+        timeSlider(app, watcher, "a");
+        return 0;
+    }
 
     application.reportLongestEvent(nullptr);
-    timeSlider(app, watcher);
+    timeSlider(app, watcher, "a");
     timeEdits(app, watcher);
     application.reportLongestEvent("longest event on the GUI thread");
     workLargeTable(app);

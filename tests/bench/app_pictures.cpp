@@ -100,6 +100,25 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          dialog->show();
          return dialog;
      }},
+    {"flow-portrait",
+     [](App& app) -> QWidget* {
+         open(app, "josephson-junction", {.method = Method::flow});
+         rest(app);
+         moveMouse(app.plot(), app.pixelOf(-2, 0.9));
+         return nullptr;
+     }},
+    {"flow-diagram",
+     [](App& app) -> QWidget* {
+         open(app, "fitzhugh-nagumo", {.method = Method::flow});
+         app.use<PlotWidget>("Bifurcation diagram");
+         return nullptr;
+     }},
+    {"flow-map",
+     [](App& app) -> QWidget* {
+         open(app, "predator-prey", {.method = Method::flow});
+         app.use<PlotWidget>("Map of root counts");
+         return nullptr;
+     }},
     {"study-diagram",
      [](App& app) -> QWidget* {
          open(app, "isola");

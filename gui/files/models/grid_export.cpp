@@ -36,12 +36,13 @@ JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path
     const std::shared_ptr<const SearchResult> found = workspace.search.result();
 
     return [scene, files, found](JobContext& job) {
-        RootTable table(scene.problem, job.engine().threads());
-        if (found && found->revision == scene.revision) {
+        SceneTables tables(scene);
+        const Destinations table = tables.destinations();
+        if (found && found->revision == scene.revision && !table.are_attractors()) {
             std::vector<double> known;
             for (const Root& root : found->summary.roots)
                 known.insert(known.end(), root.x.begin(), root.x.end());
-            table.absorb(known, job.stop());
+            table.roots.absorb(known, job.stop());
         }
         Pacer pacer;
         const auto progress = [&](double share) {

@@ -1,0 +1,2 @@
+rootsweep_add_tests(LINKS rootsweep_task)
+add_dependencies(dynamics_commands_test rootsweep)
