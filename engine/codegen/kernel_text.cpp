@@ -54,8 +54,10 @@ void assign(Statements& body, std::string_view array, const std::vector<NodeId>&
     }
 }
 
-std::string evaluation(const Lowered& lowered, std::string_view name, const std::vector<NodeId>& outputs) {
+std::string evaluation(const Lowered& lowered, std::string_view name, const std::vector<NodeId>& outputs,
+                       bool is_flow = false) {
     Statements body(lowered.graph, outputs);
+    if (is_flow) body.take_reciprocal_roots();
     assign(body, "result", outputs);
     return function(fmt::format("{}(const Real* x, const Real* p, Real* result)", name), body);
 }
@@ -143,7 +145,7 @@ std::string equations_text(const Lowered& lowered, Method method) {
         "    static constexpr int uniforms = {};\n",
         lowered.unknowns, lowered.residuals.size(), lowered.jacobian.size(), lowered.uniforms.outputs.size());
     text += fmt::format("    static constexpr bool is_parameter_plane = {};\n", !lowered.start.empty());
-    text += evaluation(lowered, "residuals", lowered.residuals);
+    text += evaluation(lowered, "residuals", lowered.residuals, method == Method::flow);
     if (!lowered.start.empty())
         text += evaluation(lowered, "start", lowered.start) + evaluation(lowered, "allowed", lowered.allowed);
     const Needs needs = traits_of(method).needs;

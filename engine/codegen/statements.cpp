@@ -153,6 +153,8 @@ void Statements::define(NodeId id) {
                               spelling(node.args[1]));
     } else if (node.op == Op::negate) {
         formula = "-" + a;
+    } else if (takes_reciprocal_roots_ && node.op == Op::divide && graph_[node.args[1]].op == Op::sqrt) {
+        formula = fmt::format("{} * reciprocal_root({})", a, spelling(graph_[node.args[1]].args[0]));
     } else {
         // An operator takes two arguments, even if it uses one.
         const Operation& row = operation(node.op);

@@ -21,6 +21,8 @@ public:
 
     /// Adds the statements that the node still needs, and returns its spelling.
     std::string value(NodeId id);
+    /// From here on, 1/sqrt(a) is one call of kernel/reciprocal_root.hpp.
+    void take_reciprocal_roots() { takes_reciprocal_roots_ = true; }
     void add(std::string_view line);
     const std::string& text() const { return text_; }
 
@@ -35,6 +37,7 @@ private:
     std::unordered_map<NodeId, std::pair<NodeId, NodeId>> sine_and_cosine_;
     std::map<std::array<NodeId, 4>, std::array<std::optional<NodeId>, 2>> parts_;  // Of special functions.
     std::vector<NodeId> integrals_;
+    bool takes_reciprocal_roots_ = false;
     std::string text_;
 };
 

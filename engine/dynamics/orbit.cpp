@@ -12,6 +12,7 @@ using Flow = kernel::Flow<kernel::LargeSpace<double>>;
 
 /// A period that takes more steps than this is chattering at a jump of the rates.
 constexpr int most_steps_in_a_period = 1 << 20;
+constexpr double longest_turn = 0.047;  ///< Of an angle in one step. No small multiple of it is a whole turn.
 constexpr std::uint64_t steps_between_stops = 64;
 
 }  // namespace
@@ -67,6 +68,13 @@ bool Orbit::step(double longest) {
 bool Orbit::step_flow(double longest) {
     const double period = motion_.watch().rules.period;
     const double room = period == 0 ? HUGE_VAL : period - phase_;
+    // An even rotation is exact in steps of any length, which would leap over whole turns.
+    for (int i = 0; motion_.watch().rules.has_period && steps_ > 1 && i < motion_.unknowns(); ++i) {
+        const double turn = motion_.watch().axes[i].period;
+        const double speed =
+            std::abs(motion_.gap(i, x_[i], integrator_->before()[i])) / integrator_->last_length();
+        if (turn != 0 && speed > 0) longest = std::min(longest, longest_turn * turn / speed);
+    }
     integrator_->x() = x_;
     if (!integrator_->step(std::min(longest, room))) return end(integrator_->failure());
     const double length = integrator_->last_length();

@@ -82,7 +82,7 @@ std::string describe(const Attractor& attractor, Motion::Kind kind, int digits) 
 std::string_view orbit_phrase(Outcome outcome) {
     constexpr std::string_view phrases[outcome_count] = {"reached an attractor",
                                                          "lay outside the box once the totals were met",
-                                                         "came to rest on no attractor",
+                                                         "came to rest on a saddle or a marginal state",
                                                          "escaped",
                                                          "could not be followed",
                                                          "left the domain of the equations",
@@ -151,7 +151,7 @@ std::string census_conclusion(const Census& census) {
     } else if (count(Outcome::limit) > 0) {
         text +=
             " An undecided start may be on a slow transient, or on an orbit that attracts nothing, as in a "
-            "conservative system.";
+            "conservative system. A large --until follows it for longer.";
     }
     return text +
            " Cycles, exponents and shares are numerical, not proved, and an attractor with a small basin "

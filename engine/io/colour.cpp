@@ -225,7 +225,7 @@ std::vector<LegendEntry> Colourer::legend() const {
         "singular Jacobian", "left the domain",   "ran out of iterations"};
     static constexpr const char* orbit_labels[outcome_count] = {"reached an attractor",
                                                                 "breaks a total",
-                                                                "at rest on no attractor",
+                                                                "on a saddle or marginal",
                                                                 "escaped",
                                                                 "could not be followed",
                                                                 "left the domain",

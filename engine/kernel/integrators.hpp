@@ -8,6 +8,7 @@
 
 #include "kernel/lu.hpp"
 #include "kernel/method.hpp"
+#include "kernel/reciprocal_root.hpp"
 
 namespace rootsweep::kernel {
 
@@ -27,8 +28,8 @@ RS_INLINE auto mean_square_error(const Space& space, const Settings<double>& set
 /// 3, is stable for one of order 4, and takes only square roots. An undefined error shortens the step.
 template <class Real>
 RS_INLINE Real step_factor(const Real& mean_square) {
-    const Real root = library::sqrt(library::sqrt(library::sqrt(larger(Real(1e-12), mean_square))));
-    return larger(smaller(Real(5), Real(0.85) * reciprocal(root)), Real(0.2));
+    const Real power = reciprocal_root(reciprocal_root(reciprocal_root(larger(Real(1e-12), mean_square))));
+    return larger(smaller(Real(5), Real(0.85) * power), Real(0.2));
 }
 
 /// The explicit pair of orders 5 and 4 by Dormand and Prince (1980). Its last slope is the next step's first.

@@ -157,7 +157,7 @@ private:
                  source_.line_of(clause.span)});
         };
         const Graph& graph = system_.graph;
-        if (!graph.depends_on_unknowns(residual.re) &&
+        if (!rate_of && !graph.depends_on_unknowns(residual.re) &&
             !(residual.is_complex() && graph.depends_on_unknowns(residual.im))) {
             if (!component.empty() && system_.unknowns.empty())
                 fail(clause.span, "this equation of arrays holds no unknown. Declare one with 'var'");

@@ -78,6 +78,9 @@ void choose_dynamics(const Request& request, Task& task) {
     const bool can_follow =
         std::holds_alternative<SolveRequest>(request) || std::holds_alternative<BasinsRequest>(request) ||
         std::holds_alternative<TraceRequest>(request) || std::holds_alternative<DiagramRequest>(request);
+    if (iteration.attractors && !std::holds_alternative<SolveRequest>(request) &&
+        !std::holds_alternative<BasinsRequest>(request))
+        task.note("--attractors is for solve and basins");
     if (can_follow && is_dynamical(task.problem.system(), iteration)) {
         iteration.method = Method::flow;
         note_unused_by_dynamics(task);

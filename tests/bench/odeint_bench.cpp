@@ -65,7 +65,7 @@ std::string peer_source(const AttractorTable& table, double our_speed) {
     return fmt::format(
         "{}namespace rootsweep::kernel {{\n{}}}\nusing namespace rootsweep::kernel;\n"
         "constexpr int side = {};\nconstexpr double ours = {};\nconstexpr double traps[][4][2] = {{{}}};\n{}",
-        kernel_source_for(lowered.graph, {"kernel/small_space.hpp"}), equations_text(lowered, Method::flow),
+        kernel_source_for(lowered.graph, {"kernel/integrators.hpp"}), equations_text(lowered, Method::flow),
         peer_side, our_speed, fmt::join(axes, ", "), peer_main);
 }
 

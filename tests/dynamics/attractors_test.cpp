@@ -129,6 +129,13 @@ private slots:
         QVERIFY(is_close(census.attractors[0].period, 2 * pi / std::sqrt(3), 1e-9));
     }
 
+    void an_even_rotation_is_a_cycle() {
+        const Census census =
+            census_of("var r in [0.1, 2]\nvar a in [0, 2*pi] periodic\nr' = r*(1 - r)\na' = 2");
+        QVERIFY(census.attractors.size() == 1 && census.attractors[0].hits == 64 &&
+                is_close(census.attractors[0].period, pi, 1e-9));
+    }
+
     void a_torus_and_a_chaotic_map_have_their_exponents() {
         const Census logistic = census_of("var x in [0, 1]\nnext x = 3.9*x*(1 - x)");
         QVERIFY(logistic.attractors.size() == 1 && is_close(logistic.attractors[0].lyapunov, 0.495, 0.01));

@@ -153,7 +153,7 @@ const std::vector<Refusal> refusals{
     {"x > 0 ? 1", "1:7", "has no ':'"},
     {"atan2(x) = 1", "1:1", "takes 2 arguments"},
     {"x = 1.0_dp", "1:5", "'_'"},
-    {"x'' + x = 1", "1:2", "alone on the left"},
+    {"x''^2 + x = 1", "1:2", "alone on the left"},
     {"x'' = 1\ny' = x''", "2:6", "highest derivative"},
     {"time t 3\nx' = t", "1:1", "time t period"},
     {"time t period x\nx' = t", "1:15", "formula of the parameters"},

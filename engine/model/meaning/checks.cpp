@@ -175,6 +175,9 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
     std::vector<bool> is_used(system.unknowns.size());
+    for (const Equation& equation : system.equations) {
+        if (equation.rate_of) is_used[*equation.rate_of] = true;  // As an angle that only turns.
+    }
     for (const NodeId id : system.graph.reachable(residuals)) {
         if (system.graph[id].op != Op::unknown) continue;
         const int position = system.graph[id].immediate;
