@@ -10,6 +10,7 @@
 #include "gui/models/compute.hpp"
 #include "model/changes.hpp"
 #include "model/editing.hpp"
+#include "study/stability.hpp"
 
 namespace rootsweep::gui {
 namespace {
