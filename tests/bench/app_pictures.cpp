@@ -110,6 +110,7 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
     {"flow-diagram",
      [](App& app) -> QWidget* {
          open(app, "fitzhugh-nagumo", {.method = Method::flow});
+         app.workspace.document.setParameter("b", 0.8);
          app.use<PlotWidget>("Bifurcation diagram");
          return nullptr;
      }},
