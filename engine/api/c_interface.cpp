@@ -172,8 +172,26 @@ rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values,
 
 rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request, rootsweep_result** result) {
     return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
-        self.run_json(required(request, "request"), made);
+        self.run_json(required(request, "request"), made, {});
     });
+}
+
+rootsweep_status rootsweep_fit(rootsweep_solver* solver, const rootsweep_array* arrays, size_t count,
+                               const char* request, const rootsweep_fits* fits, rootsweep_result** result) {
+    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+        rootsweep_solver::FitData data;
+        for (const rootsweep_array& array : std::span(count > 0 ? required(arrays, "arrays") : arrays, count))
+            data.arrays.push_back(
+                {required(array.name, "name"), array.values, array.is_float != 0, array.fits, array.rows});
+        if (fits)
+            data.results = {fits->x, fits->errors, fits->rss, fits->value, fits->outcomes, fits->iterations};
+        self.run_json(request ? request : R"({"command": "solve"})", made, data);
+    });
+}
+
+const char* rootsweep_fit_outcome(int outcome) {
+    const auto names = rootsweep::names_of<rootsweep::FitOutcome>();
+    return outcome >= 0 && outcome < std::ssize(names) ? names[outcome].data() : nullptr;
 }
 
 rootsweep_status rootsweep_check_shape(const rootsweep_solver* solver, size_t values_per_set,

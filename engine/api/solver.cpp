@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/objective.hpp"
 #include "sweep/settings.hpp"
 
 using namespace rootsweep;
@@ -43,25 +44,29 @@ void rootsweep_solver::Settings::apply_assigned() {
     problem = problem.with_parameters(std::move(values));
 }
 
-void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& result) const {
+void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& result,
+                                     const FitArrays* fits) const {
     // The progress function cancels this run alone, and the solver's `cancel` all of them.
     std::stop_source own;
     const std::stop_callback forward(cancellation.get_token(), [&own] { own.request_stop(); });
     Observer observer{.note = [&result](const std::string& text) { result.add_line(text); },
-                      .arrays = result.arrays};
+                      .arrays = result.arrays,
+                      .fits = fits};
     observer.progress = [&](const rootsweep::Progress& so_far) {
         if (progress && !own.stop_requested() && !progress(so_far.done, so_far.roots)) own.request_stop();
     };
     // A table's cells are in no array, so its JSON cannot wait until it is asked for.
-    if (std::holds_alternative<BatchRequest>(request)) observer.json = &result.writer;
+    const Objective* objective = problem.system().objective.get();
+    if (std::holds_alternative<BatchRequest>(request) || (objective && objective->grouped()))
+        observer.json = &result.writer;
     std::shared_ptr<Engine> opened;
     const auto open = [&]() -> Engine& {
         if (!opened) opened = engine->get(setup.options.device);
         return *opened;
     };
     try {
-        result.report =
-            rootsweep::run(request, {open, problem, setup.options, observer, Stop(own.get_token())});
+        result.report = rootsweep::run(
+            request, {open, problem, setup.options, observer, Stop(own.get_token()), {}, setup.files});
         result.report->write_files();
     } catch (const Cancelled&) {
         // A solve has one set, even so.
@@ -125,6 +130,10 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
 
 void rootsweep_solver::set_option(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
+    if (name == "folder") {
+        settings_.setup.files.folder = value;
+        return;
+    }
     Options options = settings_.setup.options;
     rootsweep::set_option(options, name, value);
     with_name_resolved(options.iteration, settings_.problem.system());
@@ -145,12 +154,13 @@ void rootsweep_solver::run(const Request& request, rootsweep_result& result) con
     snapshot().run(request, result);
 }
 
-void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result) const {
+void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result, const FitData& data) const {
     const auto [command, arguments] = read_json_request(text);
     Settings settings = snapshot();
     Project project{settings.setup};
     arguments.apply(project.setup);
     settings.set_options(project.setup.options);
+    settings.setup.files = project.setup.files;
     if (project.setup != settings.setup) {
         for (const std::string& change : project.setup.set) settings.assigned.erase(name_in(change));
         settings.problem = Problem(project.setup.read("<text>"));
@@ -164,5 +174,7 @@ void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result)
             throw InputError(fmt::format("the library prints nothing, so {} needs a file's name", flag));
     }
     check_outputs(outputs, {});
-    settings.run(request, result);
+    if (!data.arrays.empty())
+        settings.problem = with_arrays(settings.problem, data.arrays, project.setup.files);
+    settings.run(request, result, &data.results);
 }

@@ -6,6 +6,8 @@
 #include <stop_token>
 
 #include "api/result.hpp"
+#include "study/many_fits.hpp"
+#include "task/data.hpp"
 #include "task/request.hpp"
 
 /// What stands behind a C handle. Thread-safe: each run works on a snapshot of the settings.
@@ -14,6 +16,11 @@ struct rootsweep_solver {
 public:
     /// Returns whether to go on.
     using Progress = std::function<bool(std::uint64_t done, std::uint64_t roots)>;
+
+    struct FitData {
+        std::vector<rootsweep::NamedArray> arrays;
+        rootsweep::FitArrays results;
+    };
 
     explicit rootsweep_solver(std::string_view text);
     rootsweep_solver(const rootsweep_solver& other);
@@ -27,7 +34,7 @@ public:
     void cancel();
 
     void run(const rootsweep::Request& request, rootsweep_result& result) const;
-    void run_json(std::string_view text, rootsweep_result& result) const;
+    void run_json(std::string_view text, rootsweep_result& result, const FitData& data) const;
 
 private:
     class SharedEngine;
@@ -41,7 +48,8 @@ private:
 
         void set_options(const rootsweep::Options& options);
         void apply_assigned();
-        void run(const rootsweep::Request& request, rootsweep_result& result) const;
+        void run(const rootsweep::Request& request, rootsweep_result& result,
+                 const rootsweep::FitArrays* fits = nullptr) const;
     };
 
     Settings snapshot() const;

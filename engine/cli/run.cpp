@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <new>
 #include <system_error>
 
@@ -17,6 +18,7 @@
 #include "cli/parse.hpp"
 #include "io/json.hpp"
 #include "model/decode.hpp"
+#include "model/objective.hpp"
 #include "task/request.hpp"
 
 namespace rootsweep::cli {
@@ -34,23 +36,36 @@ Project read_input(const CommandLine& line) {
     }
     if (!line.file && line.lines.empty())
         throw InputError("give a .eqs or .rsproj file, - for standard input, or equations like -e 'x^2 = 2'");
-    Project project = line.file ? read_document(read_file(*line.file), source_name(line)) : Project();
+    Project project = !line.file          ? Project()
+                      : *line.file == "-" ? read_document(read_file("-"), source_name(line))
+                                          : load_document(*line.file);
+    if (project.setup.files.folder.empty()) project.setup.files.folder = '.';
     for (const std::string& text : line.lines) project.setup.text += decode_text(text) + '\n';
     line.arguments.apply(project.setup);
     return project;
 }
 
 /// Settles who gets standard input and output, and says whether the readable report does.
-bool share_streams(const CommandLine& line, Request& request) {
+bool share_streams(const CommandLine& line, const Setup& setup, const System& system, Request& request) {
     if (auto* batch = std::get_if<BatchRequest>(&request)) {
         if (batch->table == "-" && line.file == "-")
             throw InputError("the system and the table cannot both come from standard input");
         if (batch->csv.empty() && !line.json) batch->csv = '-';
     }
+    auto* solve = std::get_if<SolveRequest>(&request);
+    if (solve != nullptr && system.objective && system.objective->grouped() != nullptr &&
+        solve->csv.empty() && !line.json)
+        solve->csv = '-';
     Outputs outputs = outputs_of(request);
     if (line.json) outputs.emplace(outputs.begin(), "json", "-");
     if (!line.save.empty()) outputs.emplace_back("save", line.save);
     check_outputs(outputs, line.file.value_or(""));
+    for (const DataSource& source :
+         system.objective ? system.objective->sources : std::vector<DataSource>()) {
+        if (source.path == "-" && line.file == "-")
+            throw InputError("the text and its data cannot both come from standard input");
+        check_outputs(outputs, std::filesystem::path(setup.files.folder) / source.path);
+    }
     return std::ranges::count(outputs, "-", &Outputs::value_type::second) == 0;
 }
 
@@ -82,7 +97,7 @@ void carry_out(const CommandLine& line, const Host& host, Project project, Conso
     Observer observer{.note = [&console](const std::string& text) { console.note(text); },
                       .progress = [&console](const Progress& progress) { console.progress(progress.text); }};
     Request request = read_request(line.command, line.arguments, project, problem, observer.note);
-    const bool prints_text = share_streams(line, request);
+    const bool prints_text = share_streams(line, project.setup, problem.system(), request);
     if (!line.save.empty()) {
         save_in(project, request);
         save_project(project, line.save);
@@ -97,7 +112,7 @@ void carry_out(const CommandLine& line, const Host& host, Project project, Conso
     JsonWriter json([&out](std::string_view text) { out.write(text); });
     if (line.json) observer.json = &json;
     const std::shared_ptr<const Report> report =
-        rootsweep::run(request, {open, problem, options, observer, limited, clock});
+        rootsweep::run(request, {open, problem, options, observer, limited, clock, project.setup.files});
     console.clear_progress();
     const Stop printing = limited.due() ? Stop().within(grace_seconds) : with_grace;
     const Interruptible interruptible(printing);

@@ -179,7 +179,16 @@ std::vector<NodeId> Lowered::main_outputs() const {
     return outputs;
 }
 
+Lowered lower_outputs(const Problem& problem, const std::vector<NodeId>& outputs) {
+    Lowered lowered{.unknowns = problem.unknown_count()};
+    Rewriter rewriter(problem.system().graph, lowered.graph, outputs, {});
+    for (const NodeId output : outputs) lowered.residuals.push_back(rewriter.copy_of(output));
+    lowered.uniforms = make_tape(problem.system().graph, rewriter.uniforms());
+    return lowered;
+}
+
 Lowered lower(const Problem& problem, Method method, std::string_view iteration, std::span<const int> plane) {
+    if (problem.system().objective) throw InputError("this is for equations, but the text asks for minima");
     const Needs needs = traits_of(method).needs;
     if (needs != Needs::dense && needs != Needs::formula &&
         problem.equation_count() != problem.unknown_count()) {

@@ -36,4 +36,7 @@ struct Lowered {
 Lowered lower(const Problem& problem, Method method, std::string_view iteration = {},
               std::span<const int> plane = {});
 
+/// Any nodes of the problem's graph, which become the `residuals`.
+Lowered lower_outputs(const Problem& problem, const std::vector<NodeId>& outputs);
+
 }  // namespace rootsweep

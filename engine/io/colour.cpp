@@ -121,6 +121,12 @@ Rgb root_colour(int slot, Palette palette) {
     return slot < 0 ? curve_colour : colours_of(palette)[slot % palette_size];
 }
 
+Rgb minimum_colour(int id, Palette palette) {
+    return root_colour(id, palette == Palette::grey     ? palette
+                           : palette == Palette::pastel ? Palette::vivid
+                                                        : Palette::pastel);
+}
+
 Rgb ramp_colour(double share, Palette palette) {
     const auto& stops = ramp_stops[static_cast<std::size_t>(palette)];
     constexpr int last = std::size(ramp_stops[0]) - 1;
@@ -176,6 +182,10 @@ void Colourer::paint_roots(std::span<const Fate> fates, Rgb* pixels) const {
     const std::size_t most_iterations = ramp_.size() - 1;
     for (const Fate& fate : fates) {
         Rgb colour = fate.outcome == Outcome::outside ? outside_colour : failed_colour;
+        if (fate.root < no_root) {
+            colour = dimmed(minimum_colour(no_root - 1 - fate.root, shading_.palette),
+                            ramp_[std::min<std::size_t>(fate.iterations, most_iterations)]);
+        }
         if (fate.outcome == Outcome::root) {
             const auto id = static_cast<std::size_t>(fate.root);
             colour = fate.root < 0        ? curve_colour

@@ -31,6 +31,8 @@ std::span<const std::string_view> names_of<Palette>();
 
 /// After the first few, colours are spread evenly in lightness and hue, and repeat after 4,096.
 Rgb root_colour(int slot, Palette palette = Palette::standard);
+/// A least-squares minimum of equations takes its colour from another palette than the roots do.
+Rgb minimum_colour(int id, Palette palette);
 /// From 0 to 1, with lightness that rises steadily.
 Rgb ramp_colour(double share, Palette palette = Palette::standard);
 /// For `Colouring::failure`.

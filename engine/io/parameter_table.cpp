@@ -21,16 +21,6 @@ std::vector<std::string> column_names(const System& system, bool takes_guesses) 
     throw InputError("the system has no parameter for the table to set. Declare one, as in: param a = 1");
 }
 
-std::string explain(CellNumber::Fault fault, std::string_view cell) {
-    if (fault == CellNumber::Fault::empty) return "the cell is empty";
-    return fmt::format("{:?} {}", cell.substr(0, 40),
-                       fault == CellNumber::Fault::ambiguous
-                           ? "could have a decimal mark or a thousands mark. Choose with --decimal point or "
-                             "--decimal comma"
-                       : fault == CellNumber::Fault::out_of_range ? "is beyond the range of a double"
-                                                                  : "is not a number");
-}
-
 }  // namespace
 
 ParameterTable::ParameterTable(const Problem& problem, const std::string& path, bool takes_guesses,
@@ -111,6 +101,8 @@ std::string ParameterTable::read_row(std::size_t row) {
         if (is_good || !error.empty()) continue;
         error = fmt::format("row {}, column {} ({}): {}", row_number(row), input.column + 1,
                             titles()[input.column], explain(number.fault, cell(row, input.column)));
+        if (number.fault == CellNumber::Fault::ambiguous)
+            error += ". Choose with --decimal point or --decimal comma";
     }
     return error;
 }

@@ -1,6 +1,7 @@
 #include "io/root_json.hpp"
 
 #include "base/text.hpp"
+#include "verdict/minima/estimate.hpp"
 
 namespace rootsweep {
 namespace {
@@ -35,6 +36,33 @@ void add_verdict(Json& json, const Root& root, const RootDetail& detail) {
     json["rank"] = root.rank;
     if (root.multiplicity) json["multiplicity"] = *root.multiplicity;
     if (!root.enclosure.empty()) json["enclosure"] = box_json(root.enclosure);
+}
+
+void add_estimate(Json& json, const System& system, const Minimum& minimum) {
+    const Estimate& estimate = *minimum.estimate;
+    json["status"] = name_of(estimate.status);
+    json["value"] = estimate.value;
+    if (estimate.on_boundary) json["on_boundary"] = true;
+    if (estimate.twin_of >= 0) json["twin_of"] = estimate.twin_of + 1;
+    if (!estimate.enclosure.empty()) json["enclosure"] = box_json(estimate.enclosure);
+    for (const double* next = estimate.shown.data(); const Shown& shown : system.shown) {
+        if (estimate.shown.empty()) break;
+        const double real = *next++;
+        json["show"][shown.name] = shown.imaginary == no_node ? Json(real) : Json::array({real, *next++});
+    }
+    if (estimate.errors.empty()) return;
+    json.update(
+        {{"rss", estimate.rss}, {"dof", estimate.dof}, {"errors", point_json(&system, estimate.errors)}});
+    for (std::size_t n = minimum.x.size(), i = 0; i < n; ++i) {
+        const double reach = estimate.quantile * estimate.errors[i];
+        json["intervals"][i] = Json::array({minimum.x[i] - reach, minimum.x[i] + reach});
+        for (std::size_t j = 0; j < n; ++j) {
+            json["covariance"][i][j] = estimate.covariance[i * n + j];
+            json["correlations"][i][j] = estimate.correlation(i, j);
+        }
+    }
+    for (const int unknown : estimate.undetermined)
+        json["undetermined"].push_back(system.unknowns[unknown].name);
 }
 
 }  // namespace
@@ -109,7 +137,9 @@ void RootJson::add_point(Json& json, const ParameterSets& sets, std::size_t set,
 Json summary_json(const System* system, const Summary& summary, double total_seconds) {
     const auto point = [system](const std::vector<double>& x) { return point_json(system, x); };
     const auto minimum = [&](const Minimum& found) {
-        return Json{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
+        Json item{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
+        if (found.estimate && system != nullptr) add_estimate(item, *system, found);
+        return item;
     };
     const auto set = [&](const SolutionSet& found) {
         return Json{{"dimension", found.dimension},

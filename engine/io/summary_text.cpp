@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/minima_tables.hpp"
 #include "io/root_columns.hpp"
 #include "io/view.hpp"
 
@@ -67,7 +68,7 @@ std::string undecided_text(const System& system, const Proof& proof) {
                        format_table(rows));
 }
 
-std::string tally_text(const Summary& summary, double seconds) {
+std::string tally_text(const Summary& summary, bool seeks_minima, double seconds) {
     const Tally& tally = summary.tally;
     std::string text = fmt::format("{} on the {}", counted(tally.starts, "start"),
                                    summary.backend == Backend::cuda ? "GPU" : "CPU");
@@ -75,9 +76,9 @@ std::string tally_text(const Summary& summary, double seconds) {
     const char* separator = ": ";
     for (int outcome = 0; outcome < outcome_count; ++outcome) {
         if (tally.outcomes[outcome] == 0) continue;
-        text +=
-            fmt::format("{}{:.3g}% {}", std::exchange(separator, ", "),
-                        100 * share_of(tally.outcomes[outcome], tally.starts), names_of<Outcome>()[outcome]);
+        text += fmt::format("{}{:.3g}% {}", std::exchange(separator, ", "),
+                            100 * share_of(tally.outcomes[outcome], tally.starts),
+                            seeks_minima && outcome == 0 ? "converged" : names_of<Outcome>()[outcome]);
     }
     if (summary.aimed_starts > 0)
         text += fmt::format(". {} more were aimed at likely places", with_commas(summary.aimed_starts));
@@ -122,11 +123,14 @@ std::string summary_text(const Problem& problem, const Summary& summary, int dig
         text = heading(summary.roots) + "\n\n" + roots_text(columns, summary.roots);
     }
     for (const SolutionSet& set : summary.solution_sets) text += solution_set_text(problem.system(), set);
-    if (!summary.minima.empty()) text += minima_text(problem.system(), summary.minima);
+    if (problem.system().objective) {
+        text += objective_text(problem.system(), summary);
+    } else if (!summary.minima.empty())
+        text += minima_text(problem.system(), summary.minima);
     if (summary.proof && !summary.proof->undecided.empty())
         text += undecided_text(problem.system(), *summary.proof);
     if (!summary.conclusion.empty()) text += summary.conclusion + '\n';
-    return text + tally_text(summary, seconds);
+    return text + tally_text(summary, problem.system().objective && summary.roots.empty(), seconds);
 }
 
 }  // namespace rootsweep

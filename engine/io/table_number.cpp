@@ -1,5 +1,7 @@
 #include "io/table_number.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -110,6 +112,15 @@ std::optional<double> plain_number(std::string_view cell) {
     return is_plain ? std::optional(value) : std::nullopt;
 }
 
+/// Up to 15 digits come back from a double.
+void keep_if_long(std::string_view plain, double value, std::string* decimal) {
+    constexpr std::size_t most_digits = 15;
+    if (decimal == nullptr) return;
+    const bool is_long =
+        std::min(plain.find_first_of("eE"), plain.size()) > most_digits || !std::isnormal(value);
+    *decimal = is_long && value != 0 && fmt::format("{}", value) != plain ? plain : "";
+}
+
 }  // namespace
 
 std::string_view trimmed_cell(std::string_view cell) {
@@ -134,11 +145,14 @@ void DecimalMarks::note(std::string_view cell) {
     comma = comma || (fits_comma && !fits_point);
 }
 
-CellNumber read_cell_number(std::string_view cell, const NumberStyle& style) {
+CellNumber read_cell_number(std::string_view cell, const NumberStyle& style, std::string* decimal) {
     cell = trimmed_cell(cell);
     if (cell.empty()) return {.fault = Fault::empty};
     if (!style.column.comma && !style.table.comma) {
-        if (const std::optional<double> value = plain_number(cell)) return {*value};
+        if (const std::optional<double> value = plain_number(cell)) {
+            keep_if_long(cell, *value, decimal);
+            return {*value};
+        }
     }
     const std::optional<Spelling> spelling = spelling_of(cell);
     if (!spelling) return {.fault = Fault::malformed};
@@ -153,10 +167,25 @@ CellNumber read_cell_number(std::string_view cell, const NumberStyle& style) {
         mark = cell.find_first_of("eEdD") != std::string_view::npos ? own : likely_mark(own, style);
         if (mark == 0) return {.fault = Fault::ambiguous};
     }
-    const std::optional<double> value =
-        plain_number((mark == '.' ? *by_point : *by_comma) + "e" + std::to_string(spelling->exponent));
+    const std::string plain = (spelling->negative ? "-" : "") + (mark == '.' ? *by_point : *by_comma) + "e" +
+                              std::to_string(spelling->exponent);
+    const std::optional<double> value = plain_number(plain);
     if (!value) return {.fault = Fault::out_of_range};
-    return {spelling->negative ? -*value : *value};
+    keep_if_long(plain, *value, decimal);
+    return {*value};
+}
+
+bool may_be_number(std::string_view cell) {
+    const Fault fault = read_cell_number(cell, {}).fault;
+    return fault == Fault::none || fault == Fault::ambiguous;
+}
+
+std::string explain(Fault fault, std::string_view cell) {
+    if (fault == Fault::empty) return "the cell is empty";
+    return fmt::format("{:?} {}", cell.substr(0, 40),
+                       fault == Fault::ambiguous      ? "could have a decimal mark or a thousands mark"
+                       : fault == Fault::out_of_range ? "is beyond the range of a double"
+                                                      : "is not a number");
 }
 
 bool is_plain_number(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 namespace rootsweep {
@@ -34,6 +35,11 @@ bool is_plain_number(std::string_view text);
 std::string_view trimmed_cell(std::string_view cell);
 
 /// Reads a number as spreadsheets show it: "1.5", "1,5", "1,234.5", "1 234,5", "−2E-3", "12%".
-CellNumber read_cell_number(std::string_view cell, const NumberStyle& style);
+/// `decimal` gets its exact value in plain spelling, or nothing where the double's shortest digits are that.
+CellNumber read_cell_number(std::string_view cell, const NumberStyle& style, std::string* decimal = nullptr);
+/// In some style.
+bool may_be_number(std::string_view cell);
+/// What is wrong with a cell.
+std::string explain(CellNumber::Fault fault, std::string_view cell);
 
 }  // namespace rootsweep

@@ -96,10 +96,16 @@ HeaderMatch match_titles(std::span<const std::string_view> titles, const std::ve
 
 bool has_number_under(const HeaderMatch& match, std::span<const std::string_view> row) {
     return std::ranges::any_of(match.columns, [&](int column) {
-        if (column == TableReader::no_column || column >= std::ssize(row)) return false;
-        const CellNumber::Fault fault = read_cell_number(row[column], {}).fault;
-        return fault == CellNumber::Fault::none || fault == CellNumber::Fault::ambiguous;
+        return column != TableReader::no_column && column < std::ssize(row) && may_be_number(row[column]);
     });
+}
+
+int words_above_numbers(std::span<const std::string_view> titles, std::span<const std::string_view> row) {
+    int count = 0;
+    for (std::size_t column = 0; column < std::min(titles.size(), row.size()); ++column)
+        count += !trimmed_cell(titles[column]).empty() && !may_be_number(titles[column]) &&
+                 may_be_number(row[column]);
+    return count;
 }
 
 std::string listed(const std::vector<std::string>& names) {
@@ -129,7 +135,8 @@ ByteSource open_byte_source(const std::string& path) {
     };
 }
 
-TableReader::TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names)
+TableReader::TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names,
+                         Header header)
     : source_(std::move(source)), source_name_(std::move(source_name)) {
     for (std::string block; bytes_.size() < block_size && !(block = source_()).empty();) bytes_ += block;
     if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xD0\xCF\x11\xE0")) {
@@ -139,7 +146,7 @@ TableReader::TableReader(ByteSource source, std::string source_name, const std::
     utf16_mark_ = utf16_mark_of(bytes_);
     if (bytes_.starts_with(utf16_mark_)) bytes_.erase(0, utf16_mark_.size());
     read_more();
-    find_header(names);
+    find_header(names, header);
     learn_from_first_rows();
 }
 
@@ -228,26 +235,27 @@ TableReader::Cursor TableReader::split_rows(Cursor from, char separator, std::si
     return from;
 }
 
-void TableReader::find_header(const std::vector<std::string>& names) {
+void TableReader::find_header(const std::vector<std::string>& names, Header header) {
     // Of rows with as many names, one with numbers under it is the header, and the others are titles.
-    std::tuple<int, bool, bool> best_score{};
+    std::tuple<int, int, bool> best_score{};
     HeaderMatch best;
     std::size_t rows_before_data = 0;
     for (const char separator : separators) {
         split_rows({}, separator, most_title_rows);
         for (std::size_t row = 0; row < rows_.size(); ++row) {
             HeaderMatch match = match_titles(rows_[row], names);
-            const std::tuple score(match.count,
-                                   row + 1 < rows_.size() && has_number_under(match, rows_[row + 1]),
+            const auto below = row + 1 < rows_.size() ? rows_[row + 1] : std::span<const std::string_view>();
+            const int words = header == Header::any ? words_above_numbers(rows_[row], below) : 0;
+            const std::tuple score(match.count, match.count > 0 ? int{has_number_under(match, below)} : words,
                                    rows_[row].size() > 1);
-            if (match.count == 0 || score <= best_score) continue;
+            if (match.count + words == 0 || score <= best_score) continue;
             best_score = score;
             best = std::move(match);
             separator_ = separator;
             rows_before_data = row + 1;
         }
     }
-    if (best.count == 0) {
+    if (rows_before_data == 0) {
         throw InputError(fmt::format(
             "{} has no header: none of its first rows has a column named {}{}. Name the columns in a row, "
             "separated by commas, semicolons or tabs",

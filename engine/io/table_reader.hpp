@@ -37,8 +37,12 @@ class TableReader {
 public:
     static constexpr int no_column = -1;
 
+    /// With `any`, where no row has one of the names, the header is the row with most words above numbers.
+    enum class Header { named, any };
+
     /// The header is the row that has most of `names`. Throws InputError when there is none.
-    TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names);
+    TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names,
+                Header header = Header::named);
 
     const std::vector<std::string>& titles() const { return titles_; }
     /// The column of each of the names, or `no_column`.
@@ -60,7 +64,7 @@ private:
     std::size_t whole_lines() const;
     bool split_row(std::size_t& offset, char separator);
     Cursor split_rows(Cursor from, char separator, std::size_t most);
-    void find_header(const std::vector<std::string>& names);
+    void find_header(const std::vector<std::string>& names, Header header);
     void learn_from_first_rows();
 
     ByteSource source_;

@@ -2,6 +2,7 @@
 
 // What the host passes to a sweep kernel. Nothing here needs a new compile when it changes.
 
+#include "kernel/minima/layout.hpp"
 #include "kernel/outcome.hpp"
 #include "kernel/settings.hpp"
 #include "kernel/tape_format.hpp"
@@ -119,6 +120,7 @@ struct Arguments {
     Results<Scalar> results;
     TapeData<Scalar> tape;  ///< These two are for the large layout.
     Scalar* workspaces;
+    DataPlan<Scalar> data;  ///< For fits and minima.
 };
 
 }  // namespace rootsweep::kernel

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/data.hpp"
+#include "model/objective.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -37,6 +39,10 @@ std::pair<std::string, Tape> assigned_lines(const System& system) {
 bool same_shape(const Problem& one, const Problem& other) {
     const System& first = one.system();
     const System& second = other.system();
+    if (first.objective || second.objective) {
+        if (!first.objective || !second.objective || !same_sums(*first.objective, *second.objective))
+            return false;
+    }
     return one.identity() == other.identity() ||
            (one.residuals() == other.residuals() && one.conditions() == other.conditions() &&
             std::ranges::equal(first.unknowns, second.unknowns, {}, &Unknown::periodic, &Unknown::periodic) &&
@@ -47,7 +53,13 @@ bool same_meaning(const Problem& one, const Problem& other, std::span<const int>
     const System& first = one.system();
     const System& second = other.system();
     const auto label = [](const Shown& shown) { return std::pair(shown.name, shown.imaginary == no_node); };
-    return same_shape(one, other) && bare_unknowns(first) == bare_unknowns(second) &&
+    const auto fingerprint = [](const Problem& problem) {
+        return problem.data() ? problem.data()->fingerprint : 0;
+    };
+    if (first.objective && second.objective && first.objective->sources != second.objective->sources)
+        return false;
+    return same_shape(one, other) && fingerprint(one) == fingerprint(other) &&
+           bare_unknowns(first) == bare_unknowns(second) &&
            first.parameters.size() == second.parameters.size() &&
            bare_parameters(one, varied) == bare_parameters(other, varied) &&
            std::ranges::equal(first.equations, second.equations, {}, &Equation::rate_of,

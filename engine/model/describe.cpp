@@ -1,11 +1,12 @@
 #include "model/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "model/constants.hpp"
 #include "model/editing.hpp"
+#include "model/objective.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -67,6 +68,15 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         if (equation.part != Part::imaginary)
             equations.push_back(equation.text + (equation.part == Part::real ? " (complex)" : ""));
     }
+    std::vector<std::string> data;
+    if (system.objective) {
+        equations = system.objective->texts;
+        for (const DataSource& source : system.objective->sources) {
+            data.push_back(fmt::format("{}{}{}", fmt::join(source.names, ", "),
+                                       source.path.empty() ? "" : " from " + source.path,
+                                       source.by.empty() ? "" : ", one fit for each " + source.by));
+        }
+    }
     for (const Shown& quantity : system.shown) shown.push_back(quantity.name);
     const auto condition = [&](std::size_t position) {
         return print_expression(system, system.conditions[position]);
@@ -78,11 +88,14 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
                print_expression(system, line.value);
     };
 
-    std::vector<DescriptionSection> sections{
-        {"Unknowns", unknowns},   {"Parameters", parameters},
-        {"Equations", equations}, {"Conditions", first_lines(system.conditions.size(), condition)},
-        {"Shown", shown},         {"Iteration", first_lines(assigned.size(), next)},
-        {"Notes", system.notes}};
+    std::vector<DescriptionSection> sections{{"Unknowns", unknowns},
+                                             {"Parameters", parameters},
+                                             {"Data", data},
+                                             {"Equations", equations},
+                                             {"Conditions", first_lines(system.conditions.size(), condition)},
+                                             {"Shown", shown},
+                                             {"Iteration", first_lines(assigned.size(), next)},
+                                             {"Notes", system.notes}};
     std::erase_if(sections, [](const DescriptionSection& section) { return section.lines.empty(); });
     return sections;
 }
@@ -93,6 +106,11 @@ std::string summarize(const System& system) {
                             std::any_of(system.equations.begin(), system.equations.end(), is_part);
     std::string text = counted(system.equations.size(), is_complex ? "real equation" : "equation") + " in " +
                        counted(system.unknowns.size(), is_complex ? "real unknown" : "unknown");
+    if (system.objective) {
+        constexpr std::string_view goals[] = {"a fit", "a formula to minimize", "a formula to maximize"};
+        text = fmt::format("{} in {}", goals[static_cast<int>(system.objective->kind)],
+                           counted(system.unknowns.size(), "unknown"));
+    }
     if (!system.parameters.empty()) text += ", with " + counted(system.parameters.size(), "parameter");
     return text;
 }

@@ -22,6 +22,10 @@ constexpr auto keywords = std::to_array<Usage>({
     {"show", "show expression"},
     {"next", "next x = expression, or next name: x = expression"},
     {"start", "start x = formula of the parameters"},
+    {"data", "data t, y from \"file.csv\""},
+    {"fit", "fit y = model, and then perhaps sigma dy, robust s or poisson"},
+    {"minimize", "minimize expression"},
+    {"maximize", "maximize expression"},
     {"for", "for k in 1..n: statement"},
     {"in", "in [low, high]"},
     {"periodic", "var a in [-pi, pi] periodic"},
@@ -39,6 +43,8 @@ TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     const bool follows_operand = before.closes() || before.is_name() || before.kind == Token::Kind::number;
     if (follows_operand && (token.is_word("in") || token.is_word("log") || token.is_word("periodic")))
         return TokenKind::keyword;
+    if (follows_operand && token.is_one_of("from sigma poisson robust")) return TokenKind::keyword;
+    if (before.kind == Token::Kind::quoted && token.is_one_of("from by")) return TokenKind::keyword;
     if (before.is("]") && token.is_word("x") && after.is("[")) return TokenKind::keyword;
     return token.text == "pi" || token.qualified ? TokenKind::constant : TokenKind::name;
 }
@@ -48,6 +54,7 @@ TokenKind kind_of_token(Tokens tokens, std::size_t at) {
     if (token.is_name()) return kind_of_name(tokens, at);
     if (token.opens() || token.closes()) return TokenKind::bracket;
     if (token.kind == Token::Kind::number || token.kind == Token::Kind::superscript) return TokenKind::number;
+    if (token.kind == Token::Kind::quoted) return TokenKind::constant;
     if (token.kind == Token::Kind::comment) return TokenKind::comment;
     return token.kind == Token::Kind::symbol ? TokenKind::symbol : TokenKind::invalid;
 }

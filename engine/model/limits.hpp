@@ -18,5 +18,6 @@ inline constexpr int arguments = 128;
 inline constexpr long long expansion_steps = 16'000'000;
 inline constexpr std::size_t iteration_name = 40;  ///< Bytes: it becomes part of file names.
 inline constexpr std::size_t iterations = 256;
+inline constexpr std::size_t data_rows = 10'000'000;  ///< Of one fit.
 
 }  // namespace rootsweep::limits

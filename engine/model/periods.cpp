@@ -43,7 +43,8 @@ private:
 };
 
 /// What is not shown to repeat, in words; or nothing. `nodes` are those of the equations and conditions.
-std::string what_differs(const System& system, const std::vector<NodeId>& nodes, int unknown) {
+std::string what_differs(const System& system, const std::vector<NodeId>& nodes, int unknown,
+                         bool keeps_signs) {
     Shift shift(system, unknown);
     enum class State { repeats, differs, domain_differs };
     std::vector<State> states(system.graph.size());
@@ -72,7 +73,7 @@ std::string what_differs(const System& system, const std::vector<NodeId>& nodes,
     for (const Equation& equation : system.equations) {
         // A change of sign keeps the roots, but not their stability.
         const int change = factor(equation.residual);
-        if (change == 0 || (change < 0 && equation.rate_of))
+        if (change == 0 || (change < 0 && (equation.rate_of || keeps_signs)))
             return fmt::format("the equation on line {}", equation.line);
     }
     return std::ranges::all_of(system.conditions, [&](NodeId id) { return factor(id) == 1; }) ? ""
@@ -81,7 +82,7 @@ std::string what_differs(const System& system, const std::vector<NodeId>& nodes,
 
 }  // namespace
 
-void check_periods(System& system) {
+void check_periods(System& system, bool keeps_signs) {
     constexpr int most_notes = 3;
     if (std::ranges::none_of(system.unknowns, &Unknown::periodic)) return;
     std::vector<NodeId> outputs = system.conditions;
@@ -91,7 +92,8 @@ void check_periods(System& system) {
     for (int position = 0; position < std::ssize(system.unknowns); ++position) {
         Unknown& unknown = system.unknowns[position];
         unknown.declared_periodic = unknown.periodic;
-        const std::string culprit = unknown.periodic ? what_differs(system, nodes, position) : "";
+        const std::string culprit =
+            unknown.periodic ? what_differs(system, nodes, position, keeps_signs) : "";
         if (culprit.empty()) continue;
         unknown.periodic = false;
         if (++notes > most_notes) continue;

@@ -4,6 +4,7 @@
 
 #include "expr/special/special.hpp"
 #include "model/editing.hpp"
+#include "model/objective.hpp"
 #include "model/syntax/builtins.hpp"
 #include "model/syntax/lexer.hpp"
 
@@ -52,6 +53,9 @@ public:
         for (const Parameter& parameter : system.parameters) {
             names_.push_back(complex_name(parameter).empty() ? parameter.name : complex_name(parameter));
         }
+        for (const DataSource& source :
+             system.objective ? system.objective->sources : std::vector<DataSource>())
+            names_.insert(names_.end(), source.names.begin(), source.names.end());
         const bool has_unit = std::any_of(system.unknowns.begin(), system.unknowns.end(),
                                           [](const Unknown& unknown) { return unknown.part != Part::whole; });
         if (is_taken("pi")) pi_ = "math.pi";
@@ -109,6 +113,7 @@ public:
     std::string whole() {
         std::string lines = parameters();
         lines += unknowns();
+        if (system_.objective) lines += objective();
         lines += statements();
         return definitions_ + lines;
     }
@@ -146,6 +151,12 @@ private:
         return {call.is_complex ? fmt::format("{}({})", call.is_imaginary ? "im" : "re", text) : text};
     }
 
+    std::string unknown_name(std::size_t position) const {
+        const std::size_t count = system_.unknowns.size();
+        return position < count ? part_name(system_.unknowns[position])
+                                : system_.objective->sources[table_].names[position - count];
+    }
+
     Text print_step(const Node& step, const Tape& tape, const std::vector<Text>& texts) const {
         const auto argument = [&](int position, Binding needed = Binding::sum) {
             return texts[step.args[position]].at(needed);
@@ -159,7 +170,7 @@ private:
         // clang-format off
         switch (step.op) {
             case Op::literal: return literal(tape.literals[step.immediate]);
-            case Op::unknown: return {part_name(system_.unknowns[step.immediate])};
+            case Op::unknown: return {unknown_name(step.immediate)};
             case Op::parameter: return {system_.parameters[step.immediate].name};
             case Op::pi: return {pi_};
             case Op::add: return infix(" + ", Binding::sum, Binding::product);
@@ -226,6 +237,43 @@ private:
             lines += " in " + range(first.range);
             if (second) lines += " x " + range(second->range);
             lines += first.range.log ? " log\n" : first.declared_periodic ? " periodic\n" : "\n";
+        }
+        return lines;
+    }
+
+    std::string objective() {
+        const Objective& objective = *system_.objective;
+        const auto text_of = [&](NodeId node) {
+            return "(" + print(make_tape(system_.graph, {&node, 1}), &definitions_).front().text + ")";
+        };
+        const auto quoted = [](const std::string& text) {
+            return text.find('"') == std::string::npos    ? '"' + text + '"'
+                   : text.find('\'') == std::string::npos ? "'" + text + "'"
+                                                          : "“" + text + "”";
+        };
+        std::string lines;
+        for (table_ = 0; table_ < std::ssize(objective.sources); ++table_) {
+            const DataSource& source = objective.sources[table_];
+            for (std::size_t at = 0; at < source.names.size(); ++at)
+                lines += (at == 0 ? "data " : ", ") + source.names[at] + " = " + quoted(source.titles[at]);
+            lines += (source.path.empty() ? "" : " from " + quoted(source.path)) +
+                     (source.by.empty() ? "" : " by " + quoted(source.by)) + "\n";
+            if (source.filter != no_node) lines += text_of(source.filter) + " > 0\n";
+        }
+        for (const FitLine& line : objective.lines) {
+            table_ = line.table;
+            lines += "fit " + text_of(line.left);
+            lines += " = " + text_of(line.right);
+            if (line.sigma != no_node) lines += " sigma " + text_of(line.sigma);
+            if (line.threshold != no_node) lines += " robust " + text_of(line.threshold);
+            lines += line.loss == Loss::poisson ? " poisson\n" : "\n";
+        }
+        const NodeId sum = objective.summands.front()[Sum::value].nodes.front();
+        if (objective.kind == Objective::Kind::minimize) lines += "minimize " + text_of(sum) + "\n";
+        if (objective.kind == Objective::Kind::maximize) lines += "maximize (-" + text_of(sum) + ")\n";
+        for (const Constraint& constraint : objective.constraints) {
+            if (constraint.is_equation)
+                lines += text_of(constraint.function[Sum::value].nodes.front()) + " = 0\n";
         }
         return lines;
     }
@@ -298,6 +346,7 @@ private:
     std::string unit_ = "i";
     std::string temporary_ = "t";
     int temporaries_ = 0;
+    int table_ = no_table;  // Whose columns are being printed.
     std::string definitions_;
 };
 

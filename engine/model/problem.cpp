@@ -35,6 +35,12 @@ Problem Problem::with_parameters(std::vector<Number> values) const {
     return other;
 }
 
+Problem Problem::with_data(std::shared_ptr<const Data> data) const {
+    Problem other = *this;
+    other.data_ = std::move(data);
+    return other;
+}
+
 void Problem::set_parameters(std::vector<Number> values) {
     parameters_ = std::move(values);
     parameter_values_.clear();

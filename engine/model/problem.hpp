@@ -20,6 +20,11 @@ public:
     /// again.
     Problem with_parameters(std::vector<Number> values) const;
 
+    /// The same fit to other data. Nothing is compiled again.
+    Problem with_data(std::shared_ptr<const Data> data) const;
+    /// Null unless it is a fit that has been given its data.
+    const std::shared_ptr<const Data>& data() const { return data_; }
+
     /// Its graph holds the Jacobian too. Its parameters keep the values of the text: use `parameters()`.
     const System& system() const { return shared_->system; }
     int unknown_count() const { return static_cast<int>(system().unknowns.size()); }
@@ -38,7 +43,7 @@ public:
     /// Outputs: each `show` value, a complex one as its real part and then its imaginary part.
     const Tape& shown() const { return shared_->shown; }
 
-    /// Equal for problems that differ only by `with_parameters`.
+    /// Equal for problems that differ only by `with_parameters` and `with_data`.
     std::shared_ptr<const void> identity() const { return shared_; }
 
 private:
@@ -56,6 +61,7 @@ private:
     std::shared_ptr<const Shared> shared_;
     std::vector<Number> parameters_;
     std::vector<double> parameter_values_;
+    std::shared_ptr<const Data> data_;
 };
 
 }  // namespace rootsweep

@@ -8,6 +8,7 @@
 #include "model/meaning/checks.hpp"
 #include "model/meaning/exponential_scales.hpp"
 #include "model/meaning/iterations.hpp"
+#include "model/meaning/objective_reader.hpp"
 #include "model/paste/advice.hpp"
 #include "model/periods.hpp"
 
@@ -25,7 +26,8 @@ public:
           source_(source),
           program_(text, options.complex, source),
           declarer_(program_, options, source, system_),
-          settings_(system_, declarer_) {}
+          settings_(system_, declarer_),
+          objective_(system_, declarer_, source) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -38,18 +40,26 @@ public:
             }
             if (statement.declares()) continue;
             expander().repeat(statement, [&](const Bindings& bindings) {
+                if (statement.asks_for_minima()) {
+                    return expander().for_each_component([&] {
+                        const std::string component = expander().component_label();
+                        objective_.add(statement, bindings,
+                                       (component.empty() ? "" : " " + component) + turn_of(bindings));
+                    });
+                }
                 for (const Clause& clause : statement.clauses)
                     expander().for_each_component([&] { add(statement.kind, clause, bindings); });
             });
         }
         expander().spend(0, {});
+        objective_.check(program_);
         settings_.find_constants();
         check_system(system_, program_, declarer_, settings_, source_);
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
-        check_periods(system_);
-        apply_conservation_laws(system_);
+        check_periods(system_, !objective_.is_empty());
+        objective_.is_empty() ? apply_conservation_laws(system_) : objective_.finish(program_);
         return std::move(system_);
     }
 
@@ -70,7 +80,8 @@ private:
                          "the text holds an imaginary number, but its unknowns are real. For complex roots, "
                          "declare them as in 'complex z', or use --complex");
         }
-        if (system_.equations.size() == system_.unknowns.size() + 1 && expander().has_used("e")) {
+        if (objective_.is_empty() && system_.equations.size() == system_.unknowns.size() + 1 &&
+            expander().has_used("e")) {
             source_.note("e", {},
                          "'e' is read as 2.718..., which leaves one equation to spare. Declare it to make it "
                          "an unknown");
@@ -265,6 +276,7 @@ private:
     Program program_;
     Declarer declarer_;
     Settings settings_;
+    ObjectiveReader objective_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "expr/number.hpp"
 
 namespace rootsweep {
+
+struct Data;
+struct Objective;
 
 struct Range {
     Number low{-10};
@@ -104,6 +108,9 @@ struct System {
     std::vector<ConservedQuantity> conserved;
     /// All of the text's equations, if `equations` leaves out some that follow from the others.
     std::vector<Equation> written_equations;
+    /// Not null if the text asks for minima. It then has all that the text's equations say, and there are
+    /// none.
+    std::shared_ptr<const Objective> objective;
 
     const std::vector<Equation>& equations_as_written() const {
         return written_equations.empty() ? equations : written_equations;

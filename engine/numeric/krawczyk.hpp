@@ -22,7 +22,10 @@ template <class Range, class Number>
 class Krawczyk {
 public:
     Krawczyk(const Problem& problem, Range zero)
-        : problem_(problem), n_(problem.unknown_count()), zero_(std::move(zero)) {}
+        : Krawczyk(problem.unknown_count(), problem.equation_count(), problem.jacobian(), std::move(zero)) {}
+    /// The slopes at `entries` follow the residuals, as in a Problem's linearization.
+    Krawczyk(int unknowns, int equations, std::span<const JacobianEntry> entries, Range zero)
+        : entries_(entries), equations_(equations), n_(unknowns), zero_(std::move(zero)) {}
 
     /// C, with one column after another for the equations.
     std::vector<Number>& inverse() { return inverse_; }
@@ -36,7 +39,7 @@ public:
     template <class Outputs, class ToRange>
     bool find_correction(const Outputs& residuals, const ToRange& to_range) {
         correction_.assign(n_, zero_);
-        for (int row = 0; row < problem_.equation_count(); ++row) {
+        for (int row = 0; row < equations_; ++row) {
             if (!is_finite(residuals[row])) return false;
             add_column(correction_.data(), row, to_range(residuals[row]));
         }
@@ -48,13 +51,13 @@ public:
     template <class Outputs, class ToRange, class Bound>
     bool find_spread(const Outputs& outputs, const ToRange& to_range, const Bound& bound) {
         bool applies = true;
-        for (int row = 0; row < problem_.equation_count(); ++row)
-            applies = applies && is_continuous(outputs[row]);
+        for (int row = 0; row < equations_; ++row) applies = applies && is_continuous(outputs[row]);
         product_.assign(n_ * n_, zero_);
-        for_each_slope(problem_, outputs, [&](int row, int column, const auto& slope) {
+        for (std::size_t output = equations_; const JacobianEntry& entry : entries_) {
+            const auto& slope = outputs[output++];
             applies = applies && is_finite(slope);
-            if (applies) add_column(&product_[column * n_], row, to_range(slope));
-        });
+            if (applies) add_column(&product_[entry.column * n_], entry.row, to_range(slope));
+        }
         spread_.resize(n_ * n_);
         for (std::size_t j = 0; j < n_ && applies; ++j) {
             for (std::size_t i = 0; i < n_; ++i) spread_[j * n_ + i] = bound(product_[j * n_ + i], i, j);
@@ -91,7 +94,8 @@ private:
         for (std::size_t i = 0; i < n_; ++i) add_product(sums[i], inverse_[row * n_ + i], value);
     }
 
-    const Problem& problem_;
+    std::span<const JacobianEntry> entries_;
+    int equations_;
     std::size_t n_;
     Range zero_;
     std::vector<Number> inverse_;

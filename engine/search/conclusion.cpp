@@ -13,7 +13,6 @@
 #include "verdict/judge.hpp"
 
 namespace rootsweep {
-namespace {
 
 std::string point_text(const System& system, std::span<const double> x) {
     constexpr std::size_t most_named = 6;
@@ -31,6 +30,8 @@ std::string point_text(const System& system, std::span<const double> x) {
     }
     return text;
 }
+
+namespace {
 
 std::string where_outside(const Problem& problem, const Iteration& iteration) {
     const Stop stop = Stop().within(0.4);
@@ -153,8 +154,19 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
     if (summary.ending == Ending::time_limit) text = "Stopped at the time limit. ";
     if (summary.ending == Ending::interrupted) text = "Interrupted. ";
     if (summary.non_isolated()) text += "The solutions are not all isolated. ";
+    const Problem& problem = table.problem();
+    const bool is_fit = summary.roots.empty() && !summary.non_isolated() && !summary.minima.empty() &&
+                        problem.equation_count() > problem.unknown_count();
+    if (is_fit) {
+        text += fmt::format(
+            "With more equations than unknowns, the least residual found is {:.3g}, at {}. That is {}. ",
+            summary.minima.front().residual, point_text(problem.system(), summary.minima.front().x),
+            summary.minima.size() == 1
+                ? "the one least-squares minimum found"
+                : fmt::format("the best of {} least-squares minima", with_commas(summary.minima.size())));
+    }
     text += how_sure(summary);
-    if (summary.roots.empty() && !summary.non_isolated() && summary.tally.starts > 0 &&
+    if (summary.roots.empty() && !summary.non_isolated() && !is_fit && summary.tally.starts > 0 &&
         summary.ending != Ending::interrupted) {
         text += instead_of_a_root(summary.tally, table, iteration);
     }

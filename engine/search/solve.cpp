@@ -10,6 +10,7 @@
 #include "base/pacer.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
+#include "search/minima.hpp"
 
 namespace rootsweep {
 namespace {
@@ -307,6 +308,7 @@ private:
 Summary solve(Engine& engine, RootTable& table, const Options& options, const SolveProgress& progress,
               const Stop& stop) {
     options.validate();
+    if (table.minimum_table() != nullptr) return find_minima(engine, table, options, progress, stop);
     return Search(engine, table, options, progress, stop).run();
 }
 
@@ -318,6 +320,7 @@ Summary solve(Engine& engine, const Problem& problem, const Options& options, co
 
 Summary prove_further(Engine& engine, RootTable& table, Options options, const Summary& earlier,
                       const SolveProgress& progress, const Stop& stop) {
+    if (table.minimum_table() != nullptr) throw InputError("there is no proof for minima");
     options.starts = 0;
     options.prove = true;
     options.time_limit = options.time_limit.value_or(HUGE_VAL);
@@ -331,7 +334,10 @@ Summary summarise(Engine& engine, const RootTable& table, const Tally& tally, En
                     .total_seconds = tally.compile_seconds + tally.sweep_seconds};
     read_table(table, {}, summary);
     summary.discoveries = {{tally.starts, summary.roots.size()}};
-    summary.conclusion = conclusion(summary, table, {});
+    summary.conclusion = table.minimum_table() != nullptr
+                             ? "Each root here is a minimum that the picture's starts reach, and its "
+                               "residual the value. 'solve' searches the box and tests them."
+                             : conclusion(summary, table, {});
     return summary;
 }
 

@@ -149,7 +149,7 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
     for (const Root& root : table.roots()) position_of[root.id] = merge(root);
     result_->non_isolated |= !table.solution_sets().empty();
     for (std::size_t k = 0; k < labels.size(); ++k) {
-        verdicts[k] = {labels[k].outcome, labels[k].root == no_root ? no_root : position_of[labels[k].root]};
+        verdicts[k] = {labels[k].outcome, labels[k].root < 0 ? no_root : position_of[labels[k].root]};
     }
     return verdicts;
 }

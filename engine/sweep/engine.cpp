@@ -6,6 +6,7 @@
 #include "base/floating_point.hpp"
 #include "base/interruption.hpp"
 #include "base/memo.hpp"
+#include "codegen/objective_text.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/mixed.hpp"
 #include "sweep/settings.hpp"
@@ -54,6 +55,7 @@ public:
         : device_(std::move(device)), notes_(std::move(notes)), threads_(threads) {}
 
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
+        if (is_beyond_gpu(problem)) return builtin().prepare(problem, job, stop);
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
         const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters),
@@ -66,6 +68,7 @@ public:
 
     std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
+        if (is_beyond_gpu(problem)) return builtin().run(problem, job, range, sink, stop);
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
         const auto plan =
@@ -93,7 +96,13 @@ public:
 private:
     using Identity = std::shared_ptr<const void>;
 
+    bool is_beyond_gpu(const Problem& problem) const {
+        return problem.system().objective && device_->info().backend == Backend::cuda &&
+               !suits_generated_code(problem);
+    }
+
     Preparation choose(const Problem& problem, const Job& job) {
+        if (problem.system().objective) return {descent_iteration(job.iteration, problem)};
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
         Precision& precision = choice.iteration.precision;
         if (precision == Precision::automatic)
@@ -201,6 +210,7 @@ std::unique_ptr<Engine> open_builtin_engine() {
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
+    if (problem.system().objective) return objective_kernel(problem, false).text;
     const KernelChoice choice = kernel_choice(with_method_chosen(iteration, problem, Method::newton));
     const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)

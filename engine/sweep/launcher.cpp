@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "codegen/objective_text.hpp"
+#include "sweep/data_plan.hpp"
 #include "sweep/label_table.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/start_plan.hpp"
@@ -53,6 +55,7 @@ public:
         : device_(launcher.device_),
           slots_(launcher.slots_),
           plan_(plan),
+          problem_(problem),
           job_(job),
           range_(range),
           path_(path),
@@ -72,9 +75,10 @@ public:
         arguments_.refill_at = idle_threads_before_refill(plan, problem, job.starts);
         arguments_.results.candidate_capacity =
             job.labels ? static_cast<u32>(most_candidate_bytes / (unknowns_ * sizeof(double))) : 0;
-        const std::size_t result_bytes =
-            (job.wants_fates ? sizeof(Fate) : 0) + (job.wants_endpoints ? unknowns_ * sizeof(double) : 0);
+        const std::size_t result_bytes = (job.wants_fates ? sizeof(Fate) : 0) +
+                                         (job.wants_endpoints ? endpoint_size_ * sizeof(double) : 0);
         if (result_bytes > 0) most_starts_ = most_result_bytes / result_bytes;
+        most_starts_ = std::min(most_starts_, most_starts_by_data(problem, job));
         // Taking these now keeps a long sweep's memory that of a short one, and spares it a stall.
         for (LaunchSlot& slot : slots_) aim_at_candidate_buffers(slot);
     }
@@ -105,7 +109,7 @@ public:
             oldest = (oldest + 1) % depth;
             --in_flight;
             // A short run says little about the speed of a long one, unless it was faster than expected.
-            const double speed = static_cast<double>(done - range_.first) / clock.seconds();
+            const double speed = start_cost_ * static_cast<double>(done - range_.first) / clock.seconds();
             if (speed > plan_.speed || clock.seconds() > launch_seconds) plan_.speed = speed;
         }
         wait_for_all();
@@ -150,12 +154,13 @@ private:
     /// How many starts the device works on at once, at the least.
     std::uint64_t width() const {
         const std::uint64_t processors = device_.info().processors;
+        if (descends_) return processors * (!on_gpu_ ? 1 : shares_rows(problem_) ? 8 : 256);
         if (plan_.tape) return on_gpu_ ? processors * std::max(1, 4 / plan_.group.warps) : processors;
         return processors * (on_gpu_ ? 256 : 32);
     }
 
     std::uint64_t next_count(std::uint64_t left) const {
-        const auto timely = static_cast<std::uint64_t>(plan_.speed * launch_seconds);
+        const auto timely = static_cast<std::uint64_t>(plan_.speed / start_cost_ * launch_seconds);
         return std::min({std::max(timely, width()), most_starts_, most_starts_by_candidates_, left});
     }
 
@@ -182,6 +187,15 @@ private:
 
     LaunchShape shape_for(LaunchSlot& slot) {
         const std::size_t processors = device_.info().processors;
+        if (descends_) {
+            const bool by_warps = on_gpu_ && shares_rows(problem_);
+            arguments_.chunk =
+                by_warps ? 1
+                : on_gpu_
+                    ? warp_size
+                    : static_cast<u32>(std::clamp<std::size_t>(slot.range.count / (64 * processors), 1, 64));
+            return {.workers = slot.range.count * (by_warps ? warp_size : 1), .block_size = 2 * warp_size};
+        }
         if (!plan_.tape) {
             const std::size_t chunks_wanted = processors * (on_gpu_ ? 8 * warps_a_multiprocessor : 64);
             arguments_.chunk = warp_size * static_cast<u32>(std::clamp<std::size_t>(
@@ -208,7 +222,7 @@ private:
         kernel::Results<Scalar>& results = arguments_.results;
 
         const std::size_t fates = job_.wants_fates ? range.count : 0;
-        const std::size_t endpoints = job_.wants_endpoints ? range.count * unknowns_ : 0;
+        const std::size_t endpoints = job_.wants_endpoints ? range.count * endpoint_size_ : 0;
         results.counters = reserve<u32>(slot.counters, counter_bytes() / sizeof(u32));
         aim_at_candidate_buffers(slot);
         results.fates = reserve<Fate>(slot.fates, fates);
@@ -218,6 +232,11 @@ private:
         const LaunchShape shape = shape_for(slot);
 
         Queue& queue = *slot.queue;
+        if (descends_) {
+            StagedData& staged = (endpoint_size_ > unknowns_ ? slot : slots_[0]).data;
+            arguments_.data =
+                stage_data<Scalar>(device_, queue, staged, problem_, job_, range, on_gpu_ ? 0 : 1);
+        }
         queue.zero(*slot.counters, counter_bytes());
         queue.launch(*plan_.program, &arguments_, shape);
         queue.download(*slot.counters, counter_bytes());
@@ -254,7 +273,7 @@ private:
         std::copy_n(counters + Counter::outcomes, outcome_count, result.outcomes.begin());
         if (job_.wants_fates) result.fates = {slot.fates->host<Fate>(), slot.range.count};
         if (job_.wants_endpoints)
-            result.endpoints = {slot.endpoints->host<double>(), slot.range.count * unknowns_};
+            result.endpoints = {slot.endpoints->host<double>(), slot.range.count * endpoint_size_};
         if (path_ != nullptr) {
             const std::size_t length = result.fates.front().iterations * (unknowns_ + 2);
             slot.queue->download(*slot.path, length * sizeof(double));
@@ -271,11 +290,15 @@ private:
     Device& device_;
     std::array<LaunchSlot, 2>& slots_;
     const Plan& plan_;
+    const Problem& problem_;
     const Job& job_;
     IndexRange range_;
     std::vector<double>* path_;
     std::size_t unknowns_;
     bool on_gpu_;
+    bool descends_ = problem_.system().objective != nullptr;
+    double start_cost_ = descends_ ? descent_cost(problem_) : 1;
+    std::size_t endpoint_size_ = endpoint_size(problem_);
     kernel::Arguments<Scalar> arguments_{};
     std::uint64_t most_starts_ = most_starts_a_launch;
     std::uint64_t most_starts_by_candidates_ = most_starts_a_launch;

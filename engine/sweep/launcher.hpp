@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <array>
 #include <memory>
 
@@ -22,6 +23,14 @@ private:
     std::unique_ptr<Buffer> buffer_;
 };
 
+/// A fit's data on the device, with what they were copied from.
+struct StagedData {
+    GrowingBuffer buffer;
+    std::any plan;  ///< A kernel::DataPlan.
+    std::weak_ptr<const void> system;
+    std::weak_ptr<const Data> data;
+};
+
 /// What one launch in flight writes to.
 struct LaunchSlot {
     GrowingBuffer counters;
@@ -31,6 +40,7 @@ struct LaunchSlot {
     GrowingBuffer endpoints;
     GrowingBuffer path;
     GrowingBuffer workspaces;
+    StagedData data;  ///< Of many fits, those of this launch. A single fit's are all in the first slot.
     std::unique_ptr<Queue> queue;
     IndexRange range;
 };

@@ -1,6 +1,7 @@
 #include "sweep/plan.hpp"
 
 #include "base/errors.hpp"
+#include "codegen/objective_text.hpp"
 
 namespace rootsweep {
 namespace {
@@ -29,10 +30,43 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
     plan.program = device.compile(large_kernel_text(lowered, choice, group), stop);
 }
 
+/// Its `speed` is for a start of unit cost, since the data may change.
+std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& problem,
+                                              const KernelChoice& choice, const Stop& stop) {
+    if (!choice.plane.empty())
+        throw InputError("a parameter plane is for equations, but the text asks for minima");
+    const DeviceInfo& info = device.info();
+    const auto plan = std::make_shared<Plan>();
+    plan->iteration_cost = 1;
+    plan->speed = (info.backend == Backend::cuda ? cautious_gpu_speed : cautious_cpu_speed) *
+                  info.processors / usual_iterations;
+    if (info.can_compile && suits_generated_code(problem)) {
+        const ObjectiveKernel kernel = objective_kernel(problem, choice.single_precision);
+        try {
+            plan->program = device.compile(kernel.text, stop);
+            plan->single_precision = choice.single_precision;
+            plan->uniforms = kernel.uniforms;
+            return plan;
+        } catch (const MachineError& error) {
+            if (info.backend != Backend::cpu) throw;
+            plan->note = std::string("using the slower built-in kernel: ") + error.what();
+        }
+    }
+    Graph graph;
+    std::vector<NodeId> parameters(problem.parameters().size());
+    for (int position = 0; position < std::ssize(parameters); ++position)
+        parameters[position] = graph.parameter(position);
+    plan->uniforms = make_tape(graph, parameters);
+    plan->program = builtin_descent();
+    plan->speed = plan->speed / large_layout_slowdown;
+    return plan;
+}
+
 }  // namespace
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
+    if (problem.system().objective) return make_descent_plan(device, problem, choice, stop);
     const DeviceInfo& info = device.info();
     const Lowered lowered = lower(problem, choice.method, choice.iteration, choice.plane);
     const auto plan = std::make_shared<Plan>();

@@ -34,6 +34,9 @@ struct Plan {
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop);
 
+/// The kernel of fits and minima for the CPU, compiled into this program. It works in doubles.
+std::shared_ptr<const Program> builtin_descent();
+
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);
 

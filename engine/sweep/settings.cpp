@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "model/data.hpp"
+#include "model/objective.hpp"
 
 namespace rootsweep {
 
@@ -36,6 +38,31 @@ Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method
     if (iteration.method == Method::automatic) {
         iteration.method = problem.equation_count() == problem.unknown_count() ? square_method : Method::lm;
     }
+    return iteration;
+}
+
+Iteration descent_iteration(Iteration iteration, const Problem& problem) {
+    if (iteration.method != Method::automatic && iteration.method != Method::lm)
+        throw InputError("fits and minima have one method, which is lm. Leave the method automatic");
+    const Objective& objective = *problem.system().objective;
+    if (!problem.data() && !objective.sources.empty())
+        throw InputError("the columns of the 'data' line have not been given");
+    if (objective.grouped() != nullptr && problem.data()->fits == 0 &&
+        std::ranges::count(problem.data()->tables, std::size_t{0}, &DataTable::rows) > 0)
+        throw InputError(
+            "this needs a single fit. Remove 'by', and choose one with a condition such as 2 < spot < 4");
+    bool in_floats = problem.data() && problem.data()->fits > 0 && iteration.precision != Precision::double_;
+    if (in_floats && iteration.precision != Precision::single) {
+        for (const DataTable& table : problem.data()->tables) {
+            for (const Column& column : table.columns)
+                in_floats = in_floats && (column.is_shared || !column.floats.empty());
+        }
+        in_floats = in_floats && std::ranges::any_of(problem.data()->tables, [](const DataTable& table) {
+                        return std::ranges::count(table.columns, false, &Column::is_shared) > 0;
+                    });
+    }
+    iteration.method = Method::lm;
+    iteration.precision = in_floats ? Precision::single : Precision::double_;
     return iteration;
 }
 

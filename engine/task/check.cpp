@@ -2,6 +2,7 @@
 
 #include "io/root_json.hpp"
 #include "model/describe.hpp"
+#include "model/objective.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -35,6 +36,7 @@ public:
         for (const Equation& equation : system.equations_as_written()) {
             if (equation.part != Part::imaginary) equations.push_back(equation.text);
         }
+        if (system.objective) equations = system.objective->texts;
         json.members({{"unknowns", unknowns_json(system)},
                       {"coordinates", array_of(system.unknowns, coordinate_json)},
                       {"parameters", array_of(system.parameters, parameter_json)},

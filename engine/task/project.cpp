@@ -8,6 +8,7 @@
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
+#include <filesystem>
 
 #include "base/file.hpp"
 #include "io/root_json.hpp"
@@ -83,23 +84,32 @@ std::string from_base64(std::string text) {
     }
 }
 
-/// The text gets a string for each line, so that the file can be read and compared.
-void add_setup(Json& json, Setup setup) {
-    std::string_view text = setup.text;
+/// A text gets a string for each line, so that the file can be read and compared.
+Json lines_json(std::string_view text) {
+    Json lines;
     for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
         end = text.find('\n');
-        json["text"].push_back(text.substr(0, end));
+        lines.push_back(text.substr(0, end));
     }
+    return lines;
+}
+
+std::string read_lines(const Json& lines) {
+    std::string text;
+    for (const Json& line : lines) text.append(line.get<std::string>()) += '\n';
+    if (!text.empty()) text.pop_back();
+    return text;
+}
+
+void add_setup(Json& json, Setup setup) {
+    json["text"] = lines_json(setup.text);
     json["settings"] = fields_json(fields_of(setup));
 }
 
 Setup read_setup(const Json& json) {
     Setup setup;
     if (!json.contains("text") || json["text"].is_null()) throw InputError("\"text\" is missing");
-    with_member(json, "text", [&](const Json& lines) {
-        for (const Json& line : lines) setup.text.append(line.get<std::string>()) += '\n';
-        if (!setup.text.empty()) setup.text.pop_back();
-    });
+    with_member(json, "text", [&](const Json& lines) { setup.text = read_lines(lines); });
     with_member(json, "settings", [&](const Json& settings) {
         for (const Field& field : fields_of(setup)) read_field(settings, field);
         setup.options.validate();
@@ -169,6 +179,7 @@ KeptRun read_run(const Json& json) {
 Json project_json(const Project& project) {
     Json json{{"format", format_name}, {"version", project_version}};
     add_setup(json, project.setup);
+    for (const auto& [path, text] : project.setup.files.carried) json["tables"][path] = lines_json(*text);
     json["views"] = array_of(project.views, view_json);
     json["studies"] = project.studies.json.empty() ? Json() : Json::parse(project.studies.json);
     if (!project.autosaved_from.empty()) json["autosaved_from"] = project.autosaved_from;
@@ -196,11 +207,15 @@ Project read_current_version(const Json& json) {
     Project project{.setup = read_setup(json)};
     // The parts that are read after this keep their own unknown members.
     Json known = project_json(project);
-    known["autosaved_from"] = nullptr;
+    known["autosaved_from"] = known["tables"] = nullptr;
     project.unknown_members = unknown_members(json, known);
     read_member(json, "autosaved_from", project.autosaved_from);
     read_items(json, "views", project.views, read_view);
     read_items(json, "runs", project.runs, read_run);
+    with_member(json, "tables", [&](const Json& tables) {
+        for (const auto& [path, lines] : tables.get_ref<const Json::object_t&>())
+            project.setup.files.carried[path] = std::make_shared<const std::string>(read_lines(lines));
+    });
     with_member(json, "studies", [&](const Json& studies) {
         project.studies.json = one_line(studies.get_ref<const Json::object_t&>());
     });
@@ -235,7 +250,10 @@ void Studies::write(std::string_view key, const Fields& old, const Fields& field
     json = one_line(studies);
 }
 
-std::string write_project(const Project& project) {
+std::string write_project(Project project) {
+    std::string texts = project.setup.text;
+    for (const KeptRun& run : project.runs) texts += '\n' + run.setup.text;
+    project.setup.files = project.setup.files.carrying_all_of(texts);
     return project_json(project).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -268,15 +286,19 @@ Project read_document(std::string_view bytes, const std::string& source_name) {
 }
 
 Project load_document(const std::string& path) {
-    return read_document(read_file(path), path);
+    Project project = read_document(read_file(path), path);
+    const std::string folder = std::filesystem::path(path).parent_path();
+    project.setup.files.folder = folder.empty() ? "." : folder;
+    return project;
 }
 
 void save_project(const Project& project, const std::string& path) {
     const std::string bytes = write_project(project);
     if (bytes.size() > largest_input) {
         throw InputError(
-            fmt::format("cannot save '{}': a project may be at most {} MB. Remove some kept runs", path,
-                        largest_input >> 20));
+            fmt::format("cannot save '{}': a project may be at most {} MB. Remove some kept runs, or keep "
+                        "long data beside a .eqs file",
+                        path, largest_input >> 20));
     }
     write_file(path, bytes);
 }

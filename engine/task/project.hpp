@@ -59,7 +59,8 @@ struct Project {
 /// The version of the format that this release writes, and the newest that it reads.
 inline constexpr int project_version = 1;
 
-std::string write_project(const Project& project);
+/// It carries the tables that its texts name.
+std::string write_project(Project project);
 
 /// Throws InputError, whose message starts with `source_name`.
 Project read_project(std::string_view bytes, const std::string& source_name);
@@ -70,7 +71,7 @@ bool is_project(std::string_view bytes, std::string_view name);
 /// Reads a project, or equation text in any supported encoding as a project with default settings.
 Project read_document(std::string_view bytes, const std::string& source_name);
 
-/// `read_document` on a file's bytes.
+/// `read_document` on a file's bytes. Its data are looked for beside it.
 Project load_document(const std::string& path);
 
 /// Atomic: the old file stays whole unless the new one is. Throws as OutputFile does.

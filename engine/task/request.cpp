@@ -5,8 +5,13 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "base/interruption.hpp"
 #include "model/assumed_ranges.hpp"
+#include "model/data.hpp"
+#include "model/objective.hpp"
 #include "sweep/settings.hpp"
+#include "task/data.hpp"
+#include "task/fits.hpp"
 
 namespace rootsweep {
 namespace {
@@ -71,6 +76,23 @@ void note_unused_iterations(const Task& task) {
     if (!names.empty()) task.note("the 'next' lines are used only with --method " + list_of_choices(names));
 }
 
+void give_data(Task& task, const Request& request) {
+    const auto* basins = std::get_if<BasinsRequest>(&request);
+    const bool is_check = std::holds_alternative<CheckRequest>(request);
+    if (!is_check && !std::holds_alternative<SolveRequest>(request) &&
+        (basins == nullptr || !basins->axes.empty() || basins->compares))
+        throw InputError(
+            "a text that asks for minima takes 'solve', 'check', and 'basins' over its unknowns");
+    const auto& sources = task.problem.system().objective->sources;
+    if (is_check && (task.files.folder.empty() || std::ranges::count(sources, "", &DataSource::path) > 0))
+        return;
+    const Interruptible interruptible(task.stop);
+    task.problem = with_tables(task.problem, task.files);
+    if (task.problem.data()) task.notes(task.problem.data()->notes);
+    if (basins != nullptr && has_many_fits(task.problem))
+        throw InputError("basins are drawn for a single fit");
+}
+
 }  // namespace
 
 Engine& Task::engine() const {
@@ -101,6 +123,7 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
     const System& system = given.problem.system();
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
+    if (system.objective) give_data(task, request);
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
         if (const std::string reason = why_no_dynamics(system); !reason.empty())

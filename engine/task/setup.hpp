@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/data_files.hpp"
 #include "model/read.hpp"
 #include "task/field.hpp"
 
@@ -13,6 +14,7 @@ struct Setup {
     std::vector<std::string> fix;
     std::vector<std::string> free;
     bool complex = false;
+    DataFiles files;
 
     /// What the text means with those four. Throws TextError, whose message starts with `source_name`.
     System read(std::string source_name) const;

@@ -2,9 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "base/file.hpp"
+#include "io/fit_curve.hpp"
+#include "io/minima_tables.hpp"
 #include "io/root_columns.hpp"
 #include "io/root_json.hpp"
 #include "io/summary_text.hpp"
+#include "io/text_table.hpp"
+#include "model/objective.hpp"
+#include "task/fits.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {
@@ -12,7 +18,9 @@ namespace {
 
 Progress progress_of(const Summary& summary, const Options& options) {
     const Tally& tally = summary.tally;
-    const std::string roots = counted(summary.roots.size(), "root");
+    const std::string roots = summary.roots.empty() && !summary.minima.empty()
+                                  ? counted(summary.minima.size(), "minimum", "minima")
+                                  : counted(summary.roots.size(), "root");
     Progress progress{.done = tally.starts, .roots = summary.roots.size()};
     if (summary.proof) {
         progress.share = summary.proof->cleared_share;
@@ -53,11 +61,22 @@ void check_digits(int digits) {
 }
 
 Fields rows_of(SolveRequest& request) {
-    return {digits_field(&request.digits), output_field("csv", &request.csv)};
+    return {digits_field(&request.digits),
+            output_field("csv", &request.csv),
+            output_field("curve", &request.curve,
+                         "Write a fit's rows with the best model, its band and the residuals"),
+            {"search", &request.searches, "",
+             "Search the box for each of many fits, even where its guess converges"}};
 }
 
 std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
     check_digits(request.digits);
+    const Objective* objective = task.problem.system().objective.get();
+    if (!request.curve.empty() &&
+        (objective == nullptr || !objective->is_fit() || has_many_fits(task.problem)))
+        throw InputError("--curve is for a single fit");
+    if (objective != nullptr && request.digits > 0) task.note("--digits has no effect on minima");
+    if (has_many_fits(task.problem)) return perform_many_fits(request, task);
     return report_on(request, task, nullptr,
                      [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
                          return solve(engine, table, task.options, progress, task.stop);
@@ -103,12 +122,18 @@ void SolveReport::write_json(JsonWriter& json) const {
 }
 
 void SolveReport::write_csv(const std::string& path) const {
+    const bool is_overdetermined =
+        problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
+    if (summary.roots.empty() && (problem.system().objective || is_overdetermined))
+        return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
         .write_csv(path, summary.roots);
 }
 
 void SolveReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.curve.empty() && !summary.minima.empty())
+        write_curve_csv(request.curve, problem, summary.minima.front());
 }
 
 }  // namespace rootsweep

@@ -12,6 +12,8 @@ struct SolveRequest {
 
     int digits = 0;  ///< Above 0, roots are also given to this many correct digits.
     std::string csv;
+    std::string curve;      ///< The file for a fit's rows, with the best model and its band.
+    bool searches = false;  ///< Many fits all search the box.
 
     bool operator==(const SolveRequest&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/stopwatch.hpp"
+#include "io/data_files.hpp"
 #include "sweep/engine.hpp"
 #include "task/field.hpp"
 
@@ -16,6 +17,7 @@ class Arguments;
 class JsonWriter;
 class Report;
 class RootArrays;
+struct FitArrays;
 struct Project;
 
 struct Progress {
@@ -37,6 +39,8 @@ struct Observer {
     JsonWriter* json = nullptr;
     /// Receives every root and grid.
     std::shared_ptr<RootArrays> arrays;
+    /// Receives the results of many fits whose data are arrays.
+    const FitArrays* fits = nullptr;
 };
 
 struct Task {
@@ -47,6 +51,7 @@ struct Task {
     Observer observer;
     Stop stop;
     Stopwatch clock;
+    DataFiles files;  ///< For a fit that does not have its data yet.
 
     /// The same task, with its problem made ready for a study along these axes.
     Task along(const std::vector<std::string>& axes) const;

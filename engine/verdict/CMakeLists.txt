@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES numeric LINKS external::mpfi external::mpfr external::gmp)
+rootsweep_add_layer(USES numeric LINKS external::mpfi external::mpfr external::gmp Boost::boost)

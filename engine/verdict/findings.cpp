@@ -75,6 +75,8 @@ Label Findings::append(Kind kind, Root root) {
         return label;
     }
     if (kind == Kind::root) label.root = root.id = static_cast<int>(root_count_++);
+    if (kind == Kind::minimum && problem_.equation_count() > problem_.unknown_count())
+        label.root = no_root - static_cast<int>(std::ranges::count(entries_, kind, &Entry::kind)) - 1;
     label.tally = static_cast<int>(entries_.size());
     entries_.push_back({kind, std::move(root), label});
     return label;

@@ -15,6 +15,7 @@ enum class Status {
     unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
 };
 
+struct Estimate;
 struct PreciseRoot;
 
 struct Root {
@@ -39,11 +40,12 @@ struct Root {
     std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
 };
 
-/// A local minimum of the sum of squares that is no root.
+/// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
 struct Minimum {
     std::vector<double> x;
-    double residual = 0;  ///< The Euclidean norm.
+    double residual = 0;  ///< The Euclidean norm; 0 for a formula.
     std::uint64_t hits = 0;
+    std::shared_ptr<const Estimate> estimate;  ///< Null for equations.
 };
 
 /// All the evidence of curves or surfaces of solutions of one dimension.

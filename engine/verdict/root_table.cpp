@@ -5,6 +5,7 @@
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "verdict/candidate.hpp"
+#include "verdict/minima/minimum_table.hpp"
 #include "verdict/minimum.hpp"
 #include "verdict/recorder.hpp"
 
@@ -260,25 +261,26 @@ private:
 };
 
 RootTable::RootTable(const Problem& problem, int threads, std::size_t capacity)
-    : state_(std::make_unique<State>(problem, threads, capacity)) {}
+    : state_(problem.system().objective ? nullptr : std::make_unique<State>(problem, threads, capacity)),
+      minima_(state_ ? nullptr : std::make_unique<MinimumTable>(problem, threads)) {}
 RootTable::RootTable(RootTable&&) noexcept = default;
 RootTable& RootTable::operator=(RootTable&&) noexcept = default;
 RootTable::~RootTable() = default;
 
 std::vector<Label> RootTable::absorb(std::span<const double> endpoints, const Stop& stop) {
-    return state_->label_all(endpoints, true, stop);
+    return minima_ ? minima_->absorb(endpoints, stop) : state_->label_all(endpoints, true, stop);
 }
 
 std::vector<Label> RootTable::examine(std::span<const double> points, const Stop& stop) {
-    return state_->label_all(points, false, stop);
+    return minima_ ? minima_->absorb(points, stop) : state_->label_all(points, false, stop);
 }
 
 void RootTable::add_hits(const Label& label, std::uint64_t hits) {
-    state_->findings().add_hits(label, hits);
+    minima_ ? minima_->add_hits(label, hits) : state_->findings().add_hits(label, hits);
 }
 
 const std::vector<Region>& RootTable::regions() const {
-    return state_->findings().regions();
+    return minima_ ? minima_->regions() : state_->findings().regions();
 }
 
 std::uint64_t RootTable::revision() const {
@@ -286,31 +288,31 @@ std::uint64_t RootTable::revision() const {
 }
 
 std::vector<Root> RootTable::roots() const {
-    return state_->findings().points_of(Kind::root);
+    return minima_ ? minima_->as_roots() : state_->findings().points_of(Kind::root);
 }
 
 std::size_t RootTable::root_count() const {
-    return state_->findings().root_count();
+    return minima_ ? minima_->found().size() : state_->findings().root_count();
 }
 
 std::vector<Root> RootTable::outside_roots() const {
-    return state_->findings().points_of(Kind::outside);
+    return minima_ ? std::vector<Root>() : state_->findings().points_of(Kind::outside);
 }
 
 std::vector<Minimum> RootTable::minima() const {
-    return state_->findings().minima();
+    return minima_ ? std::vector<Minimum>() : state_->findings().minima();
 }
 
 std::vector<SolutionSet> RootTable::solution_sets() const {
-    return state_->findings().solution_sets();
+    return minima_ ? std::vector<SolutionSet>() : state_->findings().solution_sets();
 }
 
 bool RootTable::full() const {
-    return state_->full();
+    return minima_ ? minima_->full() : state_->full();
 }
 
 const Problem& RootTable::problem() const {
-    return state_->problem();
+    return minima_ ? minima_->sums().problem() : state_->problem();
 }
 
 }  // namespace rootsweep

@@ -12,11 +12,13 @@
 
 namespace rootsweep {
 
+class MinimumTable;
+
 /// What an endpoint is counted as.
 struct Label {
     Outcome outcome = Outcome::stalled;  ///< `root`, `outside` or `stalled`.
-    int root = no_root;                  ///< The id of an isolated root.
-    int tally = -1;                      ///< The table's own key for `add_hits`.
+    int root = no_root;  ///< The id of an isolated root; below `no_root`, a least-squares minimum.
+    int tally = -1;      ///< The table's own key for `add_hits`.
 };
 
 /// A box whose endpoints all get one label, so that the kernel can count them without the host.
@@ -29,6 +31,7 @@ struct Region {
 };
 
 /// Judges endpoints and merges them into distinct roots. Use it from one thread at a time.
+/// For a text that asks for minima, those are its roots.
 class RootTable {
 public:
     static constexpr std::size_t most_roots = 1'000'000;
@@ -63,10 +66,13 @@ public:
     std::vector<SolutionSet> solution_sets() const;
     bool full() const;
     const Problem& problem() const;
+    /// Null unless the text asks for minima.
+    const MinimumTable* minimum_table() const { return minima_.get(); }
 
 private:
     class State;
-    std::unique_ptr<State> state_;
+    std::unique_ptr<State> state_;  // One of these two is null.
+    std::unique_ptr<MinimumTable> minima_;
 };
 
 }  // namespace rootsweep

@@ -146,7 +146,7 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     if (!workspace().document.view().overlays.roots) return;
     if (found != nullptr) {
         overlay.drawSolutionSets(found->summary.solution_sets);
-        overlay.drawMinima(found->summary.minima);
+        if (!scene.problem.system().objective) overlay.drawMinima(found->summary.minima);
     }
     overlay.drawRoots(print != nullptr && found == nullptr ? std::span(print->marks) : marks(),
                       workspace().selection);

@@ -30,12 +30,15 @@ std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
     if (roots_move(problem, scene.plane))
         return KeyEntry{tr("reached a root (not certified); darker means more steps"),
                         {root_colour(0, scene.palette)}};
-    if (problem.equation_count() >= problem.unknown_count()) return std::nullopt;
+    if (problem.system().objective || problem.equation_count() >= problem.unknown_count())
+        return std::nullopt;
     return KeyEntry{tr("reached a solution, which is not isolated"), {root_colour(no_root)}};
 }
 
 KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
-    KeyEntry entry{tr("each root has a colour, and darker means more steps")};
+    KeyEntry entry{scene.problem.system().objective
+                       ? tr("each minimum has a colour, and darker means more steps")
+                       : tr("each root has a colour, and darker means more steps")};
     for (const int colour : colours.first(std::min(colours.size(), mostSwatches)))
         entry.colours << root_colour(colour, scene.palette);
     while (entry.colours.size() < 2) entry.colours << entry.colours.value(0, root_colour(0, scene.palette));
@@ -56,6 +59,11 @@ void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
         key.push_back({.label = label,
                        .colours = {QColor(Qt::darkGray)},
                        .line = QPen(OverlayPainter::curveColour(position), 2)});
+    }
+    if (scene.colouring == Colouring::root && !system.objective &&
+        system.equations.size() > system.unknowns.size()) {
+        key.push_back({tr("each least-squares minimum has a colour of its own"),
+                       {minimum_colour(0, scene.palette), minimum_colour(1, scene.palette)}});
     }
     if (!has_dynamics(system)) return;
     if (overlays.roots) {
@@ -97,7 +105,10 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
             if (roots.size() > mostNamedRoots || std::ssize(root.x) != scene.problem.unknown_count())
                 continue;
             const QString place = pointText(scene.problem.system(), root.x);
-            key.push_back({place.size() > longestLabel ? tr("root %1").arg(colours.size()) : place,
+            key.push_back({place.size() > longestLabel
+                               ? (scene.problem.system().objective ? tr("minimum %1") : tr("root %1"))
+                                     .arg(colours.size())
+                               : place,
                            {root_colour(root.colour, scene.palette)}});
         }
         if (roots.size() > mostNamedRoots) key.push_back(allRootsEntry(scene, colours));

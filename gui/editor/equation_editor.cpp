@@ -2,12 +2,14 @@
 
 #include <QAbstractItemView>
 #include <QFontDatabase>
+#include <QMimeData>
 #include <QPainter>
 #include <QTextBlock>
 #include <QTimer>
 
 #include "gui/editor/completer.hpp"
 #include "gui/editor/highlighter.hpp"
+#include "gui/fits/models/data_import.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
 #include "gui/shell/theme.hpp"
@@ -162,6 +164,22 @@ void EquationEditor::paintMessage() {
     painter.setPen(Theme::current().error);
     painter.drawText(place, Qt::AlignVCenter,
                      painter.fontMetrics().elidedText(message_, Qt::ElideRight, place.width()));
+}
+
+void EquationEditor::insertFromMimeData(const QMimeData* source) {
+    const std::string cells = source->text().toStdString();
+    if (!ImportedTable::isSpreadsheet(cells)) return QPlainTextEdit::insertFromMimeData(source);
+    try {
+        ImportedTable table("pasted", cells);
+        QTextCursor cursor = textCursor();
+        const bool replacesAll = cursor.selectedText().trimmed().size() >= toPlainText().trimmed().size();
+        if (!replacesAll && table.replaceDataOf(document_)) return;
+        table.giveTo(document_);
+        if (!cursor.hasSelection()) cursor.movePosition(QTextCursor::StartOfBlock);
+        cursor.insertText(toQt(replacesAll ? table.firstFit() : table.dataLine()));
+    } catch (const InputError&) {
+        QPlainTextEdit::insertFromMimeData(source);
+    }
 }
 
 void EquationEditor::keyPressEvent(QKeyEvent* event) {

@@ -18,6 +18,8 @@ public:
     void goToError();
 
 protected:
+    /// Cells of a spreadsheet become a table of the project, and a `data` line.
+    void insertFromMimeData(const QMimeData* source) override;
     void keyPressEvent(QKeyEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;

@@ -13,6 +13,7 @@
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/files/models/recent_files.hpp"
+#include "gui/fits/models/data_import.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/workbench.hpp"
 #include "model/limits.hpp"
@@ -27,7 +28,9 @@ QString displayName(const QString& path) {
 /// Whether a file of equations would lose nothing that the user made. The view and the device are not
 /// counted.
 bool isOnlyText(const Project& project) {
-    const Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
+    const Setup plain{.text = project.setup.text,
+                      .options = {.device = project.setup.options.device},
+                      .files = {project.setup.files.folder}};
     return project.setup == plain && project.runs.empty() && project.studies == Studies() &&
            project.unknown_members.empty();
 }
@@ -106,6 +109,7 @@ void FileActions::startNew() {
 bool FileActions::open(const QString& path) {
     const QString absolute = QFileInfo(path).absoluteFilePath();
     try {
+        if (QStringList{"csv", "tsv", "tab", "dat"}.contains(suffixOf(absolute))) return openTable(absolute);
         // Read before the question, so that a bad file costs nothing, and again after it if it was saved
         // over.
         Project project = loadForEditing(absolute);
@@ -117,6 +121,17 @@ bool FileActions::open(const QString& path) {
         return false;
     }
     setFile(absolute);
+    return true;
+}
+
+/// New data for the open fit, or else a new project that fits a straight line to them.
+bool FileActions::openTable(const QString& path) {
+    ImportedTable table(displayName(path).toStdString(), read_file(nativePath(path)));
+    if (table.replaceDataOf(document_)) return true;
+    if (!workbench_.mayDiscardDocument()) return false;
+    document_.load(
+        {.setup = {.text = table.firstFit(), .files = {nativePath(QFileInfo(path).absolutePath())}}});
+    table.giveTo(document_);
     return true;
 }
 

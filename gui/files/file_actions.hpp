@@ -29,6 +29,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    bool openTable(const QString& path);
     void addCommands();
     void fillRecentMenu(QMenu& menu);
     void startNew();

@@ -61,7 +61,8 @@ QString askWhereToWrite(QWidget* parent, const QString& title, const QString& na
 QString askWhatToOpen(QWidget* parent) {
     return remembered(
         QFileDialog::getOpenFileName(parent, QObject::tr("Open"), lastFolder().path(),
-                                     QObject::tr("Projects and equations (*.rsproj *.eqs);;All files (*)")));
+                                     QObject::tr("Projects and equations (*.rsproj *.eqs);;Data to fit "
+                                                 "(*.csv *.tsv *.tab *.dat);;All files (*)")));
 }
 
 void reportFailure(QWidget* parent, const QString& summary, const QString& detail) {

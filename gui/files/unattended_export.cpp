@@ -48,6 +48,7 @@ void load(Workspace& workspace, const std::string& file) {
     workspace.document.load(project);
     waitUntil([&] { return !workspace.document.isReading(); });
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
+    if (system.objective) return;
     const Scene scene = workspace.scene(usualPixels).value();
     const Job job{.iteration = scene.iteration, .starts = scene.plane, .labels = true, .wants_fates = true};
     workspace.compute.engine()->prepare(scene.problem, job, {});

@@ -6,6 +6,8 @@
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/scene.hpp"
+#include "model/objective.hpp"
+#include "verdict/minima/sums.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -129,17 +131,23 @@ Axis rangeOf(std::vector<double> values) {
 }  // namespace
 
 std::vector<std::vector<QLineF>> zeroCurves(const Problem& problem, const Starts& plane, const Stop& stop) {
+    if (problem.system().objective) return {};
     return ContourTracer(problem, plane).trace(stop);
 }
 
 Graphs graphsOf(const Problem& problem, const Axis& across, int samples) {
     Evaluator evaluate(problem.residuals());
+    const Objective* objective = problem.system().objective.get();
+    if (objective != nullptr && objective->grouped() != nullptr) return {};
     Graphs graphs;
     std::vector<double> finite;
-    for (int equation = 0; equation < std::min(problem.equation_count(), mostCurves); ++equation) {
+    for (int equation = 0;
+         equation < (objective != nullptr ? 1 : std::min(problem.equation_count(), mostCurves)); ++equation) {
         const auto pointAt = [&](double sample) {
             const double x = valueAt(across, sample / samples);
-            const double value = evaluate({&x, 1}, problem.parameter_values())[equation];
+            const double value = objective != nullptr
+                                     ? objective->value_factor * Summation(problem, 1).value({&x, 1})
+                                     : evaluate({&x, 1}, problem.parameter_values())[equation];
             return QPointF(x, std::isfinite(value) ? value : NAN);
         };
         std::vector<QPointF>& curve = graphs.curves.emplace_back();

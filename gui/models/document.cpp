@@ -8,7 +8,10 @@
 
 #include "gui/models/compute.hpp"
 #include "model/changes.hpp"
+#include "model/data.hpp"
 #include "model/editing.hpp"
+#include "model/objective.hpp"
+#include "task/data.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -28,6 +31,9 @@ bool areUnrelated(const System& one, const System& other) {
         std::string text;
         for (const Equation& equation : system.equations)
             text += equation.part == Part::imaginary ? "" : equation.text;
+        for (const std::string& line :
+             system.objective ? system.objective->texts : std::vector<std::string>())
+            text += line;
         return text;
     };
     const std::string before = textOf(one);
@@ -36,6 +42,16 @@ bool areUnrelated(const System& one, const System& other) {
     const auto tail =
         std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first - before.rbegin();
     return head + tail < std::min(std::ssize(before), std::ssize(after)) * 2 / 3;
+}
+
+/// Long tables take too long to read again at every key.
+Problem withData(const Problem& problem, const DataFiles& files, const std::optional<Problem>& shown) {
+    constexpr std::size_t mostRowsReadAgain = 50'000;
+    const Objective* objective = problem.system().objective.get();
+    const bool isKnown = objective != nullptr && shown && shown->data() &&
+                         shown->data()->rows() > mostRowsReadAgain &&
+                         shown->system().objective->sources == objective->sources;
+    return isKnown ? problem.with_data(shown->data()) : with_tables(problem, files);
 }
 
 }  // namespace
@@ -82,7 +98,9 @@ void Document::load(const Project& project) {
 
 void Document::restore(const Setup& setup, const View& view) {
     replaceText(setup.text);
+    const DataFiles files = project_.setup.files;
     project_.setup = setup;
+    project_.setup.files = files;
     compute_.setDevice(options().device);
     read();
     setView(view);
@@ -141,6 +159,12 @@ void Document::dropOverride(const std::string& name) {
     if (std::erase_if(project_.setup.set, sets) > 0) read();
 }
 
+void Document::carry(const std::string& name, std::shared_ptr<const std::string> table) {
+    project_.setup.files.carried[name] = std::move(table);
+    read();
+    emit modified();
+}
+
 void Document::setOptions(const Options& options) {
     if (options == project_.setup.options) return;
     project_.setup.options = options;
@@ -180,7 +204,7 @@ void Document::read() {
                                shown = problem_](JobContext& job) {
         Reading reading{number, setup};
         try {
-            reading.problem.emplace(setup.read("<editor>"));
+            reading.problem = withData(Problem(setup.read("<editor>")), setup.files, shown);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();
         } catch (const std::exception& error) {

@@ -59,6 +59,9 @@ public:
     /// The text has changed, and is still being read.
     bool isReading() const { return acceptedReading_ != lastReading_; }
 
+    /// Makes the project carry a table, which a `data` line can then name.
+    void carry(const std::string& name, std::shared_ptr<const std::string> table);
+
     const Options& options() const { return project_.setup.options; }
     void setOptions(const Options& options);
     bool complexUnknowns() const { return project_.setup.complex; }

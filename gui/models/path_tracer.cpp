@@ -22,6 +22,7 @@ PathTracer::PathTracer(Document& document, Compute& compute)
 
 void PathTracer::hover(std::vector<double> start, const Iteration& iteration) {
     if (document_.problem() == nullptr || std::ssize(start) != document_.problem()->unknown_count()) return;
+    if (document_.problem()->system().objective) return;
     hoverRunner_.startAfterCurrent(
         [this, problem = *document_.problem(), iteration, start = std::move(start)](JobContext& job) {
             if (job.stop().due()) return;
@@ -63,6 +64,7 @@ void PathTracer::unpin() {
 
 void PathTracer::tracePinned() {
     const Problem* problem = document_.problem();
+    if (problem != nullptr && problem->system().objective) return unpin();
     if (problem != nullptr && fromGuess_) start_ = starting_point(*problem, problem->parameter_values());
     if (problem == nullptr || std::ssize(start_) != problem->unknown_count()) return unpin();
 

@@ -5,11 +5,25 @@
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
 #include "task/request.hpp"
+#include "verdict/minima/estimate.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 constexpr int longestDelayMs = 400;
+
+/// Those of a text that asks for minima have basins and colours as roots do. Their ids are their positions.
+std::vector<Root> minimaAsRoots(const Summary& summary) {
+    std::vector<Root> roots;
+    for (const Minimum& minimum : summary.minima) {
+        if (minimum.estimate)
+            roots.push_back({.id = static_cast<int>(roots.size()),
+                             .x = minimum.x,
+                             .status = minimum.estimate->status,
+                             .hits = minimum.hits});
+    }
+    return roots;
+}
 
 }  // namespace
 
@@ -54,7 +68,7 @@ void RootSearch::restart() {
 }
 
 void RootSearch::prove() {
-    if (document_.problem() == nullptr) return;
+    if (document_.problem() == nullptr || document_.problem()->system().objective) return;
     delay_.stop();
     runner_.stop();
     proving_ = true;
@@ -65,12 +79,14 @@ void RootSearch::prove() {
 
 JobRunner::Work RootSearch::work(bool proves) {
     return [this, proves, problem = *document_.problem(), revision = document_.revision(),
-            options = document_.options()](JobContext& job) {
+            options = document_.options(), files = document_.validSetup().files](JobContext& job) {
         const auto publish = [&](const std::shared_ptr<const Report>& report, bool final) {
             auto found = std::make_shared<SearchResult>(
                 SearchResult{std::static_pointer_cast<const SolveReport>(report), revision});
-            found->colours = colours_.assign(revision, problem, found->summary.roots);
-            found->marks = marksOf(problem, found->summary.roots, found->colours);
+            const std::vector<Root> minima = minimaAsRoots(found->summary);
+            const std::vector<Root>& roots = minima.empty() ? found->summary.roots : minima;
+            found->colours = colours_.assign(revision, problem, roots);
+            found->marks = marksOf(problem, roots, found->colours);
             found->final = final;
             job.post([this, found] {
                 result_ = found;
@@ -81,6 +97,7 @@ JobRunner::Work RootSearch::work(bool proves) {
             return found;
         };
         Task task = job.task(problem, options);
+        task.files = files;
         task.observer.preview = [&](const std::shared_ptr<const Report>& report) { publish(report, false); };
         if (!proves || (ended_ && ended_->revision != revision)) ended_.reset();
         const Request request =

@@ -5,7 +5,9 @@
 
 #include "gui/models/text.hpp"
 #include "io/colour.hpp"
+#include "io/minima_tables.hpp"
 #include "io/root_columns.hpp"
+#include "model/objective.hpp"
 #include "search/solve.hpp"
 #include "task/setup.hpp"
 
@@ -38,6 +40,13 @@ QString precisionText(Precision precision) {
 
 QString rootCountText(const Summary& summary) {
     const std::size_t count = summary.roots.size();
+    if (count == 0 && !summary.minima.empty() && !summary.non_isolated()) {
+        const QString minima =
+            toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found");
+        if (summary.minima.front().estimate) return minima;
+        return minima +
+               (summary.complete() ? QObject::tr("; no root, proved") : QObject::tr(", and no root"));
+    }
     QString text = count == 0   ? QObject::tr("No root")
                    : count == 1 ? QObject::tr("1 root")
                                 : QObject::tr("%1 roots").arg(count);
@@ -48,9 +57,16 @@ QString rootCountText(const Summary& summary) {
     return text + (count == 0 ? QObject::tr(", proved") : QObject::tr(", proved to be all"));
 }
 
+QString rootCountText(const Summary& summary, const System& system) {
+    if (!system.objective) return rootCountText(summary);
+    if (const DataSource* grouped = system.objective->grouped())
+        return QObject::tr("One fit for each %1").arg(toQt(grouped->by));
+    return toQt(minima_heading(system, summary.minima));
+}
+
 QString conclusionText(const Summary& summary) {
     QStringList sentences{toQt(summary.conclusion)};
-    if (summary.complete()) {
+    if (summary.complete() && (!summary.roots.empty() || summary.minima.empty())) {
         sentences = {QObject::tr("Interval arithmetic has proved that the box holds no other root.")};
     }
     if (summary.proof && !summary.proof->undecided.empty())

@@ -21,6 +21,8 @@ QString precisionText(Precision precision);
 QString pointText(const System& system, std::span<const double> x);
 /// "3 roots", with whether that is proved to be all.
 QString rootCountText(const Summary& summary);
+/// The same in the words that suit the system, such as "3 maxima: 3 certified".
+QString rootCountText(const Summary& summary, const System& system);
 /// What may be concluded from a search and its proof, and its notes.
 QString conclusionText(const Summary& summary);
 /// A count or a rate in three digits, such as "12.4 k".

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "search/minima.hpp"
+
 namespace rootsweep::gui {
 
 bool RootSelection::contains(int colour) const {
@@ -29,7 +31,9 @@ Workspace::Workspace(Compute::EngineFactory factory) : compute(std::move(factory
 std::optional<Scene> Workspace::scene(QSize size) const {
     const Problem* problem = document.problem();
     if (problem == nullptr) return std::nullopt;
-    return Scene{.problem = *problem,
+    // A picture fits each pixel, so it takes a sample of long data.
+    constexpr std::size_t mostRowsDrawn = 1024;
+    return Scene{.problem = with_few_rows(*problem, mostRowsDrawn),
                  .revision = document.revision(),
                  .shape = document.shape(),
                  .iteration = pictureIteration(*problem, document.options().iteration),

@@ -23,6 +23,7 @@
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
 #include "io/root_columns.hpp"
+#include "verdict/minima/estimate.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -255,14 +256,16 @@ void RootsPanel::listOtherPoints() {
             return std::span(items).first(std::min(items.size(), mostListed));
         };
         for (const Minimum& minimum : some(found->summary.minima))
-            add(tr("minimum"), minimum.x, numberText(minimum.residual));
+            add(minimum.estimate ? toQt(name_of(minimum.estimate->status)) : tr("minimum"), minimum.x,
+                numberText(minimum.estimate ? minimum.estimate->value : minimum.residual));
         for (const SolutionSet& set : found->summary.solution_sets) {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});
         }
         for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
-    others_.setTable(titles << tr("residual"), rows);
+    others_.setTable(titles << (found && found->problem.system().objective ? tr("value") : tr("residual")),
+                     rows);
     if (!rows.isEmpty()) otherTable_->fitColumns();
     otherTable_->setVisible(!rows.isEmpty());
     table_->setVisible(rows.isEmpty() || model_.rowCount() > 0);
@@ -274,14 +277,15 @@ void RootsPanel::summarize() {
     const bool current = found && search.isCurrent() && found->revision == workspace_.document.revision();
     const QItemSelection selection = table_->selectionModel()->selection();
     const bool one = selection.size() == 1 && selection.first().height() == 1;
-    prove_->setEnabled(workspace_.document.problem() != nullptr && !search.isProving());
+    prove_->setEnabled(workspace_.document.problem() != nullptr &&
+                       !workspace_.document.problem()->system().objective && !search.isProving());
     slice_->setEnabled(one && found->problem.unknown_count() > 2);
 
     const bool proved = current && found->summary.proof;
     proof_->setVisible(search.isProving());
     proof_->setValue(proved ? static_cast<int>(found->summary.proof->cleared_share * proof_->maximum()) : 0);
 
-    QString headline = found ? rootCountText(found->summary) : QString();
+    QString headline = found ? rootCountText(found->summary, found->problem.system()) : QString();
     QString explanation = found ? conclusionText(found->summary) : QString();
     if (!search.error().isEmpty()) {
         headline = tr("The search failed");

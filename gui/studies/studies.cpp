@@ -1,6 +1,7 @@
 #include "gui/studies/studies.hpp"
 
 #include "gui/basins/plane_view.hpp"
+#include "gui/fits/fit_view.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/panels/profile_view.hpp"
 #include "gui/shell/workbench.hpp"
@@ -16,7 +17,8 @@ void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
                  const std::function<bool(const System&)>& isUseful) {
     workbench.setUseful(view, false);
     QObject::connect(&document, &Document::textRead, view, [&workbench, &document, view, isUseful] {
-        workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
+        workbench.setUseful(view, document.problem() != nullptr && !document.problem()->system().objective &&
+                                      isUseful(document.problem()->system()));
     });
 }
 
@@ -54,6 +56,7 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
     workbench.addView(profile, StudyView::tr("Profile"));
     showTabWhen(workbench, workspace.document, profile,
                 [](const System& system) { return !arraysOf(system).empty(); });
+    addFitView(workbench, workspace);
 }
 
 }  // namespace rootsweep::gui

@@ -78,6 +78,33 @@ private slots:
         QVERIFY(solver.batch({}).sets.empty());
     }
 
+    void fits_arrays_and_reads_no_file_unasked() {
+        rootsweep_solver* solver = nullptr;
+        rootsweep_result* result = nullptr;
+        const char* text = R"(data t, c from "oral-dose.csv"; var k = 1 in [0, 9]; fit c = k*t)";
+        QCOMPARE(rootsweep_compile(text, &solver), ROOTSWEEP_OK);
+        QCOMPARE(rootsweep_solve(solver, &result), ROOTSWEEP_BAD_INPUT);
+        QVERIFY(QString(rootsweep_message()).contains("folder"));
+        QCOMPARE(rootsweep_set_option(solver, "folder", "tests/cases/fits"), ROOTSWEEP_OK);
+        QCOMPARE(rootsweep_solve(solver, &result), ROOTSWEEP_OK);
+        QVERIFY(QString(rootsweep_json(result)).contains(R"("dof": 10)"));
+        rootsweep_result_free(result);
+
+        const double t[] = {1, 2};
+        const double c[] = {2, 4, 3, 6};
+        rootsweep_array arrays[] = {{"t", t, 0, 0, 2}, {"c", c, 0, 2, 2}};
+        double k[2] = {};
+        int outcomes[2] = {-1, -1};
+        const rootsweep_fits fits{.x = k, .outcomes = outcomes};
+        QCOMPARE(rootsweep_fit(solver, arrays, 2, nullptr, &fits, &result), ROOTSWEEP_OK);
+        QCOMPARE(k[1], 3.0);
+        QCOMPARE(rootsweep_fit_outcome(outcomes[1]), "converged");
+        rootsweep_result_free(result);
+        arrays[1].rows = 1;
+        QCOMPARE(rootsweep_fit(solver, arrays, 2, nullptr, &fits, &result), ROOTSWEEP_BAD_INPUT);
+        rootsweep_free(solver);
+    }
+
     void keeps_the_order_of_a_long_batch() {
         std::vector<double> squares;
         for (int k = 1; k <= 25'000; ++k) squares.push_back(1.0 * k * k);

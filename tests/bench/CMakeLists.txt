@@ -8,6 +8,9 @@ target_link_libraries(reading_bench PRIVATE rootsweep_model)
 add_executable(export_bench export_bench.cpp)
 target_link_libraries(export_bench PRIVATE rootsweep_io)
 
+add_executable(fits_bench fits_bench.cpp)
+target_link_libraries(fits_bench PRIVATE rootsweep_task)
+
 add_executable(judge_bench judge_bench.cpp)
 target_link_libraries(judge_bench PRIVATE rootsweep_search)
 

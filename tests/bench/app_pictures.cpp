@@ -100,6 +100,12 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          dialog->show();
          return dialog;
      }},
+    {"app-fit",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(load_document("tests/cases/fits/oral-dose.eqs"));
+         app.settle();
+         return nullptr;
+     }},
     {"study-diagram",
      [](App& app) -> QWidget* {
          open(app, "isola");

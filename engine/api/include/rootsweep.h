@@ -61,7 +61,8 @@ ROOTSWEEP_API const char* rootsweep_parameter_name(const rootsweep_solver* solve
 /* These three take effect with the next solve, and compile nothing. A refused value changes nothing. */
 ROOTSWEEP_API rootsweep_status rootsweep_set_parameter(rootsweep_solver* solver, const char* name,
                                                        double value);
-/* Options are named and spelled as on the command line: ("method", "hybrid"), ("prove", "true"). */
+/* Options are named and spelled as on the command line: ("method", "hybrid"), ("prove", "true").
+ * The files of `data` lines are read only once "folder" says where they are. */
 ROOTSWEEP_API rootsweep_status rootsweep_set_option(rootsweep_solver* solver, const char* name,
                                                     const char* value);
 
@@ -93,6 +94,34 @@ ROOTSWEEP_API rootsweep_status rootsweep_batch(rootsweep_solver* solver, const d
  * {"command": "scan", "param": "r", "steps": 12}. A scan or a batch has one set for each point or row. */
 ROOTSWEEP_API rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request,
                                              rootsweep_result** result);
+
+/* A column of a `data` line, or the guesses of an unknown, by its name in the text. NaN drops a row. */
+typedef struct rootsweep_array {
+    const char* name;
+    const void* values; /* One fit's rows after another's. */
+    int is_float;       /* 1 for floats, 0 for doubles. */
+    size_t fits;        /* 0 when all fits share these rows. */
+    size_t rows;        /* Of each fit; 1 for guesses. */
+} rootsweep_array;
+
+/* The caller's arrays for the results of many fits, one fit after another. Any may be NULL. */
+typedef struct rootsweep_fits {
+    double* x;      /* A value for each unknown. */
+    double* errors; /* Their standard errors, or NaN. */
+    double* rss;
+    double* value; /* The loss. */
+    int* outcomes; /* See rootsweep_fit_outcome. */
+    int* iterations;
+} rootsweep_fits;
+
+/* rootsweep_run on a fit whose data are these arrays. `request` NULL is {"command": "solve"}. If all arrays
+ * are shared it is one fit, whose minima are in rootsweep_json. Otherwise the results go to `fits`. */
+ROOTSWEEP_API rootsweep_status rootsweep_fit(rootsweep_solver* solver, const rootsweep_array* arrays,
+                                             size_t count, const char* request, const rootsweep_fits* fits,
+                                             rootsweep_result** result);
+/* From 0: "converged", "boundary", "singular", "limit", "domain", "no_data", "unreadable", "stopped"; then
+ * NULL. */
+ROOTSWEEP_API const char* rootsweep_fit_outcome(int outcome);
 
 /* For languages whose arrays know their shape: refuses any that does not suit rootsweep_batch. */
 ROOTSWEEP_API rootsweep_status rootsweep_check_shape(const rootsweep_solver* solver, size_t values_per_set,

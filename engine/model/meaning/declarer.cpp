@@ -68,6 +68,7 @@ void Declarer::add_elements(const Statement& statement, const Clause& clause, co
             Role role = Role::definition;
             if (statement.kind == Kind::param)
                 role = overrides_.take("--free", name) ? Role::unknown : Role::parameter;
+            if (statement.kind == Kind::data) role = Role::parameter;
             if (statement.kind == Kind::var || statement.kind == Kind::complex)
                 role = overrides_.take("--fix", name) ? Role::parameter : Role::unknown;
             const Formula* formula =
@@ -106,7 +107,10 @@ Value Declarer::constant(const Syntax& root, const Bindings& bindings) {
         return expander_.substitute(
             part,
             [&](NodeId leaf) {
-                return graph[leaf].op == Op::parameter ? parameter_values_[graph[leaf].immediate] : leaf;
+                if (graph[leaf].op != Op::parameter) return leaf;
+                if (parameter_values_[graph[leaf].immediate] == no_node)
+                    fail(root.span, "this uses a column of data, but one number is needed here");
+                return parameter_values_[graph[leaf].immediate];
             },
             root.span);
     };
@@ -202,7 +206,8 @@ std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) 
 }
 
 void Declarer::add_parameter(Element& element) {
-    const Value value = *starting_value(element);
+    const bool is_column = element.statement && element.statement->kind == Kind::data;
+    const Value value = is_column ? Value{system_.graph.number(0)} : *starting_value(element);
     const std::vector<Range> ranges = ranges_of(element, value.is_complex());
     const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
         const int position = static_cast<int>(system_.parameters.size());
@@ -215,7 +220,7 @@ void Declarer::add_parameter(Element& element) {
                             std::nullopt, source_.line_of(element.span)};
         if (!ranges.empty()) parameter.range = ranges[part];
         system_.parameters.push_back(std::move(parameter));
-        parameter_values_.push_back(node);
+        parameter_values_.push_back(is_column ? no_node : node);
         return system_.graph.parameter(position);
     };
     if (value.is_complex()) {

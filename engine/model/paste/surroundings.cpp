@@ -78,7 +78,7 @@ private:
         while (starts_loop(line)) take_until(line, find_symbol(line, ":"));
         if (token_at(line, 1).is("(") && token_at(line, find_symbol(line, ")") + 1).is("="))
             functions_.insert(line[0].text);
-        if (kind_of(line) > Statement::Kind::let) return;
+        if (!Statement{kind_of(line)}.declares()) return;
         for (line = line.subspan(1); !line.empty(); take_until(line, find_symbol(line, ",")))
             text_.declared.insert(line.front().text);
     }

@@ -70,8 +70,11 @@ public:
         std::vector<Token> tokens;
         for (skip(is_space); at_ < text_.size(); skip(is_space)) {
             const std::uint32_t begin = at_;
-            Token token =
-                next(tokens.empty() || tokens.back().kind == Kind::line_end || tokens.back().is(";"));
+            const bool goes_on = in_data_line_ && tokens.size() > 1 && tokens.end()[-2].wants_more();
+            const bool starts_statement =
+                tokens.empty() || tokens.back().kind == Kind::line_end || tokens.back().is(";");
+            Token token = next(starts_statement);
+            if (starts_statement && !goes_on) in_data_line_ = token.is_word("data");
             token.span = {begin, at_};
             if (token.text.empty()) token.text = text_.substr(begin, at_ - begin);
             tokens.push_back(token);
@@ -102,6 +105,7 @@ private:
         if (skip_block_comment("(*", "*)", last_closers_[0]) ||
             skip_block_comment("/*", "*/", last_closers_[1]))
             return {Kind::comment};
+        if (in_data_line_ && skip_quoted(first)) return {Kind::quoted};
         if (first == '\\' && is_latin(peek(1))) {
             const std::uint32_t begin = ++at_;
             skip(is_latin);
@@ -130,6 +134,17 @@ private:
         if (!rest().starts_with(opener) || last_closer == std::string_view::npos || last_closer < at_ + 2)
             return false;
         at_ = static_cast<std::uint32_t>(text_.find(closer, at_ + 2) + 2);
+        return true;
+    }
+
+    bool skip_quoted(char32_t opener) {
+        constexpr std::u32string_view openers = U"\"'“‘„";
+        constexpr std::array<std::string_view, 5> closers{"\"", "'", "”", "’", "“"};
+        const std::size_t kind = openers.find(opener);
+        if (kind == std::u32string_view::npos || (opener == '\'' && is_latin(text_[at_ - 1]))) return false;
+        const std::size_t close = rest().substr(0, rest().find('\n')).find(closers[kind], 1);
+        if (close == std::string_view::npos) return false;
+        at_ += static_cast<std::uint32_t>(close + closers[kind].size());
         return true;
     }
 
@@ -182,6 +197,7 @@ private:
     std::string_view text_;
     std::array<std::size_t, 2> last_closers_{text_.rfind("*)"), text_.rfind("*/")};
     std::uint32_t at_ = 0;
+    bool in_data_line_ = false;
 };
 
 }  // namespace
@@ -201,6 +217,11 @@ bool Token::is_one_of(std::string_view words) const {
 
 std::vector<Token> tokenize(std::string_view text) {
     return Lexer(text).run();
+}
+
+std::string_view unquoted(const Token& token) {
+    const std::size_t mark = first_character(token.text).bytes;
+    return token.text.substr(mark, token.text.size() - 2 * mark);
 }
 
 std::string decimal_of(std::string_view token_text) {

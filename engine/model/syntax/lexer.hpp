@@ -10,7 +10,8 @@
 namespace rootsweep::language {
 
 struct Token {
-    enum class Kind : std::uint8_t { name, number, superscript, symbol, comment, line_end, invalid };
+    /// Only a `data` line has `quoted` text.
+    enum class Kind : std::uint8_t { name, number, superscript, symbol, comment, line_end, invalid, quoted };
 
     Kind kind = Kind::invalid;
     bool qualified = false;  ///< A name such as np.pi, which is built in whatever the text declares.
@@ -52,6 +53,9 @@ inline const Token& token_at(Tokens tokens, std::size_t at) {
 /// Takes any bytes and never fails: what is not of the language becomes an `invalid` token.
 /// The tokens point into `text`.
 std::vector<Token> tokenize(std::string_view text);
+
+/// What a quoted token holds.
+std::string_view unquoted(const Token& token);
 
 /// A number or a superscript as `Literal::parse` takes it.
 std::string decimal_of(std::string_view token_text);

@@ -6,6 +6,7 @@
 #include "model/limits.hpp"
 #include "model/syntax/brackets.hpp"
 #include "model/syntax/builtins.hpp"
+#include "model/syntax/objective_lines.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -241,8 +242,7 @@ void read_assignments(Tokens tokens, Statement& statement) {
 /// `start pi` and `start sin(x)` are products.
 bool is_start_line(Tokens statement) {
     return statement.size() > 1 && statement[0].is_word("start") && statement[1].is_name() &&
-           statement[1].text != "pi" &&
-           !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
+           statement[1].text != "pi" && !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
 }
 
 }  // namespace
@@ -260,7 +260,7 @@ Kind kind_of(Tokens statement) {
                                  (statement[1].is("(") || statement[1].is("-") || statement[1].is("√")));
         if (is_keyword) return static_cast<Kind>(kind);
     }
-    return is_start_line(statement) ? Kind::start : Kind::relation;
+    return is_start_line(statement) ? Kind::start : objective_kind_of(statement);
 }
 
 Statement outline(Tokens tokens) {
@@ -271,7 +271,9 @@ Statement outline(Tokens tokens) {
         if (tokens.size() == 1) fail(tokens[0].span, "'{}' needs a name after it", tokens[0].text);
         tokens = tokens.subspan(1);
     }
-    if (statement.declares()) {
+    if (statement.kind == Kind::data || statement.asks_for_minima()) {
+        read_objective_line(tokens, statement);
+    } else if (statement.declares()) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {
         read_shown(tokens, statement);

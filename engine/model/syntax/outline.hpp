@@ -50,14 +50,36 @@ struct Clause {
 };
 
 struct Statement {
-    enum class Kind { var, complex, param, let, show, next, start, relation, rate };
+    enum class Kind {
+        var,
+        complex,
+        param,
+        let,
+        show,
+        next,
+        start,
+        relation,
+        rate,
+        data,
+        fit,
+        minimize,
+        maximize
+    };
 
     Kind kind = Kind::relation;
     std::vector<Loop> loops;
     std::vector<Clause> clauses;
     Span span;
 
-    bool declares() const { return kind <= Kind::let; }
+    std::vector<std::string> titles;  ///< These three are of a `data` line.
+    std::string path;
+    std::string by;
+    bool is_poisson = false;  ///< Of a `fit` line.
+
+    bool declares() const { return kind <= Kind::let || kind == Kind::data; }
+    bool asks_for_minima() const {
+        return kind == Kind::fit || kind == Kind::minimize || kind == Kind::maximize;
+    }
 };
 
 /// Each statement's tokens, without comments and line ends. Brackets match in each. Throws Fault.

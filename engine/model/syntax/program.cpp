@@ -4,6 +4,7 @@
 
 #include "model/limits.hpp"
 #include "model/paste/advice.hpp"
+#include "model/syntax/objective_lines.hpp"
 
 namespace rootsweep::language {
 
@@ -55,6 +56,7 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
     declarations_.values = text_.symbols;
     for (const Statement& statement : statements_) find_defined(statement);
     for (const Tokens tokens : split) warn_of_other_meanings(tokens, declarations_, source);
+    for (const Tokens tokens : split) warn_of_missed_keyword(tokens, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
     for (Statement& statement : statements_) parse(statement);
 }

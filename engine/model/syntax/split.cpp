@@ -83,6 +83,9 @@ std::vector<Tokens> split_statements(std::vector<Token>& tokens) {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const Token token = tokens[at];
         if (token.kind == Token::Kind::invalid) refuse(token);
+        if (token.kind == Token::Kind::quoted &&
+            kind_of({tokens.data() + first, kept - first}) != Statement::Kind::data)
+            refuse(implied(Token::Kind::invalid, "\"", token.span));
         if (token.kind == Token::Kind::comment) continue;
         if (token.kind == Token::Kind::line_end) {
             follows_loop = false;

@@ -1,0 +1,145 @@
+#pragma once
+
+// The sweep of fits and minima. One start belongs to a CPU thread, whose SIMD lanes take the rows of the
+// data, and to a GPU's thread or, with many rows, its warp.
+
+#include "kernel/minima/descent.hpp"
+#include "kernel/sweep_small.hpp"
+
+namespace rootsweep::kernel {
+
+/// The rows of one table for one fit.
+template <class Scalar>
+struct Rows {
+    const ColumnPlan<Scalar>* columns;
+    u64 first;
+    u32 count;
+
+    RS_INLINE Rows(const TablePlan<Scalar>& table, u32 fit)
+        : columns(table.columns),
+          first(table.starts != nullptr ? table.starts[fit] : u64(fit) * table.rows),
+          count(table.starts != nullptr ? table.starts[fit + 1] - table.starts[fit] : table.rows) {}
+
+    RS_INLINE const Scalar* column(int position) const {
+        return columns[position].values + (columns[position].is_shared ? 0 : first);
+    }
+};
+
+/// Writes the standard errors and the figures of one of many fits, and says whether it lies on an edge. An
+/// unknown at a bound has no error, and none has where the data cannot tell some apart.
+template <class Model>
+RS_INLINE bool estimate(Model& model, const Descent<Model>& descent, double* errors, bool writes) {
+    using Scalar = typename Model::Scalar;
+    using Point = typename Descent<Model>::Point;
+    const auto n = model.count();
+    Array<Scalar, Statistic::information + packed(Model::capacity, 0)> sums;
+    model.statistics(descent.x.at, sums.at);
+    Scalar* information = sums.at + Statistic::information;
+    bool is_on_edge = false;
+    Scalar freedom = sums[Statistic::points] - int(n);
+    for (int k = 0; k < model.constraints(); ++k) {
+        if (!descent.is_binding(k)) continue;
+        is_on_edge = is_on_edge || !model.is_equation(k);
+        freedom += model.is_equation(k) ? 1 : 0;
+        typename Descent<Model>::Expansion c;
+        model.constraint(k, descent.x.at, c.at);
+        const Scalar stiffness = descent.penalty(k) * Scalar(sizeof(Scalar) == sizeof(double) ? 1e3 : 1);
+        each(n, [&](int i) RS_LAMBDA {
+            each(i, n,
+                 [&](int j) RS_LAMBDA { information[packed(j, i)] += stiffness * c[1 + i] * c[1 + j]; });
+        });
+    }
+    Point diagonal;
+    each(n, [&](int i) RS_LAMBDA { diagonal[i] = information[packed(i, i)]; });
+    Factors<Model> factors;
+    factors.factor(n, information, diagonal, [&](int i) RS_LAMBDA { return descent.is_at_bound(i); });
+    const bool is_determined =
+        all(n, [&](int i) RS_LAMBDA { return descent.is_at_bound(i) || factors.inverse_pivots[i] > 0; });
+    const Scalar variance =
+        !model.scales_errors()
+            ? 1
+            : only_if<Scalar>(freedom > 0, sums[Statistic::scatter] / freedom *
+                                               square(sums[Statistic::points] / sums[Statistic::inliers]));
+    each(n, [&](int i) RS_LAMBDA {
+        Point column;
+        each(n, [&](int j) RS_LAMBDA { column[j] = j == i ? 1 : 0; });
+        factors.solve(n, column);
+        is_on_edge = is_on_edge || descent.is_at_bound(i);
+        const Scalar error =
+            !is_determined ? -1 : only_if(!descent.is_at_bound(i), library::sqrt(variance * column[i]));
+        if (writes) errors[i] = error;
+    });
+    if (!writes) return is_on_edge;
+    errors[n + Figure::value] = model.is_least_squares() ? sums[Statistic::rss] / 2 : descent.value;
+    errors[n + Figure::rss] = sums[Statistic::rss];
+    errors[n + Figure::points] = sums[Statistic::points];
+    return is_on_edge;
+}
+
+/// Runs the start at `offset` in this launch. Of the threads that share it, one `writes`.
+template <class Model>
+RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& arguments,
+                         const LocalCounts& counts, u32 offset, bool writes) {
+    using Scalar = typename Model::Scalar;
+    const DataPlan<Scalar>& data = arguments.data;
+    const auto n = model.count();
+    // Many fits all get the same starts.
+    const Division place = data.has_many_fits
+                               ? divide(arguments.first + offset, arguments.starts.starts_per_point)
+                               : Division{0, arguments.first + offset};
+    model.fit = u32(place.quotient - data.first_fit);
+    Descent<Model> descent(model, arguments.settings, data.axes);
+    Scalar start[Model::capacity];
+    make_start(arguments.starts, Rolled{int(n)}, place.remainder, start);
+    each(n, [&](int i) RS_LAMBDA {
+        const Scalar* guesses = data.axes[i].guesses;
+        descent.x[i] = guesses != nullptr && is_defined(guesses[model.fit]) ? guesses[model.fit] : start[i];
+    });
+    const Outcome outcome = descent.run();
+    const int iterations = descent.iterations < 0xFFFF ? descent.iterations : 0xFFFF;
+    if (model.is_fit() && data.has_many_fits) {
+        double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
+        const bool is_on_edge = estimate(model, descent, figures + n, writes);
+        if (!writes) return;
+        each(n, [&](int i) RS_LAMBDA { figures[i] = descent.x[i]; });
+        counts.add(Counter::outcomes + int(outcome));
+        arguments.results.fates[offset] = {is_on_edge ? 1 : 0, static_cast<unsigned short>(iterations),
+                                           outcome, 0};
+    } else if (writes) {
+        each(n, [&](int i) RS_LAMBDA { start[i] = descent.x[i]; });
+        const Scalar size =
+            model.is_fit() ? library::sqrt(2 * magnitude(descent.value)) : magnitude(descent.value);
+        record(arguments, counts, Rolled{int(n)}, offset, start, outcome, iterations, size);
+    }
+}
+
+template <class Model>
+RS_INLINE void sweep_minima(Model& model, const Arguments<typename Model::Scalar>& arguments) {
+#if RS_GPU
+    __shared__ u32 block_counts[LocalCounts::capacity];
+    const LocalCounts counts{block_counts, LocalCounts::capacity, arguments.results.counters};
+    for (u32 counter = threadIdx.x; counter < LocalCounts::capacity; counter += blockDim.x)
+        block_counts[counter] = 0;
+    __syncthreads();
+    const bool shares_rows = arguments.data.shares_rows;
+    for (;;) {
+        const u32 first = __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0);
+        if (first >= arguments.count) break;
+        const u32 offset = shares_rows ? first : first + warp_lane();
+        if (offset < arguments.count)
+            run_start(model, arguments, counts, offset, !shares_rows || warp_lane() == 0);
+    }
+    __syncthreads();
+    counts.flush(threadIdx.x, blockDim.x);
+#else
+    u32 thread_counts[LocalCounts::capacity] = {};
+    const LocalCounts counts{thread_counts, LocalCounts::capacity, arguments.results.counters};
+    for (Chunk chunk; chunk.needs_more(arguments);) {
+        chunk.assign(arguments, claim_chunk(arguments));
+        for (; chunk.next < chunk.end; ++chunk.next) run_start(model, arguments, counts, chunk.next, true);
+    }
+    counts.flush(0, 1);
+#endif
+}
+
+}  // namespace rootsweep::kernel

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "expr/tape.hpp"
+
+// What a text asks to have minimised: a sum F of terms, one for each row of data and one that has no data.
+// In these expressions the columns of a row are the unknowns that follow the system's own.
+
+namespace rootsweep {
+
+/// A `data` line.
+struct DataSource {
+    std::vector<std::string> names;
+    std::vector<std::string> titles;
+    std::string path;         ///< Empty: the columns come as arrays.
+    std::string by;           ///< The title of the column that tells many fits apart.
+    NodeId filter = no_node;  ///< The truth of the conditions on its columns, which choose rows.
+    int line = 0;
+
+    bool operator==(const DataSource& other) const {
+        return titles == other.titles && path == other.path && by == other.by;
+    }
+};
+
+inline constexpr int no_table = -1;
+
+/// F takes r^2/2 for a residual r, half of Poisson's deviance, or Huber's loss.
+enum class Loss { squares, poisson, huber };
+
+/// A `fit` line, or one part of a complex one.
+struct FitLine {
+    std::string text;
+    std::string left_text;
+    std::string right_text;
+    NodeId left = no_node;
+    NodeId right = no_node;
+    NodeId sigma = no_node;
+    NodeId threshold = no_node;  ///< Of Huber's loss.
+    Loss loss = Loss::squares;
+    int table = no_table;
+    int line = 0;
+    /// Outputs: the two sides, sigma, whether the row is chosen, and the right side's gradient.
+    Tape curve;
+};
+
+/// The sums that may be asked for. kernel/minima/layout.hpp has their layouts.
+enum class Sum {
+    value,
+    descent,  ///< An expansion, which for a fit has Gauss and Newton's matrix in place of the Hessian.
+    exact,    ///< An expansion.
+    statistics,
+};
+
+/// What one row adds to one of the sums.
+struct Terms {
+    std::vector<NodeId> nodes;
+    Tape tape;
+};
+
+/// The terms of one table, or those that have none.
+struct Summand {
+    int table = no_table;
+    std::vector<Terms> terms;
+
+    const Terms& operator[](Sum sum) const { return terms[static_cast<std::size_t>(sum)]; }
+};
+
+/// A function that must not be negative, or must be zero.
+struct Constraint {
+    Summand function;
+    bool is_equation = false;
+};
+
+struct Objective {
+    enum class Kind { fit, minimize, maximize };
+
+    Kind kind = Kind::fit;
+    int unknowns = 0;
+    std::vector<std::string> texts;  ///< How its lines were read.
+    std::vector<DataSource> sources;
+    std::vector<FitLine> lines;
+    std::vector<Summand> summands;
+    std::vector<Constraint> constraints;
+    Summand allowed;  ///< The truth of the conditions that are no constraints, such as those with `||`.
+    /// For each unknown, whether it is one of a set in which all residuals are linear together.
+    std::vector<char> is_linear;
+    double value_factor = 1;  ///< From F to the value that is reported.
+    bool is_least_squares = false;
+    bool scales_errors = false;  ///< The size of the noise is estimated from the residuals.
+    bool has_kinks = false;
+
+    bool is_fit() const { return kind == Kind::fit; }
+    /// The `data` line that has `by`, or null.
+    const DataSource* grouped() const;
+};
+
+/// A formula to minimise, or none for the lines of a fit, with the constraints `inequalities >= 0` and
+/// `equations = 0`.
+struct Goal {
+    NodeId formula = no_node;
+    std::vector<NodeId> inequalities;
+    std::vector<NodeId> equations;
+    NodeId allowed = no_node;
+};
+
+/// Fills in all that follows from the objective's kind, sources and lines, and from the goal.
+void differentiate(Objective& objective, const Goal& goal, Graph& graph);
+
+/// Whether one kernel serves both.
+bool same_sums(const Objective& one, const Objective& other);
+
+}  // namespace rootsweep

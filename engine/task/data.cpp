@@ -1,0 +1,136 @@
+#include "task/data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "io/data_reader.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep {
+namespace {
+
+Column column_of(const NamedArray& array, bool copies) {
+    const std::size_t count = std::max<std::size_t>(array.fits, 1) * array.rows;
+    Column view{.is_shared = array.fits == 0};
+    if (array.is_float) view.floats = {static_cast<const float*>(array.values), count};
+    if (!array.is_float) view.doubles = {static_cast<const double*>(array.values), count};
+    if (!copies) return view;
+    Column copy;
+    for (std::size_t at = 0; at < count; ++at) {
+        if (std::isinf(view[at]))
+            throw InputError(
+                fmt::format("'{}' is infinite at index {}. NaN would drop that row", array.name, at));
+        copy.append(view[at]);
+    }
+    return copy;
+}
+
+/// Returns the number of fits, or 0 for a single one.
+std::size_t check_arrays(const System& system, std::span<const NamedArray> arrays) {
+    std::size_t fits = 0;
+    for (const NamedArray& array : arrays) {
+        const bool is_guess = std::ranges::count(system.unknowns, array.name, &Unknown::name) == 1;
+        const auto has_it = [&](const DataSource& source) {
+            return std::ranges::count(source.names, array.name) > 0;
+        };
+        if (!is_guess && std::ranges::none_of(system.objective->sources, has_it))
+            throw InputError(
+                fmt::format("'{}' is neither a column of a 'data' line nor a real unknown", array.name));
+        if (std::ranges::count(arrays, array.name, &NamedArray::name) > 1)
+            throw InputError(fmt::format("'{}' is given twice", array.name));
+        if (array.values == nullptr || array.rows == 0)
+            throw InputError(fmt::format("the array '{}' is empty", array.name));
+        if (array.rows > limits::data_rows)
+            throw InputError(
+                fmt::format("'{}' has more than {} rows for one fit. Average them, or take a sample",
+                            array.name, with_commas(limits::data_rows)));
+        if (is_guess && (array.rows != 1 || array.fits == 0))
+            throw InputError(fmt::format(
+                "the guesses of '{}' need one value for each fit. Write a single guess in the text",
+                array.name));
+        if (array.fits >
+            PTRDIFF_MAX / sizeof(double) / std::max<std::size_t>(array.rows, system.unknowns.size()))
+            throw InputError(fmt::format("no array holds {} fits. Check the count", array.fits));
+        if (fits != 0 && array.fits != 0 && array.fits != fits)
+            throw InputError(
+                fmt::format("'{}' has {} fits, but an array before it has {}", array.name, array.fits, fits));
+        fits = std::max(fits, array.fits);
+    }
+    return fits;
+}
+
+DataTable table_of(const DataSource& source, std::span<const NamedArray> arrays, Data& data) {
+    DataTable table;
+    for (const std::string& name : source.names) {
+        const auto array = std::ranges::find(arrays, name, &NamedArray::name);
+        if (array == arrays.end()) {
+            throw InputError(
+                fmt::format("the column '{}' has no values. Give it an array, or name a file in line {}, as "
+                            "in: from \"run.csv\"",
+                            name, source.line));
+        }
+        if (table.rows != 0 && array->rows != table.rows)
+            throw InputError(fmt::format("'{}' has {} rows, but '{}' has {}", name, array->rows,
+                                         source.names.front(), table.rows));
+        table.rows = array->rows;
+        table.columns.push_back(column_of(*array, data.fits == 0));
+    }
+    if (data.fits > 0) return table;
+    std::size_t dropped = 0;
+    for (std::size_t row = 0; row < table.rows; ++row)
+        dropped += std::ranges::any_of(table.columns,
+                                       [row](const Column& column) { return std::isnan(column[row]); })
+                       ? 1
+                       : 0;
+    if (dropped == table.rows) throw InputError("every row of the data holds a NaN");
+    if (dropped > 0)
+        data.notes.push_back(counted(dropped, "row with a NaN is", "rows with a NaN are") + " left out");
+    return table;
+}
+
+}  // namespace
+
+Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, const DataFiles& files) {
+    const System& system = problem.system();
+    if (!system.objective || !system.objective->is_fit())
+        throw InputError("data are for a text with 'data' and 'fit' lines");
+    Data data{.fits = check_arrays(system, arrays)};
+    for (const DataSource& source : system.objective->sources) {
+        const bool has_array = std::ranges::any_of(arrays, [&](const NamedArray& array) {
+            return std::ranges::count(source.names, array.name) > 0;
+        });
+        if (has_array || source.path.empty()) {
+            data.tables.push_back(table_of(source, arrays, data));
+            continue;
+        }
+        if (!source.by.empty() && !arrays.empty())
+            throw InputError("a table with 'by' does not go with arrays. Give its columns as arrays too");
+        data.tables.push_back(source.by.empty() ? read_data_table(source, files, data.notes) : DataTable());
+        for (Column& column : data.tables.back().columns) {
+            column.is_shared = true;
+            const std::string_view bytes(reinterpret_cast<const char*>(column.own.data()),
+                                         column.own.size() * sizeof(double));
+            data.fingerprint = 31 * data.fingerprint + std::hash<std::string_view>()(bytes);
+        }
+    }
+    for (std::size_t position = 0; position < system.unknowns.size(); ++position) {
+        const auto guesses = std::ranges::find(arrays, system.unknowns[position].name, &NamedArray::name);
+        if (guesses == arrays.end()) continue;
+        data.guesses.resize(system.unknowns.size());
+        data.guesses[position] = column_of(*guesses, false);
+    }
+    return problem.with_data(std::make_shared<const Data>(std::move(data)));
+}
+
+Problem with_tables(const Problem& problem, const DataFiles& files) {
+    const Objective* objective = problem.system().objective.get();
+    return objective == nullptr || objective->sources.empty() || problem.data()
+               ? problem
+               : with_arrays(problem, {}, files);
+}
+
+}  // namespace rootsweep

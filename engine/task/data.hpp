@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "io/data_files.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+/// A caller's column of data, or the guesses of an unknown, by its name in the text.
+struct NamedArray {
+    std::string name;
+    const void* values = nullptr;
+    bool is_float = false;
+    std::size_t fits = 0;  ///< 0: all fits share its one row.
+    std::size_t rows = 0;
+};
+
+/// The fit with its data: the arrays, and the tables of the `data` lines that have none. Many fits keep
+/// viewing the arrays. A table with `by` is left to be streamed. Throws InputError.
+Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, const DataFiles& files = {});
+
+/// The same with no arrays. Any other problem, or one that has its data, comes back as it is.
+Problem with_tables(const Problem& problem, const DataFiles& files);
+
+}  // namespace rootsweep

@@ -1,0 +1,225 @@
+#include "task/fits.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "base/pacer.hpp"
+#include "io/csv.hpp"
+#include "io/data_reader.hpp"
+#include "io/root_json.hpp"
+#include "io/text_table.hpp"
+#include "io/view.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// The results of one chunk of a table.
+class ChunkResults {
+public:
+    ChunkResults(const Problem& problem, const FitChunk& chunk)
+        : problem_(problem), chunk_(chunk), n_(problem.unknown_count()) {
+        const std::size_t count = chunk.keys.size();
+        for (std::vector<double>* values : {&x_, &errors_}) values->resize(count * n_);
+        for (std::vector<double>* values : {&rss_, &value_}) values->resize(count);
+        for (std::vector<int>* values : {&outcomes_, &iterations_, &points_}) values->resize(count);
+    }
+
+    static std::vector<std::string> titles(const System& system) {
+        const std::vector<std::string> names = coordinate_names(system);
+        std::vector<std::string> errors;
+        errors.reserve(names.size());
+        for (const std::string& name : names) errors.push_back("error(" + name + ")");
+        return distinct_titles({{system.objective->grouped()->by},
+                                names,
+                                errors,
+                                {"rss", "value", "dof", "iterations", "outcome", "error"}});
+    }
+
+    FitArrays arrays() {
+        return {x_.data(),        errors_.data(),     rss_.data(),   value_.data(),
+                outcomes_.data(), iterations_.data(), points_.data()};
+    }
+
+    /// A fit with a bad cell ran with no rows of its own.
+    void mark_unreadable(FitCounts& counts) {
+        for (std::size_t fit = 0; fit < outcomes_.size(); ++fit) {
+            if (chunk_.errors[fit].empty()) continue;
+            --counts.outcomes[outcomes_[fit]];
+            ++counts.outcomes[outcomes_[fit] = static_cast<int>(FitOutcome::unreadable)];
+            for (std::vector<double>* values : {&x_, &errors_}) std::fill_n(&(*values)[fit * n_], n_, NAN);
+            rss_[fit] = value_[fit] = NAN;
+        }
+    }
+
+    std::vector<std::string> row(std::size_t fit) const {
+        std::vector<std::string> cells{chunk_.keys[fit]};
+        const auto add = [&](std::span<const double> values) {
+            for (const double value : values) cells.push_back(std::isnan(value) ? "" : exact_text(value));
+        };
+        add(of(x_, fit));
+        add(of(errors_, fit));
+        add(std::array{rss_[fit], value_[fit]});
+        cells.insert(cells.end(), {std::to_string(dof(fit)), std::to_string(iterations_[fit]),
+                                   std::string(outcome(fit)), chunk_.errors[fit]});
+        return cells;
+    }
+
+    Json json(std::size_t fit) const {
+        Json item{{"key", chunk_.keys[fit]},
+                  {"outcome", outcome(fit)},
+                  {"x", point_json(&problem_.system(), of(x_, fit))},
+                  {"errors", point_json(&problem_.system(), of(errors_, fit))},
+                  {"rss", rss_[fit]},
+                  {"value", value_[fit]},
+                  {"dof", dof(fit)},
+                  {"iterations", iterations_[fit]}};
+        if (!chunk_.errors[fit].empty()) item["error"] = chunk_.errors[fit];
+        return item;
+    }
+
+private:
+    std::span<const double> of(const std::vector<double>& values, std::size_t fit) const {
+        return {&values[fit * n_], n_};
+    }
+    std::string_view outcome(std::size_t fit) const { return names_of<FitOutcome>()[outcomes_[fit]]; }
+    std::int64_t dof(std::size_t fit) const {
+        const auto equations =
+            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
+        return std::max<std::int64_t>(0, points_[fit] - problem_.unknown_count() + equations);
+    }
+
+    const Problem& problem_;
+    const FitChunk& chunk_;
+    std::size_t n_;
+    std::vector<double> x_, errors_, rss_, value_;
+    std::vector<int> outcomes_, iterations_, points_;
+};
+
+void stream_table(const Task& task, FitsReport& report, const std::function<void(std::uint64_t)>& progress,
+                  const Stop& stop) {
+    const System& system = task.problem.system();
+    FitReader reader(system, task.files);
+    Engine& engine = task.engine();
+    report.kept = {ChunkResults::titles(system)};
+    std::optional<CsvWriter> csv;
+    if (!report.request.csv.empty()) csv.emplace(report.request.csv, TitleGroups{report.kept.front()});
+    JsonWriter* const json = task.observer.json;
+    if (json != nullptr) {
+        json->members({{"unknowns", unknowns_json(system)}});
+        json->begin_list("fits");
+    }
+    try {
+        for (FitChunk chunk = reader.next(); !chunk.keys.empty(); chunk = reader.next()) {
+            Data data = *task.problem.data();
+            data.fits = chunk.keys.size();
+            data.tables[system.objective->grouped() - system.objective->sources.data()] =
+                std::move(chunk.table);
+            data.guesses = std::move(chunk.guesses);
+            ChunkResults results(task.problem, chunk);
+            const std::uint64_t before = report.counts.total();
+            report.counts += fit_many(
+                engine, task.problem.with_data(std::make_shared<const Data>(std::move(data))), task.options,
+                report.request.searches, results.arrays(),
+                [&](std::uint64_t done) { progress(before + done); }, stop);
+            results.mark_unreadable(report.counts);
+            const auto append = [&](std::string& text, std::size_t first, std::size_t last) {
+                for (std::size_t fit = first; fit < last; ++fit) text += separated_table({results.row(fit)});
+            };
+            if (csv) csv->rows(chunk.keys.size(), engine.threads(), append);
+            if (json != nullptr)
+                json->items(chunk.keys.size(), engine.threads(),
+                            [&] { return [&](std::size_t fit) { return results.json(fit); }; });
+            for (std::size_t fit = 0; !csv && json == nullptr && fit < chunk.keys.size() &&
+                                      report.kept.size() <= FitsReport::most_kept;
+                 ++fit)
+                report.kept.push_back(results.row(fit));
+            if (stop.due()) break;
+        }
+    } catch (const Cancelled&) {
+        // The fits that are done stand.
+    }
+    if (csv) csv->commit();
+    task.notes(reader.notes());
+}
+
+std::string conclusion_of(const FitCounts& counts, Ending ending) {
+    std::string text = ending == Ending::finished     ? ""
+                       : ending == Ending::time_limit ? "Stopped at the time limit. "
+                                                      : "Interrupted. ";
+    text += counted(counts.total(), "fit");
+    const char* separator = ": ";
+    for (int outcome = 0; outcome < fit_outcome_count; ++outcome) {
+        if (counts.outcomes[outcome] > 0)
+            text += fmt::format("{}{} {}", std::exchange(separator, ", "),
+                                with_commas(counts.outcomes[outcome]), names_of<FitOutcome>()[outcome]);
+    }
+    return text + fmt::format(
+                      ". The box was searched for {}. Each is a local minimum as far as {} can tell: none is "
+                      "certified, or known to be the best.",
+                      counts.searched == 0 ? "none" : with_commas(counts.searched),
+                      counts.in_floats ? "floats" : "doubles");
+}
+
+}  // namespace
+
+bool has_many_fits(const Problem& problem) {
+    return problem.data() &&
+           (problem.data()->fits > 0 ||
+            std::ranges::count(problem.data()->tables, std::size_t{0}, &DataTable::rows) > 0);
+}
+
+std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const Task& task) {
+    task.options.validate();
+    const auto report = std::make_shared<FitsReport>(task, request, Summary());
+    const Stop stop = task.limited_stop();
+    const std::uint64_t known = task.problem.data()->fits;
+    Pacer pacer;
+    const auto progress = [&](std::uint64_t done) {
+        if (pacer.due())
+            task.progress({counted(done, "fit"), known > 0 ? share_of(done, known) : -1, done, done});
+    };
+    if (known > 0) {
+        report->counts =
+            fit_many(task.engine(), task.problem, task.options, request.searches,
+                     task.observer.fits != nullptr ? *task.observer.fits : FitArrays(), progress, stop);
+    } else {
+        stream_table(task, *report, progress, stop);
+    }
+    report->problem = task.problem.with_data(nullptr);  // The caller's arrays may go.
+    report->summary.ending = report->ending = task.ending(!stop.due());
+    report->summary.backend = task.engine().device().info().backend;
+    report->summary.conclusion = conclusion_of(report->counts, report->ending);
+    report->seconds = task.clock.seconds();
+    return report;
+}
+
+std::string FitsReport::text() const {
+    return fmt::format("{} {:.2f} s in all.\n", summary.conclusion, seconds);
+}
+
+void FitsReport::write_json(JsonWriter& json) const {
+    if (!json.has_begun()) json.members({{"unknowns", unknowns_json(problem.system())}});
+    Json outcomes = Json::object();
+    for (int outcome = 0; outcome < fit_outcome_count; ++outcome)
+        outcomes[names_of<FitOutcome>()[outcome]] = counts.outcomes[outcome];
+    json.members({{"fit_count", counts.total()},
+                  {"outcomes", outcomes},
+                  {"searched", counts.searched},
+                  {"precision", counts.in_floats ? "single" : "double"},
+                  {"conclusion", summary.conclusion},
+                  {"ending", name_of(ending)},
+                  {"backend", name_of(summary.backend)},
+                  {"seconds", {{"total", seconds}}}});
+}
+
+void FitsReport::write_csv(const std::string& path) const {
+    if (counts.total() >= kept.size())
+        throw InputError(
+            fmt::format("only the first {} fits are kept here. 'rootsweep solve' writes them all",
+                        with_commas(most_kept)));
+    write_file(path, separated_table(kept));
+}
+
+}  // namespace rootsweep

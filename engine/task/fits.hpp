@@ -1,0 +1,30 @@
+#pragma once
+
+#include "study/many_fits.hpp"
+#include "task/solve.hpp"
+
+namespace rootsweep {
+
+/// Of `solve` on many fits. Their results went to the request's CSV file and the task's observer.
+class FitsReport : public SolveReport {
+public:
+    /// For a task that has nowhere to stream them, so many are kept.
+    static constexpr std::size_t most_kept = 200'000;
+
+    using SolveReport::SolveReport;
+
+    std::string text() const override;
+    void write_json(JsonWriter& json) const override;
+    void write_csv(const std::string& path) const override;
+    void write_files() const override {}
+
+    FitCounts counts;
+    TextRows kept;  ///< The titles, and the first rows of a table's fits.
+};
+
+/// Whether the problem, with its tables, is many fits.
+bool has_many_fits(const Problem& problem);
+
+std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const Task& task);
+
+}  // namespace rootsweep
