@@ -26,6 +26,7 @@ constexpr auto keywords = std::to_array<Usage>({
     {"fit", "fit y = model, and then perhaps sigma dy, robust s or poisson"},
     {"minimize", "minimize expression"},
     {"maximize", "maximize expression"},
+    {"time", "time t, or time t period 2*pi/w"},
     {"for", "for k in 1..n: statement"},
     {"in", "in [low, high]"},
     {"periodic", "var a in [-pi, pi] periodic"},

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
+#include "io/attractor_format.hpp"
+#include "io/attractor_json.hpp"
 #include "io/fit_curve.hpp"
 #include "io/minima_tables.hpp"
 #include "io/root_columns.hpp"
@@ -11,6 +13,7 @@
 #include "io/text_table.hpp"
 #include "model/objective.hpp"
 #include "task/fits.hpp"
+#include "task/flows.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {
@@ -77,6 +80,8 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
         throw InputError("--curve is for a single fit");
     if (objective != nullptr && request.digits > 0) task.note("--digits has no effect on minima");
     if (has_many_fits(task.problem)) return perform_many_fits(request, task);
+    if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
+        return perform_with_attractors(request, task);
     return report_on(request, task, nullptr,
                      [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
                          return solve(engine, table, task.options, progress, task.stop);
@@ -85,12 +90,14 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
 
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
     const SolveReport* const search = request.search.get();
-    return report_on({}, task, search != nullptr ? search->table : nullptr,
-                     [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
-                         return prove_further(engine, table, task.options,
-                                              search != nullptr ? search->summary : Summary(), progress,
-                                              task.stop);
-                     });
+    const auto report = report_on({}, task, search != nullptr ? search->table : nullptr,
+                                  [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
+                                      return prove_further(engine, table, task.options,
+                                                           search != nullptr ? search->summary : Summary(),
+                                                           progress, task.stop);
+                                  });
+    if (search != nullptr) report->census = search->census;
+    return report;
 }
 
 SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
@@ -106,7 +113,15 @@ void SolveReport::deliver(const Task& task) const {
 }
 
 std::string SolveReport::text() const {
-    return summary_text(problem, summary, request.digits, seconds);
+    const std::string attractors = census ? census_text(problem.system(), *census) : "";
+    if (!census || census->kind == Motion::Kind::solver)
+        return attractors + summary_text(problem, summary, request.digits, seconds);
+    const char* const roots =
+        problem.system().is_map ? "All fixed points in the box: " : "All steady states in the box: ";
+    return fmt::format("{}{}{}Followed on the {} at {}. {:.2f} s in all.\n", attractors,
+                       summary.conclusion.empty() ? "" : roots,
+                       findings_text(problem, summary, request.digits),
+                       summary.backend == Backend::cuda ? "GPU" : "CPU", speed_text(summary.tally), seconds);
 }
 
 void SolveReport::write_json(JsonWriter& json) const {
@@ -118,7 +133,12 @@ void SolveReport::write_json(JsonWriter& json) const {
             return describe(summary.roots[root]);
         };
     });
-    json.members(summary_json(&problem.system(), summary, seconds));
+    Json rest = summary_json(&problem.system(), summary, seconds);
+    if (census) {
+        json.members(census_json(&problem.system(), *census));
+        rest["conclusion"] = trimmed(census_conclusion(*census) + ' ' + summary.conclusion);
+    }
+    json.members(rest);
 }
 
 void SolveReport::write_csv(const std::string& path) const {
@@ -126,6 +146,8 @@ void SolveReport::write_csv(const std::string& path) const {
         problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
     if (summary.roots.empty() && (problem.system().objective || is_overdetermined))
         return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
+    if (census && census->kind != Motion::Kind::solver)
+        return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
         .write_csv(path, summary.roots);
 }

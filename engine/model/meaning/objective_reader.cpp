@@ -82,11 +82,11 @@ void ObjectiveReader::check(const Program& program) const {
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::data && objective_.lines.empty())
             fail(statement.span, "no line fits these data. Add one, as in 'fit y = a*exp(-k*t)'");
-        const bool is_for_roots =
-            statement.kind == Kind::next || statement.kind == Kind::start || statement.kind == Kind::rate;
+        const bool is_for_roots = statement.kind == Kind::next || statement.kind == Kind::start ||
+                                  statement.kind == Kind::rate || statement.kind == Kind::time;
         if (is_for_roots && !is_empty())
             fail(statement.span,
-                 "rates, 'next' and 'start' do not go with a search for minima. Remove this line");
+                 "rates, 'time', 'next' and 'start' do not go with a search for minima. Remove this line");
     }
 }
 

@@ -50,21 +50,9 @@ struct Clause {
 };
 
 struct Statement {
-    enum class Kind {
-        var,
-        complex,
-        param,
-        let,
-        show,
-        next,
-        start,
-        relation,
-        rate,
-        data,
-        fit,
-        minimize,
-        maximize
-    };
+    // clang-format off
+    enum class Kind { var, complex, param, let, show, next, start, time, relation, rate, data, fit, minimize, maximize };
+    // clang-format on
 
     Kind kind = Kind::relation;
     std::vector<Loop> loops;
