@@ -186,7 +186,7 @@ std::vector<NodeId> Lowered::main_outputs() const {
 
 Lowered lower_outputs(const Problem& problem, const std::vector<NodeId>& outputs) {
     Lowered lowered{.unknowns = problem.unknown_count()};
-    Rewriter rewriter(problem.system().graph, lowered.graph, outputs, {});
+    Rewriter rewriter(problem.system().graph, lowered.graph, outputs, {}, true);
     for (const NodeId output : outputs) lowered.residuals.push_back(rewriter.copy_of(output));
     lowered.uniforms = make_tape(problem.system().graph, rewriter.uniforms());
     return lowered;

@@ -83,13 +83,23 @@ public:
         return is_used;
     }
 
+    /// The nodes at which a derivative may jump, or miss a jump of the value.
+    Nodes breaks_in(const Nodes& nodes) const {
+        Nodes breaks;
+        for (const NodeId id : graph_.reachable(nodes)) {
+            const Node& node = graph_[id];
+            if (node.op == Op::select) breaks.push_back(node.args[0]);
+            if (node.op == Op::floor || operation(node.op).kink != kernel::Kink::none) breaks.push_back(id);
+        }
+        return breaks;
+    }
+
+    /// A power's edge, and a test for equality, matter at single points only.
     bool has_kinks(const Nodes& nodes) const {
-        return std::ranges::any_of(graph_.reachable(nodes), [&](NodeId id) {
-            const Op op = graph_[id].op;
-            const bool may_break = op == Op::floor || (op != Op::pow && op != Op::equal &&
-                                                       operation(op).kink != kernel::Kink::none);
-            return may_break && std::ranges::count(unknowns_in({id}), 1) > 0;
-        });
+        Nodes breaks = breaks_in(nodes);
+        std::erase_if(breaks,
+                      [&](NodeId id) { return graph_[id].op == Op::pow || graph_[id].op == Op::equal; });
+        return std::ranges::count(unknowns_in(breaks), 1) > 0;
     }
 
 private:
@@ -149,7 +159,7 @@ private:
     Nodes unknowns_;
 };
 
-/// An unknown joins the set if no slope by it uses itself or a member.
+/// An unknown joins the set if no slope by it uses itself or a member, and it is in no constraint or kink.
 std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& residuals, const Goal& goal,
                                   int n) {
     std::vector<Nodes> slopes(n);
@@ -159,11 +169,12 @@ std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& resi
     }
     Nodes constraints = goal.inequalities;
     constraints.insert(constraints.end(), goal.equations.begin(), goal.equations.end());
-    const std::vector<char> is_constrained = tools.unknowns_in(constraints);
+    for (const NodeId node : tools.breaks_in(residuals)) constraints.push_back(node);
+    const std::vector<char> is_barred = tools.unknowns_in(constraints);
     std::vector<char> is_linear(n);
     for (int i = 0; i < n; ++i) {
         const std::vector<char> uses = tools.unknowns_in(slopes[i]);
-        is_linear[i] = static_cast<char>(is_constrained[i] == 0);
+        is_linear[i] = static_cast<char>(is_barred[i] == 0);
         for (int j = 0; j <= i; ++j) {
             if (uses[j] != 0 && is_linear[j] != 0) is_linear[i] = 0;
         }

@@ -31,6 +31,7 @@ public:
     bool has_linear() const { return std::ranges::count(objective_.is_linear, 1) > 0; }
     bool is_fit() const { return objective_.is_fit(); }
     bool is_least_squares() const { return objective_.is_least_squares; }
+    bool has_kinks() const { return objective_.has_kinks; }
     bool scales_errors() const { return objective_.scales_errors; }
 
     void expand(const double* x, double* sums) const { add_up(objective_.summands, Sum::descent, x, sums); }

@@ -48,9 +48,9 @@ private slots:
     void initTestCase() { qputenv("ROOTSWEEP_CXX", "no-such-compiler"); }
 
     void keeps_the_new_words_as_names() {
-        for (const char* text :
-             {"data = 2*fit; fit^2 = 4", "var data, fit; data + fit = 1; fit - data = 0", "minimize = 3",
-              "param fit = 2; fit(1 - x) = 1", "data pi = 3", "minimize -x^2 + x"})
+        for (const char* text : {"data = 2*fit; fit^2 = 4", "var data, fit; data + fit = 1; fit - data = 0",
+                                 "minimize = 3", "param fit = 2; fit(1 - x) = 1", "data pi = 3",
+                                 "param fit = 2; fit sin(x) = 1", "minimize -x^2 + x"})
             QVERIFY2(!read_system(text).objective, text);
         VERIFY_SAYS(QString::fromStdString(read_system("minimize -x^2 + x").notes.at(0)),
                     "minimize (-x^2 + x)");

@@ -147,6 +147,18 @@ private slots:
         QVERIFY(found.conclusion.find("cannot tell a and b apart") != std::string::npos);
     }
 
+    void finds_a_step_and_claims_no_proof() {
+        const Summary found = quickly(
+            fit_of("data x, y from \"t\"; var h in [0, 20]; var x0 in [0, 4]; fit y = h*heaviside(x - x0)",
+                   line_table));
+        const Minimum& best = found.minima.at(0);
+        QVERIFY(best.x[1] > 0 && best.x[1] < 1 && std::abs(best.x[0] - 6) < 1e-9 &&
+                best.estimate->undetermined == std::vector{1});
+        const Summary stairs =
+            quickly(fit_of("data x, y from \"t\"; var a in [0, 9]; fit y = a*x + floor(a)", line_table));
+        QVERIFY(!stairs.minima.empty() && stairs.conclusion.find("proved") == std::string::npos);
+    }
+
     void takes_a_dose_of_zero() {
         const Minimum best =
             quickly(
@@ -176,7 +188,8 @@ private slots:
     }
 
     void certifies_only_strict_minima() {
-        for (const char* formula : {"x^4 + y^2", "(x^2 + y^2 - 1)^2", "abs(x - 0.3) + y^2"}) {
+        for (const char* formula :
+             {"x^4 + y^2", "(x^2 + y^2 - 1)^2", "abs(x - 0.3) + y^2", "abs(x - y) + 0.1*abs(x - 1)"}) {
             const std::vector<Minimum> found =
                 quickly(problem_from(std::string("var x, y in [-2, 2]; minimize ") + formula)).minima;
             QVERIFY2(found.size() == 1 && found[0].estimate->status != Status::certified &&
@@ -185,6 +198,10 @@ private slots:
         }
         const std::vector<Minimum> ledge = quickly(problem_from("var x in [-1, 1]; minimize x^3")).minima;
         QVERIFY(ledge.size() == 1 && ledge[0].x[0] == -1);
+        QCOMPARE(quickly(problem_from("var x, y in [-2, 2]; minimize x^3 + y^2")).minima.size(),
+                 std::size_t{1});
+        QCOMPARE(quickly(problem_from("var x, y in [-2, 2]; minimize (x^2 - 1)^4 + y^2")).minima.size(),
+                 std::size_t{2});
         QVERIFY(quickly(problem_from("var x in [-1, 1]; minimize 1/(x - 0.3)")).conclusion.find("pole") !=
                 std::string::npos);
 

@@ -14,6 +14,13 @@
 #include "kernel/minima/box_step.hpp"
 #include "kernel/outcome.hpp"
 
+// A call would send a GPU's registers to memory. For the CPU it shortens the compile.
+#if RS_GPU
+#define RS_INLINE_ON_GPU RS_INLINE
+#else
+#define RS_INLINE_ON_GPU RS_NOINLINE
+#endif
+
 namespace rootsweep::kernel {
 
 template <class Model>
@@ -150,8 +157,8 @@ private:
     }
 
     /// Sets `to`, and returns the decrease that the model predicts. That is negative where it has no minimum.
-    RS_INLINE Scalar propose(const Point& from, const Expansion& sums, Scalar damping, bool only_linear,
-                             Point& to) {
+    RS_INLINE_ON_GPU Scalar propose(const Point& from, const Expansion& sums, Scalar damping,
+                                    bool only_linear, Point& to) {
         const auto n = model_.count();
         BoxStep<Model> step(model_);
         each(n, [&](int i) RS_LAMBDA {
@@ -181,9 +188,10 @@ private:
         return predicted;
     }
 
+    /// The place of a step has no slope anywhere, so there that says nothing.
     RS_INLINE bool has_idle_unknown(const Expansion& sums) const {
         const auto n = model_.count();
-        return model_.is_fit() && model_.constraints() == 0 &&
+        return model_.is_fit() && !model_.has_kinks() && model_.constraints() == 0 &&
                !all(n, [&](int i) RS_LAMBDA { return sums[1 + n + packed(i, i)] > 0; });
     }
 

@@ -35,11 +35,25 @@ struct GeneratedModel : Objective {
 
     RS_INLINE explicit GeneratedModel(const Arguments<Scalar>& given) : arguments(given) {}
 
-    static RS_INLINE auto count() { return bookkeeping_count<capacity>(); }
-    static RS_INLINE auto expansion_count() { return Fixed<expansion_size(capacity)>{}; }
+#if RS_GPU
+    static RS_INLINE auto count() {
+        return bookkeeping_count<capacity>();
+    }
+    static RS_INLINE auto expansion_count() {
+        return Fixed<expansion_size(capacity)>{};
+    }
+#else
+    // Unrolled, the linear algebra would double the compile, and the rows take most of a step's time.
+    static RS_INLINE auto count() {
+        return Rolled{capacity};
+    }
+    static RS_INLINE auto expansion_count() {
+        return Rolled{expansion_size(capacity)};
+    }
+#endif
 
     RS_INLINE void expand(const Scalar* x, Scalar* sums) const {
-        each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = -0.0; });
+        each(Fixed<expansion_size(capacity)>{}, [&](int k) RS_LAMBDA { sums[k] = -0.0; });
         Objective::each_descent([&](auto terms) RS_LAMBDA { add(terms, x, sums); });
     }
     RS_INLINE void statistics(const Scalar* x, Scalar* sums) const {

@@ -160,10 +160,8 @@ NodeId ObjectiveReader::moved(NodeId node) {
         // A dose or a time of zero makes (x/K)^n zero whatever K and n are, but the power rule undefined.
         if (has_root_of_data && graph.depends_on_unknowns(id)) {
             const Term zero(graph, graph.number(0));
-            Term vanishes = apply(Op::equal, Term(graph, copy.args[0]), zero);
-            if (copy.op == Op::pow)
-                vanishes = apply(Op::min, vanishes, apply(Op::less, zero, Term(graph, copy.args[1])));
-            result = select(vanishes, zero, Term(graph, result)).id();
+            const Term root(graph, result);
+            result = select(apply(Op::equal, root, zero), zero, root).id();
         }
         copies.push_back(result);
         uses_data.push_back(has_data);
@@ -222,6 +220,8 @@ void ObjectiveReader::finish(const Program& program) {
     }
     differentiate(objective_, goal, system_.graph);
     system_.equations.clear();
+    for (const Constant& constant : system_.constants)
+        system_.unknowns[constant.unknown].range_is_assumed = false;
     system_.constants.clear();
     system_.written_residuals.clear();
     system_.objective = std::make_shared<const Objective>(std::move(objective_));

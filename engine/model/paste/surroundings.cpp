@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/paste/pasted_text.hpp"
+#include "model/syntax/builtins.hpp"
 #include "model/syntax/outline.hpp"
 
 namespace rootsweep::language {
@@ -62,6 +63,7 @@ public:
                 skip(line);
             } else {
                 add(line);
+                if (is_hidden_keyword(line)) clean_[clean_.size() - line.size()].escaped = true;
             }
             for (const Token* end = whole.data() + whole.size(); end != rest.data(); ++end)
                 clean_.push_back(*end);
@@ -72,6 +74,14 @@ public:
 private:
     bool is_free(const Token& name) const {
         return name.qualified || (!text_.declared.contains(name.text) && !functions_.contains(name.text));
+    }
+
+    /// After `param fit = 2`, the lines `fit (1 - x) = 1` and `fit sin(x) = 1` are products.
+    bool is_hidden_keyword(Tokens line) const {
+        return line.size() > 2 && line[0].is_one_of("fit minimize minimise maximize maximise") &&
+               !is_free(line[0]) &&
+               (!line[1].is_name() || line[1].text == "pi" ||
+                (find_builtin(line[1].text) && line[2].is("(")));
     }
 
     void find_declared(Tokens line) {

@@ -34,6 +34,7 @@ EdgeSystem::EdgeSystem(std::span<const Real> matrix, std::vector<RealVector> gra
                        std::span<const double> sizes, std::span<const double> least_pivots)
     : n_(static_cast<int>(sizes.size())), gradients_(std::move(gradients)), left_out_(n_) {
     constexpr double rigidity_bits = 64;
+    constexpr double clearly_negative = 1e3;
     for (int k = 0; k < packed(n_, 0); ++k) stiff_.emplace_back(matrix[k], minimum_bits);
     double steepest = -HUGE_VAL;
     for (int i = 0; i < n_; ++i)
@@ -58,7 +59,7 @@ EdgeSystem::EdgeSystem(std::span<const Real> matrix, std::vector<RealVector> gra
     for (int k = 0; k < n_; ++k) {
         const Real& pivot = lower_[packed(k, k)];
         left_out_[k] = static_cast<char>(pivot.is_nan() || mpfr_cmp_d(pivot, least_pivots[k]) <= 0);
-        is_indefinite_ = is_indefinite_ || mpfr_cmp_d(pivot, -least_pivots[k]) < 0;
+        is_indefinite_ = is_indefinite_ || mpfr_cmp_d(pivot, -clearly_negative * least_pivots[k]) < 0;
         for (int j = k + 1; j < n_ && left_out_[k] == 0; ++j) {
             const Real multiplier = lower_[packed(j, k)] / pivot;
             for (int i = j; i < n_; ++i) {

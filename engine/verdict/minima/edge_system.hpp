@@ -41,7 +41,7 @@ public:
     RealVector flat_direction(int unknown) const;
 
     const std::vector<char>& left_out() const { return left_out_; }
-    /// Some pivot was as far below zero as it should have been above.
+    /// Some pivot was far below minus its least.
     bool is_indefinite() const { return is_indefinite_; }
     const RealVector& weights() const { return weights_; }
 

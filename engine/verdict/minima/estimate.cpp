@@ -140,6 +140,17 @@ private:
         return is_undetermined;
     }
 
+    /// The unknowns that an equation holds alone, as in `k = 14`.
+    std::vector<char> set_by_equations() const {
+        std::vector<char> is_set(n_);
+        for (const Constraint& constraint : sums_.objective().constraints) {
+            const std::vector<Node>& steps = constraint.function[Sum::value].tape.steps;
+            if (constraint.is_equation && std::ranges::count(steps, Op::unknown, &Node::op) == 1)
+                is_set[std::ranges::find(steps, Op::unknown, &Node::op)->immediate] = 1;
+        }
+        return is_set;
+    }
+
     void add_errors(Verdict& verdict) const {
         const Objective& objective = sums_.objective();
         Estimate& estimate = verdict.estimate;
@@ -176,9 +187,11 @@ private:
         for (const Edge edge : point_.edges) {
             if (edge.is_bound()) has_no_error[edge.position] = 1;
         }
+        const std::vector<char> is_set = set_by_equations();
         for (int i = 0; i < n_; ++i) {
-            const RealVector column = information->column(i);
+            RealVector column = information->column(i);
             for (int j = 0; j < n_; ++j) {
+                if (is_set[i] != 0 || is_set[j] != 0) column[j] = Real();
                 estimate.curve_covariance[i * n_ + j] = variance * column[j].to_double();
                 if (has_no_error[i] == 0 && has_no_error[j] == 0)
                     estimate.covariance[i * n_ + j] = variance * column[j].to_double();

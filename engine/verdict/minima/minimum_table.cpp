@@ -11,8 +11,6 @@
 namespace rootsweep {
 namespace {
 
-/// Values that differ by less than this share are one depth. A kernel stops some hundred times closer.
-constexpr double same_depth = 1e-9;
 /// A probe must fall by this share to show that a point is no minimum, which is far above rounding.
 constexpr double clear_fall = 1e-11;
 constexpr double first_simplex = 1e-3;
@@ -48,16 +46,20 @@ std::optional<Label> MinimumTable::by_region(std::span<const double> x) const {
 }
 
 std::optional<Label> MinimumTable::by_depth(double value) const {
-    const double margin = same_depth * std::abs(value);
-    const auto flat = flats_.lower_bound(value - margin);
-    return flat != flats_.end() && flat->first <= value + margin ? std::optional(flat->second) : std::nullopt;
+    const auto above = flats_.lower_bound(value);
+    for (const auto flat : {above, above == flats_.begin() ? flats_.end() : std::prev(above)}) {
+        if (flat != flats_.end() && std::abs(flat->first - value) <= flat->second.margin)
+            return flat->second.label;
+    }
+    return std::nullopt;
 }
 
 MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, const Summation& sums) const {
-    Attempt result{.point = placed(sums, endpoint), .is_tried = true};
+    Attempt result{.point = placed(sums, endpoint)};
     if (!result.point) return result;
     result.value = sums.value(to_doubles(result.point->x));
-    if (by_depth(result.value)) return result;
+    // Two fits with one loss are one curve, but a formula may well have one value at unrelated places.
+    if (sums.objective().is_fit() && by_depth(result.value)) return result;
     result.has_settled = settle(sums, *result.point, Arithmetic::doubles);
     return result;
 }
@@ -91,24 +93,34 @@ std::vector<Label> MinimumTable::absorb(std::span<const double> endpoints, const
 }
 
 Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
-    constexpr int evaluations_an_unknown = 30;
     if (const auto label = by_region(endpoint)) return *label;
     if (!first.point) return {Outcome::outside};
-    if (const auto label = by_depth(first.value)) return *label;
-    if (!first.has_settled) return without_derivatives(endpoint, first.value);
-    const Stationary& point = *first.point;
+    if (const auto label = by_depth(first.value); label && sums_.objective().is_fit()) return *label;
+    return first.has_settled ? with_derivatives(*first.point) : without_derivatives(endpoint, first.value);
+}
+
+Label MinimumTable::with_derivatives(Stationary point) {
+    constexpr int evaluations_an_unknown = 30;
     std::vector<double> x = to_doubles(point.x);
     wrap_periodic(problem_, x);
     if (const auto label = by_region(x)) return *label;
-    if (const auto label = by_depth(point.value)) return *label;
     if (!is_feasible(sums_, x)) return {Outcome::outside};
-    if (point.was_slow || point.flat_directions() > 0) {
-        const Probe lower = probe(sums_, x, first_simplex, evaluations_an_unknown * problem_.unknown_count());
-        const double rounding = sums_.objective().is_fit() ? 1e-28 : 0;
-        if (is_clearly_below(lower.value + rounding, sums_.value(x)))
-            return flats_[point.value] = stray(lower.x, lower.value);
-    }
-    return record(point, true);
+    if (!point.was_slow && point.flat_directions() == 0) return record(point, true);
+    if (const auto label = by_depth(point.value)) return *label;
+
+    const double margin = depth_margin(sums_, x, point.value);
+    const Flatness flatness = sums_.objective().is_fit() ? Flatness{.is_valley = point.flat_directions() > 0}
+                                                         : step_aside(sums_, point, margin);
+    const Probe lower =
+        flatness.lower ? *flatness.lower
+                       : probe(sums_, x, first_simplex, evaluations_an_unknown * problem_.unknown_count());
+    point.was_slow = point.was_slow || !flatness.is_valley;
+    const Label label = flatness.lower || lower.value < point.value - margin ? stray(lower.x, lower.value)
+                                                                             : record(point, true);
+    if (flatness.is_valley) flats_[point.value] = {label, margin};
+    if (!flatness.is_valley && label.root == no_root)
+        index_.add({x, radii_of(problem_, point, x, true), label});
+    return label;
 }
 
 Label MinimumTable::stray(std::span<const double> x, double value) {
@@ -118,7 +130,7 @@ Label MinimumTable::stray(std::span<const double> x, double value) {
 
 /// Probes are dear, so once many have been spent only an endpoint below all minima gets one.
 Label MinimumTable::without_derivatives(std::span<const double> endpoint, double value) {
-    constexpr int most_restarts = 6;
+    constexpr int most_restarts = 12;
     constexpr int evaluations_an_unknown = 300;
     const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
     const bool is_lowest = is_clearly_below(value, std::min(lowest_, lowest_stray_.first));
@@ -126,11 +138,12 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
     ++probes_;
     Probe lowest{to_doubles(placed(sums_, endpoint)->x), value};
     // A simplex can collapse on a crease that still slopes, which a fresh one then shows.
+    double share = first_simplex;
     for (int restart = 0; restart < (is_smooth_fit ? 1 : most_restarts); ++restart) {
-        const Probe next =
-            probe(sums_, lowest.x, first_simplex, evaluations_an_unknown * problem_.unknown_count());
-        const bool has_stayed = !is_clearly_below(next.value, lowest.value) ||
-                                scaled_distance(next.x, lowest.x, scales_at(problem_, next.x)) < 1e-11;
+        const Probe next = probe(sums_, lowest.x, share, evaluations_an_unknown * problem_.unknown_count());
+        const double moved = scaled_distance(next.x, lowest.x, scales_at(problem_, next.x));
+        const bool has_stayed = !is_clearly_below(next.value, lowest.value) || moved < 1e-11;
+        share = std::clamp(moved, 1e-8, 0.1);
         lowest = next;
         wrap_periodic(problem_, lowest.x);
         if (const auto label = by_region(lowest.x)) return *label;
@@ -144,6 +157,9 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         std::optional<Stationary> point = placed(sums_, lowest.x);
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
+        if (Stationary smooth = *point;
+            settle(sums_, smooth, Arithmetic::doubles) && !is_clearly_below(lowest.value, smooth.value))
+            return with_derivatives(smooth);
         return record(*point, false);
     }
     return stray(lowest.x, lowest.value);
@@ -157,7 +173,6 @@ Label MinimumTable::record(const Stationary& point, bool is_smooth) {
     std::vector<double> x = to_doubles(point.x);
     wrap_periodic(problem_, x);
     index_.add({x, radii_of(problem_, point, x, is_smooth), label});
-    if (point.flat_directions() > 0) flats_[point.value] = label;
     lowest_ = std::min(lowest_, point.value);
     return label;
 }
@@ -170,9 +185,11 @@ std::vector<Root> MinimumTable::as_roots() const {
     std::vector<Root> roots;
     for (const FoundMinimum& minimum : found_) {
         const int id = static_cast<int>(roots.size());
+        std::vector<double> x = to_doubles(minimum.point.x);
+        wrap_periodic(problem_, x);
         roots.push_back(
             {.id = id,
-             .x = regions()[id].centre,
+             .x = x,
              .residual = sums_.objective().value_factor * minimum.point.value,
              .on_boundary = std::ranges::any_of(minimum.point.edges,
                                                 [](Edge edge) { return edge.kind != Edge::Kind::equation; }),

@@ -45,11 +45,16 @@ private:
         std::optional<Stationary> point;  ///< Nothing against a condition.
         double value = 0;
         bool has_settled = false;
-        bool is_tried = false;
+    };
+
+    struct Flat {
+        Label label;
+        double margin = 0;  ///< Of its depth.
     };
 
     Attempt attempt(std::span<const double> endpoint, const Summation& sums) const;
     Label decide(std::span<const double> endpoint, Attempt first);
+    Label with_derivatives(Stationary point);
     Label without_derivatives(std::span<const double> endpoint, double value);
     Label record(const Stationary& point, bool is_smooth);
     Label stray(std::span<const double> x, double value);
@@ -61,7 +66,7 @@ private:
     Summation sums_;
     RegionIndex index_;
     std::vector<FoundMinimum> found_;
-    std::map<double, Label> flats_;  // By their depth, whether minima or not.
+    std::map<double, Flat> flats_;  // By their depth, whether minima or not.
     double lowest_ = HUGE_VAL;
     std::pair<double, std::vector<double>> lowest_stray_{HUGE_VAL, {}};
     std::size_t probes_ = 0;

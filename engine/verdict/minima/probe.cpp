@@ -25,6 +25,50 @@ Probe vertex_at(const Summation& sums, std::vector<double> x) {
 
 }  // namespace
 
+double depth_margin(const Summation& sums, std::vector<double> x, double value) {
+    // A kernel stops some hundred times closer than these shares of the value and of the place.
+    constexpr double value_share = 1e-9;
+    constexpr double place_share = 1e-7;
+    const std::vector<double> sizes = scales_at(sums.problem(), x);
+    double bend = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const double centre = x[i];
+        const double step = place_share * (sums.objective().is_fit() ? std::abs(centre) : sizes[i]);
+        double sides = 0;
+        for (const double side : {centre - step, centre + step}) {
+            x[i] = side;
+            sides += sums.value(x) - value;
+        }
+        x[i] = centre;
+        if (std::isfinite(sides)) bend = std::max(bend, std::abs(sides));
+    }
+    return value_share * std::abs(value) + bend;
+}
+
+Flatness step_aside(const Summation& sums, const Stationary& point, double margin) {
+    constexpr double share = 1e-2;
+    const std::vector<double> x = to_doubles(point.x);
+    const std::vector<double> sizes = scales_at(sums.problem(), x);
+    Flatness flatness;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (point.held[i] == 0 && point.flat_directions() > 0) continue;
+        for (const double side : {-share, share}) {
+            std::vector<double> moved = x;
+            moved[i] += side * sizes[i];
+            const Probe aside = vertex_at(sums, moved);
+            if (aside.value < point.value - margin) return {.lower = aside};
+            // Off an equation's surface there is no value, but Newton's method finds the way back.
+            Stationary again = point;
+            again.x = to_reals(aside.x, minimum_bits);
+            if (!settle(sums, again, Arithmetic::doubles)) continue;
+            const bool has_left = scaled_distance(to_doubles(again.x), x, sizes) > share / 10;
+            flatness.is_valley =
+                flatness.is_valley || (has_left && std::abs(again.value - point.value) <= margin);
+        }
+    }
+    return flatness;
+}
+
 Probe probe(const Summation& sums, std::vector<double> x, double share, int evaluations) {
     constexpr double smallest_share = 1e-13;
     const std::size_t n = x.size();

@@ -57,7 +57,7 @@ public:
             const bool converged = iterate(rule, [&] { return step(); });
             if (met_edge_) continue;
             point_.was_slow = point_.was_slow || steps_ > most_quadratic_steps;
-            if (!converged) return false;
+            if (!converged || is_held_on_a_slope()) return false;
             if (leave_an_edge()) continue;
             point_.softness.clear();
             for (int i = 0; i < n_; ++i)
@@ -68,6 +68,17 @@ public:
     }
 
 private:
+    /// A formula with no curvature in some direction may still fall along it.
+    bool is_held_on_a_slope() const {
+        constexpr double level = 1e-6;
+        double steepest = 0;
+        for (int i = 0; i < n_; ++i) steepest = std::max(steepest, curvatures_[i] * sizes_[i] * sizes_[i]);
+        for (int i = 0; i < n_ && !sums_.objective().is_fit(); ++i) {
+            if (point_.held[i] != 0 && std::abs(slopes_[i]) * sizes_[i] > level * steepest) return true;
+        }
+        return false;
+    }
+
     bool choose_held() {
         point_.held.assign(n_, 0);
         if (!may_hold_ || !sums_.objective().is_fit()) return true;
@@ -132,7 +143,10 @@ private:
         const auto matrix = std::span<const Real>(*lagrangian).subspan(1 + n_);
         system_.emplace(matrix, std::move(gradients), sizes_, least_pivots(matrix));
         if (system_->is_indefinite() || (!may_hold_ && system_->left_out() != point_.held)) return {};
-        if (steps_ == 1 || sums_.objective().is_fit()) point_.held = system_->left_out();
+        point_.held = system_->left_out();
+        slopes_ = to_doubles(right);
+        curvatures_.clear();
+        for (int i = 0; i < n_; ++i) curvatures_.push_back(std::abs(matrix[packed(i, i)].to_double()));
         return take(system_->solve(right));
     }
 
@@ -191,7 +205,9 @@ private:
     Arithmetic arithmetic_;
     int n_;
     std::vector<double> sizes_;
-    std::optional<EdgeSystem> system_;
+    std::optional<EdgeSystem> system_;  // These three are of the last step.
+    std::vector<double> slopes_;
+    std::vector<double> curvatures_;
     bool may_hold_ = true;
     bool met_edge_ = false;
     int steps_ = 0;
