@@ -6,11 +6,13 @@
 
 #include <algorithm>
 
+#include "dynamics/motion.hpp"
 #include "gui/models/compute.hpp"
 #include "model/changes.hpp"
 #include "model/data.hpp"
 #include "model/editing.hpp"
 #include "model/objective.hpp"
+#include "study/stability.hpp"
 #include "task/data.hpp"
 
 namespace rootsweep::gui {
@@ -54,6 +56,17 @@ Problem withData(const Problem& problem, const DataFiles& files, const std::opti
     return isKnown ? problem.with_data(shown->data()) : with_tables(problem, files);
 }
 
+bool canFlow(const Problem& problem) {
+    if (!why_no_flow(problem.system()).empty()) return false;
+    try {
+        const Motion motion(problem, {.method = Method::flow});
+        motion.require_attractors();
+        return !motion.has_families();
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 struct Document::Reading {
@@ -61,6 +74,7 @@ struct Document::Reading {
     Setup setup;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
+    bool canFlow = false;
 };
 
 Document::Document(Compute& compute)
@@ -79,6 +93,7 @@ Document::Document(Compute& compute)
 }
 
 void Document::load(const Project& project) {
+    couldFlow_ = project.is_bare_text ? std::optional(false) : std::nullopt;
     project_ = project;
     if (project_.views.empty()) project_.views.resize(1);
     loading_ = true;
@@ -101,6 +116,7 @@ void Document::restore(const Setup& setup, const View& view) {
     const DataFiles files = project_.setup.files;
     project_.setup = setup;
     project_.setup.files = files;
+    couldFlow_.reset();
     compute_.setDevice(options().device);
     read();
     setView(view);
@@ -205,6 +221,7 @@ void Document::read() {
         Reading reading{number, setup};
         try {
             reading.problem = withData(Problem(setup.read("<editor>")), setup.files, shown);
+            reading.canFlow = canFlow(*reading.problem);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();
         } catch (const std::exception& error) {
@@ -229,6 +246,14 @@ void Document::followRenamedIteration(const System& system) {
     if (chosen.name.empty()) chosen.method = Method::automatic;
 }
 
+/// The flow becomes the method when a text gains rates, and gives way when it loses them.
+void Document::followRates(bool canFlow) {
+    Method& method = project_.setup.options.iteration.method;
+    if (std::exchange(couldFlow_, canFlow).value_or(canFlow) == canFlow) return;
+    if (method == (canFlow ? Method::automatic : Method::flow))
+        method = canFlow ? Method::flow : Method::automatic;
+}
+
 void Document::accept(const Reading& reading) {
     acceptedReading_ = reading.number;
     diagnostic_ = reading.diagnostic;
@@ -240,6 +265,7 @@ void Document::accept(const Reading& reading) {
             emit systemReplaced();
         const Options before = options();
         if (reshaped) followRenamedIteration(reading.problem->system());
+        followRates(reading.canFlow);
         problem_ = reading.problem;
         validSetup_ = reading.setup;
         if (changed) ++revision_;

@@ -87,6 +87,9 @@ JobRunner::Work RootSearch::work(bool proves) {
             const std::vector<Root>& roots = minima.empty() ? found->summary.roots : minima;
             found->colours = colours_.assign(revision, problem, roots);
             found->marks = marksOf(problem, roots, found->colours);
+            if (const std::optional<Census>& census = found->report->census;
+                census && census->kind != Motion::Kind::solver)
+                found->attractorColours = colours_.assign(revision, problem, as_roots(census->attractors));
             found->final = final;
             job.post([this, found] {
                 result_ = found;
