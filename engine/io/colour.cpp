@@ -122,6 +122,12 @@ Rgb root_colour(int slot, Palette palette) {
     return slot < 0 ? curve_colour : colours_of(palette)[slot % palette_size];
 }
 
+Rgb minimum_colour(int id, Palette palette) {
+    return root_colour(id, palette == Palette::grey     ? palette
+                           : palette == Palette::pastel ? Palette::vivid
+                                                        : Palette::pastel);
+}
+
 Rgb cycle_colour(int id) {
     return id == 0 ? 0xffffffff : 0xffc0c0c0 + (root_colour(id, Palette::vivid) >> 2 & 0x3f3f3f);
 }
@@ -184,6 +190,10 @@ void Colourer::paint_roots(std::span<const Fate> fates, Rgb* pixels) const {
     const std::size_t most_iterations = ramp_.size() - 1;
     for (const Fate& fate : fates) {
         Rgb colour = fate.outcome == Outcome::outside ? outside_colour : failed_colour;
+        if (fate.root < no_root) {
+            colour = dimmed(minimum_colour(no_root - 1 - fate.root, shading_.palette),
+                            ramp_[std::min<std::size_t>(fate.iterations, most_iterations)]);
+        }
         if (fate.outcome == Outcome::limit && fate.root != no_root) colour = cycle_colour(fate.root);
         if (fate.outcome == Outcome::diverged && shading_.usual > 0) colour = escaped_colour;
         if (fate.outcome == Outcome::root) {

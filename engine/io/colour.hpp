@@ -32,6 +32,8 @@ std::span<const std::string_view> names_of<Palette>();
 
 /// After the first few, colours are spread evenly in lightness and hue, and repeat after 4,096.
 Rgb root_colour(int slot, Palette palette = Palette::standard);
+/// A least-squares minimum of equations takes its colour from another palette than the roots do.
+Rgb minimum_colour(int id, Palette palette);
 /// For a cycle that catches a solver's starts: paler than any root's.
 Rgb cycle_colour(int id);
 /// From 0 to 1, with lightness that rises steadily.

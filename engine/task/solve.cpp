@@ -5,10 +5,14 @@
 #include "base/file.hpp"
 #include "io/attractor_format.hpp"
 #include "io/attractor_json.hpp"
+#include "io/fit_curve.hpp"
+#include "io/minima_tables.hpp"
 #include "io/root_columns.hpp"
 #include "io/root_json.hpp"
 #include "io/summary_text.hpp"
 #include "io/text_table.hpp"
+#include "model/objective.hpp"
+#include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"
 
@@ -17,7 +21,9 @@ namespace {
 
 Progress progress_of(const Summary& summary, const Options& options) {
     const Tally& tally = summary.tally;
-    const std::string roots = counted(summary.roots.size(), "root");
+    const std::string roots = summary.roots.empty() && !summary.minima.empty()
+                                  ? counted(summary.minima.size(), "minimum", "minima")
+                                  : counted(summary.roots.size(), "root");
     Progress progress{.done = tally.starts, .roots = summary.roots.size()};
     if (summary.proof) {
         progress.share = summary.proof->cleared_share;
@@ -58,11 +64,22 @@ void check_digits(int digits) {
 }
 
 Fields rows_of(SolveRequest& request) {
-    return {digits_field(&request.digits), output_field("csv", &request.csv)};
+    return {digits_field(&request.digits),
+            output_field("csv", &request.csv),
+            output_field("curve", &request.curve,
+                         "Write a fit's rows with the best model, its band and the residuals"),
+            {"search", &request.searches, "",
+             "Search the box for each of many fits, even where its guess converges"}};
 }
 
 std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
     check_digits(request.digits);
+    const Objective* objective = task.problem.system().objective.get();
+    if (!request.curve.empty() &&
+        (objective == nullptr || !objective->is_fit() || has_many_fits(task.problem)))
+        throw InputError("--curve is for a single fit");
+    if (objective != nullptr && request.digits > 0) task.note("--digits has no effect on minima");
+    if (has_many_fits(task.problem)) return perform_many_fits(request, task);
     if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
         return perform_with_attractors(request, task);
     return report_on(request, task, nullptr,
@@ -125,6 +142,10 @@ void SolveReport::write_json(JsonWriter& json) const {
 }
 
 void SolveReport::write_csv(const std::string& path) const {
+    const bool is_overdetermined =
+        problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
+    if (summary.roots.empty() && (problem.system().objective || is_overdetermined))
+        return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
     if (census && census->kind != Motion::Kind::solver)
         return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
@@ -133,6 +154,8 @@ void SolveReport::write_csv(const std::string& path) const {
 
 void SolveReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.curve.empty() && !summary.minima.empty())
+        write_curve_csv(request.curve, problem, summary.minima.front());
 }
 
 }  // namespace rootsweep
