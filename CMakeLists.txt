@@ -4,6 +4,8 @@ project(Rootsweep VERSION 0.1.0 DESCRIPTION "Finds every root of a system of non
 option(ROOTSWEEP_GUI "Build the desktop app" ON)
 option(ROOTSWEEP_TESTS "Build the tests and benchmarks" OFF)
 option(ROOTSWEEP_WERROR "Treat compiler warnings as errors" OFF)
+option(ROOTSWEEP_QT_TESTS "Among the tests, also build those that need Qt Test" ON)
+set(ROOTSWEEP_KERNEL_CXX "" CACHE FILEPATH "The compiler to try first for the CPU's kernels")
 set(ROOTSWEEP_SANITIZE "" CACHE STRING "Value for -fsanitize=")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/packaging/cmake)

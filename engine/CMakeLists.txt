@@ -1,4 +1,4 @@
 # Lowest first: a layer uses only those before it.
-foreach(layer base kernel expr model codegen backend numeric verdict sweep proof search study io task api cli cluster)
+foreach(layer base kernel expr model codegen backend numeric verdict sweep proof search study io task api cli cluster python)
   add_subdirectory(${layer})
 endforeach()

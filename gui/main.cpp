@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/cores.hpp"
 #include "gui/files/file_actions.hpp"
 #include "gui/files/unattended_export.hpp"
 #include "gui/models/workspace.hpp"
@@ -34,6 +35,7 @@ int showWindow(const QString& file) {
 }  // namespace
 
 int main(int argc, char** argv) {
+    rootsweep::platform::undo_openmp_binding();
     // Qt aborts when it finds no display, so this is settled before it starts.
     const auto given = [&](std::string_view option) {
         return std::any_of(argv + 1, argv + argc,

@@ -8,6 +8,7 @@ install(TARGETS rootsweep COMPONENT core)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${documents} COMPONENT core)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/rootsweep COMPONENT core)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} RENAME copyright COMPONENT core)
+install(FILES NOTICES DESTINATION ${documents} COMPONENT core)
 
 # The manual page is made from the program's own help, so the two cannot differ.
 install(CODE "
@@ -40,11 +41,14 @@ if(TARGET rootsweep-gui)
     DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT gui)
   install(FILES desktop/rootsweep-gui.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT gui)
   install(FILES ${PROJECT_SOURCE_DIR}/gui/LICENSE DESTINATION ${documents}-gui RENAME copyright COMPONENT gui)
+  install(FILES NOTICES DESTINATION ${documents}-gui COMPONENT gui)
+  install(FILES desktop/io.rootsweep.Rootsweep.metainfo.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/metainfo COMPONENT gui)
 endif()
 
 if(TARGET rootsweep-mpi)
   install(TARGETS rootsweep-mpi COMPONENT mpi)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents}-mpi RENAME copyright COMPONENT mpi)
+  install(FILES NOTICES DESTINATION ${documents}-mpi COMPONENT mpi)
 endif()
 
 include(DebianPackages)

@@ -1,3 +1,9 @@
+if(NOT ROOTSWEEP_QT_TESTS)
+  add_subdirectory(pinned)
+  add_subdirectory(python)
+  return()
+endif()
+
 add_library(rootsweep_test_support INTERFACE)
 target_include_directories(rootsweep_test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(rootsweep_test_support INTERFACE Qt6::Test)

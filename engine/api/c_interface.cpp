@@ -1,74 +1,15 @@
-// The boundary of the library: no exception crosses it, and nor does a floating-point mode or flag.
-
 #include <fmt/core.h>
 
-#include <array>
-#include <cstdio>
 #include <limits>
 
-#include "api/solver.hpp"
-#include "base/errors.hpp"
-#include "base/floating_point.hpp"
+#include "api/boundary.hpp"
 
 using rootsweep::ArrayBatchRequest;
 using rootsweep::FloatingPointScope;
 using rootsweep::InputError;
+using namespace rootsweep::boundary;
 
 namespace {
-
-/// Of fixed size, so that reporting a lack of memory needs none.
-thread_local std::array<char, 4096> message{};
-
-rootsweep_status with_message(rootsweep_status status, const char* text) {
-    std::snprintf(message.data(), message.size(), "%s", text);
-    return status;
-}
-
-template <class Work>
-rootsweep_status guarded(const Work& work) noexcept {
-    const FloatingPointScope scope(FE_DFL_ENV);
-    try {
-        work();
-        return with_message(ROOTSWEEP_OK, "");
-    } catch (const InputError& error) {
-        return with_message(ROOTSWEEP_BAD_INPUT, error.what());
-    } catch (const rootsweep::MachineError& error) {
-        return with_message(ROOTSWEEP_MACHINE_ERROR, error.what());
-    } catch (const rootsweep::DiskError& error) {
-        return with_message(ROOTSWEEP_MACHINE_ERROR, error.what());
-    } catch (const std::bad_alloc&) {
-        return with_message(ROOTSWEEP_MACHINE_ERROR, "out of memory");
-    } catch (const std::exception& error) {
-        return with_message(ROOTSWEEP_INTERNAL_ERROR, error.what());
-    } catch (...) {
-        return with_message(ROOTSWEEP_INTERNAL_ERROR, "an unknown failure");
-    }
-}
-
-template <class T>
-T* required(T* pointer, const char* name) {
-    if (!pointer) throw InputError(fmt::format("the argument '{}' is NULL", name));
-    return pointer;
-}
-
-template <class T, class Make>
-rootsweep_status hand_out(T** place, const char* name, const Make& make) {
-    return guarded([&] {
-        *required(place, name) = nullptr;
-        *place = make().release();
-    });
-}
-
-template <class Solve>
-rootsweep_status run(rootsweep_solver* solver, rootsweep_result** result, const Solve& solve) {
-    const rootsweep_status status = hand_out(result, "result", [&] {
-        auto made = std::make_unique<rootsweep_result>();
-        solve(*required(solver, "solver"), *made);
-        return made;
-    });
-    if (status != ROOTSWEEP_OK || (*result)->stopped_by == nullptr) return status;
-    return with_message(ROOTSWEEP_STOPPED, (*result)->stopped_by);
-}
 
 const double* rows(const double* values, const char* name, std::size_t count, std::size_t width) {
     if (count == 0) return nullptr;
@@ -133,9 +74,9 @@ rootsweep_status rootsweep_set_option(rootsweep_solver* solver, const char* name
 
 rootsweep_status rootsweep_set_progress(rootsweep_solver* solver, rootsweep_progress progress,
                                         void* context) {
-    const auto call = [progress, context](std::uint64_t done, std::uint64_t roots) {
+    const auto call = [progress, context](const rootsweep::Progress& so_far) {
         const FloatingPointScope scope(FE_DFL_ENV);
-        return !progress || progress(context, done, roots) == 0;
+        return !progress || progress(context, so_far.done, so_far.roots) == 0;
     };
     return guarded([&] { required(solver, "solver")->set_progress(call); });
 }
@@ -145,14 +86,14 @@ void rootsweep_cancel(rootsweep_solver* solver) {
 }
 
 rootsweep_status rootsweep_solve(rootsweep_solver* solver, rootsweep_result** result) {
-    return run(solver, result, [](rootsweep_solver& self, rootsweep_result& made) {
+    return hand_out_result(solver, result, [](rootsweep_solver& self, rootsweep_result& made) {
         self.run(rootsweep::SolveRequest(), made);
     });
 }
 
 rootsweep_status rootsweep_solve_from(rootsweep_solver* solver, const double* starts, size_t count,
                                       rootsweep_result** result) {
-    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+    return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         self.run(
             ArrayBatchRequest{count, nullptr, rows(starts, "starts", count, self.unknown_names().size())},
             made);
@@ -161,7 +102,7 @@ rootsweep_status rootsweep_solve_from(rootsweep_solver* solver, const double* st
 
 rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values, const double* starts,
                                  size_t count, rootsweep_result** result) {
-    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+    return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         if (self.parameter_names().empty())
             throw InputError("a batch needs a parameter. Declare one with 'param'");
         self.run(ArrayBatchRequest{count, rows(values, "values", count, self.parameter_names().size()),
@@ -171,7 +112,7 @@ rootsweep_status rootsweep_batch(rootsweep_solver* solver, const double* values,
 }
 
 rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request, rootsweep_result** result) {
-    return run(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+    return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         self.run_json(required(request, "request"), made);
     });
 }

@@ -10,30 +10,6 @@
 
 using namespace rootsweep;
 
-/// An engine that is opened on first use, and shared by a solver's copies.
-class rootsweep_solver::SharedEngine {
-public:
-    std::shared_ptr<Engine> get(const DeviceChoice& choice) {
-        const std::scoped_lock lock(mutex_);
-        if (!engine_) engine_ = open_engine(choice);
-        return engine_;
-    }
-
-    void discard() {
-        const std::scoped_lock lock(mutex_);
-        engine_.reset();
-    }
-
-private:
-    std::mutex mutex_;
-    std::shared_ptr<Engine> engine_;
-};
-
-void rootsweep_solver::Settings::set_options(const Options& options) {
-    if (options.device != setup.options.device) engine = std::make_shared<SharedEngine>();
-    setup.options = options;
-}
-
 void rootsweep_solver::Settings::apply_assigned() {
     std::vector<Number> values = problem.parameters();
     for (std::size_t position = 0; position < values.size(); ++position) {
@@ -50,13 +26,16 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
     Observer observer{.note = [&result](const std::string& text) { result.add_line(text); },
                       .arrays = result.arrays};
     observer.progress = [&](const rootsweep::Progress& so_far) {
-        if (progress && !own.stop_requested() && !progress(so_far.done, so_far.roots)) own.request_stop();
+        if (progress && !own.stop_requested() && !progress(so_far)) own.request_stop();
     };
     // A table's cells are in no array, so its JSON cannot wait until it is asked for.
     if (std::holds_alternative<BatchRequest>(request)) observer.json = &result.writer;
+    DeviceChoice device = setup.options.device;
+    const bool is_light = std::holds_alternative<TraceRequest>(request);
+    if (is_light && device.backend == Backend::automatic) device.backend = Backend::cpu;
     std::shared_ptr<Engine> opened;
     const auto open = [&]() -> Engine& {
-        if (!opened) opened = engine->get(setup.options.device);
+        if (!opened) opened = engines->get(device);
         return *opened;
     };
     try {
@@ -67,7 +46,7 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
         // A solve has one set, even so.
         if (std::holds_alternative<SolveRequest>(request)) result.arrays->add({}, SetOutcome{Outcome::limit});
     } catch (const MachineError&) {
-        engine->discard();
+        engines->discard(device);
         throw;
     }
     if (const auto* solved = dynamic_cast<const SolveReport*>(result.report.get())) {
@@ -81,9 +60,13 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
 }
 
 rootsweep_solver::rootsweep_solver(std::string_view text)
-    : settings_{.setup = {std::string(text)},
-                .problem = Problem(settings_.setup.read("<text>")),
-                .engine = std::make_shared<SharedEngine>()},
+    : rootsweep_solver({std::string(text)}, "<text>", std::make_shared<Engines>()) {}
+
+rootsweep_solver::rootsweep_solver(Setup setup, std::string source_name, std::shared_ptr<Engines> engines)
+    : settings_{.setup = std::move(setup),
+                .source_name = std::move(source_name),
+                .problem = Problem(settings_.setup.read(settings_.source_name)),
+                .engines = std::move(engines)},
       unknown_names_(coordinate_names(settings_.problem.system())) {
     for (const Parameter& parameter : settings_.problem.system().parameters)
         parameter_names_.push_back(parameter.name);
@@ -114,7 +97,7 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
         std::erase_if(settings_.setup.set,
                       [&](const std::string& change) { return name_in(change) == name; });
         settings_.setup.set.push_back(fmt::format("{}={}", name, value));
-        settings_.problem = Problem(settings_.setup.read("<text>"));
+        settings_.problem = Problem(settings_.setup.read(settings_.source_name));
     } else if (std::ranges::count(parameter_names_, name) == 0) {
         throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
     } else {
@@ -128,7 +111,7 @@ void rootsweep_solver::set_option(std::string_view name, std::string_view value)
     Options options = settings_.setup.options;
     rootsweep::set_option(options, name, value);
     with_name_resolved(options.iteration, settings_.problem.system());
-    settings_.set_options(options);
+    settings_.setup.options = options;
 }
 
 void rootsweep_solver::set_progress(Progress progress) {
@@ -145,24 +128,32 @@ void rootsweep_solver::run(const Request& request, rootsweep_result& result) con
     snapshot().run(request, result);
 }
 
-void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result) const {
-    const auto [command, arguments] = read_json_request(text);
+void rootsweep_solver::run_with(const Arguments& arguments, const RequestSource& choose,
+                                rootsweep_result& result) const {
     Settings settings = snapshot();
     Project project{settings.setup};
     arguments.apply(project.setup);
-    settings.set_options(project.setup.options);
+    settings.setup.options = project.setup.options;
     if (project.setup != settings.setup) {
         for (const std::string& change : project.setup.set) settings.assigned.erase(name_in(change));
-        settings.problem = Problem(project.setup.read("<text>"));
+        settings.problem = Problem(project.setup.read(settings.source_name));
         settings.apply_assigned();
     }
-    const Request request = read_request(command, arguments, project, settings.problem,
-                                         [&result](const std::string& note) { result.add_line(note); });
-    const Outputs outputs = outputs_of(request);
-    for (const auto& [flag, path] : outputs) {
-        if (path == "-")
-            throw InputError(fmt::format("the library prints nothing, so {} needs a file's name", flag));
-    }
-    check_outputs(outputs, {});
-    settings.run(request, result);
+    settings.run(choose(project, settings.problem), result);
+}
+
+void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result) const {
+    const std::pair<std::string, Arguments> asked = read_json_request(text);
+    const auto read = [&](const Project& project, const Problem& problem) {
+        Request request = read_request(asked.first, asked.second, project, problem,
+                                       [&result](const std::string& note) { result.add_line(note); });
+        const Outputs outputs = outputs_of(request);
+        for (const auto& [flag, path] : outputs) {
+            if (path == "-")
+                throw InputError(fmt::format("the library prints nothing, so {} needs a file's name", flag));
+        }
+        check_outputs(outputs, {});
+        return request;
+    };
+    run_with(asked.second, read, result);
 }

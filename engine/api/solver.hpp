@@ -5,6 +5,7 @@
 #include <mutex>
 #include <stop_token>
 
+#include "api/engines.hpp"
 #include "api/result.hpp"
 #include "task/request.hpp"
 
@@ -13,9 +14,11 @@
 struct rootsweep_solver {
 public:
     /// Returns whether to go on.
-    using Progress = std::function<bool(std::uint64_t done, std::uint64_t roots)>;
+    using Progress = std::function<bool(const rootsweep::Progress&)>;
 
     explicit rootsweep_solver(std::string_view text);
+    /// `source_name` starts each message about the text.
+    rootsweep_solver(rootsweep::Setup setup, std::string source_name, std::shared_ptr<rootsweep::Engines> engines);
     rootsweep_solver(const rootsweep_solver& other);
 
     const std::vector<std::string>& unknown_names() const { return unknown_names_; }
@@ -28,18 +31,20 @@ public:
 
     void run(const rootsweep::Request& request, rootsweep_result& result) const;
     void run_json(std::string_view text, rootsweep_result& result) const;
+    /// Runs what `choose` gives, with these common options laid over the solver's.
+    using RequestSource = std::function<rootsweep::Request(const rootsweep::Project&, const rootsweep::Problem&)>;
+    void run_with(const rootsweep::Arguments& arguments, const RequestSource& choose, rootsweep_result& result) const;
 
 private:
-    class SharedEngine;
     struct Settings {
         rootsweep::Setup setup;
+        std::string source_name;
         rootsweep::Problem problem;
         std::map<std::string, double, std::less<>> assigned;  // By `set_parameter`.
-        std::shared_ptr<SharedEngine> engine;
+        std::shared_ptr<rootsweep::Engines> engines;
         Progress progress;
         std::stop_source cancellation;
 
-        void set_options(const rootsweep::Options& options);
         void apply_assigned();
         void run(const rootsweep::Request& request, rootsweep_result& result) const;
     };

@@ -6,6 +6,15 @@
 
 namespace rootsweep {
 
+bool Device::economise() {
+    constexpr int halvings_a_cut = 2;
+    constexpr int most_halvings = 6;
+    int before = halvings_;
+    if (before >= most_halvings) return false;
+    halvings_.compare_exchange_strong(before, before + halvings_a_cut);
+    return true;
+}
+
 std::shared_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std::string>& notes) {
     std::shared_ptr<Device> device;
     try {

@@ -1,15 +1,23 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "base/stop.hpp"
 
 namespace rootsweep {
 
 enum class Backend { automatic, cuda, cpu };
+
+/// A GPU has too little free memory. It goes on working.
+class OutOfDeviceMemory : public MachineError {
+public:
+    using MachineError::MachineError;
+};
 
 /// Memory that kernels use, with a copy that the host uses. On the CPU the two are the same memory.
 class Buffer {
@@ -72,6 +80,9 @@ struct DeviceInfo {
     bool can_compile = true;       ///< False on a CPU with no compiler, where only built-in kernels run.
     int processors = 1;            ///< Multiprocessors, or threads.
     std::size_t shared_bytes = 0;  ///< The most shared memory that a block may have.
+    bool has_watchdog = false;     ///< It drives a display, and a launch of some seconds is killed.
+    int wanted_nvrtc = 0;          ///< The major version that would make an unusable GPU work, or 0.
+    std::vector<std::string> passed_over;  ///< Each NVRTC that was found and is not used, with the reason.
 };
 
 /// One GPU, or the CPU's cores. Thread-safe, and must outlive all that it makes. Failures throw MachineError.
@@ -86,6 +97,14 @@ public:
     /// Memory with no host copy.
     virtual std::unique_ptr<Buffer> allocate_scratch(std::size_t bytes) = 0;
     virtual std::unique_ptr<Queue> make_queue() = 0;
+
+    /// How much of the `usual` bytes to take, for a buffer whose size changes no result.
+    std::size_t budget(std::size_t usual) const { return usual >> halvings_; }
+    /// Cuts all budgets after OutOfDeviceMemory. False once they are too small for the device to be of use.
+    bool economise();
+
+private:
+    std::atomic<int> halvings_ = 0;
 };
 
 inline constexpr std::size_t programs_kept_loaded = 32;

@@ -70,6 +70,12 @@ std::vector<std::string> matching_paths(const std::string& pattern);
 /// Where this user's caches belong; nothing for a user with no home.
 std::optional<std::string> user_cache_folder();
 
+/// Where this user's programs may keep data, the usual place last.
+std::vector<std::string> user_data_folders();
+
+/// The folders of the running program, and of the library that holds this code.
+std::vector<std::string> own_folders();
+
 /// Makes the folder if need be, and says whether it is this user's and closed to writing by others.
 bool make_private_folder(const std::string& path);
 
@@ -84,7 +90,7 @@ std::string processor_signature();
 /// The widest vector instructions of this processor, for people to read.
 std::string vector_instructions();
 
-/// Whether the C library has vector forms of all elementary functions.
-bool has_vector_math();
+/// The file with the C library's vector forms of all elementary functions, if it has them.
+std::optional<std::string> vector_math_library();
 
 }  // namespace rootsweep::platform

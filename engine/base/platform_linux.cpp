@@ -55,6 +55,12 @@ pid_t spawn(const std::vector<std::string>& arguments, const std::string& log_pa
     return child;
 }
 
+/// The XDG Base Directory Specification has a relative path ignored: it would follow the working folder.
+std::optional<std::string> absolute_folder(const char* variable) {
+    auto folder = environment(variable);
+    return folder && folder->starts_with('/') ? folder : std::nullopt;
+}
+
 bool is_program(const std::string& path) {
     std::error_code ignored;
     return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
@@ -160,9 +166,25 @@ std::vector<std::string> matching_paths(const std::string& pattern) {
 }
 
 std::optional<std::string> user_cache_folder() {
-    if (auto folder = environment("XDG_CACHE_HOME")) return folder;
-    if (const auto home = environment("HOME")) return *home + "/.cache";
+    if (auto folder = absolute_folder("XDG_CACHE_HOME")) return folder;
+    if (const auto home = absolute_folder("HOME")) return *home + "/.cache";
     return std::nullopt;
+}
+
+std::vector<std::string> user_data_folders() {
+    std::vector<std::string> folders;
+    if (const auto folder = absolute_folder("XDG_DATA_HOME")) folders.push_back(*folder);
+    if (const auto home = absolute_folder("HOME")) folders.push_back(*home + "/.local/share");
+    return folders;
+}
+
+std::vector<std::string> own_folders() {
+    std::error_code ignored;
+    std::vector<std::string> folders{std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path()};
+    Dl_info module{};
+    if (dladdr(reinterpret_cast<void*>(&own_folders), &module) != 0 && module.dli_fname[0] == '/')
+        folders.insert(folders.begin(), std::filesystem::path(module.dli_fname).parent_path());
+    return folders;
 }
 
 bool make_private_folder(const std::string& path) {
@@ -210,12 +232,15 @@ std::string vector_instructions() {
 #endif
 }
 
-bool has_vector_math() {
+std::optional<std::string> vector_math_library() {
 #if defined(__x86_64__)
-    return strverscmp(gnu_get_libc_version(), "2.35") >= 0;
-#else
-    return false;
+    try {
+        if (strverscmp(gnu_get_libc_version(), "2.35") >= 0) return SharedLibrary("libmvec.so.1").path();
+    } catch (const MachineError&) {
+        return std::nullopt;
+    }
 #endif
+    return std::nullopt;
 }
 
 }  // namespace rootsweep::platform

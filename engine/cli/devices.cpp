@@ -14,7 +14,10 @@ Json device_json(const DeviceInfo& device) {
             {"detail", device.detail},
             {"usable", device.usable},
             {"slow_doubles", device.slow_doubles},
-            {"advice", device.advice}};
+            {"advice", device.advice},
+            {"watchdog", device.has_watchdog},
+            {"wanted_nvrtc", device.wanted_nvrtc},
+            {"passed_over", device.passed_over}};
 }
 
 std::string device_text(const DeviceInfo& device) {
@@ -23,7 +26,9 @@ std::string device_text(const DeviceInfo& device) {
         is_numbered ? fmt::format("cuda {}", device.ordinal) : std::string(name_of(device.backend));
     std::string text = fmt::format("{:8}{}{}{}\n", label, device.usable ? "works" : "does not work",
                                    device.name.empty() ? "" : ": ", device.name);
-    for (const std::string& line : {device.detail, device.advice}) {
+    std::vector<std::string> lines{device.detail, device.advice};
+    lines.insert(lines.end(), device.passed_over.begin(), device.passed_over.end());
+    for (const std::string& line : lines) {
         if (!line.empty()) text += fmt::format("{:8}{}\n", "", line);
     }
     return text;

@@ -9,7 +9,7 @@
 namespace rootsweep {
 
 /// Starts on the built-in kernel. Once a proof turns out long, it compiles the specialised kernel in the
-/// background and moves to the engine's device. The engine and the constraints must outlive it.
+/// background and moves to the engine's device, or to the CPU where that is faster or the GPU fails. The engine and the constraints must outlive it.
 class EscalatingPruner {
 public:
     EscalatingPruner(Engine& engine, const Constraints& constraints);
@@ -21,10 +21,15 @@ public:
 private:
     bool is_worth_compiling(const Stop& stop) const;
     void begin_compile();
+    void move_to_cpu();
+    void recover_from(const MachineError& error);
 
-    Device& device_;
+    Engine& engine_;
+    std::shared_ptr<Device> cpu_;  ///< Only when it takes the place of the engine's device.
+    Device* device_;
     const Constraints& constraints_;
     Pruner built_in_;
+    std::shared_ptr<const Program> program_;
     std::optional<Pruner> compiled_;
     double built_in_seconds_ = 0;
     bool tried_compiling_ = false;

@@ -34,10 +34,12 @@ std::size_t whole_blocks(std::size_t workers) {
     return (workers + gpu_block - 1) / gpu_block * gpu_block;
 }
 
-std::size_t most_workers_on(const DeviceInfo& device, const Constraints& constraints) {
-    if (device.backend != Backend::cuda) return device.processors;
-    return whole_blocks(std::min(device.processors * gpu_workers_per_processor,
-                                 1 + gpu_workspace_bytes / workspace_bytes(constraints, true)));
+std::size_t most_workers_on(const Device& device, const Constraints& constraints) {
+    const DeviceInfo& info = device.info();
+    if (info.backend != Backend::cuda) return info.processors;
+    const std::size_t usual = std::min(info.processors * gpu_workers_per_processor,
+                                       gpu_workspace_bytes / workspace_bytes(constraints, true));
+    return whole_blocks(std::max<std::size_t>(device.budget(usual), 1));
 }
 
 /// An array that grows on demand: on the device, or with no device in the host's own memory.
@@ -130,7 +132,7 @@ Pruner::Pruner(const Constraints& constraints, Device& device, std::shared_ptr<c
     : constraints_(constraints),
       device_(&device),
       program_(std::move(program)),
-      most_workers_(most_workers_on(device.info(), constraints)),
+      most_workers_(most_workers_on(device, constraints)),
       rounds_(2),
       memory_(std::make_unique<Memory>()) {
     memory_->queue = device.make_queue();
@@ -156,11 +158,28 @@ void Pruner::adapt_rounds(double seconds, const interval::Counters& counters, st
 }
 
 std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small) {
+    const std::size_t workers = std::min(most_workers_, pool.size());
+    const auto each = std::clamp<std::size_t>(static_cast<std::size_t>(rounds_) / 2, 1, on_gpu() ? 3 : 1024);
+    pool.take(workers * each, taken_);
+    try {
+        return prune_taken(workers, pool, settings, small);
+    } catch (const MachineError&) {
+        give_back(0, pool);  // A box that was lost would count as cleared.
+        throw;
+    }
+}
+
+void Pruner::give_back(std::size_t first, BoxPool& pool) const {
+    const std::size_t record = interval::record_size(constraints_.sizes.unknowns);
+    for (std::size_t start = first * record; start < taken_.size(); start += record)
+        pool.add(std::span(taken_).subspan(start, record));
+}
+
+/// It changes `pool` and `small` only after the last call that can fail.
+std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const PruneSettings& settings,
+                                  Records& small) {
     const interval::Sizes sizes = sizes_for(constraints_, on_gpu());
     const std::size_t record = interval::record_size(sizes.unknowns);
-    const std::size_t workers = std::min(most_workers_, pool.size());
-    const auto rounds = static_cast<std::size_t>(rounds_);
-    pool.take(workers * std::clamp<std::size_t>(rounds / 2, 1, on_gpu() ? 3 : 1024), taken_);
     const std::size_t count = taken_.size() / record;
     const std::size_t output_limit = workers * (on_gpu() ? 2 : 1024);
 
@@ -184,17 +203,15 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
         .counters = memory.counters.upload(device_, queue, std::vector<interval::Counters>(1)),
         .workspace = memory.workspace.address<double>(),
         .workers = static_cast<u32>(workers),
-        .rounds = static_cast<u32>(rounds),
+        .rounds = static_cast<u32>(rounds_),
     };
     const Stopwatch watch;
     launch(arguments);
     const interval::Counters counters = memory.counters.download<interval::Counters>(queue, 1).front();
     adapt_rounds(watch.seconds(), counters, workers);
 
-    for (std::size_t index = counters.taken; index < count; ++index) {
-        pool.add(std::span(taken_).subspan(index * record, record));
-    }
     const std::span<const double> written = memory.output.download<double>(queue, counters.written * record);
+    give_back(counters.taken, pool);
     for (std::size_t start = 0; start < written.size(); start += record) {
         const std::span<const double> box = written.subspan(start, record);
         if (box.back() == interval::too_small) {

@@ -28,13 +28,16 @@ public:
     ~Pruner();
 
     /// One launch on boxes of the pool. What is left of them goes back there, or to `small` if it cannot be
-    /// split. Returns the number of boxes examined.
+    /// split. Returns the number of boxes examined. After MachineError the pool has all its boxes again.
     std::uint64_t advance(BoxPool& pool, const PruneSettings& settings, Records& small);
 
 private:
     class Memory;
 
     bool on_gpu() const { return device_ != nullptr && device_->info().backend == Backend::cuda; }
+    std::uint64_t prune_taken(std::size_t workers, BoxPool& pool, const PruneSettings& settings, Records& small);
+    /// The taken boxes from number `first` on.
+    void give_back(std::size_t first, BoxPool& pool) const;
     void launch(const interval::ProofArguments& arguments);
     void adapt_rounds(double seconds, const interval::Counters& counters, std::size_t workers);
 

@@ -61,14 +61,11 @@ public:
                     : stop.within(options.time_limit.value_or(default_seconds))),
           // A proof finds the remaining roots by itself, so it gets most of the time.
           search_stop_(options.prove && !options.starts ? stop_.within(stop_.seconds_left() / 4) : stop_),
-          iteration_(options.iteration) {
-        summary_.backend = engine.device().info().backend;
-    }
+          iteration_(options.iteration) {}
 
     Summary run_after(const Summary& earlier) {
         summary_ = earlier;
         summary_.conclusion.clear();
-        summary_.backend = engine_.device().info().backend;
         Summary summary = run();
         summary.total_seconds += earlier.total_seconds;
         return summary;
@@ -275,6 +272,7 @@ private:
     Summary snapshot() const {
         Summary summary = summary_;
         read_table(table_, iteration_, summary);
+        summary.backend = engine_.device().info().backend;
         summary.total_seconds = clock_.seconds();
         return summary;
     }

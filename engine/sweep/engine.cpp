@@ -1,14 +1,18 @@
 #include "sweep/engine.hpp"
 
+#include <bit>
 #include <mutex>
 
 #include "backend/cpu/cpu_device.hpp"
 #include "base/floating_point.hpp"
 #include "base/interruption.hpp"
 #include "base/memo.hpp"
+#include "sweep/failover.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/mixed.hpp"
+#include "sweep/note_list.hpp"
 #include "sweep/settings.hpp"
+#include "sweep/watchdog.hpp"
 
 namespace rootsweep {
 namespace {
@@ -76,22 +80,47 @@ public:
                                    most_builtin_finishing;
             finish_in_doubles(is_little ? builtin() : *this, problem, chosen.iteration, launch, sink);
         };
+        const bool is_mixed = chosen.iteration.precision == Precision::mixed;
+        const LaunchSink& receiver = is_mixed ? finishing_sink : sink;
+        return device_->info().has_watchdog ? launch_watched(*plan, problem, chosen, range, receiver, stop)
+                                            : launch_all(*plan, problem, chosen, range, receiver, stop);
+    }
+
+    Device& device() override { return *device_; }
+    const std::vector<std::string>& notes() const override { return notes_.all(); }
+    void add_note(const std::string& text) override { notes_.add(text); }
+    int threads() const override { return threads_; }
+
+private:
+    using Identity = std::shared_ptr<const void>;
+
+    std::uint64_t launch_all(const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
+                             const LaunchSink& sink, const Stop& stop) {
         // A launcher that an exception passes through is not used again: its launches may still be in flight.
         std::unique_ptr<Launcher> launcher = take_launcher();
-        const bool is_mixed = chosen.iteration.precision == Precision::mixed;
-        const std::uint64_t done =
-            launcher->run(*plan, problem, chosen, range, is_mixed ? finishing_sink : sink, stop);
+        const std::uint64_t done = launcher->run(plan, problem, job, range, sink, stop);
         const std::scoped_lock lock(mutex_);
         idle_launchers_.push_back(std::move(launcher));
         return done;
     }
 
-    Device& device() override { return *device_; }
-    const std::vector<std::string>& notes() const override { return notes_; }
-    int threads() const override { return threads_; }
-
-private:
-    using Identity = std::shared_ptr<const void>;
+    std::uint64_t launch_watched(const Plan& plan, const Problem& problem, const Job& job, IndexRange range,
+                                 const LaunchSink& sink, const Stop& stop) {
+        if (range.count == 0) return 0;
+        WatchedGpu gpu{.run = [&](const auto&... rest) { return launch_all(plan, problem, rest...); },
+                       .width = std::min(range.count, plan.width(device_->info()))};
+        const KernelChoice choice = kernel_choice(job.iteration, job.starts.parameters);
+        gpu.iteration_seconds = iteration_seconds_.get({problem.identity(), choice, std::bit_width(gpu.width)}, [&] {
+            const double speed = plan.speed;  // The probe's short starts must not size the real launches.
+            const double seconds = seconds_an_iteration(gpu.run, job, {range.first, gpu.width});
+            plan.speed = speed;
+            return seconds;
+        });
+        if (gpu.affordable_iterations() < job.iteration.max_iterations)
+            add_note("this GPU drives a display, which limits a launch's time, so the CPU runs the longest starts");
+        const RunStarts cpu = [&](const auto&... rest) { return host(HostCompiler::find).run(problem, rest...); };
+        return run_under_watchdog(gpu, cpu, threads_, job, range, sink, stop);
+    }
 
     Preparation choose(const Problem& problem, const Job& job) {
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
@@ -158,13 +187,16 @@ private:
         return done + run(problem, job, {range.first + done, range.count - done}, sink, stop);
     }
 
-    Engine& builtin() {
+    Engine& builtin() { return host(HostCompiler::none); }
+
+    Engine& host(HostCompiler compiler) {
         const std::scoped_lock lock(mutex_);
-        if (!builtin_) {
-            builtin_ = std::make_unique<LocalEngine>(open_cpu_device(threads_, HostCompiler::none),
-                                                     std::vector<std::string>{}, threads_);
+        std::unique_ptr<Engine>& engine = compiler == HostCompiler::none ? builtin_ : compiling_host_;
+        if (!engine) {
+            engine = std::make_unique<LocalEngine>(open_cpu_device(threads_, compiler),
+                                                   std::vector<std::string>{}, threads_);
         }
-        return *builtin_;
+        return *engine;
     }
 
     std::unique_ptr<Launcher> take_launcher() {
@@ -176,14 +208,16 @@ private:
     }
 
     std::shared_ptr<Device> device_;
-    std::vector<std::string> notes_;
+    NoteList notes_;
     int threads_;
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<Compile>> compiles_{plans_kept};
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{
         plans_kept};  // That need no compiler.
     Memo<std::tuple<Identity, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
+    Memo<std::tuple<Identity, KernelChoice, int>, double> iteration_seconds_{4 * plans_kept};
     std::mutex mutex_;
     std::unique_ptr<Engine> builtin_;
+    std::unique_ptr<Engine> compiling_host_;
     std::vector<std::unique_ptr<Launcher>> idle_launchers_;
 };
 
@@ -192,7 +226,9 @@ private:
 std::unique_ptr<Engine> open_engine(const DeviceChoice& choice) {
     std::vector<std::string> notes;
     std::shared_ptr<Device> device = open_device(choice, notes);
-    return std::make_unique<LocalEngine>(std::move(device), std::move(notes), choice.threads);
+    auto engine = std::make_unique<LocalEngine>(std::move(device), std::move(notes), choice.threads);
+    if (engine->device().info().backend == Backend::cpu) return engine;
+    return with_failover(std::move(engine), choice.backend == Backend::automatic);
 }
 
 std::unique_ptr<Engine> open_builtin_engine() {

@@ -23,7 +23,8 @@ struct Preparation {
 };
 
 /// Runs starts. Keep one for many jobs: it holds the device, its memory and the compiled kernels.
-/// Thread-safe. A device failure throws MachineError, after which only a new engine is of use.
+/// Thread-safe. With `Backend::automatic` the CPU takes over from a GPU that fails. Any other failure of a
+/// device throws MachineError, after which only a new engine is of use.
 class Engine {
 public:
     virtual ~Engine() = default;
@@ -39,8 +40,10 @@ public:
                               const LaunchSink& sink, const Stop& stop) = 0;
 
     virtual Device& device() = 0;
-    /// What the user should know about the choice of device.
+    /// What the user should know about the choice of device. Later calls may give a longer list.
     virtual const std::vector<std::string>& notes() const = 0;
+    /// For those who use `device()` themselves.
+    virtual void add_note(const std::string& /*text*/) {}
     /// The threads that host work may use; 0 for all cores.
     virtual int threads() const = 0;
 };

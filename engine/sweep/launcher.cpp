@@ -71,10 +71,10 @@ public:
 
         arguments_.refill_at = idle_threads_before_refill(plan, problem, job.starts);
         arguments_.results.candidate_capacity =
-            job.labels ? static_cast<u32>(most_candidate_bytes / (unknowns_ * sizeof(double))) : 0;
+            job.labels ? static_cast<u32>(device_.budget(most_candidate_bytes) / (unknowns_ * sizeof(double))) : 0;
         const std::size_t result_bytes =
             (job.wants_fates ? sizeof(Fate) : 0) + (job.wants_endpoints ? unknowns_ * sizeof(double) : 0);
-        if (result_bytes > 0) most_starts_ = most_result_bytes / result_bytes;
+        if (result_bytes > 0) most_starts_ = device_.budget(most_result_bytes) / result_bytes;
         // Taking these now keeps a long sweep's memory that of a short one, and spares it a stall.
         for (LaunchSlot& slot : slots_) aim_at_candidate_buffers(slot);
     }
@@ -147,16 +147,9 @@ private:
 
     std::size_t counter_bytes() const { return (Counter::regions + job_.regions.size()) * sizeof(u32); }
 
-    /// How many starts the device works on at once, at the least.
-    std::uint64_t width() const {
-        const std::uint64_t processors = device_.info().processors;
-        if (plan_.tape) return on_gpu_ ? processors * std::max(1, 4 / plan_.group.warps) : processors;
-        return processors * (on_gpu_ ? 256 : 32);
-    }
-
     std::uint64_t next_count(std::uint64_t left) const {
         const auto timely = static_cast<std::uint64_t>(plan_.speed * launch_seconds);
-        return std::min({std::max(timely, width()), most_starts_, most_starts_by_candidates_, left});
+        return std::min({std::max(timely, plan_.width(device_.info())), most_starts_, most_starts_by_candidates_, left});
     }
 
     /// Keeps later launches within the candidate buffer, and says whether this one was.
@@ -194,7 +187,7 @@ private:
         const int block_size = on_gpu_ ? plan_.group.warps * warp_size : 1;
         if (plan_.group.workspace_is_shared)
             return {groups * block_size, block_size, plan_.workspace_bytes()};
-        groups = std::clamp<std::size_t>(most_workspace_bytes / plan_.workspace_bytes(), 1, groups);
+        groups = std::clamp<std::size_t>(device_.budget(most_workspace_bytes) / plan_.workspace_bytes(), 1, groups);
         arguments_.workspaces =
             slot.workspaces.at_least(device_, groups * plan_.workspace_bytes(), GrowingBuffer::Use::scratch)
                 .template device<Scalar>();

@@ -1,5 +1,7 @@
 #include "sweep/plan.hpp"
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 
 namespace rootsweep {
@@ -30,6 +32,13 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
 }
 
 }  // namespace
+
+std::uint64_t Plan::width(const DeviceInfo& device) const {
+    const bool on_gpu = device.backend == Backend::cuda;
+    const std::uint64_t processors = device.processors;
+    if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
+    return processors * (on_gpu ? 256 : 32);
+}
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {

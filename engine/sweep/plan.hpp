@@ -25,6 +25,8 @@ struct Plan {
     /// no result.
     mutable std::atomic<double> speed = 0;
 
+    /// How many starts the device works on at once, at the least.
+    std::uint64_t width(const DeviceInfo& device) const;
     std::size_t workspace_bytes() const {
         return tape->map.size * (single_precision ? sizeof(float) : sizeof(double));
     }

@@ -53,6 +53,15 @@ void Arguments::apply(Setup& setup) const {
     setup.options.validate();
 }
 
+void Arguments::require_common() const {
+    Setup setup;
+    const Fields common = rows_of(setup);
+    for (const auto& [name, values] : values_) {
+        if (find_field(common, name) == nullptr)
+            throw InputError(fmt::format("'{}' is not among the common options. 'rootsweep solve --help' lists them", name));
+    }
+}
+
 /// Each replaces what a project says of the same name, and leaves the rest.
 void Arguments::apply_changes(Setup& setup) const {
     std::vector<std::string> fix;

@@ -32,6 +32,8 @@ public:
     void apply(const Field& field) const;
     /// Lays the common options over a project's. Of a list of methods or precisions it takes the first.
     void apply(Setup& setup) const;
+    /// Throws InputError if any option is not one of those.
+    void require_common() const;
 
 private:
     void apply_changes(Setup& setup) const;

@@ -58,8 +58,17 @@ BatchRow whole_row(const ParameterTable& table, const ParameterSets& sets, std::
     return whole;
 }
 
-void tell_progress(const Task& task, const BatchReport& report) {
-    task.progress({.text = report.totals.text(), .done = report.totals.rows, .roots = report.totals.roots});
+/// The threads that made the roots are quicker to free them.
+void release(std::vector<PointResult>& results, int threads) {
+    for_each_block(results.size(), threads, [&](std::size_t first, std::size_t last) {
+        for (std::size_t row = first; row < last; ++row) results[row] = {};
+    });
+}
+
+/// `rows` is 0 when their number is not known.
+void tell_progress(const Task& task, const BatchReport& report, std::size_t rows = 0) {
+    const BatchTotals& totals = report.totals;
+    task.progress({totals.text(), rows > 0 ? share_of(totals.rows, rows) : -1, totals.rows, totals.roots});
     if (task.observer.preview) task.observer.preview(std::make_shared<BatchReport>(report));
 }
 
@@ -156,10 +165,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
             report->first_rows.push_back(
                 std::make_shared<BatchRow>(whole_row(table, sets, row, results[row])));
         }
-        // The threads that made the roots are quicker to free them.
-        for_each_block(results.size(), engine.threads(), [&](std::size_t first, std::size_t last) {
-            for (std::size_t row = first; row < last; ++row) results[row] = {};
-        });
+        release(results, engine.threads());
         tell_progress(task, *report);
     }
     output.commit();
@@ -169,9 +175,11 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
 }
 
 std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& task) {
-    constexpr std::size_t sets_at_a_time = 10'000;
-    std::vector<int> varied(request.values != nullptr ? task.problem.parameters().size() : 0);
-    std::iota(varied.begin(), varied.end(), 0);
+    std::vector<int> varied = request.varied;
+    if (varied.empty() && request.values != nullptr) {
+        varied.resize(task.problem.parameters().size());
+        std::iota(varied.begin(), varied.end(), 0);
+    }
     const std::size_t start_size = request.starts != nullptr ? task.problem.unknown_count() : 0;
     const std::span<const double> values =
         finite_rows(request.values, request.count, varied.size(), "parameter values");
@@ -181,13 +189,14 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     auto report = std::make_shared<BatchReport>(task, engine, varied);
     const Stop stop = task.limited_stop();
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
-        const std::size_t taken = std::min(sets_at_a_time, request.count - done);
+        const std::size_t taken = std::min(most_rows_at_a_time, request.count - done);
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
-        const std::vector<PointResult> results = solve_sets(
-            engine, task, sets, start_size > 0, starts.subspan(done * start_size, taken * start_size), stop);
+        std::vector<PointResult> results = solve_sets(
+            engine, task, sets, request.from_guess || start_size > 0, starts.subspan(done * start_size, taken * start_size), stop);
         report->stream(task, sets, results);
         for (const PointResult& result : results) report->totals.add(result);
-        tell_progress(task, *report);
+        release(results, engine.threads());
+        tell_progress(task, *report, request.count);
     }
     report->end(task, report->totals.rows == request.count);
     return report;

@@ -62,6 +62,8 @@ struct ArrayBatchRequest {
     std::size_t count = 0;
     const double* values = nullptr;  ///< Every parameter, set after set. Null: they keep their values.
     const double* starts = nullptr;  ///< Every unknown, set after set. Null: each set gets all its roots.
+    std::vector<int> varied;         ///< If not empty, the positions of the only parameters that `values` holds.
+    bool from_guess = false;         ///< With no `starts`, each set is solved once from the text's guess.
 
     bool operator==(const ArrayBatchRequest&) const = default;
 };

@@ -22,6 +22,7 @@ PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> va
 void PointsReport::end(const Task& task, bool finished) {
     ending = task.ending(finished);
     seconds = task.clock.seconds();
+    backend = task.engine().device().info().backend;
 }
 
 void PointsReport::begin_points(JsonWriter& json) const {

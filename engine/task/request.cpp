@@ -118,8 +118,28 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
             (basins == nullptr || basins->methods.empty()))
             note_unused_iterations(task);
     }
-    return std::visit(
+    // An engine gains notes as it works, such as when a GPU fails.
+    const Engine* engine = nullptr;
+    std::size_t notes_told = 0;
+    const auto tell_new_notes = [&] {
+        if (engine == nullptr) return;
+        for (const auto& notes = engine->notes(); notes_told < notes.size(); ++notes_told)
+            given.note(notes[notes_told]);
+    };
+    task.open_engine = [&]() -> Engine& {
+        Engine& opened = given.open_engine();
+        engine = &opened;
+        tell_new_notes();
+        return opened;
+    };
+    task.observer.progress = [&](const Progress& progress) {
+        tell_new_notes();
+        given.progress(progress);
+    };
+    auto report = std::visit(
         [&task](const auto& kind) -> std::shared_ptr<const Report> { return perform(kind, task); }, request);
+    tell_new_notes();
+    return report;
 }
 
 std::vector<Request> offered_requests() {

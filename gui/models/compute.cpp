@@ -22,12 +22,16 @@ std::shared_ptr<Engine> Compute::engine() {
         const std::scoped_lock lock(choosing_);
         wanted = gpuFailed_ ? DeviceChoice{.backend = Backend::cpu, .threads = choice_.threads} : choice_;
     }
-    if (engine_ && wanted == openedChoice_) return engine_;
-
-    engine_ = factory_(wanted);
-    openedChoice_ = wanted;
+    if (engine_ && wanted == openedChoice_) {
+        // An engine leaves a GPU that fails by itself.
+        if (engine_->device().info().backend == shownBackend_) return engine_;
+    } else {
+        engine_ = factory_(wanted);
+        openedChoice_ = wanted;
+    }
     DeviceInfo info = engine_->device().info();
-    if (info.advice.empty() && !engine_->notes().empty()) info.advice = engine_->notes().front();
+    shownBackend_ = info.backend;
+    if (info.advice.empty() && !engine_->notes().empty()) info.advice = engine_->notes().back();
     QMetaObject::invokeMethod(
         this,
         [this, info] {

@@ -59,6 +59,7 @@ private:
     std::mutex opening_;
     std::shared_ptr<Engine> engine_;
     DeviceChoice openedChoice_;
+    Backend shownBackend_ = Backend::automatic;
 
     std::mutex choosing_;
     DeviceChoice choice_;

@@ -19,8 +19,8 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # What is loaded or started at run time is hidden from dpkg-shlibdeps, so it is named here.
 set(CPACK_DEBIAN_CORE_PACKAGE_NAME rootsweep)
 set(CPACK_DEBIAN_CORE_PACKAGE_RECOMMENDS "g++ | clang")
-set(CPACK_DEBIAN_CORE_PACKAGE_SUGGESTS "rootsweep-gui, libnvrtc12 | libnvrtc13")
-set(CPACK_DEBIAN_CORE_DESCRIPTION "The command line, and the library for C, C++, Fortran and Python. With a C++
+set(CPACK_DEBIAN_CORE_PACKAGE_SUGGESTS "rootsweep-gui, libnvrtc13 | libnvrtc12 | libnvrtc11.2")
+set(CPACK_DEBIAN_CORE_DESCRIPTION "The command line, and the library for C, C++ and Fortran. With a C++
 compiler the CPU is much faster. A GPU needs NVIDIA's driver and NVRTC.")
 
 set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "rootsweep (= ${PROJECT_VERSION}), qt6-qpa-plugins")

@@ -1,7 +1,19 @@
 # Every missing dependency stops CMake with the name of the Debian package that provides it.
 
+# A compiler from a conda environment goes with that environment's libraries. It also compiles the CPU's kernels,
+# since the environment may not be active then, and a cluster's own compiler may be too old.
+get_filename_component(compiler_prefix ${CMAKE_CXX_COMPILER}/../.. ABSOLUTE)
+if(EXISTS ${compiler_prefix}/conda-meta)
+  set(ROOTSWEEP_CONDA_PREFIX ${compiler_prefix})
+  list(PREPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+  if(NOT ROOTSWEEP_KERNEL_CXX)
+    set(ROOTSWEEP_KERNEL_CXX ${CMAKE_CXX_COMPILER})
+  endif()
+endif()
+
 function(rootsweep_missing what debian_package)
-  message(FATAL_ERROR "${what} was not found. Install it with: sudo apt-get install ${debian_package}")
+  message(FATAL_ERROR "${what} was not found. Install it with: sudo apt-get install ${debian_package}\n"
+    "With no root, build in the conda environment that packaging/environment.yml describes")
 endfunction()
 
 macro(rootsweep_require_package debian_package name)
@@ -49,7 +61,7 @@ if(ROOTSWEEP_GUI)
   rootsweep_require_package(qt6-svg-dev Qt6Svg)
   rootsweep_require_package(libqcustomplot-dev QCustomPlotQt6)
 endif()
-if(ROOTSWEEP_TESTS)
+if(ROOTSWEEP_TESTS AND ROOTSWEEP_QT_TESTS)
   rootsweep_require_package(qt6-base-dev Qt6 COMPONENTS Test)
   rootsweep_require_library(libcminpack-dev cminpack cminpack.h cminpack-1)
   find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)

@@ -38,7 +38,7 @@ std::shared_ptr<const Program> load_cached(const KernelCache& cache, const std::
 }  // namespace
 
 std::optional<Compiler> Compiler::find() {
-    std::vector<std::string> names{"g++", "clang++", "c++"};
+    std::vector<std::string> names{ROOTSWEEP_KERNEL_CXX, "g++", "clang++", "c++", "x86_64-conda-linux-gnu-g++"};
     if (const auto chosen = platform::environment("ROOTSWEEP_CXX")) names = {*chosen};
     for (const std::string& name : names) {
         if (const auto path = platform::find_program(name)) return Compiler(*path);
@@ -62,8 +62,14 @@ Compiler::Compiler(const std::string& path)
                "-pipe",
                "-w"},
       signature_(platform::file_signature(path) + " " + platform::processor_signature()) {
-    if (platform::has_vector_math()) command_.emplace_back("-DRS_VECTOR_MATH");
-    for (const std::string& word : command_) signature_ += " " + word;
+    // By its path: a compiler with a C library of its own, as conda's has, would look in an older one.
+    if (const auto library = platform::vector_math_library()) {
+        command_.emplace_back("-DRS_VECTOR_MATH");
+        libraries_.insert(libraries_.begin(), *library);
+    }
+    for (const auto& words : {command_, libraries_}) {
+        for (const std::string& word : words) signature_ += " " + word;
+    }
 }
 
 std::shared_ptr<const Program> Compiler::compile(const std::string& source, const Stop& stop) const {
@@ -80,7 +86,8 @@ std::shared_ptr<const Program> Compiler::compile(const std::string& source, cons
         throw MachineError(error.what());  // As when the compiler itself runs out of space.
     }
     std::vector<std::string> command = command_;
-    command.insert(command.end(), {input, "-o", output, "-lm"});
+    command.insert(command.end(), {input, "-o", output});
+    command.insert(command.end(), libraries_.begin(), libraries_.end());
     if (!folder.run(command, log, stop)) {
         throw MachineError(path() + " could not compile the kernel:\n" +
                            platform::read_file(log).value_or("").substr(0, longest_log_shown));

@@ -13,7 +13,7 @@ namespace rootsweep {
 /// The host's C++ compiler, which turns kernel source into a library for this very processor.
 class Compiler {
 public:
-    /// ROOTSWEEP_CXX if set, or else the first of g++, clang++ and c++ in PATH.
+    /// ROOTSWEEP_CXX if set, or else the one that the build names, or the first of the usual ones in PATH.
     static std::optional<Compiler> find();
 
     const std::string& path() const { return command_.front(); }
@@ -24,6 +24,7 @@ private:
     explicit Compiler(const std::string& path);
 
     std::vector<std::string> command_;
+    std::vector<std::string> libraries_{"-lm"};
     std::string signature_;
     KernelCache cache_;
 };

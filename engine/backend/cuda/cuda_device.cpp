@@ -27,7 +27,7 @@ public:
     /// Calls the driver in this context, and leaves the thread's own context as it was.
     template <class Function, class... Arguments>
     Driver::Result attempt(Function Driver::*function, Arguments... arguments) const {
-        driver_->push_context(handle_);
+        if (const Driver::Result refused = driver_->push_context(handle_); refused != 0) return refused;
         const Driver::Result result = (*driver_.*function)(arguments...);
         Handle popped = nullptr;
         driver_->pop_context(&popped);
@@ -189,8 +189,10 @@ private:
 }  // namespace
 
 std::shared_ptr<Device> open_card(Card card) {
-    if (!card.compiler) throw MachineError(card.info.name + ": " + card.info.advice);
-    return std::make_shared<CudaDevice>(std::move(card));
+    if (card.compiler) return std::make_shared<CudaDevice>(std::move(card));
+    std::string reasons = card.info.name + ": " + card.info.advice;
+    for (const std::string& reason : card.info.passed_over) reasons += ". " + reason;
+    throw MachineError(reasons);
 }
 
 }  // namespace rootsweep::cuda

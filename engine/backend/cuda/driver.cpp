@@ -2,21 +2,34 @@
 
 #include <fmt/core.h>
 
-#include "base/errors.hpp"
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "backend/device.hpp"
 
 namespace rootsweep::cuda {
 namespace {
 
 constexpr Driver::Result out_of_memory = 2;
 constexpr Driver::Result no_device = 100;
+constexpr Driver::Result launch_timeout = 702;
+/// After these faults in a kernel, the driver refuses all work until the process ends.
+constexpr std::array<Driver::Result, 9> lasting_faults{700, launch_timeout, 710, 714, 715, 716, 717, 718, 719};
+
+const char* driver_advice() {
+    std::error_code ignored;
+    if (std::filesystem::exists("/usr/lib/wsl", ignored))
+        return "Under WSL2, install NVIDIA's driver in Windows, and never one in Linux";
+    return "If this machine has an NVIDIA card, install driver 525 or later (Debian: nvidia-driver, in "
+           "non-free). RTX 50 cards need 570 or later, from NVIDIA";
+}
 
 platform::SharedLibrary load_driver() {
     try {
         return platform::SharedLibrary("libcuda.so.1", platform::SharedLibrary::Lifetime::until_exit);
     } catch (const MachineError&) {
-        throw MachineError(
-            "no NVIDIA driver was found. If this machine has an NVIDIA card, install driver 525 or later "
-            "(Debian: nvidia-driver)");
+        throw MachineError(std::string("no NVIDIA driver was found. ") + driver_advice());
     }
 }
 
@@ -53,20 +66,22 @@ Driver::Driver() : library_(load_driver()) {
     library_.bind(launch, "cuLaunchKernel");
 
     const Result started = initialise(0);
-    if (started == no_device) throw MachineError("the NVIDIA driver is installed, but it sees no GPU");
+    if (started == no_device) throw MachineError("the NVIDIA driver is installed, but it sees no GPU. RTX 50 cards need driver 570 or later");
     check(started, "start");
 }
 
 void Driver::check(Result result, const char* action) const {
     if (result == 0) return;
     if (result == out_of_memory) {
-        throw MachineError(
-            "the GPU is out of memory. Close other programs that use it, or use the CPU back end");
+        throw OutOfDeviceMemory("the GPU is out of memory. Close other programs that use it");
     }
     const char* text = nullptr;
     error_text_(result, &text);
-    throw MachineError(fmt::format("the GPU failed to {}: {} (CUDA error {})", action,
-                                   text != nullptr ? text : "unknown", result));
+    if (result == launch_timeout) text = "the display's watchdog ended a launch that took too long";
+    const bool lasts = std::ranges::count(lasting_faults, result) > 0;
+    throw MachineError(fmt::format("the GPU failed to {}: {} (CUDA error {}){}", action,
+                                   text != nullptr ? text : "unknown", result,
+                                   lasts ? ". It cannot be used again until this program is restarted" : ""));
 }
 
 }  // namespace rootsweep::cuda

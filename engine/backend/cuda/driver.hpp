@@ -15,6 +15,7 @@ public:
 
     enum Attribute {
         multiprocessor_count = 16,
+        has_kernel_timeout = 17,
         compute_capability_major = 75,
         compute_capability_minor = 76,
         single_to_double_speed_ratio = 87,

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <clocale>
 #include <mutex>
 #include <shared_mutex>
 
@@ -15,10 +17,16 @@ namespace {
 
 using platform::SharedLibrary;
 
-constexpr int oldest_version = 12000;
+constexpr int oldest_version = 11080;
+constexpr int first_version_with_cpp20 = 12000;
+constexpr int first_version_that_keeps_locale = 12070;  // It is 12.6.2, but NVRTC tells no third number.
 constexpr int first_version_with_own_cache = 12090;
+constexpr int oldest_driver = 11000;
 constexpr int oldest_card = 50;
 constexpr int oldest_card_of_version_13 = 75;
+constexpr int newest_major_version = 13;
+/// Code for the chips of Jetson and Drive boards runs on no other, whatever their numbers suggest.
+constexpr std::array tegra_architectures{53, 62, 72, 87, 88, 101, 110};
 constexpr std::size_t longest_log_shown = 2000;
 
 int major_of(int version) {
@@ -38,61 +46,99 @@ struct ExitGuard {
     }
 };
 
-[[maybe_unused]] const bool is_exit_guarded = [] {
-    thread_local const ExitGuard guard;
-    return true;
-}();
+[[maybe_unused]] const bool is_exit_guarded = (guard_exit(), true);
+
+/// Puts back the locale that an older NVRTC leaves set to "C". The process's own waits for the last of the
+/// running compiles, since the others would then read numbers in it.
+class LocaleGuard {
+public:
+    LocaleGuard() {
+        const std::scoped_lock lock(shared().mutex);
+        if (shared().compiles++ == 0) shared().locale = std::setlocale(LC_ALL, nullptr);
+    }
+    LocaleGuard(const LocaleGuard&) = delete;
+    LocaleGuard& operator=(const LocaleGuard&) = delete;
+    ~LocaleGuard() {
+        uselocale(of_thread_);
+        const std::scoped_lock lock(shared().mutex);
+        if (--shared().compiles == 0 && shared().locale != std::setlocale(LC_ALL, nullptr))
+            std::setlocale(LC_ALL, shared().locale.c_str());
+    }
+
+private:
+    struct Shared {
+        std::mutex mutex;
+        int compiles = 0;
+        std::string locale;
+    };
+    static Shared& shared() {
+        static Shared state;
+        return state;
+    }
+
+    locale_t of_thread_ = uselocale(nullptr);
+};
+
+/// 0 if there is none.
+int nearest_architecture(const CompilerTraits& compiler, int card) {
+    int nearest = 0;
+    for (const int architecture : compiler.architectures) {
+        const bool is_portable = std::ranges::count(tegra_architectures, architecture) == 0;
+        if (architecture == card || (architecture < card && is_portable))
+            nearest = std::max(nearest, architecture);
+    }
+    return nearest;
+}
 
 }  // namespace
 
+void guard_exit() {
+    thread_local const ExitGuard guard;
+}
+
+std::string dotted(int version) {
+    return fmt::format("{}.{}", major_of(version), version % 1000 / 10);
+}
+
 std::optional<Target> target_for(const CompilerTraits& compiler, int card, int driver_version) {
-    if (major_of(compiler.version) > major_of(driver_version)) return std::nullopt;
-    int nearest = 0;
-    for (const int architecture : compiler.architectures) {
-        if (architecture <= card) nearest = std::max(nearest, architecture);
-    }
-    if (nearest == 0) return std::nullopt;
+    const int nearest = nearest_architecture(compiler, card);
+    if (nearest == 0 || major_of(compiler.version) > major_of(driver_version)) return std::nullopt;
     if (nearest / 10 == card / 10) return Target{nearest, false};  // A CUBIN runs on later minor versions.
     if (compiler.version <= driver_version) return Target{nearest, true};
     return std::nullopt;
 }
 
-std::string installation_advice(int card, int driver_version) {
-    if (card < oldest_card) return "this card is older than the GTX 750, the oldest that NVRTC 12 supports";
-    if (driver_version < oldest_version) return "the NVIDIA driver is too old. Install driver 525 or later";
-    const int wanted = card < oldest_card_of_version_13 ? 12 : major_of(driver_version);
-    return fmt::format(
-        "no NVRTC for this card (sm_{0}) and driver was found. Install NVRTC {1}: NVIDIA's package "
-        "cuda-nvrtc-{1}-*, or `conda install -c conda-forge cuda-nvrtc={1}`. ROOTSWEEP_NVRTC can name its "
-        "libnvrtc.so.{1}",
-        card, wanted);
+std::string why_no_target(const CompilerTraits& compiler, int card, int driver_version) {
+    if (nearest_architecture(compiler, card) == 0)
+        return fmt::format("NVRTC {} no longer supports sm_{}", dotted(compiler.version), card);
+    return fmt::format("NVRTC {} is too new for this driver, which is for CUDA {}", dotted(compiler.version),
+                       dotted(driver_version));
 }
 
-std::vector<std::string> Nvrtc::candidate_paths() {
-    if (const auto chosen = platform::environment("ROOTSWEEP_NVRTC")) return {*chosen};
-    std::vector<std::string> folders;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV"}) {
-        if (const auto prefix = platform::environment(variable)) {
-            folders.push_back(*prefix + "/lib*");
-            folders.push_back(*prefix + "/lib/python3*/site-packages/nvidia/*/lib");
-        }
-    }
-    folders.insert(folders.end(), {"/usr/local/cuda*/lib64", "/opt/cuda/lib64"});
+int wanted_version(int card, int driver_version) {
+    if (card < oldest_card || driver_version < oldest_driver) return 0;
+    return std::min(major_of(driver_version), card < oldest_card_of_version_13 ? 12 : newest_major_version);
+}
 
-    std::vector<std::string> paths{"libnvrtc.so.13", "libnvrtc.so.12"};
-    for (const std::string& folder : folders) {
-        const std::vector<std::string> found = platform::matching_paths(folder + "/libnvrtc.so.[1-9][0-9]");
-        paths.insert(paths.end(), found.rbegin(), found.rend());
-    }
-    return paths;
+std::string installation_advice(int card, int driver_version) {
+    if (card < oldest_card) return "this card is older than the GTX 750, the oldest that NVRTC 12 supports";
+    const int wanted = wanted_version(card, driver_version);
+    if (wanted == 0) return "the NVIDIA driver is too old. Install driver 525 or later";
+    return fmt::format(
+        "no NVRTC that works with this card (sm_{}) and driver was found. packaging/start.sh gets one, and so "
+        "does `pip install nvidia-cuda-nvrtc{}` or `conda install -c conda-forge {}`",
+        card, wanted < 13 ? fmt::format("-cu{}", wanted) : "==13.*",
+        wanted < 12 ? "cudatoolkit=11.8" : fmt::format("cuda-nvrtc={}", wanted));
 }
 
 std::shared_ptr<const Nvrtc> Nvrtc::open(const std::string& path) {
     try {
-        auto compiler = std::make_shared<const Nvrtc>(path);
-        return compiler->traits().version >= oldest_version ? compiler : nullptr;
-    } catch (const MachineError&) {
-        return nullptr;
+        return std::make_shared<const Nvrtc>(path);
+    } catch (const MachineError& error) {
+        // A bare name is only a question to the loader.
+        const bool is_bare = path.find('/') == std::string::npos;
+        if (is_bare && std::string_view(error.what()).starts_with(path + ": cannot open")) return nullptr;
+        throw;
     }
 }
 
@@ -101,6 +147,14 @@ Nvrtc::Nvrtc(const std::string& path) : library_(path, SharedLibrary::Lifetime::
     int (*architecture_count)(int*) = nullptr;
     int (*architectures)(int*) = nullptr;
     library_.bind(version, "nvrtcVersion");
+    int major = 0;
+    int minor = 0;
+    version(&major, &minor);
+    traits_.version = major * 1000 + minor * 10;
+    if (traits_.version < oldest_version) {
+        throw MachineError(fmt::format("NVRTC {} is older than {}, the oldest that works",
+                                       dotted(traits_.version), dotted(oldest_version)));
+    }
     library_.bind(architecture_count, "nvrtcGetNumSupportedArchs");
     library_.bind(architectures, "nvrtcGetSupportedArchs");
     library_.bind(create_, "nvrtcCreateProgram");
@@ -113,27 +167,36 @@ Nvrtc::Nvrtc(const std::string& path) : library_(path, SharedLibrary::Lifetime::
     library_.bind(ptx_.size, "nvrtcGetPTXSize");
     library_.bind(ptx_.copy, "nvrtcGetPTX");
 
-    int major = 0;
-    int minor = 0;
     int count = 0;
-    version(&major, &minor);
-    traits_.version = major * 1000 + minor * 10;
     architecture_count(&count);
     traits_.architectures.resize(count);
     architectures(traits_.architectures.data());
+    load_builtins();
+}
 
-    // NVRTC asks the loader for this library by name, and the loader does not look beside NVRTC.
+/// NVRTC asks the loader for this library by name, and the loader may not look beside NVRTC.
+void Nvrtc::load_builtins() {
+    const std::string name = "libnvrtc-builtins.so." + dotted(traits_.version);
     const std::string loaded = library_.path();
-    const std::string folder = loaded.substr(0, loaded.rfind('/'));
-    for (const std::string& builtins :
-         platform::matching_paths(fmt::format("{}/libnvrtc-builtins.so.{}.{}", folder, major, minor))) {
-        builtins_.emplace(builtins, SharedLibrary::Lifetime::until_exit);
+    for (const std::string& place : {loaded.substr(0, loaded.rfind('/') + 1) + name, name}) {
+        try {
+            builtins_.emplace(place, SharedLibrary::Lifetime::until_exit);
+            return;
+        } catch (const MachineError&) {
+            continue;
+        }
+    }
+    try {
+        compile("", {traits_.architectures.at(0)});  // Some builds have it inside.
+    } catch (const MachineError&) {
+        throw MachineError(fmt::format("NVRTC {} lacks its {}", dotted(traits_.version), name));
     }
 }
 
 std::vector<std::string> Nvrtc::options(const Target& target) const {
     std::vector<std::string> words{
-        fmt::format("-arch={}_{}", target.is_ptx ? "compute" : "sm", target.architecture), "-std=c++20",
+        fmt::format("-arch={}_{}", target.is_ptx ? "compute" : "sm", target.architecture),
+        traits_.version < first_version_with_cpp20 ? "-std=c++17" : "-std=c++20",
         "-default-device", "--fmad=true", "-w"};
     // Ours is the only cache, so that moving or clearing it does what it says.
     if (traits_.version >= first_version_with_own_cache) words.emplace_back("--no-cache");
@@ -151,6 +214,8 @@ std::string Nvrtc::Output::of(Handle program) const {
 std::string Nvrtc::compile(const std::string& source, const Target& target) const {
     const std::shared_lock lock(compiling);
     if (is_exiting) throw MachineError("no kernel can be compiled while the program exits");
+    std::optional<LocaleGuard> keep_locale;
+    if (traits_.version < first_version_that_keeps_locale) keep_locale.emplace();
     Handle program = nullptr;
     if (create_(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != 0) {
         throw MachineError("NVRTC is out of memory");

@@ -25,15 +25,27 @@ struct Target {
 /// What this compiler should make for the card; nothing if the card or its driver could not run it.
 std::optional<Target> target_for(const CompilerTraits& compiler, int card, int driver_version);
 
+/// Why there is no such target.
+std::string why_no_target(const CompilerTraits& compiler, int card, int driver_version);
+
+/// The major version of the NVRTC that suits the card and its driver best; 0 if none does.
+int wanted_version(int card, int driver_version);
 /// Which NVRTC or driver to install for a card that none here serves.
 std::string installation_advice(int card, int driver_version);
+
+/// "12.4".
+std::string dotted(int version);
+
+/// Makes `exit` wait for running compiles. Loading this code does so, unless another thread than the main one
+/// loads it: then the main thread must call this.
+void guard_exit();
 
 /// One copy of NVIDIA's run-time compiler. It needs no GPU. Thread-safe.
 class Nvrtc {
 public:
     /// Where copies may be, the most wanted first. ROOTSWEEP_NVRTC names the only one to try.
     static std::vector<std::string> candidate_paths();
-    /// Null if there is no NVRTC 12 or later at `path`.
+    /// Null if nothing is at `path`. Throws MachineError, with the reason, for what is there and does not work.
     static std::shared_ptr<const Nvrtc> open(const std::string& path);
 
     explicit Nvrtc(const std::string& path);
@@ -52,6 +64,8 @@ private:
 
         std::string of(Handle program) const;
     };
+
+    void load_builtins();
 
     platform::SharedLibrary library_;
     std::optional<platform::SharedLibrary> builtins_;
