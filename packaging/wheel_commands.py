@@ -92,8 +92,8 @@ class BuildEngine(build_py):
 
 class PlatformWheel(Distribution().get_command_class("bdist_wheel")):
     def finalize_options(self):
+        self.distribution.has_ext_modules = lambda: True
         super().finalize_options()
-        self.root_is_pure = False
 
     def get_tag(self):
         return "py3", "none", super().get_tag()[2]

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "api/include/rootsweep.h"
@@ -14,7 +15,7 @@ struct rootsweep_result {
 public:
     std::shared_ptr<rootsweep::RootArrays> arrays = std::make_shared<rootsweep::RootArrays>();
     std::shared_ptr<const rootsweep::Report> report;  ///< Null when it was cancelled before there was one.
-    std::size_t coordinates = 0;
+    std::optional<rootsweep::Problem> problem;
     bool complete = false;
     std::string lines;                 ///< The notes and the conclusion.
     const char* stopped_by = nullptr;  ///< Null when the work ran to its end.

@@ -56,7 +56,7 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
     constexpr const char* causes[] = {nullptr, "the time limit was reached", "cancelled",
                                       "the table of roots is full"};
     result.stopped_by = causes[static_cast<int>(result.report ? result.report->ending : Ending::interrupted)];
-    result.coordinates = problem.unknown_count();
+    result.problem = problem;
 }
 
 rootsweep_solver::rootsweep_solver(std::string_view text)

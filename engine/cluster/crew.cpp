@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/errors.hpp"
 #include "cluster/wire.hpp"
 
@@ -24,36 +22,31 @@ Crew::~Crew() {
     }
 }
 
-std::vector<std::string> Crew::open(const DeviceChoice& choice) {
+void Crew::open(const DeviceChoice& choice) {
     for (Member& member : members_) member.channel->send(Writer(Order::open, choice).take());
-    std::vector<std::string> notes;
-    std::vector<std::string> seen;
     for (std::size_t rank = 0; rank < size(); ++rank) {
-        Member& member = members_[rank];
         Reader body = wait(rank, {}).body;
-        body.get_all(member.host, member.device);
-        for (auto count = body.next<std::size_t>(); count > 0; --count) {
-            const auto note = body.next<std::string>();
-            if (std::find(seen.begin(), seen.end(), note) != seen.end()) continue;
-            seen.push_back(note);
-            notes.push_back(fmt::format("rank {} on {}: {}", rank, member.host, note));
-        }
+        body.get(members_[rank].host);
+        hear_status(rank, body);
     }
-    return notes;
 }
 
-void Crew::brief(std::size_t rank, const Problem& problem, const Job& job) {
+void Crew::hear_status(std::size_t rank, Reader& body) {
+    body.get(members_[rank].device);
+    for (const std::string& note : body.next<std::vector<std::string>>()) {
+        if (heard_.insert(note).second) notes_.add(fmt::format("rank {} on {}: {}", rank, members_[rank].host, note));
+    }
+}
+
+void Crew::brief(std::size_t rank, const Problem& problem, const Job* job) {
     Member& member = members_[rank];
     if (member.serial == serial_) return;
     if (member.system != problem.identity()) {
-        Writer out(Order::system);
-        put_system(out, problem.system());
-        member.channel->send(out.take());
+        member.channel->send(Writer(Order::system, problem.system()).take());
         member.system = problem.identity();
     }
-    Writer out(Order::job, serial_, problem.parameter_values());
-    put_job(out, job);
-    member.channel->send(out.take());
+    member.channel->send(Writer(Order::begin, serial_, problem.parameters()).take());
+    if (job != nullptr) member.channel->send(Writer(Order::job, *job).take());
     member.serial = serial_;
 }
 

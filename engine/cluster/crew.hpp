@@ -1,11 +1,13 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cluster/channel.hpp"
 #include "model/problem.hpp"
 #include "sweep/job.hpp"
+#include "sweep/note_list.hpp"
 
 namespace rootsweep::cluster {
 
@@ -16,8 +18,10 @@ struct Member {
     std::string device;
     std::shared_ptr<const void> system;  ///< The identity of the problem that it holds.
     std::uint64_t serial = 0;            ///< Of the job that it holds.
-    double speed = 0;                    ///< Starts a second on its last range; 0 when not known.
+    double starts_a_second = 0;          ///< On its last range; 0 when not known.
+    double sets_a_second = 0;
     std::uint64_t starts = 0;            ///< In all.
+    std::uint64_t sets = 0;  ///< Of parameter values, that it searched and judged.
 };
 
 struct Reply {
@@ -37,13 +41,17 @@ public:
     Member& operator[](std::size_t rank) { return members_[rank]; }
     const Member& operator[](std::size_t rank) const { return members_[rank]; }
 
-    /// Has each rank open its device, and returns their notes, each once.
-    std::vector<std::string> open(const DeviceChoice& choice);
+    /// Has each rank open its device.
+    void open(const DeviceChoice& choice);
+    /// Reads the name of the rank's device and its notes, which change when a GPU fails.
+    void hear_status(std::size_t rank, Reader& body);
+    /// Those of all the ranks, each once.
+    NoteList& notes() { return notes_; }
 
     /// Starts a new job. Answers about earlier ones are ignored from here on.
     void begin_job() { ++serial_; }
-    /// Sends what the rank lacks of the current job.
-    void brief(std::size_t rank, const Problem& problem, const Job& job);
+    /// Sends what the rank lacks of the current job. A search of sets has no `job`.
+    void brief(std::size_t rank, const Problem& problem, const Job* job);
     void cancel();
 
     /// The rank's next answer about the current job, if one has come. Throws the error of a rank that failed.
@@ -54,6 +62,8 @@ public:
 private:
     std::vector<Member> members_;
     std::uint64_t serial_ = 0;
+    std::set<std::string> heard_;
+    NoteList notes_;
 };
 
 }  // namespace rootsweep::cluster

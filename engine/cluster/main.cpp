@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/cores.hpp"
 #include "cli/run.hpp"
 #include "cluster/cluster_engine.hpp"
 #include "cluster/mpi_world.hpp"
@@ -17,17 +18,23 @@ void report_shares(const Crew& crew) {
     for (std::size_t rank = 0; rank < crew.size(); ++rank) {
         const Member& member = crew[rank];
         if (member.device.empty()) continue;
-        fmt::print(stderr, "rank {} on {} ({}) ran {} starts\n", rank, member.host, member.device,
-                   member.starts);
+        fmt::print(stderr, "rank {} on {} ({}) ran {} starts{}\n", rank, member.host, member.device,
+                   member.starts, member.sets > 0 ? fmt::format(", and judged {} sets", member.sets) : "");
     }
 }
 
 /// Rank 0 runs the command line and deals the work, while a thread of its own takes a share like any other
 /// rank.
 int run(const MpiWorld& world, const std::vector<std::string>& words) {
+    if (!world.allows_threads()) {
+        if (world.rank() == 0) {
+            fmt::print(stderr, "{}: this MPI library allows no threads. Use one that has MPI_THREAD_FUNNELED\n", program);
+        }
+        return cli::machine_lacks;
+    }
     std::unique_ptr<Engine> engine;
     const EngineSource open_here = [&](const DeviceChoice& wanted) -> Engine& {
-        engine = open_engine(share_out(wanted, world.placement(), Hardware::here(wanted.backend)));
+        engine = open_engine(share_out(wanted, world.placement(), working_gpus(wanted.backend)));
         return *engine;
     };
     if (world.rank() != 0) {
@@ -43,8 +50,8 @@ int run(const MpiWorld& world, const std::vector<std::string>& words) {
     Crew crew(std::move(channels));
 
     const auto open_cluster = [&](const DeviceChoice& choice) {
-        std::vector<std::string> notes = crew.open(choice);
-        return make_cluster_engine(crew, *engine, std::move(notes));
+        crew.open(choice);
+        return make_cluster_engine(crew, *engine);
     };
     const int status = cli::run(words, {.program = program, .open_engine = open_cluster});
     std::fflush(stdout);
@@ -56,6 +63,7 @@ int run(const MpiWorld& world, const std::vector<std::string>& words) {
 }  // namespace rootsweep::cluster
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): ending abruptly ends the whole job
+    rootsweep::platform::undo_openmp_binding();
     const rootsweep::cluster::MpiWorld world(argc, argv);
     return rootsweep::cluster::run(world, {argv + 1, argv + argc});
 }

@@ -1,6 +1,7 @@
 #include "cluster/mpi_world.hpp"
 
 #include <mpi.h>
+#include <sched.h>
 
 #include <array>
 #include <cstdlib>
@@ -8,7 +9,9 @@
 #include <list>
 #include <string_view>
 
+#include "base/cores.hpp"
 #include "base/errors.hpp"
+#include "base/platform.hpp"
 
 namespace rootsweep::cluster {
 namespace {
@@ -68,6 +71,15 @@ private:
     std::list<Sending> sendings_;
 };
 
+int cores_of_this_rank(MPI_Comm on_host) {
+    const std::vector<int> own = platform::allowed_cores();
+    std::vector<int> ranks_by_core(CPU_SETSIZE);
+    for (const int core : own) ranks_by_core[core] = 1;
+    MPI_Allreduce(MPI_IN_PLACE, ranks_by_core.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, on_host);
+    const int allocated = std::atoi(platform::environment("SLURM_CPUS_ON_NODE").value_or("").c_str());
+    return share_of_cores(own, ranks_by_core, allocated);
+}
+
 Placement find_placement() {
     Placement placement;
     std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
@@ -77,7 +89,7 @@ Placement find_placement() {
 
     MPI_Comm on_host = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &on_host);
-    MPI_Comm_size(on_host, &placement.ranks_on_host);
+    placement.cores = cores_of_this_rank(on_host);
 
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
     const std::size_t view = std::hash<std::string_view>()(visible != nullptr ? visible : "all");
@@ -93,7 +105,9 @@ Placement find_placement() {
 
 MpiWorld::MpiWorld(int& argc, char**& argv) {
     int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Allreduce(MPI_IN_PLACE, &provided, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    allows_threads_ = provided >= MPI_THREAD_FUNNELED;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     placement_ = find_placement();

@@ -17,6 +17,8 @@ public:
     int rank() const { return rank_; }
     int size() const { return size_; }
     const Placement& placement() const { return placement_; }
+    /// Whether every rank may have threads beside the one that calls MPI.
+    bool allows_threads() const { return allows_threads_; }
 
     /// From rank 0 to another rank, or from that rank to rank 0. It must not outlive this.
     std::unique_ptr<Channel> channel_to(int peer) const;
@@ -24,6 +26,7 @@ public:
 private:
     int rank_ = 0;
     int size_ = 1;
+    bool allows_threads_ = false;
     Placement placement_;
 };
 

@@ -1,28 +1,30 @@
 #include "cluster/placement.hpp"
 
 #include <algorithm>
-#include <thread>
-
-#include "base/parallel.hpp"
 
 namespace rootsweep::cluster {
 
-Hardware Hardware::here(Backend backend) {
-    Hardware hardware{.cores = static_cast<int>(std::thread::hardware_concurrency()),
-                      .allowed_cores = available_threads()};
-    if (backend == Backend::cpu) return hardware;
-    for (const DeviceInfo& device : list_devices()) {
-        if (device.backend == Backend::cuda && device.usable) hardware.gpus.push_back(device.ordinal);
-    }
-    return hardware;
+int share_of_cores(const std::vector<int>& own, const std::vector<int>& ranks_by_core, int allocated) {
+    double share = 0;
+    for (const int core : own) share += 1.0 / ranks_by_core[core];
+    const auto reachable = std::ranges::count_if(ranks_by_core, [](int ranks) { return ranks > 0; });
+    if (allocated > 0 && allocated < reachable) share *= allocated / static_cast<double>(reachable);
+    constexpr double rounding = 1e-6;  // Three thirds must make one.
+    return std::max(1, static_cast<int>(share + rounding));
 }
 
-DeviceChoice share_out(DeviceChoice wanted, const Placement& placement, const Hardware& hardware) {
-    if (wanted.threads == 0) {
-        wanted.threads = std::clamp(hardware.cores / placement.ranks_on_host, 1, hardware.allowed_cores);
+std::vector<int> working_gpus(Backend backend) {
+    std::vector<int> gpus;
+    if (backend == Backend::cpu) return gpus;
+    for (const DeviceInfo& device : list_devices()) {
+        if (device.backend == Backend::cuda && device.usable) gpus.push_back(device.ordinal);
     }
+    return gpus;
+}
+
+DeviceChoice share_out(DeviceChoice wanted, const Placement& placement, std::vector<int> gpus) {
+    if (wanted.threads == 0) wanted.threads = placement.cores;
     // With no such GPU, opening the device says what is wrong.
-    std::vector<int> gpus = hardware.gpus;
     std::erase_if(gpus, [&](int ordinal) { return ordinal < wanted.ordinal; });
     if (wanted.backend == Backend::cpu || gpus.empty()) return wanted;
 

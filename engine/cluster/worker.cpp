@@ -1,15 +1,25 @@
 #include "cluster/worker.hpp"
 
 #include <deque>
+#include <future>
 
 #include "base/errors.hpp"
 #include "cluster/wire.hpp"
+#include "study/batch.hpp"
+#include "study/set_sharer.hpp"
 
 namespace rootsweep::cluster {
 namespace {
 
 Order order_of(const Bytes& message) {
     return static_cast<Order>(message.front());
+}
+
+std::vector<PointResult> carry_out(const SetWork& work, Engine& engine, const Problem& problem, const Stop& stop) {
+    if (!work.effort) return solve_batch_from_guesses(engine, problem, work.options, work.sets, work.guesses, stop);
+    std::vector<PointResult> results(work.sets.count);
+    PointSearch(engine, problem, work.sets, results, stop).sample(work.options, *work.effort);
+    return results;
 }
 
 class Worker {
@@ -39,7 +49,8 @@ private:
             quitting_ = quitting_ || order == Order::quit;
             if (order == Order::cancel || order == Order::quit) {
                 std::erase_if(inbox_, [](const Bytes& waiting) {
-                    return order_of(waiting) == Order::run || order_of(waiting) == Order::prepare;
+                    const Order kind = order_of(waiting);
+ return kind == Order::run || kind == Order::search || kind == Order::prepare;
                 });
                 cancelled = true;
             }
@@ -66,12 +77,19 @@ private:
             case Order::open:
                 return open(order.next<DeviceChoice>());
             case Order::system:
-                problem_.emplace(get_system(order));
+                problem_.emplace(order.next<System>());
+                return;
+            case Order::begin:
+                order.get(serial_);
+                problem_ = problem_->with_parameters(order.next<std::vector<Number>>());
                 return;
             case Order::job:
-                return take_job(order);
+                job_ = job_message_.emplace(std::move(order)).next<Job>();
+                return;
+            case Order::search:
+                return search(order.next<SetWork>());
             case Order::prepare:
-                engine_->prepare(*problem_, job_->job(), {});
+                engine_->prepare(*problem_, job_, {});
                 return answer(Answer::prepared);
             case Order::run:
                 return run(order.next<IndexRange>());
@@ -82,35 +100,42 @@ private:
 
     void open(const DeviceChoice& choice) {
         engine_ = &open_(choice);
-        Writer out(Answer::opened, serial_, host_, engine_->device().info().name, engine_->notes().size());
-        for (const std::string& note : engine_->notes()) out.put(note);
-        channel_.send(out.take());
+        answer(Answer::opened, host_, engine_->device().info().name, engine_->notes());
     }
 
-    void take_job(Reader& order) {
-        order.get(serial_);
-        std::vector<Number> parameters;
-        for (const double value : order.next<std::vector<double>>()) parameters.push_back({.value = value});
-        problem_ = problem_->with_parameters(std::move(parameters));
-        job_.emplace(order);
+    void finish(const Stopwatch& clock) {
+        answer(Answer::finished, clock.seconds(), engine_->device().info().name, engine_->notes());
+    }
+
+    /// On another thread, since one set can take seconds and this one must hear of a stop.
+    void search(const SetWork& work) {
+        const Stopwatch clock;
+        std::stop_source cancel;
+        auto results = std::async(std::launch::async, [&] {
+            return carry_out(work, *engine_, *problem_, Stop(cancel.get_token()));
+        });
+        while (results.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready) {
+            if (read_mail()) cancel.request_stop();
+        }
+        if (cancel.stop_requested()) return;
+        answer(Answer::part, results.get());
+        finish(clock);
     }
 
     void run(IndexRange range) {
-        engine_->prepare(*problem_, job_->job(), {});  // Compiling must not count against this rank's speed.
+        engine_->prepare(*problem_, job_, {});  // Compiling must not count against this rank's speed.
         const Stopwatch clock;
         std::stop_source cancel;
         const auto forward = [&](const LaunchResult& launch) {
-            Writer out(Answer::launch, serial_);
-            put_launch(out, launch);
-            channel_.send(out.take());
+            answer(Answer::part, launch);
             if (read_mail()) cancel.request_stop();
         };
         try {
-            engine_->run(*problem_, job_->job(), range, forward, Stop(cancel.get_token()));
+            engine_->run(*problem_, job_, range, forward, Stop(cancel.get_token()));
         } catch (const Cancelled&) {
             return;
         }
-        answer(Answer::finished, clock.seconds());
+        finish(clock);
     }
 
     Channel& channel_;
@@ -119,7 +144,8 @@ private:
     std::deque<Bytes> inbox_;
     Engine* engine_ = nullptr;
     std::optional<Problem> problem_;
-    std::optional<ReceivedJob> job_;
+    Job job_;
+    std::optional<Reader> job_message_;  // It holds what the job refers to.
     std::uint64_t serial_ = 0;
     bool failed_ = false;
     bool quitting_ = false;

@@ -2,7 +2,7 @@
 set(package ${PROJECT_BINARY_DIR}/python/rootsweep)
 set(exports ${PROJECT_SOURCE_DIR}/engine/api/exports.map)
 
-add_library(rootsweep_python MODULE binding.cpp)
+add_library(rootsweep_python MODULE binding.cpp columns.cpp)
 set_target_properties(rootsweep_python PROPERTIES
   OUTPUT_NAME rootsweep-python LIBRARY_OUTPUT_DIRECTORY ${package}/lib LINK_DEPENDS ${exports})
 target_link_libraries(rootsweep_python PRIVATE rootsweep_c_interface rootsweep_cli)

@@ -1,7 +1,5 @@
 // What the Python package calls besides rootsweep.h. It is private to the package, and may change.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "api/boundary.hpp"
@@ -9,11 +7,12 @@
 #include "base/file.hpp"
 #include "cli/devices.hpp"
 #include "io/view.hpp"
-#include "sweep/trace.hpp"
+#include "python/columns.hpp"
 #include "task/request.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::boundary;
+using namespace rootsweep::python;
 
 namespace {
 
@@ -25,64 +24,6 @@ const std::shared_ptr<Engines>& engines() {
 }
 
 using TextReceiver = void (*)(const char*);
-
-/// The names are the table's columns. Those of unknowns are guesses, as in a batch's file.
-struct Rows {
-    const char* const* names;
-    const double* const* columns;
-    std::size_t column_count;
-    std::size_t count;
-};
-
-/// The rows of a batch, laid out as its request wants them.
-class BatchArrays {
-public:
-    BatchArrays(const Rows& rows, const Problem& problem, bool from_guess) : count_(rows.count), from_guess_(from_guess) {
-        const std::vector<std::string> unknowns = coordinate_names(problem.system());
-        const std::vector<Parameter>& parameters = problem.system().parameters;
-        std::vector<const double*> value_columns;
-        std::vector<const double*> guess_columns(unknowns.size());
-        bool has_guesses = false;
-        for (std::size_t column = 0; column < rows.column_count; ++column) {
-            const std::string name = rows.names[column];
-            const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
-            const auto unknown = std::ranges::find(unknowns, name);
-            if (parameter != parameters.end()) {
-                varied_.push_back(static_cast<int>(parameter - parameters.begin()));
-                value_columns.push_back(rows.columns[column]);
-            } else if (unknown != unknowns.end() && from_guess) {
-                guess_columns[unknown - unknowns.begin()] = rows.columns[column];
-                has_guesses = true;
-            } else {
-                throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
-            }
-        }
-        values_ = interleaved(value_columns, {});
-        if (has_guesses) starts_ = interleaved(guess_columns, starting_guess(problem));
-    }
-
-    ArrayBatchRequest request() const {
-        return {count_, values_.empty() ? nullptr : values_.data(), starts_.empty() ? nullptr : starts_.data(),
-                varied_, from_guess_};
-    }
-
-private:
-    /// `usual` fills the columns that are null.
-    std::vector<double> interleaved(const std::vector<const double*>& columns, const std::vector<double>& usual) const {
-        std::vector<double> all;
-        all.reserve(count_ * columns.size());
-        for (std::size_t row = 0; row < count_; ++row) {
-            for (std::size_t k = 0; k < columns.size(); ++k) all.push_back(columns[k] ? columns[k][row] : usual[k]);
-        }
-        return all;
-    }
-
-    std::size_t count_;
-    bool from_guess_;
-    std::vector<int> varied_;
-    std::vector<double> values_;
-    std::vector<double> starts_;
-};
 
 }  // namespace
 
@@ -140,14 +81,38 @@ ROOTSWEEP_API void rootsweep_python_outcomes(const rootsweep_result* result, std
     }
 }
 
-/// The words of an enum, one a call: "status" for verdicts, or "outcome" for pixels.
-ROOTSWEEP_API void rootsweep_python_words(const char* kind, TextReceiver receive) {
-    for (const std::string_view word : kind == std::string_view("status") ? names_of<Status>() : names_of<Outcome>())
-        receive(word.data());
+ROOTSWEEP_API rootsweep_status rootsweep_python_coordinates(const rootsweep_result* result, TextReceiver receive) {
+    return guarded([&] {
+        for (const std::string& name : coordinate_names(result->problem.value().system())) receive(name.c_str());
+    });
+}
+
+ROOTSWEEP_API rootsweep_status rootsweep_python_columns(const rootsweep_result* result, ColumnReceiver receive) {
+    return guarded([&] {
+        if (result->report) hand_over_columns(*result->arrays, *result->report, receive);
+    });
+}
+
+/// The words of "status", "outcome" or "stability", in the order of their codes.
+ROOTSWEEP_API rootsweep_status rootsweep_python_words(const char* kind, TextReceiver receive) {
+    return guarded([&] {
+        if (kind == std::string_view("stability")) {
+            for (int code = 0; code <= static_cast<int>(Stability::marginal); ++code)
+                receive(std::string(name_of(static_cast<Stability>(code))).c_str());
+            return;
+        }
+        for (const std::string_view word : kind == std::string_view("status") ? names_of<Status>() : names_of<Outcome>())
+            receive(std::string(word).c_str());
+    });
 }
 
 ROOTSWEEP_API rootsweep_status rootsweep_python_devices(TextReceiver receive) {
     return guarded([&] { receive(cli::devices_report(true).c_str()); });
+}
+
+/// In a forked child. The engines are abandoned undestroyed, since their threads and their GPU stayed behind.
+ROOTSWEEP_API void rootsweep_python_forked() {
+    std::construct_at(engines().get());
 }
 
 /// For the main thread, as Python exits. It ends compiles, or has `exit` wait for those that cannot be ended.

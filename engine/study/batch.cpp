@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "study/point_search.hpp"
+#include "study/set_sharer.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/trace.hpp"
 
@@ -56,6 +56,12 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
                            .ignore_box = true};
 
     std::vector<PointResult> results(sets.count);
+    if (auto* const sharer = dynamic_cast<SetSharer*>(&engine)) {
+        if (const auto done = sharer->share(problem, {options, sets, std::nullopt, guesses}, results, {}, stop)) {
+            results.resize(*done);
+            return results;
+        }
+    }
     PointSearch search(engine, problem, sets, results, stop);
     const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
     std::vector<double> repeated;

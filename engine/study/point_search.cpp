@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "study/point_judge.hpp"
+#include "study/set_sharer.hpp"
 
 namespace rootsweep {
 namespace {
@@ -123,6 +124,11 @@ std::size_t PointSearch::sample(const Options& options, Effort effort,
     if (starts == 0 || starts > most_starts_per_set) {
         throw InputError(
             fmt::format("a study takes from 1 to {} starts for each point", most_starts_per_set));
+    }
+    auto* const sharer = dynamic_cast<SetSharer*>(&engine_);
+    const auto is_fresh = [](const PointResult& result) { return result.roots.empty() && result.outcomes == OutcomeCounts{}; };
+    if (sharer != nullptr && std::ranges::all_of(results_.first(sets_.count), is_fresh)) {
+        if (const auto done = sharer->share(problem_, {options, sets_, effort}, results_, progress, stop_)) return *done;
     }
     const Pass pass{options.iteration,
                     Starts::sampled(options.sampler, search_box(problem_), options.seed, starts), starts};

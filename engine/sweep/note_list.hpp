@@ -11,7 +11,7 @@ namespace rootsweep {
 /// An engine's notes, each once. Thread-safe: a list that was handed out never changes.
 class NoteList {
 public:
-    explicit NoteList(std::vector<std::string> first) : editions_{std::move(first)} {}
+    explicit NoteList(std::vector<std::string> first = {}) : editions_{std::move(first)} {}
 
     const std::vector<std::string>& all() const {
         const std::scoped_lock lock(mutex_);

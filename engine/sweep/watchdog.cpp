@@ -33,7 +33,9 @@ public:
     void replace(const LaunchResult& again) {
         const std::scoped_lock lock(mutex_);
         const std::size_t offset = again.range.first - launch_.range.first;
-        launch_.outcomes[static_cast<std::size_t>(Outcome::limit)] -= again.range.count;
+        for (std::uint64_t index = again.range.first; index < again.range.end(); ++index) {
+            if (candidates_.erase(index) == 0) --launch_.outcomes[static_cast<std::size_t>(Outcome::limit)];
+        }
         std::ranges::transform(launch_.outcomes, again.outcomes, launch_.outcomes.begin(), std::plus());
         std::ranges::transform(region_hits_, again.region_hits, region_hits_.begin(), std::plus());
         std::ranges::copy(again.fates, launch_.fates.subspan(offset).begin());

@@ -1,6 +1,7 @@
 #include "task/basins.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

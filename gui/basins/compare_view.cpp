@@ -1,6 +1,7 @@
 #include "gui/basins/compare_view.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>

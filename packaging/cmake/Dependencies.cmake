@@ -37,6 +37,10 @@ endfunction()
 
 find_package(Threads REQUIRED)
 rootsweep_require_package(libfmt-dev fmt)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # Without this, fmt/core.h no longer has fmt::format.
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 rootsweep_require_package(libtbb-dev TBB)
 rootsweep_require_package(libeigen3-dev Eigen3 NO_MODULE)
 rootsweep_require_package(libboost-dev Boost)

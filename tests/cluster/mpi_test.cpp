@@ -169,7 +169,8 @@ private slots:
             });
         }
         Crew crew(std::move(channels));
-        const auto cluster = make_cluster_engine(crew, *engines.front(), crew.open({}));
+        crew.open({});
+        const auto cluster = make_cluster_engine(crew, *engines.front());
         const Problem problem(read_system("x^2 = 2"));
         const Job job{.starts = Starts::sampled(Sampler::random, search_box(problem), 0, 0)};
         const QString message = testing::message_of<MachineError>([&] {
@@ -179,16 +180,24 @@ private slots:
     }
 
     void ranks_share_out_their_host() {
-        const Hardware node{.gpus = {0, 2}, .cores = 12, .allowed_cores = 12};
         const auto third_of = [&](DeviceChoice wanted, int turn) {
-            return share_out(wanted, {.ranks_on_host = 3, .turn_for_gpus = turn}, node);
+            return share_out(wanted, {.cores = 4, .turn_for_gpus = turn}, {0, 2});
         };
         QCOMPARE(third_of({}, 0), (DeviceChoice{Backend::automatic, 0, 4}));
         QCOMPARE(third_of({}, 1), (DeviceChoice{Backend::automatic, 2, 4}));
         QCOMPARE(third_of({}, 2), (DeviceChoice{Backend::cpu, 0, 4}));
         QCOMPARE(third_of({Backend::cuda}, 2), (DeviceChoice{Backend::cuda, 0, 4}));
         QCOMPARE(third_of({Backend::cuda, 1, 7}, 0), (DeviceChoice{Backend::cuda, 2, 7}));
-        QCOMPARE(share_out({}, {}, {.cores = 12, .allowed_cores = 2}).threads, 2);
+    }
+
+    void ranks_divide_their_allocation_and_not_the_node() {
+        // Three unbound ranks, in six cores of twelve.
+        QCOMPARE(share_of_cores({0, 1, 2, 3, 4, 5}, {3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0}, 0), 2);
+        // Bound to cores of their own, in unequal numbers.
+        QCOMPARE(share_of_cores({1, 2, 3}, {1, 1, 1, 1}, 4), 3);
+        // Two ranks that were granted four cores, and are not confined to them.
+        QCOMPARE(share_of_cores({0, 1, 2, 3, 4, 5, 6, 7}, std::vector(8, 2), 4), 2);
+        QCOMPARE(share_of_cores({0}, {5}, 0), 1);
     }
 };
 

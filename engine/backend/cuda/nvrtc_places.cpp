@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "backend/cuda/nvrtc.hpp"
 #include "base/text.hpp"
 
@@ -46,7 +48,7 @@ std::vector<std::string> Nvrtc::candidate_paths() {
         // A relative folder would let the one that holds a project supply code.
         if (!folder.starts_with('/')) continue;
         for (const char* name : {"/libnvrtc.so.[1-9][0-9]", "/libnvrtc.so.1[01].[0-9]"}) {
-            const std::vector<std::string> found = platform::matching_paths(folder + name);
+            const std::vector<std::string> found = platform::matching_paths(std::filesystem::path(folder + name).lexically_normal());
             paths.insert(paths.end(), found.rbegin(), found.rend());
         }
     }

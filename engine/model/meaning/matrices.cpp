@@ -1,6 +1,7 @@
 #include "model/meaning/matrices.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <map>

@@ -1,0 +1,94 @@
+#include "python/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/root_values.hpp"
+#include "io/view.hpp"
+#include "sweep/trace.hpp"
+
+namespace rootsweep::python {
+namespace {
+
+/// `usual` fills the columns that are null.
+std::vector<double> interleaved(const std::vector<const double*>& columns, std::size_t count,
+                                const std::vector<double>& usual) {
+    std::vector<double> all(count * columns.size());
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+        for (std::size_t row = 0; row < count; ++row)
+            all[row * columns.size() + k] = columns[k] != nullptr ? columns[k][row] : usual[k];
+    }
+    return all;
+}
+
+void hand_over_details(const RootArrays& arrays, const Report& report, ColumnReceiver receive) {
+    const Problem& problem = report.problem;
+    std::vector<std::string> names = value_names(problem.system());
+    names.erase(names.begin(), names.begin() + problem.unknown_count());
+    const bool dynamic = has_dynamics(problem.system());
+    if (names.empty() && !dynamic) return;
+
+    const std::size_t roots = arrays.verdicts.size();
+    std::vector<double> shown(names.size() * roots);
+    std::vector<double> stability(roots, -1);
+    for_each_block(arrays.outcomes.size(), report.threads, [&](std::size_t first, std::size_t last) {
+        const ParameterSets sets = arrays.sets(first, last - first);
+        ShownValues values(problem);
+        std::size_t set = 0;
+        std::size_t position = arrays.offsets[first];
+        for (const PointResult& result : arrays.results(problem, first, last - first)) {
+            values.set_parameters(sets.varied, sets[set++], sets.as_decimals);
+            for (const PointRoot& root : result.roots) {
+                const std::span<const double> own = values.at(root);
+                for (std::size_t k = 0; k < own.size(); ++k) shown[k * roots + position] = own[k];
+                if (root.spectrum) stability[position] = static_cast<int>(root.spectrum->stability);
+                ++position;
+            }
+        }
+    });
+    for (std::size_t k = 0; k < names.size(); ++k) receive("show", names[k].c_str(), shown.data() + k * roots, roots);
+    if (dynamic) receive("stability", "stability", stability.data(), roots);
+}
+
+}  // namespace
+
+BatchArrays::BatchArrays(const Rows& rows, const Problem& problem, bool from_guess)
+    : count_(rows.count), from_guess_(from_guess) {
+    const std::vector<std::string> unknowns = coordinate_names(problem.system());
+    const std::vector<Parameter>& parameters = problem.system().parameters;
+    std::vector<const double*> value_columns;
+    std::vector<const double*> guess_columns(unknowns.size());
+    for (std::size_t column = 0; column < rows.column_count; ++column) {
+        const std::string name = rows.names[column];
+        const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+        const auto unknown = std::ranges::find(unknowns, name);
+        if (parameter != parameters.end()) {
+            varied_.push_back(static_cast<int>(parameter - parameters.begin()));
+            value_columns.push_back(rows.columns[column]);
+        } else if (unknown != unknowns.end() && from_guess) {
+            guess_columns[unknown - unknowns.begin()] = rows.columns[column];
+        } else {
+            throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
+        }
+    }
+    values_ = interleaved(value_columns, count_, {});
+    if (varied_.size() < rows.column_count) starts_ = interleaved(guess_columns, count_, starting_guess(problem));
+}
+
+ArrayBatchRequest BatchArrays::request() const {
+    return {count_, values_.empty() ? nullptr : values_.data(), starts_.empty() ? nullptr : starts_.data(), varied_,
+            from_guess_};
+}
+
+void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive) {
+    const ParameterSets sets = arrays.sets(0, arrays.outcomes.size());
+    std::vector<double> column(sets.count);
+    for (std::size_t k = 0; k < sets.varied.size(); ++k) {
+        for (std::size_t set = 0; set < sets.count; ++set) column[set] = sets[set][k];
+        receive("parameter", report.problem.system().parameters[sets.varied[k]].name.c_str(), column.data(), sets.count);
+    }
+    hand_over_details(arrays, report, receive);
+}
+
+}  // namespace rootsweep::python

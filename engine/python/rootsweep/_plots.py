@@ -1,0 +1,180 @@
+"""Results drawn with Matplotlib, which is imported only here and only when a plot is asked for."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._library import Array
+from ._spelling import name_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ._result import Result
+    from ._results import Basins
+    from ._studies import Diagram, Map, Study
+
+LINE_STYLES = {"stable": "-", "unstable": "--", "saddle": ":", "marginal": "-.", "": "-"}
+EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D"}
+NO_ROOT_GREY = 0.15
+
+
+def _axes(ax: Axes | None, x: str, y: str) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots()[1]
+    ax.set(xlabel=x, ylabel=y)
+    return ax
+
+
+def _real_columns(result: Result) -> dict[str, Array]:
+    """With re(z) and im(z) for each complex one."""
+    columns = {}
+    for title, values in result.columns().items():
+        values = np.asarray(values)
+        parts = {f"re({title})": values.real, f"im({title})": values.imag} if values.dtype.kind == "c" else {}
+        columns.update(parts or {title: values})
+    return columns
+
+
+def _title(columns: dict[str, Array], wanted: object, default: str) -> str:
+    title = default if wanted is None else name_of(wanted)
+    if title not in columns:
+        raise ValueError(f"there is no '{title}' to plot. Choose among {', '.join(columns)}")
+    return title
+
+
+def _mark(ax: Axes, columns: dict[str, Array], x: str, y: str, **style: Any) -> None:
+    """A series for each stability, kind of attractor or status."""
+    label = next((title for title in ("kind", "stability", "status") if title in columns), None)
+    groups = np.array([word or "" for word in columns[label]] if label else [""] * len(columns[x]), object)
+    for group in dict.fromkeys(groups):
+        chosen = groups == group
+        fill = "none" if group in ("unstable", "saddle", "unverified") else "full"
+        ax.plot(columns[x][chosen], columns[y][chosen], "o", fillstyle=fill, label=group or None, **style)
+    if any(groups):
+        ax.legend()
+
+
+def points(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
+    columns = _real_columns(result)
+    first, *others = result._coordinates
+    if not others:
+        columns[""] = np.zeros(len(columns[first]))
+    across, up = _title(columns, x, first), _title(columns, y, others[0] if others else "")
+    ax = _axes(ax, across, up)
+    _mark(ax, columns, across, up)
+    if not up:
+        ax.set_yticks([])
+    return ax
+
+
+def study_points(result: Study, x: object, y: object, ax: Axes | None) -> Axes:
+    columns = {**_real_columns(result), "row": result.row}
+    across, up = _title(columns, x, next(iter(result.values), "row")), _title(columns, y, result._coordinates[0])
+    ax = _axes(ax, across, up)
+    _mark(ax, columns, across, up, markersize=3)
+    return ax
+
+
+def path(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
+    columns = _real_columns(result)
+    columns.setdefault("step", np.arange(len(columns[result._coordinates[0]])))
+    usual = result._coordinates if len(result._coordinates) > 1 else ["step", *result._coordinates]
+    across, up = _title(columns, x, usual[0]), _title(columns, y, usual[1])
+    ax = _axes(ax, across, up)
+    ax.plot(columns[across], columns[up], marker="o", markevery=1 if len(columns[up]) <= 100 else [0])
+    return ax
+
+
+def _picture(ax: Axes, pixels: Array, edges: list[Array], **style: Any) -> Any:
+    """An image where the pixels are evenly spaced, and a mesh on a logarithmic axis."""
+    if ax.get_xscale() == ax.get_yscale() == "linear":
+        return ax.imshow(pixels, extent=[*edges[0][[0, -1]], *edges[1][[0, -1]]], aspect="auto", **style)
+    return ax.pcolormesh(*edges, pixels[::-1], rasterized=True, **style)
+
+
+def basins(result: Basins, ax: Axes | None) -> Axes:
+    from matplotlib import colormaps
+
+    if result.root.size == 0:
+        raise ValueError("there is no picture: the sweep was stopped, or its grid was too large to keep")
+    spans = re.findall(r"(.+?)=([^:]+):([^:,]+)(:log)?(?:,|$)", result.json["axes"])
+    spans.append(("", "0", "1", ""))  # One unknown makes a strip.
+    ax = _axes(ax, spans[0][0], spans[1][0])
+    edges = []
+    for axis, (_, low, high, log), count in zip("xy", spans, result.root.shape[::-1]):
+        ax.set(**{f"{axis}scale": "log" if log else "linear"})
+        spaced: Any = np.geomspace if log else np.linspace
+        edges.append(spaced(float(low), float(high), count + 1))
+    palette = np.array(colormaps["tab10"].colors)
+    reached = result.root > 0
+    effort = np.log1p(result.iterations) / np.log1p(result.iterations[reached].max(initial=1))
+    pixels = palette[(result.root - 1) % len(palette)] * np.clip(1.3 - 0.9 * effort, 0.4, 1)[..., None]
+    pixels[~reached] = NO_ROOT_GREY
+    _picture(ax, pixels, edges)
+    columns = _real_columns(result)
+    if spans[0][0] in columns and spans[1][0] in columns:
+        marks = columns[spans[0][0]], columns[spans[1][0]]
+        ax.plot(*marks, "o", color="white", markeredgecolor="black", scalex=False, scaley=False)
+        ax.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]])
+    return ax
+
+
+def _scale_of(values: Array) -> str:
+    steps = np.diff(values)
+    return "log" if len(steps) > 1 and abs(steps[-1] - steps[0]) > 1e-3 * abs(steps[0]) else "linear"
+
+
+def diagram(result: Diagram, y: object, ax: Axes | None) -> Axes:
+    columns = _real_columns(result)
+    across = next(iter(result.values))
+    up = _title(columns, y, result._coordinates[0])
+    ax = _axes(ax, across, up)
+    ax.set_xscale(_scale_of(result.values[across]))
+    # By their places, since an unknown may have taken either title.
+    branches, sheets = list(columns.values())[-2:]
+    stability = columns.get("stability", np.full(len(sheets), ""))
+    styles: dict[str, Any] = {}
+    for sheet in np.unique(sheets[sheets > 0]):
+        rows = np.flatnonzero(sheets == sheet)
+        changes = np.flatnonzero(stability[rows][1:] != stability[rows][:-1]) + 1
+        for begin, end in zip([0, *changes], [*changes, len(rows)]):
+            piece, word = rows[begin : end + 1], stability[rows[begin]]
+            style = {"linestyle": LINE_STYLES[word], "color": f"C{(branches[rows[0]] - 1) % 10}"}
+            line = ax.plot(columns[across][piece], columns[up][piece], marker="." if len(piece) == 1 else "", **style)
+            if word:
+                styles.setdefault(word, line[0])
+    ax.plot(columns[across][sheets == 0], columns[up][sheets == 0], ".", color="grey")
+    if up in result._coordinates:
+        unknown = result.unknowns.index(up if up in result.unknowns else up[3:-1])
+        for event in result.events:
+            height = event.x[unknown].imag if up.startswith("im(") else event.x[unknown].real
+            marker = ax.plot(event.values[0], height, EVENT_MARKERS.get(event.type, "^"), color="black")
+            styles.setdefault(event.type, marker[0])
+    if styles:
+        ax.legend(list(styles.values()), list(styles))
+    return ax
+
+
+def count_map(result: Map, stable: bool, ax: Axes | None) -> Axes:
+    from matplotlib import colormaps
+
+    if not result.finished:
+        raise ValueError("there is no picture: the scan was stopped")
+    counts = result.stable if stable else result.roots
+    ax = _axes(ax, *result.values)
+    edges = []
+    for axis, values in zip("xy", result.values.values()):
+        centres = np.unique(values)
+        ax.set(**{f"{axis}scale": _scale_of(centres)})
+        edges.append(np.concatenate([centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]]))
+    most = int(counts.max())
+    image = _picture(ax, counts, edges, cmap=colormaps["YlGnBu"].resampled(most + 1), vmin=-0.5, vmax=most + 0.5)
+    ticks = range(0, most + 1, 1 + most // 10)
+    ax.figure.colorbar(image, ax=ax, ticks=ticks, label="stable roots" if stable else "roots")
+    return ax

@@ -1,0 +1,124 @@
+"""The results of the commands that hold the parameters fixed."""
+
+from __future__ import annotations
+
+import html
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _plots
+from ._library import Array, words
+from ._record import Record, converted
+from ._result import Result, joined_columns
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def _members(records: list[Record], *names: str) -> dict[str, Any]:
+    """A column for each of the names that any record has, and for each `show` value."""
+    shown = {name: [record.show[name] for record in records] for name in records[0].get("show", ())} if records else {}
+    present = [name for name in names if any(name in record for record in records)]
+    return joined_columns(shown, {name: [record.get(name) for record in records] for name in present})
+
+
+class Solution(Result):
+    """The roots in the box; for a fit or an optimum its minima, and for a flow its attractors."""
+
+    def _records(self, name: str) -> list[Record]:
+        return [Record(item) for item in self.json.get(name, [])]
+
+    @property
+    def roots(self) -> list[Record]:
+        """All that is known of each row of `x`: its enclosure, condition, share, stability and so on."""
+        return self._records("roots")
+
+    @property
+    def minima(self) -> list[Record]:
+        """The best first."""
+        return self._records("minima")
+
+    @property
+    def attractors(self) -> list[Record]:
+        return self._records("attractors")
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is proved that the box holds no other root."""
+        return bool(self.json.get("complete"))
+
+    @property
+    def conclusion(self) -> str:
+        """What may have been missed, or what happened in place of a root."""
+        return str(self.json.get("conclusion", ""))
+
+    def columns(self) -> dict[str, Any]:
+        """A row for each attractor if there are any; or else for each root; or else for each minimum."""
+        records = self.attractors or self.roots or self.minima
+        if not records:
+            return super().columns()
+        points = self._by_name(np.array([record.x for record in records]))
+        facts = ("kind", "period", "lyapunov", "status", "stability", "value", "rss", "dof", "residual", "share")
+        return joined_columns(points, _members(records, *facts))
+
+    def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
+        """Marks the rows of `columns()` in the plane of two of them: by default the first two unknowns."""
+        return _plots.points(self, x, y, ax)
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def _html(self) -> str:
+        if not self.roots or self.minima or self.attractors or self.json["non_isolated"]:
+            return super()._html()
+        headline = html.escape(self.text.partition("\n")[0])
+        return f"<p><b>{headline}</b></p>{self._html_table()}<p>{html.escape(self.conclusion)}</p>"
+
+
+class Basins(Solution):
+    """Where the start at each pixel of a plane ends. Each grid has its rows from the top."""
+
+    @cached_property
+    def root(self) -> Array:
+        """1 for the first row of `x`, and so on. 0 where no root was reached."""
+        return self._grid("root")
+
+    @cached_property
+    def iterations(self) -> Array:
+        return self._grid("iterations")
+
+    @cached_property
+    def outcome(self) -> Array:
+        """How each start ended, as a word."""
+        return words("outcome", self._grid("outcome"))
+
+    def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
+        """Draws the basins, darker where more iterations were needed. With `x`, it marks only the roots."""
+        return _plots.basins(self, ax) if x is None else super().plot(x, y, ax=ax)
+
+    def _html(self) -> str:
+        return Result._html(self)
+
+
+class Trace(Result):
+    """One solve, iterate by iterate."""
+
+    @cached_property
+    def x(self) -> Array:
+        """Where it ended."""
+        return np.asarray(converted("x", self.json.get("x", [])))
+
+    @property
+    def path(self) -> Array:
+        """A row for the start, and one for each iterate."""
+        return np.asarray(converted("path", self.json.get("path", [])))
+
+    def columns(self) -> dict[str, Any]:
+        steps = [Record(step) for step in self.json.get("steps", [])]
+        return joined_columns(self._by_name(self.path), _members(steps, *(steps[0] if steps else ())))
+
+    def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
+        """Draws the path in the plane of two columns: by default the first two unknowns."""
+        return _plots.path(self, x, y, ax)

@@ -1,0 +1,67 @@
+"""Makes one text of a caller's equations, ranges and guesses."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Union
+
+import numpy as np
+
+from ._spelling import is_symbolic, name_of, number_text, pair_of
+
+#: A text, a file's Path, a SymPy expression, or a list of texts or of SymPy expressions.
+Equations = Union[str, "os.PathLike[str]", Iterable[Any], Any]
+#: Its keys are names or SymPy symbols.
+ByName = Mapping[Any, Any]
+
+
+def by_name(values: ByName | None) -> dict[str, Any]:
+    return {name_of(name): value for name, value in (values or {}).items()}
+
+
+def _declaration(name: str, span: Any, guess: Any) -> str:
+    if not name.rstrip("'").isidentifier():
+        raise ValueError(f"{name!r} is not a name. Declare an array's range in the text")
+    start = "" if guess is None else f" = {number_text(guess)}"
+    if span is None:
+        return f"{'complex' if np.iscomplexobj(guess) else 'var'} {name}{start}"
+    low, high, spacing = pair_of(name, span)
+    if not np.iscomplexobj([low, high]):
+        return f"var {name}{start} in [{number_text(low)}, {number_text(high)}] {spacing}".rstrip()
+    sides = (f"[{number_text(part(low))}, {number_text(part(high))}]" for part in (np.real, np.imag))
+    return f"complex {name}{start} in {' x '.join(sides)}"
+
+
+def whole_text(
+    equations: Equations, box: ByName | None, guess: ByName | None, params: ByName | None, varied: Iterable[str] = ()
+) -> str:
+    """The declarations come last, so that a message's line is the caller's own.
+
+    A text declares its own parameters. Of SymPy's symbols, they are those in `params`, and those of the `varied`
+    names that have no range or guess.
+    """
+    is_single = isinstance(equations, str) or is_symbolic(equations) or not isinstance(equations, Iterable)
+    items = [equations] if is_single else list(equations)
+    for item in items:
+        if not isinstance(item, str) and not is_symbolic(item):
+            hint = " With SymPy, write Eq(a, b) for a == b" if isinstance(item, bool) else ""
+            raise TypeError(f"equations are texts, SymPy expressions or a file's Path, not {item!r}.{hint}")
+    lines = [item for item in items if isinstance(item, str)]
+    ranges, guesses = by_name(box), by_name(guess)
+    unknowns = list({**ranges, **guesses})
+    if symbolic := [item for item in items if not isinstance(item, str)]:
+        from ._symbolic import Translation
+
+        translation = Translation(symbolic)
+        values = {name: 1 for name in varied if name in translation.symbols and name not in unknowns}
+        values.update(by_name(params))
+        lines += translation.lines
+        lines += [f"time {translation.time}"] if translation.time else []
+        for name in translation.symbols:
+            if name in values:
+                lines.append(f"param {name} = {number_text(values[name])}")
+            else:
+                unknowns += [] if name in unknowns else [name]
+                lines += translation.condition(name)
+    return "\n".join(lines + [_declaration(name, ranges.get(name), guesses.get(name)) for name in unknowns])

@@ -1,0 +1,171 @@
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ._call import Progress, call
+from ._library import Handle, check, decoded, encoded, library
+from ._result import Result, unknowns_among
+from ._results import Basins, Solution, Trace
+from ._source import ByName, Equations, by_name, whole_text
+from ._spelling import axes_texts, request
+from ._studies import Batch, Diagram, Map
+from ._tables import named_columns, rows_of
+
+Kind = TypeVar("Kind", bound=Result)
+
+
+class System:
+    """Equations that are read once, and whose compiled kernels are kept. Threads may share one.
+
+    `equations` is a text in the equation language, the Path of a .eqs or .rsproj file, or SymPy expressions.
+    `box` gives unknowns their ranges, as {x: (low, high)}, and `guess` their guesses. `params` gives parameters
+    their values. `options` are the command line's common ones, such as backend="cpu". Each method takes `params`
+    and options too, which hold for that call alone, and `progress`: False, or a function of a text and a share.
+    """
+
+    def __init__(
+        self,
+        equations: Equations,
+        *,
+        box: ByName | None = None,
+        guess: ByName | None = None,
+        params: ByName | None = None,
+        _varied: Iterable[str] = (),
+        **options: Any,
+    ) -> None:
+        self._path = os.fspath(equations) if isinstance(equations, os.PathLike) else None
+        if self._path and (box or guess):
+            raise ValueError("a file gives its own ranges and guesses. To add some, pass its text")
+        #: What the engine reads; None for a file.
+        self.text = None if self._path else whole_text(equations, box, guess, params, _varied)
+        values = by_name(params)
+        self._read({"set": {name: value for name, value in values.items() if np.ndim(value) == 0}, **options})
+        if any(np.ndim(value) > 0 for value in values.values()):
+            self._read({"set": self._changes(values), **options})
+
+    def _read(self, options: dict[str, Any]) -> None:
+        self._options = options
+        self._solver = Handle(library.rootsweep_free)
+        text = None if self.text is None else encoded(self.text)
+        path = None if self._path is None else os.fsencode(self._path)
+        check(library.rootsweep_python_read(text, path, request("check", options), self._solver.place))
+        self._coordinates = self._names(library.rootsweep_unknown_name)
+        self._parameters = self._names(library.rootsweep_parameter_name)
+
+    def _names(self, name_at: Callable[[Handle, int], bytes | None]) -> list[str]:
+        names = (name_at(self._solver, position) or b"" for position in itertools.count())
+        return [decoded(name) for name in itertools.takewhile(bool, names)]
+
+    @property
+    def unknowns(self) -> list[str]:
+        return unknowns_among(self._coordinates)
+
+    @property
+    def parameters(self) -> list[str]:
+        return unknowns_among(self._parameters)
+
+    def solve(self, *, params: ByName | None = None, progress: Progress = True, **options: Any) -> Solution:
+        """Every root in the box. prove=True also tries to prove that there is no other."""
+        return self._run(Solution, "solve", params, progress, options)
+
+    def basins(
+        self, axes: Any = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
+    ) -> Basins:
+        """Starts at each pixel of a plane. `axes` is two names, or {name: (low, high)}; size=(width, height)."""
+        return self._run(Basins, "basins", params, progress, {"axes": axes, **options})
+
+    def trace(
+        self, at: ByName | None = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
+    ) -> Trace:
+        """Solves once, from the guess or from `at`, and keeps every iterate."""
+        return self._run(Trace, "trace", params, progress, {"at": at, **options})
+
+    def scan(
+        self, *param: Any, params: ByName | None = None, progress: Progress = True, **options: Any
+    ) -> Diagram | Map:
+        """The roots along one parameter, or over two. Each is a name, "r=0:2" or {"r": (0, 2)}."""
+        axes = [text for axis in param for text in axes_texts(axis)]
+        return self._run(scan_result, "scan", params, progress, {"param": axes or None, **options})
+
+    def batch(
+        self,
+        table: Any = None,
+        *,
+        guesses: Any = None,
+        from_guess: bool = False,
+        params: ByName | None = None,
+        progress: Progress = True,
+        **options: Any,
+    ) -> Batch:
+        """All the roots for each row of parameter values; or with `guesses` or `from_guess`, one solve a row.
+
+        `table` is a data frame, {name: column}, or an array with a column for each parameter. `guesses` is the same
+        for the unknowns. With `from_guess`, a frame's columns that are named after unknowns are guesses too.
+        """
+        if isinstance(table, (str, os.PathLike)):
+            raise TypeError("the table is a data frame or arrays. Read a file first, as with pandas.read_csv")
+        from_guess = from_guess or guesses is not None
+        named = self._parameters + (self._coordinates if from_guess and hasattr(table, "keys") else [])
+        columns = {} if table is None else named_columns(table, named, "parameter values")
+        columns.update({} if guesses is None else named_columns(guesses, self._coordinates, "guesses"))
+        rows = rows_of(columns)
+        asked = request("batch", {"set": self._changes(params), **options})
+
+        def make(handle: Handle, finished: bool) -> Batch:
+            result = Batch(handle, finished)
+            result._frame = table.copy(deep=False) if hasattr(table, "iloc") and len(table) == rows.count else None
+            return result
+
+        def work(solver: Handle, place: object) -> int:
+            return int(library.rootsweep_python_batch(solver, asked, rows, from_guess, place))
+
+        return call(self._solver, work, make, progress)
+
+    def check(self) -> Result:
+        """How the text was read."""
+        return self._run(Result, "check", None, False, {})
+
+    def export(self, cuda: str | os.PathLike[str], **options: Any) -> None:
+        """Writes a standalone CUDA solver."""
+        self._run(Result, "export", None, False, {"cuda": cuda, **options})
+
+    def __repr__(self) -> str:
+        return self.check().text
+
+    def __getstate__(self) -> tuple[str | None, str | None, dict[str, Any]]:
+        return self.text, self._path, self._options
+
+    def __setstate__(self, state: tuple[str | None, str | None, dict[str, Any]]) -> None:
+        self.text, self._path, options = state
+        self._read(options)
+
+    def _changes(self, params: ByName | None) -> dict[str, Any]:
+        """An array sets the elements of its name, in their order."""
+        changes = {}
+        for name, value in by_name(params).items():
+            elements = [whole for whole in self.parameters if whole.startswith(f"{name}[")] if np.ndim(value) else [name]
+            if len(elements) != np.size(value):
+                raise ValueError(f"'{name}' has {len(elements)} elements that are parameters, not {np.size(value)}")
+            changes.update(zip(elements, np.ravel(value) if np.ndim(value) else [value]))
+        return changes
+
+    def _run(
+        self,
+        make: Callable[[Handle, bool], Kind],
+        command: str,
+        params: ByName | None,
+        progress: Progress,
+        options: dict[str, Any],
+    ) -> Kind:
+        asked = request(command, {"set": self._changes(params), **options})
+        return call(self._solver, lambda solver, place: library.rootsweep_run(solver, asked, place), make, progress)
+
+
+def scan_result(handle: Handle, finished: bool) -> Diagram | Map:
+    is_map = library.rootsweep_grid(handle, b"roots", None, None) is not None
+    return Map(handle, finished) if is_map else Diagram(handle, finished)

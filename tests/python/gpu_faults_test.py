@@ -1,0 +1,126 @@
+"""What happens when a GPU fails in the middle of the work."""
+
+import pytest
+
+CUBIC = ["-e", "var x, y in [-2, 2]; x^3 - 3*x*y^2 = 1; 3*x^2*y = y^3"]
+SWEEP = ["solve", *CUBIC, "--starts", "200000", "--method", "newton"]
+# Its proof takes the built-in kernel some seconds, and keeps thousands of boxes waiting.
+HARD = "var x[1..5] in [-6, 6]; for k in 1..5: sum(j in 1..5, sin(j*k*x[j]/3 + x[k])) + x[k]^2/2 = 0"
+PROOF = ["solve", "-e", HARD, "--starts", "0", "--prove", "--time-limit", "200", "--threads", "1"]
+
+
+@pytest.fixture
+def gpu(machine):
+    machine.use_nvrtc("12.4")
+    return machine
+
+
+def assert_whole_sweep(found, backend):
+    assert found["backend"] == backend
+    assert [root["status"] for root in found["roots"]] == ["certified"] * 3
+    assert sum(found["outcomes"].values()) == found["starts"] == 200000
+    assert sum(root["hits"] for root in found["roots"]) == found["outcomes"]["root"] > 199000
+
+
+def test_a_sound_card_does_all_the_work(gpu):
+    found, notes = gpu.rootsweep(*SWEEP)
+    assert_whole_sweep(found, "cuda")
+    assert notes == "" and "launch sweep" in gpu.log
+
+
+def test_launches_shrink_to_fit_the_memory(gpu):
+    roomy = gpu.rootsweep(*SWEEP)[0]
+    gpu.set(memory=2e6)
+    found, notes = gpu.rootsweep(*SWEEP)
+    assert "short of memory" in notes and found["backend"] == "cuda"
+    assert found["roots"] == roomy["roots"]
+
+
+@pytest.mark.parametrize(
+    "fault, cause",
+    [
+        ({"memory": 1000}, "out of memory"),
+        ({"fail": "load_sweep 1 209"}, "failed to load the kernel"),
+        ({"fail": "sweep 4 702"}, "watchdog ended a launch"),
+        ({"fail": "sweep 4 700"}, "until this program is restarted"),
+    ],
+)
+def test_auto_goes_on_with_the_cpu_and_cuda_insists(gpu, fault, cause):
+    gpu.set(**fault)
+    found, notes = gpu.rootsweep(*SWEEP)
+    assert_whole_sweep(found, "cpu")
+    assert "going on with the CPU" in notes and cause in notes
+    assert cause in gpu.rootsweep(*SWEEP, "--backend", "cuda", status=3)[1]
+
+
+def test_a_study_keeps_its_rows(gpu, tmp_path):
+    (tmp_path / "rows.csv").write_text("a\n" + "".join(f"{row + 1}\n" for row in range(2000)))
+    gpu.set(fail="sweep 2 719")
+    text = "param a = 1; var x in [0, 50]; x^2 = a"
+    found, notes = gpu.rootsweep("batch", "-e", text, "--table", tmp_path / "rows.csv")
+    assert [round(point["roots"][0]["x"][0] ** 2) for point in found["points"]] == list(range(1, 2001))
+    assert "going on with the CPU" in notes and found["backend"] == "cpu" and gpu.log.count("launch") == 1
+
+
+def test_a_kept_system_solves_again_after_a_timeout(gpu):
+    gpu.set(fail="sweep 2 702")
+    code = f"""
+import rootsweep
+system = rootsweep.System({CUBIC[1]!r}, starts=200000, method="newton")
+for result in system.solve(), system.solve(), rootsweep.solve("x^2 = 2", threads=1):
+    print(len(result), result.backend, any("CUDA error 702" in note for note in result.notes))"""
+    assert gpu.python(code).stdout.splitlines() == ["3 cpu True", "3 cpu True", "2 cpu True"]
+
+
+def test_long_starts_are_finished_by_the_cpu_before_the_watchdog_acts(gpu, tmp_path):
+    picture = ["basins", *CUBIC, "--size", "24", "--max-iterations", "200", "--backend", "cuda", "--csv"]
+    unwatched = gpu.rootsweep(*picture, tmp_path / "whole.csv")[0]
+    gpu.set(iteration_seconds=0.03)
+    found, notes = gpu.rootsweep(*picture, tmp_path / "mended.csv")
+    assert "the CPU runs the longest starts" in notes and found["backend"] == "cuda"
+    assert found["outcomes"] == unwatched["outcomes"]
+    assert [root["hits"] for root in found["roots"]] == [root["hits"] for root in unwatched["roots"]]
+    whole, mended = ((tmp_path / name).read_text().splitlines() for name in ("whole.csv", "mended.csv"))
+    assert [line.split(",")[:-1] for line in mended] == [line.split(",")[:-1] for line in whole]
+    assert gpu.card()["watchdog"]
+
+
+@pytest.fixture(scope="module")
+def proved():
+    import rootsweep
+
+    result = rootsweep.solve(HARD, prove=True, backend="cpu", time_limit=200, progress=False)
+    assert result.complete
+    return result
+
+
+@pytest.mark.parametrize(
+    "fault, note, launches",
+    [
+        ({"memory": 3e6}, "smaller workspace", True),
+        ({"fail": "proof 3 702"}, "the proof goes on with the CPU", True),
+        ({"fail": "load_proof 1 209"}, "the proof goes on with the CPU", False),
+        ({"doubles_ratio": 64}, "", False),
+    ],
+)
+def test_a_proof_survives(gpu, proved, fault, note, launches):
+    gpu.set(**fault)
+    found, notes = gpu.rootsweep(*PROOF)
+    assert found["complete"] and len(found["roots"]) == len(proved)
+    assert note in notes and ("launch proof" in gpu.log) == launches
+
+
+@pytest.mark.parametrize("importer", ["work()", "thread = threading.Thread(target=work); thread.start(); thread.join()"])
+def test_python_exits_only_after_a_compile_that_cannot_be_stopped(gpu, tmp_path, importer):
+    gpu.set(compile_seconds=1.5)
+    gpu.variables["ROOTSWEEP_CACHE_DIR"] = tmp_path / "empty"
+    code = f"""
+import os, threading, time
+def work():
+    import rootsweep
+    print(len(rootsweep.solve({CUBIC[1]!r}, method="newton")))
+    while "compile" not in open(os.environ["STAND_IN_LOG"]).read():
+        time.sleep(0.01)
+{importer}"""
+    assert gpu.python(code).stdout == "3\n"
+    assert gpu.log.count("compile ") == gpu.log.count("compiled") > 0

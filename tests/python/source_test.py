@@ -1,0 +1,28 @@
+"""The linters, and the manual's code."""
+
+import doctest
+import shutil
+import sys
+
+import pytest
+from conftest import BUILD, PROJECT, run
+
+import rootsweep
+
+
+def test_mypy():
+    run(sys.executable, "-m", "mypy", "--cache-dir", BUILD / "tests/mypy-cache", cwd=PROJECT)
+
+
+def test_ruff():
+    if not shutil.which("ruff"):
+        pytest.skip("ruff is missing. With micromamba or conda in PATH, packaging/test.sh gets it")
+    run("ruff", "check", "--no-cache", "--config", ".ci/ruff.toml", "engine", "packaging", "tests", cwd=PROJECT)
+
+
+def test_the_manual_shows_what_happens(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (PROJECT / "docs/python.md").read_text().replace("\n```", "\n\n```")
+    examples = doctest.DocTestParser().get_doctest(page, {}, "python.md", "docs/python.md", 0)
+    for failed, attempted in doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples), doctest.testmod(rootsweep):
+        assert attempted > 0 and failed == 0
