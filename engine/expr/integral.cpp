@@ -7,6 +7,10 @@
 
 #include "expr/integral.hpp"
 
+#if __has_include(<flint/arb_calc.h>)
+#include <flint/arb_calc.h>
+#endif
+
 #include <map>
 #include <queue>
 

@@ -50,7 +50,7 @@ void PointsReport::stream(const Task& task, const ParameterSets& sets,
                           std::span<const PointResult> results) const {
     explain_blanks(task, results);
     if (task.observer.json != nullptr) write_points(*task.observer.json, sets, results);
-    if (task.observer.arrays) task.observer.arrays->add(sets, results);
+    if (task.observer.arrays) task.observer.arrays->add(sets, results, threads);
 }
 
 void PointsReport::explain_blanks(const Task& task, std::span<const PointResult> results) {

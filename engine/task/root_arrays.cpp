@@ -1,6 +1,7 @@
 #include "task/root_arrays.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "numeric/varied_problem.hpp"
 
@@ -18,20 +19,41 @@ void RootArrays::add(std::span<const Root> found, SetOutcome outcome) {
     outcomes.push_back(outcome);
 }
 
-void RootArrays::add(const ParameterSets& sets, std::span<const PointResult> results) {
+void RootArrays::add(const ParameterSets& sets, std::span<const PointResult> results, int threads) {
     const auto is_plain = [](const Root& root) {
         return root.status == Status::certified && !root.on_boundary;
     };
     layout_ = {.varied = sets.varied, .as_decimals = sets.as_decimals};
     values_.insert(values_.end(), sets.values.begin(),
                    sets.values.begin() + results.size() * sets.varied.size());
+    const std::size_t first_set = outcomes.size();
+    std::size_t size = 0;
     for (const PointResult& result : results) {
-        if (result.roots.empty() || result.non_isolated || result.complete || result.unjudged > 0 ||
-            !std::ranges::all_of(result.roots, is_plain))
-            unusual_.emplace_hint(unusual_.end(), outcomes.size(), result);
-        for (const Root& root : result.roots) add_root(root);
-        add({}, result.outcome());
+        offsets.push_back(offsets.back() + result.roots.size());
+        if (size == 0 && !result.roots.empty()) size = result.roots.front().x.size();
     }
+    roots.resize(roots.size() + (offsets.back() - verdicts.size()) * size);
+    verdicts.resize(offsets.back());
+    residuals.resize(offsets.back());
+    outcomes.resize(first_set + results.size());
+    // The roots lie in the caches of the cores that judged them, and one core would wait for each.
+    std::mutex mutex;
+    for_each_block(results.size(), threads, [&](std::size_t first, std::size_t last) {
+        for (std::size_t set = first_set + first; set < first_set + last; ++set) {
+            const PointResult& result = results[set - first_set];
+            outcomes[set] = result.outcome();
+            for (std::size_t position = offsets[set]; const Root& root : result.roots) {
+                std::ranges::copy(root.x, &roots[position * size]);
+                verdicts[position] = static_cast<int>(root.status);
+                residuals[position++] = root.residual;
+            }
+            if (result.roots.empty() || result.non_isolated || result.complete || result.unjudged > 0 ||
+                !std::ranges::all_of(result.roots, is_plain)) {
+                const std::scoped_lock lock(mutex);
+                unusual_.emplace(set, result);
+            }
+        }
+    });
 }
 
 ParameterSets RootArrays::sets(std::size_t first, std::size_t count) const {

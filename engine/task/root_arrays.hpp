@@ -13,7 +13,7 @@ namespace rootsweep {
 class RootArrays {
 public:
     void add(std::span<const Root> found, SetOutcome outcome);
-    void add(const ParameterSets& sets, std::span<const PointResult> results);
+    void add(const ParameterSets& sets, std::span<const PointResult> results, int threads = 1);
 
     /// Some of the sets that the second `add` took, and their results again, less their enclosures.
     ParameterSets sets(std::size_t first, std::size_t count) const;

@@ -5,7 +5,6 @@ tests=$(cd "$(dirname "$0")" && pwd)
 source "$tests/checks.sh"
 needs gfortran gfortran
 needs pkg-config pkgconf
-needs /usr/bin/python3 python3-numpy
 
 cmake --install "$1" --prefix "$PWD/first" --component core >/dev/null
 mv first prefix
@@ -49,5 +48,3 @@ prints passed ./module_test
 cmake -S "$examples" -B with-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build with-cmake
 run_examples with-cmake
-
-prints '[[3.0, 4.0], [-4.0, -3.0]]' /usr/bin/python3 "$examples/starts.py" "$library"

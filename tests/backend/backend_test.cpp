@@ -52,7 +52,12 @@ private slots:
         QCOMPARE(target_for(twelve, 120, 12080), std::nullopt);
         QVERIFY(installation_advice(61, 13000).find("cuda-nvrtc=12") != std::string::npos);
         QVERIFY(installation_advice(90, 13000).find("cuda-nvrtc=13") != std::string::npos);
-        QVERIFY(installation_advice(75, 11040).find("driver 525") != std::string::npos);
+        QVERIFY(installation_advice(75, 11040).find("cudatoolkit=11.8") != std::string::npos);
+        QVERIFY(installation_advice(75, 10020).find("driver 525") != std::string::npos);
+        const CompilerTraits with_tegra{12080, {80, 86, 87, 90, 100, 101, 120}};
+        QCOMPARE(target_for(with_tegra, 103, 12090), (Target{100, false}));
+        QCOMPARE(target_for(with_tegra, 89, 12090), (Target{86, false}));
+        QCOMPARE(target_for(with_tegra, 87, 12090), (Target{87, false}));
     }
 
     void kernels_compile_for_each_architecture_data() {
@@ -64,7 +69,12 @@ private slots:
         const Target target{architecture, false};
         std::shared_ptr<const Nvrtc> compiler;
         for (const std::string& path : Nvrtc::candidate_paths()) {
-            const auto candidate = compiler ? nullptr : Nvrtc::open(path);
+            std::shared_ptr<const Nvrtc> candidate;
+            try {
+                if (!compiler) candidate = Nvrtc::open(path);
+            } catch (const MachineError&) {
+                continue;
+            }
             if (candidate && target_for(candidate->traits(), architecture, 99000) == target)
                 compiler = candidate;
         }

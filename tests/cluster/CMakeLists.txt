@@ -1,5 +1,11 @@
 if(TARGET rootsweep-mpi)
   rootsweep_add_tests(LINKS rootsweep_cluster)
-  add_dependencies(cluster_mpi_test rootsweep rootsweep-mpi)
-  target_compile_definitions(cluster_mpi_test PRIVATE ROOTSWEEP_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(single_thread_mpi MODULE single_thread_mpi.cpp)
+  set_target_properties(single_thread_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_ins)
+  target_link_libraries(single_thread_mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(cluster_mpi_test rootsweep rootsweep-mpi single_thread_mpi)
+  target_compile_definitions(cluster_mpi_test PRIVATE ROOTSWEEP_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+    ROOTSWEEP_SINGLE_THREAD_MPI="$<TARGET_FILE:single_thread_mpi>")
 endif()

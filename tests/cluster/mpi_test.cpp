@@ -121,6 +121,41 @@ private slots:
         }
     }
 
+    void ranks_judge_their_own_sets_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("command");
+        const QString table = " --table " + folder_.filePath("rows.csv");
+        const QByteArray cusp = "param a = 0 in [-1, 1], b = 0.1 in [-1, 2]; var x in [-3, 3]; x' = a + b*x - x^3; show x/3";
+        QTest::newRow("map") << cusp << "scan - --param a --param b --steps 12 --starts 64";
+        QTest::newRow("guesses") << circle_and_curve << "batch - --from-guess" + table;
+        // At a = 0.1 exactly, which is no double, two roots meet. The result has numbers of many bits.
+        QTest::newRow("double root") << QByteArray("param a = 0; (x - 1/3)^2 = a - 0.1; show 3*x - 1") << "batch -" + table;
+    }
+
+    void ranks_judge_their_own_sets() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, command);
+        const QStringList words = (command + " --backend cpu --json").split(' ');
+        const Finished alone = Run(words).start(text).finish();
+        const Finished together = on_ranks(3, words, text);
+        QVERIFY2(together.status == 0 && !results_of(alone).isEmpty(), qPrintable(together.err));
+        QCOMPARE(results_of(together), results_of(alone));
+        QCOMPARE(together.err.count(QRegularExpression("judged [1-9][0-9]* sets")), 3);
+    }
+
+    void a_study_stops_at_the_time_limit() {
+        const QString command = "batch - --starts 1e11 --time-limit 1 --json --table " + folder_.filePath("rows.csv");
+        const Finished result = on_ranks(2, command.split(' '), circle_and_curve);
+        QVERIFY2(result.status == 0 && results_of(result)["finished"] == false, qPrintable(result.err));
+    }
+
+    void an_mpi_without_threads_is_refused() {
+        const Finished result = launch({"-n", "2", "env", "LD_PRELOAD=" ROOTSWEEP_SINGLE_THREAD_MPI,
+                                        "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", mpi_program(), "solve", "-e", "x = 1"});
+        QCOMPARE(result.status, 3);
+        QCOMPARE(result.err.count("MPI_THREAD_FUNNELED"), 1);
+    }
+
     void draws_the_same_picture() {
         const QStringList words{"basins", "-", "--size", "640x480", "--backend", "cpu", "--png"};
         const QString one = folder_.filePath("one.png");

@@ -27,7 +27,9 @@ def without_times(members):
 class Machine:
     """A home of its own, and the stand-in driver. stand_ins/driver.cpp lists the settings."""
 
-    def __init__(self, folder, kernels):
+    def __init__(self, folder):
+        kernels = BUILD / "tests/stand-in-kernels"
+        kernels.mkdir(mode=0o700, exist_ok=True)
         self.home = folder / "home"
         self._log = folder / "log"
         self._log.touch()
@@ -70,6 +72,4 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path):
-    kernels = BUILD / "tests/stand-in-kernels"
-    kernels.mkdir(mode=0o700, exist_ok=True)
-    return Machine(tmp_path, kernels)
+    return Machine(tmp_path)

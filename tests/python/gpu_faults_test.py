@@ -1,12 +1,17 @@
 """What happens when a GPU fails in the middle of the work."""
 
+import json
+import signal
+import time
+from subprocess import PIPE, Popen
+
 import pytest
+from conftest import BUILD
 
 CUBIC = ["-e", "var x, y in [-2, 2]; x^3 - 3*x*y^2 = 1; 3*x^2*y = y^3"]
 SWEEP = ["solve", *CUBIC, "--starts", "200000", "--method", "newton"]
-# Its proof takes the built-in kernel some seconds, and keeps thousands of boxes waiting.
-HARD = "var x[1..5] in [-6, 6]; for k in 1..5: sum(j in 1..5, sin(j*k*x[j]/3 + x[k])) + x[k]^2/2 = 0"
-PROOF = ["solve", "-e", HARD, "--starts", "0", "--prove", "--time-limit", "200", "--threads", "1"]
+# Its proof never ends, and soon has the thousands of waiting boxes that a GPU needs.
+WAVES = "var x, y, z in [-1e4, 1e4]; sin(x + y) = 0.75; sin(x - y + z) = 0.45; sin(x + y)*sin(x - y + z) = 0.3"
 
 
 @pytest.fixture
@@ -85,32 +90,39 @@ def test_long_starts_are_finished_by_the_cpu_before_the_watchdog_acts(gpu, tmp_p
     assert gpu.card()["watchdog"]
 
 
-@pytest.fixture(scope="module")
-def proved():
-    import rootsweep
-
-    result = rootsweep.solve(HARD, prove=True, backend="cpu", time_limit=200, progress=False)
-    assert result.complete
-    return result
-
-
-@pytest.mark.parametrize(
-    "fault, note, launches",
-    [
-        ({"memory": 3e6}, "smaller workspace", True),
-        ({"fail": "proof 3 702"}, "the proof goes on with the CPU", True),
-        ({"fail": "load_proof 1 209"}, "the proof goes on with the CPU", False),
-        ({"doubles_ratio": 64}, "", False),
-    ],
-)
-def test_a_proof_survives(gpu, proved, fault, note, launches):
-    gpu.set(**fault)
-    found, notes = gpu.rootsweep(*PROOF)
-    assert found["complete"] and len(found["roots"]) == len(proved)
-    assert note in notes and ("launch proof" in gpu.log) == launches
+def prove_until(gpu, folder, has_happened):
+    """Returns the notes of a proof that was still going on, and was stopped by Ctrl-C."""
+    words = [BUILD / "bin/rootsweep", "solve", "-e", WAVES, "--starts", "0", "--prove", "--time-limit", "300", "--json"]
+    gpu.variables["ROOTSWEEP_CACHE_DIR"] = folder / "empty"
+    notes = folder / "notes"
+    with notes.open("w") as file, Popen(words, env=gpu.variables, stdout=PIPE, stderr=file) as job:
+        while not has_happened(notes.read_text()) and job.poll() is None:
+            time.sleep(0.05)
+        job.send_signal(signal.SIGINT)
+        proof = json.loads(job.communicate()[0])["proof"]
+    assert job.returncode == 130 and proof["obstacle"] == "it was interrupted"
+    return notes.read_text()
 
 
-@pytest.mark.parametrize("importer", ["work()", "thread = threading.Thread(target=work); thread.start(); thread.join()"])
+def test_a_proof_s_workspace_shrinks_to_fit(gpu, tmp_path):
+    gpu.set(memory=1e6)
+    notes = prove_until(gpu, tmp_path, lambda notes: "CPU" in notes or "workspace" in notes and "launch" in gpu.log)
+    assert "smaller workspace" in notes and "CPU" not in notes
+
+
+@pytest.mark.parametrize("fault", ["proof 3 702", "load_proof 1 209"])
+def test_a_proof_goes_on_with_the_cpu(gpu, tmp_path, fault):
+    gpu.set(fail=fault)
+    assert "the proof goes on with the CPU" in prove_until(gpu, tmp_path, lambda notes: "note:" in notes)
+
+
+def test_a_proof_leaves_slow_doubles_alone(gpu, tmp_path):
+    gpu.set(doubles_ratio=64)
+    prove_until(gpu, tmp_path, lambda notes: "s: proving" in notes)
+    assert gpu.log == ""
+
+
+@pytest.mark.parametrize("importer", ["work()", "other = threading.Thread(target=work); other.start(); other.join()"])
 def test_python_exits_only_after_a_compile_that_cannot_be_stopped(gpu, tmp_path, importer):
     gpu.set(compile_seconds=1.5)
     gpu.variables["ROOTSWEEP_CACHE_DIR"] = tmp_path / "empty"

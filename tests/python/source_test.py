@@ -24,5 +24,6 @@ def test_the_manual_shows_what_happens(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (PROJECT / "docs/python.md").read_text().replace("\n```", "\n\n```")
     examples = doctest.DocTestParser().get_doctest(page, {}, "python.md", "docs/python.md", 0)
-    for failed, attempted in doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples), doctest.testmod(rootsweep):
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    for failed, attempted in runner.run(examples), doctest.testmod(rootsweep):
         assert attempted > 0 and failed == 0

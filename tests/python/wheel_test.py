@@ -49,7 +49,8 @@ def test_one_wheel_serves_every_python_and_has_its_notices(wheel):
 
 def test_it_solves_from_any_folder(installed):
     code = "import rootsweep; print(rootsweep.__file__, rootsweep.solve('var x in [2, 3]; besselj(0, x) = 0').x)"
-    assert re.match(rf"{installed}/.* \[\[2.40482", run(installed / "bin/python", "-c", code, env=CLEAN, cwd="/").stdout)
+    printed = run(installed / "bin/python", "-c", code, env=CLEAN, cwd="/").stdout
+    assert printed.startswith(str(installed)) and "[[2.40482" in printed
     assert "1.41421" in run(installed / "bin/rootsweep", "solve", "-e", "x^2 = 2", env=CLEAN, cwd="/").stdout
     run(installed / "bin/rootsweep", "solve", "-e", "exq(x)", env=CLEAN, status=2)
 

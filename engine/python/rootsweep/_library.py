@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import os
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
@@ -136,7 +137,7 @@ class Handle:
 
 def view(address: int | None, shape: tuple[int, ...], dtype: DTypeLike, owner: object = None) -> Array:
     """An array over the engine's own memory, which keeps its `owner` alive."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     if address is None or size == 0:
         return np.empty(shape, dtype)
     memory: Any = (ctypes.c_char * size).from_address(address)

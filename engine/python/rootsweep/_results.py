@@ -117,7 +117,7 @@ class Trace(Result):
 
     def columns(self) -> dict[str, Any]:
         steps = [Record(step) for step in self.json.get("steps", [])]
-        return joined_columns(self._by_name(self.path), _members(steps, *(steps[0] if steps else ())))
+        return joined_columns(self._by_name(self.path), _members(steps, *(steps[0].keys() if steps else [])))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the path in the plane of two columns: by default the first two unknowns."""

@@ -41,8 +41,9 @@ def whole_text(
     A text declares its own parameters. Of SymPy's symbols, they are those in `params`, and those of the `varied`
     names that have no range or guess.
     """
-    is_single = isinstance(equations, str) or is_symbolic(equations) or not isinstance(equations, Iterable)
-    items = [equations] if is_single else list(equations)
+    items: list[Any] = [equations]
+    if isinstance(equations, Iterable) and not isinstance(equations, str) and not is_symbolic(equations):
+        items = list(equations)
     for item in items:
         if not isinstance(item, str) and not is_symbolic(item):
             hint = " With SymPy, write Eq(a, b) for a == b" if isinstance(item, bool) else ""

@@ -148,10 +148,13 @@ class System:
         """An array sets the elements of its name, in their order."""
         changes = {}
         for name, value in by_name(params).items():
-            elements = [whole for whole in self.parameters if whole.startswith(f"{name}[")] if np.ndim(value) else [name]
+            if np.ndim(value) == 0:
+                changes[name] = value
+                continue
+            elements = [element for element in self.parameters if element.startswith(f"{name}[")]
             if len(elements) != np.size(value):
                 raise ValueError(f"'{name}' has {len(elements)} elements that are parameters, not {np.size(value)}")
-            changes.update(zip(elements, np.ravel(value) if np.ndim(value) else [value]))
+            changes.update(zip(elements, np.ravel(value)))
         return changes
 
     def _run(
@@ -163,7 +166,11 @@ class System:
         options: dict[str, Any],
     ) -> Kind:
         asked = request(command, {"set": self._changes(params), **options})
-        return call(self._solver, lambda solver, place: library.rootsweep_run(solver, asked, place), make, progress)
+
+        def work(solver: Handle, place: object) -> int:
+            return int(library.rootsweep_run(solver, asked, place))
+
+        return call(self._solver, work, make, progress)
 
 
 def scan_result(handle: Handle, finished: bool) -> Diagram | Map:

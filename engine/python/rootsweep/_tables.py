@@ -28,7 +28,7 @@ def numbers_of(name: str, values: Any) -> Array:
         array = array if array.dtype.kind in "fc" else array.astype(float)
     except (TypeError, ValueError):
         raise ValueError(f"'{name}' must hold numbers, not {array.dtype} values such as {array.flat[0]!r}") from None
-    return np.where(np.ma.getmaskarray(values), np.nan, array) if np.ma.isMaskedArray(values) else array
+    return np.where(values.mask, np.nan, array) if isinstance(values, np.ma.MaskedArray) else array
 
 
 def named_columns(table: Any, coordinates: list[str], what: str) -> dict[str, Array]:
