@@ -11,7 +11,8 @@ from conftest import BUILD
 CUBIC = ["-e", "var x, y in [-2, 2]; x^3 - 3*x*y^2 = 1; 3*x^2*y = y^3"]
 SWEEP = ["solve", *CUBIC, "--starts", "200000", "--method", "newton"]
 # Its proof never ends, and soon has the thousands of waiting boxes that a GPU needs.
-WAVES = "var x, y, z in [-1e4, 1e4]; sin(x + y) = 0.75; sin(x - y + z) = 0.45; sin(x + y)*sin(x - y + z) = 0.3"
+WAVES = """var x, y, z in [-900, 900]; let a = sin(x + y), b = sin(x - y + z)
+a + b = 1.2; a - b = 0.3; a*b + sin(z)/1000 = 0.3"""
 
 
 @pytest.fixture
