@@ -10,7 +10,8 @@ array([[-4., -3.],
 Options are those of the command line, with _ for -. Keep a `System` to solve the same equations many times.
 """
 
-from ._functions import basins, batch, devices, scan, solve, trace
+from ._fits import Fits
+from ._functions import basins, batch, devices, fit, maximize, minimize, scan, solve, trace
 from ._library import MachineError, library
 from ._record import Record
 from ._result import Result
@@ -23,6 +24,7 @@ __all__ = [
     "Basins",
     "Batch",
     "Diagram",
+    "Fits",
     "MachineError",
     "Map",
     "Record",
@@ -33,6 +35,9 @@ __all__ = [
     "basins",
     "batch",
     "devices",
+    "fit",
+    "maximize",
+    "minimize",
     "scan",
     "solve",
     "trace",

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+import os
+import re
 from typing import Any
 
+import numpy as np
+
+from ._fits import Fits
 from ._library import library, texts
 from ._record import Record
 from ._results import Basins, Solution, Trace
-from ._source import ByName, Equations
-from ._spelling import axes_texts
+from ._source import ByName, Equations, Roles
+from ._spelling import axes_texts, number_text
 from ._studies import Batch, Diagram, Map
 from ._system import System
 from ._tables import titles_of
@@ -19,11 +23,11 @@ from ._tables import titles_of
 _OF_SYSTEM = ("box", "guess", "params", "fix", "free", "complex")
 
 
-def _system(equations: Equations, options: dict[str, Any], varied: Iterable[str] = ()) -> System:
-    return System(equations, _varied=varied, **{name: options.pop(name) for name in _OF_SYSTEM if name in options})
+def _system(equations: Equations, options: dict[str, Any], roles: Roles | None = None) -> System:
+    return System(equations, _roles=roles, **{name: options.pop(name) for name in _OF_SYSTEM if name in options})
 
 
-def solve(equations: Equations, **options: Any) -> Solution:
+def solve(equations: Equations, **options: Any) -> Solution | Fits:
     """Every root in the box. It takes the arguments of `System` and of `System.solve`."""
     return _system(equations, options).solve(**options)
 
@@ -41,12 +45,48 @@ def trace(equations: Equations, at: ByName | None = None, **options: Any) -> Tra
 def scan(equations: Equations, *param: Any, **options: Any) -> Diagram | Map:
     """The roots along one parameter, or over two. It takes the arguments of `System` and of `System.scan`."""
     varied = [text.partition("=")[0] for axis in param for text in axes_texts(axis)]
-    return _system(equations, options, varied).scan(*param, **options)
+    return _system(equations, options, Roles(varied)).scan(*param, **options)
 
 
 def batch(equations: Equations, table: Any = None, **options: Any) -> Batch:
     """The roots for each row of a table. It takes the arguments of `System` and of `System.batch`."""
-    return _system(equations, options, titles_of(table) or ()).batch(table, **options)
+    return _system(equations, options, Roles(titles_of(table) or ())).batch(table, **options)
+
+
+def fit(
+    model: Equations, data: Any, *, sigma: Any = None, poisson: bool = False, robust: Any = None, **options: Any
+) -> Solution | Fits:
+    """Every local minimum of a fit, best first; or many fits. It takes the arguments of `solve`.
+
+    `model` is an equation such as "y = a*exp(-k*t)" in the names of `data`, and further lines or items are
+    conditions. `sigma` is a column's name, a number or an array. A text with `fit` lines of its own is taken as it is.
+    """
+    if isinstance(model, os.PathLike) or isinstance(model, str) and re.search(r"(^|;)\s*fit\s+[^=\s]", model, re.M):
+        if sigma is not None or poisson or robust is not None:
+            raise ValueError("this text has its own 'fit' lines, so write sigma, poisson or robust there")
+        return solve(model, data=data, **options)
+    titles = titles_of(data) or {}
+    if np.ndim(sigma) > 0:
+        name = "sigma_" + "_" * max(map(len, titles), default=0)  # Longer than any other.
+        data = data.assign(**{name: np.asarray(sigma)}) if hasattr(data, "assign") else {**data, name: sigma}
+        titles, sigma = {**titles, name: name}, name
+    words = [f" {word} {number_text(size)}" for word, size in (("sigma", sigma), ("robust", robust)) if size is not None]
+    roles = Roles(columns=titles, around_first=("fit ", "".join(words) + " poisson" * poisson))
+    system = _system(model, options, roles)
+    if not hasattr(data, "columns"):
+        known = [*system._titles, *system.unknowns]
+        data = {key: data[key] for name, key in titles.items() if name in known or key == options.get("by")}
+    return system.solve(data=data, **options)
+
+
+def minimize(formula: Equations, **options: Any) -> Solution | Fits:
+    """Every local minimum of a formula, the least first. Further lines or items are conditions."""
+    return _system(formula, options, Roles(around_first=("minimize (", ")"))).solve(**options)
+
+
+def maximize(formula: Equations, **options: Any) -> Solution | Fits:
+    """Every local maximum, in `minima`, the greatest first."""
+    return _system(formula, options, Roles(around_first=("maximize (", ")"))).solve(**options)
 
 
 def devices() -> list[Record]:

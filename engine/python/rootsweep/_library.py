@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
@@ -35,6 +36,10 @@ class Rows(ctypes.Structure):
     ]
 
 
+class DataArray(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("values", c_void_p), ("is_float", c_int), ("fits", c_size_t), ("rows", c_size_t)]
+
+
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "message": (c_char_p,),
@@ -44,6 +49,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "parameter_name": (c_char_p, c_void_p, c_size_t),
     "cancel": (None, c_void_p),
     "run": (c_int, c_void_p, c_char_p, c_void_p),
+    "fit": (c_int, c_void_p, POINTER(DataArray), c_size_t, c_char_p, c_void_p, c_void_p),
     "result_free": (None, c_void_p),
     "json": (c_char_p, c_void_p),
     "report": (c_char_p, c_void_p),
@@ -56,6 +62,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "offsets": (c_void_p, c_void_p),
     "outcome": (c_char_p, c_void_p, c_size_t),
     "python_read": (c_int, c_char_p, c_char_p, c_char_p, c_void_p),
+    "python_data_columns": (c_int, c_void_p, TextReceiver),
+    "python_curves": (c_int, c_void_p, ColumnReceiver),
     "python_watch": (None, c_void_p, ProgressReceiver),
     "python_batch": (c_int, c_void_p, c_char_p, POINTER(Rows), c_int, c_void_p),
     "python_text": (c_int, c_void_p, TextReceiver),
@@ -112,6 +120,17 @@ def texts(function: Callable[..., int], *arguments: object) -> list[str]:
     received: list[bytes] = []
     check(function(*arguments, TextReceiver(received.append)))
     return [decoded(text) for text in received]
+
+
+def column_groups(function: Callable[..., int], handle: Handle) -> defaultdict[str, dict[str, Array]]:
+    """What a function hands to its ColumnReceiver, by kind and name."""
+    groups: defaultdict[str, dict[str, Array]] = defaultdict(dict)
+
+    def receive(kind: bytes, name: bytes, address: int | None, count: int) -> None:
+        groups[decoded(kind)][decoded(name)] = view(address, (count,), float).copy()
+
+    check(function(handle, ColumnReceiver(receive)))
+    return groups
 
 
 def words(kind: str, codes: Array) -> Array:

@@ -73,6 +73,27 @@ def points(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
     return ax
 
 
+def histogram(result: Result, x: object, ax: Axes | None) -> Axes:
+    columns = _real_columns(result)
+    title = _title(columns, x, result._coordinates[0])
+    ax = _axes(ax, title, "fits")
+    ax.hist(columns[title][np.isfinite(columns[title])], bins=50)
+    return ax
+
+
+def fit(curves: dict[str, dict[str, Array]], ax: Axes | None) -> Axes:
+    """For each `fit` line, its "rows" and the "curve" of the model. Their first column runs across."""
+    first = list(curves["rows 0"])
+    ax = _axes(ax, first[0], first[1][len("data ") :])
+    for line in range(len(curves) // 2):
+        across, data, sigma = curves[f"rows {line}"].values()
+        ax.errorbar(across, data, sigma if np.isfinite(sigma).any() else None, fmt=".", color=f"C{line}", alpha=0.6)
+        across, model, band = curves[f"curve {line}"].values()
+        ax.plot(across, model, color=f"C{line}")
+        ax.fill_between(across, model - band, model + band, color=f"C{line}", alpha=0.2, linewidth=0)
+    return ax
+
+
 def study_points(result: Study, x: object, y: object, ax: Axes | None) -> Axes:
     columns = {**_real_columns(result), "row": result.row}
     across, up = _title(columns, x, next(iter(result.values), "row")), _title(columns, y, result._coordinates[0])
@@ -84,7 +105,9 @@ def study_points(result: Study, x: object, y: object, ax: Axes | None) -> Axes:
 def path(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
     columns = _real_columns(result)
     columns.setdefault("step", np.arange(len(columns[result._coordinates[0]])))
-    usual = result._coordinates if len(result._coordinates) > 1 else ["step", *result._coordinates]
+    usual = result._coordinates
+    if len(usual) == 1:
+        usual = ["time" if "time" in columns else "step", *usual]
     across, up = _title(columns, x, usual[0]), _title(columns, y, usual[1])
     ax = _axes(ax, across, up)
     ax.plot(columns[across], columns[up], marker="o", markevery=1 if len(columns[up]) <= 100 else [0])
@@ -112,9 +135,10 @@ def basins(result: Basins, ax: Axes | None) -> Axes:
         spaced: Any = np.geomspace if log else np.linspace
         edges.append(spaced(float(low), float(high), count + 1))
     palette = np.array(colormaps["tab10"].colors)
-    reached = result.root > 0
+    reached = result.root != 0
     effort = np.log1p(result.iterations) / np.log1p(result.iterations[reached].max(initial=1))
-    pixels = palette[(result.root - 1) % len(palette)] * np.clip(1.3 - 0.9 * effort, 0.4, 1)[..., None]
+    colour = np.where(result.root > 0, result.root - 1, result.root)  # A method's cycles count down from -1.
+    pixels = palette[colour % len(palette)] * np.clip(1.3 - 0.9 * effort, 0.4, 1)[..., None]
     pixels[~reached] = NO_ROOT_GREY
     _picture(ax, pixels, edges)
     columns = _real_columns(result)
@@ -175,6 +199,8 @@ def count_map(result: Map, stable: bool, ax: Axes | None) -> Axes:
         edges.append(np.concatenate([centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]]))
     most = int(counts.max())
     image = _picture(ax, counts, edges, cmap=colormaps["YlGnBu"].resampled(most + 1), vmin=-0.5, vmax=most + 0.5)
+    for curve in result.json.get("curves", []) if "stability" in result._details else []:
+        ax.plot(*np.transpose(curve["values"]), "-" if curve["type"] == "fold" else "--", color="black", linewidth=1)
     ticks = range(0, most + 1, 1 + most // 10)
     ax.figure.colorbar(image, ax=ax, ticks=ticks, label="stable roots" if stable else "roots")
     return ax

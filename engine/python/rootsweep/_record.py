@@ -8,9 +8,9 @@ import numpy as np
 from ._library import Array
 
 # In JSON a complex number is [re, im], so only a member's name tells a list of them from a matrix.
-_POINTS = {"x", "eigenvalues", "multipliers"}
+_POINTS = {"x", "errors", "eigenvalues", "multipliers"}
 _LISTS_OF_POINTS = {"path", "samples"}
-_ARRAYS = {"values", "errors", "covariance", "correlations", "intervals", "enclosure", "range", "undecided"}
+_ARRAYS = {"values", "covariance", "correlations", "intervals", "enclosure", "range", "undecided", "times"}
 
 
 def _number(value: Any) -> Any:

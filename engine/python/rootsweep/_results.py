@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _plots
-from ._library import Array, words
+from ._library import Array, column_groups, library, words
 from ._record import Record, converted
-from ._result import Result, joined_columns
+from ._result import Result, by_unknown, joined_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,6 +29,31 @@ class Solution(Result):
 
     def _records(self, name: str) -> list[Record]:
         return [Record(item) for item in self.json.get(name, [])]
+
+    @property
+    def _optima(self) -> list[Record]:
+        """The minima, if they are what the text asks for."""
+        return [] if len(self._points) else [minimum for minimum in self.minima if "value" in minimum]
+
+    @cached_property
+    def _curves(self) -> dict[str, dict[str, Array]]:
+        return dict(column_groups(library.rootsweep_python_curves, self._handle))
+
+    @cached_property
+    def x(self) -> Array:
+        """A row for each root; or for a fit or an optimum, for each minimum."""
+        optima = self._optima
+        return np.array([best.x for best in optima]) if optima else by_unknown(self._points, self._coordinates)
+
+    @cached_property
+    def status(self) -> list[str]:
+        """For each row of `x`: certified, singular or unverified."""
+        return [minimum.status for minimum in self._optima] or list(words("status", self._verdicts))
+
+    @property
+    def residuals(self) -> Array:
+        optima = self._optima
+        return np.array([minimum.residual for minimum in optima], float) if optima else self._residuals
 
     @property
     def roots(self) -> list[Record]:
@@ -64,8 +89,11 @@ class Solution(Result):
         return joined_columns(points, _members(records, *facts))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
-        """Marks the rows of `columns()` in the plane of two of them: by default the first two unknowns."""
-        return _plots.points(self, x, y, ax)
+        """Marks the rows of `columns()` in the plane of two of them: by default the first two unknowns.
+
+        For a fit, the default is its data with the best model and that model's 95% confidence band.
+        """
+        return _plots.fit(self._curves, ax) if x is None and self._curves else _plots.points(self, x, y, ax)
 
     def __len__(self) -> int:
         return len(self.x)
@@ -82,7 +110,7 @@ class Basins(Solution):
 
     @cached_property
     def root(self) -> Array:
-        """1 for the first row of `x`, and so on. 0 where no root was reached."""
+        """1 for the first row of `x`, or for a flow the first attractor, and so on. 0 where none was reached."""
         return self._grid("root")
 
     @cached_property
@@ -103,7 +131,7 @@ class Basins(Solution):
 
 
 class Trace(Result):
-    """One solve, iterate by iterate."""
+    """One solve, iterate by iterate; or one trajectory of a flow or a map."""
 
     @cached_property
     def x(self) -> Array:
@@ -117,7 +145,8 @@ class Trace(Result):
 
     def columns(self) -> dict[str, Any]:
         steps = [Record(step) for step in self.json.get("steps", [])]
-        return joined_columns(self._by_name(self.path), _members(steps, *(steps[0].keys() if steps else [])))
+        times = {"time": np.array(self.json["times"], float)} if "times" in self.json else {}
+        return joined_columns(self._by_name(self.path), times, _members(steps, *(steps[0].keys() if steps else [])))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the path in the plane of two columns: by default the first two unknowns."""

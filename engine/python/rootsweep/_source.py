@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Union
 
 import numpy as np
@@ -33,13 +35,24 @@ def _declaration(name: str, span: Any, guess: Any) -> str:
     return f"complex {name}{start} in {' x '.join(sides)}"
 
 
+@dataclass
+class Roles:
+    """What a function such as `scan` or `fit` knows of the equations' symbols and of their first line."""
+
+    #: Parameters, unless they have a range or a guess.
+    varied: Iterable[str] = ()
+    #: Columns of data, where the equations use them.
+    columns: Iterable[str] = ()
+    #: What to write before and after the first equation.
+    around_first: tuple[str, str] = ("", "")
+
+
 def whole_text(
-    equations: Equations, box: ByName | None, guess: ByName | None, params: ByName | None, varied: Iterable[str] = ()
+    equations: Equations, box: ByName | None, guess: ByName | None, params: ByName | None, roles: Roles
 ) -> str:
     """The declarations come last, so that a message's line is the caller's own.
 
-    A text declares its own parameters. Of SymPy's symbols, they are those in `params`, and those of the `varied`
-    names that have no range or guess.
+    A text declares its own parameters. Of SymPy's symbols, they are those in `params` and the varied ones.
     """
     items: list[Any] = [equations]
     if isinstance(equations, Iterable) and not isinstance(equations, str) and not is_symbolic(equations):
@@ -51,18 +64,23 @@ def whole_text(
     lines = [item for item in items if isinstance(item, str)]
     ranges, guesses = by_name(box), by_name(guess)
     unknowns = list({**ranges, **guesses})
+    symbols: Iterable[str] = ()
     if symbolic := [item for item in items if not isinstance(item, str)]:
         from ._symbolic import Translation
 
         translation = Translation(symbolic)
-        values = {name: 1 for name in varied if name in translation.symbols and name not in unknowns}
-        values.update(by_name(params))
-        lines += translation.lines
+        lines = lines + translation.lines if isinstance(items[0], str) else translation.lines + lines
+        symbols = translation.symbols
+    if lines and any(roles.around_first):
+        lines[0] = re.sub(r"[^;#\n]+", lambda first: first[0].join(roles.around_first), lines[0].strip(), count=1)
+    used = set(re.findall(r"[^\W\d]\w*", "\n".join(lines))) if roles.columns else set()
+    columns = [name for name in roles.columns if name in used and name not in unknowns]
+    lines += [f"data {', '.join(columns)}"] if columns else []
+    if symbols:
+        values = {**{name: 1 for name in roles.varied if name not in unknowns}, **by_name(params)}
         lines += [f"time {translation.time}"] if translation.time else []
-        for name in translation.symbols:
-            if name in values:
-                lines.append(f"param {name} = {number_text(values[name])}")
-            else:
-                unknowns += [] if name in unknowns else [name]
-                lines += translation.condition(name)
+        lines += [f"param {name} = {number_text(values[name])}" for name in symbols if name in values]
+        for name in (name for name in symbols if name not in values and name not in columns):
+            unknowns += [] if name in unknowns else [name]
+            lines += translation.condition(name)
     return "\n".join(lines + [_declaration(name, ranges.get(name), guesses.get(name)) for name in unknowns])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _plots
-from ._library import Array, ColumnReceiver, Handle, check, decoded, library, view, words
+from ._library import Array, Handle, column_groups, decoded, library, view, words
 from ._record import Record
 from ._result import Result, joined_columns
 
@@ -49,13 +49,7 @@ class Study(Result):
     @cached_property
     def _details(self) -> dict[str, dict[str, Array]]:
         """Columns by their kind and name: a parameter's for each set, and others for each root."""
-        details: dict[str, dict[str, Array]] = {"parameter": {}, "show": {}, "stability": {}}
-
-        def receive(kind: bytes, name: bytes, address: int | None, count: int) -> None:
-            details[decoded(kind)][decoded(name)] = view(address, (count,), float).copy()
-
-        check(library.rootsweep_python_columns(self._handle, ColumnReceiver(receive)))
-        return details
+        return column_groups(library.rootsweep_python_columns, self._handle)
 
     @property
     def values(self) -> dict[str, Array]:

@@ -2,16 +2,18 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ._call import Progress, call
-from ._library import Handle, check, decoded, encoded, library
+from ._data import Data
+from ._fits import FitArrays, Fits
+from ._library import Handle, check, decoded, encoded, library, texts
 from ._result import Result, unknowns_among
 from ._results import Basins, Solution, Trace
-from ._source import ByName, Equations, by_name, whole_text
+from ._source import ByName, Equations, Roles, by_name, whole_text
 from ._spelling import axes_texts, request
 from ._studies import Batch, Diagram, Map
 from ._tables import named_columns, rows_of
@@ -35,14 +37,15 @@ class System:
         box: ByName | None = None,
         guess: ByName | None = None,
         params: ByName | None = None,
-        _varied: Iterable[str] = (),
+        _roles: Roles | None = None,
         **options: Any,
     ) -> None:
         self._path = os.fspath(equations) if isinstance(equations, os.PathLike) else None
         if self._path and (box or guess):
             raise ValueError("a file gives its own ranges and guesses. To add some, pass its text")
         #: What the engine reads; None for a file.
-        self.text = None if self._path else whole_text(equations, box, guess, params, _varied)
+        self.text = None if self._path else whole_text(equations, box, guess, params, _roles or Roles())
+        options.setdefault("folder", os.path.abspath(os.path.dirname(self._path or "")))
         values = by_name(params)
         self._read({"set": {name: value for name, value in values.items() if np.ndim(value) == 0}, **options})
         if any(np.ndim(value) > 0 for value in values.values()):
@@ -56,6 +59,8 @@ class System:
         check(library.rootsweep_python_read(text, path, request("check", options), self._solver.place))
         self._coordinates = self._names(library.rootsweep_unknown_name)
         self._parameters = self._names(library.rootsweep_parameter_name)
+        self._grouped, *columns = texts(library.rootsweep_python_data_columns, self._solver)
+        self._titles = {**dict(zip(columns[1::2], columns[::2])), **{name: name for name in columns[::2]}}
 
     def _names(self, name_at: Callable[[Handle, int], bytes | None]) -> list[str]:
         names = (name_at(self._solver, position) or b"" for position in itertools.count())
@@ -69,15 +74,37 @@ class System:
     def parameters(self) -> list[str]:
         return unknowns_among(self._parameters)
 
-    def solve(self, *, params: ByName | None = None, progress: Progress = True, **options: Any) -> Solution:
-        """Every root in the box. prove=True also tries to prove that there is no other."""
-        return self._run(Solution, "solve", params, progress, options)
+    def solve(
+        self, *, data: Any = None, by: Any = None, params: ByName | None = None, progress: Progress = True, **options: Any
+    ) -> Solution | Fits:
+        """Every root in the box. prove=True also tries to prove that there is no other.
+
+        For a fit, `data` is a data frame or {name: array}. Arrays with a row for each fit, or a column `by` that
+        tells the fits apart, make many.
+        """
+        given = None if data is None else Data(data, self._titles, self._coordinates, by)
+        if given is None and by is not None:
+            raise ValueError("'by' names a column of 'data'. For a file, write it in the text's data line")
+        room = FitArrays(given.fits, len(self._coordinates)) if given and given.fits else None
+
+        def make(handle: Handle, finished: bool) -> Solution | Fits:
+            is_many = room or self._grouped
+            return Fits(handle, finished, room, given.keys if given else None) if is_many else Solution(handle, finished)
+
+        return self._run(make, "solve", params, progress, options, given, room)
 
     def basins(
-        self, axes: Any = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
+        self,
+        axes: Any = None,
+        *,
+        data: Any = None,
+        params: ByName | None = None,
+        progress: Progress = True,
+        **options: Any,
     ) -> Basins:
         """Starts at each pixel of a plane. `axes` is two names, or {name: (low, high)}; size=(width, height)."""
-        return self._run(Basins, "basins", params, progress, {"axes": axes, **options})
+        given = None if data is None else Data(data, self._titles, self._coordinates)
+        return self._run(Basins, "basins", params, progress, {"axes": axes, **options}, given)
 
     def trace(
         self, at: ByName | None = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
@@ -164,11 +191,15 @@ class System:
         params: ByName | None,
         progress: Progress,
         options: dict[str, Any],
+        data: Data | None = None,
+        room: FitArrays | None = None,
     ) -> Kind:
         asked = request(command, {"set": self._changes(params), **options})
 
         def work(solver: Handle, place: object) -> int:
-            return int(library.rootsweep_run(solver, asked, place))
+            if data is None:
+                return int(library.rootsweep_run(solver, asked, place))
+            return int(library.rootsweep_fit(solver, data.arrays, len(data.arrays), asked, room, place))
 
         return call(self._solver, work, make, progress)
 
