@@ -60,8 +60,9 @@ public:
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters),
-                                   job.may_stand_in, stop);
+        const auto plan =
+            plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters, job.watch.get()),
+                     job.may_stand_in, stop);
         preparation.stands_in = !plan;
         if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
@@ -73,7 +74,8 @@ public:
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
         const auto plan =
-            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters), job.may_stand_in, stop);
+            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters, job.watch.get()),
+                     job.may_stand_in, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
@@ -109,7 +111,7 @@ private:
         if (range.count == 0) return 0;
         WatchedGpu gpu{.run = [&](const auto&... rest) { return launch_all(plan, problem, rest...); },
                        .width = std::min(range.count, plan.width(device_->info()))};
-        const KernelChoice choice = kernel_choice(job.iteration, job.starts.parameters);
+        const KernelChoice choice = kernel_choice(job.iteration, job.starts.parameters, job.watch.get());
         gpu.iteration_seconds = iteration_seconds_.get({problem.identity(), choice, std::bit_width(gpu.width)}, [&] {
             const double speed = plan.speed;  // The probe's short starts must not size the real launches.
             const double seconds = seconds_an_iteration(gpu.run, job, {range.first, gpu.width});
@@ -175,7 +177,8 @@ private:
     /// Runs on the built-in kernel until the compiled one can take the rest.
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
-        const KernelChoice choice = kernel_choice(choose(problem, job).iteration, job.starts.parameters);
+        const KernelChoice choice =
+            kernel_choice(choose(problem, job).iteration, job.starts.parameters, job.watch.get());
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             sink(launch);
