@@ -6,6 +6,8 @@ get_filename_component(compiler_prefix ${CMAKE_CXX_COMPILER}/../.. ABSOLUTE)
 if(EXISTS ${compiler_prefix}/conda-meta)
   set(ROOTSWEEP_CONDA_PREFIX ${compiler_prefix})
   list(PREPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+  # Its libraries run on its own libstdc++, which may be newer than the one that its compiler links against.
+  add_link_options(LINKER:--allow-shlib-undefined)
   if(NOT ROOTSWEEP_KERNEL_CXX)
     set(ROOTSWEEP_KERNEL_CXX ${CMAKE_CXX_COMPILER})
   endif()
