@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/objective.hpp"
 #include "sweep/settings.hpp"
 
 using namespace rootsweep;
@@ -19,17 +20,21 @@ void rootsweep_solver::Settings::apply_assigned() {
     problem = problem.with_parameters(std::move(values));
 }
 
-void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& result) const {
+void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& result,
+                                     const FitArrays* fits) const {
     // The progress function cancels this run alone, and the solver's `cancel` all of them.
     std::stop_source own;
     const std::stop_callback forward(cancellation.get_token(), [&own] { own.request_stop(); });
     Observer observer{.note = [&result](const std::string& text) { result.add_line(text); },
-                      .arrays = result.arrays};
+                      .arrays = result.arrays,
+                      .fits = fits};
     observer.progress = [&](const rootsweep::Progress& so_far) {
         if (progress && !own.stop_requested() && !progress(so_far)) own.request_stop();
     };
     // A table's cells are in no array, so its JSON cannot wait until it is asked for.
-    if (std::holds_alternative<BatchRequest>(request)) observer.json = &result.writer;
+    const Objective* objective = problem.system().objective.get();
+    if (std::holds_alternative<BatchRequest>(request) || (objective && objective->grouped()))
+        observer.json = &result.writer;
     DeviceChoice device = setup.options.device;
     const bool is_light = std::holds_alternative<TraceRequest>(request);
     if (is_light && device.backend == Backend::automatic) device.backend = Backend::cpu;
@@ -39,8 +44,8 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
         return *opened;
     };
     try {
-        result.report =
-            rootsweep::run(request, {open, problem, setup.options, observer, Stop(own.get_token())});
+        result.report = rootsweep::run(
+            request, {open, problem, setup.options, observer, Stop(own.get_token()), {}, setup.files});
         result.report->write_files();
     } catch (const Cancelled&) {
         // A solve has one set, even so.
@@ -108,6 +113,10 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
 
 void rootsweep_solver::set_option(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
+    if (name == "folder") {
+        settings_.setup.files.folder = value;
+        return;
+    }
     Options options = settings_.setup.options;
     rootsweep::set_option(options, name, value);
     with_name_resolved(options.iteration, settings_.problem.system());
@@ -128,21 +137,25 @@ void rootsweep_solver::run(const Request& request, rootsweep_result& result) con
     snapshot().run(request, result);
 }
 
-void rootsweep_solver::run_with(const Arguments& arguments, const RequestSource& choose,
+void rootsweep_solver::run_with(const Arguments& arguments, const RequestSource& choose, const FitData& data,
                                 rootsweep_result& result) const {
     Settings settings = snapshot();
     Project project{settings.setup};
     arguments.apply(project.setup);
     settings.setup.options = project.setup.options;
+    settings.setup.files = project.setup.files;
     if (project.setup != settings.setup) {
         for (const std::string& change : project.setup.set) settings.assigned.erase(name_in(change));
         settings.problem = Problem(project.setup.read(settings.source_name));
         settings.apply_assigned();
     }
-    settings.run(choose(project, settings.problem), result);
+    const Request request = choose(project, settings.problem);
+    if (!data.arrays.empty())
+        settings.problem = with_arrays(settings.problem, data.arrays, project.setup.files);
+    settings.run(request, result, &data.results);
 }
 
-void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result) const {
+void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result, const FitData& data) const {
     const std::pair<std::string, Arguments> asked = read_json_request(text);
     const auto read = [&](const Project& project, const Problem& problem) {
         Request request = read_request(asked.first, asked.second, project, problem,
@@ -155,5 +168,5 @@ void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result)
         check_outputs(outputs, {});
         return request;
     };
-    run_with(asked.second, read, result);
+    run_with(asked.second, read, data, result);
 }

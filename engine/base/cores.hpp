@@ -2,8 +2,9 @@
 
 #include <vector>
 
-// muParser brings in OpenMP's runtime. With OMP_PROC_BIND, OMP_PLACES or GOMP_CPU_AFFINITY set, merely loading
-// that binds the main thread to the first place, and every thread that it starts would share one core.
+// muParser brings in OpenMP's runtime. With OMP_PROC_BIND, OMP_PLACES or GOMP_CPU_AFFINITY set, merely
+// loading that binds the main thread to the first place, and every thread that it starts would share one
+// core.
 
 namespace rootsweep::platform {
 

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cluster/dealer.hpp"
+#include "cluster/share.hpp"
 
 namespace rootsweep::cluster {
 namespace {
@@ -20,7 +21,8 @@ public:
         bool is_taken = false;
     };
 
-    explicit Turn(Gate& gate) : gate_(gate), granted_(gate.thread == std::this_thread::get_id() && !gate.is_taken) {
+    explicit Turn(Gate& gate)
+        : gate_(gate), granted_(gate.thread == std::this_thread::get_id() && !gate.is_taken) {
         if (granted_) gate_.is_taken = true;
     }
     Turn(const Turn&) = delete;
@@ -42,7 +44,8 @@ public:
 
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
         const Turn turn(gate_);
-        if (!turn.granted() || !is_new_kernel(problem, job.iteration)) return local_.prepare(problem, job, stop);
+        if (!turn.granted() || is_dealt_with_its_data(problem) || !is_new_kernel(problem, job.iteration))
+            return local_.prepare(problem, job, stop);
         const Stopwatch clock;
         crew_.begin_job();
         for (std::size_t rank = 1; rank < crew_.size(); ++rank) {
@@ -58,7 +61,9 @@ public:
     std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
         const Turn turn(gate_);
-        if (!turn.granted() || range.count < fewest_starts_to_deal || crew_.size() == 1) {
+        const std::uint64_t fewest =
+            is_dealt_with_its_data(problem) ? fewest_sets_a_rank * crew_.size() : fewest_starts_to_deal;
+        if (!turn.granted() || range.count < fewest || crew_.size() == 1) {
             const std::uint64_t done = local_.run(problem, job, range, sink, stop);
             if (turn.granted()) crew_[0].starts += done;
             return done;
@@ -67,8 +72,10 @@ public:
         return deal_starts(crew_, problem, job, range, sink, stop);
     }
 
-    std::optional<std::size_t> share(const Problem& problem, const SetWork& work, std::span<PointResult> results,
-                                     const std::function<void(std::size_t)>& progress, const Stop& stop) override {
+    std::optional<std::size_t> share(const Problem& problem, const SetWork& work,
+                                     std::span<PointResult> results,
+                                     const std::function<void(std::size_t)>& progress,
+                                     const Stop& stop) override {
         const Turn turn(gate_);
         if (!turn.granted() || crew_.size() == 1 || work.sets.count < fewest_sets_a_rank * crew_.size())
             return std::nullopt;
@@ -87,7 +94,8 @@ private:
         if (system_ == problem.identity() && iteration_ == iteration) return false;
         system_ = problem.identity();
         iteration_ = iteration;
-        for (std::size_t rank = 0; rank < crew_.size(); ++rank) crew_[rank].starts_a_second = crew_[rank].sets_a_second = 0;
+        for (std::size_t rank = 0; rank < crew_.size(); ++rank)
+            crew_[rank].starts_a_second = crew_[rank].sets_a_second = 0;
         return true;
     }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
+#include "cluster/share.hpp"
 #include "cluster/wire.hpp"
 
 namespace rootsweep::cluster {
@@ -34,7 +35,8 @@ void Crew::open(const DeviceChoice& choice) {
 void Crew::hear_status(std::size_t rank, Reader& body) {
     body.get(members_[rank].device);
     for (const std::string& note : body.next<std::vector<std::string>>()) {
-        if (heard_.insert(note).second) notes_.add(fmt::format("rank {} on {}: {}", rank, members_[rank].host, note));
+        if (heard_.insert(note).second)
+            notes_.add(fmt::format("rank {} on {}: {}", rank, members_[rank].host, note));
     }
 }
 
@@ -44,6 +46,11 @@ void Crew::brief(std::size_t rank, const Problem& problem, const Job* job) {
     if (member.system != problem.identity()) {
         member.channel->send(Writer(Order::system, problem.system()).take());
         member.system = problem.identity();
+        member.data = nullptr;
+    }
+    if (member.data != problem.data() && !is_dealt_with_its_data(problem)) {
+        member.data = problem.data();
+        member.channel->send(Writer(Order::data, member.data).take());
     }
     member.channel->send(Writer(Order::begin, serial_, problem.parameters()).take());
     if (job != nullptr) member.channel->send(Writer(Order::job, *job).take());

@@ -17,11 +17,12 @@ struct Member {
     std::string host;
     std::string device;
     std::shared_ptr<const void> system;  ///< The identity of the problem that it holds.
-    std::uint64_t serial = 0;            ///< Of the job that it holds.
-    double starts_a_second = 0;          ///< On its last range; 0 when not known.
+    std::shared_ptr<const Data> data;
+    std::uint64_t serial = 0;    ///< Of the job that it holds.
+    double starts_a_second = 0;  ///< On its last range; 0 when not known.
     double sets_a_second = 0;
-    std::uint64_t starts = 0;            ///< In all.
-    std::uint64_t sets = 0;  ///< Of parameter values, that it searched and judged.
+    std::uint64_t starts = 0;  ///< In all.
+    std::uint64_t sets = 0;    ///< Of parameter values, that it searched and judged.
 };
 
 struct Reply {

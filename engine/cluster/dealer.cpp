@@ -5,7 +5,9 @@
 #include <list>
 #include <numeric>
 
+#include "cluster/share.hpp"
 #include "cluster/wire.hpp"
+#include "sweep/data_plan.hpp"
 
 namespace rootsweep::cluster {
 namespace {
@@ -22,6 +24,7 @@ constexpr std::size_t most_early_bytes = std::size_t{256} << 20;
 /// What is dealt: starts, or sets of parameter values.
 struct Errand {
     std::uint64_t smallest_range;
+    std::uint64_t largest_range;
     double Member::*speed;
     std::function<void(std::size_t rank, IndexRange range)> send;
     /// Takes the next part of the results, and returns how many indices it covers.
@@ -71,7 +74,8 @@ private:
         for (std::size_t other = 0; other < crew_.size(); ++other) total_speed += crew_[other].*errand_.speed;
         const double seconds_left = static_cast<double>(undealt_.count) / total_speed;
         const double seconds = std::clamp(seconds_left / 4, shortest_range_seconds, longest_range_seconds);
-        return std::min(static_cast<std::uint64_t>(speed * seconds) + errand_.smallest_range, undealt_.count);
+        return std::min({static_cast<std::uint64_t>(speed * seconds) + errand_.smallest_range,
+                         errand_.largest_range, undealt_.count});
     }
 
     void deal_to_idle_ranks() {
@@ -97,7 +101,8 @@ private:
             early_bytes_ += reply->body.size();
             hand.parts.push_back(std::move(reply->body));
         } else {
-            crew_[rank].*errand_.speed = static_cast<double>(hand.range.count) / (reply->body.next<double>() + 1e-6);
+            crew_[rank].*errand_.speed =
+                static_cast<double>(hand.range.count) / (reply->body.next<double>() + 1e-6);
             crew_.hear_status(rank, reply->body);
             hand.finished = true;
             unfinished_[rank].pop_front();
@@ -135,7 +140,7 @@ std::uint64_t deal_starts(Crew& crew, const Problem& problem, const Job& job, In
                           const LaunchSink& sink, const Stop& stop) {
     const auto send = [&](std::size_t rank, IndexRange starts) {
         crew.brief(rank, problem, &job);
-        crew[rank].channel->send(Writer(Order::run, starts).take());
+        crew[rank].channel->send(Writer(Order::run, share_for(problem, job, starts)).take());
     };
     const auto deliver = [&](Member& from, Reader& part) {
         const auto launch = part.next<LaunchResult>();
@@ -143,7 +148,10 @@ std::uint64_t deal_starts(Crew& crew, const Problem& problem, const Job& job, In
         from.starts += launch.range.count;
         return launch.range.count;
     };
-    return Dealer(crew, {fewest_starts, &Member::starts_a_second, send, deliver}, range).run(stop);
+    const std::uint64_t fewest = is_dealt_with_its_data(problem) ? fewest_sets : fewest_starts;
+    return Dealer(crew, {fewest, most_starts_by_data(problem, job), &Member::starts_a_second, send, deliver},
+                  range)
+        .run(stop);
 }
 
 std::size_t deal_sets(Crew& crew, const Problem& problem, const SetWork& work, std::span<PointResult> results,
@@ -171,7 +179,9 @@ std::size_t deal_sets(Crew& crew, const Problem& problem, const SetWork& work, s
         if (progress) progress(done);
         return found.size();
     };
-    return Dealer(crew, {fewest_sets, &Member::sets_a_second, send, deliver}, {0, work.sets.count}).run(stop);
+    return Dealer(crew, {fewest_sets, work.sets.count, &Member::sets_a_second, send, deliver},
+                  {0, work.sets.count})
+        .run(stop);
 }
 
 }  // namespace rootsweep::cluster

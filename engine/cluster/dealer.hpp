@@ -4,8 +4,8 @@
 #include "study/set_sharer.hpp"
 #include "sweep/engine.hpp"
 
-// Each rank takes a new range as it finishes one, sized to its speed. Results are taken in index order, so they do
-// not depend on who ran what.
+// Each rank takes a new range as it finishes one, sized to its speed. Results are taken in index order, so
+// they do not depend on who ran what.
 
 namespace rootsweep::cluster {
 

@@ -28,7 +28,9 @@ void report_shares(const Crew& crew) {
 int run(const MpiWorld& world, const std::vector<std::string>& words) {
     if (!world.allows_threads()) {
         if (world.rank() == 0) {
-            fmt::print(stderr, "{}: this MPI library allows no threads. Use one that has MPI_THREAD_FUNNELED\n", program);
+            fmt::print(stderr,
+                       "{}: this MPI library allows no threads. Use one that has MPI_THREAD_FUNNELED\n",
+                       program);
         }
         return cli::machine_lacks;
     }

@@ -4,8 +4,8 @@
 #include <tuple>
 #include <utility>
 
-// The members of a plain struct, found by the compiler. So a member that is added to a System or a Job reaches the
-// other ranks with no further code, or else stops the build.
+// The members of a plain struct, found by the compiler. So a member that is added to a System or a Job
+// reaches the other ranks with no further code, or else stops the build.
 
 namespace rootsweep::cluster {
 
@@ -29,10 +29,10 @@ template <class Struct>
 auto members_of(Struct& whole) {
     constexpr std::size_t count = member_count<std::remove_const_t<Struct>>();
     static_assert(count >= 1 && count <= 24, "add a line below");
-#define ROOTSWEEP_TIE(number, ...)   \
+#define ROOTSWEEP_TIE(number, ...)     \
     if constexpr (count == (number)) { \
-        auto& [__VA_ARGS__] = whole; \
-        return std::tie(__VA_ARGS__); \
+        auto& [__VA_ARGS__] = whole;   \
+        return std::tie(__VA_ARGS__);  \
     }
     ROOTSWEEP_TIE(1, a)
     ROOTSWEEP_TIE(2, a, b)

@@ -20,10 +20,11 @@ using Bytes = std::vector<char>;
 enum class Order : char {
     open,     ///< DeviceChoice. Answered by `opened`.
     system,   ///< A System, which replaces the last.
+    data,     ///< A single fit's Data, or none, which replace the last.
     begin,    ///< A serial number and parameter values, which replace the last.
     job,      ///< A Job, which replaces the last.
     prepare,  ///< Answered by `prepared`.
-    run,      ///< An IndexRange of the job's starts. Answered by any number of `part`, then `finished`.
+    run,      ///< A Share of the job's starts. Answered by any number of `part`, then `finished`.
     search,   ///< A SetWork. Answered by one `part`, then `finished`.
     cancel,   ///< Drops the work ordered so far.
     quit,     ///< Answered by `left`, the rank's last message.

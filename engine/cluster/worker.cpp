@@ -4,6 +4,7 @@
 #include <future>
 
 #include "base/errors.hpp"
+#include "cluster/share.hpp"
 #include "cluster/wire.hpp"
 #include "study/batch.hpp"
 #include "study/set_sharer.hpp"
@@ -15,8 +16,10 @@ Order order_of(const Bytes& message) {
     return static_cast<Order>(message.front());
 }
 
-std::vector<PointResult> carry_out(const SetWork& work, Engine& engine, const Problem& problem, const Stop& stop) {
-    if (!work.effort) return solve_batch_from_guesses(engine, problem, work.options, work.sets, work.guesses, stop);
+std::vector<PointResult> carry_out(const SetWork& work, Engine& engine, const Problem& problem,
+                                   const Stop& stop) {
+    if (!work.effort)
+        return solve_batch_from_guesses(engine, problem, work.options, work.sets, work.guesses, stop);
     std::vector<PointResult> results(work.sets.count);
     PointSearch(engine, problem, work.sets, results, stop).sample(work.options, *work.effort);
     return results;
@@ -50,7 +53,7 @@ private:
             if (order == Order::cancel || order == Order::quit) {
                 std::erase_if(inbox_, [](const Bytes& waiting) {
                     const Order kind = order_of(waiting);
- return kind == Order::run || kind == Order::search || kind == Order::prepare;
+                    return kind == Order::run || kind == Order::search || kind == Order::prepare;
                 });
                 cancelled = true;
             }
@@ -79,6 +82,10 @@ private:
             case Order::system:
                 problem_.emplace(order.next<System>());
                 return;
+            case Order::data:
+                problem_ = problem_->with_data(
+                    data_message_.emplace(std::move(order)).next<std::shared_ptr<const Data>>());
+                return;
             case Order::begin:
                 order.get(serial_);
                 problem_ = problem_->with_parameters(order.next<std::vector<Number>>());
@@ -92,7 +99,7 @@ private:
                 engine_->prepare(*problem_, job_, {});
                 return answer(Answer::prepared);
             case Order::run:
-                return run(order.next<IndexRange>());
+                return run(order.next<Share>());
             default:
                 return;
         }
@@ -122,16 +129,18 @@ private:
         finish(clock);
     }
 
-    void run(IndexRange range) {
-        engine_->prepare(*problem_, job_, {});  // Compiling must not count against this rank's speed.
+    void run(const Share& share) {
+        const Problem problem = share.data ? problem_->with_data(share.data) : *problem_;
+        engine_->prepare(problem, job_, {});  // Compiling must not count against this rank's speed.
         const Stopwatch clock;
         std::stop_source cancel;
-        const auto forward = [&](const LaunchResult& launch) {
+        const auto forward = [&](LaunchResult launch) {
+            launch.range.first += share.starts_before;
             answer(Answer::part, launch);
             if (read_mail()) cancel.request_stop();
         };
         try {
-            engine_->run(*problem_, job_, range, forward, Stop(cancel.get_token()));
+            engine_->run(problem, job_, share.range, forward, Stop(cancel.get_token()));
         } catch (const Cancelled&) {
             return;
         }
@@ -145,7 +154,8 @@ private:
     Engine* engine_ = nullptr;
     std::optional<Problem> problem_;
     Job job_;
-    std::optional<Reader> job_message_;  // It holds what the job refers to.
+    std::optional<Reader> job_message_;  // These hold what the job and the data refer to.
+    std::optional<Reader> data_message_;
     std::uint64_t serial_ = 0;
     bool failed_ = false;
     bool quitting_ = false;

@@ -19,8 +19,8 @@ constexpr int most_gpu_unknowns = 24;
 constexpr int most_gpu_steps = 4000;
 /// With fewer boxes a GPU is mostly idle, and slower than the host.
 constexpr std::size_t fewest_gpu_boxes = 2048;
-/// Intervals need doubles. A consumer card does two such operations a cycle on each multiprocessor, and a core
-/// with AVX2 some sixteen at twice the clock.
+/// Intervals need doubles. A consumer card does two such operations a cycle on each multiprocessor, and a
+/// core with AVX2 some sixteen at twice the clock.
 constexpr int slow_multiprocessors_a_core = 16;
 
 bool cpu_is_faster(const DeviceInfo& device, int threads) {
@@ -31,7 +31,10 @@ bool cpu_is_faster(const DeviceInfo& device, int threads) {
 }  // namespace
 
 EscalatingPruner::EscalatingPruner(Engine& engine, const Constraints& constraints)
-    : engine_(engine), device_(&engine.device()), constraints_(constraints), built_in_(constraints, engine.threads()) {
+    : engine_(engine),
+      device_(&engine.device()),
+      constraints_(constraints),
+      built_in_(constraints, engine.threads()) {
     if (cpu_is_faster(device_->info(), engine.threads())) move_to_cpu();
 }
 

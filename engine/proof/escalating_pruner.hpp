@@ -9,7 +9,8 @@
 namespace rootsweep {
 
 /// Starts on the built-in kernel. Once a proof turns out long, it compiles the specialised kernel in the
-/// background and moves to the engine's device, or to the CPU where that is faster or the GPU fails. The engine and the constraints must outlive it.
+/// background and moves to the engine's device, or to the CPU where that is faster or the GPU fails. The
+/// engine and the constraints must outlive it.
 class EscalatingPruner {
 public:
     EscalatingPruner(Engine& engine, const Constraints& constraints);

@@ -35,7 +35,8 @@ private:
     class Memory;
 
     bool on_gpu() const { return device_ != nullptr && device_->info().backend == Backend::cuda; }
-    std::uint64_t prune_taken(std::size_t workers, BoxPool& pool, const PruneSettings& settings, Records& small);
+    std::uint64_t prune_taken(std::size_t workers, BoxPool& pool, const PruneSettings& settings,
+                              Records& small);
     /// The taken boxes from number `first` on.
     void give_back(std::size_t first, BoxPool& pool) const;
     void launch(const interval::ProofArguments& arguments);

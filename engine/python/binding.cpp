@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "cli/devices.hpp"
 #include "io/view.hpp"
+#include "model/objective.hpp"
 #include "python/columns.hpp"
 #include "task/request.hpp"
 
@@ -43,15 +44,17 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_read(const char* text, const cha
     });
 }
 
-ROOTSWEEP_API void rootsweep_python_watch(rootsweep_solver* solver, void (*hear)(const char* text, double share)) {
+ROOTSWEEP_API void rootsweep_python_watch(rootsweep_solver* solver,
+                                          void (*hear)(const char* text, double share)) {
     solver->set_progress([hear](const Progress& progress) {
         hear(progress.text.c_str(), progress.share);
         return true;
     });
 }
 
-ROOTSWEEP_API rootsweep_status rootsweep_python_batch(rootsweep_solver* solver, const char* request, const Rows* rows,
-                                                      int from_guess, rootsweep_result** result) {
+ROOTSWEEP_API rootsweep_status rootsweep_python_batch(rootsweep_solver* solver, const char* request,
+                                                      const Rows* rows, int from_guess,
+                                                      rootsweep_result** result) {
     return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         const Arguments arguments = read_json_request(request).second;
         arguments.require_common();
@@ -59,7 +62,7 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_batch(rootsweep_solver* solver, 
         const auto choose = [&](const Project&, const Problem& problem) -> Request {
             return arrays.emplace(*rows, problem, from_guess != 0).request();
         };
-        self.run_with(arguments, choose, made);
+        self.run_with(arguments, choose, {}, made);
     });
 }
 
@@ -81,27 +84,58 @@ ROOTSWEEP_API void rootsweep_python_outcomes(const rootsweep_result* result, std
     }
 }
 
-ROOTSWEEP_API rootsweep_status rootsweep_python_coordinates(const rootsweep_result* result, TextReceiver receive) {
+ROOTSWEEP_API rootsweep_status rootsweep_python_coordinates(const rootsweep_result* result,
+                                                            TextReceiver receive) {
     return guarded([&] {
-        for (const std::string& name : coordinate_names(result->problem.value().system())) receive(name.c_str());
+        for (const std::string& name : coordinate_names(result->problem.value().system()))
+            receive(name.c_str());
     });
 }
 
-ROOTSWEEP_API rootsweep_status rootsweep_python_columns(const rootsweep_result* result, ColumnReceiver receive) {
+ROOTSWEEP_API rootsweep_status rootsweep_python_columns(const rootsweep_result* result,
+                                                        ColumnReceiver receive) {
     return guarded([&] {
         if (result->report) hand_over_columns(*result->arrays, *result->report, receive);
     });
 }
 
-/// The words of "status", "outcome" or "stability", in the order of their codes.
+ROOTSWEEP_API rootsweep_status rootsweep_python_curves(const rootsweep_result* result,
+                                                       ColumnReceiver receive) {
+    return guarded([&] {
+        if (const auto* solved = dynamic_cast<const SolveReport*>(result->report.get()))
+            hand_over_curves(*solved, receive);
+    });
+}
+
+/// First the title after `by`, or an empty text. Then the name and the title of each column of the `data`
+/// lines.
+ROOTSWEEP_API rootsweep_status rootsweep_python_data_columns(const rootsweep_solver* solver,
+                                                             TextReceiver receive) {
+    return guarded([&] {
+        const std::shared_ptr<const Objective> objective = solver->problem().system().objective;
+        receive(objective && objective->grouped() ? objective->grouped()->by.c_str() : "");
+        if (!objective) return;
+        for (const DataSource& source : objective->sources) {
+            for (std::size_t column = 0; column < source.names.size(); ++column) {
+                receive(source.names[column].c_str());
+                receive(source.titles[column].c_str());
+            }
+        }
+    });
+}
+
+/// The words of "status", "outcome", "fit" or "stability", in the order of their codes.
 ROOTSWEEP_API rootsweep_status rootsweep_python_words(const char* kind, TextReceiver receive) {
     return guarded([&] {
-        if (kind == std::string_view("stability")) {
+        const std::string_view wanted = kind;
+        if (wanted == "stability") {
             for (int code = 0; code <= static_cast<int>(Stability::marginal); ++code)
                 receive(std::string(name_of(static_cast<Stability>(code))).c_str());
             return;
         }
-        for (const std::string_view word : kind == std::string_view("status") ? names_of<Status>() : names_of<Outcome>())
+        for (const std::string_view word : wanted == "status" ? names_of<Status>()
+                                           : wanted == "fit"  ? names_of<FitOutcome>()
+                                                              : names_of<Outcome>())
             receive(std::string(word).c_str());
     });
 }

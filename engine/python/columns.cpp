@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "io/fit_curve.hpp"
 #include "io/root_values.hpp"
 #include "io/view.hpp"
+#include "model/objective.hpp"
 #include "sweep/trace.hpp"
 
 namespace rootsweep::python {
@@ -47,11 +50,66 @@ void hand_over_details(const RootArrays& arrays, const Report& report, ColumnRec
             }
         }
     });
-    for (std::size_t k = 0; k < names.size(); ++k) receive("show", names[k].c_str(), shown.data() + k * roots, roots);
+    for (std::size_t k = 0; k < names.size(); ++k)
+        receive("show", names[k].c_str(), shown.data() + k * roots, roots);
     if (dynamic) receive("stability", "stability", stability.data(), roots);
 }
 
+/// A model of one column is drawn smoothly against it. Any other is drawn at the rows, against their numbers.
+void hand_over_line(const Problem& problem, const Minimum& best, std::size_t position, int number,
+                    ColumnReceiver receive) {
+    constexpr int smooth_points = 500;
+    const Objective& objective = *problem.system().objective;
+    const FitLine& line = objective.lines[position];
+    FitCurve curve(problem, best, position);
+    std::vector<CurvePoint> points;
+    for (std::size_t row = 0; row < curve.rows(); ++row) {
+        if (std::optional<CurvePoint> point = curve.at_row(row)) points.push_back(std::move(*point));
+    }
+    const std::vector<int> used = curve.model_columns();
+    const bool is_smooth = used.size() == 1 && !points.empty();
+    const auto hand_over = [&](const char* kind, const std::string& name, const auto& value_of) {
+        std::vector<double> values(points.size());
+        std::ranges::transform(points, values.begin(),
+                               [&](const CurvePoint& point) { return std::invoke(value_of, point); });
+        receive(fmt::format("{} {}", kind, number).c_str(), name.c_str(), values.data(), values.size());
+    };
+    const std::string name = is_smooth ? objective.sources[line.table].names[used.front()] : "row";
+    const auto across = [&](const CurvePoint& point) {
+        return is_smooth ? point.cells[used.front()] : static_cast<double>(&point - points.data());
+    };
+    hand_over("rows", name, across);
+    hand_over("rows", "data " + line.left_text, &CurvePoint::data);
+    const bool has_sigma = line.sigma != no_node || line.loss == Loss::poisson;
+    hand_over("rows", "the sigma",
+              [has_sigma](const CurvePoint& point) { return has_sigma ? point.sigma : NAN; });
+    if (is_smooth) {
+        const auto ends = std::ranges::minmax(points, {}, across);
+        std::vector<double> cells = ends.min.cells;
+        points.clear();
+        for (int step = 0; step <= smooth_points; ++step) {
+            cells[used.front()] =
+                std::lerp(across(ends.min), across(ends.max), static_cast<double>(step) / smooth_points);
+            points.push_back(curve.at(cells));
+        }
+    }
+    hand_over("curve", name, across);
+    hand_over("curve", "the model", &CurvePoint::model);
+    hand_over("curve", "the band", &CurvePoint::band);
+}
+
 }  // namespace
+
+void hand_over_curves(const SolveReport& report, ColumnReceiver receive) {
+    const Problem& problem = report.problem;
+    if (!problem.data() || report.summary.minima.empty() || !report.summary.minima.front().estimate) return;
+    const std::vector<FitLine>& lines = problem.system().objective->lines;
+    int number = 0;
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+        if (lines[line].table != no_table)
+            hand_over_line(problem, report.summary.minima.front(), line, number++, receive);
+    }
+}
 
 BatchArrays::BatchArrays(const Rows& rows, const Problem& problem, bool from_guess)
     : count_(rows.count), from_guess_(from_guess) {
@@ -73,12 +131,13 @@ BatchArrays::BatchArrays(const Rows& rows, const Problem& problem, bool from_gue
         }
     }
     values_ = interleaved(value_columns, count_, {});
-    if (varied_.size() < rows.column_count) starts_ = interleaved(guess_columns, count_, starting_guess(problem));
+    if (varied_.size() < rows.column_count)
+        starts_ = interleaved(guess_columns, count_, starting_guess(problem));
 }
 
 ArrayBatchRequest BatchArrays::request() const {
-    return {count_, values_.empty() ? nullptr : values_.data(), starts_.empty() ? nullptr : starts_.data(), varied_,
-            from_guess_};
+    return {count_, values_.empty() ? nullptr : values_.data(), starts_.empty() ? nullptr : starts_.data(),
+            varied_, from_guess_};
 }
 
 void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive) {
@@ -86,7 +145,8 @@ void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnRec
     std::vector<double> column(sets.count);
     for (std::size_t k = 0; k < sets.varied.size(); ++k) {
         for (std::size_t set = 0; set < sets.count; ++set) column[set] = sets[set][k];
-        receive("parameter", report.problem.system().parameters[sets.varied[k]].name.c_str(), column.data(), sets.count);
+        receive("parameter", report.problem.system().parameters[sets.varied[k]].name.c_str(), column.data(),
+                sets.count);
     }
     hand_over_details(arrays, report, receive);
 }

@@ -4,6 +4,7 @@
 
 #include "task/batch.hpp"
 #include "task/root_arrays.hpp"
+#include "task/solve.hpp"
 
 namespace rootsweep::python {
 
@@ -34,8 +35,12 @@ private:
 
 using ColumnReceiver = void (*)(const char* kind, const char* name, const double* values, std::size_t count);
 
-/// Each "parameter" has a value for each set. Each "show" value and the code of the "stability", or -1, have one
-/// for each root.
+/// Each "parameter" has a value for each set. Each "show" value and the code of the "stability", or -1, have
+/// one for each root.
 void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive);
+
+/// For line N of a fit at its best minimum, "rows N" are a column to draw across, the data and sigma. "curve
+/// N" are that column, the model and its band. Nothing is handed over for anything but a single fit.
+void hand_over_curves(const SolveReport& report, ColumnReceiver receive);
 
 }  // namespace rootsweep::python

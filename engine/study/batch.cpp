@@ -57,7 +57,8 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
 
     std::vector<PointResult> results(sets.count);
     if (auto* const sharer = dynamic_cast<SetSharer*>(&engine)) {
-        if (const auto done = sharer->share(problem, {options, sets, std::nullopt, guesses}, results, {}, stop)) {
+        if (const auto done =
+                sharer->share(problem, {options, sets, std::nullopt, guesses}, results, {}, stop)) {
             results.resize(*done);
             return results;
         }

@@ -15,7 +15,8 @@ struct SetWork {
     std::span<const double> guesses;
 };
 
-/// An Engine that is also this can have whole sets searched *and judged* elsewhere, which is most of a study's time.
+/// An Engine that is also this can have whole sets searched *and judged* elsewhere, which is most of a
+/// study's time.
 class SetSharer {
 public:
     virtual ~SetSharer() = default;
@@ -24,7 +25,8 @@ public:
     /// Nothing comes back if the work is better done in the usual way.
     virtual std::optional<std::size_t> share(const Problem& problem, const SetWork& work,
                                              std::span<PointResult> results,
-                                             const std::function<void(std::size_t)>& progress, const Stop& stop) = 0;
+                                             const std::function<void(std::size_t)>& progress,
+                                             const Stop& stop) = 0;
 };
 
 }  // namespace rootsweep

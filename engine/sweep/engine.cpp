@@ -7,6 +7,8 @@
 #include "base/floating_point.hpp"
 #include "base/interruption.hpp"
 #include "base/memo.hpp"
+#include "codegen/objective_text.hpp"
+#include "model/data.hpp"
 #include "sweep/failover.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/mixed.hpp"
@@ -58,6 +60,7 @@ public:
         : device_(std::move(device)), notes_(std::move(notes)), threads_(threads) {}
 
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
+        if (is_beyond_gpu(problem)) return builtin().prepare(problem, job, stop);
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
         const auto plan =
@@ -71,6 +74,7 @@ public:
 
     std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
+        if (is_beyond_gpu(problem)) return builtin().run(problem, job, range, sink, stop);
         Job chosen = job;
         chosen.iteration = choose(problem, job).iteration;
         const auto plan =
@@ -110,21 +114,33 @@ private:
                                  const LaunchSink& sink, const Stop& stop) {
         if (range.count == 0) return 0;
         WatchedGpu gpu{.run = [&](const auto&... rest) { return launch_all(plan, problem, rest...); },
-                       .width = std::min(range.count, plan.width(device_->info()))};
+                       .width = std::min(range.count, plan.width(device_->info(), problem))};
         const KernelChoice choice = kernel_choice(job.iteration, job.starts.parameters, job.watch.get());
-        gpu.iteration_seconds = iteration_seconds_.get({problem.identity(), choice, std::bit_width(gpu.width)}, [&] {
-            const double speed = plan.speed;  // The probe's short starts must not size the real launches.
-            const double seconds = seconds_an_iteration(gpu.run, job, {range.first, gpu.width});
-            plan.speed = speed;
-            return seconds;
-        });
+        const std::size_t rows = problem.data() ? problem.data()->rows() : 0;
+        gpu.iteration_seconds =
+            iteration_seconds_.get({problem.identity(), choice, std::bit_width(gpu.width), rows}, [&] {
+                const double speed = plan.speed;  // The probe's short starts must not size the real launches.
+                const double seconds = seconds_an_iteration(gpu.run, job, {range.first, gpu.width});
+                plan.speed = speed;
+                return seconds;
+            });
         if (gpu.affordable_iterations() < job.iteration.max_iterations)
-            add_note("this GPU drives a display, which limits a launch's time, so the CPU runs the longest starts");
-        const RunStarts cpu = [&](const auto&... rest) { return host(HostCompiler::find).run(problem, rest...); };
+            add_note(
+                "this GPU drives a display, which limits a launch's time, so the CPU runs the longest "
+                "starts");
+        const RunStarts cpu = [&](const auto&... rest) {
+            return host(HostCompiler::find).run(problem, rest...);
+        };
         return run_under_watchdog(gpu, cpu, threads_, job, range, sink, stop);
     }
 
+    bool is_beyond_gpu(const Problem& problem) const {
+        return problem.system().objective && device_->info().backend == Backend::cuda &&
+               !suits_generated_code(problem);
+    }
+
     Preparation choose(const Problem& problem, const Job& job) {
+        if (problem.system().objective) return {descent_iteration(job.iteration, problem)};
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
         Precision& precision = choice.iteration.precision;
         if (precision == Precision::automatic)
@@ -217,7 +233,7 @@ private:
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{
         plans_kept};  // That need no compiler.
     Memo<std::tuple<Identity, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
-    Memo<std::tuple<Identity, KernelChoice, int>, double> iteration_seconds_{4 * plans_kept};
+    Memo<std::tuple<Identity, KernelChoice, int, std::size_t>, double> iteration_seconds_{4 * plans_kept};
     std::mutex mutex_;
     std::unique_ptr<Engine> builtin_;
     std::unique_ptr<Engine> compiling_host_;
@@ -240,6 +256,7 @@ std::unique_ptr<Engine> open_builtin_engine() {
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
+    if (problem.system().objective) return objective_kernel(problem, false).text;
     const KernelChoice choice = kernel_choice(with_method_chosen(iteration, problem, Method::newton));
     const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)

@@ -26,7 +26,7 @@ struct Plan {
     mutable std::atomic<double> speed = 0;
 
     /// How many starts the device works on at once, at the least.
-    std::uint64_t width(const DeviceInfo& device) const;
+    std::uint64_t width(const DeviceInfo& device, const Problem& problem) const;
     std::size_t workspace_bytes() const {
         return tape->map.size * (single_precision ? sizeof(float) : sizeof(double));
     }
@@ -35,6 +35,9 @@ struct Plan {
 /// Chooses the layout, and compiles. Throws InputError when the method does not suit the problem.
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop);
+
+/// The kernel of fits and minima for the CPU, compiled into this program. It works in doubles.
+std::shared_ptr<const Program> builtin_descent();
 
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);

@@ -1,8 +1,8 @@
 #pragma once
 
 // A GPU that drives a display kills a launch after two to five seconds, and is then lost to the process. No
-// launch is shorter than its longest start, and a kernel cannot pause one. So such a GPU gives each start only
-// the iterations that it has time for, and the CPU runs those again that needed more.
+// launch is shorter than its longest start, and a kernel cannot pause one. So such a GPU gives each start
+// only the iterations that it has time for, and the CPU runs those again that needed more.
 
 #include <functional>
 
@@ -18,7 +18,7 @@ double seconds_an_iteration(const RunStarts& gpu, Job job, IndexRange probe);
 
 struct WatchedGpu {
     RunStarts run;
-    std::uint64_t width = 1;  ///< The starts that it works on at once,
+    std::uint64_t width = 1;       ///< The starts that it works on at once,
     double iteration_seconds = 0;  ///< and the time for one iteration of them.
 
     /// The most that one start may take there. It may be 0.

@@ -59,7 +59,8 @@ void Arguments::require_common() const {
     const Fields common = rows_of(setup);
     for (const auto& [name, values] : values_) {
         if (find_field(common, name) == nullptr)
-            throw InputError(fmt::format("'{}' is not among the common options. 'rootsweep solve --help' lists them", name));
+            throw InputError(fmt::format(
+                "'{}' is not among the common options. 'rootsweep solve --help' lists them", name));
     }
 }
 

@@ -191,8 +191,9 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
         const std::size_t taken = std::min(most_rows_at_a_time, request.count - done);
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
-        std::vector<PointResult> results = solve_sets(
-            engine, task, sets, request.from_guess || start_size > 0, starts.subspan(done * start_size, taken * start_size), stop);
+        std::vector<PointResult> results =
+            solve_sets(engine, task, sets, request.from_guess || start_size > 0,
+                       starts.subspan(done * start_size, taken * start_size), stop);
         report->stream(task, sets, results);
         for (const PointResult& result : results) report->totals.add(result);
         release(results, engine.threads());

@@ -5,8 +5,13 @@
 #include <algorithm>
 
 #include "base/file.hpp"
+#include "base/interruption.hpp"
 #include "model/assumed_ranges.hpp"
+#include "model/data.hpp"
+#include "model/objective.hpp"
 #include "sweep/settings.hpp"
+#include "task/data.hpp"
+#include "task/fits.hpp"
 #include "task/flows.hpp"
 
 namespace rootsweep {
@@ -72,6 +77,25 @@ void note_unused_iterations(const Task& task) {
     if (!names.empty()) task.note("the 'next' lines are used only with --method " + list_of_choices(names));
 }
 
+void give_data(Task& task, const Request& request) {
+    const auto* basins = std::get_if<BasinsRequest>(&request);
+    const bool is_check = std::holds_alternative<CheckRequest>(request);
+    if (!is_check && !std::holds_alternative<SolveRequest>(request) &&
+        (basins == nullptr || !basins->axes.empty() || basins->compares))
+        throw InputError(
+            "a text that asks for minima takes 'solve', 'check', and 'basins' over its unknowns");
+    if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
+        throw InputError("attractors are for equations, but the text asks for minima");
+    const auto& sources = task.problem.system().objective->sources;
+    if (is_check && (task.files.folder.empty() || std::ranges::count(sources, "", &DataSource::path) > 0))
+        return;
+    const Interruptible interruptible(task.stop);
+    task.problem = with_tables(task.problem, task.files);
+    if (task.problem.data()) task.notes(task.problem.data()->notes);
+    if (basins != nullptr && has_many_fits(task.problem))
+        throw InputError("basins are drawn for a single fit");
+}
+
 /// Settles whether the request follows the text's own dynamics, which its method then says.
 void choose_dynamics(const Request& request, Task& task) {
     Iteration& iteration = task.options.iteration;
@@ -117,6 +141,7 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
     const System& system = given.problem.system();
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
+    if (system.objective) give_data(task, request);
     choose_dynamics(request, task);
     const bool is_flow = task.options.iteration.method == Method::flow;
     if (!std::holds_alternative<CheckRequest>(request)) {

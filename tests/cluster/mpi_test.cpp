@@ -95,6 +95,15 @@ private slots:
         QVERIFY(table.open(QIODevice::WriteOnly));
         table.write("a\n");
         for (int row = 0; row < 40; ++row) table.write(QByteArray::number(row / 50.0) + "\n");
+
+        QFile runs(folder_.filePath("runs.csv"));
+        QVERIFY(runs.open(QIODevice::WriteOnly));
+        runs.write("run,t,y\n");
+        for (int run = 0; run < 60; ++run) {
+            for (int t = 0; t < 4 + run % 3; ++t)
+                runs.write(
+                    QString("%1,%2,%3\n").arg(run).arg(t).arg(2 / (1 + t * (0.5 + run / 30.0))).toUtf8());
+        }
     }
 
     void matches_one_process_data() {
@@ -125,11 +134,13 @@ private slots:
         QTest::addColumn<QByteArray>("text");
         QTest::addColumn<QString>("command");
         const QString table = " --table " + folder_.filePath("rows.csv");
-        const QByteArray cusp = "param a = 0 in [-1, 1], b = 0.1 in [-1, 2]; var x in [-3, 3]; x' = a + b*x - x^3; show x/3";
+        const QByteArray cusp =
+            "param a = 0 in [-1, 1], b = 0.1 in [-1, 2]; var x in [-3, 3]; x' = a + b*x - x^3; show x/3";
         QTest::newRow("map") << cusp << "scan - --param a --param b --steps 12 --starts 64";
         QTest::newRow("guesses") << circle_and_curve << "batch - --from-guess" + table;
         // At a = 0.1 exactly, which is no double, two roots meet. The result has numbers of many bits.
-        QTest::newRow("double root") << QByteArray("param a = 0; (x - 1/3)^2 = a - 0.1; show 3*x - 1") << "batch -" + table;
+        QTest::newRow("double root") << QByteArray("param a = 0; (x - 1/3)^2 = a - 0.1; show 3*x - 1")
+                                     << "batch -" + table;
     }
 
     void ranks_judge_their_own_sets() {
@@ -143,15 +154,41 @@ private slots:
         QCOMPARE(together.err.count(QRegularExpression("judged [1-9][0-9]* sets")), 3);
     }
 
+    void fits_and_flows_match_one_process_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("command");
+        const QByteArray decay =
+            "var a = 1, k = 1 in [0, 9]; fit y = a*exp(-k*t); data t, y from \"runs.csv\"";
+        const QString solve = "solve - --folder " + folder_.path();
+        QTest::newRow("one fit") << decay << solve + " --starts 8192";
+        QTest::newRow("many fits") << decay + " by run" << solve;
+        QTest::newRow("many fits, searched") << decay + " by run" << solve + " --search --starts 7";
+        QTest::newRow("flow") << QByteArray("var x, v in [-2, 2]; x' = v; v' = x - x^3 - v/4")
+                              << "basins - --method flow --size 128";
+    }
+
+    void fits_and_flows_match_one_process() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, command);
+        const QStringList words = (command + " --backend cpu --json").split(' ');
+        const Finished alone = Run(words).start(text).finish();
+        const Finished together = on_ranks(2, words, text);
+        QVERIFY2(together.status == 0 && !results_of(alone).isEmpty(), qPrintable(together.err));
+        QCOMPARE(results_of(together), results_of(alone));
+        QCOMPARE(ranks_that_worked(together), 2);
+    }
+
     void a_study_stops_at_the_time_limit() {
-        const QString command = "batch - --starts 1e11 --time-limit 1 --json --table " + folder_.filePath("rows.csv");
+        const QString command =
+            "batch - --starts 1e11 --time-limit 1 --json --table " + folder_.filePath("rows.csv");
         const Finished result = on_ranks(2, command.split(' '), circle_and_curve);
         QVERIFY2(result.status == 0 && results_of(result)["finished"] == false, qPrintable(result.err));
     }
 
     void an_mpi_without_threads_is_refused() {
         const Finished result = launch({"-n", "2", "env", "LD_PRELOAD=" ROOTSWEEP_SINGLE_THREAD_MPI,
-                                        "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", mpi_program(), "solve", "-e", "x = 1"});
+                                        "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", mpi_program(),
+                                        "solve", "-e", "x = 1"});
         QCOMPARE(result.status, 3);
         QCOMPARE(result.err.count("MPI_THREAD_FUNNELED"), 1);
     }

@@ -38,7 +38,8 @@ std::shared_ptr<const Program> load_cached(const KernelCache& cache, const std::
 }  // namespace
 
 std::optional<Compiler> Compiler::find() {
-    std::vector<std::string> names{ROOTSWEEP_KERNEL_CXX, "g++", "clang++", "c++", "x86_64-conda-linux-gnu-g++"};
+    std::vector<std::string> names{ROOTSWEEP_KERNEL_CXX, "g++", "clang++", "c++",
+                                   "x86_64-conda-linux-gnu-g++"};
     if (const auto chosen = platform::environment("ROOTSWEEP_CXX")) names = {*chosen};
     for (const std::string& name : names) {
         if (const auto path = platform::find_program(name)) return Compiler(*path);

@@ -31,7 +31,8 @@ void choose_compiler(Card& card, int architecture, int driver_version) {
         card.info.passed_over.push_back(fmt::format("{} is not used: {}", real_path(path), reason));
     };
     const auto pass_over_ptx = [&](const Nvrtc& compiler) {
-        pass_over(compiler.path(), fmt::format("NVRTC {} is older than this card", dotted(compiler.traits().version)));
+        pass_over(compiler.path(),
+                  fmt::format("NVRTC {} is older than this card", dotted(compiler.traits().version)));
     };
     for (const std::string& path : Nvrtc::candidate_paths()) {
         if (seen.contains(real_path(path))) continue;

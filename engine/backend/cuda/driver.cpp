@@ -15,7 +15,8 @@ constexpr Driver::Result out_of_memory = 2;
 constexpr Driver::Result no_device = 100;
 constexpr Driver::Result launch_timeout = 702;
 /// After these faults in a kernel, the driver refuses all work until the process ends.
-constexpr std::array<Driver::Result, 9> lasting_faults{700, launch_timeout, 710, 714, 715, 716, 717, 718, 719};
+constexpr std::array<Driver::Result, 9> lasting_faults{700, launch_timeout, 710, 714, 715, 716, 717, 718,
+                                                       719};
 
 const char* driver_advice() {
     std::error_code ignored;
@@ -66,7 +67,9 @@ Driver::Driver() : library_(load_driver()) {
     library_.bind(launch, "cuLaunchKernel");
 
     const Result started = initialise(0);
-    if (started == no_device) throw MachineError("the NVIDIA driver is installed, but it sees no GPU. RTX 50 cards need driver 570 or later");
+    if (started == no_device)
+        throw MachineError(
+            "the NVIDIA driver is installed, but it sees no GPU. RTX 50 cards need driver 570 or later");
     check(started, "start");
 }
 

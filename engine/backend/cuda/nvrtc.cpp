@@ -125,7 +125,8 @@ std::string installation_advice(int card, int driver_version) {
     const int wanted = wanted_version(card, driver_version);
     if (wanted == 0) return "the NVIDIA driver is too old. Install driver 525 or later";
     return fmt::format(
-        "no NVRTC that works with this card (sm_{}) and driver was found. packaging/start.sh gets one, and so "
+        "no NVRTC that works with this card (sm_{}) and driver was found. packaging/start.sh gets one, and "
+        "so "
         "does `pip install nvidia-cuda-nvrtc{}` or `conda install -c conda-forge {}`",
         card, wanted < 13 ? fmt::format("-cu{}", wanted) : "==13.*",
         wanted < 12 ? "cudatoolkit=11.8" : fmt::format("cuda-nvrtc={}", wanted));
@@ -196,8 +197,8 @@ void Nvrtc::load_builtins() {
 std::vector<std::string> Nvrtc::options(const Target& target) const {
     std::vector<std::string> words{
         fmt::format("-arch={}_{}", target.is_ptx ? "compute" : "sm", target.architecture),
-        traits_.version < first_version_with_cpp20 ? "-std=c++17" : "-std=c++20",
-        "-default-device", "--fmad=true", "-w"};
+        traits_.version < first_version_with_cpp20 ? "-std=c++17" : "-std=c++20", "-default-device",
+        "--fmad=true", "-w"};
     // Ours is the only cache, so that moving or clearing it does what it says.
     if (traits_.version >= first_version_with_own_cache) words.emplace_back("--no-cache");
     return words;

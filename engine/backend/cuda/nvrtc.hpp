@@ -45,7 +45,8 @@ class Nvrtc {
 public:
     /// Where copies may be, the most wanted first. ROOTSWEEP_NVRTC names the only one to try.
     static std::vector<std::string> candidate_paths();
-    /// Null if nothing is at `path`. Throws MachineError, with the reason, for what is there and does not work.
+    /// Null if nothing is at `path`. Throws MachineError, with the reason, for what is there and does not
+    /// work.
     static std::shared_ptr<const Nvrtc> open(const std::string& path);
 
     explicit Nvrtc(const std::string& path);

@@ -32,7 +32,8 @@ std::vector<std::string> likely_folders() {
     }
     for (const std::string& packages : split_list(platform::environment("PYTHONPATH").value_or(""), ':'))
         folders.push_back(packages + in_wheels);
-    if (const auto python = platform::find_program("python3")) add_prefix(python->substr(0, python->rfind('/')) + "/..");
+    if (const auto python = platform::find_program("python3"))
+        add_prefix(python->substr(0, python->rfind('/')) + "/..");
     add_prefix("/usr/local");
     folders.insert(folders.end(), {"/usr/local/cuda*/lib64", "/opt/cuda/lib64"});
     return folders;
@@ -48,7 +49,8 @@ std::vector<std::string> Nvrtc::candidate_paths() {
         // A relative folder would let the one that holds a project supply code.
         if (!folder.starts_with('/')) continue;
         for (const char* name : {"/libnvrtc.so.[1-9][0-9]", "/libnvrtc.so.1[01].[0-9]"}) {
-            const std::vector<std::string> found = platform::matching_paths(std::filesystem::path(folder + name).lexically_normal());
+            const std::vector<std::string> found =
+                platform::matching_paths(std::filesystem::path(folder + name).lexically_normal());
             paths.insert(paths.end(), found.rbegin(), found.rend());
         }
     }

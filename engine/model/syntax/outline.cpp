@@ -6,6 +6,7 @@
 #include "model/limits.hpp"
 #include "model/syntax/brackets.hpp"
 #include "model/syntax/builtins.hpp"
+#include "model/syntax/objective_lines.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -271,7 +272,7 @@ Kind kind_of(Tokens statement) {
     }
     if (opens_with("time", statement) && !statement[1].is_word("in") && !statement[1].escaped)
         return Kind::time;
-    return opens_with("start", statement) ? Kind::start : Kind::relation;
+    return opens_with("start", statement) ? Kind::start : objective_kind_of(statement);
 }
 
 Statement outline(Tokens tokens) {
@@ -282,7 +283,9 @@ Statement outline(Tokens tokens) {
         if (tokens.size() == 1) fail(tokens[0].span, "'{}' needs a name after it", tokens[0].text);
         tokens = tokens.subspan(1);
     }
-    if (statement.declares()) {
+    if (statement.kind == Kind::data || statement.asks_for_minima()) {
+        read_objective_line(tokens, statement);
+    } else if (statement.declares()) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {
         read_shown(tokens, statement);

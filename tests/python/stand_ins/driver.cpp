@@ -1,10 +1,11 @@
-// Stands in for libcuda.so.1. It runs the kernels that the stand-in NVRTC has built for the host, and has the faults
-// that these variables give it:
+// Stands in for libcuda.so.1. It runs the kernels that the stand-in NVRTC has built for the host, and has the
+// faults that these variables give it:
 //
 //     STAND_IN_CARD, _DRIVER, _PROCESSORS, _DOUBLES_RATIO   what it says of itself
 //     STAND_IN_MEMORY                 the bytes that it can allocate
 //     STAND_IN_FAIL="sweep 5 702"     from its 5th time on, that step gives that error
-//     STAND_IN_ITERATION_SECONDS      it drives a display, and each start takes all its iterations at this pace
+//     STAND_IN_ITERATION_SECONDS      it drives a display, and each start takes all its iterations at this
+//     pace
 
 #include <dlfcn.h>
 
@@ -128,8 +129,8 @@ EXPORTED int cuMemFree_v2(void* address) {
     return cuMemFreeHost(address);
 }
 
-EXPORTED int cuLaunchKernel(const Module* module, unsigned blocks, unsigned, unsigned, unsigned block_size, unsigned,
-                            unsigned, unsigned, void*, const void** arguments, void**) {
+EXPORTED int cuLaunchKernel(const Module* module, unsigned blocks, unsigned, unsigned, unsigned block_size,
+                            unsigned, unsigned, unsigned, void*, const void** arguments, void**) {
     if (const int error = take_step(module->kind)) return error;
     log_line("launch " + module->kind);
     if (const double pace = setting("ITERATION_SECONDS", 0); pace > 0 && module->kind == "sweep") {

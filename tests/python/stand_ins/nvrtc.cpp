@@ -1,6 +1,7 @@
-// Stands in for NVRTC. A copy's version is the end of its file's name, as in libnvrtc.so.12.4. It builds a kernel for
-// the host with STAND_IN_CXX, into STAND_IN_FOLDER, and has the real one's habits: it needs its builtins, an old one
-// resets the locale, and its statics must outlive a compile, which takes STAND_IN_COMPILE_SECONDS longer.
+// Stands in for NVRTC. A copy's version is the end of its file's name, as in libnvrtc.so.12.4. It builds a
+// kernel for the host with STAND_IN_CXX, into STAND_IN_FOLDER, and has the real one's habits: it needs its
+// builtins, an old one resets the locale, and its statics must outlive a compile, which takes
+// STAND_IN_COMPILE_SECONDS longer.
 
 #include <dlfcn.h>
 
@@ -61,15 +62,19 @@ std::vector<int> architectures() {
 }
 
 bool build(Program& program) {
-    const std::string builtins = "libnvrtc-builtins.so." + std::to_string(identity().major) + "." + std::to_string(identity().minor);
+    const std::string builtins =
+        "libnvrtc-builtins.so." + std::to_string(identity().major) + "." + std::to_string(identity().minor);
     program.output = "failed to open " + builtins;
     if (!fs::exists(identity().file.parent_path() / builtins)) return false;
-    const std::string path = text_setting("FOLDER") + "/" + std::to_string(std::hash<std::string>()(program.source));
-    program.output = (program.source.find("ProofArguments") != std::string::npos ? "proof " : "sweep ") + path + ".so\n";
+    const std::string path =
+        text_setting("FOLDER") + "/" + std::to_string(std::hash<std::string>()(program.source));
+    program.output =
+        (program.source.find("ProofArguments") != std::string::npos ? "proof " : "sweep ") + path + ".so\n";
     if (fs::exists(path + ".so")) return true;
     std::ofstream(path + ".cpp") << program.source;
-    const std::string command = text_setting("CXX") + " -std=c++20 -O1 -march=native -w -shared -fPIC '" + path +
-                                ".cpp' -o '" + path + ".new' && mv '" + path + ".new' '" + path + ".so'";
+    const std::string command = text_setting("CXX") + " -std=c++20 -O1 -march=native -w -shared -fPIC '" +
+                                path + ".cpp' -o '" + path + ".new' && mv '" + path + ".new' '" + path +
+                                ".so'";
     return std::system(command.c_str()) == 0;
 }
 
