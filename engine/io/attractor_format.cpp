@@ -1,6 +1,7 @@
 #include "io/attractor_format.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "search/minima_conclusion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

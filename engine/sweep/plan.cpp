@@ -1,7 +1,10 @@
 #include "sweep/plan.hpp"
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "codegen/objective_text.hpp"
+#include "sweep/data_plan.hpp"
 
 namespace rootsweep {
 namespace {
@@ -72,6 +75,14 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
 }
 
 }  // namespace
+
+std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) const {
+    const bool on_gpu = device.backend == Backend::cuda;
+    const std::uint64_t processors = device.processors;
+    if (problem.system().objective) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
+    if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
+    return processors * (on_gpu ? 256 : 32);
+}
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {

@@ -1,6 +1,7 @@
 #include "task/arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -51,6 +52,16 @@ void Arguments::apply(Setup& setup) const {
     if (Iteration& iteration = setup.options.iteration; iteration.name.find(':') != std::string::npos)
         iteration = with_method(iteration, std::string(iteration.name));
     setup.options.validate();
+}
+
+void Arguments::require_common() const {
+    Setup setup;
+    const Fields common = rows_of(setup);
+    for (const auto& [name, values] : values_) {
+        if (find_field(common, name) == nullptr)
+            throw InputError(fmt::format(
+                "'{}' is not among the common options. 'rootsweep solve --help' lists them", name));
+    }
 }
 
 /// Each replaces what a project says of the same name, and leaves the rest.

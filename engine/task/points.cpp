@@ -22,6 +22,7 @@ PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> va
 void PointsReport::end(const Task& task, bool finished) {
     ending = task.ending(finished);
     seconds = task.clock.seconds();
+    backend = task.engine().device().info().backend;
 }
 
 void PointsReport::begin_points(JsonWriter& json) const {
@@ -51,7 +52,7 @@ void PointsReport::stream(const Task& task, const ParameterSets& sets,
                           std::span<const PointResult> results) const {
     explain_blanks(task, results);
     if (task.observer.json != nullptr) write_points(*task.observer.json, sets, results);
-    if (task.observer.arrays) task.observer.arrays->add(sets, results);
+    if (task.observer.arrays) task.observer.arrays->add(sets, results, threads);
 }
 
 void PointsReport::explain_blanks(const Task& task, std::span<const PointResult> results) {

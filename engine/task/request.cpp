@@ -140,7 +140,7 @@ void Task::progress(const Progress& progress) const {
     if (observer.progress) observer.progress(progress);
 }
 
-std::shared_ptr<const Report> run(const Request& request, const Task& given) {
+static std::shared_ptr<const Report> dispatch(const Request& request, const Task& given) {
     const System& system = given.problem.system();
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
@@ -168,6 +168,31 @@ std::shared_ptr<const Report> run(const Request& request, const Task& given) {
         return perform_in_time(*trace, task);
     return std::visit(
         [&task](const auto& kind) -> std::shared_ptr<const Report> { return perform(kind, task); }, request);
+}
+
+std::shared_ptr<const Report> run(const Request& request, const Task& given) {
+    // An engine gains notes as it works, such as when a GPU fails.
+    const Engine* engine = nullptr;
+    std::size_t notes_told = 0;
+    const auto tell_new_notes = [&] {
+        if (engine == nullptr) return;
+        for (const auto& notes = engine->notes(); notes_told < notes.size(); ++notes_told)
+            given.note(notes[notes_told]);
+    };
+    Task task = given;
+    task.open_engine = [&]() -> Engine& {
+        Engine& opened = given.open_engine();
+        engine = &opened;
+        tell_new_notes();
+        return opened;
+    };
+    task.observer.progress = [&](const Progress& progress) {
+        tell_new_notes();
+        given.progress(progress);
+    };
+    std::shared_ptr<const Report> report = dispatch(request, task);
+    tell_new_notes();
+    return report;
 }
 
 std::vector<Request> offered_requests() {

@@ -1,7 +1,21 @@
 # Every missing dependency stops CMake with the name of the Debian package that provides it.
 
+# A compiler from a conda environment goes with that environment's libraries. It also compiles the CPU's kernels,
+# since the environment may not be active then, and a cluster's own compiler may be too old.
+get_filename_component(compiler_prefix ${CMAKE_CXX_COMPILER}/../.. ABSOLUTE)
+if(EXISTS ${compiler_prefix}/conda-meta)
+  set(ROOTSWEEP_CONDA_PREFIX ${compiler_prefix})
+  list(PREPEND CMAKE_PREFIX_PATH ${compiler_prefix})
+  # Its libraries run on its own libstdc++, which may be newer than the one that its compiler links against.
+  add_link_options(LINKER:--allow-shlib-undefined)
+  if(NOT ROOTSWEEP_KERNEL_CXX)
+    set(ROOTSWEEP_KERNEL_CXX ${CMAKE_CXX_COMPILER})
+  endif()
+endif()
+
 function(rootsweep_missing what debian_package)
-  message(FATAL_ERROR "${what} was not found. Install it with: sudo apt-get install ${debian_package}")
+  message(FATAL_ERROR "${what} was not found. Install it with: sudo apt-get install ${debian_package}\n"
+    "With no root, build in the conda environment that packaging/environment.yml describes")
 endfunction()
 
 macro(rootsweep_require_package debian_package name)
@@ -25,6 +39,10 @@ endfunction()
 
 find_package(Threads REQUIRED)
 rootsweep_require_package(libfmt-dev fmt)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # Without this, fmt/core.h no longer has fmt::format.
+  target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 rootsweep_require_package(libtbb-dev TBB)
 rootsweep_require_package(libeigen3-dev Eigen3 NO_MODULE)
 rootsweep_require_package(libboost-dev Boost)
@@ -49,7 +67,7 @@ if(ROOTSWEEP_GUI)
   rootsweep_require_package(qt6-svg-dev Qt6Svg)
   rootsweep_require_package(libqcustomplot-dev QCustomPlotQt6)
 endif()
-if(ROOTSWEEP_TESTS)
+if(ROOTSWEEP_TESTS AND ROOTSWEEP_QT_TESTS)
   rootsweep_require_package(qt6-base-dev Qt6 COMPONENTS Test)
   rootsweep_require_library(libcminpack-dev cminpack cminpack.h cminpack-1)
   find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)

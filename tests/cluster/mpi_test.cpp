@@ -95,6 +95,15 @@ private slots:
         QVERIFY(table.open(QIODevice::WriteOnly));
         table.write("a\n");
         for (int row = 0; row < 40; ++row) table.write(QByteArray::number(row / 50.0) + "\n");
+
+        QFile runs(folder_.filePath("runs.csv"));
+        QVERIFY(runs.open(QIODevice::WriteOnly));
+        runs.write("run,t,y\n");
+        for (int run = 0; run < 60; ++run) {
+            for (int t = 0; t < 4 + run % 3; ++t)
+                runs.write(
+                    QString("%1,%2,%3\n").arg(run).arg(t).arg(2 / (1 + t * (0.5 + run / 30.0))).toUtf8());
+        }
     }
 
     void matches_one_process_data() {
@@ -119,6 +128,69 @@ private slots:
             QCOMPARE(results_of(together), results_of(alone));
             QCOMPARE(ranks_that_worked(together), ranks);
         }
+    }
+
+    void ranks_judge_their_own_sets_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("command");
+        const QString table = " --table " + folder_.filePath("rows.csv");
+        const QByteArray cusp =
+            "param a = 0 in [-1, 1], b = 0.1 in [-1, 2]; var x in [-3, 3]; x' = a + b*x - x^3; show x/3";
+        QTest::newRow("map") << cusp << "scan - --param a --param b --steps 12 --starts 64";
+        QTest::newRow("guesses") << circle_and_curve << "batch - --from-guess" + table;
+        // At a = 0.1 exactly, which is no double, two roots meet. The result has numbers of many bits.
+        QTest::newRow("double root") << QByteArray("param a = 0; (x - 1/3)^2 = a - 0.1; show 3*x - 1")
+                                     << "batch -" + table;
+    }
+
+    void ranks_judge_their_own_sets() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, command);
+        const QStringList words = (command + " --backend cpu --json").split(' ');
+        const Finished alone = Run(words).start(text).finish();
+        const Finished together = on_ranks(3, words, text);
+        QVERIFY2(together.status == 0 && !results_of(alone).isEmpty(), qPrintable(together.err));
+        QCOMPARE(results_of(together), results_of(alone));
+        QCOMPARE(together.err.count(QRegularExpression("judged [1-9][0-9]* sets")), 3);
+    }
+
+    void fits_and_flows_match_one_process_data() {
+        QTest::addColumn<QByteArray>("text");
+        QTest::addColumn<QString>("command");
+        const QByteArray decay =
+            "var a = 1, k = 1 in [0, 9]; fit y = a*exp(-k*t); data t, y from \"runs.csv\"";
+        const QString solve = "solve - --folder " + folder_.path();
+        QTest::newRow("one fit") << decay << solve + " --starts 8192";
+        QTest::newRow("many fits") << decay + " by run" << solve;
+        QTest::newRow("many fits, searched") << decay + " by run" << solve + " --search --starts 7";
+        QTest::newRow("flow") << QByteArray("var x, v in [-2, 2]; x' = v; v' = x - x^3 - v/4")
+                              << "basins - --method flow --size 128";
+    }
+
+    void fits_and_flows_match_one_process() {
+        QFETCH(QByteArray, text);
+        QFETCH(QString, command);
+        const QStringList words = (command + " --backend cpu --json").split(' ');
+        const Finished alone = Run(words).start(text).finish();
+        const Finished together = on_ranks(2, words, text);
+        QVERIFY2(together.status == 0 && !results_of(alone).isEmpty(), qPrintable(together.err));
+        QCOMPARE(results_of(together), results_of(alone));
+        QCOMPARE(ranks_that_worked(together), 2);
+    }
+
+    void a_study_stops_at_the_time_limit() {
+        const QString command =
+            "batch - --starts 1e11 --time-limit 1 --json --table " + folder_.filePath("rows.csv");
+        const Finished result = on_ranks(2, command.split(' '), circle_and_curve);
+        QVERIFY2(result.status == 0 && results_of(result)["finished"] == false, qPrintable(result.err));
+    }
+
+    void an_mpi_without_threads_is_refused() {
+        const Finished result = launch({"-n", "2", "env", "LD_PRELOAD=" ROOTSWEEP_SINGLE_THREAD_MPI,
+                                        "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", mpi_program(),
+                                        "solve", "-e", "x = 1"});
+        QCOMPARE(result.status, 3);
+        QCOMPARE(result.err.count("MPI_THREAD_FUNNELED"), 1);
     }
 
     void draws_the_same_picture() {
@@ -169,7 +241,8 @@ private slots:
             });
         }
         Crew crew(std::move(channels));
-        const auto cluster = make_cluster_engine(crew, *engines.front(), crew.open({}));
+        crew.open({});
+        const auto cluster = make_cluster_engine(crew, *engines.front());
         const Problem problem(read_system("x^2 = 2"));
         const Job job{.starts = Starts::sampled(Sampler::random, search_box(problem), 0, 0)};
         const QString message = testing::message_of<MachineError>([&] {
@@ -179,16 +252,24 @@ private slots:
     }
 
     void ranks_share_out_their_host() {
-        const Hardware node{.gpus = {0, 2}, .cores = 12, .allowed_cores = 12};
         const auto third_of = [&](DeviceChoice wanted, int turn) {
-            return share_out(wanted, {.ranks_on_host = 3, .turn_for_gpus = turn}, node);
+            return share_out(wanted, {.cores = 4, .turn_for_gpus = turn}, {0, 2});
         };
         QCOMPARE(third_of({}, 0), (DeviceChoice{Backend::automatic, 0, 4}));
         QCOMPARE(third_of({}, 1), (DeviceChoice{Backend::automatic, 2, 4}));
         QCOMPARE(third_of({}, 2), (DeviceChoice{Backend::cpu, 0, 4}));
         QCOMPARE(third_of({Backend::cuda}, 2), (DeviceChoice{Backend::cuda, 0, 4}));
         QCOMPARE(third_of({Backend::cuda, 1, 7}, 0), (DeviceChoice{Backend::cuda, 2, 7}));
-        QCOMPARE(share_out({}, {}, {.cores = 12, .allowed_cores = 2}).threads, 2);
+    }
+
+    void ranks_divide_their_allocation_and_not_the_node() {
+        // Three unbound ranks, in six cores of twelve.
+        QCOMPARE(share_of_cores({0, 1, 2, 3, 4, 5}, {3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0}, 0), 2);
+        // Bound to cores of their own, in unequal numbers.
+        QCOMPARE(share_of_cores({1, 2, 3}, {1, 1, 1, 1}, 4), 3);
+        // Two ranks that were granted four cores, and are not confined to them.
+        QCOMPARE(share_of_cores({0, 1, 2, 3, 4, 5, 6, 7}, std::vector(8, 2), 4), 2);
+        QCOMPARE(share_of_cores({0}, {5}, 0), 1);
     }
 };
 

@@ -1,6 +1,7 @@
 #include "gui/fits/models/data_import.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <QRegularExpression>
 
 #include <algorithm>

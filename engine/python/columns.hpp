@@ -1,0 +1,46 @@
+#pragma once
+
+// A study's table as columns of doubles, on its way from Python and back.
+
+#include "task/batch.hpp"
+#include "task/root_arrays.hpp"
+#include "task/solve.hpp"
+
+namespace rootsweep::python {
+
+/// Columns that are named after unknowns are guesses, as in a batch's file.
+struct Rows {
+    const char* const* names;
+    const double* const* columns;
+    std::size_t column_count;
+    std::size_t count;
+};
+
+/// The rows of a batch, laid out as its request wants them.
+class BatchArrays {
+public:
+    /// Throws InputError.
+    BatchArrays(const Rows& rows, const Problem& problem, bool from_guess);
+
+    /// It points into this.
+    ArrayBatchRequest request() const;
+
+private:
+    std::size_t count_;
+    bool from_guess_;
+    std::vector<int> varied_;
+    std::vector<double> values_;
+    std::vector<double> starts_;
+};
+
+using ColumnReceiver = void (*)(const char* kind, const char* name, const double* values, std::size_t count);
+
+/// Each "parameter" has a value for each set. Each "show" value and the code of the "stability", or -1, have
+/// one for each root.
+void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive);
+
+/// For line N of a fit at its best minimum, "rows N" are a column to draw across, the data and sigma. "curve
+/// N" are that column, the model and its band. Nothing is handed over for anything but a single fit.
+void hand_over_curves(const SolveReport& report, ColumnReceiver receive);
+
+}  // namespace rootsweep::python
