@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "codegen/elimination.hpp"
 #include "codegen/methods.hpp"
@@ -220,6 +221,10 @@ std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice
     if (method.needs != Needs::newton_step || !choice.plane.empty() || lowered.graph.holds(Op::special) ||
         lowered.graph.holds(Op::abscissa))
         return "";
+    // Its elimination is dense, while the built-in kernel skips zeros.
+    constexpr double most_wasted_operations = 20'000;
+    const double dense_cost = std::pow(lowered.unknowns, 3) / 3;
+    if (dense_cost > most_wasted_operations + 4 * linear_algebra_cost(lowered, method.needs)) return "";
     const std::string text = taped_equations_text(lowered, choice.single_precision);
     if (text.empty()) return "";
     return kernel_source(

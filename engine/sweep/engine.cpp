@@ -26,6 +26,11 @@ constexpr double most_builtin_finishing = 2e7;
 /// Long enough to load a kernel from the cache.
 constexpr double seconds_before_standing_in = 0.05;
 
+/// A host's compiler takes many seconds over such straight-line code, which a search would seldom win back.
+bool compiles_slowly(const Problem& problem) {
+    return problem.unknown_count() <= 24 && problem.linearization().steps.size() > 1500;
+}
+
 /// Makes a plan on a thread of its own. The device must outlive it.
 class Compile {
 public:
@@ -168,8 +173,10 @@ private:
     }
 
     /// Null while the built-in kernel should stand in.
-    std::shared_ptr<const Plan> plan_for(const Problem& problem, const KernelChoice& choice,
-                                         bool may_stand_in, const Stop& stop) {
+    std::shared_ptr<const Plan> plan_for(const Problem& problem, KernelChoice choice, bool may_stand_in,
+                                         const Stop& stop) {
+        choice.is_hurried =
+            may_stand_in && device_->info().backend == Backend::cpu && compiles_slowly(problem);
         const std::pair key(problem.identity(), choice);
         if (!device_->info().can_compile)
             return plans_.get(key, [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
