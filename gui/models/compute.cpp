@@ -25,6 +25,9 @@ std::shared_ptr<Engine> Compute::engine() {
     if (engine_ && wanted == openedChoice_) {
         // An engine leaves a GPU that fails by itself.
         if (engine_->device().info().backend == shownBackend_) return engine_;
+        QMetaObject::invokeMethod(
+            this, [this, text = QString::fromStdString(engine_->notes().back())] { emit notice(text); },
+            Qt::QueuedConnection);
     } else {
         engine_ = factory_(wanted);
         openedChoice_ = wanted;

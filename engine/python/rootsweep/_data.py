@@ -22,7 +22,8 @@ class Data:
         if keys is None:
             raise TypeError("data are a data frame, or a dictionary of arrays by their names")
         if hasattr(table, "columns"):
-            keys = {title: key for title, key in keys.items() if title in titles or title in unknowns and by is not None}
+            wanted = [*titles, *([] if by is None else unknowns)]
+            keys = {title: key for title, key in keys.items() if title in wanted}
         keys = {title: key for title, key in keys.items() if title in titles or key != by}
         arrays = {titles.get(title, title): numbers_of(title, table[key]) for title, key in keys.items()}
         for name, values in arrays.items():
@@ -34,7 +35,10 @@ class Data:
             self.keys, arrays = _grouped(np.asarray(table[by]), arrays)
             arrays.update({name: arrays[name][:, 0] for name in unknowns if name in arrays})
         most = max((values.ndim for name, values in arrays.items() if name not in unknowns), default=0)
-        self._arrays = [np.ascontiguousarray(a, np.float32 if a.dtype == np.float32 else float) for a in arrays.values()]
+        self._arrays = [
+            np.ascontiguousarray(values, np.float32 if values.dtype == np.float32 else float)
+            for values in arrays.values()
+        ]
         described = []
         for name, values in zip(arrays, self._arrays):
             fits = len(values) if name in unknowns or values.ndim == most > 1 else 0

@@ -70,7 +70,8 @@ def fit(
         name = "sigma_" + "_" * max(map(len, titles), default=0)  # Longer than any other.
         data = data.assign(**{name: np.asarray(sigma)}) if hasattr(data, "assign") else {**data, name: sigma}
         titles, sigma = {**titles, name: name}, name
-    words = [f" {word} {number_text(size)}" for word, size in (("sigma", sigma), ("robust", robust)) if size is not None]
+    sizes = {"sigma": sigma, "robust": robust}
+    words = [f" {word} {number_text(size)}" for word, size in sizes.items() if size is not None]
     roles = Roles(columns=titles, around_first=("fit ", "".join(words) + " poisson" * poisson))
     system = _system(model, options, roles)
     if not hasattr(data, "columns"):

@@ -72,7 +72,8 @@ def whole_text(
         lines = lines + translation.lines if isinstance(items[0], str) else translation.lines + lines
         symbols = translation.symbols
     if lines and any(roles.around_first):
-        lines[0] = re.sub(r"[^;#\n]+", lambda first: first[0].join(roles.around_first), lines[0].strip(), count=1)
+        first, *rest = re.split(r"([;#\n])", lines[0].strip(), maxsplit=1)
+        lines[0] = "".join([first.join(roles.around_first), *rest])
     used = set(re.findall(r"[^\W\d]\w*", "\n".join(lines))) if roles.columns else set()
     columns = [name for name in roles.columns if name in used and name not in unknowns]
     lines += [f"data {', '.join(columns)}"] if columns else []

@@ -75,7 +75,13 @@ class System:
         return unknowns_among(self._parameters)
 
     def solve(
-        self, *, data: Any = None, by: Any = None, params: ByName | None = None, progress: Progress = True, **options: Any
+        self,
+        *,
+        data: Any = None,
+        by: Any = None,
+        params: ByName | None = None,
+        progress: Progress = True,
+        **options: Any,
     ) -> Solution | Fits:
         """Every root in the box. prove=True also tries to prove that there is no other.
 
@@ -88,8 +94,9 @@ class System:
         room = FitArrays(given.fits, len(self._coordinates)) if given and given.fits else None
 
         def make(handle: Handle, finished: bool) -> Solution | Fits:
-            is_many = room or self._grouped
-            return Fits(handle, finished, room, given.keys if given else None) if is_many else Solution(handle, finished)
+            if room or self._grouped:
+                return Fits(handle, finished, room, given.keys if given else None)
+            return Solution(handle, finished)
 
         return self._run(make, "solve", params, progress, options, given, room)
 
