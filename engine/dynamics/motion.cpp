@@ -59,6 +59,13 @@ Problem flow_problem(const Problem& problem) {
     return rebuilt(std::move(system), problem);
 }
 
+[[noreturn]] void refuse_total(const System& system, const ConservedQuantity& quantity) {
+    throw InputError(
+        fmt::format("the equation in line {} picks a steady state, but does not stay true along the flow. "
+                    "For --method flow give a total in its place, as in: {} = 1",
+                    system.equations[quantity.total.value()].line, quantity.text));
+}
+
 }  // namespace
 
 bool is_dynamical(const System& system, const Iteration& iteration) {
@@ -239,6 +246,9 @@ void Motion::check_algebraic_equations() const {
         });
         if (solver.factor()) return;
     }
+    const std::vector<ConservedQuantity>& conserved = problem_.system().conserved;
+    if (std::ssize(conserved) == count && conserved.back().total)
+        refuse_total(problem_.system(), conserved.back());
     throw InputError(
         fmt::format("the algebraic equations in line{} {} cannot be solved for {}, so the system's index is "
                     "above 1, which "
@@ -271,12 +281,7 @@ void Motion::check_totals() const {
                 change += slope * rates[column];
                 size += std::abs(slope * rates[column]);
             });
-            if (!(std::abs(change) > agreement * size)) continue;
-            throw InputError(
-                fmt::format("the equation in line {} picks a steady state, but does not stay true along the "
-                            "flow. For --method "
-                            "flow give a total in its place, as in: {} = 1",
-                            system.equations[*quantity.total].line, quantity.text));
+            if (std::abs(change) > agreement * size) refuse_total(system, quantity);
         }
     }
 }

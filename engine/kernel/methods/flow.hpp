@@ -41,14 +41,15 @@ struct FlowBy {
         auto trial = space.point();
         Mask moving = watcher.is_open();
         Mask rests = false;
-        Real error = Real(0);
+        Mask met_undefined = false;
         RS_ROLLED
         for (int count = 0; count < steps_between_looks && any(moving); ++count) {
             Real h = select(time < Real(rules.blind_until),
                             smaller(length, Real(longest_blind_step * rules.blind_until)), length);
             const Mask lands = h >= next_stop - time;
             h = select(lands, next_stop - time, h);
-            error = integrator.attempt(space, settings, x, h, trial);
+            const Real error = integrator.attempt(space, settings, x, h, trial);
+            met_undefined = met_undefined || (moving && !is_defined(error));
             const Mask succeeds = moving && error <= Real(1);
             if (count + 1 == steps_between_looks) {
                 rests =
@@ -76,7 +77,7 @@ struct FlowBy {
         watcher.end(rests && looks > Real(looks_before_rest) && time > Real(rules.blind_until),
                     verdict_for(Outcome::stalled));
         const Mask is_stuck = length < Real(shortest_step * rules.first_step);
-        watcher.end(is_stuck && !is_defined(error), verdict_for(Outcome::domain));
+        watcher.end(is_stuck && met_undefined, verdict_for(Outcome::domain));
         watcher.end(is_stuck, verdict_for(Outcome::singular));
         return {false,
                 !watcher.is_open() ||
