@@ -152,7 +152,7 @@ private slots:
             fit_of("data x, y from \"t\"; var h in [0, 20]; var x0 in [0, 4]; fit y = h*heaviside(x - x0)",
                    line_table));
         const Minimum& best = found.minima.at(0);
-        QVERIFY(best.x[1] > 0 && best.x[1] < 1 && std::abs(best.x[0] - 6) < 1e-9 &&
+        QVERIFY(best.x[1] > 1 && best.x[1] < 2 && std::abs(best.x[0] - 7) < 1e-9 &&
                 best.estimate->undetermined == std::vector{1});
         const Summary stairs =
             quickly(fit_of("data x, y from \"t\"; var a in [0, 9]; fit y = a*x + floor(a)", line_table));

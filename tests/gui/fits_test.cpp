@@ -64,7 +64,6 @@ private slots:
         QVERIFY(cell(estimates, 1, 0) == "w" && std::abs(cell(estimates, 1, 1).toDouble() - 2.5) < 0.01);
         QVERIFY2(app.label("fit-headline").contains("28 degrees of freedom"),
                  qUtf8Printable(app.label("fit-headline")));
-        if (qEnvironmentVariableIsSet("FIT_SHOT")) app.window.grab().save("/tmp/fits/shot1.png");
 
         const QPointF best = curveOf(app).series().at(1).points.at(200);
         clickCell(app.find<QTableView>("Minima"), 1, 1);
@@ -84,10 +83,6 @@ private slots:
         const Fate* fate = app.frame().fateAt({2, 2.5});
         QVERIFY(fate != nullptr && fate->outcome == Outcome::root);
         QCOMPARE(app.frame().colours.at(fate->root), app.workspace.search.result()->colours.at(0));
-        if (qEnvironmentVariableIsSet("FIT_SHOT")) {
-            QTest::qWait(3000);
-            app.window.grab().save("/tmp/fits/shot2.png");
-        }
         QCOMPARE(*read_project(write_project(app.workspace.document.project()), "p")
                       .setup.files.carried.at("run.csv"),
                  table);

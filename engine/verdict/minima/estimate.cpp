@@ -9,6 +9,7 @@
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
+#include "verdict/minima/probe.hpp"
 #include "verdict/minima/strict_minimum.hpp"
 
 namespace rootsweep {
@@ -71,9 +72,9 @@ public:
             estimate.enclosure.push_back({side.low + turns - slack, side.high + turns + slack});
         }
         wrap_periodic(problem, x);
-        estimate.status = enclosure_                                        ? Status::certified
-                          : point_.flat_directions() > 0 || point_.was_slow ? Status::singular
-                                                                            : Status::unverified;
+        const bool is_flat =
+            (point_.flat_directions() > 0 || point_.was_slow) && (objective.is_fit() || !objective.has_kinks);
+        estimate.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
         estimate.on_boundary = std::ranges::any_of(at_place ? at_place->edges : point_.edges, [](Edge edge) {
             return edge.kind != Edge::Kind::equation;
@@ -85,6 +86,7 @@ public:
         verdict.depth = depth ? depth->front() : Real(point_.value);
         const bool is_precise = arithmetic_ == Arithmetic::high && enclosure_;
         verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
+        if (is_flat || !found_.is_smooth) verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
         if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
         estimate.value = objective.value_factor * verdict.depth.to_double() + 0.0;
         if (objective.is_fit()) add_errors(verdict);

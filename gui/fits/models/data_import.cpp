@@ -44,7 +44,7 @@ std::string withHeader(std::string text) {
     return text;
 }
 
-std::string quoted(const std::string& text) {
+std::string inQuotes(const std::string& text) {
     return text.find('"') == std::string::npos ? '"' + text + '"' : "“" + text + "”";
 }
 
@@ -87,9 +87,9 @@ std::vector<std::string> ImportedTable::names() const {
 std::string ImportedTable::dataLine() const {
     std::vector<std::string> columns = names();
     for (std::size_t at = 0; at < columns.size(); ++at) {
-        if (columns[at] != titles_[at]) columns[at] += " = " + quoted(titles_[at]);
+        if (columns[at] != titles_[at]) columns[at] += " = " + inQuotes(titles_[at]);
     }
-    return fmt::format("data {} from {}\n", fmt::join(columns, ", "), quoted(name_));
+    return fmt::format("data {} from {}\n", fmt::join(columns, ", "), inQuotes(name_));
 }
 
 std::string ImportedTable::firstFit() const {
@@ -114,11 +114,11 @@ bool ImportedTable::replaceDataOf(Document& document) {
     if (objective == nullptr || objective->sources.size() != 1) return false;
     const DataSource source = objective->sources.front();
     std::string text = document.text();
-    const std::size_t place = text.find(quoted(source.path));
+    const std::size_t place = text.find(inQuotes(source.path));
     const auto isHere = [this](const std::string& title) { return std::ranges::count(titles_, title) > 0; };
     if (place == std::string::npos || !std::ranges::all_of(source.titles, isHere)) return false;
     giveTo(document);
-    document.replaceText(text.replace(place, quoted(source.path).size(), quoted(name_)));
+    document.replaceText(text.replace(place, inQuotes(source.path).size(), inQuotes(name_)));
     return true;
 }
 
