@@ -82,6 +82,7 @@ System extended(const Problem& problem, bool is_hopf, double frequency) {
         return system;
     }
     const double fastest = most_speeding * frequency;
+    w.reserve(n);
     for (int i = 0; i < n; ++i)
         w.push_back((original.unknowns[i].range.width() * add_unknown(-fastest, fastest)).id());
     const Term k = add_unknown(0, fastest * fastest);

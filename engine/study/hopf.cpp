@@ -113,6 +113,7 @@ std::vector<NodeId> local_flow(const System& system, Graph& graph) {
 std::vector<NodeId> derivative_along(Graph& graph, std::span<const NodeId> outputs,
                                      std::span<const NodeId> direction) {
     std::vector<NodeId> unknowns;
+    unknowns.reserve(direction.size());
     for (int position = 0; position < std::ssize(direction); ++position)
         unknowns.push_back(graph.unknown(position));
     std::vector<NodeId> sums(outputs.size(), graph.number(0));
@@ -148,8 +149,8 @@ HopfAnalyser::HopfAnalyser(const Problem& problem) : problem_(&problem) {
     const int n = problem.unknown_count();
     try {
         for (int order = 1; order <= 3; ++order) {
-            std::vector<NodeId> direction;
-            for (int i = 0; i < n; ++i) direction.push_back(graph.unknown(order * n + i));
+            std::vector<NodeId> direction(n);
+            for (int i = 0; i < n; ++i) direction[i] = graph.unknown(order * n + i);
             rows = derivative_along(graph, rows, direction);
             if (order > 1) (order == 2 ? second_ : third_) = make_tape(graph, rows);
         }

@@ -13,10 +13,10 @@ namespace rootsweep::gui {
 namespace {
 
 /// Pictures that invite a first look come first; the others follow by name.
-constexpr const char* leading[] = {"cubic.eqs",        "magnetic-pendulum.eqs", "lagrange-points.eqs",
-                                   "complex-sine.eqs", "robot-arm.eqs",         "reactor.eqs",
-                                   "power-flow.eqs",   "fitzhugh-nagumo.eqs",   "chemical-equilibrium.eqs",
-                                   "waves.eqs",        "double-root.eqs",       "no-root.eqs"};
+constexpr const char* leading[] = {"cubic.eqs",      "lagrange-points.eqs",    "complex-sine.eqs",
+                                   "robot-arm.eqs",  "josephson-junction.eqs", "reactor.eqs",
+                                   "power-flow.eqs", "fitzhugh-nagumo.eqs",    "chemical-equilibrium.eqs",
+                                   "waves.eqs",      "double-root.eqs",        "no-root.eqs"};
 
 struct Pass {
     int shrink = 1;
@@ -24,13 +24,14 @@ struct Pass {
 };
 constexpr Pass passes[] = {{6, 1}, {1, 1}, {1, 2}};
 constexpr double secondsPerThumbnail = 8;
+constexpr double secondsPerFlow = 60;  // It has no rougher picture to fall back on.
 
 QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
     const Problem problem(read_system(project.setup.text));
+    const Iteration roughFlow{.method = Method::flow, .tolerance = 1e-4};
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
-                .iteration = pictureIteration(
-                    problem, hasFlow ? Iteration{.method = Method::flow} : project.setup.options.iteration),
+                .iteration = pictureIteration(problem, hasFlow ? roughFlow : project.setup.options.iteration),
                 .plane = plane_starts(problem, {}, width / pass.shrink, 1)};
     // A flow takes long, and is drawn once.
     if (isDynamical(scene) && (pass.shrink > 1 || pass.samples > 1)) return {};
@@ -39,7 +40,8 @@ QImage draw(Engine& engine, const Project& project, int width, const Pass& pass,
     if (!isLine(scene.plane) && across == upOf(scene.plane) && !across.log)
         across = partOf(across, -0.25, 1.25);
     RootColours colours;
-    return thumbnailOf(engine, colours, scene, pass.samples, stop.within(secondsPerThumbnail));
+    return thumbnailOf(engine, colours, scene, pass.samples,
+                       stop.within(isDynamical(scene) ? secondsPerFlow : secondsPerThumbnail));
 }
 
 }  // namespace

@@ -214,9 +214,9 @@ private slots:
     void aMapSetsBothSliders() {
         auto* view = open<MapView>(cusp, "map");
         auto* plot = view->findChild<PlotWidget*>();
-        QCOMPARE(seriesNames(plot), (QStringList{"1 root", "3 roots"}));
+        QCOMPARE(seriesNames(plot), (QStringList{"1 root", "3 roots", "fold"}));
         click(named<QCheckBox>(view, "Stable"));
-        QCOMPARE(seriesNames(plot), (QStringList{"1 stable", "2 stable"}));
+        QCOMPARE(seriesNames(plot), (QStringList{"1 stable", "2 stable", "fold"}));
         clickAt(plot, {-0.5, 1.5});
         QVERIFY(settle());
         QVERIFY(std::abs(parameter(0) + 0.5) < 0.01 && std::abs(parameter(1) - 1.5) < 0.01);
