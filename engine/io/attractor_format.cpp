@@ -176,7 +176,7 @@ std::string census_along_text(const std::string& parameter, std::span<const Cens
         while (last + 1 < along.size() && kinds_text(along[last + 1].census) == kinds_text(begin)) ++last;
         const Census& end = along[last].census;
         const auto change = [](const std::string& from, const std::string& to) {
-            return from == to ? from : from + " to " + to;
+            return from == to ? from : fmt::format("{} to {}", from, to);
         };
         std::vector<std::string> shares;
         std::vector<std::string> periods;

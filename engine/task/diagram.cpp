@@ -97,7 +97,7 @@ std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& req
     const Stop stop = task.limited_stop();
     Engine& engine = task.engine();
     const std::size_t count = values.size();
-    const std::shared_ptr<DiagramReport> report =
+    std::shared_ptr<DiagramReport> report =
         depends_on_time(task.problem.system())
             ? std::make_shared<DiagramReport>(
                   task, engine, request,

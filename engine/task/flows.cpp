@@ -71,7 +71,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
                   : Summary{.ending = Ending::finished, .backend = engine.device().info().backend};
         if (is_flow) count_flow_in(summary, census, *motion);
         if (stop.due()) summary.ending = task.ending(false);
-        const auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
+        auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
         report->threads = engine.threads();
         report->table = roots ? roots->table : nullptr;
         report->census = std::move(census);

@@ -73,12 +73,12 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
 
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
     const SolveReport* const search = request.search.get();
-    const auto report = report_on({}, task, search != nullptr ? search->table : nullptr,
-                                  [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
-                                      return prove_further(engine, table, task.options,
-                                                           search != nullptr ? search->summary : Summary(),
-                                                           progress, task.stop);
-                                  });
+    auto report = report_on({}, task, search != nullptr ? search->table : nullptr,
+                            [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
+                                return prove_further(engine, table, task.options,
+                                                     search != nullptr ? search->summary : Summary(),
+                                                     progress, task.stop);
+                            });
     if (search != nullptr) report->census = search->census;
     return report;
 }
