@@ -86,7 +86,8 @@ private:
 
     void find_declared(Tokens line) {
         while (starts_loop(line)) take_until(line, find_symbol(line, ":"));
-        if (token_at(line, 1).is("(") && token_at(line, find_symbol(line, ")") + 1).is("="))
+        if (token_at(line, 1).is("(") && token_at(line, find_symbol(line, ")") + 1).is("=") &&
+            kind_of(line) != Statement::Kind::fit)
             functions_.insert(line[0].text);
         if (!Statement{kind_of(line)}.declares()) return;
         for (line = line.subspan(1); !line.empty(); take_until(line, find_symbol(line, ",")))
