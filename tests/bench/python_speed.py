@@ -38,7 +38,7 @@ def small_system():
     system.solve(starts=64, method="newton")  # It waits for the compiled kernel.
     radii = iter(np.linspace(5, 6, 999))
     for what, options in ("solve", dict), ("solve, with a new r each time", lambda: {"params": {"r": next(radii)}}):
-        wall, cpu, found = timed(lambda options=options: system.solve(**options()), 200)
+        wall, cpu, found = timed(lambda options=options: system.solve(**options()), 100)
         report(f"{what}, on the CPU", wall, cpu, f"{len(found)} roots, complete: {found.complete}")
 
     def circle(p):
@@ -89,5 +89,5 @@ def many_rows():
 
 
 print(*(device.name for device in rootsweep.devices() if device.usable), sep="; ")
-small_system()
 many_rows()
+small_system()
