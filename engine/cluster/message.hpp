@@ -36,9 +36,10 @@ enum class Answer : char { opened, prepared, part, finished, failed, left };
 /// Whether a value's bytes are all of it. Every rank runs the same build on the same architecture.
 template <class Value>
 constexpr bool is_flat() {
-    if constexpr (!std::is_trivially_copyable_v<Value> || std::is_pointer_v<Value>) {
-        return false;
-    } else if constexpr (requires { typename Value::element_type; }) {  // A span.
+    constexpr bool is_span = requires {
+        typename Value::element_type;
+    };
+    if constexpr (!std::is_trivially_copyable_v<Value> || std::is_pointer_v<Value> || is_span) {
         return false;
     } else if constexpr (requires { typename Value::value_type; }) {  // An array, an optional or a complex.
         return is_flat<typename Value::value_type>();

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -55,9 +56,9 @@ class Machine:
         self.variables["ROOTSWEEP_NVRTC"] = self.add_nvrtc(self.home / version, version, builtins)
 
     def rootsweep(self, *words, status=0):
-        """The JSON, and what went to standard error."""
+        """The JSON, and what went to standard error, less the progress that a slow machine shows."""
         finished = run(BUILD / "bin/rootsweep", *words, "--json", env=self.variables, status=status)
-        return json.loads(finished.stdout or "null"), finished.stderr
+        return json.loads(finished.stdout or "null"), re.sub(r"(?m)^\d+ s: .*\n", "", finished.stderr)
 
     def card(self):
         return self.rootsweep("devices")[0]["devices"][0]
