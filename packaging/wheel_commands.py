@@ -19,11 +19,11 @@ C_LIBRARY = re.compile(r"ld-linux|lib(c|m|mvec|dl|rt|pthread)\.so")
 CPP_RUNTIME = re.compile(r"lib(stdc\+\+|gcc_s)\.so")
 
 
-def run(*words):
+def run(*words: object) -> str:
     return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def built_engine():
+def built_engine() -> Path:
     """The build folder. One that start.sh has made is brought up to date, which saves compiling everything again."""
     if finished := os.environ.get("ROOTSWEEP_BUILD_DIR"):
         return Path(finished)
@@ -36,7 +36,7 @@ def built_engine():
     return folder
 
 
-def libraries_to_pack(programs):
+def libraries_to_pack(programs: list[Path]) -> dict[str, Path]:
     """Their paths, by the names that the loader asks for."""
     found = dict(re.findall(r"(\S+) => (/.*) \(0x", run("ldd", *programs)))
     return {
@@ -46,7 +46,7 @@ def libraries_to_pack(programs):
     }
 
 
-def pack(programs, libraries, folder):
+def pack(programs: list[Path], libraries: dict[str, Path], folder: Path) -> None:
     """Libraries get names of their own, so that they and another package's GMP or oneTBB never replace each other."""
     renamed = {name: name if CPP_RUNTIME.match(name) else name.replace(".so", "-rootsweep.so", 1) for name in libraries}
     for program in programs:
@@ -62,7 +62,7 @@ def pack(programs, libraries, folder):
         run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", file)
 
 
-def add_notices(libraries, folder):
+def add_notices(libraries: dict[str, Path], folder: Path) -> None:
     """Ours, and the copyright file of each Debian package that gave a library."""
     shutil.copyfile(PROJECT / "packaging/NOTICES", folder / "NOTICES")
     for path in libraries.values() if shutil.which("dpkg-query") else ():
@@ -73,7 +73,7 @@ def add_notices(libraries, folder):
 
 
 class BuildEngine(build_py):
-    def run(self):
+    def run(self) -> None:
         for tool in ("cmake", "ninja", "patchelf"):
             if not shutil.which(tool):
                 raise SystemExit(f"{tool} is missing. docs/install.md lists what building Rootsweep needs")
@@ -91,9 +91,9 @@ class BuildEngine(build_py):
 
 
 class PlatformWheel(Distribution().get_command_class("bdist_wheel")):
-    def finalize_options(self):
+    def finalize_options(self) -> None:
         self.distribution.has_ext_modules = lambda: True
         super().finalize_options()
 
-    def get_tag(self):
+    def get_tag(self) -> tuple[str, str, str]:
         return "py3", "none", super().get_tag()[2]

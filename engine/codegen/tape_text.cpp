@@ -1,6 +1,7 @@
 #include "codegen/tape_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

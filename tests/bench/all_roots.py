@@ -63,7 +63,9 @@ def noon(n: int) -> list[str]:
 
 
 def hard_case(name: str) -> Case:
-    case = Case(name, json.loads((HARD / "expected.json").read_text())[name]["count"], (HARD / f"{name}.eqs").read_text())
+    case = Case(
+        name, json.loads((HARD / "expected.json").read_text())[name]["count"], (HARD / f"{name}.eqs").read_text()
+    )
     if name.startswith("inverter"):
         n = int(re.findall(r"t\[1\.\.(\d+)\]", case.text)[0])
         harmonics, signs = 2 * np.arange(1, n + 1) + 1, (-1) ** np.arange(n)
@@ -87,7 +89,9 @@ def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace) -> Out
     (folder / "case.eqs").write_text(case.text)
     command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend]
     began = time.perf_counter()
-    done = subprocess.run(command, env=os.environ | {"ROOTSWEEP_CACHE_DIR": str(folder)}, capture_output=True, check=True)
+    done = subprocess.run(
+        command, env=os.environ | {"ROOTSWEEP_CACHE_DIR": str(folder)}, capture_output=True, check=True
+    )
     seconds = time.perf_counter() - began
     return sum(root["status"] == "certified" for root in json.loads(done.stdout)["roots"]), seconds
 

@@ -3,6 +3,7 @@
 // SIDE] Odeint runs twice: to t = 100, as its users would have it, and stopping in our traps.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <ctime>
