@@ -50,7 +50,7 @@ private slots:
     void keeps_the_new_words_as_names() {
         for (const char* text : {"data = 2*fit; fit^2 = 4", "var data, fit; data + fit = 1; fit - data = 0",
                                  "minimize = 3", "param fit = 2; fit(1 - x) = 1", "data pi = 3",
-                                 "param fit = 2; fit sin(x) = 1", "minimize -x^2 + x"})
+                                 "param fit = 2; fit sin(x) = 1", "fit sin(x) = 1", "minimize -x^2 + x"})
             QVERIFY2(!read_system(text).objective, text);
         VERIFY_SAYS(QString::fromStdString(read_system("minimize -x^2 + x").notes.at(0)),
                     "minimize (-x^2 + x)");
