@@ -13,6 +13,7 @@
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
 #include "search/minima.hpp"
+#include "search/monodromy.hpp"
 
 namespace rootsweep {
 namespace {
@@ -138,14 +139,27 @@ private:
         constexpr std::size_t most_left_waiting = 512;
         const Stop leaves_time_to_hunt = search_stop_.within(search_stop_.seconds_left() / 4);
         for (std::size_t known = 0; goes_on() && summary_.tally.starts < 2 * starts_at_last_find_;) {
-            if (leaves_time_to_hunt.due() && found() < known + plenty) return;
+            if (leaves_time_to_hunt.due() && found() < known + plenty) break;
             // Until the table knows their curve or root, all such endpoints come back to the host.
             if (table_.postponed_count() > most_left_waiting) judge_hard_cases();
             known = found();
             sample_again();
             if (goes_on()) hunt_by_symmetry(explorer, 1);
             report();
+            // Once twice the starts add so few, what is left has small basins.
+            if (found() < known + known / 8) permute_roots(explorer);
         }
+        permute_roots(explorer);
+    }
+
+    void permute_roots(Explorer& explorer) {
+        if (!goes_on() || found() == permuted_) return;
+        hunt_by_monodromy(explorer, [&] {
+            hunt_by_symmetry(explorer, 1);
+            report();
+            return goes_on();
+        });
+        permuted_ = found();
     }
 
     /// Until now the sampler's were counted as stalled.
@@ -355,6 +369,7 @@ private:
     bool stands_in_ = false;
     double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;
+    std::size_t permuted_ = 0;  // What was known when monodromy last gave up.
     std::uint64_t starts_at_last_find_ = 0;
     Pacer pacer_{seconds_between_reports, seconds_between_reports};
 };

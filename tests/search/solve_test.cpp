@@ -9,6 +9,7 @@
 #include "model/read.hpp"
 #include "proof/bezout.hpp"
 #include "search/hunts.hpp"
+#include "search/monodromy.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 
@@ -101,6 +102,14 @@ private slots:
             hunt_by_symmetry(explorer, 1);
             QCOMPARE(table.root_count(), count);
         }
+    }
+
+    void loops_lead_from_one_complex_root_to_all() {
+        RootTable table(problem_of("complex z, w\nz^3 + z*w = 3\nw^2 + z + i*w = 5 + 2*i"));
+        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0});
+        Explorer explorer(testing::engine(), table, {}, {});
+        hunt_by_monodromy(explorer, [] { return true; });
+        QCOMPARE(table.root_count(), std::size_t{6});
     }
 
     void a_multiple_root_of_a_large_system_waits_its_turn() {
