@@ -22,8 +22,10 @@ constexpr int steps_between_choices = 16;
 constexpr double longest_step = 1e40;
 
 kernel::Routine<double> routine_of(const TapeProgram::Routine& routine) {
-    return {routine.instructions.data(), routine.immediates.data(), routine.level_ends.data(),
-            static_cast<int>(routine.level_ends.size())};
+    return {routine.instructions.data(), routine.immediates.data(),
+            routine.level_ends.data(),   static_cast<int>(routine.level_ends.size()),
+            routine.weights.data(),      routine.sources.data(),
+            routine.entry_terms};
 }
 
 kernel::TapeData<double> tape_of(const TapeProgram& program) {

@@ -189,7 +189,9 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     auto report = std::make_shared<BatchReport>(task, engine, varied);
     const Stop stop = task.limited_stop();
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
-        const std::size_t taken = std::min(most_rows_at_a_time, request.count - done);
+        // The first parts are small, so that the caller hears of progress soon.
+        constexpr std::size_t first_rows = 10'000;
+        const std::size_t taken = std::min({first_rows + done, most_rows_at_a_time, request.count - done});
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
         std::vector<PointResult> results =
             solve_sets(engine, task, sets, request.from_guess || start_size > 0,
