@@ -115,5 +115,7 @@ def test_a_compiler_with_an_older_c_library_still_builds_vector_functions(machin
     (tmp_path / "c++").write_text(f'#!/bin/sh\nexec "{compiler}" -L"{tmp_path}" "$@"\n')
     (tmp_path / "c++").chmod(0o755)
     machine.variables["ROOTSWEEP_CXX"] = tmp_path / "c++"
-    found, notes = machine.rootsweep("solve", "-e", "var x in [-3, 3]; tanh(x) = 0.5*x", *SQUARE[3:], "--backend", "cpu")
+    found, notes = machine.rootsweep(
+        "solve", "-e", "var x in [-3, 3]; tanh(x) = 0.5*x", *SQUARE[3:], "--backend", "cpu"
+    )
     assert len(found["roots"]) == 3 and notes == ""
