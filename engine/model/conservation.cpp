@@ -208,6 +208,7 @@ std::vector<Form> Elimination::tidied(const std::vector<Dependence>& dependences
         return std::pair(std::min(negatives(law), law.size() - negatives(law)), law.size());
     };
     std::vector<Form> laws;
+    laws.reserve(dependences.size());
     for (const Dependence& dependence : dependences) laws.push_back(dependence.weights);
     const auto improve = [&](Form& law, const Form& other) {
         for (const auto& [monomial, coefficient] : other) {

@@ -15,7 +15,7 @@ constexpr double cpu_seconds_before_compiling = 2;
 constexpr double gpu_seconds_before_compiling = 0.3;
 constexpr double least_seconds_left = 4;
 /// One GPU thread takes a round of a larger system too slowly for a short launch.
-constexpr int most_gpu_unknowns = 64;
+constexpr int most_gpu_unknowns = 24;
 constexpr int most_gpu_steps = 4000;
 /// With fewer boxes a GPU is mostly idle, and slower than the host.
 constexpr std::size_t fewest_gpu_boxes = 2048;

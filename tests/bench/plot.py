@@ -14,7 +14,8 @@ SERIES = {
     "SciPy fsolve, starts/s": ("SciPy, one core", "#999999"),
 }
 
-lines = [line for line in (DOCS / "performance.md").read_text().splitlines() if line.startswith("|")]
+section = (DOCS / "performance.md").read_text().split("\n## Sweeps")[1].split("\n#")[0]
+lines = [line for line in section.splitlines() if line.startswith("|")]
 rows = {cells[0]: cells[1:] for cells in ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)}
 figure = Figure(figsize=(10, 4), layout="constrained")
 axes = figure.subplots()

@@ -65,7 +65,7 @@ RS_INLINE Interval curvature(Code code, Interval x, int n, Interval f) {
     case Code::name:                                                  \
         return bend;
     switch (code) {
-        RS_FUNCTIONS(RS_ROW)
+        RS_FUNCTIONS(RS_ROW)  // NOLINT(bugprone-branch-clone): rows may agree
         RS_OPERATORS(RS_CASE) RS_NO_OPERATION : break;
     }
 #undef RS_ROW
@@ -138,7 +138,7 @@ RS_NOINLINE Band band_of(Code code, Interval a, Interval b, int exponent, Interv
     case Code::name:                                                              \
         return band;
     switch (code) {
-        RS_OPERATORS(RS_ROW)
+        RS_OPERATORS(RS_ROW)  // NOLINT(bugprone-branch-clone): rows may agree
         RS_FUNCTIONS(RS_CASE) return chord_band(at);
     RS_NO_OPERATION:
         break;

@@ -156,7 +156,8 @@ private:
     /// Shaves the unknown that would be split, and then the others in turn for as long as that pays. Where it
     /// does not, it is tried ever more rarely. False when the box holds no root.
     RS_INLINE bool shave() {
-        if (splits_before_shaving_-- > 0) return true;
+        // On a GPU it would make one round outlast a launch, while the rest of the warp waits.
+        if (RS_GPU || splits_before_shaving_-- > 0) return true;
         int unknown = unknown_to_split();
         bool holds_root = true;
         bool paid = false;

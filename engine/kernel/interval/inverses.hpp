@@ -118,8 +118,8 @@ RS_NOINLINE Operands narrow(Code code, Interval a, Interval b, int n, Interval f
     case Code::name:                                                                 \
         return {argument, b};
     switch (code) {
-        RS_OPERATORS(RS_OPERATOR)
-        RS_FUNCTIONS(RS_FUNCTION)
+        RS_OPERATORS(RS_OPERATOR)  // NOLINT(bugprone-branch-clone): rows may agree
+        RS_FUNCTIONS(RS_FUNCTION)  // NOLINT(bugprone-branch-clone): rows may agree
     RS_NO_OPERATION:
         break;
     }
