@@ -2,11 +2,18 @@
 
 #include <numeric>
 
+#include "dynamics/census.hpp"
+
 namespace rootsweep {
 
 std::string_view name_of(Attractor::Kind kind) {
     constexpr std::string_view names[] = {"point", "cycle", "other"};
     return names[static_cast<std::size_t>(kind)];
+}
+
+std::uint64_t Census::starts() const {
+    return tally.starts -
+           (kind == Motion::Kind::solver ? 0 : tally.outcomes[static_cast<std::size_t>(Outcome::outside)]);
 }
 
 std::vector<Root> as_roots(const std::vector<Attractor>& attractors) {

@@ -59,11 +59,6 @@ Census::Census(const AttractorTable& table, const Tally& counted)
       is_full(table.full()),
       has_families(table.motion().has_families()) {}
 
-std::uint64_t Census::starts() const {
-    return tally.starts -
-           (kind == Motion::Kind::solver ? 0 : tally.outcomes[static_cast<std::size_t>(Outcome::outside)]);
-}
-
 Census take_census(Engine& engine, const Problem& problem, const Options& options,
                    std::span<const Root> roots, const std::function<void(const Census&)>& progress,
                    const Stop& stop) {

@@ -13,7 +13,7 @@
 namespace rootsweep {
 
 /// The whole table of a single fit. It adds a note of the rows that were dropped.
-DataTable read_data_table(const DataSource& source, const DataFiles& files, std::vector<std::string>& notes);
+DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes);
 
 /// The titles of the columns of numbers in a table's text. Empty if no row names them.
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text);

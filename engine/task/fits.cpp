@@ -172,7 +172,7 @@ bool has_many_fits(const Problem& problem) {
 
 std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const Task& task) {
     task.options.validate();
-    const auto report = std::make_shared<FitsReport>(task, request, Summary());
+    auto report = std::make_shared<FitsReport>(task, request, Summary());
     const Stop stop = task.limited_stop();
     const std::uint64_t known = task.problem.data()->fits;
     Pacer pacer;

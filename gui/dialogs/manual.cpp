@@ -29,7 +29,7 @@ public:
         const QString page = link.path().isEmpty() ? source().fileName() : link.path();
         if (!link.isRelative() || !page.endsWith(".md") || !QFile::exists(":/docs/" + page)) return;
         setSource("qrc:/docs/" + page);
-        const auto letters = [](QString text) {
+        const auto letters = [](const QString& text) {
             return text.toLower().removeIf([](QChar one) { return !one.isLetterOrNumber(); });
         };
         for (QTextBlock block = document()->begin(); link.hasFragment() && block.isValid();

@@ -48,8 +48,7 @@ QString precisionText(Precision precision) {
 QString rootCountText(const Summary& summary) {
     const std::size_t count = summary.roots.size();
     if (count == 0 && !summary.minima.empty() && !summary.non_isolated()) {
-        const QString minima =
-            toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found");
+        QString minima = toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found");
         if (summary.minima.front().estimate) return minima;
         return minima +
                (summary.complete() ? QObject::tr("; no root, proved") : QObject::tr(", and no root"));

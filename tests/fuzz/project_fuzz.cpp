@@ -1,6 +1,7 @@
 // Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
 //
-// Also builds: io/colour.cpp io/json.cpp io/numbers.cpp io/root_json.cpp io/stored_summary.cpp
+// Also builds: io/colour.cpp io/json.cpp io/numbers.cpp io/stored_summary.cpp io/summary_json.cpp
+// Also builds: io/attractor_json.cpp dynamics/attractor.cpp
 // Also builds: io/data_files.cpp sweep/options.cpp task/field.cpp task/project.cpp task/setup.cpp
 // Also links: nlohmann_json::nlohmann_json
 

@@ -40,7 +40,7 @@ std::string withHeader(std::string text) {
         if (count < 2) continue;
         std::string header = fmt::format("x{}y", separator);
         for (int column = 3; column <= count; ++column) header += fmt::format("{}y{}", separator, column - 1);
-        return header + '\n' + text;
+        return fmt::format("{}\n{}", header, text);
     }
     return text;
 }
