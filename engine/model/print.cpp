@@ -263,9 +263,7 @@ private:
         }
         for (const FitLine& line : objective.lines) {
             table_ = line.table;
-            // With no data, `fit sin(x)` would be a product.
-            lines +=
-                objective.sources.empty() ? "fit (" + text_of(line.left) + ")" : "fit " + text_of(line.left);
+            lines += "fit " + text_of(line.left);
             lines += " = " + text_of(line.right);
             if (line.sigma != no_node) lines += " sigma " + text_of(line.sigma);
             if (line.threshold != no_node) lines += " robust " + text_of(line.threshold);

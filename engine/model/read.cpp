@@ -290,6 +290,18 @@ private:
     ObjectiveReader objective_;
 };
 
+/// With x fixed, the unknown x' would be the rate of nothing.
+void refuse_fixed_positions(const System& system) {
+    for (const Unknown& unknown : system.unknowns) {
+        std::string position = unknown.name;
+        const std::size_t prime = position.rfind('\'');
+        if (prime == std::string::npos) continue;
+        if (std::ranges::count(system.parameters, position.erase(prime, 1), &Parameter::name) > 0)
+            fail({}, "'{}' has a second derivative, so it cannot be fixed. Write the system in first order",
+                 position);
+    }
+}
+
 }  // namespace
 }  // namespace language
 
@@ -303,7 +315,9 @@ System read_system(std::string_view text, const ReadOptions& options) {
             language::fail({},
                            "the text is longer than 4 MB. Write repeated parts with 'for', 'sum' and 'let'");
         }
-        return language::Reader(decoded, options, source).read();
+        System system = language::Reader(decoded, options, source).read();
+        language::refuse_fixed_positions(system);
+        return system;
     } catch (const language::Fault& fault) {
         throw source.error(
             decoded.size() > limits::text_bytes ? fault : language::better_advice(decoded, fault),

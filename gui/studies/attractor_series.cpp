@@ -28,6 +28,7 @@ std::vector<Series> tracksOf(std::span<const CensusAt> along, const Value& value
         }
     }
     std::vector<Series> lines;
+    lines.reserve(tracks.size());
     for (auto& [track, line] : tracks) lines.push_back(std::move(line));
     return lines;
 }

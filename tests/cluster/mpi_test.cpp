@@ -186,7 +186,7 @@ private slots:
     }
 
     void an_mpi_without_threads_is_refused() {
-        const Finished result = launch({"-n", "2", "env", "LD_PRELOAD=" ROOTSWEEP_SINGLE_THREAD_MPI,
+        const Finished result = launch({"-n", "2", "env", ("LD_PRELOAD=" ROOTSWEEP_SINGLE_THREAD_MPI),
                                         "ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0", mpi_program(),
                                         "solve", "-e", "x = 1"});
         QCOMPARE(result.status, 3);

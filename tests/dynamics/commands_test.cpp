@@ -149,10 +149,8 @@ private slots:
 
     void a_hopf_curve_has_its_end_and_its_turn() {
         FINISH(ending,
-               Run({"scan", "-e",
-                    "var x, y in [-3, 3]; param a = 0 in [-1, 1]; param b = 0 in [-1, 1]; x' = y; y' = a + "
-                    "b*x + x^2 - x*y",
-                    "--map", "--steps", "9", "--json"}),
+               Run({"scan", "-e", "var x, y in [-3, 3]; param a = 0 in [-1, 1]; param b = 0 in [-1, 1]", "-e",
+                    "x' = y; y' = a + b*x + x^2 - x*y", "--map", "--steps", "9", "--json"}),
                0);
         const Json json = ending.json();
         for (const Json& values : only(json["curves"], "hopf")["values"])

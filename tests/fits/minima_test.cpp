@@ -223,7 +223,7 @@ private slots:
         Values t(rows);
         Values y(rows);
         for (std::size_t row = 0; row < rows; ++row) {
-            t[row] = static_cast<double>(row / 2) * 1e-3;
+            t[row] = std::floor(static_cast<double>(row) / 2) * 1e-3;
             y[row] = 2 * std::sin(3 * t[row]) + (row % 2 == 0 ? 0.5 : -0.5);
         }
         const NamedArray arrays[] = {{"t", t.data(), false, 0, rows}, {"y", y.data(), false, 0, rows}};
@@ -246,7 +246,9 @@ private slots:
         for (std::size_t at = 0; at < y.size(); ++at) {
             t[at % rows] = 0.2 * static_cast<double>(at % rows);
             y[at] =
-                3 * std::exp(-(0.5 + static_cast<double>(at / rows) / fits) * t[at % rows]) + noise(random);
+                3 * std::exp(-(0.5 + std::floor(static_cast<double>(at) / static_cast<double>(rows)) / fits) *
+                             t[at % rows]) +
+                noise(random);
         }
         y[rows + 4] = NAN;
         std::fill_n(&y[2 * rows], rows, NAN);

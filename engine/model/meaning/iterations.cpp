@@ -122,6 +122,7 @@ void finish_iterations(System& system, const Program& program, Names& names, Sou
         next.clear();
     };
     finish("", system.next);
+    system.is_map = system.is_map && !system.next.empty();
     for (NamedIteration& iteration : system.iterations) finish(iteration.name, iteration.next);
     std::erase_if(system.iterations, [](const NamedIteration& iteration) { return iteration.next.empty(); });
     if (!system.start.empty()) system.start.resize(system.unknowns.size(), no_node);
