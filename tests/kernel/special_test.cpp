@@ -141,7 +141,7 @@ Problem problem_of_row() {
     QFETCH(int, position);
     QFETCH(bool, is_complex);
     std::vector<std::string> calls = calls_of(special::functions()[position], is_complex);
-    for (std::string& call : calls) call = "where_defined(" + call + ", x + y)";
+    for (std::string& call : calls) call = fmt::format("where_defined({}, x + y)", call);
     return problem_with(calls);
 }
 
