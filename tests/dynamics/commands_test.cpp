@@ -54,6 +54,8 @@ private slots:
             QCOMPARE(print_system(read_system(printed)), printed);
         }
         QCOMPARE(read_system("x''' = -x").unknowns.size(), 3U);
+        QVERIFY_THROWS_EXCEPTION(InputError, read_system("x'' = -x", {.fix = {"x=1"}}));
+        QVERIFY(!read_system("param a = 2; next x = a*x", {.free = {"a"}}).is_map);
         QCOMPARE(read_system("time + t = 1\ntime pi = 3").unknowns.size(), 2U);
         QVERIFY(read_system("a = 2.5\nnext x = a*x*(1 - x)").is_map);
     }

@@ -76,8 +76,9 @@ private slots:
             return QString::fromStdString(run.finish().json().at("conclusion").get<std::string>());
         };
         const QString both_sides = conclusion("(x - 5)*(x - 30) = 0");
-        VERIFY_CONTAINS(both_sides, "x in [-10, 10], which was assumed");
-        VERIFY_CONTAINS(both_sides, "a root at x = 30. To include it, write: var x in [-10, 50]");
+        QVERIFY2(both_sides.contains("x in [-10, 10], which was assumed"), qPrintable(both_sides));
+        QVERIFY2(both_sides.contains("a root at x = 30. To include it, write: var x in [-10, 50]"),
+                 qPrintable(both_sides));
         VERIFY_CONTAINS(conclusion("x^2 = 400; x > 0"), "a root at x = 20.");
         QCOMPARE(conclusion("k = 14; var x in [0, 1]; x*k = 1"),
                  "Proved complete: the box holds no other root.");
