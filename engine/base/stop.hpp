@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <stop_token>
 #include <utility>
+#include <vector>
 
 #include "base/stopwatch.hpp"
 
@@ -26,17 +28,21 @@ public:
     /// The same stop, due also once `enough` is signalled. That is no request: it cancels no compile.
     Stop until(std::stop_token enough) const {
         Stop sooner = *this;
-        sooner.enough_ = std::move(enough);
+        sooner.enough_.push_back(std::move(enough));
         return sooner;
     }
 
     bool requested() const { return token_.stop_requested(); }
-    bool due() const { return requested() || enough_.stop_requested() || seconds_left() <= 0; }
+    bool due() const {
+        const auto is_signalled = [](const std::stop_token& token) { return token.stop_requested(); };
+        return requested() || std::any_of(enough_.begin(), enough_.end(), is_signalled) ||
+               seconds_left() <= 0;
+    }
     double seconds_left() const { return deadline_ - clock_.seconds(); }
 
 private:
     std::stop_token token_;
-    std::stop_token enough_;
+    std::vector<std::stop_token> enough_;
     Stopwatch clock_;
     double deadline_ = std::numeric_limits<double>::infinity();
 };

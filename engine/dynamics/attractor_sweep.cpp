@@ -76,7 +76,7 @@ private:
                 const std::uint64_t settled = settled_until(launch) - range.first;
                 sink(range.first, launch.fates.first(settled));
                 range = {range.first + settled, range.count - settled};
-                if (settled < launch.range.count || stop_.due()) enough.request_stop();
+                if (settled < launch.range.count) enough.request_stop();
             };
             if (request_.range.count >= fewest_starts_to_widen) table_.widen(engine_, stop_);
             engine_.run(table_.motion().moving(), table_.job(starts), range, take,

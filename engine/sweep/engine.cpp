@@ -205,7 +205,7 @@ private:
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             sink(launch);
-            if (stop.due() || plan_for(problem, choice, true, {})) enough.request_stop();
+            if (plan_for(problem, choice, true, {})) enough.request_stop();
         };
         const std::uint64_t done =
             builtin().run(problem, job, range, watchful_sink, stop.until(enough.get_token()));

@@ -34,7 +34,6 @@ public:
           table_(table),
           request_(request),
           observer_(observer),
-          callers_stop_(stop),
           stop_(stop.until(enough_.get_token())),
           job_{.iteration = request.iteration,
                .starts = request.starts,
@@ -124,7 +123,6 @@ private:
             observer_.fates(launch.range.first, launch.fates.first(end - launch.range.first));
         }
         if (observer_.progress) observer_.progress(tally_);
-        if (callers_stop_.due()) enough_.request_stop();
     }
 
     Engine& engine_;
@@ -132,7 +130,6 @@ private:
     const Sweep& request_;
     const SweepObserver& observer_;
     std::stop_source enough_;
-    Stop callers_stop_;
     Stop stop_;
     Job job_;
     std::vector<Region> frozen_;
