@@ -52,8 +52,12 @@ private:
 
 }  // namespace
 
+int thread_count(int threads) {
+    return threads > 0 ? threads : available_threads();
+}
+
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& body) {
-    const std::size_t workers = std::min<std::size_t>(count, threads > 0 ? threads : available_threads());
+    const std::size_t workers = std::min<std::size_t>(count, thread_count(threads));
     if (workers <= 1) {
         for (std::size_t item = 0; item < count; ++item) body(item);
         return;

@@ -9,6 +9,8 @@ namespace rootsweep {
 
 /// The cores that this process may use.
 int available_threads();
+/// `threads`, where 0 stands for all of those.
+int thread_count(int threads);
 
 /// Calls `body(i)` for each i below `count` on at most `threads` threads (0: all cores), and waits.
 /// Items are handed out one at a time, so each should be worth a microsecond or more.

@@ -70,11 +70,6 @@ std::vector<Residue> residues_of(const Tape& tape) {
     return outputs;
 }
 
-bool is_all_complex(const System& system) {
-    const auto is_real = [](const auto& member) { return member.part == Part::whole; };
-    return std::ranges::none_of(system.unknowns, is_real) && std::ranges::none_of(system.equations, is_real);
-}
-
 /// For u + iv at x + iy: u_x - v_y = 0 and v_x + u_y = 0.
 template <class Value>
 bool satisfies_cauchy_riemann(const Problem& problem, std::span<const Value> slopes) {
@@ -88,6 +83,11 @@ bool satisfies_cauchy_riemann(const Problem& problem, std::span<const Value> slo
 }
 
 }  // namespace
+
+bool is_all_complex(const System& system) {
+    const auto is_real = [](const auto& member) { return member.part == Part::whole; };
+    return std::ranges::none_of(system.unknowns, is_real) && std::ranges::none_of(system.equations, is_real);
+}
 
 bool seems_analytic(const Problem& problem) {
     if (!is_all_complex(problem.system())) return false;

@@ -7,6 +7,9 @@
 
 namespace rootsweep {
 
+/// No unknown and no equation is real.
+bool is_all_complex(const System& system);
+
 /// Tests the identities at a random point, modulo a large prime. It takes one pass over the Jacobian, and no
 /// term is too small for it to notice.
 bool seems_analytic(const Problem& problem);

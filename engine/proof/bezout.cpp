@@ -51,8 +51,7 @@ bool are_distinct(std::vector<Root> roots) {
 BezoutBound::BezoutBound(const RootTable& table) : table_(table) {
     const Problem& problem = table.problem();
     if (problem.equation_count() != problem.unknown_count()) return;
-    assumes_analytic_ = std::ranges::none_of(
-        problem.system().unknowns, [](const Unknown& unknown) { return unknown.part == Part::whole; });
+    assumes_analytic_ = is_all_complex(problem.system());
     const std::vector<double> degrees = degrees_of(problem.residuals());
     double product = 1;
     for (std::size_t row = 0; row < degrees.size(); row += assumes_analytic_ ? 2 : 1)

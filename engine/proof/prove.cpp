@@ -179,7 +179,7 @@ Proof prove(Engine& engine, RootTable& table, const std::function<void(const Pro
             has_them_all = bound.is_reached();
             if (progress) progress(prover.progress());
         });
-        if (has_them_all) break;
+        if (has_them_all) return proof_by_count();
     }
     Proof proof = prover.conclusion();
     return !proof.complete && bound.is_reached() ? proof_by_count() : proof;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/analytic.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/newton.hpp"
 #include "search/hunts.hpp"
@@ -24,7 +25,8 @@ struct Symmetry {
     }
 };
 
-std::vector<Symmetry> likely_symmetries(const std::vector<Unknown>& unknowns) {
+std::vector<Symmetry> likely_symmetries(const System& system) {
+    const std::vector<Unknown>& unknowns = system.unknowns;
     constexpr std::size_t most_unknowns_all_exchanged = 24;
     const std::size_t n = unknowns.size();
     Symmetry identity{std::vector<std::size_t>(n), Points(n, 1)};
@@ -44,8 +46,7 @@ std::vector<Symmetry> likely_symmetries(const std::vector<Unknown>& unknowns) {
             std::swap_ranges(sources + i, sources + i + parts, sources + j);
         }
     }
-    const bool is_complex = std::ranges::count(unknowns, Part::whole, &Unknown::part) == 0;
-    const std::size_t parts = is_complex ? 2 : 1;
+    const std::size_t parts = is_all_complex(system) ? 2 : 1;
     Symmetry shift = identity;
     Symmetry reversal = identity;
     for (std::size_t i = 0; i < n; ++i) {
@@ -89,7 +90,7 @@ void hunt_by_symmetry(Explorer& explorer, int /*effort*/) {
     std::vector<Root> roots = explorer.table().roots();
     std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
     if (roots.empty()) return;
-    std::vector<Symmetry> symmetries = likely_symmetries(explorer.problem().system().unknowns);
+    std::vector<Symmetry> symmetries = likely_symmetries(explorer.problem().system());
     for (int k = 0; k < witnesses && !symmetries.empty(); ++k) {
         Witness witness(explorer, roots[explorer.random_below(roots.size())].x);
         std::erase_if(symmetries, [&](const Symmetry& symmetry) { return !witness.confirms(symmetry); });

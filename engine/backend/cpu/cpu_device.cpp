@@ -61,7 +61,7 @@ public:
     CpuDevice(int threads, HostCompiler wanted) {
         if (wanted == HostCompiler::find) compiler_ = Compiler::find();
         info_.usable = true;
-        info_.processors = threads > 0 ? threads : available_threads();
+        info_.processors = thread_count(threads);
         info_.name = fmt::format("{} thread{}, {}", info_.processors, info_.processors == 1 ? "" : "s",
                                  platform::vector_instructions());
         info_.can_compile = compiler_.has_value();
