@@ -1,7 +1,7 @@
 #pragma once
 
 #include "numeric/periodic.hpp"
-#include "verdict/findings.hpp"
+#include "verdict/foresight.hpp"
 #include "verdict/regular.hpp"
 #include "verdict/triage.hpp"
 
@@ -49,12 +49,14 @@ public:
         }
         return result;
     }
+    std::optional<Foresight>& foresight() { return foresight_; }
 
 private:
     std::vector<double> x_;
     bool converged_;
     std::optional<RoughVerdict> rough_;
     std::optional<Polished> polished_;
+    std::optional<Foresight> foresight_;
 };
 
 }  // namespace rootsweep

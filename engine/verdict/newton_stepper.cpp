@@ -10,6 +10,14 @@ constexpr double wanted_bits = 48;
 /// A residual that the step leaves, and that is this many bits larger than the step, is there to stay.
 constexpr double leftover_bits = 12;
 
+/// Rounding hides a row only very near a multiple root. With a longer step than this, a change of branch took
+/// it, and no precision brings it back.
+constexpr double log2_far_from_a_root = -16;
+
+bool is_branch(const Node& step) {
+    return step.op == Op::select || step.op == Op::min || step.op == Op::max || step.op == Op::abs;
+}
+
 std::vector<double> scaled_to_doubles(const RealVector& values, double exponent) {
     std::vector<double> result;
     result.reserve(values.size());
@@ -94,7 +102,8 @@ NewtonStepper::NewtonStepper(const Problem& problem, std::vector<double> scales,
       scales_(std::move(scales)),
       most_precision_(most_precision),
       fixed_directions_(std::move(fixed_directions)),
-      values_(problem.linearization(), problem.parameters(), precision, EdgeRule::assume_equal) {}
+      values_(problem.linearization(), problem.parameters(), precision, EdgeRule::assume_equal),
+      has_branches_(std::ranges::any_of(problem.residuals().steps, is_branch)) {}
 
 bool NewtonStepper::is_exact_root(const RealVector& x) {
     values_.evaluate(x);
@@ -187,8 +196,10 @@ NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expec
             NewtonStep step = solve(system, negligible);
             // The point itself moves only by whole last places.
             step.noise = std::max(step.noise, size_of(x) - static_cast<double>(precision()));
+            const bool has_its_rank =
+                step.rank >= expected_rank || (has_branches_ && step.size > log2_far_from_a_root);
             const bool clear = step.noise <= std::max(step.size - wanted_bits, negligible) &&
-                               system.slope_noise <= -wanted_bits && step.rank >= expected_rank;
+                               system.slope_noise <= -wanted_bits && has_its_rank;
             if (clear || at_the_cap) return step;
         }
         const Bits raised = std::min(most_precision_, 2 * precision());

@@ -54,7 +54,8 @@ public:
     NewtonStepper(const Problem& problem, std::vector<double> scales, Bits precision, Bits most_precision,
                   std::vector<std::vector<double>> fixed_directions = {});
 
-    /// Noise below the size `negligible` is ignored. A rank below `expected_rank` is put down to rounding.
+    /// Noise below the size `negligible` is ignored. A rank below `expected_rank` is put down to rounding,
+    /// unless the equations have branches and the step is long.
     /// `offset`, how far x has strayed along each fixed direction, is undone too.
     NewtonStep step(const RealVector& x, double negligible, int expected_rank = 0,
                     const RealVector& offset = {});
@@ -74,6 +75,7 @@ private:
     Bits most_precision_;
     std::vector<std::vector<double>> fixed_directions_;
     IntervalEvaluator values_;
+    bool has_branches_;
 };
 
 /// log2 of the largest magnitude.

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "verdict/judge.hpp"
+#include "verdict/foresight.hpp"
 
 namespace rootsweep {
 
@@ -23,15 +23,16 @@ public:
     /// One after another.
     const std::vector<double>& points() const { return points_; }
 
-    /// What `judge_carefully` makes of a point, if that was begun and ends before `stop` falls due.
-    std::optional<Judgement> take_judgement(const std::vector<double>& x, const Stop& stop);
+    bool has_begun(const std::vector<double>& x) const { return begun_.contains(x); }
+    /// The work on a point, if that was begun and ends before `stop` falls due.
+    std::optional<Foresight> take_foresight(const std::vector<double>& x, const Stop& stop);
 
 private:
     const Problem& problem_;
     std::size_t threads_;
     std::vector<double> points_;
     std::stop_source cancel_;
-    std::map<std::vector<double>, std::future<Judgement>> begun_;
+    std::map<std::vector<double>, std::future<Foresight>> begun_;
 };
 
 }  // namespace rootsweep

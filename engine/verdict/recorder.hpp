@@ -7,6 +7,9 @@
 
 namespace rootsweep {
 
+/// The survey of a precise root or hole that may be one of a tight cluster, which no budget spares it.
+std::optional<Survey> survey_if_required(const Problem& problem, const Root& root, const Stop& stop);
+
 /// Adds judgements to a table's findings, and with each the roots that hide in the same cluster.
 class Recorder {
 public:
@@ -14,11 +17,13 @@ public:
     Recorder(const Problem& problem, Findings& findings, std::size_t capacity, int allowance)
         : problem_(problem), findings_(findings), capacity_(capacity), allowance_(allowance) {}
 
-    Label record(Judgement judgement, const Stop& stop);
+    /// `ready` is its `survey_if_required`, if that has been made.
+    Label record(Judgement judgement, const Stop& stop, std::optional<Survey> ready = {});
     bool full() const { return findings_.root_count() >= capacity_; }
 
 private:
-    Label record_one(Judgement judgement, std::deque<Limit>& neighbours, const Stop& stop);
+    Label record_one(Judgement judgement, std::deque<Limit>& neighbours, const Stop& stop,
+                     std::optional<Survey> ready = {});
     Survey survey_around(const Judgement& judgement, const Stop& stop);
 
     const Problem& problem_;

@@ -25,6 +25,8 @@ constexpr std::size_t most_excluded_judged = 1 << 14;
 constexpr std::size_t most_exclusion_regions = 256;
 constexpr int fewest_unknowns_postponed = 6;
 constexpr std::size_t most_postponed = 1 << 12;
+/// The first waits for the slowest, and what it finds makes many of the others needless.
+constexpr std::size_t most_foreseen = 16;
 
 /// Equal for most endpoints of one root.
 std::uint64_t coarse_hash(const Problem& problem, const std::vector<double>& x) {
@@ -62,9 +64,10 @@ public:
                     candidates.emplace_back(problem_, points.subspan(k * n, n), converged);
                 }
                 work_ahead(candidates, stop);
-                for (Candidate& next : candidates) {
+                for (std::span rest(candidates); !rest.empty(); rest = rest.subspan(1)) {
                     const std::size_t waiting = postponed_count();
-                    const Label label = decide(next, stop);
+                    const std::optional<Label> quick = in_doubles(rest.front(), stop);
+                    const Label label = quick ? *quick : in_high_precision(rest, stop);
                     if (stop.due()) {
                         if (postponed_) postponed_->keep_first(waiting);
                         return labels;
@@ -79,9 +82,8 @@ public:
     }
 
     void postpone() {
-        const int spare_threads = (threads_ > 0 ? threads_ : available_threads()) / 2;
         postpones_ = problem_.unknown_count() >= fewest_unknowns_postponed;
-        if (postpones_) postponed_.emplace(problem_, std::min(spare_threads, 2 * allowance_));
+        if (postpones_) postponed_.emplace(problem_, std::min<std::size_t>(workers() / 2, 2 * allowance_));
     }
     std::size_t postponed_count() const { return postponed_ ? postponed_->size() : 0; }
     std::vector<Label> judge_postponed(const Stop& stop) {
@@ -103,16 +105,18 @@ private:
         int judged_outside = 0;
     };
 
+    std::size_t workers() const { return thread_count(threads_); }
+    std::size_t fruitless_budget() const { return 4 * allowance_ + 8 * findings_.irregular_count(); }
+
     void work_ahead(std::vector<Candidate>& candidates, const Stop& stop) const {
-        const std::size_t workers = threads_ > 0 ? threads_ : available_threads();
-        if (workers == 1 || candidates.size() < 4) return;
+        if (workers() == 1 || candidates.size() < 4) return;
         std::vector<Candidate*> open;
         std::unordered_set<std::uint64_t> seen;
         for (Candidate& next : candidates) {
             if (!next.is_finite() || findings_.region_at(next.x(), next.weakest_evidence())) continue;
             if (seen.insert(coarse_hash(problem_, next.x())).second) open.push_back(&next);
         }
-        const std::size_t shares = std::min(2 * workers, (open.size() + 3) / 4);
+        const std::size_t shares = std::min(2 * workers(), (open.size() + 3) / 4);
         parallel_for(shares, threads_, [&](std::size_t share) {
             Candidate::Tools tools(problem_);
             Placer placer(problem_);
@@ -126,8 +130,9 @@ private:
         });
     }
 
-    Label decide(Candidate& next, const Stop& stop) {
-        if (!next.is_finite()) return {};
+    /// Absent where it takes high precision.
+    std::optional<Label> in_doubles(Candidate& next, const Stop& stop) {
+        if (!next.is_finite()) return Label{};
         if (const auto label = by_region(next.x(), next.weakest_evidence())) return *label;
         const bool is_excluded =
             next.converged() && placer_.breaks_a_condition(next.x(), condition_margin, parameters_);
@@ -152,10 +157,10 @@ private:
             if (const auto label = without_high_precision(next)) return *label;
             if (postpones_ && postponed_count() < most_postponed) {
                 postponed_->add(next.x());
-                return {};
+                return Label{};
             }
         }
-        return in_high_precision(next, stop);
+        return std::nullopt;
     }
 
     /// Whatever lies against a condition is not worth high precision. The first few get a region.
@@ -215,7 +220,7 @@ private:
 
     /// Once high precision has stopped turning up anything new, doubles decide where an endpoint is counted.
     std::optional<Label> without_high_precision(Candidate& next) {
-        const std::size_t budget = 4 * allowance_ + 8 * findings_.irregular_count();
+        const std::size_t budget = fruitless_budget();
         if (fruitless_ < budget) return std::nullopt;
         const RoughVerdict& rough = next.rough(tools_);
         if (const auto label = findings_.irregular_near(next.x(), 0.03); label && rough.settles) return label;
@@ -225,19 +230,49 @@ private:
         return Label{};
     }
 
-    Label in_high_precision(Candidate& next, const Stop& stop) {
-        std::optional<int> reached;
-        const auto is_known = [&](std::span<const double> x) {
-            if (!reached) reached = findings_.region_at(x, Evidence::attraction);
-            // A minimum's region says nothing of where Newton's method goes from there.
-            if (reached && findings_.is_minimum(findings_.regions()[*reached].label)) reached.reset();
-            return reached.has_value();
-        };
-        std::optional<Judgement> ready =
-            postponed_ ? postponed_->take_judgement(next.x(), stop) : std::nullopt;
-        Judgement judgement =
-            ready ? *std::move(ready)
-                  : judge_carefully(problem_, next.x(), next.reach(), {.stop = stop}, is_known);
+    /// A guess at `in_doubles`, which changes nothing.
+    bool seems_hard(Candidate& next, const Stop& stop) {
+        if (!next.is_finite() || next.foresight() || (postponed_ && postponed_->has_begun(next.x())))
+            return false;
+        if (findings_.region_at(next.x(), next.weakest_evidence()) || destination_of(findings_, next.x()))
+            return false;
+        if (next.converged() && placer_.breaks_a_condition(next.x(), condition_margin, parameters_))
+            return false;
+        if (!curves_.empty() && next.rough(tools_).on_curve) return !by_known_curve(next.rough(tools_));
+        const auto& [x, judgement] = next.polished(tools_, findings_, stop);
+        return x.empty() || (!judgement && !findings_.region_at(x, Evidence::uniqueness));
+    }
+
+    /// Works on the first in high precision, and on spare threads on the next ones that seem to need it.
+    void foresee_from(std::span<Candidate> rest, const Stop& stop) {
+        std::vector<Candidate*> hard{&rest.front()};
+        const std::size_t most = fruitless_ < fruitless_budget() ? std::min(workers(), most_foreseen) : 1;
+        for (Candidate& later : rest.subspan(1)) {
+            if (hard.size() == most) break;
+            if (seems_hard(later, stop)) hard.push_back(&later);
+        }
+        parallel_for(hard.size(), threads_, [&](std::size_t k) {
+            hard[k]->foresight() = foresee(problem_, hard[k]->x(), hard[k]->reach(), &findings_, stop);
+        });
+    }
+
+    std::optional<int> first_region_on(const Foresight& foresight) const {
+        for (const std::vector<double>& x : foresight.path) {
+            if (const auto region = destination_of(findings_, x)) return region;
+        }
+        return std::nullopt;
+    }
+
+    /// Labels the first.
+    Label in_high_precision(std::span<Candidate> rest, const Stop& stop) {
+        Candidate& next = rest.front();
+        std::optional<Foresight>& foresight = next.foresight();
+        if (!foresight && postponed_ && next.converged())
+            foresight = postponed_->take_foresight(next.x(), stop);
+        // A newer region, around a minimum, may have covered the one that it met.
+        if (!foresight || (foresight->met_a_region && !first_region_on(*foresight))) foresee_from(rest, stop);
+        const std::optional<int> reached = first_region_on(*foresight);
+        Judgement& judgement = foresight->judgement;
         if (stop.due()) return {};
         if (reached) {
             if (next.converged()) ++fruitless_;
@@ -254,7 +289,8 @@ private:
         const std::size_t known = findings_.irregular_count();
         Label label;
         if (judgement.root.precise) {
-            label = with_alias(next, recorder_.record(std::move(judgement), stop));
+            label =
+                with_alias(next, recorder_.record(std::move(judgement), stop, std::move(foresight->survey)));
         } else if (next.converged()) {
             reject(next);
         }
