@@ -27,6 +27,7 @@ Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Sto
       wanted_(options.iteration),
       stop_(std::move(stop)),
       box_(search_box(table.problem())),
+      iteration_work_(iteration_work(table.problem())),
       random_(options.seed) {}
 
 Iteration Explorer::iteration(Method method) const {
@@ -37,8 +38,7 @@ Iteration Explorer::iteration(Method method) const {
 }
 
 std::size_t Explorer::affordable(int effort) const {
-    return effort *
-           static_cast<std::size_t>(std::clamp(work_of_one_effort / iteration_work(problem()), 16.0, 2048.0));
+    return effort * static_cast<std::size_t>(std::clamp(work_of_one_effort / iteration_work_, 16.0, 2048.0));
 }
 
 double Explorer::random() {

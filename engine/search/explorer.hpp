@@ -33,6 +33,7 @@ public:
 
     /// The user's method, or else this one. Lm stands in where the system is not square.
     Iteration iteration(Method method) const;
+    void allow_iterations(int most) { wanted_.max_iterations = most; }
     /// About as many starts as the built-in kernel runs in a few hundredths of a second, times `effort`.
     std::size_t affordable(int effort) const;
 
@@ -48,7 +49,11 @@ public:
     Tally sweep_from(const Points& starts, const Iteration& iteration);
     Ends run(const Problem& problem, const Points& starts, const Iteration& iteration,
              const ParameterPoints& parameters = {});
-    void examine(std::span<const double> points) { table_.examine(points, stop_); }
+    /// Has the table look at points that may lie near a root. That is a long shot, so it gets only a part of
+    /// the time that is left.
+    void examine(std::span<const double> points) {
+        table_.examine(points, stop_.within(stop_.seconds_left() / 4));
+    }
 
 private:
     Engine& engine_for(const Problem& problem, std::size_t starts);
@@ -59,6 +64,7 @@ private:
     Iteration wanted_;
     Stop stop_;
     std::vector<Axis> box_;
+    double iteration_work_;
     std::mt19937_64 random_;
     std::uint64_t starts_ = 0;
     double compile_seconds_ = 0;

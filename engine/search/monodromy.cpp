@@ -7,6 +7,7 @@
 
 #include "model/analytic.hpp"
 #include "numeric/linearization.hpp"
+#include "verdict/regular.hpp"
 
 // As c goes round a loop through zero, the solutions of f(x) = c come back to the roots in another order. So
 // a known root can lead to any other, however small its basin (Duff and others, 2019). All paths move
@@ -127,28 +128,56 @@ private:
     std::vector<std::complex<double>> centre_;
 };
 
+std::vector<Root> certified(std::vector<Root> roots) {
+    std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
+    return roots;
+}
+
+/// Roots beyond the box lead to others within it, and count towards Bézout's bound. But they may be far more.
+bool wants_outside_roots(const RootTable& table) {
+    constexpr std::size_t always_wanted = 64;
+    return table.outside_roots().size() < always_wanted + table.root_count() / 2;
+}
+
+/// A sweep would only count those.
+void record_outside_roots(Explorer& explorer, const Points& ends) {
+    const std::size_t n = explorer.unknown_count();
+    RegularJudge judge(explorer.problem());
+    Points simple;
+    for (auto end = ends.begin(); end != ends.end(); end += static_cast<std::ptrdiff_t>(n)) {
+        Points x(end, end + static_cast<std::ptrdiff_t>(n));
+        // Anything but a simple root would take high precision.
+        if (!is_near_box(explorer.problem(), x, 0) && judge.polish(x, usual_reach) &&
+            judge.certify(x, {.stop = explorer.stop()}))
+            simple.insert(simple.end(), x.begin(), x.end());
+    }
+    explorer.table().absorb(simple, explorer.stop());
+}
+
 }  // namespace
 
-void hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_each_loop) {
+bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_each_loop) {
     const Problem& problem = explorer.problem();
     if (problem.equation_count() != problem.unknown_count() || problem.unknown_count() <= 2 ||
         !seems_analytic(problem))
-        return;
+        return false;
     const Problem shifted = with_right_sides(problem);
+    const RootTable& table = explorer.table();
     for (int in_vain = 0;;) {
-        std::vector<Root> roots = explorer.table().roots();
-        const std::size_t known = roots.size();
-        std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
+        const std::size_t known = table.root_count();
+        std::vector<Root> roots = certified(table.roots());
+        if (roots.empty()) return false;
         const double work = static_cast<double>(roots.size()) * iteration_work(problem);
-        if (roots.empty() || in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain))
-            return;
+        if (in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
         // The roots that are missing are mostly like those that few starts reach.
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
-        const Points& rare = roots[explorer.random_below(1 + roots.size() / 8)].x;
-        explorer.sweep_from(Loop(explorer, shifted, rare).carry(roots),
-                            {.method = Method::newton, .precision = Precision::double_});
-        if (!after_each_loop()) return;
-        in_vain = explorer.table().root_count() > known ? 0 : in_vain + 1;
+        Loop loop(explorer, shifted, roots[explorer.random_below(1 + roots.size() / 8)].x);
+        std::ranges::move(certified(table.outside_roots()), std::back_inserter(roots));
+        const Points ends = loop.carry(roots);
+        explorer.sweep_from(ends, {.method = Method::newton, .precision = Precision::double_});
+        if (wants_outside_roots(table)) record_outside_roots(explorer, ends);
+        if (!after_each_loop()) return false;
+        in_vain = table.root_count() > known ? 0 : in_vain + 1;
     }
 }
 

@@ -2,12 +2,16 @@
 #include <cmath>
 #include <map>
 
+#include "base/parallel.hpp"
 #include "numeric/linearization.hpp"
 #include "search/hunts.hpp"
 #include "verdict/seams.hpp"
 
 namespace rootsweep {
 namespace {
+
+/// One for each thread costs about as much time as one alone.
+constexpr std::size_t most_looks_together = 16;
 
 /// A closer look may take high precision, which costs as much as thousands of starts.
 std::size_t affordable_looks(const Explorer& explorer, int effort) {
@@ -41,15 +45,21 @@ public:
         for (auto& [cell, suspect] : cells_) waiting.push_back(std::move(suspect));
         // More effort buys more looks only while they lead somewhere.
         const std::size_t patience = 2 * affordable_looks(explorer_, 1);
-        for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty(); ++turn) {
+        const std::size_t together =
+            std::min<std::size_t>(thread_count(explorer_.threads()), most_looks_together);
+        for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty();) {
+            Points points;
+            for (const std::size_t end = turn + together; turn < end && !waiting.empty(); ++turn) {
+                const auto best =
+                    std::min_element(waiting.begin(), waiting.end(), [&](const Suspect& a, const Suspect& b) {
+                        return turn % 2 == 0 ? a.log2_residual < b.log2_residual : a.count > b.count;
+                    });
+                points.insert(points.end(), best->point.begin(), best->point.end());
+                waiting.erase(best);
+            }
             const std::size_t known = explorer_.table().root_count();
-            const auto best =
-                std::min_element(waiting.begin(), waiting.end(), [&](const Suspect& a, const Suspect& b) {
-                    return turn % 2 == 0 ? a.log2_residual < b.log2_residual : a.count > b.count;
-                });
-            explorer_.examine(best->point);
-            waiting.erase(best);
-            if (explorer_.table().root_count() > known) last = turn + 1 + 2 * patience;
+            explorer_.examine(points);
+            if (explorer_.table().root_count() > known) last = turn + 2 * patience;
         }
     }
 

@@ -9,11 +9,13 @@
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "base/pacer.hpp"
+#include "model/analytic.hpp"
 #include "proof/bezout.hpp"
 #include "search/conclusion.hpp"
 #include "search/hunts.hpp"
 #include "search/minima.hpp"
 #include "search/monodromy.hpp"
+#include "search/pilot.hpp"
 
 namespace rootsweep {
 namespace {
@@ -106,7 +108,7 @@ public:
 private:
     void adapt(Explorer& explorer) {
         table_.postpone_hard_cases();
-        if (iteration_.method == Method::automatic) choose_method(explorer);
+        if (iteration_.method == Method::automatic) iteration_ = choose_iteration(explorer, iteration_);
         sample(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (!wants_minima()) {
@@ -153,13 +155,17 @@ private:
     }
 
     void permute_roots(Explorer& explorer) {
-        if (!goes_on() || found() == permuted_) return;
-        hunt_by_monodromy(explorer, [&] {
+        const auto simple_roots = [&] {
+            return std::ranges::count(table_.roots(), Status::certified, &Root::status);
+        };
+        if (!goes_on() || !is_all_complex(table_.problem().system()) || simple_roots() == permuted_) return;
+        are_loops_exhausted_ = hunt_by_monodromy(explorer, [&] {
             hunt_by_symmetry(explorer, 1);
+            check_bezouts_bound();
             report();
             return goes_on();
         });
-        permuted_ = found();
+        permuted_ = simple_roots();
     }
 
     /// Until now the sampler's were counted as stalled.
@@ -180,24 +186,6 @@ private:
                             with_commas(waiting - labels.size())));
         }
         report();
-    }
-
-    /// Plain Newton is several times cheaper for each start than any safeguarded method, and its wild steps
-    /// explore well. So it is kept unless it hardly ever reaches a root.
-    void choose_method(Explorer& explorer) {
-        const Iteration bold = explorer.iteration(Method::newton);
-        const Iteration safe = explorer.iteration(Method::damped);
-        iteration_.method = bold.method;
-        if (bold.method == safe.method) return;
-        const std::size_t count = std::clamp<std::size_t>(explorer.affordable(1) / 4, 8, 256);
-        const Points starts = explorer.uniform_points(count);
-        const auto successes = [&](const Iteration& iteration) {
-            return explorer.sweep_from(starts, iteration).outcomes[static_cast<std::size_t>(Outcome::root)];
-        };
-        const std::uint64_t bold_successes = successes(bold);
-        if (16 * bold_successes >= count || successes(safe) < 8 * bold_successes + 4) return;
-        iteration_.method = safe.method;
-        iteration_.keep_in_box = safe.keep_in_box;
     }
 
     /// Runs the next `count` starts of the sampler.
@@ -247,7 +235,8 @@ private:
         // Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953).
         const std::vector<Root> roots = table_.roots();
         const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
-        const bool has_rare_roots = std::any_of(roots.begin(), roots.end(), is_rare);
+        // Loops reach a root whatever its basin.
+        const bool has_rare_roots = !are_loops_exhausted_ && std::any_of(roots.begin(), roots.end(), is_rare);
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
@@ -265,6 +254,7 @@ private:
                 const std::size_t known = found();
                 next(explorer, effort);
                 report();
+                if (found() > known) permute_roots(explorer);
                 // Where roots abound, the sampler's compiled kernel finds them faster.
                 if (found() == known || (found() > known + 64 && effort >= 4)) break;
             }
@@ -319,16 +309,19 @@ private:
         return ran_out ? Ending::time_limit : Ending::finished;
     }
 
+    void check_bezouts_bound() {
+        if (!bezout_ || summary_.complete() || !bezout_->is_reached()) return;
+        summary_.proof = proof_by_count();
+        all_found_.request_stop();
+    }
+
     void note_discoveries() {
         constexpr double least_growth = 1.05;  // Keeps the record short.
         std::vector<Discovery>& record = summary_.discoveries;
         const Discovery now{summary_.tally.starts, table_.root_count()};
         if (const std::size_t count = found(); count > found_so_far_) {
             found_so_far_ = count;
-            if (bezout_ && !summary_.complete() && bezout_->is_reached()) {
-                summary_.proof = proof_by_count();
-                all_found_.request_stop();
-            }
+            check_bezouts_bound();
             starts_at_last_find_ = now.starts;
         }
         if (now.starts == 0) return;
@@ -369,7 +362,8 @@ private:
     bool stands_in_ = false;
     double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;
-    std::size_t permuted_ = 0;  // What was known when monodromy last gave up.
+    std::ptrdiff_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
+    bool are_loops_exhausted_ = false;
     std::uint64_t starts_at_last_find_ = 0;
     Pacer pacer_{seconds_between_reports, seconds_between_reports};
 };

@@ -10,6 +10,7 @@
 #include "proof/bezout.hpp"
 #include "search/hunts.hpp"
 #include "search/monodromy.hpp"
+#include "search/pilot.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 
@@ -110,6 +111,52 @@ private slots:
         Explorer explorer(testing::engine(), table, {}, {});
         hunt_by_monodromy(explorer, [] { return true; });
         QCOMPARE(table.root_count(), std::size_t{6});
+    }
+
+    void loops_record_the_roots_beyond_the_box() {
+        RootTable table(
+            problem_of("complex z, w in [0, 3] x [-1, 1]\nz^3 + z*w = 3\nw^2 + z + i*w = 5 + 2*i"));
+        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0});
+        Explorer explorer(testing::engine(), table, {}, {});
+        QVERIFY(hunt_by_monodromy(explorer, [] { return true; }));
+        QCOMPARE(table.root_count(), std::size_t{1});
+        QVERIFY(BezoutBound(table).is_reached());
+    }
+
+    void starts_far_from_a_high_degree_get_more_iterations() {
+        const auto iterations = [](const std::string& text, int most) {
+            RootTable table(problem_of(text));
+            const Options options{.iteration = {.max_iterations = most}};
+            Explorer explorer(testing::engine(), table, options, {});
+            return choose_iteration(explorer, options.iteration).max_iterations;
+        };
+        const std::string steep = "complex z in [-1e4, 1e4] x [-1e4, 1e4]\nz^25 + z = 1";
+        QCOMPARE(iterations(steep, 100), 800);
+        QCOMPARE(iterations(steep, 90), 90);
+        QCOMPARE(iterations("x^2 + 1 = 0", 100), 100);
+    }
+
+    void hard_points_get_the_same_verdicts_on_any_number_of_threads() {
+        // A double root, a triple one, a curve and a near miss, each met several times.
+        const Problem problem =
+            problem_of("(x - 1)^2*(x + 1)^3*(x - 3)*((x - 5)^2 + 1e-40) = 0\n(x - 3)*(y - 2) = 0");
+        std::vector<double> points;
+        for (const double offset : {1e-9, -2e-7, 3e-5}) {
+            for (const double x : {1, -1, 3, 5}) points.insert(points.end(), {x + offset, 2 + offset});
+        }
+        const auto verdicts = [&](int threads) {
+            RootTable table(problem, threads);
+            std::vector<double> found;
+            for (const Label& label : table.absorb(points)) found.push_back(label.tally);
+            for (const Region& region : table.regions())
+                found.insert(found.end(), {region.centre[0], region.radius[0]});
+            for (const Root& root : table.roots()) found.push_back(root.x[0]);
+            return found;
+        };
+        const std::vector<double> alone = verdicts(1);
+        QCOMPARE(std::vector(alone.end() - 2, alone.end()), (std::vector{-1.0, 1.0}));
+        QCOMPARE(verdicts(3), alone);
+        QCOMPARE(verdicts(12), alone);
     }
 
     void a_multiple_root_of_a_large_system_waits_its_turn() {
