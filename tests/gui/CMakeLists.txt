@@ -1,5 +1,6 @@
 rootsweep_add_tests(LINKS rootsweep_gui_views SLOW stress)
-add_dependencies(gui_files_test rootsweep rootsweep-gui)
+add_dependencies(gui_files_test rootsweep)
+add_dependencies(gui_exports_test rootsweep-gui)
 
 foreach(program app_bench app_pictures)
   add_executable(${program} ../bench/${program}.cpp)
