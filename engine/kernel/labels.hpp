@@ -32,13 +32,6 @@ struct LocalCounts {
     }
 };
 
-/// Adds to a counter once for all the threads that share loops of this count, and returns what it was.
-template <class Count>
-RS_INLINE u32 claim(Count count, u32* counter, u32 amount) {
-    const u32 before = leads(count) ? atomic_add(counter, amount) : 0;
-    return agree(count, before, [](u32 a, u32 b) { return a | b; });
-}
-
 inline constexpr int no_region = -1;
 
 template <class Scalar, class Count, class Point>

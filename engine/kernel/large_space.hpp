@@ -146,9 +146,11 @@ struct LargeSpace {
     using Values = Real*;
     using Jacobian = MatrixView<Real>;
 
+    /// Of the start in hand.
     struct Work {
         int evaluations = 0;
         int jacobians = 0;
+        int reorderings = 0;  ///< As in kernel/lu_tiles.hpp.
     };
 
     const TapeData<Real>& tape;
@@ -222,7 +224,7 @@ struct LargeSpace {
     /// Destroys the Jacobian and f.
     RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
 #if defined(RS_TILE_SHAPE)
-        lu_solve_in_tiles<TileShape<RS_TILE_SHAPE>>(unknowns, jacobian, f, step);
+        lu_solve_in_tiles<TileShape<RS_TILE_SHAPE>>(unknowns, jacobian, f, step, work->reorderings);
 #else
         lu_solve(unknowns, jacobian, f, step);
 #endif

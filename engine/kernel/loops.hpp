@@ -81,6 +81,9 @@ RS_INLINE int group_size() {
 RS_INLINE void wait_for_group() {
     __syncthreads();
 }
+RS_INLINE bool all_in_group(bool holds) {
+    return __syncthreads_and(holds);
+}
 
 template <class Value>
 RS_INLINE Value* values_of_warps() {
@@ -105,6 +108,10 @@ RS_INLINE int group_size() {
 }
 RS_INLINE void wait_for_group() {
     __syncwarp();
+}
+RS_INLINE bool all_in_group(bool holds) {
+    __syncwarp();
+    return __all_sync(whole_warp, holds);
 }
 
 template <class Value, class Combine>
@@ -141,6 +148,13 @@ RS_INLINE Value agree_in_warp(Value value, const Combine& combine) {
 template <class Value, class Combine>
 RS_INLINE Value agree(Shared /*count*/, Value value, const Combine& combine) {
     return agree_between_warps(agree_in_warp(value, combine), combine);
+}
+
+template <class Test>
+RS_INLINE bool all(Shared count, const Test& test) {
+    bool holds = true;
+    each(0, count, [&](int i) { holds = holds && test(i); });
+    return all_in_group(holds);
 }
 #endif
 
@@ -183,6 +197,13 @@ RS_INLINE auto squared_norm(Count count, const Vector& vector) {
 template <class Count, class Vector>
 RS_INLINE auto all_finite(Count count, const Vector& vector) {
     return all(count, [&](int i) RS_LAMBDA { return is_finite(vector[i]); });
+}
+
+/// Adds to a counter once for all the threads that share loops of this count, and returns what it was.
+template <class Count>
+RS_INLINE u32 claim(Count count, u32* counter, u32 amount) {
+    const u32 before = leads(count) ? atomic_add(counter, amount) : 0;
+    return agree(count, before, [](u32 a, u32 b) { return a | b; });
 }
 
 /// A dense matrix in memory. Threads of a warp take neighbouring rows; a CPU runs along one.

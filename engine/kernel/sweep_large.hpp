@@ -43,6 +43,7 @@ RS_INLINE void sweep_large(const Arguments<Scalar>& arguments, Scalar* workspace
 #endif
 
     for (u32 offset = 0; (offset = claim(results.counters + Counter::next_start, 1)) < arguments.count;) {
+        work = {};
         const Scalar* uniforms = make_start(arguments.starts, space.unknowns, arguments.first + offset, x);
         each(GroupCount{arguments.starts.uniform_count}, [&](int k) {
             workspace[arguments.tape.map.uniforms + k] =
