@@ -86,6 +86,13 @@ void BoxPool::take(std::size_t count, Records& taken) {
     size_ -= wanted / record_size_;
 }
 
+void BoxPool::move_to(BoxPool& other, std::size_t count) {
+    Records taken;
+    take(count, taken);
+    for (std::size_t start = 0; start < taken.size(); start += record_size_)
+        other.add(std::span(taken).subspan(start, record_size_));
+}
+
 double volume_share(const Records& boxes, const Box& domain) {
     double total = 0;
     for (std::size_t start = 0; start < boxes.size(); start += 2 * domain.size() + 1) {

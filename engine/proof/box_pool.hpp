@@ -23,6 +23,8 @@ public:
     void add(std::span<const double> record);
     /// Replaces `taken` by at most `count` boxes.
     void take(std::size_t count, Records& taken);
+    /// Moves the boxes that `take` would give.
+    void move_to(BoxPool& other, std::size_t count);
 
     std::size_t size() const { return size_; }
     /// Grouped by the number of splits.

@@ -294,6 +294,10 @@ private:
     Constraints result_;
 };
 
+/// One thread takes a round of a larger system too slowly for a short launch.
+constexpr int most_unknowns_of_a_gpu_thread = 24;
+constexpr std::size_t most_operations_of_a_gpu_thread = 4000;
+
 bool is_function(const interval::Step& step) {
     if (step.code == Code::integer_power) return step.c != 2;
     return step.code != Code::constant && step.code != Code::sum && step.code != Code::multiply;
@@ -310,16 +314,17 @@ Constraints make_constraints(const Problem& problem) {
 
     const Tape tape = make_tape(system.graph, outputs);
     Constraints constraints = Lowering(problem, tape).run();
-    const std::size_t entries =
-        (constraints.steps.size() + constraints.terms.size()) * system.unknowns.size();
+    const std::size_t operations = constraints.steps.size() + constraints.terms.size();
     constraints.sizes = {
         .unknowns = problem.unknown_count(),
         .equations = problem.equation_count(),
         .conditions = static_cast<int>(system.conditions.size()),
         .steps = static_cast<int>(constraints.steps.size()),
         .terms = static_cast<int>(constraints.terms.size()),
-        .relaxes = entries <= most_relaxed_entries,
+        .relaxes = operations * system.unknowns.size() <= most_relaxed_entries,
         .has_functions = std::any_of(constraints.steps.begin(), constraints.steps.end(), is_function),
+        .is_shared = problem.unknown_count() > most_unknowns_of_a_gpu_thread ||
+                     operations > most_operations_of_a_gpu_thread,
     };
     return constraints;
 }

@@ -14,17 +14,17 @@ namespace {
 constexpr double cpu_seconds_before_compiling = 2;
 constexpr double gpu_seconds_before_compiling = 0.3;
 constexpr double least_seconds_left = 4;
-/// One GPU thread takes a round of a larger system too slowly for a short launch.
-constexpr int most_gpu_unknowns = 24;
-constexpr int most_gpu_steps = 4000;
-/// With fewer boxes a GPU is mostly idle, and slower than the host.
-constexpr std::size_t fewest_gpu_boxes = 2048;
+/// With fewer boxes the threads of a GPU are mostly idle, and slower than the host.
+constexpr std::size_t fewest_boxes_for_threads = 2048;
+/// A core takes a box some thirty times as fast as a warp, so it keeps that many for itself.
+constexpr std::size_t boxes_kept_for_a_core = 32;
 /// Intervals need doubles. A consumer card does two such operations a cycle on each multiprocessor, and a
 /// core with AVX2 some sixteen at twice the clock.
 constexpr int slow_multiprocessors_a_core = 16;
 
-bool cpu_is_faster(const DeviceInfo& device, int threads) {
-    const int cores = threads > 0 ? threads : available_threads();
+bool suits_cpu_better(const DeviceInfo& device, const Constraints& constraints, int cores) {
+    // One round of a large system may take longer than a display's watchdog allows.
+    if (device.has_watchdog && constraints.sizes.is_shared) return true;
     return device.slow_doubles && device.processors < slow_multiprocessors_a_core * cores;
 }
 
@@ -35,7 +35,7 @@ EscalatingPruner::EscalatingPruner(Engine& engine, const Constraints& constraint
       device_(&engine.device()),
       constraints_(constraints),
       built_in_(constraints, engine.threads()) {
-    if (cpu_is_faster(device_->info(), engine.threads())) move_to_cpu();
+    if (suits_cpu_better(device_->info(), constraints, thread_count(engine.threads()))) move_to_cpu();
 }
 
 EscalatingPruner::~EscalatingPruner() {
@@ -44,13 +44,11 @@ EscalatingPruner::~EscalatingPruner() {
 
 bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
     const DeviceInfo& device = device_->info();
-    const interval::Sizes& sizes = constraints_.sizes;
     const auto needs_arb = [](const interval::Step& step) { return step.code == interval::Code::special; };
     if (std::ranges::any_of(constraints_.steps, needs_arb)) return false;
     if (!device.can_compile || stop.seconds_left() < least_seconds_left) return false;
-    if (device.backend != Backend::cuda) return built_in_seconds_ > cpu_seconds_before_compiling;
-    return built_in_seconds_ > gpu_seconds_before_compiling && sizes.unknowns <= most_gpu_unknowns &&
-           sizes.steps + sizes.terms <= most_gpu_steps;
+    return built_in_seconds_ >
+           (device.backend == Backend::cuda ? gpu_seconds_before_compiling : cpu_seconds_before_compiling);
 }
 
 void EscalatingPruner::begin_compile() {
@@ -80,6 +78,34 @@ void EscalatingPruner::recover_from(const MachineError& error) {
     move_to_cpu();
 }
 
+std::uint64_t EscalatingPruner::advance_on_host(BoxPool& pool, const PruneSettings& settings,
+                                                Records& small) {
+    const Stopwatch watch;
+    const std::uint64_t boxes = built_in_.advance(pool, settings, small);
+    built_in_seconds_ += watch.seconds();
+    return boxes;
+}
+
+/// Warps gain less on the host than threads do, so its cores go on meanwhile.
+std::uint64_t EscalatingPruner::advance_side_by_side(BoxPool& pool, const PruneSettings& settings,
+                                                     Records& small) {
+    const std::size_t kept = boxes_kept_for_a_core * thread_count(engine_.threads());
+    if (pool.size() <= kept) return advance_on_host(pool, settings, small);
+    BoxPool lent(constraints_.sizes.unknowns);
+    pool.move_to(lent, std::min(pool.size() - kept, compiled_->most_boxes_a_launch()));
+    Records small_of_gpu;
+    std::future<std::uint64_t> on_gpu =
+        std::async(std::launch::async, [&] { return compiled_->advance(lent, settings, small_of_gpu); });
+    std::uint64_t boxes = 0;
+    while (pool.size() > 0 && on_gpu.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+        boxes += advance_on_host(pool, settings, small);
+    on_gpu.wait();
+    // Before any error is thrown: a box that was lost would count as cleared.
+    lent.move_to(pool, lent.size());
+    small.insert(small.end(), small_of_gpu.begin(), small_of_gpu.end());
+    return boxes + on_gpu.get();
+}
+
 std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small,
                                         const Stop& stop) {
     if (!tried_compiling_ && is_worth_compiling(stop)) begin_compile();
@@ -87,16 +113,15 @@ std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& sett
         if (compile_.valid() && compile_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
             program_ = compile_.get();
         if (program_ && !compiled_) compiled_.emplace(constraints_, *device_, program_);
-        const bool fills_device = device_->info().backend != Backend::cuda || pool.size() >= fewest_gpu_boxes;
-        if (compiled_ && fills_device) return compiled_->advance(pool, settings, small);
+        const bool on_gpu = device_->info().backend == Backend::cuda;
+        if (compiled_ && on_gpu && constraints_.sizes.is_shared)
+            return advance_side_by_side(pool, settings, small);
+        if (compiled_ && (!on_gpu || pool.size() >= fewest_boxes_for_threads))
+            return compiled_->advance(pool, settings, small);
     } catch (const MachineError& error) {
         recover_from(error);
     }
-
-    const Stopwatch watch;
-    const std::uint64_t boxes = built_in_.advance(pool, settings, small);
-    built_in_seconds_ += watch.seconds();
-    return boxes;
+    return pool.size() > 0 ? advance_on_host(pool, settings, small) : 0;
 }
 
 }  // namespace rootsweep

@@ -21,6 +21,8 @@ public:
 
 private:
     bool is_worth_compiling(const Stop& stop) const;
+    std::uint64_t advance_on_host(BoxPool& pool, const PruneSettings& settings, Records& small);
+    std::uint64_t advance_side_by_side(BoxPool& pool, const PruneSettings& settings, Records& small);
     void begin_compile();
     void move_to_cpu();
     void recover_from(const MachineError& error);

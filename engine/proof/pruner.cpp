@@ -16,13 +16,41 @@ using interval::u32;
 
 constexpr double cpu_launch_seconds = 0.01;
 constexpr double gpu_launch_seconds = 0.03;
-constexpr int gpu_block = 64;
-constexpr std::size_t gpu_workers_per_processor = 256;
+/// A team watches the time by itself.
+constexpr double most_rounds_by_the_clock = 4096;
 constexpr std::size_t gpu_workspace_bytes = std::size_t{768} << 20;
+
+/// A kind of worker, and how much work it is given.
+struct Crew {
+    int threads;                 ///< Of one worker.
+    int block;                   ///< In workers,
+    std::size_t on_a_processor;  ///< as is this.
+    int stack;                   ///< In boxes, as are the next two.
+    std::size_t most_taken;      ///< For each worker in a launch.
+    std::size_t most_written;
+};
+
+constexpr Crew cores{
+    .threads = 1, .block = 1, .on_a_processor = 1, .stack = 24, .most_taken = 1024, .most_written = 1024};
+constexpr Crew gpu_threads{
+    .threads = 1, .block = 64, .on_a_processor = 256, .stack = 4, .most_taken = 3, .most_written = 2};
+constexpr Crew warps{.threads = interval::warp_lanes,
+                     .block = 1,
+                     .on_a_processor = 16,
+                     .stack = 8,
+                     .most_taken = 4,
+                     .most_written = 8};
+
+const Crew& crew_of(const Constraints& constraints, bool gpu) {
+    if (!gpu) return cores;
+    return constraints.sizes.is_shared ? warps : gpu_threads;
+}
 
 interval::Sizes sizes_for(const Constraints& constraints, bool gpu) {
     interval::Sizes sizes = constraints.sizes;
-    sizes.stack = gpu ? 4 : 24;
+    const Crew& crew = crew_of(constraints, gpu);
+    sizes.stack = crew.stack;
+    sizes.is_shared = crew.threads > 1;
     return sizes;
 }
 
@@ -30,16 +58,14 @@ std::size_t workspace_bytes(const Constraints& constraints, bool gpu) {
     return sizeof(double) * interval::Layout(sizes_for(constraints, gpu), interval::widest_pack).cells;
 }
 
-std::size_t whole_blocks(std::size_t workers) {
-    return (workers + gpu_block - 1) / gpu_block * gpu_block;
-}
-
 std::size_t most_workers_on(const Device& device, const Constraints& constraints) {
     const DeviceInfo& info = device.info();
     if (info.backend != Backend::cuda) return info.processors;
-    const std::size_t usual = std::min(info.processors * gpu_workers_per_processor,
+    const Crew& crew = crew_of(constraints, true);
+    const std::size_t usual = std::min(info.processors * crew.on_a_processor,
                                        gpu_workspace_bytes / workspace_bytes(constraints, true));
-    return whole_blocks(std::max<std::size_t>(device.budget(usual), 1));
+    const std::size_t blocks = (device.budget(usual) + crew.block - 1) / crew.block;
+    return std::max<std::size_t>(blocks, 1) * crew.block;
 }
 
 /// An array that grows on demand: on the device, or with no device in the host's own memory.
@@ -97,9 +123,9 @@ private:
 
 std::string proof_source(const Constraints& constraints, Backend backend) {
     const interval::Sizes sizes = sizes_for(constraints, backend == Backend::cuda);
-    const std::string kernel = kernel_source({"kernel/interval/branch.hpp"}) +
-                               "RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {\n"
-                               "    rootsweep::interval::Sizes sizes = ";
+    std::string kernel = kernel_source({"kernel/loops.hpp", "kernel/interval/branch.hpp"}) +
+                         "RS_ENTRY(rootsweep::interval::ProofArguments, arguments) {\n"
+                         "    rootsweep::interval::Sizes sizes = ";
     constexpr std::string_view end = ";\n    branch_and_prune(arguments, sizes);\n}\n";
     if (backend != Backend::cuda) {
         return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns, sizes.equations,
@@ -108,10 +134,14 @@ std::string proof_source(const Constraints& constraints, Backend backend) {
     }
     // On a GPU, unrolling doubles the compile and gains nothing. With rolled loops the sizes may as well be
     // arguments, and then one cached kernel serves many systems.
-    return fmt::format(
-        "#define for _Pragma(\"unroll 1\") for\n{}arguments.sizes;\n"
-        "    sizes.relaxes = {};\n    sizes.has_functions = {}{}",
-        kernel, sizes.relaxes, sizes.has_functions, end);
+    kernel.insert(kernel_source({"kernel/loops.hpp"}).size(), "#define for RS_ROLLED for\n");
+    if (sizes.is_shared) {
+        kernel.insert(
+            0, fmt::format("#define RS_SHARED_BOXES\n#define RS_LAUNCH_BOUNDS __launch_bounds__({}, {})\n",
+                           warps.threads, warps.on_a_processor));
+    }
+    return fmt::format("{}arguments.sizes;\n    sizes.relaxes = {};\n    sizes.has_functions = {}{}", kernel,
+                       sizes.relaxes, sizes.has_functions, end);
 }
 
 class Pruner::Memory {
@@ -122,7 +152,7 @@ public:
 
 Pruner::Pruner(const Constraints& constraints, int threads)
     : constraints_(constraints),
-      most_workers_(threads > 0 ? threads : available_threads()),
+      most_workers_(thread_count(threads)),
       rounds_(
           std::clamp(2e5 / constraints.sizes.steps / constraints.sizes.unknowns / constraints.sizes.unknowns,
                      1.0, 200.0)),
@@ -133,7 +163,7 @@ Pruner::Pruner(const Constraints& constraints, Device& device, std::shared_ptr<c
       device_(&device),
       program_(std::move(program)),
       most_workers_(most_workers_on(device, constraints)),
-      rounds_(2),
+      rounds_(sizes_for(constraints, on_gpu()).is_shared ? most_rounds_by_the_clock : 2),
       memory_(std::make_unique<Memory>()) {
     memory_->queue = device.make_queue();
 }
@@ -142,8 +172,10 @@ Pruner::~Pruner() = default;
 
 void Pruner::launch(const interval::ProofArguments& arguments) {
     if (device_ != nullptr) {
+        const Crew& crew = crew_of(constraints_, on_gpu());
         memory_->queue->launch(*program_, &arguments,
-                               {.workers = arguments.workers, .block_size = gpu_block});
+                               {.workers = std::size_t{arguments.workers} * crew.threads,
+                                .block_size = crew.block * crew.threads});
         return;
     }
     parallel_for(arguments.workers, static_cast<int>(arguments.workers),
@@ -159,7 +191,8 @@ void Pruner::adapt_rounds(double seconds, const interval::Counters& counters, st
 
 std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Records& small) {
     const std::size_t workers = std::min(most_workers_, pool.size());
-    const auto each = std::clamp<std::size_t>(static_cast<std::size_t>(rounds_) / 2, 1, on_gpu() ? 3 : 1024);
+    const auto each = std::clamp<std::size_t>(static_cast<std::size_t>(rounds_) / 2, 1,
+                                              crew_of(constraints_, on_gpu()).most_taken);
     pool.take(workers * each, taken_);
     try {
         return prune_taken(workers, pool, settings, small);
@@ -167,6 +200,10 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
         give_back(0, pool);  // A box that was lost would count as cleared.
         throw;
     }
+}
+
+std::size_t Pruner::most_boxes_a_launch() const {
+    return most_workers_ * crew_of(constraints_, on_gpu()).most_taken;
 }
 
 void Pruner::give_back(std::size_t first, BoxPool& pool) const {
@@ -181,13 +218,12 @@ std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const Prun
     const interval::Sizes sizes = sizes_for(constraints_, on_gpu());
     const std::size_t record = interval::record_size(sizes.unknowns);
     const std::size_t count = taken_.size() / record;
-    const std::size_t output_limit = workers * (on_gpu() ? 2 : 1024);
+    const std::size_t output_limit = workers * crew_of(constraints_, on_gpu()).most_written;
 
     Memory& memory = *memory_;
     Queue* const queue = memory.queue.get();
     memory.output.reserve(device_, sizeof(double) * record * (output_limit + workers * (sizes.stack + 2)));
-    const std::size_t lanes = on_gpu() ? whole_blocks(most_workers_) : most_workers_;
-    memory.workspace.reserve(device_, lanes * workspace_bytes(constraints_, on_gpu()), true);
+    memory.workspace.reserve(device_, most_workers_ * workspace_bytes(constraints_, on_gpu()), true);
     const interval::ProofArguments arguments{
         .sizes = sizes,
         .steps = memory.steps.upload(device_, queue, constraints_.steps),
@@ -208,7 +244,7 @@ std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const Prun
     const Stopwatch watch;
     launch(arguments);
     const interval::Counters counters = memory.counters.download<interval::Counters>(queue, 1).front();
-    adapt_rounds(watch.seconds(), counters, workers);
+    if (!sizes.is_shared) adapt_rounds(watch.seconds(), counters, workers);
 
     const std::span<const double> written = memory.output.download<double>(queue, counters.written * record);
     give_back(counters.taken, pool);

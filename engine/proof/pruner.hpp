@@ -30,6 +30,7 @@ public:
     /// One launch on boxes of the pool. What is left of them goes back there, or to `small` if it cannot be
     /// split. Returns the number of boxes examined. After MachineError the pool has all its boxes again.
     std::uint64_t advance(BoxPool& pool, const PruneSettings& settings, Records& small);
+    std::size_t most_boxes_a_launch() const;
 
 private:
     class Memory;

@@ -39,6 +39,7 @@ struct Sizes {
     int stack;           ///< The boxes that one worker can put by.
     bool relaxes;        ///< False for a system too large for dense linear algebra.
     bool has_functions;  ///< There are steps other than constants, sums, products and squares.
+    bool is_shared;      ///< On a GPU, a warp shares each box. That kernel defines RS_SHARED_BOXES.
 };
 
 /// When one unknown's interval is too small to split.

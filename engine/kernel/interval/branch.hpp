@@ -6,7 +6,7 @@
 namespace rootsweep::interval {
 
 /// One worker's part in a launch: it takes boxes, contracts and splits them depth first, and when its rounds
-/// are spent writes out whatever it has not cleared.
+/// or its time are spent writes out whatever it has not cleared. A worker is a team (team.hpp).
 class Worker {
 public:
     RS_INLINE Worker(const ProofArguments& arguments, const Workspace& work)
@@ -16,7 +16,7 @@ public:
         bool holds_box = false;
         u32 rounds = 0;
         // One round in each turn of one loop keeps the threads of a warp in step.
-        for (; rounds < arguments_.rounds && output_has_room_; ++rounds) {
+        for (; rounds < arguments_.rounds && output_has_room_ && is_within(1); ++rounds) {
             if (!holds_box && !take_box()) break;
             holds_box = contract() && (keeps_shrinking() || (shave() && (keeps_shrinking() || split())));
         }
@@ -25,8 +25,8 @@ public:
             pop_box();
             write_box(depth_);
         }
-        kernel::atomic_add(&arguments_.counters->examined, examined_);
-        kernel::atomic_add(&arguments_.counters->rounds, rounds);
+        kernel::claim(Team{1}, &arguments_.counters->examined, examined_);
+        kernel::claim(Team{1}, &arguments_.counters->rounds, rounds);
     }
 
 private:
@@ -48,19 +48,32 @@ private:
         return work_.cells + (work_.layout.stack + slot * record());
     }
 
+    /// Whether less than so many launches' time has passed. The rounds of a large system differ too much in
+    /// length for their number to tell.
+    RS_INLINE bool is_within([[maybe_unused]] int launches) const {
+#if defined(RS_SHARED_BOXES)
+        constexpr long long cycles_a_launch = 60'000'000;  // About 30 ms.
+        return kernel::all_in_group(clock64() - began_ < launches * cycles_a_launch);
+#else
+        return true;
+#endif
+    }
+
     template <class Record>
     RS_INLINE void load(Record source) {
-        for (int at = 0; at < 2 * unknowns(); ++at) box()[at] = source[at];
+        each_shared(2 * unknowns(), [&](int at) RS_LAMBDA { box()[at] = source[at]; });
         depth_ = source[2 * unknowns()];
     }
 
     template <class Record>
     RS_INLINE void store(Record target, double depth) const {
-        for (int at = 0; at < 2 * unknowns(); ++at) target[at] = box()[at];
-        target[2 * unknowns()] = depth;
+        each_shared(2 * unknowns(), [&](int at) RS_LAMBDA { target[at] = box()[at]; });
+        alone([&]() RS_LAMBDA { target[2 * unknowns()] = depth; });
     }
 
-    RS_INLINE void pop_box() { load(stack_slot(--stacked_)); }
+    RS_INLINE void pop_box() {
+        load(stack_slot(--stacked_));
+    }
 
     RS_INLINE bool take_box() {
         rounds_on_box_ = 0;
@@ -68,14 +81,14 @@ private:
             pop_box();
             return true;
         }
-        const u32 index = kernel::atomic_add(&arguments_.counters->taken, 1U);
+        const u32 index = kernel::claim(Team{1}, &arguments_.counters->taken, 1);
         if (index >= arguments_.input_count) return false;
         load(arguments_.input + static_cast<kernel::u64>(index) * record());
         return true;
     }
 
     RS_INLINE void write_box(double depth) {
-        const u32 index = kernel::atomic_add(&arguments_.counters->written, 1U);
+        const u32 index = kernel::claim(Team{1}, &arguments_.counters->written, 1);
         store(arguments_.output + static_cast<kernel::u64>(index) * record(), depth);
         output_has_room_ = index < arguments_.output_limit;
     }
@@ -107,8 +120,8 @@ private:
     /// False when the box holds no root but a known one.
     RS_INLINE bool contract() {
         if (rounds_on_box_++ == 0) ++examined_;
-        for (int unknown = 0; unknown < unknowns(); ++unknown) before().set(unknown, box().get(unknown));
-        if (!propagate(work_)) return false;
+        each_shared(2 * unknowns(), [&](int at) RS_LAMBDA { before()[at] = box()[at]; });
+        if (!holds_alone([&]() RS_LAMBDA { return propagate(work_); })) return false;
         if (work_.sizes.relaxes && !(relax(work_) && Simplex(work_).contract())) return false;
         return !lies_in_known_region();
     }
@@ -132,7 +145,7 @@ private:
     }
 
     RS_INLINE int unknown_to_split() const {
-        if (work_.sizes.relaxes) assign_blame(work_);
+        if (work_.sizes.relaxes) alone([&]() RS_LAMBDA { assign_blame(work_); });
         int widest = -1;
         int guiltiest = -1;
         double most_open = 0;
@@ -156,14 +169,15 @@ private:
     /// Shaves the unknown that would be split, and then the others in turn for as long as that pays. Where it
     /// does not, it is tried ever more rarely. False when the box holds no root.
     RS_INLINE bool shave() {
-        // On a GPU it would make one round outlast a launch, while the rest of the warp waits.
-        if (RS_GPU || splits_before_shaving_-- > 0) return true;
+        // A lone thread of a GPU would outlast a launch, while the rest of its warp waits.
+        if ((RS_GPU && !shares_boxes) || splits_before_shaving_-- > 0) return true;
         int unknown = unknown_to_split();
         bool holds_root = true;
         bool paid = false;
         Shaver shaver(work_);
         int fruitless = unknown < 0 ? most_fruitless_shaves : 0;
         for (int tried = 0; tried < unknowns() && fruitless < most_fruitless_shaves && holds_root; ++tried) {
+            if (!is_within(2)) break;
             if (openness(unknown) > 0) {
                 holds_root = shaver.shave(unknown);
                 const bool pays = !holds_root || shaver.gain() > worthwhile_shave;
@@ -191,13 +205,13 @@ private:
         cut = lesser(greater(x.low, cut), x.high);
         depth_ += 1;
         rounds_on_box_ = 0;
-        box().set(unknown, {cut, x.high});
+        alone([&]() RS_LAMBDA { box().set(unknown, {cut, x.high}); });
         if (stacked_ < work_.sizes.stack) {
             store(stack_slot(stacked_++), depth_);
         } else {
             write_box(depth_);
         }
-        box().set(unknown, {x.low, cut});
+        alone([&]() RS_LAMBDA { box().set(unknown, {x.low, cut}); });
         return true;
     }
 
@@ -210,18 +224,21 @@ private:
     int shaving_pause_ = 0;
     u32 examined_ = 0;
     bool output_has_room_ = true;
+#if defined(RS_SHARED_BOXES)
+    long long began_ = clock64();
+#endif
 };
 
 /// The body of the kernel. Everything is inlined into it, so constant `sizes` specialise it all.
 RS_INLINE void branch_and_prune(const ProofArguments& arguments, const Sizes& sizes) {
 #if RS_GPU
-    const u32 worker = blockIdx.x * blockDim.x + threadIdx.x;
+    const u32 worker = shares_boxes ? blockIdx.x : blockIdx.x * blockDim.x + threadIdx.x;
 #else
     const u32 worker = kernel::atomic_add(&arguments.counters->workers, 1U);
 #endif
     if (worker >= arguments.workers) return;
     const Layout layout(sizes, pack_size);
-    const u32 lane = worker % cell_stride;
+    const u32 lane = worker % (shares_boxes ? 1 : cell_stride);
     const Cells cells{arguments.workspace + static_cast<kernel::u64>(worker - lane) * layout.cells + lane};
     const Workspace work{sizes, layout, arguments.steps, arguments.terms, arguments.outputs, cells};
     Worker(arguments, work).run();

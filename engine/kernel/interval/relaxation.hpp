@@ -47,9 +47,11 @@ RS_INLINE void make_flat(const Workspace& work, int index) {
     const Interval range = work.ranges().get(index);
     const Cells notes = work.notes(index);
     const bool usable = is_bounded(range) && !is_empty(range);
-    for (int at = 0; at < work.layout.form_size; at += pack_size) work.form(index).pack(at) = Pack{};
-    notes[note::centre] = usable ? middle(range) : 0;
-    notes[note::error] = notes[note::radius] = usable ? reach(range, notes[note::centre]) : infinity();
+    each_pack(work.layout.form_size, [&](int at) RS_LAMBDA { work.form(index).pack(at) = Pack{}; });
+    alone([&]() RS_LAMBDA {
+        notes[note::centre] = usable ? middle(range) : 0;
+        notes[note::error] = notes[note::radius] = usable ? reach(range, notes[note::centre]) : infinity();
+    });
 }
 
 /// Completes a step whose form's absolute coefficients add up to `spread`. False when there is no root.
@@ -61,11 +63,13 @@ RS_INLINE bool finish_form(const Workspace& work, int index, const Blend& blend,
         make_flat(work, index);
         return true;
     }
-    notes[note::centre] = blend.centre;
-    notes[note::error] = error;
-    notes[note::radius] = radius;
-    return work.restrict_to(index, point(blend.centre) + Interval{-radius, radius}) ||
-           !work.steps[index].required;
+    return holds_alone([&]() RS_LAMBDA {
+        notes[note::centre] = blend.centre;
+        notes[note::error] = error;
+        notes[note::radius] = radius;
+        return work.restrict_to(index, point(blend.centre) + Interval{-radius, radius}) ||
+               !work.steps[index].required;
+    });
 }
 
 RS_INLINE bool relax_sum(const Workspace& work, int index) {
@@ -75,14 +79,14 @@ RS_INLINE bool relax_sum(const Workspace& work, int index) {
         blend.add(work.notes(work.terms[term].step), work.terms[term].centre, work.terms[term].radius);
     }
     Pack spread{};
-    for (int at = 0; at < work.layout.form_size; at += pack_size) {
+    each_pack(work.layout.form_size, [&](int at) RS_LAMBDA {
         Pack total{};
         for (int term = step.a; term < step.b; ++term) {
             total += work.terms[term].centre * work.form(work.terms[term].step).pack(at);
         }
         work.form(index).pack(at) = total;
         spread += pack_absolute(total);
-    }
+    });
     return finish_form(work, index, blend, spread);
 }
 
@@ -109,9 +113,11 @@ RS_INLINE bool relax_operation(const Workspace& work, int index) {
     const Step& step = work.steps[index];
     const Band band = band_of_step(work, index);
     const Cells notes = work.notes(index);
-    notes[note::slope_a] = band.slope_a;
-    notes[note::slope_b] = band.slope_b;
-    notes[note::own_error] = width(band.rest) / 2;
+    alone([&]() RS_LAMBDA {
+        notes[note::slope_a] = band.slope_a;
+        notes[note::slope_b] = band.slope_b;
+        notes[note::own_error] = width(band.rest) / 2;
+    });
     if (band.slope_a == 0 && band.slope_b == 0) {
         make_flat(work, index);
         return true;
@@ -120,12 +126,12 @@ RS_INLINE bool relax_operation(const Workspace& work, int index) {
     if (band.slope_a != 0) blend.add(work.notes(step.a), band.slope_a, 0);
     if (band.slope_b != 0) blend.add(work.notes(step.b), band.slope_b, 0);
     Pack spread{};
-    for (int at = 0; at < work.layout.form_size; at += pack_size) {
+    each_pack(work.layout.form_size, [&](int at) RS_LAMBDA {
         const Pack total =
             band.slope_a * work.form(step.a).pack(at) + band.slope_b * work.form(step.b).pack(at);
         work.form(index).pack(at) = total;
         spread += pack_absolute(total);
-    }
+    });
     return finish_form(work, index, blend, spread);
 }
 
@@ -133,8 +139,10 @@ RS_INLINE bool relax_operation(const Workspace& work, int index) {
 RS_INLINE bool relax(const Workspace& work) {
     for (int unknown = 0; unknown < work.sizes.unknowns; ++unknown) {
         make_flat(work, unknown);
-        work.form(unknown)[unknown] = work.notes(unknown)[note::radius];
-        work.notes(unknown)[note::error] = 0;
+        alone([&]() RS_LAMBDA {
+            work.form(unknown)[unknown] = work.notes(unknown)[note::radius];
+            work.notes(unknown)[note::error] = 0;
+        });
     }
     for (int index = work.sizes.unknowns; index < work.sizes.steps; ++index) {
         const bool is_sum = work.steps[index].code == Code::sum;

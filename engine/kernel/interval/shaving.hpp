@@ -10,14 +10,34 @@ namespace rootsweep::interval {
 ///
 /// Along a chain of equations, such as a discretised boundary problem, one thin slice pins down every other
 /// unknown, where a relaxation over the whole box says nothing.
+///
+/// A team tries all slices at once, one for each member, and keeps the hull of what is left of them.
 class Shaver {
 public:
     RS_INLINE explicit Shaver(const Workspace& work) : work_(work) {}
 
+#if defined(RS_SHARED_BOXES)
     /// False when the box holds no root.
     RS_INLINE bool shave(int unknown) {
-        for (int at = 0; at < 2 * unknowns(); ++at) original()[at] = box()[at];
-        for (int index = 0; index < unknowns(); ++index) survivors().set(index, nothing());
+        const int member = kernel::warp_lane();
+        Workspace own = work_;
+        own.cells = {&work_.cells[work_.layout.members + member], warp_lanes};
+        Shaver slice(own);
+        slice.begin_from(box());
+        slice.survives(unknown, member, member + 1);
+        each_shared(2 * unknowns(), [&](int at) { original()[at] = box()[at]; });
+        for (int index = 0; index < unknowns(); ++index) {
+            const Interval left = slice.survivors().get(index);
+            const Interval all{pooled(left.low, [](double a, double b) { return lesser(a, b); }),
+                               pooled(left.high, [](double a, double b) { return greater(a, b); })};
+            alone([&] { box().set(index, all); });
+        }
+        return !is_empty(box().get(unknown));
+    }
+#else
+    /// False when the box holds no root.
+    RS_INLINE bool shave(int unknown) {
+        begin_from(box());
         int first = 0;
         int end = slices;
         // One call of `survives` in one loop keeps the kernel short.
@@ -32,20 +52,42 @@ public:
         for (int at = 0; at < 2 * unknowns(); ++at) box()[at] = survivors()[at];
         return !is_empty(box().get(unknown));
     }
+#endif
 
     /// The share of its width that the last `shave` took from each unknown, added up.
-    RS_INLINE double gain() const { return shrinkage_since(original()); }
+    RS_INLINE double gain() const {
+        return shrinkage_since(original());
+    }
 
 private:
-    static constexpr int slices = 8;
+    static constexpr int slices = shares_boxes ? warp_lanes : 8;
     /// Propagation is repeated while it takes this much, as `gain` counts.
     static constexpr double worthwhile_gain = 0.1;
 
-    RS_INLINE int unknowns() const { return work_.sizes.unknowns; }
-    RS_INLINE Cells box() const { return work_.ranges(); }
-    RS_INLINE Cells original() const { return work_.cells + work_.layout.shaving; }
-    RS_INLINE Cells survivors() const { return original() + 2 * unknowns(); }
-    RS_INLINE Cells previous() const { return original() + 4 * unknowns(); }
+    RS_INLINE int unknowns() const {
+        return work_.sizes.unknowns;
+    }
+    /// A team waits for its slowest member, and a launch for its slowest team.
+    RS_INLINE int most_passes() const {
+        return shares_boxes ? 8 : 2 * unknowns();
+    }
+    RS_INLINE Cells box() const {
+        return work_.ranges();
+    }
+    RS_INLINE Cells original() const {
+        return work_.cells + work_.layout.shaving;
+    }
+    RS_INLINE Cells survivors() const {
+        return original() + 2 * unknowns();
+    }
+    RS_INLINE Cells previous() const {
+        return original() + 4 * unknowns();
+    }
+
+    RS_INLINE void begin_from(Cells source) {
+        for (int at = 0; at < 2 * unknowns(); ++at) original()[at] = source[at];
+        for (int index = 0; index < unknowns(); ++index) survivors().set(index, nothing());
+    }
 
     RS_INLINE double shrinkage_since(Cells earlier) const {
         double total = 0;
@@ -70,7 +112,7 @@ private:
         do {
             for (int at = 0; at < 2 * unknowns(); ++at) previous()[at] = box()[at];
             if (!propagate(work_)) return false;
-        } while (shrinkage_since(previous()) > worthwhile_gain && ++passes < 2 * unknowns());
+        } while (shrinkage_since(previous()) > worthwhile_gain && ++passes < most_passes());
         for (int index = 0; index < unknowns(); ++index)
             survivors().set(index, hull(survivors().get(index), box().get(index)));
         return true;

@@ -36,6 +36,7 @@ public:
 
 private:
     static constexpr double least_gain = 0.1;
+    static constexpr double least_violation = 1e-7;
 
     RS_INLINE int unknowns() const { return work_.sizes.unknowns; }
     RS_INLINE int equations() const { return work_.sizes.equations; }
@@ -50,7 +51,7 @@ private:
     }
     RS_INLINE Cells basic() const { return by_row(0); }
     RS_INLINE Cells values() const { return by_row(1); }
-    RS_INLINE Cells norms() const { return by_row(2); }
+    RS_INLINE Cells violations() const { return by_row(2); }
     RS_INLINE Cells scales() const { return by_row(3); }
     RS_INLINE Cells multipliers() const { return by_row(4); }
 
@@ -63,12 +64,11 @@ private:
     RS_INLINE Cells lowest_seen() const { return by_column(3); }
     RS_INLINE Cells highest_seen() const { return by_column(4); }
     RS_INLINE Cells leftover() const { return by_column(5); }
+    RS_INLINE Cells pivot_row() const { return by_column(6); }  // With its last column, it reaches into 7.
 
     RS_INLINE void load() {
-        for (int index = 0; index <= unknowns(); ++index) {
-            for (int at = 0; at < height(); at += pack_size) column(index).pack(at) = Pack{};
-        }
-        for (int row = 0; row < equations(); ++row) {
+        each_pack((unknowns() + 1) * height(), [&](int at) RS_LAMBDA { column(0).pack(at) = Pack{}; });
+        each_shared(equations(), [&](int row) RS_LAMBDA {
             const int step = work_.outputs[row];
             const Cells notes = work_.notes(step);
             // A linear equation has next to no error, and would swamp the others' digits.
@@ -79,29 +79,30 @@ private:
             column(unknowns())[row] = scale * notes[note::centre];
             scales()[row] = scale;
             basic()[row] = unknowns() + row;
-        }
-        for (int index = 0; index < unknowns(); ++index) {
+        });
+        each_shared(unknowns(), [&](int index) RS_LAMBDA {
             nonbasic()[index] = index;
             sides()[index] = 1;
             lowest_seen()[index] = 1;
             highest_seen()[index] = -1;
-        }
+        });
     }
 
     RS_INLINE void aim(int unknown, double direction) {
-        int home = -1;
-        for (int row = 0; row < equations(); ++row) home = basic()[row] == unknown ? row : home;
-        for (int index = 0; index < unknowns(); ++index) {
+        const int home =
+            highest_above(0, equations(), [&](int row) RS_LAMBDA { return basic()[row] == unknown ? 1 : 0; });
+        each_shared(unknowns(), [&](int index) RS_LAMBDA {
             const double slope = home >= 0 ? column(index)[home] : (nonbasic()[index] == unknown ? 1 : 0);
             column(index)[objective()] = direction * slope;
-        }
+        });
     }
 
     /// Returns a row that no point satisfies, or -1.
     RS_INLINE int minimise() {
         for (int pivots = 0; pivots < 2 * unknowns() + 4; ++pivots) {
             move_to_best_corner();
-            const int row = most_violated_row();
+            const int row = highest_above(least_violation, equations(),
+                                          [&](int at) RS_LAMBDA { return violations()[at]; });
             if (row < 0) {
                 note_feasible_point();
                 break;
@@ -115,72 +116,61 @@ private:
 
     /// Every variable is bounded, so any basis is dual feasible with the right choice of sides.
     RS_INLINE void move_to_best_corner() {
-        for (int index = 0; index < unknowns(); ++index) {
+        each_shared(unknowns(), [&](int index) RS_LAMBDA {
             const double cost = column(index)[objective()];
             sides()[index] = RS_LIBM(copysign)(1.0, 1e-12 * sides()[index] - cost);
-        }
-        for (int at = 0; at < height(); at += pack_size) {
+        });
+        each_pack(height(), [&](int at) RS_LAMBDA {
             Pack value = column(unknowns()).pack(at);
             Pack norm{};
-            for (int index = 0; index < unknowns(); ++index) {
+            kernel::each(unknowns(), [&](int index) RS_LAMBDA {
                 const Pack entry = column(index).pack(at);
                 value += sides()[index] * entry;
                 norm += pack_absolute(entry);
-            }
+            });
             values().pack(at) = value;
-            norms().pack(at) = (pack_absolute(value) - 1.001) / (norm + 1e-30);
-        }
-    }
-
-    RS_INLINE int most_violated_row() const {
-        int worst = -1;
-        double violation = 1e-7;
-        for (int row = 0; row < equations(); ++row) {
-            worst = norms()[row] > violation ? row : worst;
-            violation = greater(violation, norms()[row]);
-        }
-        return worst;
+            violations().pack(at) = (pack_absolute(value) - 1.001) / (norm + 1e-30);
+        });
     }
 
     /// The long-step ratio test: the cheapest variables go to their other sides until one suffices.
     RS_INLINE int entering_column(int row) {
         const double direction = RS_LIBM(copysign)(1.0, values()[row]);
-        for (int index = 0; index < unknowns(); ++index) {
+        each_shared(unknowns(), [&](int index) RS_LAMBDA {
             const double help = direction * sides()[index] * column(index)[row];
             ratios()[index] = help / (absolute(column(index)[objective()]) + 1e-12);
-        }
+        });
         for (double excess = absolute(values()[row]) - 1;;) {
-            int cheapest = -1;
-            double best = 0;
-            for (int index = 0; index < unknowns(); ++index) {
-                cheapest = ratios()[index] > best ? index : cheapest;
-                best = greater(best, ratios()[index]);
-            }
+            const int cheapest =
+                highest_above(0, unknowns(), [&](int index) RS_LAMBDA { return ratios()[index]; });
             if (cheapest < 0) return -1;
             excess -= 2 * absolute(column(cheapest)[row]);
             if (excess <= 0) return cheapest;
-            ratios()[cheapest] = 0;
-            sides()[cheapest] = -sides()[cheapest];
+            alone([&]() RS_LAMBDA {
+                ratios()[cheapest] = 0;
+                sides()[cheapest] = -sides()[cheapest];
+            });
         }
     }
 
     RS_INLINE void pivot(int row, int entering) {
-        sides()[entering] = RS_LIBM(copysign)(1.0, values()[row]);
         const double inverse = 1 / column(entering)[row];
-        const Cells scaled = values();
-        for (int at = 0; at < height(); at += pack_size)
-            scaled.pack(at) = inverse * column(entering).pack(at);
-        for (int index = 0; index <= unknowns(); ++index) {
-            const double entry = column(index)[row];
-            for (int at = 0; at < height(); at += pack_size)
-                column(index).pack(at) -= entry * scaled.pack(at);
-            column(index)[row] = -entry * inverse;
-        }
-        for (int at = 0; at < height(); at += pack_size) column(entering).pack(at) = scaled.pack(at);
-        column(entering)[row] = inverse;
-        const double leaving = basic()[row];
-        basic()[row] = nonbasic()[entering];
-        nonbasic()[entering] = leaving;
+        alone([&]() RS_LAMBDA {
+            sides()[entering] = RS_LIBM(copysign)(1.0, values()[row]);
+            const double leaving = basic()[row];
+            basic()[row] = nonbasic()[entering];
+            nonbasic()[entering] = leaving;
+        });
+        each_shared(unknowns() + 1, [&](int index) RS_LAMBDA { pivot_row()[index] = column(index)[row]; });
+        each_pack(height(), [&](int at) RS_LAMBDA {
+            const Pack scaled = inverse * column(entering).pack(at);
+            for (int index = 0; index <= unknowns(); ++index)
+                column(index).pack(at) -= pivot_row()[index] * scaled;
+            column(entering).pack(at) = scaled;
+        });
+        each_shared(unknowns() + 1, [&](int index) RS_LAMBDA {
+            column(index)[row] = index == entering ? inverse : -pivot_row()[index] * inverse;
+        });
     }
 
     RS_INLINE void note_value(double variable, double value) {
@@ -191,8 +181,8 @@ private:
     }
 
     RS_INLINE void note_feasible_point() {
-        for (int row = 0; row < equations(); ++row) note_value(basic()[row], values()[row]);
-        for (int index = 0; index < unknowns(); ++index) note_value(nonbasic()[index], sides()[index]);
+        each_shared(equations(), [&](int row) RS_LAMBDA { note_value(basic()[row], values()[row]); });
+        each_shared(unknowns(), [&](int index) RS_LAMBDA { note_value(nonbasic()[index], sides()[index]); });
     }
 
     RS_INLINE void set_multiplier(double variable, double coefficient) {
@@ -201,15 +191,15 @@ private:
     }
 
     RS_INLINE void read_multipliers(int row) {
-        for (int equation = 0; equation < equations(); ++equation) multipliers()[equation] = 0;
-        for (int index = 0; index < unknowns(); ++index)
-            set_multiplier(nonbasic()[index], column(index)[row]);
+        each_shared(equations(), [&](int equation) RS_LAMBDA { multipliers()[equation] = 0; });
+        each_shared(unknowns(),
+                    [&](int index) RS_LAMBDA { set_multiplier(nonbasic()[index], column(index)[row]); });
     }
 
     /// Holds `weight * t[unknown]` at every root, whatever the multipliers are.
     RS_INLINE Interval combine(int unknown, double weight) {
         const int form_size = work_.layout.form_size;
-        for (int at = 0; at < form_size; at += pack_size) leftover().pack(at) = Pack{};
+        each_pack(form_size, [&](int at) RS_LAMBDA { leftover().pack(at) = Pack{}; });
         Blend blend(point(0));
         blend.size = absolute(weight);
         for (int equation = 0; equation < equations(); ++equation) {
@@ -217,13 +207,13 @@ private:
             if (multiplier == 0) continue;
             const int step = work_.outputs[equation];
             blend.add(work_.notes(step), multiplier, 0);
-            for (int at = 0; at < form_size; at += pack_size) {
+            each_pack(form_size, [&](int at) RS_LAMBDA {
                 leftover().pack(at) += multiplier * work_.form(step).pack(at);
-            }
+            });
         }
-        leftover()[unknown] += weight;
+        alone([&]() RS_LAMBDA { leftover()[unknown] += weight; });
         Pack spread{};
-        for (int at = 0; at < form_size; at += pack_size) spread += pack_absolute(leftover().pack(at));
+        each_pack(form_size, [&](int at) RS_LAMBDA { spread += pack_absolute(leftover().pack(at)); });
         const double radius = above(pack_total(spread) + blend.total_error(), (unknowns() + 2) * rounding);
         if (!(absolute(blend.centre) + radius <= largest)) return whole();
         return point(blend.centre) + Interval{-radius, radius};
@@ -231,7 +221,7 @@ private:
 
     RS_INLINE bool proves_empty(int row) {
         read_multipliers(row);
-        set_multiplier(basic()[row], -1);
+        alone([&]() RS_LAMBDA { set_multiplier(basic()[row], -1); });
         return !contains(combine(0, 0), 0.0);
     }
 
@@ -240,7 +230,8 @@ private:
         const Interval share = combine(unknown, direction);
         const Cells notes = work_.notes(unknown);
         const Interval offset = share * point(direction * notes[note::radius]);
-        return work_.restrict_to(unknown, point(notes[note::centre]) + offset);
+        return holds_alone(
+            [&]() RS_LAMBDA { return work_.restrict_to(unknown, point(notes[note::centre]) + offset); });
     }
 
     const Workspace& work_;

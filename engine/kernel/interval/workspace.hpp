@@ -1,12 +1,13 @@
 #pragma once
 
 #include "kernel/interval/arguments.hpp"
+#include "kernel/interval/team.hpp"
 
 // One worker's memory.
 
 namespace rootsweep::interval {
 
-/// The threads of a warp interleave their cells, so that the warp reads each in one transaction.
+/// The threads of a warp interleave the cells that are their own, so that it reads each in one transaction.
 inline constexpr int warp_lanes = 32;
 inline constexpr int widest_pack = 4;
 
@@ -28,9 +29,10 @@ RS_INLINE Pack pack_absolute(Pack x) {
     return x > -x ? x : -x;
 }
 
+/// Over all the members of the team.
 RS_INLINE double pack_total(Pack x) {
 #if RS_GPU
-    return x;
+    return pooled(x, [](double a, double b) { return a + b; });
 #else
     double total = x[0];
     for (int lane = 1; lane < pack_size; ++lane) total += x[lane];
@@ -38,13 +40,34 @@ RS_INLINE double pack_total(Pack x) {
 #endif
 }
 
+/// `body` gets the first cell of each pack.
+template <class Body>
+RS_INLINE void each_pack(int cells, const Body& body) {
+    each_shared(cells / pack_size, [&](int pack) RS_LAMBDA { body(pack * pack_size); });
+}
+
 struct Cells {
     double* first;
+#if defined(RS_SHARED_BOXES)
+    int stride = 1;
+#else
+    static constexpr int stride = cell_stride;
+#endif
 
-    RS_INLINE double& operator[](int index) const { return first[index * cell_stride]; }
-    RS_INLINE Cells operator+(int offset) const { return {first + offset * cell_stride}; }
-    RS_INLINE Pack& pack(int index) const { return *reinterpret_cast<Pack*>(&(*this)[index]); }
-    RS_INLINE Interval get(int index) const { return {(*this)[2 * index], (*this)[2 * index + 1]}; }
+    RS_INLINE double& operator[](int index) const {
+        return first[index * stride];
+    }
+    RS_INLINE Cells operator+(int offset) const {
+        Cells later = *this;
+        later.first += offset * stride;
+        return later;
+    }
+    RS_INLINE Pack& pack(int index) const {
+        return *reinterpret_cast<Pack*>(&(*this)[index]);
+    }
+    RS_INLINE Interval get(int index) const {
+        return {(*this)[2 * index], (*this)[2 * index + 1]};
+    }
     RS_INLINE void set(int index, Interval value) const {
         (*this)[2 * index] = value.low;
         (*this)[2 * index + 1] = value.high;
@@ -55,7 +78,7 @@ struct Cells {
 struct Layout {
     int form_size = 0;    ///< A coefficient for each unknown, padded to whole packs.
     int column_size = 0;  ///< A row for each equation and one for the objective, padded likewise.
-    int ranges = 0, images = 0, partial_sums = 0, before = 0, shaving = 0, stack = 0;
+    int ranges = 0, images = 0, partial_sums = 0, before = 0, shaving = 0, members = 0, stack = 0;
     int forms = 0, notes = 0, tableau = 0, row_notes = 0, column_notes = 0;
     int cells = 0;
 
@@ -71,6 +94,8 @@ struct Layout {
         partial_sums = take(2 * sizes.terms);
         before = take(2 * sizes.unknowns);
         shaving = take(6 * sizes.unknowns);
+        // Each member of a team shaves in its own copy of the arrays so far.
+        members = take(sizes.is_shared ? warp_lanes * cells : 0);
         stack = take(sizes.stack * record_size(sizes.unknowns));
         if (!sizes.relaxes) return;
         forms = take(sizes.steps * form_size);
