@@ -12,6 +12,8 @@ foreach(name driver nvrtc)
   target_link_libraries(stand_in_${name} PRIVATE ${CMAKE_DL_LIBS})
   set_target_properties(stand_in_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/stand_ins)
 endforeach()
+target_compile_definitions(stand_in_nvrtc PRIVATE
+  BLOCK_OF_THREADS="${CMAKE_CURRENT_SOURCE_DIR}/stand_ins/block_of_threads.cuh")
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 foreach(file IN LISTS files)

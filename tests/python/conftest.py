@@ -74,3 +74,9 @@ class Machine:
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path)
+
+
+@pytest.fixture
+def gpu(machine):
+    machine.use_nvrtc("12.4")
+    return machine

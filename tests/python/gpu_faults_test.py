@@ -15,12 +15,6 @@ WAVES = """var x, y, z in [-900, 900]; let a = sin(x + y), b = sin(x - y + z)
 a + b = 1.2; a - b = 0.3; a*b + sin(z)/1000 = 0.3"""
 
 
-@pytest.fixture
-def gpu(machine):
-    machine.use_nvrtc("12.4")
-    return machine
-
-
 def assert_whole_sweep(found, backend):
     assert found["backend"] == backend
     assert [root["status"] for root in found["roots"]] == ["certified"] * 3
@@ -91,9 +85,9 @@ def test_long_starts_are_finished_by_the_cpu_before_the_watchdog_acts(gpu, tmp_p
     assert gpu.card()["watchdog"]
 
 
-def prove_until(gpu, folder, has_happened):
+def prove_until(gpu, folder, has_happened, text=WAVES):
     """Returns the notes of a proof that was still going on, and was stopped by Ctrl-C."""
-    words = [BUILD / "bin/rootsweep", "solve", "-e", WAVES, "--starts", "0", "--prove", "--time-limit", "300", "--json"]
+    words = [BUILD / "bin/rootsweep", "solve", "-e", text, "--starts", "0", "--prove", "--time-limit", "300", "--json"]
     gpu.variables["ROOTSWEEP_CACHE_DIR"] = folder / "empty"
     notes = folder / "notes"
     with notes.open("w") as file, Popen(words, env=gpu.variables, stdout=PIPE, stderr=file) as job:
@@ -115,6 +109,13 @@ def test_a_proof_s_workspace_shrinks_to_fit(gpu, tmp_path):
 def test_a_proof_goes_on_with_the_cpu(gpu, tmp_path, fault):
     gpu.set(fail=fault)
     assert "the proof goes on with the CPU" in prove_until(gpu, tmp_path, lambda notes: "note:" in notes)
+
+
+def test_warps_take_a_large_proof_until_they_fail(gpu, tmp_path):
+    gpu.set(fail="proof 2 700", processors=1)
+    large = WAVES + "\nvar w[1..24] in [-900, 900]; for k in 1..24: w[k] = x/k"
+    assert "the proof goes on with the CPU" in prove_until(gpu, tmp_path, lambda notes: "note:" in notes, large)
+    assert gpu.log.count("launch block") == 1
 
 
 def test_a_proof_leaves_slow_doubles_alone(gpu, tmp_path):

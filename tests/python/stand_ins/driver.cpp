@@ -30,6 +30,7 @@ constexpr double watchdog_seconds = 2;
 struct Module {
     std::string kind;  // "sweep" or "proof".
     void (*entry)(const void*) = nullptr;
+    void (*block)(const void*, unsigned number, unsigned size) = nullptr;  // If its threads work together.
 };
 
 std::mutex mutex;
@@ -108,8 +109,10 @@ EXPORTED int cuModuleLoadData(Module** module, const char* image) {
     std::string path;
     std::getline(std::istringstream(image) >> kind >> std::ws, path);
     if (const int error = take_step("load_" + kind)) return error;
-    void* const entry = dlsym(dlopen(path.c_str(), RTLD_NOW), "rootsweep_entry");
-    return answer(module, new Module{kind, reinterpret_cast<void (*)(const void*)>(entry)});
+    void* const library = dlopen(path.c_str(), RTLD_NOW);
+    return answer(
+        module, new Module{kind, reinterpret_cast<decltype(Module::entry)>(dlsym(library, "rootsweep_entry")),
+                           reinterpret_cast<decltype(Module::block)>(dlsym(library, "stand_in_block"))});
 }
 
 EXPORTED int cuMemAlloc_v2(void** address, std::size_t bytes) {
@@ -138,6 +141,12 @@ EXPORTED int cuLaunchKernel(const Module* module, unsigned blocks, unsigned, uns
         const double seconds = pace * static_cast<const Arguments*>(*arguments)->settings.max_iterations;
         if (seconds > watchdog_seconds) return lasting_error = launch_timeout;
         std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    }
+    if (module->block != nullptr) {
+        const std::scoped_lock lock(mutex);
+        log_line("launch block");
+        for (unsigned number = 0; number < blocks; ++number) module->block(*arguments, number, block_size);
+        return 0;
     }
     // A sweep's first worker takes all its starts.
     const unsigned workers = module->kind == "sweep" ? 1 : blocks * block_size;

@@ -1,7 +1,8 @@
 // Stands in for NVRTC. A copy's version is the end of its file's name, as in libnvrtc.so.12.4. It builds a
 // kernel for the host with STAND_IN_CXX, into STAND_IN_FOLDER, and has the real one's habits: it needs its
 // builtins, an old one resets the locale, and its statics must outlive a compile, which takes
-// STAND_IN_COMPILE_SECONDS longer.
+// STAND_IN_COMPILE_SECONDS longer. Where a block's threads work together it builds the GPU's code, and
+// otherwise the CPU's.
 
 #include <dlfcn.h>
 
@@ -71,7 +72,9 @@ bool build(Program& program) {
     program.output =
         (program.source.find("ProofArguments") != std::string::npos ? "proof " : "sweep ") + path + ".so\n";
     if (fs::exists(path + ".so")) return true;
-    std::ofstream(path + ".cpp") << program.source;
+    const bool is_cooperative = program.source.find("__launch_bounds__") != std::string::npos;
+    std::ofstream(path + ".cpp") << (is_cooperative ? "#include \"" BLOCK_OF_THREADS "\"\n" : "")
+                                 << program.source << (is_cooperative ? "STAND_IN_BLOCK_ENTRY\n" : "");
     const std::string command = text_setting("CXX") + " -std=c++20 -O1 -march=native -w -shared -fPIC '" +
                                 path + ".cpp' -o '" + path + ".new' && mv '" + path + ".new' '" + path +
                                 ".so'";
