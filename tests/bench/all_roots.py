@@ -2,6 +2,7 @@
 """Time to all roots: Rootsweep with default options and a cold compile, beside PHCpack and multistart SciPy.
 
 Rootsweep and PHCpack run until they stop by themselves. SciPy is told how many roots there are, and stops at the last.
+To compare with that, "limited" is the shortest of a few time limits within which Rootsweep has them all.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 HARD = Path(__file__).resolve().parent.parent / "cases" / "hard"
+TIME_LIMITS = [0.5, 1, 2, 3, 5, 10, 20]
 Outcome = tuple[int, float] | None  # Roots and seconds, if the solver applies.
 
 
@@ -79,21 +81,28 @@ def cases() -> list[Case]:
     return [
         complex_case("noon5", 233, 4, noon(5)),
         complex_case("cyclic7", 924, 10, cyclic(7)),
-        complex_case("katsura10", 1024, 1.5, katsura(10)),
-        complex_case("katsura13", 8192, 1.5, katsura(13)),
+        complex_case("katsura10", 1024, 4, katsura(10)),
+        complex_case("katsura13", 8192, 4, katsura(13)),
         *map(hard_case, json.loads((HARD / "expected.json").read_text())),
     ]
 
 
-def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
+def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace, *options: str) -> tuple[int, float]:
     (folder / "case.eqs").write_text(case.text)
-    command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend]
+    command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend, *options]
+    environment = os.environ | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
     began = time.perf_counter()
-    done = subprocess.run(
-        command, env=os.environ | {"ROOTSWEEP_CACHE_DIR": str(folder)}, capture_output=True, check=True
-    )
+    done = subprocess.run(command, env=environment, capture_output=True, check=True)
     seconds = time.perf_counter() - began
     return sum(root["status"] == "certified" for root in json.loads(done.stdout)["roots"]), seconds
+
+
+def by_limited_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
+    for limit in TIME_LIMITS:
+        roots, seconds = by_rootsweep(case, folder, arguments, "--time-limit", str(limit))
+        if roots >= case.roots:
+            break
+    return roots, seconds
 
 
 def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
@@ -135,7 +144,7 @@ def cell(case: Case, outcome: Outcome) -> str:
 
 
 def main() -> None:
-    solvers = {"rootsweep": by_rootsweep, "phcpack": by_phcpack, "scipy": by_scipy}
+    solvers = {"rootsweep": by_rootsweep, "limited": by_limited_rootsweep, "phcpack": by_phcpack, "scipy": by_scipy}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default="build/release/bin/rootsweep")
     parser.add_argument("--backend", default="auto")

@@ -15,7 +15,8 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 SYSTEMS = ["cubic", "katsura3", "kuramoto6", "katsura7", "katsura11", "dense32", "tridiagonal64"]
-PARTS = ["gpu", "times", "profile", "core", "cores", "scipy", "optimistix"]
+DENSE_SIZES = [16, 20, 32, 64, 128]
+PARTS = ["gpu", "dense", "times", "profile", "core", "cores", "scipy", "optimistix"]
 FP64_PIPE = "sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_active"
 OPERATIONS = [f"smsp__sass_thread_inst_executed_op_fp{bits}_pred_on.sum" for bits in (64, 32)]
 
@@ -32,7 +33,9 @@ class Bench:
         print(f"{system}: {row}: {value:.3g}", file=sys.stderr, flush=True)
 
     def command(self, system, *options):
-        return [self.bin / "rootsweep", "solve", HERE / "systems" / f"{system}.eqs", "--json", *options]
+        """`system` is a name in systems/, or a path."""
+        file = system if isinstance(system, Path) else HERE / "systems" / f"{system}.eqs"
+        return [self.bin / "rootsweep", "solve", file, "--json", *options]
 
     def solve(self, system, *options, cache=None):
         """The program's answer, with its wall time and its peak memory in MB."""
@@ -58,8 +61,8 @@ class Bench:
     def long_sweep(self, system, backend, *more, **how):
         """Grows the number of starts until the sweep takes about as long as was asked."""
         starts = 1e7 if backend == "cuda" else 1e5
-        if system in SYSTEMS[-2:]:
-            starts /= 20
+        if system in SYSTEMS[-2:] or isinstance(system, Path):
+            starts /= 100
         while True:
             answer = self.solve(system, *self.sweep_options(system, backend, starts, **how), *more)
             seconds = answer["seconds"]["sweep"]
@@ -81,6 +84,17 @@ class Bench:
         mixed = self.solve(system, *self.sweep_options(system, "cuda", newton["starts"], precision="mixed"))
         self.note("GPU mixed, times double", system, newton["seconds"]["sweep"] / mixed["seconds"]["sweep"])
         self.note("roots found by mixed", system, len(mixed["roots"]))
+
+    def dense(self, system):
+        if system != "dense32":
+            return
+        text = (HERE / "systems/dense32.eqs").read_text()
+        with tempfile.TemporaryDirectory() as folder:
+            resized = Path(folder) / "dense.eqs"
+            for size in DENSE_SIZES:
+                resized.write_text(text.replace("let n = 32", f"let n = {size}"))
+                speed = self.long_sweep(resized, self.backend)["speed"]
+                self.note(f"Newton with {size} unknowns, starts/s", system, speed)
 
     def times(self, system):
         with tempfile.TemporaryDirectory() as cache:
