@@ -34,6 +34,11 @@ Statements::Statements(const Graph& graph, const std::vector<NodeId>& outputs)
     }
 }
 
+void Statements::call_many_sines() {
+    constexpr std::size_t most_inlined = 32;
+    if (sine_and_cosine_.size() > most_inlined) sincos_ = "called_sincos";
+}
+
 void Statements::add(std::string_view line) {
     text_.append("        ").append(line) += '\n';
 }
@@ -139,7 +144,7 @@ void Statements::define(NodeId id) {
         const auto [sine, cosine] = sine_and_cosine_.at(node.args[0]);
         if (sine != no_node && cosine != no_node) {
             add(fmt::format("Real v{0}, v{1};", sine, cosine));
-            add(fmt::format("math::sincos({}, v{}, v{});", a, sine, cosine));
+            add(fmt::format("math::{}({}, v{}, v{});", sincos_, a, sine, cosine));
             defined_[sine] = defined_[cosine] = true;
             return;
         }

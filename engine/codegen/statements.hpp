@@ -23,6 +23,8 @@ public:
     std::string value(NodeId id);
     /// From here on, 1/sqrt(a) is one call of kernel/reciprocal_root.hpp.
     void take_reciprocal_roots() { takes_reciprocal_roots_ = true; }
+    /// From here on, sines and cosines are those of kernel/called_sincos.hpp if there are many.
+    void call_many_sines();
     void add(std::string_view line);
     const std::string& text() const { return text_; }
 
@@ -38,6 +40,7 @@ private:
     std::map<std::array<NodeId, 4>, std::array<std::optional<NodeId>, 2>> parts_;  // Of special functions.
     std::vector<NodeId> integrals_;
     bool takes_reciprocal_roots_ = false;
+    std::string_view sincos_ = "sincos";
     std::string text_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/called_sincos.hpp"
 #include "kernel/lu.hpp"
 #include "kernel/svd.hpp"
 
