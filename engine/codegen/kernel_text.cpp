@@ -9,6 +9,7 @@
 #include "codegen/methods.hpp"
 #include "codegen/special_text.hpp"
 #include "codegen/tape_text.hpp"
+#include "codegen/weighted_sums.hpp"
 #include "expr/cost.hpp"
 #include "kernel/embedded.hpp"
 
@@ -69,6 +70,7 @@ std::string evaluation(const Lowered& lowered, std::string_view name, const std:
 
 std::string newton_step(const Lowered& lowered) {
     Statements body(lowered.graph, lowered.main_outputs());
+    body.call_many_sines();
     Elimination(lowered).write(
         body, [&](int entry) { return body.value(lowered.jacobian[entry].node); },
         [&](int row) { return body.value(lowered.residuals[row]); });
@@ -78,6 +80,7 @@ std::string newton_step(const Lowered& lowered) {
 std::string linearization(const Lowered& lowered) {
     const std::vector<NodeId> outputs = lowered.main_outputs();
     Statements body(lowered.graph, outputs);
+    body.call_many_sines();
     assign(body, "f", lowered.residuals);
     assign(body, "jacobian", {outputs.begin() + std::ssize(lowered.residuals), outputs.end()});
 
@@ -120,6 +123,15 @@ double flow_step_cost(const Lowered& lowered, Watching watching) {
     return stages + node_count(lowered, lowered.main_outputs()) + (4 * n + 12) * n * n;
 }
 
+/// A multiprocessor has registers for 24 warps of threads with 80 each, 16 with 128, or 8 with 255.
+int warps_held(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
+    constexpr int most_numbers_in_80_registers = 15;
+    constexpr int most_numbers_in_128_registers = 32;
+    const int numbers = group.rows * group.columns * (lowered.is_analytic ? 2 : 1);
+    if (!group.stores_jacobian && numbers <= most_numbers_in_80_registers) return 24;
+    return numbers > most_numbers_in_128_registers && !choice.single_precision ? 8 : 16;
+}
+
 std::string lane_sweep_text(const std::string& equations, const KernelChoice& choice, int vectors) {
     return fmt::format(R"(
 namespace rootsweep::kernel {{
@@ -156,6 +168,8 @@ Group Group::for_system(const Lowered& lowered, Method method) {
                   : lowered.unknowns <= 32 ? Group{1, 2}
                   : lowered.unknowns <= 64 ? Group{4, 4}
                                            : Group{8, 8};
+    group.stores_jacobian = needs != Needs::newton_step ||
+                            !is_mostly_multiples(lowered.without_repeated_columns(), n * lowered.unknowns);
     group.rows = share(n, group.warps * warp_size / group.parts);
     group.columns = share(n, group.parts);
     return group;
@@ -234,12 +248,12 @@ std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice
 
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group) {
     const MethodTraits method = traits_of(choice);
-    // A multiprocessor has registers for 16 warps of threads with 128 each, or for 8 with 255.
-    constexpr int most_numbers_in_128_registers = 32;
-    const int numbers = group.rows * group.columns * (lowered.is_analytic ? 2 : 1);
-    const int warps_held = numbers > most_numbers_in_128_registers && !choice.single_precision ? 8 : 16;
-    std::string switches = fmt::format("#define RS_LAUNCH_BOUNDS __launch_bounds__({}, {})\n",
-                                       group.warps * Group::warp_size, std::max(1, warps_held / group.warps));
+    std::string switches =
+        fmt::format("#define RS_LAUNCH_BOUNDS __launch_bounds__({}, {})\n", group.warps * Group::warp_size,
+                    std::max(1, warps_held(lowered, choice, group) / group.warps));
+    switches += fmt::format("#define RS_UNKNOWNS {}\n#define RS_EQUATIONS {}\n", lowered.unknowns,
+                            lowered.residuals.size());
+    if (!group.stores_jacobian) switches += "#define RS_UNSTORED_JACOBIAN\n";
     if (group.warps > 1) switches += "#define RS_WIDE_GROUPS\n";
     if (group.parts > 0) {
         switches += fmt::format("#define RS_TILE_SHAPE {}, {}, {}, {}, {}\n", lowered.is_analytic,

@@ -30,7 +30,11 @@ struct Group {
     int parts = 0;
     int rows = 0;
     int columns = 0;
+    bool stores_jacobian = true;       ///< Otherwise the tiles take its entries from their terms.
     bool workspace_is_shared = false;  ///< Otherwise it is in global memory.
+
+    /// The rows that its tiles cover.
+    int height() const { return rows * warps * warp_size / parts; }
 
     static Group for_system(const Lowered& lowered, Method method);
 };
@@ -53,7 +57,7 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
 std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice);
 
 /// A whole sweep kernel in the large layout, for a GPU. The equations come as data, so it serves every system
-/// that has the same group and special functions.
+/// that has the same size, group and special functions.
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group);
 
 }  // namespace rootsweep

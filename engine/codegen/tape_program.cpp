@@ -19,7 +19,6 @@ using kernel::u32;
 
 /// No method holds more vectors at once.
 constexpr int most_vectors = 10;
-constexpr std::size_t warp_size = 32;
 static_assert(limits::unknowns <= kernel::most_rows, "a pivot's key holds its row");
 
 Opcode opcode_of(Op op) {
@@ -100,46 +99,28 @@ public:
         return phases;
     }
 
-    /// Where most of the Jacobian's entries are multiples of a few values, turns them into terms. Their
-    /// values take their place among the outputs, of which the entries are the last.
-    TapeProgram::Routine take_entry_terms(std::size_t entries, std::vector<NodeId>& outputs,
-                                          std::vector<int>& output_places) {
-        constexpr int fewest_multiples = 3;
-        const std::size_t first = outputs.size() - entries;
-        const auto as_term = [&](NodeId id) {
-            return is_literal(id) ? WeightedTerm{graph_.literal_of(id).value, one_}
-                                  : as_weighted_term(graph_, id);
-        };
-        std::vector<int> multiples(graph_.size());
-        for (const NodeId id : std::span(outputs).subspan(first)) ++multiples[as_term(id).source];
-        const auto is_multiple = [&](NodeId id) { return multiples[as_term(id).source] >= fewest_multiples; };
-        TapeProgram::Routine routine;
-        if (2 * std::ranges::count_if(std::span(outputs).subspan(first), is_multiple) <= map_.outputs)
-            return routine;
-
+    /// Makes the Jacobian's entries the first `count` terms, each at its place. The values that they are
+    /// multiples of replace them among the outputs, of which they are the last. An entry that is not a
+    /// `multiple` stays an output, and its term leaves it alone.
+    TapeProgram::Routine take_entry_terms(const std::vector<bool>& multiple, int count,
+                                          std::vector<NodeId>& outputs, std::vector<int>& output_places) {
         keep_if_literal(one_);
-        constexpr int batch = kernel::Routine<double>::batch;
-        routine.entry_terms = (map_.outputs + batch - 1) / batch * batch;
-        routine.weights.resize(map_.outputs);
-        routine.sources.resize(map_.outputs, places_[one_]);
-        const auto leave_alone = [&](int place) {
-            routine.weights[place] = 1;
-            routine.sources[place] = place;
-        };
-        routine.weights.resize(routine.entry_terms);
-        routine.sources.resize(routine.entry_terms);
-        for (int place = map_.outputs; place < routine.entry_terms; ++place) leave_alone(place);
+        TapeProgram::Routine routine;
+        routine.weights.resize(count);
+        routine.sources.resize(count, places_[one_]);
         std::vector<int> homes = places_;
+        const std::size_t first = outputs.size() - multiple.size();
         std::size_t kept = first;
         for (std::size_t k = first; k < outputs.size(); ++k) {
             const auto [id, place] = std::pair(outputs[k], output_places[k]);
-            if (!is_multiple(id)) {
-                leave_alone(place);
+            if (!multiple[k - first]) {
+                routine.leave_alone(place);
                 outputs[kept] = id;
                 output_places[kept++] = place;
                 continue;
             }
-            const auto [weight, source] = as_term(id);
+            const auto [weight, source] = is_literal(id) ? WeightedTerm{graph_.literal_of(id).value, one_}
+                                                         : as_weighted_term(graph_, id);
             if (homes[source] < 0) {
                 outputs[kept] = source;
                 output_places[kept++] = homes[source] = reserve(1);
@@ -245,19 +226,22 @@ private:
         const std::size_t first_instruction = routine.instructions.size() - level.size();
         for (std::size_t first = 0; first < level.size(); first += interleaving_) {
             const std::size_t count = std::min(interleaving_, level.size() - first);
+            const auto is_sum = [](const Step& one) { return !one.terms.empty(); };
+            const std::size_t sums = std::ranges::count_if(level.subspan(first, count), is_sum);
+            const std::size_t step = 2 * sums > interleaving_ ? interleaving_ : count;
             const std::size_t first_term = routine.weights.size();
             for (std::size_t k = 0; k < count; ++k) {
                 const std::vector<WeightedTerm>& terms = level[first + k].terms;
                 if (terms.empty()) continue;
-                routine.weights.resize(std::max(routine.weights.size(), first_term + count * terms.size()));
+                routine.weights.resize(std::max(routine.weights.size(), first_term + step * terms.size()));
                 routine.sources.resize(routine.weights.size());
                 for (std::size_t t = 0; t < terms.size(); ++t) {
-                    routine.weights[first_term + t * count + k] = terms[t].weight;
-                    routine.sources[first_term + t * count + k] = places_[terms[t].source];
+                    routine.weights[first_term + t * step + k] = terms[t].weight;
+                    routine.sources[first_term + t * step + k] = places_[terms[t].source];
                 }
                 routine.instructions[first_instruction + first + k].a = static_cast<u32>(first_term + k);
                 routine.instructions[first_instruction + first + k].b = static_cast<u32>(terms.size());
-                routine.immediates[first_instruction + first + k] = static_cast<double>(count);
+                routine.immediates[first_instruction + first + k] = static_cast<double>(step);
             }
         }
     }
@@ -336,7 +320,7 @@ private:
 
 }  // namespace
 
-TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order) {
+TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order, const Group& group) {
     const Needs needs = traits_of(method).needs;
     const int n = lowered.unknowns;
     const int m = static_cast<int>(lowered.residuals.size());
@@ -346,24 +330,42 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     map.unknowns = n;
     map.equations = m;
     map.stride = (by_rows ? n : m) | 1;  // Odd, so that neither rows nor columns share a bank of memory.
-    map.outputs = needs == Needs::formula ? 0 : map.stride * (by_rows ? m : n);
+    map.outputs = needs == Needs::formula || !group.stores_jacobian ? 0 : map.stride * (by_rows ? m : n);
 
     const auto vector_places = [&](int count) {
         std::vector<int> places(count);
         for (int position = 0; position < count; ++position) places[position] = map.outputs + position;
         return places;
     };
-    Assembler assembler(lowered, by_rows ? 1 : warp_size, program);
+    Assembler assembler(lowered, by_rows ? 1 : kernel::Instruction::widest_step, program);
     const std::vector<Phase> residuals = assembler.plan(lowered.residuals, vector_places(m));
     const std::vector<Phase> start = assembler.plan(lowered.start, vector_places(n));
     const std::vector<Phase> allowed = assembler.plan(lowered.allowed, vector_places(1));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
-    for (const JacobianEntry& entry : lowered.jacobian) {
-        places.push_back(by_rows ? entry.row * map.stride + entry.column
-                                 : entry.column * map.stride + entry.row);
+    const int halves = lowered.is_analytic ? 2 : 1;
+    for (const auto& [row, column, node] : lowered.jacobian) {
+        if (group.stores_jacobian) {
+            places.push_back(by_rows ? row * map.stride + column : column * map.stride + row);
+            continue;
+        }
+        const int j = column / halves;
+        places.push_back(row % halves + halves * kernel::place_in_tiles(row / halves, j / group.parts,
+                                                                        j % group.parts, group.parts,
+                                                                        group.height()));
     }
     std::vector<NodeId> outputs = lowered.main_outputs();
-    TapeProgram::Routine entries = assembler.take_entry_terms(lowered.jacobian.size(), outputs, places);
+    TapeProgram::Routine entries;
+    if (!group.stores_jacobian) {
+        entries = assembler.take_entry_terms(std::vector(lowered.jacobian.size(), true),
+                                             halves * group.height() * group.columns * group.parts, outputs,
+                                             places);
+    } else if (is_mostly_multiples(lowered, map.outputs)) {
+        constexpr int batch = kernel::Routine<double>::batch;
+        const int count = (map.outputs + batch - 1) / batch * batch;
+        entries = assembler.take_entry_terms(find_multiples(lowered), count, outputs, places);
+        entries.entry_terms = count;
+        for (int place = map.outputs; place < count; ++place) entries.leave_alone(place);
+    }
     program.main = assembler.place(assembler.plan(outputs, places), std::move(entries));
     program.residuals = assembler.place(residuals);
     program.start = assembler.place(start);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "codegen/lowering.hpp"
+#include "codegen/kernel_text.hpp"
 #include "kernel/tape_format.hpp"
 
 namespace rootsweep {
@@ -16,6 +16,12 @@ struct TapeProgram {
         std::vector<double> weights;
         std::vector<kernel::u32> sources;
         int entry_terms = 0;
+
+        /// Makes the term for a place in the workspace copy what is there.
+        void leave_alone(int place) {
+            weights[place] = 1;
+            sources[place] = place;
+        }
     };
 
     kernel::WorkspaceMap map{};
@@ -29,6 +35,8 @@ struct TapeProgram {
 /// The built-in kernel keeps its matrices by rows, and all others by columns.
 enum class MatrixOrder { by_rows, by_columns };
 
-TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order);
+/// `group` matters only if it does not store the Jacobian.
+TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order,
+                              const Group& group = {});
 
 }  // namespace rootsweep

@@ -27,6 +27,25 @@ WeightedTerm as_weighted_term(const Graph& graph, NodeId id) {
     }
 }
 
+std::vector<bool> find_multiples(const Lowered& lowered) {
+    constexpr int fewest_multiples = 3;
+    const Graph& graph = lowered.graph;
+    std::vector<int> multiples(graph.size());
+    for (const JacobianEntry& entry : lowered.jacobian)
+        ++multiples[as_weighted_term(graph, entry.node).source];
+    std::vector<bool> found;
+    for (const JacobianEntry& entry : lowered.jacobian) {
+        found.push_back(graph[entry.node].op == Op::literal ||
+                        multiples[as_weighted_term(graph, entry.node).source] >= fewest_multiples);
+    }
+    return found;
+}
+
+bool is_mostly_multiples(const Lowered& lowered, int places) {
+    const std::vector<bool> multiples = find_multiples(lowered);
+    return 2 * std::count(multiples.begin(), multiples.end(), true) > places;
+}
+
 SumFinder::SumFinder(const Graph& graph, const std::vector<NodeId>& outputs, const std::vector<bool>& is_kept)
     : graph_(graph), is_kept_(is_kept), uses_(graph.size()) {
     for (const NodeId output : outputs) ++uses_[output];

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "expr/graph.hpp"
+#include "codegen/lowering.hpp"
 
 namespace rootsweep {
 
@@ -14,6 +14,11 @@ struct WeightedTerm {
 
 /// Takes the numeric factors and the signs off a node of a lowered graph.
 WeightedTerm as_weighted_term(const Graph& graph, NodeId id);
+
+/// For each entry of the Jacobian, whether it is a number or one of several multiples of one value.
+std::vector<bool> find_multiples(const Lowered& lowered);
+/// Whether those take up most of a matrix of so many places.
+bool is_mostly_multiples(const Lowered& lowered, int places);
 
 /// `rest`, which may be absent, plus the terms in their order.
 struct WeightedSum {

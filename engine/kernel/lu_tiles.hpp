@@ -11,6 +11,7 @@
 // pivoting, which leaves a new order.
 
 #include "kernel/lu.hpp"
+#include "kernel/tape_format.hpp"
 
 #if RS_GPU
 
@@ -30,8 +31,8 @@ RS_INLINE ComplexOf<Real> from_lane(ComplexOf<Real> value, int lane) {
 template <class Number, int Warps, int Parts, int Rows, int Slots>
 class Tiles {
 public:
-    /// `entry(i, j)` is asked only for i and j below n. `reorderings` counts the orders that this start has
-    /// had, after the natural one.
+    /// `entry(row, slot, part)` must be zero beyond n rows and columns. `reorderings` counts the orders that
+    /// this start has had, after the natural one.
     template <class Entry>
     RS_INLINE void solve(int n, const Entry& entry, const Number* b, Number* x, int& reorderings) {
         if (reorderings < most_reorderings) {
@@ -84,8 +85,7 @@ private:
             const bool exists = row_of(r) < n;
             const int row = is_reordered && exists ? order()[row_of(r)] : row_of(r);
             RS_UNROLL
-            for (int s = 0; s < Slots; ++s)
-                tile_[r][s] = exists && s * Parts + part() < n ? entry(row, s * Parts + part()) : Number(0);
+            for (int s = 0; s < Slots; ++s) tile_[r][s] = entry(row, s, part());
             tile_[r][Slots] = exists ? b[row] : Number(0);
         }
     }
@@ -210,28 +210,53 @@ private:
     Number inverses_[Rows];         // Of each row's pivot.
 };
 
-/// Solves a x = b. Of a complex system it reads only the columns of the real parts.
-template <class Shape, class Real>
-RS_INLINE void lu_solve_in_tiles(int n, MatrixView<Real> a, const Real* b, Real* x, int& reorderings) {
-    if constexpr (Shape::is_complex) {
-        using Number = ComplexOf<Real>;
-        Tiles<Number, Shape::warps, Shape::parts, Shape::rows, Shape::slots> tiles;
-        tiles.solve(
-            n / 2, [&](int i, int j) { return Number(a(2 * i, 2 * j), a(2 * i + 1, 2 * j)); },
-            reinterpret_cast<const Number*>(b), reinterpret_cast<Number*>(x), reorderings);
-    } else {
-        Tiles<Real, Shape::warps, Shape::parts, Shape::rows, Shape::slots> tiles;
-        tiles.solve(n, a, b, x, reorderings);
-    }
-}
+/// A matrix whose entries are terms of a routine, at their `place_in_tiles`.
+template <class Real>
+struct TermMatrix {
+    const Routine<Real>& routine;
+    const Real* workspace;
+};
 
+/// Of a complex system it reads only the columns of the real parts.
 template <bool IsComplex, int Warps, int Parts, int Rows, int Slots>
-struct TileShape {
-    static constexpr bool is_complex = IsComplex;
-    static constexpr int warps = Warps;
-    static constexpr int parts = Parts;
-    static constexpr int rows = Rows;
-    static constexpr int slots = Slots;
+struct TileSolver {
+    /// Solves a x = b.
+    template <class Matrix, class Real>
+    static RS_INLINE void solve(int n, const Matrix& a, const Real* b, Real* x, int& reorderings) {
+        if constexpr (IsComplex) {
+            using Number = ComplexOf<Real>;
+            Tiles<Number, Warps, Parts, Rows, Slots> tiles;
+            tiles.solve(
+                n / 2,
+                [&](int i, int slot, int part) {
+                    return Number(entry(a, n, i, slot, part, 0), entry(a, n, i, slot, part, 1));
+                },
+                reinterpret_cast<const Number*>(b), reinterpret_cast<Number*>(x), reorderings);
+        } else {
+            Tiles<Real, Warps, Parts, Rows, Slots> tiles;
+            tiles.solve(
+                n, [&](int i, int slot, int part) { return entry(a, n, i, slot, part, 0); }, b, x,
+                reorderings);
+        }
+    }
+
+private:
+    static constexpr int halves = IsComplex ? 2 : 1;
+
+    template <class Real>
+    static RS_INLINE Real entry(MatrixView<Real> a, int n, int i, int slot, int part, int half) {
+        const int j = slot * Parts + part;
+        return halves * i < n && halves * j < n ? a(halves * i + half, halves * j) : Real(0);
+    }
+
+    template <class Real>
+    static RS_INLINE Real entry(const TermMatrix<Real>& a, int /*n*/, int i, int slot, int part, int half) {
+        constexpr int height = Rows * Warps * warp_size / Parts;
+        // In two steps, so that all slots share one address.
+        const int first = halves * place_in_tiles(i, 0, part, Parts, height);
+        const int later = halves * place_in_tiles(0, slot, 0, Parts, height) + half;
+        return (a.routine.weights + first)[later] * a.workspace[(a.routine.sources + first)[later]];
+    }
 };
 
 }  // namespace rootsweep::kernel

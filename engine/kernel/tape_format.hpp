@@ -23,7 +23,8 @@ RS_ELSEWHERE double special_value(int immediate, double n, double x, double y);
 /// number `a`, and its immediate is the step to the next.
 struct alignas(16) Instruction {
     static constexpr u32 opcode_bits = 6;
-    static constexpr u32 immediate = ~0U;  ///< As `b`: the instruction's own constant.
+    static constexpr u32 immediate = ~0U;   ///< As `b`: the instruction's own constant.
+    static constexpr u32 widest_step = 32;  ///< The terms of a whole warp's sums are interleaved.
 
     u32 target_and_opcode;
     u32 a;
@@ -56,7 +57,15 @@ struct Routine {
     static constexpr int batch = 4;
 };
 
-/// A workspace starts with the Jacobian, and holds the rest at these positions.
+/// Where a block's tiles (kernel/lu_tiles.hpp) take a Jacobian that is never stored straight from its terms,
+/// these lie in the order in which a warp reads them. `rows` is the height that the tiles cover.
+RS_INLINE constexpr int place_in_tiles(u32 row, u32 slot, u32 part, u32 parts, u32 rows) {
+    constexpr u32 warp = 32;
+    const u32 bands = warp / parts;
+    return int(slot * rows * parts + row / bands * warp + part * bands + row % bands);
+}
+
+/// A workspace starts with the Jacobian, if that is stored, and holds the rest at these positions.
 struct WorkspaceMap {
     int unknowns;
     int equations;

@@ -26,8 +26,9 @@ void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const 
         plan.program = builtin_kernel(choice);
         return;
     }
-    plan.tape = make_tape_program(lowered.without_repeated_columns(), choice.method, MatrixOrder::by_columns);
     Group& group = plan.group = Group::for_system(lowered, choice.method);
+    plan.tape =
+        make_tape_program(lowered.without_repeated_columns(), choice.method, MatrixOrder::by_columns, group);
     group.workspace_is_shared =
         device.info().shared_bytes / plan.workspace_bytes() * group.warps >= fewest_warps_sharing;
     plan.program = device.compile(large_kernel_text(lowered, choice, group), stop);

@@ -233,6 +233,8 @@ private slots:
         QTest::newRow("one warp") << 23 << false << "*one";
         QTest::newRow("entries as terms") << 45 << false << "";
         QTest::newRow("many warps") << 70 << false << "";
+        QTest::newRow("the most unknowns") << 128 << false << "*one";
+        QTest::newRow("the most complex unknowns") << 64 << true << "";
         QTest::newRow("complex") << 19 << true << "";
     }
     void large_dense_systems() {

@@ -33,10 +33,11 @@ def test_one_step_solves_a_linear_system_whatever_its_pivots(gpu, tmp_path, size
         assert step == pytest.approx(solution.view(float), abs=1e-9)
 
 
-def test_a_block_s_starts_end_where_the_cpu_s_do(gpu):
+@pytest.mark.parametrize("method", ["newton", "damped"])
+def test_a_block_s_starts_end_where_the_cpu_s_do(gpu, method):
     text = """let n = 20; var x[1..n] in [-3, 3]
     for i in 1..n: x[n + 1 - i]^2 + sum(j in 1..n, j == i ? 0 : x[j]/(50*i + j)) = 1 + i/n"""
-    words = ["solve", "-e", text, "--starts", "12", "--method", "newton", "--backend"]
+    words = ["solve", "-e", text, "--starts", "12", "--method", method, "--backend"]
     on_gpu, on_cpu = (gpu.rootsweep(*words, backend)[0] for backend in ("cuda", "cpu"))
     assert "launch block" in gpu.log and len(on_gpu["roots"]) == 12
     assert [root["x"] for root in on_gpu["roots"]] == [root["x"] for root in on_cpu["roots"]]

@@ -15,7 +15,7 @@ namespace {
 constexpr int slow_doubles_ratio = 8;
 
 /// Left for the shared memory that a kernel declares itself.
-constexpr int static_shared_bytes = 2048;
+constexpr int static_shared_bytes = 4096;
 
 std::string real_path(const std::string& path) {
     std::error_code error;
