@@ -18,7 +18,6 @@ constexpr double cpu_launch_seconds = 0.01;
 constexpr double gpu_launch_seconds = 0.03;
 /// A team watches the time by itself.
 constexpr double most_rounds_by_the_clock = 4096;
-constexpr std::size_t gpu_workspace_bytes = std::size_t{768} << 20;
 
 /// A kind of worker, and how much work it is given.
 struct Crew {
@@ -28,18 +27,25 @@ struct Crew {
     int stack;                   ///< In boxes, as are the next two.
     std::size_t most_taken;      ///< For each worker in a launch.
     std::size_t most_written;
+    std::size_t most_workspace_bytes = 0;  ///< Of all the workers on a GPU.
 };
 
 constexpr Crew cores{
     .threads = 1, .block = 1, .on_a_processor = 1, .stack = 24, .most_taken = 1024, .most_written = 1024};
-constexpr Crew gpu_threads{
-    .threads = 1, .block = 64, .on_a_processor = 256, .stack = 4, .most_taken = 3, .most_written = 2};
+constexpr Crew gpu_threads{.threads = 1,
+                           .block = 64,
+                           .on_a_processor = 256,
+                           .stack = 4,
+                           .most_taken = 3,
+                           .most_written = 2,
+                           .most_workspace_bytes = std::size_t{768} << 20};
 constexpr Crew warps{.threads = interval::warp_lanes,
                      .block = 1,
                      .on_a_processor = 16,
                      .stack = 8,
                      .most_taken = 4,
-                     .most_written = 8};
+                     .most_written = 8,
+                     .most_workspace_bytes = std::size_t{3} << 30};
 
 const Crew& crew_of(const Constraints& constraints, bool gpu) {
     if (!gpu) return cores;
@@ -63,7 +69,7 @@ std::size_t most_workers_on(const Device& device, const Constraints& constraints
     if (info.backend != Backend::cuda) return info.processors;
     const Crew& crew = crew_of(constraints, true);
     const std::size_t usual = std::min(info.processors * crew.on_a_processor,
-                                       gpu_workspace_bytes / workspace_bytes(constraints, true));
+                                       crew.most_workspace_bytes / workspace_bytes(constraints, true));
     const std::size_t blocks = (device.budget(usual) + crew.block - 1) / crew.block;
     return std::max<std::size_t>(blocks, 1) * crew.block;
 }
