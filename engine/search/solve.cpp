@@ -126,7 +126,7 @@ private:
             try_proof(closing_proof_seconds);
         change_tactics(explorer);
         const std::size_t hunted = found();
-        while (goes_on() && !has_sampled_enough()) sample_again();
+        while (goes_on() && !has_sampled_enough()) sample_again(share_of_a_last_round());
         if (found() > hunted) hunt(explorer);
         if (found() > hunted) change_tactics(explorer);
         for (double seconds = closing_proof_seconds; goes_on() && !options_.prove; seconds *= 2) {
@@ -222,28 +222,46 @@ private:
         while (postponed < table_.postponed_count()) postponed_samples_.push_back(postponed++);
     }
 
-    void sample_again() { sample(std::max<std::uint64_t>(summary_.tally.starts, 64)); }
+    void sample_again(double share = 1) {
+        sample(std::max<std::uint64_t>(
+            static_cast<std::uint64_t>(share * static_cast<double>(summary_.tally.starts)), 64));
+    }
 
     std::uint64_t starts_for(double work, double least, double most) const {
         return std::bit_floor(
             static_cast<std::uint64_t>(std::clamp(work / iteration_work(table_.problem()), least, most)));
     }
 
+    bool has_passed_the_last_find() const { return summary_.tally.starts >= 8 * starts_at_last_find_; }
+    double compiled_seconds() const {
+        return stands_in_ ? 0 : summary_.tally.sweep_seconds - stand_in_seconds_;
+    }
+
+    /// Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953). But loops
+    /// reach a root whatever its basin.
+    bool suspects_more_roots() const {
+        const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
+        return !are_loops_exhausted_ && std::ranges::any_of(table_.roots(), is_rare);
+    }
+    double seconds_for_sampling() const { return suspects_more_roots() ? 4 : 1; }
+
+    /// Of the starts so far. Doubling them could take twice the time that is meant.
+    double share_of_a_last_round() const {
+        if (!has_passed_the_last_find() || compiled_seconds() == 0 || options_.sampler == Sampler::grid)
+            return 1;
+        return std::clamp(seconds_for_sampling() / compiled_seconds() - 0.95, 0.05, 1.0);
+    }
+
     bool has_sampled_enough() const {
         const Tally& tally = summary_.tally;
-        if (tally.starts < 8 * starts_at_last_find_) return false;
-        // Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953).
-        const std::vector<Root> roots = table_.roots();
-        const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
-        // Loops reach a root whatever its basin.
-        const bool has_rare_roots = !are_loops_exhausted_ && std::any_of(roots.begin(), roots.end(), is_rare);
+        if (!has_passed_the_last_find()) return false;
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
-        if (!stands_in_ && tally.sweep_seconds - stand_in_seconds_ > (has_rare_roots ? 4 : 1)) return true;
+        if (compiled_seconds() > seconds_for_sampling()) return true;
         const DeviceInfo& device = engine_.device().info();
         const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
-        const double effort = speed * (has_rare_roots ? 16 : 1);
+        const double effort = speed * (suspects_more_roots() ? 16 : 1);
         return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
     }
 
