@@ -89,7 +89,7 @@ std::vector<std::size_t> coarse_to_fine(std::size_t count) {
 
 void for_each_block(std::size_t count, int threads,
                     const std::function<void(std::size_t, std::size_t)>& body) {
-    constexpr std::size_t blocks_per_thread = 4;
+    constexpr std::size_t blocks_per_thread = 8;
     const std::size_t blocks = std::min(count, blocks_per_thread * thread_count(threads));
     parallel_for(blocks, threads,
                  [&](std::size_t block) { body(count * block / blocks, count * (block + 1) / blocks); });

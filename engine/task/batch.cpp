@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 #include <numeric>
 
 #include "io/batch_output.hpp"
@@ -58,10 +59,14 @@ BatchRow whole_row(const ParameterTable& table, const ParameterSets& sets, std::
     return whole;
 }
 
-/// The threads that made the roots are quicker to free them.
-void release(std::vector<PointResult>& results, int threads) {
+/// The threads that made the roots are quicker to read and to free them.
+void count_and_release(std::vector<PointResult>& results, BatchTotals& totals, int threads) {
+    std::mutex mutex;
     for_each_block(results.size(), threads, [&](std::size_t first, std::size_t last) {
-        for (std::size_t row = first; row < last; ++row) results[row] = {};
+        BatchTotals own;
+        for (std::size_t row = first; row < last; ++row) own.add(std::exchange(results[row], {}));
+        const std::scoped_lock lock(mutex);
+        totals += own;
     });
 }
 
@@ -91,6 +96,16 @@ void BatchTotals::add(const PointResult& result) {
     if (result.non_isolated || result.roots.empty()) return;
     ++solved;
     roots += result.roots.size();
+}
+
+BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {
+    rows += other.rows;
+    solved += other.solved;
+    roots += other.roots;
+    non_isolated += other.non_isolated;
+    undecided += other.undecided;
+    unreadable += other.unreadable;
+    return *this;
 }
 
 std::string BatchTotals::text() const {
@@ -157,7 +172,6 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         PointsReport::explain_blanks(task, results);
         if (task.observer.arrays) task.observer.arrays->add(sets, results);
         for (std::size_t row = 0; row < results.size(); ++row) {
-            totals.add(results[row]);
             if (!table.error(row).empty() && totals.unreadable++ < most_errors_noted)
                 task.note(table.error(row));
             if (lines_kept >= request.lines_kept) continue;
@@ -165,7 +179,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
             report->first_rows.push_back(
                 std::make_shared<BatchRow>(whole_row(table, sets, row, results[row])));
         }
-        release(results, engine.threads());
+        count_and_release(results, totals, engine.threads());
         tell_progress(task, *report);
     }
     output.commit();
@@ -197,8 +211,7 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
             solve_sets(engine, task, sets, request.from_guess || start_size > 0,
                        starts.subspan(done * start_size, taken * start_size), stop);
         report->stream(task, sets, results);
-        for (const PointResult& result : results) report->totals.add(result);
-        release(results, engine.threads());
+        count_and_release(results, report->totals, engine.threads());
         tell_progress(task, *report, request.count);
     }
     report->end(task, report->totals.rows == request.count);

@@ -40,6 +40,7 @@ struct BatchTotals {
     std::uint64_t unreadable = 0;
 
     void add(const PointResult& result);
+    BatchTotals& operator+=(const BatchTotals& other);
     /// "1000 rows: 997 solved, 2 with no root, 1 unreadable".
     std::string text() const;
 };
