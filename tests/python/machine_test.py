@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 from conftest import BUILD, PROJECT, run
@@ -76,6 +78,21 @@ def test_the_script_gets_nvrtc_once_and_only_when_it_is_wanted(bare, tmp_path):
     assert bare.log.count("--channel conda-forge cudatoolkit=11.8") == 1 and bare.card()["usable"]
 
 
+def test_the_script_takes_nvidia_s_wheel_where_conda_fails(bare, tmp_path):
+    folder = bare.add_nvrtc(tmp_path / "package", "11.8").parent
+    about = "nvidia_cuda_nvrtc_cu11-11.8.dist-info"
+    with zipfile.ZipFile(tmp_path / "nvidia_cuda_nvrtc_cu11-11.8-py3-none-any.whl", "w") as wheel:
+        for library in folder.iterdir():
+            wheel.write(library, f"nvidia/cuda_nvrtc/lib/{library.name}")
+        wheel.writestr(f"{about}/METADATA", "Metadata-Version: 2.1\nName: nvidia-cuda-nvrtc-cu11\nVersion: 11.8\n")
+        wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(f"{about}/RECORD", "")
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    settings = {"MAMBA_EXE": "false", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": tmp_path, "PATH": path}
+    run(PROJECT / "packaging/nvrtc.sh", BUILD / "bin/rootsweep", env=bare.variables | settings)
+    assert bare.card()["usable"] and (bare.home / ".local/share/rootsweep/nvrtc/wheel-11").exists()
+
+
 def test_an_old_nvrtc_leaves_the_locale_alone(machine):
     machine.use_nvrtc("12.4")
     code = """
@@ -111,7 +128,7 @@ def test_a_relative_cache_home_is_ignored(machine, tmp_path):
 def test_a_compiler_with_an_older_c_library_still_builds_vector_functions(machine, tmp_path):
     """As conda's does, this one links against a libm of its own that has no vector tanh."""
     compiler = shutil.which(os.environ["STAND_IN_CXX"])
-    run(compiler, "-shared", "-x", "c++", "/dev/null", "-o", tmp_path / "libm.so")
+    run(compiler, "-shared", "-Wl,-soname,libm.so.6", "-x", "c++", "/dev/null", "-o", tmp_path / "libm.so")
     (tmp_path / "c++").write_text(f'#!/bin/sh\nexec "{compiler}" -L"{tmp_path}" "$@"\n')
     (tmp_path / "c++").chmod(0o755)
     machine.variables["ROOTSWEEP_CXX"] = tmp_path / "c++"

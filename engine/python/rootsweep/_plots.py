@@ -117,7 +117,8 @@ def path(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
 def _picture(ax: Axes, pixels: Array, edges: list[Array], **style: Any) -> Any:
     """An image where the pixels are evenly spaced, and a mesh on a logarithmic axis."""
     if ax.get_xscale() == ax.get_yscale() == "linear":
-        return ax.imshow(pixels, extent=[*edges[0][[0, -1]], *edges[1][[0, -1]]], aspect="auto", **style)
+        across, up = edges
+        return ax.imshow(pixels, extent=(across[0], across[-1], up[0], up[-1]), aspect="auto", **style)
     return ax.pcolormesh(*edges, pixels[::-1], rasterized=True, **style)
 
 
@@ -134,7 +135,7 @@ def basins(result: Basins, ax: Axes | None) -> Axes:
         ax.set(**{f"{axis}scale": "log" if log else "linear"})
         spaced: Any = np.geomspace if log else np.linspace
         edges.append(spaced(float(low), float(high), count + 1))
-    palette = np.array(colormaps["tab10"].colors)
+    palette = colormaps["tab10"](np.arange(10))[:, :3]
     reached = result.root != 0
     effort = np.log1p(result.iterations) / np.log1p(result.iterations[reached].max(initial=1))
     colour = np.where(result.root > 0, result.root - 1, result.root)  # A method's cycles count down from -1.
@@ -169,7 +170,7 @@ def diagram(result: Diagram, y: object, ax: Axes | None) -> Axes:
         changes = np.flatnonzero(stability[rows][1:] != stability[rows][:-1]) + 1
         for begin, end in zip([0, *changes], [*changes, len(rows)]):
             piece, word = rows[begin : end + 1], stability[rows[begin]]
-            style = {"linestyle": LINE_STYLES[word], "color": f"C{(branches[rows[0]] - 1) % 10}"}
+            style: dict[str, Any] = {"linestyle": LINE_STYLES[word], "color": f"C{(branches[rows[0]] - 1) % 10}"}
             line = ax.plot(columns[across][piece], columns[up][piece], marker="." if len(piece) == 1 else "", **style)
             if word:
                 styles.setdefault(word, line[0])

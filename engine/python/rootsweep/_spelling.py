@@ -44,7 +44,7 @@ def number_text(value: object) -> str:
             raise ValueError(f"{value!r} is not a number")
         return value
     if isinstance(value, numbers.Rational):
-        return str(value.numerator + 0) if value.denominator == 1 else f"{value.numerator}/{value.denominator}"
+        return str(int(value.numerator)) if value.denominator == 1 else f"{value.numerator}/{value.denominator}"
     number: Any = value
     if not np.isfinite(complex(number)):
         raise ValueError(f"{value} is not a finite number")
