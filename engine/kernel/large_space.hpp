@@ -140,6 +140,23 @@ RS_INLINE void run_routine(const Routine<ScalarOf<Real>>& routine, Real* workspa
     if (routine.entry_terms > 0) fill_jacobian(routine, workspace);
 }
 
+// A GPU's kernel has its sizes compiled in.
+#if defined(RS_UNKNOWNS)
+RS_INLINE int unknowns_of(const WorkspaceMap& /*map*/) {
+    return RS_UNKNOWNS;
+}
+RS_INLINE int equations_of(const WorkspaceMap& /*map*/) {
+    return RS_EQUATIONS;
+}
+#else
+RS_INLINE int unknowns_of(const WorkspaceMap& map) {
+    return map.unknowns;
+}
+RS_INLINE int equations_of(const WorkspaceMap& map) {
+    return map.equations;
+}
+#endif
+
 /// The large layout: a block of threads, or one CPU thread, solves one system of any size in a workspace,
 /// with the equations as a tape. Vectors are taken from the workspace in turn, so a copy of a space frees its
 /// own.
@@ -171,103 +188,97 @@ struct LargeSpace {
           workspace(memory),
           unused(memory + data.map.free),
           work(counts),
-#if defined(RS_UNKNOWNS)
-          unknowns{RS_UNKNOWNS},
-          equations{RS_EQUATIONS} {
-#else
-          unknowns{data.map.unknowns},
-          equations{data.map.equations} {
+          unknowns{unknowns_of(data.map)},
+          equations{equations_of(data.map)} {
+        copy(GroupCount{tape.map.constant_count}, tape.constants, workspace + tape.map.constants);
+    }
+
+    static RS_INLINE void copy(GroupCount count, const Real* from, Real* to) {
+        each(count, [&](int i) { to[i] = from[i]; });
+    }
+    RS_INLINE Real* take(int count) {
+        unused += count;
+#if !RS_GPU  // A method takes the same vectors on a GPU.
+        if (unused > workspace + tape.map.size) __builtin_trap();  // Raise `most_vectors`.
 #endif
-              copy(GroupCount{tape.map.constant_count}, tape.constants, workspace + tape.map.constants);
-}
+        return unused - count;
+    }
 
-static RS_INLINE void
-copy(GroupCount count, const Real* from, Real* to) {
-    each(count, [&](int i) { to[i] = from[i]; });
-}
-RS_INLINE Real* take(int count) {
-    unused += count;
-#if !RS_GPU                                                    // A method takes the same vectors on a GPU.
-    if (unused > workspace + tape.map.size) __builtin_trap();  // Raise `most_vectors`.
-#endif
-    return unused - count;
-}
+    RS_INLINE Point point() {
+        return take(unknowns);
+    }
+    RS_INLINE Values values() {
+        return take(equations);
+    }
+    RS_INLINE Jacobian jacobian() const {
+        return {workspace, tape.map.stride};
+    }
+    RS_INLINE Jacobian square_matrix() {
+        return {take(unknowns * (unknowns | 1)), unknowns | 1};
+    }
+    RS_INLINE Jacobian dense(const Jacobian& jacobian) const {
+        return jacobian;
+    }
 
-RS_INLINE Point point() {
-    return take(unknowns);
-}
-RS_INLINE Values values() {
-    return take(equations);
-}
-RS_INLINE Jacobian jacobian() const {
-    return {workspace, tape.map.stride};
-}
-RS_INLINE Jacobian square_matrix() {
-    return {take(unknowns * (unknowns | 1)), unknowns | 1};
-}
-RS_INLINE Jacobian dense(const Jacobian& jacobian) const {
-    return jacobian;
-}
+    RS_INLINE void run(const Routine<Real>& routine, const Real* x, GroupCount count, Real* outputs) const {
+        copy(unknowns, x, workspace + tape.map.inputs);
+        run_routine(routine, workspace);
+        copy(count, workspace + tape.map.outputs, outputs);
+        ++work->evaluations;
+    }
+    RS_INLINE void residuals(const Real* x, Values f) const {
+        run(tape.residuals, x, equations, f);
+    }
+    RS_INLINE void next(const Real* x, Point next) const {
+        run(tape.main, x, unknowns, next);
+    }
+    RS_INLINE void start(const Real* x, Point start) const {
+        run(tape.start, x, unknowns, start);
+    }
+    RS_INLINE void allowed(const Real* x, Values truth) const {
+        run(tape.allowed, x, GroupCount{1}, truth);
+    }
+    RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
+        if (tape.main.entry_terms == 0) each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
+        run(tape.main, x, equations, f);
+        ++work->jacobians;
+    }
 
-RS_INLINE void run(const Routine<Real>& routine, const Real* x, GroupCount count, Real* outputs) const {
-    copy(unknowns, x, workspace + tape.map.inputs);
-    run_routine(routine, workspace);
-    copy(count, workspace + tape.map.outputs, outputs);
-    ++work->evaluations;
-}
-RS_INLINE void residuals(const Real* x, Values f) const {
-    run(tape.residuals, x, equations, f);
-}
-RS_INLINE void next(const Real* x, Point next) const {
-    run(tape.main, x, unknowns, next);
-}
-RS_INLINE void start(const Real* x, Point start) const {
-    run(tape.start, x, unknowns, start);
-}
-RS_INLINE void allowed(const Real* x, Values truth) const {
-    run(tape.allowed, x, GroupCount{1}, truth);
-}
-RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
-    if (tape.main.entry_terms == 0) each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });
-    run(tape.main, x, equations, f);
-    ++work->jacobians;
-}
-
-/// Destroys the Jacobian and f.
-RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
+    /// Destroys the Jacobian and f.
+    RS_INLINE void solve(const Real* /*x*/, const Jacobian& jacobian, Values f, Point step) const {
 #if defined(RS_UNSTORED_JACOBIAN)
-    TileSolver<RS_TILE_SHAPE>::solve(unknowns, TermMatrix<Real>{tape.main, workspace}, f, step,
-                                     work->reorderings);
+        TileSolver<RS_TILE_SHAPE>::solve(unknowns, TermMatrix<Real>{tape.main, workspace}, f, step,
+                                         work->reorderings);
 #elif defined(RS_TILE_SHAPE)
         TileSolver<RS_TILE_SHAPE>::solve(unknowns, jacobian, f, step, work->reorderings);
 #else
-    lu_solve(unknowns, jacobian, f, step);
+        lu_solve(unknowns, jacobian, f, step);
 #endif
-}
-RS_INLINE void newton_step(const Real* x, Point step) {
-    const Values f = values();
-    linearize(x, f, jacobian());
-    solve(x, jacobian(), f, step);
-}
+    }
+    RS_INLINE void newton_step(const Real* x, Point step) {
+        const Values f = values();
+        linearize(x, f, jacobian());
+        solve(x, jacobian(), f, step);
+    }
 
-/// `visit` may write to what belongs to its row.
-template <class Visit>
-RS_INLINE void by_rows(const Jacobian& jacobian, const Visit& visit) const {
-    each(equations, [&](int i) { each(serial(unknowns), [&](int j) { visit(i, j, jacobian(i, j)); }); });
-}
-/// `visit` may write to what belongs to its column.
-template <class Visit>
-RS_INLINE void by_columns(const Jacobian& jacobian, const Visit& visit) const {
-    each(unknowns, [&](int j) { each(serial(equations), [&](int i) { visit(i, j, jacobian(i, j)); }); });
-}
+    /// `visit` may write to what belongs to its row.
+    template <class Visit>
+    RS_INLINE void by_rows(const Jacobian& jacobian, const Visit& visit) const {
+        each(equations, [&](int i) { each(serial(unknowns), [&](int j) { visit(i, j, jacobian(i, j)); }); });
+    }
+    /// `visit` may write to what belongs to its column.
+    template <class Visit>
+    RS_INLINE void by_columns(const Jacobian& jacobian, const Visit& visit) const {
+        each(unknowns, [&](int j) { each(serial(equations), [&](int i) { visit(i, j, jacobian(i, j)); }); });
+    }
 
-RS_INLINE void minimum_norm_step(const Real* x, const Jacobian& jacobian, Values f, const Real* weights,
-                                 Point step) const {
-    linearize(x, f, jacobian);  // `solve` has destroyed both.
-    by_rows(jacobian, [&](int i, int j, Real entry) { jacobian(i, j) = weights[i] * entry; });
-    each(equations, [&](int i) { f[i] *= weights[i]; });
-    svd_minimum_norm(equations, unknowns, jacobian, f, step);
-}
-};  // namespace rootsweep::kernel
+    RS_INLINE void minimum_norm_step(const Real* x, const Jacobian& jacobian, Values f, const Real* weights,
+                                     Point step) const {
+        linearize(x, f, jacobian);  // `solve` has destroyed both.
+        by_rows(jacobian, [&](int i, int j, Real entry) { jacobian(i, j) = weights[i] * entry; });
+        each(equations, [&](int i) { f[i] *= weights[i]; });
+        svd_minimum_norm(equations, unknowns, jacobian, f, step);
+    }
+};
 
 }  // namespace rootsweep::kernel
