@@ -20,6 +20,11 @@ double iteration_work(const Problem& problem) {
            hidden_cost(problem.linearization()) + n * n * problem.equation_count() / 3;
 }
 
+std::vector<Root> certified(std::vector<Root> roots) {
+    std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
+    return roots;
+}
+
 Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)
     : engine_(engine),
       builtin_(open_builtin_engine(engine.threads())),

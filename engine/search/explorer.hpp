@@ -17,6 +17,8 @@ using Points = std::vector<double>;
 /// that a search repeats.
 double iteration_work(const Problem& problem);
 
+std::vector<Root> certified(std::vector<Root> roots);
+
 /// What the ways of hunting for hard roots share: the table, the engines and a seeded source of starts.
 class Explorer {
 public:

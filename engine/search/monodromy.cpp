@@ -128,11 +128,6 @@ private:
     std::vector<std::complex<double>> centre_;
 };
 
-std::vector<Root> certified(std::vector<Root> roots) {
-    std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
-    return roots;
-}
-
 /// Roots beyond the box lead to others within it, and count towards Bézout's bound. But they may be far more.
 bool wants_outside_roots(const RootTable& table) {
     constexpr std::size_t always_wanted = 64;

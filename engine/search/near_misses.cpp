@@ -5,13 +5,11 @@
 #include "base/parallel.hpp"
 #include "numeric/linearization.hpp"
 #include "search/hunts.hpp"
+#include "verdict/foresight.hpp"
 #include "verdict/seams.hpp"
 
 namespace rootsweep {
 namespace {
-
-/// One for each thread costs about as much time as one alone.
-constexpr std::size_t most_looks_together = 16;
 
 /// A closer look may take high precision, which costs as much as thousands of starts.
 std::size_t affordable_looks(const Explorer& explorer, int effort) {
@@ -45,8 +43,7 @@ public:
         for (auto& [cell, suspect] : cells_) waiting.push_back(std::move(suspect));
         // More effort buys more looks only while they lead somewhere.
         const std::size_t patience = 2 * affordable_looks(explorer_, 1);
-        const std::size_t together =
-            std::min<std::size_t>(thread_count(explorer_.threads()), most_looks_together);
+        const std::size_t together = std::min<std::size_t>(thread_count(explorer_.threads()), most_foreseen);
         for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty();) {
             Points points;
             for (const std::size_t end = turn + together; turn < end && !waiting.empty(); ++turn) {

@@ -14,7 +14,7 @@ constexpr int patience_factor = 8;
 
 /// Far from the roots of a polynomial of high degree or of an exponential, each of Newton's steps divides the
 /// residual by about e, and that may go on for hundreds. A start that wanders gains nothing on average.
-bool most_ran_out_on_their_way(Explorer& explorer, const Points& starts, const Iteration& newton) {
+bool many_ran_out_on_their_way(Explorer& explorer, const Points& starts, const Iteration& newton) {
     constexpr double least_bits_a_step = 0.5;
     const Problem& problem = explorer.problem();
     const std::size_t n = explorer.unknown_count();
@@ -50,7 +50,7 @@ Iteration choose_iteration(Explorer& explorer, Iteration wanted) {
     const std::uint64_t bold_successes = successes(bold);
     if (most_starts_a_success * bold_successes >= count) return wanted;
     if (wanted.max_iterations == Iteration().max_iterations &&
-        most_ran_out_on_their_way(explorer, starts, bold)) {
+        many_ran_out_on_their_way(explorer, starts, bold)) {
         Iteration patient = bold;
         patient.max_iterations *= patience_factor;
         if (most_starts_a_success * successes(patient) >= count) {

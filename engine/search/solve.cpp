@@ -155,17 +155,16 @@ private:
     }
 
     void permute_roots(Explorer& explorer) {
-        const auto simple_roots = [&] {
-            return std::ranges::count(table_.roots(), Status::certified, &Root::status);
-        };
-        if (!goes_on() || !is_all_complex(table_.problem().system()) || simple_roots() == permuted_) return;
+        if (!goes_on() || !is_all_complex(table_.problem().system()) ||
+            certified(table_.roots()).size() == permuted_)
+            return;
         are_loops_exhausted_ = hunt_by_monodromy(explorer, [&] {
             hunt_by_symmetry(explorer, 1);
             check_bezouts_bound();
             report();
             return goes_on();
         });
-        permuted_ = simple_roots();
+        permuted_ = certified(table_.roots()).size();
     }
 
     /// Until now the sampler's were counted as stalled.
@@ -243,13 +242,13 @@ private:
         const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
         return !are_loops_exhausted_ && std::ranges::any_of(table_.roots(), is_rare);
     }
-    double seconds_for_sampling() const { return suspects_more_roots() ? 4 : 1; }
+    static double seconds_for_sampling(bool suspects_more) { return suspects_more ? 4 : 1; }
 
     /// Of the starts so far. Doubling them could take twice the time that is meant.
     double share_of_a_last_round() const {
         if (!has_passed_the_last_find() || compiled_seconds() == 0 || options_.sampler == Sampler::grid)
             return 1;
-        return std::clamp(seconds_for_sampling() / compiled_seconds() - 0.95, 0.05, 1.0);
+        return std::clamp(seconds_for_sampling(suspects_more_roots()) / compiled_seconds() - 0.95, 0.05, 1.0);
     }
 
     bool has_sampled_enough() const {
@@ -258,10 +257,11 @@ private:
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
-        if (compiled_seconds() > seconds_for_sampling()) return true;
+        const bool suspects_more = suspects_more_roots();
+        if (compiled_seconds() > seconds_for_sampling(suspects_more)) return true;
         const DeviceInfo& device = engine_.device().info();
         const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
-        const double effort = speed * (suspects_more_roots() ? 16 : 1);
+        const double effort = speed * (suspects_more ? 16 : 1);
         return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
     }
 
@@ -380,7 +380,7 @@ private:
     bool stands_in_ = false;
     double stand_in_seconds_ = 0;
     std::size_t found_so_far_ = 0;
-    std::ptrdiff_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
+    std::size_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
     bool are_loops_exhausted_ = false;
     std::uint64_t starts_at_last_find_ = 0;
     Pacer pacer_{seconds_between_reports, seconds_between_reports};

@@ -87,8 +87,7 @@ private:
 
 void hunt_by_symmetry(Explorer& explorer, int /*effort*/) {
     constexpr int witnesses = 4;
-    std::vector<Root> roots = explorer.table().roots();
-    std::erase_if(roots, [](const Root& root) { return root.status != Status::certified; });
+    const std::vector<Root> roots = certified(explorer.table().roots());
     if (roots.empty()) return;
     std::vector<Symmetry> symmetries = likely_symmetries(explorer.problem().system());
     for (int k = 0; k < witnesses && !symmetries.empty(); ++k) {

@@ -8,6 +8,10 @@
 
 namespace rootsweep {
 
+/// At a time, one on each thread. The first waits for the slowest, and what it finds makes many of the others
+/// needless.
+inline constexpr std::size_t most_foreseen = 16;
+
 /// The work in high precision on one point. It may be done before the point's turn and on any thread, since
 /// `path` tells later where the table's new regions would have ended it.
 struct Foresight {

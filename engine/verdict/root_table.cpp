@@ -25,8 +25,6 @@ constexpr std::size_t most_excluded_judged = 1 << 14;
 constexpr std::size_t most_exclusion_regions = 256;
 constexpr int fewest_unknowns_postponed = 6;
 constexpr std::size_t most_postponed = 1 << 12;
-/// The first waits for the slowest, and what it finds makes many of the others needless.
-constexpr std::size_t most_foreseen = 16;
 
 /// Equal for most endpoints of one root.
 std::uint64_t coarse_hash(const Problem& problem, const std::vector<double>& x) {
