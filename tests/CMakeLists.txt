@@ -1,3 +1,6 @@
+# The one that has the packages which test.sh installs. The first in PATH may be another.
+find_program(ROOTSWEEP_PYTHON python3 HINTS ${ROOTSWEEP_CONDA_PREFIX}/bin /usr/bin REQUIRED)
+
 if(NOT ROOTSWEEP_QT_TESTS)
   add_subdirectory(pinned)
   add_subdirectory(python)

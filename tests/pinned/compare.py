@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that what the first release printed and saved still comes out.
 
-usage: compare.py ROOTSWEEP C_PROGRAM [--record]
+usage: compare.py ROOTSWEEP C_PROGRAM [--python INTERPRETER] [--record]
 
 A later release may add JSON members and reword sentences. Every other member, and each CSV title and cell, must
 stay. --record rewrites expected/, and is only for the programs of the release that is being pinned.
@@ -26,8 +26,10 @@ ANY_VALUE = {
 # Estimates. A start on the edge of a basin may go either way when a processor rounds differently.
 ROUGH = {
     *("hits", "share", "outcomes", "metrics", "measures.csv", "mean_iterations", "success_share"),
-    *("order", "branches"),
+    *("order", "branches", "orbits", "attractors.csv"),
 }
+# These come from integrating in time, to a tolerance.
+NUMERICAL = {"attractors", "times", "trajectory", "flow-trace"}
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
@@ -39,7 +41,9 @@ def differences(old, new, path):
     """Yields a line for each way in which `new` fails to stand in for `old`."""
     is_free = bool(ANY_VALUE & set(path))
     if is_number(old) and is_number(new):
-        relative, absolute = (0.03, 1.5 if isinstance(old, int) else 0.01) if ROUGH & set(path) else (1e-9, 1e-11)
+        relative, absolute = (1e-5, 1e-5) if NUMERICAL & set(path) else (1e-9, 1e-11)
+        if ROUGH & set(path):
+            relative, absolute = 0.03, 1.5 if isinstance(old, int) else 0.01
         same = is_free or math.isclose(old, new, rel_tol=relative, abs_tol=absolute)
     elif isinstance(old, dict) and isinstance(new, dict):
         for key, member in old.items():
@@ -80,6 +84,9 @@ def outputs(name, command):
 def main():
     program, c_program = (str(Path(path).resolve()) for path in sys.argv[1:3])
     made = outputs("library", [c_program])
+    has_python = "--python" in sys.argv
+    if has_python:
+        made |= outputs("python", [sys.argv[sys.argv.index("--python") + 1], str(HERE / "first_release.py")])
     for line in (HERE / "commands.txt").read_text().splitlines()[1:]:
         name, command = line.split(": ", 1)
         words = shlex.split(command)
@@ -90,6 +97,8 @@ def main():
     faults = [f"{name} is not pinned" for name in made if not (HERE / "expected" / name).exists()]
     for pinned in sorted((HERE / "expected").iterdir()):
         name = pinned.name
+        if name == "python.json" and not has_python:
+            continue
         new = parsed(name, made[name]) if name in made else ...
         faults += differences(parsed(name, pinned.read_text()), new, name.split(".", 1))
     print(*faults, f"{len(made)} outputs, {len(faults)} differences", sep="\n")

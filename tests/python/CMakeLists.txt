@@ -3,9 +3,6 @@ if(ROOTSWEEP_SANITIZE)
   return()
 endif()
 
-# The one that has the packages which test.sh installs. The first in PATH may be another.
-find_program(ROOTSWEEP_PYTHON python3 HINTS ${ROOTSWEEP_CONDA_PREFIX}/bin /usr/bin REQUIRED)
-
 foreach(name driver nvrtc)
   add_library(stand_in_${name} MODULE stand_ins/${name}.cpp)
   target_include_directories(stand_in_${name} PRIVATE ${PROJECT_SOURCE_DIR}/engine)
