@@ -111,4 +111,14 @@ std::string shortened_table(TextRows rows) {
     return fmt::format("{}and {} more; --json and --csv have all\n\n", format_table(rows), hidden);
 }
 
+std::size_t start_of_character(std::string_view text, std::size_t at) {
+    while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
+    return at;
+}
+
+std::string shortened(std::string_view text, std::size_t bytes) {
+    if (text.size() <= bytes) return std::string(text);
+    return std::string(text.substr(0, start_of_character(text, bytes))) + "…";
+}
+
 }  // namespace rootsweep

@@ -13,6 +13,10 @@ namespace rootsweep {
 std::string_view trimmed(std::string_view text);
 /// Of ASCII letters.
 std::string lower_case(std::string_view text);
+/// Where the UTF-8 character that holds the byte `at` begins.
+std::size_t start_of_character(std::string_view text, std::size_t at);
+/// At most `bytes` of it, with an ellipsis for the rest.
+std::string shortened(std::string_view text, std::size_t bytes = 60);
 /// Splits at each `separator` that is outside brackets, and trims the pieces: "t[1,2], y" has two.
 std::vector<std::string> split_list(std::string_view text, char separator = ',');
 

@@ -6,12 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "io/png.hpp"
 #include "sweep/options.hpp"
 
 namespace rootsweep {
-
-/// 0xffRRGGBB, the pixel of QImage::Format_RGB32.
-using Rgb = std::uint32_t;
 
 enum class Colouring {
     root,  ///< Each root's colour, darker with more iterations.

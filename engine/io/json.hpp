@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "base/names.hpp"
 #include "io/numbers.hpp"
-#include "sweep/options.hpp"
 
 // The library's header is slow to compile, so only source files and other JSON headers include this one.
 

@@ -2,6 +2,8 @@
 
 #include <png.h>
 
+#include <fmt/core.h>
+#include <algorithm>
 #include <csetjmp>
 #include <new>
 #include <stdexcept>
@@ -9,7 +11,6 @@
 
 #include "base/errors.hpp"
 #include "base/file.hpp"
-#include "io/view.hpp"
 
 namespace rootsweep {
 
@@ -88,6 +89,12 @@ void PngWriter::write(std::span<const Rgb> pixels) {
 
 void PngWriter::commit() {
     encoder_->commit();
+}
+
+void check_image_size(long long width, long long height) {
+    if (std::min(width, height) >= 1 && std::max(width, height) <= longest_image_side) return;
+    throw InputError(fmt::format("a picture of {}x{} pixels cannot be made: each side must be from 1 to {}",
+                                 width, height, longest_image_side));
 }
 
 }  // namespace rootsweep

@@ -1,12 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 
-#include "io/colour.hpp"
-
 namespace rootsweep {
+
+/// 0xffRRGGBB, the pixel of QImage::Format_RGB32.
+using Rgb = std::uint32_t;
+
+inline constexpr int longest_image_side = 32'768;
+
+/// Throws InputError unless both sides are from 1 to `longest_image_side`.
+void check_image_size(long long width, long long height);
 
 /// Streams a picture to a PNG file that appears on `commit`. It holds one row in memory.
 class PngWriter {

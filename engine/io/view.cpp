@@ -9,7 +9,6 @@
 #include "io/numbers.hpp"
 #include "model/print.hpp"
 #include "study/parameter_axis.hpp"
-#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {
@@ -106,12 +105,6 @@ View fitted_view(View view, const System& system) {
     if (is_gone(view.y.name) || names.size() == 1) view.y = {};
     std::erase_if(view.slice, [&](const auto& entry) { return is_gone(entry.first); });
     return view;
-}
-
-void check_image_size(long long width, long long height) {
-    if (std::min(width, height) >= 1 && std::max(width, height) <= longest_image_side) return;
-    throw InputError(fmt::format("a picture of {}x{} pixels cannot be made: each side must be from 1 to {}",
-                                 width, height, longest_image_side));
 }
 
 ImageSize parse_image_size(std::string_view text) {

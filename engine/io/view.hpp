@@ -56,11 +56,6 @@ void read_coordinates(const System& system, const std::string& text, std::map<st
 View fitted_view(View view, const System& system);
 
 /// The longest side of a picture, in pixels.
-inline constexpr int longest_image_side = 32'768;
-
-/// Throws InputError unless both sides are from 1 to `longest_image_side`.
-void check_image_size(long long width, long long height);
-
 struct ImageSize {
     int width = 0;
     int height = 0;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "model/constants.hpp"
-#include "model/editing.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "model/constants.hpp"
-#include "model/editing.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
 

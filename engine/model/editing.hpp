@@ -52,7 +52,4 @@ struct DeclarationEdit {
 /// elements of u[1..n]. Throws InputError when the edit cannot be made.
 std::string edit_declaration(std::string_view text, const std::string& name, const DeclarationEdit& edit);
 
-/// The shortest text that reads back as `value`, whatever the locale.
-std::string format_number(double value);
-
 }  // namespace rootsweep

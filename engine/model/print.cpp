@@ -1,12 +1,12 @@
 #include "model/print.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <map>
 
+#include "base/text.hpp"
 #include "expr/special/special.hpp"
-#include "model/editing.hpp"
 #include "model/objective.hpp"
-#include "model/syntax/builtins.hpp"
-#include "model/syntax/lexer.hpp"
 
 namespace rootsweep {
 namespace {
@@ -93,7 +93,7 @@ public:
                 *definitions += fmt::format("let {} = {}\n", name, text.text);
                 text = {name};
             } else if (is_long) {
-                text.text = language::shortened(text.text, longest);
+                text.text = shortened(text.text, longest);
             }
             for (const NodeId argument : step.args) {
                 if (argument != no_node && --uses[argument] == 0) std::string().swap(texts[argument].text);
@@ -131,7 +131,7 @@ private:
 
     std::string function_name(std::string_view name) const {
         const std::string plain(name);
-        return is_taken(plain) && !language::find_builtin(name)->is_reserved ? "math." + plain : plain;
+        return is_taken(plain) ? "math." + plain : plain;
     }
 
     Text print_special(const Node& step, const std::vector<Text>& texts) const {
@@ -308,12 +308,12 @@ private:
         return system_.unknowns[node.immediate].name == primed;
     }
 
+    /// A name, perhaps with whole numbers for indices, and not the text of a formula.
     static bool is_label(const std::string& name) {
-        const std::vector<language::Token> tokens = language::tokenize(name);
-        const bool has_plain_indices =
-            tokens.size() > 1 &&
-            name.find_first_not_of("-0123456789,", tokens[1].span.end) == name.size() - 1;
-        return tokens.front().is_name() && (tokens.size() == 1 || (tokens[1].is("[") && has_plain_indices));
+        const std::size_t end = name.find_first_of(" +-*/^<>=!?:&|(),.'[");
+        const bool has_plain_indices = end != std::string::npos && name[end] == '[' &&
+                                       name.find_first_not_of("-0123456789,", end + 1) == name.size() - 1;
+        return name.find_first_of("0123456789") != 0 && (end == std::string::npos || has_plain_indices);
     }
 
     std::string statements() {
@@ -325,7 +325,7 @@ private:
         };
         // A name such as `show` must not start a line.
         const auto guarded = [](const std::string& text) {
-            return language::lowercase(text).starts_with("show") ? "(" + text + ")" : text;
+            return lower_case(text).starts_with("show") ? "(" + text + ")" : text;
         };
         std::string lines;
         for (const Equation& equation : system_.equations_as_written()) {

@@ -14,6 +14,9 @@ std::string print_system(const System& system);
 /// "x", or "re(z)" for a part of a complex unknown.
 std::string part_name(const Unknown& unknown);
 
+/// The shortest text that reads back as `value`, whatever the locale.
+std::string format_number(double value);
+
 /// A constant as exactly as it was given: "0.1", "2*pi".
 std::string print_number(const Number& number);
 

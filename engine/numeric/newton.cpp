@@ -2,6 +2,7 @@
 
 #include <Eigen/LU>
 #include <cfloat>
+#include <random>
 
 namespace rootsweep {
 namespace {
@@ -106,6 +107,16 @@ double condition_number(const Problem& problem, std::span<const double> x) {
         return matrix.cwiseAbs().rowwise().sum().maxCoeff();
     };
     return inverse.allFinite() ? norm(jacobian) * norm(inverse) : HUGE_VAL;
+}
+
+std::vector<double> generic_direction(std::size_t size, int which) {
+    std::minstd_rand engine(1'000'003U * static_cast<unsigned>(which + 1));
+    std::vector<double> direction(size);
+    for (double& component : direction) {
+        const double share = 1.5 * static_cast<double>(engine()) / std::minstd_rand::modulus - 0.75;
+        component = share + std::copysign(0.25, share);
+    }
+    return direction;
 }
 
 }  // namespace rootsweep

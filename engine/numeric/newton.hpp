@@ -72,4 +72,7 @@ private:
 /// As `Polisher::invert` gives it, for a Jacobian of any shape and of full rank: in the least-squares sense.
 double condition_number(const Problem& problem, std::span<const double> x);
 
+/// Fixed numbers of size 0.25 to 1 and either sign, in no simple relation: a direction in general position.
+std::vector<double> generic_direction(std::size_t size, int which);
+
 }  // namespace rootsweep

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "search/hunts.hpp"
-#include "sweep/trace.hpp"
 #include "verdict/seams.hpp"
 
 namespace rootsweep {

@@ -11,7 +11,6 @@
 #include "codegen/objective_text.hpp"
 #include "model/data.hpp"
 #include "search/minima_conclusion.hpp"
-#include "sweep/trace.hpp"
 #include "verdict/minima/estimate.hpp"
 
 namespace rootsweep {

@@ -8,7 +8,6 @@
 #include "base/errors.hpp"
 #include "study/set_sharer.hpp"
 #include "sweep/settings.hpp"
-#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {

@@ -9,7 +9,6 @@
 #include "base/pacer.hpp"
 #include "study/branches.hpp"
 #include "study/hopf.hpp"
-#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {

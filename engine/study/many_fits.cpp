@@ -10,7 +10,6 @@
 #include "model/data.hpp"
 #include "model/objective.hpp"
 #include "sweep/data_plan.hpp"
-#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {

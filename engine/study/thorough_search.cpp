@@ -10,7 +10,6 @@
 #include "search/solve.hpp"
 #include "study/point_judge.hpp"
 #include "sweep/settings.hpp"
-#include "sweep/trace.hpp"
 
 namespace rootsweep {
 namespace {

@@ -24,4 +24,27 @@ Starts Starts::sampled(Sampler sampler, std::vector<Axis> box, std::uint64_t see
     return {.kind = kind, .box = std::move(box), .seed = seed, .grid_points = count};
 }
 
+std::vector<double> starting_guess(const Problem& problem) {
+    const std::vector<Axis> box = search_box(problem);
+    std::vector<double> guess;
+    guess.reserve(box.size());
+    for (const Unknown& unknown : problem.system().unknowns)
+        guess.push_back(unknown.guess.value_or(box[guess.size()].at(0.5)));
+    return guess;
+}
+
+std::vector<double> starting_point(const Problem& problem, std::span<const double> parameters) {
+    const System& system = problem.system();
+    std::vector<double> point = starting_guess(problem);
+    std::vector<NodeId> formulas = system.start;
+    std::erase(formulas, no_node);
+    const Tape tape = make_tape(system.graph, formulas);
+    Evaluator evaluate(tape);
+    const double* value = evaluate({}, parameters).data();
+    for (std::size_t position = 0; position < system.start.size(); ++position) {
+        if (system.start[position] != no_node) point[position] = *value++;
+    }
+    return point;
+}
+
 }  // namespace rootsweep

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "kernel/outcome.hpp"
+#include "model/problem.hpp"
 #include "sweep/options.hpp"
-#include "verdict/root_table.hpp"
+#include "sweep/region.hpp"
 
 namespace rootsweep {
 
@@ -25,6 +26,11 @@ struct Axis {
 
 /// The unknowns' ranges.
 std::vector<Axis> search_box(const Problem& problem);
+
+/// Each unknown's guess, or else the middle of its range.
+std::vector<double> starting_guess(const Problem& problem);
+/// The same, but where the `start` lines say at these parameter values. NaN where one is undefined.
+std::vector<double> starting_point(const Problem& problem, std::span<const double> parameters);
 
 /// A numbered sequence of starting points. Each is a pure function of this and its index.
 struct Starts {

@@ -7,14 +7,20 @@
 #include <string_view>
 
 #include "backend/device.hpp"
-#include "base/text.hpp"
+#include "base/names.hpp"
 #include "codegen/method.hpp"
 #include "kernel/outcome.hpp"
-#include "verdict/root.hpp"
 
 namespace rootsweep {
 
 enum class Sampler { automatic, sobol, random, grid };
+
+/// How sure the verdict on a root or a minimum is.
+enum class Status {
+    certified,   ///< An interval test proved that exactly one root is here.
+    singular,    ///< A multiple root, as far as high precision can tell.
+    unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
+};
 
 /// Why some work ended.
 enum class Ending { finished, time_limit, interrupted, table_full };
@@ -53,22 +59,6 @@ struct Options {
     void validate() const;
     bool operator==(const Options&) const = default;
 };
-
-/// The spelling of an enum in options, JSON and projects: `names_of<Method>()[int(Method::lm)]` is "lm".
-/// Defined for Backend, Method, Precision, Sampler, Outcome, Status and Ending.
-template <class Enum>
-std::span<const std::string_view> names_of();
-
-template <class Enum>
-std::string_view name_of(Enum value) {
-    return names_of<Enum>()[static_cast<std::size_t>(value)];
-}
-
-/// In either letter case. Throws InputError, listing the names that there are.
-template <class Enum>
-Enum named(std::string_view name) {
-    return static_cast<Enum>(position_among(names_of<Enum>(), name));
-}
 
 /// As `--method` spells it: "newton", or "king" for an iteration of the text's.
 inline std::string method_name(const Iteration& iteration) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sweep/engine.hpp"
+#include "verdict/root.hpp"
 
 namespace rootsweep {
 
@@ -25,11 +26,6 @@ struct Trace {
     std::vector<TraceStep> path;  ///< The start, then one step for each iteration.
     Iteration iteration;          ///< As run.
 };
-
-/// Each unknown's guess, or else the middle of its range.
-std::vector<double> starting_guess(const Problem& problem);
-/// The same, but where the `start` lines say at these parameter values. NaN where one is undefined.
-std::vector<double> starting_point(const Problem& problem, std::span<const double> parameters);
 
 /// Solves once from `start`, ignoring the box. The automatic method is `hybrid`, or `lm` when not square.
 Trace trace(Device& device, const Problem& problem, const Iteration& iteration, std::span<const double> start,

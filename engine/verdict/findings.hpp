@@ -5,6 +5,7 @@
 
 #include "verdict/judge.hpp"
 #include "verdict/region_index.hpp"
+#include "verdict/root.hpp"
 
 namespace rootsweep {
 

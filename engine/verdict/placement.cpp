@@ -1,22 +1,11 @@
 #include "verdict/placement.hpp"
 
 #include <cmath>
-#include <random>
 
 #include "expr/algebra.hpp"
 #include "verdict/interval_evaluator.hpp"
 
 namespace rootsweep {
-
-std::vector<double> generic_direction(std::size_t size, int which) {
-    std::minstd_rand engine(1'000'003U * static_cast<unsigned>(which + 1));
-    std::vector<double> direction(size);
-    for (double& component : direction) {
-        const double share = 1.5 * static_cast<double>(engine()) / std::minstd_rand::modulus - 0.75;
-        component = share + std::copysign(0.25, share);
-    }
-    return direction;
-}
 
 Placement place(const Problem& problem, const IntervalVector& root, bool ignore_box) {
     const Bits precision = root.front().precision();

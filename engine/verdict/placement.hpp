@@ -11,9 +11,6 @@
 
 namespace rootsweep {
 
-/// Fixed numbers of size 0.25 to 1 and either sign, in no simple relation: a direction in general position.
-std::vector<double> generic_direction(std::size_t size, int which);
-
 /// Whether the point is in the box, with each range widened by `margin` of its width.
 inline bool is_near_box(const Problem& problem, std::span<const double> x, double margin) {
     return std::ranges::equal(problem.system().unknowns, x, [&](const Unknown& unknown, double value) {

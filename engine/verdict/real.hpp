@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "verdict/root.hpp"
+#include "numeric/bounds.hpp"
 
 namespace rootsweep {
 

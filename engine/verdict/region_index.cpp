@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
-#include "verdict/placement.hpp"
 
 namespace rootsweep {
 namespace {

@@ -7,7 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "verdict/root_table.hpp"
+#include "model/problem.hpp"
+#include "sweep/region.hpp"
 
 namespace rootsweep {
 

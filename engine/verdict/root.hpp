@@ -6,14 +6,9 @@
 #include <vector>
 
 #include "numeric/bounds.hpp"
+#include "sweep/options.hpp"
 
 namespace rootsweep {
-
-enum class Status {
-    certified,   ///< An interval test proved that exactly one root is here.
-    singular,    ///< A multiple root, as far as high precision can tell.
-    unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
-};
 
 struct Estimate;
 struct PreciseRoot;

@@ -6,29 +6,13 @@
 #include <vector>
 
 #include "base/stop.hpp"
-#include "kernel/outcome.hpp"
 #include "model/problem.hpp"
+#include "sweep/region.hpp"
 #include "verdict/root.hpp"
 
 namespace rootsweep {
 
 class MinimumTable;
-
-/// What an endpoint is counted as.
-struct Label {
-    Outcome outcome = Outcome::stalled;  ///< `root`, `outside` or `stalled`.
-    int root = no_root;  ///< The id of an isolated root; below `no_root`, a least-squares minimum.
-    int tally = -1;      ///< The table's own key for `add_hits`.
-};
-
-/// A box whose endpoints all get one label, so that the kernel can count them without the host.
-struct Region {
-    std::vector<double> centre;
-    std::vector<double> radius;
-    Label label;
-    /// Starts that ended here without converging count too: near a multiple root or a domain's edge.
-    bool takes_unconverged = false;
-};
 
 /// Judges endpoints and merges them into distinct roots. Use it from one thread at a time.
 /// For a text that asks for minima, those are its roots.

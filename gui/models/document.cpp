@@ -12,6 +12,7 @@
 #include "model/data.hpp"
 #include "model/editing.hpp"
 #include "model/objective.hpp"
+#include "model/print.hpp"
 #include "study/stability.hpp"
 #include "task/data.hpp"
 

@@ -121,7 +121,7 @@ private:
         const Tokens rest = tokens.subspan(2);
         if (in_label_ || has_symbol(rest, ",")) return false;
         // In x = y = 1 and x = y == 1 the first name is as likely an unknown.
-        const bool is_sure = !tokens[1].is("=") || lowercase(tokens[0].text).starts_with("eq");
+        const bool is_sure = !tokens[1].is("=") || lower_case(tokens[0].text).starts_with("eq");
         const bool compares =
             has_symbol(rest, "==") && !has_symbol(rest, "?") && (is_sure || tokens[0].text.size() > 1);
         const bool equates = is_sure && has_symbol(rest, "=");

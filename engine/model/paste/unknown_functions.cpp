@@ -45,7 +45,7 @@ std::string_view mistyped(const std::string& word, const std::vector<std::string
     std::vector<std::string_view> close;
     bool extends_one = false;
     for (const std::string_view function : functions) {
-        const std::string known = lowercase(function);
+        const std::string known = lower_case(function);
         if (known == word) return function;
         if (word.size() < 3 || known.size() > word.size() + 1 || edit_distance(word, known) > 1) continue;
         const auto at = static_cast<std::size_t>(std::ranges::mismatch(word, known).in1 - word.begin());
@@ -79,7 +79,7 @@ void refuse_call(Tokens tokens, std::size_t at, const Declarations& declarations
     for (const auto& [known, declared] : declarations.names) {
         if (declared.function) functions.push_back(known);
     }
-    if (const std::string_view close = mistyped(lowercase(name.text), functions); !close.empty())
+    if (const std::string_view close = mistyped(lower_case(name.text), functions); !close.empty())
         fail(name.span, "unknown function '{}'. Did you mean '{}'?", name.text, close);
     const Token& index = token_at(tokens, at + 2);
     if (index.is_number() && index.text.size() <= 2 && token_at(tokens, at + 3).is(")") &&

@@ -169,7 +169,7 @@ const Builtin* find_builtin(std::string_view name) {
         for (const auto& [other, own] : other_names) map[other] = map.at(own);
         return map;
     }();
-    const auto found = by_name.find(lowercase(name));
+    const auto found = by_name.find(lower_case(name));
     return found == by_name.end() ? nullptr : found->second;
 }
 

@@ -69,7 +69,7 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
         return {Piece::Role::operand, Kind::name, name.span, name.text};
     if (name.text == "im" && !next.starts_operand())
         return {Piece::Role::operand, Kind::constant, name.span, "i"};
-    if (name.text == "nan" || name.text == "NaN" || lowercase(name.text) == "inf" ||
+    if (name.text == "nan" || name.text == "NaN" || lower_case(name.text) == "inf" ||
         name.is_word("infinity")) {
         fail(name.span,
              "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",

@@ -204,13 +204,13 @@ private:
 
 bool Token::is_word(std::string_view word) const {
     if (word == "in" && is("∈")) return true;
-    return is_name() && !qualified && text.size() == word.size() && lowercase(text) == word;
+    return is_name() && !qualified && text.size() == word.size() && lower_case(text) == word;
 }
 
 bool Token::is_one_of(std::string_view words) const {
     for (std::size_t begin = 0, end = 0; is_name() && end < words.size(); begin = end + 1) {
         end = std::min(words.find(' ', begin), words.size());
-        if (end - begin == text.size() && words.substr(begin, end - begin) == lowercase(text)) return true;
+        if (end - begin == text.size() && words.substr(begin, end - begin) == lower_case(text)) return true;
     }
     return false;
 }

@@ -219,7 +219,7 @@ std::string read_iteration_name(Tokens& tokens) {
     }
     if (!is_one_word || name.size() > limits::iteration_name)
         fail(span, "an iteration's name is one short word, as in 'next king: z = ...'");
-    if (lowercase(name) == "auto" || lowercase(name) == "custom")
+    if (lower_case(name) == "auto" || lower_case(name) == "custom")
         fail(span, "'{}' has a meaning of its own in --method. Choose another name", name);
     return name;
 }

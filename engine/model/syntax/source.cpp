@@ -8,11 +8,6 @@
 namespace rootsweep::language {
 namespace {
 
-std::size_t start_of_character(std::string_view text, std::size_t at) {
-    while (at > 0 && at < text.size() && (text[at] & 0xC0) == 0x80) --at;
-    return at;
-}
-
 std::string printable(std::string text) {
     std::replace_if(
         text.begin(), text.end(), [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
@@ -20,19 +15,6 @@ std::string printable(std::string text) {
 }
 
 }  // namespace
-
-std::string shortened(std::string_view text, std::size_t bytes) {
-    if (text.size() <= bytes) return std::string(text);
-    return std::string(text.substr(0, start_of_character(text, bytes))) + "…";
-}
-
-std::string lowercase(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return lower;
-}
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
@@ -59,7 +41,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
     std::string found;
     for (const std::string_view candidate : candidates) {
         if (candidate.size() > word.size() + 2) continue;
-        const std::size_t distance = edit_distance(lowercase(word), lowercase(candidate));
+        const std::size_t distance = edit_distance(lower_case(word), lower_case(candidate));
         if (distance >= best) continue;
         best = distance;
         found = fmt::format(" Did you mean '{}'?", candidate);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "model/read.hpp"
 
 namespace rootsweep::language {
@@ -31,8 +32,6 @@ template <typename... Arguments>
 }
 
 /// At most `bytes` of the text, with an ellipsis where it was cut.
-std::string shortened(std::string_view text, std::size_t bytes = 60);
-std::string lowercase(std::string_view text);
 /// Insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b);
 /// " Did you mean 'exp'?", or nothing when no candidate is close to the word.

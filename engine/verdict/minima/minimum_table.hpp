@@ -3,8 +3,10 @@
 #include <cmath>
 #include <map>
 
+#include "base/stop.hpp"
 #include "verdict/minima/stationary.hpp"
 #include "verdict/region_index.hpp"
+#include "verdict/root.hpp"
 
 namespace rootsweep {
 
