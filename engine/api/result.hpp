@@ -6,7 +6,7 @@
 #include <string>
 
 #include "api/include/rootsweep.h"
-#include "io/json.hpp"
+#include "formats/json.hpp"
 #include "task/root_arrays.hpp"
 #include "task/task.hpp"
 

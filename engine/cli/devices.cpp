@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/json.hpp"
+#include "formats/json.hpp"
 
 namespace rootsweep::cli {
 namespace {

@@ -16,8 +16,8 @@
 #include "cli/devices.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/parse.hpp"
-#include "io/json.hpp"
-#include "model/decode.hpp"
+#include "formats/decode.hpp"
+#include "formats/json.hpp"
 #include "model/objective.hpp"
 #include "task/request.hpp"
 

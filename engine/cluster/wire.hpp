@@ -3,9 +3,9 @@
 #include "cluster/message.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "roots/judge/refine.hpp"
 #include "study/point.hpp"
 #include "sweep/watch.hpp"
-#include "verdict/refine.hpp"
 
 // How the types travel that `Writer` and `Reader` cannot take apart by themselves.
 

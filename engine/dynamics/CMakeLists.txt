@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES study LINKS Eigen3::Eigen)
+rootsweep_add_layer(USES roots)

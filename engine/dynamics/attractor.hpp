@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "numeric/bounds.hpp"
-#include "verdict/root.hpp"
+#include "arithmetic/bounds.hpp"
+#include "roots/root.hpp"
 
 namespace rootsweep {
 

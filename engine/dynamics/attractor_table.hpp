@@ -1,8 +1,8 @@
 #pragma once
 
 #include "dynamics/attractor.hpp"
-#include "dynamics/motion.hpp"
-#include "sweep/sweep.hpp"
+#include "dynamics/dynamical_system.hpp"
+#include "roots/sweep.hpp"
 
 namespace rootsweep {
 

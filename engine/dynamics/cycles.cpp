@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "dynamics/recognition.hpp"
+#include "numeric/eigenvalues.hpp"
 #include "numeric/newton.hpp"
-#include "study/eigenvalues.hpp"
-#include "verdict/judge.hpp"
+#include "roots/judge/judge.hpp"
 
 namespace rootsweep {
 namespace {

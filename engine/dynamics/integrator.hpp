@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "dynamics/motion.hpp"
+#include "dynamics/dynamical_system.hpp"
 
 namespace rootsweep {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "numeric/newton.hpp"
-#include "study/stability.hpp"
-#include "verdict/judge.hpp"
+#include "roots/judge/judge.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/errors.hpp"
 #include "dynamics/orbit.hpp"
 #include "kernel/methods/flow.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "dynamics/attractor.hpp"
-#include "dynamics/motion.hpp"
+#include "dynamics/dynamical_system.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep {

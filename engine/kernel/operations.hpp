@@ -10,7 +10,7 @@
 
 /// Smooth functions of one argument that the maths library and MPFR have under the same name.
 ///   name, help, whether glibc's libmvec has it, `Traits`,
-///   the derivative (expr/operations.cpp), the value at a complex z (model/meaning/arithmetic.cpp),
+///   the derivative (expr/operations.cpp), the value at a complex z (language/meaning/arithmetic.cpp),
 ///   the second derivative over x, where the function has its values in f (interval/bands.hpp),
 ///   the part of a that has its values in f (interval/inverses.hpp),
 ///   the holomorphic continuation over a ball z whose real part is in the domain (expr/continuation.cpp)
@@ -85,7 +85,7 @@
 ///   name, arguments, help (none for a symbol), `Kink`, the value on any lane type (math.hpp),
 ///   the derivative (expr/operations.cpp),
 ///   over intervals of doubles (interval/): the range, the arguments that give values in f, and the band,
-///   r in MPFR (verdict/real_evaluator.cpp), and r in MPFI (verdict/interval_operations.cpp)
+///   r in MPFR (arithmetic/real_evaluator.cpp), and r in MPFI (arithmetic/interval_operations.cpp)
 #define RS_OPERATORS(ROW) \
     ROW(add, 2, "", none, a + b, da + db, smooth(a + b), unchanged, flat(f), \
         mpfr_add(r, a, b, nearest), mpfi_add(r, a, b)) \

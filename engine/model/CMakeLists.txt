@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES expr LINKS external::muparser fmt::fmt)
+rootsweep_add_layer(USES expr)

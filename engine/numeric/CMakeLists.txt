@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES model kernel LINKS Eigen3::Eigen)
+rootsweep_add_layer(USES model arithmetic LINKS Eigen3::Eigen)

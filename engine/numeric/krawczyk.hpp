@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <vector>
 
-#include "numeric/box_evaluator.hpp"
+#include "arithmetic/box_evaluator.hpp"
 #include "numeric/linearization.hpp"
 
 namespace rootsweep {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "numeric/box_evaluator.hpp"
+#include "arithmetic/box_evaluator.hpp"
 
 namespace rootsweep {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "arithmetic/bounds.hpp"
 #include "model/problem.hpp"
-#include "numeric/bounds.hpp"
 
 namespace rootsweep {
 

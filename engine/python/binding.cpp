@@ -6,9 +6,9 @@
 #include "backend/cuda/nvrtc.hpp"
 #include "base/file.hpp"
 #include "cli/devices.hpp"
-#include "io/view.hpp"
 #include "model/objective.hpp"
 #include "python/columns.hpp"
+#include "report/view.hpp"
 #include "task/request.hpp"
 
 using namespace rootsweep;

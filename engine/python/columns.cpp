@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/fit_curve.hpp"
-#include "io/root_values.hpp"
-#include "io/view.hpp"
 #include "model/objective.hpp"
-#include "sweep/trace.hpp"
+#include "report/fit_curve.hpp"
+#include "report/root_values.hpp"
+#include "report/view.hpp"
+#include "roots/trace.hpp"
 
 namespace rootsweep::python {
 namespace {

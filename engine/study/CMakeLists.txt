@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES search LINKS Eigen3::Eigen)
+rootsweep_add_layer(USES dynamics language)

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "arithmetic/real_evaluator.hpp"
 #include "codegen/formula.hpp"
 #include "numeric/linearization.hpp"
-#include "sweep/trace.hpp"
-#include "verdict/real_evaluator.hpp"
+#include "roots/trace.hpp"
 
 namespace rootsweep {
 namespace {

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "language/read.hpp"
 #include "model/conservation.hpp"
 #include "model/constants.hpp"
-#include "model/read.hpp"
 
 namespace rootsweep {
 namespace {

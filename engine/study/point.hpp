@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "study/stability.hpp"
+#include "roots/root.hpp"
+#include "roots/stability.hpp"
 #include "sweep/job.hpp"
-#include "verdict/root.hpp"
 
 namespace rootsweep {
 

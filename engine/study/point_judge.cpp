@@ -1,8 +1,8 @@
 #include "study/point_judge.hpp"
 
 #include "numeric/periodic.hpp"
-#include "verdict/newton_stepper.hpp"
-#include "verdict/screen.hpp"
+#include "roots/judge/exclusion_test.hpp"
+#include "roots/judge/newton_stepper.hpp"
 
 namespace rootsweep {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/stop.hpp"
+#include "roots/judge/regular.hpp"
 #include "study/point.hpp"
-#include "verdict/regular.hpp"
 
 namespace rootsweep {
 

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "base/parallel.hpp"
-#include "search/explorer.hpp"
-#include "search/solve.hpp"
+#include "roots/hunts/explorer.hpp"
+#include "roots/solve.hpp"
 #include "study/point_judge.hpp"
 #include "sweep/settings.hpp"
 

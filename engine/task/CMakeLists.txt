@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES io)
+rootsweep_add_layer(USES report)

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "io/json.hpp"
+#include "formats/json.hpp"
 #include "study/parameter_axis.hpp"
 
 namespace rootsweep {

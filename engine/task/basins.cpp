@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/pacer.hpp"
-#include "io/metrics_format.hpp"
+#include "report/metrics_format.hpp"
 #include "sweep/settings.hpp"
 #include "task/arguments.hpp"
 #include "task/project.hpp"

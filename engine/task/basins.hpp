@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/comparison.hpp"
-#include "io/view.hpp"
+#include "report/comparison.hpp"
+#include "report/view.hpp"
 #include "study/convergence.hpp"
 #include "study/metrics.hpp"
 #include "task/diagram.hpp"

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
-#include "io/attractor_json.hpp"
-#include "io/metrics_format.hpp"
-#include "io/root_json.hpp"
-#include "io/text_table.hpp"
+#include "formats/text_table.hpp"
+#include "report/attractor_json.hpp"
+#include "report/metrics_format.hpp"
+#include "report/root_json.hpp"
 #include "task/basins.hpp"
 
 namespace rootsweep {

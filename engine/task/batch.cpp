@@ -7,7 +7,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "io/batch_output.hpp"
+#include "report/batch_output.hpp"
 #include "study/batch.hpp"
 #include "task/arguments.hpp"
 #include "task/project.hpp"

@@ -1,9 +1,9 @@
 #include "task/check.hpp"
 
-#include "io/root_json.hpp"
 #include "model/describe.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
+#include "report/root_json.hpp"
 
 namespace rootsweep {
 namespace {

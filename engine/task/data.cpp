@@ -7,8 +7,8 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "io/data_reader.hpp"
 #include "model/limits.hpp"
+#include "report/data_reader.hpp"
 
 namespace rootsweep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "io/data_files.hpp"
 #include "model/problem.hpp"
+#include "report/data_files.hpp"
 
 namespace rootsweep {
 

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "io/attractor_format.hpp"
-#include "io/attractor_json.hpp"
-#include "io/csv.hpp"
-#include "io/point_csv.hpp"
-#include "io/root_json.hpp"
-#include "io/view.hpp"
+#include "formats/csv.hpp"
 #include "model/print.hpp"
+#include "report/attractor_format.hpp"
+#include "report/attractor_json.hpp"
+#include "report/point_csv.hpp"
+#include "report/root_json.hpp"
+#include "report/view.hpp"
 #include "study/hopf.hpp"
 #include "task/flows.hpp"
 #include "task/map.hpp"

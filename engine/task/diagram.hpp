@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dynamics/census.hpp"
+#include "study/attractor_scan.hpp"
 #include "study/diagram.hpp"
 #include "task/points.hpp"
 

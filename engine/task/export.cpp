@@ -1,7 +1,7 @@
 #include "task/export.hpp"
 
 #include "base/file.hpp"
-#include "io/standalone_cuda.hpp"
+#include "report/standalone_cuda.hpp"
 
 namespace rootsweep {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/json.hpp"
+#include "formats/json.hpp"
 #include "task/field.hpp"
 
 namespace rootsweep {

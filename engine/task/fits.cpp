@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "base/pacer.hpp"
-#include "io/csv.hpp"
-#include "io/data_reader.hpp"
-#include "io/root_json.hpp"
-#include "io/text_table.hpp"
-#include "io/view.hpp"
+#include "formats/csv.hpp"
+#include "formats/text_table.hpp"
+#include "report/data_reader.hpp"
+#include "report/root_json.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep {
 namespace {

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "io/attractor_format.hpp"
-#include "io/attractor_json.hpp"
-#include "io/csv.hpp"
-#include "io/root_json.hpp"
-#include "io/root_values.hpp"
-#include "io/view.hpp"
+#include "formats/csv.hpp"
+#include "report/attractor_format.hpp"
+#include "report/attractor_json.hpp"
+#include "report/root_json.hpp"
+#include "report/root_values.hpp"
+#include "report/view.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {

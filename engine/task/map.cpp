@@ -5,11 +5,11 @@
 #include <map>
 #include <tuple>
 
-#include "io/csv.hpp"
-#include "io/json.hpp"
-#include "io/png.hpp"
-#include "io/root_json.hpp"
-#include "io/view.hpp"
+#include "formats/csv.hpp"
+#include "formats/json.hpp"
+#include "formats/png.hpp"
+#include "report/root_json.hpp"
+#include "report/view.hpp"
 #include "study/hopf.hpp"
 #include "task/arguments.hpp"
 #include "task/diagram.hpp"

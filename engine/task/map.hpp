@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/colour.hpp"
+#include "report/colour.hpp"
 #include "study/bifurcation_curves.hpp"
 #include "task/points.hpp"
 

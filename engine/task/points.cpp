@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "io/root_json.hpp"
+#include "report/root_json.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {

@@ -11,9 +11,9 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "io/attractor_json.hpp"
-#include "io/root_json.hpp"
-#include "model/decode.hpp"
+#include "formats/decode.hpp"
+#include "report/attractor_json.hpp"
+#include "report/root_json.hpp"
 #include "task/field_json.hpp"
 
 namespace rootsweep {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "dynamics/census.hpp"
-#include "io/view.hpp"
-#include "search/solve.hpp"
+#include "report/view.hpp"
+#include "roots/solve.hpp"
 #include "task/setup.hpp"
 
 namespace rootsweep {

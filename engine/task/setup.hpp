@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/data_files.hpp"
-#include "model/read.hpp"
+#include "language/read.hpp"
+#include "report/data_files.hpp"
 #include "task/field.hpp"
 
 namespace rootsweep {

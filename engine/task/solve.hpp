@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dynamics/census.hpp"
-#include "search/solve.hpp"
+#include "roots/solve.hpp"
 #include "task/task.hpp"
 
 namespace rootsweep {

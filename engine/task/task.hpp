@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/stopwatch.hpp"
-#include "io/data_files.hpp"
+#include "report/data_files.hpp"
 #include "sweep/engine.hpp"
 #include "task/field.hpp"
 

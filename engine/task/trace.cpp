@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "io/csv.hpp"
-#include "io/root_columns.hpp"
-#include "io/root_json.hpp"
-#include "io/view.hpp"
+#include "formats/csv.hpp"
+#include "report/root_columns.hpp"
+#include "report/root_json.hpp"
+#include "report/view.hpp"
 #include "task/root_arrays.hpp"
 #include "task/solve.hpp"
 

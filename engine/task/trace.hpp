@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/trace.hpp"
+#include "roots/trace.hpp"
 #include "task/task.hpp"
 
 namespace rootsweep {

@@ -14,7 +14,7 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/method_chooser.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 

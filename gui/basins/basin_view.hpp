@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "io/view.hpp"
+#include "report/view.hpp"
 
 class QComboBox;
 class QToolButton;

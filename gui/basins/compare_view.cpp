@@ -9,6 +9,7 @@
 #include <QToolButton>
 
 #include "base/file.hpp"
+#include "formats/text_table.hpp"
 #include "gui/basins/basin_plot.hpp"
 #include "gui/basins/legend.hpp"
 #include "gui/models/text.hpp"
@@ -18,7 +19,6 @@
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/method_chooser.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/text_table.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep::gui {

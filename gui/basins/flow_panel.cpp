@@ -11,7 +11,7 @@
 #include "gui/plot/time_course.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/attractor_format.hpp"
+#include "report/attractor_format.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "gui/models/root_colours.hpp"
 #include "gui/models/scene.hpp"
 #include "gui/plot/plot_widget.hpp"
-#include "sweep/trace.hpp"
+#include "roots/trace.hpp"
 
 namespace rootsweep::gui {
 

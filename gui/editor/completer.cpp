@@ -7,7 +7,7 @@
 #include <QTextBlock>
 
 #include "gui/models/text.hpp"
-#include "model/editing.hpp"
+#include "language/editing.hpp"
 
 namespace rootsweep::gui {
 namespace {

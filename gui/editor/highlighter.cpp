@@ -3,7 +3,7 @@
 #include <QTextDocument>
 
 #include "gui/shell/theme.hpp"
-#include "model/editing.hpp"
+#include "language/editing.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -7,6 +7,8 @@
 #include <QPointer>
 #include <QStatusBar>
 
+#include "formats/csv.hpp"
+#include "formats/text_table.hpp"
 #include "gui/files/figure_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
@@ -16,8 +18,6 @@
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/csv.hpp"
-#include "io/text_table.hpp"
 #include "task/request.hpp"
 
 namespace rootsweep::gui {

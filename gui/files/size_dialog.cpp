@@ -7,7 +7,7 @@
 #include <QLabel>
 #include <QSpinBox>
 
-#include "io/view.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep::gui {
 namespace {

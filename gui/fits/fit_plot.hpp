@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gui/plot/navigable_plot.hpp"
-#include "io/fit_curve.hpp"
+#include "report/fit_curve.hpp"
 
 namespace rootsweep::gui {
 

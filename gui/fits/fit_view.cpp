@@ -13,10 +13,10 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/minima_tables.hpp"
 #include "model/data.hpp"
+#include "report/minima_tables.hpp"
+#include "roots/minima/estimate.hpp"
 #include "task/fits.hpp"
-#include "verdict/minima/estimate.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -7,7 +7,7 @@
 #include "gui/models/axis_math.hpp"
 #include "gui/models/scene.hpp"
 #include "model/objective.hpp"
-#include "verdict/minima/sums.hpp"
+#include "roots/minima/sums.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -6,9 +6,9 @@
 #include "gui/models/axis_math.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
-#include "io/view.hpp"
-#include "model/editing.hpp"
+#include "language/editing.hpp"
 #include "model/print.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -6,14 +6,14 @@
 
 #include <algorithm>
 
-#include "dynamics/motion.hpp"
+#include "dynamics/dynamical_system.hpp"
 #include "gui/models/compute.hpp"
+#include "language/editing.hpp"
 #include "model/changes.hpp"
 #include "model/data.hpp"
-#include "model/editing.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 #include "task/data.hpp"
 
 namespace rootsweep::gui {

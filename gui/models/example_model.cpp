@@ -6,7 +6,7 @@
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep::gui {

@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "gui/models/axis_math.hpp"
-#include "io/basin_grid.hpp"
+#include "report/basin_grid.hpp"
 
 namespace rootsweep::gui {
 namespace {

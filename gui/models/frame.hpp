@@ -9,7 +9,7 @@
 
 #include "gui/models/root_colours.hpp"
 #include "gui/models/scene.hpp"
-#include "sweep/sweep.hpp"
+#include "roots/sweep.hpp"
 
 namespace rootsweep::gui {
 

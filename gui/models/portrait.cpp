@@ -5,7 +5,7 @@
 #include "gui/models/axis_math.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 namespace {

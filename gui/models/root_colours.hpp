@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 

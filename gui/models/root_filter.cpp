@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "gui/models/text.hpp"
-#include "io/root_values.hpp"
-#include "study/stability.hpp"
+#include "report/root_values.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 namespace {

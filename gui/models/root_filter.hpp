@@ -4,8 +4,8 @@
 
 #include "base/stop.hpp"
 #include "model/problem.hpp"
+#include "roots/root.hpp"
 #include "task/setup.hpp"
-#include "verdict/root.hpp"
 
 namespace rootsweep::gui {
 

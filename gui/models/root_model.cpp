@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "formats/csv.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
-#include "io/colour.hpp"
-#include "io/csv.hpp"
-#include "io/root_columns.hpp"
+#include "report/colour.hpp"
+#include "report/root_columns.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
+#include "roots/minima/estimate.hpp"
 #include "task/request.hpp"
-#include "verdict/minima/estimate.hpp"
 
 namespace rootsweep::gui {
 namespace {

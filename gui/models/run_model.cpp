@@ -9,7 +9,7 @@
 #include "gui/models/thumbnail.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
-#include "io/attractor_format.hpp"
+#include "report/attractor_format.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -3,8 +3,8 @@
 #include <QSize>
 
 #include "dynamics/destinations.hpp"
-#include "io/view.hpp"
 #include "model/problem.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep::gui {
 

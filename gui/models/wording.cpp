@@ -4,12 +4,12 @@
 #include <QStringList>
 
 #include "gui/models/text.hpp"
-#include "io/attractor_format.hpp"
-#include "io/colour.hpp"
-#include "io/minima_tables.hpp"
-#include "io/root_columns.hpp"
 #include "model/objective.hpp"
-#include "search/solve.hpp"
+#include "report/attractor_format.hpp"
+#include "report/colour.hpp"
+#include "report/minima_tables.hpp"
+#include "report/root_columns.hpp"
+#include "roots/solve.hpp"
 #include "task/setup.hpp"
 
 namespace rootsweep::gui {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/minima.hpp"
+#include "roots/minima/minima.hpp"
 
 namespace rootsweep::gui {
 

@@ -13,7 +13,7 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/view.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "gui/plot/navigable_plot.hpp"
 #include "gui/studies/settings_bar.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/root_values.hpp"
+#include "report/root_values.hpp"
 
 namespace rootsweep::gui {
 namespace {

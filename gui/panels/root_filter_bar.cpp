@@ -7,8 +7,8 @@
 #include "gui/models/text.hpp"
 #include "gui/studies/settings_bar.hpp"
 #include "gui/widgets/controls.hpp"
-#include "io/root_values.hpp"
-#include "study/stability.hpp"
+#include "report/root_values.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 

@@ -22,8 +22,8 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/root_columns.hpp"
-#include "verdict/minima/estimate.hpp"
+#include "report/root_columns.hpp"
+#include "roots/minima/estimate.hpp"
 
 namespace rootsweep::gui {
 namespace {

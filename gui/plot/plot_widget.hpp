@@ -11,7 +11,7 @@
 
 #include "gui/models/axis_math.hpp"
 #include "gui/plot/key.hpp"
-#include "io/colour.hpp"
+#include "report/colour.hpp"
 
 namespace rootsweep::gui {
 

@@ -1,7 +1,7 @@
 #include "gui/plot/time_course.hpp"
 
 #include "gui/models/text.hpp"
-#include "io/view.hpp"
+#include "report/view.hpp"
 
 namespace rootsweep::gui {
 

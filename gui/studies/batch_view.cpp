@@ -10,6 +10,8 @@
 #include <QTemporaryDir>
 
 #include "base/file.hpp"
+#include "formats/table_number.hpp"
+#include "formats/table_reader.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
@@ -18,9 +20,7 @@
 #include "gui/studies/axis_chooser.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/root_values.hpp"
-#include "io/table_number.hpp"
-#include "io/table_reader.hpp"
+#include "report/root_values.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -8,8 +8,8 @@
 #include "gui/shell/theme.hpp"
 #include "gui/studies/attractor_series.hpp"
 #include "gui/studies/map_view.hpp"
-#include "io/colour.hpp"
-#include "io/root_values.hpp"
+#include "report/colour.hpp"
+#include "report/root_values.hpp"
 #include "study/hopf.hpp"
 
 namespace rootsweep::gui {

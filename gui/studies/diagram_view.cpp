@@ -16,7 +16,7 @@
 #include "gui/studies/diagram_plot.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "io/root_values.hpp"
+#include "report/root_values.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include "gui/models/document.hpp"
 #include "gui/models/text.hpp"
 #include "gui/widgets/controls.hpp"
-#include "study/stability.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 

@@ -1,1 +1,1 @@
-rootsweep_add_tests(LINKS rootsweep_sweep)
+rootsweep_add_tests(LINKS rootsweep_roots rootsweep_language)

@@ -9,9 +9,9 @@
 #include <cstdio>
 #include <ctime>
 
-#include "io/basin_grid.hpp"
-#include "io/view.hpp"
-#include "model/read.hpp"
+#include "language/read.hpp"
+#include "report/basin_grid.hpp"
+#include "report/view.hpp"
 
 using namespace rootsweep;
 

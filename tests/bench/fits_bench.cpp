@@ -11,11 +11,11 @@
 #include <random>
 
 #include "base/parallel.hpp"
-#include "io/numbers.hpp"
+#include "formats/numbers.hpp"
+#include "roots/minima/estimate.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/request.hpp"
-#include "verdict/minima/estimate.hpp"
 
 using namespace rootsweep;
 

@@ -9,8 +9,8 @@
 #include <iterator>
 #include <string>
 
-#include "model/read.hpp"
-#include "search/solve.hpp"
+#include "language/read.hpp"
+#include "roots/solve.hpp"
 
 using namespace rootsweep;
 

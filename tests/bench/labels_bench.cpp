@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
+#include "roots/sweep.hpp"
 #include "support/problems.hpp"
-#include "sweep/sweep.hpp"
 
 using namespace rootsweep;
 

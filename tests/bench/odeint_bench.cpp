@@ -13,7 +13,7 @@
 #include "codegen/kernel_text.hpp"
 #include "codegen/special_text.hpp"
 #include "dynamics/attractor_table.hpp"
-#include "io/view.hpp"
+#include "report/view.hpp"
 #include "support/problems.hpp"
 
 using namespace rootsweep;

@@ -7,8 +7,8 @@
 #include <functional>
 #include <string>
 
+#include "language/read.hpp"
 #include "model/problem.hpp"
-#include "model/read.hpp"
 
 using namespace rootsweep;
 

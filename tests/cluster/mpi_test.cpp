@@ -11,7 +11,7 @@
 #include "cluster/cluster_engine.hpp"
 #include "cluster/placement.hpp"
 #include "cluster/worker.hpp"
-#include "model/read.hpp"
+#include "language/read.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 

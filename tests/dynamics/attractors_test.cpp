@@ -7,7 +7,7 @@
 
 #include "base/file.hpp"
 #include "dynamics/census.hpp"
-#include "io/json.hpp"
+#include "formats/json.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 

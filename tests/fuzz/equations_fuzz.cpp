@@ -4,11 +4,11 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/decode.hpp"
+#include "formats/decode.hpp"
+#include "language/editing.hpp"
+#include "language/read.hpp"
 #include "model/describe.hpp"
-#include "model/editing.hpp"
 #include "model/print.hpp"
-#include "model/read.hpp"
 
 using namespace rootsweep;
 

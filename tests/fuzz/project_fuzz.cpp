@@ -1,9 +1,8 @@
 // Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
 //
-// Also builds: io/colour.cpp io/json.cpp io/numbers.cpp io/stored_summary.cpp io/summary_json.cpp
-// Also builds: io/attractor_json.cpp dynamics/attractor.cpp
-// Also builds: io/data_files.cpp sweep/options.cpp task/field.cpp task/project.cpp task/setup.cpp
-// Also links: nlohmann_json::nlohmann_json
+// Also builds: report/colour.cpp report/stored_summary.cpp report/summary_json.cpp report/data_files.cpp
+// Also builds: report/attractor_json.cpp dynamics/attractor.cpp sweep/options.cpp
+// Also builds: task/field.cpp task/project.cpp task/setup.cpp
 
 #include <cstdint>
 #include <cstdio>

@@ -1,12 +1,10 @@
-// Also builds: io/table_reader.cpp io/table_number.cpp
-
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <utility>
 
 #include "base/errors.hpp"
-#include "io/table_reader.hpp"
+#include "formats/table_reader.hpp"
 
 namespace {
 

@@ -3,14 +3,14 @@
 #include <random>
 #include <set>
 
-#include "io/basin_grid.hpp"
-#include "io/comparison.hpp"
-#include "io/csv.hpp"
-#include "io/png.hpp"
-#include "io/root_columns.hpp"
-#include "io/text_table.hpp"
-#include "io/view.hpp"
-#include "model/read.hpp"
+#include "formats/csv.hpp"
+#include "formats/png.hpp"
+#include "formats/text_table.hpp"
+#include "language/read.hpp"
+#include "report/basin_grid.hpp"
+#include "report/comparison.hpp"
+#include "report/root_columns.hpp"
+#include "report/view.hpp"
 #include "support/files.hpp"
 
 using namespace rootsweep;

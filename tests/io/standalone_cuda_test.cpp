@@ -1,4 +1,4 @@
-#include "io/standalone_cuda.hpp"
+#include "report/standalone_cuda.hpp"
 
 #include <fmt/core.h>
 
@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "base/file.hpp"
-#include "model/read.hpp"
-#include "search/solve.hpp"
+#include "language/read.hpp"
+#include "roots/solve.hpp"
 #include "support/files.hpp"
 #include "support/program.hpp"
 

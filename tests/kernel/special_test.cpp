@@ -5,10 +5,10 @@
 #include <cmath>
 #include <random>
 
+#include "arithmetic/box_evaluator.hpp"
+#include "arithmetic/interval_evaluator.hpp"
 #include "evaluators.hpp"
 #include "expr/special/special.hpp"
-#include "numeric/box_evaluator.hpp"
-#include "verdict/interval_evaluator.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;

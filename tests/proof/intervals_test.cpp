@@ -7,11 +7,11 @@
 #include <numbers>
 #include <random>
 
+#include "arithmetic/box_evaluator.hpp"
 #include "expr/operations.hpp"
 #include "kernel/embedded.hpp"
 #include "kernel/interval/bands.hpp"
 #include "kernel/interval/inverses.hpp"
-#include "numeric/box_evaluator.hpp"
 #include "oracle.hpp"
 #include "support/backends.hpp"
 

@@ -10,9 +10,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "language/read.hpp"
 #include "model/problem.hpp"
-#include "model/read.hpp"
-#include "verdict/root.hpp"
+#include "roots/root.hpp"
 
 namespace rootsweep::testing {
 

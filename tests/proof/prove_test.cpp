@@ -1,4 +1,4 @@
-#include "proof/prove.hpp"
+#include "roots/proof/prove.hpp"
 
 #include <fmt/core.h>
 

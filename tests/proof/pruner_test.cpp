@@ -1,6 +1,6 @@
 // The branch-and-prune kernel by itself, with no table of roots.
 
-#include "proof/pruner.hpp"
+#include "roots/proof/pruner.hpp"
 
 #include <fmt/core.h>
 
@@ -8,10 +8,10 @@
 
 #include <random>
 
+#include "arithmetic/box_evaluator.hpp"
 #include "kernel/embedded.hpp"
 #include "literature.hpp"
-#include "numeric/box_evaluator.hpp"
-#include "proof/poles.hpp"
+#include "roots/proof/poles.hpp"
 #include "support/backends.hpp"
 
 using namespace rootsweep;

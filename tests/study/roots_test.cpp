@@ -3,12 +3,12 @@
 #include <cmath>
 #include <random>
 
-#include "model/read.hpp"
+#include "language/read.hpp"
+#include "roots/judge/regular.hpp"
+#include "roots/sweep.hpp"
 #include "study/batch.hpp"
 #include "study/metrics.hpp"
 #include "support/backends.hpp"
-#include "sweep/sweep.hpp"
-#include "verdict/regular.hpp"
 
 using namespace rootsweep;
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/file.hpp"
-#include "io/json.hpp"
-#include "model/read.hpp"
+#include "formats/json.hpp"
+#include "language/read.hpp"
 #include "study/diagram.hpp"
 #include "study/root_map.hpp"
 #include "support/backends.hpp"

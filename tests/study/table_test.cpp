@@ -2,7 +2,7 @@
 #include <QTest>
 
 #include "base/errors.hpp"
-#include "io/table_reader.hpp"
+#include "formats/table_reader.hpp"
 #include "support/files.hpp"
 
 using namespace rootsweep;

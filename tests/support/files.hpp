@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "io/colour.hpp"
+#include "report/colour.hpp"
 
 namespace rootsweep::testing {
 

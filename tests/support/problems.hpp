@@ -3,8 +3,8 @@
 #include <string>
 
 #include "base/platform.hpp"
+#include "language/read.hpp"
 #include "model/problem.hpp"
-#include "model/read.hpp"
 
 namespace rootsweep::testing {
 

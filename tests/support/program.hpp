@@ -3,7 +3,7 @@
 #include <QProcess>
 #include <QStringList>
 
-#include "io/json.hpp"
+#include "formats/json.hpp"
 
 namespace rootsweep::testing {
 

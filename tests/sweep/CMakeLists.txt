@@ -1,1 +1,1 @@
-rootsweep_add_tests(LINKS rootsweep_sweep external::cminpack)
+rootsweep_add_tests(LINKS rootsweep_roots rootsweep_language external::cminpack)

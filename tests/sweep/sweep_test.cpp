@@ -1,4 +1,4 @@
-#include "sweep/sweep.hpp"
+#include "roots/sweep.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sweep/trace.hpp"
+#include "roots/trace.hpp"
 
 #include <QTest>
 

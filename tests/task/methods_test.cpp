@@ -4,7 +4,7 @@
 
 #include <complex>
 
-#include "io/text_table.hpp"
+#include "formats/text_table.hpp"
 #include "model/print.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "base/file.hpp"
-#include "io/json.hpp"
+#include "formats/json.hpp"
 #include "support/files.hpp"
 #include "task/request.hpp"
 

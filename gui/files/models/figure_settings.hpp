@@ -3,7 +3,7 @@
 #include <QSize>
 #include <QString>
 
-#include "io/colour.hpp"
+#include "report/colour.hpp"
 #include "task/field.hpp"
 
 namespace rootsweep::gui {

@@ -4,7 +4,7 @@
 #include "base/pacer.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/models/workspace.hpp"
-#include "io/basin_grid.hpp"
+#include "report/basin_grid.hpp"
 
 namespace rootsweep::gui {
 namespace {

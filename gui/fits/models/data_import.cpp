@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
+#include "formats/decode.hpp"
 #include "gui/models/document.hpp"
-#include "io/data_reader.hpp"
-#include "model/decode.hpp"
-#include "model/syntax/builtins.hpp"
+#include "language/syntax/builtins.hpp"
+#include "report/data_reader.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -1,0 +1,341 @@
+#include "dynamics/dynamical_system.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "base/errors.hpp"
+#include "codegen/formula.hpp"
+#include "dynamics/integrator.hpp"
+#include "model/print.hpp"
+#include "numeric/linear_solver.hpp"
+#include "numeric/rewrite.hpp"
+#include "roots/stability.hpp"
+#include "sweep/settings.hpp"
+
+namespace rootsweep {
+namespace {
+
+constexpr double usual_tolerance = 1e-6;
+/// A start has escaped when it is this many times farther out than the box. Relaxation cycles reach
+/// thousands.
+constexpr double escape_factor = 1e8;
+constexpr double endless = 1e150;
+/// The text is checked at this many states.
+constexpr int samples = 16;
+/// A declared period may be a multiple of the least, up to this one.
+constexpr int most_repeats = 12;
+
+Problem rebuilt(System system, const Problem& like) {
+    return Problem(std::move(system)).with_parameters(like.parameters());
+}
+
+/// Puts each rate in its unknown's row, and makes the time an unknown.
+Problem flow_problem(const Problem& problem) {
+    System system = problem.system();
+    std::vector<Equation> rows(system.unknowns.size());
+    for (const Equation& equation : system.equations) {
+        if (equation.rate_of) rows[*equation.rate_of] = equation;
+    }
+    for (const Equation& equation : system.equations) {
+        if (!equation.rate_of) *std::ranges::find(rows, no_node, &Equation::residual) = equation;
+    }
+    const bool has_time = depends_on_time(system);
+    system.equations = std::move(rows);
+    system.written_equations.clear();
+    system.conditions.clear();
+    if (has_time) {
+        const int position = problem.unknown_count();
+        const NodeId time = system.graph.unknown(position);
+        rewrite(system, [&](NodeId, const Node& node) {
+            return node.op == Op::parameter && node.immediate == system.time->parameter ? time : no_node;
+        });
+        system.unknowns.push_back({.name = system.parameters[system.time->parameter].name});
+        system.equations.push_back({system.graph.number(1), position});
+    }
+    return rebuilt(std::move(system), problem);
+}
+
+[[noreturn]] void refuse_total(const System& system, const ConservedQuantity& quantity) {
+    throw InputError(
+        fmt::format("the equation in line {} picks a steady state, but does not stay true along the flow. "
+                    "For --method flow give a total in its place, as in: {} = 1",
+                    system.equations[quantity.total.value()].line, quantity.text));
+}
+
+}  // namespace
+
+bool is_dynamical(const System& system, const Iteration& iteration) {
+    const bool is_own = iteration.method == Method::automatic ||
+                        (iteration.method == Method::custom && iteration.name.empty());
+    return iteration.method == Method::flow || (system.is_map && is_own);
+}
+
+Motion::Motion(const Problem& problem, const Iteration& iteration)
+    : problem_(problem), moving_(problem), steady_(problem), iteration_(iteration) {
+    const System& system = problem.system();
+    kind_ = !is_dynamical(system, iteration) ? Kind::solver : system.is_map ? Kind::map : Kind::flow;
+    iteration_.precision = Precision::double_;
+    watch_.rules.until = endless;
+    if (!system.conditions.empty()) {
+        System unconditional = system;
+        unconditional.conditions.clear();
+        steady_ = rebuilt(std::move(unconditional), problem);
+    }
+    kind_ == Kind::flow ? prepare_flow() : prepare_map();
+}
+
+void Motion::prepare_map() {
+    if (kind_ == Kind::map) iteration_.method = Method::custom;
+    if (kind_ == Kind::map && depends_on_time(problem_.system()))
+        throw InputError("a map has no time. Count its steps with an unknown, as in: next n = n + 1");
+    iteration_ = with_method_chosen(iteration_, problem_, Method::newton);
+    iteration_.tolerance = tolerance_of(iteration_, false);
+    watch_.rules.ignores_rest = kind_ == Kind::solver;
+    describe_axes();
+    if (iteration_.method == Method::newton) return;
+    Graph graph = problem_.system().graph;
+    const std::vector<NodeId> next = next_point_formula(problem_, iteration_.method, iteration_.name, graph);
+    next_ = make_tape(graph, next);
+}
+
+void Motion::prepare_flow() {
+    if (const std::string reason = why_no_flow(problem_.system()); !reason.empty())
+        throw InputError("--method flow cannot follow this text: " + reason);
+    moving_ = flow_problem(problem_);
+    iteration_.tolerance = iteration_.tolerance.value_or(usual_tolerance);
+    describe_axes();
+    check_algebraic_equations();
+    watch_.is_stiff = watch_.rules.has_algebraic || has_families();
+
+    const Lowered lowered = lower(moving_, Method::flow);
+    program_ = make_tape_program(lowered, Method::flow, MatrixOrder::by_rows);
+    Evaluator evaluate(lowered.uniforms);
+    const std::span<const double> uniforms = evaluate({}, moving_.parameter_values());
+    uniforms_.assign(uniforms.begin(), uniforms.end());
+
+    std::vector<double> times;
+    Integrator integrator(*this, tolerance());
+    for (int index = 0; index < samples; ++index) {
+        if (const double rate = integrator.fastest_rate(sample(index)); std::isnormal(rate))
+            times.push_back(1 / rate);
+    }
+    std::ranges::sort(times);
+    if (!times.empty()) time_scale_ = times[times.size() / 2];
+
+    if (size() > unknowns()) read_period();
+    if (watch_.rules.blind_until == 0) watch_.rules.until = iteration_.until.value_or(endless);
+    watch_.rules.first_step = time_scale_ / 8;
+    check_totals();
+}
+
+void Motion::describe_axes() {
+    const System& system = moving_.system();
+    for (int i = 0; i < size(); ++i) {
+        const Unknown& unknown = system.unknowns[i];
+        const double low = unknown.range.low.value;
+        const double high = unknown.range.high.value;
+        // A map's angles are wrapped by decree, since its equation of a fixed point need not repeat.
+        const bool is_periodic = kind_ == Kind::map ? unknown.declared_periodic : unknown.periodic;
+        const bool is_algebraic = is_continuous() && !system.equations[i].rate_of;
+        const bool may_escape = i < unknowns() && kind_ != Kind::solver;
+        const bool follows_total = is_algebraic && std::ranges::count(problem_.system().written_equations, i,
+                                                                      &Equation::rate_of) > 0;
+        watch_.axes.push_back(
+            {.least_scale = unknown.range.log ? low : std::min(1.0, (high - low) / 8),
+             .far = may_escape ? escape_factor * std::max(std::abs(low), std::abs(high)) : HUGE_VAL,
+             .mass = is_algebraic ? 0.0 : 1.0,
+             .period_start = low,
+             .period = is_periodic ? high - low : 0,
+             .low = follows_total ? low : -HUGE_VAL,
+             .high = follows_total ? high : HUGE_VAL});
+        watch_.rules.has_period = watch_.rules.has_period || is_periodic;
+        watch_.rules.has_algebraic = watch_.rules.has_algebraic || is_algebraic;
+    }
+}
+
+void Motion::read_period() {
+    const System& system = problem_.system();
+    if (system.time->period == no_node) {
+        // The forcing is taken to have ended by the given time.
+        watch_.rules.blind_until = iteration_.until.value_or(100 * time_scale_);
+        std::vector<Number> values = problem_.parameters();
+        values[system.time->parameter] = {watch_.rules.blind_until};
+        steady_ = steady_.with_parameters(std::move(values));
+        return;
+    }
+    const Tape tape = make_tape(system.graph, {&system.time->period, 1});
+    const double period = Evaluator(tape)({}, problem_.parameter_values()).front();
+    if (!(period > 0 && period < endless))
+        throw InputError(
+            fmt::format("the period of the forcing is {}, but must be a positive number", period));
+    const auto repeats_after = [&](double shift) {
+        for (int index = 1; index <= 4 * samples; ++index) {
+            const double time = period * std::fmod(index * std::numbers::phi, 1);
+            if (!rates_agree(time, time + shift)) return false;
+        }
+        return true;
+    };
+    if (!repeats_after(period)) {
+        throw InputError(
+            fmt::format("the rates do not repeat after the period in line {}, {:.10g}. Correct it",
+                        system.parameters[system.time->parameter].line, period));
+    }
+    // At an amplitude of 0 the flow is as good as one without time.
+    if (repeats_after(period / std::numbers::pi)) return;
+    int repeats = most_repeats;
+    while (repeats > 1 && !repeats_after(period / repeats)) --repeats;
+    kind_ = Kind::forced;
+    watch_.rules.period = period / repeats;
+    time_scale_ = std::min(time_scale_, watch_.rules.period / 4);
+}
+
+bool Motion::rates_agree(double time, double other_time) const {
+    constexpr double agreement = 1e-7;
+    Evaluator evaluate(moving_.residuals());
+    for (int index = 0; index < 3; ++index) {
+        State x = sample(index);
+        x.back() = time;
+        const std::span<const double> first = evaluate(x, moving_.parameter_values());
+        const std::vector<double> rates(first.begin(), first.end());
+        x.back() = other_time;
+        const std::span<const double> others = evaluate(x, moving_.parameter_values());
+        for (int i = 0; i < unknowns(); ++i) {
+            if (std::abs(rates[i] - others[i]) > agreement * (std::abs(rates[i]) + std::abs(others[i])))
+                return false;
+        }
+    }
+    return true;
+}
+
+void Motion::require_attractors() const {
+    const double end = watch_.rules.blind_until;
+    for (int index = 1; end > 0 && index <= 4 * samples; ++index) {
+        if (rates_agree(end, end * (1 + index * std::numbers::phi / 8))) continue;
+        const std::string& time = moving_.system().unknowns.back().name;
+        throw InputError(fmt::format(
+            "the rates still change with time after {0} = {1:.6g}, so they have no attractor to find. Give a "
+            "forcing its period, as in 'time {0} period 2*pi', or say with --until by when it has ended",
+            time, end));
+    }
+}
+
+/// Index 1 means that the algebraic equations can be solved for the unknowns that have no rate.
+void Motion::check_algebraic_equations() const {
+    const int count = unknowns() - freedoms();
+    if (count == 0) return;
+    std::vector<int> places;
+    std::vector<std::string> names;
+    std::set<int> lines;
+    for (int i = 0; i < size(); ++i) {
+        places.push_back(watch_.axes[i].mass == 0 ? static_cast<int>(names.size()) : -1);
+        if (places.back() < 0) continue;
+        names.push_back(part_name(moving_.system().unknowns[i]));
+        lines.insert(moving_.system().equations[i].line);
+    }
+    Linearization linearization(moving_);
+    LinearSolver solver(count);
+    for (int index = 0; index < 4 * samples; ++index) {
+        linearization.evaluate(sample(index));
+        solver.clear();
+        linearization.for_each_slope([&](int row, int column, double slope) {
+            if (places[row] >= 0 && places[column] >= 0) solver.at(places[row], places[column]) = slope;
+        });
+        if (solver.factor()) return;
+    }
+    const std::vector<ConservedQuantity>& conserved = problem_.system().conserved;
+    if (std::ssize(conserved) == count && conserved.back().total)
+        refuse_total(problem_.system(), conserved.back());
+    throw InputError(
+        fmt::format("the algebraic equations in line{} {} cannot be solved for {}, so the system's index is "
+                    "above 1, which "
+                    "--method flow cannot follow. Differentiate them in time until they can",
+                    lines.size() > 1 ? "s" : "", fmt::join(lines, ", "), fmt::join(names, ", ")));
+}
+
+/// A total may stand in for a rate only if the rates as they are written keep it true.
+void Motion::check_totals() const {
+    constexpr double agreement = 1e-5;
+    const System& system = problem_.system();
+    if (system.conserved.empty() || !system.conserved.front().total) return;
+    std::vector<NodeId> nodes(unknowns(), system.equations.front().residual);
+    for (const Equation& equation : system.equations_as_written()) {
+        if (equation.rate_of) nodes[*equation.rate_of] = equation.residual;
+    }
+    const Tape tape = make_tape(system.graph, nodes);
+    Evaluator written_rates(tape);
+    Linearization linearization(problem_);
+    Integrator integrator(*this, tolerance());
+    for (int index = 0; index < samples; ++index) {
+        if (!integrator.begin(sample(index))) continue;
+        const std::span<const double> rates = written_rates(integrator.x(), problem_.parameter_values());
+        linearization.evaluate(integrator.x());
+        for (const ConservedQuantity& quantity : system.conserved) {
+            double change = 0;
+            double size = 0;
+            linearization.for_each_slope([&](int row, int column, double slope) {
+                if (row != quantity.total) return;
+                change += slope * rates[column];
+                size += std::abs(slope * rates[column]);
+            });
+            if (std::abs(change) > agreement * size) refuse_total(system, quantity);
+        }
+    }
+}
+
+bool Motion::has_families() const {
+    const std::vector<ConservedQuantity>& conserved = problem_.system().conserved;
+    return is_continuous() && !conserved.empty() && !conserved.front().total;
+}
+
+int Motion::freedoms() const {
+    return unknowns() - static_cast<int>(std::ranges::count(watch_.axes, 0, &kernel::WatchedAxis::mass));
+}
+
+double Motion::scale(int coordinate, double x) const {
+    return std::abs(x) + watch_.axes[coordinate].least_scale;
+}
+
+double Motion::gap(int coordinate, double a, double b) const {
+    const double period = watch_.axes[coordinate].period;
+    return period == 0 ? a - b : std::remainder(a - b, period);
+}
+
+double Motion::distance(std::span<const double> a, std::span<const double> b) const {
+    double largest = 0;
+    for (int i = 0; i < unknowns(); ++i) {
+        const double share = std::abs(gap(i, a[i], b[i])) / scale(i, b[i]);
+        if (std::isnan(share)) return HUGE_VAL;
+        largest = std::max(largest, share);
+    }
+    return largest;
+}
+
+void Motion::wrap(std::span<double> x) const {
+    for (int i = 0; watch_.rules.has_period && i < unknowns(); ++i) {
+        const kernel::WatchedAxis& axis = watch_.axes[i];
+        if (axis.period != 0) x[i] -= axis.period * std::floor((x[i] - axis.period_start) / axis.period);
+    }
+}
+
+State Motion::state_at(std::span<const double> x, bool is_late) const {
+    State state(x.begin(), x.begin() + unknowns());
+    state.resize(size(), is_late ? watch_.rules.blind_until : 0);
+    return state;
+}
+
+// The fractional parts of multiples of unrelated square roots.
+State Motion::sample(int index) const {
+    State state;
+    for (const Axis& axis : search_box(problem_)) {
+        const double stride = std::sqrt(2 + std::numbers::e * static_cast<double>(state.size()));
+        state.push_back(axis.at(std::fmod(0.3 + (index + 1) * stride, 1)));
+    }
+    return state_at(state);
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,1 @@
+rootsweep_add_layer(USES formats model LINKS external::muparser)

@@ -1,0 +1,229 @@
+#include "language/meaning/checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "model/constants.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+/// `name` as a product of other names, "x*y" for xy, or as a call, "sin(x)" for sinx. Empty if it is neither.
+std::string other_reading(const std::string& name, Names& names) {
+    std::vector<std::string> from(name.size() + 1);  // How the rest reads from each position on.
+    for (std::size_t begin = name.size(); begin-- > 0;) {
+        for (std::size_t end = name.size() - (begin == 0); end > begin && from[begin].empty(); --end) {
+            const bool is_last = end == name.size();
+            if (!is_last && from[end].empty()) continue;
+            const std::string part = name.substr(begin, end - begin);
+            const Builtin* builtin = find_builtin(part);
+            if (names.find(part) || part == "pi") {
+                from[begin] = is_last ? part : part + "*" + from[end];
+            } else if (!is_last && builtin && builtin->is_reserved && builtin->name == part &&
+                       builtin->form == Builtin::Form::primitive && builtin->most_arguments == 1) {
+                from[begin] = part + "(" + from[end] + ")";
+            }
+        }
+    }
+    return from.front();
+}
+
+/// Another name that prints the same as `name`, or nearly so. Empty if there is none.
+std::string look_alike(const std::string& name, Names& names) {
+    // Micro and mu, ohm and omega, the two phis and the two epsilons: keyboards and papers differ in these.
+    constexpr std::array<std::string_view, 8> twins{"\u00B5", "\u03BC", "\u2126", "\u03A9",
+                                                    "\u03D5", "\u03C6", "\u03F5", "\u03B5"};
+    for (std::size_t twin = 0; twin < twins.size(); ++twin) {
+        const std::size_t at = name.find(twins[twin]);
+        if (at == std::string::npos) continue;
+        std::string other = name;
+        if (names.find(other.replace(at, twins[twin].size(), twins[twin ^ 1U]))) return other;
+    }
+    return "";
+}
+
+bool is_constant(const System& system, const Element& element) {
+    return element.role != Element::Role::unknown ||
+           constant_of(system, system.graph[element.value.re].immediate);
+}
+
+/// `xy` beside x and y is refused, unless a line defines it. But `xy = 2` by itself defines nothing that is
+/// used.
+void check_is_one_name(const System& system, const Element& element, Names& names, const Settings& settings,
+                       Source& source) {
+    const std::string other = other_reading(element.name, names);
+    if (other.empty()) return;
+    const auto setting = std::ranges::find_if(settings.all(), [&](const Setting& candidate) {
+        return candidate.name == &element && candidate.is_left;
+    });
+    if (setting != settings.all().end()) {
+        const bool has_unknown_part = std::ranges::any_of(tokenize(other), [&](const Token& part) {
+            const Element* factor = names.find(std::string(part.text));
+            return factor && !is_constant(system, *factor);
+        });
+        if (!has_unknown_part || system.equations[setting->equation].text == element.name + " = " + other)
+            return;
+        if (element.uses > 1) {
+            return source.note(
+                "one name", element.span,
+                fmt::format("'{}' is read as one name, since a line defines it. Write {} if that is meant",
+                            element.name, other));
+        }
+    }
+    fail(element.span, "'{0}' could be one name or {1}. Write {1}, or declare it with 'var {0}'",
+         element.name, other);
+}
+
+/// Names that are constants in other languages.
+void note_foreign_constant(const Element& element, Source& source) {
+    const std::string& name = element.name;
+    if (name == "i" || name == "j") {
+        source.note("imaginary", element.span,
+                    fmt::format("'{}' is no imaginary unit here: that needs a 'complex' unknown", name));
+    } else if (name == "E") {
+        source.note("E", element.span,
+                    "'E' is read as an unknown. For Euler's number, as in Mathematica and SymPy, write e or "
+                    "exp(1). 'var E' ends this note");
+    } else if (name == "I") {
+        source.note("I", element.span,
+                    "'I' is read as an unknown. For the imaginary unit, as in Mathematica, Maple and SymPy, "
+                    "write i and declare the unknowns with 'complex'. 'var I' ends this note");
+    } else if (name == "Degree") {
+        source.note("Degree", element.span,
+                    "'Degree' is read as an unknown. For Mathematica's, add the line: let Degree = pi/180");
+    }
+}
+
+/// A program computes F[1] = ... for its solver to make zero. Here F[1] is one more unknown, free to take any
+/// value.
+void note_residual_names(const System& system, const Settings& settings, Source& source) {
+    if (system.equations.size() >= system.unknowns.size()) return;
+    for (const Setting& setting : settings.all()) {
+        const Element& element = *setting.name;
+        if (!setting.is_left || element.uses > 1 || is_constant(system, element)) continue;
+        const std::string& text = system.equations[setting.equation].text;
+        source.note(
+            "residual", element.span,
+            fmt::format(
+                "'{}' is used nowhere else, so it is an unknown that can take any value. If it names a "
+                "residual, write: {} = 0",
+                element.name,
+                shortened(text.substr(text.find('=') + 1 + (text.find('=') + 1 < text.size())), 200)));
+    }
+}
+
+void check_undeclared(const System& system, Names& names, const Settings& settings, Source& source) {
+    std::map<std::string, std::ptrdiff_t> commas_of;
+    std::string list;
+    std::string set_names;
+    int count = 0;
+    for (const Element& element : names.elements()) {
+        if (element.clause || element.role != Element::Role::unknown) continue;
+        check_is_one_name(system, element, names, settings, source);
+        const std::string family = element.name.substr(0, element.name.find('['));
+        const auto commas = std::count(element.name.begin(), element.name.end(), ',');
+        if (family != element.name && commas_of.try_emplace(family, commas).first->second != commas) {
+            fail(element.span,
+                 "'{}' is used with different numbers of indices. Give each the same, or rename one", family);
+        }
+        if (family != element.name && names.find(family)) {
+            fail(element.span,
+                 "'{0}' is used both with and without an index. Rename one, or for a product write {0}*(...)",
+                 family);
+        }
+        if (const std::string other = look_alike(element.name, names); !other.empty()) {
+            fail(element.span,
+                 "'{0}' looks like '{1}', but is typed with another character. Copy one over the other, or "
+                 "declare it with 'var {0}'",
+                 element.name, other);
+        }
+        if (is_constant(system, element)) {
+            set_names += (set_names.empty() ? "" : ", ") + element.name;
+            continue;
+        }
+        note_foreign_constant(element, source);
+        list += (count++ == 0 ? "" : ", ") + element.name;
+    }
+    if (count == 1)
+        source.note("undeclared", {}, list + " is not declared, so it is an unknown in [-10, 10]");
+    if (count > 1)
+        source.note("undeclared", {}, list + " are not declared, so they are unknowns in [-10, 10]");
+    if (!set_names.empty())
+        source.note("set", {},
+                    "set by the text, and listed among the unknowns with that value: " + set_names);
+}
+
+/// The name that a number's exponent could be: e in 2e-3, and d3 in 2d3.
+std::string name_in_exponent(const Token& number) {
+    const std::string_view exponent = number.text.substr(number.text.find_first_of("eEdD"));
+    const bool is_signed = exponent[1] < '0' || exponent[1] > '9';
+    return std::string(is_signed ? exponent.substr(0, 1) : exponent);
+}
+
+std::string exponent_message(const Token& number, const Source& source) {
+    const std::size_t mark = number.text.find_first_of("eEdD");
+    return fmt::format(
+        "'{}' is read as one number, with an exponent, although '{}' is also a name. For a product write "
+        "{}*{}",
+        source.quote(number.span), name_in_exponent(number), shortened(number.text.substr(0, mark)),
+        shortened(number.text.substr(mark)));
+}
+
+void check_unknowns_are_used(const System& system, const Program& program, Names& names,
+                             const Source& source) {
+    std::vector<NodeId> residuals;
+    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
+    std::vector<bool> is_used(system.unknowns.size());
+    for (const Equation& equation : system.equations) {
+        if (equation.rate_of) is_used[*equation.rate_of] = true;  // As an angle that only turns.
+    }
+    for (const NodeId id : system.graph.reachable(residuals)) {
+        if (system.graph[id].op != Op::unknown) continue;
+        const int position = system.graph[id].immediate;
+        is_used[position - (system.unknowns[position].part == Part::imaginary)] = true;
+    }
+    for (int position = 0; position < std::ssize(is_used); ++position) {
+        const Unknown& unknown = system.unknowns[position];
+        if (is_used[position] || unknown.part == Part::imaginary) continue;
+        for (const Token& number : program.numbers_with_exponents()) {
+            if (name_in_exponent(number) != unknown.name) continue;
+            fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,
+                 exponent_message(number, source));
+        }
+        fail(names.find(unknown.name)->span,
+             "no equation uses the unknown '{}', so any value would do. Use it in an equation, remove it, or "
+             "give it a value with 'param'",
+             unknown.name);
+    }
+}
+
+/// Only a note: a system with an unknown e may well hold 1e-14 too.
+void note_exponents(const Program& program, Names& names, Source& source) {
+    std::string noted;
+    for (const Token& number : program.numbers_with_exponents()) {
+        const std::string name = name_in_exponent(number);
+        if (noted.find(name.front()) != std::string::npos || !names.find(name)) continue;
+        noted += name.front();
+        source.note("exponent", number.span, exponent_message(number, source));
+    }
+}
+
+}  // namespace
+
+void check_system(const System& system, const Program& program, Declarer& declarer, const Settings& settings,
+                  Source& source) {
+    declarer.overrides().check_all_taken(declarer.names());
+    if (program.unused_definition() && system.equations.size() == system.constants.size())
+        throw Fault(*program.unused_definition());
+    if (system.equations.empty()) fail({}, "there is no equation. Write one, such as x^2 = 2");
+    if (system.unknowns.empty())
+        fail({},
+             "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
+    check_undeclared(system, declarer.names(), settings, source);
+    note_residual_names(system, settings, source);
+    check_unknowns_are_used(system, program, declarer.names(), source);
+    note_exponents(program, declarer.names(), source);
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,292 @@
+#include "language/meaning/declarer.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "model/limits.hpp"
+
+namespace rootsweep::language {
+
+using Kind = Statement::Kind;
+using Role = Element::Role;
+
+Declarer::Declarer(Program& program, const ReadOptions& options, Source& source, System& system)
+    : program_(program),
+      source_(source),
+      system_(system),
+      all_complex_(options.complex),
+      overrides_(options),
+      expander_(system.graph, program.declarations(), names_,
+                [this](const std::string& name, Span span) { return add_undeclared(name, span); }) {
+    // Plain definitions come first, so that an index range may use one from further down.
+    for (const bool wants_plain : {true, false}) {
+        for (const Statement& statement : program.statements()) {
+            if (!statement.declares()) continue;
+            for (const Clause& clause : statement.clauses) {
+                const bool is_plain = statement.kind == Kind::let && statement.loops.empty() &&
+                                      clause.targets.front().indices.empty();
+                if (is_plain != wants_plain || !clause.arguments.empty()) continue;
+                expander_.repeat(
+                    statement, [&](const Bindings& bindings) { add_elements(statement, clause, bindings); });
+            }
+        }
+    }
+    for (Element& element : names_.elements()) {
+        if (element.role == Role::parameter) add_parameter(element);
+    }
+    for (const Statement& statement : program.statements()) {
+        if (statement.kind == Kind::time) add_time(statement);
+    }
+    for (Element& element : names_.elements()) {
+        if (element.role == Role::unknown) add_unknown(element);
+    }
+    wants_constants_ = false;
+}
+
+void Declarer::add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings) {
+    for (const Target& target : clause.targets) {
+        std::vector<std::size_t> shape;
+        const std::vector<std::string> names = expander_.names_of(target, bindings, &shape);
+        if (clause.is_list && target.indices.empty() && clause.values.size() != 1) {
+            fail(clause.value_span,
+                 "a list needs an index range, as in {0}[1..{1}] = [...]. A range is written '{0} in [low, "
+                 "high]'",
+                 target.name.text, clause.values.size());
+        }
+        if (clause.is_list && clause.values.size() != names.size()) {
+            fail(clause.value_span,
+                 "this list has {} values, but '{}' needs {}. Give one for each, and write decimals with a "
+                 "point",
+                 clause.values.size(), source_.quote(target.span), names.size());
+        }
+        for (std::size_t at = 0; at < names.size(); ++at) {
+            const std::string& name = names[at];
+            if (const Element* known = names_.find(name)) {
+                fail(target.span, "'{}' is already declared in line {}. Remove one, or give it another index",
+                     name, source_.line_of(known->span));
+            }
+            if (std::ssize(names_.elements()) == limits::nodes)
+                fail(target.span, "more than {} names are declared. Use fewer",
+                     fmt::group_digits(limits::nodes));
+            Role role = Role::definition;
+            if (statement.kind == Kind::param)
+                role = overrides_.take("--free", name) ? Role::unknown : Role::parameter;
+            if (statement.kind == Kind::data) role = Role::parameter;
+            if (statement.kind == Kind::var || statement.kind == Kind::complex)
+                role = overrides_.take("--fix", name) ? Role::parameter : Role::unknown;
+            const Formula* formula =
+                clause.values.empty() ? nullptr : &clause.values[clause.is_list ? at : 0];
+            Element& element = names_.add({name, role, target.span, &statement, &clause, formula, bindings});
+            element.shape = shape;
+            element.position = at;
+        }
+    }
+}
+
+void Declarer::add_time(const Statement& statement) {
+    if (system_.time) {
+        fail(statement.span, "the time is already named in line {}. Remove one",
+             system_.parameters[system_.time->parameter].line);
+    }
+    const Clause& clause = statement.clauses.front();
+    const Target& target = clause.targets.front();
+    system_.time = {static_cast<int>(system_.parameters.size())};
+    add_parameter(
+        names_.add({std::string(target.name.text), Role::parameter, target.span, &statement, &clause}));
+}
+
+Value Declarer::add_undeclared(const std::string& name, Span span) {
+    if (wants_constants_)
+        fail(span, "'{0}' is not defined, and a constant is needed here. Add a line such as 'let {0} = 1'",
+             name);
+    Element& element =
+        names_.add({name, overrides_.take("--fix", name) ? Role::parameter : Role::unknown, span});
+    element.uses = 1;
+    element.role == Role::unknown ? add_unknown(element) : add_parameter(element);
+    return element.value;
+}
+
+/// Parameters count with the values that they start from.
+Value Declarer::constant(const Syntax& root, const Bindings& bindings) {
+    Graph& graph = system_.graph;
+    const Value value = expander_.expand(root, bindings);
+    const auto settle = [&](NodeId part) {
+        if (part == no_node || graph.is_constant(part)) return part;
+        if (graph.depends_on_unknowns(part))
+            fail(root.span,
+                 "this depends on an unknown, but a constant is needed here. Use a number, or a name from "
+                 "'let'");
+        source_.note("starting value", {},
+                     "a value or a range that uses a parameter keeps its starting value. Only a name from "
+                     "'let' follows it");
+        return expander_.substitute(
+            part,
+            [&](NodeId leaf) {
+                if (graph[leaf].op != Op::parameter) return leaf;
+                if (parameter_values_[graph[leaf].immediate] == no_node)
+                    fail(root.span, "this uses a column of data, but one number is needed here");
+                return parameter_values_[graph[leaf].immediate];
+            },
+            root.span);
+    };
+    return {settle(value.re), settle(value.im)};
+}
+
+Number Declarer::number_of(NodeId node, Span span) {
+    Number number = Number::of(system_.graph, node);
+    if (number.exact) expander_.spend(4 * number.exact->steps.size(), span);
+    if (std::isnan(number.value)) fail(span, "this value is undefined. Write a finite number");
+    if (std::isinf(number.value))
+        fail(span, "this value is infinite in double precision. Keep it below 1e308");
+    return number;
+}
+
+Value Declarer::value_of(const Override& change) {
+    const bool wanted_constants = std::exchange(wants_constants_, true);
+    try {
+        const Value value = constant(*program_.parse_extra(change.value), {});
+        number_of(value.re, {});
+        if (value.is_complex()) number_of(value.im, {});
+        wants_constants_ = wanted_constants;
+        return value;
+    } catch (const Fault& fault) {
+        fail({}, "{}: {}", change.option, fault.what());
+    }
+}
+
+std::optional<Value> Declarer::starting_value(const Element& element) {
+    std::optional<Value> value;
+    if (element.formula) value = constant(*element.formula->root, element.bindings);
+    const bool is_param = element.statement && element.statement->kind == Kind::param;
+    const Override* change = overrides_.take(is_param ? "--set" : "--fix", element.name);
+    if (change) {
+        const bool was_complex = value && value->is_complex();
+        value = value_of(*change);
+        if (was_complex) value = expander_.arithmetic().as_complex(*value);
+    }
+    const bool is_complex =
+        element.clause && (element.statement->kind == Kind::complex || element.clause->ranges.size() == 2);
+    if (!value || !(is_complex || value->is_complex())) return value;
+    value = expander_.arithmetic().as_complex(*value);
+    if (const Override* part = overrides_.take("--set", "re(" + element.name + ")"))
+        value->re = expander_.arithmetic().real_part(value_of(*part)).re;
+    if (const Override* part = overrides_.take("--set", "im(" + element.name + ")"))
+        value->im = expander_.arithmetic().real_part(value_of(*part)).re;
+    return value;
+}
+
+std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) {
+    std::vector<Range> ranges;
+    if (!element.clause) return ranges;
+    const Clause& clause = *element.clause;
+    std::vector<Value> ends;
+    const auto end_of = [&](const Formula& formula) {
+        const Value value = ends.emplace_back(constant(*formula.root, element.bindings));
+        if (value.is_complex())
+            fail(formula.root->span, "a range has real ends. Write a complex one as [-2, 2] x [-2, 2]");
+        return number_of(value.re, formula.root->span);
+    };
+    for (const Bounds& bounds : clause.ranges) {
+        Range range{end_of(bounds.low), end_of(bounds.high), clause.log};
+        // An imaginary range may span zero beside a 'log' real one, as it does under --complex.
+        if (!ranges.empty() && range.low.value <= 0) range.log = false;
+        if (range.width() < 0)
+            fail(bounds.span, "this range is reversed. Write the smaller end first: [{}, {}]",
+                 shortened(bounds.high.text), shortened(bounds.low.text));
+        if (range.width() == 0)
+            fail(bounds.span, "this range has no width. Widen it, or give '{}' one value with 'let'",
+                 element.name);
+        if (std::isinf(range.width()))
+            fail(bounds.span, "the width of this range is infinite in double precision. Narrow it");
+        if (range.log && range.low.value <= 0)
+            fail(bounds.span, "a 'log' range must lie above zero. Start it at a small number such as 1e-12");
+        ranges.push_back(range);
+    }
+    if (clause.log && clause.periodic)
+        fail(clause.span, "a range cannot be both 'log' and 'periodic'. Keep one");
+    if ((clause.log || clause.periodic) && ranges.empty()) {
+        fail(clause.span, "'{}' needs a range before it, such as 'in {}'", clause.log ? "log" : "periodic",
+             clause.log ? "[1e-12, 1]" : "[-pi, pi]");
+    }
+    if (ranges.size() == 2 && element.statement->kind == Kind::var)
+        fail(clause.ranges[1].span, "a real unknown has one range. Write 'complex' in place of 'var'");
+    if (is_complex && ranges.size() == 1) {
+        // The imaginary range reaches as far up and down as the real one does from zero.
+        const bool is_low = std::abs(ranges[0].low.value) > std::abs(ranges[0].high.value);
+        const Number far = is_low ? ranges[0].low : ranges[0].high;
+        const Number opposite = Number::of(system_.graph, system_.graph.apply(Op::negate, ends[!is_low].re));
+        ranges.push_back(is_low ? Range{far, opposite} : Range{opposite, far});
+    }
+    return ranges;
+}
+
+void Declarer::add_parameter(Element& element) {
+    const bool is_column = element.statement && element.statement->kind == Kind::data;
+    const std::optional<Value> given = starting_value(element);  // The time and a column have none.
+    const Value value = given ? *given : Value{system_.graph.number(0)};
+    const std::vector<Range> ranges = ranges_of(element, value.is_complex());
+    const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
+        const int position = static_cast<int>(system_.parameters.size());
+        if (position == limits::equations)
+            fail(element.span,
+                 "there are more than {} parameters. Declare those that never change with 'let'",
+                 fmt::group_digits(limits::equations));
+        Parameter parameter{name,
+                            number_of(node, element.formula ? element.formula->root->span : element.span),
+                            std::nullopt, source_.line_of(element.span)};
+        if (!ranges.empty()) parameter.range = ranges[part];
+        system_.parameters.push_back(std::move(parameter));
+        parameter_values_.push_back(is_column ? no_node : node);
+        return system_.graph.parameter(position);
+    };
+    if (value.is_complex()) {
+        element.value = {add("re(" + element.name + ")", value.re, 0),
+                         add("im(" + element.name + ")", value.im, 1)};
+    } else {
+        element.value = {add(element.name, value.re, 0)};
+    }
+}
+
+void Declarer::add_unknown(Element& element) {
+    const Kind kind = element.statement ? element.statement->kind : Kind::var;
+    const std::optional<Value> guess = starting_value(element);
+    const bool has_complex_guess = guess && guess->is_complex();
+    const bool is_complex =
+        all_complex_ || kind == Kind::complex || (kind == Kind::param && has_complex_guess);
+    const Span guess_span = element.formula ? element.formula->root->span : element.span;
+    if (has_complex_guess && !is_complex)
+        fail(guess_span, "a real unknown needs a real guess. Write 'complex' in place of 'var'");
+
+    std::vector<Range> ranges = ranges_of(element, is_complex);
+    if (ranges.empty() && kind == Kind::param) {
+        source_.note("free", element.span,
+                     fmt::format("'{}' has no range, so it is searched in [-10, 10]", element.name));
+    }
+    ranges.resize(2);
+    const std::size_t ranges_given = element.clause ? element.clause->ranges.size() : 0;
+
+    const auto add = [&](Part part, const Range& range, NodeId start) {
+        const int position = static_cast<int>(system_.unknowns.size());
+        if (position == limits::unknowns) {
+            fail(element.span,
+                 "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
+                 "and declare known values with 'let' or 'param'",
+                 element.name, limits::unknowns);
+        }
+        Unknown unknown{.name = element.name,
+                        .range = range,
+                        .periodic = element.clause && element.clause->periodic && part != Part::imaginary,
+                        .declared = element.clause != nullptr,
+                        .part = part,
+                        .line = source_.line_of(element.span),
+                        .range_is_assumed = ranges_given < (part == Part::imaginary ? 2 : 1)};
+        if (guess) unknown.guess = start == no_node ? 0.0 : number_of(start, guess_span).value;
+        system_.unknowns.push_back(std::move(unknown));
+        return system_.graph.unknown(position);
+    };
+    const Value start = guess.value_or(Value{});
+    element.value.re = add(is_complex ? Part::real : Part::whole, ranges[0], start.re);
+    if (is_complex) element.value.im = add(Part::imaginary, ranges[1], start.im);
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "language/meaning/expander.hpp"
+#include "language/meaning/overrides.hpp"
+#include "language/syntax/program.hpp"
+
+namespace rootsweep::language {
+
+/// Gives a system its unknowns and parameters, from the declarations, the options and the names that are
+/// merely used. Its methods throw Fault.
+class Declarer {
+public:
+    /// Declares all that the program declares.
+    Declarer(Program& program, const ReadOptions& options, Source& source, System& system);
+
+    Expander& expander() { return expander_; }
+    Names& names() { return names_; }
+    Overrides& overrides() { return overrides_; }
+    Value value_of(const Override& change);
+
+private:
+    void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
+    Value add_undeclared(const std::string& name, Span span);
+    void add_time(const Statement& statement);
+    void add_parameter(Element& element);
+    void add_unknown(Element& element);
+
+    Value constant(const Syntax& root, const Bindings& bindings);
+    std::optional<Value> starting_value(const Element& element);
+    std::vector<Range> ranges_of(const Element& element, bool is_complex);
+    Number number_of(NodeId node, Span span);
+
+    Program& program_;
+    Source& source_;
+    System& system_;
+    bool all_complex_;
+    Overrides overrides_;
+    Names names_;
+    Expander expander_;
+    bool wants_constants_ = true;
+    std::vector<NodeId> parameter_values_;
+};
+
+}  // namespace rootsweep::language

@@ -1,0 +1,131 @@
+#include "language/meaning/iterations.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "model/constants.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+/// "next" or "next king:".
+std::string opening(const std::string& name) {
+    return name.empty() ? "next" : "next " + name + ":";
+}
+
+void assign(const System& system, std::vector<NodeId>& nodes, const Clause& clause, int unknown, Value value,
+            const std::string& keyword) {
+    nodes.resize(system.unknowns.size(), no_node);
+    if (nodes[unknown] != no_node) {
+        fail(clause.values[0].root->span, "'{}' already has a '{}' line. Remove one",
+             system.unknowns[unknown].name, keyword);
+    }
+    nodes[unknown] = value.re;
+    if (value.is_complex()) nodes[unknown + 1] = value.im;
+}
+
+/// The different calls of the text's own functions, and of `diff`, that an iteration's lines make, directly
+/// or through definitions. This is how papers count a method's work: f(z), f'(z) and f(y) are three.
+int count_calls(const Program& program, const Source& source, const std::string& iteration) {
+    std::unordered_map<std::string_view, std::vector<const Clause*>> definitions;
+    std::vector<const Syntax*> pending;
+    for (const Statement& statement : program.statements()) {
+        for (const Clause& clause : statement.clauses) {
+            if (statement.kind == Statement::Kind::next && clause.iteration == iteration)
+                pending.push_back(clause.values[1].root);
+            if (statement.kind != Statement::Kind::let || !clause.arguments.empty()) continue;
+            for (const Target& target : clause.targets) definitions[target.name.text].push_back(&clause);
+        }
+    }
+    std::set<std::string> calls;
+    while (!pending.empty()) {
+        const Syntax& node = *pending.back();
+        pending.pop_back();
+        const bool is_derivative = node.builtin != nullptr && node.builtin->form == Builtin::Form::diff;
+        if (node.kind == Syntax::Kind::call || is_derivative) {
+            std::string call = source.quote(node.span);
+            std::erase(call, ' ');
+            calls.insert(std::move(call));
+        }
+        if (!is_derivative) pending.insert(pending.end(), node.arguments.begin(), node.arguments.end());
+        if (node.kind != Syntax::Kind::name && node.kind != Syntax::Kind::element) continue;
+        if (const auto defined = definitions.extract(node.text)) {
+            for (const Clause* clause : defined.mapped()) {
+                for (const Formula& value : clause->values) pending.push_back(value.root);
+            }
+        }
+    }
+    return static_cast<int>(calls.size());
+}
+
+}  // namespace
+
+void set_next(System& system, const Clause& clause, int unknown, Value value) {
+    const std::string& name = clause.iteration;
+    auto named = std::ranges::find(system.iterations, name, &NamedIteration::name);
+    if (!name.empty() && named == system.iterations.end()) {
+        if (system.iterations.size() == limits::iterations)
+            fail(clause.span, "there are more than {} iterations. Use fewer", limits::iterations);
+        named = system.iterations.insert(named, {name});
+    }
+    assign(system, name.empty() ? system.next : named->next, clause, unknown, value, opening(name));
+}
+
+void set_start(System& system, const Clause& clause, int unknown, Value value) {
+    const Graph& graph = system.graph;
+    if (graph.depends_on_unknowns(value.re) || (value.is_complex() && graph.depends_on_unknowns(value.im)))
+        fail(clause.values[1].root->span,
+             "a start is a formula of the parameters, but this holds an unknown");
+    assign(system, system.start, clause, unknown, value, "start");
+}
+
+void add_fixed_point_equations(System& system) {
+    if (system.next.empty() || system.equations.size() != system.constants.size()) return;
+    system.is_map = true;
+    system.next.resize(system.unknowns.size(), no_node);
+    for (int position = 0; position < std::ssize(system.unknowns); ++position) {
+        NodeId& next = system.next[position];
+        if (const Constant* constant = constant_of(system, position)) {
+            if (next == no_node) next = constant->value;
+            continue;
+        }
+        if (next == no_node) continue;
+        const Unknown& unknown = system.unknowns[position];
+        const NodeId residual = system.graph.apply(Op::subtract, next, system.graph.unknown(position));
+        system.equations.push_back({residual, std::nullopt, unknown.part,
+                                    fmt::format("next {0} = {0}", unknown.name), unknown.line});
+        if (!system.written_residuals.empty()) system.written_residuals.push_back(residual);
+    }
+    apply_constants(system);
+}
+
+void finish_iterations(System& system, const Program& program, Names& names, Source& source, bool may_drop) {
+    const auto finish = [&](const std::string& iteration, std::vector<NodeId>& next) {
+        if (next.empty()) return;
+        next.resize(system.unknowns.size(), no_node);
+        const auto missing = std::ranges::find(next, no_node);
+        if (missing == next.end()) {
+            system.calls_per_step[iteration] = count_calls(program, source, iteration);
+            return;
+        }
+        const std::string& name = system.unknowns[missing - next.begin()].name;
+        if (!may_drop) {
+            fail(names.find(name)->span,
+                 "'{0}' has no '{1}' line, but other unknowns do. Add '{1} {0} = ...'", name,
+                 opening(iteration));
+        }
+        source.note(
+            "next", {},
+            fmt::format("the '{}' lines are left out, since '{}' has none", opening(iteration), name));
+        next.clear();
+    };
+    finish("", system.next);
+    system.is_map = system.is_map && !system.next.empty();
+    for (NamedIteration& iteration : system.iterations) finish(iteration.name, iteration.next);
+    std::erase_if(system.iterations, [](const NamedIteration& iteration) { return iteration.next.empty(); });
+    if (!system.start.empty()) system.start.resize(system.unknowns.size(), no_node);
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,85 @@
+#include "language/syntax/declarations.hpp"
+
+#include "language/paste/advice.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+using Kind = Syntax::Kind;
+
+std::string_view constant_for(const Token& before, const Token& name, bool has_complex) {
+    if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
+    if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
+    if (name.qualified && name.text == "I") return "i";
+    const bool as_in_python =
+        name.text == "j" && before.kind == Token::Kind::number && before.span.end == name.span.begin;
+    return has_complex && (name.text == "i" || as_in_python) ? "i" : "";
+}
+
+/// `rest` starts with the function's name.
+[[noreturn]] void refuse_bare_function(Tokens rest, const Builtin& builtin) {
+    const Token& next = token_at(rest, 1);
+    if (next.text.starts_with("⁻") ||
+        (next.is("^") && token_at(rest, token_at(rest, 2).opens() ? 3 : 2).is("-"))) {
+        fail(rest[0].span,
+             "a negative power of '{0}' could be its inverse or its reciprocal. Name the inverse, as in "
+             "asin(x), or write 1/{0}(x)",
+             builtin.name);
+    }
+    fail(rest[0].span,
+         "the function '{}' needs its argument in brackets. Write {}(x){}, or declare the name to use it for "
+         "a value",
+         rest[0].text, builtin.name, next.is("^") || next.kind == Token::Kind::superscript ? "^2" : "");
+}
+
+}  // namespace
+
+Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations& declarations,
+                Source& source) {
+    const Token& name = tokens[at];
+    const Token& next = token_at(tokens, at + 1);
+    is_local = is_local && !name.qualified;
+    const Declarations::Entry* entry = name.qualified || is_local ? nullptr : declarations.find(name.text);
+    const Builtin* builtin = find_builtin(name.text);
+    const bool is_reserved = builtin && builtin->is_reserved;
+    // `gamma = 1.4` hides the function as a declaration would, but `Re = 5` leaves Re(z) a call.
+    const bool is_value = !name.qualified && declarations.values.contains(name.text);
+    const bool is_declared = is_local || entry || (is_value && builtin && builtin->name == name.text);
+    if (next.is("[") && !is_local && (entry ? !entry->function : !is_reserved))
+        return {Piece::Role::open, Kind::element, name.span, name.text};
+    if (entry && entry->function) {
+        if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
+        fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)", name.text);
+    }
+    // A declared name hides a function, but `sin(` has always been a call.
+    if (next.opens() && builtin && (!is_declared || (is_reserved && builtin->name == name.text)))
+        return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
+    if (next.opens() && entry && entry->indices > 0)
+        fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
+    if (is_declared || is_value || next.is_word("in"))
+        return {Piece::Role::operand, Kind::name, name.span, name.text};
+
+    const std::string_view constant = constant_for(token_at(tokens, at - 1), name, declarations.has_complex);
+    if (constant == "pi" && name.text != "pi" && !name.qualified)
+        source.note("pi", {},
+                    fmt::format("'{}' is read as pi. Declare it to make it a name of your own", name.text));
+    if (!constant.empty()) return {Piece::Role::operand, Kind::constant, name.span, constant};
+    if (next.opens()) refuse_call(tokens, at, declarations);
+    if (declarations.defined.contains(name.text) && !name.qualified && !next.starts_operand())
+        return {Piece::Role::operand, Kind::name, name.span, name.text};
+    if (name.text == "im" && !next.starts_operand())
+        return {Piece::Role::operand, Kind::constant, name.span, "i"};
+    if (name.text == "nan" || name.text == "NaN" || lower_case(name.text) == "inf" ||
+        name.is_word("infinity")) {
+        fail(name.span,
+             "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",
+             name.text);
+    }
+    if (builtin && (name.qualified || (is_reserved && (builtin->name == name.text || next.starts_operand()))))
+        refuse_bare_function(tokens.subspan(at), *builtin);
+    if (name.qualified)
+        fail(name.span, "unknown constant '{}'. Define it with 'let'", source.quote(name.span));
+    return {Piece::Role::operand, Kind::name, name.span, name.text};
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,139 @@
+#include "language/syntax/objective_lines.hpp"
+
+#include "language/syntax/brackets.hpp"
+#include "language/syntax/builtins.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+using Kind = Statement::Kind;
+
+bool is_quoted(const Token& token) {
+    return token.kind == Token::Kind::quoted;
+}
+
+bool is_optimum_word(const Token& token) {
+    return token.is_one_of("minimize minimise maximize maximise");
+}
+
+/// Removes `word "text"` from the end, and returns the text.
+std::string take_ending(Tokens& tokens, std::string_view word, bool may_be_a_name) {
+    const Token& last = token_at(tokens, tokens.size() - 1);
+    if (tokens.size() < 3 || !tokens[tokens.size() - 2].is_word(word)) return "";
+    if (!is_quoted(last) && !(may_be_a_name && last.is_name())) return "";
+    if (is_quoted(last) && unquoted(last).empty())
+        fail(last.span, "these quotes are empty. Write a name in them");
+    tokens = tokens.first(tokens.size() - 2);
+    return std::string(is_quoted(last) ? unquoted(last) : last.text);
+}
+
+void read_data(Tokens tokens, Statement& statement) {
+    if (!statement.loops.empty()) fail(statement.span, "a 'data' line cannot stand in a loop");
+    Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
+    statement.by = take_ending(tokens, "by", true);
+    statement.path = take_ending(tokens, "from", false);
+    if (statement.by.empty()) statement.by = take_ending(tokens, "by", true);
+    for (const Tokens part : split_list(tokens)) {
+        const bool is_renamed =
+            part.size() == 3 && part[1].is("=") && (is_quoted(part[2]) || part[2].is_name());
+        if (!part[0].is_name() || part[0].qualified || !(part.size() == 1 || is_renamed)) {
+            fail(
+                span_of(part), "{}",
+                R"x(a 'data' line lists names and then a file in quotes, as in: data t = "Time (s)", y from "run.csv")x");
+        }
+        clause.targets.push_back({.name = part[0], .span = part[0].span});
+        statement.titles.emplace_back(is_quoted(part.back()) ? unquoted(part.back()) : part.back().text);
+    }
+}
+
+/// Where an option of a `fit` line begins: at its word, after a whole operand. So a model may use `sigma`.
+std::size_t find_option(Tokens tokens) {
+    return find_outside(tokens, [&](const Token& token) {
+        if (&token == tokens.data() || !token.is_one_of("sigma poisson robust")) return false;
+        const Token& before = *(&token - 1);
+        const Token& after = token_at(tokens, &token + 1 - tokens.data());
+        const bool is_last = &token == &tokens.back();
+        if (before.wants_more() || before.touches(token)) return false;
+        return token.is_word("poisson") ? is_last || after.is_name()
+                                        : after.starts_operand() || (is_last && !before.is_number());
+    });
+}
+
+void read_fit(Tokens tokens, Statement& statement) {
+    Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
+    const std::size_t sign = find_symbol(tokens, "=");
+    if (sign == 0 || sign + 1 >= tokens.size())
+        fail(statement.span, "'fit' needs data, '=' and a model, as in 'fit y = a*exp(-k*t)'");
+    clause.values.resize(4);
+    clause.values[0].tokens = take_until(tokens, sign);
+    const auto take_formula = [&tokens] {
+        Tokens formula = tokens.first(find_option(tokens));
+        tokens = tokens.subspan(formula.size());
+        return formula.size() > 1 && formula.back().is(",") ? formula.first(formula.size() - 1) : formula;
+    };
+    clause.values[1].tokens = take_formula();
+    while (!tokens.empty()) {
+        const Token word = tokens.front();
+        tokens = tokens.subspan(1);
+        if (!word.is_one_of("sigma poisson robust"))
+            fail(word.span, "'{}' does not belong here. 'poisson' ends a line", shortened(word.text));
+        if (word.is_word("poisson")) {
+            statement.is_poisson = true;
+            continue;
+        }
+        Tokens& value = clause.values[word.is_word("sigma") ? 2 : 3].tokens;
+        if (!value.empty()) fail(word.span, "'{}' is given twice. Remove one", word.text);
+        value = take_formula();
+        if (value.empty()) fail(word.span, "'{0}' needs a size after it, as in '{0} 0.5'", word.text);
+    }
+    if (statement.is_poisson && !(clause.values[2].tokens.empty() && clause.values[3].tokens.empty()))
+        fail(statement.span,
+             "Poisson counts have their own errors. Remove 'sigma' and 'robust', or 'poisson'");
+}
+
+}  // namespace
+
+Kind objective_kind_of(Tokens statement) {
+    const Token& word = token_at(statement, 0);
+    const Token& next = token_at(statement, 1);
+    if (!word.is_name() || word.escaped || !next.starts_operand() || next.is("[")) return Kind::relation;
+    const bool is_call = find_builtin(next.text) != nullptr && token_at(statement, 2).is("(");
+    if (word.is_word("data"))
+        return next.is_name() && next.text != "pi" && !is_call ? Kind::data : Kind::relation;
+    if (word.is_word("fit")) return word.touches(next) ? Kind::relation : Kind::fit;
+    if (!is_optimum_word(word) || (has_symbol(statement, "=") && next.opens())) return Kind::relation;
+    return word.is_one_of("minimize minimise") ? Kind::minimize : Kind::maximize;
+}
+
+void read_objective_line(Tokens tokens, Statement& statement) {
+    if (statement.kind == Kind::data) return read_data(tokens, statement);
+    if (statement.kind == Kind::fit) return read_fit(tokens, statement);
+    if (has_symbol(tokens, "=") || has_symbol(tokens, ",")) {
+        fail(span_of(tokens),
+             "only one formula stands here. Name it with 'let', and give each condition a line of its own");
+    }
+    statement.clauses.push_back({.values = {{tokens}}, .span = span_of(tokens)});
+}
+
+void warn_of_missed_keyword(Tokens statement, Source& source) {
+    if (statement.size() < 3 || !(statement[1].is("-") || statement[1].is("+"))) return;
+    const bool has_sides = has_symbol(statement, "=");
+    if (is_optimum_word(statement[0]) ? has_sides : !(statement[0].is_word("fit") && has_sides)) return;
+    const Tokens formula = statement.subspan(1, find_symbol(statement, "=") - 1);
+    source.note(
+        "keyword", statement[0].span,
+        fmt::format(
+            "'{0}' is read as an unknown here, and the line as an equation. Otherwise write: {0} ({1})",
+            statement[0].text, source.quote(span_of(formula), 200)));
+}
+
+std::vector<std::string> data_paths(std::string_view text) {
+    std::vector<std::string> paths;
+    const std::vector<Token> tokens = tokenize(text);
+    for (std::size_t at = 1; at < tokens.size(); ++at) {
+        if (is_quoted(tokens[at]) && tokens[at - 1].is_word("from")) paths.emplace_back(unquoted(tokens[at]));
+    }
+    return paths;
+}
+
+}  // namespace rootsweep::language

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <vector>
+
+#include "language/syntax/lexer.hpp"
+
+namespace rootsweep::language {
+
+struct Syntax;
+
+/// An expression's tokens. The parser fills in the rest.
+struct Formula {
+    Tokens tokens;
+    const Syntax* root = nullptr;
+    std::string text;  ///< In plain spelling, shortened when very long.
+};
+
+/// `low..high`, or `[low, high]`. A single index has no tokens in `high`.
+struct Bounds {
+    Formula low;
+    Formula high;
+    Span span;
+};
+
+struct Loop {
+    Token index;
+    Bounds bounds;
+};
+
+/// A name being declared: `x`, `u[1..n]`, `t[j, k]`.
+struct Target {
+    Token name;
+    std::vector<Bounds> indices;
+    Span span;
+};
+
+/// The part of a statement between commas, such as `x, y = 1 in [0, 2] log`.
+struct Clause {
+    std::vector<Target> targets;
+    std::vector<std::string_view> arguments;  ///< Of a function.
+    /// A declaration's value or list of values, the sides of an equation or a `next` line, or what is shown.
+    std::vector<Formula> values;
+    bool is_list = false;
+    std::vector<Bounds> ranges;
+    bool log = false;
+    bool periodic = false;
+    Span span;
+    Span value_span;
+    std::string iteration;  ///< The name in `next king: ...`.
+};
+
+struct Statement {
+    // clang-format off
+    enum class Kind { var, complex, param, let, show, next, start, time, relation, rate, data, fit, minimize, maximize };
+    // clang-format on
+
+    Kind kind = Kind::relation;
+    std::vector<Loop> loops;
+    std::vector<Clause> clauses;
+    Span span;
+
+    std::vector<std::string> titles;  ///< These three are of a `data` line.
+    std::string path;
+    std::string by;
+    bool is_poisson = false;  ///< Of a `fit` line.
+
+    bool declares() const { return kind <= Kind::let || kind == Kind::data; }
+    bool asks_for_minima() const {
+        return kind == Kind::fit || kind == Kind::minimize || kind == Kind::maximize;
+    }
+};
+
+/// Each statement's tokens, without comments and line ends. Brackets match in each. Throws Fault.
+/// It compacts `tokens`, which the results point into.
+std::vector<Tokens> split_statements(std::vector<Token>& tokens);
+
+/// The kind that the statement's first word gives it, after any loops.
+Statement::Kind kind_of(Tokens statement);
+bool starts_loop(Tokens statement);
+
+/// Finds a statement's parts, leaving its expressions unread. Throws Fault.
+Statement outline(Tokens tokens);
+
+/// The advice for a comma that separates nothing.
+inline constexpr std::string_view decimal_comma_advice = "Write decimals with a point: 1.5, not 1,5";
+
+}  // namespace rootsweep::language

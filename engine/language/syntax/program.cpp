@@ -1,0 +1,171 @@
+#include "language/syntax/program.hpp"
+
+#include <algorithm>
+
+#include "language/paste/advice.hpp"
+#include "language/syntax/objective_lines.hpp"
+#include "language/syntax/primes.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep::language {
+
+using Kind = Statement::Kind;
+
+namespace {
+
+bool has_equals(Tokens tokens) {
+    return std::any_of(tokens.begin(), tokens.end(),
+                       [](const Token& token) { return token.is("=") || token.is("=="); });
+}
+
+/// Papers break a long equation before a sign. Many whole equations start with '-', so that needs more
+/// evidence.
+bool may_continue(Tokens above, Tokens line) {
+    if (line.front().is("+")) return true;
+    const bool is_spaced_minus =
+        line.front().is("-") && line.size() > 1 && line[0].span.end < line[1].span.begin;
+    return is_spaced_minus && !(has_equals(above) && has_equals(line));
+}
+
+}  // namespace
+
+Program::Program(std::string_view text, bool all_complex, Source& source)
+    : source_(source), text_(clean_text(text, source)) {
+    declarations_.has_complex = all_complex;
+    const std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
+    std::size_t parts = 0;
+    for (const Tokens tokens : split) {
+        const bool follows_relation = !statements_.empty() && statements_.back().kind == Kind::relation;
+        const Statement& statement = statements_.emplace_back(outline(tokens));
+        parts += statement.clauses.size();
+        if (parts > limits::nodes)
+            fail(statement.span, "the text has more than {} statements. Use fewer",
+                 fmt::group_digits(limits::nodes));
+        if (statement.declares() || statement.kind == Kind::time) declare(statement);
+        if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
+            source.note("run on", tokens.front().span,
+                        fmt::format("this line is read as a new equation. To continue the one above, end "
+                                    "that line with the '{}'",
+                                    tokens.front().text));
+        }
+        for (const Token& token : tokens) {
+            if (token.kind == Token::Kind::number &&
+                token.text.find_first_of("eEdD") != std::string_view::npos)
+                numbers_with_exponents_.push_back(token);
+        }
+    }
+    declarations_.values = text_.symbols;
+    for (const Statement& statement : statements_) find_defined(statement);
+    for (const Tokens tokens : split) warn_of_other_meanings(tokens, declarations_, source);
+    for (const Tokens tokens : split) warn_of_missed_keyword(tokens, source);
+    for (const Tokens tokens : split) note_tokens(text, tokens);
+    for (Statement& statement : statements_) parse(statement);
+}
+
+void Program::note_tokens(std::string_view text, Tokens tokens) {
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+        const Token& token = tokens[at];
+        if ((token.is("*") || token.is("^")) &&
+            text.substr(std::min<std::size_t>(token.span.begin, text.size())).starts_with('.'))
+            declarations_.has_dotted_operators = true;
+        // A function whose values are complex makes `i` the imaginary unit, as a complex unknown does.
+        const bool is_complex = token.is_word("wofz") || token.is_word("hankel1") || token.is_word("hankel2");
+        if (is_complex && tokens[at + 1].is("(") && !declarations_.find(token.text) &&
+            !declarations_.values.contains(token.text))
+            declarations_.has_complex = true;
+    }
+}
+
+void Program::declare(const Statement& statement) {
+    declarations_.has_complex = declarations_.has_complex || statement.kind == Kind::complex;
+    for (const Clause& clause : statement.clauses) {
+        for (const Target& target : clause.targets) {
+            const Declarations::Entry entry{clause.arguments.empty() ? nullptr : &clause,
+                                            target.indices.size(), target.span};
+            const auto [known, is_new] = declarations_.names.try_emplace(target.name.text, entry);
+            if (is_new || (entry.indices > 0 && entry.indices == known->second.indices)) continue;
+            fail(target.span, "'{}' is already declared in line {}{}. Remove one, or rename it",
+                 target.name.text, source_.line_of(known->second.span),
+                 entry.indices == known->second.indices ? "" : ", with another number of indices");
+        }
+    }
+}
+
+void Program::find_defined(const Statement& statement) {
+    const std::vector<Formula>& sides = statement.clauses.front().values;
+    if (statement.kind != Kind::relation || sides.size() != 2 || sides[0].tokens.size() != 1) return;
+    const Token& name = sides[0].tokens[0];
+    if (!name.is_name() || name.qualified) return;
+    declarations_.defined.insert(name.text);
+    if (std::ranges::none_of(sides[1].tokens, &Token::is_name)) declarations_.values.insert(name.text);
+}
+
+/// Recognises x' = ... and dx/dt = ..., and leaves x alone on the left.
+void Program::find_rate(Statement& statement) {
+    std::vector<Formula>& sides = statement.clauses.front().values;
+    Tokens& left = sides.front().tokens;
+    if (sides.size() != 2 || left.size() < 2 || !left.front().is_name()) return;
+    const auto is_one_name = [&](std::size_t size) {
+        return size == 1 || (left[1].is("[") && left[size - 1].is("]"));
+    };
+    if (left.back().is("'") && is_one_name(left.size() - 1)) {
+        statement.kind = Kind::rate;
+        left = left.first(left.size() - 1);
+        return;
+    }
+    const std::string_view top = left.front().text;
+    const bool is_quotient = left.size() > 2 && left.back().text == "dt" && left[left.size() - 2].is("/") &&
+                             is_one_name(left.size() - 2);
+    if (!is_quotient || top.size() < 2 || top.front() != 'd' || declarations_.find(top) ||
+        (top[1] >= '0' && top[1] <= '9'))
+        return;
+    if (declarations_.find("dt")) {
+        fail(
+            span_of(left),
+            "'{0}/dt' could be a rate, or a division by your 'dt'. Write {1}' for the rate, or declare '{0}'",
+            top, top.substr(1));
+    }
+    statement.kind = Kind::rate;
+    std::vector<Token>& name = text_.new_statements.emplace_back(left.begin(), left.end() - 2);
+    name.front().text.remove_prefix(1);
+    left = name;
+}
+
+void Program::parse(Statement& statement) {
+    if (statement.kind == Kind::relation) find_rate(statement);
+    Locals loop_indices;
+    const auto parse_bounds = [&](Bounds& bounds) {
+        parse(bounds.low, loop_indices);
+        parse(bounds.high, loop_indices);
+    };
+    for (Loop& loop : statement.loops) {
+        parse_bounds(loop.bounds);
+        loop_indices.insert(loop.index.text);
+    }
+    for (Clause& clause : statement.clauses) {
+        for (Target& target : clause.targets) {
+            for (Bounds& bounds : target.indices) parse_bounds(bounds);
+        }
+        const Locals arguments(clause.arguments.begin(), clause.arguments.end());
+        for (Formula& value : clause.values) parse(value, arguments.empty() ? loop_indices : arguments);
+        for (Bounds& bounds : clause.ranges) parse_bounds(bounds);
+    }
+}
+
+void Program::parse(Formula& formula, const Locals& locals) {
+    if (formula.tokens.empty()) return;
+    const std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
+    formula.root = parser_.parse(pieces);
+    formula.text = text_of(pieces);
+}
+
+const Syntax* Program::parse_extra(std::string_view expression) {
+    const std::string& text = extra_texts_.emplace_back(expression);
+    Source source(text);
+    std::vector<Token> tokens = tokenize(text);
+    const std::vector<Tokens> split = split_statements(tokens);
+    if (split.size() != 1) fail({}, "one value is needed, as in a=1.5");
+    return parser_.parse(spell_out(split.front(), declarations_, {}, source));
+}
+
+}  // namespace rootsweep::language

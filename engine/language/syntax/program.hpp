@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+
+#include "language/paste/pasted_text.hpp"
+#include "language/syntax/outline.hpp"
+#include "language/syntax/parser.hpp"
+#include "language/syntax/spelling.hpp"
+
+namespace rootsweep::language {
+
+/// A text's statements with every expression parsed. It points into the text.
+class Program {
+public:
+    /// Throws Fault.
+    Program(std::string_view text, bool all_complex, Source& source);
+
+    const std::deque<Statement>& statements() const { return statements_; }
+    const Declarations& declarations() const { return declarations_; }
+    /// Numbers such as 2e-3, which could also be read as 2*e - 3.
+    const std::vector<Token>& numbers_with_exponents() const { return numbers_with_exponents_; }
+    const std::optional<Fault>& unused_definition() const { return text_.unused_definition; }
+
+    /// Parses an expression from outside the text, such as an option's value. Throws Fault.
+    const Syntax* parse_extra(std::string_view expression);
+
+private:
+    void note_tokens(std::string_view text, Tokens tokens);
+    void declare(const Statement& statement);
+    void find_defined(const Statement& statement);
+    void find_rate(Statement& statement);
+    void parse(Statement& statement);
+    void parse(Formula& formula, const Locals& locals);
+
+    Source& source_;
+    PastedText text_;
+    std::deque<Statement> statements_;
+    Declarations declarations_;
+    std::vector<Token> numbers_with_exponents_;
+    Parser parser_;
+    std::deque<std::string> extra_texts_;
+};
+
+}  // namespace rootsweep::language

@@ -1,0 +1,215 @@
+#include "report/attractor_format.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/file.hpp"
+#include "formats/numbers.hpp"
+#include "formats/text_table.hpp"
+#include "report/view.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Kind = Attractor::Kind;
+
+std::string percent(double share) {
+    // Rounding must not make a few starts look like none, or like all.
+    const double nearest = std::min(share, 1 - share);
+    return nearest > 0 && nearest < 5e-5 ? fmt::format("{:.5f}%", 100 * share)
+                                         : fmt::format("{:.2f}%", 100 * share);
+}
+
+std::string multipliers_text(const Attractor& attractor, int digits) {
+    constexpr std::size_t most = 4;
+    std::vector<std::string> texts;
+    for (const std::complex<double> value : attractor.multipliers) {
+        if (value.imag() < 0) continue;
+        texts.push_back(rounded_text(value.real(), digits) +
+                        (value.imag() > 0 ? " ± " + rounded_text(value.imag(), digits) + "i" : ""));
+    }
+    if (texts.size() > most) {
+        texts.resize(most);
+        texts.emplace_back("...");
+    }
+    return fmt::to_string(fmt::join(texts, ", "));
+}
+
+std::vector<std::string> exact_row(const Attractor& attractor, double share) {
+    std::vector<std::string> row{
+        std::string(name_of(attractor.kind)), exact_text(share), std::to_string(attractor.hits),
+        attractor.kind == Kind::cycle ? exact_text(attractor.period) : "", exact_text(attractor.lyapunov)};
+    for (std::size_t i = 0; i < attractor.x.size(); ++i)
+        row.insert(row.end(), {exact_text(attractor.x[i]), exact_text(attractor.range[i].low),
+                               exact_text(attractor.range[i].high)});
+    return row;
+}
+
+std::vector<std::string> reading_row(const Attractor& attractor, double share, std::size_t coordinates) {
+    std::vector<std::string> row{std::string(name_of(attractor.kind)), percent(share)};
+    for (std::size_t i = 0; i < coordinates; ++i) {
+        const auto [low, high] = attractor.range[i];
+        row.push_back(attractor.kind == Kind::point ? rounded_text(low)
+                                                    : rounded_text(low, 5) + " to " + rounded_text(high, 5));
+    }
+    std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
+    if (!attractor.is_in_box)
+        remark += attractor.kind == Kind::point ? ", outside the box" : ", leaves the box";
+    row.insert(row.end(), {attractor.kind == Kind::cycle ? rounded_text(attractor.period, 9) : "",
+                           rounded_text(attractor.lyapunov, attractor.kind == Kind::other ? 3 : 4),
+                           multipliers_text(attractor, 4), remark});
+    return row;
+}
+
+std::string kinds_text(const Census& census) {
+    std::vector<std::string> parts;
+    for (const Kind kind : {Kind::point, Kind::cycle, Kind::other}) {
+        if (const auto count = std::ranges::count(census.attractors, kind, &Attractor::kind))
+            parts.push_back(counted(count, name_of(kind)));
+    }
+    return parts.empty() ? "none" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+std::string describe(const Attractor& attractor, Motion::Kind kind, int digits) {
+    if (attractor.kind == Kind::point) return kind == Motion::Kind::map ? "fixed point" : "steady state";
+    if (attractor.kind == Kind::cycle) return "cycle of period " + rounded_text(attractor.period, digits);
+    return "irregular, exponent " + rounded_text(attractor.lyapunov, 2);
+}
+
+std::string_view orbit_phrase(Outcome outcome) {
+    constexpr std::string_view phrases[outcome_count] = {"reached an attractor",
+                                                         "lay outside the box once the totals were met",
+                                                         "came to rest on a saddle or a marginal state",
+                                                         "escaped",
+                                                         "could not be followed",
+                                                         "left the domain of the equations",
+                                                         "stayed undecided"};
+    return phrases[static_cast<std::size_t>(outcome)];
+}
+
+TextRows attractor_rows(const System& system, const Census& census, bool exact) {
+    constexpr std::size_t most_coordinates = 6;
+    std::vector<std::string> names = coordinate_names(system);
+    TextRows rows{{"#", "kind", "share"}};
+    std::vector<std::string>& titles = rows.front();
+    if (exact) {
+        titles.insert(titles.end(), {"hits", "period", "lyapunov"});
+        for (const std::string& name : names)
+            titles.insert(titles.end(), {name, "min " + name, "max " + name});
+    } else {
+        names.resize(std::min(names.size(), most_coordinates));
+        titles.insert(titles.end(), names.begin(), names.end());
+        titles.insert(titles.end(), {"period", "lyapunov", "multipliers", "status"});
+    }
+    for (const Attractor& attractor : census.attractors) {
+        const double share = census.share(attractor);
+        std::vector<std::string> row =
+            exact ? exact_row(attractor, share) : reading_row(attractor, share, names.size());
+        row.insert(row.begin(),
+                   (census.kind == Motion::Kind::solver ? "-" : "") + std::to_string(rows.size()));
+        rows.push_back(std::move(row));
+    }
+    for (std::size_t column = rows.front().size(); !exact && column-- > 0;) {
+        if (std::any_of(rows.begin() + 1, rows.end(), [&](const auto& row) { return !row[column].empty(); }))
+            continue;
+        for (std::vector<std::string>& row : rows)
+            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+    }
+    return rows;
+}
+
+std::string census_conclusion(const Census& census) {
+    const auto count = [&](Outcome outcome) {
+        return census.tally.outcomes[static_cast<std::size_t>(outcome)];
+    };
+    if (census.kind == Motion::Kind::solver)
+        return fmt::format("The cycles and their shares of {} are numerical, not proved.",
+                           counted(census.starts(), "start"));
+    std::vector<std::string> parts;
+    for (int code = 0; code < outcome_count; ++code) {
+        const auto outcome = static_cast<Outcome>(code);
+        if (count(outcome) > 0 && outcome != Outcome::outside)
+            parts.push_back(fmt::format("{} {}", percent(share_of(count(outcome), census.starts())),
+                                        orbit_phrase(outcome)));
+    }
+    std::string text = parts.empty() ? "No start was followed."
+                                     : fmt::format("Of {}{}, {}.", counted(census.starts(), "start"),
+                                                   census.is_stiff ? ", followed by the stiff method" : "",
+                                                   fmt::join(parts, ", "));
+    if (count(Outcome::outside) > 0)
+        text += fmt::format(" {} more points {}.", with_commas(count(Outcome::outside)),
+                            orbit_phrase(Outcome::outside));
+    if (census.has_families) {
+        text +=
+            " The rates conserve a sum, so each start keeps to a level of its own. Give the total to find "
+            "the attractors there.";
+    } else if (census.is_full) {
+        text += fmt::format(" No more than {} attractors are told apart.", AttractorTable::most_attractors);
+    } else if (count(Outcome::limit) > 0) {
+        text +=
+            " An undecided start may be on a slow transient, or on an orbit that attracts nothing, as in a "
+            "conservative system. A large --until follows it for longer.";
+    }
+    return text +
+           " Cycles, exponents and shares are numerical, not proved, and an attractor with a small basin "
+           "could have gone unseen.";
+}
+
+std::string census_text(const System& system, const Census& census) {
+    const bool is_solver = census.kind == Motion::Kind::solver;
+    if (census.attractors.empty())
+        return is_solver ? "No cycle of the method was found.\n\n"
+                         : "No attractor was found.\n" + census_conclusion(census) + "\n\n";
+    return fmt::format("{}{}\n\n{}{}\n\n", counted(census.attractors.size(), "attractor"),
+                       is_solver ? " of the method, besides the roots" : "",
+                       shortened_table(attractor_rows(system, census, false)), census_conclusion(census));
+}
+
+std::string census_along_text(const std::string& parameter, std::span<const CensusAt> along) {
+    if (along.empty()) return {};
+    TextRows rows{{parameter + " from", "to", "attractors", "shares, first to last", "periods"}};
+    for (std::size_t first = 0, last = 0; first < along.size(); first = ++last) {
+        const Census& begin = along[first].census;
+        while (last + 1 < along.size() && kinds_text(along[last + 1].census) == kinds_text(begin)) ++last;
+        const Census& end = along[last].census;
+        const auto change = [](const std::string& from, const std::string& to) {
+            return from == to ? from : fmt::format("{} to {}", from, to);
+        };
+        std::vector<std::string> shares;
+        std::vector<std::string> periods;
+        for (std::size_t k = 0; k < std::min<std::size_t>(begin.attractors.size(), 4); ++k) {
+            const Attractor& from = begin.attractors[k];
+            const Attractor& to = end.attractors[k];
+            shares.push_back(change(fmt::format("{:.0f}%", 100 * begin.share(from)),
+                                    fmt::format("{:.0f}%", 100 * end.share(to))));
+            if (from.kind == Kind::cycle)
+                periods.push_back(change(rounded_text(from.period, 5), rounded_text(to.period, 5)));
+        }
+        rows.push_back({rounded_text(along[first].value, 6), rounded_text(along[last].value, 6),
+                        kinds_text(begin), fmt::to_string(fmt::join(shares, ", ")),
+                        fmt::to_string(fmt::join(periods, ", "))});
+    }
+    return shortened_table(std::move(rows));
+}
+
+void write_census_csv(const std::string& path, const System& system, const std::string& parameter,
+                      std::span<const CensusAt> along) {
+    TextRows rows = attractor_rows(system, {}, true);
+    rows.front().front() = "track";
+    rows.front().insert(rows.front().begin(), parameter);
+    for (const CensusAt& at : along) {
+        TextRows own = attractor_rows(system, at.census, true);
+        for (std::size_t k = 1; k < own.size(); ++k) {
+            own[k].front() = std::to_string(at.tracks[k - 1] + 1);
+            own[k].insert(own[k].begin(), exact_text(at.value));
+            rows.push_back(std::move(own[k]));
+        }
+    }
+    write_file(path, separated_table(rows));
+}
+
+}  // namespace rootsweep

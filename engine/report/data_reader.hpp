@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/table_reader.hpp"
+#include "model/data.hpp"
+#include "model/objective.hpp"
+#include "model/system.hpp"
+#include "report/data_files.hpp"
+
+// The tables of `data` lines. All of it throws InputError.
+
+namespace rootsweep {
+
+/// The whole table of a single fit. It adds a note of the rows that were dropped.
+DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes);
+
+/// The titles of the columns of numbers in a table's text. Empty if no row names them.
+std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text);
+
+/// Some of the fits of a table with `by`.
+struct FitChunk {
+    DataTable table;
+    std::vector<Column> guesses;
+    std::vector<std::string> keys;
+    std::vector<std::string> errors;  ///< Of each fit: its first bad cell. It then has no rows.
+};
+
+/// Streams the fits of a table with `by`, in the order in which they first appear. A table whose fits' rows
+/// are not together is read whole. A column with an unknown's name holds each fit's guess, in its first row.
+class FitReader {
+public:
+    FitReader(const System& system, const DataFiles& files);
+    ~FitReader();
+
+    /// No fits at the end.
+    FitChunk next();
+    /// So far.
+    std::vector<std::string> notes() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace rootsweep

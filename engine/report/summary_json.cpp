@@ -1,0 +1,135 @@
+// A summary as JSON, which needs no evaluation of the equations.
+
+#include "base/text.hpp"
+#include "report/json_parts.hpp"
+#include "roots/minima/estimate.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Level = RootDetail::Level;
+
+Json box_json(const Box& box) {
+    return array_of(box, [](const Bounds& bounds) { return Json::array({bounds.low, bounds.high}); });
+}
+
+void add_estimate(Json& json, const System& system, const Minimum& minimum) {
+    const Estimate& estimate = *minimum.estimate;
+    json["status"] = name_of(estimate.status);
+    json["value"] = estimate.value;
+    if (estimate.on_boundary) json["on_boundary"] = true;
+    if (estimate.twin_of >= 0) json["twin_of"] = estimate.twin_of + 1;
+    if (!estimate.enclosure.empty()) json["enclosure"] = box_json(estimate.enclosure);
+    for (const double* next = estimate.shown.data(); const Shown& shown : system.shown) {
+        if (estimate.shown.empty()) break;
+        const double real = *next++;
+        json["show"][shown.name] = shown.imaginary == no_node ? Json(real) : Json::array({real, *next++});
+    }
+    if (estimate.errors.empty()) return;
+    json.update(
+        {{"rss", estimate.rss}, {"dof", estimate.dof}, {"errors", point_json(&system, estimate.errors)}});
+    for (std::size_t n = minimum.x.size(), i = 0; i < n; ++i) {
+        const double reach = estimate.quantile * estimate.errors[i];
+        json["intervals"][i] = Json::array({minimum.x[i] - reach, minimum.x[i] + reach});
+        for (std::size_t j = 0; j < n; ++j) {
+            json["covariance"][i][j] = estimate.covariance[i * n + j];
+            json["correlations"][i][j] = estimate.correlation(i, j);
+        }
+    }
+    for (const int unknown : estimate.undetermined)
+        json["undetermined"].push_back(system.unknowns[unknown].name);
+}
+
+}  // namespace
+
+void add_verdict(Json& json, const Root& root, const RootDetail& detail) {
+    json["status"] = name_of(root.status);
+    if (root.rests_on_estimate) json["reason"] = "an integral could be estimated but not enclosed";
+    if (root.on_boundary) json["on_boundary"] = true;
+    if (root.undecided_edge) json["reason"] = "it cannot be told from an edge of the box or of a condition";
+    if (detail.level != Level::map) json["residual"] = root.residual;
+    if (detail.level != Level::full) return;
+    json["hits"] = root.hits;
+    json["share"] = share_of(root.hits, detail.uniform_starts);
+    json["condition"] = root.condition;
+    json["rank"] = root.rank;
+    if (root.multiplicity) json["multiplicity"] = *root.multiplicity;
+    if (!root.enclosure.empty()) json["enclosure"] = box_json(root.enclosure);
+}
+
+Json unknowns_json(const System& system) {
+    Json names = Json::array();
+    for (const Unknown& unknown : system.unknowns) {
+        if (unknown.part != Part::imaginary) names.push_back(unknown.name);
+    }
+    return names;
+}
+
+Json point_json(const System* system, std::span<const double> x) {
+    return by_unknown(system, x);
+}
+
+Json outcomes_json(const OutcomeCounts& outcomes) {
+    Json json = roomy_object();
+    for (int outcome = 0; outcome < outcome_count; ++outcome)
+        json[names_of<Outcome>()[outcome]] = outcomes[outcome];
+    return json;
+}
+
+Json summary_json(const System* system, const Summary& summary, double total_seconds) {
+    const auto point = [system](const std::vector<double>& x) { return point_json(system, x); };
+    const auto minimum = [&](const Minimum& found) {
+        Json item{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
+        if (found.estimate && system != nullptr) add_estimate(item, *system, found);
+        return item;
+    };
+    const auto set = [&](const SolutionSet& found) {
+        return Json{{"dimension", found.dimension},
+                    {"samples", array_of(found.samples, point)},
+                    {"hits", found.hits}};
+    };
+    Json json{{"minima", array_of(summary.minima, minimum)},
+              {"non_isolated", summary.non_isolated()},
+              {"solution_sets", array_of(summary.solution_sets, set)},
+              {"complete", summary.complete()}};
+    if (system != nullptr && !system->conserved.empty())
+        json["conserved"] = array_of(system->conserved, &ConservedQuantity::text);
+    if (const std::optional<Proof>& proof = summary.proof) {
+        json["proof"] = {{"complete", proof->complete},
+                         {"cleared_share", proof->cleared_share},
+                         {"undecided", array_of(proof->undecided, box_json)},
+                         {"obstacle", proof->obstacle},
+                         {"boxes", proof->boxes},
+                         {"seconds", proof->seconds}};
+    }
+    const Tally& tally = summary.tally;
+    json.update({{"conclusion", summary.conclusion},
+                 {"ending", name_of(summary.ending)},
+                 {"starts", tally.starts},
+                 {"outcomes", outcomes_json(tally.outcomes)},
+                 {"aimed_starts", summary.aimed_starts},
+                 {"backend", name_of(summary.backend)}});
+    json["seconds"] = {
+        {"compile", tally.compile_seconds}, {"sweep", tally.sweep_seconds}, {"total", total_seconds}};
+    return json;
+}
+
+Json stored_summary(const Summary& summary) {
+    Json json = roomy_object();
+    json["roots"] = array_of(summary.roots, [&summary](const Root& root) {
+        Json item{{"id", root.id}, {"x", root.x}};
+        item.update({{"multiplicity", nullptr}, {"on_boundary", false}, {"enclosure", Json::array()}});
+        add_verdict(item, root, {.uniform_starts = summary.uniform_starts});
+        return item;
+    });
+    json["proof"] = nullptr;
+    json.update(summary_json(nullptr, summary, summary.total_seconds));
+    json["uniform_starts"] = summary.uniform_starts;
+    json["discoveries"] = array_of(summary.discoveries, [](const Discovery& discovery) {
+        return Json::array({discovery.starts, discovery.roots});
+    });
+    json["notes"] = summary.notes;
+    return json;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,179 @@
+#include "roots/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "model/assumed_ranges.hpp"
+#include "model/constants.hpp"
+#include "roots/beyond.hpp"
+#include "roots/hunts/explorer.hpp"
+#include "roots/judge/judge.hpp"
+
+namespace rootsweep {
+
+std::string point_text(const System& system, std::span<const double> x) {
+    constexpr std::size_t most_named = 6;
+    std::size_t named = 0;
+    std::string text;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (constant_of(system, static_cast<int>(i)) && system.constants.size() < x.size()) continue;
+        if (system.unknowns[i].part == Part::imaginary) {
+            text += fmt::format("{:+.6g}i", x[i]);
+        } else if (named++ >= most_named) {
+            return text + ", ...";
+        } else {
+            text += fmt::format("{}{} = {:.6g}", text.empty() ? "" : ", ", system.unknowns[i].name, x[i]);
+        }
+    }
+    return text;
+}
+
+namespace {
+
+std::string where_outside(const Problem& problem, const Iteration& iteration) {
+    const Stop stop = Stop().within(0.4);
+    const std::vector<std::vector<double>> points =
+        converged_points(problem, search_box(problem), iteration, stop);
+    std::map<std::string, std::pair<int, std::span<const double>>> places;
+    for (const std::vector<double>& point : points) {
+        Points rounded;
+        for (const double value : point) rounded.push_back(std::round(value * 1e6) / 1e6 + 0.0);
+        ++places.try_emplace(point_text(problem.system(), rounded), 0, point).first->second.first;
+    }
+    const auto commonest = std::max_element(places.begin(), places.end(), [](const auto& a, const auto& b) {
+        return a.second.first < b.second.first;
+    });
+    if (commonest != places.end()) {
+        const Judgement there = judge_point(problem, commonest->second.second, {.stop = stop});
+        if (there.kind == Judgement::Kind::outside) {
+            return fmt::format(
+                "converged {}, {} {}",
+                is_near_box(problem, there.root.x, 0) ? "against a condition" : "outside the box",
+                places.size() == 1 ? "to" : "such as to", point_text(problem.system(), there.root.x));
+        }
+    }
+    return "ended outside the box";
+}
+
+std::string what_happened(Outcome outcome, const RootTable& table, const Iteration& iteration) {
+    const std::vector<Minimum> minima = table.minima();
+    switch (outcome) {
+        case Outcome::outside:
+            return where_outside(table.problem(), iteration);
+        case Outcome::stalled:
+            if (minima.empty())
+                return "stopped at points that are no roots, such as holes, jumps or plateaus";
+            return fmt::format(
+                "stopped at points that are no roots; the least residual found is {:.3g}, at {}",
+                minima.front().residual, point_text(table.problem().system(), minima.front().x));
+        default:
+            return std::string(phrase_of(outcome));
+    }
+}
+
+std::string instead_of_a_root(const Tally& tally, const RootTable& table, const Iteration& iteration) {
+    const auto commonest = std::max_element(tally.outcomes.begin(), tally.outcomes.end());
+    const auto outcome = static_cast<Outcome>(commonest - tally.outcomes.begin());
+    const double share = static_cast<double>(*commonest) / static_cast<double>(tally.starts);
+    const std::string many = *commonest == tally.starts ? "All"
+                             : share > 0.5              ? "Most"
+                                                        : fmt::format("{:.0f}% of the", 100 * share);
+    return fmt::format(" {} starts {}.", many, what_happened(outcome, table, iteration));
+}
+
+std::string how_sure(const Summary& summary) {
+    if (summary.complete() && summary.proof->by_count && !summary.roots.empty())
+        return "Proved complete: the box holds no other root. A system of these degrees can have no more "
+               "(B\u00e9zout).";
+    if (summary.complete()) {
+        return summary.roots.empty() ? "Proved: the box holds no root."
+                                     : "Proved complete: the box holds no other root.";
+    }
+    std::string text = summary.roots.empty() && !summary.non_isolated()
+                           ? "No root was found, which is no proof"
+                           : "Not proved complete";
+    // A curve is obstacle enough, and the conclusion has named it already.
+    if (summary.proof && !summary.non_isolated()) text += ": " + summary.proof->obstacle;
+    text += '.';
+    // (1 - share)^starts falls to 5% at this share.
+    const double unseen = 3 / static_cast<double>(summary.uniform_starts);
+    const std::uint64_t reached = summary.tally.outcomes[static_cast<std::size_t>(Outcome::root)];
+    const auto ended_as = [&](Outcome outcome) {
+        return summary.tally.outcomes[static_cast<std::size_t>(outcome)];
+    };
+    // With no root, starts that settle elsewhere are evidence too.
+    const bool is_blind =
+        hardly_any_reached_a_root(summary.tally) &&
+        (!summary.roots.empty() ||
+         100 * (ended_as(Outcome::outside) + ended_as(Outcome::stalled)) < summary.tally.starts);
+    if (is_blind) {
+        text += fmt::format(
+            " {} of {} starts reached a root, so a root could easily have gone unseen. Narrow the ranges, or "
+            "try another method.",
+            reached == 0 ? "None" : "Only " + with_commas(reached), with_commas(summary.tally.starts));
+    } else if (unseen < 1) {
+        text += fmt::format(
+            " After {} starts, a root that draws less than {:.1g} of them could have gone unseen (95% "
+            "confidence).",
+            with_commas(summary.uniform_starts), unseen);
+    }
+    return text;
+}
+
+/// Names the ranges that the text does not give, and the roots that are seen beyond them.
+std::string what_was_assumed(const Summary& summary, const Problem& problem, const Iteration& iteration) {
+    constexpr double seconds_to_look = 0.5;
+    const std::string ranges = assumed_ranges(problem);
+    if (ranges.empty()) return "";
+    std::string text = fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
+    if (summary.non_isolated() || summary.ending != Ending::finished) return text;
+    const std::vector<std::vector<double>> roots =
+        roots_beyond_assumed_ranges(problem, iteration, Stop().within(seconds_to_look));
+    if (roots.empty()) return text;
+    text +=
+        roots.size() == 1 ? " Beyond that there is a root at " : " Beyond that there are roots, such as at ";
+    for (const std::vector<double>& root : roots)
+        text += (&root == roots.data() ? "" : " and at ") + point_text(problem.system(), root);
+    return text + fmt::format(". To include {}, write: {}", roots.size() == 1 ? "it" : "them",
+                              declarations_to_include(problem.system(), roots));
+}
+
+}  // namespace
+
+bool hardly_any_reached_a_root(const Tally& tally) {
+    return 100 * tally.outcomes[static_cast<std::size_t>(Outcome::root)] < tally.starts;
+}
+
+std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration) {
+    if (summary.ending == Ending::table_full) {
+        return fmt::format(
+            "Stopped at the table's cap of {} roots, so the box may hold more. Search a smaller box.",
+            with_commas(summary.roots.size()));
+    }
+    std::string text;
+    if (summary.ending == Ending::time_limit) text = "Stopped at the time limit. ";
+    if (summary.ending == Ending::interrupted) text = "Interrupted. ";
+    if (summary.non_isolated()) text += "The solutions are not all isolated. ";
+    const Problem& problem = table.problem();
+    const bool is_fit = summary.roots.empty() && !summary.non_isolated() && !summary.minima.empty() &&
+                        problem.equation_count() > problem.unknown_count();
+    if (is_fit) {
+        text += fmt::format(
+            "With more equations than unknowns, the least residual found is {:.3g}, at {}. That is {}. ",
+            summary.minima.front().residual, point_text(problem.system(), summary.minima.front().x),
+            summary.minima.size() == 1
+                ? "the one least-squares minimum found"
+                : fmt::format("the best of {} least-squares minima", with_commas(summary.minima.size())));
+    }
+    text += how_sure(summary);
+    if (summary.roots.empty() && !summary.non_isolated() && !is_fit && summary.tally.starts > 0 &&
+        summary.ending != Ending::interrupted) {
+        text += instead_of_a_root(summary.tally, table, iteration);
+    }
+    return text + what_was_assumed(summary, table.problem(), iteration);
+}
+
+}  // namespace rootsweep

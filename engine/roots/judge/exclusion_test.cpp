@@ -1,0 +1,65 @@
+#include "roots/judge/exclusion_test.hpp"
+
+#include <algorithm>
+
+#include "roots/judge/placement.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// For all points together. They cost about as much as a few steps in high precision.
+constexpr int most_boxes = 400;
+/// Halving a box this often without clearing it suggests a root.
+constexpr int deepest = 16;
+
+}  // namespace
+
+Screen::Screen(const Problem& problem)
+    : problem_(problem),
+      residuals_(problem.residuals()),
+      parameters_(bounds_of(problem.parameters())),
+      boxes_left_(most_boxes) {}
+
+bool Screen::clears(std::span<const double> x, double reach) {
+    const std::vector<double> scales = scales_at(problem_, x);
+    const auto around = [&](double distance) {
+        Box box;
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const Unknown& unknown = problem_.system().unknowns[i];
+            Bounds& side = box.emplace_back(Bounds{x[i] - distance * scales[i], x[i] + distance * scales[i]});
+            if (!unknown.periodic)
+                side = {std::max(side.low, bounds_of(unknown.range.low).low),
+                        std::min(side.high, bounds_of(unknown.range.high).high)};
+        }
+        return box;
+    };
+    const Box near = around(reach);
+    if (std::ranges::any_of(near, [](const Bounds& side) { return side.low > side.high; })) return true;
+    const auto holds = [](const Bounds& outer, const Bounds& inner) {
+        return outer.low <= inner.low && inner.high <= outer.high;
+    };
+    if (std::ranges::any_of(cleared_, [&](const Box& box) { return std::ranges::equal(box, near, holds); }))
+        return true;
+    // Twice as far, so that it serves the point's neighbours too.
+    if (!is_root_free(around(2 * reach))) return false;
+    cleared_.push_back(around(2 * reach));
+    return true;
+}
+
+bool Screen::is_root_free(const Box& whole) {
+    const auto is_not_zero = [](const interval::Enclosure& value) { return !contains(value.range, 0.0); };
+    for (std::vector<std::pair<Box, int>> open{{whole, 0}}; !open.empty();) {
+        auto [box, depth] = std::move(open.back());
+        open.pop_back();
+        if (--boxes_left_ < 0 || depth > deepest) return false;
+        if (std::ranges::any_of(residuals_(box, parameters_), is_not_zero)) continue;
+        const std::size_t axis = depth % box.size();
+        Box upper = box;
+        box[axis].high = upper[axis].low = middle(as_interval(box[axis]));
+        open.emplace_back(std::move(upper), depth + 1);
+        open.emplace_back(std::move(box), depth + 1);
+    }
+    return true;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,198 @@
+#include "roots/judge/judge.hpp"
+
+#include <cfloat>
+#include <cmath>
+
+#include "arithmetic/interval_evaluator.hpp"
+#include "base/interruption.hpp"
+#include "numeric/periodic.hpp"
+#include "roots/judge/certificate.hpp"
+#include "roots/judge/cluster_search.hpp"
+#include "roots/judge/edges.hpp"
+#include "roots/judge/isolation.hpp"
+#include "roots/judge/minimum.hpp"
+#include "roots/judge/placement.hpp"
+#include "roots/judge/regular.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Kind = Judgement::Kind;
+
+/// NaN where an equation is undefined.
+double largest_residual(const Problem& problem, std::span<const double> x) {
+    return largest_magnitude(Evaluator(problem.residuals())(x, problem.parameter_values()));
+}
+
+/// Rounding a root may push it out of the domain, and doubles may overflow at it. The exact root then stands
+/// in.
+double residual_of(const Problem& problem, const Root& root) {
+    const double residual = largest_residual(problem, root.x);
+    if (std::isfinite(residual) || !root.precise) return residual;
+    const Limit& limit = root.precise->limit;
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), limit.precision(),
+                                EdgeRule::assume_equal);
+    residuals.evaluate(limit.box);
+    double largest = 0;
+    for (std::size_t k = 0; k < residuals.size(); ++k) {
+        largest = std::max(largest, std::abs(residuals[k].range.middle().to_double()));
+    }
+    return std::min(largest, DBL_MAX);
+}
+
+bool is_exact_root(const Problem& problem, const std::vector<double>& x) {
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), 1024);
+    residuals.evaluate(to_reals(x, 53));
+    for (std::size_t k = 0; k < residuals.size(); ++k) {
+        if (!residuals[k].defined || !residuals[k].range.is_point() || !residuals[k].may_be_zero())
+            return false;
+    }
+    return true;
+}
+
+/// With more equations than unknowns the test speaks of some of them only, so the others must vanish exactly.
+bool proves_a_root(const Problem& problem, const Certificate& certificate, const std::vector<double>& x) {
+    if (problem.equation_count() == problem.unknown_count()) return true;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (!certificate.enclosure[i].contains(Interval(Real(x[i])))) return false;
+    }
+    return is_exact_root(problem, x);
+}
+
+void record_certificate(const Certificate& certificate, Root& root) {
+    bool doubles_suffice = true;
+    for (std::size_t i = 0; i < root.x.size(); ++i) {
+        const Interval& unique = certificate.unique_in[i];
+        const Bounds inner{mpfr_get_d(unique.low(), MPFR_RNDU), mpfr_get_d(unique.high(), MPFR_RNDD)};
+        const Bounds enclosure = certificate.enclosure[i].bounds();
+        doubles_suffice = doubles_suffice && inner.low < enclosure.low && enclosure.high < inner.high;
+        root.enclosure.push_back(enclosure);
+        root.unique_in.push_back(inner);
+    }
+    if (!doubles_suffice) root.unique_in.clear();
+}
+
+bool needs_an_estimate(const Problem& problem, const Limit& limit) {
+    if (problem.linearization().loops.empty()) return false;
+    IntervalEvaluator values(problem.linearization(), problem.parameters(), limit.precision());
+    values.evaluate(limit.x);
+    return values.has_estimated();
+}
+
+Judgement classify(const Problem& problem, Limit limit, const JudgeOptions& options) {
+    Judgement judgement{.root = {.x = to_doubles(limit.x)}};
+    Root& root = judgement.root;
+    const RefineOptions nearby = RefineOptions::near(problem, root.x, options.stop);
+    const int n = problem.unknown_count();
+    PreciseRoot precise;
+    if (limit.holds) {
+        Placement placement = place(problem, limit.box, options.ignore_box);
+        root.on_boundary = placement == Placement::on_boundary;
+        root.rank = jacobian_rank(problem, limit, nearby.scales);
+        root.condition = root.rank == n ? condition_number(problem, root.x) : HUGE_VAL;
+        if (auto certificate = root.rank == n ? certify(problem, limit, nearby.scales) : std::nullopt) {
+            if (proves_a_root(problem, *certificate, root.x)) {
+                record_certificate(*certificate, root);
+                placement = place_with_proof(problem, limit, *certificate, options);
+                record_placement(placement, root);
+            }
+            precise.unique_in = std::move(certificate->unique_in);
+        } else {
+            // Only a proof is lacking then, and the rank shows that the root is isolated.
+            root.rests_on_estimate = root.rank == n && needs_an_estimate(problem, limit);
+            if (!root.rests_on_estimate)
+                judgement.dimension = local_dimension(problem, limit, nearby, root.on_boundary);
+            if (limit.smooth && root.rank < n) root.status = Status::singular;
+        }
+        if (has_one_unknown(problem.system()) && limit.smooth && judgement.dimension == 0) {
+            root.multiplicity = root.rank == n ? 1 : multiplicity_of(problem, limit, nearby);
+        }
+        judgement.kind = judgement.dimension > 0 ? Kind::solution_set : Kind::root;
+        if (placement == Placement::outside) judgement.kind = Kind::outside;
+    }
+    // A probe that was cut short found no curve, which must not make the point an isolated root.
+    if (options.stop.due()) return {.root = {.x = root.x}};
+    precise.limit = std::move(limit);
+    root.precise = std::make_shared<const PreciseRoot>(std::move(precise));
+    root.residual = residual_of(problem, root);
+    return judgement;
+}
+
+std::optional<Judgement> locate_and_classify(const Problem& problem, const std::vector<double>& x,
+                                             double reach, const JudgeOptions& options,
+                                             const IsKnown& is_known = {}) {
+    if (root_free_radius(problem, x, reach, reach) > 0) return std::nullopt;
+    RefineOptions nearby = RefineOptions::near(problem, x, options.stop);
+    nearby.reach = reach;
+    nearby.is_known = is_known;
+    std::optional<Limit> limit = locate(problem, to_reals(x, 53), nearby);
+    if (!limit) return std::nullopt;
+    return classify(problem, *std::move(limit), options);
+}
+
+void settle_period(const Problem& problem, Judgement& judgement, const JudgeOptions& options) {
+    std::vector<double> x = judgement.root.x;
+    if (judgement.kind == Kind::rejected || !move_into_period(problem, x)) return;
+    std::optional<Judgement> again = locate_and_classify(problem, x, usual_reach, options);
+    if (again && again->kind != Kind::rejected) judgement = *std::move(again);
+}
+
+}  // namespace
+
+bool same_root(const Problem& problem, const Root& a, const Root& b) {
+    for (std::size_t i = 0; i < a.x.size(); ++i) {
+        const Unknown& unknown = problem.system().unknowns[i];
+        const Bounds first = a.enclosure.empty() ? Bounds{a.x[i], a.x[i]} : a.enclosure[i];
+        const Bounds second = b.enclosure.empty() ? Bounds{b.x[i], b.x[i]} : b.enclosure[i];
+        if (unknown.periodic && 2 * std::abs(a.x[i] - b.x[i]) > unknown.range.width()) {
+            // A root may be seen from both ends of a period, which doubles hold only to a few last places.
+            const double blur = (first.high - first.low) + (second.high - second.low) +
+                                4 * DBL_EPSILON * (std::abs(a.x[i]) + std::abs(b.x[i]));
+            if (gap_between(unknown, a.x[i], b.x[i]) > blur) return false;
+        } else if (a.precise && b.precise) {
+            if (!a.precise->limit.box[i].meets(b.precise->limit.box[i])) return false;
+        } else if (first.high < second.low || second.high < first.low) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& options) {
+    Judgement judgement = classify(problem, std::move(limit), options);
+    settle_period(problem, judgement, options);
+    return judgement;
+}
+
+Judgement judge_carefully(const Problem& problem, std::span<const double> point, double reach,
+                          const JudgeOptions& options, const IsKnown& is_known) {
+    const std::vector<double> x(point.begin(), point.end());
+    std::optional<Judgement> judgement = locate_and_classify(problem, x, reach, options, is_known);
+    if (!judgement) return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+    settle_period(problem, *judgement, options);
+    return *std::move(judgement);
+}
+
+Judgement judge_point(const Problem& problem, std::span<const double> point,
+                      const JudgeOptions& options) try {
+    const Interruptible interruptible(options.stop);
+    std::vector<double> x(point.begin(), point.end());
+    if (!std::all_of(x.begin(), x.end(), [](double value) { return std::isfinite(value); })) {
+        return {.root = {.x = x, .residual = NAN}};
+    }
+    wrap_periodic(problem, x);
+    RegularJudge regular(problem);
+    if (std::vector<double> polished = x; regular.polish(polished, usual_reach)) {
+        if (auto judgement = regular.certify(polished, options)) return *judgement;
+    }
+    if (const std::optional<Minimum> minimum = polish_minimum(problem, x)) {
+        return {Kind::minimum, {.x = minimum->x, .residual = largest_residual(problem, minimum->x)}};
+    }
+    Judgement judgement = judge_carefully(problem, x, usual_reach, options);
+    if (judgement.kind != Kind::rejected) return judgement;
+    return {.root = {.x = x, .residual = largest_residual(problem, x)}};
+} catch (const Cancelled&) {
+    return {.root = {.x = {point.begin(), point.end()}, .residual = NAN}};
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+
+#include "arithmetic/double_double.hpp"
+#include "arithmetic/interval_evaluator.hpp"
+#include "numeric/krawczyk.hpp"
+#include "numeric/varied_problem.hpp"
+#include "roots/judge/judge.hpp"
+#include "roots/judge/placement.hpp"
+
+namespace rootsweep {
+
+/// One unknown, real or complex: only then has a root a multiplicity.
+bool has_one_unknown(const System& system);
+
+/// Judges a simple root of a square system, for `solve` and the studies alike. It climbs only as far as the
+/// case needs:
+///
+/// 1. Newton's method in doubles.
+/// 2. Krawczyk's test in intervals of doubles, on about the widest box that passes.
+/// 3. The residuals in pairs of doubles, or else in MPFI, where rounding errors blur the root or its last
+/// digit is wanted.
+/// 4. The whole root in MPFR, to tell a tiny coordinate from zero, or a root near an edge from one on it.
+///
+/// The problem must outlive it. Use one for each thread.
+class RegularJudge {
+public:
+    explicit RegularJudge(const Problem& problem);
+
+    /// As `VariedProblem::set_parameters`.
+    void set_parameters(std::span<const int> varied, std::span<const double> values, bool as_decimals);
+    VariedProblem& problem() { return varied_; }
+
+    /// As `Polisher::polish`. Periodic unknowns are wrapped.
+    bool polish(std::vector<double>& x, double reach);
+    /// Whether the residuals are zero or Newton's step is short. It proves nothing.
+    bool seems_near_root(std::span<const double> x);
+    /// Call it straight after `polish`, whose factors it uses. A certified root, inside or outside; or
+    /// nothing, which proves nothing.
+    std::optional<Judgement> certify(std::span<const double> polished, const JudgeOptions& options);
+
+private:
+    std::optional<Placement> climb(Root& root, const JudgeOptions& options);
+    bool correct_in_doubles();
+    bool correct_in_double_doubles();
+    bool correct_in_mpfi();
+    bool correct_precisely();
+    bool contracts();
+    bool find_box();
+    double growth() const;
+    bool narrow_small_unknowns();
+    std::optional<Placement> enclose(Root& root, const JudgeOptions& options);
+    bool is_sharp(const Root& root) const;
+    bool is_resolved(const Root& root, bool tried_face) const;
+    std::optional<Placement> sharpen(Root& root, std::optional<Placement> placement,
+                                     const JudgeOptions& options);
+
+    const Problem& problem_;
+    int n_;
+    VariedProblem varied_;
+    Polisher polisher_;
+    Evaluator residuals_;
+    BoxEvaluator residual_ranges_;
+    BoxEvaluator slope_ranges_;
+    std::optional<DoubleDoubleEvaluator> long_residuals_;
+    std::optional<IntervalEvaluator> precise_residuals_;
+    Placer placer_;
+    Krawczyk<Ball, double> test_;
+
+    std::vector<double> x_;
+    Box point_;
+    std::vector<double> radii_;
+    Box box_;  // Around x_, for which test_ has the spread.
+    std::vector<double> correction_;
+    std::vector<double> largest_error_;
+};
+
+}  // namespace rootsweep

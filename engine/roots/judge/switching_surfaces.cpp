@@ -1,0 +1,156 @@
+#include "roots/judge/switching_surfaces.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "expr/special/special.hpp"
+#include "numeric/rewrite.hpp"
+
+namespace rootsweep {
+namespace {
+
+bool compares(Op op) {
+    return operation(op).kink == kernel::Kink::at_tie;
+}
+
+/// The closed or the open ends of a function's domain.
+void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<Seam>& seams) {
+    if (graph[id].op == Op::special && special::has_edge(graph[id], !closed)) seams.push_back({id, 0});
+    const std::optional<kernel::Traits>& traits = operation(graph[id].op).traits;
+    if (!traits) return;
+    if (traits->shape == (closed ? kernel::Shape::steep_at_zero : kernel::Shape::tangent))
+        seams.push_back({id, 0});
+    if (traits->domain.closed != closed) return;
+    if (traits->domain.has_low) seams.push_back({id, traits->domain.low});
+    if (traits->domain.has_high) seams.push_back({id, traits->domain.high});
+}
+
+/// The nodes of the equations that depend on an unknown.
+std::vector<NodeId> varying_nodes(const System& system) {
+    std::vector<NodeId> residuals;
+    residuals.reserve(system.equations.size());
+    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
+    std::vector<NodeId> nodes = system.graph.reachable(residuals);
+    std::erase_if(nodes, [&](NodeId id) {
+        return !system.graph.depends_on_unknowns(id) || system.graph.is_in_loop(id);
+    });
+    return nodes;
+}
+
+/// Zero on the seam. `node` is the seam's operation, with its arguments in `graph`.
+NodeId gap(Graph& graph, const Node& node, double edge) {
+    if (node.op == Op::special) return special::edge_of(graph, node).gap;
+    if (node.op == Op::divide) return node.args[1];
+    if (node.op == Op::tan) return graph.apply(Op::cos, node.args[0]);
+    if (node.op == Op::hypot) {
+        return graph.apply(Op::add, graph.integer_power(node.args[0], 2),
+                           graph.integer_power(node.args[1], 2));
+    }
+    return graph.apply(Op::subtract, node.args[0], compares(node.op) ? node.args[1] : graph.number(edge));
+}
+
+NodeId value_on_seam(Graph& graph, Node node, double edge) {
+    if (node.op == Op::special) return graph.number(special::edge_of(graph, node).value.value());
+    if (node.op == Op::min || node.op == Op::max) return node.args[0];
+    if (compares(node.op)) return graph.number(node.op == Op::less ? 0 : 1);
+    if (edge == 0) return graph.number(0);
+    node.args[0] = graph.number(edge);
+    return graph.add(node);
+}
+
+System without_equations(const System& system) {
+    return {.graph = system.graph, .unknowns = system.unknowns, .parameters = system.parameters};
+}
+
+}  // namespace
+
+std::vector<Seam> seams_of(const Problem& problem) {
+    const Graph& graph = problem.system().graph;
+    std::vector<Seam> seams;
+    for (const NodeId id : varying_nodes(problem.system())) {
+        const Op op = graph[id].op;
+        const bool at_zero = operation(op).kink == kernel::Kink::at_zero &&
+                             (op != Op::pow || graph.depends_on_unknowns(graph[id].args[0]));
+        if (at_zero || compares(op)) seams.push_back({id, 0});
+        add_edges(graph, id, true, seams);
+    }
+    return seams;
+}
+
+std::vector<Seam> poles_of(const Problem& problem) {
+    const Graph& graph = problem.system().graph;
+    std::vector<Seam> poles;
+    for (const NodeId id : varying_nodes(problem.system())) {
+        const Node& node = graph[id];
+        const Op op = node.op;
+        if ((op == Op::integer_power && node.immediate < 0) ||
+            (op == Op::divide && graph.depends_on_unknowns(node.args[1]))) {
+            poles.push_back({id, 0});
+        }
+        add_edges(graph, id, false, poles);
+    }
+    return poles;
+}
+
+std::vector<Seam> seams_near(const Problem& problem, std::span<const double> x,
+                             std::span<const double> scales, double distance) {
+    const std::vector<Seam> seams = seams_of(problem);
+    if (seams.empty()) return {};
+    Graph graph = problem.system().graph;
+    std::vector<NodeId> gaps;
+    gaps.reserve(seams.size());
+    for (const Seam& seam : seams) gaps.push_back(gap(graph, Node(graph[seam.node]), seam.edge));
+    const Tape tape = make_tape(graph, gaps);
+    Evaluator evaluate(tape);
+
+    // A seam is as far away as its gap, over how much the gap changes across the neighbourhood.
+    std::vector<double> point(x.begin(), x.end());
+    const std::span<const double> values = evaluate(point, problem.parameter_values());
+    const std::vector<double> centre(values.begin(), values.end());
+    std::vector<double> change(seams.size());
+    for (std::size_t i = 0; i < point.size(); ++i) {
+        for (const double side : {-distance, distance}) {
+            point[i] = x[i] + side * scales[i];
+            const std::span<const double> beside = evaluate(point, problem.parameter_values());
+            for (std::size_t k = 0; k < seams.size(); ++k) {
+                change[k] = std::fmax(change[k], std::abs(beside[k] - centre[k]));
+            }
+        }
+        point[i] = x[i];
+    }
+    std::vector<std::size_t> order(seams.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto remoteness = [&](std::size_t k) {
+        return centre[k] == 0 ? 0 : std::abs(centre[k]) / change[k];
+    };
+    std::erase_if(order, [&](std::size_t k) { return !(remoteness(k) <= 1); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return remoteness(a) < remoteness(b); });
+    std::vector<Seam> near;
+    near.reserve(order.size());
+    for (const std::size_t k : order) near.push_back(seams[k]);
+    return near;
+}
+
+Problem along(const Problem& problem, std::span<const Seam> seams) {
+    System system = without_equations(problem.system());
+    system.equations = problem.system().equations;
+    std::vector<Equation> gaps;
+    rewrite(system, [&](NodeId id, const Node& node) {
+        const auto seam = std::ranges::find(seams, id, &Seam::node);
+        if (seam == seams.end()) return no_node;
+        gaps.push_back({.residual = gap(system.graph, node, seam->edge)});
+        return value_on_seam(system.graph, node, seam->edge);
+    });
+    system.equations.insert(system.equations.begin(), gaps.begin(), gaps.end());
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+Problem surface_of(const Problem& problem, const Seam& seam) {
+    System system = without_equations(problem.system());
+    system.equations.push_back({.residual = gap(system.graph, problem.system().graph[seam.node], seam.edge)});
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+}  // namespace rootsweep

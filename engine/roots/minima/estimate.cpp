@@ -1,0 +1,290 @@
+#include "roots/minima/estimate.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/interruption.hpp"
+#include "base/parallel.hpp"
+#include "kernel/minima/layout.hpp"
+#include "model/data.hpp"
+#include "numeric/newton.hpp"
+#include "numeric/periodic.hpp"
+#include "roots/minima/probe.hpp"
+#include "roots/minima/strict_minimum.hpp"
+
+namespace rootsweep {
+namespace {
+
+using kernel::Statistic;
+
+/// In rows times operations: what high precision gets for the best minima, about a second on one core. Beyond
+/// it, doubles serve wherever intervals show that they give the sum of squares to `good_share`.
+constexpr double most_work_in_high_precision = 1e6;
+constexpr double good_share = 1e-9;
+/// In doubles, values that agree to this share count as equal. In high precision, to its square.
+constexpr double twin_share = 1e-11;
+/// An unknown takes part in a flat direction if it moves by this share of the largest move.
+constexpr double least_part = 1e-6;
+
+double work_of(const Summation& sums) {
+    double work = 0;
+    for (const Summand& part : sums.objective().summands) {
+        const std::size_t rows = part.table == no_table ? 1 : sums.problem().data()->tables[part.table].rows;
+        work +=
+            static_cast<double>(rows * (part[Sum::exact].tape.steps.size() + part[Sum::exact].nodes.size()));
+    }
+    return work;
+}
+
+struct Verdict {
+    Minimum minimum;
+    Estimate estimate;
+    Real depth;        // F.
+    double noise = 0;  // Of that.
+};
+
+class MinimumJudge {
+public:
+    MinimumJudge(const Summation& sums, const FoundMinimum& found)
+        : sums_(sums), found_(found), point_(found.point), n_(sums.objective().unknowns) {}
+
+    /// `may_climb`: high precision is tried where doubles fall short.
+    Verdict judge(Arithmetic arithmetic, bool may_climb, bool is_best) {
+        if (found_.is_smooth && arithmetic == Arithmetic::doubles && point_.flat_directions() == 0)
+            enclosure_ = enclose_strict_minimum(sums_, point_, arithmetic);
+        const bool falls_short = is_best ? !is_value_sharp() : !enclosure_ && point_.flat_directions() == 0;
+        if (arithmetic == Arithmetic::high || (may_climb && falls_short)) climb();
+        return describe();
+    }
+
+    Verdict describe() {
+        const Problem& problem = sums_.problem();
+        const Objective& objective = sums_.objective();
+        Verdict verdict{{to_doubles(point_.x), 0, found_.hits}};
+        std::vector<double>& x = verdict.minimum.x;
+        Estimate& estimate = verdict.estimate;
+        for (int i = 0; i < n_ && enclosure_; ++i) {
+            if ((*enclosure_)[i].contains(0)) x[i] = 0;
+            const Bounds side = (*enclosure_)[i].bounds();
+            const double turns = wrapped(problem.system().unknowns[i], x[i]) - x[i];
+            // A period is known to a rounding error only.
+            const double slack = turns == 0 ? 0 : 0x1p-50 * (std::abs(turns) + std::abs(x[i]));
+            estimate.enclosure.push_back({side.low + turns - slack, side.high + turns + slack});
+        }
+        wrap_periodic(problem, x);
+        const bool is_flat =
+            (point_.flat_directions() > 0 || point_.was_slow) && (objective.is_fit() || !objective.has_kinks);
+        estimate.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
+        const std::optional<Stationary> at_place = placed(sums_, x);
+        estimate.on_boundary = std::ranges::any_of(at_place ? at_place->edges : point_.edges, [](Edge edge) {
+            return edge.kind != Edge::Kind::equation;
+        });
+        Evaluator shown(problem.shown());
+        for (const double value : shown(x, problem.parameter_values())) estimate.shown.push_back(value);
+
+        const auto depth = sums_.at(objective.summands, Sum::value, point_.x, arithmetic_);
+        verdict.depth = depth ? depth->front() : Real(point_.value);
+        const bool is_precise = arithmetic_ == Arithmetic::high && enclosure_;
+        verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
+        if (is_flat || !found_.is_smooth) verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
+        if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
+        estimate.value = objective.value_factor * verdict.depth.to_double() + 0.0;
+        if (objective.is_fit()) add_errors(verdict);
+        return verdict;
+    }
+
+private:
+    bool is_value_sharp() const {
+        const auto value = sums_.over(sums_.objective().summands, Sum::value,
+                                      IntervalVector(point_.x.begin(), point_.x.end()), Arithmetic::doubles);
+        return !value || value->front().width().to_double() <= good_share * std::abs(point_.value);
+    }
+
+    bool is_zero_within_enclosure() const {
+        constexpr double far_below_doubles = 1e-40;
+        if (std::abs(point_.value) > far_below_doubles) return false;
+        const auto value = sums_.over(sums_.objective().summands, Sum::value, *enclosure_, Arithmetic::high);
+        return value && value->front().contains(0);
+    }
+
+    /// What doubles take for flat may only be badly conditioned, so nothing is held at first.
+    void climb() {
+        for (const bool may_hold : {false, true}) {
+            Stationary precise = point_;
+            if (!found_.is_smooth || !settle(sums_, precise, Arithmetic::high, may_hold)) continue;
+            const std::vector<double> before = to_doubles(point_.x);
+            if (scaled_distance(to_doubles(precise.x), before, scales_at(sums_.problem(), before)) > 1e-2)
+                continue;
+            auto enclosure = precise.flat_directions() == 0
+                                 ? enclose_strict_minimum(sums_, precise, Arithmetic::high)
+                                 : std::nullopt;
+            if (!enclosure && !may_hold) continue;
+            point_ = std::move(precise);
+            enclosure_ = std::move(enclosure);
+            arithmetic_ = Arithmetic::high;
+            return;
+        }
+    }
+
+    std::vector<char> undetermined_in(const EdgeSystem& information, const RealVector& statistics) const {
+        std::vector<char> is_undetermined = information.left_out();
+        for (int flat = 0; flat < n_; ++flat) {
+            if (information.left_out()[flat] == 0) continue;
+            const RealVector direction = information.flat_direction(flat);
+            const auto effect = [&](int i) {
+                return std::abs(direction[i].to_double()) *
+                       std::sqrt(statistics[Statistic::information + kernel::packed(i, i)].to_double());
+            };
+            for (int i = 0; i < n_; ++i) {
+                if (effect(i) > least_part * effect(flat)) is_undetermined[i] = 1;
+            }
+        }
+        return is_undetermined;
+    }
+
+    /// The unknowns that an equation holds alone, as in `k = 14`.
+    std::vector<char> set_by_equations() const {
+        std::vector<char> is_set(n_);
+        for (const Constraint& constraint : sums_.objective().constraints) {
+            const std::vector<Node>& steps = constraint.function[Sum::value].tape.steps;
+            if (constraint.is_equation && std::ranges::count(steps, Op::unknown, &Node::op) == 1)
+                is_set[std::ranges::find(steps, Op::unknown, &Node::op)->immediate] = 1;
+        }
+        return is_set;
+    }
+
+    void add_errors(Verdict& verdict) const {
+        const Objective& objective = sums_.objective();
+        Estimate& estimate = verdict.estimate;
+        estimate.covariance.assign(static_cast<std::size_t>(n_) * n_, NAN);
+        estimate.curve_covariance = estimate.covariance;
+        estimate.errors.assign(n_, NAN);
+        const std::optional<RealVector> statistics =
+            sums_.at(objective.summands, Sum::statistics, point_.x, arithmetic_);
+        const std::vector<double> figures =
+            statistics ? to_doubles(*statistics)
+                       : sums_.in_doubles(objective.summands, Sum::statistics, verdict.minimum.x);
+        estimate.rss = verdict.depth.is_zero() ? 0 : figures[Statistic::rss];
+        verdict.minimum.residual = std::sqrt(estimate.rss);
+        estimate.points = std::llround(figures[Statistic::points]);
+        estimate.dof =
+            estimate.points - n_ + std::ranges::count(objective.constraints, true, &Constraint::is_equation);
+        const auto information =
+            statistics ? information_at(sums_, point_, *statistics, arithmetic_) : std::nullopt;
+        if (!information) return;
+        estimate.dof += std::ranges::count(information->left_out(), 1);
+        estimate.quantile = quantile_95(objective.scales_errors ? std::optional(estimate.dof) : std::nullopt);
+        // Huber's variance (1964), which is rss/dof where no residual is cut off.
+        const double variance =
+            !objective.scales_errors ? 1
+            : estimate.dof <= 0      ? NAN
+            : verdict.depth.is_zero()
+                ? 0
+                : figures[Statistic::scatter] / static_cast<double>(estimate.dof) *
+                      std::pow(figures[Statistic::points] / figures[Statistic::inliers], 2);
+        std::vector<char> has_no_error = undetermined_in(*information, *statistics);
+        for (int i = 0; i < n_; ++i) {
+            if (has_no_error[i] != 0) estimate.undetermined.push_back(i);
+        }
+        for (const Edge edge : point_.edges) {
+            if (edge.is_bound()) has_no_error[edge.position] = 1;
+        }
+        const std::vector<char> is_set = set_by_equations();
+        for (int i = 0; i < n_; ++i) {
+            RealVector column = information->column(i);
+            for (int j = 0; j < n_; ++j) {
+                if (is_set[i] != 0 || is_set[j] != 0) column[j] = Real();
+                estimate.curve_covariance[i * n_ + j] = variance * column[j].to_double();
+                if (has_no_error[i] == 0 && has_no_error[j] == 0)
+                    estimate.covariance[i * n_ + j] = variance * column[j].to_double();
+            }
+            estimate.errors[i] = std::sqrt(estimate.covariance[i * n_ + i]);
+        }
+    }
+
+    const Summation& sums_;
+    const FoundMinimum& found_;
+    Stationary point_;
+    int n_;
+    Arithmetic arithmetic_ = Arithmetic::doubles;
+    std::optional<IntervalVector> enclosure_;
+};
+
+bool is_same_place(const Problem& problem, const Verdict& one, const Verdict& other) {
+    const std::vector<double> sizes = scales_at(problem, one.minimum.x);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        const double gap = gap_between(problem.system().unknowns[i], one.minimum.x[i], other.minimum.x[i]);
+        if (gap > 1e-9 * std::abs(one.minimum.x[i]) + 1e-15 * sizes[i]) return false;
+    }
+    return true;
+}
+
+/// Sorts, marks twins, and merges entries that precision has shown to be one.
+std::vector<Minimum> ranked(const Problem& problem, std::vector<Verdict> verdicts) {
+    std::stable_sort(verdicts.begin(), verdicts.end(),
+                     [](const Verdict& a, const Verdict& b) { return mpfr_less_p(a.depth, b.depth) != 0; });
+    std::vector<Minimum> minima;
+    for (auto first = verdicts.begin(); first != verdicts.end();) {
+        const auto end = std::find_if(first, verdicts.end(), [&](const Verdict& next) {
+            return (next.depth - first->depth).to_double() > first->noise + next.noise;
+        });
+        std::sort(first, end, [](const Verdict& a, const Verdict& b) {
+            return std::tie(a.estimate.status, b.minimum.x) < std::tie(b.estimate.status, a.minimum.x);
+        });
+        const int leader = static_cast<int>(minima.size());
+        for (auto twin = first; twin != end; ++twin) {
+            if (twin != first && is_same_place(problem, *twin, *(twin - 1))) {
+                minima.back().hits += twin->minimum.hits;
+                continue;
+            }
+            if (twin != first) twin->estimate.twin_of = leader;
+            minima.push_back(twin->minimum);
+            minima.back().estimate = std::make_shared<const Estimate>(twin->estimate);
+        }
+        first = end;
+    }
+    return minima;
+}
+
+}  // namespace
+
+JudgedMinima judge_minima(const MinimumTable& table, int threads, const Stop& stop, double seconds) {
+    const Stop sooner = stop.within(seconds);
+    const Problem& problem = table.sums().problem();
+    const Objective& objective = table.sums().objective();
+    std::vector<const FoundMinimum*> order;
+    for (const FoundMinimum& found : table.found()) order.push_back(&found);
+    if (order.empty()) return {};
+    std::stable_sort(order.begin(), order.end(), [](const FoundMinimum* a, const FoundMinimum* b) {
+        return a->point.value < b->point.value;
+    });
+    const FoundMinimum& best = *order.front();
+    JudgedMinima judged;
+    judged.collapsed = std::erase_if(order, [&](const FoundMinimum* found) {
+        const bool is_regular = found->point.flat_directions() <= best.point.flat_directions() &&
+                                (found->is_smooth || objective.has_kinks);
+        return objective.is_fit() && !is_regular && found->point.value > best.point.value * (1 + good_share);
+    });
+
+    const auto affordable = static_cast<std::size_t>(most_work_in_high_precision / work_of(table.sums()));
+    // With many rows the threads share each sum, and otherwise the minima.
+    const Summation sums(problem, affordable == 0 ? threads : 1);
+    std::vector<Verdict> verdicts(order.size());
+    parallel_for(order.size(), affordable == 0 ? 1 : threads, [&](std::size_t rank) {
+        const bool is_leading = rank < std::min<std::size_t>(affordable, objective.is_fit() ? 8 : 256);
+        try {
+            const Interruptible interruptible(rank == 0 ? stop : sooner);
+            checkpoint();
+            verdicts[rank] = MinimumJudge(sums, *order[rank])
+                                 .judge(is_leading ? Arithmetic::high : Arithmetic::doubles,
+                                        rank == 0 || rank < 4 * affordable, rank == 0);
+        } catch (const Cancelled&) {
+            const Interruptible unhurried({});
+            verdicts[rank] = MinimumJudge(sums, *order[rank]).describe();
+        }
+    });
+    judged.minima = ranked(problem, std::move(verdicts));
+    return judged;
+}
+
+}  // namespace rootsweep

@@ -1,0 +1,136 @@
+#include "roots/minima/minima_conclusion.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "model/assumed_ranges.hpp"
+#include "model/data.hpp"
+#include "roots/conclusion.hpp"
+#include "roots/minima/estimate.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// A row that is undefined at all of a few points is most likely what stops every start.
+std::string undefined_row(const Problem& problem) {
+    const Objective& objective = *problem.system().objective;
+    for (const Summand& part : objective.summands) {
+        if (part.table == no_table) continue;
+        const DataTable& table = problem.data()->tables[part.table];
+        Evaluator evaluate(part[Sum::descent].tape);
+        for (std::size_t row = 0; row < table.rows; ++row) {
+            bool is_undefined = true;
+            std::vector<std::string> cells;
+            for (const double share : {0.47, 0.11, 0.93}) {
+                std::vector<double> inputs;
+                for (const Axis& axis : search_box(problem))
+                    inputs.push_back(
+                        axis.at(std::fmod(share + 0.382 * static_cast<double>(inputs.size()), 1)));
+                for (const Column& column : table.columns) inputs.push_back(column[row]);
+                const auto is_nan = [](double value) { return std::isnan(value); };
+                is_undefined = std::ranges::none_of(inputs, is_nan) &&
+                               std::ranges::any_of(evaluate(inputs, problem.parameter_values()), is_nan);
+                if (!is_undefined) break;
+            }
+            if (!is_undefined) continue;
+            for (const Column& column : table.columns)
+                cells.push_back(
+                    fmt::format("{} = {}", objective.sources[part.table].names[cells.size()], column[row]));
+            return fmt::format(
+                " The fit is undefined for the row with {}. Mend it, or leave it out with a condition such "
+                "as {} > 0.",
+                fmt::join(cells, ", "), objective.sources[part.table].names.front());
+        }
+    }
+    return "";
+}
+
+std::string why_none(const Summary& summary, const Problem& problem) {
+    if (summary.tally.starts == 0) return "";
+    const auto outcome = static_cast<Outcome>(std::ranges::max_element(summary.tally.outcomes) -
+                                              summary.tally.outcomes.begin());
+    if (outcome == Outcome::outside) return " Most starts could not meet the conditions.";
+    if (outcome == Outcome::stalled) return " Most starts stopped at points that are none.";
+    return fmt::format(" Most starts {}.{}", phrase_of(outcome),
+                       outcome == Outcome::domain ? undefined_row(problem) : "");
+}
+
+std::string about_the_best(const Summary& summary, const Problem& problem) {
+    const Objective& objective = *problem.system().objective;
+    const Estimate& best = *summary.minima.front().estimate;
+    std::string text;
+    const auto twins = std::ranges::count_if(
+        summary.minima, [](const Minimum& other) { return other.estimate->twin_of == 0; });
+    if (twins > 0) text += fmt::format("The first {} are equally good. ", twins + 1);
+    if (!best.undetermined.empty()) {
+        std::vector<std::string> names;
+        for (const int unknown : best.undetermined) names.push_back(problem.system().unknowns[unknown].name);
+        const std::string last = names.back();
+        names.pop_back();
+        text += names.empty() ? fmt::format("The data do not determine {}: other values fit as well. ", last)
+                              : fmt::format(
+                                    "The data cannot tell {} and {} apart: other values of these fit as "
+                                    "well. Fix one, or add data. ",
+                                    fmt::join(names, ", "), last);
+    }
+    if (best.on_boundary) text += "The best lies on the boundary, so there may be better values beyond. ";
+    if (objective.is_fit() && objective.scales_errors && best.dof <= 0)
+        text += "No degree of freedom is left, so there are no errors. ";
+    return text;
+}
+
+/// A sum of squares of linear functions is convex.
+bool is_proved_global(const Summary& summary, const Objective& objective) {
+    return objective.is_least_squares && std::ranges::count(objective.is_linear, 0) == 0 &&
+           objective.constraints.empty() && objective.allowed[Sum::value].tape.steps.size() == 1 &&
+           summary.minima.front().estimate->status == Status::certified;
+}
+
+}  // namespace
+
+std::string minima_conclusion(const Summary& summary, const MinimumTable& table, std::size_t collapsed,
+                              bool is_still_finding) {
+    const Problem& problem = table.sums().problem();
+    const Objective& objective = table.sums().objective();
+    const bool is_maximum = objective.kind == Objective::Kind::maximize;
+    const std::string_view one = is_maximum ? "maximum" : "minimum";
+    constexpr const char* endings[] = {"", "Stopped at the time limit. ", "Interrupted. ",
+                                       "Stopped at the table's cap. "};
+    std::string text = endings[static_cast<int>(summary.ending)];
+    if (summary.minima.empty()) {
+        text += fmt::format("No {} was found, which is no proof.{}", one, why_none(summary, problem));
+    } else if (text += about_the_best(summary, problem); is_proved_global(summary, objective)) {
+        return text + "The model is linear in its unknowns, so this is proved to be the best fit in the box.";
+    } else {
+        text += fmt::format(
+            "The first is the best that was found, which is no proof that the box holds no better {}.",
+            objective.is_fit() ? "fit" : one);
+        if (is_still_finding) {
+            text += " Others were still turning up, so the list is not whole: ask for more with --starts.";
+        } else if (summary.uniform_starts > 3) {
+            text += fmt::format(
+                " After {} starts, a {} that draws less than {:.1g} of them could have gone unseen (95% "
+                "confidence).",
+                with_commas(summary.uniform_starts), one, 3 / static_cast<double>(summary.uniform_starts));
+        }
+    }
+    const auto& [depth, place] = table.lowest_stray();
+    const double best =
+        summary.minima.empty() ? HUGE_VAL : summary.minima.front().estimate->value / objective.value_factor;
+    if (depth + 1e-6 * std::abs(depth) + 1e-25 < best || depth == -HUGE_VAL) {
+        text += fmt::format(
+            " The value {:.6g} was seen at {}, which is no {}: it may lie beside a pole, or on an endless "
+            "slope.",
+            depth * objective.value_factor, point_text(problem.system(), place), one);
+    }
+    if (collapsed > 0)
+        text += fmt::format(" Not listed: {} where part of the model vanishes.",
+                            counted(collapsed, "worse, flat place"));
+    if (const std::string ranges = assumed_ranges(problem); !ranges.empty())
+        text += fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
+    return text;
+}
+
+}  // namespace rootsweep

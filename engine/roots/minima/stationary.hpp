@@ -1,0 +1,35 @@
+#pragma once
+
+#include "roots/minima/kkt_system.hpp"
+
+namespace rootsweep {
+
+/// A point where the objective's gradient is a sum of the gradients of the edges that it lies on.
+struct Stationary {
+    RealVector x;
+    std::vector<Edge> edges;
+    RealVector multipliers;  ///< One for each edge.
+    double value = 0;        ///< F.
+    /// The unknowns that stayed where they were, since the objective is flat in as many directions.
+    std::vector<char> held;
+    std::vector<double> softness;  ///< The diagonal of the inverse Hessian.
+    bool was_slow = false;         ///< Newton's method gained no faster than at a multiple root.
+
+    int flat_directions() const { return static_cast<int>(std::ranges::count(held, 1)); }
+};
+
+/// The point, moved into the box, with the edges that it is on. Nothing if it is against a condition.
+std::optional<Stationary> placed(const Summation& sums, std::span<const double> point);
+
+/// Whether the point meets all conditions, allowing for the kernel's tolerance at their edges.
+bool is_feasible(const Summation& sums, std::span<const double> x);
+
+/// Newton's method on the conditions of Karush, Kuhn and Tucker. It leaves edges that pull the wrong way, and
+/// takes on those that it meets. False unless it converges where the objective curves upwards.
+bool settle(const Summation& sums, Stationary& point, Arithmetic arithmetic, bool may_hold = true);
+
+/// The system of a fit's information along the point's edges. What it leaves out, the data do not determine.
+std::optional<EdgeSystem> information_at(const Summation& sums, const Stationary& point,
+                                         const RealVector& statistics, Arithmetic arithmetic);
+
+}  // namespace rootsweep

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "arithmetic/real.hpp"
+#include "model/objective.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+/// Enough to lose 64 bits to constraints, and as many to a badly conditioned fit.
+inline constexpr Bits minimum_bits = 192;
+
+/// The arithmetic of each row's terms. `high` takes a cell for its exact decimal.
+enum class Arithmetic { doubles, high };
+
+/// Adds up an objective's terms over the rows of one fit. Thread-safe; the problem must outlive it.
+class Summation {
+public:
+    Summation(const Problem& problem, int threads) : problem_(problem), threads_(threads) {}
+
+    const Problem& problem() const { return problem_; }
+    const Objective& objective() const { return *problem_.system().objective; }
+
+    using Parts = std::span<const Summand>;
+    Parts constraint(int k) const { return {&objective().constraints[k].function, 1}; }
+
+    /// NaN where undefined.
+    std::vector<double> in_doubles(Parts parts, Sum sum, std::span<const double> x) const;
+    /// Nothing unless all are defined and finite.
+    std::optional<RealVector> at(Parts parts, Sum sum, const RealVector& x, Arithmetic arithmetic) const;
+    /// Nothing unless all are continuous over the box.
+    std::optional<IntervalVector> over(Parts parts, Sum sum, const IntervalVector& box,
+                                       Arithmetic arithmetic) const;
+
+    /// F, or infinity where it is undefined.
+    double value(std::span<const double> x) const;
+
+private:
+    const Problem& problem_;
+    int threads_;
+};
+
+}  // namespace rootsweep

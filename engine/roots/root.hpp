@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "arithmetic/bounds.hpp"
+#include "sweep/options.hpp"
+
+namespace rootsweep {
+
+struct Estimate;
+struct PreciseRoot;
+
+struct Root {
+    int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
+    std::vector<double> x;
+    Status status = Status::unverified;
+    double residual = 0;              ///< The largest |f| at `x`.
+    double condition = 0;             ///< Of the Jacobian, in the maximum norm; infinite at a singular root.
+    int rank = 0;                     ///< Of the Jacobian.
+    std::optional<int> multiplicity;  ///< For one unknown, real or complex.
+    bool on_boundary = false;
+    /// It is `unverified` only because nothing tells on which side of an edge of the box, or of a condition,
+    /// it lies.
+    bool undecided_edge = false;
+    Box enclosure;  ///< Certified roots: it holds the root.
+    /// Certified roots: it holds the enclosure and no other root. Empty when the next root is too close for
+    /// doubles to part them.
+    Box unique_in;
+    /// It is `unverified` because an integral could only be estimated.
+    bool rests_on_estimate = false;
+    std::uint64_t hits = 0;
+    std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
+};
+
+/// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
+struct Minimum {
+    std::vector<double> x;
+    double residual = 0;  ///< The Euclidean norm; 0 for a formula.
+    std::uint64_t hits = 0;
+    std::shared_ptr<const Estimate> estimate;  ///< Null for equations.
+};
+
+/// All the evidence of curves or surfaces of solutions of one dimension.
+struct SolutionSet {
+    int dimension = 1;
+    std::vector<std::vector<double>> samples;
+    std::uint64_t hits = 0;
+};
+
+}  // namespace rootsweep

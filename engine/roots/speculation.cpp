@@ -1,0 +1,28 @@
+#include "roots/speculation.hpp"
+
+#include "roots/recorder.hpp"
+
+namespace rootsweep {
+
+std::optional<int> destination_of(const Findings& known, std::span<const double> x) {
+    const std::optional<int> region = known.region_at(x, Evidence::attraction);
+    // A minimum's region says nothing of where Newton's method goes from there.
+    return region && !known.is_minimum(known.regions()[*region].label) ? region : std::nullopt;
+}
+
+Foresight foresee(const Problem& problem, const std::vector<double>& x, double reach, const Findings* known,
+                  const Stop& stop) {
+    Foresight result;
+    result.judgement = judge_carefully(problem, x, reach, {.stop = stop}, [&](std::span<const double> point) {
+        if (result.met_a_region) return true;
+        result.path.emplace_back(point.begin(), point.end());
+        return result.met_a_region = known != nullptr && destination_of(*known, point);
+    });
+    const Root& root = result.judgement.root;
+    if (!result.met_a_region && root.precise && result.judgement.dimension == 0 && !stop.due() &&
+        (known == nullptr || !known->find(root)))
+        result.survey = survey_if_required(problem, root, stop);
+    return result;
+}
+
+}  // namespace rootsweep

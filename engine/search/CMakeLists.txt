@@ -1,1 +1,0 @@
-rootsweep_add_layer(USES proof)

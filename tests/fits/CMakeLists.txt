@@ -1,2 +1,0 @@
-rootsweep_add_tests(LINKS rootsweep_task)
-add_dependencies(fits_data_test rootsweep)

@@ -1,0 +1,1 @@
+rootsweep_add_tests(LINKS rootsweep_language)

@@ -1,0 +1,365 @@
+// Input as people type it: what reads like a clean file, what is refused or noted, and the limits.
+
+#include <QFile>
+#include <QRegularExpression>
+#include <QScopeGuard>
+#include <clocale>
+#include <locale>
+
+#include "formats/decode.hpp"
+#include "language/reading.hpp"
+#include "model/describe.hpp"
+
+using namespace rootsweep;
+using namespace rootsweep::testing;
+
+namespace {
+
+struct Pair {
+    std::string typed;
+    std::string clean;
+};
+
+std::string utf16(std::u16string_view text, bool big_endian) {
+    std::string bytes;
+    for (const char16_t unit : text) {
+        bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+        bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+    }
+    return bytes;
+}
+
+std::string repeated(std::string_view part, int count) {
+    std::string text;
+    for (int turn = 0; turn < count; ++turn) text += fmt::format(fmt::runtime(part), turn, turn + 1);
+    return text;
+}
+
+// clang-format off
+const std::vector<Pair> forms{
+    {"\xEF\xBB\xBFx = 1", "x = 1"},
+    {"x = 1\r\ny = 2\r\n", "x = 1\ny = 2"},
+    {"x = 1 # one\ry = 2\r", "x = 1\ny = 2"},
+    {utf16(u"\uFEFFθ = 1\r\n𝑥 = 2", false), "θ = 1\n𝑥 = 2"},
+    {utf16(u"\uFEFFθ = 1", true), "θ = 1"},
+    {utf16(u"θ = 1", false), "θ = 1"},
+    {utf16(u"θ = 1", true), "θ = 1"},
+    {"x\xB2 \x96 3\xD7\xE4\xA0= 1 # \x80", "x^2 - 3*ä = 1"},
+    {"\n\n\tx\u00A0=\u2009 1\u200B\n\n", "x = 1"},
+    {"x = 1;\ny = 2;;", "x = 1\ny = 2"},
+    {"x = 1; y = 2; % MATLAB", "x = 1\ny = 2"},
+    {"VAR x IN [1, 2] LOG\nPARAM a = 1\nLet b = 2\nFOR k In 1..1: x = a*b\nSHOW x", "var x in [1, 2] log\nparam a = 1\nx = a*2\nshow x"},
+    {"x + # more\n\n  y =\n 3", "x + y = 3"},
+    {"(x\n + y\n) = 3", "x + y = 3"},
+    {"x \\\n + y ...\n + z &\n = 3", "x + y + z = 3"},
+    {"x**2 == 2", "x^2 = 2"},
+    {"x == 1 and y == 2", "x = 1\ny = 2"},
+    {"np.sin(x) + math.pi + numpy.power(x, 3)", "sin(x) + pi + x^3"},
+    {"var e\ne = np.e", "var e\ne = exp(1)"},
+    {"arctan(x) + np.arctan2(x, 2) + fabs(x) + DSQRT(x)", "atan(x) + atan2(x, 2) + abs(x) + sqrt(x)"},
+    {"x.*y./2.^x.^2 = 2.*x", "x*y/2^x^2 = 2*x"},
+    {"x = 1d-3 + 2.5D+1 + 1.E2 + .5 + 1e−2", "x = 0.001 + 25 + 100 + 0.5 + 0.01"},
+    {"param angle = 2\nangle(1 - x)", "param angle = 2\nangle*(1 - x)"},
+    {"param sin = 2\nsin(x) = sin", "param sin = 2\nnp.sin(x) = sin"},
+    {"SIN(x) + Cos (x) = PI", "sin(x) + cos(x) = pi"},
+    {"--x + +y - -+-x", "x + y - x"},
+    {"2x + 3 y^2 + 2sin(x)", "2*x + 3*y^2 + 2*sin(x)"},
+    {"2(x+1) = (x+1)(x-1) + (x+2)x", "2*(x+1) = (x+1)*(x-1) + (x+2)*x"},
+    {"param a = 2\na(x+1) = pi(x)", "param a = 2\na*(x+1) = pi*x"},
+    {"x sin(x) = sin(x)cos(x)", "x*sin(x) = sin(x)*cos(x)"},
+    {"x = (0.5)(3) + 4 (x)", "x = 0.5*3 + 4*x"},
+    {"x = 1\nshow x^2\nshow x^2", "x = 1\nshow x^2"},
+    {"x[0] + x[1] = 1", "var x[0..1]\nx[0] + x[1] = 1"},
+    {"x² + y¹⁰ + x⁻¹ + x²y", "x^2 + y^10 + x^(-1) + x^2*y"},
+    {"2×x − 3·y ÷ 4 = 2πx", "2*x - 3*y/4 = 2*pi*x"},
+    {"√x + √(x+1) + 2√2 + ∛x + √sin(x)", "sqrt(x) + sqrt(x+1) + 2*sqrt(2) + cbrt(x) + sqrt(sin(x))"},
+    {"dx/dt = 1 - x", "x' = 1 - x"},
+    {"var u[1..2]\nfor k in 1..2: du[k]/dt = u[k]", "var u[1..2]\nu[1]' = u[1]\nu[2]′ = u[2]"},
+    {"% one\n  // two\nx = 1", "x = 1"},
+    {"e^{-x} = 2*[x + 1]", "exp(-x) = 2*(x + 1)"},
+    {"x = 1\n0 ≤ x\nx ~= 2", "x = 1\nx >= 0\nx != 2"},
+    {"complex z\nz = 1 + 2j", "complex z\nz = 1 + 2*i"},
+    {"var x, y ∈ [0, 1], z = 2\nx + y + z", "var x in [0, 1]\nvar y in [0, 1]\nvar z = 2\nx + y + z"},
+    {"let t[1..2, 1..2] = [1, 2; 3, 4]\nx = t[2][1]", "x = 3"},
+    {"next = 1", "var next\nnext - 1"},
+};
+
+struct Refusal {
+    const char* text;
+    const char* place;
+    const char* cause;
+};
+
+const std::vector<Refusal> refusals{
+    {"x = 1,5", "1:6", "decimals with a point"},
+    {"x = 2*(1,5 + x)", "1:9", "decimals with a point"},
+    {"x = sin(1,5)", "1:5", "decimals with a point"},
+    {"param a = 1,5\nx = a", "1:13", "decimals with a point"},
+    {"var x in [0,5, 1,5]\nx", "1:10", "decimals with a point"},
+    {"1/2x = 1", "1:3", "1/(2*x) or (1/2)*x"},
+    {"1/(x+1)(x-1) = 1", "1:7", "after '/' is ambiguous"},
+    {"e^2x = 1", "1:3", "e^(2*x)"},
+    {"√2x = 1", "1:2", "how far the root reaches"},
+    {"x + y = 1\nxy = 2", "2:1", "'xy' could be one name or x*y"},
+    {"sinx = x", "1:1", "sin(x)"},
+    {"t[1] + t[1, 2] = 1", "1:8", "different numbers of indices"},
+    {"sin x = 0", "1:1", "needs its argument in brackets"},
+    {"sin^2(x) = 0", "1:1", "sin(x)^2"},
+    {"sin⁻¹(x) = 0", "1:1", "inverse or its reciprocal"},
+    {"tan^{-1}(x) = 0", "1:1", "1/tan(x)"},
+    {"x^2 = 4   (2)", "1:11", "equation's number"},
+    {"x = sin(x) (3.1)", "1:12", "equation's number"},
+    {"param \u03BC = 1\nx = \u00B5", "2:5", "another character"},
+    {"var E\n2E+1 = 0", "2:1", "For a product write 2*E+1"},
+    {"x % 2 = 0", "1:3", "remainder"},
+    {"x // 2 = 0", "1:3", "division or a comment"},
+    {"a(x+1) = 2", "1:1", "a*(...)"},
+    {"θ = exq(θ)", "1:5", "Did you mean 'exp'?"},
+    {"x = y = 1", "1:7", "two '='"},
+    {"x == y == 1", "1:1", "cannot be chained"},
+    {"x = y == 1", "1:1", "both an equation and a comparison"},
+    {"x =< 1", "1:4", "missing before '<'"},
+    {"var x in [2, 1]\nx", "1:10", "reversed"},
+    {"var x in [1, 1]\nx", "1:10", "no width"},
+    {"var x in [0, inf]\nx", "1:14", "infinite"},
+    {"var x in [0, ∞]\nx", "1:14", "infinite"},
+    {"var x in [0, 1e999]\nx", "1:14", "infinite"},
+    {"var x in [-1e308, 1e308]\nx", "1:10", "infinite"},
+    {"var x in [0, 1/0]\nx", "1:14", "undefined"},
+    {"var x in [0, 1] log\nx", "1:10", "above zero"},
+    {"var x in (0, 1)\nx", "1:10", "square brackets"},
+    {"var x\nvar y in [0, x]\nx + y", "2:14", "constant is needed"},
+    {"x in [0, 1]", "1:3", "'var'"},
+    {"let a = b\nlet b = c\nlet c = a\nx = a", "3:9", "a -> b -> c -> a"},
+    {"let f(u) = f(u)\nf(x)", "1:12", "circular"},
+    {"let f(u) = f(u + 1)\nf(x)", "1:12", "circular"},
+    {"var x, y\nx = 1", "1:8", "no equation uses the unknown 'y'"},
+    {"x = 1\nshow q", "2:6", "no equation uses the unknown 'q'"},
+    {"var x\nparam x = 1", "2:7", "already declared in line 1"},
+    {"var u[1..2]\nlet u[2] = 0", "2:5", "already declared in line 1"},
+    {"var u[1..2]\nu[1] + u[3]", "2:8", "'u[3]' is not declared"},
+    {"var u[1..2]\nu(1) + u(2)", "2:1", "square brackets"},
+    {"var u[1..2]\nu[1.5]", "2:3", "whole number"},
+    {"var u[1..n]\nu[1]", "1:10", "let n = "},
+    {"param n = 2\nvar u[1..n]\nu[1]", "2:10", "Declare it with 'let'"},
+    {"let A[1..3] = [1, 2]\nx", "1:15", "has 2 values"},
+    {"for k in 3..1: x = k", "1:10", "reversed"},
+    {"for k in 1..2: x = k; y = k", "1:23", "only one statement"},
+    {"sum(x)", "1:1", "sum(k in 1..n, u[k])"},
+    {"x = (1 +\n2", "1:5", "never closed"},
+    {"x = 1)", "1:6", "closes no bracket"},
+    {"x = 1 +", "1:7", "missing after '+'"},
+    {"x y = 1", "1:1", "operator is missing"},
+    {"x > 0 ? 1", "1:7", "has no ':'"},
+    {"atan2(x) = 1", "1:1", "takes 2 arguments"},
+    {"x = 1.0_dp", "1:5", "'_'"},
+    {"x''^2 + x = 1", "1:2", "alone on the left"},
+    {"x'' = 1\ny' = x''", "2:6", "highest derivative"},
+    {"time t 3\nx' = t", "1:1", "time t period"},
+    {"time t period x\nx' = t", "1:15", "formula of the parameters"},
+    {"time t\ntime s\nx' = t + s", "2:1", "already named"},
+    {"x' = x\nx' = 1", "2:1", "already has a rate"},
+    {"param dt = 1\ndx/dt = x", "2:1", "could be a rate"},
+    {"x + y\nnext x = y", "1:5", "no 'next' line"},
+    {"diff(x^2, 2*x)", "1:11", "differentiates by"},
+    {"complex z\nz = 1\nz > 0", "3:1", "no order"},
+    {"complex z\nfloor(z)", "2:1", "only real values"},
+    {"x = 1\nshow a = x\nshow a = 2x", "3:6", "two shown quantities"},
+    {"x = 1 $", "1:7", "U+0024"},
+};
+
+const std::vector<Pair> notes{
+    {"x + y", "x, y are not declared"},
+    {"x + e = 1\nx - e = 0", "'e' is read as 2.718"},
+    {"param a = 1, b = 2a\nx = b", "keeps its starting value"},
+    {"var e\ne = 2e-3", "'2e-3' is read as one number"},
+    {"var x\nx^2(x - 1)", "only 2 is read as the exponent"},
+    {"var x\nx = 6.674(15)", "not as a value and its uncertainty"},
+    {"var x\nx(1) + x(2) = 3", "'x(1)' is read as a product"},
+    {"z^2 = 2i", "'i' is no imaginary unit"},
+    {"var x\nmax(x, 1,5)", "'1,5' is read as two arguments"},
+    {"var x, y\nx\n+ y = 1", "line 3: this line is read as a new equation"},
+    {"var x\nx^2 + 3\n - 2*x = 4", "end that line with the '-'"},
+    {"var x\nparam a = 1\na = 2\nx = a", "holds no unknown"},
+};
+// clang-format on
+
+struct DecimalComma : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+};
+
+}  // namespace
+
+class InputTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void reads_like_a_clean_file() {
+        for (const Pair& form : forms)
+            QVERIFY2(meaning(form.typed) == meaning(form.clean), form.clean.c_str());
+        QVERIFY(meaning("x = 0.1") != meaning("x = 0.10000000000000000001"));
+    }
+
+    void refuses_with_place_and_cause() {
+        for (const Refusal& refusal : refusals) {
+            const QString error = error_of(refusal.text);
+            QVERIFY2(
+                error.startsWith(QString("<input>:%1: ").arg(refusal.place)) && error.contains(refusal.cause),
+                qPrintable(refusal.text + ("\n" + error)));
+        }
+        VERIFY_CONTAINS(error_of("# nothing"), "no equation");
+        VERIFY_CONTAINS(error_of("1 = 2"), "no unknown");
+    }
+
+    void marks_the_fault() {
+        QCOMPARE(
+            error_of("var k\n\nk = exq(-E/T)", {.source_name = "reactor.eqs"}),
+            "reactor.eqs:3:5: unknown function 'exq'. Did you mean 'exp'?\n    k = exq(-E/T)\n        ^~~");
+        QVERIFY(error_of(repeated("x + ", 10'000) + "$" + repeated(" + x", 10'000)).size() < 500);
+    }
+
+    void notes_what_it_assumes() {
+        for (const Pair& note : notes)
+            VERIFY_CONTAINS(describe(read_system(note.typed)).c_str(), note.clean.c_str());
+        QVERIFY(read_system("var x\nx = 2e-3").notes.empty());
+        QVERIFY(read_system("var x, y\nx + y = 1\n- x + y = 2").notes.empty());
+        QVERIFY(read_system("var x, y\nx + y - 1\n-x + y").notes.empty());
+    }
+
+    void reads_pasted_text_data() {
+        QTest::addColumn<QString>("text");
+        QFile file("tests/cases/pasted.txt");
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        for (const QString& block : QString::fromUtf8(file.readAll()).split("\n== ").mid(1))
+            QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
+    }
+
+    void reads_pasted_text() {
+        QFETCH(QString, text);
+        const qsizetype end = text.indexOf(QRegularExpression("\n#[=?!] "));
+        QVERIFY(end > 0);
+        const std::string pasted = text.left(end).toStdString();
+        for (const QString& line : text.mid(end).split('\n', Qt::SkipEmptyParts)) {
+            const QString wanted = line.mid(3);
+            if (line[1] == '=') QCOMPARE(meaning(pasted), meaning(wanted.toStdString()));
+            if (line[1] == '?') VERIFY_CONTAINS(describe(read_system(pasted)).c_str(), wanted);
+            if (line[1] == '!') VERIFY_CONTAINS(error_of(pasted).section('\n', 0, 0), wanted);
+        }
+    }
+
+    void reads_or_refuses_half_typed_text_data() { reads_pasted_text_data(); }
+    void reads_or_refuses_half_typed_text() {
+        QFETCH(QString, text);
+        text.truncate(text.indexOf(QRegularExpression("\n#[=?!] ")));
+        for (qsizetype at = 0; at < text.size(); ++at) {
+            for (const QString& part : {text.left(at), text.mid(at), text.left(at) + text.mid(at + 1)}) {
+                const QString error = error_of(part.toStdString());
+                QVERIFY2(error.isEmpty() ||
+                             (error.startsWith("<input>:") && !error.contains(QChar::ReplacementCharacter)),
+                         qPrintable(part));
+            }
+        }
+    }
+
+    void keeps_a_constant_among_the_unknowns() {
+        const std::string text = "k = 14\nm = -k^2\nsqrt(x) = 1/k";
+        const System system = read_system(text, {.set = {"k=300"}});
+        QVERIFY(system.parameters.empty() && system.unknowns.size() == 3 && system.unknowns[0].name == "k");
+        QVERIFY(system.unknowns[0].range.high.value > 300 && system.unknowns[1].range.low.value < -90'000);
+        QCOMPARE(residuals(system, {300, -90'000, 4}), (std::vector{0.0, 0.0, 2 - 1.0 / 300}));
+        VERIFY_CONTAINS(error_of("k = 14\nk = 15\nx = k", {.set = {"k=3"}}), "use --fix");
+        VERIFY_CONTAINS(error_of("var k\nk = 14\nx = k", {.set = {"k=3"}}), "use --fix");
+    }
+
+    void refuses_bad_options() {
+        const auto error = [](const ReadOptions& options) {
+            return error_of("param rate = 1\nlet b = 2\nx = rate*b", options);
+        };
+        VERIFY_CONTAINS(error({.set = {"rat=2"}}), "'rat' is no parameter. Did you mean 'rate'?");
+        VERIFY_CONTAINS(error({.set = {"x=2"}}), "use --fix");
+        VERIFY_CONTAINS(error({.set = {"b=2"}}), "'param' in place of 'let'");
+        VERIFY_CONTAINS(error({.set = {"rate=1,5"}}), "--set rate=1,5: a comma");
+        VERIFY_CONTAINS(error({.set = {"rate=x"}}), "constant is needed");
+        VERIFY_CONTAINS(error({.set = {"rate"}}), "--set a=1.5");
+        VERIFY_CONTAINS(error({.fix = {"rate=1"}}), "use --set");
+        VERIFY_CONTAINS(error({.free = {"q"}}), "The parameters are rate");
+    }
+
+    void decodes_to_valid_utf8() {
+        QCOMPARE(decode_text("a\r\nb\rc\n"), "a\nb\nc\n");
+        QCOMPARE(decode_text("\xC0\xAF\x81"), "À¯\uFFFD");
+        QCOMPARE(decode_text(std::string("\xFF\xFE\x00\xD8x\x00y", 7)), "\uFFFDx\uFFFD");
+        QCOMPARE(decode_text("θ = 𝑥"), "θ = 𝑥");
+    }
+
+    void ignores_a_german_locale() {
+        const std::string text = "var x = 1.5 in [0.25, 1234.5]\nparam a = 2.5e-3\nx = 1000.125*a";
+        const ReadOptions options{.set = {"a=0.75"}};
+        const QString wanted = meaning(text, options);
+        const std::string description = describe(read_system(text));
+        const std::locale before = std::locale::global(std::locale(std::locale::classic(), new DecimalComma));
+        const auto restore = qScopeGuard([&] { std::locale::global(before); });
+        if (!std::setlocale(LC_ALL, "de_DE.UTF-8"))
+            qInfo("de_DE.UTF-8 is not installed: only C++ streams are German");
+        QCOMPARE(meaning(text, options), wanted);
+        QCOMPARE(describe(read_system(text)), description);
+        reads_like_a_clean_file();
+        refuses_with_place_and_cause();
+    }
+
+    void keeps_limits_data() {
+        QTest::addColumn<QByteArray>("within");
+        QTest::addColumn<QByteArray>("beyond");
+        QTest::addColumn<QString>("cause");
+        const auto row = [](const char* cause, const auto& text, int within, int beyond) {
+            QTest::newRow(cause) << QByteArray::fromStdString(text(within))
+                                 << QByteArray::fromStdString(text(beyond)) << cause;
+        };
+        const auto pattern = [](const char* format) {
+            return [format](int n) { return fmt::format(fmt::runtime(format), n); };
+        };
+        row(
+            "longer than 4 MB", [](int n) { return "x#" + std::string(n - 2, ' '); }, 4 << 20, (4 << 20) + 1);
+        row("the limit is 128", pattern("var u[1..{0}]\nsum(k in 1..{0}, u[k])"), 128, 129);
+        row("counts twice", pattern("complex u[1..{0}]\nsum(k in 1..{0}, u[k])"), 64, 65);
+        row("4,096 equations", pattern("for k in 1..{}: x = k"), 4096, 4097);
+        row("4,096 parameters", pattern("param a[1..{}] = 1\nx"), 4096, 4097);
+        row("4,096 conditions", pattern("for k in 1..{}: x < k\nx"), 4096, 4097);
+        row(
+            "500 deep", [](int n) { return repeated("sin(", n) + "x" + std::string(n, ')'); }, 500, 501);
+        row("500,000 operations", pattern("sum(k in 1..{}, sin(x + k))"), 124'000, 126'000);
+        row("500,000 values", pattern("sum(k in 1..{}, x)"), 1000, 2'000'000'000);
+        row("16,000,000 steps", pattern("x + sum(j in 1..{0}, k in 1..{0}, 0)"), 100, 100'000);
+        row("nested more than 500", pattern("let f(n) = n > 0 ? sin(f(n - 1)) : x\nf({})"), 499, 500);
+        row(
+            "chains too many", [](int n) { return "x" + repeated("^x", n); }, 9000, 10'000);
+        row(
+            "longer than 200", [](int n) { return std::string(n, 'q'); }, 200, 201);
+        row("Take fewer derivatives", pattern("diff(prod(k in 1..20000, tan(x + k)), x, {})"), 1, 9);
+    }
+
+    void keeps_limits() {
+        QFETCH(QByteArray, within);
+        QFETCH(QByteArray, beyond);
+        QFETCH(QString, cause);
+        QCOMPARE(error_of(within.toStdString()), "");
+        VERIFY_CONTAINS(error_of(beyond.toStdString()), cause);
+    }
+
+    void splits_long_expressions_without_changing_them() {
+        QCOMPARE(meaning("0" + repeated(" + -x^2/{1}*-x", 30'000)), meaning("sum(k in 1..30000, -x^2/k*-x)"));
+        QCOMPARE(meaning("x - 1" + repeated("*(x - {1})", 20'000)),
+                 meaning("x - prod(k in 1..20000, x - k)"));
+        QCOMPARE(residuals(read_system("x" + repeated(" - 1", 30'000) + " < 0 ? 7 : 8"), {29'999})[0], 7);
+    }
+
+    void follows_long_chains_of_definitions() {
+        const System system = read_system(repeated("let a{0} = a{1} + 1\n", 50'000) + "let a50000 = x\na0");
+        QCOMPARE(residuals(system, {1})[0], 50'001);
+    }
+};
+
+QTEST_APPLESS_MAIN(InputTest)
+#include "input_test.moc"

@@ -1,0 +1,2 @@
+rootsweep_add_tests(LINKS rootsweep_task)
+add_dependencies(minima_data_test rootsweep)

@@ -1,0 +1,145 @@
+#include <QFile>
+#include <QTest>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/json.hpp"
+#include "language/read.hpp"
+#include "roots/solve.hpp"
+#include "support/backends.hpp"
+
+using namespace rootsweep;
+
+namespace {
+
+QString contents_of(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) qFatal("cannot read %s", qPrintable(path));
+    return file.readAll();
+}
+
+Summary solve_text(const QString& text) {
+    // A limit far above the default keeps a loaded machine or a sanitizer from cutting the search short.
+    return solve(testing::engine(), Problem(read_system(text.toStdString())), {.time_limit = 600});
+}
+
+/// Relative in each coordinate; a zero coordinate is judged against its range.
+bool is_close(const Root& root, const std::vector<double>& wanted, const Json& expected) {
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const std::vector<double> range = expected["box"][i].get<std::vector<double>>();
+        const double size = wanted[i] != 0 ? std::abs(wanted[i]) : std::min(1.0, range[1] - range[0]);
+        if (!(std::abs(root.x[i] - wanted[i]) <= expected["tolerance"].get<double>() * size)) return false;
+    }
+    return true;
+}
+
+QString line_for(const QString& status, const std::vector<double>& x) {
+    QString line = status;
+    for (const double value : x) line += ' ' + QString::number(value, 'g', 12);
+    return line;
+}
+
+}  // namespace
+
+/// Default options must get every case right.
+class CasesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase_data() { testing::add_backend_rows(); }
+    void init() { testing::skip_unless_backend_works(); }
+
+    void standard_data() {
+        QTest::addColumn<QString>("path");
+        QTest::addColumn<QString>("answer");
+        for (const QString folder :
+             {"tests/cases/field/", "tests/cases/literature/", "tests/cases/functions/"}) {
+            const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
+            for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>()) {
+                QTest::newRow(name.c_str())
+                    << folder + name.c_str() + ".eqs" << QString(answer.dump().c_str());
+            }
+        }
+    }
+
+    void standard() {
+        QFETCH(QString, path);
+        QFETCH(QString, answer);
+        const Json expected = Json::parse(answer.toStdString());
+        const Summary summary = solve_text(contents_of(path));
+
+        if (expected.contains("count")) {
+            QCOMPARE(std::ranges::count(summary.roots, Status::certified, &Root::status),
+                     expected["count"].get<int>());
+            QCOMPARE(std::ssize(summary.roots), expected["count"].get<int>());
+            return;
+        }
+        std::vector<Root> unmatched = summary.roots;
+        for (const Json& root : expected["roots"]) {
+            const std::vector<double> wanted = root.get<std::vector<double>>();
+            const auto match = std::find_if(unmatched.begin(), unmatched.end(), [&](const Root& found) {
+                return is_close(found, wanted, expected);
+            });
+            QVERIFY2(match != unmatched.end(), qPrintable(line_for("missed", wanted)));
+            unmatched.erase(match);
+        }
+        QVERIFY2(unmatched.empty(), unmatched.empty() ? "" : qPrintable(line_for("extra", unmatched[0].x)));
+        QCOMPARE(summary.non_isolated(), expected.contains("non_isolated"));
+        const auto certified =
+            std::count_if(summary.roots.begin(), summary.roots.end(),
+                          [](const Root& root) { return root.status == Status::certified; });
+        QVERIFY(certified >= expected["certified"][0].get<int>());
+        QVERIFY(certified <= expected["certified"][1].get<int>());
+        QVERIFY(!summary.complete() || (certified == std::ssize(summary.roots) && !summary.non_isolated()));
+    }
+
+    void awkward_data() {
+        QTest::addColumn<QString>("text");
+        for (const char* path : {"tests/cases/awkward.txt", "tests/cases/functions.txt"}) {
+            for (const QString& block : contents_of(path).split("\n== ").mid(1))
+                QTest::newRow(qPrintable(block.section('\n', 0, 0))) << block.section('\n', 1);
+        }
+    }
+
+    void awkward() {
+        QFETCH(QString, text);
+        QStringList wanted;
+        for (const QString& line : text.split('\n').filter("#= ")) {
+            const QStringList words = line.split(' ');
+            std::vector<double> numbers;
+            for (const QString& word : words.mid(2)) numbers.push_back(word.toDouble());
+            wanted << line_for(words[1], numbers);
+        }
+        const Summary summary = solve_text(text);
+        QStringList found;
+        for (const SolutionSet& set : summary.solution_sets) found << QString("set %1").arg(set.dimension);
+        for (const Root& root : summary.roots) found << line_for(name_of(root.status).data(), root.x);
+        if (text.contains("#= count")) found = QStringList{QString("count %1").arg(found.size())};
+        QCOMPARE(found.join("; "), wanted.join("; "));
+    }
+
+    void proves_with_special_functions_data() {
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<int>("roots");
+        QTest::newRow("J") << "var x in [-20, 40]\nx*besselj(1, x) = 2*besselj(0, x)" << 20;
+        QTest::newRow("Y") << "var x in [0, 20]\nbessely(0.3, x) = 0" << 6;
+        QTest::newRow("I and K") << "var x in [0, 30]\nbesseli(1, x) = besselk(0.5, x)" << 1;
+        QTest::newRow("gamma") << "var x in [-3.5, 5]\ngamma(x) = 5" << 5;
+        QTest::newRow("Airy") << "var x in [-10, 5]\nairyai(x) = 0" << 6;
+        QTest::newRow("W") << "var x in [-1, 9]\nlambertw(x) = erfcx(x)" << 1;
+        QTest::newRow("two unknowns") << "var a, m in [0.1, 0.99]\ngammainc(a, m) = 0.6\nellipk(m) = 2" << 1;
+    }
+
+    void proves_with_special_functions() {
+        QFETCH(QString, text);
+        QFETCH(int, roots);
+        const Summary summary = solve(testing::engine(), Problem(read_system(text.toStdString())),
+                                      {.starts = 0, .time_limit = 600, .prove = true});
+        QVERIFY2(summary.complete(), summary.conclusion.c_str());
+        QCOMPARE(std::ssize(summary.roots), roots);
+    }
+};
+
+QTEST_GUILESS_MAIN(CasesTest)
+#include "cases_test.moc"

@@ -1,1 +1,0 @@
-rootsweep_add_tests(LINKS rootsweep_io SLOW cases planted)

@@ -1,1 +1,0 @@
-rootsweep_add_tests(LINKS rootsweep_verdict)
