@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "backend/device.hpp"
 #include "formats/json.hpp"
 
 namespace rootsweep::cli {

@@ -12,8 +12,9 @@ std::string_view name_of(Attractor::Kind kind) {
 }
 
 std::uint64_t Census::starts() const {
-    return tally.starts -
-           (kind == Motion::Kind::solver ? 0 : tally.outcomes[static_cast<std::size_t>(Outcome::outside)]);
+    return tally.starts - (kind == DynamicalSystem::Kind::solver
+                               ? 0
+                               : tally.outcomes[static_cast<std::size_t>(Outcome::outside)]);
 }
 
 std::vector<Root> as_roots(const std::vector<Attractor>& attractors) {

@@ -55,7 +55,7 @@ private:
 
     void prepare() {
         tally_.compile_seconds +=
-            engine_.prepare(table_.motion().moving(), table_.job(request_.starts), stop_).compile_seconds;
+            engine_.prepare(table_.dynamics().moving(), table_.job(request_.starts), stop_).compile_seconds;
     }
 
     void note_usual_iterations(std::span<const Fate> fates) {
@@ -79,14 +79,14 @@ private:
                 if (settled < launch.range.count) enough.request_stop();
             };
             if (request_.range.count >= fewest_starts_to_widen) table_.widen(engine_, stop_);
-            engine_.run(table_.motion().moving(), table_.job(starts), range, take,
+            engine_.run(table_.dynamics().moving(), table_.job(starts), range, take,
                         stop_.until(enough.get_token()));
         }
     }
 
     /// The index of the first start that must be followed again.
     std::uint64_t settled_until(const LaunchResult& launch) {
-        const std::size_t size = table_.motion().size();
+        const std::size_t size = table_.dynamics().size();
         for (std::size_t k = 0; k < launch.candidates.size(); ++k) {
             const Outcome outcome = launch.fates[launch.candidates[k] - launch.range.first].outcome;
             const bool is_resting = outcome == Outcome::stalled;

@@ -22,37 +22,37 @@ constexpr double same_place = 1e-7;
 }  // namespace
 
 AttractorTable::AttractorTable(const Problem& problem, const Iteration& iteration)
-    : motion_(std::make_shared<const Motion>(problem, iteration)),
-      watch_(motion_->watch()),
+    : dynamics_(std::make_shared<const DynamicalSystem>(problem, iteration)),
+      watch_(dynamics_->watch()),
       most_iterations_(first_iterations) {
-    motion_->require_attractors();
+    dynamics_->require_attractors();
     if (iteration.until && watch_.rules.blind_until == 0) {
         most_iterations_ = most_iterations_of_a_fate;
-        if (!motion_->is_continuous())
+        if (!dynamics_->is_continuous())
             most_iterations_ = static_cast<int>(std::clamp<double>(*iteration.until, 1, most_iterations_));
     }
-    if (motion_->is_continuous() && !motion_->has_families()) seed({});
+    if (dynamics_->is_continuous() && !dynamics_->has_families()) seed({});
 }
 
 /// A few solves find most steady states, and a few short orbits tell a stiff flow, before any kernel is
 /// compiled.
 void AttractorTable::seed(const Stop& stop) {
     const auto is_useless = [this](const State& x) {
-        const std::vector<Axis> box = search_box(motion_->problem());
+        const std::vector<Axis> box = search_box(dynamics_->problem());
         for (std::size_t i = 0; i < box.size(); ++i) {
             if (x[i] < box[i].low || x[i] > box[i].high) return true;
         }
         return is_known(x);
     };
-    for (int index = 0; index < seeds && motion_->kind() == Motion::Kind::flow; ++index) {
+    for (int index = 0; index < seeds && dynamics_->kind() == DynamicalSystem::Kind::flow; ++index) {
         if (auto found =
-                find_steady_state(*motion_, motion_->sample(index), reach_of_seeds, is_useless, stop))
+                find_steady_state(*dynamics_, dynamics_->sample(index), reach_of_seeds, is_useless, stop))
             add(*std::move(found));
     }
     for (int index = 0; index < pilots && !watch_.is_stiff; ++index) {
-        Orbit orbit(*motion_, motion_->tolerance(), stop);
+        Orbit orbit(*dynamics_, dynamics_->tolerance(), stop);
         TrapTester caught(watch_);
-        bool is_moving = orbit.begin(motion_->sample(index));
+        bool is_moving = orbit.begin(dynamics_->sample(index));
         while (is_moving && orbit.steps() < steps_of_pilot) is_moving = orbit.step() && !caught(orbit);
         watch_.is_stiff =
             orbit.ending() == Outcome::limit && orbit.integrator().stiffness() > plain_stiffness;
@@ -60,20 +60,20 @@ void AttractorTable::seed(const Stop& stop) {
 }
 
 bool AttractorTable::is_known(const State& x) const {
-    const std::size_t n = motion_->unknowns();
+    const std::size_t n = dynamics_->unknowns();
     return std::ranges::any_of(attractors_, [&](const Attractor& known) {
         for (std::size_t first = 0; known.kind == Attractor::Kind::cycle && first < known.dots.size();
              first += n) {
-            if (motion_->distance(x, std::span(known.dots).subspan(first, n)) < same_place) return true;
+            if (dynamics_->distance(x, std::span(known.dots).subspan(first, n)) < same_place) return true;
         }
-        return motion_->distance(x, known.x) < same_place;
+        return dynamics_->distance(x, known.x) < same_place;
     });
 }
 
 void AttractorTable::add(Sighting sighting) {
     Attractor& attractor = sighting.attractor;
     attractor.id = static_cast<int>(attractors_.size());
-    for (std::size_t i = 0; const Unknown& unknown : motion_->problem().system().unknowns) {
+    for (std::size_t i = 0; const Unknown& unknown : dynamics_->problem().system().unknowns) {
         const Bounds range = attractor.range[i];
         if (watch_.axes[i++].period == 0 &&
             (range.low < unknown.range.low.value || range.high > unknown.range.high.value))
@@ -86,11 +86,11 @@ void AttractorTable::add(Sighting sighting) {
 void AttractorTable::add_root(std::span<const double> x, const Stop& stop) {
     const auto known = [this](const State& point) { return is_known(point); };
     std::optional<Sighting> found;
-    if (full() || motion_->has_families()) return;
-    if (motion_->kind() == Motion::Kind::flow) {
-        found = find_steady_state(*motion_, x, 1, known, stop);
-    } else if (motion_->kind() != Motion::Kind::solver) {
-        Trail point(*motion_);
+    if (full() || dynamics_->has_families()) return;
+    if (dynamics_->kind() == DynamicalSystem::Kind::flow) {
+        found = find_steady_state(*dynamics_, x, 1, known, stop);
+    } else if (dynamics_->kind() != DynamicalSystem::Kind::solver) {
+        Trail point(*dynamics_);
         point.add(x);
         found = find_cycle(point, stop).found;
     }
@@ -99,22 +99,22 @@ void AttractorTable::add_root(std::span<const double> x, const Stop& stop) {
 
 bool AttractorTable::learn_from(std::span<const double> end, Outcome outcome, const Stop& stop) {
     const std::size_t known = size();
-    if (full() || motion_->has_families()) return false;
+    if (full() || dynamics_->has_families()) return false;
     if (outcome == Outcome::stalled) {
         add_root(end, stop);
         return size() > known;
     }
-    const State start = motion_->kind() == Motion::Kind::forced ? State(end.begin(), end.end())
-                                                                : motion_->state_at(end, true);
+    const State start = dynamics_->kind() == DynamicalSystem::Kind::forced ? State(end.begin(), end.end())
+                                                                           : dynamics_->state_at(end, true);
     Examination found = examine_orbit(
-        *motion_, watch_, start, [this](const State& x) { return is_known(x); }, stop);
+        *dynamics_, watch_, start, [this](const State& x) { return is_known(x); }, stop);
     if (found.sighting && found.sighting->attractor.kind == Attractor::Kind::cycle) {
         // Newton's method may have jumped ahead to a cycle that is known, before the orbit got there.
-        Orbit orbit(*motion_, motion_->tolerance(), stop);
+        Orbit orbit(*dynamics_, dynamics_->tolerance(), stop);
         TrapTester caught(watch_);
         const Attractor& cycle = found.sighting->attractor;
-        bool is_moving =
-            motion_->kind() == Motion::Kind::flow && orbit.begin(motion_->state_at(cycle.x, true));
+        bool is_moving = dynamics_->kind() == DynamicalSystem::Kind::flow &&
+                         orbit.begin(dynamics_->state_at(cycle.x, true));
         while (is_moving && orbit.time() < 20 * cycle.period)
             is_moving = orbit.advance() && !(found.caught_by = caught(orbit));
         if (found.caught_by) found.sighting.reset();
@@ -124,27 +124,27 @@ bool AttractorTable::learn_from(std::span<const double> end, Outcome outcome, co
     if (found.is_stiff && !watch_.is_stiff) return watch_.is_stiff = true;
     if (size() > known) return true;
     const bool is_bounded = most_iterations_ == most_iterations_of_a_fate ||
-                            (motion_->iteration().until && !motion_->is_continuous());
+                            (dynamics_->iteration().until && !dynamics_->is_continuous());
     if (is_bounded || !(found.caught_by || found.escapes)) return false;
     most_iterations_ = std::min(4 * most_iterations_, most_iterations_of_a_fate);
     return true;
 }
 
 Job AttractorTable::job(const Starts& starts) const {
-    Job job{.iteration = motion_->iteration(),
+    Job job{.iteration = dynamics_->iteration(),
             .starts = starts,
             .wants_fates = true,
             .watch = std::make_shared<const Watch>(watch_)};
     job.iteration.max_iterations = most_iterations_;
-    job.starts.box.resize(motion_->size());
+    job.starts.box.resize(dynamics_->size());
     return job;
 }
 
 void AttractorTable::widen(Engine& engine, const Stop& stop) {
-    Iteration trials = motion_->iteration();
+    Iteration trials = dynamics_->iteration();
     trials.max_iterations =
         std::clamp(most_iterations_, least_iterations_of_trials, 4 * least_iterations_of_trials);
-    widen_traps(engine, *motion_, trials, watch_, widened_, stop);
+    widen_traps(engine, *dynamics_, trials, watch_, widened_, stop);
     if (!stop.due()) widened_ = watch_.traps.size();
 }
 

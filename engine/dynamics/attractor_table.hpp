@@ -8,13 +8,13 @@ namespace rootsweep {
 
 struct Sighting;
 
-/// The attractors of one motion that are known so far, with their traps and with what has been learnt of how
-/// to follow its starts. Use it from one thread at a time.
+/// The attractors of one dynamical system that are known so far, with their traps and with what has been
+/// learnt of how to follow its starts. Use it from one thread at a time.
 class AttractorTable {
 public:
     static constexpr std::size_t most_attractors = 256;
 
-    /// Throws InputError, as Motion does.
+    /// Throws InputError, as DynamicalSystem does.
     AttractorTable(const Problem& problem, const Iteration& iteration);
 
     /// Adds a steady state or a fixed point, if it attracts.
@@ -34,7 +34,7 @@ public:
     const Attractor& operator[](int id) const { return attractors_[id]; }
     std::size_t size() const { return attractors_.size(); }
     bool full() const { return size() == most_attractors; }
-    const Motion& motion() const { return *motion_; }
+    const DynamicalSystem& dynamics() const { return *dynamics_; }
     const Watch& watch() const { return watch_; }
     /// The most that a start is followed for. One of a flow is four steps.
     int most_iterations() const { return most_iterations_; }
@@ -46,7 +46,7 @@ private:
     void add(Sighting sighting);
     bool is_known(const State& x) const;
 
-    std::shared_ptr<const Motion> motion_;
+    std::shared_ptr<const DynamicalSystem> dynamics_;
     Watch watch_;
     std::vector<Attractor> attractors_;
     std::size_t widened_ = 0;

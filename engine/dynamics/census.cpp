@@ -17,19 +17,20 @@ constexpr int largest_small_system = 16;
 }  // namespace
 
 Census::Census(const AttractorTable& table, const Tally& counted)
-    : kind(table.motion().kind()),
+    : kind(table.dynamics().kind()),
       attractors(table.attractors()),
       tally(counted),
       is_stiff(table.watch().is_stiff),
       is_full(table.full()),
-      has_families(table.motion().has_families()) {}
+      has_families(table.dynamics().has_families()) {}
 
 Census take_census(Engine& engine, const Problem& problem, const Options& options,
                    std::span<const Root> roots, const std::function<void(const Census&)>& progress,
                    const Stop& stop) {
     AttractorTable table(problem, options.iteration);
     for (const Root& root : roots) {
-        if (table.motion().kind() != Motion::Kind::forced && !stop.due()) table.add_root(root.x, stop);
+        if (table.dynamics().kind() != DynamicalSystem::Kind::forced && !stop.due())
+            table.add_root(root.x, stop);
     }
     const std::uint64_t count = options.starts.value_or(
         problem.unknown_count() <= largest_small_system ? usual_starts : starts_of_large_system);

@@ -6,7 +6,7 @@ namespace rootsweep {
 
 /// Where some starts went.
 struct Census {
-    Motion::Kind kind = Motion::Kind::flow;
+    DynamicalSystem::Kind kind = DynamicalSystem::Kind::flow;
     std::vector<Attractor> attractors;
     Tally tally;  ///< Its outcomes are those of a sweep of attractors, or for a solver that of roots.
     bool is_stiff = false;

@@ -39,7 +39,7 @@ constexpr int points_along_cycle = 2000;
 /// Adds the turning points between the steps to a range, by the parabola through each three.
 class Extremes {
 public:
-    explicit Extremes(const Motion& motion) : motion_(motion), trail_(motion) {}
+    explicit Extremes(const DynamicalSystem& dynamics) : dynamics_(dynamics), trail_(dynamics) {}
 
     void add(double time, const State& x) {
         trail_.add(x);
@@ -49,14 +49,14 @@ public:
 
     Box range() const {
         Box range = trail_.range();
-        for (std::size_t k = 1; motion_.is_continuous() && k + 1 < times_.size(); ++k) {
+        for (std::size_t k = 1; dynamics_.is_continuous() && k + 1 < times_.size(); ++k) {
             const double before = times_[k] - times_[k - 1];
             const double after = times_[k + 1] - times_[k];
-            for (int i = 0; i < motion_.unknowns(); ++i) {
+            for (int i = 0; i < dynamics_.unknowns(); ++i) {
                 const double x = trail_[k][i];
                 if (x != range[i].low && x != range[i].high) continue;
-                const double rise = motion_.gap(i, x, trail_[k - 1][i]) / before;
-                const double fall = motion_.gap(i, trail_[k + 1][i], x) / after;
+                const double rise = dynamics_.gap(i, x, trail_[k - 1][i]) / before;
+                const double fall = dynamics_.gap(i, trail_[k + 1][i], x) / after;
                 if (!(rise * fall < 0)) continue;
                 const double slope = (rise * after + fall * before) / (before + after);
                 const double peak = x - slope * slope * (before + after) / (4 * (fall - rise));
@@ -67,7 +67,7 @@ public:
     }
 
 private:
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     Trail trail_;
     std::vector<double> times_;
 };
@@ -76,15 +76,15 @@ class CycleFinder {
 public:
     CycleFinder(const Trail& looks, const Stop& stop)
         : looks_(looks),
-          motion_(looks.motion()),
-          n_(motion_.unknowns()),
-          is_flow_(motion_.kind() == Motion::Kind::flow),
+          dynamics_(looks.dynamics()),
+          n_(dynamics_.unknowns()),
+          is_flow_(dynamics_.kind() == DynamicalSystem::Kind::flow),
           stop_(stop),
-          orbit_(motion_, refining_tolerance, stop),
-          origin_(motion_.state_at(looks[looks.size() - 1], true)) {
+          orbit_(dynamics_, refining_tolerance, stop),
+          origin_(dynamics_.state_at(looks[looks.size() - 1], true)) {
         const Box range = looks.range();
         for (int i = 0; i < n_; ++i) {
-            const double scale = motion_.scale(i, origin_[i]);
+            const double scale = dynamics_.scale(i, origin_[i]);
             const double extent = range[i].high - range[i].low;
             extent_ = std::max(extent_, extent / scale);
             units_.push_back(is_flow_ ? std::max(extent, 1e-3 * scale) : scale);
@@ -102,7 +102,7 @@ public:
 
 private:
     double gap(const State& a, std::span<const double> b, int i) const {
-        return motion_.gap(i, a[i], b[i]) / units_[i];
+        return dynamics_.gap(i, a[i], b[i]) / units_[i];
     }
 
     double distance(const State& a, std::span<const double> b) const {
@@ -197,7 +197,7 @@ private:
 
     /// Of the return map, in the units, column after column.
     bool find_jacobian(State x) {
-        const double difference = motion_.is_continuous() ? flow_difference : map_difference;
+        const double difference = dynamics_.is_continuous() ? flow_difference : map_difference;
         jacobian_.assign(std::size_t(n_) * n_, 0);
         for (int i = 0; i < n_; ++i) jacobian_[i * n_ + i] = 1;
         for (int move = 0; move < moves(); ++move) {
@@ -286,7 +286,7 @@ private:
         if (!refine(x) || !shorten_period(x) || !find_jacobian(x) ||
             largest_multiplier() > 1 - least_contraction)
             return;
-        if (motion_.kind() == Motion::Kind::solver && period_ == 1) {
+        if (dynamics_.kind() == DynamicalSystem::Kind::solver && period_ == 1) {
             search_.is_neutral = true;
             return;
         }
@@ -294,13 +294,13 @@ private:
     }
 
     void describe(const State& x) {
-        const double forcing = motion_.watch().rules.period;
+        const double forcing = dynamics_.watch().rules.period;
         const double duration = forcing == 0 ? period_ : period_ * forcing;
-        Extremes path(motion_);
-        Trail dots(motion_);
+        Extremes path(dynamics_);
+        Trail dots(dynamics_);
         if (!orbit_.begin(x)) return;
         State start = orbit_.x();
-        motion_.wrap(start);
+        dynamics_.wrap(start);
         path.add(0, start);
         orbit_.on_step = [&](const State&) { path.add(orbit_.time(), orbit_.x()); };
         bool is_moving = true;
@@ -319,32 +319,32 @@ private:
         double extent = 0;
         for (int i = 0; i < n_; ++i)
             extent = std::max(
-                extent, (attractor.range[i].high - attractor.range[i].low) / motion_.scale(i, start[i]));
+                extent, (attractor.range[i].high - attractor.range[i].low) / dynamics_.scale(i, start[i]));
         // Newton's method has followed a spiral to its centre.
         if (is_flow_ && extent < std::max(least_extent, 1e-2 * extent_)) return;
         for (Complex& value : multipliers_) value = std::abs(value) < multiplier_noise ? 0 : value;
         // The return map is flat along the flow, and across the algebraic equations.
         if (is_flow_) multipliers_.insert(multipliers_.begin(), 1);
-        multipliers_.resize(motion_.freedoms());
+        multipliers_.resize(dynamics_.freedoms());
         attractor.multipliers = multipliers_;
         attractor.lyapunov = std::log(largest_multiplier()) / duration;
         if (!is_flow_ && period_ == 1 && extent < least_extent) {
             make_point(attractor);
         } else {
             attractor.dots = dots.thinned(longest_cycle);
-            if (motion_.is_continuous())
+            if (dynamics_.is_continuous())
                 attractor.curve = path.trail().thinned(std::size_t{4} * points_along_cycle);
         }
-        TrapShape trap = is_flow_ ? trap_along(path.trail(), period_) : trap_around(motion_, attractor.x);
+        TrapShape trap = is_flow_ ? trap_along(path.trail(), period_) : trap_around(dynamics_, attractor.x);
         search_.found = {std::move(attractor), std::move(trap)};
     }
 
     void make_point(Attractor& attractor) const {
         attractor.kind = Attractor::Kind::point;
         attractor.period = 0;
-        if (motion_.kind() == Motion::Kind::map) {
+        if (dynamics_.kind() == DynamicalSystem::Kind::map) {
             const Judgement judgement =
-                judge_point(motion_.steady(), attractor.x, {.ignore_box = true, .stop = stop_});
+                judge_point(dynamics_.steady(), attractor.x, {.ignore_box = true, .stop = stop_});
             if (judgement.kind == Judgement::Kind::root &&
                 distance(judgement.root.x, attractor.x) < same_point) {
                 attractor.x = judgement.root.x;
@@ -355,7 +355,7 @@ private:
     }
 
     const Trail& looks_;
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     int n_;
     bool is_flow_;
     const Stop& stop_;

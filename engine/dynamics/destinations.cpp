@@ -13,7 +13,7 @@ Preparation Destinations::prepare(Engine& engine, const Iteration& iteration, co
         return engine.prepare(roots.problem(),
                               {.iteration = iteration, .starts = starts, .labels = true, .wants_fates = true},
                               stop);
-    Preparation preparation = engine.prepare(attractors->motion().moving(), attractors->job(starts), stop);
+    Preparation preparation = engine.prepare(attractors->dynamics().moving(), attractors->job(starts), stop);
     preparation.iteration = iteration;
     preparation.iteration.precision = Precision::double_;
     return preparation;

@@ -19,7 +19,7 @@ struct Destinations {
 
     /// The basins are those of attractors, and the table of roots stays empty.
     bool are_attractors() const {
-        return attractors != nullptr && attractors->motion().kind() != Motion::Kind::solver;
+        return attractors != nullptr && attractors->dynamics().kind() != DynamicalSystem::Kind::solver;
     }
     /// What the `root` of a fate names, in their order: where its outcome is `root`, and where it is `limit`.
     std::vector<Root> basins() const {

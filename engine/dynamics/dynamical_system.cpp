@@ -75,7 +75,7 @@ bool is_dynamical(const System& system, const Iteration& iteration) {
     return iteration.method == Method::flow || (system.is_map && is_own);
 }
 
-Motion::Motion(const Problem& problem, const Iteration& iteration)
+DynamicalSystem::DynamicalSystem(const Problem& problem, const Iteration& iteration)
     : problem_(problem), moving_(problem), steady_(problem), iteration_(iteration) {
     const System& system = problem.system();
     kind_ = !is_dynamical(system, iteration) ? Kind::solver : system.is_map ? Kind::map : Kind::flow;
@@ -89,7 +89,7 @@ Motion::Motion(const Problem& problem, const Iteration& iteration)
     kind_ == Kind::flow ? prepare_flow() : prepare_map();
 }
 
-void Motion::prepare_map() {
+void DynamicalSystem::prepare_map() {
     if (kind_ == Kind::map) iteration_.method = Method::custom;
     if (kind_ == Kind::map && depends_on_time(problem_.system()))
         throw InputError("a map has no time. Count its steps with an unknown, as in: next n = n + 1");
@@ -103,7 +103,7 @@ void Motion::prepare_map() {
     next_ = make_tape(graph, next);
 }
 
-void Motion::prepare_flow() {
+void DynamicalSystem::prepare_flow() {
     if (const std::string reason = why_no_flow(problem_.system()); !reason.empty())
         throw InputError("--method flow cannot follow this text: " + reason);
     moving_ = flow_problem(problem_);
@@ -133,7 +133,7 @@ void Motion::prepare_flow() {
     check_totals();
 }
 
-void Motion::describe_axes() {
+void DynamicalSystem::describe_axes() {
     const System& system = moving_.system();
     for (int i = 0; i < size(); ++i) {
         const Unknown& unknown = system.unknowns[i];
@@ -158,7 +158,7 @@ void Motion::describe_axes() {
     }
 }
 
-void Motion::read_period() {
+void DynamicalSystem::read_period() {
     const System& system = problem_.system();
     if (system.time->period == no_node) {
         // The forcing is taken to have ended by the given time.
@@ -194,7 +194,7 @@ void Motion::read_period() {
     time_scale_ = std::min(time_scale_, watch_.rules.period / 4);
 }
 
-bool Motion::rates_agree(double time, double other_time) const {
+bool DynamicalSystem::rates_agree(double time, double other_time) const {
     constexpr double agreement = 1e-7;
     Evaluator evaluate(moving_.residuals());
     for (int index = 0; index < 3; ++index) {
@@ -212,7 +212,7 @@ bool Motion::rates_agree(double time, double other_time) const {
     return true;
 }
 
-void Motion::require_attractors() const {
+void DynamicalSystem::require_attractors() const {
     const double end = watch_.rules.blind_until;
     for (int index = 1; end > 0 && index <= 4 * samples; ++index) {
         if (rates_agree(end, end * (1 + index * std::numbers::phi / 8))) continue;
@@ -225,7 +225,7 @@ void Motion::require_attractors() const {
 }
 
 /// Index 1 means that the algebraic equations can be solved for the unknowns that have no rate.
-void Motion::check_algebraic_equations() const {
+void DynamicalSystem::check_algebraic_equations() const {
     const int count = unknowns() - freedoms();
     if (count == 0) return;
     std::vector<int> places;
@@ -258,7 +258,7 @@ void Motion::check_algebraic_equations() const {
 }
 
 /// A total may stand in for a rate only if the rates as they are written keep it true.
-void Motion::check_totals() const {
+void DynamicalSystem::check_totals() const {
     constexpr double agreement = 1e-5;
     const System& system = problem_.system();
     if (system.conserved.empty() || !system.conserved.front().total) return;
@@ -287,25 +287,25 @@ void Motion::check_totals() const {
     }
 }
 
-bool Motion::has_families() const {
+bool DynamicalSystem::has_families() const {
     const std::vector<ConservedQuantity>& conserved = problem_.system().conserved;
     return is_continuous() && !conserved.empty() && !conserved.front().total;
 }
 
-int Motion::freedoms() const {
+int DynamicalSystem::freedoms() const {
     return unknowns() - static_cast<int>(std::ranges::count(watch_.axes, 0, &kernel::WatchedAxis::mass));
 }
 
-double Motion::scale(int coordinate, double x) const {
+double DynamicalSystem::scale(int coordinate, double x) const {
     return std::abs(x) + watch_.axes[coordinate].least_scale;
 }
 
-double Motion::gap(int coordinate, double a, double b) const {
+double DynamicalSystem::gap(int coordinate, double a, double b) const {
     const double period = watch_.axes[coordinate].period;
     return period == 0 ? a - b : std::remainder(a - b, period);
 }
 
-double Motion::distance(std::span<const double> a, std::span<const double> b) const {
+double DynamicalSystem::distance(std::span<const double> a, std::span<const double> b) const {
     double largest = 0;
     for (int i = 0; i < unknowns(); ++i) {
         const double share = std::abs(gap(i, a[i], b[i])) / scale(i, b[i]);
@@ -315,21 +315,21 @@ double Motion::distance(std::span<const double> a, std::span<const double> b) co
     return largest;
 }
 
-void Motion::wrap(std::span<double> x) const {
+void DynamicalSystem::wrap(std::span<double> x) const {
     for (int i = 0; watch_.rules.has_period && i < unknowns(); ++i) {
         const kernel::WatchedAxis& axis = watch_.axes[i];
         if (axis.period != 0) x[i] -= axis.period * std::floor((x[i] - axis.period_start) / axis.period);
     }
 }
 
-State Motion::state_at(std::span<const double> x, bool is_late) const {
+State DynamicalSystem::state_at(std::span<const double> x, bool is_late) const {
     State state(x.begin(), x.begin() + unknowns());
     state.resize(size(), is_late ? watch_.rules.blind_until : 0);
     return state;
 }
 
 // The fractional parts of multiples of unrelated square roots.
-State Motion::sample(int index) const {
+State DynamicalSystem::sample(int index) const {
     State state;
     for (const Axis& axis : search_box(problem_)) {
         const double stride = std::sqrt(2 + std::numbers::e * static_cast<double>(state.size()));

@@ -17,7 +17,7 @@ using State = std::vector<double>;
 bool is_dynamical(const System& system, const Iteration& iteration);
 
 /// How a start moves: by the rates, by the text's map, or by a solver's method taken as a map. Immutable.
-class Motion {
+class DynamicalSystem {
 public:
     enum class Kind {
         flow,
@@ -27,7 +27,7 @@ public:
     };
 
     /// Throws InputError, naming what keeps the text from being followed.
-    Motion(const Problem& problem, const Iteration& iteration);
+    DynamicalSystem(const Problem& problem, const Iteration& iteration);
 
     /// Throws InputError if the rates go on changing with time and have no period.
     void require_attractors() const;

@@ -40,11 +40,11 @@ kernel::TapeData<double> tape_of(const TapeProgram& program) {
 }  // namespace
 
 struct Integrator::Kernel {
-    Kernel(const Motion& motion, double tolerance)
-        : tape(tape_of(motion.program())),
+    Kernel(const DynamicalSystem& dynamics, double tolerance)
+        : tape(tape_of(dynamics.program())),
           workspace(tape.map.size),
-          settings{.tolerance = tolerance, .watch = motion.watch().table()} {
-        std::ranges::copy(motion.uniforms(), workspace.begin() + tape.map.uniforms);
+          settings{.tolerance = tolerance, .watch = dynamics.watch().table()} {
+        std::ranges::copy(dynamics.uniforms(), workspace.begin() + tape.map.uniforms);
     }
 
     Space::Jacobian jacobian_at(std::span<const double> x) const {
@@ -63,9 +63,9 @@ struct Integrator::Kernel {
     kernel::Rosenbrock<Space> stiff_pair{space};
 };
 
-Integrator::Integrator(const Motion& motion, double tolerance)
-    : motion_(motion), kernel_(std::make_unique<Kernel>(motion, tolerance)) {
-    if (motion.watch().rules.has_algebraic) fix_stiffness(true);
+Integrator::Integrator(const DynamicalSystem& dynamics, double tolerance)
+    : dynamics_(dynamics), kernel_(std::make_unique<Kernel>(dynamics, tolerance)) {
+    if (dynamics.watch().rules.has_algebraic) fix_stiffness(true);
 }
 
 Integrator::~Integrator() = default;
@@ -77,7 +77,7 @@ void Integrator::fix_stiffness(bool is_stiff) {
 
 bool Integrator::begin(std::span<const double> start) {
     x_.assign(start.begin(), start.end());
-    length_ = motion_.watch().rules.first_step;
+    length_ = dynamics_.watch().rules.first_step;
     explicit_steps_ = steps_ = 0;
     rate_ = 0;
     is_stiff_ = is_stiff_ && is_fixed_;
@@ -98,7 +98,7 @@ bool Integrator::step(double longest) {
         is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above);
         if (!is_stiff_) kernel.explicit_pair.begin(kernel.space, kernel.settings, x, true);
     }
-    const double first_step = motion_.watch().rules.first_step;
+    const double first_step = dynamics_.watch().rules.first_step;
     for (double* trial = before_.data();;) {
         const double length = std::min({length_, longest, longest_step * first_step});
         const double error =
@@ -140,17 +140,17 @@ double Integrator::fastest_rate(std::span<const double> x) {
     constexpr int warming = 4;
     constexpr int counted = 6;
     const Space::Jacobian jacobian = kernel_->jacobian_at(x);
-    const int n = motion_.unknowns();
+    const int n = dynamics_.unknowns();
     std::vector<double> vector(n);
     std::vector<double> product(n);
-    for (int i = 0; i < n; ++i) vector[i] = std::sin(1 + 2.4 * i) * motion_.watch().axes[i].mass;
+    for (int i = 0; i < n; ++i) vector[i] = std::sin(1 + 2.4 * i) * dynamics_.watch().axes[i].mass;
     double log_growth = 0;
     for (int count = -warming; count < counted; ++count) {
         double norm = 0;
         for (int i = 0; i < n; ++i) {
             product[i] = 0;
             for (int j = 0; j < n; ++j) product[i] += jacobian(i, j) * vector[j];
-            product[i] *= motion_.watch().axes[i].mass;
+            product[i] *= dynamics_.watch().axes[i].mass;
             norm = std::max(norm, std::abs(product[i]));
         }
         if (!std::isnormal(norm)) return 0;
@@ -165,8 +165,8 @@ double Integrator::divergence(std::span<const double> x) {
     const Space::Jacobian jacobian = kernel_->jacobian_at(x);
     std::vector<int> algebraic;
     double trace = 0;
-    for (int i = 0; i < motion_.unknowns(); ++i) {
-        if (motion_.watch().axes[i].mass == 0) {
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        if (dynamics_.watch().axes[i].mass == 0) {
             algebraic.push_back(i);
         } else {
             trace += jacobian(i, i);
@@ -179,8 +179,8 @@ double Integrator::divergence(std::span<const double> x) {
         solver.at(k / count, k % count) = jacobian(algebraic[k / count], algebraic[k % count]);
     if (!solver.factor()) return trace;
     std::vector<double> response(count);
-    for (int i = 0; i < motion_.unknowns(); ++i) {
-        if (motion_.watch().axes[i].mass == 0) continue;
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        if (dynamics_.watch().axes[i].mass == 0) continue;
         for (int k = 0; k < count; ++k) response[k] = jacobian(algebraic[k], i);
         solver.solve(response);
         for (int k = 0; k < count; ++k) trace -= jacobian(i, algebraic[k]) * response[k];

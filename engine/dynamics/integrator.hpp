@@ -7,10 +7,10 @@
 namespace rootsweep {
 
 /// Follows one start of a flow on the host, with the kernels' own integrators. It changes between the
-/// explicit and the stiff one as it goes. The motion must outlive it. Use one for each thread.
+/// explicit and the stiff one as it goes. The dynamical system must outlive it. Use one for each thread.
 class Integrator {
 public:
-    Integrator(const Motion& motion, double tolerance);
+    Integrator(const DynamicalSystem& dynamics, double tolerance);
     ~Integrator();
 
     /// False if the algebraic equations cannot be solved from there.
@@ -39,7 +39,7 @@ public:
 private:
     struct Kernel;
 
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     std::unique_ptr<Kernel> kernel_;
     State x_;
     State before_;

@@ -37,9 +37,10 @@ constexpr std::size_t most_points_drawn = 6000;
 /// Adds up how a displacement and a volume grow, step by step.
 class Growth {
 public:
-    explicit Growth(Orbit& orbit) : orbit_(orbit), motion_(orbit.motion()), solver_(motion_.unknowns()) {
-        for (int i = 0; i < motion_.unknowns(); ++i) {
-            units_.push_back(motion_.scale(i, orbit.x()[i]));
+    explicit Growth(Orbit& orbit)
+        : orbit_(orbit), dynamics_(orbit.dynamics()), solver_(dynamics_.unknowns()) {
+        for (int i = 0; i < dynamics_.unknowns(); ++i) {
+            units_.push_back(dynamics_.scale(i, orbit.x()[i]));
             direction_.push_back(std::sin(1 + 2.4 * i));
         }
     }
@@ -52,7 +53,7 @@ public:
         // A map can be flat, as at a turning point.
         for (double& part : direction_) part = std::isnormal(norm) ? part / norm : 1;
         log_length += std::log(std::isnormal(norm) ? norm : displacement);
-        log_volume += motion_.is_continuous() ? shrinking_of_flow(before) : shrinking_of_map(before);
+        log_volume += dynamics_.is_continuous() ? shrinking_of_flow(before) : shrinking_of_map(before);
     }
 
     double log_length = 0;
@@ -62,12 +63,12 @@ private:
     /// What the last step makes of a displacement. A flow's neighbour takes the very same step.
     State pushed(State from, const State& direction) {
         for (std::size_t i = 0; i < direction.size(); ++i) from[i] += displacement * units_[i] * direction[i];
-        State to = motion_.is_continuous()
+        State to = dynamics_.is_continuous()
                        ? orbit_.integrator().step_from(from, orbit_.integrator().last_length())
                        : orbit_.image(from);
         to.resize(direction.size());
-        for (int i = 0; i < motion_.unknowns(); ++i)
-            to[i] = motion_.gap(i, to[i], orbit_.x()[i]) / (displacement * units_[i]);
+        for (int i = 0; i < dynamics_.unknowns(); ++i)
+            to[i] = dynamics_.gap(i, to[i], orbit_.x()[i]) / (displacement * units_[i]);
         return to;
     }
 
@@ -85,8 +86,8 @@ private:
     }
 
     double shrinking_of_map(const State& before) {
-        for (int column = 0; column < motion_.unknowns(); ++column) {
-            State unit(motion_.unknowns());
+        for (int column = 0; column < dynamics_.unknowns(); ++column) {
+            State unit(dynamics_.unknowns());
             unit[column] = 1;
             for (int row = 0; const double slope : pushed(before, unit)) solver_.at(row++, column) = slope;
         }
@@ -94,7 +95,7 @@ private:
     }
 
     Orbit& orbit_;
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     LinearSolver solver_;
     std::vector<double> units_;
     State direction_;
@@ -106,7 +107,7 @@ bool ranges_agree(const Trail& one, const Trail& other, double share) {
     const Box a = one.range();
     const Box b = other.range();
     for (int i = 0; i < std::ssize(a); ++i) {
-        const double allowed = share * (a[i].high - a[i].low) + noise * one.motion().scale(i, a[i].high);
+        const double allowed = share * (a[i].high - a[i].low) + noise * one.dynamics().scale(i, a[i].high);
         if (std::abs(a[i].low - b[i].low) > allowed || std::abs(a[i].high - b[i].high) > allowed)
             return false;
     }
@@ -115,17 +116,17 @@ bool ranges_agree(const Trail& one, const Trail& other, double share) {
 
 /// Whether a start a little off the set, to one side or the other, comes to have the same range.
 bool draws_neighbour(const Trail& looks, const State& x, std::uint64_t steps) {
-    const Motion& motion = looks.motion();
+    const DynamicalSystem& dynamics = looks.dynamics();
     const Box range = looks.range();
     for (const double side : {1.0, -1.0}) {
         State start = x;
-        for (int i = 0; i < motion.unknowns(); ++i) {
+        for (int i = 0; i < dynamics.unknowns(); ++i) {
             const double outward = x[i] > (range[i].low + range[i].high) / 2 ? side : -side;
             start[i] += outward * neighbour_offset *
-                        std::max(range[i].high - range[i].low, 1e-2 * motion.scale(i, x[i]));
+                        std::max(range[i].high - range[i].low, 1e-2 * dynamics.scale(i, x[i]));
         }
-        Orbit neighbour(motion, motion.tolerance() / 10);
-        Trail own(motion);
+        Orbit neighbour(dynamics, dynamics.tolerance() / 10);
+        Trail own(dynamics);
         for (bool is_moving = neighbour.begin(start); is_moving && neighbour.steps() < steps;
              is_moving = neighbour.advance())
             own.add(neighbour.x());
@@ -137,12 +138,12 @@ bool draws_neighbour(const Trail& looks, const State& x, std::uint64_t steps) {
 }  // namespace
 
 std::optional<Sighting> find_irregular(Orbit& orbit, const std::function<bool()>& goes_on) {
-    const Motion& motion = orbit.motion();
+    const DynamicalSystem& dynamics = orbit.dynamics();
     const double began = orbit.time();
     const std::uint64_t first_step = orbit.steps();
     Growth growth(orbit);
-    Trail looks(motion);
-    Trail path(motion);
+    Trail looks(dynamics);
+    Trail path(dynamics);
     orbit.on_step = [&](const State& before) {
         growth.add_step(before);
         path.add(orbit.x());
@@ -155,7 +156,7 @@ std::optional<Sighting> find_irregular(Orbit& orbit, const std::function<bool()>
             looks.add(orbit.x());
         }
         // A map that folds may stretch its volumes and still attract.
-        return (motion.is_continuous() ? -growth.log_volume : std::abs(growth.log_volume)) >
+        return (dynamics.is_continuous() ? -growth.log_volume : std::abs(growth.log_volume)) >
                share * least_log_shrinking;
     };
     const bool has_run = run_to(share_before_verdict) && run_to(1);
@@ -173,11 +174,11 @@ std::optional<Sighting> find_irregular(Orbit& orbit, const std::function<bool()>
     if (!trap) return std::nullopt;
 
     Attractor attractor{.kind = Attractor::Kind::other,
-                        .x = {orbit.x().begin(), orbit.x().begin() + motion.unknowns()},
+                        .x = {orbit.x().begin(), orbit.x().begin() + dynamics.unknowns()},
                         .range = path.range(),
                         .lyapunov = growth.log_length / (orbit.time() - began)};
     const Trail drawn = looks.part(0, std::min(1.0, share_of(most_points_drawn, looks.size())));
-    (motion.kind() == Motion::Kind::flow ? attractor.curve : attractor.dots) =
+    (dynamics.kind() == DynamicalSystem::Kind::flow ? attractor.curve : attractor.dots) =
         drawn.thinned(2 * most_points_drawn);
     trap->least_looks = least_looks;
     if (is_chaotic) trap->least_time = least_log_growth_in_cells / attractor.lyapunov;

@@ -17,8 +17,9 @@ constexpr std::uint64_t steps_between_stops = 64;
 
 }  // namespace
 
-Orbit::Orbit(const Motion& motion, double tolerance, Stop stop) : motion_(motion), stop_(std::move(stop)) {
-    if (motion.is_continuous()) integrator_.emplace(motion, tolerance);
+Orbit::Orbit(const DynamicalSystem& dynamics, double tolerance, Stop stop)
+    : dynamics_(dynamics), stop_(std::move(stop)) {
+    if (dynamics.is_continuous()) integrator_.emplace(dynamics, tolerance);
 }
 
 bool Orbit::end(Outcome outcome) {
@@ -29,7 +30,7 @@ bool Orbit::end(Outcome outcome) {
 bool Orbit::begin(std::span<const double> start) {
     x_.assign(start.begin(), start.end());
     time_ = 0;
-    phase_ = motion_.kind() == Motion::Kind::forced ? x_.back() : 0;
+    phase_ = dynamics_.kind() == DynamicalSystem::Kind::forced ? x_.back() : 0;
     steps_ = 0;
     ending_ = Outcome::limit;
     if (!integrator_) return true;
@@ -57,22 +58,22 @@ bool Orbit::step(double longest) {
         x_ = std::move(next);
         ++time_;
     }
-    motion_.wrap(x_);
-    for (int i = 0; i < motion_.unknowns(); ++i) {
-        if (std::abs(x_[i]) > motion_.watch().axes[i].far) return end(Outcome::diverged);
+    dynamics_.wrap(x_);
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        if (std::abs(x_[i]) > dynamics_.watch().axes[i].far) return end(Outcome::diverged);
     }
     if (on_step) on_step(before_);
     return true;
 }
 
 bool Orbit::step_flow(double longest) {
-    const double period = motion_.watch().rules.period;
+    const double period = dynamics_.watch().rules.period;
     const double room = period == 0 ? HUGE_VAL : period - phase_;
     // An even rotation is exact in steps of any length, which would leap over whole turns.
-    for (int i = 0; motion_.watch().rules.has_period && steps_ > 1 && i < motion_.unknowns(); ++i) {
-        const double turn = motion_.watch().axes[i].period;
+    for (int i = 0; dynamics_.watch().rules.has_period && steps_ > 1 && i < dynamics_.unknowns(); ++i) {
+        const double turn = dynamics_.watch().axes[i].period;
         const double speed =
-            std::abs(motion_.gap(i, x_[i], integrator_->before()[i])) / integrator_->last_length();
+            std::abs(dynamics_.gap(i, x_[i], integrator_->before()[i])) / integrator_->last_length();
         if (turn != 0 && speed > 0) longest = std::min(longest, longest_turn * turn / speed);
     }
     integrator_->x() = x_;
@@ -87,13 +88,13 @@ bool Orbit::step_flow(double longest) {
     }
     const bool may_rest = !goes_on_at_rest &&
                           static_cast<double>(steps_) > kernel::steps_between_looks * Flow::looks_before_rest;
-    return !may_rest || motion_.distance(x_, before_) * time_ > Flow::resting_move * length ||
+    return !may_rest || dynamics_.distance(x_, before_) * time_ > Flow::resting_move * length ||
            end(Outcome::stalled);
 }
 
 State Orbit::image(std::span<const double> x) {
-    if (motion_.iteration().method != Method::newton) {
-        const std::span<const double> next = next_(x, motion_.problem().parameter_values());
+    if (dynamics_.iteration().method != Method::newton) {
+        const std::span<const double> next = next_(x, dynamics_.problem().parameter_values());
         return {next.begin(), next.end()};
     }
     linearization_.evaluate(x);
@@ -103,7 +104,7 @@ State Orbit::image(std::span<const double> x) {
     State next(linearization_.residuals().begin(), linearization_.residuals().end());
     const bool is_solved = solver_.factor() && solver_.solve(next);
     for (std::size_t i = 0; i < next.size(); ++i)
-        next[i] = is_solved ? x[i] - motion_.iteration().relaxation * next[i] : NAN;
+        next[i] = is_solved ? x[i] - dynamics_.iteration().relaxation * next[i] : NAN;
     return next;
 }
 
@@ -120,10 +121,10 @@ TrapTester::TrapTester(const Watch& watch) : kernel_(std::make_unique<Kernel>(Ke
 TrapTester::~TrapTester() = default;
 
 std::optional<int> TrapTester::operator()(const Orbit& orbit) {
-    const Motion& motion = orbit.motion();
-    if (motion.kind() != Motion::Kind::flow || orbit.steps() % kernel::steps_between_looks == 0) {
+    const DynamicalSystem& dynamics = orbit.dynamics();
+    if (dynamics.kind() != DynamicalSystem::Kind::flow || orbit.steps() % kernel::steps_between_looks == 0) {
         kernel_->x = orbit.x();
-        kernel_->watcher.look(motion.size(), kernel_->table, kernel_->x, orbit.time(), true);
+        kernel_->watcher.look(dynamics.size(), kernel_->table, kernel_->x, orbit.time(), true);
     }
     const double verdict = kernel_->watcher.verdict;
     return verdict >= 0 ? std::optional(static_cast<int>(verdict)) : std::nullopt;

@@ -10,11 +10,12 @@
 
 namespace rootsweep {
 
-/// One start of any motion, followed on the host from look to look. A look comes after each step of a flow,
-/// each period of a forcing, or each iteration of a map. The motion must outlive it. Use one for each thread.
+/// One start of any dynamical system, followed on the host from look to look. A look comes after each step of
+/// a flow, each period of a forcing, or each iteration of a map. The dynamical system must outlive it. Use
+/// one for each thread.
 class Orbit {
 public:
-    Orbit(const Motion& motion, double tolerance, Stop stop = {});
+    Orbit(const DynamicalSystem& dynamics, double tolerance, Stop stop = {});
 
     /// These two return false when the orbit has ended; `ending` says how. `limit` stands for a stop.
     bool begin(std::span<const double> start);
@@ -29,7 +30,7 @@ public:
     double time() const { return time_; }
     std::uint64_t steps() const { return steps_; }
     Outcome ending() const { return ending_; }
-    const Motion& motion() const { return motion_; }
+    const DynamicalSystem& dynamics() const { return dynamics_; }
     /// Only of a flow.
     Integrator& integrator() { return *integrator_; }
     /// Only of a map: the next state after any.
@@ -44,12 +45,12 @@ private:
     bool end(Outcome outcome);
     bool step_flow(double longest);
 
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     Stop stop_;
     std::optional<Integrator> integrator_;
-    Evaluator next_{motion_.next()};
-    Linearization linearization_{motion_.problem()};
-    LinearSolver solver_{motion_.unknowns()};
+    Evaluator next_{dynamics_.next()};
+    Linearization linearization_{dynamics_.problem()};
+    LinearSolver solver_{dynamics_.unknowns()};
     State x_;
     State before_;
     double time_ = 0;

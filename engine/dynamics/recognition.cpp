@@ -20,13 +20,13 @@ constexpr double reach_from_orbit = 0.5;
 
 }  // namespace
 
-std::optional<Sighting> find_steady_state(const Motion& motion, std::span<const double> x, double reach,
-                                          const std::function<bool(const State&)>& is_known,
+std::optional<Sighting> find_steady_state(const DynamicalSystem& dynamics, std::span<const double> x,
+                                          double reach, const std::function<bool(const State&)>& is_known,
                                           const Stop& stop) {
-    const Problem& problem = motion.steady();
-    State point(x.begin(), x.begin() + motion.unknowns());
+    const Problem& problem = dynamics.steady();
+    State point(x.begin(), x.begin() + dynamics.unknowns());
     if (!Polisher(problem).polish(point, problem.parameter_values(), reach)) return std::nullopt;
-    motion.wrap(point);
+    dynamics.wrap(point);
     if (is_known(point)) return std::nullopt;
     StabilityAnalyser analyse(problem, StabilityAnalyser::Time::frozen);
     if (stability_of(analyse(point, problem.parameter_values(), Status::certified)) != Stability::stable)
@@ -38,13 +38,13 @@ std::optional<Sighting> find_steady_state(const Motion& motion, std::span<const 
     if (stability_of(spectrum) != Stability::stable) return std::nullopt;
     Attractor attractor{.x = root.x, .lyapunov = spectrum->eigenvalues.front().real(), .status = root.status};
     for (const double coordinate : root.x) attractor.range.push_back({coordinate, coordinate});
-    return Sighting{std::move(attractor), trap_around(motion, root.x)};
+    return Sighting{std::move(attractor), trap_around(dynamics, root.x)};
 }
 
-Examination examine_orbit(const Motion& motion, const Watch& known, std::span<const double> start,
+Examination examine_orbit(const DynamicalSystem& dynamics, const Watch& known, std::span<const double> start,
                           const std::function<bool(const State&)>& is_known, const Stop& stop) {
     Examination result;
-    Orbit orbit(motion, std::min(examining_tolerance, motion.tolerance()), stop);
+    Orbit orbit(dynamics, std::min(examining_tolerance, dynamics.tolerance()), stop);
     TrapTester caught(known);
     const auto goes_on = [&] { return !(result.caught_by = caught(orbit)); };
     bool is_moving = orbit.begin(start);
@@ -54,15 +54,15 @@ Examination examine_orbit(const Motion& motion, const Watch& known, std::span<co
             is_moving = orbit.ending() == Outcome::limit;
             if (result.sighting || result.caught_by) break;
         }
-        Trail looks(motion);
+        Trail looks(dynamics);
         for (const std::uint64_t end = orbit.steps() + steps;
              is_moving && (orbit.steps() < end || looks.size() < fewest_looks);) {
             is_moving = orbit.advance() && goes_on();
             looks.add(orbit.x());
         }
         if (result.caught_by) break;
-        if (motion.kind() == Motion::Kind::flow)
-            result.sighting = find_steady_state(motion, orbit.x(), reach_from_orbit, is_known, stop);
+        if (dynamics.kind() == DynamicalSystem::Kind::flow)
+            result.sighting = find_steady_state(dynamics, orbit.x(), reach_from_orbit, is_known, stop);
         if (result.sighting || !is_moving) break;
         CycleSearch search = find_cycle(looks.part(0.5, 1), stop);
         if (search.found && !is_known(search.found->attractor.x)) result.sighting = std::move(search.found);
@@ -70,7 +70,7 @@ Examination examine_orbit(const Motion& motion, const Watch& known, std::span<co
     }
     result.escapes = orbit.ending() == Outcome::diverged || orbit.ending() == Outcome::domain;
     // Every flow is stiff once it has come to rest.
-    result.is_stiff = motion.is_continuous() && orbit.ending() != Outcome::stalled &&
+    result.is_stiff = dynamics.is_continuous() && orbit.ending() != Outcome::stalled &&
                       orbit.integrator().stiffness() > least_stiffness;
     return result;
 }

@@ -9,8 +9,8 @@ namespace rootsweep {
 
 /// The stable steady state of a flow that Newton's method finds within `reach` of x, against the scales. It
 /// need not be where x goes. `is_known` spares it a second verdict.
-std::optional<Sighting> find_steady_state(const Motion& motion, std::span<const double> x, double reach,
-                                          const std::function<bool(const State&)>& is_known,
+std::optional<Sighting> find_steady_state(const DynamicalSystem& dynamics, std::span<const double> x,
+                                          double reach, const std::function<bool(const State&)>& is_known,
                                           const Stop& stop);
 
 struct CycleSearch {
@@ -34,7 +34,7 @@ struct Examination {
 };
 
 /// Follows a state on, in ever longer stages, and tries each of those after each stage.
-Examination examine_orbit(const Motion& motion, const Watch& known, std::span<const double> start,
+Examination examine_orbit(const DynamicalSystem& dynamics, const Watch& known, std::span<const double> start,
                           const std::function<bool(const State&)>& is_known, const Stop& stop);
 
 }  // namespace rootsweep

@@ -28,16 +28,16 @@ constexpr std::size_t most_saddles = 64;
 
 /// Records the last step of an orbit, with points within it where it is long.
 void record_step(Orbit& orbit, Trajectory& trajectory) {
-    const Motion& motion = orbit.motion();
+    const DynamicalSystem& dynamics = orbit.dynamics();
     const auto add = [&](double time, State x) {
-        motion.wrap(x);
-        x.resize(motion.unknowns());
+        dynamics.wrap(x);
+        x.resize(dynamics.unknowns());
         trajectory.times.push_back(time);
         trajectory.path.push_back(std::move(x));
     };
-    if (motion.is_continuous() && orbit.steps() > 0) {
+    if (dynamics.is_continuous() && orbit.steps() > 0) {
         Integrator& integrator = orbit.integrator();
-        const double lines = std::ceil(motion.distance(orbit.x(), integrator.before()) / longest_line);
+        const double lines = std::ceil(dynamics.distance(orbit.x(), integrator.before()) / longest_line);
         const int parts = static_cast<int>(std::min<double>(lines, most_parts_of_a_step));
         for (int part = 1; part < parts; ++part) {
             const double length = integrator.last_length() * part / parts;
@@ -55,9 +55,9 @@ Problem reversed(const Problem& problem) {
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 
-std::vector<State> path_within(const Motion& motion, const State& start, std::span<const Axis> view,
-                               const Stop& stop) {
-    Orbit orbit(motion, motion.tolerance(), stop);
+std::vector<State> path_within(const DynamicalSystem& dynamics, const State& start,
+                               std::span<const Axis> view, const Stop& stop) {
+    Orbit orbit(dynamics, dynamics.tolerance(), stop);
     Trajectory trajectory;
     const auto is_near_view = [&] {
         for (std::size_t i = 0; i < view.size(); ++i) {
@@ -74,17 +74,17 @@ std::vector<State> path_within(const Motion& motion, const State& start, std::sp
 
 }  // namespace
 
-Trajectory follow_start(const Motion& motion, const AttractorTable* table, std::span<const double> start,
-                        std::uint64_t most_steps, const Stop& stop) {
-    const double blind_until = motion.watch().rules.blind_until;
+Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* table,
+                        std::span<const double> start, std::uint64_t most_steps, const Stop& stop) {
+    const double blind_until = dynamics.watch().rules.blind_until;
     const std::optional<double> until =
-        table == nullptr && blind_until > 0 ? blind_until : motion.iteration().until;
-    Orbit orbit(motion, motion.tolerance(), stop);
+        table == nullptr && blind_until > 0 ? blind_until : dynamics.iteration().until;
+    Orbit orbit(dynamics, dynamics.tolerance(), stop);
     orbit.goes_on_at_rest = until || blind_until > 0;
-    TrapTester caught(table != nullptr ? table->watch() : motion.watch());
+    TrapTester caught(table != nullptr ? table->watch() : dynamics.watch());
     Trajectory trajectory;
     double last_time = until.value_or(HUGE_VAL);
-    bool is_moving = orbit.begin(motion.state_at(start));
+    bool is_moving = orbit.begin(dynamics.state_at(start));
     record_step(orbit, trajectory);
     while (is_moving && orbit.time() < last_time && orbit.steps() < most_steps) {
         const double left = last_time - orbit.time();
@@ -92,13 +92,13 @@ Trajectory follow_start(const Motion& motion, const AttractorTable* table, std::
         is_moving = orbit.step(is_blind ? std::min(left, kernel::longest_blind_step * blind_until) : left);
         if (!is_moving) break;
         record_step(orbit, trajectory);
-        if (motion.is_continuous() && orbit.integrator().last_length() == left)
+        if (dynamics.is_continuous() && orbit.integrator().last_length() == left)
             trajectory.times.back() = last_time;
         if (trajectory.times.back() >= last_time) last_time = 0;
         if (trajectory.attractor) {
             const Attractor& attractor = *trajectory.attractor;
             if (!until && attractor.kind == Attractor::Kind::point &&
-                motion.distance(orbit.x(), attractor.x) < arrived)
+                dynamics.distance(orbit.x(), attractor.x) < arrived)
                 break;
         } else if (const auto id = orbit.is_at_look() && !is_blind ? caught(orbit) : std::nullopt) {
             trajectory.attractor = (*table)[*id];
@@ -108,10 +108,10 @@ Trajectory follow_start(const Motion& motion, const AttractorTable* table, std::
         }
     }
     if (!trajectory.attractor && table != nullptr && orbit.time() >= blind_until &&
-        motion.kind() == Motion::Kind::flow) {
+        dynamics.kind() == DynamicalSystem::Kind::flow) {
         for (const Attractor& attractor : table->attractors()) {
             if (attractor.kind == Attractor::Kind::point &&
-                motion.distance(orbit.x(), attractor.x) < arrived / 10)
+                dynamics.distance(orbit.x(), attractor.x) < arrived / 10)
                 trajectory.attractor = attractor;
         }
     }
@@ -124,19 +124,19 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
                        const Stop& stop) {
     Iteration fine = iteration;
     fine.tolerance = iteration.tolerance.value_or(tracing_tolerance);
-    const Motion motion(problem, fine);
+    const DynamicalSystem dynamics(problem, fine);
     const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;
     std::optional<AttractorTable> table;
     try {
         table.emplace(problem, iteration);
     } catch (const InputError&) {
-        return follow_start(motion, nullptr, start, most_traced_steps,
+        return follow_start(dynamics, nullptr, start, most_traced_steps,
                             stop);  // Its rates never cease to change.
     }
-    Orbit orbit(table->motion(), motion.tolerance(), stop);
-    const double blind_until = motion.watch().rules.blind_until;
+    Orbit orbit(table->dynamics(), dynamics.tolerance(), stop);
+    const double blind_until = dynamics.watch().rules.blind_until;
     orbit.goes_on_at_rest = blind_until > 0;
-    bool is_moving = orbit.begin(motion.state_at(start));
+    bool is_moving = orbit.begin(dynamics.state_at(start));
     while (is_moving && orbit.time() < blind_until && orbit.steps() < most_traced_steps)
         is_moving = orbit.step(kernel::longest_blind_step * blind_until);
     while (is_moving && orbit.steps() < steps_before_examining) is_moving = orbit.step();
@@ -149,9 +149,9 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
         }
     }
     Trajectory whole =
-        follow_start(motion, &*table, start, iteration.until ? most_steps : most_traced_steps / 5, stop);
+        follow_start(dynamics, &*table, start, iteration.until ? most_steps : most_traced_steps / 5, stop);
     if (iteration.until || whole.outcome != Outcome::limit) return whole;
-    return follow_start(motion, &*table, start, most_steps, stop);
+    return follow_start(dynamics, &*table, start, most_steps, stop);
 }
 
 std::vector<Separatrix> separatrices(const Problem& problem, const std::vector<std::vector<double>>& roots,
@@ -159,9 +159,9 @@ std::vector<Separatrix> separatrices(const Problem& problem, const std::vector<s
     std::vector<Separatrix> curves;
     if (problem.unknown_count() != 2 || !has_dynamics(problem.system())) return curves;
     const Iteration flow{.method = Method::flow};
-    const Motion forward(problem, flow);
+    const DynamicalSystem forward(problem, flow);
     if (forward.freedoms() != 2) return curves;
-    const Motion backward(reversed(problem), flow);
+    const DynamicalSystem backward(reversed(problem), flow);
     Linearization linearization(forward.moving());
     for (const State& root : roots) {
         double slopes[2][2] = {};

@@ -16,8 +16,8 @@ struct Trajectory {
 
 /// Follows a start on the host until the iteration's `until`, or else until a little after an attractor has
 /// caught it, for `most_steps` at most. It knows only the table's attractors, and none if that is null.
-Trajectory follow_start(const Motion& motion, const AttractorTable* table, std::span<const double> start,
-                        std::uint64_t most_steps, const Stop& stop = {});
+Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* table,
+                        std::span<const double> start, std::uint64_t most_steps, const Stop& stop = {});
 
 /// The same, having first sought the attractor that it goes to. Throws InputError.
 Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::span<const double> start,

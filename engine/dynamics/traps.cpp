@@ -29,21 +29,22 @@ constexpr double shares_of_ellipsoid[] = {0.1, 0.2, 0.35, 0.5, 0.7, 1};
 /// Of the largest ellipsoid on which every trial start went to the attractor.
 constexpr double safe_share = 0.8;
 
-double finest(const Motion& motion, int coordinate, double x) {
-    return std::min(coarsest_core, finest_in_tolerances * motion.tolerance()) * motion.scale(coordinate, x);
+double finest(const DynamicalSystem& dynamics, int coordinate, double x) {
+    return std::min(coarsest_core, finest_in_tolerances * dynamics.tolerance()) *
+           dynamics.scale(coordinate, x);
 }
 
 /// The cells of a grid that some points lie in.
 class Cells {
 public:
     Cells(const Trail& trail, double cells_in_radius, int most_axes)
-        : motion_(trail.motion()), axes_(motion_.size()) {
+        : dynamics_(trail.dynamics()), axes_(dynamics_.size()) {
         constexpr double margin = 1.1;
         const Box range = trail.range();
-        for (int i = 0; i < motion_.unknowns(); ++i) {
+        for (int i = 0; i < dynamics_.unknowns(); ++i) {
             const double centre = std::midpoint(range[i].low, range[i].high);
             const double least =
-                finest(motion_, i, std::max(std::abs(range[i].low), std::abs(range[i].high)));
+                finest(dynamics_, i, std::max(std::abs(range[i].low), std::abs(range[i].high)));
             const double radius = margin * (range[i].high - centre) + 2 * least;
             const bool is_gridded = radius > 4 * least && most_axes-- > 0;
             const kernel::Words random = kernel::philox({kernel::u32(i), 0, 0, 0}, 0);
@@ -62,9 +63,9 @@ public:
         keys_.insert(key_of(from));
         double crossings = 0;
         State middle(from.begin(), from.end());
-        for (int i = 0; i < motion_.unknowns(); ++i) {
+        for (int i = 0; i < dynamics_.unknowns(); ++i) {
             crossings += std::abs(coordinate(i, from[i]) - coordinate(i, to[i]));
-            middle[i] += motion_.gap(i, to[i], from[i]) / 2;
+            middle[i] += dynamics_.gap(i, to[i], from[i]) / 2;
         }
         if (crossings <= 1 || depth == deepest) return;
         add_line(from, middle, depth + 1);
@@ -87,17 +88,17 @@ public:
 
 private:
     double coordinate(int i, double x) const {
-        return kernel::cell_coordinate(kernel::trap_coordinate(x, axes_[i], motion_.watch().axes[i], true),
+        return kernel::cell_coordinate(kernel::trap_coordinate(x, axes_[i], dynamics_.watch().axes[i], true),
                                        axes_[i]);
     }
 
     double key_of(std::span<const double> x) const {
         double key = 0;
-        for (int i = 0; i < motion_.unknowns(); ++i) key += coordinate(i, x[i]) * axes_[i].key_weight;
+        for (int i = 0; i < dynamics_.unknowns(); ++i) key += coordinate(i, x[i]) * axes_[i].key_weight;
         return key;
     }
 
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     std::vector<kernel::TrapAxis> axes_;
     std::unordered_set<double> keys_;
 };
@@ -105,14 +106,14 @@ private:
 /// Tries starts around the ellipsoids of a watch.
 class Widener {
 public:
-    Widener(Engine& engine, const Motion& motion, const Iteration& iteration, Watch& watch, std::size_t first,
-            const Stop& stop)
+    Widener(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
+            std::size_t first, const Stop& stop)
         : engine_(engine),
-          motion_(motion),
+          dynamics_(dynamics),
           iteration_(iteration),
           watch_(watch),
           stop_(stop),
-          n_(motion.unknowns()) {
+          n_(dynamics.unknowns()) {
         for (std::size_t trap = first; trap < watch.traps.size(); ++trap) {
             if (watch.traps[trap].cell_mask == 0) traps_.push_back(trap);
         }
@@ -139,13 +140,13 @@ public:
     }
 
 private:
-    kernel::TrapAxis& axis(std::size_t trap, int i) { return watch_.trap_axes[trap * motion_.size() + i]; }
+    kernel::TrapAxis& axis(std::size_t trap, int i) { return watch_.trap_axes[trap * dynamics_.size() + i]; }
 
     /// From the trap's own radius up to an eighth of the unknown's range.
     double rung_radius(std::size_t trap, int i, int rung) {
-        const Range& range = motion_.problem().system().unknowns[i].range;
+        const Range& range = dynamics_.problem().system().unknowns[i].range;
         const double least = 1 / axis(trap, i).inverse_radius;
-        const double most = range.log ? motion_.scale(i, axis(trap, i).centre) / 2 : range.width() / 8;
+        const double most = range.log ? dynamics_.scale(i, axis(trap, i).centre) / 2 : range.width() / 8;
         return least * std::pow(std::max(1.0, most / least), static_cast<double>(rung) / rungs);
     }
 
@@ -183,7 +184,7 @@ private:
 
     void add_start(std::size_t trap, State offset) {
         for (int i = 0; i < n_; ++i) offset[i] += axis(trap, i).centre;
-        const State start = motion_.state_at(offset, true);
+        const State start = dynamics_.state_at(offset, true);
         starts_.insert(starts_.end(), start.begin(), start.end());
     }
 
@@ -191,11 +192,11 @@ private:
         auto watch = std::make_shared<Watch>(watch_);
         watch->rules.until = HUGE_VAL;
         watch->rules.blind_until = 0;
-        const std::uint64_t count = starts_.size() / motion_.size();
+        const std::uint64_t count = starts_.size() / dynamics_.size();
         fates_.clear();
         read_ = 0;
         engine_.run(
-            motion_.moving(),
+            dynamics_.moving(),
             {.iteration = iteration_, .starts = Starts::listed(starts_), .wants_fates = true, .watch = watch},
             {0, count},
             [&](const LaunchResult& launch) {
@@ -212,7 +213,7 @@ private:
         constexpr int looks_to_fail = 12;
         const auto is_good = [&](const Fate& fate) {
             if (fate.outcome == Outcome::root) return fate.root == watch_.traps[trap].attractor;
-            return motion_.is_continuous() &&
+            return dynamics_.is_continuous() &&
                    (fate.outcome == Outcome::outside ||
                     (fate.outcome == Outcome::domain && fate.iterations <= looks_to_fail));
         };
@@ -222,7 +223,7 @@ private:
     }
 
     Engine& engine_;
-    const Motion& motion_;
+    const DynamicalSystem& dynamics_;
     const Iteration& iteration_;
     Watch& watch_;
     const Stop& stop_;
@@ -239,7 +240,7 @@ Trail Trail::part(double from, double to) const {
     const auto place = [&](double share) {
         return values_.begin() + width_ * static_cast<std::ptrdiff_t>(share * static_cast<double>(size()));
     };
-    Trail part(*motion_);
+    Trail part(*dynamics_);
     part.values_.assign(place(from), place(to));
     return part;
 }
@@ -249,7 +250,7 @@ Box Trail::range() const {
     constexpr double most_of_a_turn = 0.9;
     Box range;
     for (int i = 0; i < width_; ++i) {
-        const kernel::WatchedAxis& axis = motion_->watch().axes[i];
+        const kernel::WatchedAxis& axis = dynamics_->watch().axes[i];
         Bounds plain{HUGE_VAL, -HUGE_VAL};
         Bounds turned = plain;  // With the period's ends moved by half a turn.
         for (std::size_t point = 0; point < size(); ++point) {
@@ -268,7 +269,7 @@ Box Trail::range() const {
 }
 
 std::vector<double> Trail::thinned(std::size_t most) const {
-    Trail few(*motion_);
+    Trail few(*dynamics_);
     for (std::size_t point = 0; point < size(); point += size() / most + 1) few.add((*this)[point]);
     return few.values_;
 }
@@ -281,14 +282,14 @@ void TrapShape::add_to(Watch& watch, int attractor) const {
     watch.cells.insert(watch.cells.end(), cells.begin(), cells.end());
 }
 
-TrapShape trap_around(const Motion& motion, std::span<const double> x) {
-    TrapShape trap{std::vector<kernel::TrapAxis>(motion.size())};
-    for (int i = 0; i < motion.unknowns(); ++i) trap.axes[i] = {x[i], 1 / finest(motion, i, x[i])};
+TrapShape trap_around(const DynamicalSystem& dynamics, std::span<const double> x) {
+    TrapShape trap{std::vector<kernel::TrapAxis>(dynamics.size())};
+    for (int i = 0; i < dynamics.unknowns(); ++i) trap.axes[i] = {x[i], 1 / finest(dynamics, i, x[i])};
     return trap;
 }
 
 TrapShape trap_along(const Trail& cycle, double period) {
-    Cells cells(cycle, cells_in_cycle_radius, cycle.motion().unknowns());
+    Cells cells(cycle, cells_in_cycle_radius, cycle.dynamics().unknowns());
     for (std::size_t point = 1; point < cycle.size(); ++point) cells.add_line(cycle[point - 1], cycle[point]);
     TrapShape trap = cells.shape();
     trap.least_looks = 8;
@@ -310,9 +311,9 @@ std::optional<TrapShape> trap_over(const Trail& looks) {
     return std::nullopt;
 }
 
-void widen_traps(Engine& engine, const Motion& motion, const Iteration& iteration, Watch& watch,
+void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
                  std::size_t first, const Stop& stop) {
-    Widener(engine, motion, iteration, watch, first, stop).run();
+    Widener(engine, dynamics, iteration, watch, first, stop).run();
 }
 
 }  // namespace rootsweep

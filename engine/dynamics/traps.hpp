@@ -11,7 +11,7 @@ namespace rootsweep {
 /// States along an orbit, one after another, without the time.
 class Trail {
 public:
-    explicit Trail(const Motion& motion) : motion_(&motion), width_(motion.unknowns()) {}
+    explicit Trail(const DynamicalSystem& dynamics) : dynamics_(&dynamics), width_(dynamics.unknowns()) {}
 
     void add(std::span<const double> x) { values_.insert(values_.end(), x.begin(), x.begin() + width_); }
     std::size_t size() const { return values_.size() / width_; }
@@ -24,10 +24,10 @@ public:
     Box range() const;
     /// At most about this many, evenly picked.
     std::vector<double> thinned(std::size_t most) const;
-    const Motion& motion() const { return *motion_; }
+    const DynamicalSystem& dynamics() const { return *dynamics_; }
 
 private:
-    const Motion* motion_;
+    const DynamicalSystem* dynamics_;
     int width_;
     std::vector<double> values_;
 };
@@ -48,7 +48,7 @@ struct Sighting {
 };
 
 /// So small that it can be taken on trust.
-TrapShape trap_around(const Motion& motion, std::span<const double> x);
+TrapShape trap_around(const DynamicalSystem& dynamics, std::span<const double> x);
 /// Fine cells all along a flow's cycle, to which an orbit must keep for a whole period.
 TrapShape trap_along(const Trail& cycle, double period);
 /// The finest cells for which each end of the trail keeps to those of the rest. Absent if there are none: the
@@ -57,7 +57,7 @@ std::optional<TrapShape> trap_over(const Trail& looks);
 
 /// Makes the ellipsoids from `first` on as large as trial starts show their basins to be, with a margin. That
 /// spares every start the last and slowest part of its way.
-void widen_traps(Engine& engine, const Motion& motion, const Iteration& iteration, Watch& watch,
+void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
                  std::size_t first, const Stop& stop);
 
 }  // namespace rootsweep

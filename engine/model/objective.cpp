@@ -160,15 +160,15 @@ private:
 };
 
 /// An unknown joins the set if no slope by it uses itself or a member, and it is in no constraint or kink.
-std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& residuals, const Goal& goal,
-                                  int n) {
+std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& residuals,
+                                  const Formulation& formulation, int n) {
     std::vector<Nodes> slopes(n);
     for (const NodeId residual : residuals) {
         const Nodes gradient = tools.gradient(residual);
         for (int i = 0; i < n; ++i) slopes[i].push_back(gradient[i]);
     }
-    Nodes constraints = goal.inequalities;
-    constraints.insert(constraints.end(), goal.equations.begin(), goal.equations.end());
+    Nodes constraints = formulation.inequalities;
+    constraints.insert(constraints.end(), formulation.equations.begin(), formulation.equations.end());
     for (const NodeId node : tools.breaks_in(residuals)) constraints.push_back(node);
     const std::vector<char> is_barred = tools.unknowns_in(constraints);
     std::vector<char> is_linear(n);
@@ -182,7 +182,7 @@ std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& resi
     return is_linear;
 }
 
-void add_fit(Objective& objective, const Goal& goal, const Differentiator& tools) {
+void add_fit(Objective& objective, const Formulation& formulation, const Differentiator& tools) {
     std::vector<FitLine>& lines = objective.lines;
     for (int table = no_table; table < std::ssize(objective.sources); ++table) {
         if (std::ranges::count(lines, table, &FitLine::table) > 0)
@@ -201,7 +201,7 @@ void add_fit(Objective& objective, const Goal& goal, const Differentiator& tools
     const auto all_have = [&](Loss loss) {
         return std::ranges::count(lines, loss, &FitLine::loss) == std::ssize(lines);
     };
-    objective.is_linear = linear_unknowns(tools, residuals, goal, objective.unknowns);
+    objective.is_linear = linear_unknowns(tools, residuals, formulation, objective.unknowns);
     objective.is_least_squares = all_have(Loss::squares);
     objective.value_factor = all_have(Loss::huber) ? 1 : 2;
     objective.scales_errors = std::ranges::any_of(
@@ -216,23 +216,23 @@ const DataSource* Objective::grouped() const {
     return found == sources.end() ? nullptr : &*found;
 }
 
-void differentiate(Objective& objective, const Goal& goal, Graph& graph) {
+void differentiate(Objective& objective, const Formulation& formulation, Graph& graph) {
     const Differentiator tools(graph, objective.unknowns);
     if (objective.is_fit()) {
-        add_fit(objective, goal, tools);
+        add_fit(objective, formulation, tools);
     } else {
         const bool is_maximum = objective.kind == Objective::Kind::maximize;
-        objective.summands = {
-            tools.of_formula(is_maximum ? graph.apply(Op::negate, goal.formula) : goal.formula)};
+        objective.summands = {tools.of_formula(is_maximum ? graph.apply(Op::negate, formulation.formula)
+                                                          : formulation.formula)};
         objective.is_linear.assign(objective.unknowns, 0);
         objective.value_factor = is_maximum ? -1 : 1;
-        objective.has_kinks = tools.has_kinks({goal.formula});
+        objective.has_kinks = tools.has_kinks({formulation.formula});
     }
-    for (const NodeId function : goal.equations)
+    for (const NodeId function : formulation.equations)
         objective.constraints.push_back({tools.of_formula(function), true});
-    for (const NodeId function : goal.inequalities)
+    for (const NodeId function : formulation.inequalities)
         objective.constraints.push_back({tools.of_formula(function)});
-    objective.allowed.terms = {tools.terms({goal.allowed})};
+    objective.allowed.terms = {tools.terms({formulation.allowed})};
 }
 
 bool same_sums(const Objective& one, const Objective& other) {

@@ -98,15 +98,15 @@ struct Objective {
 
 /// A formula to minimise, or none for the lines of a fit, with the constraints `inequalities >= 0` and
 /// `equations = 0`.
-struct Goal {
+struct Formulation {
     NodeId formula = no_node;
     std::vector<NodeId> inequalities;
     std::vector<NodeId> equations;
     NodeId allowed = no_node;
 };
 
-/// Fills in all that follows from the objective's kind, sources and lines, and from the goal.
-void differentiate(Objective& objective, const Goal& goal, Graph& graph);
+/// Fills in all that follows from the objective's kind, sources and lines, and from the formulation.
+void differentiate(Objective& objective, const Formulation& formulation, Graph& graph);
 
 /// Whether one kernel serves both.
 bool same_sums(const Objective& one, const Objective& other);

@@ -74,8 +74,9 @@ std::string kinds_text(const Census& census) {
 
 }  // namespace
 
-std::string describe(const Attractor& attractor, Motion::Kind kind, int digits) {
-    if (attractor.kind == Kind::point) return kind == Motion::Kind::map ? "fixed point" : "steady state";
+std::string describe(const Attractor& attractor, DynamicalSystem::Kind kind, int digits) {
+    if (attractor.kind == Kind::point)
+        return kind == DynamicalSystem::Kind::map ? "fixed point" : "steady state";
     if (attractor.kind == Kind::cycle) return "cycle of period " + rounded_text(attractor.period, digits);
     return "irregular, exponent " + rounded_text(attractor.lyapunov, 2);
 }
@@ -110,7 +111,7 @@ TextRows attractor_rows(const System& system, const Census& census, bool exact) 
         std::vector<std::string> row =
             exact ? exact_row(attractor, share) : reading_row(attractor, share, names.size());
         row.insert(row.begin(),
-                   (census.kind == Motion::Kind::solver ? "-" : "") + std::to_string(rows.size()));
+                   (census.kind == DynamicalSystem::Kind::solver ? "-" : "") + std::to_string(rows.size()));
         rows.push_back(std::move(row));
     }
     for (std::size_t column = rows.front().size(); !exact && column-- > 0;) {
@@ -126,7 +127,7 @@ std::string census_conclusion(const Census& census) {
     const auto count = [&](Outcome outcome) {
         return census.tally.outcomes[static_cast<std::size_t>(outcome)];
     };
-    if (census.kind == Motion::Kind::solver)
+    if (census.kind == DynamicalSystem::Kind::solver)
         return fmt::format("The cycles and their shares of {} are numerical, not proved.",
                            counted(census.starts(), "start"));
     std::vector<std::string> parts;
@@ -160,7 +161,7 @@ std::string census_conclusion(const Census& census) {
 }
 
 std::string census_text(const System& system, const Census& census) {
-    const bool is_solver = census.kind == Motion::Kind::solver;
+    const bool is_solver = census.kind == DynamicalSystem::Kind::solver;
     if (census.attractors.empty())
         return is_solver ? "No cycle of the method was found.\n\n"
                          : "No attractor was found.\n" + census_conclusion(census) + "\n\n";

@@ -10,7 +10,7 @@
 namespace rootsweep {
 
 /// "steady state", "cycle of period 6.663", "chaos, exponent 0.905".
-std::string describe(const Attractor& attractor, Motion::Kind kind, int digits = 4);
+std::string describe(const Attractor& attractor, DynamicalSystem::Kind kind, int digits = 4);
 
 /// What a start with this outcome did, in a sweep of attractors: "escaped".
 std::string_view orbit_phrase(Outcome outcome);

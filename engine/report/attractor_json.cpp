@@ -57,7 +57,8 @@ Json attractor_json(const System* system, const Attractor& attractor) {
 }
 
 Json census_json(const System* system, const Census& census) {
-    const bool counts_steps = census.kind == Motion::Kind::map || census.kind == Motion::Kind::solver;
+    const bool counts_steps =
+        census.kind == DynamicalSystem::Kind::map || census.kind == DynamicalSystem::Kind::solver;
     const auto with_share = [&](const Attractor& attractor) {
         Json item = attractor_json(system, attractor);
         if (counts_steps && item.contains("period")) item["period"] = std::llround(attractor.period);
@@ -66,7 +67,7 @@ Json census_json(const System* system, const Census& census) {
         return item;
     };
     Json json{{"attractors", array_of(census.attractors, with_share)}};
-    if (census.kind == Motion::Kind::solver) return json;
+    if (census.kind == DynamicalSystem::Kind::solver) return json;
     Json& orbits = json["orbits"] = {{"starts", census.starts()}};
     for (int outcome = 0; outcome < outcome_count; ++outcome)
         orbits[orbit_members[outcome]] = census.tally.outcomes[outcome];
@@ -75,7 +76,7 @@ Json census_json(const System* system, const Census& census) {
 }
 
 Json stored_census(const Census& census) {
-    return {{"motion", motion_names[static_cast<std::size_t>(census.kind)]},
+    return {{"dynamics", motion_names[static_cast<std::size_t>(census.kind)]},
             {"attractors", census_json(nullptr, census)["attractors"]},
             {"outcomes", outcomes_json(census.tally.outcomes)},
             {"stiff", census.is_stiff}};
@@ -83,8 +84,8 @@ Json stored_census(const Census& census) {
 
 Census read_stored_census(const Json& json) {
     Census census;
-    with_member(json, "motion", [&](const Json& name) {
-        census.kind = Motion::Kind(position_among(motion_names, name.get<std::string>()));
+    with_member(json, "dynamics", [&](const Json& name) {
+        census.kind = DynamicalSystem::Kind(position_among(motion_names, name.get<std::string>()));
     });
     read_items(json, "attractors", census.attractors, read_attractor);
     read_member(json, "stiff", census.is_stiff);

@@ -13,10 +13,10 @@ class Candidate {
 public:
     /// The evaluators of one thread.
     struct Tools {
-        explicit Tools(const Problem& problem) : regular(problem), triage(problem) {}
+        explicit Tools(const Problem& problem) : regular(problem), rank_test(problem) {}
 
         RegularJudge regular;
-        Triage triage;
+        RankTest rank_test;
     };
     struct Polished {
         std::vector<double> x;               ///< Empty where Newton's method finds no simple root.
@@ -36,7 +36,7 @@ public:
     Evidence weakest_evidence() const { return converged_ ? Evidence::rejection : Evidence::uniqueness; }
 
     const RoughVerdict& rough(Tools& tools) {
-        if (!rough_) rough_ = tools.triage.assess(x_);
+        if (!rough_) rough_ = tools.rank_test.assess(x_);
         return *rough_;
     }
     Polished& polished(Tools& tools, const Findings& known, const Stop& stop) {
@@ -49,14 +49,14 @@ public:
         }
         return result;
     }
-    std::optional<Foresight>& foresight() { return foresight_; }
+    std::optional<SpeculativeResult>& speculation() { return speculation_; }
 
 private:
     std::vector<double> x_;
     bool converged_;
     std::optional<RoughVerdict> rough_;
     std::optional<Polished> polished_;
-    std::optional<Foresight> foresight_;
+    std::optional<SpeculativeResult> speculation_;
 };
 
 }  // namespace rootsweep

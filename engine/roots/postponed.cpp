@@ -12,13 +12,13 @@ void Postponed::add(const std::vector<double>& x) {
     begun_[x] = std::async(std::launch::async, [this, x, stop = Stop(cancel_.get_token())] {
         const FloatingPointScope scope(FE_DFL_ENV);
         const Interruptible interruptible(stop);
-        Foresight result = foresee(problem_, x, usual_reach, nullptr, stop);
+        SpeculativeResult result = speculate(problem_, x, usual_reach, nullptr, stop);
         mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
         return result;
     });
 }
 
-std::optional<Foresight> Postponed::take_foresight(const std::vector<double>& x, const Stop& stop) {
+std::optional<SpeculativeResult> Postponed::take_result(const std::vector<double>& x, const Stop& stop) {
     const auto begun = begun_.find(x);
     if (begun == begun_.end() || !begun->second.valid() || !wait_for(begun->second, stop))
         return std::nullopt;

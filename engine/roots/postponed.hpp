@@ -25,14 +25,14 @@ public:
 
     bool has_begun(const std::vector<double>& x) const { return begun_.contains(x); }
     /// The work on a point, if that was begun and ends before `stop` falls due.
-    std::optional<Foresight> take_foresight(const std::vector<double>& x, const Stop& stop);
+    std::optional<SpeculativeResult> take_result(const std::vector<double>& x, const Stop& stop);
 
 private:
     const Problem& problem_;
     std::size_t threads_;
     std::vector<double> points_;
     std::stop_source cancel_;
-    std::map<std::vector<double>, std::future<Foresight>> begun_;
+    std::map<std::vector<double>, std::future<SpeculativeResult>> begun_;
 };
 
 }  // namespace rootsweep

@@ -54,23 +54,25 @@ bool is_only_crowded_by_zero(const Root& root) {
     return log2_uniqueness(root, sizes) > log2_crowded;
 }
 
-Survey survey_precise(const Problem& problem, const Root& root, const RefineOptions& options) {
-    Survey result = survey(problem, root.precise->limit, options, log2_uniqueness(root, options.scales) - 2);
-    // Around a kink, the one line that a survey follows says little of the other directions.
+ClusterSearch search_precisely(const Problem& problem, const Root& root, const RefineOptions& options) {
+    ClusterSearch result =
+        search_cluster(problem, root.precise->limit, options, log2_uniqueness(root, options.scales) - 2);
+    // Around a kink, the one line that a cluster search follows says little of the other directions.
     if (!root.precise->limit.smooth && root.x.size() > 1) result.clear_radius /= 64;
     return result;
 }
 
 }  // namespace
 
-std::optional<Survey> survey_if_required(const Problem& problem, const Root& root, const Stop& stop) {
+std::optional<ClusterSearch> cluster_search_if_required(const Problem& problem, const Root& root,
+                                                        const Stop& stop) {
     const RefineOptions options = RefineOptions::near(problem, root.x, stop);
     if (log2_uniqueness(root, options.scales) > log2_crowded || is_only_crowded_by_zero(root))
         return std::nullopt;
-    return survey_precise(problem, root, options);
+    return search_precisely(problem, root, options);
 }
 
-Label Recorder::record(Judgement judgement, const Stop& stop, std::optional<Survey> ready) {
+Label Recorder::record(Judgement judgement, const Stop& stop, std::optional<ClusterSearch> ready) {
     constexpr int largest_cluster = 64;
     std::deque<Limit> neighbours;
     const Label label = record_one(std::move(judgement), neighbours, stop, std::move(ready));
@@ -87,33 +89,33 @@ Label Recorder::record(Judgement judgement, const Stop& stop, std::optional<Surv
 }
 
 Label Recorder::record_one(Judgement judgement, std::deque<Limit>& neighbours, const Stop& stop,
-                           std::optional<Survey> ready) {
+                           std::optional<ClusterSearch> ready) {
     if (judgement.kind == Judgement::Kind::solution_set)
         return findings_.add_sample(judgement.dimension, judgement.root.x);
     if (judgement.dimension > 0) return {.outcome = Outcome::outside};
     if (const auto label = findings_.find(judgement.root)) return *label;
     if (judgement.kind == Judgement::Kind::root && full()) return {.outcome = Outcome::root};
 
-    Survey surroundings = ready ? *std::move(ready) : survey_around(judgement, stop);
+    ClusterSearch surroundings = ready ? *std::move(ready) : search_around(judgement, stop);
     for (Limit& neighbour : surroundings.neighbours) neighbours.push_back(std::move(neighbour));
     return findings_.add(std::move(judgement), surroundings.clear_radius);
 }
 
-Survey Recorder::survey_around(const Judgement& judgement, const Stop& stop) {
+ClusterSearch Recorder::search_around(const Judgement& judgement, const Stop& stop) {
     const Root& root = judgement.root;
     const RefineOptions options = RefineOptions::near(problem_, root.x, stop);
     const double log2_unique = log2_uniqueness(root, options.scales);
     if (log2_unique > log2_crowded) return {};
     if (!root.precise && stands_alone(problem_, root.x, options.scales)) return {};
-    if (is_only_crowded_by_zero(root) && ++optional_surveys_ > allowance_) return {};
-    if (root.precise) return survey_precise(problem_, root, options);
+    if (is_only_crowded_by_zero(root) && ++optional_searches_ > allowance_) return {};
+    if (root.precise) return search_precisely(problem_, root, options);
 
-    // A survey takes some hundred steps in high precision, so a large system can afford few or none.
+    // A cluster search takes some hundred steps in high precision, so a large system can afford few or none.
     const auto work =
         static_cast<double>(problem_.linearization().steps.size()) + std::pow(root.x.size(), 3) / 3;
-    if (++regular_surveys_ > std::min(8.0 * allowance_, 1e4 / work)) return {};
+    if (++regular_searches_ > std::min(8.0 * allowance_, 1e4 / work)) return {};
     const std::optional<Limit> limit = refine(problem_, to_reals(root.x, 53), options);
-    return limit ? survey(problem_, *limit, options, log2_unique - 2) : Survey{};
+    return limit ? search_cluster(problem_, *limit, options, log2_unique - 2) : ClusterSearch{};
 }
 
 }  // namespace rootsweep

@@ -230,7 +230,7 @@ private:
 
     /// A guess at `in_doubles`, which changes nothing.
     bool seems_hard(Candidate& next, const Stop& stop) {
-        if (!next.is_finite() || next.foresight() || (postponed_ && postponed_->has_begun(next.x())))
+        if (!next.is_finite() || next.speculation() || (postponed_ && postponed_->has_begun(next.x())))
             return false;
         if (findings_.region_at(next.x(), next.weakest_evidence()) || destination_of(findings_, next.x()))
             return false;
@@ -242,20 +242,20 @@ private:
     }
 
     /// Works on the first in high precision, and on spare threads on the next ones that seem to need it.
-    void foresee_from(std::span<Candidate> rest, const Stop& stop) {
+    void speculate_from(std::span<Candidate> rest, const Stop& stop) {
         std::vector<Candidate*> hard{&rest.front()};
-        const std::size_t most = fruitless_ < fruitless_budget() ? std::min(workers(), most_foreseen) : 1;
+        const std::size_t most = fruitless_ < fruitless_budget() ? std::min(workers(), most_speculated) : 1;
         for (Candidate& later : rest.subspan(1)) {
             if (hard.size() == most) break;
             if (seems_hard(later, stop)) hard.push_back(&later);
         }
         parallel_for(hard.size(), threads_, [&](std::size_t k) {
-            hard[k]->foresight() = foresee(problem_, hard[k]->x(), hard[k]->reach(), &findings_, stop);
+            hard[k]->speculation() = speculate(problem_, hard[k]->x(), hard[k]->reach(), &findings_, stop);
         });
     }
 
-    std::optional<int> first_region_on(const Foresight& foresight) const {
-        for (const std::vector<double>& x : foresight.path) {
+    std::optional<int> first_region_on(const SpeculativeResult& speculation) const {
+        for (const std::vector<double>& x : speculation.path) {
             if (const auto region = destination_of(findings_, x)) return region;
         }
         return std::nullopt;
@@ -264,13 +264,14 @@ private:
     /// Labels the first.
     Label in_high_precision(std::span<Candidate> rest, const Stop& stop) {
         Candidate& next = rest.front();
-        std::optional<Foresight>& foresight = next.foresight();
-        if (!foresight && postponed_ && next.converged())
-            foresight = postponed_->take_foresight(next.x(), stop);
+        std::optional<SpeculativeResult>& speculation = next.speculation();
+        if (!speculation && postponed_ && next.converged())
+            speculation = postponed_->take_result(next.x(), stop);
         // A newer region, around a minimum, may have covered the one that it met.
-        if (!foresight || (foresight->met_a_region && !first_region_on(*foresight))) foresee_from(rest, stop);
-        const std::optional<int> reached = first_region_on(*foresight);
-        Judgement& judgement = foresight->judgement;
+        if (!speculation || (speculation->met_a_region && !first_region_on(*speculation)))
+            speculate_from(rest, stop);
+        const std::optional<int> reached = first_region_on(*speculation);
+        Judgement& judgement = speculation->judgement;
         if (stop.due()) return {};
         if (reached) {
             if (next.converged()) ++fruitless_;
@@ -287,8 +288,8 @@ private:
         const std::size_t known = findings_.irregular_count();
         Label label;
         if (judgement.root.precise) {
-            label =
-                with_alias(next, recorder_.record(std::move(judgement), stop, std::move(foresight->survey)));
+            label = with_alias(next,
+                               recorder_.record(std::move(judgement), stop, std::move(speculation->cluster)));
         } else if (next.converged()) {
             reject(next);
         }

@@ -38,8 +38,9 @@ constexpr double least_cpu_work = 1.5e8;
 
 constexpr int most_effort = 256;
 constexpr std::array<Hunt, 10> hunts{
-    hunt_at_landmarks, hunt_at_many_scales, hunt_near_misses,  hunt_along_seams,    hunt_near_poles,
-    hunt_sign_changes, hunt_near_roots,     hunt_by_deflation, hunt_beyond_doubles, hunt_by_symmetry};
+    hunt_at_landmarks,   hunt_at_many_scales, hunt_near_misses, hunt_along_switching_surfaces,
+    hunt_near_poles,     hunt_sign_changes,   hunt_near_roots,  hunt_by_deflation,
+    hunt_beyond_doubles, hunt_by_symmetry};
 
 void read_table(const RootTable& table, const Iteration& iteration, Summary& summary) {
     const Problem& problem = table.problem();

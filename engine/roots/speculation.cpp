@@ -10,9 +10,9 @@ std::optional<int> destination_of(const Findings& known, std::span<const double>
     return region && !known.is_minimum(known.regions()[*region].label) ? region : std::nullopt;
 }
 
-Foresight foresee(const Problem& problem, const std::vector<double>& x, double reach, const Findings* known,
-                  const Stop& stop) {
-    Foresight result;
+SpeculativeResult speculate(const Problem& problem, const std::vector<double>& x, double reach,
+                            const Findings* known, const Stop& stop) {
+    SpeculativeResult result;
     result.judgement = judge_carefully(problem, x, reach, {.stop = stop}, [&](std::span<const double> point) {
         if (result.met_a_region) return true;
         result.path.emplace_back(point.begin(), point.end());
@@ -21,7 +21,7 @@ Foresight foresee(const Problem& problem, const std::vector<double>& x, double r
     const Root& root = result.judgement.root;
     if (!result.met_a_region && root.precise && result.judgement.dimension == 0 && !stop.due() &&
         (known == nullptr || !known->find(root)))
-        result.survey = survey_if_required(problem, root, stop);
+        result.cluster = cluster_search_if_required(problem, root, stop);
     return result;
 }
 

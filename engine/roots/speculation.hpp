@@ -10,20 +10,20 @@ namespace rootsweep {
 
 /// At a time, one on each thread. The first waits for the slowest, and what it finds makes many of the others
 /// needless.
-inline constexpr std::size_t most_foreseen = 16;
+inline constexpr std::size_t most_speculated = 16;
 
 /// The work in high precision on one point. It may be done before the point's turn and on any thread, since
 /// `path` tells later where the table's new regions would have ended it.
-struct Foresight {
+struct SpeculativeResult {
     std::vector<std::vector<double>> path;
     bool met_a_region = false;  ///< At the end of the path. The judgement then means nothing.
     Judgement judgement;
-    std::optional<Survey> survey;  ///< Of a new root or hole that must have one.
+    std::optional<ClusterSearch> cluster;  ///< Of a new root or hole that must have one.
 };
 
 /// Nothing may change `known` meanwhile. It may be null.
-Foresight foresee(const Problem& problem, const std::vector<double>& x, double reach, const Findings* known,
-                  const Stop& stop);
+SpeculativeResult speculate(const Problem& problem, const std::vector<double>& x, double reach,
+                            const Findings* known, const Stop& stop);
 
 /// The region whose root or hole Newton's method is known to reach from a point.
 std::optional<int> destination_of(const Findings& known, std::span<const double> x);

@@ -3,6 +3,7 @@
 #include "numeric/periodic.hpp"
 #include "roots/judge/exclusion_test.hpp"
 #include "roots/judge/newton_stepper.hpp"
+#include "roots/root_table.hpp"
 
 namespace rootsweep {
 namespace {
@@ -163,10 +164,10 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     std::vector<Fate*> their_fates;
     int suspects = 0;
     const bool is_costly = !options_.ignore_box && problem_.system().graph.holds(Op::special);
-    std::optional<Screen> screen;
+    std::optional<ExclusionTest> exclusion;
     const auto is_cleared = [&](std::span<const double> x) {
-        if (is_costly && !screen) screen.emplace(regular_.problem().exact());
-        return screen && screen->clears(x, usual_reach / 10);
+        if (is_costly && !exclusion) exclusion.emplace(regular_.problem().exact());
+        return exclusion && exclusion->clears(x, usual_reach / 10);
     };
     std::vector<std::pair<std::span<const double>, bool>> screened;
     const auto seems_on_tail = [&](std::span<const double> x, bool has_underflowed) {

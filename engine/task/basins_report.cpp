@@ -15,7 +15,7 @@ bool is_measured(const BasinPicture& picture) {
 }
 
 bool is_flow(const BasinPicture& picture) {
-    return picture.census && picture.census->kind != Motion::Kind::solver;
+    return picture.census && picture.census->kind != DynamicalSystem::Kind::solver;
 }
 
 Json method_json(const System& system, const BasinPicture& picture) {

@@ -93,7 +93,7 @@ Json branch_json(const Branch& branch) {
 std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& request, const Task& task,
                                                        const ParameterAxis& axis,
                                                        std::vector<double> values) {
-    Motion(task.problem, task.options.iteration).require_attractors();
+    DynamicalSystem(task.problem, task.options.iteration).require_attractors();
     const Stop stop = task.limited_stop();
     Engine& engine = task.engine();
     const std::size_t count = values.size();

@@ -19,13 +19,13 @@ namespace {
 constexpr double usual_time_limit = 28;
 
 /// A flow's starts take the place of the search's, so that a saddle's share is none.
-void count_flow_in(Summary& summary, const Census& census, const Motion& motion) {
+void count_flow_in(Summary& summary, const Census& census, const DynamicalSystem& dynamics) {
     summary.tally = census.tally;
     summary.uniform_starts = census.starts();
     summary.aimed_starts = 0;
     for (Root& root : summary.roots) {
         const auto own = std::ranges::find_if(census.attractors, [&](const Attractor& attractor) {
-            return attractor.kind == Attractor::Kind::point && motion.distance(attractor.x, root.x) < 1e-9;
+            return attractor.kind == Attractor::Kind::point && dynamics.distance(attractor.x, root.x) < 1e-9;
         });
         root.hits = own == census.attractors.end() ? 0 : own->hits;
     }
@@ -53,9 +53,9 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
     const bool is_flow = is_dynamical(task.problem.system(), task.options.iteration);
     Options options = task.options;
     if (!is_flow) options.iteration = with_method_chosen(options.iteration, task.problem, Method::newton);
-    std::optional<Motion> motion;
+    std::optional<DynamicalSystem> dynamics;
     if (is_flow || can_cycle(options.iteration))
-        motion.emplace(task.problem, options.iteration).require_attractors();
+        dynamics.emplace(task.problem, options.iteration).require_attractors();
 
     const Stop stop =
         options.time_limit || options.starts ? task.limited_stop() : task.stop.within(usual_time_limit);
@@ -69,7 +69,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
         Summary summary =
             roots ? roots->summary
                   : Summary{.ending = Ending::finished, .backend = engine.device().info().backend};
-        if (is_flow) count_flow_in(summary, census, *motion);
+        if (is_flow) count_flow_in(summary, census, *dynamics);
         if (stop.due()) summary.ending = task.ending(false);
         auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
         report->threads = engine.threads();
@@ -77,11 +77,11 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
         report->census = std::move(census);
         return report;
     };
-    if (!motion) {
+    if (!dynamics) {
         task.note(fmt::format("{} lowers the residual at every step, so it has no cycles",
                               method_name(options.iteration)));
         Census none;
-        none.kind = Motion::Kind::solver;
+        none.kind = DynamicalSystem::Kind::solver;
         return report_of(none);
     }
     const auto progress = [&](const Census& so_far) {
@@ -112,7 +112,8 @@ std::string TrajectoryReport::conclusion() const {
     const std::string when = fmt::format("{} = {}", time_name(), rounded_text(trajectory.times.back(), 6));
     if (trajectory.outcome == Outcome::limit) return "reached no attractor by " + when;
     if (!trajectory.attractor) return fmt::format("{} at {}", orbit_phrase(trajectory.outcome), when);
-    const Motion::Kind kind = problem.system().is_map ? Motion::Kind::map : Motion::Kind::flow;
+    const DynamicalSystem::Kind kind =
+        problem.system().is_map ? DynamicalSystem::Kind::map : DynamicalSystem::Kind::flow;
     return fmt::format("reached an attractor by {}: {}", when, describe(*trajectory.attractor, kind, 9));
 }
 

@@ -114,7 +114,7 @@ void SolveReport::deliver(const Task& task) const {
 
 std::string SolveReport::text() const {
     const std::string attractors = census ? census_text(problem.system(), *census) : "";
-    if (!census || census->kind == Motion::Kind::solver)
+    if (!census || census->kind == DynamicalSystem::Kind::solver)
         return attractors + summary_text(problem, summary, request.digits, seconds);
     const char* const roots =
         problem.system().is_map ? "All fixed points in the box: " : "All steady states in the box: ";
@@ -146,7 +146,7 @@ void SolveReport::write_csv(const std::string& path) const {
         problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
     if (summary.roots.empty() && (problem.system().objective || is_overdetermined))
         return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
-    if (census && census->kind != Motion::Kind::solver)
+    if (census && census->kind != DynamicalSystem::Kind::solver)
         return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
         .write_csv(path, summary.roots);

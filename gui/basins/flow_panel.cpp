@@ -20,7 +20,7 @@ constexpr int panelWidth = 290;
 
 QString briefConclusion(const Census& census) {
     QStringList parts;
-    for (int code = 1; code < outcome_count && census.kind != Motion::Kind::solver; ++code) {
+    for (int code = 1; code < outcome_count && census.kind != DynamicalSystem::Kind::solver; ++code) {
         const auto outcome = static_cast<Outcome>(code);
         if (const std::uint64_t count = census.tally.outcomes[code]; count > 0 && outcome != Outcome::outside)
             parts << percentText(share_of(count, census.starts())) + ' ' + outcomeText(outcome, true) + ". ";
@@ -97,7 +97,7 @@ void FlowPanel::listAttractors() {
     // The roots come first. Until the attractors follow, the old ones stay.
     if (found && !found->report->census && !found->final) return;
     const Census census = found ? found->report->census.value_or(Census()) : Census();
-    const bool areCycles = census.kind == Motion::Kind::solver;
+    const bool areCycles = census.kind == DynamicalSystem::Kind::solver;
     QList<QStringList> rows;
     attractors_->colours.clear();
     for (const Attractor& attractor : census.attractors) {

@@ -60,9 +60,9 @@ Problem withData(const Problem& problem, const DataFiles& files, const std::opti
 bool canFlow(const Problem& problem) {
     if (!why_no_flow(problem.system()).empty()) return false;
     try {
-        const Motion motion(problem, {.method = Method::flow});
-        motion.require_attractors();
-        return !motion.has_families();
+        const DynamicalSystem dynamics(problem, {.method = Method::flow});
+        dynamics.require_attractors();
+        return !dynamics.has_families();
     } catch (const InputError&) {
         return false;
     }

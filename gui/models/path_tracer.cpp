@@ -35,11 +35,11 @@ void PathTracer::hover(std::vector<double> start, const Iteration& iteration) {
 
 void PathTracer::hover(std::vector<double> start, std::shared_ptr<const AttractorTable> table) {
     constexpr std::uint64_t mostSteps = 2500;
-    if (std::ssize(start) != table->motion().unknowns()) return;
+    if (std::ssize(start) != table->dynamics().unknowns()) return;
     hoverRunner_.startAfterCurrent(
         [this, table = std::move(table), start = std::move(start)](JobContext& job) {
             job.post([this, orbit = std::make_shared<const Trajectory>(
-                                follow_start(table->motion(), table.get(), start, mostSteps, job.stop()))] {
+                                follow_start(table->dynamics(), table.get(), start, mostSteps, job.stop()))] {
                 hoveredOrbit_ = orbit;
                 emit hoveredChanged();
             });

@@ -88,7 +88,7 @@ JobRunner::Work RootSearch::work(bool proves) {
             found->colours = colours_.assign(revision, problem, roots);
             found->marks = marksOf(problem, roots, found->colours);
             if (const std::optional<Census>& census = found->report->census;
-                census && census->kind != Motion::Kind::solver)
+                census && census->kind != DynamicalSystem::Kind::solver)
                 found->attractorColours = colours_.assign(revision, problem, as_roots(census->attractors));
             found->final = final;
             job.post([this, found] {

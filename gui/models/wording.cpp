@@ -38,7 +38,7 @@ QString pointText(const System& system, std::span<const double> x) {
 
 QString attractorText(const System& system, const Attractor& attractor) {
     return attractor.kind == Attractor::Kind::point ? pointText(system, attractor.x)
-                                                    : toQt(describe(attractor, Motion::Kind::flow));
+                                                    : toQt(describe(attractor, DynamicalSystem::Kind::flow));
 }
 
 QString precisionText(Precision precision) {

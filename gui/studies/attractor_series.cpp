@@ -44,7 +44,8 @@ std::vector<Series> rangeSeries(std::span<const CensusAt> along, std::size_t unk
             if (attractor.kind == Kind::point || unknown >= size) continue;
             const bool isCycle = attractor.kind == Kind::cycle;
             Series& series = isCycle ? cycles : others;
-            const bool visits = at.census.kind == Motion::Kind::map || (!isCycle && !attractor.dots.empty());
+            const bool visits =
+                at.census.kind == DynamicalSystem::Kind::map || (!isCycle && !attractor.dots.empty());
             series.name = !isCycle ? QObject::tr("irregular")
                           : visits ? QObject::tr("stable cycle")
                                    : QObject::tr("stable cycle, least and most");

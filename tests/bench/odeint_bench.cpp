@@ -59,7 +59,7 @@ int main() {
 )";
 
 std::string peer_source(const AttractorTable& table, double our_speed) {
-    const Lowered lowered = lower(table.motion().moving(), Method::flow);
+    const Lowered lowered = lower(table.dynamics().moving(), Method::flow);
     std::vector<std::string> axes;
     for (const kernel::TrapAxis& axis : table.watch().trap_axes)
         axes.push_back(fmt::format("{}, {}", axis.centre, axis.inverse_radius));
@@ -79,7 +79,7 @@ int main(int argc, char** argv) try {
     const Starts plane = plane_starts(problem, {}, side, side);
     const Iteration flow{.method = Method::flow};
     const AttractorTable blank(problem, flow);
-    engine->prepare(blank.motion().moving(), blank.job(plane), {});
+    engine->prepare(blank.dynamics().moving(), blank.job(plane), {});
 
     const std::clock_t began = std::clock();
     AttractorTable table(problem, flow);

@@ -58,10 +58,10 @@ const Solved solved[] = {
 
 double error_in_steps(const Solved& system, bool is_stiff, int steps) {
     constexpr double end = 1.5;
-    const Motion motion(problem_from(system.text), {.method = Method::flow});
-    Integrator integrator(motion, 1e-6);
+    const DynamicalSystem dynamics(problem_from(system.text), {.method = Method::flow});
+    Integrator integrator(dynamics, 1e-6);
     integrator.fix_stiffness(is_stiff);
-    State x = motion.state_at(system.start);
+    State x = dynamics.state_at(system.start);
     for (int step = 0; step < steps; ++step) x = integrator.step_from(x, end / steps);
     return std::abs(x.front() - system.exact(end));
 }
@@ -69,14 +69,15 @@ double error_in_steps(const Solved& system, bool is_stiff, int steps) {
 /// The states of the kernel's starts at time `until`.
 std::vector<double> ends_in_kernel(Engine& engine, const Problem& problem, const std::vector<double>& start,
                                    double until, bool is_stiff) {
-    const Motion motion(problem, {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000});
-    const auto watch = std::make_shared<Watch>(motion.watch());
+    const DynamicalSystem dynamics(problem,
+                                   {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000});
+    const auto watch = std::make_shared<Watch>(dynamics.watch());
     watch->is_stiff = is_stiff;
     watch->rules.until = until;
     watch->rules.blind_until = 0;
-    const State state = motion.state_at(start);
-    return run_to_ends(engine, motion.moving(),
-                       {.iteration = motion.iteration(), .starts = Starts::listed(state), .watch = watch},
+    const State state = dynamics.state_at(start);
+    return run_to_ends(engine, dynamics.moving(),
+                       {.iteration = dynamics.iteration(), .starts = Starts::listed(state), .watch = watch},
                        {0, 1})
         .endpoints;
 }

@@ -274,7 +274,7 @@ private slots:
         QTest::newRow("roots") << &hunt_near_roots << "x*tanh(1e6*x - 20) = 0" << 2e-5;
         QTest::newRow("poles") << &hunt_near_poles << "1e-9/(x - 0.37) = 1" << 0.370000001;
         QTest::newRow("near misses") << &hunt_near_misses << "(x - 0.37)^40 = 0" << 0.37;
-        QTest::newRow("seams") << &hunt_along_seams << "sign(x - 0.37) = 0" << 0.37;
+        QTest::newRow("seams") << &hunt_along_switching_surfaces << "sign(x - 0.37) = 0" << 0.37;
         QTest::newRow("underflow") << &hunt_beyond_doubles << "1e-400*(x - 0.37) = 0" << 0.37;
         QTest::newRow("deflation") << &hunt_by_deflation << "x*(x - 0.37) = 0" << 0.37;
         QTest::newRow("signs") << &hunt_sign_changes << "tanh(1e9*(x - 0.37)) = 0" << 0.37;

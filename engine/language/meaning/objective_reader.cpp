@@ -177,7 +177,7 @@ NodeId ObjectiveReader::without_data(NodeId node, std::string_view what) {
          what);
 }
 
-void ObjectiveReader::add_condition(NodeId condition, Goal& goal) {
+void ObjectiveReader::add_condition(NodeId condition, Formulation& formulation) {
     Graph& graph = system_.graph;
     const auto require = [&](NodeId& truth, NodeId more) {
         truth = truth == no_node ? more : graph.apply(Op::multiply, truth, more);
@@ -189,8 +189,8 @@ void ObjectiveReader::add_condition(NodeId condition, Goal& goal) {
     system_.conditions.push_back(condition);
     const Node node = graph[condition];
     if ((node.op == Op::less || node.op == Op::less_equal) && graph.depends_on_unknowns(condition))
-        return goal.inequalities.push_back(graph.apply(Op::subtract, node.args[1], node.args[0]));
-    require(goal.allowed, condition);
+        return formulation.inequalities.push_back(graph.apply(Op::subtract, node.args[1], node.args[0]));
+    require(formulation.allowed, condition);
 }
 
 void ObjectiveReader::finish(const Program& program) {
@@ -201,24 +201,25 @@ void ObjectiveReader::finish(const Program& program) {
         line.table = table_of({line.left, line.right, line.sigma, line.threshold}, spans_[at]);
         for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold}) *node = moved(*node);
     }
-    Goal goal{.allowed = system_.graph.number(1)};
+    Formulation formulation{.allowed = system_.graph.number(1)};
     for (std::size_t at = 0; at < system_.equations.size(); ++at) {
         const Equation& equation = system_.equations[at];
         if (objective_.texts.empty() || objective_.texts.back() != equation.text)
             objective_.texts.push_back(equation.text);
         if (std::ranges::count(equations_, at) == 0) {
-            goal.equations.push_back(
+            formulation.equations.push_back(
                 without_data(equation.residual, fmt::format("the equation in line {}", equation.line)));
         } else if (!objective_.is_fit()) {
-            goal.formula = moved(equation.residual);
+            formulation.formula = moved(equation.residual);
         }
     }
-    for (const NodeId condition : std::exchange(system_.conditions, {})) add_condition(condition, goal);
+    for (const NodeId condition : std::exchange(system_.conditions, {}))
+        add_condition(condition, formulation);
     for (Shown& shown : system_.shown) {
         for (NodeId* node : {&shown.real, &shown.imaginary})
             *node = without_data(*node, "'show " + shown.name + "'");
     }
-    differentiate(objective_, goal, system_.graph);
+    differentiate(objective_, formulation, system_.graph);
     system_.equations.clear();
     for (const Constant& constant : system_.constants)
         system_.unknowns[constant.unknown].range_is_assumed = false;

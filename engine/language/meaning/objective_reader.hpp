@@ -32,7 +32,7 @@ private:
     int table_of(std::vector<NodeId> nodes, Span span) const;
     NodeId moved(NodeId node);
     NodeId without_data(NodeId node, std::string_view what);
-    void add_condition(NodeId condition, Goal& goal);
+    void add_condition(NodeId condition, Formulation& formulation);
 
     System& system_;
     Declarer& declarer_;

@@ -124,13 +124,14 @@ void hunt_near_roots(Explorer& explorer, int effort) {
 }
 
 void hunt_near_poles(Explorer& explorer, int effort) {
-    const std::vector<Seam> poles = poles_of(explorer.problem());
+    const std::vector<SwitchingSurface> poles = poles_of(explorer.problem());
     const std::size_t n = explorer.unknown_count();
     const std::size_t visits = std::min<std::size_t>(poles.size(), 8 * effort);
     constexpr std::size_t starts_per_point = 8;
     Points starts;
     for (std::size_t visit = 0; visit < visits && !explorer.stop().due(); ++visit) {
-        const Seam& pole = poles[visits == poles.size() ? visit : explorer.random_below(poles.size())];
+        const SwitchingSurface& pole =
+            poles[visits == poles.size() ? visit : explorer.random_below(poles.size())];
         const Points seeds =
             explorer.uniform_points(explorer.affordable(effort) / starts_per_point / visits + 1);
         const Ends on_pole = explorer.run(surface_of(explorer.problem(), pole), seeds,

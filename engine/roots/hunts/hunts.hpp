@@ -22,7 +22,7 @@ void hunt_near_poles(Explorer& explorer, int effort);
 /// Uniform starts with the safeguarded methods, and a closer look at where they stop without converging.
 void hunt_near_misses(Explorer& explorer, int effort);
 /// Solves the equations along each kink and edge of the domain.
-void hunt_along_seams(Explorer& explorer, int effort);
+void hunt_along_switching_surfaces(Explorer& explorer, int effort);
 /// Starts in MPFR where doubles overflow or underflow.
 void hunt_beyond_doubles(Explorer& explorer, int effort);
 

@@ -48,10 +48,10 @@ struct Path {
     double step = first_step;
 };
 
-class Loop {
+class PathTracker {
 public:
     /// Its width is a random multiple, from 1/30 to 1,000, of the equations' terms at one of the roots.
-    Loop(Explorer& explorer, const Problem& shifted, const Points& root)
+    PathTracker(Explorer& explorer, const Problem& shifted, const Points& root)
         : explorer_(explorer), shifted_(shifted) {
         Linearization linearization(explorer.problem());
         linearization.evaluate(root);
@@ -166,7 +166,7 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
         if (in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
         // The roots that are missing are mostly like those that few starts reach.
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
-        Loop loop(explorer, shifted, roots[explorer.random_below(1 + roots.size() / 8)].x);
+        PathTracker loop(explorer, shifted, roots[explorer.random_below(1 + roots.size() / 8)].x);
         std::ranges::move(certified(table.outside_roots()), std::back_inserter(roots));
         const Points ends = loop.carry(roots);
         explorer.sweep_from(ends, {.method = Method::newton, .precision = Precision::double_});

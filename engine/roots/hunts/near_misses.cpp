@@ -43,7 +43,8 @@ public:
         for (auto& [cell, suspect] : cells_) waiting.push_back(std::move(suspect));
         // More effort buys more looks only while they lead somewhere.
         const std::size_t patience = 2 * affordable_looks(explorer_, 1);
-        const std::size_t together = std::min<std::size_t>(thread_count(explorer_.threads()), most_foreseen);
+        const std::size_t together =
+            std::min<std::size_t>(thread_count(explorer_.threads()), most_speculated);
         for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty();) {
             Points points;
             for (const std::size_t end = turn + together; turn < end && !waiting.empty(); ++turn) {
@@ -112,14 +113,15 @@ void hunt_near_misses(Explorer& explorer, int effort) {
     suspects.examine(2 * affordable_looks(explorer, effort));
 }
 
-void hunt_along_seams(Explorer& explorer, int effort) {
-    const std::vector<Seam> seams = seams_of(explorer.problem());
+void hunt_along_switching_surfaces(Explorer& explorer, int effort) {
+    const std::vector<SwitchingSurface> surfaces = switching_surfaces_of(explorer.problem());
     const std::size_t n = explorer.unknown_count();
-    const std::size_t visits = std::min<std::size_t>(seams.size(), 16 * effort);
+    const std::size_t visits = std::min<std::size_t>(surfaces.size(), 16 * effort);
     Suspects suspects(explorer);
     for (std::size_t visit = 0; visit < visits && !explorer.stop().due(); ++visit) {
-        const Seam& seam = seams[visits == seams.size() ? visit : explorer.random_below(seams.size())];
-        const Problem on_seam = along(explorer.problem(), {&seam, 1});
+        const SwitchingSurface& surface =
+            surfaces[visits == surfaces.size() ? visit : explorer.random_below(surfaces.size())];
+        const Problem on_seam = along(explorer.problem(), {&surface, 1});
         Evaluator evaluate_on_seam(on_seam.residuals());
         const Points starts = explorer.uniform_points(explorer.affordable(effort) / 2 / visits + 1);
         const Ends ends =

@@ -119,7 +119,8 @@ std::vector<Choice> choices_near_roots(Explorer& explorer, Pieces& pieces, std::
 
 void hunt_piece_by_piece(Explorer& explorer) {
     const Problem& problem = explorer.problem();
-    if (problem.equation_count() != problem.unknown_count() || seams_of(problem).size() < fewest_kinks)
+    if (problem.equation_count() != problem.unknown_count() ||
+        switching_surfaces_of(problem).size() < fewest_kinks)
         return;
     Pieces pieces(problem);
     if (pieces.kinks() == 0) return;

@@ -29,9 +29,9 @@ struct View {
     }
 };
 
-class Surveyor {
+class ClusterSearcher {
 public:
-    Surveyor(const Problem& problem, const Limit& centre, const RefineOptions& options)
+    ClusterSearcher(const Problem& problem, const Limit& centre, const RefineOptions& options)
         : centre_(centre),
           scales_(options.scales),
           stepper_(problem, options.scales, centre.precision(), options.most_precision),
@@ -104,41 +104,42 @@ private:
 
 /// Runs Newton's method from a view, at first only far enough to see whether it leads to anything new.
 void follow(const Problem& problem, const Limit& centre, const View& view, const RefineOptions& options,
-            Survey& survey) {
+            ClusterSearch& cluster) {
     RefineOptions briefly = options;
     briefly.goal = view.depth + 28;
     briefly.resolves_zeros = false;
     for (const RealVector& point : view.points) {
         std::optional<Limit> limit = refine(problem, point, briefly);
         if (limit && limit->meets(centre)) continue;
-        survey.clear_radius = std::min(survey.clear_radius, std::ldexp(1.0, -view.depth - 2));
+        cluster.clear_radius = std::min(cluster.clear_radius, std::ldexp(1.0, -view.depth - 2));
         const auto same = [&](const Limit& known) { return known.meets(*limit); };
-        if (!limit || std::any_of(survey.neighbours.begin(), survey.neighbours.end(), same)) continue;
+        if (!limit || std::any_of(cluster.neighbours.begin(), cluster.neighbours.end(), same)) continue;
         limit = refine(problem, point, options);
-        if (limit && limit->holds) survey.neighbours.push_back(*std::move(limit));
+        if (limit && limit->holds) cluster.neighbours.push_back(*std::move(limit));
     }
 }
 
 }  // namespace
 
-Survey survey(const Problem& problem, const Limit& centre, const RefineOptions& options,
-              double log2_nearest) {
-    Survey result{.clear_radius = std::ldexp(1.0, -outermost_depth - 2)};
+ClusterSearch search_cluster(const Problem& problem, const Limit& centre, const RefineOptions& options,
+                             double log2_nearest) {
+    ClusterSearch result{.clear_radius = std::ldexp(1.0, -outermost_depth - 2)};
     const int innermost_depth = static_cast<int>(std::min({-log2_nearest, centre.accuracy / 2, 1000.0}));
     if (innermost_depth <= outermost_depth) return result;
-    Surveyor surveyor(problem, centre, options);
+    ClusterSearcher searcher(problem, centre, options);
     for (int side = 0; side < (centre.x.size() == 1 ? 2 : 4); ++side) {
         std::vector<View> changes;
-        const View outermost = surveyor.look(outermost_depth, side);
-        surveyor.bisect(outermost, surveyor.look_closely(innermost_depth, side), side, changes);
+        const View outermost = searcher.look(outermost_depth, side);
+        searcher.bisect(outermost, searcher.look_closely(innermost_depth, side), side, changes);
         for (const View& view : changes) follow(problem, centre, view, options, result);
     }
     return result;
 }
 
 std::optional<int> multiplicity_of(const Problem& problem, const Limit& root, const RefineOptions& options) {
-    const double apparent =
-        Surveyor(problem, root, options).look_closely(static_cast<int>(root.accuracy / 2), 0).multiplicity;
+    const double apparent = ClusterSearcher(problem, root, options)
+                                .look_closely(static_cast<int>(root.accuracy / 2), 0)
+                                .multiplicity;
     const double whole = std::round(apparent);
     if (whole >= 1 && whole < 1e9 && std::abs(apparent - whole) < 1e-3) return static_cast<int>(whole);
     return std::nullopt;

@@ -14,13 +14,13 @@ constexpr int deepest = 16;
 
 }  // namespace
 
-Screen::Screen(const Problem& problem)
+ExclusionTest::ExclusionTest(const Problem& problem)
     : problem_(problem),
       residuals_(problem.residuals()),
       parameters_(bounds_of(problem.parameters())),
       boxes_left_(most_boxes) {}
 
-bool Screen::clears(std::span<const double> x, double reach) {
+bool ExclusionTest::clears(std::span<const double> x, double reach) {
     const std::vector<double> scales = scales_at(problem_, x);
     const auto around = [&](double distance) {
         Box box;
@@ -46,7 +46,7 @@ bool Screen::clears(std::span<const double> x, double reach) {
     return true;
 }
 
-bool Screen::is_root_free(const Box& whole) {
+bool ExclusionTest::is_root_free(const Box& whole) {
     const auto is_not_zero = [](const interval::Enclosure& value) { return !contains(value.range, 0.0); };
     for (std::vector<std::pair<Box, int>> open{{whole, 0}}; !open.empty();) {
         auto [box, depth] = std::move(open.back());

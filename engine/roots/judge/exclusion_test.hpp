@@ -11,9 +11,9 @@ namespace rootsweep {
 /// Shows in intervals of doubles that the part of the search box near a point holds no root. That spares a
 /// point the high precision which, with special functions, takes seconds for a multiple root outside the box.
 /// The problem must outlive it.
-class Screen {
+class ExclusionTest {
 public:
-    explicit Screen(const Problem& problem);
+    explicit ExclusionTest(const Problem& problem);
 
     /// Whether no root of the box is within `reach` of x, against its scales. False if a few boxes do not
     /// tell.

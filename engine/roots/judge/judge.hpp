@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "roots/judge/refine.hpp"
+#include "roots/root.hpp"
 
 namespace rootsweep {
 

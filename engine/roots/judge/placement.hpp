@@ -8,6 +8,7 @@
 #include "arithmetic/box_evaluator.hpp"
 #include "arithmetic/real.hpp"
 #include "numeric/newton.hpp"
+#include "roots/root.hpp"
 
 namespace rootsweep {
 

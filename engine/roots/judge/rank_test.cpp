@@ -13,7 +13,7 @@ constexpr double log2_dependent = -22;
 
 }  // namespace
 
-Triage::Triage(const Problem& problem)
+RankTest::RankTest(const Problem& problem)
     : problem_(problem),
       model_(problem),
       residuals_(problem.residuals()),
@@ -22,18 +22,18 @@ Triage::Triage(const Problem& problem)
       direction_(generic_direction(problem.unknown_count(), 3)),
       box_(problem.unknown_count()) {}
 
-const Box& Triage::blurred(const std::vector<double>& x) {
+const Box& RankTest::blurred(const std::vector<double>& x) {
     for (std::size_t i = 0; i < x.size(); ++i) box_[i] = {x[i] - blur * scales_[i], x[i] + blur * scales_[i]};
     return box_;
 }
 
-bool Triage::may_be_root(const std::vector<double>& x) {
+bool RankTest::may_be_root(const std::vector<double>& x) {
     return std::ranges::all_of(residuals_(blurred(x), parameters_), [](const interval::Enclosure& value) {
         return is_bounded(value.range) && contains(value.range, 0.0);
     });
 }
 
-bool Triage::settle(std::vector<double>& x) {
+bool RankTest::settle(std::vector<double>& x) {
     double last = 4 * stride;
     int steps = 0;
     return iterate({.most_steps = 100}, [&]() -> StepSize {
@@ -51,7 +51,7 @@ bool Triage::settle(std::vector<double>& x) {
     });
 }
 
-RoughVerdict Triage::assess(std::span<const double> point) {
+RoughVerdict RankTest::assess(std::span<const double> point) {
     scales_ = scales_at(problem_, point);
     std::vector<double> x(point.begin(), point.end());
     if (!settle(x) || !model_.linearise(x, scales_, log2_dependent)) return {};

@@ -17,9 +17,9 @@ struct RoughVerdict {
 };
 
 /// Sorts endpoints where each differs from the last, as on a curve of solutions. Use one for each thread.
-class Triage {
+class RankTest {
 public:
-    explicit Triage(const Problem& problem);
+    explicit RankTest(const Problem& problem);
 
     RoughVerdict assess(std::span<const double> point);
 

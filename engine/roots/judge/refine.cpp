@@ -236,11 +236,12 @@ std::optional<Limit> locate(const Problem& problem, const RealVector& start, con
     if ((free && free->holds) || (options.is_known && options.is_known(to_doubles(start)))) return free;
 
     const double within = std::min(options.reach, 0.03);
-    const std::vector<Seam> seams = seams_near(problem, to_doubles(start), options.scales, within);
-    // The root may lie on the nearest seam, on the nearest few, or on them all.
-    for (std::size_t count = 1; count <= seams.size();
-         count = count < 3 ? count + 1 : std::max(count + 1, seams.size())) {
-        std::optional<Limit> limit = refine(along(problem, std::span(seams).first(count)), start, options);
+    const std::vector<SwitchingSurface> surfaces =
+        switching_surfaces_near(problem, to_doubles(start), options.scales, within);
+    // The root may lie on the nearest surface, on the nearest few, or on them all.
+    for (std::size_t count = 1; count <= surfaces.size();
+         count = count < 3 ? count + 1 : std::max(count + 1, surfaces.size())) {
+        std::optional<Limit> limit = refine(along(problem, std::span(surfaces).first(count)), start, options);
         if (!limit || !limit->holds) continue;
         limit->test(problem);
         if (limit->holds) return limit;

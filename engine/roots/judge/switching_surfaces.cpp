@@ -15,15 +15,15 @@ bool compares(Op op) {
 }
 
 /// The closed or the open ends of a function's domain.
-void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<Seam>& seams) {
-    if (graph[id].op == Op::special && special::has_edge(graph[id], !closed)) seams.push_back({id, 0});
+void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<SwitchingSurface>& surfaces) {
+    if (graph[id].op == Op::special && special::has_edge(graph[id], !closed)) surfaces.push_back({id, 0});
     const std::optional<kernel::Traits>& traits = operation(graph[id].op).traits;
     if (!traits) return;
     if (traits->shape == (closed ? kernel::Shape::steep_at_zero : kernel::Shape::tangent))
-        seams.push_back({id, 0});
+        surfaces.push_back({id, 0});
     if (traits->domain.closed != closed) return;
-    if (traits->domain.has_low) seams.push_back({id, traits->domain.low});
-    if (traits->domain.has_high) seams.push_back({id, traits->domain.high});
+    if (traits->domain.has_low) surfaces.push_back({id, traits->domain.low});
+    if (traits->domain.has_high) surfaces.push_back({id, traits->domain.high});
 }
 
 /// The nodes of the equations that depend on an unknown.
@@ -38,7 +38,7 @@ std::vector<NodeId> varying_nodes(const System& system) {
     return nodes;
 }
 
-/// Zero on the seam. `node` is the seam's operation, with its arguments in `graph`.
+/// Zero on the surface. `node` is the surface's operation, with its arguments in `graph`.
 NodeId gap(Graph& graph, const Node& node, double edge) {
     if (node.op == Op::special) return special::edge_of(graph, node).gap;
     if (node.op == Op::divide) return node.args[1];
@@ -65,22 +65,22 @@ System without_equations(const System& system) {
 
 }  // namespace
 
-std::vector<Seam> seams_of(const Problem& problem) {
+std::vector<SwitchingSurface> switching_surfaces_of(const Problem& problem) {
     const Graph& graph = problem.system().graph;
-    std::vector<Seam> seams;
+    std::vector<SwitchingSurface> surfaces;
     for (const NodeId id : varying_nodes(problem.system())) {
         const Op op = graph[id].op;
         const bool at_zero = operation(op).kink == kernel::Kink::at_zero &&
                              (op != Op::pow || graph.depends_on_unknowns(graph[id].args[0]));
-        if (at_zero || compares(op)) seams.push_back({id, 0});
-        add_edges(graph, id, true, seams);
+        if (at_zero || compares(op)) surfaces.push_back({id, 0});
+        add_edges(graph, id, true, surfaces);
     }
-    return seams;
+    return surfaces;
 }
 
-std::vector<Seam> poles_of(const Problem& problem) {
+std::vector<SwitchingSurface> poles_of(const Problem& problem) {
     const Graph& graph = problem.system().graph;
-    std::vector<Seam> poles;
+    std::vector<SwitchingSurface> poles;
     for (const NodeId id : varying_nodes(problem.system())) {
         const Node& node = graph[id];
         const Op op = node.op;
@@ -93,33 +93,34 @@ std::vector<Seam> poles_of(const Problem& problem) {
     return poles;
 }
 
-std::vector<Seam> seams_near(const Problem& problem, std::span<const double> x,
-                             std::span<const double> scales, double distance) {
-    const std::vector<Seam> seams = seams_of(problem);
-    if (seams.empty()) return {};
+std::vector<SwitchingSurface> switching_surfaces_near(const Problem& problem, std::span<const double> x,
+                                                      std::span<const double> scales, double distance) {
+    const std::vector<SwitchingSurface> surfaces = switching_surfaces_of(problem);
+    if (surfaces.empty()) return {};
     Graph graph = problem.system().graph;
     std::vector<NodeId> gaps;
-    gaps.reserve(seams.size());
-    for (const Seam& seam : seams) gaps.push_back(gap(graph, Node(graph[seam.node]), seam.edge));
+    gaps.reserve(surfaces.size());
+    for (const SwitchingSurface& surface : surfaces)
+        gaps.push_back(gap(graph, Node(graph[surface.node]), surface.edge));
     const Tape tape = make_tape(graph, gaps);
     Evaluator evaluate(tape);
 
-    // A seam is as far away as its gap, over how much the gap changes across the neighbourhood.
+    // A surface is as far away as its gap, over how much the gap changes across the neighbourhood.
     std::vector<double> point(x.begin(), x.end());
     const std::span<const double> values = evaluate(point, problem.parameter_values());
     const std::vector<double> centre(values.begin(), values.end());
-    std::vector<double> change(seams.size());
+    std::vector<double> change(surfaces.size());
     for (std::size_t i = 0; i < point.size(); ++i) {
         for (const double side : {-distance, distance}) {
             point[i] = x[i] + side * scales[i];
             const std::span<const double> beside = evaluate(point, problem.parameter_values());
-            for (std::size_t k = 0; k < seams.size(); ++k) {
+            for (std::size_t k = 0; k < surfaces.size(); ++k) {
                 change[k] = std::fmax(change[k], std::abs(beside[k] - centre[k]));
             }
         }
         point[i] = x[i];
     }
-    std::vector<std::size_t> order(seams.size());
+    std::vector<std::size_t> order(surfaces.size());
     std::iota(order.begin(), order.end(), 0);
     const auto remoteness = [&](std::size_t k) {
         return centre[k] == 0 ? 0 : std::abs(centre[k]) / change[k];
@@ -127,29 +128,30 @@ std::vector<Seam> seams_near(const Problem& problem, std::span<const double> x,
     std::erase_if(order, [&](std::size_t k) { return !(remoteness(k) <= 1); });
     std::stable_sort(order.begin(), order.end(),
                      [&](std::size_t a, std::size_t b) { return remoteness(a) < remoteness(b); });
-    std::vector<Seam> near;
+    std::vector<SwitchingSurface> near;
     near.reserve(order.size());
-    for (const std::size_t k : order) near.push_back(seams[k]);
+    for (const std::size_t k : order) near.push_back(surfaces[k]);
     return near;
 }
 
-Problem along(const Problem& problem, std::span<const Seam> seams) {
+Problem along(const Problem& problem, std::span<const SwitchingSurface> surfaces) {
     System system = without_equations(problem.system());
     system.equations = problem.system().equations;
     std::vector<Equation> gaps;
     rewrite(system, [&](NodeId id, const Node& node) {
-        const auto seam = std::ranges::find(seams, id, &Seam::node);
-        if (seam == seams.end()) return no_node;
-        gaps.push_back({.residual = gap(system.graph, node, seam->edge)});
-        return value_on_seam(system.graph, node, seam->edge);
+        const auto surface = std::ranges::find(surfaces, id, &SwitchingSurface::node);
+        if (surface == surfaces.end()) return no_node;
+        gaps.push_back({.residual = gap(system.graph, node, surface->edge)});
+        return value_on_seam(system.graph, node, surface->edge);
     });
     system.equations.insert(system.equations.begin(), gaps.begin(), gaps.end());
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 
-Problem surface_of(const Problem& problem, const Seam& seam) {
+Problem surface_of(const Problem& problem, const SwitchingSurface& surface) {
     System system = without_equations(problem.system());
-    system.equations.push_back({.residual = gap(system.graph, problem.system().graph[seam.node], seam.edge)});
+    system.equations.push_back(
+        {.residual = gap(system.graph, problem.system().graph[surface.node], surface.edge)});
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 

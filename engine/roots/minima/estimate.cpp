@@ -76,9 +76,9 @@ public:
             (point_.flat_directions() > 0 || point_.was_slow) && (objective.is_fit() || !objective.has_kinks);
         estimate.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
-        estimate.on_boundary = std::ranges::any_of(at_place ? at_place->edges : point_.edges, [](Edge edge) {
-            return edge.kind != Edge::Kind::equation;
-        });
+        estimate.on_boundary = std::ranges::any_of(
+            at_place ? at_place->active_set : point_.active_set,
+            [](ActiveConstraint edge) { return edge.kind != ActiveConstraint::Kind::equation; });
         Evaluator shown(problem.shown());
         for (const double value : shown(x, problem.parameter_values())) estimate.shown.push_back(value);
 
@@ -107,18 +107,18 @@ private:
         return value && value->front().contains(0);
     }
 
-    /// What doubles take for flat may only be badly conditioned, so nothing is held at first.
+    /// What doubles take for flat may only be badly conditioned, so nothing is fixed at first.
     void climb() {
-        for (const bool may_hold : {false, true}) {
+        for (const bool may_fix : {false, true}) {
             Stationary precise = point_;
-            if (!found_.is_smooth || !settle(sums_, precise, Arithmetic::high, may_hold)) continue;
+            if (!found_.is_smooth || !solve_kkt(sums_, precise, Arithmetic::high, may_fix)) continue;
             const std::vector<double> before = to_doubles(point_.x);
             if (scaled_distance(to_doubles(precise.x), before, scales_at(sums_.problem(), before)) > 1e-2)
                 continue;
             auto enclosure = precise.flat_directions() == 0
                                  ? enclose_strict_minimum(sums_, precise, Arithmetic::high)
                                  : std::nullopt;
-            if (!enclosure && !may_hold) continue;
+            if (!enclosure && !may_fix) continue;
             point_ = std::move(precise);
             enclosure_ = std::move(enclosure);
             arithmetic_ = Arithmetic::high;
@@ -126,7 +126,7 @@ private:
         }
     }
 
-    std::vector<char> undetermined_in(const EdgeSystem& information, const RealVector& statistics) const {
+    std::vector<char> undetermined_in(const KktSystem& information, const RealVector& statistics) const {
         std::vector<char> is_undetermined = information.left_out();
         for (int flat = 0; flat < n_; ++flat) {
             if (information.left_out()[flat] == 0) continue;
@@ -186,7 +186,7 @@ private:
         for (int i = 0; i < n_; ++i) {
             if (has_no_error[i] != 0) estimate.undetermined.push_back(i);
         }
-        for (const Edge edge : point_.edges) {
+        for (const ActiveConstraint edge : point_.active_set) {
             if (edge.is_bound()) has_no_error[edge.position] = 1;
         }
         const std::vector<char> is_set = set_by_equations();

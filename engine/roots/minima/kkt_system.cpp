@@ -9,11 +9,11 @@ namespace rootsweep {
 
 using kernel::packed;
 
-std::optional<IntervalVector> expand(const Summation& sums, Edge edge, const IntervalVector& box,
+std::optional<IntervalVector> expand(const Summation& sums, ActiveConstraint edge, const IntervalVector& box,
                                      Arithmetic arithmetic) {
     if (!edge.is_bound()) return sums.over(sums.constraint(edge.position), Sum::exact, box, arithmetic);
     const Range& range = sums.problem().system().unknowns[edge.position].range;
-    const bool is_low = edge.kind == Edge::Kind::low;
+    const bool is_low = edge.kind == ActiveConstraint::Kind::low;
     const Interval end = enclose(is_low ? range.low : range.high, minimum_bits);
     IntervalVector expansion(kernel::expansion_size(static_cast<int>(box.size())), Interval(minimum_bits));
     mpfi_sub(expansion[0], is_low ? box[edge.position] : end, is_low ? end : box[edge.position]);
@@ -21,7 +21,7 @@ std::optional<IntervalVector> expand(const Summation& sums, Edge edge, const Int
     return expansion;
 }
 
-std::optional<RealVector> expand(const Summation& sums, Edge edge, const RealVector& x,
+std::optional<RealVector> expand(const Summation& sums, ActiveConstraint edge, const RealVector& x,
                                  Arithmetic arithmetic) {
     if (!edge.is_bound()) return sums.at(sums.constraint(edge.position), Sum::exact, x, arithmetic);
     const IntervalVector ranges = *expand(sums, edge, IntervalVector(x.begin(), x.end()), arithmetic);
@@ -30,8 +30,8 @@ std::optional<RealVector> expand(const Summation& sums, Edge edge, const RealVec
     return expansion;
 }
 
-EdgeSystem::EdgeSystem(std::span<const Real> matrix, std::vector<RealVector> gradients,
-                       std::span<const double> sizes, std::span<const double> least_pivots)
+KktSystem::KktSystem(std::span<const Real> matrix, std::vector<RealVector> gradients,
+                     std::span<const double> sizes, std::span<const double> least_pivots)
     : n_(static_cast<int>(sizes.size())), gradients_(std::move(gradients)), left_out_(n_) {
     constexpr double rigidity_bits = 64;
     constexpr double clearly_negative = 1e3;
@@ -70,7 +70,7 @@ EdgeSystem::EdgeSystem(std::span<const Real> matrix, std::vector<RealVector> gra
     }
 }
 
-void EdgeSystem::substitute(RealVector& s) const {
+void KktSystem::substitute(RealVector& s) const {
     for (int k = 0; k < n_; ++k) {
         s[k] = left_out_[k] != 0 ? Real(0.0, minimum_bits) : s[k] / lower_[packed(k, k)];
         for (int i = k + 1; i < n_ && !s[k].is_zero(); ++i) s[i] = s[i] - lower_[packed(i, k)] * s[k];
@@ -83,7 +83,7 @@ void EdgeSystem::substitute(RealVector& s) const {
     }
 }
 
-RealVector EdgeSystem::solve(const RealVector& right) const {
+RealVector KktSystem::solve(const RealVector& right) const {
     RealVector s = right;
     for (std::size_t k = 0; k < gradients_.size(); ++k) {
         for (int i = 0; i < n_; ++i) s[i] = s[i] + weights_[k] * right[n_ + k] * gradients_[k][i];
@@ -97,13 +97,13 @@ RealVector EdgeSystem::solve(const RealVector& right) const {
     return s;
 }
 
-RealVector EdgeSystem::column(int position) const {
+RealVector KktSystem::column(int position) const {
     RealVector unit(n_ + gradients_.size(), Real(0.0, minimum_bits));
     unit[position] = Real(1.0, minimum_bits);
     return solve(unit);
 }
 
-RealVector EdgeSystem::flat_direction(int unknown) const {
+RealVector KktSystem::flat_direction(int unknown) const {
     RealVector direction;
     for (int i = 0; i < n_; ++i) direction.push_back(-stiff_[packed(i, unknown)]);
     substitute(direction);

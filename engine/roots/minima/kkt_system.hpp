@@ -7,31 +7,31 @@
 namespace rootsweep {
 
 /// An end of a range, or a constraint, on which a point lies. Its function is positive inside.
-struct Edge {
+struct ActiveConstraint {
     enum class Kind { low, high, inequality, equation };
 
     Kind kind = Kind::low;
     int position = 0;  ///< Of the unknown, or of the constraint.
 
     bool is_bound() const { return kind <= Kind::high; }
-    bool operator==(const Edge&) const = default;
+    bool operator==(const ActiveConstraint&) const = default;
 };
 
 /// The expansion of the edge's function at a point, or over a box.
-std::optional<RealVector> expand(const Summation& sums, Edge edge, const RealVector& x,
+std::optional<RealVector> expand(const Summation& sums, ActiveConstraint edge, const RealVector& x,
                                  Arithmetic arithmetic);
-std::optional<IntervalVector> expand(const Summation& sums, Edge edge, const IntervalVector& box,
+std::optional<IntervalVector> expand(const Summation& sums, ActiveConstraint edge, const IntervalVector& box,
                                      Arithmetic arithmetic);
 
 /// Solves the linear system of a Newton step along edges, W s - A^T m = a and A s = b, where the rows of A
 /// are the edges' gradients. It factors W + A^T R A for weights R so large that the edges are as good as
 /// rigid. That matrix is positive definite just where W is so along the edges (Finsler 1936).
-class EdgeSystem {
+class KktSystem {
 public:
     /// `matrix` is W, packed. An unknown is left out where its pivot is not above its entry of
     /// `least_pivots`.
-    EdgeSystem(std::span<const Real> matrix, std::vector<RealVector> gradients, std::span<const double> sizes,
-               std::span<const double> least_pivots);
+    KktSystem(std::span<const Real> matrix, std::vector<RealVector> gradients, std::span<const double> sizes,
+              std::span<const double> least_pivots);
 
     /// From (a, b) to (s, m).
     RealVector solve(const RealVector& right) const;

@@ -27,10 +27,11 @@ std::vector<double> radii_of(const Problem& problem, const Stationary& point, st
     std::vector<double> radii = scales_at(problem, x);
     for (std::size_t i = 0; i < x.size(); ++i) {
         const double size = radii[i];
-        radii[i] = !is_smooth       ? 1e-5 * size
-                   : point.was_slow ? 1e-3 * size
-                                    : 1e-6 * std::abs(x[i]) + 1e-11 * size +
-                                          std::min(std::sqrt(rise * point.softness[i]), 1e-3 * size);
+        radii[i] = !is_smooth ? 1e-5 * size
+                   : point.was_slow
+                       ? 1e-3 * size
+                       : 1e-6 * std::abs(x[i]) + 1e-11 * size +
+                             std::min(std::sqrt(rise * point.inverse_hessian_diagonal[i]), 1e-3 * size);
     }
     return radii;
 }
@@ -60,7 +61,7 @@ MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, co
     result.value = sums.value(to_doubles(result.point->x));
     // Two fits with one loss are one curve, but a formula may well have one value at unrelated places.
     if (sums.objective().is_fit() && by_depth(result.value)) return result;
-    result.has_settled = settle(sums, *result.point, Arithmetic::doubles);
+    result.has_converged = solve_kkt(sums, *result.point, Arithmetic::doubles);
     return result;
 }
 
@@ -96,7 +97,7 @@ Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
     if (const auto label = by_region(endpoint)) return *label;
     if (!first.point) return {Outcome::outside};
     if (const auto label = by_depth(first.value); label && sums_.objective().is_fit()) return *label;
-    return first.has_settled ? with_derivatives(*first.point) : without_derivatives(endpoint, first.value);
+    return first.has_converged ? with_derivatives(*first.point) : without_derivatives(endpoint, first.value);
 }
 
 Label MinimumTable::with_derivatives(Stationary point) {
@@ -158,7 +159,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
         if (Stationary smooth = *point;
-            settle(sums_, smooth, Arithmetic::doubles) && !is_clearly_below(lowest.value, smooth.value))
+            solve_kkt(sums_, smooth, Arithmetic::doubles) && !is_clearly_below(lowest.value, smooth.value))
             return with_derivatives(smooth);
         return record(*point, false);
     }
@@ -187,13 +188,15 @@ std::vector<Root> MinimumTable::as_roots() const {
         const int id = static_cast<int>(roots.size());
         std::vector<double> x = to_doubles(minimum.point.x);
         wrap_periodic(problem_, x);
-        roots.push_back(
-            {.id = id,
-             .x = x,
-             .residual = sums_.objective().value_factor * minimum.point.value,
-             .on_boundary = std::ranges::any_of(minimum.point.edges,
-                                                [](Edge edge) { return edge.kind != Edge::Kind::equation; }),
-             .hits = minimum.hits});
+        roots.push_back({.id = id,
+                         .x = x,
+                         .residual = sums_.objective().value_factor * minimum.point.value,
+                         .on_boundary = std::ranges::any_of(minimum.point.active_set,
+                                                            [](ActiveConstraint edge) {
+                                                                return edge.kind !=
+                                                                       ActiveConstraint::Kind::equation;
+                                                            }),
+                         .hits = minimum.hits});
     }
     std::stable_sort(roots.begin(), roots.end(), [&](const Root& a, const Root& b) {
         return found_[a.id].point.value < found_[b.id].point.value;

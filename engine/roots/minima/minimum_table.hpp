@@ -47,7 +47,7 @@ private:
     struct Attempt {
         std::optional<Stationary> point;  ///< Nothing against a condition.
         double value = 0;
-        bool has_settled = false;
+        bool has_converged = false;
     };
 
     struct Flat {

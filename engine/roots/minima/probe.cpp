@@ -51,7 +51,7 @@ Flatness step_aside(const Summation& sums, const Stationary& point, double margi
     const std::vector<double> sizes = scales_at(sums.problem(), x);
     Flatness flatness;
     for (std::size_t i = 0; i < x.size(); ++i) {
-        if (point.held[i] == 0 && point.flat_directions() > 0) continue;
+        if (point.fixed[i] == 0 && point.flat_directions() > 0) continue;
         for (const double side : {-share, share}) {
             std::vector<double> moved = x;
             moved[i] += side * sizes[i];
@@ -60,7 +60,7 @@ Flatness step_aside(const Summation& sums, const Stationary& point, double margi
             // Off an equation's surface there is no value, but Newton's method finds the way back.
             Stationary again = point;
             again.x = to_reals(aside.x, minimum_bits);
-            if (!settle(sums, again, Arithmetic::doubles)) continue;
+            if (!solve_kkt(sums, again, Arithmetic::doubles)) continue;
             const bool has_left = scaled_distance(to_doubles(again.x), x, sizes) > share / 10;
             flatness.is_valley =
                 flatness.is_valley || (has_left && std::abs(again.value - point.value) <= margin);

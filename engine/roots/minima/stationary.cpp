@@ -10,7 +10,7 @@ namespace rootsweep {
 namespace {
 
 using kernel::packed;
-using Kind = Edge::Kind;
+using Kind = ActiveConstraint::Kind;
 
 /// A constraint binds within this share of the unknowns' scales: some ten times what a kernel leaves.
 constexpr double edge_tolerance = 1e-6;
@@ -32,16 +32,16 @@ double room_in(const Summation& sums, int constraint, std::span<const double> x)
     return expansion[0] == 0 ? 0 : expansion[0] / (std::isfinite(steepness) ? steepness : 1);
 }
 
-class Settler {
+class KktNewton {
 public:
-    Settler(const Summation& sums, Stationary& point, Arithmetic arithmetic)
+    KktNewton(const Summation& sums, Stationary& point, Arithmetic arithmetic)
         : sums_(sums),
           point_(point),
           arithmetic_(arithmetic),
           n_(sums.objective().unknowns),
           sizes_(scales_at(sums.problem(), to_doubles(point.x))) {}
 
-    bool run(bool may_hold) {
+    bool run(bool may_fix) {
         const bool is_high = arithmetic_ == Arithmetic::high;
         const Convergence rule{.most_steps = is_high ? 12 : 80,
                                .negligible = is_high ? 1e-21 : 1e-10,
@@ -49,19 +49,19 @@ public:
                                .noise = is_high ? 1e-21 : 1e-7,
                                .patience = 6};
         constexpr int most_quadratic_steps = 8;
-        may_hold_ = may_hold;
+        may_fix_ = may_fix;
         for (int pass = 0; pass < 4 + n_; ++pass) {
             steps_ = 0;
-            met_edge_ = false;
-            if (!choose_held()) return false;
+            met_constraint_ = false;
+            if (!choose_fixed()) return false;
             const bool converged = iterate(rule, [&] { return step(); });
-            if (met_edge_) continue;
+            if (met_constraint_) continue;
             point_.was_slow = point_.was_slow || steps_ > most_quadratic_steps;
-            if (!converged || is_held_on_a_slope()) return false;
-            if (leave_an_edge()) continue;
-            point_.softness.clear();
+            if (!converged || is_fixed_on_a_slope()) return false;
+            if (drop_a_constraint()) continue;
+            point_.inverse_hessian_diagonal.clear();
             for (int i = 0; i < n_; ++i)
-                point_.softness.push_back(std::abs(system_->column(i)[i].to_double()));
+                point_.inverse_hessian_diagonal.push_back(std::abs(system_->column(i)[i].to_double()));
             return true;
         }
         return false;
@@ -69,23 +69,23 @@ public:
 
 private:
     /// A formula with no curvature in some direction may still fall along it.
-    bool is_held_on_a_slope() const {
+    bool is_fixed_on_a_slope() const {
         constexpr double level = 1e-6;
         double steepest = 0;
         for (int i = 0; i < n_; ++i) steepest = std::max(steepest, curvatures_[i] * sizes_[i] * sizes_[i]);
         for (int i = 0; i < n_ && !sums_.objective().is_fit(); ++i) {
-            if (point_.held[i] != 0 && std::abs(slopes_[i]) * sizes_[i] > level * steepest) return true;
+            if (point_.fixed[i] != 0 && std::abs(slopes_[i]) * sizes_[i] > level * steepest) return true;
         }
         return false;
     }
 
-    bool choose_held() {
-        point_.held.assign(n_, 0);
-        if (!may_hold_ || !sums_.objective().is_fit()) return true;
+    bool choose_fixed() {
+        point_.fixed.assign(n_, 0);
+        if (!may_fix_ || !sums_.objective().is_fit()) return true;
         const auto statistics = sums_.at(sums_.objective().summands, Sum::statistics, point_.x, arithmetic_);
         const auto information =
             statistics ? information_at(sums_, point_, *statistics, arithmetic_) : std::nullopt;
-        if (information) point_.held = information->left_out();
+        if (information) point_.fixed = information->left_out();
         return information.has_value();
     }
 
@@ -96,12 +96,12 @@ private:
             least[i] = std::abs(matrix[packed(i, i)].to_double());
             steepest = std::max(steepest, least[i] * sizes_[i] * sizes_[i]);
         }
-        const bool finds_flats = may_hold_ && !sums_.objective().is_fit();
+        const bool finds_flats = may_fix_ && !sums_.objective().is_fit();
         for (int i = 0; i < n_; ++i) {
             least[i] = finds_flats ? least_pivot_of_formula *
                                          std::max(least[i], 1e-3 * steepest / (sizes_[i] * sizes_[i]))
-                       : point_.held[i] != 0 ? HUGE_VAL
-                                             : 0;
+                       : point_.fixed[i] != 0 ? HUGE_VAL
+                                              : 0;
         }
         return least;
     }
@@ -113,7 +113,7 @@ private:
         RealVector right(expansion.begin() + 1, expansion.begin() + 1 + n_);
         right.resize(n_ + gradients.size(), Real(0.0, minimum_bits));
         const RealVector solution =
-            EdgeSystem(metric, gradients, sizes_, std::vector<double>(n_)).solve(right);
+            KktSystem(metric, gradients, sizes_, std::vector<double>(n_)).solve(right);
         point_.multipliers.clear();
         for (std::size_t k = 0; k < gradients.size(); ++k) point_.multipliers.push_back(-solution[n_ + k]);
     }
@@ -125,7 +125,7 @@ private:
         point_.value = lagrangian->front().to_double();
         std::vector<RealVector> edges;
         std::vector<RealVector> gradients;
-        for (const Edge edge : point_.edges) {
+        for (const ActiveConstraint edge : point_.active_set) {
             const std::optional<RealVector> expansion = expand(sums_, edge, point_.x, arithmetic_);
             if (!expansion) return {};
             edges.push_back(*expansion);
@@ -142,8 +142,8 @@ private:
         for (const RealVector& edge : edges) right.push_back(edge[0]);
         const auto matrix = std::span<const Real>(*lagrangian).subspan(1 + n_);
         system_.emplace(matrix, std::move(gradients), sizes_, least_pivots(matrix));
-        if (system_->is_indefinite() || (!may_hold_ && system_->left_out() != point_.held)) return {};
-        point_.held = system_->left_out();
+        if (system_->is_indefinite() || (!may_fix_ && system_->left_out() != point_.fixed)) return {};
+        point_.fixed = system_->left_out();
         slopes_ = to_doubles(right);
         curvatures_.clear();
         for (int i = 0; i < n_; ++i) curvatures_.push_back(std::abs(matrix[packed(i, i)].to_double()));
@@ -160,18 +160,18 @@ private:
             size.relative = std::max(
                 size.relative, length / (std::abs(point_.x[i].to_double()) + smallest_share * sizes_[i]));
         }
-        for (std::size_t k = 0; k < point_.edges.size(); ++k)
+        for (std::size_t k = 0; k < point_.active_set.size(); ++k)
             point_.multipliers[k] = point_.multipliers[k] - move[n_ + k];
         keep_inside();
-        return met_edge_ ? StepSize{} : size;
+        return met_constraint_ ? StepSize{} : size;
     }
 
     void keep_inside() {
         constexpr double rounding = 1e-13;
-        const auto meet = [&](Edge edge, double room) {
-            if (room >= -rounding || std::ranges::count(point_.edges, edge) > 0) return;
-            point_.edges.push_back(edge);
-            met_edge_ = true;
+        const auto meet = [&](ActiveConstraint edge, double room) {
+            if (room >= -rounding || std::ranges::count(point_.active_set, edge) > 0) return;
+            point_.active_set.push_back(edge);
+            met_constraint_ = true;
         };
         for (int i = 0; i < n_; ++i) {
             const Unknown& unknown = sums_.problem().system().unknowns[i];
@@ -181,7 +181,7 @@ private:
                 meet({kind, i},
                      end.to_double() / std::max(std::abs(point_.x[i].to_double()), rounding * sizes_[i]));
                 // Exactly, since the objective may be undefined a rounding error beyond.
-                if (mpfr_sgn(end) < 0 || std::ranges::count(point_.edges, Edge{kind, i}) > 0)
+                if (mpfr_sgn(end) < 0 || std::ranges::count(point_.active_set, ActiveConstraint{kind, i}) > 0)
                     point_.x[i] = kind == Kind::low ? point_.x[i] - end : point_.x[i] + end;
             }
         }
@@ -191,10 +191,10 @@ private:
         }
     }
 
-    bool leave_an_edge() {
-        for (std::size_t k = 0; k < point_.edges.size(); ++k) {
-            if (point_.edges[k].kind == Kind::equation || mpfr_sgn(point_.multipliers[k]) > 0) continue;
-            point_.edges.erase(point_.edges.begin() + static_cast<std::ptrdiff_t>(k));
+    bool drop_a_constraint() {
+        for (std::size_t k = 0; k < point_.active_set.size(); ++k) {
+            if (point_.active_set[k].kind == Kind::equation || mpfr_sgn(point_.multipliers[k]) > 0) continue;
+            point_.active_set.erase(point_.active_set.begin() + static_cast<std::ptrdiff_t>(k));
             return true;
         }
         return false;
@@ -205,11 +205,11 @@ private:
     Arithmetic arithmetic_;
     int n_;
     std::vector<double> sizes_;
-    std::optional<EdgeSystem> system_;  // These three are of the last step.
+    std::optional<KktSystem> system_;  // These three are of the last step.
     std::vector<double> slopes_;
     std::vector<double> curvatures_;
-    bool may_hold_ = true;
-    bool met_edge_ = false;
+    bool may_fix_ = true;
+    bool met_constraint_ = false;
     int steps_ = 0;
 };
 
@@ -228,30 +228,30 @@ bool is_feasible(const Summation& sums, std::span<const double> x) {
 std::optional<Stationary> placed(const Summation& sums, std::span<const double> point) {
     std::vector<double> x(point.begin(), point.end());
     wrap_periodic(sums.problem(), x);
-    Stationary result{.held = std::vector<char>(x.size())};
+    Stationary result{.fixed = std::vector<char>(x.size())};
     for (int i = 0; i < std::ssize(x); ++i) {
         const Unknown& unknown = sums.problem().system().unknowns[i];
         if (unknown.periodic) continue;
         x[i] = std::clamp(x[i], unknown.range.low.value, unknown.range.high.value);
-        if (x[i] == unknown.range.low.value) result.edges.push_back({Kind::low, i});
-        if (x[i] == unknown.range.high.value) result.edges.push_back({Kind::high, i});
+        if (x[i] == unknown.range.low.value) result.active_set.push_back({Kind::low, i});
+        if (x[i] == unknown.range.high.value) result.active_set.push_back({Kind::high, i});
     }
     if (!is_feasible(sums, x)) return std::nullopt;
     for (int k = 0; k < std::ssize(sums.objective().constraints); ++k) {
         if (room_in(sums, k, x) <= edge_tolerance)
-            result.edges.push_back(
+            result.active_set.push_back(
                 {sums.objective().constraints[k].is_equation ? Kind::equation : Kind::inequality, k});
     }
     result.x = to_reals(x, minimum_bits);
     return result;
 }
 
-bool settle(const Summation& sums, Stationary& point, Arithmetic arithmetic, bool may_hold) {
-    return Settler(sums, point, arithmetic).run(may_hold);
+bool solve_kkt(const Summation& sums, Stationary& point, Arithmetic arithmetic, bool may_fix) {
+    return KktNewton(sums, point, arithmetic).run(may_fix);
 }
 
-std::optional<EdgeSystem> information_at(const Summation& sums, const Stationary& point,
-                                         const RealVector& statistics, Arithmetic arithmetic) {
+std::optional<KktSystem> information_at(const Summation& sums, const Stationary& point,
+                                        const RealVector& statistics, Arithmetic arithmetic) {
     const int n = sums.objective().unknowns;
     const auto matrix = std::span(statistics).subspan(kernel::Statistic::information);
     const std::vector<double> sizes = scales_at(sums.problem(), to_doubles(point.x));
@@ -264,12 +264,12 @@ std::optional<EdgeSystem> information_at(const Summation& sums, const Stationary
                      idle_share * statistics[kernel::Statistic::scatter].to_double() / (sizes[i] * sizes[i]));
     }
     std::vector<RealVector> gradients;
-    for (const Edge edge : point.edges) {
+    for (const ActiveConstraint edge : point.active_set) {
         const std::optional<RealVector> expansion = expand(sums, edge, point.x, arithmetic);
         if (!expansion) return std::nullopt;
         gradients.emplace_back(expansion->begin() + 1, expansion->begin() + 1 + n);
     }
-    return EdgeSystem(matrix, std::move(gradients), sizes, least);
+    return KktSystem(matrix, std::move(gradients), sizes, least);
 }
 
 }  // namespace rootsweep

@@ -45,7 +45,7 @@ public:
           point_(point),
           arithmetic_(arithmetic),
           n_(sums.objective().unknowns),
-          size_(n_ + static_cast<int>(point.edges.size())),
+          size_(n_ + static_cast<int>(point.active_set.size())),
           centre_(point.x.begin(), point.x.end()) {
         for (const Real& multiplier : point.multipliers) centre_.emplace_back(multiplier);
         for (int column = 0; column < size_; ++column) {
@@ -56,7 +56,7 @@ public:
     std::optional<IntervalVector> run() {
         if (!linearize(centre_)) return std::nullopt;
         const std::vector<double> sizes = scales_at(sums_.problem(), to_doubles(point_.x));
-        const EdgeSystem system(middle_hessian(), middle_gradients(), sizes, std::vector<double>(n_));
+        const KktSystem system(middle_hessian(), middle_gradients(), sizes, std::vector<double>(n_));
         if (std::ranges::count(system.left_out(), 1) > 0) return std::nullopt;
         Krawczyk<Interval, Real> test(size_, size_, entries_, Interval(minimum_bits));
         for (int column = 0; column < size_; ++column) {
@@ -86,7 +86,8 @@ public:
             mpfi_increase(box[i], Real(test.error()[i]));
         }
         for (int k = n_; k < size_; ++k) {
-            if (point_.edges[k - n_].kind != Edge::Kind::equation && mpfr_sgn(box[k].low()) <= 0)
+            if (point_.active_set[k - n_].kind != ActiveConstraint::Kind::equation &&
+                mpfr_sgn(box[k].low()) <= 0)
                 return std::nullopt;
         }
         box.resize(n_);
@@ -104,7 +105,8 @@ private:
         edges_.clear();
         Interval product(minimum_bits);
         for (int k = n_; k < size_; ++k) {
-            const std::optional<IntervalVector> edge = expand(sums_, point_.edges[k - n_], x, arithmetic_);
+            const std::optional<IntervalVector> edge =
+                expand(sums_, point_.active_set[k - n_], x, arithmetic_);
             if (!edge) return false;
             edges_.push_back(*edge);
             for (std::size_t at = 1; at < lagrangian_.size(); ++at) {
@@ -146,9 +148,10 @@ private:
         double widest = 0;
         for (int i = 0; i < size_; ++i) {
             shape[i] = std::sqrt(std::abs(inverse[i * size_ + i].to_double()));
-            const bool is_free = i < n_ && std::ranges::none_of(point_.edges, [i](Edge edge) {
-                                     return edge.is_bound() && edge.position == i;
-                                 });
+            const bool is_free =
+                i < n_ && std::ranges::none_of(point_.active_set, [i](ActiveConstraint edge) {
+                    return edge.is_bound() && edge.position == i;
+                });
             if (is_free && shape[i] > 0) widest = std::max(widest, correction[i] / shape[i]);
         }
         std::vector<double> radii(size_);
@@ -178,19 +181,20 @@ private:
     }
 
     bool is_inside(const IntervalVector& box) const {
-        const auto holds = [&](Edge edge) {
-            if (std::ranges::count(point_.edges, edge) > 0) return true;
+        const auto holds = [&](ActiveConstraint edge) {
+            if (std::ranges::count(point_.active_set, edge) > 0) return true;
             const std::optional<IntervalVector> room = expand(sums_, edge, box, arithmetic_);
             return room && mpfr_sgn(room->front().low()) >= 0;
         };
         const Objective& objective = sums_.objective();
         for (int i = 0; i < n_; ++i) {
             if (!sums_.problem().system().unknowns[i].periodic &&
-                !(holds({Edge::Kind::low, i}) && holds({Edge::Kind::high, i})))
+                !(holds({ActiveConstraint::Kind::low, i}) && holds({ActiveConstraint::Kind::high, i})))
                 return false;
         }
         for (int k = 0; k < std::ssize(objective.constraints); ++k) {
-            if (!objective.constraints[k].is_equation && !holds({Edge::Kind::inequality, k})) return false;
+            if (!objective.constraints[k].is_equation && !holds({ActiveConstraint::Kind::inequality, k}))
+                return false;
         }
         const std::optional<IntervalVector> truth =
             sums_.over({&objective.allowed, 1}, Sum::value, box, arithmetic_);
