@@ -60,13 +60,14 @@ TokenKind kind_of_token(Tokens tokens, std::size_t at) {
     return token.kind == Token::Kind::symbol ? TokenKind::symbol : TokenKind::invalid;
 }
 
-/// The functions whose names the text seems to have taken: it defines them, or uses them as values.
+/// The functions whose names the text seems to have taken: it gives them a value or a range.
 std::unordered_set<std::string_view> hidden_functions(Tokens tokens) {
     std::unordered_set<std::string_view> names;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const Builtin* builtin = tokens[at].is_name() ? find_builtin(tokens[at].text) : nullptr;
-        const bool is_taken = token_at(tokens, at - 1).is_word("let") || !token_at(tokens, at + 1).is("(");
-        if (builtin && !builtin->is_reserved && is_taken) names.insert(tokens[at].text);
+        const bool is_taken = token_at(tokens, at - 1).is_word("let") || token_at(tokens, at + 1).is("=") ||
+                              token_at(tokens, at + 1).is_word("in");
+        if (builtin && is_taken) names.insert(tokens[at].text);
     }
     return names;
 }

@@ -21,10 +21,10 @@ using Kind = Statement::Kind;
 /// Expands a program's statements, in order, into a system.
 class Reader {
 public:
-    Reader(std::string_view text, const ReadOptions& options, Source& source)
+    Reader(std::string_view text, const ReadOptions& options, bool has_complex, Source& source)
         : options_(options),
           source_(source),
-          program_(text, options.complex, source),
+          program_(text, has_complex, source),
           declarer_(program_, options, source, system_),
           settings_(system_, declarer_),
           objective_(system_, declarer_, source) {}
@@ -75,7 +75,7 @@ private:
         const auto is_complex = [](const Unknown& unknown) {
             return unknown.part != Part::whole && unknown.declared;
         };
-        if (expander().has_used("i") && !options_.complex &&
+        if (expander().has_used("i") && !options_.complex && objective_.is_empty() &&
             std::ranges::none_of(system_.unknowns, is_complex)) {
             source_.note("real", {},
                          "the text holds an imaginary number, but its unknowns are real. For complex roots, "
@@ -315,7 +315,13 @@ System read_system(std::string_view text, const ReadOptions& options) {
             language::fail({},
                            "the text is longer than 4 MB. Write repeated parts with 'for', 'sum' and 'let'");
         }
-        System system = language::Reader(decoded, options, source).read();
+        System system;
+        try {
+            system = language::Reader(decoded, options, options.complex, source).read();
+        } catch (const language::HoldsComplexValues&) {
+            source = language::Source(decoded);
+            system = language::Reader(decoded, options, true, source).read();
+        }
         language::refuse_fixed_positions(system);
         return system;
     } catch (const language::Fault& fault) {

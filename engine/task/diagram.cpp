@@ -13,7 +13,6 @@
 #include "report/view.hpp"
 #include "study/hopf.hpp"
 #include "task/flows.hpp"
-#include "task/map.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
 
@@ -159,11 +158,6 @@ void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*p
         throw InputError("scan needs a parameter. Declare one, as in: param a = 1 in [0, 2]");
     parameter = parameters.front().name;
     if (parameters.size() > 1) throw InputError("say which parameter to scan, as in --param " + parameter);
-}
-
-void DiagramRequest::save_in(Project& project) const {
-    project.studies.set(*this);
-    project.studies.set(ScanChoice{.map = false});
 }
 
 DiagramProgress diagram_progress(const Task& task, Engine& engine) {

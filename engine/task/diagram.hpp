@@ -24,7 +24,6 @@ struct DiagramRequest {
     std::string attractors_csv;
 
     void complete(const Arguments& arguments, const Project& project, const Problem& problem);
-    void save_in(Project& project) const;
     bool operator==(const DiagramRequest&) const = default;
 };
 

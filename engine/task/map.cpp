@@ -55,20 +55,15 @@ Fields rows_of(MapRequest& request) {
          Field::Role::setting, "stable_only"}};
 }
 
-Fields rows_of(ScanChoice& choice) {
-    return {{"map", &choice.map}};
-}
-
 bool MapRequest::suits(const Arguments& arguments, const Project& project) {
     if (arguments.has("param")) return listed_parameters(arguments).size() == 2;
-    auto choice = project.studies.get<ScanChoice>();
     const auto saved = project.studies.get<MapRequest>();
     const bool names_map = !saved.horizontal.empty() || !saved.vertical.empty();
     const bool names_diagram = !project.studies.get<DiagramRequest>().parameter.empty();
-    if (names_map && (!names_diagram || arguments.has("png") || arguments.has("stable"))) choice.map = true;
-    if (arguments.has("events") || arguments.has("ends") || arguments.has("from-guess")) choice.map = false;
-    arguments.apply(fields_of(choice).front());
-    return choice.map;
+    bool is_map = names_map && (!names_diagram || arguments.has("png") || arguments.has("stable")) &&
+                  !arguments.has("events") && !arguments.has("ends") && !arguments.has("from-guess");
+    arguments.apply({"map", &is_map});
+    return is_map;
 }
 
 void MapRequest::complete(const Arguments& arguments, const Project& /*project*/, const Problem& problem) {
@@ -83,11 +78,6 @@ void MapRequest::complete(const Arguments& arguments, const Project& /*project*/
     if (stable_only && arguments.has("stable"))
         throw InputError("--stable is for a scan of steady states, written as x' = ...");
     stable_only = false;
-}
-
-void MapRequest::save_in(Project& project) const {
-    project.studies.set(*this);
-    project.studies.set(ScanChoice{.map = true});
 }
 
 std::pair<ParameterAxis, ParameterAxis> MapRequest::axes(const System& system) const {

@@ -25,18 +25,10 @@ struct MapRequest {
 
     static bool suits(const Arguments& arguments, const Project& project);
     void complete(const Arguments& arguments, const Project& project, const Problem& problem);
-    void save_in(Project& project) const;
     bool operator==(const MapRequest&) const = default;
 };
 
-/// Whether `scan` with no parameter means a project's map or its diagram: the one that was last saved.
-struct ScanChoice {
-    static constexpr std::string_view key = "scan";
-    bool map = false;
-};
-
 Fields rows_of(MapRequest& request);
-Fields rows_of(ScanChoice& choice);
 
 class MapReport : public PointsReport {
 public:

@@ -47,13 +47,13 @@ private slots:
     /// With no compiler, each run is quick.
     void initTestCase() { qputenv("ROOTSWEEP_CXX", "no-such-compiler"); }
 
-    void keeps_the_new_words_as_names() {
-        for (const char* text : {"data = 2*fit; fit^2 = 4", "var data, fit; data + fit = 1; fit - data = 0",
-                                 "minimize = 3", "param fit = 2; fit(1 - x) = 1", "data pi = 3",
-                                 "param fit = 2; fit sin(x) = 1", "fit sin(x) = 1", "minimize -x^2 + x"})
+    void takes_a_word_for_a_keyword_unless_it_is_declared() {
+        for (const char* text :
+             {"var fit; data = 2*fit; fit^2 = 4", "var data, fit; data + fit = 1; fit - data = 0",
+              "minimize = 3", "param fit = 2; fit(1 - x) = 1", "param fit = 2; fit sin(x) = 1"})
             QVERIFY2(!read_system(text).objective, text);
-        VERIFY_SAYS(QString::fromStdString(read_system("minimize -x^2 + x").notes.at(0)),
-                    "minimize (-x^2 + x)");
+        for (const char* text : {"fit sin(x) = 1", "minimize -x^2 + x", "maximize(x - x^2)"})
+            QVERIFY2(read_system(text).objective, text);
         const System system =
             read_system("data x, y, data; fit y = exp(-x^2/(2 sigma^2))*sigma + robust*fit sigma data");
         QCOMPARE(system.unknowns.size(), std::size_t{3});

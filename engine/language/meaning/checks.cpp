@@ -20,7 +20,7 @@ std::string other_reading(const std::string& name, Names& names) {
             const Builtin* builtin = find_builtin(part);
             if (names.find(part) || part == "pi") {
                 from[begin] = is_last ? part : part + "*" + from[end];
-            } else if (!is_last && builtin && builtin->is_reserved && builtin->name == part &&
+            } else if (!is_last && builtin && builtin->name == part &&
                        builtin->form == Builtin::Form::primitive && builtin->most_arguments == 1) {
                 from[begin] = part + "(" + from[end] + ")";
             }
@@ -80,7 +80,7 @@ void note_foreign_constant(const Element& element, Source& source) {
     const std::string& name = element.name;
     if (name == "i" || name == "j") {
         source.note("imaginary", element.span,
-                    fmt::format("'{}' is no imaginary unit here: that needs a 'complex' unknown", name));
+                    fmt::format("'{}' is read as an unknown. For the imaginary unit, write 1{}", name, name));
     } else if (name == "E") {
         source.note("E", element.span,
                     "'E' is read as an unknown. For Euler's number, as in Mathematica and SymPy, write e or "

@@ -46,6 +46,8 @@ Value Expander::expand_whole(const Syntax& root, const Bindings& bindings) {
     while (frames_.size() > outer_frames) {
         spend(1, root.span);
         step(frames_.back());
+        if (!declarations_.has_complex && !values_.empty() && values_.back().is_complex())
+            throw HoldsComplexValues();
     }
     bindings_.resize(std::exchange(scope_, outer_scope));
     return pop();

@@ -150,6 +150,8 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     if (op == Op::pow && node.arguments[0]->kind == Kind::constant && node.arguments[0]->text == "e") {
         return *arithmetic_.apply(Op::exp, arguments[1]);
     }
+    if (op == Op::sqrt && !arguments[0].is_complex() && graph_.exact_value(arguments[0].re) == -1.0)
+        return {graph_.number(0), graph_.number(1)};
     const std::optional<Value> result = attempt(arguments[0]);
     if (!result && node.compares())
         fail(node.span, "complex values have no order. Compare their re(), im() or abs()");

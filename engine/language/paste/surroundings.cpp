@@ -63,7 +63,6 @@ public:
                 skip(line);
             } else {
                 add(line);
-                if (is_hidden_keyword(line)) clean_[clean_.size() - line.size()].escaped = true;
             }
             for (const Token* end = whole.data() + whole.size(); end != rest.data(); ++end)
                 clean_.push_back(*end);
@@ -76,29 +75,11 @@ private:
         return name.qualified || (!text_.declared.contains(name.text) && !functions_.contains(name.text));
     }
 
-    static bool may_be_product(Tokens line) {
-        return line.size() > 2 && (!line[1].is_name() || line[1].text == "pi" ||
-                                   (find_builtin(line[1].text) && line[2].is("(")));
-    }
-
-    /// After `param fit = 2`, the lines `fit (1 - x) = 1` and `fit sin(x) = 1` are products. The second is
-    /// one too where nothing else in the text speaks of a fit.
-    bool is_hidden_keyword(Tokens line) const {
-        if (!may_be_product(line) || !line[0].is_one_of("fit minimize minimise maximize maximise"))
-            return false;
-        return !is_free(line[0]) || (line[0].is_word("fit") && line[1].is_name() && !is_plainly_a_fit_);
-    }
-
     void find_declared(Tokens line) {
         while (starts_loop(line)) take_until(line, find_symbol(line, ":"));
         if (token_at(line, 1).is("(") && token_at(line, find_symbol(line, ")") + 1).is("=") &&
             kind_of(line) != Statement::Kind::fit)
             functions_.insert(line[0].text);
-        const auto is_option = [](const Token& token) { return token.is_one_of("sigma poisson robust"); };
-        if (kind_of(line) == Statement::Kind::data ||
-            (kind_of(line) == Statement::Kind::fit &&
-             (!may_be_product(line) || std::ranges::any_of(line, is_option))))
-            is_plainly_a_fit_ = true;
         if (!Statement{kind_of(line)}.declares()) return;
         for (line = line.subspan(1); !line.empty(); take_until(line, find_symbol(line, ",")))
             text_.declared.insert(line.front().text);
@@ -219,7 +200,6 @@ private:
     PastedText& text_;
     Source& source_;
     NameSet functions_;  ///< Defined without `let`.
-    bool is_plainly_a_fit_ = false;
     std::vector<Token> clean_;
 };
 

@@ -129,11 +129,6 @@ constexpr auto other_names = std::to_array<std::pair<std::string_view, std::stri
     {"jv", "besselj"}, {"yv", "bessely"}, {"iv", "besseli"}, {"kv", "besselk"}, {"kve", "besselk_scaled"},
     {"gammaln", "lgamma"}, {"tgamma", "gamma"}, {"productlog", "lambertw"}, {"ndtr", "normcdf"},
     {"ndtri", "norminv"}, {"ceiling", "ceil"}, {"elliptick", "ellipk"}, {"elliptice", "ellipe"}});
-
-/// Never to be extended: see `Builtin::is_reserved`.
-constexpr std::string_view reserved_names =
-    " exp expm1 log ln log1p log2 log10 sqrt cbrt pow hypot abs sign min max sin cos tan cot sec csc asin acos atan"
-    " atan2 sinh cosh tanh asinh acosh atanh erf erfc re im conj arg sum prod diff mod where_defined ";
 // clang-format on
 
 }  // namespace
@@ -154,9 +149,6 @@ std::span<const Builtin> builtins() {
             if (!row.help.empty())
                 list.push_back({row.help, nullptr, needs_two ? 2 : 1, has_two ? 2 : 1, Form::special});
         }
-        for (Builtin& builtin : list)
-            builtin.is_reserved =
-                reserved_names.find(" " + std::string(builtin.name) + " ") != std::string_view::npos;
         return list;
     }();
     return all;

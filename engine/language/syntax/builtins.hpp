@@ -25,10 +25,6 @@ struct Builtin {
     Array (*of_arrays)(ArrayCall&) = nullptr;  ///< Without it, a function applies to each entry.
     std::string_view name = help.substr(0, help.find('('));
 
-    /// The first release's functions are calls even where the text declares their names, and are refused
-    /// without brackets. All others are ordinary names to a text that does not call them.
-    bool is_reserved = false;
-
     bool is_loop() const { return form == Form::loop; }
 };
 

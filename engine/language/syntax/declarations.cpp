@@ -11,9 +11,22 @@ std::string_view constant_for(const Token& before, const Token& name, bool has_c
     if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
     if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
     if (name.qualified && name.text == "I") return "i";
-    const bool as_in_python =
-        name.text == "j" && before.kind == Token::Kind::number && before.span.end == name.span.begin;
-    return has_complex && (name.text == "i" || as_in_python) ? "i" : "";
+    const bool ends_number = before.is_number() && before.touches(name);
+    return (name.text == "i" && has_complex) || (ends_number && (name.text == "i" || name.text == "j")) ? "i"
+                                                                                                        : "";
+}
+
+/// Whether the function whose name starts `rest` is applied as on paper: `sin x`, `sin^2(x)`, `sin⁻¹ x`.
+/// Anywhere else its name is an unknown like any other.
+bool is_applied(Tokens rest, const Builtin& builtin) {
+    if (token_at(rest, 1).starts_operand()) return true;
+    if (builtin.name != rest[0].text) return false;
+    if (token_at(rest, 1).kind == Token::Kind::superscript) return token_at(rest, 2).starts_operand();
+    if (!token_at(rest, 1).is("^")) return false;
+    const bool is_bracketed = token_at(rest, 2).opens();
+    std::size_t after = 3 + is_bracketed;
+    after += token_at(rest, after - 1).is("-") + is_bracketed;
+    return token_at(rest, after).starts_operand();
 }
 
 /// `rest` starts with the function's name.
@@ -41,18 +54,18 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     is_local = is_local && !name.qualified;
     const Declarations::Entry* entry = name.qualified || is_local ? nullptr : declarations.find(name.text);
     const Builtin* builtin = find_builtin(name.text);
-    const bool is_reserved = builtin && builtin->is_reserved;
+    // Greek letters are quantities far more often than functions, so only round brackets call them.
+    const bool is_function = builtin && !name.is_one_of("beta gamma");
     // `gamma = 1.4` hides the function as a declaration would, but `Re = 5` leaves Re(z) a call.
     const bool is_value = !name.qualified && declarations.values.contains(name.text);
     const bool is_declared = is_local || entry || (is_value && builtin && builtin->name == name.text);
-    if (next.is("[") && !is_local && (entry ? !entry->function : !is_reserved))
+    if (next.is("[") && !is_local && (entry ? !entry->function : !is_function))
         return {Piece::Role::open, Kind::element, name.span, name.text};
     if (entry && entry->function) {
         if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
         fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)", name.text);
     }
-    // A declared name hides a function, but `sin(` has always been a call.
-    if (next.opens() && builtin && (!is_declared || (is_reserved && builtin->name == name.text)))
+    if (next.opens() && builtin && !is_declared)
         return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
     if (next.opens() && entry && entry->indices > 0)
         fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
@@ -75,7 +88,7 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
              "a value or a range cannot be infinite or undefined. Write a finite number in place of '{}'",
              name.text);
     }
-    if (builtin && (name.qualified || (is_reserved && (builtin->name == name.text || next.starts_operand()))))
+    if (builtin && (name.qualified || (is_function && is_applied(tokens.subspan(at), *builtin))))
         refuse_bare_function(tokens.subspan(at), *builtin);
     if (name.qualified)
         fail(name.span, "unknown constant '{}'. Define it with 'let'", source.quote(name.span));

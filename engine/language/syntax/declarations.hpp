@@ -22,6 +22,7 @@ struct Declarations {
     /// Undeclared names that are surely values: set to a number, or listed as symbols. They hide our
     /// constants too.
     std::unordered_set<std::string_view> values;
+    /// The text is a fit, or holds a complex value. An undeclared `i` is then the imaginary unit.
     bool has_complex = false;
     bool has_dotted_operators = false;  ///< MATLAB's .* or .^
 
@@ -30,6 +31,9 @@ struct Declarations {
         return found == names.end() ? nullptr : &found->second;
     }
 };
+
+/// Thrown at the first complex value of a text that was read without `has_complex`, to have it read again.
+struct HoldsComplexValues : std::exception {};
 
 /// What the name at `tokens[at]` is: an operand, or the opening of a call or an element, which takes in the
 /// bracket after it. A local name is an argument or a loop's index. Throws Fault.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/decode.hpp"
+#include "language/syntax/outline.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -216,7 +217,9 @@ bool Token::is_one_of(std::string_view words) const {
 }
 
 std::vector<Token> tokenize(std::string_view text) {
-    return Lexer(text).run();
+    std::vector<Token> tokens = Lexer(text).run();
+    mark_declared_names(tokens);
+    return tokens;
 }
 
 std::string_view unquoted(const Token& token) {

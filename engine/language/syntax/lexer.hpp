@@ -14,8 +14,9 @@ struct Token {
     enum class Kind : std::uint8_t { name, number, superscript, symbol, comment, line_end, invalid, quoted };
 
     Kind kind = Kind::invalid;
-    bool qualified = false;  ///< A name such as np.pi, which is built in whatever the text declares.
-    bool escaped = false;    ///< A LaTeX command such as \sigma, named without its backslash.
+    bool qualified = false;    ///< A name such as np.pi, which is built in whatever the text declares.
+    bool escaped = false;      ///< A LaTeX command such as \sigma, named without its backslash.
+    bool is_declared = false;  ///< It begins a statement, but the text declares it, so it is no keyword.
     Span span;
     std::string_view text;  ///< A symbol's plain spelling ("^" for "**"), a name without its prefix.
 

@@ -1,7 +1,6 @@
 #include "language/syntax/objective_lines.hpp"
 
 #include "language/syntax/brackets.hpp"
-#include "language/syntax/builtins.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -10,10 +9,6 @@ using Kind = Statement::Kind;
 
 bool is_quoted(const Token& token) {
     return token.kind == Token::Kind::quoted;
-}
-
-bool is_optimum_word(const Token& token) {
-    return token.is_one_of("minimize minimise maximize maximise");
 }
 
 /// Removes `word "text"` from the end, and returns the text.
@@ -93,18 +88,6 @@ void read_fit(Tokens tokens, Statement& statement) {
 
 }  // namespace
 
-Kind objective_kind_of(Tokens statement) {
-    const Token& word = token_at(statement, 0);
-    const Token& next = token_at(statement, 1);
-    if (!word.is_name() || word.escaped || !next.starts_operand() || next.is("[")) return Kind::relation;
-    const bool is_call = find_builtin(next.text) != nullptr && token_at(statement, 2).is("(");
-    if (word.is_word("data"))
-        return next.is_name() && next.text != "pi" && !is_call ? Kind::data : Kind::relation;
-    if (word.is_word("fit")) return word.touches(next) ? Kind::relation : Kind::fit;
-    if (!is_optimum_word(word) || (has_symbol(statement, "=") && next.opens())) return Kind::relation;
-    return word.is_one_of("minimize minimise") ? Kind::minimize : Kind::maximize;
-}
-
 void read_objective_line(Tokens tokens, Statement& statement) {
     if (statement.kind == Kind::data) return read_data(tokens, statement);
     if (statement.kind == Kind::fit) return read_fit(tokens, statement);
@@ -113,18 +96,6 @@ void read_objective_line(Tokens tokens, Statement& statement) {
              "only one formula stands here. Name it with 'let', and give each condition a line of its own");
     }
     statement.clauses.push_back({.values = {{tokens}}, .span = span_of(tokens)});
-}
-
-void warn_of_missed_keyword(Tokens statement, Source& source) {
-    if (statement.size() < 3 || !(statement[1].is("-") || statement[1].is("+"))) return;
-    const bool has_sides = has_symbol(statement, "=");
-    if (is_optimum_word(statement[0]) ? has_sides : !(statement[0].is_word("fit") && has_sides)) return;
-    const Tokens formula = statement.subspan(1, find_symbol(statement, "=") - 1);
-    source.note(
-        "keyword", statement[0].span,
-        fmt::format(
-            "'{0}' is read as an unknown here, and the line as an equation. Otherwise write: {0} ({1})",
-            statement[0].text, source.quote(span_of(formula), 200)));
 }
 
 std::vector<std::string> data_paths(std::string_view text) {

@@ -2,20 +2,13 @@
 
 #include "language/syntax/outline.hpp"
 
-// The outline of `data`, `fit`, `minimize` and `maximize`. Each word is a keyword only where it could not be
-// the first factor of a product.
+// The outline of `data`, `fit`, `minimize` and `maximize`.
 
 namespace rootsweep::language {
-
-/// One of those four kinds, or `relation`.
-Statement::Kind objective_kind_of(Tokens statement);
 
 /// Reads the tokens after the keyword. A `data` line gets one clause, with a target for each column. A `fit`
 /// line's values are its two sides, sigma and the robust loss's threshold; the last two may be empty.
 void read_objective_line(Tokens tokens, Statement& statement);
-
-/// Warns of `minimize -x^2 + x`, which is an equation.
-void warn_of_missed_keyword(Tokens statement, Source& source);
 
 /// The files that a text's `data` lines name, whether or not the rest of it can be read.
 std::vector<std::string> data_paths(std::string_view text);

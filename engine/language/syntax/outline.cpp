@@ -13,8 +13,6 @@ namespace {
 
 using Kind = Statement::Kind;
 
-constexpr std::array<std::string_view, 6> keywords{"var", "complex", "param", "let", "show", "next"};
-
 bool is_in_square_brackets(Tokens tokens) {
     return is_bracketed(tokens) && tokens.front().is("[");
 }
@@ -249,38 +247,27 @@ Clause read_time(Tokens tokens, const Statement& statement) {
     return clause;
 }
 
-/// Whether the word opens the statement. `start pi` and `time sin(x)` are products.
-bool opens_with(std::string_view word, Tokens statement) {
-    return statement.size() > 1 && statement[0].is_word(word) && statement[1].is_name() &&
-           statement[1].text != "pi" && !(find_builtin(statement[1].text) && token_at(statement, 2).is("("));
+/// Where what follows a keyword cannot belong to it, the word was most likely meant as a name.
+void check_keyword(Tokens tokens, const Statement& statement) {
+    const Token& next = token_at(tokens, 1);
+    const bool takes_formula = statement.kind == Kind::show || statement.asks_for_minima();
+    if (takes_formula ? next.starts_operand() || next.is("-") || next.is("+")
+                      : next.kind != Token::Kind::symbol && tokens.size() > 1)
+        return;
+    fail(tokens[0].span,
+         "'{0}' begins a statement, and needs a {1} after it. To use it as a name, declare it, as in 'var "
+         "{0}'",
+         tokens[0].text, takes_formula ? "formula" : "name");
 }
 
 }  // namespace
-
-bool starts_loop(Tokens statement) {
-    return statement.size() > 1 && statement[0].is_word("for") && statement[1].is_name();
-}
-
-Kind kind_of(Tokens statement) {
-    for (std::size_t kind = 0; kind < keywords.size(); ++kind) {
-        if (statement.empty() || !statement[0].is_word(keywords[kind])) continue;
-        // In `next = 3` the word is a plain name.
-        const bool is_keyword = statement.size() == 1 || statement[1].kind != Token::Kind::symbol ||
-                                (keywords[kind] == "show" &&
-                                 (statement[1].is("(") || statement[1].is("-") || statement[1].is("√")));
-        if (is_keyword) return static_cast<Kind>(kind);
-    }
-    if (opens_with("time", statement) && !statement[1].is_word("in") && !statement[1].escaped)
-        return Kind::time;
-    return opens_with("start", statement) ? Kind::start : objective_kind_of(statement);
-}
 
 Statement outline(Tokens tokens) {
     Statement statement{.span = span_of(tokens)};
     while (starts_loop(tokens)) read_loops(tokens, statement.loops);
     statement.kind = kind_of(tokens);
     if (statement.kind != Kind::relation) {
-        if (tokens.size() == 1) fail(tokens[0].span, "'{}' needs a name after it", tokens[0].text);
+        check_keyword(tokens, statement);
         tokens = tokens.subspan(1);
     }
     if (statement.kind == Kind::data || statement.asks_for_minima()) {

@@ -77,6 +77,8 @@ std::vector<Tokens> split_statements(std::vector<Token>& tokens);
 /// The kind that the statement's first word gives it, after any loops.
 Statement::Kind kind_of(Tokens statement);
 bool starts_loop(Tokens statement);
+/// Sets `Token::is_declared`.
+void mark_declared_names(std::span<Token> tokens);
 
 /// Finds a statement's parts, leaving its expressions unread. Throws Fault.
 Statement outline(Tokens tokens);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "language/paste/advice.hpp"
-#include "language/syntax/objective_lines.hpp"
 #include "language/syntax/primes.hpp"
 #include "model/limits.hpp"
 
@@ -29,9 +28,9 @@ bool may_continue(Tokens above, Tokens line) {
 
 }  // namespace
 
-Program::Program(std::string_view text, bool all_complex, Source& source)
+Program::Program(std::string_view text, bool has_complex, Source& source)
     : source_(source), text_(clean_text(text, source)) {
-    declarations_.has_complex = all_complex;
+    declarations_.has_complex = has_complex;
     const std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
     std::size_t parts = 0;
     for (const Tokens tokens : split) {
@@ -41,6 +40,7 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
         if (parts > limits::nodes)
             fail(statement.span, "the text has more than {} statements. Use fewer",
                  fmt::group_digits(limits::nodes));
+        if (statement.kind == Kind::fit) declarations_.has_complex = true;
         if (statement.declares() || statement.kind == Kind::time) declare(statement);
         if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
             source.note("run on", tokens.front().span,
@@ -57,7 +57,6 @@ Program::Program(std::string_view text, bool all_complex, Source& source)
     declarations_.values = text_.symbols;
     for (const Statement& statement : statements_) find_defined(statement);
     for (const Tokens tokens : split) warn_of_other_meanings(tokens, declarations_, source);
-    for (const Tokens tokens : split) warn_of_missed_keyword(tokens, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
     for (Statement& statement : statements_) parse(statement);
 }
@@ -68,11 +67,6 @@ void Program::note_tokens(std::string_view text, Tokens tokens) {
         if ((token.is("*") || token.is("^")) &&
             text.substr(std::min<std::size_t>(token.span.begin, text.size())).starts_with('.'))
             declarations_.has_dotted_operators = true;
-        // A function whose values are complex makes `i` the imaginary unit, as a complex unknown does.
-        const bool is_complex = token.is_word("wofz") || token.is_word("hankel1") || token.is_word("hankel2");
-        if (is_complex && tokens[at + 1].is("(") && !declarations_.find(token.text) &&
-            !declarations_.values.contains(token.text))
-            declarations_.has_complex = true;
     }
 }
 

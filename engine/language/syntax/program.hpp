@@ -12,8 +12,8 @@ namespace rootsweep::language {
 /// A text's statements with every expression parsed. It points into the text.
 class Program {
 public:
-    /// Throws Fault.
-    Program(std::string_view text, bool all_complex, Source& source);
+    /// `has_complex` is as in Declarations, if that is known already. Throws Fault.
+    Program(std::string_view text, bool has_complex, Source& source);
 
     const std::deque<Statement>& statements() const { return statements_; }
     const Declarations& declarations() const { return declarations_; }
