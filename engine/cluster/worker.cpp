@@ -21,7 +21,7 @@ std::vector<PointResult> carry_out(const SetWork& work, Engine& engine, const Pr
     if (!work.effort)
         return solve_batch_from_guesses(engine, problem, work.options, work.sets, work.guesses, stop);
     std::vector<PointResult> results(work.sets.count);
-    PointSearch(engine, problem, work.sets, results, stop).sample(work.options, *work.effort);
+    PointSearch(engine, problem, work.options, work.sets, results, stop).sample(*work.effort);
     return results;
 }
 

@@ -16,6 +16,7 @@ struct KernelChoice {
     std::string iteration;  ///< These two as `lower` takes them.
     std::vector<int> plane;
     Watching watching = Watching::nothing;
+    bool descends = false;
     bool is_hurried = false;  ///< A quick compile is worth more than a quick kernel.
 
     bool operator==(const KernelChoice&) const = default;

@@ -17,14 +17,16 @@ std::uint64_t Census::starts() const {
                                : tally.outcomes[static_cast<std::size_t>(Outcome::outside)]);
 }
 
-std::vector<Root> as_roots(const std::vector<Attractor>& attractors) {
-    std::vector<Root> roots;
+std::vector<Basin> basins_of(const std::vector<Attractor>& attractors) {
+    std::vector<Basin> basins;
     for (const Attractor& attractor : attractors) {
-        Root& root = roots.emplace_back(Root{.id = attractor.id, .x = attractor.x, .hits = attractor.hits});
-        for (std::size_t i = 0; attractor.kind != Attractor::Kind::point && i < root.x.size(); ++i)
-            root.x[i] = std::midpoint(attractor.range[i].low, attractor.range[i].high);
+        Basin& basin = basins.emplace_back(Basin{attractor.id, attractor.x, attractor.hits});
+        if (attractor.kind == Attractor::Kind::point)
+            basin.status = attractor.status.value_or(Status::unverified);
+        for (std::size_t i = 0; !basin.status && i < basin.x.size(); ++i)
+            basin.x[i] = std::midpoint(attractor.range[i].low, attractor.range[i].high);
     }
-    return roots;
+    return basins;
 }
 
 }  // namespace rootsweep

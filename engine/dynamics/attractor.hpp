@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arithmetic/bounds.hpp"
-#include "roots/root.hpp"
+#include "sweep/endpoint_table.hpp"
 
 namespace rootsweep {
 
@@ -34,7 +34,11 @@ struct Attractor {
 
 std::string_view name_of(Attractor::Kind kind);
 
-/// Stand-ins at the middles of their ranges, for what numbers and colours roots.
-std::vector<Root> as_roots(const std::vector<Attractor>& attractors);
+std::vector<Basin> basins_of(const std::vector<Attractor>& attractors);
+
+/// What became of an orbit, for each Outcome: `captured` by an attractor, `at_rest` on none, `escaped`, or
+/// still `undecided`. It is `excluded` if a conservation law's total moves it out of the box.
+inline constexpr std::string_view orbit_outcomes[outcome_count] = {
+    "captured", "excluded", "at_rest", "escaped", "failed", "left_domain", "undecided"};
 
 }  // namespace rootsweep

@@ -1,8 +1,10 @@
 #include "dynamics/attractor_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
+#include "base/errors.hpp"
 #include "dynamics/recognition.hpp"
 
 namespace rootsweep {
@@ -18,6 +20,12 @@ constexpr int pilots = 2;
 constexpr int steps_of_pilot = 200;
 constexpr double plain_stiffness = 30;
 constexpr double same_place = 1e-7;
+constexpr std::uint64_t usual_scouts = 256;
+/// So many undecided starts in a row are examined in vain before only one in ever more is.
+constexpr std::uint64_t budget_for_moving = 4;
+constexpr std::uint64_t budget_for_resting = 64;
+/// Widening the traps takes some thousand trial starts.
+constexpr std::uint64_t fewest_starts_to_widen = 4096;
 
 }  // namespace
 
@@ -86,7 +94,7 @@ void AttractorTable::add(Sighting sighting) {
 void AttractorTable::add_root(std::span<const double> x, const Stop& stop) {
     const auto known = [this](const State& point) { return is_known(point); };
     std::optional<Sighting> found;
-    if (full() || dynamics_->has_families()) return;
+    if (has_no_room() || dynamics_->has_families()) return;
     if (dynamics_->kind() == DynamicalSystem::Kind::flow) {
         found = find_steady_state(*dynamics_, x, 1, known, stop);
     } else if (dynamics_->kind() != DynamicalSystem::Kind::solver) {
@@ -99,7 +107,7 @@ void AttractorTable::add_root(std::span<const double> x, const Stop& stop) {
 
 bool AttractorTable::learn_from(std::span<const double> end, Outcome outcome, const Stop& stop) {
     const std::size_t known = size();
-    if (full() || dynamics_->has_families()) return false;
+    if (has_no_room() || dynamics_->has_families()) return false;
     if (outcome == Outcome::stalled) {
         add_root(end, stop);
         return size() > known;
@@ -140,12 +148,70 @@ Job AttractorTable::job(const Starts& starts) const {
     return job;
 }
 
-void AttractorTable::widen(Engine& engine, const Stop& stop) {
-    Iteration trials = dynamics_->iteration();
-    trials.max_iterations =
-        std::clamp(most_iterations_, least_iterations_of_trials, 4 * least_iterations_of_trials);
-    widen_traps(engine, *dynamics_, trials, watch_, widened_, stop);
-    if (!stop.due()) widened_ = watch_.traps.size();
+Preparation AttractorTable::prepare(Engine& engine, const Sweep& request, const Stop& stop) const {
+    if (!request.starts.parameters.empty())
+        throw InputError(
+            "attractors are found in a plane of unknowns, not of parameters. 'scan' follows them along one");
+    Preparation preparation = engine.prepare(dynamics_->moving(), job(request.starts), stop);
+    preparation.iteration = request.iteration;
+    preparation.iteration.precision = Precision::double_;
+    return preparation;
+}
+
+std::uint64_t AttractorTable::scouts(const Sweep& request) const {
+    return request.range.count >= 4 * usual_scouts && first_iterations_.empty() ? usual_scouts : 0;
+}
+
+EndpointTable::Round AttractorTable::next_round(Engine& engine, const Sweep& request, std::uint64_t /*first*/,
+                                                std::uint64_t /*previous*/, const Stop& stop) {
+    if (request.range.count * request.starts.stride >= fewest_starts_to_widen) {
+        Iteration trials = dynamics_->iteration();
+        trials.max_iterations =
+            std::clamp(most_iterations_, least_iterations_of_trials, 4 * least_iterations_of_trials);
+        widen_traps(engine, *dynamics_, trials, watch_, widened_, stop);
+        if (!stop.due()) widened_ = watch_.traps.size();
+    }
+    return {dynamics_->moving(), job(request.starts)};
+}
+
+/// Up to the first that must be followed again.
+std::uint64_t AttractorTable::final_starts(const LaunchResult& launch, const Stop& stop) {
+    const std::size_t size = dynamics_->size();
+    for (std::size_t k = 0; k < launch.candidates.size(); ++k) {
+        const std::uint64_t offset = launch.candidates[k] - launch.range.first;
+        const Outcome outcome = launch.fates[offset].outcome;
+        const bool is_resting = outcome == Outcome::stalled;
+        const std::uint64_t in_vain = ++(is_resting ? resting_in_vain_ : moving_in_vain_);
+        const bool is_power_of_four = std::has_single_bit(in_vain) && std::countr_zero(in_vain) % 2 == 0;
+        if (in_vain > (is_resting ? budget_for_resting : budget_for_moving) && !is_power_of_four) continue;
+        if (!learn_from(launch.candidate_endpoints.subspan(k * size, size), outcome, stop) && !stop.due())
+            continue;
+        moving_in_vain_ = resting_in_vain_ = 0;
+        return offset;
+    }
+    return launch.range.count;
+}
+
+std::uint64_t AttractorTable::take(const LaunchResult& launch, bool counts_hits, OutcomeCounts& counts,
+                                   const Stop& stop) {
+    const std::span<const Fate> fates = launch.fates.first(final_starts(launch, stop));
+    for (auto run = fates.begin(); run != fates.end();) {
+        const Fate fate = *run;
+        const auto end = std::find_if(run, fates.end(), [&](const Fate& next) {
+            return next.root != fate.root || next.outcome != fate.outcome;
+        });
+        counts[static_cast<std::size_t>(fate.outcome)] += end - run;
+        if (fate.outcome == Outcome::root && counts_hits) add_hits(fate.root, end - run);
+        for (; fate.outcome == Outcome::root && run != end && first_iterations_.size() < usual_scouts; ++run)
+            first_iterations_.insert(std::ranges::upper_bound(first_iterations_, run->iterations),
+                                     run->iterations);
+        run = end;
+    }
+    return fates.size();
+}
+
+int AttractorTable::usual_iterations() const {
+    return first_iterations_.empty() ? 1 : std::max(1, first_iterations_[first_iterations_.size() / 2]);
 }
 
 std::vector<Attractor> AttractorTable::attractors() const {

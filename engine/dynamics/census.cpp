@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "base/errors.hpp"
-#include "base/pacer.hpp"
+#include "search/box_search.hpp"
 
 namespace rootsweep {
 namespace {
@@ -14,6 +14,36 @@ constexpr std::uint64_t usual_starts = 1 << 14;
 constexpr std::uint64_t starts_of_large_system = 1 << 10;
 constexpr int largest_small_system = 16;
 
+class AttractorSearch final : public BoxSearch {
+public:
+    AttractorSearch(Engine& engine, AttractorTable& table, const Options& options,
+                    const std::function<void(const Census&)>& progress, const Stop& stop)
+        : BoxSearch(engine, table, options, stop, false), table_(table), progress_(progress) {}
+
+    Census search(std::span<const Root> roots) {
+        const bool is_small = problem().unknown_count() <= largest_small_system;
+        run_stages(
+            {[&] { add_stable(roots); },
+             [&] { sample(options_.starts.value_or(is_small ? usual_starts : starts_of_large_system)); }});
+        return {table_, record_.tally};
+    }
+
+private:
+    void add_stable(std::span<const Root> roots) {
+        if (table_.dynamics().kind() == DynamicalSystem::Kind::forced) return;
+        for (const Root& root : roots) {
+            if (!stop().due()) table_.add_root(root.x, stop());
+        }
+    }
+
+    void show_progress() override {
+        if (progress_) progress_({table_, record_.tally});
+    }
+
+    AttractorTable& table_;
+    const std::function<void(const Census&)>& progress_;
+};
+
 }  // namespace
 
 Census::Census(const AttractorTable& table, const Tally& counted)
@@ -21,27 +51,14 @@ Census::Census(const AttractorTable& table, const Tally& counted)
       attractors(table.attractors()),
       tally(counted),
       is_stiff(table.watch().is_stiff),
-      is_full(table.full()),
+      is_full(table.has_no_room()),
       has_families(table.dynamics().has_families()) {}
 
 Census take_census(Engine& engine, const Problem& problem, const Options& options,
                    std::span<const Root> roots, const std::function<void(const Census&)>& progress,
                    const Stop& stop) {
     AttractorTable table(problem, options.iteration);
-    for (const Root& root : roots) {
-        if (table.dynamics().kind() != DynamicalSystem::Kind::forced && !stop.due())
-            table.add_root(root.x, stop);
-    }
-    const std::uint64_t count = options.starts.value_or(
-        problem.unknown_count() <= largest_small_system ? usual_starts : starts_of_large_system);
-    Pacer pacer;
-    const auto tell = [&](const Tally& tally) {
-        if (progress) pacer.when_due([&] { progress({table, tally}); });
-    };
-    const Sweep request{.starts = Starts::sampled(options.sampler, search_box(problem), options.seed, count),
-                        .range = {0, count}};
-    const Tally tally = sweep(engine, table, request, {.progress = tell}, stop);
-    return {table, tally};
+    return AttractorSearch(engine, table, options, progress, stop).search(roots);
 }
 
 }  // namespace rootsweep

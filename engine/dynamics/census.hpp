@@ -1,6 +1,8 @@
 #pragma once
 
 #include "dynamics/attractor_table.hpp"
+#include "roots/root.hpp"
+#include "sweep/sweep.hpp"
 
 namespace rootsweep {
 

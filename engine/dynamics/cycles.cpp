@@ -9,7 +9,7 @@
 #include "dynamics/recognition.hpp"
 #include "numeric/eigenvalues.hpp"
 #include "numeric/newton.hpp"
-#include "roots/judge/judge.hpp"
+#include "roots/ladder.hpp"
 
 namespace rootsweep {
 namespace {

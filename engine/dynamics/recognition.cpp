@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "numeric/newton.hpp"
-#include "roots/judge/judge.hpp"
+#include "roots/ladder.hpp"
 #include "roots/stability.hpp"
 
 namespace rootsweep {

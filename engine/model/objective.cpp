@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "expr/derivative.hpp"
 #include "expr/operations.hpp"
@@ -144,8 +145,10 @@ private:
         add_to(statistics[Statistic::scatter], shape.slope.power(2) / shape.information);
         add_to(statistics[Statistic::inliers], shape.is_inlier);
         for (int i = 0; i < n_; ++i) {
+            if (slopes[i] == zero_.id()) continue;
             add_to(descent[1 + i], shape.slope * term(slopes[i]));
             for (int j = 0; j <= i; ++j) {
+                if (slopes[j] == zero_.id()) continue;
                 add_to(descent[1 + n_ + packed(i, j)], shape.weight * term(slopes[i]) * term(slopes[j]));
                 add_to(statistics[Statistic::information + packed(i, j)],
                        shape.information * term(slopes[i]) * term(slopes[j]));
@@ -233,6 +236,19 @@ void differentiate(Objective& objective, const Formulation& formulation, Graph& 
     for (const NodeId function : formulation.inequalities)
         objective.constraints.push_back({tools.of_formula(function)});
     objective.allowed.terms = {tools.terms({formulation.allowed})};
+}
+
+System as_least_squares(System equations) {
+    Graph& graph = equations.graph;
+    Objective objective{.unknowns = static_cast<int>(equations.unknowns.size())};
+    for (const Equation& equation : std::exchange(equations.equations, {}))
+        objective.lines.push_back({.left = graph.number(0), .right = equation.residual});
+    Formulation formulation{.allowed = graph.number(1)};
+    for (const NodeId condition : equations.conditions)
+        formulation.allowed = graph.apply(Op::multiply, formulation.allowed, condition);
+    differentiate(objective, formulation, graph);
+    equations.objective = std::make_shared<const Objective>(std::move(objective));
+    return equations;
 }
 
 bool same_sums(const Objective& one, const Objective& other) {

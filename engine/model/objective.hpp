@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "expr/tape.hpp"
+#include "model/system.hpp"
 
 // What a text asks to have minimised: a sum F of terms, one for each row of data and one that has no data.
 // In these expressions the columns of a row are the unknowns that follow the system's own.
@@ -107,6 +108,10 @@ struct Formulation {
 
 /// Fills in all that follows from the objective's kind, sources and lines, and from the formulation.
 void differentiate(Objective& objective, const Formulation& formulation, Graph& graph);
+
+/// The equations as the lines of a fit, whose minima are those of their sum of squares. The conditions are
+/// only tested, so that no minimum lies on their edge.
+System as_least_squares(System equations);
 
 /// Whether one kernel serves both.
 bool same_sums(const Objective& one, const Objective& other);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "expr/special/special.hpp"
+#include "model/constants.hpp"
 #include "model/objective.hpp"
 
 namespace rootsweep {
@@ -405,6 +406,23 @@ std::vector<Assigned> assignments_of(const System& system) {
         add("next " + iteration.name + ": ", iteration.next);
     add("start ", system.start);
     return lines;
+}
+
+std::string point_text(const System& system, std::span<const double> x) {
+    constexpr std::size_t most_named = 6;
+    std::size_t named = 0;
+    std::string text;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        if (constant_of(system, static_cast<int>(i)) && system.constants.size() < x.size()) continue;
+        if (system.unknowns[i].part == Part::imaginary) {
+            text += fmt::format("{:+.6g}i", x[i]);
+        } else if (named++ >= most_named) {
+            return text + ", ...";
+        } else {
+            text += fmt::format("{}{} = {:.6g}", text.empty() ? "" : ", ", system.unknowns[i].name, x[i]);
+        }
+    }
+    return text;
 }
 
 }  // namespace rootsweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "model/system.hpp"
@@ -22,6 +23,9 @@ std::string print_number(const Number& number);
 
 /// One expression on one line, for the eye. Where it would be very long it ends in an ellipsis.
 std::string print_expression(const System& system, NodeId node);
+
+/// "x = 1.5, y = 2", with at most six coordinates.
+std::string point_text(const System& system, std::span<const double> x);
 
 /// One real coordinate's part of a `next` or a `start` line.
 struct Assigned {

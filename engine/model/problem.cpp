@@ -1,9 +1,18 @@
 #include "model/problem.hpp"
 
+#include <mutex>
+
+#include "model/objective.hpp"
+
 namespace rootsweep {
 
+struct Problem::Derived {
+    std::mutex mutex;
+    std::optional<Problem> least_squares;
+};
+
 Problem::Problem(System system) {
-    Shared shared{.system = std::move(system)};
+    Shared shared{.system = std::move(system), .derived = std::make_shared<Derived>()};
     Graph& graph = shared.system.graph;
 
     std::vector<NodeId> outputs;
@@ -39,6 +48,13 @@ Problem Problem::with_data(std::shared_ptr<const Data> data) const {
     Problem other = *this;
     other.data_ = std::move(data);
     return other;
+}
+
+Problem Problem::least_squares() const {
+    Derived& derived = *shared_->derived;
+    const std::scoped_lock lock(derived.mutex);
+    if (!derived.least_squares) derived.least_squares.emplace(as_least_squares(system()));
+    return derived.least_squares->with_parameters(parameters_);
 }
 
 void Problem::set_parameters(std::vector<Number> values) {

@@ -22,6 +22,9 @@ public:
 
     /// The same fit to other data. Nothing is compiled again.
     Problem with_data(std::shared_ptr<const Data> data) const;
+    /// The fit whose minima are those of the equations' sum of squares. It is differentiated once, when it is
+    /// first asked for. Throws InputError if that takes too many operations.
+    Problem least_squares() const;
     /// Null unless it is a fit that has been given its data.
     const std::shared_ptr<const Data>& data() const { return data_; }
 
@@ -47,6 +50,7 @@ public:
     std::shared_ptr<const void> identity() const { return shared_; }
 
 private:
+    struct Derived;
     struct Shared {
         System system;
         std::vector<JacobianEntry> jacobian;
@@ -54,6 +58,7 @@ private:
         Tape linearization;
         Tape conditions;
         Tape shown;
+        std::shared_ptr<Derived> derived;
     };
 
     void set_parameters(std::vector<Number> values);

@@ -135,7 +135,9 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_words(const char* kind, TextRece
         }
         for (const std::string_view word : wanted == "status" ? names_of<Status>()
                                            : wanted == "fit"  ? names_of<FitOutcome>()
-                                                              : names_of<Outcome>())
+                                           : wanted == "orbit"
+                                               ? std::span<const std::string_view>(orbit_outcomes)
+                                               : names_of<Outcome>())
             receive(std::string(word).c_str());
     });
 }

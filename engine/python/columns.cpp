@@ -62,27 +62,27 @@ void hand_over_line(const Problem& problem, const Minimum& best, std::size_t pos
     const Objective& objective = *problem.system().objective;
     const FitLine& line = objective.lines[position];
     FitCurve curve(problem, best, position);
-    std::vector<CurvePoint> points;
+    std::vector<FittedPoint> points;
     for (std::size_t row = 0; row < curve.rows(); ++row) {
-        if (std::optional<CurvePoint> point = curve.at_row(row)) points.push_back(std::move(*point));
+        if (std::optional<FittedPoint> point = curve.at_row(row)) points.push_back(std::move(*point));
     }
     const std::vector<int> used = curve.model_columns();
     const bool is_smooth = used.size() == 1 && !points.empty();
     const auto hand_over = [&](const char* kind, const std::string& name, const auto& value_of) {
         std::vector<double> values(points.size());
         std::ranges::transform(points, values.begin(),
-                               [&](const CurvePoint& point) { return std::invoke(value_of, point); });
+                               [&](const FittedPoint& point) { return std::invoke(value_of, point); });
         receive(fmt::format("{} {}", kind, number).c_str(), name.c_str(), values.data(), values.size());
     };
     const std::string name = is_smooth ? objective.sources[line.table].names[used.front()] : "row";
-    const auto across = [&](const CurvePoint& point) {
+    const auto across = [&](const FittedPoint& point) {
         return is_smooth ? point.cells[used.front()] : static_cast<double>(&point - points.data());
     };
     hand_over("rows", name, across);
-    hand_over("rows", "data " + line.left_text, &CurvePoint::data);
+    hand_over("rows", "data " + line.left_text, &FittedPoint::data);
     const bool has_sigma = line.sigma != no_node || line.loss == Loss::poisson;
     hand_over("rows", "the sigma",
-              [has_sigma](const CurvePoint& point) { return has_sigma ? point.sigma : NAN; });
+              [has_sigma](const FittedPoint& point) { return has_sigma ? point.sigma : NAN; });
     if (is_smooth) {
         const auto ends = std::ranges::minmax(points, {}, across);
         std::vector<double> cells = ends.min.cells;
@@ -94,15 +94,15 @@ void hand_over_line(const Problem& problem, const Minimum& best, std::size_t pos
         }
     }
     hand_over("curve", name, across);
-    hand_over("curve", "the model", &CurvePoint::model);
-    hand_over("curve", "the band", &CurvePoint::band);
+    hand_over("curve", "the model", &FittedPoint::model);
+    hand_over("curve", "the band", &FittedPoint::band);
 }
 
 }  // namespace
 
 void hand_over_curves(const SolveReport& report, ColumnReceiver receive) {
     const Problem& problem = report.problem;
-    if (!problem.data() || report.summary.minima.empty() || !report.summary.minima.front().estimate) return;
+    if (!problem.data() || report.summary.minima.empty()) return;
     const std::vector<FitLine>& lines = problem.system().objective->lines;
     int number = 0;
     for (std::size_t line = 0; line < lines.size(); ++line) {

@@ -7,8 +7,6 @@
 namespace rootsweep {
 namespace {
 
-constexpr const char* orbit_members[outcome_count] = {"captured", "excluded",    "at_rest",  "escaped",
-                                                      "failed",   "left_domain", "undecided"};
 constexpr std::string_view motion_names[] = {"flow", "forced", "map", "solver"};
 constexpr std::string_view kind_names[] = {"point", "cycle", "other"};
 
@@ -70,7 +68,7 @@ Json census_json(const System* system, const Census& census) {
     if (census.kind == DynamicalSystem::Kind::solver) return json;
     Json& orbits = json["orbits"] = {{"starts", census.starts()}};
     for (int outcome = 0; outcome < outcome_count; ++outcome)
-        orbits[orbit_members[outcome]] = census.tally.outcomes[outcome];
+        orbits[orbit_outcomes[outcome]] = census.tally.outcomes[outcome];
     if (!counts_steps) orbits["stiff"] = census.is_stiff;
     return json;
 }

@@ -8,7 +8,7 @@ namespace rootsweep {
 
 namespace {
 
-std::vector<int> positions_by_id(const std::vector<Root>& roots) {
+std::vector<int> positions_by_id(const std::vector<Basin>& roots) {
     std::vector<int> positions;
     for (int position = 0; position < std::ssize(roots); ++position) {
         if (roots[position].id >= std::ssize(positions)) positions.resize(roots[position].id + 1, no_root);
@@ -19,11 +19,12 @@ std::vector<int> positions_by_id(const std::vector<Root>& roots) {
 
 }  // namespace
 
-BasinNumbers::BasinNumbers(const std::vector<Root>& roots, const std::vector<Root>& cycles)
+BasinNumbers::BasinNumbers(const std::vector<Basin>& roots, const std::vector<Basin>& cycles)
     : positions_(positions_by_id(roots)), cycles_(positions_by_id(cycles)) {}
 
-GridWriter::GridWriter(Side across, Side up, const std::string& basin_of, const BasinFiles& files)
-    : up_(std::move(up)) {
+GridWriter::GridWriter(Side across, Side up, std::string_view basin_of, const BasinFiles& files,
+                       std::span<const std::string_view> outcome_names)
+    : up_(std::move(up)), outcome_names_(outcome_names) {
     for (int column = 0; column < across.pixels; ++column)
         x_.push_back(across.range.at((column + 0.5) / across.pixels));
     std::vector<std::string> names{std::move(across.name)};
@@ -34,7 +35,8 @@ GridWriter::GridWriter(Side across, Side up, const std::string& basin_of, const 
     }
     const std::uint64_t shape[] = {std::uint64_t(up_.pixels), x_.size()};
     if (!files.png.empty()) png_.emplace(files.png, across.pixels, up_.pixels);
-    if (!files.csv.empty()) csv_.emplace(files.csv, TitleGroups{names, {basin_of, "outcome", "iterations"}});
+    if (!files.csv.empty())
+        csv_.emplace(files.csv, TitleGroups{names, {std::string(basin_of), "outcome", "iterations"}});
     if (!files.npy.empty()) npy_.emplace(files.npy, fields, shape);
 }
 
@@ -67,7 +69,7 @@ void GridWriter::write_within_row(std::span<const Fate> fates) {
         if (csv_)
             csv_->numbers(start)
                 .integer(numbers_(fate))
-                .text(name_of(fate.outcome))
+                .text(outcome_names_[static_cast<std::size_t>(fate.outcome)])
                 .integer(fate.iterations)
                 .end_row();
         if (!npy_) continue;
@@ -84,7 +86,7 @@ void GridWriter::commit() {
     if (npy_) npy_->commit();
 }
 
-BasinExport export_basins(Engine& engine, const Destinations& table, const Iteration& iteration,
+BasinExport export_basins(Engine& engine, EndpointTable& table, const Iteration& iteration,
                           const Starts& plane, const BasinFiles& files, const SweepObserver& observer,
                           const std::function<void(double)>& progress, const Stop& stop) {
     const std::uint64_t pixels = std::uint64_t(plane.width) * std::uint64_t(plane.height);
@@ -93,13 +95,13 @@ BasinExport export_basins(Engine& engine, const Destinations& table, const Itera
     const auto report = [&](std::uint64_t done) {
         if (progress) progress(share_of(done, sweeps_twice ? 2 * pixels : pixels));
     };
-    const std::vector<std::string> names = axis_names(table.roots.problem().system(), plane);
+    const std::vector<std::string> names = axis_names(table.problem().system(), plane);
     const auto side = [&](int axis, int length) {
         return axis == Starts::no_axis ? GridWriter::Side{.pixels = length}
                                        : GridWriter::Side{names[axis], plane.box[axis], length};
     };
-    GridWriter writer(side(plane.x_axis, plane.width), side(plane.y_axis, plane.height),
-                      table.are_attractors() ? "attractor" : "root", files);
+    GridWriter writer(side(plane.x_axis, plane.width), side(plane.y_axis, plane.height), table.basin_title(),
+                      files, table.outcome_names());
 
     std::vector<Fate> kept;
     SweepObserver first = observer;
@@ -115,11 +117,11 @@ BasinExport export_basins(Engine& engine, const Destinations& table, const Itera
         };
     }
     Sweep request{.iteration = iteration, .starts = plane, .range = {0, pixels}};
-    BasinExport result{.tally = table.sweep(engine, request, first, stop)};
+    BasinExport result{.tally = sweep(engine, table, request, first, stop)};
     if (result.tally.starts < pixels) return result;
 
     if (files.any()) {
-        const std::vector<Root> roots = table.basins();
+        const std::vector<Basin> roots = table.basins();
         const BasinNumbers numbers(roots, table.cycles());
         writer.set_legend(numbers,
                           Colourer(files.colouring, iteration.max_iterations,
@@ -132,7 +134,7 @@ BasinExport export_basins(Engine& engine, const Destinations& table, const Itera
         const SweepObserver second{
             .progress = [&](const Tally& tally) { report(pixels + tally.starts); },
             .fates = [&](std::uint64_t, std::span<const Fate> fates) { writer.write(fates); }};
-        if (table.sweep(engine, request, second, stop).starts < pixels) return result;
+        if (sweep(engine, table, request, second, stop).starts < pixels) return result;
     }
     writer.commit();
     result.written = true;

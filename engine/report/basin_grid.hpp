@@ -4,12 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "dynamics/destinations.hpp"
 #include "formats/csv.hpp"
 #include "formats/npy.hpp"
 #include "formats/png.hpp"
 #include "report/colour.hpp"
-#include "roots/sweep.hpp"
+#include "sweep/sweep.hpp"
 
 namespace rootsweep {
 
@@ -20,7 +19,7 @@ struct BasinFiles {
     std::string npy;
     Colouring colouring = Colouring::root;
     /// Gives each root's palette slot, by its id. Without it, colours follow the roots' numbers.
-    std::function<std::vector<int>(const std::vector<Root>&)> palette_slots;
+    std::function<std::vector<int>(const std::vector<Basin>&)> palette_slots;
     /// Grids of up to this many pixels are kept in memory. A larger one is swept a second time, straight into
     /// the files, since a root's number is known only when every root is.
     std::uint64_t pixels_in_memory = std::uint64_t{1} << 23;
@@ -34,7 +33,7 @@ public:
     /// A basin's number is its id plus 1.
     BasinNumbers() = default;
     /// The numbers of these sorted roots. The cycles of a solver count down from -1.
-    explicit BasinNumbers(const std::vector<Root>& roots, const std::vector<Root>& cycles = {});
+    explicit BasinNumbers(const std::vector<Basin>& roots, const std::vector<Basin>& cycles = {});
 
     /// 0 for `no_root`.
     int operator()(int id) const {
@@ -63,7 +62,8 @@ public:
     };
 
     /// `basin_of` titles the column of numbers, such as "root".
-    GridWriter(Side across, Side up, const std::string& basin_of, const BasinFiles& files);
+    GridWriter(Side across, Side up, std::string_view basin_of, const BasinFiles& files,
+               std::span<const std::string_view> outcome_names = names_of<Outcome>());
 
     /// Call it once every basin is known, before `write`.
     void set_legend(BasinNumbers numbers, Colourer colourer);
@@ -74,6 +74,7 @@ private:
     void write_within_row(std::span<const Fate> fates);
 
     Side up_;
+    std::span<const std::string_view> outcome_names_;
     std::vector<double> x_;
     BasinNumbers numbers_;
     std::optional<Colourer> colourer_;
@@ -86,9 +87,8 @@ private:
 };
 
 /// The shades for basins of attractors, and otherwise `shading` as it is.
-inline Shading shading_for(const Destinations& table, Shading shading) {
-    if (table.are_attractors())
-        shading = {shading.palette, 0, std::max(table.attractors->usual_iterations, 1)};
+inline Shading shading_for(const EndpointTable& table, Shading shading) {
+    if (table.usual_iterations() > 0) shading = {shading.palette, 0, table.usual_iterations()};
     return shading;
 }
 
@@ -99,7 +99,7 @@ struct BasinExport {
 
 /// Sweeps a plane of starts and writes its grid, with roots numbered from 1 in the order of `table.basins()`.
 /// `observer` sees each start once. `progress` gets the share of the whole work that is done.
-BasinExport export_basins(Engine& engine, const Destinations& table, const Iteration& iteration,
+BasinExport export_basins(Engine& engine, EndpointTable& table, const Iteration& iteration,
                           const Starts& plane, const BasinFiles& files, const SweepObserver& observer = {},
                           const std::function<void(double)>& progress = {}, const Stop& stop = {});
 

@@ -5,7 +5,8 @@
 
 #include "formats/csv.hpp"
 #include "model/data.hpp"
-#include "roots/minima/estimate.hpp"
+#include "model/objective.hpp"
+#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 
@@ -19,30 +20,30 @@ std::size_t FitCurve::rows() const {
     return line_.table == no_table ? 1 : problem_.data()->tables[line_.table].rows;
 }
 
-std::optional<CurvePoint> FitCurve::at_row(std::size_t row) {
+std::optional<FittedPoint> FitCurve::at_row(std::size_t row) {
     std::vector<double> cells;
     if (line_.table != no_table) {
         for (const Column& column : problem_.data()->tables[line_.table].columns)
             cells.push_back(column[row]);
     }
     if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) return std::nullopt;
-    CurvePoint point = at(std::move(cells));
+    FittedPoint point = at(std::move(cells));
     return is_chosen_ ? std::optional(std::move(point)) : std::nullopt;
 }
 
-CurvePoint FitCurve::at(std::vector<double> cells) {
+FittedPoint FitCurve::at(std::vector<double> cells) {
     std::vector<double> inputs = minimum_.x;
     inputs.insert(inputs.end(), cells.begin(), cells.end());
     const std::span<const double> outputs = evaluate_(inputs, problem_.parameter_values());
     is_chosen_ = outputs[3] != 0;
     const std::span<const double> slopes = outputs.subspan(4);
-    const std::vector<double>& covariance = minimum_.estimate->curve_covariance;
+    const std::vector<double>& covariance = minimum_.curve_covariance;
     double variance = covariance.empty() ? NAN : 0;
     for (std::size_t at = 0; at < covariance.size(); ++at)
         variance += slopes[at / slopes.size()] * covariance[at] * slopes[at % slopes.size()];
     const double sigma = line_.loss == Loss::poisson ? std::sqrt(outputs[1]) : outputs[2];
     return {std::move(cells), outputs[0], outputs[1], sigma,
-            minimum_.estimate->quantile * std::sqrt(std::max(variance, 0.0))};
+            minimum_.quantile * std::sqrt(std::max(variance, 0.0))};
 }
 
 std::vector<int> FitCurve::model_columns() const {
@@ -65,7 +66,7 @@ void write_curve_csv(const std::string& path, const Problem& problem, const Mini
     for (std::size_t line = 0; line < objective.lines.size(); ++line) {
         FitCurve curve(problem, minimum, line);
         for (std::size_t row = 0; row < curve.rows(); ++row) {
-            const std::optional<CurvePoint> point = curve.at_row(row);
+            const std::optional<FittedPoint> point = curve.at_row(row);
             if (!point) continue;
             csv.integer(static_cast<std::int64_t>(line) + 1);
             for (int table = 0; table < std::ssize(objective.sources); ++table) {

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "model/problem.hpp"
-#include "roots/root.hpp"
+#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 
 /// One `fit` line at one row, or at a place between rows.
-struct CurvePoint {
+struct FittedPoint {
     std::vector<double> cells;  ///< Of the line's table.
     double data = 0;            ///< The left side.
     double model = 0;           ///< The right side.
@@ -26,8 +26,8 @@ public:
 
     std::size_t rows() const;
     /// Nothing for a row that is not fitted.
-    std::optional<CurvePoint> at_row(std::size_t row);
-    CurvePoint at(std::vector<double> cells);
+    std::optional<FittedPoint> at_row(std::size_t row);
+    FittedPoint at(std::vector<double> cells);
 
     /// The positions in the line's table of the columns that the model uses.
     std::vector<int> model_columns() const;

@@ -6,8 +6,9 @@
 #include <utility>
 
 #include "formats/csv.hpp"
+#include "model/objective.hpp"
 #include "report/view.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 namespace {
@@ -27,9 +28,9 @@ std::vector<std::string> shown_names(const System& system) {
 
 }  // namespace
 
-std::string minimum_status_text(const Estimate& estimate) {
-    return std::string(name_of(estimate.status)) + (estimate.on_boundary ? ", on the boundary" : "") +
-           (estimate.twin_of >= 0 ? fmt::format(", as good as {}", estimate.twin_of + 1) : "");
+std::string minimum_status_text(const Minimum& minimum) {
+    return std::string(name_of(minimum.status)) + (minimum.on_boundary ? ", on the boundary" : "") +
+           (minimum.twin_of >= 0 ? fmt::format(", as good as {}", minimum.twin_of + 1) : "");
 }
 
 std::string minima_heading(const System& system, const std::vector<Minimum>& minima) {
@@ -38,8 +39,8 @@ std::string minima_heading(const System& system, const std::vector<Minimum>& min
                                   : counted(minima.size(), "minimum", "minima");
     const char* separator = ": ";
     for (const Status status : {Status::certified, Status::singular, Status::unverified}) {
-        const auto count = std::ranges::count_if(
-            minima, [status](const Minimum& one) { return one.estimate && one.estimate->status == status; });
+        const auto count =
+            std::ranges::count_if(minima, [status](const Minimum& one) { return one.status == status; });
         if (count > 0)
             text +=
                 fmt::format("{}{} {}", std::exchange(separator, ", "), with_commas(count), name_of(status));
@@ -70,21 +71,18 @@ TextRows minima_rows(const System& system, const Summary& summary, bool exact) {
             for (const double value : values) row.push_back(cell(value, exact));
         };
         add(minimum.x, names.size());
-        if (const Estimate* estimate = minimum.estimate.get()) {
-            const bool is_judged = !estimate->errors.empty();
-            add(estimate->shown, shown);
-            if (has_value) row.push_back(cell(estimate->value, exact));
+        if (objective != nullptr) {
+            add(minimum.shown, shown);
+            if (has_value) row.push_back(cell(minimum.value, exact));
             if (is_fit)
-                row.push_back(cell(is_judged                     ? estimate->rss
-                                   : objective->is_least_squares ? estimate->value
-                                                                 : NAN,
-                                   exact));
-            if (is_fit && exact) row.push_back(std::to_string(estimate->dof));
-            if (is_fit && exact) add(estimate->errors, names.size());
-            row.push_back(exact ? std::string(name_of(estimate->status)) : minimum_status_text(*estimate));
+                row.push_back(
+                    cell(objective->is_least_squares || !minimum.errors.empty() ? minimum.rss : NAN, exact));
+            if (is_fit && exact) row.push_back(std::to_string(minimum.dof));
+            if (is_fit && exact) add(minimum.errors, names.size());
+            row.push_back(exact ? std::string(name_of(minimum.status)) : minimum_status_text(minimum));
             if (exact)
-                row.insert(row.end(), {estimate->on_boundary ? "true" : "false",
-                                       estimate->twin_of < 0 ? "" : std::to_string(estimate->twin_of + 1)});
+                row.insert(row.end(), {minimum.on_boundary ? "true" : "false",
+                                       minimum.twin_of < 0 ? "" : std::to_string(minimum.twin_of + 1)});
         } else {
             row.push_back(cell(minimum.residual, exact, 6));
         }
@@ -97,23 +95,22 @@ TextRows minima_rows(const System& system, const Summary& summary, bool exact) {
 
 TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact) {
     const std::vector<std::string> names = coordinate_names(system);
-    const Estimate& estimate = *minimum.estimate;
     TextRows rows{{"unknown", "estimate", "error", exact ? "low_95" : "95% from", exact ? "high_95" : "to"}};
     for (const std::string& name : names) rows[0].push_back("corr(" + name + ")");
-    for (std::size_t i = 0; i < estimate.errors.size(); ++i) {
-        const double reach = estimate.quantile * estimate.errors[i];
-        const bool is_undetermined = std::ranges::count(estimate.undetermined, static_cast<int>(i)) > 0;
+    for (std::size_t i = 0; i < minimum.errors.size(); ++i) {
+        const double reach = minimum.quantile * minimum.errors[i];
+        const bool is_undetermined = std::ranges::count(minimum.undetermined, static_cast<int>(i)) > 0;
         // Enough digits to tell the interval's ends apart.
         const int digits =
             reach > 0
                 ? static_cast<int>(std::clamp(std::log10(std::abs(minimum.x[i]) / reach) + 4, 4.0, 17.0))
                 : 10;
         rows.push_back({names[i], cell(minimum.x[i], exact, std::max(digits, 10)),
-                        is_undetermined && !exact ? "undetermined" : cell(estimate.errors[i], exact, 4),
+                        is_undetermined && !exact ? "undetermined" : cell(minimum.errors[i], exact, 4),
                         cell(minimum.x[i] - reach, exact, digits),
                         cell(minimum.x[i] + reach, exact, digits)});
         for (std::size_t j = 0; j < names.size(); ++j) {
-            const double correlation = estimate.correlation(i, j);
+            const double correlation = minimum.correlation(i, j);
             rows.back().push_back(exact || std::isnan(correlation) ? cell(correlation, true)
                                                                    : fmt::format("{:.3f}", correlation));
         }
@@ -121,12 +118,12 @@ TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact)
     return rows;
 }
 
-std::string goodness_text(const System& system, const Estimate& estimate) {
+std::string goodness_text(const System& system, const Minimum& minimum) {
     const Objective& objective = *system.objective;
     return fmt::format("{}rss {} with {} of freedom, from {}",
-                       objective.is_least_squares ? "" : "loss " + rounded_text(estimate.value) + ", ",
-                       rounded_text(estimate.rss), counted(std::max<std::int64_t>(estimate.dof, 0), "degree"),
-                       counted(estimate.points, "point"));
+                       objective.is_least_squares ? "" : "loss " + rounded_text(minimum.value) + ", ",
+                       rounded_text(minimum.rss), counted(std::max<std::int64_t>(minimum.dof, 0), "degree"),
+                       counted(minimum.points, "point"));
 }
 
 std::string objective_text(const System& system, const Summary& summary) {
@@ -134,12 +131,11 @@ std::string objective_text(const System& system, const Summary& summary) {
     constexpr std::size_t most_correlated = 12;
     if (summary.minima.empty()) return "";
     std::string text;
-    if (const Minimum& best = summary.minima.front(); !best.estimate->errors.empty()) {
+    if (const Minimum& best = summary.minima.front(); !best.errors.empty()) {
         TextRows rows = estimate_rows(system, best, false);
         for (std::vector<std::string>& row : rows)
             row.resize(best.x.size() > most_correlated ? 5 : row.size());
-        text = fmt::format("The best fit found: {}\n\n{}\n", goodness_text(system, *best.estimate),
-                           format_table(rows));
+        text = fmt::format("The best fit found: {}\n\n{}\n", goodness_text(system, best), format_table(rows));
     }
     TextRows rows = minima_rows(system, summary, false);
     rows.resize(std::min(rows.size(), most_listed + 1));

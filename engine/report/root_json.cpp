@@ -48,10 +48,13 @@ void RootJson::add_point(Json& json, const ParameterSets& sets, std::size_t set,
         if (root.sheet >= 0) item["sheet"] = root.sheet + 1;
         return item;
     });
+    if (problem_->system().objective)
+        json["minima"] = array_of(
+            result.minima, [this](const Minimum& found) { return minimum_json(&problem_->system(), found); });
     if (result.non_isolated) json["non_isolated"] = true;
     if (result.complete) json["complete"] = *result.complete;
     if (result.unjudged > 0) json["unjudged"] = result.unjudged;
-    if (result.roots.empty()) json["outcomes"] = outcomes_json(result.outcomes);
+    if (result.roots.empty() && result.minima.empty()) json["outcomes"] = outcomes_json(result.outcomes);
 }
 
 }  // namespace rootsweep

@@ -16,7 +16,9 @@ namespace rootsweep {
 Json unknowns_json(const System& system);
 /// A complex coordinate is [re, im].
 Json point_json(const System* system, std::span<const double> x);
-Json outcomes_json(const OutcomeCounts& outcomes);
+Json outcomes_json(const OutcomeCounts& outcomes,
+                   std::span<const std::string_view> names = names_of<Outcome>());
+Json minimum_json(const System* system, const Minimum& minimum);
 
 /// How much is said of a root.
 struct RootDetail {

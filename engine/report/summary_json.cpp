@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "report/json_parts.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 namespace {
@@ -14,29 +14,28 @@ Json box_json(const Box& box) {
 }
 
 void add_estimate(Json& json, const System& system, const Minimum& minimum) {
-    const Estimate& estimate = *minimum.estimate;
-    json["status"] = name_of(estimate.status);
-    json["value"] = estimate.value;
-    if (estimate.on_boundary) json["on_boundary"] = true;
-    if (estimate.twin_of >= 0) json["twin_of"] = estimate.twin_of + 1;
-    if (!estimate.enclosure.empty()) json["enclosure"] = box_json(estimate.enclosure);
-    for (const double* next = estimate.shown.data(); const Shown& shown : system.shown) {
-        if (estimate.shown.empty()) break;
+    json["status"] = name_of(minimum.status);
+    json["value"] = minimum.value;
+    if (minimum.on_boundary) json["on_boundary"] = true;
+    if (minimum.twin_of >= 0) json["twin_of"] = minimum.twin_of + 1;
+    if (!minimum.enclosure.empty()) json["enclosure"] = box_json(minimum.enclosure);
+    for (const double* next = minimum.shown.data(); const Shown& shown : system.shown) {
+        if (minimum.shown.empty()) break;
         const double real = *next++;
         json["show"][shown.name] = shown.imaginary == no_node ? Json(real) : Json::array({real, *next++});
     }
-    if (estimate.errors.empty()) return;
+    if (minimum.errors.empty()) return;
     json.update(
-        {{"rss", estimate.rss}, {"dof", estimate.dof}, {"errors", point_json(&system, estimate.errors)}});
+        {{"rss", minimum.rss}, {"dof", minimum.dof}, {"errors", point_json(&system, minimum.errors)}});
     for (std::size_t n = minimum.x.size(), i = 0; i < n; ++i) {
-        const double reach = estimate.quantile * estimate.errors[i];
+        const double reach = minimum.quantile * minimum.errors[i];
         json["intervals"][i] = Json::array({minimum.x[i] - reach, minimum.x[i] + reach});
         for (std::size_t j = 0; j < n; ++j) {
-            json["covariance"][i][j] = estimate.covariance[i * n + j];
-            json["correlations"][i][j] = estimate.correlation(i, j);
+            json["covariance"][i][j] = minimum.covariance[i * n + j];
+            json["correlations"][i][j] = minimum.correlation(i, j);
         }
     }
-    for (const int unknown : estimate.undetermined)
+    for (const int unknown : minimum.undetermined)
         json["undetermined"].push_back(system.unknowns[unknown].name);
 }
 
@@ -69,20 +68,21 @@ Json point_json(const System* system, std::span<const double> x) {
     return by_unknown(system, x);
 }
 
-Json outcomes_json(const OutcomeCounts& outcomes) {
+Json outcomes_json(const OutcomeCounts& outcomes, std::span<const std::string_view> names) {
     Json json = roomy_object();
-    for (int outcome = 0; outcome < outcome_count; ++outcome)
-        json[names_of<Outcome>()[outcome]] = outcomes[outcome];
+    for (int outcome = 0; outcome < outcome_count; ++outcome) json[names[outcome]] = outcomes[outcome];
+    return json;
+}
+
+Json minimum_json(const System* system, const Minimum& minimum) {
+    Json json{{"x", point_json(system, minimum.x)}, {"residual", minimum.residual}, {"hits", minimum.hits}};
+    if (system != nullptr) add_estimate(json, *system, minimum);
     return json;
 }
 
 Json summary_json(const System* system, const Summary& summary, double total_seconds) {
     const auto point = [system](const std::vector<double>& x) { return point_json(system, x); };
-    const auto minimum = [&](const Minimum& found) {
-        Json item{{"x", point(found.x)}, {"residual", found.residual}, {"hits", found.hits}};
-        if (found.estimate && system != nullptr) add_estimate(item, *system, found);
-        return item;
-    };
+    const auto minimum = [system](const Minimum& found) { return minimum_json(system, found); };
     const auto set = [&](const SolutionSet& found) {
         return Json{{"dimension", found.dimension},
                     {"samples", array_of(found.samples, point)},

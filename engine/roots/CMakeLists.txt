@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES sweep)
+rootsweep_add_layer(USES search)

@@ -6,7 +6,7 @@
 #include "model/assumed_ranges.hpp"
 #include "numeric/periodic.hpp"
 #include "roots/hunts/explorer.hpp"
-#include "roots/judge/judge.hpp"
+#include "roots/ladder.hpp"
 
 namespace rootsweep {
 namespace {

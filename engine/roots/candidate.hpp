@@ -39,13 +39,13 @@ public:
         if (!rough_) rough_ = tools.rank_test.assess(x_);
         return *rough_;
     }
-    Polished& polished(Tools& tools, const Findings& known, const Stop& stop) {
+    Polished& polished(Tools& tools, const Findings& known, const JudgeOptions& options) {
         if (polished_) return *polished_;
         Polished& result = polished_.emplace(Polished{x_});
         if (!tools.regular.polish(result.x, reach())) {
             result.x.clear();
         } else if (!known.region_at(result.x, Evidence::uniqueness)) {
-            result.judgement = tools.regular.certify(result.x, {.stop = stop});
+            result.judgement = tools.regular.certify(result.x, options);
         }
         return result;
     }

@@ -13,7 +13,4 @@ bool hardly_any_reached_a_root(const Tally& tally);
 /// ran.
 std::string conclusion(const Summary& summary, const RootTable& table, const Iteration& iteration);
 
-/// "x = 1.5, y = 2", with at most six coordinates.
-std::string point_text(const System& system, std::span<const double> x);
-
 }  // namespace rootsweep

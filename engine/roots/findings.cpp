@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "roots/judge/minimum.hpp"
+#include "roots/judge/exclusion_test.hpp"
 #include "roots/judge/placement.hpp"
 
 namespace rootsweep {
@@ -75,8 +75,6 @@ Label Findings::append(Kind kind, Root root) {
         return label;
     }
     if (kind == Kind::root) label.root = root.id = static_cast<int>(root_count_++);
-    if (kind == Kind::minimum && problem_.equation_count() > problem_.unknown_count())
-        label.root = no_root - static_cast<int>(std::ranges::count(entries_, kind, &Entry::kind)) - 1;
     label.tally = static_cast<int>(entries_.size());
     entries_.push_back({kind, std::move(root), label});
     return label;
@@ -110,15 +108,18 @@ Label Findings::add(Judgement judgement, double clear_radius) {
     return label;
 }
 
-Label Findings::add_minimum(const Minimum& minimum) {
-    for (const int region : index_.holding(minimum.x)) {
-        const Label& label = regions()[region].label;
-        if (is_minimum(label)) return label;
-    }
-    const Label label = append(Kind::minimum, {.x = minimum.x, .residual = minimum.residual});
-    if (label.tally < 0) return label;
-    const double radius = std::max(1e-13, root_free_radius(problem_, minimum.x, 1e-4, 1e-13));
-    add_region({minimum.x, times(scales_at(problem_, minimum.x), radius), label}, Evidence::attraction);
+Label Findings::add_minimum(int id, const std::vector<double>& x) {
+    const auto [known, is_new] = minima_.try_emplace(id);
+    Label& label = known->second;
+    if (is_new) label = append(Kind::minimum, {});
+    // Pictures tell minima apart only where they are what one looks for.
+    if (is_new && problem_.equation_count() > problem_.unknown_count())
+        label.root = no_root - static_cast<int>(minima_.size());
+    if (label.tally < 0 || (!is_new && (!has_room_for_regions() || region_at(x, Evidence::attraction))))
+        return label;
+    const double radius = std::max(1e-13, root_free_radius(problem_, x, 1e-4, 1e-13));
+    spare_regions_ += is_new ? 0 : 1;
+    add_region({x, times(scales_at(problem_, x), radius), label}, Evidence::attraction);
     return label;
 }
 
@@ -192,13 +193,10 @@ std::vector<Root> Findings::points_of(Kind kind) const {
     return roots;
 }
 
-std::vector<Minimum> Findings::minima() const {
-    std::vector<Minimum> minima;
-    for (Root& point : points_of(Kind::minimum))
-        minima.push_back({std::move(point.x), point.residual, point.hits});
-    std::stable_sort(minima.begin(), minima.end(),
-                     [](const Minimum& a, const Minimum& b) { return a.residual < b.residual; });
-    return minima;
+std::map<int, std::uint64_t> Findings::hits_of_minima() const {
+    std::map<int, std::uint64_t> hits;
+    for (const auto& [id, label] : minima_) hits[id] = label.tally < 0 ? 0 : entries_[label.tally].root.hits;
+    return hits;
 }
 
 std::vector<SolutionSet> Findings::solution_sets() const {

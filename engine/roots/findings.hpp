@@ -33,7 +33,8 @@ public:
     /// Adds a new isolated root, inside or outside, or a hole. One without a proof of uniqueness gets a
     /// region of `clear_radius` against the scales.
     Label add(Judgement judgement, double clear_radius);
-    Label add_minimum(const Minimum& minimum);
+    /// Gives the least-squares minimum of this id a region at `x`, in which intervals rule out a root.
+    Label add_minimum(int id, const std::vector<double>& x);
     Label add_sample(int dimension, const std::vector<double>& x);
     Label set_label(int dimension) const;
     bool is_minimum(const Label& label) const;
@@ -43,7 +44,6 @@ public:
     /// Repeats a region on the point's side of a periodic unknown's seam.
     void add_image(int region, std::span<const double> point);
     void add_rejection(std::span<const double> endpoint, std::vector<double> radius, const Label& label = {});
-    bool has_room_for_regions() const;
 
     void add_hits(const Label& label, std::uint64_t hits);
 
@@ -51,7 +51,9 @@ public:
     std::size_t irregular_count() const { return irregular_.size(); }
     /// Sorted by their coordinates.
     std::vector<Root> points_of(Judgement::Kind kind) const;
-    std::vector<Minimum> minima() const;
+    /// By their ids.
+    std::map<int, std::uint64_t> hits_of_minima() const;
+    std::size_t minimum_count() const { return minima_.size(); }
     std::vector<SolutionSet> solution_sets() const;
 
 private:
@@ -69,12 +71,14 @@ private:
 
     Label append(Judgement::Kind kind, Root root);
     void add_region(Region region, Evidence evidence);
+    bool has_room_for_regions() const;
     void add_spare_region(Region region, Evidence evidence);
 
     const Problem& problem_;
     std::vector<Entry> entries_;  // A label's tally is a position here.
     std::vector<int> irregular_;
     std::map<int, Set> sets_;  // By dimension.
+    std::map<int, Label> minima_;
     RegionIndex index_;
     std::vector<Evidence> evidence_;
     std::size_t root_count_ = 0;

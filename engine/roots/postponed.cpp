@@ -12,7 +12,7 @@ void Postponed::add(const std::vector<double>& x) {
     begun_[x] = std::async(std::launch::async, [this, x, stop = Stop(cancel_.get_token())] {
         const FloatingPointScope scope(FE_DFL_ENV);
         const Interruptible interruptible(stop);
-        SpeculativeResult result = speculate(problem_, x, usual_reach, nullptr, stop);
+        SpeculativeResult result = speculate(problem_, x, usual_reach, nullptr, {.stop = stop});
         mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
         return result;
     });

@@ -10,7 +10,6 @@
 
 namespace rootsweep {
 
-struct Estimate;
 struct PreciseRoot;
 
 struct Root {
@@ -33,14 +32,6 @@ struct Root {
     bool rests_on_estimate = false;
     std::uint64_t hits = 0;
     std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
-};
-
-/// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
-struct Minimum {
-    std::vector<double> x;
-    double residual = 0;  ///< The Euclidean norm; 0 for a formula.
-    std::uint64_t hits = 0;
-    std::shared_ptr<const Estimate> estimate;  ///< Null for equations.
 };
 
 /// All the evidence of curves or surfaces of solutions of one dimension.

@@ -23,7 +23,7 @@ struct SpeculativeResult {
 
 /// Nothing may change `known` meanwhile. It may be null.
 SpeculativeResult speculate(const Problem& problem, const std::vector<double>& x, double reach,
-                            const Findings* known, const Stop& stop);
+                            const Findings* known, const JudgeOptions& options, bool seeks_cluster = true);
 
 /// The region whose root or hole Newton's method is known to reach from a point.
 std::optional<int> destination_of(const Findings& known, std::span<const double> x);

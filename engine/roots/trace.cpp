@@ -7,7 +7,7 @@
 #include "base/errors.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/periodic.hpp"
-#include "roots/judge/judge.hpp"
+#include "roots/ladder.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/settings.hpp"
 
@@ -41,7 +41,7 @@ Trace iterate(Device& device, const Problem& problem, Iteration iteration, std::
               const Stop& stop) {
     const bool single = iteration.precision == Precision::single;
     iteration.precision = single ? Precision::single : Precision::double_;
-    const auto plan = make_plan(device, problem, kernel_choice(iteration), Layout::large, stop);
+    const auto plan = make_plan(device, problem, kernel_choice({iteration}), Layout::large, stop);
 
     Trace trace{.path = {{.x = {start.begin(), start.end()}}}, .iteration = iteration};
     std::vector<double> rows;

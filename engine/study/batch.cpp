@@ -36,8 +36,8 @@ std::vector<PointResult> solve_batch(Engine& engine, const Problem& problem, con
                                      const ParameterSets& sets, const Stop& stop) {
     check(problem, sets);
     std::vector<PointResult> results(sets.count);
-    results.resize(PointSearch(engine, problem, sets, results, stop)
-                       .sample(options, {.starts_per_unknown = 128, .stands_alone = true}));
+    results.resize(PointSearch(engine, problem, options, sets, results, stop)
+                       .sample({.starts_per_unknown = 128, .stands_alone = true}));
     for (PointResult& result : results) result.sort_roots();
     return results;
 }
@@ -62,7 +62,7 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
             return results;
         }
     }
-    PointSearch search(engine, problem, sets, results, stop);
+    PointSearch search(engine, problem, options, sets, results, stop);
     const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
     std::vector<double> repeated;
     if (guesses.empty()) {

@@ -9,6 +9,7 @@
 #include "base/pacer.hpp"
 #include "study/branches.hpp"
 #include "study/hopf.hpp"
+#include "study/point_minima.hpp"
 
 namespace rootsweep {
 namespace {
@@ -30,11 +31,11 @@ public:
           found_(diagram_.values.size()),
           results_(found_),
           sets_{{axis.parameter}, diagram_.values, diagram_.values.size(), true},
-          search_(engine, problem, sets_, results_, stop),
+          search_(engine, problem, options, sets_, results_, stop),
           thorough_(engine, problem, options, diagram_.assurance, stop) {}
 
     void sample() {
-        const std::size_t done = search_.sample(options_, {}, [&](std::size_t so_far) {
+        const std::size_t done = search_.sample({}, [&](std::size_t so_far) {
             if (!progress_) return;
             pacer_.when_due([&] {
                 diagram_.points.insert(diagram_.points.end(), found_.begin() + std::ssize(diagram_.points),
@@ -133,7 +134,7 @@ private:
         const Stop stop = stop_.within(stop_.seconds_left() / 3);
         for (int round = 0; round < most_rounds_between_values && !stop.due(); ++round) {
             const std::size_t known = root_count(results_);
-            const std::vector<double> points = thorough_.points_on_curves(curves, round);
+            const std::vector<double> points = thorough_.points_on_curves(curves);
             if (!joiner_ && !points.empty()) joiner_.emplace(problem_, sets_, diagram_, stop_);
             for (std::size_t first = 0; first < points.size() && !stop.due(); first += size)
                 joiner_->scout_from({&points[first], size - 1}, points[first + size - 1]);
@@ -232,6 +233,24 @@ Diagram follow_guess(Engine& engine, const Problem& problem, const Options& opti
     scan.prove(false);
     scan.link();
     return scan.finish();
+}
+
+Diagram scan_minima(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& axis,
+                    std::vector<double> values, const DiagramProgress& progress, const Stop& stop) {
+    Diagram diagram{axis, std::move(values)};
+    Pacer pacer;
+    const auto show = [&](std::span<const PointResult> so_far) {
+        if (!progress) return;
+        pacer.when_due([&] {
+            diagram.points.assign(so_far.begin(), so_far.end());
+            progress(diagram);
+        });
+    };
+    const ParameterSets sets{{axis.parameter}, diagram.values, diagram.values.size(), true};
+    diagram.points = minima_at_sets(engine, problem, options, sets, {}, show, stop);
+    diagram.assurance.count(diagram.points);
+    diagram.finished = diagram.points.size() == sets.count;
+    return diagram;
 }
 
 std::vector<Fate> ParameterBasins::row(int y, bool parameter_is_horizontal) const {

@@ -82,6 +82,10 @@ Diagram follow_guess(Engine& engine, const Problem& problem, const Options& opti
                      const ParameterAxis& axis, std::vector<double> values,
                      const DiagramProgress& progress = {}, const Stop& stop = {});
 
+/// The minima of a fit or a formula at each of `values`. It has no branches and no events.
+Diagram scan_minima(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& axis,
+                    std::vector<double> values, const DiagramProgress& progress = {}, const Stop& stop = {});
+
 /// A basin plot with a parameter as one axis. A root moves with the parameter, so a basin is that of a sheet:
 /// a stretch of a branch between turning points.
 struct ParameterBasins {

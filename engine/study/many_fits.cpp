@@ -9,6 +9,7 @@
 #include "kernel/minima/layout.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "roots/minima/minimum_table.hpp"
 #include "sweep/data_plan.hpp"
 
 namespace rootsweep {
@@ -39,13 +40,13 @@ public:
           stop_(stop),
           n_(problem.unknown_count()),
           width_(endpoint_size(problem)),
-          job_{.iteration = options.iteration, .wants_fates = true, .wants_endpoints = true} {}
+          job_(descent_job(problem, options.iteration)) {
+        job_.wants_fates = job_.wants_endpoints = true;
+    }
 
     FitCounts run(bool searches, const std::function<void(std::uint64_t)>& progress) {
         const Data& data = *problem_.data();
-        const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
-        const bool has_guesses =
-            !data.guesses.empty() || std::ranges::any_of(problem_.system().unknowns, has_guess);
+        const bool has_guesses = !data.guesses.empty() || has_guess(problem_);
         const std::uint64_t starts =
             options_.starts.value_or(searches || !has_guesses ? starts_when_asked : starts_after_failure);
         searches_ = searches || !has_guesses;

@@ -29,7 +29,7 @@ std::string_view name_of(SetOutcome outcome) {
 }
 
 SetOutcome PointResult::outcome() const {
-    SetOutcome outcome = SetOutcome::of(!roots.empty(), non_isolated, outcomes);
+    SetOutcome outcome = SetOutcome::of(!roots.empty() || !minima.empty(), non_isolated, outcomes);
     if (outcome.main == Outcome::root) return outcome;
     if (unjudged > 0) outcome.gap = SetOutcome::Gap::undecided;
     if (!is_searched) outcome.gap = SetOutcome::Gap::unsearched;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "roots/minima/minimum.hpp"
 #include "roots/root.hpp"
 #include "roots/stability.hpp"
 #include "sweep/job.hpp"
@@ -49,6 +50,7 @@ std::string_view name_of(SetOutcome outcome);
 
 /// What was found at one set of parameter values.
 struct PointResult {
+    std::vector<Minimum> minima;   ///< Of a fit or a formula, best first. It then has no roots.
     std::vector<PointRoot> roots;  ///< Distinct, and sorted by their coordinates.
     OutcomeCounts outcomes{};      ///< Of the starts. Where there is no root they say why.
     bool non_isolated = false;     ///< A curve or surface of solutions was met. It is not among `roots`.

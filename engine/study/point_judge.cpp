@@ -1,8 +1,7 @@
 #include "study/point_judge.hpp"
 
 #include "numeric/periodic.hpp"
-#include "roots/judge/exclusion_test.hpp"
-#include "roots/judge/newton_stepper.hpp"
+#include "roots/ladder.hpp"
 #include "roots/root_table.hpp"
 
 namespace rootsweep {
@@ -12,9 +11,6 @@ namespace {
 // starts; these figures only choose which.
 constexpr int suspect_log2_residual = -20;
 constexpr int most_suspects = 4;
-/// Endpoints this near each other, against the scales, are on one tail if their residuals have underflowed.
-constexpr double same_tail = 0.05;
-constexpr int underflow_log2_residual = -127;
 /// Of the ranges. A converged endpoint, or a second verdict on a root, lies far nearer to it than this.
 constexpr double lookup_reach = 1e-7;
 
@@ -84,36 +80,7 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
     return Verdict{Outcome::root, merge(std::move(judgement->root))};
 }
 
-/// Far down a tail such as that of exp(-1/x^2) the residual is tiny and Newton's steps are short, as they are
-/// near a root of high multiplicity m, where each is 1/m of the way that is left. But three quarters of that
-/// way on, the step is a quarter as long only if there is a root. Three evaluations tell what the full judge
-/// finds out in hundreds.
-bool PointJudge::is_on_tail(std::span<const double> x) {
-    constexpr Bits precision = 128;
-    constexpr Bits most_precision = 256;
-    constexpr double least_multiplicity = 8;
-    constexpr double most_shrunk = 0.33;
-    NewtonStepper stepper(exact_problem(), scales_at(problem_, x), precision, most_precision);
-    const RealVector start = to_reals({x.begin(), x.end()}, precision);
-    const auto is_clear = [](const NewtonStep& step) { return step.taken() && step.noise < step.size - 20; };
-    // On a plateau, as where erf(x) rounds to 1, even that many bits do not show where a step would go.
-    const auto is_blurred = [&](const NewtonStep& step) {
-        return step.state == NewtonStep::State::lost || (step.taken() && !is_clear(step) && step.noise > -64);
-    };
-    const NewtonStep first = stepper.step(start, -HUGE_VAL);
-    // Its length against the first step's.
-    const auto step_after = [&](double steps) {
-        const NewtonStep step = stepper.step(moved(start, Real(steps), first.move, precision), -HUGE_VAL);
-        return is_blurred(step) ? 1 : is_clear(step) ? std::exp2(step.size - first.size) : 0;
-    };
-    if (!is_clear(first)) return is_blurred(first);
-    const double multiplicity = 1 / (1 - step_after(1));
-    if (std::abs(multiplicity) < least_multiplicity) return false;
-    const double way = multiplicity * std::exp2(first.size);
-    return !(way > 0 && way < 2) || step_after(0.75 * multiplicity) > most_shrunk;
-}
-
-std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const double> points) {
+std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const double> points, bool screens) {
     std::vector<Verdict> verdicts(points.size() / size_);
     const Problem& problem = exact_problem();
     const auto renewed = [&] { return options_.stop.within(fruitless_seconds(size_)); };
@@ -121,7 +88,7 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
         result_->unjudged += static_cast<std::uint32_t>(verdicts.size());
         return verdicts;
     }
-    JudgeOptions options = options_;
+    JudgeOptions options{.ignore_box = options_.ignore_box, .screens = screens};
     options.stop = renewed();
     if (options_.ignore_box) {
         for (std::size_t k = 0; k < verdicts.size(); ++k) {
@@ -135,18 +102,18 @@ std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const doubl
         return verdicts;
     }
 
-    RootTable table(problem, 1);
+    RootTable table(problem, 1, RootTable::most_roots, screens);
     std::vector<Label> labels;
     while (labels.size() < verdicts.size()) {
-        const std::size_t known = table.root_count();
+        const std::size_t known = table.size();
         const std::vector<Label> next =
             table.absorb(points.subspan(labels.size() * size_, size_), options.stop);
-        if (table.root_count() > known) options.stop = renewed();
+        if (table.size() > known) options.stop = renewed();
         if (next.empty()) break;
         labels.push_back(next.front());
     }
     result_->unjudged += static_cast<std::uint32_t>(verdicts.size() - labels.size());
-    std::vector<int> position_of(table.root_count());
+    std::vector<int> position_of(table.size());
     for (const Root& root : table.roots()) position_of[root.id] = merge(root);
     result_->non_isolated |= !table.solution_sets().empty();
     for (std::size_t k = 0; k < labels.size(); ++k) {
@@ -163,21 +130,6 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     std::vector<double> doubtful;
     std::vector<Fate*> their_fates;
     int suspects = 0;
-    const bool is_costly = !options_.ignore_box && problem_.system().graph.holds(Op::special);
-    std::optional<ExclusionTest> exclusion;
-    const auto is_cleared = [&](std::span<const double> x) {
-        if (is_costly && !exclusion) exclusion.emplace(regular_.problem().exact());
-        return exclusion && exclusion->clears(x, usual_reach / 10);
-    };
-    std::vector<std::pair<std::span<const double>, bool>> screened;
-    const auto seems_on_tail = [&](std::span<const double> x, bool has_underflowed) {
-        const std::vector<double> scales = scales_at(problem_, x);
-        for (const auto& [earlier, is_tail] : screened) {
-            if ((has_underflowed || !is_tail) && scaled_distance(x, earlier, scales) < same_tail)
-                return is_tail;
-        }
-        return screened.emplace_back(x, is_on_tail(x)).second;
-    };
     for (std::size_t start = 0; start < fates.size(); ++start) {
         if (start % 64 == 63 && options_.stop.due()) return;
         Fate& fate = fates[start];
@@ -185,10 +137,8 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
         fate.root = no_root;
         if (fate.outcome == Outcome::root) {
             std::optional<Verdict> verdict = Verdict{Outcome::root, recall(x)};
-            if (verdict->root == no_root) {
-                const bool is_outside = far_outside(x) || (!is_near_box(problem_, x, 0) && is_cleared(x));
-                verdict = is_outside ? Verdict{Outcome::outside} : quick_verdict(x, usual_reach);
-            }
+            if (verdict->root == no_root)
+                verdict = far_outside(x) ? Verdict{Outcome::outside} : quick_verdict(x, usual_reach);
             if (verdict) {
                 settle(fate, *verdict);
                 continue;
@@ -205,22 +155,11 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
                 continue;
             }
         }
-        if (is_cleared(x)) {
-            if (fate.outcome == Outcome::root)
-                fate.outcome = is_near_box(problem_, x, 0) ? Outcome::stalled : Outcome::outside;
-            continue;
-        }
-        // On a curve of solutions every endpoint is doubtful, and no two are near.
-        if (doubtful.size() < most_suspects * x.size() &&
-            seems_on_tail(x, fate.log2_residual <= underflow_log2_residual)) {
-            if (fate.outcome == Outcome::root) fate.outcome = Outcome::stalled;
-            continue;
-        }
         doubtful.insert(doubtful.end(), x.begin(), x.end());
         their_fates.push_back(&fate);
     }
     if (!doubtful.empty()) {
-        const std::vector<Verdict> verdicts = full_verdicts(doubtful);
+        const std::vector<Verdict> verdicts = full_verdicts(doubtful, true);
         for (std::size_t k = 0; k < verdicts.size(); ++k) {
             const bool keeps_reason =
                 their_fates[k]->outcome != Outcome::root && verdicts[k].outcome == Outcome::stalled;
@@ -239,7 +178,7 @@ void PointJudge::seed(std::span<const double> guess) {
 
 int PointJudge::examine(std::span<const double> x) {
     const std::optional<Verdict> verdict = quick_verdict(x, usual_reach);
-    return verdict ? verdict->root : full_verdicts(x).front().root;
+    return verdict ? verdict->root : full_verdicts(x, false).front().root;
 }
 
 }  // namespace rootsweep

@@ -11,7 +11,7 @@
 namespace rootsweep {
 
 /// Judges endpoints at one set of parameter values after another, and merges them into distinct roots.
-/// RegularJudge takes the simple roots, and a RootTable whatever that leaves undecided.
+/// A study has millions of simple roots, which go straight to RegularJudge. All else climbs the Ladder.
 /// Roots are only ever appended, so their positions last. The problem and the sets must outlive it.
 /// Use one for each thread.
 class PointJudge {
@@ -43,8 +43,7 @@ private:
     bool far_outside(std::span<const double> x) const;
     int recall(std::span<const double> x) const;
     std::optional<Verdict> quick_verdict(std::span<const double> x, double reach);
-    std::vector<Verdict> full_verdicts(std::span<const double> points);
-    bool is_on_tail(std::span<const double> x);
+    std::vector<Verdict> full_verdicts(std::span<const double> points, bool screens);
 
     const Problem& problem_;
     const ParameterSets& sets_;

@@ -14,7 +14,7 @@ namespace rootsweep {
 namespace {
 
 constexpr int most_unknowns_that_add_starts = 8;
-constexpr int most_rounds = 5;
+constexpr int most_further_rounds = 4;
 constexpr int growth_per_round = 4;
 /// Beside a root with so few hits there may be one with none.
 constexpr std::uint64_t rare_hits = 2;
@@ -32,9 +32,9 @@ std::vector<std::size_t> consecutive(std::size_t first, std::size_t count) {
     return indices;
 }
 
-PointSearch::PointSearch(Engine& engine, const Problem& problem, const ParameterSets& sets,
-                         std::span<PointResult> results, Stop stop)
-    : engine_(engine), problem_(problem), sets_(sets), results_(results), stop_(std::move(stop)) {}
+PointSearch::PointSearch(Engine& engine, const Problem& problem, const Options& options,
+                         const ParameterSets& sets, std::span<PointResult> results, Stop stop)
+    : Search(engine, options, std::move(stop)), problem_(problem), sets_(sets), results_(results) {}
 
 std::size_t PointSearch::sets_at_a_time(std::uint64_t starts_per_set) const {
     constexpr std::size_t most_values = 1 << 21;
@@ -65,10 +65,10 @@ std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> memb
         const std::size_t first_member = launch.range.first / each;
         const std::size_t count = (launch.range.end() - 1) / each + 1 - first_member;
         for_each_block(count, engine_.threads(), [&](std::size_t first, std::size_t last) {
-            PointJudge judge(problem_, sets_, pass.ignore_box, stop_);
+            PointJudge judge(problem_, sets_, pass.ignore_box, stop());
             for (std::size_t member = first_member + first; member < first_member + last; ++member) {
                 // Reading the clock costs as much as a fiftieth of a small system's verdict.
-                if ((size > 8 || each > 64 || member % 16 == 0) && stop_.due()) return;
+                if ((size > 8 || each > 64 || member % 16 == 0) && stop().due()) return;
                 const std::size_t begin = std::max(member * each, launch.range.first) - launch.range.first;
                 const std::size_t end =
                     std::min((member + 1) * each, launch.range.end()) - launch.range.first;
@@ -79,30 +79,30 @@ std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> memb
         });
         if (!pass.fates.empty()) std::ranges::copy(launch.fates, pass.fates.begin() + launch.range.first);
         // A stop cuts the full judge short, so this launch may lack roots.
-        if (!stop_.due()) judged = launch.range.end();
+        if (!stop().due()) judged = launch.range.end();
     };
     try {
-        engine_.run(problem_, job, {0, members.size() * each}, judge_launch, stop_);
+        engine_.run(problem_, job, {0, members.size() * each}, judge_launch, stop());
     } catch (const Cancelled&) {
         return 0;
     }
     return judged / each;
 }
 
-void PointSearch::sample_further(const Options& options, Effort effort, Pass pass,
-                                 std::vector<std::size_t> members) {
+void PointSearch::sample_further(Effort effort, Pass pass, std::vector<std::size_t> members) {
     std::erase_if(members, [&](std::size_t set) {
         const PointResult& result = results_[set];
         return !has_rare_root(result) &&
                !(effort.stands_alone && result.roots.empty() && !result.non_isolated);
     });
     const bool is_square = problem_.equation_count() == problem_.unknown_count();
-    for (int round = 1; round < most_rounds && !members.empty() && !stop_.due(); ++round) {
+    if (members.empty()) return;
+    while_fruitful(most_further_rounds, [&](int round) {
         pass.starts_per_set *= growth_per_round;
-        pass.starts =
-            Starts::sampled(options.sampler, pass.starts.box, options.seed + round, pass.starts_per_set);
-        if (effort.stands_alone && is_square && options.iteration.method == Method::automatic) {
-            pass.iteration.method = round % 2 == 1 ? Method::hybrid : Method::automatic;
+        pass.starts = Starts::sampled(options_.sampler, pass.starts.box, options_.seed + round + 1,
+                                      pass.starts_per_set);
+        if (effort.stands_alone && is_square && options_.iteration.method == Method::automatic) {
+            pass.iteration.method = round % 2 == 0 ? Method::hybrid : Method::automatic;
         }
         std::vector<std::size_t> known;
         known.reserve(members.size());
@@ -114,13 +114,13 @@ void PointSearch::sample_further(const Options& options, Effort effort, Pass pas
             if (results_[members[k]].roots.size() > known[k]) fruitful.push_back(members[k]);
         }
         members = std::move(fruitful);
-    }
+        return !members.empty();
+    });
 }
 
-std::size_t PointSearch::sample(const Options& options, Effort effort,
-                                const std::function<void(std::size_t)>& progress) {
+std::size_t PointSearch::sample(Effort effort, const std::function<void(std::size_t)>& progress) {
     const int unknowns = std::min(problem_.unknown_count(), most_unknowns_that_add_starts);
-    const std::uint64_t starts = options.starts.value_or(effort.starts_per_unknown * unknowns);
+    const std::uint64_t starts = options_.starts.value_or(effort.starts_per_unknown * unknowns);
     if (starts == 0 || starts > most_starts_per_set) {
         throw InputError(
             fmt::format("a study takes from 1 to {} starts for each point", most_starts_per_set));
@@ -130,18 +130,18 @@ std::size_t PointSearch::sample(const Options& options, Effort effort,
         return result.roots.empty() && result.outcomes == OutcomeCounts{};
     };
     if (sharer != nullptr && std::ranges::all_of(results_.first(sets_.count), is_fresh)) {
-        if (const auto done = sharer->share(problem_, {options, sets_, effort}, results_, progress, stop_))
+        if (const auto done = sharer->share(problem_, {options_, sets_, effort}, results_, progress, stop()))
             return *done;
     }
-    const Pass pass{options.iteration,
-                    Starts::sampled(options.sampler, search_box(problem_), options.seed, starts), starts};
+    const Pass pass{options_.iteration,
+                    Starts::sampled(options_.sampler, search_box(problem_), options_.seed, starts), starts};
     std::size_t done = 0;
-    while (done < sets_.count && !stop_.due()) {
+    while (done < sets_.count && !stop().due()) {
         std::vector<std::size_t> members =
             consecutive(done, std::min(sets_at_a_time(starts), sets_.count - done));
         members.resize(run(pass, members));
         done += members.size();
-        if (!options.starts) sample_further(options, effort, pass, std::move(members));
+        if (!options_.starts) sample_further(effort, pass, std::move(members));
         if (progress) progress(done);
     }
     return done;
@@ -152,10 +152,10 @@ bool PointSearch::seed_lines(std::size_t lines, std::size_t line_stride, std::si
                              std::size_t stride) {
     std::atomic<bool> added = false;
     for_each_block(length > 1 ? lines : 0, engine_.threads(), [&](std::size_t first, std::size_t last) {
-        PointJudge judge(problem_, sets_, false, stop_);
+        PointJudge judge(problem_, sets_, false, stop());
         const auto seed = [&](std::size_t from, std::size_t to) {
             const std::size_t known = results_[to].roots.size();
-            if (results_[from].roots.size() <= known || stop_.due()) return;
+            if (results_[from].roots.size() <= known || stop().due()) return;
             judge.select(to, results_[to]);
             for (const PointRoot& root : results_[from].roots) judge.seed(root.x);
             if (results_[to].roots.size() > known) added = true;

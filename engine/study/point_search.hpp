@@ -3,14 +3,14 @@
 #include <functional>
 #include <span>
 
+#include "search/search.hpp"
 #include "study/point.hpp"
-#include "sweep/engine.hpp"
 
 namespace rootsweep {
 
 /// Searches for roots at many sets of parameter values at once, which are a dimension of each launch.
 /// `results` has one entry for each set, and its roots come out unsorted. All must outlive the search.
-class PointSearch {
+class PointSearch : public Search {
 public:
     /// How hard to look when the options do not give the number of starts.
     struct Effort {
@@ -28,13 +28,12 @@ public:
         std::span<Fate> fates;  ///< If not empty, it receives those of all the starts.
     };
 
-    PointSearch(Engine& engine, const Problem& problem, const ParameterSets& sets,
+    PointSearch(Engine& engine, const Problem& problem, const Options& options, const ParameterSets& sets,
                 std::span<PointResult> results, Stop stop);
 
     /// Samples the box for each set. Returns how many of the first sets are done: all, unless stopped.
     /// `progress` gets that number as it grows.
-    std::size_t sample(const Options& options, Effort effort,
-                       const std::function<void(std::size_t)>& progress = {});
+    std::size_t sample(Effort effort, const std::function<void(std::size_t)>& progress = {});
 
     /// Runs the pass on the listed sets. Returns how many of them are done.
     std::size_t run(const Pass& pass, std::span<const std::size_t> members);
@@ -47,14 +46,12 @@ public:
     std::size_t sets_at_a_time(std::uint64_t starts_per_set) const;
 
 private:
-    void sample_further(const Options& options, Effort effort, Pass pass, std::vector<std::size_t> members);
+    void sample_further(Effort effort, Pass pass, std::vector<std::size_t> members);
     bool seed_lines(std::size_t lines, std::size_t line_stride, std::size_t length, std::size_t stride);
 
-    Engine& engine_;
     const Problem& problem_;
     const ParameterSets& sets_;
     std::span<PointResult> results_;
-    Stop stop_;
 };
 
 /// The `count` indices from `first` on.

@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
+#include "study/point_minima.hpp"
 
 namespace rootsweep {
 namespace {
@@ -17,21 +18,26 @@ constexpr int starts_per_unknown = 16;
 constexpr double share_for_full_searches = 0.01;
 constexpr double usual_misses = 0.25;
 
+RootMap blank_map(const Problem& problem, const ParameterAxis& first, const ParameterAxis& second,
+                  int steps) {
+    if (first.parameter == second.parameter) {
+        throw InputError(fmt::format("a map needs two different parameters, but both are '{}'",
+                                     problem.system().parameters[first.parameter].name));
+    }
+    return {first, second, first.values(steps, RootMap::most_steps),
+            second.values(steps, RootMap::most_steps)};
+}
+
 }  // namespace
 
 MapCell cell_of(const PointResult& result) {
-    return {static_cast<std::uint32_t>(result.roots.size()),
+    return {static_cast<std::uint32_t>(result.roots.size() + result.minima.size()),
             static_cast<std::uint32_t>(result.stable_count()), result.outcome(), result.complete == true};
 }
 
 RootMap scan_map(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& first,
                  const ParameterAxis& second, int steps, const MapObserver& observer, const Stop& stop) {
-    if (first.parameter == second.parameter) {
-        throw InputError(fmt::format("a map needs two different parameters, but both are '{}'",
-                                     problem.system().parameters[first.parameter].name));
-    }
-    RootMap map{first, second, first.values(steps, RootMap::most_steps),
-                second.values(steps, RootMap::most_steps)};
+    RootMap map = blank_map(problem, first, second, steps);
     const std::size_t length = steps;
     const std::size_t band_lines = std::min(length, cells_in_a_band / length);
 
@@ -70,9 +76,10 @@ RootMap scan_map(Engine& engine, const Problem& problem, const Options& options,
         };
         const ParameterSets sets = sets_of(length, count);
         const std::size_t done =
-            PointSearch(engine, problem, sets, band, stop).sample(options, {starts_per_unknown}, show);
+            PointSearch(engine, problem, options, sets, band, stop).sample({starts_per_unknown}, show);
         const ParameterSets seeded = sets_of(length - carried, carried + count);
-        PointSearch neighbours(engine, problem, seeded, std::span(results).subspan(length - carried), stop);
+        PointSearch neighbours(engine, problem, options, seeded, std::span(results).subspan(length - carried),
+                               stop);
         const ThoroughSearch::Part part{sets, band, [&] { neighbours.seed_neighbours(length); }};
         thorough.look_further(part, {share_for_full_searches * clock.seconds(), usual_misses});
         if (options.prove) {
@@ -91,6 +98,25 @@ RootMap scan_map(Engine& engine, const Problem& problem, const Options& options,
             }
         });
         if (observer.points) observer.points(sets_of(length, done), band.first(done));
+    }
+    return map;
+}
+
+RootMap scan_map_of_minima(Engine& engine, const Problem& problem, const Options& options,
+                           const ParameterAxis& first, const ParameterAxis& second, int steps,
+                           const MapObserver& observer, const Stop& stop) {
+    RootMap map = blank_map(problem, first, second, steps);
+    for (std::size_t line = 0; line < map.first_values.size() && !stop.due(); ++line) {
+        std::vector<double> values;
+        for (const double value : map.second_values)
+            values.insert(values.end(), {map.first_values[line], value});
+        ParameterSets sets{{first.parameter, second.parameter}, values, map.second_values.size(), true};
+        const std::vector<PointResult> results = minima_at_sets(engine, problem, options, sets, {}, {}, stop);
+        sets.count = results.size();
+        map.assurance.count(results);
+        std::ranges::transform(results, back_inserter(map.cells), cell_of);
+        if (observer.points) observer.points(sets, results);
+        if (observer.progress) observer.progress(map);
     }
     return map;
 }

@@ -48,4 +48,9 @@ RootMap scan_map(Engine& engine, const Problem& problem, const Options& options,
                  const ParameterAxis& second, int steps, const MapObserver& observer = {},
                  const Stop& stop = {});
 
+/// The same for a fit or a formula, whose cells count its minima.
+RootMap scan_map_of_minima(Engine& engine, const Problem& problem, const Options& options,
+                           const ParameterAxis& first, const ParameterAxis& second, int steps,
+                           const MapObserver& observer = {}, const Stop& stop = {});
+
 }  // namespace rootsweep

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
-#include <random>
 
 #include "base/parallel.hpp"
-#include "roots/hunts/explorer.hpp"
 #include "roots/solve.hpp"
+#include "search/feasible_walk.hpp"
 #include "study/point_judge.hpp"
+#include "sweep/mixed.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -30,41 +30,6 @@ constexpr double most_aiming_seconds = 30;
 // In starts times `iteration_work`. The first is worth no compile; the second takes a CPU core some seconds.
 constexpr double most_builtin_work = 1e7;
 constexpr double most_work_of_a_round = 2e8;
-
-/// Draws points that meet the conditions, however small a share of the box they leave, by Gibbs sampling:
-/// each coordinate in turn is drawn afresh, and kept unless fewer conditions then hold.
-class FeasibleWalk {
-public:
-    FeasibleWalk(const Problem& problem, std::uint64_t seed)
-        : box_(search_box(problem)), conditions_(problem.conditions()), random_(seed) {
-        for (const Axis& axis : box_) x_.push_back(axis.at(share()));
-    }
-
-    const std::vector<double>& next(std::span<const double> parameters) {
-        constexpr int most_tries = 8;
-        const auto met = [&] { return std::ranges::count(conditions_(x_, parameters), 1.0); };
-        auto best = met();
-        for (std::size_t i = 0; i < x_.size(); ++i) {
-            for (int tries = 0; tries < most_tries; ++tries) {
-                const double before = std::exchange(x_[i], box_[i].at(share()));
-                if (const auto now = met(); now >= best) {
-                    best = now;
-                    break;
-                }
-                x_[i] = before;
-            }
-        }
-        return x_;
-    }
-
-private:
-    double share() { return static_cast<double>(random_() >> 11) * 0x1p-53; }
-
-    std::vector<Axis> box_;
-    Evaluator conditions_;
-    std::mt19937_64 random_;
-    std::vector<double> x_;
-};
 
 }  // namespace
 
@@ -92,7 +57,7 @@ double proof_seconds(const Stop& stop) {
 
 ThoroughSearch::ThoroughSearch(Engine& engine, const Problem& problem, const Options& options,
                                Assurance& assurance, Stop stop)
-    : engine_(engine), problem_(problem), options_(options), assurance_(assurance), stop_(std::move(stop)) {}
+    : Search(engine, options, std::move(stop)), problem_(problem), assurance_(assurance) {}
 
 void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> members) {
     VariedProblem varied(problem_);
@@ -109,7 +74,8 @@ void ThoroughSearch::try_guess(const Part& part, std::span<const std::size_t> me
     // The guess is no sample of the box, so it counts neither as a start nor as a hit.
     std::vector<PointResult> reached(members.size());
     const ParameterSets tried{part.sets.varied, values, members.size(), part.sets.as_decimals};
-    PointSearch(*builtin_, problem_, tried, reached, stop_).run(pass, consecutive(0, members.size()));
+    PointSearch(*open_builtin_engine(), problem_, options_, tried, reached, stop())
+        .run(pass, consecutive(0, members.size()));
     PointJudge judge(problem_, part.sets);
     for (std::size_t k = 0; k < members.size(); ++k) {
         judge.select(members[k], part.results[members[k]]);
@@ -147,8 +113,8 @@ bool ThoroughSearch::search_fully(const Part& part, std::size_t set, const Stop&
 
 /// Each search that finds something new earns as much time again as all so far have taken, and more sets.
 void ThoroughSearch::search_some_fully(const Part& part, std::vector<std::size_t> order, double seconds) {
-    const Stop stop =
-        stop_.within(std::min(stop_.seconds_left() / 3, most_searching_seconds - searching_seconds_));
+    const Stop stop = Search::stop().within(
+        std::min(Search::stop().seconds_left() / 3, most_searching_seconds - searching_seconds_));
     std::size_t wanted = usual_full_searches;
     for (std::size_t done = 0; done < std::min(wanted, order.size()) && !stop.due(); ++done) {
         if (assurance_.full_searches > 0 && searching_seconds_ > std::max(seconds, earned_seconds_)) break;
@@ -169,20 +135,19 @@ void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int r
     const double work_of_a_set = static_cast<double>(each) * iteration_work(problem_);
     const double affordable = round == 0 ? most_builtin_work / 4 : most_work_of_a_round;
     order.resize(std::min(order.size(), static_cast<std::size_t>(affordable / work_of_a_set)));
-    const bool is_little = static_cast<double>(order.size()) * work_of_a_set <= most_builtin_work;
-    PointSearch search(is_little ? *builtin_ : engine_, problem_, part.sets, part.results, stop);
+    PointSearch search(engine_for(problem_, order.size() * each), problem_, options_, part.sets, part.results,
+                       stop);
     PointSearch::Pass pass{with_method_chosen(options_.iteration, problem_, Method::damped), {}, each};
     pass.iteration.keep_in_box |= options_.iteration.method == Method::automatic;
 
-    FeasibleWalk walk(problem_, options_.seed + round);
+    FeasibleWalk walk(problem_, random());
     VariedProblem varied(problem_);
     for (std::span<const std::size_t> rest = order; !rest.empty() && !stop.due();) {
         const auto members = rest.first(std::min(rest.size(), std::max<std::size_t>(1, (1U << 16) / each)));
         std::vector<double> starts;
         for (const std::size_t set : members) {
             varied.set_parameters(part.sets.varied, part.sets[set], false);
-            for (std::uint64_t k = 0; k < each; ++k)
-                std::ranges::copy(walk.next(varied.values()), back_inserter(starts));
+            walk.append(starts, each, varied.values());
         }
         pass.starts = Starts::listed(starts);
         pass.starts.box = search_box(problem_);
@@ -191,19 +156,19 @@ void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int r
     }
 }
 
-std::vector<double> ThoroughSearch::points_on_curves(const Problem& curves, int round) {
+std::vector<double> ThoroughSearch::points_on_curves(const Problem& curves) {
     const int size = curves.unknown_count();
     const double wanted = 32 << std::min(size + 1, 8);
     const auto count =
         static_cast<std::uint64_t>(std::min(wanted, most_builtin_work / 4 / iteration_work(curves)));
-    FeasibleWalk walk(curves, ~options_.seed - round);
+    FeasibleWalk walk(curves, random());
     std::vector<double> starts;
-    for (std::uint64_t k = 0; k < count; ++k)
-        std::ranges::copy(walk.next(curves.parameter_values()), back_inserter(starts));
+    walk.append(starts, count, curves.parameter_values());
     Job job{{.method = Method::lm, .precision = Precision::double_, .keep_in_box = true},
             Starts::listed(starts)};
     job.starts.box = search_box(curves);
-    const Ends ends = count == 0 ? Ends() : run_to_ends(*builtin_, curves, job, {0, count}, stop_);
+    const Ends ends =
+        count == 0 ? Ends() : run_to_ends(engine_for(curves, count), curves, job, {0, count}, stop());
     std::vector<double> points;
     for (std::size_t k = 0; k < ends.fates.size(); ++k) {
         if (ends.fates[k].outcome == Outcome::root)
@@ -212,45 +177,52 @@ std::vector<double> ThoroughSearch::points_on_curves(const Problem& curves, int 
     return points;
 }
 
+void ThoroughSearch::aim_in_rounds(const Part& part, const std::vector<std::size_t>& order, Effort effort) {
+    const auto starts_fall_short = [&] {
+        Assurance so_far;
+        for (const std::size_t set : std::span(order).first(std::min(order.size(), most_guesses)))
+            so_far.count(part.results.subspan(set, 1));
+        return static_cast<double>(so_far.missed) >= effort.usual_misses * static_cast<double>(so_far.roots);
+    };
+    if (!effort.always_aims && !starts_fall_short()) return;
+    const Stop latest = stop().within(std::min(stop().seconds_left() / 3, most_aiming_seconds));
+    Stop until = latest.within(fruitless_aiming_seconds);
+    int in_vain = 0;
+    while_fruitful(most_aimed_rounds, [&](int round) {
+        const std::size_t known = root_count(part.results);
+        aim(part, order, round, until);
+        if (root_count(part.results) == known)
+            return ++in_vain < (effort.always_aims ? rounds_in_vain : 1) && !until.due() &&
+                   starts_fall_short();
+        in_vain = 0;
+        part.spread();
+        until = latest.within(fruitless_aiming_seconds);
+        return !until.due();
+    });
+}
+
 void ThoroughSearch::look_further(const Part& part, Effort effort) {
-    if (part.sets.count == 0 || stop_.due()) return;
+    if (part.sets.count == 0) return;
     std::vector<std::size_t> order = coarse_to_fine(part.sets.count);
     const auto home = std::ranges::find(order, nearest_to_text(part.sets));
     std::rotate(order.begin(), home, home + 1);
-    const auto some = std::span(order).first(std::min(order.size(), most_guesses));
-    const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
-    if (!options_.starts || !problem_.system().start.empty() ||
-        std::ranges::any_of(problem_.system().unknowns, has_guess))
-        try_guess(part, some);
-    part.spread();
-    if (options_.starts) return;
-
-    const auto starts_fall_short = [&] {
-        Assurance so_far;
-        for (const std::size_t set : some) so_far.count(part.results.subspan(set, 1));
-        return static_cast<double>(so_far.missed) >= effort.usual_misses * static_cast<double>(so_far.roots);
+    const auto guess = [&] {
+        if (!options_.starts || !problem_.system().start.empty() || has_guess(problem_))
+            try_guess(part, std::span(order).first(std::min(order.size(), most_guesses)));
     };
-    search_some_fully(part, order, effort.seconds);
-    const Stop latest = stop_.within(std::min(stop_.seconds_left() / 3, most_aiming_seconds));
-    Stop stop = latest.within(fruitless_aiming_seconds);
-    for (int round = 0, in_vain = 0; round < most_aimed_rounds && !stop.due(); ++round) {
-        const bool is_due = round == 0 ? effort.always_aims : in_vain == 0;
-        if (!is_due && (in_vain >= (effort.always_aims ? rounds_in_vain : 1) || !starts_fall_short())) break;
-        const std::size_t known = root_count(part.results);
-        aim(part, order, round, stop);
-        in_vain = root_count(part.results) > known ? 0 : in_vain + 1;
-        if (in_vain > 0) continue;
-        part.spread();
-        stop = latest.within(fruitless_aiming_seconds);
-    }
+    run_stages({guess, part.spread});
+    if (options_.starts) return;
+    run_stages({[&] { search_some_fully(part, order, effort.seconds); },
+                [&] { aim_in_rounds(part, order, effort); }});
 }
 
 /// Most proofs take about as long as their neighbours, and a few, beside a fold, far longer. So each gets a
 /// short time at first, which grows while most fail, and those that were cut short come round again.
 void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
-    const Stop stop = stop_.within(seconds);
+    const Stop stop = Search::stop().within(seconds);
     const std::size_t known = root_count(part.results);
     for (PointResult& result : part.results) result.complete = false;
+    const std::unique_ptr<Engine> builtin = open_builtin_engine();
     std::mutex mutex;
     double allowance = first_proof_seconds;
     std::vector<std::size_t> waiting = coarse_to_fine(part.sets.count);
@@ -270,11 +242,11 @@ void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
                 judge.select(members[member], result);
                 RootTable table(judge.exact_problem(), is_long ? engine_.threads() : 1);
                 for (const PointRoot& root : result.roots) table.examine(root.x, own_stop);
-                proof = rootsweep::prove(is_long ? engine_ : *builtin_, table, {}, own_stop);
+                proof = rootsweep::prove(is_long ? engine_ : *builtin, table, {}, own_stop);
                 for (Root& root : adopts ? table.roots() : std::vector<Root>()) judge.merge(std::move(root));
                 result.non_isolated |= adopts && !table.solution_sets().empty();
                 const auto is_certified = [](const Root& root) { return root.status == Status::certified; };
-                result.complete = proof.complete && result.roots.size() == table.root_count() &&
+                result.complete = proof.complete && result.roots.size() == table.size() &&
                                   std::ranges::all_of(result.roots, is_certified);
                 if (proof.complete && !*result.complete) proof.obstacle = "the box holds other roots";
             }
@@ -287,8 +259,9 @@ void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
         allowance *= 4;
     }
     if (!waiting.empty()) {
-        assurance_.obstacle = stop_.requested() ? "it was interrupted"
-                                                : "the time ran out. A longer --time-limit may prove more";
+        assurance_.obstacle = Search::stop().requested()
+                                  ? "it was interrupted"
+                                  : "the time ran out. A longer --time-limit may prove more";
     }
     if (root_count(part.results) > known) part.spread();
 }

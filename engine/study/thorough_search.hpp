@@ -24,7 +24,7 @@ struct Assurance {
 
 /// The few starts that a scan can give each set miss the roots with small basins. These are the ways to find
 /// such a root at *some* set, from where the scan spreads it to the others. All must outlive the search.
-class ThoroughSearch {
+class ThoroughSearch : public Search {
 public:
     /// Some sets of the scan, with a result for each.
     struct Part {
@@ -50,7 +50,7 @@ public:
     /// conditions. With `options.starts`, only a guess that the text gives.
     void look_further(const Part& part, Effort effort);
     /// Points on the curves of a problem with one unknown more than equations, one after another.
-    std::vector<double> points_on_curves(const Problem& curves, int round);
+    std::vector<double> points_on_curves(const Problem& curves);
     /// Sets `complete` for each set, within `seconds`. With `adopts`, roots that turn up join the results.
     void prove(const Part& part, double seconds, bool adopts = true);
 
@@ -58,14 +58,11 @@ private:
     std::size_t nearest_to_text(const ParameterSets& sets) const;
     bool search_fully(const Part& part, std::size_t set, const Stop& stop);
     void search_some_fully(const Part& part, std::vector<std::size_t> order, double seconds);
+    void aim_in_rounds(const Part& part, const std::vector<std::size_t>& order, Effort effort);
     void aim(const Part& part, std::vector<std::size_t> order, int round, const Stop& stop);
 
-    Engine& engine_;
-    std::unique_ptr<Engine> builtin_ = open_builtin_engine();
     const Problem& problem_;
-    const Options& options_;
     Assurance& assurance_;
-    Stop stop_;
     double searching_seconds_ = 0;
     double earned_seconds_ = 0;
 };

@@ -31,6 +31,11 @@ bool compiles_slowly(const Problem& problem) {
     return problem.unknown_count() <= 24 && problem.linearization().steps.size() > 1500;
 }
 
+Job with_iteration(Job job, Iteration iteration) {
+    job.iteration = std::move(iteration);
+    return job;
+}
+
 /// Makes a plan on a thread of its own. The device must outlive it.
 class Compile {
 public:
@@ -65,12 +70,11 @@ public:
         : device_(std::move(device)), notes_(std::move(notes)), threads_(threads) {}
 
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
-        if (is_beyond_gpu(problem)) return builtin().prepare(problem, job, stop);
+        if (is_beyond_gpu(problem, job)) return builtin().prepare(problem, job, stop);
         const Stopwatch clock;
         Preparation preparation = choose(problem, job);
-        const auto plan =
-            plan_for(problem, kernel_choice(preparation.iteration, job.starts.parameters, job.watch.get()),
-                     job.may_stand_in, stop);
+        const auto plan = plan_for(problem, kernel_choice(with_iteration(job, preparation.iteration)),
+                                   job.may_stand_in, stop);
         preparation.stands_in = !plan;
         if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         preparation.compile_seconds = clock.seconds();
@@ -79,12 +83,9 @@ public:
 
     std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
-        if (is_beyond_gpu(problem)) return builtin().run(problem, job, range, sink, stop);
-        Job chosen = job;
-        chosen.iteration = choose(problem, job).iteration;
-        const auto plan =
-            plan_for(problem, kernel_choice(chosen.iteration, job.starts.parameters, job.watch.get()),
-                     job.may_stand_in, stop);
+        if (is_beyond_gpu(problem, job)) return builtin().run(problem, job, range, sink, stop);
+        const Job chosen = with_iteration(job, choose(problem, job).iteration);
+        const auto plan = plan_for(problem, kernel_choice(chosen), job.may_stand_in, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
@@ -120,7 +121,7 @@ private:
         if (range.count == 0) return 0;
         WatchedGpu gpu{.run = [&](const auto&... rest) { return launch_all(plan, problem, rest...); },
                        .width = std::min(range.count, plan.width(device_->info(), problem))};
-        const KernelChoice choice = kernel_choice(job.iteration, job.starts.parameters, job.watch.get());
+        const KernelChoice choice = kernel_choice(job);
         const std::size_t rows = problem.data() ? problem.data()->rows() : 0;
         gpu.iteration_seconds =
             iteration_seconds_.get({problem.identity(), choice, std::bit_width(gpu.width), rows}, [&] {
@@ -139,13 +140,11 @@ private:
         return run_under_watchdog(gpu, cpu, threads_, job, range, sink, stop);
     }
 
-    bool is_beyond_gpu(const Problem& problem) const {
-        return problem.system().objective && device_->info().backend == Backend::cuda &&
-               !suits_generated_code(problem);
+    bool is_beyond_gpu(const Problem& problem, const Job& job) const {
+        return job.descends && device_->info().backend == Backend::cuda && !suits_generated_code(problem);
     }
 
     Preparation choose(const Problem& problem, const Job& job) {
-        if (problem.system().objective) return {descent_iteration(job.iteration, problem)};
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
         Precision& precision = choice.iteration.precision;
         if (precision == Precision::automatic)
@@ -200,8 +199,7 @@ private:
     /// Runs on the built-in kernel until the compiled one can take the rest.
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
-        const KernelChoice choice =
-            kernel_choice(choose(problem, job).iteration, job.starts.parameters, job.watch.get());
+        const KernelChoice choice = kernel_choice(with_iteration(job, choose(problem, job).iteration));
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             sink(launch);
@@ -263,8 +261,7 @@ std::unique_ptr<Engine> open_builtin_engine(int threads) {
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {
-    if (problem.system().objective) return objective_kernel(problem, false).text;
-    const KernelChoice choice = kernel_choice(with_method_chosen(iteration, problem, Method::newton));
+    const KernelChoice choice = kernel_choice({with_method_chosen(iteration, problem, Method::newton)});
     const Lowered lowered = lower(problem, choice.method, choice.iteration);
     return fits_small_layout(lowered, choice.method)
                ? small_kernel_text(lowered, choice)

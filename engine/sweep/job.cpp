@@ -1,5 +1,6 @@
 #include "sweep/job.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rootsweep {
@@ -22,6 +23,11 @@ Starts Starts::sampled(Sampler sampler, std::vector<Axis> box, std::uint64_t see
                       : sampler == Sampler::random ? Kind::random
                                                    : Kind::sobol;
     return {.kind = kind, .box = std::move(box), .seed = seed, .grid_points = count};
+}
+
+bool has_guess(const Problem& problem) {
+    return std::ranges::any_of(problem.system().unknowns,
+                               [](const Unknown& unknown) { return unknown.guess.has_value(); });
 }
 
 std::vector<double> starting_guess(const Problem& problem) {

@@ -27,6 +27,8 @@ struct Axis {
 /// The unknowns' ranges.
 std::vector<Axis> search_box(const Problem& problem);
 
+/// Whether the text gives a guess for any unknown.
+bool has_guess(const Problem& problem);
 /// Each unknown's guess, or else the middle of its range.
 std::vector<double> starting_guess(const Problem& problem);
 /// The same, but where the `start` lines say at these parameter values. NaN where one is undefined.
@@ -98,6 +100,8 @@ struct Job {
     bool may_stand_in = false;
     /// Follows each start to an attractor, and sends back those that reach none. It replaces `labels`.
     std::shared_ptr<const Watch> watch;
+    /// Descends on the problem's objective, in place of iterating on its equations.
+    bool descends = false;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

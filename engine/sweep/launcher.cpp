@@ -198,7 +198,7 @@ private:
 
     LaunchShape shape_for(LaunchSlot& slot) {
         const std::size_t processors = device_.info().processors;
-        if (descends_) {
+        if (plan_.descends) {
             const bool by_warps = on_gpu_ && shares_rows(problem_);
             arguments_.chunk =
                 by_warps ? 1
@@ -244,7 +244,7 @@ private:
         const LaunchShape shape = shape_for(slot);
 
         Queue& queue = *slot.queue;
-        if (descends_) {
+        if (plan_.descends) {
             StagedData& staged = (endpoint_size_ > unknowns_ ? slot : slots_[0]).data;
             arguments_.data =
                 stage_data<Scalar>(device_, queue, staged, problem_, job_, range, on_gpu_ ? 0 : 1);
@@ -308,8 +308,7 @@ private:
     std::vector<double>* path_;
     std::size_t unknowns_;
     bool on_gpu_;
-    bool descends_ = problem_.system().objective != nullptr;
-    double start_cost_ = descends_ ? descent_cost(problem_) : 1;
+    double start_cost_ = plan_.descends ? descent_cost(problem_) : 1;
     std::size_t endpoint_size_ = endpoint_size(problem_);
     kernel::Arguments<Scalar> arguments_{};
     std::uint64_t most_starts_ = most_starts_a_launch;

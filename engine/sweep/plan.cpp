@@ -50,6 +50,7 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
         throw InputError("a parameter plane is for equations, but the text asks for minima");
     const DeviceInfo& info = device.info();
     const auto plan = std::make_shared<Plan>();
+    plan->descends = true;
     plan->iteration_cost = 1;
     plan->speed = (info.backend == Backend::cuda ? cautious_gpu_speed : cautious_cpu_speed) *
                   info.processors / usual_iterations;
@@ -80,14 +81,14 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
 std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) const {
     const bool on_gpu = device.backend == Backend::cuda;
     const std::uint64_t processors = device.processors;
-    if (problem.system().objective) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
+    if (descends) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
     if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
     return processors * (on_gpu ? 256 : 32);
 }
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
-    if (problem.system().objective) return make_descent_plan(device, problem, choice, stop);
+    if (choice.descends) return make_descent_plan(device, problem, choice, stop);
     const DeviceInfo& info = device.info();
     const Lowered lowered = lower(problem, choice.method, choice.iteration, choice.plane);
     const auto plan = std::make_shared<Plan>();

@@ -16,6 +16,7 @@ enum class Layout { best, large };
 struct Plan {
     std::shared_ptr<const Program> program;
     bool single_precision = false;
+    bool descends = false;  ///< Its kernel is the descent, whose launches carry rows of data.
     Tape uniforms;
     std::optional<TapeProgram> tape;  ///< Present in the large layout.
     Group group;

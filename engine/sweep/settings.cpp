@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "model/data.hpp"
-#include "model/objective.hpp"
 #include "sweep/watch.hpp"
 
 namespace rootsweep {
@@ -42,31 +40,6 @@ Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method
     return iteration;
 }
 
-Iteration descent_iteration(Iteration iteration, const Problem& problem) {
-    if (iteration.method != Method::automatic && iteration.method != Method::lm)
-        throw InputError("fits and minima have one method, which is lm. Leave the method automatic");
-    const Objective& objective = *problem.system().objective;
-    if (!problem.data() && !objective.sources.empty())
-        throw InputError("the columns of the 'data' line have not been given");
-    if (objective.grouped() != nullptr && problem.data()->fits == 0 &&
-        std::ranges::count(problem.data()->tables, std::size_t{0}, &DataTable::rows) > 0)
-        throw InputError(
-            "this needs a single fit. Remove 'by', and choose one with a condition such as 2 < spot < 4");
-    bool in_floats = problem.data() && problem.data()->fits > 0 && iteration.precision != Precision::double_;
-    if (in_floats && iteration.precision != Precision::single) {
-        for (const DataTable& table : problem.data()->tables) {
-            for (const Column& column : table.columns)
-                in_floats = in_floats && (column.is_shared || !column.floats.empty());
-        }
-        in_floats = in_floats && std::ranges::any_of(problem.data()->tables, [](const DataTable& table) {
-                        return std::ranges::count(table.columns, false, &Column::is_shared) > 0;
-                    });
-    }
-    iteration.method = Method::lm;
-    iteration.precision = in_floats ? Precision::single : Precision::double_;
-    return iteration;
-}
-
 Iteration with_name_resolved(Iteration iteration, const System& system) {
     const std::vector<NamedIteration>& own = system.iterations;
     const std::string wanted = method_name(iteration);
@@ -91,19 +64,20 @@ Iteration with_name_resolved(Iteration iteration, const System& system) {
     return iteration;
 }
 
-KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane, const Watch* watch) {
-    if (watch != nullptr) {
+KernelChoice kernel_choice(const Job& job) {
+    const Iteration& iteration = job.iteration;
+    if (job.watch != nullptr)
         return {iteration.method,
                 false,
                 iteration.name,
                 {},
-                watch->is_stiff ? Watching::stiff_orbits : Watching::orbits};
-    }
+                job.watch->is_stiff ? Watching::stiff_orbits : Watching::orbits};
     if (iteration.method == Method::flow)
         throw InputError("--method flow is for solve, basins, trace and the scan of one parameter");
     const bool in_floats =
         iteration.precision == Precision::single || iteration.precision == Precision::mixed;
-    return {iteration.method, in_floats, iteration.name, std::move(plane)};
+    return {iteration.method,      in_floats,         iteration.name,
+            job.starts.parameters, Watching::nothing, job.descends};
 }
 
 }  // namespace rootsweep

@@ -20,16 +20,11 @@ std::vector<kernel::Scale<double>> scales_of(const Problem& problem, const Itera
 /// `iteration` with `Method::automatic` replaced by `square_method`, or by lm where the system is not square.
 Iteration with_method_chosen(Iteration iteration, const Problem& problem, Method square_method);
 
-/// The iteration of a text that asks for minima, which has one method. Only many fits run in floats: by
-/// default, when their data are floats. Throws InputError, also when the text's data are missing.
-Iteration descent_iteration(Iteration iteration, const Problem& problem);
-
 /// `iteration` with its name matched to one of the text's iterations, which hide built-in methods of the same
 /// name. Throws InputError, listing the methods that there are.
 Iteration with_name_resolved(Iteration iteration, const System& system);
 
-/// All that selects the kernel of an iteration with nothing left automatic.
-KernelChoice kernel_choice(const Iteration& iteration, std::vector<int> plane = {},
-                           const Watch* watch = nullptr);
+/// All that selects the kernel of a job with nothing left automatic.
+KernelChoice kernel_choice(const Job& job);
 
 }  // namespace rootsweep

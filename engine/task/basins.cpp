@@ -9,6 +9,7 @@
 #include "report/metrics_format.hpp"
 #include "sweep/settings.hpp"
 #include "task/arguments.hpp"
+#include "task/picture_table.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
 
@@ -63,13 +64,12 @@ std::vector<double> start_at(const Starts& plane, int column, int row) {
 class Painter {
 public:
     Painter(const BasinsRequest& request, const Task& task, const Starts& plane, const Iteration& iteration,
-            std::optional<AttractorTable>& attractors, std::string label, bool is_compared)
+            PictureTable& table, std::string label, bool is_compared)
         : request_(request),
           task_(task),
           plane_(plane),
           engine_(task.engine()),
-          table_(task.problem, engine_.threads()),
-          destinations_(table_, attractors),
+          table_(table),
           is_compared_(is_compared),
           picture_{.iteration = iteration, .figures = {.label = std::move(label)}} {
         if (request.metrics || is_compared) meter_.emplace(plane.width, request.metrics_box);
@@ -95,26 +95,25 @@ public:
         Tally so_far;
         observer.progress = [&so_far](const Tally& tally) { so_far = tally; };
         const auto progress = [&](double share) { pacer_.when_due([&] { tell(so_far, share); }); };
-        const BasinExport result = export_basins(engine_, destinations_, picture_.iteration, plane_, files,
-                                                 observer, progress, stop);
+        const BasinExport result = export_basins(engine_, table_.endpoints(), picture_.iteration, plane_,
+                                                 files, observer, progress, stop);
         measure(0, unmeasured_);
         if (is_compared_ && result.written) {
             picture_.entropy = meter_->metrics().entropy;
-            if (!destinations_.are_attractors())
+            if (table_.goal() == Goal::roots)
                 picture_.paths = measure_paths(task_.problem, picture_.iteration, successes_, stop);
         }
 
-        Summary summary = summarise(engine_, table_, result.tally, task_.ending(result.written));
+        Summary summary = table_.summary({.tally = result.tally,
+                                          .ending = task_.ending(result.written),
+                                          .backend = engine_.device().info().backend},
+                                         stop);
         if (!plane_.parameters.empty()) {
             summary.conclusion =
                 roots_move(task_.problem, plane_)
                     ? "The roots move with the parameters, so they are not listed or told apart. A pixel "
                       "counts as a root by a test of the equations near its end, which certifies nothing."
                     : "These are the roots that the plane's starts reach. 'solve' searches the box.";
-            summary.notes.clear();
-        }
-        if (destinations_.are_attractors()) {
-            summary.conclusion.clear();
             summary.notes.clear();
         }
         BasinPicture picture = snapshot(summary);
@@ -130,7 +129,7 @@ public:
             if (writes_several() && !written.empty()) task_.note("wrote " + written);
         }
         if (arrays != nullptr) {
-            const BasinNumbers numbers(destinations_.basins(), destinations_.cycles());
+            const BasinNumbers numbers(table_.endpoints().basins(), table_.endpoints().cycles());
             for (std::int32_t& root : arrays->grid["root"])
                 root = root < 0 ? numbers.of_cycle(-1 - root) : numbers(root - 1);
             arrays->grid_width = plane_.width;
@@ -163,34 +162,35 @@ private:
 
     BasinPicture snapshot(const Summary& summary) const {
         BasinPicture picture = picture_;
+        picture.goal = table_.goal();
         picture.summary = summary;
         picture.figures.seconds = summary.tally.sweep_seconds;
         picture.done_share = share_of(summary.tally.starts, pixels());
         if (request_.metrics)
-            picture.metrics = numbered(meter_->metrics(), BasinNumbers(destinations_.basins()));
-        if (destinations_.attractors != nullptr)
-            picture.census.emplace(*destinations_.attractors, summary.tally);
+            picture.metrics = numbered(meter_->metrics(), BasinNumbers(table_.endpoints().basins()));
+        if (table_.attractors() != nullptr) picture.census.emplace(*table_.attractors(), summary.tally);
         return picture;
     }
 
     void tell(const Tally& tally, double share) const {
-        task_.progress({fmt::format("{}, {:.0f}% done, {}", picture_.figures.label, 100 * share,
-                                    destinations_.are_attractors()
-                                        ? counted(destinations_.attractors->size(), "attractor")
-                                        : counted(table_.root_count(), "root")),
-                        share, tally.starts, table_.root_count()});
+        const std::size_t count = table_.endpoints().size();
+        const std::string found = table_.goal() == Goal::minima
+                                      ? counted(count, "minimum", "minima")
+                                      : counted(count, table_.endpoints().basin_title());
+        task_.progress({fmt::format("{}, {:.0f}% done, {}", picture_.figures.label, 100 * share, found),
+                        share, tally.starts, count});
         if (!task_.observer.preview) return;
+        const Summary so_far{{.tally = tally},
+                             table_.roots() != nullptr ? table_.roots()->roots() : std::vector<Root>()};
         task_.observer.preview(
-            std::make_shared<BasinsReport>(task_, BasinsRequest(), plane_,
-                                           std::vector{snapshot({.roots = table_.roots(), .tally = tally})}));
+            std::make_shared<BasinsReport>(task_, BasinsRequest(), plane_, std::vector{snapshot(so_far)}));
     }
 
     const BasinsRequest& request_;
     const Task& task_;
     const Starts& plane_;
     Engine& engine_;
-    RootTable table_;
-    Destinations destinations_;
+    PictureTable& table_;
     bool is_compared_;
     BasinPicture picture_;
     std::optional<BasinMeter> meter_;
@@ -335,16 +335,15 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     Engine& engine = task.engine();
     std::vector<Preparation> preparations;
     std::vector<std::string> refusals(iterations.size());
-    std::vector<std::optional<AttractorTable>> attractors(iterations.size());
+    std::vector<std::optional<PictureTable>> tables(iterations.size());
     std::vector<BasinPicture> pictures;
     try {
         for (const Iteration& iteration : iterations) {
             Preparation& prepared = preparations.emplace_back(Preparation{iteration});
             try {
-                RootTable none(problem);
-                std::optional<AttractorTable>& own = attractors[preparations.size() - 1] =
-                    attractor_table_for(problem, iteration);
-                prepared = Destinations(none, own).prepare(engine, iteration, plane, task.stop);
+                PictureTable& table =
+                    tables[preparations.size() - 1].emplace(problem, iteration, engine.threads());
+                prepared = table.endpoints().prepare(engine, {iteration, plane}, task.stop);
             } catch (const InputError& error) {
                 if (!request.compares) throw;
                 refusals[preparations.size() - 1] = error.what();
@@ -355,7 +354,10 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     } catch (const Cancelled&) {
         preparations.clear();
         pictures.push_back(
-            {.summary = summarise(engine, RootTable(problem), {}, task.ending(false)), .done_share = 0});
+            {.summary = summarise(RootTable(problem),
+                                  {.ending = task.ending(false), .backend = engine.device().info().backend},
+                                  task.stop),
+             .done_share = 0});
     }
     const Stop stop = task.limited_stop();
     const bool grid_fits = std::size_t(size.width) * size.height <= RootArrays::most_pixels;
@@ -366,15 +368,16 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
         if (precisions_differ) label.append(" ").append(name_of(prepared.iteration.precision));
         if (const std::string& refusal = refusals[pictures.size()]; !refusal.empty()) {
             pictures.push_back({.iteration = prepared.iteration,
-                                .summary = {.ending = Ending::finished},
+                                .summary = {{.ending = Ending::finished}},
                                 .figures = {.label = label},
                                 .refusal = refusal});
             continue;
         }
         RootArrays* const arrays = pictures.empty() && grid_fits ? task.observer.arrays.get() : nullptr;
         pictures.push_back(
-            Painter(request, task, plane, prepared.iteration, attractors[pictures.size()], label, is_compared)
+            Painter(request, task, plane, prepared.iteration, *tables[pictures.size()], label, is_compared)
                 .draw(arrays, stop));
+        tables[pictures.size() - 1].reset();
         pictures.back().summary.tally.compile_seconds += prepared.compile_seconds;
     }
     const auto report = std::make_shared<BasinsReport>(task, request, plane, std::move(pictures));

@@ -11,6 +11,7 @@ namespace rootsweep {
 
 /// A start at each pixel of a plane.
 struct BasinsRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima, Goal::attractors};
     static constexpr std::string_view key = "basins";
     static constexpr Command command{
         "basins", "Start at each pixel of a plane; --method newton,halley compares methods",
@@ -65,6 +66,7 @@ Fields rows_of(Comparison& comparison);
 /// What one method made of the plane.
 struct BasinPicture {
     Iteration iteration;  ///< As run.
+    Goal goal = Goal::roots;
     Summary summary;
     std::optional<Census> census;
     MethodFigures figures;

@@ -15,7 +15,7 @@ bool is_measured(const BasinPicture& picture) {
 }
 
 bool is_flow(const BasinPicture& picture) {
-    return picture.census && picture.census->kind != DynamicalSystem::Kind::solver;
+    return picture.goal == Goal::attractors;
 }
 
 Json method_json(const System& system, const BasinPicture& picture) {
@@ -29,7 +29,8 @@ Json method_json(const System& system, const BasinPicture& picture) {
               {"seconds", picture.figures.seconds},
               {"starts_per_second", picture.figures.starts_per_second()},
               {"roots", picture.summary.roots.size()},
-              {"outcomes", outcomes_json(picture.summary.tally.outcomes)}};
+              {"outcomes", outcomes_json(picture.summary.tally.outcomes,
+                                         is_flow(picture) ? orbit_outcomes : names_of<Outcome>())}};
     if (picture.census) json.update(census_json(&system, *picture.census));
     if (is_measured(picture)) json["metrics"] = metrics_json(*picture.metrics);
     return json;
@@ -63,6 +64,7 @@ BasinsReport::BasinsReport(const Task& task, BasinsRequest asked, Starts swept,
       pictures(std::move(drawn)) {
     ending = pictures.back().summary.ending;
     census = pictures.front().census;
+    goal = pictures.front().goal;
 }
 
 std::vector<std::string> BasinsReport::comparison_titles() {

@@ -9,6 +9,7 @@
 
 #include "report/batch_output.hpp"
 #include "study/batch.hpp"
+#include "study/point_minima.hpp"
 #include "task/arguments.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"
@@ -23,6 +24,13 @@ constexpr std::size_t most_errors_noted = 5;
 
 std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const ParameterSets& sets,
                                     bool from_guess, std::span<const double> guesses, const Stop& stop) {
+    if (task.goal == Goal::minima) {
+        std::vector<double> own;
+        for (std::size_t set = 0; from_guess && guesses.empty() && set < sets.count; ++set)
+            std::ranges::copy(starting_guess(task.problem), back_inserter(own));
+        return minima_at_sets(engine, task.problem, task.options, sets,
+                              from_guess && own.empty() ? guesses : own, {}, stop);
+    }
     return from_guess ? solve_batch_from_guesses(engine, task.problem, task.options, sets, guesses, stop)
                       : solve_batch(engine, task.problem, task.options, sets, stop);
 }
@@ -93,9 +101,9 @@ void BatchTotals::add(const PointResult& result) {
     ++rows;
     if (result.non_isolated) ++non_isolated;
     if (result.unjudged > 0 && result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
-    if (result.non_isolated || result.roots.empty()) return;
+    if (result.non_isolated || result.outcome().main != Outcome::root) return;
     ++solved;
-    roots += result.roots.size();
+    roots += result.roots.size() + result.minima.size();
 }
 
 BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {

@@ -6,6 +6,7 @@ namespace rootsweep {
 
 /// All the roots, or one solve, for each row of a table of parameter values.
 struct BatchRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     static constexpr std::string_view key = "batch";
     static constexpr Command command{
         "batch", "All roots, or one solve, for each row of a table of parameter values", "prove"};
@@ -60,6 +61,7 @@ public:
 
 /// The same for sets in the caller's memory, which must outlive the run. Each value is exactly its double.
 struct ArrayBatchRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     std::size_t count = 0;
     const double* values = nullptr;  ///< Every parameter, set after set. Null: they keep their values.
     const double* starts = nullptr;  ///< Every unknown, set after set. Null: each set gets all its roots.

@@ -6,6 +6,7 @@ namespace rootsweep {
 
 /// How the text was read. It opens no device.
 struct CheckRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima, Goal::attractors};
     static constexpr std::string_view key = "check";
     static constexpr Command command{"check", "Validate the text, and say how it was read", "csv"};
 

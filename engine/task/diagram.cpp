@@ -107,6 +107,7 @@ std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& req
             : perform(DiagramRequest{request.parameter, request.steps, request.from_guess},
                       for_steady_states(task));
     report->request = request;
+    report->goal = task.goal;
     const Diagram& diagram = report->diagram;
     const auto roots_at = [&](std::size_t point) {
         return point < diagram.points.size()
@@ -175,15 +176,19 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     const Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
-    if (task.options.iteration.method == Method::flow)
-        return perform_with_attractors(request, task, axis, std::move(values));
+    if (task.goal == Goal::attractors) return perform_with_attractors(request, task, axis, std::move(values));
     if (!request.attractors_csv.empty()) throw InputError("--attractors-csv needs --method flow");
+    if (task.goal == Goal::minima && request.from_guess)
+        throw InputError(
+            "a scan of minima searches the box at each value. For one descent from the guess, use batch "
+            "--from-guess");
     Engine& engine = task.engine();
-    auto report =
-        std::make_shared<DiagramReport>(task, engine, request,
-                                        (request.from_guess ? follow_guess : scan_diagram)(
-                                            engine, task.problem, task.options, axis, std::move(values),
-                                            diagram_progress(task, engine), task.limited_stop()));
+    auto report = std::make_shared<DiagramReport>(
+        task, engine, request,
+        (task.goal == Goal::minima ? scan_minima
+         : request.from_guess      ? follow_guess
+                              : scan_diagram)(engine, task.problem, task.options, axis, std::move(values),
+                                              diagram_progress(task, engine), task.limited_stop()));
     report->deliver(task);
     return report;
 }

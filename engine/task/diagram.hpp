@@ -9,6 +9,7 @@ namespace rootsweep {
 /// Every root as one parameter varies. Names stand for parameters and values, so that a project's settings
 /// outlast edits of the text.
 struct DiagramRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima, Goal::attractors};
     static constexpr std::string_view key = "diagram";
     static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
                                      "", "a scan of one parameter"};

@@ -6,6 +6,7 @@ namespace rootsweep {
 
 /// A standalone CUDA solver. It opens no device.
 struct ExportRequest {
+    static constexpr Goal goals[] = {Goal::roots};
     static constexpr std::string_view key = "export";
     static constexpr Command command{
         "export", "Write a standalone CUDA solver",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dynamics/solver_cycles.hpp"
 #include "formats/csv.hpp"
 #include "report/attractor_format.hpp"
 #include "report/attractor_json.hpp"
@@ -14,9 +15,6 @@
 
 namespace rootsweep {
 namespace {
-
-/// As for a search, unless the user has asked for a number of starts.
-constexpr double usual_time_limit = 28;
 
 /// A flow's starts take the place of the search's, so that a saddle's share is none.
 void count_flow_in(Summary& summary, const Census& census, const DynamicalSystem& dynamics) {
@@ -34,6 +32,7 @@ void count_flow_in(Summary& summary, const Census& census, const DynamicalSystem
 }  // namespace
 
 Task for_steady_states(Task task) {
+    task.goal = Goal::roots;
     task.options.iteration = {};
     task.options.starts.reset();
     return task;
@@ -50,15 +49,15 @@ void note_unused_by_dynamics(const Task& task) {
 }
 
 std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request, const Task& task) {
-    const bool is_flow = is_dynamical(task.problem.system(), task.options.iteration);
+    const bool is_flow = task.goal == Goal::attractors;
     Options options = task.options;
     if (!is_flow) options.iteration = with_method_chosen(options.iteration, task.problem, Method::newton);
     std::optional<DynamicalSystem> dynamics;
     if (is_flow || can_cycle(options.iteration))
         dynamics.emplace(task.problem, options.iteration).require_attractors();
 
-    const Stop stop =
-        options.time_limit || options.starts ? task.limited_stop() : task.stop.within(usual_time_limit);
+    const Stop stop = within_budget(options, task.stop);
+
     Task search = is_flow ? for_steady_states(task) : task;
     search.options.iteration.attractors = false;
     search.stop = stop.within(stop.seconds_left() / 2);
@@ -68,7 +67,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
     const auto report_of = [&](Census census) {
         Summary summary =
             roots ? roots->summary
-                  : Summary{.ending = Ending::finished, .backend = engine.device().info().backend};
+                  : Summary{{.ending = Ending::finished, .backend = engine.device().info().backend}};
         if (is_flow) count_flow_in(summary, census, *dynamics);
         if (stop.due()) summary.ending = task.ending(false);
         auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
@@ -141,7 +140,7 @@ void TrajectoryReport::write_json(JsonWriter& json) const {
     Json attractors = Json::array();
     if (trajectory.attractor) attractors.push_back(attractor_json(&system, *trajectory.attractor));
     json.members({{"unknowns", unknowns_json(system)},
-                  {"outcome", name_of(trajectory.outcome)},
+                  {"outcome", orbit_outcomes[static_cast<std::size_t>(trajectory.outcome)]},
                   {"x", place(trajectory.path.back())},
                   {"time", trajectory.times.back()},
                   {"method", name_of(Method::flow)},

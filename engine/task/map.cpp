@@ -104,9 +104,9 @@ std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given)
         report->stream(task, sets, results);
     };
     const Stop stop = task.limited_stop();
-    const RootMap& map = report->map =
-        scan_map(engine, task.problem, task.options, first, second, request.steps, {progress, points}, stop);
-    if (map.finished()) {
+    const RootMap& map = report->map = (task.goal == Goal::minima ? scan_map_of_minima : scan_map)(
+        engine, task.problem, task.options, first, second, request.steps, {progress, points}, stop);
+    if (map.finished() && task.goal == Goal::roots) {
         if (task.observer.preview) progress(map);
         report->bifurcations = follow_bifurcations(engine, task.problem, task.options, map, stop);
         if (stop.due()) task.note("the scan was stopped early, so fold and Hopf curves may be missing");

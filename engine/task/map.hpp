@@ -8,6 +8,7 @@ namespace rootsweep {
 
 /// The number of roots over two parameters.
 struct MapRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     static constexpr std::string_view key = "map";
     static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
                                      "", "a scan of two parameters. The app exports a diagram's plot"};

@@ -37,6 +37,7 @@ std::shared_ptr<Report> perform_along_parameter(const BasinsRequest& request, Im
                                          diagram_progress(task, engine), task.limited_stop());
     const auto report =
         std::make_shared<ParameterBasinsReport>(task, engine, DiagramRequest(), std::move(basins.diagram));
+    report->goal = Goal::roots;
     report->deliver(task);
     report->width = size.width;
     report->unknown_range = of_unknown.range;

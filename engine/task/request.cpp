@@ -80,38 +80,48 @@ void note_unused_iterations(const Task& task) {
 void give_data(Task& task, const Request& request) {
     const auto* basins = std::get_if<BasinsRequest>(&request);
     const bool is_check = std::holds_alternative<CheckRequest>(request);
-    if (!is_check && !std::holds_alternative<SolveRequest>(request) &&
-        (basins == nullptr || !basins->axes.empty() || basins->compares))
-        throw InputError(
-            "a text that asks for minima takes 'solve', 'check', and 'basins' over its unknowns");
-    if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
-        throw InputError("attractors are for equations, but the text asks for minima");
+    if (basins != nullptr && (!basins->axes.empty() || basins->compares))
+        throw InputError("the basins of minima are drawn over the unknowns, with their one method");
     const auto& sources = task.problem.system().objective->sources;
     if (is_check && (task.files.folder.empty() || std::ranges::count(sources, "", &DataSource::path) > 0))
         return;
     const Interruptible interruptible(task.stop);
     task.problem = with_tables(task.problem, task.files);
     if (task.problem.data()) task.notes(task.problem.data()->notes);
-    if (basins != nullptr && has_many_fits(task.problem))
-        throw InputError("basins are drawn for a single fit");
+    if (!is_check && !std::holds_alternative<SolveRequest>(request) && has_many_fits(task.problem))
+        throw InputError("this is for a single fit, and many are given. 'solve' fits them all");
 }
 
-/// Settles whether the request follows the text's own dynamics, which its method then says.
-void choose_dynamics(const Request& request, Task& task) {
+/// The goal that the text and the method ask for. A request that follows no dynamics turns to the steady
+/// states.
+Goal settle_goal(const Request& request, Task& task) {
+    const auto serves = [&request](Goal goal) {
+        return std::visit([goal](const auto& kind) { return std::ranges::count(kind.goals, goal) > 0; },
+                          request);
+    };
+    const System& system = task.problem.system();
     Iteration& iteration = task.options.iteration;
-    const bool can_follow =
-        std::holds_alternative<SolveRequest>(request) || std::holds_alternative<BasinsRequest>(request) ||
-        std::holds_alternative<TraceRequest>(request) || std::holds_alternative<DiagramRequest>(request);
+    if (goal_of(system, iteration) == Goal::minima) {
+        if (!serves(Goal::minima))
+            throw InputError(
+                "this is for equations. A text that asks for minima takes solve, basins, scan, batch and "
+                "check");
+        if (iteration.attractors || iteration.method == Method::flow)
+            throw InputError("attractors are for equations, but the text asks for minima");
+        return Goal::minima;
+    }
     if (iteration.attractors && !std::holds_alternative<SolveRequest>(request) &&
         !std::holds_alternative<BasinsRequest>(request))
         task.note("--attractors is for solve and basins");
-    if (can_follow && is_dynamical(task.problem.system(), iteration)) {
+    if (serves(Goal::attractors) && is_dynamical(system, iteration)) {
         iteration.method = Method::flow;
-        note_unused_by_dynamics(task);
-    } else if (iteration.method == Method::flow && !std::holds_alternative<CheckRequest>(request)) {
+        return Goal::attractors;
+    }
+    if (iteration.method == Method::flow) {
         task.note("this is about the steady states, so a solver's method is used in place of the flow");
         iteration = {};
     }
+    return Goal::roots;
 }
 
 }  // namespace
@@ -144,11 +154,12 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
     const System& system = given.problem.system();
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
-    if (system.objective) give_data(task, request);
-    choose_dynamics(request, task);
-    const bool is_flow = task.options.iteration.method == Method::flow;
+    task.goal = settle_goal(request, task);
+    if (task.goal == Goal::minima) give_data(task, request);
+    const bool is_flow = task.goal == Goal::attractors;
     if (!std::holds_alternative<CheckRequest>(request)) {
         task.notes(system.notes);
+        if (is_flow) note_unused_by_dynamics(task);
         if (const std::string reason = why_no_dynamics(system); !reason.empty() && !is_flow)
             task.note("no stability is given: " + reason);
         // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them

@@ -20,8 +20,9 @@
 //     const Request request = read_request("scan", arguments, project, problem, note);
 //     run(request, {open_engine, problem, project.setup.options, observer, stop})->write_json(json);
 //
-// A kind of request is a struct with `perform(request, task)`. One that is offered as a command also has a
-// `command`, the `key` under which projects keep it, and `rows_of(request)`. These members are optional:
+// A kind of request is a struct with the `goals` that it serves, and `perform(request, task)`. One that is
+// offered as a command also has a `command`, the `key` under which projects keep it, and `rows_of(request)`.
+// These members are optional:
 //
 //     static bool suits(arguments, project)       which of a command's kinds is meant; the first that suits
 //     void complete(arguments, project, problem)  after the project's settings and then the flags are applied

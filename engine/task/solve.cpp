@@ -12,6 +12,7 @@
 #include "report/root_columns.hpp"
 #include "report/root_json.hpp"
 #include "report/summary_text.hpp"
+#include "roots/minima/search.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"
@@ -36,21 +37,33 @@ Progress progress_of(const Summary& summary, const Options& options) {
     return progress;
 }
 
-template <class Search>
-std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& task,
-                                       std::shared_ptr<RootTable> table, const Search& search) {
-    Engine& engine = task.engine();
-    if (!table) table = std::make_shared<RootTable>(task.problem, engine.threads());
-    const SolveProgress progress = [&](const Summary& so_far) {
+SolveProgress progress_for(const SolveRequest& request, const Task& task) {
+    return [&](const Summary& so_far) {
         task.progress(progress_of(so_far, task.options));
         if (task.observer.preview)
             task.observer.preview(std::make_shared<SolveReport>(task, request, so_far));
     };
-    auto report = std::make_shared<SolveReport>(task, request, search(engine, *table, progress));
-    report->threads = engine.threads();
+}
+
+std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& task, Summary summary,
+                                       std::shared_ptr<RootTable> table = nullptr) {
+    auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
+    report->threads = task.engine().threads();
     report->table = std::move(table);
     report->deliver(task);
     return report;
+}
+
+std::shared_ptr<SolveReport> perform_for_minima(const SolveRequest& request, const Task& task) {
+    if (request.digits > 0) task.note("--digits has no effect on minima");
+    if (has_many_fits(task.problem)) return perform_many_fits(request, task);
+    if (task.options.prove) task.note("there is no proof for minima, so --prove has no effect");
+    const auto summary_of = [](const MinimaSummary& found) { return Summary{found, {}, found.minima}; };
+    const SolveProgress progress = progress_for(request, task);
+    return report_on(request, task,
+                     summary_of(find_minima(
+                         task.engine(), task.problem, task.options,
+                         [&](const MinimaSummary& so_far) { progress(summary_of(so_far)); }, task.stop)));
 }
 
 }  // namespace
@@ -74,29 +87,31 @@ Fields rows_of(SolveRequest& request) {
 
 std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
     check_digits(request.digits);
-    const Objective* objective = task.problem.system().objective.get();
-    if (!request.curve.empty() &&
-        (objective == nullptr || !objective->is_fit() || has_many_fits(task.problem)))
+    if (!request.curve.empty() && (task.goal != Goal::minima || !task.problem.system().objective->is_fit() ||
+                                   has_many_fits(task.problem)))
         throw InputError("--curve is for a single fit");
-    if (objective != nullptr && request.digits > 0) task.note("--digits has no effect on minima");
-    if (has_many_fits(task.problem)) return perform_many_fits(request, task);
-    if (task.options.iteration.attractors || task.options.iteration.method == Method::flow)
+    if (task.goal == Goal::minima) return perform_for_minima(request, task);
+    if (task.goal == Goal::attractors || task.options.iteration.attractors)
         return perform_with_attractors(request, task);
-    return report_on(request, task, nullptr,
-                     [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
-                         return solve(engine, table, task.options, progress, task.stop);
-                     });
+    Engine& engine = task.engine();
+    const auto table = std::make_shared<RootTable>(task.problem, engine.threads());
+    return report_on(request, task,
+                     solve(engine, *table, task.options, progress_for(request, task), task.stop), table);
 }
 
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
     const SolveReport* const search = request.search.get();
-    auto report = report_on({}, task, search != nullptr ? search->table : nullptr,
-                            [&](Engine& engine, RootTable& table, const SolveProgress& progress) {
-                                return prove_further(engine, table, task.options,
-                                                     search != nullptr ? search->summary : Summary(),
-                                                     progress, task.stop);
-                            });
-    if (search != nullptr) report->census = search->census;
+    const SolveRequest plain;
+    Engine& engine = task.engine();
+    const auto table = search != nullptr && search->table
+                           ? search->table
+                           : std::make_shared<RootTable>(task.problem, engine.threads());
+    auto report =
+        report_on(plain, task,
+                  prove_further(engine, *table, task.options, search != nullptr ? search->summary : Summary(),
+                                progress_for(plain, task), task.stop),
+                  table);
+    if (search != nullptr) std::tie(report->census, report->goal) = std::tie(search->census, search->goal);
     return report;
 }
 
@@ -114,7 +129,7 @@ void SolveReport::deliver(const Task& task) const {
 
 std::string SolveReport::text() const {
     const std::string attractors = census ? census_text(problem.system(), *census) : "";
-    if (!census || census->kind == DynamicalSystem::Kind::solver)
+    if (!census || goal != Goal::attractors)
         return attractors + summary_text(problem, summary, request.digits, seconds);
     const char* const roots =
         problem.system().is_map ? "All fixed points in the box: " : "All steady states in the box: ";
@@ -134,6 +149,7 @@ void SolveReport::write_json(JsonWriter& json) const {
         };
     });
     Json rest = summary_json(&problem.system(), summary, seconds);
+    if (goal == Goal::attractors) rest["outcomes"] = outcomes_json(summary.tally.outcomes, orbit_outcomes);
     if (census) {
         json.members(census_json(&problem.system(), *census));
         rest["conclusion"] = trimmed(census_conclusion(*census) + ' ' + summary.conclusion);
@@ -144,9 +160,9 @@ void SolveReport::write_json(JsonWriter& json) const {
 void SolveReport::write_csv(const std::string& path) const {
     const bool is_overdetermined =
         problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
-    if (summary.roots.empty() && (problem.system().objective || is_overdetermined))
+    if (summary.roots.empty() && (goal == Goal::minima || is_overdetermined))
         return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
-    if (census && census->kind != DynamicalSystem::Kind::solver)
+    if (census && goal == Goal::attractors)
         return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
     RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
         .write_csv(path, summary.roots);

@@ -8,6 +8,7 @@ namespace rootsweep {
 
 /// Every root in the box.
 struct SolveRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima, Goal::attractors};
     static constexpr std::string_view key = "solve";
     static constexpr Command command{"solve", "List every root in the box"};
 
@@ -44,6 +45,7 @@ public:
 
 /// A proof that a search has missed no root.
 struct ProveRequest {
+    static constexpr Goal goals[] = {Goal::roots};
     std::shared_ptr<const SolveReport> search;  ///< Of the same problem. Null: the proof finds all the roots.
 
     bool operator==(const ProveRequest&) const = default;

@@ -8,6 +8,7 @@
 #include "report/data_files.hpp"
 #include "sweep/engine.hpp"
 #include "task/field.hpp"
+#include "task/goal.hpp"
 
 // What every kind of request works with, and what it returns. request.hpp lists the kinds.
 
@@ -51,7 +52,8 @@ struct Task {
     Observer observer;
     Stop stop;
     Stopwatch clock;
-    DataFiles files;  ///< For a fit that does not have its data yet.
+    DataFiles files;          ///< For a fit that does not have its data yet.
+    Goal goal = Goal::roots;  ///< `run` settles it, among those that the request serves.
 
     /// The same task, with its problem made ready for a study along these axes.
     Task along(const std::vector<std::string>& axes) const;
@@ -71,7 +73,10 @@ struct Task {
 class Report {
 public:
     explicit Report(const Task& task)
-        : problem(task.problem), seconds(task.clock.seconds()), threads(task.options.device.threads) {}
+        : problem(task.problem),
+          goal(task.goal),
+          seconds(task.clock.seconds()),
+          threads(task.options.device.threads) {}
     virtual ~Report() = default;
 
     virtual std::string text() const = 0;
@@ -83,6 +88,7 @@ public:
     virtual void write_files() const {}
 
     Problem problem;
+    Goal goal;
     Ending ending = Ending::finished;
     double seconds;
     int threads;  ///< For writing it; 0 for all cores.

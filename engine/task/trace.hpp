@@ -7,6 +7,7 @@ namespace rootsweep {
 
 /// One solve, with every iterate.
 struct TraceRequest {
+    static constexpr Goal goals[] = {Goal::roots, Goal::attractors};
     static constexpr std::string_view key = "trace";
     static constexpr Command command{.name = "trace",
                                      .summary = "Solve once from the guess, and print every iterate",

@@ -107,33 +107,33 @@ void PicturePlot::print(const PlotLayout& layout, const std::function<void(Print
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this,
             [done](const QString& message) { done(failure(message)); });
-    printRunner_.start(
-        [this, print = Print{*scene}, layout = layout, curves, portrait, done](JobContext& job) mutable {
-            const Scene& scene = print.scene;
-            SceneTables tables(scene);
-            const Destinations table = tables.destinations();
-            FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
-            print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
-                                        [&](double share) { job.reportProgress(share); });
-            if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
+    printRunner_.start([this, print = Print{*scene}, layout = layout, curves, portrait,
+                        done](JobContext& job) mutable {
+        const Scene& scene = print.scene;
+        PictureTable table = tableFor(scene);
+        FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
+        print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
+                                    [&](double share) { job.reportProgress(share); });
+        if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
-            print.marks =
-                marksOf(table, workspace_.colours.assign(scene.revision, scene.problem, table.basins()));
-            if (table.attractors != nullptr) print.attractors = table.attractors->attractors();
-            if (portrait) print.portrait = portraitOf(scene, job.stop());
-            if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
-            const Graphs graphs = isLine(scene.plane)
-                                      ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
-                                      : Graphs();
-            if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
-            job.post([this, print, layout, graphs, bar = colourBarOf(scene, painter.shading()), done] {
-                print_ = &print;
-                Printed pane = record(layout, seriesOf(graphs));
-                pane.bar = bar;
-                print_ = nullptr;
-                done(std::move(pane));
-            });
+        const std::vector<Basin> basins = table.endpoints().basins();
+        print.marks =
+            marksOf(scene.problem, basins, workspace_.colours.assign(scene.revision, scene.problem, basins));
+        if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
+        if (portrait) print.portrait = portraitOf(scene, job.stop());
+        if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
+        const Graphs graphs = isLine(scene.plane)
+                                  ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
+                                  : Graphs();
+        if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
+        job.post([this, print, layout, graphs, bar = colourBarOf(scene, painter.shading()), done] {
+            print_ = &print;
+            Printed pane = record(layout, seriesOf(graphs));
+            pane.bar = bar;
+            print_ = nullptr;
+            done(std::move(pane));
         });
+    });
 }
 
 std::span<const RootMark> PicturePlot::marks() const {

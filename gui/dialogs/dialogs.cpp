@@ -85,7 +85,7 @@ void showGeneratedSource(QWidget* parent, Workspace& workspace) {
                      [view] { QApplication::clipboard()->setText(view->toPlainText()); });
     fillInBackground(
         view, workspace.compute,
-        [scene = *scene](JobContext&) { return toQt(generated_source(scene.problem, scene.iteration)); },
+        [scene = *scene](JobContext&) { return toQt(kernel_source(scene.problem, scene.iteration)); },
         [view](const QString& source) { view->setPlainText(source); });
 }
 

@@ -50,7 +50,7 @@ void load(Workspace& workspace, const std::string& file) {
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
     if (system.objective) return;
     const Scene scene = workspace.scene(usualPixels).value();
-    SceneTables(scene).destinations().prepare(*workspace.compute.engine(), scene.iteration, scene.plane, {});
+    tableFor(scene).endpoints().prepare(*workspace.compute.engine(), {scene.iteration, scene.plane}, {});
 }
 
 /// Brings the tab to the front, and waits for what it shows.

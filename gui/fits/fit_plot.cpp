@@ -42,10 +42,10 @@ void FitPlot::present(const Problem& problem, const Minimum& minimum, std::size_
     const Objective& objective = *problem.system().objective;
     const FitLine& fit = objective.lines[line];
     FitCurve curve(problem, minimum, line);
-    std::vector<CurvePoint> points;
+    std::vector<FittedPoint> points;
     std::vector<double> places;
     for (std::size_t row = 0; row < curve.rows(); row += curve.rows() / mostPoints + 1) {
-        std::optional<CurvePoint> point = curve.at_row(row);
+        std::optional<FittedPoint> point = curve.at_row(row);
         if (!point) continue;
         places.push_back(across < 0 ? static_cast<double>(row + 1) : point->cells[across]);
         points.push_back(*std::move(point));
@@ -60,7 +60,7 @@ void FitPlot::present(const Problem& problem, const Minimum& minimum, std::size_
                 .colour = Theme::current().text,
                 .marker = isFew ? Marker::ring : Marker::dot};
     for (std::size_t at = 0; at < points.size(); ++at) {
-        const CurvePoint& point = points[at];
+        const FittedPoint& point = points[at];
         data.points.emplace_back(places[at], showsCurve ? point.data : point.residual());
         if (showsCurve && isFew && fit.sigma != no_node)
             errorBars_.push_back({places[at], point.data - point.sigma, point.data + point.sigma});
@@ -73,7 +73,7 @@ void FitPlot::present(const Problem& problem, const Minimum& minimum, std::size_
         std::vector<double> cells = points.front().cells;
         for (int sample = 0; sample <= curveSamples; ++sample) {
             cells[across] = span.at(1.0 * sample / curveSamples);
-            const CurvePoint point = curve.at(cells);
+            const FittedPoint point = curve.at(cells);
             model.points.emplace_back(cells[across], std::isfinite(point.model) ? point.model : NAN);
             band_.push_back({cells[across], point.model - point.band, point.model + point.band});
         }

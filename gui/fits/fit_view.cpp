@@ -15,7 +15,7 @@
 #include "gui/widgets/table.hpp"
 #include "model/data.hpp"
 #include "report/minima_tables.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/minimum.hpp"
 #include "task/fits.hpp"
 
 namespace rootsweep::gui {
@@ -221,11 +221,11 @@ void FitView::present() {
     const Minimum& minimum = found_->summary.minima[chosen_];
     const System& system = found_->problem.system();
     if (found_->final) {
-        const QString goodness = toQt(goodness_text(system, *minimum.estimate));
+        const QString goodness = toQt(goodness_text(system, minimum));
         headline_->setText(tr("Minimum %1 of %2 found, %3: %4")
                                .arg(chosen_ + 1)
                                .arg(found_->summary.minima.size())
-                               .arg(toQt(minimum_status_text(*minimum.estimate)), goodness));
+                               .arg(toQt(minimum_status_text(minimum)), goodness));
         estimatesTable_->setNote(goodness);
     }
     fill(*estimatesTable_, *estimates_, [found = found_, chosen = chosen_](bool exact) {

@@ -57,13 +57,13 @@ public:
         const bool hasAttractors = isDynamical(scene) || scene.iteration.attractors;
         const std::pair subject(scene.revision, hasAttractors ? scene.iteration : Iteration());
         if (!table_ || tableSubject_ != subject) {
-            table_.emplace(scene);
+            table_.emplace(scene.problem, scene.iteration, scene.device.threads);
             tableSubject_ = subject;
         }
         const Kernel kernel{scene.shape, scene.iteration, scene.device, scene.plane.parameters};
         if (kernel != kernel_) prepare(job, scene, kernel);
 
-        FramePainter painter(job.engine(), table_->destinations(), colours_, scene, job.stop());
+        FramePainter painter(job.engine(), *table_, colours_, scene, job.stop());
         if (full_ && full_->scene.hasSamePixels(scene) && full_->scene.colouring != scene.colouring)
             return deliverFull(job, painter.recoloured(*full_));
 
@@ -83,7 +83,7 @@ public:
 
     void smooth(JobContext& job, const FramePointer& full) {
         const auto turn = takeTurn(job);
-        FramePainter painter(job.engine(), table_->destinations(), colours_, full->scene, job.stop());
+        FramePainter painter(job.engine(), *table_, colours_, full->scene, job.stop());
         auto frame = std::make_shared<Frame>(*full);
         frame->quality = Frame::Quality::smooth;
         frame->image = painter.image(full->image.size(), 2,
@@ -106,8 +106,8 @@ private:
         std::stop_source sketching;
         std::future<Preparation> preparing = std::async(std::launch::async, [&] {
             const auto done = qScopeGuard([&] { sketching.request_stop(); });
-            return SceneTables(scene).destinations().prepare(job.engine(), scene.iteration, scene.plane,
-                                                             job.stop());
+            return tableFor(scene).endpoints().prepare(job.engine(), {scene.iteration, scene.plane},
+                                                       job.stop());
         });
         if (preparing.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
             job.reportProgress(-1, tr("compiling"));
@@ -121,7 +121,7 @@ private:
     void sketch(JobContext& job, const Scene& scene, const Stop& stop) {
         if (!builtin_) builtin_ = open_builtin_engine();
         preparation_ = {.iteration = scene.iteration};
-        FramePainter painter(*builtin_, table_->destinations(), colours_, scene, stop);
+        FramePainter painter(*builtin_, *table_, colours_, scene, stop);
         for (const double pixels : {4e3, 4e4}) {
             const auto frame = painter.frame(shrunk(sizeOf(scene.plane), pixels));
             if (!frame) return;
@@ -168,7 +168,7 @@ private:
     RootColours& colours_;
     std::mutex* turns_;
     std::unique_ptr<Engine> builtin_;
-    std::optional<SceneTables> table_;  // Kept while only the view moves, so that no root is judged twice.
+    std::optional<PictureTable> table_;  // Kept while only the view moves, so that no root is judged twice.
     std::pair<std::uint64_t, Iteration> tableSubject_;
     std::optional<Kernel> kernel_;
     Preparation preparation_;

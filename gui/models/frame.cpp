@@ -70,19 +70,7 @@ const Fate* Frame::fateAt(QPointF point) const {
     return index < fates.size() ? &fates[index] : nullptr;
 }
 
-std::vector<RootMark> marksOf(const Destinations& table, std::span<const int> colours) {
-    std::vector<Root> roots = table.basins();
-    for (Root& root : roots) {
-        if (table.are_attractors())
-            root.status = (*table.attractors)[root.id].status.value_or(Status::unverified);
-    }
-    std::erase_if(roots, [&](const Root& root) {
-        return table.are_attractors() && (*table.attractors)[root.id].kind != Attractor::Kind::point;
-    });
-    return marksOf(table.roots.problem(), roots, colours);
-}
-
-FramePainter::FramePainter(Engine& engine, Destinations table, RootColours& colours, const Scene& scene,
+FramePainter::FramePainter(Engine& engine, PictureTable& table, RootColours& colours, const Scene& scene,
                            Stop stop)
     : engine_(engine), table_(table), colours_(colours), scene_(scene), stop_(std::move(stop)) {}
 
@@ -135,7 +123,8 @@ QImage FramePainter::image(QSize size, int samples, const std::function<void(dou
         const std::size_t rows = std::min(rowsPerBand, plane.height - top);
         run(fine, {top * startsPerRow, rows * startsPerRow}, fates.data(), {});
         if (delivered_ < rows * startsPerRow) return {};
-        paint({fates.data(), delivered_}, colours_.assign(scene_.revision, scene_.problem, table_.basins()),
+        paint({fates.data(), delivered_},
+              colours_.assign(scene_.revision, scene_.problem, table_.endpoints().basins()),
               samplePixels.data());
         parallel_for(rows, engine_.threads(), [&](std::size_t row) {
             averageRows(&samplePixels[row * startsPerRow], samples, plane.width,
@@ -147,7 +136,7 @@ QImage FramePainter::image(QSize size, int samples, const std::function<void(dou
 }
 
 Shading FramePainter::shading() {
-    if (table_.are_attractors()) shading_ = shading_for(table_, {scene_.palette});
+    if (table_.goal() == Goal::attractors) shading_ = shading_for(table_.endpoints(), {scene_.palette});
     if (shading_) return *shading_;
     shading_ = {scene_.palette};
     if (!scene_.rescalesShades || !mayHoldNoRoot(scene_)) return *shading_;
@@ -168,17 +157,18 @@ Tally FramePainter::run(const Starts& plane, IndexRange range, Fate* fates,
         });
         delivered_ += batch.size();
     };
-    return table_.sweep(engine_, {.iteration = scene_.iteration, .starts = plane, .range = range},
-                        {.progress = progress, .fates = keep}, stop_);
+    return sweep(engine_, table_.endpoints(),
+                 {.iteration = scene_.iteration, .starts = plane, .range = range},
+                 {.progress = progress, .fates = keep}, stop_);
 }
 
 void FramePainter::finish(Frame& frame) {
-    const std::vector<Root> roots = table_.basins();
-    frame.colours = colours_.assign(scene_.revision, scene_.problem, roots);
+    const std::vector<Basin> basins = table_.endpoints().basins();
+    frame.colours = colours_.assign(scene_.revision, scene_.problem, basins);
     frame.shading = shading();
-    frame.marks = marksOf(table_, frame.colours);
-    if (table_.attractors != nullptr) {
-        frame.table = std::make_shared<const AttractorTable>(*table_.attractors);
+    frame.marks = marksOf(scene_.problem, basins, frame.colours);
+    if (table_.attractors() != nullptr) {
+        frame.table = std::make_shared<const AttractorTable>(*table_.attractors());
         frame.attractors = frame.table->attractors();
     }
 
@@ -194,7 +184,7 @@ void FramePainter::finish(Frame& frame) {
 
 void FramePainter::paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const {
     const Colourer colourer(scene_.colouring, scene_.iteration.max_iterations, colours,
-                            shading_for(table_, *shading_));
+                            shading_for(table_.endpoints(), *shading_));
     inTasks(fates, engine_.threads(),
             [&](std::size_t offset, std::span<const Fate> part) { colourer.paint(part, pixels + offset); });
 }

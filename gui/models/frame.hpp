@@ -9,7 +9,7 @@
 
 #include "gui/models/root_colours.hpp"
 #include "gui/models/scene.hpp"
-#include "roots/sweep.hpp"
+#include "sweep/sweep.hpp"
 
 namespace rootsweep::gui {
 
@@ -43,14 +43,11 @@ struct Frame {
 
 using FramePointer = std::shared_ptr<const Frame>;
 
-/// Marks for the roots, or for the attractors that are points.
-std::vector<RootMark> marksOf(const Destinations& table, std::span<const int> colours);
-
 /// Makes the pictures of one scene with one engine, on the calling thread.
 class FramePainter {
 public:
     /// All of these must outlive it.
-    FramePainter(Engine& engine, Destinations table, RootColours& colours, const Scene& scene, Stop stop);
+    FramePainter(Engine& engine, PictureTable& table, RootColours& colours, const Scene& scene, Stop stop);
 
     /// One start a pixel. While that takes long, `partial` gets the rows so far. Null if it was stopped.
     std::shared_ptr<Frame> frame(QSize size, const std::function<void(std::shared_ptr<Frame>)>& partial = {});
@@ -68,7 +65,7 @@ private:
     void paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const;
 
     Engine& engine_;
-    Destinations table_;
+    PictureTable& table_;
     RootColours& colours_;
     const Scene& scene_;
     Stop stop_;

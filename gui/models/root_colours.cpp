@@ -27,13 +27,13 @@ std::size_t cellOf(const std::vector<double>& place) {
 /// One call of `assign`.
 class RootColours::Assignment {
 public:
-    Assignment(RootColours& owner, const Problem& problem, std::span<const Root> roots)
+    Assignment(RootColours& owner, const Problem& problem, std::span<const Basin> roots)
         : owner_(owner),
           unknowns_(problem.system().unknowns),
           colours_(roots.size(), -1),
           taken_(owner.current_.size()) {
         const std::vector<Axis> box = search_box(problem);
-        for (const Root& root : roots) {
+        for (const Basin& root : roots) {
             std::vector<double>& place = places_.emplace_back();
             for (std::size_t k = 0; k < box.size(); ++k) place.push_back(shareOf(box[k], root.x[k]));
         }
@@ -124,7 +124,7 @@ private:
 };
 
 std::vector<int> RootColours::assign(std::uint64_t revision, const Problem& problem,
-                                     std::span<const Root> roots) {
+                                     std::span<const Basin> roots) {
     const std::scoped_lock lock(mutex_);
     advance(revision);
 
@@ -140,7 +140,7 @@ std::vector<int> RootColours::assign(std::uint64_t revision, const Problem& prob
     }
     const std::vector<int> colours = Assignment(*this, problem, roots).run();
     std::vector<int> byId;
-    for (const Root& root : roots) byId.resize(std::max<std::size_t>(byId.size(), root.id + 1));
+    for (const Basin& root : roots) byId.resize(std::max<std::size_t>(byId.size(), root.id + 1));
     for (std::size_t root = 0; root < roots.size(); ++root) byId[roots[root].id] = colours[root];
     return byId;
 }
@@ -166,22 +166,24 @@ void RootColours::advance(std::uint64_t revision) {
     cells_.clear();
 }
 
-std::vector<RootMark> marksOf(const Problem& problem, std::span<const Root> roots,
+std::vector<RootMark> marksOf(const Problem& problem, std::span<const Basin> roots,
                               std::span<const int> colours) {
-    std::vector<const Root*> chosen;
-    for (const Root& root : roots) chosen.push_back(&root);
+    std::vector<const Basin*> chosen;
+    for (const Basin& root : roots) {
+        if (root.status) chosen.push_back(&root);
+    }
     if (chosen.size() > mostMarks) {
-        std::ranges::nth_element(chosen, chosen.begin() + mostMarks, std::greater(), &Root::hits);
+        std::ranges::nth_element(chosen, chosen.begin() + mostMarks, std::greater(), &Basin::hits);
         chosen.resize(mostMarks);
     }
 
     std::optional<StabilityAnalyser> analyse;
     if (has_dynamics(problem.system())) analyse.emplace(problem);
     std::vector<RootMark> marks;
-    for (const Root* root : chosen) {
-        RootMark& mark = marks.emplace_back(RootMark{root->x, colours[root->id], root->status});
+    for (const Basin* root : chosen) {
+        RootMark& mark = marks.emplace_back(RootMark{root->x, colours[root->id], *root->status});
         if (!analyse) continue;
-        if (const auto spectrum = (*analyse)(root->x, problem.parameter_values(), root->status))
+        if (const auto spectrum = (*analyse)(root->x, problem.parameter_values(), *root->status))
             mark.stability = spectrum->stability;
     }
     return marks;

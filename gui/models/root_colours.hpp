@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "roots/stability.hpp"
+#include "sweep/endpoint_table.hpp"
 
 namespace rootsweep::gui {
 
@@ -17,7 +18,7 @@ namespace rootsweep::gui {
 class RootColours {
 public:
     /// The colour of each root, by its id. `revision` is the Document's, for `problem`.
-    std::vector<int> assign(std::uint64_t revision, const Problem& problem, std::span<const Root> roots);
+    std::vector<int> assign(std::uint64_t revision, const Problem& problem, std::span<const Basin> roots);
     /// Later revisions than this one start again from the first colour.
     void forget(std::uint64_t revision);
 
@@ -48,8 +49,8 @@ struct RootMark {
     std::optional<Stability> stability;
 };
 
-/// Marks for the roots; of a very large number, those with the most hits. `colours` is by id.
-std::vector<RootMark> marksOf(const Problem& problem, std::span<const Root> roots,
+/// Marks for those that are points; of a very large number, those with the most hits. `colours` is by id.
+std::vector<RootMark> marksOf(const Problem& problem, std::span<const Basin> roots,
                               std::span<const int> colours);
 
 }  // namespace rootsweep::gui

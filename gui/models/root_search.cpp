@@ -4,26 +4,12 @@
 
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
-#include "roots/minima/estimate.hpp"
 #include "task/request.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 constexpr int longestDelayMs = 400;
-
-/// Those of a text that asks for minima have basins and colours as roots do. Their ids are their positions.
-std::vector<Root> minimaAsRoots(const Summary& summary) {
-    std::vector<Root> roots;
-    for (const Minimum& minimum : summary.minima) {
-        if (minimum.estimate)
-            roots.push_back({.id = static_cast<int>(roots.size()),
-                             .x = minimum.x,
-                             .status = minimum.estimate->status,
-                             .hits = minimum.hits});
-    }
-    return roots;
-}
 
 }  // namespace
 
@@ -83,13 +69,16 @@ JobRunner::Work RootSearch::work(bool proves) {
         const auto publish = [&](const std::shared_ptr<const Report>& report, bool final) {
             auto found = std::make_shared<SearchResult>(
                 SearchResult{std::static_pointer_cast<const SolveReport>(report), revision});
-            const std::vector<Root> minima = minimaAsRoots(found->summary);
-            const std::vector<Root>& roots = minima.empty() ? found->summary.roots : minima;
+            std::vector<Basin> roots = basins_of(found->summary.roots);
+            // The minima of a fit have colours as roots do, by their positions.
+            for (const Minimum& minimum :
+                 report->goal == Goal::minima ? found->summary.minima : std::vector<Minimum>())
+                roots.push_back({static_cast<int>(roots.size()), minimum.x, minimum.hits, minimum.status});
             found->colours = colours_.assign(revision, problem, roots);
             found->marks = marksOf(problem, roots, found->colours);
             if (const std::optional<Census>& census = found->report->census;
-                census && census->kind != DynamicalSystem::Kind::solver)
-                found->attractorColours = colours_.assign(revision, problem, as_roots(census->attractors));
+                census && report->goal == Goal::attractors)
+                found->attractorColours = colours_.assign(revision, problem, basins_of(census->attractors));
             found->final = final;
             job.post([this, found] {
                 result_ = found;

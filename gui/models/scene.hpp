@@ -2,9 +2,9 @@
 
 #include <QSize>
 
-#include "dynamics/destinations.hpp"
 #include "model/problem.hpp"
 #include "report/view.hpp"
+#include "task/picture_table.hpp"
 
 namespace rootsweep::gui {
 
@@ -27,20 +27,10 @@ struct Scene {
     bool operator==(const Scene& other) const;
 };
 
-/// What the starts of a scene have led to so far. It serves every view of the same problem and iteration.
-class SceneTables {
-public:
-    /// Throws InputError when the scene's flow cannot be followed.
-    explicit SceneTables(const Scene& scene)
-        : roots_(scene.problem, scene.device.threads),
-          attractors_(attractor_table_for(scene.problem, scene.iteration)) {}
-
-    Destinations destinations() { return {roots_, attractors_}; }
-
-private:
-    RootTable roots_;
-    std::optional<AttractorTable> attractors_;
-};
+/// For the starts of a scene. Throws InputError when its flow cannot be followed.
+inline PictureTable tableFor(const Scene& scene) {
+    return {scene.problem, scene.iteration, scene.device.threads};
+}
 
 /// The view without what the problem has no use for: names that an edit removed, ranges of the wrong kind.
 View usableView(const Problem& problem, View view);

@@ -11,8 +11,7 @@ namespace rootsweep::gui {
 QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int samples, const Stop& stop) {
     const Starts& plane = scene.plane;
     const QSize size(plane.width, plane.width * 2 / 3);
-    SceneTables tables(scene);
-    const Destinations table = tables.destinations();
+    PictureTable table = tableFor(scene);
     // A start of a flow takes hundreds of steps.
     constexpr QSize sizeOfFlow(54, 36);
     const bool isRough = isDynamical(scene) && !engine.device().info().can_compile;
@@ -44,20 +43,19 @@ QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int
         }
     }
     constexpr std::size_t mostMarked = 40;
-    const std::vector<Root> roots = table.basins();
+    const std::vector<Basin> roots = table.endpoints().basins();
     if (roots.size() > mostMarked) return image;
     painter.setPen(QPen(Qt::white, 0.8 * unit));
-    for (const Attractor& attractor : table.are_attractors() && !isLine(plane)
-                                          ? table.attractors->attractors()
-                                          : std::vector<Attractor>()) {
+    for (const Attractor& attractor :
+         isDynamical(scene) && !isLine(plane) ? table.attractors()->attractors() : std::vector<Attractor>()) {
         const std::vector<double>& points = attractor.dots.empty() ? attractor.curve : attractor.dots;
         for (std::size_t first = 0; first < points.size(); first += attractor.x.size())
             painter.drawPoint(pixelOf({points[first + plane.x_axis], points[first + plane.y_axis]}));
     }
     painter.setPen(QPen(Qt::black, 0.8 * unit));
     painter.setBrush(Qt::white);
-    for (const Root& root : roots) {
-        if (table.are_attractors() && (*table.attractors)[root.id].kind != Attractor::Kind::point) continue;
+    for (const Basin& root : roots) {
+        if (!root.status) continue;
         const QPointF pixel = pixelOf({root.x[plane.x_axis], isLine(plane) ? 0 : root.x[plane.y_axis]});
         if (QRectF(image.rect()).contains(pixel)) painter.drawEllipse(pixel, 2.4 * unit, 2.4 * unit);
     }

@@ -48,9 +48,7 @@ QString precisionText(Precision precision) {
 QString rootCountText(const Summary& summary) {
     const std::size_t count = summary.roots.size();
     if (count == 0 && !summary.minima.empty() && !summary.non_isolated()) {
-        QString minima = toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found");
-        if (summary.minima.front().estimate) return minima;
-        return minima +
+        return toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found") +
                (summary.complete() ? QObject::tr("; no root, proved") : QObject::tr(", and no root"));
     }
     QString text = count == 0   ? QObject::tr("No root")

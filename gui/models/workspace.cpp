@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "roots/minima/minima.hpp"
+#include "roots/minima/search.hpp"
 
 namespace rootsweep::gui {
 

@@ -23,7 +23,7 @@
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
 #include "report/root_columns.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/minimum.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -256,8 +256,9 @@ void RootsPanel::listOtherPoints() {
             return std::span(items).first(std::min(items.size(), mostListed));
         };
         for (const Minimum& minimum : some(found->summary.minima))
-            add(minimum.estimate ? toQt(name_of(minimum.estimate->status)) : tr("minimum"), minimum.x,
-                numberText(minimum.estimate ? minimum.estimate->value : minimum.residual));
+            add(found->report->goal == Goal::minima ? toQt(name_of(minimum.status)) : tr("minimum"),
+                minimum.x,
+                numberText(found->report->goal == Goal::minima ? minimum.value : minimum.residual));
         for (const SolutionSet& set : found->summary.solution_sets) {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});

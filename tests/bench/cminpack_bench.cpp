@@ -13,9 +13,9 @@
 #include "backend/cpu_program.hpp"
 #include "codegen/kernel_text.hpp"
 #include "kernel/embedded.hpp"
-#include "roots/sweep.hpp"
 #include "support/cminpack.hpp"
 #include "support/problems.hpp"
+#include "sweep/sweep.hpp"
 
 using namespace rootsweep;
 

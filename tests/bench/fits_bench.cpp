@@ -12,7 +12,7 @@
 
 #include "base/parallel.hpp"
 #include "formats/numbers.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/judge.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/request.hpp"
@@ -139,7 +139,7 @@ void fit_long(Engine& engine, std::size_t rows) {
         R"({{"seconds": {:.2f}, "cpu_seconds": {:.2f}, "compile_seconds": {:.2f}, "peak_megabytes": {}, "w": {:.6f}, "error": {:.2g}, "status": "{}"}})"
         "\n",
         timing.wall, timing.cpu, summary.tally.compile_seconds, usage.ru_maxrss >> 10, best.x[2],
-        best.estimate->errors[2], name_of(best.estimate->status));
+        best.errors[2], name_of(best.status));
 }
 
 }  // namespace

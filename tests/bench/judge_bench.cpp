@@ -26,7 +26,7 @@ int main(int argc, char** argv) try {
     RootTable table(problem, argc > 2 ? std::stoi(argv[2]) : 0);
     const std::clock_t began = std::clock();
     const Stopwatch clock;
-    table.absorb(endpoints);
+    table.absorb(endpoints, {});
     const double seconds = clock.seconds();
     const double cpu_seconds = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
     const std::vector<Root> roots = table.roots();

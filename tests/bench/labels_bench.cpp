@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "roots/sweep.hpp"
 #include "support/problems.hpp"
+#include "sweep/sweep.hpp"
 
 using namespace rootsweep;
 
@@ -34,7 +34,7 @@ int main(int argc, char** argv) try {
     fmt::print(
         "{}: {} roots; {:.3f} s unlabelled; labelled {:.3f} times that, or {:.3f} with finding and judging "
         "the roots\n",
-        engine->device().info().name, table.root_count(), bare, labelled / bare, first / bare);
+        engine->device().info().name, table.size(), bare, labelled / bare, first / bare);
     return 0;
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

@@ -126,7 +126,7 @@ private slots:
         const QSize size = app.frame().image.size();
         const bool smooth = app.frame().quality == Frame::Quality::smooth;
         QCOMPARE(app.frame().image, smooth ? painter.image(size, 2) : painter.frame(size)->image);
-        QCOMPARE(table.root_count(), 3U);
+        QCOMPARE(table.size(), 3U);
         QCOMPARE(app.results().roots.size(), 3U);
     }
 };

@@ -293,7 +293,7 @@ private slots:
         RootColours colours;
         std::uint64_t revision = 0;
         const auto coloursOf = [&](const std::vector<double>& places) {
-            std::vector<Root> roots(places.size());
+            std::vector<Basin> roots(places.size());
             for (int id = 0; id < std::ssize(places); ++id) roots[id] = {.id = id, .x = {places[id]}};
             return colours.assign(++revision, problem, roots);
         };

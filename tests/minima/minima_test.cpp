@@ -4,7 +4,7 @@
 
 #include "base/file.hpp"
 #include "formats/json.hpp"
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/judge.hpp"
 #include "roots/minima/strict_minimum.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
@@ -56,6 +56,34 @@ class MinimaTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void equations_that_cannot_all_hold_have_the_minima_of_their_fit() {
+        const std::string box = "var a, b in [0.1, 9]; ";
+        const Summary equations = quickly(Problem(read_system(box + "a*b = 1; 2*a*b = 3; 3*a*b = 2")));
+        const Summary fit = quickly(Problem(read_system(box + "fit a*b = 1; fit 2*a*b = 3; fit 3*a*b = 2")));
+        for (const Summary* found : {&equations, &fit}) {
+            QCOMPARE(found->minima.size(), std::size_t{1});
+            const Minimum& valley = found->minima[0];
+            VERIFY_NEAR((Values{valley.x[0] * valley.x[1], valley.rss}), {13.0 / 14, 27.0 / 14}, 1e-8);
+            QCOMPARE(valley.status, Status::singular);
+        }
+    }
+
+    void minima_of_one_depth_stay_apart_where_only_the_residuals_curve() {
+        for (const char* text :
+             {"var x in [-4, 4]; fit cos(x) + 2 = 0", "var x in [-4, 4]; cos(x) = -2; 2*cos(x) = -5"}) {
+            const std::vector<Minimum> minima = quickly(Problem(read_system(text))).minima;
+            QCOMPARE(minima.size(), std::size_t{2});
+            VERIFY_NEAR((Values{minima[0].x[0], minima[1].x[0]}), {std::numbers::pi, -std::numbers::pi},
+                        1e-10);
+        }
+    }
+
+    void a_multiple_root_is_no_valley_of_minima() {
+        const Summary found =
+            quickly(Problem(read_system("var x, y in [-2, 2]; x + y = 1; (x - y)^5 = 0; 2*x + 2*y = 2")));
+        QVERIFY(found.roots.size() == 1 && found.minima.empty());
+    }
+
     void initTestCase_data() { add_backend_rows(); }
     void init() { skip_unless_backend_works(); }
 
@@ -66,16 +94,15 @@ private slots:
             const Problem problem =
                 with_tables(problem_in("tests/cases/fits/" + item.key() + ".eqs"), {"tests/cases/fits"});
             const std::vector<Minimum> minima = summary_of(problem).minima;
-            QVERIFY2(!minima.empty() && minima[0].estimate->status == Status::certified, item.key().c_str());
-            VERIFY_NEAR(Values{minima[0].estimate->value}, {wanted[wanted.contains("rss") ? "rss" : "value"]},
-                        1e-11);
+            QVERIFY2(!minima.empty() && minima[0].status == Status::certified, item.key().c_str());
+            VERIFY_NEAR(Values{minima[0].value}, {wanted[wanted.contains("rss") ? "rss" : "value"]}, 1e-11);
             if (wanted.contains("minima")) QCOMPARE(minima.size(), wanted["minima"].get<std::size_t>());
             if (wanted["best"].is_null()) continue;
             const auto best = std::ranges::find_if(
                 minima, [&](const Minimum& one) { return is_near(one.x, wanted["best"], 1e-9); });
-            QVERIFY2(best == minima.begin() || (best != minima.end() && best->estimate->twin_of == 0),
+            QVERIFY2(best == minima.begin() || (best != minima.end() && best->twin_of == 0),
                      item.key().c_str());
-            if (wanted.contains("errors")) VERIFY_NEAR(best->estimate->errors, wanted["errors"], 1e-6);
+            if (wanted.contains("errors")) VERIFY_NEAR(best->errors, wanted["errors"], 1e-6);
         }
     }
 
@@ -83,7 +110,7 @@ private slots:
         const Summary found =
             quickly(fit_of("data x, y from \"t\"; var a, b in [-9, 9]; fit y = a + b*x", line_table));
         QCOMPARE(found.minima.size(), std::size_t{1});
-        const Estimate& fit = *found.minima[0].estimate;
+        const Minimum& fit = found.minima[0];
         VERIFY_NEAR(found.minima[0].x, {0.8, 2.1});
         VERIFY_NEAR(fit.errors, {std::sqrt(1.9 / 3 * 0.6), std::sqrt(1.9 / 3 / 10)});
         VERIFY_NEAR((Values{fit.rss, fit.correlation(0, 1), fit.quantile}),
@@ -93,20 +120,17 @@ private slots:
 
         const Summary weighted =
             quickly(fit_of("data x, y from \"t\"; var a, b in [-9, 9]; fit y = a + b*x sigma 2", line_table));
-        VERIFY_NEAR(weighted.minima[0].estimate->errors, {2 * std::sqrt(0.6), 2 / std::sqrt(10)});
-        QCOMPARE(weighted.minima[0].estimate->rss, 1.9 / 4);
+        VERIFY_NEAR(weighted.minima[0].errors, {2 * std::sqrt(0.6), 2 / std::sqrt(10)});
+        QCOMPARE(weighted.minima[0].rss, 1.9 / 4);
     }
 
     void takes_cells_for_their_exact_decimals() {
         const std::string text = "data x, y from \"t\"; var a in [0, 9]; fit y = a*x";
-        const Estimate exact =
-            *quickly(fit_of(text, "x,y\n0.1,0.3\n0.7,2.1\n1.1,3.3\n")).minima.at(0).estimate;
+        const Minimum exact = quickly(fit_of(text, "x,y\n0.1,0.3\n0.7,2.1\n1.1,3.3\n")).minima.at(0);
         QVERIFY(exact.rss == 0 && exact.status == Status::certified);
         // As doubles the two cells are equal.
-        const Estimate close =
-            *quickly(fit_of(text, "x,y\n1,1.00000000000000000001\n1,1.00000000000000000003\n"))
-                 .minima.at(0)
-                 .estimate;
+        const Minimum close =
+            quickly(fit_of(text, "x,y\n1,1.00000000000000000001\n1,1.00000000000000000003\n")).minima.at(0);
         VERIFY_NEAR((Values{close.rss * 1e40, close.errors[0] * 1e20}), {2, 1});
     }
 
@@ -114,16 +138,15 @@ private slots:
         const Minimum counts =
             quickly(fit_of("data n from \"t\"; var m in [0.1, 50]; fit n = m poisson", "n\n0\n2\n7\n"))
                 .minima.at(0);
-        VERIFY_NEAR(
-            (Values{counts.x[0], counts.estimate->errors[0], counts.estimate->rss, counts.estimate->value}),
-            {3, 1, 26, 2 * (2 * std::log(2.0 / 3) + 7 * std::log(7.0 / 3))});
+        VERIFY_NEAR((Values{counts.x[0], counts.errors[0], counts.rss, counts.value}),
+                    {3, 1, 26, 2 * (2 * std::log(2.0 / 3) + 7 * std::log(7.0 / 3))});
         // The outlier pulls with a force of 1, against three residuals that sum to 3 m - 3.
         const Minimum robust = quickly(fit_of("data y from \"t\"; var m in [-9, 99]; fit y = m robust 1",
                                               "y\n0.8\n1\n1.2\n50\n"))
                                    .minima.at(0);
-        VERIFY_NEAR((Values{robust.x[0], robust.estimate->value}),
+        VERIFY_NEAR((Values{robust.x[0], robust.value}),
                     {4.0 / 3, (0.08 + 1.0 / 3) / 2 + 50 - 4.0 / 3 - 0.5});
-        QCOMPARE(robust.estimate->status, Status::certified);
+        QCOMPARE(robust.status, Status::certified);
     }
 
     void shares_unknowns_between_lines_and_chooses_rows() {
@@ -132,17 +155,16 @@ private slots:
                                              line_table))
                                   .minima.at(0);
         VERIFY_NEAR(Values{found.x[0]}, {(24 + 10) / 8.0});
-        QCOMPARE(found.estimate->dof, 7);
+        QCOMPARE(found.dof, 7);
     }
 
     void names_the_unknowns_that_trade_off() {
         const Summary found =
             quickly(fit_of("data x, y from \"t\"; var a, b, c in [0.1, 9]; fit y = a*b*x + c", line_table));
         const Minimum& best = found.minima.at(0);
-        QCOMPARE(best.estimate->undetermined, (std::vector{0, 1}));
-        QVERIFY(best.estimate->status == Status::singular && std::isnan(best.estimate->errors[0]) &&
-                best.estimate->dof == 3);
-        VERIFY_NEAR((Values{best.x[0] * best.x[1], best.x[2], best.estimate->errors[2]}),
+        QCOMPARE(best.undetermined, (std::vector{0, 1}));
+        QVERIFY(best.status == Status::singular && std::isnan(best.errors[0]) && best.dof == 3);
+        VERIFY_NEAR((Values{best.x[0] * best.x[1], best.x[2], best.errors[2]}),
                     {2.1, 0.8, std::sqrt(1.9 / 3 * 0.6)});
         QVERIFY(found.conclusion.find("cannot tell a and b apart") != std::string::npos);
     }
@@ -153,7 +175,7 @@ private slots:
                    line_table));
         const Minimum& best = found.minima.at(0);
         QVERIFY(best.x[1] > 1 && best.x[1] < 2 && std::abs(best.x[0] - 7) < 1e-9 &&
-                best.estimate->undetermined == std::vector{1});
+                best.undetermined == std::vector{1});
         const Summary stairs =
             quickly(fit_of("data x, y from \"t\"; var a in [0, 9]; fit y = a*x + floor(a)", line_table));
         QVERIFY(!stairs.minima.empty() && stairs.conclusion.find("proved") == std::string::npos);
@@ -171,20 +193,20 @@ private slots:
     void lists_minima_on_edges() {
         const std::vector<Minimum> ends = quickly(problem_from("var x in [-1, 2]; minimize (-x^2)")).minima;
         QVERIFY(ends.size() == 2 && ends[0].x[0] == 2 && ends[1].x[0] == -1);
-        QVERIFY(ends[1].estimate->on_boundary && ends[1].estimate->status == Status::certified);
+        QVERIFY(ends[1].on_boundary && ends[1].status == Status::certified);
         for (const char* circle : {"x^2 + y^2 <= 1", "x^2 + y^2 = 1"}) {
             const std::vector<Minimum> found =
                 quickly(problem_from(std::string("var x, y in [-2, 2]; maximize 3*x + 4*y; ") + circle))
                     .minima;
             QCOMPARE(found.size(), std::size_t{1});
-            VERIFY_NEAR((Values{found[0].x[0], found[0].x[1], found[0].estimate->value}), {0.6, 0.8, 5});
-            QCOMPARE(found[0].estimate->status, Status::certified);
+            VERIFY_NEAR((Values{found[0].x[0], found[0].x[1], found[0].value}), {0.6, 0.8, 5});
+            QCOMPARE(found[0].status, Status::certified);
         }
         const Minimum bound =
             quickly(fit_of("data x, y from \"t\"; var a, b in [-9, 9]; fit y = a + b*x; a >= b", line_table))
                 .minima.at(0);
         VERIFY_NEAR(bound.x, {96.0 / 55, 96.0 / 55});
-        QVERIFY(bound.estimate->on_boundary);
+        QVERIFY(bound.on_boundary);
     }
 
     void certifies_only_strict_minima() {
@@ -192,8 +214,7 @@ private slots:
              {"x^4 + y^2", "(x^2 + y^2 - 1)^2", "abs(x - 0.3) + y^2", "abs(x - y) + 0.1*abs(x - 1)"}) {
             const std::vector<Minimum> found =
                 quickly(problem_from(std::string("var x, y in [-2, 2]; minimize ") + formula)).minima;
-            QVERIFY2(found.size() == 1 && found[0].estimate->status != Status::certified &&
-                         found[0].estimate->value < 1e-9,
+            QVERIFY2(found.size() == 1 && found[0].status != Status::certified && found[0].value < 1e-9,
                      formula);
         }
         const std::vector<Minimum> ledge = quickly(problem_from("var x in [-1, 1]; minimize x^3")).minima;
@@ -232,8 +253,8 @@ private slots:
                 with_arrays(problem_from("data t, y; var a in [0, 5]; var w in [1, 5]; fit y = a*sin(w*t)"),
                             arrays))
                 .minima.at(0);
-        VERIFY_NEAR((Values{best.x[0], best.x[1], best.estimate->rss}), {2, 3, rows / 4.0}, 1e-10);
-        QCOMPARE(best.estimate->status, Status::certified);
+        VERIFY_NEAR((Values{best.x[0], best.x[1], best.rss}), {2, 3, rows / 4.0}, 1e-10);
+        QCOMPARE(best.status, Status::certified);
     }
 
     void fits_many_as_it_fits_one() {
@@ -276,7 +297,7 @@ private slots:
                 const NamedArray own[] = {arrays[0], {"y", &y[fit * rows], false, 0, rows}};
                 const Minimum alone = quickly(with_arrays(problem, own)).minima.at(0);
                 VERIFY_NEAR((Values{x[2 * fit], x[2 * fit + 1]}), alone.x, is_float ? 1e-4 : 1e-7);
-                VERIFY_NEAR((Values{errors[2 * fit], errors[2 * fit + 1]}), alone.estimate->errors,
+                VERIFY_NEAR((Values{errors[2 * fit], errors[2 * fit + 1]}), alone.errors,
                             is_float ? 1e-3 : 1e-6);
             }
         }

@@ -120,7 +120,7 @@ private slots:
         QFETCH(int, roots);
         const Attempt attempt(text);
         QVERIFY2(attempt.proof.complete, attempt.proof.obstacle.c_str());
-        QCOMPARE(static_cast<int>(attempt.table.root_count()), roots);
+        QCOMPARE(static_cast<int>(attempt.table.size()), roots);
     }
 
     void leaves_undecided_data() {
@@ -180,9 +180,8 @@ private slots:
 
             const Attempt attempt(QString::fromStdString(text));
             QVERIFY2(attempt.proof.complete, text.c_str());
-            QVERIFY2(
-                static_cast<int>(attempt.table.root_count()) == (low_side >= least) + (-high_side >= least),
-                text.c_str());
+            QVERIFY2(static_cast<int>(attempt.table.size()) == (low_side >= least) + (-high_side >= least),
+                     text.c_str());
         }
     }
 
@@ -213,7 +212,7 @@ private slots:
     void needs_no_compiler() {
         RootTable table(literature_problem("himmelblau"));
         QVERIFY(prove(*open_builtin_engine(), table).complete);
-        QCOMPARE(table.root_count(), std::size_t{9});
+        QCOMPARE(table.size(), std::size_t{9});
     }
 };
 

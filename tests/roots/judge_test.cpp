@@ -229,9 +229,9 @@ private slots:
         }
         RootTable together(problem, 4);
         RootTable singly(problem, 1);
-        const std::vector<Label> labels = together.absorb(endpoints);
+        const std::vector<Label> labels = together.absorb(endpoints, {});
         for (std::size_t k = 0; k < endpoints.size(); ++k) {
-            const Label label = singly.absorb({&endpoints[k], 1}).at(0);
+            const Label label = singly.absorb({&endpoints[k], 1}, {}).at(0);
             QCOMPARE(label.outcome, std::abs(endpoints[k]) < 10 ? Outcome::root : Outcome::outside);
             QCOMPARE(label.root, labels[k].root);
         }
@@ -241,18 +241,18 @@ private slots:
 
     void a_curve_neither_floods_the_table_nor_hides_a_root() {
         RootTable table(problem_of("(x^2 + y^2 - 1)*(x - 1.00001)^2\n(x^2 + y^2 - 1)*y"));
-        for (const Label& label : table.absorb(points_on_a_circle(5000))) {
+        for (const Label& label : table.absorb(points_on_a_circle(5000), {})) {
             QVERIFY(label.outcome == Outcome::root && label.root == no_root);
         }
         QVERIFY(table.regions().empty());
         QVERIFY(table.solution_sets().at(0).samples.size() <= 32);
-        QCOMPARE(table.absorb(std::vector{1.00001 + 1e-9, 0.0}).at(0).root, 0);
+        QCOMPARE(table.absorb(std::vector{1.00001 + 1e-9, 0.0}, {}).at(0).root, 0);
     }
 
     void a_stop_invents_nothing() {
         RootTable table(problem_of("x^2 + y^2 = 1"));
         QVERIFY(table.absorb(points_on_a_circle(10), Stop().within(0)).empty());
-        QCOMPARE(table.root_count(), 0U);
+        QCOMPARE(table.size(), 0U);
     }
 
     void certifies_128_unknowns() {
@@ -267,3 +267,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(JudgeTest)
 #include "judge_test.moc"
+#include "roots/ladder.hpp"

@@ -87,39 +87,39 @@ private slots:
 
     void curves_lead_from_one_root_to_the_others() {
         RootTable table(Problem(read_system("var x, y in [-3, 3]\nx^2 + 4*y^2 = 4\n4*x^2 + y^2 = 4")));
-        table.absorb(std::vector{0.8944, 0.8944});
+        table.absorb(std::vector{0.8944, 0.8944}, {});
         Explorer explorer(testing::engine(), table, {}, {});
         hunt_along_curves(explorer);
-        QCOMPARE(table.root_count(), std::size_t{4});
+        QCOMPARE(table.size(), std::size_t{4});
     }
 
     void symmetries_lead_from_one_root_to_its_images() {
         RootTable table(problem_of("complex z, w\nz^2 + w = 2\nw^2 + 3*w + 4 = 0"));
         const std::complex w(-1.5, std::sqrt(1.75));
         const std::complex z = std::sqrt(2.0 - w);
-        table.absorb(std::vector{z.real(), z.imag(), w.real(), w.imag()});
+        table.absorb(std::vector{z.real(), z.imag(), w.real(), w.imag()}, {});
         Explorer explorer(testing::engine(), table, {}, {});
         for (const std::size_t count : {3, 4}) {
             hunt_by_symmetry(explorer, 1);
-            QCOMPARE(table.root_count(), count);
+            QCOMPARE(table.size(), count);
         }
     }
 
     void loops_lead_from_one_complex_root_to_all() {
         RootTable table(problem_of("complex z, w\nz^3 + z*w = 3\nw^2 + z + i*w = 5 + 2*i"));
-        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0});
+        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0}, {});
         Explorer explorer(testing::engine(), table, {}, {});
         hunt_by_monodromy(explorer, [] { return true; });
-        QCOMPARE(table.root_count(), std::size_t{6});
+        QCOMPARE(table.size(), std::size_t{6});
     }
 
     void loops_record_the_roots_beyond_the_box() {
         RootTable table(
             problem_of("complex z, w in [0, 3] x [-1, 1]\nz^3 + z*w = 3\nw^2 + z + i*w = 5 + 2*i"));
-        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0});
+        table.absorb(std::vector{1.0, 0.0, 2.0, 0.0}, {});
         Explorer explorer(testing::engine(), table, {}, {});
         QVERIFY(hunt_by_monodromy(explorer, [] { return true; }));
-        QCOMPARE(table.root_count(), std::size_t{1});
+        QCOMPARE(table.size(), std::size_t{1});
         QVERIFY(BezoutBound(table).is_reached());
     }
 
@@ -147,7 +147,7 @@ private slots:
         const auto verdicts = [&](int threads) {
             RootTable table(problem, threads);
             std::vector<double> found;
-            for (const Label& label : table.absorb(points)) found.push_back(label.tally);
+            for (const Label& label : table.absorb(points, {})) found.push_back(label.tally);
             for (const Region& region : table.regions())
                 found.insert(found.end(), {region.centre[0], region.radius[0]});
             for (const Root& root : table.roots()) found.push_back(root.x[0]);
@@ -164,7 +164,7 @@ private slots:
             "var x[1..6] in [-2, 2]\n(x[1] - 1)^2*(x[1] + 1) = 0\nfor k in 2..6: x[k] = x[1]/k";
         RootTable table(problem_of(text));
         table.postpone_hard_cases();
-        QCOMPARE(table.absorb(std::vector{1.0, 1 / 2.0, 1 / 3.0, 1 / 4.0, 1 / 5.0, 1 / 6.0})[0].outcome,
+        QCOMPARE(table.absorb(std::vector{1.0, 1 / 2.0, 1 / 3.0, 1 / 4.0, 1 / 5.0, 1 / 6.0}, {})[0].outcome,
                  Outcome::stalled);
         QCOMPARE(table.judge_postponed({}).at(0).outcome, Outcome::root);
 
@@ -186,7 +186,7 @@ private slots:
         RootTable table(problem_of("var u[1..24] in [0, 9]\nfor k in 1..24: min(u[k], u[k] - cos(k)) = 0"));
         Explorer explorer(testing::engine(), table, {}, {});
         hunt_piece_by_piece(explorer);
-        QCOMPARE(table.root_count(), std::size_t{1});
+        QCOMPARE(table.size(), std::size_t{1});
         for (int k = 1; k <= 24; ++k) QCOMPARE(table.roots()[0].x[k - 1], std::max(0.0, std::cos(k)));
     }
 
@@ -218,8 +218,8 @@ private slots:
         QFETCH(std::vector<double>, roots);
         QFETCH(bool, is_reached);
         RootTable table(problem_of(text.toStdString()));
-        table.absorb(roots);
-        QVERIFY(table.root_count() > 0);
+        table.absorb(roots, {});
+        QVERIFY(table.size() > 0);
         QCOMPARE(BezoutBound(table).is_reached(), is_reached);
     }
 
@@ -285,11 +285,11 @@ private slots:
         QFETCH(QString, text);
         QFETCH(double, root);
         RootTable table(problem_of(text.toStdString()));
-        table.absorb(std::vector{0.0});
-        const std::size_t known = table.root_count();
+        table.absorb(std::vector{0.0}, {});
+        const std::size_t known = table.size();
         Explorer explorer(testing::engine(), table, {}, {});
         hunt(explorer, 1);
-        QCOMPARE(table.root_count(), known + 1);
+        QCOMPARE(table.size(), known + 1);
         QCOMPARE(table.roots().back().x[0], root);
     }
 };

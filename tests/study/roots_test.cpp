@@ -5,10 +5,10 @@
 
 #include "language/read.hpp"
 #include "roots/judge/regular.hpp"
-#include "roots/sweep.hpp"
 #include "study/batch.hpp"
 #include "study/metrics.hpp"
 #include "support/backends.hpp"
+#include "sweep/sweep.hpp"
 
 using namespace rootsweep;
 

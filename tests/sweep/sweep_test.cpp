@@ -1,4 +1,4 @@
-#include "roots/sweep.hpp"
+#include "sweep/sweep.hpp"
 
 #include <fmt/core.h>
 

@@ -120,7 +120,7 @@ class Basins(Solution):
     @cached_property
     def outcome(self) -> Array:
         """How each start ended, as a word."""
-        return words("outcome", self._grid("outcome"))
+        return words("orbit" if "captured" in self.json["outcomes"] else "outcome", self._grid("outcome"))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the basins, darker where more iterations were needed. With `x`, it marks only the roots."""

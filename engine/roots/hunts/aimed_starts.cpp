@@ -10,7 +10,7 @@ namespace rootsweep {
 namespace {
 
 double random_sign(Explorer& explorer) {
-    return explorer.random() < 0.5 ? -1 : 1;
+    return explorer.random().share() < 0.5 ? -1 : 1;
 }
 
 /// A point of the axis at about `distance` from `anchor`, on whichever side has room.
@@ -26,12 +26,12 @@ double nearest_to_zero(const Axis& axis) {
 
 /// Appends a start near `centre`, at a distance spread over `decades` decades of each range.
 void add_start_near(Explorer& explorer, std::span<const double> centre, double decades, Points& starts) {
-    const double share = std::pow(10.0, -0.5 - decades * explorer.random());
-    const bool in_proportion = explorer.random() < 0.3;
+    const double share = std::pow(10.0, -0.5 - decades * explorer.random().share());
+    const bool in_proportion = explorer.random().share() < 0.3;
     for (std::size_t i = 0; i < centre.size(); ++i) {
         const Axis& axis = explorer.box()[i];
         const double size = in_proportion || axis.log ? 4 * std::abs(centre[i]) : axis.high - axis.low;
-        starts.push_back(beside(explorer, axis, centre[i], size * share * explorer.random()));
+        starts.push_back(beside(explorer, axis, centre[i], size * share * explorer.random().share()));
     }
 }
 
@@ -43,14 +43,14 @@ void sweep_boldly_and_safely(Explorer& explorer, const Points& starts) {
 }
 
 double landmark(Explorer& explorer, const Axis& axis, std::size_t kind) {
-    const double anywhere = axis.at(explorer.random());
+    const double anywhere = axis.at(explorer.random().share());
     const std::array marks{axis.low,
                            axis.high,
                            nearest_to_zero(axis),
                            axis.at(0.5),
                            std::round(anywhere),
                            std::round(10 * anywhere) / 10,
-                           std::round(4 * explorer.random() - 2),
+                           std::round(4 * explorer.random().share() - 2),
                            anywhere};
     return std::clamp(marks[kind % marks.size()], axis.low, axis.high);
 }
@@ -62,13 +62,14 @@ void hunt_at_many_scales(Explorer& explorer, int effort) {
     Points starts;
     for (std::size_t k = 0; k < explorer.affordable(effort); ++k) {
         const double decades = depths[k % depths.size()];
-        const double common = explorer.random();
-        const bool alike = explorer.random() < 0.3;
-        const bool from_zero = explorer.random() < 0.6;
+        const double common = explorer.random().share();
+        const bool alike = explorer.random().share() < 0.3;
+        const bool from_zero = explorer.random().share() < 0.6;
         for (const Axis& axis : explorer.box()) {
             const double anchor =
-                from_zero ? nearest_to_zero(axis) : landmark(explorer, axis, explorer.random_below(3));
-            const double depth = decades * (alike ? common : explorer.random()) + explorer.random() / 2;
+                from_zero ? nearest_to_zero(axis) : landmark(explorer, axis, explorer.random().below(3));
+            const double depth =
+                decades * (alike ? common : explorer.random().share()) + explorer.random().share() / 2;
             starts.push_back(beside(explorer, axis, anchor, (axis.high - axis.low) * std::pow(10.0, -depth)));
         }
     }
@@ -82,7 +83,7 @@ void hunt_at_landmarks(Explorer& explorer, int effort) {
         // Each coordinate is of one kind, or a corner's, or of any kind.
         Points point;
         for (const Axis& axis : explorer.box()) {
-            const std::size_t mixed = explorer.random_below(k % 3 == 1 ? 2 : kinds);
+            const std::size_t mixed = explorer.random().below(k % 3 == 1 ? 2 : kinds);
             point.push_back(landmark(explorer, axis, k % 3 == 0 ? k / 3 : mixed));
         }
         landmarks.insert(std::move(point));
@@ -108,15 +109,15 @@ void hunt_near_roots(Explorer& explorer, int effort) {
     if (roots.empty()) return;
     Points starts;
     for (std::size_t k = 0; k < explorer.affordable(effort); ++k) {
-        const std::size_t chosen = explorer.random_below(roots.size());
+        const std::size_t chosen = explorer.random().below(roots.size());
         const std::vector<double>& x = roots[chosen].x;
         if (k % 2 == 0 || roots.size() == 1) {
             add_start_near(explorer, x, 9, starts);
             continue;
         }
         const std::size_t other =
-            k % 4 == 1 ? (chosen + 1) % roots.size() : explorer.random_below(roots.size());
-        const double share = 3 * explorer.random() - 1;
+            k % 4 == 1 ? (chosen + 1) % roots.size() : explorer.random().below(roots.size());
+        const double share = 3 * explorer.random().share() - 1;
         for (std::size_t i = 0; i < x.size(); ++i)
             starts.push_back(std::lerp(x[i], roots[other].x[i], share));
     }
@@ -131,7 +132,7 @@ void hunt_near_poles(Explorer& explorer, int effort) {
     Points starts;
     for (std::size_t visit = 0; visit < visits && !explorer.stop().due(); ++visit) {
         const SwitchingSurface& pole =
-            poles[visits == poles.size() ? visit : explorer.random_below(poles.size())];
+            poles[visits == poles.size() ? visit : explorer.random().below(poles.size())];
         const Points seeds =
             explorer.uniform_points(explorer.affordable(effort) / starts_per_point / visits + 1);
         const Ends on_pole = explorer.run(surface_of(explorer.problem(), pole), seeds,

@@ -58,10 +58,10 @@ public:
         Points sizes(root.size() / 2);
         linearization.for_each_slope(
             [&](int row, int column, double slope) { sizes[row / 2] += std::abs(slope * root[column]) / 2; });
-        const double width = std::pow(10.0, 4.5 * explorer.random() - 1.5);
+        const double width = std::pow(10.0, 4.5 * explorer.random().share() - 1.5);
         for (const double size : sizes)
-            centre_.push_back(
-                std::polar(width * size * explorer.random(), 2 * std::numbers::pi * explorer.random()));
+            centre_.push_back(std::polar(width * size * explorer.random().share(),
+                                         2 * std::numbers::pi * explorer.random().share()));
     }
 
     /// Where the paths that get round end.
@@ -131,7 +131,7 @@ private:
 /// Roots beyond the box lead to others within it, and count towards Bézout's bound. But they may be far more.
 bool wants_outside_roots(const RootTable& table) {
     constexpr std::size_t always_wanted = 64;
-    return table.outside_roots().size() < always_wanted + table.root_count() / 2;
+    return table.outside_roots().size() < always_wanted + table.size() / 2;
 }
 
 /// A sweep would only count those.
@@ -159,20 +159,20 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
     const Problem shifted = with_right_sides(problem);
     const RootTable& table = explorer.table();
     for (int in_vain = 0;;) {
-        const std::size_t known = table.root_count();
+        const std::size_t known = table.size();
         std::vector<Root> roots = certified(table.roots());
         if (roots.empty()) return false;
         const double work = static_cast<double>(roots.size()) * iteration_work(problem);
         if (in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
         // The roots that are missing are mostly like those that few starts reach.
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
-        PathTracker loop(explorer, shifted, roots[explorer.random_below(1 + roots.size() / 8)].x);
+        PathTracker loop(explorer, shifted, roots[explorer.random().below(1 + roots.size() / 8)].x);
         std::ranges::move(certified(table.outside_roots()), std::back_inserter(roots));
         const Points ends = loop.carry(roots);
         explorer.sweep_from(ends, {.method = Method::newton, .precision = Precision::double_});
         if (wants_outside_roots(table)) record_outside_roots(explorer, ends);
         if (!after_each_loop()) return false;
-        in_vain = table.root_count() > known ? 0 : in_vain + 1;
+        in_vain = table.size() > known ? 0 : in_vain + 1;
     }
 }
 

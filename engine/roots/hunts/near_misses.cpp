@@ -55,9 +55,9 @@ public:
                 points.insert(points.end(), best->point.begin(), best->point.end());
                 waiting.erase(best);
             }
-            const std::size_t known = explorer_.table().root_count();
+            const std::size_t known = explorer_.table().size();
             explorer_.examine(points);
-            if (explorer_.table().root_count() > known) last = turn + 2 * patience;
+            if (explorer_.table().size() > known) last = turn + 2 * patience;
         }
     }
 
@@ -120,7 +120,7 @@ void hunt_along_switching_surfaces(Explorer& explorer, int effort) {
     Suspects suspects(explorer);
     for (std::size_t visit = 0; visit < visits && !explorer.stop().due(); ++visit) {
         const SwitchingSurface& surface =
-            surfaces[visits == surfaces.size() ? visit : explorer.random_below(surfaces.size())];
+            surfaces[visits == surfaces.size() ? visit : explorer.random().below(surfaces.size())];
         const Problem on_seam = along(explorer.problem(), {&surface, 1});
         Evaluator evaluate_on_seam(on_seam.residuals());
         const Points starts = explorer.uniform_points(explorer.affordable(effort) / 2 / visits + 1);

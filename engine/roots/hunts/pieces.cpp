@@ -108,9 +108,9 @@ std::vector<Choice> choices_near_roots(Explorer& explorer, Pieces& pieces, std::
     for (std::size_t k = 0; k < count; ++k) {
         const bool from_root = !roots.empty() && k % 8 != 0;
         Choice& choice = choices.emplace_back(pieces.choice_at(
-            from_root ? roots[explorer.random_below(roots.size())].x : explorer.uniform_points(1)));
-        for (std::size_t changes = 1 + explorer.random_below(most_changes); changes > 0; --changes)
-            choice[explorer.random_below(choice.size())].flip();
+            from_root ? roots[explorer.random().below(roots.size())].x : explorer.uniform_points(1)));
+        for (std::size_t changes = 1 + explorer.random().below(most_changes); changes > 0; --changes)
+            choice[explorer.random().below(choice.size())].flip();
     }
     return choices;
 }
@@ -127,10 +127,10 @@ void hunt_piece_by_piece(Explorer& explorer) {
     const std::size_t count = explorer.affordable(effort);
     const bool tries_all = pieces.kinks() < std::bit_width(count);
     for (int round = 0; round < most_rounds && !explorer.stop().due(); ++round) {
-        const std::size_t known = explorer.table().root_count();
+        const std::size_t known = explorer.table().size();
         pieces.solve(explorer,
                      tries_all ? every_choice(pieces.kinks()) : choices_near_roots(explorer, pieces, count));
-        if (explorer.table().root_count() == known) return;
+        if (explorer.table().size() == known) return;
     }
 }
 

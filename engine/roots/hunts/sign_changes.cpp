@@ -51,7 +51,7 @@ void hunt_sign_changes(Explorer& explorer, int effort) {
     Sign sign(explorer.problem());
     const Axis& axis = explorer.box().front();
     const std::size_t pieces = explorer.affordable(effort);
-    const double shift = explorer.random();
+    const double shift = explorer.random().share();
     int failures = 0;  // Poles and jumps change sign too.
     double low = axis.low;
     int low_sign = sign(low);
@@ -62,9 +62,9 @@ void hunt_sign_changes(Explorer& explorer, int effort) {
         const int high_sign = sign(high);
         if (low_sign * high_sign < 0 && !holds_known_root(low, high)) {
             const double point = bisect(sign, low, high);
-            const std::size_t known = explorer.table().root_count();
+            const std::size_t known = explorer.table().size();
             explorer.examine({&point, 1});
-            if (explorer.table().root_count() == known) ++failures;
+            if (explorer.table().size() == known) ++failures;
         }
         low = high;
         low_sign = high_sign;

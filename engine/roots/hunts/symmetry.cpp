@@ -66,7 +66,7 @@ public:
         Points nearby = root;
         const Points scales = scales_at(problem_, root);
         for (std::size_t i = 0; i < root.size(); ++i)
-            nearby[i] += distance * scales[i] * (1 + explorer.random());
+            nearby[i] += distance * scales[i] * (1 + explorer.random().share());
         allowed_ = residual_at(nearby);
     }
 
@@ -91,7 +91,7 @@ void hunt_by_symmetry(Explorer& explorer, int /*effort*/) {
     if (roots.empty()) return;
     std::vector<Symmetry> symmetries = likely_symmetries(explorer.problem().system());
     for (int k = 0; k < witnesses && !symmetries.empty(); ++k) {
-        Witness witness(explorer, roots[explorer.random_below(roots.size())].x);
+        Witness witness(explorer, roots[explorer.random().below(roots.size())].x);
         std::erase_if(symmetries, [&](const Symmetry& symmetry) { return !witness.confirms(symmetry); });
     }
     for (const Symmetry& symmetry : symmetries) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "arithmetic/interval_evaluator.hpp"
+#include "roots/judge/newton_stepper.hpp"
 #include "roots/judge/placement.hpp"
 
 namespace rootsweep {
@@ -60,6 +62,46 @@ bool ExclusionTest::is_root_free(const Box& whole) {
         open.emplace_back(std::move(box), depth + 1);
     }
     return true;
+}
+
+double root_free_radius(const Problem& problem, std::span<const double> x, double widest, double narrowest) {
+    const std::vector<double> scales = scales_at(problem, x);
+    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), 128);
+    Box box(x.size());
+    for (double radius = widest; radius >= narrowest; radius /= radius > 1e-3 ? 2 : 8) {
+        for (std::size_t i = 0; i < x.size(); ++i)
+            box[i] = {x[i] - radius * scales[i], x[i] + radius * scales[i]};
+        residuals.evaluate(box);
+        for (std::size_t k = 0; k < residuals.size(); ++k) {
+            if (!residuals[k].may_be_zero()) return radius;
+        }
+    }
+    return 0;
+}
+
+bool is_on_tail(const Problem& problem, std::span<const double> x) {
+    constexpr Bits precision = 128;
+    constexpr Bits most_precision = 256;
+    constexpr double least_multiplicity = 8;
+    constexpr double most_shrunk = 0.33;
+    NewtonStepper stepper(problem, scales_at(problem, x), precision, most_precision);
+    const RealVector start = to_reals({x.begin(), x.end()}, precision);
+    const auto is_clear = [](const NewtonStep& step) { return step.taken() && step.noise < step.size - 20; };
+    // On a plateau, as where erf(x) rounds to 1, even that many bits do not show where a step would go.
+    const auto is_blurred = [&](const NewtonStep& step) {
+        return step.state == NewtonStep::State::lost || (step.taken() && !is_clear(step) && step.noise > -64);
+    };
+    const NewtonStep first = stepper.step(start, -HUGE_VAL);
+    // Its length against the first step's.
+    const auto step_after = [&](double steps) {
+        const NewtonStep step = stepper.step(moved(start, Real(steps), first.move, precision), -HUGE_VAL);
+        return is_blurred(step) ? 1 : is_clear(step) ? std::exp2(step.size - first.size) : 0;
+    };
+    if (!is_clear(first)) return is_blurred(first);
+    const double multiplicity = 1 / (1 - step_after(1));
+    if (std::abs(multiplicity) < least_multiplicity) return false;
+    const double way = multiplicity * std::exp2(first.size);
+    return !(way > 0 && way < 2) || step_after(0.75 * multiplicity) > most_shrunk;
 }
 
 }  // namespace rootsweep

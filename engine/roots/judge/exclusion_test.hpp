@@ -29,4 +29,14 @@ private:
     int boxes_left_;
 };
 
+/// About the largest radius from `narrowest` to `widest`, against the scales, within which interval
+/// arithmetic rules out a root; or 0.
+double root_free_radius(const Problem& problem, std::span<const double> x, double widest, double narrowest);
+
+/// Far down a tail such as that of exp(-1/x^2) the residual is tiny and Newton's steps are short, as they are
+/// near a root of high multiplicity m, where each is 1/m of the way that is left. But three quarters of that
+/// way on, the step is a quarter as long only if there is a root. Three evaluations tell what the full judge
+/// finds out in hundreds.
+bool is_on_tail(const Problem& problem, std::span<const double> x);
+
 }  // namespace rootsweep

@@ -9,8 +9,8 @@
 #include "roots/judge/certificate.hpp"
 #include "roots/judge/cluster_search.hpp"
 #include "roots/judge/edges.hpp"
+#include "roots/judge/exclusion_test.hpp"
 #include "roots/judge/isolation.hpp"
-#include "roots/judge/minimum.hpp"
 #include "roots/judge/placement.hpp"
 #include "roots/judge/regular.hpp"
 
@@ -18,11 +18,6 @@ namespace rootsweep {
 namespace {
 
 using Kind = Judgement::Kind;
-
-/// NaN where an equation is undefined.
-double largest_residual(const Problem& problem, std::span<const double> x) {
-    return largest_magnitude(Evaluator(problem.residuals())(x, problem.parameter_values()));
-}
 
 /// Rounding a root may push it out of the domain, and doubles may overflow at it. The exact root then stands
 /// in.
@@ -139,6 +134,10 @@ void settle_period(const Problem& problem, Judgement& judgement, const JudgeOpti
 
 }  // namespace
 
+double largest_residual(const Problem& problem, std::span<const double> x) {
+    return largest_magnitude(Evaluator(problem.residuals())(x, problem.parameter_values()));
+}
+
 bool same_root(const Problem& problem, const Root& a, const Root& b) {
     for (std::size_t i = 0; i < a.x.size(); ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
@@ -171,28 +170,6 @@ Judgement judge_carefully(const Problem& problem, std::span<const double> point,
     if (!judgement) return {.root = {.x = x, .residual = largest_residual(problem, x)}};
     settle_period(problem, *judgement, options);
     return *std::move(judgement);
-}
-
-Judgement judge_point(const Problem& problem, std::span<const double> point,
-                      const JudgeOptions& options) try {
-    const Interruptible interruptible(options.stop);
-    std::vector<double> x(point.begin(), point.end());
-    if (!std::all_of(x.begin(), x.end(), [](double value) { return std::isfinite(value); })) {
-        return {.root = {.x = x, .residual = NAN}};
-    }
-    wrap_periodic(problem, x);
-    RegularJudge regular(problem);
-    if (std::vector<double> polished = x; regular.polish(polished, usual_reach)) {
-        if (auto judgement = regular.certify(polished, options)) return *judgement;
-    }
-    if (const std::optional<Minimum> minimum = polish_minimum(problem, x)) {
-        return {Kind::minimum, {.x = minimum->x, .residual = largest_residual(problem, minimum->x)}};
-    }
-    Judgement judgement = judge_carefully(problem, x, usual_reach, options);
-    if (judgement.kind != Kind::rejected) return judgement;
-    return {.root = {.x = x, .residual = largest_residual(problem, x)}};
-} catch (const Cancelled&) {
-    return {.root = {.x = {point.begin(), point.end()}, .residual = NAN}};
 }
 
 }  // namespace rootsweep

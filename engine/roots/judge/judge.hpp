@@ -18,6 +18,9 @@ struct JudgeOptions {
     /// Otherwise a regular root may be left at eleven digits, and a coordinate that is lost in the rounding
     /// of the others at zero. That spares it the last rung, which costs ten times the rest.
     bool to_last_digit = true;
+    /// Points that are most likely no root are turned away by cheap tests, before high precision. A study
+    /// needs that, since it meets the same ones at every value.
+    bool screens = false;
 };
 
 /// What lies at or very near a point.
@@ -38,15 +41,14 @@ struct Judgement {
     bool is_solution() const { return kind == Kind::root || kind == Kind::solution_set; }
 };
 
-/// Polishes a point and judges it. Pure and thread-safe.
-Judgement judge_point(const Problem& problem, std::span<const double> point,
-                      const JudgeOptions& options = {});
-
 /// The verdict in high precision, on what RegularJudge cannot decide. A rejected point keeps `Root::precise`
 /// when it leads to a hole or a jump.
 Judgement judge_carefully(const Problem& problem, std::span<const double> point, double reach,
                           const JudgeOptions& options, const IsKnown& is_known = {});
 Judgement judge_limit(const Problem& problem, Limit limit, const JudgeOptions& options);
+
+/// NaN where an equation is undefined.
+double largest_residual(const Problem& problem, std::span<const double> x);
 
 /// Whether two judged roots are one. Enclosures are far smaller than uniqueness boxes, so two that meet lie
 /// in each other's.

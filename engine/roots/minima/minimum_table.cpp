@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
+#include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
 #include "roots/minima/probe.hpp"
@@ -18,6 +20,20 @@ constexpr Label no_minimum{Outcome::stalled};
 
 bool is_clearly_below(double value, double other) {
     return value < other - clear_fall * std::abs(other);
+}
+
+/// A fit's information can be singular at a strict minimum, as at that of (x^2 + 1)^2, where the residuals
+/// alone give the curvature. Such a point is no valley, and others of its depth are minima of their own.
+void free_curved_unknowns(const Summation& sums, Stationary& point) {
+    // On a valley's floor the Hessian is singular to rounding, which is far beyond this.
+    constexpr double worst_condition = 1e8;
+    constexpr double farthest_move = 1e-4;
+    const std::vector<double> before = to_doubles(point.x);
+    Stationary freed = point;
+    if (solve_kkt(sums, freed, Arithmetic::doubles, false) && !freed.was_slow &&
+        freed.condition < worst_condition &&
+        scaled_distance(to_doubles(freed.x), before, scales_at(sums.problem(), before)) < farthest_move)
+        point = std::move(freed);
 }
 
 /// The region in which kernels end at this minimum.
@@ -62,6 +78,8 @@ MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, co
     // Two fits with one loss are one curve, but a formula may well have one value at unrelated places.
     if (sums.objective().is_fit() && by_depth(result.value)) return result;
     result.has_converged = solve_kkt(sums, *result.point, Arithmetic::doubles);
+    if (result.has_converged && result.point->flat_directions() > 0 && sums.objective().is_fit())
+        free_curved_unknowns(sums, *result.point);
     return result;
 }
 
@@ -170,7 +188,7 @@ Label MinimumTable::record(const Stationary& point, bool is_smooth) {
     if (full()) return {Outcome::root};
     const int id = static_cast<int>(found_.size());
     const Label label{Outcome::root, id, id};
-    found_.push_back({point, 0, is_smooth});
+    found_.push_back({id, point, 0, is_smooth});
     std::vector<double> x = to_doubles(point.x);
     wrap_periodic(problem_, x);
     index_.add({x, radii_of(problem_, point, x, is_smooth), label});
@@ -182,26 +200,44 @@ void MinimumTable::add_hits(const Label& label, std::uint64_t hits) {
     if (label.tally >= 0) found_[label.tally].hits += hits;
 }
 
-std::vector<Root> MinimumTable::as_roots() const {
-    std::vector<Root> roots;
-    for (const FoundMinimum& minimum : found_) {
-        const int id = static_cast<int>(roots.size());
-        std::vector<double> x = to_doubles(minimum.point.x);
-        wrap_periodic(problem_, x);
-        roots.push_back({.id = id,
-                         .x = x,
-                         .residual = sums_.objective().value_factor * minimum.point.value,
-                         .on_boundary = std::ranges::any_of(minimum.point.active_set,
-                                                            [](ActiveConstraint edge) {
-                                                                return edge.kind !=
-                                                                       ActiveConstraint::Kind::equation;
-                                                            }),
-                         .hits = minimum.hits});
+Job descent_job(const Problem& problem, Iteration iteration) {
+    if (iteration.method != Method::automatic && iteration.method != Method::lm)
+        throw InputError("fits and minima have one method, which is lm. Leave the method automatic");
+    const Objective& objective = *problem.system().objective;
+    if (!problem.data() && !objective.sources.empty())
+        throw InputError("the columns of the 'data' line have not been given");
+    if (objective.grouped() != nullptr && problem.data()->fits == 0 &&
+        std::ranges::count(problem.data()->tables, std::size_t{0}, &DataTable::rows) > 0)
+        throw InputError(
+            "this needs a single fit. Remove 'by', and choose one with a condition such as 2 < spot < 4");
+    bool in_floats = problem.data() && problem.data()->fits > 0 && iteration.precision != Precision::double_;
+    if (in_floats && iteration.precision != Precision::single) {
+        for (const DataTable& table : problem.data()->tables) {
+            for (const Column& column : table.columns)
+                in_floats = in_floats && (column.is_shared || !column.floats.empty());
+        }
+        in_floats = in_floats && std::ranges::any_of(problem.data()->tables, [](const DataTable& table) {
+                        return std::ranges::count(table.columns, false, &Column::is_shared) > 0;
+                    });
     }
-    std::stable_sort(roots.begin(), roots.end(), [&](const Root& a, const Root& b) {
-        return found_[a.id].point.value < found_[b.id].point.value;
-    });
-    return roots;
+    iteration.method = Method::lm;
+    iteration.precision = in_floats ? Precision::single : Precision::double_;
+    return {.iteration = std::move(iteration), .descends = true};
+}
+
+std::vector<Minimum> unjudged(const Problem& problem, std::span<const FoundMinimum> found) {
+    const Objective& objective = *problem.system().objective;
+    std::vector<Minimum> minima;
+    for (const auto& [id, point, hits, is_smooth] : found) {
+        Minimum& minimum = minima.emplace_back(Minimum{id, to_doubles(point.x), 0, hits});
+        wrap_periodic(problem, minimum.x);
+        minimum.value = objective.value_factor * point.value;
+        minimum.on_boundary = point.is_on_boundary();
+        if (objective.is_least_squares) minimum.residual = std::sqrt(minimum.rss = minimum.value);
+    }
+    std::ranges::stable_sort(minima, {},
+                             [&](const Minimum& minimum) { return minimum.value / objective.value_factor; });
+    return minima;
 }
 
 }  // namespace rootsweep

@@ -4,23 +4,32 @@
 #include <map>
 
 #include "base/stop.hpp"
+#include "roots/minima/minimum.hpp"
 #include "roots/minima/stationary.hpp"
-#include "roots/root.hpp"
 #include "sweep/region_index.hpp"
+#include "sweep/region_table.hpp"
 
 namespace rootsweep {
 
 /// A local minimum as far as doubles can tell.
 struct FoundMinimum {
+    int id = 0;
     Stationary point;
     std::uint64_t hits = 0;
     bool is_smooth = true;  ///< Newton's method converges to it. If not, only a probe found nothing lower.
 };
 
-/// What a RootTable is for a text that asks for minima: it merges endpoints into distinct minima, whose
-/// positions here are the ids in its labels. One entry stands for all the points of flat valleys of one
-/// depth.
-class MinimumTable {
+/// A job that descends on the problem's objective. Only many fits run in floats: by default, when their data
+/// are floats. Throws InputError, also when the text's data are missing.
+Job descent_job(const Problem& problem, Iteration iteration);
+
+/// The minima as they are known before they are judged, best first. All are `unverified`.
+std::vector<Minimum> unjudged(const Problem& problem, std::span<const FoundMinimum> found);
+
+/// Merges endpoints into distinct minima, whose positions here are the ids in its labels. Newton's method on
+/// the KKT system takes an endpoint to its minimum; where that fails, as at a kink, a probe looks for lower
+/// values. One entry stands for all the points of flat valleys of one depth.
+class MinimumTable final : public RegionTable {
 public:
     static constexpr std::size_t capacity = 20'000;
 
@@ -28,17 +37,16 @@ public:
     MinimumTable(const MinimumTable&) = delete;
     MinimumTable& operator=(const MinimumTable&) = delete;
 
-    /// As `RootTable::absorb`.
-    std::vector<Label> absorb(std::span<const double> endpoints, const Stop& stop);
-    void add_hits(const Label& label, std::uint64_t hits);
+    std::vector<Label> absorb(std::span<const double> endpoints, const Stop& stop) override;
+    void add_hits(const Label& label, std::uint64_t hits) override;
+    const std::vector<Region>& regions() const override { return index_.regions(); }
+    const Problem& problem() const override { return problem_; }
+    bool full() const override { return found_.size() >= capacity; }
+    std::size_t size() const override { return found_.size(); }
+    std::vector<Basin> basins() const override { return basins_of(unjudged(problem_, found_)); }
 
     const Summation& sums() const { return sums_; }
-    const std::vector<Region>& regions() const { return index_.regions(); }
     const std::vector<FoundMinimum>& found() const { return found_; }
-    /// For pictures, best first. None is judged, so all are `unverified`.
-    std::vector<Root> as_roots() const;
-    bool full() const { return found_.size() >= capacity; }
-
     /// The lowest endpoint that led to no minimum, as beside a pole. Its value is infinite if there was none.
     const std::pair<double, std::vector<double>>& lowest_stray() const { return lowest_stray_; }
 
@@ -55,6 +63,7 @@ private:
         double margin = 0;  ///< Of its depth.
     };
 
+    Job job_for(const Iteration& iteration) const override { return descent_job(problem_, iteration); }
     Attempt attempt(std::span<const double> endpoint, const Summation& sums) const;
     Label decide(std::span<const double> endpoint, Attempt first);
     Label with_derivatives(Stationary point);

@@ -1,6 +1,6 @@
 #include <boost/math/distributions/students_t.hpp>
 
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/judge.hpp"
 
 namespace rootsweep {
 

@@ -60,8 +60,12 @@ public:
             if (!converged || is_fixed_on_a_slope()) return false;
             if (drop_a_constraint()) continue;
             point_.inverse_hessian_diagonal.clear();
-            for (int i = 0; i < n_; ++i)
+            point_.condition = 0;
+            for (int i = 0; i < n_; ++i) {
                 point_.inverse_hessian_diagonal.push_back(std::abs(system_->column(i)[i].to_double()));
+                point_.condition =
+                    std::max(point_.condition, curvatures_[i] * point_.inverse_hessian_diagonal[i]);
+            }
             return true;
         }
         return false;

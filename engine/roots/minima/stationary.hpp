@@ -15,6 +15,13 @@ struct Stationary {
     std::vector<double> inverse_hessian_diagonal;  ///< The diagonal of the inverse Hessian.
     bool was_slow = false;  ///< Newton's method gained no faster than at a multiple root.
 
+    /// The largest product of an entry of the Hessian's diagonal and of its inverse's. It is free of units.
+    double condition = 0;
+
+    bool is_on_boundary() const {
+        return std::ranges::any_of(
+            active_set, [](ActiveConstraint one) { return one.kind != ActiveConstraint::Kind::equation; });
+    }
     int flat_directions() const { return static_cast<int>(std::ranges::count(fixed, 1)); }
 };
 

@@ -62,7 +62,7 @@ BezoutBound::BezoutBound(const RootTable& table) : table_(table) {
 bool BezoutBound::is_reached() {
     if (!bound_ || table_.regions().size() < *bound_) return false;
     std::vector<Root> roots = table_.outside_roots();
-    if (roots.size() + table_.root_count() != *bound_) return false;
+    if (roots.size() + table_.size() != *bound_) return false;
     std::ranges::move(table_.roots(), std::back_inserter(roots));
     const auto is_certified = [](const Root& root) {
         return root.status == Status::certified && !root.enclosure.empty();

@@ -63,7 +63,7 @@ KnownRoots::KnownRoots(RootTable& table) : table_(table) {
 }
 
 void KnownRoots::refresh() {
-    revision_ = table_.revision();
+    revision_ = table_.regions().size();
     roots_ = table_.roots();
     std::sort(roots_.begin(), roots_.end(), [](const Root& a, const Root& b) { return a.id < b.id; });
     // A root just beyond the box, or on the edge of a strict condition, is otherwise never ruled out.
@@ -135,7 +135,7 @@ void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) 
         const std::size_t roots_before = roots_.size();
         const std::vector<Label> labels = table_.examine(middles(records), stop);
         const bool met_a_set = !has_solution_sets_ && !table_.solution_sets().empty();
-        if (met_a_set || table_.revision() != revision_ || table_.root_count() != roots_before) refresh();
+        if (met_a_set || table_.regions().size() != revision_ || table_.size() != roots_before) refresh();
 
         const std::size_t unsettled_before = unsettled.size();
         for (std::size_t index = 0; index < labels.size(); ++index) {

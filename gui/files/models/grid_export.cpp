@@ -30,25 +30,25 @@ JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path
     const auto endsIn = [&path](const char* suffix) { return path.endsWith(suffix, Qt::CaseInsensitive); };
     (endsIn(".csv") ? files.csv : endsIn(".npy") ? files.npy : files.png) = nativePath(path);
     if (!files.png.empty()) scene.plane.height = size.height();
-    files.palette_slots = [&colours = workspace.colours, scene](const std::vector<Root>& roots) {
+    files.palette_slots = [&colours = workspace.colours, scene](const std::vector<Basin>& roots) {
         return colours.assign(scene.revision, scene.problem, roots);
     };
     const std::shared_ptr<const SearchResult> found = workspace.search.result();
 
     return [scene, files, found](JobContext& job) {
-        SceneTables tables(scene);
-        const Destinations table = tables.destinations();
-        if (found && found->revision == scene.revision && !table.are_attractors()) {
+        PictureTable table = tableFor(scene);
+        if (found && found->revision == scene.revision && table.roots() != nullptr) {
             std::vector<double> known;
             for (const Root& root : found->summary.roots)
                 known.insert(known.end(), root.x.begin(), root.x.end());
-            table.roots.absorb(known, job.stop());
+            table.roots()->absorb(known, job.stop());
         }
         Pacer pacer;
         const auto progress = [&](double share) {
             if (pacer.due()) job.reportProgress(share);
         };
-        if (!export_basins(job.engine(), table, scene.iteration, scene.plane, files, {}, progress, job.stop())
+        if (!export_basins(job.engine(), table.endpoints(), scene.iteration, scene.plane, files, {}, progress,
+                           job.stop())
                  .written)
             throw Cancelled();
     };

@@ -1,4 +1,4 @@
-#include "roots/minima/minima_conclusion.hpp"
+#include "roots/minima/conclusion.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,8 +7,7 @@
 
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
-#include "roots/conclusion.hpp"
-#include "roots/minima/estimate.hpp"
+#include "model/print.hpp"
 
 namespace rootsweep {
 namespace {
@@ -47,7 +46,7 @@ std::string undefined_row(const Problem& problem) {
     return "";
 }
 
-std::string why_none(const Summary& summary, const Problem& problem) {
+std::string why_none(const MinimaSummary& summary, const Problem& problem) {
     if (summary.tally.starts == 0) return "";
     const auto outcome = static_cast<Outcome>(std::ranges::max_element(summary.tally.outcomes) -
                                               summary.tally.outcomes.begin());
@@ -57,12 +56,12 @@ std::string why_none(const Summary& summary, const Problem& problem) {
                        outcome == Outcome::domain ? undefined_row(problem) : "");
 }
 
-std::string about_the_best(const Summary& summary, const Problem& problem) {
+std::string about_the_best(const MinimaSummary& summary, const Problem& problem) {
     const Objective& objective = *problem.system().objective;
-    const Estimate& best = *summary.minima.front().estimate;
+    const Minimum& best = summary.minima.front();
     std::string text;
-    const auto twins = std::ranges::count_if(
-        summary.minima, [](const Minimum& other) { return other.estimate->twin_of == 0; });
+    const auto twins =
+        std::ranges::count_if(summary.minima, [](const Minimum& other) { return other.twin_of == 0; });
     if (twins > 0) text += fmt::format("The first {} are equally good. ", twins + 1);
     if (!best.undetermined.empty()) {
         std::vector<std::string> names;
@@ -82,16 +81,16 @@ std::string about_the_best(const Summary& summary, const Problem& problem) {
 }
 
 /// A sum of squares of linear functions is convex.
-bool is_proved_global(const Summary& summary, const Objective& objective) {
+bool is_proved_global(const MinimaSummary& summary, const Objective& objective) {
     return objective.is_least_squares && std::ranges::count(objective.is_linear, 0) == 0 &&
            objective.constraints.empty() && objective.allowed[Sum::value].tape.steps.size() == 1 &&
-           summary.minima.front().estimate->status == Status::certified;
+           summary.minima.front().status == Status::certified;
 }
 
 }  // namespace
 
-std::string minima_conclusion(const Summary& summary, const MinimumTable& table, std::size_t collapsed,
-                              bool is_still_finding) {
+std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, std::size_t collapsed,
+                       bool is_still_finding) {
     const Problem& problem = table.sums().problem();
     const Objective& objective = table.sums().objective();
     const bool is_maximum = objective.kind == Objective::Kind::maximize;
@@ -118,7 +117,7 @@ std::string minima_conclusion(const Summary& summary, const MinimumTable& table,
     }
     const auto& [depth, place] = table.lowest_stray();
     const double best =
-        summary.minima.empty() ? HUGE_VAL : summary.minima.front().estimate->value / objective.value_factor;
+        summary.minima.empty() ? HUGE_VAL : summary.minima.front().value / objective.value_factor;
     if (depth + 1e-6 * std::abs(depth) + 1e-25 < best || depth == -HUGE_VAL) {
         text += fmt::format(
             " The value {:.6g} was seen at {}, which is no {}: it may lie beside a pole, or on an endless "

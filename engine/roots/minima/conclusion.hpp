@@ -1,12 +1,12 @@
 #pragma once
 
 #include "roots/minima/minimum_table.hpp"
-#include "roots/solve.hpp"
+#include "roots/minima/search.hpp"
 
 namespace rootsweep {
 
 /// What a search for minima found, and how sure that is. `collapsed` is as in JudgedMinima.
-std::string minima_conclusion(const Summary& summary, const MinimumTable& table, std::size_t collapsed,
-                              bool is_still_finding);
+std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, std::size_t collapsed,
+                       bool is_still_finding);
 
 }  // namespace rootsweep

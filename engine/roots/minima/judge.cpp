@@ -1,4 +1,4 @@
-#include "roots/minima/estimate.hpp"
+#include "roots/minima/judge.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -17,9 +17,7 @@ namespace {
 
 using kernel::Statistic;
 
-/// In rows times operations: what high precision gets for the best minima, about a second on one core. Beyond
-/// it, doubles serve wherever intervals show that they give the sum of squares to `good_share`.
-constexpr double most_work_in_high_precision = 1e6;
+/// Doubles serve where intervals show that they give the loss to this share.
 constexpr double good_share = 1e-9;
 /// In doubles, values that agree to this share count as equal. In high precision, to its square.
 constexpr double twin_share = 1e-11;
@@ -38,7 +36,6 @@ double work_of(const Summation& sums) {
 
 struct Verdict {
     Minimum minimum;
-    Estimate estimate;
     Real depth;        // F.
     double noise = 0;  // Of that.
 };
@@ -60,27 +57,25 @@ public:
     Verdict describe() {
         const Problem& problem = sums_.problem();
         const Objective& objective = sums_.objective();
-        Verdict verdict{{to_doubles(point_.x), 0, found_.hits}};
+        Verdict verdict{{found_.id, to_doubles(point_.x), 0, found_.hits}};
         std::vector<double>& x = verdict.minimum.x;
-        Estimate& estimate = verdict.estimate;
+        Minimum& minimum = verdict.minimum;
         for (int i = 0; i < n_ && enclosure_; ++i) {
             if ((*enclosure_)[i].contains(0)) x[i] = 0;
             const Bounds side = (*enclosure_)[i].bounds();
             const double turns = wrapped(problem.system().unknowns[i], x[i]) - x[i];
             // A period is known to a rounding error only.
             const double slack = turns == 0 ? 0 : 0x1p-50 * (std::abs(turns) + std::abs(x[i]));
-            estimate.enclosure.push_back({side.low + turns - slack, side.high + turns + slack});
+            minimum.enclosure.push_back({side.low + turns - slack, side.high + turns + slack});
         }
         wrap_periodic(problem, x);
         const bool is_flat =
             (point_.flat_directions() > 0 || point_.was_slow) && (objective.is_fit() || !objective.has_kinks);
-        estimate.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
+        minimum.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
-        estimate.on_boundary = std::ranges::any_of(
-            at_place ? at_place->active_set : point_.active_set,
-            [](ActiveConstraint edge) { return edge.kind != ActiveConstraint::Kind::equation; });
+        minimum.on_boundary = (at_place ? *at_place : point_).is_on_boundary();
         Evaluator shown(problem.shown());
-        for (const double value : shown(x, problem.parameter_values())) estimate.shown.push_back(value);
+        for (const double value : shown(x, problem.parameter_values())) minimum.shown.push_back(value);
 
         const auto depth = sums_.at(objective.summands, Sum::value, point_.x, arithmetic_);
         verdict.depth = depth ? depth->front() : Real(point_.value);
@@ -88,7 +83,7 @@ public:
         verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
         if (is_flat || !found_.is_smooth) verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
         if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
-        estimate.value = objective.value_factor * verdict.depth.to_double() + 0.0;
+        minimum.value = objective.value_factor * verdict.depth.to_double() + 0.0;
         if (objective.is_fit()) add_errors(verdict);
         return verdict;
     }
@@ -155,36 +150,36 @@ private:
 
     void add_errors(Verdict& verdict) const {
         const Objective& objective = sums_.objective();
-        Estimate& estimate = verdict.estimate;
-        estimate.covariance.assign(static_cast<std::size_t>(n_) * n_, NAN);
-        estimate.curve_covariance = estimate.covariance;
-        estimate.errors.assign(n_, NAN);
+        Minimum& minimum = verdict.minimum;
+        minimum.covariance.assign(static_cast<std::size_t>(n_) * n_, NAN);
+        minimum.curve_covariance = minimum.covariance;
+        minimum.errors.assign(n_, NAN);
         const std::optional<RealVector> statistics =
             sums_.at(objective.summands, Sum::statistics, point_.x, arithmetic_);
         const std::vector<double> figures =
             statistics ? to_doubles(*statistics)
                        : sums_.in_doubles(objective.summands, Sum::statistics, verdict.minimum.x);
-        estimate.rss = verdict.depth.is_zero() ? 0 : figures[Statistic::rss];
-        verdict.minimum.residual = std::sqrt(estimate.rss);
-        estimate.points = std::llround(figures[Statistic::points]);
-        estimate.dof =
-            estimate.points - n_ + std::ranges::count(objective.constraints, true, &Constraint::is_equation);
+        minimum.rss = verdict.depth.is_zero() ? 0 : figures[Statistic::rss];
+        verdict.minimum.residual = std::sqrt(minimum.rss);
+        minimum.points = std::llround(figures[Statistic::points]);
+        minimum.dof =
+            minimum.points - n_ + std::ranges::count(objective.constraints, true, &Constraint::is_equation);
         const auto information =
             statistics ? information_at(sums_, point_, *statistics, arithmetic_) : std::nullopt;
         if (!information) return;
-        estimate.dof += std::ranges::count(information->left_out(), 1);
-        estimate.quantile = quantile_95(objective.scales_errors ? std::optional(estimate.dof) : std::nullopt);
+        minimum.dof += std::ranges::count(information->left_out(), 1);
+        minimum.quantile = quantile_95(objective.scales_errors ? std::optional(minimum.dof) : std::nullopt);
         // Huber's variance (1964), which is rss/dof where no residual is cut off.
         const double variance =
             !objective.scales_errors ? 1
-            : estimate.dof <= 0      ? NAN
+            : minimum.dof <= 0       ? NAN
             : verdict.depth.is_zero()
                 ? 0
-                : figures[Statistic::scatter] / static_cast<double>(estimate.dof) *
+                : figures[Statistic::scatter] / static_cast<double>(minimum.dof) *
                       std::pow(figures[Statistic::points] / figures[Statistic::inliers], 2);
         std::vector<char> has_no_error = undetermined_in(*information, *statistics);
         for (int i = 0; i < n_; ++i) {
-            if (has_no_error[i] != 0) estimate.undetermined.push_back(i);
+            if (has_no_error[i] != 0) minimum.undetermined.push_back(i);
         }
         for (const ActiveConstraint edge : point_.active_set) {
             if (edge.is_bound()) has_no_error[edge.position] = 1;
@@ -194,11 +189,11 @@ private:
             RealVector column = information->column(i);
             for (int j = 0; j < n_; ++j) {
                 if (is_set[i] != 0 || is_set[j] != 0) column[j] = Real();
-                estimate.curve_covariance[i * n_ + j] = variance * column[j].to_double();
+                minimum.curve_covariance[i * n_ + j] = variance * column[j].to_double();
                 if (has_no_error[i] == 0 && has_no_error[j] == 0)
-                    estimate.covariance[i * n_ + j] = variance * column[j].to_double();
+                    minimum.covariance[i * n_ + j] = variance * column[j].to_double();
             }
-            estimate.errors[i] = std::sqrt(estimate.covariance[i * n_ + i]);
+            minimum.errors[i] = std::sqrt(minimum.covariance[i * n_ + i]);
         }
     }
 
@@ -229,7 +224,7 @@ std::vector<Minimum> ranked(const Problem& problem, std::vector<Verdict> verdict
             return (next.depth - first->depth).to_double() > first->noise + next.noise;
         });
         std::sort(first, end, [](const Verdict& a, const Verdict& b) {
-            return std::tie(a.estimate.status, b.minimum.x) < std::tie(b.estimate.status, a.minimum.x);
+            return std::tie(a.minimum.status, b.minimum.x) < std::tie(b.minimum.status, a.minimum.x);
         });
         const int leader = static_cast<int>(minima.size());
         for (auto twin = first; twin != end; ++twin) {
@@ -237,9 +232,8 @@ std::vector<Minimum> ranked(const Problem& problem, std::vector<Verdict> verdict
                 minima.back().hits += twin->minimum.hits;
                 continue;
             }
-            if (twin != first) twin->estimate.twin_of = leader;
+            if (twin != first) twin->minimum.twin_of = leader;
             minima.push_back(twin->minimum);
-            minima.back().estimate = std::make_shared<const Estimate>(twin->estimate);
         }
         first = end;
     }
@@ -248,32 +242,32 @@ std::vector<Minimum> ranked(const Problem& problem, std::vector<Verdict> verdict
 
 }  // namespace
 
-JudgedMinima judge_minima(const MinimumTable& table, int threads, const Stop& stop, double seconds) {
-    const Stop sooner = stop.within(seconds);
-    const Problem& problem = table.sums().problem();
-    const Objective& objective = table.sums().objective();
+JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> found,
+                          const MinimumJudging& options) {
+    const Stop sooner = options.stop.within(options.seconds);
+    const Objective& objective = *problem.system().objective;
     std::vector<const FoundMinimum*> order;
-    for (const FoundMinimum& found : table.found()) order.push_back(&found);
+    for (const FoundMinimum& minimum : found) order.push_back(&minimum);
     if (order.empty()) return {};
     std::stable_sort(order.begin(), order.end(), [](const FoundMinimum* a, const FoundMinimum* b) {
         return a->point.value < b->point.value;
     });
     const FoundMinimum& best = *order.front();
     JudgedMinima judged;
-    judged.collapsed = std::erase_if(order, [&](const FoundMinimum* found) {
-        const bool is_regular = found->point.flat_directions() <= best.point.flat_directions() &&
-                                (found->is_smooth || objective.has_kinks);
-        return objective.is_fit() && !is_regular && found->point.value > best.point.value * (1 + good_share);
+    judged.collapsed = std::erase_if(order, [&](const FoundMinimum* other) {
+        const bool is_regular = other->point.flat_directions() <= best.point.flat_directions() &&
+                                (other->is_smooth || objective.has_kinks);
+        return options.ranks && objective.is_fit() && !is_regular &&
+               other->point.value > best.point.value * (1 + good_share);
     });
-
-    const auto affordable = static_cast<std::size_t>(most_work_in_high_precision / work_of(table.sums()));
+    const auto affordable = static_cast<std::size_t>(options.precise_work / work_of(Summation(problem, 1)));
     // With many rows the threads share each sum, and otherwise the minima.
-    const Summation sums(problem, affordable == 0 ? threads : 1);
+    const Summation sums(problem, affordable == 0 ? options.threads : 1);
     std::vector<Verdict> verdicts(order.size());
-    parallel_for(order.size(), affordable == 0 ? 1 : threads, [&](std::size_t rank) {
+    parallel_for(order.size(), affordable == 0 ? 1 : options.threads, [&](std::size_t rank) {
         const bool is_leading = rank < std::min<std::size_t>(affordable, objective.is_fit() ? 8 : 256);
         try {
-            const Interruptible interruptible(rank == 0 ? stop : sooner);
+            const Interruptible interruptible(rank == 0 ? options.stop : sooner);
             checkpoint();
             verdicts[rank] = MinimumJudge(sums, *order[rank])
                                  .judge(is_leading ? Arithmetic::high : Arithmetic::doubles,
@@ -283,7 +277,10 @@ JudgedMinima judge_minima(const MinimumTable& table, int threads, const Stop& st
             verdicts[rank] = MinimumJudge(sums, *order[rank]).describe();
         }
     });
-    judged.minima = ranked(problem, std::move(verdicts));
+    if (options.ranks)
+        judged.minima = ranked(problem, std::move(verdicts));
+    else
+        std::ranges::transform(verdicts, back_inserter(judged.minima), &Verdict::minimum);
     return judged;
 }
 

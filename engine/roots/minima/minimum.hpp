@@ -1,11 +1,19 @@
 #pragma once
 
-#include "roots/minima/minimum_table.hpp"
+#include <cstdint>
+#include <vector>
+
+#include "arithmetic/bounds.hpp"
+#include "sweep/options.hpp"
 
 namespace rootsweep {
 
-/// All that is said of one minimum of a fit or a formula, besides its place.
-struct Estimate {
+/// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
+struct Minimum {
+    int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
+    std::vector<double> x;
+    double residual = 0;  ///< The root of `rss`; 0 for a formula.
+    std::uint64_t hits = 0;
     /// `certified`: an interval test showed a strict local minimum. `singular`: the objective is flat there
     /// to second order. `unverified`: no test applies, as at a kink, or none was tried.
     Status status = Status::unverified;
@@ -31,19 +39,5 @@ struct Estimate {
         return covariance[i * errors.size() + j] / (errors[i] * errors[j]);
     }
 };
-
-struct JudgedMinima {
-    std::vector<Minimum> minima;  ///< Best first.
-    std::size_t collapsed =
-        0;  ///< Flat places, worse than the best fit, where part of the model has vanished.
-};
-
-/// Polishes, tests and describes the table's minima. The best are worked in high precision, and the others in
-/// doubles where those suffice. After `stop`, or but for the best after `seconds`, they get no test.
-JudgedMinima judge_minima(const MinimumTable& table, int threads, const Stop& stop, double seconds);
-
-/// The half-width of a 95% interval, in standard errors: Student's, or the normal one where the noise is
-/// known.
-double quantile_95(std::optional<std::int64_t> dof);
 
 }  // namespace rootsweep

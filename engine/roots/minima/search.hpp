@@ -1,0 +1,33 @@
+#pragma once
+
+#include "roots/minima/minimum.hpp"
+#include "search/box_search.hpp"
+
+namespace rootsweep {
+
+struct MinimaSummary : SearchRecord {
+    std::vector<Minimum> minima;  ///< Best first.
+};
+
+/// Called on the working thread, a few times a second at most. The minima are not judged yet.
+using MinimaProgress = std::function<void(const MinimaSummary&)>;
+
+/// How hard to look, when the options do not give the number of starts.
+struct MinimaEffort {
+    double share = 1;  ///< Of the starts and the high precision that a search by itself gets.
+    Points seeds;      ///< Further starts, such as the minima at nearby values of the parameters.
+};
+
+/// Finds and judges the local minima in the box. A stop returns what was found so far.
+MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options& options,
+                          const MinimaProgress& progress = {}, const Stop& stop = {},
+                          const MinimaEffort& effort = {});
+
+/// The judged minimum that one descent from `start` leads to, if any.
+MinimaSummary descend_from(Engine& engine, const Problem& problem, const Options& options,
+                           const Points& start, const Stop& stop, double share);
+
+/// A fit with few enough rows to be swept from many starts, and otherwise the problem itself.
+Problem with_few_rows(const Problem& problem, std::size_t most_rows);
+
+}  // namespace rootsweep

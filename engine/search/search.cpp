@@ -1,0 +1,51 @@
+#include "search/search.hpp"
+
+#include "base/errors.hpp"
+#include "expr/cost.hpp"
+
+namespace rootsweep {
+namespace {
+
+/// The promise is 30 s, which leaves time to sort and print.
+constexpr double default_seconds = 28;
+/// In starts times `iteration_work`. Beyond this, compiling a kernel is quicker than doing without.
+constexpr double most_builtin_work = 6e6;
+
+}  // namespace
+
+double iteration_work(const Problem& problem) {
+    const double n = problem.unknown_count();
+    return 20 + static_cast<double>(problem.linearization().steps.size()) +
+           hidden_cost(problem.linearization()) + n * n * problem.equation_count() / 3;
+}
+
+Stop within_budget(const Options& options, const Stop& stop) {
+    return options.starts && !options.time_limit ? stop
+                                                 : stop.within(options.time_limit.value_or(default_seconds));
+}
+
+void Search::run_stages(std::initializer_list<Stage> stages) try {
+    for (const Stage& stage : stages) {
+        if (!goes_on()) return;
+        stage();
+        report();
+    }
+} catch (const Cancelled&) {
+    // What was found until then stands.
+}
+
+void Search::while_fruitful(int most_rounds, const std::function<bool(int)>& stage) {
+    for (int round = 0; round < most_rounds && goes_on(); ++round) {
+        const bool is_fruitful = stage(round);
+        report();
+        if (!is_fruitful) return;
+    }
+}
+
+Engine& Search::engine_for(const Problem& problem, std::uint64_t starts) {
+    if (static_cast<double>(starts) * iteration_work(problem) > most_builtin_work) return engine_;
+    if (!builtin_) builtin_ = open_builtin_engine(engine_.threads());
+    return *builtin_;
+}
+
+}  // namespace rootsweep
