@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "formats/csv.hpp"
+#include "minima/minimum.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 

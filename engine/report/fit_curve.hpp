@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "minima/minimum.hpp"
 #include "model/problem.hpp"
-#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 

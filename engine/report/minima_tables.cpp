@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "formats/csv.hpp"
+#include "minima/minimum.hpp"
 #include "model/objective.hpp"
 #include "report/view.hpp"
-#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 namespace {

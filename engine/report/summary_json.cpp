@@ -1,8 +1,8 @@
 // A summary as JSON, which needs no evaluation of the equations.
 
 #include "base/text.hpp"
+#include "minima/minimum.hpp"
 #include "report/json_parts.hpp"
-#include "roots/minima/minimum.hpp"
 
 namespace rootsweep {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "minima/judge.hpp"
 #include "numeric/newton.hpp"
 #include "roots/judge/exclusion_test.hpp"
-#include "roots/minima/judge.hpp"
 
 namespace rootsweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "roots/minima/minimum_table.hpp"
+#include "minima/minimum_table.hpp"
 
 namespace rootsweep {
 

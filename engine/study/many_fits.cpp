@@ -7,9 +7,9 @@
 #include "base/errors.hpp"
 #include "base/parallel.hpp"
 #include "kernel/minima/layout.hpp"
+#include "minima/minimum_table.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "roots/minima/minimum_table.hpp"
 #include "sweep/data_plan.hpp"
 
 namespace rootsweep {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "roots/minima/minimum.hpp"
+#include "minima/minimum.hpp"
 #include "roots/root.hpp"
 #include "roots/stability.hpp"
 #include "sweep/job.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "minima/search.hpp"
 #include "numeric/varied_problem.hpp"
-#include "roots/minima/search.hpp"
 #include "study/set_sharer.hpp"
 
 namespace rootsweep {

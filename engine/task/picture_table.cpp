@@ -1,6 +1,6 @@
 #include "task/picture_table.hpp"
 
-#include "roots/minima/judge.hpp"
+#include "minima/judge.hpp"
 
 namespace rootsweep {
 

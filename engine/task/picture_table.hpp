@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "dynamics/solver_cycles.hpp"
-#include "roots/minima/minimum_table.hpp"
+#include "minima/minimum_table.hpp"
 #include "roots/solve.hpp"
 #include "task/goal.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "formats/text_table.hpp"
+#include "minima/search.hpp"
 #include "model/objective.hpp"
 #include "report/attractor_format.hpp"
 #include "report/attractor_json.hpp"
@@ -12,7 +13,6 @@
 #include "report/root_columns.hpp"
 #include "report/root_json.hpp"
 #include "report/summary_text.hpp"
-#include "roots/minima/search.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"

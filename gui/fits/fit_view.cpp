@@ -13,9 +13,9 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
+#include "minima/minimum.hpp"
 #include "model/data.hpp"
 #include "report/minima_tables.hpp"
-#include "roots/minima/minimum.hpp"
 #include "task/fits.hpp"
 
 namespace rootsweep::gui {

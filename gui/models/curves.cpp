@@ -6,8 +6,8 @@
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/scene.hpp"
+#include "minima/sums.hpp"
 #include "model/objective.hpp"
-#include "roots/minima/sums.hpp"
 
 namespace rootsweep::gui {
 namespace {

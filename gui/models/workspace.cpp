@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "roots/minima/search.hpp"
+#include "minima/search.hpp"
 
 namespace rootsweep::gui {
 

@@ -22,8 +22,8 @@
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
+#include "minima/minimum.hpp"
 #include "report/root_columns.hpp"
-#include "roots/minima/minimum.hpp"
 
 namespace rootsweep::gui {
 namespace {

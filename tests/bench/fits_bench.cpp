@@ -12,7 +12,7 @@
 
 #include "base/parallel.hpp"
 #include "formats/numbers.hpp"
-#include "roots/minima/judge.hpp"
+#include "minima/judge.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/request.hpp"

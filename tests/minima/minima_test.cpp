@@ -4,8 +4,8 @@
 
 #include "base/file.hpp"
 #include "formats/json.hpp"
-#include "roots/minima/judge.hpp"
-#include "roots/minima/strict_minimum.hpp"
+#include "minima/judge.hpp"
+#include "minima/strict_minimum.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 #include "task/data.hpp"

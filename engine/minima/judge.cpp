@@ -1,4 +1,4 @@
-#include "roots/minima/judge.hpp"
+#include "minima/judge.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -6,11 +6,11 @@
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "kernel/minima/layout.hpp"
+#include "minima/probe.hpp"
+#include "minima/strict_minimum.hpp"
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
-#include "roots/minima/probe.hpp"
-#include "roots/minima/strict_minimum.hpp"
 
 namespace rootsweep {
 namespace {

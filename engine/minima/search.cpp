@@ -1,7 +1,7 @@
 // The stages of a search for minima: the guess, rounds of the sampler until new minima stop turning up, a few
 // long descents, and then variations of the best. Long data are searched on a sample of their rows.
 
-#include "roots/minima/search.hpp"
+#include "minima/search.hpp"
 
 #include <fmt/format.h>
 
@@ -11,9 +11,9 @@
 #include <cmath>
 
 #include "codegen/objective_text.hpp"
+#include "minima/conclusion.hpp"
+#include "minima/judge.hpp"
 #include "model/data.hpp"
-#include "roots/minima/conclusion.hpp"
-#include "roots/minima/judge.hpp"
 #include "sweep/mixed.hpp"
 
 namespace rootsweep {

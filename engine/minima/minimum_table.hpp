@@ -4,8 +4,8 @@
 #include <map>
 
 #include "base/stop.hpp"
-#include "roots/minima/minimum.hpp"
-#include "roots/minima/stationary.hpp"
+#include "minima/minimum.hpp"
+#include "minima/stationary.hpp"
 #include "sweep/region_index.hpp"
 #include "sweep/region_table.hpp"
 

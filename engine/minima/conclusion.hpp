@@ -1,7 +1,7 @@
 #pragma once
 
-#include "roots/minima/minimum_table.hpp"
-#include "roots/minima/search.hpp"
+#include "minima/minimum_table.hpp"
+#include "minima/search.hpp"
 
 namespace rootsweep {
 

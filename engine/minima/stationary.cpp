@@ -1,4 +1,4 @@
-#include "roots/minima/stationary.hpp"
+#include "minima/stationary.hpp"
 
 #include <cmath>
 

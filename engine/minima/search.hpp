@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roots/minima/minimum.hpp"
+#include "minima/minimum.hpp"
 #include "search/box_search.hpp"
 
 namespace rootsweep {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roots/minima/kkt_system.hpp"
+#include "minima/kkt_system.hpp"
 
 namespace rootsweep {
 

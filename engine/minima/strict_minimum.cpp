@@ -1,4 +1,4 @@
-#include "roots/minima/strict_minimum.hpp"
+#include "minima/strict_minimum.hpp"
 
 #include <cmath>
 

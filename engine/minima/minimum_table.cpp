@@ -1,14 +1,14 @@
-#include "roots/minima/minimum_table.hpp"
+#include "minima/minimum_table.hpp"
 
 #include <cmath>
 
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
+#include "minima/probe.hpp"
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
-#include "roots/minima/probe.hpp"
 
 namespace rootsweep {
 namespace {

@@ -1,4 +1,4 @@
-#include "roots/minima/sums.hpp"
+#include "minima/sums.hpp"
 
 #include <cmath>
 

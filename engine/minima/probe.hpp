@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roots/minima/stationary.hpp"
+#include "minima/stationary.hpp"
 
 namespace rootsweep {
 

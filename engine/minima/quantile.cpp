@@ -1,6 +1,6 @@
 #include <boost/math/distributions/students_t.hpp>
 
-#include "roots/minima/judge.hpp"
+#include "minima/judge.hpp"
 
 namespace rootsweep {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "roots/minima/minimum_table.hpp"
+#include "minima/minimum_table.hpp"
 
 namespace rootsweep {
 

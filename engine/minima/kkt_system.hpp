@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "roots/minima/sums.hpp"
+#include "minima/sums.hpp"
 
 namespace rootsweep {
 

@@ -1,4 +1,4 @@
-#include "roots/minima/conclusion.hpp"
+#include "minima/conclusion.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "roots/minima/kkt_system.hpp"
+#include "minima/kkt_system.hpp"
 
 #include <cmath>
 

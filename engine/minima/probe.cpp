@@ -1,4 +1,4 @@
-#include "roots/minima/probe.hpp"
+#include "minima/probe.hpp"
 
 #include <cmath>
 
