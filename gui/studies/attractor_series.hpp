@@ -1,7 +1,7 @@
 #pragma once
 
-#include "dynamics/census.hpp"
 #include "gui/plot/plot_widget.hpp"
+#include "study/attractor_scan.hpp"
 
 // How the attractors along a parameter are drawn.
 

@@ -227,15 +227,15 @@ private slots:
                 std::string::npos);
 
         // The test itself, on stationary points that are no minima.
-        const auto passes = [](const char* formula, const Values& x, const std::vector<Edge>& edges,
-                               const Values& multipliers) {
+        const auto passes = [](const char* formula, const Values& x,
+                               const std::vector<ActiveConstraint>& edges, const Values& multipliers) {
             const Problem problem = problem_from(std::string("var x, y in [-1, 1]; minimize ") + formula);
             const Stationary point{to_reals(x, minimum_bits), edges, to_reals(multipliers, minimum_bits)};
             return enclose_strict_minimum(Summation(problem, 1), point, Arithmetic::high).has_value();
         };
         QVERIFY(passes("x^2 + y^2 + x*y", {0, 0}, {}, {}) && !passes("x^2 + y^2 + 3*x*y", {0, 0}, {}, {}));
-        QVERIFY(passes("x + y^2", {-1, 0}, {{Edge::Kind::low, 0}}, {1}) &&
-                !passes("y^2 - x", {-1, 0}, {{Edge::Kind::low, 0}}, {-1}));
+        QVERIFY(passes("x + y^2", {-1, 0}, {{ActiveConstraint::Kind::low, 0}}, {1}) &&
+                !passes("y^2 - x", {-1, 0}, {{ActiveConstraint::Kind::low, 0}}, {-1}));
         QVERIFY(!passes("(x - 1 - 1e-30)^2 + y^2", {1, 0}, {}, {}));
     }
 
