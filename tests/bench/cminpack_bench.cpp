@@ -13,6 +13,7 @@
 #include "backend/cpu_program.hpp"
 #include "codegen/kernel_text.hpp"
 #include "kernel/embedded.hpp"
+#include "roots/root_table.hpp"
 #include "support/cminpack.hpp"
 #include "support/problems.hpp"
 #include "sweep/sweep.hpp"

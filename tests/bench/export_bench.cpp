@@ -12,6 +12,7 @@
 #include "language/read.hpp"
 #include "report/basin_grid.hpp"
 #include "report/view.hpp"
+#include "roots/root_table.hpp"
 
 using namespace rootsweep;
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "roots/root_table.hpp"
 #include "support/problems.hpp"
 #include "sweep/sweep.hpp"
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "app_driver.hpp"
+#include "roots/root_table.hpp"
 #include "support/backends.hpp"
 
 using namespace rootsweep;

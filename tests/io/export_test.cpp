@@ -11,6 +11,7 @@
 #include "report/comparison.hpp"
 #include "report/root_columns.hpp"
 #include "report/view.hpp"
+#include "roots/root_table.hpp"
 #include "support/files.hpp"
 
 using namespace rootsweep;

@@ -1,4 +1,4 @@
-#include "roots/judge/judge.hpp"
+#include "roots/ladder.hpp"
 
 #include <QTest>
 
@@ -235,7 +235,7 @@ private slots:
             QCOMPARE(label.outcome, std::abs(endpoints[k]) < 10 ? Outcome::root : Outcome::outside);
             QCOMPARE(label.root, labels[k].root);
         }
-        QCOMPARE(together.root_count(), 32U);
+        QCOMPARE(together.size(), 32U);
         QCOMPARE(together.regions().size(), singly.regions().size());
     }
 
@@ -267,4 +267,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(JudgeTest)
 #include "judge_test.moc"
-#include "roots/ladder.hpp"

@@ -5,6 +5,7 @@
 
 #include "language/read.hpp"
 #include "roots/judge/regular.hpp"
+#include "roots/root_table.hpp"
 #include "study/batch.hpp"
 #include "study/metrics.hpp"
 #include "support/backends.hpp"

@@ -1,4 +1,5 @@
 #include "sweep/sweep.hpp"
+#include "roots/root_table.hpp"
 
 #include <fmt/core.h>
 

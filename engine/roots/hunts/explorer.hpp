@@ -34,6 +34,8 @@ public:
     }
 
 protected:
+    void show_progress() override {}
+
     RootTable& table_;
 
 private:
