@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <stop_token>
 
 #include "formats/json.hpp"
 #include "language/read.hpp"
@@ -19,9 +20,23 @@ QString contents_of(const QString& path) {
     return file.readAll();
 }
 
-Summary solve_text(const QString& text) {
-    // A limit far above the default keeps a loaded machine or a sanitizer from cutting the search short.
-    return solve(testing::engine(), Problem(read_system(text.toStdString())), {.time_limit = 600});
+Summary solve_text(const QString& text, const SolveProgress& progress = {}, const Stop& stop = {}) {
+    return solve(testing::engine(), Problem(read_system(text.toStdString())), {}, progress, stop);
+}
+
+std::ptrdiff_t certified_count(const Summary& summary) {
+    return std::ranges::count(summary.roots, Status::certified, &Root::status);
+}
+
+/// A row for each case that the folders' files `expected.json` name.
+void add_case_rows(const QStringList& folders) {
+    QTest::addColumn<QString>("path");
+    QTest::addColumn<QString>("answer");
+    for (const QString& folder : folders) {
+        const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
+        for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>())
+            QTest::newRow(name.c_str()) << folder + name.c_str() + ".eqs" << QString(answer.dump().c_str());
+    }
 }
 
 /// Relative in each coordinate; a zero coordinate is judged against its range.
@@ -51,16 +66,7 @@ private slots:
     void init() { testing::skip_unless_backend_works(); }
 
     void standard_data() {
-        QTest::addColumn<QString>("path");
-        QTest::addColumn<QString>("answer");
-        for (const QString folder :
-             {"tests/cases/field/", "tests/cases/literature/", "tests/cases/functions/"}) {
-            const Json cases = Json::parse(contents_of(folder + "expected.json").toStdString());
-            for (const auto& [name, answer] : cases.get_ref<const Json::object_t&>()) {
-                QTest::newRow(name.c_str())
-                    << folder + name.c_str() + ".eqs" << QString(answer.dump().c_str());
-            }
-        }
+        add_case_rows({"tests/cases/field/", "tests/cases/literature/", "tests/cases/functions/"});
     }
 
     void standard() {
@@ -70,8 +76,7 @@ private slots:
         const Summary summary = solve_text(contents_of(path));
 
         if (expected.contains("count")) {
-            QCOMPARE(std::ranges::count(summary.roots, Status::certified, &Root::status),
-                     expected["count"].get<int>());
+            QCOMPARE(certified_count(summary), expected["count"].get<int>());
             QCOMPARE(std::ssize(summary.roots), expected["count"].get<int>());
             return;
         }
@@ -86,12 +91,26 @@ private slots:
         }
         QVERIFY2(unmatched.empty(), unmatched.empty() ? "" : qPrintable(line_for("extra", unmatched[0].x)));
         QCOMPARE(summary.non_isolated(), expected.contains("non_isolated"));
-        const auto certified =
-            std::count_if(summary.roots.begin(), summary.roots.end(),
-                          [](const Root& root) { return root.status == Status::certified; });
+        const auto certified = certified_count(summary);
         QVERIFY(certified >= expected["certified"][0].get<int>());
         QVERIFY(certified <= expected["certified"][1].get<int>());
         QVERIFY(!summary.complete() || (certified == std::ssize(summary.roots) && !summary.non_isolated()));
+    }
+
+    void hard_data() { add_case_rows({"tests/cases/hard/"}); }
+
+    /// Most of a hard search goes to making sure that no root is left, so this one stops at the known count.
+    void hard() {
+        QFETCH(QString, path);
+        QFETCH(QString, answer);
+        const Json expected = Json::parse(answer.toStdString());
+        const int count = expected["count"].get<int>();
+        std::stop_source enough;
+        const auto watch = [&](const Summary& so_far) {
+            if (certified_count(so_far) >= count) enough.request_stop();
+        };
+        const auto found = certified_count(solve_text(contents_of(path), watch, Stop(enough.get_token())));
+        QCOMPARE(expected.contains("at_least") ? std::min<std::ptrdiff_t>(found, count) : found, count);
     }
 
     void awkward_data() {
@@ -134,8 +153,8 @@ private slots:
     void proves_with_special_functions() {
         QFETCH(QString, text);
         QFETCH(int, roots);
-        const Summary summary = solve(testing::engine(), Problem(read_system(text.toStdString())),
-                                      {.starts = 0, .time_limit = 600, .prove = true});
+        const Summary summary =
+            solve(testing::engine(), Problem(read_system(text.toStdString())), {.starts = 0, .prove = true});
         QVERIFY2(summary.complete(), summary.conclusion.c_str());
         QCOMPARE(std::ssize(summary.roots), roots);
     }
