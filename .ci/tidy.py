@@ -3,8 +3,7 @@
 
 usage: tidy.py BUILD_FOLDER [PATH...]
 
-Nearly all of clang-tidy's time goes to the library headers, so the files of a folder are checked as one unit.
-Files whose private names clash go into different units.
+Nearly all of clang-tidy's time goes to the library headers, so many files are checked as one unit.
 """
 
 import json
@@ -15,34 +14,20 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# What a line that is not indented declares: a type, a constant, or a function with its first parameter's type.
-DECLARED_NAME = re.compile(
-    r"^(?:(?:struct|class|enum class|enum) (\w+)\b(?!::| \w)"
-    r"|(?![/#}\s]|using )[^=(;{\n]*[ &*](\w+(?:\((?:const )?[\w:]*|(?= =|\{|\[))))",
-    re.M,
-)
-ALIAS = re.compile(r"^using (\w+) = (.*);", re.M)
+sys.path.append(str(ROOT / "packaging"))
+from unity_groups import groups_of, unit_of  # noqa: E402
+
+LARGEST_UNIT = 400_000  # In bytes.
 
 
 @dataclass
 class Unit:
-    flags: list[str] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
-    names: dict[str, str] = field(default_factory=dict)
-
-    def has_room_for(self, names: dict[str, str]) -> bool:
-        return len(self.files) < 24 and all(self.names.get(name, meaning) == meaning for name, meaning in names.items())
-
-
-def declared_names(file: Path) -> dict[str, str]:
-    """Each with its meaning: an alias may be repeated, and anything else belongs to its file."""
-    text = file.read_text()
-    names = [kind or other for kind, other in DECLARED_NAME.findall(text)]
-    return {name: str(file) for name in names if not name.startswith("main(")} | dict(ALIAS.findall(text))
+    flags: list[str]
+    files: list[Path]
 
 
 def preprocessor_flags(command: str) -> list[str]:
@@ -50,22 +35,28 @@ def preprocessor_flags(command: str) -> list[str]:
     return [word for word in words if word.startswith(("-I", "-isystem", "-D")) and "TESTCASE" not in word]
 
 
-def make_units(build: Path, paths: list[Path]) -> list[Unit]:
-    folders: dict[tuple[str, ...], list[Unit]] = {}
+def flags_by_file(build: Path) -> dict[Path, list[str]]:
+    """For each of the project's own sources, also those that the build compiles in groups."""
+    flags = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
-        if build in file.parents or not any(file.is_relative_to(path) for path in paths):
-            continue
-        names = declared_names(file)
-        parts = file.relative_to(ROOT).parts
-        units = folders.setdefault(parts[:2] if parts[0] != "gui" else parts[:1], [])
-        unit = next((unit for unit in units if unit.has_room_for(names)), None)
-        if unit is None:
-            units.append(unit := Unit())
-        unit.files.append(file)
-        unit.names |= names
-        unit.flags += [flag for flag in preprocessor_flags(entry["command"]) if flag not in unit.flags]
-    return [unit for units in folders.values() for unit in units]
+        sources = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
+        flags |= dict.fromkeys(map(Path, sources), preprocessor_flags(entry["command"]))
+    return {file: flags[file] for file in sorted(flags) if build not in file.parents}
+
+
+def make_units(build: Path, paths: list[Path]) -> list[Unit]:
+    flags = flags_by_file(build)
+    folders: dict[str, list[Path]] = {}
+    for file in flags:
+        if any(file.is_relative_to(path) for path in paths):
+            folders.setdefault(file.relative_to(ROOT).parts[0], []).append(file)
+    units = []
+    for files in folders.values():
+        # Nothing is run, so a using-directive may reach other files. If it does harm, `findings` splits the unit.
+        for group in groups_of((replace(unit_of(file), directives=set()) for file in files), LARGEST_UNIT):
+            units.append(Unit(list(dict.fromkeys(flag for file in group for flag in flags[file])), group))
+    return sorted(units, key=lambda unit: -len(unit.files))
 
 
 def kernel_headers() -> Unit:

@@ -9,11 +9,13 @@ set(CMAKE_AUTOMOC ON)
 set(CMAKE_AUTOMOC_PATH_PREFIX ON)
 
 add_library(rootsweep_gui_models STATIC ${model_files})
+rootsweep_unite(rootsweep_gui_models)
 target_include_directories(rootsweep_gui_models PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(rootsweep_gui_models PUBLIC rootsweep_task Qt6::Gui)
 target_precompile_headers(rootsweep_gui_models PRIVATE ${ROOTSWEEP_GUI_HEADERS})
 
 add_library(rootsweep_gui_views STATIC ${view_files})
+rootsweep_unite(rootsweep_gui_views)
 target_link_libraries(rootsweep_gui_views
   PUBLIC rootsweep_gui_models Qt6::Widgets
   PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Svg)

@@ -30,7 +30,7 @@ def built_engine() -> Path:
     folders = [PROJECT / "build" / name for name in ("release", "conda", "wheel")]
     folder = next((folder for folder in folders if (folder / "build.ninja").exists()), folders[-1])
     if folder == folders[-1]:
-        options = ["-DROOTSWEEP_GUI=OFF", "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON"]
+        options = ["-DROOTSWEEP_GUI=OFF", "-DROOTSWEEP_UNITY=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON"]
         subprocess.run(["cmake", "-S", PROJECT, "-B", folder, "-G", "Ninja", *options], check=True)
     subprocess.run(["cmake", "--build", folder, "--target", "rootsweep_python"], check=True)
     return folder

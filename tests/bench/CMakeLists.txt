@@ -1,23 +1,13 @@
-add_executable(cminpack_bench cminpack_bench.cpp)
-target_include_directories(cminpack_bench PRIVATE ..)
-target_link_libraries(cminpack_bench PRIVATE rootsweep_roots rootsweep_language external::cminpack)
-
-add_executable(reading_bench reading_bench.cpp)
-target_link_libraries(reading_bench PRIVATE rootsweep_language)
-
-add_executable(export_bench export_bench.cpp)
-target_link_libraries(export_bench PRIVATE rootsweep_report)
-
-add_executable(fits_bench fits_bench.cpp)
-target_link_libraries(fits_bench PRIVATE rootsweep_task)
-
-add_executable(judge_bench judge_bench.cpp)
-target_link_libraries(judge_bench PRIVATE rootsweep_roots rootsweep_language)
-
-add_executable(labels_bench labels_bench.cpp)
-target_include_directories(labels_bench PRIVATE ..)
-target_link_libraries(labels_bench PRIVATE rootsweep_roots rootsweep_language)
-
-add_executable(odeint_bench odeint_bench.cpp)
-target_include_directories(odeint_bench PRIVATE ..)
-target_link_libraries(odeint_bench PRIVATE rootsweep_report)
+# The benchmarks are built only on request: each by its name, or all as the target `benchmarks`. clang-tidy reads them
+# in CI, which keeps them in step with the engine.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+list(FILTER sources EXCLUDE REGEX "/app_[a-z_]+.cpp$")
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE rootsweep_task)
+  add_dependencies(benchmarks ${name})
+endforeach()
+target_link_libraries(cminpack_bench PRIVATE external::cminpack)

@@ -1,9 +1,12 @@
+set(test_headers rootsweep_gui_test_headers)
+rootsweep_add_test_headers(${test_headers} Qt6::Widgets ${ROOTSWEEP_WIDGET_HEADERS})
 rootsweep_add_tests(LINKS rootsweep_gui_views SLOW stress)
 add_dependencies(gui_files_test rootsweep)
 add_dependencies(gui_exports_test rootsweep-gui)
 
 foreach(program app_bench app_pictures)
-  add_executable(${program} ../bench/${program}.cpp)
+  add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
   target_compile_options(${program} PRIVATE -O0)
   target_link_libraries(${program} PRIVATE rootsweep_gui_views rootsweep_test_support)
+  add_dependencies(benchmarks ${program})
 endforeach()
