@@ -28,8 +28,8 @@ from_debian() {
     local package
     can_use_apt || return
     for package in "libnvrtc$version" libnvrtc11.2; do
-        if [[ $(LC_ALL=C apt-cache policy "$package") =~ Candidate:\ [0-9] ]]; then
-            apt_install "$package"
+        if apt_offers "$package"; then
+            apt_get update && apt_install "$package"
             return
         fi
     done
@@ -37,7 +37,8 @@ from_debian() {
 }
 
 from_wheel_with_new_pip() {
-    ! python3 -m pip --version >/dev/null 2>&1 && can_use_apt && apt_install python3-pip && PATH=/usr/bin:$PATH from_wheel
+    ! python3 -m pip --version >/dev/null 2>&1 && can_use_apt && apt_get update && apt_install python3-pip &&
+        PATH=/usr/bin:$PATH from_wheel
 }
 
 version=$(wanted_version)

@@ -3,10 +3,13 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 build_packages=(
-    g++ cmake ninja-build libfmt-dev libtbb-dev libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev libpng-dev
-    libmuparser-dev libgmp-dev libmpfr-dev libmpfi-dev libflint-arb-dev libxxhash-dev patchelf
-    qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev libqcustomplot-dev fonts-dejavu-core
+    g++ cmake ninja-build python3 libfmt-dev libtbb-dev libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev
+    libpng-dev libmuparser-dev libgmp-dev libmpfr-dev libmpfi-dev libflint-dev libxxhash-dev patchelf
+    qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev fonts-dejavu-core
 )
+# Where apt lacks one of these, a package above holds its files. Arb is part of FLINT from Debian 13 on, and Qt's SVG
+# plugins are part of its library before then.
+packages_where_offered=(libflint-arb-dev qt6-svg-plugins)
 mapfile -t conda_packages < <(sed -n '/^dependencies:/,$ s/^  - //p' packaging/environment.yml)
 
 # Prints those of the named Debian packages that are missing.
@@ -17,6 +20,19 @@ missing_from_debian() {
     done
 }
 
+apt_offers() {
+    [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) =~ Candidate:\ [0-9] ]]
+}
+
+# Prints those of the named Debian packages, and of those that the build needs, that are missing.
+missing_for_build() {
+    local package
+    missing_from_debian "${build_packages[@]}" "$@"
+    for package in $(missing_from_debian "${packages_where_offered[@]}"); do
+        if apt_offers "$package"; then echo "$package"; fi
+    done
+}
+
 # On a cluster sudo is often there, but not for its users.
 can_use_apt() {
     command -v apt-get >/dev/null || return
@@ -24,12 +40,15 @@ can_use_apt() {
     command -v sudo >/dev/null && { id -nG | grep -qwE 'sudo|admin|wheel' || sudo -n true 2>/dev/null; }
 }
 
-apt_install() {
+apt_get() {
     local as_root=()
     ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get "$@"
+}
+
+apt_install() {
     echo "Installing $*" >&2
-    "${as_root[@]}" apt-get update &&
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends "$@"
+    apt_get install --yes --no-install-recommends "$@"
 }
 
 # Installs those of the named Debian packages that are missing, along with what the build needs.
@@ -39,13 +58,16 @@ install_missing() {
         echo "There is neither apt nor conda, so nothing is installed. CMake will name what it lacks." >&2
         return
     fi
-    mapfile -t missing < <(missing_from_debian "${build_packages[@]}" "$@")
+    mapfile -t missing < <(missing_for_build "$@")
     ((${#missing[@]} > 0)) || return 0
     if ((EUID != 0)) && ! command -v sudo >/dev/null; then
         echo "Packages are missing, and there is no sudo. Install micromamba or Miniforge, which need no root, and" \
             "run this again. Or as root, run: apt-get install ${missing[*]}" >&2
         exit 3
     fi
+    # On a new system apt knows what is on offer only after this.
+    apt_get update
+    mapfile -t missing < <(missing_for_build "$@")
     apt_install "${missing[@]}"
 }
 
@@ -88,7 +110,7 @@ choose_packages() {
     if [[ -n ${CONDA_PREFIX:-} && -z $(missing_from_conda "$CONDA_PREFIX" "${conda_packages[@]}") ]]; then
         environment=$CONDA_PREFIX
         source=conda
-    elif [[ -n $(missing_from_debian "${build_packages[@]}" "$@") ]] && ! can_use_apt && conda_program >/dev/null; then
+    elif [[ -n $(missing_for_build "$@") ]] && ! can_use_apt && conda_program >/dev/null; then
         source=conda
     fi
     case ${ROOTSWEEP_PACKAGES:-$source} in
@@ -119,4 +141,15 @@ get_packages() {
 get_ruff() {
     export PATH=$PATH:$PWD/build/tools/bin
     command -v ruff >/dev/null || conda_install "$PWD/build/tools" ruff
+}
+
+# Gets what the tests need, and configures the build that has them.
+configure_tests() {
+    get_packages 'ccache mold libcminpack-dev librandom123-dev libopenmpi-dev openmpi-bin gfortran make pkgconf locales
+        dpkg-dev file git appstream python3-numpy python3-pytest python3-mypy python3-sympy python3-pandas
+        python3-matplotlib python3-venv python3-pip python3-setuptools-whl python3-wheel-whl' \
+        'git pytest mypy ruff sympy pandas matplotlib-base'
+    get_ruff || echo "So ruff's test will be skipped." >&2
+    # A newer compiler's new warnings should not stop a user's build, so only CI makes them errors.
+    cmake --preset "$preset" -DROOTSWEEP_TESTS=ON ${CI:+-DROOTSWEEP_WERROR=ON}
 }

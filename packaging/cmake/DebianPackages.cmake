@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_CORE_DESCRIPTION "The command line, and the library for C, C++ 
 compiler the CPU is much faster. A GPU needs NVIDIA's driver and NVRTC.")
 
 set(CPACK_DEBIAN_GUI_PACKAGE_DEPENDS "rootsweep (= ${PROJECT_VERSION}), qt6-qpa-plugins")
-set(CPACK_DEBIAN_GUI_PACKAGE_RECOMMENDS "fonts-dejavu-core, hicolor-icon-theme, qt6-wayland, shared-mime-info")
+set(CPACK_DEBIAN_GUI_PACKAGE_RECOMMENDS "fonts-dejavu-core, hicolor-icon-theme, qt6-svg-plugins, qt6-wayland, shared-mime-info")
 set(CPACK_DEBIAN_GUI_DESCRIPTION "The desktop app, with live plots of the basins of attraction.")
 
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "rootsweep (= ${PROJECT_VERSION}), openmpi-bin")
