@@ -1,39 +1,49 @@
 #pragma once
 
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "numeric/newton.hpp"
+#include "numeric/residual_map.hpp"
 
 namespace rootsweep {
 
-/// The unknowns, scaled so that each range has length 1. The last is the *level*, such as a diagram's
-/// parameter.
+/// A point, in coordinates in which 1 is a long way. The last is the *level*, such as a diagram's parameter.
 using Scaled = std::vector<double>;
 
 struct CurvePoint {
     Scaled u;
     Scaled tangent;  ///< Of length 1, in the direction of travel.
-    /// The sign and size of the determinant of the Jacobian over the tangent. It is zero at branch points.
-    int orientation = 1;
-    double log2_determinant = 0;
+    /// Of the Jacobian bordered by the tangent. It changes its sign at a simple branch point.
+    Determinant determinant;
     /// Whether the level grows. Where it stands still, whether it grew before.
     bool rising = true;
 };
 
 double dot(std::span<const double> a, std::span<const double> b);
 double distance(std::span<const double> a, std::span<const double> b);
+Scaled chord_of(const Scaled& from, Scaled to);
 /// The point `share` of the way from a to b.
 Scaled between(const Scaled& a, const Scaled& b, double share);
 
-/// The problem with a parameter as one more unknown, the last, over the given range.
-Problem with_parameter_as_unknown(const Problem& problem, int parameter, const Range& range);
-
-/// The solutions of n equations in n + 1 unknowns, followed by pseudo-arclength continuation (Keller 1977): a
-/// step along the tangent, then Newton's method back to the curve within the plane square to that tangent.
+/// The solutions of n equations F(u) = 0 in n + 1 unknowns, by pseudo-arclength continuation (Keller 1977;
+/// Allgower and Georg 1990). From the point u0 with tangent t0, a step of length h predicts p = u0 + h t0.
+/// Newton's method corrects that, within the plane that is square to t0, and one more solve gives the
+/// tangent:
+///
+///     F(u) = 0,  t0 . (u - p) = 0;        F'(u) t = 0,  t0 . t = 1.
+///
+/// Both take the Jacobian with t0 as its last row, which stays regular at a fold. A step that may have
+/// slipped to another branch is refused. This class takes single steps, and `Walker` joins them. The map must
+/// outlive it.
 class Curve {
 public:
+    /// Rounding errors may move a point of an ill-conditioned curve this far. Closer branches are not told
+    /// apart.
+    static constexpr double blur = 1e-9;
+
     /// What is known of the stretch that a step covers.
     enum class Stretch {
         new_,     ///< Nothing, so the step must show that it kept to its branch.
@@ -43,84 +53,92 @@ public:
 
     /// What keeps a point out.
     struct Barrier {
-        enum class Kind { range, condition };
-        Kind kind = Kind::range;
-        int position = 0;  ///< Of the unknown or the condition.
+        int position = 0;           ///< Of the coordinate or the condition.
+        std::optional<double> end;  ///< Of the coordinate's range. Absent for a condition.
     };
 
     /// A point at a given level.
     struct Cut {
         Scaled u;
-        bool is_regular = true;  ///< Otherwise the root there is multiple, or absent, and `u` is rough.
+        bool is_regular =
+            true;  ///< Otherwise the root there is multiple, or absent, and `u` is interpolated.
     };
 
-    /// A point where two branches cross, or nearly.
-    struct Crossing {
-        Scaled u;
-        bool is_exact = false;  ///< Otherwise the branches pass each other with a gap.
-    };
+    explicit Curve(ResidualMap& map) : map_(map) {}
+    virtual ~Curve() = default;
 
-    /// `sizes` are typical magnitudes of the unknowns, if known. One that is far below its range's width gets
-    /// a scale that is linear up to that size and logarithmic beyond, lest its folds be too sharp to follow.
-    explicit Curve(const Problem& problem, std::span<const double> sizes = {});
-    Curve(const Curve&) = delete;
-    Curve& operator=(const Curve&) = delete;
+    /// Absent where the curve may go.
+    virtual std::optional<Barrier> barrier_at(const Scaled& /*u*/) { return std::nullopt; }
+    /// Of all points that mean the same as `u`, as angles a turn apart do, the nearest to `target`.
+    virtual Scaled nearest_copy(Scaled u, const Scaled& /*target*/) const { return u; }
 
-    Scaled scaled(std::span<const double> x, double value) const;
-    double scaled_value(double value) const { return scale(size_, value); }
-    /// All but the last. Periodic ones are wrapped.
-    std::vector<double> unknowns(const Scaled& u) const;
-    double value(const Scaled& u) const { return unscale(size_, u.back()); }
-    /// As `distance`, but the short way round for periodic unknowns.
-    double separation(const Scaled& a, const Scaled& b) const;
-    /// Absent when it is in the box, give or take rounding, and meets the conditions.
-    std::optional<Barrier> barrier_at(const Scaled& u);
+    double separation(const Scaled& a, const Scaled& b) const { return distance(a, nearest_copy(b, a)); }
     bool contains(const Scaled& u) { return !barrier_at(u); }
     /// Where the curve leaves, between a point inside and one outside.
     std::pair<Scaled, Barrier> exit_between(Scaled inside, Scaled outside);
     /// Whether the equations are undefined just ahead.
     bool ends_at_domain(const CurvePoint& point);
 
-    /// The curve at a regular root, heading for higher (+1) or lower (-1) values.
+    /// The curve at a regular root, heading for higher (+1) or lower (-1) levels.
     std::optional<CurvePoint> start(Scaled u, int direction);
     /// The curve near `u`, in the direction that is nearer to `heading`.
     std::optional<CurvePoint> start(Scaled u, const Scaled& heading) {
         return correct(u, heading) ? describe(std::move(u), heading) : std::nullopt;
     }
     /// The point `length` further on. Absent when that is too far to be sure of staying on the branch.
-    std::optional<CurvePoint> advance(const CurvePoint& from, double length, Stretch stretch = Stretch::new_);
+    std::optional<CurvePoint> advance(const CurvePoint& from, double length, Stretch stretch);
     /// The first point beyond a kink that turns too far for `advance`.
     std::optional<CurvePoint> turn_corner(const CurvePoint& corner);
     /// Points of the other branch, `length` to each side of where it crosses the one that `near` is on.
     std::vector<CurvePoint> branch_off(const Scaled& crossing, const CurvePoint& near, double length);
-    /// Where the curve between a and b, which does not turn back, has the scaled value `level`.
+    /// Where the curve between a and b, which does not turn back, has this level.
     Cut at_level(Scaled a, Scaled b, double level);
-    /// Newton's method on Moore's (1980) extended system, which is regular at a simple branch point.
-    std::optional<Crossing> find_crossing(const CurvePoint& near);
+
+protected:
+    static constexpr int most_newton_steps = 12;
+    /// A Newton step this short leaves only rounding error behind.
+    static double negligible_step(std::span<const double> u);
+    /// Of the Jacobian at the branch point that is near. Empty if it cannot be found.
+    std::vector<double> left_null_vector(const CurvePoint& near);
 
 private:
-    double scale(int coordinate, double x) const;
-    double unscale(int coordinate, double u) const;
-    void load(const Scaled& u);
-    const Unknown& unknown(int coordinate) const { return problem_.system().unknowns[coordinate]; }
-    template <class Visit>
-    void for_each_slope(const Visit& visit) const;
-    void evaluate(const Scaled& u);
-    bool factor(const Scaled& normal);
     bool correct(Scaled& u, const Scaled& normal, double step_length = 1, double slowest_start = HUGE_VAL);
     std::optional<CurvePoint> describe(Scaled u, const Scaled& heading);
-    std::vector<double> left_null_vector(const CurvePoint& near);
-    std::vector<double> moore_residual(const std::vector<double>& state, const std::vector<double>& weights);
 
-    Problem problem_;
-    int size_;                     // The equations.
-    std::vector<double> knees_;    // Where each scale turns from linear to logarithmic, or 0.
-    std::vector<double> lengths_;  // Of the ranges, in their own scales.
-    Linearization linearization_{problem_};
-    Evaluator conditions_{problem_.conditions()};
-    LinearSolver solver_{size_ + 1};
-    Scaled along_level_;
-    std::vector<double> x_;  // The point last loaded.
+    ResidualMap& map_;
+};
+
+/// No bracket gets narrower than a few roundings.
+inline constexpr double finest_width = 1e-15;
+
+/// Two points within one step, between which an event lies. A *test function* tells its sides apart
+/// (Kuznetsov, Elements of Applied Bifurcation Theory, chapter 10). Here it returns a sign, a count, or
+/// whatever else is constant between events.
+template <class Point>
+struct Bracket {
+    Point before;
+    Point after;
+
+    double width() const { return distance(before.u, after.u); }
+    Scaled middle() const { return between(before.u, after.u, 0.5); }
+
+    /// Bisects towards a place where `test` changes from its value at `before`. False when the curve does not
+    /// lead from one end to the other. `curve.advance` must give a Point.
+    template <class AnyCurve, class Test>
+    bool narrow(AnyCurve& curve, const Test& test, double wanted = finest_width) {
+        // Off centre, so that a symmetric step does not land on the singular point itself.
+        constexpr double split = 0.4871;
+        const auto first = std::invoke(test, before);
+        for (double last = HUGE_VAL; width() > wanted;) {
+            if (width() > 0.9 * last) return false;
+            last = width();
+            std::optional<Point> inner = curve.advance(before, split * last, Curve::Stretch::covered);
+            if (!inner) return false;
+            Point& end = std::invoke(test, *inner) == first ? before : after;
+            end = *std::move(inner);
+        }
+        return true;
+    }
 };
 
 }  // namespace rootsweep

@@ -54,28 +54,21 @@ struct Estimate {
     double error = 0;
 };
 
-/// Inverse iteration for the eigenvector near `shift`, in real arithmetic of twice the size.
+/// Inverse iteration for the eigenvector near `shift`.
 std::optional<Eigen::VectorXcd> eigenvector(const Eigen::MatrixXd& matrix, Complex shift) {
     constexpr int passes = 3;
     const int n = static_cast<int>(matrix.rows());
-    LinearSolver solver(2 * n);
-    solver.clear();
-    std::vector<double> parts(2L * n);
+    ComplexSolver solver(n);
+    Eigen::VectorXcd vector(n);
     for (int j = 0; j < n; ++j) {
-        for (int i = 0; i < n; ++i)
-            solver.at(i, j) = solver.at(n + i, n + j) = matrix(i, j) - (i == j ? shift.real() : 0);
-        solver.at(j, n + j) = shift.imag();
-        solver.at(n + j, j) = -shift.imag();
-        parts[j] = std::sin(1.0 + j * j);  // Unlikely to be square to anything.
+        for (int i = 0; i < n; ++i) solver.at(i, j) = matrix(i, j) - (i == j ? shift : 0);
+        vector[j] = std::sin(1.0 + j * j);  // Unlikely to be square to anything.
     }
     if (!solver.factor()) return std::nullopt;
-    Eigen::Map<Eigen::VectorXd> whole(parts.data(), 2L * n);
     for (int pass = 0; pass < passes; ++pass) {
-        if (!solver.solve(parts)) return std::nullopt;
-        whole /= whole.cwiseAbs().maxCoeff();
+        if (!solver.solve({vector.data(), vector.data() + n})) return std::nullopt;
+        vector *= 1 / vector.cwiseAbs().maxCoeff();
     }
-    Eigen::VectorXcd vector(n);
-    for (int i = 0; i < n; ++i) vector[i] = {parts[i], parts[n + i]};
     return vector;
 }
 
@@ -87,16 +80,9 @@ std::optional<Estimate> sharpened(const Eigen::MatrixXd& matrix, Complex value, 
     const std::optional<Eigen::VectorXcd> right = eigenvector(matrix, shift);
     const std::optional<Eigen::VectorXcd> left = eigenvector(matrix.transpose(), shift);
     if (!right || !left) return std::nullopt;
-    Complex quotient = 0, overlap = 0;
-    double magnitude = 0;
-    for (Eigen::Index i = 0; i < matrix.rows(); ++i) {
-        overlap += (*left)[i] * (*right)[i];
-        for (Eigen::Index j = 0; j < matrix.rows(); ++j) {
-            const Complex term = (*left)[i] * matrix(i, j) * (*right)[j];
-            quotient += term;
-            magnitude += std::abs(term);
-        }
-    }
+    const Complex overlap = left->cwiseProduct(*right).sum();
+    const Complex quotient = left->cwiseProduct(matrix.lazyProduct(*right)).sum();
+    const double magnitude = left->cwiseAbs().dot(matrix.cwiseAbs().lazyProduct(right->cwiseAbs()));
     return Estimate{quotient / overlap,
                     4 * static_cast<double>(matrix.rows()) * epsilon * magnitude / std::abs(overlap)};
 }

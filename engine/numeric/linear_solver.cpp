@@ -6,25 +6,30 @@
 
 namespace rootsweep {
 
-struct LinearSolver::Factors {
+template <class T>
+struct DenseSolver<T>::Factors {
     explicit Factors(int size) : matrix(size, size), row_sizes(size), right(size), lu(size) {}
 
-    Eigen::MatrixXd matrix;
+    Eigen::MatrixX<T> matrix;
     Eigen::VectorXd row_sizes;
-    Eigen::VectorXd right;
-    Eigen::PartialPivLU<Eigen::MatrixXd> lu;
+    Eigen::VectorX<T> right;
+    Eigen::PartialPivLU<Eigen::MatrixX<T>> lu;
 };
 
-LinearSolver::LinearSolver(int size)
+template <class T>
+DenseSolver<T>::DenseSolver(int size)
     : factors_(std::make_unique<Factors>(size)), entries_(factors_->matrix.data()), size_(size) {}
 
-LinearSolver::~LinearSolver() = default;
+template <class T>
+DenseSolver<T>::~DenseSolver() = default;
 
-void LinearSolver::clear() {
+template <class T>
+void DenseSolver<T>::clear() {
     factors_->matrix.setZero();
 }
 
-bool LinearSolver::factor(std::span<const double> scales) {
+template <class T>
+bool DenseSolver<T>::factor(std::span<const double> scales) {
     Factors& f = *factors_;
     f.row_sizes.setZero();
     for (int j = 0; j < size_; ++j)
@@ -32,28 +37,35 @@ bool LinearSolver::factor(std::span<const double> scales) {
     f.matrix.array().colwise() /= f.row_sizes.array();
     if (!f.matrix.allFinite()) return false;
     f.lu.compute(f.matrix);
-    return (f.lu.matrixLU().diagonal().array() != 0).all();
+    return (f.lu.matrixLU().diagonal().array() != T(0)).all();
 }
 
-bool LinearSolver::solve(std::span<double> vector) {
+template <class T>
+bool DenseSolver<T>::solve(std::span<T> vector, bool is_transposed) {
     Factors& f = *factors_;
-    Eigen::Map<Eigen::VectorXd> x(vector.data(), size_);
-    f.right = x.cwiseQuotient(f.row_sizes);
-    x = f.lu.solve(f.right);
+    Eigen::Map<Eigen::VectorX<T>> x(vector.data(), size_);
+    if (is_transposed) {
+        f.right = f.lu.transpose().solve(x);
+        x = f.right.array() / f.row_sizes.array();
+    } else {
+        f.right = x.array() / f.row_sizes.array();
+        x = f.lu.solve(f.right);
+    }
     return x.allFinite();
 }
 
-int LinearSolver::determinant_sign() const {
-    const auto negatives = (factors_->lu.matrixLU().diagonal().array() < 0).count();
-    return static_cast<int>(factors_->lu.permutationP().determinant()) * (negatives % 2 == 0 ? 1 : -1);
+template <class T>
+Determinant DenseSolver<T>::determinant() const {
+    Determinant product{static_cast<int>(factors_->lu.permutationP().determinant())};
+    for (int i = 0; i < size_; ++i) {
+        const T pivot = factors_->lu.matrixLU()(i, i);
+        if (std::real(pivot) < 0) product.sign = -product.sign;
+        product.log2_size += std::log2(std::abs(pivot)) + std::log2(factors_->row_sizes[i]);
+    }
+    return product;
 }
 
-double LinearSolver::log2_determinant() const {
-    double sum = 0;
-    for (int i = 0; i < size_; ++i) {
-        sum += std::log2(std::abs(factors_->lu.matrixLU()(i, i))) + std::log2(factors_->row_sizes[i]);
-    }
-    return sum;
-}
+template class DenseSolver<double>;
+template class DenseSolver<std::complex<double>>;
 
 }  // namespace rootsweep

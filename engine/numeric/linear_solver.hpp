@@ -1,32 +1,39 @@
 #pragma once
 
+#include <complex>
 #include <memory>
 #include <span>
+
+#include "numeric/residual_map.hpp"
 
 namespace rootsweep {
 
 /// LU factors of square matrices of one size, with rows scaled alike. It allocates only when made.
-class LinearSolver {
+template <class T>
+class DenseSolver {
 public:
-    explicit LinearSolver(int size);
-    ~LinearSolver();
+    explicit DenseSolver(int size);
+    ~DenseSolver();
 
     void clear();
-    double& at(int row, int column) { return entries_[column * size_ + row]; }
+    T& at(int row, int column) { return entries_[column * size_ + row]; }
 
     /// Spoils the entries. False when the matrix is singular or not finite. Rows are compared with each
     /// unknown in units of its entry of `scales`, if given.
     bool factor(std::span<const double> scales = {});
     /// Replaces the right-hand side by the solution. False when that is not finite.
-    bool solve(std::span<double> vector);
-    int determinant_sign() const;
-    double log2_determinant() const;
+    bool solve(std::span<T> vector, bool is_transposed = false);
+    /// The sign means something only for a real matrix.
+    Determinant determinant() const;
 
 private:
     struct Factors;
     std::unique_ptr<Factors> factors_;
-    double* entries_;
+    T* entries_;
     int size_;
 };
+
+using LinearSolver = DenseSolver<double>;
+using ComplexSolver = DenseSolver<std::complex<double>>;
 
 }  // namespace rootsweep

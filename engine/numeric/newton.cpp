@@ -28,11 +28,18 @@ double scaled_distance(std::span<const double> a, std::span<const double> b, std
     return distance;
 }
 
-Polisher::Polisher(const Problem& problem)
-    : problem_(problem),
-      linearization_(problem),
-      solver_(problem.unknown_count()),
-      scales_(problem.unknown_count()) {}
+std::span<const double> DenseMap::linearize(std::span<const double> x) {
+    linearization_.evaluate(x, parameters_);
+    return linearization_.residuals();
+}
+
+bool DenseMap::factor(std::span<const double> border) {
+    solver_.clear();
+    linearization_.for_each_slope(
+        [&](int row, int column, double slope) { solver_.at(row, column) = slope * stretches_[column]; });
+    for (int column = 0; column < std::ssize(border); ++column) solver_.at(n_ - 1, column) = border[column];
+    return solver_.factor(scales_);
+}
 
 StepSize Polisher::step_from(std::span<const double> x, std::span<const double> parameters) {
     // A coordinate below this share of its scale counts as that large, so that zero can be reached.
@@ -40,12 +47,8 @@ StepSize Polisher::step_from(std::span<const double> x, std::span<const double> 
     if (problem_.equation_count() != problem_.unknown_count()) return {};
     for (std::size_t i = 0; i < x.size(); ++i)
         scales_[i] = scale_at(problem_.system().unknowns[i].range, x[i]);
-    linearization_.evaluate(x, parameters);
-    solver_.clear();
-    linearization_.for_each_slope(
-        [&](int row, int column, double slope) { solver_.at(row, column) = slope; });
-    step_.assign(linearization_.residuals().begin(), linearization_.residuals().end());
-    if (!solver_.factor(scales_) || !solver_.solve(step_)) return {};
+    parameters_ = parameters;
+    if (!newton_step(x, {}, step_)) return {};
     StepSize size{0};
     for (std::size_t i = 0; i < x.size(); ++i) {
         const double length = std::abs(step_[i]);

@@ -43,10 +43,33 @@ bool iterate(const Convergence& rule, const Step& step) {
     return false;
 }
 
-/// Newton's method in doubles on a square system. The problem must outlive it. Use one for each thread.
-class Polisher {
+/// A problem's equations, with a dense LU for their Jacobian.
+class DenseMap : public ResidualMap {
 public:
-    explicit Polisher(const Problem& problem);
+    explicit DenseMap(Problem problem) : problem_(std::move(problem)) {}
+
+    std::span<const double> linearize(std::span<const double> x) override;
+    bool factor(std::span<const double> border) override;
+    bool solve(std::span<double> vector, bool is_transposed) override {
+        return solver_.solve(vector, is_transposed);
+    }
+    Determinant determinant() const override { return solver_.determinant(); }
+
+protected:
+    Problem problem_;
+    int n_ = problem_.unknown_count();
+    std::span<const double> parameters_ = problem_.parameter_values();
+    Linearization linearization_{problem_};
+    LinearSolver solver_{n_};
+    /// For a map in other coordinates than the problem's: each unknown's derivative by its coordinate.
+    std::vector<double> stretches_ = std::vector<double>(n_, 1);
+    std::vector<double> scales_;  ///< As for `LinearSolver::factor`.
+};
+
+/// Newton's method in doubles on a square system. Use one for each thread.
+class Polisher : private DenseMap {
+public:
+    explicit Polisher(const Problem& problem) : DenseMap(problem) { scales_.resize(n_); }
 
     /// Moves `x` to where the steps stop gaining. False unless that is within `reach`, against the scales,
     /// and may be a simple root.
@@ -61,11 +84,7 @@ public:
     std::span<const double> scales() const { return scales_; }
 
 private:
-    const Problem& problem_;
-    Linearization linearization_;
-    LinearSolver solver_;
     std::vector<double> start_;
-    std::vector<double> scales_;
     std::vector<double> step_;
 };
 

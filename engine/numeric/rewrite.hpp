@@ -4,14 +4,18 @@
 
 namespace rootsweep {
 
+/// The nodes of the equations, after any `others`.
+inline std::vector<NodeId> residuals_of(const System& system, std::vector<NodeId> others = {}) {
+    for (const Equation& equation : system.equations) others.push_back(equation.residual);
+    return others;
+}
+
 /// Rebuilds the equations and conditions from the leaves up. `replace(id, node)` sees each node with its
 /// arguments already rebuilt, and returns what stands for it, or `no_node` to keep it.
 template <class Replace>
 void rewrite(System& system, const Replace& replace) {
-    std::vector<NodeId> outputs = system.conditions;
-    for (const Equation& equation : system.equations) outputs.push_back(equation.residual);
     std::vector<NodeId> image(system.graph.size());
-    for (const NodeId id : system.graph.reachable(outputs)) {
+    for (const NodeId id : system.graph.reachable(residuals_of(system, system.conditions))) {
         Node node = system.graph[id];
         for (NodeId& argument : node.args) argument = argument == no_node ? no_node : image[argument];
         image[id] = replace(id, node);

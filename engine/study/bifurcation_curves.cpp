@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/walker.hpp"
 #include "study/extended_system.hpp"
 #include "study/hopf.hpp"
 
@@ -10,10 +11,7 @@ namespace rootsweep {
 namespace {
 
 /// Lengths are shares of the ranges.
-constexpr double first_step = 1e-3;
-constexpr double longest_step = 1e-2;
-constexpr double shortest_step = 1e-10;
-constexpr int most_steps = 20'000;
+constexpr Pace pace{.first_step = 1e-3, .longest_step = 1e-2, .shortest_step = 1e-10, .most_steps = 20'000};
 /// A point this near to a curve's line of vertices is on it. Those lines bend by a few degrees a step.
 constexpr double on_curve = 5e-4;
 constexpr double same_event = 1e-5;
@@ -35,10 +33,10 @@ double distance_to_segment(const Scaled& point, const Scaled& a, const Scaled& b
     return distance(point, between(a, b, length > 0 ? std::clamp(along / (length * length), 0.0, 1.0) : 0));
 }
 
-class Follower {
+class BifurcationFinder {
 public:
-    Follower(Engine& engine, const Problem& problem, const Options& options, const RootMap& map,
-             const Stop& stop)
+    BifurcationFinder(Engine& engine, const Problem& problem, const Options& options, const RootMap& map,
+                      const Stop& stop)
         : engine_(engine),
           problem_(problem),
           options_(options),
@@ -133,86 +131,70 @@ private:
     }
 
     void follow(EventType type, const CurveVertex& seed) {
-        if (type == EventType::hopf && !hopf_) hopf_.emplace(problem_);
         ExtendedSystem system(problem_, map_.first, map_.second, type, seed);
         BifurcationCurve curve{type};
         for (const int direction : {1, -1}) {
-            const std::optional<CurvePoint> start = system.start(direction);
+            const std::optional<CurvePoint> start = system.from_seed(direction);
             if (!start || curve.closed) break;
             std::ranges::reverse(curve.vertices);
-            if (curve.vertices.empty()) curve.vertices.push_back(described(system, type, start->u));
+            if (curve.vertices.empty()) curve.vertices.push_back(described(system, start->u));
             walk(system, *start, curve);
         }
         if (curve.vertices.size() > 1) found_.curves.push_back(std::move(curve));
     }
 
-    CurveVertex described(const ExtendedSystem& system, EventType type, const Scaled& u) const {
+    CurveVertex described(const ExtendedSystem& system, const Scaled& u) {
         CurveVertex vertex = system.vertex(u);
-        if (type != EventType::hopf || vertex.frequency == 0) return vertex;
-        std::vector<double> parameters(problem_.parameter_values().begin(),
-                                       problem_.parameter_values().end());
-        for (const int which : {0, 1}) parameters[axis(which).parameter] = vertex.values[which];
-        vertex.lyapunov_coefficient = (*hopf_)(vertex.x, parameters, vertex.frequency);
+        if (vertex.frequency == 0) return vertex;
+        if (!hopf_) hopf_.emplace(problem_);
+        vertex.lyapunov_coefficient = (*hopf_)(vertex.x, system.parameters_at(vertex), vertex.frequency);
         return vertex;
     }
 
-    void walk(ExtendedSystem& system, CurvePoint point, BifurcationCurve& curve) {
-        const Scaled origin = place_of(system.vertex(point.u));
-        bool has_left = false;
-        double length = first_step;
-        for (int steps = 0; steps < most_steps && length > shortest_step && !stop_.due(); ++steps) {
-            std::optional<CurvePoint> next = system.curve().advance(point, length);
-            if (!next) {
-                length /= 2;
-                continue;
-            }
-            if (!system.curve().contains(next->u)) {
-                const auto [u, barrier] = system.curve().exit_between(point.u, next->u);
-                CurveVertex& end = curve.vertices.emplace_back(system.vertex(u));
-                if (system.is_frequency(barrier) && end.frequency < curve.vertices.end()[-2].frequency) {
-                    end.frequency = 0;
-                    add_event(CurveEvent::Type::bogdanov_takens, end);
-                }
-                return;
-            }
-            const CurveVertex vertex = described(system, curve.type, next->u);
-            curve.closed = has_left && distance_to_segment(origin, place_of(curve.vertices.back()),
-                                                           place_of(vertex)) < on_curve;
-            has_left = has_left || distance(origin, place_of(vertex)) > 4 * on_curve + longest_step;
-            find_event(system, point, *next, vertex, curve);
-            curve.vertices.push_back(curve.closed ? curve.vertices.front() : vertex);
-            if (curve.closed) return;
-            point = *std::move(next);
-            length = std::min(1.5 * length, longest_step);
+    void walk(ExtendedSystem& system, const CurvePoint& start, BifurcationCurve& curve) {
+        Walker walker(system, stop_);
+        const Walker::End end =
+            walker.run(start, pace, [&](const CurvePoint& from, const CurvePoint& to, bool) {
+                if (!walker.move_to(to.u)) return true;
+                const CurveVertex vertex = described(system, to.u);
+                find_event(system, {from, to}, vertex, curve);
+                curve.vertices.push_back(vertex);
+                return true;
+            });
+        curve.is_lost = curve.is_lost || end == Walker::End::lost || end == Walker::End::none;
+        curve.closed = end == Walker::End::closed;
+        if (curve.closed) curve.vertices.back() = curve.vertices.front();
+        if (end != Walker::End::left) return;
+        const auto [u, barrier] = walker.exit();
+        CurveVertex& last = curve.vertices.emplace_back(system.vertex(u));
+        if (system.is_frequency(barrier) && last.frequency < curve.vertices.end()[-2].frequency) {
+            last.frequency = 0;
+            add_event(CurveEvent::Type::bogdanov_takens, last);
         }
-        curve.is_lost = !system.curve().ends_at_domain(point) || curve.is_lost;
     }
 
-    /// At a cusp the curve's shadow in the plane stands still and turns back.
-    void find_event(ExtendedSystem& system, CurvePoint before, CurvePoint after, const CurveVertex& vertex,
+    /// At a cusp the curve's shadow in the plane stands still and turns back. At a Bautin point the Lyapunov
+    /// coefficient changes its sign.
+    void find_event(ExtendedSystem& system, Bracket<CurvePoint> step, const CurveVertex& vertex,
                     BifurcationCurve& curve) {
         const bool is_fold = curve.type == EventType::fold;
         const auto shadow = [](const CurvePoint& point) { return std::span(point.tangent).last(2); };
-        const CurvePoint first = before;
+        const CurvePoint first = step.before;
         const auto test = [&](const CurvePoint& point) {
             return is_fold ? dot(shadow(point), shadow(first))
-                           : described(system, curve.type, point.u).lyapunov_coefficient.value_or(0);
+                           : described(system, point.u).lyapunov_coefficient.value_or(0);
         };
-        const double start = is_fold ? test(before) : curve.vertices.back().lyapunov_coefficient.value_or(0);
-        const double end = is_fold ? test(after) : vertex.lyapunov_coefficient.value_or(0);
+        const double start = is_fold ? test(first) : curve.vertices.back().lyapunov_coefficient.value_or(0);
+        const double end = is_fold ? test(step.after) : vertex.lyapunov_coefficient.value_or(0);
         if (!(start * end < 0)) return;
-        for (int halving = 0; halving < 45; ++halving) {
-            std::optional<CurvePoint> middle =
-                system.curve().advance(before, distance(before.u, after.u) / 2, Curve::Stretch::covered);
-            if (!middle) break;
-            (test(*middle) * start > 0 ? before : after) = *std::move(middle);
-        }
+        step.narrow(system, [&](const CurvePoint& point) { return test(point) * start > 0; });
         // A sharp bend turns the shadow too, and the coefficient also changes its sign through infinity.
-        const double left = is_fold ? std::sqrt(dot(shadow(before), shadow(before)) / start)
-                                    : std::abs(test(before) / (start - end));
+        const CurvePoint& at = step.before;
+        const double left =
+            is_fold ? std::sqrt(dot(shadow(at), shadow(at)) / start) : std::abs(test(at) / (start - end));
         if (!(left < 1e-3)) return;
         add_event(is_fold ? CurveEvent::Type::cusp : CurveEvent::Type::bautin,
-                  curve.vertices.emplace_back(described(system, curve.type, before.u)));
+                  curve.vertices.emplace_back(described(system, at.u)));
     }
 
     void add_event(CurveEvent::Type type, const CurveVertex& at) {
@@ -244,7 +226,7 @@ BifurcationCurves follow_bifurcations(Engine& engine, const Problem& problem, co
     if (problem.equation_count() != problem.unknown_count() ||
         problem.unknown_count() > BifurcationCurves::most_unknowns)
         return {};
-    return Follower(engine, problem, options, map, stop).run();
+    return BifurcationFinder(engine, problem, options, map, stop).run();
 }
 
 }  // namespace rootsweep

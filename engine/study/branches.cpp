@@ -8,10 +8,7 @@ namespace {
 
 // Lengths are in scaled coordinates, where each range is 1 long.
 constexpr double longest_step = 1.0 / 256;
-constexpr double corner_step = 1e-9;  // A bend that is still sharp at this length is a kink.
 constexpr double shortest_step = 1e-11;
-constexpr double crawl = 1e-7;
-constexpr int most_crawling_steps = 200;
 constexpr int most_steps = 1'000'000;
 constexpr int most_scouting_steps = 4000;
 constexpr double same_level = 1e-13;
@@ -77,93 +74,84 @@ void BranchJoiner::claim(Walk& walk, Address address) {
 }
 
 void BranchJoiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
-    const Curve::Cut cut = curve_.at_level(walk.end, to, levels_[level]);
+    const Curve::Cut cut = curve_.at_level(walker_.position(), to, levels_[level]);
     Address address{level, nearest_root(level, cut.u, same_place)};
     if (address.position == no_root && curve_.contains(cut.u))
-        address.position = judge_root(level, cut.u, same_multiple_root + distance(walk.end, to));
+        address.position = judge_root(level, cut.u, same_multiple_root + distance(walker_.position(), to));
     if (address.position == no_root) return;
     const PointRoot& root = root_at(address);
     if (walk.is_scout()) {
-        walk.over = walk.closed = root.status != Status::singular;
+        walk.closed = root.status != Status::singular;
+        if (walk.closed) walker_.finish();
     } else if (root.branch < 0) {
         claim(walk, address);
     } else if (root.status == Status::certified || address == walk.origin) {
         walk.vertices.push_back({diagram_.values[level], root.x});
         walk.closed = address == walk.origin;
-        walk.over = true;
+        walker_.finish();
     }
 }
 
 /// Where a branch turns or ends on one of the diagram's values, the root there is seldom regular.
 void BranchJoiner::touch(Walk& walk, double reach) {
-    const auto found = std::ranges::lower_bound(levels_, walk.end.back() - reach);
-    if (walk.is_scout() || found == levels_.end() || *found > walk.end.back() + reach) return;
+    const auto found = std::ranges::lower_bound(levels_, walker_.position().back() - reach);
+    if (walk.is_scout() || found == levels_.end() || *found > walker_.position().back() + reach) return;
     const std::size_t level = found - levels_.begin();
-    if (nearest_root(level, walk.end, same_multiple_root) == no_root) judge_root(level, walk.end, 0);
+    if (nearest_root(level, walker_.position(), same_multiple_root) == no_root)
+        judge_root(level, walker_.position(), 0);
     for (Address address{level, 0}; address.position < std::ssize(roots(level)); ++address.position) {
-        if (root_at(address).branch < 0 && curve_.separation(walk.end, place(address)) <= same_multiple_root)
+        if (root_at(address).branch < 0 &&
+            curve_.separation(walker_.position(), place(address)) <= same_multiple_root)
             claim(walk, address);
     }
 }
 
-void BranchJoiner::leave(Walk& walk, const Scaled& outside) {
-    Curve::Barrier barrier;
-    const Scaled last = walk.end;
-    std::tie(walk.end, barrier) = curve_.exit_between(walk.end, outside);
-    drop_dust(walk.end);
-    walk.over = true;
-    const bool is_range = barrier.kind == Curve::Barrier::Kind::range;
-    Event ending = event(is_range ? EventType::box : EventType::condition, walk.end);
+void BranchJoiner::leave(Walk& walk) {
+    auto [u, barrier] = walker_.exit();
+    drop_dust(u);
+    Event ending = event(barrier.end ? EventType::box : EventType::condition, u);
     ending.cause = barrier.position;
     // A condition such as x < y often cuts a curve just where symmetry turns it. What is left has no fold.
-    if (!is_range && !walk.is_scout() && distance(last, walk.end) <= same_multiple_root)
-        events_.remove_fold(last);
+    if (!barrier.end && !walk.is_scout() && distance(walker_.position(), u) <= same_multiple_root)
+        events_.remove_fold(walker_.position());
     // Scaling and back may miss an edge by a last place.
     const auto snap = [&](double& x, double low, double high) { x = x - low < high - x ? low : high; };
     const Axis& axis = diagram_.axis.range;
-    const bool ends_the_axis =
-        std::min(std::abs(walk.end.back() - curve_.scaled_value(axis.low)),
-                 std::abs(walk.end.back() - curve_.scaled_value(axis.high))) < same_place;
+    const bool ends_the_axis = std::min(std::abs(u.back() - curve_.scaled_value(axis.low)),
+                                        std::abs(u.back() - curve_.scaled_value(axis.high))) < same_place;
     if (ends_the_axis) {
         snap(ending.value, axis.low, axis.high);
-    } else if (is_range && barrier.position < problem_.unknown_count()) {
+    } else if (barrier.end && barrier.position < problem_.unknown_count()) {
         const Range& range = problem_.system().unknowns[barrier.position].range;
         snap(ending.x[barrier.position], range.low.value, range.high.value);
     }
     walk.vertices.push_back({ending.value, ending.x});
-    if (!ends_the_axis) walk.ending = std::move(ending);
+    if (!ends_the_axis) walk.ending.emplace(u, std::move(ending));
 }
 
-/// Adds a stretch along which the parameter does not turn back.
-void BranchJoiner::extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum,
+/// Adds a stretch along which the parameter does not turn back. False once the walk is over.
+bool BranchJoiner::extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum,
                           bool is_event) {
-    if (walk.over) return;
+    if (walker_.is_over()) return false;
     walk.vertices.back().stability = stability_of(spectrum);
-    const double from = walk.end.back();
-    const double margin = is_event ? same_level : 0;
-    if (to.back() > from) {
-        auto level = std::ranges::upper_bound(levels_, from + same_level);
-        for (; !walk.over && level != levels_.end() && *level <= to.back() + same_level - 2 * margin;
-             ++level) {
-            cross(walk, to, level - levels_.begin());
-        }
-    } else {
-        auto level = std::ranges::lower_bound(levels_, from - same_level);
-        for (; !walk.over && level != levels_.begin() && level[-1] >= to.back() - same_level + 2 * margin;
-             --level) {
-            cross(walk, to, level - 1 - levels_.begin());
-        }
+    // A value at the stretch's start has been crossed. One at an event is left to `touch`.
+    const double from = walker_.position().back();
+    const int way = to.back() > from ? 1 : -1;
+    const double last = to.back() + way * (is_event ? -same_level : same_level);
+    std::ptrdiff_t level = way > 0
+                               ? std::ranges::upper_bound(levels_, from + same_level) - levels_.begin()
+                               : std::ranges::lower_bound(levels_, from - same_level) - levels_.begin() - 1;
+    for (; level >= 0 && level < std::ssize(levels_) && way * (last - levels_[level]) >= 0; level += way) {
+        if (!walker_.is_over()) cross(walk, to, level);
     }
-    if (walk.over) return;
-    if (!curve_.contains(to)) return leave(walk, to);
-    walk.end = to;
+    if (!walker_.move_to(to)) return false;
     walk.vertices.push_back(vertex(to));
     if (is_event) touch(walk, same_level);
+    return true;
 }
 
 void BranchJoiner::pass(Walk& walk, BranchPoint& here, Change change) {
-    extend(walk, change.u, here.spectrum, true);
-    if (walk.over) return;
+    if (!extend(walk, change.u, here.spectrum, true)) return;
     if (change.type && !walk.is_scout()) {
         Event found = event(*change.type, change.u);
         found.frequency = change.frequency;
@@ -175,38 +163,34 @@ void BranchJoiner::pass(Walk& walk, BranchPoint& here, Change change) {
 }
 
 /// False when the step must be shorter.
-bool BranchJoiner::take_step(Walk& walk, BranchPoint& here, double length) {
-    const bool at_corner = length < corner_step;
-    std::optional<BranchPoint> next = curve_.described(
-        curve_.advance(here, length, at_corner ? Curve::Stretch::corner : Curve::Stretch::new_));
-    if (!next && length / 2 < shortest_step) next = curve_.described(curve_.turn_corner(here));
-    if (!next) return false;
+bool BranchJoiner::take_step(Walk& walk, BranchPoint& here, BranchPoint next, bool is_corner) {
     std::optional<std::vector<Change>> changes =
-        at_corner ? std::vector{change_at_corner(here, *next)} : find_changes(curve_, here, *next);
+        is_corner ? std::vector{change_at_corner(here, next)} : find_changes(curve_, here, next);
     if (!changes) return false;
     for (Change& change : *changes) pass(walk, here, std::move(change));
-    extend(walk, next->u, next->spectrum, false);
-    here = std::move(*next);
+    extend(walk, next.u, next.spectrum, false);
+    here = std::move(next);
     return true;
 }
 
 BranchJoiner::Walk BranchJoiner::walk(std::optional<CurvePoint> start, Address origin, int sheet) {
     if (!start || (origin.position == no_root && !curve_.contains(start->u))) return {};
-    BranchPoint here = *curve_.described(std::move(start));
-    Walk walk{.origin = origin, .sheet = sheet, .vertices = {vertex(here.u)}, .end = here.u};
+    BranchPoint here = curve_.described(*start);
+    Walk walk{.origin = origin, .sheet = sheet, .vertices = {vertex(here.u)}};
     // No step passes two values, so that more steps resolve closer events.
     const double spacing = 1.0 / static_cast<double>(levels_.size());
-    double length = longest_step / 4;
-    int steps_left = walk.is_scout() ? most_scouting_steps : most_steps;
-    for (int crawled = 0; !walk.over && !stop_.due();) {
-        length = std::min({length, longest_step, spacing / std::abs(here.tangent.back())});
-        length *= take_step(walk, here, length) ? 1.5 : 0.5;
-        crawled = length < crawl ? crawled + 1 : 0;
-        if (!walk.over && (length < shortest_step || crawled > most_crawling_steps || --steps_left == 0)) {
-            touch(walk, same_multiple_root);
-            walk.ending = event(curve_.ends_at_domain(here) ? EventType::domain : EventType::lost, walk.end);
-            break;
-        }
+    const int budget = walk.is_scout() ? most_scouting_steps : most_steps;
+    const Pace pace{longest_step / 4, longest_step, shortest_step, budget, spacing, true};
+    const auto visit = [&](const CurvePoint&, const CurvePoint& to, bool is_corner) {
+        return take_step(walk, here, curve_.described(to), is_corner);
+    };
+    const Walker::End end = walker_.run(*start, pace, visit);
+    if (end == Walker::End::closed) walk.closed = !walk.is_scout();
+    if (end == Walker::End::left) leave(walk);
+    if (end == Walker::End::domain || end == Walker::End::lost) {
+        touch(walk, same_multiple_root);
+        const Scaled& u = walker_.position();
+        walk.ending.emplace(u, event(end == Walker::End::domain ? EventType::domain : EventType::lost, u));
     }
     return walk;
 }
@@ -231,7 +215,7 @@ void BranchJoiner::follow(Address origin) {
     branch.vertices.insert(branch.vertices.end(), forward.vertices.begin(), forward.vertices.end());
     diagram_.branches.push_back(std::move(branch));
     for (const Walk* side : {&forward, &back}) {
-        if (side->ending) ends_.add(curve_, side->end, *side->ending);
+        if (side->ending) ends_.add(curve_, side->ending->first, side->ending->second);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "numeric/walker.hpp"
 #include "study/events.hpp"
 #include "study/point_judge.hpp"
 
@@ -37,10 +38,8 @@ private:
         Address origin;  ///< A scout has none. It records nothing, and stops at the first value.
         int sheet = 0;
         std::vector<Vertex> vertices;
-        Scaled end;
-        std::optional<Event> ending;
+        std::optional<std::pair<Scaled, Event>> ending;
         std::vector<Address> claimed;
-        bool over = false;
         bool closed = false;  ///< It came to its origin; a scout, to any root.
 
         bool is_scout() const { return origin.position == no_root; }
@@ -56,10 +55,10 @@ private:
 
     void follow(Address origin);
     Walk walk(std::optional<CurvePoint> start, Address origin, int sheet);
-    bool take_step(Walk& walk, BranchPoint& here, double length);
+    bool take_step(Walk& walk, BranchPoint& here, BranchPoint next, bool is_corner);
     void pass(Walk& walk, BranchPoint& here, Change change);
-    void extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum, bool is_event);
-    void leave(Walk& walk, const Scaled& outside);
+    bool extend(Walk& walk, const Scaled& to, const std::optional<Spectrum>& spectrum, bool is_event);
+    void leave(Walk& walk);
     void cross(Walk& walk, const Scaled& to, std::size_t level);
     void touch(Walk& walk, double reach);
     void claim(Walk& walk, Address address);
@@ -71,6 +70,7 @@ private:
     Diagram& diagram_;
     Stop stop_;
     BranchCurve curve_;
+    Walker walker_{curve_, stop_};
     PointJudge judge_;
     RootLookup lookup_;
     std::vector<double> levels_;

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+
+#include "numeric/rewrite.hpp"
 
 namespace rootsweep {
 namespace {
 
-// Off centre, so that a symmetric step does not land on the singular point itself.
-constexpr double split = 0.4871;
 // Nearer to a branch point than this share of a step, tangents are mostly rounding error.
 constexpr double coarse_share = 1.0 / 2048;
-constexpr double finest_width = 1e-15;
 constexpr int most_changes_in_a_step = 16;
 /// Rounding makes a stretch up to this long marginal around a crossing. A longer one is so in its own right.
 constexpr double marginal_by_rounding = 1e-5;
@@ -22,20 +22,12 @@ constexpr double blur_of_branch_point = 1e-4;
 /// The side branch of a pitchfork is a parabola, so the blur of its value is about the square.
 constexpr double blur_of_its_value = 1e-8;
 
-bool same_orientation(const BranchPoint& a, const BranchPoint& b) {
-    return a.orientation == b.orientation;
-}
+using BranchBracket = Bracket<BranchPoint>;
 
-bool same_direction(const BranchPoint& a, const BranchPoint& b) {
-    return a.rising == b.rising;
-}
+// The test functions, with `rising`, `unstable_count` and `stability` of the point itself.
 
-bool same_stability(const BranchPoint& a, const BranchPoint& b) {
-    return a.unstable_count() == b.unstable_count();
-}
-
-bool same_class(const BranchPoint& a, const BranchPoint& b) {
-    return a.stability() == b.stability();
+int orientation(const BranchPoint& point) {
+    return point.determinant.sign;
 }
 
 int decaying_count(const BranchPoint& point) {
@@ -44,56 +36,32 @@ int decaying_count(const BranchPoint& point) {
         point.spectrum->eigenvalues, [](std::complex<double> value) { return value.real() < 0; }));
 }
 
-bool same_decay(const BranchPoint& a, const BranchPoint& b) {
-    return decaying_count(a) == decaying_count(b);
+/// It changes at a branch point, at a fold, and where eigenvalues cross the imaginary axis.
+std::tuple<int, bool, int> signature(const BranchPoint& point) {
+    return {orientation(point), point.rising, point.unstable_count()};
 }
-
-bool alike(const BranchPoint& a, const BranchPoint& b) {
-    return same_orientation(a, b) && same_direction(a, b) && same_stability(a, b);
-}
-
-struct Bracket {
-    BranchPoint before;
-    BranchPoint after;
-
-    double width() const { return distance(before.u, after.u); }
-    Scaled middle() const { return between(before.u, after.u, 0.5); }
-
-    /// Bisects until it is `wanted` wide. False when the curve does not lead from one end to the other.
-    bool narrow(BranchCurve& curve, double wanted, bool (*same)(const BranchPoint&, const BranchPoint&)) {
-        for (double last = HUGE_VAL; width() > wanted;) {
-            if (width() > 0.9 * last) return false;
-            last = width();
-            std::optional<BranchPoint> inner =
-                curve.described(curve.advance(before, split * last, Curve::Stretch::covered));
-            if (!inner) return false;
-            (same(before, *inner) ? before : after) = std::move(*inner);
-        }
-        return true;
-    }
-};
 
 /// `outer` is the size of the determinant a good way off.
-std::optional<Change> branch_point(BranchCurve& curve, Bracket bracket, double outer) {
+std::optional<Change> branch_point(BranchCurve& curve, BranchBracket bracket, double outer) {
     Change change{.u = bracket.middle(), .after = bracket.after};
     // At a pole the determinant changes sign through infinity.
-    if (std::min(bracket.before.log2_determinant, bracket.after.log2_determinant) > outer - 2)
+    if (std::min(bracket.before.determinant.log2_size, bracket.after.determinant.log2_size) > outer - 2)
         return change_at_corner(bracket.before, bracket.after);
     change.type = EventType::branch;
-    const std::optional<Curve::Crossing> crossing = curve.find_crossing(bracket.before);
+    const std::optional<ProblemCurve::Crossing> crossing = curve.find_crossing(bracket.before);
     if (crossing && distance(crossing->u, change.u) <= 16 * bracket.width()) {
         if (!crossing->is_exact) return std::nullopt;
         change.u = crossing->u;
     } else {
-        bracket.narrow(curve, finest_width, same_orientation);
+        bracket.narrow(curve, orientation);
         change.u = bracket.middle();
     }
     return change;
 }
 
-Change fold(BranchCurve& curve, Bracket bracket) {
+Change fold(BranchCurve& curve, BranchBracket bracket) {
     Change change{.type = EventType::fold, .after = bracket.after};
-    bracket.narrow(curve, finest_width, same_direction);
+    bracket.narrow(curve, &BranchPoint::rising);
     change.u = bracket.middle();
     return change;
 }
@@ -104,9 +72,10 @@ std::complex<double> weakest_growth(const BranchPoint& point) {
 }
 
 /// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
-Change stability_change(BranchCurve& curve, Bracket bracket, const BranchPoint& from, const BranchPoint& to) {
+Change stability_change(BranchCurve& curve, BranchBracket bracket, const BranchPoint& from,
+                        const BranchPoint& to) {
     Change change{.type = EventType::stability, .after = bracket.after};
-    bracket.narrow(curve, finest_width, same_stability);
+    bracket.narrow(curve, &BranchPoint::unstable_count);
     change.u = bracket.middle();
     const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
     const BranchPoint& far = gained > 0 ? to : from;
@@ -116,7 +85,7 @@ Change stability_change(BranchCurve& curve, Bracket bracket, const BranchPoint& 
     const std::complex<double> crossing = weakest_growth(growing);
     // At a kink or a pole they jump across. Otherwise they pass through a stretch where rounding hides the
     // sign.
-    const bool was_hidden = same_decay(calm, growing);
+    const bool was_hidden = decaying_count(calm) == decaying_count(growing);
     const bool is_small = crossing.real() <= 1e-3 * weakest_growth(far).real() + 1e-9 * std::abs(crossing);
     const std::complex<double> earlier = calm.spectrum->eigenvalues[growing.unstable_count() - 1];
     if (!(is_small || (was_hidden && crossing.real() < 1e-3 * std::abs(crossing))) ||
@@ -125,24 +94,26 @@ Change stability_change(BranchCurve& curve, Bracket bracket, const BranchPoint& 
     change.frequency = std::abs(crossing.imag());
     change.type = change.frequency > 1e3 * crossing.real() ? EventType::hopf : EventType::branch;
     // The crossing is in the middle of that stretch.
-    Bracket other_end{from, to};
-    if (was_hidden && !same_decay(from, to) && other_end.narrow(curve, finest_width, same_decay) &&
+    BranchBracket other_end{from, to};
+    if (was_hidden && decaying_count(from) != decaying_count(to) && other_end.narrow(curve, decaying_count) &&
         distance(other_end.middle(), change.u) < marginal_by_rounding)
         change.u = between(change.u, other_end.middle(), 0.5);
     return change;
 }
 
 /// Where a stable state becomes a centre or loses its linearisation, no eigenvalue crosses.
-std::optional<Change> class_change(BranchCurve& curve, Bracket bracket) {
+std::optional<Change> class_change(BranchCurve& curve, BranchBracket bracket) {
     Change change{.type = EventType::stability, .after = bracket.after};
-    bracket.narrow(curve, finest_width, same_class);
+    bracket.narrow(curve, &BranchPoint::stability);
     change.u = bracket.middle();
     const auto beside = [&](const BranchPoint& point, double length) {
-        return curve.described(curve.advance(point, length, Curve::Stretch::covered)).value_or(point);
+        return curve.advance(point, length, Curve::Stretch::covered).value_or(point);
     };
     const BranchPoint before = beside(bracket.before, -marginal_by_rounding);
     const BranchPoint after = beside(bracket.after, marginal_by_rounding);
-    return alike(before, after) && !same_class(before, after) ? std::optional(change) : std::nullopt;
+    return signature(before) == signature(after) && before.stability() != after.stability()
+               ? std::optional(change)
+               : std::nullopt;
 }
 
 /// Whether `event` is no more than a sighting of `other`, which is `gap` away along the curves and `rise` in
@@ -158,42 +129,54 @@ bool is_part_of(const Event& event, const Event& other, double gap, double rise)
 }  // namespace
 
 Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& axis) {
-    return with_parameter_as_unknown(problem, axis.parameter,
-                                     {{axis.range.low}, {axis.range.high}, axis.range.log});
+    const System& original = problem.system();
+    System system{original.graph, original.unknowns, original.parameters, original.equations,
+                  original.conditions};
+    system.unknowns.push_back(
+        {original.parameters[axis.parameter].name, {{axis.range.low}, {axis.range.high}, axis.range.log}});
+    const NodeId leaf = system.graph.parameter(axis.parameter);
+    rewrite(system, [&](NodeId id, const Node&) {
+        return id == leaf ? system.graph.unknown(problem.unknown_count()) : no_node;
+    });
+    return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 
 BranchCurve::BranchCurve(const Problem& problem, const ParameterAxis& axis, std::span<const double> sizes)
-    : Curve(with_parameter_as_unknown(problem, axis), sizes),
+    : ProblemCurve(with_parameter_as_unknown(problem, axis), sizes),
       parameter_(axis.parameter),
       parameters_(problem.parameter_values().begin(), problem.parameter_values().end()),
       stability_(problem) {}
 
-std::optional<BranchPoint> BranchCurve::described(std::optional<CurvePoint> point) {
-    if (!point) return std::nullopt;
-    parameters_[parameter_] = value(point->u);
-    std::optional<Spectrum> spectrum = stability_(unknowns(point->u), parameters_, Status::certified);
-    return BranchPoint{*std::move(point), std::move(spectrum)};
+BranchPoint BranchCurve::described(CurvePoint point) {
+    parameters_[parameter_] = value(point.u);
+    std::optional<Spectrum> spectrum = stability_(unknowns(point.u), parameters_, Status::certified);
+    return {std::move(point), std::move(spectrum)};
+}
+
+std::optional<BranchPoint> BranchCurve::advance(const BranchPoint& from, double length, Stretch stretch) {
+    std::optional<CurvePoint> point = Curve::advance(from, length, stretch);
+    return point ? std::optional(described(*std::move(point))) : std::nullopt;
 }
 
 std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const BranchPoint& from,
                                                 const BranchPoint& to) {
     std::vector<Change> changes;
-    if (alike(from, to) && same_class(from, to)) return changes;
-    if (alike(from, to)) {
+    if (signature(from) == signature(to) && from.stability() != to.stability()) {
         if (std::optional<Change> change = class_change(curve, {from, to}))
             changes.push_back(*std::move(change));
     }
     const double coarse = coarse_share * distance(from.u, to.u);
-    for (BranchPoint reached = from; !alike(reached, to); reached = changes.back().after) {
-        Bracket bracket{reached, to};
-        if (changes.size() == most_changes_in_a_step || !bracket.narrow(curve, coarse, alike))
+    for (const BranchPoint* reached = &from; signature(*reached) != signature(to);
+         reached = &changes.back().after) {
+        BranchBracket bracket{*reached, to};
+        if (changes.size() == most_changes_in_a_step || !bracket.narrow(curve, signature, coarse))
             return std::nullopt;
-        if (!same_orientation(bracket.before, bracket.after)) {
-            const double outer = std::max(from.log2_determinant, to.log2_determinant);
+        if (orientation(bracket.before) != orientation(bracket.after)) {
+            const double outer = std::max(from.determinant.log2_size, to.determinant.log2_size);
             std::optional<Change> change = branch_point(curve, std::move(bracket), outer);
             if (!change) return std::nullopt;
             changes.push_back(std::move(*change));
-        } else if (!same_direction(bracket.before, bracket.after)) {
+        } else if (bracket.before.rising != bracket.after.rising) {
             changes.push_back(fold(curve, std::move(bracket)));
         } else {
             changes.push_back(stability_change(curve, std::move(bracket), from, to));
@@ -209,8 +192,9 @@ void drop_dust(Scaled& u) {
 
 Change change_at_corner(const BranchPoint& before, const BranchPoint& after) {
     Change change{.u = before.u, .after = after};
-    if (!same_stability(before, after) || !same_class(before, after)) change.type = EventType::stability;
-    if (!same_direction(before, after)) change.type = EventType::fold;
+    if (before.unstable_count() != after.unstable_count() || before.stability() != after.stability())
+        change.type = EventType::stability;
+    if (before.rising != after.rising) change.type = EventType::fold;
     return change;
 }
 

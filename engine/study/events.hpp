@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "numeric/curve.hpp"
+#include "numeric/problem_curve.hpp"
 #include "study/diagram.hpp"
 
 namespace rootsweep {
@@ -16,15 +16,18 @@ struct BranchPoint : CurvePoint {
     std::optional<Stability> stability() const { return stability_of(spectrum); }
 };
 
+/// The problem with the parameter as one more unknown, the last.
 Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& axis);
 
 /// The roots of a square system as one parameter varies, with their stability. The problem must outlive it.
-class BranchCurve : public Curve {
+class BranchCurve : public ProblemCurve {
 public:
     BranchCurve(const Problem& problem, const ParameterAxis& axis, std::span<const double> sizes);
 
-    /// Adds the stability to what `start` or `advance` gave.
-    std::optional<BranchPoint> described(std::optional<CurvePoint> point);
+    /// Adds the stability.
+    BranchPoint described(CurvePoint point);
+    /// A short step within one that was taken, with the stability, as a `Bracket` needs it.
+    std::optional<BranchPoint> advance(const BranchPoint& from, double length, Stretch stretch);
 
 private:
     int parameter_;

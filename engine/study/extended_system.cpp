@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "expr/term.hpp"
+#include "numeric/rewrite.hpp"
 #include "study/events.hpp"
 #include "study/hopf.hpp"
 
@@ -40,7 +41,7 @@ std::vector<double> null_vector(const Problem& problem, std::span<const double> 
 std::vector<double> plane_of_rotation(const Problem& problem, const CurveVertex& at,
                                       std::span<const double> parameters) {
     const int n = problem.unknown_count();
-    std::vector<std::complex<double>> q = eigenvector(problem, at.x, parameters, at.frequency);
+    std::vector<std::complex<double>> q = eigenvector(local_flow(problem), at.x, parameters, at.frequency);
     q.resize(n, NAN);
     std::complex<double> along = 0;
     for (int i = 0; i < n; ++i) along += reference(i) * (q[i] /= problem.system().unknowns[i].range.width());
@@ -53,10 +54,12 @@ std::vector<double> plane_of_rotation(const Problem& problem, const CurveVertex&
     return vectors;
 }
 
-System extended(const Problem& problem, bool is_hopf, double frequency) {
+Problem extended(const Problem& problem, bool is_hopf, double frequency) {
     const System& original = problem.system();
     const int n = problem.unknown_count();
-    System system{original.graph, original.unknowns, original.parameters, original.equations,
+    const Problem flow = is_hopf ? local_flow(problem) : problem;
+    const std::vector<NodeId> rows = residuals_of(flow.system());
+    System system{flow.system().graph, original.unknowns, original.parameters, original.equations,
                   original.conditions};
     Graph& graph = system.graph;
     const auto term = [&](NodeId id) { return Term(graph, id); };
@@ -76,17 +79,14 @@ System extended(const Problem& problem, bool is_hopf, double frequency) {
     }
     system.equations.push_back({squares.id()});
     if (!is_hopf) {
-        std::vector<NodeId> rows;
-        for (const Equation& equation : original.equations) rows.push_back(equation.residual);
         for (const NodeId row : derivative_along(graph, rows, v)) system.equations.push_back({row});
-        return system;
+        return Problem(std::move(system)).with_parameters(problem.parameters());
     }
     const double fastest = most_speeding * frequency;
     w.reserve(n);
     for (int i = 0; i < n; ++i)
         w.push_back((original.unknowns[i].range.width() * add_unknown(-fastest, fastest)).id());
     const Term k = add_unknown(0, fastest * fastest);
-    const std::vector<NodeId> rows = local_flow(original, graph);
     const std::vector<NodeId> along_v = derivative_along(graph, rows, v);
     const std::vector<NodeId> along_w = derivative_along(graph, rows, w);
     for (int row = 0; row < n; ++row) {
@@ -96,53 +96,64 @@ System extended(const Problem& problem, bool is_hopf, double frequency) {
             {unknown ? (term(along_w[row]) + k * term(v[*unknown])).id() : along_w[row]});
     }
     system.equations.push_back({along.id()});
-    return system;
+    return Problem(std::move(system)).with_parameters(problem.parameters());
+}
+
+/// w is about as large as the frequency, and k is its square.
+std::vector<double> typical_sizes(std::size_t n, double frequency) {
+    std::vector<double> sizes(2 * n);
+    sizes.resize(3 * n, frequency);
+    sizes.push_back(frequency * frequency);
+    return sizes;
 }
 
 }  // namespace
 
 ExtendedSystem::ExtendedSystem(const Problem& problem, const ParameterAxis& first,
                                const ParameterAxis& second, EventType type, const CurveVertex& seed)
-    : n_(problem.unknown_count()), is_hopf_(type == EventType::hopf) {
-    std::vector<double> parameters(problem.parameter_values().begin(), problem.parameter_values().end());
-    parameters[first.parameter] = seed.values[0];
-    parameters[second.parameter] = seed.values[1];
-    const std::vector<double> vectors =
-        is_hopf_ ? plane_of_rotation(problem, seed, parameters) : null_vector(problem, seed.x, parameters);
-    const std::span<const double> v = std::span(vectors).first(n_);
-
+    : ProblemCurve(
+          with_parameter_as_unknown(
+              with_parameter_as_unknown(extended(problem, type == EventType::hopf, seed.frequency), first),
+              second),
+          typical_sizes(seed.x.size(), seed.frequency)),
+      states_(problem.unknown_count()),
+      is_hopf_(type == EventType::hopf),
+      varied_{first.parameter, second.parameter},
+      values_(problem.parameter_values().begin(), problem.parameter_values().end()) {
+    const std::vector<double> vectors = is_hopf_ ? plane_of_rotation(problem, seed, parameters_at(seed))
+                                                 : null_vector(problem, seed.x, parameters_at(seed));
+    const std::span<const double> v = std::span(vectors).first(states_);
     std::vector<double> x = seed.x;
-    std::vector<double> sizes(std::size_t{2} * n_);
     for (const double entry : vectors) x.push_back(entry / std::sqrt(dot(v, v)));
-    if (is_hopf_) {
-        x.push_back(seed.frequency * seed.frequency);
-        sizes.resize(std::size_t{3} * n_, seed.frequency);
-        sizes.push_back(x.back());
-    }
+    if (is_hopf_) x.push_back(seed.frequency * seed.frequency);
     x.push_back(seed.values[0]);
-    const Problem wider =
-        Problem(extended(problem, is_hopf_, seed.frequency)).with_parameters(problem.parameters());
-    curve_.emplace(with_parameter_as_unknown(with_parameter_as_unknown(wider, first), second), sizes);
-    seed_ = curve_->scaled(x, seed.values[1]);
+    seed_ = scaled(x, seed.values[1]);
 }
 
-std::optional<CurvePoint> ExtendedSystem::start(int direction) {
+std::optional<CurvePoint> ExtendedSystem::from_seed(int direction) {
     // The curve may run along either parameter, so the first heading is askew to both.
-    CurvePoint guess{.u = seed_, .tangent = Scaled(seed_.size())};
-    for (std::size_t i = 0; i < seed_.size(); ++i)
-        guess.tangent[i] = direction * reference(static_cast<int>(i));
-    return curve_->start(guess.u, guess.tangent);
+    Scaled heading(seed_.size());
+    for (int i = 0; i < std::ssize(heading); ++i) heading[i] = direction * reference(i);
+    return start(seed_, heading);
 }
 
 CurveVertex ExtendedSystem::vertex(const Scaled& u) const {
-    std::vector<double> x = curve_->unknowns(u);
-    CurveVertex vertex{.values = {x.back(), curve_->value(u)}, .x = {x.begin(), x.begin() + n_}};
-    if (is_hopf_) vertex.frequency = std::sqrt(std::max(0.0, x[std::size_t{3} * n_]));
+    std::vector<double> x = unknowns(u);
+    CurveVertex vertex{.values = {x.back(), value(u)}, .x = {x.begin(), x.begin() + states_}};
+    if (is_hopf_) vertex.frequency = std::sqrt(std::max(0.0, x[std::size_t{3} * states_]));
     return vertex;
 }
 
-bool ExtendedSystem::is_frequency(const Curve::Barrier& barrier) const {
-    return is_hopf_ && barrier.kind == Curve::Barrier::Kind::range && barrier.position == 3 * n_;
+std::span<const double> ExtendedSystem::parameters_at(const CurveVertex& vertex) {
+    for (const int which : {0, 1}) values_[varied_[which]] = vertex.values[which];
+    return values_;
+}
+
+Scaled ExtendedSystem::nearest_copy(Scaled u, const Scaled& target) const {
+    const bool is_opposed =
+        dot(std::span(u).subspan(states_, states_), std::span(target).subspan(states_, states_)) < 0;
+    for (int i = states_; is_opposed && i < (is_hopf_ ? 3 : 2) * states_; ++i) u[i] = -u[i];
+    return ProblemCurve::nearest_copy(std::move(u), target);
 }
 
 }  // namespace rootsweep

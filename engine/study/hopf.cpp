@@ -15,6 +15,7 @@
 #include "expr/term.hpp"
 #include "numeric/linear_solver.hpp"
 #include "numeric/linearization.hpp"
+#include "numeric/rewrite.hpp"
 
 namespace rootsweep {
 namespace {
@@ -25,56 +26,30 @@ using Vector = std::vector<Complex>;
 /// A Hopf point's place is good to about this, and so is a sum of terms that cancel.
 constexpr double least_share_of_terms = 1e-8;
 
-/// Solves (J - shift M) z = right, or with the transpose, as a real system of twice the size.
-class ShiftedJacobian {
-public:
-    ShiftedJacobian(const Problem& problem, std::span<const double> x, std::span<const double> parameters,
-                    Complex shift, bool is_transposed)
-        : n_(problem.unknown_count()), solver_(2 * n_) {
-        const auto add = [&](int row, int column, Complex entry) {
-            if (is_transposed) std::swap(row, column);
-            solver_.at(row, column) += entry.real();
-            solver_.at(row + n_, column + n_) += entry.real();
-            solver_.at(row + n_, column) += entry.imag();
-            solver_.at(row, column + n_) -= entry.imag();
-        };
-        const System& system = problem.system();
-        solver_.clear();
-        std::vector<bool> is_total(n_);
-        for (const ConservedQuantity& quantity : system.conserved) {
-            if (!quantity.total) continue;
-            is_total[*quantity.total] = true;
-            for (const auto& [unknown, node] : quantity.weights) {
-                const Tape weight = make_tape(system.graph, {&node, 1});
-                add(*quantity.total, unknown, Evaluator(weight)(x, parameters).front());
-            }
-        }
-        Linearization linearization(problem);
-        linearization.evaluate(x, parameters);
-        linearization.for_each_slope([&](int row, int column, double slope) {
-            if (!is_total[row]) add(row, column, slope);
-        });
-        for (int row = 0; row < n_; ++row) {
-            if (const auto unknown = system.equations[row].rate_of) add(row, *unknown, -shift);
-        }
-        is_regular_ = solver_.factor();
+/// Solves (J - shift M) z = right, or with the transpose. NaN if the matrix is singular.
+Vector solve_shifted(const Problem& flow, std::span<const double> x, std::span<const double> parameters,
+                     Complex shift, Vector right, bool is_transposed = false) {
+    ComplexSolver solver(flow.unknown_count());
+    solver.clear();
+    Linearization linearization(flow);
+    linearization.evaluate(x, parameters);
+    linearization.for_each_slope([&](int row, int column, double slope) { solver.at(row, column) = slope; });
+    for (int row = 0; row < flow.unknown_count(); ++row) {
+        if (const auto unknown = flow.system().equations[row].rate_of) solver.at(row, *unknown) -= shift;
     }
+    if (!solver.factor() || !solver.solve(right, is_transposed)) std::ranges::fill(right, NAN);
+    return right;
+}
 
-    /// NaN if the matrix is singular.
-    Vector solve(Vector right) {
-        std::vector<double> parts(std::size_t{2} * n_);
-        for (int i = 0; i < n_; ++i)
-            std::tie(parts[i], parts[i + n_]) = std::pair(right[i].real(), right[i].imag());
-        const bool is_solved = is_regular_ && solver_.solve(parts);
-        for (int i = 0; i < n_; ++i) right[i] = is_solved ? Complex(parts[i], parts[i + n_]) : NAN;
-        return right;
+/// M v, or with the transpose.
+Vector times_mass(const Problem& flow, const Vector& vector, bool is_transposed) {
+    Vector product(vector.size());
+    for (int row = 0; row < flow.unknown_count(); ++row) {
+        if (const auto unknown = flow.system().equations[row].rate_of)
+            product[is_transposed ? *unknown : row] = vector[is_transposed ? row : *unknown];
     }
-
-private:
-    int n_;
-    LinearSolver solver_;
-    bool is_regular_ = false;
-};
+    return product;
+}
 
 /// A real multilinear form of complex vectors: the sum over each choice of their real and imaginary parts.
 Vector apply_form(const Tape& form, std::span<const double> x, std::span<const double> parameters,
@@ -97,17 +72,17 @@ Vector apply_form(const Tape& form, std::span<const double> x, std::span<const d
 
 }  // namespace
 
-std::vector<NodeId> local_flow(const System& system, Graph& graph) {
-    std::vector<NodeId> rows;
-    for (const Equation& equation : system.equations) rows.push_back(equation.residual);
+Problem local_flow(const Problem& problem) {
+    System system = problem.system();
+    Graph& graph = system.graph;
     for (const ConservedQuantity& quantity : system.conserved) {
         if (!quantity.total) continue;
         Term sum(graph, graph.number(0));
         for (const auto& [unknown, weight] : quantity.weights)
             sum = sum + Term(graph, weight) * Term(graph, graph.unknown(unknown));
-        rows[*quantity.total] = sum.id();
+        system.equations[*quantity.total].residual = sum.id();
     }
-    return rows;
+    return system.conserved.empty() ? problem : Problem(std::move(system));
 }
 
 std::vector<NodeId> derivative_along(Graph& graph, std::span<const NodeId> outputs,
@@ -125,27 +100,22 @@ std::vector<NodeId> derivative_along(Graph& graph, std::span<const NodeId> outpu
 }
 
 // Inverse iteration, with a shift just off the eigenvalue so that the matrix can be factored.
-Vector eigenvector(const Problem& problem, std::span<const double> x, std::span<const double> parameters,
+Vector eigenvector(const Problem& flow, std::span<const double> x, std::span<const double> parameters,
                    double omega, bool is_left) {
-    ShiftedJacobian matrix(problem, x, parameters, {1e-11 * omega, omega}, is_left);
+    const Complex shift(1e-11 * omega, omega);
     Vector vector;
-    for (int i = 0; i < problem.unknown_count(); ++i)
+    for (int i = 0; i < flow.unknown_count(); ++i)
         vector.emplace_back(std::sin(1 + 2.4 * i), std::cos(1.3 * i));
-    vector = matrix.solve(vector);
-    Vector weighted(vector.size());
-    for (int row = 0; row < problem.unknown_count(); ++row) {
-        if (const auto unknown = problem.system().equations[row].rate_of)
-            weighted[is_left ? *unknown : row] = vector[is_left ? row : *unknown];
-    }
-    vector = matrix.solve(weighted);
+    vector = solve_shifted(flow, x, parameters, shift, vector, is_left);
+    vector = solve_shifted(flow, x, parameters, shift, times_mass(flow, vector, is_left), is_left);
     const Complex largest = std::ranges::max(vector, {}, [](Complex entry) { return std::abs(entry); });
     for (Complex& entry : vector) entry /= largest;
     return std::isnormal(std::abs(largest)) ? vector : Vector();
 }
 
-HopfAnalyser::HopfAnalyser(const Problem& problem) : problem_(&problem) {
-    Graph graph = problem.system().graph;
-    std::vector<NodeId> rows = local_flow(problem.system(), graph);
+HopfAnalyser::HopfAnalyser(const Problem& problem) : flow_(local_flow(problem)) {
+    Graph graph = flow_.system().graph;
+    std::vector<NodeId> rows = residuals_of(flow_.system());
     const int n = problem.unknown_count();
     try {
         for (int order = 1; order <= 3; ++order) {
@@ -161,36 +131,33 @@ HopfAnalyser::HopfAnalyser(const Problem& problem) : problem_(&problem) {
 
 std::optional<double> HopfAnalyser::operator()(std::span<const double> x, std::span<const double> parameters,
                                                double frequency) const {
-    Vector q = eigenvector(*problem_, x, parameters, frequency);
-    const Vector p = eigenvector(*problem_, x, parameters, frequency, true);
+    Vector q = eigenvector(flow_, x, parameters, frequency);
+    const Vector p = eigenvector(flow_, x, parameters, frequency, true);
     if (third_.outputs.empty() || q.empty() || p.empty()) return std::nullopt;
     double squares = 0;
     for (const Complex entry : q) squares += std::norm(entry);
     Vector conjugate;
     for (Complex& entry : q) conjugate.push_back(std::conj(entry /= std::sqrt(squares)));
-    Complex overlap = 0;
-    for (std::size_t row = 0; row < p.size(); ++row) {
-        if (const auto unknown = problem_->system().equations[row].rate_of) overlap += p[row] * q[*unknown];
-    }
 
     const auto second = [&](const Vector& a, const Vector& b) {
         return apply_form(second_, x, parameters, {a, b});
     };
     const auto project = [&](const Vector& vector) {
-        return std::inner_product(p.begin(), p.end(), vector.begin(), Complex()) / overlap;
+        return std::inner_product(p.begin(), p.end(), vector.begin(), Complex());
     };
-    const Vector mean = ShiftedJacobian(*problem_, x, parameters, 0, false).solve(second(q, conjugate));
-    const Vector overtone =
-        ShiftedJacobian(*problem_, x, parameters, {0, 2 * frequency}, false).solve(second(q, q));
-    const Complex terms[] = {project(apply_form(third_, x, parameters, {q, q, conjugate})),
-                             -2.0 * project(second(q, mean)), -project(second(conjugate, overtone))};
+    const Complex overlap = project(times_mass(flow_, q, false));
+    const Vector mean = solve_shifted(flow_, x, parameters, 0, second(q, conjugate));
+    const Vector overtone = solve_shifted(flow_, x, parameters, {0, 2 * frequency}, second(q, q));
+    const Complex terms[] = {project(apply_form(third_, x, parameters, {q, q, conjugate})) / overlap,
+                             -2.0 * project(second(q, mean)) / overlap,
+                             -project(second(conjugate, overtone)) / overlap};
     const double sum = (terms[0] + terms[1] + terms[2]).real();
     if (!std::isfinite(sum)) return std::nullopt;
     const double size = std::abs(terms[0]) + std::abs(terms[1]) + std::abs(terms[2]);
     // At a distance of the box's width, so weak a term would still be rounding beside the linear ones.
     double width = 0;
     for (std::size_t i = 0; i < q.size(); ++i)
-        width += std::abs(q[i]) * problem_->system().unknowns[i].range.width();
+        width += std::abs(q[i]) * flow_.system().unknowns[i].range.width();
     const bool is_hidden =
         std::abs(sum) <= least_share_of_terms * size || std::abs(sum) * width * width <= 1e-11 * frequency;
     return is_hidden ? 0 : sum / (2 * frequency);

@@ -10,21 +10,21 @@
 
 namespace rootsweep {
 
-/// The equations of the flow near a steady state: the solver's, with each total made the conserved sum
-/// itself. New nodes go to `graph`, a copy of the system's.
-std::vector<NodeId> local_flow(const System& system, Graph& graph);
+/// The flow near a steady state: the solver's equations, with each total made the conserved sum itself. Its
+/// graph begins with the problem's.
+Problem local_flow(const Problem& problem);
 
 /// The derivatives of `outputs` by the first unknowns, along `direction`.
 std::vector<NodeId> derivative_along(Graph& graph, std::span<const NodeId> outputs,
                                      std::span<const NodeId> direction);
 
 /// A vector q with J q = i omega M q, or with `is_left` one with q^T J = i omega q^T M, whose largest entry
-/// is near 1. M picks each rate's unknown. Empty if it cannot be found.
-std::vector<std::complex<double>> eigenvector(const Problem& problem, std::span<const double> x,
+/// is near 1. M picks each rate's unknown. Empty if it cannot be found. `flow` is a `local_flow`.
+std::vector<std::complex<double>> eigenvector(const Problem& flow, std::span<const double> x,
                                               std::span<const double> parameters, double omega,
                                               bool is_left = false);
 
-/// Tells what is born at Hopf points. The problem must outlive it.
+/// Tells what is born at Hopf points.
 class HopfAnalyser {
 public:
     explicit HopfAnalyser(const Problem& problem);
@@ -35,7 +35,7 @@ public:
                                      double frequency) const;
 
 private:
-    const Problem* problem_;
+    Problem flow_;
     Tape second_;  // These have two and three directions after the unknowns.
     Tape third_;
 };

@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "base/parallel.hpp"
-#include "numeric/curve.hpp"
+#include "numeric/problem_curve.hpp"
+#include "numeric/walker.hpp"
 #include "roots/hunts/hunts.hpp"
 
 // With equation k relaxed to f_k(x) = t, a root lies on a curve, and wherever that curve comes back to t = 0
@@ -12,10 +13,8 @@ namespace rootsweep {
 namespace {
 
 // Each range is 1 long.
-constexpr double longest_step = 0.05;
-constexpr double shortest_step = 1e-6;
+constexpr Pace pace{.first_step = 0.05 / 16, .longest_step = 0.05, .shortest_step = 1e-6, .most_steps = 1000};
 constexpr double same_place = 1e-6;
-constexpr int most_steps = 1000;
 /// In curves times `iteration_work`: some ten seconds on a CPU core.
 constexpr double most_work = 2e7;
 
@@ -37,50 +36,47 @@ Problem relaxed(const Problem& problem, int equation, const std::vector<double>&
 }
 
 /// The curves of one equation.
-class Follower {
+class RelaxedCurves : public ProblemCurve {
 public:
-    Follower(const Problem& problem, int equation, const std::vector<double>& root)
-        : problem_(problem), curve_(relaxed(problem, equation, root)) {}
+    RelaxedCurves(const Problem& problem, int equation, const std::vector<double>& root)
+        : ProblemCurve(relaxed(problem, equation, root)), original_(problem) {}
+
+    /// A curve may leave the box and come back, and t is free.
+    std::optional<Barrier> barrier_at(const Scaled& u) override {
+        return is_near_box(original_, unknowns(u), 1) ? std::nullopt : std::optional(Barrier());
+    }
 
     /// Appends the roots on the curve through this one, unless that was followed before.
     void follow(const std::vector<double>& root, const Stop& stop, Points& found) {
-        const Scaled u = curve_.scaled(root, 0);
+        const Scaled u = scaled(root, 0);
         if (!visit(u)) return;
-        if (!walk(u, +1, stop, found)) walk(u, -1, stop, found);
+        Walker walker(*this, stop);
+        const auto look_for_root = [&](const CurvePoint& from, const CurvePoint& to, bool) {
+            if (from.u.back() * to.u.back() >= 0) return true;
+            const Cut cut = at_level(from.u, to.u, 0);
+            if (cut.is_regular && !visit(cut.u)) walker.finish();
+            if (cut.is_regular && !walker.is_over())
+                std::ranges::copy(unknowns(cut.u), std::back_inserter(found));
+            return true;
+        };
+        // A root that was visited, as round a loop, spares the other direction.
+        for (const int direction : {+1, -1}) {
+            const std::optional<CurvePoint> first = start(u, direction);
+            if (first && walker.run(*first, pace, look_for_root) == Walker::End::finished) return;
+        }
     }
 
 private:
     /// False for a root that was visited before.
     bool visit(const Scaled& u) {
-        if (std::ranges::any_of(
-                visited_, [&](const Scaled& known) { return curve_.separation(u, known) < same_place; }))
+        if (std::ranges::any_of(visited_,
+                                [&](const Scaled& known) { return separation(u, known) < same_place; }))
             return false;
         visited_.push_back(u);
         return true;
     }
 
-    /// True if it came to a root that was visited, as round a loop.
-    bool walk(const Scaled& from, int direction, const Stop& stop, Points& found) {
-        std::optional<CurvePoint> here = curve_.start(from, direction);
-        double length = longest_step / 16;
-        for (int step = 0; here && step < most_steps && length > shortest_step && !stop.due(); ++step) {
-            std::optional<CurvePoint> next = curve_.advance(*here, length);
-            length = next ? std::min(1.5 * length, longest_step) : length / 2;
-            if (!next) continue;
-            if (here->u.back() * next->u.back() < 0) {
-                const Curve::Cut root = curve_.at_level(here->u, next->u, 0);
-                if (root.is_regular && !visit(root.u)) return true;
-                if (root.is_regular) std::ranges::copy(curve_.unknowns(root.u), std::back_inserter(found));
-            }
-            here = std::move(next);
-            // A curve may leave the box and come back.
-            if (!is_near_box(problem_, curve_.unknowns(here->u), 1)) break;
-        }
-        return false;
-    }
-
-    const Problem& problem_;
-    Curve curve_;
+    const Problem& original_;
     std::vector<Scaled> visited_;
 };
 
@@ -90,7 +86,7 @@ void hunt_along_curves(Explorer& explorer) {
     const Problem& problem = explorer.problem();
     const std::size_t n = explorer.unknown_count();
     if (problem.equation_count() != problem.unknown_count() || n == 1) return;
-    std::vector<std::optional<Follower>> followers(n);
+    std::vector<std::optional<RelaxedCurves>> curves(n);
     const double most_seeds = most_work / iteration_work(problem) / static_cast<double>(n);
     for (int seed = 0; seed < most_seeds && !explorer.stop().due(); ++seed) {
         const std::vector<Root> roots = explorer.table().roots();
@@ -99,9 +95,8 @@ void hunt_along_curves(Explorer& explorer) {
         if (root->status != Status::certified) continue;
         std::vector<Points> found(n);
         parallel_for(n, explorer.threads(), [&](std::size_t equation) {
-            std::optional<Follower>& follower = followers[equation];
-            if (!follower) follower.emplace(problem, static_cast<int>(equation), root->x);
-            follower->follow(root->x, explorer.stop(), found[equation]);
+            if (!curves[equation]) curves[equation].emplace(problem, static_cast<int>(equation), root->x);
+            curves[equation]->follow(root->x, explorer.stop(), found[equation]);
         });
         for (const Points& points : found) explorer.table().absorb(points, explorer.stop());
     }

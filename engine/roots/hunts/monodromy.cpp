@@ -7,6 +7,7 @@
 
 #include "model/analytic.hpp"
 #include "numeric/linearization.hpp"
+#include "numeric/path_tracker.hpp"
 #include "roots/judge/regular.hpp"
 
 // As c goes round a loop through zero, the solutions of f(x) = c come back to the roots in another order. So
@@ -17,12 +18,6 @@
 namespace rootsweep {
 namespace {
 
-// A loop is 1 long.
-constexpr double first_step = 1.0 / 256;
-constexpr double longest_step = 1.0 / 16;
-constexpr double shortest_step = 1e-9;
-constexpr int most_steps = 200;
-constexpr int corrections = 4;
 constexpr double path_tolerance = 1e-3;
 /// In paths times `iteration_work`. It gives up after so much work in vain, within these numbers of loops.
 constexpr double patience = 2e6;
@@ -41,92 +36,47 @@ Problem with_right_sides(const Problem& problem) {
     return Problem(std::move(system));
 }
 
-struct Path {
-    Points x;
-    Points velocity;
-    double place = 0;
-    double step = first_step;
-};
+/// The centre of a circle through c = 0. Its size is a random multiple, from 1/30 to 1,000, of the equations'
+/// terms at one of the roots.
+std::vector<std::complex<double>> random_centre(Explorer& explorer, const Points& root) {
+    Linearization linearization(explorer.problem());
+    linearization.evaluate(root);
+    Points sizes(root.size() / 2);
+    linearization.for_each_slope(
+        [&](int row, int column, double slope) { sizes[row / 2] += std::abs(slope * root[column]) / 2; });
+    const double width = std::pow(10.0, 4.5 * explorer.random().share() - 1.5);
+    std::vector<std::complex<double>> centre(sizes.size());
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+        centre[i] = std::polar(width * sizes[i] * explorer.random().share(),
+                               2 * std::numbers::pi * explorer.random().share());
+    return centre;
+}
 
-class PathTracker {
-public:
-    /// Its width is a random multiple, from 1/30 to 1,000, of the equations' terms at one of the roots.
-    PathTracker(Explorer& explorer, const Problem& shifted, const Points& root)
-        : explorer_(explorer), shifted_(shifted) {
-        Linearization linearization(explorer.problem());
-        linearization.evaluate(root);
-        Points sizes(root.size() / 2);
-        linearization.for_each_slope(
-            [&](int row, int column, double slope) { sizes[row / 2] += std::abs(slope * root[column]) / 2; });
-        const double width = std::pow(10.0, 4.5 * explorer.random().share() - 1.5);
-        for (const double size : sizes)
-            centre_.push_back(std::polar(width * size * explorer.random().share(),
-                                         2 * std::numbers::pi * explorer.random().share()));
-    }
-
-    /// Where the paths that get round end.
-    Points carry(const std::vector<Root>& roots) {
-        std::vector<Path> paths;
-        paths.reserve(roots.size());
-        for (const Root& root : roots) paths.push_back({root.x, Points(root.x.size())});
-        Points ends;
-        for (int step = 0; step < most_steps && !paths.empty() && advance(paths); ++step) {
-            for (const Path& path : paths) {
-                if (path.place == 1) ends.insert(ends.end(), path.x.begin(), path.x.end());
-            }
-            std::erase_if(paths,
-                          [](const Path& path) { return path.place == 1 || path.step < shortest_step; });
-        }
-        return ends;
-    }
-
-private:
-    static double next_place(const Path& path) { return std::min(1.0, path.place + path.step); }
-
-    /// False after a stop.
-    bool advance(std::vector<Path>& paths) {
-        const std::size_t n = explorer_.unknown_count();
-        Points starts;
+/// Where the roots that get round the circle end.
+Points carry_round(Explorer& explorer, const Problem& shifted,
+                   const std::vector<std::complex<double>>& centre, const std::vector<Root>& roots) {
+    const Iteration newton{.method = Method::newton,
+                           .precision = Precision::double_,
+                           .tolerance = path_tolerance,
+                           .max_iterations = PathTracker::most_corrections};
+    PathTracker tracker;
+    for (const Root& root : roots) tracker.add(root.x);
+    return tracker.run([&](PathTracker::Trials& trials) {
         std::vector<double> parameters;
-        for (const Path& path : paths) {
-            const double place = next_place(path);
-            for (std::size_t i = 0; i < n; ++i)
-                starts.push_back(path.x[i] + (place - path.place) * path.velocity[i]);
-            std::ranges::copy(explorer_.problem().parameter_values(), std::back_inserter(parameters));
+        for (const double time : trials.times) {
+            std::ranges::copy(explorer.problem().parameter_values(), std::back_inserter(parameters));
             const std::complex<double> turn =
-                1.0 - std::polar(1.0, 2 * std::numbers::pi * std::fmod(place, 1));
-            for (const std::complex<double> centre : centre_)
-                parameters.insert(parameters.end(), {(centre * turn).real(), (centre * turn).imag()});
+                1.0 - std::polar(1.0, 2 * std::numbers::pi * std::fmod(time, 1));
+            for (const std::complex<double> entry : centre)
+                parameters.insert(parameters.end(), {(entry * turn).real(), (entry * turn).imag()});
         }
-        const Ends ends = explorer_.run(shifted_, starts,
-                                        {.method = Method::newton,
-                                         .precision = Precision::double_,
-                                         .tolerance = path_tolerance,
-                                         .max_iterations = corrections},
-                                        {parameters});
-        if (ends.fates.size() < paths.size()) return false;
-        for (std::size_t k = 0; k < paths.size(); ++k) {
-            Path& path = paths[k];
-            if (ends.fates[k].outcome != Outcome::root) {
-                path.step /= 4;
-                continue;
-            }
-            const double place = next_place(path);
-            for (std::size_t i = 0; i < n; ++i) {
-                path.velocity[i] = (ends.endpoints[k * n + i] - path.x[i]) / (place - path.place);
-                path.x[i] = ends.endpoints[k * n + i];
-            }
-            path.place = place;
-            path.step =
-                std::min(longest_step, path.step * (ends.fates[k].iterations < corrections ? 2 : 1.2));
-        }
-        return true;
-    }
-
-    Explorer& explorer_;
-    const Problem& shifted_;
-    std::vector<std::complex<double>> centre_;
-};
+        Ends ends = explorer.run(shifted, trials.points, newton, {parameters});
+        trials.points = std::move(ends.endpoints);
+        for (const Fate& fate : ends.fates)
+            trials.corrections.push_back(fate.outcome == Outcome::root ? fate.iterations
+                                                                       : PathTracker::failed);
+    });
+}
 
 /// Roots beyond the box lead to others within it, and count towards Bézout's bound. But they may be far more.
 bool wants_outside_roots(const RootTable& table) {
@@ -166,9 +116,9 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
         if (in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
         // The roots that are missing are mostly like those that few starts reach.
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
-        PathTracker loop(explorer, shifted, roots[explorer.random().below(1 + roots.size() / 8)].x);
+        const auto centre = random_centre(explorer, roots[explorer.random().below(1 + roots.size() / 8)].x);
         std::ranges::move(certified(table.outside_roots()), std::back_inserter(roots));
-        const Points ends = loop.carry(roots);
+        const Points ends = carry_round(explorer, shifted, centre, roots);
         explorer.sweep_from(ends, {.method = Method::newton, .precision = Precision::double_});
         if (wants_outside_roots(table)) record_outside_roots(explorer, ends);
         if (!after_each_loop()) return false;
