@@ -92,7 +92,7 @@ Value value_of(const Enclosure& constant) {
     Interval rest = constant.range;
     mpfi_sub_d(rest, rest, value.high);
     mpfi_sub_d(rest, rest, value.low);
-    value.radius = std::max(-rest.bounds().low, rest.bounds().high);
+    value.radius = rest.magnitude();
     return value;
 }
 

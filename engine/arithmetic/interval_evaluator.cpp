@@ -178,6 +178,15 @@ void IntervalEvaluator::evaluate(std::span<const Real> unknowns) {
     run([&](Interval& range, int i) { mpfi_set_fr(range, unknowns[i]); });
 }
 
+std::vector<Enclosure> enclose(const Tape& tape, std::span<const Number> parameters,
+                               const IntervalVector& box, EdgeRule edge_rule) {
+    IntervalEvaluator evaluator(tape, parameters, box.front().precision(), edge_rule);
+    evaluator.evaluate(box);
+    std::vector<Enclosure> outputs(evaluator.size());
+    for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = evaluator[k];
+    return outputs;
+}
+
 Interval enclose(const Number& number, Bits precision) {
     if (!number.exact) return {Bounds{number.value, number.value}, precision};
     return IntervalEvaluator(*number.exact, {}, precision)[0].range;

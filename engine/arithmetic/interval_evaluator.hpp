@@ -64,6 +64,9 @@ private:
     bool has_estimated_ = false;
 };
 
+/// A tape's outputs over one box, at the box's precision.
+std::vector<Enclosure> enclose(const Tape& tape, std::span<const Number> parameters,
+                               const IntervalVector& box, EdgeRule edge_rule = EdgeRule::enclose);
 Interval enclose(const Number& number, Bits precision);
 
 }  // namespace rootsweep

@@ -103,18 +103,14 @@ void integer_power(const Interval& a, long exponent, EdgeRule edge_rule, Enclosu
 /// For a base that is not negative. The power is monotonic in each argument, so corners bound it.
 void corner_powers(const Interval& base, const Interval& exponent, Interval& range) {
     Interval corner(range.precision());
-    bool first = true;
+    mpfr_set_inf(range.low(), 1);
+    mpfr_set_inf(range.high(), -1);
     for (const mpfr_srcptr x : {base.low(), base.high()}) {
         const Real magnitude = Real(x, base.precision()) + Real();  // Adding zero turns -0 into 0.
         for (const mpfr_srcptr y : {exponent.low(), exponent.high()}) {
             widen_upwards(corner, mpfr_pow(corner.low(), magnitude, y, MPFR_RNDD));
-            if (first || mpfr_less_p(corner.low(), range.low()) != 0) {
-                mpfr_set(range.low(), corner.low(), MPFR_RNDD);
-            }
-            if (first || mpfr_greater_p(corner.high(), range.high()) != 0) {
-                mpfr_set(range.high(), corner.high(), MPFR_RNDU);
-            }
-            first = false;
+            mpfr_min(range.low(), range.low(), corner.low(), MPFR_RNDD);
+            mpfr_max(range.high(), range.high(), corner.high(), MPFR_RNDU);
             if (exponent.is_point()) break;
         }
         if (base.is_point()) break;

@@ -115,6 +115,8 @@ public:
     Real width() const;
     /// Rounded outwards.
     Bounds bounds() const { return {mpfr_get_d(low(), MPFR_RNDD), mpfr_get_d(high(), MPFR_RNDU)}; }
+    /// The largest absolute value, rounded up.
+    double magnitude() const { return std::max(-bounds().low, bounds().high); }
 
     friend void add_product(Interval& sum, const Real& factor, const Interval& value);
 

@@ -12,14 +12,6 @@ namespace {
 
 using kernel::packed;
 
-double size_of(const Interval& range) {
-    return std::max(-range.bounds().low, range.bounds().high);
-}
-
-const Interval& range_of(const Enclosure& value) {
-    return value.range;
-}
-
 /// Cholesky's factorisation in intervals, which goes through only if the packed matrix is positive definite.
 bool is_positive_definite(IntervalVector matrix, int n) {
     Interval multiplier(minimum_bits);
@@ -62,19 +54,15 @@ public:
         for (int column = 0; column < size_; ++column) {
             for (Real& entry : system.column(column)) test.inverse().push_back(std::move(entry));
         }
-        if (!test.find_correction(outputs_, range_of)) return std::nullopt;
+        if (!test.find_correction(outputs_)) return std::nullopt;
 
         std::vector<double> correction;
-        for (const Interval& entry : test.correction()) correction.push_back(size_of(entry));
+        for (const Interval& entry : test.correction()) correction.push_back(entry.magnitude());
         const std::vector<double> radii = radii_for(correction, test.inverse());
         IntervalVector box = centre_;
         for (int i = 0; i < size_; ++i) mpfi_increase(box[i], Real(radii[i]));
-        const auto bound = [](Interval entry, std::size_t i, std::size_t j) {
-            if (i == j) mpfi_sub_ui(entry, entry, 1);
-            return size_of(entry);
-        };
-        if (!linearize(box) || !test.find_spread(outputs_, range_of, bound) ||
-            !test.contracts(correction, radii) || !curves_upwards(system.weights()))
+        if (!linearize(box) || !test.find_spread(outputs_) || !test.contracts(correction, radii) ||
+            !curves_upwards(system.weights()))
             return std::nullopt;
         // With no correction at all, the centre is the solution. That decides a minimum at the very end of a
         // range.
@@ -158,9 +146,9 @@ private:
         // A wide range for a multiplier costs little, since the equations are linear in it.
         for (int i = 0; i < size_; ++i) {
             radii[i] = margin * (correction[i] + widest * shape[i]) + least_radius +
-                       size_of(centre_[i]) * (i >= n_                           ? 1e-12
-                                              : arithmetic_ == Arithmetic::high ? 1e-40
-                                                                                : 1e-16);
+                       centre_[i].magnitude() * (i >= n_                           ? 1e-12
+                                                 : arithmetic_ == Arithmetic::high ? 1e-40
+                                                                                   : 1e-16);
         }
         return radii;
     }

@@ -1,12 +1,39 @@
 #pragma once
 
 #include <cfloat>
+#include <type_traits>
 #include <vector>
 
 #include "arithmetic/box_evaluator.hpp"
+#include "arithmetic/real.hpp"
 #include "numeric/linearization.hpp"
 
 namespace rootsweep {
+
+/// An interval as its middle and radius, in which a sum of products takes no branches and no directed
+/// rounding. A term carries the rounding errors of the whole sum in its radius from the start.
+struct Ball {
+    double middle = 0;
+    double radius = 0;
+
+    /// For a sum of `terms` terms.
+    static Ball term(interval::Interval range, int terms) {
+        const double middle = range.low / 2 + range.high / 2;
+        const double radius = interval::reach(range, middle);
+        return {middle,
+                middle == 0 ? radius : radius + (terms + 4) * DBL_EPSILON * std::abs(middle) + DBL_MIN};
+    }
+    static Ball term(const Interval& range, int terms) { return term(as_interval(range.bounds()), terms); }
+    /// A bound on `size`, a rounded sum of radii and magnitudes.
+    static double bound(double size, int terms) {
+        return size * (1 + (terms + 4) * DBL_EPSILON) + (terms + 1) * DBL_MIN;
+    }
+
+    friend void add_product(Ball& sum, double factor, const Ball& term) {
+        sum.middle += factor * term.middle;
+        sum.radius += std::abs(factor) * term.radius;
+    }
+};
 
 /// Krawczyk's test (1969), with Rump's inflation (1983). Take a box X around x on which f is continuous, and
 /// any matrix C: best the inverse of the Jacobian J. The map y - C f(y) moves x by the *correction* C f(x),
@@ -16,8 +43,7 @@ namespace rootsweep {
 ///
 /// it maps x ± e into itself and contracts. Then X holds exactly one root, within spread e of x - correction.
 ///
-/// `Range` is the interval type of the sums, and `Number` that of C. They need `add_product(Range&, Number,
-/// Range)`.
+/// The sums are in `Range` and C is in `Number`: Ball and double, or Interval and Real.
 template <class Range, class Number>
 class Krawczyk {
 public:
@@ -35,32 +61,33 @@ public:
     /// A bound on spread e, once `contracts`.
     std::span<const double> error() const { return error_; }
 
-    /// From the residuals at x, which `to_range` converts. False where one is undefined.
-    template <class Outputs, class ToRange>
-    bool find_correction(const Outputs& residuals, const ToRange& to_range) {
+    /// From the residuals at x. False where one is undefined.
+    template <class Outputs>
+    bool find_correction(const Outputs& residuals) {
         correction_.assign(n_, zero_);
         for (int row = 0; row < equations_; ++row) {
             if (!is_finite(residuals[row])) return false;
-            add_column(correction_.data(), row, to_range(residuals[row]));
+            add_column(correction_.data(), row, residuals[row].range);
         }
         return true;
     }
 
-    /// From the linearization over X. `bound(entry, i, j)` gives |entry - (i == j)| for an entry of C J, in
-    /// the units of the caller's choice. False unless the equations are continuous and their slopes bounded.
-    template <class Outputs, class ToRange, class Bound>
-    bool find_spread(const Outputs& outputs, const ToRange& to_range, const Bound& bound) {
+    /// From the linearization over X. False unless the equations are continuous and their slopes bounded. In
+    /// MPFI each unknown may have a unit, so that doubles can hold the spread of a box of any shape.
+    template <class Outputs>
+    bool find_spread(const Outputs& outputs, std::span<const Real> units = {}) {
         bool applies = true;
         for (int row = 0; row < equations_; ++row) applies = applies && is_continuous(outputs[row]);
         product_.assign(n_ * n_, zero_);
         for (std::size_t output = equations_; const JacobianEntry& entry : entries_) {
             const auto& slope = outputs[output++];
             applies = applies && is_finite(slope);
-            if (applies) add_column(&product_[entry.column * n_], entry.row, to_range(slope));
+            if (applies) add_column(&product_[entry.column * n_], entry.row, slope.range);
         }
         spread_.resize(n_ * n_);
         for (std::size_t j = 0; j < n_ && applies; ++j) {
-            for (std::size_t i = 0; i < n_; ++i) spread_[j * n_ + i] = bound(product_[j * n_ + i], i, j);
+            for (std::size_t i = 0; i < n_; ++i)
+                spread_[j * n_ + i] = stretch(product_[j * n_ + i], i, j, units);
         }
         return applies;
     }
@@ -90,8 +117,26 @@ public:
     }
 
 private:
-    void add_column(Range* sums, int row, const Range& value) const {
-        for (std::size_t i = 0; i < n_; ++i) add_product(sums[i], inverse_[row * n_ + i], value);
+    template <class Value>
+    void add_column(Range* sums, int row, const Value& value) const {
+        if constexpr (std::is_same_v<Value, Range>) {
+            for (std::size_t i = 0; i < n_; ++i) add_product(sums[i], inverse_[row * n_ + i], value);
+        } else {
+            add_column(sums, row, Ball::term(value, equations_));
+        }
+    }
+
+    /// A bound on |C J - I| at (i, j). It spoils that entry of C J.
+    double stretch(Range& entry, std::size_t i, std::size_t j,
+                   [[maybe_unused]] std::span<const Real> units) const {
+        if constexpr (std::is_same_v<Range, Interval>) {
+            if (i == j) mpfi_sub_ui(entry, entry, 1);
+            if (!units.empty()) mpfi_mul_fr(entry, entry, units[j]);
+            if (!units.empty()) mpfi_div_fr(entry, entry, units[i]);
+            return entry.magnitude();
+        } else {
+            return Ball::bound(std::abs(entry.middle - (i == j ? 1 : 0)) + entry.radius, equations_);
+        }
     }
 
     std::span<const JacobianEntry> entries_;
@@ -105,42 +150,5 @@ private:
     std::vector<double> e_;
     std::vector<double> error_;
 };
-
-/// An interval as its middle and radius, in which a sum of products takes no branches and no directed
-/// rounding. A term carries the rounding errors of the whole sum in its radius from the start.
-struct Ball {
-    double middle = 0;
-    double radius = 0;
-
-    /// For a sum of `terms` terms.
-    static Ball term(Bounds range, int terms) {
-        const double middle = range.low / 2 + range.high / 2;
-        const double radius = interval::reach(as_interval(range), middle);
-        return {middle,
-                middle == 0 ? radius : radius + (terms + 4) * DBL_EPSILON * std::abs(middle) + DBL_MIN};
-    }
-    /// A bound on `size`, a rounded sum of radii and magnitudes.
-    static double bound(double size, int terms) {
-        return size * (1 + (terms + 4) * DBL_EPSILON) + (terms + 1) * DBL_MIN;
-    }
-
-    friend void add_product(Ball& sum, double factor, const Ball& term) {
-        sum.middle += factor * term.middle;
-        sum.radius += std::abs(factor) * term.radius;
-    }
-};
-
-/// The spread from intervals of doubles, for `terms` equations.
-inline bool find_spread(Krawczyk<Ball, double>& test, std::span<const interval::Enclosure> outputs,
-                        int terms) {
-    return test.find_spread(
-        outputs,
-        [&](const interval::Enclosure& slope) {
-            return Ball::term({slope.range.low, slope.range.high}, terms);
-        },
-        [&](const Ball& entry, std::size_t i, std::size_t j) {
-            return Ball::bound(std::abs(entry.middle - (i == j ? 1 : 0)) + entry.radius, terms);
-        });
-}
 
 }  // namespace rootsweep

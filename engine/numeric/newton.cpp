@@ -13,6 +13,10 @@ double scale_at(const Range& range, double x) {
     return scale > 0 ? scale : 1;
 }
 
+double maximum_norm(const Eigen::Ref<const Eigen::MatrixXd>& matrix) {
+    return matrix.cwiseAbs().rowwise().sum().maxCoeff();
+}
+
 }  // namespace
 
 std::vector<double> scales_at(const Problem& problem, std::span<const double> x) {
@@ -83,12 +87,7 @@ double Polisher::invert(std::vector<double>& inverse) {
     std::vector<double>& row_sums = step_;
     row_sums.assign(n, 0);
     linearization_.for_each_slope([&](int row, int, double slope) { row_sums[row] += std::abs(slope); });
-    const double norm = largest_magnitude(row_sums);
-    row_sums.assign(n, 0);
-    for (std::size_t column = 0; column < n; ++column) {
-        for (std::size_t row = 0; row < n; ++row) row_sums[row] += std::abs(inverse[column * n + row]);
-    }
-    return norm * largest_magnitude(row_sums);
+    return largest_magnitude(row_sums) * maximum_norm(Eigen::MatrixXd::Map(inverse.data(), n_, n_));
 }
 
 double condition_number(const Problem& problem, std::span<const double> x) {
@@ -106,10 +105,7 @@ double condition_number(const Problem& problem, std::span<const double> x) {
     linearization.for_each_slope([&](int row, int column, double slope) { jacobian(row, column) = slope; });
     const Eigen::MatrixXd transposed = jacobian.transpose();
     const Eigen::MatrixXd inverse = Eigen::MatrixXd(transposed.lazyProduct(jacobian)).lu().solve(transposed);
-    const auto norm = [](const Eigen::MatrixXd& matrix) {
-        return matrix.cwiseAbs().rowwise().sum().maxCoeff();
-    };
-    return inverse.allFinite() ? norm(jacobian) * norm(inverse) : HUGE_VAL;
+    return inverse.allFinite() ? maximum_norm(jacobian) * maximum_norm(inverse) : HUGE_VAL;
 }
 
 std::vector<double> generic_direction(std::size_t size, int which) {

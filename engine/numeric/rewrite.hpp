@@ -4,6 +4,11 @@
 
 namespace rootsweep {
 
+/// The equations alone, from which to make another problem.
+inline System bare_copy(const System& system) {
+    return {system.graph, system.unknowns, system.parameters, system.equations};
+}
+
 /// The nodes of the equations, after any `others`.
 inline std::vector<NodeId> residuals_of(const System& system, std::vector<NodeId> others = {}) {
     for (const Equation& equation : system.equations) others.push_back(equation.residual);

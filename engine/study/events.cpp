@@ -59,9 +59,11 @@ std::optional<Change> branch_point(BranchCurve& curve, BranchBracket bracket, do
     return change;
 }
 
-Change fold(BranchCurve& curve, BranchBracket bracket) {
-    Change change{.type = EventType::fold, .after = bracket.after};
-    bracket.narrow(curve, &BranchPoint::rising);
+/// What the test function marks in the bracket, which it narrows to a point.
+template <class Test>
+Change locate(EventType type, BranchCurve& curve, BranchBracket& bracket, const Test& test) {
+    Change change{.type = type, .after = bracket.after};
+    bracket.narrow(curve, test);
     change.u = bracket.middle();
     return change;
 }
@@ -74,9 +76,7 @@ std::complex<double> weakest_growth(const BranchPoint& point) {
 /// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
 Change stability_change(BranchCurve& curve, BranchBracket bracket, const BranchPoint& from,
                         const BranchPoint& to) {
-    Change change{.type = EventType::stability, .after = bracket.after};
-    bracket.narrow(curve, &BranchPoint::unstable_count);
-    change.u = bracket.middle();
+    Change change = locate(EventType::stability, curve, bracket, &BranchPoint::unstable_count);
     const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
     const BranchPoint& far = gained > 0 ? to : from;
     const BranchPoint& growing = gained > 0 ? bracket.after : bracket.before;
@@ -103,9 +103,7 @@ Change stability_change(BranchCurve& curve, BranchBracket bracket, const BranchP
 
 /// Where a stable state becomes a centre or loses its linearisation, no eigenvalue crosses.
 std::optional<Change> class_change(BranchCurve& curve, BranchBracket bracket) {
-    Change change{.type = EventType::stability, .after = bracket.after};
-    bracket.narrow(curve, &BranchPoint::stability);
-    change.u = bracket.middle();
+    Change change = locate(EventType::stability, curve, bracket, &BranchPoint::stability);
     const auto beside = [&](const BranchPoint& point, double length) {
         return curve.advance(point, length, Curve::Stretch::covered).value_or(point);
     };
@@ -177,7 +175,7 @@ std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const Branch
             if (!change) return std::nullopt;
             changes.push_back(std::move(*change));
         } else if (bracket.before.rising != bracket.after.rising) {
-            changes.push_back(fold(curve, std::move(bracket)));
+            changes.push_back(locate(EventType::fold, curve, bracket, &BranchPoint::rising));
         } else {
             changes.push_back(stability_change(curve, std::move(bracket), from, to));
         }

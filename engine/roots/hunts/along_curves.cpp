@@ -3,6 +3,7 @@
 
 #include "base/parallel.hpp"
 #include "numeric/problem_curve.hpp"
+#include "numeric/rewrite.hpp"
 #include "numeric/walker.hpp"
 #include "roots/hunts/hunts.hpp"
 
@@ -20,13 +21,12 @@ constexpr double most_work = 2e7;
 
 /// The last unknown is t. Its range is about what the equation changes by across the box.
 Problem relaxed(const Problem& problem, int equation, const std::vector<double>& root) {
-    const System& original = problem.system();
-    System system{original.graph, original.unknowns, original.parameters, original.equations};
+    System system = bare_copy(problem.system());
     Linearization linearization(problem);
     linearization.evaluate(root);
     double size = 0;
     linearization.for_each_slope([&](int row, int column, double slope) {
-        const Range& range = original.unknowns[column].range;
+        const Range& range = system.unknowns[column].range;
         if (row == equation) size += std::abs(slope * (range.log ? root[column] : range.width()));
     });
     system.unknowns.push_back({"t", {{-size}, {size}}});

@@ -8,6 +8,7 @@
 #include "model/analytic.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/path_tracker.hpp"
+#include "numeric/rewrite.hpp"
 #include "roots/judge/regular.hpp"
 
 // As c goes round a loop through zero, the solutions of f(x) = c come back to the roots in another order. So
@@ -26,8 +27,7 @@ constexpr double most_loops_in_vain = 24;
 
 /// The last parameters are c.
 Problem with_right_sides(const Problem& problem) {
-    const System& original = problem.system();
-    System system{original.graph, original.unknowns, original.parameters, original.equations};
+    System system = bare_copy(problem.system());
     for (Equation& equation : system.equations) {
         const NodeId side = system.graph.parameter(static_cast<int>(system.parameters.size()));
         equation.residual = system.graph.apply(Op::subtract, equation.residual, side);

@@ -9,16 +9,6 @@ namespace {
 /// The narrowest box is this much wider than the limit's own.
 constexpr double margin_bits = 24;
 
-/// An upper bound on |range| / radius.
-double in_units(Interval range, const Real& radius) {
-    mpfi_div_fr(range, range, radius);
-    return std::max(-range.bounds().low, range.bounds().high);
-}
-
-const Interval& range_of(const Enclosure& value) {
-    return value.range;
-}
-
 /// Krawczyk's test in MPFI. Each unknown is in units of the box's radius, so that doubles can hold the
 /// spread.
 class PreciseTest {
@@ -51,7 +41,7 @@ public:
             for (std::size_t i = 0; i < n; ++i)
                 test_.inverse()[chosen[k] * n + i] = column[i] * Real(scales[i]);
         }
-        return test_.find_correction(values_, range_of);
+        return test_.find_correction(values_);
     }
 
     /// The test on the box of radius shape * 2^exponent.
@@ -63,16 +53,12 @@ public:
         for (std::size_t i = 0; i < n; ++i) {
             radii.push_back(shape[i].scaled(exponent));
             certificate.unique_in.emplace_back(x_[i], radii[i]);
-            correction.push_back(in_units(test_.correction()[i], radii[i]));
+            Interval step = test_.correction()[i];
+            mpfi_div_fr(step, step, radii[i]);
+            correction.push_back(step.magnitude());
         }
         values_.evaluate(certificate.unique_in);
-        const auto bound = [&](Interval entry, std::size_t i, std::size_t j) {
-            if (i == j) mpfi_sub_ui(entry, entry, 1);
-            mpfi_mul_fr(entry, entry, radii[j]);
-            return in_units(std::move(entry), radii[i]);
-        };
-        if (!test_.find_spread(values_, range_of, bound) ||
-            !test_.contracts(correction, std::vector(n, 0x1p-20)))
+        if (!test_.find_spread(values_, radii) || !test_.contracts(correction, std::vector(n, 0x1p-20)))
             return std::nullopt;
         for (std::size_t i = 0; i < n; ++i) {
             Interval& range =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,5 +22,10 @@ std::optional<Certificate> certify(const Problem& problem, const Limit& limit,
 /// The same test on the narrowest box that the limit allows, which gives the tightest enclosure of a root.
 std::optional<IntervalVector> enclose_tightly(const Problem& problem, const Limit& limit,
                                               std::span<const double> scales);
+
+inline bool holds(const IntervalVector& outer, const IntervalVector& inner) {
+    return std::ranges::equal(outer, inner,
+                              [](const Interval& a, const Interval& b) { return a.contains(b); });
+}
 
 }  // namespace rootsweep

@@ -9,11 +9,6 @@
 namespace rootsweep {
 namespace {
 
-bool holds(const IntervalVector& outer, const IntervalVector& inner) {
-    return std::ranges::equal(outer, inner,
-                              [](const Interval& a, const Interval& b) { return a.contains(b); });
-}
-
 NodeId node_of(Graph& graph, const Number& number) {
     if (!number.exact) return graph.number(number.value);
     std::vector<NodeId> image;
@@ -114,13 +109,11 @@ private:
     }
 
     std::optional<bool> meets_conditions() const {
-        const Tape tape = make_tape(system_.graph, system_.conditions);
-        IntervalEvaluator truths(tape, problem_.parameters(), precision());
-        truths.evaluate(box_);
         bool decided = true;
-        for (std::size_t k = 0; k < truths.size(); ++k) {
-            if (truths[k].empty || !truths[k].range.contains(1)) return false;
-            decided = decided && truths[k].defined && truths[k].range.is_point();
+        for (const Enclosure& truth :
+             enclose(make_tape(system_.graph, system_.conditions), problem_.parameters(), box_)) {
+            if (truth.empty || !truth.range.contains(1)) return false;
+            decided = decided && truth.defined && truth.range.is_point();
         }
         return decided ? std::optional(true) : std::nullopt;
     }
@@ -128,13 +121,9 @@ private:
     /// In the conditions, a comparison that the box leaves open gives a gap, and takes its value at equality.
     void take_branches() {
         Graph& graph = system_.graph;
-        std::vector<NodeId> outputs = system_.conditions;
-        const std::vector<NodeId> of_conditions = graph.reachable(outputs);
-        for (const Equation& equation : system_.equations) outputs.push_back(equation.residual);
-        const std::vector<NodeId> nodes = graph.reachable(outputs);
-        const Tape tape = make_tape(graph, nodes);
-        IntervalEvaluator values(tape, problem_.parameters(), precision());
-        values.evaluate(box_);
+        const std::vector<NodeId> of_conditions = graph.reachable(system_.conditions);
+        const std::vector<NodeId> nodes = graph.reachable(residuals_of(system_, system_.conditions));
+        const std::vector<Enclosure> values = enclose(make_tape(graph, nodes), problem_.parameters(), box_);
         const auto value = [&](NodeId id) -> const Enclosure& {
             return values[std::ranges::lower_bound(nodes, id) - nodes.begin()];
         };
@@ -200,8 +189,7 @@ private:
             }
         }
         Span zero = solved;
-        std::vector<NodeId> residuals;
-        for (const Equation& equation : system_.equations) residuals.push_back(equation.residual);
+        const std::vector<NodeId> residuals = residuals_of(system_);
         const std::vector<Form> equations = forms(residuals);
         for (std::size_t row = 0; row < equations.size(); ++row) {
             const Form form = zero.reduced(equations[row]);

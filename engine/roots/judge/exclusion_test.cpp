@@ -25,13 +25,12 @@ ExclusionTest::ExclusionTest(const Problem& problem)
 bool ExclusionTest::clears(std::span<const double> x, double reach) {
     const std::vector<double> scales = scales_at(problem_, x);
     const auto around = [&](double distance) {
-        Box box;
+        Box box = box_around(x, distance, scales);
         for (std::size_t i = 0; i < x.size(); ++i) {
             const Unknown& unknown = problem_.system().unknowns[i];
-            Bounds& side = box.emplace_back(Bounds{x[i] - distance * scales[i], x[i] + distance * scales[i]});
-            if (!unknown.periodic)
-                side = {std::max(side.low, bounds_of(unknown.range.low).low),
-                        std::min(side.high, bounds_of(unknown.range.high).high)};
+            if (unknown.periodic) continue;
+            box[i].low = std::max(box[i].low, bounds_of(unknown.range.low).low);
+            box[i].high = std::min(box[i].high, bounds_of(unknown.range.high).high);
         }
         return box;
     };
@@ -67,11 +66,8 @@ bool ExclusionTest::is_root_free(const Box& whole) {
 double root_free_radius(const Problem& problem, std::span<const double> x, double widest, double narrowest) {
     const std::vector<double> scales = scales_at(problem, x);
     IntervalEvaluator residuals(problem.residuals(), problem.parameters(), 128);
-    Box box(x.size());
     for (double radius = widest; radius >= narrowest; radius /= radius > 1e-3 ? 2 : 8) {
-        for (std::size_t i = 0; i < x.size(); ++i)
-            box[i] = {x[i] - radius * scales[i], x[i] + radius * scales[i]};
-        residuals.evaluate(box);
+        residuals.evaluate(box_around(x, radius, scales));
         for (std::size_t k = 0; k < residuals.size(); ++k) {
             if (!residuals[k].may_be_zero()) return radius;
         }

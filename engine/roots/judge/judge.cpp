@@ -24,34 +24,23 @@ using Kind = Judgement::Kind;
 double residual_of(const Problem& problem, const Root& root) {
     const double residual = largest_residual(problem, root.x);
     if (std::isfinite(residual) || !root.precise) return residual;
-    const Limit& limit = root.precise->limit;
-    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), limit.precision(),
-                                EdgeRule::assume_equal);
-    residuals.evaluate(limit.box);
     double largest = 0;
-    for (std::size_t k = 0; k < residuals.size(); ++k) {
-        largest = std::max(largest, std::abs(residuals[k].range.middle().to_double()));
-    }
+    for (const Enclosure& value :
+         enclose(problem.residuals(), problem.parameters(), root.precise->limit.box, EdgeRule::assume_equal))
+        largest = std::max(largest, std::abs(value.range.middle().to_double()));
     return std::min(largest, DBL_MAX);
-}
-
-bool is_exact_root(const Problem& problem, const std::vector<double>& x) {
-    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), 1024);
-    residuals.evaluate(to_reals(x, 53));
-    for (std::size_t k = 0; k < residuals.size(); ++k) {
-        if (!residuals[k].defined || !residuals[k].range.is_point() || !residuals[k].may_be_zero())
-            return false;
-    }
-    return true;
 }
 
 /// With more equations than unknowns the test speaks of some of them only, so the others must vanish exactly.
 bool proves_a_root(const Problem& problem, const Certificate& certificate, const std::vector<double>& x) {
     if (problem.equation_count() == problem.unknown_count()) return true;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        if (!certificate.enclosure[i].contains(Interval(Real(x[i])))) return false;
-    }
-    return is_exact_root(problem, x);
+    const RealVector precise = to_reals(x, 1024);
+    const IntervalVector point(precise.begin(), precise.end());
+    const auto is_zero = [](const Enclosure& value) {
+        return value.defined && value.range.is_point() && value.may_be_zero();
+    };
+    return holds(certificate.enclosure, point) &&
+           std::ranges::all_of(enclose(problem.residuals(), problem.parameters(), point), is_zero);
 }
 
 void record_certificate(const Certificate& certificate, Root& root) {

@@ -7,14 +7,18 @@
 
 namespace rootsweep {
 
+Box box_around(std::span<const double> x, double radius, std::span<const double> scales) {
+    Box box(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i)
+        box[i] = {x[i] - radius * scales[i], x[i] + radius * scales[i]};
+    return box;
+}
+
 Placement place(const Problem& problem, const IntervalVector& root, bool ignore_box) {
     const Bits precision = root.front().precision();
-    IntervalEvaluator conditions(problem.conditions(), problem.parameters(), precision,
-                                 EdgeRule::assume_equal);
-    conditions.evaluate(root);
-    for (std::size_t k = 0; k < conditions.size(); ++k) {
-        if (conditions[k].empty || conditions[k].may_be_zero()) return Placement::outside;
-    }
+    const auto truths = enclose(problem.conditions(), problem.parameters(), root, EdgeRule::assume_equal);
+    const auto fails = [](const Enclosure& truth) { return truth.empty || truth.may_be_zero(); };
+    if (std::ranges::any_of(truths, fails)) return Placement::outside;
     Placement placement = Placement::inside;
     for (std::size_t i = 0; i < root.size() && !ignore_box; ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
@@ -60,11 +64,7 @@ std::optional<Placement> Placer::operator()(const Box& root, std::span<const Bou
 bool Placer::breaks_a_condition(std::span<const double> x, double radius,
                                 std::span<const Bounds> parameters) {
     if (problem_.system().conditions.empty()) return false;
-    const std::vector<double> scales = scales_at(problem_, x);
-    Box box(x.size());
-    for (std::size_t i = 0; i < x.size(); ++i)
-        box[i] = {x[i] - radius * scales[i], x[i] + radius * scales[i]};
-    return (*this)(box, parameters, true) == Placement::outside;
+    return (*this)(box_around(x, radius, scales_at(problem_, x)), parameters, true) == Placement::outside;
 }
 
 std::vector<bool> Placer::vanishing_equations() const {

@@ -21,6 +21,9 @@ inline bool is_near_box(const Problem& problem, std::span<const double> x, doubl
     });
 }
 
+/// `radius` is against the scales.
+Box box_around(std::span<const double> x, double radius, std::span<const double> scales);
+
 /// Where a root lies with respect to the box and the conditions.
 enum class Placement { inside, on_boundary, outside, undecided };
 

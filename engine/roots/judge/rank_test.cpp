@@ -19,18 +19,13 @@ RankTest::RankTest(const Problem& problem)
       residuals_(problem.residuals()),
       placer_(problem),
       parameters_(bounds_of(problem.parameters())),
-      direction_(generic_direction(problem.unknown_count(), 3)),
-      box_(problem.unknown_count()) {}
-
-const Box& RankTest::blurred(const std::vector<double>& x) {
-    for (std::size_t i = 0; i < x.size(); ++i) box_[i] = {x[i] - blur * scales_[i], x[i] + blur * scales_[i]};
-    return box_;
-}
+      direction_(generic_direction(problem.unknown_count(), 3)) {}
 
 bool RankTest::may_be_root(const std::vector<double>& x) {
-    return std::ranges::all_of(residuals_(blurred(x), parameters_), [](const interval::Enclosure& value) {
-        return is_bounded(value.range) && contains(value.range, 0.0);
-    });
+    return std::ranges::all_of(residuals_(box_around(x, blur, scales_), parameters_),
+                               [](const interval::Enclosure& value) {
+                                   return is_bounded(value.range) && contains(value.range, 0.0);
+                               });
 }
 
 bool RankTest::settle(std::vector<double>& x) {
@@ -55,9 +50,10 @@ RoughVerdict RankTest::assess(std::span<const double> point) {
     scales_ = scales_at(problem_, point);
     std::vector<double> x(point.begin(), point.end());
     if (!settle(x) || !model_.linearise(x, scales_, log2_dependent)) return {};
-    RoughVerdict rough{.settles = true,
-                       .inside = placer_(blurred(x), parameters_, false) != Placement::outside,
-                       .rank = model_.basis().rank()};
+    RoughVerdict rough{
+        .settles = true,
+        .inside = placer_(box_around(x, blur, scales_), parameters_, false) != Placement::outside,
+        .rank = model_.basis().rank()};
     if (rough.rank == problem_.unknown_count()) return rough;
 
     std::vector<double> tangent = direction_;

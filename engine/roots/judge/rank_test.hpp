@@ -25,7 +25,6 @@ public:
 
 private:
     bool settle(std::vector<double>& x);
-    const Box& blurred(const std::vector<double>& x);
     bool may_be_root(const std::vector<double>& x);
 
     const Problem& problem_;
@@ -35,7 +34,6 @@ private:
     Box parameters_;
     std::vector<double> direction_;
     std::vector<double> scales_;
-    Box box_;
 };
 
 }  // namespace rootsweep

@@ -212,18 +212,15 @@ RefineOptions RefineOptions::near(const Problem& problem, const std::vector<doub
 }
 
 bool Limit::meets(const Limit& other) const {
-    return std::equal(box.begin(), box.end(), other.box.begin(),
-                      [](const Interval& a, const Interval& b) { return a.meets(b); });
+    return std::ranges::equal(box, other.box, &Interval::meets);
 }
 
 void Limit::test(const Problem& problem) {
-    IntervalEvaluator residuals(problem.residuals(), problem.parameters(), precision(),
-                                EdgeRule::assume_equal);
-    residuals.evaluate(box);
     holds = smooth = true;
-    for (std::size_t i = 0; i < residuals.size(); ++i) {
-        holds = holds && residuals[i].may_be_zero() && residuals[i].range.is_bounded();
-        smooth = smooth && residuals[i].smooth;
+    for (const Enclosure& value :
+         enclose(problem.residuals(), problem.parameters(), box, EdgeRule::assume_equal)) {
+        holds = holds && value.may_be_zero() && value.range.is_bounded();
+        smooth = smooth && value.smooth;
     }
 }
 

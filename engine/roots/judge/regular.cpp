@@ -15,14 +15,6 @@ constexpr double narrowest_radius = 0x1p-42;
 constexpr double largest_enclosure = 1.0 / 64;
 constexpr Bits residual_precision = 128;
 
-double up(double value) {
-    return std::nextafter(value, HUGE_VAL);
-}
-
-double down(double value) {
-    return std::nextafter(value, -HUGE_VAL);
-}
-
 bool holds_zero(Bounds range) {
     return range.low <= 0 && range.high >= 0;
 }
@@ -115,20 +107,14 @@ std::optional<Placement> RegularJudge::climb(Root& root, const JudgeOptions& opt
 
 bool RegularJudge::correct_in_doubles() {
     for (int i = 0; i < n_; ++i) point_[i] = {x_[i], x_[i]};
-    return test_.find_correction(residual_ranges_(point_, varied_.bounds()),
-                                 [&](const interval::Enclosure& value) {
-                                     return Ball::term({value.range.low, value.range.high}, n_);
-                                 });
+    return test_.find_correction(residual_ranges_(point_, varied_.bounds()));
 }
 
 /// False unless the correction is known to well beyond each coordinate's last digit.
 bool RegularJudge::correct_in_double_doubles() {
     if (!long_residuals_) long_residuals_.emplace(problem_.residuals(), varied_.exact().parameters());
     const std::span<const interval::Enclosure> residuals = (*long_residuals_)(x_);
-    if (residuals.empty() || !test_.find_correction(residuals, [&](const interval::Enclosure& value) {
-            return Ball::term({value.range.low, value.range.high}, n_);
-        }))
-        return false;
+    if (residuals.empty() || !test_.find_correction(residuals)) return false;
     for (int i = 0; i < n_; ++i) {
         const Ball step = test_.correction()[i];
         if (step.radius > 0x1p-64 * std::max(std::abs(x_[i]), 0x1p-10 * polisher_.scales()[i])) return false;
@@ -141,8 +127,7 @@ bool RegularJudge::correct_in_mpfi() {
         precise_residuals_.emplace(problem_.residuals(), varied_.exact().parameters(), residual_precision);
     for (int i = 0; i < n_; ++i) point_[i] = {x_[i], x_[i]};
     precise_residuals_->evaluate(point_);
-    return test_.find_correction(
-        *precise_residuals_, [&](const Enclosure& value) { return Ball::term(value.range.bounds(), n_); });
+    return test_.find_correction(*precise_residuals_);
 }
 
 /// Moves x until its correction is down to a few last places.
@@ -178,7 +163,7 @@ bool RegularJudge::find_box() {
             if (!(radii_[i] >= narrowest_radius * std::abs(x_[i]))) return false;
             box_[i] = {x_[i] - radii_[i], x_[i] + radii_[i]};
         }
-        const bool continuous = find_spread(test_, slope_ranges_(box_, varied_.bounds()), n_);
+        const bool continuous = test_.find_spread(slope_ranges_(box_, varied_.bounds()));
         if (continuous && contracts()) return true;
         const double factor = continuous ? growth() : HUGE_VAL;
         if (attempt == 0 && factor > 32 && narrow_small_unknowns()) continue;
@@ -226,8 +211,8 @@ std::optional<Placement> RegularJudge::enclose(Root& root, const JudgeOptions& o
         const Ball step = test_.correction()[i];
         const double radius = Ball::bound(test_.error()[i] + step.radius, n_);
         root.x[i] = x_[i] - step.middle + 0.0;
-        root.enclosure[i] = {down(x_[i] - interval::above(step.middle + radius)),
-                             up(x_[i] - interval::below(step.middle - radius))};
+        root.enclosure[i] = {std::nextafter(x_[i] - interval::above(step.middle + radius), -HUGE_VAL),
+                             std::nextafter(x_[i] - interval::below(step.middle - radius), HUGE_VAL)};
     }
     return placer_(root.enclosure, varied_.bounds(), options.ignore_box);
 }

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 
 #include "expr/term.hpp"
 #include "numeric/linear_model.hpp"
+#include "numeric/rewrite.hpp"
 #include "roots/judge/placement.hpp"
 #include "roots/judge/refine.hpp"
 
@@ -10,13 +12,12 @@ namespace {
 
 /// The new unknowns are v in units of `scales`, and the one at `pivot` is 1.
 Problem with_null_vector(const Problem& problem, const std::vector<double>& scales, int pivot) {
-    const System& original = problem.system();
-    System system{original.graph, original.unknowns, original.parameters, original.equations};
-    system.unknowns.insert(system.unknowns.end(), original.unknowns.begin(), original.unknowns.end());
+    System system = bare_copy(problem.system());
+    std::ranges::copy(problem.system().unknowns, std::back_inserter(system.unknowns));
     Graph& graph = system.graph;
     const auto v = [&](int i) { return Term(graph, graph.unknown(problem.unknown_count() + i)); };
 
-    std::vector<Term> products(original.equations.size(), Term(graph, graph.number(0)));
+    std::vector<Term> products(system.equations.size(), Term(graph, graph.number(0)));
     for (const JacobianEntry& entry : problem.jacobian()) {
         products[entry.row] =
             products[entry.row] + scales[entry.column] * Term(graph, entry.node) * v(entry.column);

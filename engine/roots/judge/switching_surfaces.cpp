@@ -28,10 +28,7 @@ void add_edges(const Graph& graph, NodeId id, bool closed, std::vector<Switching
 
 /// The nodes of the equations that depend on an unknown.
 std::vector<NodeId> varying_nodes(const System& system) {
-    std::vector<NodeId> residuals;
-    residuals.reserve(system.equations.size());
-    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
-    std::vector<NodeId> nodes = system.graph.reachable(residuals);
+    std::vector<NodeId> nodes = system.graph.reachable(residuals_of(system));
     std::erase_if(nodes, [&](NodeId id) {
         return !system.graph.depends_on_unknowns(id) || system.graph.is_in_loop(id);
     });
@@ -57,10 +54,6 @@ NodeId value_on_seam(Graph& graph, Node node, double edge) {
     if (edge == 0) return graph.number(0);
     node.args[0] = graph.number(edge);
     return graph.add(node);
-}
-
-System without_equations(const System& system) {
-    return {.graph = system.graph, .unknowns = system.unknowns, .parameters = system.parameters};
 }
 
 }  // namespace
@@ -135,8 +128,7 @@ std::vector<SwitchingSurface> switching_surfaces_near(const Problem& problem, st
 }
 
 Problem along(const Problem& problem, std::span<const SwitchingSurface> surfaces) {
-    System system = without_equations(problem.system());
-    system.equations = problem.system().equations;
+    System system = bare_copy(problem.system());
     std::vector<Equation> gaps;
     rewrite(system, [&](NodeId id, const Node& node) {
         const auto surface = std::ranges::find(surfaces, id, &SwitchingSurface::node);
@@ -149,9 +141,9 @@ Problem along(const Problem& problem, std::span<const SwitchingSurface> surfaces
 }
 
 Problem surface_of(const Problem& problem, const SwitchingSurface& surface) {
-    System system = without_equations(problem.system());
-    system.equations.push_back(
-        {.residual = gap(system.graph, problem.system().graph[surface.node], surface.edge)});
+    System system = bare_copy(problem.system());
+    const NodeId residual = gap(system.graph, problem.system().graph[surface.node], surface.edge);
+    system.equations = {Equation{.residual = residual}};
     return Problem(std::move(system)).with_parameters(problem.parameters());
 }
 

@@ -8,7 +8,7 @@
 namespace rootsweep {
 namespace {
 
-/// For each residual, a bound on its total degree in the unknowns. Infinite if it is no polynomial.
+/// For each step, a bound on its total degree in the unknowns. Infinite if it is no polynomial.
 std::vector<double> degrees_of(const Tape& tape) {
     std::vector<double> degrees;
     degrees.reserve(tape.steps.size());
@@ -25,10 +25,7 @@ std::vector<double> degrees_of(const Tape& tape) {
         if (step.op == Op::integer_power && step.immediate > 0) degree = step.immediate * of(0);
         degrees.push_back(degree);
     }
-    std::vector<double> outputs;
-    outputs.reserve(tape.outputs.size());
-    for (const NodeId output : tape.outputs) outputs.push_back(degrees[output]);
-    return outputs;
+    return degrees;
 }
 
 bool are_apart(const Box& a, const Box& b) {
@@ -53,9 +50,11 @@ BezoutBound::BezoutBound(const RootTable& table) : table_(table) {
     if (problem.equation_count() != problem.unknown_count()) return;
     assumes_analytic_ = is_all_complex(problem.system());
     const std::vector<double> degrees = degrees_of(problem.residuals());
+    const std::vector<NodeId>& rows = problem.residuals().outputs;
+    const std::size_t parts = assumes_analytic_ ? 2 : 1;
     double product = 1;
-    for (std::size_t row = 0; row < degrees.size(); row += assumes_analytic_ ? 2 : 1)
-        product *= assumes_analytic_ ? std::max(degrees[row], degrees[row + 1]) : degrees[row];
+    for (std::size_t row = 0; row < rows.size(); row += parts)
+        product *= std::max(degrees[rows[row]], degrees[rows[row + parts - 1]]);
     if (product >= 1 && product <= RootTable::most_roots) bound_ = static_cast<std::size_t>(product);
 }
 

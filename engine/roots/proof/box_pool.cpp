@@ -65,11 +65,13 @@ void append_record(Records& records, const Box& box, double last) {
     records.push_back(last);
 }
 
-void BoxPool::add(std::span<const double> record) {
-    const auto level = static_cast<std::size_t>(std::min(record.back(), deepest_level));
-    if (level >= levels_.size()) levels_.resize(level + 1);
-    levels_[level].insert(levels_[level].end(), record.begin(), record.end());
-    ++size_;
+void BoxPool::add(std::span<const double> records) {
+    for (; !records.empty(); records = records.subspan(record_size_), ++size_) {
+        const std::span<const double> record = records.first(record_size_);
+        const auto level = static_cast<std::size_t>(std::min(record.back(), deepest_level));
+        if (level >= levels_.size()) levels_.resize(level + 1);
+        levels_[level].insert(levels_[level].end(), record.begin(), record.end());
+    }
 }
 
 void BoxPool::take(std::size_t count, Records& taken) {
@@ -89,8 +91,7 @@ void BoxPool::take(std::size_t count, Records& taken) {
 void BoxPool::move_to(BoxPool& other, std::size_t count) {
     Records taken;
     take(count, taken);
-    for (std::size_t start = 0; start < taken.size(); start += record_size_)
-        other.add(std::span(taken).subspan(start, record_size_));
+    other.add(taken);
 }
 
 double volume_share(const Records& boxes, const Box& domain) {

@@ -20,7 +20,7 @@ class BoxPool {
 public:
     explicit BoxPool(int unknowns) : record_size_(2 * unknowns + 1) {}
 
-    void add(std::span<const double> record);
+    void add(std::span<const double> records);
     /// Replaces `taken` by at most `count` boxes.
     void take(std::size_t count, Records& taken);
     /// Moves the boxes that `take` would give.

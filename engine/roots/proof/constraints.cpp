@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "arithmetic/box_evaluator.hpp"
+#include "numeric/rewrite.hpp"
 
 namespace rootsweep {
 namespace {
@@ -307,9 +308,7 @@ bool is_function(const interval::Step& step) {
 
 Constraints make_constraints(const Problem& problem) {
     const System& system = problem.system();
-    std::vector<NodeId> outputs;
-    outputs.reserve(system.equations.size() + system.conditions.size());
-    for (const Equation& equation : system.equations) outputs.push_back(equation.residual);
+    std::vector<NodeId> outputs = residuals_of(system);
     outputs.insert(outputs.end(), system.conditions.begin(), system.conditions.end());
 
     const Tape tape = make_tape(system.graph, outputs);

@@ -117,10 +117,9 @@ private:
         finished_ = unsettled_.empty() || !known_.obstacle().empty() || pass_ + 1 == resolutions.size();
         if (finished_) return false;
         ++pass_;
-        for (std::size_t start = 0; start < unsettled_.size(); start += record_size_) {
-            unsettled_[start + record_size_ - 1] = 0;
-            pool_.add(std::span(unsettled_).subspan(start, record_size_));
-        }
+        for (std::size_t end = record_size_; end <= unsettled_.size(); end += record_size_)
+            unsettled_[end - 1] = 0;
+        pool_.add(unsettled_);
         unsettled_.clear();
         return true;
     }

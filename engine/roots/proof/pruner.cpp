@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
+#include "backend/cpu/cpu_device.hpp"
 #include "base/parallel.hpp"
 #include "kernel/embedded.hpp"
 #include "kernel/interval/branch.hpp"
@@ -60,69 +60,51 @@ interval::Sizes sizes_for(const Constraints& constraints, bool gpu) {
     return sizes;
 }
 
-std::size_t workspace_bytes(const Constraints& constraints, bool gpu) {
-    return sizeof(double) * interval::Layout(sizes_for(constraints, gpu), interval::widest_pack).cells;
+std::size_t workspace_cells(const Constraints& constraints, bool gpu) {
+    return interval::Layout(sizes_for(constraints, gpu), interval::widest_pack).cells;
 }
 
 std::size_t most_workers_on(const Device& device, const Constraints& constraints) {
     const DeviceInfo& info = device.info();
     if (info.backend != Backend::cuda) return info.processors;
     const Crew& crew = crew_of(constraints, true);
-    const std::size_t usual = std::min(info.processors * crew.on_a_processor,
-                                       crew.most_workspace_bytes / workspace_bytes(constraints, true));
+    const std::size_t usual =
+        std::min(info.processors * crew.on_a_processor,
+                 crew.most_workspace_bytes / sizeof(double) / workspace_cells(constraints, true));
     const std::size_t blocks = (device.budget(usual) + crew.block - 1) / crew.block;
     return std::max<std::size_t>(blocks, 1) * crew.block;
 }
 
-/// An array that grows on demand: on the device, or with no device in the host's own memory.
+/// An array on a device, which grows on demand.
 class Array {
 public:
-    void reserve(Device* device, std::size_t bytes, bool scratch = false) {
-        constexpr std::size_t line = 64;
-        if (host_ != nullptr && bytes <= capacity_) return;
-        capacity_ = std::max(line, scratch ? bytes : bytes + bytes / 2);
-        if (device == nullptr) {
-            own_ = std::make_unique_for_overwrite<char[]>(capacity_ + line);
-            std::size_t space = capacity_ + line;
-            host_ = own_.get();
-            address_ = std::align(line, capacity_, host_, space);
-            return;
+    template <class T>
+    T* reserve(Device& device, std::size_t count, bool is_scratch = false) {
+        const std::size_t bytes = std::max<std::size_t>(count * sizeof(T), 64);
+        if (!buffer_ || bytes > buffer_->size()) {
+            buffer_.reset();
+            buffer_ = is_scratch ? device.allocate_scratch(bytes) : device.allocate(bytes + bytes / 2);
         }
-        buffer_.reset();
-        buffer_ = scratch ? device->allocate_scratch(capacity_) : device->allocate(capacity_);
-        address_ = buffer_->device_address();
-        host_ = scratch ? address_ : buffer_->host_address();
+        return static_cast<T*>(buffer_->device_address());
     }
 
     template <class T>
-    T* upload(Device* device, Queue* queue, const std::vector<T>& values) {
-        const std::size_t bytes = values.size() * sizeof(T);
-        reserve(device, bytes);
-        if (bytes > 0) std::memcpy(host_, values.data(), bytes);
-        if (bytes > 0 && queue != nullptr) queue->upload(*buffer_, bytes);
-        return address<T>();
+    T* upload(Device& device, Queue& queue, const std::vector<T>& values) {
+        T* const address = reserve<T>(device, values.size());
+        std::ranges::copy(values, static_cast<T*>(buffer_->host_address()));
+        if (!values.empty()) queue.upload(*buffer_, values.size() * sizeof(T));
+        return address;
     }
 
     template <class T>
-    std::span<const T> download(Queue* queue, std::size_t count) const {
-        if (count > 0 && queue != nullptr) {
-            queue->download(*buffer_, count * sizeof(T));
-            queue->wait();
-        }
-        return {static_cast<const T*>(host_), count};
-    }
-
-    template <class T>
-    T* address() const {
-        return static_cast<T*>(address_);
+    std::span<const T> download(Queue& queue, std::size_t count) const {
+        if (count > 0) queue.download(*buffer_, count * sizeof(T));
+        queue.wait();
+        return {static_cast<const T*>(buffer_->host_address()), count};
     }
 
 private:
     std::unique_ptr<Buffer> buffer_;
-    std::unique_ptr<char[]> own_;
-    void* host_ = nullptr;
-    void* address_ = nullptr;
-    std::size_t capacity_ = 0;
 };
 
 }  // namespace
@@ -150,14 +132,14 @@ std::string proof_source(const Constraints& constraints, Backend backend) {
                        sizes.relaxes, sizes.has_functions, end);
 }
 
-class Pruner::Memory {
-public:
+struct Pruner::Memory {
     Array steps, terms, outputs, resolutions, regions, input, output, counters, workspace;
-    std::unique_ptr<Queue> queue;
 };
 
 Pruner::Pruner(const Constraints& constraints, int threads)
     : constraints_(constraints),
+      host_(open_cpu_device(threads, HostCompiler::none)),
+      device_(*host_),
       most_workers_(thread_count(threads)),
       rounds_(
           std::clamp(2e5 / constraints.sizes.steps / constraints.sizes.unknowns / constraints.sizes.unknowns,
@@ -166,22 +148,20 @@ Pruner::Pruner(const Constraints& constraints, int threads)
 
 Pruner::Pruner(const Constraints& constraints, Device& device, std::shared_ptr<const Program> program)
     : constraints_(constraints),
-      device_(&device),
+      device_(device),
       program_(std::move(program)),
       most_workers_(most_workers_on(device, constraints)),
       rounds_(sizes_for(constraints, on_gpu()).is_shared ? most_rounds_by_the_clock : 2),
-      memory_(std::make_unique<Memory>()) {
-    memory_->queue = device.make_queue();
-}
+      memory_(std::make_unique<Memory>()) {}
 
 Pruner::~Pruner() = default;
 
 void Pruner::launch(const interval::ProofArguments& arguments) {
-    if (device_ != nullptr) {
+    if (program_) {
         const Crew& crew = crew_of(constraints_, on_gpu());
-        memory_->queue->launch(*program_, &arguments,
-                               {.workers = std::size_t{arguments.workers} * crew.threads,
-                                .block_size = crew.block * crew.threads});
+        queue_->launch(*program_, &arguments,
+                       {.workers = std::size_t{arguments.workers} * crew.threads,
+                        .block_size = crew.block * crew.threads});
         return;
     }
     parallel_for(arguments.workers, static_cast<int>(arguments.workers),
@@ -203,19 +183,13 @@ std::uint64_t Pruner::advance(BoxPool& pool, const PruneSettings& settings, Reco
     try {
         return prune_taken(workers, pool, settings, small);
     } catch (const MachineError&) {
-        give_back(0, pool);  // A box that was lost would count as cleared.
+        pool.add(taken_);  // A box that was lost would count as cleared.
         throw;
     }
 }
 
 std::size_t Pruner::most_boxes_a_launch() const {
     return most_workers_ * crew_of(constraints_, on_gpu()).most_taken;
-}
-
-void Pruner::give_back(std::size_t first, BoxPool& pool) const {
-    const std::size_t record = interval::record_size(constraints_.sizes.unknowns);
-    for (std::size_t start = first * record; start < taken_.size(); start += record)
-        pool.add(std::span(taken_).subspan(start, record));
 }
 
 /// It changes `pool` and `small` only after the last call that can fail.
@@ -227,9 +201,7 @@ std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const Prun
     const std::size_t output_limit = workers * crew_of(constraints_, on_gpu()).most_written;
 
     Memory& memory = *memory_;
-    Queue* const queue = memory.queue.get();
-    memory.output.reserve(device_, sizeof(double) * record * (output_limit + workers * (sizes.stack + 2)));
-    memory.workspace.reserve(device_, most_workers_ * workspace_bytes(constraints_, on_gpu()), true);
+    Queue& queue = *queue_;
     const interval::ProofArguments arguments{
         .sizes = sizes,
         .steps = memory.steps.upload(device_, queue, constraints_.steps),
@@ -240,10 +212,12 @@ std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const Prun
         .region_count = static_cast<int>(settings.regions.size() / record),
         .input = memory.input.upload(device_, queue, taken_),
         .input_count = static_cast<u32>(count),
-        .output = memory.output.address<double>(),
+        .output =
+            memory.output.reserve<double>(device_, record * (output_limit + workers * (sizes.stack + 2))),
         .output_limit = static_cast<u32>(output_limit),
         .counters = memory.counters.upload(device_, queue, std::vector<interval::Counters>(1)),
-        .workspace = memory.workspace.address<double>(),
+        .workspace = memory.workspace.reserve<double>(
+            device_, most_workers_ * workspace_cells(constraints_, on_gpu()), true),
         .workers = static_cast<u32>(workers),
         .rounds = static_cast<u32>(rounds_),
     };
@@ -253,7 +227,7 @@ std::uint64_t Pruner::prune_taken(std::size_t workers, BoxPool& pool, const Prun
     if (!sizes.is_shared) adapt_rounds(watch.seconds(), counters, workers);
 
     const std::span<const double> written = memory.output.download<double>(queue, counters.written * record);
-    give_back(counters.taken, pool);
+    pool.add(std::span(taken_).subspan(std::min<std::size_t>(counters.taken, count) * record));
     for (std::size_t start = 0; start < written.size(); start += record) {
         const std::span<const double> box = written.subspan(start, record);
         if (box.back() == interval::too_small) {

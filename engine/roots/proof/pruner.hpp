@@ -33,23 +33,23 @@ public:
     std::size_t most_boxes_a_launch() const;
 
 private:
-    class Memory;
+    struct Memory;
 
-    bool on_gpu() const { return device_ != nullptr && device_->info().backend == Backend::cuda; }
+    bool on_gpu() const { return device_.info().backend == Backend::cuda; }
     std::uint64_t prune_taken(std::size_t workers, BoxPool& pool, const PruneSettings& settings,
                               Records& small);
-    /// The taken boxes from number `first` on.
-    void give_back(std::size_t first, BoxPool& pool) const;
     void launch(const interval::ProofArguments& arguments);
     void adapt_rounds(double seconds, const interval::Counters& counters, std::size_t workers);
 
     const Constraints& constraints_;
-    Device* device_ = nullptr;
+    std::shared_ptr<Device> host_;  ///< Only for the built-in kernel.
+    Device& device_;
     std::shared_ptr<const Program> program_;
     std::size_t most_workers_;
     double rounds_;  ///< For each worker in the next launch.
     Records taken_;
     std::unique_ptr<Memory> memory_;
+    std::unique_ptr<Queue> queue_ = device_.make_queue();
 };
 
 }  // namespace rootsweep

@@ -37,7 +37,7 @@ bool holds_one_root_at_most(const Problem& problem, const Box& box) {
     Krawczyk<Ball, double> test(problem, {});
     test.inverse().assign(inverse.data(), inverse.data() + inverse.size());
     // Any e that the spread shrinks shows that its spectral radius is below 1.
-    return find_spread(test, values, equations) &&
+    return test.find_spread(values) &&
            test.contracts(std::vector(box.size(), 1.0), std::vector(box.size(), 0x1p800));
 }
 
