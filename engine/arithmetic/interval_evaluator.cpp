@@ -4,12 +4,19 @@
 #include <utility>
 
 #include "arithmetic/interval_operations.hpp"
-#include "arithmetic/mpfr_functions.hpp"
 #include "base/interruption.hpp"
 #include "expr/integral.hpp"
 
 namespace rootsweep {
 namespace {
+
+/// MPFR keeps constants such as pi for each thread, and does not free them by itself.
+void free_mpfr_caches_at_thread_exit() {
+    struct Guard {
+        ~Guard() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+    };
+    thread_local const Guard guard;
+}
 
 template <class Grades>
 void inherit_flags(Enclosure& result, const Grades& argument) {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "arithmetic/mpfr_functions.hpp"
 #include "expr/operations.hpp"
 
 namespace rootsweep {
@@ -12,6 +11,17 @@ using kernel::Shape;
 
 /// Reducing a larger angle by pi would take too long.
 constexpr long largest_angle_exponent = 1 << 14;
+
+using MpfrFunction = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
+
+/// For a row of RS_FUNCTIONS.
+MpfrFunction mpfr_function(Op op) {
+#define RS_ROW(name, ...) \
+    if (op == Op::name) return mpfr_##name;
+    RS_FUNCTIONS(RS_ROW)
+#undef RS_ROW
+    return nullptr;
+}
 
 void set(Interval& range, double low, double high) {
     mpfi_interv_d(range, low, high);

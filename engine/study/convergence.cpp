@@ -6,8 +6,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "arithmetic/real_evaluator.hpp"
+#include "arithmetic/interval_evaluator.hpp"
 #include "codegen/formula.hpp"
 #include "numeric/linearization.hpp"
 #include "roots/trace.hpp"
@@ -50,13 +51,16 @@ std::optional<double> precise_order(const Problem& problem, const Tape& formula,
         x.emplace_back(coordinate, precise_bits);
     std::vector<double> lengths;
     for (int step = 0; step < most_precise_steps && !stop.due(); ++step) {
-        RealVector next = evaluate_precisely(formula, x, problem.parameters(), precise_bits);
-        if (std::ranges::any_of(next, &Real::is_nan)) break;
+        const auto next = enclose(formula, problem.parameters(), IntervalVector(x.begin(), x.end()),
+                                  EdgeRule::assume_equal);
+        if (std::ranges::any_of(next, &Enclosure::empty)) break;
         double length = -HUGE_VAL;
-        for (std::size_t i = 0; i < x.size(); ++i) length = std::max(length, (next[i] - x[i]).log2());
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            const Real before = std::exchange(x[i], next[i].range.middle());
+            length = std::max(length, (x[i] - before).log2());
+        }
         if (!std::isfinite(length) || (!lengths.empty() && length < lengths.front() - clean_bits)) break;
         lengths.push_back(length);
-        x = std::move(next);
     }
     return last_order(lengths);
 }

@@ -6,13 +6,13 @@
 
 #include <cstring>
 
-#include "arithmetic/real_evaluator.hpp"
 #include "codegen/kernel_text.hpp"
 #include "codegen/special_text.hpp"
 #include "codegen/tape_program.hpp"
 #include "support/backends.hpp"
 #include "support/kernels.hpp"
 #include "support/problems.hpp"
+#include "support/real_evaluator.hpp"
 
 namespace rootsweep::testing {
 

@@ -8,13 +8,13 @@
 
 #include "arithmetic/double_double.hpp"
 #include "arithmetic/interval_evaluator.hpp"
-#include "arithmetic/real_evaluator.hpp"
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "expr/operations.hpp"
 #include "language/read.hpp"
 #include "roots/digits.hpp"
 #include "roots/root_table.hpp"
+#include "support/real_evaluator.hpp"
 
 using namespace rootsweep;
 using Kind = Judgement::Kind;

@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
-#include "arithmetic/real_evaluator.hpp"
+#include "arithmetic/interval_evaluator.hpp"
 #include "roots/hunts/hunts.hpp"
 
 namespace rootsweep {
 namespace {
 
-/// The sign of the one residual; 0 also where it is undefined.
+/// The sign of the one residual; 0 also where it is undefined or cannot be told.
 class Sign {
 public:
     explicit Sign(const Problem& problem) : problem_(problem), evaluate_(problem.residuals()) {}
@@ -16,15 +17,16 @@ public:
         const double value = evaluate_({&x, 1}, problem_.parameter_values()).front();
         if (std::isnormal(value)) return value > 0 ? 1 : -1;
         if (!problem_.residuals().loops.empty()) return 0;  // An integral in high precision takes too long.
-        const Real point(x);
-        const Real precise =
-            evaluate_precisely(problem_.residuals(), {&point, 1}, problem_.parameters(), 128).front();
-        return precise.is_nan() ? 0 : std::clamp(mpfr_sgn(precise), -1, 1);
+        if (!precise_) precise_.emplace(problem_.residuals(), problem_.parameters(), 128);
+        precise_->evaluate(Box{{x, x}});
+        const Enclosure& precise = (*precise_)[0];
+        return precise.empty || precise.may_be_zero() ? 0 : mpfr_sgn(precise.range.low()) > 0 ? 1 : -1;
     }
 
 private:
     const Problem& problem_;
     Evaluator evaluate_;
+    std::optional<IntervalEvaluator> precise_;
 };
 
 double bisect(Sign& sign, double low, double high) {

@@ -1,37 +1,20 @@
-#include "arithmetic/real_evaluator.hpp"
+#pragma once
 
 #include <cmath>
+#include <span>
 
 #include "arithmetic/interval_evaluator.hpp"
-#include "arithmetic/mpfr_functions.hpp"
 #include "expr/special/special.hpp"
 
-namespace rootsweep {
+namespace rootsweep::testing {
 
-MpfrFunction mpfr_function(Op op) {
-#define RS_ROW(name, ...) \
-    if (op == Op::name) return mpfr_##name;
-    RS_FUNCTIONS(RS_ROW)
-#undef RS_ROW
-    return nullptr;
-}
-
-void free_mpfr_caches_at_thread_exit() {
-    struct Guard {
-        ~Guard() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
-    };
-    thread_local const Guard guard;
-}
-
-namespace {
-
-void angle(Real& result, const Real& y, const Real& x) {
+inline void angle(Real& result, const Real& y, const Real& x) {
     if (y.is_zero() && x.is_zero()) return mpfr_set_nan(result);
     mpfr_atan2(result, y + Real(), x, MPFR_RNDN);  // Adding zero turns -0 into 0.
 }
 
 /// For defined arguments. A pole gives an infinity and raises MPFR's division-by-zero flag.
-void apply(const Node& node, Real& r, const Real& a, const Real& b) {
+inline void apply(const Node& node, Real& r, const Real& a, const Real& b) {
     constexpr mpfr_rnd_t nearest = MPFR_RNDN;
     const int n = node.immediate;
     // NOLINTBEGIN(bugprone-macro-parentheses,bugprone-branch-clone): columns are statements, and may agree
@@ -54,7 +37,7 @@ void apply(const Node& node, Real& r, const Real& a, const Real& b) {
     // NOLINTEND(bugprone-macro-parentheses,bugprone-branch-clone)
 }
 
-Real special_value(int immediate, const Real& n, const Real& x, const Real& y, Bits precision) {
+inline Real special_value(int immediate, const Real& n, const Real& x, const Real& y, Bits precision) {
     Interval range(precision);
     const bool is_defined =
         !y.is_nan() &&
@@ -63,8 +46,8 @@ Real special_value(int immediate, const Real& n, const Real& x, const Real& y, B
 }
 
 /// An integral is only ever enclosed, so a tape that has one runs in intervals.
-RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns, std::span<const Number> parameters,
-                        Bits precision) {
+inline RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns,
+                               std::span<const Number> parameters, Bits precision) {
     IntervalEvaluator evaluator(tape, parameters, precision, EdgeRule::assume_equal);
     evaluator.evaluate(unknowns);
     RealVector outputs;
@@ -76,17 +59,11 @@ RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns, std::s
     return outputs;
 }
 
-Real value_of(const Number& number, Bits precision) {
-    return number.exact ? evaluate_precisely(*number.exact, {}, {}, precision).front()
-                        : Real(number.value, precision);
-}
-
-}  // namespace
-
-RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
-                              std::span<const Number> parameters, Bits precision) {
+/// Runs a tape in MPFR, rounding each step to nearest, with NaN for undefined. It shares no arithmetic with
+/// the engine's intervals but for special functions and integrals, so it serves as their reference.
+inline RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
+                                     std::span<const Number> parameters, Bits precision) {
     if (!tape.loops.empty()) return by_intervals(tape, unknowns, parameters, precision);
-    free_mpfr_caches_at_thread_exit();
     RealVector values;
     values.reserve(tape.steps.size());
     const Real absent;
@@ -102,7 +79,7 @@ RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
         } else if (step.op == Op::unknown) {
             result = Real(unknowns[step.immediate], precision);
         } else if (step.op == Op::parameter) {
-            result = value_of(parameters[step.immediate], precision);
+            result = enclose(parameters[step.immediate], precision).middle();
         } else if (step.op == Op::pi) {
             mpfr_const_pi(result, MPFR_RNDN);
         } else if (step.op == Op::select && !a.is_nan()) {
@@ -124,4 +101,4 @@ RealVector evaluate_precisely(const Tape& tape, std::span<const Real> unknowns,
     return outputs;
 }
 
-}  // namespace rootsweep
+}  // namespace rootsweep::testing
