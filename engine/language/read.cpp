@@ -171,7 +171,8 @@ private:
         if (!rate_of && !graph.depends_on_unknowns(residual.re) &&
             !(residual.is_complex() && graph.depends_on_unknowns(residual.im))) {
             if (!component.empty() && system_.unknowns.empty())
-                fail(clause.span, "this equation of arrays holds no unknown. Declare one with 'var'");
+                fail<Cause::array_without_unknown>(
+                    clause.span, "this equation of arrays holds no unknown. Declare one with 'var'");
             source_.note("constant", clause.span,
                          "this equation holds no unknown. To give a name a value, use 'let' or 'param'");
         }

@@ -97,8 +97,9 @@ void Declarer::add_time(const Statement& statement) {
 
 Value Declarer::add_undeclared(const std::string& name, Span span) {
     if (wants_constants_)
-        fail(span, "'{0}' is not defined, and a constant is needed here. Add a line such as 'let {0} = 1'",
-             name);
+        fail<Cause::not_constant>(
+            span, "'{0}' is not defined, and a constant is needed here. Add a line such as 'let {0} = 1'",
+            name);
     Element& element =
         names_.add({name, overrides_.take("--fix", name) ? Role::parameter : Role::unknown, span});
     element.uses = 1;
@@ -113,9 +114,10 @@ Value Declarer::constant(const Syntax& root, const Bindings& bindings) {
     const auto settle = [&](NodeId part) {
         if (part == no_node || graph.is_constant(part)) return part;
         if (graph.depends_on_unknowns(part))
-            fail(root.span,
-                 "this depends on an unknown, but a constant is needed here. Use a number, or a name from "
-                 "'let'");
+            fail<Cause::not_constant>(
+                root.span,
+                "this depends on an unknown, but a constant is needed here. Use a number, or a name from "
+                "'let'");
         source_.note("starting value", {},
                      "a value or a range that uses a parameter keeps its starting value. Only a name from "
                      "'let' follows it");

@@ -154,10 +154,11 @@ void Expander::look_up(Frame& frame, const std::string& name) {
         return enter(frame, *element->formula->root, element->bindings);
     }
     if (element) {
-        fail(node.span, "'{}' is {}, but a constant is needed here. {}", name,
-             element->role == Element::Role::unknown ? "an unknown" : "a parameter",
-             element->role == Element::Role::unknown ? "Use a number, or a name from 'let'"
-                                                     : "Declare it with 'let', or above if it gives a value");
+        fail<Cause::not_constant>(node.span, "'{}' is {}, but a constant is needed here. {}", name,
+                                  element->role == Element::Role::unknown ? "an unknown" : "a parameter",
+                                  element->role == Element::Role::unknown
+                                      ? "Use a number, or a name from 'let'"
+                                      : "Declare it with 'let', or above if it gives a value");
     }
     const Declarations::Entry* declared = declarations_.find(node.text);
     if (!declared) return finish(undeclared_(name, node.span));

@@ -11,9 +11,10 @@ namespace rootsweep::language {
 
 long long Expander::to_whole(Value value, Span span) {
     if (single(value, span).is_complex() || !graph_.is_constant(value.re)) {
-        fail(span,
-             "a constant whole number is needed here. Build it from numbers, loop indices and names from "
-             "'let'");
+        fail<Cause::not_whole>(
+            span,
+            "a constant whole number is needed here. Build it from numbers, loop indices and names from "
+            "'let'");
     }
     const Number number = Number::of(graph_, value.re);
     if (number.exact) spend(4 * number.exact->steps.size(), span);

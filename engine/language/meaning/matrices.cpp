@@ -105,7 +105,8 @@ Array ArrayCall::identity() {
     const double order =
         arguments[0].shape.empty() ? graph.exact_value(arguments[0].entries[0].re).value_or(0) : 0;
     if (!(order >= 1 && order * order <= limits::nodes) || order != static_cast<int>(order))
-        fail(span, "'{}' takes the number of rows: a constant whole number from 1 to 707", name);
+        fail<Cause::not_whole>(span, "'{}' takes the number of rows: a constant whole number from 1 to 707",
+                               name);
     const auto size = static_cast<std::size_t>(order);
     spend(size * size);
     Array result{{size, size}, std::vector(size * size, on.number(0))};

@@ -7,10 +7,6 @@
 namespace rootsweep::language {
 namespace {
 
-bool says(const Fault& fault, std::string_view words) {
-    return std::string_view(fault.what()).find(words) != std::string_view::npos;
-}
-
 bool holds(Span span, const Token& token) {
     return span.begin <= token.span.begin && token.span.begin < span.end;
 }
@@ -20,14 +16,14 @@ void explain_brackets(Tokens line, const Fault& fault, const PastedText& text, c
     const auto at = static_cast<std::size_t>(
         std::ranges::find(line, fault.span.begin, [](const Token& token) { return token.span.begin; }) -
         line.begin());
-    if (says(fault, "takes its index in square brackets") && token_at(line, at + 3).is(")")) {
+    if (fault.cause == Cause::index_in_round_brackets && token_at(line, at + 3).is(")")) {
         fail(fault.span,
              "'{}(...)' looks like an element in MATLAB or Fortran. Here an index takes square brackets. "
              "Write: {}",
              line[at].text, one_line(line, source, line.subspan(at, 1)));
     }
     const Token& name = token_at(line, at - 2);
-    if (!says(fault, "constant whole number") || !token_at(line, at - 1).is("[") || !name.is_name() ||
+    if (fault.cause != Cause::not_whole || !token_at(line, at - 1).is("[") || !name.is_name() ||
         text.declared.contains(name.text))
         return;
     const std::string advice = foreign_function_advice(name);
@@ -38,7 +34,7 @@ void explain_brackets(Tokens line, const Fault& fault, const PastedText& text, c
 
 /// `line` starts with a name, and `at_fault` are the names within the fault.
 void explain_assignment(Tokens line, const NameSet& at_fault, const Fault& fault, const Source& source) {
-    if (line[1].is("<") && line[2].is("-") && line[1].touches(line[2]) && says(fault, "no equation")) {
+    if (line[1].is("<") && line[2].is("-") && line[1].touches(line[2])) {
         fail(line[1].span.to(line[2].span),
              "this looks like an assignment in R, but reads as 'less than minus'. Write: {} = {}",
              line[0].text, one_line(line.subspan(3), source));
@@ -46,12 +42,12 @@ void explain_assignment(Tokens line, const NameSet& at_fault, const Fault& fault
     if (!line[1].is("=") || !at_fault.contains(line[0].text) || holds(span_of(line), {.span = fault.span}))
         return;
     const Tokens value = line.subspan(2);
-    if (says(fault, "a constant is needed") || says(fault, "constant whole number")) {
+    if (fault.cause == Cause::not_constant || fault.cause == Cause::not_whole) {
         fail(fault.span,
              "'{}' is set by an equation, but a name from 'let' is needed here. In line {} write: let {}",
              line[0].text, source.line_of(line[0].span), one_line(line, source));
     }
-    if (says(fault, "equation of arrays") && value[0].is("[") && is_bracketed(value) &&
+    if (fault.cause == Cause::array_without_unknown && value[0].is("[") && is_bracketed(value) &&
         split_list(inside(value)).size() == 2) {
         fail(fault.span,
              "'{0}' is a list, and needs an index. If line {1} gives its range, write there: var {0} in {2}",

@@ -84,10 +84,11 @@ void refuse_call(Tokens tokens, std::size_t at, const Declarations& declarations
     const Token& index = token_at(tokens, at + 2);
     if (index.is_number() && index.text.size() <= 2 && token_at(tokens, at + 3).is(")") &&
         name.text.size() <= 4 && !name.qualified) {
-        fail(name.span,
-             "unknown function '{0}'. An element, as in MATLAB or Fortran, takes its index in square "
-             "brackets. Write {0}[{1}]",
-             name.text, index.text);
+        fail<Cause::index_in_round_brackets>(
+            name.span,
+            "unknown function '{0}'. An element, as in MATLAB or Fortran, takes its index in square "
+            "brackets. Write {0}[{1}]",
+            name.text, index.text);
     }
     Tokens rest = tokens.subspan(at + 1);
     const bool may_be_factor = !name.qualified && !has_symbol(inside(take_brackets(rest)), ",");

@@ -68,7 +68,8 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     if (next.opens() && builtin && !is_declared)
         return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
     if (next.opens() && entry && entry->indices > 0)
-        fail(name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
+        fail<Cause::index_in_round_brackets>(
+            name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
     if (is_declared || is_value || next.is_word("in"))
         return {Piece::Role::operand, Kind::name, name.span, name.text};
 

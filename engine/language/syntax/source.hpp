@@ -20,18 +20,22 @@ struct Span {
     Span to(Span last) const { return {begin, last.end}; }
 };
 
+/// The kinds of fault that the rest of a text may explain better.
+enum class Cause { other, index_in_round_brackets, not_constant, not_whole, array_without_unknown };
+
 /// What the reader's stages throw. `Source::error` adds the line and the column.
 struct Fault : InputError {
-    Fault(Span place, const std::string& message) : InputError(message), span(place) {}
+    Fault(Span place, const std::string& message, Cause kind = Cause::other)
+        : InputError(message), span(place), cause(kind) {}
     Span span;
+    Cause cause;
 };
 
-template <typename... Arguments>
+template <Cause cause = Cause::other, typename... Arguments>
 [[noreturn]] void fail(Span span, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    throw Fault(span, fmt::format(format, std::forward<Arguments>(arguments)...));
+    throw Fault(span, fmt::format(format, std::forward<Arguments>(arguments)...), cause);
 }
 
-/// At most `bytes` of the text, with an ellipsis where it was cut.
 /// Insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b);
 /// " Did you mean 'exp'?", or nothing when no candidate is close to the word.
