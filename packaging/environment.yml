@@ -14,6 +14,7 @@ dependencies:
   - eigen=3
   - fmt
   - gmp
+  - icu
   - libboost-headers
   - libflint
   - libpng

@@ -52,7 +52,12 @@ def pack(programs: list[Path], libraries: dict[str, Path], folder: Path) -> None
     for program in programs:
         run("strip", "--strip-unneeded", "-o", folder / program.name, program)
     for name, path in libraries.items():
-        shutil.copyfile(path, folder / renamed[name])
+        if icu := re.match(r"libicudata\.so\.(\d+)", name):
+            # ICU's detector of encodings reads none of these 30 MB, so a stub stands in, as in ICU's own build.
+            compiler = [os.environ.get("CC", "cc"), "-shared", "-fPIC", "-xc", "-", "-o", folder / renamed[name]]
+            subprocess.run(compiler, input=f"const char icudt{icu[1]}_dat[64] = {{0}};", text=True, check=True)
+        else:
+            shutil.copyfile(path, folder / renamed[name])
         run("patchelf", "--set-soname", renamed[name], folder / renamed[name])
     for file in folder.iterdir():
         for name in set(run("patchelf", "--print-needed", file).split()) & set(renamed):

@@ -1,88 +1,94 @@
 #include "formats/decode.hpp"
 
 #include <iconv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
+#include <cerrno>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "base/errors.hpp"
 
 namespace rootsweep {
 namespace {
 
-bool is_continuation(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
+/// ICU's choice among the encodings that we read. Windows-1252 is the one that takes any bytes.
+std::string encoding_of(std::string_view sample) {
+    constexpr int chance = 20;  // ICU's confidence in UTF-16 after one stray zero.
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+    ucsdet_setText(detector.getAlias(), sample.data(), static_cast<int>(sample.size()), &status);
+    int count = 0;
+    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    for (const UCharsetMatch* match : std::span(matches, count)) {
+        const std::string_view name = ucsdet_getName(match, &status);
+        if ((name == "UTF-8" || name.starts_with("UTF-16")) && ucsdet_getConfidence(match, &status) > chance)
+            return std::string(name);
+    }
+    return "WINDOWS-1252";
 }
 
-/// Each `unit` of bytes that starts no character becomes U+FFFD.
-std::string to_utf8(std::string bytes, const char* encoding, std::size_t unit) {
-    std::string text(3 * bytes.size(), '\0');
-    const iconv_t converter = iconv_open("UTF-8", encoding);
+/// Leaves in `bytes` a last character that is cut short, unless no more are to come.
+std::string take_as_utf8(std::string& bytes, const std::string& encoding, bool is_last) {
+    const iconv_t converter = iconv_open("UTF-16LE", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1)
-        throw MachineError(std::string("iconv cannot read ") + encoding + " here. Save the file as UTF-8");
+        throw MachineError("iconv cannot read " + encoding + " here. Install the C library's gconv modules");
+    std::u16string wide(bytes.size(), 0);
     char* from = bytes.data();
-    char* to = text.data();
+    char* to = reinterpret_cast<char*>(wide.data());
     std::size_t left = bytes.size();
-    for (std::size_t room = text.size(); iconv(converter, &from, &left, &to, &room), left > 0; room -= 3) {
-        to = std::copy_n("\uFFFD", 3, to);
-        from += std::min(unit, left);
-        left -= std::min(unit, left);
+    std::size_t room = 2 * wide.size();
+    while (iconv(converter, &from, &left, &to, &room), left > 0 && (is_last || errno != EINVAL)) {
+        const std::size_t unit = std::min<std::size_t>(encoding.starts_with("UTF-16") ? 2 : 1, left);
+        to = std::copy_n("\xFD\xFF", 2, to);
+        room -= 2;
+        from += unit;
+        left -= unit;
     }
     iconv_close(converter);
-    return text.substr(0, to - text.data());
-}
-
-bool is_utf8(std::string_view bytes) {
-    while (!bytes.empty()) {
-        const Character character = first_character(bytes);
-        if (!character.valid) return false;
-        bytes.remove_prefix(character.bytes);
-    }
-    return true;
+    bytes.erase(0, bytes.size() - left);
+    std::string text;
+    icu::UnicodeString(wide.data(), static_cast<int>(wide.size() - room / 2)).toUTF8String(text);
+    return text;
 }
 
 }  // namespace
 
 Character first_character(std::string_view text) {
-    constexpr Character invalid{0xFFFD, 1, false};
-    constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    const char32_t lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80) return {lead};
-    const unsigned bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    if (lead < 0xC0 || lead >= 0xF8 || text.size() < bytes) return invalid;
-    char32_t code = lead & (0x7FU >> bytes);
-    for (const char byte : text.substr(1, bytes - 1)) {
-        if (!is_continuation(byte)) return invalid;
-        code = code << 6 | (static_cast<unsigned char>(byte) & 0x3F);
-    }
-    if (code < smallest[bytes] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return invalid;
-    return {code, bytes};
+    const std::string_view most = text.substr(0, U8_MAX_LENGTH);
+    const auto* const units = reinterpret_cast<const std::uint8_t*>(most.data());
+    int bytes = 0;
+    UChar32 code = 0;
+    U8_NEXT(units, bytes, static_cast<int>(most.size()), code);
+    if (code < 0) return {0xFFFD, 1, false};
+    return {static_cast<char32_t>(code), static_cast<unsigned>(bytes)};
 }
 
 int count_characters(std::string_view text) {
-    return static_cast<int>(std::ssize(text) - std::count_if(text.begin(), text.end(), is_continuation));
+    return static_cast<int>(std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); }));
 }
 
-std::string_view utf16_mark_of(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return bytes.substr(0, 2);
-    std::ptrdiff_t lead = 0;  // Of the zeros at odd places over those at even ones.
-    for (std::size_t at = 0; at < bytes.size(); ++at) lead += bytes[at] != 0 ? 0 : at % 2 == 1 ? 1 : -1;
-    return 16 * std::abs(lead) <= std::ssize(bytes) ? "" : lead > 0 ? "\xFF\xFE" : "\xFE\xFF";
-}
-
-std::string decode_text(std::string_view bytes) {
-    if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-    const std::string_view mark = utf16_mark_of(bytes);
-    std::string text(bytes);
-    if (!mark.empty()) text = to_utf8(text, mark == "\xFF\xFE" ? "UTF-16LE" : "UTF-16BE", 2);
-    if (!is_utf8(text)) text = to_utf8(text, "WINDOWS-1252", 1);
-    std::size_t kept = 0;
-    for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
-        if (text[at] == '\r' && text[at + 1] == '\n') continue;
-        text[kept++] = text[at] == '\r' ? '\n' : text[at];
+std::string TextDecoder::decode(std::string_view block, bool is_last) {
+    constexpr std::size_t sample_size = 1 << 16;
+    bytes_ += block;
+    const std::size_t ascii =
+        std::ranges::find_if(bytes_, [](signed char byte) { return byte <= 0; }) - bytes_.begin();
+    const bool is_first = encoding_.empty() && ascii < bytes_.size();
+    if (is_first) encoding_ = encoding_of(std::string_view(bytes_).substr(ascii / 2 * 2, sample_size));
+    std::string text = ascii == bytes_.size() && !encoding_.starts_with("UTF-16")
+                           ? std::exchange(bytes_, {})
+                           : take_as_utf8(bytes_, encoding_, is_last);
+    if (is_first && text.starts_with("\uFEFF")) text.erase(0, 3);
+    if (!after_return_ && text.find('\r') == std::string::npos) return text;
+    auto kept = text.begin();
+    for (const char byte : text) {
+        if (!std::exchange(after_return_, byte == '\r') || byte != '\n') *kept++ = byte == '\r' ? '\n' : byte;
     }
-    text.resize(kept);
+    text.erase(kept, text.end());
     return text;
 }
 

@@ -5,11 +5,23 @@
 
 namespace rootsweep {
 
-/// A file's bytes as valid UTF-8 with "\n" line ends and no byte-order mark.
-/// Takes UTF-8, UTF-16 of either byte order with or without a mark, and Windows-1252.
-std::string decode_text(std::string_view bytes);
-/// The byte-order mark that UTF-16 has or lacks, as the zeros of its ASCII show. Empty for other encodings.
-std::string_view utf16_mark_of(std::string_view bytes);
+/// Turns a file's bytes, block after block, into valid UTF-8 with "\n" line ends and no byte-order mark.
+/// Takes UTF-8, UTF-16 of either byte order with or without a mark, and Windows-1252. ICU tells which, once,
+/// from the first block that is not plain ASCII. Bytes that are no character become U+FFFD.
+class TextDecoder {
+public:
+    std::string decode(std::string_view block, bool is_last);
+
+private:
+    std::string encoding_;
+    std::string bytes_;  // Of a character that the last block cut short.
+    bool after_return_ = false;
+};
+
+/// The same for a whole file.
+inline std::string decode_text(std::string_view bytes) {
+    return TextDecoder().decode(bytes, true);
+}
 
 struct Character {
     char32_t code = 0;

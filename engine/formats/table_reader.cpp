@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "formats/decode.hpp"
 
 namespace rootsweep {
 namespace {
@@ -138,51 +137,29 @@ ByteSource open_byte_source(const std::string& path) {
 TableReader::TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names,
                          Header header)
     : source_(std::move(source)), source_name_(std::move(source_name)) {
-    for (std::string block; bytes_.size() < block_size && !(block = source_()).empty();) bytes_ += block;
-    if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xD0\xCF\x11\xE0")) {
-        throw InputError(source_name_ + " is a workbook, not a table of text. Save it as CSV");
-    }
-    at_end_ = bytes_.size() < block_size;
-    utf16_mark_ = utf16_mark_of(bytes_);
-    if (bytes_.starts_with(utf16_mark_)) bytes_.erase(0, utf16_mark_.size());
     read_more();
+    if (text_.starts_with("PK\3\4") || text_.starts_with("ÐÏ\x11à"))
+        throw InputError(source_name_ + " is a workbook, not a table of text. Save it as CSV");
     find_header(names, header);
     learn_from_first_rows();
 }
 
-/// How many of the bytes are whole lines. A last carriage return may be half of a line's end.
-std::size_t TableReader::whole_lines() const {
-    if (at_end_) return bytes_.size();
-    const std::size_t unit = utf16_mark_.empty() ? 1 : 2;
-    const std::size_t low = utf16_mark_ == "\xFE\xFF" ? 1 : 0;
-    for (std::size_t end = bytes_.size() / unit * unit; end > 0; end -= unit) {
-        if (unit == 2 && bytes_[end - 1 - low] != 0) continue;
-        const char byte = bytes_[end - unit + low];
-        if (byte == '\n' || (byte == '\r' && end + unit <= bytes_.size())) return end;
-    }
-    return 0;
-}
-
 void TableReader::read_more() {
-    std::size_t size = whole_lines();
-    for (; size == 0 && !at_end_; size = whole_lines()) {
-        if (bytes_.size() > longest_line) break;
-        const std::string block = source_();
-        at_end_ = block.empty();
-        bytes_ += block;
-    }
     text_.erase(0, std::exchange(cursor_.offset, 0));
-    if ((size == 0 && !at_end_) || text_.size() > longest_line) {
-        throw InputError(fmt::format("{}: row {} is longer than {} MB. Is it a table of text?", source_name_,
-                                     cursor_.row + 1, longest_line >> 20));
-    }
-    const std::string_view lines(bytes_.data(), size);
-    const bool is_plain = utf16_mark_.empty() && std::ranges::all_of(lines, [](char byte) {
-                              return byte != '\r' && static_cast<unsigned char>(byte) < 0x80;
-                          });
-    text_ += is_plain ? lines : std::string_view(decode_text(utf16_mark_ + std::string(lines)));
-    bytes_.erase(0, size);
-    if (!text_.empty() && text_.back() != '\n') text_ += '\n';
+    do {
+        std::string bytes;
+        for (std::string block; bytes.size() < block_size && !(block = source_()).empty();) bytes += block;
+        at_end_ = bytes.size() < block_size;
+        last_line_ += decoder_.decode(bytes, at_end_);
+        if (text_.size() + last_line_.size() > longest_line + block_size) {
+            throw InputError(fmt::format("{}: row {} is longer than {} MB. Is it a table of text?",
+                                         source_name_, cursor_.row + 1, longest_line >> 20));
+        }
+    } while (!at_end_ && last_line_.find('\n') == npos);
+    if (at_end_ && !last_line_.ends_with('\n')) last_line_ += '\n';
+    const std::size_t whole = last_line_.rfind('\n') + 1;
+    text_.append(last_line_, 0, whole);
+    last_line_.erase(0, whole);
 }
 
 /// Appends the cells of the row at `offset`, and moves past it. False when the text ends inside a quote.

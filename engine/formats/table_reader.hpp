@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/decode.hpp"
 #include "formats/table_number.hpp"
 
 namespace rootsweep {
@@ -61,7 +62,6 @@ private:
     };
 
     void read_more();
-    std::size_t whole_lines() const;
     bool split_row(std::size_t& offset, char separator);
     Cursor split_rows(Cursor from, char separator, std::size_t most);
     void find_header(const std::vector<std::string>& names, Header header);
@@ -69,8 +69,8 @@ private:
 
     ByteSource source_;
     std::string source_name_;
-    std::string bytes_;       // Read and not yet decoded.
-    std::string utf16_mark_;  // Empty for other encodings.
+    TextDecoder decoder_;
+    std::string last_line_;  // As much of it as has been read.
     bool at_end_ = false;
     std::string text_;  // Whole lines.
     Cursor cursor_;

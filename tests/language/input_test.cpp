@@ -3,6 +3,7 @@
 #include <QFile>
 #include <QRegularExpression>
 #include <QScopeGuard>
+#include <QStringEncoder>
 #include <clocale>
 #include <locale>
 
@@ -297,6 +298,31 @@ private slots:
         QCOMPARE(decode_text("\xC0\xAF\x81"), "À¯\uFFFD");
         QCOMPARE(decode_text(std::string("\xFF\xFE\x00\xD8x\x00y", 7)), "\uFFFDx\uFFFD");
         QCOMPARE(decode_text("θ = 𝑥"), "θ = 𝑥");
+    }
+
+    void tells_the_encoding_of_short_texts() {
+        for (const QString text : {"x=1", "θ² = 2\n", "α+β=γ", "# 温度の方程式です\nx = 1\n",
+                                   "Температураобразца\tx\n1\t2\n", "T (°C),µ\n1,2\n"}) {
+            QCOMPARE(decode_text(text.toStdString()), text.toStdString());
+            for (const auto order : {QStringConverter::Utf16LE, QStringConverter::Utf16BE}) {
+                for (const auto mark : {QStringConverter::Flag::Default, QStringConverter::Flag::WriteBom}) {
+                    const QByteArray bytes = QStringEncoder(order, mark).encode(text);
+                    QCOMPARE(decode_text(bytes.toStdString()), text.toStdString());
+                }
+            }
+        }
+        QCOMPARE(decode_text("x\xB2 = 2 \x96 y # caf\xE9"), "x² = 2 – y # café");
+        QCOMPARE(decode_text("x = 1 # caf\xE9"), "x = 1 # café");
+    }
+
+    void keeps_one_encoding_for_a_file() {
+        TextDecoder late;
+        QCOMPARE(late.decode("plain\r", false), "plain\n");
+        QCOMPARE(late.decode("\n5 \xB5m\n", false), "5 µm\n");
+        QCOMPARE(late.decode("\xC3\xA9", true), "Ã©");
+        TextDecoder cut;
+        QCOMPARE(cut.decode("µ\xC3", false), "µ");
+        QCOMPARE(cut.decode("\xA9 \xB5m", true), "é \uFFFDm");
     }
 
     void ignores_a_german_locale() {
