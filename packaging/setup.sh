@@ -153,3 +153,9 @@ configure_tests() {
     # A newer compiler's new warnings should not stop a user's build, so only CI makes them errors.
     cmake --preset "$preset" -DROOTSWEEP_TESTS=ON ${CI:+-DROOTSWEEP_WERROR=ON}
 }
+
+# stage NAME COMMAND... adds the command's time to the file that ROOTSWEEP_STAGE_TIMES names, if any.
+stage() {
+    local TIMEFORMAT="$1: %0R s, with %0U + %0S s of CPU time"
+    { time ("${@:2}" 2>&3); } 3>&2 2>>"${ROOTSWEEP_STAGE_TIMES:-/dev/null}"
+}

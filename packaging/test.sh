@@ -5,5 +5,5 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 
 configure_tests
-cmake --build --preset "$preset" --parallel "$(nproc)"
-ctest --preset "$preset" --parallel "$(nproc)" "$@"
+stage build cmake --build --preset "$preset" --parallel "$(nproc)"
+stage tests ctest --preset "$preset" --parallel "$(nproc)" "$@"
