@@ -84,7 +84,7 @@ Value power(Value base, int exponent) {
     return exponent < 0 ? Value{1} / result : result;
 }
 
-Value value_of(const Enclosure& constant) {
+Value value_of(const DecoratedInterval& constant) {
     if (constant.empty || !is_finite(constant)) return unknown_value;
     const Real middle = constant.range.middle();
     Value value{middle.to_double()};

@@ -19,17 +19,18 @@ void free_mpfr_caches_at_thread_exit() {
 }
 
 template <class Grades>
-void inherit_flags(Enclosure& result, const Grades& argument) {
+void inherit_flags(DecoratedInterval& result, const Grades& argument) {
     result.empty = result.empty || argument.empty;
     result.defined = result.defined && argument.defined;
     result.continuous = result.continuous && argument.continuous;
     result.smooth = result.smooth && argument.smooth;
 }
 
-void select(const Enclosure& condition, const Enclosure& yes, const Enclosure& no, Enclosure& result) {
+void select(const DecoratedInterval& condition, const DecoratedInterval& yes, const DecoratedInterval& no,
+            DecoratedInterval& result) {
     const bool may_be_false = condition.range.contains(0);
     if (!may_be_false || condition.range.is_point()) {
-        const Enclosure& taken = may_be_false ? no : yes;
+        const DecoratedInterval& taken = may_be_false ? no : yes;
         mpfi_set(result.range, taken.range);
         inherit_flags(result, taken);
         return;
@@ -65,7 +66,7 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
     std::vector<bool> varies(tape.steps.size());
     for (NodeId position = 0; position < std::ssize(tape.steps); ++position) {
         const Node& step = tape.steps[position];
-        Interval& range = values_.emplace_back(Enclosure{Interval(precision)}).range;
+        Interval& range = values_.emplace_back(DecoratedInterval{Interval(precision)}).range;
         varies[position] =
             step.op == Op::unknown || std::any_of(step.args.begin(), step.args.end(), [&](NodeId argument) {
                 return argument != no_node && varies[argument];
@@ -83,7 +84,7 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
         } else {
             compute(position);
             // A constant has no kink, whatever edge_rule were met on the way to it.
-            Enclosure& constant = values_.back();
+            DecoratedInterval& constant = values_.back();
             constant.continuous = constant.smooth = constant.defined;
         }
     }
@@ -92,14 +93,14 @@ IntervalEvaluator::IntervalEvaluator(const Tape& tape, std::span<const Number> p
 void IntervalEvaluator::integrate(NodeId position) {
     const Node& integral = tape_->steps[position];
     const auto graded = [&](NodeId step) {
-        const Enclosure& value = values_[step];
+        const DecoratedInterval& value = values_[step];
         return special::Graded{{value.empty, value.defined, value.continuous, value.smooth},
                                special::Extent::of(value.range),
                                has_estimated_ && !value.empty};
     };
     const auto integrand = [&](const special::Extent& abscissa) {
         for (const NodeId member : tape_->loops[integral.immediate]) {
-            Enclosure& value = values_[member];
+            DecoratedInterval& value = values_[member];
             tape_->steps[member].op == Op::abscissa ? abscissa.store(value.range) : compute(member);
             // A jump that stays where it is leaves the integral smooth.
             if (!std::ranges::binary_search(varying_, member))
@@ -112,7 +113,7 @@ void IntervalEvaluator::integrate(NodeId position) {
     const bool lost_a_term = lost_a_term_ || mpfr_underflow_p() != 0;
     const auto [grades, range, is_estimate] =
         enclose_integral(*tape_, position, special::IntegralContext{precision_, true, graded, integrand});
-    Enclosure& result = values_[position];
+    DecoratedInterval& result = values_[position];
     range.store(result.range);
     result.empty = false;
     result.defined = result.continuous = result.smooth = true;
@@ -127,22 +128,22 @@ void IntervalEvaluator::compute(NodeId position) {
     if (position % 64 == 0 || precision_ > 4096) checkpoint();
     const Node& step = tape_->steps[position];
     if (step.op == Op::integral) return integrate(position);
-    Enclosure& result = values_[position];
-    const Enclosure& a = values_[step.args[0]];
-    const Enclosure& b = step.args[1] == no_node ? a : values_[step.args[1]];
+    DecoratedInterval& result = values_[position];
+    const DecoratedInterval& a = values_[step.args[0]];
+    const DecoratedInterval& b = step.args[1] == no_node ? a : values_[step.args[1]];
     result.empty = false;
     result.defined = result.continuous = result.smooth = true;
     inherit_flags(result, a);
     if (step.op != Op::select) inherit_flags(result, b);
     if (!result.empty && step.op == Op::select) {
-        const Enclosure& c = values_[step.args[2]];
+        const DecoratedInterval& c = values_[step.args[2]];
         select(a, b, c, result);
         if (step.immediate == seamless_select && b.continuous && c.continuous) {
             result.continuous = true;
             result.smooth = result.smooth || (b.smooth && c.smooth);
         }
     } else if (!result.empty && step.op == Op::special) {
-        const Enclosure& y = step.args[2] == no_node ? b : values_[step.args[2]];
+        const DecoratedInterval& y = step.args[2] == no_node ? b : values_[step.args[2]];
         inherit_flags(result, y);
         if (!y.empty)
             inherit_flags(result, special::enclose(step.immediate, a.range, b.range, y.range,
@@ -185,11 +186,11 @@ void IntervalEvaluator::evaluate(std::span<const Real> unknowns) {
     run([&](Interval& range, int i) { mpfi_set_fr(range, unknowns[i]); });
 }
 
-std::vector<Enclosure> enclose(const Tape& tape, std::span<const Number> parameters,
-                               const IntervalVector& box, EdgeRule edge_rule) {
+std::vector<DecoratedInterval> enclose(const Tape& tape, std::span<const Number> parameters,
+                                       const IntervalVector& box, EdgeRule edge_rule) {
     IntervalEvaluator evaluator(tape, parameters, box.front().precision(), edge_rule);
     evaluator.evaluate(box);
-    std::vector<Enclosure> outputs(evaluator.size());
+    std::vector<DecoratedInterval> outputs(evaluator.size());
     for (std::size_t k = 0; k < outputs.size(); ++k) outputs[k] = evaluator[k];
     return outputs;
 }

@@ -9,7 +9,7 @@
 namespace rootsweep {
 
 /// An interval with decorations, as in IEEE 1788.
-struct Enclosure {
+struct DecoratedInterval {
     Interval range;          ///< Holds the value at every point of the box where it is defined.
     bool empty = false;      ///< It is defined nowhere in the box, and `range` means nothing.
     bool defined = true;     ///< It is defined in the whole box.
@@ -17,8 +17,10 @@ struct Enclosure {
     bool smooth = true;      ///< And no kink or edge of a domain.
 
     bool may_be_zero() const { return !empty && range.contains(0); }
-    friend bool is_finite(const Enclosure& value) { return value.defined && value.range.is_bounded(); }
-    friend bool is_continuous(const Enclosure& value) { return value.continuous; }
+    friend bool is_finite(const DecoratedInterval& value) {
+        return value.defined && value.range.is_bounded();
+    }
+    friend bool is_continuous(const DecoratedInterval& value) { return value.continuous; }
 };
 
 /// What to make of an argument that cannot be told from a special value, such as a divisor from zero.
@@ -41,7 +43,7 @@ public:
     void evaluate(std::span<const Real> unknowns);
 
     /// An output of the last evaluation.
-    const Enclosure& operator[](std::size_t output) const { return values_[tape_->outputs[output]]; }
+    const DecoratedInterval& operator[](std::size_t output) const { return values_[tape_->outputs[output]]; }
     std::size_t size() const { return tape_->outputs.size(); }
     Bits precision() const { return precision_; }
     /// The last evaluation underflowed even MPFR, or added a term too small to change the sum.
@@ -58,15 +60,15 @@ private:
     const Tape* tape_;
     Bits precision_;
     EdgeRule edge_rule_;
-    std::vector<Enclosure> values_;
+    std::vector<DecoratedInterval> values_;
     std::vector<NodeId> varying_;  // The steps that depend on an unknown. The others are computed once.
     bool lost_a_term_ = false;
     bool has_estimated_ = false;
 };
 
 /// A tape's outputs over one box, at the box's precision.
-std::vector<Enclosure> enclose(const Tape& tape, std::span<const Number> parameters,
-                               const IntervalVector& box, EdgeRule edge_rule = EdgeRule::enclose);
+std::vector<DecoratedInterval> enclose(const Tape& tape, std::span<const Number> parameters,
+                                       const IntervalVector& box, EdgeRule edge_rule = EdgeRule::enclose);
 Interval enclose(const Number& number, Bits precision);
 
 }  // namespace rootsweep

@@ -52,7 +52,8 @@ void monotonic(Op op, const Interval& a, Interval& range) {
     }
 }
 
-void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, EdgeRule edge_rule,
+                  DecoratedInterval& result) {
     const Bounds domain{stretch.has_low ? stretch.low : -HUGE_VAL,
                         stretch.has_high ? stretch.high : HUGE_VAL};
     const bool reaches_low = stretch.has_low && mpfr_cmp_d(a.low(), domain.low) <= 0;
@@ -76,7 +77,7 @@ void monotonic_on(kernel::Stretch stretch, Op op, const Interval& a, EdgeRule ed
     monotonic(op, part, result.range);
 }
 
-void divide(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
+void divide(const Interval& a, const Interval& b, EdgeRule edge_rule, DecoratedInterval& result) {
     if (!b.contains(0)) {
         mpfi_div(result.range, a, b);
         return;
@@ -93,7 +94,7 @@ void divide(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure&
     if (!result.empty) mpfi_mul(result.range, a, inverse);
 }
 
-void integer_power(const Interval& a, long exponent, EdgeRule edge_rule, Enclosure& result) {
+void integer_power(const Interval& a, long exponent, EdgeRule edge_rule, DecoratedInterval& result) {
     Interval& range = result.range;
     if (exponent == 0) return set(range, 1, 1);
     if (exponent == 2) {
@@ -127,7 +128,7 @@ void corner_powers(const Interval& base, const Interval& exponent, Interval& ran
     }
 }
 
-void power(const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
+void power(const Interval& a, const Interval& b, EdgeRule edge_rule, DecoratedInterval& result) {
     if (mpfr_sgn(a.low()) > 0) return corner_powers(a, b, result.range);
 
     Real whole(0.0, b.precision());
@@ -178,7 +179,7 @@ void sine_or_cosine(Op op, const Interval& a, Interval& range) {
     if (mpfr_cmp_si(range.high(), 1) > 0) mpfr_set_si(range.high(), 1, MPFR_RNDU);
 }
 
-void tangent(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+void tangent(const Interval& a, EdgeRule edge_rule, DecoratedInterval& result) {
     sine_or_cosine(Op::cos, a, result.range);
     if (!result.range.contains(0)) return monotonic(Op::tan, a, result.range);
     result.defined = false;
@@ -186,7 +187,7 @@ void tangent(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     set(result.range, -HUGE_VAL, HUGE_VAL);
 }
 
-void angle(const Interval& y, const Interval& x, EdgeRule edge_rule, Enclosure& result) {
+void angle(const Interval& y, const Interval& x, EdgeRule edge_rule, DecoratedInterval& result) {
     Interval& range = result.range;
     if (y.contains(0) && mpfr_sgn(x.low()) <= 0) {
         const bool on_the_cut = y.is_point() || edge_rule == EdgeRule::assume_equal;
@@ -215,7 +216,7 @@ void angle(const Interval& y, const Interval& x, EdgeRule edge_rule, Enclosure& 
     }
 }
 
-void hypotenuse(Interval a, Interval b, Enclosure& result) {
+void hypotenuse(Interval a, Interval b, DecoratedInterval& result) {
     result.smooth = result.smooth && !(a.contains(0) && b.contains(0));
     mpfi_abs(a, a);
     mpfi_abs(b, b);
@@ -223,7 +224,7 @@ void hypotenuse(Interval a, Interval b, Enclosure& result) {
     mpfr_hypot(result.range.high(), a.high(), b.high(), MPFR_RNDU);
 }
 
-void sign(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+void sign(const Interval& a, EdgeRule edge_rule, DecoratedInterval& result) {
     const auto sign_of = [](mpfr_srcptr end) { return std::clamp(mpfr_sgn(end), -1, 1); };
     result.smooth = result.smooth && !a.contains(0);
     if (edge_rule == EdgeRule::assume_equal && a.contains(0)) return set(result.range, 0, 0);
@@ -231,7 +232,7 @@ void sign(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     result.continuous = result.continuous && result.range.is_point();
 }
 
-void round_down(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+void round_down(const Interval& a, EdgeRule edge_rule, DecoratedInterval& result) {
     Interval& range = result.range;
     mpfr_rint_floor(range.high(), a.high(), MPFR_RNDU);
     mpfr_rint_floor(range.low(), edge_rule == EdgeRule::assume_equal ? a.high() : a.low(), MPFR_RNDD);
@@ -239,7 +240,7 @@ void round_down(const Interval& a, EdgeRule edge_rule, Enclosure& result) {
     result.continuous = result.continuous && range.is_point();
 }
 
-void compare(Op op, const Interval& a, const Interval& b, EdgeRule edge_rule, Enclosure& result) {
+void compare(Op op, const Interval& a, const Interval& b, EdgeRule edge_rule, DecoratedInterval& result) {
     const bool may_be_equal = a.meets(b);
     const bool taken_as_equal = may_be_equal && edge_rule == EdgeRule::assume_equal;
     const bool may_be_less = !taken_as_equal && mpfr_less_p(a.low(), b.high()) != 0;
@@ -252,19 +253,19 @@ void compare(Op op, const Interval& a, const Interval& b, EdgeRule edge_rule, En
     result.continuous = result.continuous && may_hold != may_fail;
 }
 
-void absolute(const Interval& a, Enclosure& result) {
+void absolute(const Interval& a, DecoratedInterval& result) {
     mpfi_abs(result.range, a);
     result.smooth = result.smooth && !a.contains(0);
 }
 
-void extreme(decltype(mpfr_min) pick, const Interval& a, const Interval& b, Enclosure& result) {
+void extreme(decltype(mpfr_min) pick, const Interval& a, const Interval& b, DecoratedInterval& result) {
     pick(result.range.low(), a.low(), b.low(), MPFR_RNDD);
     pick(result.range.high(), a.high(), b.high(), MPFR_RNDU);
     result.smooth = result.smooth && !a.meets(b);
 }
 
 /// A row of RS_FUNCTIONS.
-void function(Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
+void function(Op op, const Interval& a, EdgeRule edge_rule, DecoratedInterval& result) {
     const kernel::Traits& traits = *operation(op).traits;
     switch (traits.shape) {
         case Shape::steep_at_zero:
@@ -289,7 +290,7 @@ void function(Op op, const Interval& a, EdgeRule edge_rule, Enclosure& result) {
 }  // namespace
 
 void apply_to_intervals(const Node& node, const Interval& a, const Interval& b, EdgeRule edge_rule,
-                        Enclosure& result) {
+                        DecoratedInterval& result) {
     Interval& r = result.range;
     const Op op = node.op;
     const int n = node.immediate;

@@ -227,7 +227,7 @@ private:
 
     bool refine(State& x) {
         constexpr Convergence rule{
-            .most_steps = 24, .negligible = 1e-10, .gain = 0.9, .noise = 1e-7, .patience = 4};
+            .most_steps = 24, .negligible = 1e-10, .gain = 0.9, .noise = 1e-7, .grace_steps = 4};
         constexpr double stale_after = 1e-3;
         LinearSolver solver(n_);
         State linearized_at = x;

@@ -236,7 +236,7 @@ private:
     }
 
     void change_ranges(const Clause& clause, std::uint32_t value_end) {
-        const std::vector<Bounds>& ranges = clause.ranges;
+        const std::vector<RangeSyntax>& ranges = clause.ranges;
         const std::uint32_t ranges_end = ranges.empty() ? value_end : ranges.back().span.end;
         if (ranges.empty() && edit_.imaginary_range && !edit_.range) edit_.range = Ends{"-10", "10"};
         const auto set = [&](std::size_t part, const std::optional<Ends>& ends, const char* lead) {

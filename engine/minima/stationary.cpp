@@ -47,7 +47,7 @@ public:
                                .negligible = is_high ? 1e-21 : 1e-10,
                                .gain = 0.95,
                                .noise = is_high ? 1e-21 : 1e-7,
-                               .patience = 6};
+                               .grace_steps = 6};
         constexpr int most_quadratic_steps = 8;
         may_fix_ = may_fix;
         for (int pass = 0; pass < 4 + n_; ++pass) {

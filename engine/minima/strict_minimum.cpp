@@ -198,7 +198,7 @@ private:
     std::vector<JacobianEntry> entries_;
     IntervalVector lagrangian_;
     std::vector<IntervalVector> edges_;
-    std::vector<Enclosure> outputs_;
+    std::vector<DecoratedInterval> outputs_;
 };
 
 }  // namespace

@@ -94,7 +94,7 @@ std::optional<IntervalVector> in_high_precision(const Problem& problem, const Bl
         }
         evaluator.evaluate(std::span<const Interval>(inputs));
         for (std::size_t k = 0; k < sums.size(); ++k) {
-            const Enclosure& term = evaluator[k];
+            const DecoratedInterval& term = evaluator[k];
             if (!is_finite(term) || (rule == EdgeRule::enclose && !term.continuous)) return std::nullopt;
             mpfi_add(sums[k], sums[k], term.range);
         }

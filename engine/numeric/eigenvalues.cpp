@@ -49,7 +49,7 @@ void balance(Eigen::MatrixXd& matrix) {
     }
 }
 
-struct Estimate {
+struct Eigenvalue {
     Complex value;
     double error = 0;
 };
@@ -75,7 +75,7 @@ std::optional<Eigen::VectorXcd> eigenvector(const Eigen::MatrixXd& matrix, Compl
 /// The QR iteration blurs every eigenvalue by the rounding error of the largest entry, so a fast variable
 /// drowns the slow ones. The Rayleigh quotient y'Ax / y'x of the two eigenvectors is blurred only by the
 /// entries that bear on this eigenvalue: by about epsilon |y|'|A||x| / |y'x|.
-std::optional<Estimate> sharpened(const Eigen::MatrixXd& matrix, Complex value, double noise) {
+std::optional<Eigenvalue> sharpened(const Eigen::MatrixXd& matrix, Complex value, double noise) {
     const Complex shift = value + noise / 1024;  // An exact eigenvalue would leave nothing to solve.
     const std::optional<Eigen::VectorXcd> right = eigenvector(matrix, shift);
     const std::optional<Eigen::VectorXcd> left = eigenvector(matrix.transpose(), shift);
@@ -83,8 +83,8 @@ std::optional<Estimate> sharpened(const Eigen::MatrixXd& matrix, Complex value, 
     const Complex overlap = left->cwiseProduct(*right).sum();
     const Complex quotient = left->cwiseProduct(matrix.lazyProduct(*right)).sum();
     const double magnitude = left->cwiseAbs().dot(matrix.cwiseAbs().lazyProduct(right->cwiseAbs()));
-    return Estimate{quotient / overlap,
-                    4 * static_cast<double>(matrix.rows()) * epsilon * magnitude / std::abs(overlap)};
+    return Eigenvalue{quotient / overlap,
+                      4 * static_cast<double>(matrix.rows()) * epsilon * magnitude / std::abs(overlap)};
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Eigenvalues eigenvalues_of(std::span<const double> entries, int size) {
     const Eigenvalues rough(solver.eigenvalues().data(), solver.eigenvalues().data() + size);
     Eigenvalues values;
     for (const Complex value : rough) {
-        Estimate estimate{value, noise};
+        Eigenvalue estimate{value, noise};
         const bool is_drowned = std::abs(value) < 1e-3 * largest && std::abs(value.real()) < 1e6 * noise;
         const auto sharp =
             is_drowned ? sharpened(matrix, {value.real(), std::abs(value.imag())}, noise) : std::nullopt;

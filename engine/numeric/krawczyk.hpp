@@ -12,24 +12,26 @@ namespace rootsweep {
 
 /// An interval as its middle and radius, in which a sum of products takes no branches and no directed
 /// rounding. A term carries the rounding errors of the whole sum in its radius from the start.
-struct Ball {
+struct MidRadius {
     double middle = 0;
     double radius = 0;
 
     /// For a sum of `terms` terms.
-    static Ball term(interval::Interval range, int terms) {
+    static MidRadius term(interval::Interval range, int terms) {
         const double middle = range.low / 2 + range.high / 2;
         const double radius = interval::reach(range, middle);
         return {middle,
                 middle == 0 ? radius : radius + (terms + 4) * DBL_EPSILON * std::abs(middle) + DBL_MIN};
     }
-    static Ball term(const Interval& range, int terms) { return term(as_interval(range.bounds()), terms); }
+    static MidRadius term(const Interval& range, int terms) {
+        return term(as_interval(range.bounds()), terms);
+    }
     /// A bound on `size`, a rounded sum of radii and magnitudes.
     static double bound(double size, int terms) {
         return size * (1 + (terms + 4) * DBL_EPSILON) + (terms + 1) * DBL_MIN;
     }
 
-    friend void add_product(Ball& sum, double factor, const Ball& term) {
+    friend void add_product(MidRadius& sum, double factor, const MidRadius& term) {
         sum.middle += factor * term.middle;
         sum.radius += std::abs(factor) * term.radius;
     }
@@ -43,7 +45,7 @@ struct Ball {
 ///
 /// it maps x ± e into itself and contracts. Then X holds exactly one root, within spread e of x - correction.
 ///
-/// The sums are in `Range` and C is in `Number`: Ball and double, or Interval and Real.
+/// The sums are in `Range` and C is in `Number`: MidRadius and double, or Interval and Real.
 template <class Range, class Number>
 class Krawczyk {
 public:
@@ -122,7 +124,7 @@ private:
         if constexpr (std::is_same_v<Value, Range>) {
             for (std::size_t i = 0; i < n_; ++i) add_product(sums[i], inverse_[row * n_ + i], value);
         } else {
-            add_column(sums, row, Ball::term(value, equations_));
+            add_column(sums, row, MidRadius::term(value, equations_));
         }
     }
 
@@ -135,7 +137,7 @@ private:
             if (!units.empty()) mpfi_div_fr(entry, entry, units[i]);
             return entry.magnitude();
         } else {
-            return Ball::bound(std::abs(entry.middle - (i == j ? 1 : 0)) + entry.radius, equations_);
+            return MidRadius::bound(std::abs(entry.middle - (i == j ? 1 : 0)) + entry.radius, equations_);
         }
     }
 

@@ -67,7 +67,7 @@ bool Polisher::polish(std::vector<double>& x, std::span<const double> parameters
     // A step of 2^-30 leaves an error of about its square. At a multiple root each step is at least half of
     // the last.
     constexpr Convergence rule{
-        .most_steps = 32, .negligible = 0x1p-30, .gain = 0.45, .noise = 1e-5, .patience = 7};
+        .most_steps = 32, .negligible = 0x1p-30, .gain = 0.45, .noise = 1e-5, .grace_steps = 7};
     start_ = x;
     return iterate(rule, [&] {
         const StepSize size = step_from(x, parameters);

@@ -25,7 +25,7 @@ struct Convergence {
     double negligible = 0;   ///< A relative step this short is the last.
     double gain = HUGE_VAL;  ///< A step gains when it is shorter than this share of the one before.
     double noise = 0;        ///< A step this short that does not gain is rounding error, and the last.
-    int patience = 0;        ///< Of the first so many steps, a longer one need not gain.
+    int grace_steps = 0;     ///< Of the first so many steps, a longer one need not gain.
 };
 
 /// Newton's loop. `step()` moves the caller's point and returns its StepSize. True when it converged.
@@ -37,7 +37,7 @@ bool iterate(const Convergence& rule, const Step& step) {
         if (!std::isfinite(size.scaled)) return false;
         const bool gains = size.scaled < rule.gain * last.scaled || size.relative < rule.gain * last.relative;
         if (size.relative <= rule.negligible || (!gains && size.scaled < rule.noise)) return true;
-        if (!gains && count >= rule.patience) return false;
+        if (!gains && count >= rule.grace_steps) return false;
         last = size;
     }
     return false;

@@ -101,7 +101,7 @@ std::span<const double> ShownValues::at(const Root& root) try {
     precise.evaluate(box);
     values_.clear();
     for (std::size_t k = 0; k < precise.size(); ++k) {
-        const Enclosure& value = precise[k];
+        const DecoratedInterval& value = precise[k];
         values_.push_back(value.empty ? NAN : value.may_be_zero() ? 0 : value.range.middle().to_double());
     }
     return values_;

@@ -53,7 +53,7 @@ std::optional<double> precise_order(const Problem& problem, const Tape& formula,
     for (int step = 0; step < most_precise_steps && !stop.due(); ++step) {
         const auto next = enclose(formula, problem.parameters(), IntervalVector(x.begin(), x.end()),
                                   EdgeRule::assume_equal);
-        if (std::ranges::any_of(next, &Enclosure::empty)) break;
+        if (std::ranges::any_of(next, &DecoratedInterval::empty)) break;
         double length = -HUGE_VAL;
         for (std::size_t i = 0; i < x.size(); ++i) {
             const Real before = std::exchange(x[i], next[i].range.middle());

@@ -112,7 +112,7 @@ private slots:
                             std::clamp(random() % 3 == 0 ? std::round(inner) : inner, side.low, side.high));
                     }
                     const Real value = evaluate_precisely(tape, to_reals(x, 53), {}, 200).front();
-                    const Enclosure& enclosure = intervals[0];
+                    const DecoratedInterval& enclosure = intervals[0];
                     QVERIFY2(value.is_nan() == std::isnan(Evaluator(tape)(x, {}).front()), row.name.data());
                     QVERIFY2(value.is_nan() ? !enclosure.defined
                                             : !enclosure.empty && enclosure.range.contains(Interval(value)),

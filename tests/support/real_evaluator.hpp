@@ -52,7 +52,7 @@ inline RealVector by_intervals(const Tape& tape, std::span<const Real> unknowns,
     evaluator.evaluate(unknowns);
     RealVector outputs;
     for (std::size_t output = 0; output < evaluator.size(); ++output) {
-        const Enclosure& value = evaluator[output];
+        const DecoratedInterval& value = evaluator[output];
         outputs.push_back(value.empty || !value.range.is_bounded() ? Real(NAN, precision)
                                                                    : value.range.middle());
     }

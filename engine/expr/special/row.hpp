@@ -86,7 +86,7 @@ struct Query : Grades {
     Extent order_derivative(const Ball& bound, const Ball& reach) const;
 };
 
-/// Calls `function` with ever more precision, until its result has `bits` of its own or patience runs out.
+/// Calls `function` with ever more precision, until its result has `bits` of its own or the budget runs out.
 template <class Compute>
 Ball sharpened(slong bits, const Compute& function) {
     constexpr slong most_extra_bits = 1 << 14;

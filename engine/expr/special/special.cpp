@@ -128,9 +128,9 @@ bool has_edge(const Node& node, bool pole) {
     return !call.is_complex && row_of(call).gap && row_of(call).on_edge.has_value() != pole;
 }
 
-Edge edge_of(Graph& graph, const Node& node) {
+DomainEnd edge_of(Graph& graph, const Node& node) {
     const Row& row = row_of(Call::of(node.immediate));
-    return Edge{row.gap(Term(graph, node.args[1])).id(), row.on_edge};
+    return DomainEnd{row.gap(Term(graph, node.args[1])).id(), row.on_edge};
 }
 
 Grades enclose(int immediate, mpfi_srcptr order, mpfi_srcptr x, mpfi_srcptr y, bool is_point,

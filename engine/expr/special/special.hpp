@@ -66,16 +66,16 @@ NodeId add_call(Graph& graph, Call call, NodeId order, NodeId x, NodeId y = no_n
 Term chain_rule(const Chain& at);
 
 /// The closed edge of a function's domain, or its poles.
-struct Edge {
+struct DomainEnd {
     NodeId gap;                   ///< Zero there.
     std::optional<double> value;  ///< Absent at a pole.
 };
 /// Whether a node's function has poles, or else whether it has a closed edge.
 bool has_edge(const Node& node, bool pole);
 /// For a node that has one or the other, and has its arguments in `graph`.
-Edge edge_of(Graph& graph, const Node& node);
+DomainEnd edge_of(Graph& graph, const Node& node);
 
-/// What is known of a function over a box, with the meanings that `rootsweep::Enclosure` gives them.
+/// What is known of a function over a box, with the meanings that `rootsweep::DecoratedInterval` gives them.
 struct Grades {
     bool empty = false;
     bool defined = true;

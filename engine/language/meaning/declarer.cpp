@@ -188,7 +188,7 @@ std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) 
             fail(formula.root->span, "a range has real ends. Write a complex one as [-2, 2] x [-2, 2]");
         return number_of(value.re, formula.root->span);
     };
-    for (const Bounds& bounds : clause.ranges) {
+    for (const RangeSyntax& bounds : clause.ranges) {
         Range range{end_of(bounds.low), end_of(bounds.high), clause.log};
         // An imaginary range may span zero beside a 'log' real one, as it does under --complex.
         if (!ranges.empty() && range.low.value <= 0) range.log = false;

@@ -80,7 +80,7 @@ private:
     [[noreturn]] void refuse_circle(const Element& definition, Span span) const;
     long long to_whole(Value value, Span span);
     Value index_value(long long index);
-    std::pair<long long, long long> index_range(const Bounds& bounds, const Bindings& bindings,
+    std::pair<long long, long long> index_range(const RangeSyntax& bounds, const Bindings& bindings,
                                                 long long fewest);
     void check_turns(long long low, long long high, Span span) const;
     Value differentiate(Value value, NodeId leaf, long long order, Span span);

@@ -41,7 +41,7 @@ void Expander::check_turns(long long low, long long high, Span span) const {
         fail(span, "this range has more than {} values. Shorten it", fmt::group_digits(limits::nodes));
 }
 
-std::pair<long long, long long> Expander::index_range(const Bounds& bounds, const Bindings& bindings,
+std::pair<long long, long long> Expander::index_range(const RangeSyntax& bounds, const Bindings& bindings,
                                                       long long fewest) {
     const long long low = whole_number(*bounds.low.root, bindings);
     const long long high = bounds.high.root ? whole_number(*bounds.high.root, bindings) : low;
@@ -70,7 +70,7 @@ std::vector<std::string> Expander::names_of(const Target& target, const Bindings
     std::vector<std::pair<long long, long long>> ranges;
     std::vector<long long> indices;
     long long count = 1;
-    for (const Bounds& bounds : target.indices) {
+    for (const RangeSyntax& bounds : target.indices) {
         const auto [low, high] = ranges.emplace_back(index_range(bounds, bindings, 1));
         indices.push_back(low);
         if (shape && bounds.high.root) shape->push_back(high - low + 1);

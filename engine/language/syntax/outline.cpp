@@ -17,7 +17,7 @@ bool is_in_square_brackets(Tokens tokens) {
     return is_bracketed(tokens) && tokens.front().is("[");
 }
 
-Bounds read_index_range(Tokens tokens) {
+RangeSyntax read_index_range(Tokens tokens) {
     const Span span = span_of(tokens);
     const std::size_t dots = find_symbol(tokens, "..");
     if (dots == 0 || dots + 1 == tokens.size()) fail(span, "this range lacks an end. Write both, as in 1..n");
@@ -101,7 +101,7 @@ void read_values(Tokens tokens, Clause& clause) {
 }
 
 /// Reads `in [a, b]`, or `x [c, d]` after it.
-Bounds read_range(Tokens& tokens) {
+RangeSyntax read_range(Tokens& tokens) {
     const Span keyword = tokens.front().span;
     tokens = tokens.subspan(1);
     if (tokens.empty() || !tokens.front().is("[")) {

@@ -16,7 +16,7 @@ struct Formula {
 };
 
 /// `low..high`, or `[low, high]`. A single index has no tokens in `high`.
-struct Bounds {
+struct RangeSyntax {
     Formula low;
     Formula high;
     Span span;
@@ -24,13 +24,13 @@ struct Bounds {
 
 struct Loop {
     Token index;
-    Bounds bounds;
+    RangeSyntax bounds;
 };
 
 /// A name being declared: `x`, `u[1..n]`, `t[j, k]`.
 struct Target {
     Token name;
-    std::vector<Bounds> indices;
+    std::vector<RangeSyntax> indices;
     Span span;
 };
 
@@ -41,7 +41,7 @@ struct Clause {
     /// A declaration's value or list of values, the sides of an equation or a `next` line, or what is shown.
     std::vector<Formula> values;
     bool is_list = false;
-    std::vector<Bounds> ranges;
+    std::vector<RangeSyntax> ranges;
     bool log = false;
     bool periodic = false;
     Span span;

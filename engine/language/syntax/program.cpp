@@ -128,7 +128,7 @@ void Program::find_rate(Statement& statement) {
 void Program::parse(Statement& statement) {
     if (statement.kind == Kind::relation) find_rate(statement);
     Locals loop_indices;
-    const auto parse_bounds = [&](Bounds& bounds) {
+    const auto parse_bounds = [&](RangeSyntax& bounds) {
         parse(bounds.low, loop_indices);
         parse(bounds.high, loop_indices);
     };
@@ -138,11 +138,11 @@ void Program::parse(Statement& statement) {
     }
     for (Clause& clause : statement.clauses) {
         for (Target& target : clause.targets) {
-            for (Bounds& bounds : target.indices) parse_bounds(bounds);
+            for (RangeSyntax& bounds : target.indices) parse_bounds(bounds);
         }
         const Locals arguments(clause.arguments.begin(), clause.arguments.end());
         for (Formula& value : clause.values) parse(value, arguments.empty() ? loop_indices : arguments);
-        for (Bounds& bounds : clause.ranges) parse_bounds(bounds);
+        for (RangeSyntax& bounds : clause.ranges) parse_bounds(bounds);
     }
 }
 

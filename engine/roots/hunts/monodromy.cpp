@@ -21,7 +21,7 @@ namespace {
 
 constexpr double path_tolerance = 1e-3;
 /// In paths times `iteration_work`. It gives up after so much work in vain, within these numbers of loops.
-constexpr double patience = 2e6;
+constexpr double budget = 2e6;
 constexpr double fewest_loops_in_vain = 8;
 constexpr double most_loops_in_vain = 24;
 
@@ -113,7 +113,7 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
         std::vector<Root> roots = certified(table.roots());
         if (roots.empty()) return false;
         const double work = static_cast<double>(roots.size()) * iteration_work(problem);
-        if (in_vain >= std::clamp(patience / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
+        if (in_vain >= std::clamp(budget / work, fewest_loops_in_vain, most_loops_in_vain)) return true;
         // The roots that are missing are mostly like those that few starts reach.
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
         const auto centre = random_centre(explorer, roots[explorer.random().below(1 + roots.size() / 8)].x);

@@ -42,10 +42,10 @@ public:
         waiting.reserve(cells_.size());
         for (auto& [cell, suspect] : cells_) waiting.push_back(std::move(suspect));
         // More effort buys more looks only while they lead somewhere.
-        const std::size_t patience = 2 * affordable_looks(explorer_, 1);
+        const std::size_t budget = 2 * affordable_looks(explorer_, 1);
         const std::size_t together =
             std::min<std::size_t>(thread_count(explorer_.threads()), most_speculated);
-        for (std::size_t turn = 0, last = patience; turn < std::min(most, last) && !waiting.empty();) {
+        for (std::size_t turn = 0, last = budget; turn < std::min(most, last) && !waiting.empty();) {
             Points points;
             for (const std::size_t end = turn + together; turn < end && !waiting.empty(); ++turn) {
                 const auto best =
@@ -57,7 +57,7 @@ public:
             }
             const std::size_t known = explorer_.table().size();
             explorer_.examine(points);
-            if (explorer_.table().size() > known) last = turn + 2 * patience;
+            if (explorer_.table().size() > known) last = turn + 2 * budget;
         }
     }
 

@@ -19,7 +19,7 @@ public:
         if (!problem_.residuals().loops.empty()) return 0;  // An integral in high precision takes too long.
         if (!precise_) precise_.emplace(problem_.residuals(), problem_.parameters(), 128);
         precise_->evaluate(Box{{x, x}});
-        const Enclosure& precise = (*precise_)[0];
+        const DecoratedInterval& precise = (*precise_)[0];
         return precise.empty || precise.may_be_zero() ? 0 : mpfr_sgn(precise.range.low()) > 0 ? 1 : -1;
     }
 

@@ -110,7 +110,7 @@ private:
 
     std::optional<bool> meets_conditions() const {
         bool decided = true;
-        for (const Enclosure& truth :
+        for (const DecoratedInterval& truth :
              enclose(make_tape(system_.graph, system_.conditions), problem_.parameters(), box_)) {
             if (truth.empty || !truth.range.contains(1)) return false;
             decided = decided && truth.defined && truth.range.is_point();
@@ -123,8 +123,9 @@ private:
         Graph& graph = system_.graph;
         const std::vector<NodeId> of_conditions = graph.reachable(system_.conditions);
         const std::vector<NodeId> nodes = graph.reachable(residuals_of(system_, system_.conditions));
-        const std::vector<Enclosure> values = enclose(make_tape(graph, nodes), problem_.parameters(), box_);
-        const auto value = [&](NodeId id) -> const Enclosure& {
+        const std::vector<DecoratedInterval> values =
+            enclose(make_tape(graph, nodes), problem_.parameters(), box_);
+        const auto value = [&](NodeId id) -> const DecoratedInterval& {
             return values[std::ranges::lower_bound(nodes, id) - nodes.begin()];
         };
         rewrite(system_, [&](NodeId id, const Node& node) {

@@ -25,7 +25,7 @@ double residual_of(const Problem& problem, const Root& root) {
     const double residual = largest_residual(problem, root.x);
     if (std::isfinite(residual) || !root.precise) return residual;
     double largest = 0;
-    for (const Enclosure& value :
+    for (const DecoratedInterval& value :
          enclose(problem.residuals(), problem.parameters(), root.precise->limit.box, EdgeRule::assume_equal))
         largest = std::max(largest, std::abs(value.range.middle().to_double()));
     return std::min(largest, DBL_MAX);
@@ -36,7 +36,7 @@ bool proves_a_root(const Problem& problem, const Certificate& certificate, const
     if (problem.equation_count() == problem.unknown_count()) return true;
     const RealVector precise = to_reals(x, 1024);
     const IntervalVector point(precise.begin(), precise.end());
-    const auto is_zero = [](const Enclosure& value) {
+    const auto is_zero = [](const DecoratedInterval& value) {
         return value.defined && value.range.is_point() && value.may_be_zero();
     };
     return holds(certificate.enclosure, point) &&

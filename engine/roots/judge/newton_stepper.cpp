@@ -62,7 +62,7 @@ ScaledLinearization::ScaledLinearization(const Problem& problem, const IntervalE
     divisors.assign(count, Real(1));
     std::vector<double> widths(count, -HUGE_VAL);
     std::vector<bool> steep(count);
-    for_each_slope(problem, values, [&](int row, int column, const Enclosure& slope) {
+    for_each_slope(problem, values, [&](int row, int column, const DecoratedInterval& slope) {
         if (slope.empty || !slope.range.is_bounded()) {
             steep[row] = true;
             return;
@@ -72,7 +72,7 @@ ScaledLinearization::ScaledLinearization(const Problem& problem, const IntervalE
     });
     const std::vector<double> signs = generic_direction(count, 0);
     for (int i = 0; i < count; ++i) {
-        const Enclosure& residual = values[i];
+        const DecoratedInterval& residual = values[i];
         defined = defined && !residual.empty && residual.range.is_bounded();
         if (!defined) return;
         const bool exact = residual.range.is_point() && residual.may_be_zero();

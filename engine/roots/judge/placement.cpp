@@ -17,7 +17,7 @@ Box box_around(std::span<const double> x, double radius, std::span<const double>
 Placement place(const Problem& problem, const IntervalVector& root, bool ignore_box) {
     const Bits precision = root.front().precision();
     const auto truths = enclose(problem.conditions(), problem.parameters(), root, EdgeRule::assume_equal);
-    const auto fails = [](const Enclosure& truth) { return truth.empty || truth.may_be_zero(); };
+    const auto fails = [](const DecoratedInterval& truth) { return truth.empty || truth.may_be_zero(); };
     if (std::ranges::any_of(truths, fails)) return Placement::outside;
     Placement placement = Placement::inside;
     for (std::size_t i = 0; i < root.size() && !ignore_box; ++i) {

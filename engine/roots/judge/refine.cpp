@@ -8,7 +8,7 @@ namespace rootsweep {
 namespace {
 
 constexpr int most_iterations = 500;
-/// When precision or patience runs out, a limit known to fewer bits than this is no limit.
+/// When precision or the budget runs out, a limit known to fewer bits than this is no limit.
 constexpr double least_accuracy = 100;
 /// What remains after a step is the step times the multiplicity, so the box is this many bits wider.
 constexpr double margin_bits = 16;
@@ -217,7 +217,7 @@ bool Limit::meets(const Limit& other) const {
 
 void Limit::test(const Problem& problem) {
     holds = smooth = true;
-    for (const Enclosure& value :
+    for (const DecoratedInterval& value :
          enclose(problem.residuals(), problem.parameters(), box, EdgeRule::assume_equal)) {
         holds = holds && value.may_be_zero() && value.range.is_bounded();
         smooth = smooth && value.smooth;

@@ -1,3 +1,14 @@
+// What makes a simple root `certified`. Krawczyk's test (numeric/krawczyk.hpp) needs two things at a point x,
+// with C the inverse of the Jacobian J there:
+//
+//     the correction  C f(x),       whose rounding errors set how small the enclosure can be, and
+//     the spread      |I - C J(X)|  over a box X around x, which sets how large that box can be.
+//
+// The spread is always bounded in intervals of doubles. The correction is too at first, and then in more
+// digits if the enclosure is too wide to be placed or to give the last digit. C needs no rigour: a poor one
+// only fails the test. So does every other heuristic here, and a failure leaves the point to the ladder's
+// next rung.
+
 #include "roots/judge/regular.hpp"
 
 #include "base/interruption.hpp"
@@ -80,29 +91,35 @@ std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
 std::optional<Placement> RegularJudge::climb(Root& root, const JudgeOptions& options) {
     root.condition = polisher_.invert(test_.inverse());
     const bool has_box = correct_in_doubles() && find_box();
-    if (has_box) {
-        std::optional<Placement> placement = enclose(root, options);
-        if (placement == Placement::outside) return placement;
-        if (!options.to_last_digit) {
-            bool moved = false;
-            for (int i = 0; i < n_; ++i) {
-                if (holds_zero(root.enclosure[i])) moved = std::exchange(x_[i], 0) != 0 || moved;
-            }
-            if (moved)
-                placement = correct_in_doubles() && contracts() ? enclose(root, options) : std::nullopt;
-            for (int i = 0; i < n_; ++i)
-                root.x[i] = std::clamp(x_[i], root.enclosure[i].low, root.enclosure[i].high);
-            if (!placement) placement = placer_.on_face(root, varied_.bounds(), options.ignore_box);
-            if (placement && is_sharp(root)) return placement;
-        }
-    }
+    if (const auto placement = has_box ? place_in_doubles(root, options) : std::nullopt) return placement;
+    // The better correction has moved x, so the test must pass again.
     if (!correct_precisely() || !((has_box && contracts()) || find_box())) return std::nullopt;
+    return place_to_last_digit(root, options);
+}
+
+/// Doubles suffice for a root that is outside, and for a sharp one whose last digit is not wanted.
+std::optional<Placement> RegularJudge::place_in_doubles(Root& root, const JudgeOptions& options) {
+    std::optional<Placement> placement = enclose(root, options);
+    if (placement == Placement::outside) return placement;
+    if (options.to_last_digit) return std::nullopt;
+    // A coordinate that may be zero is tried as exactly zero, where the residual often has no rounding error.
+    bool moved = false;
+    for (int i = 0; i < n_; ++i) {
+        if (holds_zero(root.enclosure[i])) moved = std::exchange(x_[i], 0) != 0 || moved;
+    }
+    if (moved) placement = correct_in_doubles() && contracts() ? enclose(root, options) : std::nullopt;
+    for (int i = 0; i < n_; ++i) root.x[i] = std::clamp(x_[i], root.enclosure[i].low, root.enclosure[i].high);
+    if (!placement) placement = placer_.on_face(root, varied_.bounds(), options.ignore_box);
+    return is_sharp(root) ? placement : std::nullopt;
+}
+
+/// An enclosure across a range's end or around zero is settled by an exact root there, or else in MPFR.
+std::optional<Placement> RegularJudge::place_to_last_digit(Root& root, const JudgeOptions& options) {
     std::optional<Placement> placement = enclose(root, options);
     if (placement == Placement::outside || (placement && is_resolved(root, false))) return placement;
     if (const auto exact = placer_.on_face(root, varied_.bounds(), options.ignore_box)) placement = exact;
-    return placement == Placement::outside || (placement && is_resolved(root, true))
-               ? placement
-               : sharpen(root, placement, options);
+    if (placement == Placement::outside || (placement && is_resolved(root, true))) return placement;
+    return sharpen(root, placement, options);
 }
 
 bool RegularJudge::correct_in_doubles() {
@@ -116,7 +133,7 @@ bool RegularJudge::correct_in_double_doubles() {
     const std::span<const interval::Enclosure> residuals = (*long_residuals_)(x_);
     if (residuals.empty() || !test_.find_correction(residuals)) return false;
     for (int i = 0; i < n_; ++i) {
-        const Ball step = test_.correction()[i];
+        const MidRadius step = test_.correction()[i];
         if (step.radius > 0x1p-64 * std::max(std::abs(x_[i]), 0x1p-10 * polisher_.scales()[i])) return false;
     }
     return true;
@@ -148,7 +165,7 @@ bool RegularJudge::correct_precisely() {
 bool RegularJudge::contracts() {
     for (int i = 0; i < n_; ++i) {
         correction_[i] =
-            Ball::bound(std::abs(test_.correction()[i].middle) + test_.correction()[i].radius, n_);
+            MidRadius::bound(std::abs(test_.correction()[i].middle) + test_.correction()[i].radius, n_);
         largest_error_[i] = largest_enclosure * std::min(x_[i] - box_[i].low, box_[i].high - x_[i]);
     }
     return test_.contracts(correction_, largest_error_);
@@ -194,7 +211,7 @@ bool RegularJudge::narrow_small_unknowns() {
     bool narrowed = false;
     for (int i = 0; i < n_; ++i) {
         const double relative = widest_radius * std::abs(x_[i]);
-        const Ball step = test_.correction()[i];
+        const MidRadius step = test_.correction()[i];
         if (relative > radii_[i] / 16 || relative <= 0x1p20 * (std::abs(step.middle) + step.radius)) continue;
         radii_[i] = relative;
         narrowed = true;
@@ -208,8 +225,8 @@ std::optional<Placement> RegularJudge::enclose(Root& root, const JudgeOptions& o
     root.enclosure.resize(n_);
     root.unique_in = box_;
     for (int i = 0; i < n_; ++i) {
-        const Ball step = test_.correction()[i];
-        const double radius = Ball::bound(test_.error()[i] + step.radius, n_);
+        const MidRadius step = test_.correction()[i];
+        const double radius = MidRadius::bound(test_.error()[i] + step.radius, n_);
         root.x[i] = x_[i] - step.middle + 0.0;
         root.enclosure[i] = {std::nextafter(x_[i] - interval::above(step.middle + radius), -HUGE_VAL),
                              std::nextafter(x_[i] - interval::below(step.middle - radius), HUGE_VAL)};

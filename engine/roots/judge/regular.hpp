@@ -42,6 +42,8 @@ public:
 
 private:
     std::optional<Placement> climb(Root& root, const JudgeOptions& options);
+    std::optional<Placement> place_in_doubles(Root& root, const JudgeOptions& options);
+    std::optional<Placement> place_to_last_digit(Root& root, const JudgeOptions& options);
     bool correct_in_doubles();
     bool correct_in_double_doubles();
     bool correct_in_mpfi();
@@ -66,7 +68,7 @@ private:
     std::optional<DoubleDoubleEvaluator> long_residuals_;
     std::optional<IntervalEvaluator> precise_residuals_;
     Placer placer_;
-    Krawczyk<Ball, double> test_;
+    Krawczyk<MidRadius, double> test_;
 
     std::vector<double> x_;
     Box point_;

@@ -124,13 +124,13 @@ bool KnownRoots::holds_only(const Root& root, Box box) const {
     return holds_one_root_at_most(table_.problem(), box);
 }
 
-void KnownRoots::settle(Records& boxes, std::size_t patience, const Stop& stop) {
+void KnownRoots::settle(Records& boxes, std::size_t budget, const Stop& stop) {
     std::vector<std::span<const double>> waiting = smallest_first(boxes, table_.problem().system());
     std::erase_if(waiting, [&](std::span<const double> record) { return in_a_region(record); });
 
     std::vector<std::span<const double>> unsettled;
     std::size_t done = 0;
-    for (std::size_t group = patience; done < waiting.size() && !stop.due(); group *= 2) {
+    for (std::size_t group = budget; done < waiting.size() && !stop.due(); group *= 2) {
         const auto records = std::span(waiting).subspan(done, std::min(group, waiting.size() - done));
         const std::size_t roots_before = roots_.size();
         const std::vector<Label> labels = table_.examine(middles(records), stop);

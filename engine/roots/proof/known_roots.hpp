@@ -14,9 +14,9 @@ public:
     explicit KnownRoots(RootTable& table);
 
     /// Removes from `boxes` those that hold no root but a certified one. The smallest go to the table first,
-    /// since a box that closes in on a simple root shrinks far below the rest. It gives up after `patience`
+    /// since a box that closes in on a simple root shrinks far below the rest. It gives up after `budget`
     /// of them in a row have led nowhere.
-    void settle(Records& boxes, std::size_t patience, const Stop& stop);
+    void settle(Records& boxes, std::size_t budget, const Stop& stop);
 
     /// The certified roots' regions of uniqueness, as `interval::ProofArguments` wants them.
     const Records& regions() const { return regions_; }

@@ -34,7 +34,7 @@ bool holds_one_root_at_most(const Problem& problem, const Box& box) {
     });
     const Eigen::MatrixXd inverse = left_inverse(centre);
 
-    Krawczyk<Ball, double> test(problem, {});
+    Krawczyk<MidRadius, double> test(problem, {});
     test.inverse().assign(inverse.data(), inverse.data() + inverse.size());
     // Any e that the spread shrinks shows that its spectral radius is below 1.
     return test.find_spread(values) &&
