@@ -91,7 +91,8 @@ private:
             unit[column] = 1;
             for (int row = 0; const double slope : pushed(before, unit)) solver_.at(row++, column) = slope;
         }
-        return solver_.factor() ? solver_.log2_determinant() * std::numbers::ln2 : std::log(displacement);
+        return solver_.factor() ? solver_.determinant().log2_size * std::numbers::ln2
+                                : std::log(displacement);
     }
 
     Orbit& orbit_;

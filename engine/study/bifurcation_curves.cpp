@@ -143,7 +143,7 @@ private:
         if (curve.vertices.size() > 1) found_.curves.push_back(std::move(curve));
     }
 
-    CurveVertex described(const ExtendedSystem& system, const Scaled& u) {
+    CurveVertex described(ExtendedSystem& system, const Scaled& u) {
         CurveVertex vertex = system.vertex(u);
         if (vertex.frequency == 0) return vertex;
         if (!hopf_) hopf_.emplace(problem_);
