@@ -170,7 +170,7 @@ const int32_t* rootsweep_grid(const rootsweep_result* result, const char* layer,
 }
 
 size_t rootsweep_coordinate_count(const rootsweep_result* result) {
-    return result && result->problem ? result->problem->unknown_count() : 0;
+    return result && result->problem ? result->problem->system().listed().size() : 0;
 }
 
 size_t rootsweep_root_count(const rootsweep_result* result) {

@@ -49,7 +49,7 @@ void rootsweep_solver::Settings::run(const Request& request, rootsweep_result& r
         result.report->write_files();
     } catch (const Cancelled&) {
         // A solve has one set, even so.
-        if (std::holds_alternative<SolveRequest>(request)) result.arrays->add({}, SetOutcome{Outcome::limit});
+        if (std::holds_alternative<SolveRequest>(request)) result.arrays->add(problem, {Outcome::limit});
     } catch (const MachineError&) {
         engines->discard(device);
         throw;
@@ -72,7 +72,7 @@ rootsweep_solver::rootsweep_solver(Setup setup, std::string source_name, std::sh
                 .source_name = std::move(source_name),
                 .problem = Problem(settings_.setup.read(settings_.source_name)),
                 .engines = std::move(engines)},
-      unknown_names_(coordinate_names(settings_.problem.system())) {
+      unknown_names_(listed_names(settings_.problem.system())) {
     for (const Parameter& parameter : settings_.problem.system().parameters)
         parameter_names_.push_back(parameter.name);
 }
@@ -95,9 +95,10 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
         throw InputError(fmt::format("'{}' cannot be {}. Give a finite number", name, value));
     const std::scoped_lock lock(mutex_);
     const System& system = settings_.problem.system();
-    const bool is_constant = std::ranges::any_of(system.constants, [&](const Constant& constant) {
-        return constant.is_settable && system.unknowns[constant.unknown].name == name;
-    });
+    const bool is_constant =
+        system.unfolded && std::ranges::any_of(system.unfolded->constants, [&](const Constant& constant) {
+            return constant.is_settable && system.listed()[constant.unknown].name == name;
+        });
     if (is_constant) {
         std::erase_if(settings_.setup.set,
                       [&](const std::string& change) { return name_in(change) == name; });

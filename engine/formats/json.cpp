@@ -109,7 +109,8 @@ void JsonWriter::members(const Json& object) {
         const Json& value = member.value();
         if (value.is_array() && !value.empty() && value.front().is_structured()) {
             begin_list(member.key());
-            items(value.size(), 1, [&] { return [&](std::size_t item) { return value[item]; }; });
+            items(value.size(), 1,
+                  [&](auto... /*block*/) { return [&](std::size_t item) { return value[item]; }; });
         } else {
             end_list();
             sink_(fmt::format("{}\n  \"{}\": {}", std::exchange(has_members_, true) ? ',' : '{', member.key(),
@@ -118,10 +119,11 @@ void JsonWriter::members(const Json& object) {
     }
 }
 
-void JsonWriter::items(std::size_t count, int threads,
-                       const std::function<std::function<Json(std::size_t)>()>& start_block) {
+void JsonWriter::items(
+    std::size_t count, int threads,
+    const std::function<std::function<Json(std::size_t)>(std::size_t, std::size_t)>& start_block) {
     write_in_order(sink_, count, threads, [&](std::string& text, std::size_t first, std::size_t last) {
-        const std::function<Json(std::size_t)> make = start_block();
+        const std::function<Json(std::size_t)> make = start_block(first, last);
         for (std::size_t item = first; item < last; ++item)
             text.append(has_items_ || item > 0 ? ",\n    " : "\n    ").append(one_line(make(item)));
     });

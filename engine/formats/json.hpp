@@ -80,10 +80,10 @@ public:
     void finish();
     bool has_begun() const { return has_members_; }
 
-    /// Adds the items of the open list that are numbered below `count`. `start_block` is called on several
-    /// threads, and returns a function that makes some of them.
+    /// Adds the items of the open list that are numbered below `count`. `start_block(first, last)` is called
+    /// on several threads, and returns a function that is then called for each of those items in turn.
     void items(std::size_t count, int threads,
-               const std::function<std::function<Json(std::size_t)>()>& start_block);
+               const std::function<std::function<Json(std::size_t)>(std::size_t, std::size_t)>& start_block);
 
 private:
     void end_list();

@@ -9,6 +9,7 @@
 #include "language/meaning/objective_reader.hpp"
 #include "language/paste/advice.hpp"
 #include "model/conservation.hpp"
+#include "model/constants.hpp"
 #include "model/limits.hpp"
 #include "model/periods.hpp"
 
@@ -59,6 +60,9 @@ public:
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
         note_constants();
         system_.notes = source_.notes();
+        fold_constants(system_, objective_.formulas());
+        if (std::ssize(system_.unknowns) > limits::unknowns)
+            declarer_.refuse_unknown(system_.unknowns[limits::unknowns].name);
         check_periods(system_, !objective_.is_empty());
         objective_.is_empty() ? apply_conservation_laws(system_) : objective_.finish(program_);
         return std::move(system_);

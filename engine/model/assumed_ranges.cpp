@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/constants.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -39,21 +38,12 @@ void widen(Range& range, double value, double room) {
     end = Number{round_beyond(std::clamp(room * value, -farthest, farthest))};
 }
 
-bool rests_on_assumed_range(const Problem& problem, int unknown) {
-    const System& system = problem.system();
-    const Constant* constant = constant_of(system, unknown);
-    if (!constant) return system.unknowns[unknown].range_is_assumed;
-    const Tape tape = make_tape(system.graph, {&constant->value, 1});
-    return !is_well_inside(Evaluator(tape)({}, problem.parameter_values()).front(),
-                           system.unknowns[unknown].range);
-}
-
 std::string assumed_ranges(const Problem& problem) {
     constexpr int most_named = 8;
     std::vector<std::pair<std::string, std::vector<std::string>>> names_by_range;
     for (int position = 0; position < problem.unknown_count(); ++position) {
-        if (!rests_on_assumed_range(problem, position)) continue;
         const Unknown& unknown = problem.system().unknowns[position];
+        if (!unknown.range_is_assumed) continue;
         const std::string range = range_text(unknown.range);
         auto group = std::ranges::find(names_by_range, range, [](const auto& pair) { return pair.first; });
         if (group == names_by_range.end()) group = names_by_range.insert(group, {range, {}});

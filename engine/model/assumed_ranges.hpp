@@ -11,9 +11,6 @@ namespace rootsweep {
 /// Unless the range holds `value` well inside, moves its end to a round number beyond `room` times that.
 void widen(Range& range, double value, double room = 1);
 
-/// Whether a search could miss a root because of a range that the text does not give.
-bool rests_on_assumed_range(const Problem& problem, int unknown);
-
 /// "x, y in [-10, 10]", for all such ranges. Empty when there are none.
 std::string assumed_ranges(const Problem& problem);
 

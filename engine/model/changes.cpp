@@ -70,7 +70,9 @@ bool same_meaning(const Problem& one, const Problem& other, std::span<const int>
                               &Equation::rate_of) &&
            std::ranges::equal(first.conserved, second.conserved, {}, &ConservedQuantity::text,
                               &ConservedQuantity::text) &&
-           std::ranges::equal(first.shown, second.shown, {}, label, label) && one.shown() == other.shown();
+           std::ranges::equal(first.shown, second.shown, {}, label, label) && one.shown() == other.shown() &&
+           std::ranges::equal(first.listed(), second.listed(), {}, &Unknown::name, &Unknown::name) &&
+           one.constants() == other.constants();
 }
 
 }  // namespace rootsweep

@@ -411,9 +411,4 @@ void apply_conservation_laws(System& system) {
     }
 }
 
-void undo_conservation_laws(System& system) {
-    if (!system.written_equations.empty()) system.equations = std::exchange(system.written_equations, {});
-    system.conserved.clear();
-}
-
 }  // namespace rootsweep

@@ -13,7 +13,4 @@ namespace rootsweep {
 /// square, and adds a note on either. The dependence is found in exact arithmetic.
 void apply_conservation_laws(System& system);
 
-/// Brings back the equations as they were written.
-void undo_conservation_laws(System& system);
-
 }  // namespace rootsweep

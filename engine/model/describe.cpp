@@ -53,10 +53,11 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     std::vector<std::string> parameters;
     std::vector<std::string> equations;
     std::vector<std::string> shown;
-    for (const Unknown& unknown : system.unknowns) {
+    const System& as_read = system.unfolded ? *system.unfolded : system;
+    for (const Unknown& unknown : as_read.unknowns) {
         if (unknown.part != Part::imaginary)
             unknowns.push_back(
-                unknown_text(system, unknown, unknown.part == Part::real ? &unknown + 1 : nullptr));
+                unknown_text(as_read, unknown, unknown.part == Part::real ? &unknown + 1 : nullptr));
     }
     for (const Parameter& parameter : system.parameters) {
         parameters.push_back(parameter.name + " = " + print_number(parameter.value));
@@ -69,7 +70,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
             parameters.back() +=
                 " in " + range_text(*parameter.range) + (parameter.range->log ? ", log" : "");
     }
-    for (const Equation& equation : system.equations_as_written()) {
+    for (const Equation& equation : as_read.equations_as_written()) {
         if (equation.part != Part::imaginary)
             equations.push_back(equation.text + (equation.part == Part::real ? " (complex)" : ""));
     }

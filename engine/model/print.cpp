@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "expr/special/special.hpp"
-#include "model/constants.hpp"
 #include "model/objective.hpp"
 
 namespace rootsweep {
@@ -413,7 +412,6 @@ std::string point_text(const System& system, std::span<const double> x) {
     std::size_t named = 0;
     std::string text;
     for (std::size_t i = 0; i < x.size(); ++i) {
-        if (constant_of(system, static_cast<int>(i)) && system.constants.size() < x.size()) continue;
         if (system.unknowns[i].part == Part::imaginary) {
             text += fmt::format("{:+.6g}i", x[i]);
         } else if (named++ >= most_named) {

@@ -31,6 +31,9 @@ Problem::Problem(System system) {
         outputs.insert(outputs.end(), {shown.real, shown.imaginary});
     std::erase(outputs, no_node);
     shared.shown = make_tape(graph, outputs);
+    outputs.clear();
+    for (const Constant& constant : shared.system.constants) outputs.push_back(constant.value);
+    shared.constants = make_tape(graph, outputs);
 
     std::vector<Number> values;
     for (const Parameter& parameter : shared.system.parameters) values.push_back(parameter.value);

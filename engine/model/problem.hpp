@@ -45,6 +45,8 @@ public:
     const Tape& conditions() const { return shared_->conditions; }
     /// Outputs: each `show` value, a complex one as its real part and then its imaginary part.
     const Tape& shown() const { return shared_->shown; }
+    /// Outputs: the value of each of `System::constants`.
+    const Tape& constants() const { return shared_->constants; }
 
     /// Equal for problems that differ only by `with_parameters` and `with_data`.
     std::shared_ptr<const void> identity() const { return shared_; }
@@ -58,6 +60,7 @@ private:
         Tape linearization;
         Tape conditions;
         Tape shown;
+        Tape constants;
         std::shared_ptr<Derived> derived;
     };
 

@@ -58,10 +58,10 @@ struct Equation {
     int line = 0;
 };
 
-/// An unknown that an equation sets, as in `k = 14`. constants.hpp says what follows from that.
+/// A name that an equation sets, as in `k = 14`. constants.hpp says what follows from that.
 struct Constant {
-    int unknown = 0;
-    int equation = 0;
+    int unknown = 0;           ///< Its position among the listed unknowns.
+    int equation = 0;          ///< Among those of the unfolded system.
     NodeId written = no_node;  ///< Its value, which may use the constants before it.
     NodeId value = no_node;    ///< The same with theirs put in, so that it holds no unknown.
     bool is_settable = true;   ///< False if it follows a declared parameter.
@@ -111,8 +111,9 @@ struct System {
     bool is_map = false;  ///< The text has `next` lines alone. The equations are those of its fixed points.
     std::vector<Shown> shown;
     std::vector<Constant> constants;
-    std::vector<NodeId> written_residuals;  ///< Before the constants were put in. Empty without constants.
-    std::vector<std::string> notes;         ///< What was assumed while reading, for the user to see.
+    /// As it was read, with an unknown and an equation for each constant. Null without constants.
+    std::shared_ptr<const System> unfolded;
+    std::vector<std::string> notes;  ///< What was assumed while reading, for the user to see.
     std::vector<ConservedQuantity> conserved;
     /// All of the text's equations, if `equations` leaves out some that follow from the others.
     std::vector<Equation> written_equations;
@@ -120,6 +121,8 @@ struct System {
     /// none.
     std::shared_ptr<const Objective> objective;
 
+    /// The unknowns that results list: those that are solved for, with the constants in their places.
+    const std::vector<Unknown>& listed() const { return unfolded ? unfolded->unknowns : unknowns; }
     const std::vector<Equation>& equations_as_written() const {
         return written_equations.empty() ? equations : written_equations;
     }

@@ -1,14 +1,11 @@
 // What the Python package calls besides rootsweep.h. It is private to the package, and may change.
 
-#include <algorithm>
-
 #include "api/boundary.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "base/file.hpp"
 #include "cli/devices.hpp"
 #include "model/objective.hpp"
 #include "python/columns.hpp"
-#include "report/view.hpp"
 #include "task/request.hpp"
 
 using namespace rootsweep;
@@ -53,7 +50,7 @@ ROOTSWEEP_API void rootsweep_python_watch(rootsweep_solver* solver,
 }
 
 ROOTSWEEP_API rootsweep_status rootsweep_python_batch(rootsweep_solver* solver, const char* request,
-                                                      const Rows* rows, int from_guess,
+                                                      const BatchColumns* rows, int from_guess,
                                                       rootsweep_result** result) {
     return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
         const Arguments arguments = read_json_request(request).second;
@@ -70,32 +67,24 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_batch(rootsweep_solver* solver, 
 ROOTSWEEP_API rootsweep_status rootsweep_python_text(const rootsweep_result* result, TextReceiver receive) {
     return guarded([&] {
         const auto* batch = dynamic_cast<const BatchReport*>(result->report.get());
-        receive((batch ? batch->totals.text() : result->report ? result->report->text() : "").c_str());
+        receive((batch            ? batch->totals.text(batch->nouns)
+                 : result->report ? result->report->text()
+                                  : "")
+                    .c_str());
     });
-}
-
-/// Writes for each set the first set that has the same outcome, whose name `rootsweep_outcome` gives.
-ROOTSWEEP_API void rootsweep_python_outcomes(const rootsweep_result* result, std::size_t* first_alike) {
-    std::vector<std::pair<const char*, std::size_t>> seen;
-    for (std::size_t set = 0; set < result->arrays->outcomes.size(); ++set) {
-        const char* const name = name_of(result->arrays->outcomes[set]).data();
-        const auto known = std::ranges::find(seen, name, &decltype(seen)::value_type::first);
-        first_alike[set] = known != seen.end() ? known->second : seen.emplace_back(name, set).second;
-    }
 }
 
 ROOTSWEEP_API rootsweep_status rootsweep_python_coordinates(const rootsweep_result* result,
                                                             TextReceiver receive) {
     return guarded([&] {
-        for (const std::string& name : coordinate_names(result->problem.value().system()))
-            receive(name.c_str());
+        for (const std::string& name : listed_names(result->problem.value().system())) receive(name.c_str());
     });
 }
 
-ROOTSWEEP_API rootsweep_status rootsweep_python_columns(const rootsweep_result* result,
+ROOTSWEEP_API rootsweep_status rootsweep_python_columns(const rootsweep_result* result, const char* names,
                                                         ColumnReceiver receive) {
     return guarded([&] {
-        if (result->report) hand_over_columns(*result->arrays, *result->report, receive);
+        if (result->report) hand_over_columns(*result->report, names, receive);
     });
 }
 
@@ -124,15 +113,10 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_data_columns(const rootsweep_sol
     });
 }
 
-/// The words of "status", "outcome", "fit" or "stability", in the order of their codes.
+/// The words of "status", "outcome", "fit" or "orbit", in the order of their codes.
 ROOTSWEEP_API rootsweep_status rootsweep_python_words(const char* kind, TextReceiver receive) {
     return guarded([&] {
         const std::string_view wanted = kind;
-        if (wanted == "stability") {
-            for (int code = 0; code <= static_cast<int>(Stability::marginal); ++code)
-                receive(std::string(name_of(static_cast<Stability>(code))).c_str());
-            return;
-        }
         for (const std::string_view word : wanted == "status" ? names_of<Status>()
                                            : wanted == "fit"  ? names_of<FitOutcome>()
                                            : wanted == "orbit"

@@ -1,22 +1,20 @@
 #include "python/columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "model/objective.hpp"
 #include "report/fit_curve.hpp"
-#include "report/root_values.hpp"
-#include "report/view.hpp"
-#include "roots/trace.hpp"
 
 namespace rootsweep::python {
 namespace {
 
 /// `usual` fills the columns that are null.
 std::vector<double> interleaved(const std::vector<const double*>& columns, std::size_t count,
-                                const std::vector<double>& usual) {
+                                std::span<const double> usual) {
     std::vector<double> all(count * columns.size());
     for (std::size_t k = 0; k < columns.size(); ++k) {
         for (std::size_t row = 0; row < count; ++row)
@@ -25,35 +23,22 @@ std::vector<double> interleaved(const std::vector<const double*>& columns, std::
     return all;
 }
 
-void hand_over_details(const RootArrays& arrays, const Report& report, ColumnReceiver receive) {
-    const Problem& problem = report.problem;
-    std::vector<std::string> names = value_names(problem.system());
-    names.erase(names.begin(), names.begin() + problem.unknown_count());
-    const bool dynamic = has_dynamics(problem.system());
-    if (names.empty() && !dynamic) return;
+/// One column, as doubles.
+struct Gathered {
+    std::vector<double> values;
+    std::vector<std::string> words;
 
-    const std::size_t roots = arrays.verdicts.size();
-    std::vector<double> shown(names.size() * roots);
-    std::vector<double> stability(roots, -1);
-    for_each_block(arrays.outcomes.size(), report.threads, [&](std::size_t first, std::size_t last) {
-        const ParameterSets sets = arrays.sets(first, last - first);
-        ShownValues values(problem);
-        std::size_t set = 0;
-        std::size_t position = arrays.offsets[first];
-        for (const PointResult& result : arrays.results(problem, first, last - first)) {
-            values.set_parameters(sets.varied, sets[set++], sets.as_decimals);
-            for (const PointRoot& root : result.roots) {
-                const std::span<const double> own = values.at(root);
-                for (std::size_t k = 0; k < own.size(); ++k) shown[k * roots + position] = own[k];
-                if (root.spectrum) stability[position] = static_cast<int>(root.spectrum->stability);
-                ++position;
-            }
+    void add(const Cell& cell) {
+        if (const auto* text = std::get_if<std::string>(&cell)) {
+            values.push_back(static_cast<double>(std::ranges::find(words, *text) - words.begin()));
+            if (values.back() == static_cast<double>(words.size())) words.push_back(*text);
+        } else if (const auto* count = std::get_if<std::int64_t>(&cell)) {
+            values.push_back(static_cast<double>(*count));
+        } else {
+            values.push_back(std::holds_alternative<double>(cell) ? std::get<double>(cell) : NAN);
         }
-    });
-    for (std::size_t k = 0; k < names.size(); ++k)
-        receive("show", names[k].c_str(), shown.data() + k * roots, roots);
-    if (dynamic) receive("stability", "stability", stability.data(), roots);
-}
+    }
+};
 
 /// A model of one column is drawn smoothly against it. Any other is drawn at the rows, against their numbers.
 void hand_over_line(const Problem& problem, const Minimum& best, std::size_t position, int number,
@@ -72,7 +57,7 @@ void hand_over_line(const Problem& problem, const Minimum& best, std::size_t pos
         std::vector<double> values(points.size());
         std::ranges::transform(points, values.begin(),
                                [&](const FittedPoint& point) { return std::invoke(value_of, point); });
-        receive(fmt::format("{} {}", kind, number).c_str(), name.c_str(), values.data(), values.size());
+        receive(fmt::format("{} {}", kind, number).c_str(), name.c_str(), values.data(), values.size(), "");
     };
     const std::string name = is_smooth ? objective.sources[line.table].names[used.front()] : "row";
     const auto across = [&](const FittedPoint& point) {
@@ -111,9 +96,9 @@ void hand_over_curves(const SolveReport& report, ColumnReceiver receive) {
     }
 }
 
-BatchArrays::BatchArrays(const Rows& rows, const Problem& problem, bool from_guess)
+BatchArrays::BatchArrays(const BatchColumns& rows, const Problem& problem, bool from_guess)
     : count_(rows.count), from_guess_(from_guess) {
-    const std::vector<std::string> unknowns = coordinate_names(problem.system());
+    const std::vector<std::string> unknowns = listed_names(problem.system());
     const std::vector<Parameter>& parameters = problem.system().parameters;
     std::vector<const double*> value_columns;
     std::vector<const double*> guess_columns(unknowns.size());
@@ -131,8 +116,9 @@ BatchArrays::BatchArrays(const Rows& rows, const Problem& problem, bool from_gue
         }
     }
     values_ = interleaved(value_columns, count_, {});
-    if (varied_.size() < rows.column_count)
-        starts_ = interleaved(guess_columns, count_, starting_guess(problem));
+    if (varied_.size() == rows.column_count) return;
+    const std::vector<double> guess = starting_guess(problem);
+    starts_ = interleaved(guess_columns, count_, numbers_in(RootValues(problem).listed(as_cell(guess))));
 }
 
 ArrayBatchRequest BatchArrays::request() const {
@@ -140,15 +126,21 @@ ArrayBatchRequest BatchArrays::request() const {
             varied_, from_guess_};
 }
 
-void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive) {
-    const ParameterSets sets = arrays.sets(0, arrays.outcomes.size());
-    std::vector<double> column(sets.count);
-    for (std::size_t k = 0; k < sets.varied.size(); ++k) {
-        for (std::size_t set = 0; set < sets.count; ++set) column[set] = sets[set][k];
-        receive("parameter", report.problem.system().parameters[sets.varied[k]].name.c_str(), column.data(),
-                sets.count);
+void hand_over_columns(const Report& report, std::string_view names, ColumnReceiver receive) {
+    ResultTable flat;
+    std::vector<Gathered> gathered;
+    report.give_table([&](const ResultTable& part) {
+        flat = part.pick(names).split();
+        gathered.resize(flat.columns.size());
+        for (std::size_t row = 0; row < flat.size; ++row) {
+            for (std::size_t k = 0; k < gathered.size(); ++k) gathered[k].add(flat.columns[k].read(row));
+        }
+    });
+    for (std::size_t k = 0; k < gathered.size(); ++k) {
+        const auto& [values, words] = gathered[k];
+        receive(flat.columns[k].name.c_str(), flat.columns[k].title.c_str(), values.data(), values.size(),
+                fmt::to_string(fmt::join(words, "\n")).c_str());
     }
-    hand_over_details(arrays, report, receive);
 }
 
 }  // namespace rootsweep::python

@@ -3,13 +3,12 @@
 // A study's table as columns of doubles, on its way from Python and back.
 
 #include "task/batch.hpp"
-#include "task/root_arrays.hpp"
 #include "task/solve.hpp"
 
 namespace rootsweep::python {
 
 /// Columns that are named after unknowns are guesses, as in a batch's file.
-struct Rows {
+struct BatchColumns {
     const char* const* names;
     const double* const* columns;
     std::size_t column_count;
@@ -20,7 +19,7 @@ struct Rows {
 class BatchArrays {
 public:
     /// Throws InputError.
-    BatchArrays(const Rows& rows, const Problem& problem, bool from_guess);
+    BatchArrays(const BatchColumns& rows, const Problem& problem, bool from_guess);
 
     /// It points into this.
     ArrayBatchRequest request() const;
@@ -33,11 +32,12 @@ private:
     std::vector<double> starts_;
 };
 
-using ColumnReceiver = void (*)(const char* kind, const char* name, const double* values, std::size_t count);
+/// `words` has a line for each text in the column, whose values are then the numbers of those lines.
+using ColumnReceiver = void (*)(const char* kind, const char* title, const double* values, std::size_t count,
+                                const char* words);
 
-/// Each "parameter" has a value for each set. Each "show" value and the code of the "stability", or -1, have
-/// one for each root.
-void hand_over_columns(const RootArrays& arrays, const Report& report, ColumnReceiver receive);
+/// Those of the report's table that `names` picks, a list as a column for each part. An absent cell is NaN.
+void hand_over_columns(const Report& report, std::string_view names, ColumnReceiver receive);
 
 /// For line N of a fit at its best minimum, "rows N" are a column to draw across, the data and sigma. "curve
 /// N" are that column, the model and its band. Nothing is handed over for anything but a single fit.

@@ -8,7 +8,8 @@
 #include "base/file.hpp"
 #include "formats/numbers.hpp"
 #include "formats/text_table.hpp"
-#include "report/view.hpp"
+#include "report/attractor_json.hpp"
+#include "report/summary_json.hpp"
 
 namespace rootsweep {
 namespace {
@@ -22,7 +23,8 @@ std::string percent(double share) {
                                          : fmt::format("{:.2f}%", 100 * share);
 }
 
-std::string multipliers_text(const Attractor& attractor, int digits) {
+std::string multipliers_text(const Attractor& attractor) {
+    constexpr int digits = 4;
     constexpr std::size_t most = 4;
     std::vector<std::string> texts;
     for (const std::complex<double> value : attractor.multipliers) {
@@ -37,30 +39,35 @@ std::string multipliers_text(const Attractor& attractor, int digits) {
     return fmt::to_string(fmt::join(texts, ", "));
 }
 
-std::vector<std::string> exact_row(const Attractor& attractor, double share) {
-    std::vector<std::string> row{
-        std::string(name_of(attractor.kind)), exact_text(share), std::to_string(attractor.hits),
-        attractor.kind == Kind::cycle ? exact_text(attractor.period) : "", exact_text(attractor.lyapunov)};
-    for (std::size_t i = 0; i < attractor.x.size(); ++i)
-        row.insert(row.end(), {exact_text(attractor.x[i]), exact_text(attractor.range[i].low),
-                               exact_text(attractor.range[i].high)});
-    return row;
+std::string remark_on(const Attractor& attractor) {
+    const std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
+    if (attractor.is_in_box) return remark;
+    return remark + (attractor.kind == Kind::point ? ", outside the box" : ", leaves the box");
 }
 
-std::vector<std::string> reading_row(const Attractor& attractor, double share, std::size_t coordinates) {
-    std::vector<std::string> row{std::string(name_of(attractor.kind)), percent(share)};
-    for (std::size_t i = 0; i < coordinates; ++i) {
-        const auto [low, high] = attractor.range[i];
-        row.push_back(attractor.kind == Kind::point ? rounded_text(low)
-                                                    : rounded_text(low, 5) + " to " + rounded_text(high, 5));
-    }
-    std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
-    if (!attractor.is_in_box)
-        remark += attractor.kind == Kind::point ? ", outside the box" : ", leaves the box";
-    row.insert(row.end(), {attractor.kind == Kind::cycle ? rounded_text(attractor.period, 9) : "",
-                           rounded_text(attractor.lyapunov, attractor.kind == Kind::other ? 3 : 4),
-                           multipliers_text(attractor, 4), remark});
-    return row;
+/// Each listed coordinate and then the ends of its range.
+ResultTable::Column exact_extents(const SharedValues& values, const Census& census) {
+    std::vector<ListPart> parts;
+    for (const std::string& name : listed_names(values->problem.system()))
+        parts.insert(parts.end(), {{name}, {"min " + name}, {"max " + name}});
+    const auto read = [values](const Attractor& attractor) {
+        const Cell point = values->listed(as_cell(attractor.x));
+        const Cell box = values->listed(as_cell(attractor.range));
+        Numbers all;
+        for (const double* ends = numbers_in(box).data(); const double x : numbers_in(point))
+            all.values.insert(all.values.end(), {x, *ends++, *ends++});
+        return all;
+    };
+    return {.name = "extents", .read = reader_of(census.attractors)(read), .parts = parts};
+}
+
+std::vector<std::string> ranges_text(const Attractor& attractor) {
+    std::vector<std::string> texts;
+    for (const auto [low, high] : attractor.range)
+        texts.push_back(attractor.kind == Kind::point
+                            ? rounded_text(low)
+                            : rounded_text(low, 5) + " to " + rounded_text(high, 5));
+    return texts;
 }
 
 std::string kinds_text(const Census& census) {
@@ -92,35 +99,48 @@ std::string_view orbit_phrase(Outcome outcome) {
     return phrases[static_cast<std::size_t>(outcome)];
 }
 
-TextRows attractor_rows(const System& system, const Census& census, bool exact) {
+ResultTable attractor_columns(const SharedValues& values, const Census& census) {
+    ResultTable table = attractor_members(census);
+    for (ResultTable::Column& column : table.columns) {
+        if (column.name == "x" || column.name == "range")
+            column = listed_column(values, column.name, column.read);
+        if (column.name == "share") column.format = percent;
+    }
+    return table;
+}
+
+TextRows attractor_rows(const SharedValues& values, const Census& census, bool exact) {
+    // A solver's cycles count down, as in its pictures.
+    const int sign = census.kind == DynamicalSystem::Kind::solver ? -1 : 1;
     constexpr std::size_t most_coordinates = 6;
-    std::vector<std::string> names = coordinate_names(system);
-    TextRows rows{{"#", "kind", "share"}};
-    std::vector<std::string>& titles = rows.front();
-    if (exact) {
-        titles.insert(titles.end(), {"hits", "period", "lyapunov"});
-        for (const std::string& name : names)
-            titles.insert(titles.end(), {name, "min " + name, "max " + name});
-    } else {
-        names.resize(std::min(names.size(), most_coordinates));
-        titles.insert(titles.end(), names.begin(), names.end());
-        titles.insert(titles.end(), {"period", "lyapunov", "multipliers", "status"});
-    }
-    for (const Attractor& attractor : census.attractors) {
-        const double share = census.share(attractor);
-        std::vector<std::string> row =
-            exact ? exact_row(attractor, share) : reading_row(attractor, share, names.size());
-        row.insert(row.begin(),
-                   (census.kind == DynamicalSystem::Kind::solver ? "-" : "") + std::to_string(rows.size()));
-        rows.push_back(std::move(row));
-    }
-    for (std::size_t column = rows.front().size(); !exact && column-- > 0;) {
-        if (std::any_of(rows.begin() + 1, rows.end(), [&](const auto& row) { return !row[column].empty(); }))
-            continue;
-        for (std::vector<std::string>& row : rows)
-            row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-    }
-    return rows;
+    const auto of = reader_of(census.attractors);
+    const auto exponent = [](const Attractor& one) {
+        return rounded_text(one.lyapunov, one.kind == Kind::other ? 3 : 4);
+    };
+    ResultTable table = attractor_columns(values, census);
+    table.add({{"#", [sign](std::size_t row) { return sign * static_cast<std::int64_t>(row + 1); }},
+               exact_extents(values, census),
+               {.name = "range/words",
+                .read = of(ranges_text),
+                .parts = parts_of(values->problem.system().unknowns)},
+               {"lyapunov/words", of(exponent)},
+               {"multipliers/words", of(multipliers_text)},
+               {"status/words", of(remark_on)}});
+    if (exact)
+        return table.pick("#, kind, share, hits, period, lyapunov, extents").rows(ResultTable::Style::exact);
+    return without_blank_columns(
+        table.pick("#, kind, share, range/words, period, lyapunov/words, multipliers/words, status/words")
+            .narrowed(most_coordinates)
+            .rows());
+}
+
+Json census_json(const SharedValues& values, const Census& census) {
+    Json json{{"attractors", attractor_columns(values, census).json()}};
+    if (census.kind == DynamicalSystem::Kind::solver) return json;
+    Json& orbits = json["orbits"] = {{"starts", census.starts()}};
+    orbits.update(outcomes_json(census.tally.outcomes, orbit_outcomes));
+    if (!counts_steps(census)) orbits["stiff"] = census.is_stiff;
+    return json;
 }
 
 std::string census_conclusion(const Census& census) {
@@ -160,14 +180,13 @@ std::string census_conclusion(const Census& census) {
            "could have gone unseen.";
 }
 
-std::string census_text(const System& system, const Census& census) {
+std::string census_text(const SharedValues& values, const Census& census) {
     const bool is_solver = census.kind == DynamicalSystem::Kind::solver;
-    if (census.attractors.empty())
-        return is_solver ? "No cycle of the method was found.\n\n"
-                         : "No attractor was found.\n" + census_conclusion(census) + "\n\n";
+    if (census.attractors.empty() && is_solver) return "No cycle of the method was found.\n\n";
+    if (census.attractors.empty()) return "No attractor was found.\n" + census_conclusion(census) + "\n\n";
     return fmt::format("{}{}\n\n{}{}\n\n", counted(census.attractors.size(), "attractor"),
                        is_solver ? " of the method, besides the roots" : "",
-                       shortened_table(attractor_rows(system, census, false)), census_conclusion(census));
+                       shortened_table(attractor_rows(values, census, false)), census_conclusion(census));
 }
 
 std::string census_along_text(const std::string& parameter, std::span<const CensusAt> along) {
@@ -197,13 +216,15 @@ std::string census_along_text(const std::string& parameter, std::span<const Cens
     return shortened_table(std::move(rows));
 }
 
-void write_census_csv(const std::string& path, const System& system, const std::string& parameter,
+void write_census_csv(const std::string& path, const Problem& problem, int parameter,
                       std::span<const CensusAt> along) {
-    TextRows rows = attractor_rows(system, {}, true);
+    const auto values = std::make_shared<RootValues>(problem);
+    TextRows rows = attractor_rows(values, {}, true);
     rows.front().front() = "track";
-    rows.front().insert(rows.front().begin(), parameter);
+    rows.front().insert(rows.front().begin(), problem.system().parameters[parameter].name);
     for (const CensusAt& at : along) {
-        TextRows own = attractor_rows(system, at.census, true);
+        values->set_parameters({&parameter, 1}, {&at.value, 1});
+        TextRows own = attractor_rows(values, at.census, true);
         for (std::size_t k = 1; k < own.size(); ++k) {
             own[k].front() = std::to_string(at.tracks[k - 1] + 1);
             own[k].insert(own[k].begin(), exact_text(at.value));

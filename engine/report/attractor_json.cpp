@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 
 namespace rootsweep {
 namespace {
@@ -35,47 +35,28 @@ Attractor read_attractor(const Json& json) {
 
 }  // namespace
 
-Json attractor_json(const System* system, const Attractor& attractor) {
-    Json json{{"kind", name_of(attractor.kind)},
-              {"x", point_json(system, attractor.x)},
-              {"range", array_of(attractor.range,
-                                 [](const Bounds& range) {
-                                     return Json::array({range.low, range.high});
-                                 })},
-              {"lyapunov", attractor.lyapunov},
-              {"in_box", attractor.is_in_box}};
-    if (attractor.status) json["status"] = name_of(*attractor.status);
-    if (attractor.kind == Attractor::Kind::cycle) json["period"] = attractor.period;
-    if (!attractor.multipliers.empty()) {
-        json["multipliers"] = array_of(attractor.multipliers, [](std::complex<double> value) {
-            return Json::array({value.real(), value.imag()});
-        });
-    }
-    return json;
-}
-
-Json census_json(const System* system, const Census& census) {
-    const bool counts_steps =
-        census.kind == DynamicalSystem::Kind::map || census.kind == DynamicalSystem::Kind::solver;
-    const auto with_share = [&](const Attractor& attractor) {
-        Json item = attractor_json(system, attractor);
-        if (counts_steps && item.contains("period")) item["period"] = std::llround(attractor.period);
-        item["hits"] = attractor.hits;
-        item["share"] = census.share(attractor);
-        return item;
+ResultTable attractor_members(const Census& census) {
+    const auto of = reader_of(census.attractors);
+    const auto period = [is_whole = counts_steps(census)](const Attractor& attractor) {
+        if (attractor.kind != Attractor::Kind::cycle) return Cell();
+        return is_whole ? as_cell(std::llround(attractor.period)) : attractor.period;
     };
-    Json json{{"attractors", array_of(census.attractors, with_share)}};
-    if (census.kind == DynamicalSystem::Kind::solver) return json;
-    Json& orbits = json["orbits"] = {{"starts", census.starts()}};
-    for (int outcome = 0; outcome < outcome_count; ++outcome)
-        orbits[orbit_outcomes[outcome]] = census.tally.outcomes[outcome];
-    if (!counts_steps) orbits["stiff"] = census.is_stiff;
-    return json;
+    return {census.attractors.size(),
+            {{"kind", of(&Attractor::kind)},
+             {"x", of(&Attractor::x)},
+             {"range", of(&Attractor::range)},
+             {"lyapunov", of(&Attractor::lyapunov)},
+             {"in_box", of(&Attractor::is_in_box)},
+             {"status", of(&Attractor::status)},
+             {"period", of(period), significant(9)},
+             {"multipliers", of(&Attractor::multipliers)},
+             {"hits", of(&Attractor::hits)},
+             {"share", of([&census](const Attractor& attractor) { return census.share(attractor); })}}};
 }
 
 Json stored_census(const Census& census) {
     return {{"dynamics", motion_names[static_cast<std::size_t>(census.kind)]},
-            {"attractors", census_json(nullptr, census)["attractors"]},
+            {"attractors", attractor_members(census).json()},
             {"outcomes", outcomes_json(census.tally.outcomes)},
             {"stiff", census.is_stiff}};
 }

@@ -1,17 +1,20 @@
 #pragma once
 
 #include "formats/json.hpp"
+#include "report/table.hpp"
 #include "study/attractor_scan.hpp"
 
-// With no `system`, a point is a flat list of real coordinates, as a project keeps it.
+// What can be said of attractors without evaluating the equations.
 
 namespace rootsweep {
 
-/// Without its hits and share.
-Json attractor_json(const System* system, const Attractor& attractor);
+/// Whether its time is a number of steps.
+inline bool counts_steps(const Census& census) {
+    return census.kind != DynamicalSystem::Kind::flow && census.kind != DynamicalSystem::Kind::forced;
+}
 
-/// The members "attractors", and unless they are a solver's "orbits".
-Json census_json(const System* system, const Census& census);
+/// The members of each attractor's JSON, with a flat list of real coordinates for its point.
+ResultTable attractor_members(const Census& census);
 
 /// A census as a project keeps it: with nothing to draw.
 Json stored_census(const Census& census);

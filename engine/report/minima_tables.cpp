@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "formats/csv.hpp"
-#include "minima/minimum.hpp"
+#include "formats/numbers.hpp"
 #include "model/objective.hpp"
+#include "report/summary_text.hpp"
 #include "report/view.hpp"
 
 namespace rootsweep {
@@ -17,13 +17,44 @@ std::string cell(double value, bool exact, int digits = 10) {
     return std::isnan(value) ? "" : exact ? exact_text(value) : rounded_text(value, digits);
 }
 
-std::vector<std::string> shown_names(const System& system) {
-    std::vector<std::string> names;
-    for (const Shown& shown : system.shown) {
-        names.push_back(shown.imaginary == no_node ? shown.name : "re(" + shown.name + ")");
-        if (shown.imaginary != no_node) names.push_back("im(" + shown.name + ")");
-    }
-    return names;
+/// The errors of a fit's unknowns, in which a constant has its place and no error.
+std::vector<ResultTable::Column> error_columns(const SharedValues& values, const Rows<Minimum>& minima) {
+    const auto of = reader_of(Rows<Minimum>([minima](std::size_t row) {
+        const Minimum* const minimum = minima(row);
+        return minimum != nullptr && !minimum->errors.empty() ? minimum : nullptr;
+    }));
+    const auto intervals = [](const Minimum& minimum) {
+        Box box;
+        for (std::size_t i = 0; i < minimum.x.size(); ++i) {
+            const double reach = minimum.quantile * minimum.errors[i];
+            box.push_back({minimum.x[i] - reach, minimum.x[i] + reach});
+        }
+        return box;
+    };
+    const auto matrix = [&](auto entry, double of_constant) {
+        return of([=](const Minimum& minimum) {
+            Numbers all{{}, values->sources.size()};
+            for (const int i : values->sources) {
+                for (const int j : values->sources)
+                    all.values.push_back(i < 0 || j < 0 ? of_constant : std::invoke(entry, minimum, i, j));
+            }
+            return all;
+        });
+    };
+    const auto covariance = [](const Minimum& minimum, std::size_t i, std::size_t j) {
+        return minimum.covariance[i * minimum.x.size() + j];
+    };
+    const auto undetermined = [values](const Minimum& minimum) {
+        std::vector<std::string> names;
+        for (const int unknown : minimum.undetermined)
+            names.push_back(values->problem.system().unknowns[unknown].name);
+        return names.empty() ? Cell() : names;
+    };
+    return {errors_column(values, of(&Minimum::errors)),
+            listed_column(values, "intervals", of(intervals)),
+            {"covariance", matrix(covariance, 0)},
+            {"correlations", matrix(&Minimum::correlation, NAN)},
+            {"undetermined", of(undetermined)}};
 }
 
 }  // namespace
@@ -33,64 +64,65 @@ std::string minimum_status_text(const Minimum& minimum) {
            (minimum.twin_of >= 0 ? fmt::format(", as good as {}", minimum.twin_of + 1) : "");
 }
 
-std::string minima_heading(const System& system, const std::vector<Minimum>& minima) {
-    const bool are_maxima = system.objective && system.objective->kind == Objective::Kind::maximize;
-    std::string text = are_maxima ? counted(minima.size(), "maximum", "maxima")
-                                  : counted(minima.size(), "minimum", "minima");
-    const char* separator = ": ";
-    for (const Status status : {Status::certified, Status::singular, Status::unverified}) {
-        const auto count =
-            std::ranges::count_if(minima, [status](const Minimum& one) { return one.status == status; });
-        if (count > 0)
-            text +=
-                fmt::format("{}{} {}", std::exchange(separator, ", "), with_commas(count), name_of(status));
-    }
-    return text;
+Nouns optimum_nouns(const Objective& objective) {
+    if (objective.kind == Objective::Kind::maximize) return {"maximum", "maxima"};
+    return {"minimum", "minima"};
 }
 
-TextRows minima_rows(const System& system, const Summary& summary, bool exact) {
-    const Objective* objective = system.objective.get();
-    const bool is_fit = objective != nullptr && objective->is_fit();
-    const bool has_value = objective != nullptr && (exact || !objective->is_least_squares);
-    const std::vector<std::string> names = coordinate_names(system);
-    std::vector<std::string> figures =
-        objective != nullptr ? shown_names(system) : std::vector<std::string>{"residual"};
-    const std::size_t shown = objective != nullptr ? figures.size() : 0;
-    if (has_value) figures.emplace_back("value");
-    if (is_fit) figures.emplace_back("rss");
-    if (is_fit && exact) figures.emplace_back("dof");
-    for (std::size_t i = 0; i < names.size() && is_fit && exact; ++i)
-        figures.push_back("error(" + names[i] + ")");
-    if (objective != nullptr) figures.emplace_back("status");
-    if (objective != nullptr && exact) figures.insert(figures.end(), {"on_boundary", "twin_of"});
-    TextRows rows{distinct_titles({{exact ? "minimum" : "#"}, names, figures, {"share"}})};
-    for (const Minimum& minimum : summary.minima) {
-        std::vector<std::string> row{std::to_string(rows.size())};
-        const auto add = [&](std::vector<double> values, std::size_t count) {
-            values.resize(count, NAN);
-            for (const double value : values) row.push_back(cell(value, exact));
-        };
-        add(minimum.x, names.size());
-        if (objective != nullptr) {
-            add(minimum.shown, shown);
-            if (has_value) row.push_back(cell(minimum.value, exact));
-            if (is_fit)
-                row.push_back(
-                    cell(objective->is_least_squares || !minimum.errors.empty() ? minimum.rss : NAN, exact));
-            if (is_fit && exact) row.push_back(std::to_string(minimum.dof));
-            if (is_fit && exact) add(minimum.errors, names.size());
-            row.push_back(exact ? std::string(name_of(minimum.status)) : minimum_status_text(minimum));
-            if (exact)
-                row.insert(row.end(), {minimum.on_boundary ? "true" : "false",
-                                       minimum.twin_of < 0 ? "" : std::to_string(minimum.twin_of + 1)});
-        } else {
-            row.push_back(cell(minimum.residual, exact, 6));
-        }
-        const double share = share_of(minimum.hits, summary.uniform_starts);
-        row.push_back(exact ? exact_text(share) : rounded_text(100 * share, 3) + "%");
-        rows.push_back(std::move(row));
-    }
-    return rows;
+std::string minima_heading(const Objective& objective, const std::vector<Minimum>& minima) {
+    const auto [one, many] = optimum_nouns(objective);
+    return counted(minima.size(), one, many) + verdicts_text(minima);
+}
+
+ResultTable minimum_columns(const SharedValues& values, std::size_t size, const Rows<Minimum>& minima,
+                            std::uint64_t uniform_starts) {
+    const auto of = reader_of(minima);
+    // A loss that is no sum of squares has an rss only where the errors were estimated.
+    const auto rss = [](const Minimum& one) { return one.errors.empty() && one.rss == 0 ? Cell() : one.rss; };
+    const auto dof = [](const Minimum& one) { return one.points == 0 ? Cell() : one.dof; };
+    const auto share = [uniform_starts](const Minimum& one) { return share_of(one.hits, uniform_starts); };
+    ResultTable table{
+        size,
+        {listed_column(values, "x", of(&Minimum::x)),
+         listed_column(values, "enclosure", of(&Minimum::enclosure)),
+         shown_column(values->problem.system(),
+                      of([](const Minimum& one) { return one.shown.empty() ? Cell() : as_cell(one.shown); })),
+         {"residual", of(&Minimum::residual), significant(6)},
+         {"hits", of(&Minimum::hits)},
+         {"share", of(share), [](double value) { return rounded_text(100 * value, 3) + "%"; }},
+         {"status", of(&Minimum::status)},
+         {"status/words", of(minimum_status_text)},
+         {"value", of(&Minimum::value)},
+         {"on_boundary", of([](const Minimum& one) { return one.on_boundary ? Cell(true) : Cell(); })},
+         {"on_boundary/always", of(&Minimum::on_boundary)},
+         {"twin_of", of([](const Minimum& one) { return from_one(one.twin_of); })},
+         {"rss", of(rss)},
+         {"dof", of(dof)}},
+        true};
+    table.add(error_columns(values, minima));
+    return table;
+}
+
+ResultTable minimum_columns(const Problem& problem, const Summary& summary) {
+    ResultTable table = minimum_columns(std::make_shared<RootValues>(problem), summary.minima.size(),
+                                        each_of(summary.minima), summary.uniform_starts);
+    table.add({{"number", ordinal()}});
+    return table;
+}
+
+std::string minimum_figures(const Objective& objective, ResultTable::Style style) {
+    if (style == ResultTable::Style::exact)
+        return fmt::format("x, show, value, {}status, on_boundary/always, twin_of",
+                           objective.is_fit() ? "rss, dof, errors=error(), " : "");
+    return fmt::format("x, show, {}{}status/words", objective.is_least_squares ? "" : "value, ",
+                       objective.is_fit() ? "rss, " : "");
+}
+
+ResultTable minima_table(const Problem& problem, const Objective& objective, const Summary& summary,
+                         ResultTable::Style style) {
+    return minimum_columns(problem, summary)
+        .pick(fmt::format("number={}, {}, share", style == ResultTable::Style::exact ? "minimum" : "#",
+                          minimum_figures(objective, style)));
 }
 
 TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact) {
@@ -118,32 +150,42 @@ TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact)
     return rows;
 }
 
-std::string goodness_text(const System& system, const Minimum& minimum) {
-    const Objective& objective = *system.objective;
+std::string goodness_text(const Objective& objective, const Minimum& minimum) {
     return fmt::format("{}rss {} with {} of freedom, from {}",
                        objective.is_least_squares ? "" : "loss " + rounded_text(minimum.value) + ", ",
                        rounded_text(minimum.rss), counted(std::max<std::int64_t>(minimum.dof, 0), "degree"),
                        counted(minimum.points, "point"));
 }
 
-std::string objective_text(const System& system, const Summary& summary) {
+std::string objective_text(const Problem& problem, const Objective& objective, const Summary& summary) {
     constexpr std::size_t most_listed = 20;
     constexpr std::size_t most_correlated = 12;
     if (summary.minima.empty()) return "";
     std::string text;
     if (const Minimum& best = summary.minima.front(); !best.errors.empty()) {
-        TextRows rows = estimate_rows(system, best, false);
+        TextRows rows = estimate_rows(problem.system(), best, false);
         for (std::vector<std::string>& row : rows)
             row.resize(best.x.size() > most_correlated ? 5 : row.size());
-        text = fmt::format("The best fit found: {}\n\n{}\n", goodness_text(system, best), format_table(rows));
+        text =
+            fmt::format("The best fit found: {}\n\n{}\n", goodness_text(objective, best), format_table(rows));
     }
-    TextRows rows = minima_rows(system, summary, false);
-    rows.resize(std::min(rows.size(), most_listed + 1));
-    text += minima_heading(system, summary.minima) + "\n\n" + format_table(rows);
+    ResultTable table = minima_table(problem, objective, summary, ResultTable::Style::reading);
+    table.size = std::min(table.size, most_listed);
+    text += minima_heading(objective, summary.minima) + "\n\n" + format_table(table.rows());
     if (summary.minima.size() > most_listed)
         text += fmt::format("and {} more, which --csv and --json list\n",
                             with_commas(summary.minima.size() - most_listed));
     return text + '\n';
+}
+
+std::string least_squares_text(const Problem& problem, const Summary& summary) {
+    if (summary.minima.empty()) return "";
+    return fmt::format(
+        "{}:\n\n{}",
+        counted(summary.minima.size(), "least-squares minimum, which is no root",
+                "least-squares minima, which are no roots"),
+        shortened_table(
+            minimum_columns(problem, summary).pick("x, show, residual, rss, status/words").rows()));
 }
 
 }  // namespace rootsweep

@@ -5,102 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
-#include "formats/csv.hpp"
-#include "report/point_csv.hpp"
-#include "roots/digits.hpp"
-#include "sweep/options.hpp"
+#include "report/summary_json.hpp"
 
 namespace rootsweep {
 namespace {
 
-std::string percent_text(double share) {
-    if (share > 0 && share < 1e-4) return fmt::format("{:.2g}%", 100 * share);
-    return fmt::format("{:.2f}%", 100 * share);
-}
-
-/// Its cell is empty where the root has no linearisation.
-template <class Text>
-RootColumns::Column spectrum_column(const Problem& problem, const char* title, Text text) {
-    return {title, RootColumns::Kind::added, [problem, text](const Root& root) {
-                const bool fits = std::ssize(root.x) == problem.unknown_count();
-                const std::optional<Spectrum> spectrum = fits ? spectrum_of(problem, root) : std::nullopt;
-                return spectrum ? std::string(std::invoke(text, *spectrum)) : std::string();
-            }};
-}
-
-RootColumns::Column stability_column(const Problem& problem, RootColumns::Style style) {
-    if (style == RootColumns::Style::exact)
-        return spectrum_column(problem, "stability",
-                               [](const Spectrum& found) { return name_of(found.stability); });
-    RootColumns::Column column = spectrum_column(problem, "stability", &Spectrum::description);
-    column.text = [problem, described = column.text](const Root& root) {
-        std::string text = described(root);
-        if (!text.empty() || std::ssize(root.x) != problem.unknown_count()) return text;
-        return fmt::format("none: {}", phrase_of(why_no_stability(problem, root)));
-    };
-    return column;
-}
-
-}  // namespace
-
-/// A root's coordinates and `show` values as numbers and as text. Those that take high precision are worked
-/// out once a row, not once a cell.
-class RootColumns::Values {
-public:
-    int reading_digits = 10;
-    bool has_every_digit = false;
-
-    Values(Problem problem, Style style, int digits)
-        : problem_(std::move(problem)), style_(style), digits_(digits) {}
-
-    /// For `Kind::shown`, each value has two positions: its real part, then its imaginary part.
-    double number(const Root& root, Kind kind, std::size_t position) {
-        // A kept run's roots come from a file, and need not fit the problem.
-        if (std::ssize(root.x) != problem_.unknown_count()) return std::numeric_limits<double>::quiet_NaN();
-        if (kind == Kind::unknown) return root.x[position];
-        turn_to(root);
-        if (shown_.empty()) shown_ = shown_values(problem_, root);
-        return position % 2 == 0 ? shown_[position / 2].real() : shown_[position / 2].imag();
-    }
-
-    std::string text(const Root& root, Kind kind, std::size_t position) {
-        if (kind == Kind::unknown && digits_ > 0) {
-            turn_to(root);
-            if (refined_.empty()) refined_ = root_digits(problem_, root, digits_);
-            return refined_[position];
-        }
-        const double value = number(root, kind, position);
-        return style_ == Style::exact || (has_every_digit && !std::isnan(value))
-                   ? exact_text(value)
-                   : rounded_text(value, reading_digits);
-    }
-
-private:
-    void turn_to(const Root& root) {
-        // Two roots may round to the same doubles.
-        if (root.x == current_ && root.precise == current_precise_) return;
-        current_ = root.x;
-        current_precise_ = root.precise;
-        shown_.clear();
-        refined_.clear();
-    }
-
-    Problem problem_;
-    Style style_;
-    int digits_;
-    std::vector<double> current_;
-    std::shared_ptr<const PreciseRoot> current_precise_;
-    std::vector<std::complex<double>> shown_;
-    std::vector<std::string> refined_;
-};
-
-std::string complex_text(const std::string& real, const std::string& imaginary) {
-    if (real == "undefined" || imaginary == "undefined") return "undefined";
-    const bool negative = imaginary.starts_with('-');
-    return fmt::format("{} {} {}i", real, negative ? '-' : '+', imaginary.substr(negative ? 1 : 0));
-}
-
+/// "certified", "singular (multiplicity 2)", "unverified, on the boundary".
 std::string status_text(const Root& root) {
     std::string text(name_of(root.status));
     if (root.status == Status::singular) {
@@ -110,6 +22,43 @@ std::string status_text(const Root& root) {
     if (root.rests_on_estimate) text += " (an integral is only estimated)";
     return root.on_boundary ? text + ", on the boundary" : text;
 }
+
+std::string stability_text(const PointRoot& root) {
+    return root.spectrum ? root.spectrum->description()
+                         : fmt::format("none: {}", phrase_of(root.no_stability));
+}
+
+/// "[-1+2i -1-2i -3]", with digits that read back exactly. The brackets keep a spreadsheet from running it.
+std::string exact_eigenvalues(const Spectrum& spectrum) {
+    std::string text;
+    for (const std::complex<double> value : spectrum.eigenvalues) {
+        append_number(text += text.empty() ? "[" : " ", value.real());
+        if (value.imag() == 0) continue;
+        append_number(text += value.imag() > 0 ? "+" : "", value.imag());
+        text += 'i';
+    }
+    return text + ']';
+}
+
+std::vector<ResultTable::Column> stability_columns(const Rows<PointRoot>& roots) {
+    const auto of_root = reader_of(roots);
+    const auto of = reader_of(Rows<Spectrum>([roots](std::size_t row) {
+        const PointRoot* const root = roots(row);
+        return root != nullptr && root->spectrum ? &*root->spectrum : nullptr;
+    }));
+    const auto reason = [](const PointRoot& root) {
+        return root.no_stability == NoStability::none ? Cell() : as_cell(phrase_of(root.no_stability));
+    };
+    return {{"stability", of(&Spectrum::stability)},
+            {"stability/words", of_root(stability_text)},
+            {"no_stability", of_root(reason)},
+            {"shape", of(&Spectrum::shape)},
+            {"eigenvalues", of(&Spectrum::eigenvalues)},
+            {"eigenvalues/exact", of(exact_eigenvalues)},
+            {"eigenvalues/words", of([](const Spectrum& spectrum) { return spectrum.eigenvalue_text(4); })}};
+}
+
+}  // namespace
 
 std::string explain_status(const Root& root) {
     if (root.undecided_edge)
@@ -141,100 +90,73 @@ std::string explain_status(const Root& root) {
     return root.on_boundary ? text + " It touches the edge of the search box." : text;
 }
 
-RootColumns::RootColumns(const Problem& problem, std::uint64_t uniform_starts, Style style, int digits)
-    : values_(std::make_shared<Values>(problem, style, digits)) {
-    const System& system = problem.system();
-    for (std::size_t position = 0; position < system.unknowns.size(); ++position) {
-        const Unknown& unknown = system.unknowns[position];
-        if (unknown.part != Part::imaginary)
-            add_quantity(unknown.name, Kind::unknown, position, unknown.part == Part::real, style);
-    }
-    for (std::size_t position = 0; position < system.shown.size(); ++position) {
-        const Shown& shown = system.shown[position];
-        add_quantity(shown.name, Kind::shown, 2 * position, shown.imaginary != no_node, style);
-    }
-
-    const auto add_figure = [&](const char* title, Kind kind,
-                                const std::function<double(const Root&)>& figure,
-                                std::string (*rounded)(double)) {
-        const auto format = style == Style::exact ? exact_text : rounded;
-        add({title, kind, [=](const Root& root) { return format(figure(root)); }, figure});
-    };
-    const auto share = [uniform_starts](const Root& root) { return share_of(root.hits, uniform_starts); };
-    const auto plain_status = [](const Root& root) { return std::string(name_of(root.status)); };
-    if (has_dynamics(system)) add(stability_column(problem, style));
-    add({"status", Kind::status, style == Style::exact ? +plain_status : status_text});
-    add_figure("residual", Kind::residual, &Root::residual,
-               [](double value) { return rounded_text(value, 2); });
-    add_figure("condition", Kind::condition, &Root::condition,
-               [](double value) { return rounded_text(value, 3); });
-    add_figure("share", Kind::share, share, percent_text);
-    if (!has_dynamics(system)) return;
-    if (style == Style::exact) add(spectrum_column(problem, "shape", &Spectrum::shape));
-    add(spectrum_column(problem, "eigenvalues", [style](const Spectrum& spectrum) {
-        return style == Style::exact ? exact_eigenvalues(spectrum) : spectrum.eigenvalue_text(4);
-    }));
-}
-
-void RootColumns::add_quantity(const std::string& name, Kind kind, std::size_t position, bool is_complex,
-                               Style style) {
-    const auto part = [&](std::string title, std::size_t at) {
-        return Column{
-            std::move(title), kind,
-            [values = values_, kind, at](const Root& root) { return values->text(root, kind, at); },
-            [values = values_, kind, at](const Root& root) { return values->number(root, kind, at); }};
-    };
-    if (!is_complex) return add(part(name, position));
-
-    const Column real = part("re(" + name + ")", position);
-    const Column imaginary = part("im(" + name + ")", position + 1);
-    if (style == Style::exact) {
-        add(real);
-        add(imaginary);
-        return;
-    }
-    add({name, kind, [=](const Root& root) { return complex_text(real.text(root), imaginary.text(root)); },
-         real.sort_key});
-}
-
-void RootColumns::tell_apart(std::span<const Root> roots) {
-    int& digits = values_->reading_digits;
+Format telling_apart(std::span<const Root> roots) {
+    int digits = 10;
     const auto read_alike = [&digits](double one, double other) {
         return one == other || (std::abs(one - other) < 1e-8 * std::abs(one) &&
                                 rounded_text(one, digits) == rounded_text(other, digits));
     };
     for (std::size_t position = 1; position < roots.size(); ++position) {
-        const std::vector<double>& one = roots[position - 1].x;
-        const std::vector<double>& other = roots[position].x;
         while (digits < std::numeric_limits<double>::max_digits10 &&
-               std::equal(one.begin(), one.end(), other.begin(), other.end(), read_alike)) {
+               std::ranges::equal(roots[position - 1].x, roots[position].x, read_alike))
             ++digits;
-        }
     }
+    return significant(digits);
 }
 
-void RootColumns::show_every_digit() {
-    values_->has_every_digit = true;
+ResultTable root_columns(const SharedValues& values, std::size_t size, const Rows<Root>& roots,
+                         const Rows<PointRoot>& steady, const RootDetail& detail) {
+    const System& system = values->problem.system();
+    const auto of = reader_of(roots);
+    const auto shown = [values](const Root& root) { return values->shown.at(root); };
+    const auto digits = [values, count = detail.digits](const Root& root) {
+        return root_digits(values->problem, root, count);
+    };
+    ResultTable table = verdict_columns(size, roots, detail.uniform_starts);
+    table.add({listed_column(values, "x", of(&Root::x), detail.format),
+               listed_column(values, "enclosure", of(&Root::enclosure)),
+               shown_column(system, of(shown), detail.format),
+               {"status/words", of(status_text)}});
+    if (detail.digits > 0) table.add({listed_column(values, "digits", of(digits))});
+    if (has_dynamics(system)) table.add(stability_columns(steady));
+    if (const std::string reason = why_no_dynamics(system); !reason.empty())
+        table.add({{"no_stability", of([reason](const Root&) { return reason; })}});
+    return table;
 }
 
-std::vector<std::string> RootColumns::titles() const {
-    std::vector<std::string> cells;
-    cells.reserve(columns_.size());
-    for (const Column& column : columns_) cells.push_back(column.title);
-    return cells;
+ResultTable root_columns(const Problem& problem, std::span<const Root> roots, const RootDetail& detail) {
+    const auto values = std::make_shared<RootValues>(problem, 0);
+    const auto latest = std::make_shared<std::pair<std::size_t, PointRoot>>(SIZE_MAX, PointRoot());
+    const auto analyser = std::make_shared<StabilityAnalyser>(values->problem);
+    const auto steady = [values, analyser, latest, roots](std::size_t row) {
+        PointRoot& root = latest->second;
+        if (std::exchange(latest->first, row) == row) return &root;
+        root.spectrum = (*analyser)(roots[row].x, values->problem.parameter_values(), roots[row].status);
+        root.no_stability = analyser->reason();
+        return &root;
+    };
+    ResultTable table = root_columns(
+        values, roots.size(), [roots](std::size_t row) { return &roots[row]; }, steady, detail);
+    table.add({{"number", ordinal()}});
+    return table;
 }
 
-std::vector<std::string> RootColumns::row(const Root& root) const {
-    std::vector<std::string> cells;
-    cells.reserve(columns_.size());
-    for (const Column& column : columns_) cells.push_back(column.text(root));
-    return cells;
+ResultTable root_table(const Problem& problem, std::span<const Root> roots, ResultTable::Style style,
+                       const RootDetail& detail) {
+    const bool is_exact = style == ResultTable::Style::exact;
+    return root_columns(problem, roots, detail)
+        .pick(fmt::format(
+            "{}, show, {}", detail.digits > 0 ? "digits" : "x",
+            is_exact ? "stability, status, residual, condition, share, shape, eigenvalues/exact"
+                     : "stability/words, status/words, residual, condition, share, eigenvalues/words"))
+        .split(!is_exact);
 }
 
-void RootColumns::write_csv(const std::string& path, std::span<const Root> roots) const {
-    CsvWriter csv(path, {{"root"}, titles()});
-    for (std::int64_t number = 0; const Root& root : roots) csv.integer(++number).texts(row(root)).end_row();
-    csv.commit();
+ResultTable root_json(const Problem& problem, std::span<const Root> roots, const RootDetail& detail) {
+    return root_columns(problem, roots, detail)
+        .pick(
+            "x, digits, show, status, reason, on_boundary, residual, hits, share, condition, rank, "
+            "multiplicity, enclosure, stability, no_stability, shape, eigenvalues");
 }
 
 }  // namespace rootsweep

@@ -1,6 +1,6 @@
 // Reads back what `stored_summary` wrote, in this release or an earlier one.
 
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 
 namespace rootsweep {
 namespace {
@@ -38,7 +38,7 @@ Root read_root(const Json& json) {
                 [&](const Json&) { read_member(json, "multiplicity", root.multiplicity.emplace()); });
     std::string reason;
     read_member(json, "reason", reason);
-    root.rests_on_estimate = reason.find("integral") != std::string::npos;
+    root.rests_on_estimate = reason == estimate_reason;
     root.undecided_edge = !reason.empty() && !root.rests_on_estimate;
     read_member(json, "on_boundary", root.on_boundary);
     read_items(json, "enclosure", root.enclosure, read_bounds);

@@ -1,71 +1,39 @@
-// A summary as JSON, which needs no evaluation of the equations.
+#include "report/summary_json.hpp"
 
-#include "base/text.hpp"
-#include "minima/minimum.hpp"
-#include "report/json_parts.hpp"
+#include <fmt/core.h>
 
 namespace rootsweep {
-namespace {
 
-using Level = RootDetail::Level;
-
-Json box_json(const Box& box) {
-    return array_of(box, [](const Bounds& bounds) { return Json::array({bounds.low, bounds.high}); });
-}
-
-void add_estimate(Json& json, const System& system, const Minimum& minimum) {
-    json["status"] = name_of(minimum.status);
-    json["value"] = minimum.value;
-    if (minimum.on_boundary) json["on_boundary"] = true;
-    if (minimum.twin_of >= 0) json["twin_of"] = minimum.twin_of + 1;
-    if (!minimum.enclosure.empty()) json["enclosure"] = box_json(minimum.enclosure);
-    for (const double* next = minimum.shown.data(); const Shown& shown : system.shown) {
-        if (minimum.shown.empty()) break;
-        const double real = *next++;
-        json["show"][shown.name] = shown.imaginary == no_node ? Json(real) : Json::array({real, *next++});
-    }
-    if (minimum.errors.empty()) return;
-    json.update(
-        {{"rss", minimum.rss}, {"dof", minimum.dof}, {"errors", point_json(&system, minimum.errors)}});
-    for (std::size_t n = minimum.x.size(), i = 0; i < n; ++i) {
-        const double reach = minimum.quantile * minimum.errors[i];
-        json["intervals"][i] = Json::array({minimum.x[i] - reach, minimum.x[i] + reach});
-        for (std::size_t j = 0; j < n; ++j) {
-            json["covariance"][i][j] = minimum.covariance[i * n + j];
-            json["correlations"][i][j] = minimum.correlation(i, j);
-        }
-    }
-    for (const int unknown : minimum.undetermined)
-        json["undetermined"].push_back(system.unknowns[unknown].name);
-}
-
-}  // namespace
-
-void add_verdict(Json& json, const Root& root, const RootDetail& detail) {
-    json["status"] = name_of(root.status);
-    if (root.rests_on_estimate) json["reason"] = "an integral could be estimated but not enclosed";
-    if (root.on_boundary) json["on_boundary"] = true;
-    if (root.undecided_edge) json["reason"] = "it cannot be told from an edge of the box or of a condition";
-    if (detail.level != Level::map) json["residual"] = root.residual;
-    if (detail.level != Level::full) return;
-    json["hits"] = root.hits;
-    json["share"] = share_of(root.hits, detail.uniform_starts);
-    json["condition"] = root.condition;
-    json["rank"] = root.rank;
-    if (root.multiplicity) json["multiplicity"] = *root.multiplicity;
-    if (!root.enclosure.empty()) json["enclosure"] = box_json(root.enclosure);
+ResultTable verdict_columns(std::size_t size, const Rows<Root>& roots, std::uint64_t uniform_starts) {
+    const auto of = reader_of(roots);
+    const auto reason = [](const Root& root) {
+        return root.undecided_edge      ? as_cell(edge_reason)
+               : root.rests_on_estimate ? as_cell(estimate_reason)
+                                        : Cell();
+    };
+    const auto percent = [](double share) {
+        return share > 0 && share < 1e-4 ? fmt::format("{:.2g}%", 100 * share)
+                                         : fmt::format("{:.2f}%", 100 * share);
+    };
+    return {size,
+            {{"status", of(&Root::status)},
+             {"reason", of(reason)},
+             {"on_boundary", of([](const Root& root) { return root.on_boundary ? Cell(true) : Cell(); })},
+             {"residual", of(&Root::residual), significant(2)},
+             {"hits", of(&Root::hits)},
+             {"share", of([uniform_starts](const Root& root) { return share_of(root.hits, uniform_starts); }),
+              percent},
+             {"condition", of(&Root::condition), significant(3)},
+             {"rank", of(&Root::rank)},
+             {"multiplicity", of(&Root::multiplicity)}}};
 }
 
 Json unknowns_json(const System& system) {
     Json names = Json::array();
-    for (const Unknown& unknown : system.unknowns) {
+    for (const Unknown& unknown : system.listed()) {
         if (unknown.part != Part::imaginary) names.push_back(unknown.name);
     }
     return names;
-}
-
-Json point_json(const System* system, std::span<const double> x) {
-    return by_unknown(system, x);
 }
 
 Json outcomes_json(const OutcomeCounts& outcomes, std::span<const std::string_view> names) {
@@ -74,30 +42,22 @@ Json outcomes_json(const OutcomeCounts& outcomes, std::span<const std::string_vi
     return json;
 }
 
-Json minimum_json(const System* system, const Minimum& minimum) {
-    Json json{{"x", point_json(system, minimum.x)}, {"residual", minimum.residual}, {"hits", minimum.hits}};
-    if (system != nullptr) add_estimate(json, *system, minimum);
-    return json;
-}
-
-Json summary_json(const System* system, const Summary& summary, double total_seconds) {
-    const auto point = [system](const std::vector<double>& x) { return point_json(system, x); };
-    const auto minimum = [system](const Minimum& found) { return minimum_json(system, found); };
+Json summary_json(const Summary& summary, const std::function<Json(const Cell&)>& place,
+                  std::span<const ConservedQuantity> conserved, double total_seconds) {
+    const auto placed = [&place](const auto& point_or_box) { return place(as_cell(point_or_box)); };
     const auto set = [&](const SolutionSet& found) {
         return Json{{"dimension", found.dimension},
-                    {"samples", array_of(found.samples, point)},
+                    {"samples", array_of(found.samples, placed)},
                     {"hits", found.hits}};
     };
-    Json json{{"minima", array_of(summary.minima, minimum)},
-              {"non_isolated", summary.non_isolated()},
+    Json json{{"non_isolated", summary.non_isolated()},
               {"solution_sets", array_of(summary.solution_sets, set)},
               {"complete", summary.complete()}};
-    if (system != nullptr && !system->conserved.empty())
-        json["conserved"] = array_of(system->conserved, &ConservedQuantity::text);
+    if (!conserved.empty()) json["conserved"] = array_of(conserved, &ConservedQuantity::text);
     if (const std::optional<Proof>& proof = summary.proof) {
         json["proof"] = {{"complete", proof->complete},
                          {"cleared_share", proof->cleared_share},
-                         {"undecided", array_of(proof->undecided, box_json)},
+                         {"undecided", array_of(proof->undecided, placed)},
                          {"obstacle", proof->obstacle},
                          {"boxes", proof->boxes},
                          {"seconds", proof->seconds}};
@@ -115,15 +75,22 @@ Json summary_json(const System* system, const Summary& summary, double total_sec
 }
 
 Json stored_summary(const Summary& summary) {
+    const auto flat = [](const Cell& cell) { return ResultTable::Column().json(cell); };
+    ResultTable verdicts =
+        verdict_columns(summary.roots.size(), each_of(summary.roots), summary.uniform_starts);
+    verdicts.add({{"enclosure", reader_of(summary.roots)(&Root::enclosure)}});
     Json json = roomy_object();
-    json["roots"] = array_of(summary.roots, [&summary](const Root& root) {
+    json["roots"] = array_of(summary.roots, [&](const Root& root) {
         Json item{{"id", root.id}, {"x", root.x}};
         item.update({{"multiplicity", nullptr}, {"on_boundary", false}, {"enclosure", Json::array()}});
-        add_verdict(item, root, {.uniform_starts = summary.uniform_starts});
+        verdicts.add_json(item, &root - summary.roots.data());
         return item;
     });
     json["proof"] = nullptr;
-    json.update(summary_json(nullptr, summary, summary.total_seconds));
+    json["minima"] = array_of(summary.minima, [](const Minimum& minimum) {
+        return Json{{"x", minimum.x}, {"residual", minimum.residual}, {"hits", minimum.hits}};
+    });
+    json.update(summary_json(summary, flat, {}, summary.total_seconds));
     json["uniform_starts"] = summary.uniform_starts;
     json["discoveries"] = array_of(summary.discoveries, [](const Discovery& discovery) {
         return Json::array({discovery.starts, discovery.roots});

@@ -69,7 +69,8 @@ std::vector<Point> roots_beyond_assumed_ranges(const Problem& problem, const Ite
     for (const double scale : {1.0, 10.0, 1000.0}) {
         std::vector<Axis> box = search_box(problem);
         for (int i = 0; i < problem.unknown_count(); ++i) {
-            if (rests_on_assumed_range(problem, i)) box[i] = {scale * box[i].low, scale * box[i].high};
+            if (problem.system().unknowns[i].range_is_assumed)
+                box[i] = {scale * box[i].low, scale * box[i].high};
         }
         for (Point& x : converged_points(problem, std::move(box), iteration, stop)) {
             if (distance_beyond(system, x) > 0 && meets_conditions(problem, x) && !is_among(candidates, x))

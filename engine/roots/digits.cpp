@@ -63,7 +63,13 @@ std::string decimal(const Real& value, int digits) {
 std::vector<std::string> root_digits(const Problem& problem, const Root& root, int digits) {
     if (digits < 1 || digits > most_digits) throw InputError("the number of digits must be from 1 to 1,000");
     std::vector<std::string> texts;
-    for (const Interval& range : sharpened(problem, root, std::max(128.0, digits * bits_per_digit))) {
+    const double bits = std::max(128.0, digits * bits_per_digit);
+    IntervalVector box = sharpened(problem, root, bits);
+    IntervalEvaluator constants(problem.constants(), problem.parameters(), static_cast<Bits>(2 * bits));
+    constants.evaluate(Box());
+    for (std::size_t k = 0; problem.system().unfolded && k < constants.size(); ++k)
+        box.insert(box.begin() + problem.system().constants[k].unknown, constants[k].range);
+    for (const Interval& range : box) {
         const Real value = range.middle();
         const double known = (value.log2() - range.width().log2()) / bits_per_digit - 1;
         texts.push_back(
@@ -107,17 +113,6 @@ std::span<const double> ShownValues::at(const Root& root) try {
     return values_;
 } catch (const Cancelled&) {
     return at(root.x);
-}
-
-std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root) {
-    ShownValues exactly(problem, 0);
-    const double* next = exactly.at(root).data();
-    std::vector<std::complex<double>> results;
-    for (const Shown& shown : problem.system().shown) {
-        const double real = *next++;
-        results.emplace_back(real, shown.imaginary == no_node ? 0 : *next++);
-    }
-    return results;
 }
 
 }  // namespace rootsweep

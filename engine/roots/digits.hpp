@@ -1,6 +1,5 @@
 #pragma once
 
-#include <complex>
 #include <string>
 #include <vector>
 
@@ -12,9 +11,9 @@ namespace rootsweep {
 
 inline constexpr int most_digits = 1000;
 
-/// Each coordinate of a root, rounded to `digits` significant digits, such as "1.4142" or "-1.3149e-29". Zero
-/// is "0". Where fewer digits can be had, only those are given. Thread-safe. Throws InputError unless
-/// `digits` is from 1 to `most_digits`.
+/// Each listed coordinate of a root, rounded to `digits` significant digits, such as "1.4142" or
+/// "-1.3149e-29". Zero is "0". Where fewer digits can be had, only those are given. Thread-safe. Throws
+/// InputError unless `digits` is from 1 to `most_digits`.
 std::vector<std::string> root_digits(const Problem& problem, const Root& root, int digits);
 
 /// Computes the `show` values at the exact root, not at its rounded coordinates. Intervals of doubles over
@@ -47,8 +46,5 @@ private:
     BoxEvaluator in_intervals_;
     std::vector<double> values_;
 };
-
-/// Each of `System::shown` at one root, to the last digit. Thread-safe.
-std::vector<std::complex<double>> shown_values(const Problem& problem, const Root& root);
 
 }  // namespace rootsweep

@@ -124,16 +124,6 @@ std::string why_no_flow(const System& system) {
     return {};
 }
 
-std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root) {
-    return StabilityAnalyser(problem)(root.x, problem.parameter_values(), root.status);
-}
-
-NoStability why_no_stability(const Problem& problem, const Root& root) {
-    StabilityAnalyser analyser(problem);
-    analyser(root.x, problem.parameter_values(), root.status);
-    return analyser.reason();
-}
-
 StabilityAnalyser::StabilityAnalyser(const Problem& problem, Time time)
     : problem_(&problem), linearization_(problem) {
     if (time == Time::frozen ? !why_no_flow(problem.system()).empty() : !has_dynamics(problem.system()))

@@ -62,11 +62,8 @@ enum class NoStability : unsigned char { none, no_jacobian, not_determined, kink
 /// "it lies on a kink whose sides disagree".
 std::string_view phrase_of(NoStability reason);
 
-/// With conservation laws, that of the flow at fixed totals. Absent without dynamics, or for a NoStability.
-std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root);
-NoStability why_no_stability(const Problem& problem, const Root& root);
-
-/// The same for many points. The problem must outlive it. Use one for each thread.
+/// The spectrum at a root; with conservation laws, that of the flow at fixed totals. Absent without dynamics,
+/// or for a NoStability. The problem must outlive it. Use one for each thread.
 class StabilityAnalyser {
 public:
     /// Rates that depend on time give no stability, unless the caller knows that they have ceased to change.

@@ -9,6 +9,7 @@
 #include "language/read.hpp"
 #include "model/conservation.hpp"
 #include "model/constants.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep {
 namespace {
@@ -97,7 +98,7 @@ ParameterAxis ParameterAxis::read(const System& system, std::string_view text) {
     if (mark != std::string_view::npos) {
         return {position, read_range(name, text.substr(mark + 1), declared && declared->log)};
     }
-    if (!declared && std::ranges::count(system.unknowns, name, &Unknown::name) > 0)
+    if (!declared && std::ranges::count(system.listed(), name, &Unknown::name) > 0)
         throw InputError(fmt::format("the constant '{0}' has no range. Write {0}=LOW:HIGH", name));
     if (!declared) {
         throw InputError(fmt::format(
@@ -108,20 +109,22 @@ ParameterAxis ParameterAxis::read(const System& system, std::string_view text) {
 }
 
 Problem with_axes(const Problem& problem, const std::vector<std::string>& axes) {
-    if (problem.system().constants.empty()) return problem;
-    System system = problem.system();
+    if (!problem.system().unfolded) return problem;
+    System system = *problem.system().unfolded;
     for (std::size_t at = 0; at < system.parameters.size(); ++at)
         system.parameters[at].value = problem.parameters()[at];
-    std::vector<ParameterSpan> spans;
+    for (const std::string& text : axes) vary_constant(system, name_in(text));
+    std::vector<double> lows;
+    for (const Parameter& parameter : system.parameters) lows.push_back(parameter.value.value);
+    std::vector<double> highs = lows;
     for (const std::string& text : axes) {
-        if (text.empty()) continue;
-        vary_constant(system, name_in(text));
         if (!names_parameter(system, text)) continue;
         const auto [parameter, range] = ParameterAxis::read(system, text);
-        spans.push_back({parameter, {{range.low}, {range.high}, range.log}});
+        lows[parameter] = range.low;
+        highs[parameter] = range.high;
     }
-    undo_conservation_laws(system);
-    apply_constants(system, spans);
+    fold_constants(system, {}, {lows, highs});
+    check_periods(system);
     apply_conservation_laws(system);
     return Problem(std::move(system));
 }

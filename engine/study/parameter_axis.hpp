@@ -24,7 +24,7 @@ struct ParameterAxis {
 };
 
 /// The problem for a study along these axes. Each that names a constant, as k is in `k = 14`, gets a
-/// parameter, and the constants' ranges hold every value that they then take. Throws InputError.
+/// parameter, and the other constants follow it. It is for equations. Throws InputError.
 Problem with_axes(const Problem& problem, const std::vector<std::string>& axes);
 
 /// These take constants of the equation language, such as 2*pi, and throw InputError. The range of `name` is

@@ -25,11 +25,13 @@ SetOutcome SetOutcome::of(bool has_root, bool non_isolated, const OutcomeCounts&
 std::string_view name_of(SetOutcome outcome) {
     if (outcome.gap != SetOutcome::Gap::none)
         return outcome.gap == SetOutcome::Gap::undecided ? "undecided" : "unsearched";
+    if (outcome.has_minima) return "minimum";
     return outcome.non_isolated ? "non_isolated" : name_of(outcome.main);
 }
 
 SetOutcome PointResult::outcome() const {
-    SetOutcome outcome = SetOutcome::of(!roots.empty() || !minima.empty(), non_isolated, outcomes);
+    SetOutcome outcome = SetOutcome::of(count() > 0, non_isolated, outcomes);
+    outcome.has_minima = !minima.empty();
     if (outcome.main == Outcome::root) return outcome;
     if (unjudged > 0) outcome.gap = SetOutcome::Gap::undecided;
     if (!is_searched) outcome.gap = SetOutcome::Gap::unsearched;

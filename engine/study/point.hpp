@@ -41,11 +41,12 @@ struct SetOutcome {
     bool non_isolated = false;
     /// It has no root, and `main` does not say why: the judge ran out of time, or no start was tried.
     enum class Gap : unsigned char { none, undecided, unsearched } gap = Gap::none;
+    bool has_minima = false;  ///< What it has, where `main` is `root`, are a fit's or a formula's minima.
 
     static SetOutcome of(bool has_root, bool non_isolated, const OutcomeCounts& starts);
 };
 
-/// "non_isolated", the gap's name, or the main outcome's name. It ends in a zero.
+/// "minimum", "non_isolated", the gap's name, or the main outcome's name. It ends in a zero.
 std::string_view name_of(SetOutcome outcome);
 
 /// What was found at one set of parameter values.
@@ -60,6 +61,8 @@ struct PointResult {
     /// RootLookup's own: a key and a position for each of the first roots, by rising key.
     std::vector<std::pair<double, int>> lookup;
 
+    /// Of its roots or its minima.
+    std::size_t count() const { return roots.size() + minima.size(); }
     int stable_count() const;
     SetOutcome outcome() const;
     void sort_roots();

@@ -31,8 +31,8 @@ RootMap blank_map(const Problem& problem, const ParameterAxis& first, const Para
 }  // namespace
 
 MapCell cell_of(const PointResult& result) {
-    return {static_cast<std::uint32_t>(result.roots.size() + result.minima.size()),
-            static_cast<std::uint32_t>(result.stable_count()), result.outcome(), result.complete == true};
+    return {static_cast<std::uint32_t>(result.count()), static_cast<std::uint32_t>(result.stable_count()),
+            result.outcome(), result.complete == true};
 }
 
 RootMap scan_map(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& first,

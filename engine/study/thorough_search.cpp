@@ -42,7 +42,7 @@ std::size_t root_count(std::span<const PointResult> results) {
 void Assurance::count(std::span<const PointResult> results) {
     for (const PointResult& result : results) {
         ++sets;
-        roots += result.roots.size();
+        roots += result.count();
         for (const PointRoot& root : result.roots)
             missed += root.hits == 0 && root.status == Status::certified;
         unjudged += result.unjudged > 0;

@@ -2,9 +2,9 @@
 
 #include "base/file.hpp"
 #include "formats/text_table.hpp"
-#include "report/attractor_json.hpp"
+#include "report/attractor_format.hpp"
 #include "report/metrics_format.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "task/basins.hpp"
 
 namespace rootsweep {
@@ -18,7 +18,7 @@ bool is_flow(const BasinPicture& picture) {
     return picture.goal == Goal::attractors;
 }
 
-Json method_json(const System& system, const BasinPicture& picture) {
+Json method_json(const Problem& problem, const BasinPicture& picture) {
     Json json{{"method", method_name(picture.iteration)},
               {"precision", name_of(picture.iteration.precision)},
               {"success_share", picture.figures.success_share()},
@@ -31,7 +31,7 @@ Json method_json(const System& system, const BasinPicture& picture) {
               {"roots", picture.summary.roots.size()},
               {"outcomes", outcomes_json(picture.summary.tally.outcomes,
                                          is_flow(picture) ? orbit_outcomes : names_of<Outcome>())}};
-    if (picture.census) json.update(census_json(&system, *picture.census));
+    if (picture.census) json.update(census_json(std::make_shared<RootValues>(problem), *picture.census));
     if (is_measured(picture)) json["metrics"] = metrics_json(*picture.metrics);
     return json;
 }
@@ -143,9 +143,7 @@ void BasinsReport::write_json(JsonWriter& json) const {
         {{"axes", axes_text(problem.system(), plane)}, {"size", Json::array({plane.width, plane.height})}});
     const BasinPicture& first = pictures.front();
     if (is_measured(first)) json.members({{"metrics", metrics_json(*first.metrics)}});
-    const auto method = [this](const BasinPicture& picture) {
-        return method_json(problem.system(), picture);
-    };
+    const auto method = [this](const BasinPicture& picture) { return method_json(problem, picture); };
     if (is_comparison()) json.members({{"methods", array_of(pictures, method)}});
 }
 

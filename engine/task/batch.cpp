@@ -7,7 +7,10 @@
 #include <mutex>
 #include <numeric>
 
-#include "report/batch_output.hpp"
+#include "formats/csv.hpp"
+#include "formats/json.hpp"
+#include "model/constants.hpp"
+#include "report/parameter_table.hpp"
 #include "study/batch.hpp"
 #include "study/point_minima.hpp"
 #include "task/arguments.hpp"
@@ -58,6 +61,48 @@ std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const Para
     return results;
 }
 
+Cell outcome_of(const ParameterTable& table, std::size_t row, const PointResult& result) {
+    return as_cell(table.error(row).empty() ? name_of(result.outcome()) : "unreadable");
+}
+
+/// The rows from `first` up to `last` of those last read, with their results.
+ResultTable csv_lines(const BatchReport& report, const ParameterTable& table, const ParameterSets& sets,
+                      std::span<const PointResult> results, std::size_t first, std::size_t last) {
+    const StudyLines lines = report.lines(sets, results, first, last);
+    const auto by_row = [&lines](auto read) -> Reader {
+        return [read, row_of = lines.set_of](std::size_t line) { return read(row_of(line)); };
+    };
+    ResultTable whole{lines.size, {}, true};
+    for (std::size_t column = 0; column < table.titles().size(); ++column) {
+        // Numbers are written as they were understood, with decimal points.
+        const auto cell = [&table, column](std::size_t row) {
+            const bool is_number =
+                table.is_used(column) && table.error(row).empty() && !table.cell(row, column).empty();
+            return is_number ? table.number(row, column) : as_cell(table.cell(row, column));
+        };
+        whole.add({{.read = by_row(cell),
+                    .title = table.titles()[column] + (table.is_guess(column) ? "_guess" : "")}});
+    }
+    whole.add({{"outcome", by_row([&table, results](std::size_t row) {
+                    return outcome_of(table, row, results[row]);
+                })}});
+    whole.add(lines.pick(report.line_columns()).columns);
+    whole.add({{"error", by_row([&table](std::size_t row) { return table.error(row); })}});
+    return whole;
+}
+
+/// What the JSON of a row has beside its results. `keys` are those of the table's columns.
+Json row_members(const ParameterTable& table, std::span<const std::string> keys, std::size_t row,
+                 const PointResult& result) {
+    Json members{{"row", table.row_number(row)},
+                 {"outcome", std::get<std::string>(outcome_of(table, row, result))}};
+    if (!table.error(row).empty()) members["error"] = table.error(row);
+    for (std::size_t column = 0; column < keys.size(); ++column) {
+        if (!table.is_used(column)) members["columns"][keys[column]] = table.cell(row, column);
+    }
+    return members;
+}
+
 BatchRow whole_row(const ParameterTable& table, const ParameterSets& sets, std::size_t row,
                    PointResult result) {
     BatchRow whole{
@@ -81,7 +126,8 @@ void count_and_release(std::vector<PointResult>& results, BatchTotals& totals, i
 /// `rows` is 0 when their number is not known.
 void tell_progress(const Task& task, const BatchReport& report, std::size_t rows = 0) {
     const BatchTotals& totals = report.totals;
-    task.progress({totals.text(), rows > 0 ? share_of(totals.rows, rows) : -1, totals.rows, totals.roots});
+    task.progress(
+        {totals.text(report.nouns), rows > 0 ? share_of(totals.rows, rows) : -1, totals.rows, totals.roots});
     if (task.observer.preview) task.observer.preview(std::make_shared<BatchReport>(report));
 }
 
@@ -103,7 +149,7 @@ void BatchTotals::add(const PointResult& result) {
     if (result.unjudged > 0 && result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
     if (result.non_isolated || result.outcome().main != Outcome::root) return;
     ++solved;
-    roots += result.roots.size() + result.minima.size();
+    roots += result.count();
 }
 
 BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {
@@ -116,12 +162,12 @@ BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {
     return *this;
 }
 
-std::string BatchTotals::text() const {
+std::string BatchTotals::text(Nouns nouns) const {
     std::string text = fmt::format("{} {}: {} solved", rows, rows == 1 ? "row" : "rows", solved);
-    if (roots != solved) text += fmt::format(" with {} roots", roots);
-    const std::pair<std::uint64_t, const char*> others[] = {
+    if (roots != solved) text += fmt::format(" with {} {}", roots, nouns.second);
+    const std::pair<std::uint64_t, std::string> others[] = {
         {non_isolated, "with solutions that are not isolated"},
-        {rows - solved - non_isolated - undecided - unreadable, "with no root"},
+        {rows - solved - non_isolated - undecided - unreadable, fmt::format("with no {}", nouns.first)},
         {undecided, "undecided"},
         {unreadable, "unreadable"}};
     for (const auto& [count, words] : others) text += count > 0 ? fmt::format(", {} {}", count, words) : "";
@@ -163,7 +209,10 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
     report->titles = table.titles();
     report->column_notes = table.notes();
     if (task.observer.json != nullptr) report->begin_points(*task.observer.json);
-    BatchOutput output(task.problem, table, request.csv, task.observer.json, engine.threads());
+    const std::vector<std::string> keys = distinct_titles({table.titles()});
+    std::optional<CsvWriter> csv;
+    if (!request.csv.empty())
+        csv.emplace(request.csv, TitleGroups{csv_lines(*report, table, {}, {}, 0, 0).titles()});
 
     const Stop stop = task.limited_stop();
     BatchTotals& totals = report->totals;
@@ -176,23 +225,28 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         if (finished) break;
         std::vector<PointResult> results = solve_rows(engine, task, table, count, request.from_guess, stop);
         const ParameterSets sets{table.varied(), table.values(), results.size(), true};
-        output.write(sets, results);
+        const auto members = [&](std::size_t row) { return row_members(table, keys, row, results[row]); };
+        const auto append = [&](std::string& text, std::size_t first, std::size_t last) {
+            csv_lines(*report, table, sets, results, first, last).append_csv(text);
+        };
+        if (task.observer.json != nullptr) report->write_points(*task.observer.json, sets, results, members);
+        if (csv) csv->rows(results.size(), engine.threads(), append);
         PointsReport::explain_blanks(task, results);
-        if (task.observer.arrays) task.observer.arrays->add(sets, results);
+        if (task.observer.arrays) task.observer.arrays->add(task.problem, sets, results);
         for (std::size_t row = 0; row < results.size(); ++row) {
             if (!table.error(row).empty() && totals.unreadable++ < most_errors_noted)
                 task.note(table.error(row));
             if (lines_kept >= request.lines_kept) continue;
-            lines_kept += std::max<std::size_t>(results[row].roots.size(), 1);
+            lines_kept += std::max<std::size_t>(results[row].count(), 1);
             report->first_rows.push_back(
                 std::make_shared<BatchRow>(whole_row(table, sets, row, results[row])));
         }
         count_and_release(results, totals, engine.threads());
         tell_progress(task, *report);
     }
-    output.commit();
+    if (csv) csv->commit();
     report->end(task, finished);
-    task.note(totals.text() + (finished ? "" : ". It was stopped before the end of the table"));
+    task.note(totals.text(report->nouns) + (finished ? "" : ". It was stopped before the end of the table"));
     return report;
 }
 
@@ -202,7 +256,8 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
         varied.resize(task.problem.parameters().size());
         std::iota(varied.begin(), varied.end(), 0);
     }
-    const std::size_t start_size = request.starts != nullptr ? task.problem.unknown_count() : 0;
+    const System& system = task.problem.system();
+    const std::size_t start_size = request.starts != nullptr ? system.listed().size() : 0;
     const std::span<const double> values =
         finite_rows(request.values, request.count, varied.size(), "parameter values");
     const std::span<const double> starts = finite_rows(request.starts, request.count, start_size, "starts");
@@ -215,9 +270,9 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
         constexpr std::size_t first_rows = 10'000;
         const std::size_t taken = std::min({first_rows + done, most_rows_at_a_time, request.count - done});
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
-        std::vector<PointResult> results =
-            solve_sets(engine, task, sets, request.from_guess || start_size > 0,
-                       starts.subspan(done * start_size, taken * start_size), stop);
+        std::vector<PointResult> results = solve_sets(
+            engine, task, sets, request.from_guess || start_size > 0,
+            without_constants(system, starts.subspan(done * start_size, taken * start_size)), stop);
         report->stream(task, sets, results);
         count_and_release(results, report->totals, engine.threads());
         tell_progress(task, *report, request.count);

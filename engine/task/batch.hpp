@@ -4,12 +4,12 @@
 
 namespace rootsweep {
 
-/// All the roots, or one solve, for each row of a table of parameter values.
+/// All the roots or minima, or one solve, for each row of a table of parameter values.
 struct BatchRequest {
     static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     static constexpr std::string_view key = "batch";
     static constexpr Command command{
-        "batch", "All roots, or one solve, for each row of a table of parameter values", "prove"};
+        "batch", "All roots or minima, or one solve, for each row of a table of parameter values", "prove"};
 
     std::string table;  ///< The path of the CSV file.
     bool from_guess = false;
@@ -34,7 +34,7 @@ struct BatchRow {
 
 struct BatchTotals {
     std::uint64_t rows = 0;
-    std::uint64_t solved = 0;  ///< Rows whose outcome is `root`.
+    std::uint64_t solved = 0;  ///< Rows with a root or a minimum.
     std::uint64_t roots = 0;   ///< In those rows.
     std::uint64_t non_isolated = 0;
     std::uint64_t undecided = 0;
@@ -43,7 +43,7 @@ struct BatchTotals {
     void add(const PointResult& result);
     BatchTotals& operator+=(const BatchTotals& other);
     /// "1000 rows: 997 solved, 2 with no root, 1 unreadable".
-    std::string text() const;
+    std::string text(Nouns nouns) const;
 };
 
 /// The rows themselves went to the request's CSV and to the observer as they came.
@@ -64,7 +64,8 @@ struct ArrayBatchRequest {
     static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     std::size_t count = 0;
     const double* values = nullptr;  ///< Every parameter, set after set. Null: they keep their values.
-    const double* starts = nullptr;  ///< Every unknown, set after set. Null: each set gets all its roots.
+    const double* starts =
+        nullptr;              ///< Every listed unknown, set after set. Null: each set gets all its roots.
     std::vector<int> varied;  ///< If not empty, the positions of the only parameters that `values` holds.
     bool from_guess = false;  ///< With no `starts`, each set is solved once from the text's guess.
 

@@ -3,7 +3,7 @@
 #include "model/describe.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 
 namespace rootsweep {
 namespace {
@@ -33,12 +33,13 @@ public:
                         {"range", parameter.range ? range_json(*parameter.range) : Json()}};
         };
         Json equations = Json::array();
-        for (const Equation& equation : system.equations_as_written()) {
+        for (const Equation& equation :
+             (system.unfolded ? *system.unfolded : system).equations_as_written()) {
             if (equation.part != Part::imaginary) equations.push_back(equation.text);
         }
         if (system.objective) equations = system.objective->texts;
         json.members({{"unknowns", unknowns_json(system)},
-                      {"coordinates", array_of(system.unknowns, coordinate_json)},
+                      {"coordinates", array_of(system.listed(), coordinate_json)},
                       {"parameters", array_of(system.parameters, parameter_json)},
                       {"equations", equations},
                       {"show", array_of(system.shown, &Shown::name)},

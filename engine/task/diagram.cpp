@@ -5,12 +5,9 @@
 #include <algorithm>
 
 #include "formats/csv.hpp"
+#include "formats/json.hpp"
 #include "model/print.hpp"
 #include "report/attractor_format.hpp"
-#include "report/attractor_json.hpp"
-#include "report/point_csv.hpp"
-#include "report/root_json.hpp"
-#include "report/view.hpp"
 #include "study/hopf.hpp"
 #include "task/flows.hpp"
 #include "task/project.hpp"
@@ -19,26 +16,28 @@
 namespace rootsweep {
 namespace {
 
-/// A line for each stretch of values with the same number of roots.
-std::string stretches_text(const std::string& name, bool dynamic, const Diagram& diagram) {
+/// A line for each stretch of values with the same number of roots or minima.
+std::string stretches_text(const DiagramReport& report) {
+    const Diagram& diagram = report.diagram;
+    const bool dynamic = has_dynamics(report.problem.system());
     const auto cells = [dynamic](const PointResult& point) {
-        std::vector<std::string> row{std::to_string(point.roots.size())};
+        std::vector<std::string> row{std::to_string(point.count())};
         if (dynamic) row.push_back(std::to_string(point.stable_count()));
         if (point.complete) row.emplace_back(*point.complete ? "yes" : "no");
-        const bool has_reason = point.roots.empty() && point.is_searched && point.complete != true;
+        const bool has_reason = point.count() == 0 && point.is_searched && point.complete != true;
         row.push_back(point.non_isolated ? "solutions that are not isolated"
                       : has_reason       ? fmt::format("most starts: {}", name_of(point.outcome()))
                                          : "");
         return row;
     };
-    TextRows rows{{name + " from", "to", "roots"}};
+    TextRows rows{{report.parameter_name() + " from", "to", std::string(report.nouns.second)}};
     if (dynamic) rows.front().emplace_back("stable");
     if (!diagram.points.empty() && diagram.points.front().complete) rows.front().emplace_back("proved");
     rows.front().emplace_back("");
     for (std::size_t first = 0, last = 0; first < diagram.points.size(); first = ++last) {
         std::vector<std::string> row = cells(diagram.points[first]);
         const auto is_alike = [&](const PointResult& next) {
-            return cells(next) == row || (next.roots.empty() && row.front() == "0" &&
+            return cells(next) == row || (next.count() == 0 && row.front() == "0" &&
                                           next.complete == diagram.points[first].complete &&
                                           next.non_isolated == diagram.points[first].non_isolated);
         };
@@ -50,37 +49,11 @@ std::string stretches_text(const std::string& name, bool dynamic, const Diagram&
     return shortened_table(std::move(rows));
 }
 
-/// With a last column of remarks, if any event has one.
-std::string events_text(const DiagramReport& report, const std::vector<Event>& events, const char* title,
-                        const char* remark_title, const std::function<std::string(const Event&)>& remark) {
+/// `columns` may end in one of remarks, which is left out if no event has one.
+std::string events_text(const ResultTable& events, std::string_view columns) {
     constexpr std::size_t most_coordinates = 6;
-    if (events.empty()) return {};
-    const std::vector<std::string> names = coordinate_names(report.problem.system());
-    const std::size_t shown = std::min(names.size(), most_coordinates);
-    TextRows rows{{title, report.parameter_name()}};
-    rows.front().insert(rows.front().end(), names.begin(), names.begin() + shown);
-    const bool has_remarks = !std::ranges::all_of(events, &std::string::empty, remark);
-    if (has_remarks) rows.front().emplace_back(remark_title);
-    for (const Event& event : events) {
-        std::vector<std::string> row{std::string(name_of(event.type)), rounded_text(event.value)};
-        for (std::size_t k = 0; k < shown; ++k) row.push_back(rounded_text(event.x[k]));
-        if (has_remarks) row.push_back(remark(event));
-        rows.push_back(std::move(row));
-    }
-    return shortened_table(std::move(rows));
-}
-
-void write_csv_of(const DiagramReport& report, const std::string& path, const std::vector<Event>& events,
-                  const char* remark_title, const std::function<std::string(const Event&)>& remark) {
-    RootValues values(report.problem);
-    CsvWriter csv(
-        path, {{"type"}, {report.parameter_name()}, value_names(report.problem.system()), {remark_title}});
-    for (const Event& event : events) {
-        values.set_parameters(report.varied, {&event.value, 1});
-        csv.text(name_of(event.type)).number(event.value).numbers(values.at(event.x));
-        csv.text(remark(event)).end_row();
-    }
-    csv.commit();
+    if (events.size == 0) return {};
+    return shortened_table(without_blank_columns(events.pick(columns).narrowed(most_coordinates).rows()));
 }
 
 Json branch_json(const Branch& branch) {
@@ -150,10 +123,10 @@ void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*p
     if (!parameter.empty()) return;
     std::vector<Parameter> parameters = problem.system().parameters;
     if (const auto& time = problem.system().time) parameters.erase(parameters.begin() + time->parameter);
-    if (parameters.empty() && !problem.system().constants.empty()) {
+    if (parameters.empty() && !problem.system().constants.empty() && !problem.system().objective) {
         throw InputError(
             fmt::format("say which constant to scan, and how far, as in --param {}=0:2",
-                        problem.system().unknowns[problem.system().constants.front().unknown].name));
+                        problem.system().listed()[problem.system().constants.front().unknown].name));
     }
     if (parameters.empty())
         throw InputError("scan needs a parameter. Declare one, as in: param a = 1 in [0, 2]");
@@ -164,8 +137,9 @@ void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*p
 DiagramProgress diagram_progress(const Task& task, Engine& engine) {
     return [&task, &engine](const Diagram& so_far) {
         const std::size_t done = so_far.points.size();
-        task.progress({fmt::format("{} of {} values, {}", done, so_far.values.size(),
-                                   counted(so_far.branches.size(), "branch", "branches")),
+        const std::string branches =
+            so_far.branches.empty() ? "" : ", " + counted(so_far.branches.size(), "branch", "branches");
+        task.progress({fmt::format("{} of {} values{}", done, so_far.values.size(), branches),
                        share_of(done, so_far.values.size()), done});
         if (task.observer.preview)
             task.observer.preview(std::make_shared<DiagramReport>(task, engine, DiagramRequest(), so_far));
@@ -204,7 +178,7 @@ void DiagramReport::deliver(const Task& task) const {
     if (!diagram.finished)
         task.note("the scan was stopped early, so values, branches and events may be missing");
     explain_blanks(task, diagram.points);
-    if (task.observer.arrays) task.observer.arrays->add(sets(), diagram.points);
+    if (task.observer.arrays) task.observer.arrays->add(problem, sets(), diagram.points);
 }
 
 std::string DiagramReport::describe_end(const Event& end) const {
@@ -258,81 +232,103 @@ std::string DiagramReport::conclusion(bool brief) const {
     return text;
 }
 
+std::string DiagramReport::best_text() const {
+    constexpr std::size_t most_values = 21;
+    const StudyLines all = lines(sets(), diagram.points, 0, diagram.points.size());
+    std::vector<std::size_t> best;
+    for (std::size_t line = 0; line < all.size; ++line) {
+        if (line == 0 || all.set_of(line) != all.set_of(line - 1)) best.push_back(line);
+    }
+    const ResultTable table =
+        all.pick("values, " + minimum_figures(*problem.system().objective, ResultTable::Style::reading));
+    return fmt::format(
+        "The best {} at {}:\n\n{}\n", nouns.first,
+        best.size() > most_values ? "some of the values (--csv and --json list all)" : "each value",
+        format_table(table.select(best).sample(most_values).rows()));
+}
+
+ResultTable DiagramReport::event_table(const std::vector<Event>& events) const {
+    const auto of = reader_of(events);
+    const auto criticality = [](const Event& event) {
+        return event.lyapunov_coefficient ? as_cell(criticality_of(*event.lyapunov_coefficient)) : Cell();
+    };
+    const auto remark = [](const Event& event) {
+        const std::optional<double> coefficient = event.lyapunov_coefficient;
+        return (event.type == EventType::hopf ? rounded_text(event.frequency) : "") +
+               (coefficient ? fmt::format(", {}", criticality_of(*coefficient)) : "");
+    };
+    ResultTable table = point_table(problem, events.size(), of(&Event::x), varied,
+                                    of([](const Event& event) { return std::span(&event.value, 1); }));
+    table.add(
+        {{"type", of(&Event::type)},
+         {"frequency",
+          of([](const Event& event) { return event.type == EventType::hopf ? event.frequency : Cell(); })},
+         {"frequency/words", of(remark)},
+         {"criticality", of(criticality)},
+         {"lyapunov_coefficient", of(&Event::lyapunov_coefficient)},
+         {"reason",
+          of([this](const Event& end) { return end.type >= EventType::box ? describe_end(end) : Cell(); })}});
+    return table;
+}
+
 std::string DiagramReport::text() const {
     if (!attractors.empty() && depends_on_time(problem.system()))
         return census_along_text(parameter_name(), attractors) + conclusion() + '\n';
+    if (goal == Goal::minima)
+        return fmt::format("{} of {}\n\n{}{}{}\n", counted(diagram.points.size(), "value"), parameter_name(),
+                           stretches_text(*this), best_text(), conclusion());
     const auto loops = std::ranges::count(diagram.branches, true, &Branch::closed);
     std::string text = fmt::format("{} of {}: {}{}, {}\n\n", counted(diagram.points.size(), "value"),
                                    parameter_name(), counted(diagram.branches.size(), "branch", "branches"),
                                    loops > 0 ? fmt::format(" ({})", counted(loops, "closed loop")) : "",
                                    counted(diagram.events.size(), "event"));
-    text += stretches_text(parameter_name(), has_dynamics(problem.system()), diagram);
-    text += events_text(*this, diagram.events, "event", "frequency", [](const Event& event) {
-        if (event.type != EventType::hopf) return std::string();
-        const std::optional<double> coefficient = event.lyapunov_coefficient;
-        return rounded_text(event.frequency) +
-               (coefficient ? fmt::format(", {}", criticality_of(*coefficient)) : "");
-    });
-    text +=
-        events_text(*this, diagram.ends, "end", "", [this](const Event& end) { return describe_end(end); });
+    text += stretches_text(*this) +
+            events_text(event_table(diagram.events), "type=event, values, x/solved, frequency/words") +
+            events_text(event_table(diagram.ends), "type=end, values, x/solved, reason=");
     return text + census_along_text(parameter_name(), attractors) + conclusion() + '\n';
 }
 
 void DiagramReport::write_json(JsonWriter& json) const {
-    const auto event_json = [this](const Event& event) {
-        Json item{{"type", name_of(event.type)},
-                  {"values", Json::array({event.value})},
-                  {"x", point_json(&problem.system(), event.x)}};
-        if (event.type == EventType::hopf) item["frequency"] = event.frequency;
-        if (event.lyapunov_coefficient) {
-            item["criticality"] = criticality_of(*event.lyapunov_coefficient);
-            item["lyapunov_coefficient"] = *event.lyapunov_coefficient;
-        }
-        if (event.type >= EventType::box) item["reason"] = describe_end(event);
-        return item;
-    };
+    constexpr std::string_view of_events =
+        "type, values, x, frequency, criticality, lyapunov_coefficient, reason";
     write_points(json, sets(), diagram.points, [this](std::size_t point) {
         const auto at = std::ranges::lower_bound(attractors, point, {}, &CensusAt::point);
         if (at == attractors.end() || at->point != point) return Json::object();
-        Json members = census_json(&problem.system(), at->census);
+        const auto values = std::make_shared<RootValues>(problem);
+        values->set_parameters(varied, {&at->value, 1});
+        Json members = census_json(values, at->census);
         for (std::size_t k = 0; k < at->tracks.size(); ++k)
             members["attractors"][k]["track"] = at->tracks[k] + 1;
         return members;
     });
-    json.members({{"events", array_of(diagram.events, event_json)},
-                  {"ends", array_of(diagram.ends, event_json)},
+    json.members({{"events", event_table(diagram.events).pick(of_events).json()},
+                  {"ends", event_table(diagram.ends).pick(of_events).json()},
                   {"branches", array_of(diagram.branches, branch_json)},
                   {"complete", diagram.assurance.proved == diagram.values.size()},
                   {"conclusion", conclusion()}});
     write_ending(json);
 }
 
+void DiagramReport::give_table(const std::function<void(const ResultTable&)>& take) const {
+    take(lines(sets(), diagram.points, 0, diagram.points.size()));
+}
+
 void DiagramReport::write_csv(const std::string& path) const {
-    const PointCsv cells(problem, varied);
-    using Titles = std::vector<std::string>;
-    CsvWriter csv(
-        path,
-        {{parameter_name()}, Titles(was_asked_to_prove ? 1 : 0, "complete"), cells.titles(), {"branch"}});
+    const std::string columns =
+        fmt::format("values, {}outcome, {}, branch", was_asked_to_prove ? "complete, " : "", line_columns());
+    CsvWriter csv(path, {lines(sets(), {}, 0, 0).pick(columns).titles()});
     csv.rows(diagram.points.size(), threads, [&](std::string& text, std::size_t first, std::size_t last) {
-        PointCsv own = cells;
-        for (std::size_t point = first; point < last; ++point) {
-            const std::size_t begin = text.size();
-            append_number(text, diagram.values[point]);
-            if (was_asked_to_prove) text += diagram.points[point].complete == true ? ",true" : ",false";
-            own.append_lines(text += ',', begin, {&diagram.values[point], 1}, diagram.points[point]);
-        }
+        lines(sets(), diagram.points, first, last).pick(columns).append_csv(text);
     });
     csv.commit();
 }
 
 void DiagramReport::write_events_csv(const std::string& path) const {
-    write_csv_of(*this, path, diagram.events, "frequency", [](const Event& event) {
-        return event.type == EventType::hopf ? exact_text(event.frequency) : "";
-    });
+    event_table(diagram.events).pick("type, values, x, show, frequency").write_csv(path);
 }
 
 void DiagramReport::write_ends_csv(const std::string& path) const {
-    write_csv_of(*this, path, diagram.ends, "reason", [this](const Event& end) { return describe_end(end); });
+    event_table(diagram.ends).pick("type, values, x, show, reason").write_csv(path);
 }
 
 void DiagramReport::write_files() const {
@@ -340,7 +336,7 @@ void DiagramReport::write_files() const {
     if (!request.events.empty()) write_events_csv(request.events);
     if (!request.ends.empty()) write_ends_csv(request.ends);
     if (!request.attractors_csv.empty())
-        write_census_csv(request.attractors_csv, problem.system(), parameter_name(), attractors);
+        write_census_csv(request.attractors_csv, problem, diagram.axis.parameter, attractors);
 }
 
 }  // namespace rootsweep

@@ -6,12 +6,13 @@
 
 namespace rootsweep {
 
-/// Every root as one parameter varies. Names stand for parameters and values, so that a project's settings
-/// outlast edits of the text.
+/// Every root or minimum as one parameter varies. Names stand for parameters and values, so that a project's
+/// settings outlast edits of the text.
 struct DiagramRequest {
     static constexpr Goal goals[] = {Goal::roots, Goal::minima, Goal::attractors};
     static constexpr std::string_view key = "diagram";
-    static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
+    static constexpr Command command{"scan",
+                                     "All roots or minima as one parameter varies, or their number over two",
                                      "", "a scan of one parameter"};
 
     std::string parameter;  ///< "a" or "a=0:200".
@@ -41,8 +42,11 @@ public:
     /// "leaves the range of x".
     std::string describe_end(const Event& end) const;
     void write_json(JsonWriter& json) const override;
+    void give_table(const std::function<void(const ResultTable&)>& take) const override;
     /// A line for each root at each value, or one that says why there is none.
     void write_csv(const std::string& path) const override;
+    /// Of its events or its ends, which must outlive it.
+    ResultTable event_table(const std::vector<Event>& events) const;
     void write_events_csv(const std::string& path) const;
     void write_ends_csv(const std::string& path) const;
     void write_files() const override;
@@ -58,6 +62,8 @@ public:
     std::vector<CensusAt> attractors;  ///< Of a flow or a map.
 
 private:
+    /// The best minimum at some of the values.
+    std::string best_text() const;
     ParameterSets sets() const { return {varied, diagram.values, diagram.points.size(), true}; }
 };
 

@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <utility>
 
 #include "base/pacer.hpp"
 #include "formats/csv.hpp"
 #include "formats/text_table.hpp"
 #include "report/data_reader.hpp"
-#include "report/root_json.hpp"
-#include "report/view.hpp"
+#include "report/root_values.hpp"
+#include "report/summary_json.hpp"
+#include "report/summary_text.hpp"
 
 namespace rootsweep {
 namespace {
@@ -24,17 +24,6 @@ public:
         for (std::vector<double>* values : {&x_, &errors_}) values->resize(count * n_);
         for (std::vector<double>* values : {&rss_, &value_}) values->resize(count);
         for (std::vector<int>* values : {&outcomes_, &iterations_, &points_}) values->resize(count);
-    }
-
-    static std::vector<std::string> titles(const System& system) {
-        const std::vector<std::string> names = coordinate_names(system);
-        std::vector<std::string> errors;
-        errors.reserve(names.size());
-        for (const std::string& name : names) errors.push_back("error(" + name + ")");
-        return distinct_titles({{system.objective->grouped()->by},
-                                names,
-                                errors,
-                                {"rss", "value", "dof", "iterations", "outcome", "error"}});
     }
 
     FitArrays arrays() {
@@ -53,43 +42,39 @@ public:
         }
     }
 
-    std::vector<std::string> row(std::size_t fit) const {
-        std::vector<std::string> cells{chunk_.keys[fit]};
-        const auto add = [&](std::span<const double> values) {
-            for (const double value : values) cells.push_back(std::isnan(value) ? "" : exact_text(value));
+    /// Threads may share it.
+    ResultTable table() const {
+        const auto values = std::make_shared<RootValues>(problem_);
+        const auto points = [n = n_](const std::vector<double>& all) -> Reader {
+            return [&all, n](std::size_t fit) { return std::span(all).subspan(fit * n, n); };
         };
-        add(of(x_, fit));
-        add(of(errors_, fit));
-        add(std::array{rss_[fit], value_[fit]});
-        cells.insert(cells.end(), {std::to_string(dof(fit)), std::to_string(iterations_[fit]),
-                                   std::string(outcome(fit)), chunk_.errors[fit]});
-        return cells;
+        const auto equations =
+            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
+        const auto dof = [free = problem_.unknown_count() - equations](int rows) {
+            return std::max<std::int64_t>(0, rows - free);
+        };
+        const auto error = [](const std::string& text) { return text.empty() ? Cell() : text; };
+        return {chunk_.keys.size(),
+                {{"key", reader_of(chunk_.keys)(std::identity())},
+                 {"outcome", reader_of(outcomes_)([](int code) { return static_cast<FitOutcome>(code); })},
+                 listed_column(values, "x", points(x_)),
+                 errors_column(values, points(errors_)),
+                 {"rss", reader_of(rss_)(std::identity())},
+                 {"value", reader_of(value_)(std::identity())},
+                 {"dof", reader_of(points_)(dof)},
+                 {"iterations", reader_of(iterations_)(std::identity())},
+                 {"error", reader_of(chunk_.errors)(error)}},
+                true};
     }
 
-    Json json(std::size_t fit) const {
-        Json item{{"key", chunk_.keys[fit]},
-                  {"outcome", outcome(fit)},
-                  {"x", point_json(&problem_.system(), of(x_, fit))},
-                  {"errors", point_json(&problem_.system(), of(errors_, fit))},
-                  {"rss", rss_[fit]},
-                  {"value", value_[fit]},
-                  {"dof", dof(fit)},
-                  {"iterations", iterations_[fit]}};
-        if (!chunk_.errors[fit].empty()) item["error"] = chunk_.errors[fit];
-        return item;
+    ResultTable csv_table() const {
+        ResultTable lines =
+            table().pick("key, x, errors=error(), rss, value, dof, iterations, outcome, error");
+        lines.columns.front().title = problem_.system().objective->grouped()->by;
+        return lines;
     }
 
 private:
-    std::span<const double> of(const std::vector<double>& values, std::size_t fit) const {
-        return {&values[fit * n_], n_};
-    }
-    std::string_view outcome(std::size_t fit) const { return names_of<FitOutcome>()[outcomes_[fit]]; }
-    std::int64_t dof(std::size_t fit) const {
-        const auto equations =
-            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
-        return std::max<std::int64_t>(0, points_[fit] - problem_.unknown_count() + equations);
-    }
-
     const Problem& problem_;
     const FitChunk& chunk_;
     std::size_t n_;
@@ -102,7 +87,7 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
     const System& system = task.problem.system();
     FitReader reader(system, task.files);
     Engine& engine = task.engine();
-    report.kept = {ChunkResults::titles(system)};
+    report.kept = ChunkResults(task.problem, {}).csv_table().rows(ResultTable::Style::exact);
     std::optional<CsvWriter> csv;
     if (!report.request.csv.empty()) csv.emplace(report.request.csv, TitleGroups{report.kept.front()});
     JsonWriter* const json = task.observer.json;
@@ -124,17 +109,18 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
                 report.request.searches, results.arrays(),
                 [&](std::uint64_t done) { progress(before + done); }, stop);
             results.mark_unreadable(report.counts);
-            const auto append = [&](std::string& text, std::size_t first, std::size_t last) {
-                for (std::size_t fit = first; fit < last; ++fit) text += separated_table({results.row(fit)});
-            };
-            if (csv) csv->rows(chunk.keys.size(), engine.threads(), append);
+            const ResultTable members = results.table();
+            const ResultTable lines = results.csv_table();
+            const auto item = [&members](std::size_t fit) { return members.json(fit); };
+            if (csv)
+                csv->rows(lines.size, engine.threads(), std::bind_front(&ResultTable::append_csv, &lines));
             if (json != nullptr)
-                json->items(chunk.keys.size(), engine.threads(),
-                            [&] { return [&](std::size_t fit) { return results.json(fit); }; });
-            for (std::size_t fit = 0; !csv && json == nullptr && fit < chunk.keys.size() &&
-                                      report.kept.size() <= FitsReport::most_kept;
+                json->items(lines.size, engine.threads(), [&](auto... /*block*/) { return item; });
+            const ResultTable flat = lines.split();
+            for (std::size_t fit = 0;
+                 !csv && json == nullptr && fit < flat.size && report.kept.size() <= FitsReport::most_kept;
                  ++fit)
-                report.kept.push_back(results.row(fit));
+                report.kept.push_back(flat.cells(fit, ResultTable::Style::exact));
             if (stop.due()) break;
         }
     } catch (const Cancelled&) {
@@ -144,17 +130,25 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
     task.notes(reader.notes());
 }
 
+/// The caller's arrays have room for the constants, and were filled without them.
+void list_constants(const Problem& problem, const FitArrays& arrays, std::size_t fits) {
+    const auto values = std::make_shared<RootValues>(problem);
+    for (double* const all : {arrays.x, arrays.errors}) {
+        const auto solved = [all, n = problem.system().unknowns.size()](std::size_t fit) {
+            return std::span<const double>(all + fit * n, n);
+        };
+        const Reader listed =
+            (all == arrays.x ? listed_column(values, "x", solved) : errors_column(values, solved)).read;
+        for (std::size_t fit = fits; all != nullptr && fit-- > 0;)
+            std::ranges::copy(numbers_in(listed(fit)), all + fit * values->sources.size());
+    }
+}
+
 std::string conclusion_of(const FitCounts& counts, Ending ending) {
     std::string text = ending == Ending::finished     ? ""
                        : ending == Ending::time_limit ? "Stopped at the time limit. "
                                                       : "Interrupted. ";
-    text += counted(counts.total(), "fit");
-    const char* separator = ": ";
-    for (int outcome = 0; outcome < fit_outcome_count; ++outcome) {
-        if (counts.outcomes[outcome] > 0)
-            text += fmt::format("{}{} {}", std::exchange(separator, ", "),
-                                with_commas(counts.outcomes[outcome]), names_of<FitOutcome>()[outcome]);
-    }
+    text += counted(counts.total(), "fit") + counts_text(counts.outcomes, names_of<FitOutcome>());
     return text + fmt::format(
                       ". The box was searched for {}. Each is a local minimum as far as {} can tell: none is "
                       "certified, or known to be the best.",
@@ -181,9 +175,10 @@ std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const
             task.progress({counted(done, "fit"), known > 0 ? share_of(done, known) : -1, done, done});
     };
     if (known > 0) {
+        const FitArrays arrays = task.observer.fits != nullptr ? *task.observer.fits : FitArrays();
         report->counts =
-            fit_many(task.engine(), task.problem, task.options, request.searches,
-                     task.observer.fits != nullptr ? *task.observer.fits : FitArrays(), progress, stop);
+            fit_many(task.engine(), task.problem, task.options, request.searches, arrays, progress, stop);
+        if (!task.problem.system().constants.empty()) list_constants(task.problem, arrays, known);
     } else {
         stream_table(task, *report, progress, stop);
     }

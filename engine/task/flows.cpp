@@ -5,12 +5,9 @@
 #include <algorithm>
 
 #include "dynamics/solver_cycles.hpp"
-#include "formats/csv.hpp"
 #include "report/attractor_format.hpp"
-#include "report/attractor_json.hpp"
-#include "report/root_json.hpp"
-#include "report/root_values.hpp"
-#include "report/view.hpp"
+#include "report/summary_json.hpp"
+#include "roots/stability.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -27,6 +24,18 @@ void count_flow_in(Summary& summary, const Census& census, const DynamicalSystem
         });
         root.hits = own == census.attractors.end() ? 0 : own->hits;
     }
+}
+
+/// The "time", and the point then.
+ResultTable path_table(const Problem& problem, const Trajectory& trajectory) {
+    const std::optional<Time>& time = problem.system().time;
+    ResultTable table =
+        point_table(problem, trajectory.path.size(), reader_of(trajectory.path)(std::identity()),
+                    time ? std::vector{time->parameter} : std::vector<int>(),
+                    reader_of(trajectory.times)([](const double& now) { return std::span(&now, 1); }));
+    table.add({{"time", reader_of(trajectory.times)(std::identity())}});
+    for (ResultTable::Column& column : table.columns) column.format = significant(8);
+    return table;
 }
 
 }  // namespace
@@ -117,47 +126,34 @@ std::string TrajectoryReport::conclusion() const {
 }
 
 std::string TrajectoryReport::text() const {
-    constexpr std::size_t most_rows = 40;
-    TextRows rows{coordinate_names(problem.system())};
-    rows.front().insert(rows.front().begin(), time_name());
-    const std::size_t count = std::min(trajectory.path.size(), most_rows + 1);
-    for (std::size_t row = 0; row < count; ++row) {
-        const std::size_t point = count == 1 ? 0 : row * (trajectory.path.size() - 1) / (count - 1);
-        rows.push_back({rounded_text(trajectory.times[point], 8)});
-        for (const double coordinate : trajectory.path[point])
-            rows.back().push_back(rounded_text(coordinate, 8));
-    }
-    const std::string rest = count < trajectory.path.size() ? fmt::format(" --csv gives all {} points.",
-                                                                          with_commas(trajectory.path.size()))
-                                                            : "";
-    return fmt::format("{}\nThe start {}. This is numerical, not proved.{}\n", format_table(rows),
-                       conclusion(), rest);
+    constexpr std::size_t most_rows = 41;
+    const ResultTable path = path_table(problem, trajectory).pick("time=" + time_name() + ", x/solved");
+    const std::string rest =
+        path.size > most_rows ? fmt::format(" --csv gives all {} points.", with_commas(path.size)) : "";
+    return fmt::format("{}\nThe start {}. This is numerical, not proved.{}\n",
+                       format_table(path.sample(most_rows).rows()), conclusion(), rest);
 }
 
 void TrajectoryReport::write_json(JsonWriter& json) const {
-    const System& system = problem.system();
-    const auto place = [&system](const std::vector<double>& x) { return point_json(&system, x); };
-    Json attractors = Json::array();
-    if (trajectory.attractor) attractors.push_back(attractor_json(&system, *trajectory.attractor));
-    json.members({{"unknowns", unknowns_json(system)},
-                  {"outcome", orbit_outcomes[static_cast<std::size_t>(trajectory.outcome)]},
-                  {"x", place(trajectory.path.back())},
-                  {"time", trajectory.times.back()},
-                  {"method", name_of(Method::flow)},
-                  {"attractors", attractors},
-                  {"times", trajectory.times},
-                  {"path", array_of(trajectory.path, place)}});
+    const ResultTable path = path_table(problem, trajectory);
+    Census reached;
+    if (trajectory.attractor) reached.attractors = {*trajectory.attractor};
+    const ResultTable attractors = attractor_columns(std::make_shared<RootValues>(problem), reached);
+    json.members({{"unknowns", unknowns_json(problem.system())},
+                  {"outcome", orbit_outcomes[static_cast<std::size_t>(trajectory.outcome)]}});
+    json.members(path.pick("x, time").json(path.size - 1));
+    json.members({{"method", name_of(Method::flow)},
+                  {"attractors",
+                   attractors.pick("kind, x, range, lyapunov, in_box, status, period, multipliers").json()}});
+    json.members(path.pick("time=times, x=path").json_by_column());
+}
+
+void TrajectoryReport::give_table(const std::function<void(const ResultTable&)>& take) const {
+    take(path_table(problem, trajectory));
 }
 
 void TrajectoryReport::write_csv(const std::string& path) const {
-    const System& system = problem.system();
-    RootValues values(problem);
-    CsvWriter csv(path, {{time_name()}, value_names(system)});
-    for (std::size_t point = 0; point < trajectory.path.size(); ++point) {
-        if (system.time) values.set_parameters({&system.time->parameter, 1}, {&trajectory.times[point], 1});
-        csv.number(trajectory.times[point]).numbers(values.at(trajectory.path[point])).end_row();
-    }
-    csv.commit();
+    path_table(problem, trajectory).pick("time=" + time_name() + ", x, show").write_csv(path);
 }
 
 void TrajectoryReport::write_files() const {

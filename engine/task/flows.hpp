@@ -27,6 +27,7 @@ public:
     /// "reached a cycle of period 6.663 by t = 25".
     std::string conclusion() const;
     void write_json(JsonWriter& json) const override;
+    void give_table(const std::function<void(const ResultTable&)>& take) const override;
     /// One row a point: the time, the unknowns and the shown values.
     void write_csv(const std::string& path) const override;
     void write_files() const override;

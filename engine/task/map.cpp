@@ -8,8 +8,6 @@
 #include "formats/csv.hpp"
 #include "formats/json.hpp"
 #include "formats/png.hpp"
-#include "report/root_json.hpp"
-#include "report/view.hpp"
 #include "study/hopf.hpp"
 #include "task/arguments.hpp"
 #include "task/diagram.hpp"
@@ -37,6 +35,34 @@ std::vector<Pixel> picture_of(const RootMap& map, const Value& value) {
     for (std::size_t cell = 0; cell < map.cells.size(); ++cell)
         pixels[(height - 1 - cell % height) * width + cell / height] = std::invoke(value, map.cells[cell]);
     return pixels;
+}
+
+/// A row for each vertex.
+ResultTable curve_table(const MapReport& report, const BifurcationCurve& curve) {
+    const auto of = reader_of(curve.vertices);
+    const auto criticality = [](const CurveVertex& vertex) {
+        return vertex.lyapunov_coefficient ? as_cell(criticality_of(*vertex.lyapunov_coefficient)) : Cell();
+    };
+    ResultTable table = point_table(report.problem, curve.vertices.size(), of(&CurveVertex::x), report.varied,
+                                    of(&CurveVertex::values));
+    table.add({{"type", of([&curve](const CurveVertex&) { return curve.type; })},
+               {"frequency", of([&curve](const CurveVertex& vertex) {
+                    return curve.type == EventType::hopf ? vertex.frequency : Cell();
+                })},
+               {"lyapunov_coefficient", of(&CurveVertex::lyapunov_coefficient)},
+               {"criticality", of(criticality)}});
+    return table;
+}
+
+/// Of the cusps, and of the Bogdanov-Takens and Bautin points.
+ResultTable event_table(const MapReport& report) {
+    const auto of = reader_of(report.bifurcations.events);
+    ResultTable table =
+        point_table(report.problem, report.bifurcations.events.size(),
+                    of([](const CurveEvent& event) { return as_cell(event.at.x); }), report.varied,
+                    of([](const CurveEvent& event) { return as_cell(event.at.values); }));
+    table.add({{"type", of(&CurveEvent::type)}});
+    return table;
 }
 
 }  // namespace
@@ -68,7 +94,7 @@ bool MapRequest::suits(const Arguments& arguments, const Project& project) {
 
 void MapRequest::complete(const Arguments& arguments, const Project& /*project*/, const Problem& problem) {
     if (const std::vector<std::string> given = listed_parameters(arguments); !given.empty()) {
-        const Problem varied = with_axes(problem, given);
+        const Problem varied = problem.system().objective ? problem : with_axes(problem, given);
         const int first = ParameterAxis::read(varied.system(), horizontal = given[0]).parameter;
         if (first == ParameterAxis::read(varied.system(), vertical = given[1]).parameter)
             throw InputError(
@@ -132,7 +158,7 @@ MapReport::MapReport(const Task& task, Engine& engine, MapRequest asked, const R
 std::string MapReport::text() const {
     std::map<std::tuple<bool, std::uint32_t, std::uint32_t>, std::uint64_t> kinds;
     for (const MapCell& cell : map.cells) ++kinds[{cell.outcome.non_isolated, cell.roots, cell.stable}];
-    TextRows rows{{"roots", "stable", "points", "share"}};
+    TextRows rows{{std::string(nouns.second), "stable", "points", "share"}};
     for (const auto& [kind, count] : kinds) {
         const auto [non_isolated, roots, stable] = kind;
         rows.push_back({std::to_string(roots) + (non_isolated ? " and a curve" : ""), std::to_string(stable),
@@ -159,71 +185,51 @@ std::string MapReport::curves_text() const {
                           : curve.is_lost ? "could not be followed further"
                                           : ""});
     }
-    TextRows events{{"point", parameter_name(map.first), parameter_name(map.second)}};
-    for (const CurveEvent& event : bifurcations.events)
-        events.push_back({std::string(name_of(event.type)), rounded_text(event.at.values[0]),
-                          rounded_text(event.at.values[1])});
+    const TextRows events = event_table(*this).pick("type=point, values").rows();
     return shortened_table(curves) + (events.size() > 1 ? shortened_table(events) : "");
 }
 
 void MapReport::write_curves_csv(const std::string& path) const {
-    CsvWriter csv(path, {{"curve", "type", parameter_name(map.first), parameter_name(map.second)},
-                         coordinate_names(problem.system()),
-                         {"frequency", "criticality"}});
-    for (std::int64_t number = 0; const BifurcationCurve& curve : bifurcations.curves) {
-        ++number;
-        for (const CurveVertex& vertex : curve.vertices) {
-            csv.integer(number).text(name_of(curve.type)).numbers(vertex.values).numbers(vertex.x);
-            csv.text(curve.type == EventType::hopf ? exact_text(vertex.frequency) : "");
-            csv.text(vertex.lyapunov_coefficient ? criticality_of(*vertex.lyapunov_coefficient) : "")
-                .end_row();
-        }
-    }
+    constexpr std::string_view columns = "curve, type, values, x, frequency, criticality";
+    CsvWriter csv(path, {{"curve"}, curve_table(*this, {}).pick(columns).titles()});
+    csv.rows(bifurcations.curves.size(), threads,
+             [&](std::string& text, std::size_t first, std::size_t last) {
+                 for (std::size_t curve = first; curve < last; ++curve) {
+                     ResultTable vertices = curve_table(*this, bifurcations.curves[curve]);
+                     vertices.add({{"curve", [curve](std::size_t) { return as_cell(curve + 1); }}});
+                     vertices.pick(columns).append_csv(text);
+                 }
+             });
     csv.commit();
 }
 
 void MapReport::write_json(JsonWriter& json) const {
-    const auto place = [this](const CurveVertex& vertex) { return point_json(&problem.system(), vertex.x); };
-    const auto curve_json = [&](const BifurcationCurve& curve) {
-        Json item{{"type", name_of(curve.type)},
-                  {"closed", curve.closed},
-                  {"lost", curve.is_lost},
-                  {"values", array_of(curve.vertices, &CurveVertex::values)},
-                  {"x", array_of(curve.vertices, place)}};
-        if (curve.type != EventType::hopf) return item;
-        item["frequency"] = array_of(curve.vertices, &CurveVertex::frequency);
-        item["lyapunov_coefficient"] = array_of(curve.vertices, &CurveVertex::lyapunov_coefficient);
+    const auto curve_json = [this](const BifurcationCurve& curve) {
+        Json item{{"type", name_of(curve.type)}, {"closed", curve.closed}, {"lost", curve.is_lost}};
+        const char* const columns =
+            curve.type == EventType::hopf ? "values, x, frequency, lyapunov_coefficient" : "values, x";
+        item.update(curve_table(*this, curve).pick(columns).json_by_column());
         return item;
-    };
-    const auto event_json = [&](const CurveEvent& event) {
-        return Json{{"type", name_of(event.type)}, {"values", event.at.values}, {"x", place(event.at)}};
     };
     PointsReport::write_json(json);
     json.members({{"curves", array_of(bifurcations.curves, curve_json)},
-                  {"curve_points", array_of(bifurcations.events, event_json)}});
-    json.members(
-        {{"complete", map.assurance.proved == map.size()}, {"conclusion", sureness(map.assurance, "pair")}});
+                  {"curve_points", event_table(*this).pick("type, values, x").json()},
+                  {"complete", map.assurance.proved == map.size()},
+                  {"conclusion", sureness(map.assurance, "pair")}});
 }
 
 void MapReport::write_csv(const std::string& path) const {
-    using Titles = std::vector<std::string>;
-    const bool dynamic = has_dynamics(problem.system());
-    CsvWriter csv(path, {{parameter_name(map.first), parameter_name(map.second), "roots"},
-                         Titles(dynamic ? 1 : 0, "stable"),
-                         {"outcome"},
-                         Titles(was_asked_to_prove ? 1 : 0, "complete")});
-    csv.rows(map.cells.size(), threads, [&](std::string& text, std::size_t first, std::size_t last) {
-        for (std::size_t position = first; position < last; ++position) {
-            const MapCell& cell = map.cells[position];
-            append_number(text, map.first_values[position / map.second_values.size()]);
-            append_number(text += ',', map.second_values[position % map.second_values.size()]);
-            text.append(",").append(std::to_string(cell.roots)) += ',';
-            if (dynamic) text.append(std::to_string(cell.stable)) += ',';
-            text.append(name_of(cell.outcome));
-            text += !was_asked_to_prove ? "\n" : cell.complete ? ",true\n" : ",false\n";
-        }
-    });
-    csv.commit();
+    const auto of = reader_of(map.cells);
+    const std::size_t height = map.second_values.size();
+    ResultTable cells{
+        map.cells.size(),
+        {{parameter_name(map.first), [&](std::size_t cell) { return map.first_values[cell / height]; }},
+         {parameter_name(map.second), [&](std::size_t cell) { return map.second_values[cell % height]; }},
+         {goal == Goal::minima ? "minima" : "roots", of(&MapCell::roots)}}};
+    if (has_dynamics(problem.system())) cells.add({{"stable", of(&MapCell::stable)}});
+    cells.add({{"outcome", of([](const MapCell& cell) { return name_of(cell.outcome); })}});
+    if (was_asked_to_prove) cells.add({{"complete", of(&MapCell::complete)}});
+    cells.write_csv(path, threads);
 }
 
 void MapReport::write_files() const {

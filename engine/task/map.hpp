@@ -6,11 +6,12 @@
 
 namespace rootsweep {
 
-/// The number of roots over two parameters.
+/// The number of roots or minima over two parameters.
 struct MapRequest {
     static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     static constexpr std::string_view key = "map";
-    static constexpr Command command{"scan", "All roots as one parameter varies, or their number over two",
+    static constexpr Command command{"scan",
+                                     "All roots or minima as one parameter varies, or their number over two",
                                      "", "a scan of two parameters. The app exports a diagram's plot"};
 
     std::string horizontal;  ///< "a" or "a=0:200". Empty, or no longer a parameter: the first that is free.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "report/metrics_format.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "task/basins.hpp"
 #include "task/root_arrays.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {
@@ -17,6 +17,18 @@ PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> va
       unprinted_(task.observer.json == nullptr ? task.observer.arrays : nullptr) {
     ending = Ending::interrupted;
     threads = engine.threads();
+    if (goal == Goal::minima) nouns = optimum_nouns(*problem.system().objective);
+}
+
+StudyLines PointsReport::lines(const ParameterSets& sets, std::span<const PointResult> results,
+                               std::size_t first, std::size_t last) const {
+    return (goal == Goal::minima ? minimum_lines : root_lines)(problem, sets, results, first, last);
+}
+
+std::string PointsReport::line_columns() const {
+    return goal == Goal::minima
+               ? "number=minimum, " + minimum_figures(*problem.system().objective, ResultTable::Style::exact)
+               : "number=root, x, show, status, residual, stability, shape, eigenvalues/exact";
 }
 
 void PointsReport::end(const Task& task, bool finished) {
@@ -37,11 +49,25 @@ void PointsReport::write_points(JsonWriter& json, const ParameterSets& sets,
                                 std::span<const PointResult> results,
                                 const std::function<Json(std::size_t)>& more) const {
     begin_points(json);
-    const RootDetail detail{is_brief ? RootDetail::Level::map : RootDetail::Level::study};
-    json.items(results.size(), threads, [&] {
-        return [&, describe = RootJson(problem, detail)](std::size_t set) mutable {
+    const std::string_view members = goal == Goal::minima ? minimum_members
+                                     : is_brief
+                                         ? "x, show, status, reason, on_boundary, stability, no_stability"
+                                         : "x, show, status, reason, on_boundary, residual, stability, "
+                                           "no_stability, shape, eigenvalues, branch, sheet";
+    json.items(results.size(), threads, [&](std::size_t first, std::size_t last) {
+        return [&, found = lines(sets, results, first, last).pick(members),
+                line = std::size_t{0}](std::size_t set) mutable {
+            const PointResult& result = results[set];
             Json point = roomy_object();
-            describe.add_point(point, sets, set, results[set]);
+            point["values"] = array_of(sets[set], std::identity());
+            point["roots"] = Json::array();
+            Json& list = point[goal == Goal::minima ? "minima" : "roots"] = Json::array();
+            for (std::size_t k = 0; k < result.count(); ++k) list.push_back(found.json(line + k));
+            line += std::max<std::size_t>(result.count(), 1);
+            if (result.non_isolated) point["non_isolated"] = true;
+            if (result.complete) point["complete"] = *result.complete;
+            if (result.unjudged > 0) point["unjudged"] = result.unjudged;
+            if (result.count() == 0) point["outcomes"] = outcomes_json(result.outcomes);
             if (more) point.update(more(set));
             return point;
         };
@@ -52,7 +78,7 @@ void PointsReport::stream(const Task& task, const ParameterSets& sets,
                           std::span<const PointResult> results) const {
     explain_blanks(task, results);
     if (task.observer.json != nullptr) write_points(*task.observer.json, sets, results);
-    if (task.observer.arrays) task.observer.arrays->add(sets, results, threads);
+    if (task.observer.arrays) task.observer.arrays->add(problem, sets, results, threads);
 }
 
 void PointsReport::explain_blanks(const Task& task, std::span<const PointResult> results) {
@@ -89,9 +115,10 @@ std::string PointsReport::sureness(const Assurance& assurance, std::string_view 
                 "gone unseen.",
                 with_commas(assurance.missed), counted(assurance.roots, "root"));
         } else if (assurance.roots == 0) {
-            text += " No root was found, which is no proof.";
+            text += fmt::format(" No {} was found, which is no proof.", nouns.first);
         } else {
-            text += " A short branch that draws few starts could have gone unseen.";
+            text += fmt::format(" A {} that draws few starts could have gone unseen.",
+                                goal == Goal::minima ? nouns.first : "short branch");
         }
     }
     if (assurance.unjudged > 0)
@@ -100,13 +127,23 @@ std::string PointsReport::sureness(const Assurance& assurance, std::string_view 
     return text;
 }
 
-void PointsReport::write_json(JsonWriter& json) const {
+void PointsReport::for_each_unprinted_part(
+    const std::function<void(const ParameterSets&, std::span<const PointResult>)>& visit) const {
     constexpr std::size_t sets_at_a_time = 1 << 15;
-    begin_points(json);
-    for (std::size_t first = 0; unprinted_ && first < unprinted_->outcomes.size(); first += sets_at_a_time) {
+    for (std::size_t first = 0; unprinted_ && first <= unprinted_->outcomes.size(); first += sets_at_a_time) {
         const std::size_t count = std::min(sets_at_a_time, unprinted_->outcomes.size() - first);
-        write_points(json, unprinted_->sets(first, count), unprinted_->results(problem, first, count));
+        visit(unprinted_->sets(first, count), unprinted_->results(problem, first, count, threads));
     }
+}
+
+void PointsReport::give_table(const std::function<void(const ResultTable&)>& take) const {
+    for_each_unprinted_part(
+        [&](const auto& sets, auto results) { take(lines(sets, results, 0, sets.count)); });
+}
+
+void PointsReport::write_json(JsonWriter& json) const {
+    begin_points(json);
+    for_each_unprinted_part([&](const auto& sets, auto results) { write_points(json, sets, results); });
     json.members({{"events", Json::array()}});
     write_ending(json);
 }

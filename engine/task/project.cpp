@@ -13,7 +13,7 @@
 #include "base/file.hpp"
 #include "formats/decode.hpp"
 #include "report/attractor_json.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "task/field_json.hpp"
 
 namespace rootsweep {

@@ -142,7 +142,7 @@ void Task::notes(const std::vector<std::string>& texts) const {
 
 Task Task::along(const std::vector<std::string>& axes) const {
     Task task = *this;
-    task.problem = with_axes(problem, axes);
+    if (goal != Goal::minima) task.problem = with_axes(problem, axes);
     return task;
 }
 

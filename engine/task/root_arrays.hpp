@@ -8,22 +8,27 @@
 
 namespace rootsweep {
 
+class RootValues;
+
 /// A task's roots and grids as flat arrays, for callers in other languages. A set is one solve, or one set of
-/// parameter values.
+/// parameter values. Where minima are sought, they take the place of the roots.
 class RootArrays {
 public:
-    void add(std::span<const Root> found, SetOutcome outcome);
-    void add(const ParameterSets& sets, std::span<const PointResult> results, int threads = 1);
+    void add(const Problem& problem, SetOutcome outcome, std::span<const Root> found = {},
+             std::span<const Minimum> minima = {});
+    void add(const Problem& problem, const ParameterSets& sets, std::span<const PointResult> results,
+             int threads = 1);
 
     /// Some of the sets that the second `add` took, and their results again, less their enclosures.
     ParameterSets sets(std::size_t first, std::size_t count) const;
-    std::vector<PointResult> results(const Problem& problem, std::size_t first, std::size_t count) const;
+    std::vector<PointResult> results(const Problem& problem, std::size_t first, std::size_t count,
+                                     int threads) const;
 
     /// Adds the layers "root", "outcome" and "iterations" of some more pixels. A root's number is its id
     /// plus 1.
     void add_pixels(std::span<const Fate> fates);
 
-    std::vector<double> roots;  ///< Their coordinates, root after root.
+    std::vector<double> roots;  ///< Their listed coordinates, root after root.
     std::vector<int> verdicts;
     std::vector<double> residuals;
     std::vector<std::size_t> offsets{0};  ///< Of each set's first root, and then of the end.
@@ -35,7 +40,9 @@ public:
     std::map<std::string, std::vector<std::int32_t>, std::less<>> grid;  ///< Each layer by rows from the top.
 
 private:
-    void add_root(const Root& root);
+    /// For as many roots as the offsets say.
+    void make_room(const Problem& problem);
+    void put(const RootValues& values, std::size_t position, const auto& found);
 
     ParameterSets layout_;
     std::vector<double> values_;

@@ -7,11 +7,10 @@
 #include "minima/search.hpp"
 #include "model/objective.hpp"
 #include "report/attractor_format.hpp"
-#include "report/attractor_json.hpp"
 #include "report/fit_curve.hpp"
 #include "report/minima_tables.hpp"
 #include "report/root_columns.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "report/summary_text.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
@@ -123,49 +122,72 @@ SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
 void SolveReport::deliver(const Task& task) const {
     task.notes(summary.notes);
     if (!task.observer.arrays) return;
-    task.observer.arrays->add(summary.roots, SetOutcome::of(!summary.roots.empty(), summary.non_isolated(),
-                                                            summary.tally.outcomes));
+    const auto minima = goal == Goal::minima ? summary.minima : std::span<const Minimum>();
+    const bool has_any = summary.roots.size() + minima.size() > 0;
+    task.observer.arrays->add(problem,
+                              SetOutcome::of(has_any, summary.non_isolated(), summary.tally.outcomes),
+                              summary.roots, minima);
 }
 
 std::string SolveReport::text() const {
-    const std::string attractors = census ? census_text(problem.system(), *census) : "";
+    const std::string attractors = census ? census_text(std::make_shared<RootValues>(problem), *census) : "";
+    const std::string findings =
+        findings_text(problem, summary, request.digits,
+                      goal == Goal::minima ? objective_text(problem, *problem.system().objective, summary)
+                                           : least_squares_text(problem, summary));
     if (!census || goal != Goal::attractors)
-        return attractors + summary_text(problem, summary, request.digits, seconds);
+        return attractors + findings +
+               tally_text(summary, goal == Goal::minima ? "converged" : "root", seconds);
     const char* const roots =
         problem.system().is_map ? "All fixed points in the box: " : "All steady states in the box: ";
     return fmt::format("{}{}{}Followed on the {} at {}. {:.2f} s in all.\n", attractors,
-                       summary.conclusion.empty() ? "" : roots,
-                       findings_text(problem, summary, request.digits),
+                       summary.conclusion.empty() ? "" : roots, findings,
                        summary.backend == Backend::cuda ? "GPU" : "CPU", speed_text(summary.tally), seconds);
 }
 
 void SolveReport::write_json(JsonWriter& json) const {
     json.members({{"unknowns", unknowns_json(problem.system())}});
     json.begin_list("roots");
-    const RootDetail detail{.uniform_starts = summary.uniform_starts, .digits = request.digits};
-    json.items(summary.roots.size(), threads, [&] {
-        return [&, describe = RootJson(problem, detail)](std::size_t root) mutable {
-            return describe(summary.roots[root]);
-        };
+    json.items(summary.roots.size(), threads, [&](std::size_t /*first*/, std::size_t /*last*/) {
+        const ResultTable roots = root_json(problem, summary.roots, {summary.uniform_starts, request.digits});
+        return [roots](std::size_t root) { return roots.json(root); };
     });
-    Json rest = summary_json(&problem.system(), summary, seconds);
+    const auto values = std::make_shared<RootValues>(problem);
+    const auto place = [values, x = listed_column(values, "x", {})](const Cell& cell) {
+        return x.json(values->listed(cell));
+    };
+    Json rest{{"minima",
+               minimum_columns(problem, summary).pick(fmt::format("{}, enclosure", minimum_members)).json()}};
+    rest.update(summary_json(summary, place, problem.system().conserved, seconds));
     if (goal == Goal::attractors) rest["outcomes"] = outcomes_json(summary.tally.outcomes, orbit_outcomes);
     if (census) {
-        json.members(census_json(&problem.system(), *census));
+        json.members(census_json(values, *census));
         rest["conclusion"] = trimmed(census_conclusion(*census) + ' ' + summary.conclusion);
     }
     json.members(rest);
 }
 
+void SolveReport::give_table(const std::function<void(const ResultTable&)>& take) const {
+    if (census && !census->attractors.empty())
+        return take(attractor_columns(std::make_shared<RootValues>(problem), *census));
+    take(summary.roots.empty() && !summary.minima.empty()
+             ? minimum_columns(problem, summary)
+             : root_columns(problem, summary.roots, {summary.uniform_starts}));
+}
+
 void SolveReport::write_csv(const std::string& path) const {
-    const bool is_overdetermined =
-        problem.equation_count() > problem.unknown_count() && !summary.minima.empty();
-    if (summary.roots.empty() && (goal == Goal::minima || is_overdetermined))
-        return write_file(path, separated_table(minima_rows(problem.system(), summary, true)));
+    constexpr auto exact = ResultTable::Style::exact;
+    if (goal == Goal::minima)
+        return minima_table(problem, *problem.system().objective, summary, exact).write_csv(path);
+    if (summary.roots.empty() && !summary.minima.empty() &&
+        problem.equation_count() > problem.unknown_count())
+        return minimum_columns(problem, summary).pick("number=minimum, x, residual, share").write_csv(path);
     if (census && goal == Goal::attractors)
-        return write_file(path, separated_table(attractor_rows(problem.system(), *census, true)));
-    RootColumns(problem, summary.uniform_starts, RootColumns::Style::exact, request.digits)
-        .write_csv(path, summary.roots);
+        return write_file(
+            path, separated_table(attractor_rows(std::make_shared<RootValues>(problem), *census, true)));
+    ResultTable roots{summary.roots.size(), {{"root", ordinal()}}};
+    roots.add(root_table(problem, summary.roots, exact, {summary.uniform_starts, request.digits}).columns);
+    roots.write_csv(path);
 }
 
 void SolveReport::write_files() const {

@@ -31,9 +31,10 @@ public:
 
     std::string text() const override;
     void write_json(JsonWriter& json) const override;
+    void give_table(const std::function<void(const ResultTable&)>& take) const override;
     void write_csv(const std::string& path) const override;
     void write_files() const override;
-    /// Hands the roots to the task's observer.
+    /// Hands the roots, or the minima that were sought, to the task's observer.
     void deliver(const Task& task) const;
 
     SolveRequest request;

@@ -20,6 +20,7 @@ class Report;
 class RootArrays;
 struct FitArrays;
 struct Project;
+struct ResultTable;
 
 struct Progress {
     std::string text;        ///< "1.05 M starts, 48.0 M a second, 3 roots".
@@ -82,7 +83,9 @@ public:
     virtual std::string text() const = 0;
     /// The members of the object that `--json` prints.
     virtual void write_json(JsonWriter& json) const = 0;
-    /// Its main table, if it keeps one.
+    /// Hands over its main table with every column, if it keeps one. A long one comes in parts.
+    virtual void give_table(const std::function<void(const ResultTable&)>& /*take*/) const {}
+    /// The columns of that table that a file has.
     virtual void write_csv(const std::string& /*path*/) const {}
     /// The files that the request names, but for those that were streamed during the work.
     virtual void write_files() const {}

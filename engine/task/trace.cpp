@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "formats/csv.hpp"
 #include "report/root_columns.hpp"
-#include "report/root_json.hpp"
+#include "report/summary_json.hpp"
 #include "report/view.hpp"
 #include "task/root_arrays.hpp"
 #include "task/solve.hpp"
@@ -35,21 +34,19 @@ std::uint64_t iterations_of(const Trace& trace) {
     return trace.path.empty() ? 0 : trace.path.size() - 1;
 }
 
-std::string path_text(const System& system, const Trace& trace) {
-    TextRows rows{{"step", "residual", "step length", "order", "f", "J"}};
-    for (const std::string& name : coordinate_names(system)) rows.front().push_back(name);
-    for (const TraceStep& step : trace.path) {
-        std::vector<std::string> row{std::to_string(rows.size() - 1),
-                                     fmt::format("{:.2e}", step.residual),
-                                     rows.size() == 1 ? "" : fmt::format("{:.2e}", step.step_length),
-                                     step.order ? fmt::format("{:.2f}", *step.order) : "",
-                                     std::to_string(step.evaluations),
-                                     std::to_string(step.jacobians)};
-        for (const double coordinate : step.x)
-            row.push_back(rounded_text(coordinate, step.x.size() > 3 ? 10 : 16));
-        rows.push_back(std::move(row));
-    }
-    return format_table(rows);
+ResultTable path_table(const Problem& problem, const Trace& trace) {
+    const auto of = reader_of(trace.path);
+    ResultTable table = point_table(problem, trace.path.size(), of(&TraceStep::x));
+    for (ResultTable::Column& column : table.columns)
+        column.format = significant(problem.unknown_count() > 3 ? 10 : 16);
+    table.add(
+        {{"step", ordinal(0)},
+         {"residual", of(&TraceStep::residual), printed("{:.2e}")},
+         {"step_length", of(&TraceStep::step_length), printed("{:.2e}")},
+         {"order", of([](const TraceStep& step) { return step.order.value_or(NAN); }), printed("{:.2f}")},
+         {"evaluations", of(&TraceStep::evaluations)},
+         {"jacobians", of(&TraceStep::jacobians)}});
+    return table;
 }
 
 }  // namespace
@@ -71,63 +68,61 @@ std::shared_ptr<TraceReport> perform(const TraceRequest& request, const Task& ta
     }
     Trace found = trace(task.engine().device(), task.problem, iteration, start, task.stop);
     if (task.observer.arrays) {
-        task.observer.arrays->add(found.root ? std::span(&*found.root, 1) : std::span<Root>(),
-                                  {found.outcome, found.outcome == Outcome::root && !found.root});
+        task.observer.arrays->add(task.problem,
+                                  {found.outcome, found.outcome == Outcome::root && !found.root},
+                                  found.root ? std::span(&*found.root, 1) : std::span<Root>());
     }
     return std::make_shared<TraceReport>(task, request, std::move(found));
 }
 
 std::string TraceReport::text() const {
     const bool is_on_curve = trace.outcome == Outcome::root && !trace.root;
+    TextRows path =
+        path_table(problem, trace)
+            .pick("step, residual, step_length=step length, order, evaluations=f, jacobians=J, x/solved")
+            .rows();
+    if (path.size() > 1) path[1][2].clear();  // The start took no step.
     std::string text =
-        fmt::format("{}\n{} {} after {}.\n", path_text(problem.system(), trace), method_name(trace.iteration),
+        fmt::format("{}\n{} {} after {}.\n", format_table(path), method_name(trace.iteration),
                     is_on_curve ? "reached a solution that is not isolated" : phrase_of(trace.outcome),
                     counted(iterations_of(trace), "iteration"));
     if (trace.outcome != Outcome::root)
         return text + "Try another guess or method, or 'solve', which needs no guess.\n";
     if (!trace.root) return text;
 
-    const RootColumns columns(problem, 0, RootColumns::Style::reading, request.digits);
+    const ResultTable root =
+        root_table(problem, {&*trace.root, 1}, ResultTable::Style::reading, {0, request.digits});
     text += '\n';
-    for (const RootColumns::Column& column : columns.columns()) {
-        if (column.kind == RootColumns::Kind::share) continue;
-        const bool is_value =
-            column.kind == RootColumns::Kind::unknown || column.kind == RootColumns::Kind::shown;
-        text += fmt::format("{}{} {}\n", column.title, is_value ? " =" : ":", column.text(*trace.root));
+    for (const ResultTable::Column& column : root.columns) {
+        if (column.name != "share")
+            text +=
+                fmt::format("{}{} {}\n", column.title, is_value(column) ? " =" : ":", root.text(column, 0));
     }
     return text;
 }
 
 void TraceReport::write_json(JsonWriter& json) const {
-    const System& system = problem.system();
-    json.members({{"unknowns", unknowns_json(system)},
-                  {"outcome", name_of(trace.outcome)},
-                  {"x", point_json(&system, trace.x)},
-                  {"residual", trace.residual},
+    json.members({{"unknowns", unknowns_json(problem.system())}, {"outcome", name_of(trace.outcome)}});
+    json.members(point_table(problem, 1, [this](std::size_t) { return as_cell(trace.x); }).pick("x").json(0));
+    json.members({{"residual", trace.residual},
                   {"iterations", iterations_of(trace)},
                   {"method", method_name(trace.iteration)},
                   {"precision", name_of(trace.iteration.precision)}});
-    if (trace.root) json.members({{"root", RootJson(problem, {.digits = request.digits})(*trace.root)}});
-    const auto place = [&system](const TraceStep& step) { return point_json(&system, step.x); };
-    const auto figures = [](const TraceStep& step) {
-        return Json{{"residual", step.residual},
-                    {"step_length", step.step_length},
-                    {"order", step.order},
-                    {"evaluations", step.evaluations},
-                    {"jacobians", step.jacobians}};
-    };
-    json.members({{"path", array_of(trace.path, place)}, {"steps", array_of(trace.path, figures)}});
+    if (trace.root)
+        json.members({{"root", root_json(problem, {&*trace.root, 1}, {0, request.digits}).json(0)}});
+    const ResultTable path = path_table(problem, trace);
+    json.members(path.pick("x=path").json_by_column());
+    json.members({{"steps", path.pick("residual, step_length, order, evaluations, jacobians").json()}});
+}
+
+void TraceReport::give_table(const std::function<void(const ResultTable&)>& take) const {
+    take(path_table(problem, trace));
 }
 
 void TraceReport::write_csv(const std::string& path) const {
-    CsvWriter csv(path, {{"step"},
-                         coordinate_names(problem.system()),
-                         {"residual", "step_length", "order", "evaluations", "jacobians"}});
-    for (std::int64_t number = 0; const TraceStep& step : trace.path) {
-        csv.integer(number++).numbers(step.x).number(step.residual).number(step.step_length);
-        csv.number(step.order.value_or(NAN)).integer(step.evaluations).integer(step.jacobians).end_row();
-    }
-    csv.commit();
+    path_table(problem, trace)
+        .pick("step, x, residual, step_length, order, evaluations, jacobians")
+        .write_csv(path);
 }
 
 void TraceReport::write_files() const {

@@ -33,6 +33,7 @@ public:
 
     std::string text() const override;
     void write_json(JsonWriter& json) const override;
+    void give_table(const std::function<void(const ResultTable&)>& take) const override;
     /// One row an iterate: step, the unknowns, residual, step length, order and evaluation counts.
     void write_csv(const std::string& path) const override;
     void write_files() const override;

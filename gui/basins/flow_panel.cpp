@@ -61,8 +61,8 @@ FlowPanel::FlowPanel(Workspace& workspace)
     layout->addWidget(course_, 1);
     table_->setSource([this](const std::vector<int>& rows) -> TableExport::Rows {
         return [found = workspace_.search.result(), rows](bool exact, const Stop&) {
-            const TextRows all =
-                attractor_rows(found->problem.system(), found->report->census.value_or(Census()), exact);
+            const TextRows all = attractor_rows(std::make_shared<RootValues>(found->problem),
+                                                found->report->census.value_or(Census()), exact);
             TextRows chosen{all.front()};
             for (const int row : rows) {
                 if (row + 1 < std::ssize(all)) chosen.push_back(all[row + 1]);

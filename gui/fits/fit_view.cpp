@@ -156,8 +156,11 @@ void FitView::followSearch() {
                 words +
                 tr(" The first %1 are listed; the command line writes all.").arg(many->kept.size() - 1));
     } else {
-        fill(*minimaTable_, *minima_,
-             [found](bool exact) { return minima_rows(found->problem.system(), found->summary, exact); });
+        fill(*minimaTable_, *minima_, [found](bool exact) {
+            const auto style = exact ? ResultTable::Style::exact : ResultTable::Style::reading;
+            return minima_table(found->problem, *found->problem.system().objective, found->summary, style)
+                .rows(style);
+        });
         for (const FitLine& line : found->problem.system().objective->lines)
             lines.push_back(std::to_string(lines.size() + 1) + ": " + line.left_text + " = " +
                             line.right_text);
@@ -221,7 +224,7 @@ void FitView::present() {
     const Minimum& minimum = found_->summary.minima[chosen_];
     const System& system = found_->problem.system();
     if (found_->final) {
-        const QString goodness = toQt(goodness_text(system, minimum));
+        const QString goodness = toQt(goodness_text(*system.objective, minimum));
         headline_->setText(tr("Minimum %1 of %2 found, %3: %4")
                                .arg(chosen_ + 1)
                                .arg(found_->summary.minima.size())

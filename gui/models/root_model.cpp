@@ -14,30 +14,39 @@
 namespace rootsweep::gui {
 namespace {
 
-template <class Key>
-void sortBy(std::vector<int>& order, const std::vector<Root>& roots, const Stop& stop, Key keyOf) {
-    std::vector<decltype(keyOf(roots.front()))> keys;
-    keys.reserve(roots.size());
-    for (const Root& root : roots) {
+/// Numbers sort by their value or their real part, with the undefined ones last, and words by their letters.
+void sortBy(std::vector<int>& order, const ResultTable& table, const ResultTable::Column& column,
+            const Stop& stop) {
+    std::vector<std::pair<double, std::string>> keys(table.size);
+    for (const int row : order) {
         if (stop.requested()) throw Cancelled();
-        keys.push_back(keyOf(root));
+        const Cell cell = column.read(row);
+        if (const auto* words = std::get_if<std::string>(&cell)) keys[row].second = *words;
+        if (const auto* pair = std::get_if<std::complex<double>>(&cell)) keys[row].first = pair->real();
+        if (const auto* number = std::get_if<double>(&cell)) keys[row].first = *number;
+        if (std::isnan(keys[row].first)) keys[row].first = HUGE_VAL;
     }
     std::ranges::stable_sort(order, [&](int one, int other) { return keys[one] < keys[other]; });
 }
 
-QString explanationOf(RootColumns::Kind kind) {
-    switch (kind) {
-        case RootColumns::Kind::status:
-            return RootModel::tr("What is known about the root. Select it to read more");
-        case RootColumns::Kind::residual:
-            return RootModel::tr("The largest |f| at the root");
-        case RootColumns::Kind::condition:
-            return RootModel::tr("The condition number of the Jacobian: how sensitive the root is");
-        case RootColumns::Kind::share:
-            return RootModel::tr("The share of starts spread over the whole box that reach this root");
-        default:
-            return {};
-    }
+ResultTable tableOf(const SearchResult& found, ResultTable::Style style, int digits = 0) {
+    const Summary& summary = found.summary;
+    return root_table(found.problem, summary.roots, style,
+                      {summary.uniform_starts, digits, telling_apart(summary.roots)});
+}
+
+bool isStatus(const ResultTable::Column& column) {
+    return column.name == "status/words";
+}
+
+QString explanationOf(const ResultTable::Column& column) {
+    if (isStatus(column)) return RootModel::tr("What is known about the root. Select it to read more");
+    if (column.name == "residual") return RootModel::tr("The largest |f| at the root");
+    if (column.name == "condition")
+        return RootModel::tr("The condition number of the Jacobian: how sensitive the root is");
+    if (column.name == "share")
+        return RootModel::tr("The share of starts spread over the whole box that reach this root");
+    return {};
 }
 
 }  // namespace
@@ -72,10 +81,7 @@ void RootModel::arrange() {
                                filter = filter_,
                                setup = filter_.where.empty() ? Setup() : setup_](JobContext& job) {
         const std::vector<Root>& roots = found->summary.roots;
-        auto columns = std::make_shared<RootColumns>(found->problem, found->summary.uniform_starts,
-                                                     RootColumns::Style::reading);
-        columns->tell_apart(roots);
-        Table table{found, columns};
+        Table table{found, std::make_shared<const ResultTable>(tableOf(*found, ResultTable::Style::reading))};
         std::vector<int>& order = table.order;
         try {
             order = passingRoots(setup, found->problem, roots, filter, job.stop());
@@ -83,17 +89,8 @@ void RootModel::arrange() {
             table.filterFault = toQt(error.what());
             order = passingRoots(setup, found->problem, roots, {filter.stable_only}, job.stop());
         }
-        if (sorted >= 0 && sorted < std::ssize(columns->columns())) {
-            const RootColumns::Column& column = columns->columns()[sorted];
-            if (column.sort_key) {
-                sortBy(order, roots, job.stop(), [&](const Root& root) {
-                    const double key = column.sort_key(root);
-                    return std::isnan(key) ? HUGE_VAL : key;
-                });
-            } else {
-                sortBy(order, roots, job.stop(), column.text);
-            }
-        }
+        if (sorted >= 0 && sorted < std::ssize(table.cells->columns))
+            sortBy(order, *table.cells, table.cells->columns[sorted], job.stop());
         if (direction == Qt::DescendingOrder) std::ranges::reverse(order);
         table.groups = groupRoots(found->problem, roots, filter.group_by, order, job.stop());
         table.groupTitle = toQt(filter.group_by);
@@ -103,7 +100,7 @@ void RootModel::arrange() {
 
 void RootModel::show(Table table) {
     const auto titles = [](const Table& of) {
-        return of.columns ? of.columns->titles() : std::vector<std::string>();
+        return of.cells ? of.cells->titles() : std::vector<std::string>();
     };
     // A reset would lose the scroll position and the current row at each move of a slider.
     const bool sameShape = table.order.size() == table_.order.size() && titles(table) == titles(table_) &&
@@ -141,24 +138,22 @@ std::vector<std::pair<int, int>> RootModel::rowsOf(const RootSelection& selectio
 
 std::function<TextRows(bool, const Stop&)> RootModel::textOf(const std::vector<int>& rows, int digits) const {
     return [found = table_.found, order = table_.order, rows, digits](bool exact, const Stop& stop) {
-        RootColumns columns(found->problem, found->summary.uniform_starts,
-                            exact ? RootColumns::Style::exact : RootColumns::Style::reading, digits);
-        columns.tell_apart(found->summary.roots);
-        TextRows text{distinct_titles({columns.titles()})};
+        const auto style = exact ? ResultTable::Style::exact : ResultTable::Style::reading;
+        const ResultTable table = tableOf(*found, style, digits);
+        TextRows text{distinct_titles({table.titles()})};
         for (const int row : rows) {
             if (stop.requested()) throw Cancelled();
-            text.push_back(columns.row(found->summary.roots[order[row]]));
+            text.push_back(table.cells(order[row], style));
         }
         return text;
     };
 }
 
 RootModel::Need RootModel::needOf(int column) const {
-    using Kind = RootColumns::Kind;
     if (column == 0 || isGroupColumn(column)) return Need::name;
-    const RootColumns::Column& described = table_.columns->columns()[column - 1];
-    if (described.kind == Kind::unknown || described.kind == Kind::shown) return Need::value;
-    return described.kind == Kind::status || described.title == "stability" ? Need::verdict : Need::extra;
+    const ResultTable::Column& described = table_.cells->columns[column - 1];
+    if (is_value(described)) return Need::value;
+    return isStatus(described) || described.name == "stability/words" ? Need::verdict : Need::extra;
 }
 
 int RootModel::rowCount(const QModelIndex& parent) const {
@@ -166,9 +161,9 @@ int RootModel::rowCount(const QModelIndex& parent) const {
 }
 
 int RootModel::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() || !table_.columns
+    return parent.isValid() || !table_.cells
                ? 0
-               : static_cast<int>(table_.columns->columns().size()) + (table_.groups.empty() ? 1 : 2);
+               : static_cast<int>(table_.cells->columns.size()) + (table_.groups.empty() ? 1 : 2);
 }
 
 QVariant RootModel::data(const QModelIndex& index, int role) const {
@@ -185,10 +180,9 @@ QVariant RootModel::data(const QModelIndex& index, int role) const {
         if (role == Qt::DecorationRole) return QColor(root_colour(colour(index.row())));
         return role == Qt::DisplayRole ? QString::number(table_.order[index.row()] + 1) : QVariant();
     }
-    const RootColumns::Column& column = table_.columns->columns()[index.column() - 1];
-    if (role == Qt::DisplayRole) return toQt(column.text(root(index.row())));
-    if (role == Qt::ToolTipRole && column.kind == RootColumns::Kind::status)
-        return plainTip(toQt(explain_status(root(index.row()))));
+    const ResultTable::Column& column = table_.cells->columns[index.column() - 1];
+    if (role == Qt::DisplayRole) return toQt(table_.cells->text(column, table_.order[index.row()]));
+    if (role == Qt::ToolTipRole && isStatus(column)) return plainTip(toQt(explain_status(root(index.row()))));
     return {};
 }
 
@@ -197,9 +191,9 @@ QVariant RootModel::headerData(int section, Qt::Orientation orientation, int rol
     if (isGroupColumn(section))
         return role == Qt::DisplayRole ? tr("by %1").arg(table_.groupTitle) : QVariant();
     if (section == 0) return role == Qt::DisplayRole ? "#" : QVariant();
-    const RootColumns::Column& column = table_.columns->columns()[section - 1];
+    const ResultTable::Column& column = table_.cells->columns[section - 1];
     if (role == Qt::DisplayRole) return toQt(column.title);
-    return role == Qt::ToolTipRole ? explanationOf(column.kind) : QVariant();
+    return role == Qt::ToolTipRole ? explanationOf(column) : QVariant();
 }
 
 }  // namespace rootsweep::gui

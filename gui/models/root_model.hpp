@@ -11,7 +11,7 @@
 #include "gui/models/root_search.hpp"
 
 namespace rootsweep {
-class RootColumns;
+struct ResultTable;
 }
 
 namespace rootsweep::gui {
@@ -65,7 +65,7 @@ signals:
 private:
     struct Table {
         std::shared_ptr<const SearchResult> found;
-        std::shared_ptr<const RootColumns> columns;
+        std::shared_ptr<const ResultTable> cells;  // With a row for each of the roots that were found.
         std::vector<int> order;
         std::vector<RootGroup> groups;
         QString groupTitle;

@@ -1,6 +1,7 @@
 #include "gui/models/text_table_model.hpp"
 
 #include "gui/models/text.hpp"
+#include "report/table.hpp"
 
 namespace rootsweep::gui {
 
@@ -20,6 +21,15 @@ void TextTableModel::setTable(const QStringList& titles, int rowCount, CellText 
 void TextTableModel::setTable(const QStringList& titles, const QList<QStringList>& rows) {
     setTable(titles, static_cast<int>(rows.size()),
              [rows](int row, int column) { return rows[row].value(column); });
+}
+
+void TextTableModel::setResults(const ResultTable& table, std::shared_ptr<const void> owner) {
+    QStringList titles;
+    for (const std::string& title : table.titles()) titles << toQt(title);
+    setTable(titles, static_cast<int>(table.size),
+             [flat = table.split(), kept = std::move(owner)](int row, int column) {
+                 return toQt(flat.text(flat.columns[column], row));
+             });
 }
 
 int TextTableModel::columnCount(const QModelIndex& parent) const {

@@ -4,6 +4,11 @@
 #include <QStringList>
 
 #include <functional>
+#include <memory>
+
+namespace rootsweep {
+struct ResultTable;
+}
 
 namespace rootsweep::gui {
 
@@ -17,6 +22,8 @@ public:
 
     /// Cells are worked out only when they are shown.
     void setTable(const QStringList& titles, int rowCount, CellText cell);
+    /// The same for a table of results. `owner` keeps alive what that refers to.
+    void setResults(const ResultTable& table, std::shared_ptr<const void> owner);
     /// A short row ends in empty cells.
     void setTable(const QStringList& titles, const QList<QStringList>& rows);
 

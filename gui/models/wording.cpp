@@ -3,12 +3,13 @@
 #include <QObject>
 #include <QStringList>
 
+#include "formats/numbers.hpp"
 #include "gui/models/text.hpp"
 #include "model/objective.hpp"
 #include "report/attractor_format.hpp"
 #include "report/colour.hpp"
 #include "report/minima_tables.hpp"
-#include "report/root_columns.hpp"
+#include "report/table.hpp"
 #include "roots/solve.hpp"
 #include "task/setup.hpp"
 
@@ -65,7 +66,7 @@ QString rootCountText(const Summary& summary, const System& system) {
     if (!system.objective) return rootCountText(summary);
     if (const DataSource* grouped = system.objective->grouped())
         return QObject::tr("One fit for each %1").arg(toQt(grouped->by));
-    return toQt(minima_heading(system, summary.minima));
+    return toQt(minima_heading(*system.objective, summary.minima));
 }
 
 QString conclusionText(const Summary& summary) {

@@ -15,6 +15,7 @@
 
 #include <numeric>
 
+#include "formats/numbers.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
@@ -37,15 +38,16 @@ constexpr int leastWidthForBeside = 640;
 
 /// Every column of a root: the values with all their digits and a line each, then the rest.
 QString detailOf(const SearchResult& found, const Root& root) {
-    using Kind = RootColumns::Kind;
-    RootColumns columns(found.problem, found.summary.uniform_starts, RootColumns::Style::reading);
-    columns.show_every_digit();
+    const auto everyDigit = [](double value) {
+        return std::isnan(value) ? rounded_text(value) : exact_text(value);
+    };
+    const ResultTable table = root_table(found.problem, {&root, 1}, ResultTable::Style::reading,
+                                         {found.summary.uniform_starts, 0, everyDigit});
     QStringList lines;
     QStringList figures;
-    for (const RootColumns::Column& column : columns.columns()) {
-        const bool isValue = column.kind == Kind::unknown || column.kind == Kind::shown;
-        (isValue ? lines : figures) << toQt(column.title + (isValue ? " = " : ": ") + column.text(root));
-    }
+    for (const ResultTable::Column& column : table.columns)
+        (is_value(column) ? lines : figures)
+            << toQt(column.title + (is_value(column) ? " = " : ": ") + table.text(column, 0));
     return (lines << figures.join("; ")).join('\n');
 }
 

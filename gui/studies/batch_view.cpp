@@ -55,7 +55,7 @@ struct BatchView::Preview {
     QStringList titles;
     QList<QStringList> lines;
     /// The parameters that vary, the table's other numbers, the row's number, the quantities and the
-    /// residual; and their values at each root.
+    /// residual or the value; and their values at each root or minimum.
     std::vector<std::string> names;
     std::size_t firstQuantity = 0;
     std::vector<double> values;
@@ -73,12 +73,13 @@ struct BatchView::Preview {
         firstQuantity = names.size();
         for (const std::string& title : report.titles) titles << toQt(title);
         for (const std::string& name : value_names(system)) titles << toQt(names.emplace_back(name));
-        names.emplace_back("residual");
+        names.emplace_back(report.goal == Goal::minima ? "value" : "residual");
+        if (report.goal == Goal::minima) titles << tr("value");
         titles << tr("Result");
         RootValues rootValues(report.problem);
         for (const std::shared_ptr<const BatchRow>& row : report.first_rows) {
             if (row->error.empty()) rootValues.set_parameters(report.varied, row->values);
-            add(*row, rootValues);
+            add(*row, rootValues, report.nouns);
         }
     }
 
@@ -100,26 +101,33 @@ struct BatchView::Preview {
         }
     }
 
-    void add(const BatchRow& row, RootValues& rootValues) {
+    void add(const BatchRow& row, RootValues& rootValues, Nouns nouns) {
         const SetOutcome outcome = row.result.outcome();
         QStringList own;
         for (const std::string& cell : row.cells) own << toQt(cell);
-        for (const PointRoot& root : row.result.roots) {
+        const auto lineOf = [&](std::span<const double> quantities, double figure) {
             QStringList line = own;
             values.insert(values.end(), row.values.begin(), row.values.end());
             for (const auto& [column, style] : otherColumns)
                 values.push_back(numberIn(row.cells[column], style));
             values.push_back(static_cast<double>(row.number));
-            for (const double value : rootValues.at(root)) line << numberText(values.emplace_back(value), 10);
-            values.push_back(root.residual);
-            lines << (line << toQt(name_of(root.status)) +
-                                  (root.spectrum ? ", " + toQt(root.spectrum->description()) : QString()));
-        }
+            for (const double value : quantities) line << numberText(values.emplace_back(value), 10);
+            values.push_back(figure);
+            return line;
+        };
+        for (const PointRoot& root : row.result.roots)
+            lines << (lineOf(rootValues.at(root), root.residual)
+                      << toQt(name_of(root.status)) +
+                             (root.spectrum ? ", " + toQt(root.spectrum->description()) : QString()));
+        for (const Minimum& minimum : row.result.minima)
+            lines << (lineOf(rootValues.at(minimum.x), minimum.value)
+                      << numberText(minimum.value, 10) << toQt(minimum_status_text(minimum)));
         if (outcome.main == Outcome::root && !outcome.non_isolated) return;
         own.resize(titles.size());
-        own.last() = !row.error.empty()     ? toQt(row.error)
-                     : outcome.non_isolated ? tr("a curve of solutions")
-                                            : tr("no root: %1").arg(outcomeText(outcome.main).toLower());
+        own.last() = !row.error.empty() ? toQt(row.error)
+                     : outcome.non_isolated
+                         ? tr("a curve of solutions")
+                         : tr("no %1: %2").arg(toQt(nouns.first), outcomeText(outcome.main).toLower());
         lines << own;
     }
 };
@@ -224,7 +232,7 @@ void BatchView::accept(const std::shared_ptr<const Report>& report, bool isLast)
     const auto& batch = static_cast<const BatchReport&>(*report);
     if (!preview_ || preview_->rows != batch.first_rows.size()) showRows(batch);
     hasEnded_ = isLast;
-    QString status = toQt(batch.totals.text());
+    QString status = toQt(batch.totals.text(batch.nouns));
     if (!isLast) return setStatus(status + "…");
     status = (batch.ending == Ending::finished ? QString() : tr("Stopped after ")) + status + '.';
     if (preview_->rows < batch.totals.rows)

@@ -92,6 +92,26 @@ public:
         }
     }
 
+    /// Each is a dot, and a line joins the best. That line breaks where another minimum takes the lead.
+    void addMinima() {
+        const Diagram& diagram = result_.report->diagram;
+        const std::size_t ofValue = value_names(result_.report->problem.system()).size();
+        std::vector<QPointF>& best = series_.back().points;
+        for (std::size_t point = 0; point < diagram.points.size(); ++point) {
+            const std::vector<Minimum>& minima = diagram.points[point].minima;
+            for (const Minimum& minimum : minima) {
+                const double value = diagram.values[point];
+                const QPointF at =
+                    quantity_ == ofValue ? QPointF(value, minimum.value) : place(value, minimum.x);
+                if (dots_.points.size() < mostDots) dots_.points.push_back(at);
+                if (&minimum != minima.data()) continue;
+                if (point == 0 || !staysBest(diagram.points[point - 1].minima, minimum))
+                    best.emplace_back(NAN, NAN);
+                best.push_back(at);
+            }
+        }
+    }
+
     std::vector<Series> take() {
         std::erase_if(series_, [](const Series& line) { return line.points.empty(); });
         std::vector<Series> all;
@@ -109,6 +129,18 @@ public:
     }
 
 private:
+    /// Whether the nearest of the minima at the value before was the best there.
+    bool staysBest(const std::vector<Minimum>& before, const Minimum& best) const {
+        const std::vector<Unknown>& unknowns = result_.report->problem.system().unknowns;
+        const auto distance = [&](const Minimum& other) {
+            double sum = 0;
+            for (std::size_t k = 0; k < unknowns.size(); ++k)
+                sum += std::abs(other.x[k] - best.x[k]) / unknowns[k].range.width();
+            return sum;
+        };
+        return !before.empty() && std::ranges::min_element(before, {}, distance) == before.begin();
+    }
+
     const DiagramResult& result_;
     RootValues values_;
     std::size_t quantity_;
@@ -118,6 +150,12 @@ private:
 };
 
 }  // namespace
+
+std::vector<std::string> quantityNames(const System& system) {
+    std::vector<std::string> names = value_names(system);
+    if (system.objective) names.emplace_back(std::ranges::count(names, "value") > 0 ? "the value" : "value");
+    return names;
+}
 
 QString eventText(EventType type) {
     return type == EventType::fold        ? QObject::tr("fold")
@@ -154,13 +192,14 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     SeriesBuilder builder(*result_, quantity);
     for (const Branch& branch : diagram.branches) builder.addBranch(branch);
     builder.addLooseRoots();
+    builder.addMinima();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
     for (const Event& end : diagram.ends) events_.push_back(builder.place(end.value, end.x));
     std::vector<Series> series = rangeSeries(result_->report->attractors, quantity);
     std::ranges::move(builder.take(), back_inserter(series));
     setSeries(std::move(series));
 
-    setLabels(toQt(result_->report->parameter_name()), toQt(value_names(system)[quantity]));
+    setLabels(toQt(result_->report->parameter_name()), toQt(quantityNames(system)[quantity]));
     setGridVisible(result_->basins.isNull());
     const bool isLog = quantity < system.unknowns.size() && system.unknowns[quantity].range.log;
     const double roomForLegend = has_dynamics(system) ? 0.15 : 0;
@@ -245,7 +284,7 @@ QString DiagramPlot::describe(QPointF point) const {
     if (diagram.points[level].outcome().gap == SetOutcome::Gap::unsearched) return {};
     return QString("%1 = %2: %3")
         .arg(name, numberText(diagram.values[level], 5),
-             cellText(cell_of(diagram.points[level]), has_dynamics(result_->report->problem.system())));
+             cellText(cell_of(diagram.points[level]), *result_->report));
 }
 
 void DiagramPlot::paintTransient(QPainter& painter, const PlotMap& map) {

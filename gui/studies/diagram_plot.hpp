@@ -10,6 +10,9 @@
 
 namespace rootsweep::gui {
 
+/// What a diagram can plot: the `value_names`, and for minima then their "value".
+std::vector<std::string> quantityNames(const System& system);
+
 struct DiagramResult {
     std::shared_ptr<const DiagramReport> report;
     QImage basins;  ///< Over the parameter's range and `basinRange`; null unless they were asked for.
@@ -21,7 +24,7 @@ class DiagramPlot : public NavigablePlot {
 public:
     DiagramPlot();
 
-    /// `quantity` is a position in `value_names`.
+    /// `quantity` is a position in `quantityNames`.
     void setResult(std::shared_ptr<const DiagramResult> result, std::size_t quantity);
     void setPresentValue(double value);
     /// The event whose marker is at this point, or null.

@@ -27,7 +27,7 @@ constexpr int mostBasinColumns = 4000;
 
 /// The first when there is none of that name.
 std::size_t quantityNamed(const Problem& problem, const std::string& name) {
-    const std::vector<std::string> names = value_names(problem.system());
+    const std::vector<std::string> names = quantityNames(problem.system());
     return (std::ranges::find(names, name) - names.begin()) % names.size();
 }
 
@@ -66,6 +66,12 @@ QString summaryOf(const DiagramResult& result) {
         return QObject::tr("Stopped after %1 of %2 values, so branches may be missing.")
             .arg(diagram.points.size())
             .arg(diagram.values.size());
+    if (result.report->goal == Goal::minima)
+        return QObject::tr(
+                   "The %1 at %2 values, with a line through the best. %3 Click to set the parameter.")
+            .arg(toQt(result.report->nouns.second))
+            .arg(diagram.values.size())
+            .arg(toQt(result.report->conclusion(true)));
     QStringList parts{toQt(counted(diagram.branches.size(), "branch", "branches"))};
     for (const EventType type : {EventType::fold, EventType::branch, EventType::hopf, EventType::stability}) {
         const QString name = type == EventType::hopf ? QObject::tr("Hopf point") : eventText(type);
@@ -176,19 +182,16 @@ void DiagramView::goTo(const Event& event) {
 
 void DiagramView::listEvents() {
     const std::shared_ptr<const DiagramReport> report = result_->report;
-    QStringList titles{tr("event"), toQt(report->parameter_name())};
-    for (const std::string& name : value_names(report->problem.system())) titles << toQt(name);
     const std::vector<Event>& events = report->diagram.events;
-    if (std::ranges::count(events, EventType::hopf, &Event::type) > 0) titles << tr("frequency");
-    events_->setTable(titles, static_cast<int>(events.size()),
-                      [report, values = RootValues(report->problem)](int row, int column) mutable {
-                          const Event& event = report->diagram.events[row];
-                          if (column < 2) return column == 0 ? eventText(event) : numberText(event.value, 12);
-                          values.set_parameters(report->varied, {&event.value, 1});
-                          const std::span<const double> at = values.at(event.x);
-                          if (column - 2 < std::ssize(at)) return numberText(at[column - 2], 10);
-                          return event.type == EventType::hopf ? numberText(event.frequency, 10) : QString();
-                      });
+    const bool hasHopf = std::ranges::count(events, EventType::hopf, &Event::type) > 0;
+    ResultTable table{
+        events.size(),
+        {{"event", reader_of(events)([](const Event& event) { return eventText(event).toStdString(); })}}};
+    table.add(report->event_table(events)
+                  .pick(hasHopf ? "values, x/solved, show, frequency" : "values, x/solved, show")
+                  .columns);
+    table.columns[1].format = significant(12);
+    events_->setResults(table, report);
     table_->fitColumns();
     table_->fitHeight();
     table_->setVisible(!events.empty());
@@ -197,11 +200,12 @@ void DiagramView::listEvents() {
 void DiagramView::present(const Problem& problem) {
     const auto settings = bar()->settings<DiagramRequest>();
     axis_->present(problem.system(), usable_axis(problem.system(), settings.parameter));
-    setItems(vertical_, value_names(problem.system()));
+    setItems(vertical_, quantityNames(problem.system()));
     vertical_->setCurrentIndex(static_cast<int>(quantityNamed(problem, settings.vertical)));
     steps_->setValue(settings.steps);
     basins_->setChecked(settings.basins);
     fromGuess_->setChecked(settings.from_guess);
+    for (QCheckBox* ofRoots : {fromGuess_, basins_}) ofRoots->setVisible(!problem.system().objective);
     basins_->setEnabled(vertical_->currentIndex() < problem.unknown_count() && !settings.from_guess);
 }
 
@@ -212,6 +216,7 @@ StudyOrder DiagramView::order(const Problem& problem) {
         throw InputError("a diagram needs a parameter. Add a line such as: param a = 1 in [0, 2]");
     const int varied = ParameterAxis::read(problem.system(), chosen).parameter;
     plot_->setPresentValue(problem.parameter_values()[varied]);
+    if (problem.system().objective) return {DiagramRequest{chosen, settings.steps}, {varied}};
     if (!basins_->isEnabled() || !settings.basins)
         return {DiagramRequest{chosen, settings.steps, settings.from_guess}, {varied}};
 

@@ -30,13 +30,12 @@ Axis extentOf(const Axis& range, std::size_t steps) {
     return partOf(range, -half, 1 + half);
 }
 
-QString rootsText(std::uint32_t count) {
-    return count == 0   ? QObject::tr("no root")
-           : count == 1 ? QObject::tr("1 root")
-                        : QObject::tr("%1 roots").arg(count);
+QString foundText(std::uint32_t count, Nouns nouns) {
+    return count == 0 ? QObject::tr("no %1").arg(toQt(nouns.first))
+                      : toQt(counted(count, nouns.first, nouns.second));
 }
 
-std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
+std::vector<Series> legendOf(const RootMap& map, Nouns nouns, bool stableOnly) {
     std::set<std::uint32_t> counts;
     std::uint32_t last = UINT32_MAX;
     for (const MapCell& cell : map.cells) {
@@ -50,7 +49,8 @@ std::vector<Series> legendOf(const RootMap& map, bool stableOnly) {
     };
     for (const std::uint32_t count : counts) {
         if (legend.size() < longestLegend)
-            add(count_colour(count), stableOnly ? QObject::tr("%1 stable").arg(count) : rootsText(count));
+            add(count_colour(count),
+                stableOnly ? QObject::tr("%1 stable").arg(count) : foundText(count, nouns));
     }
     if (std::ranges::any_of(map.cells, [](const MapCell& cell) { return cell.outcome.non_isolated; }))
         add(non_isolated_colour, QObject::tr("a curve"));
@@ -88,12 +88,13 @@ std::vector<Series> curvesOf(const BifurcationCurves& bifurcations) {
 
 }  // namespace
 
-QString cellText(const MapCell& cell, bool hasDynamics) {
+QString cellText(const MapCell& cell, const PointsReport& report) {
     if (cell.outcome.non_isolated) return QObject::tr("a curve of solutions");
+    const QString found = foundText(cell.roots, report.nouns);
     if (cell.roots == 0)
-        return QObject::tr("no root; most starts: %1").arg(outcomeText(cell.outcome.main).toLower());
-    return hasDynamics ? QObject::tr("%1, %2 stable").arg(rootsText(cell.roots)).arg(cell.stable)
-                       : rootsText(cell.roots);
+        return QObject::tr("%1; most starts: %2").arg(found, outcomeText(cell.outcome.main).toLower());
+    return has_dynamics(report.problem.system()) ? QObject::tr("%1, %2 stable").arg(found).arg(cell.stable)
+                                                 : found;
 }
 
 class MapView::Plot : public NavigablePlot {
@@ -116,7 +117,7 @@ public:
         image_ = QImage(reinterpret_cast<const uchar*>(pixels.data()), side, side,
                         QImage::Format_ARGB32_Premultiplied)
                      .copy();
-        std::vector<Series> series = legendOf(map, stableOnly);
+        std::vector<Series> series = legendOf(map, result_->nouns, stableOnly);
         std::ranges::move(curvesOf(result_->bifurcations), back_inserter(series));
         setSeries(std::move(series));
         setLabels(toQt(result_->parameter_name(map.first)), toQt(result_->parameter_name(map.second)));
@@ -174,8 +175,7 @@ private:
                                 numberText(map.first_values[static_cast<std::size_t>(column)], 4),
                                 toQt(result_->parameter_name(map.second)),
                                 numberText(map.second_values[static_cast<std::size_t>(row)], 4),
-                                cellText(map.cells[static_cast<std::size_t>(column * side + row)],
-                                         has_dynamics(result_->problem.system())));
+                                cellText(map.cells[static_cast<std::size_t>(column * side + row)], *result_));
     }
 
     std::shared_ptr<const MapReport> result_;
@@ -269,9 +269,10 @@ void MapView::accept(const std::shared_ptr<const Report>& report, bool isLast) {
     revealResult();
     const RootMap& map = result_->map;
     if (!isLast) return;
-    setStatus(map.finished() ? tr("The roots at %1 pairs of values. Click to set both parameters.")
-                                   .arg(countText(static_cast<double>(map.size())))
-                             : tr("Stopped after %1 of %2 points.").arg(map.cells.size()).arg(map.size()));
+    setStatus(map.finished()
+                  ? tr("The %1 at %2 pairs of values. Click to set both parameters.")
+                        .arg(toQt(result_->nouns.second), countText(static_cast<double>(map.size())))
+                  : tr("Stopped after %1 of %2 points.").arg(map.cells.size()).arg(map.size()));
 }
 
 void MapView::draw() {

@@ -39,6 +39,6 @@ private:
 };
 
 /// "3 roots, 2 stable", or why there is none.
-QString cellText(const MapCell& cell, bool hasDynamics);
+QString cellText(const MapCell& cell, const PointsReport& report);
 
 }  // namespace rootsweep::gui

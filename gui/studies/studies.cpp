@@ -17,8 +17,7 @@ void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
                  const std::function<bool(const System&)>& isUseful) {
     workbench.setUseful(view, false);
     QObject::connect(&document, &Document::textRead, view, [&workbench, &document, view, isUseful] {
-        workbench.setUseful(view, document.problem() != nullptr && !document.problem()->system().objective &&
-                                      isUseful(document.problem()->system()));
+        workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
     });
 }
 
@@ -26,16 +25,17 @@ void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
 
 void addStudies(Workbench& workbench, Workspace& workspace) {
     const auto add = [&](QWidget* view, const QString& id, const QString& command, const QString& tip,
-                         const QString& shortcut, std::size_t parameters) {
+                         const QString& shortcut, std::size_t parameters, bool takesMinima = true) {
         workbench.addView(view, view->accessibleName());
-        showTabWhen(workbench, workspace.document, view,
-                    [parameters](const System& system) { return system.parameters.size() >= parameters; });
+        showTabWhen(workbench, workspace.document, view, [=](const System& system) {
+            return system.parameters.size() >= parameters && (takesMinima || !system.objective);
+        });
         workbench.addCommand(Workbench::Menu::study, id, command, tip, QKeySequence(shortcut),
                              [&workbench, view] { workbench.reveal(view); });
     };
     auto* diagram = new DiagramView(workspace);
     add(diagram, "diagram", StudyView::tr("Bifurcation &Diagram"),
-        StudyView::tr("Every root as one parameter varies"), "Ctrl+Alt+D", 1);
+        StudyView::tr("Every root or minimum as one parameter varies"), "Ctrl+Alt+D", 1);
     workbench.addCommand(
         Workbench::Menu::study, "parameterBasins", StudyView::tr("Basins Along a &Parameter"),
         StudyView::tr("A basin plot with a parameter as its horizontal axis"), {}, [&workbench, diagram] {
@@ -43,19 +43,19 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
             workbench.reveal(diagram);
         });
     add(new MapView(workspace), "map", StudyView::tr("&Map of Root Counts"),
-        StudyView::tr("The number of roots over two parameters"), "Ctrl+Alt+M", 2);
+        StudyView::tr("The number of roots or minima over two parameters"), "Ctrl+Alt+M", 2);
     add(new BatchView(workspace), "batch", StudyView::tr("&Batch"),
         StudyView::tr("Solve each row of a table of parameter values"), "Ctrl+Alt+B", 1);
     add(new MetricsView(workspace), "measures", StudyView::tr("Basin M&easures"),
-        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E", 0);
+        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E", 0, false);
     add(new PlaneView(workspace), "plane", StudyView::tr("Parameter P&lane"),
         StudyView::tr("What becomes of one start, over a complex parameter or two real ones"), "Ctrl+Alt+P",
-        2);
+        2, false);
 
     auto* profile = new ProfileView(workspace);
     workbench.addView(profile, StudyView::tr("Profile"));
     showTabWhen(workbench, workspace.document, profile,
-                [](const System& system) { return !arraysOf(system).empty(); });
+                [](const System& system) { return !system.objective && !arraysOf(system).empty(); });
     addFitView(workbench, workspace);
 }
 

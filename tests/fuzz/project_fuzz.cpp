@@ -1,7 +1,7 @@
 // Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
 //
 // Also builds: report/colour.cpp report/stored_summary.cpp report/summary_json.cpp report/data_files.cpp
-// Also builds: report/attractor_json.cpp dynamics/attractor.cpp sweep/options.cpp
+// Also builds: report/table.cpp report/attractor_json.cpp dynamics/attractor.cpp sweep/options.cpp
 // Also builds: task/field.cpp task/project.cpp task/setup.cpp
 
 #include <cstdint>

@@ -149,6 +149,25 @@ private slots:
         QCOMPARE(seriesNames(plot), QStringList{"stable"});
     }
 
+    void aFormulaHasADiagramAndABatchOfItsMinima() {
+        const char* const wells = "var x in [-3, 3]\nparam a = 0 in [1, 4]\nminimize (x^2 - a)^2 + x/1000\n";
+        auto* diagram = open<DiagramView>(wells, "batch");
+        write_file(scratch_.file("depths.csv"), "a\n-1\n4\n");
+        auto* batch = workbench_->findChild<BatchView*>();
+        type(named<QLineEdit>(batch, "Table"), QString::fromStdString(scratch_.file("depths.csv")));
+        QVERIFY(settle());
+        VERIFY_CONTAINS(batch->status(), "2 rows: 2 solved with 3 minima");
+        QCOMPARE(named<QTableView>(batch, "Batch results")->model()->rowCount(), 3);
+
+        type(named<QSpinBox>(diagram, "Steps"), "3");
+        workbench_->findChild<QAction*>("diagram")->trigger();
+        QVERIFY(settle());
+        VERIFY_CONTAINS(diagram->status(), "The minima at 3 values");
+        const std::vector<Series>& series = diagram->findChild<PlotWidget*>()->series();
+        QVERIFY(series.size() == 2 && series[0].points.size() == 3 && series[1].points.size() == 6);
+        QVERIFY(std::abs(series[0].points.back().y() + 2) < 1e-3);
+    }
+
     void settingsAreSavedAndResultsExported() {
         auto* view = open<DiagramView>(cusp, "diagram");
         type(named<QLineEdit>(view, "Scanned parameter range"), "1:3");

@@ -179,20 +179,20 @@ private slots:
         const Problem problem(read_system("complex z in [-2, 2] x [-2, 2]\nlet w = 2*z\nz^2 = -1\nshow w"));
         const std::vector<Root> roots{
             {.x = {0, -1}, .status = Status::certified, .condition = 1, .rank = 2, .hits = 25}};
-        const RootColumns reading(problem, 100, RootColumns::Style::reading);
+        constexpr auto exact = ResultTable::Style::exact;
+        const ResultTable reading = root_table(problem, roots, ResultTable::Style::reading, {100});
         QCOMPARE(reading.titles(), (Texts{"z", "w", "status", "residual", "condition", "share"}));
-        QCOMPARE(reading.row(roots[0]), (Texts{"0 - 1i", "0 - 2i", "certified", "0", "1", "25.00%"}));
-        const RootColumns exact(problem, 100, RootColumns::Style::exact);
-        QCOMPARE(separated_table({exact.titles(), exact.row(roots[0])}, '\t'),
+        QCOMPARE(reading.cells(0), (Texts{"0 - 1i", "0 - 2i", "certified", "0", "1", "25.00%"}));
+        QCOMPARE(separated_table(root_table(problem, roots, exact, {100}).rows(exact), '\t'),
                  "re(z)\tim(z)\tre(w)\tim(w)\tstatus\tresidual\tcondition\tshare\n0\t-1\t0\t-"
                  "2\tcertified\t0\t1\t0.25\n");
     }
 
     void close_roots_read_differently() {
         const std::vector<Root> roots{{.x = {1}}, {.x = {1 + 3e-13}}};
-        RootColumns columns(Problem(read_system("x = 1")), 1, RootColumns::Style::reading);
-        columns.tell_apart(roots);
-        QCOMPARE(columns.row(roots[1]).front(), "1.0000000000003");
+        const ResultTable table = root_table(Problem(read_system("x = 1")), roots,
+                                             ResultTable::Style::reading, {1, 0, telling_apart(roots)});
+        QCOMPARE(table.cells(1).front(), "1.0000000000003");
     }
 
     void method_figures_count_only_successes() {

@@ -10,6 +10,7 @@
 #include "formats/decode.hpp"
 #include "language/reading.hpp"
 #include "model/describe.hpp"
+#include "model/limits.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -269,12 +270,15 @@ private slots:
         }
     }
 
-    void keeps_a_constant_among_the_unknowns() {
+    void lists_constants_but_does_not_solve_for_them() {
         const std::string text = "k = 14\nm = -k^2\nsqrt(x) = 1/k";
         const System system = read_system(text, {.set = {"k=300"}});
-        QVERIFY(system.parameters.empty() && system.unknowns.size() == 3 && system.unknowns[0].name == "k");
-        QVERIFY(system.unknowns[0].range.high.value > 300 && system.unknowns[1].range.low.value < -90'000);
-        QCOMPARE(residuals(system, {300, -90'000, 4}), (std::vector{0.0, 0.0, 2 - 1.0 / 300}));
+        QVERIFY(system.parameters.empty() && system.listed().size() == 3 && system.listed()[0].name == "k");
+        QVERIFY(system.unknowns.size() == 1 && system.unknowns[0].name == "x");
+        QCOMPARE(residuals(system, {4}), std::vector{2 - 1.0 / 300});
+        std::string many = "x^2 = c0";
+        for (int k = 0; k < 2 * limits::unknowns; ++k) many += fmt::format("\nc{} = {}", k, k + 1);
+        QCOMPARE(read_system(many).unknowns.size(), 1UL);
         VERIFY_CONTAINS(error_of("k = 14\nk = 15\nx = k", {.set = {"k=3"}}), "use --fix");
         VERIFY_CONTAINS(error_of("var k\nk = 14\nx = k", {.set = {"k=3"}}), "use --fix");
     }

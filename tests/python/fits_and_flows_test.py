@@ -96,6 +96,29 @@ def test_optima_of_a_formula():
     assert rootsweep.maximize([x + y, x**2 + y**2 <= 2]).minima[0].value == pytest.approx(2)
 
 
+def test_studies_of_a_formula_have_its_minima():
+    wells = rootsweep.System("param a = 0 in [-1, 4], b = 0 in [0, 1]; var x in [-3, 3]; minimize (x^2 - a)^2 + b")
+    batch = wells.batch({"a": [-1, 4]})
+    assert list(batch.counts) == [1, 2] and list(batch.outcome) == ["minimum"] * 2
+    assert_allclose(abs(batch.x[:, 0]), [0, 2, 2], atol=1e-9)
+    assert_allclose(batch.to_frame()["value"], [1, 0, 0], atol=1e-12)
+    diagram = wells.scan("a", steps=2)
+    assert_allclose(diagram["a"], [-1, 4, 4])
+    assert len(diagram.plot().lines[-1].get_xdata()) == 3
+    assert wells.scan("a", "b", steps=2).roots.tolist() == [[1, 2], [1, 2]]
+
+
+def test_constants_have_their_columns_in_every_array():
+    system = rootsweep.System("param p = 1; c = 2*p; x^2 = c; d = 7; x > 0")
+    assert system.unknowns == ["c", "x", "d"]
+    assert_allclose(system.solve().x, [[2, 2**0.5, 7]])
+    for batch in system.batch({"p": [2, 8]}), system.batch({"p": [2, 8]}, guesses=[[0, 1, 0], [0, 5, 0]]):
+        assert_allclose(batch.x, [[4, 2, 7], [16, 4, 7]])
+        assert_allclose(batch.to_frame()[["c", "x", "d"]], batch.x)
+    fits = rootsweep.solve("data t, y; c = 3; fit y = c + k*t", data={"t": T, "y": 3 + np.outer([1, 2, 5], T)})
+    assert_allclose(fits.x, [[3, 1], [3, 2], [3, 5]])
+
+
 def test_a_flow_has_attractors_basins_and_trajectories():
     system = rootsweep.System(WELLS, method="flow")
     assert sorted(system.solve()["x"].round(6)) == [-1, 1]

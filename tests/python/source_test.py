@@ -1,6 +1,8 @@
 """The linters, and the manual's code."""
 
+import ast
 import doctest
+import graphlib
 import shutil
 import sys
 
@@ -18,6 +20,15 @@ def test_ruff():
     if not shutil.which("ruff"):
         pytest.skip("ruff is missing. With micromamba or conda in PATH, packaging/test.sh gets it")
     run("ruff", "check", "--no-cache", "--config", ".ci/ruff.toml", "engine", "packaging", "tests", cwd=PROJECT)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    imports = graphlib.TopologicalSorter()
+    for path in (PROJECT / "engine/python/rootsweep").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.level > 0:
+                imports.add(path.stem, *([node.module] if node.module else [alias.name for alias in node.names]))
+    assert "_system" in list(imports.static_order())
 
 
 def test_the_manual_shows_what_happens(tmp_path, monkeypatch):

@@ -205,9 +205,10 @@ private slots:
 
     void shown_values_are_those_of_the_exact_root() {
         const Problem problem = problem_of("x = 1 + 1e-25\nlet d = x - 1\nlet u = log(-x)\nshow d\nshow u");
-        const auto values = shown_values(problem, judge_point(problem, std::vector{1.0}).root);
-        QVERIFY(values.at(0).real() == 1e-25);
-        QVERIFY(std::isnan(values.at(1).real()));
+        ShownValues exactly(problem, 0);
+        const auto values = exactly.at(judge_point(problem, std::vector{1.0}).root);
+        QVERIFY(values[0] == 1e-25);
+        QVERIFY(std::isnan(values[1]));
     }
 
     void shown_values_follow_the_parameters() {

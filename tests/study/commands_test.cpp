@@ -1,6 +1,8 @@
+#include <fmt/core.h>
 #include <QTest>
 
 #include <cmath>
+#include <random>
 
 #include "base/file.hpp"
 #include "support/files.hpp"
@@ -155,6 +157,51 @@ private slots:
                 QCOMPARE(point["roots"].at(0)["x"].get<std::vector<double>>().at(0), 1.0 * row);
         }
         QCOMPARE(row, 3000);
+    }
+
+    /// With u = (x - centre)/unit, (u^2 - a)^2 + b has its minima at u^2 = a, or for a < 0 at u = 0.
+    void studiesOfAFormulaListItsMinima() {
+        std::mt19937 random(23);
+        for (int round = 0; round < 3; ++round) {
+            const double unit = std::pow(10, std::uniform_real_distribution(-4.0, 4.0)(random));
+            const double centre = unit * std::uniform_real_distribution(-50.0, 50.0)(random);
+            write_file(scratch_.file("wells.eqs"),
+                       fmt::format("param a = 0 in [-1, 4], b = 0 in [1, 2]\nvar x in [{}, {}]\n"
+                                   "minimize (((x - ({}))/{})^2 - a)^2 + b",
+                                   centre - 3 * unit, centre + 3 * unit, centre, unit));
+            FINISH(scan, *command("scan wells.eqs --param a --steps 2 --csv wells.csv"), 0);
+            VERIFY_CONTAINS(scan.out, "The best minimum at each value");
+            const QStringList lines = lines_of("wells.csv");
+            QCOMPARE(lines.size(), 4);
+            QVERIFY(lines[0].startsWith("a,outcome,minimum,x,value,status"));
+            for (int line = 1; line < 4; ++line) {
+                const QStringList cells = lines[line].split(',');
+                QCOMPARE(cells.mid(0, 3),
+                         (QStringList{line == 1 ? "-1" : "4", "minimum", line == 3 ? "2" : "1"}));
+                QVERIFY(std::abs(std::abs(cells[3].toDouble() - centre) / unit - (line == 1 ? 0 : 2)) < 1e-7);
+                QVERIFY(std::abs(cells[4].toDouble() - (line == 1 ? 1 : 0)) < 1e-9);
+            }
+        }
+        FINISH(map, *command("scan wells.eqs --param a,b --steps 2 --csv -"), 0);
+        QCOMPARE(map.out,
+                 "a,b,minima,outcome\n-1,1,1,minimum\n-1,2,1,minimum\n4,1,2,minimum\n4,2,2,minimum\n");
+    }
+
+    /// With the offset fixed, the slope of y = offset + k*t is sum(t*(y - offset))/sum(t^2).
+    void aBatchOfAFitHasItsEstimates() {
+        write_file(scratch_.file("line.csv"), "t,y\n1,3\n2,5\n3,8\n");
+        write_file(scratch_.file("line.eqs"),
+                   "data t, y from \"line.csv\"\nparam offset = 0\nvar k in [-9, 9]\nfit y = offset + k*t");
+        write_file(scratch_.file("offsets.csv"), "offset\n0\nnone\n2\n");
+        FINISH(run, *command("batch line.eqs --table offsets.csv --csv slopes.csv"), 0);
+        VERIFY_CONTAINS(run.err, "3 rows: 2 solved, 1 unreadable");
+        const QStringList lines = lines_of("slopes.csv");
+        QCOMPARE(lines.at(0),
+                 "offset,outcome,minimum,k,value,rss,dof,error(k),status,on_boundary,twin_of,error");
+        QVERIFY(lines.at(2).startsWith("none,unreadable,,"));
+        const QStringList last = lines.at(3).split(',');
+        QVERIFY(std::abs(last.at(3).toDouble() - 25.0 / 14) < 1e-12);
+        QVERIFY(std::abs(last.at(5).toDouble() - (46 - 625.0 / 14)) < 1e-12);
     }
 
     void basinsAreMeasured() {

@@ -49,6 +49,16 @@ ParameterSets sets_of(const std::vector<double>& values) {
 
 }  // namespace
 
+static std::optional<Spectrum> spectrum_of(const Problem& problem, const Root& root) {
+    return StabilityAnalyser(problem)(root.x, problem.parameter_values(), root.status);
+}
+
+static NoStability why_no_stability(const Problem& problem, const Root& root) {
+    StabilityAnalyser analyser(problem);
+    analyser(root.x, problem.parameter_values(), root.status);
+    return analyser.reason();
+}
+
 class RootsTest : public QObject {
     Q_OBJECT
 

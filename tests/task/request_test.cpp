@@ -70,6 +70,30 @@ private slots:
         QVERIFY(scanned.json().at("points").at(2).at("roots").at(0).at("x").at(1) == 1e12);
     }
 
+    void constants_keep_their_places_in_a_fit() {
+        write_file(scratch_.file("runs.csv"), "run,t,y\na,1,5\na,2,8\na,3,11.1\nb,1,3\nb,2,4\nb,3,5.1\n");
+        const std::string model = "\nc = 2\nfit y = c + k*t\n";
+        write_file(scratch_.file("one.eqs"), "data t, y from \"runs.csv\"" + model);
+        write_file(scratch_.file("many.eqs"), "data t, y from \"runs.csv\" by run" + model);
+        FINISH(one, *command("solve one.eqs --json"), 0);
+        FINISH(many, *command("solve many.eqs --json"), 0);
+        const Json best = one.json().at("minima").at(0);
+        const Json second = many.json().at("fits").at(1);
+        QVERIFY(one.json().at("unknowns") == Json({"c", "k"}) && best.at("dof") == 5);
+        for (const auto& [fit, slope] : {std::pair{best, 56.6 / 28}, {second, 14.3 / 14}}) {
+            QVERIFY(fit.at("x").at(0) == 2 && fit.at("errors").at(0) == 0 && fit.at("errors").at(1) > 0);
+            QVERIFY(std::abs(fit.at("x").at(1).get<double>() - slope) < 1e-7);
+        }
+    }
+
+    void equations_that_cannot_all_hold_show_their_rss() {
+        FINISH(run,
+               Run({"solve", "-e", "var a, b in [0.1, 9]; a*b = 1; 2*a*b = 3; 3*a*b = 2", "--starts", "256"}),
+               0);
+        VERIFY_CONTAINS(run.out, "1 least-squares minimum");
+        VERIFY_CONTAINS(run.out, "1.928571429");  // 27/14
+    }
+
     void a_conclusion_names_an_assumed_range_and_what_lies_beyond() {
         const auto conclusion = [](const QString& text) {
             Run run({"solve", "-e", text, "--json", "--prove"});

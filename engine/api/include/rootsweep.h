@@ -115,7 +115,7 @@ typedef struct rootsweep_fits {
 } rootsweep_fits;
 
 /* rootsweep_run on a fit whose data are these arrays. `request` NULL is {"command": "solve"}. If all arrays
- * are shared it is one fit, whose minima are in rootsweep_json. Otherwise the results go to `fits`. */
+ * are shared it is one fit, whose minima take the place of the roots. Otherwise the results go to `fits`. */
 ROOTSWEEP_API rootsweep_status rootsweep_fit(rootsweep_solver* solver, const rootsweep_array* arrays,
                                              size_t count, const char* request, const rootsweep_fits* fits,
                                              rootsweep_result** result);

@@ -249,6 +249,13 @@ void Declarer::add_parameter(Element& element) {
     }
 }
 
+void Declarer::refuse_unknown(const std::string& name) {
+    fail(names_.find(name)->span,
+         "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
+         "and declare known values with 'let' or 'param'",
+         name, limits::unknowns);
+}
+
 void Declarer::add_unknown(Element& element) {
     const Kind kind = element.statement ? element.statement->kind : Kind::var;
     const std::optional<Value> guess = starting_value(element);
@@ -269,12 +276,8 @@ void Declarer::add_unknown(Element& element) {
 
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
-        if (position == limits::unknowns) {
-            fail(element.span,
-                 "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
-                 "and declare known values with 'let' or 'param'",
-                 element.name, limits::unknowns);
-        }
+        // An undeclared name may turn out to be a constant, so those are counted when the text has been read.
+        if (position == (element.clause ? limits::unknowns : limits::equations)) refuse_unknown(element.name);
         Unknown unknown{.name = element.name,
                         .range = range,
                         .periodic = element.clause && element.clause->periodic && part != Part::imaginary,

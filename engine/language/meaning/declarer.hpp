@@ -17,6 +17,8 @@ public:
     Names& names() { return names_; }
     Overrides& overrides() { return overrides_; }
     Value value_of(const Override& change);
+    /// For the first unknown beyond the limit.
+    [[noreturn]] void refuse_unknown(const std::string& name);
 
 private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);

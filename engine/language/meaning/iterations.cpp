@@ -86,25 +86,20 @@ void add_fixed_point_equations(System& system) {
     system.is_map = true;
     system.next.resize(system.unknowns.size(), no_node);
     for (int position = 0; position < std::ssize(system.unknowns); ++position) {
-        NodeId& next = system.next[position];
-        if (const Constant* constant = constant_of(system, position)) {
-            if (next == no_node) next = constant->value;
-            continue;
-        }
-        if (next == no_node) continue;
+        const NodeId next = system.next[position];
+        if (next == no_node || constant_of(system, position)) continue;
         const Unknown& unknown = system.unknowns[position];
         const NodeId residual = system.graph.apply(Op::subtract, next, system.graph.unknown(position));
         system.equations.push_back({residual, std::nullopt, unknown.part,
                                     fmt::format("next {0} = {0}", unknown.name), unknown.line});
-        if (!system.written_residuals.empty()) system.written_residuals.push_back(residual);
     }
-    apply_constants(system);
 }
 
 void finish_iterations(System& system, const Program& program, Names& names, Source& source, bool may_drop) {
     const auto finish = [&](const std::string& iteration, std::vector<NodeId>& next) {
         if (next.empty()) return;
         next.resize(system.unknowns.size(), no_node);
+        for (const Constant& constant : system.constants) next[constant.unknown] = constant.written;
         const auto missing = std::ranges::find(next, no_node);
         if (missing == next.end()) {
             system.calls_per_step[iteration] = count_calls(program, source, iteration);

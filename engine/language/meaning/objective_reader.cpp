@@ -193,6 +193,12 @@ void ObjectiveReader::add_condition(NodeId condition, Formulation& formulation) 
     require(formulation.allowed, condition);
 }
 
+std::vector<NodeId*> ObjectiveReader::formulas() {
+    std::vector<NodeId*> nodes;
+    for (FitLine& line : objective_.lines) nodes.insert(nodes.end(), {&line.left, &line.right});
+    return nodes;
+}
+
 void ObjectiveReader::finish(const Program& program) {
     objective_.unknowns = static_cast<int>(system_.unknowns.size());
     take_out_columns(program);
@@ -202,15 +208,19 @@ void ObjectiveReader::finish(const Program& program) {
         for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold}) *node = moved(*node);
     }
     Formulation formulation{.allowed = system_.graph.number(1)};
-    for (std::size_t at = 0; at < system_.equations.size(); ++at) {
-        const Equation& equation = system_.equations[at];
+    const std::vector<Equation>& as_read = (system_.unfolded ? *system_.unfolded : system_).equations;
+    for (int at = 0, row = 0; at < std::ssize(as_read); ++at) {
+        const Equation& equation = as_read[at];
         if (objective_.texts.empty() || objective_.texts.back() != equation.text)
             objective_.texts.push_back(equation.text);
-        if (std::ranges::count(equations_, at) == 0) {
-            formulation.equations.push_back(
-                without_data(equation.residual, fmt::format("the equation in line {}", equation.line)));
+        const auto constant = std::ranges::find(system_.constants, at, &Constant::equation);
+        NodeId& node =
+            constant != system_.constants.end() ? constant->value : system_.equations[row++].residual;
+        if (std::ranges::count(equations_, static_cast<std::size_t>(at)) == 0) {
+            node = without_data(node, fmt::format("the equation in line {}", equation.line));
+            if (constant == system_.constants.end()) formulation.equations.push_back(node);
         } else if (!objective_.is_fit()) {
-            formulation.formula = moved(equation.residual);
+            formulation.formula = moved(node);
         }
     }
     for (const NodeId condition : std::exchange(system_.conditions, {}))
@@ -221,10 +231,6 @@ void ObjectiveReader::finish(const Program& program) {
     }
     differentiate(objective_, formulation, system_.graph);
     system_.equations.clear();
-    for (const Constant& constant : system_.constants)
-        system_.unknowns[constant.unknown].range_is_assumed = false;
-    system_.constants.clear();
-    system_.written_residuals.clear();
     system_.objective = std::make_shared<const Objective>(std::move(objective_));
 }
 

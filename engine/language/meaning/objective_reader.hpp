@@ -18,6 +18,8 @@ public:
     /// Refuses `data` lines that nothing fits.
     void check(const Program& program) const;
     bool is_empty() const { return equations_.empty(); }
+    /// Those of its lines that may hold unknowns.
+    std::vector<NodeId*> formulas();
     void finish(const Program& program);
 
 private:

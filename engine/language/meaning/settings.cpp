@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/constants.hpp"
-
 namespace rootsweep::language {
 
 Element* Settings::undeclared_name(const Syntax& side, Value value) {
@@ -18,16 +16,16 @@ Element* Settings::undeclared_name(const Syntax& side, Value value) {
 
 Settings::UnknownSet Settings::unknowns_in(Value value) {
     const Graph& graph = system_.graph;
-    while (std::ssize(unknowns_in_) <= std::max(value.re, value.im)) {
-        const Node& node = graph[static_cast<NodeId>(unknowns_in_.size())];
-        UnknownSet found;
-        if (node.op == Op::unknown && node.immediate < limits::unknowns) found.set(node.immediate);
-        for (const NodeId argument : node.args) {
-            if (argument != no_node) found |= unknowns_in_[argument];
-        }
-        unknowns_in_.push_back(found);
+    if (value.is_complex()) return unknowns_in({value.re}) | unknowns_in({value.im});
+    const auto [entry, is_new] = unknowns_in_.try_emplace(value.re);
+    if (!is_new) return entry->second;
+    constexpr long long nodes_in_a_step = 32;
+    const std::vector<NodeId> nodes = graph.reachable({&value.re, 1});
+    declarer_.expander().spend(std::ssize(nodes) / nodes_in_a_step, {});
+    for (const NodeId id : nodes) {
+        if (graph[id].op == Op::unknown) entry->second.set(graph[id].immediate);
     }
-    return unknowns_in_[value.re] | (value.is_complex() ? unknowns_in_[value.im] : UnknownSet());
+    return entry->second;
 }
 
 void Settings::consider(const Syntax& left_side, Value& left, const Syntax& right_side, Value right) {
@@ -36,7 +34,7 @@ void Settings::consider(const Syntax& left_side, Value& left, const Syntax& righ
         // A new name that is set to a complex constant could never have that value as a real unknown.
         std::vector<Unknown>& unknowns = system_.unknowns;
         if (right.is_complex() && !left.is_complex() && name->uses == 1 &&
-            unknowns.back().name == name->name && std::ssize(unknowns) < limits::unknowns) {
+            unknowns.back().name == name->name && std::ssize(unknowns) < limits::equations) {
             unknowns.push_back(unknowns.back());
             unknowns.end()[-2].part = Part::real;
             unknowns.back().part = Part::imaginary;
@@ -61,6 +59,7 @@ std::vector<const Setting*> Settings::in_order_of_use(UnknownSet ordinary) {
     };
     for (std::size_t before = SIZE_MAX; before != order.size();) {
         before = order.size();
+        declarer_.expander().spend(std::ssize(settings_), {});
         for (const Setting& setting : settings_) {
             const UnknownSet own = unknowns_in(setting.name->value);
             if ((own & known).any() || !can_set(setting)) continue;
@@ -103,7 +102,6 @@ void Settings::find_constants() {
                                      declarer_.expander().arithmetic().as_complex(value).im, no_node,
                                      is_settable});
     }
-    apply_constants(system_);
 }
 
 }  // namespace rootsweep::language

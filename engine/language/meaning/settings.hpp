@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <unordered_map>
 
 #include "language/meaning/declarer.hpp"
 #include "model/limits.hpp"
@@ -29,7 +30,7 @@ public:
     const std::vector<Setting>& all() const { return settings_; }
 
 private:
-    using UnknownSet = std::bitset<limits::unknowns>;
+    using UnknownSet = std::bitset<limits::equations>;
 
     Element* undeclared_name(const Syntax& side, Value value);
     UnknownSet unknowns_in(Value value);
@@ -39,7 +40,7 @@ private:
     Declarer& declarer_;
     std::vector<Setting> settings_;
     UnknownSet set_so_far_;
-    std::vector<UnknownSet> unknowns_in_;  ///< For each node, as far as they have been needed.
+    std::unordered_map<NodeId, UnknownSet> unknowns_in_;  ///< Of the nodes that have been asked about.
 };
 
 }  // namespace rootsweep::language

@@ -76,5 +76,10 @@ class Fits(Result):
         """Draws a histogram of a column, by default the first unknown; or with `y`, one against the other."""
         return _plots.histogram(self, x, ax) if y is None else _plots.points(self, x, y, ax)
 
+    def _by_name(self, points: Array) -> dict[str, Any]:
+        real = {name for name in self.unknowns if name in self._coordinates}
+        columns = points.reshape(len(points), len(self.unknowns)).T
+        return {name: values.real if name in real else values for name, values in zip(self.unknowns, columns)}
+
     def _html(self) -> str:
         return f"{self._html_table()}<p>{html.escape(self.text)}</p>"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 import math
 import os
-from collections import defaultdict
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
@@ -20,7 +19,7 @@ FOLDER = Path(__file__).absolute().parent / "lib"
 
 TextReceiver = CFUNCTYPE(None, c_char_p)
 ProgressReceiver = CFUNCTYPE(None, c_char_p, c_double)
-ColumnReceiver = CFUNCTYPE(None, c_char_p, c_char_p, c_void_p, c_size_t)
+ColumnReceiver = CFUNCTYPE(None, c_char_p, c_char_p, c_void_p, c_size_t, c_char_p)
 
 
 class MachineError(RuntimeError):
@@ -60,7 +59,6 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "residuals": (c_void_p, c_void_p),
     "set_count": (c_size_t, c_void_p),
     "offsets": (c_void_p, c_void_p),
-    "outcome": (c_char_p, c_void_p, c_size_t),
     "python_read": (c_int, c_char_p, c_char_p, c_char_p, c_void_p),
     "python_data_columns": (c_int, c_void_p, TextReceiver),
     "python_curves": (c_int, c_void_p, ColumnReceiver),
@@ -68,8 +66,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "python_batch": (c_int, c_void_p, c_char_p, POINTER(Rows), c_int, c_void_p),
     "python_text": (c_int, c_void_p, TextReceiver),
     "python_coordinates": (c_int, c_void_p, TextReceiver),
-    "python_columns": (c_int, c_void_p, ColumnReceiver),
-    "python_outcomes": (None, c_void_p, c_void_p),
+    "python_columns": (c_int, c_void_p, c_char_p, ColumnReceiver),
     "python_words": (c_int, c_char_p, TextReceiver),
     "python_devices": (c_int, TextReceiver),
     "python_forked": (None,),
@@ -122,14 +119,17 @@ def texts(function: Callable[..., int], *arguments: object) -> list[str]:
     return [decoded(text) for text in received]
 
 
-def column_groups(function: Callable[..., int], handle: Handle) -> defaultdict[str, dict[str, Array]]:
-    """What a function hands to its ColumnReceiver, by kind and name."""
-    groups: defaultdict[str, dict[str, Array]] = defaultdict(dict)
+def column_groups(function: Callable[..., int], *arguments: object) -> dict[str, dict[str, Array]]:
+    """What a function hands to the ColumnReceiver that is its last argument, by kind and title."""
+    groups: dict[str, dict[str, Array]] = {}
 
-    def receive(kind: bytes, name: bytes, address: int | None, count: int) -> None:
-        groups[decoded(kind)][decoded(name)] = view(address, (count,), float).copy()
+    def receive(kind: bytes, title: bytes, address: int | None, count: int, lines: bytes) -> None:
+        values = view(address, (count,), float).copy()
+        if lines:
+            values = np.array([*decoded(lines).split("\n"), ""], object)[np.nan_to_num(values, nan=-1).astype(int)]
+        groups.setdefault(decoded(kind), {})[decoded(title)] = values
 
-    check(function(handle, ColumnReceiver(receive)))
+    check(function(*arguments, ColumnReceiver(receive)))
     return groups
 
 

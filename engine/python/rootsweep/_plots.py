@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._library import Array
-from ._spelling import name_of
+from ._names import name_of
+from ._result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from ._result import Result
-    from ._results import Basins
-    from ._studies import Diagram, Map, Study
 
 LINE_STYLES = {"stable": "-", "unstable": "--", "saddle": ":", "marginal": "-.", "": "-"}
 EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D"}
@@ -94,7 +91,7 @@ def fit(curves: dict[str, dict[str, Array]], ax: Axes | None) -> Axes:
     return ax
 
 
-def study_points(result: Study, x: object, y: object, ax: Axes | None) -> Axes:
+def study_points(result: Result, x: object, y: object, ax: Axes | None) -> Axes:
     columns = {**_real_columns(result), "row": result.row}
     across, up = _title(columns, x, next(iter(result.values), "row")), _title(columns, y, result._coordinates[0])
     ax = _axes(ax, across, up)
@@ -122,7 +119,7 @@ def _picture(ax: Axes, pixels: Array, edges: list[Array], **style: Any) -> Any:
     return ax.pcolormesh(*edges, pixels[::-1], rasterized=True, **style)
 
 
-def basins(result: Basins, ax: Axes | None) -> Axes:
+def basins(result: Result, ax: Axes | None) -> Axes:
     from matplotlib import colormaps
 
     if result.root.size == 0:
@@ -155,14 +152,14 @@ def _scale_of(values: Array) -> str:
     return "log" if len(steps) > 1 and abs(steps[-1] - steps[0]) > 1e-3 * abs(steps[0]) else "linear"
 
 
-def diagram(result: Diagram, y: object, ax: Axes | None) -> Axes:
+def diagram(result: Result, y: object, ax: Axes | None) -> Axes:
     columns = _real_columns(result)
     across = next(iter(result.values))
     up = _title(columns, y, result._coordinates[0])
     ax = _axes(ax, across, up)
     ax.set_xscale(_scale_of(result.values[across]))
-    # By their places, since an unknown may have taken either title.
-    branches, sheets = list(columns.values())[-2:]
+    # Not by their titles, which an unknown may have taken. Minima have neither, and are drawn as dots.
+    branches, sheets = (result._table.get(kind, {kind: np.zeros(len(result.x))})[kind] for kind in ("branch", "sheet"))
     stability = columns.get("stability", np.full(len(sheets), ""))
     styles: dict[str, Any] = {}
     for sheet in np.unique(sheets[sheets > 0]):
@@ -186,7 +183,7 @@ def diagram(result: Diagram, y: object, ax: Axes | None) -> Axes:
     return ax
 
 
-def count_map(result: Map, stable: bool, ax: Axes | None) -> Axes:
+def count_map(result: Result, stable: bool, ax: Axes | None) -> Axes:
     from matplotlib import colormaps
 
     if not result.finished:
@@ -200,8 +197,9 @@ def count_map(result: Map, stable: bool, ax: Axes | None) -> Axes:
         edges.append(np.concatenate([centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]]))
     most = int(counts.max())
     image = _picture(ax, counts, edges, cmap=colormaps["YlGnBu"].resampled(most + 1), vmin=-0.5, vmax=most + 0.5)
-    for curve in result.json.get("curves", []) if "stability" in result._details else []:
+    for curve in result.json.get("curves", []) if "stability" in result._table else []:
         ax.plot(*np.transpose(curve["values"]), "-" if curve["type"] == "fold" else "--", color="black", linewidth=1)
     ticks = range(0, most + 1, 1 + most // 10)
-    ax.figure.colorbar(image, ax=ax, ticks=ticks, label="stable roots" if stable else "roots")
+    label = "stable roots" if stable else "minima" if "value" in result._table else "roots"
+    ax.figure.colorbar(image, ax=ax, ticks=ticks, label=label)
     return ax

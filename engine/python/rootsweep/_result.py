@@ -8,19 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._library import Array, Handle, decoded, library, texts, view, words
+from ._library import Array, Handle, column_groups, decoded, library, texts, view, words
+from ._names import name_of, unknowns_among
 from ._record import Record
-from ._spelling import name_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 MOST_ROWS_SHOWN = 20
-
-
-def unknowns_among(coordinates: list[str]) -> list[str]:
-    """A complex unknown is the two coordinates re(z) and im(z)."""
-    return [name[3:-1] if name.startswith("re(") else name for name in coordinates if not name.startswith("im(")]
+# Kinds of the engine's columns. Those that only some results have are left out where no row has a value.
+_OCCASIONAL = {"period", "stability", "rss", "dof", "errors"}
+_COUNTS = {"branch", "sheet", "dof", "evaluations", "jacobians"}
 
 
 def by_unknown(points: Array, coordinates: list[str]) -> Array:
@@ -46,12 +44,23 @@ def joined_columns(*groups: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
+def _joined_parts(columns: dict[str, Array]) -> dict[str, Array]:
+    """With one complex column for re(z) and im(z)."""
+    return {
+        name: columns[name] if name in columns else columns[f"re({name})"] + 1j * columns[f"im({name})"]
+        for name in unknowns_among(list(columns))
+    }
+
+
 def _cell(value: object) -> str:
     return html.escape(f"{value:.10g}" if isinstance(value, (float, complex)) else str(value))
 
 
 class Result:
     """What a command found. Each member of its JSON is an attribute too."""
+
+    #: The kinds of columns that it takes from the engine's table, in their order.
+    _COLUMNS = ""
 
     def __init__(self, handle: Handle, finished: bool) -> None:
         self._handle = handle
@@ -68,7 +77,7 @@ class Result:
 
     @cached_property
     def x(self) -> Array:
-        """A row for each root."""
+        """A row for each root; or for a fit or an optimum, for each minimum."""
         return by_unknown(self._points, self._coordinates)
 
     @cached_property
@@ -78,7 +87,7 @@ class Result:
 
     @property
     def residuals(self) -> Array:
-        """For each row of `x`, the largest |f|."""
+        """For each row of `x`, the largest |f|; or for a fit, the root of its `rss`."""
         return self._residuals
 
     @cached_property
@@ -100,9 +109,24 @@ class Result:
         members: dict[str, Any] = json.loads(text)
         return members
 
+    def _fetched(self, kinds: str) -> dict[str, dict[str, Array]]:
+        return column_groups(library.rootsweep_python_columns, self._handle, kinds.encode())
+
+    @cached_property
+    def _table(self) -> dict[str, dict[str, Array]]:
+        table = {}
+        for kind, group in self._fetched(self._COLUMNS).items():
+            is_blank = all(values.dtype == float and np.isnan(values).all() for values in group.values())
+            if is_blank and kind == "status":
+                table[kind] = {kind: np.full(len(group[kind]), "", object)}
+            elif not (is_blank and kind in _OCCASIONAL):
+                table[kind] = {kind: np.nan_to_num(group[kind]).astype(int)} if kind in _COUNTS else group
+        return table
+
     def columns(self) -> dict[str, Any]:
         """The result's main table, by the titles of its columns."""
-        return joined_columns(self._by_name(self.x), {"status": self.status, "residual": self.residuals})
+        groups = self._table.items()
+        return joined_columns(*(_joined_parts(group) if kind in ("x", "show") else group for kind, group in groups))
 
     def to_frame(self) -> DataFrame:
         """`columns()` as a data frame. It needs pandas."""
@@ -145,11 +169,6 @@ class Result:
         if count > MOST_ROWS_SHOWN:
             rows.append(f'<td colspan="{len(columns)}">and {count - MOST_ROWS_SHOWN:,} more</td>')
         return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
-
-    def _by_name(self, points: Array) -> dict[str, Any]:
-        real = {name for name in self.unknowns if name in self._coordinates}
-        columns = points.reshape(len(points), len(self.unknowns)).T
-        return {name: values.real if name in real else values for name, values in zip(self.unknowns, columns)}
 
     def _grid(self, layer: str) -> Array:
         width, height = c_size_t(), c_size_t()

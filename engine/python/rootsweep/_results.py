@@ -4,56 +4,33 @@ from __future__ import annotations
 
 import html
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from . import _plots
 from ._library import Array, column_groups, library, words
 from ._record import Record, converted
-from ._result import Result, by_unknown, joined_columns
+from ._result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def _members(records: list[Record], *names: str) -> dict[str, Any]:
-    """A column for each of the names that any record has, and for each `show` value."""
-    shown = {name: [record.show[name] for record in records] for name in records[0].get("show", ())} if records else {}
-    present = [name for name in names if any(name in record for record in records)]
-    return joined_columns(shown, {name: [record.get(name) for record in records] for name in present})
-
-
 class Solution(Result):
-    """The roots in the box; for a fit or an optimum its minima, and for a flow its attractors."""
+    """The roots in the box; for a fit or an optimum its minima, and for a flow its attractors.
+
+    `columns()` has a row for each attractor if there are any; or else for each root; or else for each minimum.
+    """
+
+    _COLUMNS = "x, show, kind, period, lyapunov, status, stability, value, rss, dof, residual, share"
 
     def _records(self, name: str) -> list[Record]:
         return [Record(item) for item in self.json.get(name, [])]
 
-    @property
-    def _optima(self) -> list[Record]:
-        """The minima, if they are what the text asks for."""
-        return [] if len(self._points) else [minimum for minimum in self.minima if "value" in minimum]
-
     @cached_property
     def _curves(self) -> dict[str, dict[str, Array]]:
-        return dict(column_groups(library.rootsweep_python_curves, self._handle))
-
-    @cached_property
-    def x(self) -> Array:
-        """A row for each root; or for a fit or an optimum, for each minimum."""
-        optima = self._optima
-        return np.array([best.x for best in optima]) if optima else by_unknown(self._points, self._coordinates)
-
-    @cached_property
-    def status(self) -> list[str]:
-        """For each row of `x`: certified, singular or unverified."""
-        return [minimum.status for minimum in self._optima] or list(words("status", self._verdicts))
-
-    @property
-    def residuals(self) -> Array:
-        optima = self._optima
-        return np.array([minimum.residual for minimum in optima], float) if optima else self._residuals
+        return column_groups(library.rootsweep_python_curves, self._handle)
 
     @property
     def roots(self) -> list[Record]:
@@ -78,15 +55,6 @@ class Solution(Result):
     def conclusion(self) -> str:
         """What may have been missed, or what happened in place of a root."""
         return str(self.json.get("conclusion", ""))
-
-    def columns(self) -> dict[str, Any]:
-        """A row for each attractor if there are any; or else for each root; or else for each minimum."""
-        records = self.attractors or self.roots or self.minima
-        if not records:
-            return super().columns()
-        points = self._by_name(np.array([record.x for record in records]))
-        facts = ("kind", "period", "lyapunov", "status", "stability", "value", "rss", "dof", "residual", "share")
-        return joined_columns(points, _members(records, *facts))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Marks the rows of `columns()` in the plane of two of them: by default the first two unknowns.
@@ -133,6 +101,8 @@ class Basins(Solution):
 class Trace(Result):
     """One solve, iterate by iterate; or one trajectory of a flow or a map."""
 
+    _COLUMNS = "x, time, residual, step_length, order, evaluations, jacobians"
+
     @cached_property
     def x(self) -> Array:
         """Where it ended."""
@@ -142,11 +112,6 @@ class Trace(Result):
     def path(self) -> Array:
         """A row for the start, and one for each iterate."""
         return np.asarray(converted("path", self.json.get("path", [])))
-
-    def columns(self) -> dict[str, Any]:
-        steps = [Record(step) for step in self.json.get("steps", [])]
-        times = {"time": np.array(self.json["times"], float)} if "times" in self.json else {}
-        return joined_columns(self._by_name(self.path), times, _members(steps, *(steps[0].keys() if steps else [])))
 
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the path in the plane of two columns: by default the first two unknowns."""

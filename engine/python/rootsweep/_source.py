@@ -10,7 +10,8 @@ from typing import Any, Union
 
 import numpy as np
 
-from ._spelling import is_symbolic, name_of, number_text, pair_of
+from ._names import is_symbolic, name_of
+from ._spelling import number_text, pair_of
 
 #: A text, a file's Path, a SymPy expression, or a list of texts or of SymPy expressions.
 Equations = Union[str, "os.PathLike[str]", Iterable[Any], Any]

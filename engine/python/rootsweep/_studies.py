@@ -9,21 +9,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _plots
-from ._library import Array, Handle, column_groups, decoded, library, view, words
+from ._library import Array, Handle, library, view
 from ._record import Record
-from ._result import Result, joined_columns
+from ._result import Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 class Study(Result):
-    """As in the CSV of a batch, `x` has a row for each root, and a row of NaN for each set that has none."""
+    """As in the CSV of a batch, `x` has a row for each root or minimum, and a row of NaN for each set that has none."""
+
+    _COLUMNS = "values, x, show, errors=error(), value, rss, dof, status, residual, stability, outcome"
 
     def __init__(self, handle: Handle, finished: bool) -> None:
         super().__init__(handle, finished)
         sets = library.rootsweep_set_count(handle)
-        #: The number of roots of each set.
+        #: The number of roots or minima of each set.
         self.counts: Array = np.diff(view(library.rootsweep_offsets(handle), (sets + 1,), np.intp))
         self._has_root = np.repeat(self.counts > 0, np.maximum(self.counts, 1))
         self._points = self._spread(self._points, np.nan)
@@ -37,38 +39,17 @@ class Study(Result):
 
     @cached_property
     def outcome(self) -> Array:
-        """For each set: root, non_isolated, or how most of its starts ended."""
-        first_alike = np.empty(len(self.counts), np.intp)
-        library.rootsweep_python_outcomes(self._handle, first_alike.ctypes.data)
-        names = np.empty(len(self.counts), object)
-        for first in np.flatnonzero(first_alike == np.arange(len(names))):
-            names[first] = decoded(library.rootsweep_outcome(self._handle, int(first)))
-        outcomes: Array = names[first_alike]
-        return outcomes
+        """For each set: root, minimum, non_isolated, or how most of its starts ended."""
+        return self._of_sets("outcome")["outcome"]
 
     @cached_property
-    def _details(self) -> dict[str, dict[str, Array]]:
-        """Columns by their kind and name: a parameter's for each set, and others for each root."""
-        return column_groups(library.rootsweep_python_columns, self._handle)
-
-    @property
     def values(self) -> dict[str, Array]:
         """Each varied parameter's value in each set."""
-        return self._details["parameter"]
+        return self._of_sets("values")
 
-    def columns(self) -> dict[str, Any]:
-        row = self.row
-        shown = {name: self._spread(values, np.nan) for name, values in self._details["show"].items()}
-        stability = {
-            name: words("stability", self._spread(codes, -1).astype(int))
-            for name, codes in self._details["stability"].items()
-        }
-        return joined_columns(
-            {name: values[row] for name, values in self.values.items()},
-            self._by_name(self.x),
-            shown,
-            {"status": self.status, "residual": self.residuals, **stability, "outcome": self.outcome[row]},
-        )
+    def _of_sets(self, kind: str) -> dict[str, Array]:
+        first_rows = np.flatnonzero(np.diff(self.row, prepend=-1))
+        return {title: values[first_rows] for title, values in self._fetched(kind).get(kind, {}).items()}
 
     def _spread(self, of_roots: Array, filler: float) -> Array:
         if len(of_roots) == len(self._has_root):
@@ -115,12 +96,9 @@ class Scan(Study):
 
 
 class Diagram(Scan):
-    """The roots along one parameter."""
+    """The roots or minima along one parameter."""
 
-    def columns(self) -> dict[str, Any]:
-        roots = [root for point in self.json.get("points", []) for root in point["roots"]]
-        numbers = {name: np.array([root.get(name, 0) for root in roots], int) for name in ("branch", "sheet")}
-        return joined_columns(super().columns(), {name: self._spread(values, 0) for name, values in numbers.items()})
+    _COLUMNS = f"{Study._COLUMNS}, branch, sheet"
 
     def plot(self, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the bifurcation diagram of an unknown or a `show` value: by default the first unknown."""
@@ -132,7 +110,7 @@ class Map(Scan):
 
     @cached_property
     def roots(self) -> Array:
-        """The number of roots."""
+        """The number of roots, or of minima."""
         return self._grid("roots")
 
     @cached_property

@@ -9,7 +9,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 from sympy.printing.str import StrPrinter
 
-from ._spelling import name_of
+from ._names import name_of
 
 # SymPy's other functions have the same names here, or are refused by the engine.
 FUNCTIONS = {

@@ -11,7 +11,8 @@ from ._call import Progress, call
 from ._data import Data
 from ._fits import FitArrays, Fits
 from ._library import Handle, check, decoded, encoded, library, texts
-from ._result import Result, unknowns_among
+from ._names import unknowns_among
+from ._result import Result
 from ._results import Basins, Solution, Trace
 from ._source import ByName, Equations, Roles, by_name, whole_text
 from ._spelling import axes_texts, request

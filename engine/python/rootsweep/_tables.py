@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._library import Array, Rows, encoded
-from ._result import unknowns_among
-from ._spelling import is_symbolic, name_of
+from ._names import is_symbolic, name_of, unknowns_among
 
 
 def titles_of(table: Any) -> dict[str, Any] | None:
