@@ -104,7 +104,7 @@ private slots:
         QCOMPARE(meaning("param gamma = 2\ngamma(1 - x)"), meaning("param gamma = 2\ngamma*(1 - x)"));
         QCOMPARE(values_of("let norm(u) = u + 1, floor = 3\nnorm(x); floor(x); math.floor(x + 0.5)"),
                  (std::vector<double>{3, 6, 2}));
-        QCOMPARE(read_system("gamma + dot = det\nintegral = beta[1]\ngamma sin(trace)").unknowns.size(), 6U);
+        QCOMPARE(read_system("gamma + dot = det\nintegral - beta[1]\ngamma sin(trace)").unknowns.size(), 6U);
     }
 
     void prints_what_reads_back() {

@@ -10,6 +10,7 @@
 #include "formats/decode.hpp"
 #include "language/reading.hpp"
 #include "model/describe.hpp"
+#include "model/objective.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -87,6 +88,35 @@ const std::vector<Pair> forms{
     {"var x, y ∈ [0, 1], z = 2\nx + y + z", "var x in [0, 1]\nvar y in [0, 1]\nvar z = 2\nx + y + z"},
     {"let t[1..2, 1..2] = [1, 2; 3, 4]\nx = t[2][1]", "x = 3"},
     {"next = 1", "var next\nnext - 1"},
+    {"var e\ne = 2e-3", "var e\ne = 0.002"},
+    {"V = 2*I\nV + I = 3", "var V, I\nV = 2*I\nV + I = 3"},
+    {"y = x^2", "var y, x\ny = x^2"},
+    {"var x\nx<-2\nx^2 = 9", "var x\nx < -2\nx^2 = 9"},
+    {"x = max(0,1-x) + 2(3)", "x = max(0, 1 - x) + 2*3"},
+    {"x + y = 1\n- x + y = 2\n+ z = 3*x", "x + y = 1; -x + y = 2; z = 3*x"},
+    {"x + y - 1\n-x + y", "x + y - 1; -x + y"},
+    {"x^2 = 4;\n+ y - x", "x^2 = 4; y - x"},
+    {"1. x + y = 3\n2. -x + y = 1", "x + y = 3; -x + y = 1"},
+    {"[1] x + y = 3, [2] 2x - y = 1", "x + y = 3; 2*x - y = 1"},
+    {"2. x + 3. y == 1\n1. - x == y", "2*x + 3*y = 1; 1 - x = y"},
+    {"c = np.array([5, 2, 3])\nx**2 = c[1]*c[2]", "x^2 = 2*3"},
+    {"c = [5 2 3]\nx^2 = c[1]*c[2]", "x^2 = 5*2"},
+    {"c = [5, 2, 3]\nx^2 = c[1]*c[3]", "x^2 = 5*3"},
+    {"BesselJ[1, x] = EllipticK[x] + ellipticE(x)", "besselj(1, x) = ellipk(x) + ellipe(x)"},
+    {"let P(a, u) = gammainc(a, u)\nP(x, 3) = 0.5", "special.gammainc(x, 3) = 0.5"},
+    {"complex z\nparam j = 3\nz = 2j*j", "complex z\nparam j = 3\nz = 2*i*j"},
+    {"f(x) = x^2 - 400\nfzero(f, [0 100])", "var x in [0, 100]\nx^2 - 400"},
+    {"f(x) = cos(x)\nx0 = [-3 1];\nfzero(f, x0, options)", "var x in [-3, 1]\ncos(x)"},
+    {"f(x) = cos(x)\nfzero(f, [-2*pi -1])", "var x in [-2*pi, -1]\ncos(x)"},
+    {"var x in [1, 50]\nf(x) = cos(x)\nbrentq(f, 0, 9)", "var x in [1, 50]\ncos(x)\n0 <= x <= 9"},
+    {"f(u) = cos(u)\nuniroot(f, upper = 30, lower = 20, tol = 1e-9)", "var u in [20, 30]\ncos(u)"},
+    {"f(u) = cos(u)\nprint('at', root_scalar(f, bracket=[20, 30]))", "var u in [20, 30]\ncos(u)"},
+    {"fsolve({x = y, sin(x) = 0}, {x = 20..30, y = 0..40});", "var x in [20, 30], y in [0, 40]\nx = y; sin(x) = 0"},
+    {"FindRoot[Sin[x] == 0, {x, 22, 20, 30}]", "var x in [20, 30]\nsin(x) = 0"},
+    {"syms x\neqn = sin(x) == 0;\nvpasolve(eqn, [20 30])", "var x in [20, 30]\nsin(x) = 0"},
+    {"solveset(sin(x), x, domain=Interval(20, 30))", "var x in [20, 30]\nsin(x)"},
+    {"syms x y positive\nsolve(x^2 == 4, x < 3, x)", "x^2 = 4; x < 3; x > 0"},
+    {"x = Symbol('x', real=True, nonzero=True)\nx**2 - x", "x^2 - x; x != 0"},
 };
 
 struct Refusal {
@@ -172,23 +202,105 @@ const std::vector<Refusal> refusals{
     {"complex z\nfloor(z)", "2:1", "only real values"},
     {"x = 1\nshow a = x\nshow a = 2x", "3:6", "two shown quantities"},
     {"x = 1 $", "1:7", "U+0024"},
+    {"let f(x) = x[1]^2\nf(y) = 4", "1:12", "cannot take an index"},
+    {"var x\nx = 6.674(15)", "2:5", "uncertainty"},
+    {"var x\nx(1)^2 = 4", "2:1", "could be an element"},
+    {"var x\ntime t\nx' = -x(t)", "3:7", "at the time t"},
+    {"var x\nmax(x, 1,5)", "2:8", "one number or two"},
+    {"(1 + r)^12n = 2", "1:9", "after '^' is ambiguous"},
+    {"z^2 = 2*i", "1:9", "the imaginary unit"},
+    {"complex z\nz^2 = I", "2:7", "the imaginary unit"},
+    {"E^x = 3*x", "1:1", "Euler's number"},
+    {"minimize E^x - 2*x", "1:10", "Euler's number"},
+    {"Sin[x Degree] == 0.5", "1:5", "operator is missing"},
+    {"Sin[x*Degree] == 0.5", "1:7", "Mathematica's degree"},
+    {"x' = sin(t) - x", "1:10", "'time t'"},
+    {"data w, a, b\nfit a + j*b = R/(1 + j*w)", "2:9", "the imaginary unit"},
+    {"data t, y\nfit y = I*exp(-k*t)", "2:5", "declare it with 'var'"},
+    {"sum(j in 1..3, 2j*x) = 1", "1:16", "2*j or 2*sqrt(-1)"},
+    {"var i\n2i = 1", "2:1", "2*i or 2*sqrt(-1)"},
+    {"dP/dT = 2*P", "1:1", "like a derivative"},
+    {"m*dv/dt = 1", "1:3", "like a derivative"},
+    {"dr/dθ = r", "1:1", "like a derivative"},
+    {"\\frac{dy}{dx} = y", "1:7", "like a derivative"},
+    {"a<-2\nx = a", "1:2", "assignment in R"},
+    {"var x\nx <- 2\nx^2 = 9", "2:3", "assignment in R"},
+    {"var x, y\nx\n+ y = 1", "3:1", "go on from the one above"},
+    {"x^2 + 3\n-2*x = 4", "2:1", "go on from the one above"},
+    {"let f = x^2\n-2*x\nf = 3", "2:1", "go on from the one above"},
+    {"minimize x^2\n + y^2", "2:2", "go on from the one above"},
+    {"- x + y = 3\n- x - y = 1", "1:1", "bullet"},
+    {"2. x + y = 3\n3. x - y = 1", "1:1", "could number the equation"},
+    {"1. x + 2. y == 3\n2. x - y == 1", "1:1", "could number the equation"},
+    {"(a) x + y = 3\n(b) x - y = 1", "1:1", "could number the equation"},
+    {"x + y = 3 --- (1)", "1:12", "equation's number"},
+    {"besselJ(x, 1) = 0.2", "1:1", "besselj(n, x), with the order n first"},
+    {"BESSELK(x, 1) = 0.2", "1:1", "besselk(n, x), with the order n first"},
+    {"gammainc(x, 3) = 0.5", "1:1", "last in MATLAB"},
+    {"mp.gammainc(3, x) = 0.5", "1:1", "upper function"},
+    {"EllipticK(k) = 2", "1:1", "ellipk(k^2)"},
+    {"ProductLog[-1, x] == -2", "1:1", "branch k last"},
+    {"complex z\nz = lambertw(1, 2)", "2:5", "branch k last"},
+    {"AiryAi(1, x) = 0", "1:1", "order k last"},
+    {"normcdf(x, 1, 2) = 0.3", "1:1", "standard normal"},
+    {"A = np.array([[1, 2], [3, 4]])\nvar v[0..1]\nA*v = 1", "3:1", "entry by entry"},
+    {"c = [5, 2, 3]\nx^2 = c[1]*c[2]", "1:1", "'let c[0..2] = [...]' or as 'let c[1..3] = [...]'"},
+    {"x = symbols('x', integer=True)\nx**2 - 2", "1:18", "assumption 'integer'"},
+    {"x = Symbol('x', positive=False)\nx**2 - 2", "1:26", "assumption 'False'"},
+    {"syms x integer\nx^2 == 2", "1:8", "assumption 'integer'"},
+    {"@syms x::positive y\nx^2 = y", "1:10", "assumption 'positive'"},
+    {"Solve[x^2 == 2, x, Integers]", "1:20", "may restrict"},
+    {"fsolve(x^2 = -2, x, complex)", "1:21", "may restrict"},
+    {"f(x, a) = x - a\nfsolve(f, 1, args=(2,))", "2:14", "may restrict"},
+    {"solveset(x**2 - 2, x, Interval.open(0, 2))", "1:23", "may restrict"},
+    {"vpasolve([x == y, x^2 == 2], [x y], [0 2; 0 2])", "1:37", "may restrict"},
 };
 
 const std::vector<Pair> notes{
     {"x + y", "x, y are not declared"},
     {"x + e = 1\nx - e = 0", "'e' is read as 2.718"},
     {"param a = 1, b = 2a\nx = b", "keeps its starting value"},
-    {"var e\ne = 2e-3", "'2e-3' is read as one number"},
-    {"var x\nx^2(x - 1)", "only 2 is read as the exponent"},
-    {"var x\nx = 6.674(15)", "not as a value and its uncertainty"},
-    {"var x\nx(1) + x(2) = 3", "'x(1)' is read as a product"},
-    {"z^2 = 2*i", "'i' is read as an unknown"},
-    {"var x\nmax(x, 1,5)", "'1,5' is read as two arguments"},
-    {"var x, y\nx\n+ y = 1", "line 3: this line is read as a new equation"},
-    {"var x\nx^2 + 3\n - 2*x = 4", "end that line with the '-'"},
     {"var x\nparam a = 1\na = 2\nx = a", "holds no unknown"},
 };
 // clang-format on
+
+/// Does what the refusal of a pasted text says. Empty if it says nothing that can be done to the letter.
+QString with_advice_followed(const QString& text, const Diagnostic& fault) {
+    const QString message = QString::fromStdString(fault.message);
+    const auto find = [&](const char* pattern) { return QRegularExpression(pattern).match(message); };
+    QStringList lines = text.split('\n');
+    QString& line = lines[std::max(fault.line - 1, 0)];
+    if (const auto advice = find("(?:down to line (\\d+))?\\. Write in its place: (.*)"); advice.hasMatch()) {
+        const int last = std::max(advice.captured(1).toInt(), fault.line);
+        line.replace(fault.column - 1, fault.length, advice.captured(2));
+        lines.remove(fault.line, last - fault.line);
+    } else if (const auto added = find("[Aa]dd the line: (.*)"); added.hasMatch()) {
+        lines.append(added.captured(1));
+    } else if (const auto other = find("In line (\\d+) write: (.*)"); other.hasMatch()) {
+        lines[other.captured(1).toInt() - 1] = other.captured(2);
+    } else if (const auto whole = find("[Ww]rite: (.*)"); whole.hasMatch()) {
+        line = whole.captured(1);
+    } else {
+        return {};
+    }
+    return lines.join('\n');
+}
+
+/// The text once all advice has been followed.
+std::string mended(QString text) {
+    constexpr int most_rounds = 6;
+    for (int round = 0; round < most_rounds; ++round) {
+        try {
+            read_system(text.toStdString());
+            break;
+        } catch (const TextError& error) {
+            const QString next = with_advice_followed(text, error.diagnostic());
+            if (next.isEmpty()) break;
+            text = next;
+        }
+    }
+    return text.toStdString();
+}
 
 struct DecimalComma : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
@@ -244,12 +356,13 @@ private slots:
 
     void reads_pasted_text() {
         QFETCH(QString, text);
-        const qsizetype end = text.indexOf(QRegularExpression("\n#[=?!] "));
+        const qsizetype end = text.indexOf(QRegularExpression("\n#[=?!>] "));
         QVERIFY(end > 0);
         const std::string pasted = text.left(end).toStdString();
         for (const QString& line : text.mid(end).split('\n', Qt::SkipEmptyParts)) {
             const QString wanted = line.mid(3);
             if (line[1] == '=') QCOMPARE(meaning(pasted), meaning(wanted.toStdString()));
+            if (line[1] == '>') QCOMPARE(meaning(mended(text.left(end))), meaning(wanted.toStdString()));
             if (line[1] == '?') VERIFY_CONTAINS(describe(read_system(pasted)).c_str(), wanted);
             if (line[1] == '!') VERIFY_CONTAINS(error_of(pasted).section('\n', 0, 0), wanted);
         }
@@ -258,7 +371,7 @@ private slots:
     void reads_or_refuses_half_typed_text_data() { reads_pasted_text_data(); }
     void reads_or_refuses_half_typed_text() {
         QFETCH(QString, text);
-        text.truncate(text.indexOf(QRegularExpression("\n#[=?!] ")));
+        text.truncate(text.indexOf(QRegularExpression("\n#[=?!>] ")));
         for (qsizetype at = 0; at < text.size(); ++at) {
             for (const QString& part : {text.left(at), text.mid(at), text.left(at) + text.mid(at + 1)}) {
                 const QString error = error_of(part.toStdString());
@@ -267,6 +380,16 @@ private slots:
                          qPrintable(part));
             }
         }
+    }
+
+    void reads_the_imaginary_unit_in_a_fit() {
+        for (const std::string unit : {"i", "I", "1j", "1im", "sympy.I", "sqrt(-1)"}) {
+            const System system =
+                read_system(fmt::format("data w, a, b\nfit a + {0}*b = R/(1 + {0}*w)", unit));
+            QCOMPARE(system.unknowns.size(), 1U);
+            QCOMPARE(system.objective->lines.size(), 2U);
+        }
+        QCOMPARE(read_system("data t, y\nvar I\nfit y = I*exp(-E/t)").unknowns.size(), 2U);
     }
 
     void keeps_a_constant_among_the_unknowns() {

@@ -145,9 +145,9 @@ private slots:
 
     void declares_unknowns() {
         const System system = read_system(
-            "w + q = E\nvar c = 0.5 in [1e-14, 1] log\nvar a in [-pi, pi] periodic\n"
+            "w + q = F\nvar c = 0.5 in [1e-14, 1] log\nvar a in [-pi, pi] periodic\n"
             "complex z = 1 - 2i in [0, 3] x [-1, 1]\nc + a = z");
-        QCOMPARE(names_of(system.unknowns), "c a z z w q E");
+        QCOMPARE(names_of(system.unknowns), "c a z z w q F");
         const std::vector<Unknown>& unknowns = system.unknowns;
         QVERIFY(unknowns[0].range.log && unknowns[0].guess == 0.5 && unknowns[0].range.low.exact &&
                 unknowns[0].line == 2);

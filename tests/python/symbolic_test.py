@@ -45,6 +45,40 @@ def test_signs_and_inequalities_are_conditions():
     assert_allclose(rootsweep.solve([positive**2 - 4, x**2 - 1, x < 0]).x, [[2, -1]])
 
 
+def test_other_assumptions_are_honoured_or_refused():
+    nonzero = Symbol("n", nonzero=True)
+    assert_allclose(rootsweep.solve(nonzero**2 - nonzero).x, [[1]])
+    for fact in ("integer", "rational", "imaginary"):
+        with pytest.raises(ValueError, match=fact):
+            rootsweep.solve(Symbol("n", **{fact: True}) ** 2 - 2)
+    whole = Symbol("n", integer=True)
+    assert_allclose(rootsweep.solve(x - whole, params={whole: 3}).x, [[3]])
+
+
+def test_loggamma_has_no_real_value_below_zero():
+    assert_allclose(sorted(rootsweep.solve(sympy.loggamma(x), box={x: (-5, 5)})[x]), [1, 2])
+
+
+def test_a_symbol_that_is_set_has_its_value_wherever_it_lies():
+    found = rootsweep.solve([Eq(t, 298), Eq(r, 100 * t), Eq(x * t, r / 50)])
+    assert found.unknowns == ["r", "t", "x"]
+    assert_allclose(found.x, [[29800, 298, 2]])
+
+
+def test_an_item_that_begins_with_a_sign_is_an_equation_of_its_own():
+    assert_allclose(rootsweep.solve([Eq(x + y, 2), y - x]).x, [[1, 1]])
+
+
+def test_the_imaginary_unit_in_a_fit():
+    omega, real, imaginary = sympy.symbols("omega real imaginary")
+    frequencies = np.linspace(0.1, 3, 12)
+    impedance = 5 / (1 + 2j * frequencies)
+    data = {"omega": frequencies, "real": impedance.real, "imaginary": impedance.imag}
+    found = rootsweep.fit(Eq(real + sympy.I * imaginary, r / (1 + sympy.I * omega * k)), data)
+    assert found.unknowns == ["k", "r"]
+    assert_allclose(found.x[0], [2, 5])
+
+
 def test_indexed_symbols_and_the_imaginary_unit():
     u = sympy.IndexedBase("u")
     assert rootsweep.solve([u[1] - 1, u[2] - u[1] - 1]).unknowns == ["u_1", "u_2"]

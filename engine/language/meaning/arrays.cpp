@@ -158,10 +158,12 @@ Value Expander::operate_on_arrays(const Syntax& node, std::span<const Value> arg
     const bool are_both = arguments.size() == 2 && arguments[0].is_array() && arguments[1].is_array();
     const bool has_matrix = a.shape.size() > 1 || b.shape.size() > 1;
     if (node.kind == Kind::multiply ? are_both : node.kind == Kind::power && has_matrix) {
-        if (declarations_.has_dotted_operators && has_matrix) {
-            fail(node.span,
-                 "this text has '.*' or '.^', which are read as '*' and '^', and for a matrix those mean its "
-                 "product. Write '*' for that, or use a loop for each element");
+        if (declarations_.has_elementwise_products && has_matrix) {
+            fail(
+                node.span,
+                "this could be a matrix product, or go entry by entry as '.*', '.^' and the arrays of NumPy "
+                "and Mathematica do. For the first, declare the matrix with 'let' and write no '.*' or '.^'. "
+                "For the second, use a loop");
         }
         if (node.kind == Kind::multiply) return value_of(call.product());
         return value_of(call.power(to_whole(arguments[1], call.spans[1])));

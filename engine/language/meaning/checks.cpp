@@ -75,41 +75,61 @@ void check_is_one_name(const System& system, const Element& element, Names& name
          element.name, other);
 }
 
-/// Names that are constants in other languages.
-void note_foreign_constant(const Element& element, Source& source) {
-    const std::string& name = element.name;
-    if (name == "i" || name == "j") {
-        source.note("imaginary", element.span,
-                    fmt::format("'{}' is read as an unknown. For the imaginary unit, write 1{}", name, name));
-    } else if (name == "E") {
-        source.note("E", element.span,
-                    "'E' is read as an unknown. For Euler's number, as in Mathematica and SymPy, write e or "
-                    "exp(1). 'var E' ends this note");
-    } else if (name == "I") {
-        source.note("I", element.span,
-                    "'I' is read as an unknown. For the imaginary unit, as in Mathematica, Maple and SymPy, "
-                    "write i and declare the unknowns with 'complex'. 'var I' ends this note");
-    } else if (name == "Degree") {
-        source.note("Degree", element.span,
-                    "'Degree' is read as an unknown. For Mathematica's, add the line: let Degree = pi/180");
-    }
+/// What an undeclared name most likely stands for, if it is not meant as an unknown. Empty for most names.
+std::string_view other_meaning(const std::string& name, const System& system) {
+    if (name == "E") return "Euler's number, as in Mathematica and SymPy. For that, write e";
+    if (name == "I" || name == "i" || name == "j")
+        return "the imaginary unit. For that, write 1i, and declare each complex unknown with 'complex'";
+    if (name == "Degree") return "Mathematica's degree. For that, write (pi/180)";
+    const auto is_rate = [](const Equation& equation) { return equation.rate_of.has_value(); };
+    if (name == "t" && std::ranges::any_of(system.equations, is_rate))
+        return "the time. For that, write 'time t' on a line of its own";
+    return "";
 }
 
-/// A program computes F[1] = ... for its solver to make zero. Here F[1] is one more unknown, free to take any
-/// value.
-void note_residual_names(const System& system, const Settings& settings, Source& source) {
-    if (system.equations.size() >= system.unknowns.size()) return;
+/// A fit or a minimum has any number of unknowns, so there a name's use must show that it is none.
+bool is_used_as_constant(const Element& element, const System& system, const Program& program) {
+    const Graph& graph = system.graph;
+    if (element.name == "E") {
+        for (NodeId id = 0; id < graph.size(); ++id) {
+            if (graph[id].op == Op::pow && graph[id].args[0] == element.value.re) return true;
+        }
+        return false;
+    }
+    return element.name == "Degree" || program.declarations().has_complex;
+}
+
+/// Refuses the undeclared name that is likely to blame for an unknown too many.
+void check_spare_unknowns(const System& system, const Program& program, Names& names,
+                          const Settings& settings, bool asks_for_minima) {
+    if (!asks_for_minima && system.equations.size() >= system.unknowns.size()) return;
+    const auto is_doubtful = [&](const Element& element) {
+        return !element.clause && !is_constant(system, element) &&
+               !program.declarations().values.contains(element.name);
+    };
+    for (const Element& element : names.elements()) {
+        if (!is_doubtful(element)) continue;
+        const std::string_view meaning = other_meaning(element.name, system);
+        const bool has_rate = std::ranges::any_of(system.equations, [&](const Equation& equation) {
+            return equation.rate_of == system.graph[element.value.re].immediate;
+        });
+        if (meaning.empty() || has_rate ||
+            (asks_for_minima && !is_used_as_constant(element, system, program)))
+            continue;
+        fail(element.span, "'{0}' could be one more unknown, or {1}. For an unknown, add the line: var {0}",
+             element.name, meaning);
+    }
+    // A program computes F[1] = ... for its solver to make zero. But y = x^2 is a curve.
     for (const Setting& setting : settings.all()) {
         const Element& element = *setting.name;
-        if (!setting.is_left || element.uses > 1 || is_constant(system, element)) continue;
+        const bool is_coordinate = element.name == "x" || element.name == "y" || element.name == "z";
+        if (asks_for_minima || !setting.is_left || element.uses > 1 || is_coordinate || !is_doubtful(element))
+            continue;
         const std::string& text = system.equations[setting.equation].text;
-        source.note(
-            "residual", element.span,
-            fmt::format(
-                "'{}' is used nowhere else, so it is an unknown that can take any value. If it names a "
-                "residual, write: {} = 0",
-                element.name,
-                shortened(text.substr(text.find('=') + 1 + (text.find('=') + 1 < text.size())), 200)));
+        fail(element.span,
+             "'{0}' is used nowhere else, so it would be an unknown that can take any value. If it is one, "
+             "declare it with 'var'. A rate is written x' = ... If it names a residual, write: {1} = 0",
+             element.name, shortened(text.substr(std::min(text.find('=') + 2, text.size())), 200));
     }
 }
 
@@ -142,7 +162,6 @@ void check_undeclared(const System& system, Names& names, const Settings& settin
             set_names += (set_names.empty() ? "" : ", ") + element.name;
             continue;
         }
-        note_foreign_constant(element, source);
         list += (count++ == 0 ? "" : ", ") + element.name;
     }
     if (count == 1)
@@ -198,17 +217,6 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     }
 }
 
-/// Only a note: a system with an unknown e may well hold 1e-14 too.
-void note_exponents(const Program& program, Names& names, Source& source) {
-    std::string noted;
-    for (const Token& number : program.numbers_with_exponents()) {
-        const std::string name = name_in_exponent(number);
-        if (noted.find(name.front()) != std::string::npos || !names.find(name)) continue;
-        noted += name.front();
-        source.note("exponent", number.span, exponent_message(number, source));
-    }
-}
-
 }  // namespace
 
 void check_system(const System& system, const Program& program, Declarer& declarer, const Settings& settings,
@@ -221,9 +229,11 @@ void check_system(const System& system, const Program& program, Declarer& declar
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
     check_undeclared(system, declarer.names(), settings, source);
-    note_residual_names(system, settings, source);
     check_unknowns_are_used(system, program, declarer.names(), source);
-    note_exponents(program, declarer.names(), source);
+    const bool asks_for_minima = std::ranges::any_of(program.statements(), &Statement::asks_for_minima);
+    if (program.doubtful_break() && (asks_for_minima || system.equations.size() > system.unknowns.size()))
+        throw Fault(*program.doubtful_break());
+    check_spare_unknowns(system, program, declarer.names(), settings, asks_for_minima);
 }
 
 }  // namespace rootsweep::language

@@ -11,20 +11,6 @@ namespace rootsweep::language {
 using Kind = Syntax::Kind;
 using Form = Builtin::Form;
 
-namespace {
-
-/// To the parser, a bracket after an argument's name is a factor.
-void check_not_indexed(const Clause& function, std::string_view argument) {
-    const Tokens body = function.values.front().tokens;
-    for (std::size_t at = 0; at + 1 < body.size(); ++at) {
-        if (body[at].text == argument && body[at + 1].is("["))
-            fail(body[at].span, "an argument cannot take an index. Use '{}' whole, or pass its elements",
-                 argument);
-    }
-}
-
-}  // namespace
-
 Expander::Expander(Graph& graph, const Declarations& declarations, Names& names, Undeclared undeclared)
     : graph_(graph),
       arithmetic_(graph),
@@ -206,7 +192,6 @@ void Expander::call(Frame& frame) {
     for (const Value& value : pop(node.arguments.size())) {
         bindings.push_back({function.arguments[bindings.size()], value});
         key.insert(key.end(), {value.re, value.im, value.array});
-        if (value.is_array()) check_not_indexed(function, bindings.back().name);
     }
     spend(4, node.span);
     const auto [known, is_new] = calls_.try_emplace({&function, std::move(key)});

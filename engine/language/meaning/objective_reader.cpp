@@ -67,6 +67,13 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
     if (statement.is_poisson && (is_complex || system_.graph.depends_on_unknowns(left.re)))
         fail(clause.span,
              "with 'poisson' the counts stand on the left, and the model of their mean on the right");
+    if (left.is_complex() != right.is_complex() &&
+        !system_.graph.is_constant((left.is_complex() ? right : left).re)) {
+        fail(clause.span,
+             "one side of this fit is real, and the other complex. If 'i' or 'I' is no imaginary unit, "
+             "declare "
+             "it with 'var'. Otherwise take re(), im() or abs(), or add 0*i to the real side");
+    }
     left = expander.arithmetic().as_complex(left);
     right = expander.arithmetic().as_complex(right);
     for (int part = 0; part < (is_complex ? 2 : 1); ++part) {

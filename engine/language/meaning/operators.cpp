@@ -11,6 +11,34 @@ namespace rootsweep::language {
 using Kind = Syntax::Kind;
 using Form = Builtin::Form;
 
+namespace {
+
+/// Languages differ on the order of these functions' arguments. A prefix such as `special.` says whose is
+/// meant. Without one, a call is refused if it looks like the other order.
+void check_argument_order(const Syntax& call, const Graph& graph, Value first) {
+    if (call.is_qualified || call.arguments.size() != 2) return;
+    const std::string_view name = call.builtin->name;
+    const auto name_of = [&](std::size_t at) {
+        return implied(Token::Kind::name,
+                       call.arguments[at]->kind == Kind::name ? call.arguments[at]->text : "", {});
+    };
+    if (name == "gammainc" && !name_of(0).is_one_of("a k n s nu alpha shape") &&
+        (graph.depends_on_unknowns(first.re) || name_of(1).text == "a")) {
+        fail(call.span,
+             "'gammainc' takes the shape first here and in SciPy, but last in MATLAB. Write "
+             "special.gammainc(a, x), with the shape a first");
+    }
+    const std::optional<double> value = first.is_complex() ? std::nullopt : graph.exact_value(first.re);
+    if ((name == "lambertw" || name.starts_with("airy")) && value && *value == std::floor(*value)) {
+        fail(call.span,
+             "'{0}' takes the {1} last here, but first in MATLAB, Maple and Mathematica. Write "
+             "special.{0}(x, k), with the {1} k last",
+             name, name == "lambertw" ? "branch" : "derivative's order");
+    }
+}
+
+}  // namespace
+
 Value Expander::number(const Syntax& node) {
     spend(node.text.size() / 64, node.span);
     const auto [known, is_new] = numbers_.try_emplace(node.text);
@@ -96,6 +124,7 @@ Value Expander::apply_special(const Syntax& node, std::span<const Value> argumen
     using special::Order;
     const std::string_view name = node.builtin->name;
     const special::Function& function = special::functions()[special::position_of(name)];
+    check_argument_order(node, graph_, arguments.front());
     const std::size_t place = function.order == Order::whole_last ? 1 : 0;
     Value x = place == 1 ? arguments.front() : arguments.back();
     Value order = arguments.size() == 2 ? arguments[place] : arithmetic_.number(0);

@@ -34,18 +34,24 @@ void explain_brackets(Tokens line, const Fault& fault, const PastedText& text, c
 
 /// `line` starts with a name, and `at_fault` are the names within the fault.
 void explain_assignment(Tokens line, const NameSet& at_fault, const Fault& fault, const Source& source) {
-    if (line[1].is("<") && line[2].is("-") && line[1].touches(line[2])) {
-        fail(line[1].span.to(line[2].span),
-             "this looks like an assignment in R, but reads as 'less than minus'. Write: {} = {}",
-             line[0].text, one_line(line.subspan(3), source));
+    const Tokens value = assigned_value(line);
+    if (value.empty() || holds(span_of(line), {.span = fault.span})) return;
+    // The line may set several names, as in "a, b = 0, 1".
+    std::string definitions;
+    std::string_view needed;
+    Tokens values = value;
+    for (Tokens names = line.first(assignment_sign(line)); !names.empty();) {
+        const Tokens name = take_until(names, find_symbol(names, ","));
+        if (name.size() != 1 || values.empty()) return;
+        if (at_fault.contains(name[0].text)) needed = name[0].text;
+        definitions += fmt::format("{}{} = {}", definitions.empty() ? "" : ", ", name[0].text,
+                                   one_line(take_until(values, find_symbol(values, ",")), source));
     }
-    if (!line[1].is("=") || !at_fault.contains(line[0].text) || holds(span_of(line), {.span = fault.span}))
-        return;
-    const Tokens value = line.subspan(2);
+    if (needed.empty()) return;
     if (fault.cause == Cause::not_constant || fault.cause == Cause::not_whole) {
         fail(fault.span,
              "'{}' is set by an equation, but a name from 'let' is needed here. In line {} write: let {}",
-             line[0].text, source.line_of(line[0].span), one_line(line, source));
+             needed, source.line_of(line[0].span), definitions);
     }
     if (fault.cause == Cause::array_without_unknown && value[0].is("[") && is_bracketed(value) &&
         split_list(inside(value)).size() == 2) {
@@ -61,7 +67,7 @@ Fault better_advice(std::string_view text, const Fault& fault) {
     Source source(text);
     const PastedText pasted = clean_text(text, source);
     NameSet at_fault;
-    for (const Token& token : pasted.tokens) {
+    for (const Token& token : tokenize(text)) {
         if (token.is_name() && holds(fault.span, token)) at_fault.insert(token.text);
     }
     try {

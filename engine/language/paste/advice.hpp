@@ -28,7 +28,10 @@ std::string one_line(Tokens tokens, const Source& source, Tokens arrays = {});
 /// "Define it with the line: ...", for a function that other languages have. Otherwise empty.
 std::string foreign_function_advice(const Token& name);
 
-/// Notes what is valid here but means something else elsewhere, and refuses d²x/dt².
-void warn_of_other_meanings(Tokens statement, const Declarations& declarations, Source& source);
+/// Throws Fault at what is valid here but means something else elsewhere, such as dy/dx.
+void refuse_other_meanings(Tokens statement, const Declarations& declarations, const Source& source);
+
+/// Throws Fault if `call` starts with a spelling that another language has for a different function.
+void refuse_other_convention(Tokens call, const Builtin& builtin, const Source& source);
 
 }  // namespace rootsweep::language

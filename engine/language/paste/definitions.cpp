@@ -1,6 +1,8 @@
 #include "language/paste/definitions.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <climits>
 #include <unordered_map>
 #include <utility>
 
@@ -80,7 +82,8 @@ public:
 private:
     struct Uses {
         int all = 0;
-        int bare = 0;  ///< With no bracket after the name.
+        int bare = 0;           ///< With no bracket after the name.
+        int highest_index = 0;  ///< INT_MAX if an index is a formula, and 0 if there is none.
     };
 
     /// Most texts define nothing in these ways, so the survey waits until it is needed.
@@ -88,7 +91,9 @@ private:
         if (std::exchange(is_surveyed_, true)) return;
         NameSet from_zero;
         for (const Tokens statement : all_) {
-            std::vector<bool> is_index{false};
+            std::vector<std::string_view> indexed{
+                ""};  // The name before each open bracket, if that is an index.
+            std::string_view closed;
             for (std::size_t at = 0; at < statement.size(); ++at) {
                 const Token& token = statement[at];
                 const Token& before = token_at(statement, at - 1);
@@ -102,12 +107,24 @@ private:
                 if (token.opens()) {
                     const bool follows_name = before.is_name() && !before.is_one_of("in") &&
                                               before.touches(token) && !find_builtin(before.text);
-                    is_index.push_back(token.is("[") && (follows_name || before.is("]")));
+                    indexed.push_back(!token.is("[")   ? ""
+                                      : follows_name   ? before.text
+                                      : before.is("]") ? closed
+                                                       : "");
                 }
-                if (token.closes()) is_index.pop_back();
-                const bool is_whole_index = is_index.back() && (before.is("[") || before.is(",")) &&
-                                            (next.is("]") || next.is(",") || next.is(".."));
-                if (is_whole_index && (token.text == "0" || from_zero.contains(token.text))) first_index_ = 0;
+                if (token.closes()) {
+                    closed = indexed.back();
+                    indexed.pop_back();
+                }
+                if (indexed.back().empty() || !(token.is_name() || token.is_number())) continue;
+                const bool is_whole_index =
+                    (before.is("[") || before.is(",")) && (next.is("]") || next.is(",") || next.is(".."));
+                if (is_whole_index && (token.text == "0" || from_zero.contains(token.text)))
+                    uses_index_zero_ = true;
+                int index = 0;
+                std::from_chars(token.text.data(), token.text.data() + token.text.size(), index);
+                int& highest = uses_[indexed.back()].highest_index;
+                highest = std::max(highest, is_whole_index && token.is_number() ? index : INT_MAX);
             }
             from_zero.clear();
         }
@@ -212,31 +229,50 @@ private:
     }
 
     bool define_value(Tokens statement) {
-        const bool has_arrow = token_at(statement, 1).is("<") && token_at(statement, 2).is("-") &&
-                               statement[1].touches(statement[2]);
-        if (statement.size() < 3 || !is_free(statement[0]) || !(statement[1].is("=") || has_arrow))
-            return false;
+        if (statement.size() < 3 || !is_free(statement[0]) || !statement[1].is("=")) return false;
         const Token& name = statement[0];
-        const Tokens value = statement.subspan(2 + has_arrow);
+        const Tokens value = statement.subspan(2);
         const Rows rows = rows_of(value);
-        const bool is_solved = unanswered_.contains(name.text) && !has_arrow;
+        const bool is_solved = unanswered_.contains(name.text);
         if (rows.empty() && !is_solved) return false;
         survey();
         if (is_solved && set_to_zero(name, rows.size() == 1 ? rows[0] : std::vector{value})) return true;
-        if (!rows.empty()) define_list(name, rows, span_of(value));
+        if (!rows.empty()) define_list(name, rows, value);
         return !rows.empty();
     }
 
-    void define_list(const Token& name, const Rows& rows, Span span) {
+    /// NumPy and SymPy count from 0, and R and MATLAB from 1. Python and Julia share [1, 2, 3], so there the
+    /// text must show it, by using the first entry or the last.
+    std::size_t first_index(const Token& name, const Rows& rows, Tokens value) {
+        if (value[0].qualified || uses_index_zero_) return 0;
+        const std::size_t count = std::max(rows.size(), rows[0].size());
+        const auto highest = static_cast<std::size_t>(uses_[name.text].highest_index);
+        const bool is_of_matlab =
+            value[0].is("[") && (!has_symbol(inside(value), ",") || has_symbol(inside(value), ";"));
+        if (highest == 0 || highest >= count || is_of_matlab || value[0].is_word("c")) return 1;
+        const auto ranges = [&](std::size_t first) {
+            return (rows.size() > 1 ? fmt::format("{}..{}, ", first, first + rows.size() - 1) : "") +
+                   fmt::format("{}..{}", first, first + rows[0].size() - 1);
+        };
+        fail(name.span,
+             "'{0}' could count from 0, as in Python, or from 1, as in Julia. Declare it as 'let {0}[{1}] = "
+             "[...]' or as 'let {0}[{2}] = [...]'",
+             name.text, ranges(0), ranges(1));
+    }
+
+    void define_list(const Token& name, const Rows& rows, Tokens value) {
+        const Span span = span_of(value);
+        const std::size_t first = first_index(name, rows, value);
+        if (value[0].text == "array" || value[0].is("{")) text_.has_elementwise_arrays = true;
         defined_.insert(name.text);
         std::string ranges;
         const auto put_range = [&](std::size_t count) {
-            const std::string& last = text_.new_words.emplace_back(std::to_string(first_index_ + count - 1));
+            const std::string& last = text_.new_words.emplace_back(std::to_string(first + count - 1));
             put(Kind::symbol, ranges.empty() ? "[" : ",", name.span);
-            put(Kind::number, first_index_ == 0 ? "0" : "1", name.span);
+            put(Kind::number, first == 0 ? "0" : "1", name.span);
             put(Kind::symbol, "..", name.span);
             put(Kind::number, last, name.span);
-            ranges += fmt::format("{}{}..{}", ranges.empty() ? "" : ", ", first_index_, last);
+            ranges += fmt::format("{}{}..{}", ranges.empty() ? "" : ", ", first, last);
         };
         put(Kind::name, "let", name.span);
         put({&name, 1});
@@ -256,9 +292,9 @@ private:
         }
         put(Kind::symbol, "]", span);
         finish();
-        source_.note("list", name.span,
-                     fmt::format("'{0}' is read as the list {0}[{1}], counted from {2}", name.text, ranges,
-                                 first_index_ == 0 ? "0 since the text uses index 0" : "1"));
+        source_.note(
+            "list", name.span,
+            fmt::format("'{0}' is read as the list {0}[{1}], counted from {2}", name.text, ranges, first));
         if (has_names && rows.size() == 1)
             remember_if_unused(name, fmt::format("for k in {}: {}[k] = 0", ranges, name.text));
     }
@@ -272,7 +308,7 @@ private:
     NameSet defined_;
     std::unordered_map<std::string_view, Uses> uses_;
     bool is_surveyed_ = false;
-    int first_index_ = 1;
+    bool uses_index_zero_ = false;
     std::vector<Token> making_;
 };
 

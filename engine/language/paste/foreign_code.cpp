@@ -1,5 +1,7 @@
 // Recognises the functions, loops and sentences of other languages in a text that has been refused.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "language/paste/advice.hpp"
@@ -27,12 +29,14 @@ bool is_layout(const Token& token) {
 /// A function as another language defines it.
 struct Function {
     std::string_view language;
-    Span span;
+    Span span;              ///< All that the advice replaces.
     std::string_view name;  ///< Empty for one that is passed straight to a solver.
     Tokens arguments;
     Tokens result;
-    bool has_steps = false;     ///< Other statements come before the result.
-    bool has_formulas = false;  ///< Some of them define a name.
+    std::vector<Tokens> steps;      ///< The assignments before the result.
+    std::vector<Tokens> residuals;  ///< What it gives to F(1), F(2) and so on.
+    bool unpacks = false;           ///< It has a line such as "x, y = p".
+    bool is_plain = true;           ///< It has no branch, loop or other statement.
 };
 
 class ForeignCode {
@@ -54,9 +58,6 @@ private:
     bool is_own(const Token& name) const { return text_.declared.contains(name.text); }
 
     std::string text_of(Tokens tokens) const { return one_line(tokens, source_); }
-    bool is_arrow_assignment() const {
-        return at(0).is_name() && at(1).is("<") && at(2).is("-") && at(1).touches(at(2));
-    }
 
     /// What follows `from`, up to the comma or bracket that ends an argument.
     Tokens expression_from(std::size_t from) const {
@@ -71,9 +72,8 @@ private:
 
     /// The name in "f = ", "f := " or "f <- ", if that is all that stands before `position`.
     std::string_view assigned_name(std::size_t position) const {
-        const bool is_assigned =
-            (position == 2 && (at(1).is("=") || at(1).is(":="))) || (position == 3 && is_arrow_assignment());
-        return is_assigned ? at(0).text : "";
+        const bool is_assigned = assignment_sign(line_) == 1 && position == 2U + at(1).is("<");
+        return is_assigned && at(0).is_name() ? at(0).text : "";
     }
 
     void check_function(std::size_t here) {
@@ -91,8 +91,11 @@ private:
                               token.span, assigned_name(here), inside(group),
                               expression_from(here + 1 + group.size())};
             if (token.text == "proc") read_body(function, tail.empty() ? rest_ : tail, "");
-            if (token.text == "function" && token_at(tail, 0).is("{"))
-                read_body(function, inside(take_brackets(tail)), "");
+            if (token.text == "function" && token_at(tail, 0).is("{")) {
+                const Tokens body = take_brackets(tail);
+                read_body(function, inside(body), "");
+                function.span.end = body.back().span.end;
+            }
             refuse(function);
         }
         if (token.text == "lambda" && at(here + 1).is_name()) {
@@ -118,7 +121,7 @@ private:
                  "this looks like a rule in Mathematica. To give the value, write on a line of its own: {} = "
                  "{}",
                  text_of(left), text_of(expression_from(here + 2)));
-        refuse({at(1).is(":=") ? "Maple" : "Julia", span, assigned_name(first),
+        refuse({at(1).is(":=") ? "Maple" : "Julia", span_of(left).to(span), assigned_name(first),
                 left.size() > 1 ? inside(left) : left, expression_from(here + 2)});
     }
 
@@ -144,30 +147,45 @@ private:
     }
 
     /// The result is what is returned, else what is given to `output`, else the last statement.
-    void read_body(Function& function, Tokens body, std::string_view output) {
-        int statements = 0;
-        while (!body.empty()) {
+    static void read_body(Function& function, Tokens body, std::string_view output) {
+        function.result = {};
+        for (bool is_last = false; !is_last && !body.empty();) {
             Tokens step = trimmed(take_rough_statement(body));
-            if (step.empty()) continue;
-            if (step[0].is_one_of("end def function")) break;
-            const bool is_last =
-                step[0].text == "return" || step.back().text == "proc" || step.back().text == "end";
-            if (step[0].text == "return") step = step.subspan(1);
+            if (step.empty() || step[0].is_invalid("\"")) continue;
+            if (step[0].is_one_of("def function")) break;
+            function.span.end = step.back().span.end;
+            is_last = step.back().is_one_of("end proc");
             while (!step.empty() && step.back().is_one_of("end proc")) step = step.first(step.size() - 1);
-            const std::size_t sign =
-                find_outside(step, [](const Token& token) { return token.is("=") || token.is("<"); });
-            const std::size_t value = sign + 1 + token_at(step, sign).is("<");
-            if (sign > 1 && value < step.size() && token_at(step, 1).opens()) {
-                residuals_.push_back(step.subspan(value));
-                continue;
+            if (token_at(step, 0).text == "return") {
+                step = step.subspan(1);
+                is_last = is_last || function.language == "Python";
             }
-            const bool assigns = sign == 1 && step.size() > 2;
-            function.result = assigns && step[0].text == output ? step.subspan(2) : step;
-            function.has_steps = statements++ > 0;
-            const bool sets_up =
-                std::ranges::any_of(step, [](const Token& token) { return token.is_one_of(array_makers); });
-            function.has_formulas = function.has_formulas || (assigns && step[0].text != output && !sets_up);
-            if (is_last) break;
+            if (!step.empty()) read_step(function, step);
+        }
+        if (function.result.size() == 1) output = function.result[0].text;
+        if (function.steps.empty() || function.result.size() > 1) return;
+        if (const Tokens last = function.steps.back(); output.empty() || last[0].text == output) {
+            function.result = assigned_value(last);
+            function.steps.pop_back();
+        }
+    }
+
+    static void read_step(Function& function, Tokens step) {
+        const Tokens value = assigned_value(step);
+        const std::size_t sign = assignment_sign(step);
+        const auto is_among = [&](std::string_view words) {
+            return std::ranges::any_of(step, [&](const Token& token) { return token.is_one_of(words); });
+        };
+        if (!function.result.empty() || is_among("if for while") || token_at(step, sign - 1).wants_more())
+            function.is_plain = false;
+        if (value.empty()) {
+            function.result = step;
+        } else if (step[0].is_name() && step[1].opens()) {
+            function.residuals.push_back(value);
+        } else if (sign > 1 && value.size() == 1) {
+            function.unpacks = true;
+        } else if (!is_among(array_makers)) {
+            function.steps.push_back(step);
         }
     }
 
@@ -189,34 +207,66 @@ private:
         return entries;
     }
 
-    [[noreturn]] void refuse(const Function& function) const {
-        const std::vector<Tokens> entries = residuals_.empty() ? entries_of(function.result) : residuals_;
-        const std::string start = fmt::format("this looks like a function in {}.", function.language);
-        const std::string arguments = text_of(function.arguments);
-        if (entries.empty())
-            fail(function.span, "{} Write it on one line, as in: let f({}) = ...", start, arguments);
-        const bool has_indices = std::ranges::any_of(entries, [&](Tokens entry) {
-            return std::ranges::adjacent_find(entry, [&](const Token& name, const Token& next) {
-                       return name.text == token_at(function.arguments, 0).text && next.opens();
-                   }) != entry.end();
-        });
-        if (entries.size() == 1 && !function.name.empty() && !function.has_steps && !has_indices) {
-            const bool is_solved =
-                std::ranges::any_of(text_.tokens, [](const Token& token) { return token.is(solver_mark); });
-            const std::string call = fmt::format("{}({})", function.name, arguments);
-            fail(function.span, "{} {}: let {} = {}", start,
-                 is_solved ? "Write in its place"
-                           : fmt::format("For its zeros add the line '{} = 0', and write in its place", call),
-                 call, text_of(entries[0]));
+    /// The statements that do the function's work. Empty if they cannot be told from its text.
+    std::string replacement(const Function& function) const {
+        const std::vector<Tokens> entries =
+            function.residuals.empty() ? entries_of(function.result) : function.residuals;
+        bool takes_list = function.unpacks;
+        bool is_mentioned = false;
+        bool is_called = false;
+        for (std::size_t here = 0; here < text_.tokens.size(); ++here) {
+            const Token& token = text_.tokens[here];
+            const bool opens = token_at(text_.tokens, here + 1).opens();
+            if (token.span.begin >= function.span.begin && token.span.begin < function.span.end) {
+                takes_list = takes_list ||
+                             (opens && std::ranges::count(function.arguments, token.text, &Token::text) > 0 &&
+                              token.is_name());
+            } else if (token.text == function.name) {
+                is_mentioned = true;
+                is_called = is_called || opens;
+            }
         }
-        std::string lines;
-        for (const Tokens entry : entries)
-            lines += fmt::format("{}{} = 0", lines.empty() ? "" : "; ",
-                                 one_line(entry, source_, function.arguments));
-        fail(function.span, "{} {}, and write in its place: {}", start,
-             function.has_formulas ? "Keep its lines that give one name a formula, with 'let' before each"
-                                   : "Set its result to zero",
-             shortened(lines, longest_advice));
+        const bool stays_function = entries.size() == 1 && !function.name.empty() && !takes_list;
+        // Its steps become names of the whole text, which serve only while its arguments are the unknowns.
+        const bool is_own_system =
+            function.name.empty()
+                ? function.steps.empty() && (at(0).is(solver_mark) || at(0).span.begin == function.span.begin)
+                : !is_called;
+        if (!function.is_plain || !(is_own_system || (stays_function && function.steps.empty()))) return "";
+
+        std::vector<std::string> lines;
+        const auto written = [&](Tokens tokens) { return one_line(tokens, source_, function.arguments); };
+        for (const Tokens step : function.steps) {
+            const Tokens value = assigned_value(step);
+            const bool is_one_value = assignment_sign(step) == 1 && entries_of(value).size() == 1;
+            lines.push_back(fmt::format("{}{} = {}", is_one_value ? "let " : "",
+                                        written(step.first(assignment_sign(step))), written(value)));
+        }
+        if (stays_function) {
+            const std::string call = fmt::format("{}({})", function.name, text_of(function.arguments));
+            lines.push_back(fmt::format("let {} = {}", call, text_of(entries[0])));
+            if (!is_mentioned) lines.push_back(call + " = 0");
+        } else {
+            for (const Tokens entry : entries) lines.push_back(written(entry) + " = 0");
+        }
+        return entries.empty() ? "" : fmt::to_string(fmt::join(lines, "; "));
+    }
+
+    [[noreturn]] void refuse(Function function) const {
+        if (!function.name.empty()) function.span.begin = at(0).span.begin;
+        function.span.end = std::max(function.span.end, span_of(function.result).end);
+        const int last_line = source_.line_of({function.span.end - 1});
+        const std::string start = fmt::format(
+            "this looks like a function in {}{}.", function.language,
+            last_line > source_.line_of(function.span) ? fmt::format(", down to line {}", last_line) : "");
+        const std::string lines = replacement(function);
+        if (lines.empty()) {
+            fail(function.span,
+                 "{} Write it as one formula, as in 'let {}({}) = ...', with 'c ? a : b' for a choice and "
+                 "'sum(k in 1..n, ...)' for a loop",
+                 start, function.name.empty() ? "f" : function.name, text_of(function.arguments));
+        }
+        fail(function.span, "{} Write in its place: {}", start, shortened(lines, longest_advice));
     }
 
     void check_control(std::size_t here) const {
@@ -239,8 +289,10 @@ private:
                  "'for {1} in {2}: equation'",
                  language, at(index).text, range);
         fail(token.span,
-             "this looks like a loop in {}. Write before each line that it repeats: for {} in {}:", language,
-             at(index).text, range);
+             "this looks like a loop in {0}. Write a total as 'sum({1} in {2}, term)'. Otherwise remove this "
+             "line "
+             "and the loop's end, and write before each line that it repeats: for {1} in {2}:",
+             language, at(index).text, range);
     }
 
     /// The language of a loop's range, and that range in ours. Empty if it is ours already, or has a step.
@@ -321,7 +373,6 @@ private:
     const Source& source_;
     Tokens line_;
     Tokens rest_;
-    std::vector<Tokens> residuals_;  ///< What a function's body gives to F(1), F(2) and so on.
 };
 
 }  // namespace

@@ -10,11 +10,6 @@ namespace {
 
 using Kind = Token::Kind;
 
-bool is_relation_sign(const Token& token) {
-    return token.is("=") || token.is("==") || token.is(":=") || token.is("<") || token.is("<=") ||
-           token.is(">") || token.is(">=") || token.is("!=");
-}
-
 bool has_name(Tokens tokens) {
     return std::ranges::any_of(tokens, &Token::is_name);
 }
@@ -28,6 +23,8 @@ public:
     Unpacker(PastedText& text, Source& source) : text_(text), source_(source) {}
 
     std::vector<Tokens> run() {
+        if (text_.refusal) throw Fault(*text_.refusal);
+        check_leading_signs(text_);
         for (const Tokens statement : split_statements(text_.tokens)) {
             if (starts_loop(statement) || kind_of(statement) != Statement::Kind::relation) {
                 statements_.push_back(statement);
@@ -39,6 +36,7 @@ public:
         }
         check_labels();
         read_definitions(statements_, solved_, text_, source_);
+        statements_.insert(statements_.end(), text_.restrictions.begin(), text_.restrictions.end());
         return std::move(statements_);
     }
 
@@ -97,7 +95,20 @@ private:
         for (const Tokens part : parts_of(inside(tokens), true)) add_solved(part);
     }
 
+    /// R's "a <- 2" and "v<-c(1, 2)". In "a<-2" the arrow is as likely 'less than minus'.
+    bool is_arrow_assignment(Tokens tokens) const {
+        const std::size_t arrow = find_arrow(tokens);
+        return arrow < tokens.size() && arrow == assigned_size(tokens) && is_free(tokens[0]) &&
+               (!tokens[arrow + 1].touches(tokens[arrow + 2]) ||
+                (tokens[arrow + 2].text == "c" && is_bracketed(tokens.subspan(arrow + 3))));
+    }
+
     void add(Tokens tokens) {
+        if (is_arrow_assignment(tokens)) {
+            const std::size_t arrow = find_arrow(tokens);
+            tokens = joined(tokens.first(arrow), implied(Kind::symbol, "=", tokens[arrow].span),
+                            tokens.subspan(arrow + 2));
+        }
         if (is_label(tokens) || add_labelled(tokens) || add_list(tokens) || add_shared_side(tokens)) return;
         if (is_eq_call(tokens)) {
             const std::vector<Tokens> sides = split_list(inside(tokens.subspan(1)));
@@ -191,6 +202,35 @@ private:
 };
 
 }  // namespace
+
+bool is_relation_sign(const Token& token) {
+    return token.is("=") || token.is("==") || token.is(":=") || token.is("<") || token.is("<=") ||
+           token.is(">") || token.is(">=") || token.is("!=");
+}
+
+std::size_t find_arrow(Tokens statement) {
+    const std::size_t at = find_symbol(statement, "<");
+    const bool is_arrow = at > 0 && at + 2 < statement.size() && statement[at + 1].is("-") &&
+                          statement[at].touches(statement[at + 1]);
+    return is_arrow ? at : statement.size();
+}
+
+std::size_t assignment_sign(Tokens statement) {
+    return std::min({find_symbol(statement, "="), find_symbol(statement, ":="), find_arrow(statement)});
+}
+
+Tokens assigned_value(Tokens statement) {
+    const std::size_t sign = assignment_sign(statement);
+    if (sign == 0 || sign == statement.size()) return {};
+    return statement.subspan(sign + 1 + statement[sign].is("<"));
+}
+
+std::size_t assigned_size(Tokens statement) {
+    if (!token_at(statement, 0).is_name()) return 0;
+    Tokens rest = statement.subspan(1);
+    while (token_at(rest, 0).is("[")) take_brackets(rest);
+    return statement.size() - rest.size();
+}
 
 std::vector<Tokens> plain_statements(PastedText& text, Source& source) {
     return Unpacker(text, source).run();

@@ -1,6 +1,7 @@
 #include <algorithm>
+#include <iterator>
 
-#include "language/paste/pasted_text.hpp"
+#include "language/paste/restrictions.hpp"
 #include "language/syntax/builtins.hpp"
 #include "language/syntax/outline.hpp"
 
@@ -14,6 +15,14 @@ constexpr std::string_view solvers =
     "nleqslv brentq bisect newton root_scalar find_root find_zero find_zeros nlsolve";
 constexpr std::string_view idle_calls =
     "print println pprint printf fprintf disp display library require with clear clearall init_printing";
+
+/// What may follow the names after `syms` or `@variables`.
+constexpr std::string_view assumptions =
+    "real positive negative nonnegative nonpositive nonzero integer int rational complex imaginary bounds";
+
+bool is_quote(const Token& token) {
+    return token.is("'") || token.is_invalid("\"");
+}
 
 bool is_aside(const Token& token) {
     return token.kind == Kind::comment || token.kind == Kind::line_end || token.is_invalid("`");
@@ -40,15 +49,16 @@ bool ends_in_maple_colon(Tokens line) {
 
 class Cleaner {
 public:
-    Cleaner(PastedText& text, Source& source) : text_(text), source_(source) {}
+    Cleaner(PastedText& text, Source& source) : text_(text), source_(source), restrictions_(text, source) {}
 
     void run() {
         bool is_program = false;
         for (Tokens rest = text_.tokens; !rest.empty();) find_declared(take_rough_statement(rest));
         for (Tokens rest = text_.tokens; !rest.empty();) {
             const Tokens line = core_of(take_rough_statement(rest));
-            is_program =
-                is_program || is_idle(line) || find_solver(line) < line.size() || has_symbol(line, ":=");
+            const bool is_ordinary = !is_idle(line) && find_solver(line) == line.size();
+            is_program = is_program || !is_ordinary || has_symbol(line, ":=");
+            if (is_ordinary) restrictions_.learn(line);
         }
         clean_.reserve(text_.tokens.size());
         for (Tokens rest = text_.tokens; !rest.empty();) {
@@ -68,6 +78,7 @@ public:
                 clean_.push_back(*end);
         }
         text_.tokens = std::move(clean_);
+        restrictions_.finish();
     }
 
 private:
@@ -99,10 +110,8 @@ private:
     /// Where `symbols(...)` is called in "x, y = symbols('x y')", or 0.
     std::size_t find_symbols_call(Tokens line) const {
         const std::size_t call = find_symbol(line, "=") + 1;
-        const Token& quote = token_at(line, call + 2);
         const bool is_call = token_at(line, call).is_one_of("symbols symbol sym var") &&
-                             line.size() > call + 2 && line[call + 1].is("(") &&
-                             (quote.is("'") || quote.is_invalid("\""));
+                             line.size() > call + 2 && line[call + 1].is("(") && is_quote(line[call + 2]);
         return is_call ? call : 0;
     }
 
@@ -111,8 +120,7 @@ private:
         const Token& first = token_at(line, 0);
         const Token& second = token_at(line, 1);
         if (first.is_invalid("@")) return second.is_one_of("variables syms vars var polyvar");
-        if (first.is_word("var") && second.is("("))
-            return token_at(line, 2).is("'") || token_at(line, 2).is_invalid("\"");
+        if (first.is_word("var") && second.is("(")) return is_quote(token_at(line, 2));
         if (find_symbols_call(line) > 0) return true;
         if (!is_free(first)) return false;
         if (first.is_one_of("import using syms clear close format")) {
@@ -128,17 +136,37 @@ private:
 
     void skip(Tokens line) {
         const std::size_t call = find_symbols_call(line);
-        const bool names_symbols = call > 0 || line[0].is_one_of("syms var") || line[0].is_invalid("@");
-        bool has_assumption = false;
-        for (const Token& token : names_symbols ? line : Tokens()) {
-            has_assumption = has_assumption || token.is_one_of("positive negative nonnegative integer");
-            const bool is_named = token.is_name() && &token != line.data() + call && !token.is_word("real");
-            if (is_named && (call == 0 || &token < &line[call])) text_.symbols.insert(token.text);
+        if (call > 0 || line[0].is_word("var")) {
+            // The names stand before the call, or else in its quotes, and the assumptions after these.
+            const auto quote = std::ranges::find_if(line.subspan(call + 3), is_quote);
+            add_symbols(call > 0 ? line.first(call) : Tokens(line.begin() + 1, quote), {quote, line.end()});
+        } else if (line[0].is_word("syms") || line[0].is_invalid("@")) {
+            const auto word =
+                std::ranges::find_if(line, [](const Token& token) { return token.is_one_of(assumptions); });
+            if (line[0].is_word("syms")) {
+                add_symbols({line.begin() + 1, word}, {word, line.end()});
+            } else {
+                // In Julia each name has assumptions of its own.
+                add_symbols(line.subspan(2), {});
+                for (const Token& token : Tokens(word, line.end())) {
+                    if (token.is_one_of(assumptions)) restrictions_.add_assumption(token, {});
+                }
+            }
         }
-        source_.note(
-            has_assumption ? "assumption" : line[call].text, span_of(line),
-            fmt::format("'{}' is skipped, as it is no equation{}", source_.quote(span_of(line)),
-                        has_assumption ? ". What it assumes is lost: add a condition such as x > 0" : ""));
+        const bool names_symbols = call > 0 || line[0].is_one_of("syms var");
+        source_.note(line[call].text, span_of(line),
+                     fmt::format("'{}' {}", source_.quote(span_of(line)),
+                                 names_symbols ? "names symbols. A sign that it assumes is a condition"
+                                               : "is skipped, as it is no equation"));
+    }
+
+    void add_symbols(Tokens names, Tokens assumed) {
+        std::vector<Token> symbols;
+        std::ranges::copy_if(names, std::back_inserter(symbols), &Token::is_name);
+        for (const Token& symbol : symbols) text_.symbols.insert(symbol.text);
+        for (const Token& word : assumed) {
+            if (word.is_name()) restrictions_.add_assumption(word, symbols);
+        }
     }
 
     /// Where a solver is called in "sol = solve(...)" or "print(solve(...))", or the line's size.
@@ -150,6 +178,10 @@ private:
         while (token_at(line, at).is_one_of("print println disp n evalf double vpa") && is_free(line[at]) &&
                token_at(line, at + 1).opens())
             at += 2;
+        // Output may hold the call anywhere, as in print("x =", brentq(f, 0, 1)).
+        const bool prints = token_at(line, 0).is_one_of(idle_calls) && is_idle(line);
+        while (prints && at < line.size() && !(line[at].is_one_of(solvers) && token_at(line, at + 1).opens()))
+            ++at;
         const Token& name = token_at(line, at);
         const bool is_solver = name.is_one_of(solvers) ||
                                (name.qualified && name.text == "root" && token_at(line, at + 3).is(",") &&
@@ -163,7 +195,7 @@ private:
             (name.text < "a" && name.is_one_of("solve nsolve findroot reduce findinstance") &&
              std::ranges::any_of(call, [](const Token& token) { return token.is("==") || token.is(","); }));
         const bool ends_there =
-            rest.empty() || rest[0].closes() || rest[0].is("[") || rest[0].kind == Kind::invalid;
+            prints || rest.empty() || rest[0].closes() || rest[0].is("[") || rest[0].kind == Kind::invalid;
         return is_call && ends_there && call.back().closes() ? at : line.size();
     }
 
@@ -179,26 +211,30 @@ private:
             arguments = arguments.subspan(1);
         // R's solvers take the guess first.
         if (name.is_word("nleqslv")) take_until(arguments, find_symbol(arguments, ","));
-        const bool is_function = token_at(arguments, 0).is_word("lambda");
-        add(take_until(arguments, is_function ? arguments.size() : find_symbol(arguments, ",")));
-        while (has_symbol(arguments.first(find_symbol(arguments, ",")), "==")) {
+        // A lambda's own arguments have commas too.
+        const std::size_t body = token_at(arguments, 0).is_word("lambda") ? find_symbol(arguments, ":") : 0;
+        const Tokens equations = take_until(arguments, body + find_symbol(arguments.subspan(body), ","));
+        // Julia names a function that fills its argument f!.
+        add(equations.size() == 2 && equations[1].is_invalid("!") ? equations.first(1) : equations);
+        while (is_comparison(arguments.first(find_symbol(arguments, ",")))) {
             clean_.push_back(implied(Kind::symbol, ",", arguments[0].span));
             add(take_until(arguments, find_symbol(arguments, ",")));
         }
         clean_.push_back(group.back());
-        const std::string rest =
-            arguments.empty()
-                ? ""
-                : fmt::format(", and '{}' is skipped. Give a guess or a range as in 'var x = 1 in [0, 2]'",
-                              source_.quote(span_of(arguments)));
-        source_.note("solver", name.span,
-                     fmt::format("only the equations in '{}' are read{}", name.text, rest));
+        restrictions_.add_call(name, equations, arguments);
+    }
+
+    /// Not an option such as "tol = 1" or "Method -> Newton".
+    static bool is_comparison(Tokens argument) {
+        const std::size_t sign = find_outside(argument, is_relation_sign);
+        return sign < argument.size() && !argument[sign].is("=") && !token_at(argument, sign - 1).is("-");
     }
 
     void add(Tokens tokens) { clean_.insert(clean_.end(), tokens.begin(), tokens.end()); }
 
     PastedText& text_;
     Source& source_;
+    Restrictions restrictions_;
     NameSet functions_;  ///< Defined without `let`.
     std::vector<Token> clean_;
 };
@@ -226,6 +262,7 @@ Tokens take_rough_statement(Tokens& tokens) {
 PastedText clean_text(std::string_view text, Source& source) {
     PastedText pasted{tokenize(text)};
     translate_latex(pasted, text);
+    drop_line_numbers(pasted, source);
     Cleaner(pasted, source).run();
     return pasted;
 }

@@ -14,7 +14,7 @@ constexpr auto formulas = std::to_array<Row>({
     {"sech", "(u) = 1/cosh(u)"}, {"csch cosech", "(u) = 1/sinh(u)"}, {"coth cth", "(u) = 1/tanh(u)"},
     {"cosec", "(u) = csc(u)"}, {"tg", "(u) = tan(u)"}, {"ctg cotg cotan", "(u) = cot(u)"}, {"arctg", "(u) = atan(u)"},
     {"sh", "(u) = sinh(u)"}, {"ch", "(u) = cosh(u)"}, {"th", "(u) = tanh(u)"},
-    {"acot arccot", "(u) = atan(1/u)"}, {"asec arcsec", "(u) = acos(1/u)"}, {"acsc arccsc", "(u) = asin(1/u)"},
+    {"asec arcsec", "(u) = acos(1/u)"}, {"acsc arccsc", "(u) = asin(1/u)"},
     {"acoth arccoth", "(u) = atanh(1/u)"}, {"asech arcsech", "(u) = acosh(1/u)"}, {"acsch arccsch", "(u) = asinh(1/u)"},
     {"asind", "(u) = asin(u)*180/pi"}, {"acosd", "(u) = acos(u)*180/pi"}, {"atand", "(u) = atan(u)*180/pi"},
     {"atan2d", "(v, u) = atan2(v, u)*180/pi"}, {"cotd", "(u) = cot(u*pi/180)"}, {"secd", "(u) = sec(u*pi/180)"},
@@ -22,14 +22,16 @@ constexpr auto formulas = std::to_array<Row>({
     {"radians deg2rad", "(u) = u*pi/180"}, {"degrees rad2deg", "(u) = u*180/pi"},
     {"log_2", "(u) = log2(u)"}, {"log_10", "(u) = log10(u)"},
     {"exp2", "(u) = 2^u"}, {"exp10", "(u) = 10^u"}, {"square", "(u) = u^2"}, {"abs2", "(u) = abs(u)^2"},
-    {"cuberoot", "(u) = cbrt(u)"}, {"inv reciprocal", "(u) = 1/u"}, {"rational", "(p, q) = p/q"},
+    {"loggamma", "(u) = where_defined(lgamma(u), log(u))"}, {"cuberoot", "(u) = cbrt(u)"}, {"inv reciprocal", "(u) = 1/u"}, {"rational", "(p, q) = p/q"},
     {"nthroot surd", "(u, n) = sign(u)*abs(u)^(1/n)"}, {"float double evalf", "(u) = u"},
     {"expit sigmoid logistic", "(u) = 1/(1 + exp(-u))"}, {"logit", "(p) = log(p/(1 - p))"},
-    {"factorial", "(n) = prod(k in 1..n, k)"}, {"binomial nchoosek comb choose", "(n, m) = prod(k in 1..m, (n - m + k)/k)"},
+    {"factorial", "(n) = math.gamma(n + 1)"}, {"binomial nchoosek comb choose", "(n, m) = prod(k in 1..m, (n - m + k)/k)"},
     {"ifelse where if", "(c, a, b) = c ? a : b"}, {"clip clamp", "(u, low, high) = min(max(u, low), high)"}});
 
 constexpr auto remarks = std::to_array<Row>({
     {"sinc", "Write sin(pi*x)/(pi*x) for that of NumPy, MATLAB and Julia, or sin(x)/x for that of Mathematica and SymPy"},
+    {"acot arccot", "Write atan(1/x) for that of MATLAB, Mathematica and SymPy, or pi/2 - atan(x) for Maple's"},
+    {"assume assumealso", "Write the assumption as a condition on a line of its own, such as x > 0"},
     {"sqr", "Write x^2 for a square, or sqrt(x) for a square root"},
     {"lg", "Write log10(x) or log2(x), whichever is meant"},
     {"root", "Write the nth root of x as x^(1/n)"},
@@ -61,8 +63,9 @@ std::string_view mistyped(const std::string& word, const std::vector<std::string
 std::string foreign_function_advice(const Token& name) {
     for (const auto& [names, formula] : formulas) {
         if (name.is_one_of(names))
-            return fmt::format("Add the line: let {}{}{}", name.text, formula,
-                               name.qualified ? ", and call it without a prefix" : "");
+            return fmt::format("{} the line: let {}{}",
+                               name.qualified ? "Call it without a prefix, and add" : "Add", name.text,
+                               formula);
     }
     for (const auto& [names, remark] : remarks) {
         if (name.is_one_of(names) && name.text != "d") return std::string(remark);

@@ -7,13 +7,18 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-std::string_view constant_for(const Token& before, const Token& name, bool has_complex) {
+std::string_view constant_for(const Token& name, const Declarations& declarations) {
     if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
     if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
-    if (name.qualified && name.text == "I") return "i";
-    const bool ends_number = before.is_number() && before.touches(name);
-    return (name.text == "i" && has_complex) || (ends_number && (name.text == "i" || name.text == "j")) ? "i"
-                                                                                                        : "";
+    if (name.text == "I" && (name.qualified || (declarations.is_fit && !declarations.defined.contains("I"))))
+        return "i";
+    return name.text == "i" && declarations.has_complex ? "i" : "";
+}
+
+/// The letters of 2i, 2j or 2im.
+bool ends_imaginary_number(const Token& before, const Token& name) {
+    return before.is_number() && before.touches(name) &&
+           (name.text == "i" || name.text == "j" || name.text == "im");
 }
 
 /// Whether the function whose name starts `rest` is applied as on paper: `sin x`, `sin^2(x)`, `sin⁻¹ x`.
@@ -59,21 +64,38 @@ Piece read_name(Tokens tokens, std::size_t at, bool is_local, const Declarations
     // `gamma = 1.4` hides the function as a declaration would, but `Re = 5` leaves Re(z) a call.
     const bool is_value = !name.qualified && declarations.values.contains(name.text);
     const bool is_declared = is_local || entry || (is_value && builtin && builtin->name == name.text);
-    if (next.is("[") && !is_local && (entry ? !entry->function : !is_function))
+    if (next.is("[") && is_local) {
+        fail(name.span,
+             "an argument cannot take an index. Use '{0}' whole, pass its elements, or for a product write "
+             "{0}*(...)",
+             name.text);
+    }
+    if (next.is("[") && (entry ? !entry->function : !is_function))
         return {Piece::Role::open, Kind::element, name.span, name.text};
     if (entry && entry->function) {
         if (next.opens()) return {Piece::Role::open, Kind::call, name.span, name.text};
         fail(name.span, "'{0}' is a function. Give it its arguments in brackets, as in {0}(x)", name.text);
     }
-    if (next.opens() && builtin && !is_declared)
-        return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin};
+    if (next.opens() && builtin && !is_declared) {
+        refuse_other_convention(tokens.subspan(at), *builtin, source);
+        return {Piece::Role::open, Kind::builtin, name.span, builtin->name, builtin, name.qualified};
+    }
+    if (const Token& before = token_at(tokens, at - 1); ends_imaginary_number(before, name)) {
+        // Such a name is surely no imaginary unit where it counts a loop, or where all else is real.
+        if (is_local || ((entry || is_value) && !declarations.has_complex)) {
+            fail(before.span.to(name.span),
+                 "'{0}{1}' is an imaginary number, but '{1}' is also a name. Write {0}*{1} or {0}*sqrt(-1)",
+                 before.text, name.text);
+        }
+        return {Piece::Role::operand, Kind::constant, name.span, "i"};
+    }
     if (next.opens() && entry && entry->indices > 0)
         fail<Cause::index_in_round_brackets>(
             name.span, "'{0}' takes its index in square brackets. Write {0}[...]", name.text);
     if (is_declared || is_value || next.is_word("in"))
         return {Piece::Role::operand, Kind::name, name.span, name.text};
 
-    const std::string_view constant = constant_for(token_at(tokens, at - 1), name, declarations.has_complex);
+    const std::string_view constant = constant_for(name, declarations);
     if (constant == "pi" && name.text != "pi" && !name.qualified)
         source.note("pi", {},
                     fmt::format("'{}' is read as pi. Declare it to make it a name of your own", name.text));

@@ -24,7 +24,9 @@ struct Declarations {
     std::unordered_set<std::string_view> values;
     /// The text is a fit, or holds a complex value. An undeclared `i` is then the imaginary unit.
     bool has_complex = false;
-    bool has_dotted_operators = false;  ///< MATLAB's .* or .^
+    bool is_fit = false;  ///< Then so is an undeclared `I`.
+    bool has_elementwise_products =
+        false;  ///< By MATLAB's .* or .^, or by the arrays of NumPy or Mathematica.
 
     const Entry* find(std::string_view name) const {
         const auto found = names.find(name);

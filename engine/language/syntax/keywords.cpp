@@ -61,7 +61,8 @@ void mark_declared_names(std::span<Token> tokens) {
         const Token& next = token_at(tokens, at + 1);
         is_declaration = next.is_name() && (Statement{kind}.declares() || kind == Kind::time);
         // A line such as `start = 5` gives a name its meaning too.
-        if (next.is("=") || next.is(":=")) declared.insert(token.text);
+        if (next.is("=") || next.is(":=") || (next.is("<") && token_at(tokens, at + 2).is("-")))
+            declared.insert(token.text);
     }
     for (const std::size_t at : openings) tokens[at].is_declared = declared.contains(tokens[at].text);
 }

@@ -10,6 +10,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "language/syntax/outline.hpp"
+
 namespace rootsweep::language {
 namespace {
 
@@ -138,6 +140,7 @@ private:
                 const Piece& opening = *bracket.opening;
                 shape_ += ')';
                 calls_.push_back({.kind = opening.kind,
+                                  .is_qualified = opening.is_qualified,
                                   .span = opening.span.to(piece.span),
                                   .text = opening.text,
                                   .builtin = opening.builtin});
@@ -268,14 +271,14 @@ private:
                  "ArcTan[x, y]");
         if (count < builtin.fewest_arguments || count > builtin.most_arguments) {
             const bool is_exact = builtin.fewest_arguments == builtin.most_arguments;
-            fail(call.span, "'{}' takes {}{} argument{}, not {}. {}", builtin.name, builtin.fewest_arguments,
-                 is_exact                      ? ""
-                 : builtin.most_arguments == 3 ? " or 3"
-                                               : " or more",
-                 builtin.most_arguments == 1 ? "" : "s", count,
-                 count < builtin.fewest_arguments
-                     ? "Add what is missing"
-                     : "Remove the rest, and write decimals with a point: 1.5, not 1,5");
+            fail(
+                call.span, "'{}' takes {}{} argument{}, not {}. {}", builtin.name, builtin.fewest_arguments,
+                is_exact                      ? ""
+                : builtin.most_arguments == 3 ? " or 3"
+                                              : " or more",
+                builtin.most_arguments == 1 ? "" : "s", count,
+                fmt::format("It is {}. {}", builtin.help,
+                            count < builtin.fewest_arguments ? "Add what is missing" : decimal_comma_advice));
         }
         return make(std::move(call));
     }

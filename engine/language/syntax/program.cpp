@@ -10,44 +10,19 @@ namespace rootsweep::language {
 
 using Kind = Statement::Kind;
 
-namespace {
-
-bool has_equals(Tokens tokens) {
-    return std::any_of(tokens.begin(), tokens.end(),
-                       [](const Token& token) { return token.is("=") || token.is("=="); });
-}
-
-/// Papers break a long equation before a sign. Many whole equations start with '-', so that needs more
-/// evidence.
-bool may_continue(Tokens above, Tokens line) {
-    if (line.front().is("+")) return true;
-    const bool is_spaced_minus =
-        line.front().is("-") && line.size() > 1 && line[0].span.end < line[1].span.begin;
-    return is_spaced_minus && !(has_equals(above) && has_equals(line));
-}
-
-}  // namespace
-
 Program::Program(std::string_view text, bool has_complex, Source& source)
     : source_(source), text_(clean_text(text, source)) {
     declarations_.has_complex = has_complex;
     const std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
     std::size_t parts = 0;
     for (const Tokens tokens : split) {
-        const bool follows_relation = !statements_.empty() && statements_.back().kind == Kind::relation;
         const Statement& statement = statements_.emplace_back(outline(tokens));
         parts += statement.clauses.size();
         if (parts > limits::nodes)
             fail(statement.span, "the text has more than {} statements. Use fewer",
                  fmt::group_digits(limits::nodes));
-        if (statement.kind == Kind::fit) declarations_.has_complex = true;
+        if (statement.kind == Kind::fit) declarations_.has_complex = declarations_.is_fit = true;
         if (statement.declares() || statement.kind == Kind::time) declare(statement);
-        if (follows_relation && may_continue(split[statements_.size() - 2], tokens)) {
-            source.note("run on", tokens.front().span,
-                        fmt::format("this line is read as a new equation. To continue the one above, end "
-                                    "that line with the '{}'",
-                                    tokens.front().text));
-        }
         for (const Token& token : tokens) {
             if (token.kind == Token::Kind::number &&
                 token.text.find_first_of("eEdD") != std::string_view::npos)
@@ -55,8 +30,9 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
         }
     }
     declarations_.values = text_.symbols;
+    declarations_.has_elementwise_products = text_.has_elementwise_arrays;
     for (const Statement& statement : statements_) find_defined(statement);
-    for (const Tokens tokens : split) warn_of_other_meanings(tokens, declarations_, source);
+    for (const Tokens tokens : split) refuse_other_meanings(tokens, declarations_, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
     for (Statement& statement : statements_) parse(statement);
 }
@@ -66,7 +42,7 @@ void Program::note_tokens(std::string_view text, Tokens tokens) {
         const Token& token = tokens[at];
         if ((token.is("*") || token.is("^")) &&
             text.substr(std::min<std::size_t>(token.span.begin, text.size())).starts_with('.'))
-            declarations_.has_dotted_operators = true;
+            declarations_.has_elementwise_products = true;
     }
 }
 

@@ -20,6 +20,7 @@ public:
     /// Numbers such as 2e-3, which could also be read as 2*e - 3.
     const std::vector<Token>& numbers_with_exponents() const { return numbers_with_exponents_; }
     const std::optional<Fault>& unused_definition() const { return text_.unused_definition; }
+    const std::optional<Fault>& doubtful_break() const { return text_.doubtful_break; }
 
     /// Parses an expression from outside the text, such as an option's value. Throws Fault.
     const Syntax* parse_extra(std::string_view expression);

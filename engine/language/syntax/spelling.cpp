@@ -19,6 +19,8 @@ struct Level {
     std::string_view variable;  ///< Of an integral.
     int questions = 0;
     Span question;
+    Span comma_in_number;  ///< The 1,5 of max(x, 1,5).
+    bool has_spaced_comma = false;
 };
 
 class Speller {
@@ -108,6 +110,7 @@ private:
         const Piece piece = read_name(tokens_, at_, is_local, declarations_, source_);
         if (piece.role == Role::operand) return operand(piece.kind, piece.text);
         open(piece.kind, piece.text, piece.builtin);
+        pieces_.back().is_qualified = piece.is_qualified;
         ++at_;
     }
 
@@ -178,19 +181,23 @@ private:
                  : levels_.size() > 1 ? "Give a list a line of its own, as in xs = [1, 2]"
                                       : "Give each equation its '=', or a line of its own",
                  may_be_thousands ? ". Write thousands without one: 1500, not 1,500" : "");
-        } else if (level().builtin && level().builtin->most_arguments > 3 && comma_is_in_number()) {
-            source_.note("comma", token().span,
-                         fmt::format("'{}' is read as two arguments. {}",
-                                     source_.quote(behind().span.to(ahead().span)), decimal_comma_advice));
+        } else if (level().builtin && level().builtin->most_arguments > 3) {
+            check_comma();
         }
         level().after_divide = level().after_power = false;
         pieces_.push_back({Role::separator, Kind::group, token().span, separator});
         wants_operand_ = true;
     }
 
-    bool comma_is_in_number() const {
-        return behind().kind == Token::Kind::number && ahead().kind == Token::Kind::number &&
-               behind().span.end + 1 == ahead().span.begin;
+    /// A function of any number of arguments cannot tell a decimal comma by their count, but its spaces can.
+    void check_comma() {
+        if (!token().touches(ahead())) level().has_spaced_comma = true;
+        if (behind().is_number() && ahead().is_number() && behind().span.end + 1 == ahead().span.begin)
+            level().comma_in_number = behind().span.to(ahead().span);
+        if (level().has_spaced_comma && level().comma_in_number.end > 0) {
+            fail(level().comma_in_number,
+                 "this could be one number or two. {}, or put a space after the comma", decimal_comma_advice);
+        }
     }
 
     void check_questions() {
@@ -277,6 +284,9 @@ private:
         if (level().after_power) check_factor_after_power(both);
         if (right.opens() && ahead().kind == Token::Kind::number && ahead(2).closes())
             check_bracketed_number();
+        if (left.is_name() && left.touches(right) && right.is("(") && ahead().text == "t" && ahead(2).is(")"))
+            fail(left.span.to(ahead(2).span),
+                 "'{0}(t)' could be '{0}' at the time t, or a product. Write {0} or {0}*t", left.text);
         infix("*");
         read_operand();
     }
@@ -288,32 +298,35 @@ private:
             fail(span, "'{}' could be an equation's number or a factor. Put '#' or '*' before it",
                  source_.quote(span));
         }
-        if (behind().closes()) return;
-        const std::string other =
-            behind().is_name()
-                ? fmt::format("an element. For one, as in MATLAB, write {}[{}]", behind().text, ahead().text)
-                : "a value and its uncertainty";
-        source_.note("bracketed number", span,
-                     fmt::format("'{}' is read as a product, not as {}. Write '*' for the product",
-                                 source_.quote(behind().span.to(span)), other));
+        const Span whole = behind().span.to(span);
+        if (behind().is_name()) {
+            fail(whole,
+                 "'{0}' could be an element, as in MATLAB, or a product. Write {1}*{2} for the product, and "
+                 "{1} "
+                 "alone for its one value. Elements are declared as in 'var {1}[1..2]', and written {1}[1]",
+                 source_.quote(whole), behind().text, ahead().text);
+        }
+        if (behind().is_number() && behind().text.size() > 1 &&
+            ahead().text.find('.') == std::string_view::npos) {
+            fail(
+                whole,
+                "'{}' could be a value with its uncertainty, or a product. Remove '{}', or put '*' before it",
+                source_.quote(whole), source_.quote(span));
+        }
     }
 
-    /// x^2y is the usual way to type x²y, but e^2x seldom means e²x.
+    /// x^2y is the usual way to type x²y, but e^2x seldom means e²x, nor (1 + r)^12n a twelfth power.
     void check_factor_after_power(Span span) {
         const Piece& exponent = pieces_.back();
         if (exponent.role == Role::close) return;
         const Piece& base = pieces_[pieces_.size() - 3];
         const bool is_polynomial =
-            exponent.kind == Kind::number &&
-            (base.role == Role::close || (base.role == Role::operand && base.kind == Kind::name));
+            exponent.kind == Kind::number && ((base.role == Role::close && token().opens()) ||
+                                              (base.role == Role::operand && base.kind == Kind::name));
         if (!is_polynomial)
             fail(span,
                  "a product with no '*' after '^' is ambiguous: e^2x could be e^(2*x) or (e^2)*x. Add "
                  "brackets or '*'");
-        source_.note(
-            "power", span,
-            fmt::format("only {} is read as the exponent, and what follows as a factor. Write '*' to say so",
-                        source_.quote(exponent.span)));
     }
 
     Tokens tokens_;

@@ -20,7 +20,8 @@ struct Syntax {
     // clang-format on
 
     Kind kind = Kind::number;
-    bool is_chain = false;  ///< The `both` that stands for a < b < c.
+    bool is_chain = false;      ///< The `both` that stands for a < b < c.
+    bool is_qualified = false;  ///< A call with a prefix, such as special.gammainc(a, x).
     Span span;
     std::string_view text;
     const Builtin* builtin = nullptr;
@@ -41,6 +42,7 @@ struct Piece {
     Span span;
     std::string_view text;  ///< For an opening bracket, the name before it.
     const Builtin* builtin = nullptr;
+    bool is_qualified = false;
 };
 
 }  // namespace rootsweep::language

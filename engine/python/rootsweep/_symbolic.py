@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import sympy
@@ -15,30 +15,32 @@ from ._spelling import name_of
 FUNCTIONS = {
     "Abs": "abs",
     "Ei": "expi",
-    "LambertW": "lambertw",
+    "LambertW": "special.lambertw",
     "Max": "max",
     "Min": "min",
     "Mod": "mod",
     "ceiling": "ceil",
     "conjugate": "conj",
-    "loggamma": "lgamma",
 }
 FORMULAS = {
     ("Heaviside", 1): "heaviside({0})",
     ("Heaviside", 2): "(({0}) == 0 ? {1} : heaviside({0}))",
     ("acot", 1): "atan(1/({0}))",
-    ("airyaiprime", 1): "airyai({0}, 1)",
-    ("airybiprime", 1): "airybi({0}, 1)",
+    ("airyaiprime", 1): "special.airyai({0}, 1)",
+    ("airybiprime", 1): "special.airybi({0}, 1)",
     ("coth", 1): "(1/tanh({0}))",
     ("csch", 1): "(1/sinh({0}))",
     ("elliptic_e", 1): "ellipe({0})",
     ("elliptic_k", 1): "ellipk({0})",
     ("factorial", 1): "math.gamma({0} + 1)",
-    ("lowergamma", 2): "(gammainc({0}, {1})*math.gamma({0}))",
+    ("loggamma", 1): "where_defined(lgamma({0}), math.log({0}))",  # SymPy's is complex below zero.
+    ("lowergamma", 2): "(special.gammainc({0}, {1})*math.gamma({0}))",
     ("sech", 1): "(1/cosh({0}))",
     ("sinc", 1): "(({0}) == 0 ? 1 : sin({0})/({0}))",
 }
 SIGNS = {"is_positive": "> 0", "is_negative": "< 0", "is_nonnegative": ">= 0", "is_nonpositive": "<= 0"}
+# No condition can say these. A whole number is rational too.
+OTHER_FACTS = ("integer", "rational", "irrational", "algebraic", "transcendental", "noninteger", "imaginary")
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
@@ -77,7 +79,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return "(-digamma(1))"
 
     def _print_ImaginaryUnit(self, _: Any) -> str:
-        return "(1j)"
+        return "sympy.I"
 
     def _print_Infinity(self, _: Any) -> str:
         return "inf"
@@ -138,6 +140,18 @@ def expression_text(expression: Any) -> str:
     return _Printer()._print(expression)
 
 
+def _set_values(expressions: list[Any]) -> Iterator[tuple[Any, float]]:
+    sides = [pair for e in expressions if isinstance(e, sympy.Eq) for pair in (e.args, e.args[::-1])]
+    known: dict[Any, Any] = {}
+    for _ in sides:
+        found = {a: b.xreplace(known) for a, b in sides if a.is_symbol and a not in known}
+        found = {symbol: value for symbol, value in found.items() if value.is_number and value.is_real}
+        if not found:
+            return
+        known.update(found)
+        yield from ((symbol, float(value)) for symbol, value in found.items())
+
+
 class Translation:
     """Equations, conditions and expressions that equal zero, with the symbols that they use."""
 
@@ -154,6 +168,8 @@ class Translation:
         self.symbols = self._named(states, expressions)
         self._printer = _Printer(self.symbols)
         self.lines = [self._statement(expression) for expression in expressions]
+        #: A range for each symbol that an equation sets to a number, as Eq(T, 298) does.
+        self.ranges = {name_of(symbol): (-2 * abs(x) - 1, 2 * abs(x) + 1) for symbol, x in _set_values(expressions)}
 
     def _named(self, states: set[Any], expressions: list[Any]) -> dict[str, Any]:
         # A state stands in as a plain symbol, so that the time is free only where it is used by itself.
@@ -174,5 +190,13 @@ class Translation:
         return self._printer._print(expression)
 
     def condition(self, name: str) -> list[str]:
-        """What the symbol assumes of its sign."""
-        return [f"{name} {sign}" for fact, sign in SIGNS.items() if getattr(self.symbols[name], fact)][:1]
+        """What an unknown's symbol assumes. It is refused unless that is a sign."""
+        symbol = self.symbols[name]
+        facts = [fact for fact in OTHER_FACTS if getattr(symbol, f"is_{fact}")]
+        if facts or symbol.is_real is False:
+            raise ValueError(
+                f"'{name}' is assumed to be {(facts or ['not real'])[0]}, and an unknown cannot be kept so. Use a plain"
+                f" symbol and choose among the roots, or for an imaginary one write I*{name} with a real {name}"
+            )
+        signs = [sign for fact, sign in SIGNS.items() if getattr(symbol, fact)] + ["!= 0"] * (symbol.is_zero is False)
+        return [f"{name} {sign}" for sign in signs[:1]]
