@@ -90,6 +90,7 @@ const std::vector<Pair> forms{
     {"next = 1", "var next\nnext - 1"},
     {"var e\ne = 2e-3", "var e\ne = 0.002"},
     {"V = 2*I\nV + I = 3", "var V, I\nV = 2*I\nV + I = 3"},
+    {"var var, x\nvar*x = 1", "VAR var, x\n(var*x) = 1"},
     {"y = x^2", "var y, x\ny = x^2"},
     {"var x\nx<-2\nx^2 = 9", "var x\nx < -2\nx^2 = 9"},
     {"x = max(0,1-x) + 2(3)", "x = max(0, 1 - x) + 2*3"},

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_set>
+#include <utility>
 
 #include "language/syntax/outline.hpp"
 
@@ -45,26 +46,27 @@ Kind kind_of(Tokens statement) {
 
 void mark_declared_names(std::span<Token> tokens) {
     std::unordered_set<std::string_view> declared;
-    std::vector<std::size_t> openings;
-    bool is_declaration = false;
+    // Each statement's first word, and whether it declares names. That word is a keyword even in `var var`.
+    std::vector<std::pair<std::size_t, bool>> openings;
     for (std::size_t at = 0, depth = 0; at < tokens.size(); ++at) {
         const Token& token = tokens[at];
         depth += token.opens() ? 1 : token.closes() && depth > 0 ? -1 : 0;
         if (depth > 0 || !token.is_name()) continue;
         if (!begins_statement(tokens, at)) {
-            if (is_declaration && (openings.back() == at - 1 || tokens[at - 1].is(",")))
+            if (!openings.empty() && openings.back().second &&
+                (openings.back().first == at - 1 || tokens[at - 1].is(",")))
                 declared.insert(token.text);
             continue;
         }
-        openings.push_back(at);
         const Kind kind = kind_of(tokens.subspan(at));
         const Token& next = token_at(tokens, at + 1);
-        is_declaration = next.is_name() && (Statement{kind}.declares() || kind == Kind::time);
+        openings.emplace_back(at, next.is_name() && (Statement{kind}.declares() || kind == Kind::time));
         // A line such as `start = 5` gives a name its meaning too.
         if (next.is("=") || next.is(":=") || (next.is("<") && token_at(tokens, at + 2).is("-")))
             declared.insert(token.text);
     }
-    for (const std::size_t at : openings) tokens[at].is_declared = declared.contains(tokens[at].text);
+    for (const auto& [at, declares] : openings)
+        tokens[at].is_declared = !declares && declared.contains(tokens[at].text);
 }
 
 }  // namespace rootsweep::language
