@@ -18,10 +18,12 @@ dependencies:
   - libboost-headers
   - libflint
   - libpng
+  - libzip
   - mpfi
   - mpfr
   - muparser
   - nlohmann_json
+  - pugixml
   - tbb-devel
   - xxhash
   - zlib

@@ -113,8 +113,8 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
 
 void rootsweep_solver::set_option(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
-    if (name == "folder") {
-        settings_.setup.files.folder = value;
+    if (name == "folder" || name == "decimal") {
+        find_field(fields_of(settings_.setup), name)->set(value);
         return;
     }
     Options options = settings_.setup.options;

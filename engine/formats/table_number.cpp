@@ -8,6 +8,9 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <vector>
+
+#include "base/text.hpp"
 
 namespace rootsweep {
 namespace {
@@ -38,8 +41,8 @@ bool take_sign(std::string_view& text) {
 
 std::optional<Spelling> spelling_of(std::string_view text) {
     Spelling spelling;
-    text = trimmed_cell(text);
-    take_prefix(text, "'");  // Marks a number that was kept as text.
+    text = trimmed_cell(text.substr(0, text.find(" #")));  // A comment may end a row.
+    take_prefix(text, "'");                                // Marks a number that was kept as text.
     if (text.ends_with('%')) {
         text = trimmed_cell(text.substr(0, text.size() - 1));
         spelling.exponent = -2;
@@ -100,7 +103,7 @@ char likely_mark(char own, const NumberStyle& style) {
     const auto has = [](DecimalMarks marks, char mark) { return mark == '.' ? marks.point : marks.comma; };
     const char other = own == '.' ? ',' : '.';
     if (has(style.column, own) != has(style.column, other)) return has(style.column, own) ? own : other;
-    if (has(style.table, other)) return 0;
+    if (has(style.table, other) || style.doubts_point) return 0;
     return own == '.' || style.table.comma ? own : 0;
 }
 
@@ -117,8 +120,17 @@ void keep_if_long(std::string_view plain, double value, std::string* decimal) {
     constexpr std::size_t most_digits = 15;
     if (decimal == nullptr) return;
     const bool is_long =
-        std::min(plain.find_first_of("eE"), plain.size()) > most_digits || !std::isnormal(value);
+        (plain.size() > most_digits && plain.find_first_of("eE") > most_digits) || !std::isnormal(value);
     *decimal = is_long && value != 0 && fmt::format("{}", value) != plain ? plain : "";
+}
+
+CellNumber read_time(std::string_view cell, const NumberStyle& style) {
+    constexpr double seconds_a_day = 86'400;
+    const std::optional<Moment> moment = read_moment(cell, style.time);
+    if (!moment || moment->day.has_value() != (style.time >= TimeForm::date))
+        return {.fault = is_missing(cell) ? Fault::empty : Fault::no_time};
+    if (moment->is_ambiguous) return {.fault = Fault::ambiguous_date};
+    return {moment->day ? *moment->day - style.first_day + moment->seconds / seconds_a_day : moment->seconds};
 }
 
 }  // namespace
@@ -148,14 +160,18 @@ void DecimalMarks::note(std::string_view cell) {
 CellNumber read_cell_number(std::string_view cell, const NumberStyle& style, std::string* decimal) {
     cell = trimmed_cell(cell);
     if (cell.empty()) return {.fault = Fault::empty};
-    if (!style.column.comma && !style.table.comma) {
+    if (style.time != TimeForm::none) {
+        if (decimal != nullptr) decimal->clear();
+        return read_time(cell, style);
+    }
+    if (!style.column.comma && !style.table.comma && (!style.doubts_point || cell.find('.') == cell.npos)) {
         if (const std::optional<double> value = plain_number(cell)) {
             keep_if_long(cell, *value, decimal);
             return {*value};
         }
     }
     const std::optional<Spelling> spelling = spelling_of(cell);
-    if (!spelling) return {.fault = Fault::malformed};
+    if (!spelling) return {.fault = is_missing(cell) ? Fault::empty : Fault::malformed};
     const std::optional<std::string> by_point = with_decimal_mark(spelling->mantissa, '.');
     const std::optional<std::string> by_comma = with_decimal_mark(spelling->mantissa, ',');
     if (!by_point && !by_comma) return {.fault = Fault::malformed};
@@ -180,12 +196,44 @@ bool may_be_number(std::string_view cell) {
     return fault == Fault::none || fault == Fault::ambiguous;
 }
 
+bool is_missing(std::string_view cell) {
+    // Those of R, NumPy, C, SAS, databases and people, and a spreadsheet's failed formulas.
+    static const std::vector<std::string> words = split_list(
+        "na,n/a,n.a.,<na>,nan,-nan,+nan,nat,null,none,missing,-,--,---,–,—,.,?,#n/a,#na,#nv,#div/0!,#value!,"
+        "#num!,#ref!,#null!,#wert!,#zahl!");
+    constexpr std::size_t longest = 7;
+    cell = trimmed_cell(cell);
+    return cell.empty() || (cell.size() <= longest && std::ranges::count(words, lower_case(cell)) > 0);
+}
+
+CellKind kind_of_cell(std::string_view cell) {
+    if (plain_number(cell)) return CellKind::value;
+    if (cell.find_first_of(digits) == std::string_view::npos || cell.starts_with('#'))
+        return is_missing(cell) ? CellKind::missing : CellKind::text;
+    return may_be_number(cell) || read_moment(trimmed_cell(cell), TimeForm::date) ? CellKind::value
+                                                                                  : CellKind::text;
+}
+
 std::string explain(Fault fault, std::string_view cell) {
-    if (fault == Fault::empty) return "the cell is empty";
-    return fmt::format("{:?} {}", cell.substr(0, 40),
-                       fault == Fault::ambiguous      ? "could have a decimal mark or a thousands mark"
-                       : fault == Fault::out_of_range ? "is beyond the range of a double"
-                                                      : "is not a number");
+    if (trimmed_cell(cell).empty()) return "the cell is empty";
+    const auto why = [fault] {
+        switch (fault) {
+            case Fault::ambiguous:
+                return "could have a decimal mark or a thousands mark. Choose with --decimal point or "
+                       "--decimal comma";
+            case Fault::ambiguous_date:
+                return "could have its day or its month first. Write it as in 2024-03-25, or end the "
+                       "column's title "
+                       "with (dd/mm/yyyy) or (mm/dd/yyyy)";
+            case Fault::out_of_range:
+                return "is beyond the range of a double";
+            case Fault::no_time:
+                return "is not a time like the column's first";
+            default:
+                return "is not a number";
+        }
+    };
+    return fmt::format("{:?} {}", cell.substr(0, 40), why());
 }
 
 bool is_plain_number(std::string_view text) {

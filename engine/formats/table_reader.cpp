@@ -1,274 +1,251 @@
 #include "formats/table_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
-#include <tuple>
+#include <chrono>
+#include <climits>
+#include <functional>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace rootsweep {
 namespace {
 
-constexpr std::size_t block_size = std::size_t{1} << 20;
 constexpr std::size_t longest_line = std::size_t{8} << 20;
-/// A quote that stays open for longer is taken for a stray one.
-constexpr std::size_t longest_quoted_cell = std::size_t{1} << 17;
-constexpr std::size_t most_title_rows = 200;
+/// No row is handed out until so much text follows it, which shows its quotes' ends and whether it is a
+/// footer.
+constexpr std::size_t look_ahead = 2 * longest_quoted_cell;
 constexpr std::size_t rows_that_set_the_style = 5000;
-// A table of one column fits all, and then it takes the first, which leaves decimal commas whole.
-constexpr std::string_view separators = "\t;,|";
 constexpr std::size_t npos = std::string_view::npos;
 
-/// Without spaces, and with Latin and Greek letters in lower case.
-std::string folded(std::string_view title) {
-    std::string key;
-    for (title = trimmed_cell(title); !title.empty();) {
-        const Character character = first_character(title);
-        title.remove_prefix(character.bytes);
-        const char32_t code = character.code;
-        const bool is_capital =
-            (code >= 'A' && code <= 'Z') || (code >= U'À' && code <= U'Þ') || (code >= U'Α' && code <= U'Ω');
-        if (code != ' ') key += std::to_string(code + (is_capital ? 32 : 0)) + ' ';
-    }
-    return key;
+/// Whether two cells could be the "1" and the "250.5" of 1,250.5.
+bool are_halves(std::string_view first, std::string_view second) {
+    constexpr std::string_view digits = "0123456789";
+    first = trimmed_cell(first);
+    if (first.starts_with('-')) first.remove_prefix(1);
+    return !first.empty() && first.size() <= 3 && first[0] != '0' &&
+           first.find_first_not_of(digits) == npos &&
+           std::min(second.find_first_not_of(digits), second.size()) == 3 && may_be_number(second);
 }
 
-/// "T" from "T (K)" or "T [K]".
-std::string_view without_unit(std::string_view title) {
-    title = trimmed_cell(title);
-    if (!title.ends_with(')') && !title.ends_with(']')) return title;
-    const std::size_t open = title.rfind(title.ends_with(')') ? '(' : '[');
-    if (open == npos) return title;
-    // "k[3]" is an indexed name.
-    return title.find_first_not_of("0123456789, ]", open + 1) == npos ? title : title.substr(0, open);
-}
-
-struct HeaderMatch {
-    std::vector<int> columns;
-    int count = 0;
-    std::string conflict;
-};
-
-/// Exact titles come first, then those with a unit, then those in another letter case.
-HeaderMatch match_titles(std::span<const std::string_view> titles, const std::vector<std::string>& names) {
-    HeaderMatch match{std::vector<int>(names.size(), TableReader::no_column)};
-    std::vector<int> owners(titles.size(), -1);
-    const auto match_by = [&](auto name_key, auto title_key) {
-        std::vector<std::pair<std::string, int>> keys;
-        for (int name = 0; name < std::ssize(names); ++name) {
-            if (match.columns[name] == TableReader::no_column) keys.emplace_back(name_key(names[name]), name);
-        }
-        std::ranges::sort(keys);
-        for (int column = 0; column < std::ssize(titles) && !keys.empty(); ++column) {
-            if (owners[column] >= 0) continue;
-            const std::string key = title_key(titles[column]);
-            for (auto found = std::ranges::lower_bound(keys, std::pair(key, 0));
-                 found != keys.end() && found->first == key; ++found) {
-                const int name = found->second;
-                if (owners[column] >= 0) {
-                    match.conflict = fmt::format("the column '{}' could be {} or {}. Use the exact name",
-                                                 titles[column], names[owners[column]], names[name]);
-                } else if (match.columns[name] != TableReader::no_column) {
-                    match.conflict = fmt::format("columns {} and {} are both named {}. Rename one",
-                                                 match.columns[name] + 1, column + 1, names[name]);
-                } else {
-                    match.columns[name] = column;
-                    owners[column] = name;
-                    ++match.count;
-                }
-            }
-        }
+/// The form of a column's first value, and for dates the order of day and month that all of them allow.
+TimeForm time_form_of(std::span<const TableRow> sample, std::size_t column, std::string_view unit) {
+    const auto first = std::ranges::find(sample, CellKind::value,
+                                         [&](const TableRow& row) { return kind_of_cell(row[column]); });
+    if (first == sample.end() || may_be_number((*first)[column])) return TimeForm::none;
+    if (!read_moment(trimmed_cell((*first)[column]), TimeForm::date).value_or(Moment()).day)
+        return lower_case(unit).starts_with('m') && unit.find(':') != npos ? TimeForm::minutes_first
+                                                                           : TimeForm::clock;
+    const auto count_under = [&](TimeForm form) {
+        return std::ranges::count_if(sample, [&](const TableRow& row) {
+            return read_moment(trimmed_cell(row[column]), form).has_value();
+        });
     };
-    const auto exact = [](std::string_view title) { return std::string(trimmed_cell(title)); };
-    match_by(exact, exact);
-    match_by(exact, [&](std::string_view title) { return exact(without_unit(title)); });
-    match_by(folded, folded);
-    match_by(folded, [](std::string_view title) { return folded(without_unit(title)); });
-    return match;
-}
-
-bool has_number_under(const HeaderMatch& match, std::span<const std::string_view> row) {
-    return std::ranges::any_of(match.columns, [&](int column) {
-        return column != TableReader::no_column && column < std::ssize(row) && may_be_number(row[column]);
-    });
-}
-
-int words_above_numbers(std::span<const std::string_view> titles, std::span<const std::string_view> row) {
-    int count = 0;
-    for (std::size_t column = 0; column < std::min(titles.size(), row.size()); ++column)
-        count += !trimmed_cell(titles[column]).empty() && !may_be_number(titles[column]) &&
-                 may_be_number(row[column]);
-    return count;
-}
-
-std::string listed(const std::vector<std::string>& names) {
-    constexpr std::size_t most = 12;
-    std::string list;
-    for (std::size_t name = 0; name < std::min(names.size(), most); ++name)
-        list += (name == 0 ? "" : ", ") + names[name];
-    return names.size() > most ? list + ", ..." : list;
+    const auto all = count_under(TimeForm::date);
+    const bool takes_day_first =
+        count_under(TimeForm::day_first) == all && !lower_case(unit).starts_with("m");
+    const bool takes_month_first =
+        count_under(TimeForm::month_first) == all && !lower_case(unit).starts_with("dd");
+    return takes_day_first == takes_month_first ? TimeForm::date
+           : takes_day_first                    ? TimeForm::day_first
+                                                : TimeForm::month_first;
 }
 
 }  // namespace
 
-ByteSource open_byte_source(const std::string& path) {
-    const auto failure = [path] {
-        return InputError(
-            fmt::format("cannot read the table '{}': {}", path, std::generic_category().message(errno)));
-    };
-    FILE* const opened = path == "-" ? stdin : std::fopen(path.c_str(), "rbe");
-    if (opened == nullptr) throw failure();
-    const std::shared_ptr<FILE> file(opened,
-                                     [](FILE* stream) { return stream == stdin ? 0 : std::fclose(stream); });
-    return [file, failure] {
-        std::string block(block_size, '\0');
-        block.resize(std::fread(block.data(), 1, block.size(), file.get()));
-        if (std::ferror(file.get()) != 0) throw failure();
-        return block;
-    };
-}
-
-TableReader::TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names,
-                         Header header)
-    : source_(std::move(source)), source_name_(std::move(source_name)) {
+TableReader::TableReader(ByteSource source, std::string name, const TableQuery& query)
+    : name_(std::move(name)), source_(unpacked(std::move(source), name_, &notes_)) {
     read_more();
-    if (text_.starts_with("PK\3\4") || text_.starts_with("ÐÏ\x11à"))
-        throw InputError(source_name_ + " is a workbook, not a table of text. Save it as CSV");
-    find_header(names, header);
-    learn_from_first_rows();
+    try {
+        layout_ = find_layout(text_, query);
+    } catch (const InputError& error) {
+        throw InputError(name_ + error.what());
+    }
+    place_ = layout_.body;
+    read_more();
+    for (std::size_t at = 0; at < query.columns.size(); ++at) {
+        if (!query.columns[at].is_label)
+            value_columns_.insert(value_columns_.end(), columns(at).begin(), columns(at).end());
+    }
+    std::ranges::sort(value_columns_);
+    if (!has_titles()) {
+        notes_.push_back(fmt::format("{} has no titles, so its columns are read as {}, from row {} on", name_,
+                                     shortened(fmt::format("{}", fmt::join(titles(), ", "))),
+                                     place_.rows_before + 1));
+    }
+
+    table_.split(text_, place_, layout_.separator, rows_that_set_the_style);
+    std::vector<TableRow> sample = table_.rows;
+    if (!std::ranges::all_of(sample, &TableRow::is_comment))
+        std::erase_if(sample, std::mem_fn(&TableRow::is_comment));
+    learn_widths(sample, query);
+    learn_decimal_marks(sample, query.decimal);
+    learn_times(sample);
+    sieve_.emplace(layout_, query, styles_, table_.rows);
+    if (at_end_) find_footer();
 }
 
+void TableReader::find_footer() {
+    table_.split(text_, place_, layout_.separator, SIZE_MAX);
+    sieve_->find_footer(table_.rows);
+}
+
+/// Reads until the text reaches well beyond the next row.
 void TableReader::read_more() {
-    text_.erase(0, std::exchange(cursor_.offset, 0));
-    do {
-        std::string bytes;
-        for (std::string block; bytes.size() < block_size && !(block = source_()).empty();) bytes += block;
-        at_end_ = bytes.size() < block_size;
+    if (at_end_ || text_.size() > place_.offset + look_ahead) return;
+    text_.erase(0, std::exchange(place_.offset, 0));
+    while (!at_end_ && text_.size() <= 2 * look_ahead) {
+        const std::string bytes = read_block(source_);
+        at_end_ = bytes.size() < table_block_size;
         last_line_ += decoder_.decode(bytes, at_end_);
-        if (text_.size() + last_line_.size() > longest_line + block_size) {
-            throw InputError(fmt::format("{}: row {} is longer than {} MB. Is it a table of text?",
-                                         source_name_, cursor_.row + 1, longest_line >> 20));
-        }
-    } while (!at_end_ && last_line_.find('\n') == npos);
-    if (at_end_ && !last_line_.ends_with('\n')) last_line_ += '\n';
-    const std::size_t whole = last_line_.rfind('\n') + 1;
-    text_.append(last_line_, 0, whole);
-    last_line_.erase(0, whole);
-}
-
-/// Appends the cells of the row at `offset`, and moves past it. False when the text ends inside a quote.
-bool TableReader::split_row(std::size_t& offset, char separator) {
-    const std::string_view text = text_;
-    const auto ends_cell = [&](std::size_t at) { return text[at] == separator || text[at] == '\n'; };
-    do {
-        const std::size_t first = text[offset] == ' ' ? text.find_first_not_of(' ', offset) : offset;
-        if (text[first] == '"') {
-            std::size_t close = text.find('"', first + 1);
-            for (; close != npos && text[close + 1] == '"'; close = text.find('"', close + 2)) {
-            }
-            if (close == npos && !at_end_ && text.size() - first < longest_quoted_cell) return false;
-            if (close != npos && close - first < longest_quoted_cell &&
-                ends_cell(text.find_first_not_of(' ', close + 1))) {
-                std::string_view cell = text.substr(first + 1, close - first - 1);
-                if (cell.find('"') != npos) {
-                    std::string& plain = unescaped_.emplace_back();
-                    for (std::size_t at = 0; at < cell.size(); at += cell[at] == '"' ? 2 : 1)
-                        plain += cell[at];
-                    cell = plain;
-                }
-                rows_.cells.push_back(cell);
-                offset = text.find_first_not_of(' ', close + 1);
-                continue;
-            }
-        }
-        const std::size_t begin = offset;
-        while (!ends_cell(offset)) ++offset;
-        rows_.cells.push_back(text.substr(begin, offset - begin));
-    } while (text[offset++] != '\n');
-    return true;
-}
-
-TableReader::Cursor TableReader::split_rows(Cursor from, char separator, std::size_t most) {
-    rows_.numbers.clear();
-    rows_.ends.clear();
-    rows_.cells.clear();
-    unescaped_.clear();
-    while (from.offset < text_.size() && rows_.size() < most) {
-        const std::size_t begin = rows_.cells.size();
-        std::size_t offset = from.offset;
-        if (!split_row(offset, separator)) break;
-        from = {offset, from.row + 1, rows_.cells.size() - begin};
-        while (rows_.cells.size() > begin && trimmed_cell(rows_.cells.back()).empty()) rows_.cells.pop_back();
-        if (rows_.cells.size() == begin) continue;
-        rows_.numbers.push_back(from.row);
-        rows_.ends.push_back(rows_.cells.size());
-    }
-    return from;
-}
-
-void TableReader::find_header(const std::vector<std::string>& names, Header header) {
-    // Of rows with as many names, one with numbers under it is the header, and the others are titles.
-    std::tuple<int, int, bool> best_score{};
-    HeaderMatch best;
-    std::size_t rows_before_data = 0;
-    for (const char separator : separators) {
-        split_rows({}, separator, most_title_rows);
-        for (std::size_t row = 0; row < rows_.size(); ++row) {
-            HeaderMatch match = match_titles(rows_[row], names);
-            const auto below = row + 1 < rows_.size() ? rows_[row + 1] : std::span<const std::string_view>();
-            const int words = header == Header::any ? words_above_numbers(rows_[row], below) : 0;
-            const std::tuple score(match.count, match.count > 0 ? int{has_number_under(match, below)} : words,
-                                   rows_[row].size() > 1);
-            if (match.count + words == 0 || score <= best_score) continue;
-            best_score = score;
-            best = std::move(match);
-            separator_ = separator;
-            rows_before_data = row + 1;
+        if (at_end_ && !last_line_.ends_with('\n')) last_line_ += '\n';
+        const std::size_t whole = last_line_.rfind('\n') + 1;
+        text_.append(last_line_, 0, whole);
+        last_line_.erase(0, whole);
+        if (last_line_.size() > longest_line) {
+            throw InputError(fmt::format("{}: row {} is longer than {} MB. Is it a table of text?", name_,
+                                         place_.rows_before + std::ranges::count(text_, '\n') + 1,
+                                         longest_line >> 20));
         }
     }
-    if (rows_before_data == 0) {
-        throw InputError(fmt::format(
-            "{} has no header: none of its first rows has a column named {}{}. Name the columns in a row, "
-            "separated by commas, semicolons or tabs",
-            source_name_, names.size() > 1 ? "one of " : "", listed(names)));
-    }
-    if (!best.conflict.empty()) throw InputError(source_name_ + ": " + best.conflict);
-    cursor_ = split_rows({}, separator_, rows_before_data);
-    for (const std::string_view title : rows_[rows_before_data - 1])
-        titles_.emplace_back(trimmed_cell(title));
-    columns_ = std::move(best.columns);
+    if (at_end_ && sieve_) find_footer();
 }
 
-void TableReader::learn_from_first_rows() {
-    split_rows(cursor_, separator_, rows_that_set_the_style);
-    // A spreadsheet pads the header over a last column that has no title.
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-        titles_.resize(std::max(titles_.size(), std::min(rows_[row].size(), cursor_.width)));
+/// An unquoted 1,250.5 makes two cells, which a trailing comma or an empty last column can hide. The rows
+/// with no such pair of cells show how wide a row should be.
+void TableReader::learn_widths(std::span<const TableRow> sample, const TableQuery& query) {
+    const std::size_t titled = layout_.titles.size();
+    // A spreadsheet pads the titles over a last column that has none.
+    for (const TableRow& row : sample) {
+        if (row.width <= layout_.width)
+            layout_.titles.resize(std::max(layout_.titles.size(), row.cells.size()));
     }
-    styles_.resize(columns_.size());
+    layout_.units.resize(layout_.titles.size());
+    const auto is_numbered = [](const WantedColumn& wanted) { return wanted.number > 0; };
+    if (layout_.separator != ',' || value_columns_.empty() || std::ranges::any_of(query.columns, is_numbered))
+        return;
+    std::size_t widest = 0;
+    bool spills = true;
+    for (const TableRow& row : sample) {
+        if (kind_of_cell(row[value_columns_.back()]) != CellKind::value) continue;
+        if (!has_split_number(row)) widest = std::max(widest, row.width);
+        const std::size_t last = row.cells.size() - 1;
+        spills =
+            spills && last > 0 && are_halves(row[last - 1], row[last]) && (last >= titled || !has_titles());
+    }
+    usual_width_ = widest > 0 ? widest : spills ? 0 : layout_.width;
+}
+
+/// Whether the row reaches beyond the used columns, perhaps only because a comma has split one of their
+/// numbers.
+bool TableReader::has_split_number(const TableRow& row) const {
+    const std::size_t last = value_columns_.back();
+    for (std::size_t column = 0; column <= last && last + 1 < row.cells.size(); ++column) {
+        if (are_halves(row[column], row[column + 1]))
+            return row.line.find(std::string(row[column]) + ',' + std::string(row[column + 1])) != npos;
+    }
+    return false;
+}
+
+void TableReader::learn_decimal_marks(std::span<const TableRow> sample, const std::string& decimal) {
+    const DecimalMarks chosen{decimal == "point", decimal == "comma"};
+    styles_.assign(layout_.titles.size(), {chosen, chosen});
+    if (chosen != DecimalMarks()) return;
+    if (!decimal.empty() && decimal != "auto")
+        throw InputError(fmt::format("the decimal mark is 'point' or 'comma', not '{}'", decimal));
+    // Between commas, a quoted "1,2" in a column that nobody reads is more likely a list than a number.
+    constexpr std::size_t rows_of_unused_columns = 200;
     DecimalMarks table;
-    for (std::size_t name = 0; name < columns_.size(); ++name) {
-        DecimalMarks& marks = styles_[name].column;
-        for (std::size_t row = 0; row < rows_.size() && columns_[name] != no_column; ++row) {
-            if (columns_[name] < std::ssize(rows_[row])) marks.note(rows_[row][columns_[name]]);
-        }
+    for (int column = 0; column < std::ssize(styles_); ++column) {
+        const bool is_used = std::ranges::binary_search(value_columns_, column);
+        if (!is_used && layout_.separator == ',') continue;
+        DecimalMarks& marks = styles_[column].column;
+        for (const TableRow& row :
+             is_used ? sample : sample.first(std::min(sample.size(), rows_of_unused_columns)))
+            marks.note(row[column]);
         table = {table.point || marks.point, table.comma || marks.comma};
     }
-    for (NumberStyle& style : styles_) style.table = table;
+    for (NumberStyle& style : styles_) {
+        style.table = table;
+        // Semicolons are what spreadsheets use where the comma is the decimal mark.
+        style.doubts_point = layout_.separator == ';' && !table.point;
+    }
 }
 
-const TableRows& TableReader::next(std::size_t most) {
-    while (true) {
-        cursor_ = split_rows(cursor_, separator_, most);
-        if (rows_.size() > 0 || at_end_) return rows_;
-        read_more();
+/// All columns of dates count from the earliest, so that they can be compared.
+void TableReader::learn_times(std::span<const TableRow> sample) {
+    int first_day = INT_MAX;
+    for (const int column : value_columns_) {
+        const TimeForm form = styles_[column].time = time_form_of(sample, column, layout_.units[column]);
+        for (const TableRow& row : form >= TimeForm::date ? sample : sample.first(0))
+            first_day = std::min(
+                first_day,
+                read_moment(trimmed_cell(row[column]), form).value_or(Moment()).day.value_or(INT_MAX));
     }
+    for (const int column : value_columns_) {
+        NumberStyle& style = styles_[column];
+        if (style.time == TimeForm::none) continue;
+        style.first_day = first_day;
+        std::string meaning = style.time == TimeForm::clock
+                                  ? "seconds from 00:00:00, where 01:30 is an hour and a half"
+                                  : "seconds from 00:00";
+        if (style.time >= TimeForm::date) {
+            const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(first_day))};
+            meaning = fmt::format("days from the start of {}-{:02}-{:02}", int{date.year()},
+                                  unsigned{date.month()}, unsigned{date.day()});
+        }
+        notes_.push_back(fmt::format("{}: the times in column {} ({}) are read as {}", name_, column + 1,
+                                     titles()[column], meaning));
+    }
+}
+
+std::span<const TableRow> TableReader::next(std::size_t most) {
+    do {
+        read_more();
+        place_ =
+            table_.split(text_, place_, layout_.separator, most, text_.size() - (at_end_ ? 0 : look_ahead));
+        sieve_->sift(table_.rows, text_);
+    } while (table_.rows.empty() && (!at_end_ || place_.offset < text_.size()));
+    return table_.rows;
+}
+
+std::string TableReader::shape_error(const TableRow& row) const {
+    const std::size_t cells = row.cells.size();
+    const std::size_t columns = titles().size();
+    const bool is_aligned = is_gap(layout_.separator);
+    if (cells > columns || (is_aligned && cells < columns)) {
+        const bool has_commas = layout_.separator == ',';
+        return fmt::format("row {} has {}, but the {} {}. {}", row.number, counted(cells, "cell"),
+                           has_titles() ? "header has" : "other rows have", columns,
+                           has_commas ? "A number with a comma needs quotes"
+                           : cells > columns
+                               ? "Give every column a title, also one of row names"
+                               : "Between spaces, write NA for a missing value, and # before a remark");
+    }
+    if (row.width <= usual_width_ || !has_split_number(row)) return {};
+    return fmt::format(
+        "row {} has one cell too many if the comma in one of its numbers parts the thousands. Such a number "
+        "needs quotes, "
+        "and any other column a title",
+        row.number);
+}
+
+std::string TableReader::cell_error(const TableRow& row, std::size_t column, CellNumber::Fault fault) const {
+    const bool is_remark = fault == CellNumber::Fault::malformed &&
+                           std::ranges::count(row.cells, CellKind::value, kind_of_cell) == 0;
+    return fmt::format("row {}, column {} ({}): {}{}", row.number, column + 1, titles()[column],
+                       explain(fault, row[column]),
+                       is_remark && row.cells.size() != titles().size() ? ". Put a # before a remark" : "");
+}
+
+std::vector<std::string> TableReader::left_out() const {
+    std::vector<std::string> notes;
+    sieve_->add_notes(name_, notes);
+    return notes;
 }
 
 }  // namespace rootsweep

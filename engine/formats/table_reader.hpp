@@ -1,86 +1,72 @@
 #pragma once
 
-#include <cstdint>
-#include <deque>
-#include <functional>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "formats/decode.hpp"
-#include "formats/table_number.hpp"
+#include "formats/row_sieve.hpp"
+#include "formats/table_file.hpp"
 
 namespace rootsweep {
 
-/// Gives the next bytes of a file on each call, and none at its end.
-using ByteSource = std::function<std::string()>;
-
-/// "-" is standard input. It and the source throw InputError.
-ByteSource open_byte_source(const std::string& path);
-
-/// Consecutive rows of a table, the empty ones left out.
-struct TableRows {
-    std::vector<std::uint64_t> numbers;  ///< Of each row, as a spreadsheet counts them.
-    std::vector<std::size_t> ends;       ///< Of each row's cells.
-    std::vector<std::string_view> cells;
-
-    std::size_t size() const { return numbers.size(); }
-    std::span<const std::string_view> operator[](std::size_t row) const {
-        const std::size_t begin = row == 0 ? 0 : ends[row - 1];
-        return std::span(cells).subspan(begin, ends[row] - begin);
-    }
-};
-
-/// Streams a table as spreadsheets save it. It works out the encoding, the separator and the header's row,
-/// and holds a few megabytes whatever the table's length.
+/// Streams a table as people save it, for fits and batches alike, and holds a few megabytes of it whatever
+/// its length. Its steps are in table_file (unpacking), decode, table_layout (separator, titles and columns),
+/// table_rows (cells), row_sieve (which rows are data) and table_number (what a cell means).
 class TableReader {
 public:
-    static constexpr int no_column = -1;
+    /// `name` is the table's path, or what messages call it. Throws InputError.
+    TableReader(ByteSource source, std::string name, const TableQuery& query);
+    TableReader(const TableReader&) = delete;
+    TableReader& operator=(const TableReader&) = delete;
 
-    /// With `any`, where no row has one of the names, the header is the row with most words above numbers.
-    enum class Header { named, any };
+    const std::vector<std::string>& titles() const { return layout_.titles; }
+    /// If not, they are made up.
+    bool has_titles() const { return !layout_.title_line.empty(); }
+    /// Of one of the query's columns: none, one, or one for each replicate.
+    const std::vector<int>& columns(std::size_t wanted) const { return layout_.columns[wanted]; }
+    /// What the first rows show of how a column is spelled.
+    const NumberStyle& style(std::size_t column) const { return styles_[column]; }
 
-    /// The header is the row that has most of `names`. Throws InputError when there is none.
-    TableReader(ByteSource source, std::string source_name, const std::vector<std::string>& names,
-                Header header = Header::named);
+    /// At most `most` rows of data, valid until the next call; none at the end. Throws InputError.
+    std::span<const TableRow> next(std::size_t most);
+    /// Whether the rest of the table is in memory.
+    bool has_read_all() const { return at_end_; }
 
-    const std::vector<std::string>& titles() const { return titles_; }
-    /// The column of each of the names, or `no_column`.
-    const std::vector<int>& columns() const { return columns_; }
-    /// What the first rows show of the decimal marks of a name's column.
-    const NumberStyle& style(std::size_t name) const { return styles_[name]; }
+    /// Why a row's cells cannot be given to the columns; empty if they can.
+    std::string shape_error(const TableRow& row) const;
+    /// Names the row, the column, the fault and the way out.
+    std::string cell_error(const TableRow& row, std::size_t column, CellNumber::Fault fault) const;
 
-    /// At most `most` rows, valid until the next call; none at the end. Throws InputError.
-    const TableRows& next(std::size_t most);
+    /// How the table was understood.
+    const std::vector<std::string>& notes() const { return notes_; }
+    /// Of the rows that have been left out so far.
+    std::vector<std::string> left_out() const;
 
 private:
-    struct Cursor {
-        std::size_t offset = 0;
-        std::uint64_t row = 0;
-        std::size_t width = 0;  // Of the row just passed, with the empty cells at its end.
-    };
-
     void read_more();
-    bool split_row(std::size_t& offset, char separator);
-    Cursor split_rows(Cursor from, char separator, std::size_t most);
-    void find_header(const std::vector<std::string>& names, Header header);
-    void learn_from_first_rows();
+    void find_footer();
+    void learn_decimal_marks(std::span<const TableRow> sample, const std::string& decimal);
+    void learn_times(std::span<const TableRow> sample);
+    void learn_widths(std::span<const TableRow> sample, const TableQuery& query);
+    bool has_split_number(const TableRow& row) const;
 
+    std::string name_;
+    std::vector<std::string> notes_;
     ByteSource source_;
-    std::string source_name_;
     TextDecoder decoder_;
-    std::string last_line_;  // As much of it as has been read.
     bool at_end_ = false;
-    std::string text_;  // Whole lines.
-    Cursor cursor_;
-    char separator_ = ',';
+    std::string text_;       // Whole lines.
+    std::string last_line_;  // As much of it as has been read.
+    TextPlace place_;
 
-    std::vector<std::string> titles_;
-    std::vector<int> columns_;
+    TableLayout layout_;
+    std::vector<int> value_columns_;  // Those that are read as numbers, from the left.
     std::vector<NumberStyle> styles_;
-    TableRows rows_;
-    std::deque<std::string> unescaped_;  // Cells that held doubled quotes.
+    std::size_t usual_width_ = SIZE_MAX;  // Of rows in which no comma may have split a number.
+    std::optional<RowSieve> sieve_;
+    TableRows table_;
 };
 
 }  // namespace rootsweep

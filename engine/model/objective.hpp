@@ -19,9 +19,12 @@ struct DataSource {
     std::string by;           ///< The title of the column that tells many fits apart.
     NodeId filter = no_node;  ///< The truth of the conditions on its columns, which choose rows.
     int line = 0;
+    std::vector<int> numbers;  ///< Of each column that is given by number, from 1, and 0 for the others.
+    int by_number = 0;
 
     bool operator==(const DataSource& other) const {
-        return titles == other.titles && path == other.path && by == other.by;
+        return titles == other.titles && numbers == other.numbers && by_number == other.by_number &&
+               path == other.path && by == other.by;
     }
 };
 

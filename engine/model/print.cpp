@@ -257,9 +257,14 @@ private:
         for (table_ = 0; table_ < std::ssize(objective.sources); ++table_) {
             const DataSource& source = objective.sources[table_];
             for (std::size_t at = 0; at < source.names.size(); ++at)
-                lines += (at == 0 ? "data " : ", ") + source.names[at] + " = " + quoted(source.titles[at]);
+                lines +=
+                    (at == 0 ? "data " : ", ") + source.names[at] + " = " +
+                    (source.numbers[at] > 0 ? std::to_string(source.numbers[at]) : quoted(source.titles[at]));
             lines += (source.path.empty() ? "" : " from " + quoted(source.path)) +
-                     (source.by.empty() ? "" : " by " + quoted(source.by)) + "\n";
+                     (source.by.empty() ? ""
+                                        : " by " + (source.by_number > 0 ? std::to_string(source.by_number)
+                                                                         : quoted(source.by))) +
+                     "\n";
             if (source.filter != no_node) lines += text_of(source.filter) + " > 0\n";
         }
         for (const FitLine& line : objective.lines) {

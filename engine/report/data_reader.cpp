@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <filesystem>
+#include <iterator>
 #include <unordered_map>
 
 #include "base/errors.hpp"
@@ -16,6 +18,7 @@ namespace rootsweep {
 namespace {
 
 constexpr std::size_t rows_at_once = 16'384;
+constexpr int no_column = -1;
 
 ByteSource bytes_of(const std::shared_ptr<const std::string>& text) {
     constexpr std::size_t block_size = 1 << 20;
@@ -51,88 +54,150 @@ struct TableSource {
         return open_byte_source(line.path == "-" ? "-" : path().string());
     }
 
-    [[noreturn]] void refuse_missing(std::string_view title, const std::vector<std::string>& titles) const {
+    /// Its columns are those of the line, and then that of `by`.
+    TableQuery query() const {
+        TableQuery query{.decimal = files.decimal};
+        for (std::size_t at = 0; at < line.names.size(); ++at)
+            query.columns.push_back({line.titles[at], line.numbers[at], line.titles[at] == line.names[at]});
+        if (line.by.empty()) return query;
+        const auto listed = std::ranges::find(query.columns, line.by, &WantedColumn::title);
+        if (listed == query.columns.end()) query.columns.push_back({line.by, line.by_number, false, true});
+        return query;
+    }
+    std::size_t place_of_key() const { return std::ranges::find(line.titles, line.by) - line.titles.begin(); }
+
+    [[noreturn]] void refuse_missing(std::string_view title, const TableReader& reader) const {
         constexpr std::size_t most_listed = 40;
+        const std::vector<std::string>& titles = reader.titles();
+        if (!reader.has_titles()) {
+            throw InputError(fmt::format(
+                "{} has no column '{}': it has {} and no titles. Give columns by number, as in: data {} = 1",
+                name(), title, counted(titles.size(), "column"), line.names.front()));
+        }
         std::string list;
         for (std::size_t at = 0; at < std::min(titles.size(), most_listed); ++at)
             list += fmt::format("{}\"{:.60}\"", at == 0 ? "" : ", ", titles[at]);
-        throw InputError(
-            fmt::format("{} has no column '{}'. Its columns are {}{}. To use one under another name, write "
-                        "as in: data {} = \"{:.60}\"",
-                        name(), title, list, titles.size() > most_listed ? ", ..." : "", line.names.front(),
-                        titles.front()));
-    }
-
-    /// Its columns are those of the line, and then that of `by`.
-    TableReader reader() const {
-        std::vector<std::string> wanted = line.titles;
-        if (!line.by.empty() && std::ranges::count(wanted, line.by) == 0) wanted.push_back(line.by);
-        TableReader reader(open(), name(), wanted, TableReader::Header::any);
-        for (std::size_t at = 0; at < wanted.size(); ++at) {
-            if (reader.columns()[at] == TableReader::no_column) refuse_missing(wanted[at], reader.titles());
-        }
-        return reader;
+        throw InputError(fmt::format(
+            "{0} has no column '{1}'. Its columns are {2}{3}. To use one under another name, write "
+            "as in: data {4} = \"{5:.60}\", or by its number: data {4} = 1",
+            name(), title, list, titles.size() > most_listed ? ", ..." : "", line.names.front(),
+            titles.front()));
     }
 };
 
-/// The cells of a `data` line's columns, one row at a time.
+/// Follows one fit's clock times past midnight.
+class Clock {
+public:
+    /// The seconds from the first midnight. Nothing if it is unclear whether a day has passed.
+    std::optional<double> follow(double seconds) {
+        constexpr double day = 86'400;
+        constexpr double longest_step = day / 6;
+        // Hours beyond 24 show a stopwatch, which can only start again.
+        const bool falls_far = last_ < day && last_ - seconds > day / 2;
+        if (std::isnan(first_)) first_ = seconds;
+        // Times that start over may as well be a replicate as the next day.
+        if (falls_far && (seconds + day - last_ > longest_step || (days_ == 0 && seconds >= first_)))
+            return std::nullopt;
+        days_ += falls_far ? 1 : 0;
+        last_ = seconds;
+        return seconds + days_ * day;
+    }
+
+private:
+    double first_ = NAN;
+    double last_ = NAN;
+    int days_ = 0;
+};
+
+/// Reads the cells of a `data` line's columns, one row at a time.
 class RowParser {
 public:
-    RowParser(const TableReader& reader, std::size_t count, bool keeps_digits)
-        : reader_(reader), values_(count), decimals_(count), keeps_digits_(keeps_digits) {}
-
-    /// False if the row is dropped, or has an `error`.
-    bool parse(std::span<const std::string_view> cells, std::uint64_t number) {
-        error.clear();
-        if (cells.size() > reader_.titles().size()) {
-            error =
-                fmt::format("row {} has {} cells, but the header has {}. A number with a comma needs quotes",
-                            number, cells.size(), reader_.titles().size());
-            return false;
+    RowParser(const TableSource& source, bool keeps_digits)
+        : reader(source.open(), source.name(), source.query()),
+          source_(source),
+          values_(source.line.names.size()),
+          decimals_(values_.size()),
+          keeps_digits_(keeps_digits) {
+        const TableQuery query = source.query();
+        for (std::size_t at = 0; at < query.columns.size(); ++at) {
+            if (reader.columns(at).empty()) source.refuse_missing(query.columns[at].title, reader);
+            if (at < values_.size()) replicates_ = std::max(replicates_, reader.columns(at).size());
         }
-        bool is_whole = true;
-        for (std::size_t at = 0; at < values_.size(); ++at) {
-            const int column = reader_.columns()[at];
-            const std::string_view cell = column < std::ssize(cells) ? cells[column] : std::string_view();
-            const CellNumber read =
-                read_cell_number(cell, reader_.style(at), keeps_digits_ ? &decimals_[at] : nullptr);
-            values_[at] = read.value;
-            is_whole = is_whole && read.fault == CellNumber::Fault::none;
-            if (read.fault == CellNumber::Fault::none || read.fault == CellNumber::Fault::empty) continue;
-            error = fmt::format("row {}, column {} ({}): {}", number, column + 1, reader_.titles()[column],
-                                explain(read.fault, cell));
-            return false;
+        for (std::size_t replicate = 0; replicate < replicates_; ++replicate) {
+            for (std::size_t at = 0; at < values_.size(); ++at)
+                columns_.push_back(reader.columns(at)[replicate % reader.columns(at).size()]);
         }
-        if (!is_whole && dropped_++ == 0) first_dropped_ = number;
-        return is_whole;
     }
+
+    /// Calls `take` for each replicate that has all its values. Returns what is wrong with the row, if
+    /// anything. `clocks` belong to the row's fit.
+    template <class Take>
+    std::string parse(const TableRow& row, std::vector<Clock>& clocks, const Take& take) {
+        std::string error = reader.shape_error(row);
+        for (std::size_t first = 0; first < columns_.size() && error.empty(); first += values_.size()) {
+            bool is_whole = true;
+            for (std::size_t at = 0; at < values_.size(); ++at) {
+                const int column = columns_[first + at];
+                const NumberStyle& style = reader.style(column);
+                const CellNumber read =
+                    read_cell_number(row[column], style, keeps_digits_ ? &decimals_[at] : nullptr);
+                values_[at] = read.value;
+                if (read.fault == CellNumber::Fault::empty) {
+                    is_whole = false;
+                } else if (read.fault != CellNumber::Fault::none) {
+                    return reader.cell_error(row, column, read.fault);
+                } else if (style.time == TimeForm::clock) {
+                    clocks.resize(columns_.size());
+                    const std::optional<double> seconds = clocks[first + at].follow(read.value);
+                    if (!seconds) return midnight_error(row, column);
+                    values_[at] = *seconds;
+                }
+            }
+            if (is_whole) take();
+            if (!is_whole) incomplete_.add(row.number);
+        }
+        return error;
+    }
+    void leave_out(const TableRow& row) { incomplete_.add(row.number); }
 
     void append_to(std::vector<Column>& columns) const {
         for (std::size_t at = 0; at < values_.size(); ++at) columns[at].append(values_[at], decimals_[at]);
     }
     const std::vector<double>& values() const { return values_; }
 
-    void add_notes(const TableSource& source, std::vector<std::string>& notes) const {
+    void add_notes(std::vector<std::string>& notes) const {
+        std::ranges::copy(reader.notes(), std::back_inserter(notes));
         for (std::size_t at = 0; at < values_.size(); ++at) {
-            const std::string& title = reader_.titles()[reader_.columns()[at]];
-            if (title != source.line.titles[at])
-                notes.push_back(fmt::format("the column '{}' is read as {}", title, source.line.names[at]));
+            const std::string& title = reader.titles()[columns_[at]];
+            const std::string& name = source_.line.names[at];
+            if (reader.columns(at).size() > 1) {
+                notes.push_back(fmt::format("the {} columns '{}' are read as replicates of {}, each as a row",
+                                            replicates_, title, name));
+            } else if (title != source_.line.titles[at]) {
+                notes.push_back(fmt::format("the column '{}' is read as {}", title, name));
+            }
         }
-        if (dropped_ == 0) return;
-        notes.push_back(fmt::format("{}: {} with an empty cell {} left out, {}row {}", source.name(),
-                                    counted(dropped_, "row"), dropped_ == 1 ? "is" : "are",
-                                    dropped_ == 1 ? "" : "the first being ", first_dropped_));
+        std::ranges::copy(reader.left_out(), std::back_inserter(notes));
+        incomplete_.add_note(source_.name(), "with a missing value", notes);
     }
 
-    std::string error;
+    TableReader reader;
 
 private:
-    const TableReader& reader_;
+    std::string midnight_error(const TableRow& row, int column) const {
+        return fmt::format(
+            "row {}, column {} ({}): {} could be on the next day or the same one. Add dates, or sort the "
+            "rows by time",
+            row.number, column + 1, reader.titles()[column], trimmed_cell(row[column]));
+    }
+
+    const TableSource& source_;
+    std::size_t replicates_ = 1;
+    std::vector<int> columns_;  // Of each name, replicate after replicate.
     std::vector<double> values_;
     std::vector<std::string> decimals_;
     bool keeps_digits_;
-    std::uint64_t dropped_ = 0;
-    std::uint64_t first_dropped_ = 0;
+    LeftOut incomplete_;
 };
 
 [[noreturn]] void refuse_length(const TableSource& source) {
@@ -142,7 +207,7 @@ private:
 
 /// Counting the lines that hold a digit is many times quicker than reading them.
 void check_length(const TableSource& source, std::uint64_t title_rows) {
-    const ByteSource bytes = source.open();
+    const ByteSource bytes = unpacked(source.open(), source.name());
     std::uint64_t lines = 0;
     bool has_digit = false;
     for (std::string block = bytes(); !block.empty(); block = bytes()) {
@@ -158,35 +223,38 @@ void check_length(const TableSource& source, std::uint64_t title_rows) {
 
 DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes) {
     const TableSource source{line, files};
-    TableReader reader = source.reader();
-    RowParser parser(reader, line.names.size(), true);
+    RowParser parser(source, true);
     DataTable table{std::vector<Column>(line.names.size(), {.is_decimal = true})};
+    std::vector<Clock> clocks;
     for (bool is_first = true;; is_first = false) {
         checkpoint();
-        const TableRows& rows = reader.next(rows_at_once);
-        if (rows.size() == 0) break;
-        if (is_first && !source.is_stream()) check_length(source, rows.numbers.front() - 1);
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-            if (parser.parse(rows[row], rows.numbers[row])) parser.append_to(table.columns);
-            if (!parser.error.empty()) throw InputError(source.name() + ": " + parser.error);
+        const std::span<const TableRow> rows = parser.reader.next(rows_at_once);
+        if (rows.empty()) break;
+        if (is_first && !parser.reader.has_read_all() && !source.is_stream())
+            check_length(source, rows.front().number - 1);
+        for (const TableRow& row : rows) {
+            const std::string error = parser.parse(row, clocks, [&] { parser.append_to(table.columns); });
+            if (!error.empty()) throw InputError(source.name() + ": " + error);
         }
         table.rows = table.columns.front().size();
         if (table.rows > limits::data_rows) refuse_length(source);
     }
     if (table.rows == 0) throw InputError(source.name() + " has no row with a number in each of the columns");
-    parser.add_notes(source, notes);
+    parser.add_notes(notes);
     return table;
 }
 
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text) {
-    TableReader reader(bytes_of(text), "the table", {}, TableReader::Header::any);
-    const TableRows& rows = reader.next(rows_at_once);
+    TableReader reader(bytes_of(text), "the table", {});
+    const std::span<const TableRow> rows = reader.next(rows_at_once);
     std::vector<std::string> titles;
-    for (std::size_t column = 0; column < reader.titles().size(); ++column) {
-        bool has_number = false;
-        for (std::size_t row = 0; row < rows.size() && !has_number; ++row)
-            has_number = column < rows[row].size() && may_be_number(rows[row][column]);
-        if (has_number && !reader.titles()[column].empty()) titles.push_back(reader.titles()[column]);
+    for (std::size_t column = 0; column < reader.titles().size() && reader.has_titles(); ++column) {
+        const std::string& title = reader.titles()[column];
+        const auto has_value = [&](const TableRow& row) {
+            return kind_of_cell(row[column]) == CellKind::value;
+        };
+        if (!title.empty() && std::ranges::count(titles, title) == 0 && std::ranges::any_of(rows, has_value))
+            titles.push_back(title);
     }
     return titles;
 }
@@ -195,16 +263,20 @@ class FitReader::State {
 public:
     State(const System& system, const DataFiles& files)
         : source_{*system.objective->grouped(), files},
-          reader_(source_.reader()),
-          parser_(reader_, source_.line.names.size(), false),
-          key_column_(reader_.columns()[std::ranges::find(source_.line.titles, source_.line.by) -
-                                        source_.line.titles.begin()]),
+          parser_(source_, false),
+          key_column_(parser_.reader.columns(source_.place_of_key()).front()),
           is_streamed_(!source_.is_stream() && keeps_fits_together()) {
+        const std::vector<std::string>& titles = parser_.reader.titles();
+        if (parser_.reader.columns(source_.place_of_key()).size() > 1)
+            throw InputError(fmt::format("{} has several columns named {}. Rename all but one",
+                                         source_.name(), source_.line.by));
+        std::vector<int> used{key_column_};
+        for (std::size_t at = 0; at < source_.line.names.size(); ++at)
+            std::ranges::copy(parser_.reader.columns(at), std::back_inserter(used));
         for (const Unknown& unknown : system.unknowns) {
-            const auto column = std::ranges::find(reader_.titles(), unknown.name) - reader_.titles().begin();
-            const bool is_guess =
-                column < std::ssize(reader_.titles()) && std::ranges::count(reader_.columns(), column) == 0;
-            guess_columns_.push_back(is_guess ? static_cast<int>(column) : TableReader::no_column);
+            const auto column = static_cast<int>(std::ranges::find(titles, unknown.name) - titles.begin());
+            const bool is_guess = column < std::ssize(titles) && std::ranges::count(used, column) == 0;
+            guess_columns_.push_back(is_guess ? column : no_column);
         }
     }
 
@@ -214,7 +286,7 @@ public:
         // The last fit may go on in the rows to come.
         const std::size_t whole = fits_.size() - (at_end_ ? 0 : 1);
         FitChunk chunk{.table = {.columns = std::vector<Column>(source_.line.names.size()), .starts = {0}}};
-        if (std::ranges::count(guess_columns_, TableReader::no_column) < std::ssize(guess_columns_))
+        if (std::ranges::count(guess_columns_, no_column) < std::ssize(guess_columns_))
             chunk.guesses.resize(guess_columns_.size());
         while (chunk.keys.size() < whole && (is_streamed_ || chunk.table.starts.back() < rows_a_chunk)) {
             move_into(chunk, fits_.front());
@@ -226,11 +298,11 @@ public:
     std::vector<std::string> notes() const {
         std::vector<std::string> notes;
         for (const int column : guess_columns_) {
-            if (column != TableReader::no_column)
+            if (column != no_column)
                 notes.push_back(
-                    fmt::format("the column '{}' gives each fit's guess", reader_.titles()[column]));
+                    fmt::format("the column '{}' gives each fit's guess", parser_.reader.titles()[column]));
         }
-        parser_.add_notes(source_, notes);
+        parser_.add_notes(notes);
         return notes;
     }
 
@@ -239,23 +311,19 @@ private:
         std::string key;
         std::vector<double> cells;  // Row after row.
         std::vector<double> guesses;
+        std::vector<Clock> clocks;
         std::string error;
     };
 
-    static std::string_view cell_at(std::span<const std::string_view> cells, int column) {
-        return column >= 0 && column < std::ssize(cells) ? trimmed_cell(cells[column]) : std::string_view();
-    }
-
     /// Two keys with one hash only make the table be read whole.
     bool keeps_fits_together() const {
-        TableReader reader = source_.reader();
+        TableReader reader(source_.open(), source_.name(), source_.query());
         std::vector<std::size_t> runs;
         std::string last;
-        for (const TableRows* rows = &reader.next(rows_at_once); rows->size() > 0;
-             rows = &reader.next(rows_at_once)) {
+        for (auto rows = reader.next(rows_at_once); !rows.empty(); rows = reader.next(rows_at_once)) {
             checkpoint();
-            for (std::size_t row = 0; row < rows->size(); ++row) {
-                const std::string_view key = cell_at((*rows)[row], key_column_);
+            for (const TableRow& row : rows) {
+                const std::string_view key = trimmed_cell(row[key_column_]);
                 if (key.empty() || key == last) continue;
                 last = key;
                 runs.push_back(std::hash<std::string>()(last));
@@ -265,7 +333,7 @@ private:
         return std::adjacent_find(runs.begin(), runs.end()) == runs.end();
     }
 
-    Fit& fit_for(std::string_view key, std::span<const std::string_view> cells) {
+    Fit& fit_for(std::string_view key, const TableRow& row) {
         if (!fits_.empty() && fits_.back().key == key) return fits_.back();
         if (!is_streamed_) {
             const auto [known, is_new] = positions_.try_emplace(std::string(key), fits_.size());
@@ -273,7 +341,9 @@ private:
         }
         Fit& fit = fits_.emplace_back(Fit{std::string(key)});
         for (const int column : guess_columns_) {
-            const CellNumber guess = read_cell_number(cell_at(cells, column), reader_.style(0));
+            const CellNumber guess = column == no_column
+                                         ? CellNumber{NAN}
+                                         : read_cell_number(row[column], parser_.reader.style(column));
             fit.guesses.push_back(guess.fault == CellNumber::Fault::none ? guess.value : NAN);
         }
         return fit;
@@ -281,17 +351,19 @@ private:
 
     void read_rows() {
         checkpoint();
-        const TableRows& rows = reader_.next(rows_at_once);
-        at_end_ = rows.size() == 0;
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-            const std::string_view key = cell_at(rows[row], key_column_);
-            const bool is_whole = parser_.parse(key.empty() ? std::span<const std::string_view>() : rows[row],
-                                                rows.numbers[row]);
-            if (key.empty()) continue;
-            Fit& fit = fit_for(key, rows[row]);
-            if (fit.error.empty()) fit.error = parser_.error;
-            if (!is_whole) continue;
-            fit.cells.insert(fit.cells.end(), parser_.values().begin(), parser_.values().end());
+        const std::span<const TableRow> rows = parser_.reader.next(rows_at_once);
+        at_end_ = rows.empty();
+        for (const TableRow& row : rows) {
+            const std::string_view key = trimmed_cell(row[key_column_]);
+            if (key.empty()) {
+                parser_.leave_out(row);
+                continue;
+            }
+            Fit& fit = fit_for(key, row);
+            std::string error = parser_.parse(row, fit.clocks, [&] {
+                fit.cells.insert(fit.cells.end(), parser_.values().begin(), parser_.values().end());
+            });
+            if (fit.error.empty() && !error.empty()) fit.error = std::move(error);
             if (fit.cells.size() > limits::data_rows * parser_.values().size()) refuse_length(source_);
         }
         rows_held_ += rows.size();
@@ -311,7 +383,6 @@ private:
     }
 
     TableSource source_;
-    TableReader reader_;
     RowParser parser_;
     int key_column_;
     bool is_streamed_;

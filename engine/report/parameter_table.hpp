@@ -20,6 +20,8 @@ public:
 
     /// How the columns were understood.
     std::vector<std::string> notes() const;
+    /// Of the rows that were no data, so far.
+    std::vector<std::string> left_out() const { return reader_.left_out(); }
     const std::vector<std::string>& titles() const { return reader_.titles(); }
     /// The parameters that have a column.
     const std::vector<int>& varied() const { return varied_; }
@@ -32,8 +34,8 @@ public:
     std::size_t read_next(std::size_t most, int threads);
 
     /// As a spreadsheet counts them.
-    std::uint64_t row_number(std::size_t row) const { return rows_->numbers[row]; }
-    std::string_view cell(std::size_t row, std::size_t column) const;
+    std::uint64_t row_number(std::size_t row) const { return rows_[row].number; }
+    std::string_view cell(std::size_t row, std::size_t column) const { return rows_[row][column]; }
     /// A cell of a used column, as it was understood.
     double number(std::size_t row, std::size_t column) const;
     /// Those of `varied`, row after row. NaN where a cell cannot be read.
@@ -49,7 +51,6 @@ private:
     /// A column that is read as numbers.
     struct Input {
         int column = 0;
-        NumberStyle style;
         int unknown = -1;  // Of a guess; -1 for a parameter.
     };
 
@@ -64,7 +65,7 @@ private:
     std::vector<double> own_guess_;
 
     // Of the rows last read.
-    const TableRows* rows_ = nullptr;
+    std::span<const TableRow> rows_;
     std::vector<double> values_;
     std::vector<double> guesses_;
     std::vector<std::string> errors_;

@@ -191,6 +191,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         tell_progress(task, *report);
     }
     output.commit();
+    task.notes(table.left_out());
     report->end(task, finished);
     task.note(totals.text() + (finished ? "" : ". It was stopped before the end of the table"));
     return report;

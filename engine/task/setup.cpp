@@ -66,6 +66,8 @@ Fields rows_of(Setup& setup) {
                  {"free", &setup.free, "NAME", "Turn a parameter into an unknown"}});
     rows.push_back(in_app("Find complex roots too", "",
                           {"complex", &setup.complex, "", "Look for complex roots of a real system"}));
+    rows.push_back({"decimal", &setup.files.decimal, "MARK",
+                    "point or comma, for a table whose numbers could be read both ways"});
     rows.push_back({"folder", &setup.files.folder, "FOLDER",
                     "Where the files of 'data' lines are; by default beside the text", Field::Role::flag});
     return rows;

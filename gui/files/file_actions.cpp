@@ -110,7 +110,8 @@ void FileActions::startNew() {
 bool FileActions::open(const QString& path) {
     const QString absolute = QFileInfo(path).absoluteFilePath();
     try {
-        if (QStringList{"csv", "tsv", "tab", "dat"}.contains(suffixOf(absolute))) return openTable(absolute);
+        if (QStringList{"csv", "tsv", "tab", "dat", "xlsx", "gz"}.contains(suffixOf(absolute)))
+            return openTable(absolute);
         // Read before the question, so that a bad file costs nothing, and again after it if it was saved
         // over.
         Project project = loadForEditing(absolute);

@@ -62,7 +62,7 @@ QString askWhatToOpen(QWidget* parent) {
     return remembered(
         QFileDialog::getOpenFileName(parent, QObject::tr("Open"), lastFolder().path(),
                                      QObject::tr("Projects and equations (*.rsproj *.eqs);;Data to fit "
-                                                 "(*.csv *.tsv *.tab *.dat);;All files (*)")));
+                                                 "(*.csv *.tsv *.tab *.dat *.xlsx *.gz);;All files (*)")));
 }
 
 void reportFailure(QWidget* parent, const QString& summary, const QString& detail) {

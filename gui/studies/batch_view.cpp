@@ -177,7 +177,7 @@ BatchView::BatchView(Workspace& workspace)
 
 void BatchView::browse() {
     auto* dialog = new QFileDialog(this, tr("Open a Table"), path_->text(),
-                                   tr("Tables (*.csv *.tsv *.txt);;All files (*)"));
+                                   tr("Tables (*.csv *.tsv *.txt *.dat *.xlsx *.gz);;All files (*)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, &BatchView::chooseTable);

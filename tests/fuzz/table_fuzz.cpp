@@ -15,20 +15,20 @@ void require(bool holds) {
 }
 
 /// Every row's number and cells. The numbers must ascend, and no cell may read as infinite.
-std::string contents(const std::string& bytes, std::size_t rows_at_a_time) {
-    TableReader reader([rest = bytes]() mutable { return std::exchange(rest, {}); }, "fuzz",
-                       {"a", "b", "K", "k", "θ", "u[1]"});
-    for (const int column : reader.columns()) require(column < std::ssize(reader.titles()));
+std::string contents(const std::string& bytes, const TableQuery& query, std::size_t rows_at_a_time) {
+    TableReader reader([rest = bytes]() mutable { return std::exchange(rest, {}); }, "fuzz", query);
+    for (std::size_t wanted = 0; wanted < query.columns.size(); ++wanted) {
+        for (const int column : reader.columns(wanted)) require(column < std::ssize(reader.titles()));
+    }
     std::string all;
     std::uint64_t last = 0;
-    for (const TableRows* rows = &reader.next(rows_at_a_time); rows->size() > 0;
-         rows = &reader.next(rows_at_a_time)) {
-        for (std::size_t row = 0; row < rows->size(); ++row) {
-            require(rows->numbers[row] > std::exchange(last, rows->numbers[row]));
-            all += std::to_string(last);
-            for (const std::string_view cell : (*rows)[row]) {
-                require(std::isfinite(read_cell_number(cell, reader.style(0)).value));
-                all.append("|").append(cell);
+    for (auto rows = reader.next(rows_at_a_time); !rows.empty(); rows = reader.next(rows_at_a_time)) {
+        for (const TableRow& row : rows) {
+            require(row.number > std::exchange(last, row.number));
+            all += std::to_string(last) + reader.shape_error(row);
+            for (std::size_t column = 0; column < reader.titles().size(); ++column) {
+                require(std::isfinite(read_cell_number(row[column], reader.style(column)).value));
+                all.append("|").append(row[column]);
             }
         }
     }
@@ -39,10 +39,16 @@ std::string contents(const std::string& bytes, std::size_t rows_at_a_time) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     const std::string bytes(reinterpret_cast<const char*>(data), size);
-    try {
-        require(contents(bytes, 1) == contents(bytes, 1000));
-    } catch (const InputError&) {
-        // A refusal is a right answer.
+    const TableQuery queries[] = {{{{"a"}, {"b"}, {"K"}, {"k"}, {"θ"}, {"u[1]"}}, TableQuery::Use::batch},
+                                  {{{"t", 0, true}, {"y", 0, true}, {"id", 0, false, true}}},
+                                  {{{"t", 2}, {"y", 0, true}}},
+                                  {}};
+    for (const TableQuery& query : queries) {
+        try {
+            require(contents(bytes, query, 1) == contents(bytes, query, 1000));
+        } catch (const InputError&) {
+            // A refusal is a right answer.
+        }
     }
     return 0;
 }

@@ -64,7 +64,7 @@ private slots:
         for (const char* text : {"data t = \"Time (s)\", y, dy from 'a#b;c.csv' by run\nparam q = 2\nfit "
                                  "log(y) = a*t^2 + q sigma dy robust 2",
                                  "data u; data n, t; fit n = exp(a*t) poisson; fit u = a + b; a < b",
-                                 "maximize x*y; x + y = 1"}) {
+                                 "data t = 2, y = 3 from 'f' by 1; fit y = a*t", "maximize x*y; x + y = 1"}) {
             const System system = read_system(text);
             const System again = read_system(print_system(system));
             QVERIFY2(system.objective->sources == again.objective->sources &&
@@ -92,8 +92,8 @@ private slots:
                     "no column 'y'. Its columns are \"x\", \"Volts\"");
         VERIFY_SAYS(refusal_of(slope, table("Run 7\nTime;Volts\n1,5;2\n")),
                     "Its columns are \"Time\", \"Volts\"");
-        VERIFY_SAYS(refusal_of(slope, table("x,y\n1,2\n2,n/a\n")),
-                    "row 3, column 2 (y): \"n/a\" is not a number");
+        VERIFY_SAYS(refusal_of(slope, table("x,y\n1,2\n2,low\n")),
+                    "row 3, column 2 (y): \"low\" is not a number");
         VERIFY_SAYS(refusal_of(slope, table("x,y\n1,\n")), "no row");
         std::string rows = "x,y\n";
         for (int row = 0; row <= 10'000'000; ++row) rows += "1,2\n";
@@ -107,7 +107,7 @@ private slots:
         QVERIFY(read.rows == 2 && read.columns[0][0] == 1.5 &&
                 read.columns[1].decimal(1).starts_with("0.10000000000000000001"));
         VERIFY_SAYS(QString::fromStdString(problem.data()->notes.back()),
-                    "2 rows with an empty cell are left out, the first being row 3");
+                    "2 rows with a missing value are left out, the first being row 3");
     }
 
     void streams_fits_in_chunks() {

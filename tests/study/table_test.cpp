@@ -15,21 +15,26 @@ ByteSource in_pieces(const QByteArray& bytes, qsizetype piece) {
     };
 }
 
-/// The columns a and b as "row: a b; ...", with a fault's number in brackets for a cell that has one.
+TableQuery batch_of(const std::vector<std::string>& names) {
+    TableQuery query{.use = TableQuery::Use::batch};
+    for (const std::string& name : names) query.columns.push_back({name});
+    return query;
+}
+
+/// The columns a and b as "row: a b; ...", with a word for a cell that has a fault.
 QString read(const QByteArray& bytes) {
-    TableReader reader(in_pieces(bytes, 3), "t.csv", {"a", "b"});
+    TableReader reader(in_pieces(bytes, 3), "t.csv", batch_of({"a", "b"}));
     QStringList lines;
-    for (const TableRows* rows = &reader.next(2); rows->size() > 0; rows = &reader.next(2)) {
-        for (std::size_t row = 0; row < rows->size(); ++row) {
-            QString line = QString("%1:").arg(rows->numbers[row]);
+    for (auto rows = reader.next(2); !rows.empty(); rows = reader.next(2)) {
+        for (const TableRow& row : rows) {
+            QString line = QString("%1:").arg(row.number);
             for (std::size_t name = 0; name < 2; ++name) {
-                const int column = reader.columns()[name];
-                if (column == TableReader::no_column) continue;
-                const CellNumber number = read_cell_number(
-                    column < std::ssize((*rows)[row]) ? (*rows)[row][column] : "", reader.style(name));
-                const QStringList faults{QString::number(number.value, 'g', 12), "empty", "malformed",
-                                         "ambiguous", "huge"};
-                line += ' ' + faults[static_cast<int>(number.fault)];
+                for (const int column : reader.columns(name)) {
+                    const CellNumber number = read_cell_number(row[column], reader.style(column));
+                    const QStringList faults{QString::number(number.value, 'g', 12), "empty", "malformed",
+                                             "ambiguous", "huge"};
+                    line += ' ' + faults[static_cast<int>(number.fault)];
+                }
             }
             lines << line;
         }
@@ -68,7 +73,7 @@ private slots:
         row("order, case and units", "id, B ,A (m/s),\n7,-2,1.5,\n8,0.25,3,\n");
         row("exact name first", "A,a,b\n9,1.5,-2\n9,3,0.25\n");
         row("spellings", "a,b\n+1.50E+00,−2\n'3,25%\n");
-        row("accounts", "a,b\n(1.5),2-\n(-3),-\n", "2: -1.5 -2; 3: malformed malformed");
+        row("accounts", "a,b\n(1.5),2-\n(-3),-\n", "2: -1.5 -2; 3: malformed empty");
         row("titles and empty rows", "sep=;\nRuns of a, b;;\na;speed\n\na;b\n1,5;-2\n;\n\n3;0,25\n;;\n",
             "6: 1.5 -2; 9: 3 0.25");
         row("one column", "a\n1,5\n2,25\n", "2: 1.5; 3: 2.25");
@@ -76,8 +81,8 @@ private slots:
         row("German thousands", "a;b\n1.234,5;1,500\n2.000;0,5\n", "2: 1234.5 1.5; 3: 2000 0.5");
         row("ambiguous comma", "a,b\n\"1,500\",2\n", "2: ambiguous 2");
         row("ambiguous point", "a;b\n1.500;2,5\n", "2: ambiguous 2.5");
-        row("bad cells", "a,b\nabc,\nnan,1e999\n1.2.3,inf\n",
-            "2: malformed empty; 3: malformed huge; 4: malformed malformed");
+        row("bad cells", "a,b\n1x,\nnan,1e999\n1.2.3,inf\n",
+            "2: malformed empty; 3: empty huge; 4: malformed malformed");
     }
 
     void tablesAreReadAsSaved() {
@@ -86,8 +91,9 @@ private slots:
     }
 
     void aColumnNeedsNoTitle() {
-        QCOMPARE(TableReader(in_pieces("a,b,,,\n1,2,note,,\n", 99), "t", {"a"}).titles().size(), 3UL);
-        QCOMPARE(TableReader(in_pieces("a,b\n1,2,5\n", 99), "t", {"a"}).titles().size(), 2UL);
+        QCOMPARE(TableReader(in_pieces("a,b,,,\n1,2,note,,\n", 99), "t", batch_of({"a"})).titles().size(),
+                 3UL);
+        QCOMPARE(TableReader(in_pieces("a,b\n1,2,5\n", 99), "t", batch_of({"a"})).titles().size(), 2UL);
     }
 
     void whatIsNoTableIsRefused() {
@@ -99,11 +105,12 @@ private slots:
         VERIFY_CONTAINS(message("a,b,a\n1,2,3\n"), "columns 1 and 3 are both named a");
         VERIFY_CONTAINS(message("PK\3\4"), "Save it as CSV");
         VERIFY_CONTAINS(testing::message_of<InputError>([] {
-                            TableReader(in_pieces("T1\n1\n", 9), "t", {"t1", "T1x", "t 1"});
+                            TableReader(in_pieces("T1\n1\n", 9), "t", batch_of({"t1", "T1x", "t 1"}));
                         }),
                         "could be");
-        VERIFY_CONTAINS(testing::message_of<InputError>(
-                            [] { TableReader([] { return std::string(1 << 20, 'a'); }, "t", {"a"}); }),
+        VERIFY_CONTAINS(testing::message_of<InputError>([] {
+                            TableReader([] { return std::string(1 << 20, 'a'); }, "t", batch_of({"a"}));
+                        }),
                         "longer than");
     }
 
@@ -120,12 +127,12 @@ private slots:
         for (std::size_t row = 0; row < count; ++row)
             text += QString::number(row) + ",\"\u0A0Dé\r\n😀 \"\"x\"\"\"\r\n";
         TableReader reader(in_pieces(wide ? utf16(text, QStringConverter::Utf16LE) : text.toUtf8(), 4099),
-                           "t", {"a"});
+                           "t", batch_of({"a"}));
         std::size_t seen = 0;
-        for (const TableRows* rows = &reader.next(777); rows->size() > 0; rows = &reader.next(777)) {
-            for (std::size_t row = 0; row < rows->size(); ++row, ++seen) {
-                QCOMPARE(rows->numbers[row], seen + 2);
-                QVERIFY((*rows)[row][0] == std::to_string(seen) && (*rows)[row][1] == "\u0A0Dé\n😀 \"x\"");
+        for (auto rows = reader.next(777); !rows.empty(); rows = reader.next(777)) {
+            for (const TableRow& row : rows) {
+                QVERIFY(row[0] == std::to_string(seen) && row[1] == "\u0A0Dé\n😀 \"x\"");
+                QCOMPARE(row.number, ++seen + 1);
             }
         }
         QCOMPARE(seen, count);

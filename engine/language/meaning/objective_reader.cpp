@@ -103,8 +103,14 @@ void ObjectiveReader::take_out_columns(const Program& program) {
         if (statement.kind != Kind::data) continue;
         if (!statement.by.empty() && objective_.grouped() != nullptr)
             fail(statement.span, "only one 'data' line may have 'by'. The others' columns serve every fit");
-        DataSource source{{},           statement.titles, statement.path,
-                          statement.by, no_node,          source_.line_of(statement.span)};
+        DataSource source{{},
+                          statement.titles,
+                          statement.path,
+                          statement.by,
+                          no_node,
+                          source_.line_of(statement.span),
+                          statement.numbers,
+                          statement.by_number};
         for (const Target& target : statement.clauses.front().targets) {
             const Element& column = *declarer_.names().find(std::string(target.name.text));
             places_[system_.graph[column.value.re].immediate] = {static_cast<int>(objective_.sources.size()),

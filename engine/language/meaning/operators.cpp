@@ -179,6 +179,15 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     if (op == Op::pow && node.arguments[0]->kind == Kind::constant && node.arguments[0]->text == "e") {
         return *arithmetic_.apply(Op::exp, arguments[1]);
     }
+    if (op == Op::pow && node.arguments[0]->ungrouped().text == "e" &&
+        (arguments[1].is_complex() || !graph_.is_constant(arguments[1].re))) {
+        const Element* const base = names_.find("e");
+        if (base != nullptr && base->statement != nullptr && base->statement->kind == Statement::Kind::data) {
+            fail(node.span,
+                 "'e' is a column of the data, so this is no exponential. Write exp(...), or give the column "
+                 "another name, as in: data dy = \"e\"");
+        }
+    }
     if (op == Op::sqrt && !arguments[0].is_complex() && graph_.exact_value(arguments[0].re) == -1.0)
         return {graph_.number(0), graph_.number(1)};
     const std::optional<Value> result = attempt(arguments[0]);

@@ -1,5 +1,7 @@
 #include "language/syntax/objective_lines.hpp"
 
+#include <charconv>
+
 #include "language/syntax/brackets.hpp"
 
 namespace rootsweep::language {
@@ -22,22 +24,42 @@ std::string take_ending(Tokens& tokens, std::string_view word, bool may_be_a_nam
     return std::string(is_quoted(last) ? unquoted(last) : last.text);
 }
 
+int column_number(const Token& token) {
+    int number = 0;
+    const char* const end = token.text.data() + token.text.size();
+    if (std::from_chars(token.text.data(), end, number).ptr != end || number < 1)
+        fail(token.span, "columns are numbered 1, 2, 3 and so on. A title that is a number needs quotes");
+    return number;
+}
+
+void take_by(Tokens& tokens, Statement& statement) {
+    if (tokens.size() >= 3 && tokens[tokens.size() - 2].is_word("by") && tokens.back().is_number()) {
+        statement.by_number = column_number(tokens.back());
+        statement.by = "column " + std::to_string(statement.by_number);
+        tokens = tokens.first(tokens.size() - 2);
+    } else {
+        statement.by = take_ending(tokens, "by", true);
+    }
+}
+
 void read_data(Tokens tokens, Statement& statement) {
     if (!statement.loops.empty()) fail(statement.span, "a 'data' line cannot stand in a loop");
     Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
-    statement.by = take_ending(tokens, "by", true);
+    take_by(tokens, statement);
     statement.path = take_ending(tokens, "from", false);
-    if (statement.by.empty()) statement.by = take_ending(tokens, "by", true);
+    if (statement.by.empty()) take_by(tokens, statement);
     for (const Tokens part : split_list(tokens)) {
-        const bool is_renamed =
-            part.size() == 3 && part[1].is("=") && (is_quoted(part[2]) || part[2].is_name());
+        const bool is_renamed = part.size() == 3 && part[1].is("=") &&
+                                (is_quoted(part[2]) || part[2].is_name() || part[2].is_number());
         if (!part[0].is_name() || part[0].qualified || !(part.size() == 1 || is_renamed)) {
             fail(
                 span_of(part), "{}",
                 R"x(a 'data' line lists names and then a file in quotes, as in: data t = "Time (s)", y from "run.csv")x");
         }
         clause.targets.push_back({.name = part[0], .span = part[0].span});
-        statement.titles.emplace_back(is_quoted(part.back()) ? unquoted(part.back()) : part.back().text);
+        statement.numbers.push_back(part.back().is_number() ? column_number(part.back()) : 0);
+        const Token& title = part.back().is_number() ? part[0] : part.back();
+        statement.titles.emplace_back(is_quoted(title) ? unquoted(title) : title.text);
     }
 }
 

@@ -59,9 +59,11 @@ struct Statement {
     std::vector<Clause> clauses;
     Span span;
 
-    std::vector<std::string> titles;  ///< These three are of a `data` line.
+    std::vector<std::string> titles;  ///< These five are of a `data` line, as in DataSource.
+    std::vector<int> numbers;
     std::string path;
     std::string by;
+    int by_number = 0;
     bool is_poisson = false;  ///< Of a `fit` line.
 
     bool declares() const { return kind <= Kind::let || kind == Kind::data; }

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "formats/decode.hpp"
+#include "formats/table_file.hpp"
 #include "gui/models/document.hpp"
 #include "language/syntax/builtins.hpp"
 #include "report/data_reader.hpp"
@@ -45,6 +45,12 @@ std::string withHeader(std::string text) {
     return text;
 }
 
+std::string textOf(const std::string& name, std::string_view bytes) {
+    std::optional<std::string> text = table_text(std::string(bytes), name);
+    if (!text) throw InputError(name + " is too long for a project. Name it in a 'data' line of a .eqs file");
+    return std::move(*text);
+}
+
 std::string inQuotes(const std::string& text) {
     return text.find('"') == std::string::npos ? '"' + text + '"' : "“" + text + "”";
 }
@@ -53,7 +59,7 @@ std::string inQuotes(const std::string& text) {
 
 ImportedTable::ImportedTable(std::string name, std::string_view bytes)
     : name_(std::move(name)),
-      text_(std::make_shared<const std::string>(withHeader(decode_text(bytes)))),
+      text_(std::make_shared<const std::string>(withHeader(textOf(name_, bytes)))),
       titles_(numeric_titles(text_)) {
     std::erase_if(titles_, [](const std::string& title) { return title.find('\n') != std::string::npos; });
     if (titles_.empty()) throw InputError(name_ + " has no column of numbers");
