@@ -97,15 +97,16 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
     const std::string_view one = is_maximum ? "maximum" : "minimum";
     constexpr const char* endings[] = {"", "Stopped at the time limit. ", "Interrupted. ",
                                        "Stopped at the table's cap. "};
+    const bool is_open = std::ranges::all_of(problem.system().unknowns, &Unknown::is_open);
     std::string text = endings[static_cast<int>(summary.ending)];
     if (summary.minima.empty()) {
         text += fmt::format("No {} was found, which is no proof.{}", one, why_none(summary, problem));
     } else if (text += about_the_best(summary, problem); is_proved_global(summary, objective)) {
-        return text + "The model is linear in its unknowns, so this is proved to be the best fit in the box.";
+        return text + "The model is linear in its unknowns, so this is proved to be the best fit" +
+               (is_open ? "." : " in the box.");
     } else {
-        text += fmt::format(
-            "The first is the best that was found, which is no proof that the box holds no better {}.",
-            objective.is_fit() ? "fit" : one);
+        text += fmt::format("The first is the best that was found, which is no proof that {} no better {}.",
+                            is_open ? "there is" : "the box holds", objective.is_fit() ? "fit" : one);
         if (is_still_finding) {
             text += " Others were still turning up, so the list is not whole: ask for more with --starts.";
         } else if (summary.uniform_starts > 3) {
@@ -127,8 +128,11 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
     if (collapsed > 0)
         text += fmt::format(" Not listed: {} where part of the model vanishes.",
                             counted(collapsed, "worse, flat place"));
-    if (const std::string ranges = assumed_ranges(problem); !ranges.empty())
-        text += fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
+    if (has_assumed_range(problem.system()) && !objective.is_fit() &&
+        may_repeat(objective.summands.front()[Sum::value].tape))
+        text +=
+            fmt::format(" The {} may go on for ever. Those near zero are listed: give a range for others.",
+                        is_maximum ? "maxima" : "minima");
     return text;
 }
 

@@ -11,7 +11,7 @@ namespace {
 Probe vertex_at(const Summation& sums, std::vector<double> x) {
     for (std::size_t i = 0; i < x.size(); ++i) {
         const Unknown& unknown = sums.problem().system().unknowns[i];
-        if (!unknown.periodic) x[i] = std::clamp(x[i], unknown.range.low.value, unknown.range.high.value);
+        if (unknown.is_bounded()) x[i] = std::clamp(x[i], unknown.range.low.value, unknown.range.high.value);
     }
     const Objective& objective = sums.objective();
     bool is_allowed = sums.in_doubles({&objective.allowed, 1}, Sum::value, x).front() > 0;

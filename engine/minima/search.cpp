@@ -1,5 +1,6 @@
-// The stages of a search for minima: the guess, rounds of the sampler until new minima stop turning up, a few
-// long descents, and then variations of the best. Long data are searched on a sample of their rows.
+// The stages of a search for minima: the guess, rounds of the sampler until new minima stop turning up,
+// starts at all scales for the unknowns that have no range, a few long descents, and then variations of the
+// best. Long data are searched on a sample of their rows.
 
 #include "minima/search.hpp"
 
@@ -9,11 +10,15 @@
 #include <bit>
 #include <climits>
 #include <cmath>
+#include <numeric>
 
+#include "base/parallel.hpp"
 #include "codegen/objective_text.hpp"
 #include "minima/conclusion.hpp"
 #include "minima/judge.hpp"
+#include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
+#include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
 
 namespace rootsweep {
@@ -47,13 +52,14 @@ public:
         if (thin.data() != problem().data())
             return run_stages({[this] { prepare(); }, [&] { follow_from(thin); }});
         if (options_.starts) {
-            return run_stages({[this] { sample(*options_.starts); },
+            return run_stages({[this] { sample(*options_.starts); }, [this] { look_at_all_scales(); },
                                [this] {
                                    if (table_.size() == 0) descend_for_long();
                                }});
         }
         run_stages({[this] { prepare(); }, [this] { try_guesses(); }, [this] { sample_until_few_are_new(); },
-                    [this] { descend_for_long(); }, [this] { vary_the_best(); }});
+                    [this] { look_at_all_scales(); }, [this] { descend_for_long(); },
+                    [this] { vary_the_best(); }});
     }
     void try_alone(const Points& start) {
         run_stages({[&] {
@@ -125,14 +131,59 @@ private:
         is_still_finding_ = 2 * starts_at_last_find_ > tally.starts;
     }
 
-    /// Runs these starts for long, and has the table judge where each one ends, converged or not.
-    std::vector<Label> aim(const Points& points) {
+    Ends descend(const Points& points, int most_iterations) {
         Job job = descent_job(problem(), iteration_);
         job.starts = Starts::listed(points);
-        job.iteration.max_iterations = std::max(iteration_.max_iterations, 1000);
-        const Ends ends = run_to_ends(engine_, problem(), job, {0, points.size() / unknown_count()}, stop());
+        job.iteration.max_iterations = most_iterations;
+        Ends ends = run_to_ends(engine_, problem(), job, {0, points.size() / unknown_count()}, stop());
         record_.aimed_starts += ends.fates.size();
-        return table_.absorb(ends.endpoints, stop());
+        return ends;
+    }
+
+    /// Runs these starts for long, and has the table judge where each one ends, converged or not.
+    std::vector<Label> aim(const Points& points) {
+        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000)).endpoints, stop());
+    }
+
+    /// Far away, a formula that repeats has endless copies of its minima, and a fit has aliases and plateaus.
+    /// So of those only what beats all that is known is kept, and of equals the nearest.
+    void look_at_all_scales() {
+        constexpr std::uint64_t most_starts = 8192;
+        constexpr double tie = 1e-7;
+        if (!has_assumed_range(problem().system())) return;
+        const Objective& objective = table_.sums().objective();
+        const Points starts = suggested_.draw(std::min(options_.starts.value_or(least_starts()), most_starts), random());
+        if (!objective.is_fit() && !may_repeat(objective.summands.front()[Sum::value].tape))
+            return void(sweep_from(starts, iteration_));
+
+        const Ends ends = descend(starts, iteration_.max_iterations);
+        const auto end = [&](std::size_t k) {
+            return std::span(ends.endpoints).subspan(k * unknown_count(), unknown_count());
+        };
+        std::vector<double> values(ends.fates.size());
+        const Summation alone(problem(), 1);
+        parallel_for(values.size(), threads(), [&](std::size_t k) {
+            values[k] = is_feasible(alone, end(k)) ? alone.value(end(k)) : HUGE_VAL;
+        });
+        const auto distance = [&](std::size_t k) {
+            return std::transform_reduce(box().begin(), box().end(), end(k).begin(), 0.0, std::plus(),
+                                         [](const Axis& axis, double x) {
+                                             return std::abs(x - axis.at(0.5)) / (axis.high - axis.low);
+                                         });
+        };
+        // The lowest may lie on an endless slope, and so lead to no minimum.
+        for (int turn = 0; turn < 8 && !values.empty() && goes_on(); ++turn) {
+            const double least = std::ranges::min(values);
+            const double level = least + tie * std::abs(least);
+            if (!(level < lowest())) return;
+            std::size_t nearest = std::ranges::min_element(values) - values.begin();
+            for (std::size_t k = 0; k < values.size(); ++k) {
+                if (values[k] > level) continue;
+                values[k] = HUGE_VAL;
+                if (distance(k) < distance(nearest)) nearest = k;
+            }
+            aim({end(nearest).begin(), end(nearest).end()});
+        }
     }
 
     /// A kernel keeps to itself the starts that crawl, or that end where an unknown has no effect. The best
@@ -195,6 +246,7 @@ private:
     MinimaProgress progress_;
     const MinimaEffort& effort_;
     bool on_gpu_;
+    SuggestedStarts suggested_{problem()};
     std::size_t regular_after_last_round_ = 0;
     bool is_still_finding_ = false;  // The last minimum turned up in the second half of the starts.
 };

@@ -179,7 +179,7 @@ private:
         };
         for (int i = 0; i < n_; ++i) {
             const Unknown& unknown = sums_.problem().system().unknowns[i];
-            if (unknown.periodic) continue;
+            if (!unknown.is_bounded()) continue;
             for (const Kind kind : {Kind::low, Kind::high}) {
                 const Real end = (*expand(sums_, {kind, i}, point_.x, arithmetic_))[0];
                 meet({kind, i},
@@ -235,7 +235,7 @@ std::optional<Stationary> placed(const Summation& sums, std::span<const double> 
     Stationary result{.fixed = std::vector<char>(x.size())};
     for (int i = 0; i < std::ssize(x); ++i) {
         const Unknown& unknown = sums.problem().system().unknowns[i];
-        if (unknown.periodic) continue;
+        if (!unknown.is_bounded()) continue;
         x[i] = std::clamp(x[i], unknown.range.low.value, unknown.range.high.value);
         if (x[i] == unknown.range.low.value) result.active_set.push_back({Kind::low, i});
         if (x[i] == unknown.range.high.value) result.active_set.push_back({Kind::high, i});

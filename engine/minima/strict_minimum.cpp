@@ -176,7 +176,7 @@ private:
         };
         const Objective& objective = sums_.objective();
         for (int i = 0; i < n_; ++i) {
-            if (!sums_.problem().system().unknowns[i].periodic &&
+            if (sums_.problem().system().unknowns[i].is_bounded() &&
                 !(holds({ActiveConstraint::Kind::low, i}) && holds({ActiveConstraint::Kind::high, i})))
                 return false;
         }

@@ -70,35 +70,44 @@ std::string assumed_ranges(const Problem& problem) {
     return text;
 }
 
-std::string declarations_to_include(const System& system, std::span<const std::vector<double>> points) {
+bool has_assumed_range(const System& system) {
+    return std::ranges::any_of(system.unknowns, &Unknown::range_is_assumed);
+}
+
+Problem near_zero(const Problem& problem) {
     std::vector<Range> ranges;
-    for (const Unknown& unknown : system.unknowns) {
-        Range range = unknown.range;
-        for (const std::vector<double>& point : points) {
-            if (unknown.range_is_assumed) widen(range, point[ranges.size()]);
-        }
-        ranges.push_back(range);
-    }
-    const auto is_widened = [&](std::size_t at) {
-        return ranges[at].width() > system.unknowns[at].range.width();
+    for (const Unknown& unknown : problem.system().unknowns)
+        ranges.push_back(unknown.range_is_assumed ? Range() : unknown.range);
+    return problem.with_ranges(ranges);
+}
+
+bool is_allowed(const Problem& problem, std::span<const double> x) {
+    const auto admits = [](const Unknown& unknown, double value) {
+        return unknown.range_is_assumed || unknown.periodic ||
+               (value >= unknown.range.low.value && value <= unknown.range.high.value);
     };
-    const auto family_of = [&](std::size_t at) {
-        return system.unknowns[at].name.substr(0, system.unknowns[at].name.find('['));
+    Evaluator conditions(problem.conditions());
+    return std::ranges::equal(problem.system().unknowns, x, admits) &&
+           std::ranges::all_of(conditions(x, problem.parameter_values()),
+                               [](double truth) { return truth == 1; });
+}
+
+bool is_wanted_beyond(const Problem& problem, std::span<const double> x) {
+    const auto holds = [](const Unknown& unknown, double value) {
+        return !unknown.range_is_assumed || is_well_inside(value, unknown.range);
     };
-    std::string lines;
-    for (std::size_t at = 0; at < ranges.size(); ++at) {
-        const Unknown& unknown = system.unknowns[at];
-        // x[1] cannot be declared without x[2].
-        bool is_needed = false;
-        for (std::size_t other = 0; other < ranges.size(); ++other)
-            is_needed = is_needed || (is_widened(other) && family_of(other) == family_of(at));
-        if (!is_needed || unknown.part == Part::imaginary) continue;
-        lines +=
-            fmt::format("{}{} {} in {}", lines.empty() ? "" : "; ",
-                        unknown.part == Part::real ? "complex" : "var", unknown.name, range_text(ranges[at]));
-        if (unknown.part == Part::real) lines += " x " + range_text(ranges[at + 1]);
+    return !std::ranges::equal(problem.system().unknowns, x, holds) && is_allowed(problem, x);
+}
+
+bool may_repeat(const Tape& tape) {
+    std::vector<bool> varies;
+    for (const Node& step : tape.steps) {
+        const auto is_varying = [&](NodeId argument) { return argument != no_node && varies[argument]; };
+        varies.push_back(step.op == Op::unknown || std::ranges::any_of(step.args, is_varying));
+        constexpr Op repeating[] = {Op::sin, Op::cos, Op::tan, Op::floor, Op::special};
+        if (varies.back() && std::ranges::count(repeating, step.op) > 0) return true;
     }
-    return lines;
+    return false;
 }
 
 }  // namespace rootsweep

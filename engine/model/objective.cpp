@@ -247,6 +247,7 @@ System as_least_squares(System equations) {
     for (const NodeId condition : equations.conditions)
         formulation.allowed = graph.apply(Op::multiply, formulation.allowed, condition);
     differentiate(objective, formulation, graph);
+    for (Unknown& unknown : equations.unknowns) unknown.is_open = unknown.range_is_assumed;
     equations.objective = std::make_shared<const Objective>(std::move(objective));
     return equations;
 }

@@ -1,5 +1,6 @@
 #include "model/problem.hpp"
 
+#include <algorithm>
 #include <mutex>
 
 #include "model/objective.hpp"
@@ -42,6 +43,23 @@ Problem Problem::with_parameters(std::vector<Number> values) const {
     Problem other = *this;
     other.set_parameters(std::move(values));
     return other;
+}
+
+Problem Problem::with_ranges(std::span<const Range> ranges) const {
+    if (std::ranges::equal(ranges, this->ranges())) return *this;
+    Shared shared = *shared_;
+    shared.derived = std::make_shared<Derived>();
+    for (std::size_t i = 0; i < ranges.size(); ++i) shared.system.unknowns[i].range = ranges[i];
+    Problem other = *this;
+    other.shared_ = std::make_shared<const Shared>(std::move(shared));
+    return other;
+}
+
+std::vector<Range> Problem::ranges() const {
+    std::vector<Range> ranges;
+    ranges.reserve(system().unknowns.size());
+    for (const Unknown& unknown : system().unknowns) ranges.push_back(unknown.range);
+    return ranges;
 }
 
 Problem Problem::with_data(std::shared_ptr<const Data> data) const {

@@ -20,6 +20,10 @@ public:
     /// again.
     Problem with_parameters(std::vector<Number> values) const;
 
+    /// The same in another box, with one range for each unknown. Nothing is differentiated again.
+    Problem with_ranges(std::span<const Range> ranges) const;
+    std::vector<Range> ranges() const;
+
     /// The same fit to other data. Nothing is compiled again.
     Problem with_data(std::shared_ptr<const Data> data) const;
     /// The fit whose minima are those of the equations' sum of squares. It is differentiated once, when it is

@@ -34,9 +34,11 @@ struct Unknown {
     bool declared = true;
     Part part = Part::whole;
     int line = 0;                    ///< Where it is declared or first used, from 1.
-    bool range_is_assumed = false;   ///< The text gives none.
+    bool range_is_assumed = false;   ///< The text gives none, so it may take any value: assumed_ranges.hpp.
+    bool is_open = false;            ///< The range only says where descents start, and does not stop them.
     bool declared_periodic = false;  ///< The text says so, rightly or not.
 
+    bool is_bounded() const { return !periodic && !is_open; }
     bool operator==(const Unknown&) const = default;
 };
 
@@ -47,6 +49,15 @@ struct Parameter {
     int line = 0;
 
     bool operator==(const Parameter&) const = default;
+};
+
+/// A parameter's value, or an end of an unknown's range, that the text gives as a formula of parameters.
+struct Dependent {
+    enum class Kind { value, low, high };
+
+    Kind kind = Kind::value;
+    std::string name;  ///< Of the parameter, or of the unknown's part.
+    NodeId formula = no_node;
 };
 
 /// One real equation, `residual = 0`. A complex one is two: its real part, then its imaginary part.
@@ -99,6 +110,7 @@ struct System {
     Graph graph;
     std::vector<Unknown> unknowns;
     std::vector<Parameter> parameters;
+    std::vector<Dependent> dependents;  ///< In the order of the text. dependents.hpp has them follow.
     std::vector<Equation> equations;
     std::vector<NodeId> conditions;  ///< Truth values that must be 1 at a root.
     std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.

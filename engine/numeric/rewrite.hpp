@@ -6,7 +6,10 @@ namespace rootsweep {
 
 /// The equations alone, from which to make another problem.
 inline System bare_copy(const System& system) {
-    return {system.graph, system.unknowns, system.parameters, system.equations};
+    return {.graph = system.graph,
+            .unknowns = system.unknowns,
+            .parameters = system.parameters,
+            .equations = system.equations};
 }
 
 /// The nodes of the equations, after any `others`.

@@ -95,7 +95,7 @@ Json summary_json(const System* system, const Summary& summary, double total_sec
     if (system != nullptr && !system->conserved.empty())
         json["conserved"] = array_of(system->conserved, &ConservedQuantity::text);
     if (const std::optional<Proof>& proof = summary.proof) {
-        json["proof"] = {{"complete", proof->complete},
+        json["proof"] = {{"complete", proof->covers_all()},
                          {"cleared_share", proof->cleared_share},
                          {"undecided", array_of(proof->undecided, box_json)},
                          {"obstacle", proof->obstacle},

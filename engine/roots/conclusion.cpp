@@ -18,8 +18,8 @@ namespace {
 
 std::string where_outside(const Problem& problem, const Iteration& iteration) {
     const Stop stop = Stop().within(0.4);
-    const std::vector<std::vector<double>> points =
-        converged_points(problem, search_box(problem), iteration, stop);
+    const Points starts = Random(0).points_in(search_box(problem), 64);
+    const std::vector<std::vector<double>> points = converged_points(problem, starts, iteration, stop);
     std::map<std::string, std::pair<int, std::span<const double>>> places;
     for (const std::vector<double>& point : points) {
         Points rounded;
@@ -67,14 +67,22 @@ std::string instead_of_a_root(const Tally& tally, const RootTable& table, const 
     return fmt::format(" {} starts {}.", many, what_happened(outcome, table, iteration));
 }
 
-std::string how_sure(const Summary& summary) {
-    if (summary.complete() && summary.proof->by_count && !summary.roots.empty())
-        return "Proved complete: the box holds no other root. A system of these degrees can have no more "
-               "(B\u00e9zout).";
-    if (summary.complete()) {
-        return summary.roots.empty() ? "Proved: the box holds no root."
-                                     : "Proved complete: the box holds no other root.";
-    }
+std::string what_is_proved(const Summary& summary, const Problem& problem) {
+    const std::string_view other = summary.roots.empty() ? "" : "other ";
+    if (!summary.complete())
+        return fmt::format("Proved for {}: there is no {}root. Further out nothing is proved.",
+                           assumed_ranges(problem), other);
+    const bool is_open = std::ranges::all_of(problem.system().unknowns, &Unknown::range_is_assumed);
+    return fmt::format("{}: {} no {}root{}.{}", summary.roots.empty() ? "Proved" : "Proved complete",
+                       has_assumed_range(problem.system()) ? "there is" : "the box holds", other,
+                       has_assumed_range(problem.system()) && !is_open ? " in the given ranges" : "",
+                       summary.proof->by_count && !summary.roots.empty()
+                           ? " A system of these degrees can have no more (B\u00e9zout)."
+                           : "");
+}
+
+std::string how_sure(const Summary& summary, const Problem& problem) {
+    if (summary.proof && summary.proof->complete) return what_is_proved(summary, problem);
     std::string text = summary.roots.empty() && !summary.non_isolated()
                            ? "No root was found, which is no proof"
                            : "Not proved complete";
@@ -106,22 +114,15 @@ std::string how_sure(const Summary& summary) {
     return text;
 }
 
-/// Names the ranges that the text does not give, and the roots that are seen beyond them.
-std::string what_was_assumed(const Summary& summary, const Problem& problem, const Iteration& iteration) {
-    constexpr double seconds_to_look = 0.5;
-    const std::string ranges = assumed_ranges(problem);
-    if (ranges.empty()) return "";
-    std::string text = fmt::format(" This rests on {}, which was assumed: the text gives no range.", ranges);
-    if (summary.non_isolated() || summary.ending != Ending::finished) return text;
-    const std::vector<std::vector<double>> roots =
-        roots_beyond_assumed_ranges(problem, iteration, Stop().within(seconds_to_look));
-    if (roots.empty()) return text;
-    text +=
-        roots.size() == 1 ? " Beyond that there is a root at " : " Beyond that there are roots, such as at ";
-    for (const std::vector<double>& root : roots)
-        text += (&root == roots.data() ? "" : " and at ") + point_text(problem.system(), root);
-    return text + fmt::format(". To include {}, write: {}", roots.size() == 1 ? "it" : "them",
-                              declarations_to_include(problem.system(), roots));
+std::string what_was_assumed(const Summary& summary, const Problem& problem) {
+    if (!summary.far_root.empty()) {
+        return fmt::format(
+            " The roots go on, as at {}, so those near zero are listed: {}. Give a range for others.",
+            point_text(problem.system(), summary.far_root), assumed_ranges(problem));
+    }
+    if (!has_assumed_range(problem.system()) || (summary.proof && summary.proof->complete)) return "";
+    return fmt::format(" The text gives no range, so the search was of {}, with fewer starts further out.",
+                       assumed_ranges(problem));
 }
 
 }  // namespace
@@ -151,12 +152,13 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
                 ? "the one least-squares minimum found"
                 : fmt::format("the best of {} least-squares minima", with_commas(summary.minima.size())));
     }
-    text += how_sure(summary);
-    if (summary.roots.empty() && !summary.non_isolated() && !is_fit && summary.tally.starts > 0 &&
+    text += how_sure(summary, problem);
+    if (summary.roots.empty() && !summary.non_isolated() && !is_fit &&
+        !(summary.complete() && has_assumed_range(problem.system())) && summary.tally.starts > 0 &&
         summary.ending != Ending::interrupted) {
         text += instead_of_a_root(summary.tally, table, iteration);
     }
-    return text + what_was_assumed(summary, table.problem(), iteration);
+    return text + what_was_assumed(summary, problem);
 }
 
 }  // namespace rootsweep

@@ -67,6 +67,7 @@ public:
           request_(stop),
           limit_(within_budget(options, stop)),
           proof_(earlier.proof),
+          far_root_(earlier.far_root),
           earlier_seconds_(earlier.total_seconds) {
         record_ = earlier;
         record_.conclusion.clear();
@@ -88,6 +89,7 @@ public:
 
         Summary summary = summary_of(table_, snapshot(), iteration_, request_);
         summary.proof = proof_;
+        summary.far_root = far_root_;
         summary.ending = why_it_ended();
         summary.conclusion = conclusion(summary, table_, iteration_);
         summary.total_seconds = earlier_seconds_ + clock_.seconds();
@@ -292,7 +294,7 @@ private:
     /// Enough roots are a proof by themselves.
     void on_find() override {
         if (!bezout_ || is_complete() || !bezout_->is_reached()) return;
-        proof_ = proof_by_count();
+        proof_ = proof_by_count(table_);
         finish();
     }
 
@@ -307,6 +309,7 @@ private:
     Stop request_;  // The caller's.
     Stop limit_;    // With the budget, which the search shares with a proof.
     std::optional<Proof> proof_;
+    std::vector<double> far_root_;
     double earlier_seconds_;
     std::optional<BezoutBound> bezout_;
     std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.

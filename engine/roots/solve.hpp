@@ -16,9 +16,11 @@ struct Summary : SearchRecord {
     std::vector<Minimum> minima;
     std::vector<SolutionSet> solution_sets;
     std::optional<Proof> proof;
+    /// If the roots go on beyond any list: one that lies far outside the assumed ranges.
+    std::vector<double> far_root;
 
     bool non_isolated() const { return !solution_sets.empty(); }
-    bool complete() const { return proof && proof->complete; }
+    bool complete() const { return proof && proof->covers_all(); }
 };
 
 /// Called on the solving thread, a few times a second at most, with what is known so far.

@@ -7,6 +7,8 @@
 
 #include "base/errors.hpp"
 #include "study/set_sharer.hpp"
+#include "study/study_ranges.hpp"
+#include "study/thorough_search.hpp"
 #include "sweep/settings.hpp"
 
 namespace rootsweep {
@@ -36,8 +38,13 @@ std::vector<PointResult> solve_batch(Engine& engine, const Problem& problem, con
                                      const ParameterSets& sets, const Stop& stop) {
     check(problem, sets);
     std::vector<PointResult> results(sets.count);
-    results.resize(PointSearch(engine, problem, options, sets, results, stop)
+    const Problem widened = widened_for(problem, sets, stop);
+    results.resize(PointSearch(engine, widened, options, sets, results, stop)
                        .sample({.starts_per_unknown = 128, .stands_alone = true}));
+    ParameterSets done = sets;
+    done.count = results.size();
+    Assurance assurance;
+    ThoroughSearch(engine, widened, options, assurance, stop).complete_each({done, results});
     for (PointResult& result : results) result.sort_roots();
     return results;
 }

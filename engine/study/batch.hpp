@@ -14,7 +14,7 @@
 namespace rootsweep {
 
 /// All the roots in the box for each set. `options.starts` is the number of starts for one set; without it,
-/// sets get more starts for as long as those turn up rare roots.
+/// sets get more starts for as long as those turn up rare roots, and then a proof or a full search.
 std::vector<PointResult> solve_batch(Engine& engine, const Problem& problem, const Options& options,
                                      const ParameterSets& sets, const Stop& stop = {});
 

@@ -128,8 +128,11 @@ bool is_part_of(const Event& event, const Event& other, double gap, double rise)
 
 Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& axis) {
     const System& original = problem.system();
-    System system{original.graph, original.unknowns, original.parameters, original.equations,
-                  original.conditions};
+    System system{.graph = original.graph,
+                  .unknowns = original.unknowns,
+                  .parameters = original.parameters,
+                  .equations = original.equations,
+                  .conditions = original.conditions};
     system.unknowns.push_back(
         {original.parameters[axis.parameter].name, {{axis.range.low}, {axis.range.high}, axis.range.log}});
     const NodeId leaf = system.graph.parameter(axis.parameter);

@@ -59,8 +59,11 @@ Problem extended(const Problem& problem, bool is_hopf, double frequency) {
     const int n = problem.unknown_count();
     const Problem flow = is_hopf ? local_flow(problem) : problem;
     const std::vector<NodeId> rows = residuals_of(flow.system());
-    System system{flow.system().graph, original.unknowns, original.parameters, original.equations,
-                  original.conditions};
+    System system{.graph = flow.system().graph,
+                  .unknowns = original.unknowns,
+                  .parameters = original.parameters,
+                  .equations = original.equations,
+                  .conditions = original.conditions};
     Graph& graph = system.graph;
     const auto term = [&](NodeId id) { return Term(graph, id); };
     const auto add_unknown = [&](double low, double high) {

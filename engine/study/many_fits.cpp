@@ -10,6 +10,7 @@
 #include "minima/minimum_table.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "search/suggested_starts.hpp"
 #include "sweep/data_plan.hpp"
 
 namespace rootsweep {
@@ -210,7 +211,7 @@ FitCounts& FitCounts::operator+=(const FitCounts& other) {
 FitCounts fit_many(Engine& engine, const Problem& problem, const Options& options, bool searches,
                    const FitArrays& results, const std::function<void(std::uint64_t)>& progress,
                    const Stop& stop) {
-    return Fitter(engine, problem, options, results, stop).run(searches, progress);
+    return Fitter(engine, with_suggested_ranges(problem), options, results, stop).run(searches, progress);
 }
 
 }  // namespace rootsweep

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "model/assumed_ranges.hpp"
 #include "study/point_judge.hpp"
 #include "study/set_sharer.hpp"
 
@@ -135,11 +136,15 @@ std::size_t PointSearch::sample(Effort effort, const std::function<void(std::siz
     }
     const Pass pass{options_.iteration,
                     Starts::sampled(options_.sampler, search_box(problem_), options_.seed, starts), starts};
+    // Ranges that were widened for the far roots of some sets leave few starts for those near zero.
+    Pass near = pass;
+    near.starts = Starts::sampled(options_.sampler, search_box(near_zero(problem_)), options_.seed, starts);
     std::size_t done = 0;
     while (done < sets_.count && !stop().due()) {
         std::vector<std::size_t> members =
             consecutive(done, std::min(sets_at_a_time(starts), sets_.count - done));
         members.resize(run(pass, members));
+        if (near.starts.box != pass.starts.box) members.resize(run(near, members));
         done += members.size();
         if (!options_.starts) sample_further(effort, pass, std::move(members));
         if (progress) progress(done);

@@ -5,6 +5,9 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "model/assumed_ranges.hpp"
+#include "roots/beyond.hpp"
+#include "roots/proof/bezout.hpp"
 #include "roots/solve.hpp"
 #include "search/feasible_walk.hpp"
 #include "study/point_judge.hpp"
@@ -20,6 +23,9 @@ constexpr std::size_t usual_full_searches = 9;
 constexpr double most_searching_seconds = 45;
 constexpr double usual_proof_seconds = 60;
 constexpr double first_proof_seconds = 0.25;
+constexpr double quick_proof_seconds = 0.05;
+constexpr std::size_t sets_that_try_a_proof = 16;
+constexpr std::size_t searches_in_vain = 3;
 /// A proof that may take this long gets the whole engine, and its compiler.
 constexpr double long_proof_seconds = 4;
 
@@ -103,10 +109,14 @@ bool ThoroughSearch::search_fully(const Part& part, std::size_t set, const Stop&
         .iteration = options_.iteration, .sampler = options_.sampler, .seed = options_.seed + set};
     // The scan's own kernel is in doubles.
     if (options.iteration.precision == Precision::automatic) options.iteration.precision = Precision::double_;
-    Summary summary = solve(engine_, judge.exact_problem(), options, {}, stop);
+    // A branch is followed only within the ranges, but a set that stands alone may have its roots anywhere.
+    Summary summary = part.spread ? solve(engine_, judge.exact_problem(), options, {}, stop)
+                                  : solve_anywhere(engine_, judge.exact_problem(), options, {}, stop).summary;
+    const std::size_t found = summary.roots.size();
     const std::size_t known = result.roots.size();
     for (Root& root : summary.roots) judge.merge(std::move(root));
     result.non_isolated |= summary.non_isolated();
+    if (result.complete) result.complete = summary.complete() && result.roots.size() == found;
     ++assurance_.full_searches;
     return result.roots.size() > known;
 }
@@ -216,6 +226,63 @@ void ThoroughSearch::look_further(const Part& part, Effort effort) {
                 [&] { aim_in_rounds(part, order, effort); }});
 }
 
+Proof ThoroughSearch::prove_at(const Part& part, std::size_t set, PointJudge& judge, Engine& engine,
+                               const Stop& stop, bool adopts) const {
+    PointResult& result = part.results[set];
+    judge.select(set, result);
+    RootTable table(judge.exact_problem(), engine.threads());
+    Points known;
+    for (const PointRoot& root : result.roots) known.insert(known.end(), root.x.begin(), root.x.end());
+    table.examine(known, stop);
+    Proof proof =
+        BezoutBound(table).is_reached() ? proof_by_count(table) : rootsweep::prove(engine, table, {}, stop);
+    for (Root& root : adopts ? table.roots() : std::vector<Root>()) judge.merge(std::move(root));
+    result.non_isolated |= adopts && !table.solution_sets().empty();
+    const auto is_certified = [](const Root& root) { return root.status == Status::certified; };
+    result.complete = proof.covers_all() && result.roots.size() == table.size() &&
+                      std::ranges::all_of(result.roots, is_certified);
+    if (proof.complete && !*result.complete) {
+        proof.obstacle = proof.leaves_far_values ? "the proof holds only for " + assumed_ranges(problem_)
+                                                 : "the box holds other roots";
+    }
+    return proof;
+}
+
+/// A proof gets longer for as long as it finds roots.
+void ThoroughSearch::prove_quickly(const Part& part, std::span<const std::size_t> members) const {
+    for_each_block(members.size(), engine_.threads(), [&](std::size_t first, std::size_t last) {
+        const std::unique_ptr<Engine> builtin = open_builtin_engine();
+        PointJudge judge(problem_, part.sets);
+        for (const std::size_t set : members.subspan(first, last - first)) {
+            const PointResult& result = part.results[set];
+            for (double seconds = quick_proof_seconds; !result.non_isolated && !stop().due(); seconds *= 4) {
+                const std::size_t known = result.roots.size();
+                if (!prove_at(part, set, judge, *builtin, stop().within(seconds), true).cut_short) break;
+                if (result.roots.size() == known) break;
+            }
+        }
+    });
+}
+
+/// Where proofs or full searches gain nothing at sets spread over the whole, the others are spared them.
+void ThoroughSearch::complete_each(const Part& part) {
+    for (PointResult& result : part.results) result.complete = false;
+    if (options_.starts) return;
+    const auto is_settled = [&](std::size_t set) {
+        return *part.results[set].complete || part.results[set].non_isolated;
+    };
+    std::vector<std::size_t> order = coarse_to_fine(part.sets.count);
+    const std::span<const std::size_t> first =
+        std::span(order).first(std::min(order.size(), sets_that_try_a_proof));
+    prove_quickly(part, first);
+    if (std::ranges::any_of(first, is_settled)) prove_quickly(part, std::span(order).subspan(first.size()));
+    std::erase_if(order, is_settled);
+    std::size_t in_vain = 0;
+    for (std::size_t done = 0; done < order.size() && in_vain < searches_in_vain + done / 2 && goes_on();
+         ++done)
+        in_vain += !search_fully(part, order[done], stop());
+}
+
 /// Most proofs take about as long as their neighbours, and a few, beside a fold, far longer. So each gets a
 /// short time at first, which grows while most fail, and those that were cut short come round again.
 void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
@@ -235,20 +302,11 @@ void ThoroughSearch::prove(const Part& part, double seconds, bool adopts) {
             const Stop own_stop = stop.within(allowance);
             if (!is_long && allowance >= long_proof_seconds) return waiting.push_back(members[member]);
             lock.unlock();
-            PointResult& result = part.results[members[member]];
             Proof proof{.obstacle = "the time ran out", .cut_short = true};
             if (!own_stop.due()) {
                 PointJudge judge(problem_, part.sets);
-                judge.select(members[member], result);
-                RootTable table(judge.exact_problem(), is_long ? engine_.threads() : 1);
-                for (const PointRoot& root : result.roots) table.examine(root.x, own_stop);
-                proof = rootsweep::prove(is_long ? engine_ : *builtin, table, {}, own_stop);
-                for (Root& root : adopts ? table.roots() : std::vector<Root>()) judge.merge(std::move(root));
-                result.non_isolated |= adopts && !table.solution_sets().empty();
-                const auto is_certified = [](const Root& root) { return root.status == Status::certified; };
-                result.complete = proof.complete && result.roots.size() == table.size() &&
-                                  std::ranges::all_of(result.roots, is_certified);
-                if (proof.complete && !*result.complete) proof.obstacle = "the box holds other roots";
+                proof =
+                    prove_at(part, members[member], judge, is_long ? engine_ : *builtin, own_stop, adopts);
             }
             lock.lock();
             if (proof.cut_short) waiting.push_back(members[member]);

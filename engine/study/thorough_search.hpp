@@ -6,6 +6,9 @@
 
 namespace rootsweep {
 
+class PointJudge;
+struct Proof;
+
 std::size_t root_count(std::span<const PointResult> results);
 
 /// What a scan did to find every root, and how that went.
@@ -30,7 +33,7 @@ public:
     struct Part {
         const ParameterSets& sets;
         std::span<PointResult> results;
-        /// Carries the roots that are new to the other sets.
+        /// Carries the roots that are new to the other sets. Empty where the sets are unrelated.
         std::function<void()> spread;
     };
 
@@ -54,7 +57,14 @@ public:
     /// Sets `complete` for each set, within `seconds`. With `adopts`, roots that turn up join the results.
     void prove(const Part& part, double seconds, bool adopts = true);
 
+    /// For sets that stand alone: each tries a quick proof, gets a full search where that fails, and has
+    /// `complete`. With `options.starts` there is neither.
+    void complete_each(const Part& part);
+
 private:
+    Proof prove_at(const Part& part, std::size_t set, PointJudge& judge, Engine& engine, const Stop& stop,
+                   bool adopts) const;
+    void prove_quickly(const Part& part, std::span<const std::size_t> members) const;
     std::size_t nearest_to_text(const ParameterSets& sets) const;
     bool search_fully(const Part& part, std::size_t set, const Stop& stop);
     void search_some_fully(const Part& part, std::vector<std::size_t> order, double seconds);

@@ -86,7 +86,8 @@ kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRa
         axes.push_back({guesses != nullptr && guesses->size() > 0
                             ? add_values<Scalar>(packer, *guesses, fits.first, fits.count, threads)
                             : nullptr,
-                        static_cast<Scalar>(unknown.range.log ? 0 : unknown.range.width())});
+                        static_cast<Scalar>(unknown.range.log ? 0 : unknown.range.width()),
+                        static_cast<Scalar>(unknown.range.low.value + unknown.range.width() / 2)});
     }
     return {packer.add(tables), packer.add(axes),     fits.first,
             data.fits > 0,      shares_rows(problem), problem.system().objective.get()};

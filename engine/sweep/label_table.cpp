@@ -105,7 +105,8 @@ void describe_labels(kernel::LabelTable<Scalar>& table, Tables& tables, const Pr
     std::vector<double> weights;
     for (const Unknown& unknown : problem.system().unknowns) {
         const Range& range = unknown.range;
-        const double margin = edge_margin<Scalar> * range.width() +
+        // An open range is finite all the same, since a region's key is measured from its low end.
+        const double margin = (unknown.is_open ? 1e150 : 0) + edge_margin<Scalar> * range.width() +
                               4 * std::numeric_limits<Scalar>::epsilon() * std::abs(range.low.value);
         axes.push_back({.low = narrowed<Scalar>(range.low.value - margin),
                         .high = narrowed<Scalar>(range.high.value + margin),

@@ -26,7 +26,7 @@ std::vector<kernel::Scale<double>> scales_of(const Problem& problem, const Itera
         const double low = unknown.range.low.value;
         const double high = unknown.range.high.value;
         const double size = unknown.range.log ? std::min(std::abs(low), std::abs(high)) : high - low;
-        const double overhang = unknown.periodic ? HUGE_VAL : 0;
+        const double overhang = unknown.is_bounded() ? 0 : HUGE_VAL;
         scales.push_back({tolerance_of(iteration, single_precision) * small_share * size, low - overhang,
                           high + overhang});
     }

@@ -173,9 +173,10 @@ DiagramProgress diagram_progress(const Task& task, Engine& engine) {
 }
 
 std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task& given) {
-    const Task task = given.along({request.parameter});
+    Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
+    task.widen_along({&axis, 1}, request.steps);
     if (task.goal == Goal::attractors) return perform_with_attractors(request, task, axis, std::move(values));
     if (!request.attractors_csv.empty()) throw InputError("--attractors-csv needs --method flow");
     if (task.goal == Goal::minima && request.from_guess)

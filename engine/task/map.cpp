@@ -89,8 +89,9 @@ std::pair<ParameterAxis, ParameterAxis> MapRequest::axes(const System& system) c
 }
 
 std::shared_ptr<MapReport> perform(const MapRequest& request, const Task& given) {
-    const Task task = given.along({request.horizontal, request.vertical});
+    Task task = given.along({request.horizontal, request.vertical});
     const auto [first, second] = request.axes(task.problem.system());
+    task.widen_along(std::array{first, second}, request.steps);
     Engine& engine = task.engine();
     auto report = std::make_shared<MapReport>(task, engine, request, RootMap{first, second});
     const auto progress = [&](const RootMap& so_far) {

@@ -9,6 +9,9 @@
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "roots/beyond.hpp"
+#include "search/suggested_starts.hpp"
+#include "study/study_ranges.hpp"
 #include "sweep/settings.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
@@ -86,7 +89,7 @@ void give_data(Task& task, const Request& request) {
     if (is_check && (task.files.folder.empty() || std::ranges::count(sources, "", &DataSource::path) > 0))
         return;
     const Interruptible interruptible(task.stop);
-    task.problem = with_tables(task.problem, task.files);
+    task.problem = with_suggested_ranges(with_tables(task.problem, task.files));
     if (task.problem.data()) task.notes(task.problem.data()->notes);
     if (!is_check && !std::holds_alternative<SolveRequest>(request) && has_many_fits(task.problem))
         throw InputError("this is for a single fit, and many are given. 'solve' fits them all");
@@ -146,6 +149,16 @@ Task Task::along(const std::vector<std::string>& axes) const {
     return task;
 }
 
+void Task::widen_along(std::span<const ParameterAxis> axes, int steps) {
+    problem = widened_along(problem, axes, steps, stop);
+    if (goal != Goal::minima) note_assumed_ranges();
+}
+
+void Task::note_assumed_ranges() const {
+    if (has_assumed_range(problem.system()))
+        note("where the text gives no range, the starts are in " + assumed_ranges(problem));
+}
+
 void Task::progress(const Progress& progress) const {
     if (observer.progress) observer.progress(progress);
 }
@@ -162,18 +175,16 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
         if (is_flow) note_unused_by_dynamics(task);
         if (const std::string reason = why_no_dynamics(system); !reason.empty() && !is_flow)
             task.note("no stability is given: " + reason);
-        // The reader's notes name the ranges of undeclared unknowns, and a search's conclusion names them
-        // all.
-        const auto lacks_range = [](const Unknown& unknown) {
-            return unknown.declared && unknown.range_is_assumed;
-        };
-        if ((is_flow || !std::holds_alternative<SolveRequest>(request)) &&
-            std::ranges::any_of(system.unknowns, lacks_range))
-            task.note("where the text gives no range, one is assumed: " + assumed_ranges(task.problem));
         const auto* basins = std::get_if<BasinsRequest>(&request);
         if (task.options.iteration.method == Method::automatic && !system.is_map &&
             (basins == nullptr || basins->methods.empty()))
             note_unused_iterations(task);
+    }
+    // A picture and a census have a box of starts, which should hold the roots.
+    if (std::holds_alternative<BasinsRequest>(request) ||
+        (is_flow && std::holds_alternative<SolveRequest>(request))) {
+        task.problem = task.problem.with_ranges(scout(task.problem, task.stop).ranges);
+        task.note_assumed_ranges();
     }
     if (const auto* trace = std::get_if<TraceRequest>(&request); trace != nullptr && is_flow)
         return perform_in_time(*trace, task);

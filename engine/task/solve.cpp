@@ -13,6 +13,7 @@
 #include "report/root_columns.hpp"
 #include "report/root_json.hpp"
 #include "report/summary_text.hpp"
+#include "roots/beyond.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"
@@ -49,6 +50,7 @@ std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& 
                                        std::shared_ptr<RootTable> table = nullptr) {
     auto report = std::make_shared<SolveReport>(task, request, std::move(summary));
     report->threads = task.engine().threads();
+    if (table) report->problem = table->problem();
     report->table = std::move(table);
     report->deliver(task);
     return report;
@@ -93,10 +95,9 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
     if (task.goal == Goal::minima) return perform_for_minima(request, task);
     if (task.goal == Goal::attractors || task.options.iteration.attractors)
         return perform_with_attractors(request, task);
-    Engine& engine = task.engine();
-    const auto table = std::make_shared<RootTable>(task.problem, engine.threads());
-    return report_on(request, task,
-                     solve(engine, *table, task.options, progress_for(request, task), task.stop), table);
+    Solved solved =
+        solve_anywhere(task.engine(), task.problem, task.options, progress_for(request, task), task.stop);
+    return report_on(request, task, std::move(solved.summary), std::move(solved.table));
 }
 
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {

@@ -19,6 +19,7 @@ class JsonWriter;
 class Report;
 class RootArrays;
 struct FitArrays;
+struct ParameterAxis;
 struct Project;
 
 struct Progress {
@@ -57,6 +58,9 @@ struct Task {
 
     /// The same task, with its problem made ready for a study along these axes.
     Task along(const std::vector<std::string>& axes) const;
+    /// Makes the assumed ranges hold the roots all over a grid of parameter values, and says what they are.
+    void widen_along(std::span<const ParameterAxis> axes, int steps);
+    void note_assumed_ranges() const;
     /// Passes on the engine's notes.
     Engine& engine() const;
     /// Due also when the time limit has passed, counted from this call.

@@ -13,7 +13,9 @@
 #include "model/data.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
+#include "roots/beyond.hpp"
 #include "roots/stability.hpp"
+#include "search/suggested_starts.hpp"
 #include "task/data.hpp"
 
 namespace rootsweep::gui {
@@ -55,6 +57,12 @@ Problem withData(const Problem& problem, const DataFiles& files, const std::opti
                          shown->data()->rows() > mostRowsReadAgain &&
                          shown->system().objective->sources == objective->sources;
     return isKnown ? problem.with_data(shown->data()) : with_tables(problem, files);
+}
+
+/// The pictures should show the answers of a text that gives no range. The search looks further by itself.
+Problem withFittingRanges(const Problem& problem) {
+    constexpr double secondsToScout = 0.2;
+    return with_suggested_ranges(problem.with_ranges(scout(problem, Stop().within(secondsToScout)).ranges));
 }
 
 bool canFlow(const Problem& problem) {
@@ -222,6 +230,7 @@ void Document::read() {
         Reading reading{number, setup};
         try {
             reading.problem = withData(Problem(setup.read("<editor>")), setup.files, shown);
+            reading.problem = withFittingRanges(*reading.problem);
             reading.canFlow = canFlow(*reading.problem);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();

@@ -154,7 +154,7 @@ private slots:
     void standard_input_is_read_and_notes_stay_off_standard_output() {
         FINISH(done, Run(words("solve - --starts 99 --json")).start("\ufeffx^2 = 2\r\n"), 0);
         QCOMPARE(root_at(done.json(), 1).front(), std::sqrt(2.0));
-        VERIFY_CONTAINS(done.err, "[-10, 10]");
+        VERIFY_CONTAINS(done.err, "is not declared");
     }
 
     void trace_prints_the_documented_json() {

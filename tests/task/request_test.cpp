@@ -70,18 +70,13 @@ private slots:
         QVERIFY(scanned.json().at("points").at(2).at("roots").at(0).at("x").at(1) == 1e12);
     }
 
-    void a_conclusion_names_an_assumed_range_and_what_lies_beyond() {
-        const auto conclusion = [](const QString& text) {
-            Run run({"solve", "-e", text, "--json", "--prove"});
-            return QString::fromStdString(run.finish().json().at("conclusion").get<std::string>());
-        };
-        const QString both_sides = conclusion("(x - 5)*(x - 30) = 0");
-        QVERIFY2(both_sides.contains("x in [-10, 10], which was assumed"), qPrintable(both_sides));
-        QVERIFY2(both_sides.contains("a root at x = 30. To include it, write: var x in [-10, 50]"),
-                 qPrintable(both_sides));
-        VERIFY_CONTAINS(conclusion("x^2 = 400; x > 0"), "a root at x = 20.");
-        QCOMPARE(conclusion("k = 14; var x in [0, 1]; x*k = 1"),
-                 "Proved complete: the box holds no other root.");
+    void studies_follow_roots_beyond_an_assumed_range() {
+        write_file(scratch.file("open.eqs"), "param a = 1; a*x = 1");
+        FINISH(scanned, *command("scan open.eqs --param a=-1:1 --steps 200 --json"), 0);
+        for (const Json& point : scanned.json().at("points")) QCOMPARE(point.at("roots").size(), 1U);
+        write_file(scratch.file("open.csv"), "a\n1\n1e-7\n-0.02\n");
+        FINISH(rows, *command("batch open.eqs --table open.csv --json"), 0);
+        QCOMPARE(rows.json().at("points").at(1).at("roots").at(0).at("x").at(0).get<double>(), 1e7);
     }
 
     void a_saved_command_runs_again_the_same_data() {

@@ -165,7 +165,10 @@ private:
             const bool is_linear = model_.is_linear(i);
             const bool is_log = axes_[i].width == 0;
             // Short steps keep a start near its own minimum, so that small basins are seen.
-            const Scalar reach = is_log ? Scalar(0.75) * from[i] : axes_[i].width / 4;
+            // Beyond an open range they grow with the distance.
+            const Scalar quarter = axes_[i].width / 4;
+            const Scalar reach = is_log ? Scalar(0.75) * from[i]
+                                        : larger(quarter, magnitude(from[i] - axes_[i].middle) - quarter);
             step.low[i] = settings_.scales[i].low - from[i];
             step.high[i] = settings_.scales[i].high - from[i];
             if (!is_linear) {

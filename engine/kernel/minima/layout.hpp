@@ -50,6 +50,7 @@ template <class Scalar>
 struct DescentAxis {
     const Scalar* guesses;  ///< Null, or one for each fit.
     Scalar width;           ///< 0 for a logarithmic range.
+    Scalar middle;
 };
 
 /// The data of a launch. Fits are counted from its first.

@@ -165,9 +165,9 @@ void check_undeclared(const System& system, Names& names, const Settings& settin
         list += (count++ == 0 ? "" : ", ") + element.name;
     }
     if (count == 1)
-        source.note("undeclared", {}, list + " is not declared, so it is an unknown in [-10, 10]");
+        source.note("undeclared", {}, list + " is not declared, so it is an unknown with any value");
     if (count > 1)
-        source.note("undeclared", {}, list + " are not declared, so they are unknowns in [-10, 10]");
+        source.note("undeclared", {}, list + " are not declared, so they are unknowns with any values");
     if (!set_names.empty())
         source.note("set", {},
                     "set by the text, and listed among the unknowns with that value: " + set_names);

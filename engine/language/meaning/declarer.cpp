@@ -260,12 +260,8 @@ void Declarer::add_unknown(Element& element) {
         fail(guess_span, "a real unknown needs a real guess. Write 'complex' in place of 'var'");
 
     std::vector<Range> ranges = ranges_of(element, is_complex);
-    if (ranges.empty() && kind == Kind::param) {
-        source_.note("free", element.span,
-                     fmt::format("'{}' has no range, so it is searched in [-10, 10]", element.name));
-    }
+    const bool has_range = !ranges.empty();
     ranges.resize(2);
-    const std::size_t ranges_given = element.clause ? element.clause->ranges.size() : 0;
 
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
@@ -281,7 +277,7 @@ void Declarer::add_unknown(Element& element) {
                         .declared = element.clause != nullptr,
                         .part = part,
                         .line = source_.line_of(element.span),
-                        .range_is_assumed = ranges_given < (part == Part::imaginary ? 2 : 1)};
+                        .range_is_assumed = !has_range};
         if (guess) unknown.guess = start == no_node ? 0.0 : number_of(start, guess_span).value;
         system_.unknowns.push_back(std::move(unknown));
         return system_.graph.unknown(position);

@@ -238,6 +238,7 @@ void ObjectiveReader::finish(const Program& program) {
         system_.unknowns[constant.unknown].range_is_assumed = false;
     system_.constants.clear();
     system_.written_residuals.clear();
+    for (Unknown& unknown : system_.unknowns) unknown.is_open = unknown.range_is_assumed;
     system_.objective = std::make_shared<const Objective>(std::move(objective_));
 }
 

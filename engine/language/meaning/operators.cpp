@@ -28,8 +28,8 @@ void check_argument_order(const Syntax& call, const Graph& graph, Value first) {
              "'gammainc' takes the shape first here and in SciPy, but last in MATLAB. Write "
              "special.gammainc(a, x), with the shape a first");
     }
-    const std::optional<double> value = first.is_complex() ? std::nullopt : graph.exact_value(first.re);
-    if ((name == "lambertw" || name.starts_with("airy")) && value && *value == std::floor(*value)) {
+    const double value = first.is_complex() ? NAN : graph.exact_value(first.re).value_or(NAN);
+    if ((name == "lambertw" || name.starts_with("airy")) && value == std::floor(value)) {
         fail(call.span,
              "'{0}' takes the {1} last here, but first in MATLAB, Maple and Mathematica. Write "
              "special.{0}(x, k), with the {1} k last",

@@ -201,7 +201,10 @@ private:
         if (kept.size() != box_.size() ||
             !std::ranges::all_of(forms(gaps_), [&](const Form& gap) { return zero.reduced(gap).empty(); }))
             return false;
-        const Problem pinned = Problem({system_.graph, system_.unknowns, system_.parameters, std::move(kept)})
+        const Problem pinned = Problem({.graph = system_.graph,
+                                        .unknowns = system_.unknowns,
+                                        .parameters = system_.parameters,
+                                        .equations = std::move(kept)})
                                    .with_parameters(problem_.parameters());
         const std::optional<IntervalVector> root = enclose_tightly(pinned, limit, scales);
         return root && holds(box_, *root);

@@ -6,8 +6,10 @@
 
 #include "arithmetic/box_evaluator.hpp"
 #include "base/pacer.hpp"
+#include "model/assumed_ranges.hpp"
 #include "roots/proof/bezout.hpp"
 #include "roots/proof/escalating_pruner.hpp"
+#include "roots/proof/infinity.hpp"
 #include "roots/proof/known_roots.hpp"
 #include "roots/proof/poles.hpp"
 
@@ -168,6 +170,15 @@ private:
 
 }  // namespace
 
+Proof proof_by_count(const RootTable& table) {
+    const Problem& problem = table.problem();
+    const auto is_wanted = [&](const Root& root) { return is_wanted_beyond(problem, root.x); };
+    return {.complete = true,
+            .cleared_share = 1,
+            .by_count = true,
+            .leaves_far_values = std::ranges::any_of(table.outside_roots(), is_wanted)};
+}
+
 Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress,
             const Stop& stop) {
     BezoutBound bound(table);
@@ -178,10 +189,11 @@ Proof prove(Engine& engine, RootTable& table, const std::function<void(const Pro
             has_them_all = bound.is_reached();
             if (progress) progress(prover.progress());
         });
-        if (has_them_all) return proof_by_count();
+        if (has_them_all) return proof_by_count(table);
     }
     Proof proof = prover.conclusion();
-    return !proof.complete && bound.is_reached() ? proof_by_count() : proof;
+    proof.leaves_far_values = proof.complete && !is_confined(table.problem());
+    return !proof.covers_all() && bound.is_reached() ? proof_by_count(table) : proof;
 }
 
 }  // namespace rootsweep

@@ -18,12 +18,14 @@ struct Proof {
     double seconds = 0;
     bool cut_short = false;  ///< It was stopped with boxes still waiting: more time could decide more.
     bool by_count = false;   ///< It is complete because the roots reach Bezout's bound.
+    /// It covers the box, but not all the values of an unknown whose range was assumed.
+    bool leaves_far_values = false;
+
+    bool covers_all() const { return complete && !leaves_far_values; }
 };
 
 /// What reaching Bezout's bound proves.
-inline Proof proof_by_count() {
-    return {.complete = true, .cleared_share = 1, .by_count = true};
-}
+Proof proof_by_count(const RootTable& table);
 
 /// Interval branch and prune over the box. Roots that it turns up join the table.
 /// Ends when nothing is left to decide or `stop` falls due. `progress` is called a few times a second,
