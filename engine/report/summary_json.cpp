@@ -55,7 +55,7 @@ Json summary_json(const Summary& summary, const std::function<Json(const Cell&)>
               {"complete", summary.complete()}};
     if (!conserved.empty()) json["conserved"] = array_of(conserved, &ConservedQuantity::text);
     if (const std::optional<Proof>& proof = summary.proof) {
-        json["proof"] = {{"complete", proof->complete},
+        json["proof"] = {{"complete", proof->covers_all()},
                          {"cleared_share", proof->cleared_share},
                          {"undecided", array_of(proof->undecided, placed)},
                          {"obstacle", proof->obstacle},

@@ -245,6 +245,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         tell_progress(task, *report);
     }
     if (csv) csv->commit();
+    task.notes(table.left_out());
     report->end(task, finished);
     task.note(totals.text(report->nouns) + (finished ? "" : ". It was stopped before the end of the table"));
     return report;

@@ -67,6 +67,13 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
     if (statement.is_poisson && (is_complex || system_.graph.depends_on_unknowns(left.re)))
         fail(clause.span,
              "with 'poisson' the counts stand on the left, and the model of their mean on the right");
+    if (left.is_complex() != right.is_complex() &&
+        !system_.graph.is_constant((left.is_complex() ? right : left).re)) {
+        fail(clause.span,
+             "one side of this fit is real, and the other complex. If 'i' or 'I' is no imaginary unit, "
+             "declare "
+             "it with 'var'. Otherwise take re(), im() or abs(), or add 0*i to the real side");
+    }
     left = expander.arithmetic().as_complex(left);
     right = expander.arithmetic().as_complex(right);
     for (int part = 0; part < (is_complex ? 2 : 1); ++part) {
@@ -96,8 +103,14 @@ void ObjectiveReader::take_out_columns(const Program& program) {
         if (statement.kind != Kind::data) continue;
         if (!statement.by.empty() && objective_.grouped() != nullptr)
             fail(statement.span, "only one 'data' line may have 'by'. The others' columns serve every fit");
-        DataSource source{{},           statement.titles, statement.path,
-                          statement.by, no_node,          source_.line_of(statement.span)};
+        DataSource source{{},
+                          statement.titles,
+                          statement.path,
+                          statement.by,
+                          no_node,
+                          source_.line_of(statement.span),
+                          statement.numbers,
+                          statement.by_number};
         for (const Target& target : statement.clauses.front().targets) {
             const Element& column = *declarer_.names().find(std::string(target.name.text));
             places_[system_.graph[column.value.re].immediate] = {static_cast<int>(objective_.sources.size()),
@@ -231,6 +244,7 @@ void ObjectiveReader::finish(const Program& program) {
     }
     differentiate(objective_, formulation, system_.graph);
     system_.equations.clear();
+    for (Unknown& unknown : system_.unknowns) unknown.is_open = unknown.range_is_assumed;
     system_.objective = std::make_shared<const Objective>(std::move(objective_));
 }
 

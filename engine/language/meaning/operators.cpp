@@ -11,6 +11,34 @@ namespace rootsweep::language {
 using Kind = Syntax::Kind;
 using Form = Builtin::Form;
 
+namespace {
+
+/// Languages differ on the order of these functions' arguments. A prefix such as `special.` says whose is
+/// meant. Without one, a call is refused if it looks like the other order.
+void check_argument_order(const Syntax& call, const Graph& graph, Value first) {
+    if (call.is_qualified || call.arguments.size() != 2) return;
+    const std::string_view name = call.builtin->name;
+    const auto name_of = [&](std::size_t at) {
+        return implied(Token::Kind::name,
+                       call.arguments[at]->kind == Kind::name ? call.arguments[at]->text : "", {});
+    };
+    if (name == "gammainc" && !name_of(0).is_one_of("a k n s nu alpha shape") &&
+        (graph.depends_on_unknowns(first.re) || name_of(1).text == "a")) {
+        fail(call.span,
+             "'gammainc' takes the shape first here and in SciPy, but last in MATLAB. Write "
+             "special.gammainc(a, x), with the shape a first");
+    }
+    const double value = first.is_complex() ? NAN : graph.exact_value(first.re).value_or(NAN);
+    if ((name == "lambertw" || name.starts_with("airy")) && value == std::floor(value)) {
+        fail(call.span,
+             "'{0}' takes the {1} last here, but first in MATLAB, Maple and Mathematica. Write "
+             "special.{0}(x, k), with the {1} k last",
+             name, name == "lambertw" ? "branch" : "derivative's order");
+    }
+}
+
+}  // namespace
+
 Value Expander::number(const Syntax& node) {
     spend(node.text.size() / 64, node.span);
     const auto [known, is_new] = numbers_.try_emplace(node.text);
@@ -96,6 +124,7 @@ Value Expander::apply_special(const Syntax& node, std::span<const Value> argumen
     using special::Order;
     const std::string_view name = node.builtin->name;
     const special::Function& function = special::functions()[special::position_of(name)];
+    check_argument_order(node, graph_, arguments.front());
     const std::size_t place = function.order == Order::whole_last ? 1 : 0;
     Value x = place == 1 ? arguments.front() : arguments.back();
     Value order = arguments.size() == 2 ? arguments[place] : arithmetic_.number(0);
@@ -149,6 +178,15 @@ Value Expander::apply(Op op, std::span<const Value> arguments, const Syntax& nod
     // e^x is exp(x), which is exact where a rounded e would not be.
     if (op == Op::pow && node.arguments[0]->kind == Kind::constant && node.arguments[0]->text == "e") {
         return *arithmetic_.apply(Op::exp, arguments[1]);
+    }
+    if (op == Op::pow && node.arguments[0]->ungrouped().text == "e" &&
+        (arguments[1].is_complex() || !graph_.is_constant(arguments[1].re))) {
+        const Element* const base = names_.find("e");
+        if (base != nullptr && base->statement != nullptr && base->statement->kind == Statement::Kind::data) {
+            fail(node.span,
+                 "'e' is a column of the data, so this is no exponential. Write exp(...), or give the column "
+                 "another name, as in: data dy = \"e\"");
+        }
     }
     if (op == Op::sqrt && !arguments[0].is_complex() && graph_.exact_value(arguments[0].re) == -1.0)
         return {graph_.number(0), graph_.number(1)};
