@@ -11,6 +11,7 @@
 #include "gui/files/unattended_export.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
+#include "task/arguments.hpp"
 
 namespace {
 
@@ -65,14 +66,29 @@ int main(int argc, char** argv) {
         {"tab", "The tab that --export draws, such as compare or diagram; basins by default.", "NAME"});
     parser.addOption(
         {"size", "The pixels of --export; by default as the project says, or 1600x1400.", "WxH"});
+    // With --export, nobody can be asked which data to use.
+    const QStringList dataOptions{"allow", "reload", "keep-data"};
+    rootsweep::Setup setup;
+    const rootsweep::Fields common = rows_of(setup);
+    for (const QString& name : dataOptions) {
+        const rootsweep::Field& field = *find_field(common, name.toStdString());
+        parser.addOption({name, QString::fromStdString(field.help + ", for --export."),
+                          QString::fromStdString(std::string(field.value_name))});
+    }
     if (!parser.parse(QApplication::arguments())) return fail(2, parser.errorText());
     parser.process(application);
     if (parser.positionalArguments().size() > 1) return fail(2, "give one file");
 
     const QString file = parser.positionalArguments().value(0);
+    rootsweep::Arguments arguments;
+    for (const QString& name : dataOptions) {
+        const QStringList values = parser.values(name);
+        if (parser.isSet(name) && values.isEmpty()) arguments.add(name.toStdString(), "true");
+        for (const QString& value : values) arguments.add(name.toStdString(), value.toStdString());
+    }
     if (parser.isSet("export"))
         return rootsweep::gui::exportUnattended(file, parser.value("export"), parser.value("tab"),
-                                                parser.value("size"));
+                                                parser.value("size"), arguments);
     if (!hasDisplay)
         return fail(3, "there is no display. Use --export to draw a file, or the rootsweep program");
     return showWindow(file);

@@ -113,7 +113,7 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
 
 void rootsweep_solver::set_option(std::string_view name, std::string_view value) {
     const std::scoped_lock lock(mutex_);
-    if (name == "folder" || name == "decimal") {
+    if (name == "folder" || name == "allow" || name == "decimal") {
         find_field(fields_of(settings_.setup), name)->set(value);
         return;
     }
@@ -165,7 +165,7 @@ void rootsweep_solver::run_json(std::string_view text, rootsweep_result& result,
             if (path == "-")
                 throw InputError(fmt::format("the library prints nothing, so {} needs a file's name", flag));
         }
-        check_outputs(outputs, {});
+        check_outputs(outputs, snapshot().source_name, tables_of(request, problem.system(), project.setup.files));
         return request;
     };
     run_with(asked.second, read, data, result);

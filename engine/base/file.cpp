@@ -12,6 +12,7 @@
 #include <random>
 #include <system_error>
 #include <utility>
+#include <filesystem>
 
 namespace rootsweep {
 namespace {
@@ -87,8 +88,26 @@ std::string read_file(const std::string& path) {
 bool same_file(const std::string& one, const std::string& other) {
     struct stat first {};
     struct stat second {};
-    if (stat(one.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0) return one == other;
+    if (stat(one.c_str(), &first) != 0 || stat(other.c_str(), &second) != 0)
+        return one == other || (!real_path(one).empty() && real_path(one) == real_path(other));
     return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+std::string real_path(const std::string& path) {
+    std::error_code error;
+    const std::filesystem::path whole = std::filesystem::absolute(follow_links(path), error);
+    return error ? "" : std::filesystem::weakly_canonical(whole, error).string();
+}
+
+bool lies_within(const std::string& path, const std::string& place) {
+    const std::string inner = real_path(path);
+    const std::string outer = real_path(place);
+    return !outer.empty() && (inner == outer || inner.starts_with(outer.ends_with('/') ? outer : outer + '/'));
+}
+
+bool is_regular_file(const std::string& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 OutputFile::OutputFile(std::string path, Kind kind) : path_(std::move(path)), kind_(kind) {

@@ -14,8 +14,15 @@ inline constexpr std::size_t largest_input = std::size_t{256} << 20;
 /// A file's bytes; "-" is standard input. Throws InputError, naming the file and the cause.
 std::string read_file(const std::string& path);
 
-/// Whether two paths name one regular file; where either is missing, whether they are spelled alike.
+/// Whether two paths name one regular file, or would once it is written.
 bool same_file(const std::string& one, const std::string& other);
+
+/// The absolute path with every link resolved. The file need not exist. Empty if it cannot be told.
+std::string real_path(const std::string& path);
+/// Whether `path` is the file `place`, or is under that folder, once links are resolved.
+bool lies_within(const std::string& path, const std::string& place);
+/// Unlike a pipe or a terminal, it can be read again.
+bool is_regular_file(const std::string& path);
 
 /// A file that appears whole or not at all. Bytes go to a temporary file beside it, which `commit` moves into
 /// place; without a commit, the old file stays as it was. A link is followed and permissions are kept.

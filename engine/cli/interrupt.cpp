@@ -34,11 +34,16 @@ InterruptGuard::InterruptGuard() {
     struct sigaction action {};
     action.sa_handler = [](int) { send(pressed); };
     action.sa_flags = SA_RESTART;
-    sigaction(SIGINT, &action, &previous_);
+    for (std::size_t at = 0; at < stop_signals.size(); ++at) {
+        sigaction(stop_signals[at], nullptr, &previous_[at]);
+        // Under nohup, a run is meant to outlive its terminal.
+        if (stop_signals[at] != SIGHUP || previous_[at].sa_handler != SIG_IGN)
+            sigaction(stop_signals[at], &action, nullptr);
+    }
 }
 
 InterruptGuard::~InterruptGuard() {
-    sigaction(SIGINT, &previous_, nullptr);
+    for (std::size_t at = 0; at < stop_signals.size(); ++at) sigaction(stop_signals[at], &previous_[at], nullptr);
     send(finished);
     listener_.join();
     close(pipe_[0]);
@@ -49,6 +54,8 @@ void InterruptGuard::listen() {
     Stopwatch since_first;
     Message message = finished;
     while (read(pipe_[0], &message, 1) == 1 && message == pressed) {
+        // The signal may also have ended the reader of our output, which must not cost the files.
+        std::signal(SIGPIPE, SIG_IGN);
         if (source_.request_stop()) since_first = {};
         // Launchers such as timeout deliver one press twice.
         if (since_first.seconds() > 1) _exit(interrupted);

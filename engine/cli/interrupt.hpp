@@ -3,10 +3,14 @@
 #include <csignal>
 #include <stop_token>
 #include <thread>
+#include <array>
 
 namespace rootsweep::cli {
 
-/// While it lives, Ctrl-C requests a stop, and Ctrl-C again a second later ends the program at once.
+/// Ctrl-C, the request of a scheduler or of `kill`, and the closing of the terminal.
+inline constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+
+/// While it lives, any of those requests a stop, and another a second later ends the program at once.
 /// Only one may live at a time.
 class InterruptGuard {
 public:
@@ -22,7 +26,7 @@ private:
 
     std::stop_source source_;
     int pipe_[2] = {-1, -1};
-    struct sigaction previous_ {};
+    std::array<struct sigaction, stop_signals.size()> previous_{};
     std::thread listener_;
 };
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 #include <new>
 #include <system_error>
 
@@ -39,7 +38,8 @@ Project read_input(const CommandLine& line) {
     Project project = !line.file          ? Project()
                       : *line.file == "-" ? read_document(read_file("-"), source_name(line))
                                           : load_document(*line.file);
-    if (project.setup.files.folder.empty()) project.setup.files.folder = '.';
+    if (project.setup.files.folder.empty()) place_beside(project, "", !line.file || project.is_bare_text);
+    project.setup.files.allowed.emplace_back("-");
     for (const std::string& text : line.lines) project.setup.text += decode_text(text) + '\n';
     line.arguments.apply(project.setup);
     return project;
@@ -47,11 +47,12 @@ Project read_input(const CommandLine& line) {
 
 /// Settles who gets standard input and output, and says whether the readable report does.
 bool share_streams(const CommandLine& line, const Setup& setup, const System& system, Request& request) {
-    if (auto* batch = std::get_if<BatchRequest>(&request)) {
-        if (batch->table == "-" && line.file == "-")
-            throw InputError("the system and the table cannot both come from standard input");
-        if (batch->csv.empty() && !line.json) batch->csv = '-';
-    }
+    const std::vector<std::string> tables = tables_of(request, system, setup.files);
+    const bool carries_input = setup.files.carries("-") && !setup.files.reloads;
+    auto* batch = std::get_if<BatchRequest>(&request);
+    if (line.file == "-" && std::ranges::count(tables, "-") > (carries_input ? 1 : 0))
+        throw InputError("the text and its table cannot both come from standard input");
+    if (batch != nullptr && batch->csv.empty() && !line.json) batch->csv = '-';
     auto* solve = std::get_if<SolveRequest>(&request);
     if (solve != nullptr && system.objective && system.objective->grouped() != nullptr &&
         solve->csv.empty() && !line.json)
@@ -59,13 +60,7 @@ bool share_streams(const CommandLine& line, const Setup& setup, const System& sy
     Outputs outputs = outputs_of(request);
     if (line.json) outputs.emplace(outputs.begin(), "json", "-");
     if (!line.save.empty()) outputs.emplace_back("save", line.save);
-    check_outputs(outputs, line.file.value_or(""));
-    for (const DataSource& source :
-         system.objective ? system.objective->sources : std::vector<DataSource>()) {
-        if (source.path == "-" && line.file == "-")
-            throw InputError("the text and its data cannot both come from standard input");
-        check_outputs(outputs, std::filesystem::path(setup.files.folder) / source.path);
-    }
+    check_outputs(outputs, line.file.value_or(""), tables);
     return std::ranges::count(outputs, "-", &Outputs::value_type::second) == 0;
 }
 
@@ -86,6 +81,16 @@ Problem read_problem(const CommandLine& line, const Project& project, const Stop
     return Problem(project.setup.read(source_name(line)));
 }
 
+/// The run goes on with the tables that were read for it.
+void save(Project& project, const System& system, const Request& request, const std::string& path) {
+    check_replaceable(path, project);
+    save_in(project, request);
+    carry_streams(system, project.setup.files);
+    Project saved = project;
+    saved.setup.files = with_copies(project.setup);
+    save_project(saved, path);
+}
+
 void carry_out(const CommandLine& line, const Host& host, Project project, Console& console,
                const Stop& stop) {
     const Stopwatch clock;
@@ -98,10 +103,7 @@ void carry_out(const CommandLine& line, const Host& host, Project project, Conso
                       .progress = [&console](const Progress& progress) { console.progress(progress.text); }};
     Request request = read_request(line.command, line.arguments, project, problem, observer.note);
     const bool prints_text = share_streams(line, project.setup, problem.system(), request);
-    if (!line.save.empty()) {
-        save_in(project, request);
-        save_project(project, line.save);
-    }
+    if (!line.save.empty()) obeying(stop, [&] { save(project, problem.system(), request, line.save); });
 
     std::unique_ptr<Engine> engine;
     const auto open = [&]() -> Engine& {
@@ -116,11 +118,18 @@ void carry_out(const CommandLine& line, const Host& host, Project project, Conso
     console.clear_progress();
     const Stop printing = limited.due() ? Stop().within(grace_seconds) : with_grace;
     const Interruptible interruptible(printing);
+    // After a signal the terminal may be gone, so the files come first.
+    const bool is_interrupted = stop.requested();
+    if (is_interrupted) report->write_files();
     if (line.json) report->write_json(json);
     json.finish();
     if (prints_text) out.write(report->text());
     out.commit();
-    report->write_files();
+    if (!is_interrupted) report->write_files();
+    if (report->ending == Ending::interrupted || report->ending == Ending::time_limit) {
+        console.note(fmt::format("the run was stopped by {}, so its results are incomplete",
+                                 report->ending == Ending::interrupted ? "an interrupt" : "the time limit"));
+    }
     if (printing.due() && (line.arguments.has("digits") || !problem.system().shown.empty())) {
         console.note("stopped while refining the roots, so some values may have fewer digits");
     }

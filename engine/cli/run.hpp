@@ -19,7 +19,7 @@ struct Host {
 enum ExitStatus { ran = 0, internal_error = 1, bad_input = 2, machine_lacks = 3, interrupted = 130 };
 
 /// Runs a command line, given without the program's name, and returns its exit status. It reports every error
-/// on standard error and throws nothing. It handles Ctrl-C while it runs.
+/// on standard error and throws nothing. It handles Ctrl-C, SIGTERM and SIGHUP while it runs.
 int run(const std::vector<std::string>& words, const Host& host = {});
 
 }  // namespace rootsweep::cli

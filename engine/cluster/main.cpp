@@ -8,6 +8,7 @@
 #include "cluster/cluster_engine.hpp"
 #include "cluster/mpi_world.hpp"
 #include "cluster/worker.hpp"
+#include "cli/interrupt.hpp"
 
 namespace rootsweep::cluster {
 namespace {
@@ -40,6 +41,9 @@ int run(const MpiWorld& world, const std::vector<std::string>& words) {
         return *engine;
     };
     if (world.rank() != 0) {
+        // A scheduler signals every rank, and rank 0 needs the others to finish what it has. Unlike SIG_IGN,
+        // a handler is not passed on to a compiler.
+        for (const int signal : cli::stop_signals) std::signal(signal, [](int) {});
         serve(*world.channel_to(0), world.placement().host, open_here);
         return cli::ran;
     }

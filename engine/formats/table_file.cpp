@@ -1,10 +1,12 @@
 #include "formats/table_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -13,6 +15,7 @@
 #include "base/text.hpp"
 #include "formats/decode.hpp"
 #include "formats/workbook.hpp"
+#include "base/interruption.hpp"
 
 namespace rootsweep {
 namespace {
@@ -40,6 +43,15 @@ std::optional<std::string> read_all(const ByteSource& source) {
     }
     return bytes;
 }
+
+struct Descriptor {
+    explicit Descriptor(int opened) : number(opened) {}
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() { close(number); }
+
+    int number;
+};
 
 class Gunzip {
 public:
@@ -93,14 +105,25 @@ ByteSource open_byte_source(const std::string& path) {
         return InputError(
             fmt::format("cannot read the table '{}': {}", path, std::generic_category().message(errno)));
     };
-    FILE* const opened = path == "-" ? stdin : std::fopen(without_sheet(path).c_str(), "rbe");
-    if (opened == nullptr) throw failure();
-    const std::shared_ptr<FILE> file(opened,
-                                     [](FILE* stream) { return stream == stdin ? 0 : std::fclose(stream); });
-    return [file, failure] {
-        std::string block(table_block_size, '\0');
-        block.resize(std::fread(block.data(), 1, block.size(), file.get()));
-        if (std::ferror(file.get()) != 0) throw failure();
+    // Opening a pipe would otherwise wait for its writer, and no stop could end that.
+    const int opened = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                   : open(without_sheet(path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (opened < 0) throw failure();
+    return [file = std::make_shared<const Descriptor>(opened), failure, at_end = false]() mutable {
+        constexpr int patience_milliseconds = 50;
+        std::string block(at_end ? 0 : table_block_size, '\0');
+        std::size_t filled = 0;
+        while (filled < block.size() && !at_end) {
+            pollfd waiting{.fd = file->number, .events = POLLIN, .revents = 0};
+            const bool is_ready = poll(&waiting, 1, patience_milliseconds) > 0;
+            checkpoint();
+            if (!is_ready) continue;
+            const ssize_t count = read(file->number, &block[filled], block.size() - filled);
+            if (count < 0 && errno != EINTR && errno != EAGAIN) throw failure();
+            if (count > 0) filled += static_cast<std::size_t>(count);
+            at_end = count == 0;
+        }
+        block.resize(filled);
         return block;
     };
 }
@@ -133,7 +156,11 @@ ByteSource unpacked(ByteSource source, const std::string& path, std::vector<std:
 }
 
 std::optional<std::string> table_text(std::string bytes, const std::string& path) {
-    const std::optional<std::string> plain = read_all(unpacked(joined(std::move(bytes)), path));
+    return table_text(joined(std::move(bytes)), path);
+}
+
+std::optional<std::string> table_text(ByteSource source, const std::string& path) {
+    const std::optional<std::string> plain = read_all(unpacked(std::move(source), path));
     return plain ? std::optional(decode_text(*plain)) : std::nullopt;
 }
 

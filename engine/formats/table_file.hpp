@@ -15,7 +15,7 @@ using ByteSource = std::function<std::string()>;
 /// "book.xlsx" of "book.xlsx#Run 2", which names a sheet. Any other path stays as it is.
 std::string without_sheet(const std::string& path);
 
-/// "-" is standard input.
+/// "-" is standard input. It calls `checkpoint`, also while it waits for a pipe.
 ByteSource open_byte_source(const std::string& path);
 
 /// Unzips gzip, turns a workbook's sheet into tab-separated text, and passes other bytes on. `path` is for
@@ -28,5 +28,6 @@ inline constexpr std::size_t table_block_size = std::size_t{1} << 20;
 
 /// A file's bytes, unpacked and decoded. Nothing if the text is longer than `largest_input`.
 std::optional<std::string> table_text(std::string bytes, const std::string& path);
+std::optional<std::string> table_text(ByteSource source, const std::string& path);
 
 }  // namespace rootsweep

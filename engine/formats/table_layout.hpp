@@ -23,6 +23,8 @@ struct TableQuery {
     std::vector<WantedColumn> columns;
     Use use = Use::fit;
     std::string decimal;  ///< "point" or "comma". Empty: the table shows it.
+    /// If given, the table is one that we wrote: rows of these columns, between commas. Nothing is guessed.
+    std::vector<std::string> known_titles;
 };
 
 /// Where a table's rows begin, and what its columns are.

@@ -60,6 +60,10 @@ TimeForm time_form_of(std::span<const TableRow> sample, std::size_t column, std:
 TableReader::TableReader(ByteSource source, std::string name, const TableQuery& query)
     : name_(std::move(name)), source_(unpacked(std::move(source), name_, &notes_)) {
     read_more();
+    if (!query.known_titles.empty()) {
+        take_known_layout(query);
+        return;
+    }
     try {
         layout_ = find_layout(text_, query);
     } catch (const InputError& error) {
@@ -87,6 +91,19 @@ TableReader::TableReader(ByteSource source, std::string name, const TableQuery& 
     learn_times(sample);
     sieve_.emplace(layout_, query, styles_, table_.rows);
     if (at_end_) find_footer();
+}
+
+void TableReader::take_known_layout(const TableQuery& query) {
+    layout_.titles = query.known_titles;
+    layout_.width = titles().size();
+    layout_.title_line = titles().front();
+    styles_.resize(titles().size());
+    for (const WantedColumn& wanted : query.columns) {
+        std::vector<int>& found = layout_.columns.emplace_back();
+        for (int column = 0; column < std::ssize(titles()); ++column) {
+            if (titles()[column] == wanted.title) found.push_back(column);
+        }
+    }
 }
 
 void TableReader::find_footer() {
@@ -208,7 +225,7 @@ std::span<const TableRow> TableReader::next(std::size_t most) {
         read_more();
         place_ =
             table_.split(text_, place_, layout_.separator, most, text_.size() - (at_end_ ? 0 : look_ahead));
-        sieve_->sift(table_.rows, text_);
+        if (sieve_) sieve_->sift(table_.rows, text_);
     } while (table_.rows.empty() && (!at_end_ || place_.offset < text_.size()));
     return table_.rows;
 }
@@ -244,7 +261,7 @@ std::string TableReader::cell_error(const TableRow& row, std::size_t column, Cel
 
 std::vector<std::string> TableReader::left_out() const {
     std::vector<std::string> notes;
-    sieve_->add_notes(name_, notes);
+    if (sieve_) sieve_->add_notes(name_, notes);
     return notes;
 }
 

@@ -46,6 +46,7 @@ public:
 
 private:
     void read_more();
+    void take_known_layout(const TableQuery& query);
     void find_footer();
     void learn_decimal_marks(std::span<const TableRow> sample, const std::string& decimal);
     void learn_times(std::span<const TableRow> sample);

@@ -34,11 +34,15 @@ extern "C" {
 ROOTSWEEP_API rootsweep_status rootsweep_python_read(const char* text, const char* path, const char* request,
                                                      rootsweep_solver** solver) {
     return hand_out(solver, "solver", [&] {
-        Setup setup = text ? Setup{text} : read_document(read_file(path), path).setup;
+        Setup setup = text ? Setup{text} : load_document(path).setup;
         // A project saved beside a GPU must still run where there is none.
         if (setup.options.device.backend == Backend::cuda) setup.options.device.backend = Backend::automatic;
         const Arguments arguments = read_json_request(request).second;
         arguments.require_common();
+        // The caller's own text may name any file, unless the caller gives it a folder.
+        if (text != nullptr) setup.files = {.folder = ".", .allowed = {"/", "-"}};
+        if (arguments.has("folder")) setup.files.allowed.clear();
+        setup.files.folder = real_path(setup.files.folder);
         arguments.apply(setup);
         return std::make_unique<rootsweep_solver>(std::move(setup), text ? "<text>" : path, engines());
     });

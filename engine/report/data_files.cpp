@@ -1,49 +1,50 @@
 #include "report/data_files.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
-#include <utility>
 
 #include "base/file.hpp"
 #include "formats/table_file.hpp"
-#include "language/syntax/objective_lines.hpp"
 
 namespace rootsweep {
-namespace {
 
-/// Null for a damaged file, which must not keep the rest of a project from being saved.
-std::shared_ptr<const std::string> text_to_carry(const std::string& file, const std::string& path) {
-    std::string bytes = read_file(file);
-    std::optional<std::string> text;
-    try {
-        text = table_text(std::move(bytes), path);
-    } catch (const InputError&) {
-        return nullptr;
-    }
-    if (!text) throw InputError(path + " is too long for a project. Keep long data beside a .eqs file");
-    return std::make_shared<const std::string>(std::move(*text));
+std::string DataFiles::file_of(const std::string& path) const {
+    if (path == "-") return path;
+    const std::string file = (std::filesystem::path(folder) / path).lexically_normal().string();
+    return file == "-" ? "./-" : file;
 }
 
-}  // namespace
+bool DataFiles::may_read(const std::string& file) const {
+    if (file == "-") return std::ranges::count(allowed, file) > 0;
+    const auto holds_it = [&file](const std::string& place) {
+        return place == "/" || lies_within(without_sheet(file), without_sheet(place));
+    };
+    return holds_it(folder) || std::ranges::any_of(allowed, holds_it);
+}
 
-DataFiles DataFiles::carrying_all_of(std::string_view text) const {
-    DataFiles whole{.folder = folder, .decimal = decimal};
-    for (const std::string& path : language::data_paths(text)) {
-        const std::filesystem::path file = std::filesystem::path(folder) / without_sheet(path);
-        std::error_code ignored;
-        if (carried.contains(path)) {
-            whole.carried[path] = carried.at(path);
-        } else if (!folder.empty() && std::filesystem::is_regular_file(file, ignored)) {
-            if (auto table = text_to_carry(file, path)) whole.carried[path] = std::move(table);
-        }
-    }
-    return whole;
+void DataFiles::require_allowed(const std::string& file, const std::string& naming) const {
+    if (may_read(file)) return;
+    if (file == "-")
+        throw InputError(naming + " names standard input, which is not read here. Name a file in its place");
+    throw InputError(fmt::format(
+        "{0} names the file '{1}', which is outside the folder '{2}' and is not read unasked. Copy it into "
+        "that folder, or allow it with --allow '{1}'",
+        naming, real_path(without_sheet(file)), real_path(folder)));
+}
+
+bool DataFiles::carries(const std::string& path) const {
+    return carried.contains(path) || std::ranges::count(copies, path, &ColumnCopy::path) > 0;
 }
 
 bool DataFiles::operator==(const DataFiles& other) const {
-    return folder == other.folder && decimal == other.decimal &&
-           std::ranges::equal(carried, other.carried, [](const auto& a, const auto& b) {
-               return a.first == b.first && (a.second == b.second || *a.second == *b.second);
+    const auto same = [](const auto& a, const auto& b) { return a == b || *a == *b; };
+    return folder == other.folder && decimal == other.decimal && allowed == other.allowed &&
+           reloads == other.reloads && keeps_data == other.keeps_data &&
+           std::ranges::equal(copies, other.copies, same) &&
+           std::ranges::equal(carried, other.carried, [&same](const auto& a, const auto& b) {
+               return a.first == b.first && same(a.second, b.second);
            });
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <filesystem>
 #include <iterator>
 #include <unordered_map>
 
@@ -13,77 +12,14 @@
 #include "base/interruption.hpp"
 #include "base/text.hpp"
 #include "model/limits.hpp"
+#include "report/table_source.hpp"
+#include "base/file.hpp"
 
 namespace rootsweep {
 namespace {
 
 constexpr std::size_t rows_at_once = 16'384;
 constexpr int no_column = -1;
-
-ByteSource bytes_of(const std::shared_ptr<const std::string>& text) {
-    constexpr std::size_t block_size = 1 << 20;
-    return [text, done = std::size_t{0}]() mutable {
-        std::string block = text->substr(done, block_size);
-        done += block.size();
-        return block;
-    };
-}
-
-/// A `data` line's table, which can be opened again unless it is a stream.
-struct TableSource {
-    const DataSource& line;
-    const DataFiles& files;
-
-    std::filesystem::path path() const {
-        return (std::filesystem::path(files.folder) / line.path).lexically_normal();
-    }
-    std::string name() const { return line.path == "-" ? "the table" : line.path; }
-    bool is_stream() const {
-        std::error_code ignored;
-        return !files.carried.contains(line.path) &&
-               (line.path == "-" || std::filesystem::is_other(path(), ignored));
-    }
-    ByteSource open() const {
-        if (files.carried.contains(line.path)) return bytes_of(files.carried.at(line.path));
-        if (files.folder.empty()) {
-            throw InputError(
-                fmt::format("line {} names the file '{}', but no folder was given to read it from. Set the "
-                            "option 'folder'",
-                            line.line, line.path));
-        }
-        return open_byte_source(line.path == "-" ? "-" : path().string());
-    }
-
-    /// Its columns are those of the line, and then that of `by`.
-    TableQuery query() const {
-        TableQuery query{.decimal = files.decimal};
-        for (std::size_t at = 0; at < line.names.size(); ++at)
-            query.columns.push_back({line.titles[at], line.numbers[at], line.titles[at] == line.names[at]});
-        if (line.by.empty()) return query;
-        const auto listed = std::ranges::find(query.columns, line.by, &WantedColumn::title);
-        if (listed == query.columns.end()) query.columns.push_back({line.by, line.by_number, false, true});
-        return query;
-    }
-    std::size_t place_of_key() const { return std::ranges::find(line.titles, line.by) - line.titles.begin(); }
-
-    [[noreturn]] void refuse_missing(std::string_view title, const TableReader& reader) const {
-        constexpr std::size_t most_listed = 40;
-        const std::vector<std::string>& titles = reader.titles();
-        if (!reader.has_titles()) {
-            throw InputError(fmt::format(
-                "{} has no column '{}': it has {} and no titles. Give columns by number, as in: data {} = 1",
-                name(), title, counted(titles.size(), "column"), line.names.front()));
-        }
-        std::string list;
-        for (std::size_t at = 0; at < std::min(titles.size(), most_listed); ++at)
-            list += fmt::format("{}\"{:.60}\"", at == 0 ? "" : ", ", titles[at]);
-        throw InputError(fmt::format(
-            "{0} has no column '{1}'. Its columns are {2}{3}. To use one under another name, write "
-            "as in: data {4} = \"{5:.60}\", or by its number: data {4} = 1",
-            name(), title, list, titles.size() > most_listed ? ", ..." : "", line.names.front(),
-            titles.front()));
-    }
-};
 
 /// Follows one fit's clock times past midnight.
 class Clock {
@@ -165,8 +101,10 @@ public:
     }
     const std::vector<double>& values() const { return values_; }
 
-    void add_notes(std::vector<std::string>& notes) const {
-        std::ranges::copy(reader.notes(), std::back_inserter(notes));
+    /// How the table was understood. A copy keeps these.
+    std::vector<std::string> lasting_notes() const {
+        if (source_.copy) return source_.copy->notes;
+        std::vector<std::string> notes = reader.notes();
         for (std::size_t at = 0; at < values_.size(); ++at) {
             const std::string& title = reader.titles()[columns_[at]];
             const std::string& name = source_.line.names[at];
@@ -178,7 +116,32 @@ public:
             }
         }
         std::ranges::copy(reader.left_out(), std::back_inserter(notes));
+        return notes;
+    }
+    void add_notes(std::vector<std::string>& notes) const {
+        source_.add_note(notes);
+        std::ranges::copy(lasting_notes(), std::back_inserter(notes));
         incomplete_.add_note(source_.name(), "with a missing value", notes);
+    }
+
+    /// Of a line with `by`.
+    int key_column() const {
+        const std::vector<int>& columns = reader.columns(source_.place_of_key());
+        if (columns.size() == 1) return columns.front();
+        throw InputError(fmt::format("{} has several columns named {}. Rename all but one", source_.name(),
+                                     source_.line.by));
+    }
+    /// For each unknown, the otherwise unused column that has its name, if there is one.
+    std::vector<int> guess_columns(std::span<const Unknown> unknowns) const {
+        const std::vector<std::string>& titles = reader.titles();
+        std::vector<int> columns;
+        for (const Unknown& unknown : unknowns) {
+            const auto column = static_cast<int>(std::ranges::find(titles, unknown.name) - titles.begin());
+            const bool is_guess = column < std::ssize(titles) && column != key_column() &&
+                                  std::ranges::count(columns_, column) == 0;
+            columns.push_back(is_guess ? column : no_column);
+        }
+        return columns;
     }
 
     TableReader reader;
@@ -219,10 +182,106 @@ void check_length(const TableSource& source, std::uint64_t title_rows) {
     }
 }
 
+std::string in_quotes(std::string_view text) {
+    if (text.find_first_of(",\"\n") == std::string_view::npos) return std::string(text);
+    std::string cell = "\"";
+    for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
+    return cell + '"';
+}
+
+/// A cell's exact value in plain spelling. A bad cell stays bad, however the copy is read.
+std::string copied_cell(std::string_view cell, const NumberStyle& style, Clock& clock) {
+    std::string decimal;
+    const CellNumber read = read_cell_number(cell, style, &decimal);
+    if (read.fault == CellNumber::Fault::empty) return "NA";
+    std::optional<double> value;
+    if (read.fault == CellNumber::Fault::none)
+        value = style.time == TimeForm::clock ? clock.follow(read.value) : read.value;
+    if (!value) return in_quotes("unreadable: " + shortened(trimmed_cell(cell)));
+    return decimal.empty() ? fmt::format("{}", *value) : decimal;
+}
+
+ColumnCopy copy_of(const TableSource& source, std::span<const Unknown> unknowns) {
+    RowParser parser(source, true);
+    TableReader& reader = parser.reader;
+    const std::vector<std::string> titles = titles_in_copy(source.line);
+    const bool has_key = !source.line.by.empty();
+    ColumnCopy copy{.path = source.line.path};
+    std::vector<int> columns;
+    const auto add = [&](int column, const std::string& title) {
+        columns.push_back(column);
+        copy.titles.push_back(title);
+    };
+    for (std::size_t at = 0; at < source.line.names.size(); ++at) {
+        if (std::ranges::count(copy.titles, titles[at]) > 0) continue;
+        for (const int column : reader.columns(at)) add(column, titles[at]);
+    }
+    for (const int column : has_key ? parser.guess_columns(unknowns) : std::vector<int>()) {
+        if (column != no_column) add(column, reader.titles()[column]);
+    }
+    if (has_key) copy.titles.push_back(titles.back());
+    const int key_column = has_key ? parser.key_column() : no_column;
+
+    std::unordered_map<std::string, std::vector<Clock>> clocks;  // Of each fit.
+    for (auto rows = reader.next(rows_at_once); !rows.empty(); rows = reader.next(rows_at_once)) {
+        checkpoint();
+        for (const TableRow& row : rows) {
+            const std::string key = has_key ? in_quotes(trimmed_cell(row[key_column])) : "";
+            std::vector<Clock>& own = clocks.try_emplace(key, columns.size()).first->second;
+            // The cells of a row that is out of shape may belong to any column.
+            const bool is_in_shape = reader.shape_error(row).empty();
+            for (std::size_t at = 0; at < columns.size(); ++at) {
+                if (at > 0) copy.rows += ',';
+                copy.rows += is_in_shape ? copied_cell(row[columns[at]], reader.style(columns[at]), own[at])
+                                         : "unreadable row";
+            }
+            copy.rows += has_key ? ',' + key + '\n' : "\n";
+        }
+        if (copy.rows.size() > largest_input)
+            throw TableTooLong(source.name() + " is too long for a project. Keep long data beside a .eqs file");
+    }
+    copy.notes = parser.lasting_notes();
+    return copy;
+}
+
+/// Only what the line reads counts, so a file may gain a remark or be saved in another form.
+bool differs_from_file(const TableSource& source, std::span<const Unknown> unknowns) {
+    if (!source.is_carried() || !source.has_file()) return false;
+    const auto content_of = [&](const TableSource& one) -> std::optional<std::pair<std::vector<std::string>, std::string>> {
+        try {
+            ColumnCopy copy = copy_of(one, unknowns);
+            return std::pair(std::move(copy.titles), std::move(copy.rows));
+        } catch (const InputError&) {
+            return std::nullopt;
+        }
+    };
+    return content_of(source) != content_of({source.line, source.files});
+}
+
+TableSource current_source(const DataSource& line, const DataFiles& files, std::span<const Unknown> unknowns) {
+    TableSource source = TableSource::find(line, files);
+    if (files.keeps_data || !differs_from_file(source, unknowns)) return source;
+    throw InputError(fmt::format(
+        "the file '{}' differs from the project's copy of it. Add --reload to use the file, or --keep-data to "
+        "use the copy",
+        files.file_of(line.path)));
+}
+
 }  // namespace
 
+std::shared_ptr<const ColumnCopy> copy_columns(const System& system, const DataSource& line, const DataFiles& files) {
+    const TableSource source = current_source(line, files, system.unknowns);
+    ColumnCopy copy = copy_of(source, system.unknowns);
+    if (source.copy && source.copy->titles == copy.titles) return source.copy;
+    return std::make_shared<const ColumnCopy>(std::move(copy));
+}
+
+bool file_has_changed(const System& system, const DataSource& line, const DataFiles& files) {
+    return differs_from_file(TableSource::find(line, files), system.unknowns);
+}
+
 DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes) {
-    const TableSource source{line, files};
+    const TableSource source = current_source(line, files, {});
     RowParser parser(source, true);
     DataTable table{std::vector<Column>(line.names.size(), {.is_decimal = true})};
     std::vector<Clock> clocks;
@@ -262,23 +321,11 @@ std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>
 class FitReader::State {
 public:
     State(const System& system, const DataFiles& files)
-        : source_{*system.objective->grouped(), files},
+        : source_(current_source(*system.objective->grouped(), files, system.unknowns)),
           parser_(source_, false),
-          key_column_(parser_.reader.columns(source_.place_of_key()).front()),
-          is_streamed_(!source_.is_stream() && keeps_fits_together()) {
-        const std::vector<std::string>& titles = parser_.reader.titles();
-        if (parser_.reader.columns(source_.place_of_key()).size() > 1)
-            throw InputError(fmt::format("{} has several columns named {}. Rename all but one",
-                                         source_.name(), source_.line.by));
-        std::vector<int> used{key_column_};
-        for (std::size_t at = 0; at < source_.line.names.size(); ++at)
-            std::ranges::copy(parser_.reader.columns(at), std::back_inserter(used));
-        for (const Unknown& unknown : system.unknowns) {
-            const auto column = static_cast<int>(std::ranges::find(titles, unknown.name) - titles.begin());
-            const bool is_guess = column < std::ssize(titles) && std::ranges::count(used, column) == 0;
-            guess_columns_.push_back(is_guess ? column : no_column);
-        }
-    }
+          key_column_(parser_.key_column()),
+          is_streamed_(!source_.is_stream() && keeps_fits_together()),
+          guess_columns_(parser_.guess_columns(system.unknowns)) {}
 
     FitChunk next() {
         constexpr std::size_t rows_a_chunk = 1 << 19;

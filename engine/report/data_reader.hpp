@@ -7,13 +7,24 @@
 #include "model/objective.hpp"
 #include "model/system.hpp"
 #include "report/data_files.hpp"
+#include "base/errors.hpp"
 
-// The tables of `data` lines. All of it throws InputError.
+// The tables of `data` lines. All of it throws InputError, also for a file that differs from its copy.
 
 namespace rootsweep {
 
 /// The whole table of a single fit. It adds a note of the rows that were dropped.
 DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes);
+
+class TableTooLong : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// What one of the system's lines reads, for a project to carry.
+std::shared_ptr<const ColumnCopy> copy_columns(const System& system, const DataSource& line, const DataFiles& files);
+/// Whether the line reads something that is carried, and would read other values from the file.
+bool file_has_changed(const System& system, const DataSource& line, const DataFiles& files);
 
 /// The titles of the columns of numbers in a table's text. Empty if no row names them.
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text);

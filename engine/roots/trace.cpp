@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "backend/cpu/cpu_device.hpp"
-#include "base/errors.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/periodic.hpp"
 #include "roots/ladder.hpp"
@@ -84,7 +83,10 @@ Trace trace(Device& device, const Problem& problem, const Iteration& iteration, 
 
     const bool converged = result.outcome == Outcome::root;
     const Judgement judgement = judge_point(problem, result.x, {.ignore_box = true, .stop = stop});
-    if (stop.due()) throw Cancelled();
+    if (stop.due()) {
+        result.outcome = Outcome::limit;
+        return result;
+    }
     if (judgement.is_solution() && (converged || is_near(problem, result, judgement.root.x))) {
         result.outcome = Outcome::root;
         result.x = judgement.root.x;

@@ -28,6 +28,7 @@ struct Trace {
 };
 
 /// Solves once from `start`, ignoring the box. The automatic method is `hybrid`, or `lm` when not square.
+/// After a stop it has the path so far, and the outcome `limit`.
 Trace trace(Device& device, const Problem& problem, const Iteration& iteration, std::span<const double> start,
             const Stop& stop = {});
 

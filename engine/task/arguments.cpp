@@ -46,6 +46,7 @@ void Arguments::apply(const Field& field) const {
 
 void Arguments::apply(Setup& setup) const {
     apply_changes(setup);
+    each("allow", [&](const std::string& place) { setup.files.allowed.push_back(place); });
     for (const Field& field : fields_of(setup)) {
         if (!field.is_list()) apply(field);
     }

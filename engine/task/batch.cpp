@@ -138,9 +138,13 @@ Fields rows_of(BatchRequest& request) {
             output_field("csv", &request.csv)};
 }
 
-void BatchRequest::complete(const Arguments& arguments, const Project& /*project*/,
+void BatchRequest::complete(const Arguments& arguments, const Project& project,
                             const Problem& /*problem*/) {
     if (table.empty()) throw InputError("batch needs a table of parameter values: --table FILE.csv");
+    if (!arguments.has("table")) {
+        if (table == "-") table = "./-";
+        project.setup.files.require_allowed(table, "the project's batch");
+    }
     // What a project says of its own table does not hold for another.
     if (arguments.has("table") && !arguments.has("from-guess")) from_guess = false;
     if (arguments.has("table") && !arguments.has("decimal")) decimal.clear();
@@ -148,15 +152,19 @@ void BatchRequest::complete(const Arguments& arguments, const Project& /*project
 
 void BatchRequest::save_in(Project& project) const {
     BatchRequest saved = *this;
-    saved.table = table == "-" ? "" : std::filesystem::absolute(table).string();
+    std::error_code ignored;
+    if (table == "-" || std::filesystem::is_other(table, ignored)) {
+        throw InputError(
+            "a project keeps only the name of a batch's table, so --save needs one that is a file. Write the "
+            "table to a file first");
+    }
+    saved.table = std::filesystem::absolute(table).string();
     project.studies.set(saved);
 }
 
 std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& task) {
-    if (request.table != "-" && same_file(request.table, request.csv))
-        throw InputError(
-            fmt::format("--csv would overwrite the table, '{}'. Choose another name", request.table));
-    ParameterTable table(task.problem, request.table, request.from_guess, request.decimal);
+    const Stop stop = task.limited_stop();
+    ParameterTable table = obeying(stop, [&] { return ParameterTable(task.problem, request.table, request.from_guess, request.decimal); });
     task.notes(table.notes());
     Engine& engine = task.engine();
     auto report = std::make_shared<BatchReport>(task, engine, table.varied());
@@ -165,16 +173,20 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
     if (task.observer.json != nullptr) report->begin_points(*task.observer.json);
     BatchOutput output(task.problem, table, request.csv, task.observer.json, engine.threads());
 
-    const Stop stop = task.limited_stop();
     BatchTotals& totals = report->totals;
     std::size_t lines_kept = 0;
     bool finished = false;
     for (std::size_t most = first_rows_at_a_time; !stop.due();
          most = std::min(4 * most, most_rows_at_a_time)) {
-        const std::size_t count = table.read_next(most, engine.threads());
-        finished = count == 0;
-        if (finished) break;
-        std::vector<PointResult> results = solve_rows(engine, task, table, count, request.from_guess, stop);
+        std::vector<PointResult> results;
+        try {
+            const std::size_t count = obeying(stop, [&] { return table.read_next(most, engine.threads()); });
+            finished = count == 0;
+            if (finished) break;
+            results = solve_rows(engine, task, table, count, request.from_guess, stop);
+        } catch (const Cancelled&) {
+            break;  // The rows that are done stand.
+        }
         const ParameterSets sets{table.varied(), table.values(), results.size(), true};
         output.write(sets, results);
         PointsReport::explain_blanks(task, results);

@@ -100,7 +100,8 @@ private:
 void stream_table(const Task& task, FitsReport& report, const std::function<void(std::uint64_t)>& progress,
                   const Stop& stop) {
     const System& system = task.problem.system();
-    FitReader reader(system, task.files);
+    FitReader reader = obeying(stop, [&] { return FitReader(system, task.files); });
+    const auto next = [&] { return obeying(stop, [&] { return reader.next(); }); };
     Engine& engine = task.engine();
     report.kept = {ChunkResults::titles(system)};
     std::optional<CsvWriter> csv;
@@ -111,7 +112,7 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
         json->begin_list("fits");
     }
     try {
-        for (FitChunk chunk = reader.next(); !chunk.keys.empty(); chunk = reader.next()) {
+        for (FitChunk chunk = next(); !chunk.keys.empty(); chunk = next()) {
             Data data = *task.problem.data();
             data.fits = chunk.keys.size();
             data.tables[system.objective->grouped() - system.objective->sources.data()] =

@@ -95,11 +95,21 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
 }
 
 std::shared_ptr<TrajectoryReport> perform_in_time(const TraceRequest& request, const Task& task) {
-    Trajectory found =
-        trace_orbit(task.problem, task.options.iteration, chosen_start(request, task), task.stop);
-    if (task.stop.due()) throw Cancelled();
-    if (found.is_cut_short) task.note("the orbit took too many steps to be followed to the end");
-    return std::make_shared<TrajectoryReport>(task, request, std::move(found));
+    const Stop stop = task.limited_stop();
+    const std::vector<double> start = chosen_start(request, task);
+    Trajectory found = trace_orbit(task.problem, task.options.iteration, start, stop);
+    const bool is_stopped = stop.due();
+    if (is_stopped && found.path.size() == 1) {
+        // The search for its attractor records no path, so that is followed once more, briefly.
+        constexpr double seconds = 0.2;
+        constexpr std::uint64_t steps = 100'000;
+        found = follow_start(DynamicalSystem(task.problem, task.options.iteration), nullptr, start, steps,
+                             Stop().within(seconds));
+    }
+    if (found.is_cut_short && !is_stopped) task.note("the orbit took too many steps to be followed to the end");
+    auto report = std::make_shared<TrajectoryReport>(task, request, std::move(found));
+    report->ending = task.ending(!is_stopped);
+    return report;
 }
 
 std::string TrajectoryReport::time_name() const {
@@ -109,6 +119,7 @@ std::string TrajectoryReport::time_name() const {
 
 std::string TrajectoryReport::conclusion() const {
     const std::string when = fmt::format("{} = {}", time_name(), rounded_text(trajectory.times.back(), 6));
+    if (ending != Ending::finished) return "was followed until the run was stopped, at " + when;
     if (trajectory.outcome == Outcome::limit) return "reached no attractor by " + when;
     if (!trajectory.attractor) return fmt::format("{} at {}", orbit_phrase(trajectory.outcome), when);
     const DynamicalSystem::Kind kind =
@@ -144,6 +155,7 @@ void TrajectoryReport::write_json(JsonWriter& json) const {
                   {"x", place(trajectory.path.back())},
                   {"time", trajectory.times.back()},
                   {"method", name_of(Method::flow)},
+ {"ending", name_of(ending)},
                   {"attractors", attractors},
                   {"times", trajectory.times},
                   {"path", array_of(trajectory.path, place)}});

@@ -115,6 +115,7 @@ void PointsReport::write_ending(JsonWriter& json) const {
     if (!problem.system().conserved.empty())
         json.members({{"conserved", array_of(problem.system().conserved, &ConservedQuantity::text)}});
     json.members({{"finished", ending == Ending::finished},
+                  {"ending", name_of(ending)},
                   {"backend", name_of(backend)},
                   {"seconds", {{"total", seconds}}}});
 }

@@ -8,9 +8,8 @@
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <filesystem>
 
-#include "base/file.hpp"
+#include "base/errors.hpp"
 #include "formats/decode.hpp"
 #include "report/attractor_json.hpp"
 #include "report/root_json.hpp"
@@ -180,13 +179,41 @@ KeptRun read_run(const Json& json) {
     return run;
 }
 
+Json copy_json(const ColumnCopy& copy) {
+    const Json json{{"path", copy.path}, {"columns", copy.titles}, {"notes", copy.notes}, {"rows", lines_json(copy.rows)}};
+    return with_members(json, copy.unknown_members);
+}
+
+Json tables_json(const DataFiles& files) {
+    Json tables = Json::array();
+    for (const auto& copy : files.copies) tables.push_back(copy_json(*copy));
+    for (const auto& [path, text] : files.carried) tables.push_back({{"path", path}, {"text", lines_json(*text)}});
+    return tables;
+}
+
+void read_table(const Json& json, DataFiles& files) {
+    ColumnCopy copy;
+    read_member(json, "path", copy.path);
+    read_member(json, "columns", copy.titles);
+    read_member(json, "notes", copy.notes);
+    if (json.contains("text")) {
+        files.carried[copy.path] = std::make_shared<const std::string>(read_lines(json["text"]));
+        return;
+    }
+    if (copy.titles.empty()) throw InputError(R"(a table needs "columns" or "text")");
+    copy.unknown_members = unknown_members(json, copy_json(copy));
+    with_member(json, "rows", [&](const Json& rows) { copy.rows = read_lines(rows); });
+    files.copies.push_back(std::make_shared<const ColumnCopy>(std::move(copy)));
+}
+
 Json project_json(const Project& project) {
     Json json{{"format", format_name}, {"version", project_version}};
     add_setup(json, project.setup);
-    for (const auto& [path, text] : project.setup.files.carried) json["tables"][path] = lines_json(*text);
+    json["tables"] = tables_json(project.setup.files);
     json["views"] = array_of(project.views, view_json);
     json["studies"] = project.studies.json.empty() ? Json() : Json::parse(project.studies.json);
     if (!project.autosaved_from.empty()) json["autosaved_from"] = project.autosaved_from;
+    if (!project.origin_checksum.empty()) json["origin_checksum"] = project.origin_checksum;
     json["runs"] = array_of(project.runs, run_json);
     return with_members(std::move(json), project.unknown_members);
 }
@@ -207,18 +234,28 @@ int read_version(const Json& json) {
     return version;
 }
 
+/// Version 1 has the whole text of each table, by its path. Saving cuts them down to the columns that are read.
+void migrate_from_version_1(Json& json) {
+    Json list = Json::array();
+    with_member(json, "tables", [&](const Json& tables) {
+        for (const auto& [path, lines] : tables.get_ref<const Json::object_t&>())
+            list.push_back({{"path", path}, {"text", lines}});
+    });
+    json["tables"] = std::move(list);
+}
+
 Project read_current_version(const Json& json) {
     Project project{.setup = read_setup(json)};
     // The parts that are read after this keep their own unknown members.
     Json known = project_json(project);
-    known["autosaved_from"] = known["tables"] = nullptr;
+    known["autosaved_from"] = known["origin_checksum"] = nullptr;
     project.unknown_members = unknown_members(json, known);
     read_member(json, "autosaved_from", project.autosaved_from);
+    read_member(json, "origin_checksum", project.origin_checksum);
     read_items(json, "views", project.views, read_view);
     read_items(json, "runs", project.runs, read_run);
     with_member(json, "tables", [&](const Json& tables) {
-        for (const auto& [path, lines] : tables.get_ref<const Json::object_t&>())
-            project.setup.files.carried[path] = std::make_shared<const std::string>(read_lines(lines));
+        for (const Json& table : tables.get_ref<const Json::array_t&>()) read_table(table, project.setup.files);
     });
     with_member(json, "studies", [&](const Json& studies) {
         project.studies.json = one_line(studies.get_ref<const Json::object_t&>());
@@ -254,16 +291,13 @@ void Studies::write(std::string_view key, const Fields& old, const Fields& field
     json = one_line(studies);
 }
 
-std::string write_project(Project project) {
-    std::string texts = project.setup.text;
-    for (const KeptRun& run : project.runs) texts += '\n' + run.setup.text;
-    project.setup.files = project.setup.files.carrying_all_of(texts);
+std::string write_project(const Project& project) {
     return project_json(project).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Project read_project(std::string_view bytes, const std::string& source_name) {
     if (bytes.empty()) throw InputError(source_name + " is empty");
-    const Json json = reporting_damage(source_name, [&] { return parse_json(decode_text(bytes)); });
+    Json json = reporting_damage(source_name, [&] { return parse_json(decode_text(bytes)); });
     if (!json.contains("format") || json["format"] != format_name) {
         throw InputError(fmt::format("{} is not a Rootsweep project: it lacks \"format\": \"{}\"",
                                      source_name, format_name));
@@ -276,7 +310,9 @@ Project read_project(std::string_view bytes, const std::string& source_name) {
                         "version {}: install a newer one to open it",
                         source_name, version, project_version));
     }
-    return reporting_damage(source_name, [&] { return read_current_version(json); });
+    return reporting_damage(source_name, [&] {
+ if (version == 1) migrate_from_version_1(json);
+ return read_current_version(json); });
 }
 
 bool is_project(std::string_view bytes, std::string_view name) {
@@ -287,24 +323,6 @@ bool is_project(std::string_view bytes, std::string_view name) {
 Project read_document(std::string_view bytes, const std::string& source_name) {
     if (is_project(bytes, source_name)) return read_project(bytes, source_name);
     return {.setup = {.text = decode_text(bytes)}, .is_bare_text = true};
-}
-
-Project load_document(const std::string& path) {
-    Project project = read_document(read_file(path), path);
-    const std::string folder = std::filesystem::path(path).parent_path();
-    project.setup.files.folder = folder.empty() ? "." : folder;
-    return project;
-}
-
-void save_project(const Project& project, const std::string& path) {
-    const std::string bytes = write_project(project);
-    if (bytes.size() > largest_input) {
-        throw InputError(
-            fmt::format("cannot save '{}': a project may be at most {} MB. Remove some kept runs, or keep "
-                        "long data beside a .eqs file",
-                        path, largest_input >> 20));
-    }
-    write_file(path, bytes);
 }
 
 }  // namespace rootsweep

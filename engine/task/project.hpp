@@ -55,15 +55,16 @@ struct Project {
     std::vector<KeptRun> runs;
     Studies studies;
     std::string autosaved_from;   ///< In a copy of unsaved work, the file that it belongs to.
+    std::string origin_checksum;  ///< And of that file's bytes, as the work found them.
     std::string unknown_members;  ///< As JSON, those that this release does not know. They are saved again.
     bool is_bare_text = false;    ///< It was read from a file of equations. This is not saved.
 };
 
 /// The version of the format that this release writes, and the newest that it reads.
-inline constexpr int project_version = 1;
+inline constexpr int project_version = 2;
 
-/// It carries the tables that its texts name.
-std::string write_project(Project project);
+/// As it is, with all that it carries.
+std::string write_project(const Project& project);
 
 /// Throws InputError, whose message starts with `source_name`.
 Project read_project(std::string_view bytes, const std::string& source_name);
@@ -74,10 +75,25 @@ bool is_project(std::string_view bytes, std::string_view name);
 /// Reads a project, or equation text in any supported encoding as a project with default settings.
 Project read_document(std::string_view bytes, const std::string& source_name);
 
-/// `read_document` on a file's bytes. Its data are looked for beside it.
-Project load_document(const std::string& path);
+// The rest is in project_file.cpp.
 
+/// `read_document` on a file's bytes. Its data are looked for beside it, and only a bare text's anywhere else.
+Project load_document(const std::string& path);
+/// Gives a document the folder of the file that holds it, as `load_document` does.
+void place_beside(Project& project, const std::string& path, bool is_own_text);
+
+/// The setup's files, with a copy of what each of its `data` lines reads now. Throws InputError.
+DataFiles with_copies(const Setup& setup);
+/// Reads whole the tables that come from standard input or a pipe, so that they can be read twice.
+void carry_streams(const System& system, DataFiles& files);
+
+/// Saves it with just the columns that its texts read, and returns those. No file is read for a kept run.
+/// Where its text cannot read a table, as in the middle of an edit, `last_valid` says which columns count.
 /// Atomic: the old file stays whole unless the new one is. Throws as OutputFile does.
-void save_project(const Project& project, const std::string& path);
+DataFiles save_project(const Project& project, const std::string& path, const Setup& last_valid = {});
+/// For the user's own recovery: with all that it carries, and reading no table.
+void save_whole_project(Project project, const std::string& path);
+/// Throws InputError if saving over the file at `path` would destroy what no command can make again.
+void check_replaceable(const std::string& path, const Project& project);
 
 }  // namespace rootsweep

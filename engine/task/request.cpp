@@ -13,6 +13,7 @@
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
+#include "formats/table_file.hpp"
 
 namespace rootsweep {
 namespace {
@@ -259,14 +260,30 @@ Outputs outputs_of(Request request) {
     return outputs;
 }
 
-void check_outputs(const Outputs& outputs, const std::string& input) {
+std::vector<std::string> tables_of(const Request& request, const System& system, const DataFiles& files) {
+    std::vector<std::string> tables;
+    if (const auto* batch = std::get_if<BatchRequest>(&request)) tables.push_back(without_sheet(batch->table));
+    for (const DataSource& line : system.objective ? system.objective->sources : std::vector<DataSource>()) {
+        if (!line.path.empty()) tables.push_back(without_sheet(files.file_of(line.path)));
+    }
+    return tables;
+}
+
+void check_outputs(const Outputs& outputs, const std::string& document, const std::vector<std::string>& tables) {
+    // The shell may have opened a file as either stream.
+    const auto written = [](const std::string& path) { return path == "-" ? "/dev/stdout" : path; };
     for (auto output = outputs.begin(); output != outputs.end(); ++output) {
         const auto& [flag, path] = *output;
-        if (path != "-" && flag != "save" && same_file(path, input))
-            throw InputError(
-                fmt::format("--{} would overwrite the input, '{}'. Choose another name", flag, path));
+        std::vector<std::string> inputs = tables;
+        if (flag != "save") inputs.push_back(document);
+        for (const std::string& input : inputs) {
+            if (path != "-" && same_file(path, input == "-" ? "/dev/stdin" : input))
+                throw InputError(
+                    fmt::format("--{} would overwrite the input, '{}'. Choose another name", flag, path));
+        }
         for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
-            if (!same_file(path, earlier->second)) continue;
+            const bool share_stream = path == "-" && earlier->second == "-";
+            if (!share_stream && !same_file(written(path), written(earlier->second))) continue;
             throw InputError(fmt::format("--{} and --{} cannot both write to {}", earlier->first, flag,
                                          path == "-" ? "standard output" : "'" + path + "'"));
         }

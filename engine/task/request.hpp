@@ -54,7 +54,10 @@ void save_in(Project& project, const Request& request);
 /// The flag and the path of each file that a request writes.
 using Outputs = std::vector<std::pair<std::string, std::string>>;
 Outputs outputs_of(Request request);
-/// Refuses outputs that would destroy the `input` or each other, and tries each before any long work.
-void check_outputs(const Outputs& outputs, const std::string& input);
+/// The files of the tables that it reads.
+std::vector<std::string> tables_of(const Request& request, const System& system, const DataFiles& files);
+/// Refuses outputs that would destroy the `document`, a table or each other, and tries each before any long
+/// work.
+void check_outputs(const Outputs& outputs, const std::string& document, const std::vector<std::string>& tables);
 
 }  // namespace rootsweep

@@ -70,6 +70,12 @@ Fields rows_of(Setup& setup) {
                     "point or comma, for a table whose numbers could be read both ways"});
     rows.push_back({"folder", &setup.files.folder, "FOLDER",
                     "Where the files of 'data' lines are; by default beside the text", Field::Role::flag});
+    rows.push_back({"allow", &setup.files.allowed, "PATH",
+                    "A file or folder outside a project's own that it may read", Field::Role::flag});
+    rows.push_back({"reload", &setup.files.reloads, "",
+                    "Read the data from their files, in place of a project's copies", Field::Role::flag});
+    rows.push_back({"keep-data", &setup.files.keeps_data, "",
+                    "Use a project's copies of the data, even where the files differ", Field::Role::flag});
     return rows;
 }
 

@@ -9,6 +9,7 @@
 #include "sweep/engine.hpp"
 #include "task/field.hpp"
 #include "task/goal.hpp"
+#include "base/interruption.hpp"
 
 // What every kind of request works with, and what it returns. request.hpp lists the kinds.
 
@@ -68,6 +69,13 @@ struct Task {
     void notes(const std::vector<std::string>& texts) const;
     void progress(const Progress& progress) const;
 };
+
+/// Lets a stop end `work` at its checkpoints, such as while it waits for a pipe.
+template <class Work>
+auto obeying(const Stop& stop, const Work& work) {
+    const Interruptible interruptible(stop);
+    return work();
+}
 
 /// What a request found, in words, as JSON and as files. It never changes once it is handed out.
 class Report {

@@ -69,15 +69,22 @@ std::shared_ptr<TraceReport> perform(const TraceRequest& request, const Task& ta
             task, request,
             Trace{.path = trace_path(task.problem, iteration, start), .iteration = iteration}));
     }
-    Trace found = trace(task.engine().device(), task.problem, iteration, start, task.stop);
+    const Stop stop = task.limited_stop();
+    Trace found = trace(task.engine().device(), task.problem, iteration, start, stop);
     if (task.observer.arrays) {
         task.observer.arrays->add(found.root ? std::span(&*found.root, 1) : std::span<Root>(),
                                   {found.outcome, found.outcome == Outcome::root && !found.root});
     }
-    return std::make_shared<TraceReport>(task, request, std::move(found));
+    auto report = std::make_shared<TraceReport>(task, request, std::move(found));
+    report->ending = task.ending(report->trace.outcome != Outcome::limit || !stop.due());
+    return report;
 }
 
 std::string TraceReport::text() const {
+    if (ending != Ending::finished) {
+        return fmt::format("{}\n{} was stopped after {}, with no verdict.\n", path_text(problem.system(), trace),
+                           method_name(trace.iteration), counted(iterations_of(trace), "iteration"));
+    }
     const bool is_on_curve = trace.outcome == Outcome::root && !trace.root;
     std::string text =
         fmt::format("{}\n{} {} after {}.\n", path_text(problem.system(), trace), method_name(trace.iteration),
@@ -106,7 +113,8 @@ void TraceReport::write_json(JsonWriter& json) const {
                   {"residual", trace.residual},
                   {"iterations", iterations_of(trace)},
                   {"method", method_name(trace.iteration)},
-                  {"precision", name_of(trace.iteration.precision)}});
+                  {"precision", name_of(trace.iteration.precision)},
+ {"ending", name_of(ending)}});
     if (trace.root) json.members({{"root", RootJson(problem, {.digits = request.digits})(*trace.root)}});
     const auto place = [&system](const TraceStep& step) { return point_json(&system, step.x); };
     const auto figures = [](const TraceStep& step) {

@@ -11,7 +11,7 @@ struct TraceRequest {
     static constexpr std::string_view key = "trace";
     static constexpr Command command{.name = "trace",
                                      .summary = "Solve once from the guess, and print every iterate",
-                                     .ignores = "starts, sampler, seed, prove, time-limit",
+                                     .ignores = "starts, sampler, seed, prove",
                                      .is_light = true};
 
     std::vector<std::string> at;  ///< "x=1,y=2": coordinates in place of the guesses.

@@ -31,7 +31,8 @@ bool isOnlyText(const Project& project) {
     Setup plain{.text = project.setup.text, .options = {.device = project.setup.options.device}};
     // A text with rates opens on its flow by itself.
     if (project.setup.options.iteration.method == Method::flow) plain.options.iteration.method = Method::flow;
-    plain.files.folder = project.setup.files.folder;
+    const DataFiles& files = project.setup.files;
+    plain.files = {.folder = files.folder, .allowed = files.allowed, .keeps_data = files.keeps_data};
     return project.setup == plain && project.runs.empty() && project.studies == Studies() &&
            project.unknown_members.empty();
 }
@@ -55,6 +56,7 @@ FileActions::FileActions(Workbench& workbench, Workspace& workspace)
       workbench_(workbench),
       document_(workspace.document),
       autosave_(workspace.document, workspace.compute),
+      tables_(workspace.document, workspace.compute),
       saver_(workspace.compute, tr("Saving")) {
     addCommands();
     setFile({});
@@ -62,6 +64,10 @@ FileActions::FileActions(Workbench& workbench, Workspace& workspace)
     connect(&document_, &Document::modified, this, [this] { setModified(true); });
     connect(&autosave_, &Autosave::failed, this, [this](const QString& message) {
         workbench_.notify(tr("Autosave failed, so a crash would lose your changes: %1").arg(message));
+    });
+    connect(&tables_, &TableWatch::findingsChanged, this, &FileActions::offerTables);
+    connect(&tables_, &TableWatch::failed, this, [this](const QString& message) {
+        workbench_.notify(tr("The data could not be reloaded, so the project keeps its copy: %1").arg(message));
     });
     workbench.addDiscardGuard([this] { return mayDiscard(); });
 
@@ -87,7 +93,24 @@ void FileActions::addCommands() {
                           QKeySequence::Save, [this] { save(); });
     workbench_.addCommand(file, "saveAs", tr("Save &As…"), tr("Save under another name"),
                           QKeySequence("Ctrl+Shift+S"), [this] { saveAs(); });
+    workbench_.addCommand(file, "reloadData", tr("Re&load Data"),
+                          tr("Replace the project's copy of the data by what the files hold now"), {},
+                          [this] { tables_.outside().isEmpty() ? tables_.reload() : offerTables(); });
     workbench_.menu(file)->addSeparator();
+}
+
+void FileActions::offerTables() {
+    if (!tables_.outside().isEmpty()) {
+        workbench_.offer(tr("The text names %1, outside the project's folder. That is not read unless you allow it.")
+                             .arg(tables_.outside().join(", ")),
+                         tr("Allow"), [this] { tables_.allowOutside(); });
+    } else if (!tables_.changed().isEmpty()) {
+        workbench_.offer(tr("The file %1 differs from the project's copy of it. The results are those of the copy.")
+                             .arg(tables_.changed().join(", ")),
+                         tr("Reload"), [this] { tables_.reload(); });
+    } else {
+        workbench_.withdrawOffer();
+    }
 }
 
 void FileActions::fillRecentMenu(QMenu& menu) {
@@ -112,17 +135,18 @@ bool FileActions::open(const QString& path) {
     try {
         if (QStringList{"csv", "tsv", "tab", "dat", "xlsx", "gz"}.contains(suffixOf(absolute)))
             return openTable(absolute);
-        // Read before the question, so that a bad file costs nothing, and again after it if it was saved
-        // over.
-        Project project = loadForEditing(absolute);
+        // Read before the question, so that a bad file costs nothing, and again after it if it has changed.
+        const Origin before = Origin::at(absolute);
+        const Project project = loadForEditing(absolute);
         if (!workbench_.mayDiscardDocument()) return false;
-        document_.load(absolute == path_ ? loadForEditing(absolute) : project);
+        const Origin origin = Origin::at(absolute);
+        document_.load(origin.checksum == before.checksum ? project : loadForEditing(absolute));
+        setFile(origin);
     } catch (const InputError& error) {
         if (!QFile::exists(absolute)) forgetFile(absolute);
         reportFailure(&workbench_, tr("The file could not be opened."), QString::fromUtf8(error.what()));
         return false;
     }
-    setFile(absolute);
     return true;
 }
 
@@ -131,23 +155,38 @@ bool FileActions::openTable(const QString& path) {
     ImportedTable table(displayName(path).toStdString(), read_file(nativePath(path)));
     if (table.replaceDataOf(document_)) return true;
     if (!workbench_.mayDiscardDocument()) return false;
-    document_.load(
-        {.setup = {.text = table.firstFit(), .files = {nativePath(QFileInfo(path).absolutePath())}}});
+    Project project{.setup = {.text = table.firstFit()}};
+    place_beside(project, nativePath(path), true);
+    document_.load(project);
     table.giveTo(document_);
     return true;
 }
 
 bool FileActions::save() {
     const bool fitsFile =
-        suffixOf(path_) == "rsproj" || (suffixOf(path_) == "eqs" && isOnlyText(document_.project()));
-    return fitsFile ? saveTo(path_) : saveAs();
+        suffixOf(origin_.path) == "rsproj" || (suffixOf(origin_.path) == "eqs" && isOnlyText(document_.project()));
+    return !fitsFile ? saveAs() : origin_.wasChanged() ? saveOverChanges() : saveTo(origin_.path);
+}
+
+bool FileActions::saveOverChanges() {
+    QMessageBox box(QMessageBox::Warning, tr("The file has changed"),
+                    tr("Another program has changed %1 since it was opened or saved here. Overwriting it "
+                       "destroys those changes.")
+                        .arg(displayName(origin_.path)),
+                    QMessageBox::Save | QMessageBox::Yes | QMessageBox::Cancel, &workbench_);
+    box.setTextFormat(Qt::PlainText);
+    box.button(QMessageBox::Save)->setText(tr("Save &As…"));
+    box.button(QMessageBox::Yes)->setText(tr("&Overwrite"));
+    box.setDefaultButton(QMessageBox::Save);
+    const int answer = box.exec();
+    return answer == QMessageBox::Save ? saveAs() : answer == QMessageBox::Yes && saveTo(origin_.path);
 }
 
 bool FileActions::saveAs() {
-    const QFileInfo file(path_);
+    const QFileInfo file(origin_.path);
     const QString path =
         askWhereToWrite(&workbench_, tr("Save As"),
-                        path_.isEmpty() ? tr("Untitled") : file.path() + "/" + file.completeBaseName(),
+                        origin_.path.isEmpty() ? tr("Untitled") : file.path() + "/" + file.completeBaseName(),
                         {{tr("Project"), "rsproj"}, {tr("Equations only"), "eqs"}});
     return !path.isEmpty() && saveTo(path);
 }
@@ -159,9 +198,15 @@ bool FileActions::saveTo(const QString& path) {
     // shown.
     const auto watch =
         connect(&saver_, &JobRunner::failed, [&failure](const QString& message) { failure = message; });
-    saver_.startAfterCurrent([asText, project = document_.project(), file = nativePath(path)](JobContext&) {
-        if (asText) return write_file(file, project.setup.text);
-        save_project(project, file);
+    DataFiles saved;
+    Origin written;
+    saver_.startAfterCurrent([&, project = document_.project(), valid = document_.validSetup()](JobContext&) {
+        if (asText) {
+            write_file(nativePath(path), project.setup.text);
+        } else {
+            saved = save_project(project, nativePath(path), valid);
+        }
+        written = Origin::at(path);
     });
     while (saver_.isBusy())
         QApplication::processEvents(QEventLoop::ExcludeUserInputEvents | QEventLoop::WaitForMoreEvents);
@@ -170,20 +215,22 @@ bool FileActions::saveTo(const QString& path) {
         reportFailure(&workbench_, tr("Nothing was saved, and the old file is as it was."), *failure);
         return false;
     }
+    document_.adoptCopies(saved, nativePath(QFileInfo(path).absolutePath()));
     if (asText && !isOnlyText(document_.project())) {
+        if (path == origin_.path) origin_ = written;
         workbench_.notify(
             tr("%1 holds the equations only. Save a project to keep the settings, studies and runs too.")
                 .arg(displayName(path)));
         return false;
     }
-    setFile(path);
+    setFile(written);
     return true;
 }
 
 bool FileActions::mayDiscard() {
     if (!workbench_.isWindowModified()) return true;
     QMessageBox box(QMessageBox::Question, tr("Unsaved changes"),
-                    tr("Save the changes to %1?").arg(displayName(path_)),
+                    tr("Save the changes to %1?").arg(displayName(origin_.path)),
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &workbench_);
     box.setTextFormat(Qt::PlainText);
     box.setDefaultButton(QMessageBox::Save);
@@ -199,7 +246,7 @@ void FileActions::offerRecovery() {
 }
 
 bool FileActions::recover(const LostWork& work) {
-    std::pair<Project, QString> lost;
+    std::pair<Project, Origin> lost;
     try {
         lost = work.read();
     } catch (const InputError& error) {
@@ -208,7 +255,7 @@ bool FileActions::recover(const LostWork& work) {
     }
     QMessageBox box(QMessageBox::Question, tr("Recover unsaved work"),
                     tr("Rootsweep ended while %1 had unsaved changes, last made on %2.")
-                        .arg(displayName(lost.second), QLocale().toString(work.time, QLocale::ShortFormat)),
+                        .arg(displayName(lost.second.path), QLocale().toString(work.time, QLocale::ShortFormat)),
                     QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel, &workbench_);
     box.setTextFormat(Qt::PlainText);
     box.button(QMessageBox::Yes)->setText(tr("&Recover"));
@@ -222,12 +269,13 @@ bool FileActions::recover(const LostWork& work) {
     document_.load(lost.first);
     setFile(lost.second);
     setModified(true);
-    if (autosave_.saveNow(path_)) QFile::remove(work.copy);
+    if (autosave_.saveNow(origin_)) QFile::remove(work.copy);
     return true;
 }
 
-void FileActions::setFile(const QString& path) {
-    path_ = path;
+void FileActions::setFile(const Origin& origin) {
+    origin_ = origin;
+    const QString& path = origin_.path;
     if (!path.isEmpty()) rememberFile(path);
     workbench_.setWindowFilePath(path);
     workbench_.setWindowTitle(tr("%1[*] – Rootsweep").arg(displayName(path)));
@@ -237,7 +285,7 @@ void FileActions::setFile(const QString& path) {
 void FileActions::setModified(bool modified) {
     workbench_.setWindowModified(modified);
     if (modified) {
-        autosave_.schedule(path_);
+        autosave_.schedule(origin_);
     } else {
         autosave_.clear();
     }

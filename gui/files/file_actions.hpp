@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include "gui/files/models/autosave.hpp"
+#include "gui/files/models/table_watch.hpp"
 
 class QMenu;
 
@@ -12,7 +13,7 @@ class Workbench;
 class Workspace;
 
 /// Ties the document to a file: the File menu, the window's title, the question before changes are lost,
-/// dropped files, and recovery. A project that anything else loads into the document is untitled.
+/// dropped and changed files, and recovery. A project that anything else loads into the document is untitled.
 class FileActions : public QObject {
     Q_OBJECT
 
@@ -31,20 +32,23 @@ protected:
 private:
     bool openTable(const QString& path);
     void addCommands();
+    void offerTables();
     void fillRecentMenu(QMenu& menu);
     void startNew();
     bool save();
+    bool saveOverChanges();
     bool saveAs();
     bool saveTo(const QString& path);
     bool mayDiscard();
     bool recover(const LostWork& work);
-    void setFile(const QString& path);
+    void setFile(const Origin& origin);
     void setModified(bool modified);
 
     Workbench& workbench_;
     Document& document_;
-    QString path_;  // Empty while the document is untitled.
+    Origin origin_;
     Autosave autosave_;
+    TableWatch tables_;
     JobRunner saver_;
 };
 

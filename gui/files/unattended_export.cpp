@@ -14,6 +14,7 @@
 #include "gui/panels/path_panel.hpp"
 #include "gui/shell/main_window.hpp"
 #include "gui/studies/study_view.hpp"
+#include "task/arguments.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -38,9 +39,14 @@ void waitUntil(const std::function<bool()>& done) {
 }
 
 /// Meets the faults of the input on this thread, where their kinds can still be told apart.
-void load(Workspace& workspace, const std::string& file) {
+void load(Workspace& workspace, const std::string& file, const Arguments& arguments) {
     Project project = load_document(file);
+    arguments.apply(project.setup);
     const System system = project.setup.read(file);
+    // Nobody is there to take up an offer, so a file that differs from its copy is refused.
+    DataFiles& files = project.setup.files;
+    if (!files.copies.empty() || !files.carried.empty()) files = with_copies(project.setup);
+    files.reloads = false;
     for (const std::string& text : system.notes) note(QString::fromStdString(text));
     Backend& backend = project.setup.options.device.backend;
     if (backend == Backend::cuda) backend = Backend::automatic;
@@ -80,7 +86,7 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
     return *plots.front();
 }
 
-void draw(const QString& file, const QString& output, const QString& tab, const QString& size) {
+void draw(const QString& file, const QString& output, const QString& tab, const QString& size, const Arguments& arguments) {
     if (file.isEmpty()) throw InputError("--export needs a .eqs or .rsproj file to draw");
     if (!QStringList{"png", "pdf", "svg"}.contains(suffixOf(output)))
         throw InputError("--export: the file's name must end in .png, .pdf or .svg");
@@ -99,7 +105,7 @@ void draw(const QString& file, const QString& output, const QString& tab, const 
     QObject::connect(&workspace.compute, &Compute::notice, note);
     MainWindow window(workspace);
     window.resize(windowSize);
-    load(workspace, nativePath(file));
+    load(workspace, nativePath(file), arguments);
     PlotWidget& plot = plotOf(window, workspace, tab);
     const auto settings = workspace.document.studies().get<FigureSettings>(figureKey(plot.figureName()));
     if (!pixels && settings == FigureSettings()) pixels = usualPixels;
@@ -121,10 +127,10 @@ void draw(const QString& file, const QString& output, const QString& tab, const 
 
 }  // namespace
 
-int exportUnattended(const QString& file, const QString& output, const QString& tab, const QString& size) {
+int exportUnattended(const QString& file, const QString& output, const QString& tab, const QString& size, const Arguments& arguments) {
     qInstallMessageHandler(printQtMessage);
     try {
-        draw(file, output, tab.isEmpty() ? basinsTab : tab, size);
+        draw(file, output, tab.isEmpty() ? basinsTab : tab, size, arguments);
         return 0;
     } catch (const std::exception& error) {
         const bool hasPlace = dynamic_cast<const TextError*>(&error) != nullptr;

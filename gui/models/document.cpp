@@ -72,6 +72,7 @@ bool canFlow(const Problem& problem) {
 
 struct Document::Reading {
     quint64 number = 0;
+    quint64 edition = 0;
     Setup setup;
     std::optional<Problem> problem;
     std::optional<Diagnostic> diagnostic;
@@ -81,6 +82,7 @@ struct Document::Reading {
 Document::Document(Compute& compute)
     : compute_(compute), text_(new QTextDocument(this)), reader_(compute, {}) {
     project_.views.resize(1);
+    project_.setup.files.keeps_data = true;
     // A highlighter makes the document signal changes too, so the text itself is compared.
     connect(text_, &QTextDocument::contentsChanged, this, [this] {
         QString now = typedText(*text_);
@@ -96,6 +98,9 @@ Document::Document(Compute& compute)
 void Document::load(const Project& project) {
     couldFlow_ = project.is_bare_text ? std::optional(false) : std::nullopt;
     project_ = project;
+    // A file that differs from its copy brings an offer here, and no refusal.
+    project_.setup.files.keeps_data = true;
+    validSetup_ = {};
     if (project_.views.empty()) project_.views.resize(1);
     loading_ = true;
     text_->setPlainText(QString::fromStdString(project.setup.text));
@@ -117,6 +122,7 @@ void Document::restore(const Setup& setup, const View& view) {
     const DataFiles files = project_.setup.files;
     project_.setup = setup;
     project_.setup.files = files;
+    project_.setup.files.decimal = setup.files.decimal;
     couldFlow_.reset();
     compute_.setDevice(options().device);
     read();
@@ -182,6 +188,22 @@ void Document::carry(const std::string& name, std::shared_ptr<const std::string>
     emit modified();
 }
 
+void Document::setFiles(const DataFiles& files, bool isWorthSaving) {
+    project_.setup.files = files;
+    ++dataEdition_;
+    read();
+    if (isWorthSaving) emit modified();
+}
+
+void Document::adoptCopies(const DataFiles& saved, const std::string& folder) {
+    DataFiles& files = project_.setup.files;
+    // The older ones stay, for the texts that undo may bring back.
+    std::erase_if(files.copies, [&saved](const auto& copy) { return std::ranges::count(saved.copies, copy) > 0; });
+    files.copies.insert(files.copies.begin(), saved.copies.begin(), saved.copies.end());
+    if (files.folder.empty()) files.folder = folder;
+    read();
+}
+
 void Document::setOptions(const Options& options) {
     if (options == project_.setup.options) return;
     project_.setup.options = options;
@@ -217,11 +239,11 @@ bool Document::setStudies(const Studies& studies) {
 void Document::read() {
     // A reading under way is let finish, or a fast drag on a large system would never show anything.
     reader_.stop();
-    reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_,
-                               shown = problem_](JobContext& job) {
-        Reading reading{number, setup};
+    reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_, edition = dataEdition_,
+                               hasNewData = dataEdition_ != shownEdition_, shown = problem_](JobContext& job) {
+        Reading reading{number, edition, setup};
         try {
-            reading.problem = withData(Problem(setup.read("<editor>")), setup.files, shown);
+            reading.problem = withData(Problem(setup.read("<editor>")), setup.files, hasNewData ? std::nullopt : shown);
             reading.canFlow = canFlow(*reading.problem);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();
@@ -259,7 +281,9 @@ void Document::accept(const Reading& reading) {
     acceptedReading_ = reading.number;
     diagnostic_ = reading.diagnostic;
     if (reading.problem) {
-        const bool changed = !problem_ || !same_meaning(*problem_, *reading.problem);
+        // A table with `by` is no part of the problem, so only the edition shows that it has changed.
+        const bool hasNewData = std::exchange(shownEdition_, reading.edition) != reading.edition;
+        const bool changed = !problem_ || hasNewData || !same_meaning(*problem_, *reading.problem);
         const bool reshaped = !problem_ || !same_shape(*problem_, *reading.problem);
         if (reshaped) ++shape_;
         if (changed && problem_ && areUnrelated(problem_->system(), reading.problem->system()))

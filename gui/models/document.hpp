@@ -62,6 +62,10 @@ public:
 
     /// Makes the project carry a table, which a `data` line can then name.
     void carry(const std::string& name, std::shared_ptr<const std::string> table);
+    /// Reads the tables anew, from these places. `isWorthSaving` if what the project carries has changed.
+    void setFiles(const DataFiles& files, bool isWorthSaving);
+    /// It was saved into `folder` with these copies, which it reads from now on, as it would if it were opened.
+    void adoptCopies(const DataFiles& saved, const std::string& folder);
 
     const Options& options() const { return project_.setup.options; }
     void setOptions(const Options& options);
@@ -119,6 +123,8 @@ private:
     Setup validSetup_;
     std::optional<Diagnostic> diagnostic_;
     quint64 revision_ = 0;
+    quint64 dataEdition_ = 0;  // Counts the times that the tables have changed under the text.
+    quint64 shownEdition_ = 0;
     quint64 lastReading_ = 0;
     quint64 acceptedReading_ = 0;
     std::size_t shape_ = 0;

@@ -129,6 +129,12 @@ void RunModel::keep() {
     runner_.startAfterCurrent([this, run, found = workspace_.search.result(),
                                scene = *workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
         auto whole = std::make_shared<KeptRun>(run);
+        try {
+            // Saving reads no file for a kept run.
+            whole->setup.files = with_copies(run.setup);
+        } catch (const InputError&) {
+            whole->setup.files = run.setup.files;
+        }
         whole->results = found->summary;
         whole->census = found->report->census;
         try {

@@ -113,6 +113,13 @@ QWidget* Workbench::makeNoticeBar() {
     notice_->setTextFormat(Qt::PlainText);
     notice_->setWordWrap(true);
     notice_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    offerButton_ = new QToolButton;
+    offerButton_->setObjectName("offer");
+    connect(offerButton_, &QToolButton::clicked, this, [this] {
+        const std::function<void()> action = offered_;
+        withdrawOffer();
+        if (action) action();
+    });
     auto* dismiss = new QToolButton;
     dismiss->setText(tr("Dismiss"));
     connect(dismiss, &QToolButton::clicked, bar, &QWidget::hide);
@@ -120,14 +127,26 @@ QWidget* Workbench::makeNoticeBar() {
     auto* layout = new QHBoxLayout(bar);
     layout->setContentsMargins(10, 4, 4, 4);
     layout->addWidget(notice_, 1);
+    layout->addWidget(offerButton_);
     layout->addWidget(dismiss);
     bar->hide();
     return bar;
 }
 
 void Workbench::notify(const QString& text) {
+    offer(text, {}, {});
+}
+
+void Workbench::offer(const QString& text, const QString& button, std::function<void()> action) {
+    offered_ = std::move(action);
+    offerButton_->setText(button);
+    offerButton_->setVisible(offered_ != nullptr);
     notice_->setText(text);
     notice_->parentWidget()->show();
+}
+
+void Workbench::withdrawOffer() {
+    if (std::exchange(offered_, {})) notice_->parentWidget()->hide();
 }
 
 QAction* Workbench::addCommand(Menu where, const QString& id, const QString& text, const QString& tip,

@@ -10,6 +10,7 @@
 
 class QLabel;
 class QTabWidget;
+class QToolButton;
 
 namespace rootsweep::gui {
 
@@ -64,6 +65,10 @@ public:
 
     /// Shows plain text above the views until the user dismisses it.
     void notify(const QString& text);
+    /// The same with a button, which also dismisses it.
+    void offer(const QString& text, const QString& button, std::function<void()> action);
+    /// Takes back an offer that is still shown.
+    void withdrawOffer();
 
     /// A guard returns false to keep the document, such as when the user cancels a question.
     void addDiscardGuard(std::function<bool()> guard) { guards_.push_back(std::move(guard)); }
@@ -89,6 +94,8 @@ private:
     QToolBar* toolBar_ = nullptr;
     QTabWidget* views_ = nullptr;
     QLabel* notice_ = nullptr;
+    QToolButton* offerButton_ = nullptr;
+    std::function<void()> offered_;
     std::vector<std::pair<QDockWidget*, Place>> panels_;
     QList<QAction*> plotActions_;
     QList<QWidget*> useless_;

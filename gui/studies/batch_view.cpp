@@ -163,6 +163,8 @@ BatchView::BatchView(Workspace& workspace)
     connect(path_, &QLineEdit::editingFinished, this, [this] {
         if (path_->isModified()) chooseTable(path_->text());
     });
+    connect(path_, &QLineEdit::returnPressed, this, [this] { path_->setModified(true); });
+    connect(&document(), &Document::loaded, this, [this] { chosenTable_.clear(); });
     connect(decimal_, &QComboBox::activated, this,
             [this](int index) { bar()->change(&BatchRequest::decimal, decimalMarks[index].toStdString()); });
     for (QComboBox* choice : {vertical_, horizontal_}) {
@@ -187,7 +189,8 @@ void BatchView::browse() {
 void BatchView::chooseTable(const QString& path) {
     path_->setModified(false);
     const QString whole = path.isEmpty() ? path : QFileInfo(path).absoluteFilePath();
-    bar()->change(&BatchRequest::table, whole.toStdString());
+    chosenTable_ = whole.toStdString();
+    bar()->change(&BatchRequest::table, chosenTable_);
     run();
 }
 
@@ -203,8 +206,13 @@ StudyOrder BatchView::order(const Problem& problem) {
     auto request = bar()->settings<BatchRequest>();
     if (request.table.empty())
         throw InputError("open a CSV table whose columns are named after parameters. Each row is solved");
+    if (request.table != chosenTable_ && !document().setup().files.may_read(request.table)) {
+        throw InputError(
+            "the project names a table outside its own folder, which is not read unasked. To read it, press "
+            "Enter in the field above, or choose it with Open");
+    }
     // A pipe or a terminal could keep the job waiting for ever.
-    if (!QFileInfo(toQt(request.table)).isFile()) throw InputError("there is no file " + request.table);
+    if (!is_regular_file(without_sheet(request.table))) throw InputError("there is no file " + request.table);
     if (!folder_ || !folder_->isValid()) folder_ = std::make_shared<const QTemporaryDir>();
     if (!folder_->isValid())
         throw InputError("cannot make a temporary folder for the results: " +

@@ -46,6 +46,7 @@ private:
     NavigablePlot* plot_;
     std::shared_ptr<const Preview> preview_;
     std::shared_ptr<const QTemporaryDir> folder_;  // For the results.
+    std::string chosenTable_;  // By the user, and not by whoever wrote the project.
     bool hasEnded_ = false;
 };
 

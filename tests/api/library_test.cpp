@@ -90,6 +90,16 @@ private slots:
         QVERIFY(QString(rootsweep_json(result)).contains(R"("dof": 10)"));
         rootsweep_result_free(result);
 
+        rootsweep_solver* wanderer = nullptr;
+        QCOMPARE(rootsweep_compile(R"(data t, c from "../fits/oral-dose.csv"; fit c = k*t)", &wanderer), ROOTSWEEP_OK);
+        QCOMPARE(rootsweep_set_option(wanderer, "folder", "tests/cases/tables"), ROOTSWEEP_OK);
+        QCOMPARE(rootsweep_solve(wanderer, &result), ROOTSWEEP_BAD_INPUT);
+        QVERIFY(QString(rootsweep_message()).contains("outside the folder"));
+        QCOMPARE(rootsweep_set_option(wanderer, "allow", "tests/cases/fits"), ROOTSWEEP_OK);
+        QCOMPARE(rootsweep_run(wanderer, R"({"command": "check"})", &result), ROOTSWEEP_OK);
+        rootsweep_result_free(result);
+        rootsweep_free(wanderer);
+
         const double t[] = {1, 2};
         const double c[] = {2, 4, 3, 6};
         rootsweep_array arrays[] = {{"t", t, 0, 0, 2}, {"c", c, 0, 2, 2}};

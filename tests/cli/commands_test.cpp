@@ -151,6 +151,76 @@ private slots:
         QCOMPARE(read_file(scratch.file("a.eqs")), "x = 1");
     }
 
+    void two_outputs_never_share_a_file() {
+        const Scratch scratch;
+        write_file(scratch.file("a.eqs"), "data x, y from 't.csv'; fit y = a*x");
+        write_file(scratch.file("t.csv"), "x,y\n1,2\n2,4\n");
+        QVERIFY(QFile::link("a.csv", scratch.file("link.csv").c_str()) && QFile::link(".", scratch.file("here").c_str()));
+        for (const QString other : {"./a.csv", "link.csv", "here/a.csv"}) {
+            FINISH(done, Run(words("solve a.eqs --csv a.csv --curve " + other)).in_folder(scratch.path()), 2);
+            VERIFY_CONTAINS(done.err, "cannot both write");
+        }
+        FINISH(over, Run(words("solve a.eqs --curve here/t.csv")).in_folder(scratch.path()), 2);
+        VERIFY_CONTAINS(over.err, "would overwrite the input");
+    }
+
+    void save_destroys_no_kept_run() {
+        const Scratch scratch;
+        const std::string old = read_file("tests/io/projects/version-1.rsproj");
+        write_file(scratch.file("old.rsproj"), old);
+        FINISH(refused, Run(words("check CUBIC --save old.rsproj")).in_folder(scratch.path()), 2);
+        VERIFY_CONTAINS(refused.err, "1 kept run");
+        QCOMPARE(read_file(scratch.file("old.rsproj")), old);
+        for (const char* line : {"check old.rsproj --save ./old.rsproj", "check CUBIC --save new.rsproj",
+                                 "check -e x=1 --save new.rsproj"}) {
+            FINISH(done, Run(words(line)).in_folder(scratch.path()), 0);
+        }
+        VERIFY_CONTAINS(read_file(scratch.file("old.rsproj")).c_str(), "One unknown");
+    }
+
+    void save_carries_standard_input_with_its_groups_and_guesses() {
+        const Scratch scratch;
+        const auto run = [&](const QString& line, const QByteArray& input) {
+            return Run(words(line + " --json")).in_folder(scratch.path()).start(input).finish();
+        };
+        write_file(scratch.file("a.eqs"), "data x, y from '-' by well; var a in [-9, 9]; fit y = a^2*x");
+        const Finished first = run("solve a.eqs --save a.rsproj",
+                                   "well,x,y,a,who\n\"-A,1\",1,4,-1,SECRET\nB,1,9,1,SECRET\nC,1,oops,1,SECRET\n");
+        const Finished again = run("solve a.rsproj", {});
+        QVERIFY2(first.status == 0 && again.status == 0, qUtf8Printable(first.err + again.err));
+        const Json fits = again.json()["fits"];
+        QVERIFY(fits[0] == first.json()["fits"][0] && fits[0]["key"] == "-A,1" && fits[2]["outcome"] == "unreadable");
+        QVERIFY(std::abs(fits[0]["x"][0].get<double>() + 2) < 1e-6 && std::abs(fits[1]["x"][0].get<double>() - 3) < 1e-6);
+        QVERIFY(read_file(scratch.file("a.rsproj")).find("SECRET") == std::string::npos);
+        VERIFY_CONTAINS(run("check -e x=1 --save a.rsproj", {}).err, "the table '-'");
+
+        QCOMPARE(run("solve a.rsproj --reload --save a.rsproj", "well,x,y\nD,1,1\n").status, 0);
+        QCOMPARE(run("solve a.rsproj", {}).json()["fits"][0]["key"].get<std::string>(), "D");
+    }
+
+    void a_stored_batch_table_is_read_only_beside_its_project() {
+        const Scratch scratch;
+        const auto run = [&](const QString& line) { return Run(words(line)).in_folder(scratch.path()).finish(); };
+        QDir folder(scratch.path().c_str());
+        QVERIFY(folder.mkdir("one"));
+        write_file(scratch.file("a.eqs"), "param r = 0; x = 2*r");
+        for (const char* name : {"rows.csv", "one/rows.csv"}) write_file(scratch.file(name), "r\n3\n");
+        QCOMPARE(run("batch a.eqs --table one/rows.csv --from-guess --save one/in.rsproj").status, 0);
+        QCOMPARE(run("batch a.eqs --table rows.csv --from-guess --save one/out.rsproj").status, 0);
+        QVERIFY(folder.rename("one", "two"));
+        VERIFY_CONTAINS(run("batch two/in.rsproj").out, "\n3,root,1,6,");
+        VERIFY_CONTAINS(run("batch two/out.rsproj").err, "outside the folder");
+        VERIFY_CONTAINS(run("batch two/out.rsproj --allow rows.csv").out, "\n3,root,1,6,");
+        VERIFY_CONTAINS(run("batch a.eqs --table - --save piped.rsproj").err, "needs one that is a file");
+    }
+
+    void a_stopped_trace_keeps_its_path() {
+        FINISH(done, Run({"trace", "resources/examples/lorenz.eqs", "--method", "flow", "--until", "1e9", "--time-limit", "0.5", "--json"}), 0);
+        QCOMPARE(done.json()["ending"].get<std::string>(), "time_limit");
+        QVERIFY(done.json()["path"].size() > 1);
+        VERIFY_CONTAINS(done.err, "stopped by the time limit");
+    }
+
     void standard_input_is_read_and_notes_stay_off_standard_output() {
         FINISH(done, Run(words("solve - --starts 99 --json")).start("\ufeffx^2 = 2\r\n"), 0);
         QCOMPARE(root_at(done.json(), 1).front(), std::sqrt(2.0));

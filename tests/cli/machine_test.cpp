@@ -217,6 +217,33 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(QDir(QString::fromStdString(temporary.path())).isEmpty(), 60'000);
     }
 
+    void a_signal_keeps_the_rows_of_a_batch_data() {
+        QTest::addColumn<int>("number");
+        QTest::newRow("SIGTERM") << SIGTERM;
+        QTest::newRow("SIGHUP") << SIGHUP;
+    }
+    /// Its table is a pipe that stays open, so only the signal can end it.
+    void a_signal_keeps_the_rows_of_a_batch() {
+        QFETCH(int, number);
+        const Scratch scratch;
+        Run run({"batch", "-e", "param r = 0; x = 2*r", "--table", "-", "--from-guess", "--backend", "cpu", "--csv",
+                 QString::fromStdString(scratch.file("out.csv"))});
+        QProcess& process = run.process();
+        // A shell may have started the tests with the signal ignored.
+        process.setChildProcessModifier([] { std::signal(SIGHUP, SIG_DFL); });
+        process.start();
+        const QByteArray row = "3," + QByteArray(2000, 'a') + '\n';
+        process.write("r,remark\n" + row + "oops,b\n" + row.repeated(700));
+        process.setReadChannel(QProcess::StandardError);
+        QByteArray notes;
+        while (!notes.contains("oops") && process.waitForReadyRead(60'000)) notes += process.readAll();
+
+        kill(static_cast<pid_t>(process.processId()), number);
+        FINISH(done, run, 130);
+        VERIFY_CONTAINS(done.err, "stopped by an interrupt");
+        VERIFY_CONTAINS(read_file(scratch.file("out.csv")).c_str(), "a,root,1,6,");
+    }
+
     void ctrl_c_prints_what_was_found() {
         Run run(solve_cubic + QStringList{"--starts", "1e15", "--threads", "1"});
         QProcess& process = run.start().process();

@@ -39,6 +39,14 @@ int editUntilKilled(const QString& path) {
 class FilesTest : public OpenFileTest {
     Q_OBJECT
 
+    QAbstractButton& offer() const { return *app_->window.findChild<QAbstractButton*>("offer"); }
+    /// Of the open fit, to the nearest whole number. 0 while there is none.
+    long estimate() const {
+        const RootSearch& search = app_->workspace.search;
+        if (!search.isCurrent() || !search.result() || search.result()->summary.minima.empty()) return 0;
+        return std::lround(search.result()->summary.minima.front().x.front());
+    }
+
 private slots:
     void init() { openWindow(); }
     void cleanup() { closeWindow(); }
@@ -92,6 +100,76 @@ private slots:
                        {press(QMessageBox::Save, "q.eqs"), press(QMessageBox::Ok, "No space left")});
         QVERIFY(app_->window.isVisible() && app_->window.isWindowModified());
         QCOMPARE(app_->workspace.document.text(), quadrants + "# more");
+    }
+
+    void saveAsksBeforeItDestroysOutsideEdits() {
+        app_->type("# mine");
+        write_file(file("q.eqs"), "x = 1 # theirs");
+        app_->shortcut("Ctrl+S", {press(QMessageBox::Cancel, "Another program has changed q.eqs")});
+        app_->shortcut("Ctrl+N", {press(QMessageBox::Save, "q.eqs"), press(QMessageBox::Cancel, "Another program")});
+        QCOMPARE(read_file(file("q.eqs")), "x = 1 # theirs");
+        QVERIFY(app_->window.isWindowModified());
+
+        app_->shortcut("Ctrl+S", {press(QMessageBox::Yes, "Another program")});
+        app_->type("!");
+        app_->shortcut("Ctrl+S");
+        QCOMPARE(read_file(file("q.eqs")), quadrants + "# mine!");
+
+        write_file(file("q.eqs"), "x = 2");
+        app_->shortcut("Ctrl+S", {press(QMessageBox::Save, "Another program"), chooseFile(file("mine.rsproj"))});
+        QCOMPARE(read_file(file("q.eqs")), "x = 2");
+        QCOMPARE(load_document(file("mine.rsproj")).setup.text, quadrants + "# mine!");
+    }
+
+    void anEditedTableIsFollowedOrOffered() {
+        write_file(file("t.csv"), "who,y\nSECRET,1\n");
+        write_file(file("fit.eqs"), "data y from 't.csv'\nvar a in [0, 9]\nfit y = a\n");
+        QVERIFY(app_->files.open(QString::fromStdString(file("fit.eqs"))));
+        QTRY_COMPARE_WITH_TIMEOUT(estimate(), 1, patience);
+        write_file(file("t.csv"), "who,y\nSECRET,2.0\n");
+        QTRY_COMPARE_WITH_TIMEOUT(estimate(), 2, patience);
+        QVERIFY(!offer().isVisible() && !app_->window.isWindowModified());
+
+        app_->shortcut("Ctrl+Shift+S", {chooseFile(file("fit.rsproj"))});
+        QVERIFY(read_file(file("fit.rsproj")).find("SECRET") == std::string::npos);
+        write_file(file("t.csv"), "who,y\nSECRET,3.00\n");
+        QTRY_VERIFY_WITH_TIMEOUT(offer().isVisible(), patience);
+        QVERIFY(app_->files.open(QString::fromStdString(file("fit.rsproj"))));
+        QTRY_VERIFY_WITH_TIMEOUT(offer().isVisible() && estimate() == 2, patience);
+        VERIFY_CONTAINS(app_->notice(), "t.csv differs");
+
+        QTest::mouseClick(&offer(), Qt::LeftButton);
+        QTRY_COMPARE_WITH_TIMEOUT(estimate(), 3, patience);
+        QVERIFY(!offer().isVisible() && app_->window.isWindowModified());
+        app_->shortcut("Ctrl+S");
+        QCOMPARE(load_document(file("fit.rsproj")).setup.files.copies.at(0)->rows, "3\n");
+    }
+
+    void aProjectReadsOutsideItsFolderOnlyWhenAllowed() {
+        const Scratch elsewhere;
+        write_file(elsewhere.file("t.csv"), "y\n4\n");
+        const std::string text = "data y from '" + elsewhere.file("t.csv") + "'\nvar a in [0, 9]\nfit y = a\n";
+        write_file(file("sent.rsproj"), write_project({.setup = {.text = text}}));
+        QVERIFY(app_->files.open(QString::fromStdString(file("sent.rsproj"))));
+        QTRY_VERIFY_WITH_TIMEOUT(offer().isVisible(), patience);
+        VERIFY_CONTAINS(app_->notice(), "outside the project's folder");
+        app_->shortcut("Ctrl+S");
+        QVERIFY(load_document(file("sent.rsproj")).setup.files.copies.empty());
+
+        QTest::mouseClick(&offer(), Qt::LeftButton);
+        QTRY_COMPARE_WITH_TIMEOUT(estimate(), 4, patience);
+    }
+
+    void aKeptRunBringsItsTable() {
+        write_file(file("one.csv"), "y\n1\n");
+        write_file(file("fit.eqs"), "data y from 'one.csv'\nvar a in [0, 9]\nfit y = a\n");
+        QVERIFY(app_->files.open(QString::fromStdString(file("fit.eqs"))));
+        QTRY_COMPARE_WITH_TIMEOUT(estimate(), 1, patience);
+        app_->shortcut("Ctrl+K");
+        QTRY_COMPARE_WITH_TIMEOUT(app_->workspace.document.runs().size(), std::size_t{1}, patience);
+        app_->workspace.document.replaceText("x = 1");
+        app_->shortcut("Ctrl+S", {chooseFile(file("fit.rsproj"))});
+        QCOMPARE(load_document(file("fit.rsproj")).setup.files.copies.at(0)->rows, "1\n");
     }
 
     void droppedAndRecentFilesOpen() {

@@ -234,6 +234,20 @@ private slots:
         QVERIFY(!view->result()->map.cells.empty());
     }
 
+    void aStoredTableOutsideTheFolderWaitsToBeChosen() {
+        write_file(scratch_.file("rows.csv"), "r\n0\n");
+        auto* view = open<BatchView>(cusp, "batch");
+        Project sent{.setup = {.text = cusp, .files = {"docs"}}};
+        sent.studies.set(BatchRequest{scratch_.file("rows.csv")});
+        workspace_->document.load(sent);
+        QVERIFY(settle());
+        view->run();
+        VERIFY_CONTAINS(view->status(), "outside its own folder");
+        QTest::keyClick(named<QLineEdit>(view, "Table"), Qt::Key_Return);
+        QVERIFY(settle());
+        VERIFY_CONTAINS(view->status(), "1 solved");
+    }
+
     void aBatchIsShownAndExported() {
         write_file(scratch_.file("rows.csv"), "id;R\n<b>p</b>;0\nq;oops\nr;6\n");
         auto* view = open<BatchView>(cusp, "batch");

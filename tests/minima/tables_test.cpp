@@ -16,6 +16,7 @@
 #include "support/problems.hpp"
 #include "support/program.hpp"
 #include "task/data.hpp"
+#include "task/project.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -25,7 +26,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 /// The rows as "1 2; 3 4 | notes", or the refusal.
-QString read_line(const std::string& line, const DataFiles& files) {
+QString read_once(const std::string& line, const DataFiles& files) {
     try {
         const System system = read_system(line + "\nfit y = a");
         Texts notes;
@@ -33,12 +34,27 @@ QString read_line(const std::string& line, const DataFiles& files) {
         Texts rows(table.rows);
         for (std::size_t row = 0; row < table.rows; ++row) {
             for (const Column& column : table.columns)
-                rows[row] += fmt::format("{}{}", rows[row].empty() ? "" : " ", column[row]);
+                rows[row] += fmt::format("{}{}", rows[row].empty() ? "" : " ", column.decimal(row));
         }
         return QString::fromStdString(fmt::format("{} | {}", fmt::join(rows, "; "), fmt::join(notes, ". ")));
     } catch (const InputError& error) {
         return error.what();
     }
+}
+
+/// The same, having checked that a project's copy gives these very rows, or is refused as well.
+QString read_line(const std::string& line, const DataFiles& files) {
+    QString direct = read_once(line, files);
+    QString copied;
+    try {
+        Project project{.setup = {.text = line + "\nfit y = a", .files = files}};
+        project.setup.files = {.copies = with_copies(project.setup).copies};
+        copied = read_once(line, read_project(write_project(project), "p").setup.files);
+    } catch (const InputError& error) {
+        copied = error.what();
+    }
+    const auto rows_in = [](const QString& text) { return text.left(text.indexOf(" | ") + 1); };
+    return rows_in(direct) == rows_in(copied) ? direct : "the copy differs";
 }
 
 QString read(const std::string& bytes, const std::string& columns = "t, y", const std::string& decimal = "") {

@@ -22,6 +22,7 @@ HERE = Path(__file__).resolve().parent
 ANY_VALUE = {
     *("seconds", "starts_per_second", "devices", "boxes", "aimed_starts", "samples"),
     *("conclusion", "obstacle", "notes", "error"),
+    "version",  # Of the project format. Older projects are pinned as inputs.
 }
 # Estimates. A start on the edge of a basin may go either way when a processor rounds differently.
 ROUGH = {

@@ -197,7 +197,7 @@ private slots:
         QTest::newRow("batch root.eqs") << "--table";
         QTest::newRow("batch root.eqs --table missing.csv") << "cannot read the table";
         QTest::newRow("batch cusp.eqs --table rows.csv") << "named one of r, s";
-        QTest::newRow("batch root.eqs --table rows.csv --csv rows.csv") << "would overwrite the table";
+        QTest::newRow("batch root.eqs --table rows.csv --csv rows.csv") << "would overwrite the input";
         QTest::newRow("batch root.eqs --table rows.csv --decimal dot") << "'point' or 'comma'";
         QTest::newRow("basins cusp.eqs --axes r") << "needs one unknown";
         QTest::newRow("basins cubic.eqs --metrics-box 1") << "2 to 64";

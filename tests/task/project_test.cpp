@@ -7,11 +7,14 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <filesystem>
 
 #include "base/file.hpp"
 #include "formats/json.hpp"
 #include "support/files.hpp"
 #include "task/request.hpp"
+#include "task/data.hpp"
+#include "model/data.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -32,6 +35,12 @@ public:
         if (coin()) project.studies.json = one_line({{"study", {number(), text(), -below(9), coin()}}});
         if (coin()) project.unknown_members = one_line({{"later", text()}});
         project.autosaved_from = text();
+        project.origin_checksum = text();
+        for (int count = below(3); count > 0; --count) {
+            project.setup.files.copies.push_back(
+                std::make_shared<const ColumnCopy>(ColumnCopy{text(), {text(), text()}, text(), {text()}}));
+        }
+        if (coin()) project.setup.files.carried[text()] = std::make_shared<const std::string>(text());
         return project;
     }
 
@@ -121,6 +130,37 @@ QByteArray with_replacement(const char* before, const char* after) {
     return bytes.replace(before, after);
 }
 
+/// The values of the first table that the setup's text reads, column after column.
+std::vector<double> values_read(const Setup& setup) {
+    const Problem problem = with_tables(Problem(setup.read("p")), setup.files);
+    std::vector<double> values;
+    for (const Column& column : problem.data()->tables.at(0).columns)
+        values.insert(values.end(), column.own.begin(), column.own.end());
+    return values;
+}
+
+QString refusal_of(const Setup& setup) {
+    return message_of<InputError>([&] { values_read(setup); });
+}
+
+std::string fit_of(const std::string& path, const std::string& columns = "x, y") {
+    return "data " + columns + " from \"" + path + "\"\nvar a in [0, 9]\nfit y = a*x\n";
+}
+
+constexpr const char* staff = "# SECRET ward\nname,x,pay,y\nSECRET,1,7777,2\nSECRET,2,7777,4.5\nTotal,3,15554,6.5\n";
+const std::vector<double> staff_values{1, 2, 2, 4.5};
+
+/// Saves it in the folder, and opens it again.
+Project reopened(const Project& project, const Scratch& folder, const Setup& last_valid = {}) {
+    save_project(project, folder.file("p.rsproj"), last_valid);
+    return load_document(folder.file("p.rsproj"));
+}
+
+bool leaks(const Scratch& folder) {
+    const std::string bytes = read_file(folder.file("p.rsproj"));
+    return bytes.find("SECRET") != std::string::npos || bytes.find("7777") != std::string::npos;
+}
+
 }  // namespace
 
 class ProjectTest : public QObject {
@@ -148,6 +188,101 @@ private slots:
         const Scratch scratch;
         write_file(scratch.file("thumbnail.png"), run.thumbnail);
         QCOMPARE(read_png(scratch.file("thumbnail.png")).at(0, 0), 0xff56b4e9);
+    }
+
+    void version_2_still_opens() {
+        const Project project = load_document("tests/io/projects/version-2.rsproj");
+        QCOMPARE(values_read(project.setup), (std::vector<double>{0, 0.5, 1, 0, 1.1, 1250.5}));
+        Setup run = project.runs.at(0).setup;
+        run.files = project.setup.files;
+        QCOMPARE(values_read(run), (std::vector<double>{0, 0.5, 1, 5, 6, 7}));
+        QCOMPARE(project.studies.get<BatchRequest>().table, real_path("tests/io/projects/rows.csv"));
+    }
+
+    void version_1_tables_are_cut_down_to_what_is_read() {
+        const Scratch folder;
+        Json old = Json::parse(read_file("tests/io/projects/with-data.rsproj"));
+        old["tables"] = {{"t", staff}, {"unnamed", staff}};
+        old["runs"] = {{{"text", fit_of("t", "x = 2, y = 2")}}};
+        old["studies"] = {{"batch", {{"table", folder.file("rows.csv")}}}};
+        const Project project = read_project(old.dump(), "old");
+        QCOMPARE(values_read(project.setup), staff_values);
+
+        Project again = reopened(project, folder);
+        QVERIFY(!leaks(folder));
+        const Json saved = Json::parse(read_file(folder.file("p.rsproj")));
+        QCOMPARE(saved["version"].get<int>(), 2);
+        QCOMPARE(saved["studies"]["batch"]["table"].get<std::string>(), "rows.csv");
+        QCOMPARE(values_read(again.setup), staff_values);
+        again.setup.text = again.runs.at(0).setup.text;
+        QCOMPARE(values_read(again.setup), (std::vector<double>{1, 2, 1, 2}));
+        again.setup.text = fit_of("t", "x, y = pay");
+        VERIFY_CONTAINS(refusal_of(again.setup), "other columns of t than the project carries");
+    }
+
+    void saving_reads_no_file_for_a_kept_run() {
+        const Scratch folder;
+        write_file(folder.file("staff.csv"), staff);
+        Project project{.setup = {.text = fit_of("staff.csv"), .files = {.folder = folder.path(), .allowed = {"/"}}}};
+        for (const std::string& path : {std::string("staff.csv"), folder.file("staff.csv")})
+            project.runs.push_back({.setup = {.text = fit_of(path, "x, y = pay by name")}});
+        QCOMPARE(values_read(reopened(project, folder).setup), staff_values);
+        QVERIFY(!leaks(folder));
+    }
+
+    void a_fault_in_the_text_costs_no_data() {
+        const Scratch folder;
+        const Setup valid{.text = fit_of("pasted"),
+                          .files = {.carried = {{"pasted", std::make_shared<const std::string>(staff)}}}};
+        for (const std::string& text : {valid.text + "(", fit_of("pasted", "x, y = typo")}) {
+            Project project{valid};
+            project.setup.text = text;
+            // The second time, only the copy is left.
+            project = reopened(reopened(project, folder, valid), folder);
+            QVERIFY(!leaks(folder));
+            project.setup.text = valid.text;
+            QCOMPARE(values_read(project.setup), staff_values);
+        }
+    }
+
+    void nothing_outside_the_folder_is_read_unasked() {
+        const Scratch above;
+        const std::string folder = above.file("in");
+        for (const char* name : {"in", "inner"}) std::filesystem::create_directory(above.file(name));
+        for (const char* name : {"in/own.csv", "inner/staff.csv"}) write_file(above.file(name), staff);
+        std::filesystem::create_symlink("../inner/staff.csv", folder + "/link.csv");
+        std::filesystem::create_directory_symlink("../inner", folder + "/linked");
+        std::filesystem::create_directory_symlink("in", above.file("alias"));
+        for (const std::string& path : std::vector<std::string>{above.file("inner/staff.csv"), "../inner/staff.csv",
+                                                                "link.csv", "linked/staff.csv", "no/../link.csv"}) {
+            write_file(folder + "/p.rsproj", write_project({.setup = {.text = fit_of(path)}}));
+            Project project = load_document(folder + "/p.rsproj");
+            VERIFY_CONTAINS(refusal_of(project.setup), "outside the folder");
+            QVERIFY(save_project(project, folder + "/p.rsproj").copies.empty());
+            project.setup.files.allowed = {above.file("inner")};
+            QCOMPARE(values_read(project.setup), staff_values);
+
+            write_file(folder + "/own.eqs", fit_of(path));
+            QCOMPARE(values_read(load_document(folder + "/own.eqs").setup), staff_values);
+        }
+        QCOMPARE(values_read({.text = fit_of(folder + "/own.csv"), .files = {above.file("alias")}}), staff_values);
+    }
+
+    void an_edited_table_is_never_ignored() {
+        const Scratch folder;
+        write_file(folder.file("t.csv"), staff);
+        Setup setup = reopened({.setup = {.text = fit_of("t.csv"), .files = {folder.path()}}}, folder).setup;
+        write_file(folder.file("t.csv"), "y;x;remark\n2,0;1;the same\n4,50;2;values\n");
+        QCOMPARE(values_read(setup), staff_values);
+
+        for (const char* edited : {"other,titles\n1,2\n", "x,y\n1,2\n2,4.5\n3,7\n", "x,y\n1,2\n2,5\n"}) {
+            write_file(folder.file("t.csv"), edited);
+            VERIFY_CONTAINS(refusal_of(setup), "--reload to use the file, or --keep-data");
+        }
+        setup.files.keeps_data = true;
+        QCOMPARE(values_read(setup), staff_values);
+        std::swap(setup.files.keeps_data, setup.files.reloads);
+        QCOMPARE(values_read(setup), (std::vector<double>{1, 2, 2, 5}));
     }
 
     void any_project_reads_back_the_same() {
@@ -208,12 +343,14 @@ private slots:
         const auto row = [](const char* name, const QByteArray& bytes, const char* message) {
             QTest::newRow(name) << bytes << message;
         };
-        row("newer", R"({"format": "rootsweep-project", "version": 2, "text": 5})",
-            "a.rsproj was saved by a newer Rootsweep, in version 2");
+        row("newer", R"({"format": "rootsweep-project", "version": 3, "text": 5})",
+            "a.rsproj was saved by a newer Rootsweep, in version 3");
         row("other JSON", R"({"name": "x"})", "a.rsproj is not a Rootsweep project");
         row("empty", "", "a.rsproj is empty");
         row("cut short", QByteArray::fromStdString(read_file(version_1)).left(300), "line 16");
         row("deep", QByteArray(100'000, '['), "nested over 100 deep");
+        row("table with no columns", R"({"format": "rootsweep-project", "version": 2, "text": "", "tables": [{}]})",
+            "a table needs");
         row("no text", R"({"format": "rootsweep-project", "version": 1})", "\"text\" is missing");
         row("wrong type", with_replacement("\"seed\": 7", "\"seed\": -7"),
             R"(in "settings": in "seed": '-7' is not a whole number)");

@@ -62,7 +62,8 @@ ROOTSWEEP_API const char* rootsweep_parameter_name(const rootsweep_solver* solve
 ROOTSWEEP_API rootsweep_status rootsweep_set_parameter(rootsweep_solver* solver, const char* name,
                                                        double value);
 /* Options are named and spelled as on the command line: ("method", "hybrid"), ("prove", "true").
- * The files of `data` lines are read only once "folder" says where they are. */
+ * The files of `data` lines are read only once "folder" says where they are, and none outside it
+ * unless "allow" names it or its folder. */
 ROOTSWEEP_API rootsweep_status rootsweep_set_option(rootsweep_solver* solver, const char* name,
                                                     const char* value);
 

@@ -45,7 +45,6 @@ class System:
             raise ValueError("a file gives its own ranges and guesses. To add some, pass its text")
         #: What the engine reads; None for a file.
         self.text = None if self._path else whole_text(equations, box, guess, params, _roles or Roles())
-        options.setdefault("folder", os.path.abspath(os.path.dirname(self._path or "")))
         values = by_name(params)
         self._read({"set": {name: value for name, value in values.items() if np.ndim(value) == 0}, **options})
         if any(np.ndim(value) > 0 for value in values.values()):

@@ -22,7 +22,7 @@ QString lockPath(const QString& copy) {
 /// The reason why it could not be saved; empty when it was.
 QString trySaving(const Project& project, const QString& path) {
     try {
-        save_project(project, nativePath(path));
+        save_whole_project(project, nativePath(path));
         return {};
     } catch (const std::runtime_error& error) {
         return QString::fromUtf8(error.what());
@@ -31,9 +31,12 @@ QString trySaving(const Project& project, const QString& path) {
 
 }  // namespace
 
-std::pair<Project, QString> LostWork::read() const {
+std::pair<Project, Origin> LostWork::read() const {
     Project project = load_document(nativePath(copy));
-    const QString origin = QString::fromStdString(std::exchange(project.autosaved_from, {}));
+    const Origin origin{QString::fromStdString(std::exchange(project.autosaved_from, {})),
+                        std::exchange(project.origin_checksum, {})};
+    project.setup.files.folder.clear();
+    if (!origin.path.isEmpty()) place_beside(project, nativePath(origin.path), origin.path.endsWith(".eqs"));
     return {std::move(project), origin};
 }
 
@@ -63,14 +66,14 @@ Autosave::~Autosave() {
     if (!unsaved_) QFile::remove(copy_);
 }
 
-void Autosave::schedule(const QString& origin) {
+void Autosave::schedule(const Origin& origin) {
     origin_ = origin;
     unsaved_ = true;
     // Not restarted, or steady typing would put the copy off for ever.
     if (!timer_.isActive()) timer_.start();
 }
 
-bool Autosave::saveNow(const QString& origin) {
+bool Autosave::saveNow(const Origin& origin) {
     // The timer runs too, since a job that is still queued may remove this copy.
     schedule(origin);
     return trySaving(snapshot(), copy_).isEmpty();
@@ -89,7 +92,8 @@ Project Autosave::snapshot() {
         lock_.tryLock();
     }
     Project project = document_.project();
-    project.autosaved_from = origin_.toStdString();
+    project.autosaved_from = origin_.path.toStdString();
+    project.origin_checksum = origin_.checksum;
     return project;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gui/models/document.hpp"
+#include "gui/files/models/origin.hpp"
 
 namespace rootsweep::gui {
 
@@ -19,8 +20,8 @@ struct LostWork {
     QDateTime time;
     std::unique_ptr<QLockFile> lock;
 
-    /// The project, and the path that it was opened from, which may be empty. Throws InputError.
-    std::pair<Project, QString> read() const;
+    /// The project, and the file that it was opened from. Throws InputError.
+    std::pair<Project, Origin> read() const;
 };
 
 /// The latest first.
@@ -36,9 +37,9 @@ public:
     ~Autosave() override;
 
     /// The document, opened from `origin`, has unsaved changes. A copy follows within two seconds.
-    void schedule(const QString& origin);
+    void schedule(const Origin& origin);
     /// Makes the copy before it returns, and says whether it could.
-    bool saveNow(const QString& origin);
+    bool saveNow(const Origin& origin);
     /// Nothing is unsaved any more, or the user has let it go.
     void clear();
 
@@ -52,7 +53,7 @@ private:
 
     Document& document_;
     QString copy_;
-    QString origin_;
+    Origin origin_;
     QLockFile lock_;
     QTimer timer_;
     bool unsaved_ = false;

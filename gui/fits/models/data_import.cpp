@@ -109,9 +109,11 @@ std::string ImportedTable::firstFit() const {
 
 void ImportedTable::giveTo(Document& document) {
     const std::string stem = name_;
-    const auto& carried = document.setup().files.carried;
-    for (int number = 2; carried.contains(name_) && *carried.at(name_) != *text_; ++number)
-        name_ = fmt::format("{} ({})", stem, number);
+    const DataFiles& files = document.setup().files;
+    const auto isTaken = [&] {
+        return files.carried.contains(name_) ? *files.carried.at(name_) != *text_ : files.carries(name_);
+    };
+    for (int number = 2; isTaken(); ++number) name_ = fmt::format("{} ({})", stem, number);
     document.carry(name_, text_);
 }
 
