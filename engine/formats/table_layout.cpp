@@ -95,6 +95,17 @@ std::vector<Heading> headings_of(const TableRow& row, char separator) {
     return headings;
 }
 
+/// Whether the first cells are 1, 2, 3 and so on, as R names its rows by default.
+bool counts_its_rows(Rows rows) {
+    constexpr std::size_t fewest = 3;
+    std::size_t count = 0;
+    for (const TableRow& row : rows) {
+        if (row.is_comment() || !holds(row, CellKind::value)) continue;
+        if (row[0] != std::to_string(++count)) return false;
+    }
+    return count >= fewest;
+}
+
 /// R gives its row names no title, and nor does a printed data frame. One cell too many may also be a number
 /// with a comma, or a last column that lacks its title, so it takes more than that.
 bool has_row_names(const TableRow& top, Rows below, const Heading& heading, bool is_first_wanted,
@@ -103,11 +114,13 @@ bool has_row_names(const TableRow& top, Rows below, const Heading& heading, bool
     const auto start_of = [](const TableRow& row) { return row.line.find_first_not_of(' '); };
     int named = 0;
     bool is_wider = false;
-    for (const TableRow& row : below.first(std::min(below.size(), rows_under_titles))) {
+    below = below.first(std::min(below.size(), rows_under_titles));
+    const bool is_counted = separator != ',' && counts_its_rows(below);
+    for (const TableRow& row : below) {
         if (row.is_comment() || !holds(row, CellKind::value)) continue;
         const bool is_word = kind_of_cell(row[0]) == CellKind::text;
         const bool is_name = (is_quoted(top) && is_quoted(row) && (separator != ',' || !is_word)) ||
-                             (is_word && is_first_wanted) ||
+                             is_counted || (is_word && is_first_wanted) ||
                              (is_gap(separator) && start_of(row) == 0 && row[0].size() <= start_of(top));
         if (!is_name || row.width != heading.width + 1) return false;
         is_wider = is_wider || row.cells.size() > heading.width;
@@ -203,7 +216,8 @@ std::optional<Candidate> find_by_titles(std::string_view text, const Titles& nam
                 const bool is_first_wanted = std::ranges::any_of(
                     match.columns,
                     [](const std::vector<int>& columns) { return !columns.empty() && columns[0] == 0; });
-                if (!row.is_comment() && has_row_names(row, below, heading, is_first_wanted, separator)) {
+                const bool has_names = !row.is_comment() && has_row_names(row, below, heading, is_first_wanted, separator);
+                if (has_names) {
                     heading.titles.insert(heading.titles.begin(), "");
                     ++heading.width;
                     match = match_titles(heading.titles, names);
@@ -214,7 +228,7 @@ std::optional<Candidate> find_by_titles(std::string_view text, const Titles& nam
                 if (support.values == 0 && (row.is_comment() || (heading.needs_exact_width && !is_all_names)))
                     continue;
                 Candidate candidate{
-                    {separator, row.place_after(text), std::string(row.line), heading.titles, heading.width},
+                    {separator, row.place_after(text), std::string(row.line), heading.titles, heading.width, has_names},
                     std::move(match),
                     support,
                     row.is_comment()};

@@ -34,6 +34,7 @@ struct TableLayout {
     std::string title_line;  ///< Empty if there is none, and then the titles are made up.
     std::vector<std::string> titles;
     std::size_t width = 0;  ///< Of the titles, with the empty ones at the end.
+    bool has_row_names = false;  ///< In a first column that the titles leave out.
     /// Of each wanted column: none, one, or one for each replicate.
     std::vector<std::vector<int>> columns;
     std::vector<std::string> units;  ///< Of each column, from its title or a row of units.

@@ -82,6 +82,9 @@ TableReader::TableReader(ByteSource source, std::string name, const TableQuery& 
                                      place_.rows_before + 1));
     }
 
+    if (layout_.has_row_names)
+        notes_.push_back(name_ + " has one title too few, so its first column is taken for row names");
+
     table_.split(text_, place_, layout_.separator, rows_that_set_the_style);
     std::vector<TableRow> sample = table_.rows;
     if (!std::ranges::all_of(sample, &TableRow::is_comment))
@@ -155,6 +158,17 @@ void TableReader::learn_widths(std::span<const TableRow> sample, const TableQuer
             spills && last > 0 && are_halves(row[last - 1], row[last]) && (last >= titled || !has_titles());
     }
     usual_width_ = widest > 0 ? widest : spills ? 0 : layout_.width;
+
+    // A row that was typed may lack its trailing comma, and spill into a column of words or of nothing.
+    for (std::size_t column = value_columns_.back() + 1; column < titles().size() && widest > 0; ++column) {
+        const auto holds = [&](CellKind kind) {
+            return std::ranges::any_of(sample, [&](const TableRow& row) {
+                return kind_of_cell(row[column]) == kind && !has_split_number(row);
+            });
+        };
+        if (!holds(CellKind::value) && (titles()[column].empty() || !has_titles() || holds(CellKind::text)))
+            numberless_columns_.push_back(column);
+    }
 }
 
 /// Whether the row reaches beyond the used columns, perhaps only because a comma has split one of their
@@ -243,7 +257,9 @@ std::string TableReader::shape_error(const TableRow& row) const {
                                ? "Give every column a title, also one of row names"
                                : "Between spaces, write NA for a missing value, and # before a remark");
     }
-    if (row.width <= usual_width_ || !has_split_number(row)) return {};
+    const auto has_number = [&](std::size_t column) { return may_be_number(row[column]); };
+    const bool spills = row.width > usual_width_ || std::ranges::any_of(numberless_columns_, has_number);
+    if (!spills || !has_split_number(row)) return {};
     return fmt::format(
         "row {} has one cell too many if the comma in one of its numbers parts the thousands. Such a number "
         "needs quotes, "

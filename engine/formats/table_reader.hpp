@@ -66,6 +66,7 @@ private:
     std::vector<int> value_columns_;  // Those that are read as numbers, from the left.
     std::vector<NumberStyle> styles_;
     std::size_t usual_width_ = SIZE_MAX;  // Of rows in which no comma may have split a number.
+    std::vector<std::size_t> numberless_columns_;  // Beyond the used ones, in those rows.
     std::optional<RowSieve> sieve_;
     TableRows table_;
 };

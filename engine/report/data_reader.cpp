@@ -20,6 +20,7 @@ namespace {
 
 constexpr std::size_t rows_at_once = 16'384;
 constexpr int no_column = -1;
+constexpr std::string_view bad_cell = "unreadable";  // In a copy.
 
 /// Follows one fit's clock times past midnight.
 class Clock {
@@ -197,7 +198,7 @@ std::string copied_cell(std::string_view cell, const NumberStyle& style, Clock& 
     std::optional<double> value;
     if (read.fault == CellNumber::Fault::none)
         value = style.time == TimeForm::clock ? clock.follow(read.value) : read.value;
-    if (!value) return in_quotes("unreadable: " + shortened(trimmed_cell(cell)));
+    if (!value) return in_quotes(fmt::format("{}: {}", bad_cell, shortened(trimmed_cell(cell))));
     return decimal.empty() ? fmt::format("{}", *value) : decimal;
 }
 
@@ -233,7 +234,7 @@ ColumnCopy copy_of(const TableSource& source, std::span<const Unknown> unknowns)
             for (std::size_t at = 0; at < columns.size(); ++at) {
                 if (at > 0) copy.rows += ',';
                 copy.rows += is_in_shape ? copied_cell(row[columns[at]], reader.style(columns[at]), own[at])
-                                         : "unreadable row";
+                                         : fmt::format("{} row", bad_cell);
             }
             copy.rows += has_key ? ',' + key + '\n' : "\n";
         }
@@ -274,6 +275,14 @@ std::shared_ptr<const ColumnCopy> copy_columns(const System& system, const DataS
     ColumnCopy copy = copy_of(source, system.unknowns);
     if (source.copy && source.copy->titles == copy.titles) return source.copy;
     return std::make_shared<const ColumnCopy>(std::move(copy));
+}
+
+std::shared_ptr<const ColumnCopy> checked_copy(const System& system, const DataSource& line, const DataFiles& files) {
+    std::shared_ptr<const ColumnCopy> copy = copy_columns(system, line, files);
+    // Reading it names the cell as the file has it. Among many fits, a bad cell spoils only its own.
+    std::vector<std::string> notes;
+    if (line.by.empty() && copy->rows.find(bad_cell) != std::string::npos) read_data_table(line, files, notes);
+    return copy;
 }
 
 bool file_has_changed(const System& system, const DataSource& line, const DataFiles& files) {
@@ -330,6 +339,8 @@ public:
     FitChunk next() {
         constexpr std::size_t rows_a_chunk = 1 << 19;
         while (!at_end_ && (!is_streamed_ || rows_held_ < rows_a_chunk || fits_.size() < 2)) read_rows();
+        if (!std::exchange(has_begun_, true) && fits_.empty())
+            throw InputError(fmt::format("{} has no row with a value for {}", source_.name(), source_.line.by));
         // The last fit may go on in the rows to come.
         const std::size_t whole = fits_.size() - (at_end_ ? 0 : 1);
         FitChunk chunk{.table = {.columns = std::vector<Column>(source_.line.names.size()), .starts = {0}}};
@@ -437,6 +448,7 @@ private:
     std::deque<Fit> fits_;
     std::unordered_map<std::string, std::size_t> positions_;
     std::size_t rows_held_ = 0;
+    bool has_begun_ = false;
     bool at_end_ = false;
 };
 

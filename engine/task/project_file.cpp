@@ -146,7 +146,7 @@ DataFiles with_copies(const Setup& setup) {
     if (language::data_paths(setup.text).empty()) return files;
     files.copies.clear();
     const System system = setup.read("");
-    for (const DataSource& line : lines_of(system)) add_copy(files, copy_columns(system, line, setup.files));
+    for (const DataSource& line : lines_of(system)) add_copy(files, checked_copy(system, line, setup.files));
     for (const Copy& copy : setup.files.copies) add_copy(files, copy);
     return files;
 }

@@ -251,6 +251,7 @@ private slots:
         add("a printed frame", "   t    y\n0  5  2.5\n1  7  4.5\n", "5 2.5; 7 4.5 |");
         add("words for row names", "t\ty\nu\t5\t2\nv\t7\t4\n", "5 2; 7 4 |");
         add("row names or a last column", "t\ty\n1\t5\t2\n2\t7\t4\n", "f: row 2 has 3 cells|row names");
+        add("R's row names with no quotes", "t\ty\n1\t5\t2\n2\t7\t4\n3\t9\t6\n", "5 2; 7 4; 9 6 ||row names");
         add("numbered samples", "id,t,y\n#1,1,2\n#2,3,4\n", "1 2; 3 4 |");
         add("a row put in a comment", "id,t,y\n1,1,2\n#2,9,9\n3,3,4\n", "1 2; 3 4 ||1 row of comment");
         add("missing values", "t,y\n1,NA\n2,nan\n#N/A,3\n4,#DIV/0!\n5,-\n6,7\n",
@@ -283,6 +284,9 @@ private slots:
 
         add("thousands before an empty column", "t,y,note\n1,998.5,\n2,1,250.5,\n",
             "f: row 3 has one cell too many");
+        add("thousands with no trailing comma", "t,y,\n1,980.5,\n2,1,250.5\n", "f: row 3 has one cell too many");
+        add("thousands among remarks", "t,y,note\n1,980.5,ok\n2,1,250.5\n", "f: row 3 has one cell too many");
+        add("remarks beside hundreds", "t,y,note\n1,98,ok\n2,250,\n3,300,odd\n", "1 98; 2 250; 3 300 |");
         add("thousands in every row", "t,y,note\n1,1,250.5,\n2,2,498.5,\n", "f: row 2 has one cell too many");
         add("thousands under padded titles", "t,y,\n1,1,250.5\n2,2,498.5\n",
             "f: row 2 has one cell too many");

@@ -115,7 +115,7 @@ void TableWatch::reload() {
         std::vector<std::shared_ptr<const ColumnCopy>> copies;
         for (const DataSource& line : lines) {
             if (file_has_changed(problem.system(), line, files))
-                copies.push_back(copy_columns(problem.system(), line, beside));
+                copies.push_back(checked_copy(problem.system(), line, beside));
         }
         job.post([this, copies] {
             // The first copy that serves a line is the one that it reads.
