@@ -160,15 +160,16 @@ void TableReader::learn_widths(std::span<const TableRow> sample, const TableQuer
     usual_width_ = widest > 0 ? widest : spills ? 0 : layout_.width;
 
     // A row that was typed may lack its trailing comma, and spill into a column of words or of nothing.
-    for (std::size_t column = value_columns_.back() + 1; column < titles().size() && widest > 0; ++column) {
-        const auto holds = [&](CellKind kind) {
-            return std::ranges::any_of(sample, [&](const TableRow& row) {
-                return kind_of_cell(row[column]) == kind && !has_split_number(row);
-            });
-        };
-        if (!holds(CellKind::value) && (titles()[column].empty() || !has_titles() || holds(CellKind::text)))
-            numberless_columns_.push_back(column);
+    const std::size_t next = value_columns_.back() + 1;
+    if (next >= titles().size()) return;
+    bool has_words = false;
+    for (const TableRow& row : sample) {
+        if (kind_of_cell(row[next - 1]) != CellKind::value) continue;
+        const CellKind kind = kind_of_cell(row[next]);
+        if (kind == CellKind::value && !are_halves(row[next - 1], row[next])) return;
+        has_words = has_words || kind == CellKind::text;
     }
+    if (has_words || (widest > 0 && (titles()[next].empty() || !has_titles()))) spare_column_ = next;
 }
 
 /// Whether the row reaches beyond the used columns, perhaps only because a comma has split one of their
@@ -257,8 +258,7 @@ std::string TableReader::shape_error(const TableRow& row) const {
                                ? "Give every column a title, also one of row names"
                                : "Between spaces, write NA for a missing value, and # before a remark");
     }
-    const auto has_number = [&](std::size_t column) { return may_be_number(row[column]); };
-    const bool spills = row.width > usual_width_ || std::ranges::any_of(numberless_columns_, has_number);
+    const bool spills = row.width > usual_width_ || (spare_column_ && may_be_number(row[*spare_column_]));
     if (!spills || !has_split_number(row)) return {};
     return fmt::format(
         "row {} has one cell too many if the comma in one of its numbers parts the thousands. Such a number "

@@ -13,7 +13,9 @@
 #include "model/data.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
+#include "roots/beyond.hpp"
 #include "roots/stability.hpp"
+#include "search/suggested_starts.hpp"
 #include "task/data.hpp"
 
 namespace rootsweep::gui {
@@ -55,6 +57,12 @@ Problem withData(const Problem& problem, const DataFiles& files, const std::opti
                          shown->data()->rows() > mostRowsReadAgain &&
                          shown->system().objective->sources == objective->sources;
     return isKnown ? problem.with_data(shown->data()) : with_tables(problem, files);
+}
+
+/// The pictures should show the answers of a text that gives no range. The search looks further by itself.
+Problem withFittingRanges(const Problem& problem) {
+    constexpr double secondsToScout = 0.2;
+    return with_suggested_ranges(problem.with_ranges(scout(problem, Stop().within(secondsToScout)).ranges));
 }
 
 bool canFlow(const Problem& problem) {
@@ -198,7 +206,8 @@ void Document::setFiles(const DataFiles& files, bool isWorthSaving) {
 void Document::adoptCopies(const DataFiles& saved, const std::string& folder) {
     DataFiles& files = project_.setup.files;
     // The older ones stay, for the texts that undo may bring back.
-    std::erase_if(files.copies, [&saved](const auto& copy) { return std::ranges::count(saved.copies, copy) > 0; });
+    std::erase_if(files.copies,
+                  [&saved](const auto& copy) { return std::ranges::count(saved.copies, copy) > 0; });
     files.copies.insert(files.copies.begin(), saved.copies.begin(), saved.copies.end());
     if (files.folder.empty()) files.folder = folder;
     read();
@@ -240,10 +249,13 @@ void Document::read() {
     // A reading under way is let finish, or a fast drag on a large system would never show anything.
     reader_.stop();
     reader_.startAfterCurrent([this, setup = project_.setup, number = ++lastReading_, edition = dataEdition_,
-                               hasNewData = dataEdition_ != shownEdition_, shown = problem_](JobContext& job) {
+                               hasNewData = dataEdition_ != shownEdition_,
+                               shown = problem_](JobContext& job) {
         Reading reading{number, edition, setup};
         try {
-            reading.problem = withData(Problem(setup.read("<editor>")), setup.files, hasNewData ? std::nullopt : shown);
+            reading.problem =
+                withData(Problem(setup.read("<editor>")), setup.files, hasNewData ? std::nullopt : shown);
+            reading.problem = withFittingRanges(*reading.problem);
             reading.canFlow = canFlow(*reading.problem);
         } catch (const TextError& error) {
             reading.diagnostic = error.diagnostic();

@@ -215,7 +215,7 @@ private slots:
     }
 
     void a_stopped_trace_keeps_its_path() {
-        FINISH(done, Run({"trace", "resources/examples/lorenz.eqs", "--method", "flow", "--until", "1e9", "--time-limit", "0.5", "--json"}), 0);
+        FINISH(done, Run({"trace", "resources/examples/lorenz.eqs", "--method", "flow", "--until", "1e9", "--set", "heating=28", "--at", "x=1", "--time-limit", "0.5", "--json"}), 0);
         QCOMPARE(done.json()["ending"].get<std::string>(), "time_limit");
         QVERIFY(done.json()["path"].size() > 1);
         VERIFY_CONTAINS(done.err, "stopped by the time limit");
@@ -224,7 +224,7 @@ private slots:
     void standard_input_is_read_and_notes_stay_off_standard_output() {
         FINISH(done, Run(words("solve - --starts 99 --json")).start("\ufeffx^2 = 2\r\n"), 0);
         QCOMPARE(root_at(done.json(), 1).front(), std::sqrt(2.0));
-        VERIFY_CONTAINS(done.err, "[-10, 10]");
+        VERIFY_CONTAINS(done.err, "is not declared");
     }
 
     void trace_prints_the_documented_json() {

@@ -287,6 +287,7 @@ private slots:
         add("thousands with no trailing comma", "t,y,\n1,980.5,\n2,1,250.5\n", "f: row 3 has one cell too many");
         add("thousands among remarks", "t,y,note\n1,980.5,ok\n2,1,250.5\n", "f: row 3 has one cell too many");
         add("remarks beside hundreds", "t,y,note\n1,98,ok\n2,250,\n3,300,odd\n", "1 98; 2 250; 3 300 |");
+        add("units above hundreds", "t,y,z\ns,m,K\n1,250,300\n2,260,310\n", "1 250; 2 260 |");
         add("thousands in every row", "t,y,note\n1,1,250.5,\n2,2,498.5,\n", "f: row 2 has one cell too many");
         add("thousands under padded titles", "t,y,\n1,1,250.5\n2,2,498.5\n",
             "f: row 2 has one cell too many");

@@ -105,7 +105,7 @@ private:
                                      .enclosure = {{number(), number()}},
                                      .hits = random_()});
         }
-        results.minima = {{{number(), number()}, number(), random_()}};
+        results.minima = {{.x = {number(), number()}, .residual = number(), .hits = random_()}};
         results.solution_sets = {{below(3), {{number(), number()}}, random_()}};
         results.tally.outcomes[below(outcome_count)] = results.tally.starts = random_();
         results.discoveries = {{random_(), random_()}};
