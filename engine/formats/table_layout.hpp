@@ -23,6 +23,8 @@ struct TableQuery {
     std::vector<WantedColumn> columns;
     Use use = Use::fit;
     std::string decimal;  ///< "point" or "comma". Empty: the table shows it.
+    /// If given, the table is one that we wrote: rows of these columns, between commas. Nothing is guessed.
+    std::vector<std::string> known_titles;
 };
 
 /// Where a table's rows begin, and what its columns are.
@@ -31,7 +33,8 @@ struct TableLayout {
     TextPlace body;          ///< After the titles.
     std::string title_line;  ///< Empty if there is none, and then the titles are made up.
     std::vector<std::string> titles;
-    std::size_t width = 0;  ///< Of the titles, with the empty ones at the end.
+    std::size_t width = 0;       ///< Of the titles, with the empty ones at the end.
+    bool has_row_names = false;  ///< In a first column that the titles leave out.
     /// Of each wanted column: none, one, or one for each replicate.
     std::vector<std::vector<int>> columns;
     std::vector<std::string> units;  ///< Of each column, from its title or a row of units.

@@ -60,6 +60,10 @@ TimeForm time_form_of(std::span<const TableRow> sample, std::size_t column, std:
 TableReader::TableReader(ByteSource source, std::string name, const TableQuery& query)
     : name_(std::move(name)), source_(unpacked(std::move(source), name_, &notes_)) {
     read_more();
+    if (!query.known_titles.empty()) {
+        take_known_layout(query);
+        return;
+    }
     try {
         layout_ = find_layout(text_, query);
     } catch (const InputError& error) {
@@ -78,6 +82,9 @@ TableReader::TableReader(ByteSource source, std::string name, const TableQuery& 
                                      place_.rows_before + 1));
     }
 
+    if (layout_.has_row_names)
+        notes_.push_back(name_ + " has one title too few, so its first column is taken for row names");
+
     table_.split(text_, place_, layout_.separator, rows_that_set_the_style);
     std::vector<TableRow> sample = table_.rows;
     if (!std::ranges::all_of(sample, &TableRow::is_comment))
@@ -87,6 +94,19 @@ TableReader::TableReader(ByteSource source, std::string name, const TableQuery& 
     learn_times(sample);
     sieve_.emplace(layout_, query, styles_, table_.rows);
     if (at_end_) find_footer();
+}
+
+void TableReader::take_known_layout(const TableQuery& query) {
+    layout_.titles = query.known_titles;
+    layout_.width = titles().size();
+    layout_.title_line = titles().front();
+    styles_.resize(titles().size());
+    for (const WantedColumn& wanted : query.columns) {
+        std::vector<int>& found = layout_.columns.emplace_back();
+        for (int column = 0; column < std::ssize(titles()); ++column) {
+            if (titles()[column] == wanted.title) found.push_back(column);
+        }
+    }
 }
 
 void TableReader::find_footer() {
@@ -138,6 +158,18 @@ void TableReader::learn_widths(std::span<const TableRow> sample, const TableQuer
             spills && last > 0 && are_halves(row[last - 1], row[last]) && (last >= titled || !has_titles());
     }
     usual_width_ = widest > 0 ? widest : spills ? 0 : layout_.width;
+
+    // A row that was typed may lack its trailing comma, and spill into a column of words or of nothing.
+    const std::size_t next = value_columns_.back() + 1;
+    if (next >= titles().size()) return;
+    bool has_words = false;
+    for (const TableRow& row : sample) {
+        if (kind_of_cell(row[next - 1]) != CellKind::value) continue;
+        const CellKind kind = kind_of_cell(row[next]);
+        if (kind == CellKind::value && !are_halves(row[next - 1], row[next])) return;
+        has_words = has_words || kind == CellKind::text;
+    }
+    if (has_words || (widest > 0 && (titles()[next].empty() || !has_titles()))) spare_column_ = next;
 }
 
 /// Whether the row reaches beyond the used columns, perhaps only because a comma has split one of their
@@ -208,7 +240,7 @@ std::span<const TableRow> TableReader::next(std::size_t most) {
         read_more();
         place_ =
             table_.split(text_, place_, layout_.separator, most, text_.size() - (at_end_ ? 0 : look_ahead));
-        sieve_->sift(table_.rows, text_);
+        if (sieve_) sieve_->sift(table_.rows, text_);
     } while (table_.rows.empty() && (!at_end_ || place_.offset < text_.size()));
     return table_.rows;
 }
@@ -226,7 +258,8 @@ std::string TableReader::shape_error(const TableRow& row) const {
                                ? "Give every column a title, also one of row names"
                                : "Between spaces, write NA for a missing value, and # before a remark");
     }
-    if (row.width <= usual_width_ || !has_split_number(row)) return {};
+    const bool spills = row.width > usual_width_ || (spare_column_ && may_be_number(row[*spare_column_]));
+    if (!spills || !has_split_number(row)) return {};
     return fmt::format(
         "row {} has one cell too many if the comma in one of its numbers parts the thousands. Such a number "
         "needs quotes, "
@@ -244,7 +277,7 @@ std::string TableReader::cell_error(const TableRow& row, std::size_t column, Cel
 
 std::vector<std::string> TableReader::left_out() const {
     std::vector<std::string> notes;
-    sieve_->add_notes(name_, notes);
+    if (sieve_) sieve_->add_notes(name_, notes);
     return notes;
 }
 

@@ -46,6 +46,7 @@ public:
 
 private:
     void read_more();
+    void take_known_layout(const TableQuery& query);
     void find_footer();
     void learn_decimal_marks(std::span<const TableRow> sample, const std::string& decimal);
     void learn_times(std::span<const TableRow> sample);
@@ -64,7 +65,8 @@ private:
     TableLayout layout_;
     std::vector<int> value_columns_;  // Those that are read as numbers, from the left.
     std::vector<NumberStyle> styles_;
-    std::size_t usual_width_ = SIZE_MAX;  // Of rows in which no comma may have split a number.
+    std::size_t usual_width_ = SIZE_MAX;       // Of rows in which no comma may have split a number.
+    std::optional<std::size_t> spare_column_;  // After the used ones, if it has no number of its own.
     std::optional<RowSieve> sieve_;
     TableRows table_;
 };

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "base/interruption.hpp"
 #include "base/stopwatch.hpp"
 #include "report/data_files.hpp"
 #include "sweep/engine.hpp"
@@ -73,6 +74,13 @@ struct Task {
     void notes(const std::vector<std::string>& texts) const;
     void progress(const Progress& progress) const;
 };
+
+/// Lets a stop end `work` at its checkpoints, such as while it waits for a pipe.
+template <class Work>
+auto obeying(const Stop& stop, const Work& work) {
+    const Interruptible interruptible(stop);
+    return work();
+}
 
 /// What a request found, in words, as JSON and as files. It never changes once it is handed out.
 class Report {

@@ -66,13 +66,16 @@ std::shared_ptr<TraceReport> perform(const TraceRequest& request, const Task& ta
             task, request,
             Trace{.path = trace_path(task.problem, iteration, start), .iteration = iteration}));
     }
-    Trace found = trace(task.engine().device(), task.problem, iteration, start, task.stop);
+    const Stop stop = task.limited_stop();
+    Trace found = trace(task.engine().device(), task.problem, iteration, start, stop);
     if (task.observer.arrays) {
         task.observer.arrays->add(task.problem,
                                   {found.outcome, found.outcome == Outcome::root && !found.root},
                                   found.root ? std::span(&*found.root, 1) : std::span<Root>());
     }
-    return std::make_shared<TraceReport>(task, request, std::move(found));
+    auto report = std::make_shared<TraceReport>(task, request, std::move(found));
+    report->ending = task.ending(report->trace.outcome != Outcome::limit || !stop.due());
+    return report;
 }
 
 std::string TraceReport::text() const {
@@ -82,6 +85,10 @@ std::string TraceReport::text() const {
             .pick("step, residual, step_length=step length, order, evaluations=f, jacobians=J, x/solved")
             .rows();
     if (path.size() > 1) path[1][2].clear();  // The start took no step.
+    if (ending != Ending::finished) {
+        return fmt::format("{}\n{} was stopped after {}, with no verdict.\n", format_table(path),
+                           method_name(trace.iteration), counted(iterations_of(trace), "iteration"));
+    }
     std::string text =
         fmt::format("{}\n{} {} after {}.\n", format_table(path), method_name(trace.iteration),
                     is_on_curve ? "reached a solution that is not isolated" : phrase_of(trace.outcome),
@@ -107,7 +114,8 @@ void TraceReport::write_json(JsonWriter& json) const {
     json.members({{"residual", trace.residual},
                   {"iterations", iterations_of(trace)},
                   {"method", method_name(trace.iteration)},
-                  {"precision", name_of(trace.iteration.precision)}});
+                  {"precision", name_of(trace.iteration.precision)},
+                  {"ending", name_of(ending)}});
     if (trace.root)
         json.members({{"root", root_json(problem, {&*trace.root, 1}, {0, request.digits}).json(0)}});
     const ResultTable path = path_table(problem, trace);

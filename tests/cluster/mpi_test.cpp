@@ -212,6 +212,22 @@ private slots:
         QVERIFY(counted < 1e12);
     }
 
+    /// A scheduler signals every rank. Here each gets the signal as it starts to compile.
+    void keeps_what_it_has_when_every_rank_is_signalled() {
+        const QString compiler = folder_.filePath("signalling-compiler");
+        QFile script(compiler);
+        QVERIFY(script.open(QIODevice::WriteOnly) &&
+                script.write("#!/bin/sh\nkill -TERM $PPID\nexit 1\n") > 0);
+        script.close();
+        QVERIFY(script.setPermissions(QFile::ReadOwner | QFile::ExeOwner));
+        const Finished result =
+            launch({"-n", "2", "env", "ROOTSWEEP_CXX=" + compiler,
+                    "ROOTSWEEP_CACHE_DIR=" + folder_.filePath("empty"), mpi_program(), "solve", "-e",
+                    "x^2 = 2", "--backend", "cpu", "--starts", "1e13", "--json"});
+        QVERIFY2(result.status == 130 && results_of(result)["ending"] == "interrupted",
+                 qPrintable(result.err));
+    }
+
     void reports_bad_input_once() {
         const Finished result = on_ranks(3, {"solve", "-e", "exq(x) = 1"});
         QCOMPARE(result.status, 2);

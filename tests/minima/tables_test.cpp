@@ -16,6 +16,7 @@
 #include "support/problems.hpp"
 #include "support/program.hpp"
 #include "task/data.hpp"
+#include "task/project.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -25,7 +26,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 /// The rows as "1 2; 3 4 | notes", or the refusal.
-QString read_line(const std::string& line, const DataFiles& files) {
+QString read_once(const std::string& line, const DataFiles& files) {
     try {
         const System system = read_system(line + "\nfit y = a");
         Texts notes;
@@ -33,12 +34,27 @@ QString read_line(const std::string& line, const DataFiles& files) {
         Texts rows(table.rows);
         for (std::size_t row = 0; row < table.rows; ++row) {
             for (const Column& column : table.columns)
-                rows[row] += fmt::format("{}{}", rows[row].empty() ? "" : " ", column[row]);
+                rows[row] += fmt::format("{}{}", rows[row].empty() ? "" : " ", column.decimal(row));
         }
         return QString::fromStdString(fmt::format("{} | {}", fmt::join(rows, "; "), fmt::join(notes, ". ")));
     } catch (const InputError& error) {
         return error.what();
     }
+}
+
+/// The same, having checked that a project's copy gives these very rows, or is refused as well.
+QString read_line(const std::string& line, const DataFiles& files) {
+    QString direct = read_once(line, files);
+    QString copied;
+    try {
+        Project project{.setup = {.text = line + "\nfit y = a", .files = files}};
+        project.setup.files = {.copies = with_copies(project.setup).copies};
+        copied = read_once(line, read_project(write_project(project), "p").setup.files);
+    } catch (const InputError& error) {
+        copied = error.what();
+    }
+    const auto rows_in = [](const QString& text) { return text.left(text.indexOf(" | ") + 1); };
+    return rows_in(direct) == rows_in(copied) ? direct : "the copy differs";
 }
 
 QString read(const std::string& bytes, const std::string& columns = "t, y", const std::string& decimal = "") {
@@ -235,6 +251,7 @@ private slots:
         add("a printed frame", "   t    y\n0  5  2.5\n1  7  4.5\n", "5 2.5; 7 4.5 |");
         add("words for row names", "t\ty\nu\t5\t2\nv\t7\t4\n", "5 2; 7 4 |");
         add("row names or a last column", "t\ty\n1\t5\t2\n2\t7\t4\n", "f: row 2 has 3 cells|row names");
+        add("R's row names with no quotes", "t\ty\n1\t5\t2\n2\t7\t4\n3\t9\t6\n", "5 2; 7 4; 9 6 ||row names");
         add("numbered samples", "id,t,y\n#1,1,2\n#2,3,4\n", "1 2; 3 4 |");
         add("a row put in a comment", "id,t,y\n1,1,2\n#2,9,9\n3,3,4\n", "1 2; 3 4 ||1 row of comment");
         add("missing values", "t,y\n1,NA\n2,nan\n#N/A,3\n4,#DIV/0!\n5,-\n6,7\n",
@@ -267,6 +284,11 @@ private slots:
 
         add("thousands before an empty column", "t,y,note\n1,998.5,\n2,1,250.5,\n",
             "f: row 3 has one cell too many");
+        add("thousands with no trailing comma", "t,y,\n1,980.5,\n2,1,250.5\n",
+            "f: row 3 has one cell too many");
+        add("thousands among remarks", "t,y,note\n1,980.5,ok\n2,1,250.5\n", "f: row 3 has one cell too many");
+        add("remarks beside hundreds", "t,y,note\n1,98,ok\n2,250,\n3,300,odd\n", "1 98; 2 250; 3 300 |");
+        add("units above hundreds", "t,y,z\ns,m,K\n1,250,300\n2,260,310\n", "1 250; 2 260 |");
         add("thousands in every row", "t,y,note\n1,1,250.5,\n2,2,498.5,\n", "f: row 2 has one cell too many");
         add("thousands under padded titles", "t,y,\n1,1,250.5\n2,2,498.5\n",
             "f: row 2 has one cell too many");
