@@ -90,7 +90,7 @@ Enclosure BoxEvaluator::integrate(NodeId position) {
         return graded(integral.args[0]);
     };
     constexpr int bits = 48;  // What the integrand's own rounding leaves.
-    const auto [grades, range, is_estimate] =
+    const auto [grades, range, is_estimate, lost_a_term] =
         enclose_integral(*tape_, position, special::IntegralContext{bits, false, graded, integrand});
     if (grades.empty) return interval::undefined();
     return {in_doubles(range), grades.continuous ? Grade::continuous

@@ -111,7 +111,7 @@ void IntervalEvaluator::integrate(NodeId position) {
     // An edge of the integrand's domain is no tie: the abscissa stands for all its points.
     const EdgeRule edge_rule = std::exchange(edge_rule_, EdgeRule::enclose);
     const bool lost_a_term = lost_a_term_ || mpfr_underflow_p() != 0;
-    const auto [grades, range, is_estimate] =
+    const auto [grades, range, is_estimate, lost_a_part] =
         enclose_integral(*tape_, position, special::IntegralContext{precision_, true, graded, integrand});
     DecoratedInterval& result = values_[position];
     range.store(result.range);
@@ -120,13 +120,14 @@ void IntervalEvaluator::integrate(NodeId position) {
     inherit_flags(result, grades);
     has_estimated_ = has_estimated_ || is_estimate;
     edge_rule_ = edge_rule;
-    lost_a_term_ = lost_a_term;
+    lost_a_term_ = lost_a_term || lost_a_part;
     mpfr_clear_underflow();
+    checkpoint();
 }
 
 void IntervalEvaluator::compute(NodeId position) {
-    if (position % 64 == 0 || precision_ > 4096) checkpoint();
     const Node& step = tape_->steps[position];
+    if (position % 64 == 0 || precision_ > 4096 || step.op == Op::special) checkpoint();
     if (step.op == Op::integral) return integrate(position);
     DecoratedInterval& result = values_[position];
     const DecoratedInterval& a = values_[step.args[0]];

@@ -118,7 +118,8 @@ MethodTraits traits_of(const KernelChoice& choice) {
 /// Of one step of an integrator, with its six stages.
 double flow_step_cost(const Lowered& lowered, Watching watching) {
     const double n = lowered.unknowns;
-    const double stages = 6 * node_count(lowered, lowered.residuals) + 50 * n;
+    const double stages =
+        6 * node_count(lowered, lowered.residuals) + node_count(lowered, lowered.time_to_switch) + 50 * n;
     if (watching != Watching::stiff_orbits) return stages;
     return stages + node_count(lowered, lowered.main_outputs()) + (4 * n + 12) * n * n;
 }
@@ -203,9 +204,13 @@ std::string equations_text(const Lowered& lowered, Method method) {
         "    static constexpr int uniforms = {};\n",
         lowered.unknowns, lowered.residuals.size(), lowered.jacobian.size(), lowered.uniforms.outputs.size());
     text += fmt::format("    static constexpr bool is_parameter_plane = {};\n", !lowered.start.empty());
+    text += fmt::format("    static constexpr bool has_conditions = {};\n", !lowered.allowed.empty());
+    text += fmt::format("    static constexpr bool has_switches = {};\n", !lowered.time_to_switch.empty());
     text += evaluation(lowered, "residuals", lowered.residuals, method == Method::flow);
-    if (!lowered.start.empty())
-        text += evaluation(lowered, "start", lowered.start) + evaluation(lowered, "allowed", lowered.allowed);
+    if (!lowered.start.empty()) text += evaluation(lowered, "start", lowered.start);
+    if (!lowered.allowed.empty()) text += evaluation(lowered, "allowed", lowered.allowed);
+    if (!lowered.time_to_switch.empty())
+        text += evaluation(lowered, "time_to_switch", lowered.time_to_switch);
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::formula) {
         text += evaluation(lowered, "next", lowered.next);

@@ -10,6 +10,7 @@
 #include "base/errors.hpp"
 #include "codegen/formula.hpp"
 #include "codegen/methods.hpp"
+#include "codegen/switches.hpp"
 #include "codegen/weighted_sums.hpp"
 #include "expr/operations.hpp"
 #include "model/analytic.hpp"
@@ -201,23 +202,29 @@ private:
     bool takes_square_roots_;  // For powers such as -3/2, which forces between bodies have.
 };
 
-void add_plane_formulas(const System& system, Graph& graph, Lowered& lowered) {
-    lowered.start = system.start;
-    lowered.start.resize(system.unknowns.size(), no_node);
-    std::ranges::replace(lowered.start, no_node, graph.number(0));
+std::vector<NodeId> start_formulas(const System& system, Graph& graph) {
+    std::vector<NodeId> start = system.start;
+    start.resize(system.unknowns.size(), no_node);
+    std::ranges::replace(start, no_node, graph.number(0));
+    return start;
+}
+
+NodeId all_conditions(const System& system, Graph& graph) {
     NodeId allowed = graph.number(1);
     for (const NodeId condition : system.conditions) allowed = graph.apply(Op::multiply, allowed, condition);
-    lowered.allowed = {allowed};
+    return allowed;
 }
 
 /// The nodes of `lowered` are still those of `source`.
 Lowered rewritten(Lowered lowered, const Graph& source, const std::vector<NodeId>& varied, bool factors_last,
                   Method method) {
     std::vector<NodeId> outputs = lowered.main_outputs();
-    for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed})
+    for (const std::vector<NodeId>& more :
+         {lowered.residuals, lowered.start, lowered.allowed, lowered.time_to_switch})
         outputs.insert(outputs.end(), more.begin(), more.end());
     Rewriter rewriter(source, lowered.graph, outputs, varied, factors_last, method == Method::flow);
-    for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed}) {
+    for (std::vector<NodeId>* nodes :
+         {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed, &lowered.time_to_switch}) {
         for (NodeId& node : *nodes) node = rewriter.copy_of(node);
     }
     for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
@@ -283,7 +290,14 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration,
 
     std::vector<NodeId> varied;
     for (const int position : plane) varied.push_back(source.parameter(position));
-    if (!plane.empty()) add_plane_formulas(problem.system(), source, lowered);
+    const System& system = problem.system();
+    if (!plane.empty()) lowered.start = start_formulas(system, source);
+    const bool is_dynamical = method == Method::flow || (system.is_map && method == Method::custom);
+    if (!plane.empty() || (is_dynamical && !system.conditions.empty()))
+        lowered.allowed = {all_conditions(system, source)};
+    if (const NodeId time = method == Method::flow ? time_to_switch(system, source) : no_node;
+        time != no_node)
+        lowered.time_to_switch = {time};
 
     // Moving factors can also undo sharing, and a small system has little to gain.
     constexpr std::size_t most_nodes_left_as_written = 500;

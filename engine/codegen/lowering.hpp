@@ -20,9 +20,12 @@ struct Lowered {
     std::vector<JacobianEntry> jacobian;  ///< Empty for a method that is a formula.
     std::vector<NodeId> next;             ///< Only for such a method.
     /// Only for a parameter plane, whose two parameters are the first two uniforms and differ from start to
-    /// start: each unknown's `start` formula or 0, and the truth of all the conditions.
+    /// start: each unknown's `start` formula or 0.
     std::vector<NodeId> start;
+    /// The truth of all the conditions: for a parameter plane, and for a flow or a map that has any.
     std::vector<NodeId> allowed;
+    /// For a flow that has switching surfaces, as in codegen/switches.hpp.
+    std::vector<NodeId> time_to_switch;
     /// From the parameters to the uniforms: the values that do not depend on the unknowns, which the host
     /// computes.
     Tape uniforms;

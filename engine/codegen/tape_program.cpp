@@ -341,6 +341,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     const std::vector<Phase> residuals = assembler.plan(lowered.residuals, vector_places(m));
     const std::vector<Phase> start = assembler.plan(lowered.start, vector_places(n));
     const std::vector<Phase> allowed = assembler.plan(lowered.allowed, vector_places(1));
+    const std::vector<Phase> time_to_switch = assembler.plan(lowered.time_to_switch, vector_places(1));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     const int halves = lowered.is_analytic ? 2 : 1;
     for (const auto& [row, column, node] : lowered.jacobian) {
@@ -370,6 +371,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     program.residuals = assembler.place(residuals);
     program.start = assembler.place(start);
     program.allowed = assembler.place(allowed);
+    program.time_to_switch = assembler.place(time_to_switch);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
     if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
         throw std::logic_error("an instruction cannot address this workspace");

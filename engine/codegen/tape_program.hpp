@@ -29,6 +29,7 @@ struct TapeProgram {
     Routine main;
     Routine start;
     Routine allowed;
+    Routine time_to_switch;
     std::vector<double> constants;
 };
 

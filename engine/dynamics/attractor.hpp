@@ -24,7 +24,7 @@ struct Attractor {
     /// Of a cycle or a map's point, by falling modulus. Without a forcing, a flow's cycle has a 1 first.
     std::vector<std::complex<double>> multipliers;
     std::optional<Status> status;  ///< Of a point that is a root of the equations.
-    bool is_in_box = true;         ///< Wholly.
+    bool is_in_box = true;         ///< Wholly, and within the conditions.
 
     /// For drawing, one point after another: a flow's path, and what a map or the start of each period
     /// visits.
@@ -37,7 +37,8 @@ std::string_view name_of(Attractor::Kind kind);
 std::vector<Basin> basins_of(const std::vector<Attractor>& attractors);
 
 /// What became of an orbit, for each Outcome: `captured` by an attractor, `at_rest` on none, `escaped`, or
-/// still `undecided`. It is `excluded` if a conservation law's total moves it out of the box.
+/// still `undecided`. It is `excluded` if it breaks a condition, or a conservation law's total moves it out
+/// of the box.
 inline constexpr std::string_view orbit_outcomes[outcome_count] = {
     "captured", "excluded", "at_rest", "escaped", "failed", "left_domain", "undecided"};
 

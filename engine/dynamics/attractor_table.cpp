@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "dynamics/recognition.hpp"
 
 namespace rootsweep {
@@ -27,6 +28,18 @@ constexpr std::uint64_t budget_for_resting = 64;
 /// Widening the traps takes some thousand trial starts.
 constexpr std::uint64_t fewest_starts_to_widen = 4096;
 
+bool breaks_a_condition(const Problem& problem, const Attractor& attractor) {
+    Evaluator conditions(problem.conditions());
+    const std::size_t n = attractor.x.size();
+    for (const std::vector<double>* points : {&attractor.x, &attractor.curve, &attractor.dots}) {
+        for (std::size_t first = 0; first < points->size(); first += n) {
+            const auto truths = conditions(std::span(*points).subspan(first, n), problem.parameter_values());
+            if (std::ranges::any_of(truths, [](double truth) { return truth != 1; })) return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace
 
 AttractorTable::AttractorTable(const Problem& problem, const Iteration& iteration)
@@ -39,7 +52,7 @@ AttractorTable::AttractorTable(const Problem& problem, const Iteration& iteratio
         if (!dynamics_->is_continuous())
             most_iterations_ = static_cast<int>(std::clamp<double>(*iteration.until, 1, most_iterations_));
     }
-    if (dynamics_->is_continuous() && !dynamics_->has_families()) seed({});
+    if (dynamics_->is_continuous() && !dynamics_->has_families()) seed(Interruptible::current());
 }
 
 /// A few solves find most steady states, and a few short orbits tell a stiff flow, before any kernel is
@@ -52,7 +65,8 @@ void AttractorTable::seed(const Stop& stop) {
         }
         return is_known(x);
     };
-    for (int index = 0; index < seeds && dynamics_->kind() == DynamicalSystem::Kind::flow; ++index) {
+    for (int index = 0; index < seeds && !stop.due() && dynamics_->kind() == DynamicalSystem::Kind::flow;
+         ++index) {
         if (auto found =
                 find_steady_state(*dynamics_, dynamics_->sample(index), reach_of_seeds, is_useless, stop))
             add(*std::move(found));
@@ -87,6 +101,8 @@ void AttractorTable::add(Sighting sighting) {
             (range.low < unknown.range.low.value || range.high > unknown.range.high.value))
             attractor.is_in_box = false;
     }
+    if (watch_.rules.has_conditions && breaks_a_condition(dynamics_->problem(), attractor))
+        attractor.is_in_box = false;
     sighting.trap.add_to(watch_, attractor.id);
     attractors_.push_back(std::move(attractor));
 }

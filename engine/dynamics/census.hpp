@@ -18,7 +18,7 @@ struct Census {
     Census() = default;
     Census(const AttractorTable& table, const Tally& counted);
 
-    /// The points that a total moved out of the box are no starts.
+    /// The points that break a condition, or that a total moved out of the box, are no starts.
     std::uint64_t starts() const;
     double share(const Attractor& attractor) const { return share_of(attractor.hits, starts()); }
 };

@@ -4,13 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <set>
 
 #include "base/errors.hpp"
 #include "codegen/formula.hpp"
+#include "codegen/switches.hpp"
 #include "dynamics/integrator.hpp"
+#include "dynamics/scales.hpp"
+#include "kernel/integrators.hpp"
 #include "model/print.hpp"
 #include "numeric/linear_solver.hpp"
 #include "numeric/rewrite.hpp"
@@ -47,14 +51,14 @@ Problem flow_problem(const Problem& problem) {
     const bool has_time = depends_on_time(system);
     system.equations = std::move(rows);
     system.written_equations.clear();
-    system.conditions.clear();
     if (has_time) {
         const int position = problem.unknown_count();
         const NodeId time = system.graph.unknown(position);
         rewrite(system, [&](NodeId, const Node& node) {
             return node.op == Op::parameter && node.immediate == system.time->parameter ? time : no_node;
         });
-        system.unknowns.push_back({.name = system.parameters[system.time->parameter].name});
+        system.unknowns.push_back(
+            {.name = system.parameters[system.time->parameter].name, .range_is_assumed = true});
         system.equations.push_back({system.graph.number(1), position});
     }
     return rebuilt(std::move(system), problem);
@@ -75,18 +79,20 @@ bool is_dynamical(const System& system, const Iteration& iteration) {
     return iteration.method == Method::flow || (system.is_map && is_own);
 }
 
-DynamicalSystem::DynamicalSystem(const Problem& problem, const Iteration& iteration)
+DynamicalSystem::DynamicalSystem(const Problem& problem, const Iteration& iteration,
+                                 std::span<const double> start)
     : problem_(problem), moving_(problem), steady_(problem), iteration_(iteration) {
     const System& system = problem.system();
     kind_ = !is_dynamical(system, iteration) ? Kind::solver : system.is_map ? Kind::map : Kind::flow;
     iteration_.precision = Precision::double_;
     watch_.rules.until = endless;
     if (!system.conditions.empty()) {
+        watch_.rules.has_conditions = kind_ != Kind::solver;
         System unconditional = system;
         unconditional.conditions.clear();
         steady_ = rebuilt(std::move(unconditional), problem);
     }
-    kind_ == Kind::flow ? prepare_flow() : prepare_map();
+    kind_ == Kind::flow ? prepare_flow(start) : prepare_map();
 }
 
 void DynamicalSystem::prepare_map() {
@@ -97,13 +103,14 @@ void DynamicalSystem::prepare_map() {
     iteration_.tolerance = tolerance_of(iteration_, false);
     watch_.rules.ignores_rest = kind_ == Kind::solver;
     describe_axes();
+    if (kind_ == Kind::map) measure_axes({});
     if (iteration_.method == Method::newton) return;
     Graph graph = problem_.system().graph;
     const std::vector<NodeId> next = next_point_formula(problem_, iteration_.method, iteration_.name, graph);
     next_ = make_tape(graph, next);
 }
 
-void DynamicalSystem::prepare_flow() {
+void DynamicalSystem::prepare_flow(std::span<const double> start) {
     if (const std::string reason = why_no_flow(problem_.system()); !reason.empty())
         throw InputError("--method flow cannot follow this text: " + reason);
     moving_ = flow_problem(problem_);
@@ -114,6 +121,8 @@ void DynamicalSystem::prepare_flow() {
 
     const Lowered lowered = lower(moving_, Method::flow);
     program_ = make_tape_program(lowered, Method::flow, MatrixOrder::by_rows);
+    watch_.rules.has_switches = !lowered.time_to_switch.empty();
+    has_jumps_ = rootsweep::has_jumps(moving_.system());
     Evaluator evaluate(lowered.uniforms);
     const std::span<const double> uniforms = evaluate({}, moving_.parameter_values());
     uniforms_.assign(uniforms.begin(), uniforms.end());
@@ -130,7 +139,15 @@ void DynamicalSystem::prepare_flow() {
     if (size() > unknowns()) read_period();
     if (watch_.rules.blind_until == 0) watch_.rules.until = iteration_.until.value_or(endless);
     watch_.rules.first_step = time_scale_ / 8;
+    measure_axes(start);
     check_totals();
+}
+
+void DynamicalSystem::measure_axes(std::span<const double> start) {
+    for (std::size_t i = 0; const double scale : least_scales(*this, start))
+        watch_.axes[i++].least_scale = scale;
+    if (!is_continuous()) return;
+    for (std::size_t i = 0; const double floor : error_floors(*this)) watch_.axes[i++].error_floor = floor;
 }
 
 void DynamicalSystem::describe_axes() {
@@ -145,8 +162,14 @@ void DynamicalSystem::describe_axes() {
         const bool may_escape = i < unknowns() && kind_ != Kind::solver;
         const bool follows_total = is_algebraic && std::ranges::count(problem_.system().written_equations, i,
                                                                       &Equation::rate_of) > 0;
+        // `measure_axes` replaces this but for a solver. The time needs none, since its steps are exact.
+        const double scale = i == unknowns()     ? 4 * DBL_MIN
+                             : unknown.range.log ? low
+                                                 : std::min(1.0, (high - low) / 8);
         watch_.axes.push_back(
-            {.least_scale = unknown.range.log ? low : std::min(1.0, (high - low) / 8),
+            {.origin = origin_of(unknown.range),
+             .least_scale = scale,
+             .error_floor = scale,
              .far = may_escape ? escape_factor * std::max(std::abs(low), std::abs(high)) : HUGE_VAL,
              .mass = is_algebraic ? 0.0 : 1.0,
              .period_start = low,
@@ -297,7 +320,14 @@ int DynamicalSystem::freedoms() const {
 }
 
 double DynamicalSystem::scale(int coordinate, double x) const {
-    return std::abs(x) + watch_.axes[coordinate].least_scale;
+    return kernel::size_on(watch_.axes[coordinate], x) + watch_.axes[coordinate].least_scale;
+}
+
+double DynamicalSystem::resolution() const {
+    double largest = 1;
+    for (const kernel::WatchedAxis& axis : watch_.axes)
+        largest = std::max(largest, std::abs(axis.origin) / axis.least_scale);
+    return DBL_EPSILON * largest;
 }
 
 double DynamicalSystem::gap(int coordinate, double a, double b) const {

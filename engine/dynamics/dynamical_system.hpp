@@ -26,8 +26,9 @@ public:
         solver,
     };
 
+    /// `start` is the one that will be followed, if it is known: its size shows how small the errors must be.
     /// Throws InputError, naming what keeps the text from being followed.
-    DynamicalSystem(const Problem& problem, const Iteration& iteration);
+    DynamicalSystem(const Problem& problem, const Iteration& iteration, std::span<const double> start = {});
 
     /// Throws InputError if the rates go on changing with time and have no period.
     void require_attractors() const;
@@ -47,6 +48,9 @@ public:
     /// The rates conserve a sum whose total the text leaves open, so nothing attracts all its neighbours.
     bool has_families() const;
 
+    /// A flow's rates may jump.
+    bool has_jumps() const { return has_jumps_; }
+
     int size() const { return moving_.unknown_count(); }
     int unknowns() const { return problem_.unknown_count(); }
     /// The unknowns less the algebraic ones.
@@ -57,6 +61,8 @@ public:
 
     /// The length against which changes of a coordinate near `x` count.
     double scale(int coordinate, double x) const;
+    /// The share of a scale that rounding blurs.
+    double resolution() const;
     /// a - b, the short way round.
     double gap(int coordinate, double a, double b) const;
     /// The largest gap over its scale, the time aside.
@@ -74,7 +80,8 @@ public:
 
 private:
     void describe_axes();
-    void prepare_flow();
+    void measure_axes(std::span<const double> start);
+    void prepare_flow(std::span<const double> start);
     void prepare_map();
     void read_period();
     bool rates_agree(double time, double other_time) const;
@@ -88,6 +95,7 @@ private:
     Iteration iteration_;
     Watch watch_;
     double time_scale_ = 1;
+    bool has_jumps_ = false;
     TapeProgram program_;
     std::vector<double> uniforms_;
     Tape next_;

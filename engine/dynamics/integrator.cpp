@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dynamics/scales.hpp"
 #include "kernel/large_space.hpp"
 #include "kernel/methods/flow.hpp"
 #include "numeric/linear_solver.hpp"
@@ -32,6 +33,7 @@ kernel::TapeData<double> tape_of(const TapeProgram& program) {
     kernel::TapeData<double> tape{.map = program.map,
                                   .residuals = routine_of(program.residuals),
                                   .main = routine_of(program.main),
+                                  .time_to_switch = routine_of(program.time_to_switch),
                                   .constants = program.constants.data()};
     tape.map.size += 4 * tape.map.unknowns;  // For the slopes of two explicit integrators.
     return tape;
@@ -43,7 +45,9 @@ struct Integrator::Kernel {
     Kernel(const DynamicalSystem& dynamics, double tolerance)
         : tape(tape_of(dynamics.program())),
           workspace(tape.map.size),
+          axes(dynamics.watch().axes),
           settings{.tolerance = tolerance, .watch = dynamics.watch().table()} {
+        settings.watch.axes = axes.data();
         std::ranges::copy(dynamics.uniforms(), workspace.begin() + tape.map.uniforms);
     }
 
@@ -55,6 +59,7 @@ struct Integrator::Kernel {
 
     kernel::TapeData<double> tape;
     std::vector<double> workspace;
+    std::vector<kernel::WatchedAxis> axes;
     kernel::Settings<double> settings;
     Space::Work work;
     Space space{tape, workspace.data(), &work};
@@ -75,8 +80,26 @@ void Integrator::fix_stiffness(bool is_stiff) {
     is_fixed_ = true;
 }
 
+/// A signed coordinate that has been large may be left as the rounding error of terms that cancel.
+void Integrator::raise_floors() {
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        kernel::WatchedAxis& axis = kernel_->axes[i];
+        const bool is_signed = dynamics_.problem().system().unknowns[i].range.low.value < 0;
+        if (axis.origin != 0 || (is_signed && !is_relative(axis))) {
+            axis.error_floor = std::max(axis.error_floor, rounding_floor(x_[i], kernel_->settings.tolerance));
+        }
+    }
+}
+
+void Integrator::refresh() {
+    double* x = x_.data();
+    kernel_->explicit_pair.begin(kernel_->space, kernel_->settings, x, true);
+}
+
 bool Integrator::begin(std::span<const double> start) {
     x_.assign(start.begin(), start.end());
+    std::ranges::copy(dynamics_.watch().axes, kernel_->axes.begin());
+    raise_floors();
     length_ = dynamics_.watch().rules.first_step;
     explicit_steps_ = steps_ = 0;
     rate_ = 0;
@@ -84,7 +107,7 @@ bool Integrator::begin(std::span<const double> start) {
     failure_ = Outcome::singular;
     double* x = x_.data();
     const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
-    kernel_->explicit_pair.begin(kernel_->space, kernel_->settings, x, true);
+    refresh();
     before_ = x_;
     return is_consistent;
 }
@@ -96,18 +119,21 @@ bool Integrator::step(double longest) {
     if (++steps_ % steps_between_choices == 0 && !is_fixed_) {
         rate_ = fastest_rate(x_);
         is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above);
-        if (!is_stiff_) kernel.explicit_pair.begin(kernel.space, kernel.settings, x, true);
+        if (!is_stiff_) refresh();
     }
     const double first_step = dynamics_.watch().rules.first_step;
     for (double* trial = before_.data();;) {
-        const double length = std::min({length_, longest, longest_step * first_step});
+        const double wanted = std::min({length_, longest, longest_step * first_step});
+        const double length = kernel::until_switch(kernel.space, kernel.settings, x, wanted);
+        was_cut_ = length < wanted;
         const double error =
             is_stiff_ ? kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial)
                       : kernel.explicit_pair.attempt(kernel.space, kernel.settings, x, length, trial);
-        if (length < longest || !(error <= 1)) length_ = length * kernel::step_factor(error);
+        if ((length < longest && !was_cut_) || !(error <= 1)) length_ = length * kernel::step_factor(error);
         if (error <= 1) {
             kernel.explicit_pair.accept(kernel.space, !is_stiff_);
             std::swap(x_, before_);
+            raise_floors();
             last_length_ = length;
             explicit_steps_ += std::max(1.0, length * rate_ / stability_limit);
             return true;
@@ -133,6 +159,24 @@ State Integrator::step_from(std::span<const double> from, double length) {
         kernel.aside.attempt(kernel.space, kernel.settings, x, length, trial);
     }
     return end;
+}
+
+// The secant method.
+std::pair<double, State> Integrator::find_crossing(const std::function<double(const State&)>& height,
+                                                   double first, double last) {
+    double earlier = last_length_;
+    double part = last_length_ * first / (first - last);
+    State x;
+    for (int count = 0; count < 12; ++count) {
+        x = step_from(before_, part);
+        const double now = height(x);
+        const double change = now * (part - earlier) / (now - last);
+        if (!(std::abs(change) > 1e-13 * last_length_)) break;
+        earlier = part;
+        last = now;
+        part = std::clamp(part - change, 0.0, last_length_);
+    }
+    return {part, std::move(x)};
 }
 
 // The power method. The mean growth over an even number of products serves a complex pair too.

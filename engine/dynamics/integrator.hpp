@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "dynamics/dynamical_system.hpp"
@@ -20,6 +21,12 @@ public:
     /// One step of any length from any state, with the integrator of the last step and no test of its error.
     /// From `before()` it gives the states within that step.
     State step_from(std::span<const double> from, double length);
+    /// Where `height` passes through 0 within the last step, from its values at the two ends: the time into
+    /// the step, and the state.
+    std::pair<double, State> find_crossing(const std::function<double(const State&)>& height, double first,
+                                           double last);
+    /// Call it when x has been moved across a jump of the rates.
+    void refresh();
     /// Makes every step a stiff one, or none.
     void fix_stiffness(bool is_stiff);
 
@@ -27,6 +34,8 @@ public:
     State& x() { return x_; }
     const State& before() const { return before_; }
     double last_length() const { return last_length_; }
+    /// The last step ended at a switching surface.
+    bool was_cut() const { return was_cut_; }
     Outcome failure() const { return failure_; }
     /// How many explicit steps would have been needed for each that was taken.
     double stiffness() const { return explicit_steps_ / std::max(steps_, 1); }
@@ -39,6 +48,8 @@ public:
 private:
     struct Kernel;
 
+    void raise_floors();
+
     const DynamicalSystem& dynamics_;
     std::unique_ptr<Kernel> kernel_;
     State x_;
@@ -50,6 +61,7 @@ private:
     int steps_ = 0;
     bool is_stiff_ = false;
     bool is_fixed_ = false;
+    bool was_cut_ = false;
     Outcome failure_ = Outcome::singular;
 };
 

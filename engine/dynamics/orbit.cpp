@@ -8,8 +8,6 @@
 namespace rootsweep {
 namespace {
 
-using Flow = kernel::Flow<kernel::LargeSpace<double>>;
-
 /// A period that takes more steps than this is chattering at a jump of the rates.
 constexpr int most_steps_in_a_period = 1 << 20;
 constexpr double longest_turn = 0.047;  ///< Of an angle in one step. No small multiple of it is a whole turn.
@@ -83,13 +81,17 @@ bool Orbit::step_flow(double longest) {
     time_ += length;
     if (period != 0) {
         phase_ = length == room || phase_ + length >= period ? 0 : phase_ + length;
-        x_.back() = phase_;
+        integrator_->x().back() = x_.back() = phase_;
+        if (phase_ == 0 && dynamics_.watch().rules.has_switches) integrator_->refresh();
         return true;
     }
-    const bool may_rest = !goes_on_at_rest &&
-                          static_cast<double>(steps_) > kernel::steps_between_looks * Flow::looks_before_rest;
-    return !may_rest || dynamics_.distance(x_, before_) * time_ > Flow::resting_move * length ||
-           end(Outcome::stalled);
+    if (goes_on_at_rest || integrator_->was_cut() ||
+        steps_ <= std::uint64_t{kernel::steps_between_looks} * kernel::looks_before_rest)
+        return true;
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        if (!kernel::is_at_rest(dynamics_.watch().axes[i], before_[i], x_[i], length, time_)) return true;
+    }
+    return end(Outcome::stalled);
 }
 
 State Orbit::image(std::span<const double> x) {

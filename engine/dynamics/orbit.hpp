@@ -30,6 +30,7 @@ public:
     double time() const { return time_; }
     std::uint64_t steps() const { return steps_; }
     Outcome ending() const { return ending_; }
+    const Stop& stop() const { return stop_; }
     const DynamicalSystem& dynamics() const { return dynamics_; }
     /// Only of a flow.
     Integrator& integrator() { return *integrator_; }

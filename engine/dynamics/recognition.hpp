@@ -19,11 +19,12 @@ struct CycleSearch {
 };
 
 /// The attracting cycle that these latest looks of an orbit come near to repeating, by Newton's method on the
-/// return map. For a map, that may be a fixed point.
-CycleSearch find_cycle(const Trail& looks, const Stop& stop);
+/// return map. For a map, that may be a fixed point. A `period` is the only one tried: a time for a flow
+/// without forcing, and otherwise a count of looks.
+CycleSearch find_cycle(const Trail& looks, const Stop& stop, std::optional<double> period = {});
 
 /// Follows the orbit for a long time, and gives its limit set if that is neither drifting nor of a
-/// conservative system. `goes_on` is asked at each look.
+/// conservative system. That may turn out to be a long cycle. `goes_on` is asked at each look.
 std::optional<Sighting> find_irregular(Orbit& orbit, const std::function<bool()>& goes_on);
 
 struct Examination {

@@ -124,7 +124,7 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
                        const Stop& stop) {
     Iteration fine = iteration;
     fine.tolerance = iteration.tolerance.value_or(tracing_tolerance);
-    const DynamicalSystem dynamics(problem, fine);
+    const DynamicalSystem dynamics(problem, fine, start);
     const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;
     std::optional<AttractorTable> table;
     try {

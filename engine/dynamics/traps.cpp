@@ -16,8 +16,6 @@ namespace {
 /// No trap is finer than this many tolerances, or the errors of the steps would keep an orbit out.
 constexpr double finest_in_tolerances = 100;
 constexpr double coarsest_core = 1e-2;
-/// A cycle's basin is taken to be no thinner than one of these cells.
-constexpr double cells_in_cycle_radius = 256;
 /// No orbit of a bearable length fills cells in more dimensions. The rest have only their ranges.
 constexpr int most_gridded_axes = 4;
 constexpr double least_coverage = 0.95;
@@ -192,6 +190,7 @@ private:
         auto watch = std::make_shared<Watch>(watch_);
         watch->rules.until = HUGE_VAL;
         watch->rules.blind_until = 0;
+        watch->rules.has_conditions = false;  // They choose the starts, but orbits may cross them.
         const std::uint64_t count = starts_.size() / dynamics_.size();
         fates_.clear();
         read_ = 0;
@@ -288,8 +287,8 @@ TrapShape trap_around(const DynamicalSystem& dynamics, std::span<const double> x
     return trap;
 }
 
-TrapShape trap_along(const Trail& cycle, double period) {
-    Cells cells(cycle, cells_in_cycle_radius, cycle.dynamics().unknowns());
+TrapShape trap_along(const Trail& cycle, double period, double cells_in_radius) {
+    Cells cells(cycle, cells_in_radius, cycle.dynamics().unknowns());
     for (std::size_t point = 1; point < cycle.size(); ++point) cells.add_line(cycle[point - 1], cycle[point]);
     TrapShape trap = cells.shape();
     trap.least_looks = 8;

@@ -50,7 +50,7 @@ struct Sighting {
 /// So small that it can be taken on trust.
 TrapShape trap_around(const DynamicalSystem& dynamics, std::span<const double> x);
 /// Fine cells all along a flow's cycle, to which an orbit must keep for a whole period.
-TrapShape trap_along(const Trail& cycle, double period);
+TrapShape trap_along(const Trail& cycle, double period, double cells_in_radius);
 /// The finest cells for which each end of the trail keeps to those of the rest. Absent if there are none: the
 /// orbit is still drifting.
 std::optional<TrapShape> trap_over(const Trail& looks);

@@ -55,6 +55,18 @@ bool is_total(const Node& node) {
     return std::ranges::count(total, node.op) > 0 || (node.op == Op::integer_power && node.immediate >= 0);
 }
 
+NodeId node_of(Graph& graph, const Number& number) {
+    if (!number.exact) return graph.number(number.value);
+    std::vector<NodeId> image;
+    for (Node step : number.exact->steps) {
+        for (NodeId& argument : step.args) argument = argument == no_node ? no_node : image[argument];
+        if (step.op == Op::integral) step.immediate = 0;
+        image.push_back(step.op == Op::literal ? graph.literal(number.exact->literals[step.immediate])
+                                               : graph.add(step));
+    }
+    return image[number.exact->outputs.front()];
+}
+
 Form Algebra::atom(const Node& node, std::vector<Form> arguments) {
     const auto [known, is_new] =
         numbers_.try_emplace({node.op, node.immediate, std::move(arguments)}, calls_.size());

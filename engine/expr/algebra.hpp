@@ -21,6 +21,9 @@ Form constant_form(const mpq_class& value);
 /// Whether the operation is defined wherever its arguments are.
 bool is_total(const Node& node);
 
+/// The number's exact definition, copied into a graph.
+NodeId node_of(Graph& graph, const Number& number);
+
 /// Shows identities exactly, where no precision could. It multiplies an expression out into a Form, whose
 /// atoms are the unknowns, the parameters, pi, and each call that it cannot work out. Two expressions with
 /// one Form are equal wherever both are defined. The converse fails, since it knows only a few rules, such as

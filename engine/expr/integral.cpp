@@ -14,6 +14,7 @@
 #include <map>
 #include <queue>
 
+#include "base/interruption.hpp"
 #include "expr/continuation.hpp"
 
 namespace rootsweep::special {
@@ -96,7 +97,7 @@ public:
             if (is_open[end] && total.is_finite()) total = total + towards(end);
         }
         grades_.defined = grades_.defined && total.is_finite() && !is_estimate;
-        return {grades_, Extent::of(total), is_estimate && total.is_finite()};
+        return {grades_, Extent::of(total), is_estimate && total.is_finite(), !is_estimate && loses_an_end()};
     }
 
 private:
@@ -114,6 +115,15 @@ private:
     };
 
     static bool is_enclosed(const Graded& value) { return value.grades.defined && value.range.is_bounded(); }
+
+    /// Whether the integrand near an end is too small to show in the sum, as far out on a tail.
+    bool loses_an_end() {
+        const Ball least = scale_ * power_of_two(-goal_ * 3 / 4, bits_);
+        return std::ranges::any_of(std::array{1.0 / 64, 63.0 / 64}, [&](double abscissa) {
+            const Ball& value = at(Ball(abscissa, bits_));
+            return (value > 0 || value < 0) && value.size() < least;
+        });
+    }
 
     /// No quadrature need be much more accurate than its inputs.
     void add_input(const Graded& input) {
@@ -140,7 +150,8 @@ private:
     static int callback(acb_ptr result, acb_srcptr abscissa, void* self, slong /*order*/, slong bits) {
         Ball z(0, bits);
         acb_set(z, abscissa);
-        acb_set(result, static_cast<Quadrature*>(self)->at(z));
+        auto& quadrature = *static_cast<Quadrature*>(self);
+        acb_set(result, quadrature.stop_.due() ? Ball::unknown() : quadrature.at(z));
         return 0;
     }
 
@@ -180,7 +191,7 @@ private:
             const Ball tolerance = (scale_ * power_of_two(-goal_, bits_)).size();
             const bool is_last = worst.depth >= deepest || pieces_left <= 0;
             grades_.empty = grades_.empty || worst.value.grades.empty;
-            if (grades_.empty || (is_last && !worst.error.is_finite())) return Ball::unknown();
+            if (grades_.empty || stop_.due() || (is_last && !worst.error.is_finite())) return Ball::unknown();
             if (Ball value(0, bits_); is_last || (worst.error.is_finite() && worst.error <= tolerance)) {
                 lower(grades_, worst.value.grades);
                 total = total + worst.value.range.ball() * (worst.ends.high - worst.ends.low);
@@ -206,7 +217,7 @@ private:
             const Ball outer = power_of_two(-depth, bits_);
             Ball next = integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2},
                                       depth < least_end_depth ? pieces_left_ : far_pieces);
-            if (!next.is_finite() && (depth < least_end_depth || grades_.empty)) return next;
+            if (!next.is_finite() && (depth < least_end_depth || grades_.empty || stop_.due())) return next;
             if (!next.is_finite()) break;
             previous = std::exchange(term, next);
             sums.push_back(sums.back() + term);
@@ -221,7 +232,8 @@ private:
     }
 
     const IntegralContext& context_;
-    slong goal_;  // In bits, against `scale_`.
+    Stop stop_ = Interruptible::current();  // Nothing is known of an integral that it cuts short.
+    slong goal_;                            // In bits, against `scale_`.
     slong bits_ = 0;
     std::vector<std::pair<Node, NodeId>> body_;  // Each with its place in `values_`, as are its arguments.
     std::vector<Ball> values_;

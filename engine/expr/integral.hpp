@@ -15,6 +15,7 @@ struct Graded {
     /// The range is only likely, as for an integrand that is unbounded at an end. Such a value is never
     /// graded `defined`, so no proof can rest on it.
     bool is_estimate = false;
+    bool lost_a_term = false;  ///< A part of the integral is too small to change the range.
 };
 
 /// What an interval evaluator lends to `enclose_integral`.

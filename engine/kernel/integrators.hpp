@@ -12,14 +12,20 @@
 
 namespace rootsweep::kernel {
 
+template <class Real>
+RS_INLINE Real size_on(const WatchedAxis& axis, const Real& x) {
+    return smaller(magnitude(x), magnitude(x - Real(axis.origin)));
+}
+
 template <class Space, class Error>
 RS_INLINE auto mean_square_error(const Space& space, const Settings<double>& settings,
                                  const typename Space::Point& x, const typename Space::Point& trial,
                                  const Error& error) {
     using Real = typename Space::Real;
     const Real total = sum(space.unknowns, [&](int i) RS_LAMBDA {
-        const Real size = larger(magnitude(x[i]), magnitude(trial[i]));
-        return square(error(i) * reciprocal(size + Real(settings.watch.axes[i].least_scale)));
+        const WatchedAxis& axis = settings.watch.axes[i];
+        const Real size = larger(size_on<Real>(axis, x[i]), size_on<Real>(axis, trial[i]));
+        return square(error(i) * reciprocal(size + Real(axis.error_floor)));
     });
     return total * Real(reciprocal(square(settings.tolerance) * int(space.unknowns)));
 }
@@ -150,8 +156,9 @@ struct Rosenbrock {
             each(space.unknowns, [&](int i) RS_LAMBDA {
                 if (settings.watch.axes[i].mass == 0) x[i] = select(settling, x[i] + move[i], x[i]);
             });
-            settling = settling && !(mean_square_error(space, settings, x, x,
-                                                       [&](int i) RS_LAMBDA { return move[i]; }) <= Real(1));
+            const auto made = [&](int i)
+                                  RS_LAMBDA { return Real(1 - settings.watch.axes[i].mass) * move[i]; };
+            settling = settling && !(mean_square_error(space, settings, x, x, made) <= Real(1));
         }
         return !settling;
     }
@@ -191,7 +198,7 @@ struct Rosenbrock {
                   [&](int i) RS_LAMBDA { return 7.496443313967647 * k1[i] - 10.24680431464352 * k2[i] -
                                                 33.99990352819905 * k3[i] + 11.70890893206160 * k4[i]; });
         stage(k6, [&](int i) RS_LAMBDA { return trial[i] + k5[i]; },
-                  [&](int i) RS_LAMBDA { return 8.083246795922522 * k1[i] - 7.981132988064893 * k2[i] -
+                  [&](int i) RS_LAMBDA { return 8.083246795921522 * k1[i] - 7.981132988064893 * k2[i] -
                                                 31.52159432874371 * k3[i] + 16.31930543123136 * k4[i] -
                                                 6.058818238834054 * k5[i]; });
         // clang-format on

@@ -169,6 +169,9 @@ struct LargeSpace {
     using Values = Real*;
     using Jacobian = MatrixView<Real>;
 
+    static constexpr bool may_have_conditions = true;
+    static constexpr bool may_switch = true;
+
     /// Of the start in hand.
     struct Work {
         int evaluations = 0;
@@ -237,6 +240,9 @@ struct LargeSpace {
     }
     RS_INLINE void allowed(const Real* x, Values truth) const {
         run(tape.allowed, x, GroupCount{1}, truth);
+    }
+    RS_INLINE void time_to_switch(const Real* x, Values time) const {
+        run(tape.time_to_switch, x, GroupCount{1}, time);
     }
     RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
         if (tape.main.entry_terms == 0) each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });

@@ -29,6 +29,8 @@ struct SmallSpace {
     static constexpr int m = Equations::equations;
     static constexpr int uniform_count = Equations::uniforms;
     static constexpr bool is_parameter_plane = Equations::is_parameter_plane;
+    static constexpr bool may_have_conditions = Equations::has_conditions;
+    static constexpr bool may_switch = Equations::has_switches;
 
     using Real = Lane;
     using Scalar = ScalarOf<Real>;
@@ -51,6 +53,9 @@ struct SmallSpace {
     RS_INLINE void start(const Point& x, Point& start) const { Equations::start(x.at, uniforms, start.at); }
     RS_INLINE void allowed(const Point& x, Values& truth) const {
         Equations::allowed(x.at, uniforms, truth.at);
+    }
+    RS_INLINE void time_to_switch(const Point& x, Values& time) const {
+        Equations::time_to_switch(x.at, uniforms, time.at);
     }
     RS_INLINE void newton_step(const Point& x, Point& step) const {
         mend(Equations::newton_step(x.at, uniforms, step.at), x, step);

@@ -84,8 +84,9 @@ struct TapeData {
     WorkspaceMap map;
     Routine<Scalar> residuals;
     Routine<Scalar> main;   ///< The residuals with the Jacobian, or the next point of a formula.
-    Routine<Scalar> start;  ///< These two are for a parameter plane.
+    Routine<Scalar> start;  ///< These three are as in `Lowered`.
     Routine<Scalar> allowed;
+    Routine<Scalar> time_to_switch;
     const Scalar* constants;
 };
 

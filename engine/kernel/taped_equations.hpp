@@ -79,6 +79,8 @@ struct TapedEquations {
     static constexpr int entries = 0;
     static constexpr int uniforms = map.constants - map.uniforms;
     static constexpr bool is_parameter_plane = false;
+    static constexpr bool has_conditions = false;
+    static constexpr bool has_switches = false;
     static constexpr bool exchanges_rows = true;
 
     template <class Real>

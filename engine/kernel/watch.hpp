@@ -8,7 +8,9 @@ namespace rootsweep::kernel {
 
 /// What is known of one coordinate.
 struct WatchedAxis {
-    double least_scale;  ///< Errors count against the coordinate's size plus this.
+    double origin;       ///< The coordinate's size counts from here or from 0, whichever is nearer.
+    double least_scale;  ///< Distances count against its size plus this,
+    double error_floor;  ///< and the errors of steps against its size plus this.
     double far;          ///< A start has escaped beyond this size.
     double mass;         ///< 1 where the equation is the coordinate's rate, and 0 where it is algebraic.
     double period_start;
@@ -48,7 +50,9 @@ struct WatchRules {
     double first_step;
     bool has_period;  ///< Of an unknown.
     bool has_algebraic;
-    bool ignores_rest;  ///< A start that converges is no news: it has reached a solver's root.
+    bool has_switches;    ///< Steps end at the surfaces of codegen/switches.hpp.
+    bool has_conditions;  ///< A start that breaks one is none of the box's.
+    bool ignores_rest;    ///< A start that converges is no news: it has reached a solver's root.
 };
 
 struct WatchTable {

@@ -60,6 +60,17 @@ struct Watcher {
         verdict = select(lanes && is_open(), Real(result), verdict);
     }
 
+    /// Ends the starts in `lanes` that break a condition.
+    RS_INLINE void check_conditions(Space space, const WatchTable& watch, const typename Space::Point& x,
+                                    const Mask& lanes) {
+        if constexpr (Space::may_have_conditions) {
+            if (!watch.rules.has_conditions || !any(lanes)) return;
+            auto truth = space.values();
+            space.allowed(x, truth);
+            end(lanes && !(truth[0] == Real(1)), verdict_for(Outcome::outside));
+        }
+    }
+
     /// Wraps the periodic coordinates of x, ends the starts that have escaped, and tries the traps in
     /// `lanes`.
     template <class Count, class Point>

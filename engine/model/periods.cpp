@@ -89,6 +89,7 @@ void check_periods(System& system, bool keeps_signs) {
     for (const Equation& equation : system.equations) outputs.push_back(equation.residual);
     const std::vector<NodeId> nodes = system.graph.reachable(outputs);
     int notes = 0;
+    std::vector<NodeId> ends;
     for (int position = 0; position < std::ssize(system.unknowns); ++position) {
         Unknown& unknown = system.unknowns[position];
         unknown.declared_periodic = unknown.periodic;
@@ -96,13 +97,22 @@ void check_periods(System& system, bool keeps_signs) {
             unknown.periodic ? what_differs(system, nodes, position, keeps_signs) : "";
         if (culprit.empty()) continue;
         unknown.periodic = false;
+        // A map wraps its values all the same, so it never takes that of the range's upper end.
+        if (system.is_map) {
+            Graph& graph = system.graph;
+            const NodeId high = node_of(graph, unknown.range.high);
+            const NodeId below = graph.apply(Op::less, graph.unknown(position), high);
+            if (std::ranges::count(system.conditions, below) == 0) ends.push_back(below);
+        }
         if (++notes > most_notes) continue;
         system.notes.push_back(fmt::format(
             "'{}' is declared periodic, but {} is not shown to repeat exactly over its range{}. So "
             "the range is "
-            "searched as an ordinary one, with both its ends",
-            unknown.name, culprit, system.parameters.empty() ? "" : ", whatever the parameters"));
+            "searched as an ordinary one, {}",
+            unknown.name, culprit, system.parameters.empty() ? "" : ", whatever the parameters",
+            system.is_map ? "without its upper end" : "with both its ends"));
     }
+    system.conditions.insert(system.conditions.end(), ends.begin(), ends.end());
 }
 
 }  // namespace rootsweep

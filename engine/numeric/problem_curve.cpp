@@ -88,7 +88,9 @@ std::vector<double> ProblemCurve::moore_residual(const std::vector<double>& stat
 }
 
 std::optional<ProblemCurve::Crossing> ProblemCurve::find_crossing(const CurvePoint& near) {
-    constexpr double nudge = 1e-8;
+    // Where branches touch, the system is singular. Its steps then shrink only by a constant factor.
+    constexpr int most_steps = 200;
+    constexpr double longest_nudge = 1e-8;
     constexpr double widest_gap = 1e-7;  // Rounding alone opens one of about the root of the precision.
     const std::vector<double> weights = left_null_vector(near);
     if (weights.empty()) return std::nullopt;
@@ -101,7 +103,10 @@ std::optional<ProblemCurve::Crossing> ProblemCurve::find_crossing(const CurvePoi
     Scaled u;
     double curvature = 0;
     int steps = 0;
-    const bool converged = iterate({.most_steps = most_newton_steps, .negligible = 1}, [&]() -> StepSize {
+    double nudge = longest_nudge;
+    const Convergence rule{
+        .most_steps = most_steps, .negligible = 1, .gain = 1, .grace_steps = most_newton_steps};
+    const bool converged = iterate(rule, [&]() -> StepSize {
         // Differences in the matrix slow the convergence a little, but the residual is exact.
         std::vector<double> step = moore_residual(state, weights);
         curvature = 0;
@@ -119,13 +124,15 @@ std::optional<ProblemCurve::Crossing> ProblemCurve::find_crossing(const CurvePoi
         if (!solver.factor() || !solver.solve(step)) return {};
         for (int i = 0; i < count; ++i) state[i] -= step[i];
         u.assign(state.begin(), state.begin() + size_ + 1);
+        if (steps >= most_newton_steps)
+            nudge = std::min(nudge, largest_magnitude({step.data(), u.size()}) / 16);
         // The first steps may move only psi and mu.
         return {std::max(largest_magnitude({step.data(), u.size()}) / negligible_step(u),
                          ++steps < 3 ? 2.0 : 0.0)};
     });
     if (!converged) return std::nullopt;
     const double gap = std::sqrt(std::abs(state.back()) / curvature);
-    return Crossing{u, gap <= widest_gap * std::max(0.1, largest_magnitude(u))};
+    return Crossing{u, gap <= widest_gap * std::max(0.1, largest_magnitude(u)), steps <= most_newton_steps};
 }
 
 }  // namespace rootsweep

@@ -13,6 +13,7 @@ public:
     struct Crossing {
         Scaled u;
         bool is_exact = false;  ///< Otherwise the branches pass each other with a gap.
+        bool is_simple = true;  ///< Otherwise they touch, and are told apart only some way off.
     };
 
     /// `sizes` are typical magnitudes of the unknowns, if known. One that is far below its range's width gets

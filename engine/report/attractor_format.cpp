@@ -51,8 +51,12 @@ std::vector<std::string> reading_row(const Attractor& attractor, double share, s
     std::vector<std::string> row{std::string(name_of(attractor.kind)), percent(share)};
     for (std::size_t i = 0; i < coordinates; ++i) {
         const auto [low, high] = attractor.range[i];
-        row.push_back(attractor.kind == Kind::point ? rounded_text(low)
-                                                    : rounded_text(low, 5) + " to " + rounded_text(high, 5));
+        // A range far from 0 needs more digits to show its width.
+        const int digits =
+            3 + static_cast<int>(std::fmax(2, std::fmin(std::log10(std::abs(low) / (high - low)), 7)));
+        row.push_back(attractor.kind == Kind::point
+                          ? rounded_text(low)
+                          : rounded_text(low, digits) + " to " + rounded_text(high, digits));
     }
     std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
     if (!attractor.is_in_box)
@@ -82,13 +86,14 @@ std::string describe(const Attractor& attractor, DynamicalSystem::Kind kind, int
 }
 
 std::string_view orbit_phrase(Outcome outcome) {
-    constexpr std::string_view phrases[outcome_count] = {"reached an attractor",
-                                                         "lay outside the box once the totals were met",
-                                                         "came to rest on a saddle or a marginal state",
-                                                         "escaped",
-                                                         "could not be followed",
-                                                         "left the domain of the equations",
-                                                         "stayed undecided"};
+    constexpr std::string_view phrases[outcome_count] = {
+        "reached an attractor",
+        "broke a condition, or lay outside the box once the totals were met",
+        "came to rest on a saddle or a marginal state",
+        "escaped",
+        "could not be followed",
+        "left the domain of the equations",
+        "stayed undecided"};
     return phrases[static_cast<std::size_t>(outcome)];
 }
 

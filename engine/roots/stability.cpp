@@ -8,7 +8,9 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "codegen/switches.hpp"
 #include "numeric/eigenvalues.hpp"
+#include "numeric/newton.hpp"
 
 namespace rootsweep {
 namespace {
@@ -77,10 +79,13 @@ std::string Spectrum::eigenvalue_text(int digits) const {
 }
 
 std::string_view phrase_of(NoStability reason) {
-    constexpr std::array<std::string_view, 5> phrases{
-        "", "the Jacobian is undefined or infinite there",
+    constexpr std::array<std::string_view, 6> phrases{
+        "",
+        "the Jacobian is undefined or infinite there",
         "the algebraic equations do not determine their unknowns there",
-        "it lies on a kink whose sides disagree", "its eigenvalues could not be computed"};
+        "it lies on a kink whose sides disagree",
+        "its eigenvalues could not be computed",
+        "the rates jump there"};
     return phrases[static_cast<std::size_t>(reason)];
 }
 
@@ -139,6 +144,7 @@ StabilityAnalyser::StabilityAnalyser(const Problem& problem, Time time)
     if (time == Time::frozen ? !why_no_flow(problem.system()).empty() : !has_dynamics(problem.system()))
         return;
     const int size = problem.unknown_count();
+    if (has_jumps(problem.system())) residuals_.emplace(problem.residuals());
     row_of_.assign(size, -1);
     column_of_.assign(size, -1);
     for (int row = 0; row < size; ++row) {
@@ -159,6 +165,40 @@ StabilityAnalyser::StabilityAnalyser(const Problem& problem, Time time)
     if (weights.empty()) return;
     weight_tape_ = std::make_shared<const Tape>(make_tape(problem.system().graph, weights));
     weights_.emplace(*weight_tape_);
+}
+
+/// Across a jump, a residual changes as much over a short way as over a long one, and by more than its slopes
+/// explain.
+bool StabilityAnalyser::is_on_jump(std::span<const double> x, std::span<const double> parameters) {
+    constexpr double short_way = 1e-13;  // Against each coordinate's size and range.
+    constexpr double long_way = 1e-10;
+    std::vector<double> direction = generic_direction(x.size(), 0);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const Range& range = problem_->system().unknowns[i].range;
+        direction[i] *= std::abs(x[i]) + (range.log ? 0 : range.width());
+    }
+    linearization_.evaluate(x, parameters);
+    const std::span<const double> here = linearization_.residuals();
+    std::vector<double> explained(here.size());
+    linearization_.for_each_slope([&](int row, int column, double slope) {
+        explained[row] += long_way * std::abs(slope * direction[column]);
+    });
+    const auto changes = [&](double way) {
+        std::vector<double> point(x.begin(), x.end());
+        for (std::size_t i = 0; i < x.size(); ++i) point[i] += way * direction[i];
+        std::vector<double> sizes;
+        for (const double value : (*residuals_)(point, parameters))
+            sizes.push_back(std::abs(value - here[sizes.size()]));
+        return sizes;
+    };
+    for (const double side : {-1.0, 1.0}) {
+        const std::vector<double> near = changes(side * short_way);
+        const std::vector<double> far = changes(side * long_way);
+        for (std::size_t row = 0; row < here.size(); ++row) {
+            if (2 * near[row] > far[row] && near[row] > explained[row]) return true;
+        }
+    }
+    return false;
 }
 
 bool StabilityAnalyser::load_jacobian(std::span<const double> x, std::span<const double> parameters) {
@@ -205,6 +245,10 @@ std::optional<Spectrum> StabilityAnalyser::linearise(std::span<const double> x,
 std::optional<Spectrum> StabilityAnalyser::operator()(std::span<const double> x,
                                                       std::span<const double> parameters, Status status) {
     if (rates_ == 0) return std::nullopt;
+    if (residuals_ && is_on_jump(x, parameters)) {
+        reason_ = NoStability::jump;
+        return std::nullopt;
+    }
     std::optional<Spectrum> spectrum = linearise(x, parameters, status == Status::singular);
     if (!spectrum || status != Status::unverified) return spectrum;
 

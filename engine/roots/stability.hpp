@@ -57,7 +57,7 @@ std::string why_no_dynamics(const System& system);
 std::string why_no_flow(const System& system);
 
 /// Why one root of a system with dynamics has no stability.
-enum class NoStability : unsigned char { none, no_jacobian, not_determined, kink, no_eigenvalues };
+enum class NoStability : unsigned char { none, no_jacobian, not_determined, kink, no_eigenvalues, jump };
 
 /// "it lies on a kink whose sides disagree".
 std::string_view phrase_of(NoStability reason);
@@ -80,13 +80,15 @@ public:
     NoStability reason() const { return reason_; }
 
 private:
+    bool is_on_jump(std::span<const double> x, std::span<const double> parameters);
     bool load_jacobian(std::span<const double> x, std::span<const double> parameters);
     std::optional<Spectrum> linearise(std::span<const double> x, std::span<const double> parameters,
                                       bool singular);
 
     const Problem* problem_;
     Linearization linearization_;
-    int rates_ = 0;  // 0 without dynamics.
+    std::optional<Evaluator> residuals_;  // Only if they may jump.
+    int rates_ = 0;                       // 0 without dynamics.
     // Where each equation and unknown goes in `jacobian_`: rates and their unknowns first.
     std::vector<int> row_of_;
     std::vector<int> column_of_;

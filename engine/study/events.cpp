@@ -19,6 +19,8 @@ constexpr double same_event = 1e-8;
 /// Around a branch point, tangents and eigenvalues are rounding error for about the cube root of the
 /// precision. A fold or a jump that is seen there is the branch point itself.
 constexpr double blur_of_branch_point = 1e-4;
+/// Branches that touch lie within rounding of each other for up to this far.
+constexpr double blur_of_contact = 1e-2;
 /// The side branch of a pitchfork is a parabola, so the blur of its value is about the square.
 constexpr double blur_of_its_value = 1e-8;
 
@@ -49,7 +51,8 @@ std::optional<Change> branch_point(BranchCurve& curve, BranchBracket bracket, do
         return change_at_corner(bracket.before, bracket.after);
     change.type = EventType::branch;
     const std::optional<ProblemCurve::Crossing> crossing = curve.find_crossing(bracket.before);
-    if (crossing && distance(crossing->u, change.u) <= 16 * bracket.width()) {
+    if (crossing && distance(crossing->u, change.u) <=
+                        std::max(16 * bracket.width(), crossing->is_simple ? 0 : blur_of_contact)) {
         if (!crossing->is_exact) return std::nullopt;
         change.u = crossing->u;
     } else {

@@ -4,11 +4,15 @@
 //
 // B and C are the exact second and third derivatives, q and p the right and left eigenvectors for i omega,
 // and p^T M q = 1. With M in place of the identity it holds for algebraic equations too.
+//
+// On a kink, as of y*abs(y), those derivatives do not exist, and terms of a lower order than the third
+// decide. The growth of a small circle is then averaged directly.
 
 #include "study/hopf.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "base/errors.hpp"
@@ -16,6 +20,7 @@
 #include "numeric/linear_solver.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/rewrite.hpp"
+#include "roots/judge/switching_surfaces.hpp"
 
 namespace rootsweep {
 namespace {
@@ -25,6 +30,11 @@ using Vector = std::vector<Complex>;
 
 /// A Hopf point's place is good to about this, and so is a sum of terms that cancel.
 constexpr double least_share_of_terms = 1e-8;
+
+/// As shares of the ranges: a kink this near to a Hopf point passes through it, and circles begin at this
+/// radius.
+constexpr double on_kink = 1e-9;
+constexpr double least_radius = 1e-7;
 
 /// Solves (J - shift M) z = right, or with the transpose. NaN if the matrix is singular.
 Vector solve_shifted(const Problem& flow, std::span<const double> x, std::span<const double> parameters,
@@ -68,6 +78,49 @@ Vector apply_form(const Tape& form, std::span<const double> x, std::span<const d
         for (std::size_t i = 0; const double value : evaluate(inputs, parameters)) sum[i++] += factor * value;
     }
     return sum;
+}
+
+std::vector<double> widths_of(const Problem& flow, std::span<const double> x) {
+    std::vector<double> widths;
+    for (const Unknown& unknown : flow.system().unknowns)
+        widths.push_back(unknown.range.log ? std::abs(x[widths.size()]) : unknown.range.width());
+    return widths;
+}
+
+/// With x + 2 Re(z q) on the circle |z| = r, the mean of r'/r is c + s r^k, and this is s/omega. Absent
+/// unless k is plainly between 0 and 2, since at 2 the mean of the quadratic terms would count too. p^T M q
+/// is 1.
+std::optional<double> coefficient_on_kink(const Problem& flow, std::span<const double> x,
+                                          std::span<const double> parameters, const Vector& q,
+                                          const Vector& p, double frequency) {
+    constexpr int angles = 64;
+    constexpr double widening = 4;
+    Evaluator rates(flow.residuals());
+    const auto growth = [&](double radius) {
+        double sum = 0;
+        std::vector<double> point(x.size());
+        for (int k = 0; k < angles; ++k) {
+            const Complex z = std::polar(radius, 2 * std::numbers::pi * (k + 0.5) / angles);
+            for (std::size_t i = 0; i < x.size(); ++i) point[i] = x[i] + 2 * (z * q[i]).real();
+            sum += (std::inner_product(p.begin(), p.end(), rates(point, parameters).begin(), Complex()) / z)
+                       .real();
+        }
+        return sum / angles;
+    };
+    double radius = HUGE_VAL;
+    for (std::size_t i = 0; const double width : widths_of(flow, x))
+        radius = std::min(radius, least_radius * width / std::abs(q[i++]));
+    // Rounding may swamp the smallest circles. Three rises in a row must agree on the order.
+    std::vector<double> rises;
+    for (int count = 0; count < 6; ++count, radius *= widening) {
+        rises.push_back(growth(widening * radius) - growth(radius));
+        if (count < 2) continue;
+        const double ratio = rises[count] / rises[count - 1];
+        const double order = std::log(ratio) / std::log(widening);
+        if (std::abs(rises[count - 1] / rises[count - 2] / ratio - 1) < 0.05 && order > 0.1 && order < 1.8)
+            return rises[count] / ((ratio - 1) * std::pow(radius, order) * frequency);
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -146,6 +199,14 @@ std::optional<double> HopfAnalyser::operator()(std::span<const double> x, std::s
         return std::inner_product(p.begin(), p.end(), vector.begin(), Complex());
     };
     const Complex overlap = project(times_mass(flow_, q, false));
+    std::vector<Number> values;
+    for (const double value : parameters) values.push_back({value});
+    if (!switching_surfaces_near(flow_.with_parameters(std::move(values)), x, widths_of(flow_, x), on_kink)
+             .empty()) {
+        Vector left = p;
+        for (Complex& entry : left) entry /= overlap;
+        return coefficient_on_kink(flow_, x, parameters, q, left, frequency);
+    }
     const Vector mean = solve_shifted(flow_, x, parameters, 0, second(q, conjugate));
     const Vector overtone = solve_shifted(flow_, x, parameters, {0, 2 * frequency}, second(q, q));
     const Complex terms[] = {project(apply_form(third_, x, parameters, {q, q, conjugate})) / overlap,

@@ -30,7 +30,8 @@ public:
     explicit HopfAnalyser(const Problem& problem);
 
     /// The first Lyapunov coefficient, for an eigenvector of length 1. It is exactly 0 where rounding hides
-    /// its sign, and absent where the third derivatives do not exist.
+    /// its sign. On a kink it is that of the lowest order, if one below the third decides, and otherwise
+    /// absent.
     std::optional<double> operator()(std::span<const double> x, std::span<const double> parameters,
                                      double frequency) const;
 

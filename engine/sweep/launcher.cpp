@@ -163,6 +163,7 @@ private:
         describe(arguments_.tape.main, tape.main);
         describe(arguments_.tape.start, tape.start);
         describe(arguments_.tape.allowed, tape.allowed);
+        describe(arguments_.tape.time_to_switch, tape.time_to_switch);
         tables.add(arguments_.tape.constants,
                    std::vector<Scalar>(tape.constants.begin(), tape.constants.end()));
     }

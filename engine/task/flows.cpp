@@ -44,8 +44,6 @@ void note_unused_by_dynamics(const Task& task) {
         task.note("flows and maps are followed in double precision");
     if (iteration.max_iterations != Iteration().max_iterations)
         task.note("--max-iterations has no effect on a flow or a map. --until bounds them");
-    if (!task.problem.system().conditions.empty())
-        task.note("conditions apply to the roots, and not to the starts or their attractors");
 }
 
 std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request, const Task& task) {

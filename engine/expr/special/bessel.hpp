@@ -254,6 +254,8 @@ RS_INLINE double besselk(double n, double x) {
 
 namespace rootsweep::special {
 
+inline constexpr int highest_order = static_cast<int>(code::highest_bessel_order);
+
 inline Formula difference_of_neighbours(const At& at) {
     return at.n.is_zero() ? -at.shifted(1) : 0.5 * (at.shifted(-1) - at.shifted(1));
 }
@@ -269,31 +271,31 @@ inline Ball damping(const Ball& z) {
 // clang-format off
 inline const Row bessel_rows[] = {
     {.name = "besselj", .help = "besselj(n, x): Bessel function J", .order = Order::real,
-     .real = code::besselj, .complex = code::besselj, .slope = difference_of_neighbours, .exact = bessel::j,
+     .highest_order = highest_order, .real = code::besselj, .complex = code::besselj, .slope = difference_of_neighbours, .exact = bessel::j,
      .domain = bessel::through_origin, .range = bessel::range_of_j, .gap = itself, .on_edge = 0,
      .is_holomorphic = bessel::is_entire_or_off_cut, .over = bessel::over<1, 1>},
     {.name = "bessely", .help = "bessely(n, x): Bessel function Y", .order = Order::real,
-     .real = code::bessely, .complex = code::bessely, .slope = difference_of_neighbours, .exact = bessel::y,
+     .highest_order = highest_order, .real = code::bessely, .complex = code::bessely, .slope = difference_of_neighbours, .exact = bessel::y,
      .domain = bessel::positive, .range = bessel::range_of_y, .gap = itself,
      .is_holomorphic = bessel::is_off_cut, .over = bessel::over<1, 1>},
     {.name = "besseli", .help = "besseli(n, x): modified Bessel function I", .order = Order::real,
-     .real = code::besseli, .complex = code::besseli, .slope = mean_of_neighbours, .exact = bessel::i,
+     .highest_order = highest_order, .real = code::besseli, .complex = code::besseli, .slope = mean_of_neighbours, .exact = bessel::i,
      .domain = bessel::through_origin, .range = bessel::range_of_i, .gap = itself, .on_edge = 0,
      .is_holomorphic = bessel::is_entire_or_off_cut, .over = bessel::over<-1, -1>},
     {.name = "besselk", .help = "besselk(n, x): modified Bessel function K", .order = Order::real,
-     .real = code::besselk, .complex = code::besselk, .slope = [](const At& at) { return -mean_of_neighbours(at); },
+     .highest_order = highest_order, .real = code::besselk, .complex = code::besselk, .slope = [](const At& at) { return -mean_of_neighbours(at); },
      .exact = bessel::k, .domain = bessel::positive, .range = bessel::range_of_k, .gap = itself,
-     .is_holomorphic = bessel::is_off_cut, .over = bessel::over<-1, 1>},
+     .is_holomorphic = bessel::is_off_cut, .over = bessel::k_over},
     {.name = "hankel1", .help = "hankel1(n, x): J + iY", .order = Order::real,
-     .complex = code::hankel1, .slope = difference_of_neighbours,
+     .highest_order = highest_order, .complex = code::hankel1, .slope = difference_of_neighbours,
      .exact = [](const Ball& n, const Ball& z) { return bessel::j(n, z) + times_i(bessel::y(n, z)); },
      .is_holomorphic = bessel::is_off_cut, .over = bessel::over<1, 1>},
     {.name = "hankel2", .help = "hankel2(n, x): J - iY", .order = Order::real,
-     .complex = code::hankel2, .slope = difference_of_neighbours,
+     .highest_order = highest_order, .complex = code::hankel2, .slope = difference_of_neighbours,
      .exact = [](const Ball& n, const Ball& z) { return bessel::j(n, z) - times_i(bessel::y(n, z)); },
      .is_holomorphic = bessel::is_off_cut, .over = bessel::over<1, 1>},
     {.name = "besseli_scaled", .help = "besseli_scaled(n, x): I times exp(-hypot(1, x))", .order = Order::real,
-     .real = code::besseli_scaled,
+     .highest_order = highest_order, .real = code::besseli_scaled,
      .slope = [](const At& at) { return mean_of_neighbours(at) - at.x / apply(Op::hypot, at.number(1), at.x.re) * at.f; },
      .exact = [](const Ball& n, const Ball& z) { return 1 + z * z > 0 ? bessel::i(n, z) * damping(z) : Ball::unknown(); },
      .domain = bessel::through_origin,
@@ -304,7 +306,7 @@ inline const Row bessel_rows[] = {
      },
      .gap = itself, .on_edge = 0},
     {.name = "besselk_scaled", .help = "besselk_scaled(n, x): K times exp(x)", .order = Order::real,
-     .real = code::besselk_scaled, .slope = [](const At& at) { return at.f - mean_of_neighbours(at); },
+     .highest_order = highest_order, .real = code::besselk_scaled, .slope = [](const At& at) { return at.f - mean_of_neighbours(at); },
      .exact = [](const Ball& n, const Ball& z) { return bessel::k(n, z) * exp(z); }, .domain = bessel::positive,
      .range = [](const Query& query) {
          if (query.by_order == 0) return bessel::range_of_k(query);  // It falls as K does.

@@ -22,11 +22,11 @@ bool is_whole(const Extent& n) {
     return n.is_point() && n.last_integer() == n.low;
 }
 
+/// Beyond the highest order the function has values, but nothing is known of them.
 void limit_order(Query& query) {
     if (absolute(query.n).high <= code::highest_bessel_order) return;
     query.defined = false;
     query.is_split = true;
-    query.empty = absolute(query.n).low > code::highest_bessel_order;
 }
 
 /// The orders whose values bound a function and its derivative by x on the discs around n.
@@ -138,7 +138,9 @@ Extent range_of_i(const Query& query) { return range_of(Kind::i, query); }
 Ball k(const Ball& n, const Ball& z) {
     constexpr double longest_series = 64;
     const double size = z.size().to_double();
-    if (!(size <= longest_series) || acb_is_int(n) == 0) return by_arb(acb_hypgeom_bessel_k, n, z);
+    // The asymptotic series gains about three bits for each unit of z.
+    const bool is_far = !(size <= std::max(longest_series, static_cast<double>(z.bits) / 2.5));
+    if (is_far || (acb_is_int(n) == 0 && acb_contains_int(n) != 0)) return by_arb(acb_hypgeom_bessel_k, n, z);
     const auto by_series = [size](acb_ptr result, acb_srcptr order, acb_srcptr x, slong bits) {
         acb_hypgeom_bessel_k_0f1(result, order, x, 0, bits + static_cast<slong>(size));
     };
@@ -180,6 +182,14 @@ Extent range_of_k(const Query& query) {
     const Ball least = query.at(n.low, x.high);
     return intersect({0},
                      {least.low(), (n.is_point() && x.is_point() ? least : query.at(n.high, x.low)).high()});
+}
+
+/// Right of the imaginary axis |K(z)| <= K(Re z), which serves where the tangent does not.
+Ball k_over(const Row& row, const Ball& n, const Ball& z) {
+    if (!(z > 0)) return over_ball(row, n, z, -1, 1);
+    const Ball radius = (z - z.middle()).size();
+    if (radius * (1 + (1 + n.size()) / z.low()) < 0.25) return over_ball(row, n, z, -1, 1);
+    return Ball().widened(at_middle(row, n, z.low().with_bits(MAG_BITS)), !z.is_real());
 }
 
 Extent unscaled(const Query& query, Exact exact, Extent (*range)(const Query&)) {

@@ -31,6 +31,8 @@ Extent unscaled(const Query& query, Exact exact, Extent (*range)(const Query&));
 /// For a solution of z^2 y'' + z y' + (sign z^2 - n^2) y = 0 with y' = (n/z) y - step y[n + 1].
 Ball over_ball(const Row& row, const Ball& n, const Ball& z, int sign, int step);
 
+Ball k_over(const Row& row, const Ball& n, const Ball& z);
+
 template <int Sign, int Step>
 Ball over(const Row& row, const Ball& n, const Ball& z) {
     return over_ball(row, n, z, Sign, Step);

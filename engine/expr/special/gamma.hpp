@@ -154,6 +154,31 @@ inline Extent polygamma_range(const Query& query) {
                                        [&](const Ball& x) { return query.at(query.n.low + 1, x); }));
 }
 
+/// By the series DLMF 8.7.1, whose terms are positive, or far beyond the mode by a bound on the rest. For a
+/// large shape Arb's own choice is a quadrature that takes minutes.
+inline Ball gammainc_exact(const Ball& a, const Ball& z) {
+    constexpr double largest_shape = 1e9;
+    constexpr double largest_shape_for_arb = 20;
+    if (!(a > 0) || !(a < largest_shape)) return Ball::unknown();
+    if (a < largest_shape_for_arb || z == 0) {
+        return Ball::of([](acb_ptr r, acb_srcptr s, acb_srcptr x,
+                           slong bits) { acb_hypgeom_gamma_lower(r, s, x, 1, bits); },
+                        a, z);
+    }
+    const Ball front = Ball::of(acb_pow, z, a) * exp(-z) * Ball::of(acb_rgamma, a + 1);
+    const auto bits = static_cast<double>(front.bits);
+    if (a.is_real() && z > a) {
+        const Ball upper = (front * a / (z.real_part() - a + 1)).size();
+        if (upper < exp(Ball(-0.7 * bits))) return Ball(1, front.bits).widened(upper, !z.is_real());
+    }
+    const double size = z.size().to_double();
+    if (!(size < 4 * (a.to_double() + bits))) return Ball::unknown();
+    const double terms = std::max(0.0, size - a.to_double()) + std::sqrt(2 * size * bits) + bits;
+    Ball sum(0, front.bits);
+    acb_hypgeom_pfq_direct(sum, nullptr, 0, a + 1, 1, z, static_cast<slong>(terms), sum.bits);
+    return front * sum;
+}
+
 /// The derivative by x is the density e^L, and Leibniz's rule differentiates that by a.
 inline Formula gammainc_slope(const At& at) {
     Graph& graph = at.n.graph();
@@ -219,10 +244,7 @@ inline const Row gamma_rows[] = {
      .domain = between_poles, .range = polygamma_range, .gap = at_integers, .is_holomorphic = is_off_poles},
     {.name = "gammainc", .help = "gammainc(n, x): regularised lower incomplete gamma function", .order = Order::positive,
      .real = code::gammainc, .slope = gammainc_slope,
-     .exact = [](const Ball& a, const Ball& z) {
-         if (!(a > 0) || !(a < 1e9)) return Ball::unknown();
-         return Ball::of([](acb_ptr r, acb_srcptr s, acb_srcptr x, slong bits) { acb_hypgeom_gamma_lower(r, s, x, 1, bits); }, a, z);
-     },
+     .exact = gammainc_exact,
      .domain = [](Query& query) { query.keep_above(query.n, 0, false), query.keep_above(0, true); },
      .range = gammainc_range, .gap = itself, .on_edge = 0},
 };

@@ -24,6 +24,7 @@ Ball at_point(const Row& row, const Ball& n, const Ball& z, slong bits) {
     Ball value = sharpened(bits, [&](slong working) {
         return row.exact(n.with_bits(working + loss), z.with_bits(working + loss));
     });
+    if (Interruptible::current().due()) return value;  // It may be less sharp than a later caller needs.
     if (entries.size() == most_entries) entries.pop_back();
     entries.push_front({row.exact, n, z, value});
     return value;

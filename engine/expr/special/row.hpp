@@ -2,6 +2,7 @@
 
 // What a family of special functions writes its rows with.
 
+#include "base/interruption.hpp"
 #include "expr/ball.hpp"
 #include "expr/special/special.hpp"
 #include "kernel/special.hpp"
@@ -86,14 +87,16 @@ struct Query : Grades {
     Extent order_derivative(const Ball& bound, const Ball& reach) const;
 };
 
-/// Calls `function` with ever more precision, until its result has `bits` of its own or the budget runs out.
+/// Calls `function` with ever more precision, until its result has `bits` of its own or the budget or the
+/// time runs out.
 template <class Compute>
 Ball sharpened(slong bits, const Compute& function) {
     constexpr slong most_extra_bits = 1 << 14;
     for (slong extra = 20;; extra = 4 * extra + bits / 2) {
         const Ball result = function(bits + extra);
         if (acb_rel_accuracy_bits(result) >= bits ||
-            extra > (result.is_finite() ? most_extra_bits : 4 * bits))
+            extra > (result.is_finite() ? most_extra_bits : 4 * bits) ||
+            (result.is_finite() && Interruptible::current().due()))
             return result.with_bits(bits);
     }
 }

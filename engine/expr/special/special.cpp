@@ -83,6 +83,13 @@ Image complex_image(Call call, const Extent& n, const Extent& x, const Extent& y
     return {grades, Extent::of(call.is_imaginary ? value.imaginary_part() : value.real_part())};
 }
 
+/// Arb's series magnify the width of a ball, so one that is more than rounded goes to the row's own bound.
+Ball value_over(const Row& row, const Ball& order, const Ball& z) {
+    const bool is_wide = acb_rel_accuracy_bits(z) < z.bits / 2;
+    return is_wide && row.over && row.is_holomorphic(order, z) ? row.over(row, order, z)
+                                                               : row.exact(order, z);
+}
+
 Image image_of(int immediate, const Extent& n, const Extent& x, const Extent& y, slong bits, bool is_point) {
     free_arb_caches_at_thread_exit();
     const Call call = Call::of(immediate);
@@ -150,9 +157,10 @@ Ball continued(int immediate, const Ball& order, const Ball& x, const Ball& y) {
         Query query{{}, row, Extent::of(order), Extent::of(x), 0, x.bits, false};
         row.domain(query);
         if (!query.defined || !query.smooth || (!order.is_real() && !(x > 0))) return Ball::unknown();
-        if (x.is_real() || !order.is_real()) return row.exact(order, x);
+        if (!order.is_real()) return row.exact(order, x);
+        if (x.is_real()) return value_over(row, order, x);
         // Arb may have a cut along the domain itself. The values below the axis mirror those above it.
-        const Ball value = row.exact(order, Ball::complex(x, Ball().widened(x.imaginary_part())));
+        const Ball value = value_over(row, order, Ball::complex(x, Ball().widened(x.imaginary_part())));
         return Ball::complex(value, Ball().widened(value.imaginary_part()));
     }
     // The parts of f(x + iy) are (f(x + iy) +- g(x - iy))/2, where g is f with its coefficients conjugated.

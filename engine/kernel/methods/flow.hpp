@@ -12,16 +12,44 @@ inline constexpr double shortest_step = 1e-30;
 /// Until a forcing has died down, no step is longer than this share of its time, lest a pulse be missed.
 inline constexpr double longest_blind_step = 1.0 / 256;
 
+/// The step that crosses a switching surface is this many times as long as one that ends just before it.
+inline constexpr double crossing_step = 1 + 1.0 / 1024;
+/// A start is at rest when at its speed it would move less than this share of its size in all its time so
+/// far. The first looks do not count, since the steps are still growing.
+inline constexpr double resting_move = 1e-9;
+inline constexpr int looks_before_rest = 12;
+
+/// Of one coordinate, after a step of length h. A population that grows from next to nothing is not at rest.
+template <class Real>
+RS_INLINE MaskOf<Real> is_at_rest(const WatchedAxis& axis, const Real& from, const Real& to, const Real& h,
+                                  const Real& time) {
+    const Real least =
+        select(magnitude(to) > magnitude(from), Real(axis.error_floor), Real(axis.least_scale));
+    return magnitude(to - from) * time <= Real(resting_move) * h * (size_on(axis, from) + least);
+}
+
+/// Cuts a step of this length short at the next switching surface. A few such steps come so near to it that
+/// one more can cross it within the tolerance, however the rates jump there.
+template <class Space, class Real>
+RS_INLINE Real until_switch(Space space, const Settings<double>& settings, const typename Space::Point& x,
+                            const Real& length) {
+    if constexpr (Space::may_switch) {
+        if (settings.watch.rules.has_switches) {
+            auto time = space.values();
+            space.time_to_switch(x, time);
+            const Real cut =
+                select(time[0] > Real(settings.tolerance) * length, time[0], Real(crossing_step) * time[0]);
+            return select(cut < length, cut, length);
+        }
+    }
+    return length;
+}
+
 /// Follows x' = f(x) in time, with steps of its own choosing, until an attractor has caught it.
 template <class Space, template <class> class Integrator>
 struct FlowBy {
     using Real = typename Space::Real;
     using Mask = typename Space::Mask;
-
-    /// A start is at rest when at its speed it would move less than this share of its size in all its time
-    /// so far. The first looks do not count, since the steps are still growing.
-    static constexpr double resting_move = 1e-9;
-    static constexpr double looks_before_rest = 12;
 
     Integrator<Space> integrator;
     Watcher<Space> watcher;
@@ -46,23 +74,24 @@ struct FlowBy {
         for (int count = 0; count < steps_between_looks && any(moving); ++count) {
             Real h = select(time < Real(rules.blind_until),
                             smaller(length, Real(longest_blind_step * rules.blind_until)), length);
+            const Real wanted = h;
+            h = until_switch(space, settings, x, h);
+            const Mask is_cut = h < wanted;
             const Mask lands = h >= next_stop - time;
             h = select(lands, next_stop - time, h);
             const Real error = integrator.attempt(space, settings, x, h, trial);
             met_undefined = met_undefined || (moving && !is_defined(error));
             const Mask succeeds = moving && error <= Real(1);
             if (count + 1 == steps_between_looks) {
-                rests =
-                    succeeds && all(space.unknowns, [&](int i) RS_LAMBDA {
-                        return magnitude(trial[i] - x[i]) * time <=
-                               Real(resting_move) * h * (magnitude(x[i]) + Real(watch.axes[i].least_scale));
-                    });
+                rests = succeeds && !is_cut && all(space.unknowns, [&](int i) RS_LAMBDA {
+                            return is_at_rest<Real>(watch.axes[i], x[i], trial[i], h, time);
+                        });
             }
             accept(space, succeeds, trial, x);
             integrator.accept(space, succeeds);
             time = select(succeeds, select(lands, next_stop, time + h), time);
             moving = moving && !(succeeds && lands);
-            length = select(moving, h * step_factor(error), length);
+            length = select(moving && !(succeeds && is_cut), h * step_factor(error), length);
         }
 
         const Mask has_landed = !moving;
@@ -71,6 +100,10 @@ struct FlowBy {
             const int last = int(space.unknowns) - 1;
             each(last, space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(has_landed, Real(0), x[i]); });
             next_stop = select(has_landed, next_stop + Real(rules.period), next_stop);
+            // The rates may jump where the period begins again.
+            if constexpr (Space::may_switch) {
+                if (rules.has_switches && any(has_landed)) integrator.begin(space, settings, x, has_landed);
+            }
         }
         watcher.look(space.unknowns, watch, x, time,
                      rules.period != 0 ? has_landed : Mask(time >= Real(rules.blind_until)));
@@ -96,8 +129,9 @@ private:
             select(lanes, Real(watch.rules.period != 0 ? watch.rules.period : watch.rules.until), next_stop);
         looks = select(lanes, Real(0), looks);
         const Mask is_consistent = integrator.begin(space, settings, x, lanes);
+        if (watch.rules.has_algebraic) watcher.end(lanes && !is_consistent, verdict_for(Outcome::singular));
+        watcher.check_conditions(space, watch, x, lanes);
         if (!watch.rules.has_algebraic) return;
-        watcher.end(lanes && !is_consistent, verdict_for(Outcome::singular));
         watcher.end(lanes && !all(space.unknowns,
                                   [&](int i) RS_LAMBDA {
                                       return x[i] >= Real(watch.axes[i].low) &&

@@ -21,6 +21,7 @@ struct Watched {
     RS_INLINE Progress<Mask> step(Space space, const Settings<double>& settings, typename Space::Point& x,
                                   const Mask& first) {
         watcher.begin(first);
+        watcher.check_conditions(space, settings.watch, x, first);
         steps = select(first, Real(1), steps + Real(1));
         const Progress<Mask> progress = map.step(space, settings, x, first);
         watcher.end(progress.broke, verdict_for(Outcome::domain));

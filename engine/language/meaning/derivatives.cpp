@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/derivative.hpp"
+#include "expr/jumps.hpp"
 #include "language/meaning/expander.hpp"
 #include "model/limits.hpp"
 
@@ -56,11 +57,16 @@ Value Expander::differentiate(Value value, NodeId leaf, long long order, Span sp
         std::vector<NodeId> parts{value.re};
         if (value.is_complex()) parts.push_back(value.im);
         spend(2 * graph_.reachable(parts).size(), span);
+        if (std::ranges::any_of(parts, [&](NodeId part) { return has_moving_jump(graph_, part, leaf); })) {
+            fail(span,
+                 "an integrand here has a jump that moves, at a place that cannot be solved for. Split the "
+                 "integral there");
+        }
         const NodeId size_before = graph_.size();
         std::array<NodeId, 2> slopes{graph_.number(0), value.is_complex() ? graph_.number(0) : no_node};
         try {
             for (const JacobianEntry& entry : jacobian(graph_, parts, {&leaf, 1}))
-                slopes[entry.row] = entry.node;
+                slopes[entry.row] = split_at_jumps(graph_, entry.node);
         } catch (const InputError& error) {
             fail(span, "{}", error.what());
         }

@@ -113,6 +113,7 @@ private:
     Value operate(const Syntax& node, std::span<const Value> arguments);
     Value apply_builtin(const Syntax& node, std::span<const Value> arguments);
     Value apply(Op op, std::span<const Value> arguments, const Syntax& node);
+    Value remainder(const Syntax& node, Value top, Value period);
     Value apply_special(const Syntax& node, std::span<const Value> arguments);
     Value by_order(const Syntax& node, std::span<const Value> arguments);
     [[noreturn]] static void refuse_complex(const Syntax& node);

@@ -1,6 +1,7 @@
 // The Expander's `integral`. Every one is brought to [0, 1], so its ends become part of its integrand, and
 // differentiating that is all that its derivatives need, even where it is singular at an end that moves.
 
+#include "expr/jumps.hpp"
 #include "language/meaning/expander.hpp"
 
 namespace rootsweep::language {
@@ -86,7 +87,7 @@ NodeId Expander::close_integral(NodeId integrand, const std::function<NodeId(Nod
                  "write it as a sum");
         }
     }
-    return graph_.apply(Op::integral, body);
+    return split_at_jumps(graph_, graph_.apply(Op::integral, body));
 }
 
 }  // namespace rootsweep::language

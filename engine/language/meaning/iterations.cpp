@@ -4,8 +4,11 @@
 #include <set>
 #include <unordered_map>
 
+#include "expr/algebra.hpp"
+#include "expr/term.hpp"
 #include "model/constants.hpp"
 #include "model/limits.hpp"
+#include "model/periods.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -60,6 +63,72 @@ int count_calls(const Program& program, const Source& source, const std::string&
     return static_cast<int>(calls.size());
 }
 
+/// What the unknown's next value is before it is wrapped into the range, as in mod(x + y, 2*pi). Absent if it
+/// is not wrapped.
+std::optional<Term> unwrapped_next(System& system, int position) {
+    Graph& graph = system.graph;
+    const NodeId next = system.next[position];
+    const Range& range = system.unknowns[position].range;
+    if (next == no_node || !graph.holds(Op::floor)) return std::nullopt;
+    // The wrapping comes last, so it has the last floor.
+    const std::vector<NodeId> nodes = graph.reachable({&next, 1});
+    const auto floor =
+        std::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId id) { return graph[id].op == Op::floor; });
+    if (floor == nodes.rend() || graph.is_in_loop(*floor)) return std::nullopt;
+    const Term low(graph, node_of(graph, range.low));
+    const Term width = Term(graph, node_of(graph, range.high)) - low;
+    const Term unwrapped = low + width * Term(graph, graph[*floor].args[0]);
+    const NodeId gap = (unwrapped - width * Term(graph, *floor) - Term(graph, next)).id();
+    return Algebra().forms_of(make_tape(graph, {&gap, 1})).front().empty() ? std::optional(unwrapped)
+                                                                           : std::nullopt;
+}
+
+/// An angle is fixed if it gains any whole number of turns, which is where the sine of half its gain
+/// vanishes.
+NodeId fixed_point_residual(System& system, int position) {
+    Graph& graph = system.graph;
+    const Unknown& unknown = system.unknowns[position];
+    const Term x(graph, graph.unknown(position));
+    const Term next(graph, system.next[position]);
+    if (!unknown.periodic) return (next - x).id();
+    const Term width =
+        Term(graph, node_of(graph, unknown.range.high)) - Term(graph, node_of(graph, unknown.range.low));
+    const Term radius = width / x.pi();
+    return (radius * apply(Op::sin, (unwrapped_next(system, position).value_or(next) - x) / radius)).id();
+}
+
+void add_equations_of_map(System& system) {
+    for (int position = 0; position < std::ssize(system.unknowns); ++position) {
+        NodeId& next = system.next[position];
+        if (const Constant* constant = constant_of(system, position)) {
+            if (next == no_node) next = constant->value;
+            continue;
+        }
+        if (next == no_node) continue;
+        const Unknown& unknown = system.unknowns[position];
+        const NodeId residual = fixed_point_residual(system, position);
+        system.equations.push_back({residual, std::nullopt, unknown.part,
+                                    fmt::format("next {0} = {0}", unknown.name), unknown.line});
+        if (!system.written_residuals.empty()) system.written_residuals.push_back(residual);
+    }
+    apply_constants(system);
+}
+
+/// An unknown that `mod` wraps into its range is an angle, if the map repeats over that range.
+void find_angles(System& system) {
+    if (!system.graph.holds(Op::floor)) return;
+    System trial = system;
+    for (int position = 0; position < std::ssize(trial.unknowns); ++position) {
+        Unknown& unknown = trial.unknowns[position];
+        if (!unknown.range_is_assumed && !unknown.range.log && unwrapped_next(trial, position))
+            unknown.periodic = true;
+    }
+    add_equations_of_map(trial);
+    check_periods(trial);
+    for (std::size_t i = 0; i < system.unknowns.size(); ++i)
+        system.unknowns[i].periodic |= trial.unknowns[i].periodic;
+}
+
 }  // namespace
 
 void set_next(System& system, const Clause& clause, int unknown, Value value) {
@@ -85,20 +154,8 @@ void add_fixed_point_equations(System& system) {
     if (system.next.empty() || system.equations.size() != system.constants.size()) return;
     system.is_map = true;
     system.next.resize(system.unknowns.size(), no_node);
-    for (int position = 0; position < std::ssize(system.unknowns); ++position) {
-        NodeId& next = system.next[position];
-        if (const Constant* constant = constant_of(system, position)) {
-            if (next == no_node) next = constant->value;
-            continue;
-        }
-        if (next == no_node) continue;
-        const Unknown& unknown = system.unknowns[position];
-        const NodeId residual = system.graph.apply(Op::subtract, next, system.graph.unknown(position));
-        system.equations.push_back({residual, std::nullopt, unknown.part,
-                                    fmt::format("next {0} = {0}", unknown.name), unknown.line});
-        if (!system.written_residuals.empty()) system.written_residuals.push_back(residual);
-    }
-    apply_constants(system);
+    find_angles(system);
+    add_equations_of_map(system);
 }
 
 void finish_iterations(System& system, const Program& program, Names& names, Source& source, bool may_drop) {

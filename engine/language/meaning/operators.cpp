@@ -104,16 +104,25 @@ Value Expander::apply_builtin(const Syntax& node, std::span<const Value> argumen
     }
     if (builtin.form == Form::special)
         return builtin.name == "by_order" ? by_order(node, arguments) : apply_special(node, arguments);
-    if (builtin.form == Form::mod) {
-        const long long top = to_whole(a, node.arguments[0]->span);
-        const long long period = to_whole(arguments[1], node.arguments[1]->span);
-        if (period <= 0) fail(node.arguments[1]->span, "'mod' needs a positive divisor here");
-        return {graph_.number(static_cast<double>((top % period + period) % period))};
-    }
+    if (builtin.form == Form::mod) return remainder(node, a, arguments[1]);
     if (arguments.size() == 1) return apply(builtin.op, arguments, node);
     Value result = a;
     for (const Value& next : arguments.subspan(1)) result = apply(builtin.op, std::array{result, next}, node);
     return result;
+}
+
+Value Expander::remainder(const Syntax& node, Value top, Value period) {
+    if (top.is_complex() || period.is_complex()) refuse_complex(node);
+    const auto whole_value = [&](Value value) -> std::optional<double> {
+        const std::optional<double> exact = graph_.exact_value(value.re);
+        return exact && *exact == std::trunc(*exact) ? exact : std::nullopt;
+    };
+    if (graph_.is_constant(period.re) && Number::of(graph_, period.re).value <= 0)
+        fail(node.arguments[1]->span, "'mod' needs a positive divisor here");
+    if (const auto k = whole_value(top), n = whole_value(period); k && n)
+        return {graph_.number(std::fmod(std::fmod(*k, *n) + *n, *n))};
+    const Value turns{graph_.apply(Op::floor, arithmetic_.divide(top, period).re)};
+    return arithmetic_.subtract(top, arithmetic_.multiply(period, turns));
 }
 
 void Expander::refuse_complex(const Syntax& node) {
@@ -130,6 +139,11 @@ Value Expander::apply_special(const Syntax& node, std::span<const Value> argumen
     Value order = arguments.size() == 2 ? arguments[place] : arithmetic_.number(0);
     const Span span = node.arguments[std::min(place, arguments.size() - 1)]->span;
     if (order.is_complex()) fail(span, "the order of '{}' must be real", name);
+    if (function.order == Order::real && graph_.is_constant(order.re) &&
+        std::abs(Number::of(graph_, order.re).value) > function.highest_order) {
+        fail(span, "'{}' is computed for orders up to {} in size. Use an asymptotic formula for a larger one",
+             name, fmt::group_digits(function.highest_order));
+    }
     if (function.order == Order::whole_first || function.order == Order::whole_last) {
         const long long whole = to_whole(order, span);
         order = arithmetic_.number(static_cast<double>(whole));

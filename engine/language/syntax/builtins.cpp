@@ -96,7 +96,7 @@ constexpr auto composed = std::to_array<Builtin>({
     {"norminv(x): inverse of normcdf",
      FORMULA(negated(on, on.multiply(root_of(on, 2), call(on, "erfcinv", on.multiply(on.number(2), x[0])))))},
     {"by_order(besselj(n, x), k): derivative k by the order", nullptr, 2, 2, Form::special},
-    {"mod(k, n): remainder, from 0 to n - 1", nullptr, 2, 2, Form::mod},
+    {"mod(x, y): remainder, from 0 up to y", nullptr, 2, 2, Form::mod},
     {"sum(k in 1..n, term): sum", nullptr, 4, any, Form::loop, Op::add,
      [](ArrayCall& of) { return of.fold(Op::add); }},
     {"prod(k in 1..n, factor): product", nullptr, 4, any, Form::loop, Op::multiply,

@@ -117,14 +117,19 @@ void Program::parse(Statement& statement) {
             for (RangeSyntax& bounds : target.indices) parse_bounds(bounds);
         }
         const Locals arguments(clause.arguments.begin(), clause.arguments.end());
-        for (Formula& value : clause.values) parse(value, arguments.empty() ? loop_indices : arguments);
+        // No other language has `let`, so a function that is written with it has our order of arguments.
+        const bool is_native = !arguments.empty() && source_.quote(statement.span).starts_with("let ");
+        for (Formula& value : clause.values)
+            parse(value, arguments.empty() ? loop_indices : arguments, is_native);
         for (RangeSyntax& bounds : clause.ranges) parse_bounds(bounds);
     }
 }
 
-void Program::parse(Formula& formula, const Locals& locals) {
+void Program::parse(Formula& formula, const Locals& locals, bool is_native) {
     if (formula.tokens.empty()) return;
-    const std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
+    std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
+    for (Piece& piece : pieces)
+        piece.is_qualified = piece.is_qualified || (is_native && piece.text == "gammainc");
     formula.root = parser_.parse(pieces);
     formula.text = text_of(pieces);
 }

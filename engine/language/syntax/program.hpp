@@ -31,7 +31,7 @@ private:
     void find_defined(const Statement& statement);
     void find_rate(Statement& statement);
     void parse(Statement& statement);
-    void parse(Formula& formula, const Locals& locals);
+    void parse(Formula& formula, const Locals& locals, bool is_native = false);
 
     Source& source_;
     PastedText text_;

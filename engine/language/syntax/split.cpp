@@ -10,7 +10,7 @@ namespace {
 // clang-format off
 constexpr auto foreign_signs = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"%", "'%' could be a remainder, a percentage or a comment. Start a comment with '#', write a percentage as /100, "
-          "and use mod(k, n) on indices"},
+          "and a remainder as mod(x, y)"},
     {"//", "'//' could be a division or a comment. Write '/' or '#'"},
     {"|", "'|' is not an operator. Write abs(x) for |x|, and '||' for 'or'"},
     {"!", "'!' is not an operator. Start a comment with '#', and write n! as prod(k in 1..n, k)"},

@@ -9,17 +9,6 @@
 namespace rootsweep {
 namespace {
 
-NodeId node_of(Graph& graph, const Number& number) {
-    if (!number.exact) return graph.number(number.value);
-    std::vector<NodeId> image;
-    for (Node step : number.exact->steps) {
-        for (NodeId& argument : step.args) argument = argument == no_node ? no_node : image[argument];
-        image.push_back(step.op == Op::literal ? graph.literal(number.exact->literals[step.immediate])
-                                               : graph.add(step));
-    }
-    return image[number.exact->outputs.front()];
-}
-
 /// A short fraction in the interval, from the continued fraction of its middle.
 std::optional<mpq_class> short_fraction(const Interval& range) {
     if (range.contains(0)) return mpq_class(0);
