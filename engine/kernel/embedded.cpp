@@ -12,7 +12,8 @@ struct Header {
     std::string_view text;
 };
 
-constexpr Header embedded_headers[] = {
+// Measuring all this text would take more steps than a compiler allows a constant expression.
+const Header embedded_headers[] = {
 #include "embedded_headers.inc"
 };
 

@@ -2,12 +2,16 @@
 
 #include <QTest>
 
+#include <fmt/core.h>
 #include <cmath>
 #include <numbers>
+#include <random>
 
 #include "base/file.hpp"
 #include "dynamics/census.hpp"
+#include "dynamics/trajectory.hpp"
 #include "formats/json.hpp"
+#include "roots/stability.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 
@@ -48,6 +52,26 @@ bool fits(const Census& census, const Attractor& found, const Json& wanted) {
            (!wanted.contains("lyapunov") || is_close(found.lyapunov, wanted["lyapunov"], 0.02)) &&
            is_close(census.share(found), wanted["share"], 0.01);
 }
+
+double between(std::mt19937& random, double low, double high) {
+    return low + (high - low) * static_cast<double>(random() % 1000) / 1000;
+}
+
+/// The unknown x is `offset` plus `size` times u, and time runs at `pace`.
+struct Units {
+    double size;
+    double offset;
+    double pace;
+
+    double x(double u) const { return offset + size * u; }
+    /// For u from -2 to 2.
+    std::string declarations() const {
+        return fmt::format("var x in [{}, {}]\nparam s = {}, o = {}, w = {}\nlet u = (x - o)/s\n", x(-2),
+                           x(2), size, offset, pace);
+    }
+};
+
+constexpr Units all_units[] = {{1, 0, 1}, {1e-9, 0, 1e6}, {1e7, 0, 1e-8}, {1e-2, 101325, 1}};
 
 std::string refusal_of(const char* text) {
     try {
@@ -227,6 +251,142 @@ private slots:
             {"var a, b in [0, 9]\na' = b - 2*a\nb' = 2*a - b\na = 1", "does not stay true along the flow"}};
         for (const auto& [text, cause] : refused)
             QVERIFY2(refusal_of(text).find(cause) != std::string::npos, refusal_of(text).c_str());
+    }
+
+    void a_switch_has_its_shares_in_any_units() {
+        std::mt19937 random(1);
+        for (const Units& units : all_units) {
+            const double split = between(random, -0.7, 0.7);
+            const std::string text =
+                units.declarations() + fmt::format("x' = w*s*(1 - u^2)*(u - ({}))", split);
+            const Census census = census_of(text.c_str(), 256);
+            QVERIFY2(census.attractors.size() == 2 && count(census, Outcome::root) == 256 &&
+                         is_close(census.share(census.attractors[0]), (2 + split) / 4, 0.01),
+                     text.c_str());
+        }
+        // This range is ten decades too wide.
+        const Census tiny = census_of("var x in [-10, 10]\nlet u = 1e9*x\nx' = 1e-9*(2*tanh(u) - u)");
+        QVERIFY(tiny.attractors.size() == 2 && tiny.attractors[0].hits == 32 &&
+                tiny.attractors[1].hits == 32);
+    }
+
+    void close_cycles_are_told_apart_in_any_units() {
+        std::mt19937 random(2);
+        for (const Units& units : all_units) {
+            const double middle = between(random, 0.9, 1.5);
+            const double gap = std::pow(10, -between(random, 2, 3));
+            const std::string text =
+                units.declarations() +
+                fmt::format(
+                    "var y in [-2, 2]\nlet d = (hypot(u, y) - {})/{}, g = {}*tanh(d - d^3)/4\n"
+                    "x' = w*s*(g*u + y)\ny' = w*(g*y - u)",
+                    middle, gap, std::sqrt(gap));
+            const Census census = census_of(text.c_str(), 16);
+            QVERIFY2(census.attractors.size() == 2, text.c_str());
+            for (double side = 1; const Attractor& cycle : census.attractors) {
+                QVERIFY2(is_close(cycle.range[1].high, middle + side * gap, 1e-5) &&
+                             is_close(cycle.period * units.pace, 2 * pi, 1e-6),
+                         text.c_str());
+                side = -side;
+            }
+        }
+    }
+
+    void no_pulse_is_stepped_over_in_any_units() {
+        std::mt19937 random(3);
+        const char* const pulses[] = {
+            "abs(mod(w*t, 1) - 0.4) < d/2 ? 1/d : 0", "cos(2*pi*w*t) > cos(pi*d) ? 1/d : 0",
+            "exp(-((mod(w*t, 1) - 0.7)/d)^2)/(d*sqrt(pi))", "max(0, 1 - abs(mod(w*t, 1) - 0.2)/d)/d"};
+        for (std::size_t k = 0; k < std::size(pulses); ++k) {
+            const Units& units = all_units[k];
+            const double decay = between(random, 0.5, 2);
+            const std::string text =
+                units.declarations() + fmt::format("time t period 1/w\nparam d = {}\nx' = w*s*(({}) - {}*u)",
+                                                   std::pow(10, -between(random, 3.5, 5)), pulses[k], decay);
+            const Census census = census_of(text.c_str(), 8);
+            QVERIFY2(census.attractors.size() == 1 && census.attractors[0].hits == 8, text.c_str());
+            const Attractor& cycle = census.attractors[0];
+            QVERIFY2(
+                is_close((cycle.range[0].high - units.offset) / units.size, -1 / std::expm1(-decay), 2e-3) &&
+                    is_close(cycle.lyapunov / units.pace, -decay, 1e-3),
+                text.c_str());
+        }
+    }
+
+    void compiled_kernels_locate_switches_and_apply_conditions() {
+        const Problem problem = problem_from(
+            "var x in [-2, 2]\ntime t period 9\nx < 0.5\nx' = x - x^3 + (abs(mod(t, 9) - 8) < 0.001 ? 1000 : "
+            "0)");
+        const Census census = take_census(engine(), problem, {.iteration = {Method::flow}, .starts = 64}, {});
+        QVERIFY(census.attractors.size() == 1 && census.attractors[0].hits == 40 && census.starts() == 40 &&
+                !census.attractors[0].is_in_box);
+    }
+
+    void conditions_choose_the_starts() {
+        for (const char* text :
+             {"var x in [-2, 2]\nx > 0\nx' = x - x^3", "var x in [-2, 2]\nx > 0\nnext x = 2*tanh(x)"}) {
+            const Census census = census_of(text);
+            QVERIFY2(census.attractors.size() == 1 && census.starts() == 32 &&
+                         census.share(census.attractors[0]) == 1,
+                     text);
+        }
+    }
+
+    void a_strongly_damped_cycle_has_its_exponent() {
+        for (const double decay : {3.0, 40.0, 1e5}) {
+            const std::string text = fmt::format(
+                "var x, y in [-1, 1]\ntime t period 2*pi\nx' = sin(t) + y - {0}*(1 + cos(t)/2)*x\ny' = "
+                "-2*{0}*y",
+                decay);
+            const Census census = census_of(text.c_str(), 4);
+            QVERIFY2(census.attractors.size() == 1 && is_close(census.attractors[0].lyapunov, -decay, 0.01),
+                     text.c_str());
+        }
+    }
+
+    void a_population_comes_back_from_next_to_nothing() {
+        const Census census = census_of(
+            "var N, P in [0, 18]\nN' = 0.8*N*(1 - N/15) - 2.5*N*P/(N + 1)\nP' = 1.25*N*P/(N + 1) - 0.4*P", 8);
+        QVERIFY(census.attractors.size() == 1 && census.attractors[0].hits == 8 &&
+                is_close(census.attractors[0].period, 83.58265994621195, 1e-7));
+    }
+
+    void a_trace_keeps_its_digits_at_any_size() {
+        for (const double size : {1e-15, 1e-9, 1.0, 1e6}) {
+            const Trajectory found =
+                trace_orbit(problem_from("x' = v\nv' = -x"), {.method = Method::flow, .until = 20},
+                            std::vector{size, 0.0});
+            QVERIFY(is_close(found.path.back()[0] / size, std::cos(20), 1e-7));
+        }
+    }
+
+    void a_long_period_is_found() {
+        for (const auto& [rate, period] : {std::pair("3.5699", 128), {"3.569944", 512}}) {
+            const Census census =
+                census_of(fmt::format("var x in [0, 1]\nnext x = {}*x*(1 - x)", rate).c_str(), 8);
+            QVERIFY2(census.attractors.size() == 1 && census.attractors[0].period == period, rate);
+        }
+    }
+
+    void the_ghost_of_a_cycle_is_no_attractor() {
+        const Census census = census_of(
+            "var x, y in [0.8, 1.5]\nvar z in [-1, 1]\nlet g = -0.01*((x^2 + y^2 - 1)^2 + 1e-6)\nx' = g*x - "
+            "y\ny' = g*y + x\nz' = x - z",
+            1);
+        QVERIFY(census.attractors.empty() && count(census, Outcome::limit) == 1);
+    }
+
+    void a_jump_attracts_only_if_both_sides_run_into_it() {
+        const auto attractors_of = [](const char* text) {
+            const Problem problem = problem_from(text);
+            const Root origin{.x = {0}};
+            if (why_no_stability(problem, origin) != NoStability::jump) return std::size_t{0};
+            return take_census(quick_engine(), problem, {.iteration = {Method::flow}, .starts = 16},
+                               {&origin, 1})
+                .attractors.size();
+        };
+        QCOMPARE(attractors_of("var x in [-2, 2]\nx' = sign(x) - x"), 2U);
+        QCOMPARE(attractors_of("var x in [-2, 2]\nx' = -sign(x) - x"), 1U);
     }
 
     void results_do_not_depend_on_threads() {

@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <stop_token>
 
+#include "arithmetic/box_evaluator.hpp"
+#include "base/interruption.hpp"
 #include "formats/json.hpp"
 #include "language/read.hpp"
 #include "roots/solve.hpp"
@@ -136,6 +139,46 @@ private slots:
         for (const Root& root : summary.roots) found << line_for(name_of(root.status).data(), root.x);
         if (text.contains("#= count")) found = QStringList{QString("count %1").arg(found.size())};
         QCOMPARE(found.join("; "), wanted.join("; "));
+    }
+
+    /// Each equation has the one root a = A, by the closed form on its right.
+    void integrals_follow_their_jumps() {
+        const char* const equations[] = {
+            "integral(t in [0, a], heaviside(t - C)) = A - C",
+            "integral(t in [0, 4], t < a ? (t > C ? t : 0) : 0) = (A^2 - C^2)/2",
+            "diff(integral(t in [0, a], t*heaviside(t - C)), a) = A",
+            "a*diff(integral(t in [0, p], heaviside(t - C)), p) = A",
+            "a*diff(integral(t in [0, 2], abs(t - p)), p, 2) = 2*A",
+            "a*diff(integral(t in [0, inf], exp(-t)*(t > C*p)), p) = -A*C*exp(-C)"};
+        const std::unique_ptr<Engine> builtin = testing::open_builtin_engine();
+        std::mt19937 random(1);
+        for (const char* const equation : equations) {
+            const double root = 1.125 + static_cast<double>(random() % 14) / 8;
+            const QString text = QString("var a in [1, 3]\nparam p = 1\nlet A = %1, C = 0.%2\n%3")
+                                     .arg(root)
+                                     .arg(20 + random() % 60)
+                                     .arg(equation);
+            const Summary summary = solve(*builtin, Problem(read_system(text.toStdString())), {.starts = 16});
+            QVERIFY2(summary.roots.size() == 1 && std::abs(summary.roots[0].x[0] - root) < 1e-12,
+                     qPrintable(text));
+        }
+    }
+
+    void what_cannot_be_evaluated_is_not_proved_empty() {
+        const Problem problem(read_system("var x in [10000, 10100]\nparam n = 10001\nbesselj(n, x) = 0"));
+        const Bounds box[] = {{10000, 10100}};
+        const Bounds order[] = {{10001, 10001}};
+        const interval::Interval range = BoxEvaluator(problem.residuals())(box, order).front().range;
+        QVERIFY(range.low < 0 && range.high > 0);
+    }
+
+    void an_integral_obeys_a_stop() {
+        const Problem problem(read_system("integral(t in [0, 1], sin(x*t)) = 0"));
+        const Bounds box[] = {{1, 1}};
+        QVERIFY(is_finite(BoxEvaluator(problem.residuals())(box, {}).front()));
+        const Interruptible stopped(Stop().within(0));
+        const interval::Interval range = BoxEvaluator(problem.residuals())(box, {}).front().range;
+        QVERIFY(range.low == -HUGE_VAL && range.high == HUGE_VAL);
     }
 
     void proves_with_special_functions_data() {

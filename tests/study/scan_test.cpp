@@ -1,8 +1,10 @@
 #include <QTest>
 
+#include <fmt/core.h>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <random>
 
 #include "base/file.hpp"
 #include "formats/json.hpp"
@@ -52,6 +54,39 @@ class ScanTest : public QObject {
 private slots:
     void initTestCase_data() { testing::add_backend_rows(); }
     void init() { testing::skip_unless_backend_works(); }
+
+    void dragDecidesCriticalityInAnyUnits() {
+        std::mt19937 random(1);
+        for (const double size : {1e-6, 1.0, 1e6}) {
+            for (const int drag : {-1, 1}) {
+                // The cubic term alone would give the other answer.
+                const std::string text = fmt::format(
+                    "var x in [-{0}, {0}]\nvar y in [-1, 1]\nparam r = 0 in [-0.5, 0.5]\nparam s = {0}, d = "
+                    "{1}, c = 0.{2}\n"
+                    "x' = s*y\ny' = (r - c/3)*y - x/s + d*(y*abs(y) - c*y^3)",
+                    size, drag, 1 + random() % 9);
+                const std::vector<Event> events = scanned(text, 5).events;
+                QVERIFY2(events.size() == 1 && events[0].lyapunov_coefficient.value_or(0) * drag > 0,
+                         text.c_str());
+            }
+        }
+    }
+
+    void branchesThatTouchHaveOneEvent() {
+        std::mt19937 random(2);
+        for (const double size : {1e-5, 1.0, 1e5}) {
+            const double place = static_cast<double>(random() % 1000) / 1000 - 0.5;
+            const std::vector<Event> events =
+                scanned(fmt::format("var x in [-{0}, {0}]\nparam r = 0 in [-1, 1]\nparam s = {0}, c = "
+                                    "{1}\nx' = (2*x/s)^2 - (r - c)^4",
+                                    size, place),
+                        21)
+                    .events;
+            QVERIFY2(events.size() == 1 && events[0].type == EventType::branch &&
+                         std::abs(events[0].value - place) < 1e-8,
+                     qPrintable(listed(events)));
+        }
+    }
 
     void diagramsMatchClosedForms_data() {
         QTest::addColumn<QString>("text");
