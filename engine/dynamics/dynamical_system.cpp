@@ -136,9 +136,9 @@ void DynamicalSystem::prepare_flow(std::span<const double> start) {
     std::ranges::sort(times);
     if (!times.empty()) time_scale_ = times[times.size() / 2];
 
+    watch_.rules.first_step = time_scale_ / 8;
     if (size() > unknowns()) read_period();
     if (watch_.rules.blind_until == 0) watch_.rules.until = iteration_.until.value_or(endless);
-    watch_.rules.first_step = time_scale_ / 8;
     measure_axes(start);
     check_totals();
 }
@@ -196,12 +196,10 @@ void DynamicalSystem::read_period() {
     if (!(period > 0 && period < endless))
         throw InputError(
             fmt::format("the period of the forcing is {}, but must be a positive number", period));
+    watch_.rules.first_step = std::min(time_scale_, period) / 8;
+    const std::vector<double> times = telling_times(0, period);
     const auto repeats_after = [&](double shift) {
-        for (int index = 1; index <= 4 * samples; ++index) {
-            const double time = period * std::fmod(index * std::numbers::phi, 1);
-            if (!rates_agree(time, time + shift)) return false;
-        }
-        return true;
+        return std::ranges::all_of(times, [&](double time) { return rates_agree(time, time + shift); });
     };
     if (!repeats_after(period)) {
         throw InputError(
@@ -215,6 +213,28 @@ void DynamicalSystem::read_period() {
     kind_ = Kind::forced;
     watch_.rules.period = period / repeats;
     time_scale_ = std::min(time_scale_, watch_.rules.period / 4);
+    watch_.rules.first_step = time_scale_ / 8;
+}
+
+/// Times that spread over a span, and one within each pulse there, which an orbit's steps show.
+std::vector<double> DynamicalSystem::telling_times(double from, double to) const {
+    constexpr int most_steps = 2000;
+    constexpr double shortest = 1e-9;  // Of the time so far. A shorter step is that across a switch.
+    std::vector<double> times;
+    for (int index = 1; index <= 4 * samples; ++index)
+        times.push_back(std::lerp(from, to, std::fmod(index * std::numbers::phi, 1)));
+    if (!watch_.rules.has_switches) return times;
+    State start = sample(0);
+    start.back() = from;
+    Integrator integrator(*this, usual_tolerance);
+    bool is_moving = integrator.begin(start);
+    for (int count = 0; is_moving && count < most_steps && integrator.x().back() < to; ++count) {
+        is_moving = integrator.step(to - from);
+        const double length = integrator.last_length();
+        if (is_moving && length > shortest * integrator.x().back())
+            times.push_back(integrator.x().back() - length / 2);
+    }
+    return times;
 }
 
 bool DynamicalSystem::rates_agree(double time, double other_time) const {
@@ -237,8 +257,12 @@ bool DynamicalSystem::rates_agree(double time, double other_time) const {
 
 void DynamicalSystem::require_attractors() const {
     const double end = watch_.rules.blind_until;
-    for (int index = 1; end > 0 && index <= 4 * samples; ++index) {
-        if (rates_agree(end, end * (1 + index * std::numbers::phi / 8))) continue;
+    if (end == 0) return;
+    std::vector<double> times = telling_times(end, 14 * end);
+    if (watch_.rules.has_switches)
+        std::ranges::copy(telling_times(14 * end, 1e6 * end), std::back_inserter(times));
+    for (const double later : times) {
+        if (rates_agree(end, later)) continue;
         const std::string& time = moving_.system().unknowns.back().name;
         throw InputError(fmt::format(
             "the rates still change with time after {0} = {1:.6g}, so they have no attractor to find. Give a "

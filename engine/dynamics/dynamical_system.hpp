@@ -84,6 +84,7 @@ private:
     void prepare_flow(std::span<const double> start);
     void prepare_map();
     void read_period();
+    std::vector<double> telling_times(double from, double to) const;
     bool rates_agree(double time, double other_time) const;
     void check_algebraic_equations() const;
     void check_totals() const;

@@ -25,6 +25,7 @@ constexpr slong most_goal = 256;
 constexpr slong most_goal_of_estimates = 128;
 /// Near an unbounded end, a box wider than this swamps the integrand.
 constexpr slong least_goal_of_estimates = 60;
+constexpr slong guard_bits = 32;
 constexpr int most_pieces = 8000;
 /// For each step beyond `least_end_depth`, where even MPFR may overflow and then no halving helps.
 constexpr int most_far_pieces = 300;
@@ -80,7 +81,7 @@ public:
             body_.emplace_back(node, places[position]);
             values_.emplace_back();
         }
-        bits_ = goal_ + 32;
+        bits_ = goal_ + guard_bits;
     }
 
     Graded run() {
@@ -90,7 +91,7 @@ public:
         if (is_estimate) {
             if (!context_.wants_estimates || goal_ < least_goal_of_estimates) return {{.defined = false}};
             goal_ = std::min(goal_, most_goal_of_estimates);
-            bits_ = goal_ + 3 * end_depth;
+            bits_ = goal_ + guard_bits;
         }
         Ball total = integral_over({is_open[0] ? 0.25 : 0, is_open[1] ? 0.75 : 1}, pieces_left_);
         for (const int end : {0, 1}) {
@@ -213,6 +214,7 @@ private:
         Ball term;
         Ball previous;
         for (int depth = 2; depth < end_depth; ++depth) {
+            bits_ = goal_ + guard_bits + 3 * depth;  // Near a 0/0, terms cancel.
             int far_pieces = most_far_pieces;
             const Ball outer = power_of_two(-depth, bits_);
             Ball next = integral_over(end == 0 ? Extent{outer / 2, outer} : Extent{1 - outer, 1 - outer / 2},

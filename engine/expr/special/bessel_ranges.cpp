@@ -105,6 +105,45 @@ Extent for_positive_x(Kind kind, const Query& query) {
     return across_orders(kind, query);
 }
 
+/// K of a whole order, by the series DLMF 10.31.2 and its derivative, and the upward recurrence. Arb takes
+/// the limit of other orders in power series, which is ten times slower.
+Ball whole_k(int order, const Ball& argument, double size) {
+    const slong bits = argument.bits + static_cast<slong>(3 * size) + 8;
+    const Ball z = argument.with_bits(bits);
+    const Ball quarter_square = z * z / 4;
+    Ball weight(0, bits);  // The harmonic number, less log(z/2) and Euler's constant.
+    arb_const_euler(weight.re(), bits);
+    weight = -weight - log(z / 2);
+    Ball term(1, bits);
+    Ball sum = weight;
+    Ball slope(-1, bits);  // Of the sum, times z.
+    Ball part(0, bits);
+    const auto last_place = static_cast<slong>(1.5 * size) - bits;
+    ulong k = 0;
+    const auto is_negligible = [&](arb_srcptr x) {
+        return arf_cmpabs_2exp_si(arb_midref(x), last_place) < 0;
+    };
+    while (static_cast<double>(k) < size + 2 || !is_negligible(term.re()) || !is_negligible(term.im())) {
+        ++k;
+        acb_mul(term, term, quarter_square, bits);
+        acb_div_ui(term, term, k * k, bits);
+        acb_one(part);
+        acb_div_ui(part, part, k, bits);
+        acb_add(weight, weight, part, bits);
+        acb_mul(part, term, weight, bits);
+        acb_add(sum, sum, part, bits);
+        acb_addmul_ui(slope, part, 2 * k, bits);
+        acb_sub(slope, slope, term, bits);
+    }
+    // From here on each term is less than a quarter of the one before, and the weights grow by less than 1/k.
+    const Ball rest = 4 * static_cast<double>(k + 1) * term.size() * (weight.size() + 2);
+    const bool is_complex = !z.is_real() || !weight.is_real();
+    Ball here = sum.widened(rest, is_complex);
+    Ball next = -slope.widened(rest, is_complex) / z;
+    for (int step = 1; step <= order; ++step) here = std::exchange(next, here + 2 * step * next / z);
+    return here.with_bits(argument.bits);
+}
+
 /// Brings negative arguments and negative whole orders to positive ones.
 Extent range_of(Kind kind, Query query) {
     const bool whole = is_whole(query.n) && query.by_order == 0;
@@ -141,6 +180,9 @@ Ball k(const Ball& n, const Ball& z) {
     // The asymptotic series gains about three bits for each unit of z.
     const bool is_far = !(size <= std::max(longest_series, static_cast<double>(z.bits) / 2.5));
     if (is_far || (acb_is_int(n) == 0 && acb_contains_int(n) != 0)) return by_arb(acb_hypgeom_bessel_k, n, z);
+    if (acb_is_int(n) != 0 && n.size() <= longest_series)
+        return whole_k(static_cast<int>(std::abs(n.to_double())), z.with_bits(std::max(n.bits, z.bits)),
+                       size);
     const auto by_series = [size](acb_ptr result, acb_srcptr order, acb_srcptr x, slong bits) {
         acb_hypgeom_bessel_k_0f1(result, order, x, 0, bits + static_cast<slong>(size));
     };

@@ -106,6 +106,8 @@ std::optional<Judgement> locate_and_classify(const Problem& problem, const std::
                                              double reach, const JudgeOptions& options,
                                              const IsKnown& is_known = {}) {
     if (root_free_radius(problem, x, reach, reach) > 0) return std::nullopt;
+    // With integrals each step is dear, and a tail takes dozens before it is given up.
+    if (!problem.residuals().loops.empty() && is_on_tail(problem, x)) return std::nullopt;
     RefineOptions nearby = RefineOptions::near(problem, x, options.stop);
     nearby.reach = reach;
     nearby.is_known = is_known;
