@@ -63,10 +63,14 @@ ResultTable::Column exact_extents(const SharedValues& values, const Census& cens
 
 std::vector<std::string> ranges_text(const Attractor& attractor) {
     std::vector<std::string> texts;
-    for (const auto [low, high] : attractor.range)
+    for (const auto [low, high] : attractor.range) {
+        // A range far from 0 needs more digits to show its width.
+        const int digits =
+            3 + static_cast<int>(std::fmax(2, std::fmin(std::log10(std::abs(low) / (high - low)), 7)));
         texts.push_back(attractor.kind == Kind::point
                             ? rounded_text(low)
-                            : rounded_text(low, 5) + " to " + rounded_text(high, 5));
+                            : rounded_text(low, digits) + " to " + rounded_text(high, digits));
+    }
     return texts;
 }
 
@@ -89,13 +93,14 @@ std::string describe(const Attractor& attractor, DynamicalSystem::Kind kind, int
 }
 
 std::string_view orbit_phrase(Outcome outcome) {
-    constexpr std::string_view phrases[outcome_count] = {"reached an attractor",
-                                                         "lay outside the box once the totals were met",
-                                                         "came to rest on a saddle or a marginal state",
-                                                         "escaped",
-                                                         "could not be followed",
-                                                         "left the domain of the equations",
-                                                         "stayed undecided"};
+    constexpr std::string_view phrases[outcome_count] = {
+        "reached an attractor",
+        "broke a condition, or lay outside the box once the totals were met",
+        "came to rest on a saddle or a marginal state",
+        "escaped",
+        "could not be followed",
+        "left the domain of the equations",
+        "stayed undecided"};
     return phrases[static_cast<std::size_t>(outcome)];
 }
 

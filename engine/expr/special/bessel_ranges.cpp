@@ -22,11 +22,11 @@ bool is_whole(const Extent& n) {
     return n.is_point() && n.last_integer() == n.low;
 }
 
+/// Beyond the highest order the function has values, but nothing is known of them.
 void limit_order(Query& query) {
     if (absolute(query.n).high <= code::highest_bessel_order) return;
     query.defined = false;
     query.is_split = true;
-    query.empty = absolute(query.n).low > code::highest_bessel_order;
 }
 
 /// The orders whose values bound a function and its derivative by x on the discs around n.
@@ -105,6 +105,45 @@ Extent for_positive_x(Kind kind, const Query& query) {
     return across_orders(kind, query);
 }
 
+/// K of a whole order, by the series DLMF 10.31.2 and its derivative, and the upward recurrence. Arb takes
+/// the limit of other orders in power series, which is ten times slower.
+Ball whole_k(int order, const Ball& argument, double size) {
+    const slong bits = argument.bits + static_cast<slong>(3 * size) + 8;
+    const Ball z = argument.with_bits(bits);
+    const Ball quarter_square = z * z / 4;
+    Ball weight(0, bits);  // The harmonic number, less log(z/2) and Euler's constant.
+    arb_const_euler(weight.re(), bits);
+    weight = -weight - log(z / 2);
+    Ball term(1, bits);
+    Ball sum = weight;
+    Ball slope(-1, bits);  // Of the sum, times z.
+    Ball part(0, bits);
+    const auto last_place = static_cast<slong>(1.5 * size) - bits;
+    ulong k = 0;
+    const auto is_negligible = [&](arb_srcptr x) {
+        return arf_cmpabs_2exp_si(arb_midref(x), last_place) < 0;
+    };
+    while (static_cast<double>(k) < size + 2 || !is_negligible(term.re()) || !is_negligible(term.im())) {
+        ++k;
+        acb_mul(term, term, quarter_square, bits);
+        acb_div_ui(term, term, k * k, bits);
+        acb_one(part);
+        acb_div_ui(part, part, k, bits);
+        acb_add(weight, weight, part, bits);
+        acb_mul(part, term, weight, bits);
+        acb_add(sum, sum, part, bits);
+        acb_addmul_ui(slope, part, 2 * k, bits);
+        acb_sub(slope, slope, term, bits);
+    }
+    // From here on each term is less than a quarter of the one before, and the weights grow by less than 1/k.
+    const Ball rest = 4 * static_cast<double>(k + 1) * term.size() * (weight.size() + 2);
+    const bool is_complex = !z.is_real() || !weight.is_real();
+    Ball here = sum.widened(rest, is_complex);
+    Ball next = -slope.widened(rest, is_complex) / z;
+    for (int step = 1; step <= order; ++step) here = std::exchange(next, here + 2 * step * next / z);
+    return here.with_bits(argument.bits);
+}
+
 /// Brings negative arguments and negative whole orders to positive ones.
 Extent range_of(Kind kind, Query query) {
     const bool whole = is_whole(query.n) && query.by_order == 0;
@@ -138,7 +177,12 @@ Extent range_of_i(const Query& query) { return range_of(Kind::i, query); }
 Ball k(const Ball& n, const Ball& z) {
     constexpr double longest_series = 64;
     const double size = z.size().to_double();
-    if (!(size <= longest_series) || acb_is_int(n) == 0) return by_arb(acb_hypgeom_bessel_k, n, z);
+    // The asymptotic series gains about three bits for each unit of z.
+    const bool is_far = !(size <= std::max(longest_series, static_cast<double>(z.bits) / 2.5));
+    if (is_far || (acb_is_int(n) == 0 && acb_contains_int(n) != 0)) return by_arb(acb_hypgeom_bessel_k, n, z);
+    if (acb_is_int(n) != 0 && n.size() <= longest_series)
+        return whole_k(static_cast<int>(std::abs(n.to_double())), z.with_bits(std::max(n.bits, z.bits)),
+                       size);
     const auto by_series = [size](acb_ptr result, acb_srcptr order, acb_srcptr x, slong bits) {
         acb_hypgeom_bessel_k_0f1(result, order, x, 0, bits + static_cast<slong>(size));
     };
@@ -180,6 +224,14 @@ Extent range_of_k(const Query& query) {
     const Ball least = query.at(n.low, x.high);
     return intersect({0},
                      {least.low(), (n.is_point() && x.is_point() ? least : query.at(n.high, x.low)).high()});
+}
+
+/// Right of the imaginary axis |K(z)| <= K(Re z), which serves where the tangent does not.
+Ball k_over(const Row& row, const Ball& n, const Ball& z) {
+    if (!(z > 0)) return over_ball(row, n, z, -1, 1);
+    const Ball radius = (z - z.middle()).size();
+    if (radius * (1 + (1 + n.size()) / z.low()) < 0.25) return over_ball(row, n, z, -1, 1);
+    return Ball().widened(at_middle(row, n, z.low().with_bits(MAG_BITS)), !z.is_real());
 }
 
 Extent unscaled(const Query& query, Exact exact, Extent (*range)(const Query&)) {
