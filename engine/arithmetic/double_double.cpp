@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "arithmetic/interval_evaluator.hpp"
+#include "expr/operations.hpp"
 
 // The error of a sum or a product of two doubles is itself a double, and can be had exactly (Dekker, 1971).
 // Only the operations on the low parts round, each by at most `rounding` times its result.
@@ -101,6 +103,15 @@ bool is_rational(const Node& step) {
     return std::ranges::count(rational, step.op) > 0 || (step.op == Op::integer_power && step.immediate != 0);
 }
 
+Value rational_value(const Node& step, const Value& a, const Value& b) {
+    return step.op == Op::multiply   ? a * b
+           : step.op == Op::add      ? a + b
+           : step.op == Op::subtract ? a + -b
+           : step.op == Op::negate   ? -a
+           : step.op == Op::divide   ? a / b
+                                     : power(a, step.immediate);
+}
+
 }  // namespace
 
 DoubleDoubleEvaluator::DoubleDoubleEvaluator(const Tape& tape, std::span<const Number> parameters)
@@ -140,14 +151,8 @@ std::span<const interval::Enclosure> DoubleDoubleEvaluator::operator()(std::span
             result = {unknowns[immediate]};
             continue;
         }
-        const Value& a = values_[args[0]];
-        const Value& b = values_[args[args[1] == no_node ? 0 : 1]];
-        result = op == Op::multiply   ? a * b
-                 : op == Op::add      ? a + b
-                 : op == Op::subtract ? a + -b
-                 : op == Op::negate   ? -a
-                 : op == Op::divide   ? a / b
-                                      : power(a, immediate);
+        result = rational_value(tape_->steps[position], values_[args[0]],
+                                values_[args[args[1] == no_node ? 0 : 1]]);
     }
     for (std::size_t output = 0; output < outputs_.size(); ++output) {
         const Value& value = values_[tape_->outputs[output]];
@@ -159,6 +164,31 @@ std::span<const interval::Enclosure> DoubleDoubleEvaluator::operator()(std::span
                                                    std::nextafter(value.high + reach, HUGE_VAL)});
     }
     return outputs_;
+}
+
+DoubleDoubleSum::DoubleDoubleSum(const Tape& tape)
+    : tape_(&tape), values_(tape.steps.size() + 1), totals_(tape.outputs.size()) {}
+
+void DoubleDoubleSum::add(std::span<const double> unknowns, std::span<const double> parameters) {
+    Value* const values = values_.data() + 1;  // An absent argument, -1, reads the spare first element.
+    Value* result = values;
+    for (const Node& step : tape_->steps) {
+        const auto [a, b, c] = step.args;
+        if (a == no_node) {
+            *result = {step.op == Op::unknown     ? unknowns[step.immediate]
+                       : step.op == Op::parameter ? parameters[step.immediate]
+                       : step.op == Op::pi        ? std::numbers::pi
+                                                  : tape_->literals[step.immediate].value};
+        } else if (step.op == Op::select && !std::isnan(values[a].high)) {
+            *result = values[values[a].high != 0 ? b : c];
+        } else {
+            *result = is_rational(step) ? rational_value(step, values[a], values[b]) : unknown_value;
+            if (!std::isfinite(result->high + result->radius))
+                *result = {apply_to_doubles(step, values[a].high, values[b].high, values[c].high)};
+        }
+        (result++)->radius = 0;
+    }
+    for (std::size_t k = 0; k < totals_.size(); ++k) totals_[k] = totals_[k] + values[tape_->outputs[k]];
 }
 
 }  // namespace rootsweep

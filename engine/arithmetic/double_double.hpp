@@ -32,4 +32,23 @@ private:
     std::vector<interval::Enclosure> outputs_;
 };
 
+/// Adds up a tape's outputs at many points in pairs of doubles, with no bound on the error. Other functions
+/// than rational ones give plain doubles, but the products of those are still exact. That is what normal
+/// equations need. The tape must have no loops, and outlive it.
+class DoubleDoubleSum {
+public:
+    using Value = DoubleDoubleEvaluator::Value;
+
+    explicit DoubleDoubleSum(const Tape& tape);
+
+    void add(std::span<const double> unknowns, std::span<const double> parameters);
+    /// Not finite where a term was undefined.
+    std::span<const Value> totals() const { return totals_; }
+
+private:
+    const Tape* tape_;
+    std::vector<Value> values_;
+    std::vector<Value> totals_;
+};
+
 }  // namespace rootsweep

@@ -73,11 +73,12 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
     static RS_INLINE constexpr bool is_fit() {{ return {}; }}
     static RS_INLINE constexpr bool is_least_squares() {{ return {}; }}
     static RS_INLINE constexpr bool scales_errors() {{ return {}; }}
+    static RS_INLINE constexpr bool mixes_errors() {{ return {}; }}
     static RS_INLINE constexpr bool has_kinks() {{ return {}; }}
 )",
                        objective.unknowns, uniforms, objective.constraints.size(), equations, linear,
                        linear != 0, objective.is_fit(), objective.is_least_squares, objective.scales_errors,
-                       objective.has_kinks);
+                       objective.mixes_errors, objective.has_kinks);
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES search)
+rootsweep_add_layer(USES search proof)

@@ -80,11 +80,14 @@ std::string about_the_best(const MinimaSummary& summary, const Problem& problem)
     return text;
 }
 
-/// A sum of squares of linear functions is convex.
-bool is_proved_global(const MinimaSummary& summary, const Objective& objective) {
-    return objective.is_least_squares && std::ranges::count(objective.is_linear, 0) == 0 &&
-           objective.constraints.empty() && objective.allowed[Sum::value].tape.steps.size() == 1 &&
-           summary.minima.front().status == Status::certified;
+std::string why_not_proved(const Proof& proof, const Objective& objective) {
+    std::string text = fmt::format(" The proof is not complete: {}.", proof.obstacle);
+    if (proof.bound && std::isfinite(*proof.bound) && !(objective.is_fit() && *proof.bound == 0)) {
+        // All its digits, since rounding could make it false.
+        text += fmt::format(" It shows that no value is {} {}.",
+                            objective.kind == Objective::Kind::maximize ? "above" : "below", *proof.bound);
+    }
+    return text;
 }
 
 }  // namespace
@@ -99,11 +102,19 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
                                        "Stopped at the table's cap. "};
     const bool is_open = std::ranges::all_of(problem.system().unknowns, &Unknown::is_open);
     std::string text = endings[static_cast<int>(summary.ending)];
+    const bool is_proved = summary.proof && summary.proof->complete;
     if (summary.minima.empty()) {
+        if (is_proved) return text + "Proved: no point meets the conditions and has a value.";
         text += fmt::format("No {} was found, which is no proof.{}", one, why_none(summary, problem));
-    } else if (text += about_the_best(summary, problem); is_proved_global(summary, objective)) {
+    } else if (text += about_the_best(summary, problem); is_proved && objective.is_linear_fit()) {
         return text + "The model is linear in its unknowns, so this is proved to be the best fit" +
                (is_open ? "." : " in the box.");
+    } else if (is_proved) {
+        text += fmt::format("The first is proved to be the {}: no point{} is better by 1e-9 of its value.",
+                            objective.is_fit() ? "best fit" : fmt::format("global {}", one),
+                            is_open ? "" : " in the box");
+        if (is_still_finding) text += " The list of the others is not whole: ask for more with --starts.";
+        return text;
     } else {
         text += fmt::format("The first is the best that was found, which is no proof that {} no better {}.",
                             is_open ? "there is" : "the box holds", objective.is_fit() ? "fit" : one);
@@ -116,6 +127,7 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
                 with_commas(summary.uniform_starts), one, 3 / static_cast<double>(summary.uniform_starts));
         }
     }
+    if (summary.proof) text += why_not_proved(*summary.proof, objective);
     const auto& [depth, place] = table.lowest_stray();
     const double best =
         summary.minima.empty() ? HUGE_VAL : summary.minima.front().value / objective.value_factor;

@@ -5,7 +5,7 @@
 
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
-#include "kernel/minima/layout.hpp"
+#include "minima/fit_errors.hpp"
 #include "minima/probe.hpp"
 #include "minima/strict_minimum.hpp"
 #include "model/data.hpp"
@@ -15,14 +15,10 @@
 namespace rootsweep {
 namespace {
 
-using kernel::Statistic;
-
 /// Doubles serve where intervals show that they give the loss to this share.
 constexpr double good_share = 1e-9;
 /// In doubles, values that agree to this share count as equal. In high precision, to its square.
 constexpr double twin_share = 1e-11;
-/// An unknown takes part in a flat direction if it moves by this share of the largest move.
-constexpr double least_part = 1e-6;
 
 double work_of(const Summation& sums) {
     double work = 0;
@@ -69,22 +65,23 @@ public:
             minimum.enclosure.push_back({side.low + turns - slack, side.high + turns + slack});
         }
         wrap_periodic(problem, x);
-        const bool is_flat =
-            (point_.flat_directions() > 0 || point_.was_slow) && (objective.is_fit() || !objective.has_kinks);
+        const bool is_flat = (point_.flat_directions() > 0 || point_.is_degenerate) &&
+                             (objective.is_fit() || !objective.has_kinks);
         minimum.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
         minimum.on_boundary = (at_place ? *at_place : point_).is_on_boundary();
         Evaluator shown(problem.shown());
         for (const double value : shown(x, problem.parameter_values())) minimum.shown.push_back(value);
 
-        const auto depth = sums_.at(objective.summands, Sum::value, point_.x, arithmetic_);
+        const auto depth = sums_.at(objective.summands, Sum::value, point_.x, point_.arithmetic);
         verdict.depth = depth ? depth->front() : Real(point_.value);
-        const bool is_precise = arithmetic_ == Arithmetic::high && enclosure_;
+        const bool is_precise = point_.arithmetic == Arithmetic::high && enclosure_;
         verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
-        if (is_flat || !found_.is_smooth) verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
+        if (!enclosure_ && (is_flat || !found_.is_smooth))
+            verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
         if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
         minimum.value = objective.value_factor * verdict.depth.to_double() + 0.0;
-        if (objective.is_fit()) add_errors(verdict);
+        if (objective.is_fit()) add_errors(sums_, point_, verdict.depth.is_zero(), minimum);
         return verdict;
     }
 
@@ -116,84 +113,7 @@ private:
             if (!enclosure && !may_fix) continue;
             point_ = std::move(precise);
             enclosure_ = std::move(enclosure);
-            arithmetic_ = Arithmetic::high;
             return;
-        }
-    }
-
-    std::vector<char> undetermined_in(const KktSystem& information, const RealVector& statistics) const {
-        std::vector<char> is_undetermined = information.left_out();
-        for (int flat = 0; flat < n_; ++flat) {
-            if (information.left_out()[flat] == 0) continue;
-            const RealVector direction = information.flat_direction(flat);
-            const auto effect = [&](int i) {
-                return std::abs(direction[i].to_double()) *
-                       std::sqrt(statistics[Statistic::information + kernel::packed(i, i)].to_double());
-            };
-            for (int i = 0; i < n_; ++i) {
-                if (effect(i) > least_part * effect(flat)) is_undetermined[i] = 1;
-            }
-        }
-        return is_undetermined;
-    }
-
-    /// The unknowns that an equation holds alone, as in `k = 14`.
-    std::vector<char> set_by_equations() const {
-        std::vector<char> is_set(n_);
-        for (const Constraint& constraint : sums_.objective().constraints) {
-            const std::vector<Node>& steps = constraint.function[Sum::value].tape.steps;
-            if (constraint.is_equation && std::ranges::count(steps, Op::unknown, &Node::op) == 1)
-                is_set[std::ranges::find(steps, Op::unknown, &Node::op)->immediate] = 1;
-        }
-        return is_set;
-    }
-
-    void add_errors(Verdict& verdict) const {
-        const Objective& objective = sums_.objective();
-        Minimum& minimum = verdict.minimum;
-        minimum.covariance.assign(static_cast<std::size_t>(n_) * n_, NAN);
-        minimum.curve_covariance = minimum.covariance;
-        minimum.errors.assign(n_, NAN);
-        const std::optional<RealVector> statistics =
-            sums_.at(objective.summands, Sum::statistics, point_.x, arithmetic_);
-        const std::vector<double> figures =
-            statistics ? to_doubles(*statistics)
-                       : sums_.in_doubles(objective.summands, Sum::statistics, verdict.minimum.x);
-        minimum.rss = verdict.depth.is_zero() ? 0 : figures[Statistic::rss];
-        verdict.minimum.residual = std::sqrt(minimum.rss);
-        minimum.points = std::llround(figures[Statistic::points]);
-        minimum.dof =
-            minimum.points - n_ + std::ranges::count(objective.constraints, true, &Constraint::is_equation);
-        const auto information =
-            statistics ? information_at(sums_, point_, *statistics, arithmetic_) : std::nullopt;
-        if (!information) return;
-        minimum.dof += std::ranges::count(information->left_out(), 1);
-        minimum.quantile = quantile_95(objective.scales_errors ? std::optional(minimum.dof) : std::nullopt);
-        // Huber's variance (1964), which is rss/dof where no residual is cut off.
-        const double variance =
-            !objective.scales_errors ? 1
-            : minimum.dof <= 0       ? NAN
-            : verdict.depth.is_zero()
-                ? 0
-                : figures[Statistic::scatter] / static_cast<double>(minimum.dof) *
-                      std::pow(figures[Statistic::points] / figures[Statistic::inliers], 2);
-        std::vector<char> has_no_error = undetermined_in(*information, *statistics);
-        for (int i = 0; i < n_; ++i) {
-            if (has_no_error[i] != 0) minimum.undetermined.push_back(i);
-        }
-        for (const ActiveConstraint edge : point_.active_set) {
-            if (edge.is_bound()) has_no_error[edge.position] = 1;
-        }
-        const std::vector<char> is_set = set_by_equations();
-        for (int i = 0; i < n_; ++i) {
-            RealVector column = information->column(i);
-            for (int j = 0; j < n_; ++j) {
-                if (is_set[i] != 0 || is_set[j] != 0) column[j] = Real();
-                minimum.curve_covariance[i * n_ + j] = variance * column[j].to_double();
-                if (has_no_error[i] == 0 && has_no_error[j] == 0)
-                    minimum.covariance[i * n_ + j] = variance * column[j].to_double();
-            }
-            minimum.errors[i] = std::sqrt(minimum.covariance[i * n_ + i]);
         }
     }
 
@@ -201,7 +121,6 @@ private:
     const FoundMinimum& found_;
     Stationary point_;
     int n_;
-    Arithmetic arithmetic_ = Arithmetic::doubles;
     std::optional<IntervalVector> enclosure_;
 };
 
@@ -282,6 +201,20 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
     else
         std::ranges::transform(verdicts, back_inserter(judged.minima), &Verdict::minimum);
     return judged;
+}
+
+std::optional<Minimum> polished_fit(const Problem& problem, std::span<const double> x, bool has_converged) {
+    const Summation sums(problem, 1);
+    std::optional<Stationary> point = placed(sums, x);
+    if (!point) return std::nullopt;
+    FoundMinimum found{.point = *point};
+    if (!solve_ill_conditioned(sums, found.point) && !solve_kkt(sums, found.point, Arithmetic::doubles)) {
+        // With too few inliers, Huber's loss has no curvature for Newton's method.
+        if (!has_converged || !is_robust(sums.objective())) return std::nullopt;
+        found.point = *point;
+    }
+    Minimum minimum = MinimumJudge(sums, found).describe().minimum;
+    return minimum.undetermined.empty() ? std::optional(std::move(minimum)) : std::nullopt;
 }
 
 }  // namespace rootsweep

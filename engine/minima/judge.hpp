@@ -27,8 +27,8 @@ struct JudgedMinima {
 JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> found,
                           const MinimumJudging& options);
 
-/// The half-width of a 95% interval, in standard errors: Student's, or the normal one where the noise is
-/// known.
-double quantile_95(std::optional<std::int64_t> dof);
+/// The minimum of a fit beside `x`, by Newton's method and with its errors, but with no test. Nothing unless
+/// that converges where the data determine every unknown. `has_converged`: a kernel did at `x`.
+std::optional<Minimum> polished_fit(const Problem& problem, std::span<const double> x, bool has_converged);
 
 }  // namespace rootsweep

@@ -103,6 +103,12 @@ RealVector KktSystem::column(int position) const {
     return solve(unit);
 }
 
+double KktSystem::log_determinant() const {
+    double sum = 0;
+    for (int k = 0; k < n_; ++k) sum += left_out_[k] == 0 ? lower_[packed(k, k)].log2() : 0;
+    return sum;
+}
+
 RealVector KktSystem::flat_direction(int unknown) const {
     RealVector direction;
     for (int i = 0; i < n_; ++i) direction.push_back(-stiff_[packed(i, unknown)]);

@@ -43,6 +43,8 @@ public:
     const std::vector<char>& left_out() const { return left_out_; }
     /// Some pivot was far below minus its least.
     bool is_indefinite() const { return is_indefinite_; }
+    /// log2 of the product of the pivots that were not left out.
+    double log_determinant() const;
     const RealVector& weights() const { return weights_; }
 
 private:

@@ -5,7 +5,11 @@
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
+#include "minima/crease_descent.hpp"
+#include "minima/fit_errors.hpp"
+#include "minima/level_descent.hpp"
 #include "minima/probe.hpp"
+#include "minima/walls.hpp"
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
@@ -30,21 +34,38 @@ void free_curved_unknowns(const Summation& sums, Stationary& point) {
     constexpr double farthest_move = 1e-4;
     const std::vector<double> before = to_doubles(point.x);
     Stationary freed = point;
-    if (solve_kkt(sums, freed, Arithmetic::doubles, false) && !freed.was_slow &&
+    if (solve_kkt(sums, freed, Arithmetic::doubles, false) && !freed.is_degenerate &&
         freed.condition < worst_condition &&
         scaled_distance(to_doubles(freed.x), before, scales_at(sums.problem(), before)) < farthest_move)
         point = std::move(freed);
+}
+
+/// Newton's method knows nothing of a kink or a jump. It may cross one uphill, or end on one.
+bool has_met_a_break(const Summation& sums, const Stationary& point, double value_before) {
+    // A kernel's endpoint may lie this much lower by being just outside a condition.
+    constexpr double clear_rise = 1e-6;
+    if (!sums.objective().has_kinks) return false;
+    const std::vector<double> x = to_doubles(point.x);
+    const double value = sums.value(x);
+    if (value > value_before + clear_rise * std::abs(value_before) + depth_margin(sums, x, value))
+        return true;
+    return is_at_a_wall(sums, x) || (!sums.objective().is_fit() &&
+                                     !sums.over(sums.objective().summands, Sum::descent,
+                                                box_just_around(sums.problem(), x), Arithmetic::doubles));
 }
 
 /// The region in which kernels end at this minimum.
 std::vector<double> radii_of(const Problem& problem, const Stationary& point, std::span<const double> x,
                              bool is_smooth) {
     const double rise = (problem.system().objective->is_fit() ? 1e-8 : 1e-13) * std::abs(point.value);
+    const bool is_alone =
+        problem.system().objective->is_linear_fit() && is_smooth && point.flat_directions() == 0;
     std::vector<double> radii = scales_at(problem, x);
     for (std::size_t i = 0; i < x.size(); ++i) {
         const double size = radii[i];
-        radii[i] = !is_smooth ? 1e-5 * size
-                   : point.was_slow
+        radii[i] = is_alone     ? problem.system().unknowns[i].range.width()
+                   : !is_smooth ? 1e-5 * size
+                   : point.is_degenerate
                        ? 1e-3 * size
                        : 1e-6 * std::abs(x[i]) + 1e-11 * size +
                              std::min(std::sqrt(rise * point.inverse_hessian_diagonal[i]), 1e-3 * size);
@@ -74,12 +95,24 @@ std::optional<Label> MinimumTable::by_depth(double value) const {
 MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, const Summation& sums) const {
     Attempt result{.point = placed(sums, endpoint)};
     if (!result.point) return result;
-    result.value = sums.value(to_doubles(result.point->x));
+    const Probe inside = feasible_near(sums, to_doubles(result.point->x));
+    result.value = std::isfinite(inside.value) ? inside.value : sums.value(inside.x);
     // Two fits with one loss are one curve, but a formula may well have one value at unrelated places.
-    if (sums.objective().is_fit() && by_depth(result.value)) return result;
-    result.has_converged = solve_kkt(sums, *result.point, Arithmetic::doubles);
-    if (result.has_converged && result.point->flat_directions() > 0 && sums.objective().is_fit())
-        free_curved_unknowns(sums, *result.point);
+    const bool is_fit = sums.objective().is_fit();
+    if (is_fit && by_depth(result.value)) return result;
+    Stationary start = *result.point;
+    Stationary& point = *result.point;
+    result.has_converged = solve_kkt(sums, point, Arithmetic::doubles);
+    const bool is_clear =
+        result.has_converged && point.flat_directions() == 0 && point.condition < worst_condition_in_doubles;
+    if (is_fit && !is_clear && solve_ill_conditioned(sums, start)) {
+        point = std::move(start);
+        result.has_converged = true;
+    } else if (is_fit && result.has_converged && point.flat_directions() > 0) {
+        free_curved_unknowns(sums, point);
+    }
+    result.has_converged = result.has_converged && (is_fit || is_feasible(sums, to_doubles(point.x))) &&
+                           !has_met_a_break(sums, point, result.value);
     return result;
 }
 
@@ -115,16 +148,17 @@ Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
     if (const auto label = by_region(endpoint)) return *label;
     if (!first.point) return {Outcome::outside};
     if (const auto label = by_depth(first.value); label && sums_.objective().is_fit()) return *label;
-    return first.has_converged ? with_derivatives(*first.point) : without_derivatives(endpoint, first.value);
+    return first.has_converged ? with_derivatives(*first.point, true)
+                               : without_derivatives(endpoint, first.value);
 }
 
-Label MinimumTable::with_derivatives(Stationary point) {
+Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
     constexpr int evaluations_an_unknown = 30;
     std::vector<double> x = to_doubles(point.x);
     wrap_periodic(problem_, x);
     if (const auto label = by_region(x)) return *label;
     if (!is_feasible(sums_, x)) return {Outcome::outside};
-    if (!point.was_slow && point.flat_directions() == 0) return record(point, true);
+    if (!point.is_degenerate && point.flat_directions() == 0) return record(point, true);
     if (const auto label = by_depth(point.value)) return *label;
 
     const double margin = depth_margin(sums_, x, point.value);
@@ -133,13 +167,22 @@ Label MinimumTable::with_derivatives(Stationary point) {
     const Probe lower =
         flatness.lower ? *flatness.lower
                        : probe(sums_, x, first_simplex, evaluations_an_unknown * problem_.unknown_count());
-    point.was_slow = point.was_slow || !flatness.is_valley;
-    const Label label = flatness.lower || lower.value < point.value - margin ? stray(lower.x, lower.value)
-                                                                             : record(point, true);
-    if (flatness.is_valley) flats_[point.value] = {label, margin};
-    if (!flatness.is_valley && label.root == no_root)
-        index_.add({x, radii_of(problem_, point, x, true), label});
-    return label;
+    std::optional<Label> label;
+    if (flatness.lower || lower.value < point.value - margin) {
+        label = stray(lower.x, lower.value);
+    } else if (!sums_.objective().is_fit()) {
+        const bool follows = may_go_on && may_probe(point.value);
+        if (const std::optional<Probe> further = descend_level(sums_, point, true, follows))
+            label =
+                follows ? without_derivatives(further->x, further->value) : stray(further->x, further->value);
+    }
+    point.is_degenerate = point.is_degenerate || !flatness.is_valley;
+    if (!label) label = record(point, true);
+    // Other points of a plateau may lead to other minima, unless its own lowest is as deep.
+    const bool is_as_deep = label->root != no_root && found_[label->root].point.value >= point.value - margin;
+    if (flatness.is_valley) flats_[point.value] = {is_as_deep ? *label : no_minimum, margin};
+    if (!flatness.is_valley && !by_region(x)) index_.add({x, radii_of(problem_, point, x, true), *label});
+    return *label;
 }
 
 Label MinimumTable::stray(std::span<const double> x, double value) {
@@ -148,40 +191,87 @@ Label MinimumTable::stray(std::span<const double> x, double value) {
 }
 
 /// Probes are dear, so once many have been spent only an endpoint below all minima gets one.
+bool MinimumTable::may_probe(double value) const {
+    const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
+    return is_clearly_below(value, std::min(lowest_, lowest_stray_.first)) ||
+           (!is_smooth_fit && probes_ < 64 + 4 * found_.size());
+}
+
+/// Each descent can stall where another goes on, so they take turns until none gains.
 Label MinimumTable::without_derivatives(std::span<const double> endpoint, double value) {
     constexpr int most_restarts = 12;
     constexpr int evaluations_an_unknown = 300;
-    const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
-    const bool is_lowest = is_clearly_below(value, std::min(lowest_, lowest_stray_.first));
-    if (!is_lowest && (is_smooth_fit || probes_ >= 64 + 4 * found_.size())) return stray(endpoint, value);
+    const Objective& objective = sums_.objective();
+    const bool is_smooth_fit = objective.is_fit() && !objective.has_kinks && !is_robust(objective);
+    if (const auto label = by_region(endpoint)) return *label;
+    if (!may_probe(value)) return stray(endpoint, value);
     ++probes_;
-    Probe lowest{to_doubles(placed(sums_, endpoint)->x), value};
-    // A simplex can collapse on a crease that still slopes, which a fresh one then shows.
-    double share = first_simplex;
-    for (int restart = 0; restart < (is_smooth_fit ? 1 : most_restarts); ++restart) {
-        const Probe next = probe(sums_, lowest.x, share, evaluations_an_unknown * problem_.unknown_count());
-        const double moved = scaled_distance(next.x, lowest.x, scales_at(problem_, next.x));
-        const bool has_stayed = !is_clearly_below(next.value, lowest.value) || moved < 1e-11;
-        share = std::clamp(moved, 1e-8, 0.1);
+    Probe lowest = feasible_near(sums_, {endpoint.begin(), endpoint.end()});
+    const auto move_to = [&](const Probe& next) {
         lowest = next;
         wrap_periodic(problem_, lowest.x);
-        if (const auto label = by_region(lowest.x)) return *label;
-        if (!has_stayed || !next.has_shrunk) continue;
-        // Beside a pole the value runs away within the last digits of the place.
-        std::vector<double> beside = lowest.x;
-        for (std::size_t i = 0; i < beside.size(); ++i)
-            beside[i] = std::lerp(beside[i], endpoint[i], 1e-3) * (1 + 1e-10);
-        const double near = sums_.value(beside);
-        if (std::isfinite(near) && lowest.value < -10 * std::abs(near) - 1e-6) break;
+        return by_region(lowest.x);
+    };
+    double share = first_simplex;
+    for (int restart = 0; restart < (is_smooth_fit ? 1 : most_restarts) && std::isfinite(lowest.value);
+         ++restart) {
+        if (const auto label = is_smooth_fit ? std::nullopt : move_to(descend_creases(sums_, lowest)))
+            return *label;
+        Probe next = probe(sums_, lowest.x, share, evaluations_an_unknown * problem_.unknown_count());
+        if (!objective.is_fit() && is_at_a_wall(sums_, next.x)) {
+            if (is_at_a_pole(sums_, next)) return stray(next.x, next.value);
+            next = descend_along_wall(sums_, next);
+        }
+        const double moved = scaled_distance(next.x, lowest.x, scales_at(problem_, next.x));
+        const bool has_fallen = is_clearly_below(next.value, lowest.value);
+        share = std::clamp(moved, 1e-8, 0.1);
+        if (const auto label = has_fallen ? move_to(next) : std::nullopt) return *label;
+        if ((has_fallen && moved >= 1e-11) || (is_smooth_fit && !next.has_shrunk)) continue;
         std::optional<Stationary> point = placed(sums_, lowest.x);
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
-        if (Stationary smooth = *point;
-            solve_kkt(sums_, smooth, Arithmetic::doubles) && !is_clearly_below(lowest.value, smooth.value))
-            return with_derivatives(smooth);
-        return record(*point, false);
+        if (const auto further =
+                objective.is_fit() ? std::nullopt : descend_level(sums_, *point, false, true)) {
+            if (const auto label = move_to(*further)) return *label;
+            continue;
+        }
+        if (Stationary smooth = *point; solve_kkt(sums_, smooth, Arithmetic::doubles) &&
+                                        !is_clearly_below(lowest.value, smooth.value) &&
+                                        !has_met_a_break(sums_, smooth, lowest.value))
+            return with_derivatives(smooth, false);
+        return at_kink(*point);
     }
     return stray(lowest.x, lowest.value);
+}
+
+/// A minimum as deep as an earlier one may lie on the same floor. A descent from between them then stays
+/// there.
+Label MinimumTable::at_kink(Stationary point) {
+    constexpr double longest_step = 1e-2;
+    if (const auto label = by_depth(point.value); label && label->root != no_root) return *label;
+    const std::vector<double> x = to_doubles(point.x);
+    const std::vector<double> sizes = scales_at(problem_, x);
+    const double margin = depth_margin(sums_, x, point.value);
+    const auto distance_to = [&](const FoundMinimum& other) {
+        return std::abs(other.point.value - point.value) <= margin
+                   ? scaled_distance(to_doubles(other.point.x), x, sizes)
+                   : HUGE_VAL;
+    };
+    const auto nearest = std::ranges::min_element(found_, {}, distance_to);
+    if (nearest == found_.end() || !std::isfinite(distance_to(*nearest))) return record(point, false);
+    const double step = std::min(longest_step, distance_to(*nearest) / 2);
+    const std::vector<double> other = to_doubles(nearest->point.x);
+    std::vector<double> between = x;
+    for (std::size_t i = 0; i < x.size(); ++i)
+        between[i] = std::lerp(x[i], other[i], step / distance_to(*nearest));
+    Probe floor = feasible_near(sums_, between);
+    if (std::isfinite(floor.value) && floor.value > point.value + margin)
+        floor = descend_creases(sums_, floor);
+    const double gap = std::min(scaled_distance(floor.x, x, sizes), scaled_distance(floor.x, other, sizes));
+    if (std::abs(floor.value - point.value) > margin || gap < step / 10) return record(point, false);
+    const Label label{Outcome::root, nearest->id, nearest->id};
+    if (step == longest_step) flats_[point.value] = {label, margin};
+    return label;
 }
 
 Label MinimumTable::record(const Stationary& point, bool is_smooth) {

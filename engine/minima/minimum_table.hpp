@@ -27,8 +27,9 @@ Job descent_job(const Problem& problem, Iteration iteration);
 std::vector<Minimum> unjudged(const Problem& problem, std::span<const FoundMinimum> found);
 
 /// Merges endpoints into distinct minima, whose positions here are the ids in its labels. Newton's method on
-/// the KKT system takes an endpoint to its minimum; where that fails, as at a kink, a probe looks for lower
-/// values. One entry stands for all the points of flat valleys of one depth.
+/// the KKT system takes an endpoint to its minimum; where that fails, as at a kink, or leaves doubt, as on a
+/// terrace, other descents go on until none finds a way down. One entry stands for all the points of flat
+/// valleys of one depth.
 class MinimumTable final : public RegionTable {
 public:
     static constexpr std::size_t capacity = 20'000;
@@ -66,8 +67,10 @@ private:
     Job job_for(const Iteration& iteration) const override { return descent_job(problem_, iteration); }
     Attempt attempt(std::span<const double> endpoint, const Summation& sums) const;
     Label decide(std::span<const double> endpoint, Attempt first);
-    Label with_derivatives(Stationary point);
+    Label with_derivatives(Stationary point, bool may_go_on);
     Label without_derivatives(std::span<const double> endpoint, double value);
+    Label at_kink(Stationary point);
+    bool may_probe(double value) const;
     Label record(const Stationary& point, bool is_smooth);
     Label stray(std::span<const double> x, double value);
     std::optional<Label> by_region(std::span<const double> x) const;

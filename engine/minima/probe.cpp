@@ -5,25 +5,13 @@
 #include "numeric/newton.hpp"
 
 namespace rootsweep {
-namespace {
 
-/// Infinite against a condition. The point is moved into the box.
-Probe vertex_at(const Summation& sums, std::vector<double> x) {
-    for (std::size_t i = 0; i < x.size(); ++i) {
-        const Unknown& unknown = sums.problem().system().unknowns[i];
-        if (unknown.is_bounded()) x[i] = std::clamp(x[i], unknown.range.low.value, unknown.range.high.value);
-    }
-    const Objective& objective = sums.objective();
-    bool is_allowed = sums.in_doubles({&objective.allowed, 1}, Sum::value, x).front() > 0;
-    for (int k = 0; k < std::ssize(objective.constraints); ++k) {
-        const double level = sums.in_doubles(sums.constraint(k), Sum::value, x).front();
-        is_allowed = is_allowed && (objective.constraints[k].is_equation ? level == 0 : level >= 0);
-    }
-    const double value = is_allowed ? sums.value(x) : HUGE_VAL;
-    return {std::move(x), value};
+Probe feasible_near(const Summation& sums, std::vector<double> x) {
+    std::optional<std::vector<double>> inside = restored(sums, x);
+    if (!inside) return {std::move(x), HUGE_VAL};
+    const double value = sums.value(*inside);
+    return {std::move(*inside), value};
 }
-
-}  // namespace
 
 double depth_margin(const Summation& sums, std::vector<double> x, double value) {
     // A kernel stops some hundred times closer than these shares of the value and of the place.
@@ -35,12 +23,15 @@ double depth_margin(const Summation& sums, std::vector<double> x, double value) 
         const double centre = x[i];
         const double step = place_share * (sums.objective().is_fit() ? std::abs(centre) : sizes[i]);
         double sides = 0;
+        double gentler = HUGE_VAL;  // The other side may be beyond a jump.
         for (const double side : {centre - step, centre + step}) {
             x[i] = side;
-            sides += sums.value(x) - value;
+            const double rise = sums.value(x) - value;
+            sides += rise;
+            gentler = std::min(gentler, std::abs(rise));
         }
         x[i] = centre;
-        if (std::isfinite(sides)) bend = std::max(bend, std::abs(sides));
+        if (std::isfinite(sides)) bend = std::max(bend, std::min(std::abs(sides), 2 * gentler));
     }
     return value_share * std::abs(value) + bend;
 }
@@ -55,9 +46,8 @@ Flatness step_aside(const Summation& sums, const Stationary& point, double margi
         for (const double side : {-share, share}) {
             std::vector<double> moved = x;
             moved[i] += side * sizes[i];
-            const Probe aside = vertex_at(sums, moved);
+            const Probe aside = feasible_near(sums, moved);
             if (aside.value < point.value - margin) return {.lower = aside};
-            // Off an equation's surface there is no value, but Newton's method finds the way back.
             Stationary again = point;
             again.x = to_reals(aside.x, minimum_bits);
             if (!solve_kkt(sums, again, Arithmetic::doubles)) continue;
@@ -73,19 +63,19 @@ Probe probe(const Summation& sums, std::vector<double> x, double share, int eval
     constexpr double smallest_share = 1e-13;
     const std::size_t n = x.size();
     const std::vector<double> sizes = scales_at(sums.problem(), x);
-    std::vector<Probe> simplex{{x, sums.value(x)}};
+    std::vector<Probe> simplex{feasible_near(sums, x)};
     for (std::size_t i = 0; i < n; ++i) {
         std::vector<double> corner = x;
         corner[i] +=
             (x[i] + share * sizes[i] > sums.problem().system().unknowns[i].range.high.value ? -share
                                                                                             : share) *
             sizes[i];
-        simplex.push_back(vertex_at(sums, corner));
+        simplex.push_back(feasible_near(sums, corner));
     }
     const auto along = [&](const std::vector<double>& from, std::vector<double> to, double times) {
         for (std::size_t i = 0; i < n; ++i) to[i] = from[i] + times * (to[i] - from[i]);
         --evaluations;
-        return vertex_at(sums, std::move(to));
+        return feasible_near(sums, std::move(to));
     };
     while (true) {
         std::stable_sort(simplex.begin(), simplex.end(),

@@ -10,8 +10,11 @@ struct Probe {
     bool has_shrunk = false;  ///< It closed in on `x`, and did not merely run out of evaluations.
 };
 
+/// The point moved onto the conditions, with its value. That is infinite where this fails.
+Probe feasible_near(const Summation& sums, std::vector<double> x);
+
 /// Looks for lower values with Nelder and Mead's simplex (1965), which needs no derivative. It tells a
-/// minimum from a ledge, a saddle or a point on a sloping crease, where Newton's method cannot. The first
+/// minimum from a ledge, a saddle or the top of a jump, where Newton's method cannot. The first
 /// simplex has `share` of the unknowns' scales.
 Probe probe(const Summation& sums, std::vector<double> x, double share, int evaluations);
 

@@ -1,6 +1,6 @@
 #include <boost/math/distributions/students_t.hpp>
 
-#include "minima/judge.hpp"
+#include "minima/fit_errors.hpp"
 
 namespace rootsweep {
 

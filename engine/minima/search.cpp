@@ -1,6 +1,7 @@
 // The stages of a search for minima: the guess, rounds of the sampler until new minima stop turning up,
-// starts at all scales for the unknowns that have no range, a few long descents, and then variations of the
-// best. Long data are searched on a sample of their rows.
+// starts at all scales for the unknowns that have no range, a few long descents, variations of the best, and
+// starts aimed at the rows that it fits worst. Long data are searched on a sample of their rows. A proof that
+// the best is global comes last.
 
 #include "minima/search.hpp"
 
@@ -11,11 +12,15 @@
 #include <climits>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "codegen/objective_text.hpp"
 #include "minima/conclusion.hpp"
+#include "minima/global_proof.hpp"
 #include "minima/judge.hpp"
+#include "minima/misfits.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
 #include "search/suggested_starts.hpp"
@@ -34,6 +39,10 @@ constexpr std::size_t most_rows_searched_on_cpu = 2048;
 constexpr std::size_t most_rows_searched_on_gpu = 8192;
 /// In rows: how many minima of the thinned data are followed to the whole.
 constexpr std::size_t most_rows_followed = 2'000'000;
+/// Of a proof that nobody asked for.
+constexpr double short_proof_seconds = 0.3;
+/// Each look at the misfits that finds a better fit earns another, as with several lines in one spectrum.
+constexpr int most_looks_at_misfits = 8;
 
 class MinimaSearch final : public BoxSearch {
 public:
@@ -47,10 +56,10 @@ public:
 
     /// These two fill the table, and judge nothing.
     void search() {
-        const Problem thin =
-            with_few_rows(problem(), on_gpu_ ? most_rows_searched_on_gpu : most_rows_searched_on_cpu);
+        const Problem thin = with_few_rows(problem(), most_rows_searched());
         if (thin.data() != problem().data())
-            return run_stages({[this] { prepare(); }, [&] { follow_from(thin); }});
+            return run_stages(
+                {[this] { prepare(); }, [&] { follow_from(thin, effort_); }, [&] { look_at_misfits(true); }});
         if (options_.starts) {
             return run_stages({[this] { sample(*options_.starts); }, [this] { look_at_all_scales(); },
                                [this] {
@@ -59,7 +68,7 @@ public:
         }
         run_stages({[this] { prepare(); }, [this] { try_guesses(); }, [this] { sample_until_few_are_new(); },
                     [this] { look_at_all_scales(); }, [this] { descend_for_long(); },
-                    [this] { vary_the_best(); }});
+                    [this] { vary_the_best(); }, [this] { look_at_misfits(false); }});
     }
     void try_alone(const Points& start) {
         run_stages({[&] {
@@ -68,13 +77,18 @@ public:
         }});
     }
 
-    /// `limit` is the caller's stop, which outlasts the search's budget.
-    MinimaSummary judged(const Stop& limit) const {
-        MinimumJudging judging{.threads = threads(), .stop = limit};
+    /// `request` is the caller's stop, which outlasts the budget. `limit` has that too, which the search
+    /// shares with a proof.
+    MinimaSummary concluded(const Stop& request, const Stop& limit) {
+        MinimumJudging judging{.threads = threads(), .stop = request};
         judging.precise_work *= effort_.share;
-        const Ending ended = ending(stop());
+        Ending ended = ending(limit);
         JudgedMinima judged = judge_minima(problem(), table_.found(), judging);
-        MinimaSummary summary{snapshot(), std::move(judged.minima)};
+        const std::size_t known = table_.size();
+        std::optional<Proof> proof = proof_for(judged.minima.empty() ? nullptr : judged.minima.data(), limit);
+        if (table_.size() > known) judged = judge_minima(problem(), table_.found(), judging);
+        if (proof && proof->cut_short) ended = request.requested() ? Ending::interrupted : Ending::time_limit;
+        MinimaSummary summary{snapshot(), std::move(judged.minima), std::move(proof)};
         summary.ending = ended;
         summary.conclusion =
             conclusion(summary, table_, judged.collapsed, !options_.starts && is_still_finding_);
@@ -82,6 +96,26 @@ public:
     }
 
 private:
+    /// One that nobody asked for is kept only if it is complete.
+    std::optional<Proof> proof_for(const Minimum* first, const Stop& limit) {
+        if (auto proof = first != nullptr ? proof_by_convexity(table_.sums(), *first) : std::nullopt)
+            return proof;
+        if (!effort_.proves || (options_.starts && !options_.prove)) return std::nullopt;
+        const Stop until = options_.prove ? within_budget({.time_limit = options_.time_limit}, limit)
+                                          : limit.within(short_proof_seconds);
+        const auto show = [&](const Proof& so_far) {
+            if (progress_ && options_.prove)
+                progress_({snapshot(), unjudged(problem(), table_.found()), so_far});
+        };
+        const auto descend = [&](const Points& starts) { aim(starts, options_.prove ? until : limit); };
+        Proof proof = prove_global(engine_, table_, first, {descend, show, options_.prove}, until);
+        return proof.complete || options_.prove ? std::optional(std::move(proof)) : std::nullopt;
+    }
+
+    std::size_t most_rows_searched() const {
+        return on_gpu_ ? most_rows_searched_on_gpu : most_rows_searched_on_cpu;
+    }
+
     /// Only the sampler's whole rounds count, so that the number of starts does not depend on its launches.
     std::size_t found() const override { return regular_after_last_round_; }
 
@@ -120,7 +154,7 @@ private:
                        (found.is_smooth || table_.sums().objective().has_kinks);
             });
             report();
-            if (lowest() < best - 1e-9 * std::abs(lowest())) starts_at_best = tally.starts;
+            if (is_clearly_lower(lowest(), best)) starts_at_best = tally.starts;
             if (round == 0 && 4 * tally.outcomes[static_cast<std::size_t>(Outcome::limit)] > tally.starts)
                 iteration_.max_iterations =
                     std::max(iteration_.max_iterations, std::min(4 * iteration_.max_iterations, 1000));
@@ -131,18 +165,20 @@ private:
         is_still_finding_ = 2 * starts_at_last_find_ > tally.starts;
     }
 
-    Ends descend(const Points& points, int most_iterations) {
+    Ends descend(const Points& points, int most_iterations, const Stop& until) {
         Job job = descent_job(problem(), iteration_);
         job.starts = Starts::listed(points);
         job.iteration.max_iterations = most_iterations;
-        Ends ends = run_to_ends(engine_, problem(), job, {0, points.size() / unknown_count()}, stop());
+        Ends ends = run_to_ends(engine_, problem(), job, {0, points.size() / unknown_count()}, until);
         record_.aimed_starts += ends.fates.size();
         return ends;
     }
 
     /// Runs these starts for long, and has the table judge where each one ends, converged or not.
-    std::vector<Label> aim(const Points& points) {
-        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000)).endpoints, stop());
+    std::vector<Label> aim(const Points& points) { return aim(points, stop()); }
+    std::vector<Label> aim(const Points& points, const Stop& until) {
+        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000), until).endpoints,
+                             until);
     }
 
     /// Far away, a formula that repeats has endless copies of its minima, and a fit has aliases and plateaus.
@@ -152,11 +188,12 @@ private:
         constexpr double tie = 1e-7;
         if (!has_assumed_range(problem().system())) return;
         const Objective& objective = table_.sums().objective();
-        const Points starts = suggested_.draw(std::min(options_.starts.value_or(least_starts()), most_starts), random());
+        const Points starts =
+            suggested_.draw(std::min(options_.starts.value_or(least_starts()), most_starts), random());
         if (!objective.is_fit() && !may_repeat(objective.summands.front()[Sum::value].tape))
             return void(sweep_from(starts, iteration_));
 
-        const Ends ends = descend(starts, iteration_.max_iterations);
+        const Ends ends = descend(starts, iteration_.max_iterations, stop());
         const auto end = [&](std::size_t k) {
             return std::span(ends.endpoints).subspan(k * unknown_count(), unknown_count());
         };
@@ -189,7 +226,13 @@ private:
     /// A kernel keeps to itself the starts that crawl, or that end where an unknown has no effect. The best
     /// fit may be such a place.
     void descend_for_long() {
-        aim(uniform_points(static_cast<std::size_t>(std::max(4.0, 32 * effort_.share))));
+        const Points starts = uniform_points(static_cast<std::size_t>(std::max(4.0, 32 * effort_.share)));
+        aim(starts);
+        // Nor does it know conditions with `||`, so it passes a minimum on their edge. The table's descents
+        // do not.
+        const Objective& objective = table_.sums().objective();
+        if (!objective.is_fit() && objective.allowed[Sum::value].tape.steps.size() > 1)
+            table_.absorb(starts, stop());
     }
 
     /// A good minimum often has most unknowns right, as when one peak of three is misplaced. So these starts
@@ -214,16 +257,42 @@ private:
         });
     }
 
-    void follow_from(const Problem& thin) {
+    /// Long data get a new sample, half of which are the rows that fit badly.
+    void look_at_misfits(bool is_long) {
+        if (!problem().data() || table_.sums().objective().is_linear_fit()) return;
+        while_fruitful(most_looks_at_misfits, [&](int /*round*/) {
+            const Interruptible interruptible(stop());
+            const double before = lowest();
+            const std::vector<double> best =
+                table_.size() > 0 ? table_.basins().front().x : starting_guess(problem());
+            Misfits misfits = misfits_at(problem(), best, most_rows_searched() / 2, random());
+            if (misfits.rows.empty()) return false;
+            if (is_long) {
+                RowChoice rows = sample_of(chosen_rows(problem()), most_rows_searched() / 2);
+                for (std::size_t table = 0; table < rows.size(); ++table) {
+                    const std::vector<std::size_t> usual = std::exchange(rows[table], {});
+                    std::ranges::set_union(usual, misfits.rows[table], back_inserter(rows[table]));
+                }
+                follow_from(with_rows(problem(), rows), {effort_.share / 4, std::move(misfits.starts)});
+            } else {
+                sweep_from(misfits.starts, iteration_);
+            }
+            return is_clearly_lower(lowest(), before);
+        });
+    }
+
+    static bool is_clearly_lower(double value, double other) {
+        return value + 1e-9 * std::abs(value) < other;
+    }
+
+    void follow_from(const Problem& thin, const MinimaEffort& effort) {
         // The minima of a sample rank as those of the whole, but for about this share of their depth.
         constexpr double sampling_error = 0.25;
         MinimumTable sampled(thin, threads());
-        MinimaSearch search(engine_, sampled, options_, {}, stop().within(stop().seconds_left() / 2),
-                            effort_);
+        MinimaSearch search(engine_, sampled, options_, {}, stop().within(stop().seconds_left() / 2), effort);
         search.search();
-        is_still_finding_ = search.is_still_finding_;
-        record_.tally += search.record_.tally;
-        record_.aimed_starts = search.record_.aimed_starts;
+        const bool is_first = record_.tally.starts == 0;
+        record_.aimed_starts += search.record_.aimed_starts + (is_first ? 0 : search.record_.tally.starts);
 
         const std::vector<Minimum> minima = unjudged(thin, sampled.found());
         const std::size_t affordable = most_rows_followed / problem().data()->rows();
@@ -234,7 +303,11 @@ private:
             if (count >= std::max<std::size_t>(affordable, may_be_best ? 8 : 1)) break;
             points.insert(points.end(), minima[count].x.begin(), minima[count].x.end());
         }
-        for (std::size_t at = 0; const Label& label : aim(points)) table_.add_hits(label, minima[at++].hits);
+        const std::vector<Label> labels = aim(points);
+        if (!is_first) return;
+        is_still_finding_ = search.is_still_finding_;
+        record_.tally += search.record_.tally;
+        for (std::size_t at = 0; const Label& label : labels) table_.add_hits(label, minima[at++].hits);
         record_.notes.push_back(fmt::format(
             "the box was searched on {} of the {} rows, and {} of the {} found there then fitted to them all",
             with_commas(thin.data()->rows()), with_commas(problem().data()->rows()),
@@ -255,29 +328,35 @@ private:
 
 Problem with_few_rows(const Problem& problem, std::size_t most_rows) {
     // Thinning out little would only blur the minima.
-    if (!problem.data() || problem.data()->rows() <= 2 * most_rows) return problem;
-    Data thin = thinned(*problem.data(), most_rows);
-    return thin.rows() == problem.data()->rows()
-               ? problem
-               : problem.with_data(std::make_shared<const Data>(std::move(thin)));
+    if (!problem.data() || problem.data()->fits > 0 || problem.data()->rows() <= 2 * most_rows)
+        return problem;
+    const RowChoice chosen = chosen_rows(problem);
+    std::size_t count = 0;
+    for (const std::vector<std::size_t>& rows : chosen) count += rows.size();
+    const Problem thin = with_rows(problem, count <= 2 * most_rows ? chosen : sample_of(chosen, most_rows));
+    return thin.data()->rows() == problem.data()->rows() ? problem : thin;
 }
 
 MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options& options,
                           const MinimaProgress& progress, const Stop& stop, const MinimaEffort& effort) {
     options.validate();
     MinimumTable table(problem, engine.threads());
-    MinimaSearch search(engine, table, options, progress, within_budget(options, stop), effort);
+    const Stop limit = within_budget(options, stop);
+    // A proof finds a lower minimum by itself, so it gets most of the time.
+    const bool shares_time = effort.proves && options.prove && !options.starts;
+    MinimaSearch search(engine, table, options, progress,
+                        shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();
-    return search.judged(stop);
+    return search.concluded(stop, limit);
 }
 
 MinimaSummary descend_from(Engine& engine, const Problem& problem, const Options& options,
                            const Points& start, const Stop& stop, double share) {
-    const MinimaEffort effort{share};
+    const MinimaEffort effort{.share = share, .proves = false};
     MinimumTable table(problem, engine.threads());
     MinimaSearch search(engine, table, options, {}, stop, effort);
     search.try_alone(start);
-    return search.judged(stop);
+    return search.concluded(stop, stop);
 }
 
 }  // namespace rootsweep

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "minima/minimum.hpp"
+#include "proof/proof.hpp"
 #include "search/box_search.hpp"
 
 namespace rootsweep {
 
 struct MinimaSummary : SearchRecord {
     std::vector<Minimum> minima;  ///< Best first.
+    std::optional<Proof> proof;   ///< That the first is the global one.
 };
 
 /// Called on the working thread, a few times a second at most. The minima are not judged yet.
@@ -14,8 +16,9 @@ using MinimaProgress = std::function<void(const MinimaSummary&)>;
 
 /// How hard to look, when the options do not give the number of starts.
 struct MinimaEffort {
-    double share = 1;  ///< Of the starts and the high precision that a search by itself gets.
-    Points seeds;      ///< Further starts, such as the minima at nearby values of the parameters.
+    double share = 1;    ///< Of the starts and the high precision that a search by itself gets.
+    Points seeds;        ///< Further starts, such as the minima at nearby values of the parameters.
+    bool proves = true;  ///< A short proof is tried, or the one that the options ask for.
 };
 
 /// Finds and judges the local minima in the box. A stop returns what was found so far.

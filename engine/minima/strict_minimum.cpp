@@ -208,4 +208,11 @@ std::optional<IntervalVector> enclose_strict_minimum(const Summation& sums, cons
     return MinimumTest(sums, point, arithmetic).run();
 }
 
+bool is_convex_over(const Summation& sums, const IntervalVector& box) {
+    const int n = sums.objective().unknowns;
+    const std::optional<IntervalVector> expansion =
+        sums.over(sums.objective().summands, Sum::exact, box, Arithmetic::doubles);
+    return expansion && is_positive_definite({expansion->begin() + 1 + n, expansion->end()}, n);
+}
+
 }  // namespace rootsweep

@@ -13,4 +13,7 @@ namespace rootsweep {
 std::optional<IntervalVector> enclose_strict_minimum(const Summation& sums, const Stationary& point,
                                                      Arithmetic arithmetic);
 
+/// Whether intervals show the objective to be strictly convex over the box.
+bool is_convex_over(const Summation& sums, const IntervalVector& box);
+
 }  // namespace rootsweep

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "arithmetic/box_evaluator.hpp"
+#include "arithmetic/double_double.hpp"
 #include "arithmetic/interval_evaluator.hpp"
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
@@ -21,18 +22,29 @@ struct Block {
     bool is_whole(std::size_t row) const {
         return std::ranges::none_of(columns, [row](const Column& column) { return std::isnan(column[row]); });
     }
+
+    /// Calls `take(row, inputs)` for each whole row, with `x` and then its cells.
+    template <class Take>
+    void each_row(std::span<const double> x, const Take& take) const {
+        std::vector<double> inputs(x.begin(), x.end());
+        for (std::size_t row = first; row < end; ++row) {
+            if (!is_whole(row)) continue;
+            inputs.resize(x.size());
+            for (const Column& column : columns) inputs.push_back(column[row]);
+            take(row, inputs);
+        }
+    }
 };
 
-std::vector<Block> blocks_of(const Problem& problem, Summation::Parts parts, Sum sum,
-                             std::size_t rows_a_block) {
+std::vector<Block> blocks_of(const Problem& problem, Summation::Parts parts, Sum sum, std::size_t length) {
     std::vector<Block> blocks;
     for (const Summand& part : parts) {
         const DataTable* table = part.table == no_table ? nullptr : &problem.data()->tables[part.table];
         const std::size_t rows = table != nullptr ? table->rows : 1;
-        for (std::size_t first = 0; first < rows; first += rows_a_block) {
+        for (std::size_t first = 0; first < rows; first += length) {
             blocks.push_back({&part[sum].tape,
                               table != nullptr ? std::span(table->columns) : std::span<const Column>(), first,
-                              std::min(rows, first + rows_a_block)});
+                              std::min(rows, first + length)});
         }
     }
     return blocks;
@@ -124,10 +136,31 @@ std::optional<IntervalVector> total_of(const std::vector<Block>& blocks, int thr
 /// Few, since a sum of intervals widens with each term.
 constexpr std::size_t rows_a_block_of_intervals = 128;
 
+constexpr std::size_t rows_a_block = 8192;
+
+/// A derivative's formula can overflow where its value is small, as that of 1/(1 + exp(x)) does. MPFR's
+/// exponents have room for that.
+void mend_overflow(const Problem& problem, Block row, std::span<const double> x, std::span<double> terms) {
+    const RealVector point = to_reals({x.begin(), x.end()}, minimum_bits);
+    const auto ranges = in_high_precision(problem, row, {point.begin(), point.end()}, EdgeRule::assume_equal);
+    for (std::size_t k = 0; ranges && k < terms.size(); ++k) terms[k] = (*ranges)[k].middle().to_double();
+}
+
 }  // namespace
 
+void for_each_row(const Problem& problem, int table, const Tape& tape, std::span<const double> x,
+                  const std::function<void(std::size_t, std::span<const double>)>& take) {
+    Block all{&tape, {}, 0, 1};
+    if (table != no_table)
+        all = {&tape, problem.data()->tables[table].columns, 0, problem.data()->tables[table].rows};
+    Evaluator evaluate(tape);
+    all.each_row(x, [&](std::size_t row, std::span<const double> inputs) {
+        if (row % rows_a_block == 0) checkpoint();
+        take(row, evaluate(inputs, problem.parameter_values()));
+    });
+}
+
 std::vector<double> Summation::in_doubles(Parts parts, Sum sum, std::span<const double> x) const {
-    constexpr std::size_t rows_a_block = 8192;
     const std::vector<Block> blocks = blocks_of(problem_, parts, sum, rows_a_block);
     const std::size_t count = parts.front()[sum].nodes.size();
     std::vector<long double> totals(blocks.size() * count);
@@ -135,23 +168,52 @@ std::vector<double> Summation::in_doubles(Parts parts, Sum sum, std::span<const 
         checkpoint();
         const Block& block = blocks[at];
         Evaluator evaluate(*block.tape);
-        std::vector<double> inputs(x.begin(), x.end());
         std::vector<long double> own(count);
-        for (std::size_t row = block.first; row < block.end; ++row) {
-            if (!block.is_whole(row)) continue;
-            inputs.resize(x.size());
-            for (const Column& column : block.columns) inputs.push_back(column[row]);
-            for (auto total = own.begin(); const double term : evaluate(inputs, problem_.parameter_values()))
-                *total++ += term;
-        }
+        std::vector<double> mended;
+        block.each_row(x, [&](std::size_t row, std::span<const double> inputs) {
+            std::span<const double> terms = evaluate(inputs, problem_.parameter_values());
+            const auto is_finite = [](auto term) { return std::isfinite(term); };
+            if (!std::ranges::all_of(terms, is_finite) && is_finite(terms[0]) &&
+                std::ranges::all_of(own, is_finite)) {
+                mended.assign(terms.begin(), terms.end());
+                mend_overflow(problem_, {block.tape, block.columns, row, row + 1}, x, mended);
+                terms = mended;
+            }
+            for (auto total = own.begin(); const double term : terms) *total++ += term;
+        });
         std::ranges::copy(own, &totals[at * count]);
     });
     for (std::size_t k = count; k < totals.size(); ++k) totals[k % count] += totals[k];
     return {totals.data(), totals.data() + count};
 }
 
+std::optional<RealVector> Summation::in_pairs(Parts parts, Sum sum, std::span<const double> x) const {
+    const std::vector<Block> blocks = blocks_of(problem_, parts, sum, rows_a_block);
+    std::vector<DoubleDoubleSum> sums;
+    for (const Block& block : blocks) {
+        if (!block.tape->loops.empty()) return std::nullopt;
+        sums.emplace_back(*block.tape);
+    }
+    parallel_for(blocks.size(), blocks.size() > parts.size() ? threads_ : 1, [&](std::size_t at) {
+        checkpoint();
+        blocks[at].each_row(x, [&](std::size_t /*row*/, std::span<const double> inputs) {
+            sums[at].add(inputs, problem_.parameter_values());
+        });
+    });
+    RealVector totals(parts.front()[sum].nodes.size(), Real(0.0, minimum_bits));
+    for (const DoubleDoubleSum& block : sums) {
+        for (auto total = totals.begin(); const DoubleDoubleSum::Value& part : block.totals()) {
+            if (!std::isfinite(part.high + part.low)) return std::nullopt;
+            *total = *total + Real(part.high) + Real(part.low);
+            ++total;
+        }
+    }
+    return totals;
+}
+
 std::optional<RealVector> Summation::at(Parts parts, Sum sum, const RealVector& x,
                                         Arithmetic arithmetic) const {
+    if (arithmetic == Arithmetic::pairs) return in_pairs(parts, sum, to_doubles(x));
     if (arithmetic == Arithmetic::doubles) {
         const std::vector<double> sums = in_doubles(parts, sum, to_doubles(x));
         if (!std::ranges::all_of(sums, [](double total) { return std::isfinite(total); }))
@@ -174,7 +236,7 @@ std::optional<IntervalVector> Summation::over(Parts parts, Sum sum, const Interv
                                               Arithmetic arithmetic) const {
     return total_of(blocks_of(problem_, parts, sum, rows_a_block_of_intervals), threads_,
                     [&](const Block& block) {
-                        return arithmetic == Arithmetic::doubles
+                        return arithmetic != Arithmetic::high
                                    ? in_boxes(problem_, block, box)
                                    : in_high_precision(problem_, block, box, EdgeRule::enclose);
                     });

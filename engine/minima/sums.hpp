@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -12,8 +13,14 @@ namespace rootsweep {
 /// Enough to lose 64 bits to constraints, and as many to a badly conditioned fit.
 inline constexpr Bits minimum_bits = 192;
 
-/// The arithmetic of each row's terms. `high` takes a cell for its exact decimal.
-enum class Arithmetic { doubles, high };
+/// The arithmetic of each row's terms. `pairs` of doubles resolve normal equations that doubles cannot, and
+/// over a box are as `doubles`. `high` takes a cell for its exact decimal.
+enum class Arithmetic { doubles, pairs, high };
+
+/// Calls `take(row, outputs)` with the tape's outputs at `x`, for each row of the table that has all its
+/// cells.
+void for_each_row(const Problem& problem, int table, const Tape& tape, std::span<const double> x,
+                  const std::function<void(std::size_t, std::span<const double>)>& take);
 
 /// Adds up an objective's terms over the rows of one fit. Thread-safe; the problem must outlive it.
 class Summation {
@@ -38,6 +45,8 @@ public:
     double value(std::span<const double> x) const;
 
 private:
+    std::optional<RealVector> in_pairs(Parts parts, Sum sum, std::span<const double> x) const;
+
     const Problem& problem_;
     int threads_;
 };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <random>
 
 namespace rootsweep {
 
@@ -27,25 +26,6 @@ std::size_t Data::rows() const {
     std::size_t count = 0;
     for (const DataTable& table : tables) count += table.rows;
     return count;
-}
-
-Data thinned(const Data& data, std::size_t most_rows) {
-    // Every table keeps the same share of its rows, and so its weight in the sum.
-    std::size_t longest = 0;
-    for (const DataTable& table : data.tables) longest = std::max(longest, table.rows);
-    const std::size_t stretch = (longest + most_rows - 1) / most_rows;
-    // Evenly spaced rows would turn one frequency into another.
-    std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run must take the same rows
-    Data thin;
-    for (const DataTable& table : data.tables) {
-        DataTable& kept = thin.tables.emplace_back(DataTable{std::vector<Column>(table.columns.size())});
-        for (std::size_t first = 0; first < table.rows; first += stretch, ++kept.rows) {
-            const std::size_t row = first + random() % std::min(stretch, table.rows - first);
-            for (std::size_t column = 0; column < table.columns.size(); ++column)
-                kept.columns[column].append(table.columns[column][row]);
-        }
-    }
-    return thin;
 }
 
 Data chosen_fits(const Data& data, std::span<const std::size_t> fits) {

@@ -55,8 +55,6 @@ struct Data {
     std::size_t rows() const;
 };
 
-/// A single fit's data with at most about `most_rows` rows a table, one from each stretch of equal length.
-Data thinned(const Data& data, std::size_t most_rows);
 /// These of many fits, without their guesses.
 Data chosen_fits(const Data& data, std::span<const std::size_t> fits);
 

@@ -7,6 +7,7 @@
 #include "expr/derivative.hpp"
 #include "expr/operations.hpp"
 #include "kernel/minima/layout.hpp"
+#include "model/limit_at_zero.hpp"
 
 namespace rootsweep {
 namespace {
@@ -55,9 +56,9 @@ public:
 
     Summand of_lines(const Objective& objective, int table) const {
         Nodes descent(kernel::expansion_size(n_), zero_.id());
-        Nodes statistics(Statistic::information + packed(n_, 0), zero_.id());
+        Nodes statistics(Statistic::count(n_, objective.mixes_errors), zero_.id());
         for (const FitLine& line : objective.lines) {
-            if (line.table == table) add(line, descent, statistics);
+            if (line.table == table) add(objective, line, descent, statistics);
         }
         Summand summand{table};
         const NodeId filter = table == no_table ? no_node : objective.sources[table].filter;
@@ -90,7 +91,9 @@ public:
         for (const NodeId id : graph_.reachable(nodes)) {
             const Node& node = graph_[id];
             if (node.op == Op::select) breaks.push_back(node.args[0]);
-            if (node.op == Op::floor || operation(node.op).kink != kernel::Kink::none) breaks.push_back(id);
+            const bool may_meet_cut = node.op == Op::atan2 && !(graph_.exact_value(node.args[1]) >= 0.0);
+            if (node.op == Op::floor || may_meet_cut || operation(node.op).kink != kernel::Kink::none)
+                breaks.push_back(id);
         }
         return breaks;
     }
@@ -134,7 +137,7 @@ private:
         return {loss, r / mean, 1 / mean, 1 / mean, one};
     }
 
-    void add(const FitLine& line, Nodes& descent, Nodes& statistics) const {
+    void add(const Objective& objective, const FitLine& line, Nodes& descent, Nodes& statistics) const {
         const auto add_to = [&](NodeId& sum, Term more) { sum = (term(sum) + more).id(); };
         const Term r = residual(line);
         const Nodes slopes = gradient(r.id());
@@ -142,16 +145,22 @@ private:
         add_to(descent[0], shape.loss);
         add_to(statistics[Statistic::rss], r.power(2));
         add_to(statistics[Statistic::points], r.number(1));
-        add_to(statistics[Statistic::scatter], shape.slope.power(2) / shape.information);
-        add_to(statistics[Statistic::inliers], shape.is_inlier);
+        const bool stands_apart = objective.mixes_errors && line.states_noise();
+        if (!stands_apart) {
+            add_to(statistics[Statistic::scatter], shape.slope.power(2) / shape.information);
+            add_to(statistics[Statistic::scattered], r.number(1));
+            add_to(statistics[Statistic::inliers], shape.is_inlier);
+        }
         for (int i = 0; i < n_; ++i) {
             if (slopes[i] == zero_.id()) continue;
             add_to(descent[1 + i], shape.slope * term(slopes[i]));
             for (int j = 0; j <= i; ++j) {
                 if (slopes[j] == zero_.id()) continue;
                 add_to(descent[1 + n_ + packed(i, j)], shape.weight * term(slopes[i]) * term(slopes[j]));
-                add_to(statistics[Statistic::information + packed(i, j)],
-                       shape.information * term(slopes[i]) * term(slopes[j]));
+                const Term information = shape.information * term(slopes[i]) * term(slopes[j]);
+                add_to(statistics[Statistic::information + packed(i, j)], information);
+                if (stands_apart)
+                    add_to(statistics[Statistic::information + packed(n_, 0) + packed(i, j)], information);
             }
         }
     }
@@ -187,32 +196,41 @@ std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& resi
 
 void add_fit(Objective& objective, const Formulation& formulation, const Differentiator& tools) {
     std::vector<FitLine>& lines = objective.lines;
-    for (int table = no_table; table < std::ssize(objective.sources); ++table) {
-        if (std::ranges::count(lines, table, &FitLine::table) > 0)
-            objective.summands.push_back(tools.of_lines(objective, table));
-    }
     Nodes residuals;
-    for (FitLine& line : lines) {
-        const Term residual = tools.residual(line);
-        residuals.push_back(residual.id());
-        const auto or_one = [&](NodeId id) { return id == no_node ? residual.number(1).id() : id; };
-        Nodes curve{line.left, line.right, or_one(line.sigma),
-                    or_one(line.table == no_table ? no_node : objective.sources[line.table].filter)};
-        for (const NodeId slope : tools.gradient(line.right)) curve.push_back(slope);
-        line.curve = tools.terms(curve).tape;
-    }
+    for (const FitLine& line : lines) residuals.push_back(tools.residual(line).id());
     const auto all_have = [&](Loss loss) {
         return std::ranges::count(lines, loss, &FitLine::loss) == std::ssize(lines);
     };
     objective.is_linear = linear_unknowns(tools, residuals, formulation, objective.unknowns);
     objective.is_least_squares = all_have(Loss::squares);
     objective.value_factor = all_have(Loss::huber) ? 1 : 2;
-    objective.scales_errors = std::ranges::any_of(
-        lines, [](const FitLine& line) { return line.sigma == no_node && line.loss != Loss::poisson; });
+    objective.scales_errors = !std::ranges::all_of(lines, &FitLine::states_noise);
+    objective.mixes_errors = objective.scales_errors && std::ranges::any_of(lines, &FitLine::states_noise);
     objective.has_kinks = tools.has_kinks(residuals);
+
+    for (FitLine& line : lines) {
+        for (NodeId* side : {&line.left, &line.right})
+            *side = with_limits_at_zero(tools.term(*side), objective.unknowns).id();
+        const auto or_one = [&](NodeId id) {
+            return id == no_node ? tools.term(line.left).number(1).id() : id;
+        };
+        Nodes curve{line.left, line.right, or_one(line.sigma),
+                    or_one(line.table == no_table ? no_node : objective.sources[line.table].filter)};
+        for (const NodeId slope : tools.gradient(line.right)) curve.push_back(slope);
+        line.curve = tools.terms(curve).tape;
+    }
+    for (int table = no_table; table < std::ssize(objective.sources); ++table) {
+        if (std::ranges::count(lines, table, &FitLine::table) > 0)
+            objective.summands.push_back(tools.of_lines(objective, table));
+    }
 }
 
 }  // namespace
+
+bool Objective::is_linear_fit() const {
+    return is_least_squares && std::ranges::count(is_linear, 0) == 0 && constraints.empty() &&
+           allowed[Sum::value].tape.steps.size() == 1;
+}
 
 const DataSource* Objective::grouped() const {
     const auto found = std::ranges::find_if(sources, [](const DataSource& one) { return !one.by.empty(); });
@@ -259,6 +277,7 @@ bool same_sums(const Objective& one, const Objective& other) {
     };
     const auto names = &DataSource::names;
     return one.kind == other.kind && one.scales_errors == other.scales_errors &&
+           one.mixes_errors == other.mixes_errors &&
            std::ranges::equal(one.sources, other.sources, {}, names, names) &&
            std::ranges::equal(one.summands, other.summands, {}, summand, summand) &&
            std::ranges::equal(one.constraints, other.constraints, {}, constraint, constraint);

@@ -47,6 +47,8 @@ struct FitLine {
     int line = 0;
     /// Outputs: the two sides, sigma, whether the row is chosen, and the right side's gradient.
     Tape curve;
+
+    bool states_noise() const { return sigma != no_node || loss == Loss::poisson; }
 };
 
 /// The sums that may be asked for. kernel/minima/layout.hpp has their layouts.
@@ -93,9 +95,12 @@ struct Objective {
     double value_factor = 1;  ///< From F to the value that is reported.
     bool is_least_squares = false;
     bool scales_errors = false;  ///< The size of the noise is estimated from the residuals.
+    bool mixes_errors = false;   ///< That is so for some lines, while others state it.
     bool has_kinks = false;
 
     bool is_fit() const { return kind == Kind::fit; }
+    /// A sum of squares of linear functions, with no conditions. It is convex, so every minimum is global.
+    bool is_linear_fit() const;
     /// The `data` line that has `by`, or null.
     const DataSource* grouped() const;
 };

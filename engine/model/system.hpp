@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,6 +40,10 @@ struct Unknown {
     bool declared_periodic = false;  ///< The text says so, rightly or not.
 
     bool is_bounded() const { return !periodic && !is_open; }
+    /// The nearest value that a descent may take.
+    double clamped(double x) const {
+        return is_bounded() ? std::clamp(x, range.low.value, range.high.value) : x;
+    }
     bool operator==(const Unknown&) const = default;
 };
 

@@ -93,6 +93,9 @@ Summary read_stored_summary(const Json& json) {
     });
     read_items(json, "discoveries", summary.discoveries, read_discovery);
     with_member(json, "proof", [&](const Json& proof) { summary.proof = read_proof(proof); });
+    with_member(json, "bound", [&](const Json&) {
+        if (summary.proof) read_member(json, "bound", summary.proof->bound.emplace());
+    });
     read_member(json, "ending", summary.ending);
     read_member(json, "conclusion", summary.conclusion);
     read_member(json, "notes", summary.notes);

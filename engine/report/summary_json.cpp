@@ -91,6 +91,7 @@ Json stored_summary(const Summary& summary) {
         return Json{{"x", minimum.x}, {"residual", minimum.residual}, {"hits", minimum.hits}};
     });
     json.update(summary_json(summary, flat, {}, summary.total_seconds));
+    if (summary.proof && summary.proof->bound) json["bound"] = *summary.proof->bound;
     json["uniform_starts"] = summary.uniform_starts;
     json["discoveries"] = array_of(summary.discoveries, [](const Discovery& discovery) {
         return Json::array({discovery.starts, discovery.roots});

@@ -43,7 +43,8 @@ bool LeastSquares::is_no_root(const FoundMinimum& found) const {
     if (is_flat && (equations_.equation_count() <= equations_.unknown_count() ||
                     std::sqrt(point.value) <= flat_slope * steepest_slope(equations_, x)))
         return false;
-    const double error = is_flat || (found.is_smooth && !point.was_slow) ? quadratic_error : linear_error;
+    const double error =
+        is_flat || (found.is_smooth && !point.is_degenerate) ? quadratic_error : linear_error;
     return root_free_radius(equations_, x, error, error) > 0;
 }
 

@@ -1,15 +1,26 @@
+// Every fit starts from its guess, which may lead to a minimum that is not its best. Searching the box costs
+// a hundred times as much, so it goes where it is needed: to the fits that failed, to a sample of the others,
+// to all if the sample shows the guess to mislead, and otherwise to the worst for as long as that improves
+// any.
+
 #include "study/many_fits.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "kernel/minima/layout.hpp"
+#include "minima/judge.hpp"
 #include "minima/minimum_table.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "numeric/newton.hpp"
+#include "search/random.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/data_plan.hpp"
 
@@ -18,15 +29,29 @@ namespace {
 
 using kernel::Figure;
 
-constexpr std::uint64_t starts_after_failure = 64;
+constexpr std::uint64_t starts_beside_a_guess = 64;
 constexpr std::uint64_t starts_when_asked = 256;
+/// A best minimum that fewer starts reach suggests better ones that none has (Good, 1953). The fit then gets
+/// four times the starts, up to the most.
+constexpr int fewest_hits = 4;
+constexpr std::uint64_t most_starts = 16'384;
+/// A sample of this size shows a guess that misleads 1% of the fits, with 92% confidence. No more are all
+/// searched.
+constexpr std::size_t largest_sample = 256;
+/// The sample's share of a few thousand fits is kept low, so that easy data stay quick.
+constexpr std::size_t smallest_sample = 32;
+constexpr std::size_t fits_for_each_sampled = 512;
 constexpr std::size_t fits_a_block = 4096;
 
-/// A fit whose box is to be searched, with the best that is known of it.
-struct OpenFit {
-    std::size_t fit = 0;
-    FitOutcome outcome = FitOutcome::stopped;
+/// The best that is known of a fit.
+struct Standing {
     double value = HUGE_VAL;
+    float place =
+        0;  ///< A blend of its coordinates. It tells one minimum from another where the loss is rounding.
+    float loss_a_point = 0;
+    int hits = 0;
+    FitOutcome outcome = FitOutcome::stopped;
+    bool is_searched = false;
 };
 
 class Fitter {
@@ -43,15 +68,19 @@ public:
           width_(endpoint_size(problem)),
           job_(descent_job(problem, options.iteration)) {
         job_.wants_fates = job_.wants_endpoints = true;
+        const std::vector<double> sizes = scales_at(problem, starting_guess(problem));
+        for (std::size_t i = 0; i < n_; ++i) blend_[i] /= sizes[i];
     }
 
     FitCounts run(bool searches, const std::function<void(std::uint64_t)>& progress) {
         const Data& data = *problem_.data();
-        const bool has_guesses = !data.guesses.empty() || has_guess(problem_);
-        const std::uint64_t starts =
-            options_.starts.value_or(searches || !has_guesses ? starts_when_asked : starts_after_failure);
-        searches_ = searches || !has_guesses;
+        searches = searches || (data.guesses.empty() && !has_guess(problem_));
+        starts_ = options_.starts.value_or(searches ? starts_when_asked : starts_beside_a_guess);
+        standings_.resize(data.fits);
         std::uint64_t done = 0;
+        progress_ = [&] {
+            if (progress) progress(searches ? counts_.searched : done);
+        };
         try {
             job_.iteration = engine_.prepare(problem_, job_, stop_).iteration;
             counts_.in_floats = job_.iteration.precision == Precision::single;
@@ -60,27 +89,136 @@ public:
             const auto take = [&](const LaunchResult& launch) {
                 take_guesses(launch);
                 done = launch.range.end();
-                if (progress && !searches_) progress(done);
+                progress_();
             };
             engine_.run(problem_, job_, {0, data.fits}, take, stop_);
-            // A block's copy of its data is kept to some megabytes.
-            const std::size_t block =
-                std::clamp<std::size_t>(1'000'000 / (data.rows() + 1), 1, 4 * fits_a_block);
-            for (std::size_t first = 0; first < open_.size() && !stop_.due() && starts > 0; first += block) {
-                search(std::span(open_).subspan(first, std::min(block, open_.size() - first)), starts);
-                if (progress) progress(searches_ ? counts_.searched : done);
-            }
+            if (starts_ > 0) search_where_needed(searches);
+            polish();
         } catch (const Cancelled&) {
             // What is not done is marked below.
         }
-        for (const OpenFit& fit : open_) ++counts_.outcomes[static_cast<int>(fit.outcome)];
+        for (const Standing& fit : standings_) ++counts_.outcomes[static_cast<int>(fit.outcome)];
         const std::vector<double> nothing(width_, NAN);
-        for (; done < data.fits; ++done, ++counts_.outcomes[static_cast<int>(FitOutcome::stopped)])
-            store(done, FitOutcome::stopped, 0, nothing.data());
+        for (; done < data.fits; ++done) store(done, FitOutcome::stopped, 0, nothing.data());
         return counts_;
     }
 
 private:
+    using Fits = std::vector<std::size_t>;
+
+    template <class Test>
+    Fits not_searched(const Test& test) const {
+        Fits fits;
+        for (std::size_t fit = 0; fit < standings_.size(); ++fit) {
+            const Standing& known = standings_[fit];
+            if (!known.is_searched && known.outcome <= FitOutcome::domain && test(known)) fits.push_back(fit);
+        }
+        return fits;
+    }
+
+    void search_where_needed(bool searches_all) {
+        // A linear fit has no other minimum.
+        if (objective_.is_linear_fit()) {
+            search(not_searched([](const Standing& fit) { return fit.outcome >= FitOutcome::limit; }));
+            return;
+        }
+        search(not_searched([](const Standing& fit) { return fit.outcome != FitOutcome::converged; }));
+        Fits rest = not_searched([](const Standing&) { return true; });
+        std::size_t count = std::clamp(rest.size() / fits_for_each_sampled, smallest_sample, largest_sample);
+        if (!searches_all && rest.size() > largest_sample) {
+            Random random(options_.seed);
+            for (std::size_t at = 0; at < count; ++at)
+                std::swap(rest[at], rest[at + random.below(rest.size() - at)]);
+            searches_all = search_first(rest, count);
+            for (bool is_fruitful = !searches_all; is_fruitful && !rest.empty(); count *= 2) {
+                count = std::min(count, rest.size());
+                std::ranges::nth_element(
+                    rest, rest.begin() + static_cast<std::ptrdiff_t>(count - 1), std::greater(),
+                    [&](std::size_t fit) { return std::pair(standings_[fit].loss_a_point, fit); });
+                is_fruitful = search_first(rest, count);
+            }
+            if (!searches_all) return;
+        }
+        search(std::move(rest));
+    }
+
+    /// Takes so many from the front of `fits`. True if any of them got better.
+    bool search_first(Fits& fits, std::size_t count) {
+        const auto end = fits.begin() + static_cast<std::ptrdiff_t>(count);
+        Fits first(fits.begin(), end);
+        fits.erase(fits.begin(), end);
+        return search(std::move(first));
+    }
+
+    /// True if any got better.
+    bool search(Fits fits) {
+        std::ranges::sort(fits);
+        const std::uint64_t before = improvements_;
+        // A block's copy of its data is kept to some megabytes.
+        const std::size_t block =
+            std::clamp<std::size_t>(1'000'000 / (problem_.data()->rows() + 1), 1, 4 * fits_a_block);
+        for (std::uint64_t starts = starts_, round = 0; !fits.empty() && !stop_.due(); starts *= 4, ++round) {
+            for (std::size_t first = 0; first < fits.size() && !stop_.due(); first += block) {
+                const std::uint64_t done =
+                    sweep(std::span(fits).subspan(first, std::min(block, fits.size() - first)), starts,
+                          options_.seed + round);
+                if (round == 0) counts_.searched += done;
+                progress_();
+            }
+            if (options_.starts || starts >= most_starts) break;
+            std::erase_if(fits, [&](std::size_t fit) {
+                return standings_[fit].hits >= fewest_hits || standings_[fit].outcome > FitOutcome::boundary;
+            });
+        }
+        return improvements_ > before;
+    }
+
+    /// The kernel's normal equations cannot tell a badly conditioned fit, such as a line against clock times,
+    /// from one that the data do not determine. The host's can.
+    void polish() {
+        const Interruptible interruptible(stop_);
+        const std::vector<std::pair<std::size_t, std::vector<double>>> fits(doubtful_.begin(),
+                                                                            doubtful_.end());
+        parallel_for(fits.size(), engine_.threads(), [&](std::size_t at) {
+            checkpoint();
+            const auto& [fit, x] = fits[at];
+            Data own = chosen_fits(*problem_.data(), {&fit, 1});
+            own.fits = 0;
+            for (DataTable& table : own.tables) {
+                if (!table.starts.empty()) table.rows = std::exchange(table.starts, {}).back();
+            }
+            const Problem single = problem_.with_data(std::make_shared<const Data>(std::move(own)));
+            const std::optional<Minimum> minimum =
+                polished_fit(single, x, standings_[fit].outcome == FitOutcome::singular);
+            if (!minimum ||
+                minimum->value > objective_.value_factor * Summation(single, 1).value(x) * (1 + same_loss()))
+                return;
+            std::vector<double> figures = minimum->x;
+            figures.insert(figures.end(), minimum->errors.begin(), minimum->errors.end());
+            figures.insert(figures.end(), {minimum->value / objective_.value_factor, minimum->rss,
+                                           static_cast<double>(minimum->points)});
+            standings_[fit].outcome = minimum->on_boundary ? FitOutcome::boundary : FitOutcome::converged;
+            store(fit, standings_[fit].outcome, results_.iterations != nullptr ? results_.iterations[fit] : 0,
+                  figures.data());
+        });
+    }
+
+    /// Within this share the loss is rounding, and the earlier result stays: so twins follow the guess.
+    double same_loss() const { return counts_.in_floats ? 1e-4 : 1e-9; }
+
+    Standing standing_of(const Fate& fate, const double* figures, Evaluator* allowed) const {
+        const double value = figures[2 * n_ + Figure::value];
+        double place = 0;
+        for (std::size_t i = 0; i < n_; ++i) place += figures[i] * blend_[i];
+        return {value, static_cast<float>(place),
+                static_cast<float>(value / figures[2 * n_ + Figure::points]), 0,
+                outcome_of(fate, figures, allowed)};
+    }
+
+    static bool is_doubtful(FitOutcome outcome) {
+        return outcome == FitOutcome::singular || outcome == FitOutcome::limit;
+    }
+
     FitOutcome outcome_of(const Fate& fate, const double* figures, Evaluator* allowed) const {
         if (figures[2 * n_ + Figure::points] == 0) return FitOutcome::no_data;
         if (fate.outcome == Outcome::domain || fate.outcome == Outcome::diverged) return FitOutcome::domain;
@@ -116,61 +254,61 @@ private:
     }
 
     void take_guesses(const LaunchResult& launch) {
-        struct Block {
-            FitCounts counts;
-            std::vector<OpenFit> open;
-        };
-        std::vector<Block> blocks((launch.range.count + fits_a_block - 1) / fits_a_block);
-        parallel_for(blocks.size(), engine_.threads(), [&](std::size_t number) {
-            Block block;
-            const std::unique_ptr<Evaluator> allowed = other_conditions();
-            const std::size_t end = std::min<std::size_t>(launch.range.count, (number + 1) * fits_a_block);
-            for (std::size_t at = number * fits_a_block; at < end; ++at) {
-                const double* figures = &launch.endpoints[at * width_];
-                const FitOutcome outcome = outcome_of(launch.fates[at], figures, allowed.get());
-                store(launch.range.first + at, outcome, launch.fates[at].iterations, figures);
-                if (outcome != FitOutcome::no_data && (searches_ || outcome != FitOutcome::converged)) {
-                    block.open.push_back({launch.range.first + at, outcome, figures[2 * n_ + Figure::value]});
-                } else {
-                    ++block.counts.outcomes[static_cast<int>(outcome)];
-                }
-            }
-            blocks[number] = std::move(block);
-        });
-        for (const Block& block : blocks) {
-            counts_ += block.counts;
-            open_.insert(open_.end(), block.open.begin(), block.open.end());
+        parallel_for((launch.range.count + fits_a_block - 1) / fits_a_block, engine_.threads(),
+                     [&](std::size_t block) {
+                         const std::unique_ptr<Evaluator> allowed = other_conditions();
+                         const std::size_t end =
+                             std::min<std::size_t>(launch.range.count, (block + 1) * fits_a_block);
+                         for (std::size_t at = block * fits_a_block; at < end; ++at) {
+                             const std::size_t fit = launch.range.first + at;
+                             standings_[fit] =
+                                 standing_of(launch.fates[at], &launch.endpoints[at * width_], allowed.get());
+                             store(fit, standings_[fit].outcome, launch.fates[at].iterations,
+                                   &launch.endpoints[at * width_]);
+                         }
+                     });
+        for (std::size_t at = 0; at < launch.range.count; ++at) {
+            if (is_doubtful(standings_[launch.range.first + at].outcome))
+                doubtful_[launch.range.first + at].assign(&launch.endpoints[at * width_],
+                                                          &launch.endpoints[at * width_] + n_);
         }
     }
 
-    void search(std::span<OpenFit> fits, std::uint64_t starts) {
-        std::vector<std::size_t> chosen;
-        for (const OpenFit& open : fits) chosen.push_back(open.fit);
+    /// Gives each fit so many starts. Returns how many fits had them all.
+    std::uint64_t sweep(std::span<const std::size_t> fits, std::uint64_t starts, std::uint64_t seed) {
         const Problem some =
-            problem_.with_data(std::make_shared<const Data>(chosen_fits(*problem_.data(), chosen)));
+            problem_.with_data(std::make_shared<const Data>(chosen_fits(*problem_.data(), fits)));
         Job job = job_;
-        job.starts = Starts::sampled(options_.sampler, search_box(problem_), options_.seed, starts);
+        job.starts = Starts::sampled(options_.sampler, search_box(problem_), seed, starts);
         job.points.starts_per_point = starts;
-        // Within this the loss is rounding, and the earlier result stays: so twins follow the guess.
-        const double margin = counts_.in_floats ? 1e-4 : 1e-9;
         const std::unique_ptr<Evaluator> allowed = other_conditions();
         const auto take = [&](const LaunchResult& launch) {
-            for (std::size_t at = 0; at < launch.range.count; ++at) {
-                OpenFit& best = fits[(launch.range.first + at) / starts];
-                const double* figures = &launch.endpoints[at * width_];
-                const OpenFit next{best.fit, outcome_of(launch.fates[at], figures, allowed.get()),
-                                   figures[2 * n_ + Figure::value]};
-                const bool is_better =
-                    next.outcome < best.outcome
-                        ? best.outcome > FitOutcome::singular || next.value <= best.value * (1 + margin)
-                        : next.outcome <= std::max(best.outcome, FitOutcome::singular) &&
-                              next.value < best.value * (1 - margin);
-                if (!is_better) continue;
-                best = next;
-                store(best.fit, best.outcome, launch.fates[at].iterations, figures);
-            }
+            for (std::size_t at = 0; at < launch.range.count; ++at)
+                offer(fits[(launch.range.first + at) / starts], launch.fates[at],
+                      &launch.endpoints[at * width_], allowed.get());
         };
-        counts_.searched += engine_.run(some, job, {0, fits.size() * starts}, take, stop_) / starts;
+        return engine_.run(some, job, {0, fits.size() * starts}, take, stop_) / starts;
+    }
+
+    void offer(std::size_t fit, const Fate& fate, const double* figures, Evaluator* allowed) {
+        const float same_place = counts_.in_floats ? 1e-4F : 1e-6F;
+        Standing& best = standings_[fit];
+        Standing next = standing_of(fate, figures, allowed);
+        best.is_searched = next.is_searched = true;
+        const bool is_lower = next.value < best.value * (1 - same_loss());
+        const bool is_higher = !(next.value <= best.value * (1 + same_loss()));
+        const bool is_same = (!is_lower && !is_higher) ||
+                             std::abs(next.place - best.place) <= same_place * std::abs(best.place);
+        next.hits = is_same ? ++best.hits : 1;
+        const bool is_better = next.outcome < best.outcome
+                                   ? best.outcome > FitOutcome::singular || !is_higher
+                                   : next.outcome <= std::max(best.outcome, FitOutcome::singular) && is_lower;
+        if (!is_better) return;
+        improvements_ += is_same ? 0 : 1;
+        best = next;
+        store(fit, best.outcome, fate.iterations, figures);
+        doubtful_.erase(fit);
+        if (is_doubtful(best.outcome)) doubtful_[fit].assign(figures, figures + n_);
     }
 
     Engine& engine_;
@@ -182,9 +320,14 @@ private:
     std::size_t n_;
     std::size_t width_;
     Job job_;
-    bool searches_ = false;
+    std::vector<double> blend_ = generic_direction(n_, 0);
+    std::uint64_t starts_ = 0;  // Of a search's first round.
+    std::function<void()> progress_;
     FitCounts counts_;
-    std::vector<OpenFit> open_;
+    std::vector<Standing> standings_;
+    std::map<std::size_t, std::vector<double>>
+        doubtful_;  // Where the fits ended that the host should look at.
+    std::uint64_t improvements_ = 0;
 };
 
 }  // namespace

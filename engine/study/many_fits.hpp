@@ -41,8 +41,8 @@ struct FitCounts {
     FitCounts& operator+=(const FitCounts& other);
 };
 
-/// Runs each of the fits in the problem's data from its guess. Where that does not end `converged`, where
-/// there is no guess, or for all if `searches`, it takes the best of some starts in the box too.
+/// Runs each of the fits in the problem's data from its guess. The box is searched too for those that
+/// may have a better minimum, and for all if `searches` or if there is no guess.
 /// `progress` gets the number of fits that have had a start.
 FitCounts fit_many(Engine& engine, const Problem& problem, const Options& options, bool searches,
                    const FitArrays& results, const std::function<void(std::uint64_t)>& progress,

@@ -26,7 +26,7 @@ std::vector<PointResult> minima_at_sets(Engine& engine, const Problem& problem, 
     std::vector<PointResult> results(sets.count, PointResult{.is_searched = false});
     const auto search_run = [&](std::size_t first) {
         VariedProblem varied(problem);
-        MinimaEffort effort{effort_at_a_set};
+        MinimaEffort effort{.share = effort_at_a_set, .proves = false};
         for (std::size_t set = first; set < std::min(first + sets_in_a_run, sets.count); ++set) {
             varied.set_parameters(sets.varied, sets[set], sets.as_decimals);
             const std::span<const double> guess =

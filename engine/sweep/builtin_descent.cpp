@@ -17,6 +17,7 @@ public:
     using Scalar = double;
     static constexpr int capacity = limits::unknowns;
     static constexpr int most_constraints = 2 * limits::equations;
+    static constexpr bool may_mix_errors = true;
 
     kernel::u32 fit = 0;
 
@@ -33,6 +34,7 @@ public:
     bool is_least_squares() const { return objective_.is_least_squares; }
     bool has_kinks() const { return objective_.has_kinks; }
     bool scales_errors() const { return objective_.scales_errors; }
+    bool mixes_errors() const { return objective_.mixes_errors; }
 
     void expand(const double* x, double* sums) const { add_up(objective_.summands, Sum::descent, x, sums); }
     void statistics(const double* x, double* sums) const {

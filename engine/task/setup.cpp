@@ -53,7 +53,7 @@ Fields rows_of(Options& options) {
         in_app("Find the method's cycles", "", {"attractors", &iteration.attractors, "",
             "Also list the cycles that catch the starts of a solver's method"}),
         in_app("Prove after every search", "", {"prove", &options.prove, "",
-            "Also try to prove that the box holds no other root"}),
+            "Also try to prove that the box holds no other root, or no better minimum"}),
     };
     // clang-format on
 }

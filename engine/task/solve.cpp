@@ -57,9 +57,13 @@ std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& 
 
 std::shared_ptr<SolveReport> perform_for_minima(const SolveRequest& request, const Task& task) {
     if (request.digits > 0) task.note("--digits has no effect on minima");
-    if (has_many_fits(task.problem)) return perform_many_fits(request, task);
-    if (task.options.prove) task.note("there is no proof for minima, so --prove has no effect");
-    const auto summary_of = [](const MinimaSummary& found) { return Summary{found, {}, found.minima}; };
+    if (has_many_fits(task.problem)) {
+        if (task.options.prove) task.note("--prove is for a single fit, and has no effect on many");
+        return perform_many_fits(request, task);
+    }
+    const auto summary_of = [](const MinimaSummary& found) {
+        return Summary{found, {}, found.minima, {}, found.proof};
+    };
     const SolveProgress progress = progress_for(request, task);
     return report_on(request, task,
                      summary_of(find_minima(
@@ -160,6 +164,10 @@ void SolveReport::write_json(JsonWriter& json) const {
     Json rest{{"minima",
                minimum_columns(problem, summary).pick(fmt::format("{}, enclosure", minimum_members)).json()}};
     rest.update(summary_json(summary, place, problem.system().conserved, seconds));
+    if (summary.proof && summary.proof->bound) {
+        const bool is_maximum = problem.system().objective->kind == Objective::Kind::maximize;
+        rest[is_maximum ? "upper_bound" : "lower_bound"] = *summary.proof->bound;
+    }
     if (goal == Goal::attractors) rest["outcomes"] = outcomes_json(summary.tally.outcomes, orbit_outcomes);
     if (census) {
         json.members(census_json(values, *census));

@@ -49,8 +49,10 @@ QString precisionText(Precision precision) {
 QString rootCountText(const Summary& summary) {
     const std::size_t count = summary.roots.size();
     if (count == 0 && !summary.minima.empty() && !summary.non_isolated()) {
-        return toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found") +
-               (summary.complete() ? QObject::tr("; no root, proved") : QObject::tr(", and no root"));
+        const QString found =
+            toQt(counted(summary.minima.size(), "minimum", "minima")) + QObject::tr(" found");
+        if (summary.complete() && summary.proof->bound) return found + QObject::tr("; the best is proved");
+        return found + (summary.complete() ? QObject::tr("; no root, proved") : QObject::tr(", and no root"));
     }
     QString text = count == 0   ? QObject::tr("No root")
                    : count == 1 ? QObject::tr("1 root")
@@ -71,7 +73,7 @@ QString rootCountText(const Summary& summary, const System& system) {
 
 QString conclusionText(const Summary& summary) {
     QStringList sentences{toQt(summary.conclusion)};
-    if (summary.complete() && (!summary.roots.empty() || summary.minima.empty())) {
+    if (summary.complete() && !summary.proof->bound && (!summary.roots.empty() || summary.minima.empty())) {
         sentences = {QObject::tr("Interval arithmetic has proved that the box holds no other root.")};
     }
     if (summary.proof && !summary.proof->undecided.empty())

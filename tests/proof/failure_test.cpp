@@ -2,7 +2,7 @@
 
 #include "backend/cpu/cpu_device.hpp"
 #include "backend/cpu_program.hpp"
-#include "roots/proof/pruner.hpp"
+#include "proof/pruner.hpp"
 #include "support/problems.hpp"
 
 using namespace rootsweep;

@@ -1,6 +1,6 @@
 // The branch-and-prune kernel by itself, with no table of roots.
 
-#include "roots/proof/pruner.hpp"
+#include "proof/pruner.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "arithmetic/box_evaluator.hpp"
 #include "kernel/embedded.hpp"
 #include "literature.hpp"
-#include "roots/proof/poles.hpp"
+#include "proof/poles.hpp"
 #include "support/backends.hpp"
 
 using namespace rootsweep;

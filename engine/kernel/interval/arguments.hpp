@@ -22,11 +22,13 @@ struct Step {
     Code code;
     /// It is defined at every root. False for a step that only the branches of a `select` use.
     bool required;
+    /// It states what a lower point must satisfy, and is no part of the objective or its constraints.
+    bool is_demand;
     int a;     ///< For a sum, its first term.
     int b;     ///< For a sum, the end of its terms. Equal to `a` where there is one argument.
     int c;     ///< An integer power's exponent, a `select`'s condition, or a special function's order.
     int call;  ///< A special function's immediate. Its arguments `a` and `b` are x and y.
-    Interval constant;  ///< Of a sum, or a constant step.
+    Interval constant;  ///< Of a sum, or a constant step. For a multiplier, its unknown's range.
 };
 
 /// The shape of a system: constants in a compiled kernel, and run-time values in the built-in one.
@@ -40,6 +42,12 @@ struct Sizes {
     bool relaxes;        ///< False for a system too large for dense linear algebra.
     bool has_functions;  ///< There are steps other than constants, sums, products and squares.
     bool is_shared;      ///< On a GPU, a warp shares each box. That kernel defines RS_SHARED_BOXES.
+
+    // In a proof about minima, a "root" is a point below the best value (minima/global_proof.cpp). In one
+    // about roots these three are zero.
+    int value;        ///< The objective's step.
+    int value_steps;  ///< The steps after so many serve only the slopes.
+    int slopes;       ///< The first equations, which say that the gradient vanishes.
 };
 
 /// When one unknown's interval is too small to split.
@@ -64,6 +72,8 @@ RS_INLINE constexpr int record_size(int unknowns) {
 }
 /// In place of that number: the box is too small to split, and may hold a root.
 inline constexpr double too_small = -1;
+/// Added to that number: the objective is smooth around the box, and so around its parts.
+inline constexpr double smooth_mark = 0.5;
 
 struct ProofArguments {
     Sizes sizes;

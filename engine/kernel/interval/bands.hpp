@@ -46,8 +46,7 @@ RS_INLINE Band product_band(Interval a, Interval b) {
 }
 
 /// a^2 = (a - p)^2 + 2 p a - p^2
-RS_INLINE Band square_band(Interval a) {
-    const double p = middle(a);
+RS_INLINE Band square_band(Interval a, double p) {
     const double radius = reach(a, p);
     return {2 * p, 0, outward(-p * p, -p * p) + outward(0, radius * radius)};
 }

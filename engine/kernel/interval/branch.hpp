@@ -2,6 +2,7 @@
 
 #include "kernel/interval/shaving.hpp"
 #include "kernel/interval/simplex.hpp"
+#include "kernel/interval/squares.hpp"
 
 namespace rootsweep::interval {
 
@@ -10,7 +11,7 @@ namespace rootsweep::interval {
 class Worker {
 public:
     RS_INLINE Worker(const ProofArguments& arguments, const Workspace& work)
-        : arguments_(arguments), work_(work) {}
+        : arguments_(arguments), whole_(work), work_(work) {}
 
     RS_INLINE void run() {
         bool holds_box = false;
@@ -37,6 +38,8 @@ private:
     static constexpr double worthwhile_shave = 0.1;
     static constexpr int most_fruitless_shaves = 8;
     static constexpr int longest_shaving_pause = 32;  // In splits. A power of two.
+    /// In steps for each unknown. On a longer one, such as a fit, a shave costs several times what it gains.
+    static constexpr int longest_shaved_objective = 16;
     /// Off centre, since roots favour round numbers, and one on a cut is tracked down on both sides.
     static constexpr double cut_share = 0.4921;
 
@@ -117,12 +120,23 @@ private:
         return false;
     }
 
+    /// The gradient vanishes at a minimum only where the objective is smooth.
+    RS_INLINE void decide_on_slopes() {
+        if (depth_ == RS_LIBM(floor)(depth_)) {
+            if (holds_alone([&]() RS_LAMBDA { return is_smooth_around(whole_); })) depth_ += smooth_mark;
+            each_shared(2 * unknowns(), [&](int at) RS_LAMBDA { box()[at] = before()[at]; });
+        }
+        work_ = depth_ == RS_LIBM(floor)(depth_) ? whole_.without_slopes() : whole_;
+    }
+
     /// False when the box holds no root but a known one.
     RS_INLINE bool contract() {
         if (rounds_on_box_++ == 0) ++examined_;
         each_shared(2 * unknowns(), [&](int at) RS_LAMBDA { before()[at] = box()[at]; });
+        if (whole_.sizes.slopes > 0) decide_on_slopes();
         if (!holds_alone([&]() RS_LAMBDA { return propagate(work_); })) return false;
-        if (work_.sizes.relaxes && !(relax(work_) && Simplex(work_).contract())) return false;
+        if (work_.sizes.relaxes && !(relax(work_) && Squares(work_).tighten() && Simplex(work_).contract()))
+            return false;
         return !lies_in_known_region();
     }
 
@@ -171,6 +185,7 @@ private:
     RS_INLINE bool shave() {
         // A lone thread of a GPU would outlast a launch, while the rest of its warp waits.
         if ((RS_GPU && !shares_boxes) || splits_before_shaving_-- > 0) return true;
+        if (work_.sizes.value_steps > longest_shaved_objective * unknowns()) return true;
         int unknown = unknown_to_split();
         bool holds_root = true;
         bool paid = false;
@@ -216,7 +231,8 @@ private:
     }
 
     const ProofArguments& arguments_;
-    const Workspace& work_;
+    const Workspace& whole_;
+    Workspace work_;  // As much of that as applies to the box in hand.
     double depth_ = 0;
     int stacked_ = 0;
     int rounds_on_box_ = 0;

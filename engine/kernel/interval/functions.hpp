@@ -7,8 +7,8 @@
 
 namespace rootsweep::interval {
 
-/// The operations of expr/op.hpp that have arguments, and two that only a proof's steps use.
-enum class Code : int { constant, sum, RS_OPERATION_NAMES select, special };
+/// The operations of expr/op.hpp that have arguments, and three that only a proof's steps use.
+enum class Code : int { constant, sum, RS_OPERATION_NAMES select, special, multiplier };
 
 /// What is known of an expression over a whole box, as with the decorations of IEEE 1788.
 enum class Grade : int { maybe_undefined, defined, continuous };
@@ -35,10 +35,11 @@ RS_INLINE Enclosure defined_if(bool everywhere, Interval range) {
 }
 
 #define RS_CASE(name, ...) case Code::name:
-#define RS_NO_OPERATION  \
-    case Code::constant: \
-    case Code::sum:      \
-    case Code::select:   \
+#define RS_NO_OPERATION    \
+    case Code::constant:   \
+    case Code::sum:        \
+    case Code::select:     \
+    case Code::multiplier: \
     case Code::special
 
 /// Holds the value of a function of RS_FUNCTIONS at a point of its domain.

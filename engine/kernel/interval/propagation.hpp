@@ -25,6 +25,13 @@ RS_INLINE Interval sum_up(const Workspace& work, const Step& step) {
     return total;
 }
 
+/// The slope that the objective may have along `x` at a minimum: none, except at an end of the range or
+/// where a constraint may bind. `is_free` is the truth that none does.
+RS_INLINE Interval multiplier_range(Interval x, Interval is_free, Interval range) {
+    if (may_be_false(is_free)) return whole();
+    return {x.high >= range.high ? -infinity() : 0, x.low <= range.low ? infinity() : 0};
+}
+
 RS_INLINE Enclosure step_up(const Workspace& work, const Step& step) {
     if (step.code == Code::sum) return smooth(sum_up(work, step));
     if (step.code == Code::constant) return smooth(step.constant);
@@ -36,6 +43,8 @@ RS_INLINE Enclosure step_up(const Workspace& work, const Step& step) {
     }
     if (is_empty(a) || is_empty(b)) return undefined();
     if (step.code == Code::multiply) return smooth(a * b);
+    if (work.sizes.slopes > 0 && step.code == Code::multiplier)
+        return smooth(multiplier_range(a, b, step.constant));
 #if defined(RS_WITH_ARB)
     if (step.code == Code::special) {
         const Interval n = work.ranges().get(step.c);
@@ -95,6 +104,11 @@ RS_INLINE bool step_down(const Workspace& work, const Step& step, Interval value
 #endif
     const Interval a = work.ranges().get(step.a);
     const Interval b = work.ranges().get(step.b);
+    if (work.sizes.slopes > 0 && step.code == Code::multiplier) {
+        if (may_be_false(b) || contains(value, 0.0)) return true;
+        return work.restrict_to(step.a,
+                                value.low > 0 ? at_most(step.constant.low) : at_least(step.constant.high));
+    }
     if (step.code == Code::multiply) {
         return work.restrict_to(step.a, factor(a, b, value)) && work.restrict_to(step.b, factor(b, a, value));
     }
@@ -103,6 +117,22 @@ RS_INLINE bool step_down(const Workspace& work, const Step& step, Interval value
     }
     const Operands narrowed = narrow(step.code, a, b, step.c, value);
     return work.restrict_to(step.a, narrowed.a) && work.restrict_to(step.b, narrowed.b);
+}
+
+/// Whether the objective, its constraints and its gradient are continuous a little beyond the box. A kink, a
+/// jump or the edge of a domain may lie on its very face. This leaves the box widened.
+RS_INLINE bool is_smooth_around(const Workspace& work) {
+    for (int unknown = 0; unknown < work.sizes.unknowns; ++unknown) {
+        const Interval x = work.ranges().get(unknown);
+        work.ranges().set(unknown, outward(x.low, x.high));
+    }
+    for (int index = work.sizes.unknowns; index < work.sizes.steps; ++index) {
+        if (work.steps[index].is_demand) continue;
+        const Enclosure value = step_up(work, work.steps[index]);
+        if (value.grade != Grade::continuous || is_empty(value.range)) return false;
+        work.ranges().set(index, value.range);
+    }
+    return true;
 }
 
 /// Narrows the box and every step's range. False when the box holds no root.

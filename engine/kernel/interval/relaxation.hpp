@@ -104,14 +104,13 @@ RS_INLINE Band band_of_step(const Workspace& work, int index) {
     if (is_empty(a) || is_empty(b)) return flat(value);
     if (step.code == Code::multiply || is_square(step) || !work.sizes.has_functions) {
         if (!is_bounded(a) || !is_bounded(b)) return flat(value);
-        return step.code == Code::multiply ? product_band(a, b) : square_band(a);
+        return step.code == Code::multiply ? product_band(a, b) : square_band(a, middle(a));
     }
     return band_of(step.code, a, b, step.c, work.images().get(index), value);
 }
 
-RS_INLINE bool relax_operation(const Workspace& work, int index) {
+RS_INLINE bool relax_operation(const Workspace& work, int index, const Band& band) {
     const Step& step = work.steps[index];
-    const Band band = band_of_step(work, index);
     const Cells notes = work.notes(index);
     alone([&]() RS_LAMBDA {
         notes[note::slope_a] = band.slope_a;
@@ -146,7 +145,8 @@ RS_INLINE bool relax(const Workspace& work) {
     }
     for (int index = work.sizes.unknowns; index < work.sizes.steps; ++index) {
         const bool is_sum = work.steps[index].code == Code::sum;
-        if (!(is_sum ? relax_sum(work, index) : relax_operation(work, index))) return false;
+        if (!(is_sum ? relax_sum(work, index) : relax_operation(work, index, band_of_step(work, index))))
+            return false;
     }
     return true;
 }

@@ -116,6 +116,8 @@ private:
 
     /// Every variable is bounded, so any basis is dual feasible with the right choice of sides.
     RS_INLINE void move_to_best_corner() {
+        // Beside a minimum on an edge, a box misses the polytope by only the square of its size.
+        const double limit = work_.sizes.value_steps > 0 ? 1 : 1.001;
         each_shared(unknowns(), [&](int index) RS_LAMBDA {
             const double cost = column(index)[objective()];
             sides()[index] = RS_LIBM(copysign)(1.0, 1e-12 * sides()[index] - cost);
@@ -129,7 +131,7 @@ private:
                 norm += pack_absolute(entry);
             });
             values().pack(at) = value;
-            violations().pack(at) = (pack_absolute(value) - 1.001) / (norm + 1e-30);
+            violations().pack(at) = (pack_absolute(value) - limit) / (norm + 1e-30);
         });
     }
 

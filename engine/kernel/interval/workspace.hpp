@@ -79,7 +79,7 @@ struct Layout {
     int form_size = 0;    ///< A coefficient for each unknown, padded to whole packs.
     int column_size = 0;  ///< A row for each equation and one for the objective, padded likewise.
     int ranges = 0, images = 0, partial_sums = 0, before = 0, shaving = 0, members = 0, stack = 0;
-    int forms = 0, notes = 0, tableau = 0, row_notes = 0, column_notes = 0;
+    int forms = 0, notes = 0, tableau = 0, row_notes = 0, column_notes = 0, quadratic = 0;
     int cells = 0;
 
     static constexpr int notes_of_a_step = 8;
@@ -103,6 +103,7 @@ struct Layout {
         tableau = take((sizes.unknowns + 1) * column_size);
         row_notes = take(notes_of_a_row * column_size);
         column_notes = take(notes_of_a_column * form_size);
+        quadratic = take(sizes.value_steps > 0 ? sizes.unknowns * (sizes.unknowns + 4) : 0);
     }
 
 private:
@@ -128,6 +129,17 @@ struct Workspace {
     RS_INLINE Cells images() const { return cells + layout.images; }
     RS_INLINE Cells form(int step) const { return cells + (layout.forms + step * layout.form_size); }
     RS_INLINE Cells notes(int step) const { return cells + (layout.notes + step * Layout::notes_of_a_step); }
+
+    /// The same memory, for a box in which the gradient says nothing.
+    RS_INLINE Workspace without_slopes() const {
+        Workspace part = *this;
+        if (sizes.slopes == 0) return part;
+        part.sizes.steps = sizes.value_steps;
+        part.sizes.equations -= sizes.slopes;
+        part.sizes.slopes = 0;
+        part.outputs += sizes.slopes;
+        return part;
+    }
 
     /// False when nothing is left.
     RS_INLINE bool restrict_to(int step, Interval allowed) const {

@@ -29,6 +29,7 @@ struct GeneratedModel : Objective {
     using Scalar = Number;
     static constexpr int capacity = Objective::unknowns;
     static constexpr int most_constraints = Objective::constraints();
+    static constexpr bool may_mix_errors = Objective::mixes_errors();
 
     const Arguments<Scalar>& arguments;
     u32 fit = 0;
@@ -57,7 +58,8 @@ struct GeneratedModel : Objective {
         Objective::each_descent([&](auto terms) RS_LAMBDA { add(terms, x, sums); });
     }
     RS_INLINE void statistics(const Scalar* x, Scalar* sums) const {
-        each(Fixed<Statistic::information + packed(capacity, 0)>{}, [&](int k) RS_LAMBDA { sums[k] = 0; });
+        each(Fixed<Statistic::count(capacity, Objective::mixes_errors())>{},
+             [&](int k) RS_LAMBDA { sums[k] = 0; });
         Objective::each_statistics([&](auto terms) RS_LAMBDA { add(terms, x, sums); });
     }
     RS_NOINLINE void constraint(int wanted, const Scalar* x, Scalar* sums) const {

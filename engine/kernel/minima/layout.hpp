@@ -16,14 +16,38 @@ RS_INLINE constexpr int expansion_size(int unknowns) {
     return 1 + unknowns + packed(unknowns, 0);
 }
 
-/// Positions among the sums from which a fit's errors follow.
+/// Positions among the sums from which a fit's errors follow. Where the size of the noise is estimated, the
+/// three in the middle count only the lines that do not state it.
 struct Statistic {
     static constexpr int rss = 0;
     static constexpr int points = 1;
-    static constexpr int scatter = 2;      ///< The squares of the residuals, cut off where a loss is robust.
-    static constexpr int inliers = 3;      ///< The points whose residual is not cut off.
-    static constexpr int information = 4;  ///< Fisher's, packed.
+    static constexpr int scatter = 2;    ///< The squares of the residuals, cut off where a loss is robust.
+    static constexpr int scattered = 3;  ///< The points in that sum.
+    static constexpr int inliers = 4;    ///< Those of them whose residual is not cut off.
+    /// Fisher's, packed. If only some lines state their noise, their own part of it follows.
+    static constexpr int information = 5;
+
+    static RS_INLINE constexpr int count(int unknowns, bool mixes_errors) {
+        return information + (mixes_errors ? 2 : 1) * packed(unknowns, 0);
+    }
 };
+
+/// The variance of the noise, with `freedom` degrees of it. That is rss/dof where no residual is cut off, and
+/// otherwise Huber's estimate with his factor for small samples (Robust Statistics, 1981, section 7.6).
+template <class Scalar>
+RS_INLINE Scalar noise_variance(const Scalar* sums, Scalar freedom) {
+    const Scalar share = sums[Statistic::inliers] / sums[Statistic::scattered];
+    const Scalar factor = 1 + (1 - freedom / sums[Statistic::scattered]) * (1 - share) / share;
+    return sums[Statistic::scatter] / freedom * (factor / share) * (factor / share);
+}
+
+/// That estimate takes the inliers for a measure of the residuals' density at zero. But a fit makes one
+/// inlier for each unknown by itself, and a density needs about freedom^(2/3) more (Hall and Sheather, 1988).
+template <class Scalar>
+RS_INLINE bool has_few_inliers(const Scalar* sums, Scalar freedom) {
+    const Scalar spare = sums[Statistic::inliers] - (sums[Statistic::scattered] - freedom);
+    return sums[Statistic::inliers] < sums[Statistic::scattered] && spare * spare * spare < freedom * freedom;
+}
 
 /// Of many fits, a start's endpoint is followed by each unknown's standard error, and then by these.
 struct Figure {

@@ -26,17 +26,19 @@ struct Rows {
 };
 
 /// Writes the standard errors and the figures of one of many fits, and says whether it lies on an edge. An
-/// unknown at a bound has no error, and none has where the data cannot tell some apart.
+/// unknown at a bound has no error, and all have -1 where these sums cannot give them: the host then tries.
 template <class Model>
 RS_INLINE bool estimate(Model& model, const Descent<Model>& descent, double* errors, bool writes) {
     using Scalar = typename Model::Scalar;
     using Point = typename Descent<Model>::Point;
     const auto n = model.count();
-    Array<Scalar, Statistic::information + packed(Model::capacity, 0)> sums;
+    Array<Scalar, Statistic::count(Model::capacity, Model::may_mix_errors)> sums;
     model.statistics(descent.x.at, sums.at);
     Scalar* information = sums.at + Statistic::information;
     bool is_on_edge = false;
-    Scalar freedom = sums[Statistic::points] - int(n);
+    Scalar freedom = sums[Statistic::scattered] - int(n);
+    Point own_diagonal;
+    each(n, [&](int i) RS_LAMBDA { own_diagonal[i] = information[packed(i, i)]; });
     for (int k = 0; k < model.constraints(); ++k) {
         if (!descent.is_binding(k)) continue;
         is_on_edge = is_on_edge || !model.is_equation(k);
@@ -53,21 +55,37 @@ RS_INLINE bool estimate(Model& model, const Descent<Model>& descent, double* err
     each(n, [&](int i) RS_LAMBDA { diagonal[i] = information[packed(i, i)]; });
     Factors<Model> factors;
     factors.factor(n, information, diagonal, [&](int i) RS_LAMBDA { return descent.is_at_bound(i); });
-    const bool is_determined =
-        all(n, [&](int i) RS_LAMBDA { return descent.is_at_bound(i) || factors.inverse_pivots[i] > 0; });
-    const Scalar variance =
-        !model.scales_errors()
-            ? 1
-            : only_if<Scalar>(freedom > 0, sums[Statistic::scatter] / freedom *
-                                               square(sums[Statistic::points] / sums[Statistic::inliers]));
+    // The normal equations lose as many digits as their condition has, and an error should keep two or more.
+    constexpr Scalar worst_condition = sizeof(Scalar) == sizeof(double) ? 1e10 : 1e5;
+    bool is_determined = true;
+    Point variances;
+    Point stated;  // The part of each that comes from lines that state their noise.
     each(n, [&](int i) RS_LAMBDA {
         Point column;
         each(n, [&](int j) RS_LAMBDA { column[j] = j == i ? 1 : 0; });
         factors.solve(n, column);
+        variances[i] = column[i];
+        is_determined = is_determined &&
+                        (descent.is_at_bound(i) ||
+                         (factors.inverse_pivots[i] > 0 && own_diagonal[i] * column[i] < worst_condition));
+        stated[i] = 0;
+        if (!model.mixes_errors()) return;
+        each(n, [&](int j) RS_LAMBDA {
+            const Scalar product =
+                sum(n, [&](int k) RS_LAMBDA { return information[packed(n, 0) + packed(j, k)] * column[k]; });
+            stated[i] += column[j] * product;
+            freedom += j == i ? product : 0;
+        });
+    });
+    is_determined = is_determined && !(model.scales_errors() && has_few_inliers(sums.at, freedom));
+    const Scalar noise = !model.scales_errors()
+                             ? 1
+                             : only_if<Scalar>(freedom >= Scalar(0.5), noise_variance(sums.at, freedom));
+    each(n, [&](int i) RS_LAMBDA {
         is_on_edge = is_on_edge || descent.is_at_bound(i);
-        const Scalar error =
-            !is_determined ? -1 : only_if(!descent.is_at_bound(i), library::sqrt(variance * column[i]));
-        if (writes) errors[i] = error;
+        const Scalar variance = noise * larger(variances[i] - stated[i], Scalar(0)) + stated[i];
+        if (writes)
+            errors[i] = !is_determined ? -1 : only_if(!descent.is_at_bound(i), library::sqrt(variance));
     });
     if (!writes) return is_on_edge;
     errors[n + Figure::value] = model.is_least_squares() ? sums[Statistic::rss] / 2 : descent.value;

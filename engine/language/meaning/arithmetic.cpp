@@ -94,13 +94,19 @@ Complex hyperbolic_cosine(Complex z) {
     return {call(Op::cosh, z.re) * call(Op::cos, z.im), call(Op::sinh, z.re) * call(Op::sin, z.im)};
 }
 
-/// Divided through by cosh², which would overflow long before the result does.
+/// Divided through by cosh², which would overflow long before the result does. Its derivatives overflow too,
+/// so far from the imaginary axis tanh and 1/cosh are written with exp(-|x|).
 Complex hyperbolic_tangent(Complex z) {
-    const Real tanh = call(Op::tanh, z.re);
-    const Real cosh = call(Op::cosh, z.re);
-    const Real cosine = call(Op::cos, z.im) / cosh;
+    constexpr double far = 100;
+    const Real is_near = z.re.squared() < far * far;
+    const Real side = choose(z.re < 0, z.re.of(-1), z.re.of(1));
+    const Real decay = call(Op::exp, -(side * z.re));
+    const Real tanh =
+        join(is_near, call(Op::tanh, z.re), side * (1 - decay.squared()) / (1 + decay.squared()));
+    const Real sech = join(is_near, z.re.of(1) / call(Op::cosh, z.re), 2 * decay / (1 + decay.squared()));
+    const Real cosine = call(Op::cos, z.im) * sech;
     const Real denominator = tanh.squared() + cosine.squared();
-    return {tanh / denominator, call(Op::sin, z.im) / cosh * cosine / denominator};
+    return {tanh / denominator, call(Op::sin, z.im) * sech * cosine / denominator};
 }
 
 // The inverse functions follow Kahan, "Branch Cuts for Complex Elementary Functions" (1987).

@@ -86,6 +86,20 @@ void KnownRoots::refresh() {
     }
 }
 
+std::string_view KnownRoots::limit_reached(bool has_many_unsettled) const {
+    if (has_many_unsettled) {
+        return "too many small regions cannot be ruled out, as happens along a pole, a jump or a curve of "
+               "solutions, or where values underflow";
+    }
+    return table_.full() ? "the table of roots is full" : "";
+}
+
+std::string_view KnownRoots::why_boxes_remain() const {
+    return "double precision cannot rule out a root in some tiny regions, as happens at a pole, a jump, a "
+           "hole "
+           "or the edge of a condition";
+}
+
 bool KnownRoots::in_a_region(std::span<const double> record) const {
     const std::size_t size = record.size();
     std::size_t end = 0;

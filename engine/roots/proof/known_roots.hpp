@@ -2,27 +2,28 @@
 
 #include <string>
 
-#include "roots/proof/box_pool.hpp"
+#include "proof/prover.hpp"
 #include "roots/root_table.hpp"
 
 namespace rootsweep {
 
 /// The proof's view of the root table: it has small boxes judged, and clears those that a certified root
 /// accounts for. The table must outlive it.
-class KnownRoots {
+class KnownRoots final : public KnownPoints {
 public:
     explicit KnownRoots(RootTable& table);
 
     /// Removes from `boxes` those that hold no root but a certified one. The smallest go to the table first,
     /// since a box that closes in on a simple root shrinks far below the rest. It gives up after `budget`
     /// of them in a row have led nowhere.
-    void settle(Records& boxes, std::size_t budget, const Stop& stop);
+    void settle(Records& boxes, std::size_t budget, const Stop& stop) override;
 
-    /// The certified roots' regions of uniqueness, as `interval::ProofArguments` wants them.
-    const Records& regions() const { return regions_; }
-    /// Why no proof can be complete with this table, or nothing.
-    const std::string& obstacle() const { return obstacle_; }
-    bool has_solution_sets() const { return has_solution_sets_; }
+    /// The certified roots' regions of uniqueness.
+    Records regions() const override { return regions_; }
+    std::string obstacle() const override { return obstacle_; }
+    bool has_solution_sets() const override { return has_solution_sets_; }
+    std::string_view limit_reached(bool has_many_unsettled) const override;
+    std::string_view why_boxes_remain() const override;
 
 private:
     void refresh();

@@ -1,28 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
 
+#include "proof/proof.hpp"
 #include "roots/root_table.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep {
-
-struct Proof {
-    bool complete = false;       ///< Every root in the table is certified, and the box holds no other.
-    double cleared_share = 0;    ///< Of the box's volume.
-    std::vector<Box> undecided;  ///< A bounded number of boxes that cover all that is not cleared.
-    std::string obstacle;        ///< Why it is not complete, in words.
-    std::uint64_t boxes = 0;     ///< How many were examined.
-    double seconds = 0;
-    bool cut_short = false;  ///< It was stopped with boxes still waiting: more time could decide more.
-    bool by_count = false;   ///< It is complete because the roots reach Bezout's bound.
-    /// It covers the box, but not all the values of an unknown whose range was assumed.
-    bool leaves_far_values = false;
-
-    bool covers_all() const { return complete && !leaves_far_values; }
-};
 
 /// What reaching Bezout's bound proves.
 Proof proof_by_count(const RootTable& table);

@@ -1,4 +1,4 @@
-#include "roots/proof/box_pool.hpp"
+#include "proof/box_pool.hpp"
 
 #include <algorithm>
 #include <cmath>

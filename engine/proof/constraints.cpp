@@ -1,4 +1,4 @@
-#include "roots/proof/constraints.hpp"
+#include "proof/constraints.hpp"
 
 #include <algorithm>
 #include <array>
@@ -90,22 +90,97 @@ Linear alone(int step, Interval weight = point(1)) {
     return {.terms = {{step, weight}}};
 }
 
+/// An unknown that is in no equation. Its slope vanishes at a minimum, unless it is at an end of its range or
+/// one of these inequalities binds.
+struct FreeUnknown {
+    int position = 0;
+    std::vector<std::size_t> inequalities;
+};
+
 class Lowering {
 public:
-    Lowering(const Problem& problem, const Tape& tape)
+    Lowering(const Tape& tape, int unknowns, std::span<const Number> parameters)
         : tape_(tape),
-          parameters_(bounds_of(problem.parameters())),
+          parameters_(bounds_of(parameters)),
           uses_(tape.steps.size()),
-          required_(tape.steps.size()),
+          is_lowered_(tape.steps.size()),
           constants_(tape.steps.size()),
           sums_(tape.steps.size()) {
-        result_.steps.assign(problem.unknown_count(), {.code = Code::constant, .required = true});
-        count_uses();
+        result_.steps.assign(unknowns, {.code = Code::constant, .required = true});
+        result_.sizes.unknowns = unknowns;
+        result_.has_integrals = !tape.loops.empty();
+        for (const NodeId output : tape_.outputs) ++uses_[output];
+        for (const Node& step : tape_.steps) {
+            for (int place = 0; place < 3 && step.args[place] != no_node; ++place) ++uses_[step.args[place]];
+        }
     }
 
-    Constraints run() {
+    /// The tape's outputs are the equations, and then the conditions.
+    Constraints of_roots(int equations) {
+        result_.outputs = lower_outputs(tape_.outputs);
+        result_.sizes.equations = equations;
+        return std::move(result_);
+    }
+
+    /// The tape's outputs are the value, `allowed`, the equations, the inequalities, and the slopes.
+    Constraints of_minima(const Minimization& problem, std::span<const FreeUnknown> free_unknowns) {
+        const std::span<const NodeId> outputs = tape_.outputs;
+        const std::vector<int> steps = lower_outputs(outputs.first(outputs.size() - free_unknowns.size()));
+        const auto equations = std::span(steps).subspan(2, problem.equations.size());
+        const auto inequalities = std::span(steps).last(problem.inequalities.size());
+        const int value = steps[0];
+
+        // A constant with a range is a slack variable, which lets an inequality join the linear program.
+        result_.ceiling = demand({.code = Code::constant});
+        std::vector<int> rows{difference(value, demand({.code = Code::constant}))};
+        rows.insert(rows.end(), equations.begin(), equations.end());
+        for (const int inequality : inequalities)
+            rows.push_back(
+                difference(inequality, demand({.code = Code::constant, .constant = interval::at_least(0)})));
+        const int is_lower = demand({.code = Code::less, .a = value, .b = result_.ceiling});
+        result_.sizes.value = value;
+        result_.sizes.value_steps = closed_steps_ = static_cast<int>(result_.steps.size());
+
+        const std::vector<int> slopes = lower_outputs(outputs.last(free_unknowns.size()));
+        const int zero = demand({.code = Code::constant, .constant = point(0)});
+        for (auto slope = slopes.begin(); const auto& [unknown, own_inequalities] : free_unknowns) {
+            int is_free = demand({.code = Code::constant, .constant = point(1)});
+            for (const std::size_t k : own_inequalities) {
+                const int has_room = demand({.code = Code::less, .a = zero, .b = inequalities[k]});
+                is_free = demand({.code = Code::min, .a = is_free, .b = has_room});
+            }
+            const int multiplier = demand({.code = Code::multiplier,
+                                           .a = unknown,
+                                           .b = is_free,
+                                           .constant = as_interval(problem.domain[unknown])});
+            result_.outputs.push_back(difference(*slope++, multiplier));
+        }
+        result_.sizes.slopes = static_cast<int>(slopes.size());
+        result_.outputs.insert(result_.outputs.end(), rows.begin(), rows.end());
+        result_.sizes.equations = static_cast<int>(result_.outputs.size());
+        result_.outputs.insert(result_.outputs.end(), {is_lower, steps[1]});
+        result_.set_ceiling(interval::largest);
+        return std::move(result_);
+    }
+
+private:
+    /// Appends the steps that these need, and returns theirs.
+    std::vector<int> lower_outputs(std::span<const NodeId> outputs) {
+        std::vector<bool> is_needed(tape_.steps.size());
+        std::vector<bool> is_required(tape_.steps.size());
+        for (const NodeId output : outputs) is_needed[output] = is_required[output] = true;
+        for (auto node = static_cast<NodeId>(tape_.steps.size()); node-- > 0;) {
+            const Node& step = tape_.steps[node];
+            for (int place = 0; place < 3 && step.args[place] != no_node && is_needed[node]; ++place) {
+                is_needed[step.args[place]] = true;
+                if (is_required[node] && (step.op != Op::select || place == 0))
+                    is_required[step.args[place]] = true;
+            }
+        }
         for (NodeId node = 0; node < std::ssize(tape_.steps); ++node) {
-            now_required_ = required_[node];
+            if (!is_needed[node] || is_lowered_[node]) continue;
+            is_lowered_[node] = true;
+            now_required_ = is_required[node];
             sums_[node] = lower(node);
             // A shared sum is worked out once, and what one user learns of it reaches the others.
             const Linear& sum = sums_[node];
@@ -115,24 +190,25 @@ public:
             }
         }
         now_required_ = true;
-        for (const NodeId output : tape_.outputs) result_.outputs.push_back(as_step(sums_[output]));
-        return std::move(result_);
+        std::vector<int> steps;
+        for (const NodeId output : outputs) steps.push_back(as_step(sums_[output]));
+        return steps;
     }
 
-private:
-    void count_uses() {
-        for (const NodeId output : tape_.outputs) {
-            ++uses_[output];
-            required_[output] = true;
-        }
-        for (auto node = static_cast<NodeId>(tape_.steps.size()); node-- > 0;) {
-            const Node& step = tape_.steps[node];
-            for (int place = 0; place < 3 && step.args[place] != no_node; ++place) {
-                ++uses_[step.args[place]];
-                if (required_[node] && (step.op != Op::select || place == 0))
-                    required_[step.args[place]] = true;
-            }
-        }
+    int demand(interval::Step step) {
+        step.is_demand = true;
+        return append(step);
+    }
+
+    int difference(int step, int slack) {
+        const int sum = append_sum({.terms = {{step, point(1)}, {slack, point(-1)}}});
+        result_.steps[sum].is_demand = true;
+        return sum;
+    }
+
+    int reused(int step) {
+        if (step >= closed_steps_) result_.steps[step].required |= now_required_;
+        return step;
     }
 
     std::optional<Enclosure> fold(const Node& node) const {
@@ -245,8 +321,7 @@ private:
     int operation(Code code, int a, int b, int c = 0, int call = 0) {
         const auto [known, is_new] = operations_.try_emplace({static_cast<int>(code), a, b, c, call}, 0);
         if (is_new) known->second = append({.code = code, .a = a, .b = b, .c = c, .call = call});
-        result_.steps[known->second].required |= now_required_;
-        return known->second;
+        return reused(known->second);
     }
 
     Weighted as_term(const Linear& sum) {
@@ -269,8 +344,7 @@ private:
         if (key.empty()) return append_sum(sum);
         const auto [known, is_new] = exact_sums_.try_emplace(key, 0);
         if (is_new) known->second = append_sum(sum);
-        result_.steps[known->second].required |= now_required_;
-        return known->second;
+        return reused(known->second);
     }
 
     int append_sum(const Linear& sum) {
@@ -286,12 +360,13 @@ private:
     const Tape& tape_;
     std::vector<Bounds> parameters_;
     std::vector<int> uses_;
-    std::vector<bool> required_;
+    std::vector<bool> is_lowered_;
     std::vector<std::optional<Enclosure>> constants_;
     std::vector<Linear> sums_;
     std::map<std::array<int, 5>, int> operations_;
     std::map<std::vector<double>, int> exact_sums_;
     bool now_required_ = true;
+    int closed_steps_ = 0;  // So many also run without the later ones, which therefore cannot require them.
     Constraints result_;
 };
 
@@ -304,28 +379,56 @@ bool is_function(const interval::Step& step) {
     return step.code != Code::constant && step.code != Code::sum && step.code != Code::multiply;
 }
 
+Constraints with_sizes(Constraints constraints) {
+    interval::Sizes& sizes = constraints.sizes;
+    const std::size_t operations = constraints.steps.size() + constraints.terms.size();
+    sizes.conditions = static_cast<int>(constraints.outputs.size()) - sizes.equations;
+    sizes.steps = static_cast<int>(constraints.steps.size());
+    sizes.terms = static_cast<int>(constraints.terms.size());
+    sizes.relaxes = operations * sizes.unknowns <= most_relaxed_entries;
+    sizes.has_functions = std::ranges::any_of(constraints.steps, is_function);
+    sizes.is_shared =
+        sizes.unknowns > most_unknowns_of_a_gpu_thread || operations > most_operations_of_a_gpu_thread;
+    return constraints;
+}
+
 }  // namespace
+
+void Constraints::set_ceiling(double value) {
+    steps[ceiling].constant = point(value);
+    steps[ceiling + 1].constant = interval::at_most(value);
+}
 
 Constraints make_constraints(const Problem& problem) {
     const System& system = problem.system();
     std::vector<NodeId> outputs = residuals_of(system);
     outputs.insert(outputs.end(), system.conditions.begin(), system.conditions.end());
-
     const Tape tape = make_tape(system.graph, outputs);
-    Constraints constraints = Lowering(problem, tape).run();
-    const std::size_t operations = constraints.steps.size() + constraints.terms.size();
-    constraints.sizes = {
-        .unknowns = problem.unknown_count(),
-        .equations = problem.equation_count(),
-        .conditions = static_cast<int>(system.conditions.size()),
-        .steps = static_cast<int>(constraints.steps.size()),
-        .terms = static_cast<int>(constraints.terms.size()),
-        .relaxes = operations * system.unknowns.size() <= most_relaxed_entries,
-        .has_functions = std::any_of(constraints.steps.begin(), constraints.steps.end(), is_function),
-        .is_shared = problem.unknown_count() > most_unknowns_of_a_gpu_thread ||
-                     operations > most_operations_of_a_gpu_thread,
-    };
-    return constraints;
+    return with_sizes(
+        Lowering(tape, problem.unknown_count(), problem.parameters()).of_roots(problem.equation_count()));
+}
+
+Constraints make_constraints(Minimization minimization, std::span<const Number> parameters) {
+    Graph& graph = minimization.graph;
+    std::vector<NodeId> outputs{minimization.value, minimization.allowed};
+    outputs.insert(outputs.end(), minimization.equations.begin(), minimization.equations.end());
+    outputs.insert(outputs.end(), minimization.inequalities.begin(), minimization.inequalities.end());
+    const int unknowns = static_cast<int>(minimization.domain.size());
+    std::vector<FreeUnknown> free_unknowns;
+    for (int position = 0; position < unknowns; ++position) {
+        const NodeId unknown = graph.unknown(position);
+        const auto uses_it = [&](NodeId node) {
+            return std::ranges::binary_search(graph.reachable({&node, 1}), unknown);
+        };
+        if (std::ranges::any_of(minimization.equations, uses_it)) continue;
+        FreeUnknown& added = free_unknowns.emplace_back(FreeUnknown{position});
+        for (std::size_t k = 0; k < minimization.inequalities.size(); ++k) {
+            if (uses_it(minimization.inequalities[k])) added.inequalities.push_back(k);
+        }
+        outputs.push_back(derivative(graph, minimization.value, unknown));
+    }
+    const Tape tape = make_tape(graph, outputs);
+    return with_sizes(Lowering(tape, unknowns, parameters).of_minima(minimization, free_unknowns));
 }
 
 }  // namespace rootsweep

@@ -1,9 +1,10 @@
-#include "roots/proof/poles.hpp"
+#include "proof/poles.hpp"
 
 #include <algorithm>
 #include <optional>
 
 #include "kernel/interval/propagation.hpp"
+#include "proof/host_workspace.hpp"
 
 namespace rootsweep {
 namespace {
@@ -101,20 +102,12 @@ bool holds_no_root(const Workspace& work) {
 }  // namespace
 
 void drop_poles(const Constraints& constraints, Records& boxes) {
-    interval::Sizes sizes = constraints.sizes;
-    if (!sizes.has_functions) return;
-    sizes.relaxes = false;
-    const interval::Layout layout(sizes, 1);
-    std::vector<double> cells(layout.cells);
-    const Workspace work{
-        sizes,         layout, constraints.steps.data(), constraints.terms.data(), constraints.outputs.data(),
-        {cells.data()}};
-
-    const int record_size = interval::record_size(sizes.unknowns);
+    if (!constraints.sizes.has_functions) return;
+    HostWorkspace work(constraints);
+    const int record_size = interval::record_size(constraints.sizes.unknowns);
     Records kept;
     for (auto record = boxes.begin(); record != boxes.end(); record += record_size) {
-        std::copy_n(record, 2 * sizes.unknowns, work.ranges().first);
-        if (!holds_no_root(work)) kept.insert(kept.end(), record, record + record_size);
+        if (!holds_no_root(work.holding(&*record))) kept.insert(kept.end(), record, record + record_size);
     }
     boxes = std::move(kept);
 }

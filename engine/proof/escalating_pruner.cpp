@@ -1,4 +1,4 @@
-#include "roots/proof/escalating_pruner.hpp"
+#include "proof/escalating_pruner.hpp"
 
 #include <algorithm>
 
@@ -25,6 +25,9 @@ constexpr int slow_multiprocessors_a_core = 16;
 bool suits_cpu_better(const DeviceInfo& device, const Constraints& constraints, int cores) {
     // One round of a large system may take longer than a display's watchdog allows.
     if (device.has_watchdog && constraints.sizes.is_shared) return true;
+    // A long fit has many steps and few unknowns, which leaves a warp's members nothing to share.
+    if (device.backend == Backend::cuda && constraints.sizes.is_shared && constraints.sizes.value_steps > 0)
+        return true;
     return device.slow_doubles && device.processors < slow_multiprocessors_a_core * cores;
 }
 

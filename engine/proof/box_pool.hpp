@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "roots/root.hpp"
+#include "arithmetic/bounds.hpp"
 
 namespace rootsweep {
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "backend/device.hpp"
-#include "roots/proof/box_pool.hpp"
-#include "roots/proof/constraints.hpp"
+#include "proof/box_pool.hpp"
+#include "proof/constraints.hpp"
 
 namespace rootsweep {
 

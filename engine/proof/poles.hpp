@@ -1,7 +1,7 @@
 #pragma once
 
-#include "roots/proof/box_pool.hpp"
-#include "roots/proof/constraints.hpp"
+#include "proof/box_pool.hpp"
+#include "proof/constraints.hpp"
 
 namespace rootsweep {
 

@@ -3,7 +3,7 @@
 #include <future>
 #include <optional>
 
-#include "roots/proof/pruner.hpp"
+#include "proof/pruner.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep {

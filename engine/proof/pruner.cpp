@@ -1,4 +1,4 @@
-#include "roots/proof/pruner.hpp"
+#include "proof/pruner.hpp"
 
 #include <fmt/core.h>
 
@@ -116,9 +116,10 @@ std::string proof_source(const Constraints& constraints, Backend backend) {
                          "    rootsweep::interval::Sizes sizes = ";
     constexpr std::string_view end = ";\n    branch_and_prune(arguments, sizes);\n}\n";
     if (backend != Backend::cuda) {
-        return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns, sizes.equations,
-                           sizes.conditions, sizes.steps, sizes.terms, sizes.stack, sizes.relaxes,
-                           sizes.has_functions, end);
+        return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns,
+                           sizes.equations, sizes.conditions, sizes.steps, sizes.terms, sizes.stack,
+                           sizes.relaxes, sizes.has_functions, sizes.is_shared, sizes.value,
+                           sizes.value_steps, sizes.slopes, end);
     }
     // On a GPU, unrolling doubles the compile and gains nothing. With rolled loops the sizes may as well be
     // arguments, and then one cached kernel serves many systems.
@@ -128,7 +129,8 @@ std::string proof_source(const Constraints& constraints, Backend backend) {
             0, fmt::format("#define RS_SHARED_BOXES\n#define RS_LAUNCH_BOUNDS __launch_bounds__({}, {})\n",
                            warps.threads, warps.on_a_processor));
     }
-    return fmt::format("{}arguments.sizes;\n    sizes.relaxes = {};\n    sizes.has_functions = {}{}", kernel,
+    return fmt::format("{}arguments.sizes;\n{}    sizes.relaxes = {};\n    sizes.has_functions = {}{}",
+                       kernel, sizes.value_steps == 0 ? "    sizes.value_steps = sizes.slopes = 0;\n" : "",
                        sizes.relaxes, sizes.has_functions, end);
 }
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "minima/minimum.hpp"
+#include "minima/stationary.hpp"
+
+namespace rootsweep {
+
+inline bool is_robust(const Objective& objective) {
+    return std::ranges::count(objective.lines, Loss::huber, &FitLine::loss) > 0;
+}
+
+/// Fills in the members of `minimum` that are for fits. `is_exact`: the model meets every point.
+void add_errors(const Summation& sums, const Stationary& point, bool is_exact, Minimum& minimum);
+
+/// The half-width of a 95% interval, in standard errors: Student's, or the normal one where the noise is
+/// known.
+double quantile_95(std::optional<std::int64_t> dof);
+
+}  // namespace rootsweep

@@ -1,0 +1,1 @@
+rootsweep_add_layer(USES sweep)
