@@ -99,16 +99,18 @@ void rootsweep_solver::set_parameter(std::string_view name, double value) {
         system.unfolded && std::ranges::any_of(system.unfolded->constants, [&](const Constant& constant) {
             return constant.is_settable && system.listed()[constant.unknown].name == name;
         });
-    if (is_constant) {
-        std::erase_if(settings_.setup.set,
-                      [&](const std::string& change) { return name_in(change) == name; });
-        settings_.setup.set.push_back(fmt::format("{}={}", name, value));
-        settings_.problem = Problem(settings_.setup.read(settings_.source_name));
-    } else if (std::ranges::count(parameter_names_, name) == 0) {
+    if (!is_constant && std::ranges::count(parameter_names_, name) == 0)
         throw InputError(fmt::format("'{}' is no parameter. Declare it with 'param'", name));
-    } else {
-        settings_.assigned[std::string(name)] = value;
+    Setup setup = settings_.setup;
+    const bool was_set =
+        std::erase_if(setup.set, [&](const std::string& change) { return name_in(change) == name; }) > 0;
+    // Only reading the text again carries the value into all that depends on it.
+    if (is_constant || was_set || !system.dependents.empty()) {
+        setup.set.push_back(fmt::format("{}={}", name, value));
+        settings_.problem = Problem(setup.read(settings_.source_name));
+        settings_.setup = std::move(setup);
     }
+    if (!is_constant) settings_.assigned[std::string(name)] = value;
     settings_.apply_assigned();
 }
 

@@ -27,8 +27,9 @@ std::string unknown_text(const System& system, const Unknown& first, const Unkno
             imaginary ? " + i*(" + print_expression(system, (constant + 1)->value) + ")" : "";
         return first.name + " = " + print_expression(system, constant->value) + rest + ", set by the text";
     }
-    std::string text = first.name + " in " + range_text(first.range);
-    if (imaginary) text += " x " + range_text(imaginary->range) + ", complex";
+    std::string text =
+        first.name + (first.range_is_assumed ? ", any value" : " in " + range_text(first.range));
+    if (imaginary) text += (first.range_is_assumed ? "" : " x " + range_text(imaginary->range)) + ", complex";
     if (first.range.log) text += ", log";
     if (first.declared_periodic) text += ", periodic";
     if (first.guess) text += ", guess " + format_number(*first.guess);

@@ -56,12 +56,14 @@ struct Parameter {
     bool operator==(const Parameter&) const = default;
 };
 
-/// A parameter's value, or an end of an unknown's range, that the text gives as a formula of parameters.
+/// A parameter's value, or an unknown's guess or the end of its range, that the text gives as a formula of
+/// parameters.
 struct Dependent {
-    enum class Kind { value, low, high };
+    enum class Kind { value, guess, low, high };
 
     Kind kind = Kind::value;
-    std::string name;  ///< Of the parameter, or of the unknown's part.
+    std::string name;
+    Part part = Part::whole;  ///< Of an unknown.
     NodeId formula = no_node;
 };
 
@@ -115,7 +117,7 @@ struct System {
     Graph graph;
     std::vector<Unknown> unknowns;
     std::vector<Parameter> parameters;
-    std::vector<Dependent> dependents;  ///< In the order of the text. dependents.hpp has them follow.
+    std::vector<Dependent> dependents;  ///< In the order of the text. study/dependents.hpp has them follow.
     std::vector<Equation> equations;
     std::vector<NodeId> conditions;  ///< Truth values that must be 1 at a root.
     std::vector<NodeId> next;        ///< The user's iteration: empty, or one node for each unknown.

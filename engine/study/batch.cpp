@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "study/dependents.hpp"
 #include "study/set_sharer.hpp"
 #include "study/study_ranges.hpp"
 #include "study/thorough_search.hpp"
@@ -71,18 +72,12 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
     }
     PointSearch search(engine, problem, options, sets, results, stop);
     const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
-    std::vector<double> repeated;
-    if (guesses.empty()) {
-        const std::vector<double> guess = starting_guess(problem);
-        for (std::size_t set = 0; set < at_a_time; ++set)
-            repeated.insert(repeated.end(), guess.begin(), guess.end());
-    }
+    const std::vector<double> own = guesses.empty() ? guesses_at(problem, sets) : std::vector<double>();
+    if (guesses.empty()) guesses = own;
     std::size_t done = 0;
     while (done < sets.count && !stop.due()) {
         const std::size_t count = std::min(at_a_time, sets.count - done);
-        const std::span<const double> starts =
-            guesses.empty() ? std::span<const double>(repeated) : guesses.subspan(done * size);
-        pass.starts = Starts::listed(starts.first(count * size));
+        pass.starts = Starts::listed(guesses.subspan(done * size, count * size));
         pass.starts.box = search_box(problem);
         done += search.run(pass, consecutive(done, count));
     }

@@ -56,8 +56,9 @@ struct PointResult {
     OutcomeCounts outcomes{};      ///< Of the starts. Where there is no root they say why.
     bool non_isolated = false;     ///< A curve or surface of solutions was met. It is not among `roots`.
     bool is_searched = true;       ///< Not where a scan follows one solution alone.
-    std::optional<bool> complete;  ///< If a proof was asked for, whether it shows that these are all.
-    std::uint32_t unjudged = 0;    ///< Doubtful endpoints that high precision had no time for.
+    std::optional<bool>
+        complete;                ///< In a batch, or where a proof was asked for: these are proved to be all.
+    std::uint32_t unjudged = 0;  ///< Doubtful endpoints that high precision had no time for.
     /// RootLookup's own: a key and a position for each of the first roots, by rising key.
     std::vector<std::pair<double, int>> lookup;
 

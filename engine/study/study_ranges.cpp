@@ -8,6 +8,7 @@
 #include "numeric/varied_problem.hpp"
 #include "roots/beyond.hpp"
 #include "roots/proof/infinity.hpp"
+#include "study/dependents.hpp"
 #include "study/point_search.hpp"
 #include "sweep/settings.hpp"
 
@@ -20,10 +21,14 @@ constexpr double scouting_seconds = 3;
 constexpr std::uint64_t starts_per_set = 8;
 constexpr double most_sets_of_a_grid = 1 << 14;
 
+bool has_moving_ranges(const System& system) {
+    return has_assumed_range(system) || !system.dependents.empty();
+}
+
 }  // namespace
 
 Problem widened_for(const Problem& given, const ParameterSets& sets, const Stop& stop) {
-    if (!has_assumed_range(given.system()) || given.equation_count() == 0 || sets.count == 0) return given;
+    if (!has_moving_ranges(given.system()) || given.equation_count() == 0 || sets.count == 0) return given;
     std::vector<Bounds> hull = bounds_of(given.parameters());
     std::vector<std::size_t> chosen = coarse_to_fine(sets.count);
     const std::vector<std::size_t> all = consecutive(0, sets.count);
@@ -37,9 +42,9 @@ Problem widened_for(const Problem& given, const ParameterSets& sets, const Stop&
             if (std::ranges::count(chosen, set) == 0) chosen.push_back(set);
         }
     }
-    if (confining_ranges(given, hull, 1)) return given;
+    Problem problem = given.with_ranges(ranges_within(given, sets.varied, hull));
+    if (!has_assumed_range(problem.system()) || confining_ranges(problem, hull, 1)) return problem;
 
-    Problem problem = given;
     const Stop limit = stop.within(scouting_seconds);
     for (const std::size_t set : chosen) {
         VariedProblem varied(problem);
@@ -73,7 +78,7 @@ Problem widened_for(const Problem& given, const ParameterSets& sets, const Stop&
 
 Problem widened_along(const Problem& problem, std::span<const ParameterAxis> axes, int steps,
                       const Stop& stop) {
-    if (!has_assumed_range(problem.system())) return problem;
+    if (!has_moving_ranges(problem.system())) return problem;
     const auto most = static_cast<int>(std::pow(most_sets_of_a_grid, 1.0 / static_cast<double>(axes.size())));
     steps = std::clamp(steps, 2, most);
     ParameterSets sets{.count = 1, .as_decimals = true};

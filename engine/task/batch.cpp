@@ -12,6 +12,7 @@
 #include "model/constants.hpp"
 #include "report/parameter_table.hpp"
 #include "study/batch.hpp"
+#include "study/dependents.hpp"
 #include "study/point_minima.hpp"
 #include "task/arguments.hpp"
 #include "task/project.hpp"
@@ -25,17 +26,23 @@ constexpr std::size_t first_rows_at_a_time = 256;
 constexpr std::size_t most_rows_at_a_time = 1 << 15;
 constexpr std::size_t most_errors_noted = 5;
 
-std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const ParameterSets& sets,
-                                    bool from_guess, std::span<const double> guesses, const Stop& stop) {
+std::vector<PointResult> search_sets(Engine& engine, const Task& task, const ParameterSets& sets,
+                                     bool from_guess, std::span<const double> guesses, const Stop& stop) {
     if (task.goal == Goal::minima) {
-        std::vector<double> own;
-        for (std::size_t set = 0; from_guess && guesses.empty() && set < sets.count; ++set)
-            std::ranges::copy(starting_guess(task.problem), back_inserter(own));
+        const std::vector<double> own =
+            from_guess && guesses.empty() ? guesses_at(task.problem, sets) : std::vector<double>();
         return minima_at_sets(engine, task.problem, task.options, sets,
                               from_guess && own.empty() ? guesses : own, {}, stop);
     }
     return from_guess ? solve_batch_from_guesses(engine, task.problem, task.options, sets, guesses, stop)
                       : solve_batch(engine, task.problem, task.options, sets, stop);
+}
+
+std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const ParameterSets& sets,
+                                    bool from_guess, std::span<const double> guesses, const Stop& stop) {
+    std::vector<PointResult> results = search_sets(engine, task, sets, from_guess, guesses, stop);
+    for (PointResult& result : results) result.complete = result.complete == true;
+    return results;
 }
 
 /// A result for each of the `count` rows last read, an empty one for an unreadable row; fewer after a stop.
@@ -86,7 +93,7 @@ ResultTable csv_lines(const BatchReport& report, const ParameterTable& table, co
     whole.add({{"outcome", by_row([&table, results](std::size_t row) {
                     return outcome_of(table, row, results[row]);
                 })}});
-    whole.add(lines.pick(report.line_columns()).columns);
+    whole.add(lines.pick(report.line_columns() + ", complete").columns);
     whole.add({{"error", by_row([&table](std::size_t row) { return table.error(row); })}});
     return whole;
 }
@@ -96,7 +103,7 @@ Json row_members(const ParameterTable& table, std::span<const std::string> keys,
                  const PointResult& result) {
     Json members{{"row", table.row_number(row)},
                  {"outcome", std::get<std::string>(outcome_of(table, row, result))}};
-    if (!table.error(row).empty()) members["error"] = table.error(row);
+    if (!table.error(row).empty()) members.update({{"error", table.error(row)}, {"complete", false}});
     for (std::size_t column = 0; column < keys.size(); ++column) {
         if (!table.is_used(column)) members["columns"][keys[column]] = table.cell(row, column);
     }
@@ -145,8 +152,10 @@ std::span<const double> finite_rows(const double* values, std::size_t count, std
 
 void BatchTotals::add(const PointResult& result) {
     ++rows;
+    if (result.complete == true) ++proved;
     if (result.non_isolated) ++non_isolated;
     if (result.unjudged > 0 && result.outcome().gap == SetOutcome::Gap::undecided) ++undecided;
+    if (result.complete == true && result.count() == 0) ++proved_empty;
     if (result.non_isolated || result.outcome().main != Outcome::root) return;
     ++solved;
     roots += result.count();
@@ -155,6 +164,8 @@ void BatchTotals::add(const PointResult& result) {
 BatchTotals& BatchTotals::operator+=(const BatchTotals& other) {
     rows += other.rows;
     solved += other.solved;
+    proved += other.proved;
+    proved_empty += other.proved_empty;
     roots += other.roots;
     non_isolated += other.non_isolated;
     undecided += other.undecided;
@@ -167,11 +178,16 @@ std::string BatchTotals::text(Nouns nouns) const {
     if (roots != solved) text += fmt::format(" with {} {}", roots, nouns.second);
     const std::pair<std::uint64_t, std::string> others[] = {
         {non_isolated, "with solutions that are not isolated"},
-        {rows - solved - non_isolated - undecided - unreadable, fmt::format("with no {}", nouns.first)},
+        {proved_empty, fmt::format("with no {}", nouns.first)},
+        {rows - solved - proved_empty - non_isolated - undecided - unreadable,
+         from_guess ? "where the guess failed" : fmt::format("where no {} was found", nouns.first)},
         {undecided, "undecided"},
         {unreadable, "unreadable"}};
     for (const auto& [count, words] : others) text += count > 0 ? fmt::format(", {} {}", count, words) : "";
-    return text;
+    if (from_guess || rows == unreadable) return text;
+    return text + (proved == rows - unreadable
+                       ? ". All are proved complete"
+                       : fmt::format(". {} not proved complete", rows - unreadable - proved));
 }
 
 Fields rows_of(BatchRequest& request) {
@@ -207,12 +223,14 @@ void BatchRequest::save_in(Project& project) const {
     project.studies.set(saved);
 }
 
-std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& task) {
+std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& given) {
+    Task task = given;
     const Stop stop = task.limited_stop();
     ParameterTable table = obeying(stop, [&] {
-        return ParameterTable(task.problem, request.table, request.from_guess, request.decimal);
+        return ParameterTable(given.problem, request.table, request.from_guess, request.decimal);
     });
     task.notes(table.notes());
+    task.problem = with_dependents_following(task.problem, table.varied(), !request.from_guess);
     Engine& engine = task.engine();
     auto report = std::make_shared<BatchReport>(task, engine, table.varied());
     report->titles = table.titles();
@@ -224,6 +242,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
         csv.emplace(request.csv, TitleGroups{csv_lines(*report, table, {}, {}, 0, 0).titles()});
 
     BatchTotals& totals = report->totals;
+    totals.from_guess = request.from_guess;
     std::size_t lines_kept = 0;
     bool finished = false;
     for (std::size_t most = first_rows_at_a_time; !stop.due();
@@ -264,12 +283,15 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& ta
     return report;
 }
 
-std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& task) {
+std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& given) {
+    Task task = given;
     std::vector<int> varied = request.varied;
     if (varied.empty() && request.values != nullptr) {
         varied.resize(task.problem.parameters().size());
         std::iota(varied.begin(), varied.end(), 0);
     }
+    const bool from_guess = request.from_guess || request.starts != nullptr;
+    task.problem = with_dependents_following(task.problem, varied, !from_guess);
     const System& system = task.problem.system();
     const std::size_t start_size = request.starts != nullptr ? system.listed().size() : 0;
     const std::span<const double> values =
@@ -278,6 +300,7 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
 
     Engine& engine = task.engine();
     auto report = std::make_shared<BatchReport>(task, engine, varied);
+    report->totals.from_guess = from_guess;
     const Stop stop = task.limited_stop();
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
         // The first parts are small, so that the caller hears of progress soon.
@@ -285,7 +308,7 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
         const std::size_t taken = std::min({first_rows + done, most_rows_at_a_time, request.count - done});
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
         std::vector<PointResult> results = solve_sets(
-            engine, task, sets, request.from_guess || start_size > 0,
+            engine, task, sets, from_guess,
             without_constants(system, starts.subspan(done * start_size, taken * start_size)), stop);
         report->stream(task, sets, results);
         count_and_release(results, report->totals, engine.threads());

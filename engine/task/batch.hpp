@@ -39,10 +39,13 @@ struct BatchTotals {
     std::uint64_t non_isolated = 0;
     std::uint64_t undecided = 0;
     std::uint64_t unreadable = 0;
+    std::uint64_t proved = 0;        ///< Rows that are `complete`,
+    std::uint64_t proved_empty = 0;  ///< and those of them that have no root.
+    bool from_guess = false;
 
     void add(const PointResult& result);
     BatchTotals& operator+=(const BatchTotals& other);
-    /// "1000 rows: 997 solved, 2 with no root, 1 unreadable".
+    /// "1000 rows: 997 solved, 2 with no root, 1 unreadable. 3 not proved complete".
     std::string text(Nouns nouns) const;
 };
 

@@ -12,6 +12,7 @@
 #include "model/objective.hpp"
 #include "roots/beyond.hpp"
 #include "search/suggested_starts.hpp"
+#include "study/dependents.hpp"
 #include "study/study_ranges.hpp"
 #include "sweep/settings.hpp"
 #include "task/data.hpp"
@@ -72,6 +73,14 @@ void check_names(const Arguments& arguments, Request request,
                                          command.name, name));
         }
     }
+}
+
+std::vector<int> parameters_among(const System& system, const std::vector<std::string>& axes) {
+    std::vector<int> positions;
+    for (const std::string& axis : axes) {
+        if (names_parameter(system, axis)) positions.push_back(find_parameter(system, name_in(axis)));
+    }
+    return positions;
 }
 
 void note_unused_iterations(const Task& task) {
@@ -147,6 +156,7 @@ void Task::notes(const std::vector<std::string>& texts) const {
 Task Task::along(const std::vector<std::string>& axes) const {
     Task task = *this;
     if (goal != Goal::minima) task.problem = with_axes(problem, axes);
+    task.problem = with_dependents_following(task.problem, parameters_among(task.problem.system(), axes));
     return task;
 }
 
@@ -187,6 +197,8 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
         task.problem = task.problem.with_ranges(scout(task.problem, task.stop).ranges);
         task.note_assumed_ranges();
     }
+    if (const auto* basins = std::get_if<BasinsRequest>(&request))
+        refuse_dependents(system, parameters_among(system, split_list(basins->axes)), "a picture of basins");
     if (const auto* trace = std::get_if<TraceRequest>(&request); trace != nullptr && is_flow)
         return perform_in_time(*trace, task);
     return std::visit(

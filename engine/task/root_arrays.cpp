@@ -46,7 +46,10 @@ void RootArrays::add(const Problem& problem, const ParameterSets& sets, std::spa
     values_.insert(values_.end(), sets.values.begin(),
                    sets.values.begin() + results.size() * sets.varied.size());
     const std::size_t first_set = outcomes.size();
-    for (const PointResult& result : results) offsets.push_back(offsets.back() + result.count());
+    for (const PointResult& result : results) {
+        offsets.push_back(offsets.back() + result.count());
+        complete_.push_back(result.complete);
+    }
     make_room(problem);
     // The roots lie in the caches of the cores that judged them, and one core would wait for each.
     std::mutex mutex;
@@ -59,7 +62,7 @@ void RootArrays::add(const Problem& problem, const ParameterSets& sets, std::spa
                 values.set_parameters(sets.varied, sets[set - first_set], sets.as_decimals);
             put(values, offsets[set], result.roots);
             put(values, offsets[set], result.minima);
-            if (result.roots.empty() || result.non_isolated || result.complete || result.unjudged > 0 ||
+            if (result.roots.empty() || result.non_isolated || result.unjudged > 0 ||
                 !std::ranges::all_of(result.roots, is_plain)) {
                 const std::scoped_lock lock(mutex);
                 unusual_.emplace(set, result);
@@ -87,6 +90,7 @@ std::vector<PointResult> RootArrays::results(const Problem& problem, std::size_t
                 rebuilt[set] = whole->second;
                 continue;
             }
+            rebuilt[set].complete = complete_[first + set];
             varied.set_parameters(wanted.varied, wanted[set], wanted.as_decimals);
             for (std::size_t position = offsets[first + set]; position < offsets[first + set + 1];
                  ++position) {

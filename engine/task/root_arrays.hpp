@@ -46,6 +46,7 @@ private:
 
     ParameterSets layout_;
     std::vector<double> values_;
+    std::vector<std::optional<bool>> complete_;
     // A certified root is rebuilt from the arrays, in a tenth of the memory. Other sets are kept whole.
     std::map<std::size_t, PointResult> unusual_;
 };

@@ -264,7 +264,6 @@ const std::vector<Refusal> refusals{
 const std::vector<Pair> notes{
     {"x + y", "x, y are not declared"},
     {"x + e = 1\nx - e = 0", "'e' is read as 2.718"},
-    {"param a = 1, b = 2a\nx = b", "keeps its starting value"},
     {"var x\nparam a = 1\na = 2\nx = a", "holds no unknown"},
 };
 // clang-format on

@@ -108,7 +108,7 @@ private slots:
                                  "r·y\ny > 0\nshow 2y"))
                 .c_str(),
             "1 equation in 2 unknowns, with 1 parameter\n\nUnknowns\n  a in [0, 2*pi], periodic, guess 1\n"
-            "  y in [-10, 10], not declared\n\nParameters\n  r = 0.1 in [1e-9, 1], log\n\nEquations\n  2*a^2 "
+            "  y, any value, not declared\n\nParameters\n  r = 0.1 in [1e-9, 1], log\n\nEquations\n  2*a^2 "
             "= r*y\n\n"
             "Conditions\n  0 < y\n\nShown\n  2*y\n\nNotes\n  y is not declared, so it is an unknown in [-10, "
             "10]\n  'a' is declared periodic, but the equation on line 3 is not shown to repeat exactly over "

@@ -108,30 +108,31 @@ Value Declarer::add_undeclared(const std::string& name, Span span) {
 }
 
 /// Parameters count with the values that they start from.
-Value Declarer::constant(const Syntax& root, const Bindings& bindings) {
+Value Declarer::settled(Value formula, Span span) {
     Graph& graph = system_.graph;
-    const Value value = expander_.expand(root, bindings);
     const auto settle = [&](NodeId part) {
         if (part == no_node || graph.is_constant(part)) return part;
         if (graph.depends_on_unknowns(part))
             fail<Cause::not_constant>(
-                root.span,
+                span,
                 "this depends on an unknown, but a constant is needed here. Use a number, or a name from "
                 "'let'");
-        source_.note("starting value", {},
-                     "a value or a range that uses a parameter keeps its starting value. Only a name from "
-                     "'let' follows it");
         return expander_.substitute(
             part,
             [&](NodeId leaf) {
                 if (graph[leaf].op != Op::parameter) return leaf;
                 if (parameter_values_[graph[leaf].immediate] == no_node)
-                    fail(root.span, "this uses a column of data, but one number is needed here");
+                    fail(span, "this uses a column of data, but one number is needed here");
                 return parameter_values_[graph[leaf].immediate];
             },
-            root.span);
+            span);
     };
-    return {settle(value.re), settle(value.im)};
+    return {settle(formula.re), settle(formula.im)};
+}
+
+void Declarer::keep_if_dependent(Dependent dependent) {
+    if (dependent.formula != no_node && !system_.graph.is_constant(dependent.formula))
+        system_.dependents.push_back(std::move(dependent));
 }
 
 Number Declarer::number_of(NodeId node, Span span) {
@@ -144,26 +145,31 @@ Number Declarer::number_of(NodeId node, Span span) {
 }
 
 Value Declarer::value_of(const Override& change) {
+    return settled(formula_of(change), {});
+}
+
+Value Declarer::formula_of(const Override& change) {
     const bool wanted_constants = std::exchange(wants_constants_, true);
     try {
-        const Value value = constant(*program_.parse_extra(change.value), {});
+        const Value formula = expander_.expand(*program_.parse_extra(change.value), {});
+        const Value value = settled(formula, {});
         number_of(value.re, {});
         if (value.is_complex()) number_of(value.im, {});
         wants_constants_ = wanted_constants;
-        return value;
+        return formula;
     } catch (const Fault& fault) {
         fail({}, "{}: {}", change.option, fault.what());
     }
 }
 
-std::optional<Value> Declarer::starting_value(const Element& element) {
+std::optional<Value> Declarer::starting_formula(const Element& element) {
     std::optional<Value> value;
-    if (element.formula) value = constant(*element.formula->root, element.bindings);
+    if (element.formula) value = expander_.expand(*element.formula->root, element.bindings);
     const bool is_param = element.statement && element.statement->kind == Kind::param;
     const Override* change = overrides_.take(is_param ? "--set" : "--fix", element.name);
     if (change) {
         const bool was_complex = value && value->is_complex();
-        value = value_of(*change);
+        value = formula_of(*change);
         if (was_complex) value = expander_.arithmetic().as_complex(*value);
     }
     const bool is_complex =
@@ -171,19 +177,20 @@ std::optional<Value> Declarer::starting_value(const Element& element) {
     if (!value || !(is_complex || value->is_complex())) return value;
     value = expander_.arithmetic().as_complex(*value);
     if (const Override* part = overrides_.take("--set", "re(" + element.name + ")"))
-        value->re = expander_.arithmetic().real_part(value_of(*part)).re;
+        value->re = expander_.arithmetic().real_part(formula_of(*part)).re;
     if (const Override* part = overrides_.take("--set", "im(" + element.name + ")"))
-        value->im = expander_.arithmetic().real_part(value_of(*part)).re;
+        value->im = expander_.arithmetic().real_part(formula_of(*part)).re;
     return value;
 }
 
-std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) {
+std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex, std::vector<NodeId>& ends) {
     std::vector<Range> ranges;
     if (!element.clause) return ranges;
     const Clause& clause = *element.clause;
-    std::vector<Value> ends;
     const auto end_of = [&](const Formula& formula) {
-        const Value value = ends.emplace_back(constant(*formula.root, element.bindings));
+        const Value written = expander_.expand(*formula.root, element.bindings);
+        const Value value = settled(written, formula.root->span);
+        ends.push_back(written.re);
         if (value.is_complex())
             fail(formula.root->span, "a range has real ends. Write a complex one as [-2, 2] x [-2, 2]");
         return number_of(value.re, formula.root->span);
@@ -216,7 +223,12 @@ std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) 
         // The imaginary range reaches as far up and down as the real one does from zero.
         const bool is_low = std::abs(ranges[0].low.value) > std::abs(ranges[0].high.value);
         const Number far = is_low ? ranges[0].low : ranges[0].high;
-        const Number opposite = Number::of(system_.graph, system_.graph.apply(Op::negate, ends[!is_low].re));
+        Graph& graph = system_.graph;
+        const Number opposite =
+            Number::of(graph, settled({graph.apply(Op::negate, ends[!is_low])}, clause.span).re);
+        const NodeId reach =
+            graph.apply(Op::max, graph.apply(Op::abs, ends[0]), graph.apply(Op::abs, ends[1]));
+        ends.insert(ends.end(), {graph.apply(Op::negate, reach), reach});
         ranges.push_back(is_low ? Range{far, opposite} : Range{opposite, far});
     }
     return ranges;
@@ -224,20 +236,22 @@ std::vector<Range> Declarer::ranges_of(const Element& element, bool is_complex) 
 
 void Declarer::add_parameter(Element& element) {
     const bool is_column = element.statement && element.statement->kind == Kind::data;
-    const std::optional<Value> given = starting_value(element);  // The time and a column have none.
-    const Value value = given ? *given : Value{system_.graph.number(0)};
-    const std::vector<Range> ranges = ranges_of(element, value.is_complex());
+    const Span span = element.formula ? element.formula->root->span : element.span;
+    // The time and a column have none.
+    const Value formula = starting_formula(element).value_or(Value{system_.graph.number(0)});
+    const Value value = settled(formula, span);
+    std::vector<NodeId> ends;
+    const std::vector<Range> ranges = ranges_of(element, value.is_complex(), ends);
     const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
         const int position = static_cast<int>(system_.parameters.size());
         if (position == limits::equations)
             fail(element.span,
                  "there are more than {} parameters. Declare those that never change with 'let'",
                  fmt::group_digits(limits::equations));
-        Parameter parameter{name,
-                            number_of(node, element.formula ? element.formula->root->span : element.span),
-                            std::nullopt, source_.line_of(element.span)};
+        Parameter parameter{name, number_of(node, span), std::nullopt, source_.line_of(element.span)};
         if (!ranges.empty()) parameter.range = ranges[part];
         system_.parameters.push_back(std::move(parameter));
+        keep_if_dependent({.name = name, .formula = part == 0 ? formula.re : formula.im});
         parameter_values_.push_back(is_column ? no_node : node);
         return system_.graph.parameter(position);
     };
@@ -258,7 +272,7 @@ void Declarer::refuse_unknown(const std::string& name) {
 
 void Declarer::add_unknown(Element& element) {
     const Kind kind = element.statement ? element.statement->kind : Kind::var;
-    const std::optional<Value> guess = starting_value(element);
+    const std::optional<Value> guess = starting_formula(element);
     const bool has_complex_guess = guess && guess->is_complex();
     const bool is_complex =
         all_complex_ || kind == Kind::complex || (kind == Kind::param && has_complex_guess);
@@ -266,9 +280,11 @@ void Declarer::add_unknown(Element& element) {
     if (has_complex_guess && !is_complex)
         fail(guess_span, "a real unknown needs a real guess. Write 'complex' in place of 'var'");
 
-    std::vector<Range> ranges = ranges_of(element, is_complex);
+    std::vector<NodeId> ends;
+    std::vector<Range> ranges = ranges_of(element, is_complex, ends);
     const bool has_range = !ranges.empty();
     ranges.resize(2);
+    ends.resize(4, no_node);
 
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
@@ -281,7 +297,13 @@ void Declarer::add_unknown(Element& element) {
                         .part = part,
                         .line = source_.line_of(element.span),
                         .range_is_assumed = !has_range};
-        if (guess) unknown.guess = start == no_node ? 0.0 : number_of(start, guess_span).value;
+        if (guess)
+            unknown.guess =
+                start == no_node ? 0.0 : number_of(settled({start}, guess_span).re, guess_span).value;
+        const std::size_t low = part == Part::imaginary ? 2 : 0;
+        keep_if_dependent({Dependent::Kind::guess, element.name, part, start});
+        keep_if_dependent({Dependent::Kind::low, element.name, part, ends[low]});
+        keep_if_dependent({Dependent::Kind::high, element.name, part, ends[low + 1]});
         system_.unknowns.push_back(std::move(unknown));
         return system_.graph.unknown(position);
     };

@@ -27,9 +27,12 @@ private:
     void add_parameter(Element& element);
     void add_unknown(Element& element);
 
-    Value constant(const Syntax& root, const Bindings& bindings);
-    std::optional<Value> starting_value(const Element& element);
-    std::vector<Range> ranges_of(const Element& element, bool is_complex);
+    Value formula_of(const Override& change);
+    Value settled(Value formula, Span span);
+    std::optional<Value> starting_formula(const Element& element);
+    /// `ends` receives the formulas of each range's two ends.
+    std::vector<Range> ranges_of(const Element& element, bool is_complex, std::vector<NodeId>& ends);
+    void keep_if_dependent(Dependent dependent);
     Number number_of(NodeId node, Span span);
 
     Program& program_;

@@ -72,7 +72,6 @@ def whole_text(
         translation = Translation(symbolic)
         lines = lines + translation.lines if isinstance(items[0], str) else translation.lines + lines
         symbols = translation.symbols
-        ranges = {**translation.ranges, **ranges}
     # An item is a statement of its own, though it may begin with a sign.
     lines[1:] = [f"; {line}" if line.lstrip().startswith(("+", "-")) else line for line in lines[1:]]
     if lines and any(roles.around_first):

@@ -140,18 +140,6 @@ def expression_text(expression: Any) -> str:
     return _Printer()._print(expression)
 
 
-def _set_values(expressions: list[Any]) -> Iterator[tuple[Any, float]]:
-    sides = [pair for e in expressions if isinstance(e, sympy.Eq) for pair in (e.args, e.args[::-1])]
-    known: dict[Any, Any] = {}
-    for _ in sides:
-        found = {a: b.xreplace(known) for a, b in sides if a.is_symbol and a not in known}
-        found = {symbol: value for symbol, value in found.items() if value.is_number and value.is_real}
-        if not found:
-            return
-        known.update(found)
-        yield from ((symbol, float(value)) for symbol, value in found.items())
-
-
 class Translation:
     """Equations, conditions and expressions that equal zero, with the symbols that they use."""
 
@@ -168,8 +156,6 @@ class Translation:
         self.symbols = self._named(states, expressions)
         self._printer = _Printer(self.symbols)
         self.lines = [self._statement(expression) for expression in expressions]
-        #: A range for each symbol that an equation sets to a number, as Eq(T, 298) does.
-        self.ranges = {name_of(symbol): (-2 * abs(x) - 1, 2 * abs(x) + 1) for symbol, x in _set_values(expressions)}
 
     def _named(self, states: set[Any], expressions: list[Any]) -> dict[str, Any]:
         # A state stands in as a plain symbol, so that the time is free only where it is used by itself.
