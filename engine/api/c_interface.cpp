@@ -120,12 +120,8 @@ rootsweep_status rootsweep_run(rootsweep_solver* solver, const char* request, ro
 rootsweep_status rootsweep_fit(rootsweep_solver* solver, const rootsweep_array* arrays, size_t count,
                                const char* request, const rootsweep_fits* fits, rootsweep_result** result) {
     return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
-        rootsweep_solver::FitData data;
-        for (const rootsweep_array& array : std::span(count > 0 ? required(arrays, "arrays") : arrays, count))
-            data.arrays.push_back(
-                {required(array.name, "name"), array.values, array.is_float != 0, array.fits, array.rows});
-        if (fits)
-            data.results = {fits->x, fits->errors, fits->rss, fits->value, fits->outcomes, fits->iterations};
+        const auto data =
+            rootsweep_solver::FitData::of({count > 0 ? required(arrays, "arrays") : arrays, count}, fits);
         self.run_json(request ? request : R"({"command": "solve"})", made, data);
     });
 }

@@ -6,10 +6,22 @@
 #include <cmath>
 #include <utility>
 
+#include "api/boundary.hpp"
 #include "model/objective.hpp"
 #include "sweep/settings.hpp"
 
 using namespace rootsweep;
+
+rootsweep_solver::FitData rootsweep_solver::FitData::of(std::span<const rootsweep_array> arrays,
+                                                        const rootsweep_fits* fits) {
+    FitData data;
+    for (const rootsweep_array& array : arrays)
+        data.arrays.push_back({boundary::required(array.name, "name"), array.values, array.is_float != 0,
+                               array.fits, array.rows});
+    if (fits)
+        data.results = {fits->x, fits->errors, fits->rss, fits->value, fits->outcomes, fits->iterations};
+    return data;
+}
 
 void rootsweep_solver::Settings::apply_assigned() {
     std::vector<Number> values = problem.parameters();
@@ -147,9 +159,10 @@ void rootsweep_solver::run_with(const Arguments& arguments, const RequestSource&
     arguments.apply(project.setup);
     settings.setup.options = project.setup.options;
     settings.setup.files = project.setup.files;
-    if (project.setup != settings.setup) {
+    const auto complex_columns = complex_columns_of(settings.problem.system(), data.arrays);
+    if (project.setup != settings.setup || complex_columns) {
         for (const std::string& change : project.setup.set) settings.assigned.erase(name_in(change));
-        settings.problem = Problem(project.setup.read(settings.source_name));
+        settings.problem = Problem(project.setup.read(settings.source_name, complex_columns));
         settings.apply_assigned();
     }
     const Request request = choose(project, settings.problem);

@@ -21,6 +21,9 @@ public:
     struct FitData {
         std::vector<rootsweep::NamedArray> arrays;
         rootsweep::FitArrays results;
+
+        /// `fits` may be null.
+        static FitData of(std::span<const rootsweep_array> arrays, const rootsweep_fits* fits);
     };
 
     explicit rootsweep_solver(std::string_view text);

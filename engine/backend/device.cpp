@@ -24,7 +24,7 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice, std::vector<std:
         }
     } catch (const MachineError& error) {
         if (choice.backend == Backend::cuda) throw;
-        notes.push_back(std::string("using the CPU: ") + error.what());
+        if (cuda::Driver::is_expected()) notes.push_back(std::string("using the CPU: ") + error.what());
     }
     if (!device) device = open_cpu_device(choice.threads);
     if (!device->info().advice.empty()) notes.push_back(device->info().advice);

@@ -81,6 +81,9 @@ bool make_private_folder(const std::string& path);
 
 std::optional<std::string> read_file(const std::string& path);
 
+/// Whether the PCI bus shows a graphics card of NVIDIA's, with or without a driver.
+bool has_nvidia_card();
+
 /// Changes when the file is replaced.
 std::string file_signature(const std::string& path);
 

@@ -19,6 +19,7 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#include <algorithm>
 #endif
 
 #include "base/errors.hpp"
@@ -202,6 +203,15 @@ std::optional<std::string> read_file(const std::string& path) {
     std::ostringstream bytes;
     bytes << file.rdbuf();
     return std::move(bytes).str();
+}
+
+bool has_nvidia_card() {
+    constexpr std::string_view nvidia = "0x10de";
+    constexpr std::string_view display_controller = "0x03";
+    return std::ranges::any_of(matching_paths("/sys/bus/pci/devices/*"), [&](const std::string& device) {
+        return read_file(device + "/vendor").value_or("").starts_with(nvidia) &&
+               read_file(device + "/class").value_or("").starts_with(display_controller);
+    });
 }
 
 std::string file_signature(const std::string& path) {

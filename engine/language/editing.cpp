@@ -61,6 +61,11 @@ public:
         return result();
     }
 
+    bool is_declared() {
+        const Found found = find();
+        return found.target != nullptr && found.statement->kind < Kind::let;
+    }
+
 private:
     std::string text_at(Span span) const {
         return std::string(text_.substr(span.begin, span.end - span.begin));
@@ -258,11 +263,11 @@ private:
     }
 
     std::string declaration() const {
-        std::string line = fmt::format("{} {}", keyword(), name_);
+        std::string line = fmt::format("{} {}", edit_.imaginary_range ? "complex" : keyword(), name_);
         const std::string value = edit_.value.value_or(keyword() == "param" ? "1" : "");
         if (!value.empty()) line += " = " + value;
-        if (edit_.range || keyword() == "var")
-            line += " in " + range_text(edit_.range.value_or(Ends{"-10", "10"}));
+        if (edit_.range) line += " in " + range_text(*edit_.range);
+        if (edit_.range && edit_.imaginary_range) line += " x " + range_text(*edit_.imaginary_range);
         return line + flags(edit_.log.value_or(false), edit_.periodic.value_or(false)) + "\n";
     }
 
@@ -275,17 +280,8 @@ private:
             for (const Unknown& unknown : system().unknowns) {
                 if (unknown.declared || unknown.part == Part::imaginary) continue;
                 names.push_back(unknown.name);
-                const auto ends = [](const Range& range) {
-                    return Ends{format_number(range.low.value), format_number(range.high.value)};
-                };
-                if (unknown.name == name_ && !edit_.range && keyword() == "var")
-                    edit_.range = ends(unknown.range);
                 plain_lines[unknown.name] =
-                    unknown.part == Part::whole
-                        ? fmt::format("var {} in {}\n", unknown.name, range_text(ends(unknown.range)))
-                        : fmt::format("complex {} in {} x {}\n", unknown.name,
-                                      range_text(ends(unknown.range)),
-                                      range_text(ends((&unknown + 1)->range)));
+                    fmt::format("{} {}\n", unknown.part == Part::whole ? "var" : "complex", unknown.name);
             }
         } catch (const TextError&) {
             names.clear();  // Declaring this name may be the way out of the error.
@@ -327,6 +323,10 @@ private:
 
 std::string edit_declaration(std::string_view text, const std::string& name, const DeclarationEdit& edit) {
     return Editor(text, name, edit).run();
+}
+
+bool is_declared(std::string_view text, const std::string& name) {
+    return Editor(text, name, {}).is_declared();
 }
 
 }  // namespace rootsweep

@@ -52,4 +52,7 @@ struct DeclarationEdit {
 /// elements of u[1..n]. Throws InputError when the edit cannot be made.
 std::string edit_declaration(std::string_view text, const std::string& name, const DeclarationEdit& edit);
 
+/// As an unknown or a parameter. Throws InputError.
+bool is_declared(std::string_view text, const std::string& name);
+
 }  // namespace rootsweep

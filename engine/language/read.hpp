@@ -16,6 +16,8 @@ struct ReadOptions {
     std::vector<std::string> fix;         ///< "x=0": an unknown becomes a parameter.
     std::vector<std::string> free;        ///< "r": a parameter becomes an unknown.
     bool complex = false;                 ///< Every real unknown becomes complex.
+    /// Which columns of a caller's arrays are complex. Absent until the arrays are known.
+    std::optional<std::vector<std::string>> complex_columns;
 };
 
 struct Diagnostic {

@@ -1,5 +1,6 @@
 #include "minima/minimum_table.hpp"
 
+#include <cfloat>
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -71,6 +72,22 @@ std::vector<double> radii_of(const Problem& problem, const Stationary& point, st
                              std::min(std::sqrt(rise * point.inverse_hessian_diagonal[i]), 1e-3 * size);
     }
     return radii;
+}
+
+/// Whether floats resolve the steps from row to row. They do not for clock times, whose offset dwarfs them.
+bool suits_floats(const Column& column) {
+    constexpr double least_step = 1e4 * FLT_EPSILON / 2;  // As a share of the value.
+    constexpr double largest = 1e15;                      // Squares must neither overflow nor underflow.
+    int steps = 0;
+    int blurred = 0;
+    double most = 0;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+        most = std::fmax(most, std::abs(column[row]));
+        const double step = row == 0 ? 0 : std::abs(column[row] - column[row - 1]);
+        steps += step > 0 ? 1 : 0;
+        blurred += step > 0 && step < least_step * std::abs(column[row]) ? 1 : 0;
+    }
+    return 2 * blurred <= steps && most < largest && (most == 0 || most > 1 / largest);
 }
 
 }  // namespace
@@ -304,7 +321,7 @@ Job descent_job(const Problem& problem, Iteration iteration) {
     if (in_floats && iteration.precision != Precision::single) {
         for (const DataTable& table : problem.data()->tables) {
             for (const Column& column : table.columns)
-                in_floats = in_floats && (column.is_shared || !column.floats.empty());
+                in_floats = in_floats && (column.is_shared ? suits_floats(column) : !column.floats.empty());
         }
         in_floats = in_floats && std::ranges::any_of(problem.data()->tables, [](const DataTable& table) {
                         return std::ranges::count(table.columns, false, &Column::is_shared) > 0;

@@ -4,6 +4,8 @@
 #include "backend/cuda/nvrtc.hpp"
 #include "base/file.hpp"
 #include "cli/devices.hpp"
+#include "formats/json.hpp"
+#include "language/editing.hpp"
 #include "model/objective.hpp"
 #include "python/columns.hpp"
 #include "task/request.hpp"
@@ -23,15 +25,35 @@ const std::shared_ptr<Engines>& engines() {
 
 using TextReceiver = void (*)(const char*);
 
+/// `edits` is a JSON object with a name's `guess`, `range`, `imaginary_range` and `spacing`, as far as given.
+std::string with_edits(std::string text, const char* edits) {
+    const Json all = Json::parse(edits);
+    for (const auto& [name, given] : all.items()) {
+        const auto ends = [&given = given](const char* key) -> std::optional<DeclarationEdit::Ends> {
+            if (!given.contains(key)) return std::nullopt;
+            return DeclarationEdit::Ends{given[key][0].get<std::string>(), given[key][1].get<std::string>()};
+        };
+        DeclarationEdit edit{.range = ends("range"), .imaginary_range = ends("imaginary_range")};
+        if (given.contains("guess")) edit.value = given["guess"].get<std::string>();
+        if (edit.range) {
+            edit.log = given["spacing"] == "log";
+            edit.periodic = given["spacing"] == "periodic";
+        }
+        text = edit_declaration(text, name, edit);
+    }
+    return text;
+}
+
 }  // namespace
 
 extern "C" {
 
 /// Reads `text`, or if that is null the file or project at `path`. `request` holds common options.
-ROOTSWEEP_API rootsweep_status rootsweep_python_read(const char* text, const char* path, const char* request,
-                                                     rootsweep_solver** solver) {
+ROOTSWEEP_API rootsweep_status rootsweep_python_read(const char* text, const char* path, const char* edits,
+                                                     const char* request, rootsweep_solver** solver) {
     return hand_out(solver, "solver", [&] {
         Setup setup = text ? Setup{text} : load_document(path).setup;
+        setup.text = with_edits(std::move(setup.text), edits);
         // A project saved beside a GPU must still run where there is none.
         if (setup.options.device.backend == Backend::cuda) setup.options.device.backend = Backend::automatic;
         const Arguments arguments = read_json_request(request).second;
@@ -42,6 +64,48 @@ ROOTSWEEP_API rootsweep_status rootsweep_python_read(const char* text, const cha
         setup.files.folder = real_path(setup.files.folder);
         arguments.apply(setup);
         return std::make_unique<rootsweep_solver>(std::move(setup), text ? "<text>" : path, engines());
+    });
+}
+
+/// 0 also for a text that cannot be read, whose fault the reading will name.
+ROOTSWEEP_API int rootsweep_python_declares(const char* text, const char* name) {
+    bool declares = false;
+    guarded([&] { declares = is_declared(text, name); });
+    return declares ? 1 : 0;
+}
+
+/// As rootsweep_fit. If `starts` is not null, it has each fit's first row in the columns, and then their end.
+ROOTSWEEP_API rootsweep_status rootsweep_python_fit(rootsweep_solver* solver, const rootsweep_array* arrays,
+                                                    std::size_t count, const std::uint64_t* starts,
+                                                    const char* request, const rootsweep_fits* fits,
+                                                    rootsweep_result** result) {
+    return hand_out_result(solver, result, [&](rootsweep_solver& self, rootsweep_result& made) {
+        rootsweep_solver::FitData data = rootsweep_solver::FitData::of({arrays, count}, fits);
+        for (NamedArray& array : data.arrays) {
+            const bool is_guess = std::ranges::count(self.unknown_names(), array.name) > 0;
+            if (starts != nullptr && !is_guess) array.starts = {starts, array.fits + 1};
+        }
+        self.run_json(request, made, data);
+    });
+}
+
+/// The name and the help of each option of a command, the common ones last.
+ROOTSWEEP_API rootsweep_status rootsweep_python_options(const char* command, TextReceiver receive) {
+    return guarded([&] {
+        const auto list = [receive](const Fields& fields) {
+            for (const Field& field : fields) {
+                if (field.role == Field::Role::saved) continue;
+                const auto* choice = std::get_if<Choice>(&field.target);
+                const std::string choices = choice == nullptr ? "" : ": " + list_of_choices(choice->names);
+                receive(std::string(field.name).c_str());
+                receive((field.help.empty() ? "The file to write" : field.help + choices).c_str());
+            }
+        };
+        for (Request request : offered_requests()) {
+            if (command_of(request).name == command) list(rows_of(request));
+        }
+        Setup setup;
+        list(rows_of(setup));
     });
 }
 

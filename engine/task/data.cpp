@@ -14,7 +14,8 @@ namespace rootsweep {
 namespace {
 
 Column column_of(const NamedArray& array, bool copies) {
-    const std::size_t count = std::max<std::size_t>(array.fits, 1) * array.rows;
+    const std::size_t count =
+        !array.starts.empty() ? array.starts.back() : std::max<std::size_t>(array.fits, 1) * array.rows;
     Column view{.is_shared = array.fits == 0};
     if (array.is_float) view.floats = {static_cast<const float*>(array.values), count};
     if (!array.is_float) view.doubles = {static_cast<const double*>(array.values), count};
@@ -77,6 +78,7 @@ DataTable table_of(const DataSource& source, std::span<const NamedArray> arrays,
             throw InputError(fmt::format("'{}' has {} rows, but '{}' has {}", name, array->rows,
                                          source.names.front(), table.rows));
         table.rows = array->rows;
+        if (!array->starts.empty()) table.starts.assign(array->starts.begin(), array->starts.end());
         table.columns.push_back(column_of(*array, data.fits == 0));
     }
     if (data.fits > 0) return table;
@@ -93,6 +95,19 @@ DataTable table_of(const DataSource& source, std::span<const NamedArray> arrays,
 }
 
 }  // namespace
+
+std::optional<std::vector<std::string>> complex_columns_of(const System& system,
+                                                           std::span<const NamedArray> arrays) {
+    if (arrays.empty() || !system.objective) return std::nullopt;
+    std::vector<std::string> names;
+    for (const NamedArray& array : arrays) {
+        if (array.name.starts_with("re(") && array.name.ends_with(')'))
+            names.push_back(array.name.substr(3, array.name.size() - 4));
+    }
+    const auto is_complex = [](const FitLine& line) { return line.left_text.starts_with("im("); };
+    if (names.empty() && std::ranges::none_of(system.objective->lines, is_complex)) return std::nullopt;
+    return names;
+}
 
 Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, const DataFiles& files) {
     const System& system = problem.system();

@@ -14,7 +14,14 @@ struct NamedArray {
     bool is_float = false;
     std::size_t fits = 0;  ///< 0: all fits share its one row.
     std::size_t rows = 0;
+    /// Where the fits differ in length: each one's first row, and then the end. `rows` is then the most.
+    std::span<const std::uint64_t> starts;
 };
+
+/// The columns that the arrays give as re(Z) and im(Z). Absent where neither they nor the fit are complex,
+/// so that the text need not be read again.
+std::optional<std::vector<std::string>> complex_columns_of(const System& system,
+                                                           std::span<const NamedArray> arrays);
 
 /// The fit with its data: the arrays, and the tables of the `data` lines that have none. Many fits keep
 /// viewing the arrays. A table with `by` is left to be streamed. Throws InputError.

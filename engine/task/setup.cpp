@@ -79,8 +79,8 @@ Fields rows_of(Setup& setup) {
     return rows;
 }
 
-System Setup::read(std::string source_name) const {
-    return read_system(text, {std::move(source_name), set, fix, free, complex});
+System Setup::read(std::string source_name, std::optional<std::vector<std::string>> complex_columns) const {
+    return read_system(text, {std::move(source_name), set, fix, free, complex, std::move(complex_columns)});
 }
 
 void set_option(Options& options, std::string_view name, std::string_view value) {

@@ -17,7 +17,7 @@ struct Setup {
     DataFiles files;
 
     /// What the text means with those four. Throws TextError, whose message starts with `source_name`.
-    System read(std::string source_name) const;
+    System read(std::string source_name, std::optional<std::vector<std::string>> complex_columns = {}) const;
 
     bool operator==(const Setup&) const = default;
 };

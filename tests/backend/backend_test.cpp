@@ -168,11 +168,12 @@ private slots:
             Cancelled, engine->prepare(problem_from("x = 0.987654321"), {}, Stop(source.get_token())));
     }
 
-    void without_nvrtc_auto_takes_the_cpu_and_says_why() {
+    void without_nvrtc_auto_takes_the_cpu_and_says_why_beside_a_card() {
         const Setting missing("ROOTSWEEP_NVRTC", "/nonexistent");
         const auto engine = open_engine({});
         QCOMPARE(engine->device().info().backend, Backend::cpu);
-        QVERIFY(engine->notes().at(0).starts_with("using the CPU: "));
+        const auto explains = [](const std::string& note) { return note.starts_with("using the CPU: "); };
+        QCOMPARE(std::ranges::any_of(engine->notes(), explains), cuda::Driver::is_expected());
         QVERIFY(!list_devices().front().usable);
         QVERIFY_THROWS_EXCEPTION(MachineError, open_engine({.backend = Backend::cuda}));
     }
@@ -191,4 +192,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(BackendTest)
+#include "backend/cuda/driver.hpp"
 #include "backend_test.moc"

@@ -39,11 +39,11 @@ const std::vector<Edit> edits{
     {"complex z in [0, 1]\nz", "z", {.imaginary_range = Ends{"2", "3"}}, "complex z in [0, 1] x [2, 3]\nz"},
     {"complex z\nparam c = 0.1 + 2i\nz = c", "im(c)", {.value = "-3"}, "complex z\nparam c = 0.1 - 3*i\nz = c"},
     {"# Title\nx = a", "a", {.keyword = Keyword::param}, "# Title\nparam a = 1\nx = a"},
-    {"var x # c\r\nx = a(x)", "a", {.keyword = Keyword::var}, "var x # c\r\nvar a in [-10, 10]\nx = a(x)"},
-    {"x + y + z", "y", {.range = Ends{"0", "1"}}, "var x in [-10, 10]\nvar y in [0, 1]\nx + y + z"},
-    {"k = 14\n{x = k*y, y^2 = 1}", "x", {.value = "1"}, "var x = 1 in [-10, 10]\nk = 14\n{x = k*y, y^2 = 1}"},
+    {"var x # c\r\nx = a(x)", "a", {.keyword = Keyword::var}, "var x # c\r\nvar a\nx = a(x)"},
+    {"x + y + z", "y", {.range = Ends{"0", "1"}}, "var x\nvar y in [0, 1]\nx + y + z"},
+    {"k = 14\n{x = k*y, y^2 = 1}", "x", {.value = "1"}, "var x = 1\nk = 14\n{x = k*y, y^2 = 1}"},
     {"import math\nf(u) = u\nf(x)", "x", {.range = Ends{"0", "1"}}, "var x in [0, 1]\nimport math\nf(u) = u\nf(x)"},
-    {"x[0] + x[1]", "x[0]", {.value = "1"}, "var x[0] = 1 in [-10, 10]\nvar x[1] in [-10, 10]\nx[0] + x[1]"},
+    {"x[0] + x[1]", "x[0]", {.value = "1"}, "var x[0] = 1\nvar x[1]\nx[0] + x[1]"},
     {"let a = 2, b = 3\nx = a*b", "b", {.keyword = Keyword::param}, "let a = 2\nparam b = 3\nx = a*b"},
 };
 

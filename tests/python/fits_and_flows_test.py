@@ -32,7 +32,8 @@ def test_errors_are_those_of_linear_least_squares():
 def test_a_model_may_be_symbolic_and_its_data_a_frame():
     a, k, t, y = sympy.symbols("a k t y")
     frame = pandas.DataFrame({"site": "p", "t": T, "y": NOISY, "dy": 0.01})
-    found = rootsweep.fit([sympy.Eq(y, a * sympy.exp(-k * t)), k <= 0.6], frame, sigma="dy", box=BOX)
+    with pytest.warns(rootsweep.ResultWarning, match="edge of a condition"):
+        found = rootsweep.fit([sympy.Eq(y, a * sympy.exp(-k * t)), k <= 0.6], frame, sigma="dy", box=BOX)
     assert found[k][0] == pytest.approx(0.6) and found.minima[0].on_boundary
 
 
@@ -82,7 +83,7 @@ def test_a_column_tells_fits_apart_in_a_frame_as_in_a_file(tmp_path):
         ({"t": T}, "the column 'y' has no values"),
         ({"t": T, "y": T[1:]}, "'y' has 40 rows"),
         ({"t": T, "y": T, "z": T}, "'z' is neither"),
-        ({"t": T, "y": T + 1j}, "'y' is complex"),
+        ({"t": T, "y": T + 1j}, "one side of this fit is real"),
     ],
 )
 def test_bad_data_are_refused(data, message):

@@ -36,6 +36,13 @@ platform::SharedLibrary load_driver() {
 
 }  // namespace
 
+bool Driver::is_expected() try {
+    if (!platform::has_nvidia_card()) load_driver();
+    return true;
+} catch (const MachineError&) {
+    return false;
+}
+
 Driver::Driver() : library_(load_driver()) {
     Result (*initialise)(unsigned) = nullptr;
     library_.bind(initialise, "cuInit");

@@ -26,6 +26,8 @@ public:
 
     /// Loads and starts the driver. Throws MachineError, saying what to install.
     Driver();
+    /// Whether there is a card or a driver. With neither, nobody needs to hear why the CPU is used.
+    static bool is_expected();
 
     /// Throws MachineError unless `result` is success. `action` completes "the GPU failed to ...".
     void check(Result result, const char* action) const;

@@ -1,5 +1,6 @@
 #include "language/meaning/declarer.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -14,7 +15,7 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
     : program_(program),
       source_(source),
       system_(system),
-      all_complex_(options.complex),
+      options_(options),
       overrides_(options),
       expander_(system.graph, program.declarations(), names_,
                 [this](const std::string& name, Span span) { return add_undeclared(name, span); }) {
@@ -238,7 +239,10 @@ void Declarer::add_parameter(Element& element) {
     const bool is_column = element.statement && element.statement->kind == Kind::data;
     const Span span = element.formula ? element.formula->root->span : element.span;
     // The time and a column have none.
-    const Value formula = starting_formula(element).value_or(Value{system_.graph.number(0)});
+    const NodeId zero = system_.graph.number(0);
+    const bool is_complex_column = is_column && options_.complex_columns &&
+                                   std::ranges::count(*options_.complex_columns, element.name) > 0;
+    const Value formula = starting_formula(element).value_or(Value{zero, is_complex_column ? zero : no_node});
     const Value value = settled(formula, span);
     std::vector<NodeId> ends;
     const std::vector<Range> ranges = ranges_of(element, value.is_complex(), ends);
@@ -263,6 +267,13 @@ void Declarer::add_parameter(Element& element) {
     }
 }
 
+bool Declarer::awaits_arrays() const {
+    return !options_.complex_columns &&
+           std::ranges::any_of(program_.statements(), [](const Statement& statement) {
+               return statement.kind == Kind::data && statement.path.empty();
+           });
+}
+
 void Declarer::refuse_unknown(const std::string& name) {
     fail(names_.find(name)->span,
          "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
@@ -275,7 +286,7 @@ void Declarer::add_unknown(Element& element) {
     const std::optional<Value> guess = starting_formula(element);
     const bool has_complex_guess = guess && guess->is_complex();
     const bool is_complex =
-        all_complex_ || kind == Kind::complex || (kind == Kind::param && has_complex_guess);
+        options_.complex || kind == Kind::complex || (kind == Kind::param && has_complex_guess);
     const Span guess_span = element.formula ? element.formula->root->span : element.span;
     if (has_complex_guess && !is_complex)
         fail(guess_span, "a real unknown needs a real guess. Write 'complex' in place of 'var'");

@@ -17,6 +17,8 @@ public:
     Names& names() { return names_; }
     Overrides& overrides() { return overrides_; }
     Value value_of(const Override& change);
+    /// Some columns will come as arrays, and may turn out to be complex.
+    bool awaits_arrays() const;
     /// For the first unknown beyond the limit.
     [[noreturn]] void refuse_unknown(const std::string& name);
 
@@ -38,7 +40,7 @@ private:
     Program& program_;
     Source& source_;
     System& system_;
-    bool all_complex_;
+    const ReadOptions& options_;
     Overrides overrides_;
     Names names_;
     Expander expander_;

@@ -67,7 +67,7 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
     if (statement.is_poisson && (is_complex || system_.graph.depends_on_unknowns(left.re)))
         fail(clause.span,
              "with 'poisson' the counts stand on the left, and the model of their mean on the right");
-    if (left.is_complex() != right.is_complex() &&
+    if (left.is_complex() != right.is_complex() && !declarer_.awaits_arrays() &&
         !system_.graph.is_constant((left.is_complex() ? right : left).re)) {
         fail(clause.span,
              "one side of this fit is real, and the other complex. If 'i' or 'I' is no imaginary unit, "
@@ -103,19 +103,22 @@ void ObjectiveReader::take_out_columns(const Program& program) {
         if (statement.kind != Kind::data) continue;
         if (!statement.by.empty() && objective_.grouped() != nullptr)
             fail(statement.span, "only one 'data' line may have 'by'. The others' columns serve every fit");
-        DataSource source{{},
-                          statement.titles,
-                          statement.path,
-                          statement.by,
-                          no_node,
-                          source_.line_of(statement.span),
-                          statement.numbers,
-                          statement.by_number};
-        for (const Target& target : statement.clauses.front().targets) {
-            const Element& column = *declarer_.names().find(std::string(target.name.text));
-            places_[system_.graph[column.value.re].immediate] = {static_cast<int>(objective_.sources.size()),
-                                                                 static_cast<int>(source.names.size())};
-            source.names.push_back(column.name);
+        DataSource source{.path = statement.path,
+                          .by = statement.by,
+                          .line = source_.line_of(statement.span),
+                          .by_number = statement.by_number};
+        for (std::size_t at = 0; const Target& target : statement.clauses.front().targets) {
+            const Value column = declarer_.names().find(std::string(target.name.text))->value;
+            for (const NodeId part : {column.re, column.im}) {
+                if (part == no_node) continue;
+                const int parameter = system_.graph[part].immediate;
+                places_[parameter] = {static_cast<int>(objective_.sources.size()),
+                                      static_cast<int>(source.names.size())};
+                source.names.push_back(system_.parameters[parameter].name);
+                source.titles.push_back(column.is_complex() ? source.names.back() : statement.titles[at]);
+                source.numbers.push_back(statement.numbers[at]);
+            }
+            ++at;
         }
         objective_.sources.push_back(std::move(source));
     }
@@ -242,6 +245,7 @@ void ObjectiveReader::finish(const Program& program) {
         for (NodeId* node : {&shown.real, &shown.imaginary})
             *node = without_data(*node, "'show " + shown.name + "'");
     }
+    for (Dependent& dependent : system_.dependents) dependent.formula = moved(dependent.formula);
     differentiate(objective_, formulation, system_.graph);
     system_.equations.clear();
     for (Unknown& unknown : system_.unknowns) unknown.is_open = unknown.range_is_assumed;

@@ -18,6 +18,7 @@ from ._result import Result
 from ._results import Basins, Solution, Trace
 from ._studies import Batch, Diagram, Map
 from ._system import System
+from ._warnings import ResultWarning
 
 __version__: str = library.rootsweep_version().decode()
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Map",
     "Record",
     "Result",
+    "ResultWarning",
     "Solution",
     "System",
     "Trace",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _plots
-from ._library import Array, Handle, words
+from ._library import Array, Handle, library, texts, words
 from ._result import Result, by_unknown, joined_columns
 
 if TYPE_CHECKING:
@@ -53,6 +53,12 @@ class Fits(Result):
     def outcome(self) -> Array:
         """converged, boundary, singular, limit, domain, no_data, unreadable or stopped."""
         return words("fit", self._outcome) if self._outcome.dtype == np.intc else self._outcome
+
+    @property
+    def is_on_boundary(self) -> Array:
+        """Where `outcome` is boundary."""
+        code = texts(library.rootsweep_python_words, b"fit").index("boundary")
+        return np.asarray(self._outcome == (code if self._outcome.dtype == np.intc else "boundary"))
 
     @cached_property
     def status(self) -> list[str]:

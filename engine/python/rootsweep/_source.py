@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Union
 
 import numpy as np
 
+from ._library import encoded, library
 from ._names import is_symbolic, name_of
 from ._spelling import number_text, pair_of
+from ._tables import title_for
 
 #: A text, a file's Path, a SymPy expression, or a list of texts or of SymPy expressions.
 Equations = Union[str, "os.PathLike[str]", Iterable[Any], Any]
@@ -23,17 +25,45 @@ def by_name(values: ByName | None) -> dict[str, Any]:
     return {name_of(name): value for name, value in (values or {}).items()}
 
 
-def _declaration(name: str, span: Any, guess: Any) -> str:
+def edits_of(box: ByName | None, guess: ByName | None) -> dict[str, dict[str, Any]]:
+    """For each name, what it is given of `range`, `imaginary_range`, `spacing` and `guess`, in the text's spelling."""
+    edits: dict[str, dict[str, Any]] = {}
+    for name, span in by_name(box).items():
+        low, high, spacing = pair_of(name, span)
+        edits[name] = {"range": [number_text(low), number_text(high)], "spacing": spacing}
+        if np.iscomplexobj([low, high]):
+            for key, part in ("range", np.real), ("imaginary_range", np.imag):
+                edits[name][key] = [number_text(part(low)), number_text(part(high))]
+    for name, value in by_name(guess).items():
+        edits.setdefault(name, {}).update(guess=number_text(value), is_complex=bool(np.iscomplexobj(value)))
+    return edits
+
+
+def _declaration(name: str, edit: dict[str, Any]) -> str:
     if not name.rstrip("'").isidentifier():
         raise ValueError(f"{name!r} is not a name. Declare an array's range in the text")
-    start = "" if guess is None else f" = {number_text(guess)}"
-    if span is None:
-        return f"{'complex' if np.iscomplexobj(guess) else 'var'} {name}{start}"
-    low, high, spacing = pair_of(name, span)
-    if not np.iscomplexobj([low, high]):
-        return f"var {name}{start} in [{number_text(low)}, {number_text(high)}] {spacing}".rstrip()
-    sides = (f"[{number_text(part(low))}, {number_text(part(high))}]" for part in (np.real, np.imag))
-    return f"complex {name}{start} in {' x '.join(sides)}"
+    sides = ["[{}, {}]".format(*edit[key]) for key in ("range", "imaginary_range") if key in edit]
+    keyword = "complex" if len(sides) == 2 or not sides and edit.get("is_complex") else "var"
+    start = f" = {edit['guess']}" if "guess" in edit else ""
+    return f"{keyword} {name}{start}" + (f" in {' x '.join(sides)} {edit['spacing']}".rstrip() if sides else "")
+
+
+def _data_line(text: str, titles: list[str], others: Collection[str]) -> tuple[list[str], str]:
+    """The names in the text that are columns, and the line that says so. `others` are known to be none."""
+    used = list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*\b(?!\s*\()", re.sub(r"#.*", "", text))))
+    free = [name for name in used if name not in others and (name in titles or not _declares(text, name))]
+    found = {name: title for name in free if name not in ("e", "i") or name in titles
+             if (title := title_for(name, titles, used))}
+    names = sorted(found, key=lambda name: titles.index(found[name]))
+    return names, f"data {', '.join(names)}" if names else ""
+
+
+def _is_among(name: str, titles: Iterable[str], names: Iterable[str]) -> bool:
+    return name in titles or len(name) > 1 and title_for(name, list(titles), list(names)) is not None
+
+
+def _declares(text: str, name: str) -> bool:
+    return bool(library.rootsweep_python_declares(encoded(text), encoded(name)))
 
 
 @dataclass
@@ -49,10 +79,11 @@ class Roles:
 
 
 def whole_text(
-    equations: Equations, box: ByName | None, guess: ByName | None, params: ByName | None, roles: Roles
-) -> str:
-    """The declarations come last, so that a message's line is the caller's own.
+    equations: Equations, edits: dict[str, dict[str, Any]], params: ByName | None, roles: Roles
+) -> tuple[str, dict[str, dict[str, Any]]]:
+    """The text, and those of the edits that are left for its own declarations.
 
+    New declarations come last, so that a message's line is the caller's own.
     A text declares its own parameters. Of SymPy's symbols, they are those in `params` and the varied ones.
     """
     items: list[Any] = [equations]
@@ -63,8 +94,9 @@ def whole_text(
             hint = " With SymPy, write Eq(a, b) for a == b" if isinstance(item, bool) else ""
             raise TypeError(f"equations are texts, SymPy expressions or a file's Path, not {item!r}.{hint}")
     lines = [item for item in items if isinstance(item, str)]
-    ranges, guesses = by_name(box), by_name(guess)
-    unknowns = list({**ranges, **guesses})
+    own_text = "\n".join(lines)
+    declared = {name: edit for name, edit in edits.items() if _declares(own_text, name)}
+    unknowns = [name for name in edits if name not in declared]
     symbols: Iterable[str] = ()
     if symbolic := [item for item in items if not isinstance(item, str)]:
         from ._symbolic import Translation
@@ -77,14 +109,16 @@ def whole_text(
     if lines and any(roles.around_first):
         first, *rest = re.split(r"([;#\n])", lines[0].strip(), maxsplit=1)
         lines[0] = "".join([first.join(roles.around_first), *rest])
-    used = set(re.findall(r"[^\W\d]\w*", "\n".join(lines))) if roles.columns else set()
-    columns = [name for name in roles.columns if name in used and name not in unknowns]
-    lines += [f"data {', '.join(columns)}"] if columns else []
+    columns: list[str] = []
+    if roles.columns:
+        columns, line = _data_line("\n".join(lines), list(roles.columns), [*edits, *by_name(params)])
+        lines += [line] if line else []
     if symbols:
-        values = {**{name: 1 for name in roles.varied if name not in unknowns}, **by_name(params)}
+        varied = [name for name in symbols if name not in unknowns and _is_among(name, roles.varied, symbols)]
+        values = {**dict.fromkeys(varied, 1), **by_name(params)}
         lines += [f"time {translation.time}"] if translation.time else []
         lines += [f"param {name} = {number_text(values[name])}" for name in symbols if name in values]
         for name in (name for name in symbols if name not in values and name not in columns):
-            unknowns += [] if name in unknowns else [name]
+            unknowns += [] if name in unknowns or _declares(own_text, name) else [name]
             lines += translation.condition(name)
-    return "\n".join(lines + [_declaration(name, ranges.get(name), guesses.get(name)) for name in unknowns])
+    return "\n".join(lines + [_declaration(name, edits.get(name, {})) for name in unknowns]), declared

@@ -65,6 +65,11 @@ class Batch(Study):
     #: A data frame that was the table. Its index and its other columns pass on to `to_frame()`.
     _frame: Any = None
 
+    @cached_property
+    def complete(self) -> Array:
+        """For each row of the table, whether it is proved to have no other root."""
+        return np.asarray(self._of_sets("complete")["complete"] == 1)
+
     def to_frame(self) -> Any:
         frame = super().to_frame()
         if self._frame is None:

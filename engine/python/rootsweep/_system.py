@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,25 +11,28 @@ import numpy as np
 from ._call import Progress, call
 from ._data import Data
 from ._fits import FitArrays, Fits
+from ._help import lists_options
 from ._library import Handle, check, decoded, encoded, library, texts
 from ._names import unknowns_among
 from ._result import Result
 from ._results import Basins, Solution, Trace
-from ._source import ByName, Equations, Roles, by_name, whole_text
+from ._source import ByName, Equations, Roles, by_name, edits_of, whole_text
 from ._spelling import axes_texts, request
 from ._studies import Batch, Diagram, Map
-from ._tables import named_columns, rows_of
+from ._tables import aligned, named_columns, rows_of, titles_of
+from ._warnings import warn_of
 
 Kind = TypeVar("Kind", bound=Result)
 
 
+@lists_options("")
 class System:
     """Equations that are read once, and whose compiled kernels are kept. Threads may share one.
 
     `equations` is a text in the equation language, the Path of a .eqs or .rsproj file, or SymPy expressions.
-    `box` gives unknowns their ranges, as {x: (low, high)}, and `guess` their guesses. `params` gives parameters
-    their values. `options` are the command line's common ones, such as backend="cpu". Each method takes `params`
-    and options too, which hold for that call alone, and `progress`: False, or a function of a text and a share.
+    `box` gives unknowns their ranges, as {x: (low, high)}, and `guess` their guesses, in place of the text's.
+    `params` gives parameters their values. Each method takes `params` and the options too, which hold for that call
+    alone, and `progress`: False, or a function of a text and a share.
     """
 
     def __init__(
@@ -42,10 +46,11 @@ class System:
         **options: Any,
     ) -> None:
         self._path = os.fspath(equations) if isinstance(equations, os.PathLike) else None
-        if self._path and (box or guess):
-            raise ValueError("a file gives its own ranges and guesses. To add some, pass its text")
-        #: What the engine reads; None for a file.
-        self.text = None if self._path else whole_text(equations, box, guess, params, _roles or Roles())
+        self._edits = edits_of(box, guess)
+        #: What the engine reads, before `box` and `guess` change its own declarations; None for a file.
+        self.text: str | None = None
+        if not self._path:
+            self.text, self._edits = whole_text(equations, self._edits, params, _roles or Roles())
         values = by_name(params)
         self._read({"set": {name: value for name, value in values.items() if np.ndim(value) == 0}, **options})
         if any(np.ndim(value) > 0 for value in values.values()):
@@ -56,7 +61,8 @@ class System:
         self._solver = Handle(library.rootsweep_free)
         text = None if self.text is None else encoded(self.text)
         path = None if self._path is None else os.fsencode(self._path)
-        check(library.rootsweep_python_read(text, path, request("check", options), self._solver.place))
+        edits = json.dumps(self._edits).encode()
+        check(library.rootsweep_python_read(text, path, edits, request("check", options), self._solver.place))
         self._coordinates = self._names(library.rootsweep_unknown_name)
         self._parameters = self._names(library.rootsweep_parameter_name)
         self._grouped, *columns = texts(library.rootsweep_python_data_columns, self._solver)
@@ -74,6 +80,7 @@ class System:
     def parameters(self) -> list[str]:
         return unknowns_among(self._parameters)
 
+    @lists_options("solve")
     def solve(
         self,
         *,
@@ -88,6 +95,8 @@ class System:
         For a fit, `data` is a data frame or {name: array}. Arrays with a row for each fit, or a column `by` that
         tells the fits apart, make many.
         """
+        if by is None and self._grouped and data is not None and not _has_many_fits(data):
+            by = self._grouped
         given = None if data is None else Data(data, self._titles, self._coordinates, by)
         if given is None and by is not None:
             raise ValueError("'by' names a column of 'data'. For a file, write it in the text's data line")
@@ -100,6 +109,7 @@ class System:
 
         return self._run(make, "solve", params, progress, options, given, room)
 
+    @lists_options("basins")
     def basins(
         self,
         axes: Any = None,
@@ -113,12 +123,14 @@ class System:
         given = None if data is None else Data(data, self._titles, self._coordinates)
         return self._run(Basins, "basins", params, progress, {"axes": axes, **options}, given)
 
+    @lists_options("trace")
     def trace(
         self, at: ByName | None = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
     ) -> Trace:
         """Solves once, from the guess or from `at`, and keeps every iterate."""
         return self._run(Trace, "trace", params, progress, {"at": at, **options})
 
+    @lists_options("scan")
     def scan(
         self, *param: Any, params: ByName | None = None, progress: Progress = True, **options: Any
     ) -> Diagram | Map:
@@ -126,6 +138,7 @@ class System:
         axes = [text for axis in param for text in axes_texts(axis)]
         return self._run(scan_result, "scan", params, progress, {"param": axes or None, **options})
 
+    @lists_options("")
     def batch(
         self,
         table: Any = None,
@@ -145,8 +158,10 @@ class System:
             raise TypeError("the table is a data frame or arrays. Read a file first, as with pandas.read_csv")
         from_guess = from_guess or guesses is not None
         named = self._parameters + (self._coordinates if from_guess and hasattr(table, "keys") else [])
-        columns = {} if table is None else named_columns(table, named, "parameter values")
-        columns.update({} if guesses is None else named_columns(guesses, self._coordinates, "guesses"))
+        columns = {} if table is None else named_columns(table, named, "parameter values", self._coordinates)
+        if guesses is not None:
+            guesses = aligned("guesses", guesses, table)
+            columns.update(named_columns(guesses, self._coordinates, "guesses", self._parameters))
         rows = rows_of(columns)
         asked = request("batch", {"set": self._changes(params), **options})
 
@@ -158,12 +173,13 @@ class System:
         def work(solver: Handle, place: object) -> int:
             return int(library.rootsweep_python_batch(solver, asked, rows, from_guess, place))
 
-        return call(self._solver, work, make, progress)
+        return warn_of(call(self._solver, work, make, progress), is_fit=False)
 
     def check(self) -> Result:
         """How the text was read."""
         return self._run(Result, "check", None, False, {})
 
+    @lists_options("export")
     def export(self, cuda: str | os.PathLike[str], **options: Any) -> None:
         """Writes a standalone CUDA solver."""
         self._run(Result, "export", None, False, {"cuda": cuda, **options})
@@ -171,12 +187,12 @@ class System:
     def __repr__(self) -> str:
         return self.check().text
 
-    def __getstate__(self) -> tuple[str | None, str | None, dict[str, Any]]:
-        return self.text, self._path, self._options
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("text", "_path", "_edits", "_options")}
 
-    def __setstate__(self, state: tuple[str | None, str | None, dict[str, Any]]) -> None:
-        self.text, self._path, options = state
-        self._read(options)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._read(self._options)
 
     def _changes(self, params: ByName | None) -> dict[str, Any]:
         """An array sets the elements of its name, in their order."""
@@ -206,9 +222,15 @@ class System:
         def work(solver: Handle, place: object) -> int:
             if data is None:
                 return int(library.rootsweep_run(solver, asked, place))
-            return int(library.rootsweep_fit(solver, data.arrays, len(data.arrays), asked, room, place))
+            starts = None if data.starts is None else data.starts.ctypes.data
+            return int(library.rootsweep_python_fit(solver, data.arrays, len(data.arrays), starts, asked, room, place))
 
-        return call(self._solver, work, make, progress)
+        return warn_of(call(self._solver, work, make, progress), is_fit=command == "solve" and bool(self._titles))
+
+
+def _has_many_fits(data: Any) -> bool:
+    """Whether some array has a row for each fit already."""
+    return any(np.shape(data[key])[1:] not in ((), (1,)) for key in (titles_of(data) or {}).values())
 
 
 def scan_result(handle: Handle, finished: bool) -> Diagram | Map:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from ctypes import c_char_p, c_void_p
 from typing import Any
 
@@ -17,21 +18,68 @@ def titles_of(table: Any) -> dict[str, Any] | None:
     return None if keys is None else {name_of(key) if is_symbolic(key) else str(key): key for key in keys}
 
 
+def title_for(name: str, titles: Collection[str], taken: Collection[str]) -> str | None:
+    """The exact title, or else the one that differs only in letter case and is not `taken` by another name."""
+    if name in titles:
+        return name
+    alike = [title for title in titles if title.lower() == name.lower() and title not in taken]
+    if len(alike) > 1 or alike and len(name) == 1:
+        raise ValueError(f"the column '{alike[0]}' may or may not be meant for '{name}'. Rename one of them")
+    return alike[0] if alike else None
+
+
+def missing_in(values: Any) -> Array:
+    """Where a column has pandas's NA, NumPy's mask, None or NaN."""
+    if hasattr(values, "isna"):
+        return np.asarray(values.isna())
+    array = np.asarray(values)
+    is_blank = np.equal(array, np.array(None)) if array.dtype == object else False
+    return np.asarray(np.ma.getmask(values) | is_blank | (array != array))
+
+
 def numbers_of(name: str, values: Any) -> Array:
     array = np.asarray(values)
+    kind = getattr(getattr(values, "dtype", None), "kind", array.dtype.kind)
+    if kind in "mM":
+        raise ValueError(f"'{name}' holds dates or durations. Give numbers, such as (t - t.min()).dt.total_seconds()")
     try:
-        if array.dtype.kind in "mMSU":
+        if kind in "SU":
             raise TypeError
-        if hasattr(values, "to_numpy") and array.dtype == object:
-            return np.asarray(values.to_numpy(float, na_value=np.nan))
-        array = array if array.dtype.kind in "fc" else array.astype(float)
+        if array.dtype == object or np.ma.is_masked(values):
+            array = np.where(missing_in(values), np.nan, array)
+        return array if array.dtype.kind in "fc" else array.astype(float)
     except (TypeError, ValueError):
         raise ValueError(f"'{name}' must hold numbers, not {array.dtype} values such as {array.flat[0]!r}") from None
-    return np.where(values.mask, np.nan, array) if isinstance(values, np.ma.MaskedArray) else array
 
 
-def named_columns(table: Any, coordinates: list[str], what: str) -> dict[str, Array]:
-    """A plain array has a column for each of the `coordinates`. A frame's other columns are left out."""
+def flattened(values: Array) -> Array:
+    """A column of the shape (n, 1) is a plain one."""
+    return values[:, 0] if values.shape[1:] == (1,) else values
+
+
+def aligned(name: str, values: Any, like: Any) -> Any:
+    """A series or a frame, with its rows in the order of the labels of `like`. All else goes by position."""
+    if not (hasattr(values, "iloc") and hasattr(like, "iloc")) or values.index.equals(like.index):
+        return values
+    if values.index.is_unique and like.index.isin(values.index).all():
+        return values.loc[like.index]
+    if len(values) == len(like) and list(values.index) == list(range(len(values))):
+        return values
+    raise ValueError(f"the index of '{name}' lacks some labels of the other columns. To go by position, give an array")
+
+
+def columns_of(table: Any, keys: dict[str, Any]) -> dict[str, Any]:
+    """The column with each key, by its name. Series follow the labels of the first."""
+    columns = {name: table[key] for name, key in keys.items()}
+    first = next((values for values in columns.values() if hasattr(values, "iloc")), None)
+    return {name: aligned(name, values, first) for name, values in columns.items()}
+
+
+def named_columns(table: Any, coordinates: list[str], what: str, others: Collection[str] = ()) -> dict[str, Array]:
+    """A plain array has a column for each of the `coordinates`. A frame's other columns are left out.
+
+    `others` are the text's other names, whose columns are no misspelling of these.
+    """
     names = unknowns_among(coordinates)
     titles = titles_of(table)
     if titles is None:
@@ -42,8 +90,10 @@ def named_columns(table: Any, coordinates: list[str], what: str) -> dict[str, Ar
         given = dict(zip(names, array.T))
     else:
         if hasattr(table, "columns"):
-            titles = {name: key for name, key in titles.items() if name in names + coordinates} or titles
-        given = {name: numbers_of(name, table[key]) for name, key in titles.items()}
+            known = list(dict.fromkeys(names + coordinates))
+            found = {name: title_for(name, titles, [*known, *others]) for name in known}
+            titles = {name: titles[title] for name, title in found.items() if title is not None} or titles
+        given = {name: flattened(numbers_of(name, values)) for name, values in columns_of(table, titles).items()}
     columns = {}
     for name, values in given.items():
         if f"re({name})" in coordinates:
