@@ -76,18 +76,19 @@ private:
         Stationary point = start_;
         point.x[i_] = Real(place, minimum_bits);
         std::vector<double> x = to_doubles(point.x);
-        std::optional<int> slope = is_settled_ ? profile_slope(sums_, point, i_) : std::nullopt;
-        if (slope) x = to_doubles(point.x);
+        constexpr int unknown_slope = 2;
+        int slope = is_settled_ ? profile_slope(sums_, point, i_).value_or(unknown_slope) : unknown_slope;
+        if (slope != unknown_slope) x = to_doubles(point.x);
         const Probe inside = feasible_near(sums_, x);
         if (!(inside.value <= highest_) ||
             scaled_distance(inside.x, x, scales_at(sums_.problem(), x)) > last_bisection)
             return Trend::rises;
-        if (!slope) {
+        if (slope == unknown_slope) {
             const auto expansion =
                 sums_.at(sums_.objective().summands, Sum::exact, to_reals(x, minimum_bits), Arithmetic::high);
             slope = expansion ? mpfr_sgn((*expansion)[1 + i_]) : 0;
         }
-        if (side_ * *slope >= 0) return *slope == 0 ? Trend::level : Trend::rises;
+        if (side_ * slope >= 0) return slope == 0 ? Trend::level : Trend::rises;
         start_.x = to_reals(x, minimum_bits);
         lowest_ = inside.x;
         return Trend::falls;
