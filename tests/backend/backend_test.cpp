@@ -2,6 +2,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include "backend/cuda/driver.hpp"
 #include "backend/cuda/nvrtc.hpp"
 #include "backend/kernel_cache.hpp"
 #include "base/file.hpp"

@@ -380,7 +380,9 @@ private slots:
         const auto attractors_of = [](const char* text) {
             const Problem problem = problem_from(text);
             const Root origin{.x = {0}};
-            if (why_no_stability(problem, origin) != NoStability::jump) return std::size_t{0};
+            StabilityAnalyser analyse(problem);
+            if (analyse(origin.x, {}, Status::certified) || analyse.reason() != NoStability::jump)
+                return std::size_t{0};
             return take_census(quick_engine(), problem, {.iteration = {Method::flow}, .starts = 16},
                                {&origin, 1})
                 .attractors.size();

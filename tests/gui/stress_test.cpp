@@ -121,13 +121,13 @@ private slots:
         Scene scene = *app.workspace.scene(app.frame().image.size());
         scene.problem = Problem(read_system(app.workspace.document.text()));
         scene.plane.box = {app.plot()->map().x, app.plot()->map().y};
-        RootTable table(scene.problem);
+        PictureTable table = tableFor(scene);
         const std::unique_ptr<Engine> engine = engines({});
         FramePainter painter(*engine, table, app.workspace.colours, scene, {});
         const QSize size = app.frame().image.size();
         const bool smooth = app.frame().quality == Frame::Quality::smooth;
         QCOMPARE(app.frame().image, smooth ? painter.image(size, 2) : painter.frame(size)->image);
-        QCOMPARE(table.size(), 3U);
+        QCOMPARE(table.endpoints().basins().size(), 3U);
         QCOMPARE(app.results().roots.size(), 3U);
     }
 };

@@ -150,7 +150,7 @@ private slots:
             "a*diff(integral(t in [0, p], heaviside(t - C)), p) = A",
             "a*diff(integral(t in [0, 2], abs(t - p)), p, 2) = 2*A",
             "a*diff(integral(t in [0, inf], exp(-t)*(t > C*p)), p) = -A*C*exp(-C)"};
-        const std::unique_ptr<Engine> builtin = testing::open_builtin_engine();
+        const std::unique_ptr<Engine> builtin = open_builtin_engine();
         std::mt19937 random(1);
         for (const char* const equation : equations) {
             const double root = 1.125 + static_cast<double>(random() % 14) / 8;

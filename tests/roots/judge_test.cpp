@@ -111,7 +111,7 @@ private slots:
                         x.push_back(
                             std::clamp(random() % 3 == 0 ? std::round(inner) : inner, side.low, side.high));
                     }
-                    const Real value = evaluate_precisely(tape, to_reals(x, 53), {}, 200).front();
+                    const Real value = testing::evaluate_precisely(tape, to_reals(x, 53), {}, 200).front();
                     const DecoratedInterval& enclosure = intervals[0];
                     QVERIFY2(value.is_nan() == std::isnan(Evaluator(tape)(x, {}).front()), row.name.data());
                     QVERIFY2(value.is_nan() ? !enclosure.defined
