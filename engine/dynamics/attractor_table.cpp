@@ -21,6 +21,7 @@ constexpr int pilots = 2;
 constexpr int steps_of_pilot = 200;
 constexpr double plain_stiffness = 30;
 constexpr double same_place = 1e-7;
+constexpr double roundings_in_a_place = 64;
 constexpr std::uint64_t usual_scouts = 256;
 /// So many undecided starts in a row are examined in vain before only one in ever more is.
 constexpr std::uint64_t budget_for_moving = 4;
@@ -83,12 +84,13 @@ void AttractorTable::seed(const Stop& stop) {
 
 bool AttractorTable::is_known(const State& x) const {
     const std::size_t n = dynamics_->unknowns();
+    const double same = std::max(same_place, roundings_in_a_place * dynamics_->resolution());
     return std::ranges::any_of(attractors_, [&](const Attractor& known) {
         for (std::size_t first = 0; known.kind == Attractor::Kind::cycle && first < known.dots.size();
              first += n) {
-            if (dynamics_->distance(x, std::span(known.dots).subspan(first, n)) < same_place) return true;
+            if (dynamics_->distance(x, std::span(known.dots).subspan(first, n)) < same) return true;
         }
-        return dynamics_->distance(x, known.x) < same_place;
+        return dynamics_->distance(x, known.x) < same;
     });
 }
 

@@ -71,7 +71,7 @@ std::optional<Sighting> find_steady_state(const DynamicalSystem& dynamics, std::
     if (judgement.kind != Judgement::Kind::root) return std::nullopt;
     const Root& root = judgement.root;
     const std::optional<double> exponent = exponent_at(dynamics, root.x, root.status);
-    if (!exponent) return std::nullopt;
+    if (!exponent || is_known(root.x)) return std::nullopt;
     Attractor attractor{.x = root.x, .lyapunov = *exponent, .status = root.status};
     for (const double coordinate : root.x) attractor.range.push_back({coordinate, coordinate});
     return Sighting{std::move(attractor), trap_of_steady_state(dynamics, root.x)};

@@ -438,7 +438,9 @@ void check_titles(std::string_view text, const Titles& names, const TitleMatch& 
         const auto has_value = [&](const TableRow& row) {
             return kind_of_cell(row[column]) == CellKind::value;
         };
-        holds_numbers.push_back(!layout.titles[column].empty() && std::ranges::any_of(table.rows, has_value));
+        holds_numbers.push_back(!layout.titles[column].empty() &&
+                                std::ranges::count(query.other_names, layout.titles[column]) == 0 &&
+                                std::ranges::any_of(table.rows, has_value));
     }
     if (!match.conflict.empty()) throw InputError(": " + match.conflict);
     const bool is_fit = query.use == TableQuery::Use::fit;

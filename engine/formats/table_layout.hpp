@@ -25,6 +25,7 @@ struct TableQuery {
     std::string decimal;  ///< "point" or "comma". Empty: the table shows it.
     /// If given, the table is one that we wrote: rows of these columns, between commas. Nothing is guessed.
     std::vector<std::string> known_titles;
+    std::vector<std::string> other_names;  ///< Of the text. A column with one of these is no wanted one.
 };
 
 /// Where a table's rows begin, and what its columns are.

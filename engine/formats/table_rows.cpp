@@ -22,7 +22,9 @@ bool TableRow::is_comment() const {
 }
 
 bool TableRow::is_rule() const {
-    return line.find_first_not_of("-=+|_*:~,; \t") == npos && line.find_first_of("-=_*~") != npos;
+    // A lone dash is a missing value.
+    return line.find_first_not_of("-=+|_*:~,; \t") == npos &&
+           line.find_first_of("-=_*~") != line.find_last_of("-=_*~");
 }
 
 /// Takes the cell at `offset` if it is properly quoted, and moves past it.

@@ -116,7 +116,7 @@ std::string proof_source(const Constraints& constraints, Backend backend) {
                          "    rootsweep::interval::Sizes sizes = ";
     constexpr std::string_view end = ";\n    branch_and_prune(arguments, sizes);\n}\n";
     if (backend != Backend::cuda) {
-        return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns,
+        return fmt::format("{}{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}}{}", kernel, sizes.unknowns,
                            sizes.equations, sizes.conditions, sizes.steps, sizes.terms, sizes.stack,
                            sizes.relaxes, sizes.has_functions, sizes.is_shared, sizes.value,
                            sizes.value_steps, sizes.slopes, end);

@@ -34,6 +34,8 @@ struct Gathered {
             if (values.back() == static_cast<double>(words.size())) words.push_back(*text);
         } else if (const auto* count = std::get_if<std::int64_t>(&cell)) {
             values.push_back(static_cast<double>(*count));
+        } else if (const auto* truth = std::get_if<bool>(&cell)) {
+            values.push_back(*truth ? 1 : 0);
         } else {
             values.push_back(std::holds_alternative<double>(cell) ? std::get<double>(cell) : NAN);
         }

@@ -22,9 +22,11 @@ std::vector<std::string> column_names(const System& system, bool takes_guesses) 
     throw InputError("the system has no parameter for the table to set. Declare one, as in: param a = 1");
 }
 
-TableQuery query_for(const std::vector<std::string>& names, std::size_t parameters,
+TableQuery query_for(const std::vector<std::string>& names, const System& system,
                      const std::string& decimal) {
-    TableQuery query{.use = TableQuery::Use::batch, .decimal = decimal};
+    const std::size_t parameters = system.parameters.size();
+    TableQuery query{
+        .use = TableQuery::Use::batch, .decimal = decimal, .other_names = coordinate_names(system)};
     for (const std::string& name : names)
         query.columns.push_back({.title = name, .takes_place = query.columns.size() < parameters});
     return query;
@@ -37,7 +39,7 @@ ParameterTable::ParameterTable(const Problem& problem, const std::string& path, 
     : problem_(&problem),
       names_(column_names(problem.system(), takes_guesses)),
       reader_(open_byte_source(path), path == "-" ? "the table" : path,
-              query_for(names_, problem.parameters().size(), decimal)),
+              query_for(names_, problem.system(), decimal)),
       input_of_(reader_.titles().size(), -1) {
     const int parameters = static_cast<int>(problem.parameters().size());
     for (int name = 0; name < std::ssize(names_); ++name) {
@@ -57,7 +59,8 @@ std::vector<std::string> ParameterTable::notes() const {
         const std::vector<int>& columns = reader_.columns(name);
         if (!columns.empty() && titles()[columns[0]] != names_[name]) {
             notes.push_back(fmt::format("the column '{}' is read as {}", titles()[columns[0]], names_[name]));
-        } else if (columns.empty() && name < problem_->parameters().size()) {
+        } else if (columns.empty() && name < problem_->parameters().size() &&
+                   std::ranges::count(problem_->system().dependents, names_[name], &Dependent::name) == 0) {
             unset.push_back(fmt::format("{} = {}", names_[name], problem_->parameter_values()[name]));
         }
     }

@@ -93,8 +93,9 @@ ResultTable csv_lines(const BatchReport& report, const ParameterTable& table, co
     whole.add({{"outcome", by_row([&table, results](std::size_t row) {
                     return outcome_of(table, row, results[row]);
                 })}});
-    whole.add(lines.pick(report.line_columns() + ", complete").columns);
+    whole.add(lines.pick(report.line_columns()).columns);
     whole.add({{"error", by_row([&table](std::size_t row) { return table.error(row); })}});
+    whole.add(lines.pick("complete").columns);
     return whole;
 }
 

@@ -193,5 +193,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(BackendTest)
-#include "backend/cuda/driver.hpp"
 #include "backend_test.moc"

@@ -87,7 +87,7 @@ private slots:
             {"step,x,residual,", "\n1,1.25,"});
         row("trace -e x^2=-1 --at x=0.3 --method newton --max-iterations 5",
             {"ran out of iterations after 5"});
-        row("check -e 2x=y -e y=1", {"2 equations in 2 unknowns"});
+        row("check -e 2x=y -e y=1", {"1 equation in 1 unknown", "y = 1, set by the text"});
         row("check -e \"var x in [1, 2]\" -e x=1 --json", {"\"range\": [1.0, 2.0]"});
         row("devices", {"cuda", "cpu     works"});
         row("--help", {"solve", "basins", "Examples"});

@@ -56,7 +56,7 @@ private slots:
         QCOMPARE(read_system("x''' = -x").unknowns.size(), 3U);
         QVERIFY_THROWS_EXCEPTION(InputError, read_system("x'' = -x", {.fix = {"x=1"}}));
         QVERIFY(!read_system("param a = 2; next x = a*x", {.free = {"a"}}).is_map);
-        QCOMPARE(read_system("time + t = 1\ntime pi = 3").unknowns.size(), 2U);
+        QCOMPARE(read_system("var time\ntime + t = 1\ntime*pi = 3").unknowns.size(), 2U);
         QVERIFY(read_system("a = 2.5\nnext x = a*x*(1 - x)").is_map);
     }
 

@@ -34,7 +34,8 @@ std::vector<std::string> calls_of(const special::Function& function, bool is_com
         arguments = {"0, " + x, "-3, " + x, "20, " + x, (is_complex ? "-1.25, " : "y, ") + x};
     std::vector<std::string> calls;
     for (const std::string& list : arguments) {
-        const std::string call = fmt::format("{}({})", function.name, list);
+        const std::string call =
+            fmt::format("{}{}({})", function.order == Order::positive ? "special." : "", function.name, list);
         calls.push_back(is_complex ? "re(" + call + ")" : call);
         if (is_complex) calls.push_back("im(" + call + ")");
     }

@@ -218,7 +218,7 @@ const std::vector<Refusal> refusals{
     {"Sin[x*Degree] == 0.5", "1:7", "Mathematica's degree"},
     {"x' = sin(t) - x", "1:10", "'time t'"},
     {"data w, a, b\nfit a + j*b = R/(1 + j*w)", "2:9", "the imaginary unit"},
-    {"data t, y\nfit y = I*exp(-k*t)", "2:5", "declare it with 'var'"},
+    {"data t, y from \"run.csv\"\nfit y = I*exp(-k*t)", "2:5", "declare it with 'var'"},
     {"sum(j in 1..3, 2j*x) = 1", "1:16", "2*j or 2*sqrt(-1)"},
     {"var i\n2i = 1", "2:1", "2*i or 2*sqrt(-1)"},
     {"dP/dT = 2*P", "1:1", "like a derivative"},

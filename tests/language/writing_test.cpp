@@ -110,8 +110,9 @@ private slots:
             "1 equation in 2 unknowns, with 1 parameter\n\nUnknowns\n  a in [0, 2*pi], periodic, guess 1\n"
             "  y, any value, not declared\n\nParameters\n  r = 0.1 in [1e-9, 1], log\n\nEquations\n  2*a^2 "
             "= r*y\n\n"
-            "Conditions\n  0 < y\n\nShown\n  2*y\n\nNotes\n  y is not declared, so it is an unknown in [-10, "
-            "10]\n  'a' is declared periodic, but the equation on line 3 is not shown to repeat exactly over "
+            "Conditions\n  0 < y\n\nShown\n  2*y\n\nNotes\n  y is not declared, so it is an unknown with any "
+            "value\n  'a' is declared periodic, but the equation on line 3 is not shown to repeat exactly "
+            "over "
             "its range, whatever the parameters. So the range is searched as an ordinary one, with both its "
             "ends\n");
     }

@@ -3,8 +3,8 @@
 
 usage: compare.py ROOTSWEEP C_PROGRAM [--python INTERPRETER] [--record]
 
-A later release may add JSON members and reword sentences. Every other member, and each CSV title and cell, must
-stay. --record rewrites expected/, and is only for the programs of the release that is being pinned.
+A later release may add JSON members and last columns, and reword sentences. Every other member, and each CSV title
+and cell, must stay. --record rewrites expected/, and is only for the programs of the release that is being pinned.
 """
 
 import csv
@@ -69,7 +69,7 @@ def parsed(name, text):
     if not name.endswith(".csv"):
         return json.loads(text)
     titles, *rows = csv.reader(text.splitlines())
-    return {"titles": titles, "rows": [dict(zip(titles, map(cell, row), strict=True)) for row in rows]}
+    return {"titles": dict(enumerate(titles)), "rows": [dict(zip(titles, map(cell, row), strict=True)) for row in rows]}
 
 
 def outputs(name, command):

@@ -136,7 +136,7 @@ private slots:
     }
 
     void a_certificate_holds_the_exact_root() {
-        const Root root = judge("x = 0.1\n3*y = pi", {0.1001, 1.05}).root;
+        const Root root = judge("var x, y\nx = 0.1\n3*y = pi", {0.1001, 1.05}).root;
         QCOMPARE(root.status, Status::certified);
         QVERIFY(root.x == (std::vector{0.1, 1.0471975511965979}));
         // The double 0.1 lies above a tenth.

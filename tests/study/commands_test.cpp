@@ -122,14 +122,16 @@ private slots:
         FINISH(run, *command("batch root.eqs --table rows.csv --from-guess"), 0);
         const QStringList lines = run.out.trimmed().split('\n');
         QCOMPARE(lines.size(), 6);
-        QCOMPARE(lines[0], "name,A,x_guess,outcome,root,x,status,residual,error");
-        QCOMPARE(lines[1], "'=1+1,2.25,-1,root,1,-1.5,certified,0,");
-        QVERIFY2(lines[2].startsWith("none,-1,,") && lines[2].endsWith(",,,,,") && !lines[2].contains("root"),
+        QCOMPARE(lines[0], "name,A,x_guess,outcome,root,x,status,residual,error,complete");
+        QCOMPARE(lines[1], "'=1+1,2.25,-1,root,1,-1.5,certified,0,,false");
+        QVERIFY2(lines[2].startsWith("none,-1,,") && lines[2].endsWith(",,,,,,false") &&
+                     !lines[2].contains("root"),
                  qPrintable(lines[2]));
-        QCOMPARE(lines[3], "bad,four,1,unreadable,,,,,\"row 6, column 2 (A): \"\"four\"\" is not a number\"");
+        QCOMPARE(lines[3],
+                 "bad,four,1,unreadable,,,,,\"row 6, column 2 (A): \"\"four\"\" is not a number\",false");
         VERIFY_CONTAINS(lines.value(4), "row 7 has 4 cells");
-        QCOMPARE(lines[5], "last,9,,root,1,3,certified,0,");
-        VERIFY_CONTAINS(run.err, "5 rows: 2 solved, 1 with no root, 2 unreadable");
+        QCOMPARE(lines[5], "last,9,,root,1,3,certified,0,,false");
+        VERIFY_CONTAINS(run.err, "5 rows: 2 solved, 1 where the guess failed, 2 unreadable");
         VERIFY_CONTAINS(run.err, "b = 0");
     }
 
@@ -141,8 +143,8 @@ private slots:
         QCOMPARE(points[0]["columns"]["name"].get<std::string>(), "=1+1");
         VERIFY_CONTAINS(QString::fromStdString(points[2]["error"].get<std::string>()), "row 6, column 2");
         QCOMPARE(points[4]["roots"].at(0)["x"].get<std::vector<double>>(), std::vector{-3.0});
-        QCOMPARE(lines_of("out.csv").first(), "name,A,x,outcome,root,x_2,status,residual,error");
-        QCOMPARE(lines_of("out.csv").last(), "last,9,,root,2,3,certified,0,");
+        QCOMPARE(lines_of("out.csv").first(), "name,A,x,outcome,root,x_2,status,residual,error,complete");
+        QCOMPARE(lines_of("out.csv").last(), "last,9,,root,2,3,certified,0,,true");
     }
 
     void aLongBatchStaysInOrder() {
@@ -197,7 +199,7 @@ private slots:
         VERIFY_CONTAINS(run.err, "3 rows: 2 solved, 1 unreadable");
         const QStringList lines = lines_of("slopes.csv");
         QCOMPARE(lines.at(0),
-                 "offset,outcome,minimum,k,value,rss,dof,error(k),status,on_boundary,twin_of,error");
+                 "offset,outcome,minimum,k,value,rss,dof,error(k),status,on_boundary,twin_of,error,complete");
         QVERIFY(lines.at(2).startsWith("none,unreadable,,"));
         const QStringList last = lines.at(3).split(',');
         QVERIFY(std::abs(last.at(3).toDouble() - 25.0 / 14) < 1e-12);

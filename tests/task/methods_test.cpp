@@ -69,9 +69,9 @@ private slots:
         QCOMPARE(assignments_of(again).size(), std::size_t{8});
     }
 
-    void start_stays_a_name_where_it_was_one() {
-        QCOMPARE(read_system("start pi = 3").unknowns[0].name, "start");
-        QCOMPARE(read_system("start sin(x) = 1\nstart = 2*x").unknowns.size(), std::size_t{2});
+    void a_declared_start_is_a_name() {
+        QCOMPARE(read_system("var start\nstart pi = 3").unknowns[0].name, "start");
+        QCOMPARE(read_system("var start\nstart sin(x) = 1\nstart = 2*x").unknowns.size(), std::size_t{2});
     }
 
     void faults_are_named_data() {

@@ -103,9 +103,9 @@ private:
                                      .condition = condition,
                                      .on_boundary = coin(),
                                      .enclosure = {{number(), number()}},
-                                     .hits = random_()});
+                                     .hits = random_() >> 1});
         }
-        results.minima = {{.x = {number(), number()}, .residual = number(), .hits = random_()}};
+        results.minima = {{.x = {number(), number()}, .residual = number(), .hits = random_() >> 1}};
         results.solution_sets = {{below(3), {{number(), number()}}, random_()}};
         results.tally.outcomes[below(outcome_count)] = results.tally.starts = random_();
         results.discoveries = {{random_(), random_()}};

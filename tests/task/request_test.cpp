@@ -168,7 +168,7 @@ private slots:
                *command("batch curve.eqs --table rows.csv --method lm --starts 64 --json --csv out.csv"), 0);
         QCOMPARE(done.json().at("points").at(0).at("outcome").get<std::string>(), "non_isolated");
         VERIFY_CONTAINS(QString::fromStdString(read_file(scratch_.file("out.csv"))), "\n0,non_isolated,");
-        VERIFY_CONTAINS(done.err, "2 rows: 1 solved, 1 with solutions that are not isolated\n");
+        VERIFY_CONTAINS(done.err, "2 rows: 1 solved, 1 with solutions that are not isolated.");
     }
 
     void studies_show_what_solve_shows() {

@@ -180,6 +180,13 @@ Ball k(const Ball& n, const Ball& z) {
     // The asymptotic series gains about three bits for each unit of z.
     const bool is_far = !(size <= std::max(longest_series, static_cast<double>(z.bits) / 2.5));
     if (is_far || (acb_is_int(n) == 0 && acb_contains_int(n) != 0)) return by_arb(acb_hypgeom_bessel_k, n, z);
+    // The series magnifies the argument's rounding by e^2z. So it is summed at the middle, and the slope is
+    // bounded by K(v, x) <= sqrt(2 pi/x) exp(v^2/2x - x) for v = |n| + 1, which follows from DLMF 10.32.9.
+    if (const Ball v = n.size() + 1; acb_is_exact(z) == 0 && n.is_real() && z > v * v) {
+        const Ball x = z.low();
+        const Ball error = ((z - z.middle()).size() * sqrt(7 / x) * exp(v * v / (2 * x) - x)).size();
+        return k(n, z.middle()).widened(error, !z.is_real());
+    }
     if (acb_is_int(n) != 0 && n.size() <= longest_series)
         return whole_k(static_cast<int>(std::abs(n.to_double())), z.with_bits(std::max(n.bits, z.bits)),
                        size);

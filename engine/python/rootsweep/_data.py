@@ -67,8 +67,8 @@ def _keys(table: Any, titles: dict[str, str], unknowns: list[str], by: object) -
     rest = {title: key for title, key in keys.items() if key not in chosen.values()}
     if hasattr(table, "columns"):
         rest = {title: key for title, key in rest.items() if by is not None and title in unknowns}
-    by_place = sorted({**chosen, **rest}.items(), key=lambda item: list(keys.values()).index(item[1]))
-    return dict(by_place)
+    places = list(keys.values())
+    return dict(sorted({**chosen, **rest}.items(), key=lambda item: places.index(item[1])))
 
 
 def _real_parts(arrays: dict[str, Array], unknowns: list[str]) -> dict[str, Array]:

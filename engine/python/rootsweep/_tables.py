@@ -33,8 +33,8 @@ def missing_in(values: Any) -> Array:
     if hasattr(values, "isna"):
         return np.asarray(values.isna())
     array = np.asarray(values)
-    is_blank = np.equal(array, np.array(None)) if array.dtype == object else False
-    return np.asarray(np.ma.getmask(values) | is_blank | (array != array))
+    is_blank: Any = np.equal(array, np.array(None)) if array.dtype == object else False
+    return np.asarray(getattr(values, "mask", False) | is_blank | (array != array))
 
 
 def numbers_of(name: str, values: Any) -> Array:
@@ -45,7 +45,7 @@ def numbers_of(name: str, values: Any) -> Array:
     try:
         if kind in "SU":
             raise TypeError
-        if array.dtype == object or np.ma.is_masked(values):
+        if array.dtype == object or isinstance(values, np.ma.MaskedArray):
             array = np.where(missing_in(values), np.nan, array)
         return array if array.dtype.kind in "fc" else array.astype(float)
     except (TypeError, ValueError):

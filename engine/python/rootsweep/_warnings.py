@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import threading
 import warnings
 from typing import TypeVar
 
@@ -20,7 +21,8 @@ class ResultWarning(RuntimeWarning):
 
 def warn_of(result: Kind, *, is_fit: bool) -> Kind:
     edge = "on the end of a range or the edge of a condition, so a better fit may lie beyond"
-    if not result.finished:
+    # Python cancels the work of daemon threads as it exits, which is no news.
+    if not result.finished and threading.main_thread().is_alive():
         _warn("the work was cut short, so this result is incomplete. It may need a longer time_limit")
     if isinstance(result, Fits):
         if count := np.count_nonzero(result.is_on_boundary):
