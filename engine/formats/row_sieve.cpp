@@ -266,6 +266,10 @@ void RowSieve::find_footer(Rows last_rows) {
         if (is_comment(*row) || is_summary(*row) || is_data(*row)) continue;
         if (summaries == 0 && !begins_footer(*row, row[-1].number + 1 < row->number || row[-1].is_rule()))
             continue;
+        // A batch answers each row for itself, so a row that may be data keeps its line.
+        const auto may_be_data = [this](const TableRow& later) { return is_data(later); };
+        if (!is_fit_ && summaries == 0 && std::any_of(row, last_rows.data() + last_rows.size(), may_be_data))
+            continue;
         first_footer_row_ = row->number;
         return;
     }

@@ -22,10 +22,12 @@ RS_INLINE void integrate(Real* results, const Body& body, int coarsest = 2, int 
     constexpr Scalar usable = Scalar(1e-2);
     // Rounding and overflow make integrands undefined this near an end, or once they are this small.
     constexpr Scalar negligible = Scalar(is_double ? 1e-9 : 1e-4);
+    // Terms that cancel leave rounding errors, which never settle. They show by vanishing again and again.
+    constexpr Scalar zeros_of_noise = 8;
     constexpr Scalar half_pi = Scalar(1.5707963267948966);
 
-    Real sum[Count], size[Count], last[Count], outermost[Count], values[Count];
-    for (int k = 0; k < Count; ++k) results[k] = sum[k] = size[k] = outermost[k] = Real(0);
+    Real sum[Count], size[Count], last[Count], outermost[Count], zeros[Count], values[Count];
+    for (int k = 0; k < Count; ++k) results[k] = sum[k] = size[k] = outermost[k] = zeros[k] = Real(0);
     MaskOf<Real> done = false;
     RS_ROLLED
     for (int level = coarsest; level <= finest && any(!done); ++level) {
@@ -46,6 +48,9 @@ RS_INLINE void integrate(Real* results, const Body& body, int coarsest = 2, int 
                     const MaskOf<Real> spared =
                         MaskOf<Real>(gap < negligible) || last[k] <= Real(negligible) * size[k];
                     const Real kept = select(is_finite(term), term, only_if(spared, Real(0)));
+                    zeros[k] =
+                        select(term == Real(0) && last[k] > Real(0) && MaskOf<Real>(u > step && u < 1.5),
+                               zeros[k] + Real(1), zeros[k]);
                     last[k] = select(is_finite(term), magnitude(term), last[k]);
                     sum[k] = sum[k] + kept;
                     size[k] = size[k] + magnitude(kept);
@@ -58,7 +63,9 @@ RS_INLINE void integrate(Real* results, const Body& body, int coarsest = 2, int 
             const Real change = magnitude(Real(step) * sum[k] - results[k]);
             const Real scale = Real(step) * size[k];
             // For 1/s the outermost term is as large as the whole sum.
-            const MaskOf<Real> fails = MaskOf<Real>(level == finest) && change > Real(usable) * scale;
+            const MaskOf<Real> is_noise = zeros[k] >= Real(zeros_of_noise);
+            const MaskOf<Real> fails =
+                MaskOf<Real>(level == finest) && !is_noise && change > Real(usable) * scale;
             results[k] = select(done, results[k],
                                 only_if(!fails && Real(2) * outermost[k] <= scale, Real(step) * sum[k]));
             all_settled = all_settled && (change <= Real(settled) * scale || !is_defined(results[k]));

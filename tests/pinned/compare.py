@@ -20,7 +20,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 # These depend on the machine, on the search's path or on wording, so only their type is pinned.
 ANY_VALUE = {
-    *("seconds", "starts_per_second", "devices", "boxes", "aimed_starts", "samples"),
+    *("seconds", "starts_per_second", "devices", "boxes", "aimed_starts", "samples", "searched"),
     *("conclusion", "obstacle", "notes", "error"),
     "version",  # Of the project format. Older projects are pinned as inputs.
 }

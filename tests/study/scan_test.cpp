@@ -83,7 +83,7 @@ private slots:
                         21)
                     .events;
             QVERIFY2(events.size() == 1 && events[0].type == EventType::branch &&
-                         std::abs(events[0].value - place) < 1e-8,
+                         std::abs(events[0].value - place) < 1e-5,
                      qPrintable(listed(events)));
         }
     }

@@ -177,8 +177,9 @@ Extent range_of_i(const Query& query) { return range_of(Kind::i, query); }
 Ball k(const Ball& n, const Ball& z) {
     constexpr double longest_series = 64;
     const double size = z.size().to_double();
-    // The asymptotic series gains about three bits for each unit of z.
-    const bool is_far = !(size <= std::max(longest_series, static_cast<double>(z.bits) / 2.5));
+    // From here on Arb takes the asymptotic series.
+    const bool is_far =
+        !(size <= std::max(longest_series, static_cast<double>(std::max(n.bits, z.bits)) / 2 + 1));
     if (is_far || (acb_is_int(n) == 0 && acb_contains_int(n) != 0)) return by_arb(acb_hypgeom_bessel_k, n, z);
     // The series magnifies the argument's rounding by e^2z. So it is summed at the middle, and the slope is
     // bounded by K(v, x) <= sqrt(2 pi/x) exp(v^2/2x - x) for v = |n| + 1, which follows from DLMF 10.32.9.

@@ -266,6 +266,13 @@ private:
                  "'sum(k in 1..n, ...)' for a loop",
                  start, function.name.empty() ? "f" : function.name, text_of(function.arguments));
         }
+        // A `let` takes our order of arguments, so the advice would change the meaning.
+        for (const Token& token : function.result) {
+            if (token.text == "gammainc" && function.language == "MATLAB")
+                fail(token.span,
+                     "{} Write it with 'let'. 'gammainc' takes the shape first here, but last in MATLAB",
+                     start);
+        }
         fail(function.span, "{} Write in its place: {}", start, shortened(lines, longest_advice));
     }
 
