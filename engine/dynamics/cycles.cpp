@@ -107,7 +107,8 @@ public:
 
     Box range() const {
         Box range = trail_.range();
-        if (dynamics_.watch().rules.has_switches) return range;  // A peak may be a corner, which no parabola fits.
+        if (dynamics_.watch().rules.has_switches)
+            return range;  // A peak may be a corner, which no parabola fits.
         for (std::size_t k = 1; dynamics_.is_continuous() && k + 1 < times_.size(); ++k) {
             const double before = times_[k] - times_[k - 1];
             const double after = times_[k + 1] - times_[k];

@@ -96,7 +96,8 @@ const Point& least_squares_among(const Problem& problem, const std::vector<Point
 
 /// The roots among the candidates, with a few points of any curve. Equations that cannot all hold give their
 /// least-squares minimum.
-std::vector<Point> roots_among(const Problem& problem, const std::vector<Point>& candidates, const Stop& stop) {
+std::vector<Point> roots_among(const Problem& problem, const std::vector<Point>& candidates,
+                               const Stop& stop) {
     const JudgeOptions options{.ignore_box = true, .stop = stop, .to_last_digit = false};
     RegularJudge regular(problem);
     std::vector<Point> roots;
