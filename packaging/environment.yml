@@ -18,6 +18,7 @@ dependencies:
   - libboost-headers
   - libflint
   - libpng
+  - libsbml
   - libzip
   - mpfi
   - mpfr

@@ -20,6 +20,9 @@ constexpr const char* examples = R"(Examples:
 
 Add --help after a command for its options.)";
 
+constexpr const char* file_help =
+    "A .eqs file, a .rsproj project, a model such as SBML, or - for standard input";
+
 void add_flag(CLI::App& app, const Field& field, const std::string& group) {
     const std::string flag = (field.name.size() == 1 ? "-" : "--") + std::string(field.name);
     if (field.role == Field::Role::saved || app.get_option_no_throw(flag) != nullptr) return;
@@ -44,9 +47,7 @@ void add_command(CLI::App& app, Request request) {
     const std::string name(command.name);
     if (app.get_subcommands([&](const CLI::App* known) { return known->get_name() == name; }).empty()) {
         CLI::App& added = *app.add_subcommand(name, std::string(command.summary))->group("Commands");
-        added.add_option("FILE")
-            ->description("A .eqs file, a .rsproj project, or - for standard input")
-            ->option_text(" ");
+        added.add_option("FILE")->description(file_help)->option_text(" ");
     }
     CLI::App& own = *app.get_subcommand(name);
     for (const Field& field : rows_of(request)) {
@@ -99,6 +100,12 @@ std::optional<CommandLine> parse_command_line(const std::string& program,
     app.allow_extras()->require_subcommand(0, 1);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     for (const Request& request : offered_requests()) add_command(app, request);
+    app.add_subcommand("convert", "Print a model of another format, or a project's equations, as text")
+        ->group("Commands")
+        ->add_option("FILE")
+        ->description(file_help)
+        ->option_text(" ")
+        ->required();
     app.add_subcommand("devices", "Say which back ends work here, and what the others need")
         ->group("Commands")
         ->add_flag("--json")

@@ -78,7 +78,8 @@ constexpr double grace_seconds = 0.5;
 
 Problem read_problem(const CommandLine& line, const Project& project, const Stop& stop) {
     const Interruptible interruptible(stop);
-    return Problem(project.setup.read(source_name(line)));
+    // The place of a fault is in the text that `convert` prints.
+    return Problem(project.setup.read(source_name(line) + (project.import_notes ? " (converted)" : "")));
 }
 
 /// The run goes on with the tables that were read for it.
@@ -142,6 +143,12 @@ ExitStatus execute(const CommandLine& line, const Host& host) {
     }
     Console console;
     Project project = read_input(line);
+    if (line.command == "convert") {
+        write_file("-", project.setup.text);
+        return ran;
+    }
+    for (const std::string& note : project.import_notes.value_or(std::vector<std::string>()))
+        console.note(note);
     const InterruptGuard interrupt;
     const Stop stop(interrupt.token());
     try {

@@ -118,8 +118,9 @@ MethodTraits traits_of(const KernelChoice& choice) {
 /// Of one step of an integrator, with its six stages.
 double flow_step_cost(const Lowered& lowered, Watching watching) {
     const double n = lowered.unknowns;
-    const double stages =
-        6 * node_count(lowered, lowered.residuals) + node_count(lowered, lowered.time_to_switch) + 50 * n;
+    const double stages = 6 * node_count(lowered, lowered.residuals) +
+                          node_count(lowered, lowered.time_to_switch) + node_count(lowered, lowered.fires) +
+                          node_count(lowered, lowered.jump) + 50 * n;
     if (watching != Watching::stiff_orbits) return stages;
     return stages + node_count(lowered, lowered.main_outputs()) + (4 * n + 12) * n * n;
 }
@@ -206,11 +207,14 @@ std::string equations_text(const Lowered& lowered, Method method) {
     text += fmt::format("    static constexpr bool is_parameter_plane = {};\n", !lowered.start.empty());
     text += fmt::format("    static constexpr bool has_conditions = {};\n", !lowered.allowed.empty());
     text += fmt::format("    static constexpr bool has_switches = {};\n", !lowered.time_to_switch.empty());
+    text += fmt::format("    static constexpr bool has_events = {};\n", !lowered.fires.empty());
     text += evaluation(lowered, "residuals", lowered.residuals, method == Method::flow);
     if (!lowered.start.empty()) text += evaluation(lowered, "start", lowered.start);
     if (!lowered.allowed.empty()) text += evaluation(lowered, "allowed", lowered.allowed);
     if (!lowered.time_to_switch.empty())
         text += evaluation(lowered, "time_to_switch", lowered.time_to_switch);
+    if (!lowered.fires.empty())
+        text += evaluation(lowered, "fires", lowered.fires) + evaluation(lowered, "jump", lowered.jump);
     const Needs needs = traits_of(method).needs;
     if (needs == Needs::formula) {
         text += evaluation(lowered, "next", lowered.next);

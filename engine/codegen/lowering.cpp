@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "codegen/event_formulas.hpp"
 #include "codegen/formula.hpp"
 #include "codegen/methods.hpp"
 #include "codegen/switches.hpp"
@@ -219,12 +220,12 @@ NodeId all_conditions(const System& system, Graph& graph) {
 Lowered rewritten(Lowered lowered, const Graph& source, const std::vector<NodeId>& varied, bool factors_last,
                   Method method) {
     std::vector<NodeId> outputs = lowered.main_outputs();
-    for (const std::vector<NodeId>& more :
-         {lowered.residuals, lowered.start, lowered.allowed, lowered.time_to_switch})
+    for (const std::vector<NodeId>& more : {lowered.residuals, lowered.start, lowered.allowed,
+                                            lowered.time_to_switch, lowered.fires, lowered.jump})
         outputs.insert(outputs.end(), more.begin(), more.end());
     Rewriter rewriter(source, lowered.graph, outputs, varied, factors_last, method == Method::flow);
-    for (std::vector<NodeId>* nodes :
-         {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed, &lowered.time_to_switch}) {
+    for (std::vector<NodeId>* nodes : {&lowered.residuals, &lowered.next, &lowered.start, &lowered.allowed,
+                                       &lowered.time_to_switch, &lowered.fires, &lowered.jump}) {
         for (NodeId& node : *nodes) node = rewriter.copy_of(node);
     }
     for (JacobianEntry& entry : lowered.jacobian) entry.node = rewriter.copy_of(entry.node);
@@ -298,6 +299,11 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration,
     if (const NodeId time = method == Method::flow ? time_to_switch(system, source) : no_node;
         time != no_node)
         lowered.time_to_switch = {time};
+    if (method == Method::flow && !system.events.empty()) {
+        EventFormulas events = event_formulas(system, source);
+        lowered.fires = {events.fires};
+        lowered.jump = std::move(events.after);
+    }
 
     // Moving factors can also undo sharing, and a small system has little to gain.
     constexpr std::size_t most_nodes_left_as_written = 500;

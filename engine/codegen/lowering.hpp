@@ -26,6 +26,9 @@ struct Lowered {
     std::vector<NodeId> allowed;
     /// For a flow that has switching surfaces, as in codegen/switches.hpp.
     std::vector<NodeId> time_to_switch;
+    /// For a flow that has events, as in codegen/event_formulas.hpp.
+    std::vector<NodeId> fires;
+    std::vector<NodeId> jump;
     /// From the parameters to the uniforms: the values that do not depend on the unknowns, which the host
     /// computes.
     Tape uniforms;

@@ -4,15 +4,18 @@
 //
 // The estimate holds while g is monotonic, so the turning points of the operations within g are surfaces too.
 // So are the peaks of what depends on the time alone, such as exp(-(t - 8)^2/w), however smooth it is.
+// The conditions of events are read in the same way as the rates.
 
 #include "codegen/switches.hpp"
 
 #include <algorithm>
 #include <cfloat>
 #include <map>
+#include <set>
 
 #include "expr/derivative.hpp"
 #include "expr/term.hpp"
+#include "model/events.hpp"
 
 namespace rootsweep {
 namespace {
@@ -38,10 +41,10 @@ bool jumps(Op op) {
     return op == Op::sign || op == Op::floor || op == Op::less || op == Op::less_equal;
 }
 
-std::vector<NodeId> varying_nodes(const System& system) {
-    std::vector<NodeId> residuals;
-    for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
-    std::vector<NodeId> nodes = system.graph.reachable(residuals);
+/// Of the equations, and of any further formulas.
+std::vector<NodeId> varying_nodes(const System& system, std::vector<NodeId> formulas = {}) {
+    for (const Equation& equation : system.equations) formulas.push_back(equation.residual);
+    std::vector<NodeId> nodes = system.graph.reachable(formulas);
     std::erase_if(nodes, [&](NodeId id) {
         return !system.graph.depends_on_unknowns(id) || system.graph.is_in_loop(id);
     });
@@ -110,11 +113,18 @@ struct Use {
 };
 
 std::map<Surface, Use> find_surfaces(const System& system, Graph& graph) {
-    const std::vector<NodeId> nodes = varying_nodes(system);
+    std::vector<NodeId> conditions;
+    std::set<NodeId> crossings;
+    for (const TimeEvent& event : system.events) {
+        conditions.push_back(event.condition);
+        for (const NodeId crossing : crossings_of(system, event)) crossings.insert(crossing);
+    }
+    const std::vector<NodeId> nodes = varying_nodes(system, conditions);
     std::vector<Role> roles = roles_from_arguments(system, nodes);
     const NodeId zero = graph.number(0);
     const NodeId one = graph.number(1);
     for (const Equation& equation : system.equations) roles[equation.residual].is_taken = one;
+    for (const NodeId condition : conditions) roles[condition].is_taken = one;
     std::map<Surface, Use> surfaces;
     for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
         const Node node = graph[*id];
@@ -122,11 +132,12 @@ std::map<Surface, Use> find_surfaces(const System& system, Graph& graph) {
         const Role role = roles[*id];
         if (op == Op::unknown || role.is_taken == no_node) continue;
         const Term a(graph, node.args[0]);
+        const bool is_jump = jumps(op) || crossings.contains(*id);
         const auto add = [&](Term gap, bool is_at_integers = false) {
             Use& use = surfaces[{gap.id(), is_at_integers}];
-            use = {use.may_jump || jumps(op), either(graph, use.is_taken, role.is_taken)};
+            use = {use.may_jump || is_jump, either(graph, use.is_taken, role.is_taken)};
         };
-        const bool is_switch = jumps(op) || op == Op::abs || op == Op::min || op == Op::max;
+        const bool is_switch = is_jump || op == Op::abs || op == Op::min || op == Op::max;
         if (is_switch) {
             add(node.args[1] == no_node ? a : a - Term(graph, node.args[1]), op == Op::floor);
         } else if ((is_even(node) && role.is_sharpened) || (is_steep(op) && role.is_timed && !role.turns)) {

@@ -60,7 +60,7 @@ public:
           minus_one_(graph_.number(-1)),
           places_(graph_.size(), -1) {
         map_.inputs = map_.outputs + std::max(map_.unknowns, map_.equations);
-        map_.uniforms = map_.inputs + map_.unknowns;
+        map_.uniforms = map_.inputs + (lowered.fires.empty() ? map_.unknowns : 2 * map_.unknowns + 1);
         map_.constants = map_.uniforms + static_cast<int>(lowered.uniforms.outputs.size());
         for (NodeId id = 0; id < graph_.size(); ++id) {
             const Node& node = graph_[id];
@@ -342,6 +342,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     const std::vector<Phase> start = assembler.plan(lowered.start, vector_places(n));
     const std::vector<Phase> allowed = assembler.plan(lowered.allowed, vector_places(1));
     const std::vector<Phase> time_to_switch = assembler.plan(lowered.time_to_switch, vector_places(1));
+    const std::vector<Phase> fires = assembler.plan(lowered.fires, vector_places(1));
+    const std::vector<Phase> jump = assembler.plan(lowered.jump, vector_places(n));
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     const int halves = lowered.is_analytic ? 2 : 1;
     for (const auto& [row, column, node] : lowered.jacobian) {
@@ -372,6 +374,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     program.start = assembler.place(start);
     program.allowed = assembler.place(allowed);
     program.time_to_switch = assembler.place(time_to_switch);
+    program.fires = assembler.place(fires);
+    program.jump = assembler.place(jump);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
     if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
         throw std::logic_error("an instruction cannot address this workspace");

@@ -30,6 +30,8 @@ struct TapeProgram {
     Routine start;
     Routine allowed;
     Routine time_to_switch;
+    Routine fires;
+    Routine jump;
     std::vector<double> constants;
 };
 

@@ -157,10 +157,10 @@ bool AttractorTable::learn_from(std::span<const double> end, Outcome outcome, co
 }
 
 Job AttractorTable::job(const Starts& starts) const {
-    Job job{.iteration = dynamics_->iteration(),
-            .starts = starts,
-            .wants_fates = true,
-            .watch = std::make_shared<const Watch>(watch_)};
+    const auto watch = std::make_shared<Watch>(watch_);
+    watch->rules.fires_at_start =
+        std::ranges::any_of(dynamics_->problem().system().events, &TimeEvent::initially);
+    Job job{.iteration = dynamics_->iteration(), .starts = starts, .wants_fates = true, .watch = watch};
     job.iteration.max_iterations = most_iterations_;
     job.starts.box.resize(dynamics_->size());
     return job;

@@ -209,12 +209,29 @@ private:
         return counts;
     }
 
+    /// Steps crowd before an event, where no section can lie. This begins again within the longest of the
+    /// next steps.
+    bool leave_events() {
+        constexpr int steps_compared = 200;
+        State middle = orbit_.x();
+        double longest = 0;
+        for (int count = 0; count < steps_compared; ++count) {
+            if (!orbit_.advance()) return false;
+            Integrator& integrator = orbit_.integrator();
+            if (integrator.last_length() <= longest || integrator.has_jumped()) continue;
+            longest = integrator.last_length();
+            middle = integrator.step_from(integrator.before(), longest / 2);
+        }
+        return orbit_.begin(middle);
+    }
+
     /// Across the flow, at the origin.
     bool lay_section() {
         if (extent_ < least_extent || !orbit_.begin(origin_)) return false;
+        if (dynamics_.watch().rules.has_events && !leave_events()) return false;
         origin_ = orbit_.x();
         while (distance(orbit_.x(), origin_) < 1e-4 && orbit_.steps() < looks_.size()) {
-            if (!orbit_.advance()) return false;
+            if (!orbit_.advance() || orbit_.integrator().has_jumped()) return false;
         }
         for (int i = 0; i < n_; ++i) normal_.push_back(gap(orbit_.x(), origin_, i));
         // These steps are shorter than those of the looks.
@@ -236,7 +253,7 @@ private:
         for (double below = height(orbit_.x()); orbit_.steps() < most_steps_ && orbit_.advance();) {
             const double above = height(orbit_.x());
             const double before = std::exchange(below, above);
-            if (!(before < 0 && above >= 0) || orbit_.time() < earliest ||
+            if (!(before < 0 && above >= 0) || orbit_.time() < earliest || orbit_.integrator().has_jumped() ||
                 distance(orbit_.x(), origin_) > around_origin)
                 continue;
             Integrator& integrator = orbit_.integrator();

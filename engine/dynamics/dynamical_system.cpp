@@ -15,6 +15,8 @@
 #include "dynamics/integrator.hpp"
 #include "dynamics/scales.hpp"
 #include "kernel/integrators.hpp"
+#include "model/events.hpp"
+#include "model/initial_values.hpp"
 #include "model/print.hpp"
 #include "numeric/linear_solver.hpp"
 #include "numeric/rewrite.hpp"
@@ -33,6 +35,8 @@ constexpr double endless = 1e150;
 constexpr int samples = 16;
 /// A declared period may be a multiple of the least, up to this one.
 constexpr int most_repeats = 12;
+/// Of a period: well beyond rounding, and far below any tolerance.
+constexpr double just_after = 0x1p-44;
 
 Problem rebuilt(System system, const Problem& like) {
     return Problem(std::move(system)).with_parameters(like.parameters());
@@ -48,20 +52,51 @@ Problem flow_problem(const Problem& problem) {
     for (const Equation& equation : system.equations) {
         if (!equation.rate_of) *std::ranges::find(rows, no_node, &Equation::residual) = equation;
     }
-    const bool has_time = depends_on_time(system);
+    const bool has_time = needs_clock(system);
     system.equations = std::move(rows);
     system.written_equations.clear();
     if (has_time) {
         const int position = problem.unknown_count();
         const NodeId time = system.graph.unknown(position);
-        rewrite(system, [&](NodeId, const Node& node) {
-            return node.op == Op::parameter && node.immediate == system.time->parameter ? time : no_node;
-        });
+        rewrite(
+            system,
+            [&](NodeId, const Node& node) {
+                return node.op == Op::parameter && node.immediate == system.time->parameter ? time : no_node;
+            },
+            event_nodes(system));
         system.unknowns.push_back(
             {.name = system.parameters[system.time->parameter].name, .range_is_assumed = true});
         system.equations.push_back({system.graph.number(1), position});
     }
     return rebuilt(std::move(system), problem);
+}
+
+/// A total that an event changes holds only until then, so the flow cannot rely on it.
+Problem as_followed(const Problem& problem, const Iteration& iteration) {
+    const System& system = problem.system();
+    const auto is_changed = [&](const ConservedQuantity& quantity) {
+        return event_that_changes(system, quantity) != nullptr;
+    };
+    if (!is_dynamical(system, iteration) || std::ranges::none_of(system.conserved, is_changed))
+        return problem;
+    return rebuilt(without_implied_totals(system), problem);
+}
+
+/// The rates, and formulas that are the same at two times if the events are.
+Tape timed_formulas(const System& system) {
+    Graph graph = system.graph;
+    std::vector<NodeId> formulas = residuals_of(system, event_values(system));
+    for (const TimeEvent& event : system.events) {
+        for (const NodeId crossing : crossings_of(system, event)) {
+            const Node sides = graph[crossing];
+            const NodeId gap = graph.apply(Op::subtract, sides.args[0], sides.args[1]);
+            // The gap of mod(t, 24) = 0 never changes its sign.
+            const bool wraps = std::ranges::any_of(graph.reachable({&gap, 1}),
+                                                   [&](NodeId id) { return graph[id].op == Op::floor; });
+            formulas.push_back(wraps ? gap : graph.apply(Op::sign, gap));
+        }
+    }
+    return make_tape(graph, formulas);
 }
 
 [[noreturn]] void refuse_total(const System& system, const ConservedQuantity& quantity) {
@@ -79,10 +114,14 @@ bool is_dynamical(const System& system, const Iteration& iteration) {
     return iteration.method == Method::flow || (system.is_map && is_own);
 }
 
+bool needs_clock(const System& system) {
+    return depends_on_time(system) || uses_time(system, event_values(system));
+}
+
 DynamicalSystem::DynamicalSystem(const Problem& problem, const Iteration& iteration,
                                  std::span<const double> start)
-    : problem_(problem), moving_(problem), steady_(problem), iteration_(iteration) {
-    const System& system = problem.system();
+    : problem_(as_followed(problem, iteration)), moving_(problem_), steady_(problem_), iteration_(iteration) {
+    const System& system = problem_.system();
     kind_ = !is_dynamical(system, iteration) ? Kind::solver : system.is_map ? Kind::map : Kind::flow;
     iteration_.precision = Precision::double_;
     watch_.rules.until = endless;
@@ -122,7 +161,9 @@ void DynamicalSystem::prepare_flow(std::span<const double> start) {
     const Lowered lowered = lower(moving_, Method::flow);
     program_ = make_tape_program(lowered, Method::flow, MatrixOrder::by_rows);
     watch_.rules.has_switches = !lowered.time_to_switch.empty();
-    has_jumps_ = rootsweep::has_jumps(moving_.system());
+    watch_.rules.has_events = !lowered.fires.empty();
+    has_jumps_ = watch_.rules.has_events || rootsweep::has_jumps(moving_.system());
+    if (size() > unknowns()) timed_ = timed_formulas(moving_.system());
     Evaluator evaluate(lowered.uniforms);
     const std::span<const double> uniforms = evaluate({}, moving_.parameter_values());
     uniforms_.assign(uniforms.begin(), uniforms.end());
@@ -159,7 +200,9 @@ void DynamicalSystem::describe_axes() {
         // A map's angles are wrapped by decree, since its equation of a fixed point need not repeat.
         const bool is_periodic = kind_ == Kind::map ? unknown.declared_periodic : unknown.periodic;
         const bool is_algebraic = is_continuous() && !system.equations[i].rate_of;
-        const bool may_escape = i < unknowns() && kind_ != Kind::solver;
+        // A model that is followed for a given time may grow as it likes, unless it has a range.
+        const bool is_free = unknown.has_initial_value && unknown.range_is_assumed && iteration_.until;
+        const bool may_escape = i < unknowns() && kind_ != Kind::solver && !is_free;
         const bool follows_total = is_algebraic && std::ranges::count(problem_.system().written_equations, i,
                                                                       &Equation::rate_of) > 0;
         // `measure_axes` replaces this but for a solver. The time needs none, since its steps are exact.
@@ -185,7 +228,8 @@ void DynamicalSystem::read_period() {
     const System& system = problem_.system();
     if (system.time->period == no_node) {
         // The forcing is taken to have ended by the given time.
-        watch_.rules.blind_until = iteration_.until.value_or(100 * time_scale_);
+        watch_.rules.blind_until = iteration_.until.value_or(
+            std::max(100 * time_scale_, 2 * last_event_time(system, problem_.parameter_values())));
         std::vector<Number> values = problem_.parameters();
         values[system.time->parameter] = {watch_.rules.blind_until};
         steady_ = steady_.with_parameters(std::move(values));
@@ -212,6 +256,7 @@ void DynamicalSystem::read_period() {
     while (repeats > 1 && !repeats_after(period / repeats)) --repeats;
     kind_ = Kind::forced;
     watch_.rules.period = period / repeats;
+    if (watch_.rules.has_events) watch_.rules.first_phase = just_after * watch_.rules.period;
     time_scale_ = std::min(time_scale_, watch_.rules.period / 4);
     watch_.rules.first_step = time_scale_ / 8;
 }
@@ -239,7 +284,7 @@ std::vector<double> DynamicalSystem::telling_times(double from, double to) const
 
 bool DynamicalSystem::rates_agree(double time, double other_time) const {
     constexpr double agreement = 1e-7;
-    Evaluator evaluate(moving_.residuals());
+    Evaluator evaluate(timed_);
     for (int index = 0; index < 3; ++index) {
         State x = sample(index);
         x.back() = time;
@@ -247,7 +292,7 @@ bool DynamicalSystem::rates_agree(double time, double other_time) const {
         const std::vector<double> rates(first.begin(), first.end());
         x.back() = other_time;
         const std::span<const double> others = evaluate(x, moving_.parameter_values());
-        for (int i = 0; i < unknowns(); ++i) {
+        for (std::size_t i = 0; i < rates.size(); ++i) {
             if (std::abs(rates[i] - others[i]) > agreement * (std::abs(rates[i]) + std::abs(others[i])))
                 return false;
         }
@@ -378,7 +423,7 @@ void DynamicalSystem::wrap(std::span<double> x) const {
 
 State DynamicalSystem::state_at(std::span<const double> x, bool is_late) const {
     State state(x.begin(), x.begin() + unknowns());
-    state.resize(size(), is_late ? watch_.rules.blind_until : 0);
+    state.resize(size(), is_late ? watch_.rules.blind_until + watch_.rules.first_phase : 0);
     return state;
 }
 

@@ -16,6 +16,9 @@ using State = std::vector<double>;
 /// Whether this iteration follows the text's own dynamics, a flow or a map, in place of seeking roots.
 bool is_dynamical(const System& system, const Iteration& iteration);
 
+/// Whether the rates or the events use the time.
+bool needs_clock(const System& system);
+
 /// How a start moves: by the rates, by the text's map, or by a solver's method taken as a map. Immutable.
 class DynamicalSystem {
 public:
@@ -48,7 +51,7 @@ public:
     /// The rates conserve a sum whose total the text leaves open, so nothing attracts all its neighbours.
     bool has_families() const;
 
-    /// A flow's rates may jump.
+    /// A flow's rates may jump, or its state at an event.
     bool has_jumps() const { return has_jumps_; }
 
     int size() const { return moving_.unknown_count(); }
@@ -100,6 +103,7 @@ private:
     TapeProgram program_;
     std::vector<double> uniforms_;
     Tape next_;
+    Tape timed_;  // All that may change with the time: the rates, and then the events' formulas.
 };
 
 }  // namespace rootsweep

@@ -34,6 +34,8 @@ kernel::TapeData<double> tape_of(const TapeProgram& program) {
                                   .residuals = routine_of(program.residuals),
                                   .main = routine_of(program.main),
                                   .time_to_switch = routine_of(program.time_to_switch),
+                                  .fires = routine_of(program.fires),
+                                  .jump = routine_of(program.jump),
                                   .constants = program.constants.data()};
     tape.map.size += 4 * tape.map.unknowns;  // For the slopes of two explicit integrators.
     return tape;
@@ -66,6 +68,7 @@ struct Integrator::Kernel {
     kernel::DormandPrince<Space> explicit_pair{space};
     kernel::DormandPrince<Space> aside{space};
     kernel::Rosenbrock<Space> stiff_pair{space};
+    kernel::Events<Space> events;
 };
 
 Integrator::Integrator(const DynamicalSystem& dynamics, double tolerance)
@@ -105,6 +108,8 @@ bool Integrator::begin(std::span<const double> start) {
     rate_ = 0;
     is_stiff_ = is_stiff_ && is_fixed_;
     failure_ = Outcome::singular;
+    has_jumped_ = have_events_failed_ = false;
+    kernel_->events.begin(true);
     double* x = x_.data();
     const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
     refresh();
@@ -112,7 +117,27 @@ bool Integrator::begin(std::span<const double> start) {
     return is_consistent;
 }
 
-bool Integrator::step(double longest) {
+bool Integrator::fire(bool is_start) {
+    Kernel& kernel = *kernel_;
+    double* before = before_.data();
+    double* x = x_.data();
+    const auto restart = [&](const Space& space, double*& state, bool) {
+        const bool is_consistent = kernel.stiff_pair.begin(space, kernel.settings, state, true);
+        kernel.explicit_pair.begin(space, kernel.settings, state, true);
+        return is_consistent;
+    };
+    const auto occasion = is_start ? kernel::Occasion::start : kernel::Occasion::step;
+    have_events_failed_ =
+        kernel.events.fire(kernel.space, kernel.settings, before, x, occasion, true, restart);
+    return !have_events_failed_;
+}
+
+bool Integrator::fire_first_events() {
+    return !dynamics_.watch().rules.has_events || fire(true);
+}
+
+bool Integrator::step(double longest, std::optional<double> arrival) {
+    const bool has_events = dynamics_.watch().rules.has_events;
     Kernel& kernel = *kernel_;
     kernel.work = {};
     double* x = x_.data();
@@ -124,11 +149,23 @@ bool Integrator::step(double longest) {
     const double first_step = dynamics_.watch().rules.first_step;
     for (double* trial = before_.data();;) {
         const double wanted = std::min({length_, longest, longest_step * first_step});
-        const double length = kernel::until_switch(kernel.space, kernel.settings, x, wanted);
+        double length = kernel::until_switch(kernel.space, kernel.settings, x, wanted);
+        if (has_events) length = kernel.events.limit(kernel.settings, length, wanted);
         was_cut_ = length < wanted;
-        const double error =
-            is_stiff_ ? kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial)
-                      : kernel.explicit_pair.attempt(kernel.space, kernel.settings, x, length, trial);
+        double error = is_stiff_
+                           ? kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial)
+                           : kernel.explicit_pair.attempt(kernel.space, kernel.settings, x, length, trial);
+        if (has_events && error <= 1) {
+            // Rounding must not decide whether an event at a time that was asked for has fired.
+            if (dynamics_.size() > dynamics_.unknowns())
+                before_.back() = arrival && length == longest ? *arrival : x_.back() + length;
+            const auto review =
+                kernel.events.review(kernel.space, kernel.settings, x, trial, length, wanted, true);
+            if (review.is_undefined) error = NAN;
+            if (!review.stands && !review.is_undefined) continue;
+            has_jumped_ = review.fires;
+            was_cut_ = was_cut_ || has_jumped_;
+        }
         if ((length < longest && !was_cut_) || !(error <= 1)) length_ = length * kernel::step_factor(error);
         if (error <= 1) {
             kernel.explicit_pair.accept(kernel.space, !is_stiff_);
@@ -136,7 +173,7 @@ bool Integrator::step(double longest) {
             raise_floors();
             last_length_ = length;
             explicit_steps_ += std::max(1.0, length * rate_ / stability_limit);
-            return true;
+            return !has_jumped_ || fire(false);
         }
         if (length_ < kernel::shortest_step * first_step) {
             failure_ = std::isnan(error) ? Outcome::domain : Outcome::singular;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "dynamics/dynamical_system.hpp"
 
@@ -16,8 +17,11 @@ public:
 
     /// False if the algebraic equations cannot be solved from there.
     bool begin(std::span<const double> start);
-    /// Takes one step of at most this length. False if none meets the tolerance; `failure` says why.
-    bool step(double longest);
+    /// Applies the events that fire where an orbit begins. False if it cannot go on.
+    bool fire_first_events();
+    /// Takes one step of at most this length, and applies the events at its end. False if none meets the
+    /// tolerance; `failure` says why. Events take a step of the full length to end at the time `arrival`.
+    bool step(double longest, std::optional<double> arrival = std::nullopt);
     /// One step of any length from any state, with the integrator of the last step and no test of its error.
     /// From `before()` it gives the states within that step.
     State step_from(std::span<const double> from, double length);
@@ -36,6 +40,10 @@ public:
     double last_length() const { return last_length_; }
     /// The last step ended at a switching surface.
     bool was_cut() const { return was_cut_; }
+    /// It ended with an event, so x is not where the rates led.
+    bool has_jumped() const { return has_jumped_; }
+    /// The failure is that of events: they pile up, never end, or give no value.
+    bool have_events_failed() const { return have_events_failed_; }
     Outcome failure() const { return failure_; }
     /// How many explicit steps would have been needed for each that was taken.
     double stiffness() const { return explicit_steps_ / std::max(steps_, 1); }
@@ -49,6 +57,7 @@ private:
     struct Kernel;
 
     void raise_floors();
+    bool fire(bool is_start);
 
     const DynamicalSystem& dynamics_;
     std::unique_ptr<Kernel> kernel_;
@@ -62,6 +71,8 @@ private:
     bool is_stiff_ = false;
     bool is_fixed_ = false;
     bool was_cut_ = false;
+    bool has_jumped_ = false;
+    bool have_events_failed_ = false;
     Outcome failure_ = Outcome::singular;
 };
 

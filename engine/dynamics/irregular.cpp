@@ -60,7 +60,7 @@ public:
             return sum;
         };
         const double before = std::exchange(height_, height(orbit_.x()));
-        if (!(before < 0 && height_ >= 0)) return;
+        if (!(before < 0 && height_ >= 0) || orbit_.integrator().has_jumped()) return;
         const auto [part, x] = orbit_.integrator().find_crossing(height, before, height_);
         returns_.push_back({orbit_.time() - began_ - orbit_.integrator().last_length() + part,
                             dynamics_.distance(x, first_)});

@@ -37,6 +37,21 @@ bool Orbit::begin(std::span<const double> start) {
     return true;
 }
 
+bool Orbit::set_out(std::span<const double> start) {
+    if (!begin(start)) return false;
+    if (!integrator_) return true;
+    if (!integrator_->fire_first_events()) return end(Outcome::singular);
+    x_ = integrator_->x();
+    return true;
+}
+
+bool Orbit::step_towards(double time, double longest) {
+    goal_ = time;
+    const bool has_moved = step(std::min(longest, time - time_));
+    goal_.reset();
+    return has_moved;
+}
+
 bool Orbit::advance(double longest) {
     for (int count = 0; count < most_steps_in_a_period; ++count) {
         if (!step(longest)) return false;
@@ -75,13 +90,18 @@ bool Orbit::step_flow(double longest) {
         if (turn != 0 && speed > 0) longest = std::min(longest, longest_turn * turn / speed);
     }
     integrator_->x() = x_;
-    if (!integrator_->step(std::min(longest, room))) return end(integrator_->failure());
+    const double first_phase = dynamics_.watch().rules.first_phase;
+    const bool may_arrive = goal_ && longest == *goal_ - time_;
+    std::optional<double> arrival;
+    if (may_arrive && period == 0) arrival = goal_;
+    if (period != 0 && room <= longest) arrival = period + first_phase;
+    if (!integrator_->step(std::min(longest, room), arrival)) return end(integrator_->failure());
     const double length = integrator_->last_length();
     x_ = integrator_->x();
-    time_ += length;
+    time_ = may_arrive && length == longest ? *goal_ : time_ + length;
     if (period != 0) {
         phase_ = length == room || phase_ + length >= period ? 0 : phase_ + length;
-        integrator_->x().back() = x_.back() = phase_;
+        integrator_->x().back() = x_.back() = std::max(phase_, first_phase);
         if (phase_ == 0 && dynamics_.watch().rules.has_switches) integrator_->refresh();
         return true;
     }

@@ -19,10 +19,14 @@ public:
 
     /// These two return false when the orbit has ended; `ending` says how. `limit` stands for a stop.
     bool begin(std::span<const double> start);
+    /// The same where the orbit has no past, so that the events of time 0 are still to fire.
+    bool set_out(std::span<const double> start);
     /// No step of a flow is longer than `longest`.
     bool advance(double longest = HUGE_VAL);
     /// One step, which for a forced flow may fall short of the next look.
     bool step(double longest = HUGE_VAL);
+    /// One step that does not pass `time`. If it gets there, `time()` is exactly that.
+    bool step_towards(double time, double longest = HUGE_VAL);
     bool is_at_look() const { return phase_ == 0; }
 
     const State& x() const { return x_; }
@@ -55,7 +59,8 @@ private:
     State x_;
     State before_;
     double time_ = 0;
-    double phase_ = 0;  // The time within a forcing's period.
+    double phase_ = 0;            // The time within a forcing's period.
+    std::optional<double> goal_;  // Of the step in hand.
     std::uint64_t steps_ = 0;
     Outcome ending_ = Outcome::limit;
 };

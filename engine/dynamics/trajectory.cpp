@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "dynamics/orbit.hpp"
 #include "kernel/methods/flow.hpp"
+#include "model/initial_values.hpp"
 #include "roots/stability.hpp"
 
 namespace rootsweep {
@@ -16,6 +17,8 @@ constexpr std::uint64_t most_traced_steps = 1'000'000;
 constexpr std::uint64_t steps_before_examining = 300;
 constexpr std::uint64_t steps_of_undecided = 4000;
 constexpr int most_lessons = 4;
+/// The time course of a larger model would wait seconds for the search for its attractor.
+constexpr int most_states_examined = 16;
 /// An orbit is shown until it is this near to its steady state, against the scales.
 constexpr double arrived = 1e-3;
 constexpr int most_parts_of_a_step = 8;
@@ -26,8 +29,8 @@ constexpr double offset_from_saddle = 1e-5;
 constexpr std::uint64_t steps_of_separatrix = 1500;
 constexpr std::size_t most_saddles = 64;
 
-/// Records the last step of an orbit, with points within it where it is long.
-void record_step(Orbit& orbit, Trajectory& trajectory) {
+/// Records the last step of an orbit, with points within it where it is long, if it is to be drawn.
+void record_step(Orbit& orbit, Trajectory& trajectory, bool is_drawn = true) {
     const DynamicalSystem& dynamics = orbit.dynamics();
     const auto add = [&](double time, State x) {
         dynamics.wrap(x);
@@ -35,7 +38,7 @@ void record_step(Orbit& orbit, Trajectory& trajectory) {
         trajectory.times.push_back(time);
         trajectory.path.push_back(std::move(x));
     };
-    if (dynamics.is_continuous() && orbit.steps() > 0) {
+    if (is_drawn && dynamics.is_continuous() && orbit.steps() > 0 && !orbit.integrator().has_jumped()) {
         Integrator& integrator = orbit.integrator();
         const double lines = std::ceil(dynamics.distance(orbit.x(), integrator.before()) / longest_line);
         const int parts = static_cast<int>(std::min<double>(lines, most_parts_of_a_step));
@@ -46,6 +49,22 @@ void record_step(Orbit& orbit, Trajectory& trajectory) {
         }
     }
     add(orbit.time(), orbit.x());
+}
+
+/// Leaves out the long time in which an orbit that came to rest no longer moved visibly.
+void drop_resting_tail(const DynamicalSystem& dynamics, Trajectory& trajectory) {
+    const State last = trajectory.path.back();
+    while (trajectory.path.size() > 2 && dynamics.distance(trajectory.path.end()[-2], last) < arrived) {
+        trajectory.path.pop_back();
+        trajectory.times.pop_back();
+    }
+}
+
+/// One orbit keeps its totals by itself. As equations they would cost a scarce species its digits, and would
+/// move a start that has other totals.
+Problem with_all_rates(const Problem& problem) {
+    if (std::ranges::none_of(problem.system().equations, &Equation::is_implied)) return problem;
+    return Problem(without_implied_totals(problem.system())).with_parameters(problem.parameters());
 }
 
 Problem reversed(const Problem& problem) {
@@ -75,26 +94,30 @@ std::vector<State> path_within(const DynamicalSystem& dynamics, const State& sta
 }  // namespace
 
 Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* table,
-                        std::span<const double> start, std::uint64_t most_steps, const Stop& stop) {
+                        std::span<const double> start, std::uint64_t most_steps, const Stop& stop,
+                        std::span<const double> times) {
     const double blind_until = dynamics.watch().rules.blind_until;
     const std::optional<double> until =
         table == nullptr && blind_until > 0 ? blind_until : dynamics.iteration().until;
     Orbit orbit(dynamics, dynamics.tolerance(), stop);
     orbit.goes_on_at_rest = until || blind_until > 0;
     TrapTester caught(table != nullptr ? table->watch() : dynamics.watch());
-    Trajectory trajectory;
+    Trajectory trajectory{.knew_attractors = table != nullptr};
     double last_time = until.value_or(HUGE_VAL);
-    bool is_moving = orbit.begin(dynamics.state_at(start));
-    record_step(orbit, trajectory);
+    const bool is_drawn = times.empty();
+    const auto record = [&] {
+        if (is_drawn) record_step(orbit, trajectory);
+        for (; !times.empty() && orbit.time() >= times.front(); times = times.subspan(1))
+            record_step(orbit, trajectory, false);
+    };
+    bool is_moving = orbit.set_out(dynamics.state_at(start));
+    record();
     while (is_moving && orbit.time() < last_time && orbit.steps() < most_steps) {
-        const double left = last_time - orbit.time();
         const bool is_blind = orbit.time() < blind_until;
-        is_moving = orbit.step(is_blind ? std::min(left, kernel::longest_blind_step * blind_until) : left);
+        is_moving = orbit.step_towards(times.empty() ? last_time : times.front(),
+                                       is_blind ? kernel::longest_blind_step * blind_until : HUGE_VAL);
         if (!is_moving) break;
-        record_step(orbit, trajectory);
-        if (dynamics.is_continuous() && orbit.integrator().last_length() == left)
-            trajectory.times.back() = last_time;
-        if (trajectory.times.back() >= last_time) last_time = 0;
+        record();
         if (trajectory.attractor) {
             const Attractor& attractor = *trajectory.attractor;
             if (!until && attractor.kind == Attractor::Kind::point &&
@@ -107,6 +130,9 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
                 last_time = orbit.time() + std::max(2 * trajectory.attractor->period, orbit.time() / 2);
         }
     }
+    if (!times.empty() && (trajectory.times.empty() || trajectory.times.back() < orbit.time()))
+        record_step(orbit, trajectory, false);
+    trajectory.have_events_failed = dynamics.is_continuous() && orbit.integrator().have_events_failed();
     if (!trajectory.attractor && table != nullptr && orbit.time() >= blind_until &&
         dynamics.kind() == DynamicalSystem::Kind::flow) {
         for (const Attractor& attractor : table->attractors()) {
@@ -121,22 +147,33 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
 }
 
 Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::span<const double> start,
-                       const Stop& stop) {
+                       const Stop& stop, std::span<const double> times) {
     Iteration fine = iteration;
     fine.tolerance = iteration.tolerance.value_or(tracing_tolerance);
-    const DynamicalSystem dynamics(problem, fine, start);
+    const Problem followed = with_all_rates(problem);
+    const DynamicalSystem dynamics(followed, fine, start);
     const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;
+    if (has_initial_values(problem.system()) &&
+        (iteration.until || dynamics.unknowns() > most_states_examined)) {
+        const bool has_end = iteration.until || dynamics.watch().rules.blind_until > 0;
+        Trajectory course =
+            follow_start(dynamics, nullptr, start, has_end ? most_traced_steps : most_steps, stop, times);
+        if (course.outcome == Outcome::stalled) drop_resting_tail(dynamics, course);
+        return course;
+    }
     std::optional<AttractorTable> table;
     try {
-        table.emplace(problem, iteration);
+        const bool has_its_totals =
+            std::ranges::equal(start, starting_point(problem, problem.parameter_values()));
+        table.emplace(has_its_totals ? problem : followed, iteration);
     } catch (const InputError&) {
-        return follow_start(dynamics, nullptr, start, most_traced_steps,
-                            stop);  // Its rates never cease to change.
+        // Its rates never cease to change.
+        return follow_start(dynamics, nullptr, start, most_traced_steps, stop, times);
     }
     Orbit orbit(table->dynamics(), dynamics.tolerance(), stop);
     const double blind_until = dynamics.watch().rules.blind_until;
     orbit.goes_on_at_rest = blind_until > 0;
-    bool is_moving = orbit.begin(dynamics.state_at(start));
+    bool is_moving = orbit.set_out(dynamics.state_at(start));
     while (is_moving && orbit.time() < blind_until && orbit.steps() < most_traced_steps)
         is_moving = orbit.step(kernel::longest_blind_step * blind_until);
     while (is_moving && orbit.steps() < steps_before_examining) is_moving = orbit.step();
@@ -148,8 +185,8 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
             table->learn_from(orbit.x(), orbit.ending(), stop);
         }
     }
-    Trajectory whole =
-        follow_start(dynamics, &*table, start, iteration.until ? most_steps : most_traced_steps / 5, stop);
+    Trajectory whole = follow_start(dynamics, &*table, start,
+                                    iteration.until ? most_steps : most_traced_steps / 5, stop, times);
     if (iteration.until || whole.outcome != Outcome::limit) return whole;
     return follow_start(dynamics, &*table, start, most_steps, stop);
 }
@@ -157,7 +194,8 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
 std::vector<Separatrix> separatrices(const Problem& problem, const std::vector<std::vector<double>>& roots,
                                      std::span<const Axis> view, const Stop& stop) {
     std::vector<Separatrix> curves;
-    if (problem.unknown_count() != 2 || !has_dynamics(problem.system())) return curves;
+    if (problem.unknown_count() != 2 || !has_dynamics(problem.system()) || !problem.system().events.empty())
+        return curves;
     const Iteration flow{.method = Method::flow};
     const DynamicalSystem forward(problem, flow);
     if (forward.freedoms() != 2) return curves;

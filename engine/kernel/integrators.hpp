@@ -126,6 +126,43 @@ RS_INLINE void invert(Count n, Matrix& a, Matrix& inverse) {
     });
 }
 
+/// Gaussian elimination with partial pivoting in place, for a thread that has a system to itself. It skips
+/// the zeros of a sparse matrix, whose inverse would have none. `pivots(0, k)` is the row taken at step k.
+template <class Real, class Matrix>
+RS_INLINE void factor_alone(int n, Matrix& a, Matrix& pivots) {
+    for (int k = 0; k < n; ++k) {
+        int row = k;
+        for (int i = k + 1; i < n; ++i) row = magnitude(a(i, k)) > magnitude(a(row, k)) ? i : row;
+        pivots(0, k) = Real(row);
+        for (int j = 0; j < n && row != k; ++j) exchange(true, a(k, j), a(row, j));
+        a(k, k) = reciprocal(a(k, k));
+        for (int i = k + 1; i < n; ++i) {
+            if (a(i, k) == Real(0)) continue;
+            const Real multiple = a(i, k) *= a(k, k);
+            for (int j = k + 1; j < n; ++j) a(i, j) -= multiple * a(k, j);
+        }
+    }
+}
+
+/// Four sums at once, since each addition would otherwise wait for the one before.
+template <class Real, class Matrix>
+RS_INLINE Real part_of_product(const Matrix& a, int row, int from, int to, const Real* x) {
+    Real sums[4] = {};
+    for (; from + 4 <= to; from += 4) {
+        for (int k = 0; k < 4; ++k) sums[k] += a(row, from + k) * x[from + k];
+    }
+    for (; from < to; ++from) sums[0] += a(row, from) * x[from];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+template <class Real, class Matrix>
+RS_INLINE void solve_alone(int n, const Matrix& factors, const Matrix& pivots, const Real* b, Real* x) {
+    for (int i = 0; i < n; ++i) x[i] = b[i];
+    for (int k = 0; k < n; ++k) exchange(true, x[k], x[int(pivots(0, k))]);
+    for (int i = 1; i < n; ++i) x[i] -= part_of_product(factors, i, 0, i, x);
+    for (int i = n - 1; i >= 0; --i) x[i] = (x[i] - part_of_product(factors, i, i + 1, n, x)) * factors(i, i);
+}
+
 /// RODAS (Hairer and Wanner, Solving Ordinary Differential Equations II), a Rosenbrock pair of orders 4 and 3
 /// for M x' = f. It is L-stable, and solves algebraic equations of index 1, where M is zero. Stage s solves
 ///     (M / (h gamma) - J) k_s = f(x + sum a_sj k_j) + M sum c_sj k_j / h
@@ -209,7 +246,8 @@ struct Rosenbrock {
     RS_INLINE void accept(const Space& /*space*/, const Mask& /*lanes*/) {}
 
 private:
-    /// Sets f, and the inverse of shift M - J.
+    /// Sets f, and the inverse of shift M - J. A thread that is alone keeps factors in the Jacobian's place
+    /// instead.
     template <class Matrix>
     static RS_INLINE void invert_shifted(const Space& space, const Settings<double>& settings, const Point& x,
                                          const Real& shift, Point& f, Matrix& inverse) {
@@ -220,15 +258,23 @@ private:
             each(serial(space.unknowns), [&](int j) RS_LAMBDA { matrix(i, j) = -matrix(i, j); });
             matrix(i, i) = matrix(i, i) + Real(settings.watch.axes[i].mass) * shift;
         });
-        invert<Real>(space.unknowns, matrix, inverse);
+        if constexpr (Space::is_alone) {
+            factor_alone<Real>(space.unknowns, matrix, inverse);
+        } else {
+            invert<Real>(space.unknowns, matrix, inverse);
+        }
     }
 
     template <class Matrix>
     static RS_INLINE void apply(const Space& space, Matrix& matrix, const Point& vector, Point& product) {
-        each(space.unknowns, [&](int i) RS_LAMBDA {
-            product[i] =
-                sum(serial(space.unknowns), [&](int j) RS_LAMBDA { return matrix(i, j) * vector[j]; });
-        });
+        if constexpr (Space::is_alone) {
+            solve_alone<Real>(space.unknowns, space.jacobian(), matrix, vector, product);
+        } else {
+            each(space.unknowns, [&](int i) RS_LAMBDA {
+                product[i] =
+                    sum(serial(space.unknowns), [&](int j) RS_LAMBDA { return matrix(i, j) * vector[j]; });
+            });
+        }
     }
 };
 

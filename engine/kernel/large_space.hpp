@@ -171,6 +171,8 @@ struct LargeSpace {
 
     static constexpr bool may_have_conditions = true;
     static constexpr bool may_switch = true;
+    static constexpr bool may_have_events = true;
+    static constexpr bool is_alone = !RS_GPU;  ///< One thread has one system, and may branch as it likes.
 
     /// Of the start in hand.
     struct Work {
@@ -243,6 +245,20 @@ struct LargeSpace {
     }
     RS_INLINE void time_to_switch(const Real* x, Values time) const {
         run(tape.time_to_switch, x, GroupCount{1}, time);
+    }
+    RS_INLINE void fires(const Real* before, const Real* x, Real occasion, Values truth) const {
+        give_past(before, occasion);
+        run(tape.fires, x, GroupCount{1}, truth);
+    }
+    RS_INLINE void jump(const Real* before, const Real* x, Real occasion, Point after) const {
+        give_past(before, occasion);
+        run(tape.jump, x, unknowns, after);
+    }
+    /// The further inputs of the formulas of events.
+    RS_INLINE void give_past(const Real* before, Real occasion) const {
+        Real* past = workspace + tape.map.inputs + int(unknowns);
+        each(GroupCount{int(unknowns) + 1},
+             [&](int i) { past[i] = i < int(unknowns) ? before[i] : occasion; });
     }
     RS_INLINE void linearize(const Real* x, Values f, const Jacobian& /*jacobian*/) const {
         if (tape.main.entry_terms == 0) each(GroupCount{tape.map.outputs}, [&](int i) { workspace[i] = 0; });

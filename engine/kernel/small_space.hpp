@@ -31,6 +31,8 @@ struct SmallSpace {
     static constexpr bool is_parameter_plane = Equations::is_parameter_plane;
     static constexpr bool may_have_conditions = Equations::has_conditions;
     static constexpr bool may_switch = Equations::has_switches;
+    static constexpr bool may_have_events = Equations::has_events;
+    static constexpr bool is_alone = false;
 
     using Real = Lane;
     using Scalar = ScalarOf<Real>;
@@ -56,6 +58,12 @@ struct SmallSpace {
     }
     RS_INLINE void time_to_switch(const Point& x, Values& time) const {
         Equations::time_to_switch(x.at, uniforms, time.at);
+    }
+    RS_INLINE void fires(const Point& before, const Point& x, const Real& occasion, Values& truth) const {
+        Equations::fires(with_past(before, x, occasion).at, uniforms, truth.at);
+    }
+    RS_INLINE void jump(const Point& before, const Point& x, const Real& occasion, Point& after) const {
+        Equations::jump(with_past(before, x, occasion).at, uniforms, after.at);
     }
     RS_INLINE void newton_step(const Point& x, Point& step) const {
         mend(Equations::newton_step(x.at, uniforms, step.at), x, step);
@@ -97,6 +105,18 @@ struct SmallSpace {
     }
 
 private:
+    /// The inputs of the formulas of events.
+    static RS_INLINE Array<Real, 2 * n + 1> with_past(const Point& before, const Point& x,
+                                                      const Real& occasion) {
+        Array<Real, 2 * n + 1> inputs;
+        each(Fixed<n>{}, [&](int i) RS_LAMBDA {
+            inputs[i] = x[i];
+            inputs[n + i] = before[i];
+        });
+        inputs[2 * n] = occasion;
+        return inputs;
+    }
+
     RS_INLINE void mend(const Mask& safe, const Point& x, Point& step) const {
         if constexpr (!Equations::exchanges_rows) {
             if (__builtin_expect(any(!safe), false)) step = solve_with_pivoting(uniforms, safe, x, step);

@@ -84,9 +84,11 @@ struct TapeData {
     WorkspaceMap map;
     Routine<Scalar> residuals;
     Routine<Scalar> main;   ///< The residuals with the Jacobian, or the next point of a formula.
-    Routine<Scalar> start;  ///< These three are as in `Lowered`.
+    Routine<Scalar> start;  ///< These five are as in `Lowered`.
     Routine<Scalar> allowed;
     Routine<Scalar> time_to_switch;
+    Routine<Scalar> fires;
+    Routine<Scalar> jump;
     const Scalar* constants;
 };
 

@@ -81,6 +81,7 @@ struct TapedEquations {
     static constexpr bool is_parameter_plane = false;
     static constexpr bool has_conditions = false;
     static constexpr bool has_switches = false;
+    static constexpr bool has_events = false;
     static constexpr bool exchanges_rows = true;
 
     template <class Real>

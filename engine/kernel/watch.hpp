@@ -48,9 +48,14 @@ struct WatchRules {
         period;  ///< Of a forcing, or 0. Traps are tried once a period, and the last coordinate is the time.
     double blind_until;  ///< No trap is tried before this time.
     double first_step;
+    /// The time at which each period but the first begins. With events that is just after 0, so that one at
+    /// the turn of the period fires once, however it is rounded.
+    double first_phase;
     bool has_period;  ///< Of an unknown.
     bool has_algebraic;
-    bool has_switches;    ///< Steps end at the surfaces of codegen/switches.hpp.
+    bool has_switches;  ///< Steps end at the surfaces of codegen/switches.hpp.
+    bool has_events;
+    bool fires_at_start;  ///< Starts are where orbits begin, and not states along them.
     bool has_conditions;  ///< A start that breaks one is none of the box's.
     bool ignores_rest;    ///< A start that converges is no news: it has reached a solver's root.
 };

@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES formats model LINKS external::muparser)
+rootsweep_add_layer(USES formats model LINKS external::muparser external::sbml)

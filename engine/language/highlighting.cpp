@@ -26,7 +26,8 @@ constexpr auto keywords = std::to_array<Usage>({
     {"fit", "fit y = model, and then perhaps sigma dy, robust s or poisson"},
     {"minimize", "minimize expression"},
     {"maximize", "maximize expression"},
-    {"time", "time t, or time t period 2*pi/w"},
+    {"time", "time t, time t in [0, 100], or time t period 2*pi/w"},
+    {"when", "when condition: x = new value, y = new value"},
     {"for", "for k in 1..n: statement"},
     {"in", "in [low, high]"},
     {"periodic", "var a in [-pi, pi] periodic"},
@@ -45,6 +46,8 @@ TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     if (follows_operand && (token.is_word("in") || token.is_word("log") || token.is_word("periodic")))
         return TokenKind::keyword;
     if (follows_operand && token.is_one_of("from sigma poisson robust")) return TokenKind::keyword;
+    if ((follows_operand || before.is("->")) && token.text == "at") return TokenKind::keyword;
+    if (before.is(",") && token.is_one_of("initially jointly revocable")) return TokenKind::keyword;
     if (before.kind == Token::Kind::quoted && token.is_one_of("from by")) return TokenKind::keyword;
     if (before.is("]") && token.is_word("x") && after.is("[")) return TokenKind::keyword;
     return token.text == "pi" || token.qualified ? TokenKind::constant : TokenKind::name;

@@ -6,10 +6,12 @@
 #include "language/meaning/checks.hpp"
 #include "language/meaning/exponential_scales.hpp"
 #include "language/meaning/iterations.hpp"
+#include "language/meaning/model_reader.hpp"
 #include "language/meaning/objective_reader.hpp"
 #include "language/paste/advice.hpp"
 #include "model/conservation.hpp"
 #include "model/constants.hpp"
+#include "model/initial_values.hpp"
 #include "model/limits.hpp"
 #include "model/periods.hpp"
 
@@ -28,7 +30,8 @@ public:
           program_(text, has_complex, source),
           declarer_(program_, options, source, system_),
           settings_(system_, declarer_),
-          objective_(system_, declarer_, source) {}
+          objective_(system_, declarer_, source),
+          model_(system_, declarer_, source, std::bind_front(&Reader::assignment, this)) {}
 
     System read() {
         std::unordered_map<const Statement*, std::vector<Element*>> definitions;
@@ -48,23 +51,28 @@ public:
                                        (component.empty() ? "" : " " + component) + turn_of(bindings));
                     });
                 }
+                if (statement.kind == Kind::event) return model_.add_event(statement, bindings);
+                if (statement.kind == Kind::reaction) return model_.add_reaction(statement, bindings);
                 for (const Clause& clause : statement.clauses)
                     expander().for_each_component([&] { add(statement.kind, clause, bindings); });
             });
         }
         expander().spend(0, {});
         objective_.check(program_);
+        model_.add_rates();
         settings_.find_constants();
         add_fixed_point_equations(system_);
         check_system(system_, program_, declarer_, settings_, source_);
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
+        suit_ranges_to_initial_values(system_);
         note_constants();
         system_.notes = source_.notes();
         fold_constants(system_, objective_.formulas());
-        if (std::ssize(system_.unknowns) > limits::unknowns)
-            declarer_.refuse_unknown(system_.unknowns[limits::unknowns].name);
+        if (std::ssize(system_.unknowns) > declarer_.most_unknowns())
+            declarer_.refuse_unknown(system_.unknowns[declarer_.most_unknowns()].name);
         check_periods(system_, !objective_.is_empty());
         objective_.is_empty() ? apply_conservation_laws(system_) : objective_.finish(program_);
+        model_.check_totals();
         return std::move(system_);
     }
 
@@ -97,7 +105,8 @@ private:
         if (kind == Kind::show) return add_shown(clause, bindings);
         if (kind == Kind::next) return add_next(clause, bindings);
         if (kind == Kind::start) return add_start(clause, bindings);
-        if (kind == Kind::time) return add_period(clause);
+        if (kind == Kind::time) return add_time(clause);
+        if (kind == Kind::initial) return model_.add_initial_value(clause, bindings);
         if (kind == Kind::rate) return add_rate(clause, bindings);
         if (clause.values.size() == 1) return add_relation(clause, bindings);
         for (const Formula& side : clause.values) {
@@ -185,10 +194,7 @@ private:
         if (residual.is_complex()) add_part(residual.im, Part::imaginary);
     }
 
-    struct Assignment {
-        std::optional<int> unknown;  ///< Its position. Absent when an option has fixed it.
-        Value value;
-    };
+    using Assignment = ModelReader::Assignment;
 
     /// Both sides of `x' = ...` or of `next x = ...`.
     Assignment assignment(const Clause& clause, const Bindings& bindings, std::string_view what) {
@@ -233,13 +239,17 @@ private:
         if (start.unknown) set_start(system_, clause, *start.unknown, start.value);
     }
 
-    void add_period(const Clause& clause) {
-        if (clause.values.empty()) return;
-        const Syntax& root = *clause.values.front().root;
-        const Value period = expander().expand(root, {});
-        if (period.is_complex() || system_.graph.depends_on_unknowns(period.re))
-            fail(root.span, "a period is a real formula of the parameters. Declare its names with 'param'");
-        system_.time->period = period.re;
+    void add_time(const Clause& clause) {
+        const auto length_of = [&](const Formula& formula, std::string_view what) {
+            const Value length = expander().expand(*formula.root, {});
+            if (length.is_complex() || system_.graph.depends_on_unknowns(length.re))
+                fail(formula.root->span,
+                     "{} is a real formula of the parameters. Declare its names with 'param'", what);
+            return length.re;
+        };
+        if (!clause.values.empty()) system_.time->period = length_of(clause.values.front(), "a period");
+        if (!clause.ranges.empty())
+            system_.time->end = length_of(clause.ranges.front().high, "the end of the time");
     }
 
     void add_shown(const Clause& clause, const Bindings& bindings) {
@@ -293,6 +303,7 @@ private:
     Declarer declarer_;
     Settings settings_;
     ObjectiveReader objective_;
+    ModelReader model_;
 };
 
 /// With x fixed, the unknown x' would be the rate of nothing.

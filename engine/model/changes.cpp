@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/data.hpp"
+#include "model/events.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
 
@@ -23,10 +24,14 @@ std::vector<Parameter> bare_parameters(const Problem& problem, std::span<const i
     return parameters;
 }
 
-/// The `next`, `start` and `time` lines, in a form that can be compared.
+/// The `next`, `start`, `when` and `time` lines and the initial values, in a form that can be compared.
 std::pair<std::string, Tape> assigned_lines(const System& system) {
     std::string targets;
-    std::vector<NodeId> values;
+    std::vector<NodeId> values = event_values(system);
+    for (const TimeEvent& event : system.events) {
+        targets += "when" + event_qualifiers(event);
+        for (const auto& [unknown, value] : event.assignments) targets += " " + std::to_string(unknown);
+    }
     for (const Assigned& line : assignments_of(system)) {
         targets += line.opening + std::to_string(line.unknown);
         values.push_back(line.value);
@@ -34,6 +39,10 @@ std::pair<std::string, Tape> assigned_lines(const System& system) {
     if (system.time) {
         targets += "time" + std::to_string(system.time->parameter);
         if (system.time->period != no_node) values.push_back(system.time->period);
+        if (system.time->end != no_node) {
+            targets += "end";
+            values.push_back(system.time->end);
+        }
     }
     return {targets, make_tape(system.graph, values)};
 }

@@ -8,6 +8,7 @@
 
 #include "expr/algebra.hpp"
 #include "expr/derivative.hpp"
+#include "model/initial_values.hpp"
 #include "model/print.hpp"
 
 namespace rootsweep {
@@ -352,6 +353,9 @@ std::string missing_totals_note(const System& system, std::size_t missing) {
             "{}. Steady states are isolated only when all {} totals are given, and {} {} missing",
             conserved_text(system), count, missing, missing == 1 ? "is" : "are");
     }
+    if (has_initial_values(system))
+        return conserved_text(system) +
+               ", so steady states come in families. To pick one, give each of these an initial value";
     return fmt::format("{}, so steady states come in families. To pick one, give {}, as in: {} = 1",
                        conserved_text(system), count == 1 ? "the total" : "each total",
                        system.conserved.front().text);
@@ -367,6 +371,17 @@ bool has_totals(const std::vector<Dependence>& repeats, std::size_t equations) {
     return equations - involved.size() >= repeats.size();
 }
 
+/// The totals are the last equations.
+void apply_implied_totals(System& system, const std::set<int>& dropped) {
+    drop(system, dropped);
+    int row = static_cast<int>(system.equations.size() - system.conserved.size());
+    for (ConservedQuantity& quantity : system.conserved) quantity.total = row++;
+    bound_species_by_totals(system);
+    system.notes.push_back(
+        conserved_text(system) +
+        ". Steady states and their stability are those at the totals of the initial values");
+}
+
 void find_and_apply(System& system, const Rows& rates, const Rows& others, int spare) {
     Elimination elimination(system);
     const std::vector<Dependence> repeats = elimination.dependences(spare > 0 ? others : Rows());
@@ -379,13 +394,15 @@ void find_and_apply(System& system, const Rows& rates, const Rows& others, int s
         const auto is_fixed = [&](const Dependence& law) { return elimination.is_fixed(law.weights); };
         if (std::ssize(more) == totals && std::ranges::all_of(more, is_fixed)) laws = std::move(more);
     }
-    if (!rates.empty() && laws.size() == rates.size()) return;
+    if (!rates.empty() && laws.size() == rates.size() && !has_initial_values(system)) return;
     for (const Form& law : elimination.tidied(laws)) system.conserved.push_back(elimination.quantity_of(law));
+    std::set<int> dropped;
+    for (const Dependence& law : laws) dropped.insert(law.row);
+    if (spare == 0 && !laws.empty() && keeps_pairs(system, dropped) && add_implied_totals(system))
+        return apply_implied_totals(system, dropped);
     if (totals < std::ssize(laws) && !laws.empty())
         system.notes.push_back(missing_totals_note(system, laws.size() - std::max(totals, 0)));
 
-    std::set<int> dropped;
-    for (const Dependence& law : laws) dropped.insert(law.row);
     for (const Dependence& repeat : repeats) dropped.insert(repeat.row);
     if (spare <= 0 || std::ssize(dropped) != spare || !keeps_pairs(system, dropped)) return;
     if (rates.empty() && !has_totals(repeats, others.size())) return;
@@ -406,7 +423,7 @@ void apply_conservation_laws(System& system) {
     try {
         find_and_apply(system, rates, others, spare);
     } catch (const Exhausted&) {
-        if (spare > 0 && !rates.empty())
+        if ((spare > 0 || has_initial_values(system)) && !rates.empty())
             system.notes.emplace_back("the rates are too long to be searched for conservation laws");
     }
 }

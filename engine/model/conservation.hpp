@@ -10,7 +10,8 @@
 namespace rootsweep {
 
 /// Fills in `system.conserved`, leaves out the equations that follow from the others if that makes the system
-/// square, and adds a note on either. The dependence is found in exact arithmetic.
+/// square, and adds a note on either. Where the text gives no total, its initial values do. The dependence is
+/// found in exact arithmetic.
 void apply_conservation_laws(System& system);
 
 }  // namespace rootsweep

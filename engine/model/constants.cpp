@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/assumed_ranges.hpp"
+#include "model/events.hpp"
 
 namespace rootsweep {
 namespace {
@@ -122,6 +123,11 @@ void fold_constants(System& system, std::span<NodeId* const> others,
     const auto fold = [&](NodeId& node) { node = copy_of(node, graph, copies); };
     compact(system.unknowns);
     compact(system.start);
+    std::ranges::for_each(system.start, fold);
+    for (NodeId* const node : event_nodes(system)) fold(*node);
+    for (TimeEvent& event : system.events) {
+        for (auto& [unknown, value] : event.assignments) unknown = moved(unknown);
+    }
     compact(system.next);
     std::ranges::for_each(system.next, fold);
     for (NamedIteration& iteration : system.iterations) {

@@ -30,11 +30,21 @@ std::string unknown_text(const System& system, const Unknown& first, const Unkno
     std::string text =
         first.name + (first.range_is_assumed ? ", any value" : " in " + range_text(first.range));
     if (imaginary) text += (first.range_is_assumed ? "" : " x " + range_text(imaginary->range)) + ", complex";
+    if (first.is_species && first.range_is_assumed) text += " from 0 up";
     if (first.range.log) text += ", log";
     if (first.declared_periodic) text += ", periodic";
     if (first.guess) text += ", guess " + format_number(*first.guess);
     if (first.guess && imaginary) text += fmt::format("{:+}i", *imaginary->guess);
     return first.declared ? text : text + ", not declared";
+}
+
+std::string event_text(const System& system, const TimeEvent& event) {
+    std::vector<std::string> changes;
+    changes.reserve(event.assignments.size());
+    for (const auto& [unknown, value] : event.assignments)
+        changes.push_back(part_name(system.unknowns[unknown]) + " = " + print_expression(system, value));
+    return fmt::format("when {}{}: {}", print_expression(system, event.condition), event_qualifiers(event),
+                       fmt::join(changes, ", "));
 }
 
 /// The conditions and iterations of a large system would take long to print and longer to read.
@@ -65,6 +75,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         if (const auto& time = system.time; time && &parameter == &system.parameters[time->parameter]) {
             parameters.back() =
                 parameter.name + ", the time" +
+                (time->end == no_node ? "" : ", up to " + print_expression(system, time->end)) +
                 (time->period == no_node ? "" : ", with period " + print_expression(system, time->period));
         }
         if (parameter.range)
@@ -88,20 +99,28 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     const auto condition = [&](std::size_t position) {
         return print_expression(system, system.conditions[position]);
     };
-    const std::vector<Assigned> assigned = assignments_of(system);
-    const auto next = [&](std::size_t position) {
-        const Assigned& line = assigned[position];
-        return line.opening + part_name(system.unknowns[line.unknown]) + " = " +
-               print_expression(system, line.value);
+    std::vector<Assigned> assigned;
+    std::vector<Assigned> initial;
+    for (const Assigned& line : assignments_of(system))
+        (line.opening.empty() ? initial : assigned).push_back(line);
+    const auto lines_of = [&](const std::vector<Assigned>& lines) {
+        return first_lines(lines.size(), [&](std::size_t position) {
+            const Assigned& line = lines[position];
+            return line.left_side(part_name(system.unknowns[line.unknown])) +
+                   print_expression(system, line.value);
+        });
     };
+    const auto event = [&](std::size_t position) { return event_text(system, system.events[position]); };
 
     std::vector<DescriptionSection> sections{{"Unknowns", unknowns},
                                              {"Parameters", parameters},
                                              {"Data", data},
                                              {"Equations", equations},
+                                             {"Initial values", lines_of(initial)},
+                                             {"Events", first_lines(system.events.size(), event)},
                                              {"Conditions", first_lines(system.conditions.size(), condition)},
                                              {"Shown", shown},
-                                             {"Iteration", first_lines(assigned.size(), next)},
+                                             {"Iteration", lines_of(assigned)},
                                              {"Notes", system.notes}};
     std::erase_if(sections, [](const DescriptionSection& section) { return section.lines.empty(); });
     return sections;

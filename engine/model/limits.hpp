@@ -8,7 +8,9 @@ namespace rootsweep::limits {
 inline constexpr std::size_t text_bytes = std::size_t{4} << 20;
 inline constexpr std::size_t name_bytes = 200;
 inline constexpr int unknowns = 128;
-inline constexpr int equations = 4096;  ///< Also of parameters, of conditions and of shown quantities.
+/// Of a text with initial values. Beyond `unknowns` it can only be traced, which the host does.
+inline constexpr int states = 1000;
+inline constexpr int equations = 4096;  ///< Also of parameters, conditions, events and shown quantities.
 inline constexpr int nesting = 500;
 inline constexpr int nodes = 500'000;  ///< Also of names, and of the turns of one loop.
 inline constexpr int derivative_nodes = 2'000'000;

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "expr/special/special.hpp"
+#include "model/events.hpp"
 #include "model/objective.hpp"
 
 namespace rootsweep {
@@ -296,16 +298,19 @@ private:
             if (is_inequality(node)) nodes.push_back(node.args[1]);
         }
         for (const Assigned& line : assignments_of(system_)) nodes.push_back(line.value);
+        for (const NodeId value : event_values(system_)) nodes.push_back(value);
         for (const Shown& shown : system_.shown) {
             nodes.push_back(shown.real);
             if (shown.imaginary != no_node) nodes.push_back(shown.imaginary);
         }
+        if (system_.time && system_.time->end != no_node) nodes.push_back(system_.time->end);
         if (system_.time && system_.time->period != no_node) nodes.push_back(system_.time->period);
         return nodes;
     }
 
-    /// Reading adds a map's equations, and the rate of x that x'' implies.
+    /// Reading adds a map's equations, the totals of initial values, and the rate of x that x'' implies.
     bool goes_without_saying(const Equation& equation) const {
+        if (equation.is_implied) return true;
         const Node& node = system_.graph[equation.residual];
         if (!equation.rate_of || node.op != Op::unknown) return system_.is_map;
         std::string primed = system_.unknowns[*equation.rate_of].name;
@@ -348,7 +353,17 @@ private:
         for (const Assigned& line : assignments_of(system_)) {
             const Unknown& unknown = system_.unknowns[line.unknown];
             if (unknown.part != Part::imaginary)
-                lines += line.opening + unknown.name + " = " + take(unknown.part == Part::real) + "\n";
+                lines += line.left_side(unknown.name) + take(unknown.part == Part::real) + "\n";
+        }
+        for (const TimeEvent& event : system_.events) {
+            lines += "when " + take() + event_qualifiers(event);
+            for (const char* separator = ": "; const auto& [position, value] : event.assignments) {
+                const Unknown& unknown = system_.unknowns[position];
+                if (unknown.part == Part::imaginary) continue;
+                lines +=
+                    std::exchange(separator, ", ") + unknown.name + " = " + take(unknown.part == Part::real);
+            }
+            lines += "\n";
         }
         for (const Shown& shown : system_.shown) {
             const std::string text = take(shown.imaginary != no_node);
@@ -356,6 +371,7 @@ private:
         }
         if (!system_.time) return lines;
         lines += "time " + system_.parameters[system_.time->parameter].name;
+        if (system_.time->end != no_node) lines += " in [0, " + take() + "]";
         return lines + (system_.time->period == no_node ? "" : " period " + take()) + "\n";
     }
 
@@ -408,8 +424,17 @@ std::vector<Assigned> assignments_of(const System& system) {
     add("next ", system.next);
     for (const NamedIteration& iteration : system.iterations)
         add("next " + iteration.name + ": ", iteration.next);
+    const std::size_t first_start = lines.size();
     add("start ", system.start);
+    for (Assigned& line : std::span(lines).subspan(first_start)) {
+        if (system.unknowns[line.unknown].has_initial_value) line.opening.clear();
+    }
     return lines;
+}
+
+std::string event_qualifiers(const TimeEvent& event) {
+    return std::string(event.initially ? ", initially" : "") + (event.jointly ? ", jointly" : "") +
+           (event.revocable ? ", revocable" : "");
 }
 
 std::string point_text(const System& system, std::span<const double> x) {

@@ -27,12 +27,20 @@ std::string print_expression(const System& system, NodeId node);
 /// "x = 1.5, y = 2", with at most six coordinates.
 std::string point_text(const System& system, std::span<const double> x);
 
-/// One real coordinate's part of a `next` or a `start` line.
+/// One real coordinate's part of a `next` or a `start` line, or of an initial value.
 struct Assigned {
-    std::string opening;  ///< "next ", "next king: " or "start ".
+    std::string opening;  ///< "next ", "next king: " or "start ". Empty for an initial value.
     int unknown = 0;
     NodeId value = no_node;
+
+    /// "next x = " or "x(0) = ".
+    std::string left_side(const std::string& name) const {
+        return opening + name + (opening.empty() ? "(0) = " : " = ");
+    }
 };
+
+/// ", initially, jointly", as they follow the condition.
+std::string event_qualifiers(const TimeEvent& event);
 
 /// All of them, an iteration at a time.
 std::vector<Assigned> assignments_of(const System& system);

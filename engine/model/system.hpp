@@ -38,6 +38,8 @@ struct Unknown {
     bool range_is_assumed = false;   ///< The text gives none, so it may take any value: assumed_ranges.hpp.
     bool is_open = false;            ///< The range only says where descents start, and does not stop them.
     bool declared_periodic = false;  ///< The text says so, rightly or not.
+    bool has_initial_value = false;  ///< From `x(0) = ...`. The formula is in `System::start`.
+    bool is_species = false;         ///< Reactions give its rate, and it is never negative.
 
     bool is_bounded() const { return !periodic && !is_open; }
     /// The nearest value that a descent may take.
@@ -74,6 +76,7 @@ struct Equation {
     Part part = Part::whole;
     std::string text;  ///< How it was read.
     int line = 0;
+    bool is_implied = false;  ///< A conserved total that the initial values give. It has no line of its own.
 };
 
 /// A name that an equation sets, as in `k = 14`. constants.hpp says what follows from that.
@@ -106,10 +109,22 @@ struct NamedIteration {
     std::vector<NodeId> next;  ///< One node for each unknown.
 };
 
-/// The line `time t period T`. The time is a parameter, which is 0 to all but a flow.
+/// The line `when V > 30: V = c`. Events of the same moment fire in the order of the text.
+struct TimeEvent {
+    /// It fires when this truth value turns to 1. An equality in it holds where its two sides cross.
+    NodeId condition = no_node;
+    std::vector<std::pair<int, NodeId>> assignments;  ///< By the unknown's position.
+    bool initially = false;  ///< It also fires at the start, if the condition holds there.
+    bool jointly = false;    ///< Its formulas see the state before all events of the moment.
+    bool revocable = false;  ///< It is dropped if an earlier event of the moment undoes its condition.
+    int line = 0;
+};
+
+/// The line `time t in [0, end] period T`. The time is a parameter, which is 0 to all but a flow.
 struct Time {
     int parameter = 0;
     NodeId period = no_node;  ///< Of the forcing, as a formula of the other parameters.
+    NodeId end = no_node;     ///< Of a trace, likewise.
 };
 
 /// What a text means, with loops, functions and complex numbers expanded into real expressions.
@@ -124,8 +139,10 @@ struct System {
     std::vector<NamedIteration> iterations;
     /// By an iteration's name, "" for `next`: the different calls of the text's functions in one step.
     std::map<std::string, int> calls_per_step;
-    /// From `start` lines: empty, or for each unknown a formula of the parameters or `no_node`.
+    /// From `start` lines and initial values: empty, or for each unknown a formula of the parameters or
+    /// `no_node`. An initial value may also use unknowns that have neither a rate nor such a formula.
     std::vector<NodeId> start;
+    std::vector<TimeEvent> events;
     std::optional<Time> time;
     bool is_map = false;  ///< The text has `next` lines alone. The equations are those of its fixed points.
     std::vector<Shown> shown;

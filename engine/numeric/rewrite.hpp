@@ -19,11 +19,14 @@ inline std::vector<NodeId> residuals_of(const System& system, std::vector<NodeId
 }
 
 /// Rebuilds the equations and conditions from the leaves up. `replace(id, node)` sees each node with its
-/// arguments already rebuilt, and returns what stands for it, or `no_node` to keep it.
+/// arguments already rebuilt, and returns what stands for it, or `no_node` to keep it. The `others` are
+/// rebuilt too.
 template <class Replace>
-void rewrite(System& system, const Replace& replace) {
+void rewrite(System& system, const Replace& replace, std::span<NodeId* const> others = {}) {
+    std::vector<NodeId> roots = residuals_of(system, system.conditions);
+    for (const NodeId* const other : others) roots.push_back(*other);
     std::vector<NodeId> image(system.graph.size());
-    for (const NodeId id : system.graph.reachable(residuals_of(system, system.conditions))) {
+    for (const NodeId id : system.graph.reachable(roots)) {
         Node node = system.graph[id];
         for (NodeId& argument : node.args) argument = argument == no_node ? no_node : image[argument];
         image[id] = replace(id, node);
@@ -31,6 +34,7 @@ void rewrite(System& system, const Replace& replace) {
     }
     for (NodeId& condition : system.conditions) condition = image[condition];
     for (Equation& equation : system.equations) equation.residual = image[equation.residual];
+    for (NodeId* const other : others) *other = image[*other];
 }
 
 }  // namespace rootsweep

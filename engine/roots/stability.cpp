@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "codegen/switches.hpp"
+#include "model/events.hpp"
 #include "numeric/eigenvalues.hpp"
 #include "numeric/newton.hpp"
 
@@ -93,9 +94,7 @@ bool depends_on_time(const System& system) {
     if (!system.time) return false;
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations_as_written()) residuals.push_back(equation.residual);
-    return std::ranges::any_of(system.graph.reachable(residuals), [&](NodeId id) {
-        return system.graph[id].op == Op::parameter && system.graph[id].immediate == system.time->parameter;
-    });
+    return uses_time(system, residuals);
 }
 
 bool has_dynamics(const System& system) {

@@ -6,6 +6,7 @@
 
 #include "arithmetic/box_evaluator.hpp"
 #include "base/errors.hpp"
+#include "model/events.hpp"
 
 namespace rootsweep {
 namespace {
@@ -48,7 +49,7 @@ std::vector<Dependent> moved_by(const System& system, std::span<const int> varie
 }
 
 std::vector<NodeId*> formulas_of(System& system) {
-    std::vector<NodeId*> all;
+    std::vector<NodeId*> all = event_nodes(system);
     const auto add = [&all](auto& items, auto member) {
         for (auto& item : items) all.push_back(&std::invoke(member, item));
     };
@@ -64,7 +65,7 @@ std::vector<NodeId*> formulas_of(System& system) {
     for (NamedIteration& iteration : system.iterations) add(iteration.next, std::identity());
     for (ConservedQuantity& quantity : system.conserved)
         add(quantity.weights, &std::pair<int, NodeId>::second);
-    if (system.time) all.push_back(&system.time->period);
+    if (system.time) all.insert(all.end(), {&system.time->period, &system.time->end});
     std::erase_if(all, [](const NodeId* node) { return *node == no_node; });
     return all;
 }

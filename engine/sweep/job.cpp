@@ -46,7 +46,7 @@ std::vector<double> starting_point(const Problem& problem, std::span<const doubl
     std::erase(formulas, no_node);
     const Tape tape = make_tape(system.graph, formulas);
     Evaluator evaluate(tape);
-    const double* value = evaluate({}, parameters).data();
+    const double* value = evaluate(point, parameters).data();
     for (std::size_t position = 0; position < system.start.size(); ++position) {
         if (system.start[position] != no_node) point[position] = *value++;
     }

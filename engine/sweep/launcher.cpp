@@ -164,6 +164,8 @@ private:
         describe(arguments_.tape.start, tape.start);
         describe(arguments_.tape.allowed, tape.allowed);
         describe(arguments_.tape.time_to_switch, tape.time_to_switch);
+        describe(arguments_.tape.fires, tape.fires);
+        describe(arguments_.tape.jump, tape.jump);
         tables.add(arguments_.tape.constants,
                    std::vector<Scalar>(tape.constants.begin(), tape.constants.end()));
     }

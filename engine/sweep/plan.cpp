@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "codegen/objective_text.hpp"
+#include "model/initial_values.hpp"
 #include "sweep/data_plan.hpp"
 
 namespace rootsweep {
@@ -88,6 +89,7 @@ std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) cons
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
+    require_searchable(problem.system());
     if (choice.descends) return make_descent_plan(device, problem, choice, stop);
     const DeviceInfo& info = device.info();
     const Lowered lowered = lower(problem, choice.method, choice.iteration, choice.plane);

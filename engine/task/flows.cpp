@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "dynamics/solver_cycles.hpp"
+#include "model/initial_values.hpp"
 #include "report/attractor_format.hpp"
 #include "report/summary_json.hpp"
 #include "roots/stability.hpp"
@@ -38,6 +40,26 @@ ResultTable path_table(const Problem& problem, const Trajectory& trajectory) {
     return table;
 }
 
+/// The options come first: the times that are asked for, or `--until`. Then comes the text's own end.
+std::optional<double> end_of_trace(const Task& task, std::span<const double> times) {
+    const System& system = task.problem.system();
+    const std::optional<double>& until = task.options.iteration.until;
+    if (!times.empty()) {
+        if (until && *until < times.back())
+            throw InputError("--times goes on beyond --until. Leave out --until, or the later times");
+        if (times.back() == 0) throw InputError("--times needs a time after 0");
+        if (system.is_map && std::ranges::any_of(times, [](double time) { return time != std::floor(time); }))
+            throw InputError("--times counts the steps of a map, so they must be whole numbers");
+        return times.back();
+    }
+    if (until || !system.time || system.time->end == no_node) return until;
+    const Tape tape = make_tape(system.graph, {&system.time->end, 1});
+    const double end = Evaluator(tape)({}, task.problem.parameter_values()).front();
+    if (!(end > 0 && std::isfinite(end)))
+        throw InputError(fmt::format("the time ends at {}, but that must be a positive number", end));
+    return end;
+}
+
 }  // namespace
 
 Task for_steady_states(Task task) {
@@ -69,7 +91,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
     search.options.iteration.attractors = false;
     search.stop = stop.within(stop.seconds_left() / 2);
     Engine& engine = task.engine();
-    const bool has_roots = !is_flow || !depends_on_time(task.problem.system());
+    const bool has_roots = !is_flow || !needs_clock(task.problem.system());
     const std::shared_ptr<SolveReport> roots = has_roots ? perform(request, search) : nullptr;
     const auto report_of = [&](Census census) {
         Summary summary =
@@ -104,14 +126,17 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
 std::shared_ptr<TrajectoryReport> perform_in_time(const TraceRequest& request, const Task& task) {
     const Stop stop = task.limited_stop();
     const std::vector<double> start = chosen_start(request, task);
-    Trajectory found = trace_orbit(task.problem, task.options.iteration, start, stop);
+    const std::vector<double> times = chosen_times(request);
+    Iteration iteration = task.options.iteration;
+    iteration.until = end_of_trace(task, times);
+    Trajectory found = trace_orbit(task.problem, iteration, start, stop, times);
     const bool is_stopped = stop.due();
-    if (is_stopped && found.path.size() == 1) {
+    if (is_stopped && found.path.size() == 1 && found.knew_attractors) {
         // The search for its attractor records no path, so that is followed once more, briefly.
         constexpr double seconds = 0.2;
         constexpr std::uint64_t steps = 100'000;
-        found = follow_start(DynamicalSystem(task.problem, task.options.iteration), nullptr, start, steps,
-                             Stop().within(seconds));
+        found = follow_start(DynamicalSystem(task.problem, iteration), nullptr, start, steps,
+                             Stop().within(seconds), times);
     }
     if (found.is_cut_short && !is_stopped)
         task.note("the orbit took too many steps to be followed to the end");
@@ -128,6 +153,12 @@ std::string TrajectoryReport::time_name() const {
 std::string TrajectoryReport::conclusion() const {
     const std::string when = fmt::format("{} = {}", time_name(), rounded_text(trajectory.times.back(), 6));
     if (ending != Ending::finished) return "was followed until the run was stopped, at " + when;
+    if (trajectory.have_events_failed)
+        return "could not be followed beyond " + when +
+               ", where its events pile up, never end or give no value";
+    if (!trajectory.knew_attractors && trajectory.outcome == Outcome::limit) return "was followed to " + when;
+    if (!trajectory.knew_attractors && trajectory.outcome == Outcome::stalled)
+        return "came to rest by " + when;
     if (trajectory.outcome == Outcome::limit) return "reached no attractor by " + when;
     if (!trajectory.attractor) return fmt::format("{} at {}", orbit_phrase(trajectory.outcome), when);
     const DynamicalSystem::Kind kind =
@@ -136,8 +167,12 @@ std::string TrajectoryReport::conclusion() const {
 }
 
 std::string TrajectoryReport::text() const {
-    constexpr std::size_t most_rows = 41;
-    const ResultTable path = path_table(problem, trajectory).pick("time=" + time_name() + ", x/solved");
+    const bool is_chosen = !request.times.empty();
+    const std::size_t most_rows = is_chosen ? 1001 : 41;
+    const ResultTable path =
+        path_table(problem, trajectory)
+            .pick("time=" + time_name() +
+                  (is_chosen || has_initial_values(problem.system()) ? ", x/solved, show" : ", x/solved"));
     const std::string rest =
         path.size > most_rows ? fmt::format(" --csv gives all {} points.", with_commas(path.size)) : "";
     return fmt::format("{}\nThe start {}. This is numerical, not proved.{}\n",
@@ -151,7 +186,7 @@ void TrajectoryReport::write_json(JsonWriter& json) const {
     const ResultTable attractors = attractor_columns(std::make_shared<RootValues>(problem), reached);
     json.members({{"unknowns", unknowns_json(problem.system())},
                   {"outcome", orbit_outcomes[static_cast<std::size_t>(trajectory.outcome)]}});
-    json.members(path.pick("x, time").json(path.size - 1));
+    json.members(path.pick("x, time, show").json(path.size - 1));
     json.members({{"method", name_of(Method::flow)},
                   {"ending", name_of(ending)},
                   {"attractors",

@@ -11,6 +11,7 @@
 
 #include "base/errors.hpp"
 #include "formats/decode.hpp"
+#include "language/import/import.hpp"
 #include "report/attractor_json.hpp"
 #include "report/summary_json.hpp"
 #include "task/field_json.hpp"
@@ -328,6 +329,11 @@ bool is_project(std::string_view bytes, std::string_view name) {
 }
 
 Project read_document(std::string_view bytes, const std::string& source_name) {
+    if (std::optional<Translation> model = import_model(bytes, source_name)) {
+        return {.setup = {.text = std::move(model->text)},
+                .is_bare_text = true,
+                .import_notes = std::move(model->notes)};
+    }
     if (is_project(bytes, source_name)) return read_project(bytes, source_name);
     return {.setup = {.text = decode_text(bytes)}, .is_bare_text = true};
 }

@@ -58,6 +58,8 @@ struct Project {
     std::string origin_checksum;  ///< And of that file's bytes, as the work found them.
     std::string unknown_members;  ///< As JSON, those that this release does not know. They are saved again.
     bool is_bare_text = false;    ///< It was read from a file of equations. This is not saved.
+    /// Present if that text is the translation of another format: what the translation noted. Nor is this.
+    std::optional<std::vector<std::string>> import_notes;
 };
 
 /// The version of the format that this release writes, and the newest that it reads.
@@ -73,6 +75,7 @@ Project read_project(std::string_view bytes, const std::string& source_name);
 bool is_project(std::string_view bytes, std::string_view name);
 
 /// Reads a project, or equation text in any supported encoding as a project with default settings.
+/// A model of another format (language/import/import.hpp) becomes such a text.
 Project read_document(std::string_view bytes, const std::string& source_name);
 
 // The rest is in project_file.cpp.

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/file.hpp"
+#include "language/import/import.hpp"
 #include "language/syntax/objective_lines.hpp"
 #include "report/data_reader.hpp"
 #include "report/table_source.hpp"
@@ -96,6 +97,9 @@ void change_batch_table(Project& project, const Change& change) {
 }
 
 void write_to(Project project, const std::string& path) {
+    if (has_imported_ending(path))
+        throw InputError(fmt::format(
+            "cannot save a project as '{}', which names another format. End the name in .rsproj", path));
     change_batch_table(project, [&](const std::filesystem::path& table) {
         return std::filesystem::path(real_path(table))
             .lexically_proximate(real_path(folder_of(path)))

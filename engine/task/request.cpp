@@ -9,6 +9,7 @@
 #include "formats/table_file.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
+#include "model/initial_values.hpp"
 #include "model/objective.hpp"
 #include "roots/beyond.hpp"
 #include "search/suggested_starts.hpp"
@@ -126,6 +127,13 @@ Goal settle_goal(const Request& request, Task& task) {
     if (iteration.attractors && !std::holds_alternative<SolveRequest>(request) &&
         !std::holds_alternative<BasinsRequest>(request))
         task.note("--attractors is for solve and basins");
+    if (const auto* trace = std::get_if<TraceRequest>(&request)) {
+        const bool is_in_time = !trace->times.empty() || has_initial_values(system) ||
+                                !system.events.empty() || (system.time && system.time->end != no_node);
+        if (is_in_time && iteration.method == Method::automatic) iteration.method = Method::flow;
+        if (!trace->times.empty() && !is_dynamical(system, iteration))
+            throw InputError("--times is for a flow or a map, and not for a solver's method");
+    }
     if (serves(Goal::attractors) && is_dynamical(system, iteration)) {
         iteration.method = Method::flow;
         return Goal::attractors;
@@ -182,7 +190,10 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
     if (task.goal == Goal::minima) give_data(task, request);
     const bool is_flow = task.goal == Goal::attractors;
     if (!std::holds_alternative<CheckRequest>(request)) {
+        if (!is_flow || !std::holds_alternative<TraceRequest>(request)) require_searchable(system);
         task.notes(system.notes);
+        if (!is_flow && !system.events.empty())
+            task.note("steady states are those of the rates alone. --method flow follows the events too");
         if (is_flow) note_unused_by_dynamics(task);
         if (const std::string reason = why_no_dynamics(system); !reason.empty() && !is_flow)
             task.note("no stability is given: " + reason);

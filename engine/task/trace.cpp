@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "model/initial_values.hpp"
 #include "report/root_columns.hpp"
 #include "report/summary_json.hpp"
 #include "report/view.hpp"
@@ -22,10 +26,54 @@ std::vector<double> chosen_start(const TraceRequest& request, const Task& task) 
             start[position] = given[names[position]];
         } else if (!system.unknowns[position].guess &&
                    (system.start.empty() || system.start[position] == no_node)) {
-            task.note("an unknown with no guess starts in the middle of its range; --at x=1 gives one");
+            task.note(has_initial_values(system)
+                          ? fmt::format("{0} has no initial value, so it starts at {1:.6g}. Give it one with "
+                                        "{0}(0) = ...",
+                                        names[position], start[position])
+                          : "an unknown with no guess starts in the middle of its range; --at x=1 gives one");
         }
+        if (!std::isfinite(start[position]) && system.unknowns[position].has_initial_value)
+            throw InputError(
+                fmt::format("the initial value of '{}' is undefined or infinite at these values of "
+                            "the parameters",
+                            names[position]));
     }
     return start;
+}
+
+std::vector<double> chosen_times(const TraceRequest& request) {
+    constexpr double most_times = 500'000;
+    std::vector<double> times;
+    if (trimmed(request.times).empty()) return times;
+    for (const std::string& item : split_list(request.times)) {
+        std::vector<double> numbers;
+        for (const std::string& part : split_list(item, ':')) {
+            std::optional<double> number;
+            Field{"times", &number}.set(part);
+            numbers.push_back(number.value_or(NAN));
+        }
+        if (numbers.size() == 1) numbers = {numbers[0], numbers[0], 1};
+        const bool is_span = numbers.size() == 3 && numbers[0] >= 0 && numbers[1] >= numbers[0] &&
+                             std::isfinite(numbers[1]) && numbers[2] == std::floor(numbers[2]) &&
+                             numbers[2] >= (numbers[1] > numbers[0] ? 2 : 1);
+        if (!is_span)
+            throw InputError(
+                fmt::format("--times: '{}' is neither a time from 0 on nor FIRST:LAST:COUNT. Write "
+                            "it as in 1,2,5 or 0:10:101",
+                            shortened(item)));
+        if (static_cast<double>(times.size()) + numbers[2] > most_times)
+            throw InputError("--times takes at most 500,000 times. Ask for fewer");
+        const int intervals = static_cast<int>(numbers[2]) - 1;
+        for (int k = 0; k < intervals; ++k) {
+            // To 15 digits, so that 0:1:11 has the 0.3 that an event's condition has.
+            const double time = numbers[0] + (numbers[1] - numbers[0]) * k / intervals;
+            times.push_back(Literal::parse(fmt::format("{:.15g}", time)).value);
+        }
+        times.push_back(numbers[1]);
+    }
+    std::ranges::sort(times);
+    times.erase(std::unique(times.begin(), times.end()), times.end());
+    return times;
 }
 
 namespace {
@@ -53,6 +101,7 @@ ResultTable path_table(const Problem& problem, const Trace& trace) {
 
 Fields rows_of(TraceRequest& request) {
     return {{"at", &request.at, "NAME=VALUE", "Start an unknown here, in place of its guess"},
+            {"times", &request.times, "LIST", "Report a flow at just these times: 1,2,5 or FIRST:LAST:COUNT"},
             digits_field(&request.digits),
             output_field("csv", &request.csv)};
 }

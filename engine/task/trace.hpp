@@ -9,15 +9,17 @@ namespace rootsweep {
 struct TraceRequest {
     static constexpr Goal goals[] = {Goal::roots, Goal::attractors};
     static constexpr std::string_view key = "trace";
-    static constexpr Command command{.name = "trace",
-                                     .summary = "Solve once from the guess, and print every iterate",
-                                     .ignores = "starts, sampler, seed, prove",
-                                     .is_light = true};
+    static constexpr Command command{
+        .name = "trace",
+        .summary = "Solve once from the guess and print every iterate, or follow a model in time",
+        .ignores = "starts, sampler, seed, prove",
+        .is_light = true};
 
     std::vector<std::string> at;  ///< "x=1,y=2": coordinates in place of the guesses.
     std::vector<double> start;    ///< If not empty, every coordinate, in place of both.
     int digits = 0;
     std::string csv;
+    std::string times;  ///< "0:10:101" or "1, 2, 5": where a flow is reported.
 
     bool operator==(const TraceRequest&) const = default;
 };
@@ -25,6 +27,9 @@ struct TraceRequest {
 Fields rows_of(TraceRequest& request);
 /// Throws InputError.
 std::vector<double> chosen_start(const TraceRequest& request, const Task& task);
+
+/// Ascending, and empty if the request names none. Throws InputError.
+std::vector<double> chosen_times(const TraceRequest& request);
 
 class TraceReport : public Report {
 public:

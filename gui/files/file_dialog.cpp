@@ -59,10 +59,10 @@ QString askWhereToWrite(QWidget* parent, const QString& title, const QString& na
 }
 
 QString askWhatToOpen(QWidget* parent) {
-    return remembered(
-        QFileDialog::getOpenFileName(parent, QObject::tr("Open"), lastFolder().path(),
-                                     QObject::tr("Projects and equations (*.rsproj *.eqs);;Data to fit "
-                                                 "(*.csv *.tsv *.tab *.dat *.xlsx *.gz);;All files (*)")));
+    return remembered(QFileDialog::getOpenFileName(
+        parent, QObject::tr("Open"), lastFolder().path(),
+        QObject::tr("Projects and models (*.rsproj *.eqs *.xml *.sbml *.ode);;Data to fit "
+                    "(*.csv *.tsv *.tab *.dat *.xlsx *.gz);;All files (*)")));
 }
 
 void reportFailure(QWidget* parent, const QString& summary, const QString& detail) {

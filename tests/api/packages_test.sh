@@ -10,6 +10,7 @@ cpack --config "$1/CPackConfig.cmake" -B "$PWD" >cpack.log || fail "$(cat cpack.
 for package in ./*.deb; do dpkg-deb --extract "$package" root; done
 
 mentions 'libmuparser' dpkg-deb --field rootsweep_*.deb Depends
+mentions 'libsbml' dpkg-deb --field rootsweep_*.deb Depends
 if dpkg-deb --field rootsweep_*.deb Depends | grep -E 'qt|openmpi|cuda|nvrtc'; then
     fail "the command line's package must suit a bare cluster node"
 fi

@@ -93,6 +93,9 @@ private slots:
         sources.push_back(small_kernel_text(flow, {.method = Method::flow, .watching = Watching::orbits}));
         sources.push_back(large_kernel_text(
             flow, {.method = Method::flow, .watching = Watching::stiff_orbits}, {.warps = 2}));
+        const Lowered ball = lower(problem_from("x' = y\ny' = -1\nwhen x = 0: y = -y/2"), Method::flow);
+        for (const Watching watching : {Watching::orbits, Watching::stiff_orbits})
+            sources.push_back(small_kernel_text(ball, {.method = Method::flow, .watching = watching}));
         for (const Method method :
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));

@@ -1,2 +1,3 @@
 rootsweep_add_tests(LINKS rootsweep_task)
 add_dependencies(dynamics_commands_test rootsweep)
+add_dependencies(dynamics_sbml_test rootsweep)

@@ -9,7 +9,6 @@
 #include "dynamics/trajectory.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
-#include "sweep/mixed.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
@@ -64,22 +63,6 @@ double error_in_steps(const Solved& system, bool is_stiff, int steps) {
     State x = dynamics.state_at(system.start);
     for (int step = 0; step < steps; ++step) x = integrator.step_from(x, end / steps);
     return std::abs(x.front() - system.exact(end));
-}
-
-/// The states of the kernel's starts at time `until`.
-std::vector<double> ends_in_kernel(Engine& engine, const Problem& problem, const std::vector<double>& start,
-                                   double until, bool is_stiff) {
-    const DynamicalSystem dynamics(problem,
-                                   {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000});
-    const auto watch = std::make_shared<Watch>(dynamics.watch());
-    watch->is_stiff = is_stiff;
-    watch->rules.until = until;
-    watch->rules.blind_until = 0;
-    const State state = dynamics.state_at(start);
-    return run_to_ends(engine, dynamics.moving(),
-                       {.iteration = dynamics.iteration(), .starts = Starts::listed(state), .watch = watch},
-                       {0, 1})
-        .endpoints;
 }
 
 }  // namespace
@@ -156,3 +139,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(IntegratorsTest)
 #include "integrators_test.moc"
+#include "support/kernel_orbits.hpp"

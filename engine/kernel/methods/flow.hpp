@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/integrators.hpp"
+#include "kernel/events.hpp"
 #include "kernel/watcher.hpp"
 
 namespace rootsweep::kernel {
@@ -53,6 +53,7 @@ struct FlowBy {
 
     Integrator<Space> integrator;
     Watcher<Space> watcher;
+    Events<Space> events;
     Real length = Real(0);  ///< Of the next step.
     Real time = Real(0);
     Real next_stop = Real(0);
@@ -76,29 +77,45 @@ struct FlowBy {
                             smaller(length, Real(longest_blind_step * rules.blind_until)), length);
             const Real wanted = h;
             h = until_switch(space, settings, x, h);
-            const Mask is_cut = h < wanted;
+            if constexpr (Space::may_have_events) {
+                if (rules.has_events) h = events.limit(settings, h, wanted);
+            }
+            Mask is_cut = h < wanted;
             const Mask lands = h >= next_stop - time;
             h = select(lands, next_stop - time, h);
-            const Real error = integrator.attempt(space, settings, x, h, trial);
+            Real error = integrator.attempt(space, settings, x, h, trial);
+            Mask succeeds = moving && error <= Real(1);
+            [[maybe_unused]] Mask fires = false;
+            if constexpr (Space::may_have_events) {
+                if (rules.has_events) {
+                    if (rules.period != 0) set_time(space, lands, rules.period + rules.first_phase, trial);
+                    const auto review = events.review(space, settings, x, trial, h, wanted, succeeds);
+                    is_cut = is_cut || review.fires || (succeeds && !review.stands);
+                    error = only_if(!review.is_undefined, error);
+                    succeeds = review.stands;
+                    fires = review.fires;
+                }
+            }
             met_undefined = met_undefined || (moving && !is_defined(error));
-            const Mask succeeds = moving && error <= Real(1);
             if (count + 1 == steps_between_looks) {
                 rests = succeeds && !is_cut && all(space.unknowns, [&](int i) RS_LAMBDA {
                             return is_at_rest<Real>(watch.axes[i], x[i], trial[i], h, time);
                         });
             }
-            accept(space, succeeds, trial, x);
             integrator.accept(space, succeeds);
+            if constexpr (Space::may_have_events) {
+                if (any(fires)) fire(space, settings, x, trial, Occasion::step, fires);
+            }
+            accept(space, succeeds, trial, x);
             time = select(succeeds, select(lands, next_stop, time + h), time);
             moving = moving && !(succeeds && lands);
-            length = select(moving && !(succeeds && is_cut), h * step_factor(error), length);
+            length = select(moving && !(error <= Real(1) && is_cut), h * step_factor(error), length);
         }
 
         const Mask has_landed = !moving;
         looks = looks + Real(1);
         if (rules.period != 0) {
-            const int last = int(space.unknowns) - 1;
-            each(last, space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(has_landed, Real(0), x[i]); });
+            set_time(space, has_landed, rules.first_phase, x);
             next_stop = select(has_landed, next_stop + Real(rules.period), next_stop);
             // The rates may jump where the period begins again.
             if constexpr (Space::may_switch) {
@@ -119,6 +136,21 @@ struct FlowBy {
     }
 
 private:
+    using Point = typename Space::Point;
+
+    static RS_INLINE void set_time(const Space& space, const Mask& lanes, double value, Point& x) {
+        each(int(space.unknowns) - 1, space.unknowns,
+             [&](int i) RS_LAMBDA { x[i] = select(lanes, Real(value), x[i]); });
+    }
+
+    RS_INLINE void fire(const Space& space, const Settings<double>& settings, Point& before, Point& x,
+                        Occasion occasion, const Mask& lanes) {
+        const auto restart = [&](const Space& rest, Point& state, const Mask& moved)
+                                 RS_LAMBDA { return integrator.begin(rest, settings, state, moved); };
+        watcher.end(events.fire(space, settings, before, x, occasion, lanes, restart),
+                    verdict_for(Outcome::singular));
+    }
+
     RS_INLINE void begin(Space space, const Settings<double>& settings, typename Space::Point& x,
                          const Mask& lanes) {
         const WatchTable& watch = settings.watch;
@@ -131,7 +163,17 @@ private:
         const Mask is_consistent = integrator.begin(space, settings, x, lanes);
         if (watch.rules.has_algebraic) watcher.end(lanes && !is_consistent, verdict_for(Outcome::singular));
         watcher.check_conditions(space, watch, x, lanes);
-        if (!watch.rules.has_algebraic) return;
+        if (watch.rules.has_algebraic) check_box(space, watch, x, lanes);
+        if constexpr (Space::may_have_events) {
+            events.begin(lanes);
+            if (!watch.rules.fires_at_start) return;
+            auto before = space.point();
+            each(space.unknowns, [&](int i) RS_LAMBDA { before[i] = x[i]; });
+            fire(space, settings, before, x, Occasion::start, lanes);
+        }
+    }
+
+    RS_INLINE void check_box(const Space& space, const WatchTable& watch, const Point& x, const Mask& lanes) {
         watcher.end(lanes && !all(space.unknowns,
                                   [&](int i) RS_LAMBDA {
                                       return x[i] >= Real(watch.axes[i].low) &&

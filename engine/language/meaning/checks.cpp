@@ -140,6 +140,9 @@ void check_undeclared(const System& system, Names& names, const Settings& settin
     int count = 0;
     for (const Element& element : names.elements()) {
         if (element.clause || element.role != Element::Role::unknown) continue;
+        // A reaction or an initial value says what a name is, as a declaration does: ES is no product.
+        const Unknown& unknown = system.unknowns[system.graph[element.value.re].immediate];
+        if (unknown.is_species || unknown.has_initial_value) continue;
         check_is_one_name(system, element, names, settings, source);
         const std::string family = element.name.substr(0, element.name.find('['));
         const auto commas = std::count(element.name.begin(), element.name.end(), ',');
@@ -210,6 +213,9 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
             fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,
                  exponent_message(number, source));
         }
+        if (unknown.name == "t" && !unknown.declared && !system.time && !system.events.empty())
+            fail(names.find("t")->span,
+                 "'t' is not declared. For the time, write 'time t' on a line of its own");
         fail(names.find(unknown.name)->span,
              "no equation uses the unknown '{}', so any value would do. Use it in an equation, remove it, or "
              "give it a value with 'param'",

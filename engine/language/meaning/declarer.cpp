@@ -19,6 +19,8 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
       overrides_(options),
       expander_(system.graph, program.declarations(), names_,
                 [this](const std::string& name, Span span) { return add_undeclared(name, span); }) {
+    const bool is_model = std::ranges::count(program.statements(), Kind::initial, &Statement::kind) > 0;
+    most_unknowns_ = is_model ? limits::states : limits::unknowns;
     // Plain definitions come first, so that an index range may use one from further down.
     for (const bool wants_plain : {true, false}) {
         for (const Statement& statement : program.statements()) {
@@ -245,7 +247,9 @@ void Declarer::add_parameter(Element& element) {
     const Value formula = starting_formula(element).value_or(Value{zero, is_complex_column ? zero : no_node});
     const Value value = settled(formula, span);
     std::vector<NodeId> ends;
-    const std::vector<Range> ranges = ranges_of(element, value.is_complex(), ends);
+    const bool is_time = element.statement && element.statement->kind == Kind::time;
+    const std::vector<Range> ranges =
+        is_time ? std::vector<Range>() : ranges_of(element, value.is_complex(), ends);
     const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
         const int position = static_cast<int>(system_.parameters.size());
         if (position == limits::equations)
@@ -278,7 +282,7 @@ void Declarer::refuse_unknown(const std::string& name) {
     fail(names_.find(name)->span,
          "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
          "and declare known values with 'let' or 'param'",
-         name, limits::unknowns);
+         name, most_unknowns_);
 }
 
 void Declarer::add_unknown(Element& element) {
@@ -300,7 +304,7 @@ void Declarer::add_unknown(Element& element) {
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
         // An undeclared name may turn out to be a constant, so those are counted when the text has been read.
-        if (position == (element.clause ? limits::unknowns : limits::equations)) refuse_unknown(element.name);
+        if (position == (element.clause ? most_unknowns_ : limits::equations)) refuse_unknown(element.name);
         Unknown unknown{.name = element.name,
                         .range = range,
                         .periodic = element.clause && element.clause->periodic && part != Part::imaginary,

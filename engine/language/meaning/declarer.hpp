@@ -19,6 +19,7 @@ public:
     Value value_of(const Override& change);
     /// Some columns will come as arrays, and may turn out to be complex.
     bool awaits_arrays() const;
+    int most_unknowns() const { return most_unknowns_; }
     /// For the first unknown beyond the limit.
     [[noreturn]] void refuse_unknown(const std::string& name);
 
@@ -44,6 +45,7 @@ private:
     Overrides overrides_;
     Names names_;
     Expander expander_;
+    int most_unknowns_ = 0;
     bool wants_constants_ = true;
     std::vector<NodeId> parameter_values_;
 };

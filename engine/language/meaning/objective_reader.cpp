@@ -90,10 +90,13 @@ void ObjectiveReader::check(const Program& program) const {
         if (statement.kind == Kind::data && objective_.lines.empty())
             fail(statement.span, "no line fits these data. Add one, as in 'fit y = a*exp(-k*t)'");
         const bool is_for_roots = statement.kind == Kind::next || statement.kind == Kind::start ||
-                                  statement.kind == Kind::rate || statement.kind == Kind::time;
+                                  statement.kind == Kind::rate || statement.kind == Kind::time ||
+                                  statement.kind == Kind::initial || statement.kind == Kind::event ||
+                                  statement.kind == Kind::reaction;
         if (is_for_roots && !is_empty())
             fail(statement.span,
-                 "rates, 'time', 'next' and 'start' do not go with a search for minima. Remove this line");
+                 "rates, reactions, events, initial values, 'time', 'next' and 'start' do not go with a "
+                 "search for minima. Remove this line");
     }
 }
 

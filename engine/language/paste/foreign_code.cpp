@@ -121,6 +121,9 @@ private:
                  "this looks like a rule in Mathematica. To give the value, write on a line of its own: {} = "
                  "{}",
                  text_of(left), text_of(expression_from(here + 2)));
+        if (std::ranges::none_of(
+                line_, [](const Token& token) { return token.opens() || token.is("=") || token.is(":="); }))
+            fail(span, "this looks like a reaction, which needs its rate after 'at', as in 'A -> B at k*A'");
         refuse({at(1).is(":=") ? "Maple" : "Julia", span_of(left).to(span), assigned_name(first),
                 left.size() > 1 ? inside(left) : left, expression_from(here + 2)});
     }
@@ -338,7 +341,9 @@ private:
 
     void check_prose() const {
         const bool is_loop = starts_loop(line_) && (at(2).is_word("in") || at(2).is("="));
-        if (is_loop || (kind_of(line_) != Statement::Kind::relation && at(0).text != "Let")) return;
+        if (is_loop || has_symbol(line_, "->") ||
+            (kind_of(line_) != Statement::Kind::relation && at(0).text != "Let"))
+            return;
         std::size_t first = 0;
         const auto is_sure = [&] {
             if (first == 0 && at(0).text == "Let" && !at(2).is_word("be")) return false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "language/paste/definitions.hpp"
-#include "language/syntax/outline.hpp"
+#include "language/syntax/time_lines.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -26,7 +26,8 @@ public:
         if (text_.refusal) throw Fault(*text_.refusal);
         check_leading_signs(text_);
         for (const Tokens statement : split_statements(text_.tokens)) {
-            if (starts_loop(statement) || kind_of(statement) != Statement::Kind::relation) {
+            if (starts_loop(statement) || kind_of(statement) != Statement::Kind::relation ||
+                is_reaction(statement)) {
                 statements_.push_back(statement);
             } else if (statement[0].is(solver_mark)) {
                 for (const Tokens part : split_list(inside(statement.subspan(1)))) add_solved(part);

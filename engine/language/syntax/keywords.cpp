@@ -16,7 +16,7 @@ constexpr auto keywords = std::to_array<std::pair<std::string_view, Kind>>({
     {"var", Kind::var}, {"complex", Kind::complex}, {"param", Kind::param}, {"let", Kind::let},
     {"show", Kind::show}, {"next", Kind::next}, {"start", Kind::start}, {"time", Kind::time},
     {"data", Kind::data}, {"fit", Kind::fit}, {"minimize", Kind::minimize}, {"minimise", Kind::minimize},
-    {"maximize", Kind::maximize}, {"maximise", Kind::maximize}});
+    {"maximize", Kind::maximize}, {"maximise", Kind::maximize}, {"when", Kind::event}});
 // clang-format on
 
 bool may_be_keyword(const Token& word) {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "formats/decode.hpp"
-#include "language/syntax/outline.hpp"
+#include "language/syntax/time_lines.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -218,6 +218,7 @@ bool Token::is_one_of(std::string_view words) const {
 
 std::vector<Token> tokenize(std::string_view text) {
     std::vector<Token> tokens = Lexer(text).run();
+    join_reaction_arrows(tokens);
     mark_declared_names(tokens);
     return tokens;
 }

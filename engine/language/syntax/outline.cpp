@@ -6,6 +6,7 @@
 #include "language/syntax/brackets.hpp"
 #include "language/syntax/builtins.hpp"
 #include "language/syntax/objective_lines.hpp"
+#include "language/syntax/time_lines.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -176,16 +177,6 @@ void read_declarations(Tokens tokens, Statement& statement) {
     }
 }
 
-Clause read_sides(Tokens tokens) {
-    Clause clause{.span = span_of(tokens)};
-    const std::size_t sign = find_symbol(tokens, "=");
-    if (sign == 0 || sign + 1 == tokens.size())
-        fail(tokens[sign].span, "'=' needs an expression on each side. Add the missing one");
-    clause.values.push_back({take_until(tokens, sign)});
-    if (!tokens.empty()) clause.values.push_back({tokens});
-    return clause;
-}
-
 void read_shown(Tokens tokens, Statement& statement) {
     for (Tokens part : split_list(tokens)) {
         if (part.size() == 1 && part.front().kind == Token::Kind::number)
@@ -237,20 +228,11 @@ void read_assignments(Tokens tokens, Statement& statement) {
     fail(statement.span, "'start' needs an unknown, '=' and a formula, as in 'start z = (a - 1)/3'");
 }
 
-/// `t`, or `t period 2*pi/w`.
-Clause read_time(Tokens tokens, const Statement& statement) {
-    const bool has_period = tokens.size() > 2 && tokens[1].is_word("period");
-    if (!statement.loops.empty() || tokens[0].qualified || (tokens.size() > 1 && !has_period))
-        fail(statement.span, "the time is named as in 'time t', or with a forcing 'time t period 2*pi/w'");
-    Clause clause{.targets = {{.name = tokens[0], .span = tokens[0].span}}, .span = span_of(tokens)};
-    if (has_period) clause.values.push_back({tokens.subspan(tokens.size() > 3 && tokens[2].is("=") ? 3 : 2)});
-    return clause;
-}
-
 /// Where what follows a keyword cannot belong to it, the word was most likely meant as a name.
 void check_keyword(Tokens tokens, const Statement& statement) {
     const Token& next = token_at(tokens, 1);
-    const bool takes_formula = statement.kind == Kind::show || statement.asks_for_minima();
+    const bool takes_formula =
+        statement.kind == Kind::show || statement.kind == Kind::event || statement.asks_for_minima();
     if (takes_formula ? next.starts_operand() || next.is("-") || next.is("+")
                       : next.kind != Token::Kind::symbol && tokens.size() > 1)
         return;
@@ -262,10 +244,23 @@ void check_keyword(Tokens tokens, const Statement& statement) {
 
 }  // namespace
 
+Clause read_sides(Tokens tokens) {
+    Clause clause{.span = span_of(tokens)};
+    const std::size_t sign = find_symbol(tokens, "=");
+    if (sign == 0 || sign + 1 == tokens.size())
+        fail(tokens[sign].span, "'=' needs an expression on each side. Add the missing one");
+    clause.values.push_back({take_until(tokens, sign)});
+    if (!tokens.empty()) clause.values.push_back({tokens});
+    return clause;
+}
+
 Statement outline(Tokens tokens) {
     Statement statement{.span = span_of(tokens)};
     while (starts_loop(tokens)) read_loops(tokens, statement.loops);
     statement.kind = kind_of(tokens);
+    if (statement.kind != Kind::relation && is_reaction(tokens))
+        fail(tokens[0].span, "'{0}' begins a statement. To use it as a species, declare it, as in 'var {0}'",
+             tokens[0].text);
     if (statement.kind != Kind::relation) {
         check_keyword(tokens, statement);
         tokens = tokens.subspan(1);
@@ -280,6 +275,10 @@ Statement outline(Tokens tokens) {
         read_assignments(tokens, statement);
     } else if (statement.kind == Kind::time) {
         statement.clauses.push_back(read_time(tokens, statement));
+    } else if (statement.kind == Kind::event) {
+        read_event(tokens, statement);
+    } else if (is_reaction(tokens)) {
+        read_reaction(tokens, statement);
     } else {
         statement.clauses.push_back(read_sides(tokens));
     }

@@ -51,7 +51,8 @@ struct Clause {
 
 struct Statement {
     // clang-format off
-    enum class Kind { var, complex, param, let, show, next, start, time, relation, rate, data, fit, minimize, maximize };
+    enum class Kind { var, complex, param, let, show, next, start, time, relation, rate, initial, event, reaction,
+                      data, fit, minimize, maximize };
     // clang-format on
 
     Kind kind = Kind::relation;
@@ -65,6 +66,14 @@ struct Statement {
     std::string by;
     int by_number = 0;
     bool is_poisson = false;  ///< Of a `fit` line.
+
+    /// An event's condition, or a reaction's rate. Each clause of an event is an assignment. Each clause of a
+    /// reaction is a species and then any coefficient, and the first `reactants` of them are used up.
+    Formula formula;
+    std::size_t reactants = 0;
+    bool initially = false;  ///< These three are as in TimeEvent.
+    bool jointly = false;
+    bool revocable = false;
 
     bool declares() const { return kind <= Kind::let || kind == Kind::data; }
     bool asks_for_minima() const {
@@ -81,6 +90,9 @@ Statement::Kind kind_of(Tokens statement);
 bool starts_loop(Tokens statement);
 /// Sets `Token::is_declared`.
 void mark_declared_names(std::span<Token> tokens);
+
+/// Both sides of an equation or an assignment. Throws Fault.
+Clause read_sides(Tokens tokens);
 
 /// Finds a statement's parts, leaving its expressions unread. Throws Fault.
 Statement outline(Tokens tokens);

@@ -4,6 +4,7 @@
 
 #include "language/paste/advice.hpp"
 #include "language/syntax/primes.hpp"
+#include "language/syntax/time_lines.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -40,6 +41,7 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
 void Program::note_tokens(std::string_view text, Tokens tokens) {
     for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
         const Token& token = tokens[at];
+        if (tokens[at + 1].is("'")) states_.insert(token.text);
         if ((token.is("*") || token.is("^")) &&
             text.substr(std::min<std::size_t>(token.span.begin, text.size())).starts_with('.'))
             declarations_.has_elementwise_products = true;
@@ -62,6 +64,9 @@ void Program::declare(const Statement& statement) {
 }
 
 void Program::find_defined(const Statement& statement) {
+    for (const Clause& clause : statement.clauses) {
+        if (statement.kind == Kind::reaction) states_.insert(clause.values[0].tokens[0].text);
+    }
     const std::vector<Formula>& sides = statement.clauses.front().values;
     if (statement.kind != Kind::relation || sides.size() != 2 || sides[0].tokens.size() != 1) return;
     const Token& name = sides[0].tokens[0];
@@ -101,8 +106,27 @@ void Program::find_rate(Statement& statement) {
     left = name;
 }
 
+/// Recognises x(0) = ..., and leaves x alone on the left. With a function it is an equation.
+void Program::find_initial_value(Statement& statement) const {
+    std::vector<Formula>& sides = statement.clauses.front().values;
+    const Tokens target = sides.size() == 2 ? initial_value_target(sides[0].tokens) : Tokens();
+    if (target.empty()) return;
+    const std::string_view name = target[0].text;
+    const Declarations::Entry* declared = declarations_.find(name);
+    if (declared ? declared->function != nullptr : find_builtin(name) && !states_.contains(name)) return;
+    statement.kind = Kind::initial;
+    sides[0].tokens = target;
+}
+
 void Program::parse(Statement& statement) {
     if (statement.kind == Kind::relation) find_rate(statement);
+    if (statement.kind == Kind::relation) find_initial_value(statement);
+    if (statement.kind == Kind::event) {
+        Tokens& condition = statement.formula.tokens;
+        std::vector<Token>& tokens = text_.new_statements.emplace_back(condition.begin(), condition.end());
+        for (Token& token : tokens) token.text = token.is("=") ? "==" : token.text;
+        condition = tokens;
+    }
     Locals loop_indices;
     const auto parse_bounds = [&](RangeSyntax& bounds) {
         parse(bounds.low, loop_indices);
@@ -112,6 +136,7 @@ void Program::parse(Statement& statement) {
         parse_bounds(loop.bounds);
         loop_indices.insert(loop.index.text);
     }
+    parse(statement.formula, loop_indices);
     for (Clause& clause : statement.clauses) {
         for (Target& target : clause.targets) {
             for (RangeSyntax& bounds : target.indices) parse_bounds(bounds);

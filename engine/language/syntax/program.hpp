@@ -30,6 +30,7 @@ private:
     void declare(const Statement& statement);
     void find_defined(const Statement& statement);
     void find_rate(Statement& statement);
+    void find_initial_value(Statement& statement) const;
     void parse(Statement& statement);
     void parse(Formula& formula, const Locals& locals, bool is_native = false);
 
@@ -38,6 +39,7 @@ private:
     std::deque<Statement> statements_;
     Declarations declarations_;
     std::vector<Token> numbers_with_exponents_;
+    NameSet states_;  ///< The names that have a prime or react, though they may be those of functions.
     Parser parser_;
     std::deque<std::string> extra_texts_;
 };

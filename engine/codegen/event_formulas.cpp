@@ -1,0 +1,126 @@
+#include "codegen/event_formulas.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "expr/derivative.hpp"
+#include "expr/term.hpp"
+#include "kernel/events.hpp"
+#include "model/events.hpp"
+
+namespace rootsweep {
+namespace {
+
+using Formulas = std::vector<NodeId>;
+
+class EventWriter {
+public:
+    EventWriter(const System& system, Graph& graph) : system_(system), graph_(graph) {
+        const int n = static_cast<int>(system.unknowns.size());
+        for (int i = 0; i < n; ++i) {
+            now_.push_back(graph.unknown(i));
+            before_.push_back(graph.unknown(n + i));
+        }
+    }
+
+    EventFormulas write() {
+        Term any = number(0);
+        Formulas state = now_;
+        for (const TimeEvent& event : system_.events) {
+            const Term was_false = select(is(kernel::Occasion::start), number(event.initially ? 1 : 0),
+                                          1 - at(before_, event.condition));
+            Term fires = was_false * holds(event, now_);
+            any = apply(Op::max, any, fires);
+            if (event.revocable) fires = fires * holds(event, state);
+            const Formulas seen = event.jointly ? now_ : state;
+            for (const auto& [unknown, value] : event.assignments)
+                state[unknown] = select(fires, at(seen, value), term(state[unknown])).id();
+            for (const NodeId crossing : crossings_of(system_, event))
+                turn_back(event, crossing, fires, state);
+        }
+        return {any.id(), std::move(state)};
+    }
+
+private:
+    Term term(NodeId id) const { return {graph_, id}; }
+    Term number(double value) const { return term(graph_.number(value)); }
+    Term is(kernel::Occasion occasion) const {
+        const Term given = term(graph_.unknown(2 * static_cast<int>(now_.size())));
+        return apply(Op::equal, given, number(static_cast<double>(occasion)));
+    }
+    Term gap_of(NodeId equality) const {
+        const Node node = graph_[equality];
+        return term(node.args[0]) - term(node.args[1]);
+    }
+
+    /// The formula at another state. `images` has the nodes that are replaced as they stand.
+    Term at(const Formulas& state, NodeId formula, std::map<NodeId, NodeId> images = {}) const {
+        for (const NodeId id : graph_.reachable({&formula, 1})) {
+            Node node = graph_[id];
+            if (!graph_.depends_on_unknowns(id)) images.try_emplace(id, id);
+            if (node.op == Op::unknown) images.try_emplace(id, state[node.immediate]);
+            if (images.contains(id)) continue;
+            for (NodeId& argument : node.args) argument = argument == no_node ? no_node : images.at(argument);
+            images[id] = graph_.add(node);
+        }
+        return term(images.at(formula));
+    }
+
+    /// Whether the two sides have met on the way to this state. The earlier gap is taken on the present
+    /// branch of each `floor`, so that mod(t, 24) passes 0 once a day, and does not pass 12 as it falls.
+    Term has_crossed(NodeId equality, const Formulas& state) const {
+        const NodeId gap = gap_of(equality).id();
+        std::map<NodeId, NodeId> branches;
+        for (const NodeId id : graph_.reachable({&gap, 1})) {
+            if (graph_[id].op == Op::floor) branches[id] = at(state, id).id();
+        }
+        const Term sides = apply(Op::sign, at(before_, gap, branches)) * apply(Op::sign, at(state, gap));
+        return apply(Op::less, sides, number(0));
+    }
+
+    /// An event's own jump onto or across an equality is no crossing.
+    Term holds(const TimeEvent& event, const Formulas& state) const {
+        std::map<NodeId, NodeId> images;
+        for (const NodeId equality : crossings_of(system_, event)) {
+            const Term met = apply(Op::max, at(state, equality), has_crossed(equality, state));
+            images[equality] = select(is(kernel::Occasion::jump), number(0), met).id();
+        }
+        return at(state, event.condition, std::move(images));
+    }
+
+    /// A ball that bounces at `y = 0` is just below the floor, and would cross it again on its way up. So
+    /// where an event reverses the crossing that fired it, that crossing is undone.
+    void turn_back(const TimeEvent& event, NodeId equality, Term fires, Formulas& state) const {
+        const NodeId gap = gap_of(equality).id();
+        const std::vector<JacobianEntry> slopes = jacobian(graph_, {&gap, 1}, now_);
+        Term speed = number(0);
+        for (const JacobianEntry& slope : slopes) {
+            const Equation& equation = system_.equations[slope.column];
+            const bool is_assigned =
+                std::ranges::count(event.assignments, slope.column, &std::pair<int, NodeId>::first) > 0;
+            if (is_assigned || !equation.rate_of) return;
+            speed = speed + term(slope.node) * term(equation.residual);
+        }
+        if (!graph_.depends_on_unknowns(speed.id())) return;
+        const Term reverses = apply(Op::less, speed * at(state, speed.id()), number(0));
+        const Term is_undone = select(fires * has_crossed(equality, now_), reverses, number(0));
+        for (const JacobianEntry& slope : slopes) {
+            const int i = slope.column;
+            const Term is_untouched = apply(Op::equal, term(state[i]), term(now_[i]));
+            state[i] = select(is_undone * is_untouched, term(before_[i]), term(state[i])).id();
+        }
+    }
+
+    const System& system_;
+    Graph& graph_;
+    Formulas now_;
+    Formulas before_;
+};
+
+}  // namespace
+
+EventFormulas event_formulas(const System& system, Graph& graph) {
+    return EventWriter(system, graph).write();
+}
+
+}  // namespace rootsweep
