@@ -148,8 +148,8 @@ get_ruff() {
 configure_tests() {
     get_packages 'ccache mold libcminpack-dev librandom123-dev libopenmpi-dev openmpi-bin gfortran make pkgconf locales
         dpkg-dev file git appstream python3-numpy python3-pytest python3-mypy python3-sympy python3-pandas
-        python3-matplotlib python3-venv python3-pip python3-setuptools-whl python3-wheel-whl' \
-        'git pytest mypy ruff sympy pandas matplotlib-base'
+        python3-scipy python3-matplotlib python3-venv python3-pip python3-setuptools-whl python3-wheel-whl' \
+        'git pytest mypy ruff sympy pandas scipy matplotlib-base'
     get_ruff || echo "So ruff's test will be skipped." >&2
     # A newer compiler's new warnings should not stop a user's build, so only CI makes them errors.
     cmake --preset "$preset" -DROOTSWEEP_TESTS=ON ${CI:+-DROOTSWEEP_WERROR=ON}

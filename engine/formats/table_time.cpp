@@ -63,7 +63,7 @@ std::vector<double> clock_fields(std::string_view text) {
 }
 
 /// The seconds by which "Z", "+01:00" or "-0530" is ahead of UTC.
-std::optional<int> zone_offset(std::string zone) {
+std::optional<int> zone_offset(const std::string& zone) {
     if (zone.empty() || zone == "z" || zone == "utc" || zone == "gmt") return 0;
     std::tm parts{};
     if (strptime(zone.c_str(), "%z", &parts) != zone.c_str() + zone.size()) return std::nullopt;

@@ -80,6 +80,7 @@ private:
     std::vector<NodeId> copy(const Tape& tape, const DataTable& table, std::size_t row) {
         Box inputs = domain_;
         std::vector<NodeId> leaves;
+        leaves.reserve(domain_.size() + table.columns.size());
         for (int i = 0; i < std::ssize(domain_); ++i) leaves.push_back(graph_.unknown(i));
         for (const Column& column : table.columns) {
             const Literal cell =

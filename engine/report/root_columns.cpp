@@ -120,7 +120,7 @@ ResultTable root_columns(const SharedValues& values, std::size_t size, const Row
     if (detail.digits > 0) table.add({listed_column(values, "digits", of(digits))});
     if (has_dynamics(system)) table.add(stability_columns(steady));
     if (const std::string reason = why_no_dynamics(system); !reason.empty())
-        table.add({{"no_stability", of([reason](const Root&) { return reason; })}});
+        table.add({{"no_stability", of([reason](const Root&) { return std::string_view(reason); })}});
     return table;
 }
 

@@ -30,6 +30,7 @@ struct Basin {
 template <class Points>
 std::vector<Basin> basins_of(const Points& points) {
     std::vector<Basin> basins;
+    basins.reserve(points.size());
     for (const auto& point : points) basins.push_back({point.id, point.x, point.hits, point.status});
     return basins;
 }

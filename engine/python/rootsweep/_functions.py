@@ -2,47 +2,81 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
-import os
 import re
 from typing import Any
 
 import numpy as np
 
+from ._callables import is_function, takes_time
+from ._curve_fit import fit_of_function
 from ._fits import Fits
 from ._help import lists_options
 from ._library import library, texts
 from ._record import Record
 from ._results import Basins, Solution, Trace
-from ._source import ByName, Equations, Roles
+from ._source import Equations, Roles, path_of
 from ._spelling import axes_texts, number_text
 from ._studies import Batch, Diagram, Map
 from ._system import System
 from ._tables import aligned, flattened, numbers_of, titles_of
 
 # These decide what the text means, so they are needed to read it.
-_OF_SYSTEM = ("box", "guess", "params", "fix", "free", "complex")
+_OF_SYSTEM = ("box", "guess", "params", "fix", "free", "complex", "args", "constraints")
+_SCIPY_NAMES = {"x0": "guess", "p0": "guess", "y0": "guess", "bounds": "box"}
+
+
+def _renamed(options: dict[str, Any], theirs: str) -> None:
+    if (value := options.pop(theirs, None)) is not None:
+        if options.get(_SCIPY_NAMES[theirs]) is not None:
+            raise ValueError(f"give {theirs} or {_SCIPY_NAMES[theirs]}, not both")
+        options[_SCIPY_NAMES[theirs]] = value
 
 
 def _system(equations: Equations, options: dict[str, Any], roles: Roles | None = None) -> System:
+    for name in _SCIPY_NAMES:
+        _renamed(options, name)
+    if is_function(equations) and options.get("method") == "flow":
+        roles = dataclasses.replace(roles or Roles(), goal="rates")
     return System(equations, _roles=roles, **{name: options.pop(name) for name in _OF_SYSTEM if name in options})
 
 
+def _follow_rates(equations: Equations, options: dict[str, Any]) -> None:
+    named = [name for key in ("box", "guess", "params") if hasattr(options.get(key), "items") for name in options[key]]
+    if is_function(equations) and takes_time(equations, named):
+        options.setdefault("method", "flow")
+
+
 @lists_options("solve", reads_text=True)
-def solve(equations: Equations, **options: Any) -> Solution | Fits:
-    """Every root in the box. `System.solve` says more."""
+def solve(equations: Equations, x0: Any = None, **options: Any) -> Solution | Fits:
+    """Every root in the box. `x0` is the guess. `System.solve` says more."""
+    options["x0"] = x0
     return _system(equations, options).solve(**options)
 
 
 @lists_options("basins", reads_text=True)
 def basins(equations: Equations, axes: Any = None, **options: Any) -> Basins:
     """Starts at each pixel of a plane. `System.basins` says more."""
+    _follow_rates(equations, options)
     return _system(equations, options).basins(axes, **options)
 
 
 @lists_options("trace", reads_text=True)
-def trace(equations: Equations, at: ByName | None = None, **options: Any) -> Trace:
-    """Solves once, and keeps every iterate. `System.trace` says more."""
+def trace(equations: Equations, at: Any = None, y0: Any = None, **options: Any) -> Trace:
+    """Solves once, and keeps every iterate. `System.trace` says more.
+
+    As for solve_ivp, trace(f, (0, end), y0) follows the rates f(t, y).
+    """
+    if y0 is not None:
+        start, end = options.pop("t_span", at)
+        if start != 0:
+            raise ValueError("time starts at 0. Add the first time to t within the function")
+        options.update(until=end, method="flow")
+        at = y0
+    if is_function(equations) and at is not None:
+        options["y0"], at = at, None
+    _follow_rates(equations, options)
     return _system(equations, options).trace(at, **options)
 
 
@@ -61,14 +95,32 @@ def batch(equations: Equations, table: Any = None, **options: Any) -> Batch:
 
 @lists_options("solve", reads_text=True)
 def fit(
-    model: Equations, data: Any, *, sigma: Any = None, poisson: bool = False, robust: Any = None, **options: Any
+    model: Equations,
+    data: Any,
+    ydata: Any = None,
+    p0: Any = None,
+    *,
+    sigma: Any = None,
+    poisson: bool = False,
+    robust: Any = None,
+    **options: Any,
 ) -> Solution | Fits:
     """Every local minimum of a fit, best first; or many fits. It takes the arguments of `solve`.
 
     `model` is an equation such as "y = a*exp(-k*t)" in the names of `data`, and further lines or items are
     conditions. `sigma` is a column's name, a number or an array. A text with `fit` lines of its own is taken as it is.
+
+    A function is fitted as by curve_fit: fit(f, xdata, ydata, p0), with `bounds`, `sigma` and `absolute_sigma`.
     """
-    if isinstance(model, os.PathLike) or isinstance(model, str) and re.search(r"(^|;)\s*fit\s+[^=\s]", model, re.M):
+    options["p0"] = p0
+    _renamed(options, "p0")
+    if is_function(model):
+        ending = ("" if robust is None else f" robust {number_text(robust)}") + " poisson" * poisson
+        text, columns = fit_of_function(model, data, ydata, sigma, ending, options)
+        return solve(text, data=columns, **options)
+    if ydata is not None:
+        raise TypeError("a text's data go by names, as in fit('y = a*t', {'t': t, 'y': y})")
+    if path_of(model) or isinstance(model, str) and re.search(r"(^|;)\s*fit\s+[^=\s]", model, re.M):
         if sigma is not None or poisson or robust is not None:
             raise ValueError("this text has its own 'fit' lines, so write sigma, poisson or robust there")
         return solve(model, data=data, **options)
@@ -91,15 +143,17 @@ def fit(
 
 
 @lists_options("solve", reads_text=True)
-def minimize(formula: Equations, **options: Any) -> Solution | Fits:
+def minimize(formula: Equations, x0: Any = None, **options: Any) -> Solution | Fits:
     """Every local minimum of a formula, the least first. Further lines or items are conditions."""
-    return _system(formula, options, Roles(around_first=("minimize (", ")"))).solve(**options)
+    options["x0"] = x0
+    return _system(formula, options, Roles(around_first=("minimize (", ")"), goal="minimize")).solve(**options)
 
 
 @lists_options("solve", reads_text=True)
-def maximize(formula: Equations, **options: Any) -> Solution | Fits:
+def maximize(formula: Equations, x0: Any = None, **options: Any) -> Solution | Fits:
     """Every local maximum, in `minima`, the greatest first."""
-    return _system(formula, options, Roles(around_first=("maximize (", ")"))).solve(**options)
+    options["x0"] = x0
+    return _system(formula, options, Roles(around_first=("maximize (", ")"), goal="maximize")).solve(**options)
 
 
 def devices() -> list[Record]:

@@ -13,7 +13,9 @@ Documented = TypeVar("Documented")
 
 _OF_TEXT = {
     "box": "Ranges of unknowns, as {name: (low, high)}, perhaps with 'log' or 'periodic' as a third item",
-    "guess": "Guesses of unknowns, as {name: value}",
+    "guess": "Guesses of unknowns, as {name: value}. For a function, this and box may be lists",
+    "args": "A function's further arguments",
+    "constraints": "Beside a function, conditions in the forms of scipy.optimize.minimize",
 }
 _OF_CALL = {
     "params": "Values of parameters, as {name: value}",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 LINE_STYLES = {"stable": "-", "unstable": "--", "saddle": ":", "marginal": "-.", "": "-"}
 EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D"}
+EXTENT_COLOURS = {"cycle": "tab:green", "other": "tab:purple"}
 NO_ROOT_GREY = 0.15
 
 
@@ -152,6 +153,18 @@ def _scale_of(values: Array) -> str:
     return "log" if len(steps) > 1 and abs(steps[-1] - steps[0]) > 1e-3 * abs(steps[0]) else "linear"
 
 
+def _extents(result: Result, coordinate: int, ax: Axes) -> dict[str, Any]:
+    """Marks the least and the greatest value on each of a flow's cycles and other moving attractors."""
+    marks: dict[str, list[tuple[float, float]]] = {}
+    for point in result.json["points"] if "orbits" in next(iter(result.json["points"]), {}) else ():
+        for attractor in point["attractors"]:
+            if attractor["kind"] != "point":
+                ends = attractor["range"][coordinate]
+                marks.setdefault(attractor["kind"], []).extend((point["values"][0], end) for end in ends)
+    style = {"linestyle": "", "marker": "o", "markersize": 3}
+    return {kind: ax.plot(*zip(*ends), color=EXTENT_COLOURS[kind], **style)[0] for kind, ends in marks.items()}
+
+
 def diagram(result: Result, y: object, ax: Axes | None) -> Axes:
     columns = _real_columns(result)
     across = next(iter(result.values))
@@ -178,6 +191,7 @@ def diagram(result: Result, y: object, ax: Axes | None) -> Axes:
             height = event.x[unknown].imag if up.startswith("im(") else event.x[unknown].real
             marker = ax.plot(event.values[0], height, EVENT_MARKERS.get(event.type, "^"), color="black")
             styles.setdefault(event.type, marker[0])
+        styles.update(_extents(result, result._coordinates.index(up), ax))
     if styles:
         ax.legend(list(styles.values()), list(styles))
     return ax

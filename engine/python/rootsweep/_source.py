@@ -15,10 +15,21 @@ from ._names import is_symbolic, name_of
 from ._spelling import number_text, pair_of
 from ._tables import title_for
 
-#: A text, a file's Path, a SymPy expression, or a list of texts or of SymPy expressions.
+#: A text, a file's Path, a SymPy expression, a Python function, or a list of texts or of SymPy expressions.
 Equations = Union[str, "os.PathLike[str]", Iterable[Any], Any]
 #: Its keys are names or SymPy symbols.
 ByName = Mapping[Any, Any]
+
+_SUFFIXES = (".eqs", ".rsproj", ".xml", ".sbml", ".ode")
+
+
+def path_of(equations: Equations) -> str | None:
+    """A Path's name, or a string that names a model's file."""
+    if isinstance(equations, os.PathLike):
+        return str(os.fspath(equations))
+    if not isinstance(equations, str) or not equations.lower().endswith(_SUFFIXES):
+        return None
+    return equations if os.path.exists(equations) or not re.search(r"[=#\n]", equations) else None
 
 
 def by_name(values: ByName | None) -> dict[str, Any]:
@@ -40,7 +51,7 @@ def edits_of(box: ByName | None, guess: ByName | None) -> dict[str, dict[str, An
 
 
 def _declaration(name: str, edit: dict[str, Any]) -> str:
-    if not name.rstrip("'").isidentifier():
+    if not re.sub(r"\[\d+\]$", "", name.rstrip("'")).isidentifier():
         raise ValueError(f"{name!r} is not a name. Declare an array's range in the text")
     sides = ["[{}, {}]".format(*edit[key]) for key in ("range", "imaginary_range") if key in edit]
     keyword = "complex" if len(sides) == 2 or not sides and edit.get("is_complex") else "var"
@@ -76,6 +87,8 @@ class Roles:
     columns: Iterable[str] = ()
     #: What to write before and after the first equation.
     around_first: tuple[str, str] = ("", "")
+    #: What a Python function gives: "roots", "rates", "minimize" or "maximize".
+    goal: str = "roots"
 
 
 def whole_text(
@@ -92,7 +105,7 @@ def whole_text(
     for item in items:
         if not isinstance(item, str) and not is_symbolic(item):
             hint = " With SymPy, write Eq(a, b) for a == b" if isinstance(item, bool) else ""
-            raise TypeError(f"equations are texts, SymPy expressions or a file's Path, not {item!r}.{hint}")
+            raise TypeError(f"equations are texts, SymPy expressions, a function or a file's Path, not {item!r}.{hint}")
     lines = [item for item in items if isinstance(item, str)]
     own_text = "\n".join(lines)
     declared = {name: edit for name, edit in edits.items() if _declares(own_text, name)}

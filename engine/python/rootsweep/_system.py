@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ._call import Progress, call
+from ._callables import Model, is_function, text_of
 from ._data import Data
 from ._fits import FitArrays, Fits
 from ._help import lists_options
@@ -16,7 +17,7 @@ from ._library import Handle, check, decoded, encoded, library, texts
 from ._names import unknowns_among
 from ._result import Result
 from ._results import Basins, Solution, Trace
-from ._source import ByName, Equations, Roles, by_name, edits_of, whole_text
+from ._source import ByName, Equations, Roles, by_name, edits_of, path_of, whole_text
 from ._spelling import axes_texts, request
 from ._studies import Batch, Diagram, Map
 from ._tables import aligned, named_columns, rows_of, titles_of
@@ -29,7 +30,8 @@ Kind = TypeVar("Kind", bound=Result)
 class System:
     """Equations that are read once, and whose compiled kernels are kept. Threads may share one.
 
-    `equations` is a text in the equation language, the Path of a .eqs or .rsproj file, or SymPy expressions.
+    `equations` is a text in the equation language, the name of a model's file, SymPy expressions, or a Python
+    function. For a function, `box` and `guess` may be lists, and `args` and `constraints` are as in SciPy.
     `box` gives unknowns their ranges, as {x: (low, high)}, and `guess` their guesses, in place of the text's.
     `params` gives parameters their values. Each method takes `params` and the options too, which hold for that call
     alone, and `progress`: False, or a function of a text and a share.
@@ -39,14 +41,28 @@ class System:
         self,
         equations: Equations,
         *,
-        box: ByName | None = None,
-        guess: ByName | None = None,
+        box: Any = None,
+        guess: Any = None,
         params: ByName | None = None,
+        args: Any = (),
+        constraints: Any = (),
         _roles: Roles | None = None,
         **options: Any,
     ) -> None:
-        self._path = os.fspath(equations) if isinstance(equations, os.PathLike) else None
-        self._edits = edits_of(box, guess)
+        self._path = path_of(equations)
+        self._edits: dict[str, dict[str, Any]] = {}
+        if is_function(equations):
+            roles, args = _roles or Roles(), args if isinstance(args, tuple) else (args,)
+            model = Model.of(equations, box, guess, by_name(params), args, list(roles.varied))
+            is_flow = roles.goal == "roots" and (model.time or options.get("method") == "flow")
+            equations = text_of(equations, model, "rates" if is_flow else roles.goal, constraints)
+            box, guess, params, _roles = model.box, model.guess, model.params, None
+            self._edits = {name: {} for name in model.unknowns}
+        elif args != () or constraints != ():
+            raise ValueError("args and constraints are for a function. A text has 'param' lines and conditions")
+        elif not all(given is None or hasattr(given, "items") for given in (box, guess)):
+            raise TypeError("for a text, box and guess go by names, as in box={'x': (0, 1)}")
+        self._edits.update(edits_of(box, guess))
         #: What the engine reads, before `box` and `guess` change its own declarations; None for a file.
         self.text: str | None = None
         if not self._path:
@@ -125,9 +141,13 @@ class System:
 
     @lists_options("trace")
     def trace(
-        self, at: ByName | None = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
+        self, at: Any = None, *, params: ByName | None = None, progress: Progress = True, **options: Any
     ) -> Trace:
-        """Solves once, from the guess or from `at`, and keeps every iterate."""
+        """Solves once, from the guess or from `at`, and keeps every iterate. `at` goes by names, or in their order."""
+        if at is not None and not hasattr(at, "items"):
+            if np.size(at) != len(self.unknowns):
+                raise ValueError(f"the start has {np.size(at)} values for {len(self.unknowns)} unknowns")
+            at = dict(zip(self.unknowns, np.ravel(at)))
         return self._run(Trace, "trace", params, progress, {"at": at, **options})
 
     @lists_options("scan")
