@@ -19,6 +19,11 @@ constexpr double stability_limit = 3.3;
 constexpr double stiff_above = 2;
 constexpr double explicit_below = 1.5;
 constexpr int steps_between_choices = 16;
+/// At a fine tolerance a fast mode holds the explicit steps well below that limit. Where steps are costly, a
+/// stiff one of this many times the length is therefore tried now and then.
+constexpr double stiff_gain = 4;
+constexpr int steps_between_trials = 4 * steps_between_choices;
+constexpr int most_unknowns_without_trials = 8;
 /// At rest the stiff steps would grow until they overflow.
 constexpr double longest_step = 1e40;
 
@@ -69,6 +74,7 @@ struct Integrator::Kernel {
     kernel::DormandPrince<Space> aside{space};
     kernel::Rosenbrock<Space> stiff_pair{space};
     kernel::Events<Space> events;
+    double explicit_length = HUGE_VAL;  ///< Of the explicit steps that a trial has shown to be too short.
 };
 
 Integrator::Integrator(const DynamicalSystem& dynamics, double tolerance)
@@ -110,6 +116,7 @@ bool Integrator::begin(std::span<const double> start) {
     failure_ = Outcome::singular;
     has_jumped_ = have_events_failed_ = false;
     kernel_->events.begin(true);
+    kernel_->explicit_length = HUGE_VAL;
     double* x = x_.data();
     const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
     refresh();
@@ -143,7 +150,15 @@ bool Integrator::step(double longest, std::optional<double> arrival) {
     double* x = x_.data();
     if (++steps_ % steps_between_choices == 0 && !is_fixed_) {
         rate_ = fastest_rate(x_);
-        is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above);
+        is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above) ||
+                    (is_stiff_ && length_ > stiff_gain / 2 * kernel.explicit_length);
+        if (!is_stiff_ && steps_ % steps_between_trials == 0 &&
+            dynamics_.unknowns() > most_unknowns_without_trials) {
+            double* trial = before_.data();
+            is_stiff_ =
+                kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, stiff_gain * length_, trial) <= 1;
+            kernel.explicit_length = is_stiff_ ? length_ : HUGE_VAL;
+        }
         if (!is_stiff_) refresh();
     }
     const double first_step = dynamics_.watch().rules.first_step;

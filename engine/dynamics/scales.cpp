@@ -113,6 +113,27 @@ void lower_to(std::span<const double> lengths, std::span<double> scales) {
     }
 }
 
+/// Whether members that only feed each other can grow: elimination then meets a positive pivot, as
+/// no M-matrix does. It takes a small part of the time of the eigenvalues.
+bool can_grow(std::vector<double> block, int count) {
+    constexpr double rounding = 1e-9;  // A conserved total leaves a pivot of zero.
+    std::vector<double> losses;
+    for (int k = 0; k < count * count; ++k) {
+        if (k % (count + 1) == 0) losses.push_back(std::abs(block[k]));
+        if (k % (count + 1) != 0) block[k] = std::abs(block[k]);
+    }
+    for (int k = 0; k < count; ++k) {
+        const double pivot = block[k * count + k];
+        if (pivot > rounding * losses[k]) return true;
+        for (int i = k + 1; i < count && pivot < -rounding * losses[k]; ++i) {
+            const double multiple = block[i * count + k] / pivot;
+            for (int j = k + 1; j < count && multiple != 0; ++j)
+                block[i * count + j] -= multiple * block[k * count + j];
+        }
+    }
+    return false;
+}
+
 /// Unknowns that may all but vanish together.
 class Populations {
 public:
@@ -149,9 +170,11 @@ public:
                 if (places[row] >= 0 && places[column] >= 0)
                     block[places[column] * count + places[row]] = slope;
             });
-            if (std::isfinite(largest_magnitude(block)) &&
-                std::ranges::any_of(eigenvalues_of(block, count),
-                                    [](auto value) { return value.real() > 0; }))
+            if (!std::isfinite(largest_magnitude(block))) continue;
+            const auto is_growing = [](auto value) { return value.real() > 0; };
+            if (members_.size() > largest_small_group
+                    ? can_grow(block, count)
+                    : std::ranges::any_of(eigenvalues_of(block, count), is_growing))
                 return true;
         }
         return false;

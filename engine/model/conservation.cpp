@@ -377,9 +377,11 @@ void apply_implied_totals(System& system, const std::set<int>& dropped) {
     int row = static_cast<int>(system.equations.size() - system.conserved.size());
     for (ConservedQuantity& quantity : system.conserved) quantity.total = row++;
     bound_species_by_totals(system);
+    constexpr std::size_t longest_list = 200;
+    std::string sums = conserved_text(system);
+    if (sums.size() > longest_list) sums = "the rates conserve the sums that 'check' lists";
     system.notes.push_back(
-        conserved_text(system) +
-        ". Steady states and their stability are those at the totals of the initial values");
+        sums + ". Steady states and their stability are those at the totals of the initial values");
 }
 
 void find_and_apply(System& system, const Rows& rates, const Rows& others, int spare) {

@@ -10,6 +10,7 @@
 
 #include "dynamics/census.hpp"
 #include "dynamics/trajectory.hpp"
+#include "formats/json.hpp"
 #include "model/print.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
@@ -260,7 +261,7 @@ private slots:
         const std::string text =
             "time t in [0, T]\nparam T = 4\nx' = -x\nx(0) = 1\nwhen t = 0.3: x = 1\nshow s = x*t";
         const auto report = report_of<TrajectoryReport>(TraceRequest{.times = "2, 0:0.4:5"}, text);
-        QCOMPARE(report->trajectory.times, (std::vector{0, 0.1, 0.2, 0.3, 0.4, 2.0}));
+        QCOMPARE(report->trajectory.times, (std::vector{0.0, 0.1, 0.2, 0.3, 0.4, 2.0}));
         QVERIFY(report->trajectory.path[3][0] == 1 &&
                 is_near(report->trajectory.path[5][0], std::exp(-1.7), 1e-8));
         std::string printed;

@@ -77,8 +77,8 @@ std::string rule(const std::string& kind, const std::string& variable, const std
     return element(kind + "Rule", variable.empty() ? "" : "variable='" + variable + "'", math(formula));
 }
 
-std::string event(const std::string& trigger, const std::string& variable, const std::string& value,
-                  const std::string& more = "", bool starts_true = true) {
+std::string event_of(const std::string& trigger, const std::string& variable, const std::string& value,
+                     const std::string& more = "", bool starts_true = true) {
     return element(
         "event", "useValuesFromTriggerTime='true'",
         element("trigger", fmt::format("initialValue='{}' persistent='true'", starts_true), math(trigger)) +
@@ -229,7 +229,7 @@ private slots:
                      list_of("Rules", {rule("assignment", "y",
                                             op("times", {"<pi/>", op("exp", {symbol("time")}), id(name)}))}),
                      list_of("Reactions", {reaction}),
-                     list_of("Events", {event(after(0.5), name, op("times", {number(2), id(name)}))})}),
+                     list_of("Events", {event_of(after(0.5), name, op("times", {number(2), id(name)}))})}),
                 1);
             QVERIFY2(agrees(values.at("y"), 2 * M_PI), name.c_str());
             QVERIFY(values.contains(name == "and" || name == "in" ? name + "_" : name));
@@ -266,29 +266,30 @@ private slots:
         };
         const auto priority = [](double value) { return element("priority", "", math(number(value))); };
         const auto swapped =
-            values_at(with({event(after(1), "a", id("b")), event(after(1), "b", id("a"))}), 2);
+            values_at(with({event_of(after(1), "a", id("b")), event_of(after(1), "b", id("a"))}), 2);
         QVERIFY(swapped.at("a") == 2 && swapped.at("b") == 1);
-        QCOMPARE(values_at(with({event(after(1), "a", number(5), priority(-1)),
-                                 event(after(1), "a", number(6), priority(3))}),
+        QCOMPARE(values_at(with({event_of(after(1), "a", number(5), priority(-1)),
+                                 event_of(after(1), "a", number(6), priority(3))}),
                            2)
                      .at("a"),
                  5.0);
-        QCOMPARE(values_at(with({event(after(-1), "a", number(5))}), 2).at("a"), 1.0);
-        QCOMPARE(values_at(with({event(after(-1), "a", number(5), "", false)}), 2).at("a"), 5.0);
-        QCOMPARE(values_at(with({event(op("eq", {symbol("time"), number(0)}), "a", number(5))}), 2).at("a"),
-                 1.0);
-        VERIFY_CONTAINS(refusal_of(with({event(after(1), "a", number(5), priority(1)),
-                                         event(after(1), "a", number(6), priority(1))})),
+        QCOMPARE(values_at(with({event_of(after(-1), "a", number(5))}), 2).at("a"), 1.0);
+        QCOMPARE(values_at(with({event_of(after(-1), "a", number(5), "", false)}), 2).at("a"), 5.0);
+        QCOMPARE(
+            values_at(with({event_of(op("eq", {symbol("time"), number(0)}), "a", number(5))}), 2).at("a"),
+            1.0);
+        VERIFY_CONTAINS(refusal_of(with({event_of(after(1), "a", number(5), priority(1)),
+                                         event_of(after(1), "a", number(6), priority(1))})),
                         "random order");
         VERIFY_CONTAINS(
-            refusal_of(with({event(after(1), "a", number(5), element("delay", "", math(number(1))))})),
+            refusal_of(with({event_of(after(1), "a", number(5), element("delay", "", math(number(1))))})),
             "has a delay");
 
         const std::string resized =
             document({list_of("Compartments", {compartment("c", 2, false)}),
                       list_of("Species", {species("A", "c", 8), species("B", "c", 8)}),
                       list_of("Rules", {rule("rate", "B", number(1))}),
-                      list_of("Events", {event(after(1), "c", number(4))})});
+                      list_of("Events", {event_of(after(1), "c", number(4))})});
         QVERIFY(agrees(values_at(resized, 2).at("A"), 2) && agrees(values_at(resized, 2).at("B"), 3.5));
     }
 

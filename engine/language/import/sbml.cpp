@@ -101,7 +101,12 @@ private:
         if (!is_species && symbol.initial_assignment == nullptr && !std::isfinite(symbol.value.value_or(NAN)))
             return;
         const Text value = math_.initial_value(symbol);
-        if (symbol.initial_assignment != nullptr || value.text != number_text(symbol.value.value_or(0)).text)
+        // A parameter's value may use only the parameters above it, as an amount does its compartment's size.
+        const Symbol* place =
+            symbol.is_concentration == symbol.value_is_concentration ? nullptr : symbol.compartment;
+        if (symbol.initial_assignment != nullptr ||
+            (place != nullptr &&
+             (place->role != Symbol::Role::constant || place->initial_assignment != nullptr)))
             return define(symbol, value);
         parameters_ += "param " + symbol.name + " = " + value.text + "\n";
         if (is_species) shown_.push_back(symbol.name);
