@@ -14,6 +14,7 @@
 #include "codegen/switches.hpp"
 #include "dynamics/integrator.hpp"
 #include "dynamics/scales.hpp"
+#include "expr/term.hpp"
 #include "kernel/integrators.hpp"
 #include "model/events.hpp"
 #include "model/initial_values.hpp"
@@ -42,6 +43,34 @@ Problem rebuilt(System system, const Problem& like) {
     return Problem(std::move(system)).with_parameters(like.parameters());
 }
 
+/// A step may leave a species that is dying out just below zero, where a fractional power of it has no value.
+/// There it counts as next to nothing. Written with `max`, that would be a surface at which steps are cut.
+void guard_powers_of_species(System& system, std::span<const double> parameters) {
+    constexpr double next_to_nothing = 1e-290;
+    Graph& graph = system.graph;
+    const auto guarded = [&](NodeId id) {
+        if (graph[id].op != Op::unknown || !system.unknowns[graph[id].immediate].is_species) return id;
+        const Term excess = Term(graph, id) - next_to_nothing;
+        return (next_to_nothing + 0.5 * (excess + apply(Op::hypot, excess, excess.number(0)))).id();
+    };
+    const auto is_fractional = [&](NodeId exponent) {
+        if (graph.depends_on_unknowns(exponent) || graph.is_in_loop(exponent)) return false;
+        const Tape tape = make_tape(graph, {&exponent, 1});
+        const double value = Evaluator(tape)({}, parameters).front();
+        return value != std::floor(value);
+    };
+    rewrite(system, [&](NodeId, Node node) {
+        if (node.op != Op::sqrt && !(node.op == Op::pow && is_fractional(node.args[1]))) return no_node;
+        Node base = graph[node.args[0]];
+        if (base.op == Op::multiply || base.op == Op::divide) {
+            base.args = {guarded(base.args[0]), guarded(base.args[1]), no_node};
+            node.args[0] = graph.add(base);
+        }
+        node.args[0] = guarded(node.args[0]);
+        return graph.add(node);
+    });
+}
+
 /// Puts each rate in its unknown's row, and makes the time an unknown.
 Problem flow_problem(const Problem& problem) {
     System system = problem.system();
@@ -68,6 +97,8 @@ Problem flow_problem(const Problem& problem) {
             {.name = system.parameters[system.time->parameter].name, .range_is_assumed = true});
         system.equations.push_back({system.graph.number(1), position});
     }
+    if (std::ranges::any_of(system.unknowns, &Unknown::is_species))
+        guard_powers_of_species(system, problem.parameter_values());
     return rebuilt(std::move(system), problem);
 }
 
@@ -97,6 +128,17 @@ Tape timed_formulas(const System& system) {
         }
     }
     return make_tape(graph, formulas);
+}
+
+/// The least time in which an unknown would cross its range, at its speed in one state. 1 if none moves.
+double crossing_time(const DynamicalSystem& dynamics) {
+    const Problem& moving = dynamics.moving();
+    Evaluator evaluate(moving.residuals());
+    const std::span<const double> rates = evaluate(dynamics.sample(0), moving.parameter_values());
+    double least = HUGE_VAL;
+    for (int i = 0; i < dynamics.unknowns(); ++i)
+        least = std::fmin(least, moving.system().unknowns[i].range.width() / std::abs(rates[i]));
+    return std::isnormal(least) ? least : 1;
 }
 
 [[noreturn]] void refuse_total(const System& system, const ConservedQuantity& quantity) {
@@ -174,6 +216,8 @@ void DynamicalSystem::prepare_flow(std::span<const double> start) {
         if (const double rate = integrator.fastest_rate(sample(index)); std::isnormal(rate))
             times.push_back(1 / rate);
     }
+    // Events are located to a share of a step, which must suit the units even where no rate decays.
+    if (times.empty() && watch_.rules.has_events) times = {crossing_time(*this)};
     std::ranges::sort(times);
     if (!times.empty()) time_scale_ = times[times.size() / 2];
 

@@ -24,6 +24,8 @@ constexpr int steps_between_choices = 16;
 constexpr double stiff_gain = 4;
 constexpr int steps_between_trials = 4 * steps_between_choices;
 constexpr int most_unknowns_without_trials = 8;
+/// Of a scale. A lower peak of a population may be the error of the steps.
+constexpr double least_peak = 1e-6;
 /// At rest the stiff steps would grow until they overflow.
 constexpr double longest_step = 1e40;
 
@@ -89,10 +91,19 @@ void Integrator::fix_stiffness(bool is_stiff) {
     is_fixed_ = true;
 }
 
-/// A signed coordinate that has been large may be left as the rounding error of terms that cancel.
+/// A signed coordinate that has been large may be left as the rounding error of terms that cancel. A
+/// population that began as nothing gets its own floor once it is there.
 void Integrator::raise_floors() {
     for (int i = 0; i < dynamics_.unknowns(); ++i) {
         kernel::WatchedAxis& axis = kernel_->axes[i];
+        if (const kernel::WatchedAxis& usual = dynamics_.watch().axes[i];
+            is_relative(usual) && usual.origin == 0) {
+            const bool is_seeded = has_jumped_ && x_[i] != before_[i];
+            const bool has_peaked = std::abs(x_[i]) < std::abs(before_[i]);
+            if (is_seeded || std::abs(x_[i]) > (has_peaked ? least_peak : 1) * usual.least_scale)
+                axis.error_floor = usual.error_floor;
+            continue;
+        }
         const bool is_signed = dynamics_.problem().system().unknowns[i].range.low.value < 0;
         if (axis.origin != 0 || (is_signed && !is_relative(axis))) {
             axis.error_floor = std::max(axis.error_floor, rounding_floor(x_[i], kernel_->settings.tolerance));
@@ -108,13 +119,20 @@ void Integrator::refresh() {
 bool Integrator::begin(std::span<const double> start) {
     x_.assign(start.begin(), start.end());
     std::ranges::copy(dynamics_.watch().axes, kernel_->axes.begin());
+    has_jumped_ = have_events_failed_ = false;
+    before_ = x_;
+    // Species that are yet to be made begin as high powers of the time, whose digits would take most steps.
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        kernel::WatchedAxis& axis = kernel_->axes[i];
+        if (x_[i] == 0 && is_relative(axis) && dynamics_.problem().system().unknowns[i].has_initial_value)
+            axis.error_floor = axis.least_scale;
+    }
     raise_floors();
     length_ = dynamics_.watch().rules.first_step;
     explicit_steps_ = steps_ = 0;
     rate_ = 0;
     is_stiff_ = is_stiff_ && is_fixed_;
     failure_ = Outcome::singular;
-    has_jumped_ = have_events_failed_ = false;
     kernel_->events.begin(true);
     kernel_->explicit_length = HUGE_VAL;
     double* x = x_.data();
@@ -136,6 +154,8 @@ bool Integrator::fire(bool is_start) {
     const auto occasion = is_start ? kernel::Occasion::start : kernel::Occasion::step;
     have_events_failed_ =
         kernel.events.fire(kernel.space, kernel.settings, before, x, occasion, true, restart);
+    has_jumped_ = true;
+    raise_floors();
     return !have_events_failed_;
 }
 

@@ -116,16 +116,12 @@ void lower_to(std::span<const double> lengths, std::span<double> scales) {
 /// Whether members that only feed each other can grow: elimination then meets a positive pivot, as
 /// no M-matrix does. It takes a small part of the time of the eigenvalues.
 bool can_grow(std::vector<double> block, int count) {
-    constexpr double rounding = 1e-9;  // A conserved total leaves a pivot of zero.
-    std::vector<double> losses;
-    for (int k = 0; k < count * count; ++k) {
-        if (k % (count + 1) == 0) losses.push_back(std::abs(block[k]));
-        if (k % (count + 1) != 0) block[k] = std::abs(block[k]);
-    }
+    constexpr double rounding = 1e-12;  // A conserved total leaves a pivot of zero.
+    const double noise = rounding * largest_magnitude(block);
     for (int k = 0; k < count; ++k) {
         const double pivot = block[k * count + k];
-        if (pivot > rounding * losses[k]) return true;
-        for (int i = k + 1; i < count && pivot < -rounding * losses[k]; ++i) {
+        if (pivot > noise) return true;
+        for (int i = k + 1; i < count && pivot < -noise; ++i) {
             const double multiple = block[i * count + k] / pivot;
             for (int j = k + 1; j < count && multiple != 0; ++j)
                 block[i * count + j] -= multiple * block[k * count + j];

@@ -13,6 +13,9 @@ namespace {
 
 /// One orbit is cheap, so it is followed more closely than a sweep's unless the user says otherwise.
 constexpr double tracing_tolerance = 1e-9;
+/// That of a large model is not cheap. The stiff steps are then three times as long.
+constexpr double large_model_tolerance = 1e-7;
+constexpr int most_states_traced_finely = 32;
 constexpr std::uint64_t most_traced_steps = 1'000'000;
 constexpr std::uint64_t steps_before_examining = 300;
 constexpr std::uint64_t steps_of_undecided = 4000;
@@ -149,7 +152,9 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
 Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::span<const double> start,
                        const Stop& stop, std::span<const double> times) {
     Iteration fine = iteration;
-    fine.tolerance = iteration.tolerance.value_or(tracing_tolerance);
+    const bool is_large_model =
+        has_initial_values(problem.system()) && problem.unknown_count() > most_states_traced_finely;
+    fine.tolerance = iteration.tolerance.value_or(is_large_model ? large_model_tolerance : tracing_tolerance);
     const Problem followed = with_all_rates(problem);
     const DynamicalSystem dynamics(followed, fine, start);
     const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;

@@ -70,7 +70,7 @@ std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& req
     Engine& engine = task.engine();
     const std::size_t count = values.size();
     std::shared_ptr<DiagramReport> report =
-        depends_on_time(task.problem.system())
+        needs_clock(task.problem.system())
             ? std::make_shared<DiagramReport>(
                   task, engine, request,
                   Diagram{.axis = axis,
@@ -198,7 +198,7 @@ std::string DiagramReport::conclusion(bool brief) const {
         text += fmt::format("Attractors were sought at {}, from {} each. They are numerical, not proved. ",
                             counted(attractors.size(), "value"),
                             counted(attractors.front().census.tally.starts, "start"));
-        if (depends_on_time(problem.system())) return std::string(trimmed(text));
+        if (needs_clock(problem.system())) return std::string(trimmed(text));
         text += problem.system().is_map ? "Fixed points: " : "Steady states: ";
     }
     if (!request.from_guess) {
@@ -273,7 +273,7 @@ ResultTable DiagramReport::event_table(const std::vector<Event>& events) const {
 }
 
 std::string DiagramReport::text() const {
-    if (!attractors.empty() && depends_on_time(problem.system()))
+    if (!attractors.empty() && needs_clock(problem.system()))
         return census_along_text(parameter_name(), attractors) + conclusion() + '\n';
     if (goal == Goal::minima)
         return fmt::format("{} of {}\n\n{}{}{}\n", counted(diagram.points.size(), "value"), parameter_name(),

@@ -188,6 +188,15 @@ private slots:
         QVERIFY(is_near(found.path.back()[1], 2 * std::exp(-1.0 / 3), 1e-7));
     }
 
+    void a_species_may_run_out_under_a_fractional_power() {
+        const Trajectory drained = traced("A -> B at sqrt(A)\nA(0) = 1\nB(0) = 0", 3);
+        QVERIFY(drained.times.back() == 3 && is_near(drained.path.back()[1], 1, 1e-7));
+        // A stiff step must not take the infinite slope at zero for a fast decay.
+        const Trajectory filled =
+            traced("time t\nC -> at 1e6*(C - 1)\n-> A at t > 1\nA -> at (A/1e20)^0.5\nA(0) = 0\nC(0) = 0", 2);
+        QVERIFY(filled.times.back() == 2 && is_near(filled.path.back()[1], 1, 1e-6));
+    }
+
     void events_without_end_stop_the_trace() {
         for (const double kept : {0.2, 0.5, 0.9}) {
             const Trajectory ball =
@@ -276,10 +285,21 @@ private slots:
             QVERIFY_THROWS_EXCEPTION(InputError, report_of<Report>(TraceRequest{.times = times}, text));
     }
 
+    void a_scarce_population_of_many_stages_keeps_its_digits() {
+        // Each of the stages shrinks and then grows at the same rate, so the sum is known.
+        const std::string text =
+            "time t\nvar c[1..20]\nfor k in 1..20: c[k] -> c[mod(k, 20) + 1] at c[k]\n"
+            "for k in 1..20: -> c[k] at (t < 50 ? -1 : 1)*c[k]\nfor k in 1..20: c[k](0) = k == 1";
+        double total = 0;
+        const Trajectory found = traced(text, 100);
+        for (const double stage : found.path.back()) total += stage;
+        QVERIFY(is_near(total, 1, 1e-5));
+    }
+
     void a_large_model_is_traced_but_not_searched() {
         const std::string text =
             "var c[1..200]\nfor k in 1..199: c[k] -> c[k + 1] at c[k]\nfor k in 1..200: c[k](0) = k == 1";
-        QVERIFY(is_near(traced(text, 2).path.back()[3], std::exp(-2) * 8 / 6, 1e-8));
+        QVERIFY(is_near(traced(text, 2).path.back()[3], std::exp(-2) * 8 / 6, 1e-6));
         VERIFY_CONTAINS(message_of<InputError>([&] { report_of<Report>(SolveRequest(), text); }),
                         "'trace' follows it");
     }
