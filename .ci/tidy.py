@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "packaging"))
-from unity_groups import groups_of, unit_of  # noqa: E402
+import unity_groups  # noqa: E402
 
 LARGEST_UNIT = 400_000  # In bytes.
 
@@ -45,6 +45,14 @@ def flags_by_file(build: Path) -> dict[Path, list[str]]:
     return {file: flags[file] for file in sorted(flags) if build not in file.parents}
 
 
+def lenient_unit_of(file: Path) -> unity_groups.Unit:
+    """Nothing is run, so only clashing declarations keep files apart. If that is too few, `findings` splits them."""
+    unit = unity_groups.unit_of(file)
+    # Tests of one name would find each other's moc file.
+    private = unit.private | ({file.name: str(file)} if file.name.endswith("_test.cpp") else {})
+    return replace(unit, directives=set(), private=private, known={*private, *unity_groups.visible_in(file)})
+
+
 def make_units(build: Path, paths: list[Path]) -> list[Unit]:
     flags = flags_by_file(build)
     folders: dict[str, list[Path]] = {}
@@ -53,8 +61,7 @@ def make_units(build: Path, paths: list[Path]) -> list[Unit]:
             folders.setdefault(file.relative_to(ROOT).parts[0], []).append(file)
     units = []
     for files in folders.values():
-        # Nothing is run, so a using-directive may reach other files. If it does harm, `findings` splits the unit.
-        for group in groups_of((replace(unit_of(file), directives=set()) for file in files), LARGEST_UNIT):
+        for group in unity_groups.groups_of(map(lenient_unit_of, files), LARGEST_UNIT):
             units.append(Unit(list(dict.fromkeys(flag for file in group for flag in flags[file])), group))
     return sorted(units, key=lambda unit: -len(unit.files))
 
@@ -75,6 +82,8 @@ def findings(unit: Unit) -> str:
             [*command, "--", "-std=c++20", "-fPIC", "-w", *unit.flags], capture_output=True, text=True
         )
     if "clang-diagnostic-error" in done.stdout and len(unit.files) > 1:
+        cause = next(line for line in done.stdout.splitlines() if "clang-diagnostic-error" in line)
+        print(f"Checking {len(unit.files)} files again in two halves, which is slow, because of {cause}", flush=True)
         half = len(unit.files) // 2
         return findings(Unit(unit.flags, unit.files[:half])) + findings(Unit(unit.flags, unit.files[half:]))
     return done.stdout + done.stderr if done.returncode != 0 else ""

@@ -31,7 +31,9 @@ struct Surface {
     NodeId gap;
     bool is_at_integers = false;  ///< There is one at each whole value of the gap, and not only at 0.
 
-    auto operator<=>(const Surface&) const = default;
+    bool operator<(const Surface& other) const {
+        return std::pair(gap, is_at_integers) < std::pair(other.gap, other.is_at_integers);
+    }
 };
 
 bool jumps(Op op) {

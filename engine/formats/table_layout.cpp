@@ -52,14 +52,13 @@ Heading heading_of(const TableRow& row, char separator, bool is_foreign) {
     bool is_in_unit = false;
     for (const std::string_view cell : row.cells) {
         const std::string title(trimmed_cell(cell));
-        if (!is_gap(separator) || title.empty()) {
-            titles.push_back(title);
-        } else if (!titles.empty() && (is_in_unit || title.front() == '(' || title.front() == '[')) {
+        const bool is_word = is_gap(separator) && !title.empty();
+        if (is_word && !titles.empty() && (is_in_unit || title.front() == '(' || title.front() == '[')) {
             titles.back() += ' ' + title;
             is_in_unit = title.find_first_of(")]") == std::string::npos;
-        } else if (std::ranges::count(joining_words, title) > 0) {
+        } else if (is_word && std::ranges::count(joining_words, title) > 0) {
             return {};
-        } else if (title.find_first_not_of("-|") != std::string::npos) {
+        } else if (!is_word || title.find_first_not_of("-|") != std::string::npos) {
             titles.push_back(title);
         }
     }

@@ -40,7 +40,7 @@ std::string multipliers_text(const Attractor& attractor) {
 }
 
 std::string remark_on(const Attractor& attractor) {
-    const std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
+    std::string remark = attractor.status ? std::string(name_of(*attractor.status)) : "numerical";
     if (attractor.is_in_box) return remark;
     return remark + (attractor.kind == Kind::point ? ", outside the box" : ", leaves the box");
 }

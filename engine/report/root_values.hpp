@@ -18,7 +18,7 @@ std::vector<std::string> listed_names(const System& system);
 class RootValues {
 public:
     /// `tolerance` is as for ShownValues.
-    explicit RootValues(const Problem& problem, double tolerance = ShownValues::usual_tolerance);
+    explicit RootValues(const Problem& given, double tolerance = ShownValues::usual_tolerance);
 
     /// As `VariedProblem::set_parameters`. A constant that follows them has a box of no width from then on.
     void set_parameters(std::span<const int> varied, std::span<const double> values, bool as_decimals = true);

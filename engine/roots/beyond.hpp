@@ -20,7 +20,7 @@ struct Scouting {
 };
 
 /// It runs on the CPU's built-in kernel, and takes at most about a second.
-Scouting scout(const Problem& problem, const Stop& stop);
+Scouting scout(const Problem& problem, const Stop& given);
 
 struct Solved {
     std::shared_ptr<RootTable> table;  ///< Its problem has the ranges that were searched in the end.
@@ -28,7 +28,7 @@ struct Solved {
 };
 
 /// As `solve`, but an assumed range keeps no root out.
-Solved solve_anywhere(Engine& engine, const Problem& problem, const Options& options,
+Solved solve_anywhere(Engine& engine, const Problem& given, const Options& options,
                       const SolveProgress& progress = {}, const Stop& stop = {});
 
 }  // namespace rootsweep

@@ -106,7 +106,7 @@ private:
     Monomial difference(NodeId known, NodeId unknown, int position, double sign) {
         const double spread = std::abs(values_[known] - other_values_[known]);
         places_[position] = sign * values_[known];
-        const Monomial size = spread > 0 ? Monomial{{constant, std::log(spread)}} : sizes_[known];
+        Monomial size = spread > 0 ? Monomial{{constant, std::log(spread)}} : sizes_[known];
         balance(sizes_[unknown], size);
         return size;
     }

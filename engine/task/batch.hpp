@@ -75,7 +75,7 @@ struct ArrayBatchRequest {
     bool operator==(const ArrayBatchRequest&) const = default;
 };
 
-std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& task);
-std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& task);
+std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& given);
+std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Task& given);
 
 }  // namespace rootsweep

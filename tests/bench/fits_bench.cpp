@@ -12,6 +12,7 @@
 
 #include "base/parallel.hpp"
 #include "formats/numbers.hpp"
+#include "minima/fit_errors.hpp"
 #include "minima/judge.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"

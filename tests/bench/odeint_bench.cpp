@@ -15,6 +15,7 @@
 #include "dynamics/attractor_table.hpp"
 #include "report/view.hpp"
 #include "support/problems.hpp"
+#include "sweep/sweep.hpp"
 
 using namespace rootsweep;
 

@@ -153,7 +153,7 @@ private:
         if (has_labels_) cells.insert(cells.begin(), label);
         for (std::string& cell : cells) {
             if (is_quoted_ || (separator_[0] == ',' && cell.find(',') != std::string::npos))
-                cell = '"' + cell + '"';
+                cell = fmt::format("\"{}\"", cell);
             if (separator_ == "  ") cell = fmt::format("{:>16}", cell);
         }
         return fmt::format("{}{}\n", fmt::join(cells, separator_), ends_in_separator_ ? separator_ : "");

@@ -82,7 +82,7 @@ QString message_of(const Action& action) {
 
 #define VERIFY_CONTAINS(text, part)                                      \
     do {                                                                 \
-        const QString whole_text = (text);                               \
+        const QString& whole_text = (text);                              \
         QVERIFY2(whole_text.contains(part), qUtf8Printable(whole_text)); \
     } while (false)
 
