@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "formats/decode.hpp"
 #include "language/import/sbml.hpp"
+#include "language/import/xpp.hpp"
 
 namespace rootsweep {
 namespace {
@@ -21,6 +22,7 @@ struct ModelFormat {
 
 constexpr auto model_formats = std::to_array<ModelFormat>({
     {".xml, .sbml", sbml::recognises, sbml::translate},
+    {".ode", nullptr, xpp::translate},
 });
 
 const ModelFormat* format_by_ending(std::string_view name) {

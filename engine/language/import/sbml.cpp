@@ -9,20 +9,6 @@
 namespace rootsweep::sbml {
 namespace {
 
-/// "var a, b, c", on as many lines as keep it readable.
-std::string listed(const std::string& keyword, const std::vector<std::string>& items) {
-    constexpr std::size_t width = 100;
-    std::string lines;
-    std::size_t line_start = 0;
-    for (const std::string& item : items) {
-        const bool breaks = !lines.empty() && lines.size() - line_start + item.size() > width;
-        if (breaks) lines += '\n';
-        if (breaks) line_start = lines.size();
-        lines += (lines.size() == line_start ? keyword + " " : ", ") + item;
-    }
-    return lines.empty() ? lines : lines + '\n';
-}
-
 class ModelWriter {
 public:
     explicit ModelWriter(const Model& model) : model_(model), symbols_(model, notes_), math_(symbols_) {}
@@ -56,12 +42,8 @@ public:
     }
 
 private:
-    /// An id hides a keyword only in its own spelling.
     std::string keyword(std::string word) const {
-        for (char& letter : word) {
-            if (symbols_.is_taken(word)) letter = static_cast<char>(letter - 'a' + 'A');
-        }
-        return word;
+        return unhidden(std::move(word), [this](const std::string& name) { return symbols_.is_taken(name); });
     }
 
     void add(const Symbol& symbol) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "language/import/formula_text.hpp"
 
 namespace rootsweep::sbml {
 
@@ -17,10 +18,7 @@ using Math = LIBSBML_CPP_NAMESPACE::ASTNode;
 using Reaction = LIBSBML_CPP_NAMESPACE::Reaction;
 using MathType = LIBSBML_CPP_NAMESPACE::ASTNodeType_t;
 
-template <typename... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
+using translation::refuse;
 
 /// A document of Level 2 or 3 that has a model and needs no package, without its notes and annotations. It is
 /// shallow enough to be walked recursively. Throws InputError.

@@ -44,35 +44,6 @@ constexpr auto comparison_signs = std::to_array<std::pair<MathType, const char*>
     {AST_RELATIONAL_LEQ, " <= "}, {AST_RELATIONAL_GT, " > "}, {AST_RELATIONAL_GEQ, " >= "}});
 // clang-format on
 
-Text negated(const Text& x) {
-    return {"-" + x.within(Binding::product), Binding::sum};
-}
-
-Text raised(const Text& base, const Text& exponent) {
-    return {base.within(Binding::atom) + "^" + exponent.within(Binding::atom), Binding::power};
-}
-
-Text compared(const Text& a, const char* sign, const Text& b) {
-    return {a.within(Binding::sum) + sign + b.within(Binding::sum), Binding::comparison};
-}
-
-Text chosen(const Text& condition, const Text& yes, const Text& no) {
-    return {condition.within(Binding::either) + " ? " + yes.within(Binding::either) + " : " + no.text,
-            Binding::choice};
-}
-
-Text truth_of(const Text& x) {
-    return x.is_truth() ? x : compared(x, " != ", {"0"});
-}
-
-/// The operands with a word between them, or `neutral` if there are none.
-Text joined(const std::vector<Text>& operands, Binding binding, const char* word, const char* neutral) {
-    if (operands.size() < 2) return operands.empty() ? Text{neutral} : operands.front();
-    std::string text;
-    for (const Text& operand : operands) text += (text.empty() ? "" : word) + operand.within(binding);
-    return {text, binding};
-}
-
 /// Pairs of a value and its condition, and then perhaps the value otherwise.
 Text piecewise(const std::vector<Text>& parts) {
     Text rest = parts.size() % 2 == 1 ? parts.back() : Text{"0/0", Binding::product};
@@ -92,34 +63,6 @@ std::string name_in(const Math& node) {
 }
 
 }  // namespace
-
-Text number_text(double value) {
-    if (!std::isfinite(value))
-        refuse("a formula holds 'infinity' or 'notanumber', and values here are finite");
-    return {fmt::format("{}", value + 0.0), value < 0 ? Binding::sum : Binding::atom};
-}
-
-Text operator+(const Text& a, const Text& b) {
-    if (a.text == "0") return b;
-    const std::string right = b.within(Binding::sum);
-    return {a.within(Binding::sum) + (right[0] == '-' ? " - " + right.substr(1) : " + " + right),
-            Binding::sum};
-}
-
-Text operator-(const Text& a, const Text& b) {
-    if (a.text == "0") return negated(b);
-    return {a.within(Binding::sum) + " - " + b.within(Binding::product), Binding::sum};
-}
-
-Text operator*(const Text& a, const Text& b) {
-    if (a.text == "1" || b.text == "1") return a.text == "1" ? b : a;
-    return {a.within(Binding::product) + "*" + b.within(Binding::product), Binding::product};
-}
-
-Text operator/(const Text& a, const Text& b) {
-    if (b.text == "1") return a;
-    return {a.within(Binding::product) + "/" + b.within(Binding::power), Binding::product};
-}
 
 Text MathWriter::time() {
     if (time_name_.empty()) time_name_ = symbols_.new_name(symbols_.is_taken("t") ? "time" : "t");

@@ -2,28 +2,12 @@
 
 #include <tuple>
 
+#include "language/import/formula_text.hpp"
 #include "language/import/sbml_symbols.hpp"
 
 namespace rootsweep::sbml {
 
-/// A formula in the language, which knows where it needs brackets.
-struct Text {
-    enum class Binding { choice, either, both, comparison, sum, product, power, atom };
-
-    std::string text;
-    Binding binding = Binding::atom;
-
-    /// As the operand of something that needs at least this binding.
-    std::string within(Binding least) const { return binding < least ? "(" + text + ")" : text; }
-    bool is_truth() const { return binding > Binding::choice && binding <= Binding::comparison; }
-};
-
-/// Throws InputError unless it is finite.
-Text number_text(double value);
-Text operator+(const Text& a, const Text& b);
-Text operator-(const Text& a, const Text& b);
-Text operator*(const Text& a, const Text& b);
-Text operator/(const Text& a, const Text& b);
+using namespace translation;
 
 /// Writes a model's formulas, and the `let` lines that they turn out to need. Its methods throw InputError.
 class MathWriter {

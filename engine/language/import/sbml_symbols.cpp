@@ -15,10 +15,6 @@ std::optional<double> given(bool is_set, double value) {
 }
 
 /// Any other name hides the language's own word.
-bool is_operator(const std::string& id) {
-    return id == "and" || id == "or" || lower_case(id) == "in";
-}
-
 /// Ids go into the text as they are, so this keeps all else out of it.
 void check_id(const std::string& id) {
     const auto is_plain = [](char c) {
@@ -161,7 +157,7 @@ void Symbols::choose_names() {
         }
     }
     for (const std::string& id : std::set(taken_)) {
-        if (is_operator(id)) renamed_[id] = new_name(id);
+        if (translation::is_operator(id)) renamed_[id] = new_name(id);
     }
     for (Symbol& symbol : symbols_) {
         symbol.name = name_of(symbol.id);
