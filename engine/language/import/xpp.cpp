@@ -382,7 +382,7 @@ private:
             const Symbol* const angle = symbols().find(fold->second);
             if (angle != nullptr && angle->kind == Kind::state)
                 ranges[angle] =
-                    fmt::format(" in [0, {}] periodic", is_turn ? "2*pi" : fmt::to_string(*period));
+                    fmt::format(" in [0, {}] periodic", is_turn ? "2*pi" : number_text(*period).text);
         }
         return ranges;
     }
