@@ -23,7 +23,8 @@ constexpr double farthest_walk = 1e6;
 /// Of `depth_margin`. These points meet the conditions far more closely than a kernel's.
 constexpr double margin_share = 1e-4;
 
-enum class Trend { falls, level, rises };
+/// A slope is `lost` where even MPFR underflows or overflows, as that of exp(x) does at -1e9.
+enum class Trend { falls, level, rises, lost };
 
 class Walk {
 public:
@@ -57,6 +58,10 @@ public:
             beyond = share * size_ < side_ * (end - from_[i_]) ? from_[i_] + side_ * share * size_ : end;
             const Trend trend = step_to(beyond);
             if (trend == Trend::falls && !follows) return lowest_;
+            if (trend == Trend::lost && beyond == end) {
+                from_[i_] = end;
+                return from_;
+            }
             if (beyond == end || trend == Trend::rises ||
                 (trend == Trend::level && (lowest_ || share > widest_terrace)))
                 break;
@@ -76,6 +81,7 @@ private:
         Stationary point = start_;
         point.x[i_] = Real(place, minimum_bits);
         std::vector<double> x = to_doubles(point.x);
+        mpfr_clear_flags();
         constexpr int unknown_slope = 2;
         int slope = is_settled_ ? profile_slope(sums_, point, i_).value_or(unknown_slope) : unknown_slope;
         if (slope != unknown_slope) x = to_doubles(point.x);
@@ -88,6 +94,8 @@ private:
                 sums_.at(sums_.objective().summands, Sum::exact, to_reals(x, minimum_bits), Arithmetic::high);
             slope = expansion ? mpfr_sgn((*expansion)[1 + i_]) : 0;
         }
+        if (slope == 0 && mpfr_flags_test(MPFR_FLAGS_UNDERFLOW | MPFR_FLAGS_OVERFLOW) != 0)
+            return Trend::lost;
         if (side_ * slope >= 0) return slope == 0 ? Trend::level : Trend::rises;
         start_.x = to_reals(x, minimum_bits);
         lowest_ = inside.x;

@@ -191,7 +191,9 @@ private slots:
     }
 
     void an_endless_slope_has_no_minimum() {
-        QVERIFY(solved(problem_from("minimize x^3 + x")).minima.empty());
+        for (const char* text :
+             {"minimize x^3 + x", "minimize exp(x)", "maximize tanh(x)", "minimize exp(-x^2) + y^2"})
+            QVERIFY2(solved(problem_from(text)).minima.empty(), text);
     }
 };
 
