@@ -119,9 +119,9 @@ bool can_grow(std::vector<double> block, int count) {
     constexpr double rounding = 1e-12;  // A conserved total leaves a pivot of zero.
     const double noise = rounding * largest_magnitude(block);
     for (int k = 0; k < count; ++k) {
-        const double pivot = block[k * count + k];
-        if (pivot > noise) return true;
-        for (int i = k + 1; i < count && pivot < -noise; ++i) {
+        const double pivot = block[k * count + k] - noise;
+        if (!(pivot < 0)) return noise > 0;
+        for (int i = k + 1; i < count; ++i) {
             const double multiple = block[i * count + k] / pivot;
             for (int j = k + 1; j < count && multiple != 0; ++j)
                 block[i * count + j] -= multiple * block[k * count + j];

@@ -8,6 +8,7 @@
 #include "dynamics/integrator.hpp"
 #include "dynamics/trajectory.hpp"
 #include "support/backends.hpp"
+#include "support/kernel_orbits.hpp"
 #include "support/problems.hpp"
 
 using namespace rootsweep;
@@ -139,4 +140,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(IntegratorsTest)
 #include "integrators_test.moc"
-#include "support/kernel_orbits.hpp"

@@ -11,7 +11,7 @@ inline std::vector<double> ends_in_kernel(Engine& engine, const Problem& problem
     const DynamicalSystem dynamics(
         problem, {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000, .until = until});
     const auto watch = std::make_shared<Watch>(dynamics.watch());
-    watch->is_stiff = is_stiff;
+    watch->is_stiff = is_stiff || watch->rules.has_algebraic;
     watch->rules.until = until;
     watch->rules.blind_until = 0;
     watch->rules.fires_at_start = watch->rules.has_events;
