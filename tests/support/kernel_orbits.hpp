@@ -9,7 +9,8 @@ namespace rootsweep::testing {
 inline std::vector<double> ends_in_kernel(Engine& engine, const Problem& problem,
                                           const std::vector<double>& start, double until, bool is_stiff) {
     const DynamicalSystem dynamics(
-        problem, {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000, .until = until});
+        problem, {.method = Method::flow, .tolerance = 1e-9, .max_iterations = 60'000, .until = until},
+        start);
     const auto watch = std::make_shared<Watch>(dynamics.watch());
     watch->is_stiff = is_stiff || watch->rules.has_algebraic;
     watch->rules.until = until;
