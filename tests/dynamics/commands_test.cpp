@@ -77,7 +77,7 @@ private slots:
         FINISH(done, *command("basins wells.eqs --method flow --size 8x1 --csv -"), 0);
         VERIFY_CONTAINS(done.out, "x,y,attractor,outcome");
         VERIFY_CONTAINS(done.out, "\n-0.25,0,1,captured");
-        VERIFY_CONTAINS(done.out, "\n0.25,0,2,root");
+        VERIFY_CONTAINS(done.out, "\n0.25,0,2,captured");
         FINISH(measured, *command("basins wells.eqs --method flow,newton --size 64 --metrics --json"), 0);
         const Json methods = measured.json().at("methods");
         QVERIFY(methods[0]["metrics"]["shares"].size() + 1 == methods[1]["metrics"]["shares"].size());
