@@ -11,7 +11,7 @@ namespace rootsweep::sbml {
 namespace {
 
 using Binding = Text::Binding;
-using enum LIBSBML_CPP_NAMESPACE::ASTNodeType_t;
+LIBSBML_CPP_NAMESPACE_USE
 
 /// A function of one argument: f(x), or with reciprocals 1/f(x) or f(1/x).
 struct PlainFunction {
