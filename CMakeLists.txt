@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
-project(Rootsweep VERSION 0.1.0 DESCRIPTION "Finds every root of a system of nonlinear equations" LANGUAGES C CXX)
+file(STRINGS packaging/version.txt version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS packaging/version.txt)
+project(Rootsweep VERSION ${version} DESCRIPTION "Finds every root of a system of nonlinear equations" LANGUAGES C CXX)
 
 option(ROOTSWEEP_GUI "Build the desktop app" ON)
 option(ROOTSWEEP_TESTS "Build the tests, and offer the benchmarks" OFF)

@@ -11,6 +11,7 @@
 #include "gui/files/unattended_export.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
+#include "gui/shell/nvrtc_offer.hpp"
 #include "task/arguments.hpp"
 
 namespace {
@@ -25,6 +26,8 @@ int showWindow(const QString& file) {
     Workspace workspace;
     MainWindow window(workspace);
     window.show();
+    const NvrtcOffer offer(window, workspace.compute,
+                           QApplication::applicationDirPath() + "/rootsweep-get-nvrtc");
     QTimer::singleShot(0, &window, [&] {
         if (const QString path = file.isEmpty() ? Workbench::lastFile() : file; !path.isEmpty())
             window.files().open(path);

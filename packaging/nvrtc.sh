@@ -53,3 +53,4 @@ if [[ -z ${ROOTSWEEP_NVRTC:-} ]]; then
 fi
 echo "There is no NVRTC for the GPU, so the CPU will be used:" >&2
 "$program" devices >&2
+exit 1

@@ -12,7 +12,7 @@ targets=(rootsweep rootsweep_library rootsweep_python)
 cmake --preset "$preset"
 cmake --build --preset "$preset" --target "${targets[@]}"
 programs=$PWD/build/$preset/bin
-packaging/nvrtc.sh "$programs/rootsweep"
+packaging/nvrtc.sh "$programs/rootsweep" || true
 
 if [[ $preset == release && -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
     cd "$caller_folder"

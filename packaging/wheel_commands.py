@@ -5,22 +5,21 @@ build to pack as it is.
 """
 
 import os
+import platform
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import Distribution
 from setuptools.command.build_py import build_py
 
-PROJECT = Path(__file__).resolve().parents[1]
-C_LIBRARY = re.compile(r"ld-linux|lib(c|m|mvec|dl|rt|pthread)\.so")
-# A process must have only one of each, so they keep their names, and the system's own are not packed.
-CPP_RUNTIME = re.compile(r"lib(stdc\+\+|gcc_s)\.so")
+# setuptools loads this file by its path, and PyPI has another package named packaging.
+sys.path.append(str(Path(__file__).resolve().parent))
+from shared_libraries import CPP_RUNTIME, PACKAGING, add_notices, libraries_to_pack, run, set_search_path
 
-
-def run(*words: object) -> str:
-    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE, text=True).stdout
+PROJECT = PACKAGING.parent
 
 
 def built_engine() -> Path:
@@ -34,16 +33,6 @@ def built_engine() -> Path:
         subprocess.run(["cmake", "-S", PROJECT, "-B", folder, "-G", "Ninja", *options], check=True)
     subprocess.run(["cmake", "--build", folder, "--target", "rootsweep_python"], check=True)
     return folder
-
-
-def libraries_to_pack(programs: list[Path]) -> dict[str, Path]:
-    """Their paths, by the names that the loader asks for."""
-    found = dict(re.findall(r"(\S+) => (/.*) \(0x", run("ldd", *programs)))
-    return {
-        name: Path(path).resolve()
-        for name, path in found.items()
-        if not C_LIBRARY.match(name) and not (CPP_RUNTIME.match(name) and path.startswith(("/lib", "/usr/lib")))
-    }
 
 
 def pack(programs: list[Path], libraries: dict[str, Path], folder: Path) -> None:
@@ -62,19 +51,7 @@ def pack(programs: list[Path], libraries: dict[str, Path], folder: Path) -> None
     for file in folder.iterdir():
         for name in set(run("patchelf", "--print-needed", file).split()) & set(renamed):
             run("patchelf", "--replace-needed", name, renamed[name], file)
-        # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH.
-        run("patchelf", "--remove-rpath", file)
-        run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", file)
-
-
-def add_notices(libraries: dict[str, Path], folder: Path) -> None:
-    """Ours, and the copyright file of each Debian package that gave a library."""
-    shutil.copyfile(PROJECT / "packaging/NOTICES", folder / "NOTICES")
-    for path in libraries.values() if shutil.which("dpkg-query") else ():
-        owners = subprocess.run(["dpkg-query", "--search", f"*/{path.name}"], capture_output=True, text=True).stdout
-        package = owners.split(":")[0]
-        if path.is_relative_to("/usr") and (notice := Path("/usr/share/doc", package, "copyright")).exists():
-            shutil.copyfile(notice, folder / f"{package}.copyright")
+        set_search_path(file, "$ORIGIN")
 
 
 class BuildEngine(build_py):
@@ -92,7 +69,7 @@ class BuildEngine(build_py):
         for folder in ("lib", "licences"):
             (package / folder).mkdir()
         pack(programs, libraries, package / "lib")
-        add_notices(libraries, package / "licences")
+        add_notices(libraries.values(), package / "licences")
 
 
 class PlatformWheel(Distribution().get_command_class("bdist_wheel")):
@@ -101,4 +78,6 @@ class PlatformWheel(Distribution().get_command_class("bdist_wheel")):
         super().finalize_options()
 
     def get_tag(self) -> tuple[str, str, str]:
-        return "py3", "none", super().get_tag()[2]
+        # The packed libraries are this machine's, and may need all of its glibc.
+        glibc = platform.libc_ver()[1].replace(".", "_")
+        return "py3", "none", f"manylinux_{glibc}_{platform.machine()}"

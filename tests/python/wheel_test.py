@@ -42,9 +42,13 @@ def installed(wheel, tmp_path_factory):
 
 
 def test_one_wheel_serves_every_python_and_has_its_notices(wheel):
-    assert wheel.name.startswith(f"rootsweep-{rootsweep.__version__}-py3-none-linux_")
+    assert wheel.name.startswith(f"rootsweep-{rootsweep.__version__}-py3-none-manylinux_2_")
+    assert f"\n## {rootsweep.__version__}\n" in (PROJECT / "CHANGELOG.md").read_text()
     archive = zipfile.ZipFile(wheel)
     assert "rootsweep/py.typed" in archive.namelist() and b"CLI11" in archive.read("rootsweep/licences/NOTICES")
+    for licence in ("LGPL-2.1", "LGPL-3", "GPL-2", "GPL-3"):
+        assert b"GENERAL PUBLIC LICENSE" in archive.read(f"rootsweep/licences/{licence}")
+    assert b"MIT License" in archive.read(f"rootsweep-{rootsweep.__version__}.dist-info/METADATA")
 
 
 def test_it_solves_from_any_folder(installed):

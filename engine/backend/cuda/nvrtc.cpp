@@ -125,9 +125,9 @@ std::string installation_advice(int card, int driver_version) {
     const int wanted = wanted_version(card, driver_version);
     if (wanted == 0) return "the NVIDIA driver is too old. Install driver 525 or later";
     return fmt::format(
-        "no NVRTC that works with this card (sm_{}) and driver was found. packaging/start.sh gets one, and "
-        "so "
-        "does `pip install nvidia-cuda-nvrtc{}` or `conda install -c conda-forge {}`",
+        "no NVRTC that works with this card (sm_{}) and driver was found. rootsweep-get-nvrtc gets one, or "
+        "in a checkout packaging/start.sh. So does `pip install nvidia-cuda-nvrtc{}` or `conda install -c "
+        "conda-forge {}`",
         card, wanted < 13 ? fmt::format("-cu{}", wanted) : "==13.*",
         wanted < 12 ? "cudatoolkit=11.8" : fmt::format("cuda-nvrtc={}", wanted));
 }
