@@ -3,6 +3,8 @@
 import ast
 import doctest
 import graphlib
+import re
+import shlex
 import shutil
 import sys
 
@@ -38,3 +40,14 @@ def test_the_manual_shows_what_happens(tmp_path, monkeypatch):
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
     for failed, attempted in runner.run(examples), doctest.testmod(rootsweep):
         assert attempted > 0 and failed == 0
+
+
+def test_the_tutorial_shows_what_happens():
+    jobs = re.findall(r"```console\n\$ rootsweep (.*)\n([^`]*)```", (PROJECT / "docs/tutorial.md").read_text())
+    assert len(jobs) == 4
+    for command, shown in jobs:
+        printed = run(BUILD / "bin/rootsweep", *shlex.split(command), cwd=PROJECT / "resources/examples").stdout
+        lines = [" ".join(line.split()) for line in printed.splitlines()]
+        for line in shown.splitlines():
+            pattern = ".*".join(re.escape(part) for part in " ".join(line.split()).split("..."))
+            assert any(re.fullmatch(pattern, found) for found in lines), f"{line}\nis not in\n{printed}"
