@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "numeric/rewrite.hpp"
 #include "roots/hunts/hunts.hpp"
@@ -125,7 +126,7 @@ void hunt_piece_by_piece(Explorer& explorer) {
     Pieces pieces(problem);
     if (pieces.kinks() == 0) return;
     const std::size_t count = explorer.affordable(effort);
-    const bool tries_all = pieces.kinks() < std::bit_width(count);
+    const bool tries_all = std::cmp_less(pieces.kinks(), std::bit_width(count));
     for (int round = 0; round < most_rounds && !explorer.stop().due(); ++round) {
         const std::size_t known = explorer.table().size();
         pieces.solve(explorer,
