@@ -44,7 +44,7 @@ TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     const bool follows_operand = before.closes() || before.is_name() || before.kind == Token::Kind::number;
     if (follows_operand && (token.is_word("in") || token.is_word("log") || token.is_word("periodic")))
         return TokenKind::keyword;
-    if (follows_operand && token.is_one_of("from sigma poisson robust")) return TokenKind::keyword;
+    if (follows_operand && token.is_one_of("from omit sigma poisson robust")) return TokenKind::keyword;
     if (before.kind == Token::Kind::quoted && token.is_one_of("from by")) return TokenKind::keyword;
     if (before.is("]") && token.is_word("x") && after.is("[")) return TokenKind::keyword;
     return token.text == "pi" || token.qualified ? TokenKind::constant : TokenKind::name;

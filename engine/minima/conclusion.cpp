@@ -60,9 +60,13 @@ std::string about_the_best(const MinimaSummary& summary, const Problem& problem)
     const Objective& objective = *problem.system().objective;
     const Minimum& best = summary.minima.front();
     std::string text;
-    const auto twins =
-        std::ranges::count_if(summary.minima, [](const Minimum& other) { return other.twin_of == 0; });
-    if (twins > 0) text += fmt::format("The first {} are equally good. ", twins + 1);
+    const auto twins = std::ranges::count(summary.minima, 0, &Minimum::twin_of);
+    const auto orders = std::ranges::count(summary.minima, 0, &Minimum::permutation_of);
+    if (twins > 0) {
+        text +=
+            fmt::format("The first {} are equally good{}. ", twins + 1,
+                        orders == twins ? ", and differ only in the order or the signs of their values" : "");
+    }
     if (!best.undetermined.empty()) {
         std::vector<std::string> names;
         for (const int unknown : best.undetermined) names.push_back(problem.system().unknowns[unknown].name);

@@ -6,6 +6,7 @@
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "minima/fit_errors.hpp"
+#include "minima/goodness.hpp"
 #include "minima/probe.hpp"
 #include "minima/strict_minimum.hpp"
 #include "model/data.hpp"
@@ -200,6 +201,11 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
         judged.minima = ranked(problem, std::move(verdicts));
     else
         std::ranges::transform(verdicts, back_inserter(judged.minima), &Verdict::minimum);
+    // Equations that were made into a fit have no lines of text, and no data for these figures.
+    if (objective.is_fit() && !objective.texts.empty()) {
+        FitFigures(problem.system()).complete(problem, judged.minima);
+        if (options.ranks) mark_permutations(judged.minima);
+    }
     return judged;
 }
 
@@ -215,6 +221,18 @@ std::optional<Minimum> polished_fit(const Problem& problem, std::span<const doub
     }
     Minimum minimum = MinimumJudge(sums, found).describe().minimum;
     return minimum.undetermined.empty() ? std::optional(std::move(minimum)) : std::nullopt;
+}
+
+std::optional<Minimum> described_fit(const Problem& problem, std::span<const double> x) {
+    const Summation sums(problem, 1);
+    if (!std::isfinite(sums.value(x))) return std::nullopt;
+    const std::optional<Stationary> point = placed(sums, x);
+    if (!point) return std::nullopt;
+    const FoundMinimum found{.point = *point};
+    const Minimum as_given = MinimumJudge(sums, found).describe().minimum;
+    if (as_given.undetermined.empty()) return as_given;
+    // What doubles take for undetermined may only be badly conditioned.
+    return polished_fit(problem, x, true).value_or(as_given);
 }
 
 }  // namespace rootsweep

@@ -30,5 +30,7 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
 /// The minimum of a fit beside `x`, by Newton's method and with its errors, but with no test. Nothing unless
 /// that converges where the data determine every unknown. `has_converged`: a kernel did at `x`.
 std::optional<Minimum> polished_fit(const Problem& problem, std::span<const double> x, bool has_converged);
+/// The errors and `show` values of a fit that a kernel ended at `x`. Nothing if it is undefined there.
+std::optional<Minimum> described_fit(const Problem& problem, std::span<const double> x);
 
 }  // namespace rootsweep

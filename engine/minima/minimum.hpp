@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -7,6 +8,17 @@
 #include "sweep/options.hpp"
 
 namespace rootsweep {
+
+/// How well a fit meets its data, in figures that compare models. NaN where one does not apply.
+struct Goodness {
+    double r_squared = NAN;
+    double aic = NAN;
+    double aicc = NAN;  ///< With the correction for few points.
+    double bic = NAN;
+    bool is_least_squares = false;
+    /// A digest of the fitted values and their stated noise. Only fits with the same one compare. 0: none do.
+    std::uint64_t sample = 0;
+};
 
 /// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
 struct Minimum {
@@ -34,6 +46,11 @@ struct Minimum {
     /// The covariance with numbers in place of NaN. It is right for all that the data determine, such as the
     /// curve.
     std::vector<double> curve_covariance;
+    std::vector<double> shown_errors;
+    Goodness goodness;
+    /// The position of the first minimum that is as good and has the same values in another order, or with
+    /// other signs: the same peaks under other names.
+    int permutation_of = -1;
 
     double correlation(std::size_t i, std::size_t j) const {
         return covariance[i * errors.size() + j] / (errors[i] * errors[j]);

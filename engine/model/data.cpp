@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace rootsweep {
 
@@ -47,6 +48,15 @@ Data chosen_fits(const Data& data, std::span<const std::size_t> fits) {
         }
     }
     return chosen;
+}
+
+Data single_fit(const Data& data, std::size_t fit) {
+    Data own = chosen_fits(data, {&fit, 1});
+    own.fits = 0;
+    for (DataTable& table : own.tables) {
+        if (!table.starts.empty()) table.rows = std::exchange(table.starts, {}).back();
+    }
+    return own;
 }
 
 }  // namespace rootsweep

@@ -57,5 +57,7 @@ struct Data {
 
 /// These of many fits, without their guesses.
 Data chosen_fits(const Data& data, std::span<const std::size_t> fits);
+/// One of them, as the data of a single fit.
+Data single_fit(const Data& data, std::size_t fit);
 
 }  // namespace rootsweep

@@ -79,9 +79,10 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     if (system.objective) {
         equations = system.objective->texts;
         for (const DataSource& source : system.objective->sources) {
-            data.push_back(fmt::format("{}{}{}", fmt::join(source.names, ", "),
+            data.push_back(fmt::format("{}{}{}{}", fmt::join(source.names, ", "),
                                        source.path.empty() ? "" : " from " + source.path,
-                                       source.by.empty() ? "" : ", one fit for each " + source.by));
+                                       source.by.empty() ? "" : ", one fit for each " + source.by,
+                                       source.omitted.empty() ? "" : ", without " + source.omitted.text()));
         }
     }
     for (const Shown& quantity : system.shown) shown.push_back(quantity.name);

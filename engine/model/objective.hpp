@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/row_set.hpp"
 #include "expr/tape.hpp"
 #include "model/system.hpp"
 
@@ -21,10 +22,12 @@ struct DataSource {
     int line = 0;
     std::vector<int> numbers;  ///< Of each column that is given by number, from 1, and 0 for the others.
     int by_number = 0;
+    /// The points after `omit`. They count the table's rows of data from 1, and each replicate in a row.
+    RowSet omitted;
 
     bool operator==(const DataSource& other) const {
         return titles == other.titles && numbers == other.numbers && by_number == other.by_number &&
-               path == other.path && by == other.by;
+               path == other.path && by == other.by && omitted == other.omitted;
     }
 };
 

@@ -263,7 +263,7 @@ private:
                      (source.by.empty() ? ""
                                         : " by " + (source.by_number > 0 ? std::to_string(source.by_number)
                                                                          : quoted(source.by))) +
-                     "\n";
+                     (source.omitted.empty() ? "" : " omit " + source.omitted.text()) + "\n";
             if (source.filter != no_node) lines += text_of(source.filter) + " > 0\n";
         }
         for (const FitLine& line : objective.lines) {

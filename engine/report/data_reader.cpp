@@ -66,12 +66,14 @@ public:
         }
     }
 
-    /// Calls `take` for each replicate that has all its values. Returns what is wrong with the row, if
-    /// anything. `clocks` belong to the row's fit.
+    /// Calls `take` for each replicate that has all its values, and is not omitted. Returns what is wrong
+    /// with the row, if anything. `clocks` belong to the row's fit.
     template <class Take>
     std::string parse(const TableRow& row, std::vector<Clock>& clocks, const Take& take) {
         std::string error = reader.shape_error(row);
+        point_ = rows_++ * replicates_;
         for (std::size_t first = 0; first < columns_.size() && error.empty(); first += values_.size()) {
+            ++point_;
             bool is_whole = true;
             for (std::size_t at = 0; at < values_.size(); ++at) {
                 const int column = columns_[first + at];
@@ -90,12 +92,24 @@ public:
                     values_[at] = *seconds;
                 }
             }
-            if (is_whole) take();
+            if (is_whole && !source_.line.omitted.contains(point_)) take();
             if (!is_whole) incomplete_.add(row.number);
         }
         return error;
     }
-    void leave_out(const TableRow& row) { incomplete_.add(row.number); }
+    void leave_out(const TableRow& row) {
+        ++rows_;
+        incomplete_.add(row.number);
+    }
+    /// The number of the point that is being taken, as `omit` counts.
+    std::uint64_t point() const { return point_; }
+    /// At the table's end. Numbers beyond it were meant for another table.
+    void check_omitted() const {
+        if (source_.line.omitted.last() <= rows_ * replicates_) return;
+        throw InputError(fmt::format("line {} omits point {}, but {} has only {}. Mend the list after 'omit'",
+                                     source_.line.line, source_.line.omitted.last(), source_.name(),
+                                     rows_ * replicates_));
+    }
 
     void append_to(std::vector<Column>& columns) const {
         for (std::size_t at = 0; at < values_.size(); ++at) columns[at].append(values_[at], decimals_[at]);
@@ -123,6 +137,10 @@ public:
         source_.add_note(notes);
         std::ranges::copy(lasting_notes(), std::back_inserter(notes));
         incomplete_.add_note(source_.name(), "with a missing value", notes);
+        if (const RowSet& omitted = source_.line.omitted; !omitted.empty()) {
+            notes.push_back(fmt::format("{} of {} left out by 'omit'", counted(omitted.size(), "point"),
+                                        source_.name() + (omitted.size() == 1 ? " is" : " are")));
+        }
     }
 
     /// Of a line with `by`.
@@ -157,6 +175,8 @@ private:
 
     const TableSource& source_;
     std::size_t replicates_ = 1;
+    std::uint64_t rows_ = 0;
+    std::uint64_t point_ = 0;
     std::vector<int> columns_;  // Of each name, replicate after replicate.
     std::vector<double> values_;
     std::vector<std::string> decimals_;
@@ -314,9 +334,44 @@ DataTable read_data_table(const DataSource& line, const DataFiles& files, std::v
         table.rows = table.columns.front().size();
         if (table.rows > limits::data_rows) refuse_length(source);
     }
+    parser.check_omitted();
+    if (table.rows == 0 && !line.omitted.empty())
+        throw InputError("'omit' leaves no point of " + source.name() + " to fit");
     if (table.rows == 0) throw InputError(source.name() + " has no row with a number in each of the columns");
     parser.add_notes(notes);
     return table;
+}
+
+TablePoints read_points(DataSource line, const DataFiles& files, std::size_t most_groups) {
+    line.omitted = {};
+    const TableSource source = current_source(line, files, {});
+    RowParser parser(source, false);
+    TablePoints points{.columns = std::vector<Column>(line.names.size())};
+    const int key_column = line.by.empty() ? no_column : parser.key_column();
+    std::unordered_map<std::string, std::size_t> groups;
+    std::vector<std::vector<Clock>> clocks;
+    for (auto rows = parser.reader.next(rows_at_once); !rows.empty();
+         rows = parser.reader.next(rows_at_once)) {
+        checkpoint();
+        for (const TableRow& row : rows) {
+            const std::string key(key_column == no_column ? "" : trimmed_cell(row[key_column]));
+            if ((key_column != no_column && key.empty()) ||
+                (groups.size() == most_groups && !groups.contains(key))) {
+                parser.leave_out(row);
+                continue;
+            }
+            const std::size_t group = groups.try_emplace(key, groups.size()).first->second;
+            if (group == points.keys.size()) points.keys.push_back(key);
+            clocks.resize(groups.size());
+            parser.parse(row, clocks[group], [&] {
+                parser.append_to(points.columns);
+                points.numbers.push_back(parser.point());
+                points.groups.push_back(static_cast<std::uint32_t>(group));
+            });
+        }
+        if (points.numbers.size() > limits::data_rows) refuse_length(source);
+    }
+    return points;
 }
 
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text) {
@@ -419,6 +474,7 @@ private:
         checkpoint();
         const std::span<const TableRow> rows = parser_.reader.next(rows_at_once);
         at_end_ = rows.empty();
+        if (at_end_) parser_.check_omitted();
         for (const TableRow& row : rows) {
             const std::string_view key = trimmed_cell(row[key_column_]);
             if (key.empty()) {

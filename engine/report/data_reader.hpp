@@ -16,6 +16,17 @@ namespace rootsweep {
 /// The whole table of a single fit. It adds a note of the rows that were dropped.
 DataTable read_data_table(const DataSource& line, const DataFiles& files, std::vector<std::string>& notes);
 
+/// Every point of a `data` line that has all its values, also those that it omits.
+struct TablePoints {
+    std::vector<Column> columns;
+    std::vector<std::uint64_t> numbers;  ///< As `omit` counts.
+    std::vector<std::uint32_t> groups;   ///< The position of each one's key.
+    std::vector<std::string> keys;  ///< Of `by`, in the order of the fits. Without it, one that is empty.
+};
+
+/// The points of further groups, and those with a bad cell, are passed over.
+TablePoints read_points(DataSource line, const DataFiles& files, std::size_t most_groups);
+
 class TableTooLong : public InputError {
 public:
     using InputError::InputError;

@@ -1,6 +1,8 @@
 #include "report/fit_curve.hpp"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cmath>
 
 #include "formats/csv.hpp"
@@ -9,6 +11,72 @@
 #include "model/objective.hpp"
 
 namespace rootsweep {
+namespace {
+
+/// The positions from `first` up to `end` of the unknowns that a node uses, ascending. Columns follow the
+/// true unknowns.
+std::vector<int> inputs_of(const Graph& graph, NodeId node, int first, int end) {
+    std::vector<int> inputs;
+    for (const NodeId id : graph.reachable({&node, 1})) {
+        if (graph[id].op == Op::unknown && graph[id].immediate >= first && graph[id].immediate < end)
+            inputs.push_back(graph[id].immediate - first);
+    }
+    std::ranges::sort(inputs);
+    return inputs;
+}
+
+/// The terms of a sum from the left, each with its sign. None if there are too many to draw.
+std::vector<std::pair<NodeId, double>> terms_of(const Graph& graph, NodeId sum) {
+    constexpr std::size_t most_terms = 64;
+    std::vector<std::pair<NodeId, double>> terms;
+    for (std::vector<std::pair<NodeId, double>> open{{sum, 1}}; !open.empty();) {
+        const auto [id, sign] = open.back();
+        open.pop_back();
+        const Node& node = graph[id];
+        if (node.op == Op::add || node.op == Op::subtract) {
+            open.emplace_back(node.args[1], node.op == Op::add ? sign : -sign);
+            open.emplace_back(node.args[0], sign);
+        } else if (node.op == Op::negate) {
+            open.emplace_back(node.args[0], -sign);
+        } else {
+            terms.emplace_back(id, sign);
+        }
+        if (terms.size() > most_terms) return {};
+    }
+    return terms;
+}
+
+}  // namespace
+
+std::vector<int> columns_in(const System& system, NodeId node) {
+    return node == no_node ? std::vector<int>()
+                           : inputs_of(system.graph, node, system.objective->unknowns, INT_MAX);
+}
+
+std::vector<Component> components_of(const System& system, std::size_t line) {
+    const Objective& objective = *system.objective;
+    std::vector<Component> components;
+    Component baseline{.is_baseline = true};
+    std::vector<NodeId> linear_terms;
+    std::vector<int> uses(objective.unknowns);
+    for (const auto& [node, sign] : terms_of(system.graph, objective.lines[line].right)) {
+        const std::vector<int> unknowns = inputs_of(system.graph, node, 0, objective.unknowns);
+        for (const int unknown : unknowns) ++uses[unknown];
+        if (std::ranges::all_of(unknowns, [&](int unknown) { return objective.is_linear[unknown] != 0; })) {
+            linear_terms.push_back(node);
+            baseline.signs.push_back(sign);
+        } else {
+            components.push_back({unknowns, make_tape(system.graph, std::array{node}), {sign}});
+        }
+    }
+    if (components.size() < 2) return {};
+    for (Component& component : components)
+        std::erase_if(component.unknowns, [&](int unknown) { return uses[unknown] > 1; });
+    std::ranges::stable_sort(components, {}, &Component::unknowns);
+    baseline.tape = make_tape(system.graph, linear_terms);
+    if (!linear_terms.empty()) components.insert(components.begin(), std::move(baseline));
+    return components;
+}
 
 FitCurve::FitCurve(const Problem& problem, const Minimum& minimum, std::size_t line)
     : problem_(problem),
@@ -28,33 +96,25 @@ std::optional<FittedPoint> FitCurve::at_row(std::size_t row) {
     }
     if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) return std::nullopt;
     FittedPoint point = at(std::move(cells));
-    return is_chosen_ ? std::optional(std::move(point)) : std::nullopt;
+    return point.is_chosen ? std::optional(std::move(point)) : std::nullopt;
 }
 
 FittedPoint FitCurve::at(std::vector<double> cells) {
     std::vector<double> inputs = minimum_.x;
     inputs.insert(inputs.end(), cells.begin(), cells.end());
     const std::span<const double> outputs = evaluate_(inputs, problem_.parameter_values());
-    is_chosen_ = outputs[3] != 0;
     const std::span<const double> slopes = outputs.subspan(4);
     const std::vector<double>& covariance = minimum_.curve_covariance;
     double variance = covariance.empty() ? NAN : 0;
     for (std::size_t at = 0; at < covariance.size(); ++at)
         variance += slopes[at / slopes.size()] * covariance[at] * slopes[at % slopes.size()];
     const double sigma = line_.loss == Loss::poisson ? std::sqrt(outputs[1]) : outputs[2];
-    return {std::move(cells), outputs[0], outputs[1], sigma,
-            minimum_.quantile * std::sqrt(std::max(variance, 0.0))};
-}
-
-std::vector<int> FitCurve::model_columns() const {
-    const Graph& graph = problem_.system().graph;
-    std::vector<int> columns;
-    for (const NodeId id : graph.reachable({&line_.right, 1})) {
-        if (graph[id].op == Op::unknown && graph[id].immediate >= problem_.unknown_count())
-            columns.push_back(graph[id].immediate - problem_.unknown_count());
-    }
-    std::ranges::sort(columns);
-    return columns;
+    return {std::move(cells),
+            outputs[0],
+            outputs[1],
+            sigma,
+            minimum_.quantile * std::sqrt(std::max(variance, 0.0)),
+            outputs[3] != 0};
 }
 
 void write_curve_csv(const std::string& path, const Problem& problem, const Minimum& minimum) {

@@ -14,7 +14,8 @@ struct FittedPoint {
     double data = 0;            ///< The left side.
     double model = 0;           ///< The right side.
     double sigma = 1;
-    double band = 0;  ///< The model's 95% confidence interval reaches this far to each side.
+    double band = 0;        ///< The model's 95% confidence interval reaches this far to each side.
+    bool is_chosen = true;  ///< The conditions on the data hold.
 
     double residual() const { return (data - model) / sigma; }
 };
@@ -29,16 +30,27 @@ public:
     std::optional<FittedPoint> at_row(std::size_t row);
     FittedPoint at(std::vector<double> cells);
 
-    /// The positions in the line's table of the columns that the model uses.
-    std::vector<int> model_columns() const;
-
 private:
     const Problem& problem_;
     const Minimum& minimum_;
     const struct FitLine& line_;
     Evaluator evaluate_;
-    bool is_chosen_ = true;
 };
+
+/// The positions in their table of the columns that a part of a `fit` line uses. None for `no_node`.
+std::vector<int> columns_in(const System& system, NodeId node);
+
+/// One term of a model that is a sum.
+struct Component {
+    std::vector<int> unknowns;  ///< Those that no other term uses.
+    Tape tape;                  ///< Its outputs add up to it, each times its sign.
+    std::vector<double> signs;
+    bool is_baseline = false;  ///< It is all the terms that are linear in their unknowns.
+};
+
+/// The terms of a line's model, such as its peaks, with any baseline first. None unless it has two terms
+/// beside a baseline.
+std::vector<Component> components_of(const System& system, std::size_t line);
 
 /// Every fitted row with the model, its band and the residual.
 void write_curve_csv(const std::string& path, const Problem& problem, const Minimum& minimum);

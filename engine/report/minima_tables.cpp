@@ -74,6 +74,47 @@ std::string minima_heading(const Objective& objective, const std::vector<Minimum
     return counted(minima.size(), one, many) + verdicts_text(minima);
 }
 
+std::string r_squared_text(double r_squared) {
+    if (std::isnan(r_squared)) return "";
+    const double decimals = r_squared < 1 ? std::ceil(-std::log10(1 - r_squared)) + 1 : 0;
+    return fmt::format("{:.{}f}", r_squared, static_cast<int>(std::clamp(decimals, 4.0, 10.0)));
+}
+
+std::vector<ResultTable::Column> goodness_columns(const System& system, const Rows<Minimum>& minima) {
+    const auto of = reader_of(minima);
+    const auto figure = [&](double Goodness::*member) {
+        return of([member](const Minimum& one) {
+            return std::isnan(one.goodness.*member) ? Cell() : one.goodness.*member;
+        });
+    };
+    ResultTable::Column errors = shown_column(
+        system,
+        of([](const Minimum& one) { return one.shown_errors.empty() ? Cell() : as_cell(one.shown_errors); }));
+    errors.name = errors.title = "show_errors";
+    return {{"r_squared", figure(&Goodness::r_squared), r_squared_text},
+            {"aic", figure(&Goodness::aic), printed("{:.2f}")},
+            {"aicc", figure(&Goodness::aicc), printed("{:.2f}")},
+            {"bic", figure(&Goodness::bic), printed("{:.2f}")},
+            errors};
+}
+
+std::vector<FoldedMinimum> folded(const std::vector<Minimum>& minima) {
+    std::vector<FoldedMinimum> rows;
+    for (std::size_t at = 0; at < minima.size(); ++at) {
+        const int first = minima[at].permutation_of;
+        FoldedMinimum& row = first < 0 ? rows.emplace_back(FoldedMinimum{at, 0})
+                                       : *std::ranges::lower_bound(rows, static_cast<std::size_t>(first), {},
+                                                                   &FoldedMinimum::position);
+        ++row.orders;
+        row.hits += minima[at].hits;
+    }
+    return rows;
+}
+
+std::string folded_status_text(const Minimum& minimum, std::size_t orders) {
+    return minimum_status_text(minimum) + (orders > 1 ? fmt::format(", in {} orders", orders) : "");
+}
+
 ResultTable minimum_columns(const SharedValues& values, std::size_t size, const Rows<Minimum>& minima,
                             std::uint64_t uniform_starts) {
     const auto of = reader_of(minima);
@@ -96,10 +137,12 @@ ResultTable minimum_columns(const SharedValues& values, std::size_t size, const 
          {"on_boundary", of([](const Minimum& one) { return one.on_boundary ? Cell(true) : Cell(); })},
          {"on_boundary/always", of(&Minimum::on_boundary)},
          {"twin_of", of([](const Minimum& one) { return from_one(one.twin_of); })},
+         {"permutation_of", of([](const Minimum& one) { return from_one(one.permutation_of); })},
          {"rss", of(rss)},
          {"dof", of(dof)}},
         true};
     table.add(error_columns(values, minima));
+    table.add(goodness_columns(values->problem.system(), minima));
     return table;
 }
 
@@ -120,32 +163,52 @@ std::string minimum_figures(const Objective& objective, ResultTable::Style style
 
 ResultTable minima_table(const Problem& problem, const Objective& objective, const Summary& summary,
                          ResultTable::Style style) {
-    return minimum_columns(problem, summary)
-        .pick(fmt::format("number={}, {}, share", style == ResultTable::Style::exact ? "minimum" : "#",
-                          minimum_figures(objective, style)));
+    const std::string figures = minimum_figures(objective, style);
+    ResultTable table = minimum_columns(problem, summary);
+    if (style == ResultTable::Style::exact) {
+        const std::string more =
+            objective.is_fit() ? fmt::format(", {}, permutation_of", goodness_figures) : "";
+        return table.pick(fmt::format("number=minimum, {}, share{}", figures, more));
+    }
+    const auto rows = std::make_shared<const std::vector<FoldedMinimum>>(folded(summary.minima));
+    std::vector<std::size_t> positions;
+    for (const FoldedMinimum& row : *rows) positions.push_back(row.position);
+    table = table.pick(fmt::format("number=#, {}, share", figures)).select(positions);
+    table.columns.rbegin()[1].read = [rows, &summary](std::size_t row) {
+        return folded_status_text(summary.minima[(*rows)[row].position], (*rows)[row].orders);
+    };
+    table.columns.back().read = [rows, &summary](std::size_t row) {
+        return share_of((*rows)[row].hits, summary.uniform_starts);
+    };
+    return table;
 }
 
 TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact) {
     const std::vector<std::string> names = coordinate_names(system);
     TextRows rows{{"unknown", "estimate", "error", exact ? "low_95" : "95% from", exact ? "high_95" : "to"}};
     for (const std::string& name : names) rows[0].push_back("corr(" + name + ")");
-    for (std::size_t i = 0; i < minimum.errors.size(); ++i) {
-        const double reach = minimum.quantile * minimum.errors[i];
-        const bool is_undetermined = std::ranges::count(minimum.undetermined, static_cast<int>(i)) > 0;
+    const auto add = [&](const std::string& name, double value, double error) {
+        const double reach = minimum.quantile * error;
         // Enough digits to tell the interval's ends apart.
         const int digits =
-            reach > 0
-                ? static_cast<int>(std::clamp(std::log10(std::abs(minimum.x[i]) / reach) + 4, 4.0, 17.0))
-                : 10;
-        rows.push_back({names[i], cell(minimum.x[i], exact, std::max(digits, 10)),
-                        is_undetermined && !exact ? "undetermined" : cell(minimum.errors[i], exact, 4),
-                        cell(minimum.x[i] - reach, exact, digits),
-                        cell(minimum.x[i] + reach, exact, digits)});
+            reach > 0 ? static_cast<int>(std::clamp(std::log10(std::abs(value) / reach) + 4, 4.0, 17.0)) : 10;
+        rows.push_back({name, cell(value, exact, std::max(digits, 10)), cell(error, exact, 4),
+                        cell(value - reach, exact, digits), cell(value + reach, exact, digits)});
+    };
+    for (std::size_t i = 0; i < minimum.errors.size(); ++i) {
+        add(names[i], minimum.x[i], minimum.errors[i]);
+        if (!exact && std::ranges::count(minimum.undetermined, static_cast<int>(i)) > 0)
+            rows.back()[2] = "undetermined";
         for (std::size_t j = 0; j < names.size(); ++j) {
             const double correlation = minimum.correlation(i, j);
             rows.back().push_back(exact || std::isnan(correlation) ? cell(correlation, true)
                                                                    : fmt::format("{:.3f}", correlation));
         }
+    }
+    const std::vector<std::string> shown = ResultTable{0, {shown_column(system, {})}}.titles();
+    for (std::size_t k = 0; k < minimum.shown.size(); ++k) {
+        add(shown[k], minimum.shown[k], k < minimum.shown_errors.size() ? minimum.shown_errors[k] : NAN);
+        rows.back().resize(rows.front().size());
     }
     return rows;
 }
@@ -166,15 +229,22 @@ std::string objective_text(const Problem& problem, const Objective& objective, c
         TextRows rows = estimate_rows(problem.system(), best, false);
         for (std::vector<std::string>& row : rows)
             row.resize(best.x.size() > most_correlated ? 5 : row.size());
-        text =
-            fmt::format("The best fit found: {}\n\n{}\n", goodness_text(objective, best), format_table(rows));
+        std::string figures;
+        const ResultTable goodness =
+            minimum_columns(problem, summary).pick("r_squared=R², aic=AIC, aicc=AICc, bic=BIC");
+        for (const ResultTable::Column& column : goodness.columns) {
+            if (const std::string figure = goodness.text(column, 0); !figure.empty())
+                figures += fmt::format("{}{} {}", figures.empty() ? "\n" : ", ", column.title, figure);
+        }
+        text = fmt::format("The best fit found: {}{}\n\n{}\n", goodness_text(objective, best), figures,
+                           format_table(rows));
     }
     ResultTable table = minima_table(problem, objective, summary, ResultTable::Style::reading);
-    table.size = std::min(table.size, most_listed);
+    const std::size_t distinct = std::exchange(table.size, std::min(table.size, most_listed));
     text += minima_heading(objective, summary.minima) + "\n\n" + format_table(table.rows());
-    if (summary.minima.size() > most_listed)
-        text += fmt::format("and {} more, which --csv and --json list\n",
-                            with_commas(summary.minima.size() - most_listed));
+    if (distinct > most_listed)
+        text +=
+            fmt::format("and {} more, which --csv and --json list\n", with_commas(distinct - most_listed));
     return text + '\n';
 }
 

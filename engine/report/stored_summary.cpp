@@ -51,6 +51,18 @@ Minimum read_minimum(const Json& json) {
     read_member(json, "x", minimum.x);
     read_member(json, "residual", minimum.residual);
     read_member(json, "hits", minimum.hits);
+    with_member(json, "fit", [&minimum](const Json& fit) {
+        read_member(fit, "value", minimum.value);
+        read_member(fit, "rss", minimum.rss);
+        read_member(fit, "points", minimum.points);
+        read_member(fit, "dof", minimum.dof);
+        read_member(fit, "r_squared", minimum.goodness.r_squared);
+        read_member(fit, "aic", minimum.goodness.aic);
+        read_member(fit, "aicc", minimum.goodness.aicc);
+        read_member(fit, "bic", minimum.goodness.bic);
+        read_member(fit, "least_squares", minimum.goodness.is_least_squares);
+        read_member(fit, "sample", minimum.goodness.sample);
+    });
     return minimum;
 }
 

@@ -88,7 +88,20 @@ Json stored_summary(const Summary& summary) {
     });
     json["proof"] = nullptr;
     json["minima"] = array_of(summary.minima, [](const Minimum& minimum) {
-        return Json{{"x", minimum.x}, {"residual", minimum.residual}, {"hits", minimum.hits}};
+        Json stored{{"x", minimum.x}, {"residual", minimum.residual}, {"hits", minimum.hits}};
+        if (const Goodness& goodness = minimum.goodness; goodness.sample != 0) {
+            stored["fit"] = {{"value", minimum.value},
+                             {"rss", minimum.rss},
+                             {"points", minimum.points},
+                             {"dof", std::max<std::int64_t>(minimum.dof, 0)},
+                             {"r_squared", goodness.r_squared},
+                             {"aic", goodness.aic},
+                             {"aicc", goodness.aicc},
+                             {"bic", goodness.bic},
+                             {"least_squares", goodness.is_least_squares},
+                             {"sample", goodness.sample}};
+        }
+        return stored;
     });
     json.update(summary_json(summary, flat, {}, summary.total_seconds));
     if (summary.proof && summary.proof->bound) json["bound"] = *summary.proof->bound;

@@ -182,12 +182,8 @@ private:
         parallel_for(fits.size(), engine_.threads(), [&](std::size_t at) {
             checkpoint();
             const auto& [fit, x] = fits[at];
-            Data own = chosen_fits(*problem_.data(), {&fit, 1});
-            own.fits = 0;
-            for (DataTable& table : own.tables) {
-                if (!table.starts.empty()) table.rows = std::exchange(table.starts, {}).back();
-            }
-            const Problem single = problem_.with_data(std::make_shared<const Data>(std::move(own)));
+            const Problem single =
+                problem_.with_data(std::make_shared<const Data>(single_fit(*problem_.data(), fit)));
             const std::optional<Minimum> minimum =
                 polished_fit(single, x, standings_[fit].outcome == FitOutcome::singular);
             if (!minimum ||

@@ -65,6 +65,11 @@ std::size_t check_arrays(const System& system, std::span<const NamedArray> array
 }
 
 DataTable table_of(const DataSource& source, std::span<const NamedArray> arrays, Data& data) {
+    if (!source.omitted.empty()) {
+        throw InputError(
+            fmt::format("'omit' in line {} counts the rows of a table. In an array, a NaN leaves its row out",
+                        source.line));
+    }
     DataTable table;
     for (const std::string& name : source.names) {
         const auto array = std::ranges::find(arrays, name, &NamedArray::name);

@@ -5,9 +5,13 @@
 #include <cmath>
 
 #include "base/pacer.hpp"
+#include "base/parallel.hpp"
 #include "formats/csv.hpp"
 #include "formats/text_table.hpp"
+#include "minima/goodness.hpp"
+#include "minima/judge.hpp"
 #include "report/data_reader.hpp"
+#include "report/minima_tables.hpp"
 #include "report/root_values.hpp"
 #include "report/summary_json.hpp"
 #include "report/summary_text.hpp"
@@ -42,44 +46,86 @@ public:
         }
     }
 
+    /// Works out each fit's goodness. The first `fully` get their covariance too, as do all if the text has
+    /// `show` values. `fits` is the problem with this chunk's data.
+    void describe(const Problem& fits, const FitFigures& figures, std::size_t fully, int threads) {
+        minima_.resize(outcomes_.size());
+        parallel_for(minima_.size(), threads, [&](std::size_t fit) {
+            if (outcomes_[fit] > static_cast<int>(FitOutcome::limit)) return;
+            const std::span<const double> x = std::span(x_).subspan(fit * n_, n_);
+            Minimum minimum{.x = {x.begin(), x.end()}};
+            if (fit < fully || !problem_.system().shown.empty()) {
+                const Problem single =
+                    fits.with_data(std::make_shared<const Data>(single_fit(*fits.data(), fit)));
+                minimum = described_fit(single, x).value_or(minimum);
+                // A point that is no minimum has no errors.
+                if (outcomes_[fit] == static_cast<int>(FitOutcome::limit)) {
+                    for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
+                        std::ranges::fill(*entries, NAN);
+                }
+                minimum.shown_errors = figures.shown_errors_of(fits, minimum);
+            }
+            minimum.rss = rss_[fit];
+            minimum.value = value_[fit];
+            minimum.points = points_[fit];
+            if (minimum.errors.empty()) minimum.dof = dof_of(points_[fit]);
+            minimum.goodness = figures.goodness_of(fits, figures.baseline_of(fits, fit), minimum);
+            minima_[fit] = std::move(minimum);
+        });
+    }
+    const std::vector<std::optional<Minimum>>& minima() const { return minima_; }
+
     /// Threads may share it.
     ResultTable table() const {
         const auto values = std::make_shared<RootValues>(problem_);
         const auto points = [n = n_](const std::vector<double>& all) -> Reader {
             return [&all, n](std::size_t fit) { return std::span(all).subspan(fit * n, n); };
         };
-        const auto equations =
-            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
-        const auto dof = [free = problem_.unknown_count() - equations](int rows) {
-            return std::max<std::int64_t>(0, rows - free);
+        const auto dof = [this](int rows) { return dof_of(rows); };
+        const Rows<Minimum> minima = [this](std::size_t fit) {
+            const std::optional<Minimum>& minimum = minima_[fit];
+            return minimum ? &*minimum : nullptr;
         };
+        const auto shown = [](const Minimum& one) { return one.shown.empty() ? Cell() : as_cell(one.shown); };
         const auto error = [](const std::string& text) { return text.empty() ? Cell() : text; };
-        return {chunk_.keys.size(),
-                {{"key", reader_of(chunk_.keys)(std::identity())},
-                 {"outcome", reader_of(outcomes_)([](int code) { return static_cast<FitOutcome>(code); })},
-                 listed_column(values, "x", points(x_)),
-                 errors_column(values, points(errors_)),
-                 {"rss", reader_of(rss_)(std::identity())},
-                 {"value", reader_of(value_)(std::identity())},
-                 {"dof", reader_of(points_)(dof)},
-                 {"iterations", reader_of(iterations_)(std::identity())},
-                 {"error", reader_of(chunk_.errors)(error)}},
-                true};
+        ResultTable all{
+            chunk_.keys.size(),
+            {{"key", reader_of(chunk_.keys)(std::identity())},
+             {"outcome", reader_of(outcomes_)([](int code) { return static_cast<FitOutcome>(code); })},
+             listed_column(values, "x", points(x_)),
+             errors_column(values, points(errors_)),
+             {"rss", reader_of(rss_)(std::identity())},
+             {"value", reader_of(value_)(std::identity())},
+             {"dof", reader_of(points_)(dof)},
+             {"iterations", reader_of(iterations_)(std::identity())},
+             {"error", reader_of(chunk_.errors)(error)},
+             shown_column(problem_.system(), reader_of(minima)(shown))},
+            true};
+        all.add(goodness_columns(problem_.system(), minima));
+        return all;
     }
 
     ResultTable csv_table() const {
-        ResultTable lines =
-            table().pick("key, x, errors=error(), rss, value, dof, iterations, outcome, error");
+        ResultTable lines = table().pick(
+            fmt::format("key, x, errors=error(), rss, value, dof, iterations, outcome, error, show, {}",
+                        goodness_figures));
         lines.columns.front().title = problem_.system().objective->grouped()->by;
         return lines;
     }
 
 private:
+    std::int64_t dof_of(int rows) const {
+        const auto equations =
+            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
+        return std::max<std::int64_t>(0, rows - problem_.unknown_count() + equations);
+    }
+
     const Problem& problem_;
     const FitChunk& chunk_;
     std::size_t n_;
     std::vector<double> x_, errors_, rss_, value_;
     std::vector<int> outcomes_, iterations_, points_;
+    std::vector<std::optional<Minimum>> minima_;
 };
 
 void stream_table(const Task& task, FitsReport& report, const std::function<void(std::uint64_t)>& progress,
@@ -88,6 +134,7 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
     FitReader reader = obeying(stop, [&] { return FitReader(system, task.files); });
     const auto next = [&] { return obeying(stop, [&] { return reader.next(); }); };
     Engine& engine = task.engine();
+    const FitFigures figures(system);
     report.kept = ChunkResults(task.problem, {}).csv_table().rows(ResultTable::Style::exact);
     std::optional<CsvWriter> csv;
     if (!report.request.csv.empty()) csv.emplace(report.request.csv, TitleGroups{report.kept.front()});
@@ -105,11 +152,17 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
             data.guesses = std::move(chunk.guesses);
             ChunkResults results(task.problem, chunk);
             const std::uint64_t before = report.counts.total();
+            const Problem fits = task.problem.with_data(std::make_shared<const Data>(std::move(data)));
             report.counts += fit_many(
-                engine, task.problem.with_data(std::make_shared<const Data>(std::move(data))), task.options,
-                report.request.searches, results.arrays(),
+                engine, fits, task.options, report.request.searches, results.arrays(),
                 [&](std::uint64_t done) { progress(before + done); }, stop);
             results.mark_unreadable(report.counts);
+            const std::size_t fully =
+                csv || json != nullptr
+                    ? 0
+                    : std::min(FitsReport::most_described - report.described.size(), chunk.keys.size());
+            results.describe(fits, figures, fully, engine.threads());
+            std::copy_n(results.minima().begin(), fully, back_inserter(report.described));
             const ResultTable members = results.table();
             const ResultTable lines = results.csv_table();
             const auto item = [&members](std::size_t fit) { return members.json(fit); };

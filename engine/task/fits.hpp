@@ -10,6 +10,8 @@ class FitsReport : public SolveReport {
 public:
     /// For a task that has nowhere to stream them, so many are kept.
     static constexpr std::size_t most_kept = 200'000;
+    /// And so many, a microplate's wells, are kept with all their figures.
+    static constexpr std::size_t most_described = 384;
 
     using SolveReport::SolveReport;
 
@@ -19,7 +21,8 @@ public:
     void write_files() const override {}
 
     FitCounts counts;
-    TextRows kept;  ///< The titles, and the first rows of a table's fits.
+    TextRows kept;                                  ///< The titles, and the first rows of a table's fits.
+    std::vector<std::optional<Minimum>> described;  ///< Absent for a fit that has no result.
 };
 
 /// Whether the problem, with its tables, is many fits.

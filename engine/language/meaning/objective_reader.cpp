@@ -106,7 +106,8 @@ void ObjectiveReader::take_out_columns(const Program& program) {
         DataSource source{.path = statement.path,
                           .by = statement.by,
                           .line = source_.line_of(statement.span),
-                          .by_number = statement.by_number};
+                          .by_number = statement.by_number,
+                          .omitted = statement.omitted};
         for (std::size_t at = 0; const Target& target : statement.clauses.front().targets) {
             const Value column = declarer_.names().find(std::string(target.name.text))->value;
             for (const NodeId part : {column.re, column.im}) {

@@ -24,12 +24,34 @@ std::string take_ending(Tokens& tokens, std::string_view word, bool may_be_a_nam
     return std::string(is_quoted(last) ? unquoted(last) : last.text);
 }
 
-int column_number(const Token& token) {
+/// 0 unless the token is a whole number from 1.
+int counting_number(const Token& token) {
     int number = 0;
     const char* const end = token.text.data() + token.text.size();
-    if (std::from_chars(token.text.data(), end, number).ptr != end || number < 1)
+    return std::from_chars(token.text.data(), end, number).ptr == end ? std::max(number, 0) : 0;
+}
+
+int column_number(const Token& token) {
+    if (counting_number(token) == 0)
         fail(token.span, "columns are numbered 1, 2, 3 and so on. A title that is a number needs quotes");
-    return number;
+    return counting_number(token);
+}
+
+/// Removes `omit 4, 17..20` from the end.
+void take_omitted(Tokens& tokens, Statement& statement) {
+    const std::size_t word = find_omit(tokens);
+    if (word == tokens.size()) return;
+    const Tokens list = tokens.subspan(word + 1);
+    const char* const advice = "'omit' ends a line, and lists rows from 1, as in: omit 4, 17..20";
+    if (list.empty()) fail(tokens[word].span, "{}", advice);
+    for (const Tokens part : split_list(list)) {
+        const int first = counting_number(part.front());
+        const int last = counting_number(part.back());
+        if (!(part.size() == 1 || (part.size() == 3 && part[1].is(".."))) || first == 0 || last < first)
+            fail(span_of(part), "{}", advice);
+        statement.omitted.add(first, last);
+    }
+    tokens = tokens.first(word);
 }
 
 void take_by(Tokens& tokens, Statement& statement) {
@@ -45,6 +67,7 @@ void take_by(Tokens& tokens, Statement& statement) {
 void read_data(Tokens tokens, Statement& statement) {
     if (!statement.loops.empty()) fail(statement.span, "a 'data' line cannot stand in a loop");
     Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
+    take_omitted(tokens, statement);
     take_by(tokens, statement);
     statement.path = take_ending(tokens, "from", false);
     if (statement.by.empty()) take_by(tokens, statement);
@@ -109,6 +132,16 @@ void read_fit(Tokens tokens, Statement& statement) {
 }
 
 }  // namespace
+
+std::size_t find_omit(Tokens tokens) {
+    // A column may have that name too, where a name is expected.
+    for (std::size_t at = 1; at < tokens.size(); ++at) {
+        const Token& before = tokens[at - 1];
+        if (tokens[at].is_word("omit") && before.kind != Token::Kind::symbol && !before.is_one_of("data by"))
+            return at;
+    }
+    return tokens.size();
+}
 
 void read_objective_line(Tokens tokens, Statement& statement) {
     if (statement.kind == Kind::data) return read_data(tokens, statement);

@@ -13,4 +13,7 @@ void read_objective_line(Tokens tokens, Statement& statement);
 /// The files that a text's `data` lines name, whether or not the rest of it can be read.
 std::vector<std::string> data_paths(std::string_view text);
 
+/// Where `omit` stands in the tokens of a `data` line; or their number.
+std::size_t find_omit(Tokens tokens);
+
 }  // namespace rootsweep::language

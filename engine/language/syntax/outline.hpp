@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/row_set.hpp"
 #include "language/syntax/lexer.hpp"
 
 namespace rootsweep::language {
@@ -59,11 +60,12 @@ struct Statement {
     std::vector<Clause> clauses;
     Span span;
 
-    std::vector<std::string> titles;  ///< These five are of a `data` line, as in DataSource.
+    std::vector<std::string> titles;  ///< These six are of a `data` line, as in DataSource.
     std::vector<int> numbers;
     std::string path;
     std::string by;
     int by_number = 0;
+    RowSet omitted;
     bool is_poisson = false;  ///< Of a `fit` line.
 
     bool declares() const { return kind <= Kind::let || kind == Kind::data; }

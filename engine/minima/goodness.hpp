@@ -1,0 +1,41 @@
+#pragma once
+
+#include "minima/minimum.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+/// What R² and the likelihood need of one fit's data, whatever the model's values.
+struct Baseline {
+    double total_squares = 0;  ///< About each line's weighted mean.
+    double constant = 0;       ///< What -2 log L has beside the loss, where the noise is stated.
+    std::uint64_t sample = 0;
+};
+
+/// Works out the figures that follow from a fit's minimum. Threads may share it.
+class FitFigures {
+public:
+    /// The system must outlive it.
+    explicit FitFigures(const System& system);
+
+    /// `fit` chooses one of many.
+    Baseline baseline_of(const Problem& problem, std::size_t fit = 0) const;
+    /// From the minimum's `x`, `value`, `rss`, `points` and `dof`.
+    Goodness goodness_of(const Problem& problem, const Baseline& baseline, const Minimum& minimum) const;
+    /// By the delta method. A value that uses an unknown with no error has none.
+    std::vector<double> shown_errors_of(const Problem& problem, const Minimum& minimum) const;
+    /// Fills in both for the minima of a single fit.
+    void complete(const Problem& problem, std::span<Minimum> minima) const;
+
+private:
+    const Objective& objective_;
+    std::vector<Tape> observed_;  // For each line: its left side, its sigma, and whether the row is chosen.
+    std::size_t shown_ = 0;
+    std::vector<JacobianEntry> slopes_;  // Of the `show` values.
+    Tape slope_values_;
+};
+
+/// Sets `permutation_of` for the ranked minima of a fit.
+void mark_permutations(std::span<Minimum> minima);
+
+}  // namespace rootsweep
