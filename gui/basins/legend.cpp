@@ -191,14 +191,14 @@ void Legend::setKey(Key key) {
 }
 
 int Legend::heightForWidth(int width) const {
-    const std::vector<QRect> places = layOutKey(key_, fontMetrics(), width - margin);
+    const std::vector<QRect> places = layOutKey(key_, font(), width - margin);
     return (places.empty() ? fontMetrics().height() + 2 : places.back().bottom()) + 5;
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.translate(margin, 0);
-    drawKey(painter, key_, layOutKey(key_, fontMetrics(), width() - margin), Theme::current().muted);
+    drawKey(painter, key_, layOutKey(key_, font(), width() - margin), Theme::current().muted);
 }
 
 }  // namespace rootsweep::gui

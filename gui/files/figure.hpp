@@ -23,9 +23,6 @@ struct Figure {
     QByteArray file(const QString& suffix) const;
 };
 
-/// The axes' ranges in a figure of this plot. Throws InputError.
-std::pair<Axis, Axis> figureRanges(const PlotWidget& plot, const FigureSettings& settings);
-
 /// Makes one figure of the plot and the panes that go with it, and hands it to `done`, at once or later.
 /// `pixels` takes the place of the settings' resolution, and of their height.
 void composeFigure(PlotWidget& plot, const FigureSettings& settings, std::optional<QSize> pixels,

@@ -9,6 +9,8 @@
 #include "gui/files/figure.hpp"
 #include "gui/widgets/field_controls.hpp"
 
+class QComboBox;
+class QFormLayout;
 class QLabel;
 
 namespace rootsweep::gui {
@@ -29,6 +31,11 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    QWidget* makePages();
+    void addRows(QFormLayout& form, const Fields& fields, std::string_view first, std::string_view last);
+    void addColourButton();
+    /// Shows the settings of the pane and of the series that are chosen.
+    void choosePart();
     void change(const Field& field, std::string_view text);
     void suggest();
     void preview();
@@ -37,7 +44,13 @@ private:
     QPointer<PlotWidget> plot_;
     FigureSettings typed_;
     FigureSettings valid_;
+    PaneSettings pane_;
+    SeriesSettings series_;
     const Fields fields_ = fields_of(typed_);
+    const Fields paneFields_ = fields_of(pane_);
+    const Fields seriesFields_ = fields_of(series_);
+    QComboBox* paneChoice_;
+    QComboBox* seriesChoice_;
     FieldControls controls_;
     std::map<std::string_view, QWidget*> controlOf_;
     std::map<std::string_view, QString> unreadable_;  // Why, by the field's name.

@@ -65,6 +65,12 @@ QString askWhatToOpen(QWidget* parent) {
                                                  "(*.csv *.tsv *.tab *.dat *.xlsx *.gz);;All files (*)")));
 }
 
+QString askWhichData(QWidget* parent) {
+    return remembered(QFileDialog::getOpenFileName(
+        parent, QObject::tr("Load Data"), lastFolder().path(),
+        QObject::tr("Tables (*.csv *.tsv *.tab *.dat *.txt *.xlsx *.gz);;All files (*)")));
+}
+
 void reportFailure(QWidget* parent, const QString& summary, const QString& detail) {
     QMessageBox box(QMessageBox::Warning, QObject::tr("Rootsweep"), summary + "\n\n" + detail,
                     QMessageBox::Ok, parent);

@@ -20,6 +20,7 @@ QString suffixOf(const QString& path);
 QString askWhereToWrite(QWidget* parent, const QString& title, const QString& name,
                         const QList<FileType>& types);
 QString askWhatToOpen(QWidget* parent);
+QString askWhichData(QWidget* parent);
 
 /// A modal message. `detail` may hold the user's text, and is shown as plain text.
 void reportFailure(QWidget* parent, const QString& summary, const QString& detail);

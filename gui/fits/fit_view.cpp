@@ -1,243 +1,139 @@
 #include "gui/fits/fit_view.hpp"
 
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QLabel>
 #include <QSplitter>
 
-#include "gui/fits/fit_plot.hpp"
+#include "gui/fits/estimates_table.hpp"
+#include "gui/fits/fit_bar.hpp"
+#include "gui/fits/fit_plots.hpp"
+#include "gui/fits/fit_tables.hpp"
 #include "gui/models/text.hpp"
-#include "gui/models/text_table_model.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
-#include "gui/widgets/table.hpp"
-#include "minima/minimum.hpp"
 #include "model/data.hpp"
 #include "report/minima_tables.hpp"
 #include "task/fits.hpp"
 
 namespace rootsweep::gui {
-namespace {
-
-/// The table shows `rows(false)`, and exports either form.
-void fill(Table& table, TextTableModel& model, const std::function<TextRows(bool exact)>& rows) {
-    const auto shown = std::make_shared<const TextRows>(rows(false));
-    QStringList titles;
-    for (const std::string& title : shown->front()) titles << toQt(title);
-    model.setTable(titles, static_cast<int>(shown->size()) - 1,
-                   [shown](int row, int column) { return toQt((*shown)[row + 1][column]); });
-    table.fitColumns();
-    table.setSource([rows](const std::vector<int>& chosen) {
-        return [rows, chosen](bool exact, const Stop& /*stop*/) {
-            const TextRows all = rows(exact);
-            TextRows some{all.front()};
-            for (const int row : chosen) some.push_back(all[row + 1]);
-            return some;
-        };
-    });
-}
-
-}  // namespace
-
-/// Each minimum has its basin's colour beside its number.
-class MinimaModel : public TextTableModel {
-public:
-    using TextTableModel::TextTableModel;
-
-    QVariant data(const QModelIndex& index, int role) const override {
-        if (role == Qt::DecorationRole && index.column() == 0 && index.row() < std::ssize(colours))
-            return QColor(root_colour(colours[index.row()]));
-        return TextTableModel::data(index, role);
-    }
-
-    std::vector<int> colours;
-};
 
 FitView::FitView(Workbench& workbench, Workspace& workspace)
     : workspace_(workspace),
-      minima_(new MinimaModel(this)),
-      estimates_(new TextTableModel(this)),
-      minimaTable_(new Table(tr("Minima"), minima_)),
-      estimatesTable_(new Table(tr("Estimates"), estimates_)),
-      line_(makeChoice(tr("Fit line"), tr("Which of the text's fit lines is drawn"))),
-      across_(makeChoice(tr("Horizontal column"), tr("The column that runs across the plots"))),
+      results_(new FitResults(workspace)),
+      plots_(new FitPlots(*results_)),
+      bar_(new FitBar(*results_, *plots_)),
       headline_(makeLabel()),
-      words_(makeLabel({}, "muted")),
-      plots_(new QWidget),
-      curve_(new FitPlot(tr("Data and model"), FitPlot::Shows::curve)),
-      residuals_(new FitPlot(tr("Residuals"), FitPlot::Shows::residuals)) {
+      words_(makeLabel({}, "muted")) {
     setAccessibleName(tr("Fit"));
-    headline_->setObjectName("fit-headline");
-    words_->setObjectName("fit-words");
-    layOut();
-    for (FitPlot* plot : {curve_, residuals_}) {
-        plot->setCsvSource([this]() -> PlotWidget::CsvWriter {
-            if (!found_ || !found_->problem.data() || chosen_ >= std::ssize(found_->summary.minima))
-                return {};
-            return [found = found_, chosen = chosen_](const std::string& path) {
-                write_curve_csv(path, found->problem, found->summary.minima[chosen]);
-            };
-        });
-    }
-    connect(&workspace.search, &RootSearch::stateChanged, this, &FitView::followSearch);
-    connect(&workspace.selection, &RootSelection::changed, this, &FitView::followSelection);
-    connect(minimaTable_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            &FitView::chooseRow);
-    connect(line_, &QComboBox::activated, this, [this] {
-        offerColumns();
-        present();
-    });
-    connect(across_, &QComboBox::activated, this, &FitView::present);
-    // A fit's curve is what one first wants to see of it.
-    connect(&workspace.document, &Document::problemChanged, this,
-            [this, &workbench, wasFit = false]() mutable {
-                const Objective* objective = workspace_.document.problem()->system().objective.get();
-                const bool isFit = objective != nullptr && objective->is_fit();
-                if (!std::exchange(wasFit, isFit) && isFit) workbench.reveal(this);
-                if (objective == nullptr && isVisible()) workbench.reveal(workbench.partTitled(tr("Basins")));
-            });
-}
-
-void FitView::layOut() {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
+    headline_->setObjectName("fit-headline");
     headline_->setStyleSheet("font-weight: bold");
+    headline_->setContentsMargins(6, 6, 0, 2);
+    words_->setObjectName("fit-words");
     words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    minimaTable_->setIconSize({11, 11});
-    line_->setMaximumWidth(260);
-    auto* bar = new QHBoxLayout;
-    bar->addWidget(headline_, 1);
-    bar->addWidget(line_);
-    bar->addWidget(across_);
+    words_->setContentsMargins(6, 2, 6, 4);
 
-    auto* panes = new QVBoxLayout(plots_);
-    panes->setContentsMargins({});
-    panes->setSpacing(0);
-    panes->addWidget(curve_, 5);
-    panes->addWidget(residuals_, 2);
-    PlotWidget::groupPanes(plots_, tr("Fit"));
-    auto* splitter = new QSplitter(Qt::Vertical);
-    for (QWidget* part : QWidgetList{plots_, estimatesTable_, minimaTable_}) splitter->addWidget(part);
-    splitter->setChildrenCollapsible(false);
-    splitter->setSizes({6400, 1900, 1700});
-
+    auto* side = new QWidget;
+    auto* estimates = new QVBoxLayout(side);
+    estimates->setContentsMargins({});
+    estimates->setSpacing(0);
+    estimates->addWidget(headline_);
+    estimates->addWidget(makeEstimatesTable(*results_), 1);
+    auto* upper = described(new QSplitter, tr("Plots and estimates"));
+    auto* whole = described(new QSplitter(Qt::Vertical), tr("Plots and tables"));
+    upper_ = upper;
+    upper->addWidget(plots_);
+    upper->addWidget(side);
+    whole->addWidget(upper);
+    whole->addWidget(new FitTables(*results_));
+    for (QSplitter* splitter : {upper, whole}) splitter->setChildrenCollapsible(false);
+    upper->setStretchFactor(0, 1);
+    upper->setSizes({600, fontMetrics().horizontalAdvance("half_life2 (1.234 ± 0.012)e-10 Fix") + 70});
+    whole->setSizes({7400, 2600});
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 6, 10, 6);
-    layout->addLayout(bar);
-    layout->addWidget(splitter, 1);
+    layout->setContentsMargins(4, 2, 4, 0);
+    layout->setSpacing(2);
+    layout->addWidget(bar_);
+    layout->addWidget(whole, 1);
     layout->addWidget(words_);
+    // As the last child it outlives the widgets that refer to it.
+    results_->setParent(this);
+
+    connect(results_, &FitResults::refused, &workbench, &Workbench::notify);
+    connect(results_, &FitResults::choiceChanged, this, &FitView::describe);
+    connect(results_, &FitResults::pictureChanged, this, &FitView::describe);
+    connect(&workspace.search, &RootSearch::stateChanged, this, &FitView::describe);
+    connect(&workspace.document, &Document::problemChanged, this, &FitView::showParts);
 }
 
-void FitView::followSearch() {
-    const RootSearch& search = workspace_.search;
-    const auto& result = search.result();
-    const std::shared_ptr<const SearchResult> found =
-        result && result->problem.system().objective ? result : nullptr;
-    QString words = found ? conclusionText(found->summary) : QString();
+void FitView::showParts() {
+    const Objective* objective = workspace_.document.problem()->system().objective.get();
+    for (QWidget* part : {bar_, upper_}) part->setVisible(objective == nullptr || objective->is_fit());
+    // No picture of basins is in front, for the search to wait for.
+    if (isVisible()) workspace_.search.hurry();
+}
+
+QString FitView::headline() const {
+    const auto& found = results_->found();
+    if (const auto fits = results_->many(); fits && !fits->described.empty())
+        return toQt(fits->kept.front().front() + ": " + fits->kept[results_->groups().front() + 1].front());
+    if (!workspace_.search.isSettled()) return tr("Fitting…");
+    if (results_->minimum() == nullptr) return found ? tr("No fit was found") : QString();
+    if (results_->chosen() > 0) return tr("Minimum %1").arg(results_->chosen() + 1);
+    return found->summary.proof && found->summary.proof->complete ? tr("Best fit, proved")
+                                                                  : tr("Best fit found");
+}
+
+/// What matters most of the conclusion, whose whole is in the tooltip.
+QString FitView::caveat() const {
+    const auto& found = results_->found();
+    if (!found || !workspace_.search.isCurrent())
+        return workspace_.search.isSettled() ? QString() : tr("Searching…");
+    const Summary& summary = found->summary;
+    if (const auto fits = results_->many()) {
+        QString text =
+            tr("%1 fits, each a local minimum that is not proved to be the best. Select rows to draw them.")
+                .arg(fits->counts.total());
+        if (fits->counts.total() > FitsReport::most_described)
+            text += tr(" The first %1 can be drawn.").arg(FitsReport::most_described);
+        if (fits->counts.total() >= fits->kept.size())
+            text += tr(" The first %1 are listed.").arg(fits->kept.size() - 1);
+        return summary.ending == Ending::finished ? text : conclusionText(summary);
+    }
+    if (summary.minima.empty() || !found->problem.system().objective->is_fit() ||
+        summary.ending != Ending::finished)
+        return conclusionText(summary);
+    const Minimum& best = summary.minima.front();
+    const auto isRival = [](const Minimum& other) { return other.twin_of == 0 && other.permutation_of != 0; };
+    QStringList sentences;
+    if (!best.undetermined.empty())
+        sentences << tr("The data cannot tell some unknowns apart: fix one, or add data.");
+    if (best.on_boundary)
+        sentences << tr("It lies at the end of a range, so there may be better values beyond.");
+    if (std::ranges::any_of(summary.minima, isRival))
+        sentences << tr("Other values fit as well: see Minima.");
+    sentences << (summary.proof && summary.proof->complete
+                      ? tr("Proved: no fit within the ranges is better.")
+                      : tr("The best that was found, which is no proof that none is better."));
+    return sentences.join(' ');
+}
+
+void FitView::describe() {
+    const auto& found = results_->found();
+    const QString& error = workspace_.search.error();
+    headline_->setText(headline());
+    QString words = caveat();
     for (const std::string& note :
          found && found->problem.data() ? found->problem.data()->notes : std::vector<std::string>())
         words += ' ' + sentenceOf(toQt(note));
-    if (!search.isCurrent()) words = tr("Searching…");
-    words_->setText(search.error().isEmpty() ? words : sentenceOf(search.error()));
-    setRole(words_, search.error().isEmpty() ? "muted" : "error");
-    if (std::exchange(found_, found) == found) return;
-
-    chosen_ = 0;
-    minima_->colours = found ? found->colours : std::vector<int>();
-    std::vector<std::string> lines;
-    if (!found) {
-        minima_->setTable({}, {});
-    } else if (const auto many = std::dynamic_pointer_cast<const FitsReport>(found->report)) {
-        fill(*minimaTable_, *minima_, [many](bool /*exact*/) { return many->kept; });
-        if (many->counts.total() >= many->kept.size())
-            words_->setText(
-                words +
-                tr(" The first %1 are listed; the command line writes all.").arg(many->kept.size() - 1));
-    } else {
-        fill(*minimaTable_, *minima_, [found](bool exact) {
-            const auto style = exact ? ResultTable::Style::exact : ResultTable::Style::reading;
-            return minima_table(found->problem, *found->problem.system().objective, found->summary, style)
-                .rows(style);
-        });
-        for (const FitLine& line : found->problem.system().objective->lines)
-            lines.push_back(std::to_string(lines.size() + 1) + ": " + line.left_text + " = " +
-                            line.right_text);
-    }
-    setItems(line_, lines);
-    line_->setVisible(lines.size() > 1);
-    offerColumns();
-    followSelection();
-    present();
-}
-
-void FitView::offerColumns() {
-    std::vector<std::string> columns;
-    int first = 0;
-    if (line_->count() > 0 && !found_->summary.minima.empty()) {
-        const Objective& objective = *found_->problem.system().objective;
-        const int table = objective.lines[line_->currentIndex()].table;
-        if (table != no_table) columns = objective.sources[table].names;
-        const std::vector<int> used =
-            FitCurve(found_->problem, found_->summary.minima[0], line_->currentIndex()).model_columns();
-        first = used.empty() ? static_cast<int>(columns.size()) : used.front();
-        const int kept = static_cast<int>(std::ranges::find(columns, across_->currentText().toStdString()) -
-                                          columns.begin());
-        if (std::ranges::count(used, kept) > 0) first = kept;
-        columns.push_back(tr("row number").toStdString());
-    }
-    setItems(across_, columns);
-    across_->setCurrentIndex(first);
-    across_->setVisible(columns.size() > 1);
-}
-
-void FitView::chooseRow() {
-    const std::vector<int> rows = minimaTable_->selectedRows();
-    if (rows.size() != 1 || rows[0] >= std::ssize(found_->summary.minima) || rows[0] == chosen_) return;
-    chosen_ = rows[0];
-    if (chosen_ < std::ssize(found_->colours)) workspace_.selection.set({found_->colours[chosen_]});
-    present();
-}
-
-void FitView::followSelection() {
-    const auto picked = std::ranges::find_if(
-        minima_->colours, [this](int colour) { return workspace_.selection.contains(colour); });
-    if (picked != minima_->colours.end())
-        minimaTable_->selectRow(static_cast<int>(picked - minima_->colours.begin()));
-}
-
-void FitView::present() {
-    const bool hasMinimum = found_ && chosen_ < std::ssize(found_->summary.minima);
-    const bool isFit = hasMinimum && line_->count() > 0;
-    const Objective* asked = workspace_.document.problem() != nullptr
-                                 ? workspace_.document.problem()->system().objective.get()
-                                 : nullptr;
-    for (QWidget* part : QWidgetList{plots_, estimatesTable_})
-        part->setVisible(isFit || (!found_ && asked != nullptr && asked->is_fit()));
-    headline_->setText(found_ ? rootCountText(found_->summary, found_->problem.system()) : QString());
-    if (!isFit) {
-        estimates_->setTable({}, {});
-        for (FitPlot* plot : {curve_, residuals_}) plot->clear();
-        return;
-    }
-    const Minimum& minimum = found_->summary.minima[chosen_];
-    const System& system = found_->problem.system();
-    if (found_->final) {
-        const QString goodness = toQt(goodness_text(*system.objective, minimum));
-        headline_->setText(tr("Minimum %1 of %2 found, %3: %4")
-                               .arg(chosen_ + 1)
-                               .arg(found_->summary.minima.size())
-                               .arg(toQt(minimum_status_text(minimum)), goodness));
-        estimatesTable_->setNote(goodness);
-    }
-    fill(*estimatesTable_, *estimates_, [found = found_, chosen = chosen_](bool exact) {
-        return estimate_rows(found->problem.system(), found->summary.minima[chosen], exact);
-    });
-    const int across = across_->currentIndex() + 1 < across_->count() ? across_->currentIndex() : -1;
-    const QColor colour(root_colour(chosen_ < std::ssize(found_->colours) ? found_->colours[chosen_] : 0));
-    for (FitPlot* plot : {curve_, residuals_})
-        plot->present(found_->problem, minimum, line_->currentIndex(), across, colour);
+    if (plots_->unplaced() > 0)
+        words += tr(" Points at or below zero are fitted, but a log axis cannot show them.");
+    words_->setText(error.isEmpty() ? words : sentenceOf(error));
+    words_->setToolTip(found ? plainTip(conclusionText(found->summary)) : QString());
+    setRole(words_, error.isEmpty() ? "muted" : "error");
 }
 
 void addFitView(Workbench& workbench, Workspace& workspace) {

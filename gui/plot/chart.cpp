@@ -3,12 +3,15 @@
 #include <qcustomplot.h>
 
 #include "gui/models/text.hpp"
+#include "gui/plot/math_text.hpp"
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr auto followsAccent = "followsAccent";
+constexpr int tickLength = 4;
+constexpr int tickPadding = 3;
+constexpr int titlePadding = 3;
 
 /// Lets the widget paint on one of the plot's layers.
 class PaintedLayer : public QCPLayerable {
@@ -60,26 +63,83 @@ private:
 };
 
 class DecadeTicker : public QCPAxisTickerLog {
+public:
+    explicit DecadeTicker(const Axis& range) : usesPowers_(range.low < 1e-4 || range.high >= 1e5) {}
+
 protected:
-    QString getTickLabel(double tick, const QLocale&, QChar, int) override { return numberText(tick); }
+    QString getTickLabel(double tick, const QLocale&, QChar, int) override {
+        if (!usesPowers_) return numberText(tick);
+        QString label = "10";
+        for (const QChar digit : QString::number(qRound(std::log10(tick))))
+            label += digit == '-' ? QChar(u'⁻') : QStringView(u"⁰¹²³⁴⁵⁶⁷⁸⁹")[digit.digitValue()];
+        return label;
+    }
+
+private:
+    bool usesPowers_;
 };
 
 bool spansDecades(const Axis& range) {
     return range.log && range.high / range.low > 50;
 }
 
-void configure(QCPAxis& axis, const Axis& range, const QString& label, int tickCount) {
+QSharedPointer<QCPAxisTicker> tickerFor(const Axis& range, int tickCount) {
     QSharedPointer<QCPAxisTicker> ticker;
     if (spansDecades(range)) {
-        ticker.reset(new DecadeTicker);
+        ticker.reset(new DecadeTicker(range));
     } else {
         ticker.reset(new OffsetTicker(TickScale(range)));
     }
     ticker->setTickCount(std::max(2, tickCount));
-    axis.setTicker(ticker);
-    axis.setLabel(axisTitle(label, range));
+    return ticker;
+}
+
+int verticalTicks(int height) {
+    return height / 70 + 1;
+}
+
+void configure(QCPAxis& axis, const Axis& range, int tickCount, bool isLabelled) {
+    // The marks within a decade are right only while every decade has a tick.
+    const bool marksDecades = spansDecades(range) && std::log10(range.high / range.low) < 1.5 * tickCount;
+    axis.setTicker(tickerFor(range, tickCount));
+    axis.setSubTicks(marksDecades);
+    axis.setTickLabels(isLabelled);
     axis.setScaleType(range.log ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     axis.setRange(range.low, range.high);
+}
+
+void drawSpans(QPainter& painter, const PlotMap& map, const Series& series) {
+    // An end far outside would overflow the painter, and one below a logarithmic axis has no place at all.
+    const QRectF reach = map.rect.adjusted(-1e4, -10, 1e4, 10);
+    const auto pixel = [&](std::size_t at, double value) {
+        const QPointF point = map.toPixel({series.points[at].x(), value});
+        return QPointF(
+            std::clamp(point.x(), reach.left(), reach.right()),
+            std::isnan(point.y()) ? reach.bottom() : std::clamp(point.y(), reach.top(), reach.bottom()));
+    };
+    const auto isKnown = [&](std::size_t at) {
+        return at < series.spans.size() && std::isfinite(series.spans[at].second - series.spans[at].first) &&
+               std::isfinite(shareOf(map.x, series.points[at].x()));
+    };
+    const bool isBand = series.kind != Series::Kind::points;
+    const QPointF cap(3 * series.markerScale, 0);
+    painter.setPen(isBand ? QPen(Qt::NoPen) : QPen(series.colour, 1));
+    painter.setBrush(withAlpha(series.colour, 56));
+    QPolygonF outline;
+    for (std::size_t at = 0; at <= series.spans.size(); ++at) {
+        if (!isKnown(at)) {
+            painter.drawPolygon(std::exchange(outline, {}));
+            continue;
+        }
+        const QPointF low = pixel(at, series.spans[at].first);
+        const QPointF high = pixel(at, series.spans[at].second);
+        if (isBand) {
+            outline.prepend(low);
+            outline.append(high);
+        } else {
+            painter.drawLines(QList<QLineF>{{low, high}, {low - cap, low + cap}, {high - cap, high + cap}});
+        }
+    }
 }
 
 QCPScatterStyle scatterOf(Marker marker) {
@@ -107,7 +167,8 @@ QCPScatterStyle scatterOf(Marker marker) {
 }
 
 /// The plot owns what is made for its axes.
-QCPAbstractPlottable* addPlottable(QCustomPlot& plot, const Series& series) {
+void addPlottable(QCustomPlot& plot, const Series& series) {
+    const QColor colour = inTheme(series.colour);
     QVector<double> xs;
     QVector<double> ys;
     for (const QPointF& point : series.points) {
@@ -123,16 +184,19 @@ QCPAbstractPlottable* addPlottable(QCustomPlot& plot, const Series& series) {
         bars->setData(xs, ys);
         bars->setWidth(series.width);
         bars->setPen(Qt::NoPen);
-        bars->setBrush(series.colour);
-        return bars;
+        bars->setBrush(colour);
+        return;
     }
     const bool loose = series.kind == Series::Kind::points;
     auto* curve = new QCPCurve(plot.xAxis, plot.yAxis);
     curve->setData(xs, ys);
     curve->setLineStyle(loose ? QCPCurve::lsNone : QCPCurve::lsLine);
-    curve->setScatterStyle(scatterOf(loose && series.marker == Marker::none ? Marker::disc : series.marker));
-    curve->setPen(QPen(series.colour, series.width, series.style));
-    return curve;
+    QCPScatterStyle scatter =
+        scatterOf(loose && series.marker == Marker::none ? Marker::disc : series.marker);
+    scatter.setSize(scatter.size() * series.markerScale);
+    if (series.isFilled) scatter.setBrush(colour);
+    curve->setScatterStyle(scatter);
+    curve->setPen(QPen(colour, series.width, series.style));
 }
 
 }  // namespace
@@ -149,20 +213,44 @@ QString axisTitle(const QString& label, const Axis& range) {
            QString("1e%1").arg(std::round(std::log10(scale.unit)));
 }
 
+int tickLabelWidth(const Axis& range, int height, const QFont& font) {
+    QVector<double> ticks;
+    QVector<QString> labels;
+    tickerFor(range, verticalTicks(height))
+        ->generate({range.low, range.high}, {}, 'g', 6, ticks, nullptr, &labels);
+    int width = 0;
+    for (const QString& label : labels) width = std::max(width, QFontMetrics(font).horizontalAdvance(label));
+    return width;
+}
+
+QColor inTheme(const QColor& colour) {
+    const Theme& theme = Theme::current();
+    if (!colour.isValid()) return theme.accent;
+    for (const auto role : {&Theme::text, &Theme::muted, &Theme::line, &Theme::accent, &Theme::good,
+                            &Theme::warning, &Theme::error}) {
+        if (colour.rgb() == (Theme::of(!theme.dark).*role).rgb())
+            return withAlpha(theme.*role, colour.alpha());
+    }
+    return colour;
+}
+
 Chart::Chart(Painting below, Painting above) : plot_(std::make_unique<QCustomPlot>()) {
     plot_->addLayer("picture", plot_->layer("grid"), QCustomPlot::limBelow);
     plot_->addLayer("marks", plot_->layer("main"), QCustomPlot::limAbove);
     new PaintedLayer(plot_.get(), "picture", map_, std::move(below));
+    new PaintedLayer(plot_.get(), "main", map_, [this](QPainter& painter, const PlotMap& map) {
+        painter.setRenderHint(QPainter::Antialiasing);
+        for (const Series& series : spanned_) drawSpans(painter, map, series);
+    });
     new PaintedLayer(plot_.get(), "marks", map_, std::move(above));
     plot_->setBackground(QBrush());
     plot_->setAutoAddPlottableToLegend(false);
     plot_->axisRect()->setAutoMargins(QCP::msNone);
     plot_->axisRect()->setMinimumSize(1, 1);
     for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) {
-        axis->setTickLength(0, 4);
-        axis->setSubTicks(false);
-        axis->setTickLabelPadding(3);
-        axis->setLabelPadding(2);
+        axis->setTickLength(0, tickLength);
+        axis->setSubTickLength(0, 2);
+        axis->setTickLabelPadding(tickPadding);
     }
 }
 
@@ -170,19 +258,20 @@ Chart::~Chart() = default;
 
 void Chart::setSeries(const std::vector<Series>& series) {
     plot_->clearPlottables();
+    spanned_.clear();
+    isDark_ = Theme::current().dark;
     for (const Series& one : series) {
-        QCPAbstractPlottable* plottable = addPlottable(*plot_, one);
-        plottable->setProperty(followsAccent, !one.colour.isValid());
-        plottable->setName(one.name);
-        if (!one.name.isEmpty()) plottable->addToLegend();
+        addPlottable(*plot_, one);
+        if (!one.spans.empty()) spanned_.emplace_back(one).colour = inTheme(one.colour);
     }
 }
 
+bool Chart::suitsTheme() const {
+    return isDark_ == Theme::current().dark;
+}
+
 bool Chart::setGridVisible(bool visible) {
-    if (plot_->xAxis->grid()->visible() == visible) return false;
-    plot_->xAxis->grid()->setVisible(visible);
-    plot_->yAxis->grid()->setVisible(visible);
-    return true;
+    return std::exchange(hasGrid_, visible) != visible;
 }
 
 void Chart::applyTheme(const QFont& font, bool isFigure) {
@@ -193,24 +282,36 @@ void Chart::applyTheme(const QFont& font, bool isFigure) {
         axis->setTickPen(QPen(theme.muted));
         axis->setTickLabelColor(isFigure ? theme.text : theme.muted);
         axis->setTickLabelFont(font);
-        axis->setLabelColor(theme.text);
-        axis->setLabelFont(font);
+        axis->setSubTickPen(QPen(theme.muted));
         axis->grid()->setPen(QPen(withAlpha(theme.line, 130)));
         axis->grid()->setZeroLinePen(QPen(withAlpha(theme.muted, 130)));
     }
-    plot_->legend->setFont(font);
-    plot_->legend->setTextColor(theme.text);
-    plot_->legend->setBrush(withAlpha(theme.surface, 225));
-    plot_->legend->setBorderPen(QPen(theme.line));
+}
 
-    for (int index = 0; index < plot_->plottableCount(); ++index) {
-        QCPAbstractPlottable* plottable = plot_->plottable(index);
-        if (!plottable->property(followsAccent).toBool()) continue;
-        QPen pen = plottable->pen();
-        pen.setColor(theme.accent);
-        plottable->setPen(pen);
-        if (pen.style() == Qt::NoPen) plottable->setBrush(theme.accent);
+void Chart::drawTitles(QPainter& painter, const PlotLayout& layout) const {
+    const QRectF& area = map_.rect;
+    const double line = QFontMetricsF(layout.font).height();
+    const double gap = tickLength + tickPadding + titlePadding;
+    // A title that is longer than its axis would run into the next pane's, so it is set smaller.
+    const auto draw = [&](const QString& title, double room) {
+        const MathText text(title, layout.font);
+        const double scale = std::clamp(room / text.width(), 0.6, 1.0);
+        painter.scale(scale, scale);
+        text.draw(painter, {0, -line / 2, 0, line});
+    };
+    painter.setPen(Theme::current().text);
+    if (layout.labelsAcross) {
+        painter.save();
+        painter.translate(area.center().x(), area.bottom() + gap + 1.5 * line);
+        draw(axisTitle(layout.xLabel, map_.x), area.width() + 2 * line);
+        painter.restore();
     }
+    if (!layout.labelsUp) return;
+    const int ticks =
+        layout.tickRoom > 0 ? layout.tickRoom : tickLabelWidth(map_.y, qRound(area.height()), layout.font);
+    painter.translate(std::max(area.left() - gap - ticks, line) - line / 2, area.center().y());
+    painter.rotate(-90);
+    draw(axisTitle(layout.yLabel, map_.y), area.height() + line);
 }
 
 void Chart::draw(QPaintDevice& device, const PlotLayout& layout, bool isFigure) {
@@ -218,17 +319,18 @@ void Chart::draw(QPaintDevice& device, const PlotLayout& layout, bool isFigure) 
     const QSize size = layout.size;
     const QRect inner = map_.rect.toRect();
     applyTheme(layout.font, isFigure);
-    plot_->legend->setVisible(!isFigure && plot_->legend->itemCount() > 0);
+    for (QCPAxis* axis : {plot_->xAxis, plot_->yAxis}) axis->grid()->setVisible(hasGrid_ && layout.grid);
     plot_->axisRect()->setMargins(
         {inner.left(), inner.top(), size.width() - inner.right() - 1, size.height() - inner.bottom() - 1});
-    configure(*plot_->xAxis, map_.x, layout.xLabel, inner.width() / 80 + 1);
-    configure(*plot_->yAxis, map_.y, layout.yLabel, inner.height() / 80 + (isFigure ? 1 : 0));
+    configure(*plot_->xAxis, map_.x, inner.width() / 80 + 1, layout.labelsAcross);
+    configure(*plot_->yAxis, map_.y, verticalTicks(inner.height()), layout.labelsUp);
 
     QCPPainter painter(&device);
     painter.setMode(QCPPainter::pmVectorized, isFigure);
     painter.setMode(QCPPainter::pmNonCosmetic, isFigure);
     painter.setFont(layout.font);
     plot_->toPainter(&painter, size.width(), size.height());
+    drawTitles(painter, layout);
 }
 
 }  // namespace rootsweep::gui

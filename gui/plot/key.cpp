@@ -1,7 +1,9 @@
 #include "gui/plot/key.hpp"
 
 #include <QPainter>
+#include <QtMath>
 
+#include "gui/plot/math_text.hpp"
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
@@ -18,12 +20,12 @@ int swatchWidth(const KeyEntry& entry) {
 
 }  // namespace
 
-std::vector<QRect> layOutKey(const Key& key, const QFontMetrics& metrics, int width) {
-    const int height = metrics.height() + 3;
+std::vector<QRect> layOutKey(const Key& key, const QFont& font, int width) {
+    const int height = QFontMetrics(font).height() + 3;
     std::vector<QRect> places;
     QPoint next;
     for (const KeyEntry& entry : key) {
-        const int length = swatchWidth(entry) + gap + metrics.horizontalAdvance(entry.label);
+        const int length = swatchWidth(entry) + gap + qCeil(MathText(entry.label, font).width());
         if (next.x() > 0 && next.x() + length > width) next = {0, next.y() + height};
         places.emplace_back(next, QSize(length + 1, height));
         next.rx() += length + margin;
@@ -37,7 +39,9 @@ void drawKey(QPainter& painter, const Key& key, const std::vector<QRect>& places
         const QRect& place = places[index];
         const QRectF swatch(place.left(), place.center().y() - swatchSize / 2.0 + 1, swatchWidth(entry),
                             swatchSize);
-        if (entry.marker != Marker::none) {
+        if (entry.isPlain) {
+            drawPlainMarker(painter, swatch.center(), entry.marker, entry.colours.first(), entry.isFilled);
+        } else if (entry.marker != Marker::none) {
             drawMarker(painter, swatch.center(), entry.marker, entry.colours.first(), 4.5);
         } else if (!entry.colours.isEmpty()) {
             QRectF part(swatch.topLeft(),
@@ -54,8 +58,8 @@ void drawKey(QPainter& painter, const Key& key, const std::vector<QRect>& places
                 QLineF(swatch.left() + 2, swatch.center().y(), swatch.right() - 2, swatch.center().y()));
         }
         painter.setPen(text);
-        painter.drawText(QRectF(place).adjusted(swatch.width() + gap, 0, margin, 0), Qt::AlignVCenter,
-                         entry.label);
+        MathText(entry.label, painter.font())
+            .draw(painter, QRectF(place).adjusted(swatch.width() + gap, 0, margin, 0), Qt::AlignLeft);
     }
 }
 

@@ -9,7 +9,7 @@
 
 #include "gui/plot/markers.hpp"
 
-class QFontMetrics;
+class QFont;
 
 // What a plot's colours, lines and markers mean, drawn alike on screen and in figures.
 
@@ -20,14 +20,16 @@ struct KeyEntry {
     QList<QColor> colours;  ///< Side by side in one swatch; of the marker; or behind the line.
     Marker marker = Marker::none;
     std::optional<QPen> line;
+    bool isPlain = false;  ///< The marker is a series's.
+    bool isFilled = false;
 
     bool operator==(const KeyEntry&) const = default;
 };
 
 using Key = std::vector<KeyEntry>;
 
-/// The place of each entry, in lines that wrap at `width`.
-std::vector<QRect> layOutKey(const Key& key, const QFontMetrics& metrics, int width);
+/// The place of each entry, in lines that wrap at `width`. Labels may hold mathematics.
+std::vector<QRect> layOutKey(const Key& key, const QFont& font, int width);
 void drawKey(QPainter& painter, const Key& key, const std::vector<QRect>& places, const QColor& text);
 
 /// Colours that blend from one stop to the next, from the bottom up.

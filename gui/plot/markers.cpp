@@ -57,6 +57,16 @@ void drawMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& 
     painter.restore();
 }
 
+void drawPlainMarker(QPainter& painter, QPointF centre, Marker marker, const QColor& colour, bool isFilled) {
+    const bool isDisc = marker == Marker::dot || marker == Marker::disc;
+    const QPainterPath outline = outlineOf(marker, isDisc ? 2.2 : 3.5).translated(centre);
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (isFilled || isDisc) painter.fillPath(outline, colour);
+    painter.strokePath(outline, QPen(colour, 1.3));
+    painter.restore();
+}
+
 QRectF drawBadge(QPainter& painter, const QRectF& area, Qt::Alignment where, const QString& text,
                  const QColor& colour) {
     const QMarginsF padding(8, 4, 8, 4);

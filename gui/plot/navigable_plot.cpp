@@ -54,6 +54,11 @@ void NavigablePlot::zoom(double factor) {
     zoomAbout(map().rect.center(), factor);
 }
 
+void NavigablePlot::offerPicking(bool always) {
+    mayPick_ = true;
+    alwaysPicks_ = always;
+}
+
 std::pair<Axis, Axis> NavigablePlot::figureRanges(bool whole) const {
     const auto [x, y] = PlotWidget::figureRanges(whole);
     if (!whole || atHome_) return {x, y};
@@ -87,14 +92,17 @@ void NavigablePlot::zoomAbout(QPointF pixel, double factor) {
 void NavigablePlot::paintTransient(QPainter& painter, const PlotMap& /*map*/) {
     if (!drag_ || !drag_->box) return;
     painter.setPen(Qt::white);
-    painter.setBrush(withAlpha(Theme::current().accent, 70));
+    painter.setBrush(withAlpha(drag_->picks ? Theme::current().muted : Theme::current().accent, 70));
     painter.drawRect(QRectF(drag_->from, drag_->to).normalized());
 }
 
 void NavigablePlot::mousePressEvent(QMouseEvent* event) {
     if (event->button() == Qt::BackButton) goBack();
     if (event->button() != Qt::LeftButton || !map().rect.contains(event->position())) return;
-    drag_ = Drag{event->position(), event->position(), map(), event->modifiers().testFlag(Qt::ShiftModifier)};
+    const bool zooms = event->modifiers().testFlag(Qt::ShiftModifier);
+    const bool picks =
+        mayPick_ && !zooms && (alwaysPicks_ || event->modifiers().testFlag(Qt::ControlModifier));
+    drag_ = Drag{event->position(), event->position(), map(), zooms || picks, picks};
 }
 
 void NavigablePlot::mouseMoveEvent(QMouseEvent* event) {
@@ -110,7 +118,7 @@ void NavigablePlot::mouseMoveEvent(QMouseEvent* event) {
     if (!drag_->moved) {
         if ((drag_->to - drag_->from).manhattanLength() < dragThreshold) return;
         drag_->moved = true;
-        remember();
+        if (!drag_->picks) remember();
         if (!drag_->box) setCursor(Qt::ClosedHandCursor);
         emit hoverEnded();
     }
@@ -127,6 +135,8 @@ void NavigablePlot::mouseReleaseEvent(QMouseEvent* event) {
     const QRectF box = QRectF(drag.from, drag.to).normalized();
     if (!drag.moved) {
         emit clicked(drag.map.toData(drag.from));
+    } else if (drag.picks) {
+        emit boxPicked(box);
     } else if (drag.box && box.width() >= dragThreshold &&
                (verticalLocked_ || box.height() >= dragThreshold)) {
         showPixels(drag.map, box);

@@ -32,6 +32,9 @@ public:
     /// Navigation then leaves the vertical range alone.
     void setVerticalLocked(bool locked) { verticalLocked_ = locked; }
 
+    /// Ctrl+drag, or `always` any drag without Shift, then draws a box that signals `boxPicked`.
+    void offerPicking(bool always);
+
     std::pair<Axis, Axis> figureRanges(bool whole) const override;
 
 signals:
@@ -39,6 +42,8 @@ signals:
     void navigated();
     /// A click that was no drag, or Enter for the middle of the view. In data coordinates.
     void clicked(QPointF point);
+    /// In pixels of `map()`.
+    void boxPicked(QRectF box);
     void hovered(QPointF point);
     void hoverEnded();
 
@@ -64,6 +69,7 @@ private:
         QPointF to;
         PlotMap map;
         bool box = false;
+        bool picks = false;
         bool moved = false;
     };
 
@@ -76,6 +82,8 @@ private:
     Place home_;
     bool atHome_ = true;
     bool verticalLocked_ = false;
+    bool mayPick_ = false;
+    bool alwaysPicks_ = false;
     std::vector<Place> history_;
     std::optional<Drag> drag_;
     QElapsedTimer sinceWheel_;

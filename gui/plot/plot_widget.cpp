@@ -54,7 +54,46 @@ private:
     Axis axis_;
 };
 
+/// A figure has every series in the light theme's colours, and then as its settings say.
+void restyle(std::vector<Series>& series, const std::map<QString, SeriesLook>& looks,
+             const std::vector<Series>& models) {
+    for (std::size_t at = 0; at < series.size(); ++at) {
+        const Series& own = models[at];
+        const auto named = std::ranges::find_if(models, [&own](const Series& other) {
+            return !other.name.isEmpty() &&
+                   (own.name.isEmpty() ? other.colour == own.colour && other.style == own.style
+                                       : other.name == own.name);
+        });
+        const auto look = named == models.end() ? looks.end() : looks.find(named->name);
+        if (look == looks.end()) continue;
+        if (look->second.colour.isValid()) series[at].colour = look->second.colour;
+        if (look->second.marker == Marker::none || own.marker != named->marker || own.kind != named->kind)
+            continue;
+        series[at].marker = look->second.marker;
+        series[at].isFilled = look->second.isFilled;
+    }
+}
+
+bool crosses(const QRectF& box, const QLineF& line) {
+    if (!std::isfinite(line.dx() + line.dy())) return false;
+    const QPolygonF corners(box);
+    for (int side = 0; side < 4; ++side) {
+        if (line.intersects({corners[side], corners[side + 1]}) == QLineF::BoundedIntersection) return true;
+    }
+    return box.contains(line.p1());
+}
+
 }  // namespace
+
+PlotMap PlotMap::withEqualScale() const {
+    PlotMap map = *this;
+    if (x.log || y.log) return map;
+    const double ratio = ((y.high - y.low) / rect.height()) / ((x.high - x.low) / rect.width());
+    // Ranges that are in proportion already must stay as they are, to the last digit.
+    if (ratio > 1.001) map.x = partOf(x, 0.5 - ratio / 2, 0.5 + ratio / 2);
+    if (ratio < 0.999) map.y = partOf(y, 0.5 - 0.5 / ratio, 0.5 + 0.5 / ratio);
+    return map;
+}
 
 PlotWidget::PlotWidget(const QString& title, QWidget* parent) : QWidget(parent) {
     setAccessibleName(title);
@@ -84,9 +123,13 @@ void PlotWidget::setRanges(const Axis& x, const Axis& y) {
 }
 
 void PlotWidget::setSeries(std::vector<Series> series) {
+    const int before = legendHeight(width());
     series_ = std::move(series);
     chart_->setSeries(series_);
+    legend_ = PlotWidget::key(Palette::standard);
+    legendPlaces_.first = -1;
     update();
+    if (legendHeight(width()) != before) emit mapChanged();
 }
 
 std::pair<Axis, Axis> PlotWidget::seriesRanges(bool logX, bool logY) const {
@@ -99,6 +142,11 @@ std::pair<Axis, Axis> PlotWidget::seriesRanges(bool logX, bool logY) const {
             across.add(point.x() - (bars ? series.width / 2 : 0));
             across.add(point.x() + (bars ? series.width / 2 : 0));
             up.add(point.y());
+        }
+        if (series.kind != Series::Kind::points) continue;
+        for (const auto& [low, high] : series.spans) {
+            up.add(low);
+            up.add(high);
         }
     }
     return {across.padded(), up.padded()};
@@ -114,21 +162,40 @@ void PlotWidget::setGridVisible(bool visible) {
     if (chart_->setGridVisible(visible)) update();
 }
 
+void PlotWidget::setHorizontalLabelsVisible(bool visible) {
+    if (std::exchange(labelsAcross_, visible) == visible) return;
+    update();
+    emit mapChanged();
+}
+
 void PlotWidget::setPlaceholder(const QString& text) {
     placeholder_ = text;
     update();
 }
 
-PlotMap PlotWidget::mapFor(QSize size) const {
+std::vector<QRect> PlotWidget::legendPlaces(int width) const {
+    constexpr int mostLines = 3;
+    if (legendPlaces_.first == width) return legendPlaces_.second;
     const QMargins margins = axisMargins(fontMetrics());
-    PlotMap map{QRect({margins.left(), margins.top()}, size.shrunkBy(margins).expandedTo({8, 8})), x_, y_};
-    if (!equalScale_ || x_.log || y_.log) return map;
+    std::vector<QRect> places = layOutKey(legend_, font(), width - margins.left() - margins.right());
+    std::erase_if(places, [](const QRect& place) { return place.top() >= mostLines * place.height(); });
+    for (QRect& place : places) place.translate(margins.left(), 3);
+    legendPlaces_ = {width, places};
+    return places;
+}
 
-    const double ratio = ((y_.high - y_.low) / map.rect.height()) / ((x_.high - x_.low) / map.rect.width());
-    // Ranges that are in proportion already must stay as they are, to the last digit.
-    if (ratio > 1.001) map.x = partOf(x_, 0.5 - ratio / 2, 0.5 + ratio / 2);
-    if (ratio < 0.999) map.y = partOf(y_, 0.5 - 0.5 / ratio, 0.5 + 0.5 / ratio);
-    return map;
+int PlotWidget::legendHeight(int width) const {
+    const std::vector<QRect> places = legendPlaces(width);
+    return places.empty() ? 0 : places.back().bottom() - 4;
+}
+
+PlotMap PlotWidget::mapFor(QSize size) const {
+    QMargins margins = axisMargins(fontMetrics());
+    margins.setTop(margins.top() + legendHeight(size.width()));
+    if (!labelsAcross_) margins.setBottom(6);
+    const PlotMap map{QRect({margins.left(), margins.top()}, size.shrunkBy(margins).expandedTo({8, 8})), x_,
+                      y_};
+    return equalScale_ ? map.withEqualScale() : map;
 }
 
 QMargins PlotWidget::axisMargins(const QFontMetrics& metrics) {
@@ -153,13 +220,17 @@ QColor PlotWidget::inPalette(const QColor& colour, Palette palette) {
 Key PlotWidget::key(Palette palette) const {
     Key entries;
     for (const Series& series : series_) {
-        if (series.name.isEmpty()) continue;
-        const QColor colour =
-            inPalette(series.colour.isValid() ? series.colour : Theme::current().accent, palette);
+        if (series.name.isEmpty() || !series.isListed ||
+            std::ranges::count(entries, series.name, &KeyEntry::label) > 0)
+            continue;
+        const QColor colour = inPalette(inTheme(series.colour), palette);
         if (series.kind == Series::Kind::line || series.kind == Series::Kind::steps) {
             entries.push_back({.label = series.name, .line = QPen(colour, series.width, series.style)});
+        } else if (series.kind == Series::Kind::bars) {
+            entries.push_back({series.name, {colour}});
         } else {
-            entries.push_back({series.name, {colour}, series.marker});
+            const Marker marker = series.marker == Marker::none ? Marker::disc : series.marker;
+            entries.push_back({series.name, {colour}, marker, {}, true, series.isFilled});
         }
     }
     return entries;
@@ -180,14 +251,48 @@ void PlotWidget::print(const PlotLayout& layout, const std::function<void(Printe
 Printed PlotWidget::record(const PlotLayout& layout, std::vector<Series> series) {
     const LightPaper paper;
     const QScopedValueRollback printing(figure_, &layout);
-    for (Series& one : series)
-        one.colour = inPalette(one.colour.isValid() ? one.colour : Theme::current().accent, layout.palette);
+    std::vector<Series> models;
+    for (Series& one : series) {
+        models.push_back({one.kind, {}, one.colour, one.style, one.width, one.marker, one.name});
+        one.colour = inPalette(inTheme(one.colour), layout.palette);
+        if (one.kind == Series::Kind::line || one.kind == Series::Kind::steps) one.width *= layout.lineScale;
+        one.markerScale *= layout.markerScale;
+    }
+    restyle(series, layout.looks, models);
     Printed printed;
     chart_->setSeries(series);
     chart_->draw(printed.drawing, layout, true);
     chart_->setSeries(series_);
     printed.images = std::exchange(printedImages_, {});
+    if (std::exchange(hasBentPicture_, false))
+        printed.error =
+            tr("this picture was computed on its own axes. Change their scale in the plot itself");
     return printed;
+}
+
+std::optional<QRectF> PlotWidget::placeLabel(QPointF anchor, QSizeF size, const PlotMap& map,
+                                             const std::vector<QRectF>& taken) const {
+    const auto isFree = [&](const QRectF& box) {
+        for (const Series& series : series_) {
+            const bool isLine = series.kind != Series::Kind::points;
+            for (std::size_t at = 0; at < series.points.size(); ++at) {
+                const std::size_t next = isLine ? std::min(at + 1, series.points.size() - 1) : at;
+                if (crosses(box, {map.toPixel(series.points[at]), map.toPixel(series.points[next])}))
+                    return false;
+            }
+        }
+        return std::ranges::none_of(taken, [&box](const QRectF& other) { return other.intersects(box); });
+    };
+    for (const double gap : {7.0, 16.0}) {
+        for (const QPointF side :
+             {QPointF(1, -1), {-1, -1}, {1, 1}, {-1, 1}, {1, 0}, {-1, 0}, {0, -1}, {0, 1}}) {
+            QRectF box({}, size);
+            box.moveCenter(
+                anchor + QPointF(side.x() * (size.width() / 2 + gap), side.y() * (size.height() / 2 + gap)));
+            if (map.rect.contains(box) && isFree(box)) return box;
+        }
+    }
+    return std::nullopt;
 }
 
 void PlotWidget::groupPanes(QWidget* holder, const QString& figureName) {
@@ -196,7 +301,12 @@ void PlotWidget::groupPanes(QWidget* holder, const QString& figureName) {
 
 QList<PlotWidget*> PlotWidget::panes() {
     const QWidget* holder = holderOf(this);
-    return holder != nullptr ? holder->findChildren<PlotWidget*>() : QList{this};
+    if (holder == nullptr) return {this};
+    QList<PlotWidget*> plots = holder->findChildren<PlotWidget*>();
+    plots.removeIf([this](const PlotWidget* plot) {
+        return plot != this && plot->isHidden() && plot->testAttribute(Qt::WA_WState_ExplicitShowHide);
+    });
+    return plots;
 }
 
 QString PlotWidget::figureName() const {
@@ -210,6 +320,9 @@ void PlotWidget::paintTransient(QPainter& /*painter*/, const PlotMap& /*map*/) {
 
 void PlotWidget::drawPicture(QPainter& painter, const PlotMap& map, const QImage& image, const Axis& x,
                              const Axis& y, bool smooth) {
+    if (figure_ != nullptr && !image.isNull() &&
+        (x.log != map.x.log || (y.log != map.y.log && image.height() > 1)))
+        hasBentPicture_ = true;
     const QRectF whole = map.toPixels(x, y);
     const QRectF target = whole.intersected(map.rect);
     if (image.isNull() || !(target.width() > 0 && target.height() > 0)) return;
@@ -233,9 +346,20 @@ void PlotWidget::paintEvent(QPaintEvent* /*event*/) {
     for (const QRect& part : coversArea(shown) ? whole - shown.rect.toRect().adjusted(1, 1, -1, -1) : whole)
         painter.fillRect(part, theme.surface);
     painter.end();
-    chart_->draw(*this, {size(), shown, font(), xLabel_, yLabel_}, false);
+    if (!chart_->suitsTheme()) chart_->setSeries(series_);
+    const int tickRoom = paneShare_ > 0 ? axisMargins(fontMetrics()).left() - fontMetrics().height() - 12 : 0;
+    chart_->draw(*this,
+                 {.size = size(),
+                  .map = shown,
+                  .font = font(),
+                  .xLabel = xLabel_,
+                  .yLabel = yLabel_,
+                  .labelsAcross = labelsAcross_,
+                  .tickRoom = tickRoom},
+                 false);
 
     painter.begin(this);
+    drawKey(painter, PlotWidget::key(Palette::standard), legendPlaces(width()), theme.text);
     if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
         painter.setPen(QPen(theme.accent, 2));
         painter.drawRect(rect().adjusted(1, 1, -1, -1));

@@ -5,7 +5,9 @@
 #include <QWidget>
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,8 @@ struct PlotMap {
     QRectF toPixels(const Axis& across, const Axis& up) const {
         return {toPixel({across.low, up.high}), toPixel({across.high, up.low})};
     }
+    /// With one range widened so that a unit is as long across as up. A logarithmic axis stays as it is.
+    PlotMap withEqualScale() const;
 };
 
 struct Series {
@@ -41,11 +45,23 @@ struct Series {
 
     Kind kind = Kind::line;
     std::vector<QPointF> points;  ///< A line joins them in this order; a NaN leaves a gap.
-    QColor colour;                ///< Invalid: the theme's accent.
+    QColor colour;  ///< Invalid: the theme's accent. Any other colour of a theme follows the theme too.
     Qt::PenStyle style = Qt::SolidLine;
     double width = 1.6;  ///< Of the line in pixels, or of a bar in data units.
     Marker marker = Marker::none;
-    QString name;  ///< A series with a name is in the legend.
+    QString name;           ///< A series with a name is in the legend.
+    bool isListed = true;   ///< If not, the name only says whose colour and marker it has in a figure.
+    bool isFilled = false;  ///< Its marker.
+    double markerScale = 1;
+    /// None, or a low and a high value for each point: error bars, or a band about a line.
+    std::vector<std::pair<double, double>> spans;
+};
+
+/// What a figure changes of a series with a name, and of those with none that are drawn like it.
+struct SeriesLook {
+    QColor colour;  ///< Invalid: its own.
+    Marker marker = Marker::none;
+    bool isFilled = false;
 };
 
 /// Where and how a plot is drawn: on its widget, or as one pane of a figure.
@@ -59,6 +75,13 @@ struct PlotLayout {
     double scale = 1;  ///< The file's pixels for each of the layout's.
     Palette palette = Palette::standard;
     bool fitsVertically = true;  ///< No vertical limits were typed, so a graph may choose them.
+    bool labelsAcross = true;    ///< If not, the pane below has this axis's numbers and title.
+    bool labelsUp = true;        ///< Or the pane to the left.
+    int tickRoom = 0;  ///< For the vertical axis's numbers, so that titles line up. 0: what they take.
+    bool grid = true;  ///< Where the plot has one.
+    double lineScale = 1;
+    double markerScale = 1;
+    std::map<QString, SeriesLook> looks;  ///< By the names of the series.
 };
 
 /// A pane of a figure, recorded so that any thread can draw it.
@@ -94,6 +117,8 @@ public:
     /// Widens one range so that a unit is as long across as up.
     void setEqualScale(bool equal);
     void setGridVisible(bool visible);
+    /// For a plot above another with the same horizontal axis, which shows its numbers and title.
+    void setHorizontalLabelsVisible(bool visible);
     /// Shown in the middle of the plot while it is not empty.
     void setPlaceholder(const QString& text);
 
@@ -119,7 +144,10 @@ public:
     static void groupPanes(QWidget* holder, const QString& figureName);
     void setPaneName(const QString& name) { paneName_ = name; }
     const QString& paneName() const { return paneName_; }
-    /// Those of its figure, in the order in which they were made.
+    /// Above 0: the panes stand one above another, with heights in these proportions.
+    void setPaneShare(int share) { paneShare_ = share; }
+    int paneShare() const { return paneShare_; }
+    /// Those of its figure that are not hidden, in the order in which they were made.
     QList<PlotWidget*> panes();
     QString figureName() const;
 
@@ -149,6 +177,11 @@ protected:
     void drawPicture(QPainter& painter, const PlotMap& map, const QImage& image, const Axis& x, const Axis& y,
                      bool smooth = false);
 
+    /// A place beside `anchor` for a label that covers no series and nothing that is `taken`, if there is
+    /// one.
+    std::optional<QRectF> placeLabel(QPointF anchor, QSizeF size, const PlotMap& map,
+                                     const std::vector<QRectF>& taken) const;
+
     Printed record(const PlotLayout& layout, std::vector<Series> series);
     /// Null unless the paint hooks are drawing a figure.
     const PlotLayout* figure() const { return figure_; }
@@ -160,17 +193,26 @@ protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
+    /// On screen the legend stands above the axes, where it covers nothing.
+    std::vector<QRect> legendPlaces(int width) const;
+    int legendHeight(int width) const;
+
     std::unique_ptr<Chart> chart_;
     Axis x_{0, 1};
     Axis y_{0, 1};
     bool equalScale_ = false;
+    bool labelsAcross_ = true;
+    int paneShare_ = 0;
     std::vector<Series> series_;
+    Key legend_;
+    mutable std::pair<int, std::vector<QRect>> legendPlaces_{-1, {}};  // For the width that was asked last.
     QString xLabel_;
     QString yLabel_;
     QString paneName_;
     QString placeholder_;
     const PlotLayout* figure_ = nullptr;
     std::vector<Printed::Image> printedImages_;
+    bool hasBentPicture_ = false;  // A figure's axis has another scale than a picture in it.
     std::function<CsvWriter()> csvSource_;
 };
 

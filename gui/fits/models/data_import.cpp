@@ -1,14 +1,13 @@
 #include "gui/fits/models/data_import.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <QRegularExpression>
 
 #include <algorithm>
 
 #include "formats/table_file.hpp"
+#include "gui/fits/models/fit_text.hpp"
 #include "gui/models/document.hpp"
-#include "language/syntax/builtins.hpp"
 #include "report/data_reader.hpp"
 
 namespace rootsweep::gui {
@@ -51,11 +50,27 @@ std::string textOf(const std::string& name, std::string_view bytes) {
     return std::move(*text);
 }
 
-std::string inQuotes(const std::string& text) {
-    return text.find('"') == std::string::npos ? '"' + text + '"' : "“" + text + "”";
-}
-
 }  // namespace
+
+TablePreview::TablePreview(ByteSource bytes, const std::string& name, const TableQuery& query) {
+    constexpr std::size_t mostRows = 2000;
+    TableReader reader(std::move(bytes), name, query);
+    titles = reader.titles();
+    for (const TableRow& row : reader.next(mostRows)) {
+        rows.emplace_back();
+        for (std::size_t column = 0; column < titles.size(); ++column)
+            rows.back().emplace_back(trimmed_cell(row[column]));
+    }
+    for (std::size_t column = 0; column < titles.size(); ++column) {
+        const std::string& title = titles[column];
+        const auto hasValue = [column](const auto& row) {
+            return kind_of_cell(row[column]) == CellKind::value;
+        };
+        if (!title.empty() && title.find('\n') == std::string::npos &&
+            std::ranges::count(numeric, title) == 0 && std::ranges::any_of(rows, hasValue))
+            numeric.push_back(title);
+    }
+}
 
 ImportedTable::ImportedTable(std::string name, std::string_view bytes)
     : name_(std::move(name)),
@@ -73,38 +88,23 @@ bool ImportedTable::isSpreadsheet(std::string_view text) {
 }
 
 std::vector<std::string> ImportedTable::names() const {
-    std::vector<std::string> names;
-    for (const std::string& title : titles_) {
-        const QRegularExpression word("^[A-Za-z][A-Za-z0-9_]*");
-        std::string name = word.match(QString::fromStdString(title)).captured().toStdString();
-        if (name.empty()) name = "c";
-        const std::string stem = name;
-        const auto isTaken = [&] {
-            return std::ranges::count(names, name) > 0 || language::find_builtin(name) != nullptr ||
-                   std::ranges::count(
-                       split_list("in,pi,e,and,or,from,by,sigma,robust,poisson,slope,intercept"),
-                       lower_case(name)) > 0;
-        };
-        for (int number = 1; isTaken(); ++number) name = stem + "_" + std::to_string(number);
-        names.push_back(name);
-    }
-    return names;
+    return namesForColumns(titles_, {"slope", "intercept"});
 }
 
 std::string ImportedTable::dataLine() const {
-    std::vector<std::string> columns = names();
-    for (std::size_t at = 0; at < columns.size(); ++at) {
-        if (columns[at] != titles_[at]) columns[at] += " = " + inQuotes(titles_[at]);
-    }
-    return fmt::format("data {} from {}\n", fmt::join(columns, ", "), inQuotes(name_));
+    return dataLineOf({.names = names(),
+                       .titles = titles_,
+                       .path = name_,
+                       .numbers = std::vector<int>(titles_.size())}) +
+           '\n';
 }
 
 std::string ImportedTable::firstFit() const {
     const std::vector<std::string> columns = names();
     if (columns.size() == 1)
-        return dataLine() + fmt::format("var intercept in [-1e12, 1e12]\nfit {} = intercept\n", columns[0]);
-    return dataLine() + fmt::format("var intercept, slope in [-1e12, 1e12]\nfit {} = intercept + slope*{}\n",
-                                    columns[1], columns[0]);
+        return dataLine() + fmt::format("var intercept\nfit {} = intercept\n", columns[0]);
+    return dataLine() +
+           fmt::format("var intercept, slope\nfit {} = intercept + slope*{}\n", columns[1], columns[0]);
 }
 
 void ImportedTable::giveTo(Document& document) {
@@ -122,12 +122,14 @@ bool ImportedTable::replaceDataOf(Document& document) {
         document.problem() != nullptr ? document.problem()->system().objective.get() : nullptr;
     if (objective == nullptr || objective->sources.size() != 1) return false;
     const DataSource source = objective->sources.front();
-    std::string text = document.text();
-    const std::size_t place = text.find(inQuotes(source.path));
     const auto isHere = [this](const std::string& title) { return std::ranges::count(titles_, title) > 0; };
-    if (place == std::string::npos || !std::ranges::all_of(source.titles, isHere)) return false;
+    if (source.path.empty() || !std::ranges::all_of(source.titles, isHere)) return false;
     giveTo(document);
-    document.replaceText(text.replace(place, inQuotes(source.path).size(), inQuotes(name_)));
+    try {
+        document.replaceText(withPath(document.text(), name_));
+    } catch (const InputError&) {
+        return false;  // The text is in the middle of an edit.
+    }
     return true;
 }
 

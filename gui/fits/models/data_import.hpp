@@ -4,10 +4,21 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "formats/table_reader.hpp"
 
 namespace rootsweep::gui {
 
 class Document;
+
+/// The start of a table, for choosing its columns.
+struct TablePreview {
+    /// Throws InputError.
+    TablePreview(ByteSource bytes, const std::string& name, const TableQuery& query = {});
+
+    std::vector<std::string> titles;
+    std::vector<std::string> numeric;  ///< The titles of the columns of numbers, each once.
+    TextRows rows;
+};
 
 /// A table that was dropped or pasted, which the project will carry.
 class ImportedTable {
@@ -17,6 +28,9 @@ public:
 
     /// Whether pasted text is cells of a spreadsheet, and no equations.
     static bool isSpreadsheet(std::string_view text);
+
+    const std::string& name() const { return name_; }
+    const std::shared_ptr<const std::string>& text() const { return text_; }
 
     /// Its `data` line.
     std::string dataLine() const;
