@@ -216,6 +216,7 @@ Json project_json(const Project& project) {
     json["tables"] = tables_json(project.setup.files);
     json["views"] = array_of(project.views, view_json);
     json["studies"] = project.studies.json.empty() ? Json() : Json::parse(project.studies.json);
+    if (!project.window.json.empty()) json["window"] = Json::parse(project.window.json);
     if (!project.autosaved_from.empty()) json["autosaved_from"] = project.autosaved_from;
     if (!project.origin_checksum.empty()) json["origin_checksum"] = project.origin_checksum;
     json["runs"] = array_of(project.runs, run_json);
@@ -253,7 +254,7 @@ Project read_current_version(const Json& json) {
     Project project{.setup = read_setup(json)};
     // The parts that are read after this keep their own unknown members.
     Json known = project_json(project);
-    known["autosaved_from"] = known["origin_checksum"] = nullptr;
+    known["window"] = known["autosaved_from"] = known["origin_checksum"] = nullptr;
     project.unknown_members = unknown_members(json, known);
     read_member(json, "autosaved_from", project.autosaved_from);
     read_member(json, "origin_checksum", project.origin_checksum);
@@ -266,6 +267,7 @@ Project read_current_version(const Json& json) {
     with_member(json, "studies", [&](const Json& studies) {
         project.studies.json = one_line(studies.get_ref<const Json::object_t&>());
     });
+    if (json.contains("window") && json["window"].is_object()) project.window.json = one_line(json["window"]);
     return project;
 }
 

@@ -106,6 +106,12 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
 std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& task) {
     const SolveReport* const search = request.search.get();
     const SolveRequest plain;
+    if (task.goal == Goal::minima) {
+        // The proof descends from the boxes that it cannot rule out, so it is a stage of the search.
+        Task proving = task;
+        proving.options.prove = true;
+        return perform_for_minima(plain, proving);
+    }
     Engine& engine = task.engine();
     const auto table = search != nullptr && search->table
                            ? search->table

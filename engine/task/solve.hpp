@@ -44,9 +44,9 @@ public:
     std::shared_ptr<RootTable> table;  ///< Of a search that has ended, for a proof to go on from.
 };
 
-/// A proof that a search has missed no root.
+/// A proof that a search has missed no root, or no better minimum.
 struct ProveRequest {
-    static constexpr Goal goals[] = {Goal::roots};
+    static constexpr Goal goals[] = {Goal::roots, Goal::minima};
     std::shared_ptr<const SolveReport> search;  ///< Of the same problem. Null: the proof finds all the roots.
 
     bool operator==(const ProveRequest&) const = default;

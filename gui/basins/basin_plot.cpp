@@ -5,6 +5,7 @@
 #include "gui/basins/flow_painter.hpp"
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/models/text.hpp"
+#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -16,7 +17,7 @@ constexpr double pickRadius = 9;
 BasinPlot::BasinPlot(const QString& title, Workspace& workspace, BasinRenderer& renderer)
     : PicturePlot(title, workspace, renderer), curveRunner_(workspace.compute, {}) {
     const Document* document = &workspace.document;
-    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::viewChanged})
+    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::viewChanged, &Document::studiesChanged})
         connect(document, signal, this, &BasinPlot::followDocument);
     connect(document, &Document::loaded, this, [this] {
         curveRunner_.cancel();
@@ -33,12 +34,17 @@ BasinPlot::BasinPlot(const QString& title, Workspace& workspace, BasinRenderer& 
     connect(&workspace.paths, &PathTracer::hoveredChanged, this, [this] {
         if (hovering_) update();
     });
+    connect(&workspace.trajectories, &Trajectories::changed, this, redraw);
+    connect(&workspace.trajectories, &Trajectories::hoveredChanged, this, [this] {
+        if (hovering_) update();
+    });
 
     connect(this, &NavigablePlot::navigated, this, &BasinPlot::storeRanges);
     connect(this, &NavigablePlot::clicked, this, &BasinPlot::pick);
     connect(this, &NavigablePlot::hovered, this, &BasinPlot::hover);
     connect(this, &NavigablePlot::hoverEnded, this, [this, &workspace] {
         workspace.paths.endHover();
+        workspace.trajectories.endHover();
         hovering_ = false;
     });
     followDocument();
@@ -66,7 +72,8 @@ void BasinPlot::followDocument() {
         const double proportion = (across.high - across.low) / (up.high - up.low);
         const bool complex =
             problem->system().unknowns[whole.x_axis].part == Part::real && whole.y_axis == whole.x_axis + 1;
-        setEqualScale(!line && (complex || std::abs(proportion - 1) < 1e-9));
+        const bool moves = method_.empty() && workspace().document.work() == Work::dynamics;
+        setEqualScale(!line && (complex || (!moves && std::abs(proportion - 1) < 1e-9)));
         setHome(across, up);
         follow(view.x.range.value_or(across), view.y.range.value_or(up), !view.x.range && !view.y.range);
     }
@@ -91,6 +98,9 @@ std::optional<Scene> BasinPlot::sceneFor(const PlotMap& map, double scale) const
         scene->iteration =
             pictureIteration(scene->problem, with_method(workspace().document.options().iteration, method_));
         scene->rescalesShades = false;
+    } else if (const Document& document = workspace().document; document.work() == Work::dynamics) {
+        scene->iteration.method = Method::flow;
+        scene->isBare = document.hasOnlyTrajectories() || !document.studies().get<DynamicsSettings>().basins;
     }
     return scene;
 }
@@ -152,9 +162,9 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     const auto& pinned = workspace().paths.pinned();
     if (pinned && (method_.empty() || method_name(pinned->trace.iteration) == method_name(scene.iteration)))
         overlay.drawPath(pinned->problem, pinned->trace.path, true);
-    if (!workspace().document.view().overlays.roots) return;
+    if (!workspace().document.view().overlays.roots || (scene.isBare && depends_on_time(scene.problem.system()))) return;
     if (found != nullptr) {
-        overlay.drawSolutionSets(found->summary.solution_sets);
+        overlay.drawSolutionSets(found->summary.solution_sets, found->curves);
         if (!scene.problem.system().objective) overlay.drawMinima(found->summary.minima);
     }
     overlay.drawRoots(print != nullptr && found == nullptr ? std::span(print->marks) : marks(),
@@ -166,18 +176,29 @@ void BasinPlot::paintFlow(QPainter& painter, const PlotMap& map, const Scene& sc
     FlowPainter flow(painter, map, scene, print != nullptr);
     flow.drawPortrait(print != nullptr ? print->portrait : portrait_);
     const FramePointer& frame = renderer().latest();
-    if (workspace().document.view().overlays.roots && (print != nullptr || frame))
-        flow.drawAttractors(print != nullptr ? print->attractors : frame->attractors);
-    if (const auto& pinned = workspace().paths.pinnedOrbit(); pinned && isDynamical(scene))
-        flow.drawTrajectory(pinned->trajectory, true);
+    const Trajectories& trajectories = workspace().trajectories;
+    for (int position = 0; isDynamical(scene) && position < std::ssize(trajectories.traced()); ++position) {
+        const Trajectories::Traced& one = trajectories.traced()[position];
+        flow.drawTrajectory(one.report->trajectory, one.colour, true, position == trajectories.chosen());
+    }
+    if (!workspace().document.view().overlays.roots) return;
+    if (scene.isBare) {
+        const auto& found = workspace().search.result();
+        if (workspace().search.isCurrent() && found->report->census)
+            flow.drawAttractors(found->report->census->attractors, found->attractorColours);
+    } else if (print != nullptr) {
+        flow.drawAttractors(print->attractors, print->colours);
+    } else if (frame) {
+        flow.drawAttractors(frame->attractors, frame->colours);
+    }
 }
 
 void BasinPlot::paintTransient(QPainter& painter, const PlotMap& map) {
     if (const std::optional<Scene>& scene = renderer().scene(); scene && hovering_) {
         OverlayPainter(painter, map, *scene, false)
             .drawPath(scene->problem, workspace().paths.hovered(), false);
-        if (const auto& orbit = workspace().paths.hoveredOrbit())
-            FlowPainter(painter, map, *scene, false).drawTrajectory(*orbit, false);
+        if (const auto& orbit = workspace().trajectories.hovered())
+            FlowPainter(painter, map, *scene, false).drawTrajectory(*orbit, Trajectories::noColour, false);
     }
     PicturePlot::paintTransient(painter, map);
 }
@@ -203,6 +224,7 @@ void BasinPlot::pick(QPointF point) {
     const std::optional<Scene>& scene = renderer().scene();
     if (!scene) return;
     if (const RootMark* mark = markNear(point)) return workspace().selection.set({mark->colour});
+    if (isDynamical(*scene)) return workspace().trajectories.add(startAt(scene->plane, point.x(), point.y()));
 
     workspace().paths.pin(startAt(scene->plane, point.x(), point.y()),
                           method_.empty() ? std::nullopt : std::optional(scene->iteration));
@@ -223,7 +245,7 @@ void BasinPlot::hover(QPointF point) {
     if (!isDynamical(*scene)) {
         workspace().paths.hover(startAt(plane, point.x(), point.y()), scene->iteration);
     } else if (frame && frame->scene.hasSameFates(*scene)) {
-        workspace().paths.hover(startAt(plane, point.x(), point.y()), frame->table);
+        workspace().trajectories.hover(startAt(plane, point.x(), point.y()), frame->table);
     }
 }
 

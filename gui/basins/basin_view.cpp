@@ -5,9 +5,10 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QToolButton>
+#include <QCheckBox>
+#include <QSplitter>
 
 #include "gui/basins/basin_plot.hpp"
-#include "gui/basins/flow_panel.hpp"
 #include "gui/basins/legend.hpp"
 #include "gui/basins/slice_bar.hpp"
 #include "gui/models/text.hpp"
@@ -15,25 +16,40 @@
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/method_chooser.hpp"
 #include "roots/stability.hpp"
+#include "gui/dynamics/course_plot.hpp"
+#include "gui/studies/settings_bar.hpp"
 
 namespace rootsweep::gui {
 
 BasinView::BasinView(Workbench& workbench, Workspace& workspace)
-    : workspace_(workspace), plot_(new BasinPlot(tr("Basins"), workspace, workspace.picture)) {
+    : workspace_(workspace),
+      plot_(new BasinPlot(tr("Basins"), workspace, workspace.picture)),
+      course_(new CourseStrip(workspace)) {
+    setObjectName("basins");
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(plot_);
+    auto* picture = new QWidget;
+    auto* parts = new QVBoxLayout(picture);
+    parts->setContentsMargins({});
+    parts->setSpacing(0);
+    parts->addWidget(plot_, 1);
+    parts->addWidget(new Legend(*plot_));
+    parts->addWidget(new SliceBar(workspace));
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(picture);
+    splitter->addWidget(course_);
+    splitter->setCollapsible(0, false);
+    splitter->setSizes({7200, 2800});
+    course_->hide();
+
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(makeBar(workbench));
-    auto* beside = new QHBoxLayout;
-    layout->addLayout(beside, 1);
-    beside->addWidget(plot_, 1);
-    beside->addWidget(new FlowPanel(workspace));
-    layout->addWidget(new Legend(*plot_));
-    layout->addWidget(new SliceBar(workspace));
+    layout->addWidget(splitter, 1);
 
+    connect(&workspace.document, &Document::studiesChanged, this, &BasinView::refresh);
     connect(&workspace.document, &Document::problemChanged, this, &BasinView::refresh);
     connect(&workspace.document, &Document::viewChanged, this, &BasinView::refresh);
     connect(&workspace.document, &Document::optionsChanged, this, &BasinView::refresh);
@@ -65,37 +81,42 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     axes_->hide();
 
     auto* bar = new QWidget;
-    auto* layout = new QHBoxLayout(bar);
+    auto* layout = new SettingsBar(workspace_.document);
+    bar->setLayout(layout);
     layout->setContentsMargins(10, 6, 12, 0);
-    layout->setSpacing(4);
-    layout->addWidget(makeLabel(tr("Method"), "muted"));
-    layout->addWidget(new MethodChooser(tr("Method of the basins"), workspace_.document));
+    method_ = new MethodChooser(tr("Method of the basins"), workspace_.document);
+    layout->addWidget(method_);
     solver_ = described(new QToolButton, tr("Solver's basins"),
                         tr("Show where Newton's method takes each start, in place of where it goes in time"));
     solver_->setText(solver_->accessibleName());
     solver_->setCheckable(true);
     connect(solver_, &QToolButton::clicked, this, [this](bool wantsSolver) {
-        const bool isMap =
-            workspace_.document.problem() != nullptr && workspace_.document.problem()->system().is_map;
-        chooseMethod(workspace_.document, !wantsSolver ? "flow" : isMap ? "newton" : "auto");
+        Document& document = workspace_.document;
+        chooseMethod(document, document.movesByDefault() == wantsSolver ? (wantsSolver ? "newton" : "flow") : "auto");
     });
-    layout->addWidget(solver_);
-    solver_->hide();
+    tint_ = layout->addSwitch(tr("Basins"), tr("Tint each start with the colour of its attractor"), &DynamicsSettings::basins);
+    tint_->setAccessibleName(tr("Tint the basins"));
     layout->addWidget(colouring_);
     layout->addWidget(axes_);
+    auto* clear = described(new QToolButton, tr("Clear the portrait"), tr("Remove all the trajectories"));
+    clear->setText(tr("Clear"));
+    connect(clear, &QToolButton::clicked, &workspace_.trajectories, &Trajectories::clear);
+    layout->addWidget(clear_ = clear);
     layout->addStretch();
+    layout->addWidget(solver_);
+    for (QWidget* ofDynamics : QWidgetList{solver_, tint_, clear_}) ofDynamics->hide();
+    curves_ = addOverlay(workbench, &Overlays::zero_curves, "curves", tr("Zero &Curves"),
+                         tr("Draw where each equation holds; roots lie where all the curves cross"), tr("Ctrl+Shift+U"));
     portrait_ = addOverlay(workbench, &Overlays::portrait, "portrait", tr("Phase P&ortrait"),
                            tr("Draw the direction field, the nullclines and the saddles' separatrices"),
                            tr("Ctrl+Shift+O"));
     for (QAction* action :
          {portrait_,
-          addOverlay(workbench, &Overlays::roots, "roots", tr("&Roots"), tr("Mark the roots"),
+          addOverlay(workbench, &Overlays::roots, "roots", tr("Ma&rkers"), tr("Mark the roots, the minima or the attractors"),
                      tr("Ctrl+Shift+R")),
-          addOverlay(workbench, &Overlays::zero_curves, "curves", tr("Zero &Curves"),
-                     tr("Draw where each equation holds; roots lie where all the curves cross"),
-                     tr("Ctrl+Shift+U")),
+          curves_,
           addOverlay(workbench, &Overlays::cursor_path, "path", tr("Path from the C&ursor"),
-                     tr("Follow the iteration from the point under the cursor"), tr("Ctrl+Shift+P"))}) {
+                     tr("Follow the start under the cursor"), tr("Ctrl+Shift+P"))}) {
         auto* button = described(new QToolButton, action->iconText());
         button->setDefaultAction(action);
         connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
@@ -136,11 +157,22 @@ void BasinView::refresh() {
     axes_->setVisible(names.size() > 2);
 
     const System& system = document.problem()->system();
-    const Scene scene = workspace_.scene({1, 1}).value();
-    solver_->setVisible(system.is_map || why_no_flow(system).empty());
-    solver_->setChecked(!isDynamical(scene));
+    Scene scene = workspace_.scene({1, 1}).value();
+    const bool moves = document.work() == Work::dynamics;
+    if (moves) scene.iteration.method = Method::flow;
+    const bool hasBasins = !document.hasOnlyTrajectories();
+    const bool isTinted = document.studies().get<DynamicsSettings>().basins;
+    method_->setVisible(!moves && !system.objective);
+    solver_->setVisible(workOf(system) == Work::dynamics);
+    solver_->setChecked(!moves);
+    tint_->setVisible(moves && hasBasins);
+    tint_->setChecked(isTinted);
+    colouring_->setVisible(!moves || (hasBasins && isTinted));
+    clear_->setVisible(moves);
+    course_->setVisible(moves);
     portrait_->setEnabled(hasPortrait(scene));
-    colouring_->setItemText(0, isDynamical(scene) ? tr("By attractor") : tr("By root"));
+    curves_->setEnabled(!system.objective && !(hasPortrait(scene) && document.view().overlays.portrait));
+    colouring_->setItemText(0, moves ? tr("By attractor") : system.objective ? tr("By minimum") : tr("By root"));
 }
 
 void BasinView::chooseAxis(ViewAxis View::*axis, ViewAxis View::*other, const QString& name) {

@@ -4,6 +4,7 @@
 
 #include "report/view.hpp"
 
+class QCheckBox;
 class QComboBox;
 class QToolButton;
 
@@ -13,7 +14,8 @@ class BasinPlot;
 class Workbench;
 class Workspace;
 
-/// The main basin plot with its controls and legend. It adds its commands to the View menu.
+/// The main basin plot with its controls and legend; of a flow or a map, the portrait over a time course.
+/// It adds its commands to the View menu.
 class BasinView : public QWidget {
     Q_OBJECT
 
@@ -35,6 +37,11 @@ private:
     QComboBox* across_ = nullptr;
     QComboBox* up_ = nullptr;
     QWidget* axes_ = nullptr;
+    QWidget* method_ = nullptr;
+    QCheckBox* tint_ = nullptr;
+    QWidget* clear_ = nullptr;
+    QWidget* course_;
+    QAction* curves_ = nullptr;
     QToolButton* solver_ = nullptr;
     QAction* portrait_ = nullptr;
 };

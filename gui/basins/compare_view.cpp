@@ -117,7 +117,9 @@ CompareView::CompareView(Workspace& workspace)
     layout->setSpacing(0);
     layout->addLayout(grid_, 1);
     setPaneCount(fewestPanes);
-    layout->addWidget(new Legend(panes_.front()->plot));
+    legend_ = new Legend(panes_.front()->plot);
+    legend_->follow(panes_.back()->plot);
+    layout->addWidget(legend_);
     layout->addWidget(table_);
     setBody(body, &panes_.front()->plot);
     setFocusProxy(count_);
@@ -171,6 +173,7 @@ void CompareView::setPaneCount(std::size_t count) {
             storeMethods([&](auto& methods) { methods[index] = method; });
         };
         panes_.push_back(std::make_unique<Pane>(workspace(), *turns_, index + 1, chosen));
+        if (legend_ != nullptr) legend_->follow(panes_.back()->plot);
     }
     const int columns = count == mostPanes ? 2 : static_cast<int>(count);
     for (int index = 0; index < static_cast<int>(mostPanes); ++index) {

@@ -11,6 +11,7 @@ class QLineEdit;
 
 namespace rootsweep::gui {
 
+class Legend;
 class Table;
 class TextTableModel;
 
@@ -53,6 +54,7 @@ private:
     QGridLayout* grid_;
     TextTableModel* figures_;
     Table* table_;
+    Legend* legend_ = nullptr;
     std::shared_ptr<const BasinsReport> report_;
 };
 

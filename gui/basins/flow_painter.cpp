@@ -3,12 +3,16 @@
 #include <QPainter>
 
 #include "gui/basins/overlay_painter.hpp"
+#include "gui/dynamics/inks.hpp"
+#include "gui/shell/theme.hpp"
+#include "gui/dynamics/models/trajectories.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr QColor shadow(0, 0, 0, 170);
-constexpr double arrowLength = 15;
+constexpr double arrowLength = 13;
+/// A trajectory has its arrow this many pixels from its start.
+constexpr double wayToArrow = 45;
 /// Wide lines are slow to draw, so a curve that is longer than this many pixels is a hairline.
 constexpr double longestWideCurve = 6000;
 constexpr std::size_t mostOutlinedDots = 64;
@@ -24,23 +28,17 @@ std::vector<std::span<const double>> pointsOf(std::span<const double> values, st
 }  // namespace
 
 QPen FlowPainter::separatrixPen(bool isStable) {
-    return isStable ? QPen(markerInk, 2) : QPen(markerInk, 1.4, Qt::DashLine);
-}
-
-QPen FlowPainter::attractorPen() {
-    return {QColor(0xffe14d), 2.2};
+    const QColor ink = withAlpha(Theme::current().text, 200);
+    return isStable ? QPen(ink, 1.3) : QPen(ink, 1, Qt::DashLine);
 }
 
 QPointF FlowPainter::pixelOf(std::span<const double> x) const {
     return OverlayPainter::pixelOf(map_, scene_.plane, x);
 }
 
-void FlowPainter::drawCurve(const Points& points, QPen pen, bool isOutlined) {
+void FlowPainter::drawCurve(const Points& points, QPen pen) {
     const auto wraps = [&](std::size_t point, int axis) {
-        if (axis == Starts::no_axis) return false;
-        const Unknown& unknown = scene_.problem.system().unknowns[axis];
-        return unknown.declared_periodic &&
-               std::abs(points[point][axis] - points[point - 1][axis]) > unknown.range.width() / 2;
+        return axis != Starts::no_axis && wrapsBetween(scene_.problem.system(), axis, points[point - 1][axis], points[point][axis]);
     };
     const QRectF near = map_.rect.adjusted(-2000, -2000, 2000, 2000);
     QList<QPolygonF> pieces(1);
@@ -59,14 +57,25 @@ void FlowPainter::drawCurve(const Points& points, QPen pen, bool isOutlined) {
         length += way;
         pieces.back() << pixel;
     }
-    const bool isLong = length > longestWideCurve;
-    if (isLong) pen.setWidthF(isFigure_ ? 0.5 : 0);
+    if (length > longestWideCurve) pen.setWidthF(isFigure_ ? 0.5 : 0);
     painter_.setRenderHint(QPainter::Antialiasing);
     painter_.setBrush(Qt::NoBrush);
-    for (const QPen& stroke : {QPen(shadow, pen.widthF() + 1.8), pen}) {
-        if (stroke != pen && (isLong || !isOutlined)) continue;
-        painter_.setPen(stroke);
-        for (const QPolygonF& piece : pieces) painter_.drawPolyline(piece);
+    painter_.setPen(pen);
+    for (const QPolygonF& piece : pieces) painter_.drawPolyline(piece);
+}
+
+void FlowPainter::drawArrow(const Points& points, const QColor& colour) {
+    double way = 0;
+    for (std::size_t point = 1; point < points.size(); ++point) {
+        const QLineF step(pixelOf(points[point - 1]), pixelOf(points[point]));
+        if (!(step.length() < wayToArrow) || !map_.rect.contains(step.p2())) return;
+        if ((way += step.length()) < wayToArrow) continue;
+        const QPointF along = (step.p2() - step.p1()) / step.length();
+        const QPointF across(-along.y(), along.x());
+        painter_.setPen(Qt::NoPen);
+        painter_.setBrush(colour);
+        return painter_.drawPolygon(QPolygonF(
+            {step.p2() + 5 * along, step.p2() - 4 * along + 3.6 * across, step.p2() - 4 * along - 3.6 * across}));
     }
 }
 
@@ -95,29 +104,39 @@ void FlowPainter::drawPortrait(const Portrait& portrait) {
               << QLineF(tip, tip - 0.6 * half - 0.33 * across);
     }
     painter_.setRenderHint(QPainter::Antialiasing);
-    painter_.setPen(QPen(QColor(255, 255, 255, 150), isFigure_ ? 0.7 : 0));
+    painter_.setPen(QPen(withAlpha(Theme::current().muted, 120), isFigure_ ? 0.7 : 0));
     painter_.drawLines(lines);
     for (const Separatrix& curve : portrait.separatrices)
-        drawCurve({curve.path.begin(), curve.path.end()}, separatrixPen(curve.is_stable), false);
+        drawCurve({curve.path.begin(), curve.path.end()}, separatrixPen(curve.is_stable));
 }
 
-void FlowPainter::drawAttractors(std::span<const Attractor> attractors) {
+void FlowPainter::drawAttractors(std::span<const Attractor> attractors, std::span<const int> colours) {
     for (const Attractor& attractor : attractors) {
-        drawCurve(pointsOf(attractor.curve, attractor.x.size()), attractorPen(), true);
-        drawDots(pointsOf(attractor.dots, attractor.x.size()), attractorPen().color());
+        // A solver's cycle lies in a basin of its own pale colour.
+        const QColor ink = isDynamical(scene_) && attractor.id < std::ssize(colours)
+                               ? attractorInk(colours[attractor.id], scene_.palette)
+                               : QColor(cycle_colour(attractor.id));
+        drawCurve(pointsOf(attractor.curve, attractor.x.size()),
+                  QPen(ink, attractor.kind == Attractor::Kind::other ? 1 : 3));
+        drawDots(pointsOf(attractor.dots, attractor.x.size()), ink);
     }
 }
 
-void FlowPainter::drawTrajectory(const Trajectory& trajectory, bool pinned) {
+void FlowPainter::drawTrajectory(const Trajectory& trajectory, int colour, bool pinned, bool isChosen) {
     const Points points(trajectory.path.begin(), trajectory.path.end());
-    if (points.front().size() != scene_.plane.box.size()) return;
+    if (points.empty() || points.front().size() != scene_.plane.box.size()) return;
+    const QColor ink = pinned ? attractorInk(colour, scene_.palette) : Theme::current().text;
     if (scene_.problem.system().is_map) {
-        drawDots(points, Qt::white);
+        drawDots(points, ink);
     } else {
-        drawCurve(points, QPen(Qt::white, pinned ? 1.8 : 1.3), true);
+        drawCurve(points, QPen(ink, !pinned ? 1 : isChosen && !isFigure_ ? 2 : 1.3));
+        drawArrow(points, ink);
     }
-    if (pinned && map_.rect.contains(pixelOf(points.front())))
-        drawMarker(painter_, pixelOf(points.front()), Marker::triangle, Qt::white, 4);
+    if (!pinned || !map_.rect.contains(pixelOf(points.front()))) return;
+    painter_.setRenderHint(QPainter::Antialiasing);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(ink);
+    painter_.drawRect(QRectF(pixelOf(points.front()) - QPointF(2.5, 2.5), QSizeF(5, 5)));
 }
 
 }  // namespace rootsweep::gui

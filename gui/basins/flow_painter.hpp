@@ -13,18 +13,19 @@ public:
         : painter_(painter), map_(map), scene_(scene), isFigure_(isFigure) {}
 
     static QPen separatrixPen(bool isStable);
-    static QPen attractorPen();
 
     void drawPortrait(const Portrait& portrait);
-    /// Those that are no points, which have the markers of roots.
-    void drawAttractors(std::span<const Attractor> attractors);
-    void drawTrajectory(const Trajectory& trajectory, bool pinned);
+    /// Those that are no points, which have the markers of roots. `colours` is by their ids.
+    void drawAttractors(std::span<const Attractor> attractors, std::span<const int> colours);
+    /// `colour` is as `attractorInk` takes it. With a mark at its start and an arrow, if it is `pinned`.
+    void drawTrajectory(const Trajectory& trajectory, int colour, bool pinned, bool isChosen = false);
 
 private:
     using Points = std::vector<std::span<const double>>;
 
     QPointF pixelOf(std::span<const double> x) const;
-    void drawCurve(const Points& points, QPen pen, bool isOutlined);
+    void drawCurve(const Points& points, QPen pen);
+    void drawArrow(const Points& points, const QColor& colour);
     void drawDots(const Points& points, const QColor& colour);
 
     QPainter& painter_;

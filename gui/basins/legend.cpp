@@ -8,6 +8,7 @@
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/shell/theme.hpp"
+#include "gui/dynamics/inks.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -39,7 +40,7 @@ std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
 KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
     KeyEntry entry{scene.problem.system().objective
                        ? tr("each minimum has a colour, and darker means more steps")
-                   : isDynamical(scene) ? tr("each attractor has a colour, and darker means more steps")
+                   : isDynamical(scene) ? tr("each attractor has a colour")
                                         : tr("each root has a colour, and darker means more steps")};
     for (const int colour : colours.first(std::min(colours.size(), mostSwatches)))
         entry.colours << root_colour(colour, scene.palette);
@@ -47,7 +48,7 @@ KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
     return entry;
 }
 
-void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
+void addOverlays(Key& key, const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots) {
     if (!scene.plane.parameters.empty()) return;
     const System& system = scene.problem.system();
     const bool portrait = overlays.portrait && hasPortrait(scene);
@@ -60,31 +61,26 @@ void addOverlays(Key& key, const Scene& scene, const Overlays& overlays) {
         if (equation.part != Part::whole)
             label += equation.part == Part::real ? tr(", real part") : tr(", imaginary part");
         key.push_back({.label = label,
-                       .colours = {QColor(Qt::darkGray)},
-                       .line = QPen(OverlayPainter::curveColour(position), 2)});
+                       .colours = hasPlainGround(scene) ? QList<QColor>() : QList{QColor(Qt::darkGray)},
+                       .line = QPen(OverlayPainter::curveColour(scene, position), 2)});
     }
     if (scene.colouring == Colouring::root && !system.objective &&
         system.equations.size() > system.unknowns.size()) {
         key.push_back({tr("each least-squares minimum has a colour of its own"),
                        {minimum_colour(0, scene.palette), minimum_colour(1, scene.palette)}});
     }
-    if (portrait) {
-        key.push_back({.label = tr("into a saddle"),
-                       .colours = {QColor(Qt::lightGray)},
-                       .line = FlowPainter::separatrixPen(true)});
-        key.push_back({.label = tr("out of it"),
-                       .colours = {QColor(Qt::lightGray)},
-                       .line = FlowPainter::separatrixPen(false)});
-    }
-    if (overlays.roots && isDynamical(scene) && !isLine(scene.plane))
-        key.push_back({.label = tr("cycle or chaos"),
-                       .colours = {QColor(Qt::darkGray)},
-                       .line = FlowPainter::attractorPen()});
     if (!has_dynamics(system)) return;
+    const auto has = [&](Stability kind) { return std::ranges::count(roots, kind, &RootMark::stability) > 0; };
+    if (portrait && has(Stability::saddle)) {
+        key.push_back({.label = tr("into a saddle"), .line = FlowPainter::separatrixPen(true)});
+        key.push_back({.label = tr("out of it"), .line = FlowPainter::separatrixPen(false)});
+    }
     if (overlays.roots) {
-        key.push_back({tr("stable"), {markerInk}, Marker::disc});
-        key.push_back({tr("saddle"), {markerInk}, Marker::halfDisc});
-        key.push_back({tr("unstable"), {markerInk}, Marker::ring});
+        // On a portrait, a stable state has its attractor's colour and entry.
+        if (has(Stability::stable) && (scene.isBare || !hasPlainGround(scene)))
+            key.push_back({tr("stable"), {markerInk}, Marker::disc});
+        if (has(Stability::saddle)) key.push_back({tr("saddle"), {markerInk}, Marker::halfDisc});
+        if (has(Stability::unstable)) key.push_back({tr("unstable"), {markerInk}, Marker::ring});
     }
     if (!isDynamical(scene)) key.push_back({tr("Colours are the solver's basins, not the flow's.")});
 }
@@ -101,36 +97,87 @@ std::vector<LegendEntry> colourEntries(const Scene& scene, Shading shading) {
     return Colourer(scene.colouring, scene.iteration.max_iterations, {}, shading).legend();
 }
 
+/// Whether some start of the frame ended in one of these ways.
+bool occurs(const Frame* frame, const std::function<bool(Outcome)>& counts) {
+    for (int code = 0; frame != nullptr && code < outcome_count; ++code) {
+        if (frame->tally.outcomes[code] > 0 && counts(static_cast<Outcome>(code))) return true;
+    }
+    return frame == nullptr;
+}
+
+/// The entries of the colouring, less those for an ending that no start had.
+std::vector<LegendEntry> occurringEntries(const Scene& scene, const Shading& shading, const Frame* frame) {
+    std::vector<LegendEntry> entries = colourEntries(scene, shading);
+    const auto failed = [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::outside; };
+    if (scene.colouring == Colouring::failure) {
+        for (int code = outcome_count - 1; code >= 0; --code) {
+            if (!occurs(frame, [code](Outcome outcome) { return static_cast<int>(outcome) == code; }))
+                entries.erase(entries.begin() + code);
+        }
+        return entries;
+    }
+    if (!occurs(frame, scene.colouring == Colouring::residual
+                           ? +[](Outcome outcome) { return outcome == Outcome::domain; }
+                           : +failed))
+        entries.pop_back();
+    if (scene.colouring == Colouring::root && !occurs(frame, [](Outcome outcome) { return outcome == Outcome::outside; }))
+        entries.erase(entries.begin());
+    return entries;
+}
+
+/// A few attractors by name.
+Key portraitKey(const Scene& scene, const Frame* frame, std::size_t mostNamed) {
+    Key key;
+    if (scene.isBare || frame == nullptr || !isDynamical(frame->scene)) return key;
+    if (frame->attractors.size() > mostNamed) key.push_back(allRootsEntry(scene, frame->colours));
+    for (const Attractor& attractor : std::span(frame->attractors).first(key.empty() ? frame->attractors.size() : 0)) {
+        const int colour = frame->colours[attractor.id];
+        KeyEntry& entry = key.emplace_back(KeyEntry{shortened(attractorText(frame->scene.problem.system(), attractor))});
+        if (attractor.kind == Attractor::Kind::point) {
+            entry.colours = {root_colour(colour, scene.palette)};
+            entry.marker = Marker::disc;
+        } else {
+            entry.line = QPen(attractorInk(colour, scene.palette), 3);
+        }
+    }
+    if (occurs(frame, [](Outcome outcome) { return outcome != Outcome::root; })) {
+        const bool onlyEscape =
+            !occurs(frame, [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::diverged; });
+        key.push_back({onlyEscape ? tr("escapes") : tr("reaches no attractor"), {withAlpha(uncaughtColour, 60)}});
+    }
+    return key;
+}
+
 }  // namespace
 
-Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* frame) {
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame) {
+    constexpr std::size_t mostNamedOnScreen = 3;
     Key key;
-    if (scene.colouring == Colouring::root)
-        key.push_back(anyRootEntry(scene).value_or(
-            allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
-    for (const LegendEntry& entry : colourEntries(scene, frame != nullptr ? frame->shading : Shading()))
-        key.push_back({toQt(entry.label), {entry.colour}});
+    if (hasPlainGround(scene)) {
+        key = portraitKey(scene, frame, mostNamedOnScreen);
+    } else {
+        if (scene.colouring == Colouring::root && occurs(frame, [](Outcome outcome) { return outcome == Outcome::root; }))
+            key.push_back(anyRootEntry(scene).value_or(
+                allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
+        for (const LegendEntry& entry : occurringEntries(scene, frame != nullptr ? frame->shading : Shading(), frame))
+            key.push_back({toQt(entry.label), {entry.colour}});
+    }
     addCycles(key, scene, frame);
-    addOverlays(key, scene, overlays);
+    addOverlays(key, scene, overlays, roots);
     return key;
 }
 
 Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
                    const Frame* frame) {
     Key key;
-    std::vector<LegendEntry> others = colourEntries(scene, {scene.palette});
-    if (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual)
-        others.erase(others.begin(), others.end() - 1);
-    if (const std::optional<KeyEntry> any = anyRootEntry(scene); scene.colouring == Colouring::root && any) {
+    std::vector<LegendEntry> others =
+        hasPlainGround(scene) ? std::vector<LegendEntry>() : occurringEntries(scene, {scene.palette}, frame);
+    if (!hasPlainGround(scene) && (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual))
+        others.erase(others.begin(), others.begin() + std::ssize(colourEntries(scene, {scene.palette})) - 1);
+    if (hasPlainGround(scene)) {
+        key = portraitKey(scene, frame, mostNamedRoots);
+    } else     if (const std::optional<KeyEntry> any = anyRootEntry(scene); scene.colouring == Colouring::root && any) {
         key.push_back(*any);
-    } else if (scene.colouring == Colouring::root && isDynamical(scene)) {
-        const bool hasFew =
-            frame != nullptr && isDynamical(frame->scene) && frame->attractors.size() <= mostNamedRoots;
-        for (const Attractor& attractor : hasFew ? frame->attractors : std::vector<Attractor>())
-            key.push_back({shortened(attractorText(frame->scene.problem.system(), attractor)),
-                           {root_colour(frame->colours[attractor.id], scene.palette)}});
-        if (!hasFew)
-            key.push_back(allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>()));
     } else if (scene.colouring == Colouring::root) {
         std::vector<int> colours;
         for (const RootMark& root : roots) {
@@ -148,7 +195,7 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
     }
     for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {entry.colour}});
     addCycles(key, scene, frame);
-    addOverlays(key, scene, overlays);
+    addOverlays(key, scene, overlays, roots);
     return key;
 }
 
@@ -175,12 +222,25 @@ ColourBar colourBarOf(const Scene& scene, Shading shading) {
 
 Legend::Legend(const PicturePlot& plot) {
     setAccessibleName(tr("Legend"));
-    connect(&plot, &PicturePlot::keyChanged, this, [this, &plot] { setKey(plot.screenKey()); });
+    follow(plot);
 }
 
-void Legend::setKey(Key key) {
-    if (key == key_ || key.empty()) return;
+void Legend::follow(const PicturePlot& plot) {
+    plots_.append(&plot);
+    connect(&plot, &PicturePlot::keyChanged, this, &Legend::refresh);
+}
+
+void Legend::refresh() {
+    plots_.removeAll(nullptr);
+    Key key;
+    for (const PicturePlot* plot : plots_) {
+        for (const KeyEntry& entry : plot->screenKey()) {
+            if (std::ranges::count(key, entry.label, &KeyEntry::label) == 0) key.push_back(entry);
+        }
+    }
+    if (key == key_) return;
     key_ = std::move(key);
+    if (key_.empty() || heightOf(key_, width()) > heightOf(longest_, width())) longest_ = key_;
     QStringList labels;
     for (const KeyEntry& entry : key_) labels << entry.label;
     if (labels.join("; ") != accessibleDescription()) {
@@ -191,7 +251,11 @@ void Legend::setKey(Key key) {
 }
 
 int Legend::heightForWidth(int width) const {
-    const std::vector<QRect> places = layOutKey(key_, fontMetrics(), width - margin);
+    return std::max(heightOf(key_, width), heightOf(longest_, width));
+}
+
+int Legend::heightOf(const Key& key, int width) const {
+    const std::vector<QRect> places = layOutKey(key, fontMetrics(), width - margin);
     return (places.empty() ? fontMetrics().height() + 2 : places.back().bottom()) + 5;
 }
 

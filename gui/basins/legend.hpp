@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <QPointer>
 
 #include "gui/models/frame.hpp"
 #include "gui/plot/key.hpp"
@@ -9,9 +10,8 @@ namespace rootsweep::gui {
 
 class PicturePlot;
 
-/// Its length does not follow the roots, or the picture would change size as a slider moves. `frame` may be
-/// null.
-Key legendOnScreen(const Scene& scene, const Overlays& overlays, const Frame* frame);
+/// Only what occurs in `frame` and among `roots`. With a null `frame`, all that may.
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame);
 /// It names each of a few roots, and leaves amounts to the colour bar. `frame` may be null.
 Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
                    const Frame* frame);
@@ -24,6 +24,9 @@ class Legend : public QWidget {
 public:
     explicit Legend(const PicturePlot& plot);
 
+    /// Adds what only that plot has.
+    void follow(const PicturePlot& plot);
+
     bool hasHeightForWidth() const override { return true; }
     int heightForWidth(int width) const override;
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
@@ -32,9 +35,12 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    void setKey(Key key);
+    void refresh();
+    int heightOf(const Key& key, int width) const;
 
+    QList<QPointer<const PicturePlot>> plots_;
     Key key_;
+    Key longest_;  // It keeps the room of this one, or the picture would change size as a slider moves.
 };
 
 }  // namespace rootsweep::gui

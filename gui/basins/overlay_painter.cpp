@@ -4,6 +4,7 @@
 
 #include "gui/models/workspace.hpp"
 #include "gui/shell/theme.hpp"
+#include "gui/dynamics/inks.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -14,24 +15,6 @@ constexpr int mostOutlinedMarks = 150;
 constexpr qsizetype mostDottedSteps = 200;
 constexpr std::size_t mostShadedBoxes = 4096;
 constexpr QColor shadow(0, 0, 0, 170);
-
-Marker markerOf(const RootMark& mark) {
-    if (!mark.stability) {
-        return mark.status == Status::singular     ? Marker::diamond
-               : mark.status == Status::unverified ? Marker::square
-                                                   : Marker::disc;
-    }
-    switch (*mark.stability) {
-        case Stability::stable:
-            return Marker::disc;
-        case Stability::unstable:
-            return Marker::ring;
-        case Stability::saddle:
-            return Marker::halfDisc;
-        default:
-            return Marker::diamond;
-    }
-}
 
 /// Pulls a far point in along its direction from the plot, so that lines to it can be drawn.
 QPointF within(const QRectF& rect, QPointF point) {
@@ -59,7 +42,26 @@ QPointF OverlayPainter::pixelOf(const PlotMap& map, const Starts& plane, std::sp
     return map.toPixel({x[plane.x_axis], isLine(plane) ? 0 : x[plane.y_axis]});
 }
 
-QColor OverlayPainter::curveColour(int equation) {
+Marker OverlayPainter::markerOf(const RootMark& mark) {
+    if (!mark.stability) {
+        return mark.status == Status::singular     ? Marker::diamond
+               : mark.status == Status::unverified ? Marker::square
+                                                   : Marker::disc;
+    }
+    switch (*mark.stability) {
+        case Stability::stable:
+            return Marker::disc;
+        case Stability::unstable:
+            return Marker::ring;
+        case Stability::saddle:
+            return Marker::halfDisc;
+        default:
+            return Marker::diamond;
+    }
+}
+
+QColor OverlayPainter::curveColour(const Scene& scene, int equation) {
+    if (hasPlainGround(scene)) return variableInk(scene.problem.system().equations[equation].rate_of.value_or(equation));
     static constexpr QRgb colours[] = {0xffffff, 0xff2fb4, 0xfff27a, 0x9ff3ff,
                                        0xff4a2d, 0xb8ff9e, 0xa070ff, 0xffc9e6};
     return colours[equation % std::ssize(colours)];
@@ -69,7 +71,7 @@ void OverlayPainter::drawBox(const std::vector<Axis>& box) {
     if (isLine(plane_) || !fits(box.size())) return;
     const QRectF outline = map_.toPixels(box[plane_.x_axis], box[plane_.y_axis]);
     if (outline.adjusted(-1, -1, 1, 1).contains(map_.rect)) return;
-    painter_.setPen(QPen(QColor(255, 255, 255, 90), isFigure_ ? 1 : 0, Qt::DashLine));
+    painter_.setPen(QPen(withAlpha(hasPlainGround(scene_) ? Theme::current().text : Qt::white, 90), isFigure_ ? 1 : 0, Qt::DashLine));
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRect(clamped(outline, map_.rect.adjusted(-2, -2, 2, 2)).adjusted(0, -1, 0, 0));
 }
@@ -97,7 +99,8 @@ void OverlayPainter::drawUndecided(const std::vector<Box>& boxes) {
 
 void OverlayPainter::drawZeroCurves(const std::vector<std::vector<QLineF>>& curves) {
     painter_.setRenderHint(QPainter::Antialiasing);
-    for (int equation = 0; equation < std::ssize(curves); ++equation) {
+    const int count = std::min(static_cast<int>(curves.size()), scene_.problem.equation_count());
+    for (int equation = 0; equation < count; ++equation) {
         QList<QLineF> lines;
         for (const QLineF& line : curves[equation]) {
             const QLineF pixels(map_.toPixel(line.p1()), map_.toPixel(line.p2()));
@@ -105,8 +108,8 @@ void OverlayPainter::drawZeroCurves(const std::vector<std::vector<QLineF>>& curv
                 lines.append({within(map_.rect, pixels.p1()), within(map_.rect, pixels.p2())});
         }
         // Hairlines are drawn many times faster than wide ones.
-        const double width = isFigure_ ? 1.3 : lines.size() > 1200 ? 0 : 1.7;
-        painter_.setPen(QPen(curveColour(equation), width, Qt::SolidLine, Qt::SquareCap));
+        const double width = isFigure_ ? 1.3 : lines.size() > 1200 ? 0 : hasPlainGround(scene_) ? 1.2 : 1.7;
+        painter_.setPen(QPen(curveColour(scene_, equation), width, Qt::SolidLine, Qt::SquareCap));
         painter_.drawLines(lines);
     }
 }
@@ -146,19 +149,40 @@ void OverlayPainter::drawRoots(std::span<const RootMark> marks, const RootSelect
             }
         }
         if (crowded && !selected) {
-            mark(root->x, Marker::dot, isLine(plane_) ? Theme::current().text : Qt::white, 0);
+            mark(root->x, Marker::dot, isLine(plane_) || hasPlainGround(scene_) ? Theme::current().text : Qt::white, 0);
         } else {
             // In its basin's own colour, the disc of a stable root would look like the ring of an unstable
             // one.
+            const bool attracts = hasPlainGround(scene_) && root->stability == Stability::stable;
             mark(root->x, markerOf(*root),
-                 root->stability ? markerInk : QColor(root_colour(root->colour, palette_)),
+                 root->stability && !attracts ? markerInk : QColor(root_colour(root->colour, palette_)),
                  liesInSlice(root->x) ? radius : 0.7 * radius);
         }
     }
 }
 
-void OverlayPainter::drawSolutionSets(const std::vector<SolutionSet>& sets) {
+void OverlayPainter::drawSolutionSets(const std::vector<SolutionSet>& sets,
+                                      const std::vector<std::vector<std::vector<double>>>& curves) {
+    QList<QPolygonF> pieces;
+    for (const std::vector<std::vector<double>>& curve : curves) {
+        if (!fits(curve.front().size())) return;
+        pieces.emplace_back();
+        for (std::size_t point = 0; point < curve.size(); ++point) {
+            const auto wraps = [&](int axis) {
+                return wrapsBetween(scene_.problem.system(), axis, curve[point - 1][axis], curve[point][axis]);
+            };
+            if (point > 0 && (wraps(plane_.x_axis) || wraps(plane_.y_axis))) pieces.emplace_back();
+            if (const QPointF pixel = pixelOf(map_, plane_, curve[point]); isFinite(pixel))
+                pieces.back() << within(map_.rect, pixel);
+        }
+    }
+    painter_.setRenderHint(QPainter::Antialiasing);
+    for (const QPen& pen : {QPen(Qt::white, 4.5), QPen(Theme::of(false).accent, 2.5)}) {
+        painter_.setPen(pen);
+        for (const QPolygonF& piece : pieces) painter_.drawPolyline(piece);
+    }
     for (const SolutionSet& set : sets) {
+        if (set.dimension == 1 && !curves.empty()) continue;
         for (const std::vector<double>& sample : set.samples)
             mark(sample, Marker::dot, Theme::of(false).accent, 0);
     }

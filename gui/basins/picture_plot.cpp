@@ -16,6 +16,8 @@ namespace rootsweep::gui {
 namespace {
 
 constexpr double stripHeight = 26;
+/// Out of 255: how much of the ground is laid over the basins of a portrait, to leave a tint.
+constexpr int washOverBasins = 214;
 /// A view this narrow, beside its coordinates, lies deep in a zoom.
 constexpr double deepZoom = 1e-6;
 /// The middle of the hovered point's text needs this many digits more than the view's ends have in common.
@@ -55,6 +57,7 @@ PicturePlot::PicturePlot(const QString& title, Workspace& workspace, BasinRender
     };
     connect(document, &Document::viewChanged, this, redraw);
     connect(&renderer, &BasinRenderer::changed, this, redraw);
+    connect(&workspace.search, &RootSearch::resultChanged, this, &PicturePlot::keyChanged);
     // A slider's move must not repaint the old picture, which would hold up the new one.
     connect(document, &Document::textRead, this, [this, wasStale = false]() mutable {
         const bool stale = workspace_.document.diagnostic().has_value();
@@ -79,9 +82,9 @@ std::vector<Series> PicturePlot::seriesOf(const Graphs& graphs) {
 }
 
 Key PicturePlot::screenKey() const {
-    if (!renderer_.scene()) return {};
     const FramePointer& frame = renderer_.latest();
-    return legendOnScreen(*renderer_.scene(), workspace_.document.view().overlays, frame.get());
+    if (!renderer_.scene() || !frame) return {};
+    return legendOnScreen(*renderer_.scene(), workspace_.document.view().overlays, marks(), frame.get());
 }
 
 Key PicturePlot::key(Palette palette) const {
@@ -92,7 +95,8 @@ Key PicturePlot::key(Palette palette) const {
 }
 
 bool PicturePlot::hasColourBar() const {
-    return workspace_.document.view().colouring != Colouring::failure;
+    const std::optional<Scene> scene = sceneFor(map(), 1);
+    return workspace_.document.view().colouring != Colouring::failure && !(scene && hasPlainGround(*scene));
 }
 
 void PicturePlot::print(const PlotLayout& layout, const std::function<void(Printed)>& done) {
@@ -110,23 +114,27 @@ void PicturePlot::print(const PlotLayout& layout, const std::function<void(Print
     printRunner_.start([this, print = Print{*scene}, layout = layout, curves, portrait,
                         done](JobContext& job) mutable {
         const Scene& scene = print.scene;
-        PictureTable table = tableFor(scene);
-        FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
-        print.image = painter.image({scene.plane.width, scene.plane.height}, 2,
-                                    [&](double share) { job.reportProgress(share); });
-        if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
+        ColourBar bar;
+        if (!scene.isBare) {
+            PictureTable table = tableFor(scene);
+            FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
+            print.image = painter.image({scene.plane.width, scene.plane.height}, hasPlainGround(scene) ? 1 : 2,
+                                        [&](double share) { job.reportProgress(share); });
+            if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
-        const std::vector<Basin> basins = table.endpoints().basins();
-        print.marks =
-            marksOf(scene.problem, basins, workspace_.colours.assign(scene.revision, scene.problem, basins));
-        if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
+            const std::vector<Basin> basins = basinsOf(table);
+            print.colours = workspace_.colours.assign(scene.revision, scene.problem, basins);
+            print.marks = marksOf(scene.problem, basins, print.colours);
+            if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
+            bar = colourBarOf(scene, painter.shading());
+        }
         if (portrait) print.portrait = portraitOf(scene, job.stop());
         if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
         const Graphs graphs = isLine(scene.plane)
                                   ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
                                   : Graphs();
         if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
-        job.post([this, print, layout, graphs, bar = colourBarOf(scene, painter.shading()), done] {
+        job.post([this, print, layout, graphs, bar, done] {
             print_ = &print;
             Printed pane = record(layout, seriesOf(graphs));
             pane.bar = bar;
@@ -153,18 +161,22 @@ void PicturePlot::paintBelow(QPainter& painter, const PlotMap& map) {
         }
         drawPicture(painter, area, image, acrossOf(plane), upOf(plane));
     };
-    if (print_ != nullptr) return draw(print_->scene.plane, print_->image);
-    const std::optional<Scene>& scene = renderer_.scene();
-    for (const FramePointer& frame : renderer_.layers()) {
+    if (print_ == nullptr && !renderer_.scene()) return;
+    const Scene& scene = print_ != nullptr ? print_->scene : *renderer_.scene();
+    if (scene.isBare) return;
+    if (print_ != nullptr) draw(scene.plane, print_->image);
+    for (const FramePointer& frame : print_ != nullptr ? std::vector<FramePointer>() : renderer_.layers()) {
         const Starts& plane = frame->scene.plane;
-        if (plane.x_axis == scene->plane.x_axis && plane.y_axis == scene->plane.y_axis &&
-            plane.parameters == scene->plane.parameters)
+        if (plane.x_axis == scene.plane.x_axis && plane.y_axis == scene.plane.y_axis &&
+            plane.parameters == scene.plane.parameters)
             draw(plane, frame->image);
     }
+    if (hasPlainGround(scene) && !isLine(scene.plane))
+        painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
 }
 
 bool PicturePlot::coversArea(const PlotMap& map) const {
-    if (!renderer_.isComplete() || !renderer_.latest()->isWhole()) return false;
+    if (!renderer_.isComplete() || !renderer_.latest()->isWhole() || renderer_.scene()->isBare) return false;
     const Starts& plane = renderer_.latest()->scene.plane;
     return !isLine(plane) && acrossOf(plane) == map.x && upOf(plane) == map.y;
 }
@@ -192,7 +204,7 @@ QStringList PicturePlot::warnings() const {
     const FramePointer& frame = renderer_.latest();
     if (!frame) return lines;
 
-    for (const std::string& note : frame->preparation.notes) lines << toQt(note);
+    for (const std::string& note : frame->preparation.notes) lines << withoutFlags(toQt(note));
     const Starts& plane = renderer_.scene()->plane;
     const auto beyond = [&](double epsilon) {
         return exceeds(acrossOf(plane), plane.width, epsilon) || exceeds(upOf(plane), plane.height, epsilon);
@@ -227,7 +239,8 @@ void PicturePlot::describe(QPointF point) {
         } else if (isDynamical(frame->scene)) {
             text += ":  " + outcomeText(fate->outcome, true);
         } else {
-            text += tr(":  %1 after %2 steps").arg(outcomeText(fate->outcome)).arg(fate->iterations);
+            const bool isMinimum = fate->outcome == Outcome::root && frame->scene.problem.system().objective;
+            text += tr(":  %1 after %2 steps").arg(isMinimum ? tr("converged") : outcomeText(fate->outcome)).arg(fate->iterations);
         }
     }
     emit readout(text);

@@ -37,6 +37,7 @@ protected:
         std::vector<std::vector<QLineF>> zeroCurves;
         Portrait portrait;
         std::vector<Attractor> attractors;
+        std::vector<int> colours;  ///< By the ids of the roots or attractors.
     };
 
     PicturePlot(const QString& title, Workspace& workspace, BasinRenderer& renderer);

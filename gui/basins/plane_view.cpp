@@ -36,6 +36,17 @@ PlaneSettings usableSettings(PlaneSettings settings, const System& system) {
     return settings;
 }
 
+/// A plane is drawn to study an iteration, so under the automatic method it is the text's first. Empty when the
+/// document's method holds.
+std::string ownMethod(const Document& document) {
+    const Problem* problem = document.problem();
+    if (problem == nullptr || problem->system().is_map || document.options().iteration.method != Method::automatic)
+        return {};
+    const System& system = problem->system();
+    if (!system.next.empty()) return std::string(name_of(Method::custom));
+    return system.iterations.empty() ? "" : system.iterations.front().name;
+}
+
 QString startsText(const Scene& scene) {
     const std::vector<std::string> names = coordinate_names(scene.problem.system());
     for (int position = 0; position < std::ssize(names); ++position) {
@@ -60,6 +71,8 @@ public:
     void showPlane(const std::string& axes) {
         Scene scene = workspace().scene({1, 1}).value();
         const Problem now = scene.problem;
+        if (const std::string own = ownMethod(workspace().document); !own.empty())
+            scene.iteration = pictureIteration(now, with_method(workspace().document.options().iteration, own));
         const View view = usableView(now, workspace().document.view());
         const Starts starts = parameter_plane(now, axes, view, 1, 1);
         // The parameters' own values change no pixel, so a click does not draw the plane again.
@@ -137,7 +150,10 @@ PlaneView::PlaneView(Workspace& workspace)
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(plot_.get());
-    bar_->addWidget(new MethodChooser(tr("Method of the plane"), workspace.document));
+    method_ = new MethodChooser(tr("Method of the plane"),
+                                [this](const std::string& method) { chooseMethod(workspace_.document, method); });
+    basins_ = new BasinPlot(tr("Basins at these parameters"), workspace, workspace.picture);
+    bar_->addWidget(method_);
     bar_->addWidget(across_);
     bar_->addWidget(makeLabel("×", "muted"));
     bar_->addWidget(up_);
@@ -147,7 +163,7 @@ PlaneView::PlaneView(Workspace& workspace)
     status_->setMinimumHeight(2 * fontMetrics().lineSpacing() + 8);
     auto* plots = new QHBoxLayout;
     plots->addWidget(plot_.get(), 1);
-    plots->addWidget(new BasinPlot(tr("Basins at these parameters"), workspace, workspace.picture), 1);
+    plots->addWidget(basins_, 1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
@@ -178,6 +194,9 @@ void PlaneView::refresh() {
     const Problem* problem = workspace_.document.problem();
     if (problem == nullptr || !isVisible()) return;
     const PlaneSettings settings = usableSettings(bar_->settings<PlaneSettings>(), problem->system());
+    const std::string own = ownMethod(workspace_.document);
+    method_->present(&problem->system(), own.empty() ? method_name(workspace_.document.options().iteration) : own);
+    basins_->setMethod(own);
     across_->present(problem->system(), settings.horizontal);
     up_->present(problem->system(), settings.vertical);
     try {

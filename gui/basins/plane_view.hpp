@@ -9,7 +9,9 @@ class QLabel;
 namespace rootsweep::gui {
 
 class AxisChooser;
+class BasinPlot;
 class BasinRenderer;
+class MethodChooser;
 class SettingsBar;
 class Workspace;
 
@@ -41,6 +43,8 @@ private:
     AxisChooser* across_;
     AxisChooser* up_;
     QLabel* status_;
+    MethodChooser* method_ = nullptr;
+    BasinPlot* basins_ = nullptr;
     std::unique_ptr<BasinRenderer> renderer_;
     std::unique_ptr<Plot> plot_;
     QString fault_;

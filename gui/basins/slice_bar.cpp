@@ -7,12 +7,13 @@
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/widgets/controls.hpp"
+#include "gui/sweeps/playable_slider.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
-constexpr int slidersPerLine = 2;
-constexpr int mostVisibleLines = 3;
+constexpr int slidersPerLine = 3;
+constexpr int mostVisibleLines = 2;
 
 }  // namespace
 
@@ -72,7 +73,7 @@ void SliceBar::rebuild(const std::vector<std::string>& names) {
         const int line = static_cast<int>(rows_.size()) / slidersPerLine;
         const int column = static_cast<int>(rows_.size()) % slidersPerLine * 3;
         grid->addWidget(makeLabel(toQt(name)), line, column);
-        grid->addWidget(slider, line, column + 1);
+        grid->addWidget(new PlayableSlider(slider, workspace_), line, column + 1);
         grid->addWidget(number, line, column + 2);
         grid->setColumnStretch(column + 1, 1);
         rows_.push_back({name, slider, number});

@@ -34,7 +34,7 @@ void sendToFocus(const QKeySequence& keys) {
 void addEditCommands(Workbench& workbench, EquationEditor* editor) {
     constexpr auto edit = Workbench::Menu::edit;
     QAction* undo = workbench.addCommand(edit, "undo", EditorPanel::tr("&Undo"),
-                                         EditorPanel::tr("Undo the last change to the text, a slider's too"),
+                                         EditorPanel::tr("Undo the last change to the text, a slider or a setting"),
                                          QKeySequence::Undo, [editor] { editor->undo(); });
     QAction* redo =
         workbench.addCommand(edit, "redo", EditorPanel::tr("&Redo"), EditorPanel::tr("Redo what was undone"),
@@ -115,7 +115,7 @@ EditorPanel::EditorPanel(Workbench& workbench, Document& document)
       status_(makeLabel({}, "muted")),
       parameters_(
           new Offers(tr("Make a parameter:"), tr("Make %1 a parameter"),
-                     tr("This name is not declared, so it is an unknown. Click to give it a slider instead."),
+                     tr("This name is not declared, so it is an unknown that may take any value. Click to give it a slider instead."),
                      [&document](const std::string& name) { makeParameter(document, name); })),
       iterations_(new Offers(tr("The 'next' lines are not in use. Use:"), tr("Use the iteration %1"),
                              tr("Make this iteration the method. Solver has all the methods"),
@@ -143,7 +143,7 @@ void EditorPanel::refresh() {
     if (document_.isReading()) return;
     if (const std::optional<Diagnostic>& fault = document_.diagnostic()) {
         setRole(status_, document_.text().empty() ? "muted" : "error");
-        status_->setText((fault->line > 0 ? tr("Line %1: ").arg(fault->line) : QString()) +
+        status_->setText(document_.text().empty() ? tr("Type or paste here. The text chooses the workspace.") : (fault->line > 0 ? tr("Line %1: ").arg(fault->line) : QString()) +
                          toQt(fault->message));
         iterations_->offer({});
         return parameters_->offer({});
@@ -152,7 +152,7 @@ void EditorPanel::refresh() {
     const System& system = document_.problem()->system();
     QString text = toQt(summarize(system));
     for (std::size_t note = 0; note < std::min(system.notes.size(), mostNotes); ++note)
-        text += '\n' + toQt(system.notes[note]);
+        text += '\n' + withoutFlags(toQt(system.notes[note]));
     if (system.notes.size() > mostNotes) text += tr("\nMore notes are under \"As read\".");
     setRole(status_, "muted");
     status_->setText(text);
@@ -161,7 +161,7 @@ void EditorPanel::refresh() {
     for (const Unknown& unknown : system.unknowns) {
         if (!unknown.declared && unknown.part == Part::whole) names << toQt(unknown.name);
     }
-    parameters_->offer(system.unknowns.size() > 1 ? names : QStringList());
+    parameters_->offer(system.unknowns.size() > 1 && document_.work() == Work::solve ? names : QStringList());
 
     QStringList iterations(system.next.empty() ? 0 : 1, toQt(name_of(Method::custom)));
     for (const NamedIteration& iteration : system.iterations) iterations << toQt(iteration.name);

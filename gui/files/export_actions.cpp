@@ -171,7 +171,7 @@ void ExportActions::exportRoots() {
 
 void ExportActions::exportPath() {
     std::shared_ptr<const Report> pinned = workspace_.paths.pinned();
-    if (!pinned) pinned = workspace_.paths.pinnedOrbit();
+    if (!pinned) pinned = workspace_.trajectories.chosenReport();
     if (!require(pinned != nullptr, tr("Click in the basin plot to pin a path first."))) return;
     exportCsv(tr("path"), [pinned](const std::string& path) { pinned->write_csv(path); });
 }

@@ -79,7 +79,7 @@ FileActions::FileActions(Workbench& workbench, Workspace& workspace)
 
 void FileActions::addCommands() {
     constexpr Workbench::Menu file = Workbench::Menu::file;
-    workbench_.addCommand(file, "new", tr("&New"), tr("Start an empty system"), QKeySequence::New,
+    workbench_.addCommand(file, "new", tr("&New"), tr("Start afresh"), QKeySequence::New,
                           [this] { startNew(); });
     workbench_.addCommand(file, "open", tr("&Open…"), tr("Open a project or a file of equations"),
                           QKeySequence::Open, [this] {
@@ -140,10 +140,12 @@ bool FileActions::open(const QString& path) {
             return openTable(absolute);
         // Read before the question, so that a bad file costs nothing, and again after it if it has changed.
         const Origin before = Origin::at(absolute);
-        const Project project = loadForEditing(absolute);
+        Project project = loadForEditing(absolute);
         if (!workbench_.mayDiscardDocument()) return false;
         const Origin origin = Origin::at(absolute);
-        document_.load(origin.checksum == before.checksum ? project : loadForEditing(absolute));
+        if (origin.checksum != before.checksum) project = loadForEditing(absolute);
+        if (!project.is_bare_text) recallWindow(origin, project);
+        document_.load(project);
         setFile(origin);
     } catch (const InputError& error) {
         if (!QFile::exists(absolute)) forgetFile(absolute);
@@ -203,7 +205,7 @@ bool FileActions::saveTo(const QString& path) {
         connect(&saver_, &JobRunner::failed, [&failure](const QString& message) { failure = message; });
     DataFiles saved;
     Origin written;
-    saver_.startAfterCurrent([&, project = document_.project(), valid = document_.validSetup()](JobContext&) {
+    saver_.startAfterCurrent([&, project = document_.snapshot(), valid = document_.validSetup()](JobContext&) {
         if (asText) {
             write_file(nativePath(path), project.setup.text);
         } else {
@@ -231,7 +233,10 @@ bool FileActions::saveTo(const QString& path) {
 }
 
 bool FileActions::mayDiscard() {
-    if (!workbench_.isWindowModified()) return true;
+    if (!workbench_.isWindowModified()) {
+        if (suffixOf(origin_.path) == "rsproj") rememberWindow(origin_, document_.snapshot());
+        return true;
+    }
     QMessageBox box(QMessageBox::Question, tr("Unsaved changes"),
                     tr("Save the changes to %1?").arg(displayName(origin_.path)),
                     QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &workbench_);

@@ -11,10 +11,10 @@
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "gui/models/workspace.hpp"
-#include "gui/panels/path_panel.hpp"
 #include "gui/shell/main_window.hpp"
 #include "gui/studies/study_view.hpp"
 #include "task/arguments.hpp"
+#include "gui/shell/window_state.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -54,30 +54,44 @@ void load(Workspace& workspace, const std::string& file, const Arguments& argume
     workspace.document.load(project);
     waitUntil([&] { return !workspace.document.isReading(); });
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
-    if (system.objective) return;
+    if (system.objective || workspace.document.hasOnlyTrajectories()) return;
     const Scene scene = workspace.scene(usualPixels).value();
     tableFor(scene).endpoints().prepare(*workspace.compute.engine(), {scene.iteration, scene.plane}, {});
 }
 
 /// Brings the tab to the front, and waits for what it shows.
 PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab) {
-    QWidget* const part = window.partTitled(tab);
-    const QList<PlotWidget*> plots =
+    const bool moves = workspace.document.work() == Work::dynamics;
+    const bool wantsPath = tab.toLower() == "path";
+    QWidget* const part = window.partTitled(moves && wantsPath ? "time" : tab);
+    if (!moves && QStringList{"time", "portrait", "space"}.contains(tab.toLower()))
+        throw InputError("--tab: '" + tab.toStdString() + "' is for a flow or a map that is followed in time");
+    QList<PlotWidget*> plots =
         part != nullptr ? part->findChildren<PlotWidget*>() : QList<PlotWidget*>();
     if (plots.isEmpty())
         throw InputError("--tab: '" + tab.toStdString() + "' has no plot. Choose from " +
                          window.titlesWithPlots().join(", ").toLower().toStdString());
+    window.setUseful(part, true);
     window.reveal(part);
     window.show();
     auto* const study = qobject_cast<StudyView*>(part);
     if (study != nullptr) study->run();
-    if (qobject_cast<PathPanel*>(part) != nullptr) workspace.paths.pinGuess();
+    if (wantsPath && moves) {
+        workspace.trajectories.clear();
+        workspace.trajectories.addGuess();
+    } else if (wantsPath) {
+        workspace.paths.pinGuess();
+    }
     workspace.search.hurry();
     // A result may start other work as it is painted.
     for (int round = 0; round < 2; ++round) {
         waitUntil([&] { return workspace.compute.isIdle() && workspace.search.isSettled(); });
+        window.findChild<WindowState*>()->restoreZooms();
         part->grab();
     }
+    if (const QString& fault = workspace.trajectories.error(); !fault.isEmpty() && (wantsPath || tab.toLower() == "time"))
+        throw InputError("--tab: " + fault.toStdString());
+    plots = part->findChildren<PlotWidget*>();
     if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());
     if (const auto* plane = qobject_cast<PlaneView*>(part); plane != nullptr && !plane->fault().isEmpty())
         throw InputError("--tab: " + plane->fault().toStdString());

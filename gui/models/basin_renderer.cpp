@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "gui/models/axis_math.hpp"
 #include "gui/models/compute.hpp"
+#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -53,6 +54,7 @@ public:
         : owner_(owner), colours_(colours), turns_(turns) {}
 
     void draw(JobContext& job, const Scene& scene) {
+        if (scene.isBare) return deliverFull(job, std::make_shared<Frame>(Frame{.scene = scene}));
         // Roots are the same to every solver, but attractors belong to one iteration.
         const bool hasAttractors = isDynamical(scene) || scene.iteration.attractors;
         const std::pair subject(scene.revision, hasAttractors ? scene.iteration : Iteration());
@@ -186,7 +188,7 @@ BasinRenderer::BasinRenderer(Compute& compute, RootColours& colours, std::mutex*
         if (!busy && !isComplete()) emit changed();
     });
     connect(&runner_, &JobRunner::failed, this, [this](const QString& message) {
-        error_ = message;
+        error_ = withoutFlags(message);
         emit changed();
     });
     connect(&compute, &Compute::stopRequested, this, [this] {
@@ -238,7 +240,7 @@ void BasinRenderer::launch() {
 }
 
 void BasinRenderer::smooth() {
-    if (!isComplete()) return;
+    if (!isComplete() || scene_->isBare) return;
     runner_.startAfterCurrent(
         [worker = worker_.get(), full = latest_](JobContext& job) { worker->smooth(job, full); });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <QColor>
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/document.hpp"
@@ -17,12 +18,32 @@ DeclarationEdit::Ends endsOf(const Range& range) {
     return {print_number(range.low), print_number(range.high)};
 }
 
-/// The range with one end as typed, and the other exactly as it was.
-DeclarationEdit::Ends withEnd(const Range& range, bool low, const std::string& typed) {
-    DeclarationEdit::Ends ends = endsOf(range);
+/// Empty unless the text gives this as a formula of parameters.
+std::string formulaOf(const System& system, const std::string& name, Dependent::Kind kind, Part part = Part::whole) {
+    for (const Dependent& dependent : system.dependents) {
+        if (dependent.name == name && dependent.kind == kind && dependent.part == part)
+            return print_expression(system, dependent.formula);
+    }
+    return {};
+}
+
+/// An end that follows a parameter stays a formula.
+DeclarationEdit::Ends endsOf(const System& system, const Unknown& unknown) {
+    DeclarationEdit::Ends ends = endsOf(unknown.range);
+    for (const auto& [end, kind] : {std::pair{&ends.low, Dependent::Kind::low}, {&ends.high, Dependent::Kind::high}}) {
+        if (std::string formula = formulaOf(system, unknown.name, kind, unknown.part); !formula.empty())
+            *end = std::move(formula);
+    }
+    return ends;
+}
+
+DeclarationEdit::Ends withEnd(DeclarationEdit::Ends ends, bool low, const std::string& typed) {
     (low ? ends.low : ends.high) = typed;
     return ends;
 }
+
+/// Legible on both themes.
+constexpr QColor quietText(0x80, 0x88, 0x94);
 
 /// Short for reading, and exact for editing.
 QVariant cellOf(const Number& number, int role) {
@@ -38,7 +59,7 @@ QVariant checkOf(bool checked, int role) {
 
 }  // namespace
 
-void makeParameter(Document& document, const std::string& name) {
+void makeParameter(Document& document, const std::string& name, std::optional<double> value) {
     if (document.problem() == nullptr) return;
     const std::vector<Unknown>& unknowns = document.problem()->system().unknowns;
     const auto unknown = std::ranges::find(unknowns, name, &Unknown::name);
@@ -46,11 +67,12 @@ void makeParameter(Document& document, const std::string& name) {
 
     const Axis range{unknown->range.low.value, unknown->range.high.value, unknown->range.log};
     // Zero would make most terms vanish, so 1 is the better first value wherever it fits.
-    const double value = unknown->guess.value_or(range.low < 1 && 1 < range.high ? 1 : valueAt(range, 0.5));
-    document.edit(name, {.keyword = DeclarationEdit::Keyword::param,
-                         .value = format_number(value),
-                         .range = endsOf(unknown->range),
-                         .periodic = false});
+    const bool takesOne = unknown->range_is_assumed || (range.low < 1 && 1 < range.high);
+    if (!value) value = unknown->guess.value_or(takesOne ? 1 : valueAt(range, 0.5));
+    DeclarationEdit edit{
+        .keyword = DeclarationEdit::Keyword::param, .value = format_number(*value), .periodic = false};
+    if (!unknown->range_is_assumed) edit.range = endsOf(document.problem()->system(), *unknown);
+    document.edit(name, edit);
 }
 
 void makeUnknown(Document& document, const std::string& name) {
@@ -96,7 +118,9 @@ UnknownModel::UnknownModel(Document& document)
                                   {tr("To"), tr("The high end of the search range")},
                                   {tr("Guess"), tr("Where a single solve starts")},
                                   {tr("Log"), tr("Spread the starts over the decades")},
-                                  {tr("Wrap"), tr("The range is one period, as of an angle")}}) {}
+                                  {tr("Wrap"), tr("The range is one period, as of an angle")}}) {
+    connect(&document, &Document::loaded, this, [this] { loneEnds_.clear(); });
+}
 
 std::vector<std::string> UnknownModel::namesIn(const System& system) const {
     return coordinate_names(system);
@@ -107,20 +131,57 @@ QVariant UnknownModel::data(const QModelIndex& index, int role) const {
     const Unknown& row = unknown(index.row());
     switch (index.column()) {
         case name:
-            if (role == Qt::ToolTipRole && !row.declared)
-                return tr("Not declared, so it has the default range");
             return role == Qt::DisplayRole ? nameAt(index.row()) : QVariant();
         case low:
-            return cellOf(row.range.low, role);
         case high:
-            return cellOf(row.range.high, role);
+            return endOf(index, role);
         case guess:
             if (role == Qt::EditRole) return row.guess ? toQt(format_number(*row.guess)) : QString();
             return row.guess && role == Qt::DisplayRole ? numberText(*row.guess, 5) : QVariant();
         default:
-            if (row.part != Part::whole) return {};
+            if (row.part != Part::whole || row.range_is_assumed) return {};
             return checkOf(index.column() == log ? row.range.log : row.declared_periodic, role);
     }
+}
+
+QVariant UnknownModel::endOf(const QModelIndex& index, int role) const {
+    const Unknown& row = unknown(index.row());
+    const bool isLow = index.column() == low;
+    if (row.range_is_assumed) {
+        const auto lone = loneEnds_.find({nameAt(index.row()), index.column()});
+        const QString typed = lone != loneEnds_.end() ? toQt(lone->second) : QString();
+        if (role == Qt::EditRole) return typed;
+        if (role == Qt::DisplayRole) return typed.isEmpty() ? tr("any") : typed;
+        if (role == Qt::ForegroundRole) return quietText;
+        if (role != Qt::ToolTipRole) return {};
+        return tr("The text gives no range, so it may take any value. Enter both ends to give it one");
+    }
+    const std::string formula =
+        formulaOf(system(), row.name, isLow ? Dependent::Kind::low : Dependent::Kind::high, row.part);
+    const Number& end = isLow ? row.range.low : row.range.high;
+    if (formula.empty()) return cellOf(end, role);
+    if (role == Qt::DisplayRole) return toQt(formula) + " = " + numberText(end.value, 5);
+    return role == Qt::EditRole ? toQt(formula) : cellOf(end, role);
+}
+
+bool UnknownModel::setEnd(const QModelIndex& index, const std::string& typed) {
+    const Unknown& row = unknown(index.row());
+    const bool isLow = index.column() == low;
+    DeclarationEdit::Ends ends = withEnd(endsOf(system(), row), isLow, typed);
+    if (row.range_is_assumed) {
+        const auto other = loneEnds_.extract({nameAt(index.row()), isLow ? high : low});
+        if (!other) {
+            loneEnds_[{nameAt(index.row()), index.column()}] = typed;
+            emit dataChanged(index, index);
+            return true;
+        }
+        ends = withEnd(ends, !isLow, other.mapped());
+    }
+    DeclarationEdit edit;
+    (row.part == Part::imaginary ? edit.imaginary_range : edit.range) = ends;
+    // A complex unknown has both of its ranges or neither.
+    if (row.range_is_assumed && row.part != Part::whole) edit.range = edit.imaginary_range = ends;
+    return document_.edit(row.name, edit);
 }
 
 bool UnknownModel::setData(const QModelIndex& index, const QVariant& value, int role) {
@@ -137,11 +198,8 @@ bool UnknownModel::setData(const QModelIndex& index, const QVariant& value, int 
             const std::string other = format_number(unknown(index.row() + (real ? 1 : -1)).guess.value_or(0));
             edit.value = (real ? typed : other) + " + (" + (real ? other : typed) + ")*i";
         }
-    } else if (!typed.empty()) {
-        (row.part == Part::imaginary ? edit.imaginary_range : edit.range) =
-            withEnd(row.range, index.column() == low, typed);
     } else {
-        return false;
+        return !typed.empty() && setEnd(index, typed);
     }
     return document_.edit(row.name, edit);
 }
@@ -150,7 +208,8 @@ Qt::ItemFlags UnknownModel::flags(const QModelIndex& index) const {
     const Qt::ItemFlags basic = DeclarationModel::flags(index);
     if (!index.isValid() || index.column() == name) return basic;
     if (index.column() < log) return basic | Qt::ItemIsEditable;
-    return unknown(index.row()).part == Part::whole ? basic | Qt::ItemIsUserCheckable : basic;
+    const Unknown& row = unknown(index.row());
+    return row.part == Part::whole && !row.range_is_assumed ? basic | Qt::ItemIsUserCheckable : basic;
 }
 
 ParameterModel::ParameterModel(Document& document)
@@ -181,6 +240,10 @@ Range ParameterModel::rangeOf(int row) const {
             Number::from_decimal(format_number(implied.high))};
 }
 
+std::string ParameterModel::formula(int row) const {
+    return formulaOf(system(), parameter(row).name, Dependent::Kind::value);
+}
+
 Axis ParameterModel::sliderRange(int row) const {
     const Range range = rangeOf(row);
     return {range.low.value, range.high.value, range.log};
@@ -188,6 +251,12 @@ Axis ParameterModel::sliderRange(int row) const {
 
 QVariant ParameterModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
+    if (const QString follows = toQt(formula(index.row())); !follows.isEmpty()) {
+        if (index.column() == slider && role == Qt::DisplayRole) return "= " + follows;
+        if (index.column() == slider && role == Qt::ForegroundRole) return quietText;
+        if (index.column() == value && role == Qt::EditRole) return follows;
+        if (index.column() > value) return {};
+    }
     switch (index.column()) {
         case name:
             return role == Qt::DisplayRole ? nameAt(index.row()) : QVariant();
@@ -207,12 +276,13 @@ bool ParameterModel::setData(const QModelIndex& index, const QVariant& entry, in
     if (!index.isValid() || typed.empty() || entry == data(index, role)) return false;
     const std::string& declared = parameter(index.row()).name;
     if (index.column() == value) return document_.edit(declared, {.value = typed});
-    return document_.edit(declared, {.range = withEnd(rangeOf(index.row()), index.column() == low, typed)});
+    return document_.edit(declared, {.range = withEnd(endsOf(rangeOf(index.row())), index.column() == low, typed)});
 }
 
 Qt::ItemFlags ParameterModel::flags(const QModelIndex& index) const {
     const Qt::ItemFlags basic = DeclarationModel::flags(index);
-    return index.column() >= value ? basic | Qt::ItemIsEditable : basic;
+    const bool isEditable = index.column() == value || (index.column() > value && formula(index.row()).empty());
+    return isEditable ? basic | Qt::ItemIsEditable : basic;
 }
 
 }  // namespace rootsweep::gui

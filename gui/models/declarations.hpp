@@ -13,8 +13,8 @@ namespace rootsweep::gui {
 
 class Document;
 
-/// These two rewrite a name's declaration, and keep its range and value.
-void makeParameter(Document& document, const std::string& name);
+/// These two rewrite a name's declaration, and keep its range. Without a `value`, a parameter takes its guess.
+void makeParameter(Document& document, const std::string& name, std::optional<double> value = {});
 void makeUnknown(Document& document, const std::string& name);
 
 /// A table of what the text declares. Editing a cell edits the text, and the table follows once that is read.
@@ -64,6 +64,13 @@ public:
 
 protected:
     std::vector<std::string> namesIn(const System& system) const override;
+
+private:
+    QVariant endOf(const QModelIndex& index, int role) const;
+    bool setEnd(const QModelIndex& index, const std::string& typed);
+
+    /// For an unknown with no range, the end that was typed first. It waits here for the other.
+    std::map<std::pair<QString, int>, std::string> loneEnds_;
 };
 
 class ParameterModel : public DeclarationModel {
@@ -75,6 +82,8 @@ public:
     explicit ParameterModel(Document& document);
 
     const Parameter& parameter(int row) const { return system().parameters[row]; }
+    /// Of a value that follows other parameters, and so has no slider. Otherwise empty.
+    std::string formula(int row) const;
     /// The declared range; without one, a range about the value that stays put while the value is inside it.
     Axis sliderRange(int row) const;
     QVariant data(const QModelIndex& index, int role) const override;

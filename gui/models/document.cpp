@@ -17,6 +17,7 @@
 #include "roots/stability.hpp"
 #include "search/suggested_starts.hpp"
 #include "task/data.hpp"
+#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -87,6 +88,30 @@ struct Document::Reading {
     bool canFlow = false;
 };
 
+/// All that undo covers besides the text.
+struct Document::Settings {
+    Options options;
+    bool complex = false;
+    Studies studies;
+
+    bool operator==(const Settings&) const = default;
+};
+
+/// Lies in the text's own history, so that edits and settings are undone in the order in which they were made.
+class Document::SettingsChange : public QAbstractUndoItem {
+public:
+    SettingsChange(Document& document, Settings after)
+        : document_(document), before_(document.settings()), after_(std::move(after)) {}
+
+    void undo() override { document_.applySettings(before_, true); }
+    void redo() override { document_.applySettings(after_, true); }
+
+private:
+    Document& document_;
+    Settings before_;
+    Settings after_;
+};
+
 Document::Document(Compute& compute)
     : compute_(compute), text_(new QTextDocument(this)), reader_(compute, {}) {
     project_.views.resize(1);
@@ -104,7 +129,9 @@ Document::Document(Compute& compute)
 }
 
 void Document::load(const Project& project) {
-    couldFlow_ = project.is_bare_text ? std::optional(false) : std::nullopt;
+    const bool isBlank = project.setup.text.empty();
+    couldFlow_ = project.is_bare_text || isBlank ? std::optional(false) : std::nullopt;
+    unreadWork_ = isBlank ? Work::none : std::max(work(), Work::solve);
     project_ = project;
     // A file that differs from its copy brings an offer here, and no refusal.
     project_.setup.files.keeps_data = true;
@@ -125,14 +152,36 @@ void Document::load(const Project& project) {
     read();
 }
 
+Project Document::snapshot() {
+    Project project = project_;
+    emit gathering(project.window);
+    return project;
+}
+
+Work Document::work() const {
+    if (!problem_) return unreadWork_;
+    const Work asked = workOf(problem_->system());
+    const bool isSolved = asked == Work::dynamics && !hasOnlyTrajectories() &&
+                          !is_dynamical(problem_->system(), options().iteration);
+    return isSolved ? Work::solve : asked;
+}
+
+bool Document::hasOnlyTrajectories() const {
+    return problem_ && !canFlow_ && options().iteration.method == Method::automatic &&
+           why_no_flow(problem_->system()).empty();
+}
+
 void Document::restore(const Setup& setup, const View& view) {
+    QTextCursor step(text_);
+    step.beginEditBlock();
     replaceText(setup.text);
+    changeSettings({setup.options, setup.complex, studies()});
+    step.endEditBlock();
     const DataFiles files = project_.setup.files;
     project_.setup = setup;
     project_.setup.files = files;
     project_.setup.files.decimal = setup.files.decimal;
     couldFlow_.reset();
-    compute_.setDevice(options().device);
     read();
     setView(view);
     emit optionsChanged();
@@ -213,18 +262,37 @@ void Document::adoptCopies(const DataFiles& saved, const std::string& folder) {
     read();
 }
 
-void Document::setOptions(const Options& options) {
-    if (options == project_.setup.options) return;
-    project_.setup.options = options;
-    compute_.setDevice(options.device);
-    emit optionsChanged();
+Document::Settings Document::settings() const {
+    return {options(), complexUnknowns(), studies()};
+}
+
+void Document::changeSettings(const Settings& wanted) {
+    if (wanted == settings()) return;
+    text_->appendUndoItem(std::make_unique<SettingsChange>(*this, wanted).release());
+    applySettings(wanted, false);
+}
+
+void Document::applySettings(const Settings& wanted, bool isFromHistory) {
+    const Settings before = settings();
+    project_.setup.options = wanted.options;
+    project_.setup.complex = wanted.complex;
+    project_.studies = wanted.studies;
+    compute_.setDevice(options().device);
+    if (wanted.complex != before.complex) read();
+    if (wanted.options != before.options || wanted.complex != before.complex) emit optionsChanged();
+    if (wanted.studies != before.studies) {
+        emit studiesChanged();
+        if (isFromHistory) emit studiesRestored();
+    }
     emit modified();
 }
 
+void Document::setOptions(const Options& options) {
+    changeSettings({options, complexUnknowns(), studies()});
+}
+
 void Document::setComplexUnknowns(bool complex) {
-    if (std::exchange(project_.setup.complex, complex) == complex) return;
-    read();
-    emit modified();
+    changeSettings({options(), complex, studies()});
 }
 
 void Document::setView(const View& view) {
@@ -240,8 +308,8 @@ void Document::editRuns(const std::function<void(std::vector<KeptRun>&)>& edit) 
 }
 
 bool Document::setStudies(const Studies& studies) {
-    if (std::exchange(project_.studies, studies) == studies) return false;
-    emit modified();
+    if (studies == project_.studies) return false;
+    changeSettings({options(), complexUnknowns(), studies});
     return true;
 }
 
@@ -262,6 +330,8 @@ void Document::read() {
         } catch (const std::exception& error) {
             reading.diagnostic = Diagnostic{.message = error.what()};
         }
+        if (reading.diagnostic)
+            reading.diagnostic->message = withoutFlags(toQt(reading.diagnostic->message)).toStdString();
         if (reading.problem && shown && !same_shape(*shown, *reading.problem) && !job.pause(typingPauseMs))
             return;
         job.post([this, reading] { accept(reading); });
@@ -284,8 +354,9 @@ void Document::followRenamedIteration(const System& system) {
 /// The flow becomes the method when a text gains rates, and gives way when it loses them.
 void Document::followRates(bool canFlow) {
     Method& method = project_.setup.options.iteration.method;
+    canFlow_ = canFlow;
     if (std::exchange(couldFlow_, canFlow).value_or(canFlow) == canFlow) return;
-    if (method == (canFlow ? Method::automatic : Method::flow))
+    if (canFlow ? method != Method::custom : method == Method::flow)
         method = canFlow ? Method::flow : Method::automatic;
 }
 

@@ -9,6 +9,7 @@
 
 #include "gui/models/job_runner.hpp"
 #include "task/project.hpp"
+#include "gui/models/work.hpp"
 
 class QTextDocument;
 
@@ -19,7 +20,7 @@ struct DeclarationEdit;
 namespace rootsweep::gui {
 
 /// The open project, and what its text means. The text is the one source of truth: sliders and tables edit
-/// it, so they share its undo history. It is read on a worker thread after every change.
+/// it, so they share its undo history, as do the settings. It is read on a worker thread after every change.
 class Document : public QObject {
     Q_OBJECT
 
@@ -30,6 +31,8 @@ public:
     /// keeps the method that it was saved with.
     void load(const Project& project);
     const Project& project() const { return project_; }
+    /// The project with how the window stands now, to be saved.
+    Project snapshot();
     /// Takes over a setup and a view. The change of text can be undone.
     void restore(const Setup& setup, const View& view);
 
@@ -59,6 +62,13 @@ public:
     const std::optional<Diagnostic>& diagnostic() const { return diagnostic_; }
     /// The text has changed, and is still being read.
     bool isReading() const { return acceptedReading_ != lastReading_; }
+
+    /// That of the last valid text, but a flow under a solver's method is solved.
+    Work work() const;
+    /// It has dynamics whose starts cannot be sorted by attractors, as when a forcing never repeats.
+    bool hasOnlyTrajectories() const;
+    /// Whether the automatic method follows it in time. Any other flow needs the method `flow` for that.
+    bool movesByDefault() const { return problem_ && (problem_->system().is_map || !canFlow_); }
 
     /// Makes the project carry a table, which a `data` line can then name.
     void carry(const std::string& name, std::shared_ptr<const std::string> table);
@@ -99,11 +109,22 @@ signals:
     void optionsChanged();
     void viewChanged();
     void runsChanged();
+    void studiesChanged();
+    /// Comes after that when undo or redo was the cause, and so no control knows of it.
+    void studiesRestored();
+    /// Each part of the window adds its state, which it finds in `Project::window` when that is loaded.
+    void gathering(rootsweep::Studies& window);
     void editRefused(const QString& reason);
 
 private:
     struct Reading;
+    struct Settings;
+    class SettingsChange;
 
+    Settings settings() const;
+    /// As one step of the undo history.
+    void changeSettings(const Settings& wanted);
+    void applySettings(const Settings& wanted, bool isFromHistory);
     void read();
     void accept(const Reading& reading);
     void followRates(bool canFlow);
@@ -118,6 +139,8 @@ private:
     bool loading_ = false;
     bool inGesture_ = false;
     std::optional<bool> couldFlow_;  // Absent while the method is the one that was saved or kept.
+    bool canFlow_ = false;
+    Work unreadWork_ = Work::none;  // Stands until there is a problem.
     int gestureUndoSteps_ = -1;
 
     std::optional<Problem> problem_;

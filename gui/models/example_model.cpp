@@ -2,21 +2,23 @@
 
 #include <QDir>
 #include <QFile>
-#include <QRegularExpression>
+#include <numeric>
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "roots/stability.hpp"
 #include "sweep/engine.hpp"
+#include "gui/models/work.hpp"
+#include "search/suggested_starts.hpp"
+#include "task/data.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 /// Pictures that invite a first look come first; the others follow by name.
-constexpr const char* leading[] = {"cubic.eqs",      "lagrange-points.eqs",    "complex-sine.eqs",
-                                   "robot-arm.eqs",  "josephson-junction.eqs", "reactor.eqs",
-                                   "power-flow.eqs", "fitzhugh-nagumo.eqs",    "chemical-equilibrium.eqs",
-                                   "waves.eqs",      "double-root.eqs",        "no-root.eqs"};
+constexpr const char* leading[] = {
+    "cubic.eqs", "lagrange-points.eqs", "complex-sine.eqs", "robot-arm.eqs", "power-flow.eqs", "waves.eqs",
+    "josephson-junction.eqs", "lorenz-attractor.eqs", "fitzhugh-nagumo.eqs", "king-family.eqs"};
 
 struct Pass {
     int shrink = 1;
@@ -27,7 +29,9 @@ constexpr double secondsPerThumbnail = 8;
 constexpr double secondsPerFlow = 60;  // It has no rougher picture to fall back on.
 
 QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
-    const Problem problem(read_system(project.setup.text));
+    const Problem problem = with_suggested_ranges(with_tables(Problem(project.setup.read("")), project.setup.files));
+    if (workOf(problem.system()) == Work::fit)
+        return pass.samples > 1 || pass.shrink == 1 ? QImage() : fitThumbnail(engine, problem, width, stop.within(secondsPerThumbnail));
     const Iteration roughFlow{.method = Method::flow, .tolerance = 1e-4};
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
@@ -42,6 +46,13 @@ QImage draw(Engine& engine, const Project& project, int width, const Pass& pass,
     RootColours colours;
     return thumbnailOf(engine, colours, scene, pass.samples,
                        stop.within(isDynamical(scene) ? secondsPerFlow : secondsPerThumbnail));
+}
+
+ExampleModel::Group groupOf(const System& system) {
+    using Group = ExampleModel::Group;
+    const Work work = workOf(system);
+    if (work != Work::solve) return work == Work::fit ? Group::fit : Group::dynamics;
+    return system.next.empty() && system.iterations.empty() ? Group::solve : Group::methods;
 }
 
 }  // namespace
@@ -60,20 +71,29 @@ ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the 
         example.sentence = text.section('\n', 1, 1).mid(1).trimmed();
         example.project.setup.text = text.toStdString();
         example.project.is_bare_text = true;
+        const System system = read_system(example.project.setup.text);
+        example.group = groupOf(system);
         // An example opens with its first iteration.
-        if (const auto next = QRegularExpression(R"(\nnext (?:([\w-]+):)?)").match(text); next.hasMatch()) {
+        if (example.group == Group::methods) {
             example.project.setup.options.iteration.method = Method::custom;
-            example.project.setup.options.iteration.name = next.captured(1).toStdString();
+            example.project.setup.options.iteration.name = system.next.empty() ? system.iterations.front().name : "";
         }
     }
 }
 
 void ExampleModel::drawThumbnails(int width) {
-    runner_.start([this, examples = examples_, width](JobContext& job) {
+    // The first of each group is on the start page.
+    std::vector<int> order(examples_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_partition(order, [this](int row) {
+        return std::ranges::find(examples_, group(row), &Example::group) - examples_.begin() == row;
+    });
+    runner_.start([this, examples = examples_, order, width](JobContext& job) {
         const std::unique_ptr<Engine> engine = open_builtin_engine();
         const auto total = static_cast<double>(std::size(passes) * examples.size());
         for (int pass = 0, done = 0; pass < std::ssize(passes); ++pass) {
-            for (int row = 0; row < std::ssize(examples); ++row, ++done) {
+            for (const int row : order) {
+                ++done;
                 if (examples[row].passesTried > pass) continue;
                 const QImage image = draw(*engine, examples[row].project, width, passes[pass], job.stop());
                 if (job.stop().due()) return;
@@ -100,6 +120,7 @@ QVariant ExampleModel::data(const QModelIndex& index, int role) const {
             return example.title;
         case Qt::DecorationRole:
             return example.thumbnail;
+        case Qt::ToolTipRole:
         case Qt::AccessibleDescriptionRole:
             return example.sentence;
         default:

@@ -124,7 +124,7 @@ QImage FramePainter::image(QSize size, int samples, const std::function<void(dou
         run(fine, {top * startsPerRow, rows * startsPerRow}, fates.data(), {});
         if (delivered_ < rows * startsPerRow) return {};
         paint({fates.data(), delivered_},
-              colours_.assign(scene_.revision, scene_.problem, table_.endpoints().basins()),
+              colours_.assign(scene_.revision, scene_.problem, basinsOf(table_)),
               samplePixels.data());
         parallel_for(rows, engine_.threads(), [&](std::size_t row) {
             averageRows(&samplePixels[row * startsPerRow], samples, plane.width,
@@ -163,7 +163,7 @@ Tally FramePainter::run(const Starts& plane, IndexRange range, Fate* fates,
 }
 
 void FramePainter::finish(Frame& frame) {
-    const std::vector<Basin> basins = table_.endpoints().basins();
+    const std::vector<Basin> basins = basinsOf(table_);
     frame.colours = colours_.assign(scene_.revision, scene_.problem, basins);
     frame.shading = shading();
     frame.marks = marksOf(scene_.problem, basins, frame.colours);
@@ -183,6 +183,14 @@ void FramePainter::finish(Frame& frame) {
 }
 
 void FramePainter::paint(std::span<const Fate> fates, std::span<const int> colours, Rgb* pixels) const {
+    if (hasPlainGround(scene_)) {
+        return inTasks(fates, engine_.threads(), [&](std::size_t offset, std::span<const Fate> part) {
+            std::ranges::transform(part, pixels + offset, [&](const Fate& fate) {
+                const bool isCaught = fate.outcome == Outcome::root && fate.root >= 0 && fate.root < std::ssize(colours);
+                return isCaught ? root_colour(colours[fate.root], scene_.palette) : uncaughtColour;
+            });
+        });
+    }
     const Colourer colourer(scene_.colouring, scene_.iteration.max_iterations, colours,
                             shading_for(table_.endpoints(), *shading_));
     inTasks(fates, engine_.threads(),

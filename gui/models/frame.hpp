@@ -13,6 +13,9 @@
 
 namespace rootsweep::gui {
 
+/// On a plain ground, for the starts that reach no attractor.
+inline constexpr Rgb uncaughtColour = 0xff9aa0a8;
+
 /// One picture of a scene. Immutable once it is handed to the GUI thread.
 struct Frame {
     enum class Quality {

@@ -33,24 +33,10 @@ void PathTracer::hover(std::vector<double> start, const Iteration& iteration) {
         });
 }
 
-void PathTracer::hover(std::vector<double> start, std::shared_ptr<const AttractorTable> table) {
-    constexpr std::uint64_t mostSteps = 2500;
-    if (std::ssize(start) != table->dynamics().unknowns()) return;
-    hoverRunner_.startAfterCurrent(
-        [this, table = std::move(table), start = std::move(start)](JobContext& job) {
-            job.post([this, orbit = std::make_shared<const Trajectory>(
-                                follow_start(table->dynamics(), table.get(), start, mostSteps, job.stop()))] {
-                hoveredOrbit_ = orbit;
-                emit hoveredChanged();
-            });
-        });
-}
-
 void PathTracer::endHover() {
     hoverRunner_.cancel();
-    if (hovered_.empty() && !hoveredOrbit_) return;
+    if (hovered_.empty()) return;
     hovered_.clear();
-    hoveredOrbit_.reset();
     emit hoveredChanged();
 }
 
@@ -73,15 +59,15 @@ void PathTracer::unpin() {
     pinRunner_.cancel();
     start_.clear();
     fromGuess_ = false;
-    if (!pinned_ && !pinnedOrbit_) return;
+    if (!pinned_) return;
     pinned_.reset();
-    pinnedOrbit_.reset();
     emit pinnedChanged();
 }
 
 void PathTracer::tracePinned() {
     const Problem* problem = document_.problem();
     if (problem != nullptr && problem->system().objective) return unpin();
+    if (document_.work() == Work::dynamics && !iteration_) return unpin();
     if (problem != nullptr && fromGuess_) start_ = starting_point(*problem, problem->parameter_values());
     if (problem == nullptr || std::ssize(start_) != problem->unknown_count()) return unpin();
 
@@ -91,7 +77,6 @@ void PathTracer::tracePinned() {
         const auto publish = [&](const std::shared_ptr<const Report>& report, bool judged) {
             job.post([this, report, judged] {
                 pinned_ = std::dynamic_pointer_cast<const TraceReport>(report);
-                pinnedOrbit_ = std::dynamic_pointer_cast<const TrajectoryReport>(report);
                 judged_ = judged;
                 emit pinnedChanged();
             });

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "task/flows.hpp"
+#include "task/trace.hpp"
 
 namespace rootsweep::gui {
 
@@ -23,22 +23,20 @@ public:
     /// Empty when the cursor is on no plot.
     const std::vector<TraceStep>& hovered() const { return hovered_; }
     void hover(std::vector<double> start, const Iteration& iteration);
-    /// The same for a flow or a map, whose attractors so far are in `table`. Null when the cursor is on no
-    /// such plot.
-    const std::shared_ptr<const Trajectory>& hoveredOrbit() const { return hoveredOrbit_; }
-    void hover(std::vector<double> start, std::shared_ptr<const AttractorTable> table);
     void endHover();
 
     /// Null when nothing is pinned. Until it is judged, it has only its path and iteration.
     const std::shared_ptr<const TraceReport>& pinned() const { return pinned_; }
-    /// In its place, for a flow or a map.
-    const std::shared_ptr<const TrajectoryReport>& pinnedOrbit() const { return pinnedOrbit_; }
     bool isJudged() const { return judged_; }
     /// With the method of the picture, unless `iteration` says otherwise.
     void pin(std::vector<double> start, const std::optional<Iteration>& iteration = {});
     /// Pins the path from the guesses in the text.
     void pinGuess();
     void unpin();
+    /// Of the pinned path; empty when there is none.
+    const std::vector<double>& start() const { return start_; }
+    const std::optional<Iteration>& ownIteration() const { return iteration_; }
+    bool isFromGuess() const { return fromGuess_; }
 
 signals:
     void hoveredChanged();
@@ -53,8 +51,6 @@ private:
     Document& document_;
     std::vector<TraceStep> hovered_;
     std::shared_ptr<const TraceReport> pinned_;
-    std::shared_ptr<const Trajectory> hoveredOrbit_;
-    std::shared_ptr<const TrajectoryReport> pinnedOrbit_;
     std::vector<double> start_;
     bool judged_ = false;
     bool fromGuess_ = false;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "gui/models/axis_math.hpp"
+#include "task/picture_table.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -13,6 +14,8 @@ constexpr std::size_t mostFollowed = 400;
 constexpr std::size_t mostMarks = 2000;
 /// Two tables place a multiple root this close to each other, as a share of the box.
 constexpr double sameRootDistance = 1e-6;
+/// And the ranges of a chaotic attractor, which each measures along an orbit of its own.
+constexpr double sameAttractorDistance = 0.25;
 
 std::size_t cellOf(const std::vector<double>& place) {
     std::size_t hash = 0;
@@ -35,16 +38,16 @@ public:
         const std::vector<Axis> box = search_box(problem);
         for (const Basin& root : roots) {
             std::vector<double>& place = places_.emplace_back();
-            for (std::size_t k = 0; k < box.size(); ++k) place.push_back(shareOf(box[k], root.x[k]));
+            for (std::size_t k = 0; k < root.x.size(); ++k) place.push_back(shareOf(box[k % box.size()], root.x[k]));
         }
     }
 
     std::vector<int> run() {
         matchByCell();
-        matchNearest(owner_.current_, sameRootDistance, taken_, [](int /*root*/) {});
+        matchNearest(owner_.current_, true, taken_, [](int /*root*/) {});
 
         std::vector<bool> inherited(owner_.earlier_.size());
-        matchNearest(owner_.earlier_, HUGE_VAL, inherited, [this](int root) { remember(root); });
+        matchNearest(owner_.earlier_, false, inherited, [this](int root) { remember(root); });
         std::size_t kept = 0;
         for (std::size_t k = 0; k < inherited.size(); ++k) {
             if (!inherited[k]) std::swap(owner_.earlier_[kept++], owner_.earlier_[k]);
@@ -71,7 +74,7 @@ private:
         if (a.size() != b.size()) return 1;
         double squares = 0;
         for (std::size_t k = 0; k < a.size(); ++k) {
-            const double gap = unknowns_[k].periodic ? std::remainder(a[k] - b[k], 1) : a[k] - b[k];
+            const double gap = unknowns_[k % unknowns_.size()].periodic ? std::remainder(a[k] - b[k], 1) : a[k] - b[k];
             squares += gap * gap;
         }
         return std::isnan(squares) ? 1 : std::sqrt(squares);
@@ -91,12 +94,14 @@ private:
 
     /// Pairs the roots that have no colour yet with `known` ones, the closest pair first.
     template <class Matched>
-    void matchNearest(const std::vector<Known>& known, double limit, std::vector<bool>& taken,
+    void matchNearest(const std::vector<Known>& known, bool mustBeSame, std::vector<bool>& taken,
                       Matched matched) {
         const std::vector<int> roots = unmatched();
         if (roots.size() * known.size() > mostFollowed * mostFollowed) return;
         std::vector<std::tuple<double, int, int>> pairs;
         for (const int root : roots) {
+            const bool isPoint = places_[root].size() == unknowns_.size();
+            const double limit = !mustBeSame ? HUGE_VAL : isPoint ? sameRootDistance : sameAttractorDistance;
             for (int other = 0; other < std::ssize(known); ++other) {
                 const double gap = distance(places_[root], known[other].place) + known[other].handicap;
                 if (gap < limit) pairs.emplace_back(gap, root, other);
@@ -149,6 +154,17 @@ void RootColours::forget(std::uint64_t revision) {
     forgetUpTo_ = revision + 1;
 }
 
+std::vector<RootColours::Known> RootColours::known() {
+    const std::scoped_lock lock(mutex_);
+    if (revision_ < forgetUpTo_) return bequest_;
+    return current_.size() > mostFollowed ? std::vector<Known>() : current_;
+}
+
+void RootColours::inherit(std::vector<Known> known) {
+    const std::scoped_lock lock(mutex_);
+    bequest_ = std::move(known);
+}
+
 void RootColours::advance(std::uint64_t revision) {
     if (revision <= revision_) return;
     const bool anotherProject = revision_ < forgetUpTo_ && revision >= forgetUpTo_;
@@ -157,13 +173,34 @@ void RootColours::advance(std::uint64_t revision) {
         for (Known& known : earlier_) known.handicap = 0.25;
     }
     if (anotherProject || earlier_.size() + current_.size() > mostFollowed) {
-        earlier_.clear();
+        earlier_ = anotherProject ? std::exchange(bequest_, {}) : std::vector<Known>();
         nextColour_ = 0;
+        for (const Known& known : earlier_) nextColour_ = std::max(nextColour_, known.colour + 1);
     } else {
         earlier_.insert(earlier_.end(), current_.begin(), current_.end());
     }
     current_.clear();
     cells_.clear();
+}
+
+std::vector<Basin> basinsOf(const std::vector<Attractor>& attractors) {
+    std::vector<Basin> basins = basins_of(attractors);
+    for (std::size_t position = 0; position < basins.size(); ++position) {
+        if (basins[position].status) continue;
+        std::vector<double>& x = basins[position].x;
+        const std::size_t size = x.size();
+        x.resize(2 * size);
+        for (std::size_t k = 0; k < size; ++k) {
+            x[k] = attractors[position].range[k].low;
+            x[size + k] = attractors[position].range[k].high;
+        }
+    }
+    return basins;
+}
+
+std::vector<Basin> basinsOf(const PictureTable& table) {
+    return table.goal() == Goal::attractors ? basinsOf(table.attractors()->attractors())
+                                            : table.endpoints().basins();
 }
 
 std::vector<RootMark> marksOf(const Problem& problem, std::span<const Basin> roots,

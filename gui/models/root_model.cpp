@@ -31,8 +31,17 @@ void sortBy(std::vector<int>& order, const ResultTable& table, const ResultTable
 
 ResultTable tableOf(const SearchResult& found, ResultTable::Style style, int digits = 0) {
     const Summary& summary = found.summary;
+    // With many unknowns, fewer digits let more of them be seen. A copy and the chosen root have all.
+    constexpr int mostWithAllDigits = 4;
+    const Format brief = significant(6);
+    const auto readAlike = [&](const Root& one, const Root& next) {
+        return std::ranges::equal(one.x, next.x, {}, brief, brief);
+    };
+    const bool isBrief = style == ResultTable::Style::reading && digits == 0 &&
+                         found.problem.unknown_count() > mostWithAllDigits &&
+                         std::ranges::adjacent_find(summary.roots, readAlike) == summary.roots.end();
     return root_table(found.problem, summary.roots, style,
-                      {summary.uniform_starts, digits, telling_apart(summary.roots)});
+                      {summary.uniform_starts, digits, isBrief ? brief : telling_apart(summary.roots)});
 }
 
 bool isStatus(const ResultTable::Column& column) {

@@ -5,6 +5,8 @@
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
 #include "task/request.hpp"
+#include "gui/models/text.hpp"
+#include "gui/models/solution_curves.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -29,7 +31,7 @@ RootSearch::RootSearch(Document& document, Compute& compute, RootColours& colour
         emit stateChanged();
     });
     connect(&runner_, &JobRunner::busyChanged, this, &RootSearch::stateChanged);
-    connect(&runner_, &JobRunner::failed, this, [this](const QString& message) { error_ = message; });
+    connect(&runner_, &JobRunner::failed, this, [this](const QString& message) { error_ = withoutFlags(message); });
 }
 
 void RootSearch::schedule() {
@@ -54,7 +56,7 @@ void RootSearch::restart() {
 }
 
 void RootSearch::prove() {
-    if (document_.problem() == nullptr || document_.problem()->system().objective) return;
+    if (document_.problem() == nullptr) return;
     delay_.stop();
     runner_.stop();
     proving_ = true;
@@ -78,8 +80,9 @@ JobRunner::Work RootSearch::work(bool proves) {
             found->marks = marksOf(problem, roots, found->colours);
             if (const std::optional<Census>& census = found->report->census;
                 census && report->goal == Goal::attractors)
-                found->attractorColours = colours_.assign(revision, problem, basins_of(census->attractors));
+                found->attractorColours = colours_.assign(revision, problem, basinsOf(census->attractors));
             found->final = final;
+            if (final) found->curves = solutionCurves(report->problem, found->summary.solution_sets);
             job.post([this, found] {
                 result_ = found;
                 current_ = true;

@@ -24,6 +24,7 @@ struct SearchResult {
     std::vector<int> colours;           ///< By the roots' ids.
     std::vector<int> attractorColours;  ///< By the ids of a flow's or a map's attractors.
     std::vector<RootMark> marks;
+    std::vector<std::vector<std::vector<double>>> curves;  ///< Of solutions, each as a line of points.
     bool final = false;  ///< The search has ended, by itself or not.
 };
 

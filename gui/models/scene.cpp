@@ -9,7 +9,7 @@
 namespace rootsweep::gui {
 
 bool Scene::hasSameFates(const Scene& other) const {
-    if (revision != other.revision || iteration != other.iteration || device != other.device ||
+    if (revision != other.revision || iteration != other.iteration || device != other.device || isBare != other.isBare ||
         plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
         plane.parameters != other.plane.parameters || plane.by_formula != other.plane.by_formula)
         return false;

@@ -20,6 +20,7 @@ struct Scene {
     Palette palette = Palette::standard;
     /// Deep in a zoom, the shades begin at the fewest steps in view. Off where pictures are compared.
     bool rescalesShades = true;
+    bool isBare = false;  ///< A portrait without basins: no start is swept, and its frame has no image.
 
     /// Whether a point of the plane has one fate in both, whatever their ranges and sizes.
     bool hasSameFates(const Scene& other) const;
@@ -45,6 +46,10 @@ Iteration solverIteration(const Problem& problem, Iteration iteration);
 /// The picture is of a flow's or a map's own basins.
 inline bool isDynamical(const Scene& scene) {
     return scene.iteration.method == Method::flow;
+}
+/// Its basins are flat colours, which are shown as a light tint under the trajectories.
+inline bool hasPlainGround(const Scene& scene) {
+    return scene.isBare || (isDynamical(scene) && scene.colouring == Colouring::root);
 }
 inline bool isLine(const Starts& plane) {
     return plane.y_axis == Starts::no_axis;

@@ -24,8 +24,12 @@ inline QString percentText(double share) {
     return QString::number(100 * share, 'g', std::min(3 + more, 15)) + " %";
 }
 
-/// An error's message with a capital and a full stop.
-inline QString sentenceOf(const QString& message) {
+/// One of the engine's messages, with the app's controls in place of the command line's flags.
+QString withoutFlags(QString message);
+
+/// An error's message for the window, with a capital and a full stop.
+inline QString sentenceOf(QString message) {
+    message = withoutFlags(message);
     return message.left(1).toUpper() + message.mid(1) +
            (message.endsWith('.') || message.endsWith('?') ? "" : ".");
 }

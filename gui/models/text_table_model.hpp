@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <QColor>
 
 namespace rootsweep {
 struct ResultTable;
@@ -27,6 +28,9 @@ public:
     /// A short row ends in empty cells.
     void setTable(const QStringList& titles, const QList<QStringList>& rows);
 
+    /// A colour before the first cell of each row. Call it before the rows are set.
+    void setSwatches(QList<QColor> colours) { swatches_ = std::move(colours); }
+
     int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : rowCount_; }
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -36,6 +40,7 @@ private:
     QStringList titles_;
     int rowCount_ = 0;
     CellText cell_;
+    QList<QColor> swatches_;
 };
 
 }  // namespace rootsweep::gui

@@ -1,12 +1,118 @@
 #include "gui/models/thumbnail.hpp"
 
 #include <QPainter>
+#include <numbers>
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/curves.hpp"
 #include "gui/models/frame.hpp"
+#include "dynamics/trajectory.hpp"
+#include "minima/search.hpp"
+#include "report/fit_curve.hpp"
 
 namespace rootsweep::gui {
+namespace {
+
+constexpr QColor thumbnailPaper(0xfb, 0xfc, 0xfd);
+
+/// Turns a picture of basins into a portrait: a tint, under a few trajectories in their attractors' colours.
+void drawTrajectories(QPainter& painter, const Scene& scene, const AttractorTable& table,
+                      const std::vector<int>& colours, const std::function<QPointF(QPointF)>& pixelOf,
+                      const Stop& stop) {
+    constexpr int mostStarts = 12;
+    constexpr std::uint64_t mostSteps = 1500;
+    const Starts& plane = scene.plane;
+    const QRect area = painter.window();
+    const double unit = area.width() / 200.0;
+    QColor wash = thumbnailPaper;
+    wash.setAlpha(190);
+    painter.fillRect(area, wash);
+    const auto colourOf = [&](const Attractor& attractor) {
+        return QColor(root_colour(attractor.id < std::ssize(colours) ? colours[attractor.id] : 0)).darker(115);
+    };
+    const auto placeOf = [&](const double* x) { return pixelOf({x[plane.x_axis], x[plane.y_axis]}); };
+    const auto join = [&](const double* from, const double* to) {
+        // A longer jump is that of an angle, as it wraps.
+        if (const QLineF line(placeOf(from), placeOf(to)); line.length() < area.height() / 2.0) painter.drawLine(line);
+    };
+    bool isStroboscopic = false;
+    for (const Attractor& attractor : table.attractors()) {
+        const std::size_t size = attractor.x.size();
+        const bool isIrregular = attractor.kind == Attractor::Kind::other;
+        isStroboscopic = isStroboscopic || isIrregular || scene.problem.system().time;
+        painter.setPen(QPen(colourOf(attractor), (isIrregular ? 0.4 : 1.8) * unit));
+        for (std::size_t at = size; at < attractor.curve.size(); at += size)
+            join(&attractor.curve[at - size], &attractor.curve[at]);
+        painter.setPen(QPen(colourOf(attractor), 1.2 * unit));
+        for (std::size_t at = 0; at < attractor.dots.size(); at += size) painter.drawPoint(placeOf(&attractor.dots[at]));
+    }
+    // Trajectories would only tangle these.
+    if (isStroboscopic || scene.problem.system().is_map) return;
+    const int starts = scene.problem.unknown_count() == 2 ? mostStarts : 2;
+    for (int start = 0; start < starts; ++start) {
+        const double angle = 2 * std::numbers::pi * (start + 0.3) / starts;
+        const Trajectory trajectory = follow_start(table.dynamics(), &table,
+                                                   startAt(plane, valueAt(acrossOf(plane), 0.5 + 0.46 * std::cos(angle)),
+                                                           valueAt(upOf(plane), 0.5 + 0.46 * std::sin(angle))),
+                                                   mostSteps, stop);
+        painter.setPen(QPen(trajectory.attractor ? colourOf(*trajectory.attractor) : QColor(uncaughtColour), 0.7 * unit));
+        for (std::size_t at = 1; at < trajectory.path.size(); ++at)
+            join(trajectory.path[at - 1].data(), trajectory.path[at].data());
+    }
+}
+
+/// Holds the values, with a margin. It goes by decades if they are many.
+Axis axisAround(const std::vector<double>& values, bool mayBeLog) {
+    constexpr double leastLogRatio = 500;
+    const auto [low, high] = std::ranges::minmax(values);
+    return partOf({low, high, mayBeLog && low > 0 && high > leastLogRatio * low}, -0.08, 1.08);
+}
+
+}  // namespace
+
+QImage fitThumbnail(Engine& engine, const Problem& problem, int width, const Stop& stop) {
+    constexpr int samples = 300;
+    if (!problem.data()) return {};
+    const MinimaSummary found = find_minima(engine, problem, {}, {}, stop, {.share = 0.1, .proves = false});
+    if (found.minima.empty()) return {};
+    FitCurve curve(problem, found.minima.front(), 0);
+    if (curve.model_columns().empty()) return {};
+    const int column = curve.model_columns().front();
+    std::vector<double> across;
+    std::vector<double> up;
+    std::vector<double> cells;
+    for (std::size_t row = 0; row < curve.rows(); ++row) {
+        const std::optional<FittedPoint> point = curve.at_row(row);
+        if (!point) continue;
+        cells = point->cells;
+        across.push_back(cells[column]);
+        up.push_back(point->data);
+    }
+    if (across.empty()) return {};
+
+    QImage image(width, width * 2 / 3, QImage::Format_RGB32);
+    image.fill(thumbnailPaper);
+    const double unit = width / 200.0;
+    const Axis x = axisAround(across, true);
+    const Axis y = axisAround(up, false);
+    const auto pixelOf = [&](double along, double height) {
+        return QPointF(shareOf(x, along) * width, (1 - shareOf(y, height)) * image.height());
+    };
+    QPainter painter(&image);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(0x3a, 0x42, 0x4e, 200));
+    const double radius = (across.size() > 60 ? 1.1 : 2.2) * unit;
+    for (std::size_t row = 0; row < across.size(); ++row) painter.drawEllipse(pixelOf(across[row], up[row]), radius, radius);
+    QPolygonF line;
+    for (int sample = 0; sample <= samples; ++sample) {
+        cells[column] = valueAt(x, 0.07 + 0.86 * sample / samples);
+        if (const double model = curve.at(cells).model; std::isfinite(model)) line << pixelOf(cells[column], model);
+    }
+    painter.setPen(QPen(QColor(root_colour(0)).darker(120), 1.8 * unit));
+    painter.drawPolyline(line);
+    return image;
+}
 
 QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int samples, const Stop& stop) {
     const Starts& plane = scene.plane;
@@ -45,13 +151,9 @@ QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int
     constexpr std::size_t mostMarked = 40;
     const std::vector<Basin> roots = table.endpoints().basins();
     if (roots.size() > mostMarked) return image;
-    painter.setPen(QPen(Qt::white, 0.8 * unit));
-    for (const Attractor& attractor :
-         isDynamical(scene) && !isLine(plane) ? table.attractors()->attractors() : std::vector<Attractor>()) {
-        const std::vector<double>& points = attractor.dots.empty() ? attractor.curve : attractor.dots;
-        for (std::size_t first = 0; first < points.size(); first += attractor.x.size())
-            painter.drawPoint(pixelOf({points[first + plane.x_axis], points[first + plane.y_axis]}));
-    }
+    if (isDynamical(scene) && !isLine(plane))
+        drawTrajectories(painter, scene, *table.attractors(),
+                         colours.assign(scene.revision, scene.problem, basinsOf(table)), pixelOf, stop);
     painter.setPen(QPen(Qt::black, 0.8 * unit));
     painter.setBrush(Qt::white);
     for (const Basin& root : roots) {

@@ -2,6 +2,7 @@
 
 #include <QObject>
 #include <QStringList>
+#include <QRegularExpression>
 
 #include "formats/numbers.hpp"
 #include "gui/models/text.hpp"
@@ -83,7 +84,15 @@ QString conclusionText(const Summary& summary) {
     for (QString& sentence : sentences) {
         if (!sentence.endsWith('.')) sentence += '.';
     }
-    return sentences.join(' ');
+    return withoutFlags(sentences.join(' '));
+}
+
+QString caveatText(const Summary& summary) {
+    QString first = conclusionText(summary);
+    if (const qsizetype stop = first.indexOf(". "); stop >= 0) first.truncate(stop + 1);
+    if (summary.complete() || first.isEmpty() || first.contains(QRegularExpression("no proof|[Nn]ot proved")))
+        return first;
+    return first + QObject::tr(" Not proved complete.");
 }
 
 QString countText(double count) {

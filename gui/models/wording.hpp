@@ -29,6 +29,8 @@ QString rootCountText(const Summary& summary);
 QString rootCountText(const Summary& summary, const System& system);
 /// What may be concluded from a search and its proof, and its notes.
 QString conclusionText(const Summary& summary);
+/// The gist of that in one line, which always says so when the list is not proved.
+QString caveatText(const Summary& summary);
 /// A count or a rate in three digits, such as "12.4 k".
 QString countText(double count);
 

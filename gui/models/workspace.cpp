@@ -26,6 +26,26 @@ Workspace::Workspace(Compute::EngineFactory factory) : compute(std::move(factory
             paths.unpin();
         });
     }
+    QObject::connect(&document, &Document::loaded, &selection,
+                     [this] { awaitsAnswer_ = document.view().slice.empty(); });
+    QObject::connect(&document, &Document::systemReplaced, &selection, [this] { awaitsAnswer_ = true; });
+    QObject::connect(&search, &RootSearch::resultChanged, &selection, [this] { sliceThroughAnswer(); });
+}
+
+/// A slice through the middle of the box often meets no basin, so a new system opens on one through the root
+/// that draws the most starts, or through the best minimum.
+void Workspace::sliceThroughAnswer() {
+    const std::shared_ptr<const SearchResult>& found = search.result();
+    if (!awaitsAnswer_ || !found || !found->final || found->revision != document.revision()) return;
+    awaitsAnswer_ = false;
+    const Summary& summary = found->summary;
+    if (found->problem.unknown_count() <= 2 || !found->problem.system().start.empty() ||
+        document.work() == Work::dynamics)
+        return;
+    if (!summary.roots.empty()) return sliceThrough(std::ranges::max_element(summary.roots, {}, &Root::hits)->x);
+    if (!summary.minima.empty()) return sliceThrough(summary.minima.front().x);
+    if (summary.non_isolated() && !summary.solution_sets.front().samples.empty())
+        sliceThrough(summary.solution_sets.front().samples.front());
 }
 
 std::optional<Scene> Workspace::scene(QSize size) const {
@@ -44,6 +64,7 @@ std::optional<Scene> Workspace::scene(QSize size) const {
 
 void Workspace::sliceThrough(const std::vector<double>& point) {
     if (document.problem() == nullptr || std::ssize(point) != document.problem()->unknown_count()) return;
+    awaitsAnswer_ = false;
     View view = document.view();
     const std::vector<std::string> names = coordinate_names(document.problem()->system());
     // The axes' own coordinates are kept too, so that the slice still holds the point with other axes.

@@ -10,6 +10,7 @@
 #include "gui/models/document.hpp"
 #include "gui/models/path_tracer.hpp"
 #include "gui/models/root_search.hpp"
+#include "gui/dynamics/models/trajectories.hpp"
 
 namespace rootsweep::gui {
 
@@ -21,6 +22,7 @@ class RootSelection : public QObject {
 public:
     bool contains(int colour) const;
     bool isEmpty() const { return colours_.empty(); }
+    const std::vector<int>& colours() const { return colours_; }
     void set(std::vector<int> colours);
 
 signals:
@@ -49,6 +51,12 @@ public:
     BasinRenderer picture{compute, colours};  ///< The main basin plot's.
     RootSearch search{document, compute, colours};
     PathTracer paths{document, compute};
+    Trajectories trajectories{document, compute, colours};
+
+private:
+    void sliceThroughAnswer();
+
+    bool awaitsAnswer_ = false;
 };
 
 }  // namespace rootsweep::gui

@@ -5,11 +5,10 @@
 #include <QLabel>
 #include <QToolButton>
 
-#include "gui/models/path_tracer.hpp"
+#include "gui/models/workspace.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/plot/plot_widget.hpp"
-#include "gui/plot/time_course.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
@@ -39,14 +38,15 @@ QString cellOf(const TraceStep& step, int row, int column) {
 
 }  // namespace
 
-PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
-    : paths_(paths),
+PathPanel::PathPanel(Workbench& workbench, Workspace& workspace)
+    : paths_(workspace.paths),
       verdict_(makeLabel()),
       plot_(new PlotWidget(tr("Residual against step"))),
       table_(new Table(tr("Iterates"), &iterates_)) {
+    PathTracer& paths = workspace.paths;
     workbench.addCommand(Workbench::Menu::run, "trace", tr("&Trace from the Guess"),
-                         tr("Solve once from the guesses in the text, and pin that path"), tr("Ctrl+T"),
-                         [&paths] { paths.pinGuess(); });
+                         tr("Start once from the guesses in the text, and pin that path"), tr("Ctrl+T"),
+                         [&workspace] { workspace.document.work() == Work::dynamics ? workspace.trajectories.addGuess() : workspace.paths.pinGuess(); });
     unpin_ =
         workbench.addCommand(Workbench::Menu::run, "unpin", tr("&Unpin the Path"),
                              tr("Remove the pinned path"), tr("Ctrl+Shift+T"), [&paths] { paths.unpin(); });
@@ -75,24 +75,9 @@ PathPanel::PathPanel(Workbench& workbench, PathTracer& paths)
     refresh();
 }
 
-void PathPanel::showOrbit() {
-    const std::shared_ptr<const TrajectoryReport> orbit = paths_.pinnedOrbit();
-    verdict_->setText(tr("The start %1.").arg(toQt(orbit->conclusion())));
-    showTimeCourse(*plot_, orbit->problem.system(), orbit->trajectory);
-    plot_->show();
-    QStringList titles{toQt(orbit->time_name())};
-    for (const std::string& name : coordinate_names(orbit->problem.system())) titles << toQt(name);
-    iterates_.setTable(titles, static_cast<int>(orbit->trajectory.path.size()), [orbit](int row, int column) {
-        return numberText(
-            column == 0 ? orbit->trajectory.times[row] : orbit->trajectory.path[row][column - 1], 8);
-    });
-    table_->fitColumns();
-}
-
 void PathPanel::refresh() {
     const std::shared_ptr<const TraceReport> pinned = paths_.pinned();
-    unpin_->setEnabled(pinned || paths_.pinnedOrbit());
-    if (paths_.pinnedOrbit()) return showOrbit();
+    unpin_->setEnabled(pinned != nullptr);
     plot_->setLabels(tr("step"), tr("largest |f|"));
     if (!pinned) {
         verdict_->setText(tr("Click the picture to pin the path from there."));

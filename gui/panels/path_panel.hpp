@@ -12,6 +12,7 @@ class PathTracer;
 class PlotWidget;
 class Table;
 class Workbench;
+class Workspace;
 
 /// The pinned path: how it ended, its residual against the step, and its iterates. It adds its commands to
 /// the Run menu, and comes to the front when a path is pinned.
@@ -19,11 +20,10 @@ class PathPanel : public QWidget {
     Q_OBJECT
 
 public:
-    PathPanel(Workbench& workbench, PathTracer& paths);
+    PathPanel(Workbench& workbench, Workspace& workspace);
 
 private:
     void refresh();
-    void showOrbit();
 
     PathTracer& paths_;
     TextTableModel iterates_;

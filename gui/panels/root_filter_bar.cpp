@@ -39,6 +39,7 @@ RootFilterBar::RootFilterBar(Document& document)
     });
     connect(bar_, &SettingsBar::settingsChanged, this, &RootFilterBar::changed);
     connect(&document, &Document::problemChanged, this, &RootFilterBar::present);
+    connect(&document, &Document::studiesRestored, this, &RootFilterBar::present);
 }
 
 RootFilter RootFilterBar::filter() const {
@@ -46,6 +47,7 @@ RootFilter RootFilterBar::filter() const {
 }
 
 void RootFilterBar::present() {
+    if (document_.problem() == nullptr) return;
     const System& system = document_.problem()->system();
     const RootFilter shown = filter();
     std::vector<std::string> names = value_names(system);

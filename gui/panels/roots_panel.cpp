@@ -14,6 +14,7 @@
 #include <QToolButton>
 
 #include <numeric>
+#include <QWhatsThis>
 
 #include "formats/numbers.hpp"
 #include "gui/models/text.hpp"
@@ -25,6 +26,9 @@
 #include "gui/widgets/table.hpp"
 #include "minima/minimum.hpp"
 #include "report/root_columns.hpp"
+#include "report/minima_tables.hpp"
+#include "model/objective.hpp"
+#include "task/fits.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -84,6 +88,7 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
       headline_(makeLabel()),
       detail_(makeLabel()),
       explanation_(makeLabel({}, "muted")),
+      more_(described(new QToolButton, tr("More about the results"))),
       proof_(described(new QProgressBar, tr("Share of the box that is decided"))) {
     table_->setIconSize({11, 11});
     table_->setItemDelegateForColumn(0, new SwatchDelegate(table_));
@@ -92,6 +97,11 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
     table_->setSource([this](const std::vector<int>& rows) { return model_.textOf(rows, 0); });
     table_->installEventFilter(this);
     otherTable_->hide();
+    otherTable_->setIconSize({11, 11});
+    more_->setText(tr("More…"));
+    more_->setAutoRaise(true);
+    connect(more_, &QToolButton::clicked, this,
+            [this] { QWhatsThis::showText(more_->mapToGlobal(more_->rect().center()), more_->toolTip(), more_); });
     headline_->setObjectName("roots-headline");
     headline_->setStyleSheet("font-weight: bold");
     detail_->setObjectName("root-detail");
@@ -129,17 +139,19 @@ void RootsPanel::layOut() {
     bar->addWidget(headline_, 1);
     QToolButton* slice = buttonFor(slice_);
     connect(&workspace_.document, &Document::problemChanged, slice,
-            [this, slice] { slice->setVisible(workspace_.document.problem()->unknown_count() > 2); });
+            [this, slice] {
+                const bool hasRoots = !workspace_.document.problem()->system().objective;
+                slice->setVisible(hasRoots && workspace_.document.problem()->unknown_count() > 2);
+                filterButton_->setVisible(hasRoots);
+            });
     for (QWidget* button : {filterButton_, slice, buttonFor(prove_)}) bar->addWidget(button);
 
     auto* words = new QWidget;
     auto* lines = new QVBoxLayout(words);
     lines->setContentsMargins(6, 0, 6, 0);
     lines->setSpacing(2);
-    for (QLabel* label : {detail_, explanation_}) {
-        label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        lines->addWidget(label);
-    }
+    for (QLabel* label : {detail_, explanation_}) label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    lines->addWidget(detail_);
     lines->addStretch();
     auto* beside = described(new QScrollArea, tr("About the roots"));
     beside->setFrameShape(QFrame::NoFrame);
@@ -148,7 +160,12 @@ void RootsPanel::layOut() {
     beside->setMinimumHeight(2 * fontMetrics().lineSpacing());
     for (QWidget* part : QWidgetList{table_, otherTable_, beside}) splitter_->addWidget(part);
     splitter_->setChildrenCollapsible(false);
-    splitter_->setSizes({5000, 3000, 3000});
+    splitter_->setSizes({7000, 5000, 3000});
+    beside_ = beside;
+    auto* foot = new QHBoxLayout;
+    foot->setContentsMargins(6, 0, 4, 2);
+    foot->addWidget(explanation_, 1);
+    foot->addWidget(more_, 0, Qt::AlignTop);
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -157,6 +174,7 @@ void RootsPanel::layOut() {
     layout->addWidget(filterBar_);
     layout->addWidget(proof_);
     layout->addWidget(splitter_, 1);
+    layout->addLayout(foot);
 }
 
 void RootsPanel::followFilter() {
@@ -170,7 +188,7 @@ void RootsPanel::followFilter() {
 void RootsPanel::addCommands(Workbench& workbench) {
     constexpr auto run = Workbench::Menu::run;
     prove_ =
-        workbench.addCommand(run, "prove", tr("&Prove"), tr("Try to prove that the box holds no other root"),
+        workbench.addCommand(run, "prove", tr("&Prove"), tr("Try to prove that the box holds no other root, or no better minimum"),
                              Qt::Key_F6, [this] { workspace_.search.prove(); });
     slice_ = workbench.addCommand(run, "slice", tr("S&lice Through This Root"),
                                   tr("Start the unknowns that are on neither axis at the selected root"),
@@ -244,8 +262,36 @@ void RootsPanel::showArrangement() {
     followSelection(false);
 }
 
+void RootsPanel::listMinima() {
+    const std::shared_ptr<const SearchResult> found = model_.result();
+    const auto rowsIn = [found](ResultTable::Style style) {
+        return minima_table(found->problem, *found->problem.system().objective, found->summary, style).rows(style);
+    };
+    const TextRows rows = rowsIn(ResultTable::Style::reading);
+    QStringList titles;
+    for (const std::string& title : rows.front()) titles << toQt(title);
+    QList<QColor> colours;
+    for (const int colour : found->colours) colours << QColor(root_colour(colour));
+    others_.setSwatches(std::ssize(rows) == colours.size() + 1 ? colours : QList<QColor>());
+    others_.setTable(titles, static_cast<int>(rows.size()) - 1, [rows](int row, int column) { return toQt(rows[row + 1][column]); });
+    otherTable_->setSource([rowsIn](const std::vector<int>& chosen) {
+        return [rowsIn, chosen](bool exact, const Stop& /*stop*/) {
+            const TextRows all = rowsIn(exact ? ResultTable::Style::exact : ResultTable::Style::reading);
+            TextRows some{all.front()};
+            for (const int row : chosen) some.push_back(all[row + 1]);
+            return some;
+        };
+    });
+    otherTable_->fitColumns();
+    otherTable_->show();
+    table_->hide();
+}
+
 void RootsPanel::listOtherPoints() {
     const auto& found = model_.result();
+    if (found && found->report->goal == Goal::minima && workOf(found->problem.system()) == Work::solve) return listMinima();
+    others_.setSwatches({});
+    otherTable_->setSource({});
     QList<QStringList> rows;
     QStringList titles{tr("kind")};
     if (found) {
@@ -257,17 +303,14 @@ void RootsPanel::listOtherPoints() {
         const auto some = [](const auto& items) {
             return std::span(items).first(std::min(items.size(), mostListed));
         };
-        for (const Minimum& minimum : some(found->summary.minima))
-            add(found->report->goal == Goal::minima ? toQt(name_of(minimum.status)) : tr("minimum"),
-                minimum.x,
-                numberText(found->report->goal == Goal::minima ? minimum.value : minimum.residual));
+        for (const Minimum& minimum : some(found->summary.minima)) add(tr("minimum"), minimum.x, numberText(minimum.residual));
         for (const SolutionSet& set : found->summary.solution_sets) {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});
         }
         for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
-    others_.setTable(titles << (found && found->problem.system().objective ? tr("value") : tr("residual")),
+    others_.setTable(titles << tr("residual"),
                      rows);
     if (!rows.isEmpty()) otherTable_->fitColumns();
     otherTable_->setVisible(!rows.isEmpty());
@@ -280,8 +323,9 @@ void RootsPanel::summarize() {
     const bool current = found && search.isCurrent() && found->revision == workspace_.document.revision();
     const QItemSelection selection = table_->selectionModel()->selection();
     const bool one = selection.size() == 1 && selection.first().height() == 1;
-    prove_->setEnabled(workspace_.document.problem() != nullptr &&
-                       !workspace_.document.problem()->system().objective && !search.isProving());
+    const Problem* problem = workspace_.document.problem();
+    prove_->setEnabled(problem != nullptr && !has_many_fits(*problem) && !search.isProving());
+    prove_->setIconText(workspace_.document.work() == Work::fit ? tr("Prove Best") : tr("Prove"));
     slice_->setEnabled(one && found->problem.unknown_count() > 2);
 
     const bool proved = current && found->summary.proof;
@@ -289,7 +333,11 @@ void RootsPanel::summarize() {
     proof_->setValue(proved ? static_cast<int>(found->summary.proof->cleared_share * proof_->maximum()) : 0);
 
     QString headline = found ? rootCountText(found->summary, found->problem.system()) : QString();
-    QString explanation = found ? conclusionText(found->summary) : QString();
+    if (found && workspace_.document.work() == Work::dynamics)
+        headline.replace(tr("root"), found->problem.system().is_map ? tr("fixed point") : tr("steady state"));
+    const QString caveat = found ? caveatText(found->summary) : QString();
+    const QString whole = found ? conclusionText(found->summary) : QString();
+    QString explanation = caveat;
     if (!search.error().isEmpty()) {
         headline = tr("The search failed");
         explanation = search.error();
@@ -311,12 +359,14 @@ void RootsPanel::summarize() {
         headline += tr("; %1").arg(toQt(counted(model_.groupCount(), "group")));
     const bool describesOne = one && found && search.error().isEmpty();
     if (describesOne) detail_->setText(detailOf(*found, model_.root(selection.first().top())));
-    detail_->setVisible(describesOne);
+    beside_->setVisible(describesOne);
     if (describesOne && current) explanation = toQt(explain_status(model_.root(selection.first().top())));
     if (!model_.filterFault().isEmpty())
         explanation = sentenceOf(tr("the condition is left aside: %1").arg(model_.filterFault()));
     headline_->setText(headline);
     explanation_->setText(explanation);
+    more_->setVisible(explanation == caveat && whole.size() > caveat.size());
+    more_->setToolTip(plainTip(whole));
     setRole(explanation_, search.error().isEmpty() && model_.filterFault().isEmpty() ? "muted" : "error");
 }
 

@@ -37,6 +37,7 @@ private:
     void followSelection(bool scroll);
     void showArrangement();
     void listOtherPoints();
+    void listMinima();
     void summarize();
 
     Workspace& workspace_;
@@ -50,6 +51,8 @@ private:
     QLabel* headline_;
     QLabel* detail_;
     QLabel* explanation_;
+    QToolButton* more_;
+    QWidget* beside_ = nullptr;
     QProgressBar* proof_;
     QAction* prove_ = nullptr;
     QAction* slice_ = nullptr;

@@ -81,7 +81,7 @@ RunsPanel::RunsPanel(Workbench& workbench, Workspace& workspace)
         connect(button, &QToolButton::clicked, this, run);
         bar->addWidget(button);
     };
-    addButton(tr("Restore"), tr("Go back to this run. The change of text can be undone"), 1, 1,
+    addButton(tr("Restore"), tr("Go back to this run, which can be undone"), 1, 1,
               [this] { runs_.restore(selectedRows().front()); });
     addButton(tr("Rename"), tr("Give the run a name (F2)"), 1, 1,
               [this] { cards_->edit(runs_.index(selectedRows().front())); });

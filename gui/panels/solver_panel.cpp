@@ -18,6 +18,16 @@ QVariant keyOf(Backend backend, int ordinal) {
     return QPoint(static_cast<int>(backend), backend == Backend::cuda ? ordinal : 0);
 }
 
+/// Whether an option has any effect on this kind of work.
+bool concerns(std::string_view option, const Document& document) {
+    const auto isAmong = [option](std::initializer_list<std::string_view> names) { return std::ranges::count(names, option) > 0; };
+    if (document.work() == Work::dynamics)
+        return !isAmong({"precision", "max-iterations", "relaxation", "keep-in-box", "attractors", "complex"});
+    if (document.problem() != nullptr && document.problem()->system().objective)
+        return !isAmong({"method", "until", "relaxation", "keep-in-box", "attractors", "complex"});
+    return option != "until";
+}
+
 }  // namespace
 
 SolverPanel::SolverPanel(Workspace& workspace)
@@ -44,19 +54,24 @@ SolverPanel::SolverPanel(Workspace& workspace)
             auto* method = new MethodChooser(toQt(field.title), document_);
             form_->addRow(toQt(field.title), method);
             setFocusProxy(method);
+            rows_.emplace_back(&field, method);
         } else if (!field.title.empty()) {
-            controls_.add(*form_, field);
+            rows_.emplace_back(&field, controls_.add(*form_, field));
         }
         if (field.name == "precision") addDevice();
     }
     auto* reset = described(new QPushButton(tr("Restore Defaults")), tr("Restore defaults"));
-    connect(reset, &QPushButton::clicked, this, [this] { change([](Setup& setup) { setup = {}; }); });
+    connect(reset, &QPushButton::clicked, this, [this] { change([this](Setup& setup) {
+            setup = {};
+            if (document_.options().iteration.method == Method::flow) setup.options.iteration.method = Method::flow;
+        }); });
     form_->addRow(QString(), reset);
 
     setWidget(sheet);
     setWidgetResizable(true);
     setFrameShape(QFrame::NoFrame);
     connect(&document_, &Document::optionsChanged, this, &SolverPanel::refresh);
+    connect(&document_, &Document::problemChanged, this, &SolverPanel::chooseRows);
 }
 
 void SolverPanel::addDevice() {
@@ -122,6 +137,16 @@ void SolverPanel::refresh() {
     shown_.options = document_.options();
     shown_.complex = document_.complexUnknowns();
     controls_.present();
+    chooseRows();
+}
+
+/// One that was changed stays in sight, so that it can be changed back.
+void SolverPanel::chooseRows() {
+    for (const auto& [field, control] : rows_) {
+        const bool isWanted = concerns(field->name, document_) || field->text() != field->usual;
+        control->setVisible(isWanted);
+        if (QWidget* label = form_->labelForField(control)) label->setVisible(isWanted);
+    }
 }
 
 }  // namespace rootsweep::gui

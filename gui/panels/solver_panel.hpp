@@ -32,6 +32,7 @@ private:
     void addDeviceItem(const QString& title, Backend backend, int ordinal);
     void change(const std::function<void(Setup&)>& edit);
     void refresh();
+    void chooseRows();
 
     Document& document_;
     QFormLayout* form_;
@@ -41,6 +42,7 @@ private:
     Setup shown_;
     const Fields fields_ = fields_of(shown_);
     FieldControls controls_;
+    std::vector<std::pair<const Field*, QWidget*>> rows_;
     JobRunner lister_;
 };
 

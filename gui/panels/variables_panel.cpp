@@ -6,10 +6,11 @@
 #include <QLabel>
 #include <QScrollBar>
 
-#include "gui/models/document.hpp"
+#include "gui/models/workspace.hpp"
 #include "gui/models/text.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
+#include "gui/sweeps/playable_slider.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -35,10 +36,11 @@ Table* makeDeclarationTable(const QString& name, QAbstractItemModel* model, cons
 
 }  // namespace
 
-VariablesPanel::VariablesPanel(Document& document)
-    : document_(document),
-      parameters_(document),
-      unknowns_(document),
+VariablesPanel::VariablesPanel(Workspace& workspace)
+    : workspace_(workspace),
+      document_(workspace.document),
+      parameters_(document_),
+      unknowns_(document_),
       hint_(makeLabel(tr("For a slider, add a line such as   param a = 1 in [0, 2]"), "muted")) {
     parameterTable_ =
         makeDeclarationTable(tr("Parameters"), &parameters_, tr("Solve for This Parameter"),
@@ -52,7 +54,7 @@ VariablesPanel::VariablesPanel(Document& document)
 
     QTableView* unknownTable =
         makeDeclarationTable(tr("Unknowns"), &unknowns_, tr("Make This a Parameter"),
-                             [this](int row) { makeParameter(document_, unknowns_.unknown(row).name); });
+                             [this](int row) { makeParameter(document_, unknowns_.unknown(row).name, foundValue(row)); });
     for (const int column : {UnknownModel::low, UnknownModel::high, UnknownModel::guess})
         unknownTable->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 
@@ -73,9 +75,10 @@ VariablesPanel::VariablesPanel(Document& document)
         sliders_.clear();
         document_.endGesture();
         parameterTable_->setVisible(parameters_.rowCount() > 0);
-        hint_->setVisible(parameters_.rowCount() == 0);
         makeSliders();
     });
+    connect(&document_, &Document::textRead, this,
+            [this] { hint_->setVisible(parameters_.rowCount() == 0 && document_.work() != Work::fit); });
     connect(&parameters_, &QAbstractItemModel::dataChanged, this, &VariablesPanel::moveSliders);
     connect(parameterTable_->verticalScrollBar(), &QScrollBar::valueChanged, this,
             &VariablesPanel::makeSliders);
@@ -88,18 +91,41 @@ void VariablesPanel::makeSliders() {
         auto* slider = sliders_.emplace_back(new NumberSlider(toQt(name)));
         connect(slider, &NumberSlider::numberChosen, this,
                 [this, name](double value) { document_.setParameter(name, value); });
-        connect(slider, &QSlider::sliderPressed, &document_, &Document::beginGesture);
         connect(slider, &QSlider::sliderReleased, &document_, &Document::endGesture);
-        parameterTable_->setIndexWidget(parameters_.index(row, ParameterModel::slider), slider);
-        slider->present(parameters_.sliderRange(row), parameters_.parameter(row).value.value);
+        auto* cell = new QWidget;
+        auto* layout = new QHBoxLayout(cell);
+        layout->setContentsMargins({});
+        layout->addWidget(new PlayableSlider(slider, workspace_));
+        parameterTable_->setIndexWidget(parameters_.index(row, ParameterModel::slider), cell);
+        // After the button, which ends its own gesture then.
+        connect(slider, &QSlider::sliderPressed, &document_, &Document::beginGesture);
+        showSlider(row);
     }
+}
+
+/// A parameter that follows others, or is the time, is not the user's to move.
+void VariablesPanel::showSlider(int row) {
+    const std::optional<Time>& time = document_.problem()->system().time;
+    parameterTable_->setRowHidden(row, time && time->parameter == row);
+    sliders_[row]->parentWidget()->setVisible(parameters_.formula(row).empty());
+    sliders_[row]->present(parameters_.sliderRange(row), parameters_.parameter(row).value.value);
 }
 
 void VariablesPanel::moveSliders() {
     // An older reading would pull the handle back from where the keys have just put it.
     if (document_.isReading()) return;
-    for (int row = 0; row < std::ssize(sliders_); ++row)
-        sliders_[row]->present(parameters_.sliderRange(row), parameters_.parameter(row).value.value);
+    for (int row = 0; row < std::ssize(sliders_); ++row) showSlider(row);
+}
+
+std::optional<double> VariablesPanel::foundValue(int unknown) const {
+    if (!workspace_.search.isCurrent()) return std::nullopt;
+    const SearchResult& found = *workspace_.search.result();
+    const auto selected = std::ranges::find_if(
+        found.marks, [this](const RootMark& mark) { return workspace_.selection.contains(mark.colour); });
+    if (selected != found.marks.end()) return selected->x[unknown];
+    if (found.summary.roots.size() == 1) return found.summary.roots.front().x[unknown];
+    if (found.report->goal == Goal::minima && !found.summary.minima.empty()) return found.summary.minima.front().x[unknown];
+    return std::nullopt;
 }
 
 }  // namespace rootsweep::gui

@@ -21,6 +21,14 @@
 #include "gui/shell/commands.hpp"
 #include "gui/shell/status_bar.hpp"
 #include "gui/studies/studies.hpp"
+#include "gui/dynamics/attractors_panel.hpp"
+#include "gui/dynamics/space_view.hpp"
+#include "gui/dynamics/time_view.hpp"
+#include "gui/dynamics/trajectories_panel.hpp"
+#include "gui/fits/fit_view.hpp"
+#include "gui/shell/window_state.hpp"
+#include "gui/shell/workspaces.hpp"
+#include "gui/sweeps/sweep_actions.hpp"
 
 namespace rootsweep::gui {
 
@@ -31,11 +39,15 @@ MainWindow::MainWindow(Workspace& workspace) {
 
     files_ = new FileActions(*this, workspace);
     new ExportActions(*this, workspace);
+    new SweepActions(*this, workspace);
 
     auto* basins = new BasinView(*this, workspace);
     auto* comparison = new CompareView(workspace);
-    auto* gallery = new GalleryView(workspace.compute);
+    auto* gallery = new GalleryView(workspace);
+    addFitView(*this, workspace);
     addView(basins, tr("Basins"));
+    addView(new TimeView(workspace), tr("Time course"));
+    addView(new SpaceView(workspace), tr("3D"));
     addView(comparison, tr("Compare"));
     addViewCommands(*this);
     addRunCommands(*this, workspace, [this, comparison] {
@@ -45,14 +57,16 @@ MainWindow::MainWindow(Workspace& workspace) {
     addHelpCommands(*this, workspace);
 
     auto* editor = new EditorPanel(*this, document);
-    addPanel(editor, "equations", tr("Equations"), Place::topLeft);
-    addPanel(new VariablesPanel(document), "variables", tr("Variables"), Place::bottomLeft);
-    addPanel(new SolverPanel(workspace), "solver", tr("Solver"), Place::bottomLeft);
-    addPanel(new ReadingPanel(workspace), "reading", tr("As read"), Place::bottomLeft);
-    addPanel(new RootsPanel(*this, workspace), "root-table", tr("Roots"), Place::topRight);
-    addPanel(new StatisticsPanel(workspace), "statistics", tr("Statistics"), Place::bottomRight);
-    addPanel(new PathPanel(*this, workspace.paths), "pinned-path", tr("Path"), Place::bottomRight);
-    addPanel(new RunsPanel(*this, workspace), "runs", tr("Runs"), Place::bottomRight);
+    addPanel(editor, "equations", tr("Equations"), Place::text);
+    addPanel(new VariablesPanel(workspace), "variables", tr("Variables"), Place::settings);
+    addPanel(new SolverPanel(workspace), "solver", tr("Solver"), Place::settings);
+    addPanel(new ReadingPanel(workspace), "reading", tr("As read"), Place::settings);
+    addPanel(new AttractorsPanel(workspace), "attractors", tr("Attractors"), Place::answer);
+    addPanel(new RootsPanel(*this, workspace), "root-table", tr("Roots"), Place::answer);
+    addPanel(new TrajectoriesPanel(*this, workspace), "trajectories", tr("Trajectories"), Place::details);
+    addPanel(new StatisticsPanel(workspace), "statistics", tr("Statistics"), Place::details);
+    addPanel(new PathPanel(*this, workspace), "pinned-path", tr("Path"), Place::details);
+    addPanel(new RunsPanel(*this, workspace), "runs", tr("Runs"), Place::details);
 
     addStudies(*this, workspace);
     addView(gallery, tr("Examples"));
@@ -71,14 +85,23 @@ MainWindow::MainWindow(Workspace& workspace) {
         connect(plot, &PicturePlot::readout, status, &StatusBar::setReadout);
     connect(&workspace.compute, &Compute::notice, this, &Workbench::notify);
     connect(&document, &Document::editRefused, this, &Workbench::notify);
-    connect(gallery, &GalleryView::chosen, this, [this, &document, basins](const Project& example) {
+    connect(gallery, &GalleryView::chosen, this, [this, &document, comparison](const Project& example, bool compares) {
         if (!mayDiscardDocument()) return;
         document.load(example);
-        reveal(basins);
+        if (compares) reveal(comparison);
     });
+    connect(gallery, &GalleryView::fileChosen, files_, &FileActions::open);
+    connect(&document, &Document::loaded, this, [this, &document, editor] {
+        if (document.work() != Work::none) return;
+        reveal(editor);
+        editor->setFocus();
+    }, Qt::QueuedConnection);
 
+    // In this order, since the saved tab comes after the workspace's own choice.
+    new Workspaces(*this, document);
+    new WindowState(*this, workspace);
+    document.load({});
     restoreLayout();
-    document.load(gallery->firstExample());
     editor->setFocus();
 }
 

@@ -7,7 +7,7 @@ namespace rootsweep::gui {
 class FileActions;
 class Workspace;
 
-/// Wires the parts of the app together, and opens the first example.
+/// Wires the parts of the app together, and opens on the start page.
 class MainWindow : public Workbench {
     Q_OBJECT
 

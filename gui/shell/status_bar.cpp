@@ -51,12 +51,22 @@ StatusBar::StatusBar(Workspace& workspace)
     connect(&workspace.compute, &Compute::activityChanged, this, soon);
     connect(&workspace.picture, &BasinRenderer::completed, this, soon);
     connect(&workspace.compute, &Compute::deviceChanged, this, &StatusBar::showDevice);
+    for (const auto signal : {&Document::textRead, &Document::optionsChanged}) {
+        connect(&workspace.document, signal, this, [this, work = Work::none]() mutable {
+            if (std::exchange(work, workspace_.document.work()) == workspace_.document.work()) return;
+            setReadout({});
+            speed_->clear();
+        });
+    }
     connect(device_, &QToolButton::clicked, this, [this] { showDevices(window(), workspace_.compute); });
 }
 
 void StatusBar::setReadout(const QString& text) {
-    readout_->setText(
-        text.isEmpty() ? tr("Wheel zooms, drag pans, Shift+drag zooms to a box, a click pins a path") : text);
+    const QString hints[] = {tr("Type equations, paste a table, or drop a file here"),
+                             tr("Wheel zooms, drag pans, Shift+drag zooms to a box, a click pins a path"),
+                             tr("Drop or paste a table to fit other data"),
+                             tr("A click on the portrait adds a trajectory. Wheel zooms, drag pans")};
+    readout_->setText(text.isEmpty() ? hints[static_cast<int>(workspace_.document.work())] : text);
 }
 
 void StatusBar::showActivity() {
@@ -73,7 +83,7 @@ void StatusBar::showActivity() {
     progress_->setRange(0, share < 0 && !jobs.isEmpty() ? 0 : 100);
     progress_->setValue(static_cast<int>(100 * share));
 
-    if (!workspace_.picture.isComplete()) return;
+    if (!workspace_.picture.isComplete() || workspace_.picture.latest()->tally.starts == 0) return;
     const Tally& tally = workspace_.picture.latest()->tally;
     speed_->setText(
         tr("%1 starts/s").arg(countText(static_cast<double>(tally.starts) / tally.sweep_seconds)));

@@ -35,6 +35,9 @@ QCheckBox::indicator:unchecked:focus { border-color: @accent; }
 QFrame[role="grip"] { background: @line; }
 QLabel[role="muted"] { color: @muted; }
 QLabel[role="heading"] { color: @muted; font-weight: bold; }
+QLabel[role="title"] { font-size: 15pt; }
+QLabel[role="badge"] { color: @accent; background: @tint; font-weight: bold; border-radius: 4px; padding: 2px 4px;
+                       margin: 0 4px 3px 0; }
 QLabel[role="error"] { color: @error; }
 QFrame[role="notice"] { background: @surface; border: 1px solid @warning; border-radius: 4px; }
 QToolTip { color: @text; background: @surface; border: 1px solid @line; padding: 4px; }

@@ -15,22 +15,26 @@
 
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/theme.hpp"
+#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 constexpr auto geometryKey = "window/geometry";
-constexpr auto layoutKey = "window/layout";
+constexpr auto layoutKey = "window/layouts";
 constexpr auto lastFileKey = "files/last";
 /// A saved layout of another version gives way to the default.
-constexpr int layoutVersion = 1;
+constexpr int layoutVersion = 2;
 /// Below this, a second column of panels would leave the plot less than half of the window.
 constexpr int leastWidthForTwoColumns = 1750;
 constexpr int columnWidth = 410;
+/// For a column with no table of results in it.
+constexpr int slimColumnWidth = 370;
 
 /// A tab names its panel already, so a tabbed panel has a slim grip to drag it by, in place of a title.
 void fitTitle(QMainWindow& window, QDockWidget& dock) {
-    const bool tabbed = !dock.isFloating() && !window.tabifiedDockWidgets(&dock).isEmpty();
+    const bool tabbed = !dock.isFloating() && std::ranges::any_of(window.tabifiedDockWidgets(&dock),
+                                                                  [](const QDockWidget* other) { return !other->isHidden(); });
     QWidget* grip = dock.titleBarWidget();
     if (tabbed == (grip != nullptr)) return;
     if (grip != nullptr) {
@@ -80,6 +84,10 @@ Workbench::Workbench() : views_(new QTabWidget) {
 
     views_->setObjectName("views");
     views_->setAccessibleName(tr("Views"));
+    heading_ = new QLabel;
+    heading_->setObjectName("workspace");
+    heading_->setProperty("role", "badge");
+    views_->setCornerWidget(heading_, Qt::TopLeftCorner);
     auto* centre = new QWidget;
     auto* layout = new QVBoxLayout(centre);
     layout->setContentsMargins({});
@@ -89,6 +97,7 @@ Workbench::Workbench() : views_(new QTabWidget) {
 
     connect(views_, &QTabWidget::currentChanged, this, &Workbench::showUsefulTabs, Qt::QueuedConnection);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
+    setCorner(Qt::TopLeftCorner, Qt::LeftDockWidgetArea);
     setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) {
         if (of(now) != this) return;
@@ -141,7 +150,7 @@ void Workbench::offer(const QString& text, const QString& button, std::function<
     offered_ = std::move(action);
     offerButton_->setText(button);
     offerButton_->setVisible(offered_ != nullptr);
-    notice_->setText(text);
+    notice_->setText(withoutFlags(text));
     notice_->parentWidget()->show();
 }
 
@@ -162,20 +171,58 @@ QAction* Workbench::addCommand(Menu where, const QString& id, const QString& tex
 }
 
 void Workbench::addView(QWidget* view, const QString& title) {
-    const int number = views_->addTab(view, title) + 1;
+    views_->addTab(view, title);
     auto* action = new QAction(title, this);
-    if (number <= 9) action->setShortcut(QKeySequence(QString("Ctrl+%1").arg(number)));
+    openers_[view] = action;
+    firstTitles_[view] = title;
     connect(action, &QAction::triggered, view, [this, view, entry = takeEntry(view)] {
         reveal(view);
         entry->setFocus(Qt::ShortcutFocusReason);
     });
     menu(Menu::view)->insertAction(panelMenu_->menuAction(), action);
+    numberShortcuts();
 }
 
-void Workbench::setUseful(QWidget* view, bool useful) {
-    if (useless_.contains(view) != useful) return;
-    if (useless_.removeAll(view) == 0) useless_ << view;
+QDockWidget* Workbench::dockOf(const QWidget* panel) const {
+    return qobject_cast<QDockWidget*>(panel->parentWidget());
+}
+
+void Workbench::setUseful(QWidget* part, bool useful) {
+    if (isUseful(part) == useful) return;
+    if (useless_.removeAll(part) == 0) useless_ << part;
+    if (QDockWidget* dock = dockOf(part)) dock->setVisible(useful);
     showUsefulTabs();
+    numberShortcuts();
+}
+
+/// Ctrl+1 is the first tab of the workspace, and Alt+1 its first panel.
+void Workbench::numberShortcuts() {
+    int views = 0;
+    int panels = 0;
+    for (const auto& [title, part] : parts()) {
+        const bool isPanel = dockOf(part) != nullptr;
+        const int number = isUseful(part) ? ++(isPanel ? panels : views) : 0;
+        openers_[part]->setVisible(number > 0);
+        openers_[part]->setShortcut(number > 0 && number <= 9
+                                        ? QKeySequence(QString(isPanel ? "Alt+%1" : "Ctrl+%1").arg(number))
+                                        : QKeySequence());
+    }
+}
+
+void Workbench::setTitle(QWidget* part, const QString& title) {
+    if (openers_[part]->text() == title) return;
+    openers_[part]->setText(title);
+    if (QDockWidget* dock = dockOf(part)) return dock->setWindowTitle(title);
+    views_->setTabText(views_->indexOf(part), title);
+}
+
+void Workbench::setHeading(const QString& heading) {
+    heading_->setText(heading);
+    heading_->setVisible(!heading.isEmpty());
+}
+
+QWidget* Workbench::frontView() const {
+    return views_->currentWidget();
 }
 
 void Workbench::showUsefulTabs() {
@@ -194,7 +241,14 @@ std::vector<std::pair<QString, QWidget*>> Workbench::parts() const {
     return all;
 }
 
+QString Workbench::nameOf(const QWidget* part) const {
+    return part->objectName().isEmpty() ? firstTitles_.value(part) : part->objectName();
+}
+
 QWidget* Workbench::partTitled(const QString& title) const {
+    for (const auto& [name, part] : parts()) {
+        if (nameOf(part).compare(title, Qt::CaseInsensitive) == 0) return part;
+    }
     for (const auto& [name, part] : parts()) {
         if ((' ' + name).endsWith(' ' + title, Qt::CaseInsensitive)) return part;
     }
@@ -204,7 +258,8 @@ QWidget* Workbench::partTitled(const QString& title) const {
 QStringList Workbench::titlesWithPlots() const {
     QStringList titles;
     for (const auto& [name, part] : parts()) {
-        if (part->findChild<PlotWidget*>() != nullptr) titles << name;
+        if (part->findChild<PlotWidget*>() != nullptr && isUseful(part))
+            titles << (part->objectName().isEmpty() ? name : part->objectName());
     }
     return titles;
 }
@@ -226,7 +281,9 @@ QDockWidget* Workbench::addPanel(QWidget* panel, const QString& id, const QStrin
     connect(dock, &QDockWidget::dockLocationChanged, this, fitTitles, Qt::QueuedConnection);
 
     QAction* action = panelMenu_->addAction(title);
-    if (panels_.size() <= 9) action->setShortcut(QKeySequence(QString("Alt+%1").arg(panels_.size())));
+    openers_[panel] = action;
+    firstTitles_[panel] = title;
+    numberShortcuts();
     connect(action, &QAction::triggered, panel, [this, panel, entry = takeEntry(panel)] {
         reveal(panel);
         entry->setFocus(Qt::ShortcutFocusReason);
@@ -240,7 +297,7 @@ void Workbench::reveal(QWidget* widget) {
             if (!views_->isTabVisible(index)) views_->setTabVisible(index, true);
             views_->setCurrentIndex(index);
         }
-        if (qobject_cast<QDockWidget*>(widget) != nullptr) {
+        if (const auto* dock = qobject_cast<QDockWidget*>(widget); dock != nullptr && isUseful(dock->widget())) {
             widget->show();
             widget->raise();
         }
@@ -267,29 +324,75 @@ bool Workbench::mayDiscardDocument() {
 }
 
 void Workbench::resetLayout() {
-    const bool isNarrow = width() < leastWidthForTwoColumns;
-    QList<QDockWidget*> firsts;
-    for (const Place place : {Place::topLeft, Place::bottomLeft, Place::topRight, Place::bottomRight}) {
-        const bool onLeft = isNarrow || place < Place::topRight;
-        QDockWidget* first = isNarrow && place == Place::bottomRight ? firsts.value(2) : nullptr;
+    const bool isWide = width() >= leastWidthForTwoColumns && layout_ != Layout::table;
+    const bool listsAnswer = layout_ != Layout::start && layout_ != Layout::fit;
+    const auto placeOf = [&](Place home) {
+        if (home < Place::answer) return home;
+        return !listsAnswer ? Place::settings : isWide ? home : Place::answer;
+    };
+    const auto areaOf = [&](Place place) {
+        if (place < Place::answer) return Qt::LeftDockWidgetArea;
+        return layout_ == Layout::table ? Qt::TopDockWidgetArea : isWide ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea;
+    };
+    // The percentages of the window's height, by place.
+    const std::array shares = layout_ == Layout::table ? std::array{45, 45, 40, 0}
+                              : listsAnswer && !isWide ? std::array{33, 25, 30, 0}
+                                                       : std::array{50, 40, 45, 45};
+    QList<QDockWidget*> fronts;
+    QList<QDockWidget*> columns;
+    QList<int> heights;
+    for (const Place place : {Place::text, Place::settings, Place::answer, Place::details}) {
+        QDockWidget* first = nullptr;
+        QDockWidget* front = nullptr;
         for (const auto& [dock, home] : panels_) {
-            if (home != place) continue;
+            if (placeOf(home) != place) continue;
             dock->setFloating(false);
-            addDockWidget(onLeft ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea, dock);
-            if (first != nullptr) tabifyDockWidget(first, dock);
-            if (first == nullptr) firsts << (first = dock);
+            addDockWidget(areaOf(place), dock);
             dock->show();
+            if (first != nullptr) tabifyDockWidget(first, dock);
+            if (first == nullptr) first = dock;
+            if (front == nullptr && isUseful(dock->widget())) front = dock;
         }
-        if (first != nullptr) first->raise();
+        if (front == nullptr) continue;
+        fronts << front;
+        heights << height() * shares[static_cast<int>(place)] / 100;
+        if (areaOf(place) != Qt::TopDockWidgetArea) columns << front;
     }
-    if (firsts.size() != (isNarrow ? 3 : 4)) return;
-    const auto share = [this](int percent) { return height() * percent / 100; };
-    resizeDocks(firsts, QList<int>(firsts.size(), isNarrow ? columnWidth : width() * 21 / 100),
-                Qt::Horizontal);
-    resizeDocks(
-        firsts,
-        isNarrow ? QList{share(27), share(24), share(37)} : QList{share(50), share(40), share(45), share(45)},
-        Qt::Vertical);
+    for (const auto& [dock, home] : panels_) dock->setVisible(isUseful(dock->widget()));
+    for (QDockWidget* front : fronts) front->raise();
+    const bool isSlim = !listsAnswer || layout_ == Layout::table;
+    const int column = std::max(isSlim ? slimColumnWidth : columnWidth, width() * 21 / 100);
+    resizeDocks(columns, QList<int>(columns.size(), column), Qt::Horizontal);
+    resizeDocks(fronts, heights, Qt::Vertical);
+}
+
+void Workbench::keepLayout() {
+    // Until it is shown, the panels have no sizes.
+    if (!isVisible()) return;
+    QStringList useless;
+    for (const auto& [dock, home] : panels_) {
+        if (!isUseful(dock->widget())) useless << dock->objectName();
+    }
+    layouts_[QString::number(static_cast<int>(layout_))] = QVariantList{saveState(layoutVersion), useless};
+}
+
+void Workbench::applyLayout() {
+    const QPointer<QWidget> focused = focusWidget();
+    const QVariantList kept = layouts_.value(QString::number(static_cast<int>(layout_))).toList();
+    if (!restoreState(kept.value(0).toByteArray(), layoutVersion)) resetLayout();
+    for (const auto& [dock, home] : panels_) {
+        if (!isUseful(dock->widget()) || kept.value(1).toStringList().contains(dock->objectName()))
+            dock->setVisible(isUseful(dock->widget()));
+    }
+    if (focused && focused->isVisible()) focused->setFocus();
+}
+
+void Workbench::useLayout(Layout layout, const std::function<void()>& chooseParts) {
+    if (layout == layout_) return chooseParts();
+    keepLayout();
+    layout_ = layout;
+    chooseParts();
+    applyLayout();
 }
 
 QString Workbench::lastFile() {
@@ -301,8 +404,8 @@ void Workbench::restoreLayout() {
     const QSettings settings;
     if (!restoreGeometry(settings.value(geometryKey).toByteArray()))
         resize(QSize(1500, 900).boundedTo(screen()->availableSize()));
-    resetLayout();
-    restoreState(settings.value(layoutKey).toByteArray(), layoutVersion);
+    layouts_ = settings.value(layoutKey).toMap();
+    applyLayout();
 }
 
 void Workbench::closeEvent(QCloseEvent* event) {
@@ -310,7 +413,8 @@ void Workbench::closeEvent(QCloseEvent* event) {
     if (!event->isAccepted()) return;
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());
-    settings.setValue(layoutKey, saveState(layoutVersion));
+    keepLayout();
+    settings.setValue(layoutKey, layouts_);
     settings.setValue(lastFileKey, windowFilePath());
 }
 

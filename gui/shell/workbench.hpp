@@ -7,6 +7,7 @@
 #include <array>
 #include <functional>
 #include <vector>
+#include <QVariant>
 
 class QLabel;
 class QTabWidget;
@@ -23,9 +24,11 @@ class Workbench : public QMainWindow {
 
 public:
     enum class Menu { file, edit, view, run, study, help };
-    /// Panels that share a place are tabs there, until the user moves them. In a narrow window the two
-    /// places on the right are one, under those on the left.
-    enum class Place { topLeft, bottomLeft, topRight, bottomRight };
+    /// Panels that share a place are tabs there, until the user moves them. In a narrow window the answer and
+    /// its details share one, under the text and the settings.
+    enum class Place { text, settings, answer, details };
+    /// Each is remembered apart. In `table` the answer has many columns, and so lies across the top.
+    enum class Layout { start, solve, table, fit, dynamics };
 
     Workbench();
 
@@ -40,13 +43,21 @@ public:
 
     /// A tab in the middle of the window.
     void addView(QWidget* view, const QString& title);
-    /// A view that is of no use has no tab, unless it is in front. Its commands still reveal it.
-    void setUseful(QWidget* view, bool useful);
+    /// A view that is of no use has no tab, unless it is in front. Its commands still reveal it. A panel that is
+    /// of no use is put away.
+    void setUseful(QWidget* part, bool useful);
+    bool isUseful(QWidget* part) const { return !useless_.contains(part); }
+    void setTitle(QWidget* part, const QString& title);
+    /// Names the workspace, before its tabs.
+    void setHeading(const QString& heading);
+    QWidget* frontView() const;
     /// `id` keeps the panel's place between runs of the app.
     QDockWidget* addPanel(QWidget* panel, const QString& id, const QString& title, Place place);
     /// Brings the view or panel that holds `widget` to the front.
     void reveal(QWidget* widget);
-    /// The view or panel of this title or last word of one, in either letter case; or null.
+    /// What `partTitled` finds a part by, whatever its title has become.
+    QString nameOf(const QWidget* part) const;
+    /// The view or panel of this object name, title or last word of one, in either letter case; or null.
     QWidget* partTitled(const QString& title) const;
     QStringList titlesWithPlots() const;
 
@@ -78,6 +89,8 @@ public:
     /// Call once all the parts are added: lays them out as they were left.
     void restoreLayout();
     void resetLayout();
+    /// Calls `chooseParts`, which says what is useful, and lays those panels out as they were left there.
+    void useLayout(Layout layout, const std::function<void()>& chooseParts);
     /// The file that was open when a window was last closed. Empty if there was none, or it is gone.
     static QString lastFile();
 
@@ -87,18 +100,27 @@ protected:
 private:
     QWidget* makeNoticeBar();
     void showUsefulTabs();
+    void numberShortcuts();
+    void keepLayout();
+    void applyLayout();
+    QDockWidget* dockOf(const QWidget* panel) const;
     std::vector<std::pair<QString, QWidget*>> parts() const;
 
     std::array<QMenu*, 6> menus_{};
     QMenu* panelMenu_ = nullptr;
     QToolBar* toolBar_ = nullptr;
     QTabWidget* views_ = nullptr;
+    QLabel* heading_ = nullptr;
     QLabel* notice_ = nullptr;
     QToolButton* offerButton_ = nullptr;
     std::function<void()> offered_;
     std::vector<std::pair<QDockWidget*, Place>> panels_;
     QList<QAction*> plotActions_;
     QList<QWidget*> useless_;
+    QHash<const QWidget*, QAction*> openers_;  // Each part's entry in the View menu.
+    QHash<const QWidget*, QString> firstTitles_;
+    Layout layout_ = Layout::start;
+    QVariantMap layouts_;  // By their numbers: Qt's state, and the panels that were put away as useless.
     std::function<void(const TableExport&)> tableExporter_;
     QPointer<QWidget> lastPlot_;
     std::vector<std::function<bool()>> guards_;

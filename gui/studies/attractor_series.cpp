@@ -1,8 +1,10 @@
 #include "gui/studies/attractor_series.hpp"
 
 #include <map>
+#include <set>
 
 #include "gui/shell/theme.hpp"
+#include "gui/models/root_search.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -10,19 +12,17 @@ namespace {
 using Kind = Attractor::Kind;
 
 constexpr std::size_t mostDotsAtValue = 150;
-constexpr QRgb cycleColour = 0xff009e73;
-constexpr QRgb irregularColour = 0xff8a63d2;
 
 /// A line for each track. `value` gives NaN where there is nothing to draw.
 template <class Value>
-std::vector<Series> tracksOf(std::span<const CensusAt> along, const Value& value) {
+std::vector<Series> tracksOf(std::span<const CensusAt> along, const TrackColours& colours, const Value& value) {
     std::map<int, Series> tracks;
     for (const CensusAt& at : along) {
         for (std::size_t k = 0; k < at.tracks.size(); ++k) {
             const double height = value(at.census, at.census.attractors[k]);
             if (std::isnan(height) && !tracks.contains(at.tracks[k])) continue;
             Series& line = tracks[at.tracks[k]];
-            line.colour = root_colour(at.tracks[k]);
+            line.colour = root_colour(colours.at(at.tracks[k]));
             line.marker = Marker::dot;
             line.points.emplace_back(at.value, height);
         }
@@ -35,15 +35,47 @@ std::vector<Series> tracksOf(std::span<const CensusAt> along, const Value& value
 
 }  // namespace
 
-std::vector<Series> rangeSeries(std::span<const CensusAt> along, std::size_t unknown) {
-    Series cycles{.kind = Series::Kind::points, .colour = QColor(cycleColour), .marker = Marker::dot};
-    Series others{.kind = Series::Kind::points, .colour = QColor(irregularColour), .marker = Marker::dot};
+TrackColours trackColours(std::span<const CensusAt> along, int parameter, const SearchResult* found) {
+    TrackColours colours;
+    if (found != nullptr && found->report->census && !found->attractorColours.empty() && !along.empty() &&
+        parameter < std::ssize(found->problem.parameter_values())) {
+        const double now = found->problem.parameter_values()[parameter];
+        const CensusAt& nearest =
+            *std::ranges::min_element(along, {}, [now](const CensusAt& at) { return std::abs(at.value - now); });
+        // Each attractor there takes the colour of the nearest one here, as it would if a slider had moved.
+        const std::vector<Basin> here = basinsOf(found->report->census->attractors);
+        RootColours matcher;
+        matcher.assign(1, found->problem, here);
+        const std::vector<int> matches = matcher.assign(2, found->problem, basinsOf(nearest.census.attractors));
+        for (std::size_t k = 0; k < nearest.tracks.size(); ++k) {
+            if (const int match = matches[nearest.census.attractors[k].id]; match < std::ssize(here))
+                colours[nearest.tracks[k]] = found->attractorColours[here[match].id];
+        }
+    }
+    std::set<int> taken;
+    for (const auto& [track, colour] : colours) taken.insert(colour);
+    int next = 0;
     for (const CensusAt& at : along) {
-        for (const Attractor& attractor : at.census.attractors) {
+        for (const int track : at.tracks) {
+            while (taken.contains(next)) ++next;
+            if (colours.try_emplace(track, next).second) taken.insert(next);
+        }
+    }
+    return colours;
+}
+
+std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColours& colours, std::size_t unknown) {
+    std::map<int, Series> tracks;
+    for (const CensusAt& at : along) {
+        for (std::size_t k = 0; k < at.tracks.size(); ++k) {
+            const Attractor& attractor = at.census.attractors[k];
             const std::size_t size = attractor.x.size();
             if (attractor.kind == Kind::point || unknown >= size) continue;
             const bool isCycle = attractor.kind == Kind::cycle;
-            Series& series = isCycle ? cycles : others;
+            Series& series = tracks[at.tracks[k]];
+            series.kind = Series::Kind::points;
+            series.colour = root_colour(colours.at(at.tracks[k]));
+            series.marker = Marker::dot;
             const bool visits =
                 at.census.kind == DynamicalSystem::Kind::map || (!isCycle && !attractor.dots.empty());
             series.name = !isCycle ? QObject::tr("irregular")
@@ -57,13 +89,16 @@ std::vector<Series> rangeSeries(std::span<const CensusAt> along, std::size_t unk
                 series.points.emplace_back(at.value, attractor.dots[dot * size + unknown]);
         }
     }
-    std::vector<Series> all{cycles, others};
-    std::erase_if(all, [](const Series& series) { return series.points.empty(); });
+    std::vector<Series> all;
+    for (auto& [track, series] : tracks) {
+        if (std::ranges::count(all, series.name, &Series::name) > 0) series.name.clear();
+        all.push_back(std::move(series));
+    }
     return all;
 }
 
-std::vector<Series> shareSeries(std::span<const CensusAt> along) {
-    std::vector<Series> lines = tracksOf(along, [](const Census& census, const Attractor& attractor) {
+std::vector<Series> shareSeries(std::span<const CensusAt> along, const TrackColours& colours) {
+    std::vector<Series> lines = tracksOf(along, colours, [](const Census& census, const Attractor& attractor) {
         return 100 * census.share(attractor);
     });
     Series rest{.colour = Theme::current().muted, .style = Qt::DashLine, .width = 1.2};
@@ -77,8 +112,8 @@ std::vector<Series> shareSeries(std::span<const CensusAt> along) {
     return lines;
 }
 
-std::vector<Series> periodSeries(std::span<const CensusAt> along) {
-    return tracksOf(along, [](const Census&, const Attractor& attractor) {
+std::vector<Series> periodSeries(std::span<const CensusAt> along, const TrackColours& colours) {
+    return tracksOf(along, colours, [](const Census&, const Attractor& attractor) {
         return attractor.kind == Kind::cycle ? attractor.period : NAN;
     });
 }

@@ -39,6 +39,14 @@ struct BatchPlot {
     }
 };
 
+/// A project holds no cell of the table, so results that were on screen are solved again when it opens.
+struct BatchState {
+    static constexpr std::string_view key = "batch";
+    bool solved = false;
+
+    friend Fields rows_of(BatchState& state) { return {{"solved", &state.solved}}; }
+};
+
 double numberIn(std::string_view cell, const NumberStyle& style) {
     const CellNumber number = read_cell_number(cell, style);
     return number.fault == CellNumber::Fault::none ? number.value : NAN;
@@ -172,7 +180,12 @@ BatchView::BatchView(Workspace& workspace)
         if (path_->isModified()) chooseTable(path_->text());
     });
     connect(path_, &QLineEdit::returnPressed, this, [this] { path_->setModified(true); });
-    connect(&document(), &Document::loaded, this, [this] { chosenTable_.clear(); });
+    connect(&document(), &Document::loaded, this, [this] {
+        chosenTable_.clear();
+        setResumes(document().project().window.get<BatchState>().solved);
+    });
+    connect(&document(), &Document::gathering, this,
+            [this](Studies& window) { window.set(BatchState{hasResult() || resumes()}); });
     connect(decimal_, &QComboBox::activated, this,
             [this](int index) { bar()->change(&BatchRequest::decimal, decimalMarks[index].toStdString()); });
     for (QComboBox* choice : {vertical_, horizontal_}) {

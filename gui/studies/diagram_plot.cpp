@@ -195,7 +195,7 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     builder.addMinima();
     for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
     for (const Event& end : diagram.ends) events_.push_back(builder.place(end.value, end.x));
-    std::vector<Series> series = rangeSeries(result_->report->attractors, quantity);
+    std::vector<Series> series = rangeSeries(result_->report->attractors, result_->colours, quantity);
     std::ranges::move(builder.take(), back_inserter(series));
     setSeries(std::move(series));
 

@@ -7,6 +7,7 @@
 
 #include "gui/plot/navigable_plot.hpp"
 #include "task/diagram.hpp"
+#include "gui/studies/attractor_series.hpp"
 
 namespace rootsweep::gui {
 
@@ -17,6 +18,7 @@ struct DiagramResult {
     std::shared_ptr<const DiagramReport> report;
     QImage basins;  ///< Over the parameter's range and `basinRange`; null unless they were asked for.
     Axis basinRange;
+    TrackColours colours;
 };
 
 /// Branches, drawn by their stability, with the events and the parameter's present value.

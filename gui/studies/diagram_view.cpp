@@ -142,6 +142,10 @@ DiagramView::DiagramView(Workspace& workspace)
         draw();
     });
     connect(plot_, &NavigablePlot::clicked, this, &DiagramView::setParameterAt);
+    connect(&document(), &Document::studiesRestored, this, &DiagramView::draw);
+    connect(&workspace.search, &RootSearch::resultChanged, this, [this] {
+        if (result_ && !result_->report->attractors.empty() && isVisible()) draw();
+    });
     for (const auto signal : {&Table::clicked, &Table::activated})
         connect(table_, signal, this,
                 [this](const QModelIndex& index) { goTo(result_->report->diagram.events[index.row()]); });
@@ -248,11 +252,17 @@ void DiagramView::accept(const std::shared_ptr<const Report>& report, bool isLas
 
 void DiagramView::draw() {
     if (!result_) return;
+    DiagramResult coloured = *result_;
+    const auto& found = workspace().search.result();
+    const bool isOfSameUnknowns = found && found->problem.unknown_count() == coloured.report->problem.unknown_count();
+    coloured.colours = trackColours(coloured.report->attractors, coloured.report->diagram.axis.parameter,
+                                    isOfSameUnknowns ? found.get() : nullptr);
+    result_ = std::make_shared<const DiagramResult>(std::move(coloured));
     const DiagramReport& report = *result_->report;
     plot_->setResult(result_, quantityNamed(report.problem, vertical_->currentText().toStdString()));
-    shares_->setSeries(shareSeries(report.attractors));
+    shares_->setSeries(shareSeries(report.attractors, result_->colours));
     shares_->setLabels(toQt(report.parameter_name()), tr("share, %"));
-    periods_->setSeries(periodSeries(report.attractors));
+    periods_->setSeries(periodSeries(report.attractors, result_->colours));
     periods_->setLabels(toQt(report.parameter_name()), tr("period"));
     for (PlotWidget* strip : {shares_, periods_}) strip->setVisible(!strip->series().empty());
     alignStrips();

@@ -10,6 +10,7 @@ namespace rootsweep::gui {
 SettingsBar::SettingsBar(Document& document) : document_(document) {
     setContentsMargins(10, 6, 12, 2);
     setSpacing(6);
+    connect(&document, &Document::studiesRestored, this, &SettingsBar::settingsChanged);
 }
 
 QSpinBox* SettingsBar::addCount(const QString& name, const QString& tip, int least, int most,

@@ -1,7 +1,6 @@
 #include "gui/studies/studies.hpp"
 
 #include "gui/basins/plane_view.hpp"
-#include "gui/fits/fit_view.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/panels/profile_view.hpp"
 #include "gui/shell/workbench.hpp"
@@ -16,22 +15,32 @@ namespace {
 void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
                  const std::function<bool(const System&)>& isUseful) {
     workbench.setUseful(view, false);
-    QObject::connect(&document, &Document::textRead, view, [&workbench, &document, view, isUseful] {
-        workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
-    });
+    for (const auto signal : {&Document::textRead, &Document::optionsChanged}) {
+        QObject::connect(&document, signal, view, [&workbench, &document, view, isUseful] {
+            if (document.problem() == nullptr && document.isReading()) return;
+            workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
+        });
+    }
 }
 
 }  // namespace
 
 void addStudies(Workbench& workbench, Workspace& workspace) {
     const auto add = [&](QWidget* view, const QString& id, const QString& command, const QString& tip,
-                         const QString& shortcut, std::size_t parameters, bool takesMinima = true) {
+                         const QString& shortcut, std::size_t parameters,
+                         const std::function<bool(const System&)>& applies = {}) {
         workbench.addView(view, view->accessibleName());
         showTabWhen(workbench, workspace.document, view, [=](const System& system) {
-            return system.parameters.size() >= parameters && (takesMinima || !system.objective);
+            return system.parameters.size() - system.time.has_value() >= parameters && (!applies || applies(system));
         });
         workbench.addCommand(Workbench::Menu::study, id, command, tip, QKeySequence(shortcut),
                              [&workbench, view] { workbench.reveal(view); });
+    };
+    const Document& document = workspace.document;
+    const auto hasBasins = [&document](const System& system) { return !system.objective && !document.hasOnlyTrajectories(); };
+    // A plane is of an iteration, which a flow does not have.
+    const auto iterates = [&document](const System& system) {
+        return !system.objective && (document.work() == Work::solve || system.is_map);
     };
     auto* diagram = new DiagramView(workspace);
     add(diagram, "diagram", StudyView::tr("Bifurcation &Diagram"),
@@ -47,16 +56,15 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
     add(new BatchView(workspace), "batch", StudyView::tr("&Batch"),
         StudyView::tr("Solve each row of a table of parameter values"), "Ctrl+Alt+B", 1);
     add(new MetricsView(workspace), "measures", StudyView::tr("Basin M&easures"),
-        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E", 0, false);
+        StudyView::tr("Shares, entropy and the roughness of the boundary"), "Ctrl+Alt+E", 0, hasBasins);
     add(new PlaneView(workspace), "plane", StudyView::tr("Parameter P&lane"),
         StudyView::tr("What becomes of one start, over a complex parameter or two real ones"), "Ctrl+Alt+P",
-        2, false);
+        2, iterates);
 
     auto* profile = new ProfileView(workspace);
     workbench.addView(profile, StudyView::tr("Profile"));
     showTabWhen(workbench, workspace.document, profile,
                 [](const System& system) { return !system.objective && !arraysOf(system).empty(); });
-    addFitView(workbench, workspace);
 }
 
 }  // namespace rootsweep::gui

@@ -91,7 +91,7 @@ void StudyView::dropResult() {
 }
 
 void StudyView::setStatus(const QString& text, const char* role) {
-    statusText_ = text;
+    statusText_ = withoutFlags(text);
     for (QLabel* label : {status_, message_}) setRole(label, role);
     showState();
 }
@@ -134,6 +134,7 @@ void StudyView::run() {
 void StudyView::follow(bool forced) {
     const Problem* problem = document().problem();
     if (problem == nullptr) return;
+    forced = std::exchange(resumes_, false) || forced;
     bar_->blockSignals(true);
     present(*problem);
     bar_->blockSignals(false);

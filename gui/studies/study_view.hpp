@@ -49,6 +49,9 @@ protected:
     Document& document() const;
     SettingsBar* bar() const { return bar_; }
     void refresh();
+    /// It runs when it is next in front, though it would wait for the Run button.
+    void setResumes(bool resumes) { resumes_ = resumes; }
+    bool resumes() const { return resumes_; }
 
     /// `plot` is `body` or lies in it.
     void setBody(QWidget* body, PlotWidget* plot);
@@ -76,6 +79,7 @@ private:
     QString statusText_;
     std::optional<Request> ordered_;
     bool isOutOfDate_ = false;
+    bool resumes_ = false;
     std::shared_ptr<const Report> report_;
     StudyRunner runner_;
     JobRunner exporter_;

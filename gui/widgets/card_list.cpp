@@ -42,23 +42,28 @@ public:
         }
         painter->fillRect(pictureArea(option.rect), theme.line);
         painter->drawImage(pictureArea(option.rect), index.data(Qt::DecorationRole).value<QImage>());
+        painter->setPen(theme.line);
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(QRectF(pictureArea(option.rect)).adjusted(0.5, 0.5, -0.5, -0.5));
 
         const QRect text = textArea(option.rect);
         QFont bold = option.font;
         bold.setBold(true);
         painter->setFont(bold);
         painter->setPen(theme.text);
-        const int flags = Qt::AlignTop | (isTile() ? Qt::TextWordWrap : Qt::TextSingleLine);
+        const int flags = Qt::AlignTop | Qt::TextSingleLine;
         QRect title;
-        painter->drawText(text, flags, index.data().toString(), &title);
+        painter->drawText(text, flags, QFontMetrics(bold).elidedText(index.data().toString(), Qt::ElideRight, text.width()), &title);
 
         const int line = option.fontMetrics.lineSpacing();
         QRect rest = text.adjusted(0, title.height() + 1, 0, 2);
         rest.setHeight(rest.height() / line * line);
         painter->setFont(option.font);
         painter->setPen(theme.muted);
-        painter->drawText(rest, Qt::AlignTop | Qt::TextWordWrap,
-                          index.data(Qt::AccessibleDescriptionRole).toString());
+        QString words = index.data(Qt::AccessibleDescriptionRole).toString();
+        while (words.contains(' ') && option.fontMetrics.boundingRect(rest, Qt::TextWordWrap, words).height() > rest.height() + line / 2)
+            words = words.section(' ', 0, -2) + "…";
+        painter->drawText(rest, Qt::AlignTop | Qt::TextWordWrap, words);
         painter->restore();
     }
 
@@ -97,7 +102,11 @@ CardList::CardList(const QString& name, QAbstractItemModel* model, Shape shape) 
     if (shape == Shape::tiles) {
         setFlow(LeftToRight);
         setWrapping(true);
-        setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+        setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+        setSelectionMode(NoSelection);
+        viewport()->setCursor(Qt::PointingHandCursor);
+        connect(model, &QAbstractItemModel::rowsInserted, this, &CardList::fitTiles);
+        connect(model, &QAbstractItemModel::rowsRemoved, this, &CardList::fitTiles);
     }
 }
 
@@ -105,12 +114,16 @@ int CardList::thumbnailWidth() const {
     return qRound(devicePixelRatioF() * (shape_ == Shape::tiles ? narrowestTile * 1.25 : rowPictureWidth));
 }
 
+void CardList::fitTiles() {
+    const int room = viewport()->width() - 2;
+    const int columns = std::max(1, room / narrowestTile);
+    const int width = room / columns;
+    setGridSize({width, width * 2 / 3 + 2 * padding + tileTextLines * fontMetrics().lineSpacing()});
+    setFixedHeight((model()->rowCount() + columns - 1) / columns * gridSize().height() + 2);
+}
+
 void CardList::resizeEvent(QResizeEvent* event) {
-    if (shape_ == Shape::tiles) {
-        const int room = viewport()->width() - 2;
-        const int width = room / std::max(1, room / narrowestTile);
-        setGridSize({width, width * 2 / 3 + 2 * padding + (tileTextLines + 1) * fontMetrics().lineSpacing()});
-    }
+    if (shape_ == Shape::tiles) fitTiles();
     QListView::resizeEvent(event);
 }
 

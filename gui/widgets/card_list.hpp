@@ -10,7 +10,7 @@ class CardList : public QListView {
 
 public:
     enum class Shape {
-        tiles,  ///< The thumbnail on top, in a grid that fills the width.
+        tiles,  ///< The thumbnail on top, in a grid that fills the width and is as tall as it needs.
         rows,   ///< The thumbnail on the left.
     };
 
@@ -23,6 +23,8 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void fitTiles();
+
     Shape shape_;
 };
 

@@ -38,6 +38,7 @@ public:
 
     /// Does not signal. It leaves a handle that is being dragged where it is.
     void present(const Axis& range, double number);
+    const Axis& range() const { return range_; }
 
 signals:
     /// The user moved it. The number has no more digits than the slider can tell apart.

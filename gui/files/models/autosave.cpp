@@ -91,7 +91,7 @@ Project Autosave::snapshot() {
         QFile::setPermissions(folder.path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
         lock_.tryLock();
     }
-    Project project = document_.project();
+    Project project = document_.snapshot();
     project.autosaved_from = origin_.path.toStdString();
     project.origin_checksum = origin_.checksum;
     return project;

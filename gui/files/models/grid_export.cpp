@@ -30,13 +30,13 @@ JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path
     const auto endsIn = [&path](const char* suffix) { return path.endsWith(suffix, Qt::CaseInsensitive); };
     (endsIn(".csv") ? files.csv : endsIn(".npy") ? files.npy : files.png) = nativePath(path);
     if (!files.png.empty()) scene.plane.height = size.height();
-    files.palette_slots = [&colours = workspace.colours, scene](const std::vector<Basin>& roots) {
-        return colours.assign(scene.revision, scene.problem, roots);
-    };
     const std::shared_ptr<const SearchResult> found = workspace.search.result();
 
-    return [scene, files, found](JobContext& job) {
+    return [scene, files, found, &colours = workspace.colours](JobContext& job) mutable {
         PictureTable table = tableFor(scene);
+        files.palette_slots = [&](const std::vector<Basin>& roots) {
+            return colours.assign(scene.revision, scene.problem, isDynamical(scene) ? basinsOf(table) : roots);
+        };
         if (found && found->revision == scene.revision && table.roots() != nullptr) {
             std::vector<double> known;
             for (const Root& root : found->summary.roots)

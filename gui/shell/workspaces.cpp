@@ -1,0 +1,116 @@
+#include "gui/shell/workspaces.hpp"
+
+#include <QAction>
+#include <QToolBar>
+
+#include "gui/models/document.hpp"
+#include "gui/shell/workbench.hpp"
+#include "model/objective.hpp"
+#include "report/root_values.hpp"
+#include "roots/stability.hpp"
+
+namespace rootsweep::gui {
+namespace {
+
+/// The column of panels has room for this many values of a root.
+constexpr std::size_t mostValuesInColumn = 3;
+
+Workbench::Layout layoutFor(const Document& document) {
+    using Layout = Workbench::Layout;
+    switch (document.work()) {
+        case Work::none:
+            return Layout::start;
+        case Work::fit:
+            return Layout::fit;
+        case Work::dynamics:
+            return Layout::dynamics;
+        default:
+            const Problem* problem = document.problem();
+            const bool hasMany = problem != nullptr && value_names(problem->system()).size() > mostValuesInColumn;
+            return hasMany ? Layout::table : Layout::solve;
+    }
+}
+
+}  // namespace
+
+Workspaces::Workspaces(Workbench& workbench, const Document& document)
+    : QObject(&workbench), workbench_(workbench), document_(document) {
+    for (const auto signal : {&Document::textRead, &Document::optionsChanged})
+        connect(&document, signal, this, &Workspaces::follow);
+    connect(&document, &Document::loaded, this, [this] {
+        follow();
+        if (work_ == Work::none || workbench_.frontView() == workbench_.partTitled("examples"))
+            workbench_.reveal(home());
+    });
+}
+
+QWidget* Workspaces::home() const {
+    return workbench_.partTitled(work_ == Work::none ? "examples" : work_ == Work::fit ? "fit" : "basins");
+}
+
+void Workspaces::follow() {
+    // The layout of the last text stands while a new one is read.
+    if (document_.problem() == nullptr && document_.work() == work_ && work_ != Work::none) return;
+    const bool wasAtHome = workbench_.frontView() == home();
+    const bool isNew = std::exchange(work_, document_.work()) != document_.work();
+    workbench_.useLayout(layoutFor(document_), [this] { chooseParts(); });
+    chooseCommands();
+    workbench_.setHeading(titleOf(work_));
+    if (isNew && (wasAtHome || !workbench_.isUseful(workbench_.frontView()))) workbench_.reveal(home());
+}
+
+void Workspaces::chooseParts() {
+    const System* system = document_.problem() != nullptr ? &document_.problem()->system() : nullptr;
+    const Objective* objective = system != nullptr ? system->objective.get() : nullptr;
+    const bool begun = work_ != Work::none;
+    const bool moves = work_ == Work::dynamics;
+    const bool seeksRoots = work_ == Work::solve && objective == nullptr;
+    const bool isForced = moves && system != nullptr && depends_on_time(*system);
+    const auto offer = [this](const char* name, bool isUseful, const QString& title = {}) {
+        QWidget* part = workbench_.partTitled(name);
+        workbench_.setUseful(part, isUseful);
+        if (!title.isEmpty()) workbench_.setTitle(part, title);
+    };
+
+    offer("fit", work_ == Work::fit);
+    offer("basins", begun, moves ? tr("Portrait") : tr("Basins"));
+    offer("time", moves);
+    offer("space", moves && system != nullptr && system->unknowns.size() > 1);
+    offer("compare", seeksRoots);
+    offer("examples", true, begun ? tr("Examples") : tr("Start"));
+
+    offer("equations", true, work_ == Work::fit || moves ? tr("Model") : tr("Equations"));
+    for (const char* name : {"variables", "solver", "as read", "runs"}) offer(name, begun);
+    offer("attractors",
+          moves ? !document_.hasOnlyTrajectories() : seeksRoots && document_.options().iteration.attractors,
+          moves ? tr("Attractors") : tr("Cycles"));
+    offer("roots", work_ == Work::solve || (moves && !isForced),
+          objective != nullptr ? (objective->kind == Objective::Kind::maximize ? tr("Maxima") : tr("Minima"))
+          : !moves             ? tr("Roots")
+          : system != nullptr && system->is_map ? tr("Fixed points")
+                                                : tr("Steady states"));
+    offer("trajectories", moves);
+    offer("statistics", seeksRoots);
+    offer("path", seeksRoots);
+}
+
+void Workspaces::chooseCommands() {
+    const bool hasPaths = work_ == Work::dynamics || workbench_.isUseful(workbench_.partTitled("path"));
+    const auto offer = [this](const char* id, bool isUseful) {
+        if (auto* action = workbench_.findChild<QAction*>(id)) action->setVisible(isUseful);
+    };
+    for (const char* id : {"trace", "exportPath", "path"}) offer(id, hasPaths);
+    for (const char* id : {"run", "stop", "keep-run", "back", "reset-view", "zoom-in", "zoom-out", "source"})
+        offer(id, work_ != Work::none);
+    offer("unpin", hasPaths && work_ == Work::solve);
+    offer("slice", work_ != Work::fit);
+    offer("clearTrajectories", work_ == Work::dynamics);
+
+    // A fit has no table of roots to carry the button.
+    auto* prove = workbench_.findChild<QAction*>("prove");
+    QToolBar* bar = workbench_.toolBar();
+    if (work_ != Work::fit) return bar->removeAction(prove);
+    if (!bar->actions().contains(prove)) bar->insertAction(workbench_.findChild<QAction*>("keep-run"), prove);
+}
+
+}  // namespace rootsweep::gui
