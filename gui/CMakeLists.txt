@@ -26,6 +26,7 @@ target_precompile_headers(rootsweep_gui_views PRIVATE ${ROOTSWEEP_WIDGET_HEADERS
 file(GLOB resources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/resources/icons/*.svg
   ${PROJECT_SOURCE_DIR}/resources/examples/*.eqs
+  ${PROJECT_SOURCE_DIR}/resources/examples/*.csv
   ${PROJECT_SOURCE_DIR}/docs/*.md
   ${PROJECT_SOURCE_DIR}/docs/images/*.png)
 qt_add_resources(rootsweep_gui_models rootsweep_resources PREFIX / BASE ${PROJECT_SOURCE_DIR} FILES ${resources})

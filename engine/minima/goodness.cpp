@@ -59,6 +59,12 @@ std::vector<double> sorted_sizes(std::vector<double> x) {
     return x;
 }
 
+/// Of the orders of one fit, that with the fewest negative values comes first, and then the ascending one.
+bool is_plainer(const Minimum& one, const Minimum& other) {
+    const auto negatives = [](const Minimum& minimum) { return std::ranges::count_if(minimum.x, [](double value) { return value < 0; }); };
+    return std::tuple(one.status, negatives(one), one.x) < std::tuple(other.status, negatives(other), other.x);
+}
+
 }  // namespace
 
 FitFigures::FitFigures(const System& system) : objective_(*system.objective) {
@@ -193,8 +199,15 @@ void mark_permutations(std::span<Minimum> minima) {
             return std::ranges::equal(sizes, other.second, is_same) &&
                    !std::ranges::equal(minimum.x, minima[other.first].x, is_near);
         });
-        if (first != distinct.end()) minimum.permutation_of = first->first;
-        if (first == distinct.end()) distinct[at] = std::move(sizes);
+        if (first == distinct.end()) {
+            distinct[at] = std::move(sizes);
+            continue;
+        }
+        if (Minimum& leader = minima[first->first]; is_plainer(minimum, leader)) {
+            std::swap(minimum, leader);
+            std::swap(minimum.twin_of, leader.twin_of);
+        }
+        minimum.permutation_of = first->first;
     }
 }
 

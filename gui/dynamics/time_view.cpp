@@ -103,6 +103,7 @@ void TimeView::setPaneCount(std::size_t count) {
     while (panes_.size() < count) {
         auto* pane = panes_.emplace_back(new CoursePlot(tr("Time course %1").arg(panes_.size() + 1), workspace_));
         pane->setVerticalLocked(true);
+        pane->setPaneShare(1);
         stack_->addWidget(pane, 1);
         // They share the time.
         connect(pane, &NavigablePlot::navigated, this, [this, pane] {

@@ -39,7 +39,7 @@ public:
         beginResetModel();
         rows_.clear();
         if (const Minimum* minimum = results_.minimum();
-            minimum != nullptr && results_.found()->problem.system().objective->is_fit()) {
+            minimum != nullptr) {
             quantile_ = minimum->quantile;
             addEstimates(results_.found()->problem, *minimum);
             addGoodness(*results_.found()->problem.system().objective, *minimum);

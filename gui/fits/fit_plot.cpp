@@ -16,7 +16,6 @@ constexpr std::size_t mostDrawnPoints = 20'000;
 constexpr std::size_t mostLargeMarkers = 150;
 constexpr std::size_t mostMarkedPoints = 1200;
 constexpr std::size_t mostNamedTerms = 9;
-constexpr double leastRatioForLog = 100;
 constexpr double pickingReach = 9;
 /// It is the same in both themes, and shows on either.
 constexpr QColor leftOutGrey(0x9b, 0xa1, 0xaa);
@@ -359,19 +358,6 @@ void FitPlot::paintTransient(QPainter& painter, const PlotMap& map) {
         painter.drawEllipse(map.toPixel(*hovered_), pickingReach - 1, pickingReach - 1);
     }
     NavigablePlot::paintTransient(painter, map);
-}
-
-bool suitsLogAxis(const FitPicture& picture) {
-    std::vector<double> places;
-    for (const DataSet& set : picture.sets) {
-        for (const DataSet::Point& point : set.points) {
-            if (point.x < 0) return false;
-            if (point.x > 0) places.push_back(point.x);
-        }
-    }
-    std::ranges::sort(places);
-    return !places.empty() && places.back() > leastRatioForLog * places.front() &&
-           places[places.size() / 2] < places.back() / 10;
 }
 
 }  // namespace rootsweep::gui

@@ -50,7 +50,4 @@ private:
     std::size_t unplaced_ = 0;
 };
 
-/// Whether the places of the picture's points span decades, with most of them in the lowest.
-bool suitsLogAxis(const FitPicture& picture);
-
 }  // namespace rootsweep::gui

@@ -45,7 +45,7 @@ bool FitPlots::isBode() const {
 
 bool FitPlots::hasLogX() const {
     const FitScale scale = results_.settings().x_scale;
-    return scale == FitScale::automatic ? results_.picture() && suitsLogAxis(*results_.picture())
+    return scale == FitScale::automatic ? results_.picture() && results_.picture()->suitsLogAxis()
                                         : scale == FitScale::log;
 }
 

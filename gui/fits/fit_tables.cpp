@@ -148,9 +148,7 @@ FitTables::FitTables(FitResults& results)
         const Objective* objective = problem != nullptr ? problem->system().objective.get() : nullptr;
         const bool isGrouped = objective != nullptr && objective->grouped() != nullptr;
         setTabText(minimaPage, isGrouped ? tr("Groups") : tr("Minima"));
-        for (const int page : {dataPage, correlationsPage, comparisonPage})
-            setTabVisible(page, objective == nullptr ||
-                                    (objective->is_fit() && !(isGrouped && page == comparisonPage)));
+        setTabVisible(comparisonPage, !isGrouped);
         results_.many() ? listGroups() : listMinima();
     });
     connect(&results, &FitResults::choiceChanged, this, [this] {
@@ -189,12 +187,9 @@ void FitTables::listMinima() {
         if (row.position < found->colours.size()) minima_->colours.push_back(found->colours[row.position]);
     }
     fillTable(*minimaTable_, *minima_, rows.size(), [found, rows](int row, bool exact) {
-        const Objective& objective = *found->problem.system().objective;
-        if (objective.is_fit() && !exact) return minimumTexts(*found, row < 0 ? nullptr : &rows[row]);
-        const auto style = exact ? ResultTable::Style::exact : ResultTable::Style::reading;
-        const ResultTable table = minimum_columns(found->problem, found->summary)
-                                      .pick("number=#, " + minimum_figures(objective, style) + ", share" +
-                                            (objective.is_fit() ? ", " + std::string(goodness_figures) : ""));
+        if (!exact) return minimumTexts(*found, row < 0 ? nullptr : &rows[row]);
+        constexpr auto style = ResultTable::Style::exact;
+        const ResultTable table = minima_table(found->problem, *found->problem.system().objective, found->summary, style);
         return row < 0 ? table.titles() : table.split().cells(rows[row].position, style);
     });
 }

@@ -23,7 +23,6 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     : workspace_(workspace),
       results_(new FitResults(workspace)),
       plots_(new FitPlots(*results_)),
-      bar_(new FitBar(*results_, *plots_)),
       headline_(makeLabel()),
       words_(makeLabel({}, "muted")) {
     setAccessibleName(tr("Fit"));
@@ -44,7 +43,6 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     estimates->addWidget(makeEstimatesTable(*results_), 1);
     auto* upper = described(new QSplitter, tr("Plots and estimates"));
     auto* whole = described(new QSplitter(Qt::Vertical), tr("Plots and tables"));
-    upper_ = upper;
     upper->addWidget(plots_);
     upper->addWidget(side);
     whole->addWidget(upper);
@@ -56,7 +54,7 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 2, 4, 0);
     layout->setSpacing(2);
-    layout->addWidget(bar_);
+    layout->addWidget(new FitBar(*results_, *plots_));
     layout->addWidget(whole, 1);
     layout->addWidget(words_);
     // As the last child it outlives the widgets that refer to it.
@@ -66,14 +64,10 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     connect(results_, &FitResults::choiceChanged, this, &FitView::describe);
     connect(results_, &FitResults::pictureChanged, this, &FitView::describe);
     connect(&workspace.search, &RootSearch::stateChanged, this, &FitView::describe);
-    connect(&workspace.document, &Document::problemChanged, this, &FitView::showParts);
-}
-
-void FitView::showParts() {
-    const Objective* objective = workspace_.document.problem()->system().objective.get();
-    for (QWidget* part : {bar_, upper_}) part->setVisible(objective == nullptr || objective->is_fit());
-    // No picture of basins is in front, for the search to wait for.
-    if (isVisible()) workspace_.search.hurry();
+    // No picture of basins is in front for the search to wait for.
+    connect(&workspace.document, &Document::problemChanged, this, [this] {
+        if (isVisible() && workspace_.document.work() == Work::fit) workspace_.search.hurry();
+    });
 }
 
 QString FitView::headline() const {
@@ -103,7 +97,7 @@ QString FitView::caveat() const {
             text += tr(" The first %1 are listed.").arg(fits->kept.size() - 1);
         return summary.ending == Ending::finished ? text : conclusionText(summary);
     }
-    if (summary.minima.empty() || !found->problem.system().objective->is_fit() ||
+    if (summary.minima.empty() ||
         summary.ending != Ending::finished)
         return conclusionText(summary);
     const Minimum& best = summary.minima.front();
@@ -139,12 +133,6 @@ void FitView::describe() {
 void addFitView(Workbench& workbench, Workspace& workspace) {
     auto* view = new FitView(workbench, workspace);
     workbench.addView(view, view->accessibleName());
-    workbench.setUseful(view, false);
-    const Document& document = workspace.document;
-    QObject::connect(&document, &Document::textRead, view, [&workbench, &document, view] {
-        workbench.setUseful(
-            view, document.problem() != nullptr && document.problem()->system().objective != nullptr);
-    });
 }
 
 }  // namespace rootsweep::gui

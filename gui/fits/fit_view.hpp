@@ -11,8 +11,7 @@ class FitResults;
 class Workbench;
 class Workspace;
 
-/// All of a fit: its controls, its plots, its estimates and its tables. Of a formula, the table of its
-/// minima.
+/// All of a fit: its controls, its plots, its estimates and its tables.
 class FitView : public QWidget {
     Q_OBJECT
 
@@ -20,7 +19,6 @@ public:
     FitView(Workbench& workbench, Workspace& workspace);
 
 private:
-    void showParts();
     void describe();
     QString headline() const;
     QString caveat() const;
@@ -28,13 +26,10 @@ private:
     Workspace& workspace_;
     FitResults* results_;
     FitPlots* plots_;
-    QWidget* bar_;
-    QWidget* upper_ = nullptr;
     QLabel* headline_;
     QLabel* words_;
 };
 
-/// Adds the view, whose tab is there while the text asks for minima.
 void addFitView(Workbench& workbench, Workspace& workspace);
 
 }  // namespace rootsweep::gui

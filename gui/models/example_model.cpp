@@ -11,6 +11,8 @@
 #include "gui/models/work.hpp"
 #include "search/suggested_starts.hpp"
 #include "task/data.hpp"
+#include "gui/fits/models/fit_thumbnail.hpp"
+#include "model/objective.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -18,7 +20,7 @@ namespace {
 /// Pictures that invite a first look come first; the others follow by name.
 constexpr const char* leading[] = {
     "cubic.eqs", "lagrange-points.eqs", "complex-sine.eqs", "robot-arm.eqs", "power-flow.eqs", "waves.eqs",
-    "josephson-junction.eqs", "lorenz-attractor.eqs", "fitzhugh-nagumo.eqs", "king-family.eqs"};
+    "josephson-junction.eqs", "lorenz-attractor.eqs", "fitzhugh-nagumo.eqs", "king-family.eqs", "spectrum.eqs", "dose-response.eqs"};
 
 struct Pass {
     int shrink = 1;
@@ -31,7 +33,7 @@ constexpr double secondsPerFlow = 60;  // It has no rougher picture to fall back
 QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
     const Problem problem = with_suggested_ranges(with_tables(Problem(project.setup.read("")), project.setup.files));
     if (workOf(problem.system()) == Work::fit)
-        return pass.samples > 1 || pass.shrink == 1 ? QImage() : fitThumbnail(engine, problem, width, stop.within(secondsPerThumbnail));
+        return pass.samples > 1 || pass.shrink == 1 ? QImage() : fitThumbnail(engine, problem, project.setup.files, width, stop.within(secondsPerThumbnail));
     const Iteration roughFlow{.method = Method::flow, .tolerance = 1e-4};
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
@@ -73,6 +75,10 @@ ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the 
         example.project.is_bare_text = true;
         const System system = read_system(example.project.setup.text);
         example.group = groupOf(system);
+        for (const DataSource& source : system.objective ? system.objective->sources : std::vector<DataSource>()) {
+            if (QFile table(folder.filePath(QString::fromStdString(source.path))); table.open(QIODevice::ReadOnly))
+                example.project.setup.files.carried[source.path] = std::make_shared<const std::string>(table.readAll().toStdString());
+        }
         // An example opens with its first iteration.
         if (example.group == Group::methods) {
             example.project.setup.options.iteration.method = Method::custom;

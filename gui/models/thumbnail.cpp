@@ -7,13 +7,9 @@
 #include "gui/models/curves.hpp"
 #include "gui/models/frame.hpp"
 #include "dynamics/trajectory.hpp"
-#include "minima/search.hpp"
-#include "report/fit_curve.hpp"
 
 namespace rootsweep::gui {
 namespace {
-
-constexpr QColor thumbnailPaper(0xfb, 0xfc, 0xfd);
 
 /// Turns a picture of basins into a portrait: a tint, under a few trajectories in their attractors' colours.
 void drawTrajectories(QPainter& painter, const Scene& scene, const AttractorTable& table,
@@ -61,58 +57,7 @@ void drawTrajectories(QPainter& painter, const Scene& scene, const AttractorTabl
     }
 }
 
-/// Holds the values, with a margin. It goes by decades if they are many.
-Axis axisAround(const std::vector<double>& values, bool mayBeLog) {
-    constexpr double leastLogRatio = 500;
-    const auto [low, high] = std::ranges::minmax(values);
-    return partOf({low, high, mayBeLog && low > 0 && high > leastLogRatio * low}, -0.08, 1.08);
-}
-
 }  // namespace
-
-QImage fitThumbnail(Engine& engine, const Problem& problem, int width, const Stop& stop) {
-    constexpr int samples = 300;
-    if (!problem.data()) return {};
-    const MinimaSummary found = find_minima(engine, problem, {}, {}, stop, {.share = 0.1, .proves = false});
-    if (found.minima.empty()) return {};
-    FitCurve curve(problem, found.minima.front(), 0);
-    if (curve.model_columns().empty()) return {};
-    const int column = curve.model_columns().front();
-    std::vector<double> across;
-    std::vector<double> up;
-    std::vector<double> cells;
-    for (std::size_t row = 0; row < curve.rows(); ++row) {
-        const std::optional<FittedPoint> point = curve.at_row(row);
-        if (!point) continue;
-        cells = point->cells;
-        across.push_back(cells[column]);
-        up.push_back(point->data);
-    }
-    if (across.empty()) return {};
-
-    QImage image(width, width * 2 / 3, QImage::Format_RGB32);
-    image.fill(thumbnailPaper);
-    const double unit = width / 200.0;
-    const Axis x = axisAround(across, true);
-    const Axis y = axisAround(up, false);
-    const auto pixelOf = [&](double along, double height) {
-        return QPointF(shareOf(x, along) * width, (1 - shareOf(y, height)) * image.height());
-    };
-    QPainter painter(&image);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(QColor(0x3a, 0x42, 0x4e, 200));
-    const double radius = (across.size() > 60 ? 1.1 : 2.2) * unit;
-    for (std::size_t row = 0; row < across.size(); ++row) painter.drawEllipse(pixelOf(across[row], up[row]), radius, radius);
-    QPolygonF line;
-    for (int sample = 0; sample <= samples; ++sample) {
-        cells[column] = valueAt(x, 0.07 + 0.86 * sample / samples);
-        if (const double model = curve.at(cells).model; std::isfinite(model)) line << pixelOf(cells[column], model);
-    }
-    painter.setPen(QPen(QColor(root_colour(0)).darker(120), 1.8 * unit));
-    painter.drawPolyline(line);
-    return image;
-}
 
 QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int samples, const Stop& stop) {
     const Starts& plane = scene.plane;

@@ -11,9 +11,9 @@ class Engine;
 
 namespace rootsweep::gui {
 
+inline constexpr QColor thumbnailPaper(0xfb, 0xfc, 0xfd);
+
 /// A small picture of the scene, with its roots and, for one unknown, its graph. Null if it was stopped.
 QImage thumbnailOf(Engine& engine, RootColours& colours, const Scene& scene, int samples, const Stop& stop);
-/// The data of a fit's first line, with the best curve that a short search finds. Null if there is none.
-QImage fitThumbnail(Engine& engine, const Problem& problem, int width, const Stop& stop);
 
 }  // namespace rootsweep::gui

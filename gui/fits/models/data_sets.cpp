@@ -253,4 +253,18 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
     }
 }
 
+bool FitPicture::suitsLogAxis() const {
+    constexpr double leastRatioForLog = 100;
+    std::vector<double> places;
+    for (const DataSet& set : sets) {
+        for (const DataSet::Point& point : set.points) {
+            if (point.x < 0) return false;
+            if (point.x > 0) places.push_back(point.x);
+        }
+    }
+    std::ranges::sort(places);
+    return !places.empty() && places.back() > leastRatioForLog * places.front() &&
+           places[places.size() / 2] < places.back() / 10;
+}
+
 }  // namespace rootsweep::gui

@@ -73,6 +73,8 @@ struct FitPicture {
     QString xTitle;
 
     bool isComplex() const { return !sets.empty() && std::ranges::all_of(sets, &DataSet::isComplex); }
+    /// Whether the places of its points span decades, with most of them in the lowest.
+    bool suitsLogAxis() const;
 };
 
 }  // namespace rootsweep::gui

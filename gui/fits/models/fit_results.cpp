@@ -11,8 +11,9 @@ namespace {
 /// More would not be told apart on one plot.
 constexpr int groupsDrawnAtFirst = 8;
 
+/// Null unless it is a fit.
 const Objective* objectiveOf(const Problem* problem) {
-    return problem != nullptr ? problem->system().objective.get() : nullptr;
+    return problem != nullptr && workOf(problem->system()) == Work::fit ? problem->system().objective.get() : nullptr;
 }
 
 bool differOnlyInOmitted(std::vector<DataSource> some, std::vector<DataSource> others) {
@@ -52,7 +53,7 @@ std::shared_ptr<const FitsReport> FitResults::many() const {
 
 void FitResults::followSearch() {
     const auto& result = workspace_.search.result();
-    found_ = result && result->problem.system().objective ? result : nullptr;
+    found_ = result && objectiveOf(&result->problem) != nullptr ? result : nullptr;
     chosen_ = 0;
     emit foundChanged();
     followSelection();
@@ -132,7 +133,7 @@ void FitResults::readSettings() {
 void FitResults::makePicture() {
     const Problem* problem = found_ ? &found_->problem : document().problem();
     const Objective* objective = objectiveOf(problem);
-    if (objective == nullptr || !objective->is_fit()) return runner_.cancel();
+    if (objective == nullptr) return runner_.cancel();
     DataChoice choice{settings_.line, settings_.across};
     const auto fits = many();
     for (const int group : objective->grouped() != nullptr ? groups() : std::vector{0}) {

@@ -16,7 +16,7 @@ class Document;
 class Workspace;
 struct SearchResult;
 
-/// What the search has found of a fit or a formula, which of it is chosen, and the picture of that. The
+/// What the search has found of a fit, which of it is chosen, and the picture of that. The
 /// picture is made on a worker thread.
 class FitResults : public QObject {
     Q_OBJECT
@@ -25,7 +25,7 @@ public:
     explicit FitResults(Workspace& workspace);
 
     Document& document() const;
-    /// Null unless the text asks for minima. It stays, out of date, until a newer search reports.
+    /// Null unless the text is a fit. It stays, out of date, until a newer search reports.
     const std::shared_ptr<const SearchResult>& found() const { return found_; }
     /// The same as many fits, or null.
     std::shared_ptr<const FitsReport> many() const;
