@@ -3,6 +3,7 @@ rootsweep_add_test_headers(${test_headers} Qt6::Widgets ${ROOTSWEEP_WIDGET_HEADE
 rootsweep_add_tests(LINKS rootsweep_gui_views SLOW stress)
 add_dependencies(gui_files_test rootsweep)
 add_dependencies(gui_exports_test rootsweep-gui)
+add_dependencies(gui_fits_test rootsweep-gui)
 
 foreach(program app_bench app_pictures)
   add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)

@@ -1,11 +1,19 @@
-#include <QClipboard>
+// The jobs of a fit, done as a user would.
+
+#include <QDialogButtonBox>
 #include <QMimeData>
+#include <QToolButton>
+#include <QXmlStreamReader>
 
 #include "app_driver.hpp"
-#include "base/file.hpp"
+#include "file_dialogs.hpp"
+#include "gui/files/figure.hpp"
 #include "gui/fits/fit_plot.hpp"
+#include "gui/fits/models/model_library.hpp"
+#include "gui/plot/math_text.hpp"
+#include "gui/shell/theme.hpp"
 #include "gui/widgets/table.hpp"
-#include "support/files.hpp"
+#include "support/program.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::gui;
@@ -16,15 +24,83 @@ namespace {
 void waitForFit(App& app) {
     waitUntil([&app] {
         const Workspace& workspace = app.workspace;
-        return !workspace.document.isReading() && workspace.search.isSettled() &&
+        return !workspace.document.isReading() && workspace.search.isSettled() && workspace.compute.isIdle() &&
                (workspace.search.isCurrent() || !workspace.search.error().isEmpty());
     });
     QCoreApplication::processEvents();
 }
 
-FitPlot& curveOf(App& app) {
-    return *static_cast<FitPlot*>(app.find<PlotWidget>("Data and model"));
+NavigablePlot& curveOf(App& app) {
+    return *app.find<NavigablePlot>("Data and model");
 }
+
+/// A few starts on the built-in kernel serve these tests, and spare them a compile each.
+class FitApp : public App {
+public:
+    FitApp() : App([](const DeviceChoice&) { return open_builtin_engine(); }, nullptr) {}
+
+    void open(Project project) {
+        project.setup.options.starts = 200;
+        workspace.document.load(project);
+        waitForFit(*this);
+    }
+    void open(const std::string& text, const std::string& table) {
+        open({.setup = {.text = text, .files = {.carried = {{"t", std::make_shared<const std::string>(table)}}}}});
+    }
+    void openExample(const std::string& name) { open(load_document("resources/examples/" + name + ".eqs")); }
+
+    /// Of the estimates, by its name.
+    int row(const QString& name) {
+        const auto* table = find<QTableView>("Estimates");
+        int at = 0;
+        while (at < table->model()->rowCount() && cell(table, at, 0) != name) ++at;
+        return at;
+    }
+    QString estimate(const QString& name) { return cell(find<QTableView>("Estimates"), row(name), 1); }
+    double value(const QString& name) { return estimate(name).section(' ', 0, 0).toDouble(); }
+    void pick(const QString& button, const QString& entry) {
+        for (const QMenu* menu : find(button)->parentWidget()->findChildren<QMenu*>()) {
+            for (QAction* action : menu->actions()) {
+                if (action->text().remove('&') == entry) action->trigger();
+            }
+        }
+        waitForFit(*this);
+    }
+    Figure figure(const FigureSettings& settings) {
+        Figure made;
+        composeFigure(curveOf(*this), settings, QSize(800, 700), [&made](const Figure& done) { made = done; });
+        return made;
+    }
+};
+
+/// The first with this name in the legend.
+Series seriesOf(App& app, const QString& name) {
+    const std::vector<Series>& all = curveOf(app).series();
+    const auto found = std::ranges::find(all, name, &Series::name);
+    return found == all.end() ? Series() : *found;
+}
+
+QStringList textsIn(const QByteArray& svg) {
+    QStringList texts;
+    for (QXmlStreamReader xml(svg); !xml.atEnd();) {
+        if (xml.readNext() == QXmlStreamReader::StartElement && xml.name() == u"text") texts << xml.readElementText();
+    }
+    return texts;
+}
+
+dialogs::Answer chooseRoles(const QMap<QString, QString>& choices) {
+    return [choices](QWidget& dialog) {
+        for (QComboBox* choice : dialog.findChildren<QComboBox*>()) {
+            if (!choices.contains(choice->accessibleName())) continue;
+            choice->setCurrentText(choices[choice->accessibleName()]);
+            emit choice->activated(choice->currentIndex());
+        }
+        QTest::mouseClick(dialog.findChild<QDialogButtonBox*>()->buttons().front(), Qt::LeftButton);
+    };
+}
+
+constexpr auto lineText = "data x, y from \"t\"\nvar a, b\nfit y = a + b*x\n";
+constexpr auto lineTable = "x,y\n0,1.1\n1,2.9\n2,5.1\n3,12\n4,9.1\n5,10.9\n";
 
 void drop(App& app, const std::string& path) {
     QMimeData data;
@@ -42,7 +118,10 @@ class FitsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { useScratchSettings(); }
+    void init() {
+        useScratchSettings();
+        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    }
 
     void fitsADroppedTable() {
         const rootsweep::testing::Scratch folder;
@@ -61,12 +140,12 @@ private slots:
             "= a*sin(w*t)");
         waitForFit(app);
         auto* estimates = app.find<QTableView>("Estimates");
-        QVERIFY(cell(estimates, 1, 0) == "w" && std::abs(cell(estimates, 1, 1).toDouble() - 2.5) < 0.01);
-        QVERIFY2(app.label("fit-headline").contains("28 degrees of freedom"),
-                 qUtf8Printable(app.label("fit-headline")));
+        QVERIFY(cell(estimates, 1, 0) == "w" && std::abs(cell(estimates, 1, 1).section(' ', 0, 0).toDouble() - 2.5) < 0.01);
+        QVERIFY(cell(estimates, 1, 1).contains(" ± 0.00"));
 
         const QPointF best = curveOf(app).series().at(1).points.at(200);
         clickCell(app.find<QTableView>("Minima"), 1, 1);
+        waitForFit(app);
         QVERIFY(curveOf(app).series().at(1).points.at(200) != best &&
                 app.label("fit-headline").startsWith("Minimum 2"));
         QCOMPARE(curveOf(app).series().at(1).colour,
@@ -95,12 +174,202 @@ private slots:
         app.editor()->paste();
         QVERIFY(app.text().startsWith("data x, y from \"pasted\"\n"));
         waitForFit(app);
-        QCOMPARE(cell(app.find<QTableView>("Estimates"), 1, 1), "2.25");
+        QCOMPARE(cell(app.find<QTableView>("Estimates"), 1, 1), "2.25 ± 0.14");
 
         QApplication::clipboard()->setText("x\ty\n0\t1\n1\t4\n2\t7\n");
         app.editor()->paste();
         waitForFit(app);
         QCOMPARE(cell(app.find<QTableView>("Estimates"), 1, 1), "3");
+    }
+
+    void loadsDataAndChoosesColumnsAndModels() {
+        const rootsweep::testing::Scratch folder;
+        std::string table = "Sample,Time (s),Slow,Fast,Noise\n";
+        for (int row = 0; row < 20; ++row) {
+            const double noise = 0.01 * (row % 3 - 1);
+            table += QString("s%1,%1,%2,%3,0.01\n").arg(row).arg(5 * std::exp(-0.2 * row) + noise).arg(5 * std::exp(-0.6 * row) + noise).toStdString();
+        }
+        write_file(folder.file("run.csv"), table);
+        FitApp app;
+        app.open(lineText, lineTable);
+        dialogs::converse([&] { app.click("Load Data"); },
+                          {dialogs::chooseFile(folder.file("run.csv")), chooseRoles({{"Model", "Decays: Exponential decay"}})});
+        waitForFit(app);
+        QVERIFY2(std::abs(app.value("k") - 0.2) < 0.005 && app.estimate("half_life").contains("±"), qUtf8Printable(app.text()));
+        QCOMPARE(app.find<QTableView>("Data")->model()->rowCount(), 20);
+
+        dialogs::converse([&] { app.click("Columns"); }, {chooseRoles({{"Y", "Fast"}, {"Error of Y", "Noise"}})});
+        waitForFit(app);
+        QVERIFY2(app.text().contains("fit Fast = plateau + A*exp(-k*Time) sigma Noise\n"), qUtf8Printable(app.text()));
+        QVERIFY(std::abs(app.value("k") - 0.6) < 0.01);
+
+        app.pick("Model", "Straight line");
+        QVERIFY2(app.text().endsWith("fit Fast = intercept + slope*Time sigma Noise\n"), qUtf8Printable(app.text()));
+    }
+
+    void everyModelOfTheLibraryIsOrdinaryText() {
+        // The columns have names that the models use too, and lie far from zero.
+        const DataFiles files{.carried = {{"t", std::make_shared<const std::string>("k,A,C\n1e9,3,1\n1.00001e9,2,2\n1.00003e9,1,1\n")}}};
+        for (const LibraryModel& model : modelLibrary()) {
+            const ColumnRoles roles{"k", "A", model.isComplex ? "C" : ""};
+            const DataSource source = sourceFor(roles, "t");
+            const std::string text = dataLineOf(source) + '\n' + model.textFor(targetFor(source, roles), read_points(source, files, 1));
+            try {
+                const System system = read_system(text);
+                QVERIFY2(rolesIn(system) == roles && std::ranges::all_of(system.unknowns, &Unknown::declared), text.c_str());
+            } catch (const InputError& error) {
+                QFAIL((text + error.what()).c_str());
+            }
+        }
+    }
+
+    void pointsAreLeftOutInTheText() {
+        FitApp app;
+        app.open(lineText, lineTable);
+        NavigablePlot& plot = curveOf(app);
+        const auto pixel = [&plot](double x, double y) { return plot.map().toPixel({x, y}).toPoint(); };
+        QTest::mouseClick(&plot, Qt::LeftButton, {}, pixel(3, 12));
+        waitForFit(app);
+        QVERIFY2(app.text().startsWith("data x, y from \"t\" omit 4\n"), qUtf8Printable(app.text()));
+        QVERIFY(seriesOf(app, "left out").points == (std::vector<QPointF>{{3, 12}}) && std::abs(app.value("b") - 2) < 0.02);
+
+        app.click("Leave Out");
+        drag(&plot, pixel(-0.1, 4), pixel(1.5, 0.8));
+        waitForFit(app);
+        QVERIFY(app.text().contains("omit 1, 2, 4\n") && plot.isAtHome() && app.estimate("dof") == "1");
+        app.find<QTableView>("Data")->model()->setData(app.find<QTableView>("Data")->model()->index(0, 0), Qt::Checked, Qt::CheckStateRole);
+        waitForFit(app);
+        QVERIFY(app.text().contains("omit 2, 4\n"));
+        app.pick("Show", "Take All Points Back");
+        QCOMPARE(app.text(), lineText);
+    }
+
+    void aFixedEstimateStaysAndFitsCompare() {
+        FitApp app;
+        app.open(lineText, lineTable);
+        const Minimum before = app.results().minima.at(0);
+        auto* estimates = app.use<QTableView>("Estimates");
+        QTest::keyClick(estimates, Qt::Key_C, Qt::ControlModifier);
+        waitUntil([] { return QApplication::clipboard()->text().startsWith("name\tvalue"); });
+        QCOMPARE(QApplication::clipboard()->text().section('\n', 1, 1).section('\t', 1, 1).toDouble(), before.x[0]);
+        app.click("Keep This Fit");
+        waitUntil([&app] { return !app.workspace.document.runs().empty(); });
+
+        estimates->setCurrentIndex(estimates->model()->index(app.row("a"), 2));
+        QTest::keyClick(estimates, Qt::Key_Space);
+        waitForFit(app);
+        QCOMPARE(app.workspace.document.problem()->parameter_values()[0], before.x[0]);
+        QCOMPARE(app.results().minima.at(0).x.at(0), before.x[1]);
+        // Holding an unknown at its best costs nothing, so the test is all for the simpler model.
+        const auto* compared = app.find<QTableView>("Kept fits");
+        QVERIFY(cell(compared, 0, 9) == "1" && cell(compared, 0, 10) == "This fit");
+
+        estimates->setCurrentIndex(estimates->model()->index(app.row("a"), 2));
+        QTest::keyClick(estimates, Qt::Key_Space);
+        waitForFit(app);
+        QCOMPARE(app.workspace.document.problem()->unknown_count(), 2);
+    }
+
+    void groupsShareAPlotWithMeansAndBars() {
+        FitApp app;
+        app.open("data x, y from \"t\" by id\nvar a, b\nfit y = a + b*x\n", "id,x,y\nA,1,1\nA,1,3\nA,2,4\nA,3,6\nB,1,90\nB,2,70\nB,3,51\n");
+        const Series first = seriesOf(app, "A");
+        QVERIFY(first.points.at(0) == QPointF(1, 2) && seriesOf(app, "B").points.size() == 3);
+        QCOMPARE(first.spans.at(0).second, 2 + std::sqrt(2.0));
+        app.pick("Show", "Replicates as Mean and SEM");
+        QCOMPARE(seriesOf(app, "A").spans.at(0).second, 3.0);
+        auto* groups = app.use<QTableView>("Minima");
+        QCOMPARE(cell(groups, 1, 2), "-19.50 ± 0.29");
+        clickCell(groups, 1, 1);
+        waitForFit(app);
+        QVERIFY(seriesOf(app, "A").points.empty() && app.label("fit-headline") == "id: B");
+    }
+
+    void aSumShowsItsTermsAndResidualsFollowTheZoom() {
+        FitApp app;
+        app.openExample("fluorescence");
+        QVERIFY(!seriesOf(app, "tau1").points.empty() && !seriesOf(app, "tau2").points.empty());
+        QVERIFY(cell(app.find<QTableView>("Minima"), 0, 2).endsWith("in 2 orders"));
+        app.click("Log y");
+        QVERIFY(curveOf(app).map().y.log);
+        turnWheel(&curveOf(app), curveOf(app).rect().center(), 4);
+        const auto* residuals = app.find<NavigablePlot>("Residuals");
+        QVERIFY(!curveOf(app).isAtHome() && residuals->map().x == curveOf(app).map().x);
+
+        const Axis zoomed = curveOf(app).map().x;
+        app.open(app.workspace.document.snapshot());
+        waitUntil([&] { return curveOf(app).map().x == zoomed; });
+        QVERIFY(curveOf(app).map().y.log && residuals->map().x == zoomed);
+    }
+
+    void anImpedanceHasNyquistAndBodePlots() {
+        FitApp app;
+        app.openExample("impedance");
+        QVERIFY(std::abs(app.value("Rct") - 250) < 3 && curveOf(app).hasEqualScale());
+        const QPointF nyquist = seriesOf(app, "data").points.at(0);
+        QVERIFY(nyquist.x() > 300 && nyquist.y() > 100);
+        app.choose("Complex plot", "Bode");
+        QVERIFY(curveOf(app).map().x.log && curveOf(app).map().y.log && curveOf(app).panes().size() == 3);
+        QCOMPARE(seriesOf(app, "data").points.at(0).y(), std::hypot(nyquist.x(), nyquist.y()));
+        QVERIFY(app.find<PlotWidget>("Phase")->series().at(0).points.at(0).y() < -10);
+    }
+
+    void aFigureHasSettingsForEachPaneOnLightPaper() {
+        FitApp app;
+        app.open(lineText, lineTable);
+        const QImage light = app.figure({}).image();
+        Theme::of(true).apply();
+        app.open(lineText, lineTable);
+        const QImage fromTheDark = app.figure({}).image();
+        Theme::of(false).apply();
+        QVERIFY(light == fromTheDark);
+
+        FigureSettings settings;
+        settings.setPane(0, {.x_label = "$z^5$ across", .y_label = "Signal", .y_low = "100", .y_high = "900"});
+        settings.setPane(1, {.heading = "Misfit"});
+        settings.setSeries("data", {"measured", "#ff0000", MarkerShape::filledSquare});
+        settings.letters = PanelLetters::bracketed;
+        Studies studies;
+        studies.set(settings, "figure-fit");
+        QVERIFY(studies.get<FigureSettings>("figure-fit") == settings);
+        const QStringList texts = textsIn(app.figure(settings).file("svg"));
+        for (const char* once : {"z", " across", "Signal", "residual", "800", "Misfit", "measured", "(a)", "(b)"})
+            QVERIFY2(texts.count(once) == 1, qUtf8Printable(once + (" in " + texts.join('|'))));
+        settings.shares_axes = false;
+        QCOMPARE(textsIn(app.figure(settings).file("svg")).count(" across"), 2);
+        const QImage styled = app.figure(settings).image();
+        QVERIFY(std::ranges::count(std::span(reinterpret_cast<const QRgb*>(styled.bits()), styled.sizeInBytes() / 4), 0xffff0000) > 100);
+
+        settings.x_scale = AxisScale::log;
+        QCOMPARE(app.figure(settings).error, "");
+        settings.x_low = "0";
+        QVERIFY(app.figure(settings).error.contains("above 0"));
+        settings.setSeries("data", {.colour = "reddish"});
+        QVERIFY(app.figure(settings).error.contains("no colour"));
+    }
+
+    void labelsHoldSimpleMathematics() {
+        const auto words = [](const QString& text) {
+            QString all;
+            const MathText label(text, {});
+            for (const MathText::Run& run : label.runs())
+                all += (run.place.y() < 0 ? "^" : run.place.y() > 0 ? "_" : "") + run.text;
+            return all;
+        };
+        QCOMPARE(words("$z^5 - 1$"), "z^5 − 1");
+        QCOMPARE(words("$\\tau_{1/2}$ (s)"), "τ_1/2 (s)");
+        QCOMPARE(words("$\\frac{a+b}{2\\pi}$"), "(a + b)/(2π)");
+        QCOMPARE(words("x_1 costs $5"), "x_1 costs $5");
+        QCOMPARE(words("$\\nothing{$"), "\\nothing");
+    }
+
+    void theProgramExportsAFit() {
+        const rootsweep::testing::Scratch folder;
+        rootsweep::testing::Run program({"resources/examples/enzyme.eqs", "--export", QString::fromStdString(folder.file("fit.svg")), "--tab", "fit"}, "rootsweep-gui");
+        QCOMPARE(program.finish().status, 0);
+        const QStringList texts = textsIn(QByteArray::fromStdString(read_file(folder.file("fit.svg"))));
+        for (const char* text : {"inhibitor = 20", "left out", "Rate (nM/s)", "residual"})
+            QVERIFY2(texts.contains(text), qUtf8Printable(texts.join('|')));
     }
 };
 
