@@ -73,7 +73,7 @@ void BasinPlot::followDocument() {
         const bool complex =
             problem->system().unknowns[whole.x_axis].part == Part::real && whole.y_axis == whole.x_axis + 1;
         const bool moves = method_.empty() && workspace().document.work() == Work::dynamics;
-        setEqualScale(!line && (complex || (!moves && std::abs(proportion - 1) < 1e-9)));
+        setEqualScale(!line && (complex || (!moves && problem->unknown_count() == 2 && std::abs(proportion - 1) < 1e-9)));
         setHome(across, up);
         follow(view.x.range.value_or(across), view.y.range.value_or(up), !view.x.range && !view.y.range);
     }

@@ -133,6 +133,7 @@ void TimeView::refresh() {
     together_->setChecked(settings.together || variables.size() > mostTimePanes);
     together_->setEnabled(variables.size() <= mostTimePanes);
     setPaneCount(shareOne ? 1 : variables.size());
+    for (CoursePlot* pane : panes_) pane->setHorizontalLabelsVisible(pane == panes_.back());
     if (shareOne) return panes_.front()->showVariables(variables);
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) panes_[pane]->showTrajectories(variables[pane]);
 }

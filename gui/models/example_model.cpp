@@ -30,6 +30,18 @@ constexpr Pass passes[] = {{6, 1}, {1, 1}, {1, 2}};
 constexpr double secondsPerThumbnail = 8;
 constexpr double secondsPerFlow = 60;  // It has no rougher picture to fall back on.
 
+/// With more than two unknowns, a slice through a root, as in the window.
+View viewOf(Engine& engine, const Problem& problem, const Stop& stop) {
+    constexpr std::uint64_t starts = 512;
+    View view;
+    if (problem.unknown_count() <= 2 || workOf(problem.system()) != Work::solve) return view;
+    const std::vector<Root> roots = solve(engine, problem, {.starts = starts}, {}, stop.within(1)).roots;
+    const std::vector<std::string> names = coordinate_names(problem.system());
+    for (std::size_t position = 0; position < names.size() && !roots.empty(); ++position)
+        view.slice[names[position]] = std::ranges::max_element(roots, {}, &Root::hits)->x[position];
+    return view;
+}
+
 QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
     const Problem problem = with_suggested_ranges(with_tables(Problem(project.setup.read("")), project.setup.files));
     if (workOf(problem.system()) == Work::fit)
@@ -38,7 +50,7 @@ QImage draw(Engine& engine, const Project& project, int width, const Pass& pass,
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
                 .iteration = pictureIteration(problem, hasFlow ? roughFlow : project.setup.options.iteration),
-                .plane = plane_starts(problem, {}, width / pass.shrink, 1)};
+                .plane = plane_starts(problem, viewOf(engine, problem, stop), width / pass.shrink, 1)};
     // A flow takes long, and is drawn once.
     if (isDynamical(scene) && (pass.shrink > 1 || pass.samples > 1)) return {};
     // A square box is widened to the card, not stretched.

@@ -391,8 +391,13 @@ void Workbench::useLayout(Layout layout, const std::function<void()>& choosePart
     if (layout == layout_) return chooseParts();
     keepLayout();
     layout_ = layout;
+    // On the way the panels of both layouts are there, and must not push the window out.
+    QLayout* const frame = QMainWindow::layout();
+    const QLayout::SizeConstraint constraint = frame->sizeConstraint();
+    frame->setSizeConstraint(QLayout::SetNoConstraint);
     chooseParts();
     applyLayout();
+    frame->setSizeConstraint(constraint);
 }
 
 QString Workbench::lastFile() {

@@ -51,12 +51,12 @@ QWidget* Workspaces::home() const {
 void Workspaces::follow() {
     // The layout of the last text stands while a new one is read.
     if (document_.problem() == nullptr && document_.work() == work_ && work_ != Work::none) return;
-    const bool wasAtHome = workbench_.frontView() == home();
+    const bool wasAtHome = workbench_.frontView() == home() || workbench_.frontView() == workbench_.partTitled("examples");
     const bool isNew = std::exchange(work_, document_.work()) != document_.work();
     workbench_.useLayout(layoutFor(document_), [this] { chooseParts(); });
     chooseCommands();
     workbench_.setHeading(titleOf(work_));
-    if (isNew && (wasAtHome || !workbench_.isUseful(workbench_.frontView()))) workbench_.reveal(home());
+    if (isNew && (wasAtHome || work_ == Work::fit || !workbench_.isUseful(workbench_.frontView()))) workbench_.reveal(home());
 }
 
 void Workspaces::chooseParts() {
@@ -106,9 +106,13 @@ void Workspaces::chooseCommands() {
     offer("slice", work_ != Work::fit);
     offer("clearTrajectories", work_ == Work::dynamics);
 
+    QToolBar* bar = workbench_.toolBar();
+    const QList<QAction*> tools = bar->actions();
+    for (qsizetype tool = 0; tool + 1 < tools.size(); ++tool) {
+        if (tools[tool]->isSeparator()) tools[tool]->setVisible(tools[tool + 1]->isVisible());
+    }
     // A fit has no table of roots to carry the button.
     auto* prove = workbench_.findChild<QAction*>("prove");
-    QToolBar* bar = workbench_.toolBar();
     if (work_ != Work::fit) return bar->removeAction(prove);
     if (!bar->actions().contains(prove)) bar->insertAction(workbench_.findChild<QAction*>("keep-run"), prove);
 }

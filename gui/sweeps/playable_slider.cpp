@@ -30,8 +30,8 @@ PlayableSlider::PlayableSlider(NumberSlider* slider, Workspace& workspace)
     button_->setIcon(themedIcon("play"));
     button_->setIconSize({14, 14});
     button_->setFixedSize(20, 20);
-    button_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    button_->addAction(tr("Export &Frames…"), this, [this] {
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    addAction(tr("Export &Frames…"), this, [this] {
         if (auto* actions = SweepActions::of(this)) actions->exportFrames(slider_);
     });
     auto* layout = new QHBoxLayout(this);

@@ -39,9 +39,44 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          open(app, "cubic");
          return nullptr;
      }},
+    {"app-start",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load({});
+         return nullptr;
+     }},
     {"app-gallery",
      [](App& app) -> QWidget* {
          app.press("Ctrl+G");
+         app.enter("Search the examples", "dynamics");
+         return nullptr;
+     }},
+    {"app-table",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(load_document("tests/cases/literature/puma.eqs"));
+         app.settle();
+         app.use("How the text was read");
+         return nullptr;
+     }},
+    {"app-reading",
+     [](App& app) -> QWidget* {
+         app.open("var x, theta in [-3, 3]\nparam alpha = 1.2 in [0, 2]\n"
+                  "sqrt(x^2 + theta^2)/(1 + alpha*cos(3*theta)^2) = 1 + x/4\n");
+         app.use("How the text was read");
+         return nullptr;
+     }},
+    {"app-time",
+     [](App& app) -> QWidget* {
+         open(app, "fitzhugh-nagumo", {.method = Method::flow});
+         for (const double x : {-1.5, 0.2, 1.8}) app.workspace.trajectories.add({x, 0.3 * x});
+         app.press("Ctrl+2");
+         app.use("Starts of the trajectories");
+         return nullptr;
+     }},
+    {"app-space",
+     [](App& app) -> QWidget* {
+         Theme::of(true).apply();
+         open(app, "lorenz-attractor", {.method = Method::flow});
+         app.use("Phase space");
          return nullptr;
      }},
     {"app-path",
@@ -85,7 +120,7 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"app-plane",
      [](App& app) -> QWidget* {
-         open(app, "king-family", {.method = Method::custom, .name = "king"});
+         open(app, "king-family");
          auto* plane = app.use<PicturePlot>("Parameter plane");
          QTest::mouseClick(plane, Qt::LeftButton, {}, plane->map().toPixel({-2.3, 0.1}).toPoint());
          return nullptr;
@@ -110,7 +145,8 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      [](App& app) -> QWidget* {
          open(app, "josephson-junction", {.method = Method::flow});
          rest(app);
-         moveMouse(app.plot(), app.pixelOf(-2, 0.9));
+         for (const QPointF start : {QPointF(-2.8, -1.2), {-2.5, 3.6}, {2.8, -2.6}, {-1, -2.5}, {-2.8, 0.7}, {1.5, -1.6}})
+             app.workspace.trajectories.add({start.x(), start.y()});
          return nullptr;
      }},
     {"flow-diagram",

@@ -11,6 +11,8 @@
 #include <QTest>
 
 #include <stdexcept>
+#include <QDockWidget>
+#include <QTabWidget>
 
 #include "gui/basins/basin_plot.hpp"
 #include "gui/shell/main_window.hpp"
@@ -93,6 +95,38 @@ public:
         return widget;
     }
 
+    /// Opens a text as a file of equations is opened, and waits for its results.
+    void open(const std::string& text) {
+        workspace.document.load(read_document(text, "text.eqs"));
+        settle();
+    }
+
+    /// Saves the project, and opens that in place of another.
+    void reopen() {
+        const std::string bytes = write_project(workspace.document.snapshot());
+        open("x = 1");
+        workspace.document.load(read_project(bytes, "saved"));
+        settle();
+    }
+
+    QStringList tabs() const {
+        const auto* views = window.findChild<QTabWidget*>("views");
+        QStringList titles;
+        for (int index = 0; index < views->count(); ++index) {
+            if (views->isTabVisible(index)) titles << views->tabText(index);
+        }
+        return titles;
+    }
+
+    QStringList panels() const {
+        QStringList titles;
+        for (const QDockWidget* dock : window.findChildren<QDockWidget*>()) {
+            if (dock->isVisible()) titles << dock->windowTitle();
+        }
+        titles.sort();
+        return titles;
+    }
+
     BasinPlot* plot() { return find<BasinPlot>("Basins"); }
     QPlainTextEdit* editor() { return use<QPlainTextEdit>("Equations"); }
     QString text() const { return QString::fromStdString(workspace.document.text()); }
@@ -141,6 +175,14 @@ inline void clickCell(QAbstractItemView* table, int row, int column, Qt::Keyboar
     const QModelIndex index = table->model()->index(row, column);
     table->scrollTo(index);
     QTest::mouseClick(table->viewport(), Qt::LeftButton, modifiers, table->visualRect(index).center());
+}
+
+inline void editCell(QAbstractItemView* table, int row, int column, const QString& text) {
+    clickCell(table, row, column);
+    QTest::keyClick(table, Qt::Key_F2);
+    waitUntil([&] { return qobject_cast<QLineEdit*>(table->viewport()->focusWidget()) != nullptr; });
+    QTest::keyClicks(table->viewport()->focusWidget(), text + '\r');
+    QApplication::processEvents();
 }
 
 inline void moveMouse(QWidget* widget, QPoint to, Qt::MouseButtons buttons = {}) {

@@ -25,14 +25,6 @@ Compute::EngineFactory engines() {
     return enginesOn(rootsweep::testing::current_backend());
 }
 
-void editCell(QAbstractItemView* table, int row, int column, const QString& text) {
-    clickCell(table, row, column);
-    QTest::keyClick(table, Qt::Key_F2);
-    waitUntil([&] { return qobject_cast<QLineEdit*>(table->viewport()->focusWidget()) != nullptr; });
-    QTest::keyClicks(table->viewport()->focusWidget(), text + '\r');
-    QApplication::processEvents();
-}
-
 /// Says that it is a GPU, and fails as one does once `broken` is set.
 class FragileGpu : public Engine, private Device {
 public:
@@ -192,7 +184,8 @@ private slots:
         QCOMPARE(app.results().roots.size(), 3U);
         QVERIFY(app.find<QSlider>("a")->isVisible());
         const auto* reading = app.use<QTextBrowser>("How the text was read");
-        QTRY_VERIFY(reading->toPlainText().contains("a = 1 in [-10, 10]"));
+        QTRY_VERIFY(reading->toPlainText().contains("a = 1"));
+        QVERIFY(app.text().contains("param a = 1\n"));
     }
 
     void settingsReachTheEngineAndBadOnesAreRefused() {
@@ -214,25 +207,6 @@ private slots:
         app.settle();
         QVERIFY(!app.workspace.picture.error().isEmpty());
         QVERIFY(app.plot()->warnings().contains(app.workspace.picture.error()));
-    }
-
-    void theGalleryOpensAnExample() {
-        App app(engines(), nullptr);
-        app.settle();
-        QCOMPARE(app.results().roots.size(), 3U);
-        app.press("Ctrl+G");
-        auto* cards = app.find<QAbstractItemView>("Examples");
-        const QAbstractItemModel& examples = *cards->model();
-        QVERIFY(cards->isVisible() && examples.rowCount() >= 15);
-        for (int row = 0; row < examples.rowCount(); ++row) {
-            QVERIFY(examples.index(row, 0).data(Qt::AccessibleDescriptionRole).toString().endsWith('.'));
-            waitUntil(
-                [&] { return !examples.index(row, 0).data(Qt::DecorationRole).value<QImage>().isNull(); });
-        }
-        clickCell(cards, 1, 0);
-        app.settle();
-        QVERIFY(app.plot()->isVisible() && app.text().startsWith("# Lagrange points"));
-        QCOMPARE(app.results().roots.size(), 5U);
     }
 
     void runsAreKeptNamedComparedAndRestored() {

@@ -2,6 +2,7 @@
 
 #include <QSignalSpy>
 #include <QXmlStreamReader>
+#include <QSpinBox>
 
 #include "file_dialogs.hpp"
 #include "gui/basins/basin_plot.hpp"
@@ -72,6 +73,27 @@ class ExportsTest : public OpenFileTest {
     Q_OBJECT
 
 private slots:
+    void aSweepIsExportedAsNumberedFrames() {
+        const std::string text = "var x in [-3, 3]\nvar y in [-3, 3]\nparam a = 1 in [1, 4]\nx^2 = a\ny = 0\n";
+        app_->workspace.document.replaceText(text);
+        app_->settle();
+        const Answer threeSmall = [](QWidget& dialog) {
+            const QList<QSpinBox*> counts = dialog.findChildren<QSpinBox*>();
+            for (int box = 0; box < 3; ++box) counts[box]->setValue(std::array{3, 320, 240}[box]);
+            static_cast<QDialog&>(dialog).findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->click();
+        };
+        QList<double> values;
+        connect(&app_->workspace.document, &Document::problemChanged, &app_->window,
+                [&] { values << app_->workspace.document.problem()->parameter_values()[0]; });
+        app_->command("exportFrames", {threeSmall, chooseFile(file("sweep.png"))});
+        QCOMPARE(values, (QList{2.5, 4.0, 1.0}));
+        QCOMPARE(app_->workspace.document.text(), text);
+        QCOMPARE(read_png(file("sweep-0003.png")).width, 320);
+        QVERIFY(read_file(file("sweep-0001.png")) != read_file(file("sweep-0002.png")));
+        QVERIFY(!QFile::exists(file("sweep-0004.png").c_str()));
+        app_->workspace.document.disconnect(&app_->window);
+    }
+
     void init() { openWindow(); }
     void cleanup() { closeWindow(); }
 
@@ -238,6 +260,15 @@ assert grid.shape == (20, 30) and (grid['root'] == 4).all())");
         QCOMPARE(run({"fold.eqs", "--export", "d.svg", "--tab", "Diagram"}).status, 0);
         QVERIFY(svgTexts(file("d.svg")).contains("unstable"));
         VERIFY_CONTAINS(run({"q.eqs", "--export", "d.svg", "--tab", "chart"}).err, "basins, compare");
+
+        write_file(file("spiral.eqs"), "var u, v, w in [-1, 1]\nu' = v - u\nv' = -u\nw' = -w");
+        for (const char* tab : {"time", "portrait", "space"}) {
+            QCOMPARE(run({"spiral.eqs", "--export", "s.svg", "--size", "300", "--tab", tab}).status, 0);
+            QVERIFY(svgTexts(file("s.svg")).contains("v"));
+            QCOMPARE(svgTexts(file("s.svg")).contains("t"), QString(tab) == "time");
+            QCOMPARE(svgTexts(file("s.svg")).contains("w"), QString(tab) != "portrait");
+        }
+        VERIFY_CONTAINS(run({"q.eqs", "--export", "s.svg", "--tab", "time"}).err, "is for a flow");
 
         QCOMPARE(run({"q.eqs", "--export", "a.gif"}).status, 2);
         write_file(file("bad.eqs"), "x +* 2");

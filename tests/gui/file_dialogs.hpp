@@ -47,7 +47,7 @@ inline void converse(const std::function<void()>& action, std::deque<Answer> ans
     QTimer poll;
     QObject::connect(&poll, &QTimer::timeout, [&answers] {
         QWidget* dialog = QApplication::activeModalWidget();
-        if (dialog == nullptr) return;
+        if (dialog == nullptr || dialog->inherits("QProgressDialog")) return;
         const Answer answer = answers.empty() ? Answer() : answers.front();
         if (answer) {
             answers.pop_front();

@@ -216,6 +216,22 @@ private slots:
         QTRY_COMPARE(copies(), 0);
     }
 
+    void aZoomAloneIsRememberedWithoutSaving() {
+        app_->shortcut("Ctrl+Shift+S", {chooseFile(file("q.rsproj"))});
+        const std::string saved = read_file(file("q.rsproj"));
+        app_->settle();
+        app_->shortcut("Ctrl++");
+        app_->shortcut("Ctrl+2");
+        const View zoomed = app_->workspace.document.view();
+        QWidget* const compare = app_->window.frontView();
+        app_->shortcut("Ctrl+N");
+        QTRY_VERIFY(app_->editor.hasFocus());
+        QVERIFY(app_->files.open(QString::fromStdString(file("q.rsproj"))));
+        app_->settle();
+        QVERIFY(zoomed.x.range && app_->workspace.document.view() == zoomed && app_->window.frontView() == compare);
+        QCOMPARE(read_file(file("q.rsproj")), saved);
+    }
+
     void theLastFileIsRememberedOnClosing() {
         QVERIFY(app_->window.close());
         QCOMPARE(Workbench::lastFile().toStdString(), file("q.eqs"));

@@ -1,7 +1,9 @@
-// A text with rates in the app: its basins, portrait, trajectories, studies and kept runs.
+// A text with rates in the app: its portrait, trajectories, time course, view in space, studies and kept runs.
 
 #include <QSlider>
 #include <QTableView>
+#include <QMenu>
+#include <QToolButton>
 
 #include "app_driver.hpp"
 #include "gui/studies/study_view.hpp"
@@ -26,6 +28,17 @@ class FlowsTest : public QObject {
     void settle() {
         waitUntil([this] { return !app_->workspace.document.isReading(); });
         app_->settle();
+    }
+
+    const std::vector<Trajectories::Traced>& traced() const { return app_->workspace.trajectories.traced(); }
+
+    void clickAt(double x, double y) {
+        QTest::mouseClick(app_->plot(), Qt::LeftButton, {}, app_->pixelOf(x, y));
+        settle();
+    }
+
+    QColor swatch(int row) {
+        return app_->find<QTableView>("Attractors")->model()->index(row, 0).data(Qt::DecorationRole).value<QColor>();
     }
 
     std::size_t basinCount() {
@@ -75,20 +88,110 @@ private slots:
         QVERIFY(std::abs(portrait.separatrices[0].path.back()[0]) < 1e-6 &&
                 std::abs(portrait.separatrices[0].path.back()[1]) > 2);
 
-        moveMouse(app.plot(), app.pixelOf(0.3, 1.5));
-        waitUntil([&] { return app.find<PlotWidget>("Time course")->series().size() == 2; });
-        QVERIFY(std::abs(app.find<PlotWidget>("Time course")->series()[0].points.back().y() - 1) < 0.01);
-        QTest::mouseClick(app.plot(), Qt::LeftButton, {}, app.pixelOf(0.3, 1.5));
-        waitUntil([&] { return app.workspace.paths.pinnedOrbit() != nullptr; });
-        VERIFY_CONTAINS(app.label("path-verdict"), "steady state");
+        const auto* course = app.find<PlotWidget>("Time course");
+        QVERIFY(course->isVisible() && course->width() > app.window.width() / 2);
+        moveMouse(app.plot(), app.pixelOf(-0.3, 1.5));
+        settle();
+        QVERIFY(course->series().size() == 2 && std::abs(course->series()[0].points.back().y() + 1) < 0.01);
+        clickAt(0.3, 1.5);
+        QVERIFY(traced().size() == 1 && std::abs(traced()[0].report->trajectory.path.back()[0] - 1) < 0.01);
 
         QTest::keyClick(app.use<QSlider>("c"), Qt::Key_Home);
         settle();
         waitUntil([&] {
             return portrait.separatrices.empty() &&
-                   app.workspace.paths.pinnedOrbit()->trajectory.path.back()[0] < -1;
+                   traced()[0].report->trajectory.path.back()[0] < -1;
         });
         QCOMPARE(basinCount(), 1U);
+    }
+
+    void eachClickAddsATrajectoryInItsAttractorsColour() {
+        App& app = *app_;
+        for (const double x : {-1.7, -0.4, 0.4, 1.7}) clickAt(x, 1.5);
+        QCOMPARE(traced().size(), 4U);
+        for (int row = 0; row < 4; ++row) QCOMPARE(QColor(root_colour(traced()[row].colour)), swatch(row / 2));
+        QVERIFY(swatch(0) != swatch(1));
+
+        // The basin is a light tint of that colour, and without it the ground is plain.
+        app.click("Phase Portrait");
+        settle();
+        const QColor tint = app.colourAt(1.5, -1.5);
+        QVERIFY(tint.lightness() > 215 && std::abs(tint.hue() - swatch(1).hue()) < 8);
+        QTest::keyClick(app.use("Tint the basins"), Qt::Key_Space);
+        settle();
+        QCOMPARE(app.colourAt(1.5, -1.5), Theme::current().surface);
+
+        auto* starts = app.use<QTableView>("Starts of the trajectories");
+        editCell(starts, 0, 1, "1/2");
+        settle();
+        QCOMPARE(cell(starts, 0, 3), "x = 1, y = 0");
+        app.click("Remove the selected trajectories");
+        settle();
+        QCOMPARE(traced().size(), 3U);
+        app.reopen();
+        QVERIFY(traced().size() == 3 && traced()[0].start[0] < 0 && app.frame().scene.isBare);
+    }
+
+    void theTimeCourseHasTheChosenVariables() {
+        App& app = *app_;
+        app.open("var x = 2 in [-3, 3]\nvar y = 1 in [-3, 3]\nx' = -x\ny' = -2*y\nshow product = x*y\n");
+        app.press("Ctrl+2");
+        app.enter("Duration", "3");
+        QMenu* menu = app.find<QToolButton>("Variables in time")->menu();
+        for (const int entry : {2, 1}) {
+            emit menu->aboutToShow();
+            menu->actions().at(entry)->trigger();
+        }
+        settle();
+        const auto* product = app.find<PlotWidget>("Time course 2");
+        QCOMPARE(product->yLabel(), "product");
+        QCOMPARE(product->series().at(0).points.back().x(), 3.0);
+        for (const QPointF point : product->series()[0].points) QVERIFY(std::abs(point.y() - 2 * std::exp(-3 * point.x())) < 1e-6);
+
+        QTest::keyClick(app.use("One plot"), Qt::Key_Space);
+        QCOMPARE(app.find<PlotWidget>("Time course 1")->series().at(1).name, "product");
+        app.enter("Duration", "-1");
+        VERIFY_CONTAINS(app.label("time-note"), "not changed");
+    }
+
+    void chaosHasOneColourAndTurnsInSpace() {
+        App& app = *app_;
+        Project lorenz = load_document("resources/examples/lorenz-attractor.eqs");
+        lorenz.setup.options.starts = 500;
+        app.window.resize(900, 600);
+        app.workspace.document.load(lorenz);
+        settle();
+        const Attractor& chaos = app.frame().attractors.at(0);
+        QCOMPARE(chaos.kind, Attractor::Kind::other);
+        const int colour = app.frame().colours.at(chaos.id);
+        QCOMPARE(swatch(0), QColor(root_colour(colour)));
+        QCOMPARE(traced().at(0).colour, colour);
+        QVERIFY(app.colourAt(-21, 3).lightness() > attractorInk(colour).lightness() + 50);
+
+        auto* space = app.use<SpacePlot>("Phase space");
+        QVERIFY(space->threads().at(0).points.size() > 1000 && space->threads().at(1).colour == colour);
+        const SpacePlot::Point low{0, 0, 10};
+        const SpacePlot::Point high{0, 0, 40};
+        const SpacePlot::Point wing{15, 15, 35};
+        const QPointF before = space->pixelOf(wing);
+        drag(space, {100, 100}, {400, 120});
+        QVERIFY(QLineF(before, space->pixelOf(wing)).length() > 50);
+        QVERIFY(space->pixelOf(low).x() == space->pixelOf(high).x() && space->pixelOf(high).y() < space->pixelOf(low).y());
+        const Viewpoint turned = space->viewpoint();
+        app.reopen();
+        QVERIFY(space->isVisible() && space->viewpoint() == turned);
+    }
+
+    void aFlowWithNoAttractorsStillHasItsTrajectories() {
+        App& app = *app_;
+        app.open("time t\nvar x = 0 in [-2, 2]\nx' = cos(t) + cos(sqrt(2)*t)\n");
+        QCOMPARE(app.label("workspace"), "Dynamics");
+        QVERIFY(!app.panels().contains("Attractors") && !app.panels().contains("Steady states"));
+        app.press("Ctrl+2");
+        app.enter("Duration", "5");
+        settle();
+        const double end = std::sin(5) + std::sin(5 * std::sqrt(2)) / std::sqrt(2);
+        QVERIFY(std::abs(traced().at(0).report->trajectory.path.back()[0] - end) < 1e-6);
     }
 
     void studiesAndKeptRunsHaveTheAttractors() {
@@ -107,8 +210,9 @@ private slots:
             return app.workspace.compute.isIdle() &&
                    app.find<PlotWidget>("Shares of the attractors")->isVisible();
         });
-        QCOMPARE(app.find<PlotWidget>("Shares of the attractors")->series().front().points.front().y(),
-                 100.0);
+        const std::vector<Series>& tracks = app.find<PlotWidget>("Shares of the attractors")->series();
+        QCOMPARE(tracks.front().points.front().y(), 100.0);
+        QVERIFY(tracks.at(0).colour == swatch(0) && tracks.at(1).colour == swatch(1));
 
         const auto* map = app.use<PlotWidget>("Map of root counts");
         waitUntil([&] { return !map->series().empty() && map->series().back().name == "fold"; });
@@ -117,3 +221,6 @@ private slots:
 
 QTEST_MAIN(FlowsTest)
 #include "flows_test.moc"
+#include "gui/dynamics/inks.hpp"
+#include "gui/dynamics/space_plot.hpp"
+#include "gui/shell/theme.hpp"

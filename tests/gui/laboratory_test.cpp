@@ -25,15 +25,6 @@ Compute::EngineFactory engines() {
     return enginesOn(rootsweep::testing::current_backend());
 }
 
-QStringList tabsOf(App& app) {
-    const auto* views = app.window.findChild<QTabWidget*>("views");
-    QStringList titles;
-    for (int index = 0; index < views->count(); ++index) {
-        if (views->isTabVisible(index)) titles << views->tabText(index);
-    }
-    return titles;
-}
-
 QStringList copiedLines(App& app, QTableView* table) {
     QTest::keyClick(table, Qt::Key_A, Qt::ControlModifier);
     QTest::keyClick(table, Qt::Key_C, Qt::ControlModifier);
@@ -176,9 +167,9 @@ private slots:
         app.window.resize(1280, 720);
         app.settle();
         QVERIFY(app.plot()->map().rect.width() > 0.55 * 1280);
-        QCOMPARE(tabsOf(app), (QStringList{"Basins", "Compare", "Measures", "Examples"}));
+        QCOMPARE(app.tabs(), (QStringList{"Basins", "Compare", "Measures", "Examples"}));
         replaceText(app, "var u[1..3] in [0, 9]\nparam a = 2\nfor k in 1..3: u[k] = a*k");
-        QCOMPARE(tabsOf(app),
+        QCOMPARE(app.tabs(),
                  (QStringList{"Basins", "Compare", "Diagram", "Batch", "Measures", "Profile", "Examples"}));
         QVERIFY(app.use<PlotWidget>("Profile")->series().at(0).points ==
                 (std::vector<QPointF>{{1, 2}, {2, 4}, {3, 6}}));

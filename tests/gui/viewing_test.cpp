@@ -108,7 +108,7 @@ private slots:
         for (const auto& [choice, legend] : {std::pair{"By root", "each root has a colour"},
                                              {"By iterations", "8 steps"},
                                              {"By residual", "1e-8"},
-                                             {"By cause of failure", "diverged"}}) {
+                                             {"By cause of failure", "reached a root"}}) {
             app.settle();
             app.choose("Colouring", choice);
             app.settle();

@@ -9,6 +9,9 @@
 
 #include <algorithm>
 #include <optional>
+
+#include "formats/tex_symbols.hpp"
+#include "gui/models/text.hpp"
 #include <QPen>
 #include <QTransform>
 
@@ -20,19 +23,10 @@ constexpr qsizetype longestTypesetLine = 500;
 constexpr double scriptScale = 0.72;
 
 QString greekLetter(const QString& name) {
-    static const QHash<QString, QString> letters = [] {
-        const QStringList names = QString("alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi "
-                                          "omicron pi rho varsigma sigma tau upsilon phi chi psi omega").split(' ');
-        QHash<QString, QString> table;
-        for (int k = 0; k < names.size(); ++k) {
-            table[names[k]] = QChar(u'α' + k);
-            // The other capitals look like Latin ones.
-            if (QStringView(u"γδθλξπσφψω").contains(QChar(u'α' + k)))
-                table[names[k].left(1).toUpper() + names[k].mid(1)] = QChar(u'Α' + k);
-        }
-        return table;
-    }();
-    return letters.value(name, name);
+    for (const auto& [word, symbol] : tex_symbols) {
+        if (name == QLatin1String(word.data(), std::ssize(word)) && toQt(symbol)[0].script() == QChar::Script_Greek) return toQt(symbol);
+    }
+    return name;
 }
 
 /// Puts `part` after what is there, raised by `rise`.
