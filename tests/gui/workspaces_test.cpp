@@ -17,7 +17,7 @@ using namespace rootsweep::gui::testing;
 
 namespace {
 
-constexpr auto decayText = "data t = [0, 1, 2, 3], y = [2.02, 0.98, 0.51, 0.25]\nvar a, k in [0.1, 5]\nfit y = a*exp(-k*t)\n";
+constexpr auto decayText = "let y[0..3] = [2.02, 0.98, 0.51, 0.25]\nvar a, k in [0.1, 5]\nfor t in 0..3: fit y[t] = a*exp(-k*t)\n";
 
 Formula formulaOf(const QString& line) {
     QFont font;
