@@ -128,7 +128,6 @@ void FigureDialog::addRows(QFormLayout& form, const Fields& fields, std::string_
 void FigureDialog::addColourButton() {
     auto* line = qobject_cast<QLineEdit*>(controlOf_["colour"]);
     QAction* pick = line->addAction(QIcon(), QLineEdit::TrailingPosition);
-    pick->setObjectName("pick-colour");
     pick->setToolTip(tr("Pick a colour"));
     connect(pick, &QAction::triggered, this, [this, line, pick] {
         const QColor colour = QColorDialog::getColor(pick->data().value<QColor>(), this);
@@ -182,7 +181,7 @@ void FigureDialog::suggest() {
     const QColor typed(toQt(trimmed(series_.colour)));
     QPixmap swatch(16, 16);
     swatch.fill(typed.isValid() ? typed : own);
-    auto* pick = findChild<QAction*>("pick-colour");
+    QAction* pick = controlOf_["colour"]->actions().front();
     pick->setData(typed.isValid() ? typed : own);
     pick->setIcon(swatch);
 

@@ -47,6 +47,7 @@ ColumnsDialog::ColumnsDialog(QWidget* parent, const QString& name, const TablePr
     preview->fitColumns();
 
     auto* form = new QFormLayout;
+    form->setHorizontalSpacing(12);
     for (int at = 0; const ColumnRole& role : columnRoles) {
         QComboBox* choice = choices_[at] = makeChoice(tr(role.name), tr(role.tip));
         if (at >= requiredRoles) choice->addItem(tr("none"));

@@ -5,7 +5,6 @@
 #include <map>
 #include <numbers>
 
-#include "gui/models/root_search.hpp"
 #include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
@@ -112,19 +111,13 @@ private:
         return {x, isImaginary_ ? value.imag() : value.real()};
     }
 
-    QColor colourOfMinimum() const {
-        const auto& found = results_.found();
-        const bool isKnown = found && results_.chosen() < std::ssize(found->colours);
-        return QColor(root_colour(isKnown ? found->colours[results_.chosen()] : 0));
-    }
-
     void add(const DataSet& set, bool isImaginary, bool hasParts) {
         isImaginary_ = isImaginary;
         const bool isPlain = isAlone_ && set.name.isEmpty() && !hasParts;
         QStringList names{set.name, !hasParts ? "" : isImaginary ? tr("imaginary part") : tr("real part")};
         names.removeAll("");
         const QColor colour = isPlain
-                                  ? colourOfMinimum()
+                                  ? Theme::current().accent
                                   : QColor(root_colour(isAlone_ && isImaginary ? set.slot + 1 : set.slot));
         Series points =
             pointSeries(isPlain ? tr("data") : names.join(", "), isPlain ? Theme::current().text : colour,
@@ -279,7 +272,7 @@ void FitPlot::present(Shows shows, bool logX, bool logY) {
     setSeries(series);
     whole_ = seriesRanges(logX, logY);
     series.pop_back();
-    for (std::vector<Series>* more : {&made.models, &made.terms})
+    for (std::vector<Series>* more : {&made.terms, &made.models})
         std::ranges::move(*more, back_inserter(series));
     if (!made.leftOut.points.empty()) series.push_back(std::move(made.leftOut));
     setSeries(std::move(series));

@@ -101,7 +101,7 @@ std::vector<std::string> groupTexts(const FitsReport& fits, int row) {
 
 }  // namespace
 
-/// Each row has the colour of its curve.
+/// Each row has the colour of its basin, or of its group.
 class SwatchModel : public TextTableModel {
 public:
     using TextTableModel::TextTableModel;
@@ -189,7 +189,8 @@ void FitTables::listMinima() {
     fillTable(*minimaTable_, *minima_, rows.size(), [found, rows](int row, bool exact) {
         if (!exact) return minimumTexts(*found, row < 0 ? nullptr : &rows[row]);
         constexpr auto style = ResultTable::Style::exact;
-        const ResultTable table = minima_table(found->problem, *found->problem.system().objective, found->summary, style);
+        const ResultTable table =
+            minima_table(found->problem, *found->problem.system().objective, found->summary, style);
         return row < 0 ? table.titles() : table.split().cells(rows[row].position, style);
     });
 }

@@ -70,6 +70,12 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     });
 }
 
+void FitView::showEvent(QShowEvent* /*event*/) {
+    // The basins of a fit take minutes, in which they would slow every search. Their tab asks for them again.
+    if (!workspace_.picture.isSettled()) workspace_.picture.clear();
+    workspace_.search.hurry();
+}
+
 QString FitView::headline() const {
     const auto& found = results_->found();
     if (const auto fits = results_->many(); fits && !fits->described.empty())
@@ -97,9 +103,7 @@ QString FitView::caveat() const {
             text += tr(" The first %1 are listed.").arg(fits->kept.size() - 1);
         return summary.ending == Ending::finished ? text : conclusionText(summary);
     }
-    if (summary.minima.empty() ||
-        summary.ending != Ending::finished)
-        return conclusionText(summary);
+    if (summary.minima.empty() || summary.ending != Ending::finished) return conclusionText(summary);
     const Minimum& best = summary.minima.front();
     const auto isRival = [](const Minimum& other) { return other.twin_of == 0 && other.permutation_of != 0; };
     QStringList sentences;

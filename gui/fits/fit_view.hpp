@@ -18,6 +18,9 @@ class FitView : public QWidget {
 public:
     FitView(Workbench& workbench, Workspace& workspace);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     void describe();
     QString headline() const;

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "gui/fits/models/fit_thumbnail.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
 #include "report/attractor_format.hpp"
+#include "report/minima_tables.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -49,6 +51,13 @@ Facts settingsOf(const KeptRun& run) {
         facts.emplace_back(toQt(field.title), value.isEmpty() ? RunModel::tr("automatic") : value);
     }
     return facts << std::pair(RunModel::tr("Back end"), toQt(name_of(run.results.backend)));
+}
+
+QString findingsOf(const Summary& results) {
+    if (results.minima.empty() || std::isnan(results.minima.front().goodness.r_squared))
+        return rootCountText(results);
+    return RunModel::tr("A fit with R² %1")
+        .arg(toQt(r_squared_text(results.minima.front().goodness.r_squared)));
 }
 
 Facts resultsOf(const KeptRun& run) {
@@ -138,8 +147,11 @@ void RunModel::keep() {
         whole->results = found->summary;
         whole->census = found->report->census;
         try {
+            const Stop soon = job.stop().within(thumbnailSeconds);
             whole->thumbnail = pngOf(
-                thumbnailOf(job.engine(), workspace_.colours, scene, 2, job.stop().within(thumbnailSeconds)));
+                workOf(found->problem.system()) == Work::fit
+                    ? fitThumbnail(job.engine(), found->problem, whole->setup.files, thumbnailWidth, soon)
+                    : thumbnailOf(job.engine(), workspace_.colours, scene, 2, soon));
         } catch (const Cancelled&) {
             whole->thumbnail.clear();
         }
@@ -215,7 +227,7 @@ QVariant RunModel::data(const QModelIndex& index, int role) const {
         case Qt::AccessibleDescriptionRole:
             return (run.census ? toQt(counted(run.census->attractors.size(), "attractor")) + ", "
                                : QString()) +
-                   rootCountText(run.results) + '\n' + methodText(run.setup.options.iteration) + ", " +
+                   findingsOf(run.results) + '\n' + methodText(run.setup.options.iteration) + ", " +
                    QDateTime::fromString(toQt(run.date), Qt::ISODate)
                        .toLocalTime()
                        .toString("yyyy-MM-dd HH:mm");

@@ -95,7 +95,7 @@ QSharedPointer<QCPAxisTicker> tickerFor(const Axis& range, int tickCount) {
 }
 
 int verticalTicks(int height) {
-    return height / 70 + 1;
+    return std::max(height / 70 + 1, 3);
 }
 
 void configure(QCPAxis& axis, const Axis& range, int tickCount, bool isLabelled) {

@@ -4,6 +4,7 @@
 #include <QSpinBox>
 #include <QTableView>
 
+#include <QTabWidget>
 #include <cstdio>
 
 #include "../gui/app_driver.hpp"
@@ -59,8 +60,9 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"app-reading",
      [](App& app) -> QWidget* {
-         app.open("var x, theta in [-3, 3]\nparam alpha = 1.2 in [0, 2]\n"
-                  "sqrt(x^2 + theta^2)/(1 + alpha*cos(3*theta)^2) = 1 + x/4\n");
+         app.open(
+             "var x, theta in [-3, 3]\nparam alpha = 1.2 in [0, 2]\n"
+             "sqrt(x^2 + theta^2)/(1 + alpha*cos(3*theta)^2) = 1 + x/4\n");
          app.use("How the text was read");
          return nullptr;
      }},
@@ -127,25 +129,35 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"app-figure",
      [](App& app) -> QWidget* {
-         open(app, "king-family");
-         app.press("Ctrl+2");
+         app.workspace.document.load(load_document("resources/examples/dose-response.eqs"));
          rest(app);
-         auto* dialog = new FigureDialog(&app.window, *app.window.frontPlot(),
-                                         {.title = "Three methods on z² = 1", .width = 22, .height = 9});
+         FigureSettings settings{.font = "serif",
+                                 .grid = false,
+                                 .legend_place = LegendPlace::above,
+                                 .letters = PanelLetters::bracketed};
+         settings.setPane(0, {.x_label = "$c$ ($10^{-9}$ M)", .y_label = "$E/E_\\mathrm{max}$ (%)"});
+         auto* dialog = new FigureDialog(&app.window, *app.window.frontPlot(), settings);
+         dialog->findChild<QTabWidget*>()->setCurrentIndex(1);
          dialog->show();
          return dialog;
      }},
     {"app-fit",
      [](App& app) -> QWidget* {
-         app.workspace.document.load(load_document("tests/cases/fits/oral-dose.eqs"));
-         app.settle();
+         app.workspace.document.load(load_document("resources/examples/spectrum.eqs"));
+         return nullptr;
+     }},
+    {"app-fit-groups",
+     [](App& app) -> QWidget* {
+         Theme::of(true).apply();
+         app.workspace.document.load(load_document("resources/examples/dose-response.eqs"));
          return nullptr;
      }},
     {"flow-portrait",
      [](App& app) -> QWidget* {
          open(app, "josephson-junction", {.method = Method::flow});
          rest(app);
-         for (const QPointF start : {QPointF(-2.8, -1.2), {-2.5, 3.6}, {2.8, -2.6}, {-1, -2.5}, {-2.8, 0.7}, {1.5, -1.6}})
+         for (const QPointF start :
+              {QPointF(-2.8, -1.2), {-2.5, 3.6}, {2.8, -2.6}, {-1, -2.5}, {-2.8, 0.7}, {1.5, -1.6}})
              app.workspace.trajectories.add({start.x(), start.y()});
          return nullptr;
      }},

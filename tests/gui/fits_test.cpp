@@ -24,7 +24,8 @@ namespace {
 void waitForFit(App& app) {
     waitUntil([&app] {
         const Workspace& workspace = app.workspace;
-        return !workspace.document.isReading() && workspace.search.isSettled() && workspace.compute.isIdle() &&
+        return !workspace.document.isReading() && workspace.search.isSettled() &&
+               workspace.compute.isIdle() &&
                (workspace.search.isCurrent() || !workspace.search.error().isEmpty());
     });
     QCoreApplication::processEvents();
@@ -45,7 +46,8 @@ public:
         waitForFit(*this);
     }
     void open(const std::string& text, const std::string& table) {
-        open({.setup = {.text = text, .files = {.carried = {{"t", std::make_shared<const std::string>(table)}}}}});
+        open({.setup = {.text = text,
+                        .files = {.carried = {{"t", std::make_shared<const std::string>(table)}}}}});
     }
     void openExample(const std::string& name) { open(load_document("resources/examples/" + name + ".eqs")); }
 
@@ -68,7 +70,8 @@ public:
     }
     Figure figure(const FigureSettings& settings) {
         Figure made;
-        composeFigure(curveOf(*this), settings, QSize(800, 700), [&made](const Figure& done) { made = done; });
+        composeFigure(curveOf(*this), settings, QSize(800, 700),
+                      [&made](const Figure& done) { made = done; });
         return made;
     }
 };
@@ -83,7 +86,8 @@ Series seriesOf(App& app, const QString& name) {
 QStringList textsIn(const QByteArray& svg) {
     QStringList texts;
     for (QXmlStreamReader xml(svg); !xml.atEnd();) {
-        if (xml.readNext() == QXmlStreamReader::StartElement && xml.name() == u"text") texts << xml.readElementText();
+        if (xml.readNext() == QXmlStreamReader::StartElement && xml.name() == u"text")
+            texts << xml.readElementText();
     }
     return texts;
 }
@@ -140,7 +144,8 @@ private slots:
             "= a*sin(w*t)");
         waitForFit(app);
         auto* estimates = app.find<QTableView>("Estimates");
-        QVERIFY(cell(estimates, 1, 0) == "w" && std::abs(cell(estimates, 1, 1).section(' ', 0, 0).toDouble() - 2.5) < 0.01);
+        QVERIFY(cell(estimates, 1, 0) == "w" &&
+                std::abs(cell(estimates, 1, 1).section(' ', 0, 0).toDouble() - 2.5) < 0.01);
         QVERIFY(cell(estimates, 1, 1).contains(" ± 0.00"));
 
         const QPointF best = curveOf(app).series().at(1).points.at(200);
@@ -148,8 +153,6 @@ private slots:
         waitForFit(app);
         QVERIFY(curveOf(app).series().at(1).points.at(200) != best &&
                 app.label("fit-headline").startsWith("Minimum 2"));
-        QCOMPARE(curveOf(app).series().at(1).colour,
-                 QColor(root_colour(app.workspace.search.result()->colours.at(1))));
         curveOf(app).csvWriter()(folder.file("curve.csv"));
         QCOMPARE(std::ranges::count(read_file(folder.file("curve.csv")), '\n'), 31);
 
@@ -187,36 +190,48 @@ private slots:
         std::string table = "Sample,Time (s),Slow,Fast,Noise\n";
         for (int row = 0; row < 20; ++row) {
             const double noise = 0.01 * (row % 3 - 1);
-            table += QString("s%1,%1,%2,%3,0.01\n").arg(row).arg(5 * std::exp(-0.2 * row) + noise).arg(5 * std::exp(-0.6 * row) + noise).toStdString();
+            table += QString("s%1,%1,%2,%3,0.01\n")
+                         .arg(row)
+                         .arg(5 * std::exp(-0.2 * row) + noise)
+                         .arg(5 * std::exp(-0.6 * row) + noise)
+                         .toStdString();
         }
         write_file(folder.file("run.csv"), table);
         FitApp app;
         app.open(lineText, lineTable);
         dialogs::converse([&] { app.click("Load Data"); },
-                          {dialogs::chooseFile(folder.file("run.csv")), chooseRoles({{"Model", "Decays: Exponential decay"}})});
+                          {dialogs::chooseFile(folder.file("run.csv")),
+                           chooseRoles({{"Model", "Decays: Exponential decay"}})});
         waitForFit(app);
-        QVERIFY2(std::abs(app.value("k") - 0.2) < 0.005 && app.estimate("half_life").contains("±"), qUtf8Printable(app.text()));
+        QVERIFY2(std::abs(app.value("k") - 0.2) < 0.005 && app.estimate("half_life").contains("±"),
+                 qUtf8Printable(app.text()));
         QCOMPARE(app.find<QTableView>("Data")->model()->rowCount(), 20);
 
-        dialogs::converse([&] { app.click("Columns"); }, {chooseRoles({{"Y", "Fast"}, {"Error of Y", "Noise"}})});
+        dialogs::converse([&] { app.click("Columns"); },
+                          {chooseRoles({{"Y", "Fast"}, {"Error of Y", "Noise"}})});
         waitForFit(app);
-        QVERIFY2(app.text().contains("fit Fast = plateau + A*exp(-k*Time) sigma Noise\n"), qUtf8Printable(app.text()));
+        QVERIFY2(app.text().contains("fit Fast = plateau + A*exp(-k*Time) sigma Noise\n"),
+                 qUtf8Printable(app.text()));
         QVERIFY(std::abs(app.value("k") - 0.6) < 0.01);
 
         app.pick("Model", "Straight line");
-        QVERIFY2(app.text().endsWith("fit Fast = intercept + slope*Time sigma Noise\n"), qUtf8Printable(app.text()));
+        QVERIFY2(app.text().endsWith("fit Fast = intercept + slope*Time sigma Noise\n"),
+                 qUtf8Printable(app.text()));
     }
 
     void everyModelOfTheLibraryIsOrdinaryText() {
         // The columns have names that the models use too, and lie far from zero.
-        const DataFiles files{.carried = {{"t", std::make_shared<const std::string>("k,A,C\n1e9,3,1\n1.00001e9,2,2\n1.00003e9,1,1\n")}}};
+        const DataFiles files{.carried = {{"t", std::make_shared<const std::string>(
+                                                    "k,A,C\n1e9,3,1\n1.00001e9,2,2\n1.00003e9,1,1\n")}}};
         for (const LibraryModel& model : modelLibrary()) {
             const ColumnRoles roles{"k", "A", model.isComplex ? "C" : ""};
             const DataSource source = sourceFor(roles, "t");
-            const std::string text = dataLineOf(source) + '\n' + model.textFor(targetFor(source, roles), read_points(source, files, 1));
+            const std::string text = dataLineOf(source) + '\n' +
+                                     model.textFor(targetFor(source, roles), read_points(source, files, 1));
             try {
                 const System system = read_system(text);
-                QVERIFY2(rolesIn(system) == roles && std::ranges::all_of(system.unknowns, &Unknown::declared), text.c_str());
+                QVERIFY2(rolesIn(system) == roles && std::ranges::all_of(system.unknowns, &Unknown::declared),
+                         text.c_str());
             } catch (const InputError& error) {
                 QFAIL((text + error.what()).c_str());
             }
@@ -231,13 +246,15 @@ private slots:
         QTest::mouseClick(&plot, Qt::LeftButton, {}, pixel(3, 12));
         waitForFit(app);
         QVERIFY2(app.text().startsWith("data x, y from \"t\" omit 4\n"), qUtf8Printable(app.text()));
-        QVERIFY(seriesOf(app, "left out").points == (std::vector<QPointF>{{3, 12}}) && std::abs(app.value("b") - 2) < 0.02);
+        QVERIFY(seriesOf(app, "left out").points == (std::vector<QPointF>{{3, 12}}) &&
+                std::abs(app.value("b") - 2) < 0.02);
 
         app.click("Leave Out");
         drag(&plot, pixel(-0.1, 4), pixel(1.5, 0.8));
         waitForFit(app);
         QVERIFY(app.text().contains("omit 1, 2, 4\n") && plot.isAtHome() && app.estimate("dof") == "1");
-        app.find<QTableView>("Data")->model()->setData(app.find<QTableView>("Data")->model()->index(0, 0), Qt::Checked, Qt::CheckStateRole);
+        app.find<QTableView>("Data")->model()->setData(app.find<QTableView>("Data")->model()->index(0, 0),
+                                                       Qt::Checked, Qt::CheckStateRole);
         waitForFit(app);
         QVERIFY(app.text().contains("omit 2, 4\n"));
         app.pick("Show", "Take All Points Back");
@@ -251,7 +268,8 @@ private slots:
         auto* estimates = app.use<QTableView>("Estimates");
         QTest::keyClick(estimates, Qt::Key_C, Qt::ControlModifier);
         waitUntil([] { return QApplication::clipboard()->text().startsWith("name\tvalue"); });
-        QCOMPARE(QApplication::clipboard()->text().section('\n', 1, 1).section('\t', 1, 1).toDouble(), before.x[0]);
+        QCOMPARE(QApplication::clipboard()->text().section('\n', 1, 1).section('\t', 1, 1).toDouble(),
+                 before.x[0]);
         app.click("Keep This Fit");
         waitUntil([&app] { return !app.workspace.document.runs().empty(); });
 
@@ -272,7 +290,8 @@ private slots:
 
     void groupsShareAPlotWithMeansAndBars() {
         FitApp app;
-        app.open("data x, y from \"t\" by id\nvar a, b\nfit y = a + b*x\n", "id,x,y\nA,1,1\nA,1,3\nA,2,4\nA,3,6\nB,1,90\nB,2,70\nB,3,51\n");
+        app.open("data x, y from \"t\" by id\nvar a, b\nfit y = a + b*x\n",
+                 "id,x,y\nA,1,1\nA,1,3\nA,2,4\nA,3,6\nB,1,90\nB,2,70\nB,3,51\n");
         const Series first = seriesOf(app, "A");
         QVERIFY(first.points.at(0) == QPointF(1, 2) && seriesOf(app, "B").points.size() == 3);
         QCOMPARE(first.spans.at(0).second, 2 + std::sqrt(2.0));
@@ -325,7 +344,8 @@ private slots:
         QVERIFY(light == fromTheDark);
 
         FigureSettings settings;
-        settings.setPane(0, {.x_label = "$z^5$ across", .y_label = "Signal", .y_low = "100", .y_high = "900"});
+        settings.setPane(0,
+                         {.x_label = "$z^5$ across", .y_label = "Signal", .y_low = "100", .y_high = "900"});
         settings.setPane(1, {.heading = "Misfit"});
         settings.setSeries("data", {"measured", "#ff0000", MarkerShape::filledSquare});
         settings.letters = PanelLetters::bracketed;
@@ -333,12 +353,30 @@ private slots:
         studies.set(settings, "figure-fit");
         QVERIFY(studies.get<FigureSettings>("figure-fit") == settings);
         const QStringList texts = textsIn(app.figure(settings).file("svg"));
-        for (const char* once : {"z", " across", "Signal", "residual", "800", "Misfit", "measured", "(a)", "(b)"})
+        for (const char* once :
+             {"z", " across", "Signal", "residual", "800", "Misfit", "measured", "(a)", "(b)"})
             QVERIFY2(texts.count(once) == 1, qUtf8Printable(once + (" in " + texts.join('|'))));
         settings.shares_axes = false;
         QCOMPARE(textsIn(app.figure(settings).file("svg")).count(" across"), 2);
         const QImage styled = app.figure(settings).image();
-        QVERIFY(std::ranges::count(std::span(reinterpret_cast<const QRgb*>(styled.bits()), styled.sizeInBytes() / 4), 0xffff0000) > 100);
+        QVERIFY(std::ranges::count(
+                    std::span(reinterpret_cast<const QRgb*>(styled.bits()), styled.sizeInBytes() / 4),
+                    0xffff0000) > 100);
+
+        dialogs::converse([&] { app.press("Ctrl+E"); }, {[](QWidget& dialog) {
+                              for (QWidget* control : dialog.findChildren<QWidget*>()) {
+                                  if (control->accessibleName() == "Pane")
+                                      QTest::keyClick(control, Qt::Key_Down);
+                                  if (control->accessibleName() == "Vertical label")
+                                      QTest::keyClicks(control, "misfit");
+                                  if (control->accessibleName() == "Colour")
+                                      QTest::keyClicks(control, "navy");
+                              }
+                              QTest::keyClick(&dialog, Qt::Key_Escape);
+                          }});
+        const auto typed = app.workspace.document.studies().get<FigureSettings>("figure-fit");
+        QVERIFY(typed.y_label.empty() && typed.pane(1).y_label == "misfit" &&
+                typed.series("data").colour == "navy");
 
         settings.x_scale = AxisScale::log;
         QCOMPARE(app.figure(settings).error, "");
@@ -365,7 +403,9 @@ private slots:
 
     void theProgramExportsAFit() {
         const rootsweep::testing::Scratch folder;
-        rootsweep::testing::Run program({"resources/examples/enzyme.eqs", "--export", QString::fromStdString(folder.file("fit.svg")), "--tab", "fit"}, "rootsweep-gui");
+        rootsweep::testing::Run program({"resources/examples/enzyme.eqs", "--export",
+                                         QString::fromStdString(folder.file("fit.svg")), "--tab", "fit"},
+                                        "rootsweep-gui");
         QCOMPARE(program.finish().status, 0);
         const QStringList texts = textsIn(QByteArray::fromStdString(read_file(folder.file("fit.svg"))));
         for (const char* text : {"inhibitor = 20", "left out", "Rate (nM/s)", "residual"})

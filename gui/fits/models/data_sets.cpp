@@ -75,6 +75,24 @@ std::vector<double> samplePlaces(const std::vector<DataSet::Point>& points) {
     return places;
 }
 
+/// Where a term has all but vanished it would only hide the baseline, which is the first.
+void trimTails(std::vector<DataSet::Term>& terms) {
+    constexpr double leastShare = 2e-4;
+    const std::vector<QPointF>& baseline = terms.front().curve;
+    for (DataSet::Term& term : std::span(terms).subspan(1)) {
+        const auto heightAt = [&](std::size_t at) { return std::abs(term.curve[at].y() - baseline[at].y()); };
+        double highest = 0;
+        for (std::size_t at = 0; at < baseline.size(); ++at) highest = std::fmax(highest, heightAt(at));
+        // The ends alone, so that a term which passes through zero stays whole.
+        std::size_t first = 0;
+        std::size_t end = baseline.size();
+        while (first < end && heightAt(first) < leastShare * highest) ++first;
+        while (first < end && heightAt(end - 1) < leastShare * highest) --end;
+        term.curve.resize(end);
+        term.curve.erase(term.curve.begin(), term.curve.begin() + static_cast<std::ptrdiff_t>(first));
+    }
+}
+
 /// Makes the sets of one line at one minimum.
 class SetMaker {
 public:
@@ -171,6 +189,7 @@ private:
                 if (components[k].is_baseline) baseline = value;
             }
         }
+        if (!components.empty() && components.front().is_baseline) trimTails(set.terms);
     }
 
     const Problem& problem_;
@@ -222,6 +241,7 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
         lines << toQt(leftSideOf(objective, line));
     }
     if (drawn.empty()) {
+        if (choice.fits.empty()) return;
         xTitle = QObject::tr("line");
         sets.push_back(setOfLines(problem, choice.fits.front().second.value_or(unfitted)));
         return;

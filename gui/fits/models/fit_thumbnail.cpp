@@ -15,12 +15,17 @@ FitPicture bestPicture(Engine& engine, const Problem& problem, const DataFiles& 
     constexpr std::size_t mostGroups = 6;
     DataChoice choice;
     if (has_many_fits(problem)) {
-        const auto fits = perform_many_fits({}, {.open_engine = [&]() -> Engine& { return engine; }, .problem = problem, .stop = stop, .files = files});
+        const auto fits = perform_many_fits({}, {.open_engine = [&]() -> Engine& { return engine; },
+                                                 .problem = problem,
+                                                 .stop = stop,
+                                                 .files = files});
         for (std::size_t at = 0; at < std::min(fits->described.size(), mostGroups); ++at)
             choice.fits.emplace_back(static_cast<int>(at), fits->described[at]);
     } else {
-        const MinimaSummary found = find_minima(engine, problem, {}, {}, stop, {.share = 0.1, .proves = false});
-        choice.fits.emplace_back(0, found.minima.empty() ? std::nullopt : std::optional(found.minima.front()));
+        const MinimaSummary found =
+            find_minima(engine, problem, {}, {}, stop, {.share = 0.1, .proves = false});
+        choice.fits.emplace_back(0,
+                                 found.minima.empty() ? std::nullopt : std::optional(found.minima.front()));
     }
     PointTables tables;
     for (const DataSource& source : problem.system().objective->sources)
@@ -30,11 +35,14 @@ FitPicture bestPicture(Engine& engine, const Problem& problem, const DataFiles& 
 
 }  // namespace
 
-QImage fitThumbnail(Engine& engine, const Problem& problem, const DataFiles& files, int width, const Stop& stop) {
+QImage fitThumbnail(Engine& engine, const Problem& problem, const DataFiles& files, int width,
+                    const Stop& stop) {
+    if (!problem.data()) return {};
     const FitPicture picture = bestPicture(engine, problem, files, stop);
     const bool isLog = !picture.isComplex() && picture.suitsLogAxis();
     const auto placeOf = [&](double x, std::complex<double> value) {
-        return picture.isComplex() ? QPointF(value.real(), -value.imag()) : QPointF(isLog ? std::log(x) : x, value.real());
+        return picture.isComplex() ? QPointF(value.real(), -value.imag())
+                                   : QPointF(isLog ? std::log(x) : x, value.real());
     };
     QPolygonF all;
     for (const DataSet& set : picture.sets) {
@@ -63,11 +71,16 @@ QImage fitThumbnail(Engine& engine, const Problem& problem, const DataFiles& fil
     const double radius = (all.size() > 100 ? 1.1 : 1.9) * unit;
     for (const DataSet& set : picture.sets) {
         for (int slot = 0; const DataSet::Term& term : set.terms) {
-            if (!term.isBaseline) drawCurve(term.curve, [&](QPointF point) { return placeOf(point.x(), point.y()); }, ++slot, 1.1);
+            if (!term.isBaseline)
+                drawCurve(
+                    term.curve, [&](QPointF point) { return placeOf(point.x(), point.y()); }, ++slot, 1.1);
         }
-        drawCurve(set.curve, [&](const DataSet::Sample& sample) { return placeOf(sample.x, sample.model); }, set.slot, 1.8);
+        drawCurve(
+            set.curve, [&](const DataSet::Sample& sample) { return placeOf(sample.x, sample.model); },
+            set.slot, 1.8);
         painter.setPen(Qt::NoPen);
-        painter.setBrush(picture.sets.size() > 1 ? QColor(root_colour(set.slot)).darker(150) : QColor(0x3a, 0x42, 0x4e, 200));
+        painter.setBrush(picture.sets.size() > 1 ? QColor(root_colour(set.slot)).darker(150)
+                                                 : QColor(0x3a, 0x42, 0x4e, 200));
         for (const DataSet::Point& point : set.points) {
             const QPointF pixel = pixelOf(placeOf(point.x, point.data));
             if (std::isfinite(pixel.x() + pixel.y())) painter.drawEllipse(pixel, radius, radius);
