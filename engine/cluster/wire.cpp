@@ -1,4 +1,5 @@
 #include "cluster/wire.hpp"
+#include "base/text.hpp"
 
 namespace rootsweep::cluster {
 
@@ -15,6 +16,17 @@ void Wire<Graph>::get(Reader& in, Graph& graph) {
         const auto node = in.next<Node>();
         const NodeId added = node.op == Op::literal ? graph.literal(in.next<Literal>()) : graph.add(node);
         if (added != id) throw std::logic_error("the equations changed on their way to another rank");
+    }
+}
+
+void Wire<RowSet>::put(Writer& out, const RowSet& rows) {
+    out.put(rows.text());
+}
+
+void Wire<RowSet>::get(Reader& in, RowSet& rows) {
+    for (const std::string& run : split_list(in.next<std::string>())) {
+        // The last number of "17..20", or the only one.
+        if (!run.empty()) rows.add(std::stoull(run), std::stoull(run.substr(run.rfind('.') + 1)));
     }
 }
 

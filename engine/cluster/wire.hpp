@@ -19,6 +19,12 @@ struct Wire<Graph> {
 };
 
 template <>
+struct Wire<RowSet> {
+    static void put(Writer& out, const RowSet& rows);
+    static void get(Reader& in, RowSet& rows);
+};
+
+template <>
 struct Wire<Real> {
     static void put(Writer& out, const Real& number);
     static void get(Reader& in, Real& number);

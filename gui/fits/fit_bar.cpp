@@ -158,8 +158,9 @@ void FitBar::useModel(const LibraryModel& model) {
     const std::optional<ModelTarget> target = targetIn(results_.picture()->problem.system());
     if (!target) return;
     try {
-        document.replaceText(
-            withModel(document.text(), model.textFor(*target, *results_.picture()->tables.front())));
+        document.replaceText(withModel(document.text(),
+                                       model.textFor(*target, *results_.picture()->tables.front()),
+                                       target->left + target->options));
     } catch (const InputError& error) {
         emit results_.refused(tr("Mend the text first. %1").arg(sentenceOf(toQt(error.what()))));
     }

@@ -331,6 +331,13 @@ private slots:
         QVERIFY(curveOf(app).map().x.log && curveOf(app).map().y.log && curveOf(app).panes().size() == 3);
         QCOMPARE(seriesOf(app, "data").points.at(0).y(), std::hypot(nyquist.x(), nyquist.y()));
         QVERIFY(app.find<PlotWidget>("Phase")->series().at(0).points.at(0).y() < -10);
+
+        // The new model still fits Z, which a line of the old text defines.
+        app.pick("Model", "One arc with a constant phase element");
+        QVERIFY2(!app.workspace.document.diagnostic() && app.text().contains("let Z = Zr + 1i*Zi\n") &&
+                     !app.text().contains("omega"),
+                 qUtf8Printable(app.text()));
+        QVERIFY(std::abs(app.value("Rs") - 20) < 1);
     }
 
     void aFigureHasSettingsForEachPaneOnLightPaper() {

@@ -26,7 +26,8 @@ def _point(values: list[Any]) -> Array:
 def converted(name: str, value: Any) -> Any:
     """A member of the engine's JSON, with arrays for its lists of numbers and Records for its objects."""
     if isinstance(value, dict):
-        return Record({key: _number(item) for key, item in value.items()} if name == "show" else value)
+        holds_numbers = name in ("show", "show_errors")
+        return Record({key: _number(item) for key, item in value.items()} if holds_numbers else value)
     if not isinstance(value, list):
         return value
     if name in _POINTS:

@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include <map>
+#include <set>
 
 #include "language/syntax/builtins.hpp"
 #include "language/syntax/objective_lines.hpp"
@@ -225,7 +226,7 @@ std::string withColumns(const std::string& text, const System& system, const Col
     return edit.result();
 }
 
-std::string withModel(const std::string& text, const std::string& model) {
+std::string withModel(const std::string& text, const std::string& model, const std::string& observed) {
     const TextEdit edit(text);
     const auto wordsOf = [&text](Tokens statement) {
         const Span span = language::span_of(statement);
@@ -242,8 +243,22 @@ std::string withModel(const std::string& text, const std::string& model) {
                           language::find_builtin(token.text) != nullptr;
                });
     };
+    std::set<std::string_view> needed;
+    const auto need = [&needed](Tokens tokens) {
+        for (const Token& token : tokens) needed.insert(token.text);
+    };
+    const auto isNeeded = [&needed](Tokens statement) {
+        const StatementKind kind = language::kind_of(statement);
+        return (kind == StatementKind::let || kind == StatementKind::param) &&
+               needed.contains(language::token_at(statement, 1).text);
+    };
+    need(language::tokenize(observed));
+    for (std::size_t known = 0; std::exchange(known, needed.size()) != needed.size();) {
+        for (const Tokens statement : edit.statements()) need(isNeeded(statement) ? statement : Tokens());
+    }
     std::string kept = text.substr(0, edit.statements().front().front().span.begin) + wordsOf(data);
-    for (const Tokens statement : edit.statements()) kept += choosesRows(statement) ? wordsOf(statement) : "";
+    for (const Tokens statement : edit.statements())
+        kept += choosesRows(statement) || isNeeded(statement) ? wordsOf(statement) : "";
     return kept + model;
 }
 

@@ -50,8 +50,8 @@ std::string withPath(const std::string& text, const std::string& path);
 /// one table.
 std::string withColumns(const std::string& text, const System& system, const ColumnRoles& roles,
                         const std::string& path);
-/// `model` in place of all but the opening comments, the first `data` line and the conditions that choose its
-/// rows.
-std::string withModel(const std::string& text, const std::string& model);
+/// `model` in place of all but the opening comments, the first `data` line, the conditions that choose its
+/// rows, and the definitions that the formula `observed` needs.
+std::string withModel(const std::string& text, const std::string& model, const std::string& observed);
 
 }  // namespace rootsweep::gui
