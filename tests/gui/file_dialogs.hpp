@@ -98,7 +98,7 @@ struct App {
 class OpenFileTest : public QObject {
 protected:
     void openWindow() {
-        scratch_ = std::make_unique<testing::Scratch>();
+        scratch_ = std::make_unique<rootsweep::testing::Scratch>();
         write_file(file("q.eqs"), quadrants);
         forgetAllFiles();
         app_ = std::make_unique<App>();
@@ -112,12 +112,12 @@ protected:
 
     std::string file(const std::string& name) const { return scratch_->file(name); }
 
-    std::unique_ptr<testing::Scratch> scratch_;
+    std::unique_ptr<rootsweep::testing::Scratch> scratch_;
     std::unique_ptr<App> app_;
 };
 
 /// Keeps the settings and the recovery copies out of the user's home.
-inline void moveHomeTo(const testing::Scratch& home) {
+inline void moveHomeTo(const rootsweep::testing::Scratch& home) {
     for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME"}) qputenv(name, home.path().c_str());
 }
 

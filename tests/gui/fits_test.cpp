@@ -379,7 +379,7 @@ private slots:
                                   if (control->accessibleName() == "Colour")
                                       QTest::keyClicks(control, "navy");
                               }
-                              QTest::keyClick(&dialog, Qt::Key_Escape);
+                              dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Close)->click();
                           }});
         const auto typed = app.workspace.document.studies().get<FigureSettings>("figure-fit");
         QVERIFY(typed.y_label.empty() && typed.pane(1).y_label == "misfit" &&
