@@ -167,8 +167,17 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
         overlay.drawSolutionSets(found->summary.solution_sets, found->curves);
         if (!scene.problem.system().objective) overlay.drawMinima(found->summary.minima);
     }
-    overlay.drawRoots(print != nullptr && found == nullptr ? std::span(print->marks) : marks(),
-                      workspace().selection);
+    const std::span<const RootMark> all = print != nullptr && found == nullptr ? std::span(print->marks) : marks();
+    std::vector<RootMark> shown(all.begin(), all.end());
+    // A map's fixed points have no stability of their own, and only those that attract may look as if they do.
+    if (const FramePointer& frame = renderer().latest(); hasPlainGround(scene) && scene.problem.system().is_map) {
+        for (RootMark& mark : shown) {
+            const bool attracts = (frame && std::ranges::count(frame->marks, mark.colour, &RootMark::colour) > 0) ||
+                                  (found != nullptr && std::ranges::count(found->attractorColours, mark.colour) > 0);
+            mark.stability = attracts ? Stability::stable : Stability::unstable;
+        }
+    }
+    overlay.drawRoots(shown, workspace().selection);
 }
 
 void BasinPlot::paintFlow(QPainter& painter, const PlotMap& map, const Scene& scene) {

@@ -79,12 +79,12 @@ void FlowPainter::drawArrow(const Points& points, const QColor& colour) {
     }
 }
 
-void FlowPainter::drawDots(const Points& points, const QColor& colour) {
+void FlowPainter::drawDots(const Points& points, const QColor& colour, bool isAttractor) {
     painter_.setRenderHint(QPainter::Antialiasing, false);
-    painter_.setPen(QPen(colour, 1.4));
+    painter_.setPen(QPen(colour, isAttractor ? 1.4 : 3));
     for (const std::span<const double> x : points) {
         if (x.size() != scene_.plane.box.size() || !map_.rect.contains(pixelOf(x))) continue;
-        if (points.size() <= mostOutlinedDots) {
+        if (isAttractor && points.size() <= mostOutlinedDots) {
             drawMarker(painter_, pixelOf(x), Marker::disc, colour, 3.2);
         } else {
             painter_.drawPoint(pixelOf(x));
@@ -118,7 +118,7 @@ void FlowPainter::drawAttractors(std::span<const Attractor> attractors, std::spa
                                : QColor(cycle_colour(attractor.id));
         drawCurve(pointsOf(attractor.curve, attractor.x.size()),
                   QPen(ink, attractor.kind == Attractor::Kind::other ? 1 : 3));
-        drawDots(pointsOf(attractor.dots, attractor.x.size()), ink);
+        drawDots(pointsOf(attractor.dots, attractor.x.size()), ink, true);
     }
 }
 
@@ -127,7 +127,7 @@ void FlowPainter::drawTrajectory(const Trajectory& trajectory, int colour, bool 
     if (points.empty() || points.front().size() != scene_.plane.box.size()) return;
     const QColor ink = pinned ? attractorInk(colour, scene_.palette) : Theme::current().text;
     if (scene_.problem.system().is_map) {
-        drawDots(points, ink);
+        drawDots(points, ink, false);
     } else {
         drawCurve(points, QPen(ink, !pinned ? 1 : isChosen && !isFigure_ ? 2 : 1.3));
         drawArrow(points, ink);

@@ -26,7 +26,7 @@ private:
     QPointF pixelOf(std::span<const double> x) const;
     void drawCurve(const Points& points, QPen pen);
     void drawArrow(const Points& points, const QColor& colour);
-    void drawDots(const Points& points, const QColor& colour);
+    void drawDots(const Points& points, const QColor& colour, bool isAttractor);
 
     QPainter& painter_;
     const PlotMap& map_;

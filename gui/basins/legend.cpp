@@ -1,6 +1,7 @@
 #include "gui/basins/legend.hpp"
 
 #include <QPainter>
+#include <QEvent>
 
 #include "gui/basins/flow_painter.hpp"
 #include "gui/basins/overlay_painter.hpp"
@@ -26,6 +27,13 @@ QString shortened(const QString& label) {
     return label.size() > longestLabel ? label.left(longestLabel - 1) + "…" : label;
 }
 
+QColor swatchOn(const Scene& scene, const QColor& colour) {
+    if (!isTinted(scene)) return colour;
+    const QColor ground = Theme::current().surface;
+    const auto mixed = [](int own, int other) { return (own * (255 - washOverBasins) + other * washOverBasins) / 255; };
+    return {mixed(colour.red(), ground.red()), mixed(colour.green(), ground.green()), mixed(colour.blue(), ground.blue())};
+}
+
 /// For a picture whose roots have no colours of their own.
 std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
     const Problem& problem = scene.problem;
@@ -34,7 +42,7 @@ std::optional<KeyEntry> anyRootEntry(const Scene& scene) {
                         {root_colour(0, scene.palette)}};
     if (problem.system().objective || problem.equation_count() >= problem.unknown_count())
         return std::nullopt;
-    return KeyEntry{tr("reached a solution, which is not isolated"), {root_colour(no_root)}};
+    return KeyEntry{tr("reached a solution, which is not isolated"), {swatchOn(scene, root_colour(no_root))}};
 }
 
 KeyEntry allRootsEntry(const Scene& scene, std::span<const int> colours) {
@@ -143,7 +151,7 @@ Key portraitKey(const Scene& scene, const Frame* frame, std::size_t mostNamed) {
     if (occurs(frame, [](Outcome outcome) { return outcome != Outcome::root; })) {
         const bool onlyEscape =
             !occurs(frame, [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::diverged; });
-        key.push_back({onlyEscape ? tr("escapes") : tr("reaches no attractor"), {withAlpha(uncaughtColour, 60)}});
+        key.push_back({onlyEscape ? tr("escapes") : tr("reaches no attractor"), {swatchOn(scene, uncaughtColour)}});
     }
     return key;
 }
@@ -160,7 +168,7 @@ Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const
             key.push_back(anyRootEntry(scene).value_or(
                 allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
         for (const LegendEntry& entry : occurringEntries(scene, frame != nullptr ? frame->shading : Shading(), frame))
-            key.push_back({toQt(entry.label), {entry.colour}});
+            key.push_back({toQt(entry.label), {swatchOn(scene, entry.colour)}});
     }
     addCycles(key, scene, frame);
     addOverlays(key, scene, overlays, roots);
@@ -193,7 +201,7 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
         }
         if (roots.size() > mostNamedRoots) key.push_back(allRootsEntry(scene, colours));
     }
-    for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {entry.colour}});
+    for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {swatchOn(scene, entry.colour)}});
     addCycles(key, scene, frame);
     addOverlays(key, scene, overlays, roots);
     return key;
@@ -257,6 +265,10 @@ int Legend::heightForWidth(int width) const {
 int Legend::heightOf(const Key& key, int width) const {
     const std::vector<QRect> places = layOutKey(key, font(), width - margin);
     return (places.empty() ? fontMetrics().height() + 2 : places.back().bottom()) + 5;
+}
+
+void Legend::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) refresh();
 }
 
 void Legend::paintEvent(QPaintEvent* /*event*/) {

@@ -10,6 +10,9 @@ namespace rootsweep::gui {
 
 class PicturePlot;
 
+/// Out of 255: how much of the ground is laid over a picture, to leave a tint.
+inline constexpr int washOverBasins = 214;
+
 /// Only what occurs in `frame` and among `roots`. With a null `frame`, all that may.
 Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame);
 /// It names each of a few roots, and leaves amounts to the colour bar. `frame` may be null.
@@ -32,6 +35,7 @@ public:
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
 
 protected:
+    void changeEvent(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

@@ -16,8 +16,6 @@ namespace rootsweep::gui {
 namespace {
 
 constexpr double stripHeight = 26;
-/// Out of 255: how much of the ground is laid over the basins of a portrait, to leave a tint.
-constexpr int washOverBasins = 214;
 /// A view this narrow, beside its coordinates, lies deep in a zoom.
 constexpr double deepZoom = 1e-6;
 /// The middle of the hovered point's text needs this many digits more than the view's ends have in common.
@@ -171,7 +169,7 @@ void PicturePlot::paintBelow(QPainter& painter, const PlotMap& map) {
             plane.parameters == scene.plane.parameters)
             draw(plane, frame->image);
     }
-    if (hasPlainGround(scene) && !isLine(scene.plane))
+    if (isTinted(scene))
         painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
 }
 

@@ -118,10 +118,11 @@ void TimeView::refresh() {
     if (!duration_->isModified()) duration_->setText(settings.duration ? numberText(*settings.duration, 12) : QString());
     setRole(note_, "muted");
     const std::shared_ptr<const TrajectoryReport> chosen = workspace_.trajectories.chosenReport();
-    note_->setText(chosen ? tr("Trajectory %1 %2. A click on the portrait adds another.")
+    const bool hasEnded = chosen && !workspace_.trajectories.traced()[workspace_.trajectories.chosen()].isSketch;
+    note_->setText(hasEnded ? tr("Trajectory %1 %2. A click on the portrait adds another.")
                                 .arg(workspace_.trajectories.chosen() + 1)
                                 .arg(toQt(chosen->conclusion()))
-                          : QString());
+                          : chosen ? tr("Following…") : QString());
     const std::vector<std::size_t> variables =
         chosen ? chosenVariables(workspace_, chosen->problem.system()) : std::vector<std::size_t>();
     QStringList names;

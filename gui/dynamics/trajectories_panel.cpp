@@ -43,7 +43,7 @@ public:
             QStringList cells{QString::number(rows.size() + 1)};
             for (const double coordinate : one.start) cells << numberText(coordinate, 4);
             const Trajectory& trajectory = one.report->trajectory;
-            rows << (cells << (trajectory.attractor ? attractorText(one.report->problem.system(), *trajectory.attractor)
+            rows << (cells << (one.isSketch ? "…" : trajectory.attractor ? attractorText(one.report->problem.system(), *trajectory.attractor)
                                                     : outcomeText(trajectory.outcome, true)));
             colours << QColor(one.colour < 0 ? uncaughtColour : root_colour(one.colour));
         }

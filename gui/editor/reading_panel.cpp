@@ -45,7 +45,7 @@ void ReadingPanel::showEvent(QShowEvent* event) {
 
 void ReadingPanel::refresh() {
     const Problem* problem = workspace_.document.problem();
-    isBehind_ = visibleRegion().isEmpty();
+    isBehind_ = viewport()->visibleRegion().isEmpty();
     if (problem == nullptr || isBehind_) return;
     runner_.startAfterCurrent([this, problem = *problem](JobContext& job) {
         job.post([this, sections = describe_sections(problem.system())] { present(sections); });

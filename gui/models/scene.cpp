@@ -62,6 +62,13 @@ Iteration solverIteration(const Problem& problem, Iteration iteration) {
                               problem, Method::newton);
 }
 
+bool isTinted(const Scene& scene) {
+    const Problem& problem = scene.problem;
+    const bool hasCurves = !problem.system().objective && problem.equation_count() + 1 == problem.unknown_count() &&
+                           scene.colouring == Colouring::root && scene.plane.parameters.empty();
+    return !isLine(scene.plane) && (hasPlainGround(scene) || hasCurves);
+}
+
 Axis upOf(const Starts& plane) {
     return isLine(plane) ? Axis{0, 1} : plane.box[plane.y_axis];
 }

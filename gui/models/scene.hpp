@@ -57,6 +57,8 @@ inline bool isLine(const Starts& plane) {
 inline const Axis& acrossOf(const Starts& plane) {
     return plane.box[plane.x_axis];
 }
+/// Whether its picture is only a light tint, under trajectories or under a curve of solutions.
+bool isTinted(const Scene& scene);
 /// From 0 to 1 for a line.
 Axis upOf(const Starts& plane);
 /// The same plane with other pixels. A line stays one pixel high.

@@ -10,7 +10,6 @@
 #include <QScrollArea>
 #include <QScrollBar>
 #include <QSplitter>
-#include <QStyledItemDelegate>
 #include <QToolButton>
 
 #include <numeric>
@@ -55,18 +54,6 @@ QString detailOf(const SearchResult& found, const Root& root) {
     return (lines << figures.join("; ")).join('\n');
 }
 
-/// Qt tints a selected row's icon, but a root's colour must stay true.
-class SwatchDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        QStyledItemDelegate::initStyleOption(option, index);
-        option->icon.addPixmap(option->icon.pixmap(option->decorationSize), QIcon::Selected);
-    }
-};
-
 QToolButton* buttonFor(QAction* action) {
     auto* button = described(new QToolButton, action->iconText());
     button->setDefaultAction(action);
@@ -91,7 +78,6 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
       more_(described(new QToolButton, tr("More about the results"))),
       proof_(described(new QProgressBar, tr("Share of the box that is decided"))) {
     table_->setIconSize({11, 11});
-    table_->setItemDelegateForColumn(0, new SwatchDelegate(table_));
     table_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
     table_->setSortingEnabled(true);
     table_->setSource([this](const std::vector<int>& rows) { return model_.textOf(rows, 0); });
@@ -310,7 +296,7 @@ void RootsPanel::listOtherPoints() {
         }
         for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
-    others_.setTable(titles << tr("residual"),
+    others_.setTable(found && !found->summary.minima.empty() ? titles << tr("residual") : titles,
                      rows);
     if (!rows.isEmpty()) otherTable_->fitColumns();
     otherTable_->setVisible(!rows.isEmpty());

@@ -50,7 +50,8 @@ MainWindow::MainWindow(Workspace& workspace) {
     addView(new SpaceView(workspace), tr("3D"));
     addView(comparison, tr("Compare"));
     addViewCommands(*this);
-    addRunCommands(*this, workspace, [this, comparison] {
+    addRunCommands(*this, workspace, [this, comparison, &workspace] {
+        workspace.trajectories.restart();
         comparison->restart();
         findChild<PlaneView*>()->restart();
     });

@@ -72,7 +72,7 @@ void Workspaces::chooseParts() {
         if (!title.isEmpty()) workbench_.setTitle(part, title);
     };
 
-    offer("fit", work_ == Work::fit);
+    offer("fit", work_ == Work::fit, tr("Data and fit"));
     offer("basins", begun, moves ? tr("Portrait") : tr("Basins"));
     offer("time", moves);
     offer("space", moves && system != nullptr && system->unknowns.size() > 1);

@@ -19,6 +19,7 @@ class PlayableSlider : public QWidget {
 public:
     /// It takes the slider.
     PlayableSlider(NumberSlider* slider, Workspace& workspace);
+    ~PlayableSlider() override { pause(); }
 
     NumberSlider& slider() const { return *slider_; }
     void pause();

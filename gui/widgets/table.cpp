@@ -5,14 +5,31 @@
 #include <QMenu>
 
 #include <numeric>
+#include <QStyledItemDelegate>
 
 #include "gui/shell/workbench.hpp"
 
 namespace rootsweep::gui {
+namespace {
+
+/// Qt tints a selected row's icon, but a root's colour must stay true.
+class SwatchDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->icon.addPixmap(option->icon.pixmap(option->decorationSize), QIcon::Selected);
+    }
+};
+
+}  // namespace
 
 Table::Table(const QString& name, QAbstractItemModel* model) {
     setAccessibleName(name);
     setModel(model);
+    setItemDelegateForColumn(0, new SwatchDelegate(this));
     setFrameShape(QFrame::NoFrame);
     setShowGrid(false);
     setWordWrap(false);

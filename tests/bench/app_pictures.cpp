@@ -67,7 +67,9 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
     {"app-time",
      [](App& app) -> QWidget* {
          open(app, "fitzhugh-nagumo", {.method = Method::flow});
-         for (const double x : {-1.5, 0.2, 1.8}) app.workspace.trajectories.add({x, 0.3 * x});
+         app.workspace.document.setParameter("b", 0.8);
+         app.settle();
+         for (const double v : {-1.5, 0.2, 1.8}) app.workspace.trajectories.add({v, 0.3 * v});
          app.press("Ctrl+2");
          app.use("Starts of the trajectories");
          return nullptr;

@@ -80,7 +80,7 @@ private slots:
         const Answer threeSmall = [](QWidget& dialog) {
             const QList<QSpinBox*> counts = dialog.findChildren<QSpinBox*>();
             for (int box = 0; box < 3; ++box) counts[box]->setValue(std::array{3, 320, 240}[box]);
-            static_cast<QDialog&>(dialog).findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->click();
+            dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->click();
         };
         QList<double> values;
         connect(&app_->workspace.document, &Document::problemChanged, &app_->window,

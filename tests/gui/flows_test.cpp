@@ -6,6 +6,9 @@
 #include <QToolButton>
 
 #include "app_driver.hpp"
+#include "gui/dynamics/inks.hpp"
+#include "gui/dynamics/space_plot.hpp"
+#include "gui/shell/theme.hpp"
 #include "gui/studies/study_view.hpp"
 #include "support/files.hpp"
 
@@ -221,6 +224,3 @@ private slots:
 
 QTEST_MAIN(FlowsTest)
 #include "flows_test.moc"
-#include "gui/dynamics/inks.hpp"
-#include "gui/dynamics/space_plot.hpp"
-#include "gui/shell/theme.hpp"

@@ -68,7 +68,7 @@ private slots:
 
         paste(decayText);
         QCOMPARE(app.label("workspace"), "Fit");
-        QCOMPARE(app.tabs(), (QStringList{"Fit", "Basins", "Examples"}));
+        QCOMPARE(app.tabs(), (QStringList{"Data and fit", "Basins", "Examples"}));
         QCOMPARE(app.panels(), (QStringList{"As read", "Model", "Runs", "Solver", "Variables"}));
         QCOMPARE(app.window.frontView()->accessibleName(), "Fit");
 

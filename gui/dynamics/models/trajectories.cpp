@@ -8,11 +8,14 @@
 #include "gui/models/text.hpp"
 #include "report/root_values.hpp"
 #include "task/request.hpp"
+#include "base/stopwatch.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 constexpr std::uint64_t mostHoveredSteps = 2500;
+/// An orbit that reaches no attractor, as in a conservative system, takes far longer than this to give up on.
+constexpr double secondsWithoutSketch = 0.15;
 constexpr std::size_t mostPointsDrawn = 40'000;
 /// Chaos is recognised soon, but takes this many points to show its shape.
 constexpr double pointsOfChaos = 3000;
@@ -43,19 +46,25 @@ std::shared_ptr<const TrajectoryReport> followed(JobContext& job, const Problem&
     return followed(job, problem, iteration, start);
 }
 
+std::shared_ptr<const TrajectoryReport> sketched(JobContext& job, const Problem& problem, const Iteration& iteration,
+                                                 const Trajectories::Start& start) {
+    return std::make_shared<const TrajectoryReport>(
+        job.task(problem, {.iteration = iteration}), TraceRequest{.start = start},
+        follow_start(DynamicalSystem(problem, iteration, start), nullptr, start, mostHoveredSteps));
+}
+
 }  // namespace
 
 Trajectories::Trajectories(Document& document, Compute& compute, RootColours& colours)
     : document_(document), colours_(colours), hoverRunner_(compute, {}), runner_(compute, tr("Following")) {
-    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged})
+    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::studiesChanged})
         connect(&document, signal, this, &Trajectories::trace);
-    connect(&document, &Document::studiesChanged, this, [this] {
-        if (iteration() != tracedFor_.second) trace();
-    });
     for (const auto signal : {&Document::loaded, &Document::systemReplaced}) {
         connect(&document, signal, this, [this] {
             runner_.cancel();
             starts_.clear();
+            asked_.reset();
+            areSlow_ = true;
             traced_.clear();
             emit changed();
         });
@@ -91,6 +100,11 @@ void Trajectories::addGuess() {
     if (const Problem* problem = document_.problem()) add(starting_point(*problem, problem->parameter_values()));
 }
 
+void Trajectories::restart() {
+    asked_.reset();
+    trace();
+}
+
 void Trajectories::choose(int position) {
     if (std::exchange(chosen_, position) != position) emit changed();
 }
@@ -100,36 +114,50 @@ std::shared_ptr<const TrajectoryReport> Trajectories::chosenReport() const {
 }
 
 void Trajectories::trace() {
-    endHover();
-    error_.clear();
     const Problem* problem = document_.problem();
     if (problem == nullptr || document_.work() != Work::dynamics) {
         runner_.cancel();
+        asked_.reset();
         if (!std::exchange(traced_, {}).empty()) emit changed();
         return;
     }
     std::erase_if(starts_, [&](const Start& start) { return std::ssize(start) != problem->unknown_count(); });
     const std::pair subject(document_.revision(), iteration());
-    // The one under way is let finish, or a moving slider would show nothing.
-    runner_.startAfterCurrent([this, problem = *problem, subject,
-                               starts = starts_.empty() ? std::vector<Start>(1, firstStart(*problem)) : starts_,
-                               known = subject == tracedFor_ ? traced_ : std::vector<Traced>()](JobContext& job) {
+    const std::tuple asked(subject.first, subject.second, starts_);
+    if (std::exchange(asked_, asked) == asked) return;
+    endHover();
+    error_.clear();
+    // Quick ones are let finish, or a moving slider would show nothing.
+    if (areSlow_) runner_.stop();
+    runner_.startAfterCurrent([this, problem = *problem, subject, sketches = areSlow_, old = traced_, oldHold = subject == tracedFor_,
+                               starts = starts_.empty() ? std::vector<Start>(1, firstStart(*problem)) : starts_](JobContext& job) {
         std::vector<Traced> all;
+        const auto publish = [&](bool isSlow) {
+            job.post([this, all, subject, isSlow] {
+                traced_ = all;
+                tracedFor_ = subject;
+                areSlow_ = isSlow;
+                emit changed();
+            });
+        };
         for (const Start& start : starts) {
+            const auto known = std::ranges::find(old, start, &Traced::start);
+            Traced& one = all.emplace_back(known != old.end() ? *known : Traced{start});
+            if (known != old.end() && oldHold) continue;
+            one.isSketch = true;
+            if (sketches) one.report = sketched(job, problem, subject.second, start);
+        }
+        if (sketches) publish(true);
+
+        const Stopwatch clock;
+        for (Traced& one : all) {
+            if (!one.isSketch) continue;
+            one = {one.start, followed(job, problem, subject.second, one.start)};
             if (job.stop().due()) return;
-            if (const auto old = std::ranges::find(known, start, &Traced::start); old != known.end()) {
-                all.push_back(*old);
-                continue;
-            }
-            Traced& one = all.emplace_back(Traced{start, followed(job, problem, subject.second, start)});
             if (const std::optional<Attractor>& end = one.report->trajectory.attractor)
                 one.colour = colours_.assign(subject.first, problem, basinsOf({*end}))[end->id];
         }
-        job.post([this, all, subject] {
-            traced_ = all;
-            tracedFor_ = subject;
-            emit changed();
-        });
+        publish(clock.seconds() > secondsWithoutSketch);
     });
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <vector>
+#include <tuple>
 
 #include "gui/models/job_runner.hpp"
 #include "task/flows.hpp"
@@ -46,6 +47,7 @@ public:
         Start start;
         std::shared_ptr<const TrajectoryReport> report;
         int colour = noColour;  ///< That of its attractor.
+        bool isSketch = false;  ///< It is only the first part, and its end is not known yet.
     };
 
     Trajectories(Document& document, Compute& compute, RootColours& colours);
@@ -56,6 +58,8 @@ public:
     void add(Start start);
     /// From the text's guess.
     void addGuess();
+    /// Follows them afresh, as after a Stop.
+    void restart();
     void clear() { setStarts({}, 0); }
 
     /// They lag behind `starts` by a moment. Empty outside the Dynamics workspace.
@@ -88,6 +92,8 @@ private:
     int chosen_ = 0;
     std::vector<Traced> traced_;
     std::pair<quint64, Iteration> tracedFor_;  // The document's revision, and how they were followed.
+    std::optional<std::tuple<quint64, Iteration, std::vector<Start>>> asked_;
+    bool areSlow_ = true;  // Then each is first shown as a sketch, before its attractor is known.
     std::shared_ptr<const Trajectory> hovered_;
     QString error_;
     JobRunner hoverRunner_;
