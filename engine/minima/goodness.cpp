@@ -61,8 +61,11 @@ std::vector<double> sorted_sizes(std::vector<double> x) {
 
 /// Of the orders of one fit, that with the fewest negative values comes first, and then the ascending one.
 bool is_plainer(const Minimum& one, const Minimum& other) {
-    const auto negatives = [](const Minimum& minimum) { return std::ranges::count_if(minimum.x, [](double value) { return value < 0; }); };
-    return std::tuple(one.status, negatives(one), one.x) < std::tuple(other.status, negatives(other), other.x);
+    const auto negatives = [](const Minimum& minimum) {
+        return std::ranges::count_if(minimum.x, [](double value) { return value < 0; });
+    };
+    return std::tuple(one.status, negatives(one), one.x) <
+           std::tuple(other.status, negatives(other), other.x);
 }
 
 }  // namespace

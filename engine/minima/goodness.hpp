@@ -35,7 +35,8 @@ private:
     Tape slope_values_;
 };
 
-/// Sets `permutation_of` for the ranked minima of a fit, and has the plainest order of each stand for the rest.
+/// Sets `permutation_of` for the ranked minima of a fit, and has the plainest order of each stand for the
+/// rest.
 void mark_permutations(std::span<Minimum> minima);
 
 }  // namespace rootsweep

@@ -17,7 +17,8 @@ constexpr double pickRadius = 9;
 BasinPlot::BasinPlot(const QString& title, Workspace& workspace, BasinRenderer& renderer)
     : PicturePlot(title, workspace, renderer), curveRunner_(workspace.compute, {}) {
     const Document* document = &workspace.document;
-    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::viewChanged, &Document::studiesChanged})
+    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::viewChanged,
+                              &Document::studiesChanged})
         connect(document, signal, this, &BasinPlot::followDocument);
     connect(document, &Document::loaded, this, [this] {
         curveRunner_.cancel();
@@ -73,7 +74,8 @@ void BasinPlot::followDocument() {
         const bool complex =
             problem->system().unknowns[whole.x_axis].part == Part::real && whole.y_axis == whole.x_axis + 1;
         const bool moves = method_.empty() && workspace().document.work() == Work::dynamics;
-        setEqualScale(!line && (complex || (!moves && problem->unknown_count() == 2 && std::abs(proportion - 1) < 1e-9)));
+        setEqualScale(!line && (complex || (!moves && problem->unknown_count() == 2 &&
+                                            std::abs(proportion - 1) < 1e-9)));
         setHome(across, up);
         follow(view.x.range.value_or(across), view.y.range.value_or(up), !view.x.range && !view.y.range);
     }
@@ -162,18 +164,23 @@ void BasinPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     const auto& pinned = workspace().paths.pinned();
     if (pinned && (method_.empty() || method_name(pinned->trace.iteration) == method_name(scene.iteration)))
         overlay.drawPath(pinned->problem, pinned->trace.path, true);
-    if (!workspace().document.view().overlays.roots || (scene.isBare && depends_on_time(scene.problem.system()))) return;
+    if (!workspace().document.view().overlays.roots || (scene.isBare && needs_clock(scene.problem.system())))
+        return;
     if (found != nullptr) {
         overlay.drawSolutionSets(found->summary.solution_sets, found->curves);
         if (!scene.problem.system().objective) overlay.drawMinima(found->summary.minima);
     }
-    const std::span<const RootMark> all = print != nullptr && found == nullptr ? std::span(print->marks) : marks();
+    const std::span<const RootMark> all =
+        print != nullptr && found == nullptr ? std::span(print->marks) : marks();
     std::vector<RootMark> shown(all.begin(), all.end());
-    // A map's fixed points have no stability of their own, and only those that attract may look as if they do.
-    if (const FramePointer& frame = renderer().latest(); hasPlainGround(scene) && scene.problem.system().is_map) {
+    // A map's fixed points have no stability of their own, and only those that attract may look as if they
+    // do.
+    if (const FramePointer& frame = renderer().latest();
+        hasPlainGround(scene) && scene.problem.system().is_map) {
         for (RootMark& mark : shown) {
-            const bool attracts = (frame && std::ranges::count(frame->marks, mark.colour, &RootMark::colour) > 0) ||
-                                  (found != nullptr && std::ranges::count(found->attractorColours, mark.colour) > 0);
+            const bool attracts =
+                (frame && std::ranges::count(frame->marks, mark.colour, &RootMark::colour) > 0) ||
+                (found != nullptr && std::ranges::count(found->attractorColours, mark.colour) > 0);
             mark.stability = attracts ? Stability::stable : Stability::unstable;
         }
     }

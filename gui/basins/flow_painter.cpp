@@ -4,8 +4,8 @@
 
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/dynamics/inks.hpp"
-#include "gui/shell/theme.hpp"
 #include "gui/dynamics/models/trajectories.hpp"
+#include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -38,7 +38,8 @@ QPointF FlowPainter::pixelOf(std::span<const double> x) const {
 
 void FlowPainter::drawCurve(const Points& points, QPen pen) {
     const auto wraps = [&](std::size_t point, int axis) {
-        return axis != Starts::no_axis && wrapsBetween(scene_.problem.system(), axis, points[point - 1][axis], points[point][axis]);
+        return axis != Starts::no_axis &&
+               wrapsBetween(scene_.problem.system(), axis, points[point - 1][axis], points[point][axis]);
     };
     const QRectF near = map_.rect.adjusted(-2000, -2000, 2000, 2000);
     QList<QPolygonF> pieces(1);
@@ -74,8 +75,8 @@ void FlowPainter::drawArrow(const Points& points, const QColor& colour) {
         const QPointF across(-along.y(), along.x());
         painter_.setPen(Qt::NoPen);
         painter_.setBrush(colour);
-        return painter_.drawPolygon(QPolygonF(
-            {step.p2() + 5 * along, step.p2() - 4 * along + 3.6 * across, step.p2() - 4 * along - 3.6 * across}));
+        return painter_.drawPolygon(QPolygonF({step.p2() + 5 * along, step.p2() - 4 * along + 3.6 * across,
+                                               step.p2() - 4 * along - 3.6 * across}));
     }
 }
 

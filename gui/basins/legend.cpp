@@ -1,15 +1,15 @@
 #include "gui/basins/legend.hpp"
 
-#include <QPainter>
 #include <QEvent>
+#include <QPainter>
 
 #include "gui/basins/flow_painter.hpp"
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/basins/picture_plot.hpp"
+#include "gui/dynamics/inks.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/shell/theme.hpp"
-#include "gui/dynamics/inks.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -30,8 +30,11 @@ QString shortened(const QString& label) {
 QColor swatchOn(const Scene& scene, const QColor& colour) {
     if (!isTinted(scene)) return colour;
     const QColor ground = Theme::current().surface;
-    const auto mixed = [](int own, int other) { return (own * (255 - washOverBasins) + other * washOverBasins) / 255; };
-    return {mixed(colour.red(), ground.red()), mixed(colour.green(), ground.green()), mixed(colour.blue(), ground.blue())};
+    const auto mixed = [](int own, int other) {
+        return (own * (255 - washOverBasins) + other * washOverBasins) / 255;
+    };
+    return {mixed(colour.red(), ground.red()), mixed(colour.green(), ground.green()),
+            mixed(colour.blue(), ground.blue())};
 }
 
 /// For a picture whose roots have no colours of their own.
@@ -78,7 +81,9 @@ void addOverlays(Key& key, const Scene& scene, const Overlays& overlays, std::sp
                        {minimum_colour(0, scene.palette), minimum_colour(1, scene.palette)}});
     }
     if (!has_dynamics(system)) return;
-    const auto has = [&](Stability kind) { return std::ranges::count(roots, kind, &RootMark::stability) > 0; };
+    const auto has = [&](Stability kind) {
+        return std::ranges::count(roots, kind, &RootMark::stability) > 0;
+    };
     if (portrait && has(Stability::saddle)) {
         key.push_back({.label = tr("into a saddle"), .line = FlowPainter::separatrixPen(true)});
         key.push_back({.label = tr("out of it"), .line = FlowPainter::separatrixPen(false)});
@@ -116,7 +121,9 @@ bool occurs(const Frame* frame, const std::function<bool(Outcome)>& counts) {
 /// The entries of the colouring, less those for an ending that no start had.
 std::vector<LegendEntry> occurringEntries(const Scene& scene, const Shading& shading, const Frame* frame) {
     std::vector<LegendEntry> entries = colourEntries(scene, shading);
-    const auto failed = [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::outside; };
+    const auto failed = [](Outcome outcome) {
+        return outcome != Outcome::root && outcome != Outcome::outside;
+    };
     if (scene.colouring == Colouring::failure) {
         for (int code = outcome_count - 1; code >= 0; --code) {
             if (!occurs(frame, [code](Outcome outcome) { return static_cast<int>(outcome) == code; }))
@@ -128,7 +135,8 @@ std::vector<LegendEntry> occurringEntries(const Scene& scene, const Shading& sha
                            ? +[](Outcome outcome) { return outcome == Outcome::domain; }
                            : +failed))
         entries.pop_back();
-    if (scene.colouring == Colouring::root && !occurs(frame, [](Outcome outcome) { return outcome == Outcome::outside; }))
+    if (scene.colouring == Colouring::root &&
+        !occurs(frame, [](Outcome outcome) { return outcome == Outcome::outside; }))
         entries.erase(entries.begin());
     return entries;
 }
@@ -138,9 +146,11 @@ Key portraitKey(const Scene& scene, const Frame* frame, std::size_t mostNamed) {
     Key key;
     if (scene.isBare || frame == nullptr || !isDynamical(frame->scene)) return key;
     if (frame->attractors.size() > mostNamed) key.push_back(allRootsEntry(scene, frame->colours));
-    for (const Attractor& attractor : std::span(frame->attractors).first(key.empty() ? frame->attractors.size() : 0)) {
+    for (const Attractor& attractor :
+         std::span(frame->attractors).first(key.empty() ? frame->attractors.size() : 0)) {
         const int colour = frame->colours[attractor.id];
-        KeyEntry& entry = key.emplace_back(KeyEntry{shortened(attractorText(frame->scene.problem.system(), attractor))});
+        KeyEntry& entry =
+            key.emplace_back(KeyEntry{shortened(attractorText(frame->scene.problem.system(), attractor))});
         if (attractor.kind == Attractor::Kind::point) {
             entry.colours = {root_colour(colour, scene.palette)};
             entry.marker = Marker::disc;
@@ -149,25 +159,29 @@ Key portraitKey(const Scene& scene, const Frame* frame, std::size_t mostNamed) {
         }
     }
     if (occurs(frame, [](Outcome outcome) { return outcome != Outcome::root; })) {
-        const bool onlyEscape =
-            !occurs(frame, [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::diverged; });
-        key.push_back({onlyEscape ? tr("escapes") : tr("reaches no attractor"), {swatchOn(scene, uncaughtColour)}});
+        const bool onlyEscape = !occurs(
+            frame, [](Outcome outcome) { return outcome != Outcome::root && outcome != Outcome::diverged; });
+        key.push_back(
+            {onlyEscape ? tr("escapes") : tr("reaches no attractor"), {swatchOn(scene, uncaughtColour)}});
     }
     return key;
 }
 
 }  // namespace
 
-Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame) {
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
+                   const Frame* frame) {
     constexpr std::size_t mostNamedOnScreen = 3;
     Key key;
     if (hasPlainGround(scene)) {
         key = portraitKey(scene, frame, mostNamedOnScreen);
     } else {
-        if (scene.colouring == Colouring::root && occurs(frame, [](Outcome outcome) { return outcome == Outcome::root; }))
+        if (scene.colouring == Colouring::root &&
+            occurs(frame, [](Outcome outcome) { return outcome == Outcome::root; }))
             key.push_back(anyRootEntry(scene).value_or(
                 allRootsEntry(scene, frame != nullptr ? frame->colours : std::vector<int>())));
-        for (const LegendEntry& entry : occurringEntries(scene, frame != nullptr ? frame->shading : Shading(), frame))
+        for (const LegendEntry& entry :
+             occurringEntries(scene, frame != nullptr ? frame->shading : Shading(), frame))
             key.push_back({toQt(entry.label), {swatchOn(scene, entry.colour)}});
     }
     addCycles(key, scene, frame);
@@ -180,11 +194,13 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
     Key key;
     std::vector<LegendEntry> others =
         hasPlainGround(scene) ? std::vector<LegendEntry>() : occurringEntries(scene, {scene.palette}, frame);
-    if (!hasPlainGround(scene) && (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual))
+    if (!hasPlainGround(scene) &&
+        (scene.colouring == Colouring::iterations || scene.colouring == Colouring::residual))
         others.erase(others.begin(), others.begin() + std::ssize(colourEntries(scene, {scene.palette})) - 1);
     if (hasPlainGround(scene)) {
         key = portraitKey(scene, frame, mostNamedRoots);
-    } else     if (const std::optional<KeyEntry> any = anyRootEntry(scene); scene.colouring == Colouring::root && any) {
+    } else if (const std::optional<KeyEntry> any = anyRootEntry(scene);
+               scene.colouring == Colouring::root && any) {
         key.push_back(*any);
     } else if (scene.colouring == Colouring::root) {
         std::vector<int> colours;
@@ -201,7 +217,8 @@ Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const
         }
         if (roots.size() > mostNamedRoots) key.push_back(allRootsEntry(scene, colours));
     }
-    for (const LegendEntry& entry : others) key.push_back({toQt(entry.label), {swatchOn(scene, entry.colour)}});
+    for (const LegendEntry& entry : others)
+        key.push_back({toQt(entry.label), {swatchOn(scene, entry.colour)}});
     addCycles(key, scene, frame);
     addOverlays(key, scene, overlays, roots);
     return key;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <QWidget>
 #include <QPointer>
+#include <QWidget>
 
 #include "gui/models/frame.hpp"
 #include "gui/plot/key.hpp"
@@ -14,7 +14,8 @@ class PicturePlot;
 inline constexpr int washOverBasins = 214;
 
 /// Only what occurs in `frame` and among `roots`. With a null `frame`, all that may.
-Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame);
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
+                   const Frame* frame);
 /// It names each of a few roots, and leaves amounts to the colour bar. `frame` may be null.
 Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
                    const Frame* frame);

@@ -109,37 +109,38 @@ void PicturePlot::print(const PlotLayout& layout, const std::function<void(Print
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this,
             [done](const QString& message) { done(failure(message)); });
-    printRunner_.start([this, print = Print{*scene}, layout = layout, curves, portrait,
-                        done](JobContext& job) mutable {
-        const Scene& scene = print.scene;
-        ColourBar bar;
-        if (!scene.isBare) {
-            PictureTable table = tableFor(scene);
-            FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
-            print.image = painter.image({scene.plane.width, scene.plane.height}, hasPlainGround(scene) ? 1 : 2,
-                                        [&](double share) { job.reportProgress(share); });
-            if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
+    printRunner_.start(
+        [this, print = Print{*scene}, layout = layout, curves, portrait, done](JobContext& job) mutable {
+            const Scene& scene = print.scene;
+            ColourBar bar;
+            if (!scene.isBare) {
+                PictureTable table = tableFor(scene);
+                FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
+                print.image =
+                    painter.image({scene.plane.width, scene.plane.height}, hasPlainGround(scene) ? 1 : 2,
+                                  [&](double share) { job.reportProgress(share); });
+                if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
-            const std::vector<Basin> basins = basinsOf(table);
-            print.colours = workspace_.colours.assign(scene.revision, scene.problem, basins);
-            print.marks = marksOf(scene.problem, basins, print.colours);
-            if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
-            bar = colourBarOf(scene, painter.shading());
-        }
-        if (portrait) print.portrait = portraitOf(scene, job.stop());
-        if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
-        const Graphs graphs = isLine(scene.plane)
-                                  ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
-                                  : Graphs();
-        if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
-        job.post([this, print, layout, graphs, bar, done] {
-            print_ = &print;
-            Printed pane = record(layout, seriesOf(graphs));
-            pane.bar = bar;
-            print_ = nullptr;
-            done(std::move(pane));
+                const std::vector<Basin> basins = basinsOf(table);
+                print.colours = workspace_.colours.assign(scene.revision, scene.problem, basins);
+                print.marks = marksOf(scene.problem, basins, print.colours);
+                if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
+                bar = colourBarOf(scene, painter.shading());
+            }
+            if (portrait) print.portrait = portraitOf(scene, job.stop());
+            if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
+            const Graphs graphs = isLine(scene.plane)
+                                      ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
+                                      : Graphs();
+            if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
+            job.post([this, print, layout, graphs, bar, done] {
+                print_ = &print;
+                Printed pane = record(layout, seriesOf(graphs));
+                pane.bar = bar;
+                print_ = nullptr;
+                done(std::move(pane));
+            });
         });
-    });
 }
 
 std::span<const RootMark> PicturePlot::marks() const {
@@ -169,8 +170,7 @@ void PicturePlot::paintBelow(QPainter& painter, const PlotMap& map) {
             plane.parameters == scene.plane.parameters)
             draw(plane, frame->image);
     }
-    if (isTinted(scene))
-        painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
+    if (isTinted(scene)) painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
 }
 
 bool PicturePlot::coversArea(const PlotMap& map) const {
@@ -238,7 +238,9 @@ void PicturePlot::describe(QPointF point) {
             text += ":  " + outcomeText(fate->outcome, true);
         } else {
             const bool isMinimum = fate->outcome == Outcome::root && frame->scene.problem.system().objective;
-            text += tr(":  %1 after %2 steps").arg(isMinimum ? tr("converged") : outcomeText(fate->outcome)).arg(fate->iterations);
+            text += tr(":  %1 after %2 steps")
+                        .arg(isMinimum ? tr("converged") : outcomeText(fate->outcome))
+                        .arg(fate->iterations);
         }
     }
     emit readout(text);

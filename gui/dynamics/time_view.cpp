@@ -26,7 +26,8 @@ constexpr int widestVariableList = 220;
 TimeView::TimeView(Workspace& workspace)
     : workspace_(workspace),
       bar_(new SettingsBar(workspace.document)),
-      variables_(described(new QToolButton, tr("Variables in time"), tr("The unknowns and show values to plot"))),
+      variables_(
+          described(new QToolButton, tr("Variables in time"), tr("The unknowns and show values to plot"))),
       menu_(new QMenu(this)),
       duration_(described(new QLineEdit, tr("Duration"), tr("How long each trajectory is followed"))),
       note_(makeLabel({}, "muted")) {
@@ -71,7 +72,8 @@ void TimeView::fillMenu() {
     if (problem == nullptr) return;
     const std::vector<std::string> names = value_names(problem->system());
     std::vector<std::string> chosen;
-    for (const std::size_t position : chosenVariables(workspace_, problem->system())) chosen.push_back(names[position]);
+    for (const std::size_t position : chosenVariables(workspace_, problem->system()))
+        chosen.push_back(names[position]);
     for (const std::string& name : names) {
         QAction* action = menu_->addAction(toQt(name), this, [this, name, chosen](bool isWanted) mutable {
             if (std::erase(chosen, name); isWanted) chosen.push_back(name);
@@ -87,7 +89,8 @@ void TimeView::readDuration() {
     if (!duration_->isModified()) return;
     try {
         const std::string typed = duration_->text().trimmed().toStdString();
-        const std::optional<double> duration = typed.empty() ? std::nullopt : std::optional(read_constant(typed));
+        const std::optional<double> duration =
+            typed.empty() ? std::nullopt : std::optional(read_constant(typed));
         if (duration && !(*duration > 0 && std::isfinite(*duration))) throw InputError("it must be above 0");
         duration_->setModified(false);
         bar_->change(&DynamicsSettings::duration, duration);
@@ -101,7 +104,8 @@ void TimeView::readDuration() {
 void TimeView::setPaneCount(std::size_t count) {
     for (; panes_.size() > count; panes_.pop_back()) delete panes_.back();
     while (panes_.size() < count) {
-        auto* pane = panes_.emplace_back(new CoursePlot(tr("Time course %1").arg(panes_.size() + 1), workspace_));
+        auto* pane =
+            panes_.emplace_back(new CoursePlot(tr("Time course %1").arg(panes_.size() + 1), workspace_));
         pane->setVerticalLocked(true);
         pane->setPaneShare(1);
         stack_->addWidget(pane, 1);
@@ -115,20 +119,25 @@ void TimeView::setPaneCount(std::size_t count) {
 void TimeView::refresh() {
     if (!isVisible()) return;
     const auto settings = bar_->settings<DynamicsSettings>();
-    if (!duration_->isModified()) duration_->setText(settings.duration ? numberText(*settings.duration, 12) : QString());
+    if (!duration_->isModified())
+        duration_->setText(settings.duration ? numberText(*settings.duration, 12) : QString());
     setRole(note_, "muted");
     const std::shared_ptr<const TrajectoryReport> chosen = workspace_.trajectories.chosenReport();
-    const bool hasEnded = chosen && !workspace_.trajectories.traced()[workspace_.trajectories.chosen()].isSketch;
+    const bool hasEnded =
+        chosen && !workspace_.trajectories.traced()[workspace_.trajectories.chosen()].isSketch;
     note_->setText(hasEnded ? tr("Trajectory %1 %2. A click on the portrait adds another.")
-                                .arg(workspace_.trajectories.chosen() + 1)
-                                .arg(toQt(chosen->conclusion()))
-                          : chosen ? tr("Following…") : QString());
+                                  .arg(workspace_.trajectories.chosen() + 1)
+                                  .arg(toQt(chosen->conclusion()))
+                   : chosen ? tr("Following…")
+                            : QString());
     const std::vector<std::size_t> variables =
         chosen ? chosenVariables(workspace_, chosen->problem.system()) : std::vector<std::size_t>();
     QStringList names;
-    const std::vector<std::string> all = chosen ? value_names(chosen->problem.system()) : std::vector<std::string>();
+    const std::vector<std::string> all =
+        chosen ? value_names(chosen->problem.system()) : std::vector<std::string>();
     for (const std::size_t variable : variables) names << toQt(all[variable]);
-    variables_->setText(tr("Plot: %1  ").arg(fontMetrics().elidedText(names.join(", "), Qt::ElideRight, widestVariableList)));
+    variables_->setText(
+        tr("Plot: %1  ").arg(fontMetrics().elidedText(names.join(", "), Qt::ElideRight, widestVariableList)));
 
     const bool shareOne = settings.together || variables.size() > mostTimePanes || variables.empty();
     together_->setChecked(settings.together || variables.size() > mostTimePanes);

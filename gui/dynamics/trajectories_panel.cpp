@@ -36,15 +36,19 @@ public:
         const std::vector<Trajectories::Traced>& traced = trajectories_.traced();
         if (traced.empty()) return setTable({}, {});
         QStringList titles{"#"};
-        for (const std::string& name : coordinate_names(traced.front().report->problem.system())) titles << toQt(name);
+        for (const std::string& name : coordinate_names(traced.front().report->problem.system()))
+            titles << toQt(name);
         QList<QStringList> rows;
         QList<QColor> colours;
         for (const Trajectories::Traced& one : traced) {
             QStringList cells{QString::number(rows.size() + 1)};
             for (const double coordinate : one.start) cells << numberText(coordinate, 4);
             const Trajectory& trajectory = one.report->trajectory;
-            rows << (cells << (one.isSketch ? "…" : trajectory.attractor ? attractorText(one.report->problem.system(), *trajectory.attractor)
-                                                    : outcomeText(trajectory.outcome, true)));
+            rows << (cells << (one.isSketch ? "…"
+                               : trajectory.attractor
+                                   ? attractorText(one.report->problem.system(), *trajectory.attractor)
+                               : !trajectory.knew_attractors ? toQt(one.report->conclusion())
+                                                             : outcomeText(trajectory.outcome, true)));
             colours << QColor(one.colour < 0 ? uncaughtColour : root_colour(one.colour));
         }
         setSwatches(colours);
@@ -66,7 +70,8 @@ public:
         try {
             starts[index.row()][index.column() - 1] = read_constant(value.toString().toStdString());
         } catch (const InputError& error) {
-            workbench_.notify(sentenceOf(TrajectoriesPanel::tr("the start is not changed: %1").arg(toQt(error.what()))));
+            workbench_.notify(
+                sentenceOf(TrajectoriesPanel::tr("the start is not changed: %1").arg(toQt(error.what()))));
             return false;
         }
         trajectories_.setStarts(starts, index.row());
@@ -75,7 +80,8 @@ public:
 
 private:
     bool isCoordinate(const QModelIndex& index) const {
-        return index.column() > 0 && index.column() < columnCount() - 1 && index.row() < std::ssize(trajectories_.traced());
+        return index.column() > 0 && index.column() < columnCount() - 1 &&
+               index.row() < std::ssize(trajectories_.traced());
     }
 
     Trajectories& trajectories_;
@@ -94,7 +100,8 @@ TrajectoriesPanel::TrajectoriesPanel(Workbench& workbench, Workspace& workspace)
                             QAbstractItemView::AnyKeyPressed);
     workbench.addCommand(Workbench::Menu::run, "clearTrajectories", tr("C&lear the Trajectories"),
                          tr("Remove all the trajectories"), {}, [trajectories] { trajectories->clear(); });
-    QAction* remove = table_->addAction(tr("&Remove"), QKeySequence::Delete, this, &TrajectoriesPanel::removeSelected);
+    QAction* remove =
+        table_->addAction(tr("&Remove"), QKeySequence::Delete, this, &TrajectoriesPanel::removeSelected);
     remove->setShortcutContext(Qt::WidgetShortcut);
 
     auto* bar = new QHBoxLayout;
@@ -126,9 +133,10 @@ TrajectoriesPanel::TrajectoriesPanel(Workbench& workbench, Workspace& workspace)
         table_->fitColumns();
         if (table_->currentIndex().row() != trajectories->chosen()) table_->selectRow(trajectories->chosen());
     });
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [trajectories](const QModelIndex& row) {
-        if (row.isValid()) trajectories->choose(row.row());
-    });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [trajectories](const QModelIndex& row) {
+                if (row.isValid()) trajectories->choose(row.row());
+            });
 }
 
 void TrajectoriesPanel::removeSelected() {

@@ -1,13 +1,13 @@
 #include "gui/editor/reading_panel.hpp"
 
-#include <QScrollBar>
 #include <QPainter>
+#include <QScrollBar>
 
+#include "gui/editor/models/typesetting.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
-#include "model/describe.hpp"
-#include "gui/editor/models/typesetting.hpp"
 #include "gui/shell/theme.hpp"
+#include "model/describe.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -20,7 +20,8 @@ constexpr int sectionIndent = 10;
 QImage imageOf(const Formula& formula, const QFont& font, double ratio) {
     const double axis = mathAxis(font);
     const double reach = std::ceil(std::max(formula.ascent - axis, formula.descent + axis)) + 1;
-    QImage image((QSizeF(formula.width + 1, 2 * reach) * ratio).toSize(), QImage::Format_ARGB32_Premultiplied);
+    QImage image((QSizeF(formula.width + 1, 2 * reach) * ratio).toSize(),
+                 QImage::Format_ARGB32_Premultiplied);
     image.setDevicePixelRatio(ratio);
     image.fill(Qt::transparent);
     QPainter painter(&image);
@@ -78,7 +79,8 @@ void ReadingPanel::present(const std::vector<DescriptionSection>& sections) {
     QTextCharFormat heading;
     heading.setFontWeight(QFont::Bold);
     heading.setForeground(Theme::current().muted);
-    if (workspace_.document.diagnostic()) cursor.insertText(tr("Stale: this is the last valid text."), heading);
+    if (workspace_.document.diagnostic())
+        cursor.insertText(tr("Stale: this is the last valid text."), heading);
 
     std::vector<DescriptionSection> ordered = sections;
     std::ranges::stable_partition(ordered, [](const auto& section) { return section.title == "Equations"; });
@@ -86,12 +88,14 @@ void ReadingPanel::present(const std::vector<DescriptionSection>& sections) {
     for (const DescriptionSection& section : ordered) {
         beginLine(0, 8);
         cursor.insertText(toQt(section.title), heading);
-        const bool isMathematics = section.title == "Equations" || section.title == "Conditions";
+        const bool isMathematics = section.title == "Equations" || section.title == "Conditions" ||
+                                   section.title == "Initial values";
         const bool namesValues = section.title != "Notes" && section.title != "Data";
         const std::size_t count = std::min(section.lines.size(), mostLinesOfSection);
         for (const std::string& plain : std::span(section.lines).first(count)) {
             const QString line = toQt(plain);
-            const std::vector<Formula> pieces = isMathematics ? typeset(line, mathematics) : std::vector<Formula>();
+            const std::vector<Formula> pieces =
+                isMathematics ? typeset(line, mathematics) : std::vector<Formula>();
             beginLine(sectionIndent, isMathematics ? 5 : 1);
             for (const Formula& piece : pieces) {
                 QTextImageFormat picture;
@@ -103,7 +107,8 @@ void ReadingPanel::present(const std::vector<DescriptionSection>& sections) {
                 cursor.insertImage(picture);
             }
             if (!pieces.empty()) continue;
-            const QString cut = line.size() > longestPlainLine && namesValues ? line.left(longestPlainLine) + "…" : line;
+            const QString cut =
+                line.size() > longestPlainLine && namesValues ? line.left(longestPlainLine) + "…" : line;
             cursor.insertText(namesValues ? withGreekLetters(cut) : withoutFlags(cut), {});
         }
         if (count == section.lines.size()) continue;

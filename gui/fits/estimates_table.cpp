@@ -38,8 +38,7 @@ public:
     void refresh() {
         beginResetModel();
         rows_.clear();
-        if (const Minimum* minimum = results_.minimum();
-            minimum != nullptr) {
+        if (const Minimum* minimum = results_.minimum(); minimum != nullptr) {
             quantile_ = minimum->quantile;
             addEstimates(results_.found()->problem, *minimum);
             addGoodness(*results_.found()->problem.system().objective, *minimum);

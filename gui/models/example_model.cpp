@@ -4,23 +4,24 @@
 #include <QFile>
 #include <numeric>
 
+#include "gui/fits/models/fit_thumbnail.hpp"
 #include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
-#include "roots/stability.hpp"
-#include "sweep/engine.hpp"
 #include "gui/models/work.hpp"
-#include "search/suggested_starts.hpp"
-#include "task/data.hpp"
-#include "gui/fits/models/fit_thumbnail.hpp"
 #include "model/objective.hpp"
+#include "roots/stability.hpp"
+#include "search/suggested_starts.hpp"
+#include "sweep/engine.hpp"
+#include "task/data.hpp"
 
 namespace rootsweep::gui {
 namespace {
 
 /// Pictures that invite a first look come first; the others follow by name.
 constexpr const char* leading[] = {
-    "cubic.eqs", "lagrange-points.eqs", "complex-sine.eqs", "robot-arm.eqs", "power-flow.eqs", "waves.eqs",
-    "josephson-junction.eqs", "lorenz-attractor.eqs", "fitzhugh-nagumo.eqs", "king-family.eqs", "spectrum.eqs", "dose-response.eqs"};
+    "cubic.eqs",           "lagrange-points.eqs", "complex-sine.eqs",       "robot-arm.eqs",
+    "power-flow.eqs",      "waves.eqs",           "josephson-junction.eqs", "lorenz-attractor.eqs",
+    "fitzhugh-nagumo.eqs", "king-family.eqs",     "spectrum.eqs",           "dose-response.eqs"};
 
 struct Pass {
     int shrink = 1;
@@ -43,9 +44,12 @@ View viewOf(Engine& engine, const Problem& problem, const Stop& stop) {
 }
 
 QImage draw(Engine& engine, const Project& project, int width, const Pass& pass, const Stop& stop) {
-    const Problem problem = with_suggested_ranges(with_tables(Problem(project.setup.read("")), project.setup.files));
+    const Problem problem =
+        with_suggested_ranges(with_tables(Problem(project.setup.read("")), project.setup.files));
     if (workOf(problem.system()) == Work::fit)
-        return pass.samples > 1 || pass.shrink == 1 ? QImage() : fitThumbnail(engine, problem, project.setup.files, width, stop.within(secondsPerThumbnail));
+        return pass.samples > 1 || pass.shrink == 1 ? QImage()
+                                                    : fitThumbnail(engine, problem, project.setup.files,
+                                                                   width, stop.within(secondsPerThumbnail));
     const Iteration roughFlow{.method = Method::flow, .tolerance = 1e-4};
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,
@@ -87,14 +91,18 @@ ExampleModel::ExampleModel(Compute& compute) : runner_(compute, tr("Drawing the 
         example.project.is_bare_text = true;
         const System system = read_system(example.project.setup.text);
         example.group = groupOf(system);
-        for (const DataSource& source : system.objective ? system.objective->sources : std::vector<DataSource>()) {
-            if (QFile table(folder.filePath(QString::fromStdString(source.path))); table.open(QIODevice::ReadOnly))
-                example.project.setup.files.carried[source.path] = std::make_shared<const std::string>(table.readAll().toStdString());
+        for (const DataSource& source :
+             system.objective ? system.objective->sources : std::vector<DataSource>()) {
+            if (QFile table(folder.filePath(QString::fromStdString(source.path)));
+                table.open(QIODevice::ReadOnly))
+                example.project.setup.files.carried[source.path] =
+                    std::make_shared<const std::string>(table.readAll().toStdString());
         }
         // An example opens with its first iteration.
         if (example.group == Group::methods) {
             example.project.setup.options.iteration.method = Method::custom;
-            example.project.setup.options.iteration.name = system.next.empty() ? system.iterations.front().name : "";
+            example.project.setup.options.iteration.name =
+                system.next.empty() ? system.iterations.front().name : "";
         }
     }
 }

@@ -9,8 +9,8 @@
 namespace rootsweep::gui {
 
 bool Scene::hasSameFates(const Scene& other) const {
-    if (revision != other.revision || iteration != other.iteration || device != other.device || isBare != other.isBare ||
-        plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
+    if (revision != other.revision || iteration != other.iteration || device != other.device ||
+        isBare != other.isBare || plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
         plane.parameters != other.plane.parameters || plane.by_formula != other.plane.by_formula)
         return false;
     return startAt(plane, 0, 0) == startAt(other.plane, 0, 0);
@@ -64,7 +64,8 @@ Iteration solverIteration(const Problem& problem, Iteration iteration) {
 
 bool isTinted(const Scene& scene) {
     const Problem& problem = scene.problem;
-    const bool hasCurves = !problem.system().objective && problem.equation_count() + 1 == problem.unknown_count() &&
+    const bool hasCurves = !problem.system().objective &&
+                           problem.equation_count() + 1 == problem.unknown_count() &&
                            scene.colouring == Colouring::root && scene.plane.parameters.empty();
     return !isLine(scene.plane) && (hasPlainGround(scene) || hasCurves);
 }

@@ -3,10 +3,10 @@
 #include <QPainter>
 #include <numbers>
 
+#include "dynamics/trajectory.hpp"
 #include "gui/models/axis_math.hpp"
 #include "gui/models/curves.hpp"
 #include "gui/models/frame.hpp"
-#include "dynamics/trajectory.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -24,12 +24,14 @@ void drawTrajectories(QPainter& painter, const Scene& scene, const AttractorTabl
     wash.setAlpha(190);
     painter.fillRect(area, wash);
     const auto colourOf = [&](const Attractor& attractor) {
-        return QColor(root_colour(attractor.id < std::ssize(colours) ? colours[attractor.id] : 0)).darker(115);
+        return QColor(root_colour(attractor.id < std::ssize(colours) ? colours[attractor.id] : 0))
+            .darker(115);
     };
     const auto placeOf = [&](const double* x) { return pixelOf({x[plane.x_axis], x[plane.y_axis]}); };
     const auto join = [&](const double* from, const double* to) {
         // A longer jump is that of an angle, as it wraps.
-        if (const QLineF line(placeOf(from), placeOf(to)); line.length() < area.height() / 2.0) painter.drawLine(line);
+        if (const QLineF line(placeOf(from), placeOf(to)); line.length() < area.height() / 2.0)
+            painter.drawLine(line);
     };
     bool isStroboscopic = false;
     for (const Attractor& attractor : table.attractors()) {
@@ -40,18 +42,21 @@ void drawTrajectories(QPainter& painter, const Scene& scene, const AttractorTabl
         for (std::size_t at = size; at < attractor.curve.size(); at += size)
             join(&attractor.curve[at - size], &attractor.curve[at]);
         painter.setPen(QPen(colourOf(attractor), 1.2 * unit));
-        for (std::size_t at = 0; at < attractor.dots.size(); at += size) painter.drawPoint(placeOf(&attractor.dots[at]));
+        for (std::size_t at = 0; at < attractor.dots.size(); at += size)
+            painter.drawPoint(placeOf(&attractor.dots[at]));
     }
     // Trajectories would only tangle these.
     if (isStroboscopic || scene.problem.system().is_map) return;
     const int starts = scene.problem.unknown_count() == 2 ? mostStarts : 2;
     for (int start = 0; start < starts; ++start) {
         const double angle = 2 * std::numbers::pi * (start + 0.3) / starts;
-        const Trajectory trajectory = follow_start(table.dynamics(), &table,
-                                                   startAt(plane, valueAt(acrossOf(plane), 0.5 + 0.46 * std::cos(angle)),
-                                                           valueAt(upOf(plane), 0.5 + 0.46 * std::sin(angle))),
-                                                   mostSteps, stop);
-        painter.setPen(QPen(trajectory.attractor ? colourOf(*trajectory.attractor) : QColor(uncaughtColour), 0.7 * unit));
+        const Trajectory trajectory =
+            follow_start(table.dynamics(), &table,
+                         startAt(plane, valueAt(acrossOf(plane), 0.5 + 0.46 * std::cos(angle)),
+                                 valueAt(upOf(plane), 0.5 + 0.46 * std::sin(angle))),
+                         mostSteps, stop);
+        painter.setPen(QPen(trajectory.attractor ? colourOf(*trajectory.attractor) : QColor(uncaughtColour),
+                            0.7 * unit));
         for (std::size_t at = 1; at < trajectory.path.size(); ++at)
             join(trajectory.path[at - 1].data(), trajectory.path[at].data());
     }

@@ -12,8 +12,8 @@
 #include <QSplitter>
 #include <QToolButton>
 
-#include <numeric>
 #include <QWhatsThis>
+#include <numeric>
 
 #include "formats/numbers.hpp"
 #include "gui/models/text.hpp"
@@ -24,9 +24,9 @@
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
 #include "minima/minimum.hpp"
-#include "report/root_columns.hpp"
-#include "report/minima_tables.hpp"
 #include "model/objective.hpp"
+#include "report/minima_tables.hpp"
+#include "report/root_columns.hpp"
 #include "task/fits.hpp"
 
 namespace rootsweep::gui {
@@ -86,8 +86,9 @@ RootsPanel::RootsPanel(Workbench& workbench, Workspace& workspace)
     otherTable_->setIconSize({11, 11});
     more_->setText(tr("More…"));
     more_->setAutoRaise(true);
-    connect(more_, &QToolButton::clicked, this,
-            [this] { QWhatsThis::showText(more_->mapToGlobal(more_->rect().center()), more_->toolTip(), more_); });
+    connect(more_, &QToolButton::clicked, this, [this] {
+        QWhatsThis::showText(more_->mapToGlobal(more_->rect().center()), more_->toolTip(), more_);
+    });
     headline_->setObjectName("roots-headline");
     headline_->setStyleSheet("font-weight: bold");
     detail_->setObjectName("root-detail");
@@ -124,12 +125,11 @@ void RootsPanel::layOut() {
     bar->setContentsMargins(6, 0, 4, 0);
     bar->addWidget(headline_, 1);
     QToolButton* slice = buttonFor(slice_);
-    connect(&workspace_.document, &Document::problemChanged, slice,
-            [this, slice] {
-                const bool hasRoots = !workspace_.document.problem()->system().objective;
-                slice->setVisible(hasRoots && workspace_.document.problem()->unknown_count() > 2);
-                filterButton_->setVisible(hasRoots);
-            });
+    connect(&workspace_.document, &Document::problemChanged, slice, [this, slice] {
+        const bool hasRoots = !workspace_.document.problem()->system().objective;
+        slice->setVisible(hasRoots && workspace_.document.problem()->unknown_count() > 2);
+        filterButton_->setVisible(hasRoots);
+    });
     for (QWidget* button : {filterButton_, slice, buttonFor(prove_)}) bar->addWidget(button);
 
     auto* words = new QWidget;
@@ -173,9 +173,9 @@ void RootsPanel::followFilter() {
 
 void RootsPanel::addCommands(Workbench& workbench) {
     constexpr auto run = Workbench::Menu::run;
-    prove_ =
-        workbench.addCommand(run, "prove", tr("&Prove"), tr("Try to prove that the box holds no other root, or no better minimum"),
-                             Qt::Key_F6, [this] { workspace_.search.prove(); });
+    prove_ = workbench.addCommand(run, "prove", tr("&Prove"),
+                                  tr("Try to prove that the box holds no other root, or no better minimum"),
+                                  Qt::Key_F6, [this] { workspace_.search.prove(); });
     slice_ = workbench.addCommand(run, "slice", tr("S&lice Through This Root"),
                                   tr("Start the unknowns that are on neither axis at the selected root"),
                                   tr("Ctrl+L"), [this] {
@@ -251,7 +251,8 @@ void RootsPanel::showArrangement() {
 void RootsPanel::listMinima() {
     const std::shared_ptr<const SearchResult> found = model_.result();
     const auto rowsIn = [found](ResultTable::Style style) {
-        return minima_table(found->problem, *found->problem.system().objective, found->summary, style).rows(style);
+        return minima_table(found->problem, *found->problem.system().objective, found->summary, style)
+            .rows(style);
     };
     const TextRows rows = rowsIn(ResultTable::Style::reading);
     QStringList titles;
@@ -259,7 +260,8 @@ void RootsPanel::listMinima() {
     QList<QColor> colours;
     for (const int colour : found->colours) colours << QColor(root_colour(colour));
     others_.setSwatches(std::ssize(rows) == colours.size() + 1 ? colours : QList<QColor>());
-    others_.setTable(titles, static_cast<int>(rows.size()) - 1, [rows](int row, int column) { return toQt(rows[row + 1][column]); });
+    others_.setTable(titles, static_cast<int>(rows.size()) - 1,
+                     [rows](int row, int column) { return toQt(rows[row + 1][column]); });
     otherTable_->setSource([rowsIn](const std::vector<int>& chosen) {
         return [rowsIn, chosen](bool exact, const Stop& /*stop*/) {
             const TextRows all = rowsIn(exact ? ResultTable::Style::exact : ResultTable::Style::reading);
@@ -275,7 +277,8 @@ void RootsPanel::listMinima() {
 
 void RootsPanel::listOtherPoints() {
     const auto& found = model_.result();
-    if (found && found->report->goal == Goal::minima && workOf(found->problem.system()) == Work::solve) return listMinima();
+    if (found && found->report->goal == Goal::minima && workOf(found->problem.system()) == Work::solve)
+        return listMinima();
     others_.setSwatches({});
     otherTable_->setSource({});
     QList<QStringList> rows;
@@ -289,15 +292,15 @@ void RootsPanel::listOtherPoints() {
         const auto some = [](const auto& items) {
             return std::span(items).first(std::min(items.size(), mostListed));
         };
-        for (const Minimum& minimum : some(found->summary.minima)) add(tr("minimum"), minimum.x, numberText(minimum.residual));
+        for (const Minimum& minimum : some(found->summary.minima))
+            add(tr("minimum"), minimum.x, numberText(minimum.residual));
         for (const SolutionSet& set : found->summary.solution_sets) {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});
         }
         for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
     }
-    others_.setTable(found && !found->summary.minima.empty() ? titles << tr("residual") : titles,
-                     rows);
+    others_.setTable(found && !found->summary.minima.empty() ? titles << tr("residual") : titles, rows);
     if (!rows.isEmpty()) otherTable_->fitColumns();
     otherTable_->setVisible(!rows.isEmpty());
     table_->setVisible(rows.isEmpty() || model_.rowCount() > 0);

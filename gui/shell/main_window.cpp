@@ -7,10 +7,15 @@
 #include "gui/basins/basin_view.hpp"
 #include "gui/basins/compare_view.hpp"
 #include "gui/basins/plane_view.hpp"
+#include "gui/dynamics/attractors_panel.hpp"
+#include "gui/dynamics/space_view.hpp"
+#include "gui/dynamics/time_view.hpp"
+#include "gui/dynamics/trajectories_panel.hpp"
 #include "gui/editor/editor_panel.hpp"
 #include "gui/editor/reading_panel.hpp"
 #include "gui/files/export_actions.hpp"
 #include "gui/files/file_actions.hpp"
+#include "gui/fits/fit_view.hpp"
 #include "gui/panels/gallery_view.hpp"
 #include "gui/panels/path_panel.hpp"
 #include "gui/panels/roots_panel.hpp"
@@ -20,14 +25,9 @@
 #include "gui/panels/variables_panel.hpp"
 #include "gui/shell/commands.hpp"
 #include "gui/shell/status_bar.hpp"
-#include "gui/studies/studies.hpp"
-#include "gui/dynamics/attractors_panel.hpp"
-#include "gui/dynamics/space_view.hpp"
-#include "gui/dynamics/time_view.hpp"
-#include "gui/dynamics/trajectories_panel.hpp"
-#include "gui/fits/fit_view.hpp"
 #include "gui/shell/window_state.hpp"
 #include "gui/shell/workspaces.hpp"
+#include "gui/studies/studies.hpp"
 #include "gui/sweeps/sweep_actions.hpp"
 
 namespace rootsweep::gui {
@@ -86,17 +86,21 @@ MainWindow::MainWindow(Workspace& workspace) {
         connect(plot, &PicturePlot::readout, status, &StatusBar::setReadout);
     connect(&workspace.compute, &Compute::notice, this, &Workbench::notify);
     connect(&document, &Document::editRefused, this, &Workbench::notify);
-    connect(gallery, &GalleryView::chosen, this, [this, &document, comparison](const Project& example, bool compares) {
-        if (!mayDiscardDocument()) return;
-        document.load(example);
-        if (compares) reveal(comparison);
-    });
+    connect(gallery, &GalleryView::chosen, this,
+            [this, &document, comparison](const Project& example, bool compares) {
+                if (!mayDiscardDocument()) return;
+                document.load(example);
+                if (compares) reveal(comparison);
+            });
     connect(gallery, &GalleryView::fileChosen, files_, &FileActions::open);
-    connect(&document, &Document::loaded, this, [this, &document, editor] {
-        if (document.work() != Work::none) return;
-        reveal(editor);
-        editor->setFocus();
-    }, Qt::QueuedConnection);
+    connect(
+        &document, &Document::loaded, this,
+        [this, &document, editor] {
+            if (document.work() != Work::none) return;
+            reveal(editor);
+            editor->setFocus();
+        },
+        Qt::QueuedConnection);
 
     // In this order, since the saved tab comes after the workspace's own choice.
     new Workspaces(*this, document);

@@ -54,7 +54,8 @@ StatusBar::StatusBar(Workspace& workspace)
     for (const auto signal : {&Document::textRead, &Document::optionsChanged}) {
         connect(&workspace.document, signal, this, [this, work = Work::none]() mutable {
             setReadout({});
-            if (std::exchange(work, workspace_.document.work()) != workspace_.document.work()) speed_->clear();
+            if (std::exchange(work, workspace_.document.work()) != workspace_.document.work())
+                speed_->clear();
         });
     }
     connect(device_, &QToolButton::clicked, this, [this] { showDevices(window(), workspace_.compute); });
@@ -66,7 +67,8 @@ void StatusBar::setReadout(const QString& text) {
                              tr("Drop or paste a table to fit other data"),
                              tr("A click on the portrait adds a trajectory. Wheel zooms, drag pans")};
     const Document& document = workspace_.document;
-    if (text.isEmpty() && document.work() == Work::solve && document.problem() != nullptr && document.problem()->system().objective)
+    if (text.isEmpty() && document.work() == Work::solve && document.problem() != nullptr &&
+        document.problem()->system().objective)
         return readout_->setText(tr("Wheel zooms, drag pans, Shift+drag zooms to a box"));
     readout_->setText(text.isEmpty() ? hints[static_cast<int>(workspace_.document.work())] : text);
 }

@@ -13,9 +13,9 @@
 #include <QToolBar>
 #include <QToolButton>
 
+#include "gui/models/text.hpp"
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/theme.hpp"
-#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -33,8 +33,9 @@ constexpr int slimColumnWidth = 370;
 
 /// A tab names its panel already, so a tabbed panel has a slim grip to drag it by, in place of a title.
 void fitTitle(QMainWindow& window, QDockWidget& dock) {
-    const bool tabbed = !dock.isFloating() && std::ranges::any_of(window.tabifiedDockWidgets(&dock),
-                                                                  [](const QDockWidget* other) { return !other->isHidden(); });
+    const bool tabbed = !dock.isFloating() &&
+                        std::ranges::any_of(window.tabifiedDockWidgets(&dock),
+                                            [](const QDockWidget* other) { return !other->isHidden(); });
     QWidget* grip = dock.titleBarWidget();
     if (tabbed == (grip != nullptr)) return;
     if (grip != nullptr) {
@@ -297,7 +298,8 @@ void Workbench::reveal(QWidget* widget) {
             if (!views_->isTabVisible(index)) views_->setTabVisible(index, true);
             views_->setCurrentIndex(index);
         }
-        if (const auto* dock = qobject_cast<QDockWidget*>(widget); dock != nullptr && isUseful(dock->widget())) {
+        if (const auto* dock = qobject_cast<QDockWidget*>(widget);
+            dock != nullptr && isUseful(dock->widget())) {
             widget->show();
             widget->raise();
         }
@@ -332,7 +334,9 @@ void Workbench::resetLayout() {
     };
     const auto areaOf = [&](Place place) {
         if (place < Place::answer) return Qt::LeftDockWidgetArea;
-        return layout_ == Layout::table ? Qt::TopDockWidgetArea : isWide ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea;
+        return layout_ == Layout::table ? Qt::TopDockWidgetArea
+               : isWide                 ? Qt::RightDockWidgetArea
+                                        : Qt::LeftDockWidgetArea;
     };
     // The percentages of the window's height, by place.
     const std::array shares = layout_ == Layout::table ? std::array{45, 45, 40, 0}

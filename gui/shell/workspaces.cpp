@@ -5,6 +5,7 @@
 
 #include "gui/models/document.hpp"
 #include "gui/shell/workbench.hpp"
+#include "model/initial_values.hpp"
 #include "model/objective.hpp"
 #include "report/root_values.hpp"
 #include "roots/stability.hpp"
@@ -26,7 +27,8 @@ Workbench::Layout layoutFor(const Document& document) {
             return Layout::dynamics;
         default:
             const Problem* problem = document.problem();
-            const bool hasMany = problem != nullptr && value_names(problem->system()).size() > mostValuesInColumn;
+            const bool hasMany =
+                problem != nullptr && value_names(problem->system()).size() > mostValuesInColumn;
             return hasMany ? Layout::table : Layout::solve;
     }
 }
@@ -45,18 +47,25 @@ Workspaces::Workspaces(Workbench& workbench, const Document& document)
 }
 
 QWidget* Workspaces::home() const {
+    // A model that states its initial values is meant to be run, unless its plane shows all of it.
+    if (const Problem* problem = document_.problem(); work_ == Work::dynamics && problem != nullptr &&
+                                                      has_initial_values(problem->system()) &&
+                                                      problem->unknown_count() != 2)
+        return workbench_.partTitled("time");
     return workbench_.partTitled(work_ == Work::none ? "examples" : work_ == Work::fit ? "fit" : "basins");
 }
 
 void Workspaces::follow() {
     // The layout of the last text stands while a new one is read.
     if (document_.problem() == nullptr && document_.work() == work_ && work_ != Work::none) return;
-    const bool wasAtHome = workbench_.frontView() == home() || workbench_.frontView() == workbench_.partTitled("examples");
+    const bool wasAtHome =
+        QStringList{"basins", "examples"}.contains(workbench_.nameOf(workbench_.frontView()));
     const bool isNew = std::exchange(work_, document_.work()) != document_.work();
     workbench_.useLayout(layoutFor(document_), [this] { chooseParts(); });
     chooseCommands();
     workbench_.setHeading(titleOf(work_));
-    if (isNew && (wasAtHome || work_ == Work::fit || !workbench_.isUseful(workbench_.frontView()))) workbench_.reveal(home());
+    if (isNew && (wasAtHome || work_ == Work::fit || !workbench_.isUseful(workbench_.frontView())))
+        workbench_.reveal(home());
 }
 
 void Workspaces::chooseParts() {
@@ -65,7 +74,7 @@ void Workspaces::chooseParts() {
     const bool begun = work_ != Work::none;
     const bool moves = work_ == Work::dynamics;
     const bool seeksRoots = work_ == Work::solve && objective == nullptr;
-    const bool isForced = moves && system != nullptr && depends_on_time(*system);
+    const bool isForced = moves && system != nullptr && needs_clock(*system);
     const auto offer = [this](const char* name, bool isUseful, const QString& title = {}) {
         QWidget* part = workbench_.partTitled(name);
         workbench_.setUseful(part, isUseful);

@@ -249,7 +249,8 @@ void DiagramPlot::paintBelow(QPainter& painter, const PlotMap& map) {
 void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
     const Theme& theme = Theme::current();
     std::vector<QRectF> taken;
-    for (const QPointF event : events_) taken.emplace_back(map.toPixel(event) - QPointF(6, 6), QSizeF(12, 12));
+    for (const QPointF event : events_)
+        taken.emplace_back(map.toPixel(event) - QPointF(6, 6), QSizeF(12, 12));
     for (std::size_t event = 0; event < events_.size(); ++event) {
         const QPointF centre = map.toPixel(events_[event]);
         if (!map.rect.adjusted(-1, -1, 1, 1).contains(centre)) continue;
@@ -261,7 +262,8 @@ void DiagramPlot::paintAbove(QPainter& painter, const PlotMap& map) {
             type == EventType::box)
             continue;
         const QString label = eventText(eventOf(result_->report->diagram, event));
-        const std::optional<QRectF> place = placeLabel(centre, painter.fontMetrics().size(0, label), map, taken);
+        const std::optional<QRectF> place =
+            placeLabel(centre, painter.fontMetrics().size(0, label), map, taken);
         if (!place) continue;
         taken.push_back(*place);
         painter.setPen(theme.text);

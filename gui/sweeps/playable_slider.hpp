@@ -11,8 +11,8 @@ namespace rootsweep::gui {
 class NumberSlider;
 class Workspace;
 
-/// A slider with a button that moves it to and fro, no faster than the results come. One playing is one step of
-/// the undo history. Its menu exports the sweep.
+/// A slider with a button that moves it to and fro, no faster than the results come. One playing is one step
+/// of the undo history. Its menu exports the sweep.
 class PlayableSlider : public QWidget {
     Q_OBJECT
 

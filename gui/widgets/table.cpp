@@ -4,8 +4,8 @@
 #include <QKeyEvent>
 #include <QMenu>
 
-#include <numeric>
 #include <QStyledItemDelegate>
+#include <numeric>
 
 #include "gui/shell/workbench.hpp"
 

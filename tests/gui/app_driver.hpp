@@ -10,9 +10,9 @@
 #include <QTemporaryDir>
 #include <QTest>
 
-#include <stdexcept>
 #include <QDockWidget>
 #include <QTabWidget>
+#include <stdexcept>
 
 #include "gui/basins/basin_plot.hpp"
 #include "gui/shell/main_window.hpp"

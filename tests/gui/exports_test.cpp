@@ -1,8 +1,8 @@
 // Figures, tables and data as the window exports them.
 
 #include <QSignalSpy>
-#include <QXmlStreamReader>
 #include <QSpinBox>
+#include <QXmlStreamReader>
 
 #include "file_dialogs.hpp"
 #include "gui/basins/basin_plot.hpp"
@@ -74,7 +74,8 @@ class ExportsTest : public OpenFileTest {
 
 private slots:
     void aSweepIsExportedAsNumberedFrames() {
-        const std::string text = "var x in [-3, 3]\nvar y in [-3, 3]\nparam a = 1 in [1, 4]\nx^2 = a\ny = 0\n";
+        const std::string text =
+            "var x in [-3, 3]\nvar y in [-3, 3]\nparam a = 1 in [1, 4]\nx^2 = a\ny = 0\n";
         app_->workspace.document.replaceText(text);
         app_->settle();
         const Answer threeSmall = [](QWidget& dialog) {

@@ -228,7 +228,8 @@ private slots:
         QTRY_VERIFY(app_->editor.hasFocus());
         QVERIFY(app_->files.open(QString::fromStdString(file("q.rsproj"))));
         app_->settle();
-        QVERIFY(zoomed.x.range && app_->workspace.document.view() == zoomed && app_->window.frontView() == compare);
+        QVERIFY(zoomed.x.range && app_->workspace.document.view() == zoomed &&
+                app_->window.frontView() == compare);
         QCOMPARE(read_file(file("q.rsproj")), saved);
     }
 

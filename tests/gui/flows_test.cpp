@@ -1,8 +1,9 @@
-// A text with rates in the app: its portrait, trajectories, time course, view in space, studies and kept runs.
+// A text with rates in the app: its portrait, trajectories, time course, view in space, studies and kept
+// runs.
 
+#include <QMenu>
 #include <QSlider>
 #include <QTableView>
-#include <QMenu>
 #include <QToolButton>
 
 #include "app_driver.hpp"
@@ -41,7 +42,11 @@ class FlowsTest : public QObject {
     }
 
     QColor swatch(int row) {
-        return app_->find<QTableView>("Attractors")->model()->index(row, 0).data(Qt::DecorationRole).value<QColor>();
+        return app_->find<QTableView>("Attractors")
+            ->model()
+            ->index(row, 0)
+            .data(Qt::DecorationRole)
+            .value<QColor>();
     }
 
     std::size_t basinCount() {
@@ -102,8 +107,7 @@ private slots:
         QTest::keyClick(app.use<QSlider>("c"), Qt::Key_Home);
         settle();
         waitUntil([&] {
-            return portrait.separatrices.empty() &&
-                   traced()[0].report->trajectory.path.back()[0] < -1;
+            return portrait.separatrices.empty() && traced()[0].report->trajectory.path.back()[0] < -1;
         });
         QCOMPARE(basinCount(), 1U);
     }
@@ -112,7 +116,8 @@ private slots:
         App& app = *app_;
         for (const double x : {-1.7, -0.4, 0.4, 1.7}) clickAt(x, 1.5);
         QCOMPARE(traced().size(), 4U);
-        for (int row = 0; row < 4; ++row) QCOMPARE(QColor(root_colour(traced()[row].colour)), swatch(row / 2));
+        for (int row = 0; row < 4; ++row)
+            QCOMPARE(QColor(root_colour(traced()[row].colour)), swatch(row / 2));
         QVERIFY(swatch(0) != swatch(1));
 
         // The basin is a light tint of that colour, and without it the ground is plain.
@@ -149,7 +154,8 @@ private slots:
         const auto* product = app.find<PlotWidget>("Time course 2");
         QCOMPARE(product->yLabel(), "product");
         QCOMPARE(product->series().at(0).points.back().x(), 3.0);
-        for (const QPointF point : product->series()[0].points) QVERIFY(std::abs(point.y() - 2 * std::exp(-3 * point.x())) < 1e-6);
+        for (const QPointF point : product->series()[0].points)
+            QVERIFY(std::abs(point.y() - 2 * std::exp(-3 * point.x())) < 1e-6);
 
         QTest::keyClick(app.use("One plot"), Qt::Key_Space);
         QCOMPARE(app.find<PlotWidget>("Time course 1")->series().at(1).name, "product");
@@ -179,10 +185,20 @@ private slots:
         const QPointF before = space->pixelOf(wing);
         drag(space, {100, 100}, {400, 120});
         QVERIFY(QLineF(before, space->pixelOf(wing)).length() > 50);
-        QVERIFY(space->pixelOf(low).x() == space->pixelOf(high).x() && space->pixelOf(high).y() < space->pixelOf(low).y());
+        QVERIFY(space->pixelOf(low).x() == space->pixelOf(high).x() &&
+                space->pixelOf(high).y() < space->pixelOf(low).y());
         const Viewpoint turned = space->viewpoint();
         app.reopen();
         QVERIFY(space->isVisible() && space->viewpoint() == turned);
+    }
+
+    void aModelWithInitialValuesOpensOnItsTimeCourse() {
+        App& app = *app_;
+        app.workspace.document.load({});
+        app.open("time t in [0, 2]\nx(0) = 3\nx' = -x\n");
+        const auto* course = app.find<PlotWidget>("Time course 1");
+        QVERIFY(course->isVisible() && course->series().at(0).points.back().x() == 2);
+        QVERIFY(std::abs(course->series()[0].points.back().y() - 3 * std::exp(-2)) < 1e-6);
     }
 
     void aFlowWithNoAttractorsStillHasItsTrajectories() {

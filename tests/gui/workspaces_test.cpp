@@ -17,7 +17,8 @@ using namespace rootsweep::gui::testing;
 
 namespace {
 
-constexpr auto decayText = "let y[0..3] = [2.02, 0.98, 0.51, 0.25]\nvar a, k in [0.1, 5]\nfor t in 0..3: fit y[t] = a*exp(-k*t)\n";
+constexpr auto decayText =
+    "let y[0..3] = [2.02, 0.98, 0.51, 0.25]\nvar a, k in [0.1, 5]\nfor t in 0..3: fit y[t] = a*exp(-k*t)\n";
 
 Formula formulaOf(const QString& line) {
     QFont font;
@@ -42,7 +43,8 @@ class WorkspacesTest : public QObject {
     QList<QColor> swatches() {
         const QAbstractItemModel* roots = app_->find<QTableView>("Root table")->model();
         QList<QColor> colours;
-        for (int row = 0; row < roots->rowCount(); ++row) colours << roots->index(row, 0).data(Qt::DecorationRole).value<QColor>();
+        for (int row = 0; row < roots->rowCount(); ++row)
+            colours << roots->index(row, 0).data(Qt::DecorationRole).value<QColor>();
         return colours;
     }
 
@@ -63,7 +65,8 @@ private slots:
         paste("var x, y in [-2, 2]\nx' = -x\ny' = -y\n");
         QCOMPARE(app.label("workspace"), "Dynamics");
         QCOMPARE(app.tabs(), (QStringList{"Portrait", "Time course", "3D", "Measures", "Examples"}));
-        QCOMPARE(app.panels(), (QStringList{"As read", "Attractors", "Model", "Runs", "Solver", "Steady states", "Trajectories", "Variables"}));
+        QCOMPARE(app.panels(), (QStringList{"As read", "Attractors", "Model", "Runs", "Solver",
+                                            "Steady states", "Trajectories", "Variables"}));
         QCOMPARE(app.label("roots-headline"), "1 steady state, proved to be all");
 
         paste(decayText);
@@ -89,7 +92,8 @@ private slots:
             clickCell(kinds, row, 0);
             waitUntil([&] { return !app.workspace.document.isReading(); });
             QCOMPARE(app.label("workspace"), titles[row % 3]);
-            QCOMPARE(app.window.nameOf(app.window.frontView()), (QStringList{"basins", "Fit", "basins", "Compare"}[row]));
+            QCOMPARE(app.window.nameOf(app.window.frontView()),
+                     (QStringList{"basins", "Fit", "basins", "Compare"}[row]));
             app.press("Ctrl+N");
             QTRY_VERIFY(kinds->isVisible() && app.find<QPlainTextEdit>("Equations")->hasFocus());
         }
@@ -99,10 +103,13 @@ private slots:
         App& app = *app_;
         QVERIFY(app.find<QAbstractItemView>("Examples: Fit")->model()->rowCount() >= 4);
         for (const char* group : {"Solve", "Fit", "Dynamics", "Compare methods"}) {
-            const QAbstractItemModel& examples = *app.find<QAbstractItemView>(QString("Examples: ") + group)->model();
+            const QAbstractItemModel& examples =
+                *app.find<QAbstractItemView>(QString("Examples: ") + group)->model();
             for (int row = 0; row < examples.rowCount(); ++row) {
                 QVERIFY(examples.index(row, 0).data(Qt::AccessibleDescriptionRole).toString().endsWith('.'));
-                waitUntil([&] { return !examples.index(row, 0).data(Qt::DecorationRole).value<QImage>().isNull(); });
+                waitUntil([&] {
+                    return !examples.index(row, 0).data(Qt::DecorationRole).value<QImage>().isNull();
+                });
             }
         }
         app.enter("Search the examples", "orbit LAGRANGE");
@@ -121,14 +128,16 @@ private slots:
         QCOMPARE(app.window.size(), QSize(1280, 720));
         const std::vector<Axis>& box = app.frame().scene.plane.box;
         QVERIFY(std::ranges::any_of(app.results().roots, [&](const Root& root) {
-            return std::ranges::equal(std::span(root.x).subspan(2), std::span(box).subspan(2), {}, {}, &Axis::low);
+            return std::ranges::equal(std::span(root.x).subspan(2), std::span(box).subspan(2), {}, {},
+                                      &Axis::low);
         }));
     }
 
     void solutionsThatAreNotIsolatedAreDrawnAsACurve_data() {
         QTest::addColumn<QString>("text");
         QTest::newRow("one equation") << "var x, y in [-2, 2]\nx^2 + y^2 = 1\n";
-        QTest::newRow("the same twice") << "var x, y in [-2, 2]\nx^2 + y^2 = 1\n(x^2 + y^2 - 1)*(x + 5) = 0\n";
+        QTest::newRow("the same twice")
+            << "var x, y in [-2, 2]\nx^2 + y^2 = 1\n(x^2 + y^2 - 1)*(x + 5) = 0\n";
     }
     void solutionsThatAreNotIsolatedAreDrawnAsACurve() {
         QFETCH(QString, text);
@@ -143,13 +152,15 @@ private slots:
         }
         QVERIFY(std::abs(length - 2 * std::numbers::pi) < 0.03);
         VERIFY_CONTAINS(app_->label("roots-explanation"), "Not proved");
-        QVERIFY(app_->label("roots-explanation").size() < 80 && app_->find("More about the results")->isVisible());
+        QVERIFY(app_->label("roots-explanation").size() < 80 &&
+                app_->find("More about the results")->isVisible());
     }
 
     void theLegendHasOnlyWhatOccurs() {
         App& app = *app_;
         app.open("var x, y in [-2, 2]\nx = 1\ny + x = 0\n");
-        QCOMPARE(app.find("Legend")->accessibleDescription(), "each root has a colour, and darker means more steps");
+        QCOMPARE(app.find("Legend")->accessibleDescription(),
+                 "each root has a colour, and darker means more steps");
         app.open("var x, y in [-2, 2]\nx = 3\ny + x = 0\n");
         QCOMPARE(app.find("Legend")->accessibleDescription(), "converged outside");
     }
@@ -157,12 +168,18 @@ private slots:
     void adviceNamesControlsAndNoFlags_data() {
         QTest::addColumn<QString>("message");
         QTest::addColumn<QString>("shown");
-        QTest::newRow("control") << "A longer --time-limit may prove more" << "A longer \"Time limit\" under Solver may prove more";
-        QTest::newRow("reworded") << "It is not whole: ask for more with --starts." << "It is not whole: set more Starts under Solver.";
-        QTest::newRow("bracket") << "some values (--csv and --json list all) differ" << "some values differ";
-        QTest::newRow("clause") << "say which parameter to scan, as in --param a=0.5:2" << "say which parameter to scan";
-        QTest::newRow("sentence") << "It ended at 1.5. --csv gives all 9 points. Done." << "It ended at 1.5. Done.";
-        QTest::newRow("the user's text") << "unexpected 'x--y'" << "unexpected 'x--y'";
+        QTest::newRow("control") << "A longer --time-limit may prove more"
+                                 << "A longer \"Time limit\" under Solver may prove more";
+        QTest::newRow("reworded") << "It is not whole: ask for more with --starts."
+                                  << "It is not whole: set more Starts under Solver.";
+        QTest::newRow("bracket") << "some values (--csv and --json list all) differ"
+                                 << "some values differ";
+        QTest::newRow("clause") << "say which parameter to scan, as in --param a=0.5:2"
+                                << "say which parameter to scan";
+        QTest::newRow("sentence") << "It ended at 1.5. --csv gives all 9 points. Done."
+                                  << "It ended at 1.5. Done.";
+        QTest::newRow("the user's text") << "unexpected 'x--y'"
+                                         << "unexpected 'x--y'";
     }
     void adviceNamesControlsAndNoFlags() {
         QFETCH(QString, message);
@@ -171,14 +188,17 @@ private slots:
 
     void whatWasReadIsTypeset() {
         QVERIFY(formulaOf("alpha").outline == formulaOf("α").outline);
-        QVERIFY(formulaOf("x^2").ascent > formulaOf("x").ascent && formulaOf("x^2").width < formulaOf("x*2").width);
+        QVERIFY(formulaOf("x^2").ascent > formulaOf("x").ascent &&
+                formulaOf("x^2").width < formulaOf("x*2").width);
         const Formula fraction = formulaOf("(a + b)/(a - b)");
-        QVERIFY(fraction.descent > 2 * formulaOf("a").descent && fraction.width < 1.2 * formulaOf("(a + b)").width);
+        QVERIFY(fraction.descent > 2 * formulaOf("a").descent &&
+                fraction.width < 1.2 * formulaOf("(a + b)").width);
         // A quotient binds from the left, and a power from the right.
         QVERIFY(formulaOf("a/b*c").outline != formulaOf("a/(b*c)").outline);
         QVERIFY(formulaOf("a*b/c").outline == formulaOf("(a*b)/c").outline);
         QVERIFY(formulaOf("a^b^c").outline == formulaOf("a^(b^c)").outline);
-        for (const char* broken : {"((", "a/", "sum(k in", "x^", ")]", "u[", "-"}) QVERIFY(formulaOf(broken).width >= 0);
+        for (const char* broken : {"((", "a/", "sum(k in", "x^", ")]", "u[", "-"})
+            QVERIFY(formulaOf(broken).width >= 0);
 
         app_->open("param omega = 2\nx^2/omega = 1\n");
         const auto* reading = app_->use<QTextBrowser>("How the text was read");
@@ -187,7 +207,8 @@ private slots:
 
     void aMinimumIsProvedOnRequest() {
         App& app = *app_;
-        app.workspace.document.load({.setup = {.text = "var x in [-3, 3]\nminimize (x^2 - 1)^2 + x/4\n", .options = {.starts = 200}}});
+        app.workspace.document.load({.setup = {.text = "var x in [-3, 3]\nminimize (x^2 - 1)^2 + x/4\n",
+                                               .options = {.starts = 200}}});
         app.settle();
         QVERIFY(app.panels().contains("Minima") && !app.results().complete());
         app.click("Prove");
@@ -292,7 +313,8 @@ private slots:
 
     void aDamagedWindowStateIsLeftAside() {
         Project project{.setup = {.text = cubicText}};
-        project.window.json = R"({"main": {"tab": "none", "zooms": ["=", "Profile=1 2"], "colours": ["nan", "-4 1", "1e99 0 0"],
+        project.window.json =
+            R"({"main": {"tab": "none", "zooms": ["=", "Profile=1 2"], "colours": ["nan", "-4 1", "1e99 0 0"],
             "selection": 3, "path": "1 x", "path_method": "a:b:c", "trajectories": ["1"]}, "space": []})";
         app_->workspace.document.load(read_project(write_project(project), "saved"));
         app_->settle();

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "base/stopwatch.hpp"
 #include "gui/models/axis_math.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/root_colours.hpp"
 #include "gui/models/text.hpp"
+#include "model/initial_values.hpp"
 #include "report/root_values.hpp"
 #include "task/request.hpp"
-#include "base/stopwatch.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -25,9 +26,11 @@ Trajectories::Start firstStart(const Problem& problem) {
     constexpr double shares[] = {0.8, 0.65, 0.3};
     const System& system = problem.system();
     Trajectories::Start start = starting_point(problem, problem.parameter_values());
+    if (has_initial_values(system)) return start;
     const std::vector<Axis> box = search_box(problem);
     for (std::size_t k = 0; k < start.size(); ++k) {
-        const bool isGiven = system.unknowns[k].guess || (!system.start.empty() && system.start[k] != no_node);
+        const bool isGiven =
+            system.unknowns[k].guess || (!system.start.empty() && system.start[k] != no_node);
         if (!isGiven) start[k] = valueAt(box[k], shares[k % std::size(shares)]);
     }
     return start;
@@ -39,14 +42,17 @@ std::shared_ptr<const TrajectoryReport> followed(JobContext& job, const Problem&
         run(TraceRequest{.start = start}, job.task(problem, {.iteration = iteration})));
     const Trajectory& trajectory = report->trajectory;
     const auto points = static_cast<double>(trajectory.path.size());
-    if (iteration.until || !trajectory.attractor || trajectory.attractor->kind != Attractor::Kind::other ||
-        2 * points > pointsOfChaos || problem.system().is_map)
+    const std::optional<Time>& time = problem.system().time;
+    if (iteration.until || (time && time->end != no_node) || !trajectory.attractor ||
+        trajectory.attractor->kind != Attractor::Kind::other || 2 * points > pointsOfChaos ||
+        problem.system().is_map)
         return report;
     iteration.until = std::ceil(trajectory.times.back() * pointsOfChaos / points);
     return followed(job, problem, iteration, start);
 }
 
-std::shared_ptr<const TrajectoryReport> sketched(JobContext& job, const Problem& problem, const Iteration& iteration,
+std::shared_ptr<const TrajectoryReport> sketched(JobContext& job, const Problem& problem,
+                                                 const Iteration& iteration,
                                                  const Trajectories::Start& start) {
     return std::make_shared<const TrajectoryReport>(
         job.task(problem, {.iteration = iteration}), TraceRequest{.start = start},
@@ -57,7 +63,8 @@ std::shared_ptr<const TrajectoryReport> sketched(JobContext& job, const Problem&
 
 Trajectories::Trajectories(Document& document, Compute& compute, RootColours& colours)
     : document_(document), colours_(colours), hoverRunner_(compute, {}), runner_(compute, tr("Following")) {
-    for (const auto signal : {&Document::problemChanged, &Document::optionsChanged, &Document::studiesChanged})
+    for (const auto signal :
+         {&Document::problemChanged, &Document::optionsChanged, &Document::studiesChanged})
         connect(&document, signal, this, &Trajectories::trace);
     for (const auto signal : {&Document::loaded, &Document::systemReplaced}) {
         connect(&document, signal, this, [this] {
@@ -97,7 +104,8 @@ void Trajectories::add(Start start) {
 }
 
 void Trajectories::addGuess() {
-    if (const Problem* problem = document_.problem()) add(starting_point(*problem, problem->parameter_values()));
+    if (const Problem* problem = document_.problem())
+        add(starting_point(*problem, problem->parameter_values()));
 }
 
 void Trajectories::restart() {
@@ -129,43 +137,45 @@ void Trajectories::trace() {
     error_.clear();
     // Quick ones are let finish, or a moving slider would show nothing.
     if (areSlow_) runner_.stop();
-    runner_.startAfterCurrent([this, problem = *problem, subject, sketches = areSlow_, old = traced_, oldHold = subject == tracedFor_,
-                               starts = starts_.empty() ? std::vector<Start>(1, firstStart(*problem)) : starts_](JobContext& job) {
-        std::vector<Traced> all;
-        const auto publish = [&](bool isSlow) {
-            job.post([this, all, subject, isSlow] {
-                traced_ = all;
-                tracedFor_ = subject;
-                areSlow_ = isSlow;
-                emit changed();
-            });
-        };
-        for (const Start& start : starts) {
-            const auto known = std::ranges::find(old, start, &Traced::start);
-            Traced& one = all.emplace_back(known != old.end() ? *known : Traced{start});
-            if (known != old.end() && oldHold) continue;
-            one.isSketch = true;
-            if (sketches) one.report = sketched(job, problem, subject.second, start);
-        }
-        if (sketches) publish(true);
+    runner_.startAfterCurrent(
+        [this, problem = *problem, subject, sketches = areSlow_, old = traced_,
+         oldHold = subject == tracedFor_,
+         starts = starts_.empty() ? std::vector<Start>(1, firstStart(*problem)) : starts_](JobContext& job) {
+            std::vector<Traced> all;
+            const auto publish = [&](bool isSlow) {
+                job.post([this, all, subject, isSlow] {
+                    traced_ = all;
+                    tracedFor_ = subject;
+                    areSlow_ = isSlow;
+                    emit changed();
+                });
+            };
+            for (const Start& start : starts) {
+                const auto known = std::ranges::find(old, start, &Traced::start);
+                Traced& one = all.emplace_back(known != old.end() ? *known : Traced{start});
+                if (known != old.end() && oldHold) continue;
+                one.isSketch = true;
+                if (sketches) one.report = sketched(job, problem, subject.second, start);
+            }
+            if (sketches) publish(true);
 
-        const Stopwatch clock;
-        for (Traced& one : all) {
-            if (!one.isSketch) continue;
-            one = {one.start, followed(job, problem, subject.second, one.start)};
-            if (job.stop().due()) return;
-            if (const std::optional<Attractor>& end = one.report->trajectory.attractor)
-                one.colour = colours_.assign(subject.first, problem, basinsOf({*end}))[end->id];
-        }
-        publish(clock.seconds() > secondsWithoutSketch);
-    });
+            const Stopwatch clock;
+            for (Traced& one : all) {
+                if (!one.isSketch) continue;
+                one = {one.start, followed(job, problem, subject.second, one.start)};
+                if (job.stop().due()) return;
+                if (const std::optional<Attractor>& end = one.report->trajectory.attractor)
+                    one.colour = colours_.assign(subject.first, problem, basinsOf({*end}))[end->id];
+            }
+            publish(clock.seconds() > secondsWithoutSketch);
+        });
 }
 
 void Trajectories::hover(Start start, std::shared_ptr<const AttractorTable> table) {
     const Problem* problem = document_.problem();
     if (problem == nullptr || std::ssize(start) != problem->unknown_count()) return;
-    hoverRunner_.startAfterCurrent([this, problem = *problem, iteration = iteration(), table = std::move(table),
-                                    start = std::move(start)](JobContext& job) {
+    hoverRunner_.startAfterCurrent([this, problem = *problem, iteration = iteration(),
+                                    table = std::move(table), start = std::move(start)](JobContext& job) {
         const auto orbit = std::make_shared<const Trajectory>(
             table ? follow_start(table->dynamics(), table.get(), start, mostHoveredSteps, job.stop())
                   : follow_start(DynamicalSystem(problem, iteration, start), nullptr, start, mostHoveredSteps,
@@ -206,7 +216,8 @@ std::vector<std::vector<double>> valuesAlong(const Problem& problem, const Traje
     const std::size_t stride = trajectory.path.size() / mostPointsDrawn + 1;
     for (std::size_t point = 0; point < trajectory.path.size(); point += stride) {
         const double time = trajectory.times[point];
-        if (computed && system.time) computed->set_parameters({&system.time->parameter, 1}, {&time, 1}, false);
+        if (computed && system.time)
+            computed->set_parameters({&system.time->parameter, 1}, {&time, 1}, false);
         const std::span<const double> values =
             computed ? computed->at(trajectory.path[point]) : std::span(trajectory.path[point]);
         for (std::size_t column = 0; column < positions.size(); ++column)

@@ -4,8 +4,8 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 #include <tuple>
+#include <vector>
 
 #include "gui/models/job_runner.hpp"
 #include "task/flows.hpp"
@@ -19,8 +19,8 @@ class RootColours;
 struct DynamicsSettings {
     static constexpr std::string_view key = "dynamics";
 
-    bool basins = true;              ///< They tint the portrait.
-    std::optional<double> duration;  ///< Of each trajectory. Absent: until it has settled.
+    bool basins = true;                  ///< They tint the portrait.
+    std::optional<double> duration;      ///< Of each trajectory. Absent: until it has settled.
     std::vector<std::string> variables;  ///< Of the time course. Empty: the first few.
     bool together = false;               ///< They share one plot.
     std::vector<std::string> axes;       ///< Of the view in three dimensions. Empty: the first three.

@@ -1,5 +1,5 @@
-// The engine prints what it has read in one plain spelling, with every product written out. So a small recursive
-// descent is enough here, and what it does not know it sets as it stands. It decides no meaning.
+// The engine prints what it has read in one plain spelling, with every product written out. So a small
+// recursive descent is enough here, and what it does not know it sets as it stands. It decides no meaning.
 
 #include "gui/editor/models/typesetting.hpp"
 
@@ -10,10 +10,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "formats/tex_symbols.hpp"
-#include "gui/models/text.hpp"
 #include <QPen>
 #include <QTransform>
+#include "formats/tex_symbols.hpp"
+#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -24,7 +24,9 @@ constexpr double scriptScale = 0.72;
 
 QString greekLetter(const QString& name) {
     for (const auto& [word, symbol] : tex_symbols) {
-        if (name == QLatin1String(word.data(), std::ssize(word)) && toQt(symbol)[0].script() == QChar::Script_Greek) return toQt(symbol);
+        if (name == QLatin1String(word.data(), std::ssize(word)) &&
+            toQt(symbol)[0].script() == QChar::Script_Greek)
+            return toQt(symbol);
     }
     return name;
 }
@@ -46,7 +48,8 @@ void overlay(Formula& whole, const Formula& part, double rise) {
 }
 
 Formula scaled(const Formula& part, double across, double up) {
-    return {QTransform::fromScale(across, up).map(part.outline), part.width * across, part.ascent * up, part.descent * up};
+    return {QTransform::fromScale(across, up).map(part.outline), part.width * across, part.ascent * up,
+            part.descent * up};
 }
 
 Formula small(const Formula& part) {
@@ -99,10 +102,12 @@ private:
     }
 
     Formula spaced(const QString& symbol) const {
-        static const QHash<QString, QString> signs{{"-", "−"},  {"<=", "≤"},   {">=", "≥"},  {"!=", "≠"}, {"==", "="},
-                                                   {"+-", "±"}, {"&&", "and"}, {"||", "or"}, {"..", "…"}};
+        static const QHash<QString, QString> signs{{"-", "−"},    {"<=", "≤"},  {">=", "≥"},
+                                                   {"!=", "≠"},   {"==", "="},  {"+-", "±"},
+                                                   {"&&", "and"}, {"||", "or"}, {"..", "…"}};
         Formula result;
-        append(result, glyphs(signs.value(symbol, symbol)), symbol == "," ? 0 : 0.22 * em_).width += 0.22 * em_;
+        append(result, glyphs(signs.value(symbol, symbol)), symbol == "," ? 0 : 0.22 * em_).width +=
+            0.22 * em_;
         return result;
     }
 
@@ -162,7 +167,8 @@ private:
         for (const QPointF point : {QPointF(0.2 * em_, -0.4 * em_), QPointF(0.38 * em_, inner.descent),
                                     QPointF(0.62 * em_, top), QPointF(0.75 * em_ + inner.width, top)})
             stroke.lineTo(point);
-        Formula result{QPainterPathStroker(QPen(Qt::black, 0.06 * em_)).createStroke(stroke), 0.68 * em_, 0.06 * em_ - top};
+        Formula result{QPainterPathStroker(QPen(Qt::black, 0.06 * em_)).createStroke(stroke), 0.68 * em_,
+                       0.06 * em_ - top};
         append(result, inner).width += 0.1 * em_;
         return result;
     }
@@ -204,10 +210,13 @@ private:
 
     Formula raised(Formula base, const Formula& exponent) const {
         const Formula script = small(exponent);
-        return append(base, script, 0.03 * em_, std::max(base.ascent - 0.38 * em_, script.descent + 0.22 * em_));
+        return append(base, script, 0.03 * em_,
+                      std::max(base.ascent - 0.38 * em_, script.descent + 0.22 * em_));
     }
 
-    Formula lowered(Formula base, const Formula& index) const { return append(base, small(index), 0, -0.22 * em_); }
+    Formula lowered(Formula base, const Formula& index) const {
+        return append(base, small(index), 0, -0.22 * em_);
+    }
 
     Operand operand() {
         if (!atOperand()) return {};

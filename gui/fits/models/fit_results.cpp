@@ -13,7 +13,8 @@ constexpr int groupsDrawnAtFirst = 8;
 
 /// Null unless it is a fit.
 const Objective* objectiveOf(const Problem* problem) {
-    return problem != nullptr && workOf(problem->system()) == Work::fit ? problem->system().objective.get() : nullptr;
+    return problem != nullptr && workOf(problem->system()) == Work::fit ? problem->system().objective.get()
+                                                                        : nullptr;
 }
 
 bool differOnlyInOmitted(std::vector<DataSource> some, std::vector<DataSource> others) {
