@@ -4,8 +4,8 @@
 
 #include "gui/basins/overlay_painter.hpp"
 #include "gui/dynamics/inks.hpp"
-#include "gui/shell/theme.hpp"
 #include "gui/dynamics/models/trajectories.hpp"
+#include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -38,7 +38,8 @@ QPointF FlowPainter::pixelOf(std::span<const double> x) const {
 
 void FlowPainter::drawCurve(const Points& points, QPen pen) {
     const auto wraps = [&](std::size_t point, int axis) {
-        return axis != Starts::no_axis && wrapsBetween(scene_.problem.system(), axis, points[point - 1][axis], points[point][axis]);
+        return axis != Starts::no_axis &&
+               wrapsBetween(scene_.problem.system(), axis, points[point - 1][axis], points[point][axis]);
     };
     const QRectF near = map_.rect.adjusted(-2000, -2000, 2000, 2000);
     QList<QPolygonF> pieces(1);
@@ -74,17 +75,17 @@ void FlowPainter::drawArrow(const Points& points, const QColor& colour) {
         const QPointF across(-along.y(), along.x());
         painter_.setPen(Qt::NoPen);
         painter_.setBrush(colour);
-        return painter_.drawPolygon(QPolygonF(
-            {step.p2() + 5 * along, step.p2() - 4 * along + 3.6 * across, step.p2() - 4 * along - 3.6 * across}));
+        return painter_.drawPolygon(QPolygonF({step.p2() + 5 * along, step.p2() - 4 * along + 3.6 * across,
+                                               step.p2() - 4 * along - 3.6 * across}));
     }
 }
 
-void FlowPainter::drawDots(const Points& points, const QColor& colour) {
+void FlowPainter::drawDots(const Points& points, const QColor& colour, bool isAttractor) {
     painter_.setRenderHint(QPainter::Antialiasing, false);
-    painter_.setPen(QPen(colour, 1.4));
+    painter_.setPen(QPen(colour, isAttractor ? 1.4 : 3));
     for (const std::span<const double> x : points) {
         if (x.size() != scene_.plane.box.size() || !map_.rect.contains(pixelOf(x))) continue;
-        if (points.size() <= mostOutlinedDots) {
+        if (isAttractor && points.size() <= mostOutlinedDots) {
             drawMarker(painter_, pixelOf(x), Marker::disc, colour, 3.2);
         } else {
             painter_.drawPoint(pixelOf(x));
@@ -118,7 +119,7 @@ void FlowPainter::drawAttractors(std::span<const Attractor> attractors, std::spa
                                : QColor(cycle_colour(attractor.id));
         drawCurve(pointsOf(attractor.curve, attractor.x.size()),
                   QPen(ink, attractor.kind == Attractor::Kind::other ? 1 : 3));
-        drawDots(pointsOf(attractor.dots, attractor.x.size()), ink);
+        drawDots(pointsOf(attractor.dots, attractor.x.size()), ink, true);
     }
 }
 
@@ -127,7 +128,7 @@ void FlowPainter::drawTrajectory(const Trajectory& trajectory, int colour, bool 
     if (points.empty() || points.front().size() != scene_.plane.box.size()) return;
     const QColor ink = pinned ? attractorInk(colour, scene_.palette) : Theme::current().text;
     if (scene_.problem.system().is_map) {
-        drawDots(points, ink);
+        drawDots(points, ink, false);
     } else {
         drawCurve(points, QPen(ink, !pinned ? 1 : isChosen && !isFigure_ ? 2 : 1.3));
         drawArrow(points, ink);

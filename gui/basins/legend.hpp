@@ -1,7 +1,7 @@
 #pragma once
 
-#include <QWidget>
 #include <QPointer>
+#include <QWidget>
 
 #include "gui/models/frame.hpp"
 #include "gui/plot/key.hpp"
@@ -10,8 +10,12 @@ namespace rootsweep::gui {
 
 class PicturePlot;
 
+/// Out of 255: how much of the ground is laid over a picture, to leave a tint.
+inline constexpr int washOverBasins = 214;
+
 /// Only what occurs in `frame` and among `roots`. With a null `frame`, all that may.
-Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots, const Frame* frame);
+Key legendOnScreen(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
+                   const Frame* frame);
 /// It names each of a few roots, and leaves amounts to the colour bar. `frame` may be null.
 Key legendOfFigure(const Scene& scene, const Overlays& overlays, std::span<const RootMark> roots,
                    const Frame* frame);
@@ -32,6 +36,7 @@ public:
     QSize sizeHint() const override { return {200, heightForWidth(width())}; }
 
 protected:
+    void changeEvent(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:

@@ -16,8 +16,6 @@ namespace rootsweep::gui {
 namespace {
 
 constexpr double stripHeight = 26;
-/// Out of 255: how much of the ground is laid over the basins of a portrait, to leave a tint.
-constexpr int washOverBasins = 214;
 /// A view this narrow, beside its coordinates, lies deep in a zoom.
 constexpr double deepZoom = 1e-6;
 /// The middle of the hovered point's text needs this many digits more than the view's ends have in common.
@@ -111,37 +109,38 @@ void PicturePlot::print(const PlotLayout& layout, const std::function<void(Print
     printRunner_.disconnect(this);
     connect(&printRunner_, &JobRunner::failed, this,
             [done](const QString& message) { done(failure(message)); });
-    printRunner_.start([this, print = Print{*scene}, layout = layout, curves, portrait,
-                        done](JobContext& job) mutable {
-        const Scene& scene = print.scene;
-        ColourBar bar;
-        if (!scene.isBare) {
-            PictureTable table = tableFor(scene);
-            FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
-            print.image = painter.image({scene.plane.width, scene.plane.height}, hasPlainGround(scene) ? 1 : 2,
-                                        [&](double share) { job.reportProgress(share); });
-            if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
+    printRunner_.start(
+        [this, print = Print{*scene}, layout = layout, curves, portrait, done](JobContext& job) mutable {
+            const Scene& scene = print.scene;
+            ColourBar bar;
+            if (!scene.isBare) {
+                PictureTable table = tableFor(scene);
+                FramePainter painter(job.engine(), table, workspace_.colours, scene, job.stop());
+                print.image =
+                    painter.image({scene.plane.width, scene.plane.height}, hasPlainGround(scene) ? 1 : 2,
+                                  [&](double share) { job.reportProgress(share); });
+                if (print.image.isNull()) return job.post([done] { done(failure(tr("it was stopped"))); });
 
-            const std::vector<Basin> basins = basinsOf(table);
-            print.colours = workspace_.colours.assign(scene.revision, scene.problem, basins);
-            print.marks = marksOf(scene.problem, basins, print.colours);
-            if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
-            bar = colourBarOf(scene, painter.shading());
-        }
-        if (portrait) print.portrait = portraitOf(scene, job.stop());
-        if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
-        const Graphs graphs = isLine(scene.plane)
-                                  ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
-                                  : Graphs();
-        if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
-        job.post([this, print, layout, graphs, bar, done] {
-            print_ = &print;
-            Printed pane = record(layout, seriesOf(graphs));
-            pane.bar = bar;
-            print_ = nullptr;
-            done(std::move(pane));
+                const std::vector<Basin> basins = basinsOf(table);
+                print.colours = workspace_.colours.assign(scene.revision, scene.problem, basins);
+                print.marks = marksOf(scene.problem, basins, print.colours);
+                if (table.attractors() != nullptr) print.attractors = table.attractors()->attractors();
+                bar = colourBarOf(scene, painter.shading());
+            }
+            if (portrait) print.portrait = portraitOf(scene, job.stop());
+            if (curves) print.zeroCurves = zeroCurves(scene.problem, scene.plane, job.stop());
+            const Graphs graphs = isLine(scene.plane)
+                                      ? graphsOf(scene.problem, acrossOf(scene.plane), scene.plane.width)
+                                      : Graphs();
+            if (isLine(scene.plane) && layout.fitsVertically) layout.map.y = graphs.range;
+            job.post([this, print, layout, graphs, bar, done] {
+                print_ = &print;
+                Printed pane = record(layout, seriesOf(graphs));
+                pane.bar = bar;
+                print_ = nullptr;
+                done(std::move(pane));
+            });
         });
-    });
 }
 
 std::span<const RootMark> PicturePlot::marks() const {
@@ -171,8 +170,7 @@ void PicturePlot::paintBelow(QPainter& painter, const PlotMap& map) {
             plane.parameters == scene.plane.parameters)
             draw(plane, frame->image);
     }
-    if (hasPlainGround(scene) && !isLine(scene.plane))
-        painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
+    if (isTinted(scene)) painter.fillRect(map.rect, withAlpha(Theme::current().surface, washOverBasins));
 }
 
 bool PicturePlot::coversArea(const PlotMap& map) const {
@@ -240,7 +238,9 @@ void PicturePlot::describe(QPointF point) {
             text += ":  " + outcomeText(fate->outcome, true);
         } else {
             const bool isMinimum = fate->outcome == Outcome::root && frame->scene.problem.system().objective;
-            text += tr(":  %1 after %2 steps").arg(isMinimum ? tr("converged") : outcomeText(fate->outcome)).arg(fate->iterations);
+            text += tr(":  %1 after %2 steps")
+                        .arg(isMinimum ? tr("converged") : outcomeText(fate->outcome))
+                        .arg(fate->iterations);
         }
     }
     emit readout(text);
