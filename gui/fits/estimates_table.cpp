@@ -187,6 +187,10 @@ Table* makeEstimatesTable(FitResults& results) {
         for (const int column : {EstimatesModel::nameColumn, EstimatesModel::fixColumn})
             table->setColumnWidth(column, table->widthFor(column));
     });
+    // A box whose edit was refused must spring back.
+    QObject::connect(
+        &results.document(), &Document::editRefused, model, [model] { model->refresh(); },
+        Qt::QueuedConnection);
     return table;
 }
 

@@ -46,7 +46,7 @@ QString valuesTitle(const FitPicture& picture) {
 QString verticalTitle(const FitPicture& picture, FitPlot::Shows shows) {
     // A left side such as "re + 1i*im" is too long to be a title.
     const QString own = valuesTitle(picture);
-    const QString name = picture.isComplex() && own.contains(' ') ? "Z" : own;
+    QString name = picture.isComplex() && own.contains(' ') ? "Z" : own;
     switch (shows) {
         case FitPlot::Shows::values:
             return name;

@@ -55,7 +55,7 @@ public:
 
 private:
     QString take(qsizetype count) {
-        const QString taken = rest_.left(count);
+        QString taken = rest_.left(count);
         rest_.remove(0, count);
         return taken;
     }

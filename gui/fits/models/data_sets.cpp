@@ -117,6 +117,7 @@ public:
         std::map<std::vector<double>, RowList> settings;
         for (auto row = all.begin(); row != all.end() && settings.size() <= mostSettings; ++row) {
             std::vector<double> setting;
+            setting.reserve(others.size());
             for (const int column : others) setting.push_back(table_.columns[column][*row]);
             settings[setting].push_back(*row);
         }
