@@ -64,6 +64,8 @@ void FitPlots::present() {
     const bool hasResiduals = results_.settings().residuals;
     phase_->setVisible(isBode());
     residuals_->setVisible(hasResiduals);
+    // The residuals of a complex fit also hold a legend.
+    qobject_cast<QBoxLayout*>(layout())->setStretchFactor(residuals_, isBode() ? 6 : isNyquist() ? 4 : 3);
     values_->setHorizontalLabelsVisible(isNyquist() || !(isBode() || hasResiduals));
     phase_->setHorizontalLabelsVisible(!hasResiduals);
     values_->setPlaceholder(results_.picture() || results_.error().isEmpty() ? QString()

@@ -79,6 +79,16 @@ private:
     bool usesPowers_;
 };
 
+/// For a logarithmic axis of about a decade, on which even steps would crowd at the top.
+QSharedPointer<QCPAxisTicker> oneTwoFiveTicker(const Axis& range) {
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    const double unit = TickScale(range).unit;
+    const double decade = std::pow(10.0, std::floor(std::log10(range.low)));
+    for (const double multiple : {1, 2, 5, 10, 20, 50, 100, 200, 500})
+        ticker->addTick(multiple * decade, numberText(multiple * decade / unit));
+    return ticker;
+}
+
 bool spansDecades(const Axis& range) {
     return range.log && range.high / range.low > 50;
 }
@@ -87,6 +97,8 @@ QSharedPointer<QCPAxisTicker> tickerFor(const Axis& range, int tickCount) {
     QSharedPointer<QCPAxisTicker> ticker;
     if (spansDecades(range)) {
         ticker.reset(new DecadeTicker(range));
+    } else if (range.log && range.high > 10 * range.low) {
+        ticker = oneTwoFiveTicker(range);
     } else {
         ticker.reset(new OffsetTicker(TickScale(range)));
     }
@@ -95,7 +107,7 @@ QSharedPointer<QCPAxisTicker> tickerFor(const Axis& range, int tickCount) {
 }
 
 int verticalTicks(int height) {
-    return std::max(height / 70 + 1, 3);
+    return std::max(height / 70 + 1, height < 50 ? 2 : 3);
 }
 
 void configure(QCPAxis& axis, const Axis& range, int tickCount, bool isLabelled) {
