@@ -3,12 +3,12 @@
 #include <QAction>
 #include <QToolBar>
 
+#include "dynamics/dynamical_system.hpp"
 #include "gui/models/document.hpp"
 #include "gui/shell/workbench.hpp"
 #include "model/initial_values.hpp"
 #include "model/objective.hpp"
 #include "report/root_values.hpp"
-#include "roots/stability.hpp"
 
 namespace rootsweep::gui {
 namespace {
