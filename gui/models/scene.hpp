@@ -20,6 +20,7 @@ struct Scene {
     Palette palette = Palette::standard;
     /// Deep in a zoom, the shades begin at the fewest steps in view. Off where pictures are compared.
     bool rescalesShades = true;
+    bool isBare = false;  ///< A portrait without basins: no start is swept, and its frame has no image.
 
     /// Whether a point of the plane has one fate in both, whatever their ranges and sizes.
     bool hasSameFates(const Scene& other) const;
@@ -46,12 +47,18 @@ Iteration solverIteration(const Problem& problem, Iteration iteration);
 inline bool isDynamical(const Scene& scene) {
     return scene.iteration.method == Method::flow;
 }
+/// Its basins are flat colours, which are shown as a light tint under the trajectories.
+inline bool hasPlainGround(const Scene& scene) {
+    return scene.isBare || (isDynamical(scene) && scene.colouring == Colouring::root);
+}
 inline bool isLine(const Starts& plane) {
     return plane.y_axis == Starts::no_axis;
 }
 inline const Axis& acrossOf(const Starts& plane) {
     return plane.box[plane.x_axis];
 }
+/// Whether its picture is only a light tint, under trajectories or under a curve of solutions.
+bool isTinted(const Scene& scene);
 /// From 0 to 1 for a line.
 Axis upOf(const Starts& plane);
 /// The same plane with other pixels. A line stays one pixel high.
