@@ -3,12 +3,15 @@
 #include <QClipboard>
 #include <QSlider>
 #include <QTableView>
+#include <QTemporaryDir>
 #include <QTextBrowser>
+#include <QToolButton>
 
 #include "app_driver.hpp"
 #include "base/file.hpp"
 #include "gui/editor/models/typesetting.hpp"
 #include "gui/models/text.hpp"
+#include "gui/shell/nvrtc_offer.hpp"
 #include "support/files.hpp"
 
 using namespace rootsweep;
@@ -55,6 +58,20 @@ private slots:
         app_->window.resize(1280, 720);
     }
     void cleanup() { app_.reset(); }
+
+    void nvrtcIsFetchedOnlyWhenAsked() {
+        const QTemporaryDir folder;
+        const QString getter = folder.filePath("get");
+        write_file(getter.toStdString(), "#!/bin/sh\ntouch \"$0.done\"\n");
+        QFile::setPermissions(getter, QFile::ReadOwner | QFile::ExeOwner);
+        const NvrtcOffer offer(app_->window, app_->workspace.compute, getter,
+                               [] { return std::vector<DeviceInfo>(1, {.name = "T4", .wanted_nvrtc = 12}); });
+        QTRY_VERIFY(app_->label("notice").startsWith("The T4 needs NVRTC"));
+        QVERIFY(!QFile::exists(getter + ".done"));
+        app_->window.findChild<QToolButton*>("offer")->click();
+        QTRY_VERIFY(app_->label("notice").startsWith("NVRTC is installed"));
+        QVERIFY(QFile::exists(getter + ".done"));
+    }
 
     void theTextChoosesTheWorkspace() {
         App& app = *app_;
