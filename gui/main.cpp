@@ -11,6 +11,7 @@
 #include "gui/files/unattended_export.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
+#include "gui/shell/nvrtc_offer.hpp"
 #include "task/arguments.hpp"
 
 namespace {
@@ -25,6 +26,8 @@ int showWindow(const QString& file) {
     Workspace workspace;
     MainWindow window(workspace);
     window.show();
+    const NvrtcOffer offer(window, workspace.compute,
+                           QApplication::applicationDirPath() + "/rootsweep-get-nvrtc");
     QTimer::singleShot(0, &window, [&] {
         if (const QString path = file.isEmpty() ? Workbench::lastFile() : file; !path.isEmpty())
             window.files().open(path);
@@ -63,7 +66,7 @@ int main(int argc, char** argv) {
     parser.addPositionalArgument("FILE", "A .eqs file or a .rsproj project.", "[FILE]");
     parser.addOption({"export", "Draw a figure into a .png, .pdf or .svg file, and exit.", "F"});
     parser.addOption(
-        {"tab", "The tab that --export draws, such as compare or diagram; basins by default.", "NAME"});
+        {"tab", "The tab that --export draws, such as portrait, time or diagram; basins by default.", "NAME"});
     parser.addOption(
         {"size", "The pixels of --export; by default as the project says, or 1600x1400.", "WxH"});
     // With --export, nobody can be asked which data to use.

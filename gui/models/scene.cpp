@@ -10,7 +10,7 @@ namespace rootsweep::gui {
 
 bool Scene::hasSameFates(const Scene& other) const {
     if (revision != other.revision || iteration != other.iteration || device != other.device ||
-        plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
+        isBare != other.isBare || plane.x_axis != other.plane.x_axis || plane.y_axis != other.plane.y_axis ||
         plane.parameters != other.plane.parameters || plane.by_formula != other.plane.by_formula)
         return false;
     return startAt(plane, 0, 0) == startAt(other.plane, 0, 0);
@@ -60,6 +60,14 @@ Iteration solverIteration(const Problem& problem, Iteration iteration) {
     if (iteration.method != Method::flow) return iteration;
     return with_method_chosen({.method = problem.system().is_map ? Method::custom : Method::automatic},
                               problem, Method::newton);
+}
+
+bool isTinted(const Scene& scene) {
+    const Problem& problem = scene.problem;
+    const bool hasCurves = !problem.system().objective &&
+                           problem.equation_count() + 1 == problem.unknown_count() &&
+                           scene.colouring == Colouring::root && scene.plane.parameters.empty();
+    return !isLine(scene.plane) && (hasPlainGround(scene) || hasCurves);
 }
 
 Axis upOf(const Starts& plane) {

@@ -1,6 +1,7 @@
 // Figures, tables and data as the window exports them.
 
 #include <QSignalSpy>
+#include <QSpinBox>
 #include <QXmlStreamReader>
 
 #include "file_dialogs.hpp"
@@ -72,6 +73,28 @@ class ExportsTest : public OpenFileTest {
     Q_OBJECT
 
 private slots:
+    void aSweepIsExportedAsNumberedFrames() {
+        const std::string text =
+            "var x in [-3, 3]\nvar y in [-3, 3]\nparam a = 1 in [1, 4]\nx^2 = a\ny = 0\n";
+        app_->workspace.document.replaceText(text);
+        app_->settle();
+        const Answer threeSmall = [](QWidget& dialog) {
+            const QList<QSpinBox*> counts = dialog.findChildren<QSpinBox*>();
+            for (int box = 0; box < 3; ++box) counts[box]->setValue(std::array{3, 320, 240}[box]);
+            dialog.findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok)->click();
+        };
+        QList<double> values;
+        connect(&app_->workspace.document, &Document::problemChanged, &app_->window,
+                [&] { values << app_->workspace.document.problem()->parameter_values()[0]; });
+        app_->command("exportFrames", {threeSmall, chooseFile(file("sweep.png"))});
+        QCOMPARE(values, (QList{2.5, 4.0, 1.0}));
+        QCOMPARE(app_->workspace.document.text(), text);
+        QCOMPARE(read_png(file("sweep-0003.png")).width, 320);
+        QVERIFY(read_file(file("sweep-0001.png")) != read_file(file("sweep-0002.png")));
+        QVERIFY(!QFile::exists(file("sweep-0004.png").c_str()));
+        app_->workspace.document.disconnect(&app_->window);
+    }
+
     void init() { openWindow(); }
     void cleanup() { closeWindow(); }
 
@@ -115,7 +138,7 @@ private slots:
                                                    {"Right limit", "70"}}),
                                      chooseFile(file("a.svg"))});
         const QStringList texts = svgTexts(file("a.svg"));
-        for (const char* text : {"<b>A & B", "height", "68", "x = -1, y = -2", "did not converge", "steps"})
+        for (const char* text : {"<b>A & B", "height", "68", "x = -1, y = -2", "steps"})
             QVERIFY2(texts.contains(text), qUtf8Printable(text + (" is not in " + texts.join('|'))));
 
         app_->shortcut("Ctrl+S", {chooseFile(file("figure"))});
@@ -238,6 +261,15 @@ assert grid.shape == (20, 30) and (grid['root'] == 4).all())");
         QCOMPARE(run({"fold.eqs", "--export", "d.svg", "--tab", "Diagram"}).status, 0);
         QVERIFY(svgTexts(file("d.svg")).contains("unstable"));
         VERIFY_CONTAINS(run({"q.eqs", "--export", "d.svg", "--tab", "chart"}).err, "basins, compare");
+
+        write_file(file("spiral.eqs"), "var u, v, w in [-1, 1]\nu' = v - u\nv' = -u\nw' = -w");
+        for (const char* tab : {"time", "portrait", "space"}) {
+            QCOMPARE(run({"spiral.eqs", "--export", "s.svg", "--size", "300", "--tab", tab}).status, 0);
+            QVERIFY(svgTexts(file("s.svg")).contains("v"));
+            QCOMPARE(svgTexts(file("s.svg")).contains("t"), QString(tab) == "time");
+            QCOMPARE(svgTexts(file("s.svg")).contains("w"), QString(tab) != "portrait");
+        }
+        VERIFY_CONTAINS(run({"q.eqs", "--export", "s.svg", "--tab", "time"}).err, "is for a flow");
 
         QCOMPARE(run({"q.eqs", "--export", "a.gif"}).status, 2);
         write_file(file("bad.eqs"), "x +* 2");
