@@ -138,8 +138,9 @@ private slots:
                                                    {"Right limit", "70"}}),
                                      chooseFile(file("a.svg"))});
         const QStringList texts = svgTexts(file("a.svg"));
-        for (const char* text : {"<b>A & B", "height", "68", "x = -1, y = -2", "did not converge", "steps"})
+        for (const char* text : {"<b>A & B", "height", "68", "x = -1, y = -2", "steps"})
             QVERIFY2(texts.contains(text), qUtf8Printable(text + (" is not in " + texts.join('|'))));
+        QVERIFY(!texts.contains("did not converge"));
 
         app_->shortcut("Ctrl+S", {chooseFile(file("figure"))});
         Run program({"figure.rsproj", "--export", "b.svg"}, "rootsweep-gui");
