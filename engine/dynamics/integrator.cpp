@@ -19,6 +19,13 @@ constexpr double stability_limit = 3.3;
 constexpr double stiff_above = 2;
 constexpr double explicit_below = 1.5;
 constexpr int steps_between_choices = 16;
+/// At a fine tolerance a fast mode holds the explicit steps well below that limit. Where steps are costly, a
+/// stiff one of this many times the length is therefore tried now and then.
+constexpr double stiff_gain = 4;
+constexpr int steps_between_trials = 4 * steps_between_choices;
+constexpr int most_unknowns_without_trials = 8;
+/// Of a scale. A lower peak of a population may be the error of the steps.
+constexpr double least_peak = 1e-6;
 /// At rest the stiff steps would grow until they overflow.
 constexpr double longest_step = 1e40;
 
@@ -69,6 +76,7 @@ struct Integrator::Kernel {
     kernel::DormandPrince<Space> aside{space};
     kernel::Rosenbrock<Space> stiff_pair{space};
     kernel::Events<Space> events;
+    double explicit_length = HUGE_VAL;  ///< Of the explicit steps that a trial has shown to be too short.
 };
 
 Integrator::Integrator(const DynamicalSystem& dynamics, double tolerance)
@@ -83,10 +91,19 @@ void Integrator::fix_stiffness(bool is_stiff) {
     is_fixed_ = true;
 }
 
-/// A signed coordinate that has been large may be left as the rounding error of terms that cancel.
+/// A signed coordinate that has been large may be left as the rounding error of terms that cancel. A
+/// population that began as nothing gets its own floor once it is there.
 void Integrator::raise_floors() {
     for (int i = 0; i < dynamics_.unknowns(); ++i) {
         kernel::WatchedAxis& axis = kernel_->axes[i];
+        if (const kernel::WatchedAxis& usual = dynamics_.watch().axes[i];
+            is_relative(usual) && usual.origin == 0) {
+            const bool is_seeded = has_jumped_ && x_[i] != before_[i];
+            const bool has_peaked = std::abs(x_[i]) < std::abs(before_[i]);
+            if (is_seeded || std::abs(x_[i]) > (has_peaked ? least_peak : 1) * usual.least_scale)
+                axis.error_floor = usual.error_floor;
+            continue;
+        }
         const bool is_signed = dynamics_.problem().system().unknowns[i].range.low.value < 0;
         if (axis.origin != 0 || (is_signed && !is_relative(axis))) {
             axis.error_floor = std::max(axis.error_floor, rounding_floor(x_[i], kernel_->settings.tolerance));
@@ -102,14 +119,22 @@ void Integrator::refresh() {
 bool Integrator::begin(std::span<const double> start) {
     x_.assign(start.begin(), start.end());
     std::ranges::copy(dynamics_.watch().axes, kernel_->axes.begin());
+    has_jumped_ = have_events_failed_ = false;
+    before_ = x_;
+    // Species that are yet to be made begin as high powers of the time, whose digits would take most steps.
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        kernel::WatchedAxis& axis = kernel_->axes[i];
+        if (x_[i] == 0 && is_relative(axis) && dynamics_.problem().system().unknowns[i].has_initial_value)
+            axis.error_floor = axis.least_scale;
+    }
     raise_floors();
     length_ = dynamics_.watch().rules.first_step;
     explicit_steps_ = steps_ = 0;
     rate_ = 0;
     is_stiff_ = is_stiff_ && is_fixed_;
     failure_ = Outcome::singular;
-    has_jumped_ = have_events_failed_ = false;
     kernel_->events.begin(true);
+    kernel_->explicit_length = HUGE_VAL;
     double* x = x_.data();
     const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
     refresh();
@@ -129,6 +154,8 @@ bool Integrator::fire(bool is_start) {
     const auto occasion = is_start ? kernel::Occasion::start : kernel::Occasion::step;
     have_events_failed_ =
         kernel.events.fire(kernel.space, kernel.settings, before, x, occasion, true, restart);
+    has_jumped_ = true;
+    raise_floors();
     return !have_events_failed_;
 }
 
@@ -143,7 +170,15 @@ bool Integrator::step(double longest, std::optional<double> arrival) {
     double* x = x_.data();
     if (++steps_ % steps_between_choices == 0 && !is_fixed_) {
         rate_ = fastest_rate(x_);
-        is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above);
+        is_stiff_ = length_ * rate_ > (is_stiff_ ? explicit_below : stiff_above) ||
+                    (is_stiff_ && length_ > stiff_gain / 2 * kernel.explicit_length);
+        if (!is_stiff_ && steps_ % steps_between_trials == 0 &&
+            dynamics_.unknowns() > most_unknowns_without_trials) {
+            double* trial = before_.data();
+            is_stiff_ =
+                kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, stiff_gain * length_, trial) <= 1;
+            kernel.explicit_length = is_stiff_ ? length_ : HUGE_VAL;
+        }
         if (!is_stiff_) refresh();
     }
     const double first_step = dynamics_.watch().rules.first_step;
