@@ -53,7 +53,7 @@ void hand_over_line(const Problem& problem, const Minimum& best, std::size_t pos
     for (std::size_t row = 0; row < curve.rows(); ++row) {
         if (std::optional<FittedPoint> point = curve.at_row(row)) points.push_back(std::move(*point));
     }
-    const std::vector<int> used = curve.model_columns();
+    const std::vector<int> used = columns_in(problem.system(), line.right);
     const bool is_smooth = used.size() == 1 && !points.empty();
     const auto hand_over = [&](const char* kind, const std::string& name, const auto& value_of) {
         std::vector<double> values(points.size());
