@@ -42,6 +42,8 @@ BasinView::BasinView(Workbench& workbench, Workspace& workspace)
     splitter->setCollapsible(0, false);
     splitter->setSizes({7200, 2800});
     course_->hide();
+    // A splitter puts each new part first among its children, and exports take a view's first plot.
+    picture->lower();
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
