@@ -65,8 +65,9 @@ int main(int argc, char** argv) {
     parser.addVersionOption();
     parser.addPositionalArgument("FILE", "A .eqs file or a .rsproj project.", "[FILE]");
     parser.addOption({"export", "Draw a figure into a .png, .pdf or .svg file, and exit.", "F"});
-    parser.addOption(
-        {"tab", "The tab that --export draws, such as portrait, time or diagram; basins by default.", "NAME"});
+    parser.addOption({"tab",
+                      "The tab that --export draws, such as portrait, time or diagram; basins by default.",
+                      "NAME"});
     parser.addOption(
         {"size", "The pixels of --export; by default as the project says, or 1600x1400.", "WxH"});
     // With --export, nobody can be asked which data to use.

@@ -54,7 +54,8 @@ struct Project {
     std::vector<View> views;  ///< The first is the main plot's. May be empty.
     std::vector<KeptRun> runs;
     Studies studies;
-    Studies window;  ///< How the app was left: its tab, zooms, selection and the like. No result depends on it.
+    Studies
+        window;  ///< How the app was left: its tab, zooms, selection and the like. No result depends on it.
     std::string autosaved_from;   ///< In a copy of unsaved work, the file that it belongs to.
     std::string origin_checksum;  ///< And of that file's bytes, as the work found them.
     std::string unknown_members;  ///< As JSON, those that this release does not know. They are saved again.

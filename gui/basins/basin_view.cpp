@@ -2,22 +2,22 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QLabel>
-#include <QToolButton>
-#include <QCheckBox>
 #include <QSplitter>
+#include <QToolButton>
 
 #include "gui/basins/basin_plot.hpp"
 #include "gui/basins/legend.hpp"
 #include "gui/basins/slice_bar.hpp"
+#include "gui/dynamics/course_plot.hpp"
 #include "gui/models/text.hpp"
 #include "gui/shell/workbench.hpp"
+#include "gui/studies/settings_bar.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/method_chooser.hpp"
 #include "roots/stability.hpp"
-#include "gui/dynamics/course_plot.hpp"
-#include "gui/studies/settings_bar.hpp"
 
 namespace rootsweep::gui {
 
@@ -94,9 +94,11 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     solver_->setCheckable(true);
     connect(solver_, &QToolButton::clicked, this, [this](bool wantsSolver) {
         Document& document = workspace_.document;
-        chooseMethod(document, document.movesByDefault() == wantsSolver ? (wantsSolver ? "newton" : "flow") : "auto");
+        chooseMethod(document,
+                     document.movesByDefault() == wantsSolver ? (wantsSolver ? "newton" : "flow") : "auto");
     });
-    tint_ = layout->addSwitch(tr("Basins"), tr("Tint each start with the colour of its attractor"), &DynamicsSettings::basins);
+    tint_ = layout->addSwitch(tr("Basins"), tr("Tint each start with the colour of its attractor"),
+                              &DynamicsSettings::basins);
     tint_->setAccessibleName(tr("Tint the basins"));
     layout->addWidget(colouring_);
     layout->addWidget(axes_);
@@ -108,14 +110,15 @@ QWidget* BasinView::makeBar(Workbench& workbench) {
     layout->addWidget(solver_);
     for (QWidget* ofDynamics : QWidgetList{solver_, tint_, clear_}) ofDynamics->hide();
     curves_ = addOverlay(workbench, &Overlays::zero_curves, "curves", tr("Zero &Curves"),
-                         tr("Draw where each equation holds; roots lie where all the curves cross"), tr("Ctrl+Shift+U"));
+                         tr("Draw where each equation holds; roots lie where all the curves cross"),
+                         tr("Ctrl+Shift+U"));
     portrait_ = addOverlay(workbench, &Overlays::portrait, "portrait", tr("Phase P&ortrait"),
                            tr("Draw the direction field, the nullclines and the saddles' separatrices"),
                            tr("Ctrl+Shift+O"));
     for (QAction* action :
          {portrait_,
-          addOverlay(workbench, &Overlays::roots, "roots", tr("Ma&rkers"), tr("Mark the roots, the minima or the attractors"),
-                     tr("Ctrl+Shift+R")),
+          addOverlay(workbench, &Overlays::roots, "roots", tr("Ma&rkers"),
+                     tr("Mark the roots, the minima or the attractors"), tr("Ctrl+Shift+R")),
           curves_,
           addOverlay(workbench, &Overlays::cursor_path, "path", tr("Path from the C&ursor"),
                      tr("Follow the start under the cursor"), tr("Ctrl+Shift+P"))}) {
@@ -174,7 +177,9 @@ void BasinView::refresh() {
     course_->setVisible(moves);
     portrait_->setEnabled(hasPortrait(scene));
     curves_->setEnabled(!system.objective && !(hasPortrait(scene) && document.view().overlays.portrait));
-    colouring_->setItemText(0, moves ? tr("By attractor") : system.objective ? tr("By minimum") : tr("By root"));
+    colouring_->setItemText(0, moves              ? tr("By attractor")
+                               : system.objective ? tr("By minimum")
+                                                  : tr("By root"));
 }
 
 void BasinView::chooseAxis(ViewAxis View::*axis, ViewAxis View::*other, const QString& name) {

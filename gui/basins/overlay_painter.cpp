@@ -2,9 +2,9 @@
 
 #include <QPainter>
 
+#include "gui/dynamics/inks.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/theme.hpp"
-#include "gui/dynamics/inks.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -61,7 +61,8 @@ Marker OverlayPainter::markerOf(const RootMark& mark) {
 }
 
 QColor OverlayPainter::curveColour(const Scene& scene, int equation) {
-    if (hasPlainGround(scene)) return variableInk(scene.problem.system().equations[equation].rate_of.value_or(equation));
+    if (hasPlainGround(scene) || isTinted(scene))
+        return variableInk(scene.problem.system().equations[equation].rate_of.value_or(equation));
     static constexpr QRgb colours[] = {0xffffff, 0xff2fb4, 0xfff27a, 0x9ff3ff,
                                        0xff4a2d, 0xb8ff9e, 0xa070ff, 0xffc9e6};
     return colours[equation % std::ssize(colours)];
@@ -71,7 +72,8 @@ void OverlayPainter::drawBox(const std::vector<Axis>& box) {
     if (isLine(plane_) || !fits(box.size())) return;
     const QRectF outline = map_.toPixels(box[plane_.x_axis], box[plane_.y_axis]);
     if (outline.adjusted(-1, -1, 1, 1).contains(map_.rect)) return;
-    painter_.setPen(QPen(withAlpha(hasPlainGround(scene_) ? Theme::current().text : Qt::white, 90), isFigure_ ? 1 : 0, Qt::DashLine));
+    painter_.setPen(QPen(withAlpha(isTinted(scene_) ? Theme::current().text : Qt::white, 90),
+                         isFigure_ ? 1 : 0, Qt::DashLine));
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRect(clamped(outline, map_.rect.adjusted(-2, -2, 2, 2)).adjusted(0, -1, 0, 0));
 }
@@ -149,7 +151,8 @@ void OverlayPainter::drawRoots(std::span<const RootMark> marks, const RootSelect
             }
         }
         if (crowded && !selected) {
-            mark(root->x, Marker::dot, isLine(plane_) || hasPlainGround(scene_) ? Theme::current().text : Qt::white, 0);
+            mark(root->x, Marker::dot,
+                 isLine(plane_) || hasPlainGround(scene_) ? Theme::current().text : Qt::white, 0);
         } else {
             // In its basin's own colour, the disc of a stable root would look like the ring of an unstable
             // one.
@@ -169,7 +172,8 @@ void OverlayPainter::drawSolutionSets(const std::vector<SolutionSet>& sets,
         pieces.emplace_back();
         for (std::size_t point = 0; point < curve.size(); ++point) {
             const auto wraps = [&](int axis) {
-                return wrapsBetween(scene_.problem.system(), axis, curve[point - 1][axis], curve[point][axis]);
+                return wrapsBetween(scene_.problem.system(), axis, curve[point - 1][axis],
+                                    curve[point][axis]);
             };
             if (point > 0 && (wraps(plane_.x_axis) || wraps(plane_.y_axis))) pieces.emplace_back();
             if (const QPointF pixel = pixelOf(map_, plane_, curve[point]); isFinite(pixel))

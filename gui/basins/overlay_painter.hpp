@@ -19,7 +19,12 @@ class OverlayPainter {
 public:
     /// A figure shows no selection, and has time for wide lines.
     OverlayPainter(QPainter& painter, const PlotMap& map, const Scene& scene, bool isFigure)
-        : painter_(painter), map_(map), scene_(scene), plane_(scene.plane), palette_(scene.palette), isFigure_(isFigure) {}
+        : painter_(painter),
+          map_(map),
+          scene_(scene),
+          plane_(scene.plane),
+          palette_(scene.palette),
+          isFigure_(isFigure) {}
 
     /// Where a point shows. With one unknown, that is on the line f = 0.
     static QPointF pixelOf(const PlotMap& map, const Starts& plane, std::span<const double> x);

@@ -36,11 +36,12 @@ PlaneSettings usableSettings(PlaneSettings settings, const System& system) {
     return settings;
 }
 
-/// A plane is drawn to study an iteration, so under the automatic method it is the text's first. Empty when the
-/// document's method holds.
+/// A plane is drawn to study an iteration, so under the automatic method it is the text's first. Empty when
+/// the document's method holds.
 std::string ownMethod(const Document& document) {
     const Problem* problem = document.problem();
-    if (problem == nullptr || problem->system().is_map || document.options().iteration.method != Method::automatic)
+    if (problem == nullptr || problem->system().is_map ||
+        document.options().iteration.method != Method::automatic)
         return {};
     const System& system = problem->system();
     if (!system.next.empty()) return std::string(name_of(Method::custom));
@@ -72,7 +73,8 @@ public:
         Scene scene = workspace().scene({1, 1}).value();
         const Problem now = scene.problem;
         if (const std::string own = ownMethod(workspace().document); !own.empty())
-            scene.iteration = pictureIteration(now, with_method(workspace().document.options().iteration, own));
+            scene.iteration =
+                pictureIteration(now, with_method(workspace().document.options().iteration, own));
         const View view = usableView(now, workspace().document.view());
         const Starts starts = parameter_plane(now, axes, view, 1, 1);
         // The parameters' own values change no pixel, so a click does not draw the plane again.
@@ -150,8 +152,9 @@ PlaneView::PlaneView(Workspace& workspace)
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
     setFocusProxy(plot_.get());
-    method_ = new MethodChooser(tr("Method of the plane"),
-                                [this](const std::string& method) { chooseMethod(workspace_.document, method); });
+    method_ = new MethodChooser(tr("Method of the plane"), [this](const std::string& method) {
+        chooseMethod(workspace_.document, method);
+    });
     basins_ = new BasinPlot(tr("Basins at these parameters"), workspace, workspace.picture);
     bar_->addWidget(method_);
     bar_->addWidget(across_);
@@ -195,7 +198,8 @@ void PlaneView::refresh() {
     if (problem == nullptr || !isVisible()) return;
     const PlaneSettings settings = usableSettings(bar_->settings<PlaneSettings>(), problem->system());
     const std::string own = ownMethod(workspace_.document);
-    method_->present(&problem->system(), own.empty() ? method_name(workspace_.document.options().iteration) : own);
+    method_->present(&problem->system(),
+                     own.empty() ? method_name(workspace_.document.options().iteration) : own);
     basins_->setMethod(own);
     across_->present(problem->system(), settings.horizontal);
     up_->present(problem->system(), settings.vertical);

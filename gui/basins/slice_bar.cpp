@@ -6,8 +6,8 @@
 
 #include "gui/models/text.hpp"
 #include "gui/models/workspace.hpp"
-#include "gui/widgets/controls.hpp"
 #include "gui/sweeps/playable_slider.hpp"
+#include "gui/widgets/controls.hpp"
 
 namespace rootsweep::gui {
 namespace {

@@ -67,9 +67,11 @@ void AttractorsPanel::list() {
     QList<QStringList> rows;
     QList<QColor> colours;
     for (const Attractor& attractor : census.attractors) {
-        rows << QStringList{attractorText(found->problem.system(), attractor), percentText(census.share(attractor))};
-        colours << QColor(found->attractorColours.empty() ? cycle_colour(attractor.id)
-                                                          : root_colour(found->attractorColours[attractor.id]));
+        rows << QStringList{attractorText(found->problem.system(), attractor),
+                            percentText(census.share(attractor))};
+        colours << QColor(found->attractorColours.empty()
+                              ? cycle_colour(attractor.id)
+                              : root_colour(found->attractorColours[attractor.id]));
     }
     attractors_.setSwatches(colours);
     attractors_.setTable({tr("attractor"), tr("share of the box")}, rows);

@@ -46,7 +46,8 @@ std::vector<std::size_t> chosenVariables(const Workspace& workspace, const Syste
     return positions;
 }
 
-CoursePlot::CoursePlot(const QString& title, Workspace& workspace) : NavigablePlot(title), workspace_(workspace) {
+CoursePlot::CoursePlot(const QString& title, Workspace& workspace)
+    : NavigablePlot(title), workspace_(workspace) {
     setCsvSource([&workspace] { return chosenTrajectoryCsv(workspace.trajectories); });
 }
 
@@ -55,7 +56,8 @@ void CoursePlot::showVariables(const std::vector<std::size_t>& variables, const 
     makeSeries_ = nullptr;
     if (chosen) {
         const std::vector<std::string> names = value_names(chosen->problem.system());
-        const bool fits = other != nullptr && other->path.front().size() == chosen->trajectory.path.front().size();
+        const bool fits =
+            other != nullptr && other->path.front().size() == chosen->trajectory.path.front().size();
         std::vector<Series> lines;
         for (const std::size_t variable : variables) {
             lines.push_back(courseOf(chosen->problem, fits ? *other : chosen->trajectory, variable));
@@ -78,11 +80,13 @@ void CoursePlot::showTrajectories(std::size_t variable) {
     for (const Trajectories::Traced& one : trajectories.traced()) {
         lines.push_back(courseOf(one.report->problem, one.report->trajectory, variable));
         colours.push_back(one.colour);
-        if (std::ssize(lines) != trajectories.chosen() + 1) lines.back().width = std::min(lines.back().width, 1.0);
+        if (std::ssize(lines) != trajectories.chosen() + 1)
+            lines.back().width = std::min(lines.back().width, 1.0);
         setLabels(toQt(one.report->time_name()), toQt(value_names(one.report->problem.system())[variable]));
     }
     makeSeries_ = [lines, colours]() mutable {
-        for (std::size_t line = 0; line < lines.size(); ++line) lines[line].colour = attractorInk(colours[line]);
+        for (std::size_t line = 0; line < lines.size(); ++line)
+            lines[line].colour = attractorInk(colours[line]);
         return lines;
     };
     draw();
@@ -110,7 +114,8 @@ void CoursePlot::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange) draw();
 }
 
-CourseStrip::CourseStrip(Workspace& workspace) : CoursePlot(tr("Time course"), workspace), workspace_(workspace) {
+CourseStrip::CourseStrip(Workspace& workspace)
+    : CoursePlot(tr("Time course"), workspace), workspace_(workspace) {
     for (const auto signal : {&Trajectories::changed, &Trajectories::hoveredChanged})
         connect(&workspace.trajectories, signal, this, &CourseStrip::refresh);
     connect(&workspace.document, &Document::studiesChanged, this, &CourseStrip::refresh);

@@ -14,7 +14,8 @@ QColor attractorInk(int colour, Palette palette) {
 }
 
 QColor variableInk(int position) {
-    static constexpr QRgb inks[] = {0xd1344f, 0x6f52d9, 0x12868a, 0x9a6a2f, 0xc23fb0, 0x5c8a1c, 0x56657d, 0xd9661f};
+    static constexpr QRgb inks[] = {0xd1344f, 0x6f52d9, 0x12868a, 0x9a6a2f,
+                                    0xc23fb0, 0x5c8a1c, 0x56657d, 0xd9661f};
     const QColor ink(inks[position % std::ssize(inks)]);
     return Theme::current().dark ? QColor::fromHslF(ink.hslHueF(), ink.hslSaturationF(), 0.68F) : ink;
 }

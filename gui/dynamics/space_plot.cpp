@@ -23,10 +23,14 @@ constexpr std::size_t mostWideSegments = 3000;
 std::vector<double> ticksOf(const Axis& range) {
     const double rough = (range.high - range.low) / 4;
     const double decade = std::pow(10, std::floor(std::log10(rough)));
-    const double step = decade * (rough < 1.5 * decade ? 1 : rough < 3.5 * decade ? 2 : rough < 7.5 * decade ? 5 : 10);
+    const double step = decade * (rough < 1.5 * decade   ? 1
+                                  : rough < 3.5 * decade ? 2
+                                  : rough < 7.5 * decade ? 5
+                                                         : 10);
     std::vector<double> ticks;
     const double first = std::ceil(range.low / step);
-    for (int count = 0; count < 10 && (first + count) * step <= range.high; ++count) ticks.push_back((first + count) * step);
+    for (int count = 0; count < 10 && (first + count) * step <= range.high; ++count)
+        ticks.push_back((first + count) * step);
     return ticks;
 }
 
@@ -35,7 +39,8 @@ std::vector<double> ticksOf(const Axis& range) {
 /// The box is the cube from -1 to 1.
 class SpacePlot::Camera {
 public:
-    Camera(const Viewpoint& from, const QRectF& area, const std::array<Axis, 3>& box) : box_(box), centre_(area.center()) {
+    Camera(const Viewpoint& from, const QRectF& area, const std::array<Axis, 3>& box)
+        : box_(box), centre_(area.center()) {
         // The cube reaches this far from its centre at the usual elevation, with room for its scales.
         constexpr double reach = 1.85;
         scale_ = from.zoom * std::min(area.width(), area.height()) / 2 / reach;
@@ -47,8 +52,12 @@ public:
     }
 
     double inCube(int axis, double value) const { return 2 * shareOf(box_[axis], value) - 1; }
-    Point3 inCube(const Point3& point) const { return {inCube(0, point[0]), inCube(1, point[1]), inCube(2, point[2])}; }
-    QPointF pixel(const Point3& place) const { return centre_ + scale_ * QPointF(along(right_, place), -along(up_, place)); }
+    Point3 inCube(const Point3& point) const {
+        return {inCube(0, point[0]), inCube(1, point[1]), inCube(2, point[2])};
+    }
+    QPointF pixel(const Point3& place) const {
+        return centre_ + scale_ * QPointF(along(right_, place), -along(up_, place));
+    }
     /// From 0 at the furthest corner to 1 at the nearest.
     double nearness(const Point3& place) const { return 0.5 + along(near_, place) / std::sqrt(12.0); }
     /// The end of this axis that is further from the eye.
@@ -81,7 +90,8 @@ void SpacePlot::setThreads(std::vector<Thread> threads, const std::array<QString
         Axis range{HUGE_VAL, -HUGE_VAL};
         for (const Thread& thread : threads_) {
             for (const Point& point : thread.points) {
-                if (std::isfinite(point[axis])) range = {std::min(range.low, point[axis]), std::max(range.high, point[axis])};
+                if (std::isfinite(point[axis]))
+                    range = {std::min(range.low, point[axis]), std::max(range.high, point[axis])};
             }
         }
         const double middle = range.low <= range.high ? std::clamp(range.low, -1e200, 1e200) : 0;
@@ -116,11 +126,13 @@ void SpacePlot::drawWalls(QPainter& painter, const Camera& camera) const {
         const int first = (wall + 1) % 3;
         painter.setPen(QPen(theme.line, 1));
         painter.setBrush(withAlpha(theme.muted, wall == 2 ? 20 : 10));
-        painter.drawPolygon(QPolygonF({pixel(first, -1, -1), pixel(first, 1, -1), pixel(first, 1, 1), pixel(first, -1, 1)}));
+        painter.drawPolygon(
+            QPolygonF({pixel(first, -1, -1), pixel(first, 1, -1), pixel(first, 1, 1), pixel(first, -1, 1)}));
         painter.setPen(QPen(theme.line, 0.7));
         for (const int axis : {first, (wall + 2) % 3}) {
             for (const double tick : ticksOf(box_[axis]))
-                painter.drawLine(pixel(axis, camera.inCube(axis, tick), -1), pixel(axis, camera.inCube(axis, tick), 1));
+                painter.drawLine(pixel(axis, camera.inCube(axis, tick), -1),
+                                 pixel(axis, camera.inCube(axis, tick), 1));
         }
     }
 }
@@ -144,7 +156,8 @@ void SpacePlot::drawScale(QPainter& painter, const Camera& camera, int axis) con
     const auto write = [&](QPointF at, const QString& text) {
         const QSizeF size(painter.fontMetrics().horizontalAdvance(text) + 2, height);
         const QPointF middle = at + QPointF(out.x() * size.width(), out.y() * size.height()) * 0.6;
-        painter.drawText(QRectF(middle - QPointF(size.width(), size.height()) / 2, size), Qt::AlignCenter, text);
+        painter.drawText(QRectF(middle - QPointF(size.width(), size.height()) / 2, size), Qt::AlignCenter,
+                         text);
         return std::abs(out.x()) * size.width() + std::abs(out.y()) * size.height();
     };
     painter.setPen(QPen(theme.muted, 1));
@@ -171,7 +184,8 @@ void SpacePlot::drawThread(QPainter& painter, const Camera& camera, const Thread
             last.reset();
             continue;
         }
-        const int depth = std::clamp(static_cast<int>(camera.nearness(place) * depthSteps), 0, depthSteps - 1);
+        const int depth =
+            std::clamp(static_cast<int>(camera.nearness(place) * depthSteps), 0, depthSteps - 1);
         if (thread.kind == Thread::Kind::dots || last) layers[depth].append({last.value_or(pixel), pixel});
         if (thread.kind != Thread::Kind::dots) last = pixel;
     }
@@ -198,7 +212,8 @@ void SpacePlot::draw(QPainter& painter, const QRectF& area, Palette palette, boo
     const Camera camera(viewpoint_, area, box_);
     drawWalls(painter, camera);
     for (int axis = 0; axis < 3; ++axis) drawScale(painter, camera, axis);
-    for (const Thread& thread : threads_) drawThread(painter, camera, thread, attractorInk(thread.colour, palette), isFigure);
+    for (const Thread& thread : threads_)
+        drawThread(painter, camera, thread, attractorInk(thread.colour, palette), isFigure);
     for (const Thread& thread : threads_) {
         if (thread.points.empty()) continue;
         drawMarker(painter, camera.pixel(camera.inCube(thread.points.front())), thread.marker,
@@ -210,7 +225,8 @@ void SpacePlot::draw(QPainter& painter, const QRectF& area, Palette palette, boo
 Key SpacePlot::key(Palette palette) const {
     Key entries;
     for (const Thread& thread : threads_) {
-        if (!thread.name.isEmpty()) entries.push_back({.label = thread.name, .line = QPen(attractorInk(thread.colour, palette), 3)});
+        if (!thread.name.isEmpty())
+            entries.push_back({.label = thread.name, .line = QPen(attractorInk(thread.colour, palette), 3)});
     }
     return entries;
 }
@@ -235,7 +251,8 @@ void SpacePlot::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void SpacePlot::turn(double across, double down) {
-    setViewpoint({viewpoint_.azimuth + across * degreesAPixel, viewpoint_.elevation + down * degreesAPixel, viewpoint_.zoom});
+    setViewpoint({viewpoint_.azimuth + across * degreesAPixel, viewpoint_.elevation + down * degreesAPixel,
+                  viewpoint_.zoom});
 }
 
 void SpacePlot::mousePressEvent(QMouseEvent* event) {
@@ -253,7 +270,8 @@ void SpacePlot::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 }
 
 void SpacePlot::wheelEvent(QWheelEvent* event) {
-    setViewpoint({viewpoint_.azimuth, viewpoint_.elevation, viewpoint_.zoom * std::pow(1.15, event->angleDelta().y() / 120.0)});
+    setViewpoint({viewpoint_.azimuth, viewpoint_.elevation,
+                  viewpoint_.zoom * std::pow(1.15, event->angleDelta().y() / 120.0)});
 }
 
 void SpacePlot::keyPressEvent(QKeyEvent* event) {

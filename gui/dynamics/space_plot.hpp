@@ -16,8 +16,8 @@ struct Viewpoint {
     bool operator==(const Viewpoint&) const = default;
 };
 
-/// Curves in a box, in parallel projection, which turn with the mouse. It draws with QPainter alone, so it needs
-/// no OpenGL and exports as vectors.
+/// Curves in a box, in parallel projection, which turn with the mouse. It draws with QPainter alone, so it
+/// needs no OpenGL and exports as vectors.
 class SpacePlot : public PlotWidget {
     Q_OBJECT
 
@@ -28,8 +28,8 @@ public:
         enum class Kind { line, boldLine, dots };
 
         Kind kind = Kind::line;
-        std::vector<Point> points;  ///< A NaN leaves a gap.
-        int colour = -1;            ///< As `attractorInk` takes it.
+        std::vector<Point> points;     ///< A NaN leaves a gap.
+        int colour = -1;               ///< As `attractorInk` takes it.
         Marker marker = Marker::none;  ///< At the first point.
         QString name;                  ///< For a figure's legend.
     };
@@ -62,7 +62,8 @@ private:
     void draw(QPainter& painter, const QRectF& area, Palette palette, bool isFigure) const;
     void drawWalls(QPainter& painter, const Camera& camera) const;
     void drawScale(QPainter& painter, const Camera& camera, int axis) const;
-    void drawThread(QPainter& painter, const Camera& camera, const Thread& thread, const QColor& ink, bool isFigure) const;
+    void drawThread(QPainter& painter, const Camera& camera, const Thread& thread, const QColor& ink,
+                    bool isFigure) const;
 
     std::vector<Thread> threads_;
     std::array<QString, 3> names_;

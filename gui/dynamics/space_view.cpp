@@ -25,12 +25,13 @@ using Thread = SpacePlot::Thread;
 constexpr std::string_view viewpointKey = "space";
 
 /// The chosen names, as far as they exist. By default the first three unknowns, or the time and the only two.
-std::vector<std::size_t> axesAmong(const std::vector<std::string>& names, const std::vector<std::string>& chosen,
-                                   std::size_t unknowns) {
+std::vector<std::size_t> axesAmong(const std::vector<std::string>& names,
+                                   const std::vector<std::string>& chosen, std::size_t unknowns) {
     std::vector<std::size_t> positions{0, 1, 2};
     if (unknowns < 3) positions = {names.size() - 1, 0, unknowns - 1};
     // The alphabet knows better than the order of declaration which way is up.
-    if (unknowns == 3) std::ranges::sort(positions, {}, [&](std::size_t position) { return names[position]; });
+    if (unknowns == 3)
+        std::ranges::sort(positions, {}, [&](std::size_t position) { return names[position]; });
     for (std::size_t axis = 0; axis < std::min(chosen.size(), positions.size()); ++axis) {
         if (const auto found = std::ranges::find(names, chosen[axis]); found != names.end())
             positions[axis] = found - names.begin();
@@ -53,7 +54,8 @@ std::vector<SpacePlot::Point> pointsAlong(const Problem& problem, const Trajecto
 }
 
 /// The attractors and the steady states, which have no time.
-void addFindings(std::vector<Thread>& threads, const SearchResult& found, const std::vector<std::size_t>& axes) {
+void addFindings(std::vector<Thread>& threads, const SearchResult& found,
+                 const std::vector<std::size_t>& axes) {
     const auto pointsOf = [&](std::span<const double> values) {
         const std::size_t size = found.problem.unknown_count();
         Trajectory trajectory;
@@ -74,15 +76,19 @@ void addFindings(std::vector<Thread>& threads, const SearchResult& found, const 
     }
     constexpr std::size_t mostMarks = 100;
     for (const RootMark& mark : std::span(found.marks).first(std::min(found.marks.size(), mostMarks)))
-        threads.push_back({.points = pointsOf(mark.x),
-                           .colour = mark.stability == Stability::stable ? mark.colour : Trajectories::noColour,
-                           .marker = OverlayPainter::markerOf(mark)});
+        threads.push_back(
+            {.points = pointsOf(mark.x),
+             .colour = mark.stability == Stability::stable ? mark.colour : Trajectories::noColour,
+             .marker = OverlayPainter::markerOf(mark)});
 }
 
 }  // namespace
 
 SpaceView::SpaceView(Workspace& workspace)
-    : workspace_(workspace), bar_(new SettingsBar(workspace.document)), note_(makeLabel({}, "muted")), plot_(new SpacePlot) {
+    : workspace_(workspace),
+      bar_(new SettingsBar(workspace.document)),
+      note_(makeLabel({}, "muted")),
+      plot_(new SpacePlot) {
     setObjectName("space");
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -110,21 +116,25 @@ SpaceView::SpaceView(Workspace& workspace)
     connect(&workspace.trajectories, &Trajectories::changed, this, &SpaceView::refresh);
     connect(&workspace.search, &RootSearch::resultChanged, this, &SpaceView::refresh);
     connect(document, &Document::studiesChanged, this, &SpaceView::refresh);
-    connect(document, &Document::gathering, this, [this](Studies& window) { window.set(plot_->viewpoint(), viewpointKey); });
-    connect(document, &Document::loaded, this,
-            [this, document] { plot_->setViewpoint(document->project().window.get<Viewpoint>(viewpointKey)); });
+    connect(document, &Document::gathering, this,
+            [this](Studies& window) { window.set(plot_->viewpoint(), viewpointKey); });
+    connect(document, &Document::loaded, this, [this, document] {
+        plot_->setViewpoint(document->project().window.get<Viewpoint>(viewpointKey));
+    });
 }
 
 void SpaceView::refresh() {
     if (!isVisible()) return;
     const Trajectories& trajectories = workspace_.trajectories;
-    note_->setText(trajectories.error().isEmpty() ? tr("Drag to turn, wheel to zoom, double-click to reset") : trajectories.error());
+    note_->setText(trajectories.error().isEmpty() ? tr("Drag to turn, wheel to zoom, double-click to reset")
+                                                  : trajectories.error());
     const std::shared_ptr<const TrajectoryReport> chosen = trajectories.chosenReport();
     if (!chosen) return plot_->setThreads({}, {});
     const System& system = chosen->problem.system();
     std::vector<std::string> names = value_names(system);
     names.push_back(chosen->time_name());
-    const std::vector<std::size_t> axes = axesAmong(names, bar_->settings<DynamicsSettings>().axes, system.unknowns.size());
+    const std::vector<std::size_t> axes =
+        axesAmong(names, bar_->settings<DynamicsSettings>().axes, system.unknowns.size());
     std::array<QString, 3> titles;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
         setItems(axes_[axis], names);
@@ -135,7 +145,8 @@ void SpaceView::refresh() {
     std::vector<Thread> threads;
     for (const Trajectories::Traced& one : trajectories.traced())
         threads.push_back({system.is_map ? Thread::Kind::dots : Thread::Kind::line,
-                           pointsAlong(one.report->problem, one.report->trajectory, axes), one.colour, Marker::square});
+                           pointsAlong(one.report->problem, one.report->trajectory, axes), one.colour,
+                           Marker::square});
     const std::shared_ptr<const SearchResult>& found = workspace_.search.result();
     if (found && value_names(found->problem.system()) == value_names(system) && !system.time &&
         std::ranges::count(axes, names.size() - 1) == 0)

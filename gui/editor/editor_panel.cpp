@@ -33,9 +33,10 @@ void sendToFocus(const QKeySequence& keys) {
 
 void addEditCommands(Workbench& workbench, EquationEditor* editor) {
     constexpr auto edit = Workbench::Menu::edit;
-    QAction* undo = workbench.addCommand(edit, "undo", EditorPanel::tr("&Undo"),
-                                         EditorPanel::tr("Undo the last change to the text, a slider or a setting"),
-                                         QKeySequence::Undo, [editor] { editor->undo(); });
+    QAction* undo =
+        workbench.addCommand(edit, "undo", EditorPanel::tr("&Undo"),
+                             EditorPanel::tr("Undo the last change to the text, a slider or a setting"),
+                             QKeySequence::Undo, [editor] { editor->undo(); });
     QAction* redo =
         workbench.addCommand(edit, "redo", EditorPanel::tr("&Redo"), EditorPanel::tr("Redo what was undone"),
                              QKeySequence::Redo, [editor] { editor->redo(); });
@@ -113,10 +114,10 @@ private:
 EditorPanel::EditorPanel(Workbench& workbench, Document& document)
     : document_(document),
       status_(makeLabel({}, "muted")),
-      parameters_(
-          new Offers(tr("Make a parameter:"), tr("Make %1 a parameter"),
-                     tr("This name is not declared, so it is an unknown that may take any value. Click to give it a slider instead."),
-                     [&document](const std::string& name) { makeParameter(document, name); })),
+      parameters_(new Offers(tr("Make a parameter:"), tr("Make %1 a parameter"),
+                             tr("This name is not declared, so it is an unknown that may take any value. "
+                                "Click to give it a slider instead."),
+                             [&document](const std::string& name) { makeParameter(document, name); })),
       iterations_(new Offers(tr("The 'next' lines are not in use. Use:"), tr("Use the iteration %1"),
                              tr("Make this iteration the method. Solver has all the methods"),
                              [&document](const std::string& name) { chooseMethod(document, name); })) {
@@ -143,8 +144,10 @@ void EditorPanel::refresh() {
     if (document_.isReading()) return;
     if (const std::optional<Diagnostic>& fault = document_.diagnostic()) {
         setRole(status_, document_.text().empty() ? "muted" : "error");
-        status_->setText(document_.text().empty() ? tr("Type or paste here. The text chooses the workspace.") : (fault->line > 0 ? tr("Line %1: ").arg(fault->line) : QString()) +
-                         toQt(fault->message));
+        status_->setText(document_.text().empty()
+                             ? tr("Type or paste here. The text chooses the workspace.")
+                             : (fault->line > 0 ? tr("Line %1: ").arg(fault->line) : QString()) +
+                                   toQt(fault->message));
         iterations_->offer({});
         return parameters_->offer({});
     }

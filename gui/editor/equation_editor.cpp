@@ -65,8 +65,9 @@ EquationEditor::EquationEditor(Document& document)
     if (font().pointSizeF() > 0) fixed.setPointSizeF(font().pointSizeF() + 0.5);
     setFont(fixed);
     setAccessibleName(tr("Equations"));
-    setPlaceholderText(tr("# Solve\nx^2 + y^2 = 4\nx*y = 1\n\n# Fit\ndata t, y from \"run.csv\"\nfit y = a*exp(-k*t)\n\n"
-                          "# Dynamics\nx' = y\ny' = (1 - x^2)*y - x"));
+    setPlaceholderText(
+        tr("# Solve\nx^2 + y^2 = 4\nx*y = 1\n\n# Fit\ndata t, y from \"run.csv\"\nfit y = a*exp(-k*t)\n\n"
+           "# Dynamics\nx' = y\ny' = (1 - x^2)*y - x"));
     setFrameShape(QFrame::NoFrame);
     setTabChangesFocus(true);
     // A dropped file is for the window to open.

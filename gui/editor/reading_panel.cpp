@@ -83,7 +83,8 @@ void ReadingPanel::present(const std::vector<DescriptionSection>& sections) {
         cursor.insertText(tr("Stale: this is the last valid text."), heading);
 
     std::vector<DescriptionSection> ordered = sections;
-    std::ranges::stable_partition(ordered, [](const auto& section) { return section.title == "Equations"; });
+    std::stable_partition(ordered.begin(), ordered.end(),
+                          [](const auto& section) { return section.title == "Equations"; });
     int pictures = 0;
     for (const DescriptionSection& section : ordered) {
         beginLine(0, 8);

@@ -205,14 +205,15 @@ bool FileActions::saveTo(const QString& path) {
         connect(&saver_, &JobRunner::failed, [&failure](const QString& message) { failure = message; });
     DataFiles saved;
     Origin written;
-    saver_.startAfterCurrent([&, project = document_.snapshot(), valid = document_.validSetup()](JobContext&) {
-        if (asText) {
-            write_file(nativePath(path), project.setup.text);
-        } else {
-            saved = save_project(project, nativePath(path), valid);
-        }
-        written = Origin::at(path);
-    });
+    saver_.startAfterCurrent(
+        [&, project = document_.snapshot(), valid = document_.validSetup()](JobContext&) {
+            if (asText) {
+                write_file(nativePath(path), project.setup.text);
+            } else {
+                saved = save_project(project, nativePath(path), valid);
+            }
+            written = Origin::at(path);
+        });
     while (saver_.isBusy())
         QApplication::processEvents(QEventLoop::ExcludeUserInputEvents | QEventLoop::WaitForMoreEvents);
     disconnect(watch);

@@ -12,9 +12,9 @@
 #include "gui/files/models/native_path.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
+#include "gui/shell/window_state.hpp"
 #include "gui/studies/study_view.hpp"
 #include "task/arguments.hpp"
-#include "gui/shell/window_state.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -65,9 +65,9 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
     const bool wantsPath = tab.toLower() == "path";
     QWidget* const part = window.partTitled(moves && wantsPath ? "time" : tab);
     if (!moves && QStringList{"time", "portrait", "space"}.contains(tab.toLower()))
-        throw InputError("--tab: '" + tab.toStdString() + "' is for a flow or a map that is followed in time");
-    QList<PlotWidget*> plots =
-        part != nullptr ? part->findChildren<PlotWidget*>() : QList<PlotWidget*>();
+        throw InputError("--tab: '" + tab.toStdString() +
+                         "' is for a flow or a map that is followed in time");
+    QList<PlotWidget*> plots = part != nullptr ? part->findChildren<PlotWidget*>() : QList<PlotWidget*>();
     if (plots.isEmpty())
         throw InputError("--tab: '" + tab.toStdString() + "' has no plot. Choose from " +
                          window.titlesWithPlots().join(", ").toLower().toStdString());
@@ -89,7 +89,8 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
         window.findChild<WindowState*>()->restoreZooms();
         part->grab();
     }
-    if (const QString& fault = workspace.trajectories.error(); !fault.isEmpty() && (wantsPath || tab.toLower() == "time"))
+    if (const QString& fault = workspace.trajectories.error();
+        !fault.isEmpty() && (wantsPath || tab.toLower() == "time"))
         throw InputError("--tab: " + fault.toStdString());
     plots = part->findChildren<PlotWidget*>();
     if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());

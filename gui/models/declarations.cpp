@@ -1,8 +1,8 @@
 #include "gui/models/declarations.hpp"
 
+#include <QColor>
 #include <algorithm>
 #include <cfloat>
-#include <QColor>
 
 #include "gui/models/axis_math.hpp"
 #include "gui/models/document.hpp"
@@ -19,7 +19,8 @@ DeclarationEdit::Ends endsOf(const Range& range) {
 }
 
 /// Empty unless the text gives this as a formula of parameters.
-std::string formulaOf(const System& system, const std::string& name, Dependent::Kind kind, Part part = Part::whole) {
+std::string formulaOf(const System& system, const std::string& name, Dependent::Kind kind,
+                      Part part = Part::whole) {
     for (const Dependent& dependent : system.dependents) {
         if (dependent.name == name && dependent.kind == kind && dependent.part == part)
             return print_expression(system, dependent.formula);
@@ -30,7 +31,8 @@ std::string formulaOf(const System& system, const std::string& name, Dependent::
 /// An end that follows a parameter stays a formula.
 DeclarationEdit::Ends endsOf(const System& system, const Unknown& unknown) {
     DeclarationEdit::Ends ends = endsOf(unknown.range);
-    for (const auto& [end, kind] : {std::pair{&ends.low, Dependent::Kind::low}, {&ends.high, Dependent::Kind::high}}) {
+    for (const auto& [end, kind] :
+         {std::pair{&ends.low, Dependent::Kind::low}, {&ends.high, Dependent::Kind::high}}) {
         if (std::string formula = formulaOf(system, unknown.name, kind, unknown.part); !formula.empty())
             *end = std::move(formula);
     }
@@ -276,12 +278,14 @@ bool ParameterModel::setData(const QModelIndex& index, const QVariant& entry, in
     if (!index.isValid() || typed.empty() || entry == data(index, role)) return false;
     const std::string& declared = parameter(index.row()).name;
     if (index.column() == value) return document_.edit(declared, {.value = typed});
-    return document_.edit(declared, {.range = withEnd(endsOf(rangeOf(index.row())), index.column() == low, typed)});
+    return document_.edit(declared,
+                          {.range = withEnd(endsOf(rangeOf(index.row())), index.column() == low, typed)});
 }
 
 Qt::ItemFlags ParameterModel::flags(const QModelIndex& index) const {
     const Qt::ItemFlags basic = DeclarationModel::flags(index);
-    const bool isEditable = index.column() == value || (index.column() > value && formula(index.row()).empty());
+    const bool isEditable =
+        index.column() == value || (index.column() > value && formula(index.row()).empty());
     return isEditable ? basic | Qt::ItemIsEditable : basic;
 }
 

@@ -13,7 +13,8 @@ namespace rootsweep::gui {
 
 class Document;
 
-/// These two rewrite a name's declaration, and keep its range. Without a `value`, a parameter takes its guess.
+/// These two rewrite a name's declaration, and keep its range. Without a `value`, a parameter takes its
+/// guess.
 void makeParameter(Document& document, const std::string& name, std::optional<double> value = {});
 void makeUnknown(Document& document, const std::string& name);
 

@@ -8,6 +8,7 @@
 
 #include "dynamics/dynamical_system.hpp"
 #include "gui/models/compute.hpp"
+#include "gui/models/text.hpp"
 #include "language/editing.hpp"
 #include "model/changes.hpp"
 #include "model/data.hpp"
@@ -17,7 +18,6 @@
 #include "roots/stability.hpp"
 #include "search/suggested_starts.hpp"
 #include "task/data.hpp"
-#include "gui/models/text.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -97,7 +97,8 @@ struct Document::Settings {
     bool operator==(const Settings&) const = default;
 };
 
-/// Lies in the text's own history, so that edits and settings are undone in the order in which they were made.
+/// Lies in the text's own history, so that edits and settings are undone in the order in which they were
+/// made.
 class Document::SettingsChange : public QAbstractUndoItem {
 public:
     SettingsChange(Document& document, Settings after)

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "gui/models/job_runner.hpp"
-#include "task/project.hpp"
 #include "gui/models/work.hpp"
+#include "task/project.hpp"
 
 class QTextDocument;
 

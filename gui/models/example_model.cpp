@@ -111,7 +111,7 @@ void ExampleModel::drawThumbnails(int width) {
     // The first of each group is on the start page.
     std::vector<int> order(examples_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(order, [this](int row) {
+    std::stable_partition(order.begin(), order.end(), [this](int row) {
         return std::ranges::find(examples_, group(row), &Example::group) - examples_.begin() == row;
     });
     runner_.start([this, examples = examples_, order, width](JobContext& job) {

@@ -10,8 +10,8 @@
 
 namespace rootsweep::gui {
 
-/// The examples that are built into the program. Each has a title, a thumbnail, and a sentence as its accessible
-/// description. The first of a group is the one that the start page opens.
+/// The examples that are built into the program. Each has a title, a thumbnail, and a sentence as its
+/// accessible description. The first of a group is the one that the start page opens.
 class ExampleModel : public QAbstractListModel {
     Q_OBJECT
 

@@ -123,8 +123,7 @@ QImage FramePainter::image(QSize size, int samples, const std::function<void(dou
         const std::size_t rows = std::min(rowsPerBand, plane.height - top);
         run(fine, {top * startsPerRow, rows * startsPerRow}, fates.data(), {});
         if (delivered_ < rows * startsPerRow) return {};
-        paint({fates.data(), delivered_},
-              colours_.assign(scene_.revision, scene_.problem, basinsOf(table_)),
+        paint({fates.data(), delivered_}, colours_.assign(scene_.revision, scene_.problem, basinsOf(table_)),
               samplePixels.data());
         parallel_for(rows, engine_.threads(), [&](std::size_t row) {
             averageRows(&samplePixels[row * startsPerRow], samples, plane.width,
@@ -186,7 +185,8 @@ void FramePainter::paint(std::span<const Fate> fates, std::span<const int> colou
     if (hasPlainGround(scene_)) {
         return inTasks(fates, engine_.threads(), [&](std::size_t offset, std::span<const Fate> part) {
             std::ranges::transform(part, pixels + offset, [&](const Fate& fate) {
-                const bool isCaught = fate.outcome == Outcome::root && fate.root >= 0 && fate.root < std::ssize(colours);
+                const bool isCaught =
+                    fate.outcome == Outcome::root && fate.root >= 0 && fate.root < std::ssize(colours);
                 return isCaught ? root_colour(colours[fate.root], scene_.palette) : uncaughtColour;
             });
         });

@@ -38,7 +38,8 @@ public:
         const std::vector<Axis> box = search_box(problem);
         for (const Basin& root : roots) {
             std::vector<double>& place = places_.emplace_back();
-            for (std::size_t k = 0; k < root.x.size(); ++k) place.push_back(shareOf(box[k % box.size()], root.x[k]));
+            for (std::size_t k = 0; k < root.x.size(); ++k)
+                place.push_back(shareOf(box[k % box.size()], root.x[k]));
         }
     }
 
@@ -74,7 +75,8 @@ private:
         if (a.size() != b.size()) return 1;
         double squares = 0;
         for (std::size_t k = 0; k < a.size(); ++k) {
-            const double gap = unknowns_[k % unknowns_.size()].periodic ? std::remainder(a[k] - b[k], 1) : a[k] - b[k];
+            const double gap =
+                unknowns_[k % unknowns_.size()].periodic ? std::remainder(a[k] - b[k], 1) : a[k] - b[k];
             squares += gap * gap;
         }
         return std::isnan(squares) ? 1 : std::sqrt(squares);

@@ -4,9 +4,9 @@
 
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
-#include "task/request.hpp"
-#include "gui/models/text.hpp"
 #include "gui/models/solution_curves.hpp"
+#include "gui/models/text.hpp"
+#include "task/request.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -31,7 +31,8 @@ RootSearch::RootSearch(Document& document, Compute& compute, RootColours& colour
         emit stateChanged();
     });
     connect(&runner_, &JobRunner::busyChanged, this, &RootSearch::stateChanged);
-    connect(&runner_, &JobRunner::failed, this, [this](const QString& message) { error_ = withoutFlags(message); });
+    connect(&runner_, &JobRunner::failed, this,
+            [this](const QString& message) { error_ = withoutFlags(message); });
 }
 
 void RootSearch::schedule() {

@@ -25,7 +25,7 @@ struct SearchResult {
     std::vector<int> attractorColours;  ///< By the ids of a flow's or a map's attractors.
     std::vector<RootMark> marks;
     std::vector<std::vector<std::vector<double>>> curves;  ///< Of solutions, each as a line of points.
-    bool final = false;  ///< The search has ended, by itself or not.
+    bool final = false;                                    ///< The search has ended, by itself or not.
 };
 
 /// Searches the whole box again whenever the document changes, and proves the result complete on request.

@@ -52,10 +52,11 @@ public:
             std::ranges::reverse(line);
             line.push_back(pointOf(first->u));
             Walker walker(*this, stop);
-            const Walker::End end = walker.run(*first, drawingPace, [&](const auto&, const CurvePoint& to, bool) {
-                if (walker.move_to(to.u)) line.push_back(pointOf(to.u));
-                return true;
-            });
+            const Walker::End end =
+                walker.run(*first, drawingPace, [&](const auto&, const CurvePoint& to, bool) {
+                    if (walker.move_to(to.u)) line.push_back(pointOf(to.u));
+                    return true;
+                });
             if (end == Walker::End::left) line.push_back(pointOf(walker.exit().first));
             if (end == Walker::End::closed) {
                 line.push_back(line.front());

@@ -39,8 +39,10 @@ QString withoutFlags(QString message) {
                         QObject::tr("\"%1\" under Solver").arg(toQt(field.title)));
     }
     message.remove(QRegularExpression(QString(R"( \([^()]*%1[^()]*\))").arg(otherFlags)));
-    message.remove(QRegularExpression(QString(R"([,:;] (?:as in |which |use )?%1(?:[^.]|\.\S)*)").arg(otherFlags)));
-    return message.remove(QRegularExpression(QString(R"((?<=\.) (?:[^.]|\.\S)*%1(?:[^.]|\.\S)*\.?)").arg(otherFlags)));
+    message.remove(
+        QRegularExpression(QString(R"([,:;] (?:as in |which |use )?%1(?:[^.]|\.\S)*)").arg(otherFlags)));
+    return message.remove(
+        QRegularExpression(QString(R"((?<=\.) (?:[^.]|\.\S)*%1(?:[^.]|\.\S)*\.?)").arg(otherFlags)));
 }
 
 }  // namespace rootsweep::gui

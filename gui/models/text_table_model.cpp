@@ -39,7 +39,8 @@ int TextTableModel::columnCount(const QModelIndex& parent) const {
 QVariant TextTableModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     if (role == Qt::DisplayRole) return cell_(index.row(), index.column());
-    if (role == Qt::DecorationRole && index.column() == 0 && index.row() < swatches_.size()) return swatches_[index.row()];
+    if (role == Qt::DecorationRole && index.column() == 0 && index.row() < swatches_.size())
+        return swatches_[index.row()];
     if (role == Qt::ToolTipRole) return plainTip(cell_(index.row(), index.column()));
     return {};
 }

@@ -3,9 +3,9 @@
 #include <QAbstractTableModel>
 #include <QStringList>
 
+#include <QColor>
 #include <functional>
 #include <memory>
-#include <QColor>
 
 namespace rootsweep {
 struct ResultTable;

@@ -1,8 +1,8 @@
 #include "gui/models/wording.hpp"
 
 #include <QObject>
-#include <QStringList>
 #include <QRegularExpression>
+#include <QStringList>
 
 #include "formats/numbers.hpp"
 #include "gui/models/text.hpp"

@@ -42,7 +42,8 @@ void Workspace::sliceThroughAnswer() {
     if (found->problem.unknown_count() <= 2 || !found->problem.system().start.empty() ||
         document.work() == Work::dynamics)
         return;
-    if (!summary.roots.empty()) return sliceThrough(std::ranges::max_element(summary.roots, {}, &Root::hits)->x);
+    if (!summary.roots.empty())
+        return sliceThrough(std::ranges::max_element(summary.roots, {}, &Root::hits)->x);
     if (!summary.minima.empty()) return sliceThrough(summary.minima.front().x);
     if (summary.non_isolated() && !summary.solution_sets.front().samples.empty())
         sliceThrough(summary.solution_sets.front().samples.front());

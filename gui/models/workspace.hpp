@@ -5,12 +5,12 @@
 #include <optional>
 #include <vector>
 
+#include "gui/dynamics/models/trajectories.hpp"
 #include "gui/models/basin_renderer.hpp"
 #include "gui/models/compute.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/path_tracer.hpp"
 #include "gui/models/root_search.hpp"
-#include "gui/dynamics/models/trajectories.hpp"
 
 namespace rootsweep::gui {
 

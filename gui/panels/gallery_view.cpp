@@ -2,10 +2,10 @@
 
 #include <QBoxLayout>
 #include <QFileInfo>
+#include <QGuiApplication>
 #include <QLabel>
 #include <QLineEdit>
 #include <QSortFilterProxyModel>
-#include <QGuiApplication>
 #include <QUrl>
 
 #include "gui/files/models/recent_files.hpp"
@@ -26,10 +26,14 @@ constexpr int cardIndent = 7;
 /// In the order of the groups: what the start page calls each, and what it says of it.
 std::pair<QString, QString> offerOf(ExampleGroup group) {
     const std::pair<QString, QString> offers[] = {
-        {GalleryView::tr("Solve"), GalleryView::tr("Every root of your equations, with a proof that none is missing.")},
-        {GalleryView::tr("Fit"), GalleryView::tr("The best fit of a model to your data, with no starting values.")},
-        {GalleryView::tr("Dynamics"), GalleryView::tr("Portraits, time courses and every attractor of a flow or a map.")},
-        {GalleryView::tr("Compare methods"), GalleryView::tr("Iterations of your own, side by side with Newton's.")}};
+        {GalleryView::tr("Solve"),
+         GalleryView::tr("Every root of your equations, with a proof that none is missing.")},
+        {GalleryView::tr("Fit"),
+         GalleryView::tr("The best fit of a model to your data, with no starting values.")},
+        {GalleryView::tr("Dynamics"),
+         GalleryView::tr("Portraits, time courses and every attractor of a flow or a map.")},
+        {GalleryView::tr("Compare methods"),
+         GalleryView::tr("Iterations of your own, side by side with Newton's.")}};
     return offers[static_cast<int>(group)];
 }
 
@@ -58,9 +62,12 @@ public:
     }
 
     QVariant data(const QModelIndex& index, int role) const override {
-        if (group_ || !index.isValid() || role == Qt::DecorationRole) return QSortFilterProxyModel::data(index, role);
+        if (group_ || !index.isValid() || role == Qt::DecorationRole)
+            return QSortFilterProxyModel::data(index, role);
         const auto [title, sentence] = offerOf(examples_.group(rowOf(index)));
-        return role == Qt::DisplayRole ? title : role == Qt::AccessibleDescriptionRole ? sentence : QVariant();
+        return role == Qt::DisplayRole                 ? title
+               : role == Qt::AccessibleDescriptionRole ? sentence
+                                                       : QVariant();
     }
 
 protected:
@@ -71,8 +78,9 @@ protected:
         }
         // The text begins with the title and the sentence, and also holds the functions that it uses.
         const QString text = offerOf(own).first + ' ' + toQt(examples_.project(row).setup.text);
-        return own == group_.value_or(own) &&
-               std::ranges::all_of(words_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+        return own == group_.value_or(own) && std::ranges::all_of(words_, [&](const QString& word) {
+                   return text.contains(word, Qt::CaseInsensitive);
+               });
     }
 
     bool lessThan(const QModelIndex& one, const QModelIndex& other) const override {
@@ -111,7 +119,8 @@ GalleryView::GalleryView(Workspace& workspace)
     bar->addWidget(indented(makeLabel(tr("Examples"), "title")), 1);
     bar->addWidget(search_);
     layout->addLayout(bar);
-    for (const ExampleGroup group : {ExampleGroup::solve, ExampleGroup::fit, ExampleGroup::dynamics, ExampleGroup::methods}) {
+    for (const ExampleGroup group :
+         {ExampleGroup::solve, ExampleGroup::fit, ExampleGroup::dynamics, ExampleGroup::methods}) {
         const QString title = offerOf(group).first;
         QLabel* heading = indented(makeLabel(title, "heading"));
         layout->addWidget(heading);
@@ -156,22 +165,25 @@ CardList* GalleryView::addCards(QVBoxLayout& layout, const QString& name, Shelf*
         connect(cards, signal, this, [this, shelf](const QModelIndex& index) {
             const int row = shelf->rowOf(index);
             if (isVisible())
-                emit chosen(examples_.project(row), shelf->offersGroups() && examples_.group(row) == ExampleGroup::methods);
+                emit chosen(examples_.project(row),
+                            shelf->offersGroups() && examples_.group(row) == ExampleGroup::methods);
         });
     }
-    connect(cards->selectionModel(), &QItemSelectionModel::currentChanged, this, [this, cards](const QModelIndex& index) {
-        if (!index.isValid() || QGuiApplication::mouseButtons() != Qt::NoButton) return;
-        const QRect card = cards->visualRect(index);
-        const QPoint middle = cards->mapTo(widget(), card.center());
-        ensureVisible(middle.x(), middle.y(), 0, card.height() / 2);
-    });
+    connect(cards->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            [this, cards](const QModelIndex& index) {
+                if (!index.isValid() || QGuiApplication::mouseButtons() != Qt::NoButton) return;
+                const QRect card = cards->visualRect(index);
+                const QPoint middle = cards->mapTo(widget(), card.center());
+                ensureVisible(middle.x(), middle.y(), 0, card.height() / 2);
+            });
     return cards;
 }
 
 void GalleryView::listRecentFiles() {
     QStringList links;
     for (const QString& path : recentFiles().mid(0, mostRecentLinks))
-        links << QString("<a href='%1'>%2</a>").arg(QUrl::toPercentEncoding(path), QFileInfo(path).fileName().toHtmlEscaped());
+        links << QString("<a href='%1'>%2</a>")
+                     .arg(QUrl::toPercentEncoding(path), QFileInfo(path).fileName().toHtmlEscaped());
     recent_->setText(tr("Recent: %1").arg(links.join(" &nbsp; ")));
     recent_->setVisible(!links.isEmpty());
 }

@@ -13,8 +13,8 @@ namespace rootsweep::gui {
 class CardList;
 class Workspace;
 
-/// The examples as cards, by kind of work, with a search. While the window has no text it is the start page, and
-/// offers the kinds of work and the recent files first. Thumbnails are drawn only while it is in view.
+/// The examples as cards, by kind of work, with a search. While the window has no text it is the start page,
+/// and offers the kinds of work and the recent files first. Thumbnails are drawn only while it is in view.
 class GalleryView : public QScrollArea {
     Q_OBJECT
 

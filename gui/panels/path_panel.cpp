@@ -5,9 +5,9 @@
 #include <QLabel>
 #include <QToolButton>
 
-#include "gui/models/workspace.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
+#include "gui/models/workspace.hpp"
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
@@ -46,7 +46,10 @@ PathPanel::PathPanel(Workbench& workbench, Workspace& workspace)
     PathTracer& paths = workspace.paths;
     workbench.addCommand(Workbench::Menu::run, "trace", tr("&Trace from the Guess"),
                          tr("Start once from the guesses in the text, and pin that path"), tr("Ctrl+T"),
-                         [&workspace] { workspace.document.work() == Work::dynamics ? workspace.trajectories.addGuess() : workspace.paths.pinGuess(); });
+                         [&workspace] {
+                             workspace.document.work() == Work::dynamics ? workspace.trajectories.addGuess()
+                                                                         : workspace.paths.pinGuess();
+                         });
     unpin_ =
         workbench.addCommand(Workbench::Menu::run, "unpin", tr("&Unpin the Path"),
                              tr("Remove the pinned path"), tr("Ctrl+Shift+T"), [&paths] { paths.unpin(); });

@@ -20,9 +20,12 @@ QVariant keyOf(Backend backend, int ordinal) {
 
 /// Whether an option has any effect on this kind of work.
 bool concerns(std::string_view option, const Document& document) {
-    const auto isAmong = [option](std::initializer_list<std::string_view> names) { return std::ranges::count(names, option) > 0; };
+    const auto isAmong = [option](std::initializer_list<std::string_view> names) {
+        return std::ranges::count(names, option) > 0;
+    };
     if (document.work() == Work::dynamics)
-        return !isAmong({"precision", "max-iterations", "relaxation", "keep-in-box", "attractors", "complex"});
+        return !isAmong(
+            {"precision", "max-iterations", "relaxation", "keep-in-box", "attractors", "complex"});
     if (document.problem() != nullptr && document.problem()->system().objective)
         return !isAmong({"method", "until", "relaxation", "keep-in-box", "attractors", "complex"});
     return option != "until";
@@ -61,10 +64,13 @@ SolverPanel::SolverPanel(Workspace& workspace)
         if (field.name == "precision") addDevice();
     }
     auto* reset = described(new QPushButton(tr("Restore Defaults")), tr("Restore defaults"));
-    connect(reset, &QPushButton::clicked, this, [this] { change([this](Setup& setup) {
+    connect(reset, &QPushButton::clicked, this, [this] {
+        change([this](Setup& setup) {
             setup = {};
-            if (document_.options().iteration.method == Method::flow) setup.options.iteration.method = Method::flow;
-        }); });
+            if (document_.options().iteration.method == Method::flow)
+                setup.options.iteration.method = Method::flow;
+        });
+    });
     form_->addRow(QString(), reset);
 
     setWidget(sheet);

@@ -6,11 +6,11 @@
 #include <QLabel>
 #include <QScrollBar>
 
-#include "gui/models/workspace.hpp"
 #include "gui/models/text.hpp"
+#include "gui/models/workspace.hpp"
+#include "gui/sweeps/playable_slider.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
-#include "gui/sweeps/playable_slider.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -52,9 +52,9 @@ VariablesPanel::VariablesPanel(Workspace& workspace)
     header->resizeSection(ParameterModel::value, fontMetrics().horizontalAdvance("-0.000000"));
     parameterTable_->hide();
 
-    QTableView* unknownTable =
-        makeDeclarationTable(tr("Unknowns"), &unknowns_, tr("Make This a Parameter"),
-                             [this](int row) { makeParameter(document_, unknowns_.unknown(row).name, foundValue(row)); });
+    QTableView* unknownTable = makeDeclarationTable(
+        tr("Unknowns"), &unknowns_, tr("Make This a Parameter"),
+        [this](int row) { makeParameter(document_, unknowns_.unknown(row).name, foundValue(row)); });
     for (const int column : {UnknownModel::low, UnknownModel::high, UnknownModel::guess})
         unknownTable->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
 
@@ -124,7 +124,8 @@ std::optional<double> VariablesPanel::foundValue(int unknown) const {
         found.marks, [this](const RootMark& mark) { return workspace_.selection.contains(mark.colour); });
     if (selected != found.marks.end()) return selected->x[unknown];
     if (found.summary.roots.size() == 1) return found.summary.roots.front().x[unknown];
-    if (found.report->goal == Goal::minima && !found.summary.minima.empty()) return found.summary.minima.front().x[unknown];
+    if (found.report->goal == Goal::minima && !found.summary.minima.empty())
+        return found.summary.minima.front().x[unknown];
     return std::nullopt;
 }
 

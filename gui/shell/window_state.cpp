@@ -92,8 +92,9 @@ void WindowState::gather(Studies& window) const {
     }
     for (const auto& [name, ranges] : zooms) {
         const auto& [x, y] = ranges;
-        stance.zooms.push_back(name.toStdString() + '=' +
-                               numbersText<double>({x.low, x.high, x.log ? 1.0 : 0, y.low, y.high, y.log ? 1.0 : 0}));
+        stance.zooms.push_back(
+            name.toStdString() + '=' +
+            numbersText<double>({x.low, x.high, x.log ? 1.0 : 0, y.low, y.high, y.log ? 1.0 : 0}));
     }
     for (const RootColours::Known& known : workspace_.colours.known())
         stance.colours.push_back(std::to_string(known.colour) + ' ' + numbersText(known.place));
@@ -109,7 +110,8 @@ void WindowState::begin() {
     std::vector<RootColours::Known> known;
     for (const std::string& entry : stance.colours) {
         const std::vector<double> numbers = numbersIn(toQt(entry));
-        if (!numbers.empty()) known.push_back({{numbers.begin() + 1, numbers.end()}, colourOf(numbers.front())});
+        if (!numbers.empty())
+            known.push_back({{numbers.begin() + 1, numbers.end()}, colourOf(numbers.front())});
     }
     workspace_.colours.inherit(std::move(known));
 
@@ -121,7 +123,8 @@ void WindowState::begin() {
     for (const std::string& zoom : stance.zooms) {
         const std::vector<double> ends = numbersIn(toQt(zoom).section('=', -1));
         if (ends.size() != 6) continue;
-        zooms_[toQt(zoom).section('=', 0, -2)] = {{ends[0], ends[1], ends[2] != 0}, {ends[3], ends[4], ends[5] != 0}};
+        zooms_[toQt(zoom).section('=', 0, -2)] = {{ends[0], ends[1], ends[2] != 0},
+                                                  {ends[3], ends[4], ends[5] != 0}};
     }
 }
 
@@ -138,7 +141,8 @@ void WindowState::restore() {
     } else if (!stance.path.empty()) {
         std::optional<Iteration> own;
         try {
-            if (!stance.path_method.empty()) own = with_method(document.options().iteration, stance.path_method);
+            if (!stance.path_method.empty())
+                own = with_method(document.options().iteration, stance.path_method);
         } catch (const InputError&) {
             own.reset();
         }
@@ -157,7 +161,8 @@ void WindowState::restoreZooms() {
     if (zooms_.empty()) return retry_.stop();
     if (!isRestored_ || !workspace_.compute.isIdle() || !workspace_.search.isSettled()) return;
     for (NavigablePlot* plot : ownZoomPlots(workbench_)) {
-        const auto zoom = plot->isVisible() ? zooms_.extract(plot->accessibleName()) : decltype(zooms_)::node_type();
+        const auto zoom =
+            plot->isVisible() ? zooms_.extract(plot->accessibleName()) : decltype(zooms_)::node_type();
         if (!zoom || !plot->isAtHome()) continue;
         const auto& [x, y] = zoom.mapped();
         if (x.log == plot->map().x.log && y.log == plot->map().y.log) plot->navigateTo(x, y);

@@ -25,8 +25,8 @@ public:
     /// It belongs to the workbench.
     WindowState(Workbench& workbench, Workspace& workspace);
 
-    /// Zooms the plots that are in sight as they were saved. A plot chooses its own ranges when its result comes,
-    /// so this does nothing while there is work. It is tried again and again until all are done.
+    /// Zooms the plots that are in sight as they were saved. A plot chooses its own ranges when its result
+    /// comes, so this does nothing while there is work. It is tried again and again until all are done.
     void restoreZooms();
 
 private:

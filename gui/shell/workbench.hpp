@@ -4,10 +4,10 @@
 #include <QMainWindow>
 #include <QPointer>
 
+#include <QVariant>
 #include <array>
 #include <functional>
 #include <vector>
-#include <QVariant>
 
 class QLabel;
 class QTabWidget;
@@ -43,8 +43,8 @@ public:
 
     /// A tab in the middle of the window.
     void addView(QWidget* view, const QString& title);
-    /// A view that is of no use has no tab, unless it is in front. Its commands still reveal it. A panel that is
-    /// of no use is put away.
+    /// A view that is of no use has no tab, unless it is in front. Its commands still reveal it. A panel that
+    /// is of no use is put away.
     void setUseful(QWidget* part, bool useful);
     bool isUseful(QWidget* part) const { return !useless_.contains(part); }
     void setTitle(QWidget* part, const QString& title);

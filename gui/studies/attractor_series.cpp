@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "gui/shell/theme.hpp"
 #include "gui/models/root_search.hpp"
+#include "gui/shell/theme.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -15,7 +15,8 @@ constexpr std::size_t mostDotsAtValue = 150;
 
 /// A line for each track. `value` gives NaN where there is nothing to draw.
 template <class Value>
-std::vector<Series> tracksOf(std::span<const CensusAt> along, const TrackColours& colours, const Value& value) {
+std::vector<Series> tracksOf(std::span<const CensusAt> along, const TrackColours& colours,
+                             const Value& value) {
     std::map<int, Series> tracks;
     for (const CensusAt& at : along) {
         for (std::size_t k = 0; k < at.tracks.size(); ++k) {
@@ -40,13 +41,14 @@ TrackColours trackColours(std::span<const CensusAt> along, int parameter, const 
     if (found != nullptr && found->report->census && !found->attractorColours.empty() && !along.empty() &&
         parameter < std::ssize(found->problem.parameter_values())) {
         const double now = found->problem.parameter_values()[parameter];
-        const CensusAt& nearest =
-            *std::ranges::min_element(along, {}, [now](const CensusAt& at) { return std::abs(at.value - now); });
+        const CensusAt& nearest = *std::ranges::min_element(
+            along, {}, [now](const CensusAt& at) { return std::abs(at.value - now); });
         // Each attractor there takes the colour of the nearest one here, as it would if a slider had moved.
         const std::vector<Basin> here = basinsOf(found->report->census->attractors);
         RootColours matcher;
         matcher.assign(1, found->problem, here);
-        const std::vector<int> matches = matcher.assign(2, found->problem, basinsOf(nearest.census.attractors));
+        const std::vector<int> matches =
+            matcher.assign(2, found->problem, basinsOf(nearest.census.attractors));
         for (std::size_t k = 0; k < nearest.tracks.size(); ++k) {
             if (const int match = matches[nearest.census.attractors[k].id]; match < std::ssize(here))
                 colours[nearest.tracks[k]] = found->attractorColours[here[match].id];
@@ -64,7 +66,8 @@ TrackColours trackColours(std::span<const CensusAt> along, int parameter, const 
     return colours;
 }
 
-std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColours& colours, std::size_t unknown) {
+std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColours& colours,
+                                std::size_t unknown) {
     std::map<int, Series> tracks;
     for (const CensusAt& at : along) {
         for (std::size_t k = 0; k < at.tracks.size(); ++k) {
@@ -98,9 +101,9 @@ std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColo
 }
 
 std::vector<Series> shareSeries(std::span<const CensusAt> along, const TrackColours& colours) {
-    std::vector<Series> lines = tracksOf(along, colours, [](const Census& census, const Attractor& attractor) {
-        return 100 * census.share(attractor);
-    });
+    std::vector<Series> lines = tracksOf(
+        along, colours,
+        [](const Census& census, const Attractor& attractor) { return 100 * census.share(attractor); });
     Series rest{.colour = Theme::current().muted, .style = Qt::DashLine, .width = 1.2};
     for (const CensusAt& at : along) {
         const std::uint64_t lost =

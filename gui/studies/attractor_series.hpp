@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include "gui/plot/plot_widget.hpp"
 #include "study/attractor_scan.hpp"
-#include <map>
 
 // How the attractors along a parameter are drawn.
 
@@ -16,7 +16,8 @@ TrackColours trackColours(std::span<const CensusAt> along, int parameter, const 
 
 /// For a diagram of one unknown: the two ends of each cycle's range, and of any irregular attractor's. Of a
 /// map or a forced flow, the points that they visit.
-std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColours& colours, std::size_t unknown);
+std::vector<Series> rangeSeries(std::span<const CensusAt> along, const TrackColours& colours,
+                                std::size_t unknown);
 /// A line for each attractor, and one for the starts that reach none.
 std::vector<Series> shareSeries(std::span<const CensusAt> along, const TrackColours& colours);
 /// Empty without cycles.

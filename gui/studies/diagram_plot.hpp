@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "gui/plot/navigable_plot.hpp"
-#include "task/diagram.hpp"
 #include "gui/studies/attractor_series.hpp"
+#include "task/diagram.hpp"
 
 namespace rootsweep::gui {
 

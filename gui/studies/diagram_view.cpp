@@ -254,7 +254,8 @@ void DiagramView::draw() {
     if (!result_) return;
     DiagramResult coloured = *result_;
     const auto& found = workspace().search.result();
-    const bool isOfSameUnknowns = found && found->problem.unknown_count() == coloured.report->problem.unknown_count();
+    const bool isOfSameUnknowns =
+        found && found->problem.unknown_count() == coloured.report->problem.unknown_count();
     coloured.colours = trackColours(coloured.report->attractors, coloured.report->diagram.axis.parameter,
                                     isOfSameUnknowns ? found.get() : nullptr);
     result_ = std::make_shared<const DiagramResult>(std::move(coloured));

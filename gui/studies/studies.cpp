@@ -18,7 +18,8 @@ void showTabWhen(Workbench& workbench, const Document& document, QWidget* view,
     for (const auto signal : {&Document::textRead, &Document::optionsChanged}) {
         QObject::connect(&document, signal, view, [&workbench, &document, view, isUseful] {
             if (document.problem() == nullptr && document.isReading()) return;
-            workbench.setUseful(view, document.problem() != nullptr && isUseful(document.problem()->system()));
+            workbench.setUseful(view,
+                                document.problem() != nullptr && isUseful(document.problem()->system()));
         });
     }
 }
@@ -31,13 +32,16 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
                          const std::function<bool(const System&)>& applies = {}) {
         workbench.addView(view, view->accessibleName());
         showTabWhen(workbench, workspace.document, view, [=](const System& system) {
-            return system.parameters.size() - system.time.has_value() >= parameters && (!applies || applies(system));
+            return system.parameters.size() - system.time.has_value() >= parameters &&
+                   (!applies || applies(system));
         });
         workbench.addCommand(Workbench::Menu::study, id, command, tip, QKeySequence(shortcut),
                              [&workbench, view] { workbench.reveal(view); });
     };
     const Document& document = workspace.document;
-    const auto hasBasins = [&document](const System& system) { return !system.objective && !document.hasOnlyTrajectories(); };
+    const auto hasBasins = [&document](const System& system) {
+        return !system.objective && !document.hasOnlyTrajectories();
+    };
     // A plane is of an iteration, which a flow does not have.
     const auto iterates = [&document](const System& system) {
         return !system.objective && (document.work() == Work::solve || system.is_map);

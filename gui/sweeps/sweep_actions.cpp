@@ -35,7 +35,8 @@ public:
         : QDialog(parent), sliders_(sliders) {
         setWindowTitle(SweepActions::tr("Export Frames"));
         auto* form = new QFormLayout(this);
-        form->addRow(makeLabel(SweepActions::tr("One PNG file of the figure \"%1\" for each step.").arg(figure), "muted"));
+        form->addRow(makeLabel(
+            SweepActions::tr("One PNG file of the figure \"%1\" for each step.").arg(figure), "muted"));
         const auto add = [form](auto* control, const QString& name) {
             form->addRow(name, described(control, name));
             return control;
@@ -78,9 +79,11 @@ public:
 
     /// With no path yet. Throws InputError.
     FrameOrder order() const {
-        const Axis range{read_constant(from_->text().toStdString()), read_constant(to_->text().toStdString()), slider().range().log};
+        const Axis range{read_constant(from_->text().toStdString()), read_constant(to_->text().toStdString()),
+                         slider().range().log};
         if (range.low == range.high) throw InputError("the two ends must differ");
-        if (range.log && !(range.low * range.high > 0)) throw InputError("this slider goes by decades, so it cannot reach 0");
+        if (range.log && !(range.low * range.high > 0))
+            throw InputError("this slider goes by decades, so it cannot reach 0");
         return {range, count_->value(), {width_->value(), height_->value()}};
     }
 
@@ -112,9 +115,10 @@ double FrameOrder::valueAt(int frame) const {
 
 SweepActions::SweepActions(Workbench& workbench, Workspace& workspace)
     : QObject(&workbench), workbench_(workbench), workspace_(workspace), exporter_(workspace.compute) {
-    workbench.addPlotAction(workbench.addCommand(Workbench::Menu::file, "exportFrames", tr("Export &Frames…"),
-                                                 tr("Save the figure at each step of a slider, as numbered pictures"), {},
-                                                 [this] { exportFrames(nullptr); }));
+    workbench.addPlotAction(
+        workbench.addCommand(Workbench::Menu::file, "exportFrames", tr("Export &Frames…"),
+                             tr("Save the figure at each step of a slider, as numbered pictures"), {},
+                             [this] { exportFrames(nullptr); }));
     connect(&exporter_, &Exporter::failed, this, [this](const QString& message) { failure_ = message; });
 }
 
@@ -132,29 +136,36 @@ void SweepActions::exportFrames(NumberSlider* slider) {
     // A text that is still being read may yet replace the sliders.
     if (workspace_.document.diagnostic() || workspace_.document.isReading())
         return workbench_.notify(tr("Frames need a text with no error."));
-    if (sliders.isEmpty()) return workbench_.notify(tr("Frames need a slider. Add a line such as: param a = 1 in [0, 2]"));
+    if (sliders.isEmpty())
+        return workbench_.notify(tr("Frames need a slider. Add a line such as: param a = 1 in [0, 2]"));
     const QPointer<PlotWidget> plot = workbench_.currentPlot();
     if (!plot) return workbench_.notify(tr("Choose the tab whose plot you want first."));
 
-    FramesDialog dialog(&workbench_, sliders, static_cast<int>(std::max<qsizetype>(sliders.indexOf(slider), 0)), plot->figureName());
+    FramesDialog dialog(&workbench_, sliders,
+                        static_cast<int>(std::max<qsizetype>(sliders.indexOf(slider), 0)),
+                        plot->figureName());
     if (dialog.exec() != QDialog::Accepted) return;
     FrameOrder order = dialog.order();
     const QPointer<NumberSlider> chosen = &dialog.slider();
-    order.path = askWhereToWrite(&workbench_, tr("Export Frames"), slugOf(chosen->accessibleName()), {{tr("Pictures"), "png"}});
+    order.path = askWhereToWrite(&workbench_, tr("Export Frames"), slugOf(chosen->accessibleName()),
+                                 {{tr("Pictures"), "png"}});
     if (order.path.isEmpty() || !mayWrite(order) || !plot || !chosen) return;
 
     const int written = writeFrames(*chosen, *plot, order);
     if (written == order.count)
-        return workbench_.statusBar()->showMessage(tr("Wrote %1 frames, from %2 on").arg(written).arg(order.pathOf(0)), 6000);
-    workbench_.notify(tr("%1 of %2 frames were written: %3").arg(written).arg(order.count).arg(sentenceOf(failure_)));
+        return workbench_.statusBar()->showMessage(
+            tr("Wrote %1 frames, from %2 on").arg(written).arg(order.pathOf(0)), 6000);
+    workbench_.notify(
+        tr("%1 of %2 frames were written: %3").arg(written).arg(order.count).arg(sentenceOf(failure_)));
 }
 
 bool SweepActions::mayWrite(const FrameOrder& order) const {
     for (int frame = 0; frame < order.count; ++frame) {
         if (!QFileInfo::exists(order.pathOf(frame))) continue;
-        QMessageBox box(QMessageBox::Question, tr("Export Frames"),
-                        tr("%1 exists. Replace the frames of that name?").arg(QFileInfo(order.pathOf(frame)).fileName()),
-                        QMessageBox::Yes | QMessageBox::Cancel, &workbench_);
+        QMessageBox box(
+            QMessageBox::Question, tr("Export Frames"),
+            tr("%1 exists. Replace the frames of that name?").arg(QFileInfo(order.pathOf(frame)).fileName()),
+            QMessageBox::Yes | QMessageBox::Cancel, &workbench_);
         box.setTextFormat(Qt::PlainText);
         return box.exec() == QMessageBox::Yes;
     }

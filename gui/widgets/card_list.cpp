@@ -53,7 +53,9 @@ public:
         painter->setPen(theme.text);
         const int flags = Qt::AlignTop | Qt::TextSingleLine;
         QRect title;
-        painter->drawText(text, flags, QFontMetrics(bold).elidedText(index.data().toString(), Qt::ElideRight, text.width()), &title);
+        painter->drawText(
+            text, flags, QFontMetrics(bold).elidedText(index.data().toString(), Qt::ElideRight, text.width()),
+            &title);
 
         const int line = option.fontMetrics.lineSpacing();
         QRect rest = text.adjusted(0, title.height() + 1, 0, 2);
@@ -61,7 +63,9 @@ public:
         painter->setFont(option.font);
         painter->setPen(theme.muted);
         QString words = index.data(Qt::AccessibleDescriptionRole).toString();
-        while (words.contains(' ') && option.fontMetrics.boundingRect(rest, Qt::TextWordWrap, words).height() > rest.height() + line / 2)
+        while (words.contains(' ') &&
+               option.fontMetrics.boundingRect(rest, Qt::TextWordWrap, words).height() >
+                   rest.height() + line / 2)
             words = words.section(' ', 0, -2) + "…";
         painter->drawText(rest, Qt::AlignTop | Qt::TextWordWrap, words);
         painter->restore();

@@ -133,7 +133,8 @@ private slots:
         write_file(folder.file("t"), "id,x,y\n=A,1,2\nB,1,3\n=A,2,4\nB,2,6\nC,1,oops\nD,1,\nE,1,20\n");
         const QStringList text{"-e", "data x, y from \"t\" by id; var a = 1 in [0, 9]; fit y = a*x"};
         FINISH(csv, solving(folder, text), 0);
-        VERIFY_SAYS(csv.out, "id,a,error(a),rss,value,dof,iterations,outcome,error,r_squared,aic,aicc,bic\n'=A,2,");
+        VERIFY_SAYS(csv.out,
+                    "id,a,error(a),rss,value,dof,iterations,outcome,error,r_squared,aic,aicc,bic\n'=A,2,");
         FINISH(json, solving(folder, text + QStringList{"--json"}), 0);
         const Json fits = json.json()["fits"];
         QCOMPARE(one_line(array_of(fits, [](const Json& fit) { return fit["outcome"]; })),
@@ -153,10 +154,9 @@ private slots:
                     in + "minima.csv", "--curve", in + "curve.csv"}),
                0);
         QCOMPARE(first.json()["minima"][0]["x"][0].get<double>(), 2.2);
-        QVERIFY(
-            read_file(folder.file("minima.csv"))
-                .starts_with("minimum,a,value,rss,dof,error(a),status,on_boundary,twin_of,share,"
-"r_squared,aic,aicc,bic,permutation_of\n1,2.2,"));
+        QVERIFY(read_file(folder.file("minima.csv"))
+                    .starts_with("minimum,a,value,rss,dof,error(a),status,on_boundary,twin_of,share,"
+                                 "r_squared,aic,aicc,bic,permutation_of\n1,2.2,"));
         QVERIFY(read_file(folder.file("curve.csv"))
                     .starts_with("line,x,y,data,model,low_95,high_95,residual\n1,1,2,2,2.2,0.929"));
         std::filesystem::remove(folder.file("t"));

@@ -38,7 +38,7 @@ Trajectories::Start firstStart(const Problem& problem) {
 
 std::shared_ptr<const TrajectoryReport> followed(JobContext& job, const Problem& problem, Iteration iteration,
                                                  const Trajectories::Start& start) {
-    const auto report = std::static_pointer_cast<const TrajectoryReport>(
+    auto report = std::static_pointer_cast<const TrajectoryReport>(
         run(TraceRequest{.start = start}, job.task(problem, {.iteration = iteration})));
     const Trajectory& trajectory = report->trajectory;
     const auto points = static_cast<double>(trajectory.path.size());

@@ -35,7 +35,8 @@ JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path
     return [scene, files, found, &colours = workspace.colours](JobContext& job) mutable {
         PictureTable table = tableFor(scene);
         files.palette_slots = [&](const std::vector<Basin>& roots) {
-            return colours.assign(scene.revision, scene.problem, isDynamical(scene) ? basinsOf(table) : roots);
+            return colours.assign(scene.revision, scene.problem,
+                                  isDynamical(scene) ? basinsOf(table) : roots);
         };
         if (found && found->revision == scene.revision && table.roots() != nullptr) {
             std::vector<double> known;

@@ -38,9 +38,12 @@ void forgetAllFiles() {
 void rememberWindow(const Origin& origin, const Project& project) {
     QSettings settings;
     QVariantMap windows = settings.value(windowsKey).toMap();
-    windows.removeIf([recent = recentFiles()](const QVariantMap::iterator& entry) { return !recent.contains(entry.key()); });
+    windows.removeIf([recent = recentFiles()](const QVariantMap::iterator& entry) {
+        return !recent.contains(entry.key());
+    });
     const std::string state = write_project({.views = project.views, .window = project.window});
-    windows[origin.path] = QVariantList{QByteArray::fromStdString(origin.checksum), QByteArray::fromStdString(state)};
+    windows[origin.path] =
+        QVariantList{QByteArray::fromStdString(origin.checksum), QByteArray::fromStdString(state)};
     settings.setValue(windowsKey, windows);
 }
 
