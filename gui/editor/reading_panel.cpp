@@ -1,5 +1,6 @@
 #include "gui/editor/reading_panel.hpp"
 
+#include <QEvent>
 #include <QPainter>
 #include <QScrollBar>
 
