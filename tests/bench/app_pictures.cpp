@@ -154,6 +154,22 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          app.workspace.document.load(load_document("resources/examples/dose-response.eqs"));
          return nullptr;
      }},
+    {"tutorial-solve",
+     [](App& app) -> QWidget* {
+         app.open("x^2 + y^2 = 4\ny = exp(x) - 1\n");
+         return nullptr;
+     }},
+    {"tutorial-compare",
+     [](App& app) -> QWidget* {
+         open(app, "chebyshev-method");
+         app.press("Ctrl+2");
+         return nullptr;
+     }},
+    {"tutorial-fit",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(load_document("resources/examples/enzyme.eqs"));
+         return nullptr;
+     }},
     {"flow-portrait",
      [](App& app) -> QWidget* {
          open(app, "josephson-junction", {.method = Method::flow});
