@@ -8,7 +8,7 @@ install(TARGETS rootsweep COMPONENT core)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${documents} COMPONENT core)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/resources/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/rootsweep COMPONENT core)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} RENAME copyright COMPONENT core)
-install(FILES NOTICES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${documents} COMPONENT core)
+install(FILES NOTICES DESTINATION ${documents} COMPONENT core)
 install(PROGRAMS rootsweep-get-nvrtc TYPE BIN COMPONENT core)
 install(FILES nvrtc.sh setup.sh environment.yml DESTINATION share/rootsweep/packaging COMPONENT core)
 

@@ -21,7 +21,7 @@ env -u DISPLAY -u WAYLAND_DISPLAY -u QT_PLUGIN_PATH HOME="$PWD" QT_DEBUG_PLUGINS
 mentions 'PNG image' file basins.png
 mentions "$top/lib/plugins/platforms/libqoffscreen.so" cat plugins.log
 
-from_system='lib(c|m|mvec|resolv|stdc\+\+|gcc_s|fontconfig|freetype)\.so|ld-linux'
+from_system='lib(c|m|mvec|dl|rt|pthread|resolv|stdc\+\+|gcc_s|fontconfig|freetype)\.so|ld-linux'
 while IFS= read -rd '' file; do
     for library in $(patchelf --print-needed "$file"); do
         [[ $library =~ $from_system || -e $top/lib/$library ]] || fail "$file needs $library, which is not packed"

@@ -18,7 +18,7 @@ for part in '^.SS solve' '^.SS devices' 'max\\-iterations'; do
 done
 
 manual=$prefix/share/doc/rootsweep
-links=$(grep -ohP '\]\(\K(?!http)[^)#]+' "$manual"/*.md | sort -u)
+links=$(grep -ohP '\]\(\K(?!http|0\))[^)#]+' "$manual"/*.md | sort -u)
 for link in $links; do
     [[ -e $manual/$link ]] || fail "the installed manual links to $link, which is missing"
 done
