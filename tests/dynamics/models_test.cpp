@@ -257,6 +257,13 @@ private slots:
         QVERIFY(is_near(report->summary.roots[2].x[0], 30, 1e-12));
     }
 
+    void species_that_are_yet_to_be_made_start_at_zero() {
+        const std::string text = "A <-> B at A - 3*B\nA(0) = 4";
+        QVERIFY(is_near(traced(text, 0.5).path.back()[1], 1 - std::exp(-2), 1e-7));
+        const auto report = report_of<SolveReport>(SolveRequest(), text);
+        QVERIFY(report->summary.roots.size() == 1 && is_near(report->summary.roots[0].x[0], 3, 1e-12));
+    }
+
     void a_trace_keeps_the_totals_of_its_own_start() {
         const std::string text = "time t\nA <-> B at A - B\nA(0) = 1\nB(0) = 0\n";
         const auto moved = report_of<TrajectoryReport>(TraceRequest{.at = {"A=4"}, .times = "30"}, text);

@@ -140,6 +140,20 @@ void ModelReader::hold_still(std::vector<bool>& has_rate) {
     }
 }
 
+/// People give the amounts that they put in, and not those that are yet to be made.
+void ModelReader::start_other_species_at_zero() {
+    if (initial_values_.empty()) return;
+    system_.start.resize(system_.unknowns.size(), no_node);
+    for (const auto& [position, rate] : species_) {
+        Unknown& species = system_.unknowns[position];
+        if (!species.is_species || species.guess || system_.start[position] != no_node) continue;
+        system_.start[position] = system_.graph.number(0);
+        species.has_initial_value = true;
+        source_.note("no initial value", rate.span,
+                     species.name + " has no initial value, so it starts at 0");
+    }
+}
+
 void ModelReader::check_initial_values(const std::vector<bool>& has_rate) const {
     for (const auto& [unknown, clause] : initial_values_) {
         if (std::ranges::count(has_rate, true) == 0 && system_.next.empty()) {
@@ -186,6 +200,7 @@ void ModelReader::add_rates() {
              "a map has no events. Write the choice into its step, as in 'next x = x > 1 ? 0 : 2*x'");
     hold_still(has_rate);
     check_initial_values(has_rate);
+    start_other_species_at_zero();
 }
 
 void ModelReader::check_totals() const {

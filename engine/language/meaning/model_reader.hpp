@@ -38,6 +38,7 @@ private:
 
     void add_rate(int unknown, Value value, Span span);
     void hold_still(std::vector<bool>& has_rate);
+    void start_other_species_at_zero();
     void check_initial_values(const std::vector<bool>& has_rate) const;
 
     System& system_;
