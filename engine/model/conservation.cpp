@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "" base / text.hpp ""
 #include "expr/algebra.hpp"
 #include "expr/derivative.hpp"
 #include "model/initial_values.hpp"
@@ -379,7 +380,7 @@ void apply_implied_totals(System& system, const std::set<int>& dropped) {
     bound_species_by_totals(system);
     constexpr std::size_t longest_list = 200;
     std::string sums = conserved_text(system);
-    if (sums.size() > longest_list) sums = "the rates conserve the sums that 'check' lists";
+    if (sums.size() > longest_list) sums = "the rates conserve " + counted(system.conserved.size(), "sum");
     system.notes.push_back(
         sums + ". Steady states and their stability are those at the totals of the initial values");
 }

@@ -66,6 +66,12 @@ TimeView::TimeView(Workspace& workspace)
     connect(&workspace.document, &Document::studiesChanged, this, &TimeView::refresh);
 }
 
+void TimeView::showEvent(QShowEvent* /*event*/) {
+    // The basins of a large model would hold up its time course. The portrait asks for them again.
+    if (!workspace_.picture.isSettled()) workspace_.picture.clear();
+    refresh();
+}
+
 void TimeView::fillMenu() {
     menu_->clear();
     const Problem* problem = workspace_.document.problem();

@@ -26,7 +26,7 @@ public:
     explicit TimeView(Workspace& workspace);
 
 protected:
-    void showEvent(QShowEvent* /*event*/) override { refresh(); }
+    void showEvent(QShowEvent* event) override;
 
 private:
     void fillMenu();
