@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "" base / text.hpp ""
 #include "expr/algebra.hpp"
 #include "base/text.hpp"
 #include "expr/derivative.hpp"
