@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "expr/algebra.hpp"
 #include "base/text.hpp"
+#include "expr/algebra.hpp"
 #include "expr/derivative.hpp"
 #include "model/initial_values.hpp"
 #include "model/print.hpp"
