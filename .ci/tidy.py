@@ -74,7 +74,9 @@ def kernel_headers() -> Unit:
 
 def findings(unit: Unit) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
-        for number, file in enumerate(unit.files):
+        # A specialization must come before the files that use it.
+        files = sorted(unit.files, key=lambda file: file.suffix == ".cpp" and "template <>" not in file.read_text())
+        for number, file in enumerate(files):
             joined.write(f'#define main main_{number}\n#include "{file}"  // NOLINT\n#undef main\n')
         joined.flush()
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]

@@ -272,13 +272,8 @@ private:
             table_ = line.table;
             lines += "fit " + text_of(line.left);
             lines += " = " + text_of(line.right);
-            for (const auto& [word, size] :
-                 {std::pair{" sigma ", line.sigma}, {" robust ", line.threshold}}) {
-                if (size == no_node) continue;
-                // A bracket right after the word would make it a call.
-                const std::string formula = text_of(size);
-                lines.append(word).append(formula.starts_with('(') ? "1*" : "").append(formula);
-            }
+            if (line.sigma != no_node) lines += " sigma " + text_of(line.sigma);
+            if (line.threshold != no_node) lines += " robust " + text_of(line.threshold);
             lines += line.loss == Loss::poisson ? " poisson\n" : "\n";
         }
         const NodeId sum = objective.summands.front()[Sum::value].nodes.front();

@@ -1,7 +1,9 @@
 // Any bytes are read or refused with an InputError, and what is read is saved and read again without change.
 //
+// The first specializes templates that the others use.
+// Also builds: sweep/options.cpp
 // Also builds: report/colour.cpp report/stored_summary.cpp report/summary_json.cpp report/data_files.cpp
-// Also builds: report/table.cpp report/attractor_json.cpp dynamics/attractor.cpp sweep/options.cpp
+// Also builds: report/table.cpp report/attractor_json.cpp dynamics/attractor.cpp
 // Also builds: task/field.cpp task/project.cpp task/setup.cpp
 
 #include <cstdint>
