@@ -161,6 +161,8 @@ private:
         Tokens rest = statement.subspan(has_let);
         if (rest.size() < 6 || !rest[0].is_name() || !rest[1].opens()) return false;
         const Token& name = rest[0];
+        // "fit (y) = ..." is a statement, though its right side may use y.
+        if (kind_of(rest) != Statement::Kind::relation && !has_let && !name.touches(rest[1])) return false;
         rest = rest.subspan(1);
         const std::vector<Token> arguments = arguments_of(take_brackets(rest));
         if (arguments.empty() || rest.size() < 2 || !rest[0].is("=")) return false;
