@@ -53,4 +53,4 @@ if [[ -z ${ROOTSWEEP_NVRTC:-} ]]; then
 fi
 echo "There is no NVRTC for the GPU, so the CPU will be used:" >&2
 "$program" devices >&2
-exit 1
+false # So that the caller knows.
