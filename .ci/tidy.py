@@ -58,7 +58,9 @@ def make_units(build: Path, paths: list[Path]) -> list[Unit]:
     folders: dict[str, list[Path]] = {}
     for file in flags:
         if any(file.is_relative_to(path) for path in paths):
-            folders.setdefault(file.relative_to(ROOT).parts[0], []).append(file)
+            # The app's tests have a namespace of the same name as the others'.
+            folder = "app tests" if "app_driver.hpp" in file.read_text() else file.relative_to(ROOT).parts[0]
+            folders.setdefault(folder, []).append(file)
     units = []
     for files in folders.values():
         for group in unity_groups.groups_of(map(lenient_unit_of, files), LARGEST_UNIT):
@@ -77,11 +79,11 @@ def findings(unit: Unit) -> str:
         # A specialization must come before the files that use it.
         files = sorted(unit.files, key=lambda file: file.suffix == ".cpp" and "template <>" not in file.read_text())
         for number, file in enumerate(files):
-            joined.write(f'#define main main_{number}\n#include "{file}"  // NOLINT\n#undef main\n')
+            joined.write(f'#define main(...) main_{number}(__VA_ARGS__)\n#include "{file}"  // NOLINT\n#undef main\n')
         joined.flush()
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
         done = subprocess.run(
-            [*command, "--", "-std=c++20", "-fPIC", "-w", *unit.flags], capture_output=True, text=True
+            [*command, "--", "-std=c++20", "-fPIC", "-w", "-ferror-limit=0", *unit.flags], capture_output=True, text=True
         )
     if "clang-diagnostic-error" in done.stdout and len(unit.files) > 1:
         cause = next(line for line in done.stdout.splitlines() if "clang-diagnostic-error" in line)
