@@ -82,9 +82,8 @@ def findings(unit: Unit) -> str:
             joined.write(f'#define main(...) main_{number}(__VA_ARGS__)\n#include "{file}"  // NOLINT\n#undef main\n')
         joined.flush()
         command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", joined.name]
-        done = subprocess.run(
-            [*command, "--", "-std=c++20", "-fPIC", "-w", "-ferror-limit=0", *unit.flags], capture_output=True, text=True
-        )
+        flags = ["-std=c++20", "-fPIC", "-w", "-ferror-limit=0", *unit.flags]
+        done = subprocess.run([*command, "--", *flags], capture_output=True, text=True)
     if "clang-diagnostic-error" in done.stdout and len(unit.files) > 1:
         cause = next(line for line in done.stdout.splitlines() if "clang-diagnostic-error" in line)
         print(f"Checking {len(unit.files)} files again in two halves, which is slow, because of {cause}", flush=True)
