@@ -92,7 +92,7 @@ private:
         if (slope == unknown_slope) {
             const auto expansion =
                 sums_.at(sums_.objective().summands, Sum::exact, to_reals(x, minimum_bits), Arithmetic::high);
-            slope = expansion ? mpfr_sgn((*expansion)[1 + i_]) : 0;
+            slope = expansion ? mpfr_cmp_d((*expansion)[1 + i_], 0) : 0;
         }
         if (slope == 0 && mpfr_flags_test(MPFR_FLAGS_UNDERFLOW | MPFR_FLAGS_OVERFLOW) != 0)
             return Trend::lost;

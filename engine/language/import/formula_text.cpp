@@ -72,7 +72,7 @@ std::string listed(const std::string& keyword, const std::vector<std::string>& i
         const bool breaks = !lines.empty() && lines.size() - line_start + item.size() > width;
         if (breaks) lines += '\n';
         if (breaks) line_start = lines.size();
-        lines += (lines.size() == line_start ? keyword + " " : ", ") + item;
+        lines.append(lines.size() == line_start ? keyword + " " : ", ").append(item);
     }
     return lines.empty() ? lines : lines + '\n';
 }
