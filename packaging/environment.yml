@@ -19,6 +19,7 @@ dependencies:
   - libflint
   - libpng
   - libsbml
+  - suitesparse
   - libzip
   - mpfi
   - mpfr

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "codegen/formula.hpp"
 #include "codegen/switches.hpp"
 #include "dynamics/integrator.hpp"
@@ -21,6 +22,7 @@
 #include "model/print.hpp"
 #include "numeric/linear_solver.hpp"
 #include "numeric/rewrite.hpp"
+#include "numeric/sparse_solver.hpp"
 #include "roots/stability.hpp"
 #include "sweep/settings.hpp"
 
@@ -78,8 +80,9 @@ Problem flow_problem(const Problem& problem) {
     for (const Equation& equation : system.equations) {
         if (equation.rate_of) rows[*equation.rate_of] = equation;
     }
-    for (const Equation& equation : system.equations) {
-        if (!equation.rate_of) *std::ranges::find(rows, no_node, &Equation::residual) = equation;
+    for (auto free = rows.begin(); const Equation& equation : system.equations) {
+        if (!equation.rate_of)
+            *(free = std::ranges::find(free, rows.end(), no_node, &Equation::residual)) = equation;
     }
     const bool has_time = needs_clock(system);
     system.equations = std::move(rows);
@@ -200,8 +203,11 @@ void DynamicalSystem::prepare_flow(std::span<const double> start) {
     check_algebraic_equations();
     watch_.is_stiff = watch_.rules.has_algebraic || has_families();
 
-    const Lowered lowered = lower(moving_, Method::flow);
-    program_ = make_tape_program(lowered, Method::flow, MatrixOrder::by_rows);
+    Lowered lowered = lower(moving_, Method::flow);
+    // A large system's Jacobian goes to a sparse solver, so its program is a formula's, with no matrix.
+    const bool is_large = problem_.system().is_large;
+    if (is_large) lowered.jacobian.clear();
+    program_ = make_tape_program(lowered, is_large ? Method::custom : Method::flow, MatrixOrder::by_rows);
     watch_.rules.has_switches = !lowered.time_to_switch.empty();
     watch_.rules.has_events = !lowered.fires.empty();
     has_jumps_ = watch_.rules.has_events || rootsweep::has_jumps(moving_.system());
@@ -374,12 +380,12 @@ void DynamicalSystem::check_algebraic_equations() const {
         lines.insert(moving_.system().equations[i].line);
     }
     Linearization linearization(moving_);
-    LinearSolver solver(count);
+    SparseSolver<double> solver(count);
     for (int index = 0; index < 4 * samples; ++index) {
         linearization.evaluate(sample(index));
         solver.clear();
         linearization.for_each_slope([&](int row, int column, double slope) {
-            if (places[row] >= 0 && places[column] >= 0) solver.at(places[row], places[column]) = slope;
+            if (places[row] >= 0 && places[column] >= 0) solver.add(places[row], places[column], slope);
         });
         if (solver.factor()) return;
     }
@@ -390,7 +396,8 @@ void DynamicalSystem::check_algebraic_equations() const {
         fmt::format("the algebraic equations in line{} {} cannot be solved for {}, so the system's index is "
                     "above 1, which "
                     "--method flow cannot follow. Differentiate them in time until they can",
-                    lines.size() > 1 ? "s" : "", fmt::join(lines, ", "), fmt::join(names, ", ")));
+                    lines.size() > 1 ? "s" : "", fmt::join(lines, ", "),
+                    shortened(fmt::format("{}", fmt::join(names, ", ")), 200)));
 }
 
 /// A total may stand in for a rate only if the rates as they are written keep it true.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dynamics/scales.hpp"
+#include "dynamics/sparse_space.hpp"
 #include "kernel/large_space.hpp"
 #include "kernel/methods/flow.hpp"
 #include "numeric/linear_solver.hpp"
@@ -58,6 +59,25 @@ struct Integrator::Kernel {
           settings{.tolerance = tolerance, .watch = dynamics.watch().table()} {
         settings.watch.axes = axes.data();
         std::ranges::copy(dynamics.uniforms(), workspace.begin() + tape.map.uniforms);
+        if (dynamics.problem().system().is_large)
+            sparse = std::make_unique<SparseJacobian>(dynamics.moving());
+    }
+
+    /// Calls `use(pair, space)` with the stiff integrator that suits the size.
+    template <class Use>
+    auto with_stiff_pair(const Use& use) {
+        if (!sparse) return use(stiff_pair, space);
+        SparseSpace own{space, sparse.get()};
+        kernel::Rosenbrock<SparseSpace> pair(own);
+        return use(pair, own);
+    }
+    bool begin_stiffly(double* x) {
+        return with_stiff_pair(
+            [&](auto& pair, const auto& own) { return pair.begin(own, settings, x, true); });
+    }
+    double attempt_stiffly(double* x, double length, double* trial) {
+        return with_stiff_pair(
+            [&](auto& pair, const auto& own) { return pair.attempt(own, settings, x, length, trial); });
     }
 
     Space::Jacobian jacobian_at(std::span<const double> x) const {
@@ -76,6 +96,7 @@ struct Integrator::Kernel {
     kernel::DormandPrince<Space> aside{space};
     kernel::Rosenbrock<Space> stiff_pair{space};
     kernel::Events<Space> events;
+    std::unique_ptr<SparseJacobian> sparse;  ///< Of a large system.
     double explicit_length = HUGE_VAL;  ///< Of the explicit steps that a trial has shown to be too short.
 };
 
@@ -136,7 +157,7 @@ bool Integrator::begin(std::span<const double> start) {
     kernel_->events.begin(true);
     kernel_->explicit_length = HUGE_VAL;
     double* x = x_.data();
-    const bool is_consistent = kernel_->stiff_pair.begin(kernel_->space, kernel_->settings, x, true);
+    const bool is_consistent = kernel_->begin_stiffly(x);
     refresh();
     before_ = x_;
     return is_consistent;
@@ -147,7 +168,9 @@ bool Integrator::fire(bool is_start) {
     double* before = before_.data();
     double* x = x_.data();
     const auto restart = [&](const Space& space, double*& state, bool) {
-        const bool is_consistent = kernel.stiff_pair.begin(space, kernel.settings, state, true);
+        const bool is_consistent = kernel.sparse
+                                       ? kernel.begin_stiffly(state)
+                                       : kernel.stiff_pair.begin(space, kernel.settings, state, true);
         kernel.explicit_pair.begin(space, kernel.settings, state, true);
         return is_consistent;
     };
@@ -175,8 +198,7 @@ bool Integrator::step(double longest, std::optional<double> arrival) {
         if (!is_stiff_ && steps_ % steps_between_trials == 0 &&
             dynamics_.unknowns() > most_unknowns_without_trials) {
             double* trial = before_.data();
-            is_stiff_ =
-                kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, stiff_gain * length_, trial) <= 1;
+            is_stiff_ = kernel.attempt_stiffly(x, stiff_gain * length_, trial) <= 1;
             kernel.explicit_length = is_stiff_ ? length_ : HUGE_VAL;
         }
         if (!is_stiff_) refresh();
@@ -188,7 +210,7 @@ bool Integrator::step(double longest, std::optional<double> arrival) {
         if (has_events) length = kernel.events.limit(kernel.settings, length, wanted);
         was_cut_ = length < wanted;
         double error = is_stiff_
-                           ? kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial)
+                           ? kernel.attempt_stiffly(x, length, trial)
                            : kernel.explicit_pair.attempt(kernel.space, kernel.settings, x, length, trial);
         if (has_events && error <= 1) {
             // Rounding must not decide whether an event at a time that was asked for has fired.
@@ -225,7 +247,7 @@ State Integrator::step_from(std::span<const double> from, double length) {
     double* x = start.data();
     double* trial = end.data();
     if (is_stiff_) {
-        kernel.stiff_pair.attempt(kernel.space, kernel.settings, x, length, trial);
+        kernel.attempt_stiffly(x, length, trial);
     } else {
         kernel.aside.begin(kernel.space, kernel.settings, x, true);
         kernel.aside.attempt(kernel.space, kernel.settings, x, length, trial);
@@ -255,7 +277,10 @@ std::pair<double, State> Integrator::find_crossing(const std::function<double(co
 double Integrator::fastest_rate(std::span<const double> x) {
     constexpr int warming = 4;
     constexpr int counted = 6;
-    const Space::Jacobian jacobian = kernel_->jacobian_at(x);
+    SparseJacobian* const sparse = kernel_->sparse.get();
+    if (sparse != nullptr) sparse->linearization.evaluate(x);
+    const Space::Jacobian jacobian =
+        sparse != nullptr ? SparseSpace::square_matrix() : kernel_->jacobian_at(x);
     const int n = dynamics_.unknowns();
     std::vector<double> vector(n);
     std::vector<double> product(n);
@@ -263,9 +288,14 @@ double Integrator::fastest_rate(std::span<const double> x) {
     double log_growth = 0;
     for (int count = -warming; count < counted; ++count) {
         double norm = 0;
+        std::ranges::fill(product, 0);
+        if (sparse != nullptr) {
+            sparse->linearization.for_each_slope([&](int row, int column, double slope) {
+                if (row < n && column < n) product[row] += slope * vector[column];
+            });
+        }
         for (int i = 0; i < n; ++i) {
-            product[i] = 0;
-            for (int j = 0; j < n; ++j) product[i] += jacobian(i, j) * vector[j];
+            for (int j = 0; j < n && sparse == nullptr; ++j) product[i] += jacobian(i, j) * vector[j];
             product[i] *= dynamics_.watch().axes[i].mass;
             norm = std::max(norm, std::abs(product[i]));
         }

@@ -50,7 +50,7 @@ public:
 
     /// An estimate of the largest modulus among the eigenvalues of the rates' Jacobian.
     double fastest_rate(std::span<const double> x);
-    /// The rate at which volumes grow there.
+    /// The rate at which volumes grow there. Not for a large system.
     double divergence(std::span<const double> x);
 
 private:

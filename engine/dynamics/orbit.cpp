@@ -61,7 +61,8 @@ bool Orbit::advance(double longest) {
 }
 
 bool Orbit::step(double longest) {
-    if (steps_++ % steps_between_stops == 0 && stop_.due()) return end(Outcome::limit);
+    if ((steps_++ % steps_between_stops == 0 || dynamics_.problem().system().is_large) && stop_.due())
+        return end(Outcome::limit);
     before_ = x_;
     if (integrator_) {
         if (!step_flow(longest)) return false;

@@ -55,7 +55,7 @@ private:
     std::optional<Integrator> integrator_;
     Evaluator next_{dynamics_.next()};
     Linearization linearization_{dynamics_.problem()};
-    LinearSolver solver_{dynamics_.unknowns()};
+    LinearSolver solver_{dynamics_.is_continuous() ? 0 : dynamics_.unknowns()};
     State x_;
     State before_;
     double time_ = 0;

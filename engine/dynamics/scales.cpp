@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/limits.hpp"
 #include "numeric/eigenvalues.hpp"
 #include "numeric/linearization.hpp"
 
@@ -211,7 +212,8 @@ std::vector<double> least_scales(const DynamicalSystem& dynamics, std::span<cons
             continue;
         }
         const bool is_driven = driven[i] > scale * std::pow(rung_ratio, 1 - rungs) && axes[i].mass != 0;
-        lengths.push_back(std::min(gauge.bending_length(i, scale), is_driven ? driven[i] : HUGE_VAL));
+        const double bending = n > limits::states ? HUGE_VAL : gauge.bending_length(i, scale);
+        lengths.push_back(std::min(bending, is_driven ? driven[i] : HUGE_VAL));
     }
     lower_to(lengths, scales);
     if (!start.empty()) {
@@ -229,7 +231,8 @@ std::vector<double> error_floors(const DynamicalSystem& dynamics) {
     std::vector<double> floors;
     std::vector<int> amounts;  // Signed unknowns may cancel each other, and leave only rounding.
     for (int i = 0; i < dynamics.unknowns(); ++i) {
-        const bool may_vanish = axes[i].origin == 0 && axes[i].period == 0 && axes[i].mass != 0;
+        const bool may_vanish = dynamics.unknowns() <= limits::states && axes[i].origin == 0 &&
+                                axes[i].period == 0 && axes[i].mass != 0;
         const bool is_single = may_vanish && Populations(dynamics, linearization, {i}).grows_back();
         floors.push_back(axes[i].least_scale * (is_single ? floor_of_single : 1));
         if (may_vanish && unknown_of(dynamics, i).range.low.value >= 0) amounts.push_back(i);

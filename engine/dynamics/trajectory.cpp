@@ -19,6 +19,8 @@ constexpr int most_states_traced_finely = 32;
 constexpr std::uint64_t most_traced_steps = 1'000'000;
 constexpr std::uint64_t steps_before_examining = 300;
 constexpr std::uint64_t steps_of_undecided = 4000;
+/// Of a large system's whole path.
+constexpr std::size_t most_recorded_values = 4'000'000;
 constexpr int most_lessons = 4;
 /// The time course of a larger model would wait seconds for the search for its attractor.
 constexpr int most_states_examined = 16;
@@ -52,6 +54,16 @@ void record_step(Orbit& orbit, Trajectory& trajectory, bool is_drawn = true) {
         }
     }
     add(orbit.time(), orbit.x());
+}
+
+/// Keeps every other point, from the first on.
+void thin_out(Trajectory& trajectory) {
+    const auto halve = [](auto& items) {
+        for (std::size_t k = 2; k < items.size(); k += 2) items[k / 2] = std::move(items[k]);
+        items.resize((items.size() + 1) / 2);
+    };
+    halve(trajectory.times);
+    halve(trajectory.path);
 }
 
 /// Leaves out the long time in which an orbit that came to rest no longer moved visibly.
@@ -108,8 +120,15 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
     Trajectory trajectory{.knew_attractors = table != nullptr};
     double last_time = until.value_or(HUGE_VAL);
     const bool is_drawn = times.empty();
+    const bool is_large = dynamics.problem().system().is_large;
+    std::uint64_t stride = 1;  // Of the steps that are recorded.
     const auto record = [&] {
-        if (is_drawn) record_step(orbit, trajectory);
+        if (is_drawn && (orbit.steps() % stride == 0 || orbit.time() >= last_time))
+            record_step(orbit, trajectory, !is_large);
+        if (is_drawn && is_large && trajectory.path.size() * dynamics.unknowns() > most_recorded_values) {
+            thin_out(trajectory);
+            stride *= 2;
+        }
         for (; !times.empty() && orbit.time() >= times.front(); times = times.subspan(1))
             record_step(orbit, trajectory, false);
     };
@@ -133,7 +152,8 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
                 last_time = orbit.time() + std::max(2 * trajectory.attractor->period, orbit.time() / 2);
         }
     }
-    if (!times.empty() && (trajectory.times.empty() || trajectory.times.back() < orbit.time()))
+    if ((!times.empty() || stride > 1) &&
+        (trajectory.times.empty() || trajectory.times.back() < orbit.time()))
         record_step(orbit, trajectory, false);
     trajectory.have_events_failed = dynamics.is_continuous() && orbit.integrator().have_events_failed();
     if (!trajectory.attractor && table != nullptr && orbit.time() >= blind_until &&
@@ -153,13 +173,14 @@ Trajectory trace_orbit(const Problem& problem, const Iteration& iteration, std::
                        const Stop& stop, std::span<const double> times) {
     Iteration fine = iteration;
     const bool is_large_model =
-        has_initial_values(problem.system()) && problem.unknown_count() > most_states_traced_finely;
+        problem.system().is_large ||
+        (has_initial_values(problem.system()) && problem.unknown_count() > most_states_traced_finely);
     fine.tolerance = iteration.tolerance.value_or(is_large_model ? large_model_tolerance : tracing_tolerance);
     const Problem followed = with_all_rates(problem);
     const DynamicalSystem dynamics(followed, fine, start);
     const std::uint64_t most_steps = iteration.until ? most_traced_steps : steps_of_undecided;
-    if (has_initial_values(problem.system()) &&
-        (iteration.until || dynamics.unknowns() > most_states_examined)) {
+    if (problem.system().is_large || (has_initial_values(problem.system()) &&
+                                      (iteration.until || dynamics.unknowns() > most_states_examined))) {
         const bool has_end = iteration.until || dynamics.watch().rules.blind_until > 0;
         Trajectory course =
             follow_start(dynamics, nullptr, start, has_end ? most_traced_steps : most_steps, stop, times);

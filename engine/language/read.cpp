@@ -70,6 +70,7 @@ public:
         fold_constants(system_, objective_.formulas());
         if (std::ssize(system_.unknowns) > declarer_.most_unknowns())
             declarer_.refuse_unknown(system_.unknowns[declarer_.most_unknowns()].name);
+        system_.is_large = objective_.is_empty() && std::ssize(system_.unknowns) > limits::unknowns;
         check_periods(system_, !objective_.is_empty());
         objective_.is_empty() ? apply_conservation_laws(system_) : objective_.finish(program_);
         model_.check_totals();
@@ -155,9 +156,9 @@ private:
         }
     }
 
-    static void check_count(std::size_t count, std::string_view what, Span span) {
-        if (count >= limits::equations)
-            fail(span, "there are more than {} {}. Use fewer", fmt::group_digits(limits::equations), what);
+    void check_count(std::size_t count, std::string_view what, Span span) const {
+        if (const int most = declarer_.most_equations(); static_cast<int>(count) >= most)
+            fail(span, "there are more than {} {}. Use fewer", fmt::group_digits(most), what);
     }
 
     /// " (k = 3)" inside a loop.
@@ -219,11 +220,11 @@ private:
 
     void add_rate(const Clause& clause, const Bindings& bindings) {
         const Assignment rate = assignment(clause, bindings, "a rate");
-        for (const Equation& equation : system_.equations) {
-            if (rate.unknown && equation.rate_of == rate.unknown) {
+        if (rate.unknown) {
+            const auto [known, is_new] = rate_lines_.try_emplace(*rate.unknown, source_.line_of(clause.span));
+            if (!is_new)
                 fail(clause.values[0].root->span, "'{}' already has a rate in line {}. Remove one",
-                     system_.unknowns[*rate.unknown].name, equation.line);
-            }
+                     system_.unknowns[*rate.unknown].name, known->second);
         }
         add_equation(rate.value, clause.values[0].text + "' = " + clause.values[1].text, clause, bindings,
                      rate.unknown);
@@ -255,8 +256,8 @@ private:
     void add_shown(const Clause& clause, const Bindings& bindings) {
         const auto show = [&](const std::string& name, Value value) {
             check_count(system_.shown.size(), "shown quantities", clause.span);
-            for (const Shown& earlier : system_.shown) {
-                if (earlier.name != name) continue;
+            if (const auto [known, is_new] = shown_.try_emplace(name, system_.shown.size()); !is_new) {
+                const Shown& earlier = system_.shown[known->second];
                 if (earlier.real == value.re && earlier.imaginary == value.im) return;
                 fail(clause.span,
                      "two shown quantities are named '{0}'. Give this one another name, as in 'show b = ...'",
@@ -304,6 +305,8 @@ private:
     Settings settings_;
     ObjectiveReader objective_;
     ModelReader model_;
+    std::unordered_map<int, int> rate_lines_;  // By the unknown.
+    std::unordered_map<std::string, std::size_t> shown_;
 };
 
 /// With x fixed, the unknown x' would be the rate of nothing.

@@ -19,6 +19,9 @@ using Rows = std::vector<int>;
 
 /// In operations on small terms: some tenths of a second.
 constexpr std::size_t most_work = 1'000'000;
+/// More take seconds just to be multiplied out.
+constexpr std::size_t most_equations_searched = 5000;
+
 struct Exhausted {};
 
 /// a times b to the given power.
@@ -424,6 +427,7 @@ void apply_conservation_laws(System& system) {
     // Each equation that goes needs a total, so there can be no more to spare than there are unknowns.
     if (rates.size() < 2 && (spare <= 0 || spare > std::ssize(system.unknowns))) return;
     try {
+        if (system.equations.size() > most_equations_searched) throw Exhausted();
         find_and_apply(system, rates, others, spare);
     } catch (const Exhausted&) {
         if ((spare > 0 || has_initial_values(system)) && !rates.empty())

@@ -97,6 +97,10 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         }
     }
     for (const Shown& quantity : system.shown) shown.push_back(quantity.name);
+    if (system.is_large) {
+        for (std::vector<std::string>* lines : {&unknowns, &parameters, &equations, &shown})
+            *lines = first_lines(lines->size(), [lines](std::size_t position) { return (*lines)[position]; });
+    }
     const auto condition = [&](std::size_t position) {
         return print_expression(system, system.conditions[position]);
     };

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "expr/term.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/events.hpp"
@@ -48,14 +49,17 @@ bool has_initial_values(const System& system) {
     return std::ranges::any_of(system.unknowns, &Unknown::has_initial_value);
 }
 
-void require_searchable(const System& system) {
-    // A flow's clock is an unknown too, but no state of the model.
-    const auto states =
-        std::ranges::count_if(system.unknowns, [](const Unknown& unknown) { return unknown.line > 0; });
-    if (states <= limits::unknowns || !has_initial_values(system)) return;
-    throw InputError(
-        fmt::format("the model has {} states, and a search takes at most {}. 'trace' follows it in time",
-                    states, limits::unknowns));
+void require_searchable(const System& system, std::string_view work) {
+    if (system.boundary)
+        throw InputError(
+            fmt::format("{} is not offered for a boundary-value problem. That takes solve, scan of one "
+                        "parameter, and batch",
+                        work));
+    if (!system.is_large) return;
+    throw InputError(fmt::format(
+        "{} takes at most {} unknowns, and this system has {}. At that size there are solve, trace, "
+        "scan of one parameter, and batch",
+        work, limits::unknowns, with_commas(system.unknowns.size())));
 }
 
 void suit_ranges_to_initial_values(System& system) {

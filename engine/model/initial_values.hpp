@@ -9,8 +9,9 @@ namespace rootsweep {
 
 bool has_initial_values(const System& system);
 
-/// Throws InputError for a model that is so large that it can only be traced.
-void require_searchable(const System& system);
+/// Throws InputError for a large system or a boundary-value problem, which no kernel runs. `work` is what was
+/// asked for.
+void require_searchable(const System& system, std::string_view work = "a sweep of starts");
 
 /// Makes the assumed ranges suit the initial values, and keeps the species from being negative.
 void suit_ranges_to_initial_values(System& system);

@@ -7,9 +7,17 @@ namespace rootsweep::limits {
 
 inline constexpr std::size_t text_bytes = std::size_t{4} << 20;
 inline constexpr std::size_t name_bytes = 200;
+/// Of a fit or a minimum, and of what a kernel sweeps. A system with more is *large*, and solved as sparse.
 inline constexpr int unknowns = 128;
-/// Of a text with initial values. Beyond `unknowns` it can only be traced, which the host does.
+inline constexpr int sparse_unknowns = 120'000;
+/// Of a model in time that is fitted, or whose scales are measured unknown by unknown.
 inline constexpr int states = 1000;
+/// Of a boundary-value problem or a cycle, whose collocation is dense within each interval.
+inline constexpr int collocated_states = 64;
+/// Each declared unknown of a large system adds this much to `equations`, `nodes` and `expansion_steps`.
+inline constexpr int equations_per_unknown = 2;
+inline constexpr int nodes_per_unknown = 60;
+inline constexpr int steps_per_unknown = 1000;
 inline constexpr int equations = 4096;  ///< Also of parameters, conditions, events and shown quantities.
 inline constexpr int nesting = 500;
 inline constexpr int nodes = 500'000;  ///< Also of names, and of the turns of one loop.

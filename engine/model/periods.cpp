@@ -42,13 +42,37 @@ private:
     Form period_;
 };
 
-/// What is not shown to repeat, in words; or nothing. `nodes` are those of the equations and conditions.
-std::string what_differs(const System& system, const std::vector<NodeId>& nodes, int unknown,
-                         bool keeps_signs) {
+enum class State { repeats, differs, domain_differs };
+
+/// The equations, and the conditions, in which a periodic unknown stands.
+struct Uses {
+    std::vector<const Equation*> equations;
+    std::vector<NodeId> conditions;
+};
+
+std::vector<Uses> uses_of_periodic(const System& system) {
+    std::vector<Uses> uses(system.unknowns.size());
+    const auto for_each_in = [&](NodeId formula, const auto& note) {
+        for (const NodeId id : system.graph.reachable({&formula, 1})) {
+            const Node& node = system.graph[id];
+            if (node.op == Op::unknown && system.unknowns[node.immediate].periodic)
+                note(uses[node.immediate]);
+        }
+    };
+    for (const Equation& equation : system.equations)
+        for_each_in(equation.residual, [&](Uses& own) { own.equations.push_back(&equation); });
+    for (const NodeId condition : system.conditions)
+        for_each_in(condition, [&](Uses& own) { own.conditions.push_back(condition); });
+    return uses;
+}
+
+/// What is not shown to repeat, in words; or nothing. `states` is room for each node of the graph.
+std::string what_differs(const System& system, const Uses& uses, int unknown, bool keeps_signs,
+                         std::vector<State>& states) {
     Shift shift(system, unknown);
-    enum class State { repeats, differs, domain_differs };
-    std::vector<State> states(system.graph.size());
-    for (const NodeId id : nodes) {
+    std::vector<NodeId> outputs = uses.conditions;
+    for (const Equation* equation : uses.equations) outputs.push_back(equation->residual);
+    for (const NodeId id : system.graph.reachable(outputs)) {
         const Node& node = system.graph[id];
         State& state = states[id] =
             node.op == Op::unknown && node.immediate == unknown ? State::differs : State::repeats;
@@ -70,14 +94,14 @@ std::string what_differs(const System& system, const std::vector<NodeId>& nodes,
     const auto factor = [&](NodeId id) {
         return states[id] == State::differs ? shift.factor(id) : states[id] == State::repeats ? 1 : 0;
     };
-    for (const Equation& equation : system.equations) {
+    for (const Equation* equation : uses.equations) {
         // A change of sign keeps the roots, but not their stability.
-        const int change = factor(equation.residual);
-        if (change == 0 || (change < 0 && (equation.rate_of || keeps_signs)))
-            return fmt::format("the equation on line {}", equation.line);
+        const int change = factor(equation->residual);
+        if (change == 0 || (change < 0 && (equation->rate_of || keeps_signs)))
+            return fmt::format("the equation on line {}", equation->line);
     }
-    return std::ranges::all_of(system.conditions, [&](NodeId id) { return factor(id) == 1; }) ? ""
-                                                                                              : "a condition";
+    return std::ranges::all_of(uses.conditions, [&](NodeId id) { return factor(id) == 1; }) ? ""
+                                                                                            : "a condition";
 }
 
 }  // namespace
@@ -85,16 +109,15 @@ std::string what_differs(const System& system, const std::vector<NodeId>& nodes,
 void check_periods(System& system, bool keeps_signs) {
     constexpr int most_notes = 3;
     if (std::ranges::none_of(system.unknowns, &Unknown::periodic)) return;
-    std::vector<NodeId> outputs = system.conditions;
-    for (const Equation& equation : system.equations) outputs.push_back(equation.residual);
-    const std::vector<NodeId> nodes = system.graph.reachable(outputs);
+    const std::vector<Uses> uses = uses_of_periodic(system);
+    std::vector<State> states(system.graph.size());
     int notes = 0;
     std::vector<NodeId> ends;
     for (int position = 0; position < std::ssize(system.unknowns); ++position) {
         Unknown& unknown = system.unknowns[position];
         unknown.declared_periodic = unknown.periodic;
         const std::string culprit =
-            unknown.periodic ? what_differs(system, nodes, position, keeps_signs) : "";
+            unknown.periodic ? what_differs(system, uses[position], position, keeps_signs, states) : "";
         if (culprit.empty()) continue;
         unknown.periodic = false;
         // A map wraps its values all the same, so it never takes that of the range's upper end.

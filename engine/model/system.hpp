@@ -127,6 +127,25 @@ struct Time {
     NodeId end = no_node;     ///< Of a trace, likewise.
 };
 
+/// A state's value at a given place, such as y'(1).
+struct PlacedState {
+    std::string name;
+    int state = 0;           ///< The unknown's position.
+    NodeId share = no_node;  ///< Of the way from the left end to the right.
+};
+
+/// Rates on an interval, with conditions at its ends or within it. The system's unknowns are the states at
+/// the left end, and the constants that have no rate. In formulas, the `placed` states follow them.
+struct BoundaryProblem {
+    std::vector<Equation> rates;
+    std::vector<Equation> conditions;  ///< One for each unknown.
+    std::vector<PlacedState> placed;
+    /// Truth values that must be 1 all along a solution, with their texts.
+    std::vector<Equation> restrictions;
+    NodeId left = no_node;  ///< The ends are formulas of the parameters and the constants.
+    NodeId right = no_node;
+};
+
 /// What a text means, with loops, functions and complex numbers expanded into real expressions.
 struct System {
     Graph graph;
@@ -145,6 +164,10 @@ struct System {
     std::vector<TimeEvent> events;
     std::optional<Time> time;
     bool is_map = false;  ///< The text has `next` lines alone. The equations are those of its fixed points.
+    /// Equations in more than `limits::unknowns` unknowns. No kernel runs them, and no matrix is dense.
+    bool is_large = false;
+    /// It then has all that the text's equations and conditions say, and there are none.
+    std::optional<BoundaryProblem> boundary;
     std::vector<Shown> shown;
     std::vector<Constant> constants;
     /// As it was read, with an unknown and an equation for each constant. Null without constants.

@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES model arithmetic LINKS Eigen3::Eigen)
+rootsweep_add_layer(USES model arithmetic LINKS Eigen3::Eigen external::klu external::btf)

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "numeric/residual_map.hpp"
@@ -136,6 +139,32 @@ struct Bracket {
             if (!inner) return false;
             Point& end = std::invoke(test, *inner) == first ? before : after;
             end = *std::move(inner);
+        }
+        return true;
+    }
+
+    /// The same in far fewer steps, towards a zero of a smooth `gauge` that is positive at one end only: by
+    /// the Illinois form of regula falsi (Dowell and Jarratt 1971).
+    template <class AnyCurve, class Gauge>
+    bool home_in(AnyCurve& curve, const Gauge& gauge, double wanted) {
+        constexpr int most_steps = 60;
+        std::array<double, 2> heights{gauge(before), gauge(after)};
+        const bool starts_above = heights[0] > 0;
+        for (int count = 0, last_side = -1, repeats = 0; width() > wanted; ++count) {
+            const double reach = dot(before.tangent, chord_of(before.u, after.u));
+            const double margin = std::min(0.4, 0.4 * wanted / width());
+            const double secant = heights[0] / (heights[0] - heights[1]);
+            const double share =
+                repeats < 3 && std::isfinite(secant) ? std::clamp(secant, margin, 1 - margin) : 0.4871;
+            std::optional<Point> inner = curve.advance(before, share * reach, Curve::Stretch::covered);
+            if (!inner) inner = curve.advance(before, 0.4871 * reach, Curve::Stretch::covered);
+            if (!inner || count == most_steps) return false;
+            const double height = gauge(*inner);
+            const int side = (height > 0) == starts_above ? 0 : 1;
+            repeats = side == std::exchange(last_side, side) ? repeats + 1 : 0;
+            if (repeats > 0) heights[1 - side] /= 2;
+            heights[side] = height;
+            (side == 0 ? before : after) = *std::move(inner);
         }
         return true;
     }

@@ -17,6 +17,8 @@ public:
 
     void clear();
     T& at(int row, int column) { return entries_[column * size_ + row]; }
+    /// As a SparseSolver has it.
+    void add(int row, int column, T value) { at(row, column) += value; }
 
     /// Spoils the entries. False when the matrix is singular or not finite. Rows are compared with each
     /// unknown in units of its entry of `scales`, if given.

@@ -32,12 +32,42 @@ double scaled_distance(std::span<const double> a, std::span<const double> b, std
     return distance;
 }
 
-std::span<const double> DenseMap::linearize(std::span<const double> x) {
+std::span<const double> ProblemMap::linearize(std::span<const double> x) {
     linearization_.evaluate(x, parameters_);
     return linearization_.residuals();
 }
 
-bool DenseMap::factor(std::span<const double> border) {
+ProblemMap::ProblemMap(Problem problem) : problem_(std::move(problem)) {
+    if (problem_.system().is_large)
+        sparse_ = std::make_unique<SparseSolver<double>>(n_, problem_.equation_count() < n_);
+}
+
+void ProblemMap::load_sparse(std::span<const double> border) {
+    sparse_->clear();
+    linearization_.for_each_slope(
+        [&](int row, int column, double slope) { sparse_->add(row, column, slope * stretches_[column]); });
+    for (int row = 0; const Equation& equation : problem_.system().equations) {
+        if (equation.rate_of) sparse_->add(row, *equation.rate_of, -shift_);
+        ++row;
+    }
+    for (int column = 0; column < std::ssize(border); ++column) sparse_->add(n_ - 1, column, border[column]);
+}
+
+bool ProblemMap::newton_step(std::span<const double> x, std::span<const double> border,
+                             std::vector<double>& step) {
+    if (!sparse_ || border.empty()) return ResidualMap::newton_step(x, border, step);
+    const std::span<const double> residuals = linearize(x);
+    step.assign(residuals.begin(), residuals.end());
+    step.resize(x.size());
+    load_sparse(border);
+    return sparse_->solve_by_old_factors(step) || (sparse_->factor(scales_) && sparse_->solve(step));
+}
+
+bool ProblemMap::factor(std::span<const double> border) {
+    if (sparse_) {
+        load_sparse(border);
+        return sparse_->factor(scales_);
+    }
     solver_.clear();
     linearization_.for_each_slope(
         [&](int row, int column, double slope) { solver_.at(row, column) = slope * stretches_[column]; });
@@ -82,12 +112,33 @@ double Polisher::invert(std::vector<double>& inverse) {
     inverse.assign(n * n, 0);
     for (std::size_t column = 0; column < n; ++column) {
         inverse[column * n + column] = 1;
-        if (!solver_.solve(std::span(inverse).subspan(column * n, n))) return HUGE_VAL;
+        if (!solve(std::span(inverse).subspan(column * n, n), false)) return HUGE_VAL;
     }
+    return jacobian_norm() * maximum_norm(Eigen::MatrixXd::Map(inverse.data(), n_, n_));
+}
+
+double Polisher::jacobian_norm() {
     std::vector<double>& row_sums = step_;
-    row_sums.assign(n, 0);
+    row_sums.assign(n_, 0);
     linearization_.for_each_slope([&](int row, int, double slope) { row_sums[row] += std::abs(slope); });
-    return largest_magnitude(row_sums) * maximum_norm(Eigen::MatrixXd::Map(inverse.data(), n_, n_));
+    return largest_magnitude(row_sums);
+}
+
+// Hager (1984): the signs of a row of the inverse lead to a row with a larger sum.
+double Polisher::estimate_condition() {
+    constexpr int rounds = 3;
+    std::vector<double> vector = generic_direction(n_, 0);
+    double norm = 0;
+    for (int round = 0; round < rounds; ++round) {
+        for (double& entry : vector) entry = std::copysign(1.0, entry);
+        if (!solve(vector, false)) return HUGE_VAL;
+        const auto row = std::ranges::max_element(vector, {}, [](double entry) { return std::abs(entry); });
+        norm = std::max(norm, std::abs(*row));
+        std::ranges::fill(vector, 0);
+        *row = 1;
+        if (!solve(vector, true)) return HUGE_VAL;
+    }
+    return norm * jacobian_norm();
 }
 
 double condition_number(const Problem& problem, std::span<const double> x) {

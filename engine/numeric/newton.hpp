@@ -4,6 +4,7 @@
 
 #include "numeric/linear_solver.hpp"
 #include "numeric/linearization.hpp"
+#include "numeric/sparse_solver.hpp"
 
 namespace rootsweep {
 
@@ -43,33 +44,42 @@ bool iterate(const Convergence& rule, const Step& step) {
     return false;
 }
 
-/// A problem's equations, with a dense LU for their Jacobian.
-class DenseMap : public ResidualMap {
+/// A problem's equations, with an LU of their Jacobian: a dense one, or for a large system a sparse one.
+class ProblemMap : public ResidualMap {
 public:
-    explicit DenseMap(Problem problem) : problem_(std::move(problem)) {}
+    explicit ProblemMap(Problem problem);
 
     std::span<const double> linearize(std::span<const double> x) override;
     bool factor(std::span<const double> border) override;
     bool solve(std::span<double> vector, bool is_transposed) override {
-        return solver_.solve(vector, is_transposed);
+        return sparse_ ? sparse_->solve(vector, is_transposed) : solver_.solve(vector, is_transposed);
     }
-    Determinant determinant() const override { return solver_.determinant(); }
+    Determinant determinant() const override {
+        return sparse_ ? sparse_->determinant() : solver_.determinant();
+    }
+    /// On a large system's curve, the factors of the last point serve for as long as they can.
+    bool newton_step(std::span<const double> x, std::span<const double> border,
+                     std::vector<double>& step) override;
 
 protected:
+    void load_sparse(std::span<const double> border);
+
     Problem problem_;
     int n_ = problem_.unknown_count();
     std::span<const double> parameters_ = problem_.parameter_values();
     Linearization linearization_{problem_};
-    LinearSolver solver_{n_};
+    LinearSolver solver_{problem_.system().is_large ? 0 : n_};
+    std::unique_ptr<SparseSolver<double>> sparse_;  ///< In its place, for a large system.
+    double shift_ = 0;  ///< Taken from the slope of each rate by its own unknown, for a step in time.
     /// For a map in other coordinates than the problem's: each unknown's derivative by its coordinate.
     std::vector<double> stretches_ = std::vector<double>(n_, 1);
     std::vector<double> scales_;  ///< As for `LinearSolver::factor`.
 };
 
 /// Newton's method in doubles on a square system. Use one for each thread.
-class Polisher : private DenseMap {
+class Polisher : private ProblemMap {
 public:
-    explicit Polisher(const Problem& problem) : DenseMap(problem) { scales_.resize(n_); }
+    explicit Polisher(const Problem& problem) : ProblemMap(problem) { scales_.resize(n_); }
 
     /// Moves `x` to where the steps stop gaining. False unless that is within `reach`, against the scales,
     /// and may be a simple root.
@@ -82,8 +92,14 @@ public:
     double invert(std::vector<double>& inverse);
     /// Of the last step.
     std::span<const double> scales() const { return scales_; }
+    /// Of a large system, with the factors of the last step.
+    SparseSolver<double>& sparse_solver() { return *sparse_; }
+    /// As `invert` gives it, from a few solves. It may fall short by a small factor.
+    double estimate_condition();
 
 private:
+    double jacobian_norm();
+
     std::vector<double> start_;
     std::vector<double> step_;
 };

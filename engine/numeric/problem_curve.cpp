@@ -8,13 +8,13 @@
 namespace rootsweep {
 
 ProblemCurve::ProblemCurve(const Problem& problem, std::span<const double> sizes)
-    : DenseMap(problem), Curve(static_cast<DenseMap&>(*this)), knees_(n_), lengths_(n_, 1), x_(n_) {
+    : ProblemMap(problem), Curve(static_cast<ProblemMap&>(*this)), knees_(n_), lengths_(n_, 1), x_(n_) {
     for (int i = 0; i <= size_; ++i) {
         const Range& range = unknown(i).range;
         const double size = i < std::ssize(sizes) && !range.log && !unknown(i).periodic ? sizes[i] : 0;
         if (size > 0 && size < range.width() / 100) knees_[i] = std::max(size, 1e-15 * range.width());
         const double length = scale(i, range.high.value) - scale(i, range.low.value);
-        if (length > 0) lengths_[i] = length;
+        if (length > 0) lengths_[i] = i < size_ ? length / unit_ : length;
     }
 }
 
@@ -45,7 +45,8 @@ std::vector<double> ProblemCurve::unknowns(const Scaled& u) const {
 }
 
 Scaled ProblemCurve::nearest_copy(Scaled u, const Scaled& target) const {
-    for (int i = 0; i <= size_; ++i) u[i] += unknown(i).periodic ? std::round(target[i] - u[i]) : 0;
+    for (int i = 0; i <= size_; ++i)
+        u[i] += unknown(i).periodic ? unit_ * std::round((target[i] - u[i]) / unit_) : 0;
     return u;
 }
 
@@ -70,7 +71,7 @@ std::span<const double> ProblemCurve::linearize(std::span<const double> u) {
                                        : knees_[i] > 0      ? std::hypot(knees_[i], x_[i])
                                                             : 1);
     }
-    return DenseMap::linearize(x_);
+    return ProblemMap::linearize(x_);
 }
 
 /// The state is (u, psi, mu), and the equations are F + mu w = 0, F_u' psi = 0 and w . psi = 1.
@@ -92,6 +93,7 @@ std::optional<ProblemCurve::Crossing> ProblemCurve::find_crossing(const CurvePoi
     constexpr int most_steps = 200;
     constexpr double longest_nudge = 1e-8;
     constexpr double widest_gap = 1e-7;  // Rounding alone opens one of about the root of the precision.
+    if (is_large()) return std::nullopt;
     const std::vector<double> weights = left_null_vector(near);
     if (weights.empty()) return std::nullopt;
     std::vector<double> state = near.u;

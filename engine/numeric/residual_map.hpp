@@ -28,7 +28,8 @@ public:
     virtual Determinant determinant() const = 0;
 
     /// What Newton's method subtracts from x. It is square to `border`.
-    bool newton_step(std::span<const double> x, std::span<const double> border, std::vector<double>& step) {
+    virtual bool newton_step(std::span<const double> x, std::span<const double> border,
+                             std::vector<double>& step) {
         const std::span<const double> residuals = linearize(x);
         step.assign(residuals.begin(), residuals.end());
         step.resize(x.size());

@@ -9,7 +9,8 @@ inline System bare_copy(const System& system) {
     return {.graph = system.graph,
             .unknowns = system.unknowns,
             .parameters = system.parameters,
-            .equations = system.equations};
+            .equations = system.equations,
+            .is_large = system.is_large};
 }
 
 /// The nodes of the equations, after any `others`.

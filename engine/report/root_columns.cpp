@@ -7,6 +7,7 @@
 #include <limits>
 #include <utility>
 
+#include "model/families.hpp"
 #include "report/summary_json.hpp"
 
 namespace rootsweep {
@@ -38,6 +39,26 @@ std::string exact_eigenvalues(const Spectrum& spectrum) {
         text += 'i';
     }
     return text + ']';
+}
+
+/// In place of thousands of coordinates: the least and the greatest member of the first families.
+std::vector<ResultTable::Column> family_columns(const System& system, std::span<const Root> roots) {
+    std::vector<Family> families = families_of(system);
+    families.resize(std::min(families.size(), 2 * most_columns_when_large));
+    std::vector<ResultTable::Column> columns;
+    for (const Family& family : families) {
+        const bool is_alone = family.positions.size() == 1;
+        for (const double sign : {-1.0, 1.0}) {
+            const auto extreme = [roots, sign, positions = family.positions](std::size_t row) {
+                const std::vector<double>& x = roots[row].x;
+                return Cell(x[std::ranges::max(positions, {}, [&](int i) { return sign * x[i]; })]);
+            };
+            const std::string title =
+                is_alone ? family.name : fmt::format("{}({})", sign < 0 ? "min" : "max", family.name);
+            if (sign > 0 || !is_alone) columns.push_back({.name = "x", .read = extreme, .title = title});
+        }
+    }
+    return columns;
 }
 
 std::vector<ResultTable::Column> stability_columns(const Rows<PointRoot>& roots) {
@@ -74,6 +95,13 @@ std::string explain_status(const Root& root) {
                 "A multiple root, as far as high precision can tell. Its Jacobian is singular, so no test "
                 "can "
                 "prove it, and a small change to the equations may split or remove it.";
+            break;
+        case Status::numerical:
+            text = root.profile ? fmt::format(
+                                      "Found by collocation on {} intervals, with an estimated error of "
+                                      "{:.1g}. No proof is claimed.",
+                                      root.profile->intervals, root.profile->error)
+                                : "Newton's method converged here in double precision. No proof is claimed.";
             break;
         case Status::unverified:
             if (root.rests_on_estimate) {
@@ -144,6 +172,15 @@ ResultTable root_columns(const Problem& problem, std::span<const Root> roots, co
 ResultTable root_table(const Problem& problem, std::span<const Root> roots, ResultTable::Style style,
                        const RootDetail& detail) {
     const bool is_exact = style == ResultTable::Style::exact;
+    if (problem.system().is_large && !is_exact) {
+        ResultTable table =
+            root_columns(problem, roots, detail).pick("show").narrowed(2 * most_columns_when_large);
+        table.add(family_columns(problem.system(), roots));
+        table.add(root_columns(problem, roots, detail)
+                      .pick("stability/words, status/words, residual, condition, share, eigenvalues/words")
+                      .columns);
+        return table.split(true);
+    }
     return root_columns(problem, roots, detail)
         .pick(fmt::format(
             "{}, show, {}", detail.digits > 0 ? "digits" : "x",

@@ -7,6 +7,9 @@
 
 namespace rootsweep {
 
+/// A table for reading has only so many of a large system's coordinates.
+inline constexpr std::size_t most_columns_when_large = 6;
+
 /// The real numbers of a root that can be plotted: each unknown that is solved for, then each `show` value,
 /// then each constant that follows a parameter. A complex one is re(z) and im(z).
 std::vector<std::string> value_names(const System& system);

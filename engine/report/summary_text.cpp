@@ -76,6 +76,7 @@ std::string findings_text(const Problem& problem, const Summary& summary, int di
         text = counted(roots.size(), "root") + verdicts_text(roots) + "\n\n" +
                roots_text(root_table(problem, roots, ResultTable::Style::reading,
                                      {summary.uniform_starts, digits, telling_apart(roots)}));
+        if (problem.system().is_large) text += "--csv and --json give every unknown.\n";
     }
     for (const SolutionSet& set : summary.solution_sets) text += solution_set_text(problem, set);
     text += minima;

@@ -9,6 +9,7 @@
 #include "roots/judge/regular.hpp"
 #include "roots/ladder.hpp"
 #include "roots/proof/infinity.hpp"
+#include "roots/sparse/sparse_search.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
 #include "sweep/settings.hpp"
@@ -234,6 +235,7 @@ Scouting scout(const Problem& problem, const Stop& given) {
 Solved solve_anywhere(Engine& engine, const Problem& given, const Options& options,
                       const SolveProgress& progress, const Stop& stop) {
     options.validate();
+    if (given.system().is_large) return {nullptr, solve_sparse(engine, given, options, progress, stop)};
     const Stopwatch clock;
     const Stop limit = within_budget(options, stop);
     const Scouting scouting = scout(given, limit.within(limit.seconds_left() / 4));

@@ -23,7 +23,8 @@ struct Scouting {
 Scouting scout(const Problem& problem, const Stop& given);
 
 struct Solved {
-    std::shared_ptr<RootTable> table;  ///< Its problem has the ranges that were searched in the end.
+    std::shared_ptr<RootTable>
+        table;  ///< With the ranges that were searched in the end. Null for a large system.
     Summary summary;
 };
 

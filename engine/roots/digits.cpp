@@ -97,9 +97,23 @@ bool ShownValues::is_tight(const Root& root) {
     });
 }
 
+std::span<const double> ShownValues::at(std::span<const double> x) {
+    const System& system = problem_.base().system();
+    if (!system.boundary) return in_doubles_(x, problem_.values());
+    std::vector<double> point(x.begin(), x.end());
+    point.resize(system.unknowns.size() + system.boundary->placed.size(), NAN);
+    return in_doubles_(point, problem_.values());
+}
+
 std::span<const double> ShownValues::at(const Root& root) try {
     if (tape_->outputs.empty()) return {};
-    if (is_tight(root)) return at(root.x);
+    if (root.profile) {
+        std::vector<double> point = root.x;
+        point.insert(point.end(), root.profile->placed.begin(), root.profile->placed.end());
+        return at(point);
+    }
+    const System& system = problem_.base().system();
+    if (system.is_large || system.boundary || is_tight(root)) return at(root.x);
     const IntervalVector box = sharpened(problem_.exact(), root, 128);
     checkpoint();
     IntervalEvaluator precise(*tape_, problem_.exact().parameters(),

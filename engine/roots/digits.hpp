@@ -34,7 +34,8 @@ public:
     /// One number for a real value and two for a complex one; NaN where undefined. Valid until the next call.
     std::span<const double> at(const Root& root);
     /// The same in plain doubles, for a point that was not judged, such as a vertex of a branch.
-    std::span<const double> at(std::span<const double> x) { return in_doubles_(x, problem_.values()); }
+    /// That of a boundary-value problem is followed by its placed states, or else those count as undefined.
+    std::span<const double> at(std::span<const double> x);
 
 private:
     bool is_tight(const Root& root);

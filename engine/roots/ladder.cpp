@@ -7,6 +7,7 @@
 
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
+#include "roots/sparse/sparse_newton.hpp"
 
 namespace rootsweep {
 namespace {
@@ -61,6 +62,7 @@ std::vector<Label> Ladder::judge_postponed(const Stop& stop) {
 }
 
 Judgement judge_point(const Problem& problem, std::span<const double> point, const JudgeOptions& options) {
+    if (problem.system().is_large) return judge_sparse(problem, point, options);
     Ladder ladder(problem, 1, 1, options);
     Judgement& judgement = ladder.sole_.emplace(Judgement{.root = {.x = {point.begin(), point.end()}}});
     wrap_periodic(problem, judgement.root.x);

@@ -12,6 +12,16 @@ namespace rootsweep {
 
 struct PreciseRoot;
 
+/// The whole solution of a boundary-value problem.
+struct Profile {
+    std::vector<double> places;  ///< Ascending, from end to end, and close enough together to be drawn.
+    std::vector<double> values;  ///< Of all the unknowns, place after place.
+    std::vector<double> placed;  ///< The values of `BoundaryProblem::placed`.
+    /// An estimate, from halving the mesh: the largest error of a state at a mesh point, against its size.
+    double error = 0;
+    int intervals = 0;
+};
+
 struct Root {
     int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
     std::vector<double> x;
@@ -32,6 +42,7 @@ struct Root {
     bool rests_on_estimate = false;
     std::uint64_t hits = 0;
     std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
+    std::shared_ptr<const Profile> profile;      ///< Of a boundary-value problem.
 };
 
 /// All the evidence of curves or surfaces of solutions of one dimension.

@@ -12,6 +12,7 @@
 #include "model/events.hpp"
 #include "numeric/eigenvalues.hpp"
 #include "numeric/newton.hpp"
+#include "numeric/rightmost_eigenvalues.hpp"
 
 namespace rootsweep {
 namespace {
@@ -76,7 +77,7 @@ std::string Spectrum::eigenvalue_text(int digits) const {
         text += fmt::format("{}{:.{}g}", text.empty() ? "" : ", ", value.real(), digits);
         if (value.imag() > 0) text += fmt::format(" ± {:.{}g}i", value.imag(), digits);
     }
-    return text;
+    return unlisted > 0 ? text + ", …" : text;
 }
 
 std::string_view phrase_of(NoStability reason) {
@@ -190,34 +191,59 @@ bool StabilityAnalyser::is_on_jump(std::span<const double> x, std::span<const do
     return false;
 }
 
-bool StabilityAnalyser::load_jacobian(std::span<const double> x, std::span<const double> parameters) {
-    const std::size_t size = row_of_.size();
-    jacobian_.assign(size * size, 0.0);
-    linearization_.evaluate(x, parameters);
-    linearization_.for_each_slope([&](int row, int column, double slope) {
-        jacobian_[column_of_[column] * size + row_of_[row]] = slope;
-    });
+/// In the order of `jacobian_`.
+template <class Visit>
+void StabilityAnalyser::for_each_slope(std::span<const double> x, std::span<const double> parameters,
+                                       const Visit& visit) {
+    // The flow keeps the conserved sums fixed, whatever equations the text uses to choose their totals.
+    std::vector<bool> is_total(weights_ ? row_of_.size() : 0);
     if (weights_) {
-        // The flow keeps the conserved sums fixed, whatever equations the text uses to choose their totals.
         const double* weight = (*weights_)(x, parameters).data();
         for (const ConservedQuantity& quantity : problem_->system().conserved) {
-            double* const row = &jacobian_[row_of_[*quantity.total]];
-            for (std::size_t column = 0; column < size; ++column) row[column * size] = 0;
-            for (const auto& [unknown, node] : quantity.weights) row[column_of_[unknown] * size] = *weight++;
+            is_total[*quantity.total] = true;
+            for (const auto& [unknown, node] : quantity.weights)
+                visit(row_of_[*quantity.total], column_of_[unknown], *weight++);
         }
     }
-    return std::isfinite(largest_magnitude(jacobian_));
+    linearization_.evaluate(x, parameters);
+    linearization_.for_each_slope([&](int row, int column, double slope) {
+        if (!weights_ || !is_total[row]) visit(row_of_[row], column_of_[column], slope);
+    });
+}
+
+/// Absent where the Jacobian is not finite.
+std::optional<Eigenvalues> StabilityAnalyser::eigenvalues_at(std::span<const double> x,
+                                                             std::span<const double> parameters) {
+    const int size = problem_->unknown_count();
+    if (!problem_->system().is_large) {
+        jacobian_.assign(row_of_.size() * size, 0.0);
+        for_each_slope(x, parameters,
+                       [&](int row, int column, double slope) { jacobian_[column * size + row] = slope; });
+        if (!std::isfinite(largest_magnitude(jacobian_))) return std::nullopt;
+        return rates_ == size ? eigenvalues_of(jacobian_, size)
+                              : reduced_eigenvalues(jacobian_, size, rates_);
+    }
+    SparseFlow flow{.rates = rates_, .scales = std::vector<double>(size)};
+    for (int i = 0; i < size; ++i) flow.scales[column_of_[i]] = problem_->system().unknowns[i].range.width();
+    double sum = 0;
+    for_each_slope(x, parameters, [&](int row, int column, double slope) {
+        flow.entries.push_back({row, column, slope});
+        sum += slope;
+    });
+    if (!std::isfinite(sum)) return std::nullopt;
+    return rightmost_eigenvalues(flow);
 }
 
 std::optional<Spectrum> StabilityAnalyser::linearise(std::span<const double> x,
                                                      std::span<const double> parameters, bool singular) {
     reason_ = NoStability::no_jacobian;
-    if (!load_jacobian(x, parameters)) return std::nullopt;
-    const int size = problem_->unknown_count();
-    Eigenvalues values =
-        rates_ == size ? eigenvalues_of(jacobian_, size) : reduced_eigenvalues(jacobian_, size, rates_);
+    std::optional<Eigenvalues> found = eigenvalues_at(x, parameters);
+    if (!found) return std::nullopt;
+    Eigenvalues values = *std::move(found);
+    const bool may_be_undetermined = rates_ < problem_->unknown_count() && !problem_->system().is_large;
     const auto is_finite = [](Complex value) { return std::isfinite(value.real() + value.imag()); };
-    reason_ = rates_ < size && values.empty() ? NoStability::not_determined : NoStability::no_eigenvalues;
+    reason_ =
+        may_be_undetermined && values.empty() ? NoStability::not_determined : NoStability::no_eigenvalues;
     if (values.empty() || !std::ranges::all_of(values, is_finite)) return std::nullopt;
     reason_ = NoStability::none;
     if (singular) {
@@ -228,7 +254,8 @@ std::optional<Spectrum> StabilityAnalyser::linearise(std::span<const double> x,
     }
     std::ranges::sort(values, std::greater{},
                       [](Complex value) { return std::pair(value.real(), value.imag()); });
-    return Spectrum{classify(values), std::move(values)};
+    const int unlisted = rates_ - static_cast<int>(values.size());
+    return Spectrum{classify(values), std::move(values), unlisted};
 }
 
 std::optional<Spectrum> StabilityAnalyser::operator()(std::span<const double> x,
@@ -239,7 +266,7 @@ std::optional<Spectrum> StabilityAnalyser::operator()(std::span<const double> x,
         return std::nullopt;
     }
     std::optional<Spectrum> spectrum = linearise(x, parameters, status == Status::singular);
-    if (!spectrum || status != Status::unverified) return spectrum;
+    if (!spectrum || status != Status::unverified || problem_->system().is_large) return spectrum;
 
     // The root may sit on a kink, where the Jacobian speaks for one side only.
     std::vector<double> beside(x.begin(), x.end());

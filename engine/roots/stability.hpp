@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "numeric/eigenvalues.hpp"
 #include "numeric/linearization.hpp"
 #include "roots/root.hpp"
 
@@ -28,6 +29,9 @@ struct Spectrum {
     Stability stability = Stability::marginal;
     /// By falling real part. A real part that rounding cannot tell from zero is exactly zero.
     std::vector<std::complex<double>> eigenvalues;
+
+    /// Of a large system, only the rightmost are listed. So many more decay.
+    int unlisted = 0;
 
     int unstable_count() const;
     /// Whether paths spiral: the eigenvalue nearest to the imaginary axis is complex.
@@ -78,7 +82,9 @@ public:
 
 private:
     bool is_on_jump(std::span<const double> x, std::span<const double> parameters);
-    bool load_jacobian(std::span<const double> x, std::span<const double> parameters);
+    template <class Visit>
+    void for_each_slope(std::span<const double> x, std::span<const double> parameters, const Visit& visit);
+    std::optional<Eigenvalues> eigenvalues_at(std::span<const double> x, std::span<const double> parameters);
     std::optional<Spectrum> linearise(std::span<const double> x, std::span<const double> parameters,
                                       bool singular);
 

@@ -1,12 +1,19 @@
 #include "roots/trace.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <cmath>
 
 #include "backend/cpu/cpu_device.hpp"
+#include "base/errors.hpp"
+#include "base/interruption.hpp"
+#include "base/text.hpp"
+#include "model/assumed_ranges.hpp"
+#include "model/print.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/periodic.hpp"
 #include "roots/ladder.hpp"
+#include "roots/sparse/sparse_newton.hpp"
 #include "sweep/launcher.hpp"
 #include "sweep/settings.hpp"
 
@@ -33,6 +40,26 @@ void measure(std::vector<TraceStep>& path, const Problem& problem) {
         if (last_ratio > 0 && last_ratio < 1 && ratio_before < 1)
             step.order = std::log(last_ratio) / std::log(ratio_before);
     }
+}
+
+Trace iterate_sparsely(const Problem& problem, Iteration iteration, std::span<const double> start,
+                       const Stop& stop) {
+    std::vector<double> x(start.begin(), start.end());
+    SparseNewton solver(with_ranges_around(problem, {x}, 8), iteration, stop);
+    if (iteration.method == Method::automatic) iteration.method = Method::damped;
+    iteration.precision = Precision::double_;
+    Trace trace{.path = {{.x = x}}, .iteration = iteration};
+    solver.on_step = [&](std::span<const double> at) {
+        const auto count = static_cast<int>(trace.path.size());
+        at.empty() ? trace.path.resize(1)
+                   : trace.path.push_back(
+                         {.x = {at.begin(), at.end()}, .evaluations = count + 1, .jacobians = count});
+    };
+    trace.outcome = solver.from_guess(x);
+    measure(trace.path, problem);
+    trace.x = trace.path.back().x;
+    trace.residual = trace.path.back().residual;
+    return trace;
 }
 
 /// Iterates in the large layout, whose kernel can record a path and serves every system.
@@ -78,7 +105,9 @@ bool is_near(const Problem& problem, const Trace& trace, const std::vector<doubl
 Trace trace(Device& device, const Problem& problem, const Iteration& iteration, std::span<const double> start,
             const Stop& stop) {
     Trace result =
-        iterate(device, problem, with_method_chosen(iteration, problem, Method::hybrid), start, stop);
+        problem.system().is_large
+            ? iterate_sparsely(problem, iteration, start, stop)
+            : iterate(device, problem, with_method_chosen(iteration, problem, Method::hybrid), start, stop);
     if (result.outcome == Outcome::limit || result.outcome == Outcome::diverged) return result;
 
     const bool converged = result.outcome == Outcome::root;
@@ -98,8 +127,48 @@ Trace trace(Device& device, const Problem& problem, const Iteration& iteration, 
     return result;
 }
 
+Summary solve_from_guess(Device& device, const Problem& problem, const Iteration& iteration,
+                         const Stop& stop) {
+    const Stopwatch clock;
+    Trace found =
+        trace(device, problem, iteration, starting_point(problem, problem.parameter_values()), stop);
+    Summary summary{{.ending = !stop.due()        ? Ending::finished
+                               : stop.requested() ? Ending::interrupted
+                                                  : Ending::time_limit,
+                     .backend = problem.system().is_large ? Backend::cpu : device.info().backend}};
+    std::string fate(phrase_of(found.outcome));
+    if (found.outcome == Outcome::root) {
+        const bool is_settled = problem.system().is_large && found.root && is_allowed(problem, found.x);
+        Judgement placed = is_settled ? Judgement{Judgement::Kind::root, *found.root}
+                                      : judge_point(problem, found.x, {.stop = stop});
+        // The judge knows nothing beyond a range, though it may be only assumed.
+        if (!placed.is_solution() && found.root && is_wanted_beyond(problem, found.x))
+            placed = {Judgement::Kind::root, *found.root};
+        placed.root.hits = 1;
+        if (placed.kind == Judgement::Kind::root) summary.roots = {placed.root};
+        if (placed.kind == Judgement::Kind::solution_set)
+            summary.solution_sets = {{placed.dimension, {found.x}, 1}};
+        if (!placed.is_solution()) {
+            found.outcome = stop.due() ? Outcome::limit : Outcome::outside;
+            fate = stop.due() ? "was stopped"
+                              : "reached a root outside the box, at " + point_text(problem.system(), found.x);
+        }
+    }
+    summary.tally = {.starts = summary.uniform_starts = 1,
+                     .sweep_seconds = summary.total_seconds = clock.seconds()};
+    summary.tally.outcomes[static_cast<std::size_t>(found.outcome)] = 1;
+    summary.conclusion =
+        found.outcome == Outcome::root
+            ? fmt::format("The guess led here in {}. No other root was looked for.",
+                          counted(found.path.size() - 1, "iteration"))
+            : fmt::format("The solve from the guess {}. Change the guess, or search without --from-guess.",
+                          fate);
+    return summary;
+}
+
 std::vector<TraceStep> trace_path(const Problem& problem, const Iteration& iteration,
                                   std::span<const double> start) {
+    if (problem.system().is_large) return {};
     const auto device = open_cpu_device(1, HostCompiler::none);
     return iterate(*device, problem, with_method_chosen(iteration, problem, Method::newton), start, {}).path;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "roots/root.hpp"
+#include "roots/solve.hpp"
 #include "sweep/engine.hpp"
 
 namespace rootsweep {
@@ -31,6 +32,10 @@ struct Trace {
 /// After a stop it has the path so far, and the outcome `limit`.
 Trace trace(Device& device, const Problem& problem, const Iteration& iteration, std::span<const double> start,
             const Stop& stop = {});
+
+/// One such solve from the text's guess, with its root if that is in the box.
+Summary solve_from_guess(Device& device, const Problem& problem, const Iteration& iteration,
+                         const Stop& stop);
 
 /// The iterates alone, from the built-in kernel and unjudged: quick enough to follow a cursor.
 std::vector<TraceStep> trace_path(const Problem& problem, const Iteration& iteration,

@@ -1,4 +1,5 @@
 #include "study/branches.hpp"
+#include "model/families.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +9,10 @@ namespace {
 
 // Lengths are in scaled coordinates, where each range is 1 long.
 constexpr double longest_step = 1.0 / 256;
+constexpr double longest_step_when_large = 1.0 / 16;
 constexpr double shortest_step = 1e-11;
 constexpr int most_steps = 1'000'000;
+constexpr int most_steps_when_large = 20'000;
 constexpr int most_scouting_steps = 4000;
 constexpr double same_level = 1e-13;
 constexpr double same_place = 1e-9;
@@ -30,6 +33,13 @@ std::vector<double> typical_sizes(const Problem& problem, const Diagram& diagram
         const auto middle = seen.begin() + std::ssize(seen) / 2;
         std::ranges::nth_element(seen, middle);
         sizes.push_back(seen.empty() ? 0 : *middle);
+    }
+    // The members of a field share one scale, lest each of its zeros be a sharp bend.
+    for (const Family& family :
+         problem.system().is_large ? families_of(problem.system()) : std::vector<Family>()) {
+        double largest = 0;
+        for (const int i : family.positions) largest = std::max(largest, sizes[i]);
+        for (const int i : family.positions) sizes[i] = largest;
     }
     return sizes;
 }
@@ -85,7 +95,8 @@ void BranchJoiner::cross(Walk& walk, const Scaled& to, std::size_t level) {
         if (walk.closed) walker_.finish();
     } else if (root.branch < 0) {
         claim(walk, address);
-    } else if (root.status == Status::certified || address == walk.origin) {
+    } else if (root.status == Status::certified || root.status == Status::numerical ||
+               address == walk.origin) {
         walk.vertices.push_back({diagram_.values[level], root.x});
         walk.closed = address == walk.origin;
         walker_.finish();
@@ -179,8 +190,11 @@ BranchJoiner::Walk BranchJoiner::walk(std::optional<CurvePoint> start, Address o
     Walk walk{.origin = origin, .sheet = sheet, .vertices = {vertex(here.u)}};
     // No step passes two values, so that more steps resolve closer events.
     const double spacing = 1.0 / static_cast<double>(levels_.size());
-    const int budget = walk.is_scout() ? most_scouting_steps : most_steps;
-    const Pace pace{longest_step / 4, longest_step, shortest_step, budget, spacing, true};
+    const int budget = walk.is_scout()     ? most_scouting_steps
+                       : curve_.is_large() ? most_steps_when_large
+                                           : most_steps;
+    const double longest = curve_.is_large() ? longest_step_when_large : longest_step;
+    const Pace pace{longest / 4, longest, shortest_step, budget, spacing, true};
     const auto visit = [&](const CurvePoint&, const CurvePoint& to, bool is_corner) {
         return take_step(walk, here, curve_.described(to), is_corner);
     };

@@ -17,14 +17,17 @@ bool is_range(const Dependent& dependent) {
     return dependent.kind == Kind::low || dependent.kind == Kind::high;
 }
 
-int position_of(const System& system, const Dependent& dependent) {
+/// The search begins at `last`, which it moves on: dependents come in the order of their unknowns.
+int position_of(const System& system, const Dependent& dependent, std::size_t& last) {
     if (dependent.kind == Kind::value)
         return static_cast<int>(std::ranges::find(system.parameters, dependent.name, &Parameter::name) -
                                 system.parameters.begin());
-    const auto is_it = [&](const Unknown& unknown) {
-        return unknown.name == dependent.name && unknown.part == dependent.part;
-    };
-    return static_cast<int>(std::ranges::find_if(system.unknowns, is_it) - system.unknowns.begin());
+    const std::vector<Unknown>& unknowns = system.unknowns;
+    for (std::size_t count = 0; count < unknowns.size(); ++count, last = (last + 1) % unknowns.size()) {
+        if (unknowns[last].name == dependent.name && unknowns[last].part == dependent.part)
+            return static_cast<int>(last);
+    }
+    return static_cast<int>(unknowns.size());
 }
 
 /// Those that change with the varied parameters, directly or through each other. One that is varied itself
@@ -36,10 +39,10 @@ std::vector<Dependent> moved_by(const System& system, std::span<const int> varie
                std::ranges::count(moving, system.graph[id].immediate) > 0;
     };
     std::vector<Dependent> moved;
-    for (const Dependent& dependent : system.dependents) {
+    for (std::size_t last = 0; const Dependent& dependent : system.dependents) {
         if (std::ranges::none_of(system.graph.reachable({&dependent.formula, 1}), moves)) continue;
         if (dependent.kind == Kind::value) {
-            const int parameter = position_of(system, dependent);
+            const int parameter = position_of(system, dependent, last);
             if (std::ranges::count(varied, parameter) > 0) continue;
             moving.push_back(parameter);
         }
@@ -65,6 +68,12 @@ std::vector<NodeId*> formulas_of(System& system) {
     for (NamedIteration& iteration : system.iterations) add(iteration.next, std::identity());
     for (ConservedQuantity& quantity : system.conserved)
         add(quantity.weights, &std::pair<int, NodeId>::second);
+    if (auto& boundary = system.boundary) {
+        for (auto* equations : {&boundary->rates, &boundary->conditions, &boundary->restrictions})
+            add(*equations, &Equation::residual);
+        add(boundary->placed, &PlacedState::share);
+        all.insert(all.end(), {&boundary->left, &boundary->right});
+    }
     if (system.time) all.insert(all.end(), {&system.time->period, &system.time->end});
     std::erase_if(all, [](const NodeId* node) { return *node == no_node; });
     return all;
@@ -108,8 +117,8 @@ Problem with_dependents_following(const Problem& problem, std::span<const int> v
     System system = problem.system();
     system.dependents = std::move(moved);
     Graph& graph = system.graph;
-    for (const Dependent& dependent : system.dependents) {
-        const int position = position_of(system, dependent);
+    for (std::size_t last = 0; const Dependent& dependent : system.dependents) {
+        const int position = position_of(system, dependent, last);
         if (dependent.kind == Kind::value)
             replace_everywhere(system, graph.parameter(position), dependent.formula);
         if (!is_range(dependent) || !keeps_to_box) continue;
@@ -119,6 +128,7 @@ Problem with_dependents_following(const Problem& problem, std::span<const int> v
                             "range is [0, 1]",
                             dependent.name));
         const NodeId x = graph.unknown(position);
+        if (system.boundary) continue;  // Its solver reads the range at each set.
         system.conditions.push_back(dependent.kind == Kind::low
                                         ? graph.apply(Op::less_equal, dependent.formula, x)
                                         : graph.apply(Op::less_equal, x, dependent.formula));
@@ -130,14 +140,14 @@ std::vector<Range> ranges_within(const Problem& problem, std::span<const int> va
                                  std::span<const Bounds> parameters) {
     const System& system = problem.system();
     std::vector<Range> ranges = problem.ranges();
-    for (const Dependent& dependent : moved_by(system, varied)) {
+    for (std::size_t last = 0; const Dependent& dependent : moved_by(system, varied)) {
         if (!is_range(dependent)) continue;
         const Tape tape = make_tape(system.graph, {&dependent.formula, 1});
         const interval::Interval values = BoxEvaluator(tape)({}, parameters).front().range;
         if (!interval::is_bounded(values))
             throw InputError(fmt::format("the range of '{}' is not finite at all values of the parameters",
                                          dependent.name));
-        Range& range = ranges[position_of(system, dependent)];
+        Range& range = ranges[position_of(system, dependent, last)];
         (dependent.kind == Kind::low ? range.low : range.high) = {dependent.kind == Kind::low ? values.low
                                                                                               : values.high};
         range.log = range.log && range.low.value > 0;
@@ -157,11 +167,11 @@ std::vector<double> guesses_at(const Problem& problem, const ParameterSets& sets
     for (std::size_t set = 0; set < sets.count; ++set)
         guesses.insert(guesses.end(), usual.begin(), usual.end());
     std::vector<double> parameters(problem.parameter_values().begin(), problem.parameter_values().end());
-    for (const Dependent& dependent : system.dependents) {
+    for (std::size_t last = 0; const Dependent& dependent : system.dependents) {
         if (dependent.kind != Kind::guess) continue;
         const Tape tape = make_tape(system.graph, {&dependent.formula, 1});
         Evaluator evaluate(tape);
-        const int position = position_of(system, dependent);
+        const int position = position_of(system, dependent, last);
         for (std::size_t set = 0; set < sets.count; ++set) {
             for (std::size_t k = 0; k < sets.varied.size(); ++k) parameters[sets.varied[k]] = sets[set][k];
             guesses[set * usual.size() + position] = evaluate({}, parameters).front();

@@ -7,8 +7,10 @@
 
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
+#include "roots/sparse/sparse_search.hpp"
 #include "study/branches.hpp"
 #include "study/hopf.hpp"
+#include "study/point_judge.hpp"
 #include "study/point_minima.hpp"
 
 namespace rootsweep {
@@ -23,7 +25,8 @@ class Scan {
 public:
     Scan(Engine& engine, const Problem& problem, const Options& options, const ParameterAxis& axis,
          std::vector<double> values, const DiagramProgress& progress, const Stop& stop)
-        : problem_(problem),
+        : engine_(engine),
+          problem_(problem),
           options_(options),
           progress_(progress),
           stop_(stop),
@@ -35,6 +38,7 @@ public:
           thorough_(engine, problem, options, diagram_.assurance, stop) {}
 
     void sample() {
+        if (problem_.system().is_large) return search_at_few_values();
         const std::size_t done = search_.sample({}, [&](std::size_t so_far) {
             if (!progress_) return;
             pacer_.when_due([&] {
@@ -126,6 +130,34 @@ public:
     }
 
 private:
+    /// A large system is searched at the value that is nearest to its own, at the ends and in between.
+    void search_at_few_values() {
+        constexpr std::size_t most_searches = 5;
+        constexpr double effort = 0.2;
+        constexpr double most_seconds = 15;
+        diagram_.points = std::move(found_);
+        for (PointResult& point : diagram_.points) point.is_searched = false;
+        std::vector<std::size_t> levels = coarse_to_fine(sets_.count);
+        const double own = problem_.parameter_values()[sets_.varied[0]];
+        const auto home = std::ranges::min_element(
+            levels, {}, [&](std::size_t level) { return std::abs(diagram_.values[level] - own); });
+        std::rotate(levels.begin(), home, home + 1);
+        levels.resize(std::min(levels.size(), most_searches));
+        PointJudge judge(problem_, sets_);
+        for (const std::size_t level : levels) {
+            if (stop_.due()) return;
+            judge.select(level, diagram_.points[level]);
+            Options options = options_;
+            options.time_limit = std::min(most_seconds, stop_.seconds_left() / 4);
+            Summary summary = solve_sparse(engine_, judge.exact_problem(), options, {}, stop_, effort);
+            for (Root& root : summary.roots) judge.merge(std::move(root));
+            diagram_.points[level].outcomes = summary.tally.outcomes;
+            diagram_.points[level].is_searched = true;
+            ++diagram_.assurance.full_searches;
+            join(true);
+        }
+    }
+
     /// A steep branch spans few values, however long it is. With the parameter as one more unknown, starts
     /// reach a branch in proportion to its length.
     void search_between_values() {
@@ -187,6 +219,7 @@ private:
         return starts;
     }
 
+    Engine& engine_;
     const Problem& problem_;
     const Options& options_;
     const DiagramProgress& progress_;

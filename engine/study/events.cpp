@@ -24,6 +24,9 @@ constexpr double blur_of_contact = 1e-2;
 /// The side branch of a pitchfork is a parabola, so the blur of its value is about the square.
 constexpr double blur_of_its_value = 1e-8;
 
+/// Rounding errors blur a large system's events this much.
+constexpr double width_when_large = 1e-11;
+
 using BranchBracket = Bracket<BranchPoint>;
 
 // The test functions, with `rising`, `unstable_count` and `stability` of the point itself.
@@ -34,8 +37,9 @@ int orientation(const BranchPoint& point) {
 
 int decaying_count(const BranchPoint& point) {
     if (!point.spectrum) return 0;
-    return static_cast<int>(std::ranges::count_if(
-        point.spectrum->eigenvalues, [](std::complex<double> value) { return value.real() < 0; }));
+    return point.spectrum->unlisted +
+           static_cast<int>(std::ranges::count_if(
+               point.spectrum->eigenvalues, [](std::complex<double> value) { return value.real() < 0; }));
 }
 
 /// It changes at a branch point, at a fold, and where eigenvalues cross the imaginary axis.
@@ -56,17 +60,21 @@ std::optional<Change> branch_point(BranchCurve& curve, BranchBracket bracket, do
         if (!crossing->is_exact) return std::nullopt;
         change.u = crossing->u;
     } else {
-        bracket.narrow(curve, orientation);
+        bracket.narrow(curve, orientation, curve.is_large() ? width_when_large : finest_width);
         change.u = bracket.middle();
     }
     return change;
 }
 
-/// What the test function marks in the bracket, which it narrows to a point.
+/// What the test function marks in the bracket, which it narrows to a point. The gauge is smooth, and changes
+/// its sign there.
 template <class Test>
-Change locate(EventType type, BranchCurve& curve, BranchBracket& bracket, const Test& test) {
+Change locate(EventType type, BranchCurve& curve, BranchBracket& bracket, const Test& test,
+              const std::function<double(const BranchPoint&)>& gauge = {}) {
     Change change{.type = type, .after = bracket.after};
-    bracket.narrow(curve, test);
+    if (curve.is_large() && gauge && (gauge(bracket.before) > 0) != (gauge(bracket.after) > 0))
+        bracket.home_in(curve, gauge, width_when_large);
+    bracket.narrow(curve, test, curve.is_large() ? width_when_large : finest_width);
     change.u = bracket.middle();
     return change;
 }
@@ -79,12 +87,20 @@ std::complex<double> weakest_growth(const BranchPoint& point) {
 /// Eigenvalues cross the imaginary axis in pairs here: one alone would have changed a determinant's sign.
 Change stability_change(BranchCurve& curve, BranchBracket bracket, const BranchPoint& from,
                         const BranchPoint& to) {
-    Change change = locate(EventType::stability, curve, bracket, &BranchPoint::unstable_count);
+    const int crosses = std::max(bracket.before.unstable_count(), bracket.after.unstable_count()) - 1;
+    const auto growth = [crosses](const BranchPoint& point) {
+        return point.spectrum && crosses < std::ssize(point.spectrum->eigenvalues)
+                   ? point.spectrum->eigenvalues[crosses].real()
+                   : NAN;
+    };
+    Change change = locate(EventType::stability, curve, bracket, &BranchPoint::unstable_count, growth);
     const int gained = bracket.after.unstable_count() - bracket.before.unstable_count();
     const BranchPoint& far = gained > 0 ? to : from;
     const BranchPoint& growing = gained > 0 ? bracket.after : bracket.before;
     const BranchPoint& calm = gained > 0 ? bracket.before : bracket.after;
-    if (gained % 2 != 0 || far.unstable_count() == 0 || !calm.spectrum) return change;
+    if (gained % 2 != 0 || far.unstable_count() == 0 || !calm.spectrum ||
+        growing.unstable_count() > std::ssize(calm.spectrum->eigenvalues))
+        return change;
     const std::complex<double> crossing = weakest_growth(growing);
     // At a kink or a pole they jump across. Otherwise they pass through a stretch where rounding hides the
     // sign.
@@ -98,7 +114,8 @@ Change stability_change(BranchCurve& curve, BranchBracket bracket, const BranchP
     change.type = change.frequency > 1e3 * crossing.real() ? EventType::hopf : EventType::branch;
     // The crossing is in the middle of that stretch.
     BranchBracket other_end{from, to};
-    if (was_hidden && decaying_count(from) != decaying_count(to) && other_end.narrow(curve, decaying_count) &&
+    if (was_hidden && !curve.is_large() && decaying_count(from) != decaying_count(to) &&
+        other_end.narrow(curve, decaying_count) &&
         distance(other_end.middle(), change.u) < marginal_by_rounding)
         change.u = between(change.u, other_end.middle(), 0.5);
     return change;
@@ -135,7 +152,8 @@ Problem with_parameter_as_unknown(const Problem& problem, const ParameterAxis& a
                   .unknowns = original.unknowns,
                   .parameters = original.parameters,
                   .equations = original.equations,
-                  .conditions = original.conditions};
+                  .conditions = original.conditions,
+                  .is_large = original.is_large};
     system.unknowns.push_back(
         {original.parameters[axis.parameter].name, {{axis.range.low}, {axis.range.high}, axis.range.log}});
     const NodeId leaf = system.graph.parameter(axis.parameter);
@@ -181,7 +199,8 @@ std::optional<std::vector<Change>> find_changes(BranchCurve& curve, const Branch
             if (!change) return std::nullopt;
             changes.push_back(std::move(*change));
         } else if (bracket.before.rising != bracket.after.rising) {
-            changes.push_back(locate(EventType::fold, curve, bracket, &BranchPoint::rising));
+            changes.push_back(locate(EventType::fold, curve, bracket, &BranchPoint::rising,
+                                     [](const BranchPoint& point) { return point.tangent.back(); }));
         } else {
             changes.push_back(stability_change(curve, std::move(bracket), from, to));
         }

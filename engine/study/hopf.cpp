@@ -20,6 +20,7 @@
 #include "numeric/linear_solver.hpp"
 #include "numeric/linearization.hpp"
 #include "numeric/rewrite.hpp"
+#include "numeric/sparse_solver.hpp"
 #include "roots/judge/switching_surfaces.hpp"
 
 namespace rootsweep {
@@ -39,15 +40,20 @@ constexpr double least_radius = 1e-7;
 /// Solves (J - shift M) z = right, or with the transpose. NaN if the matrix is singular.
 Vector solve_shifted(const Problem& flow, std::span<const double> x, std::span<const double> parameters,
                      Complex shift, Vector right, bool is_transposed = false) {
-    ComplexSolver solver(flow.unknown_count());
-    solver.clear();
-    Linearization linearization(flow);
-    linearization.evaluate(x, parameters);
-    linearization.for_each_slope([&](int row, int column, double slope) { solver.at(row, column) = slope; });
-    for (int row = 0; row < flow.unknown_count(); ++row) {
-        if (const auto unknown = flow.system().equations[row].rate_of) solver.at(row, *unknown) -= shift;
-    }
-    if (!solver.factor() || !solver.solve(right, is_transposed)) std::ranges::fill(right, NAN);
+    const auto solve_with = [&](auto&& solver) {
+        solver.clear();
+        Linearization linearization(flow);
+        linearization.evaluate(x, parameters);
+        linearization.for_each_slope(
+            [&](int row, int column, double slope) { solver.add(row, column, slope); });
+        for (int row = 0; row < flow.unknown_count(); ++row) {
+            if (const auto unknown = flow.system().equations[row].rate_of) solver.add(row, *unknown, -shift);
+        }
+        return solver.factor() && solver.solve(right, is_transposed);
+    };
+    const int size = flow.unknown_count();
+    if (!(flow.system().is_large ? solve_with(SparseSolver<Complex>(size)) : solve_with(ComplexSolver(size))))
+        std::ranges::fill(right, NAN);
     return right;
 }
 

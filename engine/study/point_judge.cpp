@@ -82,6 +82,7 @@ std::optional<PointJudge::Verdict> PointJudge::quick_verdict(std::span<const dou
 
 std::vector<PointJudge::Verdict> PointJudge::full_verdicts(std::span<const double> points, bool screens) {
     std::vector<Verdict> verdicts(points.size() / size_);
+    if (problem_.system().is_large) return verdicts;  // High precision is dense.
     const Problem& problem = exact_problem();
     const auto renewed = [&] { return options_.stop.within(fruitless_seconds(size_)); };
     if (result_->unjudged > 0) {

@@ -7,7 +7,10 @@
 #include <numeric>
 
 #include "base/errors.hpp"
+#include "base/interruption.hpp"
 #include "model/assumed_ranges.hpp"
+#include "roots/sparse/smooth_starts.hpp"
+#include "roots/sparse/sparse_newton.hpp"
 #include "study/point_judge.hpp"
 #include "study/set_sharer.hpp"
 
@@ -15,6 +18,7 @@ namespace rootsweep {
 namespace {
 
 constexpr int most_unknowns_that_add_starts = 8;
+constexpr int starts_of_a_large_system = 32;
 constexpr int most_further_rounds = 4;
 constexpr int growth_per_round = 4;
 /// Beside a root with so few hits there may be one with none.
@@ -44,7 +48,41 @@ std::size_t PointSearch::sets_at_a_time(std::uint64_t starts_per_set) const {
     return std::max<std::size_t>(1, std::min(starts / starts_per_set, most_values / width));
 }
 
+/// On the host. A given start is taken for a guess, and a sampler's are smooth ones.
+std::size_t PointSearch::run_sparsely(const Pass& pass, std::span<const std::size_t> members) {
+    const std::size_t size = problem_.unknown_count();
+    const bool is_given = pass.starts.kind == Starts::Kind::given;
+    const std::optional<SmoothStarts> smooth =
+        is_given ? std::nullopt
+                 : std::optional(SmoothStarts(with_ranges_around(problem_, {starting_guess(problem_)}, 4)));
+    std::vector<char> is_done(members.size());
+    std::atomic<std::size_t> next = 0;
+    parallel_for(std::min<std::size_t>(members.size(), thread_count(threads())), threads(), [&](std::size_t) {
+        SparseNewton solver(problem_, options_.iteration, stop());
+        PointJudge judge(problem_, sets_, pass.ignore_box, stop());
+        VariedProblem varied(problem_);
+        for (std::size_t member = next++; member < members.size() && !stop().due(); member = next++) {
+            varied.set_parameters(sets_.varied, sets_[members[member]], false);
+            solver.set_parameters(varied.values());
+            judge.select(members[member], results_[members[member]]);
+            for (std::size_t start = 0; start < pass.starts_per_set; ++start) {
+                const double* const given =
+                    is_given ? &pass.starts.given[(member * pass.starts_per_set + start) * size] : nullptr;
+                std::vector<double> x = is_given ? std::vector(given, given + size)
+                                        : start == 0
+                                            ? starting_point(problem_, varied.values())
+                                            : smooth->draw(pass.starts.seed * pass.starts_per_set + start);
+                Fate fate{.outcome = is_given || start == 0 ? solver.from_guess(x) : solver.from_start(x)};
+                judge.absorb(x, {&fate, 1});
+            }
+            is_done[member] = stop().due() ? 0 : 1;
+        }
+    });
+    return std::ranges::find(is_done, 0) - is_done.begin();
+}
+
 std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> members) {
+    if (problem_.system().is_large) return run_sparsely(pass, members);
     const std::span<const double> own = problem_.parameter_values();
     std::vector<double> values;
     values.reserve(members.size() * own.size());
@@ -121,7 +159,9 @@ void PointSearch::sample_further(Effort effort, Pass pass, std::vector<std::size
 
 std::size_t PointSearch::sample(Effort effort, const std::function<void(std::size_t)>& progress) {
     const int unknowns = std::min(problem_.unknown_count(), most_unknowns_that_add_starts);
-    const std::uint64_t starts = options_.starts.value_or(effort.starts_per_unknown * unknowns);
+    const bool is_large = problem_.system().is_large;
+    const std::uint64_t starts =
+        options_.starts.value_or(is_large ? starts_of_a_large_system : effort.starts_per_unknown * unknowns);
     if (starts == 0 || starts > most_starts_per_set) {
         throw InputError(
             fmt::format("a study takes from 1 to {} starts for each point", most_starts_per_set));
@@ -144,9 +184,9 @@ std::size_t PointSearch::sample(Effort effort, const std::function<void(std::siz
         std::vector<std::size_t> members =
             consecutive(done, std::min(sets_at_a_time(starts), sets_.count - done));
         members.resize(run(pass, members));
-        if (near.starts.box != pass.starts.box) members.resize(run(near, members));
+        if (near.starts.box != pass.starts.box && !is_large) members.resize(run(near, members));
         done += members.size();
-        if (!options_.starts) sample_further(effort, pass, std::move(members));
+        if (!options_.starts && !is_large) sample_further(effort, pass, std::move(members));
         if (progress) progress(done);
     }
     return done;

@@ -8,6 +8,7 @@
 #include "numeric/varied_problem.hpp"
 #include "roots/beyond.hpp"
 #include "roots/proof/infinity.hpp"
+#include "roots/sparse/sparse_newton.hpp"
 #include "study/dependents.hpp"
 #include "study/point_search.hpp"
 #include "sweep/settings.hpp"
@@ -20,6 +21,24 @@ constexpr std::size_t sets_scouted = 5;
 constexpr double scouting_seconds = 3;
 constexpr std::uint64_t starts_per_set = 8;
 constexpr double most_sets_of_a_grid = 1 << 14;
+
+/// A large system's assumed ranges reach far beyond what its guess leads to, at the chosen sets.
+Problem widened_around_guess(const Problem& problem, const ParameterSets& sets,
+                             const std::vector<std::size_t>& chosen, const Stop& stop) {
+    constexpr double room = 1000;
+    constexpr std::size_t enough = 3;
+    if (!has_assumed_range(problem.system())) return problem;
+    std::vector<std::vector<double>> points{starting_guess(problem)};
+    SparseNewton solver(problem, {.method = Method::damped, .max_iterations = 20}, stop);
+    VariedProblem varied(problem);
+    for (const std::size_t set : chosen) {
+        varied.set_parameters(sets.varied, sets[set], false);
+        solver.set_parameters(varied.values());
+        std::vector<double> x = starting_point(problem, varied.values());
+        if (points.size() < enough && solver.from_start(x) == Outcome::root) points.push_back(std::move(x));
+    }
+    return with_ranges_around(problem, points, room);
+}
 
 bool has_moving_ranges(const System& system) {
     return has_assumed_range(system) || !system.dependents.empty();
@@ -43,6 +62,7 @@ Problem widened_for(const Problem& given, const ParameterSets& sets, const Stop&
         }
     }
     Problem problem = given.with_ranges(ranges_within(given, sets.varied, hull));
+    if (problem.system().is_large) return widened_around_guess(problem, sets, chosen, stop);
     if (!has_assumed_range(problem.system()) || confining_ranges(problem, hull, 1)) return problem;
 
     const Stop limit = stop.within(scouting_seconds);

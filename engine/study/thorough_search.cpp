@@ -267,7 +267,7 @@ void ThoroughSearch::prove_quickly(const Part& part, std::span<const std::size_t
 /// Where proofs or full searches gain nothing at sets spread over the whole, the others are spared them.
 void ThoroughSearch::complete_each(const Part& part) {
     for (PointResult& result : part.results) result.complete = false;
-    if (options_.starts) return;
+    if (options_.starts || problem_.system().is_large) return;
     const auto is_settled = [&](std::size_t set) {
         return *part.results[set].complete || part.results[set].non_isolated;
     };

@@ -20,6 +20,7 @@ enum class Status {
     certified,   ///< An interval test proved that exactly one root is here.
     singular,    ///< A multiple root, as far as high precision can tell.
     unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
+    numerical,   ///< A sparse or a discretised solve converged, and no proof is claimed.
 };
 
 /// Why some work ended.

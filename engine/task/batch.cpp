@@ -26,6 +26,14 @@ constexpr std::size_t first_rows_at_a_time = 256;
 constexpr std::size_t most_rows_at_a_time = 1 << 15;
 constexpr std::size_t most_errors_noted = 5;
 
+/// Fewer where each takes much memory or time.
+std::size_t rows_at_a_time(const Problem& problem) {
+    constexpr std::size_t most_coordinates = 1 << 19;
+    if (problem.system().boundary) return first_rows_at_a_time;
+    return problem.system().is_large ? std::max<std::size_t>(16, most_coordinates / problem.unknown_count())
+                                     : most_rows_at_a_time;
+}
+
 std::vector<PointResult> search_sets(Engine& engine, const Task& task, const ParameterSets& sets,
                                      bool from_guess, std::span<const double> guesses, const Stop& stop) {
     if (task.goal == Goal::minima) {
@@ -246,8 +254,9 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& gi
     totals.from_guess = request.from_guess;
     std::size_t lines_kept = 0;
     bool finished = false;
-    for (std::size_t most = first_rows_at_a_time; !stop.due();
-         most = std::min(4 * most, most_rows_at_a_time)) {
+    const std::size_t most_rows = rows_at_a_time(task.problem);
+    for (std::size_t most = std::min(first_rows_at_a_time, most_rows); !stop.due();
+         most = std::min(4 * most, most_rows)) {
         std::vector<PointResult> results;
         try {
             const std::size_t count = obeying(stop, [&] { return table.read_next(most, engine.threads()); });
@@ -306,7 +315,8 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
         // The first parts are small, so that the caller hears of progress soon.
         constexpr std::size_t first_rows = 10'000;
-        const std::size_t taken = std::min({first_rows + done, most_rows_at_a_time, request.count - done});
+        const std::size_t taken =
+            std::min({first_rows + done, rows_at_a_time(task.problem), request.count - done});
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
         std::vector<PointResult> results = solve_sets(
             engine, task, sets, from_guess,

@@ -118,8 +118,16 @@ Fields rows_of(DiagramRequest& request) {
                      "Write a flow's or a map's attractors at each value as CSV")};
 }
 
-void DiagramRequest::complete(const Arguments& /*arguments*/, const Project& /*project*/,
+int DiagramRequest::usual_steps(const Problem& problem) {
+    constexpr int most_coordinates = 400'000;
+    if (problem.system().boundary) return 101;
+    return problem.system().is_large ? std::clamp(most_coordinates / problem.unknown_count(), 11, 101)
+                                     : DiagramRequest().steps;
+}
+
+void DiagramRequest::complete(const Arguments& arguments, const Project& /*project*/,
                               const Problem& problem) {
+    if (!arguments.has("steps") && steps == DiagramRequest().steps) steps = usual_steps(problem);
     if (!parameter.empty()) return;
     std::vector<Parameter> parameters = problem.system().parameters;
     if (const auto& time = problem.system().time) parameters.erase(parameters.begin() + time->parameter);
@@ -150,6 +158,11 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
+    if (constexpr int most_coordinates = 20'000'000;
+        request.steps > most_coordinates / task.problem.unknown_count())
+        throw InputError(fmt::format(
+            "a scan of {} unknowns takes at most {} steps, since it keeps every root",
+            with_commas(task.problem.unknown_count()), most_coordinates / task.problem.unknown_count()));
     task.widen_along({&axis, 1}, request.steps);
     if (task.goal == Goal::attractors) return perform_with_attractors(request, task, axis, std::move(values));
     if (!request.attractors_csv.empty()) throw InputError("--attractors-csv needs --method flow");
@@ -201,7 +214,12 @@ std::string DiagramReport::conclusion(bool brief) const {
         if (needs_clock(problem.system())) return std::string(trimmed(text));
         text += problem.system().is_map ? "Fixed points: " : "Steady states: ";
     }
-    if (!request.from_guess) {
+    if (!request.from_guess && (problem.system().is_large || problem.system().boundary)) {
+        text += fmt::format(
+            "Not proved complete. Solutions were sought at {} of the values, and their branches followed to "
+            "the others.",
+            diagram.assurance.full_searches);
+    } else if (!request.from_guess) {
         const Assurance& assurance = diagram.assurance;
         const bool is_routine = !was_asked_to_prove && assurance.missed == 0 && assurance.unjudged == 0;
         text += brief && is_routine ? "Not proved complete." : sureness(assurance, "value");

@@ -25,6 +25,8 @@ struct DiagramRequest {
     std::string ends;
     std::string attractors_csv;
 
+    /// Fewer where each costs more.
+    static int usual_steps(const Problem& problem);
     void complete(const Arguments& arguments, const Project& project, const Problem& problem);
     bool operator==(const DiagramRequest&) const = default;
 };

@@ -169,12 +169,16 @@ std::string TrajectoryReport::conclusion() const {
 std::string TrajectoryReport::text() const {
     const bool is_chosen = !request.times.empty();
     const std::size_t most_rows = is_chosen ? 1001 : 41;
-    const ResultTable path =
+    ResultTable path =
         path_table(problem, trajectory)
             .pick("time=" + time_name() +
-                  (is_chosen || has_initial_values(problem.system()) ? ", x/solved, show" : ", x/solved"));
-    const std::string rest =
-        path.size > most_rows ? fmt::format(" --csv gives all {} points.", with_commas(path.size)) : "";
+                  (is_chosen || problem.system().is_large || has_initial_values(problem.system())
+                       ? ", x/solved, show"
+                       : ", x/solved"));
+    if (problem.system().is_large) path = path.narrowed(most_columns_when_large);
+    const std::string rest = path.size > most_rows || problem.system().is_large
+                                 ? fmt::format(" --csv gives all {} points.", with_commas(path.size))
+                                 : "";
     return fmt::format("{}\nThe start {}. This is numerical, not proved.{}\n",
                        format_table(path.sample(most_rows).rows()), conclusion(), rest);
 }

@@ -9,10 +9,15 @@
 
 namespace rootsweep {
 
+static Backend backend_of(const Problem& problem, Engine& engine) {
+    return problem.system().is_large || problem.system().boundary ? Backend::cpu
+                                                                  : engine.device().info().backend;
+}
+
 PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> varied_parameters)
     : Report(task),
       varied(std::move(varied_parameters)),
-      backend(engine.device().info().backend),
+      backend(backend_of(task.problem, engine)),
       was_asked_to_prove(task.options.prove),
       unprinted_(task.observer.json == nullptr ? task.observer.arrays : nullptr) {
     ending = Ending::interrupted;
@@ -34,7 +39,7 @@ std::string PointsReport::line_columns() const {
 void PointsReport::end(const Task& task, bool finished) {
     ending = task.ending(finished);
     seconds = task.clock.seconds();
-    backend = task.engine().device().info().backend;
+    backend = backend_of(problem, task.engine());
 }
 
 void PointsReport::begin_points(JsonWriter& json) const {

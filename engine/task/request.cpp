@@ -19,6 +19,7 @@
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
+#include "task/sizes.hpp"
 
 namespace rootsweep {
 namespace {
@@ -190,7 +191,7 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
     if (task.goal == Goal::minima) give_data(task, request);
     const bool is_flow = task.goal == Goal::attractors;
     if (!std::holds_alternative<CheckRequest>(request)) {
-        if (!is_flow || !std::holds_alternative<TraceRequest>(request)) require_searchable(system);
+        refuse_what_needs_kernels(request, task);
         task.notes(system.notes);
         if (!is_flow && !system.events.empty())
             task.note("steady states are those of the rates alone. --method flow follows the events too");

@@ -13,6 +13,7 @@
 #include "report/summary_json.hpp"
 #include "report/summary_text.hpp"
 #include "roots/beyond.hpp"
+#include "roots/trace.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"
@@ -86,6 +87,7 @@ Fields rows_of(SolveRequest& request) {
             output_field("csv", &request.csv),
             output_field("curve", &request.curve,
                          "Write a fit's rows with the best model, its band and the residuals"),
+            {"from-guess", &request.from_guess, "", "Solve once from the guess, and judge the result"},
             {"search", &request.searches, "",
              "Search the box for each of many fits, even where its guess converges"}};
 }
@@ -95,6 +97,15 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
     if (!request.curve.empty() && (task.goal != Goal::minima || !task.problem.system().objective->is_fit() ||
                                    has_many_fits(task.problem)))
         throw InputError("--curve is for a single fit");
+    if (request.from_guess) {
+        if (task.goal != Goal::roots || task.options.iteration.attractors || task.options.prove)
+            throw InputError(
+                "solve --from-guess is for one root of equations, with no proof that it is the only one. "
+                "For one descent use batch --from-guess, and for one orbit trace");
+        return report_on(request, task,
+                         solve_from_guess(task.engine().device(), task.problem, task.options.iteration,
+                                          task.limited_stop()));
+    }
     if (task.goal == Goal::minima) return perform_for_minima(request, task);
     if (task.goal == Goal::attractors || task.options.iteration.attractors)
         return perform_with_attractors(request, task);

@@ -110,7 +110,7 @@ std::shared_ptr<TraceReport> perform(const TraceRequest& request, const Task& ta
     check_digits(request.digits);
     const std::vector<double> start = chosen_start(request, task);
     const Iteration& iteration = task.options.iteration;
-    if (task.observer.preview && iteration.method != Method::automatic) {
+    if (task.observer.preview && iteration.method != Method::automatic && !task.problem.system().is_large) {
         task.observer.preview(std::make_shared<TraceReport>(
             task, request,
             Trace{.path = trace_path(task.problem, iteration, start), .iteration = iteration}));
@@ -131,6 +131,7 @@ std::string TraceReport::text() const {
     const bool is_on_curve = trace.outcome == Outcome::root && !trace.root;
     TextRows path =
         path_table(problem, trace)
+            .narrowed(problem.system().is_large ? most_columns_when_large : SIZE_MAX)
             .pick("step, residual, step_length=step length, order, evaluations=f, jacobians=J, x/solved")
             .rows();
     if (path.size() > 1) path[1][2].clear();  // The start took no step.

@@ -21,6 +21,8 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
                 [this](const std::string& name, Span span) { return add_undeclared(name, span); }) {
     const bool is_model = std::ranges::count(program.statements(), Kind::initial, &Statement::kind) > 0;
     most_unknowns_ = is_model ? limits::states : limits::unknowns;
+    if (std::ranges::none_of(program.statements(), &Statement::asks_for_minima))
+        most_unknowns_ = limits::sparse_unknowns;
     // Plain definitions come first, so that an index range may use one from further down.
     for (const bool wants_plain : {true, false}) {
         for (const Statement& statement : program.statements()) {
@@ -34,6 +36,7 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
             }
         }
     }
+    allow_for_size();
     for (Element& element : names_.elements()) {
         if (element.role == Role::parameter) add_parameter(element);
     }
@@ -43,7 +46,16 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
     for (Element& element : names_.elements()) {
         if (element.role == Role::unknown) add_unknown(element);
     }
+    declared_unknowns_ = static_cast<int>(system_.unknowns.size());
     wants_constants_ = false;
+}
+
+void Declarer::allow_for_size() {
+    const auto declared =
+        static_cast<int>(std::ranges::count(names_.elements(), Role::unknown, &Element::role));
+    const int large = declared > limits::unknowns ? std::min(declared, most_unknowns_) : 0;
+    most_equations_ = limits::equations + large * limits::equations_per_unknown;
+    expander_.allow_for(large);
 }
 
 void Declarer::add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings) {
@@ -252,10 +264,10 @@ void Declarer::add_parameter(Element& element) {
         is_time ? std::vector<Range>() : ranges_of(element, value.is_complex(), ends);
     const auto add = [&](const std::string& name, NodeId node, std::size_t part) {
         const int position = static_cast<int>(system_.parameters.size());
-        if (position == limits::equations)
+        if (position == most_equations_)
             fail(element.span,
                  "there are more than {} parameters. Declare those that never change with 'let'",
-                 fmt::group_digits(limits::equations));
+                 fmt::group_digits(most_equations_));
         Parameter parameter{name, number_of(node, span), std::nullopt, source_.line_of(element.span)};
         if (!ranges.empty()) parameter.range = ranges[part];
         system_.parameters.push_back(std::move(parameter));
@@ -282,7 +294,7 @@ void Declarer::refuse_unknown(const std::string& name) {
     fail(names_.find(name)->span,
          "'{}' is one unknown too many: the limit is {}, and a complex one counts twice. Use fewer, "
          "and declare known values with 'let' or 'param'",
-         name, most_unknowns_);
+         name, fmt::group_digits(most_unknowns_));
 }
 
 void Declarer::add_unknown(Element& element) {
@@ -304,7 +316,10 @@ void Declarer::add_unknown(Element& element) {
     const auto add = [&](Part part, const Range& range, NodeId start) {
         const int position = static_cast<int>(system_.unknowns.size());
         // An undeclared name may turn out to be a constant, so those are counted when the text has been read.
-        if (position == (element.clause ? most_unknowns_ : limits::equations)) refuse_unknown(element.name);
+        if (element.clause && position == most_unknowns_) refuse_unknown(element.name);
+        if (!wants_constants_ && position - declared_unknowns_ == limits::equations)
+            fail(element.span, "more than {} unknowns are not declared. Declare them, as in 'var u[1..n]'",
+                 fmt::group_digits(limits::equations));
         Unknown unknown{.name = element.name,
                         .range = range,
                         .periodic = element.clause && element.clause->periodic && part != Part::imaginary,

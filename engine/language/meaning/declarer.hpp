@@ -20,11 +20,16 @@ public:
     /// Some columns will come as arrays, and may turn out to be complex.
     bool awaits_arrays() const;
     int most_unknowns() const { return most_unknowns_; }
+    /// Of equations, and of parameters, conditions and shown quantities.
+    int most_equations() const { return most_equations_; }
+    /// The unknowns that `var` lines declare come first.
+    int declared_unknowns() const { return declared_unknowns_; }
     /// For the first unknown beyond the limit.
     [[noreturn]] void refuse_unknown(const std::string& name);
 
 private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
+    void allow_for_size();
     Value add_undeclared(const std::string& name, Span span);
     void add_time(const Statement& statement);
     void add_parameter(Element& element);
@@ -46,6 +51,8 @@ private:
     Names names_;
     Expander expander_;
     int most_unknowns_ = 0;
+    int most_equations_ = 0;
+    int declared_unknowns_ = 0;
     bool wants_constants_ = true;
     std::vector<NodeId> parameter_values_;
 };

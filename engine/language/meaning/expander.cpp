@@ -51,17 +51,19 @@ Value Expander::define(Element& definition) {
 void Expander::spend(std::size_t steps, Span span) {
     if (steps_ % 4096 + static_cast<long long>(steps) >= 4096) checkpoint();
     steps_ += static_cast<long long>(steps);
-    if (graph_.size() - derivative_nodes_ > limits::nodes) {
+    const long long most_nodes = limits::nodes + large_unknowns_ * limits::nodes_per_unknown;
+    const long long most_steps = limits::expansion_steps + large_unknowns_ * limits::steps_per_unknown;
+    if (graph_.size() - derivative_nodes_ > most_nodes) {
         fail(span,
              "the system has more than {} operations once its loops and functions are expanded. Make it "
              "smaller",
-             fmt::group_digits(limits::nodes));
+             fmt::group_digits(most_nodes));
     }
-    if (steps_ > limits::expansion_steps) {
+    if (steps_ > most_steps) {
         fail(span,
              "expanding the loops and functions takes more than {} steps. Shorten them, or name repeated "
              "parts with 'let'",
-             fmt::group_digits(limits::expansion_steps));
+             fmt::group_digits(most_steps));
     }
 }
 

@@ -41,6 +41,9 @@ public:
     /// Counts work towards the limits.
     void spend(std::size_t steps, Span span);
 
+    /// Raises those limits for a large system.
+    void allow_for(int unknowns) { large_unknowns_ = unknowns; }
+
     Arithmetic& arithmetic() { return arithmetic_; }
     bool has_used(std::string_view constant) const { return constants_.contains(constant); }
 
@@ -141,6 +144,7 @@ private:
     std::unordered_map<std::string_view, NodeId> numbers_;
     std::vector<NodeId> index_nodes_;  ///< The graph finds a number by hashing, which loops cannot afford.
     long long steps_ = 0;
+    long long large_unknowns_ = 0;
     NodeId derivative_nodes_ = 0;
     std::unordered_set<std::string_view> constants_;
 };

@@ -155,14 +155,16 @@ void ModelReader::start_other_species_at_zero() {
 }
 
 void ModelReader::check_initial_values(const std::vector<bool>& has_rate) const {
+    const bool has_no_rate = std::ranges::count(has_rate, true) == 0;
     for (const auto& [unknown, clause] : initial_values_) {
-        if (std::ranges::count(has_rate, true) == 0 && system_.next.empty()) {
+        if (has_no_rate && system_.next.empty()) {
             fail(clause->span,
                  "'{0}(0)' is an initial value, but the text has no rate such as {0}' = 1. An element takes "
                  "its "
                  "index in square brackets. Write {0}[0]",
                  clause->values[0].text);
         }
+        if (!system_.graph.depends_on_unknowns(system_.start[unknown])) continue;
         const std::vector<bool> is_used = unknowns_used(system_, {system_.start[unknown]});
         for (std::size_t other = 0; other < is_used.size(); ++other) {
             const bool is_state =

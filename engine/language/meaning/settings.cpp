@@ -14,6 +14,11 @@ Element* Settings::undeclared_name(const Syntax& side, Value value) {
                                                                                               : nullptr;
 }
 
+std::size_t Settings::bit_of(int unknown) const {
+    const int undeclared = unknown - declarer_.declared_unknowns();
+    return undeclared < 0 ? limits::equations : undeclared;
+}
+
 Settings::UnknownSet Settings::unknowns_in(Value value) {
     const Graph& graph = system_.graph;
     if (value.is_complex()) return unknowns_in({value.re}) | unknowns_in({value.im});
@@ -23,7 +28,7 @@ Settings::UnknownSet Settings::unknowns_in(Value value) {
     const std::vector<NodeId> nodes = graph.reachable({&value.re, 1});
     declarer_.expander().spend(std::ssize(nodes) / nodes_in_a_step, {});
     for (const NodeId id : nodes) {
-        if (graph[id].op == Op::unknown) entry->second.set(graph[id].immediate);
+        if (graph[id].op == Op::unknown) entry->second.set(bit_of(graph[id].immediate));
     }
     return entry->second;
 }
@@ -34,7 +39,8 @@ void Settings::consider(const Syntax& left_side, Value& left, const Syntax& righ
         // A new name that is set to a complex constant could never have that value as a real unknown.
         std::vector<Unknown>& unknowns = system_.unknowns;
         if (right.is_complex() && !left.is_complex() && name->uses == 1 &&
-            unknowns.back().name == name->name && std::ssize(unknowns) < limits::equations) {
+            unknowns.back().name == name->name &&
+            std::ssize(unknowns) - declarer_.declared_unknowns() < limits::equations) {
             unknowns.push_back(unknowns.back());
             unknowns.end()[-2].part = Part::real;
             unknowns.back().part = Part::imaginary;
@@ -76,7 +82,7 @@ std::vector<const Setting*> Settings::in_order_of_use(UnknownSet ordinary) {
 void Settings::find_constants() {
     UnknownSet ordinary;
     for (const Equation& equation : system_.equations) {
-        if (equation.rate_of) ordinary.set(*equation.rate_of);
+        if (equation.rate_of) ordinary.set(bit_of(*equation.rate_of));
     }
     const Graph& graph = system_.graph;
     UnknownSet following;

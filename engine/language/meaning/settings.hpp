@@ -30,9 +30,11 @@ public:
     const std::vector<Setting>& all() const { return settings_; }
 
 private:
-    using UnknownSet = std::bitset<limits::equations>;
+    /// Declared unknowns are never constants, so they share the last bit.
+    using UnknownSet = std::bitset<limits::equations + 1>;
 
     Element* undeclared_name(const Syntax& side, Value value);
+    std::size_t bit_of(int unknown) const;
     UnknownSet unknowns_in(Value value);
     std::vector<const Setting*> in_order_of_use(UnknownSet ordinary);
 

@@ -130,6 +130,18 @@ double largest_residual(const Problem& problem, std::span<const double> x) {
 }
 
 bool same_root(const Problem& problem, const Root& a, const Root& b) {
+    if (a.status == Status::numerical || b.status == Status::numerical) {
+        // Nothing encloses such a root, and Newton's method has left it this near at worst.
+        constexpr double blur = 1e-5;
+        const std::vector<double> scales = scales_at(problem, a.x);
+        const double largest = std::max(largest_magnitude(a.x), largest_magnitude(b.x));
+        for (std::size_t i = 0; i < a.x.size(); ++i) {
+            const Unknown& unknown = problem.system().unknowns[i];
+            const double scale = unknown.range_is_assumed ? std::min(scales[i], largest) : scales[i];
+            if (gap_between(unknown, a.x[i], b.x[i]) > blur * scale) return false;
+        }
+        return true;
+    }
     for (std::size_t i = 0; i < a.x.size(); ++i) {
         const Unknown& unknown = problem.system().unknowns[i];
         const Bounds first = a.enclosure.empty() ? Bounds{a.x[i], a.x[i]} : a.enclosure[i];

@@ -25,6 +25,8 @@ constexpr double narrowest_radius = 0x1p-42;
 /// The enclosure is at most this share of the box, on which `same_root` relies.
 constexpr double largest_enclosure = 1.0 / 64;
 constexpr Bits residual_precision = 128;
+/// The test with an inverse takes memory and time for the square of this.
+constexpr int most_inverted = 2000;
 
 bool holds_zero(Bounds range) {
     return range.low <= 0 && range.high >= 0;
@@ -58,6 +60,7 @@ void RegularJudge::set_parameters(std::span<const int> varied, std::span<const d
     varied_.set_parameters(varied, values, as_decimals);
     long_residuals_.reset();
     precise_residuals_.reset();
+    if (problem_.system().is_large) polisher_.sparse_solver().forget_pivots();
 }
 
 bool RegularJudge::polish(std::vector<double>& x, double reach) {
@@ -80,7 +83,7 @@ std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
     if (placement && move_into_period(problem_, x_ = root.x)) {
         placement = polisher_.polish(x_, varied_.values(), usual_reach) ? climb(root, options) : std::nullopt;
     }
-    if (!placement) return std::nullopt;
+    if (!placement) return problem_.system().is_large ? accept_numerically(options) : std::nullopt;
     judgement.kind = placement == Placement::outside ? Judgement::Kind::outside : Judgement::Kind::root;
     record_placement(*placement, root);
     root.residual = largest_magnitude(residuals_(root.x, varied_.values()));
@@ -89,6 +92,66 @@ std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
 }
 
 std::optional<Placement> RegularJudge::climb(Root& root, const JudgeOptions& options) {
+    if (!problem_.system().is_large) return climb_with_inverse(root, options);
+    const bool may_invert = n_ <= most_inverted;
+    std::optional<Placement> placement;
+    if (may_invert && options.to_last_digit) placement = climb_with_inverse(root, options);
+    if (!placement) placement = climb_with_factors(root, options);
+    if (may_invert && !options.to_last_digit &&
+        placement.value_or(Placement::undecided) == Placement::undecided) {
+        Root sharper = root;
+        if (const auto better = climb_with_inverse(sharper, options))
+            std::tie(root, placement) = std::tie(sharper, better);
+    }
+    return placement;
+}
+
+std::optional<Placement> RegularJudge::climb_with_factors(Root& root, const JudgeOptions& options) {
+    const SparseSolver<double>& solver = polisher_.sparse_solver();
+    for (int i = 0; i < n_; ++i) point_[i] = {x_[i], x_[i]};
+    if (!sparse_test_.find_correction(solver, residual_ranges_(point_, varied_.bounds())))
+        return std::nullopt;
+    // The box is no wider than it must be, or than it takes to recognise the root again.
+    for (const double least : {0x1p-30, 0x1p-44}) {
+        for (int i = 0; i < n_; ++i) {
+            const double radius =
+                std::max(least * polisher_.scales()[i], 4 / largest_enclosure * sparse_test_.correction()[i]);
+            if (!(radius <= widest_radius * polisher_.scales()[i])) return std::nullopt;
+            box_[i] = {x_[i] - radius, x_[i] + radius};
+            largest_error_[i] = largest_enclosure * std::min(x_[i] - box_[i].low, box_[i].high - x_[i]);
+        }
+        if (!sparse_test_.contracts(solver, slope_ranges_(box_, varied_.bounds()), largest_error_)) continue;
+        root.x = x_;
+        root.unique_in = box_;
+        root.enclosure.resize(n_);
+        for (int i = 0; i < n_; ++i)
+            root.enclosure[i] = {interval::below(x_[i] - sparse_test_.error()[i]),
+                                 interval::above(x_[i] + sparse_test_.error()[i])};
+        if (options.to_last_digit) root.condition = polisher_.estimate_condition();
+        if (const auto placement = placer_(root.enclosure, varied_.bounds(), options.ignore_box))
+            return placement;
+        return placer_.on_face(root, varied_.bounds(), options.ignore_box).value_or(Placement::undecided);
+    }
+    return std::nullopt;
+}
+
+/// Newton's steps are short beside a pole too, so each residual must also be able to vanish close by.
+std::optional<Judgement> RegularJudge::accept_numerically(const JudgeOptions& options) {
+    constexpr double close_by = 1e-10;
+    const Box box = box_around(x_, close_by, polisher_.scales());
+    for (const interval::Enclosure& residual : residual_ranges_(box, varied_.bounds())) {
+        if (!is_bounded(residual.range) || !contains(residual.range, 0.0)) return std::nullopt;
+    }
+    const bool is_outside = placer_(box, varied_.bounds(), options.ignore_box) == Placement::outside;
+    return Judgement{.kind = is_outside ? Judgement::Kind::outside : Judgement::Kind::root,
+                     .root = {.x = x_,
+                              .status = Status::numerical,
+                              .residual = largest_magnitude(residuals_(x_, varied_.values())),
+                              .condition = polisher_.estimate_condition(),
+                              .rank = n_}};
+}
+
+std::optional<Placement> RegularJudge::climb_with_inverse(Root& root, const JudgeOptions& options) {
     root.condition = polisher_.invert(test_.inverse());
     const bool has_box = correct_in_doubles() && find_box();
     if (const auto placement = has_box ? place_in_doubles(root, options) : std::nullopt) return placement;
@@ -119,7 +182,8 @@ std::optional<Placement> RegularJudge::place_to_last_digit(Root& root, const Jud
     if (placement == Placement::outside || (placement && is_resolved(root, false))) return placement;
     if (const auto exact = placer_.on_face(root, varied_.bounds(), options.ignore_box)) placement = exact;
     if (placement == Placement::outside || (placement && is_resolved(root, true))) return placement;
-    return sharpen(root, placement, options);
+    return problem_.system().is_large ? placement.value_or(Placement::undecided)
+                                      : sharpen(root, placement, options);
 }
 
 bool RegularJudge::correct_in_doubles() {

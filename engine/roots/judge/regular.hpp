@@ -5,6 +5,7 @@
 #include "arithmetic/double_double.hpp"
 #include "arithmetic/interval_evaluator.hpp"
 #include "numeric/krawczyk.hpp"
+#include "numeric/sparse_krawczyk.hpp"
 #include "numeric/varied_problem.hpp"
 #include "roots/judge/judge.hpp"
 #include "roots/judge/placement.hpp"
@@ -22,6 +23,9 @@ bool has_one_unknown(const System& system);
 /// 3. The residuals in pairs of doubles, or else in MPFI, where rounding errors blur the root or its last
 /// digit is wanted.
 /// 4. The whole root in MPFR, to tell a tiny coordinate from zero, or a root near an edge from one on it.
+///
+/// A large system has no fourth rung. Its test takes the sparse factors, or up to 2,000 unknowns the inverse
+/// if that is needed. Where neither passes, a point at which Newton's method has converged is `numerical`.
 ///
 /// The problem must outlive it. Use one for each thread.
 class RegularJudge {
@@ -42,6 +46,9 @@ public:
 
 private:
     std::optional<Placement> climb(Root& root, const JudgeOptions& options);
+    std::optional<Placement> climb_with_inverse(Root& root, const JudgeOptions& options);
+    std::optional<Placement> climb_with_factors(Root& root, const JudgeOptions& options);
+    std::optional<Judgement> accept_numerically(const JudgeOptions& options);
     std::optional<Placement> place_in_doubles(Root& root, const JudgeOptions& options);
     std::optional<Placement> place_to_last_digit(Root& root, const JudgeOptions& options);
     bool correct_in_doubles();
@@ -69,6 +76,7 @@ private:
     std::optional<IntervalEvaluator> precise_residuals_;
     Placer placer_;
     Krawczyk<MidRadius, double> test_;
+    SparseKrawczyk sparse_test_{problem_};
 
     std::vector<double> x_;
     Box point_;
