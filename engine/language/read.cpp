@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/decode.hpp"
+#include "language/meaning/boundary_reader.hpp"
 #include "language/meaning/checks.hpp"
 #include "language/meaning/exponential_scales.hpp"
 #include "language/meaning/iterations.hpp"
@@ -60,6 +61,7 @@ public:
         expander().spend(0, {});
         objective_.check(program_);
         model_.add_rates();
+        if (boundary_.applies()) return finish_boundary_problem();
         settings_.find_constants();
         add_fixed_point_equations(system_);
         check_system(system_, program_, declarer_, settings_, source_);
@@ -79,6 +81,17 @@ public:
 
 private:
     Expander& expander() { return declarer_.expander(); }
+
+    System finish_boundary_problem() {
+        const std::vector<NodeId*> places = boundary_.expand_places();
+        settings_.find_constants();
+        check_system(system_, program_, declarer_, settings_, source_);
+        note_constants();
+        system_.notes = source_.notes();
+        fold_constants(system_, places);
+        boundary_.finish();
+        return std::move(system_);
+    }
 
     /// Where a constant may have been meant as an unknown.
     void note_constants() {
@@ -241,6 +254,11 @@ private:
     }
 
     void add_time(const Clause& clause) {
+        if (boundary_.applies()) return;
+        for (const RangeSyntax& range : clause.ranges) {
+            if (system_.graph.exact_value(expander().expand(*range.low.root, {}).re) != 0.0)
+                fail(range.span, "{}", time_span_advice);
+        }
         const auto length_of = [&](const Formula& formula, std::string_view what) {
             const Value length = expander().expand(*formula.root, {});
             if (length.is_complex() || system_.graph.depends_on_unknowns(length.re))
@@ -305,6 +323,7 @@ private:
     Settings settings_;
     ObjectiveReader objective_;
     ModelReader model_;
+    BoundaryReader boundary_{system_, declarer_, program_, source_};
     std::unordered_map<int, int> rate_lines_;  // By the unknown.
     std::unordered_map<std::string, std::size_t> shown_;
 };

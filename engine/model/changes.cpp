@@ -44,6 +44,20 @@ std::pair<std::string, Tape> assigned_lines(const System& system) {
             values.push_back(system.time->end);
         }
     }
+    if (const auto& boundary = system.boundary) {
+        for (const auto* equations : {&boundary->rates, &boundary->conditions, &boundary->restrictions}) {
+            for (const Equation& equation : *equations) {
+                targets += " " + std::to_string(equation.rate_of.value_or(-1));
+                values.push_back(equation.residual);
+            }
+            targets += ";";
+        }
+        for (const PlacedState& placed : boundary->placed) {
+            targets += " " + std::to_string(placed.state);
+            values.push_back(placed.share);
+        }
+        values.insert(values.end(), {boundary->left, boundary->right});
+    }
     return {targets, make_tape(system.graph, values)};
 }
 

@@ -86,6 +86,18 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         if (equation.part != Part::imaginary)
             equations.push_back(equation.text + (equation.part == Part::real ? " (complex)" : ""));
     }
+    std::vector<std::string> at_places;
+    if (const auto& boundary = system.boundary) {
+        equations = {fmt::format("from {} to {}", print_expression(system, boundary->left),
+                                 print_expression(system, boundary->right))};
+        for (const auto& [lines, own] : {std::pair(&equations, &boundary->rates),
+                                         {&at_places, &boundary->conditions},
+                                         {&at_places, &boundary->restrictions}}) {
+            for (const Equation& equation : *own) {
+                if (equation.part != Part::imaginary) lines->push_back(equation.text);
+            }
+        }
+    }
     std::vector<std::string> data;
     if (system.objective) {
         equations = system.objective->texts;
@@ -117,16 +129,17 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     };
     const auto event = [&](std::size_t position) { return event_text(system, system.events[position]); };
 
-    std::vector<DescriptionSection> sections{{"Unknowns", unknowns},
-                                             {"Parameters", parameters},
-                                             {"Data", data},
-                                             {"Equations", equations},
-                                             {"Initial values", lines_of(initial)},
-                                             {"Events", first_lines(system.events.size(), event)},
-                                             {"Conditions", first_lines(system.conditions.size(), condition)},
-                                             {"Shown", shown},
-                                             {"Iteration", lines_of(assigned)},
-                                             {"Notes", system.notes}};
+    std::vector<DescriptionSection> sections{
+        {"Unknowns", unknowns},
+        {"Parameters", parameters},
+        {"Data", data},
+        {"Equations", equations},
+        {"Initial values", lines_of(initial)},
+        {"Events", first_lines(system.events.size(), event)},
+        {"Conditions", system.boundary ? at_places : first_lines(system.conditions.size(), condition)},
+        {"Shown", shown},
+        {"Iteration", lines_of(assigned)},
+        {"Notes", system.notes}};
     std::erase_if(sections, [](const DescriptionSection& section) { return section.lines.empty(); });
     return sections;
 }
@@ -141,6 +154,11 @@ std::string summarize(const System& system) {
         constexpr std::string_view goals[] = {"a fit", "a formula to minimize", "a formula to maximize"};
         text = fmt::format("{} in {}", goals[static_cast<int>(system.objective->kind)],
                            counted(system.unknowns.size(), "unknown"));
+    }
+    if (const auto& boundary = system.boundary) {
+        const std::size_t constants = system.unknowns.size() - boundary->rates.size();
+        text = "a boundary-value problem in " + counted(boundary->rates.size(), "state") +
+               (constants > 0 ? " and " + counted(constants, "unknown constant") : "");
     }
     if (const std::size_t count = system.parameters.size() - system.time.has_value(); count > 0)
         text += ", with " + counted(count, "parameter");

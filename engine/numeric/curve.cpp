@@ -171,8 +171,10 @@ std::vector<CurvePoint> Curve::branch_off(const Scaled& crossing, const CurvePoi
     // Inverse iteration finds the second null vector of the Jacobian, square to the tangent. The known branch
     // stays clear of a plane that is square to that vector, and the other one cuts it.
     CurvePoint from{.u = crossing, .tangent = left_null_vector(near)};
+    // For a map that has no transpose. Almost any right side leads to that vector.
+    if (from.tangent.empty()) from.tangent = generic_direction(near.u.size() - 1, 8);
     from.tangent.push_back(0);
-    if (from.tangent.size() == 1 || !map_.solve(from.tangent, false)) return {};
+    if (!map_.solve(from.tangent, false)) return {};
     normalise(from.tangent);
     std::vector<CurvePoint> points;
     for (const CurvePoint& side : {from, reversed(from)}) {

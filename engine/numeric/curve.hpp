@@ -104,8 +104,9 @@ protected:
     /// Of the Jacobian at the branch point that is near. Empty if it cannot be found.
     std::vector<double> left_null_vector(const CurvePoint& near);
 
-private:
     bool correct(Scaled& u, const Scaled& normal, double step_length = 1, double slowest_start = HUGE_VAL);
+
+private:
     std::optional<CurvePoint> describe(Scaled u, const Scaled& heading);
 
     ResidualMap& map_;

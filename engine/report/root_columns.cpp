@@ -61,6 +61,24 @@ std::vector<ResultTable::Column> family_columns(const System& system, std::span<
     return columns;
 }
 
+/// In "profile" each row is a place, and then the unknowns there.
+std::vector<ResultTable::Column> profile_columns(const Rows<Root>& roots) {
+    const auto of = reader_of(Rows<Profile>([roots](std::size_t row) {
+        const Root* const root = roots(row);
+        return root != nullptr ? root->profile.get() : nullptr;
+    }));
+    const auto rows = [](const Profile& profile) {
+        const std::size_t size = profile.values.size() / profile.places.size();
+        Numbers all{{}, size + 1};
+        for (std::size_t k = 0; k < profile.places.size(); ++k) {
+            all.values.push_back(profile.places[k]);
+            std::copy_n(&profile.values[k * size], size, std::back_inserter(all.values));
+        }
+        return all;
+    };
+    return {{"estimated_error", of(&Profile::error), significant(2)}, {"profile", of(rows)}};
+}
+
 std::vector<ResultTable::Column> stability_columns(const Rows<PointRoot>& roots) {
     const auto of_root = reader_of(roots);
     const auto of = reader_of(Rows<Spectrum>([roots](std::size_t row) {
@@ -146,6 +164,7 @@ ResultTable root_columns(const SharedValues& values, std::size_t size, const Row
                shown_column(system, of(shown), detail.format),
                {"status/words", of(status_text)}});
     if (detail.digits > 0) table.add({listed_column(values, "digits", of(digits))});
+    if (system.boundary) table.add(profile_columns(roots));
     if (has_dynamics(system)) table.add(stability_columns(steady));
     if (const std::string reason = why_no_dynamics(system); !reason.empty())
         table.add({{"no_stability", of([reason](const Root&) { return std::string_view(reason); })}});
@@ -184,16 +203,43 @@ ResultTable root_table(const Problem& problem, std::span<const Root> roots, Resu
     return root_columns(problem, roots, detail)
         .pick(fmt::format(
             "{}, show, {}", detail.digits > 0 ? "digits" : "x",
-            is_exact ? "stability, status, residual, condition, share, shape, eigenvalues/exact"
-                     : "stability/words, status/words, residual, condition, share, eigenvalues/words"))
+            is_exact
+                ? "stability, status, estimated_error, residual, condition, share, shape, eigenvalues/exact"
+                : "stability/words, status/words, estimated_error=error, residual, condition, share, "
+                  "eigenvalues/words"))
         .split(!is_exact);
+}
+
+void write_profiles_csv(const std::string& path, const Problem& problem, std::span<const Root> roots) {
+    const System& system = problem.system();
+    std::vector<std::pair<std::size_t, std::size_t>> lines;
+    for (std::size_t root = 0; root < roots.size(); ++root) {
+        for (std::size_t k = 0; roots[root].profile && k < roots[root].profile->places.size(); ++k)
+            lines.emplace_back(root, k);
+    }
+    const auto of = reader_of(lines);
+    const std::size_t size = system.unknowns.size();
+    const auto point = [&](const auto& line) {
+        return std::span(roots[line.first].profile->values).subspan(line.second * size, size);
+    };
+    ResultTable{
+        lines.size(),
+        {{"root", of([](const auto& line) { return line.first + 1; })},
+         {.read = of([&](const auto& line) { return roots[line.first].profile->places[line.second]; }),
+          .title = place_name(system)},
+         {.name = "x", .read = of(point), .parts = parts_of(system.unknowns)}}}
+        .write_csv(path);
+}
+
+std::string place_name(const System& system) {
+    return system.time ? system.parameters[system.time->parameter].name : "t";
 }
 
 ResultTable root_json(const Problem& problem, std::span<const Root> roots, const RootDetail& detail) {
     return root_columns(problem, roots, detail)
         .pick(
             "x, digits, show, status, reason, on_boundary, residual, hits, share, condition, rank, "
-            "multiplicity, enclosure, stability, no_stability, shape, eigenvalues");
+            "multiplicity, enclosure, stability, no_stability, shape, eigenvalues, estimated_error, profile");
 }
 
 }  // namespace rootsweep

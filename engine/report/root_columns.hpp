@@ -30,6 +30,10 @@ ResultTable root_table(const Problem& problem, std::span<const Root> roots, Resu
 /// And what JSON has.
 ResultTable root_json(const Problem& problem, std::span<const Root> roots, const RootDetail& detail);
 
+/// Of a boundary-value problem: a line for each root at each of its places.
+void write_profiles_csv(const std::string& path, const Problem& problem, std::span<const Root> roots);
+/// The name of its `time` line, or "t".
+std::string place_name(const System& system);
 /// Whether a column holds an unknown or a `show` value.
 inline bool is_value(const ResultTable::Column& column) {
     return column.name == "x" || column.name == "digits" || column.name == "show";

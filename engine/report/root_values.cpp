@@ -84,7 +84,7 @@ Cell RootValues::listed(Cell cell) const {
 }
 
 std::span<const double> RootValues::joined(std::span<const double> x, std::span<const double> others) {
-    values_.assign(x.begin(), x.end());
+    values_.assign(x.begin(), x.begin() + problem.unknown_count());
     values_.insert(values_.end(), others.begin(), others.end());
     for (const std::size_t k : following_) values_.push_back(constants_[k]);
     return values_;
@@ -137,9 +137,14 @@ ResultTable point_table(const Problem& problem, std::size_t size, Reader x, cons
         };
     }
     const auto shown = [values, x](std::size_t row) { return values->shown.at(numbers_in(x(row))); };
+    // The placed states of a boundary-value problem are only for the `show` values.
+    const Reader own = !system.boundary ? x : [x, count = system.unknowns.size()](std::size_t row) {
+        const Cell cell = x(row);
+        return Cell(Numbers{{numbers_in(cell).begin(), numbers_in(cell).begin() + count}});
+    };
     return {size,
-            {listed_column(values, "x", x),
-             {.name = "x/solved", .read = x, .parts = parts_of(system.unknowns)},
+            {listed_column(values, "x", own),
+             {.name = "x/solved", .read = own, .parts = parts_of(system.unknowns)},
              shown_column(system, shown),
              parameters_column(system, varied, parameters)}};
 }

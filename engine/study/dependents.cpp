@@ -128,7 +128,7 @@ Problem with_dependents_following(const Problem& problem, std::span<const int> v
                             "range is [0, 1]",
                             dependent.name));
         const NodeId x = graph.unknown(position);
-        if (system.boundary) continue;  // Its solver reads the range at each set.
+        if (system.boundary) refuse_dependents(problem.system(), varied, "a boundary-value problem");
         system.conditions.push_back(dependent.kind == Kind::low
                                         ? graph.apply(Op::less_equal, dependent.formula, x)
                                         : graph.apply(Op::less_equal, x, dependent.formula));

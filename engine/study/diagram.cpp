@@ -237,8 +237,10 @@ private:
 }  // namespace
 
 std::string_view name_of(EventType type) {
-    constexpr std::array<std::string_view, 8> names{"fold", "hopf",      "branch", "stability",
-                                                    "box",  "condition", "domain", "lost"};
+    constexpr std::array<std::string_view, 13> names{
+        "fold",  "hopf",         "branch",     "stability", "cycle_fold", "period_doubling",
+        "torus", "cycle_branch", "homoclinic", "box",       "condition",  "domain",
+        "lost"};
     return names[static_cast<std::size_t>(type)];
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "study/cycle.hpp"
 #include "study/parameter_axis.hpp"
 #include "study/thorough_search.hpp"
 
@@ -16,6 +17,12 @@ enum class EventType {
     branch,     ///< Branches cross.
     stability,  ///< It changes in some other way, as by a jump at a kink or through infinity.
 
+    // On a branch of cycles.
+    cycle_fold,       ///< It turns back, and a multiplier passes 1.
+    period_doubling,  ///< A multiplier passes -1.
+    torus,            ///< A pair of complex multipliers passes the unit circle.
+    cycle_branch,     ///< Another crosses it, as where a symmetry breaks.
+    homoclinic,       ///< It ends in an orbit from a saddle to itself, and its period grows without bound.
     // Where a branch ends.
     box,        ///< It leaves the range of an unknown.
     condition,  ///< It meets a condition.
@@ -32,6 +39,8 @@ struct Event {
     double frequency = 0;                        ///< Of a Hopf point, in radians per unit of time.
     int cause = -1;                              ///< Of an end, the position of the unknown or the condition.
     std::optional<double> lyapunov_coefficient;  ///< Of a Hopf point. See study/hopf.hpp.
+    std::shared_ptr<const Cycle>
+        cycle;  ///< On a branch of cycles. `x` is a point of it, or a homoclinic orbit's saddle.
 };
 
 /// A point for drawing a branch. Most lie between the diagram's values, and are not judged.
@@ -58,6 +67,13 @@ struct Diagram {
     std::vector<Branch> branches;
     std::vector<Event> events;  ///< By value.
     std::vector<Event> ends;    ///< By value. None is listed at the ends of the axis.
+    /// If cycles were followed, those at each value, by rising period.
+    std::vector<std::vector<Cycle>> cycles;
+    std::vector<CycleBranch> cycle_branches;
+    std::size_t cycle_searches =
+        0;  ///< The values at which starts were followed in time, to find stable cycles.
+    std::size_t unfollowed_cycles =
+        0;  ///< Branches that were known to begin somewhere, and were not followed.
     /// The roots that lie on no curve that can be followed, and are only joined to their nearest neighbours.
     std::size_t unfollowed = 0;
     std::vector<double> between_values;  ///< Where branches were seen that reach none of the values.

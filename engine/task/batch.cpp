@@ -12,6 +12,7 @@
 #include "model/constants.hpp"
 #include "report/parameter_table.hpp"
 #include "study/batch.hpp"
+#include "study/boundary_scan.hpp"
 #include "study/dependents.hpp"
 #include "study/point_minima.hpp"
 #include "task/arguments.hpp"
@@ -42,6 +43,8 @@ std::vector<PointResult> search_sets(Engine& engine, const Task& task, const Par
         return minima_at_sets(engine, task.problem, task.options, sets,
                               from_guess && own.empty() ? guesses : own, {}, stop);
     }
+    if (task.problem.system().boundary)
+        return solve_boundary_batch(engine, task.problem, task.options, sets, from_guess, guesses, stop);
     return from_guess ? solve_batch_from_guesses(engine, task.problem, task.options, sets, guesses, stop)
                       : solve_batch(engine, task.problem, task.options, sets, stop);
 }

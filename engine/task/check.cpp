@@ -37,6 +37,11 @@ public:
              (system.unfolded ? *system.unfolded : system).equations_as_written()) {
             if (equation.part != Part::imaginary) equations.push_back(equation.text);
         }
+        if (const auto& boundary = system.boundary) {
+            for (const auto* lines : {&boundary->rates, &boundary->conditions}) {
+                for (const Equation& equation : *lines) equations.push_back(equation.text);
+            }
+        }
         if (system.objective) equations = system.objective->texts;
         json.members({{"unknowns", unknowns_json(system)},
                       {"coordinates", array_of(system.listed(), coordinate_json)},

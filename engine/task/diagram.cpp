@@ -8,6 +8,9 @@
 #include "formats/json.hpp"
 #include "model/print.hpp"
 #include "report/attractor_format.hpp"
+#include "report/cycle_tables.hpp"
+#include "study/boundary_scan.hpp"
+#include "study/cycle_branches.hpp"
 #include "study/hopf.hpp"
 #include "task/flows.hpp"
 #include "task/project.hpp"
@@ -61,6 +64,16 @@ Json branch_json(const Branch& branch) {
     return {{"from", low->value}, {"to", high->value}, {"closed", branch.closed}};
 }
 
+void add_cycles(DiagramReport& report, const Task& task, const Stop& stop) {
+    const auto progress = [&](const Diagram& so_far) {
+        task.progress({counted(so_far.cycle_branches.size(), "branch of cycles", "branches of cycles")});
+        if (task.observer.preview) task.observer.preview(std::make_shared<DiagramReport>(report));
+    };
+    follow_cycles(report.diagram, task.problem, task.options, report.attractors, !report.request.from_guess,
+                  progress, stop);
+    report.end(task, report.diagram.finished);
+}
+
 /// The steady states, if there are any, and then the attractors.
 std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& request, const Task& task,
                                                        const ParameterAxis& axis,
@@ -97,6 +110,7 @@ std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& req
     report->attractors = census_along(engine, task.problem, task.options, axis.parameter, diagram.values,
                                       roots_at, progress, stop);
     if (stop.due()) task.note("the scan was stopped early, so the attractors are missing at some values");
+    if (request.cycles) add_cycles(*report, task, stop);
     report->end(task, diagram.finished && !stop.due());
     return report;
 }
@@ -108,12 +122,14 @@ Fields rows_of(DiagramRequest& request) {
         {"param", &request.parameter, "NAME[=LOW:HIGH]", {}, Field::Role::setting, "parameter"},
         {"steps", &request.steps, "N"},
         {"from-guess", &request.from_guess, "", "Follow only the solution that the guess leads to"},
+        {"cycles", &request.cycles, "", "Follow a flow's cycles too, stable or not, with their bifurcations"},
         {.name = "vertical", .target = &request.vertical, .role = Field::Role::saved},
         {.name = "basins", .target = &request.basins, .role = Field::Role::saved},
         {.name = "map", .role = Field::Role::flag},
         output_field("csv", &request.csv),
         output_field("events", &request.events, "Write the folds, branch points and Hopf points as CSV"),
         output_field("ends", &request.ends, "Write where branches leave the box or meet a condition as CSV"),
+        output_field("cycles-csv", &request.cycles_csv, "Write the cycles at each value as CSV"),
         output_field("attractors-csv", &request.attractors_csv,
                      "Write a flow's or a map's attractors at each value as CSV")};
 }
@@ -158,6 +174,8 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
     Task task = given.along({request.parameter});
     const ParameterAxis axis = ParameterAxis::read(task.problem.system(), request.parameter);
     std::vector<double> values = axis.values(request.steps, Diagram::most_steps);
+    if (!request.cycles_csv.empty() && !request.cycles) throw InputError("--cycles-csv needs --cycles");
+    if (request.cycles) require_cycles(task.problem);
     if (constexpr int most_coordinates = 20'000'000;
         request.steps > most_coordinates / task.problem.unknown_count())
         throw InputError(fmt::format(
@@ -171,12 +189,18 @@ std::shared_ptr<DiagramReport> perform(const DiagramRequest& request, const Task
             "a scan of minima searches the box at each value. For one descent from the guess, use batch "
             "--from-guess");
     Engine& engine = task.engine();
+    const Stop stop = task.limited_stop();
+    const DiagramProgress progress = diagram_progress(task, engine);
+    const auto scan = task.goal == Goal::minima ? scan_minima
+                      : request.from_guess      ? follow_guess
+                                                : scan_diagram;
     auto report = std::make_shared<DiagramReport>(
         task, engine, request,
-        (task.goal == Goal::minima ? scan_minima
-         : request.from_guess      ? follow_guess
-                              : scan_diagram)(engine, task.problem, task.options, axis, std::move(values),
-                                              diagram_progress(task, engine), task.limited_stop()));
+        task.problem.system().boundary
+            ? scan_boundary(engine, task.problem, task.options, axis, std::move(values), request.from_guess,
+                            progress, stop)
+            : scan(engine, task.problem, task.options, axis, std::move(values), progress, stop));
+    if (request.cycles) add_cycles(*report, task, stop);
     report->deliver(task);
     return report;
 }
@@ -197,6 +221,10 @@ void DiagramReport::deliver(const Task& task) const {
 
 std::string DiagramReport::describe_end(const Event& end) const {
     const System& system = problem.system();
+    if (end.cycle && end.type == EventType::box)
+        return "is a cycle far beyond the range of " + part_name(system.unknowns[end.cause]);
+    if (end.type == EventType::condition && system.boundary)
+        return "meets the condition " + system.boundary->restrictions[end.cause].text;
     if (end.type == EventType::box) return "leaves the range of " + part_name(system.unknowns[end.cause]);
     if (end.type == EventType::condition)
         return "meets the condition " + print_expression(system, system.conditions[end.cause]);
@@ -248,6 +276,21 @@ std::string DiagramReport::conclusion(bool brief) const {
                 ? "as multiple roots do"
                 : "since equations and unknowns differ in number");
     }
+    return text + cycles_conclusion();
+}
+
+std::string DiagramReport::cycles_conclusion() const {
+    if (diagram.cycles.empty()) return {};
+    std::string text = diagram.cycle_branches.empty()
+                           ? " No cycle was found from the Hopf points"
+                           : " Cycles are numerical, and were followed from the Hopf points";
+    if (diagram.cycle_searches > 0)
+        text += fmt::format(" and from the attractors at {}", counted(diagram.cycle_searches, "value"));
+    text += ". Others may exist.";
+    if (diagram.unfollowed_cycles > 0)
+        text +=
+            fmt::format(" {} not followed, as deep in a cascade of doublings.",
+                        counted(diagram.unfollowed_cycles, "further branch was", "further branches were"));
     return text;
 }
 
@@ -283,10 +326,17 @@ ResultTable DiagramReport::event_table(const std::vector<Event>& events) const {
          {"frequency",
           of([](const Event& event) { return event.type == EventType::hopf ? event.frequency : Cell(); })},
          {"frequency/words", of(remark)},
+         {"period", of([](const Event& event) {
+              return event.cycle && event.type != EventType::homoclinic ? event.cycle->period : Cell();
+          })},
          {"criticality", of(criticality)},
          {"lyapunov_coefficient", of(&Event::lyapunov_coefficient)},
          {"reason",
           of([this](const Event& end) { return end.type >= EventType::box ? describe_end(end) : Cell(); })}});
+    const Rows<Cycle> cycles = [first = events.data()](std::size_t row) { return first[row].cycle.get(); };
+    table.add(cycle_columns(problem, diagram.axis.parameter, events.size(), cycles)
+                  .pick("range, multipliers, orbit")
+                  .columns);
     return table;
 }
 
@@ -302,20 +352,34 @@ std::string DiagramReport::text() const {
                                    loops > 0 ? fmt::format(" ({})", counted(loops, "closed loop")) : "",
                                    counted(diagram.events.size(), "event"));
     text += stretches_text(*this) +
-            events_text(event_table(diagram.events), "type=event, values, x/solved, frequency/words") +
+            events_text(event_table(diagram.events),
+                        problem.system().is_large || problem.system().boundary
+                            ? "type=event, values, show, x/solved, frequency/words"
+                            : "type=event, values, x/solved, period, frequency/words") +
             events_text(event_table(diagram.ends), "type=end, values, x/solved, reason=");
-    return text + census_along_text(parameter_name(), attractors) + conclusion() + '\n';
+    return text + cycle_branches_text(problem, diagram) + census_along_text(parameter_name(), attractors) +
+           conclusion() + '\n';
 }
 
 void DiagramReport::write_json(JsonWriter& json) const {
     constexpr std::string_view of_events =
-        "type, values, x, frequency, criticality, lyapunov_coefficient, reason";
-    write_points(json, sets(), diagram.points, [this](std::size_t point) {
+        "type, values, x, frequency, criticality, lyapunov_coefficient, reason, period, range, multipliers, "
+        "orbit";
+    const auto cycles_json = [this](const std::vector<Cycle>& cycles, std::string_view members) {
+        return cycle_columns(problem, diagram.axis.parameter, cycles.size(), each_of(cycles))
+            .pick(members)
+            .json();
+    };
+    write_points(json, sets(), diagram.points, [&](std::size_t point) {
+        Json members = Json::object();
+        if (!diagram.cycles.empty())
+            members["cycles"] =
+                cycles_json(diagram.cycles[point], "period, stability, range, multipliers, x, branch, orbit");
         const auto at = std::ranges::lower_bound(attractors, point, {}, &CensusAt::point);
-        if (at == attractors.end() || at->point != point) return Json::object();
+        if (at == attractors.end() || at->point != point) return members;
         const auto values = std::make_shared<RootValues>(problem);
         values->set_parameters(varied, {&at->value, 1});
-        Json members = census_json(values, at->census);
+        members.update(census_json(values, at->census));
         for (std::size_t k = 0; k < at->tracks.size(); ++k)
             members["attractors"][k]["track"] = at->tracks[k] + 1;
         return members;
@@ -325,6 +389,11 @@ void DiagramReport::write_json(JsonWriter& json) const {
                   {"branches", array_of(diagram.branches, branch_json)},
                   {"complete", diagram.assurance.proved == diagram.values.size()},
                   {"conclusion", conclusion()}});
+    const auto vertices = [&](const CycleBranch& branch) {
+        return cycles_json(branch.vertices, "values, period, stability, range");
+    };
+    if (!diagram.cycles.empty())
+        json.members({{"cycle_branches", array_of(diagram.cycle_branches, vertices)}});
     write_ending(json);
 }
 
@@ -343,7 +412,10 @@ void DiagramReport::write_csv(const std::string& path) const {
 }
 
 void DiagramReport::write_events_csv(const std::string& path) const {
-    event_table(diagram.events).pick("type, values, x, show, frequency").write_csv(path);
+    event_table(diagram.events)
+        .pick(diagram.cycles.empty() ? "type, values, x, show, frequency"
+                                     : "type, values, x, show, frequency, period")
+        .write_csv(path);
 }
 
 void DiagramReport::write_ends_csv(const std::string& path) const {
@@ -354,6 +426,7 @@ void DiagramReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
     if (!request.events.empty()) write_events_csv(request.events);
     if (!request.ends.empty()) write_ends_csv(request.ends);
+    if (!request.cycles_csv.empty()) write_cycles_csv(request.cycles_csv, problem, diagram);
     if (!request.attractors_csv.empty())
         write_census_csv(request.attractors_csv, problem, diagram.axis.parameter, attractors);
 }

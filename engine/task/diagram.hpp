@@ -18,12 +18,14 @@ struct DiagramRequest {
     std::string parameter;  ///< "a" or "a=0:200".
     int steps = 400;
     bool from_guess = false;
+    bool cycles = false;
     std::string vertical;  ///< What the app plots: an unknown or a `show` value. Empty: the first unknown.
     bool basins = false;   ///< The app draws the solver's basins behind the branches.
     std::string csv;
     std::string events;
     std::string ends;
     std::string attractors_csv;
+    std::string cycles_csv;
 
     /// Fewer where each costs more.
     static int usual_steps(const Problem& problem);
@@ -66,6 +68,7 @@ public:
 private:
     /// The best minimum at some of the values.
     std::string best_text() const;
+    std::string cycles_conclusion() const;
     ParameterSets sets() const { return {varied, diagram.values, diagram.points.size(), true}; }
 };
 

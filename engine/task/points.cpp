@@ -33,7 +33,8 @@ StudyLines PointsReport::lines(const ParameterSets& sets, std::span<const PointR
 std::string PointsReport::line_columns() const {
     return goal == Goal::minima
                ? "number=minimum, " + minimum_figures(*problem.system().objective, ResultTable::Style::exact)
-               : "number=root, x, show, status, residual, stability, shape, eigenvalues/exact";
+               : "number=root, x, show, status, estimated_error, residual, stability, shape, "
+                 "eigenvalues/exact";
 }
 
 void PointsReport::end(const Task& task, bool finished) {
@@ -54,11 +55,11 @@ void PointsReport::write_points(JsonWriter& json, const ParameterSets& sets,
                                 std::span<const PointResult> results,
                                 const std::function<Json(std::size_t)>& more) const {
     begin_points(json);
-    const std::string_view members = goal == Goal::minima ? minimum_members
-                                     : is_brief
-                                         ? "x, show, status, reason, on_boundary, stability, no_stability"
-                                         : "x, show, status, reason, on_boundary, residual, stability, "
-                                           "no_stability, shape, eigenvalues, branch, sheet";
+    const std::string_view members =
+        goal == Goal::minima ? minimum_members
+        : is_brief ? "x, show, status, reason, on_boundary, stability, no_stability, estimated_error, profile"
+                   : "x, show, status, reason, on_boundary, residual, stability, "
+                     "no_stability, shape, eigenvalues, branch, sheet, estimated_error, profile";
     json.items(results.size(), threads, [&](std::size_t first, std::size_t last) {
         return [&, found = lines(sets, results, first, last).pick(members),
                 line = std::size_t{0}](std::size_t set) mutable {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
+#include "dynamics/boundary/boundary_search.hpp"
 #include "formats/text_table.hpp"
 #include "minima/search.hpp"
 #include "model/objective.hpp"
@@ -87,6 +88,8 @@ Fields rows_of(SolveRequest& request) {
             output_field("csv", &request.csv),
             output_field("curve", &request.curve,
                          "Write a fit's rows with the best model, its band and the residuals"),
+            output_field("solutions", &request.profiles,
+                         "Write a boundary-value problem's solutions along the interval as CSV"),
             {"from-guess", &request.from_guess, "", "Solve once from the guess, and judge the result"},
             {"search", &request.searches, "",
              "Search the box for each of many fits, even where its guess converges"}};
@@ -97,6 +100,15 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
     if (!request.curve.empty() && (task.goal != Goal::minima || !task.problem.system().objective->is_fit() ||
                                    has_many_fits(task.problem)))
         throw InputError("--curve is for a single fit");
+    if (task.problem.system().boundary) {
+        return report_on(
+            request, task,
+            solve_boundary(task.engine(), BoundaryEquations(task.problem), task.options,
+                           {.from_guess = request.from_guess}, progress_for(request, task), task.stop)
+                .summary);
+    }
+    if (!request.profiles.empty())
+        throw InputError("--solutions is for a boundary-value problem. --csv writes the roots");
     if (request.from_guess) {
         if (task.goal != Goal::roots || task.options.iteration.attractors || task.options.prove)
             throw InputError(
@@ -218,6 +230,7 @@ void SolveReport::write_csv(const std::string& path) const {
 
 void SolveReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.profiles.empty()) write_profiles_csv(request.profiles, problem, summary.roots);
     if (!request.curve.empty() && !summary.minima.empty())
         write_curve_csv(request.curve, problem, summary.minima.front());
 }

@@ -14,7 +14,8 @@ struct SolveRequest {
 
     int digits = 0;  ///< Above 0, roots are also given to this many correct digits.
     std::string csv;
-    std::string curve;  ///< The file for a fit's rows, with the best model and its band.
+    std::string curve;     ///< The file for a fit's rows, with the best model and its band.
+    std::string profiles;  ///< The file for the whole solutions of a boundary-value problem.
     bool from_guess = false;
     bool searches = false;  ///< Many fits all search the box.
 

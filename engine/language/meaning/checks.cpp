@@ -207,7 +207,7 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     }
     for (int position = 0; position < std::ssize(is_used); ++position) {
         const Unknown& unknown = system.unknowns[position];
-        if (is_used[position] || unknown.part == Part::imaginary) continue;
+        if (is_used[position] || unknown.part == Part::imaginary || is_placed(unknown.name)) continue;
         for (const Token& number : program.numbers_with_exponents()) {
             if (name_in_exponent(number) != unknown.name) continue;
             fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,

@@ -115,10 +115,23 @@ Value Declarer::add_undeclared(const std::string& name, Span span) {
         fail<Cause::not_constant>(
             span, "'{0}' is not defined, and a constant is needed here. Add a line such as 'let {0} = 1'",
             name);
+    if (is_placed(name)) return add_placed(name, span);
     Element& element =
         names_.add({name, overrides_.take("--fix", name) ? Role::parameter : Role::unknown, span});
     element.uses = 1;
     element.role == Role::unknown ? add_unknown(element) : add_parameter(element);
+    return element.value;
+}
+
+/// A state at a place is read as one more unknown, which counts as declared.
+Value Declarer::add_placed(const std::string& name, Span span) {
+    static const Statement real{.kind = Kind::var};
+    static const Statement complex{.kind = Kind::complex};
+    static const Clause clause;
+    const Element* state = names_.find(state_of(name));
+    const bool is_complex = state != nullptr && state->value.is_complex();
+    Element& element = names_.add({name, Role::unknown, span, is_complex ? &complex : &real, &clause});
+    add_unknown(element);
     return element.value;
 }
 

@@ -31,6 +31,7 @@ private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
     void allow_for_size();
     Value add_undeclared(const std::string& name, Span span);
+    Value add_placed(const std::string& name, Span span);
     void add_time(const Statement& statement);
     void add_parameter(Element& element);
     void add_unknown(Element& element);

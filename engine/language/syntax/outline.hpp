@@ -99,6 +99,8 @@ Clause read_sides(Tokens tokens);
 /// Finds a statement's parts, leaving its expressions unread. Throws Fault.
 Statement outline(Tokens tokens);
 
+inline constexpr std::string_view time_span_advice =
+    "the time runs from 0 to its end, as in 'time t in [0, 100]'";
 /// The advice for a comma that separates nothing.
 inline constexpr std::string_view decimal_comma_advice = "Write decimals with a point: 1.5, not 1,5";
 

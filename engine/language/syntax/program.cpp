@@ -14,7 +14,8 @@ using Kind = Statement::Kind;
 Program::Program(std::string_view text, bool has_complex, Source& source)
     : source_(source), text_(clean_text(text, source)) {
     declarations_.has_complex = has_complex;
-    const std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
+    std::vector<Tokens> split = in_first_order(plain_statements(text_, source), text_);
+    places_ = name_places(split, text_);
     std::size_t parts = 0;
     for (const Tokens tokens : split) {
         const Statement& statement = statements_.emplace_back(outline(tokens));
@@ -36,6 +37,7 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
     for (const Tokens tokens : split) refuse_other_meanings(tokens, declarations_, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
     for (Statement& statement : statements_) parse(statement);
+    for (auto& [name, place] : places_) parse(place.where, {});
 }
 
 void Program::note_tokens(std::string_view text, Tokens tokens) {

@@ -5,6 +5,7 @@
 #include "language/paste/pasted_text.hpp"
 #include "language/syntax/outline.hpp"
 #include "language/syntax/parser.hpp"
+#include "language/syntax/places.hpp"
 #include "language/syntax/spelling.hpp"
 
 namespace rootsweep::language {
@@ -17,6 +18,8 @@ public:
 
     const std::deque<Statement>& statements() const { return statements_; }
     const Declarations& declarations() const { return declarations_; }
+    /// Empty unless it is a boundary-value problem.
+    const Places& places() const { return places_; }
     /// Numbers such as 2e-3, which could also be read as 2*e - 3.
     const std::vector<Token>& numbers_with_exponents() const { return numbers_with_exponents_; }
     const std::optional<Fault>& unused_definition() const { return text_.unused_definition; }
@@ -38,6 +41,7 @@ private:
     PastedText text_;
     std::deque<Statement> statements_;
     Declarations declarations_;
+    Places places_;
     std::vector<Token> numbers_with_exponents_;
     NameSet states_;  ///< The names that have a prime or react, though they may be those of functions.
     Parser parser_;

@@ -144,8 +144,8 @@ Clause read_time(Tokens tokens, const Statement& statement) {
         rest = rest.subspan(1);
         const Tokens group = take_brackets(rest);
         const std::vector<Tokens> ends = split_list(inside(group));
-        if (ends.size() != 2 || ends[0].size() != 1 || !is_written_zero(ends[0][0]))
-            fail(span_of(group), "the time runs from 0 to its end, as in 'time t in [0, 100]'");
+        if (ends.size() != 2 || ends[0].empty() || ends[1].empty())
+            fail(span_of(group), "{}", time_span_advice);
         clause.ranges.push_back({{ends[0]}, {ends[1]}, span_of(group)});
     }
     const bool has_period = rest.size() > 1 && rest[0].is_word("period");
