@@ -153,8 +153,24 @@ private:
         return {call.is_complex ? fmt::format("{}({})", call.is_imaginary ? "im" : "re", text) : text};
     }
 
+    std::string placed_name(const PlacedState& placed) const {
+        const std::string left = print_expression(system_, system_.boundary->left);
+        const std::string right = print_expression(system_, system_.boundary->right);
+        const std::optional<double> share = system_.graph.exact_value(placed.share);
+        Unknown state = system_.unknowns[placed.state];
+        state.name += "(" +
+                      (share == 0.0   ? left
+                       : share == 1.0 ? right
+                                      : fmt::format("{0} + ({1})*({2} - ({0}))", left,
+                                                    print_expression(system_, placed.share), right)) +
+                      ")";
+        return part_name(state);
+    }
+
     std::string unknown_name(std::size_t position) const {
         const std::size_t count = system_.unknowns.size();
+        if (system_.boundary && position >= count)
+            return placed_name(system_.boundary->placed[position - count]);
         return position < count ? part_name(system_.unknowns[position])
                                 : system_.objective->sources[table_].names[position - count];
     }
@@ -371,6 +387,9 @@ private:
         }
         if (!system_.time) return lines;
         lines += "time " + system_.parameters[system_.time->parameter].name;
+        if (const auto& boundary = system_.boundary)
+            lines += fmt::format(" in [{}, {}]", print_expression(system_, boundary->left),
+                                 print_expression(system_, boundary->right));
         if (system_.time->end != no_node) lines += " in [0, " + take() + "]";
         return lines + (system_.time->period == no_node ? "" : " period " + take()) + "\n";
     }
@@ -397,7 +416,14 @@ std::string part_name(const Unknown& unknown) {
 }
 
 std::string print_system(const System& system) {
-    return Printer(system).whole();
+    if (!system.boundary) return Printer(system).whole();
+    System flat = system;
+    flat.equations = system.boundary->rates;
+    flat.equations.insert(flat.equations.end(), system.boundary->conditions.begin(),
+                          system.boundary->conditions.end());
+    for (const Equation& restriction : system.boundary->restrictions)
+        flat.conditions.push_back(restriction.residual);
+    return Printer(flat).whole();
 }
 
 std::string print_number(const Number& number) {

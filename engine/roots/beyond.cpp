@@ -207,7 +207,8 @@ std::vector<Point> converged_points(const Problem& problem, const Points& starts
 
 Scouting scout(const Problem& problem, const Stop& given) {
     Scouting scouting{problem.ranges()};
-    if (problem.equation_count() == 0 || !has_assumed_range(problem.system())) return scouting;
+    if (problem.equation_count() == 0 || problem.system().is_large || !has_assumed_range(problem.system()))
+        return scouting;
     if (!is_overdetermined(problem) && is_confined(problem)) return scouting;
     const System& system = problem.system();
     const Stop stop = given.within(scouting_seconds);

@@ -10,6 +10,7 @@
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
 #include "gui/shell/window_state.hpp"
@@ -54,7 +55,7 @@ void load(Workspace& workspace, const std::string& file, const Arguments& argume
     workspace.document.load(project);
     waitUntil([&] { return !workspace.document.isReading(); });
     if (const auto& fault = workspace.document.diagnostic()) throw InputError(fault->message);
-    if (system.objective || workspace.document.hasOnlyTrajectories()) return;
+    if (system.objective || hasOnlyShapes(system) || workspace.document.hasOnlyTrajectories()) return;
     const Scene scene = workspace.scene(usualPixels).value();
     tableFor(scene).endpoints().prepare(*workspace.compute.engine(), {scene.iteration, scene.plane}, {});
 }

@@ -67,7 +67,7 @@ Problem withFittingRanges(const Problem& problem) {
 }
 
 bool canFlow(const Problem& problem) {
-    if (!why_no_flow(problem.system()).empty()) return false;
+    if (problem.system().is_large || !why_no_flow(problem.system()).empty()) return false;
     try {
         const DynamicalSystem dynamics(problem, {.method = Method::flow});
         dynamics.require_attractors();

@@ -4,11 +4,14 @@
 #include <QFile>
 #include <numeric>
 
+#include "dynamics/boundary/boundary_search.hpp"
 #include "gui/fits/models/fit_thumbnail.hpp"
 #include "gui/models/axis_math.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "gui/models/work.hpp"
 #include "model/objective.hpp"
+#include "roots/sparse/sparse_search.hpp"
 #include "roots/stability.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/engine.hpp"
@@ -50,6 +53,17 @@ QImage draw(Engine& engine, const Project& project, int width, const Pass& pass,
         return pass.samples > 1 || pass.shrink == 1 ? QImage()
                                                     : fitThumbnail(engine, problem, project.setup.files,
                                                                    width, stop.within(secondsPerThumbnail));
+    if (hasOnlyShapes(problem.system())) {
+        constexpr double effort = 0.3;
+        if (pass.samples > 1 || pass.shrink == 1) return {};
+        const Stop limit = stop.within(secondsPerThumbnail);
+        return shapesThumbnail(
+            problem,
+            problem.system().boundary
+                ? solve_boundary(engine, BoundaryEquations(problem), {}, {effort}, {}, limit).summary
+                : solve_sparse(engine, problem, {}, {}, limit, effort / 4),
+            width);
+    }
     const Iteration roughFlow{.method = Method::flow, .tolerance = 1e-4};
     const bool hasFlow = why_no_flow(problem.system()).empty();
     Scene scene{.problem = problem,

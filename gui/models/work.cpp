@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "model/initial_values.hpp"
 #include "model/objective.hpp"
 #include "roots/stability.hpp"
 
@@ -9,6 +10,8 @@ namespace rootsweep::gui {
 
 Work workOf(const System& system) {
     if (system.objective) return system.objective->is_fit() ? Work::fit : Work::solve;
+    // A large system is followed in time only if it says where to begin.
+    if (system.is_large && !has_initial_values(system)) return Work::solve;
     return system.is_map || why_no_flow(system).empty() ? Work::dynamics : Work::solve;
 }
 

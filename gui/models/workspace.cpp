@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gui/models/solution_shapes.hpp"
 #include "minima/search.hpp"
 
 namespace rootsweep::gui {
@@ -40,7 +41,7 @@ void Workspace::sliceThroughAnswer() {
     awaitsAnswer_ = false;
     const Summary& summary = found->summary;
     if (found->problem.unknown_count() <= 2 || !found->problem.system().start.empty() ||
-        document.work() == Work::dynamics)
+        hasOnlyShapes(found->problem.system()) || document.work() == Work::dynamics)
         return;
     if (!summary.roots.empty())
         return sliceThrough(std::ranges::max_element(summary.roots, {}, &Root::hits)->x);
@@ -51,7 +52,7 @@ void Workspace::sliceThroughAnswer() {
 
 std::optional<Scene> Workspace::scene(QSize size) const {
     const Problem* problem = document.problem();
-    if (problem == nullptr) return std::nullopt;
+    if (problem == nullptr || hasOnlyShapes(problem->system())) return std::nullopt;
     // A picture fits each pixel, so it takes a sample of long data.
     constexpr std::size_t mostRowsDrawn = 1024;
     return Scene{.problem = with_few_rows(*problem, mostRowsDrawn),

@@ -298,7 +298,9 @@ void RootsPanel::listOtherPoints() {
             for (const auto& sample : some(set.samples))
                 add(set.dimension == 1 ? tr("on a curve") : tr("on a surface"), sample, {});
         }
-        for (const std::string& name : coordinate_names(found->problem.system())) titles << toQt(name);
+        for (const std::string& name :
+             rows.isEmpty() ? std::vector<std::string>() : coordinate_names(found->problem.system()))
+            titles << toQt(name);
     }
     others_.setTable(found && !found->summary.minima.empty() ? titles << tr("residual") : titles, rows);
     if (!rows.isEmpty()) otherTable_->fitColumns();

@@ -5,6 +5,7 @@
 #include <QToolButton>
 
 #include "gui/dialogs/dialogs.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
@@ -68,7 +69,7 @@ void StatusBar::setReadout(const QString& text) {
                              tr("A click on the portrait adds a trajectory. Wheel zooms, drag pans")};
     const Document& document = workspace_.document;
     if (text.isEmpty() && document.work() == Work::solve && document.problem() != nullptr &&
-        document.problem()->system().objective)
+        (document.problem()->system().objective || hasOnlyShapes(document.problem()->system())))
         return readout_->setText(tr("Wheel zooms, drag pans, Shift+drag zooms to a box"));
     readout_->setText(text.isEmpty() ? hints[static_cast<int>(workspace_.document.work())] : text);
 }

@@ -5,6 +5,7 @@
 
 #include "dynamics/dynamical_system.hpp"
 #include "gui/models/document.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/shell/workbench.hpp"
 #include "model/initial_values.hpp"
 #include "model/objective.hpp"
@@ -52,6 +53,8 @@ QWidget* Workspaces::home() const {
                                                       has_initial_values(problem->system()) &&
                                                       problem->unknown_count() != 2)
         return workbench_.partTitled("time");
+    if (const Problem* problem = document_.problem(); problem != nullptr && hasOnlyShapes(problem->system()))
+        return workbench_.partTitled("profile");
     return workbench_.partTitled(work_ == Work::none ? "examples" : work_ == Work::fit ? "fit" : "basins");
 }
 
@@ -64,7 +67,10 @@ void Workspaces::follow() {
     workbench_.useLayout(layoutFor(document_), [this] { chooseParts(); });
     chooseCommands();
     workbench_.setHeading(titleOf(work_));
-    if (isNew && (wasAtHome || work_ == Work::fit || !workbench_.isUseful(workbench_.frontView())))
+    const bool hasLostBasins =
+        workbench_.nameOf(workbench_.frontView()) == "basins" && !workbench_.isUseful(workbench_.frontView());
+    if (hasLostBasins ||
+        (isNew && (wasAtHome || work_ == Work::fit || !workbench_.isUseful(workbench_.frontView()))))
         workbench_.reveal(home());
 }
 
@@ -73,7 +79,8 @@ void Workspaces::chooseParts() {
     const Objective* objective = system != nullptr ? system->objective.get() : nullptr;
     const bool begun = work_ != Work::none;
     const bool moves = work_ == Work::dynamics;
-    const bool seeksRoots = work_ == Work::solve && objective == nullptr;
+    const bool sweeps = system == nullptr || !hasOnlyShapes(*system);
+    const bool seeksRoots = work_ == Work::solve && objective == nullptr && sweeps;
     const bool isForced = moves && system != nullptr && needs_clock(*system);
     const auto offer = [this](const char* name, bool isUseful, const QString& title = {}) {
         QWidget* part = workbench_.partTitled(name);
@@ -82,7 +89,7 @@ void Workspaces::chooseParts() {
     };
 
     offer("fit", work_ == Work::fit, tr("Data and fit"));
-    offer("basins", begun, moves ? tr("Portrait") : tr("Basins"));
+    offer("basins", begun && sweeps, moves ? tr("Portrait") : tr("Basins"));
     offer("time", moves);
     offer("space", moves && system != nullptr && system->unknowns.size() > 1);
     offer("compare", seeksRoots);
@@ -112,7 +119,7 @@ void Workspaces::chooseCommands() {
     for (const char* id : {"run", "stop", "keep-run", "back", "reset-view", "zoom-in", "zoom-out", "source"})
         offer(id, work_ != Work::none);
     offer("unpin", hasPaths && work_ == Work::solve);
-    offer("slice", work_ != Work::fit);
+    offer("slice", work_ != Work::fit && workbench_.isUseful(workbench_.partTitled("basins")));
     offer("clearTrajectories", work_ == Work::dynamics);
 
     QToolBar* bar = workbench_.toolBar();

@@ -32,8 +32,9 @@ constexpr std::array<LineStyle, 4> stabilityStyles{{{0xff1a85cc, Qt::SolidLine, 
                                                     {0xffb866a0, Qt::DotLine, 1.9},
                                                     {0xff8a8f98, Qt::DashDotLine, 1.7}}};
 /// By EventType. The ends of branches share one.
-constexpr std::array eventMarkers{Marker::disc, Marker::diamond, Marker::square, Marker::triangle,
-                                  Marker::cross};
+constexpr std::array eventMarkers{Marker::disc,     Marker::diamond,  Marker::square,  Marker::triangle,
+                                  Marker::ring,     Marker::halfDisc, Marker::diamond, Marker::square,
+                                  Marker::triangle, Marker::cross};
 
 /// The events, and then the ends.
 const Event& eventOf(const Diagram& diagram, std::size_t position) {
@@ -42,6 +43,7 @@ const Event& eventOf(const Diagram& diagram, std::size_t position) {
 }
 
 QColor eventColour(EventType type) {
+    if (type >= EventType::cycle_fold && type < EventType::box) return {0xffd1344f};
     return {type == EventType::hopf ? 0xff009e73 : 0xffe69f00};
 }
 
@@ -158,11 +160,12 @@ std::vector<std::string> quantityNames(const System& system) {
 }
 
 QString eventText(EventType type) {
-    return type == EventType::fold        ? QObject::tr("fold")
-           : type == EventType::hopf      ? QObject::tr("Hopf")
-           : type == EventType::branch    ? QObject::tr("branch point")
-           : type == EventType::stability ? QObject::tr("stability change")
-                                          : QObject::tr("end");
+    const QString names[] = {QObject::tr("fold"),           QObject::tr("Hopf"),
+                             QObject::tr("branch point"),   QObject::tr("stability change"),
+                             QObject::tr("fold of cycles"), QObject::tr("period doubling"),
+                             QObject::tr("torus"),          QObject::tr("branch point of cycles"),
+                             QObject::tr("homoclinic"),     QObject::tr("end")};
+    return names[static_cast<std::size_t>(std::min(type, EventType::box))];
 }
 
 QString eventText(const Event& event) {
@@ -183,6 +186,7 @@ DiagramPlot::DiagramPlot() : NavigablePlot(tr("Bifurcation diagram")) {
 void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::size_t quantity) {
     result_ = std::move(result);
     events_.clear();
+    cycles_.clear();
     if (!result_) {
         setLabels({}, {});
         return setSeries({});
@@ -193,10 +197,19 @@ void DiagramPlot::setResult(std::shared_ptr<const DiagramResult> result, std::si
     for (const Branch& branch : diagram.branches) builder.addBranch(branch);
     builder.addLooseRoots();
     builder.addMinima();
-    for (const Event& event : diagram.events) events_.push_back(builder.place(event.value, event.x));
-    for (const Event& end : diagram.ends) events_.push_back(builder.place(end.value, end.x));
+    CycleValues ofCycles(result_->report->problem, diagram.axis.parameter);
+    for (std::size_t position = 0; position < diagram.events.size() + diagram.ends.size(); ++position) {
+        const Event& event = eventOf(diagram, position);
+        events_.push_back(event.cycle ? QPointF(event.value, ofCycles.range(*event.cycle, quantity).high)
+                                      : builder.place(event.value, event.x));
+    }
+    cycles_ = cycleMarks(result_->report->problem, diagram, quantity);
     std::vector<Series> series = rangeSeries(result_->report->attractors, result_->colours, quantity);
+    // The branches of cycles take the place of the attractors' lines. Dots are of irregular ones.
+    if (!cycles_.empty())
+        std::erase_if(series, [](const Series& line) { return line.kind == Series::Kind::line; });
     std::ranges::move(builder.take(), back_inserter(series));
+    std::ranges::move(cycleSeries(cycles_), back_inserter(series));
     setSeries(std::move(series));
 
     setLabels(toQt(result_->report->parameter_name()), toQt(quantityNames(system)[quantity]));
@@ -225,12 +238,34 @@ const Event* DiagramPlot::eventAt(QPointF point) const {
     return nearest;
 }
 
+const Cycle* DiagramPlot::cycleAt(QPointF point) const {
+    const PlotMap shown = map();
+    const QPointF cursor = shown.toPixel(point);
+    const Cycle* nearest = nullptr;
+    double reach = clickReach;
+    for (const std::vector<CycleMark>& branch : cycles_) {
+        for (std::size_t k = 1; k < branch.size(); ++k) {
+            for (const std::size_t end : {0, 1}) {
+                const QLineF line(shown.toPixel(branch[k - 1].ends[end]), shown.toPixel(branch[k].ends[end]));
+                const double along = QPointF::dotProduct(cursor - line.p1(), line.p2() - line.p1()) /
+                                     (line.length() * line.length());
+                const double share = along > 0 ? std::min(along, 1.0) : 0;
+                const double distance = QLineF(cursor, line.pointAt(share)).length();
+                if (!(distance < reach)) continue;
+                reach = distance;
+                nearest = branch[share < 0.5 ? k - 1 : k].cycle;
+            }
+        }
+    }
+    return nearest;
+}
+
 Key DiagramPlot::key(Palette palette) const {
     Key entries = NavigablePlot::key(palette);
     if (!result_) return entries;
     const Diagram& diagram = result_->report->diagram;
-    for (const EventType type :
-         {EventType::fold, EventType::hopf, EventType::branch, EventType::stability, EventType::box}) {
+    for (int number = 0; number <= static_cast<int>(EventType::box); ++number) {
+        const auto type = static_cast<EventType>(number);
         if (type == EventType::box ? !diagram.ends.empty()
                                    : std::ranges::count(diagram.events, type, &Event::type) > 0)
             entries.push_back({eventText(type),
@@ -281,6 +316,9 @@ QString DiagramPlot::describe(QPointF point) const {
         return event->type == EventType::hopf ? tr("%1, frequency %2").arg(text, numberText(event->frequency))
                                               : text;
     }
+    if (const Cycle* cycle = cycleAt(point))
+        return tr("%1 of period %2 at %3 = %4. Click to see it")
+            .arg(seriesLike(*cycle).name, numberText(cycle->period), name, numberText(cycle->value));
     const std::size_t level = std::ranges::lower_bound(diagram.values, point.x()) - diagram.values.begin();
     if (level >= diagram.points.size() || point.x() < diagram.axis.range.low) return {};
     if (diagram.points[level].outcome().gap == SetOutcome::Gap::unsearched) return {};

@@ -7,6 +7,7 @@
 
 #include "gui/plot/navigable_plot.hpp"
 #include "gui/studies/attractor_series.hpp"
+#include "gui/studies/cycle_series.hpp"
 #include "task/diagram.hpp"
 
 namespace rootsweep::gui {
@@ -31,6 +32,8 @@ public:
     void setPresentValue(double value);
     /// The event whose marker is at this point, or null.
     const Event* eventAt(QPointF point) const;
+    /// The cycle nearest to this point, if a line of cycles passes there; or null.
+    const Cycle* cycleAt(QPointF point) const;
     Key key(Palette palette) const override;
 
 protected:
@@ -43,6 +46,7 @@ private:
 
     std::shared_ptr<const DiagramResult> result_;
     std::vector<QPointF> events_;
+    std::vector<std::vector<CycleMark>> cycles_;
     double presentValue_ = NAN;
     std::optional<QPointF> cursor_;
 };

@@ -8,6 +8,8 @@
 #include <QLabel>
 #include <QSpinBox>
 
+#include "dynamics/dynamical_system.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/text_table_model.hpp"
 #include "gui/models/workspace.hpp"
@@ -16,6 +18,7 @@
 #include "gui/studies/diagram_plot.hpp"
 #include "gui/widgets/controls.hpp"
 #include "gui/widgets/table.hpp"
+#include "model/limits.hpp"
 #include "report/root_values.hpp"
 
 namespace rootsweep::gui {
@@ -25,10 +28,21 @@ constexpr int basinRows = 600;
 constexpr int leastBasinColumns = 800;
 constexpr int mostBasinColumns = 4000;
 
-/// The first when there is none of that name.
+/// With none of that name the first, or where one unknown says little the first `show` value.
 std::size_t quantityNamed(const Problem& problem, const std::string& name) {
     const std::vector<std::string> names = quantityNames(problem.system());
-    return (std::ranges::find(names, name) - names.begin()) % names.size();
+    const std::size_t position = std::ranges::find(names, name) - names.begin();
+    if (position < names.size() || !hasOnlyShapes(problem.system())) return position % names.size();
+    return problem.system().shown.empty() ? problem.unknown_count() / 2 : problem.unknown_count();
+}
+
+bool mayHaveCycles(const System& system) {
+    return has_dynamics(system) && system.events.empty() && system.unknowns.size() > 1 &&
+           system.unknowns.size() <= limits::collocated_states;
+}
+
+int stepsFor(const DiagramRequest& settings, const Problem& problem) {
+    return settings.steps == DiagramRequest().steps ? DiagramRequest::usual_steps(problem) : settings.steps;
 }
 
 QImage basinImage(const ParameterBasinsReport& basins, const Colourer& colourer) {
@@ -78,6 +92,8 @@ QString summaryOf(const DiagramResult& result) {
         if (const auto count = std::ranges::count(diagram.events, type, &Event::type))
             parts << toQt(counted(count, name.toStdString()));
     }
+    if (!diagram.cycle_branches.empty())
+        parts << toQt(counted(diagram.cycle_branches.size(), "branch of cycles", "branches of cycles"));
     if (std::ranges::any_of(diagram.points, &PointResult::non_isolated))
         parts << QObject::tr("and curves of solutions that are not drawn");
     const bool mayMislead = !result.basins.isNull() && has_dynamics(result.report->problem.system());
@@ -120,6 +136,20 @@ DiagramView::DiagramView(Workspace& workspace)
     basins_ =
         bar()->addSwitch(tr("Basins"), tr("Colour each start by the branch that the solver takes it to"),
                          &DiagramRequest::basins);
+    cycles_ =
+        bar()->addSwitch(tr("Cycles"), tr("Follow the cycles too, stable or not, with their bifurcations"),
+                         &DiagramRequest::cycles);
+
+    orbitPanes_ = new QWidget;
+    PlotWidget::groupPanes(orbitPanes_, tr("Cycle"));
+    auto* row = new QHBoxLayout(orbitPanes_);
+    row->setContentsMargins({});
+    orbits_ = {new PlotWidget(tr("Cycle in time")), new PlotWidget(tr("Cycle in a plane"))};
+    row->addWidget(orbits_[0], 3);
+    row->addWidget(orbits_[1], 2);
+    orbitPanes_->setMinimumHeight(170);
+    orbitPanes_->hide();
+
     auto* body = new QWidget;
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins({});
@@ -131,6 +161,7 @@ DiagramView::DiagramView(Workspace& workspace)
         strip->hide();
     }
     connect(plot_, &PlotWidget::mapChanged, this, &DiagramView::alignStrips);
+    layout->addWidget(orbitPanes_, 1);
     layout->addWidget(table_, 1);
     table_->hide();
     setBody(body, plot_);
@@ -175,11 +206,42 @@ void DiagramView::setParameterAt(QPointF point) {
     const ParameterAxis& axis = result_->report->diagram.axis;
     if (const Event* event = plot_->eventAt(point)) return goTo(*event);
     const double value = clickedValue(plot_->map().x, point.x());
+    const Cycle* const cycle = plot_->cycleAt(point);
+    chosenCycle_ = cycle != nullptr ? std::optional(*cycle) : std::nullopt;
+    showOrbit();
+    if (cycle != nullptr)
+        return document().setParameter(result_->report->parameter_name(),
+                                       numberText(cycle->value, 10).toDouble());
     document().setParameter(result_->report->parameter_name(),
                             std::clamp(value, axis.range.low, axis.range.high));
 }
 
+void DiagramView::showOrbit() {
+    const bool isShown = result_ && chosenCycle_ && !result_->report->diagram.cycles.empty() &&
+                         std::ssize(chosenCycle_->range) == result_->report->problem.unknown_count();
+    orbitPanes_->setVisible(isShown);
+    if (!isShown) return;
+    const DiagramReport& report = *result_->report;
+    const std::vector<std::string> names = quantityNames(report.problem.system());
+    const std::size_t quantity = quantityNamed(report.problem, vertical_->currentText().toStdString());
+    const std::size_t other = quantity == 0 ? names.size() > 1 ? 1 : 0 : 0;
+    CycleValues values(report.problem, report.diagram.axis.parameter);
+    for (const bool isInPlane : {false, true}) {
+        Series line = seriesLike(*chosenCycle_);
+        line.points = values.orbit(*chosenCycle_, quantity, isInPlane ? std::optional(other) : std::nullopt);
+        line.name = isInPlane ? QString("%1 = %2").arg(toQt(report.parameter_name()),
+                                                       numberText(chosenCycle_->value, 8))
+                              : tr("%1 of period %2").arg(line.name, numberText(chosenCycle_->period));
+        PlotWidget& pane = *orbits_[isInPlane ? 1 : 0];
+        pane.setSeries({std::move(line)});
+        pane.setLabels(isInPlane ? toQt(names[other]) : tr("time"), toQt(names[quantity]));
+        pane.setRanges(pane.seriesRanges().first, pane.seriesRanges().second);
+    }
+}
+
 void DiagramView::goTo(const Event& event) {
+    chosenCycle_ = event.cycle ? std::optional(*event.cycle) : std::nullopt;
+    showOrbit();
     document().setParameter(result_->report->parameter_name(),
                             valueWithRoots(result_->report->diagram, event));
 }
@@ -192,7 +254,9 @@ void DiagramView::listEvents() {
         events.size(),
         {{"event", reader_of(events)([](const Event& event) { return eventText(event).toStdString(); })}}};
     table.add(report->event_table(events)
-                  .pick(hasHopf ? "values, x/solved, show, frequency" : "values, x/solved, show")
+                  .pick(fmt::format("values, x/solved, show{}{}", hasHopf ? ", frequency" : "",
+                                    report->diagram.cycles.empty() ? "" : ", period"))
+                  .narrowed(report->problem.system().is_large ? most_columns_when_large : SIZE_MAX)
                   .columns);
     table.columns[1].format = significant(12);
     events_->setResults(table, report);
@@ -206,11 +270,16 @@ void DiagramView::present(const Problem& problem) {
     axis_->present(problem.system(), usable_axis(problem.system(), settings.parameter));
     setItems(vertical_, quantityNames(problem.system()));
     vertical_->setCurrentIndex(static_cast<int>(quantityNamed(problem, settings.vertical)));
-    steps_->setValue(settings.steps);
+    steps_->setValue(stepsFor(settings, problem));
+    cycles_->setChecked(settings.cycles);
+    cycles_->setVisible(mayHaveCycles(problem.system()));
     basins_->setChecked(settings.basins);
     fromGuess_->setChecked(settings.from_guess);
     for (QCheckBox* ofRoots : {fromGuess_, basins_}) ofRoots->setVisible(!problem.system().objective);
-    basins_->setEnabled(vertical_->currentIndex() < problem.unknown_count() && !settings.from_guess);
+    if (hasOnlyShapes(problem.system())) basins_->hide();
+    basins_->setEnabled(vertical_->currentIndex() < problem.unknown_count() && !settings.from_guess &&
+                        !hasOnlyShapes(problem.system()) &&
+                        !(settings.cycles && mayHaveCycles(problem.system())));
 }
 
 StudyOrder DiagramView::order(const Problem& problem) {
@@ -222,7 +291,9 @@ StudyOrder DiagramView::order(const Problem& problem) {
     plot_->setPresentValue(problem.parameter_values()[varied]);
     if (problem.system().objective) return {DiagramRequest{chosen, settings.steps}, {varied}};
     if (!basins_->isEnabled() || !settings.basins)
-        return {DiagramRequest{chosen, settings.steps, settings.from_guess}, {varied}};
+        return {DiagramRequest{chosen, stepsFor(settings, problem), settings.from_guess,
+                               settings.cycles && mayHaveCycles(problem.system())},
+                {varied}};
 
     const View view = usableView(problem, document().view());
     const int columns = std::clamp(settings.steps, leastBasinColumns, mostBasinColumns);
@@ -242,6 +313,7 @@ void DiagramView::accept(const std::shared_ptr<const Report>& report, bool isLas
     if (!result_ || result_->report->diagram.axis != result.report->diagram.axis) {
         plot_->resetView();
         plot_->forgetHistory();
+        chosenCycle_.reset();
     }
     result_ = std::make_shared<const DiagramResult>(std::move(result));
     draw();
@@ -266,7 +338,20 @@ void DiagramView::draw() {
     periods_->setSeries(periodSeries(report.attractors, result_->colours));
     periods_->setLabels(toQt(report.parameter_name()), tr("period"));
     for (PlotWidget* strip : {shares_, periods_}) strip->setVisible(!strip->series().empty());
+    if (!report.diagram.cycle_branches.empty()) {
+        std::vector<std::vector<CycleMark>> marks = cycleMarks(report.problem, report.diagram, 0);
+        for (std::vector<CycleMark>& branch : marks) {
+            for (CycleMark& mark : branch)
+                mark.ends = {QPointF(mark.cycle->value, mark.cycle->period), QPointF(NAN, NAN)};
+        }
+        std::vector<Series> lines = cycleSeries(marks);
+        for (Series& line : lines) line.isListed = false;
+        periods_->setSeries(std::move(lines));
+        periods_->show();
+        shares_->hide();
+    }
     alignStrips();
+    showOrbit();
 }
 
 void DiagramView::alignStrips() {
@@ -277,6 +362,7 @@ void DiagramView::alignStrips() {
 void DiagramView::clearResult() {
     events_->setTable({}, {});
     result_.reset();
+    orbitPanes_->hide();
     plot_->setResult(nullptr, 0);
 }
 

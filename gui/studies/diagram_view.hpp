@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "gui/studies/study_view.hpp"
+#include "study/cycle.hpp"
 
 class QComboBox;
 
@@ -14,7 +16,7 @@ class Table;
 class TextTableModel;
 struct DiagramResult;
 
-/// Every root as one parameter varies. A click sets the parameter.
+/// Every root as one parameter varies. A click sets the parameter, and one on a cycle shows its orbit.
 class DiagramView : public StudyView {
     Q_OBJECT
 
@@ -39,12 +41,17 @@ private:
     void setParameterAt(QPointF point);
     void goTo(const Event& event);
     void listEvents();
+    void showOrbit();
 
     AxisChooser* axis_;
     QComboBox* vertical_;
     QSpinBox* steps_;
     QCheckBox* fromGuess_;
     QCheckBox* basins_;
+    QCheckBox* cycles_;
+    std::optional<Cycle> chosenCycle_;
+    QWidget* orbitPanes_;
+    std::array<PlotWidget*, 2> orbits_;  // Against the time, and in a plane.
     DiagramPlot* plot_;
     PlotWidget* shares_;
     PlotWidget* periods_;

@@ -1,6 +1,7 @@
 #include "gui/studies/studies.hpp"
 
 #include "gui/basins/plane_view.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/panels/profile_view.hpp"
 #include "gui/shell/workbench.hpp"
@@ -40,11 +41,12 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
     };
     const Document& document = workspace.document;
     const auto hasBasins = [&document](const System& system) {
-        return !system.objective && !document.hasOnlyTrajectories();
+        return !system.objective && !hasOnlyShapes(system) && !document.hasOnlyTrajectories();
     };
     // A plane is of an iteration, which a flow does not have.
     const auto iterates = [&document](const System& system) {
-        return !system.objective && (document.work() == Work::solve || system.is_map);
+        return !system.objective && !hasOnlyShapes(system) &&
+               (document.work() == Work::solve || system.is_map);
     };
     auto* diagram = new DiagramView(workspace);
     add(diagram, "diagram", StudyView::tr("Bifurcation &Diagram"),
@@ -56,7 +58,8 @@ void addStudies(Workbench& workbench, Workspace& workspace) {
             workbench.reveal(diagram);
         });
     add(new MapView(workspace), "map", StudyView::tr("&Map of Root Counts"),
-        StudyView::tr("The number of roots or minima over two parameters"), "Ctrl+Alt+M", 2);
+        StudyView::tr("The number of roots or minima over two parameters"), "Ctrl+Alt+M", 2,
+        std::not_fn(hasOnlyShapes));
     add(new BatchView(workspace), "batch", StudyView::tr("&Batch"),
         StudyView::tr("Solve each row of a table of parameter values"), "Ctrl+Alt+B", 1);
     add(new MetricsView(workspace), "measures", StudyView::tr("Basin M&easures"),

@@ -58,7 +58,7 @@ private slots:
             QTest::newRow(name) << text << message;
         };
         row("text", "x = 1 #" + QByteArray(5 << 20, 'a'), "4 MB");
-        row("unknowns", "var u[1..129] in [0, 1]\nfor k in 1..129: u[k] = k", "128");
+        row("unknowns", "var u[1..120001] in [0, 1]\nfor k in 1..120001: u[k] = k", "120,000");
         row("a billion unknowns", "var u[1..1000000000] in [0, 1]\nu[1] = 0", "500,000");
         row("equations", "for k in 1..4097: x = k", "4,096");
         row("nesting", QByteArray(501, '(') + "x" + QByteArray(501, ')'), "500");

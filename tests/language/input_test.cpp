@@ -483,8 +483,8 @@ private slots:
         };
         row(
             "longer than 4 MB", [](int n) { return "x#" + std::string(n - 2, ' '); }, 4 << 20, (4 << 20) + 1);
-        row("the limit is 128", pattern("var u[1..{0}]\nsum(k in 1..{0}, u[k])"), 128, 129);
-        row("counts twice", pattern("complex u[1..{0}]\nsum(k in 1..{0}, u[k])"), 64, 65);
+        row("the limit is 128", pattern("var u[1..{0}]\nminimize sum(k in 1..{0}, u[k]^2)"), 128, 129);
+        row("counts twice", pattern("complex u[1..{0}]\nminimize sum(k in 1..{0}, abs(u[k]))"), 64, 65);
         row("4,096 equations", pattern("for k in 1..{}: x = k"), 4096, 4097);
         row("4,096 parameters", pattern("param a[1..{}] = 1\nx"), 4096, 4097);
         row("4,096 conditions", pattern("for k in 1..{}: x < k\nx"), 4096, 4097);

@@ -9,7 +9,7 @@
 #include "language/read.hpp"
 #include "roots/proof/infinity.hpp"
 #include "search/random.hpp"
-#include "support/problems.hpp"
+#include "support/requests.hpp"
 #include "task/data.hpp"
 #include "task/request.hpp"
 
@@ -20,24 +20,8 @@ namespace {
 
 using Values = std::vector<double>;
 
-/// The built-in kernel spares each problem a compile.
-Engine& builtin() {
-    static const std::unique_ptr<Engine> engine = open_builtin_engine(2);
-    return *engine;
-}
-
 Summary solved(const Problem& problem, const Options& options = {}) {
     return static_cast<const SolveReport&>(*run(SolveRequest(), {builtin, problem, options})).summary;
-}
-
-/// From 1e-`decades` to 1e`decades`, with three digits.
-double unit(Random& random, double decades) {
-    return std::stod(fmt::format("{:.2e}", std::pow(10.0, decades * (2 * random.share() - 1))));
-}
-
-bool is_near(const Values& found, const Values& wanted, double tolerance) {
-    return std::ranges::equal(found, wanted,
-                              [=](double a, double b) { return std::abs(a - b) <= tolerance * std::abs(b); });
 }
 
 struct Planted {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LINE_STYLES = {"stable": "-", "unstable": "--", "saddle": ":", "marginal": "-.", "": "-"}
-EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D"}
+EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D", "cycle_fold": "p", "period_doubling": "v", "torus": "*"}
 EXTENT_COLOURS = {"cycle": "tab:green", "other": "tab:purple"}
 NO_ROOT_GREY = 0.15
 
@@ -165,6 +166,22 @@ def _extents(result: Result, coordinate: int, ax: Axes) -> dict[str, Any]:
     return {kind: ax.plot(*zip(*ends), color=EXTENT_COLOURS[kind], **style)[0] for kind, ends in marks.items()}
 
 
+def _cycles(result: Result, coordinate: int, ax: Axes) -> dict[str, Any]:
+    """Draws the least and the greatest value along each branch of cycles, dashed where they are unstable."""
+    styles = {}
+    for branch in result.json.get("cycle_branches", []):
+        # An event is marginal, and the stretch beside it is not.
+        words = [b["stability"] if b["stability"] != "marginal" else a["stability"] for a, b in zip(branch, branch[1:])]
+        first = 0
+        for word, run in itertools.groupby(words):
+            piece = branch[first : first + len(list(run)) + 1]
+            first += len(piece) - 1
+            values, ends = [cycle["values"][0] for cycle in piece], [cycle["range"][coordinate] for cycle in piece]
+            lines = ax.plot(values, ends, color=EXTENT_COLOURS["cycle"], linestyle=LINE_STYLES[word])
+            styles[f"{word} cycle"] = lines[0]
+    return styles
+
+
 def diagram(result: Result, y: object, ax: Axes | None) -> Axes:
     columns = _real_columns(result)
     across = next(iter(result.values))
@@ -189,9 +206,12 @@ def diagram(result: Result, y: object, ax: Axes | None) -> Axes:
         unknown = result.unknowns.index(up if up in result.unknowns else up[3:-1])
         for event in result.events:
             height = event.x[unknown].imag if up.startswith("im(") else event.x[unknown].real
+            if "range" in event:
+                height = event.range.reshape(-1, 2)[result._coordinates.index(up), 1]
             marker = ax.plot(event.values[0], height, EVENT_MARKERS.get(event.type, "^"), color="black")
             styles.setdefault(event.type, marker[0])
         styles.update(_extents(result, result._coordinates.index(up), ax))
+        styles.update(_cycles(result, result._coordinates.index(up), ax))
     if styles:
         ax.legend(list(styles.values()), list(styles))
     return ax

@@ -11,6 +11,7 @@ from ._library import Array
 _POINTS = {"x", "errors", "eigenvalues", "multipliers"}
 _LISTS_OF_POINTS = {"path", "samples"}
 _ARRAYS = {"values", "covariance", "correlations", "intervals", "enclosure", "range", "undecided", "times"}
+_ARRAYS |= {"profile", "orbit"}
 
 
 def _number(value: Any) -> Any:

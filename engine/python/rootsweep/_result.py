@@ -82,7 +82,7 @@ class Result:
 
     @cached_property
     def status(self) -> list[str]:
-        """For each row of `x`: certified, singular or unverified."""
+        """For each row of `x`: certified, singular, unverified or numerical."""
         return list(words("status", self._verdicts))
 
     @property

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _plots
+from . import _plots, _shapes
 from ._library import Array, Handle, library, view
 from ._record import Record
 from ._result import Result
@@ -91,7 +91,7 @@ class Batch(Study):
 class Scan(Study):
     @property
     def events(self) -> list[Record]:
-        """Folds, branch points and Hopf points, each with `type`, `values` and `x`. A map has none."""
+        """Folds, branch points, Hopf points and those of cycles, each with `type`, `values` and `x`. A map has none."""
         return [Record(event) for event in self.json.get("events", [])]
 
     @property
@@ -108,6 +108,16 @@ class Diagram(Scan):
     def plot(self, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws the bifurcation diagram of an unknown or a `show` value: by default the first unknown."""
         return _plots.diagram(self, y, ax)
+
+    @property
+    def cycles(self) -> list[Record]:
+        """With cycles=True, those at all values, each with `value`, `period`, `stability`, `range` and `orbit`."""
+        points = self.json["points"]
+        return [Record({"value": at["values"][0], **cycle}) for at in points for cycle in at.get("cycles", [])]
+
+    def plot_cycle(self, cycle: Record, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
+        """Draws one of `cycles`, or the cycle of an event: by default the first unknown against the time."""
+        return _shapes.orbit(self, cycle, x, y, ax)
 
 
 class Map(Scan):
