@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/interruption.hpp"
+#include "base/parallel.hpp"
 #include "model/assumed_ranges.hpp"
 #include "roots/sparse/smooth_starts.hpp"
 #include "roots/sparse/sparse_newton.hpp"
