@@ -110,15 +110,15 @@ std::vector<double> CycleCurve::begin_leg(const Seed& seed) {
     return units;
 }
 
-std::optional<CyclePoint> CycleCurve::described(CurvePoint point) {
+std::optional<CyclePoint> CycleCurve::described(CurvePoint point, int parts) {
     std::optional<Eigenvalues> multipliers =
-        floquet_multipliers(collocation_.rates(), solution(point.u), units_);
+        floquet_multipliers(collocation_.rates(), solution(point.u), units_, parts);
     return multipliers ? std::optional(CyclePoint{std::move(point), *std::move(multipliers)}) : std::nullopt;
 }
 
 std::optional<CyclePoint> CycleCurve::advance(const CyclePoint& from, double length, Stretch stretch) {
     std::optional<CurvePoint> point = Curve::advance(from, length, stretch);
-    return point ? described(*std::move(point)) : std::nullopt;
+    return point ? described(*std::move(point), 3) : std::nullopt;
 }
 
 std::optional<MeshCurve::Seed> CycleCurve::seed_at_hopf(std::span<const double> x, double value,

@@ -30,8 +30,8 @@ public:
     std::span<const double> units() const { return units_; }
 
     /// Adds the multipliers. Absent if they cannot be found.
-    std::optional<CyclePoint> described(CurvePoint point);
-    /// As a Bracket needs it.
+    std::optional<CyclePoint> described(CurvePoint point, int parts = 1);
+    /// As a Bracket needs it, with the multipliers to more digits.
     std::optional<CyclePoint> advance(const CyclePoint& from, double length, Stretch stretch);
 
     /// A small cycle beside a Hopf point, which has this eigenvector, such that none of the levels lies

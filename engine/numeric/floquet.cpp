@@ -74,12 +74,12 @@ public:
         return own;
     }
 
-    std::optional<Square> across(int interval) {
+    std::optional<Square> across(int interval, int parts) {
         constexpr double longest_step = 2;  // Times the fastest rate.
         constexpr double most_steps = 24;
         const double wanted =
             std::ceil(fastest_rate(jacobian_at(interval, 0.5)) * cycle_.width(interval) / longest_step);
-        const int steps = static_cast<int>(std::fmax(1, std::fmin(wanted, most_steps)));
+        const int steps = parts * static_cast<int>(std::fmax(1, std::fmin(wanted, most_steps)));
         std::optional<Square> product;
         for (int k = 0; k < steps; ++k) {
             const std::optional<Square> part = step(interval, static_cast<double>(k) / steps, 1.0 / steps);
@@ -220,13 +220,13 @@ std::optional<Eigenvalues> eigenvalues_of_product(const std::vector<Square>& fac
 }  // namespace
 
 std::optional<Eigenvalues> floquet_multipliers(const Problem& rates, const Piecewise& cycle,
-                                               std::span<const double> units) {
+                                               std::span<const double> units, int parts) {
     Variations variations(rates, cycle, units);
     std::vector<Square> changes;
     std::vector<std::vector<double>> velocities;
     for (int j = 0; j < cycle.intervals(); ++j) {
         if (velocities.emplace_back(variations.velocity(j)).size() == 1) return Eigenvalues();
-        std::optional<Square> change = variations.across(j);
+        std::optional<Square> change = variations.across(j, parts);
         if (!change) return std::nullopt;
         changes.push_back(*std::move(change));
     }

@@ -8,12 +8,13 @@
 namespace rootsweep {
 
 /// The multipliers of a cycle by falling modulus, without the 1 of a shift along it. `rates` is as for
-/// Collocation, and `units` has a length for each state. Empty if they cannot be found.
+/// Collocation, and `units` has a length for each state. With more `parts` to each step they are more
+/// accurate. Absent if they cannot be found.
 ///
 /// Each interval gives a matrix that carries small changes across it, with the direction of the flow divided
 /// out. Their product is never formed, since a multiplier of 1e15 would drown the others. It is split by
 /// orthogonal iteration (Lust 2001) into blocks whose multipliers are of about one size.
 std::optional<Eigenvalues> floquet_multipliers(const Problem& rates, const Piecewise& cycle,
-                                               std::span<const double> units);
+                                               std::span<const double> units, int parts);
 
 }  // namespace rootsweep

@@ -19,7 +19,8 @@ namespace {
 
 constexpr std::size_t searched_values = 7;
 constexpr std::uint64_t starts_of_a_search = 32;
-/// A cascade has no end, so it is followed up to sixteen times the period.
+/// A cascade has no end, so it is followed up to sixteen times the period. Of cycles that are unstable
+/// anyway, as in a horseshoe, only the first offshoots are followed.
 constexpr int most_generations = 4;
 /// In steps times intervals, of all the branches that begin on other branches.
 constexpr double most_work_on_offshoots = 3e5;
@@ -311,6 +312,11 @@ private:
         return true;
     }
 
+    static int next_generation(const Walk& own, const Cycle& cycle) {
+        const bool is_unstable_anyway = std::abs(cycle.multipliers[1]) > 1.1;
+        return std::max(own.origin.generation + 1, is_unstable_anyway ? most_generations : 0);
+    }
+
     void pass(Walk& own, const CycleChange& change) {
         if (change.type != EventType::period_doubling && change.type != EventType::torus)
             own.last_level.reset();
@@ -322,7 +328,7 @@ private:
             for (MeshCurve::Seed& seed :
                  curve_.other_branch(change.u, change.before, 2 * first_step_off_a_cycle, levels_))
                 offshoots_.push_back(
-                    {std::move(seed), curve_.frame(), cycle, std::nullopt, own.origin.generation + 1});
+                    {std::move(seed), curve_.frame(), cycle, std::nullopt, next_generation(own, cycle)});
         }
         if (change.type == EventType::period_doubling) add_doubled_branch(own, change.before, cycle);
     }
@@ -334,12 +340,13 @@ private:
         for (double& turn : frame.turns) turn *= 2;
         twice_.set_frame(frame);
         const CurvePoint crossing = twice_.adopt(curve_.doubled(curve_.seed_at(point)));
+        const int generation = next_generation(own, vertex);
         const double length = std::ldexp(first_step_off_a_cycle, -own.origin.generation);
         std::vector<MeshCurve::Seed> seeds = twice_.other_branch(crossing.u, crossing, length, levels_);
         vertex.period *= 2;
         seeds.empty() ? void(++diagram_.unfollowed_cycles)
                       : offshoots_.push_back({std::move(seeds.front()), std::move(frame), std::move(vertex),
-                                              std::nullopt, own.origin.generation + 1});
+                                              std::nullopt, generation});
     }
 
     void end_at_hopf_point(Walk& own, double size) {
@@ -412,6 +419,8 @@ private:
         if (!has_settled && !(period > 200 * own.shortest_period && drift < 1e-6)) return;
         Event event = event_at(EventType::homoclinic, own.vertices.back());
         event.x = gap < 1e-2 ? saddle : std::vector(nearest.begin(), nearest.end());
+        for (int i = 0; i < solution.states; ++i)
+            event.x[i] = std::abs(event.x[i]) < finest_width * curve_.units()[i] ? 0 : event.x[i];
         wrap_periodic(problem_, event.x);
         log_event(own, std::move(event));
         own.is_over = true;
