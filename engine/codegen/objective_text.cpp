@@ -75,10 +75,11 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
     static RS_INLINE constexpr bool scales_errors() {{ return {}; }}
     static RS_INLINE constexpr bool mixes_errors() {{ return {}; }}
     static RS_INLINE constexpr bool has_kinks() {{ return {}; }}
+    static RS_INLINE constexpr bool is_likelihood() {{ return {}; }}
 )",
                        objective.unknowns, uniforms, objective.constraints.size(), equations, linear,
                        linear != 0, objective.is_fit(), objective.is_least_squares, objective.scales_errors,
-                       objective.mixes_errors, objective.has_kinks);
+                       objective.mixes_errors, objective.has_kinks, objective.is_likelihood);
 }
 
 }  // namespace

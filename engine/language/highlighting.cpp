@@ -23,8 +23,10 @@ constexpr auto keywords = std::to_array<Usage>({
     {"next", "next x = expression, or next name: x = expression"},
     {"start", "start x = formula of the parameters"},
     {"data", "data t, y from \"file.csv\""},
-    {"fit", "fit y = model, and then perhaps sigma dy, robust s or poisson"},
-    {"minimize", "minimize expression"},
+    {"fit", "fit y = model, and then perhaps sigma dy, weight w, robust s or poisson"},
+    {"loglik", "loglik expression: one row's log-likelihood"},
+    {"shared", "shared k1, k2: the unknowns that all groups of 'by' have in common"},
+    {"minimize", "minimize expression, or minimize sum(expression) over the rows of data"},
     {"maximize", "maximize expression"},
     {"time", "time t, time t in [0, 100], or time t period 2*pi/w"},
     {"when", "when condition: x = new value, y = new value"},
@@ -45,7 +47,8 @@ TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     const bool follows_operand = before.closes() || before.is_name() || before.kind == Token::Kind::number;
     if (follows_operand && (token.is_word("in") || token.is_word("log") || token.is_word("periodic")))
         return TokenKind::keyword;
-    if (follows_operand && token.is_one_of("from omit sigma poisson robust")) return TokenKind::keyword;
+    if (follows_operand && token.is_one_of("from omit sigma weight poisson robust"))
+        return TokenKind::keyword;
     if ((follows_operand || before.is("->")) && token.text == "at") return TokenKind::keyword;
     if (before.is(",") && token.is_one_of("initially jointly revocable")) return TokenKind::keyword;
     if (before.kind == Token::Kind::quoted && token.is_one_of("from by")) return TokenKind::keyword;

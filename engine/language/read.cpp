@@ -42,7 +42,7 @@ public:
             if (statement.kind == Kind::let) {
                 for (Element* definition : definitions[&statement]) expander().define(*definition);
             }
-            if (statement.declares()) continue;
+            if (statement.declares() || statement.kind == Kind::shared) continue;
             expander().repeat(statement, [&](const Bindings& bindings) {
                 if (statement.asks_for_minima()) {
                     return expander().for_each_component([&] {

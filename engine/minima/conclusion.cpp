@@ -86,7 +86,7 @@ std::string about_the_best(const MinimaSummary& summary, const Problem& problem)
 
 std::string why_not_proved(const Proof& proof, const Objective& objective) {
     std::string text = fmt::format(" The proof is not complete: {}.", proof.obstacle);
-    if (proof.bound && std::isfinite(*proof.bound) && !(objective.is_fit() && *proof.bound == 0)) {
+    if (proof.bound && std::isfinite(*proof.bound) && !(objective.has_natural_zero() && *proof.bound == 0)) {
         // All its digits, since rounding could make it false.
         text += fmt::format(" It shows that no value is {} {}.",
                             objective.kind == Objective::Kind::maximize ? "above" : "below", *proof.bound);

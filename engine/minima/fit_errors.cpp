@@ -26,7 +26,7 @@ std::vector<char> undetermined_in(const KktSystem& information, const std::vecto
         const RealVector direction = information.flat_direction(flat);
         const auto effect = [&](int i) {
             return std::abs(direction[i].to_double()) *
-                   std::sqrt(statistics[Statistic::information + packed(i, i)]);
+                   std::sqrt(std::abs(statistics[Statistic::information + packed(i, i)]));
         };
         for (int i = 0; i < n; ++i) {
             if (effect(i) > least_part * effect(flat)) is_undetermined[i] = 1;
@@ -55,11 +55,13 @@ double widening_for(const Problem& problem, std::span<const double> x, std::size
         const NodeId filter = line.table == no_table ? no_node : objective.sources[line.table].filter;
         const auto or_left = [&](NodeId node) { return node == no_node ? line.left : node; };
         const Tape tape =
-            make_tape(problem.system().graph,
-                      std::array{line.left, line.right, or_left(line.threshold), or_left(filter)});
+            make_tape(problem.system().graph, std::array{line.left, line.right, or_left(line.threshold),
+                                                         or_left(filter), or_left(line.weight)});
         for_each_row(problem, line.table, tape, x, [&](std::size_t /*row*/, std::span<const double> parts) {
-            if (filter == no_node || parts[3] != 0)
-                sizes.push_back(line.loss == Loss::huber ? std::abs(parts[1] - parts[0]) / parts[2] : 0);
+            const double weight = line.weight == no_node ? 1 : parts[4];
+            if ((filter != no_node && parts[3] == 0) || weight == 0) return;
+            const double size = std::abs(parts[1] - parts[0]) * std::sqrt(weight);
+            sizes.push_back(line.loss == Loss::huber ? size / parts[2] : 0);
         });
     }
     const auto last = sizes.begin() + static_cast<std::ptrdiff_t>(std::min(inliers, sizes.size()) - 1);
@@ -97,6 +99,21 @@ RealVector product(const RealVector& a, const RealVector& b, int n) {
 }
 
 }  // namespace
+
+int noise_unknowns(const System& system) {
+    const Objective& objective = *system.objective;
+    const auto count_in = [&](std::vector<NodeId> nodes) {
+        std::erase(nodes, no_node);
+        return static_cast<int>(std::ranges::count_if(system.graph.reachable(nodes), [&](NodeId id) {
+            return system.graph[id].op == Op::unknown && system.graph[id].immediate < objective.unknowns;
+        }));
+    };
+    std::vector<NodeId> nodes;
+    for (const FitLine& line : objective.lines) nodes.insert(nodes.end(), {line.left, line.right});
+    const int in_models = count_in(nodes);
+    for (const FitLine& line : objective.lines) nodes.push_back(line.sigma);
+    return count_in(nodes) - in_models;
+}
 
 void add_errors(const Summation& sums, const Stationary& point, bool is_exact, Minimum& minimum) {
     const Objective& objective = sums.objective();
@@ -136,6 +153,13 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
     }
     const Noise noise = noise_of(sums.problem(), minimum.x, figures, freedom);
     minimum.quantile = quantile_95(noise.dof);
+    if (fits_noise(objective)) {
+        // Maximum likelihood finds too little noise, by the root of dof/points. With that undone, a single
+        // fitted sigma gives Student's intervals.
+        const std::int64_t dof = minimum.dof + noise_unknowns(sums.problem().system());
+        minimum.quantile =
+            quantile_95(dof) * std::sqrt(static_cast<double>(minimum.points) / static_cast<double>(dof));
+    }
 
     std::vector<char> has_no_error = undetermined_in(*information, figures);
     for (int i = 0; i < n; ++i) {

@@ -9,6 +9,13 @@ inline bool is_robust(const Objective& objective) {
     return std::ranges::count(objective.lines, Loss::huber, &FitLine::loss) > 0;
 }
 
+inline bool fits_noise(const Objective& objective) {
+    return std::ranges::count(objective.lines, Loss::normal, &FitLine::loss) > 0;
+}
+
+/// How many unknowns stand in a `sigma` and nowhere else.
+int noise_unknowns(const System& system);
+
 /// Fills in the members of `minimum` that are for fits. `is_exact`: the model meets every point.
 void add_errors(const Summation& sums, const Stationary& point, bool is_exact, Minimum& minimum);
 

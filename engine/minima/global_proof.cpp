@@ -292,7 +292,7 @@ private:
 
 Proof refusal(const Objective& objective, std::string obstacle) {
     return {.obstacle = std::move(obstacle),
-            .bound = objective.is_fit() ? 0 : -HUGE_VAL * objective.value_factor};
+            .bound = objective.has_natural_zero() ? 0 : -HUGE_VAL * objective.value_factor};
 }
 
 }  // namespace
@@ -357,7 +357,7 @@ Proof prove_global(Engine& engine, MinimumTable& table, const Minimum* first,
         proof.bound = refusal(objective, "").bound;
     } else if (proof.complete || request.is_asked_for) {
         const double bound = std::min(known.bound(), lowest_value(constraints, prover.open_boxes(), domain));
-        proof.bound = objective.value_factor * (objective.is_fit() ? std::max(bound, 0.0) : bound);
+        proof.bound = objective.value_factor * (objective.has_natural_zero() ? std::max(bound, 0.0) : bound);
     }
     return proof;
 } catch (const Cancelled&) {

@@ -74,8 +74,9 @@ FitFigures::FitFigures(const System& system) : objective_(*system.objective) {
     for (const FitLine& line : objective_.lines) {
         const NodeId filter = line.table == no_table ? no_node : objective_.sources[line.table].filter;
         const auto or_left = [&](NodeId node) { return node == no_node ? line.left : node; };
-        observed_.push_back(
-            make_tape(system.graph, std::array{line.left, or_left(line.sigma), or_left(filter)}));
+        observes_ = observes_ && !uses_unknowns(objective_, system.graph, line.left);
+        observed_.push_back(make_tape(
+            system.graph, std::array{line.left, or_left(line.sigma), or_left(filter), or_left(line.weight)}));
     }
     std::vector<NodeId> values;
     for (const Shown& shown : system.shown) values.insert(values.end(), {shown.real, shown.imaginary});
@@ -95,7 +96,7 @@ FitFigures::FitFigures(const System& system) : objective_(*system.objective) {
     slope_values_ = make_tape(graph, values);
 }
 
-Baseline FitFigures::baseline_of(const Problem& problem, std::size_t fit) const {
+Baseline FitFigures::baseline_of(const Problem& problem, std::span<const double> x, std::size_t fit) const {
     Baseline baseline;
     Scatter of_single_values;
     const DataTable one_row{.rows = 1};
@@ -106,8 +107,8 @@ Baseline FitFigures::baseline_of(const Problem& problem, std::size_t fit) const 
         Scatter own;
         Scatter& scatter = objective_.sources.empty() ? of_single_values : own;
         Evaluator evaluate(observed_[at]);
-        // A left side that holds an unknown is no observation, and so comes out undefined.
-        std::vector<double> inputs(objective_.unknowns + table.columns.size(), NAN);
+        std::vector<double> inputs(x.begin(), x.end());
+        inputs.resize(objective_.unknowns + table.columns.size());
         const std::span<double> cells = std::span(inputs).subspan(objective_.unknowns);
         const std::size_t first = table.first_row(fit);
         for (std::size_t row = first; row < table.first_row(fit + 1); ++row) {
@@ -116,16 +117,24 @@ Baseline FitFigures::baseline_of(const Problem& problem, std::size_t fit) const 
             if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) continue;
             const std::span<const double> parts = evaluate(inputs, problem.parameter_values());
             if (has_filter && parts[2] == 0) continue;
-            const double sigma = line.sigma == no_node ? 1 : parts[1];
+            if (!line.has_residual()) {
+                for (const double cell : cells) baseline.sample += digest_of(0, cell);
+                continue;
+            }
+            const bool has_sigma = line.sigma != no_node || line.weight != no_node;
+            const double sigma = line.weight != no_node ? 1 / std::sqrt(parts[3]) : has_sigma ? parts[1] : 1;
+            if (std::isinf(sigma)) continue;
             scatter.add(parts[0], 1 / (sigma * sigma));
-            if (line.sigma != no_node) baseline.constant += std::log(two_pi * sigma * sigma);
+            if (has_sigma)
+                baseline.constant += std::log((line.sigma != no_node ? two_pi : 1) * sigma * sigma);
             if (line.loss == Loss::poisson) baseline.constant += saturated_poisson(parts[0]);
             const int noise = 2 * static_cast<int>(line.loss) + static_cast<int>(line.states_noise());
-            baseline.sample += digest_of(digest_of(noise, sigma), parts[0]);
+            baseline.sample += digest_of(digest_of(noise, line.loss == Loss::normal ? 1 : sigma), parts[0]);
         }
         if (!is_prior(objective_, line)) baseline.total_squares += own.squares;
     }
     baseline.total_squares += of_single_values.squares;
+    if (!observes_) baseline.total_squares = NAN;
     // So few bits are exact in any reader of JSON.
     baseline.sample = std::isnan(baseline.total_squares) ? 0 : (baseline.sample >> 12) | 1;
     return baseline;
@@ -136,7 +145,7 @@ Goodness FitFigures::goodness_of(const Problem& problem, const Baseline& baselin
     Goodness goodness{.is_least_squares = objective_.is_least_squares, .sample = baseline.sample};
     double rss_of_data = minimum.rss;
     for (const FitLine& line : objective_.lines) {
-        if (!is_prior(objective_, line)) continue;
+        if (!is_prior(objective_, line) || !line.has_residual()) continue;
         Evaluator evaluate(line.curve);
         const std::span<const double> parts = evaluate(minimum.x, problem.parameter_values());
         rss_of_data -= std::pow((parts[0] - parts[1]) / parts[2], 2);
@@ -148,8 +157,11 @@ Goodness FitFigures::goodness_of(const Problem& problem, const Baseline& baselin
     if (is_robust(objective_) || objective_.mixes_errors || minimum.points == 0) return goodness;
     const auto n = static_cast<double>(minimum.points);
     const double k = n - static_cast<double>(minimum.dof) + (objective_.scales_errors ? 1 : 0);
-    const double misfit = objective_.scales_errors ? n * (std::log(two_pi * minimum.rss / n) + 1)
-                                                   : minimum.value + baseline.constant;
+    const double misfit =
+        objective_.is_likelihood
+            ? 2 * minimum.value
+            : baseline.constant +
+                  (objective_.scales_errors ? n * (std::log(two_pi * minimum.rss / n) + 1) : minimum.value);
     if (!std::isfinite(misfit) || (objective_.scales_errors && minimum.dof <= 0)) return goodness;
     goodness.aic = misfit + 2 * k;
     goodness.bic = misfit + k * std::log(n);
@@ -178,8 +190,9 @@ std::vector<double> FitFigures::shown_errors_of(const Problem& problem, const Mi
 }
 
 void FitFigures::complete(const Problem& problem, std::span<Minimum> minima) const {
-    const Baseline baseline = baseline_of(problem);
+    Baseline baseline;
     for (Minimum& minimum : minima) {
+        if (&minimum == minima.data() || fits_noise(objective_)) baseline = baseline_of(problem, minimum.x);
         minimum.goodness = goodness_of(problem, baseline, minimum);
         minimum.shown_errors = shown_errors_of(problem, minimum);
     }

@@ -67,7 +67,7 @@ public:
         }
         wrap_periodic(problem, x);
         const bool is_flat = (point_.flat_directions() > 0 || point_.is_degenerate) &&
-                             (objective.is_fit() || !objective.has_kinks);
+                             (objective.has_residuals || !objective.has_kinks);
         minimum.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
         minimum.on_boundary = (at_place ? *at_place : point_).is_on_boundary();
@@ -77,12 +77,21 @@ public:
         const auto depth = sums_.at(objective.summands, Sum::value, point_.x, point_.arithmetic);
         verdict.depth = depth ? depth->front() : Real(point_.value);
         const bool is_precise = point_.arithmetic == Arithmetic::high && enclosure_;
-        verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
+        verdict.noise =
+            objective.size_of(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
         if (!enclosure_ && (is_flat || !found_.is_smooth))
             verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
         if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
         minimum.value = objective.value_factor * verdict.depth.to_double() + 0.0;
-        if (objective.is_fit()) add_errors(sums_, point_, verdict.depth.is_zero(), minimum);
+        if (objective.is_fit())
+            add_errors(sums_, point_, objective.has_natural_zero() && verdict.depth.is_zero(), minimum);
+        if (objective.is_fit() && !objective.has_residuals && !found_.is_smooth) {
+            // At a kink the Hessian says nothing of the errors, nor of what the data determine.
+            for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
+                std::ranges::fill(*entries, NAN);
+            minimum.undetermined.clear();
+            minimum.dof = minimum.points - n_;
+        }
         return verdict;
     }
 
@@ -90,7 +99,8 @@ private:
     bool is_value_sharp() const {
         const auto value = sums_.over(sums_.objective().summands, Sum::value,
                                       IntervalVector(point_.x.begin(), point_.x.end()), Arithmetic::doubles);
-        return !value || value->front().width().to_double() <= good_share * std::abs(point_.value);
+        return !value ||
+               value->front().width().to_double() <= good_share * sums_.objective().size_of(point_.value);
     }
 
     bool is_zero_within_enclosure() const {
@@ -178,7 +188,7 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
         const bool is_regular = other->point.flat_directions() <= best.point.flat_directions() &&
                                 (other->is_smooth || objective.has_kinks);
         return options.ranks && objective.is_fit() && !is_regular &&
-               other->point.value > best.point.value * (1 + good_share);
+               other->point.value > best.point.value + good_share * objective.size_of(best.point.value);
     });
     const auto affordable = static_cast<std::size_t>(options.precise_work / work_of(Summation(problem, 1)));
     // With many rows the threads share each sum, and otherwise the minima.

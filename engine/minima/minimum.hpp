@@ -20,6 +20,22 @@ struct Goodness {
     std::uint64_t sample = 0;
 };
 
+/// The least loss that each value of one unknown allows, with the others fitted again.
+struct Profile {
+    struct Point {
+        double x = 0;
+        /// Twice the fall in the log-likelihood, on a scale on which the 95% interval ends at `threshold`.
+        double rise = 0;
+    };
+    /// The 95% quantile of chi-squared with one degree of freedom.
+    static constexpr double threshold = 3.841458820694124;
+
+    std::vector<Point> points;  ///< Ascending.
+    /// An end is infinite where the data do not bound the unknown within its range, and NaN until it is
+    /// known.
+    Bounds interval{NAN, NAN};
+};
+
 /// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
 struct Minimum {
     int id = 0;  ///< The order of discovery in its table. Pictures are labelled with it.
@@ -51,6 +67,7 @@ struct Minimum {
     /// The position of the first minimum that is as good and has the same values in another order, or with
     /// other signs: the same peaks under other names.
     int permutation_of = -1;
+    std::vector<Profile> profiles;  ///< None, or one for each unknown.
 
     double correlation(std::size_t i, std::size_t j) const {
         return covariance[i * errors.size() + j] / (errors[i] * errors[j]);

@@ -48,9 +48,10 @@ bool has_met_a_break(const Summation& sums, const Stationary& point, double valu
     if (!sums.objective().has_kinks) return false;
     const std::vector<double> x = to_doubles(point.x);
     const double value = sums.value(x);
-    if (value > value_before + clear_rise * std::abs(value_before) + depth_margin(sums, x, value))
+    if (value >
+        value_before + clear_rise * sums.objective().size_of(value_before) + depth_margin(sums, x, value))
         return true;
-    return is_at_a_wall(sums, x) || (!sums.objective().is_fit() &&
+    return is_at_a_wall(sums, x) || (!sums.objective().has_residuals &&
                                      !sums.over(sums.objective().summands, Sum::descent,
                                                 box_just_around(sums.problem(), x), Arithmetic::doubles));
 }
@@ -58,9 +59,9 @@ bool has_met_a_break(const Summation& sums, const Stationary& point, double valu
 /// The region in which kernels end at this minimum.
 std::vector<double> radii_of(const Problem& problem, const Stationary& point, std::span<const double> x,
                              bool is_smooth) {
-    const double rise = (problem.system().objective->is_fit() ? 1e-8 : 1e-13) * std::abs(point.value);
-    const bool is_alone =
-        problem.system().objective->is_linear_fit() && is_smooth && point.flat_directions() == 0;
+    const Objective& objective = *problem.system().objective;
+    const double rise = (objective.is_fit() ? 1e-8 : 1e-13) * objective.size_of(point.value);
+    const bool is_alone = objective.is_linear_fit() && is_smooth && point.flat_directions() == 0;
     std::vector<double> radii = scales_at(problem, x);
     for (std::size_t i = 0; i < x.size(); ++i) {
         const double size = radii[i];
@@ -115,20 +116,21 @@ MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, co
     const Probe inside = feasible_near(sums, to_doubles(result.point->x));
     result.value = std::isfinite(inside.value) ? inside.value : sums.value(inside.x);
     // Two fits with one loss are one curve, but a formula may well have one value at unrelated places.
-    const bool is_fit = sums.objective().is_fit();
-    if (is_fit && by_depth(result.value)) return result;
+    const bool has_residuals = sums.objective().has_residuals;
+    if (has_residuals && by_depth(result.value)) return result;
     Stationary start = *result.point;
     Stationary& point = *result.point;
     result.has_converged = solve_kkt(sums, point, Arithmetic::doubles);
     const bool is_clear =
         result.has_converged && point.flat_directions() == 0 && point.condition < worst_condition_in_doubles;
-    if (is_fit && !is_clear && solve_ill_conditioned(sums, start)) {
+    if (has_residuals && !is_clear && solve_ill_conditioned(sums, start)) {
         point = std::move(start);
         result.has_converged = true;
-    } else if (is_fit && result.has_converged && point.flat_directions() > 0) {
+    } else if (has_residuals && result.has_converged && point.flat_directions() > 0) {
         free_curved_unknowns(sums, point);
     }
-    result.has_converged = result.has_converged && (is_fit || is_feasible(sums, to_doubles(point.x))) &&
+    result.has_converged = result.has_converged &&
+                           (has_residuals || is_feasible(sums, to_doubles(point.x))) &&
                            !has_met_a_break(sums, point, result.value);
     return result;
 }
@@ -164,7 +166,7 @@ std::vector<Label> MinimumTable::absorb(std::span<const double> endpoints, const
 Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
     if (const auto label = by_region(endpoint)) return *label;
     if (!first.point) return {Outcome::outside};
-    if (const auto label = by_depth(first.value); label && sums_.objective().is_fit()) return *label;
+    if (const auto label = by_depth(first.value); label && sums_.objective().has_residuals) return *label;
     return first.has_converged ? with_derivatives(*first.point, true)
                                : without_derivatives(endpoint, first.value);
 }
@@ -179,15 +181,16 @@ Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
     if (const auto label = by_depth(point.value)) return *label;
 
     const double margin = depth_margin(sums_, x, point.value);
-    const Flatness flatness = sums_.objective().is_fit() ? Flatness{.is_valley = point.flat_directions() > 0}
-                                                         : step_aside(sums_, point, margin);
+    const Flatness flatness = sums_.objective().has_residuals
+                                  ? Flatness{.is_valley = point.flat_directions() > 0}
+                                  : step_aside(sums_, point, margin);
     const Probe lower =
         flatness.lower ? *flatness.lower
                        : probe(sums_, x, first_simplex, evaluations_an_unknown * problem_.unknown_count());
     std::optional<Label> label;
     if (flatness.lower || lower.value < point.value - margin) {
         label = stray(lower.x, lower.value);
-    } else if (!sums_.objective().is_fit()) {
+    } else if (!sums_.objective().has_residuals) {
         const bool follows = may_go_on && may_probe(point.value);
         if (const std::optional<Probe> further = descend_level(sums_, point, true, follows))
             label =
@@ -209,7 +212,7 @@ Label MinimumTable::stray(std::span<const double> x, double value) {
 
 /// Probes are dear, so once many have been spent only an endpoint below all minima gets one.
 bool MinimumTable::may_probe(double value) const {
-    const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
+    const bool is_smooth_fit = sums_.objective().has_residuals && !sums_.objective().has_kinks;
     return is_clearly_below(value, std::min(lowest_, lowest_stray_.first)) ||
            (!is_smooth_fit && probes_ < 64 + 4 * found_.size());
 }
@@ -219,7 +222,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
     constexpr int most_restarts = 12;
     constexpr int evaluations_an_unknown = 300;
     const Objective& objective = sums_.objective();
-    const bool is_smooth_fit = objective.is_fit() && !objective.has_kinks && !is_robust(objective);
+    const bool is_smooth_fit = objective.has_residuals && !objective.has_kinks && !is_robust(objective);
     if (const auto label = by_region(endpoint)) return *label;
     if (!may_probe(value)) return stray(endpoint, value);
     ++probes_;
@@ -235,7 +238,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         if (const auto label = is_smooth_fit ? std::nullopt : move_to(descend_creases(sums_, lowest)))
             return *label;
         Probe next = probe(sums_, lowest.x, share, evaluations_an_unknown * problem_.unknown_count());
-        if (!objective.is_fit() && is_at_a_wall(sums_, next.x)) {
+        if (!objective.has_residuals && is_at_a_wall(sums_, next.x)) {
             if (is_at_a_pole(sums_, next)) return stray(next.x, next.value);
             next = descend_along_wall(sums_, next);
         }
@@ -248,7 +251,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
         if (const auto further =
-                objective.is_fit() ? std::nullopt : descend_level(sums_, *point, false, true)) {
+                objective.has_residuals ? std::nullopt : descend_level(sums_, *point, false, true)) {
             if (const auto label = move_to(*further)) return *label;
             continue;
         }

@@ -41,7 +41,9 @@ std::vector<Stretch> bad_stretches(const Problem& problem, const Summand& part,
                  });
     std::ranges::stable_sort(stretches, std::greater(), &Stretch::loss);
     const double usual = stretches.empty() ? 0 : stretches[stretches.size() / 2].loss;
-    std::erase_if(stretches, [&](const Stretch& stretch) { return !(stretch.loss > far_worse * usual); });
+    const double unit = problem.system().objective->is_likelihood ? rows_a_stretch / 2.0 : std::abs(usual);
+    std::erase_if(stretches,
+                  [&](const Stretch& stretch) { return !(stretch.loss - usual > (far_worse - 1) * unit); });
     return stretches;
 }
 

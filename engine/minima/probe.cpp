@@ -21,7 +21,7 @@ double depth_margin(const Summation& sums, std::vector<double> x, double value) 
     double bend = 0;
     for (std::size_t i = 0; i < x.size(); ++i) {
         const double centre = x[i];
-        const double step = place_share * (sums.objective().is_fit() ? std::abs(centre) : sizes[i]);
+        const double step = place_share * (sums.objective().has_residuals ? std::abs(centre) : sizes[i]);
         double sides = 0;
         double gentler = HUGE_VAL;  // The other side may be beyond a jump.
         for (const double side : {centre - step, centre + step}) {
@@ -33,7 +33,7 @@ double depth_margin(const Summation& sums, std::vector<double> x, double value) 
         x[i] = centre;
         if (std::isfinite(sides)) bend = std::max(bend, std::min(std::abs(sides), 2 * gentler));
     }
-    return value_share * std::abs(value) + bend;
+    return value_share * sums.objective().size_of(value) + bend;
 }
 
 Flatness step_aside(const Summation& sums, const Stationary& point, double margin) {

@@ -231,7 +231,7 @@ private:
         // Nor does it know conditions with `||`, so it passes a minimum on their edge. The table's descents
         // do not.
         const Objective& objective = table_.sums().objective();
-        if (!objective.is_fit() && objective.allowed[Sum::value].tape.steps.size() > 1)
+        if (!objective.has_residuals && objective.allowed[Sum::value].tape.steps.size() > 1)
             table_.absorb(starts, stop());
     }
 
@@ -296,10 +296,16 @@ private:
 
         const std::vector<Minimum> minima = unjudged(thin, sampled.found());
         const std::size_t affordable = most_rows_followed / problem().data()->rows();
+        // A likelihood's zero means nothing, and each row adds about as much as half a square would.
+        const double depth = table_.sums().objective().is_likelihood
+                                 ? static_cast<double>(thin.data()->rows()) / 2
+                             : minima.empty() ? 0
+                                              : std::abs(minima[0].value);
         Points points;
         std::size_t count = 0;
         for (; count < minima.size(); ++count) {
-            const bool may_be_best = minima[count].value <= minima[0].value * (1 + sampling_error);
+            const bool may_be_best =
+                std::abs(minima[count].value - minima[0].value) <= sampling_error * depth;
             if (count >= std::max<std::size_t>(affordable, may_be_best ? 8 : 1)) break;
             points.insert(points.end(), minima[count].x.begin(), minima[count].x.end());
         }

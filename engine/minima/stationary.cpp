@@ -101,7 +101,7 @@ private:
         constexpr double level = 1e-6;
         double steepest = 0;
         for (int i = 0; i < n_; ++i) steepest = std::max(steepest, curvatures_[i] * sizes_[i] * sizes_[i]);
-        for (int i = 0; i < n_ && !sums_.objective().is_fit(); ++i) {
+        for (int i = 0; i < n_ && !sums_.objective().has_residuals; ++i) {
             if (point_.fixed[i] != 0 && held_[i] == 0 &&
                 std::abs(lagrangian_[1 + i].to_double()) * sizes_[i] > level * steepest)
                 return true;
@@ -112,7 +112,7 @@ private:
     /// An edge whose pull the curvature outweighs at once, as at the top of a ridge that runs along it.
     bool has_weak_edge() const {
         constexpr double at_once = 1e-7;
-        for (std::size_t k = 0; k < edges_.size() && !sums_.objective().is_fit(); ++k) {
+        for (std::size_t k = 0; k < edges_.size() && !sums_.objective().has_residuals; ++k) {
             double pull = 0;
             double bend = 0;
             for (int i = 0; i < n_; ++i) {
@@ -127,7 +127,7 @@ private:
 
     bool choose_fixed() {
         point_.fixed.assign(n_, 0);
-        if (!may_fix_ || !sums_.objective().is_fit()) return true;
+        if (!may_fix_ || !sums_.objective().has_residuals) return true;
         const auto statistics = sums_.at(sums_.objective().summands, Sum::statistics, point_.x, arithmetic_);
         const auto information =
             statistics ? information_at(sums_, point_, *statistics, arithmetic_) : std::nullopt;
@@ -142,7 +142,7 @@ private:
             least[i] = std::abs(matrix[packed(i, i)].to_double());
             steepest = std::max(steepest, least[i] * sizes_[i] * sizes_[i]);
         }
-        const bool finds_flats = may_fix_ && !sums_.objective().is_fit();
+        const bool finds_flats = may_fix_ && !sums_.objective().has_residuals;
         for (int i = 0; i < n_; ++i) {
             least[i] = finds_flats ? least_pivot_of_formula *
                                          std::max(least[i], 1e-3 * steepest / (sizes_[i] * sizes_[i]))
@@ -379,7 +379,10 @@ std::optional<KktSystem> information_at(const Summation& sums, const Stationary&
     const int n = sums.objective().unknowns;
     const auto matrix = std::span(statistics).subspan(kernel::Statistic::information);
     const std::vector<double> sizes = scales_at(sums.problem(), to_doubles(point.x));
-    const double rounding = arithmetic == Arithmetic::high    ? least_pivot_in_high_precision
+    // The information of `loglik` lines alone is their Hessian.
+    const bool is_on_a_floor = !sums.objective().has_residuals && point.flat_directions() > 0;
+    const double rounding = is_on_a_floor                     ? least_pivot_of_formula
+                            : arithmetic == Arithmetic::high  ? least_pivot_in_high_precision
                             : arithmetic == Arithmetic::pairs ? least_pivot_in_pairs
                                                               : least_pivot_in_doubles;
     std::vector<double> least(n);
@@ -388,7 +391,7 @@ std::optional<KktSystem> information_at(const Summation& sums, const Stationary&
         const double size = sums.objective().is_linear[i] != 0
                                 ? std::max(sizes[i], sums.problem().system().unknowns[i].range.width())
                                 : sizes[i];
-        least[i] = std::max(rounding * matrix[packed(i, i)].to_double(),
+        least[i] = std::max(rounding * std::abs(matrix[packed(i, i)].to_double()),
                             idle_share * statistics[kernel::Statistic::scatter].to_double() / (size * size));
     }
     std::vector<RealVector> gradients;

@@ -101,11 +101,13 @@ bool is_at_a_pole(const Summation& sums, const Probe& point) {
     // Over the last five decades a logarithm falls as far as over the four before. A root falls far less.
     constexpr double far = 1e-4;
     constexpr double near = 1e-8;
-    if (sums.objective().is_fit()) return false;
+    if (sums.objective().has_natural_zero()) return false;
     Box box;
     for (const Interval& side : box_just_around(sums.problem(), point.x)) box.push_back(side.bounds());
     BoxEvaluator evaluate(sums.objective().summands.front()[Sum::value].tape);
-    if (std::isfinite(evaluate(box, bounds_of(sums.problem().parameters())).front().range.low)) return false;
+    if (sums.objective().lines.empty() &&
+        std::isfinite(evaluate(box, bounds_of(sums.problem().parameters())).front().range.low))
+        return false;
     const std::vector<double> sizes = scales_at(sums.problem(), point.x);
     for (std::size_t trial = 0; trial < 2 * sizes.size(); ++trial) {
         const double size = (trial % 2 == 0 ? 1 : -1) * sizes[trial / 2];

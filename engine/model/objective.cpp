@@ -6,6 +6,7 @@
 
 #include "expr/derivative.hpp"
 #include "expr/operations.hpp"
+#include "expr/special/special.hpp"
 #include "kernel/minima/layout.hpp"
 #include "model/limit_at_zero.hpp"
 
@@ -15,6 +16,58 @@ namespace {
 using kernel::packed;
 using kernel::Statistic;
 using Nodes = std::vector<NodeId>;
+
+Term residual_of(const FitLine& line, Graph& graph) {
+    const Term difference = Term(graph, line.right) - Term(graph, line.left);
+    if (line.weight != no_node) return difference * apply(Op::sqrt, Term(graph, line.weight));
+    return line.sigma == no_node ? difference : difference / Term(graph, line.sigma);
+}
+
+/// A row's loss as a function of its residual r.
+struct Shape {
+    Term loss;
+    Term slope;
+    Term weight;       ///< Positive, and near the second derivative: that makes it Gauss and Newton's step.
+    Term information;  ///< The weight for the errors.
+    Term is_inlier;
+};
+
+/// One for a count of zero, since y log y is zero there.
+Term nonzero(Term count) {
+    return select(apply(Op::equal, count, count.number(0)), count.number(1), count);
+}
+
+Shape shape_of(const FitLine& line, Term r) {
+    Graph& graph = r.graph();
+    const Term one = r.number(1);
+    const Term half_square = 0.5 * r.power(2);
+    if (line.loss == Loss::huber) {
+        const Term limit(graph, line.threshold);
+        const Term size = apply(Op::abs, r);
+        const Term is_inlier = apply(Op::less_equal, size, limit);
+        return {select(is_inlier, half_square, limit * (size - 0.5 * limit)),
+                select(is_inlier, r, limit * apply(Op::sign, r)), select(is_inlier, one, limit / size), one,
+                is_inlier};
+    }
+    if (line.loss != Loss::poisson) return {half_square, r, one, one, one};
+    const Term count(graph, line.left);
+    const Term mean(graph, line.right);
+    // The mean must be positive for a count of zero too, so this product is not simplified.
+    const Term loss = r - apply(Op::multiply, count, apply(Op::log, mean / nonzero(count)));
+    return {loss, r / mean, 1 / mean, 1 / mean, one};
+}
+
+/// What a row's negative log-likelihood has beside the loss of its residual.
+Term normalisation_of(const FitLine& line, Graph& graph) {
+    if (line.loss == Loss::poisson) {
+        const Term count(graph, line.left);
+        const NodeId log_factorial =
+            special::add_call(graph, {special::position_of("lgamma")}, graph.number(0), (1 + count).id());
+        return Term(graph, log_factorial) + count - count * apply(Op::log, nonzero(count));
+    }
+    const Term sigma(graph, line.sigma);
+    return apply(Op::log, sigma) + 0.5 * apply(Op::log, 2 * sigma.pi());
+}
 
 class Differentiator {
 public:
@@ -47,10 +100,14 @@ public:
         return expansion;
     }
 
-    Summand of_formula(NodeId formula) const {
+    Nodes expansion_of(NodeId formula) const {
         Nodes start = gradient(formula);
         start.insert(start.begin(), formula);
-        const Terms expansion = terms(exact(start));
+        return exact(start);
+    }
+
+    Summand of_formula(NodeId formula) const {
+        const Terms expansion = terms(expansion_of(formula));
         return {no_table, {terms({formula}), expansion, expansion}};
     }
 
@@ -69,11 +126,6 @@ public:
             summand.terms.push_back(terms(std::move(nodes)));
         }
         return summand;
-    }
-
-    Term residual(const FitLine& line) const {
-        const Term difference = term(line.right) - term(line.left);
-        return line.sigma == no_node ? difference : difference / term(line.sigma);
     }
 
     /// Marks the unknowns that these nodes use.
@@ -107,62 +159,33 @@ public:
     }
 
 private:
-    /// A row's loss as a function of its residual r.
-    struct Shape {
-        Term loss;
-        Term slope;
-        Term weight;  ///< Positive, and near the second derivative: that makes it Gauss and Newton's step.
-        Term information;  ///< The weight for the errors.
-        Term is_inlier;
-    };
-
-    Shape shape_of(const FitLine& line, Term r) const {
-        const Term one = r.number(1);
-        const Term half_square = 0.5 * r.power(2);
-        if (line.loss == Loss::squares) return {half_square, r, one, one, one};
-        if (line.loss == Loss::huber) {
-            const Term limit = term(line.threshold);
-            const Term size = apply(Op::abs, r);
-            const Term is_inlier = apply(Op::less_equal, size, limit);
-            return {select(is_inlier, half_square, limit * (size - 0.5 * limit)),
-                    select(is_inlier, r, limit * apply(Op::sign, r)), select(is_inlier, one, limit / size),
-                    one, is_inlier};
-        }
-        const Term count = term(line.left);
-        const Term mean = term(line.right);
-        // y log(y/m) is zero for a count of zero, though m must still be positive.
-        const Term divisor = select(apply(Op::equal, count, zero_), one, count);
-        const Term logarithm = apply(Op::log, mean / divisor);
-        const Term loss = r - term(graph_.apply(Op::multiply, count.id(), logarithm.id()));
-        return {loss, r / mean, 1 / mean, 1 / mean, one};
-    }
-
     void add(const Objective& objective, const FitLine& line, Nodes& descent, Nodes& statistics) const {
         const auto add_to = [&](NodeId& sum, Term more) { sum = (term(sum) + more).id(); };
-        const Term r = residual(line);
-        const Nodes slopes = gradient(r.id());
-        const Shape shape = shape_of(line, r);
-        add_to(descent[0], shape.loss);
-        add_to(statistics[Statistic::rss], r.power(2));
-        add_to(statistics[Statistic::points], r.number(1));
         const bool stands_apart = objective.mixes_errors && line.states_noise();
-        if (!stands_apart) {
-            add_to(statistics[Statistic::scatter], shape.slope.power(2) / shape.information);
-            add_to(statistics[Statistic::scattered], r.number(1));
-            add_to(statistics[Statistic::inliers], shape.is_inlier);
-        }
-        for (int i = 0; i < n_; ++i) {
-            if (slopes[i] == zero_.id()) continue;
-            add_to(descent[1 + i], shape.slope * term(slopes[i]));
-            for (int j = 0; j <= i; ++j) {
-                if (slopes[j] == zero_.id()) continue;
-                add_to(descent[1 + n_ + packed(i, j)], shape.weight * term(slopes[i]) * term(slopes[j]));
-                const Term information = shape.information * term(slopes[i]) * term(slopes[j]);
-                add_to(statistics[Statistic::information + packed(i, j)], information);
-                if (stands_apart)
-                    add_to(statistics[Statistic::information + packed(n_, 0) + packed(i, j)], information);
+        const auto add_to_matrices = [&](int at, Term weight, Term information) {
+            add_to(descent[1 + n_ + at], weight);
+            add_to(statistics[Statistic::information + at], information);
+            if (stands_apart) add_to(statistics[Statistic::information + packed(n_, 0) + at], information);
+        };
+        const RowLoss row = row_loss(objective, line, graph_);
+        add_to(descent[0], term(row.loss));
+        for (int k = 0; k < Statistic::information; ++k) add_to(statistics[k], term(row.statistics[k]));
+        for (const RowLoss::Part& part : row.parts) {
+            const Nodes slopes = gradient(part.function);
+            for (int i = 0; i < n_; ++i) {
+                if (slopes[i] == zero_.id()) continue;
+                add_to(descent[1 + i], term(part.slope) * term(slopes[i]));
+                for (int j = 0; j <= i; ++j) {
+                    if (slopes[j] == zero_.id()) continue;
+                    add_to_matrices(packed(i, j), term(part.weight) * term(slopes[i]) * term(slopes[j]),
+                                    term(part.information) * term(slopes[i]) * term(slopes[j]));
+                }
             }
         }
+        if (!row.adds_hessian) return;
+        const Nodes expansion = expansion_of(row.loss);
+        for (int at = 0; at < packed(n_, 0); ++at)
+            add_to_matrices(at, term(expansion[1 + n_ + at]), term(expansion[1 + n_ + at]));
     }
 
     Graph& graph_;
@@ -171,8 +194,9 @@ private:
     Nodes unknowns_;
 };
 
-/// An unknown joins the set if no slope by it uses itself or a member, and it is in no constraint or kink.
-std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& residuals,
+/// An unknown joins the set if no slope by it uses itself or a member, and it is in no constraint or kink,
+/// nor in the `others`.
+std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& residuals, const Nodes& others,
                                   const Formulation& formulation, int n) {
     std::vector<Nodes> slopes(n);
     for (const NodeId residual : residuals) {
@@ -181,6 +205,7 @@ std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& resi
     }
     Nodes constraints = formulation.inequalities;
     constraints.insert(constraints.end(), formulation.equations.begin(), formulation.equations.end());
+    constraints.insert(constraints.end(), others.begin(), others.end());
     for (const NodeId node : tools.breaks_in(residuals)) constraints.push_back(node);
     const std::vector<char> is_barred = tools.unknowns_in(constraints);
     std::vector<char> is_linear(n);
@@ -194,27 +219,28 @@ std::vector<char> linear_unknowns(const Differentiator& tools, const Nodes& resi
     return is_linear;
 }
 
-void add_fit(Objective& objective, const Formulation& formulation, const Differentiator& tools) {
+void add_lines(Objective& objective, const Formulation& formulation, const Differentiator& tools,
+               Graph& graph) {
     std::vector<FitLine>& lines = objective.lines;
+    classify_lines(objective);
     Nodes residuals;
-    for (const FitLine& line : lines) residuals.push_back(tools.residual(line).id());
-    const auto all_have = [&](Loss loss) {
-        return std::ranges::count(lines, loss, &FitLine::loss) == std::ssize(lines);
-    };
-    objective.is_linear = linear_unknowns(tools, residuals, formulation, objective.unknowns);
-    objective.is_least_squares = all_have(Loss::squares);
-    objective.value_factor = all_have(Loss::huber) ? 1 : 2;
-    objective.scales_errors = !std::ranges::all_of(lines, &FitLine::states_noise);
-    objective.mixes_errors = objective.scales_errors && std::ranges::any_of(lines, &FitLine::states_noise);
-    objective.has_kinks = tools.has_kinks(residuals);
+    Nodes others;
+    for (const FitLine& line : lines) {
+        (line.has_residual() ? residuals : others).push_back(residual_of(line, graph).id());
+        if (line.loss == Loss::normal) others.push_back(line.sigma);
+    }
+    objective.is_linear = linear_unknowns(tools, residuals, others, formulation, objective.unknowns);
+    objective.has_kinks = tools.has_kinks(residuals) || tools.has_kinks(others);
 
     for (FitLine& line : lines) {
-        for (NodeId* side : {&line.left, &line.right})
-            *side = with_limits_at_zero(tools.term(*side), objective.unknowns).id();
-        const auto or_one = [&](NodeId id) {
-            return id == no_node ? tools.term(line.left).number(1).id() : id;
-        };
-        Nodes curve{line.left, line.right, or_one(line.sigma),
+        for (NodeId* node : {&line.left, &line.right, &line.sigma}) {
+            if (node != &line.sigma || line.loss == Loss::normal)
+                *node = with_limits_at_zero(tools.term(*node), objective.unknowns).id();
+        }
+        const auto or_one = [&](NodeId id) { return id == no_node ? graph.number(1) : id; };
+        const NodeId sigma =
+            line.weight == no_node ? or_one(line.sigma) : (1 / apply(Op::sqrt, tools.term(line.weight))).id();
+        Nodes curve{line.left, line.right, sigma,
                     or_one(line.table == no_table ? no_node : objective.sources[line.table].filter)};
         for (const NodeId slope : tools.gradient(line.right)) curve.push_back(slope);
         line.curve = tools.terms(curve).tape;
@@ -226,6 +252,53 @@ void add_fit(Objective& objective, const Formulation& formulation, const Differe
 }
 
 }  // namespace
+
+bool uses_unknowns(const Objective& objective, const Graph& graph, NodeId node) {
+    return std::ranges::any_of(graph.reachable({&node, 1}), [&](NodeId id) {
+        return graph[id].op == Op::unknown && graph[id].immediate < objective.unknowns;
+    });
+}
+
+RowLoss row_loss(const Objective& objective, const FitLine& line, Graph& graph) {
+    const NodeId zero = graph.number(0);
+    const NodeId one = graph.number(1);
+    if (!line.has_residual()) {
+        const NodeId loss = line.loss == Loss::loglik ? graph.apply(Op::negate, line.right) : line.right;
+        // A term of the data alone, such as the Jacobian of a transformation, is no further point.
+        const NodeId point = uses_unknowns(objective, graph, loss) ? one : zero;
+        return {loss, {{loss, one, zero, zero}}, true, {zero, point, point, point, point}};
+    }
+    const Term r = residual_of(line, graph);
+    const Shape shape = shape_of(line, r);
+    RowLoss row{shape.loss.id(), {{r.id(), shape.slope.id(), shape.weight.id(), shape.information.id()}}};
+    if (objective.is_likelihood) row.loss = (shape.loss + normalisation_of(line, graph)).id();
+    if (line.loss == Loss::normal) {
+        // Fisher's scoring: the mean and the logarithm of sigma are orthogonal.
+        const Term sigma(graph, line.sigma);
+        const NodeId precision = (1 / sigma.power(2)).id();
+        row.parts = {
+            {graph.apply(Op::subtract, line.right, line.left), (r / sigma).id(), precision, precision},
+            {apply(Op::log, sigma).id(), (1 - r.power(2)).id(), graph.number(2), graph.number(2)}};
+    }
+    const Term point(graph, line.weight == no_node ? one : graph.apply(Op::less, zero, line.weight));
+    row.statistics = {r.power(2).id(), point.id(), (shape.slope.power(2) / shape.information).id(),
+                      point.id(), (point * shape.is_inlier).id()};
+    if (objective.mixes_errors && line.states_noise())
+        std::fill(row.statistics.begin() + Statistic::scatter, row.statistics.end(), zero);
+    return row;
+}
+
+void classify_lines(Objective& objective) {
+    if (!objective.is_fit()) return;
+    const std::vector<FitLine>& lines = objective.lines;
+    const auto count = [&](Loss loss) { return std::ranges::count(lines, loss, &FitLine::loss); };
+    objective.is_least_squares = count(Loss::squares) == std::ssize(lines);
+    objective.is_likelihood = count(Loss::normal) + count(Loss::loglik) > 0;
+    objective.has_residuals = std::ranges::any_of(lines, &FitLine::has_residual);
+    objective.value_factor = objective.is_likelihood || count(Loss::huber) == std::ssize(lines) ? 1 : 2;
+    objective.scales_errors = !std::ranges::all_of(lines, &FitLine::states_noise);
+    objective.mixes_errors = objective.scales_errors && std::ranges::any_of(lines, &FitLine::states_noise);
+}
 
 bool Objective::is_linear_fit() const {
     return is_least_squares && std::ranges::count(is_linear, 0) == 0 && constraints.empty() &&
@@ -239,14 +312,14 @@ const DataSource* Objective::grouped() const {
 
 void differentiate(Objective& objective, const Formulation& formulation, Graph& graph) {
     const Differentiator tools(graph, objective.unknowns);
-    if (objective.is_fit()) {
-        add_fit(objective, formulation, tools);
+    const bool is_maximum = objective.kind == Objective::Kind::maximize;
+    if (is_maximum) objective.value_factor = -1;
+    if (!objective.lines.empty()) {
+        add_lines(objective, formulation, tools, graph);
     } else {
-        const bool is_maximum = objective.kind == Objective::Kind::maximize;
         objective.summands = {tools.of_formula(is_maximum ? graph.apply(Op::negate, formulation.formula)
                                                           : formulation.formula)};
         objective.is_linear.assign(objective.unknowns, 0);
-        objective.value_factor = is_maximum ? -1 : 1;
         objective.has_kinks = tools.has_kinks({formulation.formula});
     }
     for (const NodeId function : formulation.equations)
@@ -277,7 +350,7 @@ bool same_sums(const Objective& one, const Objective& other) {
     };
     const auto names = &DataSource::names;
     return one.kind == other.kind && one.scales_errors == other.scales_errors &&
-           one.mixes_errors == other.mixes_errors &&
+           one.mixes_errors == other.mixes_errors && one.shared == other.shared &&
            std::ranges::equal(one.sources, other.sources, {}, names, names) &&
            std::ranges::equal(one.summands, other.summands, {}, summand, summand) &&
            std::ranges::equal(one.constraints, other.constraints, {}, constraint, constraint);

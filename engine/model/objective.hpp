@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,17 @@ struct DataSource {
 
 inline constexpr int no_table = -1;
 
-/// F takes r^2/2 for a residual r, half of Poisson's deviance, or Huber's loss.
-enum class Loss { squares, poisson, huber };
+/// What a line adds to F for each row, where r is the residual.
+enum class Loss {
+    squares,  ///< r^2/2.
+    poisson,  ///< Half of the deviance.
+    huber,
+    normal,  ///< r^2/2 + log(sigma sqrt(2 pi)), where sigma holds unknowns.
+    loglik,  ///< Minus the right side. The left is zero.
+    term,    ///< The right side, which is a part of a formula that sums over rows. The left is zero.
+};
 
-/// A `fit` line, or one part of a complex one.
+/// A `fit` or `loglik` line, or one part of a complex `fit` line.
 struct FitLine {
     std::string text;
     std::string left_text;
@@ -48,10 +56,13 @@ struct FitLine {
     Loss loss = Loss::squares;
     int table = no_table;
     int line = 0;
-    /// Outputs: the two sides, sigma, whether the row is chosen, and the right side's gradient.
+    /// Outputs: the two sides, sigma, whether the row is chosen, and the right side's gradient. A weight w
+    /// counts as a sigma of 1/sqrt(w) there.
     Tape curve;
+    NodeId weight = no_node;  ///< Of the squared residual, in relation to the other rows'.
 
-    bool states_noise() const { return sigma != no_node || loss == Loss::poisson; }
+    bool has_residual() const { return loss < Loss::loglik; }
+    bool states_noise() const { return sigma != no_node || loss == Loss::poisson || loss == Loss::loglik; }
 };
 
 /// The sums that may be asked for. kernel/minima/layout.hpp has their layouts.
@@ -100,8 +111,20 @@ struct Objective {
     bool scales_errors = false;  ///< The size of the noise is estimated from the residuals.
     bool mixes_errors = false;   ///< That is so for some lines, while others state it.
     bool has_kinks = false;
+    /// F is the negative log-likelihood with all its constants, since some line is `loglik` or fits its
+    /// noise.
+    bool is_likelihood = false;
+    /// Some line has residuals, whose slopes tell what the data determine. Otherwise F is judged as a
+    /// formula.
+    bool has_residuals = false;
+    /// Of a global fit: so many of the first unknowns serve all groups, and the others are each group's own.
+    int shared = 0;
 
     bool is_fit() const { return kind == Kind::fit; }
+    /// F is never negative, and is zero for a perfect fit.
+    bool has_natural_zero() const { return is_fit() && !is_likelihood; }
+    /// What a change of F is large or small against. A log-likelihood has a natural unit, but no zero.
+    double size_of(double value) const { return std::abs(value) + (is_likelihood ? 1 : 0); }
     /// A sum of squares of linear functions, with no conditions. It is convex, so every minimum is global.
     bool is_linear_fit() const;
     /// The `data` line that has `by`, or null.
@@ -116,6 +139,35 @@ struct Formulation {
     std::vector<NodeId> equations;
     NodeId allowed = no_node;
 };
+
+/// Whether the node uses an unknown that is no column of data.
+bool uses_unknowns(const Objective& objective, const Graph& graph, NodeId node);
+
+/// What one line adds to F for one row, and how the sums of a descent and of the errors follow from that.
+struct RowLoss {
+    /// With g for the gradient of `function`, it adds `slope` g to the gradient of F, `weight` g g^T to the
+    /// descent's matrix, and `information` g g^T to Fisher's information.
+    struct Part {
+        NodeId function;
+        NodeId slope;
+        NodeId weight;
+        NodeId information;
+    };
+
+    NodeId loss;
+    std::vector<Part> parts;  ///< Together they give the gradient of `loss`.
+    /// A `loglik` line has one part, with no weight. The Hessian of `loss` is added to both matrices instead.
+    bool adds_hessian = false;
+    /// By their positions in kernel::Statistic, from `rss` to `inliers`.
+    std::vector<NodeId> statistics;
+};
+
+/// It reads the objective's `is_likelihood` and `mixes_errors`, which `classify_lines` sets. The conditions
+/// that choose rows are not in it.
+RowLoss row_loss(const Objective& objective, const FitLine& line, Graph& graph);
+
+/// Sets the facts that follow from the lines' losses alone. `differentiate` calls it.
+void classify_lines(Objective& objective);
 
 /// Fills in all that follows from the objective's kind, sources and lines, and from the formulation.
 void differentiate(Objective& objective, const Formulation& formulation, Graph& graph);

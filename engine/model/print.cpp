@@ -268,17 +268,30 @@ private:
                      (source.omitted.empty() ? "" : " omit " + source.omitted.text()) + "\n";
             if (source.filter != no_node) lines += text_of(source.filter) + " > 0\n";
         }
+        std::string formula =
+            objective.lines.empty() ? text_of(objective.summands.front()[Sum::value].nodes.front()) : "";
         for (const FitLine& line : objective.lines) {
             table_ = line.table;
-            lines += "fit " + text_of(line.left);
-            lines += " = " + text_of(line.right);
+            if (line.loss == Loss::term) {
+                formula += (formula.empty() ? "" : " + ") + std::string(table_ == no_table ? "(" : "sum(") +
+                           text_of(line.right) + ")";
+                continue;
+            }
+            lines += line.loss == Loss::loglik ? "loglik " : "fit " + text_of(line.left) + " = ";
+            lines += text_of(line.right);
             if (line.sigma != no_node) lines += " sigma " + text_of(line.sigma);
+            if (line.weight != no_node) lines += " weight " + text_of(line.weight);
             if (line.threshold != no_node) lines += " robust " + text_of(line.threshold);
             lines += line.loss == Loss::poisson ? " poisson\n" : "\n";
         }
-        const NodeId sum = objective.summands.front()[Sum::value].nodes.front();
-        if (objective.kind == Objective::Kind::minimize) lines += "minimize " + text_of(sum) + "\n";
-        if (objective.kind == Objective::Kind::maximize) lines += "maximize (-" + text_of(sum) + ")\n";
+        for (int i = 0; i < objective.shared; ++i) {
+            if (system_.unknowns[i].part != Part::imaginary)
+                lines += "shared " + system_.unknowns[i].name + "\n";
+        }
+        if (objective.kind == Objective::Kind::minimize) lines += "minimize " + formula + "\n";
+        if (objective.kind == Objective::Kind::maximize)
+            lines +=
+                objective.lines.empty() ? "maximize (-" + formula + ")\n" : "maximize -(" + formula + ")\n";
         for (const Constraint& constraint : objective.constraints) {
             if (constraint.is_equation)
                 lines += text_of(constraint.function[Sum::value].nodes.front()) + " = 0\n";

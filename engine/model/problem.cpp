@@ -48,14 +48,29 @@ Problem Problem::with_parameters(std::vector<Number> values) const {
     return other;
 }
 
-Problem Problem::with_ranges(std::span<const Range> ranges) const {
-    if (std::ranges::equal(ranges, this->ranges())) return *this;
+template <class Change>
+Problem Problem::with_system_changed(const Change& change) const {
     Shared shared = *shared_;
     shared.derived = std::make_shared<Derived>();
-    for (std::size_t i = 0; i < ranges.size(); ++i) shared.system.unknowns[i].range = ranges[i];
+    change(shared.system);
     Problem other = *this;
     other.shared_ = std::make_shared<const Shared>(std::move(shared));
     return other;
+}
+
+Problem Problem::with_ranges(std::span<const Range> ranges) const {
+    if (std::ranges::equal(ranges, this->ranges())) return *this;
+    return with_system_changed([&](System& system) {
+        for (std::size_t i = 0; i < ranges.size(); ++i) system.unknowns[i].range = ranges[i];
+    });
+}
+
+Problem Problem::without_guesses() const {
+    return with_system_changed([](System& system) {
+        for (Unknown& unknown : system.unknowns) unknown.guess.reset();
+        std::erase_if(system.dependents,
+                      [](const Dependent& one) { return one.kind == Dependent::Kind::guess; });
+    });
 }
 
 std::vector<Range> Problem::ranges() const {

@@ -23,6 +23,8 @@ public:
     /// The same in another box, with one range for each unknown. Nothing is differentiated again.
     Problem with_ranges(std::span<const Range> ranges) const;
     std::vector<Range> ranges() const;
+    /// The same, as if its text gave no guess.
+    Problem without_guesses() const;
 
     /// The same fit to other data. Nothing is compiled again.
     Problem with_data(std::shared_ptr<const Data> data) const;
@@ -68,6 +70,9 @@ private:
         std::shared_ptr<Derived> derived;
     };
 
+    /// For a change that leaves the derivatives as they are.
+    template <class Change>
+    Problem with_system_changed(const Change& change) const;
     void set_parameters(std::vector<Number> values);
 
     std::shared_ptr<const Shared> shared_;

@@ -35,7 +35,10 @@ void test_against_simpler(ComparedFit& fit, const std::vector<ComparedFit>& fits
     const Minimum& reduced = fits[fit.simpler].best;
     const std::int64_t extra = reduced.dof - full.dof;
     const bool is_f = full.goodness.is_least_squares;
-    fit.statistic = std::max(reduced.value - full.value, 0.0);
+    // Otherwise it is the fall in -2 log L, which is the AIC without its 2 for each unknown.
+    const double fall = is_f ? reduced.value - full.value
+                             : reduced.goodness.aic - full.goodness.aic + 2 * static_cast<double>(extra);
+    fit.statistic = std::max(fall, 0.0);
     if (is_f) fit.statistic *= static_cast<double>(full.dof) / static_cast<double>(extra) / full.value;
     fit.p_value = chance_above(fit.statistic, extra, is_f ? std::optional(full.dof) : std::nullopt);
 }

@@ -158,7 +158,7 @@ std::string minimum_figures(const Objective& objective, ResultTable::Style style
         return fmt::format("x, show, value, {}status, on_boundary/always, twin_of",
                            objective.is_fit() ? "rss, dof, errors=error(), " : "");
     return fmt::format("x, show, {}{}status/words", objective.is_least_squares ? "" : "value, ",
-                       objective.is_fit() ? "rss, " : "");
+                       objective.has_natural_zero() ? "rss, " : "");
 }
 
 ResultTable minima_table(const Problem& problem, const Objective& objective, const Summary& summary,
@@ -214,6 +214,9 @@ TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact)
 }
 
 std::string goodness_text(const Objective& objective, const Minimum& minimum) {
+    if (objective.is_likelihood)
+        return fmt::format("negative log-likelihood {}, from {}", rounded_text(minimum.value),
+                           counted(minimum.points, "point"));
     return fmt::format("{}rss {} with {} of freedom, from {}",
                        objective.is_least_squares ? "" : "loss " + rounded_text(minimum.value) + ", ",
                        rounded_text(minimum.rss), counted(std::max<std::int64_t>(minimum.dof, 0), "degree"),

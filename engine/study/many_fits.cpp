@@ -186,9 +186,8 @@ private:
                 problem_.with_data(std::make_shared<const Data>(single_fit(*problem_.data(), fit)));
             const std::optional<Minimum> minimum =
                 polished_fit(single, x, standings_[fit].outcome == FitOutcome::singular);
-            if (!minimum ||
-                minimum->value > objective_.value_factor * Summation(single, 1).value(x) * (1 + same_loss()))
-                return;
+            const double before = Summation(single, 1).value(x);
+            if (!minimum || minimum->value / objective_.value_factor > before + rounding_of(before)) return;
             std::vector<double> figures = minimum->x;
             figures.insert(figures.end(), minimum->errors.begin(), minimum->errors.end());
             figures.insert(figures.end(), {minimum->value / objective_.value_factor, minimum->rss,
@@ -199,8 +198,10 @@ private:
         });
     }
 
-    /// Within this share the loss is rounding, and the earlier result stays: so twins follow the guess.
-    double same_loss() const { return counts_.in_floats ? 1e-4 : 1e-9; }
+    /// Within this of a loss the earlier result stays: so twins follow the guess.
+    double rounding_of(double loss) const {
+        return std::isfinite(loss) ? (counts_.in_floats ? 1e-4 : 1e-9) * objective_.size_of(loss) : 0;
+    }
 
     Standing standing_of(const Fate& fate, const double* figures, Evaluator* allowed) const {
         const double value = figures[2 * n_ + Figure::value];
@@ -291,8 +292,8 @@ private:
         Standing& best = standings_[fit];
         Standing next = standing_of(fate, figures, allowed);
         best.is_searched = next.is_searched = true;
-        const bool is_lower = next.value < best.value * (1 - same_loss());
-        const bool is_higher = !(next.value <= best.value * (1 + same_loss()));
+        const bool is_lower = next.value < best.value - rounding_of(best.value);
+        const bool is_higher = !(next.value <= best.value + rounding_of(best.value));
         const bool is_same = (!is_lower && !is_higher) ||
                              std::abs(next.place - best.place) <= same_place * std::abs(best.place);
         next.hits = is_same ? ++best.hits : 1;

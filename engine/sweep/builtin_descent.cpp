@@ -32,6 +32,7 @@ public:
     bool has_linear() const { return std::ranges::count(objective_.is_linear, 1) > 0; }
     bool is_fit() const { return objective_.is_fit(); }
     bool is_least_squares() const { return objective_.is_least_squares; }
+    bool is_likelihood() const { return objective_.is_likelihood; }
     bool has_kinks() const { return objective_.has_kinks; }
     bool scales_errors() const { return objective_.scales_errors; }
     bool mixes_errors() const { return objective_.mixes_errors; }

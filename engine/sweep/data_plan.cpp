@@ -119,7 +119,9 @@ kernel::DataPlan<Scalar> stage_data(Device& device, Queue& queue, StagedData& st
         queue.upload(*staged.buffer, packer.size());
         if (!is_many) queue.wait();  // The other queue's launches read it too.
     }
-    return std::any_cast<kernel::DataPlan<Scalar>>(staged.plan);
+    auto plan = std::any_cast<kernel::DataPlan<Scalar>>(staged.plan);
+    plan.holding = job.holding;
+    return plan;
 }
 
 template kernel::DataPlan<float> stage_data(Device&, Queue&, StagedData&, const Problem&, const Job&,

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/minima/layout.hpp"
 #include "kernel/outcome.hpp"
 #include "model/problem.hpp"
 #include "sweep/options.hpp"
@@ -102,6 +103,7 @@ struct Job {
     std::shared_ptr<const Watch> watch;
     /// Descends on the problem's objective, in place of iterating on its equations.
     bool descends = false;
+    kernel::Holding holding;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

@@ -54,6 +54,8 @@ struct Options {
     std::uint64_t seed = 0;
     std::optional<double> time_limit;  ///< Seconds.
     bool prove = false;
+    bool guess = true;     ///< The text's guesses are among the starts of a search.
+    bool profile = false;  ///< The best fit gets the intervals of its profile likelihoods.
 
     /// Throws InputError, naming the option and its allowed values.
     void validate() const;

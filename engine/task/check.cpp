@@ -1,9 +1,11 @@
 #include "task/check.hpp"
 
+#include "minima/sums.hpp"
 #include "model/describe.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
 #include "report/summary_json.hpp"
+#include "task/fits.hpp"
 
 namespace rootsweep {
 namespace {
@@ -18,6 +20,16 @@ Json coordinate_json(const Unknown& unknown) {
             {"guess", unknown.guess},     {"declared", unknown.declared}};
 }
 
+/// Nothing unless every unknown has a guess, and a fit is a single one with its data.
+std::optional<double> value_at_guess(const Problem& problem) {
+    const System& system = problem.system();
+    const auto has_guess = [](const Unknown& unknown) { return unknown.guess.has_value(); };
+    if (!system.objective || !std::ranges::all_of(system.unknowns, has_guess) || has_many_fits(problem) ||
+        (!system.objective->sources.empty() && !problem.data()))
+        return std::nullopt;
+    return system.objective->value_factor * Summation(problem, 0).value(starting_guess(problem));
+}
+
 class CheckReport : public Report {
 public:
     using Report::Report;
@@ -26,10 +38,10 @@ public:
 
     void write_json(JsonWriter& json) const override {
         const System& system = problem.system();
-        const double* value = problem.parameter_values().data();
-        const auto parameter_json = [&value](const Parameter& parameter) {
+        const double* next = problem.parameter_values().data();
+        const auto parameter_json = [&next](const Parameter& parameter) {
             return Json{{"name", parameter.name},
-                        {"value", *value++},
+                        {"value", *next++},
                         {"range", parameter.range ? range_json(*parameter.range) : Json()}};
         };
         Json equations = Json::array();
@@ -44,6 +56,7 @@ public:
                       {"equations", equations},
                       {"show", array_of(system.shown, &Shown::name)},
                       {"notes", system.notes}});
+        if (const std::optional<double> value = value_at_guess(problem)) json.members({{"value", *value}});
     }
 };
 

@@ -116,7 +116,7 @@ std::optional<std::vector<std::string>> complex_columns_of(const System& system,
 
 Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, const DataFiles& files) {
     const System& system = problem.system();
-    if (!system.objective || !system.objective->is_fit())
+    if (!system.objective || system.objective->lines.empty())
         throw InputError("data are for a text with 'data' and 'fit' lines");
     Data data{.fits = check_arrays(system, arrays)};
     for (const DataSource& source : system.objective->sources) {

@@ -69,7 +69,7 @@ public:
             minimum.value = value_[fit];
             minimum.points = points_[fit];
             if (minimum.errors.empty()) minimum.dof = dof_of(points_[fit]);
-            minimum.goodness = figures.goodness_of(fits, figures.baseline_of(fits, fit), minimum);
+            minimum.goodness = figures.goodness_of(fits, figures.baseline_of(fits, x, fit), minimum);
             minima_[fit] = std::move(minimum);
         });
     }

@@ -187,6 +187,10 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
     Task task = given;
     task.options.iteration = with_name_resolved(task.options.iteration, system);
     task.goal = settle_goal(request, task);
+    // The guess is where a trace starts and what `check` describes. Those are no searches.
+    if (!task.options.guess && !std::holds_alternative<CheckRequest>(request) &&
+        !std::holds_alternative<TraceRequest>(request))
+        task.problem = task.problem.without_guesses();
     if (task.goal == Goal::minima) give_data(task, request);
     const bool is_flow = task.goal == Goal::attractors;
     if (!std::holds_alternative<CheckRequest>(request)) {

@@ -33,6 +33,7 @@ public:
     Point x;
     Scalar value = 0;
     int iterations = 0;
+    Holding holding;  ///< Its `in_turn` is for the caller to resolve.
 
     RS_INLINE Descent(Model& model, const Settings<Scalar>& settings, const DescentAxis<Scalar>* axes)
         : model_(model), settings_(settings), axes_(axes) {}
@@ -55,6 +56,7 @@ public:
         }
     }
 
+    RS_INLINE bool is_held(int i) const { return i < holding.first || i == holding.one; }
     RS_INLINE bool is_at_bound(int i) const {
         return x[i] <= settings_.scales[i].low || x[i] >= settings_.scales[i].high;
     }
@@ -75,6 +77,9 @@ private:
         return larger(settings_.scales[i].low, smaller(settings_.scales[i].high, place));
     }
 
+    /// A log-likelihood has a natural unit, and is near zero only by chance.
+    RS_INLINE Scalar size_of(Scalar loss) const { return magnitude(loss) + (model_.is_likelihood() ? 1 : 0); }
+
     RS_INLINE Outcome descend() {
         const auto n = model_.count();
         Expansion here;
@@ -89,11 +94,11 @@ private:
             const bool is_usable = expand(trial, there);
             if (step == 0 && !is_usable) return is_defined(there[0]) ? Outcome::diverged : Outcome::domain;
             const Scalar decrease = step == 0 ? 0 : here[0] - there[0];
-            const bool is_repair = step > 0 && model_.has_linear() && is_usable &&
-                                   linear_solves < most_linear_solves &&
-                                   // After a fall of many decades, what is left is the solve's own rounding.
-                                   (linear_solves > 0 ? there[0] < Scalar(1e4) * epsilon * before_linear_solve
-                                                      : decrease < good_gain * predicted);
+            const bool is_repair =
+                step > 0 && model_.has_linear() && is_usable && linear_solves < most_linear_solves &&
+                // After a fall of many decades, what is left is the solve's own rounding.
+                (linear_solves > 0 ? size_of(there[0]) < Scalar(1e4) * epsilon * before_linear_solve
+                                   : decrease < good_gain * predicted);
             const bool gains = is_usable && decrease >= least_gain * predicted;
             if (!is_repair && gains) {
                 each(n, [&](int i) RS_LAMBDA { x[i] = trial[i]; });
@@ -101,7 +106,7 @@ private:
                 value = here[0];
             }
             if (is_repair || (step == 0 && model_.has_linear())) {
-                before_linear_solve = there[0];
+                before_linear_solve = size_of(there[0]);
                 ++linear_solves;
                 const Point from = trial;
                 propose(from, there, least_damping, true, trial);
@@ -126,10 +131,10 @@ private:
     RS_INLINE bool next_trial(const Expansion& here, bool was_refused, Scalar& damping, Scalar& predicted,
                               Point& trial) {
         const Scalar tolerance = settings_.tolerance;
-        // A fit's loss has a natural zero, against which a decrease can be small. A formula has only
+        // A fit's loss has a natural size, against which a decrease can be small. A formula has only
         // rounding.
         const Scalar least_decrease =
-            4 * magnitude(here[0]) * (model_.is_fit() ? tolerance * library::sqrt(tolerance) : epsilon);
+            4 * size_of(here[0]) * (model_.is_fit() ? tolerance * library::sqrt(tolerance) : epsilon);
         damping = larger(damping, least_damping);
         bool is_undamped = false;
         RS_ROLLED
@@ -175,6 +180,7 @@ private:
                 step.low[i] = only_linear ? 0 : larger(step.low[i], -reach);
                 step.high[i] = only_linear ? 0 : smaller(step.high[i], is_log ? 4 * reach : reach);
             }
+            if (is_held(i)) step.low[i] = step.high[i] = 0;
             const Scalar curvature = magnitude(sums[1 + n + packed(i, i)]);
             step.diagonal[i] =
                 is_linear && model_.is_least_squares()
@@ -195,7 +201,10 @@ private:
     RS_INLINE bool has_idle_unknown(const Expansion& sums) const {
         const auto n = model_.count();
         return model_.is_fit() && !model_.has_kinks() && model_.constraints() == 0 &&
-               !all(n, [&](int i) RS_LAMBDA { return sums[1 + n + packed(i, i)] > 0; });
+               !all(n, [&](int i) RS_LAMBDA {
+                   return sums[1 + n + packed(i, i)] != 0 || is_held(i) ||
+                          (model_.is_likelihood() && sums[1 + i] != 0);
+               });
     }
 
     /// The constraint's pull, which is zero where an inequality holds with room to spare.

@@ -77,6 +77,13 @@ struct DescentAxis {
     Scalar middle;
 };
 
+/// Which unknowns a descent leaves where its start has them.
+struct Holding {
+    int first = 0;         ///< So many of the first, as a global fit's shared ones.
+    int one = -1;          ///< This one too.
+    bool in_turn = false;  ///< In place of `one`, start k holds unknown k mod n: all profiles are one sweep.
+};
+
 /// The data of a launch. Fits are counted from its first.
 template <class Scalar>
 struct DataPlan {
@@ -86,6 +93,7 @@ struct DataPlan {
     bool has_many_fits;
     bool shares_rows;       ///< A GPU's warp works on one start, and each thread on some of its rows.
     const void* objective;  ///< For the built-in kernel, the host's Objective.
+    Holding holding;
 };
 
 }  // namespace rootsweep::kernel

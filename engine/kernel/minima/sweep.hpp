@@ -107,6 +107,8 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
                                : Division{0, arguments.first + offset};
     model.fit = u32(place.quotient - data.first_fit);
     Descent<Model> descent(model, arguments.settings, data.axes);
+    descent.holding = data.holding;
+    if (data.holding.in_turn) descent.holding.one = int(place.remainder % u64(int(n)));
     Scalar start[Model::capacity];
     make_start(arguments.starts, Rolled{int(n)}, place.remainder, start);
     each(n, [&](int i) RS_LAMBDA {
@@ -117,16 +119,20 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
     const int iterations = descent.iterations < 0xFFFF ? descent.iterations : 0xFFFF;
     if (model.is_fit() && data.has_many_fits) {
         double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
-        const bool is_on_edge = estimate(model, descent, figures + n, writes);
+        // The errors of a global fit come from all its groups together, on the host.
+        const bool is_part = data.holding.first > 0;
+        const bool is_on_edge = !is_part && estimate(model, descent, figures + n, writes);
         if (!writes) return;
+        if (is_part) figures[2 * n + Figure::value] = descent.value;
         each(n, [&](int i) RS_LAMBDA { figures[i] = descent.x[i]; });
         counts.add(Counter::outcomes + int(outcome));
         arguments.results.fates[offset] = {is_on_edge ? 1 : 0, static_cast<unsigned short>(iterations),
                                            outcome, 0};
     } else if (writes) {
         each(n, [&](int i) RS_LAMBDA { start[i] = descent.x[i]; });
-        const Scalar size =
-            model.is_fit() ? library::sqrt(2 * magnitude(descent.value)) : magnitude(descent.value);
+        const Scalar size = model.is_fit() && !model.is_likelihood()
+                                ? library::sqrt(2 * magnitude(descent.value))
+                                : magnitude(descent.value);
         record(arguments, counts, Rolled{int(n)}, offset, start, outcome, iterations, size);
     }
 }

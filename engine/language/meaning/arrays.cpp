@@ -144,6 +144,9 @@ void Expander::check_shapes(const Array& a, const Array& b, Span span) {
 
 Value Expander::operate_on_arrays(const Syntax& node, std::span<const Value> arguments) {
     if (node.kind == Kind::group) return arguments.front();
+    if (node.builtin && node.builtin->name == "sum" && !arguments.front().is_array() && sum_over_rows) {
+        if (const std::optional<Value> sum = sum_over_rows(arguments.front())) return *sum;
+    }
     ArrayCall call{arithmetic_, graph_, node.builtin ? node.builtin->name : "^", node.span};
     call.spend = [&](std::size_t steps) { spend(steps, node.span); };
     for (std::size_t k = 0; k < arguments.size(); ++k) {

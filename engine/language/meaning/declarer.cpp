@@ -40,10 +40,53 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::time) add_time(statement);
     }
+    for (const Statement& statement : program.statements()) {
+        if (statement.kind == Kind::shared) add_shared(statement);
+    }
+    shared_ = static_cast<int>(system_.unknowns.size());
     for (Element& element : names_.elements()) {
-        if (element.role == Role::unknown) add_unknown(element);
+        if (element.role == Role::unknown && element.value.re == no_node) add_unknown(element);
     }
     wants_constants_ = false;
+    expander_.sum_over_rows = [this](Value term) { return sum_over_rows(term); };
+}
+
+/// A parameter serves every group anyway, so it may be listed: `--fix` makes one of an unknown.
+void Declarer::add_shared(const Statement& statement) {
+    const auto add = [&](const std::string& name, Span span) {
+        bool is_known = false;
+        for (Element& element : names_.elements()) {
+            if (element.name != name && !element.name.starts_with(name + '[')) continue;
+            is_known = true;
+            if (element.statement != nullptr && element.statement->kind == Kind::data)
+                fail(span, "'{}' is a column of data. 'shared' lists unknowns", name);
+            if (element.role == Role::unknown && element.value.re == no_node) add_unknown(element);
+        }
+        if (is_known) return;
+        const bool wanted_constants = std::exchange(wants_constants_, false);
+        add_undeclared(name, span);
+        wants_constants_ = wanted_constants;
+    };
+    expander_.repeat(statement, [&](const Bindings& bindings) {
+        for (const Target& target : statement.clauses.front().targets) {
+            for (const std::string& name : expander_.names_of(target, bindings)) add(name, target.span);
+        }
+    });
+}
+
+std::optional<Value> Declarer::sum_over_rows(Value term) {
+    Graph& graph = system_.graph;
+    const auto is_column = [&](NodeId id) {
+        return graph[id].op == Op::parameter && parameter_values_[graph[id].immediate] == no_node;
+    };
+    if (term.is_complex() || std::ranges::none_of(graph.reachable({&term.re, 1}), is_column))
+        return std::nullopt;
+    if (sum_mark_ == no_node) {
+        sum_mark_ = graph.parameter(static_cast<int>(system_.parameters.size()));
+        system_.parameters.push_back({"sum"});
+        parameter_values_.push_back(no_node);
+    }
+    return Value{graph.apply(Op::multiply, sum_mark_, term.re)};
 }
 
 void Declarer::add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings) {

@@ -19,6 +19,10 @@ public:
     Value value_of(const Override& change);
     /// Some columns will come as arrays, and may turn out to be complex.
     bool awaits_arrays() const;
+    /// A parameter that no name stands for. `sum(E)` over the rows of data is read as its product with E.
+    NodeId sum_mark() const { return sum_mark_; }
+    /// How many of the first unknowns the `shared` lines name.
+    int shared() const { return shared_; }
     int most_unknowns() const { return most_unknowns_; }
     /// For the first unknown beyond the limit.
     [[noreturn]] void refuse_unknown(const std::string& name);
@@ -29,6 +33,8 @@ private:
     void add_time(const Statement& statement);
     void add_parameter(Element& element);
     void add_unknown(Element& element);
+    void add_shared(const Statement& statement);
+    std::optional<Value> sum_over_rows(Value term);
 
     Value formula_of(const Override& change);
     Value settled(Value formula, Span span);
@@ -46,6 +52,8 @@ private:
     Names names_;
     Expander expander_;
     int most_unknowns_ = 0;
+    int shared_ = 0;
+    NodeId sum_mark_ = no_node;
     bool wants_constants_ = true;
     std::vector<NodeId> parameter_values_;
 };

@@ -41,6 +41,9 @@ public:
     /// Counts work towards the limits.
     void spend(std::size_t steps, Span span);
 
+    /// What `sum` makes of a single value, if anything.
+    std::function<std::optional<Value>(Value)> sum_over_rows;
+
     Arithmetic& arithmetic() { return arithmetic_; }
     bool has_used(std::string_view constant) const { return constants_.contains(constant); }
 

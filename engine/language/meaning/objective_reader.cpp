@@ -21,19 +21,35 @@ void ObjectiveReader::add_equation(NodeId residual, const std::string& text, Spa
 
 void ObjectiveReader::add(const Statement& statement, const Bindings& bindings, const std::string& label) {
     const Clause& clause = statement.clauses.front();
-    if (!is_empty() && !(objective_.is_fit() && statement.kind == Kind::fit)) {
+    const bool is_fit = statement.kind == Kind::fit || statement.kind == Kind::loglik;
+    if (!is_empty() && !(objective_.is_fit() && is_fit)) {
         fail(clause.span,
-             "line {} already says what to look for. A text has 'fit' lines, or one number to minimize or "
-             "maximize",
+             "line {} already says what to look for. A text has 'fit' and 'loglik' lines, or one number to "
+             "minimize or maximize",
              system_.equations[equations_.front()].line);
     }
     if (statement.kind == Kind::fit) return add_fit(statement, bindings, label);
+    if (statement.kind == Kind::loglik) return add_loglik(statement, bindings, label);
     const bool is_minimum = statement.kind == Kind::minimize;
     const Value value = declarer_.expander().expand(*clause.values[0].root, bindings);
     if (value.is_complex())
         fail(clause.span, "complex values have no order. Take re(), im() or abs() of this");
     objective_.kind = is_minimum ? Objective::Kind::minimize : Objective::Kind::maximize;
     add_equation(value.re, (is_minimum ? "minimize " : "maximize ") + clause.values[0].text, clause.span);
+}
+
+void ObjectiveReader::add_loglik(const Statement& statement, const Bindings& bindings,
+                                 const std::string& label) {
+    const Clause& clause = statement.clauses.front();
+    const Value value = declarer_.expander().expand(*clause.values[0].root, bindings);
+    if (value.is_complex()) fail(clause.span, "a log-likelihood is real. Take re(), im() or abs() of this");
+    objective_.lines.push_back({.text = "loglik " + clause.values[0].text + label,
+                                .right_text = clause.values[0].text,
+                                .left = system_.graph.number(0),
+                                .right = value.re,
+                                .loss = Loss::loglik,
+                                .line = source_.line_of(clause.span)});
+    add_equation(value.re, objective_.lines.back().text, clause.span);
 }
 
 void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindings,
@@ -43,8 +59,11 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
     const auto size_in = [&](const Formula& formula) {
         if (formula.root == nullptr) return no_node;
         const Value size = expander.expand(*formula.root, bindings);
-        if (size.is_complex() || system_.graph.depends_on_unknowns(size.re))
-            fail(formula.root->span, "this size must be real, and hold no unknown. Use a column or a number");
+        if (size.is_complex()) fail(formula.root->span, "this size must be real. Take abs() of it");
+        if (&formula != &clause.values[2] && system_.graph.depends_on_unknowns(size.re))
+            fail(formula.root->span,
+                 "this size must hold no unknown. Use a column or a number. Noise that follows the model is "
+                 "fitted with 'sigma', as in: sigma s*model");
         if (system_.graph.is_constant(size.re) && !(Number::of(system_.graph, size.re).value > 0))
             fail(formula.root->span, "this size must be above zero");
         return size.re;
@@ -55,12 +74,14 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
                  .right_text = clause.values[1].text,
                  .sigma = size_in(clause.values[2]),
                  .threshold = size_in(clause.values[3]),
-                 .line = source_.line_of(clause.span)};
+                 .line = source_.line_of(clause.span),
+                 .weight = size_in(clause.values[4])};
     line.loss = statement.is_poisson        ? Loss::poisson
                 : line.threshold != no_node ? Loss::huber
                                             : Loss::squares;
     line.text = "fit " + line.left_text + " = " + line.right_text +
                 (line.sigma != no_node ? " sigma " + clause.values[2].text : "") +
+                (line.weight != no_node ? " weight " + clause.values[4].text : "") +
                 (line.threshold != no_node ? " robust " + clause.values[3].text : "") +
                 (statement.is_poisson ? " poisson" : "") + label;
     const bool is_complex = left.is_complex() || right.is_complex();
@@ -81,14 +102,26 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
         added.left = part == 0 ? left.re : left.im;
         added.right = part == 0 ? right.re : right.im;
         if (is_complex) added.left_text = (part == 0 ? "re(" : "im(") + line.left_text + ")";
-        add_equation(system_.graph.apply(Op::subtract, added.right, added.left), line.text, clause.span);
+        // With its sigma, so that an unknown in that counts as used.
+        const NodeId difference = system_.graph.apply(Op::subtract, added.right, added.left);
+        add_equation(
+            line.sigma == no_node ? difference : system_.graph.apply(Op::divide, difference, line.sigma),
+            line.text, clause.span);
     }
 }
 
 void ObjectiveReader::check(const Program& program) const {
     for (const Statement& statement : program.statements()) {
-        if (statement.kind == Kind::data && objective_.lines.empty())
-            fail(statement.span, "no line fits these data. Add one, as in 'fit y = a*exp(-k*t)'");
+        if (statement.kind == Kind::data && objective_.lines.empty() &&
+            (is_empty() || declarer_.sum_mark() == no_node))
+            fail(statement.span,
+                 "no line fits these data. Add one, as in 'fit y = a*exp(-k*t)' or 'minimize sum(abs(y - "
+                 "a*t))'");
+        if (statement.kind == Kind::data && !statement.by.empty() && !objective_.is_fit())
+            fail(statement.span,
+                 "'by' is for 'fit' and 'loglik' lines. For 'minimize sum(E)' write 'loglik -(E)'");
+        if (statement.kind == Kind::shared && is_empty())
+            fail(statement.span, "'shared' is for a fit whose 'data' line has 'by'. Remove this line");
         const bool is_for_roots = statement.kind == Kind::next || statement.kind == Kind::start ||
                                   statement.kind == Kind::rate || statement.kind == Kind::time ||
                                   statement.kind == Kind::initial || statement.kind == Kind::event ||
@@ -128,7 +161,9 @@ void ObjectiveReader::take_out_columns(const Program& program) {
     }
     std::vector<Parameter> kept;
     for (std::size_t at = 0; at < places_.size(); ++at) {
-        if (places_[at].table != no_table) continue;
+        if (places_[at].table != no_table ||
+            system_.graph.parameter(static_cast<int>(at)) == declarer_.sum_mark())
+            continue;
         places_[at].position = static_cast<int>(kept.size());
         kept.push_back(system_.parameters[at]);
     }
@@ -139,6 +174,11 @@ int ObjectiveReader::table_of(std::vector<NodeId> nodes, Span span) const {
     std::erase(nodes, no_node);
     int table = no_table;
     for (const NodeId id : system_.graph.reachable(nodes)) {
+        if (id == declarer_.sum_mark())
+            fail(span,
+                 "a sum over the rows of data stands only in 'minimize' or 'maximize', and not in another "
+                 "sum. "
+                 "'fit' and 'loglik' add up their rows by themselves");
         const int own =
             system_.graph[id].op == Op::parameter ? places_[system_.graph[id].immediate].table : no_table;
         if (own != no_table && table != no_table && own != table) {
@@ -192,7 +232,8 @@ NodeId ObjectiveReader::moved(NodeId node) {
 NodeId ObjectiveReader::without_data(NodeId node, std::string_view what) {
     if (table_of({node}, {}) == no_table) return moved(node);
     fail({},
-         "{} uses a column of data, which has a value for each row. Only 'fit' lines, the 'let' lines "
+         "{} uses a column of data, which has a value for each row. Only 'fit' and 'loglik' lines, sums, the "
+         "'let' lines "
          "that they use, and conditions on the data alone can do that",
          what);
 }
@@ -215,8 +256,95 @@ void ObjectiveReader::add_condition(NodeId condition, Formulation& formulation) 
 
 std::vector<NodeId*> ObjectiveReader::formulas() {
     std::vector<NodeId*> nodes;
-    for (FitLine& line : objective_.lines) nodes.insert(nodes.end(), {&line.left, &line.right});
+    for (FitLine& line : objective_.lines) {
+        nodes.insert(nodes.end(), {&line.left, &line.right});
+        if (line.sigma != no_node) nodes.push_back(&line.sigma);
+    }
     return nodes;
+}
+
+/// A likelihood needs every line to say how probable its rows are.
+void ObjectiveReader::check_likelihood() const {
+    const std::vector<FitLine>& lines = objective_.lines;
+    const auto first =
+        std::ranges::find_if(lines, [](const FitLine& line) { return line.loss >= Loss::normal; });
+    for (std::size_t at = 0; at < lines.size() && first != lines.end(); ++at) {
+        if (lines[at].threshold != no_node)
+            fail(spans_[at],
+                 "a robust loss is no likelihood, and line {} asks for one. Remove 'robust', or write a "
+                 "distribution with long tails in a 'loglik' line",
+                 first->line);
+        if (!lines[at].states_noise())
+            fail(spans_[at],
+                 "line {} makes this a fit by likelihood, so each line must say what its noise is. Add "
+                 "'sigma' "
+                 "with a number, a column or a new unknown{}",
+                 first->line, lines[at].weight != no_node ? ", as in 'sigma s/sqrt(w)' for 'weight w'" : "");
+    }
+}
+
+/// Takes the formula apart into a term for each sum over rows, and the rest. Each becomes a line.
+void ObjectiveReader::add_sums(NodeId formula) {
+    Graph& graph = system_.graph;
+    const NodeId mark = declarer_.sum_mark();
+    const Span span = spans_.front();
+    std::vector<bool> has_sum(graph.size());
+    for (const NodeId id : graph.reachable({&formula, 1})) {
+        has_sum[id] = id == mark || std::ranges::any_of(graph[id].args, [&](NodeId part) {
+                          return part != no_node && has_sum[part];
+                      });
+    }
+    const auto outside = [&](NodeId node) {
+        if (table_of({node}, span) != no_table)
+            fail(span, "a column of data has a value for each row, so here it must stand inside sum()");
+        return Term(graph, node);
+    };
+    const auto add = [&](Term factor, Term term) {
+        if (std::ssize(objective_.lines) == limits::equations)
+            fail(span, "this has too many sums over the rows. Join them into one");
+        objective_.lines.push_back({.left = graph.number(0),
+                                    .right = moved((factor * term).id()),
+                                    .loss = Loss::term,
+                                    .table = table_of({term.id()}, span),
+                                    .line = source_.line_of(span)});
+    };
+    const Term sign(graph, graph.number(objective_.kind == Objective::Kind::maximize ? -1 : 1));
+    for (std::vector<std::pair<NodeId, Term>> open{{formula, sign}}; !open.empty();) {
+        const auto [id, factor] = open.back();
+        open.pop_back();
+        const Node node = graph[id];
+        const auto [a, b, unused] = node.args;
+        if (!has_sum[id]) {
+            add(factor, outside(id));
+        } else if (node.op == Op::multiply && (a == mark || b == mark)) {
+            add(factor, {graph, a == mark ? b : a});
+        } else if (node.op == Op::add || node.op == Op::subtract) {
+            open.insert(open.end(), {{b, node.op == Op::add ? factor : -factor}, {a, factor}});
+        } else if (node.op == Op::negate) {
+            open.emplace_back(a, -factor);
+        } else if (node.op == Op::multiply && has_sum[a] != has_sum[b]) {
+            open.emplace_back(has_sum[a] ? a : b, factor * outside(has_sum[a] ? b : a));
+        } else if (node.op == Op::divide && !has_sum[b]) {
+            open.emplace_back(a, factor / outside(b));
+        } else {
+            fail(span,
+                 "sums over the rows can only be added up and scaled. The root or the logarithm of a sum has "
+                 "the same minima as the sum itself, so leave it out");
+        }
+    }
+}
+
+void ObjectiveReader::settle_shared(const Program& program) {
+    const auto line = std::ranges::find(program.statements(), Kind::shared, &Statement::kind);
+    if (line == program.statements().end()) return;
+    const auto has_no_file = [](const DataSource& source) { return source.path.empty(); };
+    if (objective_.grouped() == nullptr && std::ranges::none_of(objective_.sources, has_no_file))
+        fail(line->span,
+             "'shared' needs groups. End the 'data' line with 'by' and the column that names them");
+    // A name that the text sets to a constant is no unknown any more.
+    objective_.shared = declarer_.shared();
+    for (const Constant& constant : system_.constants)
+        objective_.shared -= constant.unknown < declarer_.shared() ? 1 : 0;
 }
 
 void ObjectiveReader::finish(const Program& program) {
@@ -224,9 +352,13 @@ void ObjectiveReader::finish(const Program& program) {
     take_out_columns(program);
     for (std::size_t at = 0; at < objective_.lines.size(); ++at) {
         FitLine& line = objective_.lines[at];
-        line.table = table_of({line.left, line.right, line.sigma, line.threshold}, spans_[at]);
-        for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold}) *node = moved(*node);
+        line.table = table_of({line.left, line.right, line.sigma, line.threshold, line.weight}, spans_[at]);
+        if (line.sigma != no_node && system_.graph.depends_on_unknowns(line.sigma)) line.loss = Loss::normal;
+        for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold, &line.weight})
+            *node = moved(*node);
     }
+    check_likelihood();
+    settle_shared(program);
     Formulation formulation{.allowed = system_.graph.number(1)};
     const std::vector<Equation>& as_read = (system_.unfolded ? *system_.unfolded : system_).equations;
     for (int at = 0, row = 0; at < std::ssize(as_read); ++at) {
@@ -239,6 +371,8 @@ void ObjectiveReader::finish(const Program& program) {
         if (std::ranges::count(equations_, static_cast<std::size_t>(at)) == 0) {
             node = without_data(node, fmt::format("the equation in line {}", equation.line));
             if (constant == system_.constants.end()) formulation.equations.push_back(node);
+        } else if (!objective_.is_fit() && !objective_.sources.empty()) {
+            add_sums(node);
         } else if (!objective_.is_fit()) {
             formulation.formula = moved(node);
         }

@@ -13,7 +13,7 @@ public:
     ObjectiveReader(System& system, Declarer& declarer, Source& source)
         : system_(system), declarer_(declarer), source_(source) {}
 
-    /// A `fit`, `minimize` or `maximize` line.
+    /// A `fit`, `loglik`, `minimize` or `maximize` line.
     void add(const Statement& statement, const Bindings& bindings, const std::string& label);
     /// Refuses `data` lines that nothing fits.
     void check(const Program& program) const;
@@ -30,6 +30,10 @@ private:
 
     void add_equation(NodeId residual, const std::string& text, Span span);
     void add_fit(const Statement& statement, const Bindings& bindings, const std::string& label);
+    void add_loglik(const Statement& statement, const Bindings& bindings, const std::string& label);
+    void check_likelihood() const;
+    void add_sums(NodeId formula);
+    void settle_shared(const Program& program);
     void take_out_columns(const Program& program);
     int table_of(std::vector<NodeId> nodes, Span span) const;
     NodeId moved(NodeId node);

@@ -47,7 +47,8 @@ bool starts_with_spaced_minus(Tokens line) {
 /// `line` starts with a sign, and only a line break parts it from `above`.
 void check_break(Tokens above, Tokens line, PastedText& text) {
     const Kind kind = kind_of(above);
-    const bool ends_in_formula = kind >= Kind::let && kind != Kind::time && kind != Kind::data;
+    const bool ends_in_formula =
+        kind >= Kind::let && kind != Kind::time && kind != Kind::data && kind != Kind::shared;
     const bool is_whole = kind != Kind::relation || has_relation(above);
     if (!ends_in_formula || above[0].is(solver_mark) || (is_whole && has_relation(line))) return;
     const Fault fault(

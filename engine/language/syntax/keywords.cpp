@@ -16,7 +16,8 @@ constexpr auto keywords = std::to_array<std::pair<std::string_view, Kind>>({
     {"var", Kind::var}, {"complex", Kind::complex}, {"param", Kind::param}, {"let", Kind::let},
     {"show", Kind::show}, {"next", Kind::next}, {"start", Kind::start}, {"time", Kind::time},
     {"data", Kind::data}, {"fit", Kind::fit}, {"minimize", Kind::minimize}, {"minimise", Kind::minimize},
-    {"maximize", Kind::maximize}, {"maximise", Kind::maximize}, {"when", Kind::event}});
+    {"maximize", Kind::maximize}, {"maximise", Kind::maximize}, {"when", Kind::event},
+    {"loglik", Kind::loglik}, {"shared", Kind::shared}});
 // clang-format on
 
 bool may_be_keyword(const Token& word) {

@@ -9,6 +9,8 @@ namespace {
 
 using Kind = Statement::Kind;
 
+constexpr std::string_view fit_options = "sigma poisson robust weight";
+
 bool is_quoted(const Token& token) {
     return token.kind == Token::Kind::quoted;
 }
@@ -89,7 +91,7 @@ void read_data(Tokens tokens, Statement& statement) {
 /// Where an option of a `fit` line begins: at its word, after a whole operand. So a model may use `sigma`.
 std::size_t find_option(Tokens tokens) {
     return find_outside(tokens, [&](const Token& token) {
-        if (&token == tokens.data() || !token.is_one_of("sigma poisson robust")) return false;
+        if (&token == tokens.data() || !token.is_one_of(fit_options)) return false;
         const Token& before = *(&token - 1);
         const Token& after = token_at(tokens, &token + 1 - tokens.data());
         const bool is_last = &token == &tokens.back();
@@ -104,7 +106,7 @@ void read_fit(Tokens tokens, Statement& statement) {
     const std::size_t sign = find_symbol(tokens, "=");
     if (sign == 0 || sign + 1 >= tokens.size())
         fail(statement.span, "'fit' needs data, '=' and a model, as in 'fit y = a*exp(-k*t)'");
-    clause.values.resize(4);
+    clause.values.resize(5);
     clause.values[0].tokens = take_until(tokens, sign);
     const auto take_formula = [&tokens] {
         Tokens formula = tokens.first(find_option(tokens));
@@ -115,20 +117,24 @@ void read_fit(Tokens tokens, Statement& statement) {
     while (!tokens.empty()) {
         const Token word = tokens.front();
         tokens = tokens.subspan(1);
-        if (!word.is_one_of("sigma poisson robust"))
+        if (!word.is_one_of(fit_options))
             fail(word.span, "'{}' does not belong here. 'poisson' ends a line", shortened(word.text));
         if (word.is_word("poisson")) {
             statement.is_poisson = true;
             continue;
         }
-        Tokens& value = clause.values[word.is_word("sigma") ? 2 : 3].tokens;
+        Tokens& value = clause.values[word.is_word("sigma") ? 2 : word.is_word("robust") ? 3 : 4].tokens;
         if (!value.empty()) fail(word.span, "'{}' is given twice. Remove one", word.text);
         value = take_formula();
         if (value.empty()) fail(word.span, "'{0}' needs a size after it, as in '{0} 0.5'", word.text);
     }
-    if (statement.is_poisson && !(clause.values[2].tokens.empty() && clause.values[3].tokens.empty()))
+    const auto has = [&clause](std::size_t option) { return !clause.values[option].tokens.empty(); };
+    if (statement.is_poisson && (has(2) || has(3) || has(4)))
         fail(statement.span,
-             "Poisson counts have their own errors. Remove 'sigma' and 'robust', or 'poisson'");
+             "Poisson counts have their own errors. Remove 'sigma', 'weight' and 'robust', or 'poisson'");
+    if (has(2) && has(4))
+        fail(statement.span,
+             "'sigma' and 'weight' say the same in two ways. Keep one, as in: sigma s/sqrt(w)");
 }
 
 }  // namespace

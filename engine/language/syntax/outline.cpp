@@ -177,6 +177,16 @@ void read_declarations(Tokens tokens, Statement& statement) {
     }
 }
 
+void read_shared(Tokens tokens, Statement& statement) {
+    Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
+    for (Tokens part : split_list(tokens)) {
+        clause.targets.push_back(read_target(part));
+        if (!part.empty())
+            fail(span_of(part),
+                 "'shared' only lists names, as in 'shared k1, k2'. Give them their ranges with 'var'");
+    }
+}
+
 void read_shown(Tokens tokens, Statement& statement) {
     for (Tokens part : split_list(tokens)) {
         if (part.size() == 1 && part.front().kind == Token::Kind::number)
@@ -267,6 +277,8 @@ Statement outline(Tokens tokens) {
     }
     if (statement.kind == Kind::data || statement.asks_for_minima()) {
         read_objective_line(tokens, statement);
+    } else if (statement.kind == Kind::shared) {
+        read_shared(tokens, statement);
     } else if (statement.declares()) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {

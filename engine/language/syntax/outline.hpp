@@ -53,7 +53,7 @@ struct Clause {
 struct Statement {
     // clang-format off
     enum class Kind { var, complex, param, let, show, next, start, time, relation, rate, initial, event, reaction,
-                      data, fit, minimize, maximize };
+                      data, shared, fit, loglik, minimize, maximize };
     // clang-format on
 
     Kind kind = Kind::relation;
@@ -79,7 +79,7 @@ struct Statement {
 
     bool declares() const { return kind <= Kind::let || kind == Kind::data; }
     bool asks_for_minima() const {
-        return kind == Kind::fit || kind == Kind::minimize || kind == Kind::maximize;
+        return kind == Kind::fit || kind == Kind::loglik || kind == Kind::minimize || kind == Kind::maximize;
     }
 };
 
