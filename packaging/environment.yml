@@ -25,6 +25,7 @@ dependencies:
   - muparser
   - nlohmann_json
   - pugixml
+  - yaml-cpp
   - tbb-devel
   - xxhash
   - zlib

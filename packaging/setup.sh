@@ -6,7 +6,7 @@ build_packages=(
     g++ cmake ninja-build python3 libfmt-dev libtbb-dev libeigen3-dev libboost-dev libcli11-dev nlohmann-json3-dev
     libpng-dev libmuparser-dev libgmp-dev libmpfr-dev libmpfi-dev libflint-dev libxxhash-dev libicu-dev patchelf
     qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-wayland libgl-dev libqcustomplot-dev fonts-dejavu-core
-    zlib1g-dev libzip-dev libpugixml-dev libsbml5-dev
+    zlib1g-dev libzip-dev libpugixml-dev libsbml5-dev libyaml-cpp-dev
 )
 # Where apt lacks one of these, a package above holds its files. Arb is part of FLINT from Debian 13 on, and Qt's SVG
 # plugins are part of its library before then.

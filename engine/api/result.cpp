@@ -4,7 +4,8 @@ using rootsweep::Status;
 
 static_assert(static_cast<int>(Status::certified) == ROOTSWEEP_CERTIFIED &&
               static_cast<int>(Status::singular) == ROOTSWEEP_SINGULAR &&
-              static_cast<int>(Status::unverified) == ROOTSWEEP_UNVERIFIED);
+              static_cast<int>(Status::unverified) == ROOTSWEEP_UNVERIFIED &&
+              static_cast<int>(Status::numerical) == ROOTSWEEP_NUMERICAL);
 
 void rootsweep_result::add_line(const std::string& line) {
     if (!line.empty() && lines.find(line + '\n') == std::string::npos) lines += line + '\n';

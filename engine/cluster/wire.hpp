@@ -6,6 +6,7 @@
 #include "roots/judge/refine.hpp"
 #include "study/point.hpp"
 #include "sweep/watch.hpp"
+#include "model/simulation.hpp"
 
 // How the types travel that `Writer` and `Reader` cannot take apart by themselves.
 

@@ -8,10 +8,7 @@
 #include "codegen/statements.hpp"
 
 namespace rootsweep {
-namespace {
 
-/// A system whose residuals are the tape's outputs. Its parameters become unknowns, so that lowering leaves
-/// nothing that depends on them to the host.
 System system_of(const Tape& tape, int unknowns, int parameters) {
     System system;
     system.unknowns.resize(unknowns + parameters);
@@ -26,8 +23,6 @@ System system_of(const Tape& tape, int unknowns, int parameters) {
     for (const NodeId output : tape.outputs) system.equations.push_back({.residual = copies[output]});
     return system;
 }
-
-}  // namespace
 
 std::string number_text(double value) {
     if (std::isnan(value)) return "NAN";

@@ -4,8 +4,13 @@
 #include <string_view>
 
 #include "expr/tape.hpp"
+#include "model/system.hpp"
 
 namespace rootsweep {
+
+/// A system whose residuals are the tape's outputs. Its parameters become unknowns, so that lowering leaves
+/// nothing that depends on them to the host.
+System system_of(const Tape& tape, int unknowns, int parameters);
 
 /// C++ for a double that reads back exactly, whether or not it is finite.
 std::string number_text(double value);

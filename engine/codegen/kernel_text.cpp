@@ -25,12 +25,6 @@ constexpr int most_unknowns_with_svd = 16;
 constexpr double most_cost_for_two_vectors = 400;
 
 constexpr double most_cost_fully_optimised = 250;
-/// Long straight-line code runs as fast this way, and GCC compiles it in half the time.
-constexpr std::string_view light_optimisation =
-    R"(#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#pragma GCC optimize("O1", "expensive-optimizations", "tree-slp-vectorize", "fp-contract=fast", "no-math-errno", "inline")
-#endif
-)";
 
 double linear_algebra_cost(const Lowered& lowered, Needs needs) {
     if (needs == Needs::formula) return 0;

@@ -6,6 +6,13 @@
 
 namespace rootsweep {
 
+/// Long straight-line code runs as fast this way, and GCC compiles it in half the time.
+inline constexpr std::string_view light_optimisation =
+    R"(#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC optimize("O1", "expensive-optimizations", "tree-slp-vectorize", "fp-contract=fast", "no-math-errno", "inline")
+#endif
+)";
+
 /// Whether a kernel follows starts to their attractors, and for a flow with which integrator.
 enum class Watching { nothing, orbits, stiff_orbits };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "codegen/lowering.hpp"
 #include "codegen/special_text.hpp"
@@ -10,12 +11,17 @@
 #include "expr/cost.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "codegen/simulation_text.hpp"
+#include "codegen/kernel_text.hpp"
 
 namespace rootsweep {
 namespace {
 
 /// A GPU reserves three matrices for every thread that it can hold.
 constexpr int most_unknowns = 40;
+/// The facts have a bit for each.
+constexpr int most_simulated_unknowns = 64;
+constexpr double most_step_cost = 40'000;
 constexpr std::size_t most_constraints = 64;
 constexpr std::size_t most_statements = 15'000;
 
@@ -30,6 +36,7 @@ std::vector<Visit> visits_of(const Objective& objective) {
     std::vector<Visit> visits{
         {"descent", Sum::descent}, {"statistics", Sum::statistics}, {"constraint", Sum::exact}};
     for (const Summand& summand : objective.summands) {
+        if (objective.simulation) break;
         visits[0].parts.push_back(&summand);
         if (objective.is_fit()) visits[1].parts.push_back(&summand);
     }
@@ -82,6 +89,44 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
                        objective.mixes_errors, objective.has_kinks, objective.is_likelihood);
 }
 
+std::string simulated_kernel_text(const Problem& problem, const Graph& rows, const std::string& parts,
+                                  const std::string& members, std::span<const NodeId> outputs) {
+    const LoweredSimulation model(*problem.system().objective->simulation);
+    std::vector<std::string_view> headers{"kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
+                                          "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
+    add_headers_for(model.lowered.graph, headers);
+    return std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) + fmt::format(R"(
+namespace rootsweep::kernel {{
+
+{}struct Objective {{
+{}}};
+
+{}
+}}  // namespace rootsweep::kernel
+
+RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {{
+    using namespace rootsweep::kernel;
+    using Course = GeneratedCourse<Equations, Rates>;
+    const Course course{{arguments.starts.uniforms}};
+    const Lines lines{{arguments.starts.uniforms}};
+    SimulatedModel<GeneratedModel<Objective, double>, Course, Lines> model(arguments, course, lines);
+    sweep_minima(model, arguments);
+}}
+)",
+                       parts, members, simulation_text(problem, model, rows, outputs));
+}
+
+/// A start's steps vary by far more than this could foresee.
+double simulation_cost(const Problem& problem) {
+    constexpr double usual_steps = 100;
+    constexpr double lanes = 8;
+    const Simulation& simulation = *problem.system().objective->simulation;
+    const double rows = problem.data() ? static_cast<double>(problem.data()->rows()) : 0;
+    const double experiments = simulation.columns.empty() ? 1 : std::sqrt(1 + rows) / 2;
+    const double passes = std::ceil(static_cast<double>(1 + simulation.dynamic.size()) / lanes);
+    return (rows + usual_steps * experiments) * step_cost(simulation) * passes * lanes;
+}
+
 }  // namespace
 
 bool suits_generated_code(const Problem& problem) {
@@ -90,6 +135,9 @@ bool suits_generated_code(const Problem& problem) {
     for (const Visit& visit : visits_of(objective)) {
         for (const Summand* part : visit.parts) statements += (*part)[visit.sum].tape.steps.size();
     }
+    if (objective.simulation)
+        return objective.unknowns <= most_simulated_unknowns && objective.constraints.size() <= most_constraints &&
+               step_cost(*objective.simulation) <= most_step_cost;
     return objective.unknowns <= most_unknowns && objective.constraints.size() <= most_constraints &&
            statements <= most_statements;
 }
@@ -102,6 +150,7 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         for (const Summand* part : visit.parts)
             outputs.insert(outputs.end(), (*part)[visit.sum].nodes.begin(), (*part)[visit.sum].nodes.end());
     }
+    if (objective.simulation) std::ranges::copy(simulation_outputs(*objective.simulation), back_inserter(outputs));
     const Lowered lowered = lower_outputs(problem, outputs);
 
     std::string parts;
@@ -123,6 +172,8 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         }
         members += "    }\n";
     }
+    if (objective.simulation)
+        return {simulated_kernel_text(problem, lowered.graph, parts, members, {next, lowered.residuals.end()}), lowered.uniforms};
     return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}) +
                 fmt::format(R"(
 namespace rootsweep::kernel {{
@@ -144,6 +195,7 @@ RS_ENTRY(rootsweep::kernel::Arguments<{2}>, arguments) {{
 
 double descent_cost(const Problem& problem) {
     const Objective& objective = *problem.system().objective;
+    if (objective.simulation) return simulation_cost(problem);
     const double n = objective.unknowns;
     // The part that has no rows runs without SIMD, and so does the linear algebra.
     constexpr double scalar_slowdown = 6;

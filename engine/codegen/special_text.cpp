@@ -24,10 +24,14 @@ std::set<int> calls_in(const Graph& graph) {
 
 }  // namespace
 
-std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers) {
+void add_headers_for(const Graph& graph, std::vector<std::string_view>& headers) {
     for (const int call : calls_in(graph))
         headers.push_back(special::functions()[special::Call::of(call).function].header);
     if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
+}
+
+std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers) {
+    add_headers_for(graph, headers);
     return kernel_source(headers);
 }
 

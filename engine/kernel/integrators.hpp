@@ -12,6 +12,21 @@
 
 namespace rootsweep::kernel {
 
+/// Whether the space is one of kernel/simulation/course.hpp, which has its own norm, masses and elimination.
+template <class Space, class = void>
+inline constexpr bool is_for_course = false;
+template <class Space>
+inline constexpr bool is_for_course<Space, decltype(void(Space::is_for_course))> = true;
+
+template <class Space>
+RS_INLINE double mass_of(const Space& space, const Settings<double>& settings, int i) {
+    if constexpr (is_for_course<Space>) {
+        return space.mass(i);
+    } else {
+        return settings.watch.axes[i].mass;
+    }
+}
+
 template <class Real>
 RS_INLINE Real size_on(const WatchedAxis& axis, const Real& x) {
     return smaller(magnitude(x), magnitude(x - Real(axis.origin)));
@@ -22,12 +37,16 @@ RS_INLINE auto mean_square_error(const Space& space, const Settings<double>& set
                                  const typename Space::Point& x, const typename Space::Point& trial,
                                  const Error& error) {
     using Real = typename Space::Real;
-    const Real total = sum(space.unknowns, [&](int i) RS_LAMBDA {
-        const WatchedAxis& axis = settings.watch.axes[i];
-        const Real size = larger(size_on<Real>(axis, x[i]), size_on<Real>(axis, trial[i]));
-        return square(error(i) * reciprocal(size + Real(axis.error_floor)));
-    });
-    return total * Real(reciprocal(square(settings.tolerance) * int(space.unknowns)));
+    if constexpr (is_for_course<Space>) {
+        return Real(course_error(space, settings.tolerance, x, trial, error));
+    } else {
+        const Real total = sum(space.unknowns, [&](int i) RS_LAMBDA {
+            const WatchedAxis& axis = settings.watch.axes[i];
+            const Real size = larger(size_on<Real>(axis, x[i]), size_on<Real>(axis, trial[i]));
+            return square(error(i) * reciprocal(size + Real(axis.error_floor)));
+        });
+        return total * Real(reciprocal(square(settings.tolerance) * int(space.unknowns)));
+    }
 }
 
 /// The next step over this one: 0.85 error^(-1/4), from a fifth to five. The power suits an estimate of order
@@ -191,10 +210,10 @@ struct Rosenbrock {
             invert_shifted(space, settings, x, Real(holding_shift), f, inverse);
             apply(space, inverse, f, move);
             each(space.unknowns, [&](int i) RS_LAMBDA {
-                if (settings.watch.axes[i].mass == 0) x[i] = select(settling, x[i] + move[i], x[i]);
+                if (mass_of(space, settings, i) == 0) x[i] = select(settling, x[i] + move[i], x[i]);
             });
             const auto made = [&](int i)
-                                  RS_LAMBDA { return Real(1 - settings.watch.axes[i].mass) * move[i]; };
+                                  RS_LAMBDA { return Real(1 - mass_of(space, settings, i)) * move[i]; };
             settling = settling && !(mean_square_error(space, settings, x, x, made) <= Real(1));
         }
         return !settling;
@@ -217,7 +236,7 @@ struct Rosenbrock {
             each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = place(i); });
             space.residuals(trial, f);
             each(space.unknowns, [&](int i) RS_LAMBDA {
-                f[i] = f[i] + Real(settings.watch.axes[i].mass) * rate * memory(i);
+                f[i] = f[i] + Real(mass_of(space, settings, i)) * rate * memory(i);
             });
             apply(space, inverse, f, k);
         };
@@ -251,23 +270,29 @@ private:
     template <class Matrix>
     static RS_INLINE void invert_shifted(const Space& space, const Settings<double>& settings, const Point& x,
                                          const Real& shift, Point& f, Matrix& inverse) {
-        auto jacobian = space.jacobian();
-        space.linearize(x, f, jacobian);
-        auto matrix = space.dense(jacobian);
-        each(space.unknowns, [&](int i) RS_LAMBDA {
-            each(serial(space.unknowns), [&](int j) RS_LAMBDA { matrix(i, j) = -matrix(i, j); });
-            matrix(i, i) = matrix(i, i) + Real(settings.watch.axes[i].mass) * shift;
-        });
-        if constexpr (Space::is_alone) {
-            factor_alone<Real>(space.unknowns, matrix, inverse);
+        if constexpr (is_for_course<Space>) {
+            space.factor(x, shift, f, inverse);
         } else {
-            invert<Real>(space.unknowns, matrix, inverse);
+            auto jacobian = space.jacobian();
+            space.linearize(x, f, jacobian);
+            auto matrix = space.dense(jacobian);
+            each(space.unknowns, [&](int i) RS_LAMBDA {
+                each(serial(space.unknowns), [&](int j) RS_LAMBDA { matrix(i, j) = -matrix(i, j); });
+                matrix(i, i) = matrix(i, i) + Real(mass_of(space, settings, i)) * shift;
+            });
+            if constexpr (Space::is_alone) {
+                factor_alone<Real>(space.unknowns, matrix, inverse);
+            } else {
+                invert<Real>(space.unknowns, matrix, inverse);
+            }
         }
     }
 
     template <class Matrix>
     static RS_INLINE void apply(const Space& space, Matrix& matrix, const Point& vector, Point& product) {
-        if constexpr (Space::is_alone) {
+        if constexpr (is_for_course<Space>) {
+            space.solve(matrix, vector, product);
+        } else if constexpr (Space::is_alone) {
             solve_alone<Real>(space.unknowns, space.jacobian(), matrix, vector, product);
         } else {
             each(space.unknowns, [&](int i) RS_LAMBDA {

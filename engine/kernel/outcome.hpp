@@ -21,6 +21,7 @@ inline constexpr int no_root = -1;
 /// What became of one start, in the eight bytes that a picture needs.
 struct Fate {
     /// For `Outcome::root`, the root's id in the table; `no_root` on a curve of solutions or with no table.
+    /// A fit with a simulation and no table has the leading bits of its loss here.
     int root;
     unsigned short iterations;
     Outcome outcome;

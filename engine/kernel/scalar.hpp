@@ -96,6 +96,14 @@ RS_INLINE double not_a_number() {
 #endif
 }
 
+RS_INLINE double infinity() {
+#if RS_GPU
+    return __longlong_as_double(0x7ff0000000000000LL);
+#else
+    return __builtin_inf();
+#endif
+}
+
 /// The sign, the exponent and the top of the fraction.
 RS_INLINE u32 leading_bits(double a) {
 #if RS_GPU

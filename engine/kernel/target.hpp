@@ -33,6 +33,13 @@
 // NOLINTEND(bugprone-macro-parentheses)
 #endif
 
+// A call would send a GPU's registers to memory. For the CPU it shortens the compile.
+#if RS_GPU
+#define RS_INLINE_ON_GPU RS_INLINE
+#else
+#define RS_INLINE_ON_GPU RS_NOINLINE
+#endif
+
 namespace rootsweep::kernel {
 
 using u32 = unsigned int;

@@ -1,1 +1,1 @@
-rootsweep_add_layer(USES formats model LINKS external::muparser external::sbml)
+rootsweep_add_layer(USES formats model LINKS external::muparser external::sbml external::yaml-cpp)

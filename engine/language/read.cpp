@@ -51,6 +51,7 @@ public:
                                        (component.empty() ? "" : " " + component) + turn_of(bindings));
                     });
                 }
+                if (statement.is_steady) return objective_.model().add_steady_start(statement);
                 if (statement.kind == Kind::event) return model_.add_event(statement, bindings);
                 if (statement.kind == Kind::reaction) return model_.add_reaction(statement, bindings);
                 for (const Clause& clause : statement.clauses)
@@ -62,9 +63,9 @@ public:
         model_.add_rates();
         settings_.find_constants();
         add_fixed_point_equations(system_);
-        check_system(system_, program_, declarer_, settings_, source_);
+        check_system(system_, program_, declarer_, settings_, source_, objective_.model().steady_values());
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
-        suit_ranges_to_initial_values(system_);
+        if (objective_.is_empty()) suit_ranges_to_initial_values(system_);
         note_constants();
         system_.notes = source_.notes();
         fold_constants(system_, objective_.formulas());

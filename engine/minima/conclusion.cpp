@@ -15,6 +15,7 @@ namespace {
 /// A row that is undefined at all of a few points is most likely what stops every start.
 std::string undefined_row(const Problem& problem) {
     const Objective& objective = *problem.system().objective;
+    if (objective.simulation) return " Check for a row at which a line has no value, as log(0) has none.";
     for (const Summand& part : objective.summands) {
         if (part.table == no_table) continue;
         const DataTable& table = problem.data()->tables[part.table];
@@ -50,6 +51,8 @@ std::string why_none(const MinimaSummary& summary, const Problem& problem) {
     if (summary.tally.starts == 0) return "";
     const auto outcome = static_cast<Outcome>(std::ranges::max_element(summary.tally.outcomes) -
                                               summary.tally.outcomes.begin());
+    if (outcome == Outcome::diverged && problem.system().objective->simulation)
+        return " For most starts the model could not be integrated: it blows up, has no value, or takes too many steps.";
     if (outcome == Outcome::outside) return " Most starts could not meet the conditions.";
     if (outcome == Outcome::stalled) return " Most starts stopped at points that are none.";
     return fmt::format(" Most starts {}.{}", phrase_of(outcome),
@@ -81,6 +84,22 @@ std::string about_the_best(const MinimaSummary& summary, const Problem& problem)
     if (best.on_boundary) text += "The best lies on the boundary, so there may be better values beyond. ";
     if (objective.is_fit() && objective.scales_errors && best.dof <= 0)
         text += "No degree of freedom is left, so there are no errors. ";
+    return text;
+}
+
+/// Most starts are dropped early, so their number says nothing of what could have gone unseen.
+std::string about_the_starts(const MinimaSummary& summary) {
+    const Minimum& best = summary.minima.front();
+    std::uint64_t hits = 0;
+    for (const Minimum& minimum : summary.minima) hits += &minimum == &best || minimum.twin_of == 0 ? minimum.hits : 0;
+    std::string text = best.status == Status::numerical ? " It is numerical, not certified." : " It was still falling slowly, so it may be no minimum.";
+    const std::string starts = counted(summary.tally.starts, "start");
+    if (summary.tally.starts == 0) return text;
+    text += hits > 0 ? fmt::format(" {} of {} reached it.", with_commas(hits), starts)
+                     : fmt::format(" None of {} reached it directly.", starts);
+    if (summary.ending == Ending::time_limit) text += " A longer --time-limit may find a better one.";
+    if (const std::uint64_t failed = summary.tally.outcomes[static_cast<std::size_t>(Outcome::diverged)]; failed > 0)
+        text += fmt::format(" From {} the model could not be integrated.", counted(failed, "start"));
     return text;
 }
 
@@ -122,7 +141,9 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
     } else {
         text += fmt::format("The first is the best that was found, which is no proof that {} no better {}.",
                             is_open ? "there is" : "the box holds", objective.is_fit() ? "fit" : one);
-        if (is_still_finding) {
+        if (objective.simulation) {
+            text += about_the_starts(summary);
+        } else if (is_still_finding) {
             text += " Others were still turning up, so the list is not whole: ask for more with --starts.";
         } else if (summary.uniform_starts > 3) {
             text += fmt::format(

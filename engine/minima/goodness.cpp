@@ -11,6 +11,7 @@
 #include "base/errors.hpp"
 #include "minima/fit_errors.hpp"
 #include "model/data.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
@@ -108,8 +109,10 @@ Baseline FitFigures::baseline_of(const Problem& problem, std::span<const double>
         Scatter& scatter = objective_.sources.empty() ? of_single_values : own;
         Evaluator evaluate(observed_[at]);
         std::vector<double> inputs(x.begin(), x.end());
-        inputs.resize(objective_.unknowns + table.columns.size());
-        const std::span<double> cells = std::span(inputs).subspan(objective_.unknowns);
+        // Noise that follows a state has no value in rows that lack their states.
+        const std::size_t added = objective_.simulation ? objective_.simulation->added_cells() : 0;
+        inputs.resize(objective_.unknowns + table.columns.size() + added, NAN);
+        const std::span<double> cells = std::span(inputs).subspan(objective_.unknowns, table.columns.size());
         const std::size_t first = table.first_row(fit);
         for (std::size_t row = first; row < table.first_row(fit + 1); ++row) {
             for (std::size_t k = 0; k < cells.size(); ++k)
@@ -118,7 +121,8 @@ Baseline FitFigures::baseline_of(const Problem& problem, std::span<const double>
             const std::span<const double> parts = evaluate(inputs, problem.parameter_values());
             if (has_filter && parts[2] == 0) continue;
             if (!line.has_residual()) {
-                for (const double cell : cells) baseline.sample += digest_of(0, cell);
+                const std::size_t own_cells = line.table == no_table ? 0 : objective_.sources[line.table].names.size();
+                for (const double cell : cells.first(own_cells)) baseline.sample += digest_of(0, cell);
                 continue;
             }
             const bool has_sigma = line.sigma != no_node || line.weight != no_node;

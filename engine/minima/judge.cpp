@@ -12,6 +12,7 @@
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -135,6 +136,17 @@ private:
     std::optional<IntervalVector> enclosure_;
 };
 
+/// No test reaches through an integration, so it is only described, on the states that it has.
+Verdict simulated_verdict(const Problem& problem, const FoundMinimum& found) {
+    constexpr double twin_units = 1e-5;
+    const Problem simulated = problem.with_data(found.states);
+    Verdict verdict = MinimumJudge(Summation(simulated, 1), found).describe();
+    verdict.minimum.status = found.is_smooth ? Status::numerical : Status::unverified;
+    verdict.noise = twin_units * found.unit;
+    FitFigures(problem.system()).complete(simulated, {&verdict.minimum, 1});
+    return verdict;
+}
+
 bool is_same_place(const Problem& problem, const Verdict& one, const Verdict& other) {
     const std::vector<double> sizes = scales_at(problem, one.minimum.x);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
@@ -195,6 +207,11 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
     const Summation sums(problem, affordable == 0 ? options.threads : 1);
     std::vector<Verdict> verdicts(order.size());
     parallel_for(order.size(), affordable == 0 ? 1 : options.threads, [&](std::size_t rank) {
+        if (objective.simulation) {
+            const Interruptible unhurried({});
+            verdicts[rank] = simulated_verdict(problem, *order[rank]);
+            return;
+        }
         const bool is_leading = rank < std::min<std::size_t>(affordable, objective.is_fit() ? 8 : 256);
         try {
             const Interruptible interruptible(rank == 0 ? options.stop : sooner);
@@ -213,13 +230,14 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
         std::ranges::transform(verdicts, back_inserter(judged.minima), &Verdict::minimum);
     // Equations that were made into a fit have no lines of text, and no data for these figures.
     if (objective.is_fit() && !objective.texts.empty()) {
-        FitFigures(problem.system()).complete(problem, judged.minima);
+        if (!objective.simulation) FitFigures(problem.system()).complete(problem, judged.minima);
         if (options.ranks) mark_permutations(judged.minima);
     }
     return judged;
 }
 
 std::optional<Minimum> polished_fit(const Problem& problem, std::span<const double> x, bool has_converged) {
+    if (problem.system().objective->simulation) return std::nullopt;
     const Summation sums(problem, 1);
     std::optional<Stationary> point = placed(sums, x);
     if (!point) return std::nullopt;
@@ -234,6 +252,7 @@ std::optional<Minimum> polished_fit(const Problem& problem, std::span<const doub
 }
 
 std::optional<Minimum> described_fit(const Problem& problem, std::span<const double> x) {
+    if (awaits_states(problem)) return described_fit(with_states(problem, x, Slopes::wanted), x);
     const Summation sums(problem, 1);
     if (!std::isfinite(sums.value(x))) return std::nullopt;
     const std::optional<Stationary> point = placed(sums, x);

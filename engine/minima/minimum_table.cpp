@@ -14,6 +14,7 @@
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
+#include "minima/simulated_minimum.hpp"
 
 namespace rootsweep {
 namespace {
@@ -111,6 +112,7 @@ std::optional<Label> MinimumTable::by_depth(double value) const {
 }
 
 MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, const Summation& sums) const {
+    if (sums.objective().simulation) return {.simulated = simulated_minimum(problem_, endpoint, lowest_)};
     Attempt result{.point = placed(sums, endpoint)};
     if (!result.point) return result;
     const Probe inside = feasible_near(sums, to_doubles(result.point->x));
@@ -165,10 +167,40 @@ std::vector<Label> MinimumTable::absorb(std::span<const double> endpoints, const
 
 Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
     if (const auto label = by_region(endpoint)) return *label;
+    if (first.simulated) return record_simulated(std::move(*first.simulated));
     if (!first.point) return {Outcome::outside};
     if (const auto label = by_depth(first.value); label && sums_.objective().has_residuals) return *label;
     return first.has_converged ? with_derivatives(*first.point, true)
                                : without_derivatives(endpoint, first.value);
+}
+
+/// Kernels end within a small share of a standard error, or anywhere along a valley.
+Label MinimumTable::record_simulated(FoundMinimum found) {
+    constexpr double share_of_error = 0.1;
+    constexpr double widest_region = 2e-2;
+    const std::vector<double> x = to_doubles(found.point.x);
+    const double margin = share_of_error * share_of_error * found.unit;
+    std::optional<Label> label = by_region(x);
+    if (!label) label = by_depth(found.point.value);
+    if (label) {
+        FoundMinimum& known = found_[label->root];
+        std::tie(found.id, found.hits) = std::tie(known.id, known.hits);
+        if (found.point.value < known.point.value) known = std::move(found);
+        return *label;
+    }
+    if (full()) return {Outcome::root};
+    found.id = static_cast<int>(found_.size());
+    label = {Outcome::root, found.id, found.id};
+    std::vector<double> radii = scales_at(problem_, x);
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        radii[i] = 1e-4 * std::min(std::abs(x[i]), radii[i]) + 1e-11 * radii[i] +
+                   std::min(std::sqrt(margin * found.point.inverse_hessian_diagonal[i]), widest_region * radii[i]);
+    }
+    index_.add({x, radii, *label});
+    if (found.is_valley) flats_[found.point.value] = {*label, margin};
+    lowest_ = std::min(lowest_, found.point.value);
+    found_.push_back(std::move(found));
+    return *label;
 }
 
 Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
@@ -330,6 +362,10 @@ Job descent_job(const Problem& problem, Iteration iteration) {
                         return std::ranges::count(table.columns, false, &Column::is_shared) > 0;
                     });
     }
+    // It is the integrator's too.
+    constexpr double simulation_tolerance = 1e-6;
+    if (objective.simulation) iteration.tolerance = iteration.tolerance.value_or(simulation_tolerance);
+    in_floats = in_floats && !objective.simulation;
     iteration.method = Method::lm;
     iteration.precision = in_floats ? Precision::single : Precision::double_;
     return {.iteration = std::move(iteration), .descends = true};
@@ -338,8 +374,9 @@ Job descent_job(const Problem& problem, Iteration iteration) {
 std::vector<Minimum> unjudged(const Problem& problem, std::span<const FoundMinimum> found) {
     const Objective& objective = *problem.system().objective;
     std::vector<Minimum> minima;
-    for (const auto& [id, point, hits, is_smooth] : found) {
-        Minimum& minimum = minima.emplace_back(Minimum{id, to_doubles(point.x), 0, hits});
+    for (const FoundMinimum& one : found) {
+        const Stationary& point = one.point;
+        Minimum& minimum = minima.emplace_back(Minimum{one.id, to_doubles(point.x), 0, one.hits});
         wrap_periodic(problem, minimum.x);
         minimum.value = objective.value_factor * point.value;
         minimum.on_boundary = point.is_on_boundary();

@@ -17,6 +17,11 @@ struct FoundMinimum {
     Stationary point;
     std::uint64_t hits = 0;
     bool is_smooth = true;  ///< Newton's method converges to it. If not, only a probe found nothing lower.
+
+    // The rest is for a fit with a simulation.
+    std::shared_ptr<const Data> states;  ///< Its data, with the states at this point.
+    double unit = 0;                     ///< As `unit_of_loss` gives it.
+    bool is_valley = false;              ///< Far points may fit as well.
 };
 
 /// A job that descends on the problem's objective. Only many fits run in floats: by default, when their data
@@ -57,6 +62,7 @@ private:
         std::optional<Stationary> point;  ///< Nothing against a condition.
         double value = 0;
         bool has_converged = false;
+        std::optional<FoundMinimum> simulated;  ///< In place of all that, for a fit with a simulation.
     };
 
     struct Flat {
@@ -67,6 +73,7 @@ private:
     Job job_for(const Iteration& iteration) const override { return descent_job(problem_, iteration); }
     Attempt attempt(std::span<const double> endpoint, const Summation& sums) const;
     Label decide(std::span<const double> endpoint, Attempt first);
+    Label record_simulated(FoundMinimum found);
     Label with_derivatives(Stationary point, bool may_go_on);
     Label without_derivatives(std::span<const double> endpoint, double value);
     Label at_kink(Stationary point);

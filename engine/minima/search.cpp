@@ -25,6 +25,7 @@
 #include "model/data.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
+#include "minima/tournament.hpp"
 
 namespace rootsweep {
 namespace {
@@ -60,6 +61,7 @@ public:
         if (thin.data() != problem().data())
             return run_stages(
                 {[this] { prepare(); }, [&] { follow_from(thin, effort_); }, [&] { look_at_misfits(true); }});
+        if (table_.sums().objective().simulation) return hold_tournament();
         if (options_.starts) {
             return run_stages({[this] { sample(*options_.starts); }, [this] { look_at_all_scales(); },
                                [this] {
@@ -83,6 +85,8 @@ public:
         MinimumJudging judging{.threads = threads(), .stop = request};
         judging.precise_work *= effort_.share;
         Ending ended = ending(limit);
+        const bool is_simulated = table_.sums().objective().simulation != nullptr;
+        if (is_simulated && is_still_finding_ && ended == Ending::finished) ended = Ending::time_limit;
         JudgedMinima judged = judge_minima(problem(), table_.found(), judging);
         const std::size_t known = table_.size();
         std::optional<Proof> proof = proof_for(judged.minima.empty() ? nullptr : judged.minima.data(), limit);
@@ -101,6 +105,10 @@ private:
         if (auto proof = first != nullptr ? proof_by_convexity(table_.sums(), *first) : std::nullopt)
             return proof;
         if (!effort_.proves || (options_.starts && !options_.prove)) return std::nullopt;
+        if (table_.sums().objective().simulation) {
+            if (!options_.prove) return std::nullopt;
+            return Proof{.obstacle = "no proof reaches through the integration of a model in time"};
+        }
         const Stop until = options_.prove ? within_budget({.time_limit = options_.time_limit}, limit)
                                           : limit.within(short_proof_seconds);
         const auto show = [&](const Proof& so_far) {
@@ -120,7 +128,22 @@ private:
     std::size_t found() const override { return regular_after_last_round_; }
 
     void show_progress() override {
-        if (progress_) progress_({snapshot(), unjudged(problem(), table_.found())});
+        if (progress_) progress_({snapshot(), unjudged(problem(), tournament_ ? tournament_->leaders() : table_.found())});
+    }
+
+    /// The finals have a share of the time to themselves.
+    void hold_tournament() {
+        constexpr double share_of_heats = 0.8;
+        run_stages({[this] { prepare(); },
+                    [this] { tournament_.emplace(engine_, problem(), options_, random(), record_, effort_.share); }});
+        if (!tournament_) return;
+        const Stop until = stop().within(share_of_heats * stop().seconds_left());
+        tournament_->enter(effort_.seeds);
+        if (has_guess(problem())) tournament_->enter(starting_guess(problem()));
+        bool is_open = true;
+        run_stages({[&] { while_fruitful(INT_MAX, [&](int /*heat*/) { return (is_open = tournament_->run_heat(until)) && !until.due(); }); }});
+        is_still_finding_ = is_open;
+        tournament_->hold_finals(table_, stop());
     }
 
     double lowest() const {
@@ -177,7 +200,8 @@ private:
     /// Runs these starts for long, and has the table judge where each one ends, converged or not.
     std::vector<Label> aim(const Points& points) { return aim(points, stop()); }
     std::vector<Label> aim(const Points& points, const Stop& until) {
-        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000), until).endpoints,
+        const int most_iterations = table_.sums().objective().simulation ? 0 : 1000;
+        return table_.absorb(descend(points, std::max(iteration_.max_iterations, most_iterations), until).endpoints,
                              until);
     }
 
@@ -259,7 +283,8 @@ private:
 
     /// Long data get a new sample, half of which are the rows that fit badly.
     void look_at_misfits(bool is_long) {
-        if (!problem().data() || table_.sums().objective().is_linear_fit()) return;
+        const Objective& objective = table_.sums().objective();
+        if (!problem().data() || objective.is_linear_fit() || objective.simulation) return;
         while_fruitful(most_looks_at_misfits, [&](int /*round*/) {
             const Interruptible interruptible(stop());
             const double before = lowest();
@@ -326,6 +351,7 @@ private:
     const MinimaEffort& effort_;
     bool on_gpu_;
     SuggestedStarts suggested_{problem()};
+    std::optional<Tournament> tournament_;
     std::size_t regular_after_last_round_ = 0;
     bool is_still_finding_ = false;  // The last minimum turned up in the second half of the starts.
 };
@@ -349,7 +375,7 @@ MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options&
     MinimumTable table(problem, engine.threads());
     const Stop limit = within_budget(options, stop);
     // A proof finds a lower minimum by itself, so it gets most of the time.
-    const bool shares_time = effort.proves && options.prove && !options.starts;
+    const bool shares_time = effort.proves && options.prove && !options.starts && !problem.system().objective->simulation;
     MinimaSearch search(engine, table, options, progress,
                         shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();

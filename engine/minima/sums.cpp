@@ -8,6 +8,7 @@
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "model/data.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -133,6 +134,17 @@ std::optional<IntervalVector> total_of(const std::vector<Block>& blocks, int thr
     return totals;
 }
 
+/// Whether the tape reads beyond a row's own cells.
+bool reads_states(const Problem& problem, int table, const Tape& tape) {
+    if (table == no_table || !awaits_states(problem)) return false;
+    const auto inputs = problem.unknown_count() + std::ssize(problem.data()->tables[table].columns);
+    return std::ranges::any_of(tape.steps, [&](const Node& step) { return step.op == Op::unknown && step.immediate >= inputs; });
+}
+
+bool needs_simulation(const Problem& problem, Summation::Parts parts) {
+    return awaits_states(problem) && std::ranges::any_of(parts, [](const Summand& part) { return part.table != no_table; });
+}
+
 /// Few, since a sum of intervals widens with each term.
 constexpr std::size_t rows_a_block_of_intervals = 128;
 
@@ -150,6 +162,7 @@ void mend_overflow(const Problem& problem, Block row, std::span<const double> x,
 
 void for_each_row(const Problem& problem, int table, const Tape& tape, std::span<const double> x,
                   const std::function<void(std::size_t, std::span<const double>)>& take) {
+    if (reads_states(problem, table, tape)) return for_each_row(with_states(problem, x, Slopes::wanted), table, tape, x, take);
     Block all{&tape, {}, 0, 1};
     if (table != no_table)
         all = {&tape, problem.data()->tables[table].columns, 0, problem.data()->tables[table].rows};
@@ -161,6 +174,10 @@ void for_each_row(const Problem& problem, int table, const Tape& tape, std::span
 }
 
 std::vector<double> Summation::in_doubles(Parts parts, Sum sum, std::span<const double> x) const {
+    if (needs_simulation(problem_, parts)) {
+        const Problem simulated = with_states(problem_, x, sum == Sum::value ? Slopes::none : Slopes::wanted);
+        return Summation(simulated, threads_).in_doubles(parts, sum, x);
+    }
     const std::vector<Block> blocks = blocks_of(problem_, parts, sum, rows_a_block);
     const std::size_t count = parts.front()[sum].nodes.size();
     std::vector<long double> totals(blocks.size() * count);
@@ -213,6 +230,7 @@ std::optional<RealVector> Summation::in_pairs(Parts parts, Sum sum, std::span<co
 
 std::optional<RealVector> Summation::at(Parts parts, Sum sum, const RealVector& x,
                                         Arithmetic arithmetic) const {
+    if (objective().simulation) arithmetic = Arithmetic::doubles;
     if (arithmetic == Arithmetic::pairs) return in_pairs(parts, sum, to_doubles(x));
     if (arithmetic == Arithmetic::doubles) {
         const std::vector<double> sums = in_doubles(parts, sum, to_doubles(x));
@@ -234,6 +252,7 @@ std::optional<RealVector> Summation::at(Parts parts, Sum sum, const RealVector& 
 
 std::optional<IntervalVector> Summation::over(Parts parts, Sum sum, const IntervalVector& box,
                                               Arithmetic arithmetic) const {
+    if (objective().simulation) return std::nullopt;
     return total_of(blocks_of(problem_, parts, sum, rows_a_block_of_intervals), threads_,
                     [&](const Block& block) {
                         return arithmetic != Arithmetic::high

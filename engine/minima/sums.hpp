@@ -23,6 +23,7 @@ void for_each_row(const Problem& problem, int table, const Tape& tape, std::span
                   const std::function<void(std::size_t, std::span<const double>)>& take);
 
 /// Adds up an objective's terms over the rows of one fit. Thread-safe; the problem must outlive it.
+/// A fit with a simulation is summed in doubles whatever is asked for, and never over a box.
 class Summation {
 public:
     Summation(const Problem& problem, int threads) : problem_(problem), threads_(threads) {}

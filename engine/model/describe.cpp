@@ -8,13 +8,11 @@
 #include "model/constants.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
+#include "base/text.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string range_text(const Range& range) {
     return fmt::format("[{}, {}]", print_number(range.low), print_number(range.high));
@@ -59,6 +57,15 @@ std::vector<std::string> first_lines(std::size_t count, const auto& line) {
 
 }  // namespace
 
+std::vector<std::string> model_texts(const System& system) {
+    std::vector<std::string> texts;
+    for (const Assigned& line : assignments_of(system))
+        texts.push_back(line.left_side(part_name(system.unknowns[line.unknown])) +
+                        shortened(print_expression(system, line.value), 200));
+    for (const TimeEvent& event : system.events) texts.push_back(event_text(system, event));
+    return texts;
+}
+
 std::vector<DescriptionSection> describe_sections(const System& system) {
     std::vector<std::string> unknowns;
     std::vector<std::string> parameters;
@@ -91,7 +98,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         equations = system.objective->texts;
         for (const DataSource& source : system.objective->sources) {
             data.push_back(fmt::format("{}{}{}{}", fmt::join(source.names, ", "),
-                                       source.path.empty() ? "" : " from " + source.path,
+                                       !source.rows.empty() ? ", in the text" : source.path.empty() ? "" : " from " + source.path,
                                        source.by.empty() ? "" : ", one fit for each " + source.by,
                                        source.omitted.empty() ? "" : ", without " + source.omitted.text()));
         }
@@ -137,6 +144,8 @@ std::string summarize(const System& system) {
         constexpr std::string_view goals[] = {"a fit", "a formula to minimize", "a formula to maximize"};
         text = fmt::format("{} in {}", goals[static_cast<int>(system.objective->kind)],
                            counted(system.unknowns.size(), "unknown"));
+        if (const auto& simulation = system.objective->simulation)
+            text += ", of a model in time with " + counted(simulation->states(), "state");
     }
     if (const std::size_t count = system.parameters.size() - system.time.has_value(); count > 0)
         text += ", with " + counted(count, "parameter");

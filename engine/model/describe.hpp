@@ -22,4 +22,7 @@ std::string summarize(const System& system);
 /// The summary and then every section, each line ended.
 std::string describe(const System& system);
 
+/// The initial values and the events, a line each.
+std::vector<std::string> model_texts(const System& system);
+
 }  // namespace rootsweep

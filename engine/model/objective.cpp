@@ -9,6 +9,7 @@
 #include "expr/special/special.hpp"
 #include "kernel/minima/layout.hpp"
 #include "model/limit_at_zero.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
@@ -349,6 +350,9 @@ bool same_sums(const Objective& one, const Objective& other) {
         return std::pair(part.is_equation, part.function[Sum::value].tape);
     };
     const auto names = &DataSource::names;
+    if (one.simulation && other.simulation ? !same_model(*one.simulation, *other.simulation)
+                                           : one.simulation != other.simulation)
+        return false;
     return one.kind == other.kind && one.scales_errors == other.scales_errors &&
            one.mixes_errors == other.mixes_errors && one.shared == other.shared &&
            std::ranges::equal(one.sources, other.sources, {}, names, names) &&

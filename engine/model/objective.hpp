@@ -13,11 +13,13 @@
 
 namespace rootsweep {
 
+struct Simulation;
+
 /// A `data` line.
 struct DataSource {
     std::vector<std::string> names;
     std::vector<std::string> titles;
-    std::string path;         ///< Empty: the columns come as arrays.
+    std::string path;
     std::string by;           ///< The title of the column that tells many fits apart.
     NodeId filter = no_node;  ///< The truth of the conditions on its columns, which choose rows.
     int line = 0;
@@ -25,10 +27,14 @@ struct DataSource {
     int by_number = 0;
     /// The points after `omit`. They count the table's rows of data from 1, and each replicate in a row.
     RowSet omitted;
+    std::string rows;  ///< Of a table that stands in the text, with tabs between its cells and titles on top.
+
+    /// Its columns come as arrays.
+    bool awaits_arrays() const { return path.empty() && rows.empty(); }
 
     bool operator==(const DataSource& other) const {
         return titles == other.titles && numbers == other.numbers && by_number == other.by_number &&
-               path == other.path && by == other.by && omitted == other.omitted;
+               path == other.path && by == other.by && omitted == other.omitted && rows == other.rows;
     }
 };
 
@@ -119,6 +125,8 @@ struct Objective {
     bool has_residuals = false;
     /// Of a global fit: so many of the first unknowns serve all groups, and the others are each group's own.
     int shared = 0;
+    /// Not null if its lines use the states of a model in time.
+    std::shared_ptr<const Simulation> simulation;
 
     bool is_fit() const { return kind == Kind::fit; }
     /// F is never negative, and is zero for a perfect fit.

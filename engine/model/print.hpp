@@ -45,4 +45,7 @@ std::string event_qualifiers(const TimeEvent& event);
 /// All of them, an iteration at a time.
 std::vector<Assigned> assignments_of(const System& system);
 
+/// Whether `print_system` takes it: all but fits with a simulation, or with a table in their text.
+bool is_printable(const System& system);
+
 }  // namespace rootsweep

@@ -10,6 +10,7 @@ namespace rootsweep {
 struct Problem::Derived {
     std::mutex mutex;
     std::optional<Problem> least_squares;
+    std::shared_ptr<const SimulationTapes> simulation_tapes;
 };
 
 Problem::Problem(System system) {
@@ -91,6 +92,13 @@ Problem Problem::least_squares() const {
     const std::scoped_lock lock(derived.mutex);
     if (!derived.least_squares) derived.least_squares.emplace(as_least_squares(system()));
     return derived.least_squares->with_parameters(parameters_);
+}
+
+const SimulationTapes& Problem::simulation_tapes(MakeTapes make) const {
+    Derived& derived = *shared_->derived;
+    const std::scoped_lock lock(derived.mutex);
+    if (!derived.simulation_tapes) derived.simulation_tapes = make(system());
+    return *derived.simulation_tapes;
 }
 
 void Problem::set_parameters(std::vector<Number> values) {

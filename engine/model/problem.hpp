@@ -10,6 +10,8 @@
 
 namespace rootsweep {
 
+struct SimulationTapes;
+
 /// A system with its derivatives, at one set of parameter values.
 /// Immutable, cheap to copy, and safe to share between threads.
 class Problem {
@@ -31,6 +33,9 @@ public:
     /// The fit whose minima are those of the equations' sum of squares. It is differentiated once, when it is
     /// first asked for. Throws InputError if that takes too many operations.
     Problem least_squares() const;
+    /// The host's code for the objective's simulation, which is made when it is first asked for.
+    using MakeTapes = std::shared_ptr<const SimulationTapes> (*)(const System&);
+    const SimulationTapes& simulation_tapes(MakeTapes make) const;
     /// Null unless it is a fit that has been given its data.
     const std::shared_ptr<const Data>& data() const { return data_; }
 

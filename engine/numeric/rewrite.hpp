@@ -1,5 +1,6 @@
 #pragma once
 
+#include "expr/rebuild.hpp"
 #include "model/system.hpp"
 
 namespace rootsweep {
@@ -23,18 +24,10 @@ inline std::vector<NodeId> residuals_of(const System& system, std::vector<NodeId
 /// rebuilt too.
 template <class Replace>
 void rewrite(System& system, const Replace& replace, std::span<NodeId* const> others = {}) {
-    std::vector<NodeId> roots = residuals_of(system, system.conditions);
-    for (const NodeId* const other : others) roots.push_back(*other);
-    std::vector<NodeId> image(system.graph.size());
-    for (const NodeId id : system.graph.reachable(roots)) {
-        Node node = system.graph[id];
-        for (NodeId& argument : node.args) argument = argument == no_node ? no_node : image[argument];
-        image[id] = replace(id, node);
-        if (image[id] == no_node) image[id] = node.args[0] == no_node ? id : system.graph.add(node);
-    }
-    for (NodeId& condition : system.conditions) condition = image[condition];
-    for (Equation& equation : system.equations) equation.residual = image[equation.residual];
-    for (NodeId* const other : others) *other = image[*other];
+    std::vector<NodeId*> formulas(others.begin(), others.end());
+    for (NodeId& condition : system.conditions) formulas.push_back(&condition);
+    for (Equation& equation : system.equations) formulas.push_back(&equation.residual);
+    rebuild(system.graph, formulas, replace);
 }
 
 }  // namespace rootsweep

@@ -9,6 +9,8 @@
 #include "minima/minimum.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "model/simulation.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -49,12 +51,25 @@ std::vector<std::pair<NodeId, double>> terms_of(const Graph& graph, NodeId sum) 
 }  // namespace
 
 std::vector<int> columns_in(const System& system, NodeId node) {
-    return node == no_node ? std::vector<int>()
-                           : inputs_of(system.graph, node, system.objective->unknowns, INT_MAX);
+    if (node == no_node) return {};
+    const Objective& objective = *system.objective;
+    std::vector<int> columns = inputs_of(system.graph, node, objective.unknowns, INT_MAX);
+    const auto line = std::ranges::find_if(objective.lines, [node](const FitLine& one) {
+        return one.table != no_table && (one.left == node || one.right == node || one.sigma == node);
+    });
+    if (!objective.simulation || line == objective.lines.end()) return columns;
+    const auto cells = std::ssize(objective.sources[line->table].names);
+    if (std::erase_if(columns, [cells](int column) { return column >= cells; }) == 0) return columns;
+    const Simulation::Table& places = objective.simulation->tables[line->table];
+    std::vector<int> all = places.columns;
+    all.insert(all.begin(), places.time);
+    std::ranges::copy_if(columns, back_inserter(all), [&](int column) { return std::ranges::count(all, column) == 0; });
+    return all;
 }
 
 std::vector<Component> components_of(const System& system, std::size_t line) {
     const Objective& objective = *system.objective;
+    if (objective.simulation) return {};
     std::vector<Component> components;
     Component baseline{.is_baseline = true};
     std::vector<NodeId> linear_terms;
@@ -88,18 +103,39 @@ std::size_t FitCurve::rows() const {
     return line_.table == no_table ? 1 : problem_.data()->tables[line_.table].rows;
 }
 
-std::optional<FittedPoint> FitCurve::at_row(std::size_t row) {
+bool FitCurve::is_simulated() const {
+    const Simulation* simulation = problem_.system().objective->simulation.get();
+    return simulation != nullptr && line_.table != no_table && simulation->tables[line_.table].time >= 0;
+}
+
+std::vector<double> FitCurve::cells_of(const Problem& problem, std::size_t row) const {
     std::vector<double> cells;
-    if (line_.table != no_table) {
-        for (const Column& column : problem_.data()->tables[line_.table].columns)
-            cells.push_back(column[row]);
-    }
+    if (line_.table == no_table) return cells;
+    for (const Column& column : problem.data()->tables[line_.table].columns) cells.push_back(column[row]);
+    return cells;
+}
+
+std::optional<FittedPoint> FitCurve::at_row(std::size_t row) {
+    if (is_simulated() && awaits_states(problem_)) problem_ = with_states(problem_, minimum_.x, Slopes::wanted);
+    std::vector<double> cells = cells_of(problem_, row);
     if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) return std::nullopt;
-    FittedPoint point = at(std::move(cells));
+    FittedPoint point = evaluate(std::move(cells));
     return point.is_chosen ? std::optional(std::move(point)) : std::nullopt;
 }
 
 FittedPoint FitCurve::at(std::vector<double> cells) {
+    return is_simulated() ? at_each({std::move(cells)}).front() : evaluate(std::move(cells));
+}
+
+std::vector<FittedPoint> FitCurve::at_each(std::vector<std::vector<double>> rows) {
+    if (is_simulated()) rows = rows_with_states(problem_, minimum_.x, line_.table, std::move(rows));
+    std::vector<FittedPoint> points;
+    points.reserve(rows.size());
+    for (std::vector<double>& cells : rows) points.push_back(evaluate(std::move(cells)));
+    return points;
+}
+
+FittedPoint FitCurve::evaluate(std::vector<double> cells) {
     std::vector<double> inputs = minimum_.x;
     inputs.insert(inputs.end(), cells.begin(), cells.end());
     const std::span<const double> outputs = evaluate_(inputs, problem_.parameter_values());
@@ -109,6 +145,7 @@ FittedPoint FitCurve::at(std::vector<double> cells) {
     for (std::size_t at = 0; at < covariance.size(); ++at)
         variance += slopes[at / slopes.size()] * covariance[at] * slopes[at % slopes.size()];
     const double sigma = line_.loss == Loss::poisson ? std::sqrt(outputs[1]) : outputs[2];
+    if (line_.table != no_table) cells.resize(problem_.system().objective->sources[line_.table].names.size());
     return {std::move(cells),
             outputs[0],
             outputs[1],

@@ -28,16 +28,23 @@ public:
     std::size_t rows() const;
     /// Nothing for a row that is not fitted.
     std::optional<FittedPoint> at_row(std::size_t row);
+    /// With a simulation each call runs one, so ask for a whole curve at once.
     FittedPoint at(std::vector<double> cells);
+    std::vector<FittedPoint> at_each(std::vector<std::vector<double>> rows);
 
 private:
-    const Problem& problem_;
+    FittedPoint evaluate(std::vector<double> cells);
+    std::vector<double> cells_of(const Problem& problem, std::size_t row) const;
+    bool is_simulated() const;
+
+    Problem problem_;  // With the states of its rows, once one is asked for.
     const Minimum& minimum_;
     const struct FitLine& line_;
     Evaluator evaluate_;
 };
 
-/// The positions in their table of the columns that a part of a `fit` line uses. None for `no_node`.
+/// The positions in their table of the columns that a part of a `fit` line uses. None for `no_node`. A
+/// state uses the time, and the columns that tell experiments apart.
 std::vector<int> columns_in(const System& system, NodeId node);
 
 /// One term of a model that is a sum.

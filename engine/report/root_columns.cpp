@@ -75,6 +75,9 @@ std::string explain_status(const Root& root) {
                 "can "
                 "prove it, and a small change to the equations may split or remove it.";
             break;
+        case Status::numerical:
+            text = "Newton's method converged here in double precision. No proof is claimed.";
+            break;
         case Status::unverified:
             if (root.rests_on_estimate) {
                 text =

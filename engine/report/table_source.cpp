@@ -50,6 +50,7 @@ std::vector<std::string> titles_in_copy(const DataSource& line) {
 
 TableSource TableSource::find(const DataSource& line, const DataFiles& files) {
     if (files.reloads && files.keeps_data) throw InputError("give either --reload or --keep-data, not both");
+    if (!line.rows.empty()) return {line, files, nullptr, std::make_shared<const std::string>(line.rows)};
     TableSource source{line, files, copy_for(line, files)};
     if (!source.copy && files.carried.contains(line.path)) source.whole = files.carried.at(line.path);
     if (!files.reloads || files.folder.empty()) return source;
@@ -73,7 +74,9 @@ bool TableSource::is_stream() const {
 }
 
 std::string TableSource::name() const {
-    const std::string table = line.path == "-" ? "the table" : line.path;
+    const std::string table = !line.rows.empty() ? fmt::format("the table in line {}", line.line)
+                              : line.path == "-" ? "the table"
+                                                 : line.path;
     return copy ? "the project's copy of " + table : table;
 }
 
@@ -100,7 +103,8 @@ ByteSource TableSource::open() const {
 }
 
 TableQuery TableSource::query() const {
-    TableQuery query{.decimal = files.decimal};
+    TableQuery query;
+    if (line.rows.empty()) query.decimal = files.decimal;
     if (copy) {
         query.known_titles = copy->titles;
         for (const std::string& title : titles_in_copy(line)) query.columns.push_back({title});
@@ -118,7 +122,7 @@ std::size_t TableSource::place_of_key() const {
 }
 
 void TableSource::add_note(std::vector<std::string>& notes) const {
-    if (!is_carried() || files.keeps_data || files.folder.empty()) return;
+    if (!is_carried() || !line.rows.empty() || files.keeps_data || files.folder.empty()) return;
     const std::string file = files.file_of(line.path);
     if (file == "-") {
         if (copy)

@@ -9,6 +9,7 @@
 #include "model/data.hpp"
 #include "model/objective.hpp"
 #include "numeric/linear_solver.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
@@ -29,13 +30,19 @@ double decades(Random& random, double low, double high) {
     return std::pow(10.0, std::lerp(low, high, random.share()));
 }
 
+int states_of(const Problem& problem) {
+    const Objective* objective = problem.system().objective.get();
+    return objective != nullptr && objective->simulation ? objective->simulation->states() : 0;
+}
+
 /// The rules that some tapes give at one choice of rows, as normal equations.
 class Rules {
 public:
     Rules(const Problem& problem, Random& random)
         : problem_(problem),
           random_(random),
-          n_(problem.unknown_count()),
+          unknowns_(problem.unknown_count()),
+          n_(unknowns_ + states_of(problem)),
           matrix_(n_),
           right_(n_),
           places_(n_, NAN) {
@@ -46,6 +53,7 @@ public:
     }
 
     void add(Tape tape, const DataTable* table) {
+        cells_ = table == nullptr ? 0 : static_cast<int>(table->columns.size());
         tape.outputs.resize(tape.steps.size());
         std::iota(tape.outputs.begin(), tape.outputs.end(), 0);
         values_ = values_at_a_row(tape, table);
@@ -72,9 +80,12 @@ public:
 
 private:
     bool is_open(const Node& step) const {
-        return step.op == Op::unknown && step.immediate < n_ &&
-               problem_.system().unknowns[step.immediate].range_is_assumed;
+        return step.op == Op::unknown && (step.immediate < unknowns_ ? problem_.system().unknowns[step.immediate].range_is_assumed
+                                                                     : step.immediate >= unknowns_ + cells_);
     }
+
+    /// The sizes of a model's states are sought along with those of the unknowns.
+    int position_of(const Node& step) const { return step.immediate - (step.immediate < unknowns_ ? 0 : cells_); }
 
     std::vector<double> values_at_a_row(const Tape& tape, const DataTable* table) {
         std::vector<double> inputs = x_;
@@ -83,6 +94,7 @@ private:
             for (const Column& column : table->columns)
                 inputs.push_back(column.size() == 0 ? NAN : column[draw % column.size()]);
         }
+        inputs.resize(inputs.size() + n_ - unknowns_, 1);
         Evaluator evaluate(tape);
         const std::span<const double> values = evaluate(inputs, problem_.parameter_values());
         return {values.begin(), values.end()};
@@ -112,12 +124,12 @@ private:
     }
 
     Monomial size_of(const Node& step, const Tape& tape) {
-        if (step.op == Op::unknown) return {{step.immediate, 1}};
+        if (step.op == Op::unknown) return {{position_of(step), 1}};
         const auto [a, b, c] = step.args;
         // `K + x` mostly has K of the size of x, and only now and then near its negative.
         if (step.op == Op::subtract || (step.op == Op::add && random_.below(8) == 0)) {
             for (const auto& [known, unknown] : {std::pair(a, b), std::pair(b, a)}) {
-                if (is_known_[known] && is_open(tape.steps[unknown]))
+                if (is_known_[known] && is_open(tape.steps[unknown]) && tape.steps[unknown].immediate < unknowns_)
                     return difference(known, unknown, tape.steps[unknown].immediate,
                                       step.op == Op::add ? -1 : 1);
             }
@@ -169,7 +181,9 @@ private:
 
     const Problem& problem_;
     Random& random_;
+    int unknowns_;
     int n_;
+    int cells_ = 0;
     LinearSolver matrix_;
     std::vector<double> right_;
     std::vector<double> places_;
@@ -190,7 +204,8 @@ SuggestedStarts::SuggestedStarts(const Problem& problem) : problem_(problem) {
     if (const Objective* objective = problem.system().objective.get()) {
         for (const Summand& part : objective->summands) {
             if (part.table != no_table && !problem.data()) continue;
-            tapes.emplace_back(&part[Sum::value].tape,
+            const Simulation::Table* simulated = objective->simulation && part.table != no_table ? &objective->simulation->tables[part.table] : nullptr;
+            tapes.emplace_back(simulated != nullptr && simulated->time >= 0 ? &simulated->balances : &part[Sum::value].tape,
                                part.table == no_table ? nullptr : &problem.data()->tables[part.table]);
         }
         for (const Constraint& constraint : objective->constraints)

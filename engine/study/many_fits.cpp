@@ -23,6 +23,7 @@
 #include "search/random.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/data_plan.hpp"
+#include "study/simulated_fits.hpp"
 
 namespace rootsweep {
 namespace {
@@ -351,6 +352,7 @@ FitCounts& FitCounts::operator+=(const FitCounts& other) {
 FitCounts fit_many(Engine& engine, const Problem& problem, const Options& options, bool searches,
                    const FitArrays& results, const std::function<void(std::uint64_t)>& progress,
                    const Stop& stop) {
+    if (problem.system().objective->simulation) return fit_each_simulated(engine, problem, options, results, progress, stop);
     return Fitter(engine, with_suggested_ranges(problem), options, results, stop).run(searches, progress);
 }
 

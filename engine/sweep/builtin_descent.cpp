@@ -4,13 +4,18 @@
 #include <cmath>
 
 #include "backend/cpu_program.hpp"
-#include "kernel/minima/sweep.hpp"
+#include "kernel/minima/simulated_model.hpp"
 #include "model/limits.hpp"
 #include "model/objective.hpp"
 #include "sweep/plan.hpp"
+#include "sweep/taped_course.hpp"
 
 namespace rootsweep {
 namespace {
+
+const Problem& problem_of(const kernel::Arguments<double>& arguments) {
+    return *static_cast<const Problem*>(arguments.data.problem);
+}
 
 class TapeModel {
 public:
@@ -22,7 +27,7 @@ public:
     kernel::u32 fit = 0;
 
     explicit TapeModel(const kernel::Arguments<double>& arguments)
-        : arguments_(arguments), objective_(*static_cast<const Objective*>(arguments.data.objective)) {}
+        : arguments_(arguments), objective_(*problem_of(arguments).system().objective) {}
 
     int count() const { return objective_.unknowns; }
     int expansion_count() const { return kernel::expansion_size(count()); }
@@ -70,8 +75,73 @@ private:
     const Objective& objective_;
 };
 
+/// The rows of a fit with a simulation.
+class TapeLines {
+public:
+    static constexpr int most_dynamic = limits::unknowns;
+    static constexpr int most_inner = limits::unknowns;
+    static constexpr int most_observed = limits::unknowns;
+
+    TapeLines(const System& system, std::span<const double> parameters)
+        : simulation_(*system.objective->simulation), objective_(simulation_.by_states), parameters_(parameters) {
+        for (const Summand& part : objective_.summands) {
+            terms_.push_back(row_terms(simulation_, part, system.graph));
+            evaluators_.emplace_back(part[Sum::descent].tape);
+            inputs_ = std::max(inputs_, objective_.unknowns + cells(static_cast<int>(terms_.size()) - 1));
+        }
+    }
+
+    int inner() const { return static_cast<int>(simulation_.inner.size()); }
+    bool is_inner(int i) const { return std::ranges::binary_search(simulation_.inner, i); }
+    int parts() const { return static_cast<int>(objective_.summands.size()); }
+    int table(int part) const { return objective_.summands[part].table; }
+    int cells(int part) const {
+        return table(part) == no_table ? 0 : static_cast<int>(objective_.sources[table(part)].names.size());
+    }
+    std::vector<double> inputs() const { return std::vector<double>(inputs_); }
+
+    template <class Assembly>
+    void add_row(int part, const double* x, Assembly& assembly) const {
+        const std::span<const double> outputs = evaluate(part, x);
+        for (const RowTerm& term : terms_[part]) {
+            const double value = outputs[term.output];
+            term.i < 0   ? assembly.add_value(value)
+            : term.j < 0 ? assembly.add_slope(term.i, value)
+                         : assembly.add_curvature(term.i, term.j, value);
+        }
+    }
+    void add_inner(int part, const double* x, double* sums) const {
+        const std::span<const double> outputs = evaluate(part, x);
+        for (const RowTerm& term : terms_[part]) {
+            if (term.inner >= 0) sums[term.inner] += outputs[term.output];
+        }
+    }
+
+private:
+    std::span<const double> evaluate(int part, const double* x) const {
+        return evaluators_[part]({x, static_cast<std::size_t>(inputs_)}, parameters_);
+    }
+
+    const Simulation& simulation_;
+    const Objective& objective_;
+    std::span<const double> parameters_;
+    std::vector<std::vector<RowTerm>> terms_;
+    mutable std::vector<Evaluator> evaluators_;
+    int inputs_ = 0;
+};
+
+void run_simulated(const kernel::Arguments<double>& arguments) {
+    const Problem& problem = problem_of(arguments);
+    const std::span parameters(arguments.starts.uniforms, arguments.starts.uniform_count);
+    const TapedCourse<HostDual> course(problem, parameters, problem.system().objective->simulation->observed);
+    const TapeLines lines(problem.system(), parameters);
+    kernel::SimulatedModel<TapeModel, TapedCourse<HostDual>, TapeLines> model(arguments, course, lines);
+    kernel::sweep_minima(model, arguments);
+}
+
 void run(const void* untyped) {
     const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
+    if (problem_of(arguments).system().objective->simulation) return run_simulated(arguments);
     TapeModel model(arguments);
     kernel::sweep_minima(model, arguments);
 }

@@ -6,6 +6,8 @@
 #include "base/parallel.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "sweep/timetable.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
@@ -59,6 +61,20 @@ const Scalar* add_values(Packer& packer, const Column& column, std::size_t first
     });
 }
 
+kernel::Schedule lay_out_schedule(Packer& packer, const Problem& problem) {
+    if (!problem.system().objective->simulation) return {};
+    const Timetable timetable = timetable_of(problem);
+    kernel::Schedule schedule = timetable.schedule();
+    schedule.experiments = packer.add(timetable.experiments);
+    schedule.settings = packer.add(timetable.settings);
+    schedule.times = packer.add(timetable.times);
+    schedule.unknowns = packer.add(timetable.unknowns);
+    std::vector<const u32*> stops;
+    for (const std::vector<u32>& rows : timetable.stops) stops.push_back(rows.empty() ? nullptr : packer.add(rows));
+    schedule.stops = packer.add(stops);
+    return schedule;
+}
+
 template <class Scalar>
 kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRange fits, bool takes_guesses,
                                  int threads) {
@@ -90,7 +106,7 @@ kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRa
                         static_cast<Scalar>(unknown.range.low.value + unknown.range.width() / 2)});
     }
     return {packer.add(tables), packer.add(axes),     fits.first,
-            data.fits > 0,      shares_rows(problem), problem.system().objective.get()};
+            data.fits > 0,      shares_rows(problem), nullptr, lay_out_schedule(packer, problem)};
 }
 
 bool holds_many_fits(const Problem& problem) {
@@ -120,7 +136,9 @@ kernel::DataPlan<Scalar> stage_data(Device& device, Queue& queue, StagedData& st
         if (!is_many) queue.wait();  // The other queue's launches read it too.
     }
     auto plan = std::any_cast<kernel::DataPlan<Scalar>>(staged.plan);
+    plan.problem = &problem;
     plan.holding = job.holding;
+    plan.schedule.step_allowance = job.iteration.step_allowance;
     return plan;
 }
 
@@ -141,6 +159,16 @@ std::uint64_t most_starts_by_data(const Problem& problem, const Job& job) {
     for (const DataTable& table : problem.data()->tables)
         values += table.rows * std::ranges::count(table.columns, false, &Column::is_shared);
     return std::max<std::size_t>(most_values_a_launch / values, 1) * job.points.starts_per_point;
+}
+
+int team_size(const Problem& problem) {
+    const Simulation* simulation = problem.system().objective->simulation.get();
+    return simulation == nullptr ? 0 : kernel::team_size_for(static_cast<int>(simulation->dynamic.size()));
+}
+
+std::size_t states_a_stop(const Problem& problem) {
+    const Simulation& simulation = *problem.system().objective->simulation;
+    return simulation.observed.size() * (1 + simulation.dynamic.size());
 }
 
 bool shares_rows(const Problem& problem) {

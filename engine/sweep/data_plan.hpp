@@ -19,4 +19,9 @@ std::uint64_t most_starts_by_data(const Problem& problem, const Job& job);
 /// Whether a GPU's whole warp should work on each start.
 bool shares_rows(const Problem& problem);
 
+/// How many of a GPU's threads share a start of a fit with a simulation. 0 for any other objective.
+int team_size(const Problem& problem);
+/// How many numbers such a start keeps for each stop.
+std::size_t states_a_stop(const Problem& problem);
+
 }  // namespace rootsweep

@@ -199,8 +199,23 @@ private:
             reserve<Scalar>(slot.candidate_endpoints, results.candidate_capacity * unknowns_);
     }
 
+    /// Each team has room for the states of one simulation.
+    LaunchShape shape_for_teams(LaunchSlot& slot) {
+        const std::size_t team = on_gpu_ ? team_size(problem_) : 1;
+        const std::size_t teams_a_block = on_gpu_ ? warp_size / team : 1;
+        const std::size_t bytes = sizeof(double) * std::max<std::size_t>(arguments_.data.schedule.stop_count * states_a_stop(problem_), 1);
+        const std::size_t blocks = std::min({(slot.range.count + teams_a_block - 1) / teams_a_block,
+                                             static_cast<std::size_t>(device_.info().processors * (on_gpu_ ? warps_a_multiprocessor : 1)),
+                                             1 + device_.budget(most_workspace_bytes) / (bytes * teams_a_block)});
+        arguments_.chunk = 1;
+        arguments_.workspaces =
+            slot.workspaces.at_least(device_, blocks * teams_a_block * bytes, GrowingBuffer::Use::scratch).template device<Scalar>();
+        return {blocks * teams_a_block * team, static_cast<int>(teams_a_block * team)};
+    }
+
     LaunchShape shape_for(LaunchSlot& slot) {
         const std::size_t processors = device_.info().processors;
+        if (plan_.descends && team_size(problem_) > 0) return shape_for_teams(slot);
         if (plan_.descends) {
             const bool by_warps = on_gpu_ && shares_rows(problem_);
             arguments_.chunk =
@@ -244,7 +259,6 @@ private:
         results.endpoints = reserve<double>(slot.endpoints, endpoints);
         results.path = reserve<double>(
             slot.path, path_ != nullptr ? job_.iteration.max_iterations * (unknowns_ + 2) : 0);
-        const LaunchShape shape = shape_for(slot);
 
         Queue& queue = *slot.queue;
         if (plan_.descends) {
@@ -252,6 +266,7 @@ private:
             arguments_.data =
                 stage_data<Scalar>(device_, queue, staged, problem_, job_, range, on_gpu_ ? 0 : 1);
         }
+        const LaunchShape shape = shape_for(slot);
         queue.zero(*slot.counters, counter_bytes());
         queue.launch(*plan_.program, &arguments_, shape);
         queue.download(*slot.counters, counter_bytes());

@@ -12,7 +12,7 @@ constexpr std::string_view precision_names[] = {"auto", "double", "single", "mix
 constexpr std::string_view sampler_names[] = {"auto", "sobol", "random", "grid"};
 constexpr std::string_view outcome_names[] = {"root",     "outside", "stalled", "diverged",
                                               "singular", "domain",  "limit"};
-constexpr std::string_view status_names[] = {"certified", "singular", "unverified"};
+constexpr std::string_view status_names[] = {"certified", "singular", "unverified", "numerical"};
 constexpr std::string_view ending_names[] = {"finished", "time_limit", "interrupted", "table_full"};
 
 void require(bool holds, const char* message) {

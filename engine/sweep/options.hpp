@@ -20,6 +20,7 @@ enum class Status {
     certified,   ///< An interval test proved that exactly one root is here.
     singular,    ///< A multiple root, as far as high precision can tell.
     unverified,  ///< It holds to working precision, but no test applies: a kink, a domain's edge.
+    numerical,   ///< A sparse or a discretised solve converged, and no proof is claimed.
 };
 
 /// Why some work ended.
@@ -41,6 +42,7 @@ struct Iteration {
     /// The longest time that a flow is followed, or the most steps of a map. The default adapts.
     std::optional<double> until;
     bool attractors = false;  ///< With a solver's method, the cycles that catch its starts are wanted too.
+    double step_allowance = 1;  ///< Multiplies the steps after which a fit's simulation gives up.
 
     bool operator==(const Iteration&) const = default;
 };

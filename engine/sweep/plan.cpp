@@ -82,6 +82,8 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
 std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) const {
     const bool on_gpu = device.backend == Backend::cuda;
     const std::uint64_t processors = device.processors;
+    // Simulations differ widely in length, so each worker gets several.
+    if (descends && team_size(problem) > 0) return processors * (on_gpu ? 1024 / team_size(problem) : 8);
     if (descends) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
     if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
     return processors * (on_gpu ? 256 : 32);

@@ -123,7 +123,7 @@ Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, 
         const bool has_array = std::ranges::any_of(arrays, [&](const NamedArray& array) {
             return std::ranges::count(source.names, array.name) > 0;
         });
-        if (has_array || source.path.empty()) {
+        if (has_array || source.awaits_arrays()) {
             data.tables.push_back(table_of(source, arrays, data));
             continue;
         }

@@ -97,8 +97,10 @@ void give_data(Task& task, const Request& request) {
     if (basins != nullptr && (!basins->axes.empty() || basins->compares))
         throw InputError("the basins of minima are drawn over the unknowns, with their one method");
     const auto& sources = task.problem.system().objective->sources;
-    if (is_check && (task.files.folder.empty() || std::ranges::count(sources, "", &DataSource::path) > 0))
-        return;
+    const auto is_missing = [&](const DataSource& source) {
+        return source.awaits_arrays() || (source.rows.empty() && task.files.folder.empty());
+    };
+    if (is_check && std::ranges::any_of(sources, is_missing)) return;
     const Interruptible interruptible(task.stop);
     task.problem = with_suggested_ranges(with_tables(task.problem, task.files));
     if (task.problem.data()) task.notes(task.problem.data()->notes);

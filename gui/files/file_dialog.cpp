@@ -61,7 +61,7 @@ QString askWhereToWrite(QWidget* parent, const QString& title, const QString& na
 QString askWhatToOpen(QWidget* parent) {
     return remembered(QFileDialog::getOpenFileName(
         parent, QObject::tr("Open"), lastFolder().path(),
-        QObject::tr("Projects and models (*.rsproj *.eqs *.xml *.sbml *.ode);;Data to fit "
+        QObject::tr("Projects and models (*.rsproj *.eqs *.xml *.sbml *.ode *.yaml *.yml);;Data to fit "
                     "(*.csv *.tsv *.tab *.dat *.xlsx *.gz);;All files (*)")));
 }
 

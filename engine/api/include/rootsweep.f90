@@ -10,6 +10,7 @@ module rootsweep
   integer, parameter, public :: rootsweep_ok = 0, rootsweep_stopped = 1, rootsweep_bad_input = 2, &
                                 rootsweep_machine_error = 3, rootsweep_internal_error = 4
   integer, parameter, public :: rootsweep_certified = 0, rootsweep_singular = 1, rootsweep_unverified = 2
+  integer, parameter, public :: rootsweep_numerical = 3
 
   ! Plain Fortran arrays, with nothing to free. After a failure they are empty.
   type :: rootsweep_result

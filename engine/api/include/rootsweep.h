@@ -32,9 +32,10 @@ typedef enum rootsweep_status {
 } rootsweep_status;
 
 typedef enum rootsweep_verdict {
-    ROOTSWEEP_CERTIFIED = 0, /* An interval test proved that exactly one root is there. */
-    ROOTSWEEP_SINGULAR = 1,  /* A multiple root, as far as high precision can tell. */
-    ROOTSWEEP_UNVERIFIED = 2 /* It holds to working precision, but no test applies. */
+    ROOTSWEEP_CERTIFIED = 0,  /* An interval test proved that exactly one root is there. */
+    ROOTSWEEP_SINGULAR = 1,   /* A multiple root, as far as high precision can tell. */
+    ROOTSWEEP_UNVERIFIED = 2, /* It holds to working precision, but no test applies. */
+    ROOTSWEEP_NUMERICAL = 3   /* A sparse or a discretised solve converged, and no proof is claimed. */
 } rootsweep_verdict;
 
 ROOTSWEEP_API const char* rootsweep_version(void);

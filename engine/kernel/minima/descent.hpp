@@ -14,14 +14,13 @@
 #include "kernel/minima/box_step.hpp"
 #include "kernel/outcome.hpp"
 
-// A call would send a GPU's registers to memory. For the CPU it shortens the compile.
-#if RS_GPU
-#define RS_INLINE_ON_GPU RS_INLINE
-#else
-#define RS_INLINE_ON_GPU RS_NOINLINE
-#endif
-
 namespace rootsweep::kernel {
+
+/// Whether it is a model of kernel/minima/simulated_model.hpp.
+template <class Model, class = void>
+inline constexpr bool is_simulated = false;
+template <class Model>
+inline constexpr bool is_simulated<Model, decltype(void(Model::is_simulated))> = true;
 
 template <class Model>
 class Descent {
@@ -91,6 +90,8 @@ private:
         Scalar before_linear_solve = 0;
         RS_ROLLED
         for (int step = 0, linear_solves = 0;; ++step) {
+            if constexpr (is_simulated<Model>)
+                model_.simulate_at(trial.at, step > 0 && model_.constraints() == 0 ? here[0] : infinity(), holding);
             const bool is_usable = expand(trial, there);
             if (step == 0 && !is_usable) return is_defined(there[0]) ? Outcome::diverged : Outcome::domain;
             const Scalar decrease = step == 0 ? 0 : here[0] - there[0];
@@ -130,11 +131,15 @@ private:
     /// False when no step is left that is worth taking.
     RS_INLINE bool next_trial(const Expansion& here, bool was_refused, Scalar& damping, Scalar& predicted,
                               Point& trial) {
-        const Scalar tolerance = settings_.tolerance;
+        Scalar tolerance = settings_.tolerance;
         // A fit's loss has a natural size, against which a decrease can be small. A formula has only
         // rounding.
-        const Scalar least_decrease =
+        Scalar least_decrease =
             4 * size_of(here[0]) * (model_.is_fit() ? tolerance * library::sqrt(tolerance) : epsilon);
+        if constexpr (is_simulated<Model>) {
+            least_decrease = model_.least_decrease(here[0]);
+            tolerance *= library::sqrt(tolerance);
+        }
         damping = larger(damping, least_damping);
         bool is_undamped = false;
         RS_ROLLED
@@ -150,7 +155,8 @@ private:
                        tolerance * magnitude(x[i]) + settings_.scales[i].negligible_step;
             });
             if (!is_short && predicted > least_decrease) return true;
-            if (was_refused) return false;
+            // A simulation's errors hide what a last step gains, and that step may be a long one.
+            if (was_refused || (is_undamped && is_simulated<Model>)) return false;
             if (is_undamped) {
                 each(model_.count(), [&](int i) RS_LAMBDA { x[i] = trial[i]; });
                 value -= predicted;
@@ -187,6 +193,7 @@ private:
                     ? curvature
                     : curvature + damping * (curvature + magnitude(sums[1 + i]) * reciprocal(reach));
         });
+        if constexpr (is_simulated<Model>) return propose_in_logarithms(from, sums, damping, step, to);
         const Scalar predicted = step.solve(sums.at);
         each(n, [&](int i) RS_LAMBDA {
             const Scale<Scalar>& scale = settings_.scales[i];
@@ -197,10 +204,52 @@ private:
         return predicted;
     }
 
+    /// A rate constant matters by its order of magnitude, so an unknown with a `log` range moves in its logarithm.
+    /// All of those are damped alike there, as Levenberg had it: Marquardt's scaling lets the ones with little
+    /// effect run off to where they have none (Transtrum and Sethna 2012). The inner unknowns follow freely.
+    RS_INLINE Scalar propose_in_logarithms(const Point& from, const Expansion& sums, Scalar damping,
+                                           BoxStep<Model>& step, Point& to) {
+        constexpr Scalar reach = 2;
+        constexpr Scalar past_the_end = 1e-12;
+        const auto n = model_.count();
+        const auto curvature = [&](int i) RS_LAMBDA { return magnitude(sums[1 + n + packed(i, i)]); };
+        const auto is_log = [&](int i) RS_LAMBDA { return axes_[i].width == 0; };
+        const Scalar level = largest(n, [&](int i) RS_LAMBDA {
+            if (!is_log(i) || model_.is_inner(i)) return Scalar(0);
+            return from[i] * (curvature(i) * from[i] + magnitude(sums[1 + i]) / reach);
+        });
+        each(n, [&](int i) RS_LAMBDA {
+            const bool is_inner = model_.is_inner(i);
+            if (is_inner) step.diagonal[i] = curvature(i) * (1 + smaller(damping, Scalar(1e-9)));
+            if (is_held(i) || !(is_inner || is_log(i))) return;
+            step.low[i] = settings_.scales[i].low - from[i];
+            step.high[i] = settings_.scales[i].high - from[i];
+            if (!is_log(i)) return;
+            const Scalar most = is_inner ? Limits<Scalar>::huge : reach;
+            const auto limit = [&](Scalar gap, Scalar sign) RS_LAMBDA {
+                const Scalar length = magnitude(library::log1p(gap / from[i])) + past_the_end;
+                return gap == 0 ? 0 : sign * from[i] * smaller(length, most);
+            };
+            step.low[i] = limit(step.low[i], -1);
+            step.high[i] = limit(step.high[i], 1);
+            if (!is_inner) step.diagonal[i] = curvature(i) + damping * level / square(from[i]);
+        });
+        const Scalar predicted = step.solve(sums.at);
+        each(n, [&](int i) RS_LAMBDA {
+            const Scale<Scalar>& scale = settings_.scales[i];
+            const Scalar move = step.move[i];
+            to[i] = is_log(i) ? clamped(i, from[i] * library::exp(larger(smaller(move / from[i], 2 * reach), -2 * reach)))
+                    : move <= scale.low - from[i]  ? scale.low
+                    : move >= scale.high - from[i] ? scale.high
+                                                   : clamped(i, from[i] + move);
+        });
+        return predicted;
+    }
+
     /// The place of a step has no slope anywhere, so there that says nothing.
     RS_INLINE bool has_idle_unknown(const Expansion& sums) const {
         const auto n = model_.count();
-        return model_.is_fit() && !model_.has_kinks() && model_.constraints() == 0 &&
+        return !is_simulated<Model> && model_.is_fit() && !model_.has_kinks() && model_.constraints() == 0 &&
                !all(n, [&](int i) RS_LAMBDA {
                    return sums[1 + n + packed(i, i)] != 0 || is_held(i) ||
                           (model_.is_likelihood() && sums[1 + i] != 0);
@@ -242,7 +291,8 @@ private:
     RS_NOINLINE void choose_penalties(Scalar stiffness) {
         const auto n = model_.count();
         const auto size = [&](int i) RS_LAMBDA { return axes_[i].width == 0 ? x[i] : axes_[i].width / 4; };
-        Expansion sums;
+        Expansion sums{};
+        if constexpr (is_simulated<Model>) model_.simulate_at(x.at, infinity(), holding);
         model_.expand(x.at, sums.at);
         for (int k = 0; k < model_.constraints(); ++k) {
             Expansion c;

@@ -2,7 +2,7 @@
 
 // What the host and the kernels agree on about fits and minima.
 
-#include "kernel/target.hpp"
+#include "kernel/simulation/schedule.hpp"
 
 namespace rootsweep::kernel {
 
@@ -92,7 +92,8 @@ struct DataPlan {
     u64 first_fit;
     bool has_many_fits;
     bool shares_rows;       ///< A GPU's warp works on one start, and each thread on some of its rows.
-    const void* objective;  ///< For the built-in kernel, the host's Objective.
+    const void* problem;  ///< The host's, for the built-in kernel.
+    Schedule schedule;  ///< Of a fit with a simulation.
     Holding holding;
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // The sweep of fits and minima. One start belongs to a CPU thread, whose SIMD lanes take the rows of the
-// data, and to a GPU's thread or, with many rows, its warp.
+// data, and to a GPU's thread or, with many rows, its warp. With a simulation, the lanes or a team of threads
+// take its derivatives.
 
 #include "kernel/minima/descent.hpp"
 #include "kernel/sweep_small.hpp"
@@ -117,7 +118,13 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
     });
     const Outcome outcome = descent.run();
     const int iterations = descent.iterations < 0xFFFF ? descent.iterations : 0xFFFF;
-    if (model.is_fit() && data.has_many_fits) {
+    if constexpr (is_simulated<Model>) {
+        if (!writes) return;
+        const bool has_value = outcome != Outcome::domain && outcome != Outcome::diverged;
+        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations, magnitude(descent.value));
+        if (!arguments.table.enabled && arguments.results.fates != nullptr)
+            arguments.results.fates[offset].root = int(leading_bits(has_value ? descent.value : infinity()));
+    } else if (model.is_fit() && data.has_many_fits) {
         double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
         // The errors of a global fit come from all its groups together, on the host.
         const bool is_part = data.holding.first > 0;
@@ -145,13 +152,19 @@ RS_INLINE void sweep_minima(Model& model, const Arguments<typename Model::Scalar
     for (u32 counter = threadIdx.x; counter < LocalCounts::capacity; counter += blockDim.x)
         block_counts[counter] = 0;
     __syncthreads();
-    const bool shares_rows = arguments.data.shares_rows;
-    for (;;) {
-        const u32 first = __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0);
-        if (first >= arguments.count) break;
-        const u32 offset = shares_rows ? first : first + warp_lane();
-        if (offset < arguments.count)
-            run_start(model, arguments, counts, offset, !shares_rows || warp_lane() == 0);
+    if constexpr (is_simulated<Model>) {
+        using Team = typename Model::Team;
+        for (u32 offset = 0; (offset = Team::agreed(Team::member() == 0 ? claim_chunk(arguments) : 0)) < arguments.count;)
+            run_start(model, arguments, counts, offset, Team::member() == 0);
+    } else {
+        const bool shares_rows = arguments.data.shares_rows;
+        for (;;) {
+            const u32 first = __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0);
+            if (first >= arguments.count) break;
+            const u32 offset = shares_rows ? first : first + warp_lane();
+            if (offset < arguments.count)
+                run_start(model, arguments, counts, offset, !shares_rows || warp_lane() == 0);
+        }
     }
     __syncthreads();
     counts.flush(threadIdx.x, blockDim.x);

@@ -8,6 +8,7 @@
 #include "formats/decode.hpp"
 #include "language/import/sbml.hpp"
 #include "language/import/xpp.hpp"
+#include "language/import/petab.hpp"
 
 namespace rootsweep {
 namespace {
@@ -17,12 +18,19 @@ struct ModelFormat {
     /// Whether the bytes are surely of this format. Null if they cannot show that.
     bool (*recognises)(std::string_view bytes);
     /// Throws InputError, without the file's name.
-    Translation (*translate)(std::string_view bytes);
+    Translation (*translate)(std::string_view bytes, const std::string& path);
 };
 
+/// For a format whose files name no others.
+template <Translation (*Translate)(std::string_view)>
+Translation alone(std::string_view bytes, const std::string& /*path*/) {
+    return Translate(bytes);
+}
+
 constexpr auto model_formats = std::to_array<ModelFormat>({
-    {".xml, .sbml", sbml::recognises, sbml::translate},
-    {".ode", nullptr, xpp::translate},
+    {".xml, .sbml", sbml::recognises, alone<sbml::translate>},
+    {".ode", nullptr, alone<xpp::translate>},
+    {".yaml, .yml", nullptr, petab::translate},
 });
 
 const ModelFormat* format_by_ending(std::string_view name) {
@@ -55,7 +63,7 @@ std::optional<Translation> import_model(std::string_view bytes, const std::strin
     const ModelFormat* format = format_of(bytes, name);
     if (format == nullptr) return std::nullopt;
     try {
-        Translation translation = format->translate(bytes);
+        Translation translation = format->translate(bytes, name);
         std::string head;
         for (const std::string& note : translation.notes) head += comment_line("Note: " + note);
         translation.text.insert(0, head);

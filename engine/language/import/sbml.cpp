@@ -5,13 +5,14 @@
 #include <mutex>
 
 #include "language/import/sbml_events.hpp"
+#include "language/import/sbml_frame.hpp"
 
 namespace rootsweep::sbml {
 namespace {
 
 class ModelWriter {
 public:
-    explicit ModelWriter(const Model& model) : model_(model), symbols_(model, notes_), math_(symbols_) {}
+    ModelWriter(const Model& model, Frame* frame) : model_(model), frame_(frame), symbols_(model, notes_), math_(symbols_) {}
 
     Translation write() {
         for (const Symbol& symbol : symbols_.all()) add(symbol);
@@ -20,6 +21,7 @@ public:
         add_constraints();
         const std::string events = event_lines(model_, symbols_, math_, keyword("when"));
         if (!has_state_) add_clock();
+        const std::string framed = frame_ != nullptr ? frame_->statements(symbols_, math_) : "";
         definitions_.insert(0, math_.definitions());
 
         const std::string& title = model_.isSetName() ? model_.getName() : model_.getId();
@@ -28,6 +30,7 @@ public:
                                      model_.getLevel(), model_.getVersion()));
         if (!math_.time_name().empty()) text += "time " + math_.time_name() + "\n";
         text += listed("var", unknowns_);
+        const std::size_t head = text.size();
         const auto section = [&](const char* heading, const std::string& lines) {
             if (!lines.empty()) text += "\n" + comment_line(heading) + lines;
         };
@@ -37,7 +40,12 @@ public:
         section("Rules", rules_);
         section("Initial values", initial_values_);
         section("Events", events);
-        section("Reported beside the states", listed(keyword("show"), shown_));
+        if (frame_ == nullptr) {
+            section("Reported beside the states", listed(keyword("show"), shown_));
+        } else {
+            text += framed;
+            text.insert(head, frame_->declarations(text.substr(head), notes_));
+        }
         return {std::move(text), std::move(notes_)};
     }
 
@@ -48,6 +56,10 @@ private:
 
     void add(const Symbol& symbol) {
         if (symbol.kind >= Symbol::Kind::reaction) return;
+        if (frame_ != nullptr && frame_->declares(symbol.id)) {
+            if (symbol.role != Symbol::Role::constant) refuse("the model changes '{}', so it is no parameter to be given", symbol.id);
+            return;
+        }
         if (symbol.role == Symbol::Role::constant) return add_constant(symbol);
         if (symbol.role == Symbol::Role::assigned) return define(symbol, math_.write(symbol.formula));
         const std::string& state = symbol.state_name();
@@ -90,7 +102,7 @@ private:
             (place != nullptr &&
              (place->role != Symbol::Role::constant || place->initial_assignment != nullptr)))
             return define(symbol, value);
-        parameters_ += "param " + symbol.name + " = " + value.text + "\n";
+        parameters_ += (frame_ != nullptr ? "let " : "param ") + symbol.name + " = " + value.text + "\n";
         if (is_species) shown_.push_back(symbol.name);
     }
 
@@ -162,6 +174,7 @@ private:
     }
 
     const Model& model_;
+    Frame* frame_;
     std::vector<std::string> notes_;
     Symbols symbols_;
     MathWriter math_;
@@ -178,11 +191,16 @@ private:
 }  // namespace
 
 Translation translate(std::string_view bytes) {
+    return translate_in(bytes, nullptr);
+}
+
+Translation translate_in(std::string_view bytes, Frame* frame) {
     // libSBML has registries that it fills without a lock.
     static std::mutex library;
     const std::scoped_lock lock(library);
     const std::unique_ptr<Document> document = parse_document(bytes);
-    return ModelWriter(*document->getModel()).write();
+    if (frame != nullptr) frame->adapt(*document->getModel());
+    return ModelWriter(*document->getModel(), frame).write();
 }
 
 }  // namespace rootsweep::sbml

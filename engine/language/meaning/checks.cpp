@@ -5,6 +5,7 @@
 #include <map>
 
 #include "model/constants.hpp"
+#include "model/events.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -193,9 +194,14 @@ std::string exponent_message(const Token& number, const Source& source) {
 }
 
 void check_unknowns_are_used(const System& system, const Program& program, Names& names,
-                             const Source& source) {
+                             const Source& source, std::span<const NodeId> others) {
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
+    if (std::ranges::any_of(program.statements(), &Statement::asks_for_minima)) {
+        std::ranges::copy(event_values(system), back_inserter(residuals));
+        std::ranges::remove_copy(system.start, back_inserter(residuals), no_node);
+        residuals.insert(residuals.end(), others.begin(), others.end());
+    }
     std::vector<bool> is_used(system.unknowns.size());
     for (const Equation& equation : system.equations) {
         if (equation.rate_of) is_used[*equation.rate_of] = true;  // As an angle that only turns.
@@ -226,7 +232,7 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
 }  // namespace
 
 void check_system(const System& system, const Program& program, Declarer& declarer, const Settings& settings,
-                  Source& source) {
+                  Source& source, std::span<const NodeId> others) {
     declarer.overrides().check_all_taken(declarer.names());
     if (program.unused_definition() && system.equations.size() == system.constants.size())
         throw Fault(*program.unused_definition());
@@ -235,7 +241,7 @@ void check_system(const System& system, const Program& program, Declarer& declar
         fail({},
              "there is no unknown to solve for. Use a new name in an equation, or declare one with 'var'");
     check_undeclared(system, declarer.names(), settings, source);
-    check_unknowns_are_used(system, program, declarer.names(), source);
+    check_unknowns_are_used(system, program, declarer.names(), source, others);
     const bool asks_for_minima = std::ranges::any_of(program.statements(), &Statement::asks_for_minima);
     if (program.doubtful_break() && (asks_for_minima || system.equations.size() > system.unknowns.size()))
         throw Fault(*program.doubtful_break());

@@ -108,6 +108,7 @@ void Declarer::add_elements(const Statement& statement, const Clause& clause, co
         for (std::size_t at = 0; at < names.size(); ++at) {
             const std::string& name = names[at];
             if (const Element* known = names_.find(name)) {
+                if (statement.kind == Kind::data && known->statement->kind == Kind::data) continue;
                 fail(target.span, "'{}' is already declared in line {}. Remove one, or give it another index",
                      name, source_.line_of(known->span));
             }
@@ -136,6 +137,10 @@ void Declarer::add_time(const Statement& statement) {
     }
     const Clause& clause = statement.clauses.front();
     const Target& target = clause.targets.front();
+    if (const Element* column = names_.find(std::string(target.name.text))) {
+        system_.time = {system_.graph[column->value.re].immediate};
+        return;
+    }
     system_.time = {static_cast<int>(system_.parameters.size())};
     add_parameter(
         names_.add({std::string(target.name.text), Role::parameter, target.span, &statement, &clause}));
@@ -317,7 +322,7 @@ void Declarer::add_parameter(Element& element) {
 bool Declarer::awaits_arrays() const {
     return !options_.complex_columns &&
            std::ranges::any_of(program_.statements(), [](const Statement& statement) {
-               return statement.kind == Kind::data && statement.path.empty();
+               return statement.kind == Kind::data && statement.path.empty() && statement.rows.empty();
            });
 }
 

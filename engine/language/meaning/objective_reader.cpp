@@ -110,7 +110,12 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
     }
 }
 
+bool ObjectiveReader::has_rates() const {
+    return std::ranges::any_of(system_.equations, [](const Equation& equation) { return equation.rate_of.has_value(); });
+}
+
 void ObjectiveReader::check(const Program& program) const {
+    const auto gives_rates = [](const Statement& one) { return one.kind == Kind::rate || one.kind == Kind::reaction; };
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::data && objective_.lines.empty() &&
             (is_empty() || declarer_.sum_mark() == no_node))
@@ -122,115 +127,26 @@ void ObjectiveReader::check(const Program& program) const {
                  "'by' is for 'fit' and 'loglik' lines. For 'minimize sum(E)' write 'loglik -(E)'");
         if (statement.kind == Kind::shared && is_empty())
             fail(statement.span, "'shared' is for a fit whose 'data' line has 'by'. Remove this line");
-        const bool is_for_roots = statement.kind == Kind::next || statement.kind == Kind::start ||
-                                  statement.kind == Kind::rate || statement.kind == Kind::time ||
-                                  statement.kind == Kind::initial || statement.kind == Kind::event ||
-                                  statement.kind == Kind::reaction;
-        if (is_for_roots && !is_empty())
+        if (statement.is_steady && is_empty())
             fail(statement.span,
-                 "rates, reactions, events, initial values, 'time', 'next' and 'start' do not go with a "
-                 "search for minima. Remove this line");
+                 "'start from steady state' is for a fit. To trace from there, solve for the steady state and give "
+                 "it as the initial values");
+        if (is_empty()) continue;
+        if (statement.kind == Kind::next || (statement.kind == Kind::start && !statement.is_steady))
+            fail(statement.span, "'next' and 'start' do not go with a search for minima. Remove this line");
+        const bool is_of_model = statement.kind == Kind::rate || statement.kind == Kind::reaction ||
+                                 statement.kind == Kind::initial || statement.kind == Kind::event || statement.is_steady;
+        if (is_of_model && !objective_.is_fit())
+            fail(statement.span, "a model in time goes with 'fit' and 'loglik' lines, and not with this search. Remove this line");
+        if ((is_of_model || statement.kind == Kind::time) && std::ranges::none_of(program.statements(), gives_rates))
+            fail(statement.span, "this line is for a model in time, but the text has no rate such as x' = -k*x. Add one, or remove this line");
     }
-}
-
-void ObjectiveReader::take_out_columns(const Program& program) {
-    places_.resize(system_.parameters.size());
-    for (const Statement& statement : program.statements()) {
-        if (statement.kind != Kind::data) continue;
-        if (!statement.by.empty() && objective_.grouped() != nullptr)
-            fail(statement.span, "only one 'data' line may have 'by'. The others' columns serve every fit");
-        DataSource source{.path = statement.path,
-                          .by = statement.by,
-                          .line = source_.line_of(statement.span),
-                          .by_number = statement.by_number,
-                          .omitted = statement.omitted};
-        for (std::size_t at = 0; const Target& target : statement.clauses.front().targets) {
-            const Value column = declarer_.names().find(std::string(target.name.text))->value;
-            for (const NodeId part : {column.re, column.im}) {
-                if (part == no_node) continue;
-                const int parameter = system_.graph[part].immediate;
-                places_[parameter] = {static_cast<int>(objective_.sources.size()),
-                                      static_cast<int>(source.names.size())};
-                source.names.push_back(system_.parameters[parameter].name);
-                source.titles.push_back(column.is_complex() ? source.names.back() : statement.titles[at]);
-                source.numbers.push_back(statement.numbers[at]);
-            }
-            ++at;
-        }
-        objective_.sources.push_back(std::move(source));
-    }
-    std::vector<Parameter> kept;
-    for (std::size_t at = 0; at < places_.size(); ++at) {
-        if (places_[at].table != no_table ||
-            system_.graph.parameter(static_cast<int>(at)) == declarer_.sum_mark())
-            continue;
-        places_[at].position = static_cast<int>(kept.size());
-        kept.push_back(system_.parameters[at]);
-    }
-    system_.parameters = std::move(kept);
-}
-
-int ObjectiveReader::table_of(std::vector<NodeId> nodes, Span span) const {
-    std::erase(nodes, no_node);
-    int table = no_table;
-    for (const NodeId id : system_.graph.reachable(nodes)) {
-        if (id == declarer_.sum_mark())
-            fail(span,
-                 "a sum over the rows of data stands only in 'minimize' or 'maximize', and not in another "
-                 "sum. "
-                 "'fit' and 'loglik' add up their rows by themselves");
-        const int own =
-            system_.graph[id].op == Op::parameter ? places_[system_.graph[id].immediate].table : no_table;
-        if (own != no_table && table != no_table && own != table) {
-            fail(span,
-                 "the columns of lines {} and {} are used together, but their rows differ. List them in one "
-                 "'data' line",
-                 objective_.sources[table].line, objective_.sources[own].line);
-        }
-        table = std::max(table, own);
-    }
-    return table;
-}
-
-/// The same expression, with its columns and parameters in their final places.
-NodeId ObjectiveReader::moved(NodeId node) {
-    if (node == no_node) return node;
-    Graph& graph = system_.graph;
-    const std::vector<NodeId> ids = graph.reachable({&node, 1});
-    std::vector<NodeId> copies;
-    std::vector<bool> uses_data;
-    for (const NodeId id : ids) {
-        Node copy = graph[id];
-        const auto position = [&](NodeId argument) {
-            return std::ranges::lower_bound(ids, argument) - ids.begin();
-        };
-        const bool has_root_of_data =
-            (copy.op == Op::pow || copy.op == Op::sqrt) && uses_data[position(copy.args[0])];
-        bool has_data = copy.op == Op::parameter && places_[copy.immediate].table != no_table;
-        for (NodeId& argument : copy.args) {
-            if (argument == no_node) continue;
-            has_data = has_data || uses_data[position(argument)];
-            argument = copies[position(argument)];
-        }
-        NodeId result = copy.args[0] == no_node ? id : graph.add(copy);
-        if (copy.op == Op::parameter) {
-            const int place = places_[copy.immediate].position;
-            result = has_data ? graph.unknown(objective_.unknowns + place) : graph.parameter(place);
-        }
-        // A dose or a time of zero makes (x/K)^n zero whatever K and n are, but the power rule undefined.
-        if (has_root_of_data && graph.depends_on_unknowns(id)) {
-            const Term zero(graph, graph.number(0));
-            const Term root(graph, result);
-            result = select(apply(Op::equal, root, zero), zero, root).id();
-        }
-        copies.push_back(result);
-        uses_data.push_back(has_data);
-    }
-    return copies.back();
 }
 
 NodeId ObjectiveReader::without_data(NodeId node, std::string_view what) {
-    if (table_of({node}, {}) == no_table) return moved(node);
+    if (columns_.uses_state({node}))
+        fail({}, "{} uses a state, which changes with the time. Only 'fit', 'loglik' and 'show' lines can do that", what);
+    if (!columns_.uses_data(node)) return columns_.moved(node);
     fail({},
          "{} uses a column of data, which has a value for each row. Only 'fit' and 'loglik' lines, sums, the "
          "'let' lines "
@@ -243,10 +159,12 @@ void ObjectiveReader::add_condition(NodeId condition, Formulation& formulation) 
     const auto require = [&](NodeId& truth, NodeId more) {
         truth = truth == no_node ? more : graph.apply(Op::multiply, truth, more);
     };
-    if (const int table = table_of({condition}, {});
-        table != no_table && !graph.depends_on_unknowns(condition))
-        return require(objective_.sources[table].filter, moved(condition));
-    condition = without_data(condition, "a condition on the unknowns");
+    if (!columns_.uses_state({condition}) && columns_.uses_data(condition) && !graph.depends_on_unknowns(condition)) {
+        for (const int table : columns_.tables_of({condition}, {}))
+            require(objective_.sources[table].filter, columns_.moved(condition, table));
+        return;
+    }
+    condition = without_data(condition, columns_.uses_state({condition}) ? "a condition" : "a condition on the unknowns");
     system_.conditions.push_back(condition);
     const Node node = graph[condition];
     if ((node.op == Op::less || node.op == Op::less_equal) && graph.depends_on_unknowns(condition))
@@ -260,6 +178,7 @@ std::vector<NodeId*> ObjectiveReader::formulas() {
         nodes.insert(nodes.end(), {&line.left, &line.right});
         if (line.sigma != no_node) nodes.push_back(&line.sigma);
     }
+    std::ranges::copy(model_.formulas(), back_inserter(nodes));
     return nodes;
 }
 
@@ -295,18 +214,20 @@ void ObjectiveReader::add_sums(NodeId formula) {
                       });
     }
     const auto outside = [&](NodeId node) {
-        if (table_of({node}, span) != no_table)
+        if (columns_.uses_data(node, span))
             fail(span, "a column of data has a value for each row, so here it must stand inside sum()");
         return Term(graph, node);
     };
     const auto add = [&](Term factor, Term term) {
         if (std::ssize(objective_.lines) == limits::equations)
             fail(span, "this has too many sums over the rows. Join them into one");
-        objective_.lines.push_back({.left = graph.number(0),
-                                    .right = moved((factor * term).id()),
-                                    .loss = Loss::term,
-                                    .table = table_of({term.id()}, span),
-                                    .line = source_.line_of(span)});
+        for (const int table : columns_.tables_of({term.id()}, span)) {
+            objective_.lines.push_back({.left = graph.number(0),
+                                        .right = columns_.moved((factor * term).id(), table),
+                                        .loss = Loss::term,
+                                        .table = table,
+                                        .line = source_.line_of(span)});
+        }
     };
     const Term sign(graph, graph.number(objective_.kind == Objective::Kind::maximize ? -1 : 1));
     for (std::vector<std::pair<NodeId, Term>> open{{formula, sign}}; !open.empty();) {
@@ -337,8 +258,7 @@ void ObjectiveReader::add_sums(NodeId formula) {
 void ObjectiveReader::settle_shared(const Program& program) {
     const auto line = std::ranges::find(program.statements(), Kind::shared, &Statement::kind);
     if (line == program.statements().end()) return;
-    const auto has_no_file = [](const DataSource& source) { return source.path.empty(); };
-    if (objective_.grouped() == nullptr && std::ranges::none_of(objective_.sources, has_no_file))
+    if (objective_.grouped() == nullptr && std::ranges::none_of(objective_.sources, &DataSource::awaits_arrays))
         fail(line->span,
              "'shared' needs groups. End the 'data' line with 'by' and the column that names them");
     // A name that the text sets to a constant is no unknown any more.
@@ -347,24 +267,44 @@ void ObjectiveReader::settle_shared(const Program& program) {
         objective_.shared -= constant.unknown < declarer_.shared() ? 1 : 0;
 }
 
-void ObjectiveReader::finish(const Program& program) {
-    objective_.unknowns = static_cast<int>(system_.unknowns.size());
-    take_out_columns(program);
+/// A line whose columns several tables have is fitted to each of them.
+void ObjectiveReader::place_lines() {
+    std::vector<FitLine> placed;
+    std::vector<Span> spans;
     for (std::size_t at = 0; at < objective_.lines.size(); ++at) {
-        FitLine& line = objective_.lines[at];
-        line.table = table_of({line.left, line.right, line.sigma, line.threshold, line.weight}, spans_[at]);
-        if (line.sigma != no_node && system_.graph.depends_on_unknowns(line.sigma)) line.loss = Loss::normal;
-        for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold, &line.weight})
-            *node = moved(*node);
+        const FitLine& read = objective_.lines[at];
+        for (const int table : columns_.tables_of({read.left, read.right, read.sigma, read.threshold, read.weight}, spans_[at])) {
+            FitLine& line = placed.emplace_back(read);
+            spans.push_back(spans_[at]);
+            line.table = table;
+            if (line.sigma != no_node && (system_.graph.depends_on_unknowns(line.sigma) || columns_.uses_state({line.sigma})))
+                line.loss = Loss::normal;
+            if (columns_.uses_state({line.left, line.right, line.sigma})) model_.note_use(table);
+            for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold, &line.weight})
+                *node = columns_.moved(*node, table);
+        }
     }
+    objective_.lines = std::move(placed);
+    if (!spans.empty()) spans_ = std::move(spans);
+}
+
+void ObjectiveReader::finish(const Program& program) {
+    for (const Equation& equation : (system_.unfolded ? *system_.unfolded : system_).equations) {
+        if (objective_.texts.empty() || objective_.texts.back() != equation.text)
+            objective_.texts.push_back(equation.text);
+    }
+    const bool has_model = has_rates();
+    if (has_model) model_.separate(program, formulas(), equations_);
+    objective_.unknowns = static_cast<int>(system_.unknowns.size());
+    columns_.take_out(program, source_, model_.states());
+    if (has_model) model_.find_columns();
+    place_lines();
     check_likelihood();
     settle_shared(program);
     Formulation formulation{.allowed = system_.graph.number(1)};
     const std::vector<Equation>& as_read = (system_.unfolded ? *system_.unfolded : system_).equations;
     for (int at = 0, row = 0; at < std::ssize(as_read); ++at) {
         const Equation& equation = as_read[at];
-        if (objective_.texts.empty() || objective_.texts.back() != equation.text)
-            objective_.texts.push_back(equation.text);
         const auto constant = std::ranges::find(system_.constants, at, &Constant::equation);
         NodeId& node =
             constant != system_.constants.end() ? constant->value : system_.equations[row++].residual;
@@ -374,7 +314,7 @@ void ObjectiveReader::finish(const Program& program) {
         } else if (!objective_.is_fit() && !objective_.sources.empty()) {
             add_sums(node);
         } else if (!objective_.is_fit()) {
-            formulation.formula = moved(node);
+            formulation.formula = columns_.moved(node);
         }
     }
     for (const NodeId condition : std::exchange(system_.conditions, {}))
@@ -383,8 +323,12 @@ void ObjectiveReader::finish(const Program& program) {
         for (NodeId* node : {&shown.real, &shown.imaginary})
             *node = without_data(*node, "'show " + shown.name + "'");
     }
-    for (Dependent& dependent : system_.dependents) dependent.formula = moved(dependent.formula);
-    differentiate(objective_, formulation, system_.graph);
+    for (Dependent& dependent : system_.dependents) dependent.formula = columns_.moved(dependent.formula);
+    if (has_model) {
+        differentiate_simulated(objective_, model_.simulation(), formulation, system_.graph);
+    } else {
+        differentiate(objective_, formulation, system_.graph);
+    }
     system_.equations.clear();
     for (Unknown& unknown : system_.unknowns) unknown.is_open = unknown.range_is_assumed;
     system_.objective = std::make_shared<const Objective>(std::move(objective_));

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "language/meaning/declarer.hpp"
-#include "model/objective.hpp"
+#include "language/meaning/simulation_reader.hpp"
 
 namespace rootsweep::language {
 
@@ -11,10 +10,11 @@ namespace rootsweep::language {
 class ObjectiveReader {
 public:
     ObjectiveReader(System& system, Declarer& declarer, Source& source)
-        : system_(system), declarer_(declarer), source_(source) {}
+        : system_(system), declarer_(declarer), source_(source), columns_(system, declarer, objective_), model_(system, declarer, source, objective_, columns_) {}
 
     /// A `fit`, `loglik`, `minimize` or `maximize` line.
     void add(const Statement& statement, const Bindings& bindings, const std::string& label);
+    SimulationReader& model() { return model_; }
     /// Refuses `data` lines that nothing fits.
     void check(const Program& program) const;
     bool is_empty() const { return equations_.empty(); }
@@ -23,20 +23,14 @@ public:
     void finish(const Program& program);
 
 private:
-    struct Place {
-        int table = no_table;
-        int position = 0;  ///< Among the table's columns, or else among the parameters that stay.
-    };
-
     void add_equation(NodeId residual, const std::string& text, Span span);
     void add_fit(const Statement& statement, const Bindings& bindings, const std::string& label);
     void add_loglik(const Statement& statement, const Bindings& bindings, const std::string& label);
     void check_likelihood() const;
     void add_sums(NodeId formula);
     void settle_shared(const Program& program);
-    void take_out_columns(const Program& program);
-    int table_of(std::vector<NodeId> nodes, Span span) const;
-    NodeId moved(NodeId node);
+    bool has_rates() const;
+    void place_lines();
     NodeId without_data(NodeId node, std::string_view what);
     void add_condition(NodeId condition, Formulation& formulation);
 
@@ -46,7 +40,8 @@ private:
     Objective objective_;
     std::vector<std::size_t> equations_;  // The positions of those that stand for its lines.
     std::vector<Span> spans_;
-    std::vector<Place> places_;  // By parameter.
+    Columns columns_;
+    SimulationReader model_;
 };
 
 }  // namespace rootsweep::language

@@ -10,6 +10,7 @@ using Kind = Syntax::Kind;
 std::string_view constant_for(const Token& name, const Declarations& declarations) {
     if (name.text == "pi" || name.text == "PI" || name.text == "Pi") return "pi";
     if (name.text == "e" || (name.qualified && name.text == "E")) return "e";
+    if (declarations.is_fit && !name.qualified && declarations.states.contains(name.text)) return "";
     if (name.text == "I" && (name.qualified || (declarations.is_fit && !declarations.defined.contains("I"))))
         return "i";
     return name.text == "i" && declarations.has_complex ? "i" : "";

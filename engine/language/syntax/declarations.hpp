@@ -14,6 +14,7 @@ struct Declarations {
         const Clause* function = nullptr;
         std::size_t indices = 0;
         Span span;
+        const Statement* data = nullptr;  ///< The `data` or `time` line, since several of those may name one column.
     };
 
     std::unordered_map<std::string_view, Entry> names;
@@ -22,6 +23,7 @@ struct Declarations {
     /// Undeclared names that are surely values: set to a number, or listed as symbols. They hide our
     /// constants too.
     std::unordered_set<std::string_view> values;
+    std::unordered_set<std::string_view> states;  ///< What has a prime, or takes part in a reaction.
     /// The text is a fit, or holds a complex value. An undeclared `i` is then the imaginary unit.
     bool has_complex = false;
     bool is_fit = false;  ///< Then so is an undeclared `I`.

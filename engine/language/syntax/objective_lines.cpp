@@ -1,8 +1,10 @@
 #include "language/syntax/objective_lines.hpp"
 
 #include <charconv>
+#include <fmt/ranges.h>
 
 #include "language/syntax/brackets.hpp"
+#include "base/text.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -66,12 +68,42 @@ void take_by(Tokens& tokens, Statement& statement) {
     }
 }
 
+/// Removes `from [[0, 1.5], [2, 3.1]]` from the end, and returns the rows.
+std::vector<Tokens> take_rows(Tokens& tokens) {
+    const std::size_t word = find_outside(tokens, [&](const Token& token) {
+        return token.is_word("from") && token_at(tokens, &token + 1 - tokens.data()).is("[");
+    });
+    if (word == tokens.size()) return {};
+    const Tokens table = tokens.subspan(word + 1);
+    if (!is_bracketed(table) || inside(table).empty())
+        fail(span_of(table), "a table in the text lists its rows, as in: data t, y from [[0, 1.5], [2, 3.1]]");
+    tokens = tokens.first(word);
+    return split_list(inside(table));
+}
+
+std::string table_text(const std::vector<std::string>& titles, const std::vector<Tokens>& rows) {
+    std::string text = fmt::format("{}\n", fmt::join(titles, "\t"));
+    for (const Tokens row : rows) {
+        const std::vector<Tokens> cells = split_list(is_bracketed(row) ? inside(row) : row);
+        if (cells.size() != titles.size())
+            fail(span_of(row), "this row has {}, but the line names {}. Write each row in brackets, as in [0, 1.5]",
+                 counted(cells.size(), "value"), counted(titles.size(), "column"));
+        for (const Tokens& cell : cells) {
+            if (!cell.back().is_number() || !(cell.size() == 1 || (cell.size() == 2 && (cell[0].is("-") || cell[0].is("+")))))
+                fail(span_of(cell), "a table holds plain numbers. Work this one out, or do that in the 'fit' line");
+            text.append(cell[0].is("-") ? "-" : "").append(cell.back().text) += &cell == &cells.back() ? '\n' : '\t';
+        }
+    }
+    return text;
+}
+
 void read_data(Tokens tokens, Statement& statement) {
     if (!statement.loops.empty()) fail(statement.span, "a 'data' line cannot stand in a loop");
     Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
     take_omitted(tokens, statement);
     take_by(tokens, statement);
-    statement.path = take_ending(tokens, "from", false);
+    const std::vector<Tokens> rows = take_rows(tokens);
+    if (rows.empty()) statement.path = take_ending(tokens, "from", false);
     if (statement.by.empty()) take_by(tokens, statement);
     for (const Tokens part : split_list(tokens)) {
         const bool is_renamed = part.size() == 3 && part[1].is("=") &&
@@ -86,6 +118,7 @@ void read_data(Tokens tokens, Statement& statement) {
         const Token& title = part.back().is_number() ? part[0] : part.back();
         statement.titles.emplace_back(is_quoted(title) ? unquoted(title) : title.text);
     }
+    if (!rows.empty()) statement.rows = table_text(statement.titles, rows);
 }
 
 /// Where an option of a `fit` line begins: at its word, after a whole operand. So a model may use `sigma`.

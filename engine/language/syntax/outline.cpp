@@ -283,6 +283,8 @@ Statement outline(Tokens tokens) {
         read_declarations(tokens, statement);
     } else if (statement.kind == Kind::show) {
         read_shown(tokens, statement);
+    } else if (statement.kind == Kind::start && asks_for_steady_state(tokens)) {
+        read_steady_start(tokens, statement);
     } else if (statement.kind == Kind::next || statement.kind == Kind::start) {
         read_assignments(tokens, statement);
     } else if (statement.kind == Kind::time) {

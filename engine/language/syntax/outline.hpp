@@ -61,12 +61,13 @@ struct Statement {
     std::vector<Clause> clauses;
     Span span;
 
-    std::vector<std::string> titles;  ///< These six are of a `data` line, as in DataSource.
+    std::vector<std::string> titles;  ///< These seven are of a `data` line, as in DataSource.
     std::vector<int> numbers;
     std::string path;
     std::string by;
     int by_number = 0;
     RowSet omitted;
+    std::string rows;
     bool is_poisson = false;  ///< Of a `fit` line.
 
     /// An event's condition, or a reaction's rate. Each clause of an event is an assignment. Each clause of a
@@ -76,6 +77,8 @@ struct Statement {
     bool initially = false;  ///< These three are as in TimeEvent.
     bool jointly = false;
     bool revocable = false;
+    /// `start from steady state`. Its formula is any condition, and each clause but the first a change.
+    bool is_steady = false;
 
     bool declares() const { return kind <= Kind::let || kind == Kind::data; }
     bool asks_for_minima() const {

@@ -1,6 +1,7 @@
 #include "language/syntax/program.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "language/paste/advice.hpp"
 #include "language/syntax/primes.hpp"
@@ -41,7 +42,7 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
 void Program::note_tokens(std::string_view text, Tokens tokens) {
     for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
         const Token& token = tokens[at];
-        if (tokens[at + 1].is("'")) states_.insert(token.text);
+        if (tokens[at + 1].is("'")) declarations_.states.insert(token.text);
         if ((token.is("*") || token.is("^")) &&
             text.substr(std::min<std::size_t>(token.span.begin, text.size())).starts_with('.'))
             declarations_.has_elementwise_products = true;
@@ -52,10 +53,13 @@ void Program::declare(const Statement& statement) {
     declarations_.has_complex = declarations_.has_complex || statement.kind == Kind::complex;
     for (const Clause& clause : statement.clauses) {
         for (const Target& target : clause.targets) {
+            const bool is_column = statement.kind == Kind::data || statement.kind == Kind::time;
             const Declarations::Entry entry{clause.arguments.empty() ? nullptr : &clause,
-                                            target.indices.size(), target.span};
+                                            target.indices.size(), target.span, is_column ? &statement : nullptr};
             const auto [known, is_new] = declarations_.names.try_emplace(target.name.text, entry);
             if (is_new || (entry.indices > 0 && entry.indices == known->second.indices)) continue;
+            if (is_column && known->second.data != nullptr && std::exchange(known->second.data, &statement) != &statement)
+                continue;
             fail(target.span, "'{}' is already declared in line {}{}. Remove one, or rename it",
                  target.name.text, source_.line_of(known->second.span),
                  entry.indices == known->second.indices ? "" : ", with another number of indices");
@@ -65,7 +69,7 @@ void Program::declare(const Statement& statement) {
 
 void Program::find_defined(const Statement& statement) {
     for (const Clause& clause : statement.clauses) {
-        if (statement.kind == Kind::reaction) states_.insert(clause.values[0].tokens[0].text);
+        if (statement.kind == Kind::reaction) declarations_.states.insert(clause.values[0].tokens[0].text);
     }
     const std::vector<Formula>& sides = statement.clauses.front().values;
     if (statement.kind != Kind::relation || sides.size() != 2 || sides[0].tokens.size() != 1) return;
@@ -113,7 +117,7 @@ void Program::find_initial_value(Statement& statement) const {
     if (target.empty()) return;
     const std::string_view name = target[0].text;
     const Declarations::Entry* declared = declarations_.find(name);
-    if (declared ? declared->function != nullptr : find_builtin(name) && !states_.contains(name)) return;
+    if (declared ? declared->function != nullptr : find_builtin(name) && !declarations_.states.contains(name)) return;
     statement.kind = Kind::initial;
     sides[0].tokens = target;
 }

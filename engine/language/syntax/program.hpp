@@ -39,7 +39,6 @@ private:
     std::deque<Statement> statements_;
     Declarations declarations_;
     std::vector<Token> numbers_with_exponents_;
-    NameSet states_;  ///< The names that have a prime or react, though they may be those of functions.
     Parser parser_;
     std::deque<std::string> extra_texts_;
 };

@@ -21,4 +21,8 @@ Clause read_time(Tokens tokens, const Statement& statement);
 /// The `x` of `x(0)`, or the `u[k]` of `u[k](0)`. Empty for anything else.
 Tokens initial_value_target(Tokens left_side);
 
+/// Of what follows the word `start`: `from steady state if before > 0 with dose = 0`.
+bool asks_for_steady_state(Tokens tokens);
+void read_steady_start(Tokens tokens, Statement& statement);
+
 }  // namespace rootsweep::language

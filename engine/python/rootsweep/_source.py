@@ -20,7 +20,7 @@ Equations = Union[str, "os.PathLike[str]", Iterable[Any], Any]
 #: Its keys are names or SymPy symbols.
 ByName = Mapping[Any, Any]
 
-_SUFFIXES = (".eqs", ".rsproj", ".xml", ".sbml", ".ode")
+_SUFFIXES = (".eqs", ".rsproj", ".xml", ".sbml", ".ode", ".yaml", ".yml")
 
 
 def path_of(equations: Equations) -> str | None:

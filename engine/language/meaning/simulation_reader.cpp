@@ -1,0 +1,376 @@
+#include "language/meaning/simulation_reader.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "base/text.hpp"
+#include "expr/rebuild.hpp"
+#include "expr/term.hpp"
+#include "model/describe.hpp"
+#include "model/events.hpp"
+#include "model/limits.hpp"
+
+namespace rootsweep::language {
+namespace {
+
+std::vector<NodeId> values_of(const std::vector<NodeId*>& formulas) {
+    std::vector<NodeId> values;
+    for (const NodeId* formula : formulas) values.push_back(*formula);
+    return values;
+}
+
+/// Gives each equation an unknown of its own among those that it uses, by augmenting paths. Returns the
+/// equation of each unknown, or -1.
+std::vector<int> matching(const std::vector<std::vector<char>>& uses, std::size_t unknowns) {
+    std::vector<int> equation_of(unknowns, -1);
+    std::vector<char> is_seen;
+    const std::function<bool(int)> place = [&](int equation) {
+        for (std::size_t i = 0; i < unknowns; ++i) {
+            if (uses[equation][i] == 0 || std::exchange(is_seen[i], 1) != 0) continue;
+            if (equation_of[i] >= 0 && !place(equation_of[i])) continue;
+            equation_of[i] = equation;
+            return true;
+        }
+        return false;
+    };
+    for (int equation = 0; equation < std::ssize(uses); ++equation) {
+        is_seen.assign(unknowns, 0);
+        place(equation);
+    }
+    return equation_of;
+}
+
+}  // namespace
+
+void SimulationReader::add_steady_start(const Statement& statement) {
+    if (std::exchange(steady_, statement.span))
+        fail(statement.span, "another line already starts from the steady state. Remove one");
+    const auto real_value = [&](const Formula& formula) {
+        const Value value = declarer_.expander().expand(*formula.root, {});
+        if (value.is_complex()) fail(formula.root->span, "this must be real");
+        return value.re;
+    };
+    if (statement.formula.root != nullptr) steady_condition_ = real_value(statement.formula);
+    for (const Clause& clause : std::span(statement.clauses).subspan(1)) {
+        const NodeId name = real_value(clause.values[0]);
+        const Element* named = declarer_.names().find(clause.values[0].text);
+        if ((named != nullptr && named->role == Element::Role::definition) ||
+            (system_.graph[name].op != Op::parameter && system_.graph[name].op != Op::unknown))
+            fail(clause.values[0].root->span,
+                 "only a column, a parameter, an unknown or the time can differ until the start. Declare this "
+                 "with 'param'");
+        steady_changes_.emplace_back(name, real_value(clause.values[1]));
+    }
+}
+
+std::vector<NodeId*> SimulationReader::formulas() {
+    std::vector<NodeId*> nodes;
+    if (steady_condition_ != no_node) nodes.push_back(&steady_condition_);
+    for (auto& [name, value] : steady_changes_) nodes.insert(nodes.end(), {&name, &value});
+    return nodes;
+}
+
+std::vector<NodeId> SimulationReader::steady_values() {
+    return values_of(formulas());
+}
+
+/// A constant has been put in for its name, and a fit in time does not list it. Returns the new positions.
+std::vector<std::size_t> SimulationReader::drop_constants(const std::vector<std::size_t>& lines) {
+    std::vector<std::size_t> positions;
+    for (const std::size_t line : lines) {
+        positions.push_back(line - std::ranges::count_if(system_.constants, [line](const Constant& constant) {
+                                return constant.equation < static_cast<int>(line);
+                            }));
+    }
+    system_.constants.clear();
+    system_.unfolded.reset();
+    std::erase_if(system_.notes, [](const std::string& note) { return note.starts_with("set by the text"); });
+    return positions;
+}
+
+/// By unknown: the position of its rate or its algebraic equation, and -1 for a true unknown.
+std::vector<int> SimulationReader::equations_of_states(const std::vector<std::size_t>& lines) {
+    const std::size_t count = system_.unknowns.size();
+    std::vector<int> equations(count, -1);
+    std::vector<char> is_state(count);
+    for (std::size_t i = 0; i < count; ++i) is_state[i] = static_cast<char>(system_.unknowns[i].has_initial_value);
+    std::vector<int> others;
+    for (int at = 0; at < std::ssize(system_.equations); ++at) {
+        if (const std::optional<int> state = system_.equations[at].rate_of) {
+            equations[*state] = at;
+            is_state[*state] = 1;
+        } else if (std::ranges::count(lines, static_cast<std::size_t>(at)) == 0) {
+            others.push_back(at);
+        }
+    }
+    // `C = A/V` makes a state of C, and then so does `E = 2*C` of E.
+    std::vector<int> algebraic;
+    std::vector<std::vector<char>> uses;
+    for (std::size_t before = SIZE_MAX; std::exchange(before, others.size()) != others.size();) {
+        std::erase_if(others, [&](int at) {
+            const Node residual = system_.graph[system_.equations[at].residual];
+            const std::vector<char> used = leaves_used(system_.graph, {system_.equations[at].residual}, Op::unknown, count);
+            if (std::ranges::equal(used, is_state, [](char a, char b) { return a == 0 || b == 0; })) return false;
+            if (residual.op == Op::subtract && system_.graph[residual.args[0]].op == Op::unknown) {
+                const int named = system_.graph[residual.args[0]].immediate;
+                if (system_.unknowns[named].range_is_assumed) is_state[named] = 1;
+            }
+            algebraic.push_back(at);
+            uses.push_back(used);
+            return true;
+        });
+    }
+    for (std::vector<char>& used : uses) {
+        for (std::size_t i = 0; i < count; ++i) used[i] = static_cast<char>(used[i] != 0 && is_state[i] != 0 && equations[i] < 0);
+    }
+    const std::vector<int> matched = matching(uses, count);
+    for (int k = 0; k < std::ssize(algebraic); ++k) {
+        if (std::ranges::count(matched, k) > 0) continue;
+        fail({},
+             "the equation in line {} holds a state, but no state is left for it to determine. Give the one that "
+             "it determines a first guess, as in y(0) = 1, or define that with 'let'",
+             system_.equations[algebraic[k]].line);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        if (matched[i] >= 0) equations[i] = algebraic[matched[i]];
+        if (is_state[i] == 0 || equations[i] >= 0) continue;
+        equations[i] = static_cast<int>(system_.equations.size());
+        system_.equations.push_back({system_.graph.number(0), static_cast<int>(i)});
+    }
+    return equations;
+}
+
+void SimulationReader::separate(const Program& program, std::vector<NodeId*> others, std::vector<std::size_t>& lines) {
+    span_ = std::ranges::find_if(program.statements(), [](const Statement& statement) {
+                return statement.kind == Statement::Kind::rate || statement.kind == Statement::Kind::reaction;
+            })->span;
+    std::ranges::copy(model_texts(system_), back_inserter(objective_.texts));
+    if (steady_) objective_.texts.emplace_back(source_.quote(*steady_));
+    lines = drop_constants(lines);
+    const std::vector<int> equations = equations_of_states(lines);
+    Graph& graph = system_.graph;
+    system_.start.resize(equations.size(), no_node);
+
+    std::vector<NodeId> images;
+    std::vector<int> positions;
+    std::vector<Unknown> unknowns;
+    const std::vector<char> starts_model = leaves_used(graph, [&] {
+        std::vector<NodeId> formulas = event_values(system_);
+        formulas.insert(formulas.end(), system_.start.begin(), system_.start.end());
+        return formulas;
+    }(), Op::unknown, equations.size());
+    for (std::size_t i = 0; i < equations.size(); ++i) {
+        Unknown unknown = system_.unknowns[i];
+        positions.push_back(states());
+        if (equations[i] < 0) {
+            // Only its period in the equations has been shown.
+            unknown.periodic = unknown.periodic && starts_model[i] == 0;
+            images.push_back(graph.unknown(static_cast<int>(unknowns.size())));
+            unknowns.push_back(std::move(unknown));
+            continue;
+        }
+        Equation equation = system_.equations[equations[i]];
+        if (equation.rate_of && system_.start[i] == no_node)
+            fail(declarer_.names().find(unknown.name)->span,
+                 "the state '{0}' has no initial value. Give it one, as in {0}(0) = 1. To fit it, write a new "
+                 "unknown in place of that number",
+                 unknown.name);
+        if (equation.rate_of) equation.rate_of = states();
+        model_.start.push_back(system_.start[i] != no_node ? system_.start[i] : graph.number(unknown.guess.value_or(0)));
+        model_.equations.push_back(std::move(equation));
+        model_.unknowns.push_back({.name = unknown.name, .part = unknown.part, .line = unknown.line, .range_is_assumed = true});
+        images.push_back(graph.parameter(static_cast<int>(system_.parameters.size())));
+        system_.parameters.push_back({unknown.name});
+        std::erase_if(system_.dependents, [&](const Dependent& one) { return one.name == unknown.name; });
+    }
+    if (unknowns.empty())
+        fail(span_, "the text has states, but no unknown to fit. Declare a rate constant with 'var' in place of 'param'");
+    if (std::ssize(unknowns) > limits::unknowns) declarer_.refuse_unknown(unknowns[limits::unknowns].name);
+    system_.unknowns = std::move(unknowns);
+    system_.start.clear();
+    model_.events = std::exchange(system_.events, {});
+    for (TimeEvent& event : model_.events) {
+        for (auto& [state, value] : event.assignments) state = positions[state];
+    }
+
+    std::vector<Equation> kept;
+    for (std::size_t at = 0; at < system_.equations.size(); ++at) {
+        if (std::ranges::count(equations, static_cast<int>(at)) > 0) continue;
+        std::ranges::replace(lines, at, kept.size());
+        kept.push_back(system_.equations[at]);
+    }
+    system_.equations = std::move(kept);
+    std::ranges::copy(model_formulas(model_), back_inserter(others));
+    for (Equation& equation : system_.equations) others.push_back(&equation.residual);
+    for (NodeId& condition : system_.conditions) others.push_back(&condition);
+    for (Shown& shown : system_.shown) others.insert(others.end(), {&shown.real, &shown.imaginary});
+    rebuild(graph, others, [&](NodeId /*id*/, const Node& node) {
+        return node.op == Op::unknown ? images[node.immediate] : no_node;
+    });
+
+    parameter_count_ = static_cast<int>(system_.parameters.size());
+    if (system_.time) time_ = std::exchange(system_.time, std::nullopt)->parameter;
+    for (const char* name : {"t", "time"}) {
+        const Element* column = declarer_.names().find(name);
+        if (time_ >= 0 || column == nullptr || column->statement == nullptr || column->statement->kind != Statement::Kind::data)
+            continue;
+        time_ = graph[column->value.re].immediate;
+        system_.notes.push_back(fmt::format("the column '{}' is taken for the time", name));
+    }
+}
+
+std::vector<char> SimulationReader::parameters_used(const std::vector<NodeId*>& formulas) const {
+    return leaves_used(system_.graph, values_of(formulas), Op::parameter, parameter_count_);
+}
+
+void SimulationReader::find_columns() {
+    if (time_ < 0 || !columns_.is_column(time_))
+        fail(span_, "no column of the data is named as the time. Name one, as in 'time t' and 'data t, y from ...'");
+    if (columns_.uses_state(steady_values()))
+        fail(*steady_, "this line cannot use a state. To set one at the start, write 'when t = 0: x = 1'");
+    std::vector<NodeId*> all = model_formulas(model_);
+    std::ranges::copy(formulas(), back_inserter(all));
+    const std::vector<char> is_used = parameters_used(all);
+    for (int at = 0; at < parameter_count_; ++at) {
+        if (is_used[at] != 0 && at != time_ && columns_.is_column(at)) model_columns_.push_back(at);
+    }
+    std::vector<int> needed = model_columns_;
+    needed.push_back(time_);
+    // What is shown of the model is a time course, and no figure of the fit.
+    std::erase_if(system_.shown, [&](Shown shown) {
+        const std::vector<char> used = parameters_used({&shown.real});
+        const bool changes = columns_.uses_state({shown.real}) ||
+                             std::ranges::any_of(needed, [&](int column) { return used[column] != 0; });
+        for (int at = 0; at < parameter_count_; ++at) {
+            if (used[at] != 0 && columns_.is_column(at) && std::ranges::count(needed, at) == 0) return false;
+        }
+        if (!changes || shown.imaginary != no_node) return false;
+        model_.shown.push_back(std::move(shown));
+        return true;
+    });
+    columns_.require_for_states(std::move(needed));
+}
+
+Tape SimulationReader::balances_in(int table) {
+    Graph& graph = system_.graph;
+    const Term time(graph, graph.parameter(time_));
+    std::vector<NodeId> differences = event_values(model_);
+    for (int i = 0; i < states(); ++i) {
+        const Term state(graph, graph.parameter(parameter_count_ - states() + i));
+        const Term residual(graph, model_.equations[i].residual);
+        differences.push_back((model_.equations[i].rate_of ? residual * time - state : residual).id());
+        differences.push_back((Term(graph, model_.start[i]) - state).id());
+    }
+    for (NodeId& difference : differences) difference = columns_.moved(difference, table);
+    for (const FitLine& line : objective_.lines) {
+        if (line.table != table) continue;
+        differences.push_back(graph.apply(Op::subtract, line.left, line.right));
+        if (line.sigma != no_node) differences.push_back(graph.apply(Op::min, line.left, line.sigma));
+    }
+    return make_tape(graph, differences);
+}
+
+/// While `settles` is 1, the changed names have their earlier values.
+void SimulationReader::add_steady_state(NodeId settles, NodeId& first_time) {
+    Graph& graph = system_.graph;
+    const auto choose = [&](NodeId before, NodeId after) { return graph.apply(Op::select, settles, before, after); };
+    std::vector<NodeId*> formulas;
+    for (Equation& equation : model_.equations) formulas.push_back(&equation.residual);
+    for (NodeId& start : model_.start) formulas.push_back(&start);
+    rebuild(graph, formulas, [&](NodeId id, const Node& /*node*/) {
+        const auto change = std::ranges::find(steady_changes_, id, &std::pair<NodeId, NodeId>::first);
+        return change == steady_changes_.end() || id == graph.parameter(time_) ? no_node : choose(change->second, id);
+    });
+    for (const auto& [name, value] : steady_changes_) {
+        if (name == graph.parameter(time_)) first_time = choose(value, graph.number(0));
+    }
+    if (steady_condition_ == no_node) return;
+    // Where the condition fails nothing moves, so the initial values are the steady state.
+    const NodeId moves = choose(graph.apply(Op::select, steady_condition_, graph.number(1), graph.number(0)), graph.number(1));
+    for (Equation& equation : model_.equations) {
+        if (equation.rate_of) equation.residual = graph.apply(Op::multiply, moves, equation.residual);
+    }
+}
+
+std::shared_ptr<Simulation> SimulationReader::simulation() {
+    if (used_tables_.empty())
+        fail(span_, "no 'fit' line uses a state of this model. Fit one, as in 'fit y = x', or remove the rates");
+    if (objective_.shared > 0)
+        fail(span_,
+             "'shared' does not go with a model in time. Rows that differ in a column that the model uses are "
+             "separate experiments with the same unknowns, so remove 'by' and 'shared'");
+    Graph& graph = system_.graph;
+    const auto simulation = std::make_shared<Simulation>();
+    simulation->starts_steady = steady_.has_value();
+    simulation->tables.resize(objective_.sources.size());
+    for (const int table : used_tables_) simulation->tables[table].balances = balances_in(table);
+
+    const NodeId settles = graph.parameter(parameter_count_);
+    NodeId first_time = graph.number(0);
+    if (steady_) add_steady_state(settles, first_time);
+    std::vector<NodeId*> formulas = model_formulas(model_);
+    simulation->has_clock = parameters_used(formulas)[time_] != 0 || std::ranges::any_of(model_.shown, [&](Shown shown) {
+        return parameters_used({&shown.real})[time_] != 0;
+    });
+    const int first_state = parameter_count_ - states();
+    if (simulation->has_clock) {
+        const NodeId rate = steady_ ? graph.apply(Op::subtract, graph.number(1), settles) : graph.number(1);
+        model_.equations.push_back({rate, states()});
+        model_.start.push_back(first_time);
+        model_.unknowns.push_back({.range_is_assumed = true});
+        formulas = model_formulas(model_);
+    }
+
+    // The columns on which the steady state depends come first.
+    std::vector<NodeId> settling = values_of(formulas);
+    settling.erase(settling.begin(), settling.begin() + std::ssize(event_nodes(model_)));
+    std::vector<NodeId*> places;
+    for (NodeId& formula : settling) places.push_back(&formula);
+    rebuild(graph, places, [&](NodeId id, const Node& /*node*/) { return id == settles ? graph.number(1) : no_node; });
+    const std::vector<char> is_steady = parameters_used(places);
+    simulation->steady_columns = static_cast<int>(
+        std::stable_partition(model_columns_.begin(), model_columns_.end(), [&](int at) { return is_steady[at] != 0; }) -
+        model_columns_.begin());
+    for (const int table : used_tables_) {
+        Simulation::Table& own = simulation->tables[table];
+        own.time = columns_.position_in(table, time_);
+        simulation->time_name = objective_.sources[table].names[own.time];
+        simulation->columns.clear();
+        for (const int column : model_columns_) {
+            own.columns.push_back(columns_.position_in(table, column));
+            simulation->columns.push_back(objective_.sources[table].names[own.columns.back()]);
+        }
+    }
+
+    const std::vector<char> is_dynamic = leaves_used(graph, values_of(formulas), Op::unknown, objective_.unknowns);
+    for (int i = 0; i < objective_.unknowns; ++i) {
+        if (is_dynamic[i] != 0) simulation->dynamic.push_back(i);
+    }
+    for (int at = 0; at < std::ssize(system_.parameters); ++at) simulation->parameters.push_back(graph.parameter(at));
+    const auto first_column = static_cast<int>(simulation->dynamic.size());
+    const int first_parameter = first_column + static_cast<int>(model_columns_.size()) + 1;
+    model_.parameters.resize(first_parameter + system_.parameters.size());
+    for (Shown& shown : model_.shown) formulas.push_back(&shown.real);
+    rebuild(graph, formulas, [&](NodeId id, const Node& node) {
+        const int at = node.immediate;
+        const auto place_in = [at](const std::vector<int>& list) {
+            return static_cast<int>(std::ranges::find(list, at) - list.begin());
+        };
+        if (node.op == Op::unknown)
+            return graph.parameter(is_dynamic[at] != 0 ? place_in(simulation->dynamic)
+                                                       : static_cast<int>(model_.parameters.size()) + at);
+        if (node.op != Op::parameter) return no_node;
+        if (id == settles) return graph.parameter(first_parameter - 1);
+        if (at == time_) return graph.unknown(states() - 1);
+        if (at >= first_state) return graph.unknown(at - first_state);
+        if (columns_.is_column(at)) return graph.parameter(first_column + place_in(model_columns_));
+        return graph.parameter(first_parameter + graph[columns_.moved(id)].immediate);
+    });
+    model_.graph = graph;
+    gather_constant_factors(model_);
+    simulation->model = std::move(model_);
+    return simulation;
+}
+
+}  // namespace rootsweep::language

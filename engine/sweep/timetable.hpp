@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/simulation/schedule.hpp"
+#include "model/problem.hpp"
+
+namespace rootsweep {
+
+/// Owns what a kernel::Schedule points to.
+struct Timetable {
+    std::vector<kernel::Experiment> experiments;
+    std::vector<double> settings;
+    std::vector<double> times;
+    std::vector<std::vector<kernel::u32>> stops;  ///< Empty for a table whose lines use no state.
+    std::vector<int> unknowns;
+    double points = 0;
+
+    /// With pointers into this, and none for the stops.
+    kernel::Schedule schedule() const;
+};
+
+/// Of a single fit with a simulation. Throws InputError for a row before time 0.
+Timetable timetable_of(const Problem& problem);
+
+}  // namespace rootsweep
