@@ -95,7 +95,7 @@ std::string simulated_kernel_text(const Problem& problem, const Graph& rows, con
     std::vector<std::string_view> headers{"kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
                                           "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
     add_headers_for(model.lowered.graph, headers);
-    return std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) + fmt::format(R"(
+    return std::string(getenv("KDEF") ? getenv("KDEF") : "") + "\n" + std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) + fmt::format(R"(
 namespace rootsweep::kernel {{
 
 {}struct Objective {{

@@ -80,8 +80,7 @@ double Tournament::margin(double loss) const {
     return share * (objective_.is_likelihood ? points_ / 2 : std::abs(loss));
 }
 
-bool Tournament::is_near(const Runner& one, const Runner& other) const {
-    constexpr double share = 2e-2;
+bool Tournament::is_near(const Runner& one, const Runner& other, double share) const {
     const std::vector<double> sizes = scales_at(problem_, one.x);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
         const double size = std::min(sizes[i], std::max(std::abs(one.x[i]), 1e-3 * sizes[i]));
@@ -195,6 +194,7 @@ void Tournament::retire(Runner runner) {
     if (level == levels_.end()) level = levels_.insert(level, Level());
     level->hits += counts ? 1 : 0;
     std::vector<Runner>& places = level->places;
+    if (counts && !places.empty() && is_near(places.front(), runner, 0.2)) ++level->hits_nearby;
     auto place = std::ranges::find_if(places, [&](const Runner& known) { return is_near(known, runner); });
     if (place == places.end() && places.size() < most_places) place = places.insert(place, Runner());
     if (place == places.end()) --place;
@@ -234,8 +234,8 @@ bool Tournament::is_decided() const {
     if (levels_.empty()) return starts >= least_starts_;
     const Level& first = levels_.front();
     // Many starts also agree on the loss of a model that has collapsed, but they do not agree on its place.
-    const bool is_plain = first.places.front().hits >= many_hits && first.places.size() < most_places;
-    const double needed = std::max(least_starts_ / (is_plain ? 16 : 1), 4.0 * static_cast<double>(starts_at_best_));
+    const bool is_plain = first.hits_nearby >= many_hits && 2 * first.hits_nearby > first.hits;
+    const double needed = std::max(is_plain ? std::max(least_starts_ / 16, std::min(least_starts_, 4.0 * static_cast<double>(largest_field_))) : least_starts_, 4.0 * static_cast<double>(starts_at_best_));
     return first.loss() <= best_ + margin(best_) && starts >= (first.hits >= few_hits ? 1 : 8) * needed;
 }
 

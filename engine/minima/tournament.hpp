@@ -43,6 +43,7 @@ private:
     struct Level {
         std::vector<Runner> places;  ///< A few that lie apart, best first.
         std::uint64_t hits = 0;
+        std::uint64_t hits_nearby = 0;  ///< Those at about the first place.
 
         double loss() const { return places.front().loss; }
     };
@@ -54,7 +55,7 @@ private:
     void choose_survivors();
     void retire(Runner runner);
     bool is_decided() const;
-    bool is_near(const Runner& one, const Runner& other) const;
+    bool is_near(const Runner& one, const Runner& other, double share = 2e-2) const;
     double margin(double loss) const;
 
     Engine& engine_;

@@ -209,7 +209,10 @@ private:
     /// effect run off to where they have none (Transtrum and Sethna 2012). The inner unknowns follow freely.
     RS_INLINE Scalar propose_in_logarithms(const Point& from, const Expansion& sums, Scalar damping,
                                            BoxStep<Model>& step, Point& to) {
-        constexpr Scalar reach = 2;
+        #ifndef REACH
+#define REACH 2
+#endif
+        constexpr Scalar reach = REACH;
         constexpr Scalar past_the_end = 1e-12;
         const auto n = model_.count();
         const auto curvature = [&](int i) RS_LAMBDA { return magnitude(sums[1 + n + packed(i, i)]); };
