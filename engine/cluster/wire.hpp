@@ -3,10 +3,10 @@
 #include "cluster/message.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "model/simulation.hpp"
 #include "roots/judge/refine.hpp"
 #include "study/point.hpp"
 #include "sweep/watch.hpp"
-#include "model/simulation.hpp"
 
 // How the types travel that `Writer` and `Reader` cannot take apart by themselves.
 

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "codegen/kernel_text.hpp"
 #include "codegen/lowering.hpp"
+#include "codegen/simulation_text.hpp"
 #include "codegen/special_text.hpp"
 #include "codegen/statements.hpp"
 #include "expr/cost.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "codegen/simulation_text.hpp"
-#include "codegen/kernel_text.hpp"
 
 namespace rootsweep {
 namespace {
@@ -92,10 +92,12 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
 std::string simulated_kernel_text(const Problem& problem, const Graph& rows, const std::string& parts,
                                   const std::string& members, std::span<const NodeId> outputs) {
     const LoweredSimulation model(*problem.system().objective->simulation);
-    std::vector<std::string_view> headers{"kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
-                                          "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
+    std::vector<std::string_view> headers{
+        "kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
+        "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
     add_headers_for(model.lowered.graph, headers);
-    return std::string(getenv("KDEF") ? getenv("KDEF") : "") + "\n" + std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) + fmt::format(R"(
+    return std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) +
+           fmt::format(R"(
 namespace rootsweep::kernel {{
 
 {}struct Objective {{
@@ -136,7 +138,8 @@ bool suits_generated_code(const Problem& problem) {
         for (const Summand* part : visit.parts) statements += (*part)[visit.sum].tape.steps.size();
     }
     if (objective.simulation)
-        return objective.unknowns <= most_simulated_unknowns && objective.constraints.size() <= most_constraints &&
+        return objective.unknowns <= most_simulated_unknowns &&
+               objective.constraints.size() <= most_constraints &&
                step_cost(*objective.simulation) <= most_step_cost;
     return objective.unknowns <= most_unknowns && objective.constraints.size() <= most_constraints &&
            statements <= most_statements;
@@ -150,7 +153,8 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         for (const Summand* part : visit.parts)
             outputs.insert(outputs.end(), (*part)[visit.sum].nodes.begin(), (*part)[visit.sum].nodes.end());
     }
-    if (objective.simulation) std::ranges::copy(simulation_outputs(*objective.simulation), back_inserter(outputs));
+    if (objective.simulation)
+        std::ranges::copy(simulation_outputs(*objective.simulation), back_inserter(outputs));
     const Lowered lowered = lower_outputs(problem, outputs);
 
     std::string parts;
@@ -173,7 +177,9 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         members += "    }\n";
     }
     if (objective.simulation)
-        return {simulated_kernel_text(problem, lowered.graph, parts, members, {next, lowered.residuals.end()}), lowered.uniforms};
+        return {
+            simulated_kernel_text(problem, lowered.graph, parts, members, {next, lowered.residuals.end()}),
+            lowered.uniforms};
     return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}) +
                 fmt::format(R"(
 namespace rootsweep::kernel {{

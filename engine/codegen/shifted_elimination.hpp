@@ -12,7 +12,8 @@ namespace rootsweep {
 /// Pivots are on the diagonal, in Markowitz's order, with the algebraic unknowns last. A poor one spoils the
 /// step's estimate of its error, and the shorter step that follows has a heavier diagonal.
 struct ShiftedElimination {
-    /// `target -= left * right`. With no `right` it is `target *= left`, and with neither `target = 1/target`.
+    /// `target -= left * right`. With no `right` it is `target *= left`, and with neither `target =
+    /// 1/target`.
     struct Operation {
         int target;
         int left = -1;

@@ -31,10 +31,12 @@ std::string operations_text(const std::vector<Operation>& operations, char prefi
     std::string text;
     for (const Operation& operation : operations) {
         const std::string factor = fmt::format(fmt::runtime(left), operation.left);
-        text += operation.left < 0    ? fmt::format("        {0}{1} = reciprocal({0}{1});\n", prefix, operation.target)
-                : operation.right < 0 ? fmt::format("        {0}{1} = {0}{1} * {2};\n", prefix, operation.target, factor)
-                                      : fmt::format("        {0}{1} = {0}{1} - {2} * {0}{3};\n", prefix,
-                                                    operation.target, factor, operation.right);
+        text += operation.left < 0
+                    ? fmt::format("        {0}{1} = reciprocal({0}{1});\n", prefix, operation.target)
+                : operation.right < 0
+                    ? fmt::format("        {0}{1} = {0}{1} * {2};\n", prefix, operation.target, factor)
+                    : fmt::format("        {0}{1} = {0}{1} - {2} * {0}{3};\n", prefix, operation.target,
+                                  factor, operation.right);
     }
     return text;
 }
@@ -60,9 +62,11 @@ std::string factor_text(const LoweredSimulation& model) {
 
 std::string solve_text(const LoweredSimulation& model) {
     std::string text;
-    for (int i = 0; i < model.lowered.unknowns; ++i) text += fmt::format("        Real b{0} = right[{0}];\n", i);
+    for (int i = 0; i < model.lowered.unknowns; ++i)
+        text += fmt::format("        Real b{0} = right[{0}];\n", i);
     text += operations_text(model.elimination.solving, 'b', "factors[{}]");
-    for (int i = 0; i < model.lowered.unknowns; ++i) text += fmt::format("        solution[{0}] = b{0};\n", i);
+    for (int i = 0; i < model.lowered.unknowns; ++i)
+        text += fmt::format("        solution[{0}] = b{0};\n", i);
     return text;
 }
 
@@ -110,10 +114,10 @@ struct Rates {{
 {}    }}
 }};
 )",
-                       simulation.dynamic.size(), simulation.columns.size(), inputs, simulation.observed.size(),
-                       model.elimination.size, simulation.starts_steady, simulation.has_clock, !algebraic.empty(),
-                       has_roots(problem.system().graph), membership(algebraic), given.text(), factor_text(model),
-                       solve_text(model), visits);
+                       simulation.dynamic.size(), simulation.columns.size(), inputs,
+                       simulation.observed.size(), model.elimination.size, simulation.starts_steady,
+                       simulation.has_clock, !algebraic.empty(), has_roots(problem.system().graph),
+                       membership(algebraic), given.text(), factor_text(model), solve_text(model), visits);
 }
 
 std::string lines_text(const Problem& problem, const Graph& rows, std::span<const NodeId> outputs) {
@@ -129,7 +133,8 @@ std::string lines_text(const Problem& problem, const Graph& rows, std::span<cons
         most_cells = std::max(most_cells, count);
         tables += fmt::format("part == {} ? {} : ", at, part.table);
         cells += fmt::format("part == {} ? {} : ", at, count);
-        const std::vector<NodeId> nodes(outputs.begin(), outputs.begin() + std::ssize(part[Sum::descent].nodes));
+        const std::vector<NodeId> nodes(outputs.begin(),
+                                        outputs.begin() + std::ssize(part[Sum::descent].nodes));
         outputs = outputs.subspan(nodes.size());
         Statements row(rows, nodes);
         Statements inner_row(rows, nodes);
@@ -139,7 +144,8 @@ std::string lines_text(const Problem& problem, const Graph& rows, std::span<cons
                     : term.j < 0 ? fmt::format("assembly.add_slope({}, {});", term.i, value)
                                  : fmt::format("assembly.add_curvature({}, {}, {});", term.i, term.j, value));
             if (term.inner >= 0)
-                inner_row.add(fmt::format("sums[{}] += {};", term.inner, inner_row.value(nodes[term.output])));
+                inner_row.add(
+                    fmt::format("sums[{}] += {};", term.inner, inner_row.value(nodes[term.output])));
         }
         whole += fmt::format("        if (part == {}) {{\n{}        }}\n", at, row.text());
         inner += fmt::format("        if (part == {}) {{\n{}        }}\n", at, inner_row.text());
@@ -168,8 +174,8 @@ struct Lines {{
 }};
 )",
                        room(simulation.dynamic), room(simulation.inner), room(simulation.observed),
-                       simulation.inner.size(), membership(simulation.inner), objective.summands.size(), tables,
-                       cells, objective.unknowns + most_cells, whole, inner);
+                       simulation.inner.size(), membership(simulation.inner), objective.summands.size(),
+                       tables, cells, objective.unknowns + most_cells, whole, inner);
 }
 
 }  // namespace
@@ -214,7 +220,8 @@ std::vector<NodeId> simulation_outputs(const Simulation& simulation) {
 std::string simulation_text(const Problem& problem, const LoweredSimulation& model, const Graph& rows,
                             std::span<const NodeId> outputs) {
     const std::size_t parameters = problem.system().objective->simulation->parameters.size();
-    return equations_text(model.lowered, Method::flow) + rates_text(problem, model, rows, outputs.first(parameters)) +
+    return equations_text(model.lowered, Method::flow) +
+           rates_text(problem, model, rows, outputs.first(parameters)) +
            lines_text(problem, rows, outputs.subspan(parameters));
 }
 

@@ -34,8 +34,8 @@ bool has_roots(const Graph& graph);
 /// The nodes of the fit's graph that `simulation_text` needs lowered.
 std::vector<NodeId> simulation_outputs(const Simulation& simulation);
 
-/// The structs `Equations`, `Rates` and `Lines` for kernel/minima/simulated_model.hpp. `outputs` are the above,
-/// as nodes of `rows`.
+/// The structs `Equations`, `Rates` and `Lines` for kernel/minima/simulated_model.hpp. `outputs` are the
+/// above, as nodes of `rows`.
 std::string simulation_text(const Problem& problem, const LoweredSimulation& model, const Graph& rows,
                             std::span<const NodeId> outputs);
 

@@ -7,8 +7,8 @@
 
 namespace rootsweep {
 
-/// Rebuilds formulas from the leaves up. `replace(id, node)` sees each node with its arguments already rebuilt,
-/// and returns what stands for it, or `no_node` to keep it. An absent formula stays absent.
+/// Rebuilds formulas from the leaves up. `replace(id, node)` sees each node with its arguments already
+/// rebuilt, and returns what stands for it, or `no_node` to keep it. An absent formula stays absent.
 template <class Replace>
 void rebuild(Graph& graph, std::span<NodeId* const> formulas, const Replace& replace) {
     std::vector<NodeId> roots;
@@ -28,11 +28,13 @@ void rebuild(Graph& graph, std::span<NodeId* const> formulas, const Replace& rep
 }
 
 /// Which of the first `count` unknowns or parameters the formulas use.
-inline std::vector<char> leaves_used(const Graph& graph, std::vector<NodeId> formulas, Op leaf, std::size_t count) {
+inline std::vector<char> leaves_used(const Graph& graph, std::vector<NodeId> formulas, Op leaf,
+                                     std::size_t count) {
     std::erase(formulas, no_node);
     std::vector<char> is_used(count);
     for (const NodeId id : graph.reachable(formulas)) {
-        if (graph[id].op == leaf && graph[id].immediate < std::ssize(is_used)) is_used[graph[id].immediate] = 1;
+        if (graph[id].op == leaf && graph[id].immediate < std::ssize(is_used))
+            is_used[graph[id].immediate] = 1;
     }
     return is_used;
 }

@@ -182,12 +182,39 @@ RS_INLINE void solve_alone(int n, const Matrix& factors, const Matrix& pivots, c
     for (int i = n - 1; i >= 0; --i) x[i] = (x[i] - part_of_product(factors, i, i + 1, n, x)) * factors(i, i);
 }
 
-/// RODAS (Hairer and Wanner, Solving Ordinary Differential Equations II), a Rosenbrock pair of orders 4 and 3
-/// for M x' = f. It is L-stable, and solves algebraic equations of index 1, where M is zero. Stage s solves
+// clang-format off
+/// RODAS (Hairer and Wanner, Solving Ordinary Differential Equations II).
+struct Rodas {
+    static constexpr double a21 = 1.544, a31 = 0.9466785280815826, a32 = 0.2557011698983284,
+        a41 = 3.314825187068521, a42 = 2.896124015972201, a43 = 0.9986419139977817,
+        a51 = 1.221224509226641, a52 = 6.019134481288629, a53 = 12.53708332932087, a54 = -0.6878860361058950;
+    static constexpr double c21 = -5.6688, c31 = -2.430093356833875, c32 = -0.2063599157091915,
+        c41 = -0.1073529058151375, c42 = -9.594562251023355, c43 = -20.47028614809616,
+        c51 = 7.496443313967647, c52 = -10.24680431464352, c53 = -33.99990352819905, c54 = 11.70890893206160,
+        c61 = 8.083246795921522, c62 = -7.981132988064893, c63 = -31.52159432874371, c64 = 16.31930543123136,
+        c65 = -6.058818238834054;
+};
+
+/// RODASP (Steinebach 1995) keeps its order where a fast state follows a slow one. At a fit's tight tolerances
+/// that saves up to two thirds of the steps.
+struct RodasP {
+    static constexpr double a21 = 3, a31 = 1.831036793486759, a32 = 0.4955183967433795,
+        a41 = 2.304376582692669, a42 = -0.05249275245743001, a43 = -1.176798761832782,
+        a51 = -7.170454423964024, a52 = -4.741636671481785, a53 = -16.31002631330971, a54 = -1.062004044111401;
+    static constexpr double c21 = -12, c31 = -8.791795173947035, c32 = -2.207865586973518,
+        c41 = 10.81793056857153, c42 = 6.780270611428266, c43 = 19.53485944642410,
+        c51 = 34.19095006749676, c52 = 15.49671153725963, c53 = 54.74760875964130, c54 = 14.16005392148534,
+        c61 = 34.62605830930532, c62 = 15.30084976114473, c63 = 56.99955578662667, c64 = 18.40807009793095,
+        c65 = -5.714285714285717;
+};
+// clang-format on
+
+/// A Rosenbrock pair of orders 4 and 3 for M x' = f. It is L-stable, and solves algebraic equations of index
+/// 1, where M is zero. Stage s solves
 ///     (M / (h gamma) - J) k_s = f(x + sum a_sj k_j) + M sum c_sj k_j / h
 /// with the exact Jacobian J at x, so there is no iteration for the lanes to disagree on.
-template <class Space>
-struct Rosenbrock {
+template <class Space, class T>
+struct RosenbrockBy {
     using Real = typename Space::Real;
     using Mask = typename Space::Mask;
     using Point = typename Space::Point;
@@ -195,7 +222,7 @@ struct Rosenbrock {
     static constexpr double gamma = 0.25;
     static constexpr int most_settling_steps = 50;
 
-    RS_INLINE explicit Rosenbrock(Space& /*space*/) {}
+    RS_INLINE explicit RosenbrockBy(Space& /*space*/) {}
 
     /// Newton's method on the algebraic equations. A step of no length holds the other coordinates still.
     RS_INLINE Mask begin(Space space, const Settings<double>& settings, Point& x, const Mask& lanes) {
@@ -241,22 +268,18 @@ struct Rosenbrock {
             apply(space, inverse, f, k);
         };
         // clang-format off
-        stage(k2, [&](int i) RS_LAMBDA { return x[i] + 1.544 * k1[i]; },
-                  [&](int i) RS_LAMBDA { return -5.6688 * k1[i]; });
-        stage(k3, [&](int i) RS_LAMBDA { return x[i] + 0.9466785280815826 * k1[i] + 0.2557011698983284 * k2[i]; },
-                  [&](int i) RS_LAMBDA { return -2.430093356833875 * k1[i] - 0.2063599157091915 * k2[i]; });
-        stage(k4, [&](int i) RS_LAMBDA { return x[i] + 3.314825187068521 * k1[i] + 2.896124015972201 * k2[i] +
-                                                0.9986419139977817 * k3[i]; },
-                  [&](int i) RS_LAMBDA { return -0.1073529058151375 * k1[i] - 9.594562251023355 * k2[i] -
-                                                20.47028614809616 * k3[i]; });
-        stage(k5, [&](int i) RS_LAMBDA { return x[i] + 1.221224509226641 * k1[i] + 6.019134481288629 * k2[i] +
-                                                12.53708332932087 * k3[i] - 0.6878860361058950 * k4[i]; },
-                  [&](int i) RS_LAMBDA { return 7.496443313967647 * k1[i] - 10.24680431464352 * k2[i] -
-                                                33.99990352819905 * k3[i] + 11.70890893206160 * k4[i]; });
+        stage(k2, [&](int i) RS_LAMBDA { return x[i] + T::a21 * k1[i]; },
+                  [&](int i) RS_LAMBDA { return T::c21 * k1[i]; });
+        stage(k3, [&](int i) RS_LAMBDA { return x[i] + T::a31 * k1[i] + T::a32 * k2[i]; },
+                  [&](int i) RS_LAMBDA { return T::c31 * k1[i] + T::c32 * k2[i]; });
+        stage(k4, [&](int i) RS_LAMBDA { return x[i] + T::a41 * k1[i] + T::a42 * k2[i] + T::a43 * k3[i]; },
+                  [&](int i) RS_LAMBDA { return T::c41 * k1[i] + T::c42 * k2[i] + T::c43 * k3[i]; });
+        stage(k5, [&](int i) RS_LAMBDA { return x[i] + T::a51 * k1[i] + T::a52 * k2[i] + T::a53 * k3[i] +
+                                                T::a54 * k4[i]; },
+                  [&](int i) RS_LAMBDA { return T::c51 * k1[i] + T::c52 * k2[i] + T::c53 * k3[i] + T::c54 * k4[i]; });
         stage(k6, [&](int i) RS_LAMBDA { return trial[i] + k5[i]; },
-                  [&](int i) RS_LAMBDA { return 8.083246795921522 * k1[i] - 7.981132988064893 * k2[i] -
-                                                31.52159432874371 * k3[i] + 16.31930543123136 * k4[i] -
-                                                6.058818238834054 * k5[i]; });
+                  [&](int i) RS_LAMBDA { return T::c61 * k1[i] + T::c62 * k2[i] + T::c63 * k3[i] + T::c64 * k4[i] +
+                                                T::c65 * k5[i]; });
         // clang-format on
         each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = trial[i] + k6[i]; });
         return mean_square_error(space, settings, x, trial, [&](int i) RS_LAMBDA { return k6[i]; });
@@ -302,5 +325,8 @@ private:
         }
     }
 };
+
+template <class Space>
+using Rosenbrock = RosenbrockBy<Space, Rodas>;
 
 }  // namespace rootsweep::kernel

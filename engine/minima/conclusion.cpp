@@ -52,7 +52,8 @@ std::string why_none(const MinimaSummary& summary, const Problem& problem) {
     const auto outcome = static_cast<Outcome>(std::ranges::max_element(summary.tally.outcomes) -
                                               summary.tally.outcomes.begin());
     if (outcome == Outcome::diverged && problem.system().objective->simulation)
-        return " For most starts the model could not be integrated: it blows up, has no value, or takes too many steps.";
+        return " For most starts the model could not be integrated: it blows up, has no value, or takes too "
+               "many steps.";
     if (outcome == Outcome::outside) return " Most starts could not meet the conditions.";
     if (outcome == Outcome::stalled) return " Most starts stopped at points that are none.";
     return fmt::format(" Most starts {}.{}", phrase_of(outcome),
@@ -91,14 +92,18 @@ std::string about_the_best(const MinimaSummary& summary, const Problem& problem)
 std::string about_the_starts(const MinimaSummary& summary) {
     const Minimum& best = summary.minima.front();
     std::uint64_t hits = 0;
-    for (const Minimum& minimum : summary.minima) hits += &minimum == &best || minimum.twin_of == 0 ? minimum.hits : 0;
-    std::string text = best.status == Status::numerical ? " It is numerical, not certified." : " It was still falling slowly, so it may be no minimum.";
+    for (const Minimum& minimum : summary.minima)
+        hits += &minimum == &best || minimum.twin_of == 0 ? minimum.hits : 0;
+    std::string text = best.status == Status::numerical
+                           ? " It is numerical, not certified."
+                           : " Its descent had not settled, so it may be no minimum.";
     const std::string starts = counted(summary.tally.starts, "start");
     if (summary.tally.starts == 0) return text;
     text += hits > 0 ? fmt::format(" {} of {} reached it.", with_commas(hits), starts)
                      : fmt::format(" None of {} reached it directly.", starts);
     if (summary.ending == Ending::time_limit) text += " A longer --time-limit may find a better one.";
-    if (const std::uint64_t failed = summary.tally.outcomes[static_cast<std::size_t>(Outcome::diverged)]; failed > 0)
+    if (const std::uint64_t failed = summary.tally.outcomes[static_cast<std::size_t>(Outcome::diverged)];
+        failed > 0)
         text += fmt::format(" From {} the model could not be integrated.", counted(failed, "start"));
     return text;
 }

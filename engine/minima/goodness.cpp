@@ -121,7 +121,8 @@ Baseline FitFigures::baseline_of(const Problem& problem, std::span<const double>
             const std::span<const double> parts = evaluate(inputs, problem.parameter_values());
             if (has_filter && parts[2] == 0) continue;
             if (!line.has_residual()) {
-                const std::size_t own_cells = line.table == no_table ? 0 : objective_.sources[line.table].names.size();
+                const std::size_t own_cells =
+                    line.table == no_table ? 0 : objective_.sources[line.table].names.size();
                 for (const double cell : cells.first(own_cells)) baseline.sample += digest_of(0, cell);
                 continue;
             }

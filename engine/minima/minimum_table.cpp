@@ -10,11 +10,11 @@
 #include "minima/fit_errors.hpp"
 #include "minima/level_descent.hpp"
 #include "minima/probe.hpp"
+#include "minima/simulated_minimum.hpp"
 #include "minima/walls.hpp"
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
-#include "minima/simulated_minimum.hpp"
 
 namespace rootsweep {
 namespace {
@@ -193,8 +193,9 @@ Label MinimumTable::record_simulated(FoundMinimum found) {
     label = {Outcome::root, found.id, found.id};
     std::vector<double> radii = scales_at(problem_, x);
     for (std::size_t i = 0; i < x.size(); ++i) {
-        radii[i] = 1e-4 * std::min(std::abs(x[i]), radii[i]) + 1e-11 * radii[i] +
-                   std::min(std::sqrt(margin * found.point.inverse_hessian_diagonal[i]), widest_region * radii[i]);
+        radii[i] =
+            1e-4 * std::min(std::abs(x[i]), radii[i]) + 1e-11 * radii[i] +
+            std::min(std::sqrt(margin * found.point.inverse_hessian_diagonal[i]), widest_region * radii[i]);
     }
     index_.add({x, radii, *label});
     if (found.is_valley) flats_[found.point.value] = {*label, margin};

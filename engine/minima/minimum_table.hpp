@@ -51,6 +51,9 @@ public:
     std::size_t size() const override { return found_.size(); }
     std::vector<Basin> basins() const override { return basins_of(unjudged(problem_, found_)); }
 
+    /// Says that a descent had not settled when it ended at this minimum.
+    void doubt(const Label& label) { found_[label.root].is_smooth = false; }
+
     const Summation& sums() const { return sums_; }
     const std::vector<FoundMinimum>& found() const { return found_; }
     /// The lowest endpoint that led to no minimum, as beside a pole. Its value is infinite if there was none.

@@ -21,11 +21,11 @@
 #include "minima/global_proof.hpp"
 #include "minima/judge.hpp"
 #include "minima/misfits.hpp"
+#include "minima/tournament.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
-#include "minima/tournament.hpp"
 
 namespace rootsweep {
 namespace {
@@ -128,20 +128,28 @@ private:
     std::size_t found() const override { return regular_after_last_round_; }
 
     void show_progress() override {
-        if (progress_) progress_({snapshot(), unjudged(problem(), tournament_ ? tournament_->leaders() : table_.found())});
+        if (progress_)
+            progress_(
+                {snapshot(), unjudged(problem(), tournament_ ? tournament_->leaders() : table_.found())});
     }
 
     /// The finals have a share of the time to themselves.
     void hold_tournament() {
         constexpr double share_of_heats = 0.8;
         run_stages({[this] { prepare(); },
-                    [this] { tournament_.emplace(engine_, problem(), options_, random(), record_, effort_.share); }});
+                    [this] {
+                        tournament_.emplace(engine_, problem(), options_, random(), record_, effort_.share);
+                    }});
         if (!tournament_) return;
         const Stop until = stop().within(share_of_heats * stop().seconds_left());
         tournament_->enter(effort_.seeds);
         if (has_guess(problem())) tournament_->enter(starting_guess(problem()));
         bool is_open = true;
-        run_stages({[&] { while_fruitful(INT_MAX, [&](int /*heat*/) { return (is_open = tournament_->run_heat(until)) && !until.due(); }); }});
+        run_stages({[&] {
+            while_fruitful(INT_MAX, [&](int /*heat*/) {
+                return (is_open = tournament_->run_heat(until)) && !until.due();
+            });
+        }});
         is_still_finding_ = is_open;
         tournament_->hold_finals(table_, stop());
     }
@@ -201,8 +209,8 @@ private:
     std::vector<Label> aim(const Points& points) { return aim(points, stop()); }
     std::vector<Label> aim(const Points& points, const Stop& until) {
         const int most_iterations = table_.sums().objective().simulation ? 0 : 1000;
-        return table_.absorb(descend(points, std::max(iteration_.max_iterations, most_iterations), until).endpoints,
-                             until);
+        return table_.absorb(
+            descend(points, std::max(iteration_.max_iterations, most_iterations), until).endpoints, until);
     }
 
     /// Far away, a formula that repeats has endless copies of its minima, and a fit has aliases and plateaus.
@@ -375,7 +383,8 @@ MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options&
     MinimumTable table(problem, engine.threads());
     const Stop limit = within_budget(options, stop);
     // A proof finds a lower minimum by itself, so it gets most of the time.
-    const bool shares_time = effort.proves && options.prove && !options.starts && !problem.system().objective->simulation;
+    const bool shares_time =
+        effort.proves && options.prove && !options.starts && !problem.system().objective->simulation;
     MinimaSearch search(engine, table, options, progress,
                         shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();

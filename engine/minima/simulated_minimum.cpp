@@ -14,28 +14,36 @@ namespace {
 constexpr double negligible_fall = 2e-8;
 constexpr double harmless_fall = 1e-3;
 /// A kernel has taken all but the last few.
-constexpr int most_iterations = 12;
+constexpr int iterations_a_turn = 4;
+constexpr int most_turns = 8;
+/// However late it is, a search lists its best. If the fine simulation takes longer than this, a rough one
+/// serves.
+constexpr double seconds_of_grace = 0.4;
+constexpr double rough_tolerance = 1e-5;
 
 struct Examined {
     FoundMinimum found;
     double fall = 0;
 };
 
-std::optional<Examined> examine(const Problem& problem, std::span<const double> endpoint) {
+std::optional<Examined> examine(const Problem& problem, std::span<const double> endpoint,
+                                double tolerance = fine_tolerance) {
     const Objective& objective = *problem.system().objective;
     std::optional<Stationary> point = placed(Summation(problem, 1), endpoint);
     if (!point) return std::nullopt;
     const std::vector<double> x = to_doubles(point->x);
-    const Problem simulated = with_states(problem, x, Slopes::wanted);
+    const Problem simulated = with_states(problem, x, Slopes::wanted, tolerance);
     const Summation sums(simulated, 1);
     const auto expansion = sums.at(objective.summands, Sum::descent, point->x, Arithmetic::doubles);
     const auto statistics = sums.at(objective.summands, Sum::statistics, point->x, Arithmetic::doubles);
-    const auto information =
-        expansion && statistics ? information_at(sums, *point, *statistics, Arithmetic::doubles) : std::nullopt;
+    const auto information = expansion && statistics
+                                 ? information_at(sums, *point, *statistics, Arithmetic::doubles)
+                                 : std::nullopt;
     if (!information) return std::nullopt;
     point->value = expansion->front().to_double();
     point->fixed = information->left_out();
-    const double unit = unit_of_loss(objective, point->value, (*statistics)[kernel::Statistic::points].to_double());
+    const double unit =
+        unit_of_loss(objective, point->value, (*statistics)[kernel::Statistic::points].to_double());
 
     RealVector gradient(expansion->begin() + 1, expansion->begin() + 1 + objective.unknowns);
     gradient.resize(gradient.size() + point->active_set.size(), Real(0.0, minimum_bits));
@@ -48,7 +56,8 @@ std::optional<Examined> examine(const Problem& problem, std::span<const double> 
         point->inverse_hessian_diagonal.push_back(std::abs(information->column(i)[i].to_double()));
         is_valley = is_valley || unit * point->inverse_hessian_diagonal[i] > 100 * sizes[i] * sizes[i];
     }
-    return Examined{{.point = *point, .states = simulated.data(), .unit = unit, .is_valley = is_valley}, fall / unit};
+    return Examined{{.point = *point, .states = simulated.data(), .unit = unit, .is_valley = is_valley},
+                    fall / unit};
 }
 
 }  // namespace
@@ -60,31 +69,46 @@ double unit_of_loss(const Objective& objective, double loss, double points) {
 std::optional<FoundMinimum> simulated_minimum(const Problem& problem, std::span<const double> endpoint,
                                               double lowest) {
     const Stop stop = Interruptible::current();
-    // However late it is, a search lists its best.
-    const Interruptible first(std::isinf(lowest) ? Stop() : stop);
-    std::optional<Examined> best = examine(problem, endpoint);
-    if (!best) return std::nullopt;
-    const FoundMinimum& found = best->found;
-    if (!(best->fall > negligible_fall) || found.point.value > lowest + found.unit) return found;
-    bool has_converged = false;
+    std::optional<Examined> best;
     try {
-        const Interruptible interruptible(stop);
-        Job job = descent_job(problem, {.tolerance = fine_tolerance,
-                                        .max_iterations = most_iterations,
+        const bool is_first = std::isinf(lowest);
+        const Interruptible interruptible(
+            is_first && stop.seconds_left() < seconds_of_grace ? Stop().within(seconds_of_grace) : stop);
+        best = examine(problem, endpoint);
+    } catch (const Cancelled&) {
+        if (!std::isinf(lowest)) throw;
+        const Interruptible unhurried({});
+        best = examine(problem, endpoint, rough_tolerance);
+        if (best) best->found.is_smooth = false;
+        return best ? std::optional(best->found) : std::nullopt;
+    }
+    if (!best) return std::nullopt;
+    try {
+        Job job = descent_job(problem, {.tolerance = fine_tolerance / 10,
+                                        .max_iterations = iterations_a_turn,
                                         .step_allowance = fine_step_allowance});
-        job.starts = Starts::listed(endpoint);
-        const Ends ends = run_to_ends(*open_builtin_engine(1), problem, job, {0, 1}, stop);
-        std::optional<Examined> further = ends.fates.empty() ? std::nullopt : examine(problem, ends.endpoints);
-        if (further) {
-            // In a curved valley the step promises more than any step can keep.
-            has_converged = ends.fates.front().outcome == Outcome::root ||
-                            found.point.value - further->found.point.value < harmless_fall * found.unit;
+        // In a curved valley the step promises more than any step can keep, so what counts is what was
+        // gained.
+        for (int turn = 0; turn < most_turns && best->fall > negligible_fall &&
+                           best->found.point.value <= lowest + best->found.unit;
+             ++turn) {
+            const std::vector<double> start = to_doubles(best->found.point.x);
+            job.starts = Starts::listed(start);
+            const Ends ends = run_to_ends(*open_builtin_engine(1), problem, job, {0, 1}, stop);
+            std::optional<Examined> further =
+                ends.fates.empty() ? std::nullopt : examine(problem, ends.endpoints);
+            if (!further) break;
+            const bool has_gained =
+                best->found.point.value - further->found.point.value > harmless_fall * best->found.unit;
             best = std::move(further);
+            best->found.is_smooth = !has_gained || ends.fates.front().outcome == Outcome::root;
+            if (best->found.is_smooth &&
+                (ends.fates.front().outcome == Outcome::root || best->found.is_valley))
+                break;
         }
     } catch (const Cancelled&) {
-        // The kernel's endpoint stands.
+        // What has been reached stands.
     }
-    best->found.is_smooth = has_converged || !(best->fall > harmless_fall);
     return best->found;
 }
 

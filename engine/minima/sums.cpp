@@ -138,11 +138,13 @@ std::optional<IntervalVector> total_of(const std::vector<Block>& blocks, int thr
 bool reads_states(const Problem& problem, int table, const Tape& tape) {
     if (table == no_table || !awaits_states(problem)) return false;
     const auto inputs = problem.unknown_count() + std::ssize(problem.data()->tables[table].columns);
-    return std::ranges::any_of(tape.steps, [&](const Node& step) { return step.op == Op::unknown && step.immediate >= inputs; });
+    return std::ranges::any_of(
+        tape.steps, [&](const Node& step) { return step.op == Op::unknown && step.immediate >= inputs; });
 }
 
 bool needs_simulation(const Problem& problem, Summation::Parts parts) {
-    return awaits_states(problem) && std::ranges::any_of(parts, [](const Summand& part) { return part.table != no_table; });
+    return awaits_states(problem) &&
+           std::ranges::any_of(parts, [](const Summand& part) { return part.table != no_table; });
 }
 
 /// Few, since a sum of intervals widens with each term.
@@ -162,7 +164,8 @@ void mend_overflow(const Problem& problem, Block row, std::span<const double> x,
 
 void for_each_row(const Problem& problem, int table, const Tape& tape, std::span<const double> x,
                   const std::function<void(std::size_t, std::span<const double>)>& take) {
-    if (reads_states(problem, table, tape)) return for_each_row(with_states(problem, x, Slopes::wanted), table, tape, x, take);
+    if (reads_states(problem, table, tape))
+        return for_each_row(with_states(problem, x, Slopes::wanted), table, tape, x, take);
     Block all{&tape, {}, 0, 1};
     if (table != no_table)
         all = {&tape, problem.data()->tables[table].columns, 0, problem.data()->tables[table].rows};

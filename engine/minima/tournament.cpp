@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "codegen/objective_text.hpp"
-#include "minima/probe.hpp"
+#include "minima/simulated_minimum.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/simulation.hpp"
 #include "numeric/newton.hpp"
@@ -16,18 +15,15 @@
 namespace rootsweep {
 namespace {
 
-double tune(const char* name, double usual) {
-    const char* text = std::getenv(name);
-    return text ? std::atof(text) : usual;
-}
-
-const int iterations_a_heat = int(tune("ITS", 20));
-const double loose_tolerance = tune("TOL", 1e-3);
+constexpr int iterations_a_heat = 20;
+constexpr double loose_tolerance = 1e-3;
 /// Of the runners with as many heats, one in so many goes on.
-const double one_in[] = {tune("K1", 4), tune("K2", 3), 2};
+constexpr double one_in[] = {4, 3, 2};
 /// From then on a runner goes on only if this many more heats like its last would take it to the best.
-const double hopeful_heats = tune("HOPE", 10);
-const double share_of_variations = tune("VAR", 0.5);
+constexpr double hopeful_heats = 10;
+constexpr double share_of_variations = 0.5;
+/// In threads for each multiprocessor. A heat ends with its slowest runner, so each team should have several.
+constexpr std::size_t gpu_field = 2048;
 constexpr std::size_t most_levels = 256;
 constexpr std::size_t most_places = 4;
 constexpr std::size_t most_finalists = 8;
@@ -46,7 +42,8 @@ bool has_failed(Outcome outcome) {
 
 /// Where the value lies on the axis, from 0 to 1.
 double share_on(const Axis& axis, double x) {
-    return axis.log ? std::log(x / axis.low) / std::log(axis.high / axis.low) : (x - axis.low) / (axis.high - axis.low);
+    return axis.log ? std::log(x / axis.low) / std::log(axis.high / axis.low)
+                    : (x - axis.low) / (axis.high - axis.low);
 }
 
 }  // namespace
@@ -70,9 +67,11 @@ Tournament::Tournament(Engine& engine, const Problem& problem, const Options& op
     least_starts_ = share * 256 * std::exp2(std::max(dimensions, 4.0) / 2) * (on_gpu ? gpu_speedup : 1) *
                     (has_assumed_range(problem.system()) ? 4 : 1);
     const double affordable = device.processors * work_a_heat / descent_cost(problem);
-    largest_field_ = on_gpu ? static_cast<std::size_t>(tune("FIELD", 2048) * device.processors / team_size(problem))
-                            : static_cast<std::size_t>(std::clamp(affordable, 64.0 * device.processors, 8192.0));
-    field_ = static_cast<std::size_t>(std::max(std::min(least_starts_ / 2, on_gpu ? static_cast<double>(largest_field_) / 4 : 64.0), 16.0));
+    largest_field_ = on_gpu
+                         ? gpu_field * device.processors / team_size(problem)
+                         : static_cast<std::size_t>(std::clamp(affordable, 64.0 * device.processors, 8192.0));
+    field_ = static_cast<std::size_t>(
+        std::max(std::min(least_starts_ / 2, on_gpu ? static_cast<double>(largest_field_) / 4 : 64.0), 16.0));
 }
 
 double Tournament::margin(double loss) const {
@@ -101,12 +100,10 @@ void Tournament::run(std::vector<Runner>& runners, int iterations, double tolera
     const Ends ends = run_to_ends(engine_, problem_, job, {0, runners.size()}, stop);
     const bool has_other_conditions = objective_.allowed[Sum::value].tape.steps.size() > 1;
     const Summation sums(problem_, 1);
-    double its = 0, conv = 0, fail = 0;
     for (std::size_t at = 0; at < ends.fates.size(); ++at) {
         Runner& runner = runners[at];
         const auto end = std::span(ends.endpoints).subspan(at * box_.size(), box_.size());
         const Fate& fate = ends.fates[at];
-        its += fate.iterations; conv += fate.outcome == Outcome::root; fail += has_failed(fate.outcome);
         const bool is_barred =
             has_other_conditions && !(sums.in_doubles({&objective_.allowed, 1}, Sum::value, end).front() > 0);
         runner.outcome = is_barred ? Outcome::outside : fate.outcome;
@@ -116,7 +113,6 @@ void Tournament::run(std::vector<Runner>& runners, int iterations, double tolera
         runner.gain = runner.loss - loss_of(fate);
         runner.loss = loss_of(fate);
     }
-    if (tune("LOG", 0)) fprintf(stderr, "[%.2f] tol %g n %zu its %.1f conv %.0f fail %.0f starts %lu best %.6g hits %lu first %.8g\n", stop.seconds_left(), tolerance, ends.fates.size(), its / double(ends.fates.size()), conv, fail, record_.tally.starts, best_, levels_.empty() ? 0 : levels_[0].hits, runners.empty() ? 0 : runners[0].loss);
 }
 
 void Tournament::enter(const Points& starts) {
@@ -133,14 +129,16 @@ void Tournament::add_sampled(std::size_t count) {
         runner.is_sampled = true;
         for (std::size_t i = 0; i < box_.size(); ++i) {
             const Axis& axis = box_[i];
-            if (axis.log || axis.low < 0 || problem_.system().unknowns[i].is_open || random_.below(2) == 0) continue;
+            if (axis.log || axis.low < 0 || problem_.system().unknowns[i].is_open || random_.below(2) == 0)
+                continue;
             const double least = std::max(axis.low, axis.high * std::pow(10, -decades));
             runner.x[i] = Axis{least, axis.high, true}.at(random_.share());
         }
     }
 }
 
-/// A good fit mostly has some unknowns right. So this keeps most of one, and shakes, redraws or borrows the rest.
+/// A good fit mostly has some unknowns right. So this keeps most of one, and shakes, redraws or borrows the
+/// rest.
 std::vector<double> Tournament::variation() {
     const auto parent = [&]() -> const std::vector<double>& {
         const auto rank = static_cast<std::size_t>(std::pow(levels_.size() + 1, random_.share())) - 1;
@@ -155,16 +153,19 @@ std::vector<double> Tournament::variation() {
     const std::size_t way = random_.below(ways);
     const double strength = std::pow(10, std::lerp(-1.3, -0.3, random_.share()));
     const double chance = way == shake ? std::lerp(0.3, 1.0, random_.share())
-                          : way == borrow ? 0.3
-                                          : std::lerp(1.0, 5.0, random_.share()) / static_cast<double>(dynamic.size());
+                          : way == borrow
+                              ? 0.3
+                              : std::lerp(1.0, 5.0, random_.share()) / static_cast<double>(dynamic.size());
     for (const int i : dynamic) {
         const bool changes = random_.share() < chance;
         if (changes && way != shake) x[i] = way == redraw ? fresh[i] : other[i];
         if (way == shake ? !changes : way == redraw) continue;
-        const double move = (random_.share() + random_.share() - 1) * (way == shake ? strength : strength / 4);
+        const double move =
+            (random_.share() + random_.share() - 1) * (way == shake ? strength : strength / 4);
         // What leaves the box is reflected, since an end of a range is often a dead end.
         const double share = std::abs(share_on(box_[i], x[i]) + move);
-        x[i] = problem_.system().unknowns[i].is_open ? x[i] * std::pow(1e4, move) : box_[i].at(1 - std::abs(1 - share));
+        x[i] = problem_.system().unknowns[i].is_open ? x[i] * std::pow(1e4, move)
+                                                     : box_[i].at(1 - std::abs(1 - share));
     }
     return x;
 }
@@ -202,14 +203,16 @@ void Tournament::retire(Runner runner) {
     place->hits = runner.hits;
     if (runner.loss < place->loss) *place = std::move(runner);
     std::ranges::stable_sort(places, {}, &Runner::loss);
-    if (!std::ranges::is_sorted(levels_, {}, &Level::loss)) std::ranges::stable_sort(levels_, {}, &Level::loss);
+    if (!std::ranges::is_sorted(levels_, {}, &Level::loss))
+        std::ranges::stable_sort(levels_, {}, &Level::loss);
     levels_.resize(std::min(levels_.size(), most_levels));
 }
 
 void Tournament::choose_survivors() {
     std::ranges::stable_sort(runners_, {}, &Runner::loss);
     if (!runners_.empty() && runners_.front().loss < best_) {
-        if (runners_.front().loss + margin(runners_.front().loss) < best_) starts_at_best_ = record_.tally.starts;
+        if (runners_.front().loss + margin(runners_.front().loss) < best_)
+            starts_at_best_ = record_.tally.starts;
         best_ = runners_.front().loss;
     }
     // Variations begin well, and would crowd out the new starts. So each kind competes apart.
@@ -220,9 +223,11 @@ void Tournament::choose_survivors() {
     }
     std::vector<Runner> survivors;
     for (Runner& runner : runners_) {
-        const bool has_place = runner.heats > 0 && runner.outcome == Outcome::limit && places[{runner.is_sampled, runner.heats}]-- > 0;
-        const bool has_hope = runner.heats <= std::ssize(one_in) || runner.loss - hopeful_heats * runner.gain <= best_ + margin(best_);
-        has_place && has_hope ? survivors.push_back(std::move(runner)) : retire(std::move(runner));
+        const bool has_place = runner.heats > 0 && runner.outcome == Outcome::limit &&
+                               places[{runner.is_sampled, runner.heats}]-- > 0;
+        const bool has_hope = runner.heats <= std::ssize(one_in) ||
+                              runner.loss - hopeful_heats * runner.gain <= best_ + margin(best_);
+        has_place&& has_hope ? survivors.push_back(std::move(runner)) : retire(std::move(runner));
     }
     runners_ = std::move(survivors);
 }
@@ -235,15 +240,23 @@ bool Tournament::is_decided() const {
     const Level& first = levels_.front();
     // Many starts also agree on the loss of a model that has collapsed, but they do not agree on its place.
     const bool is_plain = first.hits_nearby >= many_hits && 2 * first.hits_nearby > first.hits;
-    const double needed = std::max(is_plain ? std::max(least_starts_ / 16, std::min(least_starts_, 4.0 * static_cast<double>(largest_field_))) : least_starts_, 4.0 * static_cast<double>(starts_at_best_));
+    const double needed = std::max(
+        is_plain
+            ? std::max(least_starts_ / 16, std::min(least_starts_, 4.0 * static_cast<double>(largest_field_)))
+            : least_starts_,
+        4.0 * static_cast<double>(starts_at_best_));
     return first.loss() <= best_ + margin(best_) && starts >= (first.hits >= few_hits ? 1 : 8) * needed;
 }
 
 bool Tournament::run_heat(const Stop& stop) {
     const std::size_t free = std::max(field_ - std::min(runners_.size(), field_), field_ / 4);
-    const std::size_t variations = levels_.empty() || options_.starts ? 0 : static_cast<std::size_t>(share_of_variations * static_cast<double>(free));
+    const std::size_t variations =
+        levels_.empty() || options_.starts
+            ? 0
+            : static_cast<std::size_t>(share_of_variations * static_cast<double>(free));
     add_variations(variations);
-    add_sampled(std::min<std::uint64_t>(free - variations, options_.starts.value_or(UINT64_MAX) - record_.tally.starts));
+    add_sampled(std::min<std::uint64_t>(free - variations,
+                                        options_.starts.value_or(UINT64_MAX) - record_.tally.starts));
     const Stopwatch clock;
     run(runners_, iterations_a_heat, loose_tolerance, stop);
     record_.tally.sweep_seconds += clock.seconds();
@@ -268,62 +281,88 @@ bool Tournament::run_heat(const Stop& stop) {
 std::vector<FoundMinimum> Tournament::leaders() const {
     std::vector<FoundMinimum> leaders;
     const auto add = [&](const Runner& runner, std::uint64_t hits) {
-        leaders.push_back({static_cast<int>(leaders.size()), {.x = to_reals(runner.x, minimum_bits), .value = runner.loss}, hits});
+        leaders.push_back({static_cast<int>(leaders.size()),
+                           {.x = to_reals(runner.x, minimum_bits), .value = runner.loss},
+                           hits});
     };
-    if (!runners_.empty() && (levels_.empty() || runners_.front().loss < levels_.front().loss())) add(runners_.front(), 0);
+    if (!runners_.empty() && (levels_.empty() || runners_.front().loss < levels_.front().loss()))
+        add(runners_.front(), 0);
     for (const Level& level : std::span(levels_).first(std::min(levels_.size(), most_finalists)))
         add(level.places.front(), level.hits);
     return leaders;
 }
 
-void Tournament::hold_finals(MinimumTable& table, const Stop& stop) {
-    constexpr int iterations = 40;
-    constexpr int most_heats = 12;
-    for (Runner& runner : std::exchange(runners_, {})) retire(std::move(runner));
-    record_.losses.assign(losses_.begin(), losses_.end());
-    std::vector<Runner> finalists;
+std::vector<Tournament::Runner> Tournament::finalists() const {
+    std::vector<Runner> chosen;
     for (const Level& level : levels_) {
         const bool is_first = &level == levels_.data();
-        if (finalists.size() >= most_finalists + most_places) break;
-        if (!is_first && finalists.size() >= most_finalists && level.hits == 0) continue;
+        if (chosen.size() >= most_finalists + most_places) break;
+        // The leaders are often variations on one theme, so the last places go to what new starts have
+        // reached.
+        if (!is_first && chosen.size() >= most_finalists && level.hits == 0) continue;
         for (Runner runner : std::span(level.places).first(is_first ? level.places.size() : 1)) {
             if (!is_first) runner.hits = level.hits;
-            runner.outcome = Outcome::limit;
-            finalists.push_back(std::move(runner));
+            chosen.push_back(std::move(runner));
         }
     }
+    return chosen;
+}
+
+/// Heats are short, so that the stop is met. Those that have settled have the outcome `root`.
+void Tournament::settle(std::vector<Runner>& runners, double tolerance, int most_heats, const Stop& stop) {
+    constexpr int iterations = 10;
+    constexpr double harmless_gain = 1e-3;
+    std::vector<Runner> running = std::exchange(runners, {});
+    double best = HUGE_VAL;
+    for (int heat = 0; heat < most_heats && !running.empty() && !stop.due(); ++heat) {
+        run(running, iterations, tolerance, stop);
+        best = std::min(best, std::ranges::min(running, {}, &Runner::loss).loss);
+        std::erase_if(running, [&](Runner runner) {
+            const bool crawls = runner.outcome == Outcome::limit && heat > 0 &&
+                                runner.gain < harmless_gain * unit_of_loss(objective_, runner.loss, points_);
+            // A finer integration may run out of steps here, which the host's will not.
+            if (crawls || runner.outcome == Outcome::diverged) runner.outcome = Outcome::root;
+            const bool is_hopeless =
+                heat > 2 && runner.loss - 4 * hopeful_heats * runner.gain > best + margin(best);
+            const bool ends = runner.outcome != Outcome::limit || is_hopeless;
+            if (ends) runners.push_back(std::move(runner));
+            return ends;
+        });
+    }
+    runners.insert(runners.end(), running.begin(), running.end());
+    std::ranges::stable_sort(runners, {}, &Runner::loss);
+    // One of those that have met is enough.
+    for (auto one = runners.begin(); one != runners.end(); ++one) {
+        const auto is_same = [&](const Runner& other) {
+            if (!is_near(*one, other, 1e-3)) return false;
+            one->hits += other.hits;
+            return true;
+        };
+        runners.erase(std::remove_if(one + 1, runners.end(), is_same), runners.end());
+    }
+}
+
+void Tournament::hold_finals(MinimumTable& table, const Stop& stop) {
+    for (Runner& runner : std::exchange(runners_, {})) retire(std::move(runner));
+    record_.losses.assign(losses_.begin(), losses_.end());
+    std::vector<Runner> runners = finalists();
+    if (runners.empty()) return;
     step_allowance_ *= 4;
-    const Stop in_time = stop.within(0.8 * stop.seconds_left());
-    for (const double tolerance : {1e-5, 1e-8}) {
-        std::vector<Runner> running = std::exchange(finalists, {});
-        for (int heat = 0; heat < (tolerance < 1e-6 ? 1 : most_heats) && !running.empty() && !in_time.due(); ++heat) {
-            run(running, tolerance < 1e-6 ? iterations / 2 : iterations, tolerance, in_time);
-            best_ = HUGE_VAL;
-            for (const std::vector<Runner>* some : {&running, &finalists}) {
-                for (const Runner& runner : *some) best_ = std::min(best_, runner.loss);
-            }
-            std::erase_if(running, [&](const Runner& runner) {
-                if (runner.outcome != Outcome::limit) finalists.push_back(runner);
-                return runner.outcome != Outcome::limit ||
-                       (heat > 0 && runner.loss - hopeful_heats * runner.gain > best_ + margin(best_));
-            });
-        }
-        finalists.insert(finalists.end(), running.begin(), running.end());
-        std::ranges::stable_sort(finalists, {}, &Runner::loss);
-        if (tolerance < 1e-6) break;
-        // One of those that have met is enough.
-        for (auto one = finalists.begin(); one != finalists.end(); ++one) {
-            finalists.erase(std::remove_if(one + 1, finalists.end(), [&](const Runner& other) {
-                one->hits += is_near(*one, other) ? other.hits : 0;
-                return is_near(*one, other);
-            }), finalists.end());
-        }
-    }
+    const Stop in_time = stop.within(0.7 * stop.seconds_left());
+    settle(runners, 1e-5, 48, in_time);
+    const bool has_settled = runners.front().outcome == Outcome::root;
+    runners.erase(std::remove_if(runners.begin() + 1, runners.end(),
+                                 [](const Runner& runner) { return runner.outcome != Outcome::root; }),
+                  runners.end());
+    settle(runners, 1e-7, 2, in_time);
+
     Points endpoints;
-    const double lowest = finalists.empty() ? 0 : finalists.front().loss;
-    std::erase_if(finalists, [&](const Runner& runner) { return runner.outcome != Outcome::root && runner.loss > lowest; });
-    for (const Runner& runner : finalists) endpoints.insert(endpoints.end(), runner.x.begin(), runner.x.end());
-    for (std::size_t at = 0; const Label& label : table.absorb(endpoints, stop)) table.add_hits(label, finalists[at++].hits);
+    for (const Runner& runner : runners) endpoints.insert(endpoints.end(), runner.x.begin(), runner.x.end());
+    const std::vector<Label> labels = table.absorb(endpoints, stop);
+    for (std::size_t at = 0; at < labels.size(); ++at) table.add_hits(labels[at], runners[at].hits);
+    if (!has_settled && runners.front().outcome != Outcome::root && !labels.empty() &&
+        labels.front().root != no_root)
+        table.doubt(labels.front());
 }
 
 }  // namespace rootsweep

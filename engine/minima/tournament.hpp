@@ -8,19 +8,21 @@
 
 namespace rootsweep {
 
-/// The starts of a fit with a simulation. Each step costs an integration, and most starts lead nowhere. So they
-/// run in short heats at a loose tolerance, and after each heat only the better ones go on (successive halving,
-/// Jamieson and Talwalkar 2016). The free places go to new starts, and to variations of the best so far. In the
-/// end the leaders run on at ever tighter tolerances.
+/// The starts of a fit with a simulation. Each step costs an integration, and most starts lead nowhere. So
+/// they run in short heats at a loose tolerance, and after each heat only the better ones go on (successive
+/// halving, Jamieson and Talwalkar 2016). The free places go to new starts, and to variations of the best so
+/// far. In the end the leaders run on at ever tighter tolerances.
 class Tournament {
 public:
-    /// It counts its starts in `record`. `share` is of the starts that a search by itself gets. All must outlive it.
+    /// It counts its starts in `record`. `share` is of the starts that a search by itself gets. All must
+    /// outlive it.
     Tournament(Engine& engine, const Problem& problem, const Options& options, Random& random,
                SearchRecord& record, double share);
 
     /// These run in the next heat.
     void enter(const Points& starts);
-    /// Runs one heat. False once the options' starts are used up, or further ones seem to find nothing better.
+    /// Runs one heat. False once the options' starts are used up, or further ones seem to find nothing
+    /// better.
     bool run_heat(const Stop& stop);
 
     /// The lowest places so far, best first, as far as the loose tolerance can tell.
@@ -54,6 +56,8 @@ private:
     std::vector<double> variation();
     void choose_survivors();
     void retire(Runner runner);
+    std::vector<Runner> finalists() const;
+    void settle(std::vector<Runner>& runners, double tolerance, int most_heats, const Stop& stop);
     bool is_decided() const;
     bool is_near(const Runner& one, const Runner& other, double share = 2e-2) const;
     double margin(double loss) const;

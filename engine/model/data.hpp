@@ -50,8 +50,8 @@ struct Data {
     std::vector<Column> guesses;
     std::uint64_t fingerprint = 0;   ///< Of data that were read from tables.
     std::vector<std::string> notes;  ///< For the user, such as of dropped rows.
-    bool has_states = false;  ///< A simulation has added its cells to the rows.
-    bool takes_all_rows = false;  ///< A simulation runs to those that the conditions leave out too.
+    bool has_states = false;         ///< A simulation has added its cells to the rows.
+    bool takes_all_rows = false;     ///< A simulation runs to those that the conditions leave out too.
 
     /// Of one fit, in all tables.
     std::size_t rows() const;

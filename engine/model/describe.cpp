@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "model/constants.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
-#include "base/text.hpp"
 #include "model/simulation.hpp"
 
 namespace rootsweep {
@@ -98,7 +98,9 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         equations = system.objective->texts;
         for (const DataSource& source : system.objective->sources) {
             data.push_back(fmt::format("{}{}{}{}", fmt::join(source.names, ", "),
-                                       !source.rows.empty() ? ", in the text" : source.path.empty() ? "" : " from " + source.path,
+                                       !source.rows.empty()  ? ", in the text"
+                                       : source.path.empty() ? ""
+                                                             : " from " + source.path,
                                        source.by.empty() ? "" : ", one fit for each " + source.by,
                                        source.omitted.empty() ? "" : ", without " + source.omitted.text()));
         }

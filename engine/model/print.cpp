@@ -412,11 +412,13 @@ std::string part_name(const Unknown& unknown) {
 bool is_printable(const System& system) {
     const Objective* objective = system.objective.get();
     return objective == nullptr ||
-           (!objective->simulation && std::ranges::all_of(objective->sources, &std::string::empty, &DataSource::rows));
+           (!objective->simulation &&
+            std::ranges::all_of(objective->sources, &std::string::empty, &DataSource::rows));
 }
 
 std::string print_system(const System& system) {
-    if (!is_printable(system)) throw std::logic_error("this fit has no text but the one that it was read from");
+    if (!is_printable(system))
+        throw std::logic_error("this fit has no text but the one that it was read from");
     return Printer(system).whole();
 }
 

@@ -1,12 +1,12 @@
 #include "model/simulation.hpp"
 
-#include <algorithm>
 #include <fmt/core.h>
+#include <algorithm>
 
+#include "base/errors.hpp"
 #include "expr/rebuild.hpp"
 #include "expr/term.hpp"
 #include "model/events.hpp"
-#include "base/errors.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep {
@@ -26,8 +26,9 @@ template <class Image>
 void replace_row_inputs(Objective& objective, int unknowns, Graph& graph, const Image& image) {
     const auto replace = [&](int table, const std::vector<NodeId*>& formulas) {
         rebuild(graph, formulas, [&](NodeId /*id*/, const Node& node) {
-            return node.op == Op::unknown && node.immediate >= unknowns ? image(table, node.immediate - unknowns)
-                                                                        : no_node;
+            return node.op == Op::unknown && node.immediate >= unknowns
+                       ? image(table, node.immediate - unknowns)
+                       : no_node;
         });
     };
     for (FitLine& line : objective.lines) replace(line.table, formulas_of(line));
@@ -67,14 +68,17 @@ std::vector<int> inner_unknowns(const Simulation& simulation, const Formulation&
 void differentiate_simulated(Objective& objective, std::shared_ptr<Simulation> simulation,
                              const Formulation& formulation, Graph& graph) {
     const int n = objective.unknowns;
-    const std::vector<int>& observed = simulation->observed = observed_states(objective, simulation->states(), graph);
+    const std::vector<int>& observed = simulation->observed =
+        observed_states(objective, simulation->states(), graph);
     if (std::ssize(observed) > limits::unknowns)
-        throw InputError(fmt::format("the 'fit' lines use {} states, and the limit is {}", observed.size(), limits::unknowns));
+        throw InputError(fmt::format("the 'fit' lines use {} states, and the limit is {}", observed.size(),
+                                     limits::unknowns));
     simulation->inner = inner_unknowns(*simulation, formulation, n, graph);
     const int count = static_cast<int>(observed.size());
     const int dynamic = static_cast<int>(simulation->dynamic.size());
     const auto place_of = [&](int table, int position) {
-        return static_cast<int>(std::ranges::find(observed, position - cells_of(objective, table)) - observed.begin());
+        return static_cast<int>(std::ranges::find(observed, position - cells_of(objective, table)) -
+                                observed.begin());
     };
 
     Objective& by_states = simulation->by_states = objective;
@@ -87,7 +91,9 @@ void differentiate_simulated(Objective& objective, std::shared_ptr<Simulation> s
 
     replace_row_inputs(objective, n, graph, [&](int table, int position) {
         if (position < cells_of(objective, table)) return no_node;
-        const auto added = [&](int cell) { return Term(graph, graph.unknown(n + cells_of(objective, table) + cell)); };
+        const auto added = [&](int cell) {
+            return Term(graph, graph.unknown(n + cells_of(objective, table) + cell));
+        };
         const int first = place_of(table, position) * (1 + dynamic);
         Term tangent = added(first);
         for (int k = 0; k < dynamic; ++k) {
@@ -116,7 +122,8 @@ bool same_model(const Simulation& one, const Simulation& other) {
     };
     const auto is_same = [](const TimeEvent& a, const TimeEvent& b) {
         const auto target = &std::pair<int, NodeId>::first;
-        return std::tie(a.initially, a.jointly, a.revocable) == std::tie(b.initially, b.jointly, b.revocable) &&
+        return std::tie(a.initially, a.jointly, a.revocable) ==
+                   std::tie(b.initially, b.jointly, b.revocable) &&
                std::ranges::equal(a.assignments, b.assignments, {}, target, target);
     };
     return std::tie(one.dynamic, one.columns, one.observed, one.starts_steady) ==
@@ -141,7 +148,8 @@ void gather_constant_factors(System& model) {
     std::vector<NodeId*> rates;
     for (Equation& equation : model.equations) rates.push_back(&equation.residual);
     rebuild(graph, rates, [&](NodeId id, const Node& node) {
-        if ((node.op != Op::multiply && node.op != Op::divide) || !graph.depends_on_unknowns(id)) return no_node;
+        if ((node.op != Op::multiply && node.op != Op::divide) || !graph.depends_on_unknowns(id))
+            return no_node;
         const auto [first_factor, first] = split(node.args[0]);
         const auto [second_factor, second] = split(node.args[1]);
         const NodeId factor = graph.apply(node.op, first_factor, second_factor);

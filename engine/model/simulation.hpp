@@ -2,9 +2,10 @@
 
 #include "model/objective.hpp"
 
-// A fit whose lines use the states of a model in time. A simulation gives each row further cells: the observed
-// states, their slopes by the dynamic unknowns, and the values that those had. In the objective's own lines a
-// state is the tangent that these describe, so all its sums and curves hold at the point that was simulated.
+// A fit whose lines use the states of a model in time. A simulation gives each row further cells: the
+// observed states, their slopes by the dynamic unknowns, and the values that those had. In the objective's
+// own lines a state is the tangent that these describe, so all its sums and curves hold at the point that was
+// simulated.
 
 namespace rootsweep {
 
@@ -13,22 +14,24 @@ struct Simulation {
     struct Table {
         int time = -1;  ///< Negative if none of its lines uses a state.
         std::vector<int> columns;
-        /// Its outputs are differences of like sizes, from which an unknown with no range gets its starts. The
-        /// inputs are the unknowns, the cells and then all states.
+        /// Its outputs are differences of like sizes, from which an unknown with no range gets its starts.
+        /// The inputs are the unknowns, the cells and then all states.
         Tape balances;
     };
 
     /// Its unknowns are the states, and then the clock if it has one. Equation i belongs to unknown i. Its
     /// parameters are the dynamic unknowns, the columns, whether it is on its way to the steady state that it
-    /// starts from, and the text's parameters. What it shows changes with the time, and has all the unknowns after those.
+    /// starts from, and the text's parameters. What it shows changes with the time, and has all the unknowns
+    /// after those.
     System model;
     bool has_clock = false;
     bool starts_steady = false;
     std::string time_name;
-    std::vector<int> dynamic;          ///< The unknowns that the model uses, ascending.
-    std::vector<std::string> columns;  ///< Those that it uses. Rows that differ in one are separate experiments.
-    int steady_columns = 0;            ///< The steady state depends on no more than these first ones.
-    std::vector<NodeId> parameters;    ///< In the fit's graph.
+    std::vector<int> dynamic;  ///< The unknowns that the model uses, ascending.
+    std::vector<std::string>
+        columns;             ///< Those that it uses. Rows that differ in one are separate experiments.
+    int steady_columns = 0;  ///< The steady state depends on no more than these first ones.
+    std::vector<NodeId> parameters;  ///< In the fit's graph.
     std::vector<Table> tables;
 
     std::vector<int> observed;  ///< The states that the lines use.
@@ -41,8 +44,8 @@ struct Simulation {
     std::size_t added_cells() const { return observed.size() * (1 + dynamic.size()) + dynamic.size(); }
 };
 
-/// As `differentiate`, for lines in which all the states follow the cells of a row. It completes the simulation
-/// from `observed` on, and gives it to the objective.
+/// As `differentiate`, for lines in which all the states follow the cells of a row. It completes the
+/// simulation from `observed` on, and gives it to the objective.
 void differentiate_simulated(Objective& objective, std::shared_ptr<Simulation> simulation,
                              const Formulation& formulation, Graph& graph);
 

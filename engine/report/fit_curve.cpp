@@ -63,7 +63,8 @@ std::vector<int> columns_in(const System& system, NodeId node) {
     const Simulation::Table& places = objective.simulation->tables[line->table];
     std::vector<int> all = places.columns;
     all.insert(all.begin(), places.time);
-    std::ranges::copy_if(columns, back_inserter(all), [&](int column) { return std::ranges::count(all, column) == 0; });
+    std::ranges::copy_if(columns, back_inserter(all),
+                         [&](int column) { return std::ranges::count(all, column) == 0; });
     return all;
 }
 
@@ -116,7 +117,8 @@ std::vector<double> FitCurve::cells_of(const Problem& problem, std::size_t row) 
 }
 
 std::optional<FittedPoint> FitCurve::at_row(std::size_t row) {
-    if (is_simulated() && awaits_states(problem_)) problem_ = with_states(problem_, minimum_.x, Slopes::wanted);
+    if (is_simulated() && awaits_states(problem_))
+        problem_ = with_states(problem_, minimum_.x, Slopes::wanted);
     std::vector<double> cells = cells_of(problem_, row);
     if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) return std::nullopt;
     FittedPoint point = evaluate(std::move(cells));

@@ -18,7 +18,8 @@ struct SearchRecord {
         0;  ///< Further starts, aimed at what the sampler misses. They count as no hits.
     std::uint64_t uniform_starts = 0;    ///< A basin's share of the starts is its hits over these.
     std::vector<Discovery> discoveries;  ///< What was found against the starts that were tried.
-    /// Of a fit with a simulation: the losses F at which the sampler's starts ended, ascending, and how many did.
+    /// Of a fit with a simulation: the losses F at which the sampler's starts ended, ascending, and how many
+    /// did.
     std::vector<std::pair<double, std::uint64_t>> losses;
 
     Ending ending = Ending::interrupted;

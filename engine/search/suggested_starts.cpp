@@ -8,8 +8,8 @@
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "numeric/linear_solver.hpp"
 #include "model/simulation.hpp"
+#include "numeric/linear_solver.hpp"
 
 namespace rootsweep {
 namespace {
@@ -80,12 +80,15 @@ public:
 
 private:
     bool is_open(const Node& step) const {
-        return step.op == Op::unknown && (step.immediate < unknowns_ ? problem_.system().unknowns[step.immediate].range_is_assumed
-                                                                     : step.immediate >= unknowns_ + cells_);
+        return step.op == Op::unknown &&
+               (step.immediate < unknowns_ ? problem_.system().unknowns[step.immediate].range_is_assumed
+                                           : step.immediate >= unknowns_ + cells_);
     }
 
     /// The sizes of a model's states are sought along with those of the unknowns.
-    int position_of(const Node& step) const { return step.immediate - (step.immediate < unknowns_ ? 0 : cells_); }
+    int position_of(const Node& step) const {
+        return step.immediate - (step.immediate < unknowns_ ? 0 : cells_);
+    }
 
     std::vector<double> values_at_a_row(const Tape& tape, const DataTable* table) {
         std::vector<double> inputs = x_;
@@ -129,7 +132,8 @@ private:
         // `K + x` mostly has K of the size of x, and only now and then near its negative.
         if (step.op == Op::subtract || (step.op == Op::add && random_.below(8) == 0)) {
             for (const auto& [known, unknown] : {std::pair(a, b), std::pair(b, a)}) {
-                if (is_known_[known] && is_open(tape.steps[unknown]) && tape.steps[unknown].immediate < unknowns_)
+                if (is_known_[known] && is_open(tape.steps[unknown]) &&
+                    tape.steps[unknown].immediate < unknowns_)
                     return difference(known, unknown, tape.steps[unknown].immediate,
                                       step.op == Op::add ? -1 : 1);
             }
@@ -204,9 +208,12 @@ SuggestedStarts::SuggestedStarts(const Problem& problem) : problem_(problem) {
     if (const Objective* objective = problem.system().objective.get()) {
         for (const Summand& part : objective->summands) {
             if (part.table != no_table && !problem.data()) continue;
-            const Simulation::Table* simulated = objective->simulation && part.table != no_table ? &objective->simulation->tables[part.table] : nullptr;
-            tapes.emplace_back(simulated != nullptr && simulated->time >= 0 ? &simulated->balances : &part[Sum::value].tape,
-                               part.table == no_table ? nullptr : &problem.data()->tables[part.table]);
+            const Simulation::Table* simulated = objective->simulation && part.table != no_table
+                                                     ? &objective->simulation->tables[part.table]
+                                                     : nullptr;
+            tapes.emplace_back(
+                simulated != nullptr && simulated->time >= 0 ? &simulated->balances : &part[Sum::value].tape,
+                part.table == no_table ? nullptr : &problem.data()->tables[part.table]);
         }
         for (const Constraint& constraint : objective->constraints)
             tapes.emplace_back(&constraint.function[Sum::value].tape, nullptr);

@@ -22,8 +22,8 @@
 #include "numeric/newton.hpp"
 #include "search/random.hpp"
 #include "search/suggested_starts.hpp"
-#include "sweep/data_plan.hpp"
 #include "study/simulated_fits.hpp"
+#include "sweep/data_plan.hpp"
 
 namespace rootsweep {
 namespace {
@@ -352,7 +352,8 @@ FitCounts& FitCounts::operator+=(const FitCounts& other) {
 FitCounts fit_many(Engine& engine, const Problem& problem, const Options& options, bool searches,
                    const FitArrays& results, const std::function<void(std::uint64_t)>& progress,
                    const Stop& stop) {
-    if (problem.system().objective->simulation) return fit_each_simulated(engine, problem, options, results, progress, stop);
+    if (problem.system().objective->simulation)
+        return fit_each_simulated(engine, problem, options, results, progress, stop);
     return Fitter(engine, with_suggested_ranges(problem), options, results, stop).run(searches, progress);
 }
 

@@ -1,10 +1,10 @@
 #include "study/simulated_fits.hpp"
 
+#include <cfloat>
 #include "minima/search.hpp"
 #include "model/data.hpp"
-#include "sweep/timetable.hpp"
 #include "model/objective.hpp"
-#include <cfloat>
+#include "sweep/timetable.hpp"
 
 namespace rootsweep {
 namespace {
@@ -23,7 +23,8 @@ const Minimum& chosen_among(const std::vector<Minimum>& minima, const std::vecto
     return *std::ranges::min_element(minima, {}, [&](const Minimum& minimum) {
         double distance = &minimum == minima.data() || minimum.twin_of == 0 ? 0 : HUGE_VAL;
         for (std::size_t i = 0; i < guess.size(); ++i)
-            distance += std::abs(minimum.x[i] - guess[i]) / (std::abs(minimum.x[i]) + std::abs(guess[i]) + DBL_MIN);
+            distance +=
+                std::abs(minimum.x[i] - guess[i]) / (std::abs(minimum.x[i]) + std::abs(guess[i]) + DBL_MIN);
         return distance;
     });
 }
@@ -32,7 +33,8 @@ void store(const FitArrays& results, std::size_t fit, FitOutcome outcome, const 
     const std::size_t n = minimum.x.size();
     for (std::size_t i = 0; i < n; ++i) {
         if (results.x != nullptr) results.x[fit * n + i] = minimum.x[i];
-        if (results.errors != nullptr) results.errors[fit * n + i] = outcome <= FitOutcome::boundary ? minimum.errors[i] : NAN;
+        if (results.errors != nullptr)
+            results.errors[fit * n + i] = outcome <= FitOutcome::boundary ? minimum.errors[i] : NAN;
     }
     if (results.rss != nullptr) results.rss[fit] = minimum.rss;
     if (results.value != nullptr) results.value[fit] = minimum.value;
@@ -43,8 +45,9 @@ void store(const FitArrays& results, std::size_t fit, FitOutcome outcome, const 
 
 }  // namespace
 
-FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Options& options, const FitArrays& results,
-                             const std::function<void(std::uint64_t)>& progress, const Stop& stop) {
+FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Options& options,
+                             const FitArrays& results, const std::function<void(std::uint64_t)>& progress,
+                             const Stop& stop) {
     const Data& data = *problem.data();
     const std::size_t n = problem.unknown_count();
     const Minimum none{.x = std::vector<double>(n, NAN), .value = NAN, .rss = NAN};
@@ -52,12 +55,17 @@ FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Optio
     Points earlier;
     for (std::size_t fit = 0; fit < data.fits; ++fit) {
         const Problem single = problem.with_data(std::make_shared<const Data>(single_fit(data, fit)));
-        FitOutcome outcome = stop.due() ? FitOutcome::stopped : timetable_of(single).points == 0 ? FitOutcome::no_data : FitOutcome::domain;
+        FitOutcome outcome = stop.due()                         ? FitOutcome::stopped
+                             : timetable_of(single).points == 0 ? FitOutcome::no_data
+                                                                : FitOutcome::domain;
         Minimum best = none;
         if (outcome == FitOutcome::domain) {
-            std::vector<double> guess = has_guess(problem) || earlier.empty() ? starting_guess(problem) : Points(earlier.data(), earlier.data() + n);
+            std::vector<double> guess = has_guess(problem) || earlier.empty()
+                                            ? starting_guess(problem)
+                                            : Points(earlier.data(), earlier.data() + n);
             for (std::size_t i = 0; i < data.guesses.size(); ++i) {
-                if (data.guesses[i].size() > 0 && !std::isnan(data.guesses[i][fit])) guess[i] = data.guesses[i][fit];
+                if (data.guesses[i].size() > 0 && !std::isnan(data.guesses[i][fit]))
+                    guess[i] = data.guesses[i][fit];
             }
             MinimaEffort effort{share_of_starts, earlier, false};
             effort.seeds.insert(effort.seeds.end(), guess.begin(), guess.end());
@@ -67,7 +75,8 @@ FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Optio
             } else if (!found.minima.empty()) {
                 best = chosen_among(found.minima, guess);
                 outcome = outcome_of(best);
-                if (earlier.size() < most_seeds * n) earlier.insert(earlier.end(), best.x.begin(), best.x.end());
+                if (earlier.size() < most_seeds * n)
+                    earlier.insert(earlier.end(), best.x.begin(), best.x.end());
             }
             ++counts.searched;
         }

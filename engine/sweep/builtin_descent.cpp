@@ -83,7 +83,9 @@ public:
     static constexpr int most_observed = limits::unknowns;
 
     TapeLines(const System& system, std::span<const double> parameters)
-        : simulation_(*system.objective->simulation), objective_(simulation_.by_states), parameters_(parameters) {
+        : simulation_(*system.objective->simulation),
+          objective_(simulation_.by_states),
+          parameters_(parameters) {
         for (const Summand& part : objective_.summands) {
             terms_.push_back(row_terms(simulation_, part, system.graph));
             evaluators_.emplace_back(part[Sum::descent].tape);

@@ -6,8 +6,8 @@
 #include "base/parallel.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "sweep/timetable.hpp"
 #include "model/simulation.hpp"
+#include "sweep/timetable.hpp"
 
 namespace rootsweep {
 namespace {
@@ -70,7 +70,8 @@ kernel::Schedule lay_out_schedule(Packer& packer, const Problem& problem) {
     schedule.times = packer.add(timetable.times);
     schedule.unknowns = packer.add(timetable.unknowns);
     std::vector<const u32*> stops;
-    for (const std::vector<u32>& rows : timetable.stops) stops.push_back(rows.empty() ? nullptr : packer.add(rows));
+    for (const std::vector<u32>& rows : timetable.stops)
+        stops.push_back(rows.empty() ? nullptr : packer.add(rows));
     schedule.stops = packer.add(stops);
     return schedule;
 }
@@ -105,8 +106,13 @@ kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRa
                         static_cast<Scalar>(unknown.range.log ? 0 : unknown.range.width()),
                         static_cast<Scalar>(unknown.range.low.value + unknown.range.width() / 2)});
     }
-    return {packer.add(tables), packer.add(axes),     fits.first,
-            data.fits > 0,      shares_rows(problem), nullptr, lay_out_schedule(packer, problem)};
+    return {packer.add(tables),
+            packer.add(axes),
+            fits.first,
+            data.fits > 0,
+            shares_rows(problem),
+            nullptr,
+            lay_out_schedule(packer, problem)};
 }
 
 bool holds_many_fits(const Problem& problem) {

@@ -8,8 +8,8 @@
 
 namespace rootsweep {
 
-/// A number with its exact derivatives in some directions. It is the host's counterpart of kernel::Bundle, and
-/// compares by its value too.
+/// A number with its exact derivatives in some directions. It is the host's counterpart of kernel::Bundle,
+/// and compares by its value too.
 template <int Directions>
 struct Dual {
     static constexpr int directions = Directions;

@@ -203,13 +203,17 @@ private:
     LaunchShape shape_for_teams(LaunchSlot& slot) {
         const std::size_t team = on_gpu_ ? team_size(problem_) : 1;
         const std::size_t teams_a_block = on_gpu_ ? warp_size / team : 1;
-        const std::size_t bytes = sizeof(double) * std::max<std::size_t>(arguments_.data.schedule.stop_count * states_a_stop(problem_), 1);
-        const std::size_t blocks = std::min({(slot.range.count + teams_a_block - 1) / teams_a_block,
-                                             static_cast<std::size_t>(device_.info().processors * (on_gpu_ ? warps_a_multiprocessor : 1)),
-                                             1 + device_.budget(most_workspace_bytes) / (bytes * teams_a_block)});
+        const std::size_t bytes =
+            sizeof(double) *
+            std::max<std::size_t>(arguments_.data.schedule.stop_count * states_a_stop(problem_), 1);
+        const std::size_t blocks = std::min(
+            {(slot.range.count + teams_a_block - 1) / teams_a_block,
+             static_cast<std::size_t>(device_.info().processors * (on_gpu_ ? warps_a_multiprocessor : 1)),
+             1 + device_.budget(most_workspace_bytes) / (bytes * teams_a_block)});
         arguments_.chunk = 1;
         arguments_.workspaces =
-            slot.workspaces.at_least(device_, blocks * teams_a_block * bytes, GrowingBuffer::Use::scratch).template device<Scalar>();
+            slot.workspaces.at_least(device_, blocks * teams_a_block * bytes, GrowingBuffer::Use::scratch)
+                .template device<Scalar>();
         return {blocks * teams_a_block * team, static_cast<int>(teams_a_block * team)};
     }
 

@@ -41,7 +41,7 @@ struct Iteration {
         name;  ///< With `Method::custom`, which of the text's iterations. Empty: the one with no name.
     /// The longest time that a flow is followed, or the most steps of a map. The default adapts.
     std::optional<double> until;
-    bool attractors = false;  ///< With a solver's method, the cycles that catch its starts are wanted too.
+    bool attractors = false;    ///< With a solver's method, the cycles that catch its starts are wanted too.
     double step_allowance = 1;  ///< Multiplies the steps after which a fit's simulation gives up.
 
     bool operator==(const Iteration&) const = default;

@@ -12,8 +12,8 @@ namespace {
 
 /// False if the model cannot be integrated.
 template <class Real>
-bool run_passes(const Problem& problem, const Timetable& timetable, std::span<const double> x, double tolerance,
-                const std::vector<int>& observed, std::vector<double>& states) {
+bool run_passes(const Problem& problem, const Timetable& timetable, std::span<const double> x,
+                double tolerance, const std::vector<int>& observed, std::vector<double>& states) {
     const TapedCourse<Real> course(problem, problem.parameter_values(), observed);
     kernel::Schedule schedule = timetable.schedule();
     schedule.step_allowance = fine_step_allowance;
@@ -49,14 +49,17 @@ SimulationTapes::SimulationTapes(const Simulation& simulation) : model(simulatio
         routines.emplace_back(make_tape(lowered.graph, outputs), unknowns,
                               static_cast<int>(lowered.uniforms.outputs.size()));
     };
-    for (const std::vector<NodeId>& outputs : {lowered.residuals, lowered.main_outputs(), lowered.time_to_switch})
+    for (const std::vector<NodeId>& outputs :
+         {lowered.residuals, lowered.main_outputs(), lowered.time_to_switch})
         add(outputs, lowered.unknowns);
-    for (const std::vector<NodeId>& outputs : {lowered.fires, lowered.jump}) add(outputs, 2 * lowered.unknowns + 1);
+    for (const std::vector<NodeId>& outputs : {lowered.fires, lowered.jump})
+        add(outputs, 2 * lowered.unknowns + 1);
 }
 
 const SimulationTapes& SimulationTapes::of(const Problem& problem) {
-    return problem.simulation_tapes(
-        [](const System& system) { return std::make_shared<const SimulationTapes>(*system.objective->simulation); });
+    return problem.simulation_tapes([](const System& system) {
+        return std::make_shared<const SimulationTapes>(*system.objective->simulation);
+    });
 }
 
 bool awaits_states(const Problem& problem) {
@@ -72,13 +75,15 @@ Problem with_states(const Problem& problem, std::span<const double> x, Slopes sl
     const auto run = slopes == Slopes::wanted ? run_passes<HostDual> : run_passes<Dual<0>>;
     // NaN would only leave the rows out.
     const bool is_whole = run(problem, timetable, x, tolerance, simulation.observed, states);
-    std::ranges::replace_if(states, [&](double cell) { return !is_whole || std::isnan(cell); }, HUGE_VAL);
+    std::ranges::replace_if(
+        states, [&](double cell) { return !is_whole || std::isnan(cell); }, HUGE_VAL);
 
     Data data = *problem.data();
     data.has_states = true;
     for (std::size_t table = 0; table < data.tables.size(); ++table) {
         const std::vector<kernel::u32>& stops = timetable.stops[table];
-        for (std::size_t cell = 0; cell < simulation.added_cells() && simulation.tables[table].time >= 0; ++cell) {
+        for (std::size_t cell = 0; cell < simulation.added_cells() && simulation.tables[table].time >= 0;
+             ++cell) {
             Column& column = data.tables[table].columns.emplace_back(Column{.is_shared = true});
             for (const kernel::u32 stop : stops) {
                 column.own.push_back(cell >= width             ? x[simulation.dynamic[cell - width]]
@@ -90,18 +95,21 @@ Problem with_states(const Problem& problem, std::span<const double> x, Slopes sl
     return problem.with_data(std::make_shared<const Data>(std::move(data)));
 }
 
-std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::span<const double> x, int table,
-                                                  std::vector<std::vector<double>> rows) {
+std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::span<const double> x,
+                                                  int table, std::vector<std::vector<double>> rows) {
     const Objective& objective = *problem.system().objective;
     const std::size_t cells = objective.sources[table].names.size();
     Data data{.tables = std::vector<DataTable>(objective.sources.size()), .takes_all_rows = true};
     DataTable& own = data.tables[table] = {std::vector<Column>(cells), rows.size()};
-    const auto is_drawn = [time = objective.simulation->tables[table].time](const std::vector<double>& row) { return row[time] >= 0; };
+    const auto is_drawn = [time = objective.simulation->tables[table].time](const std::vector<double>& row) {
+        return row[time] >= 0;
+    };
     for (const std::vector<double>& row : rows) {
-        for (std::size_t k = 0; k < cells; ++k) own.columns[k].own.push_back(is_drawn(row) && !std::isnan(row[k]) ? row[k] : 0);
+        for (std::size_t k = 0; k < cells; ++k)
+            own.columns[k].own.push_back(is_drawn(row) && !std::isnan(row[k]) ? row[k] : 0);
     }
-    const Problem simulated =
-        with_states(problem.with_data(std::make_shared<const Data>(std::move(data))), x, Slopes::wanted, drawing_tolerance);
+    const Problem simulated = with_states(problem.with_data(std::make_shared<const Data>(std::move(data))), x,
+                                          Slopes::wanted, drawing_tolerance);
     for (std::size_t row = 0; row < rows.size(); ++row) {
         for (const Column& column : std::span(simulated.data()->tables[table].columns).subspan(cells))
             rows[row].push_back(is_drawn(rows[row]) ? column[row] : NAN);

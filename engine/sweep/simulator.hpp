@@ -5,11 +5,12 @@
 
 #include "model/problem.hpp"
 
-// The host's own simulations of a fit, from which every figure that is reported comes. They obey `checkpoint`.
+// The host's own simulations of a fit, from which every figure that is reported comes. They obey
+// `checkpoint`.
 
 namespace rootsweep {
 
-inline constexpr double fine_tolerance = 1e-9;
+inline constexpr double fine_tolerance = 1e-8;
 /// Enough for a picture.
 inline constexpr double drawing_tolerance = 1e-6;
 /// Of the steps that a search gives a start.
@@ -25,12 +26,13 @@ bool awaits_states(const Problem& problem);
 Problem with_states(const Problem& problem, std::span<const double> x, Slopes slopes,
                     double tolerance = fine_tolerance);
 
-/// Any rows for a table, each with the cells that a simulation adds. It is for drawing. Before time 0 those are NaN.
-std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::span<const double> x, int table,
-                                                  std::vector<std::vector<double>> rows);
+/// Any rows for a table, each with the cells that a simulation adds. It is for drawing. Before time 0 those
+/// are NaN.
+std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::span<const double> x,
+                                                  int table, std::vector<std::vector<double>> rows);
 
-/// One experiment: all the states and then what the model shows, time after time. `settings` has the values of
-/// the model's columns, and the times ascend from 0 up. NaN from where the model cannot be integrated.
+/// One experiment: all the states and then what the model shows, time after time. `settings` has the values
+/// of the model's columns, and the times ascend from 0 up. NaN from where the model cannot be integrated.
 std::vector<double> time_course(const Problem& problem, std::span<const double> x,
                                 std::span<const double> settings, std::span<const double> times);
 

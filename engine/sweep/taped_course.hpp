@@ -1,7 +1,7 @@
 #pragma once
 
-// What kernel::simulate needs, from tapes and dual numbers. It takes no compiler, and its derivatives are exact
-// for the steps that were taken, whatever the units and offsets of the unknowns.
+// What kernel::simulate needs, from tapes and dual numbers. It takes no compiler, and its derivatives are
+// exact for the steps that were taken, whatever the units and offsets of the unknowns.
 
 #include <vector>
 
@@ -12,8 +12,8 @@
 
 namespace rootsweep {
 
-/// A tape, and another that also gives the slopes of its outputs. Their columns are the unknowns, and then the
-/// parameters.
+/// A tape, and another that also gives the slopes of its outputs. Their columns are the unknowns, and then
+/// the parameters.
 struct SlopedTape {
     SlopedTape(Tape tape, int unknowns, int parameters);
 
@@ -46,6 +46,7 @@ public:
 
     struct Space {
         using Real = Number;
+        using Scalar = double;
         using Mask = bool;
         using Point = std::vector<Real>;
         using Sizes = std::vector<double>;

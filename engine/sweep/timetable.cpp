@@ -23,8 +23,10 @@ void each_fitted_row(const Problem& problem, std::size_t table, const Take& take
     const Simulation::Table& places = objective.simulation->tables[table];
     const DataSource& source = objective.sources[table];
     const DataTable& rows = problem.data()->tables[table];
-    const Tape filter = make_tape(problem.system().graph, {&source.filter, source.filter == no_node ? 0U : 1U});
-    const bool filters = !problem.data()->takes_all_rows && !filter.outputs.empty() && std::ranges::count(filter.steps, Op::parameter, &Node::op) == 0;
+    const Tape filter =
+        make_tape(problem.system().graph, {&source.filter, source.filter == no_node ? 0U : 1U});
+    const bool filters = !problem.data()->takes_all_rows && !filter.outputs.empty() &&
+                         std::ranges::count(filter.steps, Op::parameter, &Node::op) == 0;
     Evaluator is_chosen(filter);
     std::vector<double> inputs(objective.unknowns + source.names.size());
     const std::span<double> cells = std::span(inputs).subspan(objective.unknowns);
@@ -34,10 +36,11 @@ void each_fitted_row(const Problem& problem, std::size_t table, const Take& take
         if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) continue;
         if (filters && is_chosen(inputs, {}).front() == 0) continue;
         if (cells[places.time] < 0) {
-            throw InputError(fmt::format(
-                "the data of line {0} have a row at {1} = {2}, but the model starts at 0. Count the time from the "
-                "start, or leave such rows out with the condition {1} >= 0",
-                source.line, source.names[places.time], cells[places.time]));
+            throw InputError(
+                fmt::format("the data of line {0} have a row at {1} = {2}, but the model starts at 0. Count "
+                            "the time from the "
+                            "start, or leave such rows out with the condition {1} >= 0",
+                            source.line, source.names[places.time], cells[places.time]));
         }
         for (std::size_t k = 0; k < settings.size(); ++k) settings[k] = cells[places.columns[k]];
         take(row, settings, cells[places.time]);
@@ -77,20 +80,23 @@ Timetable timetable_of(const Problem& problem) {
         std::vector<u32>& stops = timetable.stops[table];
         stops.assign(problem.data()->tables[table].rows, kernel::no_stop);
         const auto lines = std::ranges::count(objective.lines, static_cast<int>(table), &FitLine::table);
-        each_fitted_row(problem, table, [&](std::size_t row, const std::vector<double>& settings, double time) {
-            rows[settings].emplace(time, &stops[row]);
-            timetable.points += static_cast<double>(lines);
-        });
+        each_fitted_row(problem, table,
+                        [&](std::size_t row, const std::vector<double>& settings, double time) {
+                            rows[settings].emplace(time, &stops[row]);
+                            timetable.points += static_cast<double>(lines);
+                        });
     }
     const std::vector<double>* previous = nullptr;
     for (const auto& [settings, by_time] : rows) {
         const auto first = static_cast<u32>(timetable.times.size());
         for (const auto& [time, stop] : by_time) {
-            if (timetable.times.size() == first || timetable.times.back() != time) timetable.times.push_back(time);
+            if (timetable.times.size() == first || timetable.times.back() != time)
+                timetable.times.push_back(time);
             *stop = static_cast<u32>(timetable.times.size() - 1);
         }
-        const bool is_alike = previous != nullptr && std::equal(settings.begin(), settings.begin() + simulation.steady_columns,
-                                                                previous->begin());
+        const bool is_alike =
+            previous != nullptr &&
+            std::equal(settings.begin(), settings.begin() + simulation.steady_columns, previous->begin());
         timetable.experiments.push_back({first, static_cast<u32>(timetable.times.size()), is_alike});
         timetable.settings.insert(timetable.settings.end(), settings.begin(), settings.end());
         previous = &settings;

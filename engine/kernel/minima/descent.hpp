@@ -91,7 +91,8 @@ private:
         RS_ROLLED
         for (int step = 0, linear_solves = 0;; ++step) {
             if constexpr (is_simulated<Model>)
-                model_.simulate_at(trial.at, step > 0 && model_.constraints() == 0 ? here[0] : infinity(), holding);
+                model_.simulate_at(trial.at, step > 0 && model_.constraints() == 0 ? here[0] : infinity(),
+                                   holding);
             const bool is_usable = expand(trial, there);
             if (step == 0 && !is_usable) return is_defined(there[0]) ? Outcome::diverged : Outcome::domain;
             const Scalar decrease = step == 0 ? 0 : here[0] - there[0];
@@ -204,15 +205,13 @@ private:
         return predicted;
     }
 
-    /// A rate constant matters by its order of magnitude, so an unknown with a `log` range moves in its logarithm.
-    /// All of those are damped alike there, as Levenberg had it: Marquardt's scaling lets the ones with little
-    /// effect run off to where they have none (Transtrum and Sethna 2012). The inner unknowns follow freely.
+    /// A rate constant matters by its order of magnitude, so an unknown with a `log` range moves in its
+    /// logarithm. All of those are damped alike there, as Levenberg had it: Marquardt's scaling lets the ones
+    /// with little effect run off to where they have none (Transtrum and Sethna 2012). The inner unknowns
+    /// follow freely.
     RS_INLINE Scalar propose_in_logarithms(const Point& from, const Expansion& sums, Scalar damping,
                                            BoxStep<Model>& step, Point& to) {
-        #ifndef REACH
-#define REACH 2
-#endif
-        constexpr Scalar reach = REACH;
+        constexpr Scalar reach = 2;
         constexpr Scalar past_the_end = 1e-12;
         const auto n = model_.count();
         const auto curvature = [&](int i) RS_LAMBDA { return magnitude(sums[1 + n + packed(i, i)]); };
@@ -241,7 +240,9 @@ private:
         each(n, [&](int i) RS_LAMBDA {
             const Scale<Scalar>& scale = settings_.scales[i];
             const Scalar move = step.move[i];
-            to[i] = is_log(i) ? clamped(i, from[i] * library::exp(larger(smaller(move / from[i], 2 * reach), -2 * reach)))
+            to[i] = is_log(i)
+                        ? clamped(i, from[i] *
+                                         library::exp(larger(smaller(move / from[i], 2 * reach), -2 * reach)))
                     : move <= scale.low - from[i]  ? scale.low
                     : move >= scale.high - from[i] ? scale.high
                                                    : clamped(i, from[i] + move);

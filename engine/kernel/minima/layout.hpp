@@ -91,9 +91,9 @@ struct DataPlan {
     const DescentAxis<Scalar>* axes;
     u64 first_fit;
     bool has_many_fits;
-    bool shares_rows;       ///< A GPU's warp works on one start, and each thread on some of its rows.
+    bool shares_rows;     ///< A GPU's warp works on one start, and each thread on some of its rows.
     const void* problem;  ///< The host's, for the built-in kernel.
-    Schedule schedule;  ///< Of a fit with a simulation.
+    Schedule schedule;    ///< Of a fit with a simulation.
     Holding holding;
 };
 

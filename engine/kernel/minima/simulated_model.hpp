@@ -2,13 +2,13 @@
 
 // The model of a `Descent` whose rows take their states from a simulation.
 //
-// A row gives its expansion in the unknowns and the observed states, and the chain rule turns that into one in
-// the unknowns alone. Scales, offsets and noise levels change no state, so after each simulation a descent of
-// their own fits these *inner* unknowns on the states in hand (Loos, Krause and Hasenauer 2018). The outer
+// A row gives its expansion in the unknowns and the observed states, and the chain rule turns that into one
+// in the unknowns alone. Scales, offsets and noise levels change no state, so after each simulation a descent
+// of their own fits these *inner* unknowns on the states in hand (Loos, Krause and Hasenauer 2018). The outer
 // descent then never works against a wrong weight or a wrong scale.
 //
-// `Base` has the facts and the constraints. `Rates` is the model of `simulate`. `Lines` has the `parts()` of the
-// objective with the `table` and the `cells` of each, and adds one row: `add_row` to an Assembly, and
+// `Base` has the facts and the constraints. `Rates` is the model of `simulate`. `Lines` has the `parts()` of
+// the objective with the `table` and the `cells` of each, and adds one row: `add_row` to an Assembly, and
 // `add_inner` to an expansion in the inner unknowns.
 
 #include "kernel/minima/sweep.hpp"
@@ -83,8 +83,13 @@ public:
     static constexpr bool is_simulated = true;
 
     RS_INLINE SimulatedModel(const Arguments<double>& arguments, const Rates& rates, const Lines& lines)
-        : Base(arguments), arguments_(arguments), schedule_(arguments.data.schedule), rates_(rates), lines_(lines) {
-        const u32 worker = Team::member() == 0 ? atomic_add(arguments.results.counters + Counter::next_workspace, 1U) : 0;
+        : Base(arguments),
+          arguments_(arguments),
+          schedule_(arguments.data.schedule),
+          rates_(rates),
+          lines_(lines) {
+        const u32 worker =
+            Team::member() == 0 ? atomic_add(arguments.results.counters + Counter::next_workspace, 1U) : 0;
         states_ = arguments.workspaces + u64(Team::agreed(worker)) * schedule_.stop_count * row_size();
     }
 
@@ -95,7 +100,8 @@ public:
     RS_INLINE bool is_inner(int i) const { return lines_.is_inner(i); }
     /// A smaller fall of the loss is lost in the errors of the integration.
     RS_INLINE double least_decrease(double loss) const {
-        return arguments_.settings.tolerance * (this->is_likelihood() ? schedule_.points / 2 : magnitude(loss));
+        return arguments_.settings.tolerance *
+               (this->is_likelihood() ? schedule_.points / 2 : magnitude(loss));
     }
 
     /// Call it before `expand`. It moves the inner unknowns, and gives up early on a loss above the ceiling.
@@ -123,7 +129,8 @@ public:
     RS_NOINLINE void expand(const double* x, double* sums) const {
         if (failure_ != 0) return void(sums[0] = failure_);
         each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = 0; });
-        Assembly<Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_.unknowns, count(), rates_.dynamic());
+        Assembly<Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_.unknowns, count(),
+                                                                     rates_.dynamic());
         each_row(x, [&](int part, const double* inputs, const double* states) RS_LAMBDA {
             assembly.states = states;
             lines_.add_row(part, inputs, assembly);
@@ -170,9 +177,9 @@ private:
         constexpr double share = 1e-6;
         const Scale<double>& range = arguments_.settings.scales[i];
         const double width = arguments_.data.axes[i].width;
-        const double size = width == 0                ? x
+        const double size = width == 0               ? x
                             : !is_finite(range.high) ? (x == 0 ? 1e-3 * width : magnitude(x))
-                                                      : smaller(larger(magnitude(x), 1e-5 * width), width);
+                                                     : smaller(larger(magnitude(x), 1e-5 * width), width);
         const double nudge = x + share * size > range.high ? -share * size : share * size;
         return (x + nudge) - x;
     }
@@ -187,7 +194,8 @@ private:
         RS_ROLLED
         for (int part = 0; part < lines_.parts(); ++part) {
             const int table = lines_.table(part);
-            const TablePlan<double> rows = table < 0 ? TablePlan<double>{nullptr, nullptr, 1} : arguments_.data.tables[table];
+            const TablePlan<double> rows =
+                table < 0 ? TablePlan<double>{nullptr, nullptr, 1} : arguments_.data.tables[table];
             const u32* stops = table < 0 ? nullptr : schedule_.stops[table];
             const int cells = lines_.cells(part);
             RS_ROLLED
@@ -228,7 +236,9 @@ private:
         });
         const Outcome outcome = descent.run();
         each(model.count(), [&](int k) RS_LAMBDA { x[model.position(k)] = descent.x[k]; });
-        return outcome == Outcome::domain ? not_a_number() : outcome == Outcome::diverged ? infinity() : descent.value;
+        return outcome == Outcome::domain     ? not_a_number()
+               : outcome == Outcome::diverged ? infinity()
+                                              : descent.value;
     }
 
     const Arguments<double>& arguments_;

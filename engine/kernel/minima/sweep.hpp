@@ -121,7 +121,8 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
     if constexpr (is_simulated<Model>) {
         if (!writes) return;
         const bool has_value = outcome != Outcome::domain && outcome != Outcome::diverged;
-        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations, magnitude(descent.value));
+        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations,
+               magnitude(descent.value));
         if (!arguments.table.enabled && arguments.results.fates != nullptr)
             arguments.results.fates[offset].root = int(leading_bits(has_value ? descent.value : infinity()));
     } else if (model.is_fit() && data.has_many_fits) {
@@ -154,7 +155,8 @@ RS_INLINE void sweep_minima(Model& model, const Arguments<typename Model::Scalar
     __syncthreads();
     if constexpr (is_simulated<Model>) {
         using Team = typename Model::Team;
-        for (u32 offset = 0; (offset = Team::agreed(Team::member() == 0 ? claim_chunk(arguments) : 0)) < arguments.count;)
+        for (u32 offset = 0;
+             (offset = Team::agreed(Team::member() == 0 ? claim_chunk(arguments) : 0)) < arguments.count;)
             run_start(model, arguments, counts, offset, Team::member() == 0);
     } else {
         const bool shares_rows = arguments.data.shares_rows;

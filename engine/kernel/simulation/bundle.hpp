@@ -1,9 +1,9 @@
 #pragma once
 
-// A number with its neighbours: the leading lane holds a value, and each other lane what that becomes when one
-// unknown is nudged. Every comparison is the leading lane's, so all lanes take the same steps and branches,
-// and their differences are derivatives of one smooth formula. That is internal numerical differentiation
-// (Bock 1981). The lanes are SIMD lanes on the CPU, and a team of threads on a GPU.
+// A number with its neighbours: the leading lane holds a value, and each other lane what that becomes when
+// one unknown is nudged. Every comparison is the leading lane's, so all lanes take the same steps and
+// branches, and their differences are derivatives of one smooth formula. That is internal numerical
+// differentiation (Bock 1981). The lanes are SIMD lanes on the CPU, and a team of threads on a GPU.
 //
 // A kernel puts this before kernel/math.hpp.
 
@@ -19,16 +19,23 @@ struct Bundle {
     static constexpr int team_size = Width;
     static constexpr int directions = Width - 1;
 
-    static RS_INLINE int member() { return int(threadIdx.x % Width); }
-    static RS_INLINE u32 team() { return ~0U >> (32 - Width) << (threadIdx.x % 32 - member()); }
-    static RS_INLINE void meet() { __syncwarp(team()); }
+    static RS_INLINE int member() {
+        return int(threadIdx.x % Width);
+    }
+    static RS_INLINE u32 team() {
+        return ~0U >> (32 - Width) << (threadIdx.x % 32 - member());
+    }
+    static RS_INLINE void meet() {
+        __syncwarp(team());
+    }
     template <class Value>
     static RS_INLINE Value agreed(Value own) {
         return Value(__shfl_sync(team(), +own, 0, Width));
     }
     static RS_INLINE double total(double own) {
         RS_UNROLL
-        for (int distance = Width / 2; distance > 0; distance /= 2) own += __shfl_xor_sync(team(), own, distance);
+        for (int distance = Width / 2; distance > 0; distance /= 2)
+            own += __shfl_xor_sync(team(), own, distance);
         return own;
     }
 #else
@@ -36,13 +43,17 @@ struct Bundle {
     static constexpr int team_size = 1;
     static constexpr int directions = Values::count - 1;
 
-    static RS_INLINE int member() { return 0; }
+    static RS_INLINE int member() {
+        return 0;
+    }
     static RS_INLINE void meet() {}
     template <class Value>
     static RS_INLINE Value agreed(Value own) {
         return own;
     }
-    static RS_INLINE double total(double own) { return own; }
+    static RS_INLINE double total(double own) {
+        return own;
+    }
 #endif
 
     Values lanes;
@@ -84,18 +95,34 @@ struct Bundle {
     }
 
     /// The value. On a GPU it is the thread's own, so what follows from it must pass through `agreed`.
-    friend RS_INLINE double leading(const Bundle& a) { return LaneTraits<Values>::get(a.lanes, 0); }
+    friend RS_INLINE double leading(const Bundle& a) {
+        return LaneTraits<Values>::get(a.lanes, 0);
+    }
 
-    friend RS_INLINE Bundle operator+(const Bundle& a, const Bundle& b) { return of(a.lanes + b.lanes); }
-    friend RS_INLINE Bundle operator-(const Bundle& a, const Bundle& b) { return of(a.lanes - b.lanes); }
-    friend RS_INLINE Bundle operator*(const Bundle& a, const Bundle& b) { return of(a.lanes * b.lanes); }
+    friend RS_INLINE Bundle operator+(const Bundle& a, const Bundle& b) {
+        return of(a.lanes + b.lanes);
+    }
+    friend RS_INLINE Bundle operator-(const Bundle& a, const Bundle& b) {
+        return of(a.lanes - b.lanes);
+    }
+    friend RS_INLINE Bundle operator*(const Bundle& a, const Bundle& b) {
+        return of(a.lanes * b.lanes);
+    }
     friend RS_INLINE Bundle operator/(const Bundle& a, const Bundle& b) {
         return RS_GPU ? a * reciprocal(b) : of(a.lanes / b.lanes);
     }
-    friend RS_INLINE Bundle operator-(const Bundle& a) { return of(-a.lanes); }
-    friend RS_INLINE Bundle reciprocal(const Bundle& a) { return of(reciprocal(a.lanes)); }
-    friend RS_INLINE Bundle magnitude(const Bundle& a) { return a < Bundle(0) ? -a : a; }
-    friend RS_INLINE Bundle select(bool holds, const Bundle& yes, const Bundle& no) { return holds ? yes : no; }
+    friend RS_INLINE Bundle operator-(const Bundle& a) {
+        return of(-a.lanes);
+    }
+    friend RS_INLINE Bundle reciprocal(const Bundle& a) {
+        return of(reciprocal(a.lanes));
+    }
+    friend RS_INLINE Bundle magnitude(const Bundle& a) {
+        return a < Bundle(0) ? -a : a;
+    }
+    friend RS_INLINE Bundle select(bool holds, const Bundle& yes, const Bundle& no) {
+        return holds ? yes : no;
+    }
     friend RS_INLINE Bundle finite_or_zero(const Bundle& a) {
         return of(select(library::fabs(a.lanes) <= Values(Limits<double>::largest), a.lanes, Values(0)));
     }
@@ -122,7 +149,9 @@ struct LaneTraits<Bundle<Width>> {
     using Inner = LaneTraits<typename Bundle<Width>::Values>;
     static constexpr int count = Inner::count;
 
-    static RS_INLINE double get(const Bundle<Width>& value, int lane) { return Inner::get(value.lanes, lane); }
+    static RS_INLINE double get(const Bundle<Width>& value, int lane) {
+        return Inner::get(value.lanes, lane);
+    }
     static RS_INLINE void set(Bundle<Width>& value, int lane, double scalar) {
         Inner::set(value.lanes, lane, scalar);
     }

@@ -102,7 +102,8 @@ public:
             const double proposed = length * step_factor(error);
             length_ = error <= 1 && (is_cut || lands) ? larger(length_, proposed) : proposed;
             if (!stands) {
-                if (length_ < shortest_share * tolerance * value_of(time_) + shortest_step * birth) return false;
+                if (length_ < shortest_share * tolerance * value_of(time_) + shortest_step * birth)
+                    return false;
                 continue;
             }
             const bool rests = seeks_rest && !is_cut && is_at_rest(trial, length, value_of(arrival));
@@ -131,12 +132,13 @@ private:
     RS_INLINE bool has_events() const { return space_.has_events() && !settles_; }
 
     RS_INLINE void note_peaks() {
-        each(space_.unknowns, [&](int i) RS_LAMBDA { peaks[i] = larger(magnitude(leading(x[i])), peaks[i]); });
+        each(space_.unknowns,
+             [&](int i) RS_LAMBDA { peaks[i] = larger(magnitude(leading(x[i])), peaks[i]); });
     }
 
     /// A state that rises from nothing as a high power of the time has no correct digit after any first step,
-    /// so a very short one is let pass. One that is only the rounding error of others would take steps without
-    /// end, so when they run low that error is allowed for.
+    /// so a very short one is let pass. One that is only the rounding error of others would take steps
+    /// without end, so when they run low that error is allowed for.
     RS_INLINE void set_floors(bool allows_births) {
         constexpr double tiny = 1e-300;
         double least = tiny;
@@ -147,8 +149,9 @@ private:
             least = tiny + least * Limits<double>::epsilon * reciprocal(settings_.tolerance);
         }
         each(space_.unknowns, [&](int i) RS_LAMBDA {
-            space_.floors[i] =
-                allows_births && peaks[i] == 0 ? 1 / tiny : floor_share * settings_.tolerance * peaks[i] + least;
+            space_.floors[i] = allows_births && peaks[i] == 0
+                                   ? 1 / tiny
+                                   : floor_share * settings_.tolerance * peaks[i] + least;
         });
     }
 
@@ -185,7 +188,7 @@ private:
 
     Space space_;
     Settings<double> settings_{};
-    Rosenbrock<Space> integrator_;
+    RosenbrockBy<Space, RodasP> integrator_;
     Events<Space> events_;
     Real time_ = Real(0);
     double length_ = 0;  // Of the next step.
@@ -217,7 +220,8 @@ RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, double t
     auto uniforms = model.uniforms();
     auto floors = model.floors();
     each(Rolled{dynamic}, [&](int k) RS_LAMBDA {
-        inputs[k] = Real::unknown(variation.x[schedule.unknowns[k]], k - variation.first, variation.nudges[k]);
+        inputs[k] =
+            Real::unknown(variation.x[schedule.unknowns[k]], k - variation.first, variation.nudges[k]);
     });
     const auto space = model.space(&uniforms[0], &floors[0]);
     Course<typename Model::Space> course(space, tolerance, schedule);
@@ -245,7 +249,8 @@ RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, double t
                 if (!course.begin(leg < 0)) return false;
             }
             const u32 stop = experiment.first_stop + leg;
-            if (!course.advance(leg < 0 ? steady_time : smaller(schedule.times[stop], steady_time))) return false;
+            if (!course.advance(leg < 0 ? steady_time : smaller(schedule.times[stop], steady_time)))
+                return false;
             if (leg < 0) {
                 steady = course.x;
                 steady_peaks = course.peaks;

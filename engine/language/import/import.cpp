@@ -6,9 +6,9 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "formats/decode.hpp"
+#include "language/import/petab.hpp"
 #include "language/import/sbml.hpp"
 #include "language/import/xpp.hpp"
-#include "language/import/petab.hpp"
 
 namespace rootsweep {
 namespace {

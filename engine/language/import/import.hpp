@@ -21,7 +21,8 @@ struct Translation {
 bool has_imported_ending(std::string_view name);
 
 /// Absent for a file of no such format. The name's ending decides. With an ending that says nothing, such as
-/// that of standard input, the bytes do. The files that it names are looked for beside it. Throws InputError, whose message starts with the name.
+/// that of standard input, the bytes do. The files that it names are looked for beside it. Throws InputError,
+/// whose message starts with the name.
 std::optional<Translation> import_model(std::string_view bytes, const std::string& name);
 
 /// "# text", on one line whatever the text holds.

@@ -29,7 +29,8 @@ std::string id_in(const Row& row, const std::string& title) {
 }
 
 /// One of the choices, of which the first is the usual.
-std::string choice_in(const Row& row, const std::string& title, const std::vector<std::string_view>& choices) {
+std::string choice_in(const Row& row, const std::string& title,
+                      const std::vector<std::string_view>& choices) {
     const std::string cell = row[title];
     if (!cell.empty() && std::ranges::count(choices, cell) == 0)
         refuse("{}: the {} is '{}', and not {}", row.place, title, shortened(cell), list_of_choices(choices));
@@ -51,7 +52,8 @@ std::map<std::string, std::string> overrides_in(const Row& measurement) {
     std::map<std::string, std::string> overrides;
     for (const std::string kind : {"observableParameter", "noiseParameter"}) {
         const std::string cell = measurement[kind + 's'];
-        for (int number = 0; const std::string& value : cell.empty() ? std::vector<std::string>() : split_list(cell, ';')) {
+        for (int number = 0;
+             const std::string& value : cell.empty() ? std::vector<std::string>() : split_list(cell, ';')) {
             const Row one{measurement.place, {{kind, value}}};
             overrides[fmt::format("{}{}_{}", kind, ++number, measurement["observableId"])] =
                 is_number(value) ? number_text(one.number(kind)).text : id_in(one, kind);
@@ -71,7 +73,8 @@ public:
             if (declared_.contains(id)) refuse("{}: '{}' is listed twice", parameter.place, id);
             if (model.getSpecies(id) != nullptr || model.getRule(id) != nullptr)
                 refuse("{}: the model changes '{}', so it is no parameter to be given", parameter.place, id);
-            const std::unique_ptr<LIBSBML_CPP_NAMESPACE::InitialAssignment> overruled(model.removeInitialAssignment(id));
+            const std::unique_ptr<LIBSBML_CPP_NAMESPACE::InitialAssignment> overruled(
+                model.removeInitialAssignment(id));
             declare(id);
         }
         number_conditions();
@@ -90,7 +93,8 @@ public:
         for (const Row& parameter : tables_.parameters) priors += prior_of(parameter);
         if (!priors.empty()) text += '\n' + comment_line("Priors, which are part of the value") + priors;
         if (!is_likelihood_)
-            text += '\n' + keyword("loglik") + " 0  " + comment_line("It makes the value the negative log-likelihood");
+            text += '\n' + keyword("loglik") + " 0  " +
+                    comment_line("It makes the value the negative log-likelihood");
         return text;
     }
 
@@ -108,13 +112,15 @@ public:
                 notes.push_back(fmt::format("no measurement depends on {}, so it is not estimated", name));
             fixed += declaration(parameter, name, false);
         }
-        if (std::ranges::any_of(tables_.parameters, [](const Row& row) { return !row["initializationPriorType"].empty(); }))
+        if (std::ranges::any_of(tables_.parameters,
+                                [](const Row& row) { return !row["initializationPriorType"].empty(); }))
             notes.emplace_back("the initialization priors are not used: the starts cover the bounds");
         std::string text = '\n' + comment_line("Estimated parameters") + unknowns;
         if (!fixed.empty()) text += '\n' + comment_line("Fixed parameters") + fixed;
         if (!condition_.empty()) text += '\n';
         for (std::size_t at = 0; at < conditions_.size() && !condition_.empty(); ++at)
-            text += comment_line(fmt::format("{} {} is {}", condition_, at + 1, (*conditions_[at])["conditionId"]));
+            text += comment_line(
+                fmt::format("{} {} is {}", condition_, at + 1, (*conditions_[at])["conditionId"]));
         return text;
     }
 
@@ -133,7 +139,8 @@ private:
     }
 
     std::string declare_column(std::string wanted) {
-        while (!columns_.contains(wanted) && (model_->getElementBySId(wanted) != nullptr || is_operator(wanted) || is_set(wanted)))
+        while (!columns_.contains(wanted) &&
+               (model_->getElementBySId(wanted) != nullptr || is_operator(wanted) || is_set(wanted)))
             wanted += '_';
         return *columns_.insert(declare(wanted)).first;
     }
@@ -157,24 +164,31 @@ private:
         for (const Row& measurement : tables_.measurements) {
             measurement.required("simulationConditionId");
             number_of(measurement, "simulationConditionId");
-            (number_of(measurement, "preequilibrationConditionId") > 0 ? has_steady_starts_ : has_plain_starts_) = true;
+            (number_of(measurement, "preequilibrationConditionId") > 0 ? has_steady_starts_
+                                                                       : has_plain_starts_) = true;
         }
         for (std::size_t at = 0; at < conditions_.size(); ++at) {
             const Row& condition = *conditions_[at];
             for (const auto& [id, cell] : condition.cells) {
                 if (id == "conditionId" || id == "conditionName") continue;
-                if (declared_.contains(id)) refuse("'{}' is set both by a condition and by the table of parameters", id);
+                if (declared_.contains(id))
+                    refuse("'{}' is set both by a condition and by the table of parameters", id);
                 id_in({condition.place, {{"title", id}}}, "title");
-                settings_[id][static_cast<int>(at) + 1] = is_number(cell) ? number_text(condition.number(id)).text : id_in(condition, id);
+                settings_[id][static_cast<int>(at) + 1] =
+                    is_number(cell) ? number_text(condition.number(id)).text : id_in(condition, id);
             }
         }
         if (conditions_.size() > 1) condition_ = declare_column("condition");
-        if (has_steady_starts_ && (has_plain_starts_ || !condition_.empty())) before_ = declare_column("before");
+        if (has_steady_starts_ && (has_plain_starts_ || !condition_.empty()))
+            before_ = declare_column("before");
     }
 
     /// By the condition, with `otherwise` for those that leave it alone.
-    std::unique_ptr<sbml::Math> choice_of(const std::map<int, std::string>& values, std::unique_ptr<sbml::Math> otherwise) const {
-        const auto parse = [&](const std::string& text) { return parse_formula(text, *model_, "the table of conditions"); };
+    std::unique_ptr<sbml::Math> choice_of(const std::map<int, std::string>& values,
+                                          std::unique_ptr<sbml::Math> otherwise) const {
+        const auto parse = [&](const std::string& text) {
+            return parse_formula(text, *model_, "the table of conditions");
+        };
         // The last condition needs no test, and nor does one that agrees with it.
         const std::string last = values.size() == conditions_.size() ? values.rbegin()->second : "";
         if (!last.empty()) otherwise = parse(last);
@@ -192,22 +206,27 @@ private:
 
     /// Null if the model gives none.
     std::unique_ptr<sbml::Math> own_value(const std::string& id) const {
-        if (const auto* assignment = model_->getInitialAssignment(id); assignment != nullptr && assignment->isSetMath())
+        if (const auto* assignment = model_->getInitialAssignment(id);
+            assignment != nullptr && assignment->isSetMath())
             return std::unique_ptr<sbml::Math>(assignment->getMath()->deepCopy());
         double value = NAN;
         std::string conversion;
-        if (const auto* parameter = model_->getParameter(id); parameter != nullptr && parameter->isSetValue()) value = parameter->getValue();
+        if (const auto* parameter = model_->getParameter(id); parameter != nullptr && parameter->isSetValue())
+            value = parameter->getValue();
         if (const auto* compartment = model_->getCompartment(id)) value = compartment->getSize();
         if (const auto* species = model_->getSpecies(id)) {
             const bool is_amount = species->isSetInitialAmount();
             value = is_amount ? species->getInitialAmount() : species->getInitialConcentration();
-            if (is_amount != species->getHasOnlySubstanceUnits()) conversion = (is_amount ? '/' : '*') + species->getCompartment();
+            if (is_amount != species->getHasOnlySubstanceUnits())
+                conversion = (is_amount ? '/' : '*') + species->getCompartment();
         }
-        return std::isfinite(value) ? parse_formula(number_text(value).text + conversion, *model_, id) : nullptr;
+        return std::isfinite(value) ? parse_formula(number_text(value).text + conversion, *model_, id)
+                                    : nullptr;
     }
 
     void apply_setting(const std::string& id, const std::map<int, std::string>& values) {
-        if (model_->getAssignmentRule(id) != nullptr) refuse("a condition sets '{}', which a rule of the model gives", id);
+        if (model_->getAssignmentRule(id) != nullptr)
+            refuse("a condition sets '{}', which a rule of the model gives", id);
         if (!has_value(*model_, id)) declared_.erase(declare(id));
         const std::unique_ptr<sbml::Math> choice = choice_of(values, own_value(id));
         auto* assignment = model_->getInitialAssignment(id);
@@ -220,21 +239,27 @@ private:
         std::map<std::vector<std::string>, std::size_t> positions;
         for (const Row& measurement : tables_.measurements) {
             std::vector<std::string> key{measurement.required("observableId")};
-            for (const auto& [placeholder, value] : overrides_in(measurement)) key.push_back(placeholder + (is_number(value) ? "" : '=' + value));
+            for (const auto& [placeholder, value] : overrides_in(measurement))
+                key.push_back(placeholder + (is_number(value) ? "" : '=' + value));
             const auto [position, is_new] = positions.try_emplace(key, series_.size());
             if (is_new) series_.push_back({.values = overrides_in(measurement)});
             series_[position->second].rows.push_back(&measurement);
         }
         for (Series& series : series_) {
             const std::string id = id_in(*series.rows.front(), "observableId");
-            const auto observable = std::ranges::find(tables_.observables, id, [](const Row& row) { return row["observableId"]; });
-            if (observable == tables_.observables.end()) refuse("{}: no table of observables has '{}'", series.rows.front()->place, id);
+            const auto observable = std::ranges::find(tables_.observables, id,
+                                                      [](const Row& row) { return row["observableId"]; });
+            if (observable == tables_.observables.end())
+                refuse("{}: no table of observables has '{}'", series.rows.front()->place, id);
             series.observable = &*observable;
             series.name = id;
-            for (int count = 2; has_value(*model_, series.name); ++count) series.name = fmt::format("{}_{}", id, count);
+            for (int count = 2; has_value(*model_, series.name); ++count)
+                series.name = fmt::format("{}_{}", id, count);
             series.name = declare_column(series.name);
             for (auto& [placeholder, value] : series.values) {
-                const auto differs = [&, key = placeholder](const Row* row) { return overrides_in(*row).at(key) != series.values.at(key); };
+                const auto differs = [&, key = placeholder](const Row* row) {
+                    return overrides_in(*row).at(key) != series.values.at(key);
+                };
                 if (std::ranges::none_of(series.rows, differs)) continue;
                 value = declare_column(placeholder.substr(0, placeholder.find('_')));
                 series.columns.emplace_back(value, placeholder);
@@ -243,7 +268,8 @@ private:
     }
 
     std::string keyword(std::string word) const {
-        return unhidden(std::move(word), [this](const std::string& name) { return symbols_->is_taken(name); });
+        return unhidden(std::move(word),
+                        [this](const std::string& name) { return symbols_->is_taken(name); });
     }
 
     Text written(const std::string& formula, const std::string& place) const {
@@ -264,7 +290,9 @@ private:
         // A stimulus that a condition switches on has long been on by then.
         text += fmt::format(" with {} = {}", math_->time().text, kernel::steady_time);
         if (!condition_.empty())
-            text += fmt::format(fmt::runtime(has_plain_starts_ ? ", {0} = ({1} > 0 ? {1} : {0})" : ", {0} = {1}"), condition_, before_);
+            text +=
+                fmt::format(fmt::runtime(has_plain_starts_ ? ", {0} = ({1} > 0 ? {1} : {0})" : ", {0} = {1}"),
+                            condition_, before_);
         std::vector<std::string> changes;
         for (const auto& [id, values] : settings_) {
             const sbml::Symbol& symbol = symbols_->find(id);
@@ -273,7 +301,9 @@ private:
             if (!symbol.amount_name.empty()) value = value * math_->value_of(*symbol.compartment);
             changes.push_back(symbol.state_name() + " = " + value.within(Text::Binding::sum));
         }
-        if (!changes.empty()) text += fmt::format("\n{} {} = 0: {}", keyword("when"), math_->time().text, fmt::join(changes, ", "));
+        if (!changes.empty())
+            text +=
+                fmt::format("\n{} {} = 0: {}", keyword("when"), math_->time().text, fmt::join(changes, ", "));
         return text + '\n';
     }
 
@@ -284,32 +314,46 @@ private:
         std::vector<std::string> rows;
         for (const Row* row : series.rows) {
             std::vector<std::string> cells;
-            if (!condition_.empty()) cells.push_back(std::to_string(number_of(*row, "simulationConditionId")));
-            if (!before_.empty()) cells.push_back(std::to_string(number_of(*row, "preequilibrationConditionId")));
+            if (!condition_.empty())
+                cells.push_back(std::to_string(number_of(*row, "simulationConditionId")));
+            if (!before_.empty())
+                cells.push_back(std::to_string(number_of(*row, "preequilibrationConditionId")));
             const double time = std::min(row->number("time"), kernel::steady_time);
             const double measured = row->number("measurement");
             if (time < 0 || !std::isfinite(measured) || (is_logarithmic && measured <= 0))
-                refuse("{}: a time cannot be negative, nor a measurement infinite, nor one on a log scale 0 or less", row->place);
+                refuse(
+                    "{}: a time cannot be negative, nor a measurement infinite, nor one on a log scale 0 or "
+                    "less",
+                    row->place);
             cells.insert(cells.end(), {number_text(time).text, number_text(measured).text});
-            for (const auto& [name, placeholder] : series.columns) cells.push_back(overrides_in(*row).at(placeholder));
+            for (const auto& [name, placeholder] : series.columns)
+                cells.push_back(overrides_in(*row).at(placeholder));
             rows.push_back(fmt::format("    [{}]", fmt::join(cells, ", ")));
         }
-        return fmt::format("{} {} from [\n{}]\n", keyword("data"), fmt::join(names, ", "), fmt::join(rows, ",\n"));
+        return fmt::format("{} {} from [\n{}]\n", keyword("data"), fmt::join(names, ", "),
+                           fmt::join(rows, ",\n"));
     }
 
     /// `measured` and `model` are on the scale of the noise.
-    std::string likelihood(const std::string& measured, const std::string& model, const std::string& noise, bool is_laplace, const std::string& place) {
+    std::string likelihood(const std::string& measured, const std::string& model, const std::string& noise,
+                           bool is_laplace, const std::string& place) {
         is_likelihood_ = is_likelihood_ || is_laplace;
         if (is_laplace)
-            return keyword("loglik") + ' ' + written(fmt::format("-(abs({0} - ({1}))/({2}) + ln(2*({2})))", measured, model, noise), place).text + '\n';
+            return keyword("loglik") + ' ' +
+                   written(fmt::format("-(abs({0} - ({1}))/({2}) + ln(2*({2})))", measured, model, noise),
+                           place)
+                       .text +
+                   '\n';
         return fmt::format("{} {} = {} sigma {}\n", keyword("fit"), written(measured, place).text,
-                           written(model, place).within(Text::Binding::sum), written(noise, place).within(Text::Binding::product));
+                           written(model, place).within(Text::Binding::sum),
+                           written(noise, place).within(Text::Binding::product));
     }
 
     /// The density of a value is that of its logarithm, times the slope of that.
     std::string jacobian_line(const std::string& name, const std::string& scale, const std::string& place) {
         is_likelihood_ = true;
-        return keyword("loglik") + ' ' + written(fmt::format("-ln({}{})", name, scale == "log10" ? "*ln(10)" : ""), place).text + '\n';
+        return keyword("loglik") + ' ' +
+               written(fmt::format("-ln({}{})", name, scale == "log10" ? "*ln(10)" : ""), place).text + '\n';
     }
 
     std::string lines_of(const Series& series) {
@@ -326,44 +370,63 @@ private:
         model = filled("observableFormula");
         const std::string noise = filled("noiseFormula");
         for (const Row& parameter : tables_.parameters)
-            is_likelihood_ = is_likelihood_ || (is_estimated(parameter) && names_in_use(noise).contains(parameter["parameterId"]));
+            is_likelihood_ = is_likelihood_ || (is_estimated(parameter) &&
+                                                names_in_use(noise).contains(parameter["parameterId"]));
         const std::string scale = choice_in(observable, "observableTransformation", {"lin", "log", "log10"});
-        const bool is_laplace = choice_in(observable, "noiseDistribution", {"normal", "laplace"}) == "laplace";
-        const auto scaled = [&](const std::string& value) { return scale == "lin" ? value : fmt::format("{}({})", scale == "log" ? "ln" : scale, value); };
+        const bool is_laplace =
+            choice_in(observable, "noiseDistribution", {"normal", "laplace"}) == "laplace";
+        const auto scaled = [&](const std::string& value) {
+            return scale == "lin" ? value : fmt::format("{}({})", scale == "log" ? "ln" : scale, value);
+        };
         std::string text = data_line(series, scale != "lin");
         text += likelihood(scaled(series.name), scaled(model), noise, is_laplace, observable.place);
         return scale == "lin" ? text : text + jacobian_line(series.name, scale, observable.place);
     }
 
     std::string prior_of(const Row& parameter) {
-        const std::string kind = choice_in(parameter, "objectivePriorType",
-                                           {"parameterScaleUniform", "uniform", "normal", "laplace", "logNormal", "logLaplace",
-                                            "parameterScaleNormal", "parameterScaleLaplace"});
+        const std::string kind =
+            choice_in(parameter, "objectivePriorType",
+                      {"parameterScaleUniform", "uniform", "normal", "laplace", "logNormal", "logLaplace",
+                       "parameterScaleNormal", "parameterScaleLaplace"});
         if (!is_estimated(parameter) || parameter["objectivePriorType"].empty()) return "";
         const std::string id = parameter["parameterId"];
-        std::string scale = kind.starts_with("parameterScale") ? parameter["parameterScale"] : kind.starts_with("log") ? "log" : "lin";
+        std::string scale = kind.starts_with("parameterScale") ? parameter["parameterScale"]
+                            : kind.starts_with("log")          ? "log"
+                                                               : "lin";
         const bool is_uniform = kind.ends_with("niform");
         if (is_uniform && parameter["objectivePriorParameters"].empty()) return "";
-        const std::vector<std::string> cells = split_list(parameter.required("objectivePriorParameters"), ';');
-        if (cells.size() != 2) refuse("{}: a prior needs two parameters, with ';' between them", parameter.place);
-        const auto number = [&](std::size_t at) { return number_text(Row{parameter.place, {{"prior", cells[at]}}}.number("prior")).text; };
-        const std::string value = scale == "log" ? "ln(" + id + ")" : scale == "log10" ? "log10(" + id + ")" : id;
+        const std::vector<std::string> cells =
+            split_list(parameter.required("objectivePriorParameters"), ';');
+        if (cells.size() != 2)
+            refuse("{}: a prior needs two parameters, with ';' between them", parameter.place);
+        const auto number = [&](std::size_t at) {
+            return number_text(Row{parameter.place, {{"prior", cells[at]}}}.number("prior")).text;
+        };
+        const std::string value = scale == "log"     ? "ln(" + id + ")"
+                                  : scale == "log10" ? "log10(" + id + ")"
+                                                     : id;
         if (is_uniform) {
             is_likelihood_ = true;
-            return fmt::format("{} <= {} <= {}\n{} {}\n", number(0), written(value, parameter.place).text, number(1), keyword("loglik"),
-                               written(fmt::format("-ln({} - ({}))", number(1), number(0)), parameter.place).text);
+            return fmt::format(
+                "{} <= {} <= {}\n{} {}\n", number(0), written(value, parameter.place).text, number(1),
+                keyword("loglik"),
+                written(fmt::format("-ln({} - ({}))", number(1), number(0)), parameter.place).text);
         }
-        const std::string line = likelihood(number(0), value, number(1), kind.ends_with("aplace"), parameter.place);
+        const std::string line =
+            likelihood(number(0), value, number(1), kind.ends_with("aplace"), parameter.place);
         return kind.starts_with("log") ? line + jacobian_line(id, "log", parameter.place) : line;
     }
 
     std::string declaration(const Row& parameter, const std::string& name, bool is_unknown) const {
         const bool is_log = choice_in(parameter, "parameterScale", {"lin", "log", "log10"}) != "lin";
-        const auto bound = [&](const char* title, double none) { return !is_unknown && parameter[title].empty() ? none : parameter.number(title); };
+        const auto bound = [&](const char* title, double none) {
+            return !is_unknown && parameter[title].empty() ? none : parameter.number(title);
+        };
         const double low = bound("lowerBound", -HUGE_VAL);
         const double high = bound("upperBound", HUGE_VAL);
         if (is_unknown && (!(low < high) || (is_log && !(low > 0))))
-            refuse("{}: the lower bound must be below the upper, and on a log scale above 0", parameter.place);
+            refuse("{}: the lower bound must be below the upper, and on a log scale above 0",
+                   parameter.place);
         std::string text = keyword(is_unknown ? "var" : "param") + ' ' + name;
         if (!parameter["nominalValue"].empty() || !is_estimated(parameter)) {
             text += " = " + number_text(parameter.number("nominalValue")).text;
@@ -383,7 +446,7 @@ private:
     sbml::MathWriter* math_ = nullptr;
     std::set<std::string> declared_;
     std::set<std::string> columns_;
-    std::vector<const Row*> conditions_;                         // Those that are used.
+    std::vector<const Row*> conditions_;                          // Those that are used.
     std::map<std::string, std::map<int, std::string>> settings_;  // By id, and by the condition's number.
     std::vector<Series> series_;
     std::string condition_;  // These two columns have no name if they are not needed.

@@ -25,11 +25,14 @@ bool is_in_word(char c) {
 
 }  // namespace
 
-std::string with_names(std::string_view formula, const std::function<std::string(const std::string&)>& image) {
+std::string with_names(std::string_view formula,
+                       const std::function<std::string(const std::string&)>& image) {
     std::string text;
     while (!formula.empty()) {
         const bool is_number = is_digit(formula[0]);
-        const auto length = std::ranges::find_if(formula, [&](char c) { return !is_in_word(c) && !(is_number && c == '.'); }) - formula.begin();
+        const auto length = std::ranges::find_if(
+                                formula, [&](char c) { return !is_in_word(c) && !(is_number && c == '.'); }) -
+                            formula.begin();
         const std::string word(formula.substr(0, std::max<std::size_t>(length, 1)));
         text += length == 0 || is_number ? word : image(word);
         formula.remove_prefix(word.size());
@@ -38,10 +41,12 @@ std::string with_names(std::string_view formula, const std::function<std::string
 }
 
 bool has_value(const sbml::Model& model, const std::string& id) {
-    return model.getParameter(id) != nullptr || model.getSpecies(id) != nullptr || model.getCompartment(id) != nullptr;
+    return model.getParameter(id) != nullptr || model.getSpecies(id) != nullptr ||
+           model.getCompartment(id) != nullptr;
 }
 
-std::unique_ptr<sbml::Math> parse_formula(std::string_view formula, const sbml::Model& model, const std::string& place) {
+std::unique_ptr<sbml::Math> parse_formula(std::string_view formula, const sbml::Model& model,
+                                          const std::string& place) {
     if (formula.size() > longest_formula)
         translation::refuse("{}: a formula may have at most {} characters", place, longest_formula);
     // SymPy's log is the natural one, and has its base second. So that with a base is refused.
@@ -64,7 +69,8 @@ std::set<std::string> names_in_use(std::string_view text) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(text.size(), line.size() + 1));
         std::vector<std::string> names;
-        with_names(line.substr(0, line.find('#')), [&](const std::string& name) { return names.emplace_back(name); });
+        with_names(line.substr(0, line.find('#')),
+                   [&](const std::string& name) { return names.emplace_back(name); });
         const std::string user = lower_case(line).starts_with("let ") ? names[1] : "";
         for (const std::string& name : names) uses.emplace(user, name);
     }

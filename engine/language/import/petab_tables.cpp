@@ -36,8 +36,10 @@ public:
     std::string read(const std::string& name) const {
         const std::string file = (path_ / name).string();
         if (name.find("://") != std::string::npos || !lies_within(file, path_.string()))
-            refuse("it names '{}', which is outside its own folder. Put that file beside it", shortened(name, 200));
-        if (!is_regular_file(file)) refuse("it names the file '{}', which is not beside it", shortened(name, 200));
+            refuse("it names '{}', which is outside its own folder. Put that file beside it",
+                   shortened(name, 200));
+        if (!is_regular_file(file))
+            refuse("it names the file '{}', which is not beside it", shortened(name, 200));
         return read_file(file);
     }
 
@@ -50,18 +52,22 @@ public:
             TableRows table;
             table.split(text, {}, '\t', SIZE_MAX);
             if (table.rows.empty()) refuse("the table '{}' is empty", name);
-            for (const TableRow& line : std::span(table.rows).subspan(1)) add(line, table.rows.front(), name, all);
+            for (const TableRow& line : std::span(table.rows).subspan(1))
+                add(line, table.rows.front(), name, all);
         }
         return all;
     }
 
 private:
-    static void add(const TableRow& line, const TableRow& titles, const std::string& name, std::vector<Row>& rows) {
+    static void add(const TableRow& line, const TableRow& titles, const std::string& name,
+                    std::vector<Row>& rows) {
         Row row{fmt::format("{}, line {}", name, line.number)};
-        if (line.cells.size() > titles.cells.size()) refuse("{} has more cells than there are titles", row.place);
+        if (line.cells.size() > titles.cells.size())
+            refuse("{} has more cells than there are titles", row.place);
         for (std::size_t column = 0; column < line.cells.size(); ++column) {
             const std::string_view cell = trimmed(line[column]);
-            if (!cell.empty() && lower_case(cell) != "nan") row.cells[std::string(trimmed(titles[column]))] = cell;
+            if (!cell.empty() && lower_case(cell) != "nan")
+                row.cells[std::string(trimmed(titles[column]))] = cell;
         }
         if (!row.cells.empty()) rows.push_back(std::move(row));
     }
@@ -77,7 +83,8 @@ std::string Row::operator[](const std::string& title) const {
 }
 
 std::string Row::required(const std::string& title) const {
-    if (!cells.contains(title)) refuse("{} has no '{}'. PEtab's tables have tabs between their cells", place, title);
+    if (!cells.contains(title))
+        refuse("{} has no '{}'. PEtab's tables have tabs between their cells", place, title);
     return cells.at(title);
 }
 
@@ -94,14 +101,17 @@ double Row::number(const std::string& title) const {
 Tables read_tables(std::string_view yaml, const std::string& path) try {
     if (yaml.size() > longest_yaml) refuse("a PEtab problem's YAML file may have at most 1 MB");
     const YAML::Node root = YAML::Load(decode_text(yaml));
-    if (!root.IsMap() || !root["format_version"]) refuse("this YAML has no 'format_version', so it is no PEtab problem");
+    if (!root.IsMap() || !root["format_version"])
+        refuse("this YAML has no 'format_version', so it is no PEtab problem");
     const auto version = root["format_version"].as<std::string>();
     if (version != "1" && !version.starts_with("1."))
         refuse("it is PEtab version {}, and only version 1 is read", shortened(version));
     for (const auto& extension : root["extensions"])
-        refuse("it needs the PEtab extension '{}', which is not read", shortened(extension.first.as<std::string>("")));
+        refuse("it needs the PEtab extension '{}', which is not read",
+               shortened(extension.first.as<std::string>("")));
     const YAML::Node problems = root["problems"];
-    if (!problems || !problems.IsSequence() || problems.size() != 1 || Folder::names(problems[0], "sbml_files").size() != 1)
+    if (!problems || !problems.IsSequence() || problems.size() != 1 ||
+        Folder::names(problems[0], "sbml_files").size() != 1)
         refuse("only a PEtab file with one problem and one SBML model is read");
     const Folder folder(path);
     const YAML::Node problem = problems[0];

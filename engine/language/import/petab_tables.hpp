@@ -9,7 +9,7 @@ namespace rootsweep::petab {
 
 /// One row of a table.
 struct Row {
-    std::string place;  ///< Its file and line, for messages.
+    std::string place;                         ///< Its file and line, for messages.
     std::map<std::string, std::string> cells;  ///< By their titles. NaN and empty ones are left out.
 
     /// Empty if it has none.

@@ -12,7 +12,8 @@ namespace {
 
 class ModelWriter {
 public:
-    ModelWriter(const Model& model, Frame* frame) : model_(model), frame_(frame), symbols_(model, notes_), math_(symbols_) {}
+    ModelWriter(const Model& model, Frame* frame)
+        : model_(model), frame_(frame), symbols_(model, notes_), math_(symbols_) {}
 
     Translation write() {
         for (const Symbol& symbol : symbols_.all()) add(symbol);
@@ -57,7 +58,8 @@ private:
     void add(const Symbol& symbol) {
         if (symbol.kind >= Symbol::Kind::reaction) return;
         if (frame_ != nullptr && frame_->declares(symbol.id)) {
-            if (symbol.role != Symbol::Role::constant) refuse("the model changes '{}', so it is no parameter to be given", symbol.id);
+            if (symbol.role != Symbol::Role::constant)
+                refuse("the model changes '{}', so it is no parameter to be given", symbol.id);
             return;
         }
         if (symbol.role == Symbol::Role::constant) return add_constant(symbol);

@@ -193,8 +193,8 @@ std::string exponent_message(const Token& number, const Source& source) {
         shortened(number.text.substr(mark)));
 }
 
-void check_unknowns_are_used(const System& system, const Program& program, Names& names,
-                             const Source& source, std::span<const NodeId> others) {
+void check_unknowns_are_used(const System& system, const Program& program, Names& names, const Source& source,
+                             std::span<const NodeId> others) {
     std::vector<NodeId> residuals;
     for (const Equation& equation : system.equations) residuals.push_back(equation.residual);
     if (std::ranges::any_of(program.statements(), &Statement::asks_for_minima)) {

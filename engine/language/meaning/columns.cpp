@@ -40,7 +40,8 @@ void Columns::take_out(const Program& program, const Source& source, int states)
     for (int at = 0; at < std::ssize(places_); ++at) {
         names_.push_back(system_.parameters[at].name);
         if (at >= first_state) places_[at].state = at - first_state;
-        if (is_column(at) || at >= first_state || system_.graph.parameter(at) == declarer_.sum_mark()) continue;
+        if (is_column(at) || at >= first_state || system_.graph.parameter(at) == declarer_.sum_mark())
+            continue;
         places_[at].position = static_cast<int>(kept.size());
         kept.push_back(system_.parameters[at]);
     }
@@ -48,7 +49,8 @@ void Columns::take_out(const Program& program, const Source& source, int states)
 }
 
 bool Columns::uses_state(std::vector<NodeId> nodes) const {
-    const std::vector<char> is_used = leaves_used(system_.graph, std::move(nodes), Op::parameter, places_.size());
+    const std::vector<char> is_used =
+        leaves_used(system_.graph, std::move(nodes), Op::parameter, places_.size());
     for (int at = 0; at < std::ssize(places_); ++at) {
         if (is_used[at] != 0 && state_of(at) >= 0) return true;
     }
@@ -69,7 +71,9 @@ std::vector<int> Columns::tables_of(std::vector<NodeId> nodes, Span span) const 
     std::vector<int> tables;
     const auto require = [&](int column, bool is_for_model) {
         const std::map<int, int>& holders = places_[column].in_tables;
-        if (tables.empty()) return void(std::ranges::transform(holders, back_inserter(tables), &std::pair<const int, int>::first));
+        if (tables.empty())
+            return void(
+                std::ranges::transform(holders, back_inserter(tables), &std::pair<const int, int>::first));
         const int line = objective_.sources[tables.front()].line;
         std::erase_if(tables, [&](int table) { return !holders.contains(table); });
         if (!tables.empty()) return;
@@ -77,7 +81,8 @@ std::vector<int> Columns::tables_of(std::vector<NodeId> nodes, Span span) const 
             fail(span, "the model needs the column '{}', which the data of line {} lack. List it there too",
                  names_[column], line);
         fail(span,
-             "the columns of lines {} and {} are used together, but their rows differ. List them in one 'data' "
+             "the columns of lines {} and {} are used together, but their rows differ. List them in one "
+             "'data' "
              "line",
              line, objective_.sources[holders.begin()->first].line);
     };

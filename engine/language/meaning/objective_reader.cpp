@@ -111,11 +111,14 @@ void ObjectiveReader::add_fit(const Statement& statement, const Bindings& bindin
 }
 
 bool ObjectiveReader::has_rates() const {
-    return std::ranges::any_of(system_.equations, [](const Equation& equation) { return equation.rate_of.has_value(); });
+    return std::ranges::any_of(system_.equations,
+                               [](const Equation& equation) { return equation.rate_of.has_value(); });
 }
 
 void ObjectiveReader::check(const Program& program) const {
-    const auto gives_rates = [](const Statement& one) { return one.kind == Kind::rate || one.kind == Kind::reaction; };
+    const auto gives_rates = [](const Statement& one) {
+        return one.kind == Kind::rate || one.kind == Kind::reaction;
+    };
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::data && objective_.lines.empty() &&
             (is_empty() || declarer_.sum_mark() == no_node))
@@ -129,23 +132,33 @@ void ObjectiveReader::check(const Program& program) const {
             fail(statement.span, "'shared' is for a fit whose 'data' line has 'by'. Remove this line");
         if (statement.is_steady && is_empty())
             fail(statement.span,
-                 "'start from steady state' is for a fit. To trace from there, solve for the steady state and give "
+                 "'start from steady state' is for a fit. To trace from there, solve for the steady state "
+                 "and give "
                  "it as the initial values");
         if (is_empty()) continue;
         if (statement.kind == Kind::next || (statement.kind == Kind::start && !statement.is_steady))
             fail(statement.span, "'next' and 'start' do not go with a search for minima. Remove this line");
         const bool is_of_model = statement.kind == Kind::rate || statement.kind == Kind::reaction ||
-                                 statement.kind == Kind::initial || statement.kind == Kind::event || statement.is_steady;
+                                 statement.kind == Kind::initial || statement.kind == Kind::event ||
+                                 statement.is_steady;
         if (is_of_model && !objective_.is_fit())
-            fail(statement.span, "a model in time goes with 'fit' and 'loglik' lines, and not with this search. Remove this line");
-        if ((is_of_model || statement.kind == Kind::time) && std::ranges::none_of(program.statements(), gives_rates))
-            fail(statement.span, "this line is for a model in time, but the text has no rate such as x' = -k*x. Add one, or remove this line");
+            fail(statement.span,
+                 "a model in time goes with 'fit' and 'loglik' lines, and not with this search. Remove this "
+                 "line");
+        if ((is_of_model || statement.kind == Kind::time) &&
+            std::ranges::none_of(program.statements(), gives_rates))
+            fail(statement.span,
+                 "this line is for a model in time, but the text has no rate such as x' = -k*x. Add one, or "
+                 "remove this line");
     }
 }
 
 NodeId ObjectiveReader::without_data(NodeId node, std::string_view what) {
     if (columns_.uses_state({node}))
-        fail({}, "{} uses a state, which changes with the time. Only 'fit', 'loglik' and 'show' lines can do that", what);
+        fail(
+            {},
+            "{} uses a state, which changes with the time. Only 'fit', 'loglik' and 'show' lines can do that",
+            what);
     if (!columns_.uses_data(node)) return columns_.moved(node);
     fail({},
          "{} uses a column of data, which has a value for each row. Only 'fit' and 'loglik' lines, sums, the "
@@ -159,12 +172,14 @@ void ObjectiveReader::add_condition(NodeId condition, Formulation& formulation) 
     const auto require = [&](NodeId& truth, NodeId more) {
         truth = truth == no_node ? more : graph.apply(Op::multiply, truth, more);
     };
-    if (!columns_.uses_state({condition}) && columns_.uses_data(condition) && !graph.depends_on_unknowns(condition)) {
+    if (!columns_.uses_state({condition}) && columns_.uses_data(condition) &&
+        !graph.depends_on_unknowns(condition)) {
         for (const int table : columns_.tables_of({condition}, {}))
             require(objective_.sources[table].filter, columns_.moved(condition, table));
         return;
     }
-    condition = without_data(condition, columns_.uses_state({condition}) ? "a condition" : "a condition on the unknowns");
+    condition = without_data(
+        condition, columns_.uses_state({condition}) ? "a condition" : "a condition on the unknowns");
     system_.conditions.push_back(condition);
     const Node node = graph[condition];
     if ((node.op == Op::less || node.op == Op::less_equal) && graph.depends_on_unknowns(condition))
@@ -258,7 +273,8 @@ void ObjectiveReader::add_sums(NodeId formula) {
 void ObjectiveReader::settle_shared(const Program& program) {
     const auto line = std::ranges::find(program.statements(), Kind::shared, &Statement::kind);
     if (line == program.statements().end()) return;
-    if (objective_.grouped() == nullptr && std::ranges::none_of(objective_.sources, &DataSource::awaits_arrays))
+    if (objective_.grouped() == nullptr &&
+        std::ranges::none_of(objective_.sources, &DataSource::awaits_arrays))
         fail(line->span,
              "'shared' needs groups. End the 'data' line with 'by' and the column that names them");
     // A name that the text sets to a constant is no unknown any more.
@@ -273,11 +289,13 @@ void ObjectiveReader::place_lines() {
     std::vector<Span> spans;
     for (std::size_t at = 0; at < objective_.lines.size(); ++at) {
         const FitLine& read = objective_.lines[at];
-        for (const int table : columns_.tables_of({read.left, read.right, read.sigma, read.threshold, read.weight}, spans_[at])) {
+        for (const int table : columns_.tables_of(
+                 {read.left, read.right, read.sigma, read.threshold, read.weight}, spans_[at])) {
             FitLine& line = placed.emplace_back(read);
             spans.push_back(spans_[at]);
             line.table = table;
-            if (line.sigma != no_node && (system_.graph.depends_on_unknowns(line.sigma) || columns_.uses_state({line.sigma})))
+            if (line.sigma != no_node &&
+                (system_.graph.depends_on_unknowns(line.sigma) || columns_.uses_state({line.sigma})))
                 line.loss = Loss::normal;
             if (columns_.uses_state({line.left, line.right, line.sigma})) model_.note_use(table);
             for (NodeId* node : {&line.left, &line.right, &line.sigma, &line.threshold, &line.weight})

@@ -10,7 +10,11 @@ namespace rootsweep::language {
 class ObjectiveReader {
 public:
     ObjectiveReader(System& system, Declarer& declarer, Source& source)
-        : system_(system), declarer_(declarer), source_(source), columns_(system, declarer, objective_), model_(system, declarer, source, objective_, columns_) {}
+        : system_(system),
+          declarer_(declarer),
+          source_(source),
+          columns_(system, declarer, objective_),
+          model_(system, declarer, source, objective_, columns_) {}
 
     /// A `fit`, `loglik`, `minimize` or `maximize` line.
     void add(const Statement& statement, const Bindings& bindings, const std::string& label);

@@ -57,9 +57,10 @@ void SimulationReader::add_steady_start(const Statement& statement) {
         const Element* named = declarer_.names().find(clause.values[0].text);
         if ((named != nullptr && named->role == Element::Role::definition) ||
             (system_.graph[name].op != Op::parameter && system_.graph[name].op != Op::unknown))
-            fail(clause.values[0].root->span,
-                 "only a column, a parameter, an unknown or the time can differ until the start. Declare this "
-                 "with 'param'");
+            fail(
+                clause.values[0].root->span,
+                "only a column, a parameter, an unknown or the time can differ until the start. Declare this "
+                "with 'param'");
         steady_changes_.emplace_back(name, real_value(clause.values[1]));
     }
 }
@@ -94,7 +95,8 @@ std::vector<int> SimulationReader::equations_of_states(const std::vector<std::si
     const std::size_t count = system_.unknowns.size();
     std::vector<int> equations(count, -1);
     std::vector<char> is_state(count);
-    for (std::size_t i = 0; i < count; ++i) is_state[i] = static_cast<char>(system_.unknowns[i].has_initial_value);
+    for (std::size_t i = 0; i < count; ++i)
+        is_state[i] = static_cast<char>(system_.unknowns[i].has_initial_value);
     std::vector<int> others;
     for (int at = 0; at < std::ssize(system_.equations); ++at) {
         if (const std::optional<int> state = system_.equations[at].rate_of) {
@@ -110,8 +112,10 @@ std::vector<int> SimulationReader::equations_of_states(const std::vector<std::si
     for (std::size_t before = SIZE_MAX; std::exchange(before, others.size()) != others.size();) {
         std::erase_if(others, [&](int at) {
             const Node residual = system_.graph[system_.equations[at].residual];
-            const std::vector<char> used = leaves_used(system_.graph, {system_.equations[at].residual}, Op::unknown, count);
-            if (std::ranges::equal(used, is_state, [](char a, char b) { return a == 0 || b == 0; })) return false;
+            const std::vector<char> used =
+                leaves_used(system_.graph, {system_.equations[at].residual}, Op::unknown, count);
+            if (std::ranges::equal(used, is_state, [](char a, char b) { return a == 0 || b == 0; }))
+                return false;
             if (residual.op == Op::subtract && system_.graph[residual.args[0]].op == Op::unknown) {
                 const int named = system_.graph[residual.args[0]].immediate;
                 if (system_.unknowns[named].range_is_assumed) is_state[named] = 1;
@@ -122,13 +126,15 @@ std::vector<int> SimulationReader::equations_of_states(const std::vector<std::si
         });
     }
     for (std::vector<char>& used : uses) {
-        for (std::size_t i = 0; i < count; ++i) used[i] = static_cast<char>(used[i] != 0 && is_state[i] != 0 && equations[i] < 0);
+        for (std::size_t i = 0; i < count; ++i)
+            used[i] = static_cast<char>(used[i] != 0 && is_state[i] != 0 && equations[i] < 0);
     }
     const std::vector<int> matched = matching(uses, count);
     for (int k = 0; k < std::ssize(algebraic); ++k) {
         if (std::ranges::count(matched, k) > 0) continue;
         fail({},
-             "the equation in line {} holds a state, but no state is left for it to determine. Give the one that "
+             "the equation in line {} holds a state, but no state is left for it to determine. Give the one "
+             "that "
              "it determines a first guess, as in y(0) = 1, or define that with 'let'",
              system_.equations[algebraic[k]].line);
     }
@@ -141,7 +147,8 @@ std::vector<int> SimulationReader::equations_of_states(const std::vector<std::si
     return equations;
 }
 
-void SimulationReader::separate(const Program& program, std::vector<NodeId*> others, std::vector<std::size_t>& lines) {
+void SimulationReader::separate(const Program& program, std::vector<NodeId*> others,
+                                std::vector<std::size_t>& lines) {
     span_ = std::ranges::find_if(program.statements(), [](const Statement& statement) {
                 return statement.kind == Statement::Kind::rate || statement.kind == Statement::Kind::reaction;
             })->span;
@@ -155,11 +162,14 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
     std::vector<NodeId> images;
     std::vector<int> positions;
     std::vector<Unknown> unknowns;
-    const std::vector<char> starts_model = leaves_used(graph, [&] {
-        std::vector<NodeId> formulas = event_values(system_);
-        formulas.insert(formulas.end(), system_.start.begin(), system_.start.end());
-        return formulas;
-    }(), Op::unknown, equations.size());
+    const std::vector<char> starts_model = leaves_used(
+        graph,
+        [&] {
+            std::vector<NodeId> formulas = event_values(system_);
+            formulas.insert(formulas.end(), system_.start.begin(), system_.start.end());
+            return formulas;
+        }(),
+        Op::unknown, equations.size());
     for (std::size_t i = 0; i < equations.size(); ++i) {
         Unknown unknown = system_.unknowns[i];
         positions.push_back(states());
@@ -172,20 +182,25 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
         }
         Equation equation = system_.equations[equations[i]];
         if (equation.rate_of && system_.start[i] == no_node)
-            fail(declarer_.names().find(unknown.name)->span,
-                 "the state '{0}' has no initial value. Give it one, as in {0}(0) = 1. To fit it, write a new "
-                 "unknown in place of that number",
-                 unknown.name);
+            fail(
+                declarer_.names().find(unknown.name)->span,
+                "the state '{0}' has no initial value. Give it one, as in {0}(0) = 1. To fit it, write a new "
+                "unknown in place of that number",
+                unknown.name);
         if (equation.rate_of) equation.rate_of = states();
-        model_.start.push_back(system_.start[i] != no_node ? system_.start[i] : graph.number(unknown.guess.value_or(0)));
+        model_.start.push_back(system_.start[i] != no_node ? system_.start[i]
+                                                           : graph.number(unknown.guess.value_or(0)));
         model_.equations.push_back(std::move(equation));
-        model_.unknowns.push_back({.name = unknown.name, .part = unknown.part, .line = unknown.line, .range_is_assumed = true});
+        model_.unknowns.push_back(
+            {.name = unknown.name, .part = unknown.part, .line = unknown.line, .range_is_assumed = true});
         images.push_back(graph.parameter(static_cast<int>(system_.parameters.size())));
         system_.parameters.push_back({unknown.name});
         std::erase_if(system_.dependents, [&](const Dependent& one) { return one.name == unknown.name; });
     }
     if (unknowns.empty())
-        fail(span_, "the text has states, but no unknown to fit. Declare a rate constant with 'var' in place of 'param'");
+        fail(span_,
+             "the text has states, but no unknown to fit. Declare a rate constant with 'var' in place of "
+             "'param'");
     if (std::ssize(unknowns) > limits::unknowns) declarer_.refuse_unknown(unknowns[limits::unknowns].name);
     system_.unknowns = std::move(unknowns);
     system_.start.clear();
@@ -213,7 +228,8 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
     if (system_.time) time_ = std::exchange(system_.time, std::nullopt)->parameter;
     for (const char* name : {"t", "time"}) {
         const Element* column = declarer_.names().find(name);
-        if (time_ >= 0 || column == nullptr || column->statement == nullptr || column->statement->kind != Statement::Kind::data)
+        if (time_ >= 0 || column == nullptr || column->statement == nullptr ||
+            column->statement->kind != Statement::Kind::data)
             continue;
         time_ = graph[column->value.re].immediate;
         system_.notes.push_back(fmt::format("the column '{}' is taken for the time", name));
@@ -226,7 +242,8 @@ std::vector<char> SimulationReader::parameters_used(const std::vector<NodeId*>& 
 
 void SimulationReader::find_columns() {
     if (time_ < 0 || !columns_.is_column(time_))
-        fail(span_, "no column of the data is named as the time. Name one, as in 'time t' and 'data t, y from ...'");
+        fail(span_,
+             "no column of the data is named as the time. Name one, as in 'time t' and 'data t, y from ...'");
     if (columns_.uses_state(steady_values()))
         fail(*steady_, "this line cannot use a state. To set one at the start, write 'when t = 0: x = 1'");
     std::vector<NodeId*> all = model_formulas(model_);
@@ -274,20 +291,24 @@ Tape SimulationReader::balances_in(int table) {
 /// While `settles` is 1, the changed names have their earlier values.
 void SimulationReader::add_steady_state(NodeId settles, NodeId& first_time) {
     Graph& graph = system_.graph;
-    const auto choose = [&](NodeId before, NodeId after) { return graph.apply(Op::select, settles, before, after); };
+    const auto choose = [&](NodeId before, NodeId after) {
+        return graph.apply(Op::select, settles, before, after);
+    };
     std::vector<NodeId*> formulas;
     for (Equation& equation : model_.equations) formulas.push_back(&equation.residual);
     for (NodeId& start : model_.start) formulas.push_back(&start);
     rebuild(graph, formulas, [&](NodeId id, const Node& /*node*/) {
         const auto change = std::ranges::find(steady_changes_, id, &std::pair<NodeId, NodeId>::first);
-        return change == steady_changes_.end() || id == graph.parameter(time_) ? no_node : choose(change->second, id);
+        return change == steady_changes_.end() || id == graph.parameter(time_) ? no_node
+                                                                               : choose(change->second, id);
     });
     for (const auto& [name, value] : steady_changes_) {
         if (name == graph.parameter(time_)) first_time = choose(value, graph.number(0));
     }
     if (steady_condition_ == no_node) return;
     // Where the condition fails nothing moves, so the initial values are the steady state.
-    const NodeId moves = choose(graph.apply(Op::select, steady_condition_, graph.number(1), graph.number(0)), graph.number(1));
+    const NodeId moves =
+        choose(graph.apply(Op::select, steady_condition_, graph.number(1), graph.number(0)), graph.number(1));
     for (Equation& equation : model_.equations) {
         if (equation.rate_of) equation.residual = graph.apply(Op::multiply, moves, equation.residual);
     }
@@ -295,11 +316,13 @@ void SimulationReader::add_steady_state(NodeId settles, NodeId& first_time) {
 
 std::shared_ptr<Simulation> SimulationReader::simulation() {
     if (used_tables_.empty())
-        fail(span_, "no 'fit' line uses a state of this model. Fit one, as in 'fit y = x', or remove the rates");
-    if (objective_.shared > 0)
         fail(span_,
-             "'shared' does not go with a model in time. Rows that differ in a column that the model uses are "
-             "separate experiments with the same unknowns, so remove 'by' and 'shared'");
+             "no 'fit' line uses a state of this model. Fit one, as in 'fit y = x', or remove the rates");
+    if (objective_.shared > 0)
+        fail(
+            span_,
+            "'shared' does not go with a model in time. Rows that differ in a column that the model uses are "
+            "separate experiments with the same unknowns, so remove 'by' and 'shared'");
     Graph& graph = system_.graph;
     const auto simulation = std::make_shared<Simulation>();
     simulation->starts_steady = steady_.has_value();
@@ -310,9 +333,10 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     NodeId first_time = graph.number(0);
     if (steady_) add_steady_state(settles, first_time);
     std::vector<NodeId*> formulas = model_formulas(model_);
-    simulation->has_clock = parameters_used(formulas)[time_] != 0 || std::ranges::any_of(model_.shown, [&](Shown shown) {
-        return parameters_used({&shown.real})[time_] != 0;
-    });
+    simulation->has_clock =
+        parameters_used(formulas)[time_] != 0 || std::ranges::any_of(model_.shown, [&](Shown shown) {
+            return parameters_used({&shown.real})[time_] != 0;
+        });
     const int first_state = parameter_count_ - states();
     if (simulation->has_clock) {
         const NodeId rate = steady_ ? graph.apply(Op::subtract, graph.number(1), settles) : graph.number(1);
@@ -327,11 +351,13 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     settling.erase(settling.begin(), settling.begin() + std::ssize(event_nodes(model_)));
     std::vector<NodeId*> places;
     for (NodeId& formula : settling) places.push_back(&formula);
-    rebuild(graph, places, [&](NodeId id, const Node& /*node*/) { return id == settles ? graph.number(1) : no_node; });
+    rebuild(graph, places,
+            [&](NodeId id, const Node& /*node*/) { return id == settles ? graph.number(1) : no_node; });
     const std::vector<char> is_steady = parameters_used(places);
-    simulation->steady_columns = static_cast<int>(
-        std::stable_partition(model_columns_.begin(), model_columns_.end(), [&](int at) { return is_steady[at] != 0; }) -
-        model_columns_.begin());
+    simulation->steady_columns =
+        static_cast<int>(std::stable_partition(model_columns_.begin(), model_columns_.end(),
+                                               [&](int at) { return is_steady[at] != 0; }) -
+                         model_columns_.begin());
     for (const int table : used_tables_) {
         Simulation::Table& own = simulation->tables[table];
         own.time = columns_.position_in(table, time_);
@@ -343,11 +369,13 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
         }
     }
 
-    const std::vector<char> is_dynamic = leaves_used(graph, values_of(formulas), Op::unknown, objective_.unknowns);
+    const std::vector<char> is_dynamic =
+        leaves_used(graph, values_of(formulas), Op::unknown, objective_.unknowns);
     for (int i = 0; i < objective_.unknowns; ++i) {
         if (is_dynamic[i] != 0) simulation->dynamic.push_back(i);
     }
-    for (int at = 0; at < std::ssize(system_.parameters); ++at) simulation->parameters.push_back(graph.parameter(at));
+    for (int at = 0; at < std::ssize(system_.parameters); ++at)
+        simulation->parameters.push_back(graph.parameter(at));
     const auto first_column = static_cast<int>(simulation->dynamic.size());
     const int first_parameter = first_column + static_cast<int>(model_columns_.size()) + 1;
     model_.parameters.resize(first_parameter + system_.parameters.size());

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <set>
 #include "language/meaning/columns.hpp"
 #include "model/simulation.hpp"
-#include <set>
 
 namespace rootsweep::language {
 
@@ -10,7 +10,8 @@ namespace rootsweep::language {
 /// model, and here they cease to be. Call the methods in their order. They throw Fault.
 class SimulationReader {
 public:
-    SimulationReader(System& system, Declarer& declarer, Source& source, Objective& objective, Columns& columns)
+    SimulationReader(System& system, Declarer& declarer, Source& source, Objective& objective,
+                     Columns& columns)
         : system_(system), declarer_(declarer), source_(source), objective_(objective), columns_(columns) {}
 
     void add_steady_start(const Statement& statement);
@@ -18,8 +19,9 @@ public:
     std::vector<NodeId*> formulas();
     std::vector<NodeId> steady_values();
 
-    /// Leaves the system its true unknowns, and the states as its last parameters. `others` are the formulas that
-    /// it does not hold. `lines` are the positions of the equations that stand for the objective's lines.
+    /// Leaves the system its true unknowns, and the states as its last parameters. `others` are the formulas
+    /// that it does not hold. `lines` are the positions of the equations that stand for the objective's
+    /// lines.
     void separate(const Program& program, std::vector<NodeId*> others, std::vector<std::size_t>& lines);
     int states() const { return static_cast<int>(model_.unknowns.size()); }
     /// Once the columns are known.

@@ -14,7 +14,8 @@ struct Declarations {
         const Clause* function = nullptr;
         std::size_t indices = 0;
         Span span;
-        const Statement* data = nullptr;  ///< The `data` or `time` line, since several of those may name one column.
+        const Statement* data =
+            nullptr;  ///< The `data` or `time` line, since several of those may name one column.
     };
 
     std::unordered_map<std::string_view, Entry> names;

@@ -1,10 +1,10 @@
 #include "language/syntax/objective_lines.hpp"
 
-#include <charconv>
 #include <fmt/ranges.h>
+#include <charconv>
 
-#include "language/syntax/brackets.hpp"
 #include "base/text.hpp"
+#include "language/syntax/brackets.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -76,7 +76,8 @@ std::vector<Tokens> take_rows(Tokens& tokens) {
     if (word == tokens.size()) return {};
     const Tokens table = tokens.subspan(word + 1);
     if (!is_bracketed(table) || inside(table).empty())
-        fail(span_of(table), "a table in the text lists its rows, as in: data t, y from [[0, 1.5], [2, 3.1]]");
+        fail(span_of(table),
+             "a table in the text lists its rows, as in: data t, y from [[0, 1.5], [2, 3.1]]");
     tokens = tokens.first(word);
     return split_list(inside(table));
 }
@@ -86,12 +87,16 @@ std::string table_text(const std::vector<std::string>& titles, const std::vector
     for (const Tokens row : rows) {
         const std::vector<Tokens> cells = split_list(is_bracketed(row) ? inside(row) : row);
         if (cells.size() != titles.size())
-            fail(span_of(row), "this row has {}, but the line names {}. Write each row in brackets, as in [0, 1.5]",
+            fail(span_of(row),
+                 "this row has {}, but the line names {}. Write each row in brackets, as in [0, 1.5]",
                  counted(cells.size(), "value"), counted(titles.size(), "column"));
         for (const Tokens& cell : cells) {
-            if (!cell.back().is_number() || !(cell.size() == 1 || (cell.size() == 2 && (cell[0].is("-") || cell[0].is("+")))))
-                fail(span_of(cell), "a table holds plain numbers. Work this one out, or do that in the 'fit' line");
-            text.append(cell[0].is("-") ? "-" : "").append(cell.back().text) += &cell == &cells.back() ? '\n' : '\t';
+            if (!cell.back().is_number() ||
+                !(cell.size() == 1 || (cell.size() == 2 && (cell[0].is("-") || cell[0].is("+")))))
+                fail(span_of(cell),
+                     "a table holds plain numbers. Work this one out, or do that in the 'fit' line");
+            text.append(cell[0].is("-") ? "-" : "").append(cell.back().text) +=
+                &cell == &cells.back() ? '\n' : '\t';
         }
     }
     return text;

@@ -55,10 +55,12 @@ void Program::declare(const Statement& statement) {
         for (const Target& target : clause.targets) {
             const bool is_column = statement.kind == Kind::data || statement.kind == Kind::time;
             const Declarations::Entry entry{clause.arguments.empty() ? nullptr : &clause,
-                                            target.indices.size(), target.span, is_column ? &statement : nullptr};
+                                            target.indices.size(), target.span,
+                                            is_column ? &statement : nullptr};
             const auto [known, is_new] = declarations_.names.try_emplace(target.name.text, entry);
             if (is_new || (entry.indices > 0 && entry.indices == known->second.indices)) continue;
-            if (is_column && known->second.data != nullptr && std::exchange(known->second.data, &statement) != &statement)
+            if (is_column && known->second.data != nullptr &&
+                std::exchange(known->second.data, &statement) != &statement)
                 continue;
             fail(target.span, "'{}' is already declared in line {}{}. Remove one, or rename it",
                  target.name.text, source_.line_of(known->second.span),
@@ -117,7 +119,8 @@ void Program::find_initial_value(Statement& statement) const {
     if (target.empty()) return;
     const std::string_view name = target[0].text;
     const Declarations::Entry* declared = declarations_.find(name);
-    if (declared ? declared->function != nullptr : find_builtin(name) && !declarations_.states.contains(name)) return;
+    if (declared ? declared->function != nullptr : find_builtin(name) && !declarations_.states.contains(name))
+        return;
     statement.kind = Kind::initial;
     sides[0].tokens = target;
 }

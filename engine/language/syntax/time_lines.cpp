@@ -142,12 +142,14 @@ bool asks_for_steady_state(Tokens tokens) {
 }
 
 void read_steady_start(Tokens tokens, Statement& statement) {
-    constexpr std::string_view form = "Write 'start from steady state', or add what differs until then, as in 'with dose = 0'";
+    constexpr std::string_view form =
+        "Write 'start from steady state', or add what differs until then, as in 'with dose = 0'";
     statement.is_steady = true;
     statement.clauses.push_back({.span = span_of(tokens)});
     tokens = tokens.subspan(token_at(tokens, 2).is_word("state") ? 3 : 2);
     const std::size_t with = find_outside(tokens, [](const Token& token) { return token.is_word("with"); });
-    if (with + 1 == tokens.size() || !statement.loops.empty() || (with > 0 && (with == 1 || !tokens[0].is_word("if"))))
+    if (with + 1 == tokens.size() || !statement.loops.empty() ||
+        (with > 0 && (with == 1 || !tokens[0].is_word("if"))))
         fail(statement.span, "this cannot be read. {}", form);
     if (with > 0) statement.formula = {tokens.subspan(1, with - 1)};
     if (with == tokens.size()) return;
