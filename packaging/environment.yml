@@ -26,6 +26,7 @@ dependencies:
   - muparser
   - nlohmann_json
   - pugixml
+  - yaml-cpp
   - tbb-devel
   - xxhash
   - zlib

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "codegen/kernel_text.hpp"
 #include "codegen/lowering.hpp"
+#include "codegen/simulation_text.hpp"
 #include "codegen/special_text.hpp"
 #include "codegen/statements.hpp"
 #include "expr/cost.hpp"
@@ -16,6 +19,9 @@ namespace {
 
 /// A GPU reserves three matrices for every thread that it can hold.
 constexpr int most_unknowns = 40;
+/// The facts have a bit for each.
+constexpr int most_simulated_unknowns = 64;
+constexpr double most_step_cost = 40'000;
 constexpr std::size_t most_constraints = 64;
 constexpr std::size_t most_statements = 15'000;
 
@@ -30,6 +36,7 @@ std::vector<Visit> visits_of(const Objective& objective) {
     std::vector<Visit> visits{
         {"descent", Sum::descent}, {"statistics", Sum::statistics}, {"constraint", Sum::exact}};
     for (const Summand& summand : objective.summands) {
+        if (objective.simulation) break;
         visits[0].parts.push_back(&summand);
         if (objective.is_fit()) visits[1].parts.push_back(&summand);
     }
@@ -75,10 +82,51 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
     static RS_INLINE constexpr bool scales_errors() {{ return {}; }}
     static RS_INLINE constexpr bool mixes_errors() {{ return {}; }}
     static RS_INLINE constexpr bool has_kinks() {{ return {}; }}
+    static RS_INLINE constexpr bool is_likelihood() {{ return {}; }}
 )",
                        objective.unknowns, uniforms, objective.constraints.size(), equations, linear,
                        linear != 0, objective.is_fit(), objective.is_least_squares, objective.scales_errors,
-                       objective.mixes_errors, objective.has_kinks);
+                       objective.mixes_errors, objective.has_kinks, objective.is_likelihood);
+}
+
+std::string simulated_kernel_text(const Problem& problem, const Graph& rows, const std::string& parts,
+                                  const std::string& members, std::span<const NodeId> outputs) {
+    const LoweredSimulation model(*problem.system().objective->simulation);
+    std::vector<std::string_view> headers{
+        "kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
+        "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
+    add_headers_for(model.lowered.graph, headers);
+    return std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) +
+           fmt::format(R"(
+namespace rootsweep::kernel {{
+
+{}struct Objective {{
+{}}};
+
+{}
+}}  // namespace rootsweep::kernel
+
+RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {{
+    using namespace rootsweep::kernel;
+    using Course = GeneratedCourse<Equations, Rates>;
+    const Course course{{arguments.starts.uniforms}};
+    const Lines lines{{arguments.starts.uniforms}};
+    SimulatedModel<GeneratedModel<Objective, double>, Course, Lines> model(arguments, course, lines);
+    sweep_minima(model, arguments);
+}}
+)",
+                       parts, members, simulation_text(problem, model, rows, outputs));
+}
+
+/// A start's steps vary by far more than this could foresee.
+double simulation_cost(const Problem& problem) {
+    constexpr double usual_steps = 100;
+    constexpr double lanes = 8;
+    const Simulation& simulation = *problem.system().objective->simulation;
+    const double rows = problem.data() ? static_cast<double>(problem.data()->rows()) : 0;
+    const double experiments = simulation.columns.empty() ? 1 : std::sqrt(1 + rows) / 2;
+    const double passes = std::ceil(static_cast<double>(1 + simulation.dynamic.size()) / lanes);
+    return (rows + usual_steps * experiments) * step_cost(simulation) * passes * lanes;
 }
 
 }  // namespace
@@ -89,6 +137,10 @@ bool suits_generated_code(const Problem& problem) {
     for (const Visit& visit : visits_of(objective)) {
         for (const Summand* part : visit.parts) statements += (*part)[visit.sum].tape.steps.size();
     }
+    if (objective.simulation)
+        return objective.unknowns <= most_simulated_unknowns &&
+               objective.constraints.size() <= most_constraints &&
+               step_cost(*objective.simulation) <= most_step_cost;
     return objective.unknowns <= most_unknowns && objective.constraints.size() <= most_constraints &&
            statements <= most_statements;
 }
@@ -101,6 +153,8 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         for (const Summand* part : visit.parts)
             outputs.insert(outputs.end(), (*part)[visit.sum].nodes.begin(), (*part)[visit.sum].nodes.end());
     }
+    if (objective.simulation)
+        std::ranges::copy(simulation_outputs(*objective.simulation), back_inserter(outputs));
     const Lowered lowered = lower_outputs(problem, outputs);
 
     std::string parts;
@@ -122,6 +176,10 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         }
         members += "    }\n";
     }
+    if (objective.simulation)
+        return {
+            simulated_kernel_text(problem, lowered.graph, parts, members, {next, lowered.residuals.end()}),
+            lowered.uniforms};
     return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}) +
                 fmt::format(R"(
 namespace rootsweep::kernel {{
@@ -143,6 +201,7 @@ RS_ENTRY(rootsweep::kernel::Arguments<{2}>, arguments) {{
 
 double descent_cost(const Problem& problem) {
     const Objective& objective = *problem.system().objective;
+    if (objective.simulation) return simulation_cost(problem);
     const double n = objective.unknowns;
     // The part that has no rows runs without SIMD, and so does the linear algebra.
     constexpr double scalar_slowdown = 6;

@@ -27,9 +27,10 @@ struct SparseSpace : kernel::LargeSpace<double> {
 
 template <>
 template <class Matrix>
-void kernel::Rosenbrock<SparseSpace>::invert_shifted(const SparseSpace& space,
-                                                     const Settings<double>& settings, const Point& x,
-                                                     const Real& shift, Point& f, Matrix& /*inverse*/) {
+void kernel::RosenbrockBy<SparseSpace, kernel::Rodas>::invert_shifted(const SparseSpace& space,
+                                                                      const Settings<double>& settings,
+                                                                      const Point& x, const Real& shift,
+                                                                      Point& f, Matrix& /*inverse*/) {
     auto& [linearization, solver] = *space.sparse;
     linearization.evaluate({x, static_cast<std::size_t>(space.unknowns)});
     std::ranges::copy(linearization.residuals(), f);
@@ -42,8 +43,8 @@ void kernel::Rosenbrock<SparseSpace>::invert_shifted(const SparseSpace& space,
 
 template <>
 template <class Matrix>
-void kernel::Rosenbrock<SparseSpace>::apply(const SparseSpace& space, Matrix& /*matrix*/, const Point& vector,
-                                            Point& product) {
+void kernel::RosenbrockBy<SparseSpace, kernel::Rodas>::apply(const SparseSpace& space, Matrix& /*matrix*/,
+                                                             const Point& vector, Point& product) {
     std::copy_n(vector, space.unknowns, product);
     if (!space.sparse->solver.solve({product, static_cast<std::size_t>(space.unknowns)})) product[0] = NAN;
 }

@@ -43,7 +43,7 @@ public:
             if (statement.kind == Kind::let) {
                 for (Element* definition : definitions[&statement]) expander().define(*definition);
             }
-            if (statement.declares()) continue;
+            if (statement.declares() || statement.kind == Kind::shared) continue;
             expander().repeat(statement, [&](const Bindings& bindings) {
                 if (statement.asks_for_minima()) {
                     return expander().for_each_component([&] {
@@ -52,6 +52,7 @@ public:
                                        (component.empty() ? "" : " " + component) + turn_of(bindings));
                     });
                 }
+                if (statement.is_steady) return objective_.model().add_steady_start(statement);
                 if (statement.kind == Kind::event) return model_.add_event(statement, bindings);
                 if (statement.kind == Kind::reaction) return model_.add_reaction(statement, bindings);
                 for (const Clause& clause : statement.clauses)
@@ -64,9 +65,9 @@ public:
         if (boundary_.applies()) return finish_boundary_problem();
         settings_.find_constants();
         add_fixed_point_equations(system_);
-        check_system(system_, program_, declarer_, settings_, source_);
+        check_system(system_, program_, declarer_, settings_, source_, objective_.model().steady_values());
         finish_iterations(system_, program_, declarer_.names(), source_, !options_.free.empty());
-        suit_ranges_to_initial_values(system_);
+        if (objective_.is_empty()) suit_ranges_to_initial_values(system_);
         note_constants();
         system_.notes = source_.notes();
         fold_constants(system_, objective_.formulas());
@@ -85,7 +86,7 @@ private:
     System finish_boundary_problem() {
         const std::vector<NodeId*> places = boundary_.expand_places();
         settings_.find_constants();
-        check_system(system_, program_, declarer_, settings_, source_);
+        check_system(system_, program_, declarer_, settings_, source_, {});
         note_constants();
         system_.notes = source_.notes();
         fold_constants(system_, places);

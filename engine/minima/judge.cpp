@@ -12,6 +12,7 @@
 #include "model/data.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -67,7 +68,7 @@ public:
         }
         wrap_periodic(problem, x);
         const bool is_flat = (point_.flat_directions() > 0 || point_.is_degenerate) &&
-                             (objective.is_fit() || !objective.has_kinks);
+                             (objective.has_residuals || !objective.has_kinks);
         minimum.status = enclosure_ ? Status::certified : is_flat ? Status::singular : Status::unverified;
         const std::optional<Stationary> at_place = placed(sums_, x);
         minimum.on_boundary = (at_place ? *at_place : point_).is_on_boundary();
@@ -77,12 +78,21 @@ public:
         const auto depth = sums_.at(objective.summands, Sum::value, point_.x, point_.arithmetic);
         verdict.depth = depth ? depth->front() : Real(point_.value);
         const bool is_precise = point_.arithmetic == Arithmetic::high && enclosure_;
-        verdict.noise = std::abs(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
+        verdict.noise =
+            objective.size_of(verdict.depth.to_double()) * twin_share * (is_precise ? twin_share : 1);
         if (!enclosure_ && (is_flat || !found_.is_smooth))
             verdict.noise = depth_margin(sums_, x, verdict.depth.to_double());
         if (is_precise && is_zero_within_enclosure()) verdict.depth = Real(0.0);
         minimum.value = objective.value_factor * verdict.depth.to_double() + 0.0;
-        if (objective.is_fit()) add_errors(sums_, point_, verdict.depth.is_zero(), minimum);
+        if (objective.is_fit())
+            add_errors(sums_, point_, objective.has_natural_zero() && verdict.depth.is_zero(), minimum);
+        if (objective.is_fit() && !objective.has_residuals && !found_.is_smooth) {
+            // At a kink the Hessian says nothing of the errors, nor of what the data determine.
+            for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
+                std::ranges::fill(*entries, NAN);
+            minimum.undetermined.clear();
+            minimum.dof = minimum.points - n_;
+        }
         return verdict;
     }
 
@@ -90,7 +100,8 @@ private:
     bool is_value_sharp() const {
         const auto value = sums_.over(sums_.objective().summands, Sum::value,
                                       IntervalVector(point_.x.begin(), point_.x.end()), Arithmetic::doubles);
-        return !value || value->front().width().to_double() <= good_share * std::abs(point_.value);
+        return !value ||
+               value->front().width().to_double() <= good_share * sums_.objective().size_of(point_.value);
     }
 
     bool is_zero_within_enclosure() const {
@@ -124,6 +135,17 @@ private:
     int n_;
     std::optional<IntervalVector> enclosure_;
 };
+
+/// No test reaches through an integration, so it is only described, on the states that it has.
+Verdict simulated_verdict(const Problem& problem, const FoundMinimum& found) {
+    constexpr double twin_units = 1e-5;
+    const Problem simulated = problem.with_data(found.states);
+    Verdict verdict = MinimumJudge(Summation(simulated, 1), found).describe();
+    verdict.minimum.status = found.is_smooth ? Status::numerical : Status::unverified;
+    verdict.noise = twin_units * found.unit;
+    FitFigures(problem.system()).complete(simulated, {&verdict.minimum, 1});
+    return verdict;
+}
 
 bool is_same_place(const Problem& problem, const Verdict& one, const Verdict& other) {
     const std::vector<double> sizes = scales_at(problem, one.minimum.x);
@@ -178,13 +200,18 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
         const bool is_regular = other->point.flat_directions() <= best.point.flat_directions() &&
                                 (other->is_smooth || objective.has_kinks);
         return options.ranks && objective.is_fit() && !is_regular &&
-               other->point.value > best.point.value * (1 + good_share);
+               other->point.value > best.point.value + good_share * objective.size_of(best.point.value);
     });
     const auto affordable = static_cast<std::size_t>(options.precise_work / work_of(Summation(problem, 1)));
     // With many rows the threads share each sum, and otherwise the minima.
     const Summation sums(problem, affordable == 0 ? options.threads : 1);
     std::vector<Verdict> verdicts(order.size());
     parallel_for(order.size(), affordable == 0 ? 1 : options.threads, [&](std::size_t rank) {
+        if (objective.simulation) {
+            const Interruptible unhurried({});
+            verdicts[rank] = simulated_verdict(problem, *order[rank]);
+            return;
+        }
         const bool is_leading = rank < std::min<std::size_t>(affordable, objective.is_fit() ? 8 : 256);
         try {
             const Interruptible interruptible(rank == 0 ? options.stop : sooner);
@@ -203,13 +230,14 @@ JudgedMinima judge_minima(const Problem& problem, std::span<const FoundMinimum> 
         std::ranges::transform(verdicts, back_inserter(judged.minima), &Verdict::minimum);
     // Equations that were made into a fit have no lines of text, and no data for these figures.
     if (objective.is_fit() && !objective.texts.empty()) {
-        FitFigures(problem.system()).complete(problem, judged.minima);
+        if (!objective.simulation) FitFigures(problem.system()).complete(problem, judged.minima);
         if (options.ranks) mark_permutations(judged.minima);
     }
     return judged;
 }
 
 std::optional<Minimum> polished_fit(const Problem& problem, std::span<const double> x, bool has_converged) {
+    if (problem.system().objective->simulation) return std::nullopt;
     const Summation sums(problem, 1);
     std::optional<Stationary> point = placed(sums, x);
     if (!point) return std::nullopt;
@@ -224,6 +252,7 @@ std::optional<Minimum> polished_fit(const Problem& problem, std::span<const doub
 }
 
 std::optional<Minimum> described_fit(const Problem& problem, std::span<const double> x) {
+    if (awaits_states(problem)) return described_fit(with_states(problem, x, Slopes::wanted), x);
     const Summation sums(problem, 1);
     if (!std::isfinite(sums.value(x))) return std::nullopt;
     const std::optional<Stationary> point = placed(sums, x);

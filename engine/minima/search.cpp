@@ -21,6 +21,7 @@
 #include "minima/global_proof.hpp"
 #include "minima/judge.hpp"
 #include "minima/misfits.hpp"
+#include "minima/tournament.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
 #include "search/suggested_starts.hpp"
@@ -60,6 +61,7 @@ public:
         if (thin.data() != problem().data())
             return run_stages(
                 {[this] { prepare(); }, [&] { follow_from(thin, effort_); }, [&] { look_at_misfits(true); }});
+        if (table_.sums().objective().simulation) return hold_tournament();
         if (options_.starts) {
             return run_stages({[this] { sample(*options_.starts); }, [this] { look_at_all_scales(); },
                                [this] {
@@ -83,6 +85,8 @@ public:
         MinimumJudging judging{.threads = threads(), .stop = request};
         judging.precise_work *= effort_.share;
         Ending ended = ending(limit);
+        const bool is_simulated = table_.sums().objective().simulation != nullptr;
+        if (is_simulated && is_still_finding_ && ended == Ending::finished) ended = Ending::time_limit;
         JudgedMinima judged = judge_minima(problem(), table_.found(), judging);
         const std::size_t known = table_.size();
         std::optional<Proof> proof = proof_for(judged.minima.empty() ? nullptr : judged.minima.data(), limit);
@@ -101,6 +105,10 @@ private:
         if (auto proof = first != nullptr ? proof_by_convexity(table_.sums(), *first) : std::nullopt)
             return proof;
         if (!effort_.proves || (options_.starts && !options_.prove)) return std::nullopt;
+        if (table_.sums().objective().simulation) {
+            if (!options_.prove) return std::nullopt;
+            return Proof{.obstacle = "no proof reaches through the integration of a model in time"};
+        }
         const Stop until = options_.prove ? within_budget({.time_limit = options_.time_limit}, limit)
                                           : limit.within(short_proof_seconds);
         const auto show = [&](const Proof& so_far) {
@@ -120,7 +128,30 @@ private:
     std::size_t found() const override { return regular_after_last_round_; }
 
     void show_progress() override {
-        if (progress_) progress_({snapshot(), unjudged(problem(), table_.found())});
+        if (progress_)
+            progress_(
+                {snapshot(), unjudged(problem(), tournament_ ? tournament_->leaders() : table_.found())});
+    }
+
+    /// The finals have a share of the time to themselves.
+    void hold_tournament() {
+        constexpr double share_of_heats = 0.8;
+        run_stages({[this] { prepare(); },
+                    [this] {
+                        tournament_.emplace(engine_, problem(), options_, random(), record_, effort_.share);
+                    }});
+        if (!tournament_) return;
+        const Stop until = stop().within(share_of_heats * stop().seconds_left());
+        tournament_->enter(effort_.seeds);
+        if (has_guess(problem())) tournament_->enter(starting_guess(problem()));
+        bool is_open = true;
+        run_stages({[&] {
+            while_fruitful(INT_MAX, [&](int /*heat*/) {
+                return (is_open = tournament_->run_heat(until)) && !until.due();
+            });
+        }});
+        is_still_finding_ = is_open;
+        tournament_->hold_finals(table_, stop());
     }
 
     double lowest() const {
@@ -177,8 +208,9 @@ private:
     /// Runs these starts for long, and has the table judge where each one ends, converged or not.
     std::vector<Label> aim(const Points& points) { return aim(points, stop()); }
     std::vector<Label> aim(const Points& points, const Stop& until) {
-        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000), until).endpoints,
-                             until);
+        const int most_iterations = table_.sums().objective().simulation ? 0 : 1000;
+        return table_.absorb(
+            descend(points, std::max(iteration_.max_iterations, most_iterations), until).endpoints, until);
     }
 
     /// Far away, a formula that repeats has endless copies of its minima, and a fit has aliases and plateaus.
@@ -231,7 +263,7 @@ private:
         // Nor does it know conditions with `||`, so it passes a minimum on their edge. The table's descents
         // do not.
         const Objective& objective = table_.sums().objective();
-        if (!objective.is_fit() && objective.allowed[Sum::value].tape.steps.size() > 1)
+        if (!objective.has_residuals && objective.allowed[Sum::value].tape.steps.size() > 1)
             table_.absorb(starts, stop());
     }
 
@@ -259,7 +291,8 @@ private:
 
     /// Long data get a new sample, half of which are the rows that fit badly.
     void look_at_misfits(bool is_long) {
-        if (!problem().data() || table_.sums().objective().is_linear_fit()) return;
+        const Objective& objective = table_.sums().objective();
+        if (!problem().data() || objective.is_linear_fit() || objective.simulation) return;
         while_fruitful(most_looks_at_misfits, [&](int /*round*/) {
             const Interruptible interruptible(stop());
             const double before = lowest();
@@ -296,10 +329,16 @@ private:
 
         const std::vector<Minimum> minima = unjudged(thin, sampled.found());
         const std::size_t affordable = most_rows_followed / problem().data()->rows();
+        // A likelihood's zero means nothing, and each row adds about as much as half a square would.
+        const double depth = table_.sums().objective().is_likelihood
+                                 ? static_cast<double>(thin.data()->rows()) / 2
+                             : minima.empty() ? 0
+                                              : std::abs(minima[0].value);
         Points points;
         std::size_t count = 0;
         for (; count < minima.size(); ++count) {
-            const bool may_be_best = minima[count].value <= minima[0].value * (1 + sampling_error);
+            const bool may_be_best =
+                std::abs(minima[count].value - minima[0].value) <= sampling_error * depth;
             if (count >= std::max<std::size_t>(affordable, may_be_best ? 8 : 1)) break;
             points.insert(points.end(), minima[count].x.begin(), minima[count].x.end());
         }
@@ -320,6 +359,7 @@ private:
     const MinimaEffort& effort_;
     bool on_gpu_;
     SuggestedStarts suggested_{problem()};
+    std::optional<Tournament> tournament_;
     std::size_t regular_after_last_round_ = 0;
     bool is_still_finding_ = false;  // The last minimum turned up in the second half of the starts.
 };
@@ -343,7 +383,8 @@ MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options&
     MinimumTable table(problem, engine.threads());
     const Stop limit = within_budget(options, stop);
     // A proof finds a lower minimum by itself, so it gets most of the time.
-    const bool shares_time = effort.proves && options.prove && !options.starts;
+    const bool shares_time =
+        effort.proves && options.prove && !options.starts && !problem.system().objective->simulation;
     MinimaSearch search(engine, table, options, progress,
                         shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();

@@ -10,6 +10,7 @@ namespace rootsweep {
 struct Problem::Derived {
     std::mutex mutex;
     std::optional<Problem> least_squares;
+    std::shared_ptr<const SimulationTapes> simulation_tapes;
 };
 
 Problem::Problem(System system) {
@@ -48,14 +49,29 @@ Problem Problem::with_parameters(std::vector<Number> values) const {
     return other;
 }
 
-Problem Problem::with_ranges(std::span<const Range> ranges) const {
-    if (std::ranges::equal(ranges, this->ranges())) return *this;
+template <class Change>
+Problem Problem::with_system_changed(const Change& change) const {
     Shared shared = *shared_;
     shared.derived = std::make_shared<Derived>();
-    for (std::size_t i = 0; i < ranges.size(); ++i) shared.system.unknowns[i].range = ranges[i];
+    change(shared.system);
     Problem other = *this;
     other.shared_ = std::make_shared<const Shared>(std::move(shared));
     return other;
+}
+
+Problem Problem::with_ranges(std::span<const Range> ranges) const {
+    if (std::ranges::equal(ranges, this->ranges())) return *this;
+    return with_system_changed([&](System& system) {
+        for (std::size_t i = 0; i < ranges.size(); ++i) system.unknowns[i].range = ranges[i];
+    });
+}
+
+Problem Problem::without_guesses() const {
+    return with_system_changed([](System& system) {
+        for (Unknown& unknown : system.unknowns) unknown.guess.reset();
+        std::erase_if(system.dependents,
+                      [](const Dependent& one) { return one.kind == Dependent::Kind::guess; });
+    });
 }
 
 std::vector<Range> Problem::ranges() const {
@@ -76,6 +92,13 @@ Problem Problem::least_squares() const {
     const std::scoped_lock lock(derived.mutex);
     if (!derived.least_squares) derived.least_squares.emplace(as_least_squares(system()));
     return derived.least_squares->with_parameters(parameters_);
+}
+
+const SimulationTapes& Problem::simulation_tapes(MakeTapes make) const {
+    Derived& derived = *shared_->derived;
+    const std::scoped_lock lock(derived.mutex);
+    if (!derived.simulation_tapes) derived.simulation_tapes = make(system());
+    return *derived.simulation_tapes;
 }
 
 void Problem::set_parameters(std::vector<Number> values) {

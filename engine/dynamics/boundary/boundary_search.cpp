@@ -34,13 +34,15 @@ public:
 
     BoundaryFindings run() {
         const auto last_resort = [&] {
-            if (found_.profiles.empty()) admit(solve_by_growing_rates(equations_, stop()));
+            if (found_.profiles.empty())
+                admit(solve_by_growing_rates(equations_, stop().within(stop().seconds_left() * 2 / 3)));
         };
         const auto rounds = [&] {
-            while_fruitful(most_rounds, [&, in_vain = 0](int) mutable {
+            while_fruitful(most_rounds, [&, in_vain = 0](int round) mutable {
                 const std::size_t known = found_.profiles.size();
                 run_stages(
                     {[&] { shoot(random_shots(scaled(shots_of_a_round))); }, [&] { start_from_waves(); }});
+                if (round == 0) run_stages({last_resort});
                 in_vain = found_.profiles.size() > known ? 0 : in_vain + 1;
                 return in_vain < (effort_.share < 1 ? 1 : rounds_in_vain);
             });
@@ -51,8 +53,9 @@ public:
                 shoot(random_shots(std::min(at_a_time, *options_.starts - summary().tally.starts)));
         };
         if (equations_.is_sound()) {
-            run_stages({[&] { try_guess(); }, last_resort});
-            if (!effort_.from_guess) run_stages({options_.starts ? Stage(given_starts) : Stage(rounds)});
+            run_stages({[&] { try_guess(); }, effort_.from_guess ? Stage(last_resort)
+                                              : options_.starts  ? Stage(given_starts)
+                                                                 : Stage(rounds)});
         }
         summary().ending = found_.profiles.size() >= most_solutions ? Ending::table_full
                            : stop().requested()                     ? Ending::interrupted

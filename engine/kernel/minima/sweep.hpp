@@ -1,7 +1,8 @@
 #pragma once
 
 // The sweep of fits and minima. One start belongs to a CPU thread, whose SIMD lanes take the rows of the
-// data, and to a GPU's thread or, with many rows, its warp.
+// data, and to a GPU's thread or, with many rows, its warp. With a simulation, the lanes or a team of threads
+// take its derivatives.
 
 #include "kernel/minima/descent.hpp"
 #include "kernel/sweep_small.hpp"
@@ -107,6 +108,8 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
                                : Division{0, arguments.first + offset};
     model.fit = u32(place.quotient - data.first_fit);
     Descent<Model> descent(model, arguments.settings, data.axes);
+    descent.holding = data.holding;
+    if (data.holding.in_turn) descent.holding.one = int(place.remainder % u64(int(n)));
     Scalar start[Model::capacity];
     make_start(arguments.starts, Rolled{int(n)}, place.remainder, start);
     each(n, [&](int i) RS_LAMBDA {
@@ -115,18 +118,29 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
     });
     const Outcome outcome = descent.run();
     const int iterations = descent.iterations < 0xFFFF ? descent.iterations : 0xFFFF;
-    if (model.is_fit() && data.has_many_fits) {
-        double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
-        const bool is_on_edge = estimate(model, descent, figures + n, writes);
+    if constexpr (is_simulated<Model>) {
         if (!writes) return;
+        const bool has_value = outcome != Outcome::domain && outcome != Outcome::diverged;
+        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations,
+               magnitude(descent.value));
+        if (!arguments.table.enabled && arguments.results.fates != nullptr)
+            arguments.results.fates[offset].root = int(leading_bits(has_value ? descent.value : infinity()));
+    } else if (model.is_fit() && data.has_many_fits) {
+        double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
+        // The errors of a global fit come from all its groups together, on the host.
+        const bool is_part = data.holding.first > 0;
+        const bool is_on_edge = !is_part && estimate(model, descent, figures + n, writes);
+        if (!writes) return;
+        if (is_part) figures[2 * n + Figure::value] = descent.value;
         each(n, [&](int i) RS_LAMBDA { figures[i] = descent.x[i]; });
         counts.add(Counter::outcomes + int(outcome));
         arguments.results.fates[offset] = {is_on_edge ? 1 : 0, static_cast<unsigned short>(iterations),
                                            outcome, 0};
     } else if (writes) {
         each(n, [&](int i) RS_LAMBDA { start[i] = descent.x[i]; });
-        const Scalar size =
-            model.is_fit() ? library::sqrt(2 * magnitude(descent.value)) : magnitude(descent.value);
+        const Scalar size = model.is_fit() && !model.is_likelihood()
+                                ? library::sqrt(2 * magnitude(descent.value))
+                                : magnitude(descent.value);
         record(arguments, counts, Rolled{int(n)}, offset, start, outcome, iterations, size);
     }
 }
@@ -139,13 +153,20 @@ RS_INLINE void sweep_minima(Model& model, const Arguments<typename Model::Scalar
     for (u32 counter = threadIdx.x; counter < LocalCounts::capacity; counter += blockDim.x)
         block_counts[counter] = 0;
     __syncthreads();
-    const bool shares_rows = arguments.data.shares_rows;
-    for (;;) {
-        const u32 first = __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0);
-        if (first >= arguments.count) break;
-        const u32 offset = shares_rows ? first : first + warp_lane();
-        if (offset < arguments.count)
-            run_start(model, arguments, counts, offset, !shares_rows || warp_lane() == 0);
+    if constexpr (is_simulated<Model>) {
+        using Team = typename Model::Team;
+        for (u32 offset = 0;
+             (offset = Team::agreed(Team::member() == 0 ? claim_chunk(arguments) : 0)) < arguments.count;)
+            run_start(model, arguments, counts, offset, Team::member() == 0);
+    } else {
+        const bool shares_rows = arguments.data.shares_rows;
+        for (;;) {
+            const u32 first = __shfl_sync(whole_warp, warp_lane() == 0 ? claim_chunk(arguments) : 0, 0);
+            if (first >= arguments.count) break;
+            const u32 offset = shares_rows ? first : first + warp_lane();
+            if (offset < arguments.count)
+                run_start(model, arguments, counts, offset, !shares_rows || warp_lane() == 0);
+        }
     }
     __syncthreads();
     counts.flush(threadIdx.x, blockDim.x);

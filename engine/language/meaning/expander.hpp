@@ -41,6 +41,8 @@ public:
     /// Counts work towards the limits.
     void spend(std::size_t steps, Span span);
 
+    /// What `sum` makes of a single value, if anything.
+    std::function<std::optional<Value>(Value)> sum_over_rows;
     /// Raises those limits for a large system.
     void allow_for(int unknowns) { large_unknowns_ = unknowns; }
 

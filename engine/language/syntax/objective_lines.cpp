@@ -1,13 +1,17 @@
 #include "language/syntax/objective_lines.hpp"
 
+#include <fmt/ranges.h>
 #include <charconv>
 
+#include "base/text.hpp"
 #include "language/syntax/brackets.hpp"
 
 namespace rootsweep::language {
 namespace {
 
 using Kind = Statement::Kind;
+
+constexpr std::string_view fit_options = "sigma poisson robust weight";
 
 bool is_quoted(const Token& token) {
     return token.kind == Token::Kind::quoted;
@@ -64,12 +68,47 @@ void take_by(Tokens& tokens, Statement& statement) {
     }
 }
 
+/// Removes `from [[0, 1.5], [2, 3.1]]` from the end, and returns the rows.
+std::vector<Tokens> take_rows(Tokens& tokens) {
+    const std::size_t word = find_outside(tokens, [&](const Token& token) {
+        return token.is_word("from") && token_at(tokens, &token + 1 - tokens.data()).is("[");
+    });
+    if (word == tokens.size()) return {};
+    const Tokens table = tokens.subspan(word + 1);
+    if (!is_bracketed(table) || inside(table).empty())
+        fail(span_of(table),
+             "a table in the text lists its rows, as in: data t, y from [[0, 1.5], [2, 3.1]]");
+    tokens = tokens.first(word);
+    return split_list(inside(table));
+}
+
+std::string table_text(const std::vector<std::string>& titles, const std::vector<Tokens>& rows) {
+    std::string text = fmt::format("{}\n", fmt::join(titles, "\t"));
+    for (const Tokens row : rows) {
+        const std::vector<Tokens> cells = split_list(is_bracketed(row) ? inside(row) : row);
+        if (cells.size() != titles.size())
+            fail(span_of(row),
+                 "this row has {}, but the line names {}. Write each row in brackets, as in [0, 1.5]",
+                 counted(cells.size(), "value"), counted(titles.size(), "column"));
+        for (const Tokens& cell : cells) {
+            if (!cell.back().is_number() ||
+                !(cell.size() == 1 || (cell.size() == 2 && (cell[0].is("-") || cell[0].is("+")))))
+                fail(span_of(cell),
+                     "a table holds plain numbers. Work this one out, or do that in the 'fit' line");
+            text.append(cell[0].is("-") ? "-" : "").append(cell.back().text) +=
+                &cell == &cells.back() ? '\n' : '\t';
+        }
+    }
+    return text;
+}
+
 void read_data(Tokens tokens, Statement& statement) {
     if (!statement.loops.empty()) fail(statement.span, "a 'data' line cannot stand in a loop");
     Clause& clause = statement.clauses.emplace_back(Clause{.span = span_of(tokens)});
     take_omitted(tokens, statement);
     take_by(tokens, statement);
-    statement.path = take_ending(tokens, "from", false);
+    const std::vector<Tokens> rows = take_rows(tokens);
+    if (rows.empty()) statement.path = take_ending(tokens, "from", false);
     if (statement.by.empty()) take_by(tokens, statement);
     for (const Tokens part : split_list(tokens)) {
         const bool is_renamed = part.size() == 3 && part[1].is("=") &&
@@ -84,12 +123,13 @@ void read_data(Tokens tokens, Statement& statement) {
         const Token& title = part.back().is_number() ? part[0] : part.back();
         statement.titles.emplace_back(is_quoted(title) ? unquoted(title) : title.text);
     }
+    if (!rows.empty()) statement.rows = table_text(statement.titles, rows);
 }
 
 /// Where an option of a `fit` line begins: at its word, after a whole operand. So a model may use `sigma`.
 std::size_t find_option(Tokens tokens) {
     return find_outside(tokens, [&](const Token& token) {
-        if (&token == tokens.data() || !token.is_one_of("sigma poisson robust")) return false;
+        if (&token == tokens.data() || !token.is_one_of(fit_options)) return false;
         const Token& before = *(&token - 1);
         const Token& after = token_at(tokens, &token + 1 - tokens.data());
         const bool is_last = &token == &tokens.back();
@@ -104,7 +144,7 @@ void read_fit(Tokens tokens, Statement& statement) {
     const std::size_t sign = find_symbol(tokens, "=");
     if (sign == 0 || sign + 1 >= tokens.size())
         fail(statement.span, "'fit' needs data, '=' and a model, as in 'fit y = a*exp(-k*t)'");
-    clause.values.resize(4);
+    clause.values.resize(5);
     clause.values[0].tokens = take_until(tokens, sign);
     const auto take_formula = [&tokens] {
         Tokens formula = tokens.first(find_option(tokens));
@@ -115,20 +155,24 @@ void read_fit(Tokens tokens, Statement& statement) {
     while (!tokens.empty()) {
         const Token word = tokens.front();
         tokens = tokens.subspan(1);
-        if (!word.is_one_of("sigma poisson robust"))
+        if (!word.is_one_of(fit_options))
             fail(word.span, "'{}' does not belong here. 'poisson' ends a line", shortened(word.text));
         if (word.is_word("poisson")) {
             statement.is_poisson = true;
             continue;
         }
-        Tokens& value = clause.values[word.is_word("sigma") ? 2 : 3].tokens;
+        Tokens& value = clause.values[word.is_word("sigma") ? 2 : word.is_word("robust") ? 3 : 4].tokens;
         if (!value.empty()) fail(word.span, "'{}' is given twice. Remove one", word.text);
         value = take_formula();
         if (value.empty()) fail(word.span, "'{0}' needs a size after it, as in '{0} 0.5'", word.text);
     }
-    if (statement.is_poisson && !(clause.values[2].tokens.empty() && clause.values[3].tokens.empty()))
+    const auto has = [&clause](std::size_t option) { return !clause.values[option].tokens.empty(); };
+    if (statement.is_poisson && (has(2) || has(3) || has(4)))
         fail(statement.span,
-             "Poisson counts have their own errors. Remove 'sigma' and 'robust', or 'poisson'");
+             "Poisson counts have their own errors. Remove 'sigma', 'weight' and 'robust', or 'poisson'");
+    if (has(2) && has(4))
+        fail(statement.span,
+             "'sigma' and 'weight' say the same in two ways. Keep one, as in: sigma s/sqrt(w)");
 }
 
 }  // namespace
