@@ -63,11 +63,11 @@ std::vector<ResultTable::Column> family_columns(const System& system, std::span<
 
 /// In "profile" each row is a place, and then the unknowns there.
 std::vector<ResultTable::Column> profile_columns(const Rows<Root>& roots) {
-    const auto of = reader_of(Rows<Profile>([roots](std::size_t row) {
+    const auto of = reader_of(Rows<BoundaryProfile>([roots](std::size_t row) {
         const Root* const root = roots(row);
         return root != nullptr ? root->profile.get() : nullptr;
     }));
-    const auto rows = [](const Profile& profile) {
+    const auto rows = [](const BoundaryProfile& profile) {
         const std::size_t size = profile.values.size() / profile.places.size();
         Numbers all{{}, size + 1};
         for (std::size_t k = 0; k < profile.places.size(); ++k) {
@@ -76,7 +76,7 @@ std::vector<ResultTable::Column> profile_columns(const Rows<Root>& roots) {
         }
         return all;
     };
-    return {{"estimated_error", of(&Profile::error), significant(2)}, {"profile", of(rows)}};
+    return {{"estimated_error", of(&BoundaryProfile::error), significant(2)}, {"profile", of(rows)}};
 }
 
 std::vector<ResultTable::Column> stability_columns(const Rows<PointRoot>& roots) {

@@ -13,7 +13,7 @@ namespace rootsweep {
 struct PreciseRoot;
 
 /// The whole solution of a boundary-value problem.
-struct Profile {
+struct BoundaryProfile {
     std::vector<double> places;  ///< Ascending, from end to end, and close enough together to be drawn.
     std::vector<double> values;  ///< Of all the unknowns, place after place.
     std::vector<double> placed;  ///< The values of `BoundaryProblem::placed`.
@@ -41,8 +41,8 @@ struct Root {
     /// It is `unverified` because an integral could only be estimated.
     bool rests_on_estimate = false;
     std::uint64_t hits = 0;
-    std::shared_ptr<const PreciseRoot> precise;  ///< Kept for a root that doubles were not enough for.
-    std::shared_ptr<const Profile> profile;      ///< Of a boundary-value problem.
+    std::shared_ptr<const PreciseRoot> precise;      ///< Kept for a root that doubles were not enough for.
+    std::shared_ptr<const BoundaryProfile> profile;  ///< Of a boundary-value problem.
 };
 
 /// All the evidence of curves or surfaces of solutions of one dimension.

@@ -10,7 +10,7 @@
 
 namespace rootsweep::gui {
 
-std::vector<QPointF> lineOf(const Profile& profile, std::size_t unknown) {
+std::vector<QPointF> lineOf(const BoundaryProfile& profile, std::size_t unknown) {
     const std::size_t size = profile.values.size() / profile.places.size();
     std::vector<QPointF> points;
     points.reserve(profile.places.size());

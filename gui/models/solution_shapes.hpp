@@ -18,7 +18,7 @@ inline bool hasOnlyShapes(const System& system) {
 }
 
 /// One unknown of a boundary-value problem's solution, against the place.
-std::vector<QPointF> lineOf(const Profile& profile, std::size_t unknown);
+std::vector<QPointF> lineOf(const BoundaryProfile& profile, std::size_t unknown);
 
 /// Values over two indices. The first runs across, and the second up.
 struct Sheet {

@@ -329,11 +329,12 @@ std::vector<double> BoundaryEquations::point_of(const Piecewise& solution) const
     return point;
 }
 
-Profile BoundaryEquations::profile_of(const Piecewise& solution) const {
+BoundaryProfile BoundaryEquations::profile_of(const Piecewise& solution) const {
     constexpr int fewest_places = 200;
     std::vector<double> point = point_of(solution);
     const auto [left, right] = ends_at(point, parameters_at(solution));
-    Profile profile{.placed = {point.begin() + size(), point.end()}, .intervals = solution.intervals()};
+    BoundaryProfile profile{.placed = {point.begin() + size(), point.end()},
+                            .intervals = solution.intervals()};
     point.resize(size());
     const Box ranges = solution.ranges();
     const int parts = 1 + fewest_places / solution.intervals();
@@ -366,7 +367,7 @@ std::optional<int> BoundaryEquations::barrier_of(const Piecewise& solution) cons
     if (!(right > left)) return order_.back();
     if (tapes_->restrictions.outputs.empty()) return std::nullopt;
     // At the ends themselves a condition may hold a state at the very edge.
-    const Profile profile = profile_of(solution);
+    const BoundaryProfile profile = profile_of(solution);
     Evaluator truths(tapes_->restrictions);
     for (std::size_t k = 1; k + 1 < profile.places.size(); ++k) {
         std::copy_n(&profile.values[k * size()], size(), point.begin());

@@ -49,7 +49,7 @@ public:
 
     /// The unknowns at the left end in the text's order, and then the placed states.
     std::vector<double> point_of(const Piecewise& solution) const;
-    Profile profile_of(const Piecewise& solution) const;
+    BoundaryProfile profile_of(const Piecewise& solution) const;
     /// The position of a range that does not hold the solution's left end, or the unknowns' count plus that
     /// of a restriction that it breaks.
     std::optional<int> barrier_of(const Piecewise& solution) const;

@@ -113,7 +113,7 @@ private:
     }
 
     BoundarySolution accept(Piecewise solution, double error) {
-        Profile profile = equations_.profile_of(solution);
+        BoundaryProfile profile = equations_.profile_of(solution);
         profile.error = error;
         Root root{.x = equations_.point_of(solution),
                   .condition = condition_of(solution),
@@ -122,7 +122,7 @@ private:
         root.residual = largest_magnitude(collocation_.linearize(solution.x).last(equations_.size()));
         root.status = root.condition > singular_condition ? Status::singular : Status::numerical;
         root.rank -= root.status == Status::singular ? 1 : 0;
-        root.profile = std::make_shared<const Profile>(std::move(profile));
+        root.profile = std::make_shared<const BoundaryProfile>(std::move(profile));
         return {Outcome::root, std::move(solution), std::move(root)};
     }
 
