@@ -11,6 +11,7 @@
 #include "codegen/special_text.hpp"
 #include "codegen/statements.hpp"
 #include "expr/cost.hpp"
+#include "kernel/simulation/schedule.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
 
@@ -19,8 +20,6 @@ namespace {
 
 /// A GPU reserves three matrices for every thread that it can hold.
 constexpr int most_unknowns = 40;
-/// The facts have a bit for each.
-constexpr int most_simulated_unknowns = 64;
 constexpr double most_step_cost = 40'000;
 constexpr std::size_t most_constraints = 64;
 constexpr std::size_t most_statements = 15'000;
@@ -138,7 +137,7 @@ bool suits_generated_code(const Problem& problem) {
         for (const Summand* part : visit.parts) statements += (*part)[visit.sum].tape.steps.size();
     }
     if (objective.simulation)
-        return objective.unknowns <= most_simulated_unknowns &&
+        return objective.unknowns <= kernel::most_unknowns_in_a_team &&
                objective.constraints.size() <= most_constraints &&
                step_cost(*objective.simulation) <= most_step_cost;
     return objective.unknowns <= most_unknowns && objective.constraints.size() <= most_constraints &&

@@ -87,7 +87,7 @@ std::string rates_text(const Problem& problem, const LoweredSimulation& model, c
            tape_function("model_start", model.start, 0, inputs) +
            fmt::format(R"(
 struct Rates {{
-    static constexpr int dynamic = {}, columns = {}, inputs = {}, observed = {}, factors = {};
+    static constexpr int unknowns = {}, dynamic = {}, columns = {}, inputs = {}, observed = {}, factors = {};
     static constexpr bool starts_steady = {}, has_clock = {}, has_algebraic = {}, has_roots = {};
     static RS_INLINE constexpr double mass(int i) {{ return {} ? 0 : 1; }}
 
@@ -114,7 +114,7 @@ struct Rates {{
 {}    }}
 }};
 )",
-                       simulation.dynamic.size(), simulation.columns.size(), inputs,
+                       problem.unknown_count(), simulation.dynamic.size(), simulation.columns.size(), inputs,
                        simulation.observed.size(), model.elimination.size, simulation.starts_steady,
                        simulation.has_clock, !algebraic.empty(), has_roots(problem.system().graph),
                        membership(algebraic), given.text(), factor_text(model), solve_text(model), visits);

@@ -115,6 +115,27 @@ private:
 
 }  // namespace
 
+bool is_lost_in_underflow(const Summation& sums, const Stationary& point) {
+    const std::vector<double> centre = to_doubles(point.x);
+    const std::vector<double> sizes = scales_at(sums.problem(), centre);
+    for (int i = 0; i < std::ssize(centre); ++i) {
+        const auto ends_the_fall = [i](ActiveConstraint edge) {
+            return !edge.is_bound() || edge.position == i;
+        };
+        if (std::ranges::any_of(point.active_set, ends_the_fall)) continue;
+        for (const int side : {-1, 1}) {
+            std::vector<double> x = centre;
+            x[i] += side * 4 * last_bisection * std::max(sizes[i], 1e-6 * std::abs(x[i]));
+            mpfr_clear_flags();
+            const auto expansion =
+                sums.at(sums.objective().summands, Sum::exact, to_reals(x, minimum_bits), Arithmetic::high);
+            if (expansion && (*expansion)[1 + i].is_zero() && mpfr_flags_test(MPFR_FLAGS_UNDERFLOW) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 std::optional<Probe> descend_level(const Summation& sums, const Stationary& point, bool is_settled,
                                    bool follows) {
     std::optional<Probe> lowest;

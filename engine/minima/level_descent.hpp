@@ -10,4 +10,8 @@ namespace rootsweep {
 std::optional<Probe> descend_level(const Summation& sums, const Stationary& point, bool is_settled,
                                    bool follows);
 
+/// Whether the slope just beside the point is too small even for MPFR, as that of exp(-1/x^2) is near 0. The
+/// formula may then go on falling, so nothing shows the point to be a minimum.
+bool is_lost_in_underflow(const Summation& sums, const Stationary& point);
+
 }  // namespace rootsweep

@@ -329,6 +329,9 @@ Label MinimumTable::at_kink(Stationary point) {
 
 Label MinimumTable::record(const Stationary& point, bool is_smooth) {
     if (full()) return {Outcome::root};
+    const bool is_regular = is_smooth && !point.is_degenerate && point.flat_directions() == 0;
+    if (!is_regular && !sums_.objective().has_residuals && is_lost_in_underflow(sums_, point))
+        return stray(to_doubles(point.x), point.value);
     const int id = static_cast<int>(found_.size());
     const Label label{Outcome::root, id, id};
     found_.push_back({id, point, 0, is_smooth});

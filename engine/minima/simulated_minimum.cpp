@@ -24,7 +24,29 @@ constexpr double rough_tolerance = 1e-5;
 struct Examined {
     FoundMinimum found;
     double fall = 0;
+    /// Where that step meets the end of a range, if it does so close by.
+    std::optional<std::vector<double>> edge;
 };
+
+/// Along a level valley a descent stops just short of the end of a range, since so little is left to gain.
+std::optional<std::vector<double>> edge_ahead(const Problem& problem, std::vector<double> x,
+                                              const RealVector& step) {
+    constexpr double close_by = 1e-2;
+    const std::vector<Unknown>& unknowns = problem.system().unknowns;
+    const std::vector<double> from = x;
+    double share = 1;
+    std::optional<std::pair<std::size_t, double>> first;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        const double end = unknowns[i].clamped(x[i] - share * step[i].to_double());
+        if (end == x[i] - share * step[i].to_double() || end == x[i]) continue;
+        share = (x[i] - end) / step[i].to_double();
+        first = {i, end};
+    }
+    if (!first) return std::nullopt;
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = unknowns[i].clamped(x[i] - share * step[i].to_double());
+    x[first->first] = first->second;
+    return scaled_distance(x, from, scales_at(problem, from)) < close_by ? std::optional(x) : std::nullopt;
+}
 
 std::optional<Examined> examine(const Problem& problem, std::span<const double> endpoint,
                                 double tolerance = fine_tolerance) {
@@ -57,7 +79,8 @@ std::optional<Examined> examine(const Problem& problem, std::span<const double> 
         is_valley = is_valley || unit * point->inverse_hessian_diagonal[i] > 100 * sizes[i] * sizes[i];
     }
     return Examined{{.point = *point, .states = simulated.data(), .unit = unit, .is_valley = is_valley},
-                    fall / unit};
+                    fall / unit,
+                    edge_ahead(problem, x, step)};
 }
 
 }  // namespace
@@ -84,7 +107,7 @@ std::optional<FoundMinimum> simulated_minimum(const Problem& problem, std::span<
     }
     if (!best) return std::nullopt;
     try {
-        Job job = descent_job(problem, {.tolerance = fine_tolerance / 10,
+        Job job = descent_job(problem, {.tolerance = fine_tolerance,
                                         .max_iterations = iterations_a_turn,
                                         .step_allowance = fine_step_allowance});
         // In a curved valley the step promises more than any step can keep, so what counts is what was
@@ -105,6 +128,11 @@ std::optional<FoundMinimum> simulated_minimum(const Problem& problem, std::span<
             if (best->found.is_smooth &&
                 (ends.fates.front().outcome == Outcome::root || best->found.is_valley))
                 break;
+        }
+        if (best->edge && best->found.point.value <= lowest + best->found.unit) {
+            std::optional<Examined> on_edge = examine(problem, *best->edge);
+            if (on_edge && on_edge->found.point.value <= best->found.point.value + 1e-5 * best->found.unit)
+                best = std::move(on_edge);
         }
     } catch (const Cancelled&) {
         // What has been reached stands.

@@ -23,7 +23,7 @@ constexpr double one_in[] = {4, 3, 2};
 constexpr double hopeful_heats = 10;
 constexpr double share_of_variations = 0.5;
 /// In threads for each multiprocessor. A heat ends with its slowest runner, so each team should have several.
-constexpr std::size_t gpu_field = 2048;
+constexpr std::size_t gpu_field = 1024;
 constexpr std::size_t most_levels = 256;
 constexpr std::size_t most_places = 4;
 constexpr std::size_t most_finalists = 8;

@@ -169,7 +169,9 @@ std::uint64_t most_starts_by_data(const Problem& problem, const Job& job) {
 
 int team_size(const Problem& problem) {
     const Simulation* simulation = problem.system().objective->simulation.get();
-    return simulation == nullptr ? 0 : kernel::team_size_for(static_cast<int>(simulation->dynamic.size()));
+    return simulation == nullptr
+               ? 0
+               : kernel::team_size_for(static_cast<int>(simulation->dynamic.size()), problem.unknown_count());
 }
 
 std::size_t states_a_stop(const Problem& problem) {

@@ -10,7 +10,7 @@
 
 namespace rootsweep {
 
-inline constexpr double fine_tolerance = 1e-8;
+inline constexpr double fine_tolerance = 1e-9;
 /// Enough for a picture.
 inline constexpr double drawing_tolerance = 1e-6;
 /// Of the steps that a search gives a start.

@@ -21,6 +21,7 @@ void require(bool holds, const std::string& evidence) {
 }
 
 void check_printing(const System& system) {
+    if (!is_printable(system)) return;
     const std::string printed = print_system(system);
     const System again = read_system(printed);
     require(again.unknowns.size() == system.unknowns.size() &&

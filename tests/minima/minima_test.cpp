@@ -274,6 +274,14 @@ private slots:
         QVERIFY(bound.on_boundary);
     }
 
+    void lists_no_point_where_the_slope_only_underflows() {
+        for (const char* formula : {"exp(-1/x^2)", "exp(-1e6/(x - 1)^2)"}) {
+            const Summary found =
+                quickly(problem_from(std::string("var x in [-10, 10]; minimize ") + formula));
+            QVERIFY2(found.minima.empty() && !(found.proof && found.proof->complete), formula);
+        }
+    }
+
     void certifies_only_strict_minima() {
         for (const char* formula :
              {"x^4 + y^2", "(x^2 + y^2 - 1)^2", "abs(x - 0.3) + y^2", "abs(x - y) + 0.1*abs(x - 1)"}) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "kernel/minima/layout.hpp"
+#include "kernel/minima/matrix_store.hpp"
 #include "kernel/settings.hpp"
-#include "kernel/small_space.hpp"
 
 namespace rootsweep::kernel {
 
@@ -12,8 +11,9 @@ template <class Model>
 struct Factors {
     using Scalar = typename Model::Scalar;
     using Point = Array<Scalar, Model::capacity>;
+    using Team = typename MatrixOwners<Model>::Team;
 
-    Array<Scalar, packed(Model::capacity, 0)> lower;  ///< L D.
+    MatrixOf<Model> lower{MatrixSlot::factors};  ///< L D.
     Point inverse_pivots;
 
     /// False where the matrix is clearly indefinite.
@@ -21,7 +21,7 @@ struct Factors {
     RS_INLINE bool factor(Count n, const Scalar* matrix, const Point& diagonal, const IsHeld& is_held) {
         constexpr Scalar rounding = 8 * Limits<Scalar>::epsilon;
         bool is_convex = true;
-        each(n, [&](int i) RS_LAMBDA {
+        each_in_team<Team>(0, n, [&](int i) RS_LAMBDA {
             each(n, [&](int j) RS_LAMBDA {
                 if (j <= i) lower[packed(i, j)] = j == i ? diagonal[i] : matrix[packed(i, j)];
             });
@@ -30,7 +30,7 @@ struct Factors {
             const Scalar pivot = lower[packed(k, k)];
             is_convex = is_convex && (is_held(k) || pivot >= -1024 * rounding * diagonal[k]);
             inverse_pivots[k] = !is_held(k) && pivot > rounding * diagonal[k] ? 1 / pivot : 0;
-            each(k + 1, n, [&](int j) RS_LAMBDA {
+            each_in_team<Team>(k + 1, n, [&](int j) RS_LAMBDA {
                 const Scalar multiplier = lower[packed(j, k)] * inverse_pivots[k];
                 each(j, n, [&](int i) RS_LAMBDA { lower[packed(i, j)] -= lower[packed(i, k)] * multiplier; });
             });

@@ -65,6 +65,9 @@ public:
     RS_INLINE Scalar penalty(int constraint) const { return penalties_[constraint]; }
 
 private:
+    using Team = typename MatrixOwners<Model>::Team;
+    using Sums = MatrixOf<Model>;
+
     static constexpr Scalar epsilon = Limits<Scalar>::epsilon;
     static constexpr Scalar least_damping = epsilon;
     static constexpr Scalar least_gain = 1e-4;  ///< Of the decrease that the model predicts.
@@ -81,8 +84,8 @@ private:
 
     RS_INLINE Outcome descend() {
         const auto n = model_.count();
-        Expansion here;
-        Expansion there;
+        Sums here(MatrixSlot::here);
+        Sums there(MatrixSlot::there);
         Point trial = x;
         Scalar damping = 1e-3;
         Scalar growth = 4;
@@ -104,7 +107,7 @@ private:
             const bool gains = is_usable && decrease >= least_gain * predicted;
             if (!is_repair && gains) {
                 each(n, [&](int i) RS_LAMBDA { x[i] = trial[i]; });
-                each(model_.expansion_count(), [&](int k) RS_LAMBDA { here[k] = there[k]; });
+                each_in_team<Team>(0, model_.expansion_count(), [&](int k) RS_LAMBDA { here[k] = there[k]; });
                 value = here[0];
             }
             if (is_repair || (step == 0 && model_.has_linear())) {
@@ -130,7 +133,7 @@ private:
     }
 
     /// False when no step is left that is worth taking.
-    RS_INLINE bool next_trial(const Expansion& here, bool was_refused, Scalar& damping, Scalar& predicted,
+    RS_INLINE bool next_trial(const Sums& here, bool was_refused, Scalar& damping, Scalar& predicted,
                               Point& trial) {
         Scalar tolerance = settings_.tolerance;
         // A fit's loss has a natural size, against which a decrease can be small. A formula has only
@@ -169,8 +172,8 @@ private:
     }
 
     /// Sets `to`, and returns the decrease that the model predicts. That is negative where it has no minimum.
-    RS_INLINE_ON_GPU Scalar propose(const Point& from, const Expansion& sums, Scalar damping,
-                                    bool only_linear, Point& to) {
+    RS_INLINE_ON_GPU Scalar propose(const Point& from, const Sums& sums, Scalar damping, bool only_linear,
+                                    Point& to) {
         const auto n = model_.count();
         BoxStep<Model> step(model_);
         each(n, [&](int i) RS_LAMBDA {
@@ -209,7 +212,7 @@ private:
     /// logarithm. All of those are damped alike there, as Levenberg had it: Marquardt's scaling lets the ones
     /// with little effect run off to where they have none (Transtrum and Sethna 2012). The inner unknowns
     /// follow freely.
-    RS_INLINE Scalar propose_in_logarithms(const Point& from, const Expansion& sums, Scalar damping,
+    RS_INLINE Scalar propose_in_logarithms(const Point& from, const Sums& sums, Scalar damping,
                                            BoxStep<Model>& step, Point& to) {
         constexpr Scalar reach = 2;
         constexpr Scalar past_the_end = 1e-12;
@@ -251,7 +254,7 @@ private:
     }
 
     /// The place of a step has no slope anywhere, so there that says nothing.
-    RS_INLINE bool has_idle_unknown(const Expansion& sums) const {
+    RS_INLINE bool has_idle_unknown(const Sums& sums) const {
         const auto n = model_.count();
         return !is_simulated<Model> && model_.is_fit() && !model_.has_kinks() && model_.constraints() == 0 &&
                !all(n, [&](int i) RS_LAMBDA {
@@ -267,7 +270,7 @@ private:
     }
 
     /// The augmented Lagrangian's expansion. False unless that is finite.
-    RS_INLINE bool expand(const Point& at, Expansion& sums) {
+    RS_INLINE bool expand(const Point& at, Sums& sums) {
         const auto n = model_.count();
         model_.expand(at.at, sums.at);
         RS_ROLLED
@@ -276,9 +279,11 @@ private:
             Expansion c;
             model_.constraint(k, at.at, c.at);
             const Scalar pull = force(k, c[0]);
-            sums[0] += (square(pull) - square(multipliers_[k])) / (2 * penalties_[k]);
+            each_in_team<Team>(0, Fixed<1>{}, [&](int) RS_LAMBDA {
+                sums[0] += (square(pull) - square(multipliers_[k])) / (2 * penalties_[k]);
+            });
             if (pull == 0 && !model_.is_equation(k)) continue;
-            each(n, [&](int i) RS_LAMBDA {
+            each_in_team<Team>(0, n, [&](int i) RS_LAMBDA {
                 sums[1 + i] -= pull * c[1 + i];
                 each(i, n, [&](int j) RS_LAMBDA {
                     sums[1 + n + packed(j, i)] +=
@@ -295,7 +300,7 @@ private:
     RS_NOINLINE void choose_penalties(Scalar stiffness) {
         const auto n = model_.count();
         const auto size = [&](int i) RS_LAMBDA { return axes_[i].width == 0 ? x[i] : axes_[i].width / 4; };
-        Expansion sums{};
+        Sums sums(MatrixSlot::there);
         if constexpr (is_simulated<Model>) model_.simulate_at(x.at, infinity(), holding);
         model_.expand(x.at, sums.at);
         for (int k = 0; k < model_.constraints(); ++k) {

@@ -16,8 +16,17 @@
 
 namespace rootsweep::kernel {
 
+template <bool IsFirst, class First, class Second>
+struct Either {
+    using Type = First;
+};
+template <class First, class Second>
+struct Either<false, First, Second> {
+    using Type = Second;
+};
+
 /// Adds up rows. Their inputs are the `n` unknowns and then the observed states.
-template <int MostObserved, int MostDynamic>
+template <class Team, int MostObserved, int MostDynamic>
 struct Assembly {
     double* sums;
     const int* unknowns;  ///< The dynamic ones.
@@ -31,16 +40,16 @@ struct Assembly {
     RS_INLINE Assembly(double* expansion, const int* positions, int count, int dynamic_count)
         : sums(expansion), unknowns(positions), n(count), dynamic(dynamic_count) {}
 
-    RS_INLINE void add_value(double term) { sums[0] += term; }
+    RS_INLINE void add_value(double term) { add(0, term); }
 
     RS_INLINE void add_slope(int i, double term) {
-        if (i < n) return void(sums[1 + i] += term);
-        each(Rolled{dynamic}, [&](int k) RS_LAMBDA { sums[1 + unknowns[k]] += term * slope(i - n, k); });
+        if (i < n) return add(1 + i, term);
+        each_dynamic([&](int k) RS_LAMBDA { sums[1 + unknowns[k]] += term * slope(i - n, k); });
     }
 
     /// `i` is not below `j`.
     RS_INLINE void add_curvature(int i, int j, double term) {
-        if (i < n) return void(sums[1 + n + packed(i, j)] += term);
+        if (i < n) return add(1 + n + packed(i, j), term);
         if (j < n) return add_across(i - n, j, term);
         weigh(i - n, j - n, term);
         if (i != j) weigh(j - n, i - n, term);
@@ -50,19 +59,26 @@ struct Assembly {
         each(Rolled{observed}, [&](int s) RS_LAMBDA {
             if (!is_weighted[s]) return;
             is_weighted[s] = false;
-            each(Rolled{dynamic}, [&](int k) RS_LAMBDA {
+            each_dynamic([&](int k) RS_LAMBDA {
                 double* row = sums + 1 + n + packed(unknowns[k], 0);
-                const double own = slope(s, k);
-                each(k + 1, [&](int l) RS_LAMBDA { row[unknowns[l]] += own * weighted[s][l]; });
+                const double own = weighted[s][k];
+                each(k + 1, [&](int l) RS_LAMBDA { row[unknowns[l]] += own * slope(s, l); });
             });
         });
     }
 
 private:
+    template <class Body>
+    RS_INLINE void each_dynamic(const Body& body) const {
+        each_in_team<Team>(0, Rolled{dynamic}, body);
+    }
+    RS_INLINE void add(int place, double term) {
+        if (Team::member() == 0) sums[place] += term;
+    }
     RS_INLINE double slope(int state, int k) const { return states[state * (1 + dynamic) + 1 + k]; }
 
     RS_NOINLINE void add_across(int state, int j, double term) {
-        each(Rolled{dynamic}, [&](int k) RS_LAMBDA {
+        each_dynamic([&](int k) RS_LAMBDA {
             sums[1 + n + packed(unknowns[k], j)] += (unknowns[k] == j ? 2 : 1) * term * slope(state, k);
         });
     }
@@ -70,7 +86,7 @@ private:
     RS_NOINLINE void weigh(int state, int other, double term) {
         const bool adds = is_weighted[state];
         is_weighted[state] = true;
-        each(Rolled{dynamic}, [&](int k) RS_LAMBDA {
+        each_dynamic([&](int k) RS_LAMBDA {
             weighted[state][k] = (adds ? weighted[state][k] : 0) + term * slope(other, k);
         });
     }
@@ -80,6 +96,7 @@ template <class Base, class Rates, class Lines>
 class SimulatedModel : public Base {
 public:
     using Team = typename Rates::Real;
+    using MatrixTeam = typename Either<shares_matrices(Base::capacity), Team, Solo>::Type;
     static constexpr bool is_simulated = true;
 
     RS_INLINE SimulatedModel(const Arguments<double>& arguments, const Rates& rates, const Lines& lines)
@@ -127,16 +144,21 @@ public:
     }
 
     RS_NOINLINE void expand(const double* x, double* sums) const {
-        if (failure_ != 0) return void(sums[0] = failure_);
-        each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = 0; });
-        Assembly<Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_.unknowns, count(),
-                                                                     rates_.dynamic());
-        each_row(x, [&](int part, const double* inputs, const double* states) RS_LAMBDA {
+        each_in_team<MatrixTeam>(0, expansion_count(),
+                                 [&](int k) RS_LAMBDA { sums[k] = k == 0 ? failure_ : 0; });
+        if (failure_ != 0) return;
+        Assembly<MatrixTeam, Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_.unknowns,
+                                                                                 count(), rates_.dynamic());
+        // A team shares out either the entries of one matrix, or the rows.
+        using RowTeam = typename Either<MatrixTeam::team_size == 1, Team, Solo>::Type;
+        each_row<RowTeam>(x, [&](int part, const double* inputs, const double* states) RS_LAMBDA {
             assembly.states = states;
             lines_.add_row(part, inputs, assembly);
             assembly.end_row(rates_.observed());
         });
-        each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = Team::total(sums[k]); });
+        MatrixTeam::meet();
+        if constexpr (RowTeam::team_size > 1)
+            each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = Team::total(sums[k]); });
     }
 
 private:
@@ -164,8 +186,8 @@ private:
         RS_NOINLINE void expand(const double* inner, double* sums) const {
             each(count(), [&](int k) RS_LAMBDA { x[position(k)] = inner[k]; });
             each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = 0; });
-            outer.each_row(x, [&](int part, const double* inputs, const double* /*states*/)
-                                  RS_LAMBDA { outer.lines_.add_inner(part, inputs, sums); });
+            outer.template each_row<Team>(x, [&](int part, const double* inputs, const double* /*states*/)
+                                                 RS_LAMBDA { outer.lines_.add_inner(part, inputs, sums); });
             each(expansion_count(), [&](int k) RS_LAMBDA { sums[k] = Team::total(sums[k]); });
         }
     };
@@ -184,8 +206,8 @@ private:
         return (x + nudge) - x;
     }
 
-    /// The members of the team share out the rows.
-    template <class Take>
+    /// The members of that team share out the rows.
+    template <class RowTeam, class Take>
     RS_INLINE void each_row(const double* x, const Take& take) const {
         auto inputs = lines_.inputs();
         const int n = count();
@@ -199,7 +221,7 @@ private:
             const u32* stops = table < 0 ? nullptr : schedule_.stops[table];
             const int cells = lines_.cells(part);
             RS_ROLLED
-            for (u32 row = Team::member(); row < rows.rows; row += Team::team_size) {
+            for (u32 row = RowTeam::member(); row < rows.rows; row += RowTeam::team_size) {
                 bool counts = stops == nullptr || stops[row] != no_stop;
                 each(Rolled{cells}, [&](int k) RS_LAMBDA {
                     inputs[n + observed + k] = rows.columns[k].values[row];

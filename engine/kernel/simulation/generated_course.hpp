@@ -53,7 +53,7 @@ struct GeneratedCourseSpace : SmallSpace<Equations, Number> {
 
 template <class Equations, class Rates>
 struct GeneratedCourse {
-    using Real = Bundle<team_size_for(Rates::dynamic)>;
+    using Real = Bundle<team_size_for(Rates::dynamic, RS_GPU ? Rates::unknowns : 0)>;
     using Space = GeneratedCourseSpace<Equations, Rates, Real>;
 
     const double* text_uniforms;

@@ -33,9 +33,20 @@ struct Schedule {
     double step_allowance;
 };
 
-/// How many of a GPU's threads share a start: one for the model, and one for each dynamic unknown.
-RS_INLINE constexpr int team_size_for(int dynamic_unknowns) {
-    return dynamic_unknowns < 4 ? 4 : dynamic_unknowns < 8 ? 8 : dynamic_unknowns < 16 ? 16 : 32;
+/// Whether a GPU's team keeps one copy of the matrices of so many unknowns (kernel/minima/matrix_store.hpp).
+RS_INLINE constexpr bool shares_matrices(int unknowns) {
+    return unknowns > 14;
+}
+/// Those of one warp then fill the shared memory that every GPU has.
+inline constexpr int most_unknowns_in_a_team = 56;
+
+/// How many of a GPU's threads share a start: one for the model and one for each dynamic unknown, and enough
+/// that a warp has room for the matrices of its teams.
+RS_INLINE constexpr int team_size_for(int dynamic, int unknowns) {
+    return dynamic >= 16 || unknowns > 28  ? 32
+           : dynamic >= 8 || unknowns > 19 ? 16
+           : dynamic >= 4 || unknowns > 14 ? 8
+                                           : 4;
 }
 
 }  // namespace rootsweep::kernel
