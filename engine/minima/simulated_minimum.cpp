@@ -19,7 +19,6 @@ constexpr int most_turns = 8;
 /// However late it is, a search lists its best. If the fine simulation takes longer than this, a rough one
 /// serves.
 constexpr double seconds_of_grace = 0.4;
-constexpr double rough_tolerance = 1e-5;
 
 struct Examined {
     FoundMinimum found;
@@ -83,6 +82,17 @@ std::optional<Examined> examine(const Problem& problem, std::span<const double> 
                     edge_ahead(problem, x, step)};
 }
 
+/// If it were left out, a worse fit would pass for the best.
+std::optional<FoundMinimum> roughly_examined(const Problem& problem, std::span<const double> endpoint) {
+    for (const double tolerance : {1e-5, 1e-3}) {
+        if (std::optional<Examined> rough = examine(problem, endpoint, tolerance)) {
+            rough->found.is_smooth = false;
+            return std::move(rough->found);
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 double unit_of_loss(const Objective& objective, double loss, double points) {
@@ -92,20 +102,19 @@ double unit_of_loss(const Objective& objective, double loss, double points) {
 std::optional<FoundMinimum> simulated_minimum(const Problem& problem, std::span<const double> endpoint,
                                               double lowest) {
     const Stop stop = Interruptible::current();
+    const bool is_first = std::isinf(lowest);
     std::optional<Examined> best;
     try {
-        const bool is_first = std::isinf(lowest);
         const Interruptible interruptible(
             is_first && stop.seconds_left() < seconds_of_grace ? Stop().within(seconds_of_grace) : stop);
         best = examine(problem, endpoint);
     } catch (const Cancelled&) {
-        if (!std::isinf(lowest)) throw;
-        const Interruptible unhurried({});
-        best = examine(problem, endpoint, rough_tolerance);
-        if (best) best->found.is_smooth = false;
-        return best ? std::optional(best->found) : std::nullopt;
+        if (!is_first) throw;
     }
-    if (!best) return std::nullopt;
+    if (!best) {
+        const Interruptible interruptible(is_first ? Stop() : stop);
+        return roughly_examined(problem, endpoint);
+    }
     try {
         Job job = descent_job(problem, {.tolerance = fine_tolerance,
                                         .max_iterations = iterations_a_turn,

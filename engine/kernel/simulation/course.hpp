@@ -110,7 +110,8 @@ public:
             if (space_.has_roots()) keep_signs(trial);
             accept(space_, true, trial, x);
             time_ = rests ? Real(until) : arrival;
-            note_peaks();
+            // A state that a switch sets going is not born until the switch is safely behind.
+            if (!is_cut || length > birth) note_peaks();
         }
         return true;
     }
