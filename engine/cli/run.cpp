@@ -55,7 +55,7 @@ bool share_streams(const CommandLine& line, const Setup& setup, const System& sy
     if (batch != nullptr && batch->csv.empty() && !line.json) batch->csv = '-';
     auto* solve = std::get_if<SolveRequest>(&request);
     if (solve != nullptr && system.objective && system.objective->grouped() != nullptr &&
-        solve->csv.empty() && !line.json)
+        system.objective->shared == 0 && solve->csv.empty() && !line.json)
         solve->csv = '-';
     Outputs outputs = outputs_of(request);
     if (line.json) outputs.emplace(outputs.begin(), "json", "-");

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernel/minima/layout.hpp"
+#include "minima/intervals.hpp"
 
 namespace rootsweep {
 namespace {
@@ -69,11 +70,6 @@ double widening_for(const Problem& problem, std::span<const double> x, std::size
     return *last;
 }
 
-struct Noise {
-    double variance = 1;
-    std::optional<std::int64_t> dof;  ///< Of that estimate.
-};
-
 Noise noise_of(const Problem& problem, std::span<const double> x, const std::vector<double>& statistics,
                double freedom) {
     if (!problem.system().objective->scales_errors) return {};
@@ -98,21 +94,52 @@ RealVector product(const RealVector& a, const RealVector& b, int n) {
     return result;
 }
 
-}  // namespace
-
-int noise_unknowns(const System& system) {
+/// How many unknowns stand in a `sigma` and nowhere else, in so many groups.
+std::int64_t noise_unknowns(const System& system, std::int64_t groups) {
     const Objective& objective = *system.objective;
     const auto count_in = [&](std::vector<NodeId> nodes) {
         std::erase(nodes, no_node);
-        return static_cast<int>(std::ranges::count_if(system.graph.reachable(nodes), [&](NodeId id) {
-            return system.graph[id].op == Op::unknown && system.graph[id].immediate < objective.unknowns;
-        }));
+        std::int64_t count = 0;
+        for (const NodeId id : system.graph.reachable(nodes)) {
+            const Node& node = system.graph[id];
+            if (node.op == Op::unknown && node.immediate < objective.unknowns)
+                count += node.immediate < objective.shared ? 1 : groups;
+        }
+        return count;
     };
     std::vector<NodeId> nodes;
     for (const FitLine& line : objective.lines) nodes.insert(nodes.end(), {line.left, line.right});
-    const int in_models = count_in(nodes);
+    const std::int64_t in_models = count_in(nodes);
     for (const FitLine& line : objective.lines) nodes.push_back(line.sigma);
     return count_in(nodes) - in_models;
+}
+
+}  // namespace
+
+void set_reach(const System& system, const Noise& noise, std::span<const double> statistics,
+               std::size_t groups, Minimum& minimum) {
+    const Objective& objective = *system.objective;
+    double& quantile = minimum.quantile = quantile_95(noise.dof);
+    double& rise = minimum.intervals.rise = quantile * quantile / 2;
+    if (fits_noise(objective)) {
+        // Maximum likelihood finds too little noise, by the root of dof/points. With that undone, a single
+        // fitted sigma gives the intervals of Student's t and of the F test, as least squares does.
+        const std::int64_t dof = minimum.dof + noise_unknowns(system, static_cast<std::int64_t>(groups));
+        const auto points = static_cast<double>(minimum.points);
+        quantile = quantile_95(dof) * std::sqrt(points / static_cast<double>(dof));
+        rise = points / 2 * std::log1p(quantile * quantile / points);
+    } else if (objective.mixes_errors) {
+        rise = NAN;  // The loss is then no likelihood on any scale.
+    } else if (objective.scales_errors) {
+        // Only the inliers of Huber's loss give it curvature.
+        rise *= noise.variance * statistics[Statistic::inliers] / statistics[Statistic::scattered];
+    }
+}
+
+void drop_errors(Minimum& minimum) {
+    for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
+        std::ranges::fill(*entries, NAN);
+    minimum.intervals = {.unknowns = Box(minimum.errors.size(), {NAN, NAN})};
 }
 
 void add_errors(const Summation& sums, const Stationary& point, bool is_exact, Minimum& minimum) {
@@ -121,6 +148,7 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
     minimum.covariance.assign(static_cast<std::size_t>(n) * n, NAN);
     minimum.curve_covariance = minimum.covariance;
     minimum.errors.assign(n, NAN);
+    minimum.intervals.unknowns.assign(n, {NAN, NAN});
     const std::optional<RealVector> statistics =
         sums.at(objective.summands, Sum::statistics, point.x, point.arithmetic);
     std::vector<double> figures = statistics
@@ -152,14 +180,7 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
         stated = product(stated, inverse, n);
     }
     const Noise noise = noise_of(sums.problem(), minimum.x, figures, freedom);
-    minimum.quantile = quantile_95(noise.dof);
-    if (fits_noise(objective)) {
-        // Maximum likelihood finds too little noise, by the root of dof/points. With that undone, a single
-        // fitted sigma gives Student's intervals.
-        const std::int64_t dof = minimum.dof + noise_unknowns(sums.problem().system());
-        minimum.quantile =
-            quantile_95(dof) * std::sqrt(static_cast<double>(minimum.points) / static_cast<double>(dof));
-    }
+    set_reach(sums.problem().system(), noise, figures, 1, minimum);
 
     std::vector<char> has_no_error = undetermined_in(*information, figures);
     for (int i = 0; i < n; ++i) {
@@ -180,6 +201,7 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
         }
         minimum.errors[i] = std::sqrt(minimum.covariance[i * n + i]);
     }
+    choose_intervals(sums.problem().system(), minimum);
 }
 
 }  // namespace rootsweep

@@ -13,8 +13,19 @@ inline bool fits_noise(const Objective& objective) {
     return std::ranges::count(objective.lines, Loss::normal, &FitLine::loss) > 0;
 }
 
-/// How many unknowns stand in a `sigma` and nowhere else.
-int noise_unknowns(const System& system);
+/// The factor of the covariance.
+struct Noise {
+    double variance = 1;
+    std::optional<std::int64_t> dof;  ///< Of that estimate. Absent where the lines state their noise.
+};
+
+/// Sets the minimum's `quantile` and the `rise` of its intervals, from its `points` and `dof`. Only a global
+/// fit has several `groups`.
+void set_reach(const System& system, const Noise& noise, std::span<const double> statistics,
+               std::size_t groups, Minimum& minimum);
+
+/// For a point at which the slopes say nothing of the errors.
+void drop_errors(Minimum& minimum);
 
 /// Fills in the members of `minimum` that are for fits. `is_exact`: the model meets every point.
 void add_errors(const Summation& sums, const Stationary& point, bool is_exact, Minimum& minimum);

@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "minima/fit_errors.hpp"
+#include "minima/intervals.hpp"
 #include "model/data.hpp"
 
 namespace rootsweep {
@@ -169,24 +170,25 @@ Goodness FitFigures::goodness_of(const Problem& problem, const Baseline& baselin
     return goodness;
 }
 
-std::vector<double> FitFigures::shown_errors_of(const Problem& problem, const Minimum& minimum) const {
-    if (shown_ == 0 || minimum.covariance.empty()) return {};
+void FitFigures::add_shown_errors(const Problem& problem, Minimum& minimum) const {
+    if (shown_ == 0 || minimum.covariance.empty()) return;
     Evaluator evaluate(slope_values_);
     const std::span<const double> values = evaluate(minimum.x, problem.parameter_values());
-    std::vector<std::vector<std::size_t>> entries(shown_);
-    for (std::size_t at = 0; at < slopes_.size(); ++at) entries[slopes_[at].row].push_back(at);
-    std::vector<double> errors(shown_);
+    std::vector<std::vector<Slope>> slopes(shown_);
+    for (std::size_t at = 0; at < slopes_.size(); ++at)
+        slopes[slopes_[at].row].push_back({slopes_[at].column, values[at]});
+    minimum.shown_errors.assign(shown_, NAN);
+    minimum.intervals.shown.assign(shown_, {NAN, NAN});
     for (std::size_t row = 0; row < shown_; ++row) {
         double variance = 0;
-        for (const std::size_t i : entries[row]) {
-            for (const std::size_t j : entries[row]) {
-                variance += values[i] * values[j] *
-                            minimum.covariance[slopes_[i].column * minimum.x.size() + slopes_[j].column];
-            }
+        for (const auto& [i, by_i] : slopes[row]) {
+            for (const auto& [j, by_j] : slopes[row])
+                variance += by_i * by_j * minimum.covariance[i * minimum.x.size() + j];
         }
-        errors[row] = std::isfinite(variance + minimum.shown[row]) ? std::sqrt(std::max(variance, 0.0)) : NAN;
+        if (!std::isfinite(variance + minimum.shown[row])) continue;
+        minimum.shown_errors[row] = std::sqrt(std::max(variance, 0.0));
+        minimum.intervals.shown[row] = shown_interval(problem, minimum, row, slopes[row]);
     }
-    return errors;
 }
 
 void FitFigures::complete(const Problem& problem, std::span<Minimum> minima) const {
@@ -194,7 +196,7 @@ void FitFigures::complete(const Problem& problem, std::span<Minimum> minima) con
     for (Minimum& minimum : minima) {
         if (&minimum == minima.data() || fits_noise(objective_)) baseline = baseline_of(problem, minimum.x);
         minimum.goodness = goodness_of(problem, baseline, minimum);
-        minimum.shown_errors = shown_errors_of(problem, minimum);
+        add_shown_errors(problem, minimum);
     }
 }
 

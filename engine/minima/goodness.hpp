@@ -22,8 +22,8 @@ public:
     Baseline baseline_of(const Problem& problem, std::span<const double> x, std::size_t fit = 0) const;
     /// From the minimum's `x`, `value`, `rss`, `points` and `dof`.
     Goodness goodness_of(const Problem& problem, const Baseline& baseline, const Minimum& minimum) const;
-    /// By the delta method. A value that uses an unknown with no error has none.
-    std::vector<double> shown_errors_of(const Problem& problem, const Minimum& minimum) const;
+    /// By the delta method, with their intervals. A value that uses an unknown with no error has none.
+    void add_shown_errors(const Problem& problem, Minimum& minimum) const;
     /// Fills in both for the minima of a single fit.
     void complete(const Problem& problem, std::span<Minimum> minima) const;
 

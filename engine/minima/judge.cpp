@@ -87,8 +87,7 @@ public:
             add_errors(sums_, point_, objective.has_natural_zero() && verdict.depth.is_zero(), minimum);
         if (objective.is_fit() && !objective.has_residuals && !found_.is_smooth) {
             // At a kink the Hessian says nothing of the errors, nor of what the data determine.
-            for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
-                std::ranges::fill(*entries, NAN);
+            drop_errors(minimum);
             minimum.undetermined.clear();
             minimum.dof = minimum.points - n_;
         }

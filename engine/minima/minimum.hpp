@@ -34,6 +34,16 @@ struct Profile {
     /// An end is infinite where the data do not bound the unknown within its range, and NaN until it is
     /// known.
     Bounds interval{NAN, NAN};
+    /// For each end, another unknown that has come to an end of its range there, or -1.
+    std::vector<int> limited_by{-1, -1};
+};
+
+/// A fit's 95% intervals, with ends as a profile has them. intervals.hpp says how they are chosen.
+struct Intervals {
+    double rise = NAN;  ///< By how much F has risen at the ends of a profile's interval.
+    Box unknowns;
+    Box shown;
+    std::vector<int> profiled;  ///< The unknowns whose symmetric interval gave way to their profile's.
 };
 
 /// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
@@ -57,7 +67,7 @@ struct Minimum {
     std::int64_t dof = 0;
     std::vector<double> covariance;  ///< Row after row.
     std::vector<double> errors;
-    double quantile = 0;            ///< A 95% interval reaches this many errors to each side.
+    double quantile = 0;            ///< A symmetric 95% interval reaches this many errors to each side.
     std::vector<int> undetermined;  ///< The unknowns that the data cannot tell apart.
     /// The covariance with numbers in place of NaN. It is right for all that the data determine, such as the
     /// curve.
@@ -67,6 +77,7 @@ struct Minimum {
     /// The position of the first minimum that is as good and has the same values in another order, or with
     /// other signs: the same peaks under other names.
     int permutation_of = -1;
+    Intervals intervals;
     std::vector<Profile> profiles;  ///< None, or one for each unknown.
 
     double correlation(std::size_t i, std::size_t j) const {

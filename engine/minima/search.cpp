@@ -1,7 +1,7 @@
 // The stages of a search for minima: the guess, rounds of the sampler until new minima stop turning up,
 // starts at all scales for the unknowns that have no range, a few long descents, variations of the best, and
-// starts aimed at the rows that it fits worst. Long data are searched on a sample of their rows. A proof that
-// the best is global comes last.
+// starts aimed at the rows that it fits worst. Long data are searched on a sample of their rows. The best
+// fit's profiles, and a proof that it is global, come last.
 
 #include "minima/search.hpp"
 
@@ -19,10 +19,15 @@
 #include "codegen/objective_text.hpp"
 #include "minima/conclusion.hpp"
 #include "minima/global_proof.hpp"
+#include "minima/goodness.hpp"
+#include "minima/intervals.hpp"
 #include "minima/judge.hpp"
 #include "minima/misfits.hpp"
+#include "minima/profile.hpp"
+#include "minima/waterfall.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
+#include "model/print.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
 
@@ -57,7 +62,8 @@ public:
     /// These two fill the table, and judge nothing.
     void search() {
         const Problem thin = with_few_rows(problem(), most_rows_searched());
-        if (thin.data() != problem().data())
+        is_thinned_ = thin.data() != problem().data();
+        if (is_thinned_)
             return run_stages(
                 {[this] { prepare(); }, [&] { follow_from(thin, effort_); }, [&] { look_at_misfits(true); }});
         if (options_.starts) {
@@ -84,18 +90,115 @@ public:
         judging.precise_work *= effort_.share;
         Ending ended = ending(limit);
         JudgedMinima judged = judge_minima(problem(), table_.found(), judging);
+        Profiling profiling = profile_best(judged, judging, request, limit);
         const std::size_t known = table_.size();
         std::optional<Proof> proof = proof_for(judged.minima.empty() ? nullptr : judged.minima.data(), limit);
-        if (table_.size() > known) judged = judge_minima(problem(), table_.found(), judging);
-        if (proof && proof->cut_short) ended = request.requested() ? Ending::interrupted : Ending::time_limit;
+        if (table_.size() > known) {
+            judged = judge_minima(problem(), table_.found(), judging);
+            profiling = profile_best(judged, judging, request, limit);
+        }
+        if ((proof && proof->cut_short) || profiling == Profiling::cut_short)
+            ended = request.requested() ? Ending::interrupted : Ending::time_limit;
         MinimaSummary summary{snapshot(), std::move(judged.minima), std::move(proof)};
         summary.ending = ended;
         summary.conclusion =
             conclusion(summary, table_, judged.collapsed, !options_.starts && is_still_finding_);
+        if (!summary.minima.empty() && effort_.proves)
+            summary.conclusion += about_profiles(summary.minima, profiling);
+        if (effort_.is_for_plots && !is_thinned_) {
+            constexpr std::uint64_t most_sampled = 512;
+            Job job = descent_job(problem(), iteration_);
+            const std::uint64_t count = std::min({most_sampled, least_starts() / 4, record_.tally.starts});
+            job.starts = Starts::sampled(options_.sampler, box(), options_.seed, count);
+            summary.stray_values = sample_strays(engine_, table_.sums(), job, count, summary.minima, limit);
+        }
         return summary;
     }
 
 private:
+    enum class Profiling { needless, done, cut_short, wanted };
+
+    /// Profiles that nobody asked for are walked where the standard errors may mislead, if that is quick. One
+    /// that leads below the best fit has found a better one.
+    Profiling profile_best(JudgedMinima& judged, const MinimumJudging& judging, const Stop& request,
+                           const Stop& limit) {
+        constexpr int most_restarts = 4;
+        constexpr std::size_t most_other_minima = 8;
+        constexpr double starts_an_unknown = 100;
+        const Summation& sums = table_.sums();
+        if (!effort_.proves || !sums.objective().is_fit() || sums.objective().texts.empty())
+            return Profiling::needless;
+        const Stop until = options_.profile && !options_.time_limit ? request : limit;
+        const bool is_quick =
+            starts_an_unknown * static_cast<double>(unknown_count()) * descent_cost(problem()) <=
+            least_cpu_work * (effort_.is_for_plots ? 4 : 1);
+        for (int restart = 0; !judged.minima.empty() && judged.minima.front().intervals.rise > 0; ++restart) {
+            Minimum& best = judged.minima.front();
+            const ProfileOrigin origin = origin_of(sums, best);
+            if (!options_.profile && !(effort_.is_for_plots && is_quick)) {
+                if (sums.objective().is_linear_fit() || !is_far_from_quadratic(sums, best, origin.best.value))
+                    return Profiling::needless;
+                if (!is_quick) return Profiling::wanted;
+            }
+            Points others;
+            for (const Minimum& minimum :
+                 std::span(judged.minima).first(std::min(judged.minima.size(), most_other_minima)))
+                others.insert(others.end(), minimum.x.begin(), minimum.x.end());
+            Pacer pacer(0.15, 0.15);
+            const auto show = [&](const std::vector<Profile>& so_far) {
+                best.profiles = so_far;
+                if (progress_) pacer.when_due([&] { progress_({snapshot(), judged.minima, {}, {}, true}); });
+            };
+            Profiles profiles = walk_profiles(
+                origin, refit_by_sweep(engine_, sums, iteration_, std::move(others), random(), until), show);
+            if (profiles.lower) {
+                const std::size_t known = table_.size();
+                aim(profiles.lower->x, until);
+                best.profiles.clear();
+                if (table_.size() == known) return Profiling::wanted;
+                judged = judge_minima(problem(), table_.found(), judging);
+                if (restart == most_restarts) return Profiling::wanted;
+                continue;
+            }
+            best.profiles = std::move(profiles.each);
+            choose_intervals(problem().system(), best);
+            FitFigures(problem().system()).add_shown_errors(problem(), best);
+            return profiles.is_complete ? Profiling::done
+                   : options_.profile   ? Profiling::cut_short
+                                        : Profiling::wanted;
+        }
+        if (options_.profile && !judged.minima.empty())
+            record_.notes.push_back(why_no_profiles(sums.objective()));
+        return Profiling::needless;
+    }
+
+    std::string about_profiles(const std::vector<Minimum>& minima, Profiling profiling) const {
+        const Minimum& best = minima.front();
+        std::vector<std::string> names;
+        for (const Unknown& unknown : problem().system().unknowns) names.push_back(part_name(unknown));
+        std::string text = about_intervals(best, names, options_.profile);
+        if (profiling == Profiling::wanted)
+            text += options_.profile ? " The profiles led to lower values at no minimum, so there are none, "
+                                       "and the intervals may mislead."
+                                     : " The loss is far from a parabola here, so the intervals may mislead: "
+                                       "--profile checks them.";
+        // The intervals are those around the best fit, and the data may allow quite other values as well.
+        const auto is_rival = [&](const Minimum& other) {
+            const double rise = (other.value - best.value) / table_.sums().objective().value_factor;
+            if (other.twin_of == 0 || !(rise < best.intervals.rise)) return false;
+            for (std::size_t i = 0; i < other.x.size(); ++i) {
+                const Bounds ends = best.intervals.unknowns[i];
+                if (other.x[i] < ends.low || other.x[i] > ends.high) return true;
+            }
+            return false;
+        };
+        if (const auto rival = std::ranges::find_if(minima, is_rival); rival != minima.end())
+            text +=
+                fmt::format(" Minimum {} lies outside the intervals, yet the data do not rule it out at 95%.",
+                            rival - minima.begin() + 1);
+        return text;
+    }
+
     /// One that nobody asked for is kept only if it is complete.
     std::optional<Proof> proof_for(const Minimum* first, const Stop& limit) {
         if (auto proof = first != nullptr ? proof_by_convexity(table_.sums(), *first) : std::nullopt)
@@ -327,10 +430,19 @@ private:
     bool on_gpu_;
     SuggestedStarts suggested_{problem()};
     std::size_t regular_after_last_round_ = 0;
+    bool is_thinned_ = false;        // The starts ran on a sample of the rows.
     bool is_still_finding_ = false;  // The last minimum turned up in the second half of the starts.
 };
 
 }  // namespace
+
+std::string why_no_profiles(const Objective& objective) {
+    return objective.mixes_errors ? "there are no profiles, since only some lines state their noise. Give "
+                                    "the others 'sigma' with a new unknown"
+                                  : "there are no profiles, since the best fit is exact, lies on a kink of "
+                                    "its likelihood, or leaves no "
+                                    "degree of freedom";
+}
 
 Problem with_few_rows(const Problem& problem, std::size_t most_rows) {
     // Thinning out little would only blur the minima.
@@ -348,8 +460,9 @@ MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options&
     options.validate();
     MinimumTable table(problem, engine.threads());
     const Stop limit = within_budget(options, stop);
-    // A proof finds a lower minimum by itself, so it gets most of the time.
-    const bool shares_time = effort.proves && options.prove && !options.starts;
+    // A proof finds a lower minimum by itself, and so do profiles. They get most of the time.
+    const bool shares_time =
+        effort.proves && (options.prove || (options.profile && options.time_limit)) && !options.starts;
     MinimaSearch search(engine, table, options, progress,
                         shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();

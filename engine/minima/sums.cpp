@@ -163,7 +163,7 @@ void for_each_row(const Problem& problem, int table, const Tape& tape, std::span
 std::vector<double> Summation::in_doubles(Parts parts, Sum sum, std::span<const double> x) const {
     const std::vector<Block> blocks = blocks_of(problem_, parts, sum, rows_a_block);
     const std::size_t count = parts.front()[sum].nodes.size();
-    std::vector<long double> totals(blocks.size() * count);
+    std::vector<long double> totals(std::max<std::size_t>(blocks.size(), 1) * count);
     parallel_for(blocks.size(), blocks.size() > parts.size() ? threads_ : 1, [&](std::size_t at) {
         checkpoint();
         const Block& block = blocks[at];

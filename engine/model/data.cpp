@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace rootsweep {
@@ -48,6 +49,28 @@ Data chosen_fits(const Data& data, std::span<const std::size_t> fits) {
         }
     }
     return chosen;
+}
+
+static Column part_of(const Column& column, std::size_t first, std::size_t count) {
+    if (column.is_shared || column.size() == 0) std::tie(first, count) = std::pair(0, column.size());
+    if (!column.floats.empty())
+        return {.floats = column.floats.subspan(first, count), .is_shared = column.is_shared};
+    return {.doubles = (column.own.empty() ? column.doubles : std::span(column.own)).subspan(first, count),
+            .is_shared = column.is_shared};
+}
+
+Data part_of(const Data& data, std::size_t first, std::size_t count) {
+    Data part{.fits = count};
+    for (const DataTable& table : data.tables) {
+        const std::size_t row = table.first_row(first);
+        DataTable& kept = part.tables.emplace_back(DataTable{.rows = table.rows});
+        for (std::size_t fit = first; fit <= first + count && !table.starts.empty(); ++fit)
+            kept.starts.push_back(table.starts[fit] - row);
+        for (const Column& column : table.columns)
+            kept.columns.push_back(part_of(column, row, table.first_row(first + count) - row));
+    }
+    for (const Column& guesses : data.guesses) part.guesses.push_back(part_of(guesses, first, count));
+    return part;
 }
 
 Data single_fit(const Data& data, std::size_t fit) {

@@ -57,6 +57,8 @@ struct Data {
 
 /// These of many fits, without their guesses.
 Data chosen_fits(const Data& data, std::span<const std::size_t> fits);
+/// A view of so many of them from `first` on, with their guesses.
+Data part_of(const Data& data, std::size_t first, std::size_t count);
 /// One of them, as the data of a single fit.
 Data single_fit(const Data& data, std::size_t fit);
 

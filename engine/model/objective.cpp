@@ -128,6 +128,13 @@ public:
         return summand;
     }
 
+    void add_summands(Objective& objective) const {
+        for (int table = no_table; table < std::ssize(objective.sources); ++table) {
+            if (std::ranges::count(objective.lines, table, &FitLine::table) > 0)
+                objective.summands.push_back(of_lines(objective, table));
+        }
+    }
+
     /// Marks the unknowns that these nodes use.
     std::vector<char> unknowns_in(const Nodes& nodes) const {
         std::vector<char> is_used(n_);
@@ -245,10 +252,7 @@ void add_lines(Objective& objective, const Formulation& formulation, const Diffe
         for (const NodeId slope : tools.gradient(line.right)) curve.push_back(slope);
         line.curve = tools.terms(curve).tape;
     }
-    for (int table = no_table; table < std::ssize(objective.sources); ++table) {
-        if (std::ranges::count(lines, table, &FitLine::table) > 0)
-            objective.summands.push_back(tools.of_lines(objective, table));
-    }
+    tools.add_summands(objective);
 }
 
 }  // namespace
@@ -341,6 +345,32 @@ System as_least_squares(System equations) {
     for (Unknown& unknown : equations.unknowns) unknown.is_open = unknown.range_is_assumed;
     equations.objective = std::make_shared<const Objective>(std::move(objective));
     return equations;
+}
+
+std::pair<System, System> split_by_groups(const System& system, const std::vector<bool>& is_grouped) {
+    const Objective& whole = *system.objective;
+    const auto part = [&](bool of_groups) {
+        System copy = system;
+        const Differentiator tools(copy.graph, whole.unknowns);
+        const auto uses_own = [&](Nodes nodes) {
+            std::erase(nodes, no_node);
+            const std::vector<char> is_used = tools.unknowns_in(nodes);
+            return std::count(is_used.begin() + whole.shared, is_used.end(), 1) > 0;
+        };
+        Objective objective = whole;
+        std::erase_if(objective.lines, [&](const FitLine& line) {
+            return of_groups != ((line.table != no_table && is_grouped[line.table]) ||
+                                 uses_own({line.left, line.right, line.sigma}));
+        });
+        std::erase_if(objective.constraints, [&](const Constraint& constraint) {
+            return of_groups != uses_own(constraint.function[Sum::value].nodes);
+        });
+        objective.summands.clear();
+        tools.add_summands(objective);
+        copy.objective = std::make_shared<const Objective>(std::move(objective));
+        return copy;
+    };
+    return {part(true), part(false)};
 }
 
 bool same_sums(const Objective& one, const Objective& other) {

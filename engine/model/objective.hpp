@@ -176,6 +176,10 @@ void differentiate(Objective& objective, const Formulation& formulation, Graph& 
 /// only tested, so that no minimum lies on their edge.
 System as_least_squares(System equations);
 
+/// Of a global fit: the lines and conditions that each group adds, and those that count once because they use
+/// only the shared unknowns. `is_grouped` says for each table whether its rows differ between the groups.
+std::pair<System, System> split_by_groups(const System& system, const std::vector<bool>& is_grouped);
+
 /// Whether one kernel serves both.
 bool same_sums(const Objective& one, const Objective& other);
 

@@ -93,7 +93,7 @@ void hand_over_curves(const SolveReport& report, ColumnReceiver receive) {
     const std::vector<FitLine>& lines = problem.system().objective->lines;
     int number = 0;
     for (std::size_t line = 0; line < lines.size(); ++line) {
-        if (lines[line].table != no_table)
+        if (lines[line].table != no_table && lines[line].has_residual())
             hand_over_line(problem, report.summary.minima.front(), line, number++, receive);
     }
 }

@@ -27,20 +27,6 @@ struct TablePoints {
 /// The points of further groups, and those with a bad cell, are passed over.
 TablePoints read_points(DataSource line, const DataFiles& files, std::size_t most_groups);
 
-class TableTooLong : public InputError {
-public:
-    using InputError::InputError;
-};
-
-/// What one of the system's lines reads, for a project to carry.
-std::shared_ptr<const ColumnCopy> copy_columns(const System& system, const DataSource& line,
-                                               const DataFiles& files);
-/// The same, but it refuses a single fit's bad cell, so that such a table never replaces a good copy.
-std::shared_ptr<const ColumnCopy> checked_copy(const System& system, const DataSource& line,
-                                               const DataFiles& files);
-/// Whether the line reads something that is carried, and would read other values from the file.
-bool file_has_changed(const System& system, const DataSource& line, const DataFiles& files);
-
 /// The titles of the columns of numbers in a table's text. Empty if no row names them.
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text);
 

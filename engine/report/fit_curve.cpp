@@ -114,7 +114,7 @@ FittedPoint FitCurve::at(std::vector<double> cells) {
             outputs[1],
             sigma,
             minimum_.quantile * std::sqrt(std::max(variance, 0.0)),
-            outputs[3] != 0};
+            outputs[3] != 0 && !std::isinf(sigma)};
 }
 
 void write_curve_csv(const std::string& path, const Problem& problem, const Minimum& minimum) {
@@ -125,7 +125,7 @@ void write_curve_csv(const std::string& path, const Problem& problem, const Mini
     CsvWriter csv(path, {{"line"}, names, {"data", "model", "low_95", "high_95", "residual"}});
     for (std::size_t line = 0; line < objective.lines.size(); ++line) {
         FitCurve curve(problem, minimum, line);
-        for (std::size_t row = 0; row < curve.rows(); ++row) {
+        for (std::size_t row = 0; row < curve.rows() && objective.lines[line].has_residual(); ++row) {
             const std::optional<FittedPoint> point = curve.at_row(row);
             if (!point) continue;
             csv.integer(static_cast<std::int64_t>(line) + 1);

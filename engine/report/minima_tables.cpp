@@ -7,6 +7,7 @@
 
 #include "formats/numbers.hpp"
 #include "model/objective.hpp"
+#include "report/profile_tables.hpp"
 #include "report/summary_text.hpp"
 #include "report/view.hpp"
 
@@ -23,14 +24,7 @@ std::vector<ResultTable::Column> error_columns(const SharedValues& values, const
         const Minimum* const minimum = minima(row);
         return minimum != nullptr && !minimum->errors.empty() ? minimum : nullptr;
     }));
-    const auto intervals = [](const Minimum& minimum) {
-        Box box;
-        for (std::size_t i = 0; i < minimum.x.size(); ++i) {
-            const double reach = minimum.quantile * minimum.errors[i];
-            box.push_back({minimum.x[i] - reach, minimum.x[i] + reach});
-        }
-        return box;
-    };
+    const auto intervals = [](const Minimum& minimum) { return minimum.intervals.unknowns; };
     const auto matrix = [&](auto entry, double of_constant) {
         return of([=](const Minimum& minimum) {
             Numbers all{{}, values->sources.size()};
@@ -44,6 +38,11 @@ std::vector<ResultTable::Column> error_columns(const SharedValues& values, const
     const auto covariance = [](const Minimum& minimum, std::size_t i, std::size_t j) {
         return minimum.covariance[i * minimum.x.size() + j];
     };
+    const auto named = [&](auto positions_of) {
+        return of([=](const Minimum& minimum) {
+            return names_at(coordinate_names(values->problem.system()), positions_of(minimum));
+        });
+    };
     const auto undetermined = [values](const Minimum& minimum) {
         std::vector<std::string> names;
         for (const int unknown : minimum.undetermined)
@@ -54,7 +53,10 @@ std::vector<ResultTable::Column> error_columns(const SharedValues& values, const
             listed_column(values, "intervals", of(intervals)),
             {"covariance", matrix(covariance, 0)},
             {"correlations", matrix(&Minimum::correlation, NAN)},
-            {"undetermined", of(undetermined)}};
+            {"undetermined", of(undetermined)},
+            {"profiled", named([](const Minimum& minimum) { return minimum.intervals.profiled; })},
+            listed_column(values, "profile_intervals", of(profile_intervals)),
+            {"unbounded", named(unbounded_in)}};
 }
 
 }  // namespace
@@ -187,16 +189,13 @@ TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact)
     const std::vector<std::string> names = coordinate_names(system);
     TextRows rows{{"unknown", "estimate", "error", exact ? "low_95" : "95% from", exact ? "high_95" : "to"}};
     for (const std::string& name : names) rows[0].push_back("corr(" + name + ")");
-    const auto add = [&](const std::string& name, double value, double error) {
-        const double reach = minimum.quantile * error;
-        // Enough digits to tell the interval's ends apart.
-        const int digits =
-            reach > 0 ? static_cast<int>(std::clamp(std::log10(std::abs(value) / reach) + 4, 4.0, 17.0)) : 10;
+    const auto add = [&](const std::string& name, double value, double error, Bounds interval) {
+        const int digits = digits_for(value, minimum.quantile * error);
         rows.push_back({name, cell(value, exact, std::max(digits, 10)), cell(error, exact, 4),
-                        cell(value - reach, exact, digits), cell(value + reach, exact, digits)});
+                        end_text(interval.low, exact, digits), end_text(interval.high, exact, digits)});
     };
     for (std::size_t i = 0; i < minimum.errors.size(); ++i) {
-        add(names[i], minimum.x[i], minimum.errors[i]);
+        add(names[i], minimum.x[i], minimum.errors[i], minimum.intervals.unknowns[i]);
         if (!exact && std::ranges::count(minimum.undetermined, static_cast<int>(i)) > 0)
             rows.back()[2] = "undetermined";
         for (std::size_t j = 0; j < names.size(); ++j) {
@@ -207,7 +206,9 @@ TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact)
     }
     const std::vector<std::string> shown = ResultTable{0, {shown_column(system, {})}}.titles();
     for (std::size_t k = 0; k < minimum.shown.size(); ++k) {
-        add(shown[k], minimum.shown[k], k < minimum.shown_errors.size() ? minimum.shown_errors[k] : NAN);
+        const bool has_error = k < minimum.shown_errors.size();
+        add(shown[k], minimum.shown[k], has_error ? minimum.shown_errors[k] : NAN,
+            has_error ? minimum.intervals.shown[k] : Bounds{NAN, NAN});
         rows.back().resize(rows.front().size());
     }
     return rows;
@@ -223,7 +224,20 @@ std::string goodness_text(const Objective& objective, const Minimum& minimum) {
                        counted(minimum.points, "point"));
 }
 
-std::string objective_text(const Problem& problem, const Objective& objective, const Summary& summary) {
+std::string best_fit_heading(const Objective& objective, const Minimum& best) {
+    std::string figures;
+    const ResultTable goodness =
+        ResultTable{1, goodness_columns({}, [&best](std::size_t) { return &best; }), true}.pick(
+            "r_squared=R², aic=AIC, aicc=AICc, bic=BIC");
+    for (const ResultTable::Column& column : goodness.columns) {
+        if (const std::string figure = goodness.text(column, 0); !figure.empty())
+            figures += fmt::format("{}{} {}", figures.empty() ? "\n" : ", ", column.title, figure);
+    }
+    return fmt::format("The best fit found: {}{}\n\n", goodness_text(objective, best), figures);
+}
+
+std::string objective_text(const Problem& problem, const Objective& objective, const Summary& summary,
+                           bool with_profiles) {
     constexpr std::size_t most_listed = 20;
     constexpr std::size_t most_correlated = 12;
     if (summary.minima.empty()) return "";
@@ -232,15 +246,8 @@ std::string objective_text(const Problem& problem, const Objective& objective, c
         TextRows rows = estimate_rows(problem.system(), best, false);
         for (std::vector<std::string>& row : rows)
             row.resize(best.x.size() > most_correlated ? 5 : row.size());
-        std::string figures;
-        const ResultTable goodness =
-            minimum_columns(problem, summary).pick("r_squared=R², aic=AIC, aicc=AICc, bic=BIC");
-        for (const ResultTable::Column& column : goodness.columns) {
-            if (const std::string figure = goodness.text(column, 0); !figure.empty())
-                figures += fmt::format("{}{} {}", figures.empty() ? "\n" : ", ", column.title, figure);
-        }
-        text = fmt::format("The best fit found: {}{}\n\n{}\n", goodness_text(objective, best), figures,
-                           format_table(rows));
+        text = best_fit_heading(objective, best) + format_table(rows) + '\n';
+        if (with_profiles) text += profiles_text(coordinate_names(problem.system()), best);
     }
     ResultTable table = minima_table(problem, objective, summary, ResultTable::Style::reading);
     const std::size_t distinct = std::exchange(table.size, std::min(table.size, most_listed));

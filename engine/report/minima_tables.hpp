@@ -21,7 +21,10 @@ ResultTable minimum_columns(const Problem& problem, const Summary& summary);
 /// The names of those that JSON has, but for the "enclosure".
 inline constexpr std::string_view minimum_members =
     "x, residual, hits, status, value, on_boundary, twin_of, show, rss, dof, errors, intervals, "
-    "covariance, correlations, undetermined, show_errors, r_squared, aic, aicc, bic, permutation_of";
+    "covariance, correlations, undetermined, profiled, show_errors, r_squared, aic, aicc, bic, "
+    "permutation_of";
+/// Those that it gains where profiles were asked for.
+inline constexpr std::string_view profile_members = "profile_intervals, unbounded";
 /// Those that end a line of CSV.
 inline constexpr std::string_view goodness_figures = "r_squared, aic, aicc, bic, show_errors=error()";
 /// The names of those that a table has for this objective, from "x" to the verdict.
@@ -48,11 +51,14 @@ ResultTable minima_table(const Problem& problem, const Objective& objective, con
 TextRows estimate_rows(const System& system, const Minimum& minimum, bool exact);
 /// "rss 4.286 with 8 degrees of freedom, from 11 points".
 std::string goodness_text(const Objective& objective, const Minimum& minimum);
+/// That, and a line with R² and the criteria.
+std::string best_fit_heading(const Objective& objective, const Minimum& best);
 /// With enough digits to show what is missing from 1.
 std::string r_squared_text(double r_squared);
 
 /// The readable tables of a text that asks for minima, and those of equations that cannot all hold.
-std::string objective_text(const Problem& problem, const Objective& objective, const Summary& summary);
+std::string objective_text(const Problem& problem, const Objective& objective, const Summary& summary,
+                           bool with_profiles = false);
 std::string least_squares_text(const Problem& problem, const Summary& summary);
 
 }  // namespace rootsweep

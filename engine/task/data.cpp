@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "minima/sums.hpp"
 #include "model/limits.hpp"
 #include "report/data_reader.hpp"
 
@@ -144,6 +146,29 @@ Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, 
         data.guesses[position] = column_of(*guesses, false);
     }
     return problem.with_data(std::make_shared<const Data>(std::move(data)));
+}
+
+void check_weights(const Problem& problem) {
+    const Objective& objective = *problem.system().objective;
+    for (const FitLine& line : objective.lines) {
+        if (line.weight == no_node || line.table == no_table) continue;
+        const DataSource& source = objective.sources[line.table];
+        const Tape tape =
+            make_tape(problem.system().graph,
+                      std::array{line.weight, source.filter == no_node ? line.weight : source.filter});
+        const auto check = [&](std::size_t row, std::span<const double> parts) {
+            if (parts[1] == 0 || (parts[0] >= 0 && std::isfinite(parts[0]))) return;
+            std::vector<std::string> cells;
+            for (const Column& column : problem.data()->tables[line.table].columns)
+                cells.push_back(fmt::format("{} = {}", source.names[cells.size()], column[row]));
+            throw InputError(fmt::format(
+                "the weight in line {} is {} for the row with {}. It must be finite and not negative: mend "
+                "it, or leave such rows out with a condition on the data",
+                line.line, std::isnan(parts[0]) ? "undefined" : fmt::format("{}", parts[0]),
+                fmt::join(cells, ", ")));
+        };
+        for_each_row(problem, line.table, tape, std::vector<double>(objective.unknowns), check);
+    }
 }
 
 Problem with_tables(const Problem& problem, const DataFiles& files) {

@@ -30,4 +30,7 @@ Problem with_arrays(const Problem& problem, std::span<const NamedArray> arrays, 
 /// The same with no arrays. Any other problem, or one that has its data, comes back as it is.
 Problem with_tables(const Problem& problem, const DataFiles& files);
 
+/// Of a single fit. Throws InputError for a row whose weight is negative or not finite.
+void check_weights(const Problem& problem);
+
 }  // namespace rootsweep

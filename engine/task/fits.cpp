@@ -5,128 +5,17 @@
 #include <cmath>
 
 #include "base/pacer.hpp"
-#include "base/parallel.hpp"
 #include "formats/csv.hpp"
 #include "formats/text_table.hpp"
-#include "minima/goodness.hpp"
-#include "minima/judge.hpp"
 #include "report/data_reader.hpp"
 #include "report/minima_tables.hpp"
 #include "report/root_values.hpp"
 #include "report/summary_json.hpp"
 #include "report/summary_text.hpp"
+#include "task/fit_rows.hpp"
 
 namespace rootsweep {
 namespace {
-
-/// The results of one chunk of a table.
-class ChunkResults {
-public:
-    ChunkResults(const Problem& problem, const FitChunk& chunk)
-        : problem_(problem), chunk_(chunk), n_(problem.unknown_count()) {
-        const std::size_t count = chunk.keys.size();
-        for (std::vector<double>* values : {&x_, &errors_}) values->resize(count * n_);
-        for (std::vector<double>* values : {&rss_, &value_}) values->resize(count);
-        for (std::vector<int>* values : {&outcomes_, &iterations_, &points_}) values->resize(count);
-    }
-
-    FitArrays arrays() {
-        return {x_.data(),        errors_.data(),     rss_.data(),   value_.data(),
-                outcomes_.data(), iterations_.data(), points_.data()};
-    }
-
-    /// A fit with a bad cell ran with no rows of its own.
-    void mark_unreadable(FitCounts& counts) {
-        for (std::size_t fit = 0; fit < outcomes_.size(); ++fit) {
-            if (chunk_.errors[fit].empty()) continue;
-            --counts.outcomes[outcomes_[fit]];
-            ++counts.outcomes[outcomes_[fit] = static_cast<int>(FitOutcome::unreadable)];
-            for (std::vector<double>* values : {&x_, &errors_}) std::fill_n(&(*values)[fit * n_], n_, NAN);
-            rss_[fit] = value_[fit] = NAN;
-        }
-    }
-
-    /// Works out each fit's goodness. The first `fully` get their covariance too, as do all if the text has
-    /// `show` values. `fits` is the problem with this chunk's data.
-    void describe(const Problem& fits, const FitFigures& figures, std::size_t fully, int threads) {
-        minima_.resize(outcomes_.size());
-        parallel_for(minima_.size(), threads, [&](std::size_t fit) {
-            if (outcomes_[fit] > static_cast<int>(FitOutcome::limit)) return;
-            const std::span<const double> x = std::span(x_).subspan(fit * n_, n_);
-            Minimum minimum{.x = {x.begin(), x.end()}};
-            if (fit < fully || !problem_.system().shown.empty()) {
-                const Problem single =
-                    fits.with_data(std::make_shared<const Data>(single_fit(*fits.data(), fit)));
-                minimum = described_fit(single, x).value_or(minimum);
-                // A point that is no minimum has no errors.
-                if (outcomes_[fit] == static_cast<int>(FitOutcome::limit)) {
-                    for (auto* entries : {&minimum.covariance, &minimum.curve_covariance, &minimum.errors})
-                        std::ranges::fill(*entries, NAN);
-                }
-                minimum.shown_errors = figures.shown_errors_of(fits, minimum);
-            }
-            minimum.rss = rss_[fit];
-            minimum.value = value_[fit];
-            minimum.points = points_[fit];
-            if (minimum.errors.empty()) minimum.dof = dof_of(points_[fit]);
-            minimum.goodness = figures.goodness_of(fits, figures.baseline_of(fits, x, fit), minimum);
-            minima_[fit] = std::move(minimum);
-        });
-    }
-    const std::vector<std::optional<Minimum>>& minima() const { return minima_; }
-
-    /// Threads may share it.
-    ResultTable table() const {
-        const auto values = std::make_shared<RootValues>(problem_);
-        const auto points = [n = n_](const std::vector<double>& all) -> Reader {
-            return [&all, n](std::size_t fit) { return std::span(all).subspan(fit * n, n); };
-        };
-        const auto dof = [this](int rows) { return dof_of(rows); };
-        const Rows<Minimum> minima = [this](std::size_t fit) {
-            const std::optional<Minimum>& minimum = minima_[fit];
-            return minimum ? &*minimum : nullptr;
-        };
-        const auto shown = [](const Minimum& one) { return one.shown.empty() ? Cell() : as_cell(one.shown); };
-        const auto error = [](const std::string& text) { return text.empty() ? Cell() : text; };
-        ResultTable all{
-            chunk_.keys.size(),
-            {{"key", reader_of(chunk_.keys)(std::identity())},
-             {"outcome", reader_of(outcomes_)([](int code) { return static_cast<FitOutcome>(code); })},
-             listed_column(values, "x", points(x_)),
-             errors_column(values, points(errors_)),
-             {"rss", reader_of(rss_)(std::identity())},
-             {"value", reader_of(value_)(std::identity())},
-             {"dof", reader_of(points_)(dof)},
-             {"iterations", reader_of(iterations_)(std::identity())},
-             {"error", reader_of(chunk_.errors)(error)},
-             shown_column(problem_.system(), reader_of(minima)(shown))},
-            true};
-        all.add(goodness_columns(problem_.system(), minima));
-        return all;
-    }
-
-    ResultTable csv_table() const {
-        ResultTable lines = table().pick(
-            fmt::format("key, x, errors=error(), rss, value, dof, iterations, outcome, error, show, {}",
-                        goodness_figures));
-        lines.columns.front().title = problem_.system().objective->grouped()->by;
-        return lines;
-    }
-
-private:
-    std::int64_t dof_of(int rows) const {
-        const auto equations =
-            std::ranges::count(problem_.system().objective->constraints, true, &Constraint::is_equation);
-        return std::max<std::int64_t>(0, rows - problem_.unknown_count() + equations);
-    }
-
-    const Problem& problem_;
-    const FitChunk& chunk_;
-    std::size_t n_;
-    std::vector<double> x_, errors_, rss_, value_;
-    std::vector<int> outcomes_, iterations_, points_;
-    std::vector<std::optional<Minimum>> minima_;
-};
 
 void stream_table(const Task& task, FitsReport& report, const std::function<void(std::uint64_t)>& progress,
                   const Stop& stop) {
@@ -135,7 +24,7 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
     const auto next = [&] { return obeying(stop, [&] { return reader.next(); }); };
     Engine& engine = task.engine();
     const FitFigures figures(system);
-    report.kept = ChunkResults(task.problem, {}).csv_table().rows(ResultTable::Style::exact);
+    report.kept = FitRows(task.problem, {}, {}).csv_table().rows(ResultTable::Style::exact);
     std::optional<CsvWriter> csv;
     if (!report.request.csv.empty()) csv.emplace(report.request.csv, TitleGroups{report.kept.front()});
     JsonWriter* const json = task.observer.json;
@@ -150,7 +39,7 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
             data.tables[system.objective->grouped() - system.objective->sources.data()] =
                 std::move(chunk.table);
             data.guesses = std::move(chunk.guesses);
-            ChunkResults results(task.problem, chunk);
+            FitRows results(task.problem, chunk.keys, chunk.errors);
             const std::uint64_t before = report.counts.total();
             const Problem fits = task.problem.with_data(std::make_shared<const Data>(std::move(data)));
             report.counts += fit_many(
@@ -184,20 +73,6 @@ void stream_table(const Task& task, FitsReport& report, const std::function<void
     task.notes(reader.notes());
 }
 
-/// The caller's arrays have room for the constants, and were filled without them.
-void list_constants(const Problem& problem, const FitArrays& arrays, std::size_t fits) {
-    const auto values = std::make_shared<RootValues>(problem);
-    for (double* const all : {arrays.x, arrays.errors}) {
-        const auto solved = [all, n = problem.system().unknowns.size()](std::size_t fit) {
-            return std::span<const double>(all + fit * n, n);
-        };
-        const Reader listed =
-            (all == arrays.x ? listed_column(values, "x", solved) : errors_column(values, solved)).read;
-        for (std::size_t fit = fits; all != nullptr && fit-- > 0;)
-            std::ranges::copy(numbers_in(listed(fit)), all + fit * values->sources.size());
-    }
-}
-
 std::string conclusion_of(const FitCounts& counts, Ending ending) {
     std::string text = ending == Ending::finished     ? ""
                        : ending == Ending::time_limit ? "Stopped at the time limit. "
@@ -211,6 +86,19 @@ std::string conclusion_of(const FitCounts& counts, Ending ending) {
 }
 
 }  // namespace
+
+void list_constants(const Problem& problem, const FitArrays& arrays, std::size_t fits) {
+    const auto values = std::make_shared<RootValues>(problem);
+    for (double* const all : {arrays.x, arrays.errors}) {
+        const auto solved = [all, n = problem.system().unknowns.size()](std::size_t fit) {
+            return std::span<const double>(all + fit * n, n);
+        };
+        const Reader listed =
+            (all == arrays.x ? listed_column(values, "x", solved) : errors_column(values, solved)).read;
+        for (std::size_t fit = fits; all != nullptr && fit-- > 0;)
+            std::ranges::copy(numbers_in(listed(fit)), all + fit * values->sources.size());
+    }
+}
 
 bool has_many_fits(const Problem& problem) {
     return problem.data() &&
@@ -242,6 +130,16 @@ std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const
     report->summary.conclusion = conclusion_of(report->counts, report->ending);
     report->seconds = task.clock.seconds();
     return report;
+}
+
+std::size_t FitsReport::column(std::string_view name) const {
+    std::size_t position = 0;
+    const FitRows none(problem, {}, {});
+    for (const ResultTable::Column& one : none.csv_table().columns) {
+        if (one.name == name) return position;
+        position += one.parts ? one.parts->size() : 1;
+    }
+    throw std::logic_error("many fits have no such column");
 }
 
 std::string FitsReport::text() const {

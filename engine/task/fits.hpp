@@ -20,6 +20,9 @@ public:
     void write_csv(const std::string& path) const override;
     void write_files() const override {}
 
+    /// Where a column of the fits' table begins in the rows of `kept`, by its name: "x", "errors", "outcome".
+    std::size_t column(std::string_view name) const;
+
     FitCounts counts;
     TextRows kept;                                  ///< The titles, and the first rows of a table's fits.
     std::vector<std::optional<Minimum>> described;  ///< Absent for a fit that has no result.
@@ -27,6 +30,10 @@ public:
 
 /// Whether the problem, with its tables, is many fits.
 bool has_many_fits(const Problem& problem);
+
+/// The caller's arrays have room for the constants, and were filled without them. This moves the values into
+/// place.
+void list_constants(const Problem& problem, const FitArrays& arrays, std::size_t fits);
 
 std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const Task& task);
 

@@ -9,6 +9,7 @@
 #include "base/file.hpp"
 #include "language/import/import.hpp"
 #include "language/syntax/objective_lines.hpp"
+#include "report/column_copies.hpp"
 #include "report/data_reader.hpp"
 #include "report/table_source.hpp"
 #include "task/batch.hpp"

@@ -102,6 +102,7 @@ void give_data(Task& task, const Request& request) {
     const Interruptible interruptible(task.stop);
     task.problem = with_suggested_ranges(with_tables(task.problem, task.files));
     if (task.problem.data()) task.notes(task.problem.data()->notes);
+    if (task.problem.data() && !has_many_fits(task.problem)) check_weights(task.problem);
     if (!is_check && !std::holds_alternative<SolveRequest>(request) && has_many_fits(task.problem))
         throw InputError("this is for a single fit, and many are given. 'solve' fits them all");
 }
@@ -193,6 +194,11 @@ static std::shared_ptr<const Report> dispatch(const Request& request, const Task
         task.problem = task.problem.without_guesses();
     if (task.goal == Goal::minima) give_data(task, request);
     const bool is_flow = task.goal == Goal::attractors;
+    const bool searches_a_fit =
+        task.goal == Goal::minima && system.objective->is_fit() &&
+        (std::holds_alternative<SolveRequest>(request) || std::holds_alternative<ProveRequest>(request));
+    if (task.options.profile && !searches_a_fit)
+        task.note("--profile is for 'solve' on a fit, and has no effect here");
     if (!std::holds_alternative<CheckRequest>(request)) {
         if (!is_flow || !std::holds_alternative<TraceRequest>(request)) require_searchable(system);
         task.notes(system.notes);

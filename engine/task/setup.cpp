@@ -54,6 +54,8 @@ Fields rows_of(Options& options) {
             "Also list the cycles that catch the starts of a solver's method"}),
         in_app("Prove after every search", "", {"prove", &options.prove, "",
             "Also try to prove that the box holds no other root, or no better minimum"}),
+        in_app("Profile every fit", "", {"profile", &options.profile, "",
+            "Also give each unknown of a fit the 95% interval of its profile likelihood"}),
         in_app("Start from the guesses too", "", {"guess", &options.guess, "",
             "With --guess=false, a search does not use the text's guesses"}),
     };

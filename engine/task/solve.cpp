@@ -9,12 +9,15 @@
 #include "report/attractor_format.hpp"
 #include "report/fit_curve.hpp"
 #include "report/minima_tables.hpp"
+#include "report/profile_tables.hpp"
 #include "report/root_columns.hpp"
 #include "report/summary_json.hpp"
 #include "report/summary_text.hpp"
+#include "report/view.hpp"
 #include "roots/beyond.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
+#include "task/global_fit.hpp"
 #include "task/root_arrays.hpp"
 
 namespace rootsweep {
@@ -59,19 +62,37 @@ std::shared_ptr<SolveReport> perform_for_minima(const SolveRequest& request, con
     if (request.digits > 0) task.note("--digits has no effect on minima");
     if (has_many_fits(task.problem)) {
         if (task.options.prove) task.note("--prove is for a single fit, and has no effect on many");
+        if (task.problem.system().objective->shared > 0) return perform_global_fit(request, task);
+        if (task.options.profile)
+            task.note("--profile is for a single fit or a global one, and has no effect on many");
+        if (!request.waterfall.empty()) throw InputError("--waterfall is for a single fit or a global one");
         return perform_many_fits(request, task);
     }
     const auto summary_of = [](const MinimaSummary& found) {
         return Summary{found, {}, found.minima, {}, found.proof};
     };
-    const SolveProgress progress = progress_for(request, task);
-    return report_on(request, task,
-                     summary_of(find_minima(
-                         task.engine(), task.problem, task.options,
-                         [&](const MinimaSummary& so_far) { progress(summary_of(so_far)); }, task.stop)));
+    const auto progress = [&](const MinimaSummary& so_far) {
+        if (!so_far.is_profiling) return progress_for(request, task)(summary_of(so_far));
+        task.progress(profile_progress(so_far.minima.front().profiles));
+        if (task.observer.preview)
+            task.observer.preview(std::make_shared<SolveReport>(task, request, summary_of(so_far)));
+    };
+    const MinimaSummary found =
+        find_minima(task.engine(), task.problem, task.options, progress, task.stop,
+                    {.is_for_plots = request.is_for_plots || !request.waterfall.empty()});
+    auto report = report_on(request, task, summary_of(found));
+    report->stray_values = found.stray_values;
+    return report;
 }
 
 }  // namespace
+
+Progress profile_progress(const std::vector<Profile>& profiles) {
+    const auto done = std::ranges::count_if(profiles, [](const Profile& one) {
+        return !std::isnan(one.interval.low) && !std::isnan(one.interval.high);
+    });
+    return {fmt::format("profiling, {} done", counted(done, "unknown"))};
+}
 
 Field digits_field(int* digits) {
     return {"digits", digits, "N", fmt::format("Print N correct digits of each root, up to {}", most_digits)};
@@ -82,19 +103,24 @@ void check_digits(int digits) {
 }
 
 Fields rows_of(SolveRequest& request) {
-    return {digits_field(&request.digits),
-            output_field("csv", &request.csv),
-            output_field("curve", &request.curve,
-                         "Write a fit's rows with the best model, its band and the residuals"),
-            {"search", &request.searches, "",
-             "Search the box for each of many fits, even where its guess converges"}};
+    return {
+        digits_field(&request.digits),
+        output_field("csv", &request.csv),
+        output_field("curve", &request.curve,
+                     "Write a fit's rows with the best model, its band and the residuals"),
+        output_field("waterfall", &request.waterfall, "Write the losses at which all starts ended, in order"),
+        {"search", &request.searches, "",
+         "Search the box for each of many fits, even where its guess converges"}};
 }
 
 std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& task) {
     check_digits(request.digits);
-    if (!request.curve.empty() && (task.goal != Goal::minima || !task.problem.system().objective->is_fit() ||
-                                   has_many_fits(task.problem)))
-        throw InputError("--curve is for a single fit");
+    if (!request.curve.empty() &&
+        (task.goal != Goal::minima || !task.problem.system().objective->has_residuals ||
+         has_many_fits(task.problem)))
+        throw InputError("--curve is for a single fit, with a 'fit' line");
+    if (!request.waterfall.empty() && task.goal != Goal::minima)
+        throw InputError("--waterfall is for fits and minima");
     if (task.goal == Goal::minima) return perform_for_minima(request, task);
     if (task.goal == Goal::attractors || task.options.iteration.attractors)
         return perform_with_attractors(request, task);
@@ -110,7 +136,8 @@ std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& ta
         // The proof descends from the boxes that it cannot rule out, so it is a stage of the search.
         Task proving = task;
         proving.options.prove = true;
-        return perform_for_minima(plain, proving);
+        return perform_for_minima({.is_for_plots = search != nullptr && search->request.is_for_plots},
+                                  proving);
     }
     Engine& engine = task.engine();
     const auto table = search != nullptr && search->table
@@ -126,8 +153,15 @@ std::shared_ptr<SolveReport> perform(const ProveRequest& request, const Task& ta
 }
 
 SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
-    : Report(task), request(std::move(asked)), summary(std::move(found)) {
+    : Report(task),
+      request(std::move(asked)),
+      shows_profiles(task.options.profile),
+      summary(std::move(found)) {
     ending = summary.ending;
+}
+
+std::vector<WaterfallStep> SolveReport::waterfall() const {
+    return waterfall_of(*problem.system().objective, summary.minima, stray_values, summary.tally.starts);
 }
 
 void SolveReport::deliver(const Task& task) const {
@@ -142,10 +176,10 @@ void SolveReport::deliver(const Task& task) const {
 
 std::string SolveReport::text() const {
     const std::string attractors = census ? census_text(std::make_shared<RootValues>(problem), *census) : "";
-    const std::string findings =
-        findings_text(problem, summary, request.digits,
-                      goal == Goal::minima ? objective_text(problem, *problem.system().objective, summary)
-                                           : least_squares_text(problem, summary));
+    const std::string findings = findings_text(
+        problem, summary, request.digits,
+        goal == Goal::minima ? objective_text(problem, *problem.system().objective, summary, shows_profiles)
+                             : least_squares_text(problem, summary));
     if (!census || goal != Goal::attractors)
         return attractors + findings +
                tally_text(summary, goal == Goal::minima ? "converged" : "root", seconds);
@@ -167,8 +201,13 @@ void SolveReport::write_json(JsonWriter& json) const {
     const auto place = [values, x = listed_column(values, "x", {})](const Cell& cell) {
         return x.json(values->listed(cell));
     };
-    Json rest{{"minima",
-               minimum_columns(problem, summary).pick(fmt::format("{}, enclosure", minimum_members)).json()}};
+    Json rest{
+        {"minima", minimum_columns(problem, summary)
+                       .pick(fmt::format("{}, enclosure{}{}", minimum_members, shows_profiles ? ", " : "",
+                                         shows_profiles ? profile_members : ""))
+                       .json()}};
+    if (shows_profiles && !summary.minima.empty() && !summary.minima.front().profiles.empty())
+        rest["profiles"] = profiles_json(coordinate_names(problem.system()), summary.minima.front());
     rest.update(summary_json(summary, place, problem.system().conserved, seconds));
     if (summary.proof && summary.proof->bound) {
         const bool is_maximum = problem.system().objective->kind == Objective::Kind::maximize;
@@ -207,6 +246,7 @@ void SolveReport::write_csv(const std::string& path) const {
 
 void SolveReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.waterfall.empty()) write_waterfall_csv(request.waterfall, waterfall());
     if (!request.curve.empty() && !summary.minima.empty())
         write_curve_csv(request.curve, problem, summary.minima.front());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dynamics/census.hpp"
+#include "minima/waterfall.hpp"
 #include "roots/solve.hpp"
 #include "task/task.hpp"
 
@@ -14,13 +15,16 @@ struct SolveRequest {
 
     int digits = 0;  ///< Above 0, roots are also given to this many correct digits.
     std::string csv;
-    std::string curve;      ///< The file for a fit's rows, with the best model and its band.
-    bool searches = false;  ///< Many fits all search the box.
+    std::string curve;          ///< The file for a fit's rows, with the best model and its band.
+    bool searches = false;      ///< Many fits all search the box.
+    std::string waterfall;      ///< The file for the losses at which all starts ended.
+    bool is_for_plots = false;  ///< As in MinimaEffort.
 
     bool operator==(const SolveRequest&) const = default;
 };
 
 Fields rows_of(SolveRequest& request);
+Progress profile_progress(const std::vector<Profile>& profiles);
 Field digits_field(int* digits);
 /// Throws InputError.
 void check_digits(int digits);
@@ -37,7 +41,12 @@ public:
     /// Hands the roots, or the minima that were sought, to the task's observer.
     void deliver(const Task& task) const;
 
+    /// The losses at which a search for minima ended.
+    std::vector<WaterfallStep> waterfall() const;
+
     SolveRequest request;
+    bool shows_profiles = false;       ///< They were asked for.
+    std::vector<double> stray_values;  ///< As for `waterfall_of`.
     Summary summary;
     std::optional<Census>
         census;  ///< If attractors were asked for. A flow's starts are then the summary's too.

@@ -7,6 +7,7 @@
 #include "base/interruption.hpp"
 #include "gui/files/models/native_path.hpp"
 #include "language/syntax/objective_lines.hpp"
+#include "report/column_copies.hpp"
 #include "report/data_reader.hpp"
 #include "report/table_source.hpp"
 
