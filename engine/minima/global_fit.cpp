@@ -14,6 +14,7 @@
 #include "minima/group_errors.hpp"
 #include "minima/group_profiles.hpp"
 #include "minima/intervals.hpp"
+#include "minima/minimum_table.hpp"
 #include "minima/search.hpp"
 #include "model/data.hpp"
 #include "model/print.hpp"
@@ -168,6 +169,10 @@ private:
     }
 
     void try_starts(const GroupSums& sums) {
+        Iteration in_doubles = options_.iteration;
+        in_doubles.precision = Precision::double_;
+        summary_.tally.compile_seconds =
+            engine_.prepare(sums.groups(), descent_job(sums.groups(), in_doubles), stop()).compile_seconds;
         const Stopwatch clock;
         GroupDescent descent(engine_, sums, options_, stop().within(stop().seconds_left() / 2));
         const SuggestedStarts suggested(problem_);
@@ -198,7 +203,7 @@ private:
             if (options_.starts) return tally.starts < *options_.starts;
             const bool is_sure = !found_.empty() && found_.front().hits >= fewest_hits;
             return !(is_sure && tally.starts >= fewest_starts) && tally.starts < most_starts &&
-                   (found_.empty() || clock.seconds() < most_seconds);
+                   (tally.starts < fewest_starts / 4 || clock.seconds() < most_seconds);
         };
         if (has_guess(problem_)) run(starting_guess(problem_), false);
         const bool has_open = std::any_of(problem_.system().unknowns.begin(),

@@ -58,6 +58,7 @@ Minimum seen_from_first_group(const GlobalMinimum& minimum) {
              seen.rss, seen.points, seen.goodness) =
         std::tie(whole.id, whole.residual, whole.hits, whole.status, whole.value, whole.on_boundary,
                  whole.twin_of, whole.rss, whole.points, whole.goodness);
+    seen.intervals.rise = whole.intervals.rise;
     return seen;
 }
 

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 
+#include <QHideEvent>
 #include <limits>
 
 #include "base/errors.hpp"
@@ -248,6 +249,12 @@ void PicturePlot::describe(QPointF point) {
 
 void PicturePlot::showEvent(QShowEvent* /*event*/) {
     requestPicture();
+}
+
+void PicturePlot::hideEvent(QHideEvent* event) {
+    // The basins of a fit or a large model take minutes, in which they would slow the tab that is now in
+    // front.
+    if (!event->spontaneous() && !renderer_.isSettled()) renderer_.clear();
 }
 
 bool PicturePlot::event(QEvent* event) {

@@ -57,6 +57,7 @@ protected:
     bool coversArea(const PlotMap& map) const override;
     void paintTransient(QPainter& painter, const PlotMap& map) override;
     void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     bool event(QEvent* event) override;
 
 private:

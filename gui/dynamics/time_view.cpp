@@ -67,8 +67,6 @@ TimeView::TimeView(Workspace& workspace)
 }
 
 void TimeView::showEvent(QShowEvent* /*event*/) {
-    // The basins of a large model would hold up its time course. The portrait asks for them again.
-    if (!workspace_.picture.isSettled()) workspace_.picture.clear();
     refresh();
 }
 

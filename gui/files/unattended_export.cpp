@@ -10,6 +10,7 @@
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
+#include "gui/fits/models/fit_settings.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
 #include "gui/shell/window_state.hpp"
@@ -63,7 +64,21 @@ void load(Workspace& workspace, const std::string& file, const Arguments& argume
 PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab) {
     const bool moves = workspace.document.work() == Work::dynamics;
     const bool wantsPath = tab.toLower() == "path";
-    QWidget* const part = window.partTitled(moves && wantsPath ? "time" : tab);
+    const bool wantsFitPage = workspace.document.work() == Work::fit &&
+                              QStringList{"fit", "profiles", "waterfall"}.contains(tab.toLower());
+    QWidget* const part = window.partTitled(moves && wantsPath ? "time" : wantsFitPage ? "fit" : tab);
+    if (wantsFitPage) {
+        Studies studies = workspace.document.studies();
+        auto settings = studies.get<FitSettings>();
+        settings.page = tab.toLower() == "profiles" ? FitPage::profiles
+                        : tab.toLower() == "fit"    ? FitPage::data
+                                                    : FitPage::waterfall;
+        studies.set(settings);
+        workspace.document.setStudies(studies);
+        Options options = workspace.document.options();
+        options.profile = options.profile || settings.page == FitPage::profiles;
+        workspace.document.setOptions(options);
+    }
     if (!moves && QStringList{"time", "portrait", "space"}.contains(tab.toLower()))
         throw InputError("--tab: '" + tab.toStdString() +
                          "' is for a flow or a map that is followed in time");
@@ -93,6 +108,9 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
         !fault.isEmpty() && (wantsPath || tab.toLower() == "time"))
         throw InputError("--tab: " + fault.toStdString());
     plots = part->findChildren<PlotWidget*>();
+    // A tab may have pages of its own.
+    std::stable_partition(plots.begin(), plots.end(),
+                          [part](PlotWidget* plot) { return plot->isVisibleTo(part); });
     if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());
     if (const auto* plane = qobject_cast<PlaneView*>(part); plane != nullptr && !plane->fault().isEmpty())
         throw InputError("--tab: " + plane->fault().toStdString());

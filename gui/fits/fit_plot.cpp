@@ -59,6 +59,7 @@ QString verticalTitle(const FitPicture& picture, FitPlot::Shows shows) {
         case FitPlot::Shows::residuals:
             break;
     }
+    if (std::ranges::any_of(picture.sets, &DataSet::isWeighted)) return QObject::tr("residual × √w");
     return std::ranges::all_of(picture.sets, &DataSet::statesNoise) ? QObject::tr("residual / σ")
                                                                     : QObject::tr("residual");
 }
@@ -119,9 +120,9 @@ private:
         const QColor colour = isPlain
                                   ? Theme::current().accent
                                   : QColor(root_colour(isAlone_ && isImaginary ? set.slot + 1 : set.slot));
-        Series points =
-            pointSeries(isPlain ? tr("data") : names.join(", "), isPlain ? Theme::current().text : colour,
-                        setMarkers[set.slot % std::ssize(setMarkers)]);
+        Series points = pointSeries(
+            isPlain ? (set.isLikelihood ? tr("each row") : tr("data")) : names.join(", "),
+            isPlain ? Theme::current().text : colour, setMarkers[set.slot % std::ssize(setMarkers)]);
         points.isFilled = !isPlain && !isImaginary;
         // No other pane has the two parts apart, so the residuals say which is which.
         if (hasParts && isAlone_ && settings_.complex != ComplexPlot::parts) points.isListed = true;

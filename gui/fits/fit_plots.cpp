@@ -24,7 +24,9 @@ FitPlots::FitPlots(FitResults& results)
         plot->setPaneShare(share);
         connect(plot, &FitPlot::navigated, this, [this, leader = plot] { followZoom(leader); });
         plot->setCsvSource([&results]() -> PlotWidget::CsvWriter {
-            if (results.many() || results.minimum() == nullptr || !results.found()->problem.data()) return {};
+            if (results.many() || results.minimum() == nullptr || !results.found()->problem.data() ||
+                !results.found()->problem.system().objective->has_residuals)
+                return {};
             return [problem = results.found()->problem, minimum = *results.minimum()](
                        const std::string& path) { write_curve_csv(path, problem, minimum); };
         });
@@ -61,7 +63,8 @@ void FitPlots::setLeavingOut(bool on) {
 
 void FitPlots::present() {
     using Shows = FitPlot::Shows;
-    const bool hasResiduals = results_.settings().residuals;
+    const bool hasResiduals =
+        results_.settings().residuals && (!results_.picture() || results_.picture()->hasResiduals());
     phase_->setVisible(isBode());
     residuals_->setVisible(hasResiduals);
     // The residuals of a complex fit also hold a legend.

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "formats/numbers.hpp"
+#include "gui/fits/models/interval_text.hpp"
 #include "gui/fits/points_model.hpp"
 #include "gui/models/document.hpp"
 #include "gui/models/root_search.hpp"
@@ -26,7 +27,7 @@
 namespace rootsweep::gui {
 namespace {
 
-enum FitPage { minimaPage, dataPage, correlationsPage, comparisonPage };
+enum TablePage { minimaPage, dataPage, correlationsPage, comparisonPage };
 
 /// Gives the titles for -1, and otherwise a row: rounded for reading, or with every digit. It runs on any
 /// thread.
@@ -72,31 +73,33 @@ std::vector<std::string> minimumTexts(const SearchResult& found, const FoldedMin
     return texts;
 }
 
-/// One of many fits for reading, from its line of CSV: each value with its error, then R² and the outcome.
-std::vector<std::string> groupTexts(const FitsReport& fits, int row) {
-    const System& system = fits.problem.system();
-    const std::vector<std::string>& line = fits.kept[row + 1];
-    const std::size_t unknowns = system.listed().size();
-    const std::size_t shown = ResultTable{0, {shown_column(system, {})}}.titles().size();
-    const auto number = [&line](std::size_t at) {
-        return line[at].empty() ? NAN : QString::fromStdString(line[at]).toDouble();
+/// Many fits for reading, from their lines of CSV: each value with its error, then R² and the outcome. A
+/// global fit's shared unknowns are left out.
+RowTexts groupTexts(const std::shared_ptr<const FitsReport>& fits) {
+    const System& system = fits->problem.system();
+    std::vector<std::pair<std::size_t, std::size_t>> values;  // The columns of each and of its error.
+    const auto addValues = [&](const char* name, const char* errors, std::size_t from, std::size_t end) {
+        const std::size_t first = fits->column(name);
+        const std::size_t firstError = fits->column(errors);
+        for (std::size_t k = from; k < end; ++k) values.emplace_back(first + k, firstError + k);
     };
-    std::vector<std::string> texts{line.front()};
-    const auto addValues = [&](std::size_t first, std::size_t firstError, std::size_t count) {
-        for (std::size_t k = 0; k < count; ++k)
-            texts.push_back(row < 0 || line[first + k].empty()
-                                ? line[first + k]
-                                : with_error(number(first + k), number(firstError + k)));
+    addValues("x", "errors", system.unfolded ? 0 : system.objective->shared, system.listed().size());
+    addValues("show", "show_errors", 0, ResultTable{0, {shown_column(system, {})}}.titles().size());
+    return [fits, values, rSquared = fits->column("r_squared"), outcome = fits->column("outcome"),
+            fault = fits->column("error")](int row, bool exact) {
+        const std::vector<std::string>& line = fits->kept[row + 1];
+        if (exact) return line;
+        const auto number = [&line](std::size_t at) {
+            return line[at].empty() ? NAN : QString::fromStdString(line[at]).toDouble();
+        };
+        std::vector<std::string> texts{line.front()};
+        for (const auto& [value, error] : values)
+            texts.push_back(row < 0 || line[value].empty() ? line[value]
+                                                           : with_error(number(value), number(error)));
+        texts.push_back(row < 0 ? "R²" : r_squared_text(number(rSquared)));
+        texts.push_back(line[outcome] + (row < 0 || line[fault].empty() ? "" : ": " + line[fault]));
+        return texts;
     };
-    // The line ends in the outcome, a fault, the `show` values, four figures of goodness and the values'
-    // errors.
-    const std::size_t goodness = line.size() - shown - 4;
-    const std::size_t outcome = goodness - shown - 2;
-    addValues(1, 1 + unknowns, unknowns);
-    addValues(goodness - shown, goodness + 4, shown);
-    texts.push_back(row < 0 ? "R²" : r_squared_text(number(goodness)));
-    texts.push_back(line[outcome] + (row < 0 || line[outcome + 1].empty() ? "" : ": " + line[outcome + 1]));
-    return texts;
 }
 
 }  // namespace
@@ -148,7 +151,7 @@ FitTables::FitTables(FitResults& results)
         const Objective* objective = problem != nullptr ? problem->system().objective.get() : nullptr;
         const bool isGrouped = objective != nullptr && objective->grouped() != nullptr;
         setTabText(minimaPage, isGrouped ? tr("Groups") : tr("Minima"));
-        setTabVisible(comparisonPage, !isGrouped);
+        setTabVisible(comparisonPage, !isGrouped || objective->shared > 0);
         results_.many() ? listGroups() : listMinima();
     });
     connect(&results, &FitResults::choiceChanged, this, [this] {
@@ -200,8 +203,7 @@ void FitTables::listGroups() {
     positions_.clear();
     minima_->colours.resize(fits->described.size());
     std::iota(minima_->colours.begin(), minima_->colours.end(), 0);
-    fillTable(*minimaTable_, *minima_, fits->kept.size() - 1,
-              [fits](int row, bool exact) { return exact ? fits->kept[row + 1] : groupTexts(*fits, row); });
+    fillTable(*minimaTable_, *minima_, fits->kept.size() - 1, groupTexts(fits));
 }
 
 void FitTables::listCorrelations() {
@@ -219,8 +221,10 @@ void FitTables::listCorrelations() {
         row[1] = known_digits(value, error);
         if (!(error > 0)) continue;
         row[2] = known_digits(error, error);
-        row[3] = known_digits(value - minimum->quantile * error, error);
-        row[4] = known_digits(value + minimum->quantile * error, error);
+        const Bounds ends =
+            at < count ? minimum->intervals.unknowns[at] : minimum->intervals.shown[at - count];
+        row[3] = endText(ends.low, value, error).toStdString();
+        row[4] = endText(ends.high, value, error).toStdString();
     }
     fillTable(*correlationsTable_, *correlations_, std::move(rounded), estimate_rows(system, *minimum, true));
 }
@@ -231,7 +235,8 @@ void FitTables::listKeptFits() {
         if (!run.results.minima.empty() && run.results.minima.front().points > 0)
             fits.push_back({run.name, run.results.minima.front()});
     }
-    if (const Minimum* now = results_.minimum(); now != nullptr && now->points > 0 && !results_.many()) {
+    if (const Minimum* now = results_.many() ? results_.whole() : results_.minimum();
+        now != nullptr && now->points > 0) {
         const auto kept = std::ranges::find_if(fits, [now](const NamedFit& fit) {
             return fit.best.x == now->x && fit.best.goodness.sample == now->goodness.sample;
         });

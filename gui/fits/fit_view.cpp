@@ -3,18 +3,23 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QSplitter>
+#include <QTabWidget>
 
 #include "gui/fits/estimates_table.hpp"
 #include "gui/fits/fit_bar.hpp"
 #include "gui/fits/fit_plots.hpp"
 #include "gui/fits/fit_tables.hpp"
+#include "gui/fits/profile_plots.hpp"
+#include "gui/fits/waterfall_plot.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/wording.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/controls.hpp"
+#include "minima/intervals.hpp"
 #include "model/data.hpp"
 #include "report/minima_tables.hpp"
+#include "report/view.hpp"
 #include "task/fits.hpp"
 
 namespace rootsweep::gui {
@@ -43,13 +48,14 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     estimates->addWidget(makeEstimatesTable(*results_), 1);
     auto* upper = described(new QSplitter, tr("Plots and estimates"));
     auto* whole = described(new QSplitter(Qt::Vertical), tr("Plots and tables"));
-    upper->addWidget(plots_);
+    upper->addWidget(makePages());
     upper->addWidget(side);
     whole->addWidget(upper);
     whole->addWidget(new FitTables(*results_));
     for (QSplitter* splitter : {upper, whole}) splitter->setChildrenCollapsible(false);
     upper->setStretchFactor(0, 1);
-    upper->setSizes({600, fontMetrics().horizontalAdvance("half_life2 (1.234 ± 0.012)e-10 Fix") + 70});
+    upper->setSizes(
+        {600, fontMetrics().horizontalAdvance("half_life2 0.01234 ± 0.00012 0.01210 to 0.01258 Fix") + 70});
     whole->setSizes({7400, 2600});
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 2, 4, 0);
@@ -70,17 +76,36 @@ FitView::FitView(Workbench& workbench, Workspace& workspace)
     });
 }
 
+QWidget* FitView::makePages() {
+    auto* pages = described(new QTabWidget, tr("Fit's plots"));
+    pages->setDocumentMode(true);
+    pages->addTab(plots_, tr("Curves"));
+    pages->addTab(new ProfilePlots(*results_, workspace_.search), tr("Profiles"));
+    pages->addTab(makeWaterfallPlot(*results_), tr("Waterfall"));
+    pages->setTabToolTip(static_cast<int>(FitPage::profiles), tr("How far the data bound each unknown"));
+    pages->setTabToolTip(static_cast<int>(FitPage::waterfall), tr("The losses at which all starts ended"));
+    connect(pages, &QTabWidget::currentChanged, this, [this](int page) {
+        if (page != static_cast<int>(results_->settings().page))
+            results_->change([page](FitSettings& settings) { settings.page = static_cast<FitPage>(page); });
+    });
+    connect(results_, &FitResults::pictureChanged, pages,
+            [this, pages] { pages->setCurrentIndex(static_cast<int>(results_->settings().page)); });
+    return pages;
+}
+
 void FitView::showEvent(QShowEvent* /*event*/) {
-    // The basins of a fit take minutes, in which they would slow every search. Their tab asks for them again.
-    if (!workspace_.picture.isSettled()) workspace_.picture.clear();
     workspace_.search.hurry();
 }
 
 QString FitView::headline() const {
     const auto& found = results_->found();
     if (const auto fits = results_->many(); fits && !fits->described.empty())
-        return toQt(fits->kept.front().front() + ": " + fits->kept[results_->groups().front() + 1].front());
-    if (!workspace_.search.isSettled()) return tr("Fitting…");
+        return (results_->whole() != nullptr ? tr("Global fit, at ") : QString()) +
+               toQt(fits->kept.front().front() + ": " + fits->kept[results_->groups().front() + 1].front());
+    if (!workspace_.search.isSettled()) {
+        const Minimum* best = workspace_.search.isCurrent() ? results_->profiled() : nullptr;
+        return best != nullptr && !best->profiles.empty() ? tr("Profiling…") : tr("Fitting…");
+    }
     if (results_->minimum() == nullptr) return found ? tr("No fit was found") : QString();
     if (results_->chosen() > 0) return tr("Minimum %1").arg(results_->chosen() + 1);
     return found->summary.proof && found->summary.proof->complete ? tr("Best fit, proved")
@@ -94,9 +119,13 @@ QString FitView::caveat() const {
         return workspace_.search.isSettled() ? QString() : tr("Searching…");
     const Summary& summary = found->summary;
     if (const auto fits = results_->many()) {
-        QString text =
-            tr("%1 fits, each a local minimum that is not proved to be the best. Select rows to draw them.")
-                .arg(fits->counts.total());
+        const bool isGlobal = found->problem.system().objective->shared > 0;
+        QString text = isGlobal ? tr("One fit of %1 groups. %2 Select rows to draw them.")
+                                      .arg(fits->counts.total())
+                                      .arg(conclusionText(summary))
+                                : tr("%1 fits, each a local minimum that is not proved to be the best. "
+                                     "Select rows to draw them.")
+                                      .arg(fits->counts.total());
         if (fits->counts.total() > FitsReport::most_described)
             text += tr(" The first %1 can be drawn.").arg(FitsReport::most_described);
         if (fits->counts.total() >= fits->kept.size())
@@ -116,7 +145,11 @@ QString FitView::caveat() const {
     sentences << (summary.proof && summary.proof->complete
                       ? tr("Proved: no fit within the ranges is better.")
                       : tr("The best that was found, which is no proof that none is better."));
-    return sentences.join(' ');
+    // The table has every profile's interval, so it needs no word of which those are.
+    Minimum told = best;
+    told.intervals.profiled.clear();
+    return sentences.join(' ') +
+           withoutFlags(toQt(about_intervals(told, coordinate_names(found->problem.system()), true)));
 }
 
 void FitView::describe() {

@@ -22,6 +22,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    QWidget* makePages();
     void describe();
     QString headline() const;
     QString caveat() const;

@@ -96,8 +96,8 @@ JobRunner::Work RootSearch::work(bool proves) {
         task.files = files;
         task.observer.preview = [&](const std::shared_ptr<const Report>& report) { publish(report, false); };
         if (!proves || (ended_ && ended_->revision != revision)) ended_.reset();
-        const Request request =
-            proves ? Request(ProveRequest{ended_ ? ended_->report : nullptr}) : SolveRequest();
+        const Request request = proves ? Request(ProveRequest{ended_ ? ended_->report : nullptr})
+                                       : SolveRequest{.is_for_plots = workOf(problem.system()) == Work::fit};
         ended_ = publish(run(request, task), true);
     };
 }

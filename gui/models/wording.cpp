@@ -68,7 +68,9 @@ QString rootCountText(const Summary& summary) {
 QString rootCountText(const Summary& summary, const System& system) {
     if (!system.objective) return rootCountText(summary);
     if (const DataSource* grouped = system.objective->grouped())
-        return QObject::tr("One fit for each %1").arg(toQt(grouped->by));
+        return (system.objective->shared > 0 ? QObject::tr("One global fit, by %1")
+                                             : QObject::tr("One fit for each %1"))
+            .arg(toQt(grouped->by));
     return toQt(minima_heading(*system.objective, summary.minima));
 }
 

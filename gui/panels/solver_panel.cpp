@@ -23,6 +23,10 @@ bool concerns(std::string_view option, const Document& document) {
     const auto isAmong = [option](std::initializer_list<std::string_view> names) {
         return std::ranges::count(names, option) > 0;
     };
+    if (option == "profile") return document.work() == Work::fit;
+    if (option == "guess")
+        return document.problem() != nullptr && has_guess(*document.problem()) &&
+               document.work() != Work::dynamics;
     if (document.work() == Work::dynamics)
         return !isAmong(
             {"precision", "max-iterations", "relaxation", "keep-in-box", "attractors", "complex"});

@@ -2,6 +2,7 @@
 
 #include <QDialogButtonBox>
 #include <QMimeData>
+#include <QTabWidget>
 #include <QToolButton>
 #include <QXmlStreamReader>
 
@@ -302,6 +303,38 @@ private slots:
         clickCell(groups, 1, 1);
         waitForFit(app);
         QVERIFY(seriesOf(app, "A").points.empty() && app.label("fit-headline") == "id: B");
+    }
+
+    void profilesAndTheWaterfallHaveTheirPages() {
+        FitApp app;
+        app.open("data x, y from \"t\"\nvar tau in [0.1, 1e6] log\nfit y = a*exp(-x/tau)\n",
+                 "x,y\n0,4.2\n1,3.8\n2,3.8\n3,4.1\n4,4.2\n5,3.7\n6,3.8\n7,4.1\n");
+        QVERIFY(cell(app.find<QTableView>("Estimates"), app.row("tau"), 3).startsWith("above "));
+        QVERIFY(app.label("fit-words").contains("do not bound tau from above"));
+        auto* pages = app.use<QTabWidget>("Fit's plots");
+        pages->setCurrentIndex(static_cast<int>(FitPage::profiles));
+        const std::vector<QPointF> walked = app.find<PlotWidget>("Profile of tau")->series().back().points;
+        QVERIFY(walked.front().y() > 3.84 && walked.back().y() < 3.84 &&
+                qFuzzyCompare(walked.back().x(), 1e6));
+        QVERIFY(app.workspace.document.studies().get<FitSettings>().page == FitPage::profiles);
+        const Series stairs = app.find<PlotWidget>("Waterfall")->series().at(0);
+        QCOMPARE(stairs.points.front().y(), app.results().minima.at(0).rss);
+        QCOMPARE(stairs.points.back().x(), 200.0);
+    }
+
+    void aGlobalFitAndALikelihoodShowTheirOwnFigures() {
+        FitApp app;
+        const std::string table = "id,x,y\nA,1,1\nA,2,4\nA,3,5\nB,1,90\nB,2,92\nB,3,96\n";
+        app.open("data x, y from \"t\" by id\nvar a, b\nshared b\nfit y = a + b*x\n", table);
+        QVERIFY(app.value("b") == 2.5 && app.value("dof") == 3 && app.row("Shared") == 0);
+        const auto* groups = app.find<QTableView>("Minima");
+        QVERIFY(cell(groups, 1, 1).startsWith("87.7 ±") && cell(groups, 1, 3) == "converged");
+        QVERIFY(!seriesOf(app, "B").points.empty());
+
+        app.open("data y from \"t\"\nvar tau in [1, 1000]\nloglik -y/tau - log(tau)\n", table);
+        QCOMPARE(app.value("tau"), 48.0);
+        QCOMPARE(seriesOf(app, "each row").points.at(0).y(), -1.0 / 48 - std::log(48));
+        QVERIFY(app.estimate("−log L") == "29.227" && !app.find<PlotWidget>("Residuals")->isVisible());
     }
 
     void aSumShowsItsTermsAndResidualsFollowTheZoom() {

@@ -135,3 +135,26 @@ def test_a_second_order_equation_from_sympy_has_its_cycle():
     oscillator = sympy.Eq(x.diff().diff(), (1 - x**2) * x.diff() - x)
     [cycle] = rootsweep.solve(oscillator, box={x: (-3, 3), x.diff(): (-3, 3)}, method="flow").attractors
     assert cycle.period == pytest.approx(6.6632868593) and cycle.multipliers.dtype == complex
+
+
+def test_weights_fitted_noise_and_likelihoods_agree_where_they_say_the_same():
+    data, weight = {"t": T, "y": NOISY}, 1 + T
+    weighted = rootsweep.fit("y = a + k*t", data, weight=weight).minima[0]
+    assert_allclose(weighted.x[::-1], np.polyfit(T, NOISY, 1, w=weight**0.5))
+    fitted = rootsweep.fit("y = a + k*t", data, sigma="s/sqrt(1 + t)").minima[0]
+    assert_allclose(fitted.intervals[:2], weighted.intervals)
+    assert_allclose(fitted.x[2] ** 2, weighted.rss / len(T))
+    written = rootsweep.fit("var a, k; loglik -(1 + t)*(y - a - k*t)^2", data, guess=False).minima[0]
+    summed = rootsweep.minimize("sum((1 + t)*(y - a - k*t)^2)", data=data).minima[0]
+    assert_allclose([written.value, summed.value], weighted.rss)
+
+
+def test_groups_share_unknowns_and_have_profiles():
+    rows = np.outer([1, 2, 3], np.exp(-0.7 * T)) + 0.01 * np.sin(37 * T)
+    fits = rootsweep.fit("y = a*exp(-k*t)", {"t": T, "y": rows}, shared="k", box=BOX, profile=True)
+    best = fits.minima[0]
+    assert fits.unknowns == ["k", "a"] and best.dof == rows.size - 4
+    assert_allclose(best.x, [0.7, 1, 2, 3], rtol=0.01)
+    assert_allclose(fits.x, [[best.x[0], a] for a in best.x[1:]])
+    assert_allclose(best.profile_intervals, best.intervals, rtol=1e-4)
+    assert fits.plot_profile("a[2]").get_xlabel() == "a[2]"

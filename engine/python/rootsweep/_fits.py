@@ -26,7 +26,10 @@ class FitArrays:
 
 
 class Fits(Result):
-    """Many fits of one model. Each array has a row for each fit, with NaN where there is no result."""
+    """Many fits of one model. Each array has a row for each fit, with NaN where there is no result.
+
+    A global fit's rows are its groups, with the shared unknowns first. The figures of the whole are in `minima`.
+    """
 
     def __init__(self, handle: Handle, finished: bool, room: FitArrays | None, keys: Array | None) -> None:
         """With no `room`, the fits were those of a file, and are in the JSON."""
@@ -81,6 +84,10 @@ class Fits(Result):
     def plot(self, x: object = None, y: object = None, *, ax: Axes | None = None) -> Axes:
         """Draws a histogram of a column, by default the first unknown; or with `y`, one against the other."""
         return _plots.histogram(self, x, ax) if y is None else _plots.points(self, x, y, ax)
+
+    def plot_profile(self, unknown: object = None, *, ax: Axes | None = None) -> Axes:
+        """After profile=True: an unknown's profile likelihood. Its 95% interval lies under the dashed line."""
+        return _plots.profile(self, unknown, ax)
 
     def _by_name(self, points: Array) -> dict[str, Any]:
         real = {name for name in self.unknowns if name in self._coordinates}

@@ -14,6 +14,7 @@ from ._curve_fit import fit_of_function
 from ._fits import Fits
 from ._help import lists_options
 from ._library import library, texts
+from ._names import name_of
 from ._record import Record
 from ._results import Basins, Solution, Trace
 from ._source import Equations, Roles, path_of
@@ -39,7 +40,9 @@ def _system(equations: Equations, options: dict[str, Any], roles: Roles | None =
         _renamed(options, name)
     if is_function(equations) and options.get("method") == "flow":
         roles = dataclasses.replace(roles or Roles(), goal="rates")
-    return System(equations, _roles=roles, **{name: options.pop(name) for name in _OF_SYSTEM if name in options})
+    # guess=False is the engine's switch, which leaves the text's guesses out of a search.
+    wanted = [name for name in _OF_SYSTEM if name in options and not (name == "guess" and options[name] is False)]
+    return System(equations, _roles=roles, **{name: options.pop(name) for name in wanted})
 
 
 def _follow_rates(equations: Equations, options: dict[str, Any]) -> None:
@@ -101,6 +104,8 @@ def fit(
     p0: Any = None,
     *,
     sigma: Any = None,
+    weight: Any = None,
+    shared: Any = (),
     poisson: bool = False,
     robust: Any = None,
     **options: Any,
@@ -108,33 +113,47 @@ def fit(
     """Every local minimum of a fit, best first; or many fits. It takes the arguments of `solve`.
 
     `model` is an equation such as "y = a*exp(-k*t)" in the names of `data`, and further lines or items are
-    conditions. `sigma` is a column's name, a number or an array. A text with `fit` lines of its own is taken as it is.
+    conditions. `sigma` and `weight` are a column's name, a formula, a number or an array; a new name in `sigma` is
+    fitted. Many fits have the unknowns in `shared` in common. A text with `fit` or `loglik` lines is taken as it is.
 
     A function is fitted as by curve_fit: fit(f, xdata, ydata, p0), with `bounds`, `sigma` and `absolute_sigma`.
     """
     options["p0"] = p0
     _renamed(options, "p0")
+    names = [shared] if isinstance(shared, str) else [name_of(name) for name in shared]
+    sharing = [f"shared {', '.join(names)}"] if names else []
     if is_function(model):
+        if weight is not None:
+            raise ValueError("as for curve_fit, a function's relative weights are given as sigma = weight ** -0.5")
         ending = ("" if robust is None else f" robust {number_text(robust)}") + " poisson" * poisson
         text, columns = fit_of_function(model, data, ydata, sigma, ending, options)
-        return solve(text, data=columns, **options)
+        return solve([text, *sharing], data=columns, **options)
     if ydata is not None:
         raise TypeError("a text's data go by names, as in fit('y = a*t', {'t': t, 'y': y})")
-    if path_of(model) or isinstance(model, str) and re.search(r"(^|;)\s*fit\s+[^=\s]", model, re.M):
-        if sigma is not None or poisson or robust is not None:
-            raise ValueError("this text has its own 'fit' lines, so write sigma, poisson or robust there")
-        return solve(model, data=data, **options)
-    titles = titles_of(data) or {}
-    if np.ndim(sigma) > 0:
-        name = "sigma_" + "_" * max(map(len, titles), default=0)  # Longer than any other.
-        if hasattr(data, "assign"):
-            data = data.assign(**{name: flattened(numbers_of("sigma", aligned("sigma", sigma, data)))})
-        else:
-            data = {**{key: data[key] for key in titles.values()}, name: sigma}
-        titles, sigma = {**titles, name: name}, name
-    sizes = {"sigma": sigma, "robust": robust}
+    sizes = {"sigma": sigma, "weight": weight, "robust": robust}
+    if path_of(model) or isinstance(model, str) and re.search(r"(^|;)\s*(fit|loglik)\s+[^=\s]", model, re.M):
+        if any(size is not None for size in sizes.values()) or poisson or sharing:
+            raise ValueError("this text has its own 'fit' lines, so write sigma, weight, shared and the like there")
+        has_data_line = path_of(model) or re.search(r"(^|;)\s*data\s+[^=\s]", str(model), re.M)
+        return solve(model, data=data, **options) if has_data_line else _with_data(model, data, Roles(), options)
+    for word in ("sigma", "weight"):
+        if np.ndim(sizes[word]) > 0:
+            titles = titles_of(data) or {}
+            name = f"{word}_" + "_" * max(map(len, titles), default=0)  # Longer than any other.
+            if hasattr(data, "assign"):
+                data = data.assign(**{name: flattened(numbers_of(word, aligned(word, sizes[word], data)))})
+            else:
+                data = {**{key: data[key] for key in titles.values()}, name: sizes[word]}
+            sizes[word] = name
     words = [f" {word} {number_text(size)}" for word, size in sizes.items() if size is not None]
-    roles = Roles(columns=titles, around_first=("fit ", "".join(words) + " poisson" * poisson))
+    roles = Roles(around_first=("fit ", "".join(words) + " poisson" * poisson), last_lines=sharing)
+    return _with_data(model, data, roles, options)
+
+
+def _with_data(model: Equations, data: Any, roles: Roles, options: dict[str, Any]) -> Solution | Fits:
+    """Solves a text that has no `data` line, and uses the titles of `data` as names."""
+    titles = titles_of(data) or {}
+    roles = dataclasses.replace(roles, columns=titles)
     system = _system(model, options, roles)
     if not hasattr(data, "columns"):
         known = [name.lower() for name in (*system._titles, str(options.get("by")))]
@@ -144,16 +163,26 @@ def fit(
 
 @lists_options("solve", reads_text=True)
 def minimize(formula: Equations, x0: Any = None, **options: Any) -> Solution | Fits:
-    """Every local minimum of a formula, the least first. Further lines or items are conditions."""
+    """Every local minimum of a formula, the least first. Further lines or items are conditions.
+
+    With `data`, sum(E) adds up E over its rows.
+    """
     options["x0"] = x0
-    return _system(formula, options, Roles(around_first=("minimize (", ")"), goal="minimize")).solve(**options)
+    return _optimize("minimize", formula, options)
 
 
 @lists_options("solve", reads_text=True)
 def maximize(formula: Equations, x0: Any = None, **options: Any) -> Solution | Fits:
     """Every local maximum, in `minima`, the greatest first."""
     options["x0"] = x0
-    return _system(formula, options, Roles(around_first=("maximize (", ")"), goal="maximize")).solve(**options)
+    return _optimize("maximize", formula, options)
+
+
+def _optimize(goal: str, formula: Equations, options: dict[str, Any]) -> Solution | Fits:
+    roles = Roles(around_first=(f"{goal} (", ")"), goal=goal)
+    if (data := options.pop("data", None)) is not None:
+        return _with_data(formula, data, roles, options)
+    return _system(formula, options, roles).solve(**options)
 
 
 def devices() -> list[Record]:

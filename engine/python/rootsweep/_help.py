@@ -29,6 +29,7 @@ def lists_options(command: str, *, reads_text: bool = False) -> Callable[[Docume
     def add(documented: Documented) -> Documented:
         listed = texts(library.rootsweep_python_options, command.encode())
         options = {**(_OF_TEXT if reads_text else {}), **_OF_CALL, **dict(zip(listed[::2], listed[1::2]))}
+        options["guess"] = (f"{_OF_TEXT['guess']}. " if reads_text else "") + "False leaves the text's out of a search"
         del options["set"]  # It is `params` here.
         lines = [
             textwrap.fill(f"{name.replace('-', '_')}: {about}", 100, initial_indent=" " * 4, subsequent_indent=" " * 8)

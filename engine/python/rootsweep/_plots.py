@@ -18,6 +18,8 @@ LINE_STYLES = {"stable": "-", "unstable": "--", "saddle": ":", "marginal": "-.",
 EVENT_MARKERS = {"fold": "o", "branch": "s", "hopf": "D"}
 EXTENT_COLOURS = {"cycle": "tab:green", "other": "tab:purple"}
 NO_ROOT_GREY = 0.15
+#: The 95% quantile of chi-squared with one degree of freedom.
+PROFILE_THRESHOLD = 3.841458820694124
 
 
 def _axes(ax: Axes | None, x: str, y: str) -> Axes:
@@ -89,6 +91,22 @@ def fit(curves: dict[str, dict[str, Array]], ax: Axes | None) -> Axes:
         across, model, band = curves[f"curve {line}"].values()
         ax.plot(across, model, color=f"C{line}")
         ax.fill_between(across, model - band, model + band, color=f"C{line}", alpha=0.2, linewidth=0)
+    return ax
+
+
+def profile(result: Result, name: object, ax: Axes | None) -> Axes:
+    profiles = {one["name"]: one for one in result.json.get("profiles", [])}
+    if not profiles:
+        raise ValueError("there are no profiles. Fit with profile=True")
+    title = next(iter(profiles)) if name is None else name if isinstance(name, str) else name_of(name)
+    if title not in profiles:
+        raise ValueError(f"'{title}' has no profile. Choose from {', '.join(list(profiles)[:20])}")
+    x, rise = np.array(profiles[title]["x"]), np.array(profiles[title]["rise"])
+    shown = x[rise < 2 * PROFILE_THRESHOLD]
+    ax = _axes(ax, title, "Δχ²")
+    ax.set_xscale("log" if 0 < 200 * shown[0] < shown[-1] else "linear")
+    ax.plot(shown, rise[rise < 2 * PROFILE_THRESHOLD], marker=".")
+    ax.axhline(PROFILE_THRESHOLD, color="grey", linestyle="--")
     return ax
 
 

@@ -63,6 +63,10 @@ class Solution(Result):
         """
         return _plots.fit(self._curves, ax) if x is None and self._curves else _plots.points(self, x, y, ax)
 
+    def plot_profile(self, unknown: object = None, *, ax: Axes | None = None) -> Axes:
+        """After profile=True: an unknown's profile likelihood. Its 95% interval lies under the dashed line."""
+        return _plots.profile(self, unknown, ax)
+
     def __len__(self) -> int:
         return len(self.x)
 

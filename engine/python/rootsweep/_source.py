@@ -89,6 +89,8 @@ class Roles:
     around_first: tuple[str, str] = ("", "")
     #: What a Python function gives: "roots", "rates", "minimize" or "maximize".
     goal: str = "roots"
+    #: Statements that follow the caller's own.
+    last_lines: Iterable[str] = ()
 
 
 def whole_text(
@@ -134,4 +136,5 @@ def whole_text(
         for name in (name for name in symbols if name not in values and name not in columns):
             unknowns += [] if name in unknowns or _declares(own_text, name) else [name]
             lines += translation.condition(name)
+    lines += roles.last_lines
     return "\n".join(lines + [_declaration(name, edits.get(name, {})) for name in unknowns]), declared

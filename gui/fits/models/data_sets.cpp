@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "base/interruption.hpp"
 #include "gui/fits/models/fit_text.hpp"
@@ -16,6 +17,7 @@ namespace {
 constexpr std::size_t mostPointsOfASet = 500'000;
 /// A further column of the model that takes no more values than this gives a curve for each.
 constexpr std::size_t mostSettings = 12;
+constexpr std::size_t mostKindsOfRows = 4;
 constexpr std::size_t mostLinesAtOnce = 12;
 constexpr int evenSamples = 800;
 constexpr int logSamples = 300;
@@ -121,14 +123,17 @@ public:
             for (const int column : others) setting.push_back(table_.columns[column][*row]);
             settings[setting].push_back(*row);
         }
-        const bool hasCurves =
-            across_ >= 0 && settings.size() <= mostSettings && 2 * settings.size() <= all.size() + 1;
-        if (!hasCurves) return sets.push_back(setOf(all, names));
+        const bool hasCurves = fit_.has_residual() && across_ >= 0 && settings.size() <= mostSettings &&
+                               2 * settings.size() <= all.size() + 1;
+        // Columns with few values, such as one that marks censored rows, tell the rows of a likelihood apart.
+        const bool hasKinds = !fit_.has_residual() && settings.size() <= mostKindsOfRows;
+        if (!hasCurves && !hasKinds) return sets.push_back(setOf(all, names));
         for (const auto& [setting, rows] : settings) {
             QStringList parts = names;
             for (std::size_t at = 0; at < others.size() && settings.size() > 1; ++at)
                 parts << toQt(source_.names[others[at]]) + " = " + numberText(setting[at]);
-            addCurves(sets.emplace_back(setOf(rows, parts)), cellsOf(rows.front()));
+            sets.push_back(setOf(rows, parts));
+            if (hasCurves) addCurves(sets.back(), cellsOf(rows.front()));
         }
     }
 
@@ -150,6 +155,8 @@ private:
             .isComplex = curve_.isComplex(),
             .hasSigma = fit_.sigma != no_node,
             .statesNoise = fit_.states_noise(),
+            .isWeighted = fit_.weight != no_node,
+            .isLikelihood = !fit_.has_residual(),
             .isThinned = rows.size() >= mostPointsOfASet};
         for (std::size_t at = 0; at < rows.size(); at += rows.size() / mostPointsOfASet + 1) {
             checkpoint();
@@ -157,6 +164,7 @@ private:
             const std::uint64_t number = table_.numbers[rows[at]];
             set.points.push_back(
                 curve_.pointAt(across_ < 0 ? static_cast<double>(number) : cells[across_], cells, number));
+            if (set.isLikelihood) set.points.back().data = std::exchange(set.points.back().model, NAN);
         }
         return set;
     }
@@ -206,11 +214,15 @@ private:
 /// Of a text whose values stand in its lines: one point for each.
 DataSet setOfLines(const Problem& problem, const Minimum& minimum) {
     const std::vector<FitLine>& lines = problem.system().objective->lines;
-    DataSet set{.title = QObject::tr("value"),
-                .statesNoise = std::ranges::all_of(lines, &FitLine::states_noise)};
+    const bool isLikelihood = !problem.system().objective->has_residuals;
+    DataSet set{.title = isLikelihood ? QObject::tr("log-likelihood") : QObject::tr("value"),
+                .statesNoise = std::ranges::all_of(lines, &FitLine::states_noise),
+                .isLikelihood = isLikelihood};
     for (std::size_t line = 0; line < lines.size(); ++line) {
         const FittedPoint point = FitCurve(problem, minimum, line).at({});
-        set.points.push_back({static_cast<double>(line + 1), point.data, point.model, point.sigma});
+        const auto number = static_cast<double>(line + 1);
+        if (isLikelihood) set.points.push_back({number, point.model, NAN});
+        if (lines[line].has_residual()) set.points.push_back({number, point.data, point.model, point.sigma});
     }
     return set;
 }
@@ -248,6 +260,9 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
         return;
     }
     if (choice.line > 0 && choice.line <= std::ssize(drawn)) drawn = {drawn[choice.line - 1]};
+    // A row's log-likelihood does not belong on the axis of the data.
+    const auto hasNoData = [&](std::size_t line) { return !objective.lines[line].has_residual(); };
+    if (!std::ranges::all_of(drawn, hasNoData)) std::erase_if(drawn, hasNoData);
     drawn.resize(std::min(drawn.size(), mostLinesAtOnce));
 
     const DataSource& first = objective.sources[objective.lines[drawn.front()].table];

@@ -41,7 +41,9 @@ struct DataSet {
     bool isComplex = false;
     bool hasSigma = false;
     bool statesNoise = false;
-    bool isThinned = false;  ///< It has evenly spaced rows of very long data.
+    bool isWeighted = false;
+    bool isLikelihood = false;  ///< Of a `loglik` line: its data are each row's term, and it has no model.
+    bool isThinned = false;     ///< It has evenly spaced rows of very long data.
     std::vector<Point> points;
     std::vector<Sample>
         curve;  ///< Empty if the model depends on more than x, and so has values at the points alone.
@@ -73,6 +75,7 @@ struct FitPicture {
     QString xTitle;
 
     bool isComplex() const { return !sets.empty() && std::ranges::all_of(sets, &DataSet::isComplex); }
+    bool hasResiduals() const { return !std::ranges::any_of(sets, &DataSet::isLikelihood); }
     /// Whether the places of its points span decades, with most of them in the lowest.
     bool suitsLogAxis() const;
 };

@@ -52,6 +52,15 @@ std::shared_ptr<const FitsReport> FitResults::many() const {
     return found_ ? std::dynamic_pointer_cast<const FitsReport>(found_->report) : nullptr;
 }
 
+const Minimum* FitResults::whole() const {
+    return many() && !found_->summary.minima.empty() ? &found_->summary.minima.front() : nullptr;
+}
+
+const Minimum* FitResults::profiled() const {
+    if (many()) return minimum();
+    return found_ && !found_->summary.minima.empty() ? &found_->summary.minima.front() : nullptr;
+}
+
 void FitResults::followSearch() {
     const auto& result = workspace_.search.result();
     found_ = result && objectiveOf(&result->problem) != nullptr ? result : nullptr;

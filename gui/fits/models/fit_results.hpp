@@ -29,6 +29,10 @@ public:
     const std::shared_ptr<const SearchResult>& found() const { return found_; }
     /// The same as many fits, or null.
     std::shared_ptr<const FitsReport> many() const;
+    /// Of a global fit: the figures of the whole. Otherwise null.
+    const Minimum* whole() const;
+    /// The minimum that may have profiles: the best, or of a global fit the first group that is drawn.
+    const Minimum* profiled() const;
     /// Null until the data have been read. It has no model before the first result.
     const std::shared_ptr<const FitPicture>& picture() const { return picture_; }
     const QString& error() const { return error_; }

@@ -3,6 +3,12 @@
 namespace rootsweep {
 
 template <>
+std::span<const std::string_view> names_of<gui::FitPage>() {
+    static constexpr std::string_view names[] = {"data", "profiles", "waterfall"};
+    return names;
+}
+
+template <>
 std::span<const std::string_view> names_of<gui::FitScale>() {
     static constexpr std::string_view names[] = {"auto", "linear", "log"};
     return names;
@@ -23,7 +29,8 @@ std::span<const std::string_view> names_of<gui::Replicates>() {
 namespace gui {
 
 Fields rows_of(FitSettings& settings) {
-    Fields fields{{"line", &settings.line},
+    Fields fields{{"page", Choice(&settings.page)},
+                  {"line", &settings.line},
                   {"across", &settings.across},
                   {"complex", Choice(&settings.complex)},
                   {"x-scale", Choice(&settings.x_scale)},

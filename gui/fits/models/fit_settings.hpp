@@ -4,6 +4,8 @@
 
 namespace rootsweep::gui {
 
+/// Which of a fit's plots are in front.
+enum class FitPage { data, profiles, waterfall };
 enum class FitScale { automatic, linear, log };
 /// How a complex fit is drawn.
 enum class ComplexPlot { nyquist, bode, parts };
@@ -14,6 +16,7 @@ enum class Replicates { deviation, error, each };
 struct FitSettings {
     static constexpr std::string_view key = "fit";
 
+    FitPage page = FitPage::data;
     int line = 0;  ///< These two as in DataChoice.
     std::string across;
     ComplexPlot complex = ComplexPlot::nyquist;

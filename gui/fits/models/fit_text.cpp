@@ -83,13 +83,14 @@ bool isComplexPair(const Objective& objective, std::size_t line) {
 }
 
 std::string leftSideOf(const Objective& objective, std::size_t line) {
+    if (!objective.lines[line].has_residual()) return "log-likelihood";
     const std::string& left = objective.lines[line].left_text;
     return isComplexPair(objective, line) ? left.substr(3, left.size() - 4) : left;
 }
 
 const FitLine* firstLineWithData(const Objective& objective) {
-    const auto line =
-        std::ranges::find_if(objective.lines, [](const FitLine& one) { return one.table != no_table; });
+    const auto line = std::ranges::find_if(
+        objective.lines, [](const FitLine& one) { return one.table != no_table && one.has_residual(); });
     return line == objective.lines.end() ? nullptr : &*line;
 }
 
@@ -106,7 +107,8 @@ std::vector<std::string> namesForColumns(const std::vector<std::string>& titles,
                                          std::vector<std::string> taken) {
     static const QRegularExpression word("[A-Za-z][A-Za-z0-9_]*");
     std::ranges::move(
-        split_list("in,pi,e,and,or,from,by,omit,sigma,robust,poisson,data,fit,var,let,show,param"),
+        split_list(
+            "in,pi,e,and,or,from,by,omit,sigma,robust,poisson,data,fit,loglik,shared,var,let,show,param"),
         back_inserter(taken));
     std::vector<std::string> names;
     for (const std::string& title : titles) {

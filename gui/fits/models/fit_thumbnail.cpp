@@ -6,7 +6,7 @@
 #include "gui/models/axis_math.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "minima/search.hpp"
-#include "task/fits.hpp"
+#include "task/global_fit.hpp"
 
 namespace rootsweep::gui {
 namespace {
@@ -15,10 +15,13 @@ FitPicture bestPicture(Engine& engine, const Problem& problem, const DataFiles& 
     constexpr std::size_t mostGroups = 6;
     DataChoice choice;
     if (has_many_fits(problem)) {
-        const auto fits = perform_many_fits({}, {.open_engine = [&]() -> Engine& { return engine; },
-                                                 .problem = problem,
-                                                 .stop = stop,
-                                                 .files = files});
+        const Task task{.open_engine = [&]() -> Engine& { return engine; },
+                        .problem = problem,
+                        .stop = stop,
+                        .files = files};
+        const std::shared_ptr<FitsReport> fits = problem.system().objective->shared > 0
+                                                     ? perform_global_fit({.is_for_plots = true}, task)
+                                                     : perform_many_fits({}, task);
         for (std::size_t at = 0; at < std::min(fits->described.size(), mostGroups); ++at)
             choice.fits.emplace_back(static_cast<int>(at), fits->described[at]);
     } else {
