@@ -42,6 +42,8 @@ void add_group_errors(const System& system, const Eliminated& part, const Confin
     group.curve_covariance.assign(covariance.data(), covariance.data() + covariance.size());
 
     const MatrixXd flats = lift * shared.flats;
+    const bool has_equations = std::ranges::any_of(system.objective->constraints, &Constraint::is_equation);
+    const bool is_on_an_edge = shared.onto_edges.cols() + part.own.onto_edges.cols() > 0;
     for (int i = 0; i < n; ++i) {
         const bool is_flat = i < first ? flats.row(i).norm() > least_part * shared.scales[i]
                                        : flats.row(i).norm() + part.own.flats.row(i - first).norm() >
@@ -50,7 +52,10 @@ void add_group_errors(const System& system, const Eliminated& part, const Confin
         const bool is_at_bound = unknown.is_bounded() && (group.x[i] <= unknown.range.low.value ||
                                                           group.x[i] >= unknown.range.high.value);
         if (is_flat) group.undetermined.push_back(i);
-        if (!is_flat && !is_at_bound) continue;
+        // A condition such as k < 2 holds an unknown as the end of its range does.
+        const bool is_pinned =
+            !has_equations && variance > 0 && covariance(i, i) <= std::pow(1e-14 * group.x[i], 2);
+        if (!is_flat && !is_at_bound && !(is_pinned && is_on_an_edge)) continue;
         covariance.row(i).setConstant(NAN);
         covariance.col(i).setConstant(NAN);
     }

@@ -51,6 +51,21 @@ Profiles walk(Engine& engine, const GroupSums& sums, const Minimum& best, double
     return walk_profiles(origin, refit, progress);
 }
 
+/// Whether a condition ties one of a group's own unknowns to a shared one. A descent that held it could not
+/// follow that edge, since the groups are fitted with the shared unknowns held too.
+bool is_tied_to_shared(const Objective& objective, int unknown) {
+    return unknown >= objective.shared &&
+           std::ranges::any_of(objective.constraints, [&](const Constraint& constraint) {
+               bool has_it = false;
+               bool has_shared = false;
+               for (const Node& step : constraint.function[Sum::value].tape.steps) {
+                   has_it = has_it || (step.op == Op::unknown && step.immediate == unknown);
+                   has_shared = has_shared || (step.op == Op::unknown && step.immediate < objective.shared);
+               }
+               return has_it && has_shared;
+           });
+}
+
 /// The loss can be far from a parabola only over a range that is wide for the unknown.
 bool is_doubtful(const System& system, const Minimum& group, int i) {
     return leaves_range(system, group, i) || (system.objective->is_linear[i] == 0 &&
@@ -75,6 +90,7 @@ Profiles profile_groups(Engine& engine, const GroupSums& sums, const GlobalMinim
             const double work =
                 rows_a_launch + static_cast<double>(is_shared || refits_all ? whole.points : group.points);
             if (is_wanted[at] != 0 || work > work_left ||
+                is_tied_to_shared(*system.objective, sums.unknown_at(at)) ||
                 (only_doubtful && !is_doubtful(system, group, sums.unknown_at(at))))
                 continue;
             is_wanted[at] = 1;

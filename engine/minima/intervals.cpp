@@ -75,7 +75,10 @@ void choose_intervals(const System& system, Minimum& minimum) {
     intervals.profiled.clear();
     for (std::size_t i = 0; i < minimum.x.size(); ++i) {
         Bounds& ends = intervals.unknowns.emplace_back(symmetric(minimum.x[i], minimum.errors[i], minimum));
-        if (!(minimum.errors[i] > least_relative_error * std::abs(minimum.x[i]))) continue;
+        const bool has_error = minimum.errors[i] > least_relative_error * std::abs(minimum.x[i]);
+        // Along the edge of a condition such as k < 2 there is next to no error, though the data allow less.
+        if (!has_error && minimum.on_boundary && minimum.errors[i] > 0) ends = {NAN, NAN};
+        if (!has_error) continue;
         const bool is_outside = leaves_range(system, minimum, i);
         const Bounds sound = minimum.profiles.empty() ? Bounds{NAN, NAN} : minimum.profiles[i].interval;
         if (!std::isnan(sound.low) && !std::isnan(sound.high)) {
@@ -155,8 +158,8 @@ std::string about_intervals(const Minimum& minimum, std::span<const std::string>
     for (int i = 0; i < std::ssize(minimum.intervals.unknowns); ++i) {
         const bool is_profiled = std::ranges::binary_search(minimum.intervals.profiled, i);
         if (is_profiled) profiled.push_back(names[i]);
-        if (std::isnan(minimum.intervals.unknowns[i].low) &&
-            std::isfinite(minimum.errors[i] + minimum.quantile))
+        if (std::isnan(minimum.intervals.unknowns[i].low) && std::isfinite(minimum.quantile) &&
+            minimum.errors[i] > least_relative_error * std::abs(minimum.x[i]))
             missing.push_back(names[i]);
         if (minimum.profiles.empty() || !(is_profiled || has_all_profiles)) continue;
         const Profile& profile = minimum.profiles[i];

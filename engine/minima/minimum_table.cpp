@@ -190,7 +190,7 @@ Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
     std::optional<Label> label;
     if (flatness.lower || lower.value < point.value - margin) {
         label = stray(lower.x, lower.value);
-    } else if (!sums_.objective().has_residuals) {
+    } else if (!sums_.objective().is_fit()) {
         const bool follows = may_go_on && may_probe(point.value);
         if (const std::optional<Probe> further = descend_level(sums_, point, true, follows))
             label =
@@ -212,7 +212,7 @@ Label MinimumTable::stray(std::span<const double> x, double value) {
 
 /// Probes are dear, so once many have been spent only an endpoint below all minima gets one.
 bool MinimumTable::may_probe(double value) const {
-    const bool is_smooth_fit = sums_.objective().has_residuals && !sums_.objective().has_kinks;
+    const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
     return is_clearly_below(value, std::min(lowest_, lowest_stray_.first)) ||
            (!is_smooth_fit && probes_ < 64 + 4 * found_.size());
 }
@@ -251,7 +251,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
         if (const auto further =
-                objective.has_residuals ? std::nullopt : descend_level(sums_, *point, false, true)) {
+                objective.is_fit() ? std::nullopt : descend_level(sums_, *point, false, true)) {
             if (const auto label = move_to(*further)) return *label;
             continue;
         }

@@ -207,6 +207,25 @@ std::vector<Profile> profiles_of(const ProfileOrigin& origin, const std::vector<
     return profiles;
 }
 
+/// An equally good minimum is most often the same fit under other names, as when two peaks change places. Its
+/// valley would join the intervals of both peaks.
+bool is_nearer_to_a_twin(const Problem& problem, std::span<const Minimum> minima, std::span<const double> x) {
+    const std::vector<double>& best = minima.front().x;
+    return std::ranges::any_of(minima, [&](const Minimum& twin) {
+        double lead = 0;
+        for (std::size_t i = 0; i < x.size() && twin.twin_of == 0; ++i) {
+            if (!(std::abs(twin.x[i] - best[i]) > 1e-3 * minima.front().errors[i])) continue;
+            const double share = problem.system().unknowns[i].range.log
+                                     ? std::log(x[i] / best[i]) / std::log(twin.x[i] / best[i])
+                                     : (x[i] - best[i]) / (twin.x[i] - best[i]);
+            // An unknown counts by the errors that lie between the two, up to a few.
+            lead += (std::clamp(share, 0.0, 1.0) - 0.5) *
+                    std::min(std::abs(twin.x[i] - best[i]) / minima.front().errors[i], 10.0);
+        }
+        return lead > 0;
+    });
+}
+
 }  // namespace
 
 Profiles walk_profiles(const ProfileOrigin& origin, const Refit& refit, const ProfileProgress& progress) {
@@ -253,9 +272,13 @@ ProfileOrigin origin_of(const Summation& sums, const Minimum& best) {
     return origin;
 }
 
-Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& iteration, Points others,
-                     Random& random, const Stop& stop) {
-    return [&, others = std::move(others)](std::span<const HeldFit> fits) {
+Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& iteration,
+                     std::span<const Minimum> minima, Random& random, const Stop& stop) {
+    constexpr std::size_t most_other_minima = 8;
+    Points others;
+    for (const Minimum& minimum : minima.first(std::min(minima.size(), most_other_minima)))
+        others.insert(others.end(), minimum.x.begin(), minimum.x.end());
+    return [&, minima, others](std::span<const HeldFit> fits) {
         constexpr std::size_t starts_of_a_search = 16;
         constexpr int long_descent = 1000;
         const Problem& problem = sums.problem();
@@ -263,7 +286,12 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
         // Start k holds unknown k mod n, so each unknown's starts take every nth place.
         Points starts;
         std::vector<std::size_t> taken(n);
-        std::vector<std::pair<std::size_t, std::size_t>> places;  // Of each start, after its fit's position.
+        struct Place {
+            std::size_t fit;
+            std::size_t start;
+            bool is_of_search;
+        };
+        std::vector<Place> places;
         for (std::size_t at = 0; at < fits.size(); ++at) {
             const HeldFit& fit = fits[at];
             Points own;
@@ -282,7 +310,7 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
                                   others.begin() + static_cast<std::ptrdiff_t>(n));
                 own[first + fit.unknown] = fit.starts.front()[fit.unknown];
                 std::copy_n(&own[first], n, &starts[place * n]);
-                places.emplace_back(at, place);
+                places.push_back({at, place, first >= fit.starts.size() * n});
             }
         }
         Job job = descent_job(problem, iteration);
@@ -296,12 +324,14 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
         const Summation alone(problem, 1);
         std::vector<Probe> reached(places.size());
         parallel_for(places.size(), engine.threads(), [&](std::size_t at) {
-            const std::span<const double> x = std::span(ends.endpoints).subspan(places[at].second * n, n);
-            reached[at] = {{x.begin(), x.end()}, is_feasible(alone, x) ? alone.value(x) : HUGE_VAL};
+            const std::span<const double> x = std::span(ends.endpoints).subspan(places[at].start * n, n);
+            const bool counts = is_feasible(alone, x) &&
+                                !(places[at].is_of_search && is_nearer_to_a_twin(problem, minima, x));
+            reached[at] = {{x.begin(), x.end()}, counts ? alone.value(x) : HUGE_VAL};
         });
         std::vector<Probe> lowest(fits.size(), {.value = HUGE_VAL});
         for (std::size_t at = 0; at < places.size(); ++at) {
-            if (Probe& known = lowest[places[at].first]; reached[at].value < known.value)
+            if (Probe& known = lowest[places[at].fit]; reached[at].value < known.value)
                 known = std::move(reached[at]);
         }
         return lowest;

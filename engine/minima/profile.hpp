@@ -45,9 +45,9 @@ Profiles walk_profiles(const ProfileOrigin& origin, const Refit& refit, const Pr
 /// Of a single fit, with all its unknowns wanted.
 ProfileOrigin origin_of(const Summation& sums, const Minimum& best);
 
-/// Fits by one sweep of the engine, and values from the sums in doubles. `others` are the places of the best
-/// minima, at least one. All that it is given must outlive it.
-Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& iteration, Points others,
-                     Random& random, const Stop& stop);
+/// Fits by one sweep of the engine, and values from the sums in doubles. `minima` are the judged ones, best
+/// first. All that it is given must outlive it.
+Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& iteration,
+                     std::span<const Minimum> minima, Random& random, const Stop& stop);
 
 }  // namespace rootsweep

@@ -123,7 +123,6 @@ private:
     Profiling profile_best(JudgedMinima& judged, const MinimumJudging& judging, const Stop& request,
                            const Stop& limit) {
         constexpr int most_restarts = 4;
-        constexpr std::size_t most_other_minima = 8;
         constexpr double starts_an_unknown = 100;
         const Summation& sums = table_.sums();
         if (!effort_.proves || !sums.objective().is_fit() || sums.objective().texts.empty())
@@ -140,17 +139,13 @@ private:
                     return Profiling::needless;
                 if (!is_quick) return Profiling::wanted;
             }
-            Points others;
-            for (const Minimum& minimum :
-                 std::span(judged.minima).first(std::min(judged.minima.size(), most_other_minima)))
-                others.insert(others.end(), minimum.x.begin(), minimum.x.end());
             Pacer pacer(0.15, 0.15);
             const auto show = [&](const std::vector<Profile>& so_far) {
                 best.profiles = so_far;
                 if (progress_) pacer.when_due([&] { progress_({snapshot(), judged.minima, {}, {}, true}); });
             };
             Profiles profiles = walk_profiles(
-                origin, refit_by_sweep(engine_, sums, iteration_, std::move(others), random(), until), show);
+                origin, refit_by_sweep(engine_, sums, iteration_, judged.minima, random(), until), show);
             if (profiles.lower) {
                 const std::size_t known = table_.size();
                 aim(profiles.lower->x, until);

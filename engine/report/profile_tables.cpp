@@ -48,7 +48,7 @@ std::string profiles_text(std::span<const std::string> names, const Minimum& min
         const double reach = std::fmin(x - low, high - x);
         const int digits = std::isfinite(reach) ? digits_for(x, reach) : 4;
         const auto text = [&](double end) {
-            return std::isnan(end) ? "not reached" : end_text(end, false, digits);
+            return std::isnan(end) ? "not known" : end_text(end, false, digits);
         };
         rows.push_back({names[i], rounded_text(x, digits), text(low), text(high)});
     }

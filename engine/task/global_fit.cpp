@@ -50,6 +50,18 @@ Problem with_groups(const Task& task, std::vector<std::string>& keys) {
     return task.problem.with_data(std::make_shared<const Data>(std::move(data)));
 }
 
+/// The value with its error; or where that would mislead, with its 95% interval.
+std::string estimate_text(const Minimum& group, double value, double error, Bounds interval) {
+    const double reach = group.quantile * error;
+    if (std::isnan(reach) || std::abs(interval.high - interval.low - 2 * reach) <= 1e-3 * reach)
+        return with_error(value, error);
+    if (std::isnan(interval.low) || std::isnan(interval.high))
+        return rounded_text(value, 2) + ", ill bounded";
+    const int digits = digits_for(value, reach) - 1;
+    return fmt::format("{} ({} to {})", rounded_text(value, digits), end_text(interval.low, false, digits),
+                       end_text(interval.high, false, digits));
+}
+
 /// The whole's figures, on the text's unknowns as the first group has them.
 Minimum seen_from_first_group(const GlobalMinimum& minimum) {
     const Minimum& whole = minimum.whole;
@@ -133,17 +145,20 @@ std::string GlobalFitReport::text() const {
         const Minimum& group = *groups_.minima()[at];
         std::vector<std::string>& row = rows.emplace_back(1, lines.text(lines.columns.front(), at));
         for (std::size_t i = shared; i < group.x.size(); ++i) {
-            row.push_back(std::ranges::count(group.undetermined, static_cast<int>(i)) > 0
-                              ? "undetermined"
-                              : with_error(group.x[i], group.errors[i]));
+            row.push_back(
+                std::ranges::count(group.undetermined, static_cast<int>(i)) > 0
+                    ? "undetermined"
+                    : estimate_text(group, group.x[i], group.errors[i], group.intervals.unknowns[i]));
         }
         for (std::size_t k = 0; k < group.shown.size(); ++k)
             row.push_back(
-                with_error(group.shown[k], k < group.shown_errors.size() ? group.shown_errors[k] : NAN));
+                k < group.shown_errors.size()
+                    ? estimate_text(group, group.shown[k], group.shown_errors[k], group.intervals.shown[k])
+                    : with_error(group.shown[k], NAN));
         row.push_back(r_squared_text(group.goodness.r_squared));
     }
-    text +=
-        "Each group's own, with standard errors:\n\n" + format_table(without_blank_columns(std::move(rows)));
+    text += "Each group's own, with standard errors, or 95% intervals where those mislead:\n\n" +
+            format_table(without_blank_columns(std::move(rows)));
     if (count > most_groups_listed)
         text += fmt::format("and {} more, which --csv and --json list\n",
                             with_commas(count - most_groups_listed));

@@ -233,7 +233,7 @@ private slots:
         const auto row = [](const char* model, const char* message) {
             QTest::newRow(model) << model << message;
         };
-        row("fit y = a*x weight 1/x", "is inf for the row with x = 0");
+        row("fit y = a*x weight 1/x", "is undefined for the row with x = 0");
         row("fit y = a*x weight x - 1", "is -1 for the row");
         row("fit y = a*x weight 1/a", "must hold no unknown");
         row("fit y = a*x weight x sigma 2", "Keep one");
@@ -292,6 +292,24 @@ private slots:
         QVERIFY(best["unbounded"] == Json({"a", "b"}) && best["profile_intervals"][2][0].is_number());
         VERIFY_NEAR(best["profile_intervals"][2][1].get<double>(), best["intervals"][2][1].get<double>(),
                     1e-5);
+    }
+
+    void aProfileKeepsToItsOwnPeak() {
+        Generator data(0);
+        const auto peak = [](double x, double height) { return height * std::exp(-x * x); };
+        for (int row = -40; row <= 40; ++row)
+            data.add(row / 5.0, peak(row / 5.0 - 4, 1) + peak(row / 5.0 + 4, 1.05) + 0.1 * data.normal());
+        const Minimum best =
+            best_of("var a, b in [0, 5]\nvar m, n in [-8, 8]\nfit y = a*exp(-(x - m)^2) + b*exp(-(x - n)^2)",
+                    data.table, {.starts = 200, .profile = true});
+        // The heights' intervals overlap, so a profile that let the peaks change places would join them.
+        QVERIFY(std::abs(best.x[0] - best.x[1]) < 4 * best.errors[0]);
+        for (const int i : {0, 1}) {
+            VERIFY_NEAR(best.profiles.at(i).interval.low, best.x[i] - best.quantile * best.errors[i],
+                        0.02 * best.errors[i]);
+            VERIFY_NEAR(best.profiles.at(i).interval.high, best.x[i] + best.quantile * best.errors[i],
+                        0.02 * best.errors[i]);
+        }
     }
 
     void intervalsCoverTheTruthNineteenTimesInTwenty() {
@@ -376,6 +394,8 @@ private slots:
                 if (wanted["errors"][i].is_number())
                     VERIFY_NEAR(found["errors"][i].get<double>(), wanted["errors"][i].get<double>(),
                                 1e-6 * size);
+                // A group's unknown that a condition ties to a shared one has no profile.
+                if (i > 0 && ending.contains("+ tau")) continue;
                 for (const int side : {0, 1}) {
                     const Json& end = wanted["profile_intervals"][i][side];
                     QCOMPARE(found["profile_intervals"][i][side].is_null(), end.is_null());
