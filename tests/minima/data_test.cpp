@@ -80,7 +80,7 @@ private slots:
         VERIFY_SAYS(refusal_of("data x, y; fit y = a*x; a = y"), "uses a column");
         VERIFY_SAYS(refusal_of("data x; data y; fit y = a*x"), "one 'data' line");
         VERIFY_SAYS(refusal_of("data x, y; var a in [0, x]; fit y = a*x"), "one number is needed");
-        VERIFY_SAYS(refusal_of("data x, y; XX);
+        VERIFY_SAYS(refusal_of("data x, y; fit y = a*x weight a"), "hold no unknown");
         VERIFY_SAYS(refusal_of("data x, y; fit y = a*x sigma 0"), "above zero");
         VERIFY_SAYS(refusal_of("data x, y; fit y = a*x sigma 1 poisson"), "their own errors");
         VERIFY_SAYS(refusal_of("minimize x^2; maximize x"), "already says");
