@@ -3,6 +3,7 @@
 #include "cluster/message.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
+#include "model/simulation.hpp"
 #include "roots/judge/refine.hpp"
 #include "study/point.hpp"
 #include "sweep/watch.hpp"

@@ -17,6 +17,7 @@
 #include "base/parallel.hpp"
 #include "minima/minimum_table.hpp"
 #include "sweep/mixed.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -24,6 +25,7 @@ namespace {
 /// In standard deviations, as are all heights here: the root of the rise.
 constexpr double height_a_step = 0.35;
 constexpr double height_tolerance = 1e-6;
+constexpr double simulated_height_tolerance = 1e-3;
 const double end_height = std::sqrt(Profile::threshold);
 /// An unknown with no range counts as unbounded so many times its size, or its error, from the estimate.
 constexpr double farthest_share = 1e4;
@@ -82,7 +84,7 @@ public:
         const double rise = Profile::threshold * (found.value - origin_.best.value) / origin_.rise;
         Step step{next_, std::sqrt(std::max(rise, 0.0)), std::move(found.x)};
         if (std::exchange(is_checking_, false)) {
-            constexpr double clearly_lower = 1e-3;
+            const double clearly_lower = origin_.is_simulated ? 1e-2 : 1e-3;
             if (step.height > end_height - clearly_lower) return finish();
             // A lower valley goes on from here, so the steps beyond were of the wrong one.
             std::erase_if(points_,
@@ -150,7 +152,8 @@ private:
         constexpr int most_secant_steps = 10;
         constexpr int most_narrowings = 40;
         constexpr double narrow_share = 1e-4;
-        const bool has_converged = std::abs(last_.height - end_height) < height_tolerance;
+        const bool has_converged = std::abs(last_.height - end_height) <
+                                   (origin_.is_simulated ? simulated_height_tolerance : height_tolerance);
         if (has_converged || ++narrowings_ > most_narrowings ||
             (narrowings_ > most_secant_steps &&
              outside_->distance - inside_.distance < narrow_share * outside_->distance)) {
@@ -230,7 +233,8 @@ bool is_nearer_to_a_twin(const Problem& problem, std::span<const Minimum> minima
 
 Profiles walk_profiles(const ProfileOrigin& origin, const Refit& refit, const ProfileProgress& progress) {
     // Descents end far closer than this to a minimum, and it would move no end visibly.
-    const double clearly_lower = origin.best.value - 1e-3 * origin.rise - 1e-9 * std::abs(origin.best.value);
+    const double clearly_lower = origin.best.value - (origin.is_simulated ? 2e-2 : 1e-3) * origin.rise -
+                                 1e-9 * std::abs(origin.best.value);
     std::vector<Side> sides;
     for (const int unknown : origin.wanted) {
         for (const double sign : {-1.0, 1.0}) sides.emplace_back(origin, unknown, sign);
@@ -264,7 +268,8 @@ ProfileOrigin origin_of(const Summation& sums, const Minimum& best) {
     ProfileOrigin origin{.is_linear = sums.objective().is_linear,
                          .best = {best.x, sums.value(best.x)},
                          .errors = best.errors,
-                         .rise = best.intervals.rise};
+                         .rise = best.intervals.rise,
+                         .is_simulated = sums.objective().simulation != nullptr};
     for (const Unknown& unknown : sums.problem().system().unknowns) {
         origin.wanted.push_back(static_cast<int>(origin.unknowns.size()));
         origin.unknowns.push_back(&unknown);
@@ -279,8 +284,10 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
     for (const Minimum& minimum : minima.first(std::min(minima.size(), most_other_minima)))
         others.insert(others.end(), minimum.x.begin(), minimum.x.end());
     return [&, minima, others](std::span<const HeldFit> fits) {
-        constexpr std::size_t starts_of_a_search = 16;
-        constexpr int long_descent = 1000;
+        // A simulation makes each step dear, and few of its fresh starts lead anywhere.
+        const bool is_simulated = sums.objective().simulation != nullptr;
+        const std::size_t starts_of_a_search = is_simulated ? 4 : 16;
+        const int long_descent = is_simulated ? 100 : 1000;
         const Problem& problem = sums.problem();
         const std::size_t n = problem.unknown_count();
         // Start k holds unknown k mod n, so each unknown's starts take every nth place.
@@ -316,6 +323,8 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
         Job job = descent_job(problem, iteration);
         job.starts = Starts::listed(starts);
         job.holding.in_turn = true;
+        job.iteration.step_allowance =
+            std::max(iteration.step_allowance, is_simulated ? fine_step_allowance / 4 : 0);
         job.iteration.max_iterations = std::max(iteration.max_iterations, long_descent);
         const Ends ends = run_to_ends(engine, problem, job, {0, starts.size() / n}, stop);
         if (ends.endpoints.size() < starts.size()) throw Cancelled();

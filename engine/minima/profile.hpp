@@ -27,8 +27,9 @@ struct ProfileOrigin {
     std::vector<char> is_linear;
     Probe best;
     std::vector<double> errors;
-    double rise = 0;          ///< As in Intervals.
-    std::vector<int> wanted;  ///< The others get an empty profile.
+    double rise = 0;            ///< As in Intervals.
+    std::vector<int> wanted;    ///< The others get an empty profile.
+    bool is_simulated = false;  ///< Its losses are known only as well as an integration gives them.
 };
 
 struct Profiles {

@@ -24,6 +24,7 @@
 #include "minima/judge.hpp"
 #include "minima/misfits.hpp"
 #include "minima/profile.hpp"
+#include "minima/tournament.hpp"
 #include "minima/waterfall.hpp"
 #include "model/assumed_ranges.hpp"
 #include "model/data.hpp"
@@ -66,6 +67,7 @@ public:
         if (is_thinned_)
             return run_stages(
                 {[this] { prepare(); }, [&] { follow_from(thin, effort_); }, [&] { look_at_misfits(true); }});
+        if (table_.sums().objective().simulation) return hold_tournament();
         if (options_.starts) {
             return run_stages({[this] { sample(*options_.starts); }, [this] { look_at_all_scales(); },
                                [this] {
@@ -89,6 +91,8 @@ public:
         MinimumJudging judging{.threads = threads(), .stop = request};
         judging.precise_work *= effort_.share;
         Ending ended = ending(limit);
+        const bool is_simulated = table_.sums().objective().simulation != nullptr;
+        if (is_simulated && is_still_finding_ && ended == Ending::finished) ended = Ending::time_limit;
         JudgedMinima judged = judge_minima(problem(), table_.found(), judging);
         Profiling profiling = profile_best(judged, judging, request, limit);
         const std::size_t known = table_.size();
@@ -105,7 +109,7 @@ public:
             conclusion(summary, table_, judged.collapsed, !options_.starts && is_still_finding_);
         if (!summary.minima.empty() && effort_.proves)
             summary.conclusion += about_profiles(summary.minima, profiling);
-        if (effort_.is_for_plots && !is_thinned_) {
+        if (effort_.is_for_plots && !is_thinned_ && !is_simulated) {
             constexpr std::uint64_t most_sampled = 512;
             Job job = descent_job(problem(), iteration_);
             const std::uint64_t count = std::min({most_sampled, least_starts() / 4, record_.tally.starts});
@@ -121,16 +125,19 @@ private:
     /// Profiles that nobody asked for are walked where the standard errors may mislead, if that is quick. One
     /// that leads below the best fit has found a better one.
     Profiling profile_best(JudgedMinima& judged, const MinimumJudging& judging, const Stop& request,
-                           const Stop& limit) {
+                           const Stop& limit) try {
         constexpr int most_restarts = 4;
         constexpr double starts_an_unknown = 100;
         const Summation& sums = table_.sums();
         if (!effort_.proves || !sums.objective().is_fit() || sums.objective().texts.empty())
             return Profiling::needless;
         const Stop until = options_.profile && !options_.time_limit ? request : limit;
+        const Interruptible interruptible(until);
+        // The host's own simulation of each point would take longer than the whole search.
         const bool is_quick =
+            (effort_.is_for_plots || !sums.objective().simulation) &&
             starts_an_unknown * static_cast<double>(unknown_count()) * descent_cost(problem()) <=
-            least_cpu_work * (effort_.is_for_plots ? 4 : 1);
+                least_cpu_work * (effort_.is_for_plots ? 4 : 1);
         for (int restart = 0; !judged.minima.empty() && judged.minima.front().intervals.rise > 0; ++restart) {
             Minimum& best = judged.minima.front();
             const ProfileOrigin origin = origin_of(sums, best);
@@ -147,14 +154,16 @@ private:
             Profiles profiles = walk_profiles(
                 origin, refit_by_sweep(engine_, sums, iteration_, judged.minima, random(), until), show);
             if (profiles.lower) {
-                const std::size_t known = table_.size();
+                const double before = lowest();
                 aim(profiles.lower->x, until);
                 best.profiles.clear();
-                if (table_.size() == known) return Profiling::wanted;
+                if (!(lowest() < before)) return Profiling::wanted;
+                const Interruptible unhurried({});
                 judged = judge_minima(problem(), table_.found(), judging);
                 if (restart == most_restarts) return Profiling::wanted;
                 continue;
             }
+            const Interruptible unhurried({});
             best.profiles = std::move(profiles.each);
             choose_intervals(problem().system(), best);
             FitFigures(problem().system()).add_shown_errors(problem(), best);
@@ -165,6 +174,8 @@ private:
         if (options_.profile && !judged.minima.empty())
             record_.notes.push_back(why_no_profiles(sums.objective()));
         return Profiling::needless;
+    } catch (const Cancelled&) {
+        return options_.profile ? Profiling::cut_short : Profiling::needless;
     }
 
     std::string about_profiles(const std::vector<Minimum>& minima, Profiling profiling) const {
@@ -199,6 +210,10 @@ private:
         if (auto proof = first != nullptr ? proof_by_convexity(table_.sums(), *first) : std::nullopt)
             return proof;
         if (!effort_.proves || (options_.starts && !options_.prove)) return std::nullopt;
+        if (table_.sums().objective().simulation) {
+            if (!options_.prove) return std::nullopt;
+            return Proof{.obstacle = "no proof reaches through the integration of a model in time"};
+        }
         const Stop until = options_.prove ? within_budget({.time_limit = options_.time_limit}, limit)
                                           : limit.within(short_proof_seconds);
         const auto show = [&](const Proof& so_far) {
@@ -218,7 +233,30 @@ private:
     std::size_t found() const override { return regular_after_last_round_; }
 
     void show_progress() override {
-        if (progress_) progress_({snapshot(), unjudged(problem(), table_.found())});
+        if (progress_)
+            progress_(
+                {snapshot(), unjudged(problem(), tournament_ ? tournament_->leaders() : table_.found())});
+    }
+
+    /// The finals have a share of the time to themselves.
+    void hold_tournament() {
+        constexpr double share_of_heats = 0.8;
+        run_stages({[this] { prepare(); },
+                    [this] {
+                        tournament_.emplace(engine_, problem(), options_, random(), record_, effort_.share);
+                    }});
+        if (!tournament_) return;
+        const Stop until = stop().within(share_of_heats * stop().seconds_left());
+        tournament_->enter(effort_.seeds);
+        if (has_guess(problem())) tournament_->enter(starting_guess(problem()));
+        bool is_open = true;
+        run_stages({[&] {
+            while_fruitful(INT_MAX, [&](int /*heat*/) {
+                return (is_open = tournament_->run_heat(until)) && !until.due();
+            });
+        }});
+        is_still_finding_ = is_open;
+        tournament_->hold_finals(table_, stop());
     }
 
     double lowest() const {
@@ -275,8 +313,9 @@ private:
     /// Runs these starts for long, and has the table judge where each one ends, converged or not.
     std::vector<Label> aim(const Points& points) { return aim(points, stop()); }
     std::vector<Label> aim(const Points& points, const Stop& until) {
-        return table_.absorb(descend(points, std::max(iteration_.max_iterations, 1000), until).endpoints,
-                             until);
+        const int most_iterations = table_.sums().objective().simulation ? 0 : 1000;
+        return table_.absorb(
+            descend(points, std::max(iteration_.max_iterations, most_iterations), until).endpoints, until);
     }
 
     /// Far away, a formula that repeats has endless copies of its minima, and a fit has aliases and plateaus.
@@ -357,7 +396,8 @@ private:
 
     /// Long data get a new sample, half of which are the rows that fit badly.
     void look_at_misfits(bool is_long) {
-        if (!problem().data() || table_.sums().objective().is_linear_fit()) return;
+        const Objective& objective = table_.sums().objective();
+        if (!problem().data() || objective.is_linear_fit() || objective.simulation) return;
         while_fruitful(most_looks_at_misfits, [&](int /*round*/) {
             const Interruptible interruptible(stop());
             const double before = lowest();
@@ -424,6 +464,7 @@ private:
     const MinimaEffort& effort_;
     bool on_gpu_;
     SuggestedStarts suggested_{problem()};
+    std::optional<Tournament> tournament_;
     std::size_t regular_after_last_round_ = 0;
     bool is_thinned_ = false;        // The starts ran on a sample of the rows.
     bool is_still_finding_ = false;  // The last minimum turned up in the second half of the starts.
@@ -456,8 +497,9 @@ MinimaSummary find_minima(Engine& engine, const Problem& problem, const Options&
     MinimumTable table(problem, engine.threads());
     const Stop limit = within_budget(options, stop);
     // A proof finds a lower minimum by itself, and so do profiles. They get most of the time.
+    const bool will_prove = options.prove && !problem.system().objective->simulation;
     const bool shares_time =
-        effort.proves && (options.prove || (options.profile && options.time_limit)) && !options.starts;
+        effort.proves && !options.starts && (will_prove || (options.profile && options.time_limit));
     MinimaSearch search(engine, table, options, progress,
                         shares_time ? limit.within(limit.seconds_left() / 3) : limit, effort);
     search.search();

@@ -29,6 +29,30 @@ std::vector<WaterfallStep> waterfall_of(const Objective& objective, std::span<co
     return steps;
 }
 
+std::vector<WaterfallStep> waterfall_of(const Objective& objective, std::span<const Minimum> minima,
+                                        std::span<const std::pair<double, std::uint64_t>> losses,
+                                        std::uint64_t starts) {
+    // Those are of a loose integration, and so miss a minimum's value by about this share.
+    constexpr double same_share = 2e-3;
+    std::vector<WaterfallStep> steps;
+    for (int at = 0; at < std::ssize(minima); ++at) steps.push_back({minima[at].value, 0, at});
+    auto rest = static_cast<double>(starts);
+    for (const auto& [loss, count] : losses) {
+        const double value = objective.value_factor * loss;
+        const auto reached = std::ranges::find_if(minima, [&](const Minimum& minimum) {
+            const double size = objective.is_likelihood ? static_cast<double>(minimum.points) / 2 : 0;
+            return std::abs(value - minimum.value) <=
+                   same_share * std::max(size, objective.size_of(minimum.value));
+        });
+        (reached == minima.end() ? steps.emplace_back(WaterfallStep{value}) : steps[reached - minima.begin()])
+            .starts += static_cast<double>(count);
+        rest -= static_cast<double>(count);
+    }
+    std::ranges::stable_sort(steps, {}, &WaterfallStep::value);
+    if (rest > 0) steps.push_back({NAN, rest});
+    return steps;
+}
+
 std::vector<double> sample_strays(Engine& engine, const Summation& sums, const Job& job, std::uint64_t count,
                                   std::span<const Minimum> minima, const Stop& stop) try {
     constexpr double same_share = 1e-6;

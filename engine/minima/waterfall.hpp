@@ -20,6 +20,11 @@ struct WaterfallStep {
 std::vector<WaterfallStep> waterfall_of(const Objective& objective, std::span<const Minimum> minima,
                                         std::span<const double> stray_values, std::uint64_t starts);
 
+/// The same for a search that has kept each start's F, as in `SearchRecord::losses`.
+std::vector<WaterfallStep> waterfall_of(const Objective& objective, std::span<const Minimum> minima,
+                                        std::span<const std::pair<double, std::uint64_t>> losses,
+                                        std::uint64_t starts);
+
 /// Runs the job's first `count` starts again, and returns the values of those that reach none of the minima.
 std::vector<double> sample_strays(Engine& engine, const Summation& sums, const Job& job, std::uint64_t count,
                                   std::span<const Minimum> minima, const Stop& stop);

@@ -161,6 +161,9 @@ SolveReport::SolveReport(const Task& task, SolveRequest asked, Summary found)
 }
 
 std::vector<WaterfallStep> SolveReport::waterfall() const {
+    if (!summary.losses.empty())
+        return waterfall_of(*problem.system().objective, summary.minima, summary.losses,
+                            summary.tally.starts);
     return waterfall_of(*problem.system().objective, summary.minima, stray_values, summary.tally.starts);
 }
 

@@ -15,6 +15,7 @@
 #include "gui/shell/main_window.hpp"
 #include "gui/shell/window_state.hpp"
 #include "gui/studies/study_view.hpp"
+#include "model/objective.hpp"
 #include "task/arguments.hpp"
 
 namespace rootsweep::gui {
@@ -64,15 +65,17 @@ void load(Workspace& workspace, const std::string& file, const Arguments& argume
 PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab) {
     const bool moves = workspace.document.work() == Work::dynamics;
     const bool wantsPath = tab.toLower() == "path";
-    const bool wantsFitPage = workspace.document.work() == Work::fit &&
-                              QStringList{"fit", "profiles", "waterfall"}.contains(tab.toLower());
+    const auto pages = names_of<FitPage>();
+    const auto page = std::ranges::find(pages, tab.toLower().toStdString());
+    const bool wantsFitPage = workspace.document.work() == Work::fit && page != pages.end();
     QWidget* const part = window.partTitled(moves && wantsPath ? "time" : wantsFitPage ? "fit" : tab);
     if (wantsFitPage) {
         Studies studies = workspace.document.studies();
         auto settings = studies.get<FitSettings>();
-        settings.page = tab.toLower() == "profiles" ? FitPage::profiles
-                        : tab.toLower() == "fit"    ? FitPage::data
-                                                    : FitPage::waterfall;
+        settings.page = static_cast<FitPage>(page - pages.begin());
+        const bool isOfTime = settings.page == FitPage::observables || settings.page == FitPage::states;
+        if (isOfTime && !workspace.document.problem()->system().objective->simulation)
+            throw InputError("--tab: '" + tab.toStdString() + "' is for the fit of a model in time");
         studies.set(settings);
         workspace.document.setStudies(studies);
         Options options = workspace.document.options();

@@ -5,6 +5,7 @@
 #include <QSplitter>
 #include <QTabWidget>
 
+#include "gui/fits/course_plots.hpp"
 #include "gui/fits/estimates_table.hpp"
 #include "gui/fits/fit_bar.hpp"
 #include "gui/fits/fit_plots.hpp"
@@ -80,16 +81,28 @@ QWidget* FitView::makePages() {
     auto* pages = described(new QTabWidget, tr("Fit's plots"));
     pages->setDocumentMode(true);
     pages->addTab(plots_, tr("Curves"));
+    pages->addTab(makeObservablePlots(*results_, *plots_), tr("Observables"));
+    pages->addTab(makeStatePlots(*results_, *plots_), tr("States"));
     pages->addTab(new ProfilePlots(*results_, workspace_.search), tr("Profiles"));
     pages->addTab(makeWaterfallPlot(*results_), tr("Waterfall"));
     pages->setTabToolTip(static_cast<int>(FitPage::profiles), tr("How far the data bound each unknown"));
     pages->setTabToolTip(static_cast<int>(FitPage::waterfall), tr("The losses at which all starts ended"));
+    const auto follow = [this, pages] {
+        const Problem* problem = workspace_.document.problem();
+        const Objective* objective = problem != nullptr ? problem->system().objective.get() : nullptr;
+        const QSignalBlocker notByTheUser(pages);
+        for (const FitPage page : {FitPage::observables, FitPage::states}) {
+            if (objective != nullptr || !results_->picture())
+                pages->setTabVisible(static_cast<int>(page), objective != nullptr && objective->simulation);
+        }
+        const auto wanted = static_cast<int>(results_->settings().page);
+        pages->setCurrentIndex(pages->isTabVisible(wanted) ? wanted : 0);
+    };
+    follow();
+    connect(results_, &FitResults::pictureChanged, pages, follow);
     connect(pages, &QTabWidget::currentChanged, this, [this](int page) {
-        if (page != static_cast<int>(results_->settings().page))
-            results_->change([page](FitSettings& settings) { settings.page = static_cast<FitPage>(page); });
+        results_->change([page](FitSettings& settings) { settings.page = static_cast<FitPage>(page); });
     });
-    connect(results_, &FitResults::pictureChanged, pages,
-            [this, pages] { pages->setCurrentIndex(static_cast<int>(results_->settings().page)); });
     return pages;
 }
 

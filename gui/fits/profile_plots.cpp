@@ -1,10 +1,6 @@
 #include "gui/fits/profile_plots.hpp"
 
-#include <QGridLayout>
-#include <QLabel>
 #include <QPushButton>
-#include <QScrollArea>
-#include <utility>
 
 #include "gui/fits/models/interval_text.hpp"
 #include "gui/models/document.hpp"
@@ -73,42 +69,20 @@ void drawProfile(PlotWidget& pane, const Minimum& best, std::size_t i, const QSt
 }  // namespace
 
 ProfilePlots::ProfilePlots(FitResults& results, const RootSearch& search)
-    : results_(results),
+    : PaneGrid(tr("Profiles")),
+      results_(results),
       search_(search),
-      grid_(new QGridLayout),
-      words_(makeLabel({}, "muted")),
       ask_(described(
           new QPushButton(tr("Profile All")), tr("Profile All"),
           tr("Walk every profile, however long that takes. The Solver panel turns this off again"))) {
-    PlotWidget::groupPanes(this, tr("Profiles"));
-    auto* holder = new QWidget;
-    holder->setLayout(grid_);
-    grid_->setContentsMargins({});
-    grid_->setSpacing(0);
-    auto* area = described(new QScrollArea, tr("Profiles"));
-    area->setFrameShape(QFrame::NoFrame);
-    area->setWidgetResizable(true);
-    area->setWidget(holder);
-    words_->setObjectName("profile-words");
-    words_->setContentsMargins(6, 2, 6, 2);
-    auto* layout = new QGridLayout(this);
-    layout->setContentsMargins({});
-    layout->addWidget(area, 0, 0, 1, 2);
-    layout->addWidget(words_, 1, 0);
-    layout->addWidget(ask_, 1, 1);
-    layout->setRowStretch(0, 1);
-    layout->setColumnStretch(0, 1);
+    addBesideWords(ask_);
     connect(ask_, &QPushButton::clicked, this, [this] {
         Options options = results_.document().options();
         options.profile = true;
         results_.document().setOptions(options);
     });
-    connect(&results, &FitResults::choiceChanged, this, &ProfilePlots::present);
-    connect(&search, &RootSearch::stateChanged, this, &ProfilePlots::present);
-}
-
-void ProfilePlots::showEvent(QShowEvent* /*event*/) {
-    present();
+    connect(&results, &FitResults::choiceChanged, this, &ProfilePlots::refresh);
+    connect(&search, &RootSearch::stateChanged, this, &ProfilePlots::refresh);
 }
 
 QString ProfilePlots::explanation(const Minimum* best, std::size_t profiled) const {
@@ -131,29 +105,19 @@ QString ProfilePlots::explanation(const Minimum* best, std::size_t profiled) con
 }
 
 void ProfilePlots::present() {
-    if (!isVisible()) return;
     const Minimum* best = results_.profiled();
     std::vector<std::size_t> drawn;
     for (std::size_t i = 0; best != nullptr && i < best->profiles.size(); ++i) {
         if (!best->profiles[i].points.empty()) drawn.push_back(i);
     }
-    if (panes_.size() != drawn.size()) {
-        for (const PlotWidget* pane : std::exchange(panes_, {})) delete pane;
-        const int columns = drawn.size() == 1 ? 1 : drawn.size() <= 6 ? 2 : 3;
-        for (int at = 0; at < std::ssize(drawn); ++at) {
-            panes_.push_back(new PlotWidget(tr("Profile")));
-            panes_.back()->setMinimumHeight(7 * fontMetrics().height());
-            grid_->addWidget(panes_.back(), at / columns, at % columns);
-            panes_.back()->show();
-        }
-    }
+    const std::vector<PlotWidget*>& plots = panes(drawn.size());
     for (std::size_t at = 0; at < drawn.size(); ++at) {
         const System& system = results_.found()->problem.system();
-        drawProfile(*panes_[at], *best, drawn[at], toQt(coordinate_names(system)[drawn[at]]),
+        drawProfile(*plots[at], *best, drawn[at], toQt(coordinate_names(system)[drawn[at]]),
                     system.unknowns[drawn[at]].range.log);
     }
     const Minimum* figures = results_.many() ? results_.whole() : best;
-    words_->setText(explanation(best, drawn.size()));
+    setWords(explanation(best, drawn.size()));
     ask_->setVisible(search_.isSettled() && best != nullptr && figures != nullptr &&
                      figures->intervals.rise > 0 && drawn.size() < best->x.size() &&
                      !results_.document().options().profile);

@@ -21,7 +21,8 @@ namespace {
 constexpr const char* leading[] = {
     "cubic.eqs",           "lagrange-points.eqs", "complex-sine.eqs",       "robot-arm.eqs",
     "power-flow.eqs",      "waves.eqs",           "josephson-junction.eqs", "lorenz-attractor.eqs",
-    "fitzhugh-nagumo.eqs", "king-family.eqs",     "spectrum.eqs",           "dose-response.eqs"};
+    "fitzhugh-nagumo.eqs", "king-family.eqs",     "spectrum.eqs",           "dose-response.eqs",
+    "oral-doses.eqs",      "outbreak.eqs"};
 
 struct Pass {
     int shrink = 1;

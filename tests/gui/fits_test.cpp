@@ -337,6 +337,35 @@ private slots:
         QVERIFY(app.estimate("−log L") == "29.227" && !app.find<PlotWidget>("Residuals")->isVisible());
     }
 
+    void aModelInTimeShowsItsExperimentsAndHiddenStates() {
+        FitApp app;
+        std::string table = "dose,t,c\n";
+        for (const int dose : {1, 3}) {
+            for (const int t : {1, 2, 4, 6})
+                table += std::to_string(dose) + ',' + std::to_string(t) + ',' +
+                         std::to_string(dose * (1 - std::exp(-0.5 * t)) + 0.001 * (t % 4 - 1)) + '\n';
+        }
+        app.open(
+            "time t\ndata dose, t, c from \"t\"\nvar k in [0.1, 3]\nA' = -k*A\nC' = k*A\nA(0) = dose\nC(0) = "
+            "0\nfit c = C\n",
+            table);
+        const double k = app.results().minima.at(0).x.at(0);
+        QVERIFY(std::abs(k - 0.5) < 0.01 && cell(app.find<QTableView>("Estimates"), 0, 3).contains(" to "));
+        auto* pages = app.use<QTabWidget>("Fit's plots");
+        pages->setCurrentIndex(static_cast<int>(FitPage::observables));
+        const Series curve = app.find<PlotWidget>("Course of c")->series().back();
+        QVERIFY(curve.name == "dose = 3" && curve.points.front() == QPointF(0, 0));
+        QVERIFY(std::abs(curve.points.back().y() - 3 * (1 - std::exp(-6 * k))) < 1e-4);
+        pages->setCurrentIndex(static_cast<int>(FitPage::states));
+        const Series hidden = app.find<PlotWidget>("Course of A")->series().at(1);
+        QVERIFY(hidden.colour == curve.colour &&
+                std::abs(hidden.points.back().y() - 3 * std::exp(-6 * k)) < 1e-4);
+        QCOMPARE(app.find<PlotWidget>("Waterfall")->series().at(0).points.front().y(),
+                 app.results().minima.at(0).rss);
+        app.open(lineText, lineTable);
+        QVERIFY(!pages->isTabVisible(static_cast<int>(FitPage::states)) && pages->currentIndex() == 0);
+    }
+
     void aSumShowsItsTermsAndResidualsFollowTheZoom() {
         FitApp app;
         app.openExample("fluorescence");

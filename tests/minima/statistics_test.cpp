@@ -294,6 +294,20 @@ private slots:
                     1e-5);
     }
 
+    void aModelInTimeHasTheProfilesOfItsSolution() {
+        Generator data(0);
+        for (int row = 0; row < 8; ++row) data.add(row, 4 * std::exp(-row / 3.0) + 0.3 * data.normal());
+        const std::string unknowns = "var tau in [0.1, 100] log\nvar a in [1, 20]\n";
+        const Minimum wanted = best_of(unknowns + "fit y = a*exp(-x/tau)", data.table);
+        const Minimum found = best_of(unknowns + "time x\nu' = -u/tau\nu(0) = a\nfit y = u", data.table);
+        for (const int i : {0, 1}) {
+            VERIFY_NEAR(found.profiles.at(i).interval.low, wanted.profiles.at(i).interval.low,
+                        0.01 * wanted.errors[i]);
+            VERIFY_NEAR(found.profiles.at(i).interval.high, wanted.profiles.at(i).interval.high,
+                        0.01 * wanted.errors[i]);
+        }
+    }
+
     void aProfileKeepsToItsOwnPeak() {
         Generator data(0);
         const auto peak = [](double x, double height) { return height * std::exp(-x * x); };

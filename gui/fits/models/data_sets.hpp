@@ -6,6 +6,7 @@
 #include <complex>
 #include <memory>
 
+#include "gui/fits/models/state_courses.hpp"
 #include "minima/minimum.hpp"
 #include "model/problem.hpp"
 #include "report/data_reader.hpp"
@@ -35,7 +36,9 @@ struct DataSet {
     };
 
     QString name;
-    QString title;  ///< Of its values.
+    QString title;       ///< Of its values.
+    QString experiment;  ///< Its name without its line's.
+    std::size_t line = 0;
     int table = no_table;
     int slot = 0;  ///< Of its colour and its marker.
     bool isComplex = false;
@@ -49,8 +52,6 @@ struct DataSet {
         curve;  ///< Empty if the model depends on more than x, and so has values at the points alone.
     std::vector<Term> terms;
 };
-
-using PointTables = std::vector<std::shared_ptr<const TablePoints>>;
 
 /// Which parts of a fit are drawn.
 struct DataChoice {
@@ -73,6 +74,7 @@ struct FitPicture {
     QStringList columns;  ///< What may run across.
     QString across;
     QString xTitle;
+    StateCourses states;  ///< Of a model in time, at the first of the chosen fits.
 
     bool isComplex() const { return !sets.empty() && std::ranges::all_of(sets, &DataSet::isComplex); }
     bool hasResiduals() const { return !std::ranges::any_of(sets, &DataSet::isLikelihood); }

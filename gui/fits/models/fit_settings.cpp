@@ -4,7 +4,7 @@ namespace rootsweep {
 
 template <>
 std::span<const std::string_view> names_of<gui::FitPage>() {
-    static constexpr std::string_view names[] = {"data", "profiles", "waterfall"};
+    static constexpr std::string_view names[] = {"fit", "observables", "states", "profiles", "waterfall"};
     return names;
 }
 

@@ -5,7 +5,7 @@
 namespace rootsweep::gui {
 
 /// Which of a fit's plots are in front.
-enum class FitPage { data, profiles, waterfall };
+enum class FitPage { data, observables, states, profiles, waterfall };
 enum class FitScale { automatic, linear, log };
 /// How a complex fit is drawn.
 enum class ComplexPlot { nyquist, bode, parts };

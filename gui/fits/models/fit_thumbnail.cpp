@@ -25,8 +25,10 @@ FitPicture bestPicture(Engine& engine, const Problem& problem, const DataFiles& 
         for (std::size_t at = 0; at < std::min(fits->described.size(), mostGroups); ++at)
             choice.fits.emplace_back(static_cast<int>(at), fits->described[at]);
     } else {
+        Options options;
+        if (problem.system().objective->simulation) options.starts = 24;
         const MinimaSummary found =
-            find_minima(engine, problem, {}, {}, stop, {.share = 0.1, .proves = false});
+            find_minima(engine, problem, options, {}, stop, {.share = 0.1, .proves = false});
         choice.fits.emplace_back(0,
                                  found.minima.empty() ? std::nullopt : std::optional(found.minima.front()));
     }
