@@ -21,7 +21,7 @@ constexpr const char* examples = R"(Examples:
 Add --help after a command for its options.)";
 
 constexpr const char* file_help =
-    "A .eqs file, a .rsproj project, a model such as SBML, or - for standard input";
+    "A .eqs file, a .rsproj project, a model such as SBML or PEtab, or - for standard input";
 
 void add_flag(CLI::App& app, const Field& field, const std::string& group) {
     const std::string flag = (field.name.size() == 1 ? "-" : "--") + std::string(field.name);

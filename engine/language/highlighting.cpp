@@ -21,8 +21,8 @@ constexpr auto keywords = std::to_array<Usage>({
     {"let", "let s = expression, or let f(u) = expression"},
     {"show", "show expression"},
     {"next", "next x = expression, or next name: x = expression"},
-    {"start", "start x = formula of the parameters"},
-    {"data", "data t, y from \"file.csv\""},
+    {"start", "start x = formula of the parameters, or start from steady state with dose = 0"},
+    {"data", "data t, y from \"file.csv\", or from [[0, 1.2], [1, 0.7]]"},
     {"fit", "fit y = model, and then perhaps sigma dy, weight w, robust s or poisson"},
     {"loglik", "loglik expression: one row's log-likelihood"},
     {"shared", "shared k1, k2: the unknowns that all groups of 'by' have in common"},
@@ -50,6 +50,10 @@ TokenKind kind_of_name(Tokens tokens, std::size_t at) {
     if (follows_operand && token.is_one_of("from omit sigma weight poisson robust"))
         return TokenKind::keyword;
     if ((follows_operand || before.is("->")) && token.text == "at") return TokenKind::keyword;
+    if ((before.is_word("from") && token.is_word("steady")) ||
+        (before.is_word("steady") && token.is_word("state")) ||
+        (follows_operand && token.is_one_of("if with")))
+        return TokenKind::keyword;
     if (before.is(",") && token.is_one_of("initially jointly revocable")) return TokenKind::keyword;
     if (before.kind == Token::Kind::quoted && token.is_one_of("from by")) return TokenKind::keyword;
     if (before.is("]") && token.is_word("x") && after.is("[")) return TokenKind::keyword;

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "kernel/simulation/schedule.hpp"
 #include "model/objective.hpp"
+#include "model/simulation.hpp"
 #include "report/fit_curve.hpp"
 
 namespace rootsweep::python {
@@ -42,28 +45,21 @@ struct Gathered {
     }
 };
 
-/// A model of one column is drawn smoothly against it. Any other is drawn at the rows, against their numbers.
-void hand_over_line(const Problem& problem, const Minimum& best, std::size_t position, int number,
-                    ColumnReceiver receive) {
+/// Against the `column` the model is drawn smoothly. With none it is drawn at the rows, against their
+/// numbers.
+void hand_over_set(const Objective& objective, const FitLine& line, FitCurve& curve,
+                   std::vector<FittedPoint> points, int column, int number, ColumnReceiver receive) {
     constexpr int smooth_points = 500;
-    const Objective& objective = *problem.system().objective;
-    const FitLine& line = objective.lines[position];
-    FitCurve curve(problem, best, position);
-    std::vector<FittedPoint> points;
-    for (std::size_t row = 0; row < curve.rows(); ++row) {
-        if (std::optional<FittedPoint> point = curve.at_row(row)) points.push_back(std::move(*point));
-    }
-    const std::vector<int> used = columns_in(problem.system(), line.right);
-    const bool is_smooth = used.size() == 1 && !points.empty();
+    const bool is_smooth = column >= 0 && !points.empty();
     const auto hand_over = [&](const char* kind, const std::string& name, const auto& value_of) {
         std::vector<double> values(points.size());
         std::ranges::transform(points, values.begin(),
                                [&](const FittedPoint& point) { return std::invoke(value_of, point); });
         receive(fmt::format("{} {}", kind, number).c_str(), name.c_str(), values.data(), values.size(), "");
     };
-    const std::string name = is_smooth ? objective.sources[line.table].names[used.front()] : "row";
+    const std::string name = is_smooth ? objective.sources[line.table].names[column] : "row";
     const auto across = [&](const FittedPoint& point) {
-        return is_smooth ? point.cells[used.front()] : static_cast<double>(&point - points.data());
+        return is_smooth ? point.cells[column] : static_cast<double>(&point - points.data());
     };
     hand_over("rows", name, across);
     hand_over("rows", "data " + line.left_text, &FittedPoint::data);
@@ -72,17 +68,37 @@ void hand_over_line(const Problem& problem, const Minimum& best, std::size_t pos
               [has_sigma](const FittedPoint& point) { return has_sigma ? point.sigma : NAN; });
     if (is_smooth) {
         const auto ends = std::ranges::minmax(points, {}, across);
-        std::vector<double> cells = ends.min.cells;
-        points.clear();
-        for (int step = 0; step <= smooth_points; ++step) {
-            cells[used.front()] =
+        std::vector rows(smooth_points + 1, ends.min.cells);
+        for (int step = 0; step <= smooth_points; ++step)
+            rows[step][column] =
                 std::lerp(across(ends.min), across(ends.max), static_cast<double>(step) / smooth_points);
-            points.push_back(curve.at(cells));
-        }
+        points = curve.at_each(std::move(rows));
     }
     hand_over("curve", name, across);
     hand_over("curve", "the model", &FittedPoint::model);
     hand_over("curve", "the band", &FittedPoint::band);
+}
+
+/// A model in time has a set for each experiment, and any other has one. `sets` counts them.
+void hand_over_line(const Problem& problem, const Minimum& best, std::size_t position, int& sets,
+                    ColumnReceiver receive) {
+    const Objective& objective = *problem.system().objective;
+    const FitLine& line = objective.lines[position];
+    std::vector<int> used = columns_in(problem.system(), line.right);
+    const int time = objective.simulation ? objective.simulation->tables[line.table].time : -1;
+    const bool is_in_time = std::erase(used, time) > 0;
+    FitCurve curve(problem, best, position);
+    std::map<std::vector<double>, std::vector<FittedPoint>> experiments;
+    for (std::size_t row = 0; row < curve.rows(); ++row) {
+        std::optional<FittedPoint> point = curve.at_row(row);
+        if (!point || (is_in_time && point->cells[time] >= kernel::steady_time)) continue;
+        std::vector<double> settings;
+        for (std::size_t k = 0; is_in_time && k < used.size(); ++k) settings.push_back(point->cells[used[k]]);
+        experiments[settings].push_back(std::move(*point));
+    }
+    const int column = is_in_time ? time : used.size() == 1 ? used.front() : -1;
+    for (auto& [settings, points] : experiments)
+        hand_over_set(objective, line, curve, std::move(points), column, sets++, receive);
 }
 
 }  // namespace
@@ -91,10 +107,10 @@ void hand_over_curves(const SolveReport& report, ColumnReceiver receive) {
     const Problem& problem = report.problem;
     if (!problem.data() || report.summary.minima.empty()) return;
     const std::vector<FitLine>& lines = problem.system().objective->lines;
-    int number = 0;
+    int sets = 0;
     for (std::size_t line = 0; line < lines.size(); ++line) {
         if (lines[line].table != no_table && lines[line].has_residual())
-            hand_over_line(problem, report.summary.minima.front(), line, number++, receive);
+            hand_over_line(problem, report.summary.minima.front(), line, sets, receive);
     }
 }
 

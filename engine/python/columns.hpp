@@ -39,7 +39,7 @@ using ColumnReceiver = void (*)(const char* kind, const char* title, const doubl
 /// Those of the report's table that `names` picks, a list as a column for each part. An absent cell is NaN.
 void hand_over_columns(const Report& report, std::string_view names, ColumnReceiver receive);
 
-/// For line N of a fit at its best minimum, "rows N" are a column to draw across, the data and sigma. "curve
+/// For set N of a fit at its best minimum, "rows N" are a column to draw across, the data and sigma. "curve
 /// N" are that column, the model and its band. Nothing is handed over for anything but a single fit.
 void hand_over_curves(const SolveReport& report, ColumnReceiver receive);
 

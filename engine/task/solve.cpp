@@ -9,6 +9,7 @@
 #include "report/attractor_format.hpp"
 #include "report/fit_curve.hpp"
 #include "report/minima_tables.hpp"
+#include "report/petab_table.hpp"
 #include "report/profile_tables.hpp"
 #include "report/root_columns.hpp"
 #include "report/summary_json.hpp"
@@ -109,6 +110,7 @@ Fields rows_of(SolveRequest& request) {
         output_field("curve", &request.curve,
                      "Write a fit's rows with the best model, its band and the residuals"),
         output_field("waterfall", &request.waterfall, "Write the losses at which all starts ended, in order"),
+        output_field("petab", &request.petab, "Write the best fit as a PEtab parameter table"),
         {"search", &request.searches, "",
          "Search the box for each of many fits, even where its guess converges"}};
 }
@@ -119,6 +121,8 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
         (task.goal != Goal::minima || !task.problem.system().objective->has_residuals ||
          has_many_fits(task.problem)))
         throw InputError("--curve is for a single fit, with a 'fit' line");
+    if (!request.petab.empty() && (task.goal != Goal::minima || has_many_fits(task.problem)))
+        throw InputError("--petab is for a single fit");
     if (!request.waterfall.empty() && task.goal != Goal::minima)
         throw InputError("--waterfall is for fits and minima");
     if (task.goal == Goal::minima) return perform_for_minima(request, task);
@@ -252,6 +256,8 @@ void SolveReport::write_files() const {
     if (!request.waterfall.empty()) write_waterfall_csv(request.waterfall, waterfall());
     if (!request.curve.empty() && !summary.minima.empty())
         write_curve_csv(request.curve, problem, summary.minima.front());
+    if (!request.petab.empty() && !summary.minima.empty())
+        write_petab_parameters(request.petab, problem, summary.minima.front());
 }
 
 }  // namespace rootsweep

@@ -18,6 +18,7 @@ struct SolveRequest {
     std::string curve;          ///< The file for a fit's rows, with the best model and its band.
     bool searches = false;      ///< Many fits all search the box.
     std::string waterfall;      ///< The file for the losses at which all starts ended.
+    std::string petab;          ///< The file for the best fit as PEtab's table of parameters.
     bool is_for_plots = false;  ///< As in MinimaEffort.
 
     bool operator==(const SolveRequest&) const = default;

@@ -18,6 +18,8 @@
 #include "gui/plot/plot_widget.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/widgets/table.hpp"
+#include "model/objective.hpp"
+#include "report/petab_table.hpp"
 #include "task/request.hpp"
 
 namespace rootsweep::gui {
@@ -61,6 +63,8 @@ ExportActions::ExportActions(Workbench& workbench, Workspace& workspace)
                                 tr("Save the plot's numbers as CSV"), "", &ExportActions::exportPlotData));
     add("exportRoots", tr("Export Roo&ts…"), tr("Save the root table as CSV"), "",
         &ExportActions::exportRoots);
+    add("exportPetab", tr("Export PEtab Para&meters…"), tr("Save the best fit as a PEtab parameter table"),
+        "", &ExportActions::exportPetab);
     add("exportPath", tr("Export Pinned &Path…"), tr("Save the iterates as CSV"), "",
         &ExportActions::exportPath);
     add("exportGrid", tr("Export &Basin Grid…"),
@@ -167,6 +171,20 @@ void ExportActions::exportRoots() {
         return;
     }
     exportCsv(tr("roots"), [found](const std::string& path) { found->report->write_csv(path); });
+}
+
+void ExportActions::exportPetab() {
+    const std::shared_ptr<const SearchResult> found = workspace_.search.result();
+    if (!require(found && workspace_.search.isCurrent() && found->final && !found->summary.minima.empty() &&
+                     found->problem.system().objective->grouped() == nullptr,
+                 tr("This is for a single fit whose search has ended."))) {
+        return;
+    }
+    const QString path = askForPath(tr("parameters"), {{tr("PEtab table"), "tsv"}});
+    if (path.isEmpty()) return;
+    exporter_.write(path, [found, file = nativePath(path)](JobContext&) {
+        write_petab_parameters(file, found->problem, found->summary.minima.front());
+    });
 }
 
 void ExportActions::exportPath() {

@@ -25,6 +25,7 @@ private:
     void copyPlot();
     void exportPlotData();
     void exportRoots();
+    void exportPetab();
     void exportPath();
     void exportGrid();
     void exportCuda();

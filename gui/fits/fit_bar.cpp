@@ -73,7 +73,8 @@ FitBar::FitBar(FitResults& results, FitPlots& plots) : results_(results), plots_
         const std::shared_ptr<const FitPicture>& picture = results_.picture();
         const bool hasTarget =
             picture && document.problem() != nullptr && targetIn(document.problem()->system());
-        columns->setEnabled(hasTarget);
+        columns->setEnabled(hasTarget &&
+                            document.problem()->system().objective->sources.front().rows.empty());
         model->setEnabled(hasTarget && !document.problem()->system().objective->simulation);
         leaveOut->setEnabled(picture && !picture->tables.empty());
         logX->setChecked(plots_.hasLogX());

@@ -113,6 +113,7 @@ void Workspaces::chooseCommands() {
         offer(id, work_ != Work::none);
     offer("unpin", hasPaths && work_ == Work::solve);
     offer("slice", work_ != Work::fit);
+    offer("exportPetab", work_ == Work::fit);
     offer("clearTrajectories", work_ == Work::dynamics);
 
     QToolBar* bar = workbench_.toolBar();

@@ -163,6 +163,9 @@ private slots:
         QTest::newRow("one fit") << decay << solve + " --starts 8192";
         QTest::newRow("many fits") << decay + " by run" << solve;
         QTest::newRow("many fits, searched") << decay + " by run" << solve + " --search --starts 7";
+        QTest::newRow("fit in time")
+            << QByteArray("var a, k in [0, 9]; x' = -k*x; x(0) = a; fit y = x; data t, y from \"runs.csv\"")
+            << solve + " --starts 512";
         QTest::newRow("flow") << QByteArray("var x, v in [-2, 2]; x' = v; v' = x - x^3 - v/4")
                               << "basins - --method flow --size 128";
     }

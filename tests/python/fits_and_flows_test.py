@@ -158,3 +158,16 @@ def test_groups_share_unknowns_and_have_profiles():
     assert_allclose(fits.x, [[best.x[0], a] for a in best.x[1:]])
     assert_allclose(best.profile_intervals, best.intervals, rtol=1e-4)
     assert fits.plot_profile("a[2]").get_xlabel() == "a[2]"
+
+
+def test_a_model_in_time_is_fitted_to_arrays_and_drawn_for_each_experiment(tmp_path):
+    dose, t = np.repeat([1.0, 3.0], len(T)), np.tile(T, 2)
+    data = {"dose": dose, "t": t, "y": dose * np.tile(NOISY, 2)}
+    model = "time t; var a, k in [0.01, 100] log; x' = -k*x; x(0) = dose; fit y = a*x"
+    found = rootsweep.fit(model, data, petab=tmp_path / "best.tsv")
+    closed = rootsweep.fit("var a, k in [0.01, 100] log; fit y = a*dose*exp(-k*t)", data).minima[0]
+    assert found.minima[0].status == "numerical"
+    assert_allclose([found.minima[0].x, found.minima[0].errors], [closed.x, closed.errors], rtol=1e-5)
+    assert_allclose(pandas.read_csv(tmp_path / "best.tsv", sep="\t").nominalValue, closed.x, rtol=1e-5)
+    starts = [line.get_ydata()[0] for line in found.plot().lines if len(line.get_ydata()) > len(T)]
+    assert_allclose(starts, [closed.x[0], 3 * closed.x[0]], rtol=1e-5)

@@ -82,7 +82,7 @@ def histogram(result: Result, x: object, ax: Axes | None) -> Axes:
 
 
 def fit(curves: dict[str, dict[str, Array]], ax: Axes | None) -> Axes:
-    """For each `fit` line, its "rows" and the "curve" of the model. Their first column runs across."""
+    """For each `fit` line and experiment, its "rows" and the "curve" of the model. Their first column runs across."""
     first = list(curves["rows 0"])
     ax = _axes(ax, first[0], first[1][len("data ") :])
     for line in range(len(curves) // 2):
