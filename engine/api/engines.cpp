@@ -13,13 +13,12 @@ constexpr double seconds_between_tries = 60;
 std::shared_ptr<Engine> Engines::get(const DeviceChoice& choice) {
     const std::scoped_lock lock(mutex_);
     opened_.remove_if([](const Opened& one) {
-        return one.engine->device().info().backend != one.first_backend &&
-               one.age.seconds() > seconds_between_tries;
+        return one.engine->has_left_gpu() && one.age.seconds() > seconds_between_tries;
     });
     if (const auto known = std::ranges::find(opened_, choice, &Opened::choice); known != opened_.end())
         return known->engine;
     std::shared_ptr<Engine> engine = open_engine(choice);
-    opened_.push_front({choice, engine, engine->device().info().backend});
+    opened_.push_front({choice, engine});
     if (opened_.size() > engines_kept) opened_.pop_back();
     return engine;
 }

@@ -22,7 +22,6 @@ private:
     struct Opened {
         DeviceChoice choice;
         std::shared_ptr<Engine> engine;
-        Backend first_backend;
         Stopwatch age;
     };
 

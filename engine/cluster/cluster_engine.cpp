@@ -84,6 +84,7 @@ public:
     }
 
     Device& device() override { return local_.device(); }
+    const DeviceInfo& info() override { return local_.info(); }
     const std::vector<std::string>& notes() const override { return crew_.notes().all(); }
     void add_note(const std::string& text) override { crew_.notes().add(text); }
     int threads() const override { return local_.threads(); }

@@ -5,6 +5,7 @@
 #include "model/objective.hpp"
 #include "roots/judge/refine.hpp"
 #include "study/point.hpp"
+#include "sweep/homotopy.hpp"
 #include "sweep/watch.hpp"
 
 // How the types travel that `Writer` and `Reader` cannot take apart by themselves.

@@ -284,4 +284,13 @@ RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
                        method.class_name);
 }
 
+std::string tracker_kernel_text() {
+    return kernel_source({"kernel/paths/sweep.hpp"}) + R"(
+RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {
+    using namespace rootsweep::kernel;
+    sweep_paths<PolynomialHomotopy<double>>(arguments);
+}
+)";
+}
+
 }  // namespace rootsweep

@@ -17,6 +17,7 @@ struct KernelChoice {
     std::vector<int> plane;
     Watching watching = Watching::nothing;
     bool descends = false;
+    bool tracks = false;      ///< Paths of a homotopy.
     bool is_hurried = false;  ///< A quick compile is worth more than a quick kernel.
 
     bool operator==(const KernelChoice&) const = default;
@@ -60,5 +61,8 @@ std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice
 /// A whole sweep kernel in the large layout, for a GPU. The equations come as data, so it serves every system
 /// that has the same size, group and special functions.
 std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice, const Group& group);
+
+/// The path tracker for a GPU. The polynomials come as data, so it serves every system.
+std::string tracker_kernel_text();
 
 }  // namespace rootsweep

@@ -156,11 +156,15 @@ bool AttractorTable::learn_from(std::span<const double> end, Outcome outcome, co
     return true;
 }
 
-Job AttractorTable::job(const Starts& starts) const {
+Job AttractorTable::job(const Sweep& request) const {
     const auto watch = std::make_shared<Watch>(watch_);
     watch->rules.fires_at_start =
         std::ranges::any_of(dynamics_->problem().system().events, &TimeEvent::initially);
-    Job job{.iteration = dynamics_->iteration(), .starts = starts, .wants_fates = true, .watch = watch};
+    Job job{.iteration = dynamics_->iteration(),
+            .starts = request.starts,
+            .wants_fates = true,
+            .may_stand_in = request.may_stand_in,
+            .watch = watch};
     job.iteration.max_iterations = most_iterations_;
     job.starts.box.resize(dynamics_->size());
     return job;
@@ -170,7 +174,7 @@ Preparation AttractorTable::prepare(Engine& engine, const Sweep& request, const 
     if (!request.starts.parameters.empty())
         throw InputError(
             "attractors are found in a plane of unknowns, not of parameters. 'scan' follows them along one");
-    Preparation preparation = engine.prepare(dynamics_->moving(), job(request.starts), stop);
+    Preparation preparation = engine.prepare(dynamics_->moving(), job(request), stop);
     preparation.iteration = request.iteration;
     preparation.iteration.precision = Precision::double_;
     return preparation;
@@ -186,10 +190,11 @@ EndpointTable::Round AttractorTable::next_round(Engine& engine, const Sweep& req
         Iteration trials = dynamics_->iteration();
         trials.max_iterations =
             std::clamp(most_iterations_, least_iterations_of_trials, 4 * least_iterations_of_trials);
-        widen_traps(engine, *dynamics_, trials, watch_, widened_, stop);
+        widen_traps(engine, *dynamics_, {.iteration = trials, .may_stand_in = request.may_stand_in}, watch_,
+                    widened_, stop);
         if (!stop.due()) widened_ = watch_.traps.size();
     }
-    return {dynamics_->moving(), job(request.starts)};
+    return {dynamics_->moving(), job(request)};
 }
 
 /// Up to the first that must be followed again.

@@ -41,7 +41,7 @@ public:
     std::span<const std::string_view> outcome_names() const override { return orbit_outcomes; }
 
     /// For sampled or plane starts of the problem's unknowns, with what is known now.
-    Job job(const Starts& starts) const;
+    Job job(const Sweep& request) const;
 
     /// Those that caught a start or are points in the box: points first, then by place.
     std::vector<Attractor> attractors() const;

@@ -18,7 +18,7 @@ class AttractorSearch final : public BoxSearch {
 public:
     AttractorSearch(Engine& engine, AttractorTable& table, const Options& options,
                     const std::function<void(const Census&)>& progress, const Stop& stop)
-        : BoxSearch(engine, table, options, stop, false), table_(table), progress_(progress) {}
+        : BoxSearch(engine, table, options, stop), table_(table), progress_(progress) {}
 
     Census search(std::span<const Root> roots) {
         const bool is_small = problem().unknown_count() <= largest_small_system;

@@ -104,11 +104,11 @@ private:
 /// Tries starts around the ellipsoids of a watch.
 class Widener {
 public:
-    Widener(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
+    Widener(Engine& engine, const DynamicalSystem& dynamics, const Job& trials, Watch& watch,
             std::size_t first, const Stop& stop)
         : engine_(engine),
           dynamics_(dynamics),
-          iteration_(iteration),
+          trials_(trials),
           watch_(watch),
           stop_(stop),
           n_(dynamics.unknowns()) {
@@ -194,10 +194,12 @@ private:
         const std::uint64_t count = starts_.size() / dynamics_.size();
         fates_.clear();
         read_ = 0;
+        Job job = trials_;
+        job.starts = Starts::listed(starts_);
+        job.wants_fates = true;
+        job.watch = watch;
         engine_.run(
-            dynamics_.moving(),
-            {.iteration = iteration_, .starts = Starts::listed(starts_), .wants_fates = true, .watch = watch},
-            {0, count},
+            dynamics_.moving(), job, {0, count},
             [&](const LaunchResult& launch) {
                 fates_.insert(fates_.end(), launch.fates.begin(), launch.fates.end());
             },
@@ -223,7 +225,7 @@ private:
 
     Engine& engine_;
     const DynamicalSystem& dynamics_;
-    const Iteration& iteration_;
+    const Job& trials_;
     Watch& watch_;
     const Stop& stop_;
     int n_;
@@ -310,9 +312,9 @@ std::optional<TrapShape> trap_over(const Trail& looks) {
     return std::nullopt;
 }
 
-void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
+void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Job& trials, Watch& watch,
                  std::size_t first, const Stop& stop) {
-    Widener(engine, dynamics, iteration, watch, first, stop).run();
+    Widener(engine, dynamics, trials, watch, first, stop).run();
 }
 
 }  // namespace rootsweep

@@ -57,7 +57,7 @@ std::optional<TrapShape> trap_over(const Trail& looks);
 
 /// Makes the ellipsoids from `first` on as large as trial starts show their basins to be, with a margin. That
 /// spares every start the last and slowest part of its way.
-void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Iteration& iteration, Watch& watch,
+void widen_traps(Engine& engine, const DynamicalSystem& dynamics, const Job& trials, Watch& watch,
                  std::size_t first, const Stop& stop);
 
 }  // namespace rootsweep

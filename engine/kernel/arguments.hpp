@@ -4,6 +4,7 @@
 
 #include "kernel/minima/layout.hpp"
 #include "kernel/outcome.hpp"
+#include "kernel/paths/layout.hpp"
 #include "kernel/settings.hpp"
 #include "kernel/tape_format.hpp"
 
@@ -121,6 +122,7 @@ struct Arguments {
     TapeData<Scalar> tape;  ///< These two are for the large layout.
     Scalar* workspaces;
     DataPlan<Scalar> data;  ///< For fits and minima.
+    PathPlan paths;         ///< For a homotopy, which uses the workspaces too.
 };
 
 }  // namespace rootsweep::kernel

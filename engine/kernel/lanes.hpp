@@ -80,7 +80,10 @@ struct LaneMask {
     Bits part[Parts];
 
     LaneMask() = default;
-    RS_INLINE LaneMask(bool all) { part[0] = part[Parts - 1] = all ? ~Bits{} : Bits{}; }
+    RS_INLINE LaneMask(bool all) {
+        part[0] = all ? ~Bits{} : Bits{};
+        part[Parts - 1] = part[0];
+    }
 
     friend RS_INLINE LaneMask operator&&(const LaneMask& a, const LaneMask& b) {
         RS_PARTWISE(LaneMask, a.part[k] & b.part[k]);
@@ -114,7 +117,10 @@ struct Lanes {
     Vector part[Parts];
 
     Lanes() = default;
-    RS_INLINE Lanes(double value) { part[0] = part[Parts - 1] = Scalar(value) - Vector{}; }
+    RS_INLINE Lanes(double value) {
+        part[0] = Scalar(value) - Vector{};
+        part[Parts - 1] = part[0];
+    }
 
     static RS_INLINE Mask only_lane(int lane) {
         static constexpr Scalar numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,

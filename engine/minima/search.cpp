@@ -48,11 +48,11 @@ class MinimaSearch final : public BoxSearch {
 public:
     MinimaSearch(Engine& engine, MinimumTable& table, const Options& options, MinimaProgress progress,
                  const Stop& stop, const MinimaEffort& effort)
-        : BoxSearch(engine, table, options, stop, false),
+        : BoxSearch(engine, table, options, stop),
           table_(table),
           progress_(std::move(progress)),
           effort_(effort),
-          on_gpu_(engine.device().info().backend == Backend::cuda) {}
+          on_gpu_(engine.info().backend == Backend::cuda) {}
 
     /// These two fill the table, and judge nothing.
     void search() {
@@ -135,6 +135,13 @@ private:
         return std::bit_floor(static_cast<std::uint64_t>(std::max(wanted, 256.0)));
     }
 
+    bool has_rare_minimum() const {
+        constexpr std::uint64_t rare_hits = 4;
+        return std::ranges::any_of(table_.found(), [](const FoundMinimum& found) {
+            return found.hits <= rare_hits && found.point.flat_directions() == 0;
+        });
+    }
+
     void try_guesses() {
         Points starts = effort_.seeds;
         if (has_guess(problem())) std::ranges::copy(starting_guess(problem()), back_inserter(starts));
@@ -142,9 +149,8 @@ private:
     }
 
     void sample_until_few_are_new() {
-        const Stopwatch clock;
         const Tally& tally = record_.tally;
-        const std::uint64_t least = least_starts();
+        std::uint64_t least = least_starts();
         std::uint64_t starts_at_best = 0;
         while_fruitful(INT_MAX, [&](int round) {
             const double best = lowest();
@@ -158,9 +164,14 @@ private:
             if (round == 0 && 4 * tally.outcomes[static_cast<std::size_t>(Outcome::limit)] > tally.starts)
                 iteration_.max_iterations =
                     std::max(iteration_.max_iterations, std::min(4 * iteration_.max_iterations, 1000));
+            // Minima that few starts reach suggest others that none has, which is worth a GPU's effort.
+            if (tally.starts >= least && !on_gpu_ && has_rare_minimum()) {
+                on_gpu_ = engine_.device().info().backend == Backend::cuda;
+                least = least_starts();
+            }
             const bool is_best_settled = tally.starts >= 4 * starts_at_best && 4 * tally.starts >= least;
             return (tally.starts < least || tally.starts < 4 * starts_at_last_find_) &&
-                   clock.seconds() <= (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima;
+                   compiled_seconds() <= (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima;
         });
         is_still_finding_ = 2 * starts_at_last_find_ > tally.starts;
     }
@@ -169,6 +180,7 @@ private:
         Job job = descent_job(problem(), iteration_);
         job.starts = Starts::listed(points);
         job.iteration.max_iterations = most_iterations;
+        job.may_stand_in = may_stand_in();
         Ends ends = run_to_ends(engine_, problem(), job, {0, points.size() / unknown_count()}, until);
         record_.aimed_starts += ends.fates.size();
         return ends;

@@ -34,22 +34,23 @@ bool suits_cpu_better(const DeviceInfo& device, const Constraints& constraints, 
 }  // namespace
 
 EscalatingPruner::EscalatingPruner(Engine& engine, const Constraints& constraints)
-    : engine_(engine),
-      device_(&engine.device()),
-      constraints_(constraints),
-      built_in_(constraints, engine.threads()) {
-    if (suits_cpu_better(device_->info(), constraints, thread_count(engine.threads()))) move_to_cpu();
-}
+    : engine_(engine), constraints_(constraints), built_in_(constraints, engine.threads()) {}
 
 EscalatingPruner::~EscalatingPruner() {
     cancel_compile_.request_stop();
 }
 
-bool EscalatingPruner::is_worth_compiling(const Stop& stop) const {
-    const DeviceInfo& device = device_->info();
+bool EscalatingPruner::is_worth_compiling(const Stop& stop) {
     const auto needs_arb = [](const interval::Step& step) { return step.code == interval::Code::special; };
     if (std::ranges::any_of(constraints_.steps, needs_arb)) return false;
-    if (!device.can_compile || stop.seconds_left() < least_seconds_left) return false;
+    if (stop.seconds_left() < least_seconds_left || built_in_seconds_ <= gpu_seconds_before_compiling)
+        return false;
+    if (device_ == nullptr) {
+        device_ = &engine_.device();
+        if (suits_cpu_better(device_->info(), constraints_, thread_count(engine_.threads()))) move_to_cpu();
+    }
+    const DeviceInfo& device = device_->info();
+    if (!device.can_compile) return false;
     return built_in_seconds_ >
            (device.backend == Backend::cuda ? gpu_seconds_before_compiling : cpu_seconds_before_compiling);
 }
@@ -116,9 +117,8 @@ std::uint64_t EscalatingPruner::advance(BoxPool& pool, const PruneSettings& sett
         if (compile_.valid() && compile_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
             program_ = compile_.get();
         if (program_ && !compiled_) compiled_.emplace(constraints_, *device_, program_);
-        const bool on_gpu = device_->info().backend == Backend::cuda;
-        if (compiled_ && on_gpu && constraints_.sizes.is_shared)
-            return advance_side_by_side(pool, settings, small);
+        const bool on_gpu = compiled_ && device_->info().backend == Backend::cuda;
+        if (on_gpu && constraints_.sizes.is_shared) return advance_side_by_side(pool, settings, small);
         if (compiled_ && (!on_gpu || pool.size() >= fewest_boxes_for_threads))
             return compiled_->advance(pool, settings, small);
     } catch (const MachineError& error) {

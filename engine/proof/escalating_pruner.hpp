@@ -20,7 +20,7 @@ public:
     std::uint64_t advance(BoxPool& pool, const PruneSettings& settings, Records& small, const Stop& stop);
 
 private:
-    bool is_worth_compiling(const Stop& stop) const;
+    bool is_worth_compiling(const Stop& stop);
     std::uint64_t advance_on_host(BoxPool& pool, const PruneSettings& settings, Records& small);
     std::uint64_t advance_side_by_side(BoxPool& pool, const PruneSettings& settings, Records& small);
     void begin_compile();
@@ -29,7 +29,7 @@ private:
 
     Engine& engine_;
     std::shared_ptr<Device> cpu_;  ///< Only when it takes the place of the engine's device.
-    Device* device_;
+    Device* device_ = nullptr;     ///< Until the proof turns out long.
     const Constraints& constraints_;
     Pruner built_in_;
     std::shared_ptr<const Program> program_;

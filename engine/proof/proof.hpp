@@ -19,7 +19,7 @@ struct Proof {
     std::uint64_t boxes = 0;     ///< How many were examined.
     double seconds = 0;
     bool cut_short = false;  ///< It was stopped with boxes still waiting: more time could decide more.
-    bool by_count = false;   ///< It is complete because the roots reach Bezout's bound.
+    bool by_count = false;   ///< It is complete because the roots reach a bound on their number.
     /// Of minima, no point has a lower value than this; of maxima, none a higher. It may be infinite.
     std::optional<double> bound;
     /// It covers the box, but not all the values of an unknown whose range was assumed.

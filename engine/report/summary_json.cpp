@@ -62,6 +62,15 @@ Json summary_json(const Summary& summary, const std::function<Json(const Cell&)>
                          {"boxes", proof->boxes},
                          {"seconds", proof->seconds}};
     }
+    if (const PathTally& paths = summary.paths; paths.count > 0) {
+        json["homotopy"] = {{"start", paths.is_polyhedral ? "polyhedral" : "total_degree"},
+                            {"root_bound", summary.root_bound},
+                            {"paths", paths.count},
+                            {"regular", paths.regular},
+                            {"singular", paths.singular},
+                            {"diverged", paths.diverged},
+                            {"lost", paths.lost()}};
+    }
     const Tally& tally = summary.tally;
     json.update({{"conclusion", summary.conclusion},
                  {"ending", name_of(summary.ending)},

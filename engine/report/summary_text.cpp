@@ -99,6 +99,12 @@ std::string tally_text(const Summary& summary, std::string_view success, double 
     }
     if (summary.aimed_starts > 0)
         text += fmt::format(". {} more were aimed at likely places", with_commas(summary.aimed_starts));
+    if (const PathTally& paths = summary.paths; paths.count > 0) {
+        constexpr std::array<std::string_view, 4> fates{"regular", "singular", "diverged", "lost"};
+        text += fmt::format(
+            ". {} of a homotopy{}", counted(paths.count, "path"),
+            counts_text(std::array{paths.regular, paths.singular, paths.diverged, paths.lost()}, fates));
+    }
     return text + fmt::format(". {:.2f} s in all.\n", seconds);
 }
 

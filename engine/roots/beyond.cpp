@@ -6,6 +6,7 @@
 
 #include "model/assumed_ranges.hpp"
 #include "roots/conclusion.hpp"
+#include "roots/homotopy/paths.hpp"
 #include "roots/judge/regular.hpp"
 #include "roots/ladder.hpp"
 #include "roots/proof/infinity.hpp"
@@ -144,6 +145,25 @@ void widen_to_hold(const System& system, std::span<const double> x, std::vector<
     }
 }
 
+/// Widens the ranges to hold the roots at which paths have ended. Only those that widen one are judged.
+void widen_for_paths(const Problem& problem, const TrackedPaths& paths, std::vector<Range>& ranges,
+                     const Stop& stop) {
+    const std::size_t n = ranges.size();
+    for (const Points* ends : {&paths.simple, &paths.doubtful}) {
+        int doubtful_judged = 0;
+        for (std::size_t first = 0; first < ends->size() && doubtful_judged < most_judged_carefully;
+             first += n) {
+            const Point x(ends->data() + first, ends->data() + first + n);
+            std::vector<Range> wider = ranges;
+            widen_to_hold(problem.system(), x, wider);
+            if (wider == ranges || !is_allowed(problem, x)) continue;
+            doubtful_judged += ends == &paths.doubtful ? 1 : 0;
+            for (const Point& root : roots_among(problem, {x}, stop))
+                widen_to_hold(problem.system(), root, ranges);
+        }
+    }
+}
+
 /// A table for other ranges, which knows the roots that were found before.
 std::shared_ptr<RootTable> table_with(const Problem& problem, std::span<const Root> roots, int threads,
                                       const Stop& stop, bool keeps_hits) {
@@ -171,6 +191,7 @@ void prove_further_out(Engine& engine, Solved& solved, Options options, const So
     if (!ranges) return;
     const auto table =
         table_with(problem.with_ranges(*ranges), solved.summary.roots, engine.threads(), stop, true);
+    table->set_paths(solved.table->paths());
     Summary earlier = solved.summary;
     earlier.proof.reset();
     // More time is worth it for as long as roots turn up.
@@ -236,20 +257,31 @@ Solved solve_anywhere(Engine& engine, const Problem& given, const Options& optio
     options.validate();
     const Stopwatch clock;
     const Stop limit = within_budget(options, stop);
-    const Scouting scouting = scout(given, limit.within(limit.seconds_left() / 4));
+    // Paths find the roots of polynomials wherever they lie, so the ranges wait for them.
+    const auto paths = has_assumed_range(given.system()) && suits_homotopy(options)
+                           ? track_paths(engine, given, options, limit.within(limit.seconds_left() / 1.5))
+                           : nullptr;
+    const bool are_all_regular = paths && paths->bound > 0 && paths->tally.regular == paths->bound;
+    Scouting scouting =
+        are_all_regular ? Scouting{given.ranges()} : scout(given, limit.within(limit.seconds_left() / 4));
+    if (paths) widen_for_paths(given, *paths, scouting.ranges, limit.within(limit.seconds_left() / 4));
     const Problem problem = given.with_ranges(scouting.ranges);
     const Problem home = near_zero(problem);
     const auto is_alike = [](const Range& wide, const Range& narrow) {
         return wide.width() <= diluting_growth * narrow.width();
     };
     std::vector<Root> near;
-    if (!options.starts && !std::ranges::equal(scouting.ranges, home.ranges(), is_alike)) {
+    if (!options.starts && !(paths && paths->tally.accounts_for_all()) &&
+        !std::ranges::equal(scouting.ranges, home.ranges(), is_alike)) {
         Options quick = options;
         quick.prove = false;
-        near = solve(engine, home, quick, {}, limit.within(limit.seconds_left() / 4)).roots;
+        RootTable table(home, engine.threads());
+        table.set_paths(paths);
+        near = solve(engine, table, quick, {}, limit.within(limit.seconds_left() / 4)).roots;
     }
 
     Solved solved{table_with(problem, near, engine.threads(), limit, false)};
+    solved.table->set_paths(paths);
     solved.table->examine(scouting.roots, limit);
     // A proof that was asked for has a budget of its own after the search.
     solved.summary = solve(engine, *solved.table, options, progress, options.prove ? stop : limit);

@@ -9,6 +9,7 @@
 #include "model/assumed_ranges.hpp"
 #include "model/print.hpp"
 #include "roots/beyond.hpp"
+#include "roots/homotopy/paths.hpp"
 #include "roots/hunts/explorer.hpp"
 #include "roots/ladder.hpp"
 
@@ -67,7 +68,19 @@ std::string instead_of_a_root(const Tally& tally, const RootTable& table, const 
     return fmt::format(" {} starts {}.", many, what_happened(outcome, table, iteration));
 }
 
-std::string what_is_proved(const Summary& summary, const Problem& problem) {
+std::string why_no_more(const RootTable& table) {
+    const TrackedPaths* paths = table.paths().get();
+    if (paths == nullptr || (!paths->is_mixed_volume && paths->not_real.empty()))
+        return table.size() == 0 ? "" : " A system of these degrees can have no more (B\u00e9zout).";
+    return fmt::format(" A system {} has at most {} ({}), and {} certified.",
+                       paths->is_mixed_volume ? "with these terms" : "of these degrees",
+                       counted(paths->bound, "isolated complex root"),
+                       paths->is_mixed_volume ? "the mixed volume" : "B\u00e9zout",
+                       paths->bound == 1 ? "one is" : "so many are");
+}
+
+std::string what_is_proved(const Summary& summary, const RootTable& table) {
+    const Problem& problem = table.problem();
     const std::string_view other = summary.roots.empty() ? "" : "other ";
     if (!summary.complete())
         return fmt::format("Proved for {}: there is no {}root. Further out nothing is proved.",
@@ -76,19 +89,22 @@ std::string what_is_proved(const Summary& summary, const Problem& problem) {
     return fmt::format("{}: {} no {}root{}.{}", summary.roots.empty() ? "Proved" : "Proved complete",
                        has_assumed_range(problem.system()) ? "there is" : "the box holds", other,
                        has_assumed_range(problem.system()) && !is_open ? " in the given ranges" : "",
-                       summary.proof->by_count && !summary.roots.empty()
-                           ? " A system of these degrees can have no more (B\u00e9zout)."
-                           : "");
+                       summary.proof->by_count ? why_no_more(table) : "");
 }
 
-std::string how_sure(const Summary& summary, const Problem& problem) {
-    if (summary.proof && summary.proof->complete) return what_is_proved(summary, problem);
+std::string how_sure(const Summary& summary, const RootTable& table) {
+    if (summary.proof && summary.proof->complete) return what_is_proved(summary, table);
     std::string text = summary.roots.empty() && !summary.non_isolated()
                            ? "No root was found, which is no proof"
                            : "Not proved complete";
     // A curve is obstacle enough, and the conclusion has named it already.
     if (summary.proof && !summary.non_isolated()) text += ": " + summary.proof->obstacle;
     text += '.';
+    if (summary.paths.accounts_for_all() && summary.paths.diverged > 0 && !summary.non_isolated()) {
+        text += fmt::format(
+            " Of a homotopy's {}, {} ended at simple complex roots, and the rest seem to go to infinity.",
+            counted(summary.paths.count, "path"), with_commas(summary.paths.regular));
+    }
     // (1 - share)^starts falls to 5% at this share.
     const double unseen = 3 / static_cast<double>(summary.uniform_starts);
     const std::uint64_t reached = summary.tally.outcomes[static_cast<std::size_t>(Outcome::root)];
@@ -152,7 +168,7 @@ std::string conclusion(const Summary& summary, const RootTable& table, const Ite
                 ? "the one least-squares minimum found"
                 : fmt::format("the best of {} least-squares minima", with_commas(summary.minima.size())));
     }
-    text += how_sure(summary, problem);
+    text += how_sure(summary, table);
     if (summary.roots.empty() && !summary.non_isolated() && !is_fit &&
         !(summary.complete() && has_assumed_range(problem.system())) && summary.tally.starts > 0 &&
         summary.ending != Ending::interrupted) {

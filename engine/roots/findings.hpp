@@ -51,6 +51,14 @@ public:
     std::size_t irregular_count() const { return irregular_.size(); }
     /// Sorted by their coordinates.
     std::vector<Root> points_of(Judgement::Kind kind) const;
+    template <class Visit>
+    void visit_isolated(const Visit& visit) const {
+        for (const Entry& entry : entries_) {
+            if (entry.kind == Judgement::Kind::root || entry.kind == Judgement::Kind::outside)
+                visit(entry.root);
+        }
+    }
+
     /// By their ids.
     std::map<int, std::uint64_t> hits_of_minima() const;
     std::size_t minimum_count() const { return minima_.size(); }

@@ -57,6 +57,10 @@ std::vector<Root> RootTable::outside_roots() const {
     return ladder_->findings().points_of(Judgement::Kind::outside);
 }
 
+void RootTable::visit_isolated(const std::function<void(const Root&)>& visit) const {
+    ladder_->findings().visit_isolated(visit);
+}
+
 std::vector<Minimum> RootTable::minima(const std::optional<Stop>& judge_until) const {
     return ladder_->least_squares().list(ladder_->findings().hits_of_minima(), judge_until);
 }

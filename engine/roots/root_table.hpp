@@ -12,6 +12,7 @@
 namespace rootsweep {
 
 class Ladder;
+struct TrackedPaths;
 
 /// Judges endpoints and merges them into distinct roots.
 class RootTable final : public RegionTable {
@@ -52,10 +53,18 @@ public:
     std::size_t minimum_count() const;
     std::vector<SolutionSet> solution_sets() const;
 
+    /// What homotopy has shown of these equations. Null until that has been tried.
+    const std::shared_ptr<const TrackedPaths>& paths() const { return paths_; }
+    void set_paths(std::shared_ptr<const TrackedPaths> paths) { paths_ = std::move(paths); }
+
+    /// Calls `visit` for each of `roots` and `outside_roots`, in no order and with no copy.
+    void visit_isolated(const std::function<void(const Root&)>& visit) const;
+
 private:
     Job job_for(const Iteration& iteration) const override { return {iteration}; }
 
     std::unique_ptr<Ladder> ladder_;
+    std::shared_ptr<const TrackedPaths> paths_;
 };
 
 }  // namespace rootsweep

@@ -5,15 +5,17 @@
 #include <array>
 #include <bit>
 #include <climits>
+#include <set>
 #include <utility>
 
 #include "base/interruption.hpp"
 #include "model/analytic.hpp"
 #include "roots/conclusion.hpp"
+#include "roots/homotopy/paths.hpp"
 #include "roots/hunts/hunts.hpp"
 #include "roots/hunts/monodromy.hpp"
 #include "roots/hunts/pilot.hpp"
-#include "roots/proof/bezout.hpp"
+#include "roots/proof/root_bound.hpp"
 
 namespace rootsweep {
 namespace {
@@ -42,6 +44,8 @@ Summary summary_of(const RootTable& table, SearchRecord record, const Iteration&
                    const std::optional<Stop>& judge_until) {
     const Problem& problem = table.problem();
     Summary summary{std::move(record), table.roots(), {}, table.solution_sets()};
+    if (table.paths())
+        std::tie(summary.paths, summary.root_bound) = std::tie(table.paths()->tally, table.paths()->bound);
     if (problem.equation_count() > problem.unknown_count() || iteration.method == Method::lm)
         summary.minima = table.minima(judge_until);
     if (const auto count = std::ranges::count_if(summary.roots, &Root::undecided_edge); count > 0) {
@@ -78,11 +82,14 @@ public:
             run_stages({[this] { sample(*options_.starts); }});
         } else {
             table_.postpone_hard_cases();
-            run_stages({[this] { sample_first_round(); }, [this] { hunt_piece_by_piece(*this); },
-                        [this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
-                        [this] { prove_if_easy(); }, [this] { hunt(); },
-                        [this] { prove_that_conditions_leave_none(); }, [this] { change_tactics(); },
-                        [this] { sample_until_few_are_new(); }, [this] { prove_to_close(); }});
+            run_stages({[this] { begin(); }, [this] { hunt_piece_by_piece(*this); }});
+            if (!confirms_the_paths()) {
+                run_stages({[this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
+                            [this] { prove_if_easy(); }, [this] { hunt(); },
+                            [this] { prove_that_conditions_leave_none(); }, [this] { change_tactics(); },
+                            [this] { sample_until_few_are_new(); }});
+            }
+            run_stages({[this] { judge_hard_cases(); }, [this] { prove_to_close(); }});
         }
         judge_hard_cases();
         if (options_.prove && !is_complete()) prove_as_asked();
@@ -97,13 +104,54 @@ public:
     }
 
 private:
-    void sample_first_round() {
+    /// The first round of the sampler comes even where paths have found all roots, to show their basins. A
+    /// short proof often settles a real box sooner than paths to all the complex roots could.
+    void begin() {
+        const bool paths_come_first = table_.paths() || is_all_complex(problem().system());
+        if (paths_come_first) follow_homotopy();
         if (iteration_.method == Method::automatic) iteration_ = choose_iteration(*this, iteration_);
         sample_and_note_hard_cases(starts_for(first_round_work, 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (wants_minima()) return;
+        bound_.emplace(table_);
+        if (paths_come_first) on_find();
         try_proof(quick_proof_seconds);
-        bezout_.emplace(table_);
+        if (!paths_come_first && goes_on()) follow_homotopy();
+        on_find();
+    }
+
+    void follow_homotopy() {
+        if (!suits_homotopy(options_)) return;
+        if (!table_.paths())
+            table_.set_paths(
+                track_paths(engine_, problem(), options_, stop().within(stop().seconds_left() / 1.5)));
+        const TrackedPaths& paths = *table_.paths();
+        const std::vector<Label> labels = table_.examine(paths.simple, stop());
+        table_.absorb(paths.doubtful, stop());
+        const auto is_root = [](const Label& label) { return label.outcome != Outcome::stalled; };
+        if (paths.tally.accounts_for_all() && std::ranges::all_of(labels, is_root))
+            roots_of_paths_ = distinct_roots(labels);
+    }
+
+    /// How many roots of the table these are, each counted once.
+    static std::size_t distinct_roots(const std::vector<Label>& labels) {
+        std::set<int> roots;
+        for (const Label& label : labels) {
+            if (label.outcome == Outcome::root) roots.insert(label.root);
+        }
+        return roots.size();
+    }
+
+    /// Where every path is accounted for, a short look in other ways stands in for the long search, unless it
+    /// finds what they missed.
+    bool confirms_the_paths() {
+        const auto is_confirmed = [this] {
+            return roots_of_paths_ == found() && table_.solution_sets().empty();
+        };
+        if (!is_confirmed()) return false;
+        run_stages({[this] { sample_again(3); }, [this] { hunt_by_symmetry(*this, 1); },
+                    [this] { hunt_at_landmarks(*this, 1); }, [this] { hunt_at_many_scales(*this, 1); }});
+        return is_confirmed() && table_.postponed_count() == 0;
     }
 
     void prove_if_easy() {
@@ -225,10 +273,13 @@ private:
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
         const bool suspects_more = suspects_more_roots();
         if (compiled_seconds() > seconds_for_sampling(suspects_more)) return true;
+        const auto has_reached = [&](double speed) {
+            const double effort = speed * (suspects_more ? 16 : 1);
+            return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
+        };
+        if (!has_reached(1)) return false;
         const DeviceInfo& device = engine_.device().info();
-        const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
-        const double effort = speed * (suspects_more ? 16 : 1);
-        return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
+        return device.backend == Backend::cpu || has_reached(device.slow_doubles ? 16 : 128);
     }
 
     void hunt() {
@@ -293,7 +344,7 @@ private:
 
     /// Enough roots are a proof by themselves.
     void on_find() override {
-        if (!bezout_ || is_complete() || !bezout_->is_reached()) return;
+        if (!bound_ || is_complete() || !bound_->is_reached()) return;
         proof_ = proof_by_count(table_);
         finish();
     }
@@ -311,10 +362,11 @@ private:
     std::optional<Proof> proof_;
     std::vector<double> far_root_;
     double earlier_seconds_;
-    std::optional<BezoutBound> bezout_;
+    std::optional<RootBound> bound_;
     std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.
     std::size_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
     bool are_loops_exhausted_ = false;
+    std::optional<std::size_t> roots_of_paths_;  // In the box, if a homotopy has accounted for all its paths.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "roots/homotopy/path_tally.hpp"
 #include "roots/proof/prove.hpp"
 #include "search/box_search.hpp"
 
@@ -18,6 +19,9 @@ struct Summary : SearchRecord {
     std::optional<Proof> proof;
     /// If the roots go on beyond any list: one that lies far outside the assumed ranges.
     std::vector<double> far_root;
+    PathTally paths;
+    std::uint64_t root_bound =
+        0;  ///< Of polynomials: the most isolated complex roots, if paths were tracked.
 
     bool non_isolated() const { return !solution_sets.empty(); }
     bool complete() const { return proof && proof->covers_all(); }

@@ -1,5 +1,6 @@
 #include "search/box_search.hpp"
 
+#include <algorithm>
 #include "base/interruption.hpp"
 
 namespace rootsweep {
@@ -16,13 +17,15 @@ void add_discovery(std::vector<Discovery>& record, Discovery now) {
 
 }  // namespace
 
-BoxSearch::BoxSearch(Engine& engine, EndpointTable& table, const Options& options, Stop stop,
-                     bool may_stand_in)
-    : Search(engine, options, std::move(stop)),
+BoxSearch::BoxSearch(Engine& engine, EndpointTable& table, const Options& options, Stop stop)
+    : Search(options.starts && !options.prove
+                 ? engine_for_exactly(engine, table.problem(), options.iteration, *options.starts)
+                 : engine,
+             options, std::move(stop)),
       iteration_(options.iteration),
       endpoints_(table),
       box_(search_box(table.problem())),
-      may_stand_in_(may_stand_in) {}
+      may_stand_in_(!options.starts) {}
 
 void BoxSearch::prepare() {
     if (!stands_in_) return;
@@ -30,9 +33,10 @@ void BoxSearch::prepare() {
     const Preparation preparation = endpoints_.prepare(engine_, request, stop());
     record_.tally.compile_seconds += preparation.compile_seconds;
     stands_in_ = preparation.stands_in;
-    if (stands_in_) return;
     stand_in_seconds_ = record_.tally.sweep_seconds;
-    record_.notes.insert(record_.notes.end(), preparation.notes.begin(), preparation.notes.end());
+    for (const std::string& note : preparation.notes) {
+        if (std::ranges::count(record_.notes, note) == 0) record_.notes.push_back(note);
+    }
 }
 
 void BoxSearch::sample(std::uint64_t count) {
@@ -82,7 +86,7 @@ Ending BoxSearch::ending(const Stop& limit) const {
 SearchRecord BoxSearch::snapshot() const {
     SearchRecord record = record_;
     record.uniform_starts = record.tally.starts;
-    record.backend = engine_.device().info().backend;
+    record.backend = engine_.info().backend;
     record.total_seconds = clock_.seconds();
     return record;
 }

@@ -31,8 +31,9 @@ struct SearchRecord {
 /// A search that fills one table from starts in its problem's box.
 class BoxSearch : public Search {
 public:
-    /// With `may_stand_in`, the built-in kernel runs starts until the compiled one is ready.
-    BoxSearch(Engine& engine, EndpointTable& table, const Options& options, Stop stop, bool may_stand_in);
+    /// The built-in kernel runs starts until the compiled one is ready. But a given number of starts gives
+    /// one result, so those keep to one kernel.
+    BoxSearch(Engine& engine, EndpointTable& table, const Options& options, Stop stop);
 
     const Problem& problem() const { return endpoints_.problem(); }
     const std::vector<Axis>& box() const { return box_; }
@@ -66,6 +67,8 @@ protected:
     double compiled_seconds() const {
         return stands_in_ ? 0 : record_.tally.sweep_seconds - stand_in_seconds_;
     }
+
+    bool may_stand_in() const { return may_stand_in_; }
 
     Stopwatch clock_;
     Iteration iteration_;  ///< Of the sampler's starts.

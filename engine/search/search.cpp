@@ -1,6 +1,7 @@
 #include "search/search.hpp"
 
 #include "base/errors.hpp"
+#include "codegen/objective_text.hpp"
 #include "expr/cost.hpp"
 
 namespace rootsweep {
@@ -14,9 +15,22 @@ constexpr double most_builtin_work = 6e6;
 }  // namespace
 
 double iteration_work(const Problem& problem) {
+    if (problem.system().objective) return descent_cost(problem);
     const double n = problem.unknown_count();
     return 20 + static_cast<double>(problem.linearization().steps.size()) +
            hidden_cost(problem.linearization()) + n * n * problem.equation_count() / 3;
+}
+
+Engine& engine_for_exactly(Engine& engine, const Problem& problem, const Iteration& iteration,
+                           std::uint64_t starts) {
+    // Sixteen cores do this much before CUDA could have started, and two before a compiler would be done.
+    constexpr double most_short_work = 5e7;
+    constexpr double iterations_of_an_orbit = 200;
+    const bool follows_orbits =
+        iteration.method == Method::flow || iteration.attractors || problem.system().is_map;
+    const double work =
+        static_cast<double>(starts) * iteration_work(problem) * (follows_orbits ? iterations_of_an_orbit : 1);
+    return work <= most_short_work ? engine.for_short_job() : engine;
 }
 
 Stop within_budget(const Options& options, const Stop& stop) {

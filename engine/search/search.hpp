@@ -12,6 +12,11 @@ namespace rootsweep {
 /// that a search repeats.
 double iteration_work(const Problem& problem);
 
+/// The engine for exactly so many starts. Their result must not depend on the clock, so they keep to one
+/// kernel: the built-in one if they are few.
+Engine& engine_for_exactly(Engine& engine, const Problem& problem, const Iteration& iteration,
+                           std::uint64_t starts);
+
 /// `stop`, due also at the options' time limit. Without one, a search that decides its own starts gets 28 s.
 Stop within_budget(const Options& options, const Stop& stop);
 

@@ -82,6 +82,7 @@ public:
             if (progress) progress(searches ? counts_.searched : done);
         };
         try {
+            job_.may_stand_in = !options_.starts;
             job_.iteration = engine_.prepare(problem_, job_, stop_).iteration;
             counts_.in_floats = job_.iteration.precision == Precision::single;
             job_.starts.kind = Starts::Kind::grid;

@@ -39,7 +39,7 @@ PointSearch::PointSearch(Engine& engine, const Problem& problem, const Options& 
 
 std::size_t PointSearch::sets_at_a_time(std::uint64_t starts_per_set) const {
     constexpr std::size_t most_values = 1 << 21;
-    const std::uint64_t starts = engine_.device().info().backend == Backend::cuda ? 1 << 21 : 1 << 17;
+    const std::uint64_t starts = engine_.info().backend == Backend::cuda ? 1 << 21 : 1 << 17;
     const std::size_t width = problem_.parameters().size() + problem_.unknown_count();
     return std::max<std::size_t>(1, std::min(starts / starts_per_set, most_values / width));
 }
@@ -57,7 +57,8 @@ std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> memb
                   .starts = pass.starts,
                   .points = {values, each},
                   .wants_fates = true,
-                  .wants_endpoints = true};
+                  .wants_endpoints = true,
+                  .may_stand_in = !options_.starts};
 
     const std::size_t size = problem_.unknown_count();
     std::uint64_t judged = 0;

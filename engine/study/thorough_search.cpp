@@ -7,7 +7,7 @@
 #include "base/parallel.hpp"
 #include "model/assumed_ranges.hpp"
 #include "roots/beyond.hpp"
-#include "roots/proof/bezout.hpp"
+#include "roots/proof/root_bound.hpp"
 #include "roots/solve.hpp"
 #include "search/feasible_walk.hpp"
 #include "study/point_judge.hpp"
@@ -177,6 +177,7 @@ std::vector<double> ThoroughSearch::points_on_curves(const Problem& curves) {
     Job job{{.method = Method::lm, .precision = Precision::double_, .keep_in_box = true},
             Starts::listed(starts)};
     job.starts.box = search_box(curves);
+    job.may_stand_in = true;
     const Ends ends =
         count == 0 ? Ends() : run_to_ends(engine_for(curves, count), curves, job, {0, count}, stop());
     std::vector<double> points;
@@ -235,7 +236,7 @@ Proof ThoroughSearch::prove_at(const Part& part, std::size_t set, PointJudge& ju
     for (const PointRoot& root : result.roots) known.insert(known.end(), root.x.begin(), root.x.end());
     table.examine(known, stop);
     Proof proof =
-        BezoutBound(table).is_reached() ? proof_by_count(table) : rootsweep::prove(engine, table, {}, stop);
+        RootBound(table).is_reached() ? proof_by_count(table) : rootsweep::prove(engine, table, {}, stop);
     for (Root& root : adopts ? table.roots() : std::vector<Root>()) judge.merge(std::move(root));
     result.non_isolated |= adopts && !table.solution_sets().empty();
     const auto is_certified = [](const Root& root) { return root.status == Status::certified; };

@@ -1,16 +1,21 @@
 #include "sweep/engine.hpp"
 
+#include <atomic>
 #include <bit>
+#include <cmath>
 #include <mutex>
 
 #include "backend/cpu/cpu_device.hpp"
 #include "base/floating_point.hpp"
 #include "base/interruption.hpp"
 #include "base/memo.hpp"
+#include "base/parallel.hpp"
 #include "codegen/objective_text.hpp"
 #include "model/data.hpp"
 #include "sweep/failover.hpp"
+#include "sweep/homotopy.hpp"
 #include "sweep/launcher.hpp"
+#include "sweep/lazy_device.hpp"
 #include "sweep/mixed.hpp"
 #include "sweep/note_list.hpp"
 #include "sweep/settings.hpp"
@@ -23,8 +28,10 @@ constexpr std::size_t plans_kept = 16;
 /// Finishing more operations than this is worth compiling a kernel in doubles.
 constexpr double most_builtin_finishing = 2e7;
 
-/// Long enough to load a kernel from the cache.
-constexpr double seconds_before_standing_in = 0.05;
+/// A system has this long on the built-in kernel before a device is opened or a compiler started for it.
+constexpr double seconds_before_waking = 0.08;
+/// The built-in tracker is in SIMD, so only a homotopy that would take it longer than this gains by a GPU.
+constexpr double most_builtin_tracking_seconds = 1.5;
 
 /// A host's compiler takes many seconds over such straight-line code, which a search would seldom win back.
 bool compiles_slowly(const Problem& problem) {
@@ -50,43 +57,52 @@ public:
     ~Compile() { cancel(); }
 
     void cancel() { cancel_.request_stop(); }
-    /// Null if `stop` falls due first, or if the caller is hurried and the cache lacks it. Throws what
+    /// Null if `stop` falls due first, or if the caller is hurried and it is not ready. Throws what
     /// `make_plan` threw.
     std::shared_ptr<const Plan> plan(const Stop& stop, bool is_hurried) const {
-        return wait_for(plan_, is_hurried ? stop.within(seconds_before_standing_in - age_.seconds()) : stop)
-                   ? plan_.get()
-                   : nullptr;
+        return wait_for(plan_, is_hurried ? stop.within(0) : stop) ? plan_.get() : nullptr;
     }
 
 private:
-    Stopwatch age_;
     std::stop_source cancel_;
     std::shared_future<std::shared_ptr<const Plan>> plan_;
 };
 
 class LocalEngine final : public Engine {
 public:
-    LocalEngine(std::shared_ptr<Device> device, std::vector<std::string> notes, int threads)
-        : device_(std::move(device)), notes_(std::move(notes)), threads_(threads) {}
+    LocalEngine(LazyDevice::Opened opened, int threads) : device_(std::move(opened)), threads_(threads) {
+        device();
+    }
+
+    /// It opens the device when work turns out long.
+    explicit LocalEngine(const DeviceChoice& choice)
+        : device_(choice), threads_(choice.threads), is_lazy_(true) {}
 
     Preparation prepare(const Problem& problem, const Job& job, const Stop& stop) override {
-        if (is_beyond_gpu(problem, job)) return builtin().prepare(problem, job, stop);
+        if (is_for_builtin(problem, job, UINT32_MAX)) return builtin().prepare(problem, job, stop);
         const Stopwatch clock;
-        Preparation preparation = choose(problem, job);
-        const auto plan = plan_for(problem, kernel_choice(with_iteration(job, preparation.iteration)),
-                                   job.may_stand_in, stop);
-        preparation.stands_in = !plan;
-        if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
+        Preparation preparation;
+        if (job.may_stand_in && !is_ready(problem, job, stop)) {
+            preparation = builtin().prepare(problem, job, stop);
+            preparation.stands_in = true;
+        } else {
+            preparation = choose(problem, job);
+            const auto plan = plan_for(problem, with_iteration(job, preparation.iteration), stop);
+            if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
+        }
         preparation.compile_seconds = clock.seconds();
         return preparation;
     }
 
     std::uint64_t run(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                       const Stop& stop) override {
-        if (is_beyond_gpu(problem, job)) return builtin().run(problem, job, range, sink, stop);
+        if (is_for_builtin(problem, job, range.count)) return builtin().run(problem, job, range, sink, stop);
+        if (job.may_stand_in && !is_ready(problem, job, stop))
+            return stand_in(problem, job, range, sink, stop);
         const Job chosen = with_iteration(job, choose(problem, job).iteration);
-        const auto plan = plan_for(problem, kernel_choice(chosen), job.may_stand_in, stop);
+        const auto plan = plan_for(problem, chosen, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
+        is_in_use_ = true;
         const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
             const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
                                    most_builtin_finishing;
@@ -94,11 +110,17 @@ public:
         };
         const bool is_mixed = chosen.iteration.precision == Precision::mixed;
         const LaunchSink& receiver = is_mixed ? finishing_sink : sink;
-        return device_->info().has_watchdog ? launch_watched(*plan, problem, chosen, range, receiver, stop)
+        return opened().info().has_watchdog ? launch_watched(*plan, problem, chosen, range, receiver, stop)
                                             : launch_all(*plan, problem, chosen, range, receiver, stop);
     }
 
-    Device& device() override { return *device_; }
+    Device& device() override {
+        is_in_use_ = true;
+        return opened();
+    }
+
+    const DeviceInfo& info() override { return is_in_use_ ? opened().info() : builtin().info(); }
+    Engine& for_short_job() override { return is_lazy_ ? builtin() : *this; }
     const std::vector<std::string>& notes() const override { return notes_.all(); }
     void add_note(const std::string& text) override { notes_.add(text); }
     int threads() const override { return threads_; }
@@ -120,7 +142,7 @@ private:
                                  const LaunchSink& sink, const Stop& stop) {
         if (range.count == 0) return 0;
         WatchedGpu gpu{.run = [&](const auto&... rest) { return launch_all(plan, problem, rest...); },
-                       .width = std::min(range.count, plan.width(device_->info(), problem))};
+                       .width = std::min(range.count, plan.width(opened().info(), problem))};
         const KernelChoice choice = kernel_choice(job);
         const std::size_t rows = problem.data() ? problem.data()->rows() : 0;
         gpu.iteration_seconds =
@@ -140,15 +162,43 @@ private:
         return run_under_watchdog(gpu, cpu, threads_, job, range, sink, stop);
     }
 
-    bool is_beyond_gpu(const Problem& problem, const Job& job) const {
-        return job.descends && device_->info().backend == Backend::cuda && !suits_generated_code(problem);
+    Device& opened() {
+        const LazyDevice::Opened& opened = device_.get();
+        std::call_once(has_notes_, [&] {
+            for (const std::string& note : opened.notes) notes_.add(note);
+        });
+        return *opened.device;
+    }
+
+    bool is_builtin() { return !is_lazy_ && !opened().info().can_compile; }
+
+    /// Whether no other kernel would serve it, or be worth its start.
+    bool is_for_builtin(const Problem& problem, const Job& job, std::uint64_t starts) {
+        if (is_builtin()) return false;
+        if (!job.homotopy) return job.descends && !suits_generated_code(problem);
+        const double seconds = static_cast<double>(starts) * job.homotopy->step_cost() *
+                               Homotopy::usual_steps / Homotopy::core_speed / thread_count(threads_);
+        return job.homotopy->terms.empty() || (job.may_stand_in && seconds < most_builtin_tracking_seconds);
+    }
+
+    /// On the built-in kernel, by all the jobs of this system.
+    std::shared_ptr<std::atomic<double>> seconds_spent_on(const Problem& problem) {
+        return seconds_spent_.get(problem.identity(),
+                                  [] { return std::make_shared<std::atomic<double>>(0); });
+    }
+
+    /// Whether the job's own kernel can run at once. If it is worth having, this sets about getting it.
+    bool is_ready(const Problem& problem, const Job& job, const Stop& stop) {
+        if (is_builtin()) return true;
+        if (*seconds_spent_on(problem) < seconds_before_waking || !device_.wake()) return false;
+        return plan_for(problem, with_iteration(job, choose(problem, job).iteration), stop) != nullptr;
     }
 
     Preparation choose(const Problem& problem, const Job& job) {
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
         Precision& precision = choice.iteration.precision;
         if (precision == Precision::automatic)
-            precision = device_->info().slow_doubles ? Precision::mixed : Precision::double_;
+            precision = opened().info().slow_doubles ? Precision::mixed : Precision::double_;
         if (precision != Precision::mixed) return choice;
         // Floats save work only where a root that was polished in doubles stands in for most endpoints.
         if (!job.labels || job.wants_endpoints || !job.points.values.empty() ||
@@ -172,16 +222,19 @@ private:
     }
 
     /// Null while the built-in kernel should stand in.
-    std::shared_ptr<const Plan> plan_for(const Problem& problem, KernelChoice choice, bool may_stand_in,
-                                         const Stop& stop) {
-        choice.is_hurried =
-            may_stand_in && device_->info().backend == Backend::cpu && compiles_slowly(problem);
+    std::shared_ptr<const Plan> plan_for(const Problem& problem, const Job& job, const Stop& stop) {
+        const bool may_stand_in = job.may_stand_in;
+        KernelChoice choice = kernel_choice(job);
+        choice.is_hurried = may_stand_in && opened().info().backend == Backend::cpu && !job.descends &&
+                            !job.watch && compiles_slowly(problem);
+        // Later jobs need not earn a kernel that is there.
+        if (!may_stand_in && !is_builtin()) *seconds_spent_on(problem) = HUGE_VAL;
         const std::pair key(problem.identity(), choice);
-        if (!device_->info().can_compile)
-            return plans_.get(key, [&] { return make_plan(*device_, problem, choice, Layout::best, stop); });
+        if (!opened().info().can_compile)
+            return plans_.get(key, [&] { return make_plan(opened(), problem, choice, Layout::best, stop); });
         while (true) {
             const auto compile =
-                compiles_.get(key, [&] { return std::make_shared<Compile>(*device_, problem, choice); });
+                compiles_.get(key, [&] { return std::make_shared<Compile>(opened(), problem, choice); });
             try {
                 if (auto plan = compile->plan(stop, may_stand_in); plan || !stop.due()) return plan;
                 if (stop.requested()) compile->cancel();
@@ -199,11 +252,14 @@ private:
     /// Runs on the built-in kernel until the compiled one can take the rest.
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
-        const KernelChoice choice = kernel_choice(with_iteration(job, choose(problem, job).iteration));
+        const auto spent = seconds_spent_on(problem);
+        Stopwatch launch_clock;
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
+            *spent += launch_clock.seconds();
             sink(launch);
-            if (plan_for(problem, choice, true, {})) enough.request_stop();
+            if (launch.range.end() < range.end() && is_ready(problem, job, {})) enough.request_stop();
+            launch_clock = {};
         };
         const std::uint64_t done =
             builtin().run(problem, job, range, watchful_sink, stop.until(enough.get_token()));
@@ -217,23 +273,27 @@ private:
         const std::scoped_lock lock(mutex_);
         std::unique_ptr<Engine>& engine = compiler == HostCompiler::none ? builtin_ : compiling_host_;
         if (!engine) {
-            engine = std::make_unique<LocalEngine>(open_cpu_device(threads_, compiler),
-                                                   std::vector<std::string>{}, threads_);
+            engine = std::make_unique<LocalEngine>(LazyDevice::Opened{open_cpu_device(threads_, compiler)},
+                                                   threads_);
         }
         return *engine;
     }
 
     std::unique_ptr<Launcher> take_launcher() {
         const std::scoped_lock lock(mutex_);
-        if (idle_launchers_.empty()) return std::make_unique<Launcher>(*device_);
+        if (idle_launchers_.empty()) return std::make_unique<Launcher>(opened());
         std::unique_ptr<Launcher> launcher = std::move(idle_launchers_.back());
         idle_launchers_.pop_back();
         return launcher;
     }
 
-    std::shared_ptr<Device> device_;
+    LazyDevice device_;
     NoteList notes_;
     int threads_;
+    bool is_lazy_ = false;
+    std::once_flag has_notes_;
+    std::atomic<bool> is_in_use_ = false;
+    Memo<Identity, std::shared_ptr<std::atomic<double>>> seconds_spent_{plans_kept};
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<Compile>> compiles_{plans_kept};
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{
         plans_kept};  // That need no compiler.
@@ -248,16 +308,17 @@ private:
 }  // namespace
 
 std::unique_ptr<Engine> open_engine(const DeviceChoice& choice) {
-    std::vector<std::string> notes;
-    std::shared_ptr<Device> device = open_device(choice, notes);
-    auto engine = std::make_unique<LocalEngine>(std::move(device), std::move(notes), choice.threads);
-    if (engine->device().info().backend == Backend::cpu) return engine;
-    return with_failover(std::move(engine), choice.backend == Backend::automatic);
+    if (choice.backend == Backend::automatic)
+        return with_failover(std::make_unique<LocalEngine>(choice), true);
+    LazyDevice::Opened opened;
+    opened.device = open_device(choice, opened.notes);
+    auto engine = std::make_unique<LocalEngine>(std::move(opened), choice.threads);
+    return choice.backend == Backend::cpu ? std::move(engine) : with_failover(std::move(engine), false);
 }
 
 std::unique_ptr<Engine> open_builtin_engine(int threads) {
-    return std::make_unique<LocalEngine>(open_cpu_device(threads, HostCompiler::none),
-                                         std::vector<std::string>{}, threads);
+    return std::make_unique<LocalEngine>(LazyDevice::Opened{open_cpu_device(threads, HostCompiler::none)},
+                                         threads);
 }
 
 std::string generated_source(const Problem& problem, const Iteration& iteration) {

@@ -19,7 +19,7 @@ struct Preparation {
     Iteration iteration;  ///< With nothing left automatic.
     double compile_seconds = 0;
     std::vector<std::string> notes;  ///< For the user, such as why `mixed` went back to `double`.
-    bool stands_in = false;          ///< The compiler is still at work.
+    bool stands_in = false;          ///< The built-in kernel runs the starts for now.
 };
 
 /// Runs starts. Keep one for many jobs: it holds the device, its memory and the compiled kernels.
@@ -39,7 +39,18 @@ public:
     virtual std::uint64_t run(const Problem& problem, const Job& job, IndexRange range,
                               const LaunchSink& sink, const Stop& stop) = 0;
 
+    /// With `Backend::automatic` this opens the device if no long work has yet, and waits for that.
     virtual Device& device() = 0;
+
+    /// The device that has done the work so far. It opens none.
+    virtual const DeviceInfo& info() { return device().info(); }
+
+    /// The engine for a job that must keep to one kernel, and is too short to be worth waiting for a device
+    /// or a compiler. It is this one where the user has named the back end.
+    virtual Engine& for_short_job() { return *this; }
+
+    /// Whether the CPU has taken over from a GPU that failed.
+    virtual bool has_left_gpu() const { return false; }
     /// What the user should know about the choice of device. Later calls may give a longer list.
     virtual const std::vector<std::string>& notes() const = 0;
     /// For those who use `device()` themselves.
@@ -48,7 +59,7 @@ public:
     virtual int threads() const = 0;
 };
 
-/// An engine on one device of this machine. Throws MachineError.
+/// An engine on one device of this machine. Throws MachineError if the choice names one that does not work.
 std::unique_ptr<Engine> open_engine(const DeviceChoice& choice);
 
 /// An engine, by default on the calling thread, that uses only the built-in kernel, so it never waits for a

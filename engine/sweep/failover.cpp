@@ -47,6 +47,9 @@ public:
     }
 
     Device& device() override { return current_.load()->device(); }
+    const DeviceInfo& info() override { return current_.load()->info(); }
+    Engine& for_short_job() override { return may_leave_gpu_ ? gpu_->for_short_job() : *this; }
+    bool has_left_gpu() const override { return current_ != gpu_.get(); }
     const std::vector<std::string>& notes() const override { return gpu_->notes(); }
     void add_note(const std::string& text) override { gpu_->add_note(text); }
     int threads() const override { return gpu_->threads(); }
@@ -54,7 +57,7 @@ public:
 private:
     /// Whether another try is worth making.
     bool recover(Engine& failed, const MachineError& error) {
-        if (&failed != gpu_.get()) return false;
+        if (&failed != gpu_.get() || gpu_->device().info().backend != Backend::cuda) return false;
         if (dynamic_cast<const OutOfDeviceMemory*>(&error) != nullptr && gpu_->device().economise()) {
             add_note("the GPU is short of memory, so the work goes in smaller launches");
             return true;

@@ -81,6 +81,7 @@ struct IndexRange {
     std::uint64_t end() const { return first + count; }
 };
 
+struct Homotopy;
 struct Watch;
 
 /// All that a device needs to run any of the starts. What it refers to must outlive the run.
@@ -96,12 +97,15 @@ struct Job {
 
     bool wants_fates = false;
     bool wants_endpoints = false;
-    /// Run on the CPU's built-in kernel until the compiled one is ready. The two need not round alike.
+    /// Run on the CPU's built-in kernel at once. The device is opened and the kernel compiled only if the
+    /// work lasts, and then they take over. The two kernels need not round alike.
     bool may_stand_in = false;
     /// Follows each start to an attractor, and sends back those that reach none. It replaces `labels`.
     std::shared_ptr<const Watch> watch;
     /// Descends on the problem's objective, in place of iterating on its equations.
     bool descends = false;
+    /// Tracks a path from each start, in place of iterating.
+    std::shared_ptr<const Homotopy> homotopy;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

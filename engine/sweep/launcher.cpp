@@ -7,6 +7,7 @@
 
 #include "codegen/objective_text.hpp"
 #include "sweep/data_plan.hpp"
+#include "sweep/homotopy.hpp"
 #include "sweep/label_table.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/start_plan.hpp"
@@ -68,6 +69,7 @@ public:
         describe_labels(arguments_.table, tables, problem, job);
         if (plan.tape) describe_tape(tables, *plan.tape);
         if (job.watch != nullptr) describe_watch(tables, *job.watch);
+        if (plan.tracks) describe_homotopy(tables, *job.homotopy);
         const Buffer& buffer = launcher.tables_.at_least(device_, tables.bytes().size());
         std::copy(tables.bytes().begin(), tables.bytes().end(), buffer.host<std::byte>());
         tables.bind(buffer.device<std::byte>());
@@ -145,6 +147,21 @@ private:
         tables.add(table.cells, watch.cells);
     }
 
+    void describe_homotopy(Tables& tables, const Homotopy& homotopy) {
+        kernel::PathPlan& paths =
+            arguments_.paths = {.rules = homotopy.rules,
+                                .unknowns = static_cast<int>(unknowns_ / 2),
+                                .product_count = static_cast<int>(homotopy.products.size()),
+                                .term_count = static_cast<int>(homotopy.terms.size()),
+                                .problem = &problem_};
+        tables.add(paths.products, homotopy.products);
+        tables.add(paths.terms, homotopy.terms);
+        tables.add(paths.row_ends, homotopy.row_ends);
+        tables.add(paths.factors, homotopy.factors);
+        tables.add(paths.shifts, homotopy.shifts);
+        if (!homotopy.cells.empty()) tables.add(paths.cells, homotopy.cells);
+    }
+
     bool has_candidates() const { return job_.labels || job_.watch != nullptr; }
 
     void describe_tape(Tables& tables, const TapeProgram& tape) {
@@ -199,7 +216,28 @@ private:
             reserve<Scalar>(slot.candidate_endpoints, results.candidate_capacity * unknowns_);
     }
 
+    void reserve_workspaces(LaunchSlot& slot, std::size_t bytes) {
+        arguments_.workspaces =
+            slot.workspaces.at_least(device_, bytes, GrowingBuffer::Use::scratch).template device<Scalar>();
+    }
+
+    LaunchShape shape_for_paths(LaunchSlot& slot) {
+        kernel::PathPlan& paths = arguments_.paths;
+        const int block_size = on_gpu_ ? 2 * warp_size : 1;
+        const std::size_t block_bytes =
+            2 * sizeof(double) * (on_gpu_ ? block_size : kernel::most_path_lanes) *
+            kernel::path_workspace(paths.unknowns, paths.product_count, paths.term_count);
+        const std::size_t blocks = std::min<std::size_t>(
+            {(slot.range.count + block_size - 1) / block_size,
+             static_cast<std::size_t>(device_.info().processors) * (on_gpu_ ? warps_a_multiprocessor / 4 : 1),
+             std::max<std::size_t>(device_.budget(most_workspace_bytes) / block_bytes, 1)});
+        reserve_workspaces(slot, blocks * block_bytes);
+        paths.workers = static_cast<u32>(blocks * block_size);
+        return {paths.workers, block_size};
+    }
+
     LaunchShape shape_for(LaunchSlot& slot) {
+        if (plan_.tracks) return shape_for_paths(slot);
         const std::size_t processors = device_.info().processors;
         if (plan_.descends) {
             const bool by_warps = on_gpu_ && shares_rows(problem_);
@@ -224,9 +262,7 @@ private:
             return {groups * block_size, block_size, plan_.workspace_bytes()};
         groups = std::clamp<std::size_t>(device_.budget(most_workspace_bytes) / plan_.workspace_bytes(), 1,
                                          groups);
-        arguments_.workspaces =
-            slot.workspaces.at_least(device_, groups * plan_.workspace_bytes(), GrowingBuffer::Use::scratch)
-                .template device<Scalar>();
+        reserve_workspaces(slot, groups * plan_.workspace_bytes());
         return {groups * block_size, block_size};
     }
 
@@ -311,7 +347,9 @@ private:
     std::vector<double>* path_;
     std::size_t unknowns_;
     bool on_gpu_;
-    double start_cost_ = plan_.descends ? descent_cost(problem_) : 1;
+    double start_cost_ = plan_.descends ? descent_cost(problem_)
+                         : plan_.tracks ? job_.homotopy->step_cost()
+                                        : 1;
     std::size_t endpoint_size_ = endpoint_size(problem_);
     kernel::Arguments<Scalar> arguments_{};
     std::uint64_t most_starts_ = most_starts_a_launch;

@@ -6,6 +6,7 @@
 #include "codegen/objective_text.hpp"
 #include "model/initial_values.hpp"
 #include "sweep/data_plan.hpp"
+#include "sweep/homotopy.hpp"
 
 namespace rootsweep {
 namespace {
@@ -77,6 +78,17 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
     return plan;
 }
 
+/// Its `speed` is for a step of unit cost.
+std::shared_ptr<const Plan> make_tracking_plan(Device& device, const Stop& stop) {
+    const bool on_gpu = device.info().backend == Backend::cuda;
+    const auto plan = std::make_shared<Plan>();
+    plan->tracks = true;
+    plan->iteration_cost = 1;
+    plan->speed = cautious_cpu_speed * device.info().processors / Homotopy::usual_steps;
+    plan->program = on_gpu ? device.compile(tracker_kernel_text(), stop) : builtin_tracker();
+    return plan;
+}
+
 }  // namespace
 
 std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) const {
@@ -90,6 +102,7 @@ std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) cons
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
     require_searchable(problem.system());
+    if (choice.tracks) return make_tracking_plan(device, stop);
     if (choice.descends) return make_descent_plan(device, problem, choice, stop);
     const DeviceInfo& info = device.info();
     const Lowered lowered = lower(problem, choice.method, choice.iteration, choice.plane);

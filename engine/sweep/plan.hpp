@@ -17,6 +17,7 @@ struct Plan {
     std::shared_ptr<const Program> program;
     bool single_precision = false;
     bool descends = false;  ///< Its kernel is the descent, whose launches carry rows of data.
+    bool tracks = false;    ///< Its kernel is the path tracker.
     Tape uniforms;
     std::optional<TapeProgram> tape;  ///< Present in the large layout.
     Group group;
@@ -39,6 +40,9 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
 
 /// The kernel of fits and minima for the CPU, compiled into this program. It works in doubles.
 std::shared_ptr<const Program> builtin_descent();
+
+/// The path tracker for the CPU, compiled into this program.
+std::shared_ptr<const Program> builtin_tracker();
 
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);

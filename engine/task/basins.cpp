@@ -106,7 +106,7 @@ public:
 
         Summary summary = table_.summary({.tally = result.tally,
                                           .ending = task_.ending(result.written),
-                                          .backend = engine_.device().info().backend},
+                                          .backend = engine_.info().backend},
                                          stop);
         if (!plane_.parameters.empty()) {
             summary.conclusion =
@@ -332,7 +332,10 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
     note_slice(task, plane);
 
     // Every method is compiled first, so that one that does not suit the system is refused before any sweep.
-    Engine& engine = task.engine();
+    // A comparison shows each method's speed, which is the device's.
+    Engine& engine = is_compared ? task.engine()
+                                 : engine_for_exactly(task.engine(), problem, iterations.front(),
+                                                      std::uint64_t(size.width) * size.height);
     std::vector<Preparation> preparations;
     std::vector<std::string> refusals(iterations.size());
     std::vector<std::optional<PictureTable>> tables(iterations.size());
@@ -353,11 +356,10 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
         }
     } catch (const Cancelled&) {
         preparations.clear();
-        pictures.push_back(
-            {.summary = summarise(RootTable(problem),
-                                  {.ending = task.ending(false), .backend = engine.device().info().backend},
-                                  task.stop),
-             .done_share = 0});
+        pictures.push_back({.summary = summarise(
+                                RootTable(problem),
+                                {.ending = task.ending(false), .backend = engine.info().backend}, task.stop),
+                            .done_share = 0});
     }
     const Stop stop = task.limited_stop();
     const bool grid_fits = std::size_t(size.width) * size.height <= RootArrays::most_pixels;

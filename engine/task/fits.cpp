@@ -238,7 +238,7 @@ std::shared_ptr<FitsReport> perform_many_fits(const SolveRequest& request, const
     }
     report->problem = task.problem.with_data(nullptr);  // The caller's arrays may go.
     report->summary.ending = report->ending = task.ending(!stop.due());
-    report->summary.backend = task.engine().device().info().backend;
+    report->summary.backend = task.engine().info().backend;
     report->summary.conclusion = conclusion_of(report->counts, report->ending);
     report->seconds = task.clock.seconds();
     return report;

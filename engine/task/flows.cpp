@@ -95,8 +95,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
     const std::shared_ptr<SolveReport> roots = has_roots ? perform(request, search) : nullptr;
     const auto report_of = [&](Census census) {
         Summary summary =
-            roots ? roots->summary
-                  : Summary{{.ending = Ending::finished, .backend = engine.device().info().backend}};
+            roots ? roots->summary : Summary{{.ending = Ending::finished, .backend = engine.info().backend}};
         if (is_flow) count_flow_in(summary, census, *dynamics);
         if (stop.due()) summary.ending = task.ending(false);
         auto report = std::make_shared<SolveReport>(task, request, std::move(summary));

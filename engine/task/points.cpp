@@ -12,7 +12,7 @@ namespace rootsweep {
 PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> varied_parameters)
     : Report(task),
       varied(std::move(varied_parameters)),
-      backend(engine.device().info().backend),
+      backend(engine.info().backend),
       was_asked_to_prove(task.options.prove),
       unprinted_(task.observer.json == nullptr ? task.observer.arrays : nullptr) {
     ending = Ending::interrupted;
@@ -34,7 +34,7 @@ std::string PointsReport::line_columns() const {
 void PointsReport::end(const Task& task, bool finished) {
     ending = task.ending(finished);
     seconds = task.clock.seconds();
-    backend = task.engine().device().info().backend;
+    backend = task.engine().info().backend;
 }
 
 void PointsReport::begin_points(JsonWriter& json) const {

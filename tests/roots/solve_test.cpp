@@ -10,7 +10,7 @@
 #include "roots/hunts/hunts.hpp"
 #include "roots/hunts/monodromy.hpp"
 #include "roots/hunts/pilot.hpp"
-#include "roots/proof/bezout.hpp"
+#include "roots/proof/root_bound.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 
@@ -120,7 +120,7 @@ private slots:
         Explorer explorer(testing::engine(), table, {}, {});
         QVERIFY(hunt_by_monodromy(explorer, [] { return true; }));
         QCOMPARE(table.size(), std::size_t{1});
-        QVERIFY(BezoutBound(table).is_reached());
+        QVERIFY(RootBound(table).is_reached());
     }
 
     void starts_far_from_a_high_degree_get_more_iterations() {
@@ -220,7 +220,7 @@ private slots:
         RootTable table(problem_of(text.toStdString()));
         table.absorb(roots, {});
         QVERIFY(table.size() > 0);
-        QCOMPARE(BezoutBound(table).is_reached(), is_reached);
+        QCOMPARE(RootBound(table).is_reached(), is_reached);
     }
 
     void stops_at_the_time_limit_or_on_request() {

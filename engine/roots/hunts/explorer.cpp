@@ -16,9 +16,8 @@ std::vector<Root> certified(std::vector<Root> roots) {
     return roots;
 }
 
-// A given number of starts gives one result, so it waits for the one kernel.
 Explorer::Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop)
-    : BoxSearch(engine, table, options, std::move(stop), !options.starts),
+    : BoxSearch(engine, table, options, std::move(stop)),
       table_(table),
       wanted_(options.iteration),
       iteration_work_(iteration_work(table.problem())) {}

@@ -15,6 +15,7 @@ public:
     Explorer(Engine& engine, RootTable& table, const Options& options, Stop stop);
 
     RootTable& table() { return table_; }
+    Engine& engine() { return engine_; }
     /// The user's method, or else this one. Lm stands in where the system is not square.
     Iteration iteration(Method method) const;
     void allow_iterations(int most) { wanted_.max_iterations = most; }

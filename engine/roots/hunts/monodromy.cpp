@@ -7,34 +7,21 @@
 
 #include "model/analytic.hpp"
 #include "numeric/linearization.hpp"
-#include "numeric/path_tracker.hpp"
-#include "numeric/rewrite.hpp"
+#include "roots/homotopy/paths.hpp"
+#include "roots/homotopy/start_system.hpp"
 #include "roots/judge/regular.hpp"
 
 // As c goes round a loop through zero, the solutions of f(x) = c come back to the roots in another order. So
-// a known root can lead to any other, however small its basin (Duff and others, 2019). All paths move
-// together: each of their steps is one sweep of a few Newton iterations, with c for its parameters. A path
+// a known root can lead to any other, however small its basin (Duff and others, 2019). A path
 // that jumps to another does no harm, since the judge sees only where it ends.
 
 namespace rootsweep {
 namespace {
 
-constexpr double path_tolerance = 1e-3;
 /// In paths times `iteration_work`. It gives up after so much work in vain, within these numbers of loops.
 constexpr double budget = 2e6;
 constexpr double fewest_loops_in_vain = 8;
 constexpr double most_loops_in_vain = 24;
-
-/// The last parameters are c.
-Problem with_right_sides(const Problem& problem) {
-    System system = bare_copy(problem.system());
-    for (Equation& equation : system.equations) {
-        const NodeId side = system.graph.parameter(static_cast<int>(system.parameters.size()));
-        equation.residual = system.graph.apply(Op::subtract, equation.residual, side);
-        system.parameters.emplace_back();
-    }
-    return Problem(std::move(system));
-}
 
 /// The centre of a circle through c = 0. Its size is a random multiple, from 1/30 to 1,000, of the equations'
 /// terms at one of the roots.
@@ -52,33 +39,23 @@ std::vector<std::complex<double>> random_centre(Explorer& explorer, const Points
     return centre;
 }
 
-/// Where the roots that get round the circle end.
-Points carry_round(Explorer& explorer, const Problem& shifted,
-                   const std::vector<std::complex<double>>& centre, const std::vector<Root>& roots) {
-    const Iteration newton{.method = Method::newton,
-                           .precision = Precision::double_,
-                           .tolerance = path_tolerance,
-                           .max_iterations = PathTracker::most_corrections};
-    PathTracker tracker;
-    for (const Root& root : roots) tracker.add(root.x);
-    return tracker.run([&](PathTracker::Trials& trials) {
-        std::vector<double> parameters;
-        for (const double time : trials.times) {
-            std::ranges::copy(explorer.problem().parameter_values(), std::back_inserter(parameters));
-            const std::complex<double> turn =
-                1.0 - std::polar(1.0, 2 * std::numbers::pi * std::fmod(time, 1));
-            for (const std::complex<double> entry : centre)
-                parameters.insert(parameters.end(), {(entry * turn).real(), (entry * turn).imag()});
-        }
-        Ends ends = explorer.run(shifted, trials.points, newton, {parameters});
-        trials.points = std::move(ends.endpoints);
-        for (const Fate& fate : ends.fates)
-            trials.corrections.push_back(fate.outcome == Outcome::root ? fate.iterations
-                                                                       : PathTracker::failed);
-    });
+/// Where the roots that get round the loop end.
+Points carry_round(Explorer& explorer, Homotopy loop, const std::vector<Root>& roots) {
+    Points starts;
+    for (const Root& root : roots) starts.insert(starts.end(), root.x.begin(), root.x.end());
+    const double unit = std::ranges::min(scales_at(explorer.problem(), Points(explorer.unknown_count())));
+    const Ends ends = follow_paths(explorer.engine(), explorer.problem(), std::move(loop), starts, unit,
+                                   Care::usual, explorer.stop());
+    Points arrivals;
+    for (std::size_t k = 0; k < ends.fates.size(); ++k) {
+        if (ends.fates[k].outcome != Outcome::root && ends.fates[k].outcome != Outcome::singular) continue;
+        std::copy_n(&ends.endpoints[k * explorer.unknown_count()], explorer.unknown_count(),
+                    std::back_inserter(arrivals));
+    }
+    return arrivals;
 }
 
-/// Roots beyond the box lead to others within it, and count towards Bézout's bound. But they may be far more.
+/// Roots beyond the box lead to others within it, and count towards a RootBound. But they may be far more.
 bool wants_outside_roots(const RootTable& table) {
     constexpr std::size_t always_wanted = 64;
     return table.outside_roots().size() < always_wanted + table.size() / 2;
@@ -106,7 +83,9 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
     if (problem.equation_count() != problem.unknown_count() || problem.unknown_count() <= 2 ||
         !seems_analytic(problem))
         return false;
-    const Problem shifted = with_right_sides(problem);
+    std::optional<PolynomialSystem> system = as_polynomials(problem, Reduction::none);
+    const std::vector<Polynomial> rows =
+        system && system->is_complex ? system->rows : std::vector<Polynomial>();
     const RootTable& table = explorer.table();
     for (int in_vain = 0;;) {
         const std::size_t known = table.size();
@@ -118,7 +97,7 @@ bool hunt_by_monodromy(Explorer& explorer, const std::function<bool()>& after_ea
         std::ranges::sort(roots, {}, [](const Root& root) { return std::pair(root.hits, -root.id); });
         const auto centre = random_centre(explorer, roots[explorer.random().below(1 + roots.size() / 8)].x);
         std::ranges::move(certified(table.outside_roots()), std::back_inserter(roots));
-        const Points ends = carry_round(explorer, shifted, centre, roots);
+        const Points ends = carry_round(explorer, loop_of_right_sides(rows, centre), roots);
         explorer.sweep_from(ends, {.method = Method::newton, .precision = Precision::double_});
         if (wants_outside_roots(table)) record_outside_roots(explorer, ends);
         if (!after_each_loop()) return false;

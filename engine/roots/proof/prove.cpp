@@ -2,9 +2,9 @@
 
 #include "base/pacer.hpp"
 #include "model/assumed_ranges.hpp"
-#include "roots/proof/bezout.hpp"
 #include "roots/proof/infinity.hpp"
 #include "roots/proof/known_roots.hpp"
+#include "roots/proof/root_bound.hpp"
 
 namespace rootsweep {
 
@@ -19,7 +19,8 @@ Proof proof_by_count(const RootTable& table) {
 
 Proof prove(Engine& engine, RootTable& table, const std::function<void(const Proof&)>& progress,
             const Stop& stop) {
-    BezoutBound bound(table);
+    RootBound bound(table);
+    if (table.paths() && bound.is_reached()) return proof_by_count(table);
     const System& system = table.problem().system();
     const Constraints constraints = make_constraints(table.problem());
     KnownRoots known(table);

@@ -8,7 +8,7 @@
 
 namespace rootsweep {
 
-/// What reaching Bezout's bound proves.
+/// What reaching a RootBound proves.
 Proof proof_by_count(const RootTable& table);
 
 /// Interval branch and prune over the box. Roots that it turns up join the table.
