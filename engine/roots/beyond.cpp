@@ -261,7 +261,7 @@ Solved solve_anywhere(Engine& engine, const Problem& given, const Options& optio
     const auto paths = has_assumed_range(given.system()) && suits_homotopy(options)
                            ? track_paths(engine, given, options, limit.within(limit.seconds_left() / 1.5))
                            : nullptr;
-    const bool are_all_regular = paths && paths->bound > 0 && paths->tally.regular == paths->bound;
+    const bool are_all_regular = paths && paths->bound > 0 && paths->tally.regular >= paths->bound;
     Scouting scouting =
         are_all_regular ? Scouting{given.ranges()} : scout(given, limit.within(limit.seconds_left() / 4));
     if (paths) widen_for_paths(given, *paths, scouting.ranges, limit.within(limit.seconds_left() / 4));
@@ -271,7 +271,7 @@ Solved solve_anywhere(Engine& engine, const Problem& given, const Options& optio
         return wide.width() <= diluting_growth * narrow.width();
     };
     std::vector<Root> near;
-    if (!options.starts && !(paths && paths->tally.accounts_for_all()) &&
+    if (!options.starts && !(paths && paths->is_settled) &&
         !std::ranges::equal(scouting.ranges, home.ranges(), is_alike)) {
         Options quick = options;
         quick.prove = false;

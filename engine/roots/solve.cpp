@@ -16,6 +16,7 @@
 #include "roots/hunts/monodromy.hpp"
 #include "roots/hunts/pilot.hpp"
 #include "roots/proof/root_bound.hpp"
+#include "sweep/settings.hpp"
 
 namespace rootsweep {
 namespace {
@@ -109,8 +110,9 @@ private:
     void begin() {
         const bool paths_come_first = table_.paths() || is_all_complex(problem().system());
         if (paths_come_first) follow_homotopy();
-        if (iteration_.method == Method::automatic) iteration_ = choose_iteration(*this, iteration_);
-        sample_and_note_hard_cases(starts_for(first_round_work, 64, 1 << 14));
+        const bool has_all = table_.paths() && RootBound(table_).is_reached();
+        if (iteration_.method == Method::automatic) iteration_ = has_all ? with_method_chosen(iteration_, problem(), Method::newton) : choose_iteration(*this, iteration_);
+        sample_and_note_hard_cases(starts_for(first_round_work / (has_all ? 4 : 1), 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (wants_minima()) return;
         bound_.emplace(table_);
@@ -129,7 +131,7 @@ private:
         const std::vector<Label> labels = table_.examine(paths.simple, stop());
         table_.absorb(paths.doubtful, stop());
         const auto is_root = [](const Label& label) { return label.outcome != Outcome::stalled; };
-        if (paths.tally.accounts_for_all() && std::ranges::all_of(labels, is_root))
+        if (paths.is_settled && paths.doubtful.empty() && std::ranges::all_of(labels, is_root))
             roots_of_paths_ = distinct_roots(labels);
     }
 

@@ -1,6 +1,9 @@
 #pragma once
 
 // The complex linear algebra of a path's step, in memory and on any lane type.
+//
+// In this folder no complex local is `const`. GCC would keep it in memory, and copy it there in halves, which
+// stalls each load and makes a step three times as long.
 
 #include "kernel/lu.hpp"
 #include "kernel/paths/layout.hpp"
@@ -53,7 +56,7 @@ struct NewtonSystem {
         for (int k = 0; k < n; ++k) {
             choose_pivot(k, width);
             const Strided<Real> pivot = row(k);
-            const Complex inverse = reciprocal(pivot[k]);
+            Complex inverse = reciprocal(pivot[k]);
             for (int j = k + 1; j < width; ++j) pivot[j] = pivot[j] * inverse;
             int i = k + 1;
             for (; i + 1 < n; i += 2) subtract_from_two(pivot, row(i), row(i + 1), k, width);
@@ -94,23 +97,28 @@ private:
             if (i == k) continue;
             const Mask lanes = chosen == Real(i);
             chosen = select(lanes, Real(k), chosen);
-            for (int j = k; j < width; ++j) exchange<Complex>(lanes, row(k)[j], row(i)[j]);
+            for (int j = k; j < width; ++j) {
+ Complex upper = row(k)[j];
+ Complex lower = row(i)[j];
+ row(k)[j] = select(lanes, lower, upper);
+ row(i)[j] = select(lanes, upper, lower);
+}
             exchange<Real>(lanes, row_weights[k].re, row_weights[i].re);
         }
     }
 
     static RS_INLINE void subtract_from_one(Strided<Real> pivot, Strided<Real> row, int k, int from, int to) {
-        const Complex multiplier = row[k];
+        Complex multiplier = row[k];
         for (int j = from; j < to; ++j) row[j] = less_product(row[j], multiplier, pivot[j]);
     }
 
     /// Loads the pivot's row once for both.
     static RS_INLINE void subtract_from_two(Strided<Real> pivot, Strided<Real> upper, Strided<Real> lower,
                                             int k, int width) {
-        const Complex first = upper[k];
-        const Complex second = lower[k];
+        Complex first = upper[k];
+        Complex second = lower[k];
         for (int j = k + 1; j < width; ++j) {
-            const Complex entry = pivot[j];
+            Complex entry = pivot[j];
             upper[j] = less_product(upper[j], first, entry);
             lower[j] = less_product(lower[j], second, entry);
         }
@@ -124,9 +132,9 @@ struct Blend {
     ComplexOf<Real> rate;
 
     RS_INLINE Blend(const PathRules& rules, const Real& t) {
-        const ComplexOf<Real> a = in_all_lanes<Real>(rules.linear);
-        const ComplexOf<Real> b = in_all_lanes<Real>(rules.quadratic);
-        const ComplexOf<Real> c = in_all_lanes<Real>(rules.cubic);
+        ComplexOf<Real> a = in_all_lanes<Real>(rules.linear);
+        ComplexOf<Real> b = in_all_lanes<Real>(rules.quadratic);
+        ComplexOf<Real> c = in_all_lanes<Real>(rules.cubic);
         const Real damping = reciprocal(Real(1) + Real(rules.saturation) * t);
         value = (t * damping) * (a + t * (b + t * c));
         rate = damping * (a + t * (Real(2) * b + (Real(3) * t) * c) - Real(rules.saturation) * value);

@@ -59,7 +59,7 @@ public:
         const bool has_heights = plan_.cells != nullptr;
         const PathTerm* terms = plan_.terms;
         for (int term = 0, count = plan_.term_count; term < count; ++term) {
-            const Complex change = in_all_lanes<Real>(terms[term].change);
+            Complex change = in_all_lanes<Real>(terms[term].change);
             Complex value = in_all_lanes<Real>(terms[term].target) + blend.value * change;
             Complex rate = blend.rate * change;
             if (has_heights) {
@@ -75,7 +75,6 @@ public:
 
     RS_INLINE void linearize(Strided<Real> x, const NewtonSystem<Real>& system, bool wants_rate) const {
         const int n = plan_.unknowns;
-        const Complex zero(Real(0), Real(0));
         const MonomialProduct* products = plan_.products;
         const PathTerm* terms = plan_.terms;
         const TermFactor* factors = plan_.factors;
@@ -86,13 +85,13 @@ public:
         RS_ROLLED
         for (int i = 0, term = 0, factor = 0; i < n; ++i) {
             const Strided<Real> row = system.row(i);
-            for (int j = 0; j < n; ++j) row[j] = zero;
-            Complex value = zero;
-            Complex rate = zero;
+            for (int j = 0; j < n; ++j) row[j].re = row[j].im = Real(0);
+            Complex value;
+            Complex rate;
             RS_ROLLED
             for (const int row_end = plan_.row_ends[i]; term < row_end; ++term) {
-                const Complex monomial = monomials_[terms[term].monomial];
-                const Complex product = coefficients_[term] * monomial;
+                Complex monomial = monomials_[terms[term].monomial];
+                Complex product = coefficients_[term] * monomial;
                 value = value + product;
                 if (wants_rate) rate = rate + rates_[term] * monomial;
                 RS_ROLLED

@@ -109,7 +109,7 @@ public:
         const Outcome outcome = is_regular                        ? Outcome::root
                                 : time == 0                       ? Outcome::singular
                                 : steps(lane) >= most_steps       ? Outcome::limit
-                                : Traits::get(escapes_, lane) > 0 ? Outcome::diverged
+                                : is_escaping(lane) ? Outcome::diverged
                                 : time < end_zone                 ? Outcome::singular
                                                                   : Outcome::stalled;
         for (int j = 0; j < n_; ++j) {
@@ -155,11 +155,11 @@ private:
     RS_INLINE void predict(const Real& h) const {
         const Real s = h * reciprocal(gap_);
         for (int j = 0; j < n_; ++j) {
-            const Complex slope = gap_ * velocity_[j];
-            const Complex bend = last_x_[j] - x_[j] + slope;
-            const Complex turn = gap_ * last_velocity_[j] - slope;
-            const Complex second = Real(3) * bend + turn;
-            const Complex third = Real(2) * bend + turn;
+            Complex slope = gap_ * velocity_[j];
+            Complex bend = last_x_[j] - x_[j] + slope;
+            Complex turn = gap_ * last_velocity_[j] - slope;
+            Complex second = Real(3) * bend + turn;
+            Complex third = Real(2) * bend + turn;
             trial_[j] = x_[j] + s * (slope + s * (second + s * third));
             trial_velocity_[j] =
                 velocity_[j] + (s * reciprocal(gap_)) * (Real(2) * second + (Real(3) * s) * third);
@@ -176,7 +176,7 @@ private:
         Real size = Real(0);
         for (int j = 0; j < n_; ++j) {
             const Strided<Real> solution = system_.row(j).from(n_);
-            const Complex correction = trial_[j] * solution[0];
+            Complex correction = trial_[j] * solution[0];
             solution[1] = trial_[j] * solution[1];
             size = math::max(size, against_size(correction, j));
             trial_[j] = trial_[j] - correction;
@@ -188,7 +188,7 @@ private:
     RS_INLINE Real take_tangent(const Real& h) const {
         Real size = Real(0);
         for (int j = 0; j < n_; ++j) {
-            const Complex tangent = system_.row(j)[n_ + 1];
+            Complex tangent = system_.row(j)[n_ + 1];
             size = math::max(size, against_size(tangent - trial_velocity_[j], j));
             trial_velocity_[j] = tangent;
         }
@@ -226,6 +226,15 @@ private:
         exponent_ = select(lanes, lowest, exponent_);
         next_look_ = select(lanes, Real(0.25) * time_, next_look_);
         return escapes && size > Real(plan_.rules.horizon);
+    }
+
+    /// Near infinity the equations are often so ill-conditioned that a path sticks before its exponent is
+    /// steady. One that is plainly growing then, and far from the roots of balanced equations, counts too.
+    RS_INLINE bool is_escaping(int lane) const {
+        constexpr double far = 30;
+        double size = 0;
+        for (int j = 0; j < n_; ++j) size = larger(size, magnitude(get(x_[j], lane)));
+        return Traits::get(escapes_, lane) > 0 || (Traits::get(exponent_, lane) < -2 * least_exponent && size > far);
     }
 
     /// With q = t dx/dt = m (x - a), two points give m and a.

@@ -43,6 +43,7 @@ constexpr double same_end = 1e-6;
 /// In the balanced units, a coordinate below this is lost in the rounding of the others.
 constexpr double end_dust = 1e-13;
 constexpr std::size_t most_precise_judgements = 64;
+constexpr int most_homotopies = 3;
 
 double seconds_allowed(const Problem& problem, const Options& options, const Stop& stop) {
     const double usual = is_all_complex(problem.system()) || options.prove ? seconds_for_complex_roots
@@ -104,10 +105,9 @@ public:
 
         units_ = balance(rows_);
         complex_.emplace(is_complex_ ? problem_ : complexified(problem_));
-        track(result_.tally.is_polyhedral ? polyhedral_start(rows_, *cells_, random_)
-                                          : total_degree_start(rows_, random_));
+        track_until_settled();
         // Fewer roots than the degrees allow are worth the tighter bound after all.
-        if (!cells_ && result_.tally.accounts_for_all() && result_.tally.diverged > 0)
+        if (!cells_ && result_.is_settled && result_.tally.diverged > 0)
             find_cells(std::min(core_seconds_ / 2, 4 * total_degree_ * path_seconds_));
         result_.is_mixed_volume = cells_ && static_cast<double>(cells_->volume) < total_degree_;
         result_.bound = cells_ ? cells_->volume : static_cast<std::uint64_t>(total_degree_);
@@ -126,93 +126,125 @@ private:
             supports, seed_, {std::max(seconds, least_cell_seconds), most_paths_, engine_.threads(), stop_});
     }
 
-    std::span<const double> end(std::size_t path) const {
-        return std::span(ends_.endpoints).subspan(path * size_, size_);
+    std::span<const double> end(const Ends& ends, std::size_t path) const {
+        return std::span(ends.endpoints).subspan(path * size_, size_);
     }
 
-    /// A jump leaves two paths at one end, or both on the way to infinity. So every path but those with a
-    /// regular end of their own is tracked again.
-    void track(StartSystem start) {
+    static std::uint64_t count_of(const Ends& ends, Outcome outcome) {
+        return std::ranges::count(ends.fates, outcome, &Fate::outcome);
+    }
+
+    /// A path may jump to one that diverges, and leave no trace. So unless the doubtful paths are few enough to
+    /// be tracked again with care, another homotopy must find nothing new.
+    void track_until_settled() {
         PathTally& tally = result_.tally;
-        tally.count = start.starts.size() / size_;
-        ends_ = follow_paths(engine_, *complex_, start.homotopy, start.starts, 1, Care::usual, stop_);
-        mark_shared_ends();
+        const Stopwatch clock;
+        for (int attempt = 0; attempt < most_homotopies; ++attempt) {
+            StartSystem start = tally.is_polyhedral ? polyhedral_start(rows_, *cells_, random_) : total_degree_start(rows_, random_);
+            tally.count = start.starts.size() / size_;
+            Ends ends = follow_paths(engine_, *complex_, start.homotopy, start.starts, 1, Care::usual, stop_);
+            mark_shared_ends(ends);
+            const bool is_checked = track_doubtful_again(std::move(start), ends);
+            const std::uint64_t singular = count_of(ends, Outcome::singular);
+            const std::uint64_t diverged = count_of(ends, Outcome::diverged);
+            const bool is_whole = count_of(ends, Outcome::root) + diverged == tally.count;
+if (getenv("RS_DEBUG")) { double steps=0; int shown=0; for (std::size_t k=0;k<ends.fates.size();++k) { auto&f=ends.fates[k]; steps+=f.iterations; if (f.outcome!=Outcome::root&&f.outcome!=Outcome::diverged&&shown++<4) fprintf(stderr,"(%d %d %.0e)",(int)f.outcome,f.iterations,largest_magnitude(end(ends,k)));}
+fprintf(stderr,"[mv %ld/%.0f n %lu reg %lu sing %lu div %lu st %.0f est %.2f]\n", cells_?(long)cells_->volume:-1L, total_degree_, tally.count,count_of(ends,Outcome::root),singular,diverged,steps/(double)tally.count, path_seconds_*(double)tally.count); }
+            const std::uint64_t known = tally.regular;
+            merge(std::move(ends));
+            tally.regular = std::min(count_of(ends_, Outcome::root), tally.count);
+            tally.diverged = std::min(std::max(tally.diverged, diverged), tally.count - tally.regular);
+            tally.singular = std::min(attempt == 0 ? singular : tally.singular, tally.count - tally.regular - tally.diverged);
+            const bool adds_none = attempt > 0 && tally.regular == known;
+            const bool has_them_all = tally.regular >= (cells_ ? cells_->volume : tally.count);
+            result_.is_settled = has_them_all || (tally.accounts_for_all() && ((is_whole && is_checked) || adds_none));
+            if (result_.is_settled || adds_none || clock.seconds() > stop_.seconds_left() / 2) return;
+        }
+    }
+
+    /// A jump leaves two paths at one end, or both on the way to infinity. Returns whether it was affordable
+    /// to track the second kind again too.
+    bool track_doubtful_again(StartSystem start, Ends& ends) {
+        constexpr std::size_t always_affordable = 256;
+        const std::size_t count = result_.tally.count;
+        const bool takes_diverged = count_of(ends, Outcome::diverged) <= always_affordable + count / 8;
+        if (cells_ && count_of(ends, Outcome::root) >= cells_->volume) return true;
         std::vector<std::size_t> doubtful;
         Points starts;
         const std::vector<double> cells = std::exchange(start.homotopy.cells, {});
-        const std::size_t cell_size = cells.size() / tally.count;
-        for (std::size_t path = 0; path < ends_.fates.size(); ++path) {
-            if (ends_.fates[path].outcome == Outcome::root) continue;
+        const std::size_t cell_size = cells.size() / count;
+        for (std::size_t path = 0; path < ends.fates.size(); ++path) {
+            const Outcome outcome = ends.fates[path].outcome;
+            if (outcome == Outcome::root || (outcome == Outcome::diverged && !takes_diverged)) continue;
             doubtful.push_back(path);
             std::copy_n(&start.starts[path * size_], size_, std::back_inserter(starts));
             std::copy_n(cells.data() + path * cell_size, cell_size, std::back_inserter(start.homotopy.cells));
         }
-        const Ends again =
-            follow_paths(engine_, *complex_, std::move(start.homotopy), starts, 1, Care::extra, stop_);
+        const Ends again = follow_paths(engine_, *complex_, std::move(start.homotopy), starts, 1, Care::extra, stop_);
         for (std::size_t k = 0; k < again.fates.size(); ++k) {
-            Fate& fate = ends_.fates[doubtful[k]];
+            Fate& fate = ends.fates[doubtful[k]];
             // Further out, rounding may blur an escape that was plain.
             if (fate.outcome == Outcome::diverged && again.fates[k].outcome != Outcome::root &&
-                largest_magnitude(std::span(again.endpoints).subspan(k * size_, size_)) >
-                    largest_magnitude(end(doubtful[k])) / 2)
+                largest_magnitude(end(again, k)) > largest_magnitude(end(ends, doubtful[k])) / 2)
                 continue;
             fate = again.fates[k];
-            std::copy_n(&again.endpoints[k * size_], size_, &ends_.endpoints[doubtful[k] * size_]);
+            std::ranges::copy(end(again, k), &ends.endpoints[doubtful[k] * size_]);
         }
-        mark_shared_ends();
-        for (const Fate& fate : ends_.fates) {
-            tally.regular += fate.outcome == Outcome::root ? 1 : 0;
-            tally.singular += fate.outcome == Outcome::singular ? 1 : 0;
-            tally.diverged += fate.outcome == Outcome::diverged ? 1 : 0;
-        }
-        if (getenv("RS_DEBUG")) {
-            double steps = 0, s2 = 0;
-            for (auto& f : ends_.fates) steps += f.iterations;
-            for (auto& f : again.fates) s2 += f.iterations;
-            fprintf(stderr,
-                    "tracked %.3f: td %.0f mv %ld poly %d count %lu reg %lu sing %lu div %lu lost %lu again "
-                    "%zu steps %.1f %.1f est %.3f\n",
-                    clock_.seconds(), total_degree_, cells_ ? (long)cells_->volume : -1L, tally.is_polyhedral,
-                    tally.count, tally.regular, tally.singular, tally.diverged, tally.lost(), doubtful.size(),
-                    steps / (double)tally.count, s2 / (double)doubtful.size(),
-                    path_seconds_ * (double)tally.count);
-        }
+        mark_shared_ends(ends);
+        return takes_diverged && again.fates.size() == doubtful.size();
     }
 
-    bool is_same_end(std::size_t a, std::size_t b) const {
-        const std::span<const double> x = end(a);
-        const std::span<const double> y = end(b);
-        for (std::size_t j = 0; j < size_; j += 2) {
+    /// Of a further homotopy, it takes the regular ends that are new.
+    void merge(Ends ends) {
+        if (ends_.fates.empty()) return void(ends_ = std::move(ends));
+        for (std::size_t path = 0; path < ends.fates.size(); ++path) {
+            if (ends.fates[path].outcome != Outcome::root) continue;
+            ends_.fates.push_back(ends.fates[path]);
+            std::ranges::copy(end(ends, path), std::back_inserter(ends_.endpoints));
+        }
+        for (const auto& [one, other] : shared_ends(ends_)) ends_.fates[std::max(one, other)].outcome = Outcome::outside;
+    }
+
+    static bool is_same_end(std::span<const double> x, std::span<const double> y) {
+        for (std::size_t j = 0; j < x.size(); j += 2) {
             const double gap = std::abs(x[j] - y[j]) + std::abs(x[j + 1] - y[j + 1]);
             if (gap > same_end * (std::abs(x[j]) + std::abs(x[j + 1])) + end_dust) return false;
         }
         return true;
     }
 
-    /// A simple root is the end of one path only.
-    void mark_shared_ends() {
+    /// Pairs of regular paths that end at one place.
+    std::vector<std::pair<std::size_t, std::size_t>> shared_ends(const Ends& ends) const {
         const std::vector<double> direction = generic_direction(size_, 0);
         std::vector<std::pair<double, std::size_t>> order;
-        for (std::size_t path = 0; path < ends_.fates.size(); ++path) {
-            if (ends_.fates[path].outcome != Outcome::root) continue;
-            const double length =
-                std::inner_product(direction.begin(), direction.end(), end(path).begin(), 0.0);
-            order.emplace_back(length / (1 + largest_magnitude(end(path))), path);
+        for (std::size_t path = 0; path < ends.fates.size(); ++path) {
+            if (ends.fates[path].outcome != Outcome::root) continue;
+            const std::span<const double> x = end(ends, path);
+            const double length = std::inner_product(direction.begin(), direction.end(), x.begin(), 0.0);
+            order.emplace_back(length / (1 + largest_magnitude(x)), path);
         }
         std::ranges::sort(order);
         const double reach = 4 * same_end * static_cast<double>(size_);
+        std::vector<std::pair<std::size_t, std::size_t>> pairs;
         for (auto one = order.begin(); one != order.end(); ++one) {
             for (auto other = one + 1; other != order.end() && other->first - one->first <= reach; ++other) {
-                if (!is_same_end(one->second, other->second)) continue;
-                ends_.fates[one->second].outcome = ends_.fates[other->second].outcome = Outcome::singular;
+                if (!is_same_end(end(ends, one->second), end(ends, other->second))) continue;
+                pairs.emplace_back(one->second, other->second);
                 break;
             }
         }
+        return pairs;
+    }
+
+    /// A simple root is the end of one path only.
+    void mark_shared_ends(Ends& ends) const {
+        for (const auto& [one, other] : shared_ends(ends))
+            ends.fates[one].outcome = ends.fates[other].outcome = Outcome::singular;
     }
 
     /// The largest share that an imaginary part has of its coordinate, which counts as `least` at the least.
     double imaginary_share(std::size_t path, double least) const {
-        const std::span<const double> x = end(path);
+        const std::span<const double> x = end(ends_, path);
         double share = 0;
         for (std::size_t j = 0; j < size_; j += 2)
             share = std::max(share, std::abs(x[j + 1]) / (std::abs(x[j]) + std::abs(x[j + 1]) + least));
@@ -221,7 +253,7 @@ private:
 
     void add_end(std::size_t path, bool keeps_imaginary, Points& points) const {
         for (std::size_t j = 0; j < size_; j += keeps_imaginary ? 1 : 2)
-            points.push_back(end(path)[j] * units_[j / 2]);
+            points.push_back(end(ends_, path)[j] * units_[j / 2]);
     }
 
     /// An end that is nearly real may be either, so both tests see it.
@@ -230,7 +262,7 @@ private:
         Points not_real;
         for (std::size_t path = 0; path < ends_.fates.size(); ++path) {
             const Outcome outcome = ends_.fates[path].outcome;
-            if (outcome == Outcome::singular && (is_complex_ || imaginary_share(path, 1) < usual_reach))
+            if (outcome == Outcome::singular && result_.tally.singular > 0 && (is_complex_ || imaginary_share(path, 1) < usual_reach))
                 add_end(path, is_complex_, result_.doubtful);
             if (outcome != Outcome::root) continue;
             const double share = imaginary_share(path, end_dust / same_end);
@@ -269,7 +301,6 @@ private:
         }
     }
 
-    Stopwatch clock_;
     Engine& engine_;
     const Problem& problem_;
     bool is_complex_;

@@ -58,6 +58,7 @@ void RegularJudge::set_parameters(std::span<const int> varied, std::span<const d
     varied_.set_parameters(varied, values, as_decimals);
     long_residuals_.reset();
     precise_residuals_.reset();
+    refining_residuals_.reset();
 }
 
 bool RegularJudge::polish(std::vector<double>& x, double reach) {
@@ -257,11 +258,58 @@ bool RegularJudge::is_resolved(const Root& root, bool tried_face) const {
     return true;
 }
 
+/// Iterative refinement: the residuals in MPFI, and the inverse in doubles. Each round gains the digits that
+/// the inverse has, at a tenth of the cost of Newton's step. False if that is too slow.
+bool RegularJudge::refine_with_inverse(Root& root) {
+    constexpr Bits precision = 320;
+    constexpr double log2_goal = -256;
+    constexpr double log2_zero = log2_goal + 16;
+    constexpr double least_bits_a_round = 16;
+    if (!refining_residuals_) refining_residuals_.emplace(problem_.residuals(), varied_.exact().parameters(), precision);
+    IntervalEvaluator& residuals = *refining_residuals_;
+    const std::span<const double> scales = polisher_.scales();
+    // Otherwise a residual that matters could underflow a double.
+    if (!(largest_magnitude(test_.inverse()) < 0x1p600 * std::ranges::min(scales))) return false;
+    RealVector x = to_reals(root.x, precision);
+    std::vector<double> step(n_);
+    std::vector<double> blur(n_);
+    for (double last = 0; last > log2_goal;) {
+        residuals.evaluate(x);
+        std::ranges::fill(step, 0);
+        std::ranges::fill(blur, 0);
+        for (int row = 0; row < n_; ++row) {
+            if (!is_finite(residuals[row])) return false;
+            const double middle = residuals[row].range.middle().to_double();
+            const double width = residuals[row].range.width().to_double();
+            for (int i = 0; i < n_; ++i) {
+                step[i] += test_.inverse()[row * n_ + i] * middle;
+                blur[i] += std::abs(test_.inverse()[row * n_ + i]) * width;
+            }
+        }
+        double size = -HUGE_VAL;
+        for (int i = 0; i < n_; ++i) {
+            if (!(blur[i] < std::exp2(log2_goal) * scales[i]) || !std::isfinite(step[i])) return false;
+            size = std::max(size, std::log2(std::abs(step[i]) / scales[i]));
+            mpfr_sub_d(x[i], x[i], step[i], MPFR_RNDN);
+        }
+        if (size > last - least_bits_a_round && size > log2_goal) return false;
+        last = size;
+    }
+    std::vector<double> rounded = to_doubles(x);
+    for (int i = 0; i < n_; ++i) {
+        if (std::abs(rounded[i]) < std::exp2(log2_zero) * scales[i]) rounded[i] = 0;
+        if (rounded[i] < root.enclosure[i].low || rounded[i] > root.enclosure[i].high) return false;
+    }
+    root.x = std::move(rounded);
+    return true;
+}
+
 std::optional<Placement> RegularJudge::sharpen(Root& root, std::optional<Placement> placement,
                                                const JudgeOptions& options) try {
     const Interruptible interruptible(options.stop);
     RefineOptions precise = RefineOptions::near(problem_, root.x, options.stop);
     if (n_ > 4) precise.goal = 128;
+    if (n_ > 4 && placement && problem_.residuals().loops.empty() && refine_with_inverse(root)) return placement;
     const std::optional<Limit> limit = refine(varied_.exact(), to_reals(root.x, 53), precise);
     if (!limit) return std::nullopt;
     root.x = to_doubles(limit->x);

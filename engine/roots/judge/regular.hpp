@@ -55,6 +55,7 @@ private:
     std::optional<Placement> enclose(Root& root, const JudgeOptions& options);
     bool is_sharp(const Root& root) const;
     bool is_resolved(const Root& root, bool tried_face) const;
+    bool refine_with_inverse(Root& root);
     std::optional<Placement> sharpen(Root& root, std::optional<Placement> placement,
                                      const JudgeOptions& options);
 
@@ -67,6 +68,7 @@ private:
     BoxEvaluator slope_ranges_;
     std::optional<DoubleDoubleEvaluator> long_residuals_;
     std::optional<IntervalEvaluator> precise_residuals_;
+    std::optional<IntervalEvaluator> refining_residuals_;
     Placer placer_;
     Krawczyk<MidRadius, double> test_;
 
