@@ -235,7 +235,8 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
     return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
                                                                                    : "") +
-           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"},
+                             choice.single_precision) +
            lane_sweep_text(equations_text(lowered, choice.method), choice, vectors);
 }
 

@@ -5,7 +5,7 @@
 #include "codegen/method.hpp"
 
 // One row for each method: its name, its class and header in kernel/methods, and what it asks of the
-// equations. The methods that follow starts to their attractors work only in doubles, and `KernelChoice`
+// equations. The methods that follow starts to their attractors have no row, and `KernelChoice`
 // picks among them.
 #define RS_METHODS(ROW)                                       \
     ROW(newton, Newton, "newton", newton_step)                \

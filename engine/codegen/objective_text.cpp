@@ -122,7 +122,7 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         }
         members += "    }\n";
     }
-    return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}) +
+    return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}, single_precision) +
                 fmt::format(R"(
 namespace rootsweep::kernel {{
 

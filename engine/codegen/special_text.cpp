@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
+#include <map>
 #include <set>
 
 #include "expr/special/special.hpp"
@@ -22,13 +24,50 @@ std::set<int> calls_in(const Graph& graph) {
     return calls;
 }
 
+/// The same code with floats for its doubles, literals and library functions.
+std::string narrowed(std::string_view code) {
+    static const std::map<std::string_view, std::string_view> words{{"double", "float"},
+                                                                    {"j0", "j0f"},
+                                                                    {"j1", "j1f"},
+                                                                    {"y0", "y0f"},
+                                                                    {"y1", "y1f"},
+                                                                    {"tgamma", "tgammaf"},
+                                                                    {"lgamma_r", "lgammaf_r"}};
+    std::string text;
+    for (std::size_t at = 0, end = 0; at < code.size(); at = end) {
+        const bool is_number = std::isdigit(static_cast<unsigned char>(code[at])) != 0;
+        const auto goes_on = [&](char next) {
+            const bool is_exponent_sign =
+                (next == '-' || next == '+') && (code[end - 1] == 'e' || code[end - 1] == 'p');
+            return std::isalnum(static_cast<unsigned char>(next)) != 0 || next == '_' ||
+                   (is_number && (next == '.' || is_exponent_sign));
+        };
+        end = at + 1;
+        if (goes_on(code[at])) {
+            while (end < code.size() && goes_on(code[end])) ++end;
+        }
+        const std::string_view word = code.substr(at, end - at);
+        const auto other = words.find(word);
+        text += other != words.end() ? other->second : word;
+        if ((is_number && word.find_first_of(".ep") != std::string_view::npos) ||
+            (word == "lgamma" && text.ends_with(" ::lgamma")))
+            text += 'f';
+    }
+    return text;
+}
+
 }  // namespace
 
-std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers) {
-    for (const int call : calls_in(graph))
-        headers.push_back(special::functions()[special::Call::of(call).function].header);
+std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers, bool in_floats) {
     if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
-    return kernel_source(headers);
+    const std::set<int> calls = calls_in(graph);
+    if (calls.empty()) return kernel_source(headers);
+    headers.emplace_back("kernel/complex.hpp");
+    const std::string common = kernel_source(headers);
+    for (const int call : calls)
+        headers.push_back(special::functions()[special::Call::of(call).function].header);
+    const std::string whole = kernel_source(headers);
+    return in_floats ? common + narrowed(std::string_view(whole).substr(common.size())) : whole;
 }
 
 std::string special_statement(int immediate, std::string_view arguments, std::string_view re,
@@ -37,10 +76,11 @@ std::string special_statement(int immediate, std::string_view arguments, std::st
     const special::Function& function = special::functions()[call.function];
     std::string value = fmt::format("special::{}(n, {})", function.name, call.is_complex ? "z" : "z.re");
     if (call.by_order > 0) {
-        value = fmt::format("special::by_order({}, n, {}, [z](double n) {{ return {}; }})", call.by_order,
-                            function.order == special::Order::positive ? "smaller(n, 1.0)" : "1.0", value);
+        value = fmt::format("special::by_order({}, n, {}, [z](auto n) {{ return {}; }})", call.by_order,
+                            function.order == special::Order::positive ? "smaller(n, decltype(n)(1))" : "1.0",
+                            value);
     }
-    return fmt::format("special::on_lanes({}, {}, {}, [](double n, special::Complex z) {{ return {}; }});",
+    return fmt::format("special::on_lanes({}, {}, {}, [](auto n, special::Complex z) {{ return {}; }});",
                        arguments, re, im, value);
 }
 

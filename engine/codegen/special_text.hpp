@@ -9,8 +9,9 @@
 namespace rootsweep {
 
 /// `kernel_source` of the headers, and of those that the graph's special functions and integrals need.
-/// A system with none compiles none of their code.
-std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers);
+/// A system with none compiles none of their code. `in_floats` is for that of the special functions.
+std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers,
+                              bool in_floats = false);
 
 /// A statement that sets `re` and `im` to the value of an `Op::special` with this immediate.
 std::string special_statement(int immediate, std::string_view arguments, std::string_view re,

@@ -166,6 +166,7 @@ Job AttractorTable::job(const Sweep& request) const {
             .may_stand_in = request.may_stand_in,
             .watch = watch};
     job.iteration.max_iterations = most_iterations_;
+    job.iteration.precision = request.iteration.precision;
     job.starts.box.resize(dynamics_->size());
     return job;
 }
@@ -175,8 +176,9 @@ Preparation AttractorTable::prepare(Engine& engine, const Sweep& request, const 
         throw InputError(
             "attractors are found in a plane of unknowns, not of parameters. 'scan' follows them along one");
     Preparation preparation = engine.prepare(dynamics_->moving(), job(request), stop);
+    const Precision precision = preparation.iteration.precision;
     preparation.iteration = request.iteration;
-    preparation.iteration.precision = Precision::double_;
+    preparation.iteration.precision = precision;
     return preparation;
 }
 

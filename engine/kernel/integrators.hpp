@@ -13,17 +13,17 @@
 namespace rootsweep::kernel {
 
 template <class Real>
-RS_INLINE Real size_on(const WatchedAxis& axis, const Real& x) {
+RS_INLINE Real size_on(const WatchedAxisOf<ScalarOf<Real>>& axis, const Real& x) {
     return smaller(magnitude(x), magnitude(x - Real(axis.origin)));
 }
 
 template <class Space, class Error>
-RS_INLINE auto mean_square_error(const Space& space, const Settings<double>& settings,
+RS_INLINE auto mean_square_error(const Space& space, const Settings<typename Space::Scalar>& settings,
                                  const typename Space::Point& x, const typename Space::Point& trial,
                                  const Error& error) {
     using Real = typename Space::Real;
     const Real total = sum(space.unknowns, [&](int i) RS_LAMBDA {
-        const WatchedAxis& axis = settings.watch.axes[i];
+        const auto& axis = settings.watch.axes[i];
         const Real size = larger(size_on<Real>(axis, x[i]), size_on<Real>(axis, trial[i]));
         return square(error(i) * reciprocal(size + Real(axis.error_floor)));
     });
@@ -50,14 +50,15 @@ struct DormandPrince {
 
     RS_INLINE explicit DormandPrince(Space& space) : slope(space.point()), last(space.point()) {}
 
-    RS_INLINE Mask begin(Space space, const Settings<double>& /*settings*/, Point& x, const Mask& lanes) {
+    RS_INLINE Mask begin(Space space, const Settings<typename Space::Scalar>& /*settings*/, Point& x,
+                         const Mask& lanes) {
         space.residuals(x, last);
         accept(space, lanes);
         return true;
     }
 
-    RS_INLINE Real attempt(Space space, const Settings<double>& settings, const Point& x, const Real& h,
-                           Point& trial) {
+    RS_INLINE Real attempt(Space space, const Settings<typename Space::Scalar>& settings, const Point& x,
+                           const Real& h, Point& trial) {
         const Point& k1 = slope;
         Point& k2 = last;  // The seventh stage takes its place.
         auto k3 = space.point();
@@ -68,24 +69,26 @@ struct DormandPrince {
             each(space.unknowns, [&](int i) RS_LAMBDA { trial[i] = x[i] + h * mean_slope(i); });
             space.residuals(trial, k);
         };
-        stage(k2, [&](int i) RS_LAMBDA { return 0.2 * k1[i]; });
-        stage(k3, [&](int i) RS_LAMBDA { return 3.0 / 40 * k1[i] + 9.0 / 40 * k2[i]; });
-        stage(k4, [&](int i) RS_LAMBDA { return 44.0 / 45 * k1[i] - 56.0 / 15 * k2[i] + 32.0 / 9 * k3[i]; });
+        stage(k2, [&](int i) RS_LAMBDA { return Real(0.2) * k1[i]; });
+        stage(k3, [&](int i) RS_LAMBDA { return Real(3.0 / 40) * k1[i] + Real(9.0 / 40) * k2[i]; });
+        stage(k4, [&](int i) RS_LAMBDA {
+            return Real(44.0 / 45) * k1[i] - Real(56.0 / 15) * k2[i] + Real(32.0 / 9) * k3[i];
+        });
         stage(k5, [&](int i) RS_LAMBDA {
-            return 19372.0 / 6561 * k1[i] - 25360.0 / 2187 * k2[i] + 64448.0 / 6561 * k3[i] -
-                   212.0 / 729 * k4[i];
+            return Real(19372.0 / 6561) * k1[i] - Real(25360.0 / 2187) * k2[i] +
+                   Real(64448.0 / 6561) * k3[i] - Real(212.0 / 729) * k4[i];
         });
         stage(k6, [&](int i) RS_LAMBDA {
-            return 9017.0 / 3168 * k1[i] - 355.0 / 33 * k2[i] + 46732.0 / 5247 * k3[i] + 49.0 / 176 * k4[i] -
-                   5103.0 / 18656 * k5[i];
+            return Real(9017.0 / 3168) * k1[i] - Real(355.0 / 33) * k2[i] + Real(46732.0 / 5247) * k3[i] +
+                   Real(49.0 / 176) * k4[i] - Real(5103.0 / 18656) * k5[i];
         });
         stage(last, [&](int i) RS_LAMBDA {
-            return 35.0 / 384 * k1[i] + 500.0 / 1113 * k3[i] + 125.0 / 192 * k4[i] - 2187.0 / 6784 * k5[i] +
-                   11.0 / 84 * k6[i];
+            return Real(35.0 / 384) * k1[i] + Real(500.0 / 1113) * k3[i] + Real(125.0 / 192) * k4[i] -
+                   Real(2187.0 / 6784) * k5[i] + Real(11.0 / 84) * k6[i];
         });
         return mean_square_error(space, settings, x, trial, [&](int i) RS_LAMBDA {
-            return h * (71.0 / 57600 * k1[i] - 71.0 / 16695 * k3[i] + 71.0 / 1920 * k4[i] -
-                        17253.0 / 339200 * k5[i] + 22.0 / 525 * k6[i] - 1.0 / 40 * last[i]);
+            return h * (Real(71.0 / 57600) * k1[i] - Real(71.0 / 16695) * k3[i] + Real(71.0 / 1920) * k4[i] -
+                        Real(17253.0 / 339200) * k5[i] + Real(22.0 / 525) * k6[i] - Real(1.0 / 40) * last[i]);
         });
     }
 

@@ -71,9 +71,9 @@ RS_INLINE void add_candidate(const Results<Scalar>& results, Count n, u32 offset
 
 /// Records a watcher's verdict, for which the job must want fates. A start that is still on its way, or at
 /// rest in no trap, is a candidate.
-template <class Count, class Point>
-RS_INLINE void record_verdict(const Results<double>& results, Count n, u32 offset, const Point& x,
-                              double verdict, int iterations) {
+template <class Scalar, class Count, class Point>
+RS_INLINE void record_verdict(const Results<Scalar>& results, Count n, u32 offset, const Point& x,
+                              Scalar verdict, int iterations) {
     const Outcome outcome = verdict >= 0 ? Outcome::root : Outcome(int(-1 - verdict));
     if (outcome == Outcome::limit || outcome == Outcome::stalled) add_candidate(results, n, offset, x);
     results.fates[offset] = {verdict >= 0 ? int(verdict) : no_root, static_cast<unsigned short>(iterations),

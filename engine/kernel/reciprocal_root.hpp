@@ -25,6 +25,12 @@ RS_INLINE double reciprocal_root(double a) {
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(a));
     return refined_reciprocal_root(a, rough);
 }
+
+RS_INLINE float reciprocal_root(float a) {
+    float root;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(a));
+    return root;
+}
 #elif defined(RS_VECTOR_BYTES) && defined(__AVX512DQ__)
 template <int Parts>
 RS_INLINE Lanes<double, Parts> reciprocal_root(const Lanes<double, Parts>& a) {

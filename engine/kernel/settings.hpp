@@ -20,7 +20,7 @@ struct Settings {
     Scalar relaxation;
     int max_iterations;
     bool keep_in_box;
-    WatchTable watch;
+    WatchTableOf<Scalar> watch;
 };
 
 }  // namespace rootsweep::kernel

@@ -1,7 +1,9 @@
 #pragma once
 
-// What the kernel code of the special functions in expr/special shares. That code works on one double at a
-// time, whatever the kernel's precision and lanes. It need only be good enough to search with.
+// What the kernel code of the special functions in expr/special shares. That code works on one number at a
+// time, whatever the kernel's lanes. It need only be good enough to search with. It is written for doubles,
+// and codegen/special_text.cpp makes a copy in floats, so what depends on the precision must come from
+// `rounding`.
 
 #include "kernel/complex.hpp"
 
@@ -11,7 +13,12 @@ using namespace library;
 
 inline constexpr double pi = 3.141592653589793;
 
+inline constexpr double rounding = Limits<double>::epsilon;
 using Complex = ComplexOf<double>;
+
+RS_INLINE double not_a_number() {
+    return static_cast<double>(kernel::not_a_number());
+}
 
 // clang-format off
 RS_INLINE double real_of(double x) { return x; }

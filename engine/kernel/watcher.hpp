@@ -22,8 +22,8 @@ RS_INLINE u32 place_of_cell(const double* table, u32 mask, double key) {
 
 /// The coordinate from a trap's centre, in its radii, and the short way round.
 template <class Real>
-RS_INLINE Real trap_coordinate(const Real& x, const TrapAxis& trap, const WatchedAxis& axis,
-                               bool has_period) {
+RS_INLINE Real trap_coordinate(const Real& x, const TrapAxisOf<ScalarOf<Real>>& trap,
+                               const WatchedAxisOf<ScalarOf<Real>>& axis, bool has_period) {
     Real gap = x - Real(trap.centre);
     if (has_period && axis.period != 0)
         gap = gap - Real(axis.period) * library::floor(gap * Real(1 / axis.period) + Real(0.5));
@@ -31,7 +31,7 @@ RS_INLINE Real trap_coordinate(const Real& x, const TrapAxis& trap, const Watche
 }
 
 template <class Real>
-RS_INLINE Real cell_coordinate(const Real& in_radii, const TrapAxis& trap) {
+RS_INLINE Real cell_coordinate(const Real& in_radii, const TrapAxisOf<ScalarOf<Real>>& trap) {
     return library::floor(in_radii * Real(trap.cells_in_radius) + Real(0.5));
 }
 
@@ -56,13 +56,14 @@ struct Watcher {
     }
 
     /// The first verdict stands.
-    RS_INLINE void end(const Mask& lanes, double result) {
+    template <class Number>
+    RS_INLINE void end(const Mask& lanes, Number result) {
         verdict = select(lanes && is_open(), Real(result), verdict);
     }
 
     /// Ends the starts in `lanes` that break a condition.
-    RS_INLINE void check_conditions(Space space, const WatchTable& watch, const typename Space::Point& x,
-                                    const Mask& lanes) {
+    RS_INLINE void check_conditions(Space space, const WatchTableOf<ScalarOf<Real>>& watch,
+                                    const typename Space::Point& x, const Mask& lanes) {
         if constexpr (Space::may_have_conditions) {
             if (!watch.rules.has_conditions || !any(lanes)) return;
             auto truth = space.values();
@@ -74,10 +75,11 @@ struct Watcher {
     /// Wraps the periodic coordinates of x, ends the starts that have escaped, and tries the traps in
     /// `lanes`.
     template <class Count, class Point>
-    RS_INLINE void look(Count n, const WatchTable& watch, Point& x, const Real& time, const Mask& lanes) {
+    RS_INLINE void look(Count n, const WatchTableOf<ScalarOf<Real>>& watch, Point& x, const Real& time,
+                        const Mask& lanes) {
         if (watch.rules.has_period) {
             each(n, [&](int i) RS_LAMBDA {
-                const WatchedAxis& axis = watch.axes[i];
+                const WatchedAxisOf<ScalarOf<Real>>& axis = watch.axes[i];
                 if (axis.period == 0) return;
                 x[i] = x[i] - Real(axis.period) *
                                   library::floor((x[i] - Real(axis.period_start)) * Real(1 / axis.period));
@@ -90,8 +92,8 @@ struct Watcher {
         Real met = Real(-1);
         RS_ROLLED
         for (int position = 0; position < watch.trap_count; ++position) {
-            const Trap& trap = watch.traps[position];
-            const TrapAxis* axes = watch.trap_axes + position * int(n);
+            const TrapOf<ScalarOf<Real>>& trap = watch.traps[position];
+            const TrapAxisOf<ScalarOf<Real>>* axes = watch.trap_axes + position * int(n);
             const auto coordinate = [&](int i) RS_LAMBDA {
                 return trap_coordinate<Real>(x[i], axes[i], watch.axes[i], watch.rules.has_period);
             };
@@ -103,11 +105,7 @@ struct Watcher {
             const Mask near =
                 lanes && all(n, [&](int i) RS_LAMBDA { return magnitude(coordinate(i)) <= Real(1); });
             if (!any(near)) continue;
-            const Real key = sum(n, [&](int i) RS_LAMBDA {
-                return cell_coordinate(coordinate(i), axes[i]) * Real(axes[i].key_weight);
-            });
-            const Mask inside =
-                near && holds_cell(watch.cells + trap.first_cell, trap.cell_mask, select(near, key, Real(0)));
+            const Mask inside = near && holds_cell(n, watch, trap, axes, x, near);
             const Mask stays = inside && suspect == Real(position);
             met = select(stays || (inside && met < Real(0)), Real(position), met);
             end(stays && looks >= Real(trap.least_looks) && time - since >= Real(trap.least_time),
@@ -122,13 +120,24 @@ struct Watcher {
     }
 
 private:
-    static RS_INLINE Mask holds_cell(const double* table, u32 mask, const Real& key) {
-        Real found = key;
+    /// A key takes a double, whatever the kernel's precision.
+    template <class Count, class Point, class Scalar>
+    static RS_INLINE Mask holds_cell(Count n, const WatchTableOf<Scalar>& watch, const TrapOf<Scalar>& trap,
+                                     const TrapAxisOf<Scalar>* axes, const Point& x, const Mask& near) {
+        using Traits = LaneTraits<Real>;
+        const double* table = watch.cells + trap.first_cell;
+        Real found = truth<Real>(near);
         RS_ROLLED
-        for (int lane = 0; lane < LaneTraits<Real>::count; ++lane)
-            LaneTraits<Real>::set(found, lane,
-                                  table[place_of_cell(table, mask, LaneTraits<Real>::get(key, lane))]);
-        return found == key;
+        for (int lane = 0; lane < Traits::count; ++lane) {
+            if (Traits::get(found, lane) == 0) continue;
+            const double key = sum(n, [&](int i) RS_LAMBDA {
+                const Scalar place = trap_coordinate<Scalar>(Traits::get(x[i], lane), axes[i], watch.axes[i],
+                                                             watch.rules.has_period);
+                return double(cell_coordinate(place, axes[i])) * axes[i].key_weight;
+            });
+            Traits::set(found, lane, table[place_of_cell(table, trap.cell_mask, key)] == key ? 1 : 0);
+        }
+        return found > Real(0);
     }
 };
 

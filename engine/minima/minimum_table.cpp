@@ -328,7 +328,16 @@ Job descent_job(const Problem& problem, Iteration iteration) {
                     });
     }
     iteration.method = Method::lm;
-    iteration.precision = in_floats ? Precision::single : Precision::double_;
+    const auto fits_floats = [](const DataTable& table) {
+        return std::ranges::all_of(table.columns, suits_floats);
+    };
+    // A single fit is only ever searched in floats, where the engine finds that they serve.
+    if (problem.data() &&
+        (problem.data()->fits > 0 || !std::ranges::all_of(problem.data()->tables, fits_floats))) {
+        iteration.precision = in_floats ? Precision::single : Precision::double_;
+    } else if (iteration.precision == Precision::single) {
+        iteration.precision = Precision::mixed;
+    }
     return {.iteration = std::move(iteration), .descends = true};
 }
 

@@ -86,7 +86,7 @@ public:
             preparation = builtin().prepare(problem, job, stop);
             preparation.stands_in = true;
         } else {
-            preparation = choose(problem, job);
+            preparation = choose(problem, job, stop);
             const auto plan = plan_for(problem, with_iteration(job, preparation.iteration), stop);
             if (plan && !plan->note.empty()) preparation.notes.push_back(plan->note);
         }
@@ -99,19 +99,21 @@ public:
         if (is_for_builtin(problem, job, range.count)) return builtin().run(problem, job, range, sink, stop);
         if (job.may_stand_in && !is_ready(problem, job, stop))
             return stand_in(problem, job, range, sink, stop);
-        const Job chosen = with_iteration(job, choose(problem, job).iteration);
+        const Job chosen = with_iteration(job, choose(problem, job, stop).iteration);
         const auto plan = plan_for(problem, chosen, stop);
         if (!plan) return stand_in(problem, job, range, sink, stop);
         is_in_use_ = true;
-        const LaunchSink finishing_sink = [&](const LaunchResult& launch) {
-            const bool is_little = static_cast<double>(launch.candidates.size()) * plan->iteration_cost <=
-                                   most_builtin_finishing;
-            finish_in_doubles(is_little ? builtin() : *this, problem, chosen.iteration, launch, sink);
+        const auto launch = [&](const LaunchSink& receiver) {
+            return opened().info().has_watchdog
+                       ? launch_watched(*plan, problem, chosen, range, receiver, stop)
+                       : launch_all(*plan, problem, chosen, range, receiver, stop);
         };
-        const bool is_mixed = chosen.iteration.precision == Precision::mixed;
-        const LaunchSink& receiver = is_mixed ? finishing_sink : sink;
-        return opened().info().has_watchdog ? launch_watched(*plan, problem, chosen, range, receiver, stop)
-                                            : launch_all(*plan, problem, chosen, range, receiver, stop);
+        if (chosen.iteration.precision != Precision::mixed || !plan->single_precision) return launch(sink);
+        std::uint64_t done = 0;
+        launch([&](const LaunchResult& result) {
+            if (finish(*plan, problem, chosen, result, sink, stop)) done += result.range.count;
+        });
+        return done;
     }
 
     Device& device() override {
@@ -162,6 +164,19 @@ private:
         return run_under_watchdog(gpu, cpu, threads_, job, range, sink, stop);
     }
 
+    /// Passes on a launch in floats, once doubles have mended it. False if `stop` fell due first.
+    bool finish(const Plan& plan, const Problem& problem, const Job& job, const LaunchResult& launch,
+                const LaunchSink& sink, const Stop& stop) {
+        constexpr double iterations_of_an_orbit = 10;  // Against those that finish a root.
+        const double cost = job.descends ? descent_cost(problem)
+                                         : plan.iteration_cost * (job.watch ? iterations_of_an_orbit : 1);
+        const bool is_little = static_cast<double>(launch.candidates.size()) * cost <= most_builtin_finishing;
+        Engine& engine = is_little ? builtin() : *this;
+        if (job.watch) return follow_again_in_doubles(engine, problem, job, launch, sink, stop);
+        finish_in_doubles(engine, problem, job, launch, sink);
+        return true;
+    }
+
     Device& opened() {
         const LazyDevice::Opened& opened = device_.get();
         std::call_once(has_notes_, [&] {
@@ -191,20 +206,29 @@ private:
     bool is_ready(const Problem& problem, const Job& job, const Stop& stop) {
         if (is_builtin()) return true;
         if (*seconds_spent_on(problem) < seconds_before_waking || !device_.wake()) return false;
-        return plan_for(problem, with_iteration(job, choose(problem, job).iteration), stop) != nullptr;
+        return plan_for(problem, with_iteration(job, choose(problem, job, stop).iteration), stop) != nullptr;
     }
 
-    Preparation choose(const Problem& problem, const Job& job) {
+    Preparation choose(const Problem& problem, const Job& job, const Stop& stop) {
         Preparation choice{with_method_chosen(job.iteration, problem, Method::newton)};
         Precision& precision = choice.iteration.precision;
-        if (precision == Precision::automatic)
-            precision = opened().info().slow_doubles ? Precision::mixed : Precision::double_;
+        const bool was_asked_for = precision != Precision::automatic;
+        if (!was_asked_for) precision = opened().info().slow_doubles ? Precision::mixed : Precision::double_;
+        if (job.watch && precision == Precision::single) precision = Precision::mixed;
         if (precision != Precision::mixed) return choice;
-        // Floats save work only where a root that was polished in doubles stands in for most endpoints.
-        if (!job.labels || job.wants_endpoints || !job.points.values.empty() ||
-            !job.starts.parameters.empty()) {
+
+        if (job.watch && !floats_can_follow(job)) {
             precision = Precision::double_;
-        } else if (!fits_floats(problem, choice.iteration)) {
+            if (was_asked_for)
+                choice.notes.emplace_back(
+                    "using double precision: these orbits need more digits than a float has");
+        } else if (job.watch) {
+            return choice;
+        } else if (!job.labels || job.wants_endpoints || !job.points.values.empty() ||
+                   !job.starts.parameters.empty() || (job.descends && is_builtin())) {
+            // Floats save work only where a point that was polished in doubles stands in for most endpoints.
+            precision = Precision::double_;
+        } else if (!fits_floats(problem, with_iteration(job, choice.iteration), stop)) {
             precision = Precision::double_;
             choice.notes.emplace_back(
                 "using double precision: the scale of this system does not fit a float");
@@ -212,13 +236,21 @@ private:
         return choice;
     }
 
-    bool fits_floats(const Problem& problem, const Iteration& iteration) {
+    /// The built-in kernels descend, and compute special functions, only in doubles. So there the trial waits
+    /// for the compiled one, and until then the answer is yes.
+    bool fits_floats(const Problem& problem, const Job& job, const Stop& stop) {
+        const bool needs_own_kernel = job.descends || problem.system().graph.holds(Op::special);
+        if (needs_own_kernel && !plan_for(problem, job, stop)) return true;
         const auto values = problem.parameter_values();
-        return float_verdicts_.get({problem.identity(), {values.begin(), values.end()}, iteration}, [&] {
-            return floats_suffice(
-                builtin(), problem, iteration,
-                iteration_cost(lower(problem, iteration.method, iteration.name), iteration.method));
-        });
+        const Iteration& iteration = job.iteration;
+        return float_verdicts_.get(
+            {problem.identity(), problem.data().get(), {values.begin(), values.end()}, iteration}, [&] {
+                const double cost =
+                    job.descends
+                        ? descent_cost(problem)
+                        : iteration_cost(lower(problem, iteration.method, iteration.name), iteration.method);
+                return floats_suffice(builtin(), needs_own_kernel ? *this : builtin(), problem, job, cost);
+            });
     }
 
     /// Null while the built-in kernel should stand in.
@@ -297,7 +329,7 @@ private:
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<Compile>> compiles_{plans_kept};
     Memo<std::pair<Identity, KernelChoice>, std::shared_ptr<const Plan>> plans_{
         plans_kept};  // That need no compiler.
-    Memo<std::tuple<Identity, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
+    Memo<std::tuple<Identity, const Data*, std::vector<double>, Iteration>, bool> float_verdicts_{plans_kept};
     Memo<std::tuple<Identity, KernelChoice, int, std::size_t>, double> iteration_seconds_{4 * plans_kept};
     std::mutex mutex_;
     std::unique_ptr<Engine> builtin_;

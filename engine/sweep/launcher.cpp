@@ -9,6 +9,7 @@
 #include "sweep/data_plan.hpp"
 #include "sweep/homotopy.hpp"
 #include "sweep/label_table.hpp"
+#include "sweep/rounded_watch.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/start_plan.hpp"
 #include "sweep/watch.hpp"
@@ -127,7 +128,7 @@ private:
     void describe_settings(Tables& tables, const Problem& problem) {
         const Iteration& iteration = job_.iteration;
         arguments_.settings = {
-            .tolerance = static_cast<Scalar>(tolerance_of(iteration, plan_.single_precision)),
+            .tolerance = static_cast<Scalar>(tolerance_of(iteration, plan_.single_precision && !job_.watch)),
             .relaxation = static_cast<Scalar>(iteration.relaxation),
             .max_iterations = iteration.max_iterations,
             .keep_in_box = iteration.keep_in_box};
@@ -140,10 +141,11 @@ private:
     }
 
     void describe_watch(Tables& tables, const Watch& watch) {
-        kernel::WatchTable& table = arguments_.settings.watch = watch.table();
-        tables.add(table.axes, watch.axes);
-        tables.add(table.traps, watch.traps);
-        tables.add(table.trap_axes, watch.trap_axes);
+        kernel::WatchTableOf<Scalar>& table =
+            arguments_.settings.watch = {narrowed<Scalar>(watch.rules), static_cast<int>(watch.traps.size())};
+        tables.add(table.axes, narrowed<Scalar>(watch.axes));
+        tables.add(table.traps, narrowed<Scalar>(watch.traps));
+        tables.add(table.trap_axes, narrowed<Scalar>(watch.trap_axes));
         tables.add(table.cells, watch.cells);
     }
 

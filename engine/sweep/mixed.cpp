@@ -1,4 +1,7 @@
 #include "sweep/mixed.hpp"
+#include "kernel/starts.hpp"
+#include "sweep/start_plan.hpp"
+#include "sweep/watch.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -43,18 +46,25 @@ Ends run_to_ends(Engine& engine, const Problem& problem, Job job, IndexRange ran
     return ends;
 }
 
-bool floats_suffice(Engine& builtin, const Problem& problem, Iteration iteration, double iteration_cost) {
+bool floats_suffice(Engine& wide_engine, Engine& narrow_engine, const Problem& problem, const Job& job,
+                    double iteration_cost) {
     const std::vector<Axis> box = search_box(problem);
     if (!box_fits_floats(box)) return false;
+    const double fewest = job.descends ? 16 : 4;
     const IndexRange range{0, static_cast<std::uint64_t>(
-                                  std::clamp(operations_to_spend_on_probing / iteration_cost, 4.0, 64.0))};
-    const Starts sample = Starts::sampled(Sampler::sobol, box, 0, range.count);
-    iteration.tolerance.reset();
-    iteration.precision = Precision::double_;
-    const Ends wide = run_to_ends(builtin, problem, {iteration, sample}, range);
-    iteration.precision = Precision::single;
-    const Ends narrow = run_to_ends(builtin, problem, {iteration, sample}, range);
-    const Ends restarted = run_to_ends(builtin, problem, {iteration, Starts::listed(wide.endpoints)}, range);
+                                  std::clamp(operations_to_spend_on_probing / iteration_cost, fewest, 64.0))};
+    Job probe{.iteration = job.iteration,
+              .starts = Starts::sampled(Sampler::sobol, box, 0, range.count),
+              .may_stand_in = job.may_stand_in,
+              .descends = job.descends};
+    probe.iteration.tolerance.reset();
+    probe.iteration.precision = Precision::double_;
+    const Ends wide = run_to_ends(wide_engine, problem, probe, range);
+    probe.iteration.precision = Precision::single;
+    const Ends narrow = run_to_ends(narrow_engine, problem, probe, range);
+    // A descent in floats does not leave a minimum, but may well stop short of it.
+    probe.starts = Starts::listed(wide.endpoints);
+    const Ends restarted = job.descends ? narrow : run_to_ends(narrow_engine, problem, probe, range);
 
     int converged = 0;
     int lost = 0;
@@ -75,12 +85,71 @@ bool floats_suffice(Engine& builtin, const Problem& problem, Iteration iteration
     return converged > 0 && 4 * lost <= converged;
 }
 
-void finish_in_doubles(Engine& engine, const Problem& problem, Iteration iteration,
-                       const LaunchResult& launch, const LaunchSink& sink) {
-    iteration.precision = Precision::double_;
+bool floats_can_follow(const Job& job) {
+    constexpr double least_tolerance = 1e-6;
+    const Watch& watch = *job.watch;
+    const kernel::WatchRules& rules = watch.rules;
+    const auto fits = [](const kernel::WatchedAxis& axis) {
+        return axis.error_floor > 1 / widest_scale && axis.least_scale < widest_scale &&
+               std::abs(axis.origin) <= 4 * axis.least_scale;
+    };
+    return job.iteration.method == Method::flow && !job.iteration.until && !job.wants_endpoints &&
+           job.iteration.tolerance >= least_tolerance && !watch.is_stiff && !rules.has_switches &&
+           !rules.has_events && rules.period == 0 && rules.blind_until == 0 &&
+           rules.first_step > 1 / widest_scale && rules.first_step < widest_scale &&
+           std::ranges::all_of(watch.axes, fits);
+}
+
+bool follow_again_in_doubles(Engine& engine, const Problem& problem, const Job& job,
+                             const LaunchResult& launch, const LaunchSink& sink, const Stop& stop) {
+    const int n = problem.unknown_count();
+    const bool trusts_escapes =
+        std::ranges::all_of(job.watch->axes, [](const auto& axis) { return axis.far < widest_scale; });
+    kernel::StartPlan<double> plan{};
+    Tables tables;
+    describe_starts(plan, tables, problem, Tape(), job, launch.range);
+    tables.bind(tables.bytes().data());
+    std::vector<std::uint64_t> open;
+    std::vector<double> starts;
+    for (std::uint64_t index = launch.range.first; index < launch.range.end(); ++index) {
+        const Outcome outcome = launch.fates[index - launch.range.first].outcome;
+        if (outcome == Outcome::root || (outcome == Outcome::diverged && trusts_escapes)) continue;
+        open.push_back(index);
+        starts.resize(starts.size() + n);
+        double* start = &starts[starts.size() - n];
+        kernel::make_start(plan, n, index, start);
+    }
+    Job again = job;
+    again.iteration.precision = Precision::double_;
+    again.starts = Starts::listed(starts);
+    const Ends ends = open.empty() ? Ends() : run_to_ends(engine, problem, again, {0, open.size()}, stop);
+    if (ends.fates.size() < open.size()) return false;
+
+    std::vector<std::uint64_t> candidates;
+    std::vector<double> endpoints;
+    for (std::size_t k = 0; k < open.size(); ++k) {
+        const Fate& fate = launch.fates[open[k] - launch.range.first] = ends.fates[k];
+        if (fate.outcome != Outcome::limit && fate.outcome != Outcome::stalled) continue;
+        candidates.push_back(open[k]);
+        std::copy_n(&ends.endpoints[k * n], n, std::back_inserter(endpoints));
+    }
+    sink({.range = launch.range,
+          .candidates = candidates,
+          .candidate_endpoints = endpoints,
+          .fates = launch.fates});
+    return true;
+}
+
+void finish_in_doubles(Engine& engine, const Problem& problem, const Job& job, const LaunchResult& launch,
+                       const LaunchSink& sink) {
+    if (launch.candidates.empty()) return sink(launch);
+    Job again{.iteration = job.iteration,
+              .starts = Starts::listed(launch.candidate_endpoints),
+              .may_stand_in = job.may_stand_in,
+              .descends = job.descends};
+    again.iteration.precision = Precision::double_;
     const std::size_t unknowns = problem.unknown_count();
-    const Ends ends = run_to_ends(engine, problem, {iteration, Starts::listed(launch.candidate_endpoints)},
-                                  {0, launch.candidates.size()});
+    const Ends ends = run_to_ends(engine, problem, again, {0, launch.candidates.size()});
 
     // Where doubles do not converge, as at some multiple roots, the judge gets the float's endpoint.
     std::vector<double> endpoints(launch.candidate_endpoints.begin(), launch.candidate_endpoints.end());

@@ -120,7 +120,13 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
             plan->note = std::string("using the slower built-in kernel: ") + error.what();
         }
     }
-    if (!plan->program) use_large_layout(*plan, device, lowered, choice, stop);
+    if (!plan->program) {
+        // The large layout follows orbits only in doubles.
+        KernelChoice large = choice;
+        plan->single_precision = large.single_precision =
+            choice.single_precision && choice.watching == Watching::nothing;
+        use_large_layout(*plan, device, lowered, large, stop);
+    }
 
     const double operations =
         (info.backend == Backend::cuda ? cautious_gpu_speed : cautious_cpu_speed) * info.processors;

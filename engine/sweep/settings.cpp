@@ -68,7 +68,7 @@ KernelChoice kernel_choice(const Job& job) {
     const Iteration& iteration = job.iteration;
     if (job.watch != nullptr)
         return {iteration.method,
-                false,
+                iteration.precision == Precision::mixed,
                 iteration.name,
                 {},
                 job.watch->is_stiff ? Watching::stiff_orbits : Watching::orbits};

@@ -71,8 +71,8 @@ Task for_steady_states(Task task) {
 
 void note_unused_by_dynamics(const Task& task) {
     const Iteration& iteration = task.options.iteration;
-    if (iteration.precision == Precision::single || iteration.precision == Precision::mixed)
-        task.note("flows and maps are followed in double precision");
+    if (iteration.precision == Precision::single)
+        task.note("orbits are never left to floats alone: the precision is mixed or double");
     if (iteration.max_iterations != Iteration().max_iterations)
         task.note("--max-iterations has no effect on a flow or a map. --until bounds them");
 }

@@ -17,12 +17,18 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 HARD = Path(__file__).resolve().parent.parent / "cases" / "hard"
 TIME_LIMITS = [0.5, 1, 2, 3, 5, 10, 20]
-Outcome = tuple[int, float] | None  # Roots and seconds, if the solver applies.
+
+
+class Outcome(NamedTuple):
+    roots: int
+    seconds: float
+    is_proved: bool = False
 
 
 @dataclass
@@ -37,8 +43,9 @@ class Case:
 
 
 def complex_case(name: str, roots: int, size: float, polynomials: list[str]) -> Case:
+    """Only SciPy is told the size of the roots."""
     names = [f"x{i}" for i in range(len(polynomials))]
-    text = f"complex {', '.join(names)} in [-{size}, {size}] x [-{size}, {size}]\n"
+    text = f"complex {', '.join(names)}\n"
     function = eval(f"lambda {', '.join(names)}: [{', '.join(polynomials)}]".replace("^", "**"))
 
     def equations(x: np.ndarray) -> np.ndarray:
@@ -64,6 +71,17 @@ def noon(n: int) -> list[str]:
     return [" + ".join(f"x{i}*x{j}^2" for j in range(n) if j != i) + f" - 1.1*x{i} + 1" for i in range(n)]
 
 
+def eco(n: int) -> list[str]:
+    def row(k: int) -> str:
+        return " + ".join([f"x{k}*x{n - 1}", *(f"x{i}*x{i + k + 1}*x{n - 1}" for i in range(n - k - 2))]) + f" - {k + 1}"
+
+    return [*map(row, range(n - 1)), " + ".join(f"x{i}" for i in range(n - 1)) + " + 1"]
+
+
+def reimer(n: int) -> list[str]:
+    return ["".join(f" {'+-'[i % 2]} 2*x{i}^{k + 2}" for i in range(n)).lstrip(" +") + " - 1" for k in range(n)]
+
+
 def hard_case(name: str) -> Case:
     case = Case(
         name, json.loads((HARD / "expected.json").read_text())[name]["count"], (HARD / f"{name}.eqs").read_text()
@@ -81,31 +99,36 @@ def cases() -> list[Case]:
     return [
         complex_case("noon5", 233, 4, noon(5)),
         complex_case("cyclic7", 924, 10, cyclic(7)),
+        complex_case("eco12", 1024, 10, eco(12)),
+        complex_case("reimer6", 576, 2, reimer(6)),
+        complex_case("noon8", 6545, 4, noon(8)),
         complex_case("katsura10", 1024, 4, katsura(10)),
-        complex_case("katsura13", 8192, 4, katsura(13)),
+        complex_case("katsura15", 32768, 4, katsura(15)),
+        complex_case("cyclic10", 34940, 10, cyclic(10)),
         *map(hard_case, json.loads((HARD / "expected.json").read_text())),
     ]
 
 
-def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace, *options: str) -> tuple[int, float]:
+def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace, *options: str) -> Outcome:
     (folder / "case.eqs").write_text(case.text)
     command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend, *options]
     environment = os.environ | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
     began = time.perf_counter()
     done = subprocess.run(command, env=environment, capture_output=True, check=True)
     seconds = time.perf_counter() - began
-    return sum(root["status"] == "certified" for root in json.loads(done.stdout)["roots"]), seconds
+    answer = json.loads(done.stdout)
+    return Outcome(sum(root["status"] == "certified" for root in answer["roots"]), seconds, answer["complete"])
 
 
 def by_limited_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
     for limit in TIME_LIMITS:
-        roots, seconds = by_rootsweep(case, folder, arguments, "--time-limit", str(limit))
-        if roots >= case.roots:
+        outcome = by_rootsweep(case, folder, arguments, "--time-limit", str(limit))
+        if outcome.roots >= case.roots:
             break
-    return roots, seconds
+    return outcome
 
 
-def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome:
+def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outcome | None:
     if not case.polynomials or not shutil.which("phc"):
         return None
     (folder / "in").write_text(f"{len(case.polynomials)}\n" + "".join(f"{row};\n" for row in case.polynomials))
@@ -114,12 +137,13 @@ def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outco
     try:
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=arguments.limit, check=True)
     except subprocess.TimeoutExpired:
-        return 0, arguments.limit
+        return Outcome(0, arguments.limit)
     seconds = time.perf_counter() - began
-    return int(re.findall(r"Number of regular solutions\s*:\s*(\d+)", (folder / "out").read_text())[-1]), seconds
+    counts = re.findall(r"Number of regular solutions\s*:\s*(\d+)", (folder / "out").read_text())
+    return Outcome(int(counts[-1]), seconds)
 
 
-def by_scipy(case: Case, _: Path, arguments: argparse.Namespace) -> Outcome:
+def by_scipy(case: Case, _: Path, arguments: argparse.Namespace) -> Outcome | None:
     from scipy.optimize import fsolve
 
     if not case.equations:
@@ -133,14 +157,14 @@ def by_scipy(case: Case, _: Path, arguments: argparse.Namespace) -> Outcome:
         is_root = np.abs(case.equations(x)).max() < 1e-9 and case.is_wanted(x)
         if is_root and not (np.abs(roots - x).max(axis=1) < 1e-5).any():
             roots = np.vstack([roots, x])
-    return len(roots), time.perf_counter() - began
+    return Outcome(len(roots), time.perf_counter() - began)
 
 
-def cell(case: Case, outcome: Outcome) -> str:
+def cell(case: Case, outcome: Outcome | None) -> str:
     if outcome is None:
         return ""
-    roots, seconds = outcome
-    return f"{seconds:.1f} s" + (f", {roots} roots" if roots != case.roots else "")
+    count = f", {outcome.roots} roots" if outcome.roots != case.roots else ""
+    return f"{outcome.seconds:.2f} s{count}{', complete' if outcome.is_proved else ''}"
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ import pytest
 from conftest import BUILD
 
 CUBIC = ["-e", "var x, y in [-2, 2]; x^3 - 3*x*y^2 = 1; 3*x^2*y = y^3"]
-SWEEP = ["solve", *CUBIC, "--starts", "200000", "--method", "newton"]
+SWEEP = ["solve", *CUBIC, "--starts", "2000000", "--method", "newton"]
 # Its proof never ends, and soon has the thousands of waiting boxes that a GPU needs.
 WAVES = """var x, y, z in [-900, 900]; let a = sin(x + y), b = sin(x - y + z)
 a + b = 1.2; a - b = 0.3; a*b + sin(z)/1000 = 0.3"""
@@ -18,14 +18,30 @@ a + b = 1.2; a - b = 0.3; a*b + sin(z)/1000 = 0.3"""
 def assert_whole_sweep(found, backend):
     assert found["backend"] == backend
     assert [root["status"] for root in found["roots"]] == ["certified"] * 3
-    assert sum(found["outcomes"].values()) == found["starts"] == 200000
-    assert sum(root["hits"] for root in found["roots"]) == found["outcomes"]["root"] > 199000
+    assert sum(found["outcomes"].values()) == found["starts"] == 2000000
+    assert sum(root["hits"] for root in found["roots"]) == found["outcomes"]["root"] > 1990000
 
 
 def test_a_sound_card_does_all_the_work(gpu):
     found, notes = gpu.rootsweep(*SWEEP)
     assert_whole_sweep(found, "cuda")
     assert notes == "" and "launch sweep" in gpu.log
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        ["solve", "-e", "x^2 = 2"],
+        ["solve", "-e", "x^2 = 2", "--starts", "1000"],
+        ["solve", "-e", "complex z, w; z^3 + w = 1; z*w^2 = 2"],
+        ["solve", "-e", "minimize x^4 - 3*x^2 + x", "--starts", "100"],
+        ["basins", *CUBIC, "--size", "32"],
+    ],
+)
+def test_a_short_job_leaves_the_gpu_alone(gpu, job):
+    found, notes = gpu.rootsweep(*job)
+    assert found["backend"] == "cpu" and "GPU" not in notes
+    assert gpu.log == ""
 
 
 def test_launches_shrink_to_fit_the_memory(gpu):
@@ -57,7 +73,7 @@ def test_a_study_keeps_its_rows(gpu, tmp_path):
     (tmp_path / "rows.csv").write_text("a\n" + "".join(f"{row + 1}\n" for row in range(2000)))
     gpu.set(fail="sweep 2 719")
     text = "param a = 1; var x in [0, 50]; x^2 = a"
-    found, notes = gpu.rootsweep("batch", "-e", text, "--table", tmp_path / "rows.csv")
+    found, notes = gpu.rootsweep("batch", "-e", text, "--table", tmp_path / "rows.csv", "--starts", "32")
     assert [round(point["roots"][0]["x"][0] ** 2) for point in found["points"]] == list(range(1, 2001))
     assert "going on with the CPU" in notes and found["backend"] == "cpu" and gpu.log.count("launch") == 1
 
@@ -66,8 +82,8 @@ def test_a_kept_system_solves_again_after_a_timeout(gpu):
     gpu.set(fail="sweep 2 702")
     code = f"""
 import rootsweep
-system = rootsweep.System({CUBIC[1]!r}, starts=200000, method="newton")
-for result in system.solve(), system.solve(), rootsweep.solve("x^2 = 2", threads=1):
+system = rootsweep.System({CUBIC[1]!r}, starts=2000000, method="newton")
+for result in system.solve(), system.solve(), rootsweep.solve("x^2 = 2", threads=1, starts=4000000):
     print(len(result), result.backend, any("CUDA error 702" in note for note in result.notes))"""
     assert gpu.python(code).stdout.splitlines() == ["3 cpu True", "3 cpu True", "2 cpu True"]
 

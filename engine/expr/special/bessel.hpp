@@ -53,7 +53,7 @@ RS_INLINE Neighbours<Number> k_by_series(double mu, Number z) {
     Number weight = 1;
     Neighbours<Number> sums{f, p};
     RS_ROLLED
-    for (double k = 1; size_of(weight) > 1e-18; ++k) {
+    for (double k = 1; size_of(weight) > rounding / 200; ++k) {
         const double inverse = 1 / (k * (k * k - mu * mu));
         f = (k * inverse) * (k * f + p + q);
         p = (k * (k + mu) * inverse) * p;
@@ -72,7 +72,8 @@ RS_INLINE Neighbours<Number> k_by_recurrence(double mu, Number z) {
     Number sum = 1;
     const double reach = 0.7 * size_of(z) + real_of(z);
     RS_ROLLED
-    for (double k = reach > 1e16 ? 0 : floor(9 + 340 / reach); k > 0; --k) {
+    for (double k = reach > 1e16 ? 0 : floor(rounding < 1e-10 ? 9 + 340 / reach : 4 + 80 / reach); k > 0;
+         --k) {
         const double inverse = 1 / (k * (k + 1));
         const double a = ((k - 0.5) * (k - 0.5) - mu * mu) * inverse;
         const Number next = (2 * k * inverse) * ((z + k) * below) - above;
@@ -109,7 +110,7 @@ RS_NOINLINE Number scaled_i(double n, Number z) {
         Number term = 1;
         Number sum = 1;
         RS_ROLLED
-        for (double k = 1; size_of(term) > 1e-17; ++k) {
+        for (double k = 1; size_of(term) > rounding / 20; ++k) {
             term = (((k - 0.5) * (k - 0.5) - n * n) / (2 * k)) * (term / z);
             sum = sum + term;
         }

@@ -13,7 +13,7 @@ RS_NOINLINE Complex elliptic_pair(double m) {
     double weight = 1;
     double ratio = 1 - m / 2;
     RS_ROLLED
-    for (; fabs(a - b) > 1e-15 * a; weight *= 2) {
+    for (; fabs(a - b) > 4.5 * rounding * a; weight *= 2) {
         const double half_gap = (a - b) / 2;
         ratio -= weight * half_gap * half_gap;
         b = sqrt(a * b);
@@ -34,7 +34,7 @@ RS_NOINLINE double ellipk(double derivative, double m) {
         for (double k = 1; k <= derivative; ++k) term *= (k - 0.5) * (k - 0.5) / k;
         double sum = term;
         RS_ROLLED
-        for (double k = 1; fabs(term) > 1e-17 * fabs(sum); ++k) {
+        for (double k = 1; fabs(term) > rounding / 20 * fabs(sum); ++k) {
             term *= m * square(derivative + k - 0.5) / ((derivative + k) * k);
             sum += term;
         }

@@ -19,7 +19,7 @@ RS_NOINLINE double expi(double /*n*/, double x) {
     double term = 1;
     double sum = 0;
     RS_ROLLED
-    for (double k = 1; fabs(term) > 1e-17 * (1 + fabs(sum)); ++k) {
+    for (double k = 1; fabs(term) > rounding / 20 * (1 + fabs(sum)); ++k) {
         term *= is_far ? k / x : x / k;
         sum += is_far ? term : term / k;
     }

@@ -92,7 +92,7 @@ RS_NOINLINE double gammainc(double a, double x) {
         for (double k = 1; k < most_terms; ++k) {
             term *= x / (a + k);
             sum += term;
-            if (term < 1e-17 * sum) return front * sum;
+            if (term < rounding / 20 * sum) return front * sum;
         }
         return not_a_number();
     }
@@ -105,7 +105,7 @@ RS_NOINLINE double gammainc(double a, double x) {
         backward = 1 / (below - k * (k - a) * backward);
         forward = below - k * (k - a) / forward;
         fraction *= forward * backward;
-        if (fabs(forward * backward - 1) < 1e-15) return 1 - front * fraction;
+        if (fabs(forward * backward - 1) < 4.5 * rounding) return 1 - front * fraction;
     }
     return not_a_number();
 }

@@ -28,7 +28,7 @@ RS_INLINE Number polished_lambert(Number w, Number z) {
         const Number excess = w - z * half * half;
         const Number step = excess / (w + 1 - (w + 2) * excess / (2 * (w + 1)));
         w = w - step;
-        if (size_of(step) <= 1e-7 * smaller(size_of(w), 1.0)) break;
+        if (size_of(step) <= larger(1e-7, 1000 * rounding) * smaller(size_of(w), 1.0)) break;
     }
     return w;
 }

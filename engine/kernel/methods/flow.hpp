@@ -21,8 +21,8 @@ inline constexpr int looks_before_rest = 12;
 
 /// Of one coordinate, after a step of length h. A population that grows from next to nothing is not at rest.
 template <class Real>
-RS_INLINE MaskOf<Real> is_at_rest(const WatchedAxis& axis, const Real& from, const Real& to, const Real& h,
-                                  const Real& time) {
+RS_INLINE MaskOf<Real> is_at_rest(const WatchedAxisOf<ScalarOf<Real>>& axis, const Real& from, const Real& to,
+                                  const Real& h, const Real& time) {
     const Real least =
         select(magnitude(to) > magnitude(from), Real(axis.error_floor), Real(axis.least_scale));
     return magnitude(to - from) * time <= Real(resting_move) * h * (size_on(axis, from) + least);
@@ -31,8 +31,8 @@ RS_INLINE MaskOf<Real> is_at_rest(const WatchedAxis& axis, const Real& from, con
 /// Cuts a step of this length short at the next switching surface. A few such steps come so near to it that
 /// one more can cross it within the tolerance, however the rates jump there.
 template <class Space, class Real>
-RS_INLINE Real until_switch(Space space, const Settings<double>& settings, const typename Space::Point& x,
-                            const Real& length) {
+RS_INLINE Real until_switch(Space space, const Settings<typename Space::Scalar>& settings,
+                            const typename Space::Point& x, const Real& length) {
     if constexpr (Space::may_switch) {
         if (settings.watch.rules.has_switches) {
             auto time = space.values();
@@ -61,10 +61,10 @@ struct FlowBy {
 
     RS_INLINE explicit FlowBy(Space& space) : integrator(space) {}
 
-    RS_INLINE Progress<Mask> step(Space space, const Settings<double>& settings, typename Space::Point& x,
-                                  const Mask& first) {
-        const WatchTable& watch = settings.watch;
-        const WatchRules& rules = watch.rules;
+    RS_INLINE Progress<Mask> step(Space space, const Settings<typename Space::Scalar>& settings,
+                                  typename Space::Point& x, const Mask& first) {
+        const WatchTableOf<ScalarOf<Real>>& watch = settings.watch;
+        const WatchRulesOf<ScalarOf<Real>>& rules = watch.rules;
         if (any(first)) begin(space, settings, x, first);
 
         auto trial = space.point();
@@ -74,7 +74,7 @@ struct FlowBy {
         RS_ROLLED
         for (int count = 0; count < steps_between_looks && any(moving); ++count) {
             Real h = select(time < Real(rules.blind_until),
-                            smaller(length, Real(longest_blind_step * rules.blind_until)), length);
+                            smaller(length, Real(longest_blind_step) * Real(rules.blind_until)), length);
             const Real wanted = h;
             h = until_switch(space, settings, x, h);
             if constexpr (Space::may_have_events) {
@@ -126,34 +126,34 @@ struct FlowBy {
                      rules.period != 0 ? has_landed : Mask(time >= Real(rules.blind_until)));
         watcher.end(rests && looks > Real(looks_before_rest) && time > Real(rules.blind_until),
                     verdict_for(Outcome::stalled));
-        const Mask is_stuck = length < Real(shortest_step * rules.first_step);
+        const Mask is_stuck = length < Real(shortest_step) * Real(rules.first_step);
         watcher.end(is_stuck && met_undefined, verdict_for(Outcome::domain));
         watcher.end(is_stuck, verdict_for(Outcome::singular));
         return {false,
                 !watcher.is_open() ||
-                    (has_landed && next_stop + Real(0.5 * rules.period) >= Real(rules.until + rules.period)),
+                    (has_landed && next_stop + Real(rules.period / 2) >= Real(rules.until + rules.period)),
                 false};
     }
 
 private:
     using Point = typename Space::Point;
 
-    static RS_INLINE void set_time(const Space& space, const Mask& lanes, double value, Point& x) {
+    static RS_INLINE void set_time(const Space& space, const Mask& lanes, ScalarOf<Real> value, Point& x) {
         each(int(space.unknowns) - 1, space.unknowns,
              [&](int i) RS_LAMBDA { x[i] = select(lanes, Real(value), x[i]); });
     }
 
-    RS_INLINE void fire(const Space& space, const Settings<double>& settings, Point& before, Point& x,
-                        Occasion occasion, const Mask& lanes) {
+    RS_INLINE void fire(const Space& space, const Settings<typename Space::Scalar>& settings, Point& before,
+                        Point& x, Occasion occasion, const Mask& lanes) {
         const auto restart = [&](const Space& rest, Point& state, const Mask& moved)
                                  RS_LAMBDA { return integrator.begin(rest, settings, state, moved); };
         watcher.end(events.fire(space, settings, before, x, occasion, lanes, restart),
                     verdict_for(Outcome::singular));
     }
 
-    RS_INLINE void begin(Space space, const Settings<double>& settings, typename Space::Point& x,
-                         const Mask& lanes) {
-        const WatchTable& watch = settings.watch;
+    RS_INLINE void begin(Space space, const Settings<typename Space::Scalar>& settings,
+                         typename Space::Point& x, const Mask& lanes) {
+        const WatchTableOf<ScalarOf<Real>>& watch = settings.watch;
         watcher.begin(lanes);
         length = select(lanes, Real(watch.rules.first_step), length);
         time = select(lanes, Real(0), time);
@@ -173,7 +173,8 @@ private:
         }
     }
 
-    RS_INLINE void check_box(const Space& space, const WatchTable& watch, const Point& x, const Mask& lanes) {
+    RS_INLINE void check_box(const Space& space, const WatchTableOf<ScalarOf<Real>>& watch, const Point& x,
+                             const Mask& lanes) {
         watcher.end(lanes && !all(space.unknowns,
                                   [&](int i) RS_LAMBDA {
                                       return x[i] >= Real(watch.axes[i].low) &&

@@ -90,7 +90,7 @@ public:
         landings_ = landings_ + truth<Real>(has_landed);
         const Mask looks = stands && !has_landed && time_ <= next_look_;
         const Mask is_gone = any(looks) ? looks && look_for_escape(looks) : Mask(false);
-        const Real shortest = time_ * select(time_ < Real(end_zone), Real(1e-4), Real(1e-9));
+        const Real shortest = time_ * select(escapes_ > Real(0), Real(1e-5), Real(1e-9));
         const Mask is_stuck =
             (is_first && !stands) || length_ < shortest ||
             time_ < select(escapes_ > Real(0), Real(1 / plan_.rules.horizon), Real(least_time));
@@ -106,12 +106,12 @@ public:
     RS_INLINE Outcome finish(int lane, int most_steps, double* end) const {
         const double time = Traits::get(time_, lane);
         const bool is_regular = time == 0 && Traits::get(is_sharp_, lane) > 0;
-        const Outcome outcome = is_regular                        ? Outcome::root
-                                : time == 0                       ? Outcome::singular
-                                : steps(lane) >= most_steps       ? Outcome::limit
-                                : is_escaping(lane) ? Outcome::diverged
-                                : time < end_zone                 ? Outcome::singular
-                                                                  : Outcome::stalled;
+        const Outcome outcome = is_regular                  ? Outcome::root
+                                : time == 0                 ? Outcome::singular
+                                : steps(lane) >= most_steps ? Outcome::limit
+                                : is_escaping(lane)         ? Outcome::diverged
+                                : time < end_zone           ? Outcome::singular
+                                                            : Outcome::stalled;
         for (int j = 0; j < n_; ++j) {
             const ComplexOf<double> x =
                 outcome == Outcome::singular && time > 0 ? limit_of(j, lane) : get(x_[j], lane);
@@ -234,7 +234,8 @@ private:
         constexpr double far = 30;
         double size = 0;
         for (int j = 0; j < n_; ++j) size = larger(size, magnitude(get(x_[j], lane)));
-        return Traits::get(escapes_, lane) > 0 || (Traits::get(exponent_, lane) < -2 * least_exponent && size > far);
+        return Traits::get(escapes_, lane) > 0 ||
+               (Traits::get(exponent_, lane) < -2 * least_exponent && size > far);
     }
 
     /// With q = t dx/dt = m (x - a), two points give m and a.

@@ -134,13 +134,14 @@ private:
         return std::ranges::count(ends.fates, outcome, &Fate::outcome);
     }
 
-    /// A path may jump to one that diverges, and leave no trace. So unless the doubtful paths are few enough to
-    /// be tracked again with care, another homotopy must find nothing new.
+    /// A path may jump to one that diverges, and leave no trace. So unless the doubtful paths are few enough
+    /// to be tracked again with care, another homotopy must find nothing new.
     void track_until_settled() {
         PathTally& tally = result_.tally;
         const Stopwatch clock;
         for (int attempt = 0; attempt < most_homotopies; ++attempt) {
-            StartSystem start = tally.is_polyhedral ? polyhedral_start(rows_, *cells_, random_) : total_degree_start(rows_, random_);
+            StartSystem start = tally.is_polyhedral ? polyhedral_start(rows_, *cells_, random_)
+                                                    : total_degree_start(rows_, random_);
             tally.count = start.starts.size() / size_;
             Ends ends = follow_paths(engine_, *complex_, start.homotopy, start.starts, 1, Care::usual, stop_);
             mark_shared_ends(ends);
@@ -148,16 +149,16 @@ private:
             const std::uint64_t singular = count_of(ends, Outcome::singular);
             const std::uint64_t diverged = count_of(ends, Outcome::diverged);
             const bool is_whole = count_of(ends, Outcome::root) + diverged == tally.count;
-if (getenv("RS_DEBUG")) { double steps=0; int shown=0; for (std::size_t k=0;k<ends.fates.size();++k) { auto&f=ends.fates[k]; steps+=f.iterations; if (f.outcome!=Outcome::root&&f.outcome!=Outcome::diverged&&shown++<4) fprintf(stderr,"(%d %d %.0e)",(int)f.outcome,f.iterations,largest_magnitude(end(ends,k)));}
-fprintf(stderr,"[mv %ld/%.0f n %lu reg %lu sing %lu div %lu st %.0f est %.2f]\n", cells_?(long)cells_->volume:-1L, total_degree_, tally.count,count_of(ends,Outcome::root),singular,diverged,steps/(double)tally.count, path_seconds_*(double)tally.count); }
             const std::uint64_t known = tally.regular;
             merge(std::move(ends));
             tally.regular = std::min(count_of(ends_, Outcome::root), tally.count);
             tally.diverged = std::min(std::max(tally.diverged, diverged), tally.count - tally.regular);
-            tally.singular = std::min(attempt == 0 ? singular : tally.singular, tally.count - tally.regular - tally.diverged);
+            tally.singular = std::min(attempt == 0 ? singular : tally.singular,
+                                      tally.count - tally.regular - tally.diverged);
             const bool adds_none = attempt > 0 && tally.regular == known;
             const bool has_them_all = tally.regular >= (cells_ ? cells_->volume : tally.count);
-            result_.is_settled = has_them_all || (tally.accounts_for_all() && ((is_whole && is_checked) || adds_none));
+            result_.is_settled =
+                has_them_all || (tally.accounts_for_all() && ((is_whole && is_checked) || adds_none));
             if (result_.is_settled || adds_none || clock.seconds() > stop_.seconds_left() / 2) return;
         }
     }
@@ -180,7 +181,8 @@ fprintf(stderr,"[mv %ld/%.0f n %lu reg %lu sing %lu div %lu st %.0f est %.2f]\n"
             std::copy_n(&start.starts[path * size_], size_, std::back_inserter(starts));
             std::copy_n(cells.data() + path * cell_size, cell_size, std::back_inserter(start.homotopy.cells));
         }
-        const Ends again = follow_paths(engine_, *complex_, std::move(start.homotopy), starts, 1, Care::extra, stop_);
+        const Ends again =
+            follow_paths(engine_, *complex_, std::move(start.homotopy), starts, 1, Care::extra, stop_);
         for (std::size_t k = 0; k < again.fates.size(); ++k) {
             Fate& fate = ends.fates[doubtful[k]];
             // Further out, rounding may blur an escape that was plain.
@@ -202,7 +204,8 @@ fprintf(stderr,"[mv %ld/%.0f n %lu reg %lu sing %lu div %lu st %.0f est %.2f]\n"
             ends_.fates.push_back(ends.fates[path]);
             std::ranges::copy(end(ends, path), std::back_inserter(ends_.endpoints));
         }
-        for (const auto& [one, other] : shared_ends(ends_)) ends_.fates[std::max(one, other)].outcome = Outcome::outside;
+        for (const auto& [one, other] : shared_ends(ends_))
+            ends_.fates[std::max(one, other)].outcome = Outcome::outside;
     }
 
     static bool is_same_end(std::span<const double> x, std::span<const double> y) {
@@ -262,7 +265,8 @@ fprintf(stderr,"[mv %ld/%.0f n %lu reg %lu sing %lu div %lu st %.0f est %.2f]\n"
         Points not_real;
         for (std::size_t path = 0; path < ends_.fates.size(); ++path) {
             const Outcome outcome = ends_.fates[path].outcome;
-            if (outcome == Outcome::singular && result_.tally.singular > 0 && (is_complex_ || imaginary_share(path, 1) < usual_reach))
+            if (outcome == Outcome::singular && result_.tally.singular > 0 &&
+                (is_complex_ || imaginary_share(path, 1) < usual_reach))
                 add_end(path, is_complex_, result_.doubtful);
             if (outcome != Outcome::root) continue;
             const double share = imaginary_share(path, end_dust / same_end);
@@ -327,14 +331,13 @@ Ends follow_paths(Engine& engine, const Problem& problem, Homotopy homotopy, con
     const bool is_usual = care == Care::usual;
     homotopy.rules.smallest_size = 1e-4 * unit;
     homotopy.rules.horizon = is_usual ? 1e8 : 1e30;
-    const Job job{
-        .iteration = {.method = Method::newton,
-                      .precision = Precision::double_,
-                      .tolerance = is_usual ? (getenv("RS_TOL") ? atof(getenv("RS_TOL")) : 0.02) : 0.002,
-                      .max_iterations = is_usual ? 1000 : 4000},
-        .starts = Starts::listed(starts),
-        .may_stand_in = true,
-        .homotopy = std::make_shared<const Homotopy>(std::move(homotopy))};
+    const Job job{.iteration = {.method = Method::newton,
+                                .precision = Precision::double_,
+                                .tolerance = is_usual ? 0.02 : 0.002,
+                                .max_iterations = is_usual ? 1000 : 4000},
+                  .starts = Starts::listed(starts),
+                  .may_stand_in = true,
+                  .homotopy = std::make_shared<const Homotopy>(std::move(homotopy))};
     return run_to_ends(engine, problem, job, {0, starts.size() / problem.unknown_count()}, stop);
 }
 

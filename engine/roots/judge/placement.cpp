@@ -86,11 +86,24 @@ std::vector<bool> Placer::vanishing_equations() const {
 bool Placer::holds_root(std::span<const Bounds> parameters) {
     const std::ptrdiff_t wanted = std::ssize(pins_) - std::ranges::count(pins_, Pin::none);
     if (wanted == 0) return false;
-    const std::span<const interval::Enclosure> values = residuals_(face_, parameters);
+    const std::span<const interval::Enclosure> at_root = residuals_(face_, parameters);
     const auto is_zero = [](const interval::Enclosure& value) {
         return value.range.low == 0 && value.range.high == 0;
     };
-    if (std::ranges::count_if(values, is_zero) >= wanted) return true;
+    if (std::ranges::count_if(at_root, is_zero) >= wanted) return true;
+    const std::vector<interval::Enclosure> values(at_root.begin(), at_root.end());
+    // Algebra is dear, so first a point elsewhere on the face must leave enough equations that may vanish.
+    Box elsewhere = face_;
+    const std::vector<double> shares = generic_direction(face_.size(), 0);
+    for (std::size_t i = 0; i < face_.size(); ++i) {
+        if (pins_[i] == Pin::none) elsewhere[i].low = elsewhere[i].high = face_[i].low * (1 + shares[i] / 64);
+    }
+    const std::span<const interval::Enclosure> there = residuals_(elsewhere, parameters);
+    int possible = 0;
+    for (std::size_t row = 0; row < values.size(); ++row)
+        possible +=
+            is_zero(values[row]) || is_empty(there[row].range) || contains(there[row].range, 0.0) ? 1 : 0;
+    if (possible < wanted) return false;
     const auto [known, is_new] = vanishing_.try_emplace(pins_);
     if (is_new) known->second = vanishing_equations();
     int found = 0;
