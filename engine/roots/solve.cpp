@@ -111,7 +111,9 @@ private:
         const bool paths_come_first = table_.paths() || is_all_complex(problem().system());
         if (paths_come_first) follow_homotopy();
         const bool has_all = table_.paths() && RootBound(table_).is_reached();
-        if (iteration_.method == Method::automatic) iteration_ = has_all ? with_method_chosen(iteration_, problem(), Method::newton) : choose_iteration(*this, iteration_);
+        if (iteration_.method == Method::automatic)
+            iteration_ = has_all ? with_method_chosen(iteration_, problem(), Method::newton)
+                                 : choose_iteration(*this, iteration_);
         sample_and_note_hard_cases(starts_for(first_round_work / (has_all ? 4 : 1), 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (wants_minima()) return;

@@ -30,6 +30,7 @@ def jobs(folder: Path) -> dict[str, list[str]]:
     scans = json.loads((SCANS / "expected.json").read_text())
     for name in "bratu30", "inverter-five-levels", "power-flow-nose":
         listed[name] = ["scan", str(SCANS / f"{name}.eqs"), "--param", scans[name]["param"]]
+        listed[name] += scans[name].get("options", [])
     return listed | {"One fit of a million rows": long_fit(folder)}
 
 

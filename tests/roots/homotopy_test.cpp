@@ -19,7 +19,7 @@ using namespace rootsweep::testing;
 
 namespace {
 
-constexpr MixedCellLimits no_limits{.seconds = 1e3, .volume = 1e9};
+const MixedCellLimits no_limits{.seconds = 1e3, .volume = 1e9};
 
 std::uint64_t mixed_volume(const std::vector<Support>& supports, std::uint64_t seed = 0) {
     return mixed_subdivision(supports, seed, no_limits).value().volume;
@@ -103,9 +103,11 @@ struct PlantedSystem {
         const auto small = [&] { return (static_cast<int>(random.below(9)) - 4); };
         const int n = 2 + static_cast<int>(random.below(3));
         for (int k = 0; k < n; ++k) {
-            text += fmt::format("{} y{}\nlet x{} = y{}/1e{} - {}\nlet u{} = x{}", is_complex ? "complex" : "var", k, k, k,
-                                2 * small(), random.below(3) == 0 ? small() : 0, k, k);
-            for (int j = 0; j < k; ++j) text += fmt::format(" + ({})/4*x{}^{}", small(), j, 1 + random.below(2));
+            text +=
+                fmt::format("{} y{}\nlet x{} = y{}/1e{} - {}\nlet u{} = x{}", is_complex ? "complex" : "var",
+                            k, k, k, 2 * small(), random.below(3) == 0 ? small() : 0, k, k);
+            for (int j = 0; j < k; ++j)
+                text += fmt::format(" + ({})/4*x{}^{}", small(), j, 1 + random.below(2));
             const std::size_t reals = random.below(8) == 0 ? 0 : 1 + random.below(3);
             const std::size_t pairs = reals == 0 ? 1 : random.below(2);
             text += "\n1";
@@ -176,7 +178,8 @@ private slots:
         Random random(3);
         for (int round = 0; round < 40; ++round) {
             std::vector<Support> supports;
-            for (int i = 0, n = 3 + round % 4; i < n; ++i) supports.push_back(random_support(random, n, 5, 2));
+            for (int i = 0, n = 3 + round % 4; i < n; ++i)
+                supports.push_back(random_support(random, n, 5, 2));
             const std::uint64_t volume = mixed_volume(supports, round);
             std::ranges::reverse(supports);
             QCOMPARE(mixed_volume(supports, round + 1000), volume);
@@ -216,7 +219,8 @@ private slots:
                                  "var x[1..9]\nfor k in 1..9: sum(j in 1..9, x[j] + k)^30 = k"})
             QVERIFY2(!as_polynomials(problem_from(text), Reduction::none), text);
         QVERIFY(!as_polynomials(problem_from("complex z\nz^2 = conj(z)"), Reduction::none)->is_complex);
-        QVERIFY(!as_polynomials(problem_from("complex z\nz^2 = 1 + 1e-40*re(z)"), Reduction::none)->is_complex);
+        QVERIFY(
+            !as_polynomials(problem_from("complex z\nz^2 = 1 + 1e-40*re(z)"), Reduction::none)->is_complex);
     }
 
     void both_start_systems_lead_to_every_root() {
@@ -229,25 +233,30 @@ private slots:
             start.homotopy.rules.horizon = 1e8;
             const std::size_t paths = start.starts.size() / 10;
             // It may not stand in, so a GPU runs it.
-            const Job job{.iteration = {.precision = Precision::double_, .tolerance = 0.005, .max_iterations = 1000},
-                          .starts = Starts::listed(start.starts),
-                          .homotopy = std::make_shared<const Homotopy>(start.homotopy)};
+            const Job job{
+                .iteration = {.precision = Precision::double_, .tolerance = 0.005, .max_iterations = 1000},
+                .starts = Starts::listed(start.starts),
+                .homotopy = std::make_shared<const Homotopy>(start.homotopy)};
             const Ends ends = run_to_ends(engine(), problem, job, {0, paths});
             QCOMPARE(std::ranges::count(ends.fates, Outcome::root, &Fate::outcome), 70);
-            QCOMPARE(std::ranges::count(ends.fates, Outcome::diverged, &Fate::outcome), std::ssize(ends.fates) - 70);
+            QCOMPARE(std::ranges::count(ends.fates, Outcome::diverged, &Fate::outcome),
+                     std::ssize(ends.fates) - 70);
             RootTable table(problem);
             for (std::size_t k = 0; k < paths; ++k) {
-                if (ends.fates[k].outcome == Outcome::root) table.absorb(std::span(ends.endpoints).subspan(10 * k, 10), {});
+                if (ends.fates[k].outcome == Outcome::root)
+                    table.absorb(std::span(ends.endpoints).subspan(10 * k, 10), {});
             }
             QCOMPARE(table.size(), std::size_t{70});
         }
     }
 
     void the_end_game_finds_a_multiple_root() {
-        const auto paths = track_paths(engine(), problem_from("complex z, w\n(z - 2)^4*(z + 1) = 0\nw = z^2"), {}, {});
+        const auto paths =
+            track_paths(engine(), problem_from("complex z, w\n(z - 2)^4*(z + 1) = 0\nw = z^2"), {}, {});
         QCOMPARE(paths->tally.regular, 1U);
         QCOMPARE(paths->tally.singular, 4U);
-        for (std::size_t k = 0; k < paths->doubtful.size(); k += 4) QVERIFY(std::abs(paths->doubtful[k] - 2) < 2e-2);
+        for (std::size_t k = 0; k < paths->doubtful.size(); k += 4)
+            QVERIFY(std::abs(paths->doubtful[k] - 2) < 2e-2);
         QVERIFY(!paths->is_settled);
     }
 
@@ -260,7 +269,8 @@ private slots:
             const PlantedSystem planted(random, is_complex);
             const Summary summary = solved(planted.text);
             QVERIFY2(summary.root_bound >= planted.complex_roots, planted.text.c_str());
-            QVERIFY2(summary.roots.size() == (is_complex ? planted.complex_roots : planted.real_roots), planted.text.c_str());
+            QVERIFY2(summary.roots.size() == (is_complex ? planted.complex_roots : planted.real_roots),
+                     planted.text.c_str());
             complete += summary.complete() ? 1 : 0;
         }
         QVERIFY2(complete >= rounds * 3 / 4, qPrintable(QString::number(complete)));
@@ -274,7 +284,8 @@ private slots:
             for (int i = 0; i < n; ++i) {
                 for (const Exponents& point : random_support(random, n, 4, 2)) {
                     text += fmt::format("({:.4f} + {:.4f}*i)", random.share() - 0.5, random.share());
-                    for (int j = 0; j < n; ++j) text += point[j] == 0 ? "" : fmt::format("*x[{}]^{}", j + 1, point[j]);
+                    for (int j = 0; j < n; ++j)
+                        text += point[j] == 0 ? "" : fmt::format("*x[{}]^{}", j + 1, point[j]);
                     text += " + ";
                 }
                 text += fmt::format("0.1*x[{}] = {:.4f}\n", i + 1, 0.5 + random.share());
@@ -290,11 +301,15 @@ private slots:
         QTest::newRow("zero coordinates") << "var x, y\nx*(1 - x - y/2) = 0\ny*(1 - y - x/3) = 0" << true;
         QTest::newRow("no real root") << "var x, y\nx^2 + y^2 = -1\nx*y = 3" << true;
         QTest::newRow("nearly real") << "var x, y\nx^2 + 1e-8 = 0\ny^3 = 2 + x" << true;
-        QTest::newRow("spheres") << "var x, y, z\nx^2 + y^2 + z^2 = 9\n(x - 1)^2 + y^2 + z^2 = 8\nx^2 + (y - 2)^2 + z^2 = 7" << true;
+        QTest::newRow("spheres")
+            << "var x, y, z\nx^2 + y^2 + z^2 = 9\n(x - 1)^2 + y^2 + z^2 = 8\nx^2 + (y - 2)^2 + z^2 = 7"
+            << true;
         QTest::newRow("a conjugate") << "complex z\nz^2 = conj(z)" << true;
         QTest::newRow("an axis of solutions") << "var x, y\nx*(y - 1) = 0\nx*(x + y - 3) = 0" << false;
-        QTest::newRow("a line beside two roots") << "var x, y\n(x - y)*(x^2 - 2) = 0\n(x - y)*(y - 5) = 0" << false;
-        QTest::newRow("a real point of a complex curve") << "var x, y\n(x^2 + y^2)*(x - 1) = 0\n(x^2 + y^2)*(y - 2) = 0" << false;
+        QTest::newRow("a line beside two roots")
+            << "var x, y\n(x - y)*(x^2 - 2) = 0\n(x - y)*(y - 5) = 0" << false;
+        QTest::newRow("a real point of a complex curve")
+            << "var x, y\n(x^2 + y^2)*(x - 1) = 0\n(x^2 + y^2)*(y - 2) = 0" << false;
         QTest::newRow("a double root") << "var x, y\n(x - 1)^2*(x + 2) = 0\ny = x" << false;
         QTest::newRow("a volume of 0") << "var x, y\nx*y = 1\n2*x*y = 2" << false;
         QTest::newRow("a root beyond the doubles") << "var x, y\n1e-400*x^2 + x = 1\ny = 2" << false;
@@ -338,7 +353,8 @@ private slots:
     }
 
     void loops_serve_equations_that_are_no_polynomials() {
-        RootTable table(problem_from("complex z, w in [-4, 4] x [-4, 4]\nz^3 + 1/w = 1.5\nw^2 + z/(z + 9) = 4.1"));
+        RootTable table(
+            problem_from("complex z, w in [-4, 4] x [-4, 4]\nz^3 + 1/w = 1.5\nw^2 + z/(z + 9) = 4.1"));
         table.absorb(Points{1, 0, 2, 0}, {});
         const Options options;
         Explorer explorer(engine(), table, options, {});

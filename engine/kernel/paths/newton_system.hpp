@@ -98,11 +98,11 @@ private:
             const Mask lanes = chosen == Real(i);
             chosen = select(lanes, Real(k), chosen);
             for (int j = k; j < width; ++j) {
- Complex upper = row(k)[j];
- Complex lower = row(i)[j];
- row(k)[j] = select(lanes, lower, upper);
- row(i)[j] = select(lanes, upper, lower);
-}
+                Complex upper = row(k)[j];
+                Complex lower = row(i)[j];
+                row(k)[j] = select(lanes, lower, upper);
+                row(i)[j] = select(lanes, upper, lower);
+            }
             exchange<Real>(lanes, row_weights[k].re, row_weights[i].re);
         }
     }

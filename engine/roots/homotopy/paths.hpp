@@ -16,7 +16,7 @@ struct TrackedPaths {
     /// Proved: with this many simple complex roots the system has no other root at all. 0 if none is known.
     std::uint64_t bound = 0;
     bool is_mixed_volume = false;  ///< Otherwise the bound is the product of the degrees.
-    bool is_settled = false;  ///< A second look has borne out that the regular ends are all the roots.
+    bool is_settled = false;       ///< A second look has borne out that the regular ends are all the roots.
     /// Where paths ended, as points of the problem. Of a real system, only the ends that may be real.
     Points simple;
     Points doubtful;

@@ -265,7 +265,8 @@ bool RegularJudge::refine_with_inverse(Root& root) {
     constexpr double log2_goal = -256;
     constexpr double log2_zero = log2_goal + 16;
     constexpr double least_bits_a_round = 16;
-    if (!refining_residuals_) refining_residuals_.emplace(problem_.residuals(), varied_.exact().parameters(), precision);
+    if (!refining_residuals_)
+        refining_residuals_.emplace(problem_.residuals(), varied_.exact().parameters(), precision);
     IntervalEvaluator& residuals = *refining_residuals_;
     const std::span<const double> scales = polisher_.scales();
     // Otherwise a residual that matters could underflow a double.
@@ -309,7 +310,8 @@ std::optional<Placement> RegularJudge::sharpen(Root& root, std::optional<Placeme
     const Interruptible interruptible(options.stop);
     RefineOptions precise = RefineOptions::near(problem_, root.x, options.stop);
     if (n_ > 4) precise.goal = 128;
-    if (n_ > 4 && placement && problem_.residuals().loops.empty() && refine_with_inverse(root)) return placement;
+    if (n_ > 4 && placement && problem_.residuals().loops.empty() && refine_with_inverse(root))
+        return placement;
     const std::optional<Limit> limit = refine(varied_.exact(), to_reals(root.x, 53), precise);
     if (!limit) return std::nullopt;
     root.x = to_doubles(limit->x);
