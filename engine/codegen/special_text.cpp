@@ -58,16 +58,22 @@ std::string narrowed(std::string_view code) {
 
 }  // namespace
 
-std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers, bool in_floats) {
-    if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
-    const std::set<int> calls = calls_in(graph);
-    if (calls.empty()) return kernel_source(headers);
-    headers.emplace_back("kernel/complex.hpp");
-    const std::string common = kernel_source(headers);
-    for (const int call : calls)
+void add_headers_for(const Graph& graph, std::vector<std::string_view>& headers) {
+    for (const int call : calls_in(graph))
         headers.push_back(special::functions()[special::Call::of(call).function].header);
-    const std::string whole = kernel_source(headers);
-    return in_floats ? common + narrowed(std::string_view(whole).substr(common.size())) : whole;
+    if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
+}
+
+std::string kernel_source_for(const Graph& graph, std::vector<std::string_view> headers, bool in_floats) {
+    if (!in_floats || !graph.holds(Op::special)) {
+        add_headers_for(graph, headers);
+        return kernel_source(headers);
+    }
+    headers.emplace_back("kernel/complex.hpp");
+    if (graph.holds(Op::integral)) headers.emplace_back("kernel/quadrature.hpp");
+    const std::string common = kernel_source(headers);
+    add_headers_for(graph, headers);
+    return common + narrowed(kernel_source(headers).substr(common.size()));
 }
 
 std::string special_statement(int immediate, std::string_view arguments, std::string_view re,

@@ -10,6 +10,8 @@
 
 namespace rootsweep {
 
+struct SimulationTapes;
+
 /// A system with its derivatives, at one set of parameter values.
 /// Immutable, cheap to copy, and safe to share between threads.
 class Problem {
@@ -23,12 +25,17 @@ public:
     /// The same in another box, with one range for each unknown. Nothing is differentiated again.
     Problem with_ranges(std::span<const Range> ranges) const;
     std::vector<Range> ranges() const;
+    /// The same, as if its text gave no guess.
+    Problem without_guesses() const;
 
     /// The same fit to other data. Nothing is compiled again.
     Problem with_data(std::shared_ptr<const Data> data) const;
     /// The fit whose minima are those of the equations' sum of squares. It is differentiated once, when it is
     /// first asked for. Throws InputError if that takes too many operations.
     Problem least_squares() const;
+    /// The host's code for the objective's simulation, which is made when it is first asked for.
+    using MakeTapes = std::shared_ptr<const SimulationTapes> (*)(const System&);
+    const SimulationTapes& simulation_tapes(MakeTapes make) const;
     /// Null unless it is a fit that has been given its data.
     const std::shared_ptr<const Data>& data() const { return data_; }
 
@@ -68,6 +75,9 @@ private:
         std::shared_ptr<Derived> derived;
     };
 
+    /// For a change that leaves the derivatives as they are.
+    template <class Change>
+    Problem with_system_changed(const Change& change) const;
     void set_parameters(std::vector<Number> values);
 
     std::shared_ptr<const Shared> shared_;

@@ -22,6 +22,7 @@
 #include "numeric/newton.hpp"
 #include "search/random.hpp"
 #include "search/suggested_starts.hpp"
+#include "study/simulated_fits.hpp"
 #include "sweep/data_plan.hpp"
 
 namespace rootsweep {
@@ -187,9 +188,8 @@ private:
                 problem_.with_data(std::make_shared<const Data>(single_fit(*problem_.data(), fit)));
             const std::optional<Minimum> minimum =
                 polished_fit(single, x, standings_[fit].outcome == FitOutcome::singular);
-            if (!minimum ||
-                minimum->value > objective_.value_factor * Summation(single, 1).value(x) * (1 + same_loss()))
-                return;
+            const double before = Summation(single, 1).value(x);
+            if (!minimum || minimum->value / objective_.value_factor > before + rounding_of(before)) return;
             std::vector<double> figures = minimum->x;
             figures.insert(figures.end(), minimum->errors.begin(), minimum->errors.end());
             figures.insert(figures.end(), {minimum->value / objective_.value_factor, minimum->rss,
@@ -200,8 +200,10 @@ private:
         });
     }
 
-    /// Within this share the loss is rounding, and the earlier result stays: so twins follow the guess.
-    double same_loss() const { return counts_.in_floats ? 1e-4 : 1e-9; }
+    /// Within this of a loss the earlier result stays: so twins follow the guess.
+    double rounding_of(double loss) const {
+        return std::isfinite(loss) ? (counts_.in_floats ? 1e-4 : 1e-9) * objective_.size_of(loss) : 0;
+    }
 
     Standing standing_of(const Fate& fate, const double* figures, Evaluator* allowed) const {
         const double value = figures[2 * n_ + Figure::value];
@@ -292,8 +294,8 @@ private:
         Standing& best = standings_[fit];
         Standing next = standing_of(fate, figures, allowed);
         best.is_searched = next.is_searched = true;
-        const bool is_lower = next.value < best.value * (1 - same_loss());
-        const bool is_higher = !(next.value <= best.value * (1 + same_loss()));
+        const bool is_lower = next.value < best.value - rounding_of(best.value);
+        const bool is_higher = !(next.value <= best.value + rounding_of(best.value));
         const bool is_same = (!is_lower && !is_higher) ||
                              std::abs(next.place - best.place) <= same_place * std::abs(best.place);
         next.hits = is_same ? ++best.hits : 1;
@@ -351,6 +353,8 @@ FitCounts& FitCounts::operator+=(const FitCounts& other) {
 FitCounts fit_many(Engine& engine, const Problem& problem, const Options& options, bool searches,
                    const FitArrays& results, const std::function<void(std::uint64_t)>& progress,
                    const Stop& stop) {
+    if (problem.system().objective->simulation)
+        return fit_each_simulated(engine, problem, options, results, progress, stop);
     return Fitter(engine, with_suggested_ranges(problem), options, results, stop).run(searches, progress);
 }
 

@@ -2,7 +2,7 @@
 
 // What the host and the kernels agree on about fits and minima.
 
-#include "kernel/target.hpp"
+#include "kernel/simulation/schedule.hpp"
 
 namespace rootsweep::kernel {
 
@@ -77,6 +77,13 @@ struct DescentAxis {
     Scalar middle;
 };
 
+/// Which unknowns a descent leaves where its start has them.
+struct Holding {
+    int first = 0;         ///< So many of the first, as a global fit's shared ones.
+    int one = -1;          ///< This one too.
+    bool in_turn = false;  ///< In place of `one`, start k holds unknown k mod n: all profiles are one sweep.
+};
+
 /// The data of a launch. Fits are counted from its first.
 template <class Scalar>
 struct DataPlan {
@@ -84,8 +91,10 @@ struct DataPlan {
     const DescentAxis<Scalar>* axes;
     u64 first_fit;
     bool has_many_fits;
-    bool shares_rows;       ///< A GPU's warp works on one start, and each thread on some of its rows.
-    const void* objective;  ///< For the built-in kernel, the host's Objective.
+    bool shares_rows;     ///< A GPU's warp works on one start, and each thread on some of its rows.
+    const void* problem;  ///< The host's, for the built-in kernel.
+    Schedule schedule;    ///< Of a fit with a simulation.
+    Holding holding;
 };
 
 }  // namespace rootsweep::kernel
