@@ -366,14 +366,15 @@ Job descent_job(const Problem& problem, Iteration iteration) {
     // It is the integrator's too.
     constexpr double simulation_tolerance = 1e-6;
     if (objective.simulation) iteration.tolerance = iteration.tolerance.value_or(simulation_tolerance);
-    in_floats = in_floats && !objective.simulation;
     iteration.method = Method::lm;
     const auto fits_floats = [](const DataTable& table) {
         return std::ranges::all_of(table.columns, suits_floats);
     };
     // A single fit is only ever searched in floats, where the engine finds that they serve.
-    if (problem.data() &&
-        (problem.data()->fits > 0 || !std::ranges::all_of(problem.data()->tables, fits_floats))) {
+    if (objective.simulation) {
+        iteration.precision = Precision::double_;
+    } else if (problem.data() &&
+               (problem.data()->fits > 0 || !std::ranges::all_of(problem.data()->tables, fits_floats))) {
         iteration.precision = in_floats ? Precision::single : Precision::double_;
     } else if (iteration.precision == Precision::single) {
         iteration.precision = Precision::mixed;

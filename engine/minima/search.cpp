@@ -166,6 +166,16 @@ private:
         return std::bit_floor(static_cast<std::uint64_t>(std::max(wanted, 256.0)));
     }
 
+    /// Of those that the compiled kernel would run in so many seconds, at the speed of the last round. The
+    /// built-in one has twice the time, lest a slow compiler set the pace.
+    double starts_left(const Tally& before, double seconds) const {
+        const Tally& now = record_.tally;
+        const auto done = static_cast<double>(now.starts);
+        const double speed = (done - static_cast<double>(before.starts)) /
+                             std::max(now.sweep_seconds - before.sweep_seconds, 1e-9);
+        return compiled_seconds() > 0 ? speed * seconds - done : speed * (2 * seconds - now.sweep_seconds);
+    }
+
     bool has_rare_minimum() const {
         constexpr std::uint64_t rare_hits = 4;
         return std::ranges::any_of(table_.found(), [](const FoundMinimum& found) {
@@ -183,9 +193,11 @@ private:
         const Tally& tally = record_.tally;
         std::uint64_t least = least_starts();
         std::uint64_t starts_at_best = 0;
+        std::uint64_t next = least / 16;
         while_fruitful(INT_MAX, [&](int round) {
             const double best = lowest();
-            sample(round == 0 ? least / 16 : tally.starts);
+            const Tally before = tally;
+            sample(next);
             regular_after_last_round_ = std::ranges::count_if(table_.found(), [&](const FoundMinimum& found) {
                 return found.point.flat_directions() == 0 &&
                        (found.is_smooth || table_.sums().objective().has_kinks);
@@ -201,8 +213,11 @@ private:
                 least = least_starts();
             }
             const bool is_best_settled = tally.starts >= 4 * starts_at_best && 4 * tally.starts >= least;
+            const double left = starts_left(before, (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima);
+            next =
+                static_cast<std::uint64_t>(std::max(1.0, std::min(left, static_cast<double>(tally.starts))));
             return (tally.starts < least || tally.starts < 4 * starts_at_last_find_) &&
-                   compiled_seconds() <= (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima;
+                   (16 * next >= tally.starts || tally.sweep_seconds < seconds_for_lesser_minima / 8);
         });
         is_still_finding_ = 2 * starts_at_last_find_ > tally.starts;
     }

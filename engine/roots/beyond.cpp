@@ -263,7 +263,11 @@ Solved solve_anywhere(Engine& engine, const Problem& given, const Options& optio
                            : nullptr;
     const bool are_all_regular = paths && paths->bound > 0 && paths->tally.regular >= paths->bound;
     Scouting scouting =
-        are_all_regular ? Scouting{given.ranges()} : scout(given, limit.within(limit.seconds_left() / 4));
+        are_all_regular
+            ? Scouting{given.ranges()}
+            : scout(given,
+                    limit.within(std::min(limit.seconds_left() / 4,
+                                          paths && paths->is_settled ? scouting_seconds / 10 : HUGE_VAL)));
     if (paths) widen_for_paths(given, *paths, scouting.ranges, limit.within(limit.seconds_left() / 4));
     const Problem problem = given.with_ranges(scouting.ranges);
     const Problem home = near_zero(problem);

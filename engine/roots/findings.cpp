@@ -34,6 +34,21 @@ std::vector<double> uniqueness_radii(const Root& root) {
     return radii;
 }
 
+/// In many unknowns, the wide regions of thousands of roots have shadows that all overlap, and each look in
+/// the index would visit most of them. Far narrower ones still hold every converged endpoint.
+void narrow_in_a_crowd(const Problem& problem, const Root& root, std::size_t crowd,
+                       std::vector<double>& radii) {
+    constexpr std::size_t smallest_crowd = 256;
+    constexpr std::size_t fewest_unknowns = 6;
+    if (crowd < smallest_crowd || radii.size() < fewest_unknowns || root.precise || root.enclosure.empty())
+        return;
+    const std::vector<double> scales = scales_at(problem, root.x);
+    for (std::size_t i = 0; i < radii.size(); ++i) {
+        const double blur = root.enclosure[i].high - root.enclosure[i].low;
+        radii[i] = std::min(radii[i], std::max({radii[i] / 32, 0x1p-17 * scales[i], 0x1p16 * blur}));
+    }
+}
+
 }  // namespace
 
 Findings::Findings(const Problem& problem) : problem_(problem), index_(problem) {}
@@ -101,6 +116,7 @@ Label Findings::add(Judgement judgement, double clear_radius) {
     Entry& entry = entries_.back();
     Region region{entry.root.x, uniqueness_radii(entry.root), label};
     const bool unique = !region.radius.empty();
+    narrow_in_a_crowd(problem_, entry.root, regions().size(), region.radius);
     if (!unique) region.radius = times(scales_at(problem_, region.centre), clear_radius);
     if (entry.root.precise) irregular_.push_back(label.tally);
     region.takes_unconverged = entry.takes_unconverged = entry.root.precise && entry.kind != Kind::rejected;

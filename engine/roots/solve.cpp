@@ -25,6 +25,8 @@ namespace {
 // missed.
 constexpr double quick_proof_seconds = 0.05;
 constexpr double closing_proof_seconds = 0.3;
+/// For the hard cases among the starts, once all roots are thought to be known.
+constexpr double seconds_for_needless_cases = 0.1;
 /// With so few, a proof nearly always ends, in a time that grows with the roots and the terms as the search's
 /// does. So it may take as long as the search has so far.
 constexpr int most_unknowns_easily_proved = 3;
@@ -155,7 +157,10 @@ private:
         if (!is_confirmed()) return false;
         run_stages({[this] { sample_again(3); }, [this] { hunt_by_symmetry(*this, 1); },
                     [this] { hunt_at_landmarks(*this, 1); }, [this] { hunt_at_many_scales(*this, 1); }});
-        return is_confirmed() && table_.postponed_count() == 0;
+        if (!is_confirmed()) return false;
+        has_confirmed_paths_ = true;
+        judge_hard_cases();
+        return has_confirmed_paths_ = is_confirmed();
     }
 
     void prove_if_easy() {
@@ -220,7 +225,8 @@ private:
     /// Until now the sampler's were counted as stalled.
     void judge_hard_cases() {
         const std::size_t waiting = table_.postponed_count();
-        const std::vector<Label> labels = table_.judge_postponed(stop());
+        const std::vector<Label> labels = table_.judge_postponed(
+            is_complete() || has_confirmed_paths_ ? stop().within(seconds_for_needless_cases) : stop());
         for (const std::size_t position : std::exchange(postponed_samples_, {})) {
             if (position >= labels.size()) break;
             --record_.tally.outcomes[static_cast<std::size_t>(Outcome::stalled)];
@@ -370,6 +376,7 @@ private:
     std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.
     std::size_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
     bool are_loops_exhausted_ = false;
+    bool has_confirmed_paths_ = false;
     std::optional<std::size_t> roots_of_paths_;  // In the box, if a homotopy has accounted for all its paths.
 };
 

@@ -42,6 +42,16 @@ bool floats_can_resolve(const Region& region) {
     return true;
 }
 
+/// A descent in floats stops where the value ceases to fall, which is much further from the minimum than in
+/// doubles.
+double radius_of(const Job& job, const Region& region, std::size_t i) {
+    constexpr double widening = 64;
+    constexpr double widest_share = 2e-3;
+    const double radius = region.radius[i];
+    if (!job.descends || job.iteration.precision != Precision::mixed) return radius;
+    return std::max(radius, std::min(widening * radius, widest_share * std::abs(region.centre[i])));
+}
+
 template <class Scalar>
 std::vector<Shadow> shadows_of(const Job& job, const std::vector<kernel::LabelAxis<Scalar>>& axes,
                                const std::vector<double>& weights) {
@@ -50,12 +60,13 @@ std::vector<Shadow> shadows_of(const Job& job, const std::vector<kernel::LabelAx
     for (u32 position = 0; position < job.regions.size(); ++position) {
         const Region& region = job.regions[position];
         // Left out, its endpoints become candidates and are finished in doubles.
-        if (job.iteration.precision == Precision::mixed && !floats_can_resolve(region)) continue;
+        if (job.iteration.precision == Precision::mixed && !job.descends && !floats_can_resolve(region))
+            continue;
         double middle = 0;
         double reach = 2 * epsilon * static_cast<double>(axes.size() + 2);
         for (std::size_t i = 0; i < axes.size(); ++i) {
             middle += (region.centre[i] - axes[i].low) * weights[i];
-            reach += (region.radius[i] + 2 * epsilon * std::abs(region.centre[i])) * weights[i];
+            reach += (radius_of(job, region, i) + 2 * epsilon * std::abs(region.centre[i])) * weights[i];
         }
         shadows.push_back({std::max(0.0, middle - reach), std::clamp(middle + reach, 0.0, 1.01), position});
     }
@@ -127,8 +138,8 @@ void describe_labels(kernel::LabelTable<Scalar>& table, Tables& tables, const Pr
     std::vector<kernel::RegionLabel> labels;
     for (const Region& region : job.regions) {
         for (std::size_t i = 0; i < axes.size(); ++i) {
-            extents.push_back({narrowed<Scalar>(region.centre[i] - region.radius[i]),
-                               narrowed<Scalar>(region.centre[i] + region.radius[i])});
+            extents.push_back({narrowed<Scalar>(region.centre[i] - radius_of(job, region, i)),
+                               narrowed<Scalar>(region.centre[i] + radius_of(job, region, i))});
         }
         labels.push_back({region.label.root, region.label.outcome, region.takes_unconverged});
         table.takes_unconverged = table.takes_unconverged || region.takes_unconverged;
