@@ -10,10 +10,12 @@
 #include "gui/files/file_dialog.hpp"
 #include "gui/files/models/grid_export.hpp"
 #include "gui/files/models/native_path.hpp"
+#include "gui/fits/models/fit_settings.hpp"
 #include "gui/models/workspace.hpp"
 #include "gui/shell/main_window.hpp"
 #include "gui/shell/window_state.hpp"
 #include "gui/studies/study_view.hpp"
+#include "model/objective.hpp"
 #include "task/arguments.hpp"
 
 namespace rootsweep::gui {
@@ -63,7 +65,23 @@ void load(Workspace& workspace, const std::string& file, const Arguments& argume
 PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab) {
     const bool moves = workspace.document.work() == Work::dynamics;
     const bool wantsPath = tab.toLower() == "path";
-    QWidget* const part = window.partTitled(moves && wantsPath ? "time" : tab);
+    const auto pages = names_of<FitPage>();
+    const auto page = std::ranges::find(pages, tab.toLower().toStdString());
+    const bool wantsFitPage = workspace.document.work() == Work::fit && page != pages.end();
+    QWidget* const part = window.partTitled(moves && wantsPath ? "time" : wantsFitPage ? "fit" : tab);
+    if (wantsFitPage) {
+        Studies studies = workspace.document.studies();
+        auto settings = studies.get<FitSettings>();
+        settings.page = static_cast<FitPage>(page - pages.begin());
+        const bool isOfTime = settings.page == FitPage::observables || settings.page == FitPage::states;
+        if (isOfTime && !workspace.document.problem()->system().objective->simulation)
+            throw InputError("--tab: '" + tab.toStdString() + "' is for the fit of a model in time");
+        studies.set(settings);
+        workspace.document.setStudies(studies);
+        Options options = workspace.document.options();
+        options.profile = options.profile || settings.page == FitPage::profiles;
+        workspace.document.setOptions(options);
+    }
     if (!moves && QStringList{"time", "portrait", "space"}.contains(tab.toLower()))
         throw InputError("--tab: '" + tab.toStdString() +
                          "' is for a flow or a map that is followed in time");
@@ -93,6 +111,9 @@ PlotWidget& plotOf(MainWindow& window, Workspace& workspace, const QString& tab)
         !fault.isEmpty() && (wantsPath || tab.toLower() == "time"))
         throw InputError("--tab: " + fault.toStdString());
     plots = part->findChildren<PlotWidget*>();
+    // A tab may have pages of its own.
+    std::stable_partition(plots.begin(), plots.end(),
+                          [part](PlotWidget* plot) { return plot->isVisibleTo(part); });
     if (study != nullptr && !study->hasResult()) throw InputError("--tab: " + study->status().toStdString());
     if (const auto* plane = qobject_cast<PlaneView*>(part); plane != nullptr && !plane->fault().isEmpty())
         throw InputError("--tab: " + plane->fault().toStdString());

@@ -154,6 +154,18 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          app.workspace.document.load(load_document("resources/examples/dose-response.eqs"));
          return nullptr;
      }},
+    {"app-fit-profiles",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(load_document("resources/examples/outbreak.eqs"));
+         app.settle();
+         app.use<QTabWidget>("Fit's plots")->setCurrentIndex(3);
+         return nullptr;
+     }},
+    {"app-fit-time",
+     [](App& app) -> QWidget* {
+         app.workspace.document.load(load_document("resources/examples/oral-doses.eqs"));
+         return nullptr;
+     }},
     {"tutorial-solve",
      [](App& app) -> QWidget* {
          app.open("x^2 + y^2 = 4\ny = exp(x) - 1\n");

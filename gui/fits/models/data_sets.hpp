@@ -6,6 +6,7 @@
 #include <complex>
 #include <memory>
 
+#include "gui/fits/models/state_courses.hpp"
 #include "minima/minimum.hpp"
 #include "model/problem.hpp"
 #include "report/data_reader.hpp"
@@ -35,20 +36,22 @@ struct DataSet {
     };
 
     QString name;
-    QString title;  ///< Of its values.
+    QString title;       ///< Of its values.
+    QString experiment;  ///< Its name without its line's.
+    std::size_t line = 0;
     int table = no_table;
     int slot = 0;  ///< Of its colour and its marker.
     bool isComplex = false;
     bool hasSigma = false;
     bool statesNoise = false;
-    bool isThinned = false;  ///< It has evenly spaced rows of very long data.
+    bool isWeighted = false;
+    bool isLikelihood = false;  ///< Of a `loglik` line: its data are each row's term, and it has no model.
+    bool isThinned = false;     ///< It has evenly spaced rows of very long data.
     std::vector<Point> points;
     std::vector<Sample>
         curve;  ///< Empty if the model depends on more than x, and so has values at the points alone.
     std::vector<Term> terms;
 };
-
-using PointTables = std::vector<std::shared_ptr<const TablePoints>>;
 
 /// Which parts of a fit are drawn.
 struct DataChoice {
@@ -71,8 +74,10 @@ struct FitPicture {
     QStringList columns;  ///< What may run across.
     QString across;
     QString xTitle;
+    StateCourses states;  ///< Of a model in time, at the first of the chosen fits.
 
     bool isComplex() const { return !sets.empty() && std::ranges::all_of(sets, &DataSet::isComplex); }
+    bool hasResiduals() const { return !std::ranges::any_of(sets, &DataSet::isLikelihood); }
     /// Whether the places of its points span decades, with most of them in the lowest.
     bool suitsLogAxis() const;
 };

@@ -52,6 +52,15 @@ std::shared_ptr<const FitsReport> FitResults::many() const {
     return found_ ? std::dynamic_pointer_cast<const FitsReport>(found_->report) : nullptr;
 }
 
+const Minimum* FitResults::whole() const {
+    return many() && !found_->summary.minima.empty() ? &found_->summary.minima.front() : nullptr;
+}
+
+const Minimum* FitResults::profiled() const {
+    if (many()) return minimum();
+    return found_ && !found_->summary.minima.empty() ? &found_->summary.minima.front() : nullptr;
+}
+
 void FitResults::followSearch() {
     const auto& result = workspace_.search.result();
     found_ = result && objectiveOf(&result->problem) != nullptr ? result : nullptr;
@@ -144,9 +153,10 @@ void FitResults::makePicture() {
                                                             : std::nullopt);
     }
     const quint64 revision = found_ ? found_->revision : document().revision();
-    runner_.start([this, problem = *problem, choice, revision, files = document().validSetup().files,
-                   tables = picture_ && pictureRevision_ == revision ? picture_->tables : PointTables()](
-                      JobContext& job) mutable {
+    JobRunner::Work work = [this, problem = *problem, choice, revision, files = document().validSetup().files,
+                            tables = picture_ && pictureRevision_ == revision
+                                         ? picture_->tables
+                                         : PointTables()](JobContext& job) mutable {
         const Interruptible interruptible(job.stop());
         const std::vector<DataSource>& sources = problem.system().objective->sources;
         while (tables.size() < sources.size()) {
@@ -159,7 +169,10 @@ void FitResults::makePicture() {
             error_.clear();
             emit pictureChanged();
         });
-    });
+    };
+    // The previews of a search may come faster than a model in time is drawn, and must not cancel each other.
+    const bool isPreview = found_ && !found_->final && revision == pictureRevision_;
+    isPreview ? runner_.startAfterCurrent(std::move(work)) : runner_.start(std::move(work));
 }
 
 const RowSet& FitResults::omitted(int table) const {
