@@ -88,9 +88,9 @@ public:
             run_stages({[this] { begin(); }, [this] { hunt_piece_by_piece(*this); }});
             if (!confirms_the_paths()) {
                 run_stages({[this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
-                            [this] { prove_if_easy(); }, [this] { hunt(); },
-                            [this] { prove_that_conditions_leave_none(); }, [this] { change_tactics(); },
-                            [this] { sample_until_few_are_new(); }});
+                            [this] { judge_doubtful_ends(); }, [this] { prove_if_easy(); },
+                            [this] { hunt(); }, [this] { prove_that_conditions_leave_none(); },
+                            [this] { change_tactics(); }, [this] { sample_until_few_are_new(); }});
             }
             run_stages({[this] { judge_hard_cases(); }, [this] { prove_to_close(); }});
         }
@@ -133,10 +133,18 @@ private:
                 track_paths(engine_, problem(), options_, stop().within(stop().seconds_left() / 1.5)));
         const TrackedPaths& paths = *table_.paths();
         const std::vector<Label> labels = table_.examine(paths.simple, stop());
-        table_.absorb(paths.doubtful, stop());
         const auto is_root = [](const Label& label) { return label.outcome != Outcome::stalled; };
         if (paths.is_settled && paths.doubtful.empty() && std::ranges::all_of(labels, is_root))
             roots_of_paths_ = distinct_roots(labels);
+    }
+
+    /// Each may take high precision, and on a curve they are many. Starts have reached most multiple roots by
+    /// now, so these get only a share of the time.
+    void judge_doubtful_ends() {
+        constexpr double least_seconds = 0.3;
+        if (table_.paths())
+            table_.absorb(table_.paths()->doubtful,
+                          stop().within(std::max(least_seconds, clock_.seconds() / 8)));
     }
 
     /// How many roots of the table these are, each counted once.

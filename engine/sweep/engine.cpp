@@ -285,21 +285,35 @@ private:
     std::uint64_t stand_in(const Problem& problem, const Job& job, IndexRange range, const LaunchSink& sink,
                            const Stop& stop) {
         const auto spent = seconds_spent_on(problem);
+        const bool is_awake = *spent >= seconds_before_waking;
         Stopwatch launch_clock;
         std::stop_source enough;
         const LaunchSink watchful_sink = [&](const LaunchResult& launch) {
             *spent += launch_clock.seconds();
             sink(launch);
-            if (launch.range.end() < range.end() && is_ready(problem, job, {})) enough.request_stop();
+            if (launch.range.end() < range.end() &&
+                (is_awake ? is_ready(problem, job, {}) : *spent >= seconds_before_waking))
+                enough.request_stop();
             launch_clock = {};
         };
+        Engine& engine = is_awake ? beside_compiler() : builtin();
         const std::uint64_t done =
-            builtin().run(problem, job, range, watchful_sink, stop.until(enough.get_token()));
+            engine.run(problem, job, range, watchful_sink, stop.until(enough.get_token()));
         if (done == range.count || stop.due()) return done;
         return done + run(problem, job, {range.first + done, range.count - done}, sink, stop);
     }
 
     Engine& builtin() { return host(HostCompiler::none); }
+
+    /// A compiler that must compete for a core takes twice as long, so this leaves it one, and its twin.
+    Engine& beside_compiler() {
+        constexpr int fewest_to_spare_any = 6;
+        const int threads = thread_count(threads_);
+        if (threads < fewest_to_spare_any) return builtin();
+        const std::scoped_lock lock(mutex_);
+        if (!beside_compiler_) beside_compiler_ = open_builtin_engine(threads - 2);
+        return *beside_compiler_;
+    }
 
     Engine& host(HostCompiler compiler) {
         const std::scoped_lock lock(mutex_);
@@ -333,6 +347,7 @@ private:
     Memo<std::tuple<Identity, KernelChoice, int, std::size_t>, double> iteration_seconds_{4 * plans_kept};
     std::mutex mutex_;
     std::unique_ptr<Engine> builtin_;
+    std::unique_ptr<Engine> beside_compiler_;
     std::unique_ptr<Engine> compiling_host_;
     std::vector<std::unique_ptr<Launcher>> idle_launchers_;
 };

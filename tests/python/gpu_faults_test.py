@@ -145,12 +145,13 @@ def test_python_exits_only_after_a_compile_that_cannot_be_stopped(gpu, tmp_path,
     gpu.set(compile_seconds=1.5)
     gpu.variables["ROOTSWEEP_CACHE_DIR"] = tmp_path / "empty"
     code = f"""
-import os, threading, time
+import os, threading
 def work():
     import rootsweep
-    print(len(rootsweep.solve({CUBIC[1]!r}, method="newton")))
+    system = rootsweep.System({CUBIC[1]!r}, method="newton")
     while "compile" not in open(os.environ["STAND_IN_LOG"]).read():
-        time.sleep(0.01)
+        found = system.solve()
+    print(len(found))
 {importer}"""
     assert gpu.python(code).stdout == "3\n"
     assert gpu.log.count("compile ") == gpu.log.count("compiled") > 0

@@ -35,7 +35,7 @@ constexpr double seconds_for_a_real_box = 0.5;
 /// A polyhedral path takes about so many times as long as one from the total degree.
 constexpr double polyhedral_slowdown = 1.5;
 /// Where the total degree is affordable, the mixed cells may take this share of its time, or else this long.
-constexpr double share_for_cells = 0.5;
+constexpr double share_for_cells = 0.15;
 constexpr double least_cell_seconds = 0.02;
 
 /// Ends that agree to this share are taken for one root, and an imaginary part below it may be zero.
