@@ -179,7 +179,7 @@ ObjectiveKernel objective_kernel(const Problem& problem, bool single_precision) 
         return {
             simulated_kernel_text(problem, lowered.graph, parts, members, {next, lowered.residuals.end()}),
             lowered.uniforms};
-    return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}) +
+    return {kernel_source_for(lowered.graph, {"kernel/minima/generated_model.hpp"}, single_precision) +
                 fmt::format(R"(
 namespace rootsweep::kernel {{
 

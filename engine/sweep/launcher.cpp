@@ -7,7 +7,9 @@
 
 #include "codegen/objective_text.hpp"
 #include "sweep/data_plan.hpp"
+#include "sweep/homotopy.hpp"
 #include "sweep/label_table.hpp"
+#include "sweep/rounded_watch.hpp"
 #include "sweep/settings.hpp"
 #include "sweep/start_plan.hpp"
 #include "sweep/watch.hpp"
@@ -68,6 +70,7 @@ public:
         describe_labels(arguments_.table, tables, problem, job);
         if (plan.tape) describe_tape(tables, *plan.tape);
         if (job.watch != nullptr) describe_watch(tables, *job.watch);
+        if (plan.tracks) describe_homotopy(tables, *job.homotopy);
         const Buffer& buffer = launcher.tables_.at_least(device_, tables.bytes().size());
         std::copy(tables.bytes().begin(), tables.bytes().end(), buffer.host<std::byte>());
         tables.bind(buffer.device<std::byte>());
@@ -125,7 +128,7 @@ private:
     void describe_settings(Tables& tables, const Problem& problem) {
         const Iteration& iteration = job_.iteration;
         arguments_.settings = {
-            .tolerance = static_cast<Scalar>(tolerance_of(iteration, plan_.single_precision)),
+            .tolerance = static_cast<Scalar>(tolerance_of(iteration, plan_.single_precision && !job_.watch)),
             .relaxation = static_cast<Scalar>(iteration.relaxation),
             .max_iterations = iteration.max_iterations,
             .keep_in_box = iteration.keep_in_box};
@@ -138,11 +141,27 @@ private:
     }
 
     void describe_watch(Tables& tables, const Watch& watch) {
-        kernel::WatchTable& table = arguments_.settings.watch = watch.table();
-        tables.add(table.axes, watch.axes);
-        tables.add(table.traps, watch.traps);
-        tables.add(table.trap_axes, watch.trap_axes);
+        kernel::WatchTableOf<Scalar>& table =
+            arguments_.settings.watch = {narrowed<Scalar>(watch.rules), static_cast<int>(watch.traps.size())};
+        tables.add(table.axes, narrowed<Scalar>(watch.axes));
+        tables.add(table.traps, narrowed<Scalar>(watch.traps));
+        tables.add(table.trap_axes, narrowed<Scalar>(watch.trap_axes));
         tables.add(table.cells, watch.cells);
+    }
+
+    void describe_homotopy(Tables& tables, const Homotopy& homotopy) {
+        kernel::PathPlan& paths =
+            arguments_.paths = {.rules = homotopy.rules,
+                                .unknowns = static_cast<int>(unknowns_ / 2),
+                                .product_count = static_cast<int>(homotopy.products.size()),
+                                .term_count = static_cast<int>(homotopy.terms.size()),
+                                .problem = &problem_};
+        tables.add(paths.products, homotopy.products);
+        tables.add(paths.terms, homotopy.terms);
+        tables.add(paths.row_ends, homotopy.row_ends);
+        tables.add(paths.factors, homotopy.factors);
+        tables.add(paths.shifts, homotopy.shifts);
+        if (!homotopy.cells.empty()) tables.add(paths.cells, homotopy.cells);
     }
 
     bool has_candidates() const { return job_.labels || job_.watch != nullptr; }
@@ -199,6 +218,26 @@ private:
             reserve<Scalar>(slot.candidate_endpoints, results.candidate_capacity * unknowns_);
     }
 
+    void reserve_workspaces(LaunchSlot& slot, std::size_t bytes) {
+        arguments_.workspaces =
+            slot.workspaces.at_least(device_, bytes, GrowingBuffer::Use::scratch).template device<Scalar>();
+    }
+
+    LaunchShape shape_for_paths(LaunchSlot& slot) {
+        kernel::PathPlan& paths = arguments_.paths;
+        const int block_size = on_gpu_ ? 2 * warp_size : 1;
+        const std::size_t block_bytes =
+            2 * sizeof(double) * (on_gpu_ ? block_size : kernel::most_path_lanes) *
+            kernel::path_workspace(paths.unknowns, paths.product_count, paths.term_count);
+        const std::size_t blocks = std::min<std::size_t>(
+            {(slot.range.count + block_size - 1) / block_size,
+             static_cast<std::size_t>(device_.info().processors) * (on_gpu_ ? warps_a_multiprocessor / 4 : 1),
+             std::max<std::size_t>(device_.budget(most_workspace_bytes) / block_bytes, 1)});
+        reserve_workspaces(slot, blocks * block_bytes);
+        paths.workers = static_cast<u32>(blocks * block_size);
+        return {paths.workers, block_size};
+    }
+
     /// Each team has room for the states of one simulation.
     LaunchShape shape_for_teams(LaunchSlot& slot) {
         const std::size_t team = on_gpu_ ? team_size(problem_) : 1;
@@ -211,13 +250,12 @@ private:
              static_cast<std::size_t>(device_.info().processors * (on_gpu_ ? warps_a_multiprocessor : 1)),
              1 + device_.budget(most_workspace_bytes) / (bytes * teams_a_block)});
         arguments_.chunk = 1;
-        arguments_.workspaces =
-            slot.workspaces.at_least(device_, blocks * teams_a_block * bytes, GrowingBuffer::Use::scratch)
-                .template device<Scalar>();
+        reserve_workspaces(slot, blocks * teams_a_block * bytes);
         return {blocks * teams_a_block * team, static_cast<int>(teams_a_block * team)};
     }
 
     LaunchShape shape_for(LaunchSlot& slot) {
+        if (plan_.tracks) return shape_for_paths(slot);
         const std::size_t processors = device_.info().processors;
         if (plan_.descends && team_size(problem_) > 0) return shape_for_teams(slot);
         if (plan_.descends) {
@@ -243,9 +281,7 @@ private:
             return {groups * block_size, block_size, plan_.workspace_bytes()};
         groups = std::clamp<std::size_t>(device_.budget(most_workspace_bytes) / plan_.workspace_bytes(), 1,
                                          groups);
-        arguments_.workspaces =
-            slot.workspaces.at_least(device_, groups * plan_.workspace_bytes(), GrowingBuffer::Use::scratch)
-                .template device<Scalar>();
+        reserve_workspaces(slot, groups * plan_.workspace_bytes());
         return {groups * block_size, block_size};
     }
 
@@ -330,7 +366,9 @@ private:
     std::vector<double>* path_;
     std::size_t unknowns_;
     bool on_gpu_;
-    double start_cost_ = plan_.descends ? descent_cost(problem_) : 1;
+    double start_cost_ = plan_.descends ? descent_cost(problem_)
+                         : plan_.tracks ? job_.homotopy->step_cost()
+                                        : 1;
     std::size_t endpoint_size_ = endpoint_size(problem_);
     kernel::Arguments<Scalar> arguments_{};
     std::uint64_t most_starts_ = most_starts_a_launch;
