@@ -83,9 +83,7 @@ public:
           objective_(*problem.system().objective),
           names_(global_names(problem.system(), keys)),
           progress_(progress),
-          sums_(problem, engine.threads()) {
-        summary_.backend = engine.device().info().backend;
-    }
+          sums_(problem, engine.threads()) {}
 
     void search() {
         const std::shared_ptr<const Data> data = sample_of_groups(*problem_.data());
@@ -133,6 +131,7 @@ public:
         summary_.ending = request.requested() ? Ending::interrupted
                           : is_cut_short      ? Ending::time_limit
                                               : Ending::finished;
+        summary_.backend = engine_.info().backend;
         summary_.conclusion = conclusion();
         summary_.total_seconds = clock_.seconds();
         return std::move(summary_);
@@ -171,8 +170,9 @@ private:
     void try_starts(const GroupSums& sums) {
         Iteration in_doubles = options_.iteration;
         in_doubles.precision = Precision::double_;
-        summary_.tally.compile_seconds =
-            engine_.prepare(sums.groups(), descent_job(sums.groups(), in_doubles), stop()).compile_seconds;
+        Job job = descent_job(sums.groups(), in_doubles);
+        job.may_stand_in = !options_.starts;
+        summary_.tally.compile_seconds = engine_.prepare(sums.groups(), job, stop()).compile_seconds;
         const Stopwatch clock;
         GroupDescent descent(engine_, sums, options_, stop().within(stop().seconds_left() / 2));
         const SuggestedStarts suggested(problem_);

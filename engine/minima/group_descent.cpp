@@ -77,6 +77,7 @@ GroupDescent::GroupDescent(Engine& engine, const GroupSums& sums, const Options&
     iteration.precision = Precision::double_;
     job_ = descent_job(sums.groups(), iteration);
     job_.wants_fates = job_.wants_endpoints = true;
+    job_.may_stand_in = !options.starts;
     job_.holding.first = sums.shared();
 }
 

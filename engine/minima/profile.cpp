@@ -323,6 +323,7 @@ Refit refit_by_sweep(Engine& engine, const Summation& sums, const Iteration& ite
         Job job = descent_job(problem, iteration);
         job.starts = Starts::listed(starts);
         job.holding.in_turn = true;
+        job.may_stand_in = true;
         job.iteration.step_allowance =
             std::max(iteration.step_allowance, is_simulated ? fine_step_allowance / 4 : 0);
         job.iteration.max_iterations = std::max(iteration.max_iterations, long_descent);

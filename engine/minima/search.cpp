@@ -114,6 +114,7 @@ public:
             Job job = descent_job(problem(), iteration_);
             const std::uint64_t count = std::min({most_sampled, least_starts() / 4, record_.tally.starts});
             job.starts = Starts::sampled(options_.sampler, box(), options_.seed, count);
+            job.may_stand_in = may_stand_in();
             summary.stray_values = sample_strays(engine_, table_.sums(), job, count, summary.minima, limit);
         }
         return summary;

@@ -59,19 +59,25 @@ Tournament::Tournament(Engine& engine, const Problem& problem, const Options& op
       box_(search_box(problem)),
       suggested_(problem),
       points_(timetable_of(problem).points),
-      step_allowance_(options.iteration.step_allowance) {
-    const DeviceInfo& device = engine.device().info();
+      share_(share),
+      step_allowance_(options.iteration.step_allowance) {}
+
+/// A GPU may join in at any heat.
+void Tournament::suit_the_device() {
+    const DeviceInfo& device = engine_.info();
     const bool on_gpu = device.backend == Backend::cuda;
     // Each two further unknowns double the starts: the share that reaches the best falls about so fast.
     const double dimensions = static_cast<double>(objective_.simulation->dynamic.size());
-    least_starts_ = share * 256 * std::exp2(std::max(dimensions, 4.0) / 2) * (on_gpu ? gpu_speedup : 1) *
-                    (has_assumed_range(problem.system()) ? 4 : 1);
-    const double affordable = device.processors * work_a_heat / descent_cost(problem);
+    least_starts_ = share_ * 256 * std::exp2(std::max(dimensions, 4.0) / 2) * (on_gpu ? gpu_speedup : 1) *
+                    (has_assumed_range(problem_.system()) ? 4 : 1);
+    const double affordable = device.processors * work_a_heat / descent_cost(problem_);
     largest_field_ = on_gpu
-                         ? gpu_field * device.processors / team_size(problem)
+                         ? gpu_field * device.processors / team_size(problem_)
                          : static_cast<std::size_t>(std::clamp(affordable, 64.0 * device.processors, 8192.0));
-    field_ = static_cast<std::size_t>(
-        std::max(std::min(least_starts_ / 2, on_gpu ? static_cast<double>(largest_field_) / 4 : 64.0), 16.0));
+    const double first_field =
+        std::min(least_starts_ / 2, on_gpu ? static_cast<double>(largest_field_) / 4 : 64.0);
+    field_ =
+        std::max(std::min(2 * field_, largest_field_), static_cast<std::size_t>(std::max(first_field, 16.0)));
 }
 
 double Tournament::margin(double loss) const {
@@ -94,6 +100,7 @@ void Tournament::run(std::vector<Runner>& runners, int iterations, double tolera
     for (const Runner& runner : runners) points.insert(points.end(), runner.x.begin(), runner.x.end());
     Job job = descent_job(problem_, options_.iteration);
     job.starts = Starts::listed(points);
+    job.may_stand_in = !options_.starts;
     job.iteration.max_iterations = iterations;
     job.iteration.tolerance = tolerance;
     job.iteration.step_allowance = step_allowance_;
@@ -249,6 +256,7 @@ bool Tournament::is_decided() const {
 }
 
 bool Tournament::run_heat(const Stop& stop) {
+    suit_the_device();
     const std::size_t free = std::max(field_ - std::min(runners_.size(), field_), field_ / 4);
     const std::size_t variations =
         levels_.empty() || options_.starts
@@ -273,7 +281,6 @@ bool Tournament::run_heat(const Stop& stop) {
     if (4 * failed > 3 * begun && step_allowance_ < most_allowance) step_allowance_ *= 4;
     choose_survivors();
     record_.losses.assign(losses_.begin(), losses_.end());
-    field_ = std::min(2 * field_, largest_field_);
     if (options_.starts) return record_.tally.starts < *options_.starts || !runners_.empty();
     return !is_decided();
 }

@@ -50,6 +50,7 @@ private:
         double loss() const { return places.front().loss; }
     };
 
+    void suit_the_device();
     void run(std::vector<Runner>& runners, int iterations, double tolerance, const Stop& stop);
     void add_sampled(std::size_t count);
     void add_variations(std::size_t count);
@@ -71,9 +72,10 @@ private:
     std::vector<Axis> box_;
     SuggestedStarts suggested_;
     double points_;
-    double least_starts_;
-    std::size_t field_;  // Runners a heat.
-    std::size_t largest_field_;
+    double share_;
+    double least_starts_ = 0;
+    std::size_t field_ = 0;  // Runners a heat.
+    std::size_t largest_field_ = 0;
     double step_allowance_;
 
     std::vector<Runner> runners_;
