@@ -229,7 +229,8 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
     const int vectors = cost <= most_cost_for_two_vectors ? 2 : 1;
     return std::string(cost - 4 * hidden_cost(lowered) > most_cost_fully_optimised ? light_optimisation
                                                                                    : "") +
-           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"}) +
+           kernel_source_for(lowered.graph, {"kernel/lanes.hpp", method.header, "kernel/sweep_small.hpp"},
+                             choice.single_precision) +
            lane_sweep_text(equations_text(lowered, choice.method), choice, vectors);
 }
 
@@ -276,6 +277,15 @@ RS_ENTRY(rootsweep::kernel::Arguments<{0}>, arguments) {{
                            ? fmt::format("extern __shared__ {} workspace[];", scalar_name(choice))
                            : "auto* workspace = claim_workspace(arguments);",
                        method.class_name);
+}
+
+std::string tracker_kernel_text() {
+    return kernel_source({"kernel/paths/sweep.hpp"}) + R"(
+RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {
+    using namespace rootsweep::kernel;
+    sweep_paths<PolynomialHomotopy<double>>(arguments);
+}
+)";
 }
 
 }  // namespace rootsweep

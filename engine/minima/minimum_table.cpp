@@ -223,7 +223,7 @@ Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
     std::optional<Label> label;
     if (flatness.lower || lower.value < point.value - margin) {
         label = stray(lower.x, lower.value);
-    } else if (!sums_.objective().has_residuals) {
+    } else if (!sums_.objective().is_fit()) {
         const bool follows = may_go_on && may_probe(point.value);
         if (const std::optional<Probe> further = descend_level(sums_, point, true, follows))
             label =
@@ -245,7 +245,7 @@ Label MinimumTable::stray(std::span<const double> x, double value) {
 
 /// Probes are dear, so once many have been spent only an endpoint below all minima gets one.
 bool MinimumTable::may_probe(double value) const {
-    const bool is_smooth_fit = sums_.objective().has_residuals && !sums_.objective().has_kinks;
+    const bool is_smooth_fit = sums_.objective().is_fit() && !sums_.objective().has_kinks;
     return is_clearly_below(value, std::min(lowest_, lowest_stray_.first)) ||
            (!is_smooth_fit && probes_ < 64 + 4 * found_.size());
 }
@@ -284,7 +284,7 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
         if (!point || !std::isfinite(lowest.value)) break;
         point->value = lowest.value;
         if (const auto further =
-                objective.has_residuals ? std::nullopt : descend_level(sums_, *point, false, true)) {
+                objective.is_fit() ? std::nullopt : descend_level(sums_, *point, false, true)) {
             if (const auto label = move_to(*further)) return *label;
             continue;
         }
@@ -329,6 +329,9 @@ Label MinimumTable::at_kink(Stationary point) {
 
 Label MinimumTable::record(const Stationary& point, bool is_smooth) {
     if (full()) return {Outcome::root};
+    const bool is_regular = is_smooth && !point.is_degenerate && point.flat_directions() == 0;
+    if (!is_regular && !sums_.objective().has_residuals && is_lost_in_underflow(sums_, point))
+        return stray(to_doubles(point.x), point.value);
     const int id = static_cast<int>(found_.size());
     const Label label{Outcome::root, id, id};
     found_.push_back({id, point, 0, is_smooth});
@@ -366,9 +369,19 @@ Job descent_job(const Problem& problem, Iteration iteration) {
     // It is the integrator's too.
     constexpr double simulation_tolerance = 1e-6;
     if (objective.simulation) iteration.tolerance = iteration.tolerance.value_or(simulation_tolerance);
-    in_floats = in_floats && !objective.simulation;
     iteration.method = Method::lm;
-    iteration.precision = in_floats ? Precision::single : Precision::double_;
+    const auto fits_floats = [](const DataTable& table) {
+        return std::ranges::all_of(table.columns, suits_floats);
+    };
+    // A single fit is only ever searched in floats, where the engine finds that they serve.
+    if (objective.simulation) {
+        iteration.precision = Precision::double_;
+    } else if (problem.data() &&
+               (problem.data()->fits > 0 || !std::ranges::all_of(problem.data()->tables, fits_floats))) {
+        iteration.precision = in_floats ? Precision::single : Precision::double_;
+    } else if (iteration.precision == Precision::single) {
+        iteration.precision = Precision::mixed;
+    }
     return {.iteration = std::move(iteration), .descends = true};
 }
 

@@ -68,7 +68,7 @@ KernelChoice kernel_choice(const Job& job) {
     const Iteration& iteration = job.iteration;
     if (job.watch != nullptr)
         return {iteration.method,
-                false,
+                iteration.precision == Precision::mixed,
                 iteration.name,
                 {},
                 job.watch->is_stiff ? Watching::stiff_orbits : Watching::orbits};
@@ -76,8 +76,8 @@ KernelChoice kernel_choice(const Job& job) {
         throw InputError("--method flow is for solve, basins, trace and the scan of one parameter");
     const bool in_floats =
         iteration.precision == Precision::single || iteration.precision == Precision::mixed;
-    return {iteration.method,      in_floats,         iteration.name,
-            job.starts.parameters, Watching::nothing, job.descends};
+    return {iteration.method,  in_floats,    iteration.name,         job.starts.parameters,
+            Watching::nothing, job.descends, job.homotopy != nullptr};
 }
 
 }  // namespace rootsweep

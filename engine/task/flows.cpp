@@ -71,8 +71,8 @@ Task for_steady_states(Task task) {
 
 void note_unused_by_dynamics(const Task& task) {
     const Iteration& iteration = task.options.iteration;
-    if (iteration.precision == Precision::single || iteration.precision == Precision::mixed)
-        task.note("flows and maps are followed in double precision");
+    if (iteration.precision == Precision::single)
+        task.note("orbits are never left to floats alone: the precision is mixed or double");
     if (iteration.max_iterations != Iteration().max_iterations)
         task.note("--max-iterations has no effect on a flow or a map. --until bounds them");
 }
@@ -95,8 +95,7 @@ std::shared_ptr<SolveReport> perform_with_attractors(const SolveRequest& request
     const std::shared_ptr<SolveReport> roots = has_roots ? perform(request, search) : nullptr;
     const auto report_of = [&](Census census) {
         Summary summary =
-            roots ? roots->summary
-                  : Summary{{.ending = Ending::finished, .backend = engine.device().info().backend}};
+            roots ? roots->summary : Summary{{.ending = Ending::finished, .backend = engine.info().backend}};
         if (is_flow) count_flow_in(summary, census, *dynamics);
         if (stop.due()) summary.ending = task.ending(false);
         auto report = std::make_shared<SolveReport>(task, request, std::move(summary));

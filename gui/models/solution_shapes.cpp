@@ -10,7 +10,7 @@
 
 namespace rootsweep::gui {
 
-std::vector<QPointF> lineOf(const BoundaryProfile& profile, std::size_t unknown) {
+std::vector<QPointF> profileLine(const BoundaryProfile& profile, std::size_t unknown) {
     const std::size_t size = profile.values.size() / profile.places.size();
     std::vector<QPointF> points;
     points.reserve(profile.places.size());
@@ -63,7 +63,7 @@ QImage shapesThumbnail(const Problem& problem, const Summary& summary, int width
     QRectF area;
     for (const Root& root : summary.roots) {
         QPolygonF& line = lines.emplace_back();
-        for (const QPointF point : root.profile ? lineOf(*root.profile, state) : std::vector<QPointF>())
+        for (const QPointF point : root.profile ? profileLine(*root.profile, state) : std::vector<QPointF>())
             line << point;
         for (std::size_t k = 0; !root.profile && k < family.positions.size(); ++k)
             line << QPointF(static_cast<double>(k), root.x[family.positions[k]]);

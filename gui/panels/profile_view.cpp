@@ -160,7 +160,7 @@ void ProfileView::draw() {
             continue;
         }
         lines.push_back(
-            {.points = root.profile ? lineOf(*root.profile, elements.front())
+            {.points = root.profile ? profileLine(*root.profile, elements.front())
                                     : profileOf(values.at(root), names, elements),
              .colour = QColor(root_colour(colour)),
              .width = 2,

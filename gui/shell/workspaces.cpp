@@ -120,6 +120,7 @@ void Workspaces::chooseCommands() {
         offer(id, work_ != Work::none);
     offer("unpin", hasPaths && work_ == Work::solve);
     offer("slice", work_ != Work::fit && workbench_.isUseful(workbench_.partTitled("basins")));
+    offer("exportPetab", work_ == Work::fit);
     offer("clearTrajectories", work_ == Work::dynamics);
 
     QToolBar* bar = workbench_.toolBar();

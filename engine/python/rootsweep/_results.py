@@ -83,6 +83,10 @@ class Solution(Result):
         """
         return _shapes.profiles(self, None if name is None else name_of(name), roots, ax)
 
+    def plot_profile(self, unknown: object = None, *, ax: Axes | None = None) -> Axes:
+        """After profile=True: an unknown's profile likelihood. Its 95% interval lies under the dashed line."""
+        return _plots.profile(self, unknown, ax)
+
     def __len__(self) -> int:
         return len(self.x)
 

@@ -2,11 +2,12 @@
 
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "base/interruption.hpp"
 #include "gui/fits/models/fit_text.hpp"
-#include "gui/models/axis_math.hpp"
 #include "gui/models/text.hpp"
+#include "model/simulation.hpp"
 #include "report/fit_curve.hpp"
 #include "report/view.hpp"
 
@@ -16,11 +17,12 @@ namespace {
 constexpr std::size_t mostPointsOfASet = 500'000;
 /// A further column of the model that takes no more values than this gives a curve for each.
 constexpr std::size_t mostSettings = 12;
+constexpr std::size_t mostKindsOfRows = 4;
 constexpr std::size_t mostLinesAtOnce = 12;
+constexpr std::size_t mostExperiments = 32;
 constexpr int evenSamples = 800;
-constexpr int logSamples = 300;
-/// A peak that is narrower than the even samples still shows at the rows.
-constexpr std::size_t mostRowSamples = 3000;
+/// Each is a step of an integration, with all its slopes.
+constexpr int simulatedSamples = 240;
 
 using RowList = std::vector<std::size_t>;
 
@@ -33,47 +35,17 @@ public:
     }
 
     bool isComplex() const { return imaginary_.has_value(); }
-    DataSet::Point pointAt(double x, const std::vector<double>& cells, std::uint64_t number) {
-        const auto [real, imaginary] = at(cells);
-        return {x,
-                {real.data, imaginary.data},
-                {real.model, imaginary.model},
-                real.sigma,
-                number,
-                real.is_chosen};
-    }
-    DataSet::Sample sampleAt(double x, const std::vector<double>& cells) {
-        const auto [real, imaginary] = at(cells);
-        return {x, {real.model, imaginary.model}, {real.band, imaginary.band}};
+    /// The real and the imaginary part at each row. A model in time is integrated once for all of them.
+    std::pair<std::vector<FittedPoint>, std::vector<FittedPoint>> at(
+        const std::vector<std::vector<double>>& rows) {
+        return {real_.at_each(rows),
+                imaginary_ ? imaginary_->at_each(rows) : std::vector<FittedPoint>(rows.size())};
     }
 
 private:
-    std::pair<FittedPoint, FittedPoint> at(const std::vector<double>& cells) {
-        return {real_.at(cells), imaginary_ ? imaginary_->at(cells) : FittedPoint()};
-    }
-
     FitCurve real_;
     std::optional<FitCurve> imaginary_;
 };
-
-/// Dense on a linear axis and on a logarithmic one, since a figure may have either.
-std::vector<double> samplePlaces(const std::vector<DataSet::Point>& points) {
-    std::vector<double> places;
-    Axis all{HUGE_VAL, -HUGE_VAL};
-    double leastPositive = HUGE_VAL;
-    for (std::size_t at = 0; at < points.size(); ++at) {
-        const double x = points[at].x;
-        all = {std::min(all.low, x), std::max(all.high, x)};
-        if (x > 0) leastPositive = std::min(leastPositive, x);
-        if (at % (points.size() / mostRowSamples + 1) == 0) places.push_back(x);
-    }
-    for (int k = 0; k <= evenSamples; ++k) places.push_back(valueAt(all, 1.0 * k / evenSamples));
-    for (int k = 0; k < logSamples && all.high > 10 * leastPositive; ++k)
-        places.push_back(valueAt({leastPositive, all.high, true}, 1.0 * k / logSamples));
-    std::ranges::sort(places);
-    places.erase(std::unique(places.begin(), places.end()), places.end());
-    return places;
-}
 
 /// Where a term has all but vanished it would only hide the baseline, which is the first.
 void trimTails(std::vector<DataSet::Term>& terms) {
@@ -107,32 +79,40 @@ public:
           across_(across),
           curve_(problem_, minimum, line) {}
 
-    void add(std::vector<DataSet>& sets, std::uint32_t group, const QStringList& names) {
+    void add(std::vector<DataSet>& sets, std::uint32_t group, const QStringList& names,
+             const QString& lineName) {
+        lineName_ = lineName;
         std::vector<int> others = columns_in(problem_.system(), fit_.right);
         std::erase(others, across_);
         RowList all;
         for (std::size_t row = 0; row < table_.groups.size(); ++row) {
             if (table_.groups[row] == group) all.push_back(row);
         }
+        const std::size_t most = isSimulated() ? mostExperiments : mostSettings;
         std::map<std::vector<double>, RowList> settings;
-        for (auto row = all.begin(); row != all.end() && settings.size() <= mostSettings; ++row) {
+        for (auto row = all.begin(); row != all.end() && settings.size() <= most; ++row) {
             std::vector<double> setting;
             setting.reserve(others.size());
             for (const int column : others) setting.push_back(table_.columns[column][*row]);
             settings[setting].push_back(*row);
         }
-        const bool hasCurves =
-            across_ >= 0 && settings.size() <= mostSettings && 2 * settings.size() <= all.size() + 1;
-        if (!hasCurves) return sets.push_back(setOf(all, names));
+        const bool hasCurves = fit_.has_residual() && across_ >= 0 && settings.size() <= most &&
+                               2 * settings.size() <= all.size() + 1;
+        // Columns with few values, such as one that marks censored rows, tell the rows of a likelihood apart.
+        const bool hasKinds = !fit_.has_residual() && settings.size() <= mostKindsOfRows;
+        if (!hasCurves && !hasKinds) return sets.push_back(setOf(all, names));
         for (const auto& [setting, rows] : settings) {
             QStringList parts = names;
             for (std::size_t at = 0; at < others.size() && settings.size() > 1; ++at)
                 parts << toQt(source_.names[others[at]]) + " = " + numberText(setting[at]);
-            addCurves(sets.emplace_back(setOf(rows, parts)), cellsOf(rows.front()));
+            sets.push_back(setOf(rows, parts));
+            if (hasCurves) addCurves(sets.back(), cellsOf(rows.front()));
         }
     }
 
 private:
+    bool isSimulated() const { return problem_.system().objective->simulation != nullptr; }
+
     std::vector<double> cellsOf(std::size_t row) const {
         std::vector<double> cells;
         for (const Column& column : table_.columns) cells.push_back(column[row]);
@@ -143,25 +123,41 @@ private:
         const std::string left = leftSideOf(*problem_.system().objective, line_);
         const auto column = std::ranges::find(source_.names, left);
         DataSet set{
-            .name = names.join(", "),
+            .name = (lineName_.isEmpty() ? names : QStringList(lineName_) + names).join(", "),
             .title =
                 toQt(column == source_.names.end() ? left : source_.titles[column - source_.names.begin()]),
+            .experiment = names.join(", "),
+            .line = line_,
             .table = fit_.table,
             .isComplex = curve_.isComplex(),
             .hasSigma = fit_.sigma != no_node,
             .statesNoise = fit_.states_noise(),
+            .isWeighted = fit_.weight != no_node,
+            .isLikelihood = !fit_.has_residual(),
             .isThinned = rows.size() >= mostPointsOfASet};
-        for (std::size_t at = 0; at < rows.size(); at += rows.size() / mostPointsOfASet + 1) {
+        constexpr std::size_t rowsAtOnce = 8192;
+        const std::size_t stride = rows.size() / mostPointsOfASet + 1;
+        for (std::size_t first = 0; first < rows.size(); first += rowsAtOnce * stride) {
             checkpoint();
-            const std::vector<double> cells = cellsOf(rows[at]);
-            const std::uint64_t number = table_.numbers[rows[at]];
-            set.points.push_back(
-                curve_.pointAt(across_ < 0 ? static_cast<double>(number) : cells[across_], cells, number));
+            std::vector<std::vector<double>> cells;
+            for (std::size_t at = first; at < rows.size() && cells.size() < rowsAtOnce; at += stride)
+                cells.push_back(cellsOf(rows[at]));
+            const auto [real, imaginary] = curve_.at(cells);
+            for (std::size_t k = 0; k < cells.size(); ++k) {
+                const std::uint64_t number = table_.numbers[rows[first + k * stride]];
+                set.points.push_back({across_ < 0 ? static_cast<double>(number) : cells[k][across_],
+                                      {real[k].data, imaginary[k].data},
+                                      {real[k].model, imaginary[k].model},
+                                      real[k].sigma,
+                                      number,
+                                      real[k].is_chosen});
+                if (set.isLikelihood) set.points.back().data = std::exchange(set.points.back().model, NAN);
+            }
         }
         return set;
     }
 
-    void addCurves(DataSet& set, std::vector<double> cells) {
+    void addCurves(DataSet& set, const std::vector<double>& cells) {
         const std::vector<Component> components =
             set.isComplex ? std::vector<Component>() : components_of(problem_.system(), line_);
         const std::vector<std::string> unknowns = coordinate_names(problem_.system());
@@ -175,12 +171,22 @@ private:
             set.terms.push_back({name, {}, component.is_baseline});
             evaluators.emplace_back(component.tape);
         }
-        for (const double x : samplePlaces(set.points)) {
+        std::vector<double> places;
+        for (const DataSet::Point& point : set.points) places.push_back(point.x);
+        // A model in time is drawn from its start.
+        if (isSimulated() && across_ == problem_.system().objective->simulation->tables[fit_.table].time)
+            places.push_back(0);
+        std::vector<std::vector<double>> rows;
+        for (const double x : placesAcross(std::move(places), isSimulated() ? simulatedSamples : evenSamples))
+            rows.emplace_back(cells)[across_] = x;
+        const auto [real, imaginary] = curve_.at(rows);
+        for (std::size_t at = 0; at < rows.size(); ++at) {
             checkpoint();
-            cells[across_] = x;
-            set.curve.push_back(curve_.sampleAt(x, cells));
+            const double x = rows[at][across_];
+            set.curve.push_back(
+                {x, {real[at].model, imaginary[at].model}, {real[at].band, imaginary[at].band}});
             std::vector<double> inputs = minimum_.x;
-            inputs.insert(inputs.end(), cells.begin(), cells.end());
+            inputs.insert(inputs.end(), rows[at].begin(), rows[at].end());
             double baseline = 0;
             for (std::size_t k = 0; k < components.size(); ++k) {
                 const std::span<const double> parts = evaluators[k](inputs, problem_.parameter_values());
@@ -201,16 +207,21 @@ private:
     const TablePoints& table_;
     int across_;
     LineCurve curve_;
+    QString lineName_;
 };
 
 /// Of a text whose values stand in its lines: one point for each.
 DataSet setOfLines(const Problem& problem, const Minimum& minimum) {
     const std::vector<FitLine>& lines = problem.system().objective->lines;
-    DataSet set{.title = QObject::tr("value"),
-                .statesNoise = std::ranges::all_of(lines, &FitLine::states_noise)};
+    const bool isLikelihood = !problem.system().objective->has_residuals;
+    DataSet set{.title = isLikelihood ? QObject::tr("log-likelihood") : QObject::tr("value"),
+                .statesNoise = std::ranges::all_of(lines, &FitLine::states_noise),
+                .isLikelihood = isLikelihood};
     for (std::size_t line = 0; line < lines.size(); ++line) {
         const FittedPoint point = FitCurve(problem, minimum, line).at({});
-        set.points.push_back({static_cast<double>(line + 1), point.data, point.model, point.sigma});
+        const auto number = static_cast<double>(line + 1);
+        if (isLikelihood) set.points.push_back({number, point.model, NAN});
+        if (lines[line].has_residual()) set.points.push_back({number, point.data, point.model, point.sigma});
     }
     return set;
 }
@@ -248,7 +259,10 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
         return;
     }
     if (choice.line > 0 && choice.line <= std::ssize(drawn)) drawn = {drawn[choice.line - 1]};
-    drawn.resize(std::min(drawn.size(), mostLinesAtOnce));
+    // A row's log-likelihood does not belong on the axis of the data.
+    const auto hasNoData = [&](std::size_t line) { return !objective.lines[line].has_residual(); };
+    if (!std::ranges::all_of(drawn, hasNoData)) std::erase_if(drawn, hasNoData);
+    drawn.resize(std::min(drawn.size(), (objective.simulation ? 3 : 1) * mostLinesAtOnce));
 
     const DataSource& first = objective.sources[objective.lines[drawn.front()].table];
     const int column = acrossFor(system, objective.lines[drawn.front()], choice.across);
@@ -256,6 +270,8 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
     columns << DataChoice::rowNumber;
     across = column < 0 ? columns.back() : columns[column];
     xTitle = column < 0 ? QObject::tr("row") : toQt(first.titles[column]);
+    if (objective.simulation && !choice.fits.empty() && choice.fits.front().second)
+        states = stateCoursesOf(problem, tables, choice.fits.front().first, choice.fits.front().second->x);
     for (const auto& [group, found] : choice.fits) {
         const Minimum minimum = found.value_or(unfitted);
         const std::size_t before = sets.size();
@@ -265,8 +281,8 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
             if (group >= std::ssize(keys)) continue;
             QStringList names;
             if (objective.grouped() != nullptr) names << toQt(keys[group]);
-            if (drawn.size() > 1) names << toQt(leftSideOf(objective, line));
-            SetMaker(*this, minimum, line, acrossFor(system, fit, choice.across)).add(sets, group, names);
+            SetMaker(*this, minimum, line, acrossFor(system, fit, choice.across))
+                .add(sets, group, names, drawn.size() > 1 ? toQt(leftSideOf(objective, line)) : QString());
         }
         // A group keeps its colour whichever others are drawn.
         for (std::size_t at = before; at < sets.size(); ++at)
