@@ -13,7 +13,7 @@ CIRCLE = "var x, y in [-2, 2]; param a = 0; let g = a - x^2 - y^2; x' = g*x - y;
 def test_profiles_follow_the_closed_form() -> None:
     found = rootsweep.solve(STRING)
     assert found.status == ["numerical"] * 2
-    for order, profile in enumerate(found.profiles, 1):
+    for order, profile in enumerate(found.solutions, 1):
         assert profile["y"] == pytest.approx(np.sin(order * profile["at"]) / order, abs=1e-7)
 
 

@@ -61,14 +61,14 @@ class Solution(Result):
         """Marks the rows of `columns()` in the plane of two of them: by default the first two unknowns.
 
         For a fit, the default is its data with the best model and that model's 95% confidence band. For a
-        boundary-value problem or a large system it is `plot_profiles()`.
+        boundary-value problem or a large system it is `plot_solutions()`.
         """
         if x is None and y is None and _shapes.has_only_shapes(self):
-            return self.plot_profiles(ax=ax)
+            return self.plot_solutions(ax=ax)
         return _plots.fit(self._curves, ax) if x is None and self._curves else _plots.points(self, x, y, ax)
 
     @property
-    def profiles(self) -> list[dict[str, Array]]:
+    def solutions(self) -> list[dict[str, Array]]:
         """For each solution of a boundary-value problem, each unknown along the interval, with its places as "at"."""
         return [_shapes.by_name("at", root.profile, self._coordinates) for root in self.roots if "profile" in root]
 
@@ -76,7 +76,7 @@ class Solution(Result):
         """An indexed unknown such as u[i, j] as one array, whose first axis is the root. An absent element is NaN."""
         return _shapes.field(self, name_of(name))[0]
 
-    def plot_profiles(self, name: object = None, *, roots: Any = None, ax: Axes | None = None) -> Axes:
+    def plot_solutions(self, name: object = None, *, roots: Any = None, ax: Axes | None = None) -> Axes:
         """Draws a state along the interval, or an indexed unknown: as lines, or for two indices as pictures.
 
         `roots` picks rows of `x`. Pictures get an Axes each, of which the first is returned.

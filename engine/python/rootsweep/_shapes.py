@@ -68,7 +68,7 @@ def profiles(result: Result, name: str | None, roots: Any, ax: Axes | None) -> A
     rows = np.atleast_1d(np.arange(len(result.x))[slice(None) if roots is None else roots])
     if len(rows) == 0:
         raise ValueError("there is no solution to plot")
-    if along := result.profiles:
+    if along := result.solutions:
         varying = next((title for title, values in along[rows[0]].items() if np.ptp(values) > 0), "at")
         name = _title(along[0], name, varying if varying in result._coordinates else result._coordinates[0])
         ax = _axes(ax, "place", name)
