@@ -7,6 +7,7 @@
 #include "report/root_values.hpp"
 #include "support/requests.hpp"
 #include "task/flows.hpp"
+#include "task/root_arrays.hpp"
 
 using namespace rootsweep;
 using namespace rootsweep::testing;
