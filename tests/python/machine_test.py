@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 from conftest import BUILD, PROJECT, run
 
-SQUARE = ["solve", "-e", "x^2 = 2", "--starts", "4096", "--method", "newton"]
+# Too many starts for the built-in kernel, so the device is opened.
+SQUARE = ["solve", "-e", "x^2 = 2", "--starts", "2400000", "--method", "newton"]
 
 
 @pytest.fixture
