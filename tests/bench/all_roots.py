@@ -73,7 +73,8 @@ def noon(n: int) -> list[str]:
 
 def eco(n: int) -> list[str]:
     def row(k: int) -> str:
-        return " + ".join([f"x{k}*x{n - 1}", *(f"x{i}*x{i + k + 1}*x{n - 1}" for i in range(n - k - 2))]) + f" - {k + 1}"
+        factors = [f"x{k}", *(f"x{i}*x{i + k + 1}" for i in range(n - k - 2))]
+        return " + ".join(f"{factor}*x{n - 1}" for factor in factors) + f" - {k + 1}"
 
     return [*map(row, range(n - 1)), " + ".join(f"x{i}" for i in range(n - 1)) + " + 1"]
 

@@ -226,8 +226,8 @@ std::vector<double> balance(std::vector<Polynomial>& rows) {
     for (int j = 0; j < 2 * n; ++j) normal.at(j, j) += j < n ? pull : pull * pull;
     if (!normal.factor() || !normal.solve(bits)) std::ranges::fill(bits, 0);
 
-    std::vector<double> units;
-    for (int j = 0; j < n; ++j) units.push_back(std::exp2(bits[j] = std::round(bits[j])));
+    std::vector<double> units(n);
+    for (int j = 0; j < n; ++j) units[j] = std::exp2(bits[j] = std::round(bits[j]));
     for (Polynomial& row : rows) {
         std::vector<double> shifts;
         double sum = 0;
