@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "language/syntax/brackets.hpp"
+#include "language/syntax/leibniz.hpp"
 #include "language/syntax/outline.hpp"
 
 namespace rootsweep::language {
@@ -198,7 +199,7 @@ private:
 }  // namespace
 
 std::vector<Tokens> in_first_order(std::vector<Tokens> statements, PastedText& text) {
-    return Rewriter(text).run(std::move(statements));
+    return Rewriter(text).run(with_primes(std::move(statements), text));
 }
 
 }  // namespace rootsweep::language
