@@ -156,7 +156,7 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
      }},
     {"app-fit-profiles",
      [](App& app) -> QWidget* {
-         app.workspace.document.load(load_document("resources/examples/outbreak.eqs"));
+         app.workspace.document.load(load_document("resources/examples/oral-doses.eqs"));
          app.settle();
          app.use<QTabWidget>("Fit's plots")->setCurrentIndex(3);
          return nullptr;
