@@ -405,9 +405,11 @@ private slots:
             for (std::size_t i = 0; i < wanted["x"].size(); ++i) {
                 const double size = std::abs(wanted["x"][i].get<double>());
                 VERIFY_CLOSE(found["x"][i].get<double>(), wanted["x"][i].get<double>());
-                if (wanted["errors"][i].is_number())
-                    VERIFY_NEAR(found["errors"][i].get<double>(), wanted["errors"][i].get<double>(),
-                                1e-6 * size);
+                // An unknown that a condition holds has no error, or next to none.
+                const auto error_in = [i](const Json& best) {
+                    return best["errors"][i].is_null() ? 0.0 : best["errors"][i].get<double>();
+                };
+                VERIFY_NEAR(error_in(found), error_in(wanted), 1e-6 * size);
                 // A group's unknown that a condition ties to a shared one has no profile.
                 if (i > 0 && ending.contains("+ tau")) continue;
                 for (const int side : {0, 1}) {
