@@ -289,7 +289,10 @@ std::vector<Range> SuggestedStarts::ranges() const {
 }
 
 Problem with_suggested_ranges(const Problem& problem) {
-    return problem.data() ? problem.with_ranges(SuggestedStarts(problem).ranges()) : problem;
+    // A table with `by` has no columns until its groups are read, and they then suggest the ranges.
+    const auto is_unread = [](const DataTable& table) { return table.columns.empty(); };
+    if (!problem.data() || std::ranges::any_of(problem.data()->tables, is_unread)) return problem;
+    return problem.with_ranges(SuggestedStarts(problem).ranges());
 }
 
 }  // namespace rootsweep
