@@ -79,19 +79,23 @@ void choose_intervals(const System& system, Minimum& minimum) {
         // Along the edge of a condition such as k < 2 there is next to no error, though the data allow less.
         if (!has_error && minimum.on_boundary && minimum.errors[i] > 0) ends = {NAN, NAN};
         if (!has_error) continue;
-        const bool is_outside = leaves_range(system, minimum, i);
         const Bounds sound = minimum.profiles.empty() ? Bounds{NAN, NAN} : minimum.profiles[i].interval;
-        if (!std::isnan(sound.low) && !std::isnan(sound.high)) {
-            if (!is_outside && agrees(ends, sound, minimum.x[i])) continue;
-            ends = sound;
-            intervals.profiled.push_back(static_cast<int>(i));
-        } else if (is_outside && system.objective->is_linear[i] != 0) {
-            const Range& range = system.unknowns[i].range;
-            ends = {ends.low < range.low.value ? -HUGE_VAL : ends.low,
-                    ends.high > range.high.value ? HUGE_VAL : ends.high};
-        } else if (is_outside) {
-            ends = {NAN, NAN};
+        // In a linear unknown the loss is a parabola, which the end of the range only cuts off.
+        const bool is_linear = system.objective->is_linear[i] != 0;
+        const bool is_outside = !is_linear && leaves_range(system, minimum, i);
+        if (std::isnan(sound.low) || std::isnan(sound.high)) {
+            if (is_outside) ends = {NAN, NAN};
+            continue;
         }
+        const Unknown& unknown = system.unknowns[i];
+        const auto uncut = [&](double end, double plain) {
+            return is_linear && std::isinf(end) && unknown.clamped(plain) != plain ? plain : end;
+        };
+        if (!is_outside &&
+            agrees(ends, {uncut(sound.low, ends.low), uncut(sound.high, ends.high)}, minimum.x[i]))
+            continue;
+        ends = sound;
+        intervals.profiled.push_back(static_cast<int>(i));
     }
 }
 
@@ -120,7 +124,7 @@ Bounds shown_interval(const Problem& problem, const Minimum& minimum, std::size_
     const bool are_all_plain = std::ranges::all_of(slopes, [&](const Slope& slope) {
         const int i = slope.unknown;
         return std::ranges::count(minimum.intervals.profiled, i) == 0 &&
-               !leaves_range(problem.system(), minimum, i);
+               !std::isnan(minimum.intervals.unknowns[i].low);
     });
     if (!are_all_plain && slopes.size() > 1) return {NAN, NAN};
     Evaluator evaluate(problem.shown());
