@@ -86,7 +86,9 @@ private:
     System finish_boundary_problem() {
         const std::vector<NodeId*> places = boundary_.expand_places();
         settings_.find_constants();
-        check_system(system_, program_, declarer_, settings_, source_, {});
+        std::vector<NodeId> used;  // An unknown may be no more than a free end.
+        for (const NodeId* place : places) used.push_back(*place);
+        check_system(system_, program_, declarer_, settings_, source_, used);
         note_constants();
         system_.notes = source_.notes();
         fold_constants(system_, places);

@@ -200,8 +200,8 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     if (std::ranges::any_of(program.statements(), &Statement::asks_for_minima)) {
         std::ranges::copy(event_values(system), back_inserter(residuals));
         std::ranges::remove_copy(system.start, back_inserter(residuals), no_node);
-        residuals.insert(residuals.end(), others.begin(), others.end());
     }
+    residuals.insert(residuals.end(), others.begin(), others.end());
     std::vector<bool> is_used(system.unknowns.size());
     for (const Equation& equation : system.equations) {
         if (equation.rate_of) is_used[*equation.rate_of] = true;  // As an angle that only turns.
