@@ -35,6 +35,7 @@ std::vector<WaterfallStep> waterfall_of(const Objective& objective, std::span<co
     // Those are of a loose integration, and so miss a minimum's value by about this share.
     constexpr double same_share = 2e-3;
     std::vector<WaterfallStep> steps;
+    steps.reserve(minima.size() + losses.size() + 1);
     for (int at = 0; at < std::ssize(minima); ++at) steps.push_back({minima[at].value, 0, at});
     auto rest = static_cast<double>(starts);
     for (const auto& [loss, count] : losses) {
