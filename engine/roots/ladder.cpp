@@ -220,11 +220,15 @@ std::optional<Label> Ladder::screened_out(const Candidate& next) {
 
 std::optional<Label> Ladder::as_minimum(Candidate& next) {
     // Where the equations may all hold, a point that seems a root in doubles is not worth the question.
+    // And where many in a row have been no minimum, only a few are asked about.
+    constexpr std::size_t few = 16;
     const bool may_be_minimum = problem_.equation_count() > problem_.unknown_count() ||
-                                (next.converged() && !next.rough(tools_).settles);
+                                (next.converged() && !next.rough(tools_).settles &&
+                                 (++since_last_minimum_ <= few || since_last_minimum_ % few == 0));
     const FoundMinimum* found =
         may_be_minimum && !options_.ignore_box ? least_squares_.minimum_at(next.x(), options_.stop) : nullptr;
     if (found == nullptr) return std::nullopt;
+    since_last_minimum_ = 0;
     std::vector<double> x = to_doubles(found->point.x);
     wrap_periodic(problem_, x);
     if (sole_) *sole_ = {Kind::minimum, {.x = x, .residual = largest_residual(problem_, x)}};

@@ -92,6 +92,7 @@ private:
     std::optional<ExclusionTest> exclusion_;
     std::vector<std::pair<std::vector<double>, bool>> tails_;  // Points that were tested, and the answers.
     std::size_t passed_ = 0;
+    std::size_t since_last_minimum_ = 0;
     std::size_t fruitless_ = 0;
     std::size_t rejections_ = 0;
     bool postpones_ = false;
