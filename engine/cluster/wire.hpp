@@ -6,6 +6,7 @@
 #include "model/simulation.hpp"
 #include "roots/judge/refine.hpp"
 #include "study/point.hpp"
+#include "sweep/homotopy.hpp"
 #include "sweep/watch.hpp"
 
 // How the types travel that `Writer` and `Reader` cannot take apart by themselves.

@@ -5,15 +5,18 @@
 #include <array>
 #include <bit>
 #include <climits>
+#include <set>
 #include <utility>
 
 #include "base/interruption.hpp"
 #include "model/analytic.hpp"
 #include "roots/conclusion.hpp"
+#include "roots/homotopy/paths.hpp"
 #include "roots/hunts/hunts.hpp"
 #include "roots/hunts/monodromy.hpp"
 #include "roots/hunts/pilot.hpp"
-#include "roots/proof/bezout.hpp"
+#include "roots/proof/root_bound.hpp"
+#include "sweep/settings.hpp"
 
 namespace rootsweep {
 namespace {
@@ -22,6 +25,8 @@ namespace {
 // missed.
 constexpr double quick_proof_seconds = 0.05;
 constexpr double closing_proof_seconds = 0.3;
+/// For the hard cases among the starts, once all roots are thought to be known.
+constexpr double seconds_for_needless_cases = 0.1;
 /// With so few, a proof nearly always ends, in a time that grows with the roots and the terms as the search's
 /// does. So it may take as long as the search has so far.
 constexpr int most_unknowns_easily_proved = 3;
@@ -42,6 +47,8 @@ Summary summary_of(const RootTable& table, SearchRecord record, const Iteration&
                    const std::optional<Stop>& judge_until) {
     const Problem& problem = table.problem();
     Summary summary{std::move(record), table.roots(), {}, table.solution_sets()};
+    if (table.paths())
+        std::tie(summary.paths, summary.root_bound) = std::tie(table.paths()->tally, table.paths()->bound);
     if (problem.equation_count() > problem.unknown_count() || iteration.method == Method::lm)
         summary.minima = table.minima(judge_until);
     if (const auto count = std::ranges::count_if(summary.roots, &Root::undecided_edge); count > 0) {
@@ -78,11 +85,14 @@ public:
             run_stages({[this] { sample(*options_.starts); }});
         } else {
             table_.postpone_hard_cases();
-            run_stages({[this] { sample_first_round(); }, [this] { hunt_piece_by_piece(*this); },
-                        [this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
-                        [this] { prove_if_easy(); }, [this] { hunt(); },
-                        [this] { prove_that_conditions_leave_none(); }, [this] { change_tactics(); },
-                        [this] { sample_until_few_are_new(); }, [this] { prove_to_close(); }});
+            run_stages({[this] { begin(); }, [this] { hunt_piece_by_piece(*this); }});
+            if (!confirms_the_paths()) {
+                run_stages({[this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
+                            [this] { judge_doubtful_ends(); }, [this] { prove_if_easy(); },
+                            [this] { hunt(); }, [this] { prove_that_conditions_leave_none(); },
+                            [this] { change_tactics(); }, [this] { sample_until_few_are_new(); }});
+            }
+            run_stages({[this] { judge_hard_cases(); }, [this] { prove_to_close(); }});
         }
         judge_hard_cases();
         if (options_.prove && !is_complete()) prove_as_asked();
@@ -97,13 +107,68 @@ public:
     }
 
 private:
-    void sample_first_round() {
-        if (iteration_.method == Method::automatic) iteration_ = choose_iteration(*this, iteration_);
-        sample_and_note_hard_cases(starts_for(first_round_work, 64, 1 << 14));
+    /// The first round of the sampler comes even where paths have found all roots, to show their basins. A
+    /// short proof often settles a real box sooner than paths to all the complex roots could.
+    void begin() {
+        const bool paths_come_first = table_.paths() || is_all_complex(problem().system());
+        if (paths_come_first) follow_homotopy();
+        const bool has_all = table_.paths() && RootBound(table_).is_reached();
+        if (iteration_.method == Method::automatic)
+            iteration_ = has_all ? with_method_chosen(iteration_, problem(), Method::newton)
+                                 : choose_iteration(*this, iteration_);
+        sample_and_note_hard_cases(starts_for(first_round_work / (has_all ? 4 : 1), 64, 1 << 14));
         // A proof says nothing of least-squares minima.
         if (wants_minima()) return;
+        bound_.emplace(table_);
+        if (paths_come_first) on_find();
         try_proof(quick_proof_seconds);
-        bezout_.emplace(table_);
+        if (!paths_come_first && goes_on()) follow_homotopy();
+        on_find();
+    }
+
+    void follow_homotopy() {
+        if (!suits_homotopy(options_)) return;
+        if (!table_.paths())
+            table_.set_paths(
+                track_paths(engine_, problem(), options_, stop().within(stop().seconds_left() / 1.5)));
+        const TrackedPaths& paths = *table_.paths();
+        const std::vector<Label> labels = table_.examine(paths.simple, stop());
+        const auto is_root = [](const Label& label) { return label.outcome != Outcome::stalled; };
+        if (paths.is_settled && paths.doubtful.empty() && std::ranges::all_of(labels, is_root))
+            roots_of_paths_ = distinct_roots(labels);
+    }
+
+    /// Each may take high precision, and on a curve they are many. Starts have reached most multiple roots by
+    /// now, so these get only a share of the time.
+    void judge_doubtful_ends() {
+        constexpr double least_seconds = 0.3;
+        if (table_.paths())
+            table_.absorb(table_.paths()->doubtful,
+                          stop().within(std::max(least_seconds, clock_.seconds() / 8)));
+    }
+
+    /// How many roots of the table these are, each counted once.
+    static std::size_t distinct_roots(const std::vector<Label>& labels) {
+        std::set<int> roots;
+        for (const Label& label : labels) {
+            if (label.outcome == Outcome::root) roots.insert(label.root);
+        }
+        return roots.size();
+    }
+
+    /// Where every path is accounted for, a short look in other ways stands in for the long search, unless it
+    /// finds what they missed.
+    bool confirms_the_paths() {
+        const auto is_confirmed = [this] {
+            return roots_of_paths_ == found() && table_.solution_sets().empty();
+        };
+        if (!is_confirmed()) return false;
+        run_stages({[this] { sample_again(3); }, [this] { hunt_by_symmetry(*this, 1); },
+                    [this] { hunt_at_landmarks(*this, 1); }, [this] { hunt_at_many_scales(*this, 1); }});
+        if (!is_confirmed()) return false;
+        has_confirmed_paths_ = true;
+        judge_hard_cases();
+        return has_confirmed_paths_ = is_confirmed();
     }
 
     void prove_if_easy() {
@@ -168,7 +233,8 @@ private:
     /// Until now the sampler's were counted as stalled.
     void judge_hard_cases() {
         const std::size_t waiting = table_.postponed_count();
-        const std::vector<Label> labels = table_.judge_postponed(stop());
+        const std::vector<Label> labels = table_.judge_postponed(
+            is_complete() || has_confirmed_paths_ ? stop().within(seconds_for_needless_cases) : stop());
         for (const std::size_t position : std::exchange(postponed_samples_, {})) {
             if (position >= labels.size()) break;
             --record_.tally.outcomes[static_cast<std::size_t>(Outcome::stalled)];
@@ -225,10 +291,13 @@ private:
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
         const bool suspects_more = suspects_more_roots();
         if (compiled_seconds() > seconds_for_sampling(suspects_more)) return true;
+        const auto has_reached = [&](double speed) {
+            const double effort = speed * (suspects_more ? 16 : 1);
+            return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
+        };
+        if (!has_reached(1)) return false;
         const DeviceInfo& device = engine_.device().info();
-        const double speed = device.backend == Backend::cpu ? 1 : device.slow_doubles ? 16 : 128;
-        const double effort = speed * (suspects_more ? 16 : 1);
-        return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
+        return device.backend == Backend::cpu || has_reached(device.slow_doubles ? 16 : 128);
     }
 
     void hunt() {
@@ -293,7 +362,7 @@ private:
 
     /// Enough roots are a proof by themselves.
     void on_find() override {
-        if (!bezout_ || is_complete() || !bezout_->is_reached()) return;
+        if (!bound_ || is_complete() || !bound_->is_reached()) return;
         proof_ = proof_by_count(table_);
         finish();
     }
@@ -311,10 +380,12 @@ private:
     std::optional<Proof> proof_;
     std::vector<double> far_root_;
     double earlier_seconds_;
-    std::optional<BezoutBound> bezout_;
+    std::optional<RootBound> bound_;
     std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.
     std::size_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
     bool are_loops_exhausted_ = false;
+    bool has_confirmed_paths_ = false;
+    std::optional<std::size_t> roots_of_paths_;  // In the box, if a homotopy has accounted for all its paths.
 };
 
 }  // namespace
