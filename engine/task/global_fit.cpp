@@ -123,7 +123,7 @@ ResultTable GlobalFitReport::minima_columns() const {
 
 std::string GlobalFitReport::text() const {
     constexpr std::size_t most_groups_listed = 24;
-    const std::string ending_text = summary.conclusion + '\n' + tally_text(summary, "converged", seconds);
+    std::string ending_text = summary.conclusion + '\n' + tally_text(summary, "converged", seconds);
     if (minima_.empty()) return ending_text;
     const System& system = problem.system();
     const Objective& objective = *system.objective;
