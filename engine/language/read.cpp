@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/decode.hpp"
+#include "language/meaning/boundary_reader.hpp"
 #include "language/meaning/checks.hpp"
 #include "language/meaning/exponential_scales.hpp"
 #include "language/meaning/iterations.hpp"
@@ -61,6 +62,7 @@ public:
         expander().spend(0, {});
         objective_.check(program_);
         model_.add_rates();
+        if (boundary_.applies()) return finish_boundary_problem();
         settings_.find_constants();
         add_fixed_point_equations(system_);
         check_system(system_, program_, declarer_, settings_, source_, objective_.model().steady_values());
@@ -71,6 +73,7 @@ public:
         fold_constants(system_, objective_.formulas());
         if (std::ssize(system_.unknowns) > declarer_.most_unknowns())
             declarer_.refuse_unknown(system_.unknowns[declarer_.most_unknowns()].name);
+        system_.is_large = objective_.is_empty() && std::ssize(system_.unknowns) > limits::unknowns;
         check_periods(system_, !objective_.is_empty());
         objective_.is_empty() ? apply_conservation_laws(system_) : objective_.finish(program_);
         model_.check_totals();
@@ -79,6 +82,19 @@ public:
 
 private:
     Expander& expander() { return declarer_.expander(); }
+
+    System finish_boundary_problem() {
+        const std::vector<NodeId*> places = boundary_.expand_places();
+        settings_.find_constants();
+        std::vector<NodeId> used;  // An unknown may be no more than a free end.
+        for (const NodeId* place : places) used.push_back(*place);
+        check_system(system_, program_, declarer_, settings_, source_, used);
+        note_constants();
+        system_.notes = source_.notes();
+        fold_constants(system_, places);
+        boundary_.finish();
+        return std::move(system_);
+    }
 
     /// Where a constant may have been meant as an unknown.
     void note_constants() {
@@ -156,9 +172,9 @@ private:
         }
     }
 
-    static void check_count(std::size_t count, std::string_view what, Span span) {
-        if (count >= limits::equations)
-            fail(span, "there are more than {} {}. Use fewer", fmt::group_digits(limits::equations), what);
+    void check_count(std::size_t count, std::string_view what, Span span) const {
+        if (const int most = declarer_.most_equations(); static_cast<int>(count) >= most)
+            fail(span, "there are more than {} {}. Use fewer", fmt::group_digits(most), what);
     }
 
     /// " (k = 3)" inside a loop.
@@ -220,11 +236,11 @@ private:
 
     void add_rate(const Clause& clause, const Bindings& bindings) {
         const Assignment rate = assignment(clause, bindings, "a rate");
-        for (const Equation& equation : system_.equations) {
-            if (rate.unknown && equation.rate_of == rate.unknown) {
+        if (rate.unknown) {
+            const auto [known, is_new] = rate_lines_.try_emplace(*rate.unknown, source_.line_of(clause.span));
+            if (!is_new)
                 fail(clause.values[0].root->span, "'{}' already has a rate in line {}. Remove one",
-                     system_.unknowns[*rate.unknown].name, equation.line);
-            }
+                     system_.unknowns[*rate.unknown].name, known->second);
         }
         add_equation(rate.value, clause.values[0].text + "' = " + clause.values[1].text, clause, bindings,
                      rate.unknown);
@@ -241,6 +257,11 @@ private:
     }
 
     void add_time(const Clause& clause) {
+        if (boundary_.applies()) return;
+        for (const RangeSyntax& range : clause.ranges) {
+            if (system_.graph.exact_value(expander().expand(*range.low.root, {}).re) != 0.0)
+                fail(range.span, "{}", time_span_advice);
+        }
         const auto length_of = [&](const Formula& formula, std::string_view what) {
             const Value length = expander().expand(*formula.root, {});
             if (length.is_complex() || system_.graph.depends_on_unknowns(length.re))
@@ -256,8 +277,8 @@ private:
     void add_shown(const Clause& clause, const Bindings& bindings) {
         const auto show = [&](const std::string& name, Value value) {
             check_count(system_.shown.size(), "shown quantities", clause.span);
-            for (const Shown& earlier : system_.shown) {
-                if (earlier.name != name) continue;
+            if (const auto [known, is_new] = shown_.try_emplace(name, system_.shown.size()); !is_new) {
+                const Shown& earlier = system_.shown[known->second];
                 if (earlier.real == value.re && earlier.imaginary == value.im) return;
                 fail(clause.span,
                      "two shown quantities are named '{0}'. Give this one another name, as in 'show b = ...'",
@@ -305,6 +326,9 @@ private:
     Settings settings_;
     ObjectiveReader objective_;
     ModelReader model_;
+    BoundaryReader boundary_{system_, declarer_, program_, source_};
+    std::unordered_map<int, int> rate_lines_;  // By the unknown.
+    std::unordered_map<std::string, std::size_t> shown_;
 };
 
 /// With x fixed, the unknown x' would be the rate of nothing.

@@ -10,6 +10,7 @@
 #include "roots/judge/regular.hpp"
 #include "roots/ladder.hpp"
 #include "roots/proof/infinity.hpp"
+#include "roots/sparse/sparse_search.hpp"
 #include "search/suggested_starts.hpp"
 #include "sweep/mixed.hpp"
 #include "sweep/settings.hpp"
@@ -227,7 +228,8 @@ std::vector<Point> converged_points(const Problem& problem, const Points& starts
 
 Scouting scout(const Problem& problem, const Stop& given) {
     Scouting scouting{problem.ranges()};
-    if (problem.equation_count() == 0 || !has_assumed_range(problem.system())) return scouting;
+    if (problem.equation_count() == 0 || problem.system().is_large || !has_assumed_range(problem.system()))
+        return scouting;
     if (!is_overdetermined(problem) && is_confined(problem)) return scouting;
     const System& system = problem.system();
     const Stop stop = given.within(scouting_seconds);
@@ -255,6 +257,7 @@ Scouting scout(const Problem& problem, const Stop& given) {
 Solved solve_anywhere(Engine& engine, const Problem& given, const Options& options,
                       const SolveProgress& progress, const Stop& stop) {
     options.validate();
+    if (given.system().is_large) return {nullptr, solve_sparse(engine, given, options, progress, stop)};
     const Stopwatch clock;
     const Stop limit = within_budget(options, stop);
     // Paths find the roots of polynomials wherever they lie, so the ranges wait for them.

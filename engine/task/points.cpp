@@ -9,10 +9,14 @@
 
 namespace rootsweep {
 
+static Backend backend_of(const Problem& problem, Engine& engine) {
+    return problem.system().is_large || problem.system().boundary ? Backend::cpu : engine.info().backend;
+}
+
 PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> varied_parameters)
     : Report(task),
       varied(std::move(varied_parameters)),
-      backend(engine.info().backend),
+      backend(backend_of(task.problem, engine)),
       was_asked_to_prove(task.options.prove),
       unprinted_(task.observer.json == nullptr ? task.observer.arrays : nullptr) {
     ending = Ending::interrupted;
@@ -28,13 +32,14 @@ StudyLines PointsReport::lines(const ParameterSets& sets, std::span<const PointR
 std::string PointsReport::line_columns() const {
     return goal == Goal::minima
                ? "number=minimum, " + minimum_figures(*problem.system().objective, ResultTable::Style::exact)
-               : "number=root, x, show, status, residual, stability, shape, eigenvalues/exact";
+               : "number=root, x, show, status, estimated_error, residual, stability, shape, "
+                 "eigenvalues/exact";
 }
 
 void PointsReport::end(const Task& task, bool finished) {
     ending = task.ending(finished);
     seconds = task.clock.seconds();
-    backend = task.engine().info().backend;
+    backend = backend_of(problem, task.engine());
 }
 
 void PointsReport::begin_points(JsonWriter& json) const {
@@ -49,11 +54,11 @@ void PointsReport::write_points(JsonWriter& json, const ParameterSets& sets,
                                 std::span<const PointResult> results,
                                 const std::function<Json(std::size_t)>& more) const {
     begin_points(json);
-    const std::string_view members = goal == Goal::minima ? minimum_members
-                                     : is_brief
-                                         ? "x, show, status, reason, on_boundary, stability, no_stability"
-                                         : "x, show, status, reason, on_boundary, residual, stability, "
-                                           "no_stability, shape, eigenvalues, branch, sheet";
+    const std::string_view members =
+        goal == Goal::minima ? minimum_members
+        : is_brief ? "x, show, status, reason, on_boundary, stability, no_stability, estimated_error, profile"
+                   : "x, show, status, reason, on_boundary, residual, stability, "
+                     "no_stability, shape, eigenvalues, branch, sheet, estimated_error, profile";
     json.items(results.size(), threads, [&](std::size_t first, std::size_t last) {
         return [&, found = lines(sets, results, first, last).pick(members),
                 line = std::size_t{0}](std::size_t set) mutable {

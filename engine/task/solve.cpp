@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/file.hpp"
+#include "dynamics/boundary/boundary_search.hpp"
 #include "formats/text_table.hpp"
 #include "minima/search.hpp"
 #include "model/objective.hpp"
@@ -16,6 +17,7 @@
 #include "report/summary_text.hpp"
 #include "report/view.hpp"
 #include "roots/beyond.hpp"
+#include "roots/trace.hpp"
 #include "task/fits.hpp"
 #include "task/flows.hpp"
 #include "task/global_fit.hpp"
@@ -111,6 +113,9 @@ Fields rows_of(SolveRequest& request) {
                      "Write a fit's rows with the best model, its band and the residuals"),
         output_field("waterfall", &request.waterfall, "Write the losses at which all starts ended, in order"),
         output_field("petab", &request.petab, "Write the best fit as a PEtab parameter table"),
+        output_field("solutions", &request.profiles,
+                     "Write a boundary-value problem's solutions along the interval as CSV"),
+        {"from-guess", &request.from_guess, "", "Solve once from the guess, and judge the result"},
         {"search", &request.searches, "",
          "Search the box for each of many fits, even where its guess converges"}};
 }
@@ -125,6 +130,24 @@ std::shared_ptr<SolveReport> perform(const SolveRequest& request, const Task& ta
         throw InputError("--petab is for a single fit");
     if (!request.waterfall.empty() && task.goal != Goal::minima)
         throw InputError("--waterfall is for fits and minima");
+    if (task.problem.system().boundary) {
+        return report_on(
+            request, task,
+            solve_boundary(task.engine(), BoundaryEquations(task.problem), task.options,
+                           {.from_guess = request.from_guess}, progress_for(request, task), task.stop)
+                .summary);
+    }
+    if (!request.profiles.empty())
+        throw InputError("--solutions is for a boundary-value problem. --csv writes the roots");
+    if (request.from_guess) {
+        if (task.goal != Goal::roots || task.options.iteration.attractors || task.options.prove)
+            throw InputError(
+                "solve --from-guess is for one root of equations, with no proof that it is the only one. "
+                "For one descent use batch --from-guess, and for one orbit trace");
+        return report_on(request, task,
+                         solve_from_guess(task.engine().device(), task.problem, task.options.iteration,
+                                          task.limited_stop()));
+    }
     if (task.goal == Goal::minima) return perform_for_minima(request, task);
     if (task.goal == Goal::attractors || task.options.iteration.attractors)
         return perform_with_attractors(request, task);
@@ -253,6 +276,7 @@ void SolveReport::write_csv(const std::string& path) const {
 
 void SolveReport::write_files() const {
     if (!request.csv.empty()) write_csv(request.csv);
+    if (!request.profiles.empty()) write_profiles_csv(request.profiles, problem, summary.roots);
     if (!request.waterfall.empty()) write_waterfall_csv(request.waterfall, waterfall());
     if (!request.curve.empty() && !summary.minima.empty())
         write_curve_csv(request.curve, problem, summary.minima.front());

@@ -20,6 +20,8 @@ struct SolveRequest {
     std::string waterfall;      ///< The file for the losses at which all starts ended.
     std::string petab;          ///< The file for the best fit as PEtab's table of parameters.
     bool is_for_plots = false;  ///< As in MinimaEffort.
+    std::string profiles;       ///< The file for the whole solutions of a boundary-value problem.
+    bool from_guess = false;
 
     bool operator==(const SolveRequest&) const = default;
 };

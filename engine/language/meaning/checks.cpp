@@ -200,8 +200,8 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     if (std::ranges::any_of(program.statements(), &Statement::asks_for_minima)) {
         std::ranges::copy(event_values(system), back_inserter(residuals));
         std::ranges::remove_copy(system.start, back_inserter(residuals), no_node);
-        residuals.insert(residuals.end(), others.begin(), others.end());
     }
+    residuals.insert(residuals.end(), others.begin(), others.end());
     std::vector<bool> is_used(system.unknowns.size());
     for (const Equation& equation : system.equations) {
         if (equation.rate_of) is_used[*equation.rate_of] = true;  // As an angle that only turns.
@@ -213,7 +213,7 @@ void check_unknowns_are_used(const System& system, const Program& program, Names
     }
     for (int position = 0; position < std::ssize(is_used); ++position) {
         const Unknown& unknown = system.unknowns[position];
-        if (is_used[position] || unknown.part == Part::imaginary) continue;
+        if (is_used[position] || unknown.part == Part::imaginary || is_placed(unknown.name)) continue;
         for (const Token& number : program.numbers_with_exponents()) {
             if (name_in_exponent(number) != unknown.name) continue;
             fail(number.span, "no equation uses the unknown '{}': {}", unknown.name,

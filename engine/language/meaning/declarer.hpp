@@ -24,12 +24,18 @@ public:
     /// How many of the first unknowns the `shared` lines name.
     int shared() const { return shared_; }
     int most_unknowns() const { return most_unknowns_; }
+    /// Of equations, and of parameters, conditions and shown quantities.
+    int most_equations() const { return most_equations_; }
+    /// The unknowns that `var` lines declare come first.
+    int declared_unknowns() const { return declared_unknowns_; }
     /// For the first unknown beyond the limit.
     [[noreturn]] void refuse_unknown(const std::string& name);
 
 private:
     void add_elements(const Statement& statement, const Clause& clause, const Bindings& bindings);
+    void allow_for_size();
     Value add_undeclared(const std::string& name, Span span);
+    Value add_placed(const std::string& name, Span span);
     void add_time(const Statement& statement);
     void add_parameter(Element& element);
     void add_unknown(Element& element);
@@ -54,6 +60,8 @@ private:
     int most_unknowns_ = 0;
     int shared_ = 0;
     NodeId sum_mark_ = no_node;
+    int most_equations_ = 0;
+    int declared_unknowns_ = 0;
     bool wants_constants_ = true;
     std::vector<NodeId> parameter_values_;
 };
