@@ -12,6 +12,7 @@
 #include "gui/basins/legend.hpp"
 #include "gui/basins/slice_bar.hpp"
 #include "gui/dynamics/course_plot.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/text.hpp"
 #include "gui/shell/workbench.hpp"
 #include "gui/studies/settings_bar.hpp"
@@ -151,7 +152,7 @@ QAction* BasinView::addOverlay(Workbench& workbench, bool Overlays::*overlay, co
 void BasinView::refresh() {
     const Document& document = workspace_.document;
     colouring_->setCurrentIndex(static_cast<int>(document.view().colouring));
-    if (document.problem() == nullptr) return;
+    if (document.problem() == nullptr || hasOnlyShapes(document.problem()->system())) return;
 
     const std::vector<std::string> names = coordinate_names(document.problem()->system());
     const View view = usableView(*document.problem(), document.view());

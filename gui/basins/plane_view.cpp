@@ -70,7 +70,7 @@ public:
 
     /// Throws InputError.
     void showPlane(const std::string& axes) {
-        Scene scene = workspace().scene({1, 1}).value();
+        Scene scene = workspace().requiredScene({1, 1});
         const Problem now = scene.problem;
         if (const std::string own = ownMethod(workspace().document); !own.empty())
             scene.iteration =

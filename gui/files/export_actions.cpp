@@ -196,7 +196,7 @@ void ExportActions::exportPath() {
 
 void ExportActions::exportGrid() {
     const std::optional<Scene>& scene = workspace_.picture.scene();
-    if (!require(workspace_.document.problem() != nullptr, tr("There is no valid system to sweep."))) return;
+    if (!require(workspace_.scene({1, 1}).has_value(), tr("There is no system that has basins."))) return;
     const QSize shown = scene ? QSize(scene->plane.width, scene->plane.height) : QSize(1024, 1024);
     const QString path =
         askForPath(tr("basins"), {{tr("Picture"), "png"}, {tr("Table"), "csv"}, {tr("NumPy array"), "npy"}});

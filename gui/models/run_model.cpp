@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gui/fits/models/fit_thumbnail.hpp"
+#include "gui/models/solution_shapes.hpp"
 #include "gui/models/text.hpp"
 #include "gui/models/thumbnail.hpp"
 #include "gui/models/wording.hpp"
@@ -136,7 +137,7 @@ void RunModel::keep() {
                 .setup = document.setup(),
                 .view = document.view()};
     runner_.startAfterCurrent([this, run, found = workspace_.search.result(),
-                               scene = *workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
+                               scene = workspace_.scene({thumbnailWidth, 1})](JobContext& job) {
         auto whole = std::make_shared<KeptRun>(run);
         try {
             // Saving reads no file for a kept run.
@@ -151,7 +152,8 @@ void RunModel::keep() {
             whole->thumbnail = pngOf(
                 workOf(found->problem.system()) == Work::fit
                     ? fitThumbnail(job.engine(), found->problem, whole->setup.files, thumbnailWidth, soon)
-                    : thumbnailOf(job.engine(), workspace_.colours, scene, 2, soon));
+                : scene ? thumbnailOf(job.engine(), workspace_.colours, *scene, 2, soon)
+                        : shapesThumbnail(found->problem, found->summary, thumbnailWidth));
         } catch (const Cancelled&) {
             whole->thumbnail.clear();
         }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "gui/models/solution_shapes.hpp"
 #include "minima/search.hpp"
 
@@ -48,6 +49,11 @@ void Workspace::sliceThroughAnswer() {
     if (!summary.minima.empty()) return sliceThrough(summary.minima.front().x);
     if (summary.non_isolated() && !summary.solution_sets.front().samples.empty())
         sliceThrough(summary.solution_sets.front().samples.front());
+}
+
+Scene Workspace::requiredScene(QSize size) const {
+    if (std::optional<Scene> present = scene(size)) return *std::move(present);
+    throw InputError("a large system or a boundary-value problem has no basins");
 }
 
 std::optional<Scene> Workspace::scene(QSize size) const {

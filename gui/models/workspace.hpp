@@ -39,6 +39,8 @@ public:
 
     /// The document's view at this size in pixels; absent while there is no valid text.
     std::optional<Scene> scene(QSize size) const;
+    /// Throws InputError where there is none.
+    Scene requiredScene(QSize size) const;
     /// Puts the unknowns that are on neither axis at this point's coordinates.
     void sliceThrough(const std::vector<double>& point);
     /// No work is running, or about to.

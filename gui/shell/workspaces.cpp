@@ -116,10 +116,12 @@ void Workspaces::chooseCommands() {
         if (auto* action = workbench_.findChild<QAction*>(id)) action->setVisible(isUseful);
     };
     for (const char* id : {"trace", "exportPath", "path"}) offer(id, hasPaths);
-    for (const char* id : {"run", "stop", "keep-run", "back", "reset-view", "zoom-in", "zoom-out", "source"})
+    for (const char* id : {"run", "stop", "keep-run", "back", "reset-view", "zoom-in", "zoom-out"})
         offer(id, work_ != Work::none);
     offer("unpin", hasPaths && work_ == Work::solve);
     offer("slice", work_ != Work::fit && workbench_.isUseful(workbench_.partTitled("basins")));
+    for (const char* id : {"exportGrid", "exportCuda", "source"})
+        offer(id, workbench_.isUseful(workbench_.partTitled("basins")));
     offer("exportPetab", work_ == Work::fit);
     offer("clearTrajectories", work_ == Work::dynamics);
 

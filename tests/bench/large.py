@@ -48,8 +48,8 @@ end
 """ + "".join(f"subroutine {name}\nend\n" for name in ("bcnd", "icnd", "fopt", "pvls"))
 
 # AUTO needs a start, and these settings. With coarser ones it misses the period doublings.
-NEURON_SCRIPT = """rest = run(e="neuron", NDIM=4, IPS=1, ICP=[1], ILP=1, ISP=2, ISW=1, IRS=0, NMX=2000, NPR=2000, DS=0.1,
-           DSMIN=1e-6, DSMAX=1, EPSL=1e-8, EPSU=1e-8, EPSS=1e-6, NTST=80, NCOL=4, UZSTOP={1: [-1, 200]})
+NEURON_SCRIPT = """rest = run(e="neuron", NDIM=4, IPS=1, ICP=[1], ILP=1, ISP=2, ISW=1, IRS=0, NMX=2000, NPR=2000,
+           DS=0.1, DSMIN=1e-6, DSMAX=1, EPSL=1e-8, EPSU=1e-8, EPSS=1e-6, NTST=80, NCOL=4, UZSTOP={1: [-1, 200]})
 cycles = run(rest("HB1"), IPS=2, ICP=[1, 11], DSMAX=0.5, NMX=3000, STOP=["BP1"], UZR={1: list(range(200))})
 for label in cycles("PD"):
     run(label, ISW=-1, NTST=160, DSMAX=0.1, NMX=100)

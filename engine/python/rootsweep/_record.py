@@ -10,8 +10,8 @@ from ._library import Array
 # In JSON a complex number is [re, im], so only a member's name tells a list of them from a matrix.
 _POINTS = {"x", "errors", "eigenvalues", "multipliers"}
 _LISTS_OF_POINTS = {"path", "samples"}
-_ARRAYS = {"values", "covariance", "correlations", "intervals", "profile_intervals", "rise", "enclosure", "range", "undecided", "times"}
-_ARRAYS |= {"profile", "orbit"}
+_ARRAYS = {"values", "covariance", "correlations", "intervals", "enclosure", "range", "undecided", "times"}
+_ARRAYS |= {"profile_intervals", "rise", "profile", "orbit"}
 
 
 def _number(value: Any) -> Any:

@@ -20,7 +20,7 @@ bool widensOneAxis(const Starts& shown, const Starts& view) {
 }  // namespace
 
 JobRunner::Work gridExport(Workspace& workspace, QSize size, const QString& path) {
-    Scene scene = workspace.scene(size).value();
+    Scene scene = workspace.requiredScene(size);
     // The plot may show more than the document's view, to keep its two scales equal.
     const std::optional<Scene>& shown = workspace.picture.scene();
     if (shown && shown->hasSameFates(scene) && widensOneAxis(shown->plane, scene.plane))
