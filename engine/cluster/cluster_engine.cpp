@@ -62,7 +62,7 @@ public:
                       const Stop& stop) override {
         const Turn turn(gate_);
         const std::uint64_t fewest =
-            is_dealt_with_its_data(problem) ? fewest_sets_a_rank * crew_.size() : fewest_starts_to_deal;
+            has_dear_starts(problem) ? fewest_sets_a_rank * crew_.size() : fewest_starts_to_deal;
         if (!turn.granted() || range.count < fewest || crew_.size() == 1) {
             const std::uint64_t done = local_.run(problem, job, range, sink, stop);
             if (turn.granted()) crew_[0].starts += done;

@@ -148,7 +148,7 @@ std::uint64_t deal_starts(Crew& crew, const Problem& problem, const Job& job, In
         from.starts += launch.range.count;
         return launch.range.count;
     };
-    const std::uint64_t fewest = is_dealt_with_its_data(problem) ? fewest_sets : fewest_starts;
+    const std::uint64_t fewest = has_dear_starts(problem) ? fewest_sets : fewest_starts;
     return Dealer(crew, {fewest, most_starts_by_data(problem, job), &Member::starts_a_second, send, deliver},
                   range)
         .run(stop);

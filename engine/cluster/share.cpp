@@ -1,9 +1,15 @@
 #include "cluster/share.hpp"
+#include "model/objective.hpp"
 
 namespace rootsweep::cluster {
 
 bool is_dealt_with_its_data(const Problem& problem) {
     return problem.data() && problem.data()->fits > 0;
+}
+
+bool has_dear_starts(const Problem& problem) {
+    const auto& objective = problem.system().objective;
+    return is_dealt_with_its_data(problem) || (objective && objective->simulation);
 }
 
 Share share_for(const Problem& problem, const Job& job, IndexRange range) {

@@ -9,6 +9,8 @@ namespace rootsweep::cluster {
 
 /// Of many fits, a rank gets only the data of those in its range.
 bool is_dealt_with_its_data(const Problem& problem);
+/// Whether even a few are worth a message.
+bool has_dear_starts(const Problem& problem);
 
 /// A range of starts, as a rank runs it.
 struct Share {

@@ -2,7 +2,9 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <array>
 #include <cfloat>
+#include <numeric>
 #include <optional>
 
 #include "numeric/newton.hpp"
@@ -333,10 +335,51 @@ private:
     Eigenvalues found_;
 };
 
-}  // namespace
+/// Takes out each unknown that no other one drives, or that drives no other: its eigenvalue is its diagonal
+/// entry. Iteration would scatter those of a cascade, which are as ill-conditioned as any can be.
+Eigenvalues peel(SparseFlow& flow) {
+    const int size = static_cast<int>(flow.scales.size());
+    std::vector<double> diagonal(size);
+    std::vector<std::array<std::vector<int>, 2>> neighbours(size);  // In its row, and in its column.
+    std::vector<std::array<int, 2>> left(size);
+    for (const auto& [row, column, slope] : flow.entries) {
+        if (row == column) diagonal[row] += slope;
+        if (row == column || slope == 0) continue;
+        neighbours[row][0].push_back(column);
+        neighbours[column][1].push_back(row);
+        ++left[row][0];
+        ++left[column][1];
+    }
+    Eigenvalues peeled;
+    std::vector<bool> is_gone(size);
+    std::vector<int> pending(size);
+    std::iota(pending.begin(), pending.end(), 0);
+    while (!pending.empty()) {
+        const int i = pending.back();
+        pending.pop_back();
+        if (is_gone[i] || std::ranges::min(left[i]) > 0 || (i >= flow.rates && diagonal[i] == 0)) continue;
+        is_gone[i] = true;
+        if (i < flow.rates) peeled.emplace_back(diagonal[i]);
+        for (const int side : {0, 1}) {
+            for (const int other : neighbours[i][side]) {
+                if (--left[other][1 - side] == 0) pending.push_back(other);
+            }
+        }
+    }
+    SparseFlow rest{.rates = flow.rates - static_cast<int>(peeled.size())};
+    std::vector<int> places(size);
+    for (int i = 0; i < size; ++i) {
+        places[i] = static_cast<int>(rest.scales.size());
+        if (!is_gone[i]) rest.scales.push_back(flow.scales[i]);
+    }
+    for (const auto& [row, column, slope] : flow.entries) {
+        if (!is_gone[row] && !is_gone[column]) rest.entries.push_back({places[row], places[column], slope});
+    }
+    flow = std::move(rest);
+    return peeled;
+}
 
-Eigenvalues rightmost_eigenvalues(const SparseFlow& flow) {
-    SparseFlow even = flow;
+Eigenvalues by_iteration(SparseFlow even) {
     even_out(even);
     ReducedJacobian jacobian(even);
     if (!jacobian.exists) return {};
@@ -347,6 +390,27 @@ Eigenvalues rightmost_eigenvalues(const SparseFlow& flow) {
         if (!cover.is_block_full()) return values;
     }
     return even.rates <= most_rates_in_need ? jacobian.all_eigenvalues() : Eigenvalues();
+}
+
+}  // namespace
+
+Eigenvalues rightmost_eigenvalues(const SparseFlow& flow) {
+    SparseFlow core = flow;
+    const Eigenvalues peeled = peel(core);
+    Eigenvalues values = core.rates > 0 ? by_iteration(core) : Eigenvalues();
+    if (peeled.empty() || (core.rates > 0 && values.empty())) return values;
+    double slowest = -HUGE_VAL;
+    for (const Shift value : peeled) {
+        if (value.real() >= 0) values.push_back(value);
+        if (value.real() < 0) slowest = std::max(slowest, value.real());
+    }
+    if (std::isfinite(slowest)) values.emplace_back(slowest);
+    double first_decaying = -HUGE_VAL;
+    for (const Shift value : values) {
+        if (value.real() < 0) first_decaying = std::max(first_decaying, value.real());
+    }
+    std::erase_if(values, [&](Shift value) { return value.real() < first_decaying * (1 + 1e-6); });
+    return values;
 }
 
 }  // namespace rootsweep

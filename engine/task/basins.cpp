@@ -63,12 +63,12 @@ std::vector<double> start_at(const Starts& plane, int column, int row) {
 /// Sweeps the plane with one method, into its files and its measures.
 class Painter {
 public:
-    Painter(const BasinsRequest& request, const Task& task, const Starts& plane, const Iteration& iteration,
-            PictureTable& table, std::string label, bool is_compared)
+    Painter(const BasinsRequest& request, const Task& task, Engine& engine, const Starts& plane,
+            const Iteration& iteration, PictureTable& table, std::string label, bool is_compared)
         : request_(request),
           task_(task),
           plane_(plane),
-          engine_(task.engine()),
+          engine_(engine),
           table_(table),
           is_compared_(is_compared),
           picture_{.iteration = iteration, .figures = {.label = std::move(label)}} {
@@ -376,9 +376,9 @@ std::shared_ptr<Report> perform(const BasinsRequest& request, const Task& task) 
             continue;
         }
         RootArrays* const arrays = pictures.empty() && grid_fits ? task.observer.arrays.get() : nullptr;
-        pictures.push_back(
-            Painter(request, task, plane, prepared.iteration, *tables[pictures.size()], label, is_compared)
-                .draw(arrays, stop));
+        pictures.push_back(Painter(request, task, engine, plane, prepared.iteration, *tables[pictures.size()],
+                                   label, is_compared)
+                               .draw(arrays, stop));
         tables[pictures.size() - 1].reset();
         pictures.back().summary.tally.compile_seconds += prepared.compile_seconds;
     }

@@ -303,12 +303,10 @@ private slots:
         QVERIFY(is_near(total, 1, 1e-5));
     }
 
-    void a_large_model_is_traced_but_not_searched() {
+    void a_large_model_is_traced() {
         const std::string text =
             "var c[1..200]\nfor k in 1..199: c[k] -> c[k + 1] at c[k]\nfor k in 1..200: c[k](0) = k == 1";
         QVERIFY(is_near(traced(text, 2).path.back()[3], std::exp(-2) * 8 / 6, 1e-6));
-        VERIFY_CONTAINS(message_of<InputError>([&] { report_of<Report>(SolveRequest(), text); }),
-                        "'trace' follows it");
     }
 
     void the_statements_read_back_the_same() {

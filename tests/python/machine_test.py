@@ -99,7 +99,7 @@ def test_an_old_nvrtc_leaves_the_locale_alone(machine):
     code = """
 import locale, rootsweep
 locale.setlocale(locale.LC_ALL, "C.UTF-8")
-print(rootsweep.solve("x^2 = 2", starts=4096, method="newton").backend, locale.setlocale(locale.LC_ALL))"""
+print(rootsweep.solve("x^2 = 2", starts=2400000, method="newton").backend, locale.setlocale(locale.LC_ALL))"""
     assert machine.python(code).stdout == "cuda C.UTF-8\n" and "compiled" in machine.log
 
 

@@ -149,6 +149,15 @@ private slots:
                 1e-9);
     }
 
+    void a_cascade_has_the_rates_of_its_stages() {
+        const Problem problem = problem_from(
+            "var c[1..300] in [-1, 1]\nc[1]' = -c[1] + 0.5*c[2]\nc[2]' = c[1] - c[2]\n"
+            "for k in 3..300: c[k]' = 1.5*c[k-1] - c[k]");
+        const auto spectrum = StabilityAnalyser(problem)(Values(300), {}, Status::certified);
+        QVERIFY(spectrum && spectrum->stability == Stability::stable);
+        QVERIFY(std::abs(spectrum->eigenvalues[0] - (std::sqrt(0.5) - 1)) < 1e-12);
+    }
+
     void a_stiff_line_decays_by_its_mode() {
         Random random(4);
         for (const int n : {200, 1500}) {

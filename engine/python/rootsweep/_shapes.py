@@ -74,7 +74,7 @@ def profiles(result: Result, name: str | None, roots: Any, ax: Axes | None) -> A
         ax = _axes(ax, "place", name)
         lines = [(list(along[row].values())[-1], along[row][name]) for row in rows]
     else:
-        name = name or next((match[1] for match in map(ELEMENT.fullmatch, result.unknowns) if match), "")
+        name = str(name or next((match[1] for match in map(ELEMENT.fullmatch, result.unknowns) if match), ""))
         values, low = field(result, name)
         if values.ndim > 3:
             raise ValueError(f"'{name}' has more than two indices. Take a slice of field('{name}')")
