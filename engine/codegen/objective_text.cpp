@@ -91,9 +91,9 @@ std::string facts_text(const Objective& objective, std::size_t uniforms) {
 std::string simulated_kernel_text(const Problem& problem, const Graph& rows, const std::string& parts,
                                   const std::string& members, std::span<const NodeId> outputs) {
     const LoweredSimulation model(*problem.system().objective->simulation);
-    std::vector<std::string_view> headers{
-        "kernel/simulation/bundle.hpp", "kernel/simulation/generated_course.hpp",
-        "kernel/minima/generated_model.hpp", "kernel/minima/simulated_model.hpp"};
+    std::vector<std::string_view> headers{"kernel/simulation/generated_course.hpp",
+                                          "kernel/minima/generated_model.hpp",
+                                          "kernel/minima/simulated_model.hpp"};
     add_headers_for(model.lowered.graph, headers);
     return std::string(light_optimisation) + kernel_source_for(problem.system().graph, headers) +
            fmt::format(R"(

@@ -87,6 +87,7 @@ private:
         const std::vector<NodeId*> places = boundary_.expand_places();
         settings_.find_constants();
         std::vector<NodeId> used;  // An unknown may be no more than a free end.
+        used.reserve(places.size());
         for (const NodeId* place : places) used.push_back(*place);
         check_system(system_, program_, declarer_, settings_, source_, used);
         note_constants();

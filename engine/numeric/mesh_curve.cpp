@@ -12,7 +12,7 @@ constexpr double overgrown = 4;
 
 }  // namespace
 
-MeshCurve::MeshCurve(Problem rates, int states, Collocation::Conditions conditions, Range levels,
+MeshCurve::MeshCurve(const Problem& rates, int states, Collocation::Conditions conditions, Range levels,
                      MeshRule rule, int logarithmic)
     : Curve(static_cast<ResidualMap&>(*this)),
       collocation_(rates, states, rates.unknown_count() - 2, std::move(conditions)),

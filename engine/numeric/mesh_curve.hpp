@@ -43,8 +43,8 @@ public:
 
 protected:
     /// The first `logarithmic` constants are positive, and count by their ratios.
-    MeshCurve(Problem rates, int states, Collocation::Conditions conditions, Range levels, MeshRule rule,
-              int logarithmic = 0);
+    MeshCurve(const Problem& rates, int states, Collocation::Conditions conditions, Range levels,
+              MeshRule rule, int logarithmic = 0);
 
     /// The length that counts as large for each unknown, for its errors.
     virtual Piecewise scales_for(const Piecewise& solution) = 0;

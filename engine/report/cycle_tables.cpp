@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/numbers.hpp"
 #include "report/root_values.hpp"
 #include "report/rounding.hpp"
 

@@ -31,7 +31,7 @@ struct Dual {
 
     static Dual unknown(double value, int direction, double /*nudge*/) {
         Dual result(value);
-        if (direction >= 0 && direction < Directions) result.slopes[direction] = 1;
+        for (int k = 0; k < Directions; ++k) result.slopes[k] = k == direction ? 1 : 0;
         return result;
     }
     void write(double& place, double* others, int count, const double* /*inverse_nudges*/) const {

@@ -15,7 +15,7 @@ namespace rootsweep {
 /// A tape, and another that also gives the slopes of its outputs. Their columns are the unknowns, and then
 /// the parameters.
 struct SlopedTape {
-    SlopedTape(Tape tape, int unknowns, int parameters);
+    SlopedTape(Tape tape, int unknown_count, int parameter_count);
 
     Tape values;
     Tape with_slopes;

@@ -80,7 +80,7 @@ int main(int argc, char** argv) try {
     const Starts plane = plane_starts(problem, {}, side, side);
     const Iteration flow{.method = Method::flow};
     const AttractorTable blank(problem, flow);
-    engine->prepare(blank.dynamics().moving(), blank.job(plane), {});
+    engine->prepare(blank.dynamics().moving(), blank.job({flow, plane}), {});
 
     const std::clock_t began = std::clock();
     AttractorTable table(problem, flow);

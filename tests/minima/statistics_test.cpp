@@ -386,8 +386,8 @@ private slots:
             const std::string start =
                 fmt::format("let X = {}\nlet Y = {}\nvar tau {}\n{}", data.x_unit, data.y_unit,
                             data.tau_range(), has_noise ? "var s in [1e-3, 1e3] log\n" : "");
-            std::string written = "data x, y, g from \"t\"\n" + start + each_group +
-                                  "fit y = " + data.decay("tau", "(" + height + ")");
+            std::string written = fmt::format("data x, y, g from \"t\"\n{}{}fit y = {}", start, each_group,
+                                              data.decay("tau", fmt::format("({})", height)));
             for (const QString& line : ending.split('\n')) {
                 for (int group = 0; group < (line.contains('@') ? groups : 1); ++group)
                     written += QString(line).replace('@', QString::number(group)).toStdString() + '\n';

@@ -221,11 +221,13 @@ std::vector<double> BoundaryEquations::inner_places() const {
 
 Collocation::Conditions BoundaryEquations::conditions() const {
     struct Own {
+        explicit Own(BoundaryEquations copy) : equations(std::move(copy)) {}
+
         BoundaryEquations equations;
         Linearization linearization{equations.conditions_};
     };
-    return [own = std::shared_ptr<Own>(new Own{*this})](const Piecewise& x, std::span<double> residuals,
-                                                        std::span<double> rows) {
+    return [own = std::make_shared<Own>(*this)](const Piecewise& x, std::span<double> residuals,
+                                                std::span<double> rows) {
         // Each place is a mesh point.
         std::vector<std::size_t> sources;
         for (std::size_t k = x.x.size() - x.constants().size(); k < x.x.size(); ++k) sources.push_back(k);

@@ -219,9 +219,9 @@ private:
         while (starts.size() < scaled(profiles_of_a_round)) {
             const double order = std::floor(std::pow(9.0, std::pow(random().share(), 2)));
             const double height = std::pow(10.0, 2 * random().share() - 1.2);
-            std::vector<double> heights;
+            std::vector<double> heights(equations_.states());
             for (int slot = 0; slot < equations_.states(); ++slot)
-                heights.push_back(height * (2 * random().share() - 1) * equations_.typical_size(slot));
+                heights[slot] = height * (2 * random().share() - 1) * equations_.typical_size(slot);
             Piecewise& start =
                 starts.emplace_back(equations_.start(2 * first_intervals, [&](int slot, double place) {
                     // A free end gets a crest, and a pinned one a zero.

@@ -2,6 +2,7 @@
 
 // What `simulate` needs, from generated code (codegen/simulation_text.hpp).
 
+#include "kernel/simulation/bundle.hpp"
 #include "kernel/simulation/course.hpp"
 #include "kernel/small_space.hpp"
 

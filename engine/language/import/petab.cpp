@@ -240,7 +240,7 @@ private:
         for (const Row& measurement : tables_.measurements) {
             std::vector<std::string> key{measurement.required("observableId")};
             for (const auto& [placeholder, value] : overrides_in(measurement))
-                key.push_back(placeholder + (is_number(value) ? "" : '=' + value));
+                key.push_back(is_number(value) ? placeholder : fmt::format("{}={}", placeholder, value));
             const auto [position, is_new] = positions.try_emplace(key, series_.size());
             if (is_new) series_.push_back({.values = overrides_in(measurement)});
             series_[position->second].rows.push_back(&measurement);

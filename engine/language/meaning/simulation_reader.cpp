@@ -16,6 +16,7 @@ namespace {
 
 std::vector<NodeId> values_of(const std::vector<NodeId*>& formulas) {
     std::vector<NodeId> values;
+    values.reserve(formulas.size());
     for (const NodeId* formula : formulas) values.push_back(*formula);
     return values;
 }
@@ -79,6 +80,7 @@ std::vector<NodeId> SimulationReader::steady_values() {
 /// A constant has been put in for its name, and a fit in time does not list it. Returns the new positions.
 std::vector<std::size_t> SimulationReader::drop_constants(const std::vector<std::size_t>& lines) {
     std::vector<std::size_t> positions;
+    positions.reserve(lines.size());
     for (const std::size_t line : lines) {
         positions.push_back(line - std::ranges::count_if(system_.constants, [line](const Constant& constant) {
                                 return constant.equation < static_cast<int>(line);
@@ -324,7 +326,7 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
             "'shared' does not go with a model in time. Rows that differ in a column that the model uses are "
             "separate experiments with the same unknowns, so remove 'by' and 'shared'");
     Graph& graph = system_.graph;
-    const auto simulation = std::make_shared<Simulation>();
+    auto simulation = std::make_shared<Simulation>();
     simulation->starts_steady = steady_.has_value();
     simulation->tables.resize(objective_.sources.size());
     for (const int table : used_tables_) simulation->tables[table].balances = balances_in(table);
@@ -350,6 +352,7 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     std::vector<NodeId> settling = values_of(formulas);
     settling.erase(settling.begin(), settling.begin() + std::ssize(event_nodes(model_)));
     std::vector<NodeId*> places;
+    places.reserve(settling.size());
     for (NodeId& formula : settling) places.push_back(&formula);
     rebuild(graph, places,
             [&](NodeId id, const Node& /*node*/) { return id == settles ? graph.number(1) : no_node; });
