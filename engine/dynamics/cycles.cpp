@@ -391,6 +391,28 @@ private:
         describe(x);
     }
 
+    /// Whether the return from one point to another is nearly that of the map's linear part at x.
+    bool is_linear(const State& x, const State& from, const State& to) const {
+        double error = 0;
+        for (int i = 0; i < n_; ++i) {
+            double bend = gap(to, x, i);
+            for (int j = 0; j < n_; ++j) bend -= jacobian_[j * n_ + i] * gap(from, x, j);
+            error = std::max(error, std::abs(bend));
+        }
+        return 2 * error < (1 - contraction_) * distance(from, x);
+    }
+
+    /// On its way to a neighbouring cycle an orbit may, for one lap, close in at just this one's rate.
+    bool is_linear_nearer_than(const State& x, const State& far) {
+        for (const double share : {0.5, 0.25}) {
+            State from = x;
+            for (int i = 0; i < n_; ++i) shift(from, i, share * gap(far, x, i));
+            State to = from;
+            if (distance(from, x) > same_point_ && !(move_once(to) && is_linear(x, from, to))) return false;
+        }
+        return true;
+    }
+
     /// Whether a start this far along an axis from the cycle's point x comes to where the return map is as
     /// good as linear, and so goes to this cycle.
     bool draws_in(const State& x, int axis, double offset) {
@@ -401,13 +423,7 @@ private:
         for (int count = 0; count < most_returns && distance(from, x) > same_point_; ++count) {
             State to = from;
             if (!move_once(to)) return false;
-            double error = 0;
-            for (int i = 0; i < n_; ++i) {
-                double bend = gap(to, x, i);
-                for (int j = 0; j < n_; ++j) bend -= jacobian_[j * n_ + i] * gap(from, x, j);
-                error = std::max(error, std::abs(bend));
-            }
-            if (2 * error < (1 - contraction_) * distance(from, x)) return true;
+            if (is_linear(x, from, to) && is_linear_nearer_than(x, from)) return true;
             from = std::move(to);
         }
         return distance(from, x) <= same_point_;

@@ -108,6 +108,15 @@ private slots:
         }
     }
 
+    void two_close_cycles_keep_their_own_basins() {
+        const Census census = census_of(
+            "var x, y in [-2, 2]\nlet q = hypot(x, y), f = -tanh(1e4*(q - 0.81)*(q - 0.811)*(q - 0.812))\n"
+            "x' = f*x - y\ny' = f*y + x");
+        QCOMPARE(census.attractors.size(), 2U);
+        // The inner one draws the disc within 0.811, which is 13% of the box.
+        QVERIFY(census.attractors[1].hits >= 4 && census.attractors[1].hits <= 12);
+    }
+
     void a_cycle_has_its_period_range_and_multipliers() {
         // r' = r (1 - r^2) / 10, and the angle turns at 2.
         const Census census =

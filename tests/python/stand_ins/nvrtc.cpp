@@ -5,6 +5,7 @@
 // otherwise the CPU's.
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
@@ -73,11 +74,12 @@ bool build(Program& program) {
         (program.source.find("ProofArguments") != std::string::npos ? "proof " : "sweep ") + path + ".so\n";
     if (fs::exists(path + ".so")) return true;
     const bool is_cooperative = program.source.find("__launch_bounds__") != std::string::npos;
-    std::ofstream(path + ".cpp") << (is_cooperative ? "#include \"" BLOCK_OF_THREADS "\"\n" : "")
-                                 << program.source << (is_cooperative ? "STAND_IN_BLOCK_ENTRY\n" : "");
+    // Tests that run side by side may build the same kernel.
+    const std::string own = path + "-" + std::to_string(gettid());
+    std::ofstream(own + ".cpp") << (is_cooperative ? "#include \"" BLOCK_OF_THREADS "\"\n" : "")
+                                << program.source << (is_cooperative ? "STAND_IN_BLOCK_ENTRY\n" : "");
     const std::string command = text_setting("CXX") + " -std=c++20 -O1 -march=native -w -shared -fPIC '" +
-                                path + ".cpp' -o '" + path + ".new' && mv '" + path + ".new' '" + path +
-                                ".so'";
+                                own + ".cpp' -o '" + own + ".new' && mv '" + own + ".new' '" + path + ".so'";
     return std::system(command.c_str()) == 0;
 }
 
