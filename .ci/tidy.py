@@ -51,7 +51,7 @@ def lenient_unit_of(file: Path) -> unity_groups.Unit:
     # Tests of one name would find each other's moc file.
     private = unit.private | ({file.name: str(file)} if file.name.endswith("_test.cpp") else {})
     # These include headers within a namespace, which would then be missing for the others.
-    directives = {file.name} if file.name.startswith("wide_paths_") else set()
+    directives = {file.name} if file.name.startswith("wide_kernels_") else set()
     return replace(unit, directives=directives, private=private, known={*private, *unity_groups.visible_in(file)})
 
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <utility>
+
 #include "backend/device.hpp"
 
 namespace rootsweep {
@@ -9,11 +12,11 @@ class CpuProgram : public Program {
 public:
     using Entry = void (*)(const void* arguments);
 
-    explicit CpuProgram(Entry entry) : entry_(entry) {}
+    explicit CpuProgram(std::function<void(const void*)> entry) : entry_(std::move(entry)) {}
     void run(const void* arguments) const { entry_(arguments); }
 
 private:
-    Entry entry_;
+    std::function<void(const void*)> entry_;
 };
 
 }  // namespace rootsweep

@@ -236,9 +236,7 @@ std::string small_kernel_text(const Lowered& lowered, const KernelChoice& choice
 
 std::string taped_kernel_text(const Lowered& lowered, const KernelChoice& choice) {
     const MethodTraits method = traits_of(choice);
-    if (method.needs != Needs::newton_step || !choice.plane.empty() || lowered.graph.holds(Op::special) ||
-        lowered.graph.holds(Op::abscissa))
-        return "";
+    if (method.needs != Needs::newton_step || !choice.plane.empty() || !lowered.suits_lanes()) return "";
     // Its elimination is dense, while the built-in kernel skips zeros.
     constexpr double most_wasted_operations = 20'000;
     const double dense_cost = std::pow(lowered.unknowns, 3) / 3;

@@ -38,6 +38,8 @@ struct Lowered {
 
     /// The residuals with the Jacobian's entries, or else the next point.
     std::vector<NodeId> main_outputs() const;
+    /// Whether its tape can run in SIMD lanes, which take no special function and no integral.
+    bool suits_lanes() const { return !graph.holds(Op::special) && !graph.holds(Op::abscissa); }
     /// For code that solves an analytic system as a complex one, and so needs only half of the Jacobian.
     Lowered without_repeated_columns() const;
 };

@@ -3,17 +3,7 @@
 #include <string_view>
 
 #include "codegen/method.hpp"
-
-// One row for each method: its name, its class and header in kernel/methods, and what it asks of the
-// equations. The methods that follow starts to their attractors have no row, and `KernelChoice`
-// picks among them.
-#define RS_METHODS(ROW)                                       \
-    ROW(newton, Newton, "newton", newton_step)                \
-    ROW(damped, Damped, "damped", minimum_norm)               \
-    ROW(hybrid, Hybrid, "hybrid", elimination)                \
-    ROW(lm, LevenbergMarquardt, "levenberg_marquardt", dense) \
-    ROW(halley, Formula, "formula", formula)                  \
-    ROW(custom, Formula, "formula", formula)
+#include "kernel/methods/rows.hpp"
 
 namespace rootsweep {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -318,7 +319,23 @@ private:
     std::vector<bool> is_kept_;  // An earlier phase of the routine in planning has worked it out.
 };
 
+void require_addressable(const kernel::WorkspaceMap& map) {
+    if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
+        throw std::logic_error("an instruction cannot address this workspace");
+}
+
 }  // namespace
+
+TapeProgram make_tape_program(const Lowered& lowered) {
+    TapeProgram program{.map = {lowered.unknowns, static_cast<int>(lowered.residuals.size())}};
+    std::vector<int> places(lowered.residuals.size());
+    std::iota(places.begin(), places.end(), 0);
+    Assembler assembler(lowered, 1, program);
+    program.residuals = assembler.place(assembler.plan(lowered.residuals, places));
+    program.map.size = program.map.free;
+    require_addressable(program.map);
+    return program;
+}
 
 TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order, const Group& group) {
     const Needs needs = traits_of(method).needs;
@@ -377,8 +394,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     program.fires = assembler.place(fires);
     program.jump = assembler.place(jump);
     map.size = map.free + most_vectors * std::max(n, m) + (needs == Needs::dense ? n * (n | 1) : 0);
-    if (map.size > 1 << (32 - kernel::Instruction::opcode_bits))
-        throw std::logic_error("an instruction cannot address this workspace");
+    require_addressable(map);
     return program;
 }
 

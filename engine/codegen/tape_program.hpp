@@ -42,4 +42,7 @@ enum class MatrixOrder { by_rows, by_columns };
 TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order,
                               const Group& group = {});
 
+/// With only the routine of the residuals, and no room for a method.
+TapeProgram make_tape_program(const Lowered& lowered);
+
 }  // namespace rootsweep

@@ -181,6 +181,33 @@ struct LaneTraits<Lanes<Number, Parts>> {
     }
 };
 
+template <class Scalar, int Bytes>
+RS_INLINE Scalar total_of_halves(const void* lanes) {
+    if constexpr (Bytes == sizeof(Scalar)) {
+        Scalar last;
+        __builtin_memcpy(&last, lanes, Bytes);
+        return last;
+    } else {
+        // NOLINTNEXTLINE(modernize-use-using): GCC drops this attribute from an alias
+        typedef Scalar Half __attribute__((vector_size(Bytes / 2)));
+        Half halves[2];
+        __builtin_memcpy(halves, lanes, Bytes);
+        const Half sum = halves[0] + halves[1];
+        return total_of_halves<Scalar, Bytes / 2>(&sum);
+    }
+}
+
+template <class Real>
+RS_INLINE ScalarOf<Real> total_of_lanes(const Real& lanes) {
+    if constexpr (LaneTraits<Real>::count == 1) {
+        return lanes;
+    } else {
+        constexpr bool has_two_parts = sizeof(Real) > RS_VECTOR_BYTES;
+        const auto vector = has_two_parts ? lanes.part[0] + lanes.part[int(has_two_parts)] : lanes.part[0];
+        return total_of_halves<ScalarOf<Real>, RS_VECTOR_BYTES>(&vector);
+    }
+}
+
 namespace library {
 
 template <class Vector, class Function>

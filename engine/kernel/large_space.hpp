@@ -17,7 +17,7 @@ using GroupCount = int;
 #endif
 
 template <class Real>
-RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
+RS_INLINE Real function_value(Opcode opcode, const Real& a, const Real& b, const Real& c) {
 #define RS_OPERATOR(name, ...) \
     case Opcode::name:         \
         return math::name(a, b);
@@ -37,6 +37,17 @@ RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
 #undef RS_OPERATOR
 #undef RS_FUNCTION
     return a * b + c;
+}
+
+template <class Real>
+RS_NOINLINE Real apply_function(Opcode opcode, Real a, Real b, Real c) {
+    return function_value(opcode, a, b, c);
+}
+
+/// SIMD lanes stay where they are, since passing them as values would copy them through the stack.
+template <class Real>
+RS_NOINLINE void apply_in_place(Opcode opcode, const Real& a, const Real& b, const Real& c, Real& result) {
+    result = function_value(opcode, a, b, c);
 }
 
 template <class Real>
@@ -84,19 +95,35 @@ RS_INLINE void run_level(const Routine<ScalarOf<Real>>& routine, Real* workspace
                 RS_GPU && step == Instruction::widest_step ? sum_by(Instruction::widest_step) : sum_by(step);
             return;
         }
-        const Real a = workspace[instruction.a];
-        Real b = routine.immediates[position];
-        if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
-        const Real c = workspace[instruction.c];
-        Real result = a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
-        if (opcode != Opcode::multiply_add) {
-            result = apply_function(opcode, a, b, c);
+        if constexpr (LaneTraits<Real>::count > 1) {
+            const Real& a = workspace[instruction.a];
+            const Real& c = workspace[instruction.c];
+            const bool has_immediate = instruction.b == Instruction::immediate;
+            if (opcode == Opcode::multiply_add && has_immediate) {
+                target = a * Real(routine.immediates[position]) + c;
+            } else if (opcode == Opcode::multiply_add) {
+                target = a * workspace[instruction.b] + c;
+            } else if (has_immediate) {
+                apply_in_place(opcode, a, Real(routine.immediates[position]), c, target);
+            } else {
+                apply_in_place(opcode, a, workspace[instruction.b], c, target);
+            }
+        } else {
+            const Real a = workspace[instruction.a];
+            Real b = routine.immediates[position];
+            if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
+            const Real c = workspace[instruction.c];
+            Real result =
+                a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
+            if (opcode != Opcode::multiply_add) {
+                result = apply_function(opcode, a, b, c);
 #if defined(RS_SPECIAL)
-            if (opcode == Opcode::special)
-                result = Real(special_value(int(routine.immediates[position]), a, b, c));
+                if (opcode == Opcode::special)
+                    result = Real(special_value(int(routine.immediates[position]), a, b, c));
 #endif
+            }
+            target = result;
         }
-        target = result;
     });
 }
 
@@ -129,9 +156,11 @@ RS_INLINE void run_routine(const Routine<ScalarOf<Real>>& routine, Real* workspa
     for (int level = 0; level < routine.levels; ++level) {
         const int end = routine.level_ends[level];
 #if defined(RS_LOOPS)
-        if (end < 0) {
-            run_loop(routine, workspace, level, begin);
-            continue;
+        if constexpr (LaneTraits<Real>::count == 1) {
+            if (end < 0) {
+                run_loop(routine, workspace, level, begin);
+                continue;
+            }
         }
 #endif
         run_level(routine, workspace, begin, end);
@@ -157,14 +186,14 @@ RS_INLINE int equations_of(const WorkspaceMap& map) {
 }
 #endif
 
-/// The large layout: a block of threads, or one CPU thread, solves one system of any size in a workspace,
-/// with the equations as a tape. Vectors are taken from the workspace in turn, so a copy of a space frees its
-/// own.
+/// The large layout: a block of threads, a CPU thread or one of its lanes solves one system of any size in a
+/// workspace, with the equations as a tape. Vectors are taken from the workspace in turn, so a copy of a
+/// space frees its own.
 template <class Number>
 struct LargeSpace {
     using Real = Number;
-    using Scalar = Number;
-    using Mask = bool;
+    using Scalar = ScalarOf<Real>;
+    using Mask = MaskOf<Real>;
     using Point = Real*;
     using Values = Real*;
     using Jacobian = MatrixView<Real>;
@@ -172,7 +201,9 @@ struct LargeSpace {
     static constexpr bool may_have_conditions = true;
     static constexpr bool may_switch = true;
     static constexpr bool may_have_events = true;
-    static constexpr bool is_alone = !RS_GPU;  ///< One thread has one system, and may branch as it likes.
+    static constexpr bool has_lanes = LaneTraits<Real>::count > 1;
+    /// One thread has one system, and may branch as it likes.
+    static constexpr bool is_alone = !RS_GPU && !has_lanes;
 
     /// Of the start in hand.
     struct Work {
@@ -181,14 +212,14 @@ struct LargeSpace {
         int reorderings = 0;  ///< As in kernel/lu_tiles.hpp.
     };
 
-    const TapeData<Real>& tape;
+    const TapeData<Scalar>& tape;
     Real* workspace;
     Real* unused;
     Work* work;
     GroupCount unknowns;
     GroupCount equations;
 
-    RS_INLINE LargeSpace(const TapeData<Real>& data, Real* memory, Work* counts)
+    RS_INLINE LargeSpace(const TapeData<Scalar>& data, Real* memory, Work* counts)
         : tape(data),
           workspace(memory),
           unused(memory + data.map.free),
@@ -198,7 +229,8 @@ struct LargeSpace {
         copy(GroupCount{tape.map.constant_count}, tape.constants, workspace + tape.map.constants);
     }
 
-    static RS_INLINE void copy(GroupCount count, const Real* from, Real* to) {
+    template <class Value>
+    static RS_INLINE void copy(GroupCount count, const Value* from, Real* to) {
         each(count, [&](int i) { to[i] = from[i]; });
     }
     RS_INLINE Real* take(int count) {
@@ -225,7 +257,8 @@ struct LargeSpace {
         return jacobian;
     }
 
-    RS_INLINE void run(const Routine<Real>& routine, const Real* x, GroupCount count, Real* outputs) const {
+    RS_INLINE_ON_GPU void run(const Routine<Scalar>& routine, const Real* x, GroupCount count,
+                              Real* outputs) const {
         copy(unknowns, x, workspace + tape.map.inputs);
         run_routine(routine, workspace);
         copy(count, workspace + tape.map.outputs, outputs);
@@ -274,7 +307,11 @@ struct LargeSpace {
 #elif defined(RS_TILE_SHAPE)
         TileSolver<RS_TILE_SHAPE>::solve(unknowns, jacobian, f, step, work->reorderings);
 #else
-        lu_solve(unknowns, jacobian, f, step);
+        if constexpr (has_lanes) {
+            lu_solve_in_lanes(unknowns, jacobian, f, step);
+        } else {
+            lu_solve(unknowns, jacobian, f, step);
+        }
 #endif
     }
     RS_INLINE void newton_step(const Real* x, Point step) {
@@ -298,7 +335,7 @@ struct LargeSpace {
                                      Point step) const {
         linearize(x, f, jacobian);  // `solve` has destroyed both.
         by_rows(jacobian, [&](int i, int j, Real entry) { jacobian(i, j) = weights[i] * entry; });
-        each(equations, [&](int i) { f[i] *= weights[i]; });
+        each(equations, [&](int i) { f[i] = f[i] * weights[i]; });
         svd_minimum_norm(equations, unknowns, jacobian, f, step);
     }
 };

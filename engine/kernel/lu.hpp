@@ -131,4 +131,54 @@ RS_INLINE void lu_solve(Count n, MatrixView<Real> a, Real* b, Real* x) {
     }
 }
 
+/// Brings a good pivot into row k in every lane. `column(i)` is row i's entry below it, and `swap(lanes, i)`
+/// exchanges that row with row k. Lanes exchange rows one after another, so a pivot is kept unless it is much
+/// too small.
+template <class Column, class Swap>
+RS_INLINE void choose_pivot_in_lanes(int k, int n, const Column& column, const Swap& swap) {
+    constexpr double largest_multiplier = 64;
+    using Real = decltype(magnitude(column(k)));
+    Real largest = Real(0);
+    for (int i = k + 1; i < n; ++i) largest = larger(magnitude(column(i)), largest);
+    MaskOf<Real> wanting = largest > Real(largest_multiplier) * magnitude(column(k));
+    for (int i = k + 1; any(wanting); ++i) {
+        const MaskOf<Real> lanes = wanting && magnitude(column(i)) == largest;
+        if (any(lanes)) swap(lanes, i);
+        wanting = wanting && !lanes;
+    }
+}
+
+/// As `lu_solve`, with a system in each SIMD lane. It skips the entries that are zero in all of them.
+template <class Real>
+RS_NOINLINE void lu_solve_in_lanes(int n, MatrixView<Real> a, Real* b, Real* x) {
+    for (int k = 0; k < n; ++k) {
+        choose_pivot_in_lanes(
+            k, n, [&](int i) RS_LAMBDA { return a(i, k); },
+            [&](const MaskOf<Real>& lanes, int i) RS_LAMBDA {
+                for (int j = k; j < n; ++j) exchange(lanes, a(k, j), a(i, j));
+                exchange(lanes, b[k], b[i]);
+            });
+        const Real* const pivot_row = &a(k, 0);
+        int columns[most_rows];
+        int count = 0;
+        for (int j = k + 1; j < n; ++j) {
+            columns[count] = j;
+            count += any(pivot_row[j] != Real(0)) ? 1 : 0;
+        }
+        const Real inverse = a(k, k) = reciprocal(a(k, k));
+        for (int i = k + 1; i < n; ++i) {
+            Real* const row = &a(i, 0);
+            if (!any(row[k] != Real(0))) continue;
+            const Real multiplier = row[k] * inverse;
+            for (int c = 0; c < count; ++c)
+                row[columns[c]] = less_product(row[columns[c]], multiplier, pivot_row[columns[c]]);
+            b[i] = less_product(b[i], multiplier, b[k]);
+        }
+    }
+    for (int k = n - 1; k >= 0; --k) {
+        const Real solved = x[k] = b[k] * a(k, k);
+        for (int i = 0; i < k; ++i) b[i] = less_product(b[i], a(i, k), solved);
+    }
+}
+
 }  // namespace rootsweep::kernel

@@ -33,6 +33,7 @@ struct SmallSpace {
     static constexpr bool may_switch = Equations::has_switches;
     static constexpr bool may_have_events = Equations::has_events;
     static constexpr bool is_alone = false;
+    static constexpr bool idle_lanes_follow = false;
 
     using Real = Lane;
     using Scalar = ScalarOf<Real>;

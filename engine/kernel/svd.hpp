@@ -15,17 +15,30 @@ RS_NOINLINE void svd_minimum_norm(Count m, Count n, MatrixView<Real> a, Real* b,
     const Real total = sum(serial(m), [&](int p) { return dot(p, p); });
     const Real negligible = square(rounding) * total;
 
-    bool rotated = true;
-    for (int sweep = 0; rotated && sweep < most_sweeps; ++sweep) {
-        rotated = false;
+    MaskOf<Real> goes_on = true;
+    for (int sweep = 0; any(goes_on) && sweep < most_sweeps; ++sweep) {
+        const MaskOf<Real> lanes = goes_on;
+        goes_on = false;
         for (int p = 0; p < m; ++p) {
             for (int q = p + 1; q < m; ++q) {
-                const Real pp = dot(p, p);
-                const Real qq = dot(q, q);
-                const Real pq = dot(p, q);
-                const auto oblique = square(pq) > square(rounding) * pp * qq && smaller(pp, qq) > negligible;
+                // In one loop, since each sum alone would wait for its own last addition.
+                Real pp = Real(0);
+                Real qq = Real(0);
+                Real pq = Real(0);
+                each(n, [&](int j) RS_LAMBDA {
+                    pp = pp + square(a(p, j));
+                    qq = qq + square(a(q, j));
+                    pq = pq + a(p, j) * a(q, j);
+                });
+                const auto plus = [](const Real& u, const Real& v) RS_LAMBDA { return u + v; };
+                pp = agree(n, pp, plus);
+                qq = agree(n, qq, plus);
+                pq = agree(n, pq, plus);
+                const MaskOf<Real> oblique =
+                    lanes && square(pq) > square(rounding) * pp * qq && smaller(pp, qq) > negligible;
                 if (!any(oblique)) continue;
-                rotated = true;
+                // The convergence is quadratic, so a sweep of slight rotations is the last.
+                goes_on = goes_on || (oblique && square(pq) > rounding * pp * qq);
                 const Real cotangent = (qq - pp) / (Real(2) * pq);
                 const Real size =
                     reciprocal(magnitude(cotangent) + library::sqrt(Real(1) + square(cotangent)));

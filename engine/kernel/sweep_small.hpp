@@ -129,22 +129,30 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& arguments) {
 
 #else
 
-template <class Space, template <class> class Method>
-RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_arguments) {
+/// Makes the lanes that are not `running` copies of one that is.
+template <class Real>
+RS_INLINE void copy_running_lane(u32 running, int count, Real* values) {
+    using Traits = LaneTraits<Real>;
+    for (int lane = 0; lane < Traits::count; ++lane) {
+        for (int i = 0; (running >> lane & 1) == 0 && i < count; ++i)
+            Traits::set(values[i], lane, Traits::get(values[i], __builtin_ctz(running)));
+    }
+}
+
+/// The space reads the `uniforms`, which this fills. `n` counts its unknowns, up to `Space::n`.
+template <template <class> class Method, class Space, class Count>
+RS_INLINE void sweep_lanes(const Arguments<typename Space::Scalar>& arguments, Space space, Count n,
+                           typename Space::Real* uniforms, int uniform_count) {
     using Real = typename Space::Real;
     using Scalar = typename Space::Scalar;
     constexpr int lanes = Real::count;
-    const Arguments<Scalar> arguments = shared_arguments;  // No store can alias a copy.
     u32 thread_counts[LocalCounts::capacity] = {};
     const LocalCounts counts{thread_counts, LocalCounts::capacity, arguments.results.counters};
 
-    Array<Real, Space::uniform_count> uniforms;
-    for (int k = 0; k < Space::uniform_count; ++k) uniforms[k] = Real(arguments.starts.uniforms[k]);
-    Space space{uniforms.at};
+    for (int k = 0; k < uniform_count; ++k) uniforms[k] = Real(arguments.starts.uniforms[k]);
     Method<Space> method(space);
     auto x = space.point();
     Real iterations = Real(0);
-    const auto n = bookkeeping_count<Space::n>();
     Chunk chunk;
     u32 offsets[lanes] = {};
     u32 running = 0;
@@ -159,7 +167,7 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
             offsets[lane] = chunk.next++;
             const Scalar* values = make_start(arguments.starts, n, arguments.first + offsets[lane], start);
             each(space.unknowns, [&](int i) RS_LAMBDA { x[i] = select(here, Real(start[i]), x[i]); });
-            for (int k = 0; arguments.starts.has_points && k < Space::uniform_count; ++k) {
+            for (int k = 0; arguments.starts.has_points && k < uniform_count; ++k) {
                 uniforms[k] = select(here, Real(values[k]), uniforms[k]);
             }
             for (int k = 0; Space::is_parameter_plane && k < 2; ++k) {
@@ -171,6 +179,10 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
             running |= 1U << lane;
         }
         if (running == 0) break;
+        if constexpr (Space::idle_lanes_follow) {
+            copy_running_lane(running, n, x);
+            copy_running_lane(running, uniform_count, uniforms);
+        }
         if constexpr (Space::is_parameter_plane)
             start_by_formulas(space, arguments.starts, iterations == Real(0), x);
 
@@ -216,6 +228,14 @@ RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_argum
         }
     }
     counts.flush(0, 1);
+}
+
+template <class Space, template <class> class Method>
+RS_INLINE void sweep_small(const Arguments<typename Space::Scalar>& shared_arguments) {
+    const Arguments<typename Space::Scalar> arguments = shared_arguments;  // No store can alias a copy.
+    Array<typename Space::Real, Space::uniform_count> uniforms;
+    sweep_lanes<Method>(arguments, Space{uniforms.at}, bookkeeping_count<Space::n>(), uniforms.at,
+                        Space::uniform_count);
 }
 
 #endif

@@ -65,6 +65,9 @@ RS_INLINE constexpr int place_in_tiles(u32 row, u32 slot, u32 part, u32 parts, u
     return int(slot * rows * parts + row / bands * warp + part * bands + row % bands);
 }
 
+/// A CPU runs a tape in SIMD lanes for up to so many. Beyond, their matrices would leave its caches.
+inline constexpr int most_unknowns_in_lanes = 64;
+
 /// A workspace starts with the Jacobian, if that is stored, and holds the rest at these positions.
 struct WorkspaceMap {
     int unknowns;

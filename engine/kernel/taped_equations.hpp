@@ -29,8 +29,6 @@ public:
     }
 
 private:
-    /// Lanes exchange rows one after another, so a pivot is kept unless it is this much too small.
-    static constexpr double largest_multiplier = 64;
     static constexpr int widest_block = sizeof(Number) > sizeof(magnitude(Number{})) ? 4 : 8;
 
     RS_INLINE Number& at(int row, int column) const { return entries_[column * Stride + row]; }
@@ -55,15 +53,11 @@ private:
     }
 
     RS_INLINE void choose_pivot(int k) {
-        using Real = decltype(magnitude(Number{}));
-        Real largest = Real(0);
-        for (int i = k + 1; i < N; ++i) largest = larger(magnitude(at(i, k)), largest);
-        MaskOf<Real> wanting = largest > Real(largest_multiplier) * magnitude(at(k, k));
-        for (int i = k + 1; any(wanting); ++i) {
-            const MaskOf<Real> lanes = wanting && magnitude(at(i, k)) == largest;
-            for (int j = 0; any(lanes) && j <= N; ++j) exchange<Number>(lanes, at(k, j), at(i, j));
-            wanting = wanting && !lanes;
-        }
+        choose_pivot_in_lanes(
+            k, N, [&](int i) RS_LAMBDA { return at(i, k); },
+            [&](const auto& lanes, int i) RS_LAMBDA {
+                for (int j = 0; j <= N; ++j) exchange<Number>(lanes, at(k, j), at(i, j));
+            });
     }
 
     Number* entries_;

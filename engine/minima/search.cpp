@@ -272,14 +272,18 @@ private:
         return std::bit_floor(static_cast<std::uint64_t>(std::max(wanted, 256.0)));
     }
 
-    /// Of those that the compiled kernel would run in so many seconds, at the speed of the last round. The
-    /// built-in one has twice the time, lest a slow compiler set the pace.
-    double starts_left(const Tally& before, double seconds) const {
+    /// Of those that the compiled kernel would run in the time for lesser minima, at the speed of the last
+    /// round. The built-in one has twice the time, lest a slow compiler set the pace. Once the best is
+    /// settled they get half, and many cores do not wait for a compiler.
+    double starts_left(const Tally& before, bool is_best_settled) const {
         const Tally& now = record_.tally;
         const auto done = static_cast<double>(now.starts);
         const double speed = (done - static_cast<double>(before.starts)) /
                              std::max(now.sweep_seconds - before.sweep_seconds, 1e-9);
-        return compiled_seconds() > 0 ? speed * seconds - done : speed * (2 * seconds - now.sweep_seconds);
+        const double seconds = (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima;
+        const double left =
+            compiled_seconds() > 0 ? speed * seconds - done : speed * (2 * seconds - now.sweep_seconds);
+        return is_best_settled ? std::min(left, speed * (seconds_in_vain() - now.sweep_seconds)) : left;
     }
 
     bool has_rare_minimum() const {
@@ -315,11 +319,11 @@ private:
                     std::max(iteration_.max_iterations, std::min(4 * iteration_.max_iterations, 1000));
             // Minima that few starts reach suggest others that none has, which is worth a GPU's effort.
             if (tally.starts >= least && !on_gpu_ && has_rare_minimum()) {
-                on_gpu_ = engine_.device().info().backend == Backend::cuda;
+                on_gpu_ = engine_.best_device().backend == Backend::cuda;
                 least = least_starts();
             }
             const bool is_best_settled = tally.starts >= 4 * starts_at_best && 4 * tally.starts >= least;
-            const double left = starts_left(before, (is_best_settled ? 0.5 : 1) * seconds_for_lesser_minima);
+            const double left = starts_left(before, is_best_settled);
             next =
                 static_cast<std::uint64_t>(std::max(1.0, std::min(left, static_cast<double>(tally.starts))));
             return (tally.starts < least || tally.starts < 4 * starts_at_last_find_) &&

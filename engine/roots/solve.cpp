@@ -85,7 +85,7 @@ public:
             run_stages({[this] { sample(*options_.starts); }});
         } else {
             table_.postpone_hard_cases();
-            run_stages({[this] { begin(); }, [this] { hunt_piece_by_piece(*this); }});
+            run_stages({[this] { begin(); }, [this] { are_pieces_exhausted_ = hunt_piece_by_piece(*this); }});
             if (!confirms_the_paths()) {
                 run_stages({[this] { gather_easy_roots(); }, [this] { judge_hard_cases(); },
                             [this] { judge_doubtful_ends(); }, [this] { prove_if_easy(); },
@@ -268,19 +268,33 @@ private:
     }
 
     bool has_passed_the_last_find() const { return record_.tally.starts >= 8 * starts_at_last_find_; }
-    /// Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953). But loops
-    /// reach a root whatever its basin.
+    /// Roots that were hit only once or twice suggest others that were not hit at all (Good, 1953). But
+    /// loops, and linear pieces, reach a root whatever its basin.
     bool suspects_more_roots() const {
         const auto is_rare = [](const Root& root) { return root.hits == 1 || root.hits == 2; };
-        return !are_loops_exhausted_ && std::ranges::any_of(table_.roots(), is_rare);
+        return !are_loops_exhausted_ && !are_pieces_exhausted_ &&
+               std::ranges::any_of(table_.roots(), is_rare);
     }
-    static double seconds_for_sampling(bool suspects_more) { return suspects_more ? 4 : 1; }
+
+    /// `effort` is 1 for what a CPU runs in any case.
+    bool has_started(double effort) const {
+        return record_.tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
+    }
+
+    /// The share of the sampler's time that has gone. A GPU's further starts are worth waiting for its
+    /// compiler only where more roots are suspected.
+    double time_spent_sampling() const {
+        constexpr double seconds_on_suspicion = 4;
+        constexpr double usual_seconds = 1;
+        if (suspects_more_roots()) return compiled_seconds() / seconds_on_suspicion;
+        return std::max(compiled_seconds() / usual_seconds, record_.tally.sweep_seconds / seconds_in_vain());
+    }
 
     /// Of the starts so far. Doubling them could take twice the time that is meant.
     double share_of_a_last_round() const {
-        if (!has_passed_the_last_find() || compiled_seconds() == 0 || options_.sampler == Sampler::grid)
-            return 1;
-        return std::clamp(seconds_for_sampling(suspects_more_roots()) / compiled_seconds() - 0.95, 0.05, 1.0);
+        const double spent = time_spent_sampling();
+        if (!has_passed_the_last_find() || spent == 0 || options_.sampler == Sampler::grid) return 1;
+        return std::clamp(1 / spent - 0.95, 0.05, 1.0);
     }
 
     bool has_sampled_enough() const {
@@ -289,15 +303,11 @@ private:
         // Each endpoint on a curve costs the host microseconds, whatever the device.
         if (!table_.solution_sets().empty())
             return tally.starts >= starts_for(least_cpu_work / 50, 64, 1 << 16);
-        const bool suspects_more = suspects_more_roots();
-        if (compiled_seconds() > seconds_for_sampling(suspects_more)) return true;
-        const auto has_reached = [&](double speed) {
-            const double effort = speed * (suspects_more ? 16 : 1);
-            return tally.starts >= starts_for(effort * least_cpu_work, 256, effort * 0x1p20);
-        };
-        if (!has_reached(1)) return false;
-        const DeviceInfo& device = engine_.device().info();
-        return device.backend == Backend::cpu || has_reached(device.slow_doubles ? 16 : 128);
+        if (time_spent_sampling() > 1) return true;
+        const double effort = suspects_more_roots() ? 16 : 1;
+        if (!has_started(effort)) return false;
+        const DeviceInfo& device = engine_.best_device();
+        return device.backend == Backend::cpu || has_started(effort * (device.slow_doubles ? 16 : 128));
     }
 
     void hunt() {
@@ -384,6 +394,7 @@ private:
     std::vector<std::size_t> postponed_samples_;  // Among the table's postponed endpoints.
     std::size_t permuted_ = 0;  // The simple roots that were known when monodromy last gave up.
     bool are_loops_exhausted_ = false;
+    bool are_pieces_exhausted_ = false;
     bool has_confirmed_paths_ = false;
     std::optional<std::size_t> roots_of_paths_;  // In the box, if a homotopy has accounted for all its paths.
 };

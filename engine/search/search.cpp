@@ -1,6 +1,7 @@
 #include "search/search.hpp"
 
 #include "base/errors.hpp"
+#include "base/parallel.hpp"
 #include "codegen/objective_text.hpp"
 #include "expr/cost.hpp"
 
@@ -54,6 +55,12 @@ void Search::while_fruitful(int most_rounds, const std::function<bool(int)>& sta
         report();
         if (!is_fruitful) return;
     }
+}
+
+double Search::seconds_in_vain() const {
+    constexpr double core_seconds = 8;
+    constexpr double least_seconds = 0.6;
+    return std::max(least_seconds, core_seconds / thread_count(threads()));
 }
 
 Engine& Search::engine_for(const Problem& problem, std::uint64_t starts) {

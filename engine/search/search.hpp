@@ -48,6 +48,10 @@ protected:
     /// Called after each stage and each round.
     virtual void report() {}
 
+    /// How long starts may go on finding nothing, on whichever kernel, where nothing suggests that more is
+    /// there. It is the same work on any number of cores, but for a least time.
+    double seconds_in_vain() const;
+
     /// The CPU's built-in kernel, where so few starts are worth no compile.
     Engine& engine_for(const Problem& problem, std::uint64_t starts);
 

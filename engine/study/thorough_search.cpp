@@ -1,6 +1,7 @@
 #include "study/thorough_search.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <numeric>
 
@@ -29,9 +30,10 @@ constexpr std::size_t searches_in_vain = 3;
 /// A proof that may take this long gets the whole engine, and its compiler.
 constexpr double long_proof_seconds = 4;
 
+/// Fixed, so that the starts do not depend on the threads.
+constexpr std::size_t walks_at_once = 16;
 constexpr int most_aimed_rounds = 6;
 constexpr int rounds_in_vain = 3;
-constexpr double fruitless_aiming_seconds = 4;
 constexpr double most_aiming_seconds = 30;
 // In starts times `iteration_work`. The first is worth no compile; the second takes a CPU core some seconds.
 constexpr double most_builtin_work = 1e7;
@@ -150,15 +152,23 @@ void ThoroughSearch::aim(const Part& part, std::vector<std::size_t> order, int r
     PointSearch::Pass pass{with_method_chosen(options_.iteration, problem_, Method::damped), {}, each};
     pass.iteration.keep_in_box |= options_.iteration.method == Method::automatic;
 
-    FeasibleWalk walk(problem_, random());
-    VariedProblem varied(problem_);
+    std::deque<Random> sources;
+    std::vector<FeasibleWalk> walks;
+    for (std::size_t k = 0; k < walks_at_once; ++k)
+        walks.emplace_back(problem_, sources.emplace_back(random().below(SIZE_MAX)));
     for (std::span<const std::size_t> rest = order; !rest.empty() && !stop.due();) {
         const auto members = rest.first(std::min(rest.size(), std::max<std::size_t>(1, (1U << 16) / each)));
-        std::vector<double> starts;
-        for (const std::size_t set : members) {
-            varied.set_parameters(part.sets.varied, part.sets[set], false);
-            walk.append(starts, each, varied.values());
-        }
+        std::vector<Points> shares(walks_at_once);
+        parallel_for(walks_at_once, threads(), [&](std::size_t k) {
+            VariedProblem varied(problem_);
+            const auto border = [&](std::size_t walk) { return members.size() * walk / walks_at_once; };
+            for (std::size_t member = border(k); member < border(k + 1); ++member) {
+                varied.set_parameters(part.sets.varied, part.sets[members[member]], false);
+                walks[k].append(shares[k], each, varied.values());
+            }
+        });
+        Points starts;
+        for (const Points& share : shares) starts.insert(starts.end(), share.begin(), share.end());
         pass.starts = Starts::listed(starts);
         pass.starts.box = search_box(problem_);
         search.run(pass, members);
@@ -197,7 +207,7 @@ void ThoroughSearch::aim_in_rounds(const Part& part, const std::vector<std::size
     };
     if (!effort.always_aims && !starts_fall_short()) return;
     const Stop latest = stop().within(std::min(stop().seconds_left() / 3, most_aiming_seconds));
-    Stop until = latest.within(fruitless_aiming_seconds);
+    Stop until = latest.within(seconds_in_vain());
     int in_vain = 0;
     while_fruitful(most_aimed_rounds, [&](int round) {
         const std::size_t known = root_count(part.results);
@@ -207,7 +217,7 @@ void ThoroughSearch::aim_in_rounds(const Part& part, const std::vector<std::size
                    starts_fall_short();
         in_vain = 0;
         part.spread();
-        until = latest.within(fruitless_aiming_seconds);
+        until = latest.within(seconds_in_vain());
         return !until.due();
     });
 }

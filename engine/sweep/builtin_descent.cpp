@@ -9,6 +9,7 @@
 #include "model/objective.hpp"
 #include "sweep/plan.hpp"
 #include "sweep/taped_course.hpp"
+#include "sweep/taped_sums.hpp"
 
 namespace rootsweep {
 namespace {
@@ -17,6 +18,7 @@ const Problem& problem_of(const kernel::Arguments<double>& arguments) {
     return *static_cast<const Problem*>(arguments.data.problem);
 }
 
+/// The facts and the constraints of an objective.
 class TapeModel {
 public:
     using Scalar = double;
@@ -27,7 +29,10 @@ public:
     kernel::u32 fit = 0;
 
     explicit TapeModel(const kernel::Arguments<double>& arguments)
-        : arguments_(arguments), objective_(*problem_of(arguments).system().objective) {}
+        : arguments_(arguments), objective_(*problem_of(arguments).system().objective) {
+        for (const Constraint& one : objective_.constraints)
+            constraints_.emplace_back(one.function[Sum::exact].tape);
+    }
 
     int count() const { return objective_.unknowns; }
     int expansion_count() const { return kernel::expansion_size(count()); }
@@ -42,37 +47,34 @@ public:
     bool scales_errors() const { return objective_.scales_errors; }
     bool mixes_errors() const { return objective_.mixes_errors; }
 
-    void expand(const double* x, double* sums) const { add_up(objective_.summands, Sum::descent, x, sums); }
-    void statistics(const double* x, double* sums) const {
-        add_up(objective_.summands, Sum::statistics, x, sums);
-    }
     void constraint(int k, const double* x, double* sums) const {
-        add_up({&objective_.constraints[k].function, 1}, Sum::exact, x, sums);
+        const std::span parameters(arguments_.starts.uniforms, arguments_.starts.uniform_count);
+        std::ranges::copy(constraints_[k]({x, static_cast<std::size_t>(count())}, parameters), sums);
     }
 
 private:
-    void add_up(std::span<const Summand> summands, Sum sum, const double* x, double* sums) const {
-        const std::span parameters(arguments_.starts.uniforms, arguments_.starts.uniform_count);
-        std::fill_n(sums, summands.front()[sum].nodes.size(), 0);
-        for (const Summand& summand : summands) {
-            const bool has_rows = summand.table != no_table;
-            const kernel::Rows<double> rows(
-                has_rows ? arguments_.data.tables[summand.table] : kernel::TablePlan<double>{.rows = 1}, fit);
-            Evaluator evaluate(summand[sum].tape);
-            std::vector<double> inputs(x, x + count());
-            inputs.resize(count() + (has_rows ? objective_.sources[summand.table].names.size() : 0));
-            for (kernel::u32 row = 0; row < rows.count; ++row) {
-                for (int k = count(); k < std::ssize(inputs); ++k) inputs[k] = rows.column(k - count())[row];
-                if (std::any_of(inputs.begin() + count(), inputs.end(),
-                                [](double cell) { return std::isnan(cell); }))
-                    continue;
-                for (double* total = sums; const double term : evaluate(inputs, parameters)) *total++ += term;
-            }
-        }
-    }
-
     const kernel::Arguments<double>& arguments_;
     const Objective& objective_;
+    mutable std::vector<Evaluator> constraints_;
+};
+
+struct TapedSums {
+    TapedSum descent;
+    TapedSum statistics;
+};
+
+/// The model of a fit or a formula that has no simulation.
+class SummedModel : public TapeModel {
+public:
+    SummedModel(const kernel::Arguments<double>& arguments, const TapedSums& sums)
+        : TapeModel(arguments), descent_(sums.descent, arguments), statistics_(sums.statistics, arguments) {}
+
+    void expand(const double* x, double* sums) { descent_.add_up(fit, x, sums); }
+    void statistics(const double* x, double* sums) { statistics_.add_up(fit, x, sums); }
+
+private:
+    TapedSum::Worker descent_;
+    TapedSum::Worker statistics_;
 };
 
 /// The rows of a fit with a simulation.
@@ -132,7 +134,8 @@ private:
     int inputs_ = 0;
 };
 
-void run_simulated(const kernel::Arguments<double>& arguments) {
+void run_simulated(const void* untyped) {
+    const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
     const Problem& problem = problem_of(arguments);
     const std::span parameters(arguments.starts.uniforms, arguments.starts.uniform_count);
     const TapedCourse<HostDual> course(problem, parameters, problem.system().objective->simulation->observed);
@@ -141,17 +144,16 @@ void run_simulated(const kernel::Arguments<double>& arguments) {
     kernel::sweep_minima(model, arguments);
 }
 
-void run(const void* untyped) {
-    const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
-    if (problem_of(arguments).system().objective->simulation) return run_simulated(arguments);
-    TapeModel model(arguments);
-    kernel::sweep_minima(model, arguments);
-}
-
 }  // namespace
 
-std::shared_ptr<const Program> builtin_descent() {
-    return std::make_shared<CpuProgram>(run);
+std::shared_ptr<const Program> builtin_descent(const Problem& problem) {
+    if (problem.system().objective->simulation) return std::make_shared<CpuProgram>(run_simulated);
+    return std::make_shared<CpuProgram>(
+        [sums = TapedSums{{problem, Sum::descent}, {problem, Sum::statistics}}](const void* untyped) {
+            const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
+            SummedModel model(arguments, sums);
+            kernel::sweep_minima(model, arguments);
+        });
 }
 
 }  // namespace rootsweep

@@ -6,7 +6,7 @@
 #include "kernel/paths/sweep.hpp"
 #include "numeric/linearization.hpp"
 #include "sweep/plan.hpp"
-#include "sweep/wide_paths.hpp"
+#include "sweep/wide_kernels.hpp"
 
 namespace rootsweep {
 namespace {
@@ -59,11 +59,7 @@ private:
 void track_paths(const void* untyped) {
     const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
     if (arguments.paths.term_count == 0) return kernel::sweep_paths<ShiftedEquations>(arguments);
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512dq")) return track_paths_with_avx512(untyped);
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return track_paths_with_avx2(untyped);
-#endif
+    if (const WideKernels* wide = wide_kernels()) return wide->track_paths(untyped);
     kernel::sweep_paths<kernel::PolynomialHomotopy<kernel::Lanes<double, 1>>>(arguments);
 }
 

@@ -22,6 +22,9 @@ using kernel::u32;
 
 /// Short enough that a desktop's watchdog never fires and a stop feels instant.
 constexpr double launch_seconds = 0.02;
+/// A launch on the CPU may take so many times as long, until each core has plenty of starts.
+constexpr std::uint64_t most_stretch = 6;
+constexpr std::uint64_t plenty_for_a_core = 512;
 constexpr std::uint64_t most_starts_a_launch = 1U << 30;
 constexpr std::size_t most_result_bytes = 16 << 20;
 constexpr std::size_t most_candidate_bytes = 4 << 20;
@@ -192,7 +195,10 @@ private:
     std::size_t counter_bytes() const { return (Counter::regions + job_.regions.size()) * sizeof(u32); }
 
     std::uint64_t next_count(std::uint64_t left) const {
-        const auto timely = static_cast<std::uint64_t>(plan_.speed / start_cost_ * launch_seconds);
+        auto timely = static_cast<std::uint64_t>(plan_.speed / start_cost_ * launch_seconds);
+        // Paths and descents differ widely in length, and at a launch's end all cores wait for the longest.
+        if (!on_gpu_ && (plan_.tracks || plan_.descends))
+            timely = std::clamp(plenty_for_a_core * device_.info().processors, timely, most_stretch * timely);
         return std::min({std::max(timely, plan_.width(device_.info(), problem_)), most_starts_,
                          most_starts_by_candidates_, left});
     }
@@ -274,8 +280,10 @@ private:
             return {.workers = on_gpu_ ? slot.range.count
                                        : (slot.range.count + arguments_.chunk - 1) / arguments_.chunk};
         }
-        std::size_t groups =
-            std::min<std::size_t>(slot.range.count, processors * (on_gpu_ ? warps_a_multiprocessor : 1));
+        arguments_.chunk =
+            static_cast<u32>(std::clamp<std::size_t>(slot.range.count / (64 * processors), 1, 64));
+        std::size_t groups = std::min<std::size_t>((slot.range.count + plan_.lanes - 1) / plan_.lanes,
+                                                   processors * (on_gpu_ ? warps_a_multiprocessor : 1));
         const int block_size = on_gpu_ ? plan_.group.warps * warp_size : 1;
         if (plan_.group.workspace_is_shared)
             return {groups * block_size, block_size, plan_.workspace_bytes()};

@@ -7,6 +7,7 @@
 #include "model/initial_values.hpp"
 #include "sweep/data_plan.hpp"
 #include "sweep/homotopy.hpp"
+#include "sweep/wide_kernels.hpp"
 
 namespace rootsweep {
 namespace {
@@ -21,11 +22,13 @@ constexpr double large_layout_slowdown = 10;
 constexpr std::size_t fewest_warps_sharing = 4;
 
 void use_large_layout(Plan& plan, Device& device, const Lowered& lowered, const KernelChoice& choice,
-                      const Stop& stop) {
+                      Layout layout, const Stop& stop) {
     const bool on_gpu = device.info().backend == Backend::cuda;
     if (!on_gpu) {
         plan.tape = make_tape_program(lowered, choice.method, MatrixOrder::by_rows);
-        plan.program = builtin_kernel(choice);
+        if (layout == Layout::best) plan.program = builtin_kernel_in_lanes(lowered, choice);
+        plan.lanes = plan.program ? WideKernels::starts_at_once : 1;
+        if (!plan.program) plan.program = builtin_kernel(choice);
         return;
     }
     Group& group = plan.group = Group::for_system(lowered, choice.method);
@@ -73,7 +76,7 @@ std::shared_ptr<const Plan> make_descent_plan(Device& device, const Problem& pro
     for (int position = 0; position < std::ssize(parameters); ++position)
         parameters[position] = graph.parameter(position);
     plan->uniforms = make_tape(graph, parameters);
-    plan->program = builtin_descent();
+    plan->program = builtin_descent(problem);
     plan->speed = plan->speed / large_layout_slowdown;
     return plan;
 }
@@ -97,7 +100,8 @@ std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) cons
     // Simulations differ widely in length, so each worker gets several.
     if (descends && team_size(problem) > 0) return processors * (on_gpu ? 1024 / team_size(problem) : 8);
     if (descends) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
-    if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
+    if (tape)
+        return on_gpu ? processors * std::max(1, 4 / group.warps) : processors * (lanes > 1 ? 2 * lanes : 1);
     return processors * (on_gpu ? 256 : 32);
 }
 
@@ -127,7 +131,7 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
         KernelChoice large = choice;
         plan->single_precision = large.single_precision =
             choice.single_precision && choice.watching == Watching::nothing;
-        use_large_layout(*plan, device, lowered, large, stop);
+        use_large_layout(*plan, device, lowered, large, layout, stop);
     }
 
     const double operations =

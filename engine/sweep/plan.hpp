@@ -10,6 +10,7 @@
 
 namespace rootsweep {
 
+/// Only `large` records a start's path.
 enum class Layout { best, large };
 
 /// A kernel that is ready to run one system, at any parameter values, on one device.
@@ -21,6 +22,7 @@ struct Plan {
     Tape uniforms;
     std::optional<TapeProgram> tape;  ///< Present in the large layout.
     Group group;
+    int lanes = 1;  ///< The starts that share a CPU's workspace in the large layout.
     double iteration_cost = 0;
     std::string note;  ///< Set when a compile failed and the built-in kernel stands in.
     /// Starts a second: a cautious guess at first, then the last measurement. It sizes launches, and changes
@@ -30,7 +32,7 @@ struct Plan {
     /// How many starts the device works on at once, at the least.
     std::uint64_t width(const DeviceInfo& device, const Problem& problem) const;
     std::size_t workspace_bytes() const {
-        return tape->map.size * (single_precision ? sizeof(float) : sizeof(double));
+        return lanes * (single_precision ? sizeof(float) : sizeof(double)) * tape->map.size;
     }
 };
 
@@ -39,12 +41,15 @@ std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, co
                                       Layout layout, const Stop& stop);
 
 /// The kernel of fits and minima for the CPU, compiled into this program. It works in doubles.
-std::shared_ptr<const Program> builtin_descent();
+std::shared_ptr<const Program> builtin_descent(const Problem& problem);
 
 /// The path tracker for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_tracker();
 
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);
+
+/// The same in SIMD lanes, and some times faster. Null where the processor or the job does not suit that.
+std::shared_ptr<const Program> builtin_kernel_in_lanes(const Lowered& lowered, const KernelChoice& choice);
 
 }  // namespace rootsweep

@@ -7,11 +7,13 @@
 #include "base/file.hpp"
 #include "formats/json.hpp"
 #include "minima/judge.hpp"
+#include "minima/minimum_table.hpp"
 #include "minima/strict_minimum.hpp"
 #include "model/data.hpp"
 #include "search/random.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
+#include "sweep/mixed.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/request.hpp"
@@ -121,6 +123,25 @@ class MinimaTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void the_built_in_descent_counts_each_whole_row_once() {
+        for (int rows = 2; rows <= 35; ++rows) {
+            std::string table = "x,y\n";
+            double products = 0;
+            double squares = 0;
+            for (int x = 1; x <= rows; ++x) {
+                const bool is_missing = x % 7 == 3;
+                table += fmt::format("{},{}\n", x, is_missing ? "" : std::to_string(x * x));
+                products += is_missing ? 0 : x * x * x;
+                squares += is_missing ? 0 : x * x;
+            }
+            const Problem problem = fit_of("data x, y from \"t\"\nvar a in [0, 50]\nfit y = a*x", table);
+            const Values start{40};
+            Job job = descent_job(problem, {});
+            job.starts = Starts::listed(start);
+            VERIFY_NEAR(run_to_ends(builtin(), problem, job, {0, 1}).endpoints, {products / squares});
+        }
+    }
+
     void equations_that_cannot_all_hold_have_the_minima_of_their_fit() {
         const std::string box = "var a, b in [0.1, 9]; ";
         const Summary equations = quickly(Problem(read_system(box + "a*b = 1; 2*a*b = 3; 3*a*b = 2")));

@@ -177,7 +177,7 @@ private slots:
     void every_piece_of_a_game_is_solved() {
         RootTable table(testing::problem_in("tests/cases/hard/game-75-equilibria.eqs"));
         Explorer explorer(testing::engine(), table, {}, {});
-        hunt_piece_by_piece(explorer);
+        QVERIFY(hunt_piece_by_piece(explorer));
         QCOMPARE(std::ranges::count(table.roots(), Status::certified, &Root::status), 75);
     }
 
@@ -185,7 +185,7 @@ private slots:
         // Each unknown is at its obstacle unless the force there is negative.
         RootTable table(problem_of("var u[1..24] in [0, 9]\nfor k in 1..24: min(u[k], u[k] - cos(k)) = 0"));
         Explorer explorer(testing::engine(), table, {}, {});
-        hunt_piece_by_piece(explorer);
+        QVERIFY(!hunt_piece_by_piece(explorer));
         QCOMPARE(table.size(), std::size_t{1});
         for (int k = 1; k <= 24; ++k) QCOMPARE(table.roots()[0].x[k - 1], std::max(0.0, std::cos(k)));
     }

@@ -9,6 +9,9 @@
 #include <complex>
 #include <numeric>
 
+#include "numeric/linearization.hpp"
+#include "roots/trace.hpp"
+#include "search/random.hpp"
 #include "support/backends.hpp"
 #include "support/problems.hpp"
 #include "sweep/mixed.hpp"
@@ -173,6 +176,36 @@ private slots:
                                          {method}, 100'000);
             QCOMPARE(one.hits(), five.hits());
             QCOMPARE(one.tally.outcomes, five.tally.outcomes);
+        }
+    }
+
+    void a_lane_of_the_built_in_kernel_steps_as_a_lone_start_does() {
+        // Which rows must be exchanged differs from start to start, and the last equation lacks its own
+        // unknown.
+        const Problem problem = problem_from(
+            "var x[1..7] in [-2, 2]\n"
+            "for k in 1..6: x[k]^9/1000 + sin(x[k + 1]) + k*x[1]*x[7] = 0.3\n"
+            "exp(x[1]) + abs(x[3]) = 2");
+        constexpr std::uint64_t count = 21;
+        const std::size_t n = problem.unknown_count();
+        const Points starts = Random(5).points_in(search_box(problem), count);
+        const auto builtin = open_builtin_engine();
+        for (const Method method : {Method::newton, Method::damped, Method::hybrid, Method::lm}) {
+            Job job{{.method = method, .precision = Precision::double_}, Starts::listed(starts)};
+            const Ends together = run_to_ends(*builtin, problem, job, {0, count});
+            for (std::uint64_t k = 0; k < count; ++k) {
+                const Ends alone = run_to_ends(*builtin, problem, job, {k, 1});
+                QVERIFY(std::ranges::equal(alone.endpoints, std::span(together.endpoints).subspan(k * n, n)));
+                QCOMPARE(alone.fates[0].iterations, together.fates[k].iterations);
+            }
+            job.iteration.max_iterations = 1;
+            const Ends stepped = run_to_ends(*builtin, problem, job, {0, count});
+            for (std::uint64_t k = 0; k < count; ++k) {
+                const auto path = trace_path(problem, job.iteration, std::span(starts).subspan(k * n, n));
+                const double allowed = 1e-9 * largest_magnitude(path.back().x);
+                for (std::size_t i = 0; i < n; ++i)
+                    QVERIFY(std::abs(stepped.endpoints[k * n + i] - path.back().x[i]) <= allowed);
+            }
         }
     }
 

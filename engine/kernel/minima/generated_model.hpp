@@ -5,24 +5,6 @@
 
 namespace rootsweep::kernel {
 
-#if !RS_GPU
-template <class Scalar, int Bytes>
-RS_INLINE Scalar total_of(const void* lanes) {
-    if constexpr (Bytes == sizeof(Scalar)) {
-        Scalar last;
-        __builtin_memcpy(&last, lanes, Bytes);
-        return last;
-    } else {
-        // NOLINTNEXTLINE(modernize-use-using): GCC drops this attribute from an alias
-        typedef Scalar Half __attribute__((vector_size(Bytes / 2)));
-        Half halves[2];
-        __builtin_memcpy(halves, lanes, Bytes);
-        const Half sum = halves[0] + halves[1];
-        return total_of<Scalar, Bytes / 2>(&sum);
-    }
-}
-#endif
-
 /// The model of a `Descent` from generated code (codegen/objective_text.hpp).
 template <class Objective, class Number>
 struct GeneratedModel : Objective {
@@ -131,7 +113,7 @@ private:
             }
             each(outputs, [&](int k) RS_LAMBDA { sums[k] += totals[k]; });
 #else
-            each(outputs, [&](int k) RS_LAMBDA { sums[k] += total_of<Scalar, sizeof(Real)>(&totals[k]); });
+            each(outputs, [&](int k) RS_LAMBDA { sums[k] += total_of_lanes(totals[k]); });
 #endif
         }
     }

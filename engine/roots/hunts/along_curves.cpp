@@ -88,15 +88,23 @@ void hunt_along_curves(Explorer& explorer) {
     if (problem.equation_count() != problem.unknown_count() || n == 1) return;
     std::vector<std::optional<RelaxedCurves>> curves(n);
     const double most_seeds = most_work / iteration_work(problem) / static_cast<double>(n);
-    for (int seed = 0; seed < most_seeds && !explorer.stop().due(); ++seed) {
-        const std::vector<Root> roots = explorer.table().roots();
-        const auto root = std::ranges::find(roots, seed, &Root::id);
-        if (root == roots.end()) return;
-        if (root->status != Status::certified) continue;
+    // Curves differ widely in length, so the threads meet again only after several roots.
+    constexpr int seeds_at_once = 16;
+    for (int first = 0, end = 0; first < most_seeds && !explorer.stop().due(); first = end) {
+        std::vector<Root> seeds = explorer.table().roots();
+        if (first >= std::ssize(seeds)) return;
+        end = std::min(
+            {first + seeds_at_once, static_cast<int>(seeds.size()), static_cast<int>(std::ceil(most_seeds))});
+        std::erase_if(seeds, [&](const Root& root) {
+            return root.id < first || root.id >= end || root.status != Status::certified;
+        });
+        std::ranges::sort(seeds, {}, &Root::id);
         std::vector<Points> found(n);
         parallel_for(n, explorer.threads(), [&](std::size_t equation) {
-            if (!curves[equation]) curves[equation].emplace(problem, static_cast<int>(equation), root->x);
-            curves[equation]->follow(root->x, explorer.stop(), found[equation]);
+            for (const Root& seed : seeds) {
+                if (!curves[equation]) curves[equation].emplace(problem, static_cast<int>(equation), seed.x);
+                curves[equation]->follow(seed.x, explorer.stop(), found[equation]);
+            }
         });
         for (const Points& points : found) explorer.table().absorb(points, explorer.stop());
     }

@@ -34,7 +34,8 @@ void hunt_sign_changes(Explorer& explorer, int effort);
 // These choose their own effort.
 
 /// For equations with many kinks, as in games and contact problems: solves their smooth pieces one by one.
-void hunt_piece_by_piece(Explorer& explorer);
+/// True if they are linear and it has solved them all, which reaches a root whatever its basin.
+bool hunt_piece_by_piece(Explorer& explorer);
 
 // For when nearly all starts fail.
 

@@ -54,6 +54,12 @@ public:
 
     std::size_t kinks() const { return smooth_ ? tests_.outputs.size() : 0; }
 
+    bool are_linear() const {
+        return std::ranges::none_of(smooth_->jacobian(), [&](const JacobianEntry& entry) {
+            return smooth_->system().graph.depends_on_unknowns(entry.node);
+        });
+    }
+
     Choice choice_at(std::span<const double> x) {
         const std::span<const double> tests = (*test_)(x, whole_.parameter_values());
         return {tests.begin(), tests.end()};
@@ -118,21 +124,22 @@ std::vector<Choice> choices_near_roots(Explorer& explorer, Pieces& pieces, std::
 
 }  // namespace
 
-void hunt_piece_by_piece(Explorer& explorer) {
+bool hunt_piece_by_piece(Explorer& explorer) {
     const Problem& problem = explorer.problem();
     if (problem.equation_count() != problem.unknown_count() ||
         switching_surfaces_of(problem).size() < fewest_kinks)
-        return;
+        return false;
     Pieces pieces(problem);
-    if (pieces.kinks() == 0) return;
+    if (pieces.kinks() == 0) return false;
     const std::size_t count = explorer.affordable(effort);
     const bool tries_all = std::cmp_less(pieces.kinks(), std::bit_width(count));
     for (int round = 0; round < most_rounds && !explorer.stop().due(); ++round) {
         const std::size_t known = explorer.table().size();
         pieces.solve(explorer,
                      tries_all ? every_choice(pieces.kinks()) : choices_near_roots(explorer, pieces, count));
-        if (explorer.table().size() == known) return;
+        if (explorer.table().size() == known) return tries_all && pieces.are_linear();
     }
+    return false;
 }
 
 }  // namespace rootsweep

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "model/analytic.hpp"
@@ -57,31 +58,18 @@ std::vector<Symmetry> likely_symmetries(const System& system) {
     return symmetries;
 }
 
-/// Tells an image of a root by its residuals, against those of a point a little way from the root.
-class Witness {
-public:
-    Witness(Explorer& explorer, const Points& root)
-        : problem_(explorer.problem()), residuals_(problem_.residuals()), root_(root) {
-        constexpr double distance = 1e-7;
-        Points nearby = root;
-        const Points scales = scales_at(problem_, root);
-        for (std::size_t i = 0; i < root.size(); ++i)
-            nearby[i] += distance * scales[i] * (1 + explorer.random().share());
-        allowed_ = residual_at(nearby);
-    }
-
-    bool confirms(const Symmetry& symmetry) { return residual_at(symmetry(root_)) <= allowed_; }
-
-private:
-    double residual_at(const Points& x) {
-        return largest_magnitude(residuals_(x, problem_.parameter_values()));
-    }
-
-    const Problem& problem_;
-    Evaluator residuals_;
-    Points root_;
-    double allowed_ = 0;
-};
+/// Whether no residual is larger than a short step would make it, whatever the units of each equation.
+bool seems_root(const Problem& problem, Linearization& linearization, const Points& x) {
+    constexpr double distance = 2e-7;
+    const Points scales = scales_at(problem, x);
+    linearization.evaluate(x);
+    Points allowed(problem.equation_count());
+    linearization.for_each_slope([&](int row, int column, double slope) {
+        allowed[row] += distance * std::abs(slope) * scales[column];
+    });
+    return std::ranges::equal(linearization.residuals(), allowed,
+                              [](double residual, double most) { return std::abs(residual) <= most; });
+}
 
 }  // namespace
 
@@ -90,9 +78,12 @@ void hunt_by_symmetry(Explorer& explorer, int /*effort*/) {
     const std::vector<Root> roots = certified(explorer.table().roots());
     if (roots.empty()) return;
     std::vector<Symmetry> symmetries = likely_symmetries(explorer.problem().system());
+    Linearization linearization(explorer.problem());
     for (int k = 0; k < witnesses && !symmetries.empty(); ++k) {
-        Witness witness(explorer, roots[explorer.random().below(roots.size())].x);
-        std::erase_if(symmetries, [&](const Symmetry& symmetry) { return !witness.confirms(symmetry); });
+        const Points& witness = roots[explorer.random().below(roots.size())].x;
+        std::erase_if(symmetries, [&](const Symmetry& symmetry) {
+            return !seems_root(explorer.problem(), linearization, symmetry(witness));
+        });
     }
     for (const Symmetry& symmetry : symmetries) {
         Points images;
