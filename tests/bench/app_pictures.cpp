@@ -1,5 +1,8 @@
-// Takes the manual's pictures of the app:  app_pictures FOLDER [WIDTH HEIGHT [NAME...]]
+// Takes the manual's pictures of the app. Run it from the project's root, with QT_QPA_PLATFORM=offscreen:
+//
+//   app_pictures docs/images [WIDTH HEIGHT [NAME...]]
 
+#include <QCheckBox>
 #include <QFile>
 #include <QSpinBox>
 #include <QTableView>
@@ -31,6 +34,10 @@ void open(App& app, const QString& example, const Iteration& iteration = {}) {
     app.workspace.document.load(
         {.setup = {.text = file.readAll().toStdString(), .options = {.iteration = iteration}}});
     app.settle();
+}
+
+void tick(App& app, const QString& name) {
+    app.use<QCheckBox>(name)->click();
 }
 
 /// Each sets the scene, and returns a window to show in place of the main one, or null.
@@ -210,6 +217,37 @@ const std::pair<const char*, QWidget* (*)(App&)> scenes[] = {
          app.use<PlotWidget>("Bifurcation diagram");
          return nullptr;
      }},
+    {"study-map",
+     [](App& app) -> QWidget* {
+         open(app, "budworm");
+         app.use<PlotWidget>("Map of root counts");
+         tick(app, "Stable");
+         return nullptr;
+     }},
+    {"study-basins",
+     [](App& app) -> QWidget* {
+         open(app, "lorenz");
+         app.use<PlotWidget>("Bifurcation diagram");
+         tick(app, "Basins");
+         return nullptr;
+     }},
+    {"study-measures",
+     [](App& app) -> QWidget* {
+         open(app, "cubic");
+         app.use("Pixels a box");
+         return nullptr;
+     }},
+    {"cycles",
+     [](App& app) -> QWidget* {
+         open(app, "hodgkin-huxley");
+         app.use<PlotWidget>("Bifurcation diagram");
+         // The table of roots would take half of the window.
+         for (QDockWidget* panel : app.window.findChildren<QDockWidget*>()) {
+             if (app.window.dockWidgetArea(panel) == Qt::TopDockWidgetArea) panel->hide();
+         }
+         tick(app, "Cycles");
+         return nullptr;
+     }},
 };
 
 }  // namespace
@@ -223,11 +261,13 @@ int main(int argc, char** argv) try {
         useScratchSettings();
         Theme::of(false).apply();
         App app(open_engine);
-        app.window.resize(arguments.value(2, "1280").toInt(), arguments.value(3, "720").toInt());
+        app.window.resize(arguments.value(2, "1280").toInt(), arguments.value(3, "780").toInt());
         app.window.resetLayout();
         QWidget* other = arrange(app);
         rest(app);
-        (other != nullptr ? other : &app.window)->grab().save(arguments[1] + '/' + name + ".png");
+        const QString path = arguments[1] + '/' + name + ".png";
+        if (!(other != nullptr ? other : &app.window)->grab().save(path))
+            throw std::runtime_error("cannot write " + path.toStdString());
     }
     return 0;
 } catch (const std::exception& error) {
