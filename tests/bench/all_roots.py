@@ -20,15 +20,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from harness import cold_run, print_row, print_titles, spell_seconds
 
 HARD = Path(__file__).resolve().parent.parent / "cases" / "hard"
 TIME_LIMITS = [0.5, 1, 2, 3, 5, 10, 20]
+TITLES = {"rootsweep": "Rootsweep", "limited": "Rootsweep, limited", "phcpack": "PHCpack", "scipy": "SciPy"}
 
 
 class Outcome(NamedTuple):
     roots: int
     seconds: float
     is_proved: bool = False
+    was_stopped: bool = False
 
 
 @dataclass
@@ -40,6 +43,7 @@ class Case:
     equations: Callable[[np.ndarray], np.ndarray] | None = None
     is_wanted: Callable[[np.ndarray], bool] = lambda _: True
     box: tuple[float, float, int] = (0, 0, 0)  # The ends of every range, and the real unknowns.
+    may_have_more: bool = False
 
 
 def complex_case(name: str, roots: int, size: float, polynomials: list[str]) -> Case:
@@ -84,9 +88,8 @@ def reimer(n: int) -> list[str]:
 
 
 def hard_case(name: str) -> Case:
-    case = Case(
-        name, json.loads((HARD / "expected.json").read_text())[name]["count"], (HARD / f"{name}.eqs").read_text()
-    )
+    expected = json.loads((HARD / "expected.json").read_text())[name]
+    case = Case(name, expected["count"], (HARD / f"{name}.eqs").read_text(), may_have_more="at_least" in expected)
     if name.startswith("inverter"):
         n = int(re.findall(r"t\[1\.\.(\d+)\]", case.text)[0])
         harmonics, signs = 2 * np.arange(1, n + 1) + 1, (-1) ** np.arange(n)
@@ -112,12 +115,9 @@ def cases() -> list[Case]:
 
 def by_rootsweep(case: Case, folder: Path, arguments: argparse.Namespace, *options: str) -> Outcome:
     (folder / "case.eqs").write_text(case.text)
-    command = [arguments.program, "solve", folder / "case.eqs", "--json", "--backend", arguments.backend, *options]
-    environment = os.environ | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
-    began = time.perf_counter()
-    done = subprocess.run(command, env=environment, capture_output=True, check=True)
-    seconds = time.perf_counter() - began
-    answer = json.loads(done.stdout)
+    answer, seconds = cold_run(
+        arguments.program, "solve", folder / "case.eqs", "--backend", arguments.backend, *options
+    )
     return Outcome(sum(root["status"] == "certified" for root in answer["roots"]), seconds, answer["complete"])
 
 
@@ -138,7 +138,7 @@ def by_phcpack(case: Case, folder: Path, arguments: argparse.Namespace) -> Outco
     try:
         subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=arguments.limit, check=True)
     except subprocess.TimeoutExpired:
-        return Outcome(0, arguments.limit)
+        return Outcome(0, arguments.limit, was_stopped=True)
     seconds = time.perf_counter() - began
     counts = re.findall(r"Number of regular solutions\s*:\s*(\d+)", (folder / "out").read_text())
     return Outcome(int(counts[-1]), seconds)
@@ -164,8 +164,10 @@ def by_scipy(case: Case, _: Path, arguments: argparse.Namespace) -> Outcome | No
 def cell(case: Case, outcome: Outcome | None) -> str:
     if outcome is None:
         return ""
-    count = f", {outcome.roots} roots" if outcome.roots != case.roots else ""
-    return f"{outcome.seconds:.2f} s{count}{', complete' if outcome.is_proved else ''}"
+    if outcome.was_stopped:
+        return f"Over {outcome.seconds:g} s"
+    count = f", with {outcome.roots:,} roots" if outcome.roots != case.roots else ""
+    return f"{spell_seconds(outcome.seconds)}{count}{', proved complete' if outcome.is_proved else ''}"
 
 
 def main() -> None:
@@ -177,12 +179,12 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a pattern for the cases' names")
     parser.add_argument("--solvers", nargs="+", choices=solvers, default=list(solvers))
     arguments = parser.parse_args()
-    print("| Case | Roots | " + " | ".join(arguments.solvers) + " |\n|---|---|" + "---|" * len(arguments.solvers))
+    print_titles("System", "Roots", *(TITLES[name] for name in arguments.solvers))
     for case in cases():
         if re.search(arguments.only, case.name):
             with tempfile.TemporaryDirectory() as folder:
                 cells = [cell(case, solvers[name](case, Path(folder), arguments)) for name in arguments.solvers]
-            print(f"| {case.name} | {case.roots} | " + " | ".join(cells) + " |", flush=True)
+            print_row(case.name, f"{case.roots:,}{' or more' if case.may_have_more else ''}", *cells)
 
 
 if __name__ == "__main__":

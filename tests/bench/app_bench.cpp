@@ -1,6 +1,6 @@
 // Times the app itself, from an input event until its result has been painted, on the cubic system in a
 // 1920x1080 plot. Run it with QT_QPA_PLATFORM=offscreen:  app_bench [cpu|cuda] [flow]
-// With `flow` it times only the slider, on the basins of a toggle switch in time.
+// It prints a Markdown table. With `flow` it times only the slider, on the basins of a toggle switch in time.
 
 #include <QHeaderView>
 #include <QSlider>
@@ -52,7 +52,7 @@ public:
 
     void reportLongestEvent(const char* during) {
         if (during != nullptr)
-            std::printf("%-46s %7.1f ms (%.1f ms of CPU time)\n", during, 1e3 * longestWall_,
+            std::printf("| %s | %.1f ms (%.1f of CPU time) |\n", during, 1e3 * longestWall_,
                         1e3 * longestCpu_);
         longestWall_ = longestCpu_ = 0;
     }
@@ -93,8 +93,8 @@ private:
 
 void report(const char* what, std::vector<double> seconds) {
     std::ranges::sort(seconds);
-    std::printf("%-46s %7.1f ms (median of %zu; %.1f to %.1f)\n", what, 1e3 * seconds[seconds.size() / 2],
-                seconds.size(), 1e3 * seconds.front(), 1e3 * seconds.back());
+    std::printf("| %s | %.1f ms (%.1f to %.1f) |\n", what, 1e3 * seconds[seconds.size() / 2],
+                1e3 * seconds.front(), 1e3 * seconds.back());
 }
 
 void fitPlot(App& app) {
@@ -103,7 +103,7 @@ void fitPlot(App& app) {
         QTest::qWait(20);
     }
     waitUntil([&] { return app.workspace.isSettled(); });
-    std::printf("%s, picture of %dx%d\n", app.workspace.compute.device().name.c_str(),
+    std::printf("| Response | %s, at %dx%d |\n|---|---|\n", app.workspace.compute.device().name.c_str(),
                 app.frame().image.width(), app.frame().image.height());
 }
 
@@ -123,9 +123,9 @@ void timeSlider(App& app, const PaintWatcher& watcher, const QString& parameter)
         sweeps.push_back(app.frame().tally.sweep_seconds);
         app.settle();
     }
-    report("slider move to the first picture", first);
-    report("slider move to the full picture", full);
-    report("  of which the sweep", sweeps);
+    report("Slider move to the first picture", first);
+    report("Slider move to the full picture", full);
+    report("The sweep alone", sweeps);
 }
 
 /// Each edit gives equations that no cache has seen.
@@ -145,8 +145,8 @@ void timeEdits(App& app, const PaintWatcher& watcher) {
         full.push_back(clock.seconds());
         waitUntil([&] { return app.workspace.isSettled(); });
     }
-    report("valid edit to the first picture", first);
-    report("valid edit to the full picture, with a compile", full);
+    report("Valid edit to the first picture", first);
+    report("Valid edit to the full picture, with a compile", full);
 }
 
 /// Fills the table with made-up rows, then sorts, scrolls and selects them all.
@@ -175,6 +175,7 @@ void workLargeTable(App& app) {
 
 int main(int argc, char** argv) try {
     TimedApplication application(argc, argv);
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
     useScratchSettings();
     App app(enginesOn(named<Backend>(argc > 1 ? argv[1] : "auto")));
     const PaintWatcher watcher(app);
@@ -190,9 +191,9 @@ int main(int argc, char** argv) try {
     application.reportLongestEvent(nullptr);
     timeSlider(app, watcher, "a");
     timeEdits(app, watcher);
-    application.reportLongestEvent("longest event on the GUI thread");
+    application.reportLongestEvent("Longest event on the window's thread");
     workLargeTable(app);
-    application.reportLongestEvent("the same, with 100,000 rows in the root table");
+    application.reportLongestEvent("The same while sorting, scrolling and selecting 100,000 roots");
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "app_bench: %s\n", error.what());

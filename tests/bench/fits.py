@@ -1,15 +1,17 @@
 #!/usr/bin/env python3
-"""Gaussian spots of 5x5 points by Rootsweep, SciPy and Optimistix, and one long fit by Rootsweep.
+"""Gaussian spots of 5x5 points fitted by Rootsweep beside SciPy on one core, or beside Optimistix on a GPU.
 
-usage: fits.py FITS_BENCH [cpu|cuda]    (a peer that is not installed is left out)
+usage: fits.py FITS_BENCH [cpu|cuda] [SPOTS]    (prints a Markdown table; a peer that is not installed is left out)
 """
 
+import contextlib
 import json
 import subprocess
 import sys
 import time
 
 import numpy as np
+from harness import print_row, print_titles, spell
 
 GUESS = np.array([400, 2, 2, 1.1, 15])
 Y, X = (axis.ravel() for axis in np.mgrid[0:5, 0:5].astype(float))
@@ -59,22 +61,15 @@ def optimistix_speed():
 def main():
     program, backend = sys.argv[1], (sys.argv[2:] or ["cpu"])[0]
 
-    def ours(*arguments):
-        result = json.loads(subprocess.run([program, *arguments], check=True, stdout=subprocess.PIPE).stdout)
-        print("Rootsweep", *arguments, result)
-        return result
-
-    one_core = ours("cpu", "spots", "200000", "1")["fits_per_cpu_second"]
-    if backend == "cuda":
-        ours(backend, "spots", "4000000")
-    ours(backend, "long", "1000000")
-    for name, speed_of in (("SciPy, one core", scipy_speed), ("Optimistix", optimistix_speed)):
-        try:
-            speed = speed_of()
-        except ImportError:
-            print(f"{name}: not installed")
-            continue
-        print(f"{name}: {speed:.3g} fits a second; one core of Rootsweep does {one_core / speed:.3g} times that")
+    on_gpu = backend == "cuda"
+    count = (sys.argv[3:] or ["4000000" if on_gpu else "200000"])[0]
+    ours = json.loads(subprocess.check_output([program, backend, "spots", count, *([] if on_gpu else ["1"])]))
+    speed = ours["fits_per_second" if on_gpu else "fits_per_cpu_second"]
+    print_titles("On the GPU" if on_gpu else "On one core", "Fits a second", "Converged", "95% intervals that hold")
+    print_row(f"Rootsweep, {int(count):,} spots", spell(speed), f"{ours['converged']:.2%}", f"{ours['within_95']:.2%}")
+    peer, speed_of = ("Optimistix", optimistix_speed) if on_gpu else ("SciPy's `least_squares`", scipy_speed)
+    with contextlib.suppress(ImportError):
+        print_row(peer, spell(speed_of()), "", "")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The basins of the magnetic pendulum at tolerance 1e-6, by Rootsweep and by diffrax on the same device.
 
-usage: flows.py ROOTSWEEP [PIXELS_A_SIDE]    (diffrax is left out where it is not installed)
+usage: flows.py ROOTSWEEP [PIXELS_A_SIDE]    (prints a Markdown table; diffrax is left out if it is not installed)
 """
 
 import json
@@ -10,6 +10,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from harness import print_row, print_titles, spell
 
 SYSTEM = Path(__file__).resolve().parent / "systems" / "pendulum.eqs"
 RUNS = 3
@@ -62,7 +64,9 @@ def main():
     answers = [run_rootsweep(program, side) for _ in range(RUNS)]
     speed = side**2 / sorted(answer["seconds"]["sweep"] for answer in answers)[RUNS // 2]
     caught = answers[0]["orbits"]["captured"] / side**2
-    print(f"Rootsweep on {answers[0]['backend']}: {speed:.3g} starts a second, {caught:.2%} caught", flush=True)
+    device = "GPU" if answers[0]["backend"] == "cuda" else "CPU"
+    print_titles(f"On the {device}, at {side}x{side}", "Starts a second", "Pixels", "Rootsweep's speed-up")
+    print_row("Rootsweep", spell(speed), f"{caught:.2%} reached an attractor", "")
     try:
         import numpy as np
 
@@ -73,8 +77,9 @@ def main():
     except ImportError:
         return
     alike = (ours == np.asarray(theirs)).mean()
-    print(f"diffrax: {peer_speed:.3g} starts a second. Rootsweep is {speed / peer_speed:.1f} times as fast")
-    print(f"{alike:.2%} of the pixels have the same label")
+    print_row(
+        "diffrax, to t = 100", spell(peer_speed), f"{alike:.2%} have Rootsweep's label", spell(speed / peer_speed)
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 // The basins of the magnetic pendulum on one core, against Boost.Odeint's Dormand-Prince with the same
-// generated equations, compiler flags and tolerance. Run it from the project's root:  odeint_bench [PIXELS A
-// SIDE] Odeint runs twice: to t = 100, as its users would have it, and stopping in our traps.
+// generated equations, compiler flags and tolerance. Odeint runs twice: to t = 100, as its users would have
+// it, and stopping in our traps.
+//
+// usage, from the project's root: odeint_bench [PIXELS_A_SIDE]    (prints a Markdown table)
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -53,8 +55,8 @@ int main() {
             caught += is_caught(x);
         }
         const double speed = 1.0 * side * side * CLOCKS_PER_SEC / (std::clock() - began);
-        std::printf("Odeint, %-22s %9.0f starts a second, %.1f%% caught; Rootsweep is %.1f times as fast\n",
-                    stops ? "stopping in our traps" : "to t = 100", speed, 100.0 * caught / (side * side), ours / speed);
+        std::printf("| Boost.Odeint, %s | %.0f | %.1f%% | %.1f |\n", stops ? "stopping in Rootsweep's traps" : "to t = 100",
+                    speed, 100.0 * caught / (side * side), ours / speed);
     }
 }
 )";
@@ -87,7 +89,10 @@ int main(int argc, char** argv) try {
     const Tally tally = sweep(*engine, table, {.starts = plane, .range = {0, std::uint64_t(side) * side}});
     const double speed =
         static_cast<double>(tally.starts) * CLOCKS_PER_SEC / static_cast<double>(std::clock() - began);
-    fmt::print("Rootsweep, finding the attractors {:6.0f} starts a second, {:.1f}% caught\n", speed,
+    fmt::print(
+        "| On one core | Starts a second | Reached an attractor | Rootsweep's speed-up "
+        "|\n|---|---|---|---|\n");
+    fmt::print("| Rootsweep | {:.0f} | {:.1f}% | |\n", speed,
                100 * share_of(tally.outcomes[0], tally.starts));
     std::fflush(stdout);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures Rootsweep and its installed peers on the systems in tests/bench/systems, and prints a table."""
+"""Measures Rootsweep and its installed peers on the systems in tests/bench/systems, and prints a Markdown table."""
 
 import argparse
 import json
@@ -13,10 +13,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from harness import print_row, print_titles, spell
+
 HERE = Path(__file__).parent
 SYSTEMS = ["cubic", "katsura3", "kuramoto6", "katsura7", "katsura11", "dense32", "tridiagonal64"]
 DENSE_SIZES = [16, 20, 32, 64, 128]
-PARTS = ["gpu", "dense", "times", "profile", "core", "cores", "scipy", "optimistix"]
+PARTS = ["newton", "hybrid", "mixed", "dense", "times", "profile", "core", "cores", "scipy", "optimistix"]
 FP64_PIPE = "sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_active"
 OPERATIONS = [f"smsp__sass_thread_inst_executed_op_fp{bits}_pred_on.sum" for bits in (64, 32)]
 
@@ -26,11 +28,11 @@ class Bench:
         self.bin = Path(arguments.bin)
         self.seconds = arguments.seconds
         self.backend = arguments.backend
-        self.rows = {}
+        self.cells = {}
 
-    def note(self, row, system, value):
-        self.rows.setdefault(row, {})[system] = value
-        print(f"{system}: {row}: {value:.3g}", file=sys.stderr, flush=True)
+    def note(self, column, value, share=None):
+        """`share` is the part of the starts that converged."""
+        self.cells[column] = spell(value) + ("" if share is None else f" ({share:.0%})")
 
     def command(self, system, *options):
         """`system` is a name in systems/, or a path."""
@@ -72,18 +74,21 @@ class Bench:
                 return {**answer, "speed": answer["starts"] / seconds, "share": share}
             starts *= min(1000, 1.5 * self.seconds / seconds)
 
-    def gpu(self, system):
-        newton = self.long_sweep(system, "cuda")
-        self.note("GPU Newton, starts/s", system, newton["speed"])
-        self.note("share that converges", system, newton["share"])
-        self.note("roots found", system, len(newton["roots"]))
-        self.note("GPU Newton, converged starts/s", system, newton["speed"] * newton["share"])
-        self.note("peak memory of that run, MB", system, newton["memory"])
-        hybrid = self.long_sweep(system, "cuda", method="hybrid")
-        self.note("GPU hybrid, converged starts/s", system, hybrid["speed"] * hybrid["share"])
-        mixed = self.solve(system, *self.sweep_options(system, "cuda", newton["starts"], precision="mixed"))
-        self.note("GPU mixed, times double", system, newton["seconds"]["sweep"] / mixed["seconds"]["sweep"])
-        self.note("roots found by mixed", system, len(mixed["roots"]))
+    def newton(self, system):
+        answer = self.long_sweep(system, self.backend)
+        self.note("Unknowns", len(answer["unknowns"]))
+        self.note("Roots found", len(answer["roots"]))
+        self.note("Rootsweep's Newton", answer["speed"], answer["share"])
+        self.note("Peak memory, MB", answer["memory"])
+
+    def hybrid(self, system):
+        answer = self.long_sweep(system, self.backend, method="hybrid")
+        self.note("Rootsweep's hybrid", answer["speed"], answer["share"])
+
+    def mixed(self, system):
+        answer = self.long_sweep(system, self.backend, precision="mixed")
+        self.note("Newton in mixed precision", answer["speed"], answer["share"])
+        self.note("Roots found in mixed precision", len(answer["roots"]))
 
     def dense(self, system):
         if system != "dense32":
@@ -94,18 +99,18 @@ class Bench:
             for size in DENSE_SIZES:
                 resized.write_text(text.replace("let n = 32", f"let n = {size}"))
                 speed = self.long_sweep(resized, self.backend)["speed"]
-                self.note(f"Newton with {size} unknowns, starts/s", system, speed)
+                self.note(f"Newton with {size} unknowns, starts/s", speed)
 
     def times(self, system):
         with tempfile.TemporaryDirectory() as cache:
             options = self.sweep_options(system, self.backend, 4096)
             cold = self.solve(system, *options, cache=cache)
-            self.note("cold compile, s", system, cold["seconds"]["compile"])
-            self.note("first result, cold, s", system, cold["wall"])
-            self.note("first result, cached, s", system, self.solve(system, *options, cache=cache)["wall"])
+            self.note("cold compile, s", cold["seconds"]["compile"])
+            self.note("first result, cold, s", cold["wall"])
+            self.note("first result, cached, s", self.solve(system, *options, cache=cache)["wall"])
             search = self.solve(system, "--backend", self.backend, cache=cache)
-            self.note("default solve, s", system, search["wall"])
-            self.note("roots found by default solve", system, len(search["roots"]))
+            self.note("default solve, s", search["wall"])
+            self.note("roots found by default solve", len(search["roots"]))
 
     def counters(self, system, precision, metrics):
         """Nsight Compute's figures for one launch, late enough in a sweep to be of full size."""
@@ -117,51 +122,43 @@ class Bench:
 
     def profile(self, system):
         if shutil.which("ncu"):
-            self.note("FP64 pipe in use, %", system, self.counters(system, "double", [FP64_PIPE])[0])
+            self.note("FP64 pipe in use, %", self.counters(system, "double", [FP64_PIPE])[0])
             doubles, floats = self.counters(system, "mixed", OPERATIONS)
-            self.note("mixed: arithmetic in doubles, %", system, 100 * doubles / (doubles + floats))
+            self.note("mixed: arithmetic in doubles, %", 100 * doubles / (doubles + floats))
 
     def core(self, system):
         command = [self.bin / "cminpack_bench", HERE / "systems" / f"{system}.eqs", str(self.seconds)]
         scores = json.loads(subprocess.check_output(command))
-        self.note("cminpack hybrj1, one core, starts/s", system, scores["cminpack"]["speed"])
-        for method in ("newton", "hybrid"):
-            ratio = scores[method]["speed"] / scores["cminpack"]["speed"]
-            self.note(f"one core, {method}, times cminpack", system, ratio)
-        converged = {name: score["speed"] * score["share"] for name, score in scores.items()}
-        self.note("the same, in converged starts", system, converged["hybrid"] / converged["cminpack"])
+        titles = {"newton": "Newton, one core", "hybrid": "Hybrid, one core", "cminpack": "cminpack's `hybrj1`"}
+        for name, title in titles.items():
+            self.note(title, scores[name]["speed"], scores[name]["share"])
 
     def cores(self, system):
         cores = len(os.sched_getaffinity(0))
         one = self.long_sweep(system, "cpu", "--threads", "1")
         every = self.long_sweep(system, "cpu")
-        self.note("all cores, Newton, starts/s", system, every["speed"])
-        self.note(f"{cores} cores, times one", system, every["speed"] / one["speed"])
+        self.note("all cores, Newton, starts/s", every["speed"])
+        self.note(f"{cores} cores, times one", every["speed"] / one["speed"])
         # Cores that share hardware or a power limit slow separate programs too.
         options = [*self.sweep_options(system, "cpu", one["starts"]), "--threads", "1"]
         with ThreadPoolExecutor(cores) as pool:
             apart = list(pool.map(lambda _: self.solve(system, *options), range(cores)))
         total = sum(answer["starts"] / answer["seconds"]["sweep"] for answer in apart)
-        self.note(f"{cores} separate programs, times one", system, total / one["speed"])
+        self.note(f"{cores} separate programs, times one", total / one["speed"])
 
-    def peer(self, name, row, system):
+    def peer(self, name, title, system):
         done = subprocess.run([sys.executable, HERE / "peers.py", name, system], stdout=subprocess.PIPE)
         if done.returncode == 0:
             score = json.loads(done.stdout)
-            self.note(f"{row}, starts/s", system, score["speed"])
-            self.note(f"{row}, share that converges", system, score["share"])
+            self.note(title, score["speed"], score["share"])
+        else:
+            self.cells[title] = "Not installed" if done.returncode == 3 else "Failed"
 
     def scipy(self, system):
-        self.peer("scipy", "SciPy fsolve", system)
+        self.peer("scipy", "SciPy's `fsolve`", system)
 
     def optimistix(self, system):
-        self.peer("optimistix", "Optimistix Newton", system)
-
-
-def spell(value):
-    if value is None:
-        return ""
-    return re.sub(r"e\+0?", "e", f"{value:.1e}") if value >= 1e4 else f"{value:.{4 if value >= 1e3 else 3}g}"
+        self.peer("optimistix", "Optimistix's Newton", system)
 
 
 def main():
@@ -174,13 +171,16 @@ def main():
     bench = Bench(arguments := parser.parse_args())
     bench.backend = bench.backend or bench.solve("cubic", "--starts", "1")["backend"]
 
-    for part in arguments.parts:
-        if bench.backend == "cuda" or part not in ("gpu", "profile", "optimistix"):
-            for system in arguments.systems:
+    titles = None
+    for system in arguments.systems:
+        bench.cells = {"System": system}
+        for part in arguments.parts:
+            if bench.backend == "cuda" or part not in ("profile", "optimistix"):
                 getattr(bench, part)(system)
-    print("| | " + " | ".join(arguments.systems) + " |\n|---|" + "---|" * len(arguments.systems))
-    for row, values in bench.rows.items():
-        print(f"| {row} | " + " | ".join(spell(values.get(system)) for system in arguments.systems) + " |")
+        # A system with other columns, as dense32 has, begins another table.
+        if titles != (titles := list(bench.cells)):
+            print_titles(*titles)
+        print_row(*bench.cells.values())
 
 
 if __name__ == "__main__":

@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Fits of differential equations from random starts, with a cold compile, and SciPy's on one core.
 
-usage: time_fits.py ROOTSWEEP [cpu|cuda] [PETAB.yaml ...]
+It fits a model of its own, or with --petab the problems in a folder, whose expected.json gives the "file" and the
+"best_known" loss of each. It prints Markdown tables.
 """
 
+import argparse
 import json
 import os
+import re
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 import warnings
@@ -17,13 +19,13 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np  # noqa: E402
+from harness import print_row, print_titles, spell, spell_seconds  # noqa: E402
 from scipy.integrate import solve_ivp  # noqa: E402
 from scipy.optimize import least_squares  # noqa: E402
 
 MODEL = Path(__file__).parent / "systems" / "cascade.eqs"
 TRUTH = np.log10([0.03, 0.4, 0.05, 0.2, 0.02, 0.1])
 TIMES = np.array([1, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 160, 200, 240])
-SCIPY_SECONDS = 30
 # LSODA can crawl without end at extreme rates.
 MOST_EVALUATIONS = 20_000
 
@@ -52,7 +54,7 @@ def observables(exponents):
     return np.array([2 * d + m, a + 2 * d + m + 2 * dn + mn, 2 * dn + mn + rn])
 
 
-def scipy_speed(data):
+def scipy_speed(data, duration):
     """Starts a second, and those that reach the best fit. The noise is known to it, which leaves six unknowns."""
 
     def residuals(exponents):
@@ -66,7 +68,7 @@ def scipy_speed(data):
     random = np.random.default_rng(1)
     costs = []
     began = time.process_time()
-    while time.process_time() - began < SCIPY_SECONDS:
+    while time.process_time() - began < duration:
         costs.append(least_squares(residuals, random.uniform(-5, 5, 6), bounds=(-5, 5), diff_step=1e-4).cost)
     seconds = time.process_time() - began
     return len(costs) / seconds, sum(cost < 1.01 * best for cost in costs) / seconds
@@ -82,28 +84,49 @@ def solve(program, path, cache, *options):
     return json.loads(output), time.perf_counter() - began, cpu
 
 
-def report(name, result, seconds, _):
-    best, speed = result["minima"][0], result["starts"] / result["seconds"]["sweep"]
-    print(f"{name}: {best['value']:.4f} in {seconds:.1f} s, {result['starts']} starts at {speed:.0f} a second")
+def report(name, best_known, result, seconds, _):
+    found, speed = result["minima"][0]["value"], result["starts"] / result["seconds"]["sweep"]
+    known = "" if best_known is None else f"{best_known:.3f}"
+    print_row(name, len(result["unknowns"]), known, f"{found:.3f}", spell_seconds(seconds), spell(speed))
+
+
+def compare_one_core(program, model, data, cache, duration):
+    for _ in ("compile", "measure"):
+        result, _, cpu = solve(program, model, cache, "--backend", "cpu", "--threads", "1", "--starts", "4000")
+    print_titles("On one core", "Starts a second", "Those that reach the best fit")
+    print_row("Rootsweep", spell(result["starts"] / cpu), spell(result["minima"][0]["hits"] / cpu))
+    print_row("SciPy", *map(spell, scipy_speed(data, duration)))
 
 
 def main():
-    program, backend = sys.argv[1], (sys.argv[2:] or ["cpu"])[0]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program")
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--petab", type=Path, metavar="FOLDER")
+    parser.add_argument("--only", default="", help="a pattern for the problems' names")
+    parser.add_argument("--time-limit", default="30", help="seconds for each search")
+    parser.add_argument("--starts", type=int, help="also run exactly so many starts of each, with the kernel cached")
+    parser.add_argument("--scipy", type=float, metavar="SECONDS", help="also compare one core with SciPy for so long")
+    arguments = parser.parse_args()
     data = observables(TRUTH) + np.random.default_rng(0).normal(0, 2, (3, len(TIMES)))
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         model = Path(folder) / MODEL.name
         model.write_text(MODEL.read_text())
         table = np.vstack([TIMES, data]).T
         np.savetxt(model.with_suffix(".csv"), table, delimiter=",", header="t,paired,active,nuclear", comments="")
-        for path in [model, *map(Path, sys.argv[3:])]:
-            report(path.stem, *solve(program, path, folder, "--backend", backend, "--time-limit", "30"))
-        if backend == "cuda":
-            report("many starts", *solve(program, model, folder, "--backend", backend, "--starts", "400000"))
-        for _ in ("compile", "measure"):
-            result, _, cpu = solve(program, model, folder, "--backend", "cpu", "--threads", "1", "--starts", "4000")
-    ours = result["starts"] / cpu, result["minima"][0]["hits"] / cpu
-    for what, our, their in zip(("starts", "starts that reach the best fit"), ours, scipy_speed(data)):
-        print(f"One core, {what} a second: Rootsweep {our:.0f}, SciPy {their:.2f}")
+        problems = {model.stem: (model, None)}
+        if arguments.petab:
+            listed = json.loads((arguments.petab / "expected.json").read_text())
+            problems = {name: (arguments.petab / one["file"], one["best_known"]) for name, one in listed.items()}
+        print_titles("Problem", "Unknowns", "Best known -log L", "Found", "Time", "Starts a second")
+        for name, (path, best_known) in problems.items():
+            if re.search(arguments.only, name):
+                run = [arguments.program, path, folder, "--backend", arguments.backend]
+                report(name, best_known, *solve(*run, "--time-limit", arguments.time_limit))
+                if starts := arguments.starts:
+                    report(f"{name}, {starts:,} starts", best_known, *solve(*run, "--starts", str(starts)))
+        if arguments.scipy:
+            compare_one_core(arguments.program, model, data, folder, arguments.scipy)
 
 
 if __name__ == "__main__":

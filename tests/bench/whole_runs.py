@@ -1,18 +1,18 @@
 #!/usr/bin/env python3
-"""Seconds for whole runs of short jobs, scans and a long fit, with default options and a cold compile.
+"""Seconds for whole runs with default options and a cold compile, as a Markdown table.
 
-usage: whole_runs.py PROGRAM [OPTION...]
+It times short jobs, a long fit and three scans. With --fits it times instead each fit in a folder, whose expected.json
+gives the least sum of squares of each as "rss".
 """
 
+import argparse
 import json
-import os
-import subprocess
-import sys
+import re
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from harness import cold_run, print_row, print_titles, spell_seconds
 
 SCANS = Path(__file__).resolve().parent.parent / "cases" / "scans"
 
@@ -26,25 +26,47 @@ def long_fit(folder: Path) -> list[str]:
 
 
 def jobs(folder: Path) -> dict[str, list[str]]:
-    listed = {"x^2 = 2": ["solve", "-e", "x^2 = 2"], "A quartic's minima": ["solve", "-e", "minimize x^4 - 3*x^2 + x"]}
+    listed = {
+        "`x^2 = 2`": ["solve", "-e", "x^2 = 2"],
+        "A quartic's minima": ["solve", "-e", "minimize x^4 - 3*x^2 + x"],
+        "One fit of a million rows": long_fit(folder),
+    }
     scans = json.loads((SCANS / "expected.json").read_text())
     for name in "bratu30", "inverter-five-levels", "power-flow-nose":
-        listed[name] = ["scan", str(SCANS / f"{name}.eqs"), "--param", scans[name]["param"]]
-        listed[name] += scans[name].get("options", [])
-    return listed | {"One fit of a million rows": long_fit(folder)}
+        options = ["--param", scans[name]["param"], *scans[name].get("options", [])]
+        listed[f"The scan {name}"] = ["scan", str(SCANS / f"{name}.eqs"), *options]
+    return listed
+
+
+def time_jobs(arguments: argparse.Namespace) -> None:
+    print_titles("Job", "Time", "Ended on")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, words in jobs(Path(folder)).items():
+            if re.search(arguments.only, name):
+                answer, seconds = cold_run(arguments.program, *words, "--backend", arguments.backend)
+                print_row(name, spell_seconds(seconds), "GPU" if answer["backend"] == "cuda" else "CPU")
+
+
+def time_fits(arguments: argparse.Namespace) -> None:
+    print_titles("Fit", "Unknowns", "Time", "Best fit")
+    for name, expected in json.loads((arguments.fits / "expected.json").read_text()).items():
+        if re.search(arguments.only, name):
+            path = arguments.fits / f"{name}.eqs"
+            answer, seconds = cold_run(arguments.program, "solve", path, "--backend", arguments.backend)
+            # The second term is for exact data, whose least sum is only rounding.
+            is_found = any(minimum["rss"] <= expected["rss"] * (1 + 1e-7) + 1e-26 for minimum in answer["minima"])
+            verdict = "Missed" if not is_found else "Found and proved" if answer["complete"] else "Found"
+            print_row(name, len(answer["unknowns"]), spell_seconds(seconds), verdict)
 
 
 def main() -> None:
-    print("| Job | Seconds | Ran on |\n|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, words in jobs(Path(folder)).items():
-            environment = os.environ | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
-            began = time.perf_counter()
-            done = subprocess.run(
-                [sys.argv[1], *words, "--json", *sys.argv[2:]], env=environment, capture_output=True, check=True
-            )
-            seconds = time.perf_counter() - began
-            print(f"| {name} | {seconds:.2f} | {json.loads(done.stdout)['backend']} |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program")
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--only", default="", help="a pattern for the jobs' names")
+    parser.add_argument("--fits", type=Path, metavar="FOLDER")
+    arguments = parser.parse_args()
+    (time_fits if arguments.fits else time_jobs)(arguments)
 
 
 if __name__ == "__main__":
