@@ -56,7 +56,7 @@ PARTS = {
     "gpu": {
         "roots": Part(55, f"{ALL_ROOTS} --solvers rootsweep", "--only noon5"),
         "phcpack": Part(35, f"{ALL_ROOTS} --solvers phcpack --limit 10 --only '{SMALL}|reimer6|noon8'", "--only noon5"),
-        "jobs": Part(45, "whole_runs.py BIN/rootsweep", "--only '2`|quartic'"),
+        "jobs": Part(45, "whole_runs.py BIN/rootsweep", "--only '= 2|quartic'"),
         "sweeps": Part(35, f"{SPEED} --parts newton --seconds 1", QUICK_SPEED),
         "flows": Part(35, "flows.py BIN/rootsweep", "64"),
         "fits": Part(30, "fits.py BIN/fits_bench BACKEND", "2000"),
@@ -73,6 +73,7 @@ PARTS = {
         "flows": Part(50, "BIN/odeint_bench 256"),
         "fits": Part(30, "fits.py BIN/fits_bench cpu", "2000"),
         "cascade": Part(80, f"{TIME_FITS} --scipy 20", "--time-limit 2 --scipy 1"),
+        "cycles": Part(90, "cycles.py --program BIN/rootsweep cycles fold memory", "--side 31"),
         "app": Part(60, "BIN/app_bench cpu"),
     },
 }
