@@ -31,6 +31,8 @@ from harness import heading, read_rows, row
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
 
+BIN_HELP = "the folder of the programs, and perhaps of phc; the Python package is in ../python"
+
 # The commit, the machine and the parts of one file of results.
 Results = dict[str, Any]
 
@@ -61,7 +63,7 @@ PARTS = {
         "flows": Part(35, "flows.py BIN/rootsweep", "64"),
         "fits": Part(30, "fits.py BIN/fits_bench BACKEND", "2000"),
         "boehm": Part(25, f"{PETAB} --only Boehm --starts 200000", "--starts 100 --time-limit 2"),
-        "cascade": Part(35, TIME_FITS, "--time-limit 2"),
+        "grid": Part(55, "large.py --program BIN/rootsweep --backend BACKEND grid", "--rows 200"),
         "app": Part(30, "BIN/app_bench BACKEND"),
         "optimistix": Part(40, f"{SPEED} --parts optimistix", QUICK_SPEED),
         "nist": Part(70, "whole_runs.py BIN/rootsweep --fits CASES/nist", "--only 'BoxBOD|DanWood'"),
@@ -73,6 +75,7 @@ PARTS = {
         "flows": Part(50, "BIN/odeint_bench 256"),
         "fits": Part(30, "fits.py BIN/fits_bench cpu", "2000"),
         "cascade": Part(80, f"{TIME_FITS} --scipy 20", "--time-limit 2 --scipy 1"),
+        "grid": Part(40, "large.py --program BIN/rootsweep --backend cpu grid --rows 10000", "--rows 200"),
         "cycles": Part(90, "cycles.py --program BIN/rootsweep cycles fold memory", "--side 31"),
         "app": Part(60, "BIN/app_bench cpu"),
     },
@@ -263,7 +266,7 @@ def main() -> None:
     measuring = commands.add_parser("measure", help="run the parts for one kind of machine")
     measuring.add_argument("kind", choices=PARTS)
     measuring.add_argument("results", type=Path)
-    measuring.add_argument("--bin", type=Path, default=PROJECT / "build/release/bin", help="searched for phc too")
+    measuring.add_argument("--bin", type=Path, default=PROJECT / "build/release/bin", help=BIN_HELP)
     measuring.add_argument("--commit", help="what the programs were built from; by default, git's HEAD")
     measuring.add_argument("--cases", type=Path, help="holds the folders nist and petab, each with an expected.json")
     measuring.add_argument("--parts", nargs="+", help="; ".join(f"{kind}: {' '.join(PARTS[kind])}" for kind in PARTS))
