@@ -2,11 +2,10 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
-#include <array>
 #include <cfloat>
-#include <numeric>
 #include <optional>
 
+#include "numeric/balancing.hpp"
 #include "numeric/newton.hpp"
 #include "numeric/sparse_solver.hpp"
 
@@ -28,42 +27,11 @@ constexpr double ritz_tolerance = 1e-10;
 /// A Ritz value that has not converged may fall short of its eigenvalue.
 constexpr double trusted_share = 0.9;
 
-/// A change of units that evens out each row with its column (Osborne 1960), which shrinks the skew part.
-void even_out(SparseFlow& flow) {
-    constexpr int sweeps = 16;
-    const auto rescaled = [&](const std::vector<double>& units) {
-        std::vector<SparseFlow::Entry> entries = flow.entries;
-        for (auto& [row, column, slope] : entries) slope *= units[column] / units[row];
-        return entries;
-    };
-    const auto norm = [&](const std::vector<SparseFlow::Entry>& entries) {
-        double sum = 0;
-        for (const auto& [row, column, slope] : entries)
-            sum += std::max(row, column) < flow.rates ? slope * slope : 0;
-        return sum;
-    };
-    if (auto entries = rescaled(flow.scales); norm(entries) < norm(flow.entries))
-        flow.entries = std::move(entries);
-    for (int sweep = 0; sweep < sweeps; ++sweep) {
-        std::vector<double> rows(flow.scales.size());
-        std::vector<double> units(flow.scales.size());
-        for (const auto& [row, column, slope] : flow.entries) {
-            if (row == column || std::max(row, column) >= flow.rates) continue;
-            rows[row] += slope * slope;
-            units[column] += slope * slope;
-        }
-        // Half of Osborne's step, since all unknowns take it at once.
-        for (std::size_t i = 0; i < units.size(); ++i)
-            units[i] = rows[i] > 0 && units[i] > 0 ? std::sqrt(std::sqrt(std::sqrt(rows[i] / units[i]))) : 1;
-        flow.entries = rescaled(units);
-    }
-}
-
 /// Multiplies by f_x - f_y g_y^-1 g_x.
 class ReducedJacobian {
 public:
     explicit ReducedJacobian(const SparseFlow& flow)
-        : flow_(flow), others_(static_cast<int>(flow.scales.size()) - flow.rates), solver_(others_) {
+        : flow_(flow), others_(flow.size - flow.rates), solver_(others_) {
         for (const auto& [row, column, slope] : flow.entries) {
             if (std::min(row, column) >= flow.rates)
                 solver_.add(row - flow.rates, column - flow.rates, slope);
@@ -72,7 +40,7 @@ public:
     }
 
     std::vector<double> times(std::vector<double> x) {
-        x.resize(flow_.scales.size());
+        x.resize(flow_.size);
         std::vector<double> product(flow_.rates);
         for (const auto& [row, column, slope] : flow_.entries) {
             if (row >= flow_.rates && column < flow_.rates) x[row] -= slope * x[column];
@@ -91,7 +59,10 @@ public:
             unit[column] = 1;
             std::ranges::copy(times(std::move(unit)), std::back_inserter(matrix));
         }
-        return std::isfinite(largest_magnitude(matrix)) ? eigenvalues_of(matrix, flow_.rates) : Eigenvalues();
+        if (!std::isfinite(largest_magnitude(matrix))) return {};
+        Eigenvalues values = signed_eigenvalues_of(matrix, flow_.rates);
+        if (std::ranges::any_of(values, [](Shift value) { return std::isnan(value.real()); })) values.clear();
+        return values;
     }
 
     /// The top right corner of a region that holds all eigenvalues.
@@ -144,11 +115,8 @@ private:
 /// Discs in which all eigenvalues are known. Only the upper half-plane is covered.
 class DiscCover {
 public:
-    DiscCover(const SparseFlow& flow, Shift corner, int block)
-        : flow_(flow),
-          solver_(static_cast<int>(flow.scales.size())),
-          corner_(std::max(corner.real(), 0.0), corner.imag()),
-          block_(block) {
+    DiscCover(const SparseFlow& flow, SparseSolver<Shift>& solver, Shift corner, int block)
+        : flow_(flow), solver_(solver), corner_(std::max(corner.real(), 0.0), corner.imag()), block_(block) {
         for (const auto& [row, column, slope] : flow.entries)
             largest_ = std::max(largest_, std::max(row, column) < flow.rates ? std::abs(slope) : 0);
         if (largest_ == 0) largest_ = std::abs(corner);
@@ -176,6 +144,14 @@ public:
         }
         return values;
     }
+
+    /// The rightmost that was found, even if `run` failed.
+    std::optional<Shift> leading() const {
+        if (found_.empty()) return std::nullopt;
+        return std::ranges::max(found_, {}, [](Shift value) { return value.real(); });
+    }
+
+    double largest_entry() const { return largest_; }
 
     /// Whether an eigenvalue that does not decay may have more copies than were found.
     bool is_block_full() const {
@@ -231,13 +207,6 @@ private:
         return true;
     }
 
-    bool factor(Shift shift) {
-        solver_.clear();
-        for (const auto& [row, column, slope] : flow_.entries) solver_.add(row, column, slope);
-        for (int i = 0; i < flow_.rates; ++i) solver_.add(i, i, -shift);
-        return solver_.factor();
-    }
-
     /// Makes column `next` of the basis from `vector`, and returns its coordinates in the basis.
     Eigen::VectorXcd extend_basis(Eigen::MatrixXcd& basis, int next, Eigen::VectorXcd vector) const {
         Eigen::VectorXcd coordinates = Eigen::VectorXcd::Zero(next + 1);
@@ -266,7 +235,7 @@ private:
     /// Ruhe's band form of block Arnoldi. The basis grows for as long as that gains ground.
     bool add_disc(Shift centre) {
         centre += 1e-9 * largest_;  // At a fold, zero is an eigenvalue.
-        if (!factor(centre)) return false;
+        if (!flow_.factor(solver_, centre)) return false;
         const int first_size = 16 + 4 * block_;
         const int most = first_size + 40;
         Eigen::MatrixXcd basis(flow_.rates, most + block_);
@@ -277,7 +246,7 @@ private:
         for (int size = first_size, made = 0; size <= most; size += 20) {
             for (; made < size; ++made) {
                 std::vector<Shift> image(basis.col(made).begin(), basis.col(made).end());
-                image.resize(flow_.scales.size());
+                image.resize(flow_.size);
                 if (!solver_.solve(image)) return false;
                 band.col(made).head(made + block_ + 1) =
                     extend_basis(basis, made + block_, Eigen::VectorXcd::Map(image.data(), flow_.rates));
@@ -325,7 +294,7 @@ private:
     }
 
     const SparseFlow& flow_;
-    SparseSolver<Shift> solver_;
+    SparseSolver<Shift>& solver_;
     Shift corner_;
     int block_;
     double left_ = 0;
@@ -335,81 +304,90 @@ private:
     Eigenvalues found_;
 };
 
-/// Takes out each unknown that no other one drives, or that drives no other: its eigenvalue is its diagonal
-/// entry. Iteration would scatter those of a cascade, which are as ill-conditioned as any can be.
-Eigenvalues peel(SparseFlow& flow) {
-    const int size = static_cast<int>(flow.scales.size());
-    std::vector<double> diagonal(size);
-    std::vector<std::array<std::vector<int>, 2>> neighbours(size);  // In its row, and in its column.
-    std::vector<std::array<int, 2>> left(size);
-    for (const auto& [row, column, slope] : flow.entries) {
-        if (row == column) diagonal[row] += slope;
-        if (row == column || slope == 0) continue;
-        neighbours[row][0].push_back(column);
-        neighbours[column][1].push_back(row);
-        ++left[row][0];
-        ++left[column][1];
-    }
-    Eigenvalues peeled;
-    std::vector<bool> is_gone(size);
-    std::vector<int> pending(size);
-    std::iota(pending.begin(), pending.end(), 0);
-    while (!pending.empty()) {
-        const int i = pending.back();
-        pending.pop_back();
-        if (is_gone[i] || std::ranges::min(left[i]) > 0 || (i >= flow.rates && diagonal[i] == 0)) continue;
-        is_gone[i] = true;
-        if (i < flow.rates) peeled.emplace_back(diagonal[i]);
-        for (const int side : {0, 1}) {
-            for (const int other : neighbours[i][side]) {
-                if (--left[other][1 - side] == 0) pending.push_back(other);
-            }
+/// A Ritz pair with a small residual is exact for a nearby matrix. If this one is far from normal, that says
+/// little. So each value is found again with both its eigenvectors, which shows how wrong it was. Returns
+/// the first mode that disagrees, and otherwise corrects the values.
+std::optional<Shift> first_unconfirmed(const SparseFlow& flow, SparseSolver<Shift>& solver, double largest,
+                                       Eigenvalues& values) {
+    constexpr double most_error = 1e-7;  // Against the value, or for a small one
+    constexpr double small = 1e-4;       // against this share of the largest entry.
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        const Shift value = values[k];
+        if (value.imag() < 0) {
+            values[k] = std::conj(values[k - 1]);
+            continue;
         }
+        const double allowed = most_error * (std::abs(value) + small * largest);
+        const std::optional<Mode> mode = mode_near(flow, solver, value + allowed / 1024);
+        if (!mode || std::abs(mode->value - value) + mode->rounding > allowed) return value;
+        values[k] = {std::abs(mode->value.real()) <= 8 * mode->rounding ? 0 : mode->value.real(),
+                     value.imag() == 0 ? 0 : mode->value.imag()};
     }
-    SparseFlow rest{.rates = flow.rates - static_cast<int>(peeled.size())};
-    std::vector<int> places(size);
-    for (int i = 0; i < size; ++i) {
-        places[i] = static_cast<int>(rest.scales.size());
-        if (!is_gone[i]) rest.scales.push_back(flow.scales[i]);
-    }
-    for (const auto& [row, column, slope] : flow.entries) {
-        if (!is_gone[row] && !is_gone[column]) rest.entries.push_back({places[row], places[column], slope});
-    }
-    flow = std::move(rest);
-    return peeled;
+    return std::nullopt;
 }
 
-Eigenvalues by_iteration(SparseFlow even) {
-    even_out(even);
-    ReducedJacobian jacobian(even);
-    if (!jacobian.exists) return {};
-    for (int block = 2; even.rates > most_rates_for_qr && block <= largest_block; block *= 2) {
-        DiscCover cover(even, jacobian.corner(), block);
+/// Empty on failure. `suspect` is then a value at which the units may be to blame.
+Eigenvalues by_arnoldi(const SparseFlow& part, Shift corner, SparseSolver<Shift>& solver,
+                       std::optional<Shift>& suspect) {
+    for (int block = 2; block <= largest_block; block *= 2) {
+        DiscCover cover(part, solver, corner, block);
         Eigenvalues values = cover.run();
-        if (values.empty()) break;
-        if (!cover.is_block_full()) return values;
+        if (!values.empty() && cover.is_block_full()) continue;
+        const bool is_symmetric = corner.imag() <= 1e-12 * cover.largest_entry();
+        if (is_symmetric) return values;
+        Eigenvalues leading;
+        if (values.empty() && cover.leading()) leading = {*cover.leading()};
+        suspect = first_unconfirmed(part, solver, cover.largest_entry(), values.empty() ? leading : values);
+        if (!suspect) return values;
+        break;
     }
-    return even.rates <= most_rates_in_need ? jacobian.all_eigenvalues() : Eigenvalues();
+    return {};
+}
+
+Eigenvalues of_part(SparseFlow part) {
+    constexpr int most_changes_of_units = 4;
+    if (part.size == 1) return {part.entries.empty() ? 0 : part.entries.front().slope};
+    if (part.rates > most_rates_for_qr) {
+        balance(part);
+        SparseSolver<Shift> solver(part.size);
+        for (int count = 0; count <= most_changes_of_units; ++count) {
+            ReducedJacobian jacobian(part);
+            if (!jacobian.exists) return {};
+            std::optional<Shift> suspect;
+            if (Eigenvalues values = by_arnoldi(part, jacobian.corner(), solver, suspect); !values.empty())
+                return values;
+            const std::optional<Mode> mode = suspect ? mode_near(part, solver, *suspect) : std::nullopt;
+            if (!mode) break;
+            balance_for(part, *mode);
+        }
+    }
+    ReducedJacobian jacobian(part);
+    return jacobian.exists && part.rates <= most_rates_in_need ? jacobian.all_eigenvalues() : Eigenvalues();
 }
 
 }  // namespace
 
 Eigenvalues rightmost_eigenvalues(const SparseFlow& flow) {
-    SparseFlow core = flow;
-    const Eigenvalues peeled = peel(core);
-    Eigenvalues values = core.rates > 0 ? by_iteration(core) : Eigenvalues();
-    if (peeled.empty() || (core.rates > 0 && values.empty())) return values;
+    Eigenvalues values;
+    Eigenvalues decaying;
     double slowest = -HUGE_VAL;
-    for (const Shift value : peeled) {
-        if (value.real() >= 0) values.push_back(value);
-        if (value.real() < 0) slowest = std::max(slowest, value.real());
+    for (SparseFlow& part : irreducible_parts(flow)) {
+        if (part.rates == 0) {
+            if (part.size > 1 && !ReducedJacobian(part).exists) return {};
+            continue;
+        }
+        Eigenvalues own = of_part(std::move(part));
+        if (own.empty()) return {};
+        std::ranges::copy_if(own, std::back_inserter(values), [](Shift value) { return value.real() >= 0; });
+        std::erase_if(own, [](Shift value) { return value.real() >= 0; });
+        for (const Shift value : own) {
+            if (value.real() <= slowest) continue;
+            slowest = value.real();
+            decaying = own;
+        }
     }
-    if (std::isfinite(slowest)) values.emplace_back(slowest);
-    double first_decaying = -HUGE_VAL;
-    for (const Shift value : values) {
-        if (value.real() < 0) first_decaying = std::max(first_decaying, value.real());
-    }
-    std::erase_if(values, [&](Shift value) { return value.real() < first_decaying * (1 + 1e-6); });
+    std::ranges::copy_if(decaying, std::back_inserter(values),
+                         [&](Shift value) { return value.real() >= slowest * (1 + 1e-6); });
     return values;
 }
 

@@ -31,7 +31,7 @@ Eigenvalues reduced_eigenvalues(const std::vector<double>& jacobian, int size, i
         reduced.col(column) -= whole.topRightCorner(rates, others).lazyProduct(response);
     }
     return reduced.allFinite()
-               ? eigenvalues_of({reduced.data(), static_cast<std::size_t>(reduced.size())}, rates)
+               ? signed_eigenvalues_of({reduced.data(), static_cast<std::size_t>(reduced.size())}, rates)
                : Eigenvalues{};
 }
 
@@ -86,7 +86,7 @@ std::string_view phrase_of(NoStability reason) {
         "the Jacobian is undefined or infinite there",
         "the algebraic equations do not determine their unknowns there",
         "it lies on a kink whose sides disagree",
-        "its eigenvalues could not be computed",
+        "its eigenvalues could not be computed closely enough to tell their signs",
         "the rates jump there"};
     return phrases[static_cast<std::size_t>(reason)];
 }
@@ -220,11 +220,10 @@ std::optional<Eigenvalues> StabilityAnalyser::eigenvalues_at(std::span<const dou
         for_each_slope(x, parameters,
                        [&](int row, int column, double slope) { jacobian_[column * size + row] = slope; });
         if (!std::isfinite(largest_magnitude(jacobian_))) return std::nullopt;
-        return rates_ == size ? eigenvalues_of(jacobian_, size)
+        return rates_ == size ? signed_eigenvalues_of(jacobian_, size)
                               : reduced_eigenvalues(jacobian_, size, rates_);
     }
-    SparseFlow flow{.rates = rates_, .scales = std::vector<double>(size)};
-    for (int i = 0; i < size; ++i) flow.scales[column_of_[i]] = problem_->system().unknowns[i].range.width();
+    SparseFlow flow{.rates = rates_, .size = size};
     double sum = 0;
     for_each_slope(x, parameters, [&](int row, int column, double slope) {
         flow.entries.push_back({row, column, slope});
