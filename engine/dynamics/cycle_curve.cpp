@@ -121,6 +121,14 @@ std::optional<CyclePoint> CycleCurve::advance(const CyclePoint& from, double len
     return point ? described(*std::move(point), 3) : std::nullopt;
 }
 
+std::optional<CyclePoint> CycleCurve::point_at(const CurvePoint& from, const CurvePoint& to, double level) {
+    const std::optional<Scaled> u = cut(from, to, level);
+    if (!u) return std::nullopt;
+    std::optional<CyclePoint> point = described({.u = *u});
+    // A step of the variations is singular only for certain lengths.
+    return point ? point : described({.u = *u}, 3);
+}
+
 std::optional<MeshCurve::Seed> CycleCurve::seed_at_hopf(std::span<const double> x, double value,
                                                         double frequency,
                                                         std::span<const std::complex<double>> eigenvector,

@@ -33,6 +33,9 @@ public:
     std::optional<CyclePoint> described(CurvePoint point, int parts = 1);
     /// As a Bracket needs it, with the multipliers to more digits.
     std::optional<CyclePoint> advance(const CyclePoint& from, double length, Stretch stretch);
+    /// The cycle that has this level, on a step that does not turn back, or just before it. Absent if it
+    /// cannot be found.
+    std::optional<CyclePoint> point_at(const CurvePoint& from, const CurvePoint& to, double level);
 
     /// A small cycle beside a Hopf point, which has this eigenvector, such that none of the levels lies
     /// between. It sets the frame.

@@ -12,8 +12,7 @@ namespace rootsweep {
 /// accurate. Absent if they cannot be found.
 ///
 /// Each interval gives a matrix that carries small changes across it, with the direction of the flow divided
-/// out. Their product is never formed, since a multiplier of 1e15 would drown the others. It is split by
-/// orthogonal iteration (Lust 2001) into blocks whose multipliers are of about one size.
+/// out. The multipliers are the eigenvalues of their product.
 std::optional<Eigenvalues> floquet_multipliers(const Problem& rates, const Piecewise& cycle,
                                                std::span<const double> units, int parts);
 

@@ -112,7 +112,29 @@ std::optional<Scaled> MeshCurve::cut(const CurvePoint& from, const CurvePoint& t
         if (correct(u, upwards) && distance(u, guess) <= distance(from.u, to.u) / 4) return u;
     }
     Cut found = at_level(from.u, to.u, level);
-    return found.is_regular ? std::optional(std::move(found.u)) : std::nullopt;
+    return found.is_regular ? std::optional(std::move(found.u)) : cut_by_steps(from, to, level);
+}
+
+/// Newton's method at a fixed level fails where the curve is all but square to the levels, as along canards,
+/// and beside a branch point. Steps along the curve still close in on the place.
+std::optional<Scaled> MeshCurve::cut_by_steps(const CurvePoint& from, const CurvePoint& to, double level) {
+    constexpr int most_steps_back = 8;
+    // A chord this short is within about its square of the curve.
+    constexpr double short_chord = 3e-4;
+    const auto height = [level](const CurvePoint& point) { return point.u.back() - level; };
+    Bracket<CurvePoint> bracket{from, to};
+    // A new mesh moves the curve a little, so the level may lie just behind.
+    for (int count = 0; height(bracket.before) * height(bracket.after) > 0; ++count) {
+        if (std::abs(height(bracket.before)) <= blur) return bracket.before.u;
+        const double length = -height(bracket.before) / bracket.before.tangent.back();
+        std::optional<CurvePoint> behind = count < most_steps_back && length < 0
+                                               ? advance(bracket.before, length, Stretch::covered)
+                                               : std::nullopt;
+        if (!behind) return std::nullopt;
+        bracket = {*std::move(behind), std::move(bracket.before)};
+    }
+    bracket.home_in(static_cast<Curve&>(*this), height, 1e-7);
+    return bracket.width() <= short_chord ? std::optional(secant_point(bracket, height)) : std::nullopt;
 }
 
 bool MeshCurve::has_outgrown_mesh(const Piecewise& solution) {

@@ -68,6 +68,7 @@ private:
     double stretch(std::size_t k, double x) const {
         return is_logarithmic(k) ? x * lengths_[k] : lengths_[k];
     }
+    std::optional<Scaled> cut_by_steps(const CurvePoint& from, const CurvePoint& to, double level);
     std::optional<CurvePoint> start_leg(Seed seed);
     bool has_outgrown_mesh(const Piecewise& solution);
     std::vector<double> errors_of(const Piecewise& solution) {

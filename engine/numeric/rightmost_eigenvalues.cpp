@@ -126,13 +126,9 @@ public:
     Eigenvalues run() {
         add_disc({corner_.real() / 4, corner_.imag() / 2});
         if (!cover(most_discs)) return {};
-        // Just left of the axis, and further left for as long as nothing is there.
         for (std::size_t count = 0; !first_decaying() && count < most_discs; ++count) {
-            const Disc& nearest = *std::ranges::min_element(discs_, {}, [](const Disc& disc) {
-                return disc.centre.real() - disc.radius + disc.centre.imag();
-            });
             wants_decaying_ = true;
-            if (!add_disc(count == 0 ? 0 : nearest.centre.real() - nearest.radius)) return {};
+            if (!add_disc(towards_decaying())) return {};
         }
         left_ = first_decaying().value_or(0);
         cover(discs_.size() + discs_for_decaying);
@@ -167,6 +163,7 @@ private:
     struct Disc {
         Shift centre;
         double radius = 0;
+        std::optional<Shift> beyond;  ///< Just short of the nearest Ritz value that has not converged.
 
         bool holds(Shift point) const { return std::abs(point - centre) < radius; }
     };
@@ -177,6 +174,19 @@ private:
             if (value.real() < 0) first = std::max(value.real(), first.value_or(-HUGE_VAL));
         }
         return first;
+    }
+
+    /// Beside the rightmost eigenvalue that a disc has seen from afar, or else further along the real axis.
+    Shift towards_decaying() const {
+        std::optional<Shift> best;
+        for (const Disc& disc : discs_) {
+            if (disc.beyond && !is_covered(*disc.beyond) && (!best || disc.beyond->real() > best->real()))
+                best = disc.beyond;
+        }
+        const Disc& leftmost = *std::ranges::min_element(discs_, {}, [](const Disc& disc) {
+            return disc.centre.real() - disc.radius + disc.centre.imag();
+        });
+        return best.value_or(leftmost.centre.real() - leftmost.radius);
     }
 
     bool is_covered(Shift point) const {
@@ -212,11 +222,9 @@ private:
         Eigen::VectorXcd coordinates = Eigen::VectorXcd::Zero(next + 1);
         const double length = vector.norm();
         for (int pass = 0; pass < 2; ++pass) {
-            for (int k = 0; k < next; ++k) {
-                const Shift overlap = basis.col(k).dot(vector);
-                vector -= overlap * basis.col(k);
-                coordinates[k] += overlap;
-            }
+            const Eigen::VectorXcd overlaps = basis.leftCols(next).adjoint() * vector;
+            vector.noalias() -= basis.leftCols(next) * overlaps;
+            coordinates.head(next) += overlaps;
         }
         if (vector.norm() > 4 * DBL_EPSILON * length) {
             coordinates[next] = vector.norm();
@@ -278,7 +286,10 @@ private:
             const double residual =
                 band.block(size, 0, block_, size).lazyProduct(ritz.eigenvectors().col(k)).norm();
             const double modulus = std::abs(ritz.eigenvalues()[k]);
-            if (residual > ritz_tolerance * modulus) doubtful = std::max(doubtful, modulus + residual / 2);
+            if (residual <= ritz_tolerance * modulus || modulus + residual / 2 <= doubtful) continue;
+            doubtful = modulus + residual / 2;
+            const Shift near = disc.centre + (1 + trusted_share) / 2 / ritz.eigenvalues()[k];
+            disc.beyond = Shift(near.real(), std::abs(near.imag()));
         }
         disc.radius = trusted_share / std::max(doubtful, DBL_MIN);
         Eigenvalues inside;
@@ -306,7 +317,7 @@ private:
 
 /// A Ritz pair with a small residual is exact for a nearby matrix. If this one is far from normal, that says
 /// little. So each value is found again with both its eigenvectors, which shows how wrong it was. Returns
-/// the first mode that disagrees, and otherwise corrects the values.
+/// the first value that does not hold, and otherwise corrects the values.
 std::optional<Shift> first_unconfirmed(const SparseFlow& flow, SparseSolver<Shift>& solver, double largest,
                                        Eigenvalues& values) {
     constexpr double most_error = 1e-7;  // Against the value, or for a small one

@@ -220,15 +220,22 @@ private:
         const double last = curve_.level_of(own.vertices.back().value);
         for (const std::size_t level :
              levels_between(levels_, last - std::copysign(1e-8, to.u.back() - last), to.u.back())) {
-            const std::optional<Scaled> u =
-                own.last_level == level ? std::nullopt : curve_.cut(from, to, levels_[level]);
-            if (!u) continue;
+            if (own.last_level == level) continue;
+            const std::optional<Scaled> u = curve_.cut(from, to, levels_[level]);
+            if (!u) {
+                diagram_.missed_values.insert(diagram_.values[level]);
+                continue;
+            }
             own.last_level = level;
             Piecewise profile = curve_.solution(*u);
             profile.x.pop_back();
             BoundarySolution solution =
                 finish_solution(at_set(fixed_, sets_, level), std::move(profile), 1, stop_);
-            if (solution.outcome != Outcome::root) continue;
+            if (solution.outcome != Outcome::root) {
+                if (solution.outcome != Outcome::outside && !stop_.due())
+                    diagram_.missed_values.insert(diagram_.values[level]);
+                continue;
+            }
             own.vertices.push_back(vertex(*u));
             own.is_over = is_known(level, solution.profile);
             if (own.is_over) return;

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 #include <deque>
-#include <numbers>
+#include <future>
+#include <set>
 
 #include "base/errors.hpp"
 #include "base/pacer.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "model/limits.hpp"
-#include "numeric/newton.hpp"
 #include "numeric/periodic.hpp"
+#include "study/cycle_ends.hpp"
 #include "study/cycle_events.hpp"
 #include "study/hopf.hpp"
 
@@ -25,31 +26,14 @@ constexpr int most_generations = 4;
 /// In steps times intervals, of all the branches that begin on other branches.
 constexpr double most_work_on_offshoots = 3e5;
 constexpr double first_step_off_a_cycle = 4e-3;
+/// The level at which a branch leaves another, or a Hopf point, is known this closely.
+constexpr double blur_of_birth = 1e-7;
 
-/// How a cycle differs from a steady state, and from a shorter one run twice, at even steps in time and in
-/// the curve's units. A branch that runs into either would come out of it again, as itself shifted by half a
-/// period.
-struct Shape {
-    Shape(const Piecewise& cycle, const CycleCurve& curve) {
-        constexpr int samples = 32;
-        const std::vector<double> means = cycle.means();
-        for (int k = 0; k < samples; ++k) {
-            const std::vector<double> first = cycle.at(0.5 * k / samples);
-            const std::vector<double> second = cycle.at(0.5 + 0.5 * k / samples);
-            for (int i = 0; i < cycle.states; ++i) {
-                const double unit = curve.units()[i] * std::sqrt(2 * samples);
-                wave.insert(wave.end(), {(first[i] - means[i]) / unit, (second[i] - means[i]) / unit});
-                halves.push_back((second[i] - first[i] - curve.frame().turns[i] / 2) / unit);
-            }
-        }
-    }
-
-    double size() const { return std::sqrt(dot(wave, wave)); }
-    double difference_of_halves() const { return std::sqrt(dot(halves, halves)); }
-
-    std::vector<double> wave;
-    std::vector<double> halves;
-};
+Problem problem_at(const Problem& problem, int parameter, double value) {
+    std::vector<Number> parameters = problem.parameters();
+    parameters[parameter] = {value};
+    return problem.with_parameters(std::move(parameters));
+}
 
 class CycleFollower {
 public:
@@ -57,9 +41,8 @@ public:
         : diagram_(diagram),
           problem_(problem),
           flow_(problem, {.method = Method::flow}),
-          curve_(flow_, diagram.axis.parameter,
-                 {{diagram.axis.range.low}, {diagram.axis.range.high}, diagram.axis.range.log}),
-          steady_states_(problem),
+          curve_(curve_along_axis()),
+          twice_(curve_along_axis()),
           progress_(progress),
           stop_(stop) {
         diagram.cycles.resize(diagram.values.size());
@@ -75,11 +58,11 @@ public:
             if (std::exchange(hopf.is_reached, true) || stop_.due()) continue;
             const Event& event = hopf.event;
             const std::vector<std::complex<double>> mode =
-                eigenvector(flow, event.x, parameters_at(event.value), event.frequency);
+                eigenvector(flow, event.x, at_value(event.value).parameter_values(), event.frequency);
             const auto seed = mode.empty()
                                   ? std::nullopt
                                   : curve_.seed_at_hopf(event.x, event.value, event.frequency, mode, levels_);
-            seed ? follow({*seed, curve_.frame(), cycle_at(event)}) : void(++diagram_.unfollowed_cycles);
+            seed ? follow({*seed, curve_.frame(), cycle_at_hopf(event)}) : void(++diagram_.unfollowed_cycles);
         }
         follow_offshoots();
     }
@@ -87,18 +70,12 @@ public:
     void start_at(const CensusAt& along) {
         for (const Attractor& attractor : along.census.attractors) {
             if (attractor.kind != Attractor::Kind::cycle || stop_.due()) continue;
-            const DynamicalSystem flow(problem_at(along.value), flow_.iteration());
+            const DynamicalSystem flow(at_value(along.value), flow_.iteration());
             const auto seed = curve_.seed_through(flow, attractor.x, attractor.period, along.value);
             seed ? follow({.seed = *seed, .frame = curve_.frame(), .level = along.point})
                  : void(++diagram_.unfollowed_cycles);
             follow_offshoots();
         }
-    }
-
-    Problem problem_at(double value) const {
-        std::vector<Number> parameters = problem_.parameters();
-        parameters[diagram_.axis.parameter] = {value};
-        return problem_.with_parameters(std::move(parameters));
     }
 
 private:
@@ -122,26 +99,18 @@ private:
         std::vector<Cycle> vertices;
         std::optional<CyclePoint> here;
         std::optional<std::size_t> last_level;  ///< Until the branch turns, it cannot come to this one again.
+        double reached = 0;                     ///< The levels up to this one have their cycles.
         double shortest_period = HUGE_VAL;
         bool has_news = false;
         bool is_over = false;
     };
 
-    std::vector<double> parameters_at(double value) const {
-        std::vector<double> values(problem_.parameter_values().begin(), problem_.parameter_values().end());
-        values[diagram_.axis.parameter] = value;
-        return values;
+    CycleCurve curve_along_axis() const {
+        const Axis& axis = diagram_.axis.range;
+        return {flow_, diagram_.axis.parameter, {{axis.low}, {axis.high}, axis.log}};
     }
 
-    static Cycle cycle_at(const Event& hopf) {
-        Cycle cycle{.value = hopf.value,
-                    .period = 2 * std::numbers::pi / hopf.frequency,
-                    .means = hopf.x,
-                    .orbit = {0}};
-        for (const double value : hopf.x) cycle.range.push_back({value, value});
-        cycle.orbit.insert(cycle.orbit.end(), hopf.x.begin(), hopf.x.end());
-        return cycle;
-    }
+    Problem at_value(double value) const { return problem_at(problem_, diagram_.axis.parameter, value); }
 
     Cycle cycle_at(const Scaled& u, const Eigenvalues& multipliers) const {
         constexpr int fewest_points = 100;
@@ -211,7 +180,16 @@ private:
         const auto on_leg = [&](const CurvePoint& first) {
             own.here = curve_.described(first);
             if (!own.here || own.shortest_period < HUGE_VAL) return;
-            own.shortest_period = own.vertices.emplace_back(cycle_at(first.u, own.here->multipliers)).period;
+            own.shortest_period = curve_.solution(first.u).constants().front();
+            own.reached = first.u.back();
+            if (origin.vertex) {
+                // A value at which the branch is born has no cycle of it.
+                const double birth = curve_.level_of(origin.vertex->value);
+                const double rise = first.u.back() - birth;
+                if (std::abs(rise) > blur_of_birth) own.reached = birth + std::copysign(blur_of_birth, rise);
+                return extend(own, *own.here, *own.here);
+            }
+            own.vertices.push_back(cycle_at(first.u, own.here->multipliers));
             if (origin.level && is_first) add_cycle(own, *origin.level, own.vertices.back());
         };
         const auto visit = [&](const CurvePoint&, const CurvePoint& to) {
@@ -243,11 +221,9 @@ private:
     bool take_step(Walk& own, const CurvePoint& point) {
         if (!own.here) return false;
         const Piecewise solution = curve_.solution(point.u);
-        const Shape before(curve_.solution(own.here->u), curve_);
-        const Shape after(solution, curve_);
-        const bool is_nearly_twice = before.difference_of_halves() < before.size() / 2;
-        if (dot(before.wave, after.wave) <= 0 || (is_nearly_twice && dot(before.halves, after.halves) <= 0))
-            return false;
+        const CycleShape before(curve_.solution(own.here->u), curve_);
+        const CycleShape after(solution, curve_);
+        if (after.has_passed_an_end(before)) return false;
         std::optional<CyclePoint> to = curve_.described(point);
         const auto changes = to ? find_cycle_changes(curve_, *own.here, *to) : std::nullopt;
         if (!changes) return false;
@@ -261,10 +237,9 @@ private:
         extend(own, *reached, *to);
         own.here = std::move(to);
         own.shortest_period = std::min(own.shortest_period, solution.constants().front());
-        if (!own.is_over && after.size() < before.size()) end_at_hopf_point(own, after.size());
-        if (!own.is_over && is_nearly_twice && after.difference_of_halves() < before.difference_of_halves())
-            end_at_shorter_cycle(own, solution, after);
-        if (!own.is_over) end_at_saddle(own, solution);
+        if (!own.is_over && after.size() < before.size()) end_at_hopf_point(own, after);
+        if (!own.is_over && after.has_halved(before)) end_at_shorter_cycle(own, solution);
+        if (!own.is_over) end_at_saddle(own);
         if (!own.is_over) end_far_out(own);
         return true;
     }
@@ -282,13 +257,14 @@ private:
     /// Adds a stretch along which the parameter does not turn back, and the cycles on it.
     void extend(Walk& own, const CyclePoint& from, const CyclePoint& to) {
         if (own.is_over) return;
-        // A new mesh has moved the point a little since the last vertex.
         for (const std::size_t level :
-             levels_between(levels_, curve_.level_of(own.vertices.back().value), to.u.back())) {
-            std::optional<Scaled> u =
-                own.last_level == level ? std::nullopt : curve_.cut(from, to, levels_[level]);
-            const std::optional<CyclePoint> point = u ? curve_.described({.u = *std::move(u)}) : std::nullopt;
-            if (!point) continue;
+             levels_between(levels_, std::exchange(own.reached, to.u.back()), to.u.back())) {
+            if (own.last_level == level) continue;
+            const std::optional<CyclePoint> point = curve_.point_at(from, to, levels_[level]);
+            if (!point) {
+                diagram_.missed_values.insert(diagram_.values[level]);
+                continue;
+            }
             own.last_level = level;
             add_cycle(own, level, own.vertices.emplace_back(cycle_at(point->u, point->multipliers)));
             if (own.is_over) return;
@@ -349,34 +325,19 @@ private:
                                               std::nullopt, generation});
     }
 
-    void end_at_hopf_point(Walk& own, double size) {
-        constexpr double small = 0.03;
-        constexpr double vanished = 1e-5;
-        if (size > small) return;
-        const Cycle& last = own.vertices.back();
-        const double level = curve_.level_of(last.value);
-        for (HopfPoint& hopf : hopf_points_) {
-            const Cycle point = cycle_at(hopf.event);
-            const double rise = curve_.level_of(point.value) - level;
-            bool is_here = std::abs(rise) < 2e-3 && std::abs(point.period - last.period) < 0.02 * last.period;
-            for (std::size_t i = 0; i < last.means.size(); ++i)
-                is_here = is_here && gap_between(problem_.system().unknowns[i], point.means[i],
-                                                 last.means[i]) < 0.1 * curve_.units()[i];
-            if (!is_here ||
-                (size > 10 * vanished &&
-                 !levels_between(levels_, level, level + rise - std::copysign(1e-8, rise)).empty()))
-                continue;
-            own.has_news = own.has_news || !hopf.is_reached;
-            own.is_over = hopf.is_reached = true;
-            return own.vertices.push_back(point);
-        }
-        own.is_over = size < vanished;
+    void end_at_hopf_point(Walk& own, const CycleShape& shape) {
+        const auto hopf = std::ranges::find_if(hopf_points_, [&](const HopfPoint& point) {
+            return has_reached(point.event, own.vertices.back(), shape, problem_, curve_, levels_);
+        });
+        own.is_over = hopf != hopf_points_.end() || shape.has_vanished();
+        if (hopf == hopf_points_.end()) return;
+        if (!std::exchange(hopf->is_reached, true)) own.has_news = true;
+        own.vertices.push_back(cycle_at_hopf(hopf->event));
     }
 
     /// The branch of that one is followed in turn, which finds the period doubling.
-    void end_at_shorter_cycle(Walk& own, const Piecewise& solution, const Shape& shape) {
-        own.is_over = shape.difference_of_halves() < std::min(1e-3, shape.size() / 100);
-        if (!own.is_over) return;
+    void end_at_shorter_cycle(Walk& own, const Piecewise& solution) {
+        own.is_over = true;
         CycleCurve::Frame frame = curve_.frame();
         for (double& turn : frame.turns) turn /= 2;
         offshoots_.push_back({.seed = curve_.halved(solution),
@@ -384,60 +345,21 @@ private:
                               .generation = std::max(0, own.origin.generation - 1)});
     }
 
-    /// The period grows while the parameter settles, and the cycle all but touches a saddle. Where a
-    /// saddle-node appears on it instead, there is no steady state yet, and the period grows as a power of
-    /// the distance.
-    void end_at_saddle(Walk& own, const Piecewise& solution) {
-        const Scaled& tangent = own.here->tangent;
-        const double growth = tangent.end()[-2];
-        const double drift = std::abs(tangent.back()) / growth;
-        const double period = solution.constants().front();
-        if (!(growth > 0) || drift > 1e-3) return;
-        const Box ranges = solution.ranges();
-        const auto distance_between = [&](std::span<const double> a, std::span<const double> b) {
-            double largest = 0;
-            for (int i = 0; i < solution.states; ++i)
-                largest = std::max(largest, std::abs(a[i] - b[i]) /
-                                                (ranges[i].high - ranges[i].low + curve_.units()[i] / 100));
-            return largest;
-        };
-        const Piecewise slopes = solution.slopes();
-        const std::vector<double> rest(solution.states);
-        int slowest = 0;
-        for (int k = 1; k < solution.nodes(); ++k)
-            slowest = distance_between(slopes.node(k), rest) < distance_between(slopes.node(slowest), rest)
-                          ? k
-                          : slowest;
-        const std::span<const double> nearest = solution.node(slowest);
-        std::vector<double> saddle(nearest.begin(), nearest.end());
-        const std::vector<double> parameters = parameters_at(solution.x.back());
-        const bool is_saddle = steady_states_.polish(saddle, parameters, HUGE_VAL) &&
-                               stability_of(StabilityAnalyser(problem_)(
-                                   saddle, parameters, Status::certified)) == Stability::saddle;
-        const double gap = is_saddle ? distance_between(saddle, nearest) : HUGE_VAL;
-        const bool has_settled = (gap < 1e-3 && drift < 1e-7) || gap < 1e-5;
-        if (!has_settled && !(period > 200 * own.shortest_period && drift < 1e-6)) return;
+    void end_at_saddle(Walk& own) {
+        std::optional<std::vector<double>> saddle =
+            saddle_reached(*own.here, own.shortest_period, at_value(curve_.value(own.here->u)), curve_);
+        if (!saddle) return;
         Event event = event_at(EventType::homoclinic, own.vertices.back());
-        event.x = gap < 1e-2 ? saddle : std::vector(nearest.begin(), nearest.end());
-        for (int i = 0; i < solution.states; ++i)
-            event.x[i] = std::abs(event.x[i]) < finest_width * curve_.units()[i] ? 0 : event.x[i];
-        wrap_periodic(problem_, event.x);
+        event.x = *std::move(saddle);
         log_event(own, std::move(event));
         own.is_over = true;
     }
 
-    /// The box is one of starts, so a cycle may reach well beyond it.
     void end_far_out(Walk& own) {
-        constexpr double widths = 100;
-        const Cycle& last = own.vertices.back();
-        for (int i = 0; i < problem_.unknown_count() && !own.is_over; ++i) {
-            const Range& range = problem_.system().unknowns[i].range;
-            own.is_over = !problem_.system().unknowns[i].periodic &&
-                          std::max(range.low.value - last.range[i].low,
-                                   last.range[i].high - range.high.value) > widths * range.width();
-            if (own.is_over) diagram_.ends.emplace_back(event_at(EventType::box, last)).cause = i;
-        }
-        own.has_news = own.has_news || own.is_over;
+        const std::optional<int> unknown = unknown_far_out(own.vertices.back(), problem_);
+        if (!unknown) return;
+        diagram_.ends.emplace_back(event_at(EventType::box, own.vertices.back())).cause = *unknown;
+        own.has_news = own.is_over = true;
     }
 
     Diagram& diagram_;
@@ -445,10 +367,7 @@ private:
     DynamicalSystem flow_;
     CycleCurve curve_;
     /// For the start of a doubled branch, while the other is under way.
-    CycleCurve twice_{flow_,
-                      diagram_.axis.parameter,
-                      {{diagram_.axis.range.low}, {diagram_.axis.range.high}, diagram_.axis.range.log}};
-    Polisher steady_states_;
+    CycleCurve twice_;
     std::vector<double> levels_;
     std::vector<HopfPoint> hopf_points_;
     std::deque<Origin> offshoots_;
@@ -459,8 +378,9 @@ private:
 };
 
 /// At the value nearest to the text's own, and at some that are spread evenly.
-std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const CycleFollower& follower,
-                                        const Options& given, double own, const Stop& stop) {
+std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const Problem& problem, const Options& given,
+                                        int threads, const Stop& stop) {
+    const double own = problem.parameter_values()[diagram.axis.parameter];
     std::vector<std::size_t> points;
     for (std::size_t k = 0; k < searched_values; ++k)
         points.push_back(k * (diagram.values.size() - 1) / (searched_values - 1));
@@ -469,7 +389,7 @@ std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const CycleFollo
     std::ranges::sort(points);
     points.erase(std::unique(points.begin(), points.end()), points.end());
     std::vector<CensusAt> along(points.size());
-    parallel_for(points.size(), given.device.threads, [&](std::size_t k) {
+    parallel_for(points.size(), threads, [&](std::size_t k) {
         const std::size_t point = points[k];
         const Options options{
             .iteration = {.method = Method::flow}, .starts = starts_of_a_search, .seed = given.seed + point};
@@ -477,7 +397,8 @@ std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const CycleFollo
         if (point < diagram.points.size())
             roots.assign(diagram.points[point].roots.begin(), diagram.points[point].roots.end());
         along[k] = {point, diagram.values[point],
-                    take_census(*open_builtin_engine(), follower.problem_at(diagram.values[point]), options,
+                    take_census(*open_builtin_engine(),
+                                problem_at(problem, diagram.axis.parameter, diagram.values[point]), options,
                                 roots, {}, stop)};
     });
     return along;
@@ -506,17 +427,32 @@ void require_cycles(const Problem& problem) {
         refuse("its rates conserve a sum, so its cycles come in families. Give the total, or initial values");
 }
 
-void follow_cycles(Diagram& diagram, const Problem& problem, const Options& options,
-                   std::span<const CensusAt> known, bool searches, const DiagramProgress& progress,
-                   const Stop& stop) {
+void follow_cycles(Diagram& diagram, const Problem& problem, const Options& options, bool searches,
+                   const std::function<std::span<const CensusAt>()>& take_censuses,
+                   const DiagramProgress& progress, const Stop& stop) {
     CycleFollower follower(diagram, problem, progress, stop);
+    // A branch takes one thread, so the others search meanwhile. They read only the steady states.
+    const int others = thread_count(options.device.threads) - 1;
+    std::future<std::vector<CensusAt>> search =
+        std::async(others > 0 ? std::launch::async : std::launch::deferred, [&] {
+            return searches && !stop.due()
+                       ? search_for_cycles(diagram, problem, options, std::max(others, 1), stop)
+                       : std::vector<CensusAt>();
+        });
     follower.start_at_hopf_points();
-    std::vector<CensusAt> own;
-    if (known.empty() && searches && !stop.due())
-        known = own = search_for_cycles(diagram, follower, options,
-                                        problem.parameter_values()[diagram.axis.parameter], stop);
-    diagram.cycle_searches = known.size();
-    for (const CensusAt& along : known) follower.start_at(along);
+    std::set<std::size_t> searched;
+    const auto start_at = [&](std::span<const CensusAt> censuses) {
+        for (const CensusAt& along : censuses) {
+            searched.insert(along.point);
+            diagram.cycle_searches = searched.size();
+            follower.start_at(along);
+        }
+    };
+    start_at(search.get());
+    if (take_censuses) {
+        if (progress) progress(diagram);
+        start_at(take_censuses());
+    }
     std::ranges::stable_sort(diagram.ends, {}, &Event::value);
     diagram.finished = diagram.finished && !stop.due();
 }

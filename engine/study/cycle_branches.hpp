@@ -9,10 +9,11 @@ namespace rootsweep {
 void require_cycles(const Problem& problem);
 
 /// Adds the cycles to a diagram of steady states. Their branches begin at its Hopf points, at the stable
-/// cycles that starts are drawn to, and at the period doublings and branch points of those. `known` are
-/// censuses that were taken already. With `searches`, a few more are.
-void follow_cycles(Diagram& diagram, const Problem& problem, const Options& options,
-                   std::span<const CensusAt> known, bool searches, const DiagramProgress& progress,
-                   const Stop& stop);
+/// cycles that starts are drawn to, and at the period doublings and branch points of those. With `searches`,
+/// starts are followed at a few values. `take_censuses` may give more. That takes long, so it is called only
+/// when the other branches have been reported.
+void follow_cycles(Diagram& diagram, const Problem& problem, const Options& options, bool searches,
+                   const std::function<std::span<const CensusAt>()>& take_censuses,
+                   const DiagramProgress& progress, const Stop& stop);
 
 }  // namespace rootsweep

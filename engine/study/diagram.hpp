@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -74,6 +75,9 @@ struct Diagram {
         0;  ///< The values at which starts were followed in time, to find stable cycles.
     std::size_t unfollowed_cycles =
         0;  ///< Branches that were known to begin somewhere, and were not followed.
+    /// The values that a branch of cycles or of profiles passed, and at which its member could not be
+    /// computed.
+    std::set<double> missed_values;
     /// The roots that lie on no curve that can be followed, and are only joined to their nearest neighbours.
     std::size_t unfollowed = 0;
     std::vector<double> between_values;  ///< Where branches were seen that reach none of the values.

@@ -64,17 +64,18 @@ Json branch_json(const Branch& branch) {
     return {{"from", low->value}, {"to", high->value}, {"closed", branch.closed}};
 }
 
-void add_cycles(DiagramReport& report, const Task& task, const Stop& stop) {
+void add_cycles(DiagramReport& report, const Task& task, const Stop& stop,
+                const std::function<std::span<const CensusAt>()>& take_censuses = {}) {
     const auto progress = [&](const Diagram& so_far) {
         task.progress({counted(so_far.cycle_branches.size(), "branch of cycles", "branches of cycles")});
         if (task.observer.preview) task.observer.preview(std::make_shared<DiagramReport>(report));
     };
-    follow_cycles(report.diagram, task.problem, task.options, report.attractors, !report.request.from_guess,
+    follow_cycles(report.diagram, task.problem, task.options, !report.request.from_guess, take_censuses,
                   progress, stop);
     report.end(task, report.diagram.finished);
 }
 
-/// The steady states, if there are any, and then the attractors.
+/// The steady states, if there are any, then the cycles, and then the attractors, which take longest.
 std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& request, const Task& task,
                                                        const ParameterAxis& axis,
                                                        std::vector<double> values) {
@@ -107,10 +108,13 @@ std::shared_ptr<DiagramReport> perform_with_attractors(const DiagramRequest& req
         preview->attractors = so_far;
         task.observer.preview(preview);
     };
-    report->attractors = census_along(engine, task.problem, task.options, axis.parameter, diagram.values,
-                                      roots_at, progress, stop);
-    if (stop.due()) task.note("the scan was stopped early, so the attractors are missing at some values");
-    if (request.cycles) add_cycles(*report, task, stop);
+    const auto take_censuses = [&] {
+        report->attractors = census_along(engine, task.problem, task.options, axis.parameter, diagram.values,
+                                          roots_at, progress, stop);
+        if (stop.due()) task.note("the scan was stopped early, so the attractors are missing at some values");
+        return std::span<const CensusAt>(report->attractors);
+    };
+    request.cycles ? add_cycles(*report, task, stop, take_censuses) : void(take_censuses());
     report->end(task, diagram.finished && !stop.due());
     return report;
 }
@@ -267,6 +271,12 @@ std::string DiagramReport::conclusion(bool brief) const {
         text +=
             fmt::format(" A branch near {} = {} lies between two values and is not shown. Take more steps.",
                         parameter_name(), rounded_text(diagram.between_values.front(), 6));
+    }
+    if (const std::set<double>& missed = diagram.missed_values; !missed.empty()) {
+        text += fmt::format(
+            " A {} could not be computed where its branch passes {} = {}{}, and may be missing there.",
+            diagram.cycles.empty() ? "solution" : "cycle", parameter_name(), rounded_text(*missed.begin(), 6),
+            missed.size() > 1 ? " and " + counted(missed.size() - 1, "more value") : "");
     }
     if (diagram.unfollowed > 0) {
         text += fmt::format(

@@ -317,6 +317,41 @@ private slots:
         }
     }
 
+    // The unit circle is a cycle throughout, and two more leave it at a = c. One of the values lies just
+    // beside.
+    void no_cycle_is_missing_beside_a_branch_point() {
+        Random random(10);
+        for (const double gap : {1e-4, 3e-6, -3e-6, -1e-5}) {
+            const Units units(random, 3);
+            const std::string text = fmt::format(
+                "param a = 0 in [0, 1]\nvar p, q in {0}\nvar z in [-1, 1.5]\nlet x = {1}, y = {2}, s = x^2 + "
+                "y^2, T = {5}\n"
+                "p' = {4}*T*((1 - s)*x - y)\nq' = {4}*T*((1 - s)*y + x)\nz' = T*((a - {3})*z - z^3)",
+                units.range(-2, 2), units.plain("p"), units.plain("q"), 0.5 + gap, units.size, units.time);
+            const Diagram diagram = answer<DiagramReport>(DiagramRequest{"a", 5, false, true}, text)->diagram;
+            Values counts;
+            for (const std::vector<Cycle>& cycles : diagram.cycles) counts.push_back(double(cycles.size()));
+            VERIFY_NEAR(counts, (Values{1, 1, gap < 0 ? 3.0 : 1.0, 3, 3}), 0, text);
+            QVERIFY(diagram.missed_values.empty());
+        }
+    }
+
+    void cycles_are_shown_before_the_attractors() {
+        std::vector<std::size_t> branches;
+        const auto preview = [&](const std::shared_ptr<const Report>& report) {
+            const auto& so_far = static_cast<const DiagramReport&>(*report);
+            if (so_far.attractors.empty()) branches.push_back(so_far.diagram.cycle_branches.size());
+        };
+        const Problem problem = problem_from(
+            "param a = 1 in [1, 2]\nvar x, y in [-2, 2]\nlet g = a - x^2 - y^2\nx' = g*x - y\ny' = g*y + x");
+        const auto report = std::static_pointer_cast<const DiagramReport>(
+            run(DiagramRequest{"a", 9, false, true},
+                {builtin, problem, {.iteration = {.method = Method::flow}, .starts = 32}, {.preview = preview}}));
+        QVERIFY(!branches.empty() && branches.back() == 1);
+        QCOMPARE(report->attractors.size(), std::size_t{9});
+        QCOMPARE(report->diagram.cycle_branches.size(), std::size_t{1});
+    }
+
     // Each level h = -a of an energy attracts. At a = 0 that is the loop of the saddle.
     void cycles_end_in_a_homoclinic_orbit() {
         Random random(9);

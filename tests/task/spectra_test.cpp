@@ -129,7 +129,7 @@ private slots:
     // An oscillator at each place is carried along, so a Hopf point is where it outgrows a mode's decay.
     void hopf_points_in_a_fast_stream() {
         Random random(6);
-        for (const int n : {24, 100}) {
+        for (const int n : {24, 150}) {
             const double first = -tube_value(3, 0.02, 1, n);
             const double second = -tube_value(3, 0.02, 2, n);
             const std::string text = fmt::format(
