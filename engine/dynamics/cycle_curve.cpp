@@ -118,7 +118,7 @@ std::optional<CyclePoint> CycleCurve::described(CurvePoint point, int parts) {
 
 std::optional<CyclePoint> CycleCurve::advance(const CyclePoint& from, double length, Stretch stretch) {
     std::optional<CurvePoint> point = Curve::advance(from, length, stretch);
-    return point ? described(*std::move(point), 3) : std::nullopt;
+    return point ? described(*std::move(point), fine_parts) : std::nullopt;
 }
 
 std::optional<CyclePoint> CycleCurve::point_at(const CurvePoint& from, const CurvePoint& to, double level) {
@@ -126,7 +126,7 @@ std::optional<CyclePoint> CycleCurve::point_at(const CurvePoint& from, const Cur
     if (!u) return std::nullopt;
     std::optional<CyclePoint> point = described({.u = *u});
     // A step of the variations is singular only for certain lengths.
-    return point ? point : described({.u = *u}, 3);
+    return point ? point : described({.u = *u}, fine_parts);
 }
 
 std::optional<MeshCurve::Seed> CycleCurve::seed_at_hopf(std::span<const double> x, double value,

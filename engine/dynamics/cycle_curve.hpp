@@ -21,6 +21,9 @@ public:
         double zoom = 1;            ///< Below this share of the ranges, a cycle counts as small.
     };
 
+    /// The parts of each step with which multipliers are good enough to place an event.
+    static constexpr int fine_parts = 3;
+
     /// The flow has no time, no events and no jumps.
     CycleCurve(const DynamicalSystem& flow, int parameter, const Range& levels);
 

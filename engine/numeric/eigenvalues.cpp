@@ -134,7 +134,9 @@ private:
         const bool is_sensitive = conditions_[position] > fair_condition;
         Eigenvalue best{value, is_hidden ? std::max(noise_, std::abs(value.real())) : noise_};
         const bool is_drowned = is_small && std::abs(value.real()) < 1e6 * noise_;
-        if (const auto mode = is_drowned || (is_hidden && is_sensitive) ? mode_at(value) : std::nullopt) {
+        const std::optional<Mode> mode =
+            is_drowned || (is_hidden && is_sensitive) ? mode_at(value) : std::nullopt;
+        if (mode) {
             const double error = 4 * static_cast<double>(matrix_.rows()) * mode->rounding;
             // With another eigenvalue about as near, the iteration may have found that one.
             const double reach = 16 * std::abs(mode->value - value);
@@ -144,8 +146,9 @@ private:
         }
         // A double eigenvalue on the axis is blurred by about the root of the noise, and is still on the
         // axis.
+        const double blur = std::sqrt(noise_ * (mode ? std::min(mode->scale, largest_) : largest_));
         best.has_sign =
-            best.error < std::abs(best.value.real()) || best.error <= std::sqrt(noise_ * largest_);
+            best.error < std::abs(best.value.real()) || best.error <= std::max(blur, fair_condition * noise_);
         return best;
     }
 

@@ -34,8 +34,9 @@ bool DenseSolver<T>::factor(std::span<const double> scales) {
     f.row_sizes.setZero();
     for (int j = 0; j < size_; ++j)
         f.row_sizes = f.row_sizes.cwiseMax(f.matrix.col(j).cwiseAbs() * (scales.empty() ? 1 : scales[j]));
-    f.matrix.array().colwise() /= f.row_sizes.array();
-    if (!f.matrix.allFinite()) return false;
+    for (int j = 0; j < size_; ++j) f.matrix.col(j).array() /= f.row_sizes.array();
+    // No entry is large now, so their sum is finite if they are.
+    if (!std::isfinite(std::abs(f.matrix.sum()))) return false;
     f.lu.compute(f.matrix);
     return (f.lu.matrixLU().diagonal().array() != T(0)).all();
 }

@@ -321,16 +321,19 @@ private:
 std::optional<Shift> first_unconfirmed(const SparseFlow& flow, SparseSolver<Shift>& solver, double largest,
                                        Eigenvalues& values) {
     constexpr double most_error = 1e-7;  // Against the value, or for a small one
-    constexpr double small = 1e-4;       // against this share of the largest entry.
+    constexpr double small = 1e-4;       // against this share of its mode's entries.
     for (std::size_t k = 0; k < values.size(); ++k) {
         const Shift value = values[k];
         if (value.imag() < 0) {
             values[k] = std::conj(values[k - 1]);
             continue;
         }
-        const double allowed = most_error * (std::abs(value) + small * largest);
-        const std::optional<Mode> mode = mode_near(flow, solver, value + allowed / 1024);
-        if (!mode || std::abs(mode->value - value) + mode->rounding > allowed) return value;
+        // An exact eigenvalue would leave nothing to solve.
+        const double noise = 8 * DBL_EPSILON * largest;
+        const std::optional<Mode> mode = mode_near(flow, solver, value + noise);
+        if (!mode || std::abs(mode->value - value) + mode->rounding >
+                         most_error * (std::abs(value) + small * mode->scale) + 2 * noise)
+            return value;
         values[k] = {std::abs(mode->value.real()) <= 8 * mode->rounding ? 0 : mode->value.real(),
                      value.imag() == 0 ? 0 : mode->value.imag()};
     }

@@ -38,6 +38,8 @@ struct Mode {
     std::complex<double> value;
     /// How far the value moves when each entry of J is rounded. No change of units alters that.
     double rounding = 0;
+    /// The size of the entries that bear on it. A fast variable that takes no part in it does not count.
+    double scale = 0;
     std::vector<std::complex<double>> right;
     std::vector<std::complex<double>> left;
 };
@@ -63,7 +65,11 @@ std::optional<Mode> mode_near(const SparseFlow& flow, Solver& solver, std::compl
         }
     }
     Complex overlap = 0;
-    for (int i = 0; i < flow.rates; ++i) overlap += mode.left[i] * mode.right[i];
+    double weight = 0;
+    for (int i = 0; i < flow.rates; ++i) {
+        overlap += mode.left[i] * mode.right[i];
+        weight += std::abs(mode.left[i] * mode.right[i]);
+    }
     // Each row is summed first, since its terms all but cancel.
     std::vector<Complex> image(flow.size);
     std::vector<double> terms(flow.size);
@@ -77,6 +83,7 @@ std::optional<Mode> mode_near(const SparseFlow& flow, Solver& solver, std::compl
         mode.rounding += std::abs(mode.left[i]) * terms[i];
     }
     mode.value /= overlap;
+    mode.scale = mode.rounding / weight;
     mode.rounding *= DBL_EPSILON / std::abs(overlap);
     return std::isfinite(std::abs(mode.value) + mode.rounding) ? std::optional(std::move(mode))
                                                                : std::nullopt;

@@ -377,9 +377,10 @@ private:
     Pacer pacer_;
 };
 
-/// At the value nearest to the text's own, and at some that are spread evenly.
-std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const Problem& problem, const Options& given,
-                                        int threads, const Stop& stop) {
+/// At the value nearest to the text's own, and at some that are spread evenly. Each census is taken by the
+/// first thread that waits for it, and reads only the diagram's steady states.
+std::vector<std::shared_future<CensusAt>> searches_for_cycles(const Diagram& diagram, const Problem& problem,
+                                                              const Options& given, const Stop& stop) {
     const double own = problem.parameter_values()[diagram.axis.parameter];
     std::vector<std::size_t> points;
     for (std::size_t k = 0; k < searched_values; ++k)
@@ -388,20 +389,22 @@ std::vector<CensusAt> search_for_cycles(const Diagram& diagram, const Problem& p
         std::ranges::lower_bound(diagram.values, own) - diagram.values.begin(), diagram.values.size() - 1));
     std::ranges::sort(points);
     points.erase(std::unique(points.begin(), points.end()), points.end());
-    std::vector<CensusAt> along(points.size());
-    parallel_for(points.size(), threads, [&](std::size_t k) {
-        const std::size_t point = points[k];
+    const auto search = [&](std::size_t point) {
         const Options options{
             .iteration = {.method = Method::flow}, .starts = starts_of_a_search, .seed = given.seed + point};
         std::vector<Root> roots;
         if (point < diagram.points.size())
             roots.assign(diagram.points[point].roots.begin(), diagram.points[point].roots.end());
-        along[k] = {point, diagram.values[point],
-                    take_census(*open_builtin_engine(),
-                                problem_at(problem, diagram.axis.parameter, diagram.values[point]), options,
-                                roots, {}, stop)};
-    });
-    return along;
+        return CensusAt{point, diagram.values[point],
+                        take_census(*open_builtin_engine(),
+                                    problem_at(problem, diagram.axis.parameter, diagram.values[point]),
+                                    options, roots, {}, stop)};
+    };
+    std::vector<std::shared_future<CensusAt>> searches;
+    searches.reserve(points.size());
+    for (const std::size_t point : points)
+        searches.push_back(std::async(std::launch::deferred, search, point));
+    return searches;
 }
 
 }  // namespace
@@ -431,27 +434,28 @@ void follow_cycles(Diagram& diagram, const Problem& problem, const Options& opti
                    const std::function<std::span<const CensusAt>()>& take_censuses,
                    const DiagramProgress& progress, const Stop& stop) {
     CycleFollower follower(diagram, problem, progress, stop);
-    // A branch takes one thread, so the others search meanwhile. They read only the steady states.
-    const int others = thread_count(options.device.threads) - 1;
-    std::future<std::vector<CensusAt>> search =
-        std::async(others > 0 ? std::launch::async : std::launch::deferred, [&] {
-            return searches && !stop.due()
-                       ? search_for_cycles(diagram, problem, options, std::max(others, 1), stop)
-                       : std::vector<CensusAt>();
+    std::vector<std::shared_future<CensusAt>> own;
+    if (searches && !stop.due()) own = searches_for_cycles(diagram, problem, options, stop);
+    // A branch takes one thread, so the others search meanwhile, from the far end.
+    std::future<void> helpers;
+    if (const int others = thread_count(options.device.threads) - 1; others > 0 && !own.empty()) {
+        helpers = std::async(std::launch::async, [own, others] {
+            parallel_for(own.size(), others, [&](std::size_t k) { own[own.size() - 1 - k].wait(); });
         });
+    }
     follower.start_at_hopf_points();
     std::set<std::size_t> searched;
-    const auto start_at = [&](std::span<const CensusAt> censuses) {
-        for (const CensusAt& along : censuses) {
-            searched.insert(along.point);
-            diagram.cycle_searches = searched.size();
-            follower.start_at(along);
-        }
+    const auto start_at = [&](const CensusAt& along) {
+        searched.insert(along.point);
+        diagram.cycle_searches = searched.size();
+        follower.start_at(along);
     };
-    start_at(search.get());
+    for (const std::shared_future<CensusAt>& search : own) {
+        if (!stop.due()) start_at(search.get());
+    }
     if (take_censuses) {
         if (progress) progress(diagram);
-        start_at(take_censuses());
+        for (const CensusAt& along : take_censuses()) start_at(along);
     }
     std::ranges::stable_sort(diagram.ends, {}, &Event::value);
     diagram.finished = diagram.finished && !stop.due();

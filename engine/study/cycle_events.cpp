@@ -15,6 +15,7 @@ constexpr double near_mark = 0.05;
 /// No mesh keeps a cycle's symmetry exactly, so the branches pass each other with a small gap. Bisection
 /// stays this far from it, and a secant does the rest.
 constexpr double width_at_branch_point = 3e-4;
+constexpr double width_at_event = 1e-8;
 
 /// Its sign changes where a real multiplier passes the mark. Each factor is bounded, so no one drowns the
 /// others.
@@ -37,9 +38,22 @@ bool passes(const CyclePoint& from, const CyclePoint& to, double mark) {
            std::max(distance_to(from, mark), distance_to(to, mark)) > 100 * blur_of_multiplier;
 }
 
+double rise_of(const CurvePoint& point) {
+    return point.tangent.back();
+}
+
 int growing_count(const CyclePoint& point) {
     return static_cast<int>(std::ranges::count_if(
         point.multipliers, [](auto value) { return std::abs(value) > 1 + blur_of_multiplier; }));
+}
+
+/// A fold is told by the tangent, so only the bracket's last ends need multipliers, which cost most.
+void home_in_on_fold(Bracket<CyclePoint>& bracket, CycleCurve& curve) {
+    Bracket<CurvePoint> plain{bracket.before, bracket.after};
+    plain.home_in(static_cast<Curve&>(curve), rise_of, width_at_event);
+    std::optional<CyclePoint> before = curve.described(std::move(plain.before), CycleCurve::fine_parts);
+    std::optional<CyclePoint> after = curve.described(std::move(plain.after), CycleCurve::fine_parts);
+    if (before && after) bracket = {*std::move(before), *std::move(after)};
 }
 
 }  // namespace
@@ -69,8 +83,10 @@ std::optional<std::vector<CycleChange>> find_cycle_changes(CycleCurve& curve, co
         if (type == EventType::cycle_branch) {
             bracket.narrow(
                 curve, [&](const CyclePoint& point) { return gauge(point) > 0; }, width_at_branch_point);
+        } else if (type == EventType::cycle_fold && turns) {
+            home_in_on_fold(bracket, curve);
         } else {
-            bracket.home_in(curve, gauge, 1e-8);
+            bracket.home_in(curve, gauge, width_at_event);
         }
         const bool is_event = is_true(bracket.before) || is_true(bracket.after);
         changes.push_back({is_event ? std::optional(type) : std::nullopt, secant_point(bracket, gauge),
@@ -89,9 +105,8 @@ std::optional<std::vector<CycleChange>> find_cycle_changes(CycleCurve& curve, co
                        : [&](const CyclePoint& point) { return relative_determinant(point, from); },
             is_near(1));
     } else if (turns) {
-        locate(
-            EventType::cycle_fold, [](const CyclePoint& point) { return point.tangent.back(); },
-            [&](const CyclePoint& point) { return passes_one || (gained > 0 && is_near(1)(point)); });
+        locate(EventType::cycle_fold, rise_of,
+               [&](const CyclePoint& point) { return passes_one || (gained > 0 && is_near(1)(point)); });
     } else if (passes_one) {
         locate(EventType::cycle_fold, about(1), is_near(1));
     }

@@ -164,7 +164,9 @@ void EditorPanel::refresh() {
     for (const Unknown& unknown : system.unknowns) {
         if (!unknown.declared && unknown.part == Part::whole) names << toQt(unknown.name);
     }
-    parameters_->offer(system.unknowns.size() > 1 && document_.work() == Work::solve ? names : QStringList());
+    // A boundary-value problem needs each of its unknowns, since it has a condition for each.
+    const bool maySpareOne = system.unknowns.size() > 1 && !system.boundary;
+    parameters_->offer(maySpareOne && document_.work() == Work::solve ? names : QStringList());
 
     QStringList iterations(system.next.empty() ? 0 : 1, toQt(name_of(Method::custom)));
     for (const NamedIteration& iteration : system.iterations) iterations << toQt(iteration.name);

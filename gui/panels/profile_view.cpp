@@ -16,7 +16,6 @@
 namespace rootsweep::gui {
 namespace {
 
-constexpr double roomForLegend = 0.15;
 constexpr int fewestRowsOfPicture = 4;
 constexpr std::size_t mostLines = 12;
 constexpr std::size_t mostMarkedElements = 40;
@@ -175,7 +174,7 @@ void ProfileView::draw() {
         found->problem.system().boundary ? toQt(place_name(found->problem.system())) : tr("index"),
         array_->currentText());
     const auto [across, up] = plot_->seriesRanges();
-    plot_->setHome(partOf(across, 0, 1 + roomForLegend), up);
+    plot_->setHome(across, up);
 }
 
 }  // namespace rootsweep::gui

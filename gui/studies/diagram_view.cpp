@@ -24,6 +24,7 @@
 namespace rootsweep::gui {
 namespace {
 
+constexpr int orbitHeight = 170;
 constexpr int basinRows = 600;
 constexpr int leastBasinColumns = 800;
 constexpr int mostBasinColumns = 4000;
@@ -140,16 +141,7 @@ DiagramView::DiagramView(Workspace& workspace)
         bar()->addSwitch(tr("Cycles"), tr("Follow the cycles too, stable or not, with their bifurcations"),
                          &DiagramRequest::cycles);
 
-    orbitPanes_ = new QWidget;
-    PlotWidget::groupPanes(orbitPanes_, tr("Cycle"));
-    auto* row = new QHBoxLayout(orbitPanes_);
-    row->setContentsMargins({});
-    orbits_ = {new PlotWidget(tr("Cycle in time")), new PlotWidget(tr("Cycle in a plane"))};
-    row->addWidget(orbits_[0], 3);
-    row->addWidget(orbits_[1], 2);
-    orbitPanes_->setMinimumHeight(170);
-    orbitPanes_->hide();
-
+    makeFoot();
     auto* body = new QWidget;
     auto* layout = new QVBoxLayout(body);
     layout->setContentsMargins({});
@@ -161,9 +153,7 @@ DiagramView::DiagramView(Workspace& workspace)
         strip->hide();
     }
     connect(plot_, &PlotWidget::mapChanged, this, &DiagramView::alignStrips);
-    layout->addWidget(orbitPanes_, 1);
-    layout->addWidget(table_, 1);
-    table_->hide();
+    layout->addWidget(foot_, 1);
     setBody(body, plot_);
     addPlotActions();
 
@@ -180,6 +170,30 @@ DiagramView::DiagramView(Workspace& workspace)
     for (const auto signal : {&Table::clicked, &Table::activated})
         connect(table_, signal, this,
                 [this](const QModelIndex& index) { goTo(result_->report->diagram.events[index.row()]); });
+}
+
+void DiagramView::makeFoot() {
+    orbitPanes_ = new QWidget;
+    PlotWidget::groupPanes(orbitPanes_, tr("Cycle"));
+    auto* panes = new QHBoxLayout(orbitPanes_);
+    panes->setContentsMargins({});
+    panes->setSpacing(0);
+    orbits_ = {new PlotWidget(tr("Cycle in time")), new PlotWidget(tr("Cycle in a plane"))};
+    panes->addWidget(orbits_[0], 3);
+    panes->addWidget(orbits_[1], 2);
+    QLabel* hint = makeLabel(tr("Click a cycle to see its orbit."), "muted");
+    hint->setAlignment(Qt::AlignCenter);
+    hint->setContentsMargins(24, 0, 24, 0);
+    orbitHint_ = hint;
+
+    foot_ = new QWidget;
+    auto* row = new QHBoxLayout(foot_);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->addWidget(table_, 2);
+    row->addWidget(orbitHint_);
+    row->addWidget(orbitPanes_, 3);
+    for (QWidget* part : {foot_, orbitHint_, orbitPanes_}) part->hide();
 }
 
 void DiagramView::addPlotActions() {
@@ -217,9 +231,16 @@ void DiagramView::setParameterAt(QPointF point) {
 }
 
 void DiagramView::showOrbit() {
-    const bool isShown = result_ && chosenCycle_ && !result_->report->diagram.cycles.empty() &&
+    const bool hasCycles = result_ && !result_->report->diagram.cycle_branches.empty();
+    const bool hasEvents = result_ && !result_->report->diagram.events.empty();
+    const bool isShown = hasCycles && chosenCycle_ &&
                          std::ssize(chosenCycle_->range) == result_->report->problem.unknown_count();
     orbitPanes_->setVisible(isShown);
+    orbitHint_->setVisible(hasCycles && !isShown);
+    // The orbit's room is kept ready, so that a click does not move the diagram.
+    foot_->setMinimumHeight(hasCycles ? orbitHeight : 0);
+    foot_->setMaximumHeight(hasCycles ? orbitHeight : table_->maximumHeight());
+    foot_->setVisible(hasCycles || hasEvents);
     if (!isShown) return;
     const DiagramReport& report = *result_->report;
     const std::vector<std::string> names = quantityNames(report.problem.system());
@@ -253,15 +274,18 @@ void DiagramView::listEvents() {
     ResultTable table{
         events.size(),
         {{"event", reader_of(events)([](const Event& event) { return eventText(event).toStdString(); })}}};
-    table.add(report->event_table(events)
-                  .pick(fmt::format("values, x/solved, show{}{}", hasHopf ? ", frequency" : "",
-                                    report->diagram.cycles.empty() ? "" : ", period"))
-                  .narrowed(report->problem.system().is_large ? most_columns_when_large : SIZE_MAX)
-                  .columns);
+    table.add(
+        report->event_table(events)
+            .pick(fmt::format("values, {}{}{}",
+                              hasOnlyShapes(report->problem.system()) ? "show, x/solved" : "x/solved, show",
+                              hasHopf ? ", frequency" : "", report->diagram.cycles.empty() ? "" : ", period"))
+            .narrowed(report->problem.system().is_large ? most_columns_when_large : SIZE_MAX)
+            .columns);
     table.columns[1].format = significant(12);
     events_->setResults(table, report);
     table_->fitColumns();
     table_->fitHeight();
+    if (!report->diagram.cycle_branches.empty()) table_->setMaximumHeight(orbitHeight);
     table_->setVisible(!events.empty());
 }
 
@@ -316,8 +340,8 @@ void DiagramView::accept(const std::shared_ptr<const Report>& report, bool isLas
         chosenCycle_.reset();
     }
     result_ = std::make_shared<const DiagramResult>(std::move(result));
-    draw();
     listEvents();
+    draw();
     revealResult();
     if (isLast) setStatus(summaryOf(*result_));
 }
@@ -362,7 +386,7 @@ void DiagramView::alignStrips() {
 void DiagramView::clearResult() {
     events_->setTable({}, {});
     result_.reset();
-    orbitPanes_->hide();
+    showOrbit();
     plot_->setResult(nullptr, 0);
 }
 

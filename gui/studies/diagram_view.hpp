@@ -35,6 +35,7 @@ protected:
     void clearResult() override;
 
 private:
+    void makeFoot();
     void addPlotActions();
     void draw();
     void alignStrips();
@@ -50,6 +51,8 @@ private:
     QCheckBox* basins_;
     QCheckBox* cycles_;
     std::optional<Cycle> chosenCycle_;
+    QWidget* foot_;  // The events, and beside them the chosen cycle or a hint.
+    QWidget* orbitHint_;
     QWidget* orbitPanes_;
     std::array<PlotWidget*, 2> orbits_;  // Against the time, and in a plane.
     DiagramPlot* plot_;

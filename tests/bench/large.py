@@ -1,15 +1,13 @@
 #!/usr/bin/env python3
-"""Times sparse systems and cycles beside their peers: SciPy's sparse Newton, and AUTO-07p with its compile.
+"""Times a batch of sparse systems beside SciPy's sparse Newton.
 
-Usage: tests/bench/large.py [--program PATH] [--rows N] [--side N] [grid] [fold] [cycles]
+Usage: tests/bench/large.py [--program PATH] [--rows N]
 
 Seconds are those of the whole process: on the clock, and of the CPU over all its threads.
 """
 
 import argparse
-import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
@@ -20,40 +18,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-EXAMPLES = Path(__file__).resolve().parents[2] / "resources/examples"
 BUSES, LINES, GENERATORS = 118, 186, 54
-
-BRATU = """let n = {side}
-param lam = 5 in [0.5, 7]
-var u[1..n, 1..n] = 0 in [0, 8]
-for k in 1..n: let u[0,k] = 0, u[n+1,k] = 0, u[k,0] = 0, u[k,n+1] = 0
-for i in 1..n, j in 1..n: u[i-1,j] + u[i+1,j] + u[i,j-1] + u[i,j+1] - 4*u[i,j] + lam*exp(u[i,j])/(n + 1)^2 = 0
-"""
-
-NEURON = """subroutine func(ndim, u, icp, par, ijac, f, dfdu, dfdp)
-  integer ndim, icp(*), ijac
-  double precision u(ndim), par(*), f(ndim), dfdu(*), dfdp(*), v
-  v = u(1)
-  f(1) = par(1) - 120*u(2)**3*u(3)*(v - 50) - 36*u(4)**4*(v + 77) - 0.3d0*(v + 54.4d0)
-  f(2) = 0.1d0*(v + 40)/(1 - exp(-(v + 40)/10))*(1 - u(2)) - 4*exp(-(v + 65)/18)*u(2)
-  f(3) = 0.07d0*exp(-(v + 65)/20)*(1 - u(3)) - u(3)/(1 + exp(-(v + 35)/10))
-  f(4) = 0.01d0*(v + 55)/(1 - exp(-(v + 55)/10))*(1 - u(4)) - 0.125d0*exp(-(v + 65)/80)*u(4)
-end
-subroutine stpnt(ndim, u, par, t)
-  integer ndim
-  double precision u(ndim), par(*), t
-  par(1) = 0
-  u = (/ -64.99972d0, 0.05293422d0, 0.5961110d0, 0.3176812d0 /)
-end
-""" + "".join(f"subroutine {name}\nend\n" for name in ("bcnd", "icnd", "fopt", "pvls"))
-
-# AUTO needs a start, and these settings. With coarser ones it misses the period doublings.
-NEURON_SCRIPT = """rest = run(e="neuron", NDIM=4, IPS=1, ICP=[1], ILP=1, ISP=2, ISW=1, IRS=0, NMX=2000, NPR=2000,
-           DS=0.1, DSMIN=1e-6, DSMAX=1, EPSL=1e-8, EPSU=1e-8, EPSS=1e-6, NTST=80, NCOL=4, UZSTOP={1: [-1, 200]})
-cycles = run(rest("HB1"), IPS=2, ICP=[1, 11], DSMAX=0.5, NMX=3000, STOP=["BP1"], UZR={1: list(range(200))})
-for label in cycles("PD"):
-    run(label, ISW=-1, NTST=160, DSMAX=0.1, NMX=100)
-"""
 
 
 class Run(NamedTuple):
@@ -147,41 +112,12 @@ def grid(arguments: argparse.Namespace, folder: Path) -> None:
     print(f"  SciPy: {theirs:.0f} a second, so {speed / theirs:.1f} times. They differ by {difference:.0e}")
 
 
-def fold(arguments: argparse.Namespace, folder: Path) -> None:
-    for side, span, steps in ((101, "lam", 14), (arguments.side, "lam=6.7:6.9", 2)):
-        (folder / "bratu.eqs").write_text(BRATU.format(side=side))
-        options = ["--param", span, "--from-guess", "--steps", steps, "--events", "-"]
-        ours = timed([arguments.program, "scan", "bratu.eqs", *options], folder)
-        line = sparse.diags([1.0, -2.0, 1.0], [-1, 0, 1], (side, side))
-        factors = splu(sparse.kronsum(line, line, "csc"), "MMD_AT_PLUS_A", 0)
-        size = 12 * (factors.L.nnz + factors.U.nnz) / 2**20
-        found = ours.output.splitlines()[1].split(",")[1]
-        print(f"fold: {side**2} unknowns, at {found}, in {ours}. One set of factors takes about {size:.0f} MB")
-
-
-def cycles(arguments: argparse.Namespace, folder: Path) -> None:
-    neuron = EXAMPLES / "hodgkin-huxley.eqs"
-    ours = timed([arguments.program, "scan", neuron, "--cycles", "--steps", 201, "--json"], folder)
-    events = ", ".join(f"{event['type']} {event['values'][0]:.7g}" for event in json.loads(ours.output)["events"])
-    print(f"cycles: {ours}\n  {events}")
-    if shutil.which("auto-07p") is None:
-        print("  auto-07p is not installed")
-        return
-    (folder / "neuron.f90").write_text(NEURON)
-    (folder / "neuron.auto").write_text(NEURON_SCRIPT)
-    theirs = timed(["auto-07p", "neuron.auto"], folder)
-    rows = (line.split() for line in theirs.output.splitlines())
-    events = ", ".join(f"{row[2]} {float(row[4]):.6g}" for row in rows if row[2:3] in (["HB"], ["LP"], ["PD"]))
-    print(f"  AUTO-07p: {theirs}\n  {events}")
-
-
 def main() -> None:
-    jobs = {job.__name__: job for job in (grid, fold, cycles)}
+    jobs = {job.__name__: job for job in (grid,)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("names", nargs="*", default=list(jobs))
     parser.add_argument("--program", type=lambda path: Path(path).resolve(), default="build/release/bin/rootsweep")
     parser.add_argument("--rows", type=int, default=100_000)
-    parser.add_argument("--side", type=int, default=319, help="of the second, larger square")
     arguments = parser.parse_args()
     for name in arguments.names:
         with tempfile.TemporaryDirectory() as folder:

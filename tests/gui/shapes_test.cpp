@@ -50,7 +50,10 @@ private slots:
         auto* plot = app.find<PlotWidget>("Bifurcation diagram");
         const auto line = std::ranges::find(plot->series(), "unstable cycle", &Series::name);
         QVERIFY(line != plot->series().end() && line->style == Qt::DashLine);
+        const QSize size = plot->size();
         QTest::mouseClick(plot, Qt::LeftButton, {}, plot->map().toPixel({-0.25, 0.5}).toPoint());
+        QApplication::processEvents();
+        QCOMPARE(plot->size(), size);
         auto* orbit = app.find<PlotWidget>("Cycle in a plane");
         QVERIFY(orbit->isVisible());
         for (const QPointF point : orbit->series().front().points)

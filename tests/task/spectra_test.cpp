@@ -141,6 +141,7 @@ private slots:
             const Diagram diagram = answer<DiagramReport>(DiagramRequest{"a", 3, true}, text)->diagram;
             VERIFY_NEAR(values_of(diagram, EventType::hopf), Values{first}, 1e-8, text);
             QCOMPARE(diagram.events.size(), std::size_t{1});
+            QVERIFY2(diagram.events.front().lyapunov_coefficient.value_or(0) < 0, text.c_str());
         }
     }
 
@@ -163,6 +164,17 @@ private slots:
             const Diagram diagram = answer<DiagramReport>(DiagramRequest{"a", 9, true}, text(-3))->diagram;
             QVERIFY(values_of(diagram, EventType::hopf).empty());
             QCOMPARE(diagram.points.back().roots.front().no_stability, NoStability::no_eigenvalues);
+        }
+    }
+
+    // The closed ends conserve a sum, so one eigenvalue is zero.
+    void a_stream_in_a_closed_tube_is_marginal() {
+        Random random(8);
+        for (const int n : {50, 1200}) {
+            const std::string text = unknowns_in_units(n, random) +
+                                     "for k in 1..n-1: let f[k] = 2*v[k] - v[k+1]\nlet f[0] = 0, f[n] = 0\n"
+                                     "for k in 1..n: u[k]' = T*s[k]*(f[k-1] - f[k])";
+            QCOMPARE(stability_of(spectrum_of(text)), Stability::marginal);
         }
     }
 
