@@ -12,6 +12,7 @@
 #include "study/boundary_scan.hpp"
 #include "study/cycle_branches.hpp"
 #include "study/hopf.hpp"
+#include "task/arguments.hpp"
 #include "task/flows.hpp"
 #include "task/project.hpp"
 #include "task/root_arrays.hpp"

@@ -344,9 +344,9 @@ private slots:
         };
         const Problem problem = problem_from(
             "param a = 1 in [1, 2]\nvar x, y in [-2, 2]\nlet g = a - x^2 - y^2\nx' = g*x - y\ny' = g*y + x");
-        const auto report = std::static_pointer_cast<const DiagramReport>(
-            run(DiagramRequest{"a", 9, false, true},
-                {builtin, problem, {.iteration = {.method = Method::flow}, .starts = 32}, {.preview = preview}}));
+        const auto report = std::static_pointer_cast<const DiagramReport>(run(
+            DiagramRequest{"a", 9, false, true},
+            {builtin, problem, {.iteration = {.method = Method::flow}, .starts = 32}, {.preview = preview}}));
         QVERIFY(!branches.empty() && branches.back() == 1);
         QCOMPARE(report->attractors.size(), std::size_t{9});
         QCOMPARE(report->diagram.cycle_branches.size(), std::size_t{1});
