@@ -332,7 +332,11 @@ bool is_project(std::string_view bytes, std::string_view name) {
 
 Project read_document(std::string_view bytes, const std::string& source_name) {
     if (std::optional<Translation> model = import_model(bytes, source_name)) {
-        return {.setup = {.text = std::move(model->text)},
+        DataFiles files;
+        if (!model->petab_parameters.empty())
+            files.carried[petab_parameters_name] =
+                std::make_shared<const std::string>(std::move(model->petab_parameters));
+        return {.setup = {.text = std::move(model->text), .files = std::move(files)},
                 .is_bare_text = true,
                 .import_notes = std::move(model->notes)};
     }

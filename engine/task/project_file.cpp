@@ -76,6 +76,7 @@ DataFiles tables_to_save(const Project& project, const Setup& last_valid) {
             !copy_what_is_read(last_valid, own, path, kept))
             keep_as_it_is(files, path, kept);
     }
+    keep_as_it_is(files, petab_parameters_name, kept);
     for (const KeptRun& run : project.runs) {
         // With no folder, no file is read.
         DataFiles held{

@@ -61,6 +61,21 @@ std::shared_ptr<SolveReport> report_on(const SolveRequest& request, const Task& 
     return report;
 }
 
+/// It keeps the files, among which may be the problem's own table of parameters.
+class PetabReport final : public SolveReport {
+public:
+    PetabReport(const SolveReport& fit, DataFiles files) : SolveReport(fit), files_(std::move(files)) {}
+
+    void write_files() const override {
+        SolveReport::write_files();
+        if (!summary.minima.empty())
+            write_petab_parameters(request.petab, problem, summary.minima.front(), files_);
+    }
+
+private:
+    DataFiles files_;
+};
+
 std::shared_ptr<SolveReport> perform_for_minima(const SolveRequest& request, const Task& task) {
     if (request.digits > 0) task.note("--digits has no effect on minima");
     if (has_many_fits(task.problem)) {
@@ -85,7 +100,7 @@ std::shared_ptr<SolveReport> perform_for_minima(const SolveRequest& request, con
                     {.is_for_plots = request.is_for_plots || !request.waterfall.empty()});
     auto report = report_on(request, task, summary_of(found));
     report->stray_values = found.stray_values;
-    return report;
+    return request.petab.empty() ? report : std::make_shared<PetabReport>(*report, task.files);
 }
 
 }  // namespace
@@ -280,8 +295,6 @@ void SolveReport::write_files() const {
     if (!request.waterfall.empty()) write_waterfall_csv(request.waterfall, waterfall());
     if (!request.curve.empty() && !summary.minima.empty())
         write_curve_csv(request.curve, problem, summary.minima.front());
-    if (!request.petab.empty() && !summary.minima.empty())
-        write_petab_parameters(request.petab, problem, summary.minima.front());
 }
 
 }  // namespace rootsweep

@@ -182,9 +182,10 @@ void ExportActions::exportPetab() {
     }
     const QString path = askForPath(tr("parameters"), {{tr("PEtab table"), "tsv"}});
     if (path.isEmpty()) return;
-    exporter_.write(path, [found, file = nativePath(path)](JobContext&) {
-        write_petab_parameters(file, found->problem, found->summary.minima.front());
-    });
+    exporter_.write(path,
+                    [found, file = nativePath(path), files = workspace_.document.setup().files](JobContext&) {
+                        write_petab_parameters(file, found->problem, found->summary.minima.front(), files);
+                    });
 }
 
 void ExportActions::exportPath() {

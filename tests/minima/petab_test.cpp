@@ -150,6 +150,20 @@ private slots:
                         "spread\tlog10\t0.001\t10\t0.05\t0");
     }
 
+    void the_exported_table_keeps_priors_and_names() {
+        const Sample sample;
+        sample.replace("parameters.tsv", "estimate",
+                       "estimate\tobjectivePriorType\tobjectivePriorParameters\tparameterName");
+        sample.replace("parameters.tsv", "log10\t0.001\t100\t0.2\t1",
+                       "log\t0.001\t100\t0.2\t1\tparameterScaleNormal\t-1;0.2\trate, up");
+        const Finished solved =
+            sample.run("solve", {"--starts", "16", "--petab", sample.file("best.tsv").c_str()});
+        QVERIFY2(solved.status == 0, qUtf8Printable(solved.err));
+        sample.replace("problem.yaml", "parameters.tsv", "best.tsv");
+        QVERIFY(agrees(sample.value(), Json::parse(solved.out.toStdString())["minima"][0]["value"]));
+        VERIFY_CONTAINS(QString::fromStdString(read_file(sample.file("best.tsv"))), "rate, up");
+    }
+
     void faults_are_named_data() {
         for (const char* title : {"file", "before", "after", "message"}) QTest::addColumn<QString>(title);
         const auto add = [](const char* file, const char* before, const char* after, const char* message) {

@@ -15,7 +15,11 @@ struct Translation {
     std::string text;
     /// What was assumed or renamed. `import_model` also puts each at the top of the text, as a comment.
     std::vector<std::string> notes;
+    std::string petab_parameters;  ///< A PEtab problem's own table, which has more than the text says.
 };
+
+/// The name under which a document carries that table.
+inline constexpr const char* petab_parameters_name = "PEtab parameters";
 
 /// Whether the name has the ending of such a format, so that nothing of ours may be saved under it.
 bool has_imported_ending(std::string_view name);

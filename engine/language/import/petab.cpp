@@ -456,12 +456,31 @@ private:
     bool is_likelihood_ = false;  // The lines so far make the fit one.
 };
 
+/// With the required columns first.
+TextRows rows_of(const std::vector<Row>& parameters) {
+    std::vector<std::string> titles{"parameterId", "parameterScale", "lowerBound",
+                                    "upperBound",  "nominalValue",   "estimate"};
+    for (const Row& parameter : parameters) {
+        for (const auto& [title, cell] : parameter.cells) {
+            if (std::ranges::count(titles, title) == 0) titles.push_back(title);
+        }
+    }
+    TextRows rows{titles};
+    for (const Row& parameter : parameters) {
+        std::vector<std::string>& row = rows.emplace_back();
+        for (const std::string& title : titles) row.push_back(parameter[title]);
+    }
+    return rows;
+}
+
 }  // namespace
 
 Translation translate(std::string_view yaml, const std::string& path) {
     const Tables tables = read_tables(yaml, path);
     ProblemFrame frame(tables);
-    return sbml::translate_in(tables.sbml, &frame);
+    Translation translation = sbml::translate_in(tables.sbml, &frame);
+    translation.petab_parameters = table_text(rows_of(tables.parameters));
+    return translation;
 }
 
 }  // namespace rootsweep::petab

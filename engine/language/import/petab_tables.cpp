@@ -7,6 +7,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "formats/csv.hpp"
 #include "formats/decode.hpp"
 #include "formats/numbers.hpp"
 #include "formats/table_rows.hpp"
@@ -121,6 +122,23 @@ Tables read_tables(std::string_view yaml, const std::string& path) try {
 } catch (const YAML::Exception& error) {
     refuse("this is not the YAML of a PEtab problem{}: {}",
            error.mark.is_null() ? "" : fmt::format(", in line {}", error.mark.line + 1), error.msg);
+}
+
+std::string table_text(const TextRows& rows) {
+    std::string text;
+    for (const std::vector<std::string>& row : rows) {
+        for (const std::string& cell : row) {
+            if (&cell != row.data()) text += '\t';
+            // A guard against spreadsheets would spoil a prior's "-1;0.2", and a bound.
+            if (cell == "-inf" || cell.find_first_not_of("0123456789+-.eE; ") == std::string::npos) {
+                text += cell;
+            } else {
+                append_cell(text, cell, '\t');
+            }
+        }
+        text += '\n';
+    }
+    return text;
 }
 
 }  // namespace rootsweep::petab

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace rootsweep::petab {
 
 /// One row of a table.
@@ -30,5 +32,8 @@ struct Tables {
 
 /// Reads only files in the folder of `path`, or below it. Throws InputError.
 Tables read_tables(std::string_view yaml, const std::string& path);
+
+/// A table whose first row holds the titles, as PEtab's tools read it.
+std::string table_text(const TextRows& rows);
 
 }  // namespace rootsweep::petab
