@@ -1,6 +1,8 @@
 // The search of a global fit. Its starts are values of the shared unknowns, since each group's own are
 // searched by themselves at any such values. A few dozen groups tell the basins apart about as well as
 // thousands do. So the starts run on a sample of the groups, and only the best that they find go on to all.
+//
+// With a simulation the starts run at a rough tolerance, and begin with seeds from single groups.
 
 #include "minima/global_fit.hpp"
 
@@ -13,95 +15,85 @@
 #include "minima/group_descent.hpp"
 #include "minima/group_errors.hpp"
 #include "minima/group_profiles.hpp"
+#include "minima/group_sample.hpp"
 #include "minima/intervals.hpp"
 #include "minima/minimum_table.hpp"
 #include "minima/search.hpp"
+#include "minima/stationary.hpp"
 #include "model/data.hpp"
 #include "model/print.hpp"
 #include "search/suggested_starts.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
 
-constexpr std::size_t most_sampled_groups = 48;
-constexpr std::size_t fewest_sampled_groups = 8;
-constexpr std::size_t most_sampled_rows = 2048;
-/// The search goes on until it has had so many starts, and so many have reached the best minimum,
-constexpr std::uint64_t fewest_starts = 48;
-constexpr std::uint64_t fewest_hits = 4;
-/// or else until this.
+struct Effort {
+    /// The search goes on until it has had so many starts, and so many have reached the best minimum.
+    std::uint64_t fewest_starts;
+    std::uint64_t fewest_hits;
+    /// For each group: at a start, after a descent, and at the best minimum.
+    std::uint64_t first_own_starts;
+    std::uint64_t later_own_starts;
+    std::uint64_t final_own_starts;
+};
+constexpr Effort usual_effort{48, 4, 4, 16, 64};
+constexpr Effort simulated_effort{24, 4, 2, 4, 16};
+
+/// When two descents have ended alike: within these shares of the loss, and of the shared unknowns.
+struct Likeness {
+    double depth;
+    double place;
+};
+constexpr Likeness in_doubles{1e-8, 1e-4};
+constexpr Likeness finely_simulated{1e-7, 1e-3};
+constexpr Likeness roughly_simulated{rough_share, 2e-2};
+
+/// The search ends here in any case.
 constexpr std::uint64_t most_starts = 2048;
 constexpr double most_seconds = 8;
-/// For each group: at a start, after a descent, and at the best minimum.
-constexpr std::uint64_t first_own_starts = 4;
-constexpr std::uint64_t later_own_starts = 16;
-constexpr std::uint64_t final_own_starts = 64;
 constexpr std::size_t most_listed = 8;
-
-/// Evenly spread groups, each with no more rows than its share. Null if that would be nearly all the data.
-std::shared_ptr<const Data> sample_of_groups(const Data& data) {
-    const std::size_t count = std::min(
-        data.fits, std::clamp(most_sampled_rows / data.rows(), fewest_sampled_groups, most_sampled_groups));
-    const std::size_t most_rows = 2 * most_sampled_rows / count;
-    if (2 * count >= data.fits && data.rows() <= most_rows) return nullptr;
-    Random random(0);  // Evenly spaced rows would turn one frequency into another.
-    Data sample = part_of(data, 0, count);
-    sample.guesses.clear();
-    for (std::size_t at = 0; at < data.tables.size(); ++at) {
-        const DataTable& table = data.tables[at];
-        if (std::ranges::all_of(table.columns, &Column::is_shared)) continue;
-        DataTable& kept =
-            sample.tables[at] = {.columns = std::vector<Column>(table.columns.size()), .starts = {0}};
-        for (std::size_t k = 0; k < count; ++k) {
-            const std::size_t group = (2 * k + 1) * data.fits / (2 * count);
-            const std::size_t first = table.first_row(group);
-            const std::size_t rows = table.first_row(group + 1) - first;
-            const std::size_t stretch = (table.rows + most_rows - 1) / most_rows;
-            for (std::size_t begin = 0; begin < rows; begin += stretch) {
-                const std::size_t row = begin + random.below(std::min(stretch, rows - begin));
-                for (std::size_t c = 0; c < table.columns.size(); ++c)
-                    kept.columns[c].append(table.columns[c][table.columns[c].is_shared ? row : first + row]);
-            }
-            kept.rows = std::max<std::size_t>(kept.rows, kept.columns.front().size() - kept.starts.back());
-            kept.starts.push_back(kept.columns.front().size());
-        }
-    }
-    return std::make_shared<const Data>(std::move(sample));
-}
 
 struct Candidate {
     Probe point;
     std::uint64_t hits = 0;
+    bool is_finished = false;  ///< The last descent, on all groups, has converged.
 };
 
 class GlobalSearch final : public Search {
 public:
     GlobalSearch(Engine& engine, const Problem& problem, std::span<const std::string> keys,
-                 const Options& options, const GlobalProgress& progress, const Stop& stop)
+                 const Options& options, bool is_for_plots, const GlobalProgress& progress, const Stop& stop)
         : Search(engine, options, stop),
           problem_(problem),
           objective_(*problem.system().objective),
           names_(global_names(problem.system(), keys)),
+          is_for_plots_(is_for_plots),
           progress_(progress),
-          sums_(problem, engine.threads()) {}
+          sums_(problem, engine.threads()),
+          effort_(sums_.is_simulated() ? simulated_effort : usual_effort),
+          likeness_(sums_.is_simulated() ? roughly_simulated : in_doubles),
+          descents_(options) {}
 
     void search() {
-        const std::shared_ptr<const Data> data = sample_of_groups(*problem_.data());
-        const GroupSums sample = data ? sums_.with_data(data) : sums_;
-        run_stages({[&] { try_starts(sample); }});
+        const std::shared_ptr<const Data> data = sample_of_groups(problem_);
+        groups_ = data ? data->fits : sums_.count();
+        run_stages({[&] { data ? try_starts(sums_.with_data(data)) : try_starts(sums_); }});
         if (data && !found_.empty()) {
             summary_.notes.push_back(
                 fmt::format("the box was searched on a sample from {} of the {} groups, and the best minima "
                             "then fitted to all",
-                            with_commas(sample.count()), with_commas(sums_.count())));
+                            with_commas(data->fits), with_commas(sums_.count())));
             summary_.stray_values.clear();
         }
         // After a stop the points of a sample are dropped, and any others stay as they are.
+        if (sums_.is_simulated()) drop_poor_candidates(data != nullptr);
+        groups_ = sums_.count();
         const std::vector<Candidate> candidates = data ? std::exchange(found_, {}) : found_;
         run_stages({[&] { finish(candidates, data != nullptr); }});
     }
 
-    GlobalSummary concluded(bool is_for_plots, const Stop& request) {
+    GlobalSummary concluded(const Stop& request) {
         bool is_cut_short = is_cut_short_ || stop().due();
         describe();
         const Stop until = options_.profile && !options_.time_limit ? request : stop();
@@ -119,13 +111,13 @@ public:
                     if (progress_) progress_(summary_);
                 });
             };
-            Profiles profiles = profile_groups(engine_, sums_, best, options_, is_for_plots, show, until);
+            Profiles profiles = profile_groups(engine_, sums_, best, descents_, is_for_plots_, show, until);
             best.whole.profiles = profiles.lower ? std::vector<Profile>() : std::move(profiles.each);
             choose_global_intervals(problem_, sums_, best);
             is_cut_short = is_cut_short || (options_.profile && !profiles.is_complete);
             if (!profiles.lower) break;
             found_.insert(found_.begin(), {*profiles.lower});
-            run_stages({[&] { polish(found_.front(), final_own_starts); }});
+            run_stages({[&] { polish(found_.front(), true); }});
             describe();
         }
         summary_.ending = request.requested() ? Ending::interrupted
@@ -139,24 +131,23 @@ public:
 
 private:
     bool is_as_deep(double one, double other) const {
-        return std::abs(one - other) <= 1e-8 * objective_.size_of(other);
+        return std::abs(one - other) <= likeness_.depth * sums_.size_of(other, groups_);
     }
 
     bool is_near(const Probe& one, const Probe& other) const {
         for (int i = 0; i < sums_.shared(); ++i) {
             const Range& range = problem_.system().unknowns[i].range;
             if (std::abs(one.x[i] - other.x[i]) >
-                1e-4 * std::abs(other.x[i]) + (range.log ? 0 : 1e-7 * range.width()))
+                likeness_.place * (std::abs(other.x[i]) + (range.log ? 0 : 1e-3 * range.width())))
                 return false;
         }
         return true;
     }
 
-    /// Every group has the guesses of the text, or of its data.
-    std::vector<double> point_from(std::span<const double> shared, const GroupSums& sums) const {
-        const std::vector<double> guess = starting_guess(problem_);
+    /// From values of the text's unknowns. Every group has those, or the guesses of its data.
+    std::vector<double> point_from(std::span<const double> guess, const GroupSums& sums) const {
         const std::vector<Column>& columns = sums.groups().data()->guesses;
-        std::vector<double> x(shared.begin(), shared.begin() + sums.shared());
+        std::vector<double> x(guess.begin(), guess.begin() + sums.shared());
         for (std::size_t group = 0; group < sums.count(); ++group) {
             for (std::size_t i = sums.shared(); i < guess.size(); ++i) {
                 const bool has_own =
@@ -167,28 +158,55 @@ private:
         return x;
     }
 
+    /// The shared unknowns of a point, and the guesses for a group's own.
+    std::vector<double> beside_guesses(std::span<const double> point) const {
+        std::vector<double> x = starting_guess(problem_);
+        std::copy_n(point.begin(), sums_.shared(), x.begin());
+        return x;
+    }
+
+    /// The shared unknowns of a point of the sample, and the median of each of its groups' own.
+    std::vector<double> beside_medians(std::span<const double> point) const {
+        std::vector<double> x = beside_guesses(point);
+        for (std::size_t i = sums_.shared(); i < x.size(); ++i) {
+            std::vector<double> values;
+            for (std::size_t at = i; at < point.size(); at += sums_.own()) values.push_back(point[at]);
+            std::ranges::sort(values);
+            x[i] = values[values.size() / 2];
+        }
+        return x;
+    }
+
     void try_starts(const GroupSums& sums) {
-        Iteration in_doubles = options_.iteration;
-        in_doubles.precision = Precision::double_;
-        Job job = descent_job(sums.groups(), in_doubles);
+        Iteration iteration = options_.iteration;
+        iteration.precision = Precision::double_;
+        Job job = descent_job(sums.groups(), iteration);
         job.may_stand_in = !options_.starts;
         summary_.tally.compile_seconds = engine_.prepare(sums.groups(), job, stop()).compile_seconds;
         const Stopwatch clock;
-        GroupDescent descent(engine_, sums, options_, stop().within(stop().seconds_left() / 2));
+        const Stop until = stop().within(within_budget(options_, stop()).seconds_left() / 2);
+        is_cut_short_ = true;  // Until the last start has run.
+        Seeds seeds{.step_allowance = options_.iteration.step_allowance};
+        if (sums.is_simulated() && !options_.starts)
+            seeds = seeds_from_groups(engine_, sums.groups(), options_, random(),
+                                      until.within(until.seconds_left() / 2));
+        descents_.iteration.step_allowance = seeds.step_allowance;
+        Options rough = descents_;
+        if (sums.is_simulated()) rough.iteration.tolerance = rough_tolerance;
+        GroupDescent descent(engine_, sums, rough, until);
         const SuggestedStarts suggested(problem_);
         Tally& tally = summary_.tally;
-        is_cut_short_ = true;  // Until the last start has run.
-        const auto run = [&](std::span<const double> shared, bool counts) {
-            Probe point{point_from(shared, sums)};
-            descent.search_groups(point, first_own_starts);
+        const auto run = [&](std::span<const double> start, bool counts) {
+            Probe point{point_from(start, sums)};
+            descent.search_groups(point, effort_.first_own_starts);
             Outcome outcome = descent.descend(point);
             const auto is_known = [&](const Candidate& one) {
                 return is_as_deep(one.point.value, point.value);
             };
             if (outcome != Outcome::domain && std::ranges::none_of(found_, is_known))
-                outcome = descent.settle(point, later_own_starts);
+                outcome = descent.settle(point, effort_.later_own_starts);
             if (outcome == Outcome::root && !std::isfinite(point.value)) outcome = Outcome::outside;
-            if (outcome == Outcome::root) {
+            if (has_arrived(outcome, point)) {
                 add({std::move(point), counts ? 1U : 0U});
             } else if (counts) {
                 summary_.stray_values.push_back(objective_.value_factor * point.value);
@@ -197,26 +215,73 @@ private:
             tally.starts = summary_.uniform_starts;
             tally.outcomes[static_cast<std::size_t>(outcome)] += counts ? 1 : 0;
             tally.sweep_seconds = clock.seconds();
-            if (progress_ && pacer_.due()) progress_(summary_);
+            show_progress(&sums == &sums_ && !found_.empty() ? &found_.front() : nullptr);
         };
         const auto wants_more = [&] {
             if (options_.starts) return tally.starts < *options_.starts;
-            const bool is_sure = !found_.empty() && found_.front().hits >= fewest_hits;
-            return !(is_sure && tally.starts >= fewest_starts) && tally.starts < most_starts &&
-                   (tally.starts < fewest_starts / 4 || clock.seconds() < most_seconds);
+            const bool is_sure = hits_of_best() >= effort_.fewest_hits;
+            return !(is_sure && tally.starts >= effort_.fewest_starts) && tally.starts < most_starts &&
+                   (tally.starts < effort_.fewest_starts / 4 || clock.seconds() < most_seconds);
         };
         if (has_guess(problem_)) run(starting_guess(problem_), false);
+        const std::size_t n = problem_.unknown_count();
+        for (std::size_t at = 0; at < seeds.points.size(); at += n)
+            run(std::span(seeds.points).subspan(at, n), true);
         const bool has_open = std::any_of(problem_.system().unknowns.begin(),
                                           problem_.system().unknowns.begin() + sums.shared(),
                                           [](const Unknown& unknown) { return unknown.is_open; });
         while (wants_more())
-            run(has_open && tally.starts % 2 == 1 ? suggested.draw(1, random())
-                                                  : random().points_in(search_box(problem_), 1),
+            run(beside_guesses(has_open && tally.starts % 2 == 1
+                                   ? suggested.draw(1, random())
+                                   : random().points_in(search_box(problem_), 1)),
                 true);
         is_cut_short_ = false;
     }
 
-    /// Keeps `found_` in order. At the same shared values only the lowest point stays.
+    /// A simulation may take long, so its plots follow the `best` so far, if there is one of all groups.
+    void show_progress(const Candidate* best) {
+        if (!progress_) return;
+        pacer_.when_due([&] {
+            if (best != nullptr && is_for_plots_ && sums_.is_simulated()) {
+                const std::vector<double>& x = best->point.x;
+                summary_.minima = {describe_global(problem_, sums_.with_states_at(x, rough_tolerance), x)};
+                summary_.minima.front().whole.hits = best->hits;
+            }
+            progress_(summary_);
+        });
+    }
+
+    /// The best fit of a model in time often lies in a long valley. If it were left out, a worse one would
+    /// pass for the best.
+    bool has_arrived(Outcome outcome, const Probe& point) const {
+        return std::isfinite(point.value) &&
+               (outcome == Outcome::root || (outcome == Outcome::limit && sums_.is_simulated()));
+    }
+
+    /// Rough descents end far apart in one minimum, so there all count that are as deep.
+    std::uint64_t hits_of_best() const {
+        std::uint64_t hits = 0;
+        for (const Candidate& one : found_) {
+            if (&one == found_.data() ||
+                (sums_.is_simulated() && is_as_deep(one.point.value, found_.front().point.value)))
+                hits += one.hits;
+        }
+        return hits;
+    }
+
+    /// A fine simulation of all groups is dear, so it is only for those with less than about twice the best's
+    /// squares.
+    void drop_poor_candidates(bool is_sampled) {
+        const double best = found_.empty() ? 0 : found_.front().point.value;
+        while (!found_.empty() && found_.back().point.value > best + sums_.size_of(best, groups_)) {
+            summary_.stray_values.insert(summary_.stray_values.end(), is_sampled ? 0 : found_.back().hits,
+                                         objective_.value_factor * found_.back().point.value);
+            found_.pop_back();
+        }
+        likeness_ = finely_simulated;
+    }
+
+    /// Keeps `found_` in order. At the same shared values only the lowest finished point stays.
     void add(Candidate fresh) {
         constexpr std::ptrdiff_t most_twins = 6;  // More are the floor of a valley.
         const auto is_twin = [&](const Candidate& one) {
@@ -230,19 +295,28 @@ private:
             found_.push_back(std::move(fresh));
         } else {
             same->hits += fresh.hits;
-            if (fresh.point.value < same->point.value) same->point = std::move(fresh.point);
+            if (std::pair(!fresh.is_finished, fresh.point.value) <
+                std::pair(!same->is_finished, same->point.value)) {
+                same->point = std::move(fresh.point);
+                same->is_finished = fresh.is_finished;
+            }
         }
         std::ranges::stable_sort(found_, {}, [](const Candidate& one) { return one.point.value; });
     }
 
     /// False unless it ends at a minimum.
-    bool polish(Candidate& candidate, std::uint64_t own_starts) {
-        GroupDescent descent(engine_, sums_, options_, stop());
+    bool polish(Candidate& candidate, bool is_best) {
+        GroupDescent descent(engine_, sums_, descents_, stop());
         Probe point = candidate.point;
-        if (descent.settle(point, own_starts) != Outcome::root) return false;
-        descent.descend(point, -1, true);
-        if (!std::isfinite(point.value)) return false;
-        candidate.point = std::move(point);
+        const Outcome settled =
+            descent.settle(point, is_best ? effort_.final_own_starts : effort_.later_own_starts, -1, is_best);
+        if (!has_arrived(settled, point)) return false;
+        Probe finer = point;
+        const Outcome outcome = descent.descend(finer, -1, true);
+        if (!std::isfinite(finer.value) && !sums_.is_simulated()) return false;
+        candidate.is_finished =
+            std::isfinite(finer.value) && (settled == Outcome::root || outcome == Outcome::root);
+        candidate.point = std::isfinite(finer.value) ? std::move(finer) : std::move(point);
         return true;
     }
 
@@ -256,13 +330,39 @@ private:
         for (std::size_t at = 0; at < count; ++at) {
             Candidate& candidate = candidates[at];
             if (is_sampled) {
-                candidate.point = {point_from(candidate.point.x, sums_)};
-                GroupDescent(engine_, sums_, options_, stop())
-                    .search_groups(candidate.point, later_own_starts);
+                const std::vector<double>& x = candidate.point.x;
+                candidate.point = {
+                    point_from(sums_.is_simulated() ? beside_medians(x) : beside_guesses(x), sums_)};
+                GroupDescent(engine_, sums_, descents_, stop())
+                    .search_groups(candidate.point, effort_.later_own_starts);
             }
-            if (!polish(candidate, at == 0 ? final_own_starts : later_own_starts)) continue;
-            (is_sampled ? found_.emplace_back() : found_[at]) = std::move(candidate);
+            // That is a rough fit of all groups already, which is better than none after a stop.
+            const bool stands_in =
+                is_sampled && at == 0 && sums_.is_simulated() && std::isfinite(candidate.point.value);
+            if (stands_in) show_progress(&found_.emplace_back(candidate));
+            if (!polish(candidate, at == 0)) continue;
+            (is_sampled && !stands_in ? found_.emplace_back() : found_[at]) = std::move(candidate);
+            show_progress(&found_.front());
         }
+    }
+
+    /// Every figure comes from the host's own simulation. Where the fine one fails or has no time, a rough
+    /// one serves.
+    GlobalMinimum described(const Candidate& candidate) const {
+        const std::vector<double>& x = candidate.point.x;
+        if (!sums_.is_simulated()) return describe_global(problem_, sums_, x);
+        constexpr double seconds_of_grace = 0.4;
+        GlobalMinimum minimum{{.value = HUGE_VAL}};
+        try {
+            const Interruptible interruptible(stop().due() ? Stop().within(seconds_of_grace) : stop());
+            minimum = describe_global(problem_, sums_.with_states_at(x, fine_tolerance), x);
+        } catch (const Cancelled&) {
+            // The rough one takes a tenth of the time.
+        }
+        const bool is_fine = std::isfinite(minimum.whole.value);
+        if (!is_fine) minimum = describe_global(problem_, sums_.with_states_at(x, rough_tolerance), x);
+        minimum.whole.status = is_fine && candidate.is_finished ? Status::numerical : Status::unverified;
+        return minimum;
     }
 
     void describe() {
@@ -270,6 +370,7 @@ private:
         for (Candidate& candidate : std::exchange(found_, {})) add(std::move(candidate));
         std::vector<GlobalMinimum>& minima = summary_.minima = {};
         for (const Candidate& candidate : std::span(found_).first(std::min(found_.size(), most_listed))) {
+            if (sums_.is_simulated() && !minima.empty() && stop().due()) break;
             const auto twin = std::ranges::find_if(minima, [&](const GlobalMinimum& other) {
                 return is_as_deep(candidate.point.value, other.whole.value / objective_.value_factor);
             });
@@ -279,7 +380,12 @@ private:
                 twin->whole.hits += candidate.hits;
                 continue;
             }
-            Minimum& whole = minima.emplace_back(describe_global(problem_, sums_, candidate.point.x)).whole;
+            GlobalMinimum minimum = described(candidate);
+            // One that is still rough may lie beyond a condition.
+            if (!std::isfinite(minimum.whole.value) ||
+                !is_feasible(Summation(sums_.common(), 1), minimum.groups.front().x))
+                continue;
+            Minimum& whole = minima.emplace_back(std::move(minimum)).whole;
             whole.id = static_cast<int>(minima.size()) - 1;
             whole.hits = candidate.hits;
             whole.twin_of = twin_of;
@@ -307,17 +413,24 @@ private:
         if (best.on_boundary) text += "The best lies on the boundary, so there may be better values beyond. ";
         return text +
                fmt::format(
-                   "This is the best that was found, by {} of {}. It is not certified, nor proved to be the "
+                   "This is the best that was found, by {} of {}. It is {}not certified, nor proved to be "
+                   "the "
                    "best.",
-                   with_commas(best.hits), counted(summary_.tally.starts, "start")) +
+                   with_commas(best.hits), counted(summary_.tally.starts, "start"),
+                   best.status == Status::numerical ? "numerical: " : "") +
                about_intervals(best, names_, options_.profile);
     }
 
     const Problem& problem_;
     const Objective& objective_;
     std::vector<std::string> names_;
+    bool is_for_plots_;
     const GlobalProgress& progress_;
     GroupSums sums_;
+    Effort effort_;
+    Likeness likeness_;
+    Options descents_;        // With the steps that a simulation turns out to need.
+    std::size_t groups_ = 0;  // Of the losses in `found_`.
     std::vector<Candidate> found_;
     GlobalSummary summary_;
     bool is_cut_short_ = false;
@@ -348,9 +461,12 @@ GlobalSummary fit_globally(Engine& engine, const Problem& problem, std::span<con
             "in a global fit every line has a 'sigma', or none does. Give the others one, which may be a new "
             "unknown");
     const Problem ranged = with_suggested_ranges(problem);
-    GlobalSearch search(engine, ranged, keys, options, progress, within_budget(options, stop));
+    // Thousands of simulated groups may take longer than the usual budget, which then bounds only the starts.
+    const bool is_unhurried = problem.system().objective->simulation && !options.time_limit;
+    GlobalSearch search(engine, ranged, keys, options, is_for_plots, progress,
+                        is_unhurried ? stop : within_budget(options, stop));
     search.search();
-    return search.concluded(is_for_plots, stop);
+    return search.concluded(stop);
 }
 
 }  // namespace rootsweep

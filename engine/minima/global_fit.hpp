@@ -20,8 +20,8 @@ struct GlobalSummary : SearchRecord {
     std::vector<double> stray_values;   ///< As for `waterfall_of`.
 };
 
-/// Called a few times a second at most. It has minima only once they are described, while their profiles
-/// grow.
+/// Called a few times a second at most. It has minima once they are described, while their profiles grow. For
+/// the plots of a simulation it has the best so far before that.
 using GlobalProgress = std::function<void(const GlobalSummary&)>;
 
 /// The names of a point's coordinates: "k", and then "A[450]" for each group's key.

@@ -8,8 +8,10 @@
 
 #include <cmath>
 
+#include "base/errors.hpp"
 #include "minima/group_descent.hpp"
 #include "minima/intervals.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -19,21 +21,29 @@ constexpr std::size_t most_groups_refitted = 16;
 constexpr double quick_work = 6e4;
 /// What a launch costs, in rows.
 constexpr double rows_a_launch = 400;
+/// And what a row of a simulation does.
+constexpr double rows_a_simulated_row = 100;
 
 Profiles walk(Engine& engine, const GroupSums& sums, const Minimum& best, double rise,
               std::vector<int> wanted, const Options& options, const ProfileProgress& progress,
               const Stop& stop) {
-    constexpr std::uint64_t starts_of_a_search = 16;
+    const std::uint64_t starts_of_a_search = sums.is_simulated() ? 4 : 16;
     const System& system = sums.groups().system();
-    ProfileOrigin origin{.best = {best.x, sums.reduce(best.x).value},
+    GroupDescent descent(engine, sums, options, stop);
+    ProfileOrigin origin{.best = {best.x},
                          .errors = best.errors,
                          .rise = rise,
-                         .wanted = std::move(wanted)};
+                         .wanted = std::move(wanted),
+                         .is_simulated = sums.is_simulated()};
+    try {
+        origin.best.value = descent.value_at(best.x);
+    } catch (const Cancelled&) {
+        return {.each = std::vector<Profile>(best.x.size())};
+    }
     for (std::size_t position = 0; position < best.x.size(); ++position) {
         origin.unknowns.push_back(&system.unknowns[sums.unknown_at(position)]);
         origin.is_linear.push_back(system.objective->is_linear[sums.unknown_at(position)]);
     }
-    GroupDescent descent(engine, sums, options, stop);
     const auto refit = [&](std::span<const HeldFit> fits) {
         std::vector<Probe> found;
         for (const HeldFit& fit : fits) {
@@ -88,7 +98,9 @@ Profiles profile_groups(Engine& engine, const GroupSums& sums, const GlobalMinim
             const bool is_shared = at < sums.offset(0);
             const Minimum& group = best.groups[is_shared ? 0 : (at - sums.shared()) / sums.own()];
             const double work =
-                rows_a_launch + static_cast<double>(is_shared || refits_all ? whole.points : group.points);
+                rows_a_launch +
+                (sums.is_simulated() ? rows_a_simulated_row : 1) *
+                    static_cast<double>(is_shared || refits_all ? whole.points : group.points);
             if (is_wanted[at] != 0 || work > work_left ||
                 is_tied_to_shared(*system.objective, sums.unknown_at(at)) ||
                 (only_doubtful && !is_doubtful(system, group, sums.unknown_at(at))))
@@ -108,13 +120,14 @@ Profiles profile_groups(Engine& engine, const GroupSums& sums, const GlobalMinim
     Profiles all =
         walk(engine, sums, whole, whole.intervals.rise,
              wanted_in(0, refits_all ? whole.x.size() : sums.shared(), 0), options, progress, stop);
-    if (refits_all) return all;
-    const Quadratic total = sums.reduce(whole.x);
+    if (refits_all || !all.is_complete || wanted_in(sums.offset(0), whole.x.size(), 0).empty()) return all;
+    const GroupSums at_best = sums.is_simulated() ? sums.with_states_at(whole.x, fine_tolerance) : sums;
+    const Quadratic total = at_best.reduce(whole.x);
     for (std::size_t at = 0; at < sums.count() && all.is_complete && !all.lower; ++at) {
         std::vector<int> wanted = wanted_in(sums.offset(at), sums.offset(at + 1), sums.shared());
         if (wanted.empty()) continue;
         Quadratic rest = total;
-        rest.add(sums.eliminate(whole.x, at, Sum::descent).reduced, -1);
+        rest.add(at_best.eliminate(whole.x, at, Sum::descent).reduced, -1);
         Profiles own = walk(engine, sums.alone(at, std::move(rest), whole.x), best.groups[at],
                             whole.intervals.rise, std::move(wanted), options, {}, stop);
         const int shift = static_cast<int>(at) * sums.own();

@@ -8,6 +8,7 @@
 #include "kernel/minima/layout.hpp"
 #include "minima/stationary.hpp"
 #include "model/data.hpp"
+#include "sweep/simulator.hpp"
 
 namespace rootsweep {
 namespace {
@@ -154,18 +155,38 @@ GroupSums GroupSums::alone(std::size_t group, Quadratic rest, std::span<const do
     return one;
 }
 
+GroupSums GroupSums::with_states_at(std::span<const double> point, double tolerance) const {
+    GroupSums simulated = *this;
+    parallel_for(count(), threads_, [&](std::size_t group) {
+        simulated.singles_[group] =
+            with_states(singles_[group], x_of(point, group), Slopes::wanted, tolerance);
+    });
+    simulated.common_ = with_states(common_, x_of(point, 0), Slopes::wanted, tolerance);
+    return simulated;
+}
+
+double GroupSums::size_of(double loss, std::size_t groups) const {
+    const Objective& objective = *groups_.system().objective;
+    // The errors of an integration add up over the points, wherever a likelihood has its zero.
+    return is_simulated() && objective.is_likelihood
+               ? static_cast<double>(groups * groups_.data()->rows()) / 2
+               : objective.size_of(loss);
+}
+
 std::vector<double> GroupSums::x_of(std::span<const double> point, std::size_t group) const {
     std::vector<double> x(point.begin(), point.begin() + shared_);
     std::ranges::copy(point.subspan(offset(group), own()), back_inserter(x));
     return x;
 }
 
-Eliminated GroupSums::eliminate(std::span<const double> point, std::size_t group, Sum sum, int held) const {
+Eliminated GroupSums::eliminate(std::span<const double> point, std::size_t group, Sum sum, int held,
+                                std::span<const double> given) const {
     const int n = groups_.unknown_count();
     const Problem& problem = singles_[group];
     const Summation sums(problem, 1);
     const std::vector<double> x = x_of(point, group);
-    std::vector<double> totals = sums.in_doubles(sums.objective().summands, sum, x);
+    std::vector<double> totals = given.empty() ? sums.in_doubles(sums.objective().summands, sum, x)
+                                               : std::vector(given.begin(), given.end());
     const Quadratic whole = unpacked(totals, sum, n, n);
     const bool holds_own =
         held >= static_cast<int>(offset(group)) && held < static_cast<int>(offset(group + 1));
@@ -184,7 +205,7 @@ Eliminated GroupSums::eliminate(std::span<const double> point, std::size_t group
     const VectorXd gradient =
         whole.gradient - whole.matrix.rightCols(own()) * (inverse.inverse * whole.gradient.tail(own()));
     Quadratic reduced(shared_);
-    reduced.value = is_feasible(sums, x) ? whole.value : HUGE_VAL;
+    reduced.value = !given.empty() || is_feasible(sums, x) ? whole.value : HUGE_VAL;
     reduced.gradient = lift.transpose() * gradient;
     reduced.matrix = lift.transpose() * whole.matrix * lift;
     reduced.sizes = lift.cwiseAbs2().transpose() * whole.sizes;
@@ -206,14 +227,17 @@ Quadratic GroupSums::common_part(std::span<const double> point, Sum sum, std::ve
     return unpacked(totals, sum, shared_, common_.unknown_count());
 }
 
-Quadratic GroupSums::reduce(std::span<const double> point, int held, std::vector<double>* values) const {
+Quadratic GroupSums::reduce(std::span<const double> point, int held, std::vector<double>* values,
+                            std::span<const double> expansions) const {
     // Blocks do not depend on the threads, so neither does the rounding.
     constexpr std::size_t most_blocks = 256;
     std::vector<Quadratic> parts(std::min(count(), most_blocks), Quadratic(shared_));
     if (values != nullptr) values->resize(count());
+    const std::size_t width = expansions.size() / count();
     parallel_for(parts.size(), threads_, [&](std::size_t block) {
         for (std::size_t group = block; group < count(); group += parts.size()) {
-            const Quadratic part = eliminate(point, group, Sum::descent, held).reduced;
+            const Quadratic part =
+                eliminate(point, group, Sum::descent, held, expansions.subspan(group * width, width)).reduced;
             parts[block].add(part);
             if (values != nullptr) (*values)[group] = part.value;
         }

@@ -54,6 +54,13 @@ public:
     /// One group, beside a quadratic about `centre` that stands for all the rest.
     GroupSums alone(std::size_t group, Quadratic rest, std::span<const double> centre) const;
 
+    /// With a simulation: the same with the host's states at the point, where alone its sums then hold.
+    GroupSums with_states_at(std::span<const double> point, double tolerance) const;
+
+    bool is_simulated() const { return groups_.system().objective->simulation != nullptr; }
+    /// What a change of F is large or small against, in a loss of so many groups.
+    double size_of(double loss, std::size_t groups) const;
+
     int shared() const { return shared_; }
     int own() const { return groups_.unknown_count() - shared_; }
     std::size_t count() const { return singles_.size(); }
@@ -75,13 +82,16 @@ public:
     std::vector<double> x_of(std::span<const double> point, std::size_t group) const;
 
     /// With `Sum::descent` or `Sum::statistics`. Its value is infinite where it is undefined or against a
-    /// condition. `held` is a position in the point, or -1.
-    Eliminated eliminate(std::span<const double> point, std::size_t group, Sum sum, int held = -1) const;
+    /// condition. `held` is a position in the point, or -1. `given` is empty, or has the sums from a kernel,
+    /// which has then seen to the conditions.
+    Eliminated eliminate(std::span<const double> point, std::size_t group, Sum sum, int held = -1,
+                         std::span<const double> given = {}) const;
     /// What counts once. `sums` receives all that were added up.
     Quadratic common_part(std::span<const double> point, Sum sum, std::vector<double>* sums = nullptr) const;
     /// The descent's expansion of F in the shared unknowns. `values` receives each group's part of F.
-    Quadratic reduce(std::span<const double> point, int held = -1,
-                     std::vector<double>* values = nullptr) const;
+    /// `expansions` is empty, or has what is `given` for each group.
+    Quadratic reduce(std::span<const double> point, int held = -1, std::vector<double>* values = nullptr,
+                     std::span<const double> expansions = {}) const;
 
 private:
     GroupSums(Problem groups, Problem common, int shared, int threads)

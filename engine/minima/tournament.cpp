@@ -21,6 +21,9 @@ constexpr double loose_tolerance = 1e-3;
 constexpr double one_in[] = {4, 3, 2};
 /// From then on a runner goes on only if this many more heats like its last would take it to the best.
 constexpr double hopeful_heats = 10;
+/// The leader always has hope. If it never settled, a search of so many starts and no time limit would not
+/// end.
+constexpr int most_heats_a_runner = 250;
 constexpr double share_of_variations = 0.5;
 /// In threads for each multiprocessor. A heat ends with its slowest runner, so each team should have several.
 constexpr std::size_t gpu_field = 1024;
@@ -234,7 +237,8 @@ void Tournament::choose_survivors() {
                                places[{runner.is_sampled, runner.heats}]-- > 0;
         const bool has_hope = runner.heats <= std::ssize(one_in) ||
                               runner.loss - hopeful_heats * runner.gain <= best_ + margin(best_);
-        has_place&& has_hope ? survivors.push_back(std::move(runner)) : retire(std::move(runner));
+        const bool goes_on = has_place && has_hope && runner.heats < most_heats_a_runner;
+        goes_on ? survivors.push_back(std::move(runner)) : retire(std::move(runner));
     }
     runners_ = std::move(survivors);
 }

@@ -27,7 +27,9 @@ public:
 
     /// The lowest places so far, best first, as far as the loose tolerance can tell.
     std::vector<FoundMinimum> leaders() const;
-    /// Finishes those, and has the table judge them.
+    /// The options' own, or more where most starts ran out of steps.
+    double step_allowance() const { return step_allowance_; }
+    /// Finishes the leaders, and has the table judge them.
     void hold_finals(MinimumTable& table, const Stop& stop);
 
 private:

@@ -348,6 +348,21 @@ System as_least_squares(System equations) {
     return equations;
 }
 
+static void keep_lines(Objective& objective, const std::vector<std::size_t>& positions, Graph& graph) {
+    const std::vector<FitLine> lines = std::exchange(objective.lines, {});
+    for (const std::size_t at : positions) objective.lines.push_back(lines[at]);
+    objective.summands.clear();
+    Differentiator(graph, objective.unknowns).add_summands(objective);
+    if (!objective.simulation) return;
+    Simulation simulation = *objective.simulation;
+    keep_lines(simulation.by_states, positions, graph);
+    for (int table = 0; table < std::ssize(simulation.tables); ++table) {
+        if (std::ranges::count(objective.lines, table, &FitLine::table) == 0)
+            simulation.tables[table].time = -1;
+    }
+    objective.simulation = std::make_shared<const Simulation>(std::move(simulation));
+}
+
 std::pair<System, System> split_by_groups(const System& system, const std::vector<bool>& is_grouped) {
     const Objective& whole = *system.objective;
     const auto part = [&](bool of_groups) {
@@ -359,15 +374,17 @@ std::pair<System, System> split_by_groups(const System& system, const std::vecto
             return std::count(is_used.begin() + whole.shared, is_used.end(), 1) > 0;
         };
         Objective objective = whole;
-        std::erase_if(objective.lines, [&](const FitLine& line) {
-            return of_groups != ((line.table != no_table && is_grouped[line.table]) ||
-                                 uses_own({line.left, line.right, line.sigma}));
-        });
+        std::vector<std::size_t> kept;
+        for (std::size_t at = 0; at < whole.lines.size(); ++at) {
+            const FitLine& line = whole.lines[at];
+            if (of_groups == ((line.table != no_table && is_grouped[line.table]) ||
+                              uses_own({line.left, line.right, line.sigma})))
+                kept.push_back(at);
+        }
+        keep_lines(objective, kept, copy.graph);
         std::erase_if(objective.constraints, [&](const Constraint& constraint) {
             return of_groups != uses_own(constraint.function[Sum::value].nodes);
         });
-        objective.summands.clear();
-        tools.add_summands(objective);
         copy.objective = std::make_shared<const Objective>(std::move(objective));
         return copy;
     };

@@ -132,18 +132,21 @@ private:
     int inputs_ = 0;
 };
 
+template <class Real>
 void run_simulated(const kernel::Arguments<double>& arguments) {
     const Problem& problem = problem_of(arguments);
     const std::span parameters(arguments.starts.uniforms, arguments.starts.uniform_count);
-    const TapedCourse<HostDual> course(problem, parameters, problem.system().objective->simulation->observed);
+    const TapedCourse<Real> course(problem, parameters, problem.system().objective->simulation->observed);
     const TapeLines lines(problem.system(), parameters);
-    kernel::SimulatedModel<TapeModel, TapedCourse<HostDual>, TapeLines> model(arguments, course, lines);
+    kernel::SimulatedModel<TapeModel, TapedCourse<Real>, TapeLines> model(arguments, course, lines);
     kernel::sweep_minima(model, arguments);
 }
 
 void run(const void* untyped) {
     const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
-    if (problem_of(arguments).system().objective->simulation) return run_simulated(arguments);
+    if (const auto& simulation = problem_of(arguments).system().objective->simulation)
+        return with_dual_for(simulation->dynamic.size(),
+                             [&]<class Real>(Real) { run_simulated<Real>(arguments); });
     TapeModel model(arguments);
     kernel::sweep_minima(model, arguments);
 }

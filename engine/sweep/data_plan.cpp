@@ -61,9 +61,14 @@ const Scalar* add_values(Packer& packer, const Column& column, std::size_t first
     });
 }
 
-kernel::Schedule lay_out_schedule(Packer& packer, const Problem& problem) {
-    if (!problem.system().objective->simulation) return {};
-    const Timetable timetable = timetable_of(problem);
+std::vector<Timetable> timetables_of(const Problem& problem, IndexRange fits) {
+    std::vector<Timetable> timetables;
+    for (std::size_t fit = fits.first; fit < fits.end() && problem.system().objective->simulation; ++fit)
+        timetables.push_back(timetable_of(problem, fit));
+    return timetables;
+}
+
+kernel::Schedule lay_out_schedule(Packer& packer, const Timetable& timetable) {
     kernel::Schedule schedule = timetable.schedule();
     schedule.experiments = packer.add(timetable.experiments);
     schedule.settings = packer.add(timetable.settings);
@@ -77,8 +82,8 @@ kernel::Schedule lay_out_schedule(Packer& packer, const Problem& problem) {
 }
 
 template <class Scalar>
-kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRange fits, bool takes_guesses,
-                                 int threads) {
+kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRange fits,
+                                 std::span<const Timetable> timetables, bool takes_guesses, int threads) {
     static const Data none;
     const Data& data = problem.data() ? *problem.data() : none;
     std::vector<kernel::TablePlan<Scalar>> tables;
@@ -106,13 +111,13 @@ kernel::DataPlan<Scalar> lay_out(Packer& packer, const Problem& problem, IndexRa
                         static_cast<Scalar>(unknown.range.log ? 0 : unknown.range.width()),
                         static_cast<Scalar>(unknown.range.low.value + unknown.range.width() / 2)});
     }
-    return {packer.add(tables),
-            packer.add(axes),
-            fits.first,
-            data.fits > 0,
-            shares_rows(problem),
-            nullptr,
-            lay_out_schedule(packer, problem)};
+    std::vector<kernel::Schedule> schedules;
+    u32 most_stops = 0;
+    for (const Timetable& timetable : timetables)
+        most_stops =
+            std::max(most_stops, schedules.emplace_back(lay_out_schedule(packer, timetable)).stop_count);
+    return {packer.add(tables),    packer.add(axes), fits.first, data.fits > 0, shares_rows(problem), nullptr,
+            packer.add(schedules), most_stops};
 }
 
 bool holds_many_fits(const Problem& problem) {
@@ -132,10 +137,11 @@ kernel::DataPlan<Scalar> stage_data(Device& device, Queue& queue, StagedData& st
     const bool is_staged = !is_many && staged.plan.type() == typeid(kernel::DataPlan<Scalar>) &&
                            staged.system.lock() == problem.identity() && staged.data.lock() == problem.data();
     if (!is_staged) {
+        const std::vector<Timetable> timetables = timetables_of(problem, fits);
         Packer measure(nullptr);
-        lay_out<Scalar>(measure, problem, fits, starts == 1, threads);
+        lay_out<Scalar>(measure, problem, fits, timetables, starts == 1, threads);
         Packer packer(&staged.buffer.at_least(device, measure.size()));
-        staged.plan = lay_out<Scalar>(packer, problem, fits, starts == 1, threads);
+        staged.plan = lay_out<Scalar>(packer, problem, fits, timetables, starts == 1, threads);
         staged.system = problem.identity();
         staged.data = problem.data();
         queue.upload(*staged.buffer, packer.size());
@@ -144,7 +150,7 @@ kernel::DataPlan<Scalar> stage_data(Device& device, Queue& queue, StagedData& st
     auto plan = std::any_cast<kernel::DataPlan<Scalar>>(staged.plan);
     plan.problem = &problem;
     plan.holding = job.holding;
-    plan.schedule.step_allowance = job.iteration.step_allowance;
+    plan.step_allowance = job.iteration.step_allowance;
     return plan;
 }
 
@@ -154,8 +160,10 @@ template kernel::DataPlan<double> stage_data(Device&, Queue&, StagedData&, const
                                              IndexRange, int);
 
 std::size_t endpoint_size(const Problem& problem) {
-    const std::size_t unknowns = problem.unknown_count();
-    return holds_many_fits(problem) ? 2 * unknowns + kernel::Figure::count : unknowns;
+    const int unknowns = problem.unknown_count();
+    if (!holds_many_fits(problem)) return unknowns;
+    return 2 * unknowns + kernel::Figure::count +
+           (problem.system().objective->simulation ? kernel::expansion_size(unknowns) : 0);
 }
 
 std::uint64_t most_starts_by_data(const Problem& problem, const Job& job) {

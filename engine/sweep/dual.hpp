@@ -15,8 +15,8 @@ struct Dual {
     static constexpr int directions = Directions;
     static constexpr int team_size = 1;
 
-    double value = 0;
     std::array<double, Directions> slopes{};
+    double value = 0;
 
     Dual() = default;
     Dual(double constant) : value(constant) {}
@@ -40,28 +40,28 @@ struct Dual {
     }
 
     /// Adds the share of an argument by which the value has this slope.
-    void chain(double slope, const Dual& argument) {
-        for (int k = 0; k < Directions; ++k) slopes[k] += slope * argument.slopes[k];
-    }
-    static Dual chained(double value, double by_a, const Dual& a, double by_b, const Dual& b) {
-        Dual result(value);
-        for (int k = 0; k < Directions; ++k) result.slopes[k] = by_a * a.slopes[k] + by_b * b.slopes[k];
-        return result;
+    RS_INLINE void chain(double slope, const Dual& argument) {
+        *this = made(value, [&](int k) RS_LAMBDA { return slopes[k] + slope * argument.slopes[k]; });
     }
 
-    friend Dual operator+(const Dual& a, const Dual& b) { return chained(a.value + b.value, 1, a, 1, b); }
-    friend Dual operator-(const Dual& a, const Dual& b) { return chained(a.value - b.value, 1, a, -1, b); }
-    friend Dual operator*(const Dual& a, const Dual& b) {
-        return chained(a.value * b.value, b.value, a, a.value, b);
+    friend RS_INLINE Dual operator+(const Dual& a, const Dual& b) {
+        return made(a.value + b.value, [&](int k) RS_LAMBDA { return a.slopes[k] + b.slopes[k]; });
     }
-    friend Dual operator*(double a, Dual b) {
-        b.value *= a;
-        for (double& slope : b.slopes) slope *= a;
-        return b;
+    friend RS_INLINE Dual operator-(const Dual& a, const Dual& b) {
+        return made(a.value - b.value, [&](int k) RS_LAMBDA { return a.slopes[k] - b.slopes[k]; });
     }
-    friend Dual operator/(const Dual& a, const Dual& b) {
+    friend RS_INLINE Dual operator*(const Dual& a, const Dual& b) {
+        return made(a.value * b.value,
+                    [&](int k) RS_LAMBDA { return b.value * a.slopes[k] + a.value * b.slopes[k]; });
+    }
+    friend RS_INLINE Dual operator*(double a, const Dual& b) {
+        return made(a * b.value, [&](int k) RS_LAMBDA { return a * b.slopes[k]; });
+    }
+    friend RS_INLINE Dual operator/(const Dual& a, const Dual& b) {
         const double quotient = a.value / b.value;
-        return chained(quotient, 1 / b.value, a, -quotient / b.value, b);
+        const double inverse = 1 / b.value;
+        return made(quotient,
+                    [&](int k) RS_LAMBDA { return (a.slopes[k] - quotient * b.slopes[k]) * inverse; });
     }
     friend bool operator==(const Dual& a, const Dual& b) { return a.value == b.value; }
     friend std::partial_ordering operator<=>(const Dual& a, const Dual& b) { return a.value <=> b.value; }
@@ -69,6 +69,17 @@ struct Dual {
     friend double leading(const Dual& a) { return a.value; }
     friend Dual magnitude(const Dual& a) { return std::copysign(1.0, a.value) * a; }
     friend Dual select(bool holds, const Dual& yes, const Dual& no) { return holds ? yes : no; }
+
+private:
+    /// Unrolled, a whole formula stays in SIMD registers. As loops, its operations take several times as
+    /// long.
+    template <class Slope>
+    static RS_INLINE Dual made(double value, const Slope& slope) {
+        Dual result(value);
+        RS_UNROLL
+        for (int k = 0; k < Directions; ++k) result.slopes[k] = slope(k);
+        return result;
+    }
 };
 
 template <int Directions>

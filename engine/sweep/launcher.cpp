@@ -243,8 +243,7 @@ private:
         const std::size_t team = on_gpu_ ? team_size(problem_) : 1;
         const std::size_t teams_a_block = on_gpu_ ? warp_size / team : 1;
         const std::size_t bytes =
-            sizeof(double) *
-            std::max<std::size_t>(arguments_.data.schedule.stop_count * states_a_stop(problem_), 1);
+            sizeof(double) * std::max<std::size_t>(arguments_.data.most_stops * states_a_stop(problem_), 1);
         const std::size_t blocks = std::min(
             {(slot.range.count + teams_a_block - 1) / teams_a_block,
              static_cast<std::size_t>(device_.info().processors * (on_gpu_ ? warps_a_multiprocessor : 1)),

@@ -15,12 +15,12 @@ template <class Real>
 bool run_passes(const Problem& problem, const Timetable& timetable, std::span<const double> x,
                 double tolerance, const std::vector<int>& observed, std::vector<double>& states) {
     const TapedCourse<Real> course(problem, problem.parameter_values(), observed);
-    kernel::Schedule schedule = timetable.schedule();
-    schedule.step_allowance = fine_step_allowance;
+    const kernel::Schedule schedule = timetable.schedule();
     const std::vector<double> no_nudges(course.dynamic());
     kernel::Variation variation{x.data(), no_nudges.data(), no_nudges.data(), 0};
     do {
-        if (!kernel::simulate(course, schedule, tolerance, variation, states.data())) return false;
+        if (!kernel::simulate(course, schedule, {tolerance, fine_step_allowance}, variation, states.data()))
+            return false;
         variation.first += Real::directions;
     } while (Real::directions > 0 && variation.first < course.dynamic());
     return true;
@@ -72,7 +72,10 @@ Problem with_states(const Problem& problem, std::span<const double> x, Slopes sl
     const Timetable timetable = timetable_of(problem);
     const std::size_t width = simulation.observed.size() * (1 + simulation.dynamic.size());
     std::vector<double> states(timetable.times.size() * width);
-    const auto run = slopes == Slopes::wanted ? run_passes<HostDual> : run_passes<Dual<0>>;
+    const auto run =
+        slopes == Slopes::none
+            ? &run_passes<Dual<0>>
+            : with_dual_for(simulation.dynamic.size(), []<class Real>(Real) { return &run_passes<Real>; });
     // NaN would only leave the rows out.
     const bool is_whole = run(problem, timetable, x, tolerance, simulation.observed, states);
     std::ranges::replace_if(

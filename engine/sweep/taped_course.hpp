@@ -181,7 +181,11 @@ private:
     mutable std::vector<double> values_;
 };
 
-/// More directions would waste work on small fits, and fewer repeat the tapes too often for large ones.
-using HostDual = Dual<12>;
+/// Calls `use` with a dual number that suits so many dynamic unknowns. Spare directions waste work, and with
+/// too few the tapes are repeated.
+template <class Use>
+auto with_dual_for(std::size_t dynamic, const Use& use) {
+    return dynamic <= 4 ? use(Dual<4>()) : dynamic <= 8 ? use(Dual<8>()) : use(Dual<12>());
+}
 
 }  // namespace rootsweep

@@ -18,7 +18,7 @@ using kernel::u32;
 /// Calls `take(row, settings, time)` for each row that may be fitted. A timetable serves all values of the
 /// parameters, so a condition that uses one leaves no row out.
 template <class Take>
-void each_fitted_row(const Problem& problem, std::size_t table, const Take& take) {
+void each_fitted_row(const Problem& problem, std::size_t table, std::size_t fit, const Take& take) {
     const Objective& objective = *problem.system().objective;
     const Simulation::Table& places = objective.simulation->tables[table];
     const DataSource& source = objective.sources[table];
@@ -31,8 +31,10 @@ void each_fitted_row(const Problem& problem, std::size_t table, const Take& take
     std::vector<double> inputs(objective.unknowns + source.names.size());
     const std::span<double> cells = std::span(inputs).subspan(objective.unknowns);
     std::vector<double> settings(places.columns.size());
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-        for (std::size_t k = 0; k < cells.size(); ++k) cells[k] = rows.columns[k][row];
+    const std::size_t first = rows.first_row(fit);
+    for (std::size_t row = 0; first + row < rows.first_row(fit + 1); ++row) {
+        for (std::size_t k = 0; k < cells.size(); ++k)
+            cells[k] = rows.columns[k][rows.columns[k].is_shared ? row : first + row];
         if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) continue;
         if (filters && is_chosen(inputs, {}).front() == 0) continue;
         if (cells[places.time] < 0) {
@@ -62,11 +64,10 @@ kernel::Schedule Timetable::schedule() const {
             static_cast<u32>(experiments.size()),
             static_cast<u32>(times.size()),
             latest > 0 ? latest : scale_without_times,
-            points,
-            1};
+            points};
 }
 
-Timetable timetable_of(const Problem& problem) {
+Timetable timetable_of(const Problem& problem, std::size_t fit) {
     const Objective& objective = *problem.system().objective;
     const Simulation& simulation = *objective.simulation;
     Timetable timetable{.unknowns = simulation.dynamic};
@@ -78,9 +79,10 @@ Timetable timetable_of(const Problem& problem) {
     for (std::size_t table = 0; table < simulation.tables.size(); ++table) {
         if (simulation.tables[table].time < 0) continue;
         std::vector<u32>& stops = timetable.stops[table];
-        stops.assign(problem.data()->tables[table].rows, kernel::no_stop);
+        const DataTable& data = problem.data()->tables[table];
+        stops.assign(data.first_row(fit + 1) - data.first_row(fit), kernel::no_stop);
         const auto lines = std::ranges::count(objective.lines, static_cast<int>(table), &FitLine::table);
-        each_fitted_row(problem, table,
+        each_fitted_row(problem, table, fit,
                         [&](std::size_t row, const std::vector<double>& settings, double time) {
                             rows[settings].emplace(time, &stops[row]);
                             timetable.points += static_cast<double>(lines);

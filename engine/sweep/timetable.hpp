@@ -20,7 +20,7 @@ struct Timetable {
     kernel::Schedule schedule() const;
 };
 
-/// Of a single fit with a simulation. Throws InputError for a row before time 0.
-Timetable timetable_of(const Problem& problem);
+/// Of a fit with a simulation, or of one of many. Throws InputError for a row before time 0.
+Timetable timetable_of(const Problem& problem, std::size_t fit = 0);
 
 }  // namespace rootsweep

@@ -217,10 +217,11 @@ std::shared_ptr<GlobalFitReport> perform_global_fit(const SolveRequest& request,
          group < keys.size() && std::ranges::any_of(problem.system().objective->lines, has_weight); ++group)
         check_weights(problem.with_data(std::make_shared<const Data>(single_fit(*problem.data(), group))));
     const auto progress = [&](const GlobalSummary& so_far) {
-        if (so_far.minima.empty())
-            return task.progress({counted(so_far.tally.starts, "start"), -1, so_far.tally.starts});
-        task.progress(profile_progress(so_far.minima.front().whole.profiles));
-        if (task.observer.preview)
+        const bool is_profiling = !so_far.minima.empty() && !so_far.minima.front().whole.profiles.empty();
+        task.progress(is_profiling
+                          ? profile_progress(so_far.minima.front().whole.profiles)
+                          : Progress{counted(so_far.tally.starts, "start"), -1, so_far.tally.starts});
+        if (task.observer.preview && !so_far.minima.empty())
             task.observer.preview(std::make_shared<GlobalFitReport>(task, request, so_far, keys));
     };
     const GlobalSummary found =

@@ -59,6 +59,7 @@ private:
             if (std::ranges::any_of(set.points, &DataSet::Point::isChosen)) lines[set.line].push_back(&set);
         }
         QStringList experiments = picture ? picture->states.experiments : QStringList();
+        experiments.removeAll(QString());  // It would take the first group's colour.
         auto pane = panes(lines.size()).begin();
         for (const auto& [line, sets] : lines) {
             std::vector<Series> series;

@@ -112,7 +112,8 @@ void FitView::showEvent(QShowEvent* /*event*/) {
 
 QString FitView::headline() const {
     const auto& found = results_->found();
-    if (const auto fits = results_->many(); fits && !fits->described.empty())
+    const bool isPreview = results_->whole() != nullptr && !workspace_.search.isSettled();
+    if (const auto fits = results_->many(); fits && !fits->described.empty() && !isPreview)
         return (results_->whole() != nullptr ? tr("Global fit, at ") : QString()) +
                toQt(fits->kept.front().front() + ": " + fits->kept[results_->groups().front() + 1].front());
     if (!workspace_.search.isSettled()) {

@@ -26,6 +26,16 @@ TIMES = np.array([1, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 160, 200,
 SCIPY_SECONDS = 30
 # LSODA can crawl without end at extreme rates.
 MOST_EVALUATIONS = 20_000
+SUBJECTS = """time t
+data t, c from "subjects.csv" by id
+var ka, ke, V in [0.01, 1000] log
+shared ke
+A' = -ka*A
+C' = ka*A/V - ke*C
+A(0) = 300
+C(0) = 0
+fit c = C
+"""
 
 
 def observables(exponents):
@@ -87,6 +97,23 @@ def report(name, result, seconds, _):
     print(f"{name}: {best['value']:.4f} in {seconds:.1f} s, {result['starts']} starts at {speed:.0f} a second")
 
 
+def report_groups(program: str, backend: str, folder: str) -> None:
+    """One global fit of ever more subjects, which share the rate of elimination. The first run compiles."""
+    random = np.random.default_rng(2)
+    model = Path(folder) / "subjects.eqs"
+    model.write_text(SUBJECTS)
+    for count in (12, 100, 400, 1600, 6400):
+        uptake, volume = np.exp(random.normal([0.4, 3.4], 0.3, (count, 2))).T[:, :, None]
+        t = TIMES / 10 * np.exp(random.normal(0, 0.03, (count, len(TIMES))))
+        c = 300 / volume * uptake / (uptake - 0.085) * (np.exp(-0.085 * t) - np.exp(-uptake * t))
+        ids = np.repeat(np.arange(count), len(TIMES))
+        table = np.column_stack([ids, t.ravel(), random.normal(c, 0.3).ravel()])
+        np.savetxt(model.with_suffix(".csv"), table, "%.6g", ",", header="id,t,c", comments="")
+        result, seconds, cpu = solve(program, model, folder, "--backend", backend)
+        rate, error = (result["minima"][0][member][0] for member in ("x", "errors"))
+        print(f"{count} subjects: ke = {rate:.5f} ± {error:.5f} in {seconds:.1f} s, {cpu:.1f} s of CPU time")
+
+
 def main():
     program, backend = sys.argv[1], (sys.argv[2:] or ["cpu"])[0]
     data = observables(TRUTH) + np.random.default_rng(0).normal(0, 2, (3, len(TIMES)))
@@ -97,6 +124,7 @@ def main():
         np.savetxt(model.with_suffix(".csv"), table, delimiter=",", header="t,paired,active,nuclear", comments="")
         for path in [model, *map(Path, sys.argv[3:])]:
             report(path.stem, *solve(program, path, folder, "--backend", backend, "--time-limit", "30"))
+        report_groups(program, backend, folder)
         if backend == "cuda":
             report("many starts", *solve(program, model, folder, "--backend", backend, "--starts", "400000"))
         for _ in ("compile", "measure"):

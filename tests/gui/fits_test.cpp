@@ -366,6 +366,54 @@ private slots:
         QVERIFY(!pages->isTabVisible(static_cast<int>(FitPage::states)) && pages->currentIndex() == 0);
     }
 
+    void thePagesOfAModelInTimeFillInDuringTheSearch_data() {
+        QTest::addColumn<QString>("ending");
+        QTest::newRow("single") << "";
+        QTest::newRow("global") << " by id\nshared k";
+    }
+    void thePagesOfAModelInTimeFillInDuringTheSearch() {
+        QFETCH(QString, ending);
+        FitApp app;
+        const auto table = std::make_shared<const std::string>(
+            "id,t,c\nA,1,0.40\nA,2,0.63\nA,4,0.87\nB,1,0.39\nB,3,0.78\nB,6,0.95\n");
+        // So many starts never end.
+        app.workspace.document.load(
+            {.setup = {
+                 .text =
+                     "data t, c from \"t\"" + ending.toStdString() +
+                     "\ntime t\nvar k, a in [0.1, 3]\nA' = -k*A\nC' = k*A\nA(0) = a\nC(0) = 0\nfit c = C\n",
+                 .options = {.starts = 1'000'000'000},
+                 .files = {.carried = {{"t", table}}}}});
+        auto* pages = app.use<QTabWidget>("Fit's plots");
+        const auto lastOf = [&app](const QString& name) {
+            for (const PlotWidget* plot : app.window.findChildren<PlotWidget*>()) {
+                if (plot->accessibleName() == name && plot->isVisible() && !plot->series().empty() &&
+                    !plot->series().back().points.empty())
+                    return plot->series().back().points.back();
+            }
+            return QPointF(NAN, NAN);
+        };
+        waitUntil([pages] { return pages->isTabVisible(static_cast<int>(FitPage::states)); });
+        pages->setCurrentIndex(static_cast<int>(FitPage::observables));
+        waitUntil([&] {
+            return std::abs(lastOf("Course of c").y() - (1 - std::exp(-lastOf("Course of c").x() / 2))) <
+                   0.02;
+        });
+        pages->setCurrentIndex(static_cast<int>(FitPage::states));
+        waitUntil([&] {
+            return std::abs(lastOf("Course of A").y() - std::exp(-lastOf("Course of A").x() / 2)) < 0.02;
+        });
+        const auto startsDrawn = [&app] {
+            return app.find<PlotWidget>("Waterfall")->series().at(0).points.back().x();
+        };
+        const double before = startsDrawn();
+        waitUntil([&] { return startsDrawn() > before; });
+        QCOMPARE(app.label("fit-headline"), QString("Fitting…"));
+        app.workspace.compute.stopAll();
+        waitForFit(app);
+        QVERIFY(std::abs(app.value("k") - 0.5) < 0.02);
+    }
+
     void aSumShowsItsTermsAndResidualsFollowTheZoom() {
         FitApp app;
         app.openExample("fluorescence");

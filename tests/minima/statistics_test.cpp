@@ -13,10 +13,12 @@
 #include "model/print.hpp"
 #include "search/random.hpp"
 #include "support/files.hpp"
+#include "support/reports.hpp"
 #include "task/global_fit.hpp"
 #include "task/request.hpp"
 
 using namespace rootsweep;
+using rootsweep::testing::json_of;
 
 namespace {
 
@@ -46,14 +48,6 @@ std::shared_ptr<const SolveReport> solved(const std::string& text, const std::st
 Minimum best_of(const std::string& model, const std::string& table,
                 const Options& options = {.starts = 32, .profile = true}) {
     return solved("data x, y from \"t\"\n" + model, table, options)->summary.minima.at(0);
-}
-
-Json json_of(const Report& report) {
-    std::string text;
-    JsonWriter json([&text](std::string_view part) { text += part; });
-    report.write_json(json);
-    json.finish();
-    return parse_json(text);
 }
 
 /// Seeded data, in units and with offsets that the seed chooses.

@@ -7,12 +7,14 @@
 #include <functional>
 
 #include "formats/json.hpp"
+#include "minima/sums.hpp"
 #include "model/objective.hpp"
 #include "report/fit_curve.hpp"
 #include "search/random.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
 #include "support/problems.hpp"
+#include "support/reports.hpp"
 #include "sweep/simulator.hpp"
 #include "task/project.hpp"
 #include "task/request.hpp"
@@ -39,6 +41,7 @@ Engine& builtin() {
 /// T is the unit of time, Y that of the values, and Z an offset of them. `u` is a dose.
 struct Family {
     const char* name;
+    const char* shared;    ///< In a global fit.
     const char* unknowns;  ///< With the true values as guesses.
     const char* model;
     const char* closed_form;
@@ -46,38 +49,41 @@ struct Family {
 };
 
 const Family families[] = {
-    {"doses", "var ka = 2/T, ke = 0.3/T in [0.01/T, 100/T] log\nvar V = 5/Y in [0.01/Y, 100/Y] log\nka > ke",
+    {"doses", "ke",
+     "var ka = 2/T, ke = 0.3/T in [0.01/T, 100/T] log\nvar V = 5/Y in [0.01/Y, 100/Y] log\nka > ke",
      "A' = -ka*A\nB' = ka*A - ke*B\nC = B/V\nA(0) = u\nB(0) = 0\nlet m = C",
      "u/V*ka/(ka - ke)*(exp(-ke*t) - exp(-ka*t))"},
-    {"offset",
+    {"offset", "k",
      "var k = 0.4/T in [0, 50/T]\nvar a = Z + Y in [Z - 9*Y, Z + 9*Y]\nvar b = Z - Y in [Z - 9*Y, Z + 9*Y]",
      "x' = k*(a - x)\nx(0) = b\nlet m = x", "a + (b - a)*exp(-k*t)"},
-    {"no ranges", "var r = 1.5/T, K = 3*Y, n = 0.01*Y", "I' = r*I*(1 - I/K)\nI(0) = n\nlet m = I",
+    {"no ranges", "r", "var r = 1.5/T, K = 3*Y, n = 0.01*Y", "I' = r*I*(1 - I/K)\nI(0) = n\nlet m = I",
      "K/(1 + (K/n - 1)*exp(-r*t))"},
-    {"timed dose",
+    {"timed dose", "k",
      "var k = 0.5/T in [0.01/T, 10/T] log\nvar late = 3.3*T in [0, 10*T]\nvar d = 2*Y in [0, 10*Y]",
      "x' = -k*x\nx(0) = Y\nwhen t = late: x = x + d\nlet m = x*exp(-late/T/9)",
      "(Y*exp(-k*t) + (t < late ? 0 : d*exp(-k*(t - late))))*exp(-late/T/9)"},
-    {"lag",
+    {"lag", "k",
      "var k = 0.7/T in [0.01/T, 10/T] log\nvar lag = 2.2*T in [0, 8*T]\nvar s = 2*Y in [0.01*Y, 100*Y] log",
      "x' = k*((t > lag ? 1 : 0) - x)\nx(0) = 0\nlet m = s*x", "t > lag ? s*(1 - exp(-k*(t - lag))) : 0"},
-    {"threshold", "var k = 0.5/T in [0.05/T, 5/T] log\nvar low = 0.2*Y in [0.05*Y, 0.9*Y]",
+    {"threshold", "low", "var k = 0.5/T in [0.05/T, 5/T] log\nvar low = 0.2*Y in [0.05*Y, 0.9*Y]",
      "x' = -g*k*x\nx(0) = Y\ng(0) = 1\nwhen x < low: g = 0.25\nlet m = x",
      "Y*exp(-k*t) > low ? Y*exp(-k*t) : low*(Y*exp(-k*t)/low)^0.25"},
-    {"swing", "var w = 2.5/T in [0.2/T, 5/T]\nvar g = 0.1/T in [0.01/T, 1/T] log\nvar a = Y in [-3*Y, 3*Y]",
+    {"swing", "w, g",
+     "var w = 2.5/T in [0.2/T, 5/T]\nvar g = 0.1/T in [0.01/T, 1/T] log\nvar a = Y in [-3*Y, 3*Y]",
      "x'' = -2*g*x' - (w^2 + g^2)*x\nx(0) = a\nx'(0) = -g*a\nlet m = x", "a*exp(-g*t)*cos(w*t)"},
-    {"steady start", "var k = 0.6/T in [1e-3/T, 1e3/T] log\nvar b = 0.5*Y, s = 0.8*Y in [0.01*Y, 100*Y] log",
+    {"steady start", "k",
+     "var k = 0.6/T in [1e-3/T, 1e3/T] log\nvar b = 0.5*Y, s = 0.8*Y in [0.01*Y, 100*Y] log",
      "x' = k*(b + s*u - x)\nx(0) = 0\nstart from steady state with u = 0\nlet m = x",
      "b + s*u*(1 - exp(-k*t))"},
-    {"stiff chain", "var k = 1.2/T in [0.01/T, 100/T] log\nvar s = 3*Y in [0.01*Y, 100*Y] log",
+    {"stiff chain", "k, s", "var k = 1.2/T in [0.01/T, 100/T] log\nvar s = 3*Y in [0.01*Y, 100*Y] log",
      "f' = 1e8/T*(x[5] - f)\nf(0) = 0\nx[0]' = -k*x[0]\nx[0](0) = s\nfor j in 1..5: x[j]' = k*(x[j-1] - "
      "x[j])\nfor j in 1..5: x[j](0) = 0\nlet m = f",
      "s*(k*t)^5/120*exp(-k*t)"},
-    {"powers of nothing",
+    {"powers of nothing", "h, s",
      "var k = 4/T in [0.1/T, 30/T] log\nvar h = 0.7 in [0.3, 4]\nvar s = 0.01*Y in [1e-5*Y, Y] log",
      "c' = -k*c\nc(0) = 30*u\nlet m = Y*c^h/(1 + c^h)", "Y*(30*u)^h*exp(-k*h*t)/(1 + (30*u)^h*exp(-k*h*t))",
      " sigma s"},
-    {"noise of a state",
+    {"noise of a state", "k, s",
      "var k = 0.4/T in [0.01/T, 10/T] log\nvar a = 2*Y in [0.01*Y, 100*Y] log\nvar s = 0.02 in [1e-4, 10] "
      "log",
      "x' = -k*x\nx(0) = a\nlet m = x", "a*exp(-k*t)", " sigma s*(m + Y)"}};
@@ -86,25 +92,40 @@ struct Seeded {
     std::string head;
     DataFiles files;
 
-    Seeded(const Family& family, std::uint64_t seed) {
+    /// With `groups` it is a global fit, in which each group's own unknowns differ from the guesses.
+    Seeded(const Family& family, std::uint64_t seed, int groups = 0) {
         Random random(seed);
         const auto unit = [&] { return std::pow(10.0, static_cast<double>(random.below(19)) - 9); };
         const double time = unit();
         const double size = unit();
-        head = fmt::format("param T = {}, Y = {}, Z = {}\ndata u, t, y from \"t\"\n{}\n", time, size,
-                           1e3 * size, family.unknowns);
+        head = fmt::format("param T = {}, Y = {}, Z = {}\ndata u, t, y from \"t\"{}\n{}\n", time, size,
+                           1e3 * size, groups > 0 ? " by id" : "", family.unknowns);
+        if (groups > 0) head += fmt::format("shared {}\n", family.shared);
         const Problem truth = problem_from(head + "fit y = " + family.closed_form + family_noise(family));
         Evaluator curve(truth.system().objective->lines.front().curve);
-        std::string table = "u,t,y\n";
-        for (int row = 0; row < 48; ++row) {
-            std::vector<double> inputs = starting_guess(truth);
+        std::string table = "id,u,t,y\n";
+        constexpr int rows = 48;
+        std::vector<double> values = starting_guess(truth);
+        for (int row = 0; row < rows * std::max(groups, 1); ++row) {
+            if (groups > 0 && row % rows == 0) values = of_a_group(truth, random);
+            std::vector<double> inputs = values;
             const double t = time * 10 * std::pow(random.share(), 1.5);
             inputs.insert(inputs.end(), {1.0 + row % 2, t, 0});
             const double noise = 0.02 * size * (random.share() + random.share() - 1);
-            table +=
-                fmt::format("{},{},{}\n", 1 + row % 2, t, curve(inputs, truth.parameter_values())[1] + noise);
+            table += fmt::format("{},{},{},{}\n", row / rows, 1 + row % 2, t,
+                                 curve(inputs, truth.parameter_values())[1] + noise);
         }
         files.carried["t"] = std::make_shared<const std::string>(table);
+    }
+
+    static std::vector<double> of_a_group(const Problem& truth, Random& random) {
+        std::vector<double> x = starting_guess(truth);
+        for (std::size_t i = truth.system().objective->shared; i < x.size(); ++i) {
+            const Unknown& unknown = truth.system().unknowns[i];
+            const double size = unknown.is_open ? x[i] : std::min(x[i], unknown.range.width() / 8);
+            x[i] += 0.4 * (random.share() - 0.5) * size;
+        }
+        return x;
     }
 
     static std::string family_noise(const Family& family) {
@@ -123,6 +144,15 @@ QString difference(const Minimum& found, const Minimum& wanted) {
                                                       found.errors[i], wanted.x[i], wanted.errors[i]));
     }
     return "";
+}
+
+/// The whole of a global fit's best minimum.
+Json best_of(const Report& report) {
+    return json_of(report)["minima"].at(0);
+}
+
+Minimum as_minimum(const Json& whole) {
+    return {.x = whole["x"], .value = whole["value"], .errors = whole["errors"]};
 }
 
 const char* const decay =
@@ -174,6 +204,135 @@ private slots:
                         0.02 * row.band + 1e-6 * std::abs(row.model) + 1e-3 * std::abs(row.data - row.model));
                 QVERIFY(std::abs(point.band - row.band) <=
                         0.02 * row.band + 1e-3 * std::abs(row.data - row.model));
+            }
+        }
+    }
+
+    void seeded_groups_agree_with_their_closed_forms_data() {
+        seeded_models_agree_with_their_closed_forms_data();
+    }
+    void seeded_groups_agree_with_their_closed_forms() {
+        QFETCH(int, position);
+        const Family& family = families[position];
+        // Each family costs a compile, so only some have a second seed unless more are asked for.
+        const int seeds = qEnvironmentVariableIsSet("ROOTSWEEP_SEEDS")
+                              ? qEnvironmentVariableIntValue("ROOTSWEEP_SEEDS")
+                          : position % 7 == 0 ? 2
+                                              : 1;
+        for (int seed = 1; seed <= seeds; ++seed) {
+            // So many groups are searched on a sample.
+            const Seeded seeded(family, 100 * seed + position, seed % 2 == 0 ? 30 : 3);
+            const std::string fit = fmt::format("\nfit y = m{}\n", family.noise);
+            const Problem closed = problem_from(seeded.head + "let m = " + family.closed_form + fit);
+            const Problem model = problem_from("time t\n" + seeded.head + family.model + fit);
+            const Json wanted = best_of(*solved(builtin(), closed, {.starts = 0}, seeded.files));
+            const Json found =
+                best_of(seed == 1 ? *solved(builtin(), model, {.starts = 6, .guess = false}, seeded.files)
+                                  : *solved(engine(), model, {.guess = false}, seeded.files));
+            // Among many groups some have their best at the foot of a jump, which is only approached.
+            if (seed % 2 == 0 && std::string_view(family.name) == "timed dose") {
+                QVERIFY(std::abs(found["value"].get<double>() / wanted["value"].get<double>() - 1) < 1e-3);
+                continue;
+            }
+            const QString fault = difference(as_minimum(found), as_minimum(wanted));
+            QVERIFY2(fault.isEmpty(), qUtf8Printable(seeded.head.c_str() + fault));
+            QVERIFY(found["status"] == "numerical" && found["dof"] == wanted["dof"]);
+            QVERIFY(std::abs(found["aic"].get<double>() - wanted["aic"].get<double>()) < 0.01);
+        }
+    }
+
+    void groups_keep_to_conditions_that_bind() {
+        const auto table = std::make_shared<const std::string>(
+            "id,t,y\n1,0,1.01\n1,2,0.36\n1,4,0.14\n2,0,2.98\n2,1,1.83\n2,3,0.66\n");
+        for (const char* condition : {"k^2 < 0.2", "a < 5*k"}) {
+            const auto best = [&](const char* model) {
+                const std::string text =
+                    fmt::format("data t, y from \"t\" by id\nvar k, a in [0.01, 10] log\nshared k\n{}\n{}",
+                                condition, model);
+                return best_of(
+                    *solved(builtin(), problem_from(text), {.starts = 4}, {.carried = {{"t", table}}}));
+            };
+            const Json found = best("x' = -k*x\nx(0) = a\nfit y = x");
+            const Json wanted = best("fit y = a*exp(-k*t)");
+            QVERIFY(found["status"] == "numerical" && found["on_boundary"] == true);
+            for (int i = 0; i < 3; ++i)
+                QVERIFY(std::abs(found["x"][i].get<double>() / wanted["x"][i].get<double>() - 1) < 1e-5);
+        }
+    }
+
+    void a_group_with_a_narrow_basin_is_searched_further() {
+        // The last group's dose falls between two close rows, and the loss jumps at each.
+        std::string table = "id,t,y\n";
+        for (int group = 0; group < 5; ++group) {
+            for (const double t : {0.5, 1.0, 2.0, 3.297, 3.303, 5.0, 6.0, 8.0}) {
+                const double late = group < 4 ? 3.6 + 0.2 * group : 3.3;
+                const double x = std::exp(-0.5 * t) + (t < late ? 0 : 2 * std::exp(-0.5 * (t - late)));
+                table += fmt::format("{},{},{}\n", group, t, x + 1e-5 * std::sin(37 * t + group));
+            }
+        }
+        const Problem model = problem_from(
+            "data t, y from \"t\" by id\nvar k in [0.1, 2]\nvar late, d in [0, 10]\nshared k\nx' = "
+            "-k*x\nx(0) = "
+            "1\nwhen t = late: x = x + d\nfit y = x");
+        const Json best = best_of(*solved(builtin(), model, {.starts = 2},
+                                          {.carried = {{"t", std::make_shared<const std::string>(table)}}}));
+        QVERIFY2(std::abs(best["x"][9].get<double>() - 3.3) < 3e-3, best["x"].dump().c_str());
+    }
+
+    void groups_have_the_profiles_of_their_closed_form() {
+        // With more than 16, each group is profiled by itself.
+        for (const int groups : {2, 17}) {
+            std::string table = "id,t,y\n";
+            for (int row = 0; row < 4 * groups; ++row) {
+                const int group = row / 4;
+                const int t = row % 4;
+                table += fmt::format("{},{},{}\n", group, t,
+                                     (1 + 0.1 * group) * std::exp(-0.5 * t) + 0.1 * std::sin(7.0 * row));
+            }
+            const DataFiles files{.carried = {{"t", std::make_shared<const std::string>(table)}}};
+            // The prior counts once, and not for each group.
+            const std::string head =
+                "data t, y from \"t\" by id\nvar k, a in [0.01, 10] log\nshared k\nfit k = 0.3 sigma 0.2\n";
+            const auto best = [&](const char* rest) {
+                return best_of(
+                    *solved(builtin(), problem_from(head + rest), {.starts = 2, .profile = true}, files));
+            };
+            const Json wanted = best("fit y = a*exp(-k*t) sigma 0.1");
+            const Json found = best("x' = -k*x\nx(0) = a\nfit y = x sigma 0.1");
+            QCOMPARE(difference(as_minimum(found), as_minimum(wanted)), QString());
+            for (int i = 0; i <= groups; ++i) {
+                for (const int end : {0, 1})
+                    QVERIFY(std::abs(found["profile_intervals"][i][end].get<double>() -
+                                     wanted["profile_intervals"][i][end].get<double>()) <
+                            0.03 * wanted["errors"][i].get<double>());
+            }
+        }
+    }
+
+    void a_dose_just_before_a_row_is_not_stepped_over() {
+        Random random(1);
+        std::vector<double> times(40);
+        std::string rows;
+        for (double& t : times)
+            rows += fmt::format("{}[{}, 0]", rows.empty() ? "" : ", ", t = 20 * random.share());
+        const Problem problem =
+            solved(builtin(),
+                   problem_from(
+                       "data t, y from [" + rows +
+                       "]\nvar late in [0, 20]\nx' = -x/2\nx(0) = 1\nwhen t = late: x = x + 2\nfit y = x"),
+                   {.starts = 0})
+                ->problem;
+        for (const double tolerance : {1e-4, 1e-5, 1e-6, 1e-7}) {
+            for (const double row : times) {
+                const std::array late{row - 1e-4};
+                double squares = 0;
+                for (const double t : times)
+                    squares +=
+                        std::pow(std::exp(-t / 2) + (t < late[0] ? 0 : 2 * std::exp((late[0] - t) / 2)), 2);
+                const double value =
+                    Summation(with_states(problem, late, Slopes::none, tolerance), 1).value(late);
+                QVERIFY2(std::abs(2 * value / squares - 1) < 100 * tolerance,
+                         qPrintable(QString::number(value)));
             }
         }
     }
@@ -268,6 +427,8 @@ private slots:
             << "needs the column 'd'";
         QTest::newRow("spare equation") << "x' = -k*x\nx(0) = a\nx^2 = 2\nfit y = x"
                                         << "no state is left";
+        QTest::newRow("shared state") << "data z from \"t\" by id\nshared x\nx' = -k*x\nx(0) = a\nfit y = x"
+                                      << "'x' is a state";
         QTest::newRow("ragged row") << "data z, w from [[1, 2], [3]]\nfit y = k*a"
                                     << "this row has 1 value";
         QTest::newRow("steady state of nothing") << "start from steady state\nfit y = k*a"

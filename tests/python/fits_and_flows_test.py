@@ -160,6 +160,15 @@ def test_groups_share_unknowns_and_have_profiles():
     assert fits.plot_profile("a[2]").get_xlabel() == "a[2]"
 
 
+def test_groups_share_the_rate_of_a_model_in_time():
+    data = {"t": T, "y": np.outer([1, 2, 3], np.exp(-0.7 * T)) + 0.01 * np.sin(37 * T)}
+    ranges = "var a, k in [0.01, 100] log; shared k; "
+    found = rootsweep.fit(ranges + "time t; x' = -k*x; x(0) = a; fit y = x", data, starts=4)
+    closed = rootsweep.fit(ranges + "fit y = a*exp(-k*t)", data, starts=4)
+    assert found.minima[0].status == "numerical"
+    assert_allclose([found.x, found.errors], [closed.x, closed.errors], rtol=1e-5)
+
+
 def test_a_model_in_time_is_fitted_to_arrays_and_drawn_for_each_experiment(tmp_path):
     dose, t = np.repeat([1.0, 3.0], len(T)), np.tile(T, 2)
     data = {"dose": dose, "t": t, "y": dose * np.tile(NOISY, 2)}

@@ -109,6 +109,7 @@ private:
                 each(n, [&](int i) RS_LAMBDA { x[i] = trial[i]; });
                 each_in_team<Team>(0, model_.expansion_count(), [&](int k) RS_LAMBDA { here[k] = there[k]; });
                 value = here[0];
+                if constexpr (is_simulated<Model>) model_.keep(here.at);
             }
             if (is_repair || (step == 0 && model_.has_linear())) {
                 before_linear_solve = size_of(there[0]);

@@ -49,7 +49,8 @@ RS_INLINE bool has_few_inliers(const Scalar* sums, Scalar freedom) {
     return sums[Statistic::inliers] < sums[Statistic::scattered] && spare * spare * spare < freedom * freedom;
 }
 
-/// Of many fits, a start's endpoint is followed by each unknown's standard error, and then by these.
+/// Of many fits, a start's endpoint is followed by each unknown's standard error, and then by these. With a
+/// simulation the descent's last expansion comes after them, which the host would be slow to repeat.
 struct Figure {
     static constexpr int value = 0;
     static constexpr int rss = 1;
@@ -91,9 +92,11 @@ struct DataPlan {
     const DescentAxis<Scalar>* axes;
     u64 first_fit;
     bool has_many_fits;
-    bool shares_rows;     ///< A GPU's warp works on one start, and each thread on some of its rows.
-    const void* problem;  ///< The host's, for the built-in kernel.
-    Schedule schedule;    ///< Of a fit with a simulation.
+    bool shares_rows;           ///< A GPU's warp works on one start, and each thread on some of its rows.
+    const void* problem;        ///< The host's, for the built-in kernel.
+    const Schedule* schedules;  ///< With a simulation: one for each fit.
+    u32 most_stops;             ///< Of those.
+    double step_allowance;
     Holding holding;
 };
 

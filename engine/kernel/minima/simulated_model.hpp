@@ -8,8 +8,8 @@
 // descent then never works against a wrong weight or a wrong scale.
 //
 // `Base` has the facts and the constraints. `Rates` is the model of `simulate`. `Lines` has the `parts()` of
-// the objective with the `table` and the `cells` of each, and adds one row: `add_row` to an Assembly, and
-// `add_inner` to an expansion in the inner unknowns.
+// the objective with the `table` and the `cells` of each, and adds one row: `add_row` to an Assembly::Row,
+// and `add_inner` to an expansion in the inner unknowns.
 
 #include "kernel/minima/sweep.hpp"
 #include "kernel/simulation/course.hpp"
@@ -40,20 +40,26 @@ struct Assembly {
     RS_INLINE Assembly(double* expansion, const int* positions, int count, int dynamic_count)
         : sums(expansion), unknowns(positions), n(count), dynamic(dynamic_count) {}
 
-    RS_INLINE void add_value(double term) { add(0, term); }
+    /// Takes the terms of a row. Its own copy of `n` is one that no call can change, so the compiler settles
+    /// each term's branch, and compiles only that one.
+    struct Row {
+        Assembly& whole;
+        int n;
 
-    RS_INLINE void add_slope(int i, double term) {
-        if (i < n) return add(1 + i, term);
-        each_dynamic([&](int k) RS_LAMBDA { sums[1 + unknowns[k]] += term * slope(i - n, k); });
-    }
+        RS_INLINE void add_value(double term) { whole.add(0, term); }
 
-    /// `i` is not below `j`.
-    RS_INLINE void add_curvature(int i, int j, double term) {
-        if (i < n) return add(1 + n + packed(i, j), term);
-        if (j < n) return add_across(i - n, j, term);
-        weigh(i - n, j - n, term);
-        if (i != j) weigh(j - n, i - n, term);
-    }
+        RS_INLINE void add_slope(int i, double term) {
+            i < n ? whole.add(1 + i, term) : whole.add_through(i - n, term);
+        }
+
+        /// `i` is not below `j`.
+        RS_INLINE void add_curvature(int i, int j, double term) {
+            if (i < n) return whole.add(1 + n + packed(i, j), term);
+            if (j < n) return whole.add_across(i - n, j, term);
+            whole.weigh(i - n, j - n, term);
+            if (i != j) whole.weigh(j - n, i - n, term);
+        }
+    };
 
     RS_INLINE void end_row(int observed) {
         each(Rolled{observed}, [&](int s) RS_LAMBDA {
@@ -76,6 +82,10 @@ private:
         if (Team::member() == 0) sums[place] += term;
     }
     RS_INLINE double slope(int state, int k) const { return states[state * (1 + dynamic) + 1 + k]; }
+
+    RS_NOINLINE void add_through(int state, double term) {
+        each_dynamic([&](int k) RS_LAMBDA { sums[1 + unknowns[k]] += term * slope(state, k); });
+    }
 
     RS_NOINLINE void add_across(int state, int j, double term) {
         each_dynamic([&](int k) RS_LAMBDA {
@@ -100,14 +110,21 @@ public:
     static constexpr bool is_simulated = true;
 
     RS_INLINE SimulatedModel(const Arguments<double>& arguments, const Rates& rates, const Lines& lines)
-        : Base(arguments),
-          arguments_(arguments),
-          schedule_(arguments.data.schedule),
-          rates_(rates),
-          lines_(lines) {
+        : Base(arguments), arguments_(arguments), rates_(rates), lines_(lines) {
         const u32 worker =
             Team::member() == 0 ? atomic_add(arguments.results.counters + Counter::next_workspace, 1U) : 0;
-        states_ = arguments.workspaces + u64(Team::agreed(worker)) * schedule_.stop_count * row_size();
+        states_ = arguments.workspaces + u64(Team::agreed(worker)) * arguments.data.most_stops * row_size();
+    }
+
+    /// Call it before each descent, once `fit` is set. `kept` is null, or receives what the descent keeps.
+    RS_INLINE void begin(double* kept) {
+        schedule_ = arguments_.data.schedules + this->fit;
+        kept_ = kept;
+    }
+    /// The descent has moved to the point with this expansion.
+    RS_INLINE void keep(const double* sums) const {
+        if (kept_ != nullptr)
+            each_in_team<Team>(0, expansion_count(), [&](int k) RS_LAMBDA { kept_[k] = sums[k]; });
     }
 
     // The simulation takes the time, so the linear algebra need not lengthen the compile.
@@ -118,7 +135,7 @@ public:
     /// A smaller fall of the loss is lost in the errors of the integration.
     RS_INLINE double least_decrease(double loss) const {
         return arguments_.settings.tolerance *
-               (this->is_likelihood() ? schedule_.points / 2 : magnitude(loss));
+               (this->is_likelihood() ? schedule_->points / 2 : magnitude(loss));
     }
 
     /// Call it before `expand`. It moves the inner unknowns, and gives up early on a loss above the ceiling.
@@ -126,15 +143,16 @@ public:
         double nudges[Lines::most_dynamic];
         double inverse_nudges[Lines::most_dynamic];
         each(Rolled{rates_.dynamic()}, [&](int k) RS_LAMBDA {
-            nudges[k] = nudge_of(schedule_.unknowns[k], x[schedule_.unknowns[k]]);
+            nudges[k] = nudge_of(schedule_->unknowns[k], x[schedule_->unknowns[k]]);
             inverse_nudges[k] = reciprocal(nudges[k]);
         });
         Team::meet();
         failure_ = 0;
         RS_ROLLED
         for (int first = 0; first == 0 || first < rates_.dynamic(); first += Team::directions) {
-            const bool is_whole = simulate(rates_, schedule_, arguments_.settings.tolerance,
-                                           {x, nudges, inverse_nudges, first}, states_);
+            const bool is_whole =
+                simulate(rates_, *schedule_, {arguments_.settings.tolerance, arguments_.data.step_allowance},
+                         {x, nudges, inverse_nudges, first}, states_);
             Team::meet();
             const double loss = !is_whole ? infinity() : first == 0 ? fit_inner(x, holding) : 0;
             if (is_whole && (first > 0 || loss <= ceiling)) continue;
@@ -147,13 +165,14 @@ public:
         each_in_team<MatrixTeam>(0, expansion_count(),
                                  [&](int k) RS_LAMBDA { sums[k] = k == 0 ? failure_ : 0; });
         if (failure_ != 0) return;
-        Assembly<MatrixTeam, Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_.unknowns,
+        Assembly<MatrixTeam, Lines::most_observed, Lines::most_dynamic> assembly(sums, schedule_->unknowns,
                                                                                  count(), rates_.dynamic());
         // A team shares out either the entries of one matrix, or the rows.
         using RowTeam = typename Either<MatrixTeam::team_size == 1, Team, Solo>::Type;
         each_row<RowTeam>(x, [&](int part, const double* inputs, const double* states) RS_LAMBDA {
             assembly.states = states;
-            lines_.add_row(part, inputs, assembly);
+            typename decltype(assembly)::Row row{assembly, count()};
+            lines_.add_row(part, inputs, row);
             assembly.end_row(rates_.observed());
         });
         MatrixTeam::meet();
@@ -172,7 +191,7 @@ private:
 
         RS_INLINE Rolled count() const { return {outer.lines_.inner()}; }
         RS_INLINE Rolled expansion_count() const { return {expansion_size(count())}; }
-        RS_INLINE int position(int k) const { return outer.schedule_.unknowns[outer.rates_.dynamic() + k]; }
+        RS_INLINE int position(int k) const { return outer.schedule_->unknowns[outer.rates_.dynamic() + k]; }
         RS_INLINE bool is_likelihood() const { return outer.is_likelihood(); }
         static RS_INLINE constexpr int constraints() { return 0; }
         static RS_INLINE constexpr bool is_equation(int /*k*/) { return false; }
@@ -216,15 +235,16 @@ private:
         RS_ROLLED
         for (int part = 0; part < lines_.parts(); ++part) {
             const int table = lines_.table(part);
-            const TablePlan<double> rows =
-                table < 0 ? TablePlan<double>{nullptr, nullptr, 1} : arguments_.data.tables[table];
-            const u32* stops = table < 0 ? nullptr : schedule_.stops[table];
+            const Rows<double> rows(
+                table < 0 ? TablePlan<double>{nullptr, nullptr, 1} : arguments_.data.tables[table],
+                this->fit);
+            const u32* stops = table < 0 ? nullptr : schedule_->stops[table];
             const int cells = lines_.cells(part);
             RS_ROLLED
-            for (u32 row = RowTeam::member(); row < rows.rows; row += RowTeam::team_size) {
+            for (u32 row = RowTeam::member(); row < rows.count; row += RowTeam::team_size) {
                 bool counts = stops == nullptr || stops[row] != no_stop;
                 each(Rolled{cells}, [&](int k) RS_LAMBDA {
-                    inputs[n + observed + k] = rows.columns[k].values[row];
+                    inputs[n + observed + k] = rows.column(k)[row];
                     counts = counts && is_defined(inputs[n + observed + k]);
                 });
                 if (!counts) continue;
@@ -264,9 +284,10 @@ private:
     }
 
     const Arguments<double>& arguments_;
-    const Schedule& schedule_;
     const Rates& rates_;
     const Lines& lines_;
+    const Schedule* schedule_ = nullptr;
+    double* kept_ = nullptr;
     double* states_;
     double failure_ = 0;  // Otherwise what stands for the loss: infinite, or undefined.
 };

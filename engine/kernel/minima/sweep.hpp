@@ -116,26 +116,35 @@ RS_INLINE void run_start(Model& model, const Arguments<typename Model::Scalar>& 
         const Scalar* guesses = data.axes[i].guesses;
         descent.x[i] = guesses != nullptr && is_defined(guesses[model.fit]) ? guesses[model.fit] : start[i];
     });
+    const int figure_count = 2 * n + Figure::count;
+    const auto own_figures = [&]() RS_LAMBDA {
+        return arguments.results.endpoints +
+               u64(offset) * (figure_count + (is_simulated<Model> ? expansion_size(n) : 0));
+    };
+    if constexpr (is_simulated<Model>)
+        model.begin(data.has_many_fits ? own_figures() + figure_count : nullptr);
     const Outcome outcome = descent.run();
     const int iterations = descent.iterations < 0xFFFF ? descent.iterations : 0xFFFF;
-    if constexpr (is_simulated<Model>) {
-        if (!writes) return;
-        const bool has_value = outcome != Outcome::domain && outcome != Outcome::diverged;
-        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations,
-               magnitude(descent.value));
-        if (!arguments.table.enabled && arguments.results.fates != nullptr)
-            arguments.results.fates[offset].root = int(leading_bits(has_value ? descent.value : infinity()));
-    } else if (model.is_fit() && data.has_many_fits) {
-        double* figures = arguments.results.endpoints + u64(offset) * (2 * n + Figure::count);
+    if (model.is_fit() && data.has_many_fits) {
+        double* figures = own_figures();
         // The errors of a global fit come from all its groups together, on the host.
-        const bool is_part = data.holding.first > 0;
-        const bool is_on_edge = !is_part && estimate(model, descent, figures + n, writes);
+        const bool is_part = is_simulated<Model> || data.holding.first > 0;
+        bool is_on_edge = false;
+        if constexpr (!is_simulated<Model>)
+            is_on_edge = !is_part && estimate(model, descent, figures + n, writes);
         if (!writes) return;
         if (is_part) figures[2 * n + Figure::value] = descent.value;
         each(n, [&](int i) RS_LAMBDA { figures[i] = descent.x[i]; });
         counts.add(Counter::outcomes + int(outcome));
         arguments.results.fates[offset] = {is_on_edge ? 1 : 0, static_cast<unsigned short>(iterations),
                                            outcome, 0};
+    } else if constexpr (is_simulated<Model>) {
+        if (!writes) return;
+        const bool has_value = outcome != Outcome::domain && outcome != Outcome::diverged;
+        record(arguments, counts, Rolled{int(n)}, offset, descent.x, outcome, iterations,
+               magnitude(descent.value));
+        if (!arguments.table.enabled && arguments.results.fates != nullptr)
+            arguments.results.fates[offset].root = int(leading_bits(has_value ? descent.value : infinity()));
     } else if (writes) {
         each(n, [&](int i) RS_LAMBDA { start[i] = descent.x[i]; });
         const Scalar size = model.is_fit() && !model.is_likelihood()

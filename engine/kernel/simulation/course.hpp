@@ -24,6 +24,12 @@ RS_INLINE double course_error(const Space& space, double tolerance, const typena
     return Space::Real::agreed(total * reciprocal(square(tolerance) * int(space.unknowns)));
 }
 
+/// How closely a simulation follows the model, and how long it may try.
+struct Accuracy {
+    double tolerance;
+    double step_allowance;  ///< A factor on the usual number of steps.
+};
+
 /// One experiment. Its methods return false if it cannot go on.
 template <class Space>
 class Course {
@@ -34,15 +40,15 @@ public:
     Point x;
     typename Space::Sizes peaks;
 
-    RS_INLINE Course(Space space, double tolerance, const Schedule& schedule)
+    RS_INLINE Course(Space space, Accuracy accuracy, const Schedule& schedule)
         : x(space.point()), peaks(space.sizes()), space_(space), integrator_(space_) {
-        settings_.tolerance = tolerance;
+        settings_.tolerance = accuracy.tolerance;
         settings_.watch.rules.has_algebraic = space.has_algebraic();
         settings_.watch.rules.has_switches = space.has_switches();
         time_scale_ = schedule.time_scale;
         // A method of order 4 takes steps in proportion to this.
-        const double fineness = reciprocal_root(library::sqrt(tolerance));
-        steps_left_ = schedule.step_allowance *
+        const double fineness = reciprocal_root(library::sqrt(accuracy.tolerance));
+        steps_left_ = accuracy.step_allowance *
                       (2.0 * schedule.stop_count + usual_steps * schedule.experiment_count * fineness);
         late_steps_ = steps_left_ / 2;
     }
@@ -75,14 +81,15 @@ public:
         RS_ROLLED
         while (time_ < Real(until)) {
             if (--steps_left_ < 0) return false;
-            const Real wanted(length_);
+            const Real rest = Real(until) - time_;
+            // The switches and the events limit the stretched step, which might otherwise pass one for ever.
+            const Real wanted(Real(longest_stretch * length_) >= rest ? longest_stretch * length_ : length_);
             Real h = until_switch(space_, settings_, x, wanted);
             if constexpr (Space::may_have_events) {
                 if (has_events()) h = events_.limit(settings_, h, wanted);
             }
             bool is_cut = Space::may_switch && h < wanted;
-            const Real rest = Real(until) - time_;
-            const bool lands = h * Real(is_cut ? 1 : longest_stretch) >= rest;
+            const bool lands = h >= rest;
             if (lands) h = rest;
             const double length = value_of(h);
             set_floors(length <= birth);
@@ -211,7 +218,7 @@ struct Variation {
 /// model/simulation.hpp, makes a space with its uniforms and floors, and has `prepare`, which computes those
 /// uniforms and the initial values.
 template <class Model>
-RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, double tolerance,
+RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, Accuracy accuracy,
                           const Variation& variation, double* states) {
     using Real = typename Model::Real;
     const int dynamic = model.dynamic();
@@ -225,7 +232,7 @@ RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, double t
             Real::unknown(variation.x[schedule.unknowns[k]], k - variation.first, variation.nudges[k]);
     });
     const auto space = model.space(&uniforms[0], &floors[0]);
-    Course<typename Model::Space> course(space, tolerance, schedule);
+    Course<typename Model::Space> course(space, accuracy, schedule);
     auto steady = space.point();
     auto steady_peaks = space.sizes();
     RS_ROLLED

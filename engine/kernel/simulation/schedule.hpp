@@ -30,7 +30,6 @@ struct Schedule {
     u32 stop_count;
     double time_scale;  ///< The latest time.
     double points;
-    double step_allowance;
 };
 
 /// Whether a GPU's team keeps one copy of the matrices of so many unknowns (kernel/minima/matrix_store.hpp).

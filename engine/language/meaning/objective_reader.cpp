@@ -270,17 +270,13 @@ void ObjectiveReader::add_sums(NodeId formula) {
     }
 }
 
-void ObjectiveReader::settle_shared(const Program& program) {
+void ObjectiveReader::check_shared(const Program& program) {
     const auto line = std::ranges::find(program.statements(), Kind::shared, &Statement::kind);
     if (line == program.statements().end()) return;
     if (objective_.grouped() == nullptr &&
         std::ranges::none_of(objective_.sources, &DataSource::awaits_arrays))
         fail(line->span,
              "'shared' needs groups. End the 'data' line with 'by' and the column that names them");
-    // A name that the text sets to a constant is no unknown any more.
-    objective_.shared = declarer_.shared();
-    for (const Constant& constant : system_.constants)
-        objective_.shared -= constant.unknown < declarer_.shared() ? 1 : 0;
 }
 
 /// A line whose columns several tables have is fitted to each of them.
@@ -311,6 +307,10 @@ void ObjectiveReader::finish(const Program& program) {
         if (objective_.texts.empty() || objective_.texts.back() != equation.text)
             objective_.texts.push_back(equation.text);
     }
+    // A name that the text sets to a constant is no unknown any more.
+    objective_.shared = declarer_.shared();
+    for (const Constant& constant : system_.constants)
+        objective_.shared -= constant.unknown < declarer_.shared() ? 1 : 0;
     const bool has_model = has_rates();
     if (has_model) model_.separate(program, formulas(), equations_);
     objective_.unknowns = static_cast<int>(system_.unknowns.size());
@@ -318,7 +318,7 @@ void ObjectiveReader::finish(const Program& program) {
     if (has_model) model_.find_columns();
     place_lines();
     check_likelihood();
-    settle_shared(program);
+    check_shared(program);
     Formulation formulation{.allowed = system_.graph.number(1)};
     const std::vector<Equation>& as_read = (system_.unfolded ? *system_.unfolded : system_).equations;
     for (int at = 0, row = 0; at < std::ssize(as_read); ++at) {

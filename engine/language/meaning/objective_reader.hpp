@@ -32,7 +32,7 @@ private:
     void add_loglik(const Statement& statement, const Bindings& bindings, const std::string& label);
     void check_likelihood() const;
     void add_sums(NodeId formula);
-    void settle_shared(const Program& program);
+    void check_shared(const Program& program);
     bool has_rates() const;
     void place_lines();
     NodeId without_data(NodeId node, std::string_view what);

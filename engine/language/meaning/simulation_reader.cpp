@@ -182,6 +182,12 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
             unknowns.push_back(std::move(unknown));
             continue;
         }
+        if (static_cast<int>(i) < objective_.shared)
+            fail(std::ranges::find(program.statements(), Statement::Kind::shared, &Statement::kind)->span,
+                 "'{0}' is a state, and 'shared' lists unknowns. To share its initial value, share a new "
+                 "unknown "
+                 "and set {0}(0) to that",
+                 unknown.name);
         Equation equation = system_.equations[equations[i]];
         if (equation.rate_of && system_.start[i] == no_node)
             fail(
@@ -320,11 +326,6 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     if (used_tables_.empty())
         fail(span_,
              "no 'fit' line uses a state of this model. Fit one, as in 'fit y = x', or remove the rates");
-    if (objective_.shared > 0)
-        fail(
-            span_,
-            "'shared' does not go with a model in time. Rows that differ in a column that the model uses are "
-            "separate experiments with the same unknowns, so remove 'by' and 'shared'");
     Graph& graph = system_.graph;
     auto simulation = std::make_shared<Simulation>();
     simulation->starts_steady = steady_.has_value();
