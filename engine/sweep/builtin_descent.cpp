@@ -134,20 +134,26 @@ private:
     int inputs_ = 0;
 };
 
-void run_simulated(const void* untyped) {
-    const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
+template <class Real>
+void run_simulated(const kernel::Arguments<double>& arguments) {
     const Problem& problem = problem_of(arguments);
     const std::span parameters(arguments.starts.uniforms, arguments.starts.uniform_count);
-    const TapedCourse<HostDual> course(problem, parameters, problem.system().objective->simulation->observed);
+    const TapedCourse<Real> course(problem, parameters, problem.system().objective->simulation->observed);
     const TapeLines lines(problem.system(), parameters);
-    kernel::SimulatedModel<TapeModel, TapedCourse<HostDual>, TapeLines> model(arguments, course, lines);
+    kernel::SimulatedModel<TapeModel, TapedCourse<Real>, TapeLines> model(arguments, course, lines);
     kernel::sweep_minima(model, arguments);
+}
+
+void descend_with_simulation(const void* untyped) {
+    const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
+    with_dual_for(problem_of(arguments).system().objective->simulation->dynamic.size(),
+                  [&]<class Real>(Real) { run_simulated<Real>(arguments); });
 }
 
 }  // namespace
 
 std::shared_ptr<const Program> builtin_descent(const Problem& problem) {
-    if (problem.system().objective->simulation) return std::make_shared<CpuProgram>(run_simulated);
+    if (problem.system().objective->simulation) return std::make_shared<CpuProgram>(descend_with_simulation);
     return std::make_shared<CpuProgram>(
         [sums = TapedSums{{problem, Sum::descent}, {problem, Sum::statistics}}](const void* untyped) {
             const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);

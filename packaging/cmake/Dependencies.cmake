@@ -18,6 +18,11 @@ function(rootsweep_missing what debian_package)
     "With no root, build in the conda environment that packaging/environment.yml describes")
 endfunction()
 
+# conda-forge's headers of Boost come with no CMake package, so CMake's own module must find them. A macro
+# keeps the policies from where it is defined.
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 OLD)
+endif()
 macro(rootsweep_require_package debian_package name)
   find_package(${name} QUIET ${ARGN})
   if(NOT ${name}_FOUND)
@@ -45,10 +50,6 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
 endif()
 rootsweep_require_package(libtbb-dev TBB)
 rootsweep_require_package(libeigen3-dev Eigen3 NO_MODULE)
-# conda-forge's headers of Boost come with no CMake package, so CMake's own module must find them.
-if(POLICY CMP0167)
-  cmake_policy(SET CMP0167 OLD)
-endif()
 rootsweep_require_package(libboost-dev Boost)
 rootsweep_require_package(libcli11-dev CLI11)
 rootsweep_require_package(nlohmann-json3-dev nlohmann_json)

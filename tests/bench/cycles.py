@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from harness import print_row, print_titles
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
@@ -75,16 +76,6 @@ def timed(folder: Path, *command: object, **variables: str) -> Run:
         raise SystemExit(f"{command[0]} failed")
     cpu = usage.ru_utime + usage.ru_stime
     return Run(time.monotonic() - began, cpu, usage.ru_maxrss / 1024, (folder / "output").read_text())
-
-
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_titles(*titles: str) -> None:
-    print()
-    print_row(*titles)
-    print("|---" * len(titles) + "|")
 
 
 def cycles(arguments: argparse.Namespace, folder: Path) -> None:

@@ -74,7 +74,7 @@ PARTS = {
         "sweeps": Part(70, f"{SPEED} --parts core scipy --seconds 0.5", QUICK_SPEED),
         "flows": Part(50, "BIN/odeint_bench 256"),
         "fits": Part(30, "fits.py BIN/fits_bench cpu", "2000"),
-        "cascade": Part(80, f"{TIME_FITS} --scipy 20", "--time-limit 2 --scipy 1"),
+        "cascade": Part(110, f"{TIME_FITS} --scipy 20 --groups", "--time-limit 2 --scipy 1"),
         "grid": Part(40, "large.py --program BIN/rootsweep --backend cpu grid --rows 10000", "--rows 200"),
         "cycles": Part(90, "cycles.py --program BIN/rootsweep cycles fold memory", "--side 31"),
         "app": Part(60, "BIN/app_bench cpu"),

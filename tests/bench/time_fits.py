@@ -28,6 +28,16 @@ TRUTH = np.log10([0.03, 0.4, 0.05, 0.2, 0.02, 0.1])
 TIMES = np.array([1, 2.5, 5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 160, 200, 240])
 # LSODA can crawl without end at extreme rates.
 MOST_EVALUATIONS = 20_000
+SUBJECTS = """time t
+data t, c from "subjects.csv" by id
+var ka, ke, V in [0.01, 1000] log
+shared ke
+A' = -ka*A
+C' = ka*A/V - ke*C
+A(0) = 300
+C(0) = 0
+fit c = C
+"""
 
 
 def observables(exponents):
@@ -98,6 +108,24 @@ def compare_one_core(program, model, data, cache, duration):
     print_row("SciPy", *map(spell, scipy_speed(data, duration)))
 
 
+def report_groups(program: str, backend: str, folder: str) -> None:
+    """One global fit of ever more subjects, which share the rate of elimination. The first run compiles."""
+    random = np.random.default_rng(2)
+    model = Path(folder) / "subjects.eqs"
+    model.write_text(SUBJECTS)
+    print_titles("Subjects", "The shared rate, which is 0.085", "Time", "CPU time")
+    for count in (12, 100, 400, 1600, 6400):
+        uptake, volume = np.exp(random.normal([0.4, 3.4], 0.3, (count, 2))).T[:, :, None]
+        t = TIMES / 10 * np.exp(random.normal(0, 0.03, (count, len(TIMES))))
+        c = 300 / volume * uptake / (uptake - 0.085) * (np.exp(-0.085 * t) - np.exp(-uptake * t))
+        ids = np.repeat(np.arange(count), len(TIMES))
+        table = np.column_stack([ids, t.ravel(), random.normal(c, 0.3).ravel()])
+        np.savetxt(model.with_suffix(".csv"), table, "%.6g", ",", header="id,t,c", comments="")
+        result, seconds, cpu = solve(program, model, folder, "--backend", backend)
+        rate, error = (result["minima"][0][member][0] for member in ("x", "errors"))
+        print_row(f"{count:,}", f"{rate:.5f} ± {error:.5f}", spell_seconds(seconds), spell_seconds(cpu))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
@@ -107,6 +135,7 @@ def main():
     parser.add_argument("--time-limit", default="30", help="seconds for each search")
     parser.add_argument("--starts", type=int, help="also run exactly so many starts of each, with the kernel cached")
     parser.add_argument("--scipy", type=float, metavar="SECONDS", help="also compare one core with SciPy for so long")
+    parser.add_argument("--groups", action="store_true", help="also time global fits of more and more subjects")
     arguments = parser.parse_args()
     data = observables(TRUTH) + np.random.default_rng(0).normal(0, 2, (3, len(TIMES)))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -127,6 +156,8 @@ def main():
                     report(f"{name}, {starts:,} starts", best_known, *solve(*run, "--starts", str(starts)))
         if arguments.scipy:
             compare_one_core(arguments.program, model, data, folder, arguments.scipy)
+        if arguments.groups:
+            report_groups(arguments.program, arguments.backend, folder)
 
 
 if __name__ == "__main__":
