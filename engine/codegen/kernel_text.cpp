@@ -288,4 +288,17 @@ RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {
 )";
 }
 
+std::string sparse_kernel_text() {
+    return R"(#define RS_WIDE_GROUPS
+#define RS_LAUNCH_BOUNDS __launch_bounds__(rootsweep::kernel::sparse_block, rootsweep::kernel::sparse_blocks_held)
+)" + kernel_source({"kernel/sparse/sweep.hpp"}) +
+           R"(
+RS_ENTRY(rootsweep::kernel::Arguments<double>, arguments) {
+    using namespace rootsweep::kernel;
+    extern __shared__ double workspace[];
+    sweep_sparse<double>(arguments, workspace);
+}
+)";
+}
+
 }  // namespace rootsweep

@@ -25,6 +25,7 @@ struct KernelChoice {
     Watching watching = Watching::nothing;
     bool descends = false;
     bool tracks = false;      ///< Paths of a homotopy.
+    bool is_sparse = false;   ///< Newton's method on a large system.
     bool is_hurried = false;  ///< A quick compile is worth more than a quick kernel.
 
     bool operator==(const KernelChoice&) const = default;
@@ -71,5 +72,8 @@ std::string large_kernel_text(const Lowered& lowered, const KernelChoice& choice
 
 /// The path tracker for a GPU. The polynomials come as data, so it serves every system.
 std::string tracker_kernel_text();
+
+/// Newton's method on large systems for a GPU. It too serves every system.
+std::string sparse_kernel_text();
 
 }  // namespace rootsweep

@@ -267,6 +267,17 @@ Lowered lower_outputs(const Problem& problem, const std::vector<NodeId>& outputs
     return lowered;
 }
 
+Lowered lower_with_parameters(const Problem& problem) {
+    Graph source = problem.system().graph;
+    Lowered lowered{.unknowns = problem.unknown_count(), .jacobian = problem.jacobian()};
+    for (const Equation& equation : problem.system().equations)
+        lowered.residuals.push_back(equation.residual);
+    std::vector<NodeId> parameters(problem.parameters().size());
+    for (int position = 0; position < std::ssize(parameters); ++position)
+        parameters[position] = source.parameter(position);
+    return rewritten(std::move(lowered), source, parameters, false, Method::newton);
+}
+
 Lowered lower(const Problem& problem, Method method, std::string_view iteration, std::span<const int> plane) {
     if (problem.system().objective) throw InputError("this is for equations, but the text asks for minima");
     const Needs needs = traits_of(method).needs;

@@ -50,4 +50,8 @@ Lowered lower(const Problem& problem, Method method, std::string_view iteration 
 /// Any nodes of the problem's graph, which become the `residuals`.
 Lowered lower_outputs(const Problem& problem, const std::vector<NodeId>& outputs);
 
+/// The residuals and the Jacobian, for a kernel in which each start has its own parameters. Those are the
+/// first uniforms, and the host works out nothing that depends on them.
+Lowered lower_with_parameters(const Problem& problem);
+
 }  // namespace rootsweep

@@ -331,6 +331,8 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     map.equations = m;
     map.stride = (by_rows ? n : m) | 1;  // Odd, so that neither rows nor columns share a bank of memory.
     map.outputs = needs == Needs::formula || !group.stores_jacobian ? 0 : map.stride * (by_rows ? m : n);
+    const bool is_listed = order == MatrixOrder::listed;
+    if (is_listed) map.outputs = static_cast<int>(lowered.jacobian.size());
 
     const auto vector_places = [&](int count) {
         std::vector<int> places(count);
@@ -347,6 +349,10 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
     std::vector<int> places = vector_places(needs == Needs::formula ? n : m);
     const int halves = lowered.is_analytic ? 2 : 1;
     for (const auto& [row, column, node] : lowered.jacobian) {
+        if (is_listed) {
+            places.push_back(static_cast<int>(places.size()) - m);
+            continue;
+        }
         if (group.stores_jacobian) {
             places.push_back(by_rows ? row * map.stride + column : column * map.stride + row);
             continue;
@@ -362,7 +368,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         entries = assembler.take_entry_terms(std::vector(lowered.jacobian.size(), true),
                                              halves * group.height() * group.columns * group.parts, outputs,
                                              places);
-    } else if (is_mostly_multiples(lowered, map.outputs)) {
+    } else if (!is_listed && is_mostly_multiples(lowered, map.outputs)) {
         constexpr int batch = kernel::Routine<double>::batch;
         const int count = (map.outputs + batch - 1) / batch * batch;
         entries = assembler.take_entry_terms(find_multiples(lowered), count, outputs, places);

@@ -35,8 +35,9 @@ struct TapeProgram {
     std::vector<double> constants;
 };
 
-/// The built-in kernel keeps its matrices by rows, and all others by columns.
-enum class MatrixOrder { by_rows, by_columns };
+/// The built-in kernel keeps its matrices by rows, and all others by columns. A sparse one is `listed`: it
+/// has only its entries, in their order.
+enum class MatrixOrder { by_rows, by_columns, listed };
 
 /// `group` matters only if it does not store the Jacobian.
 TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder order,

@@ -6,6 +6,7 @@
 #include "kernel/outcome.hpp"
 #include "kernel/paths/layout.hpp"
 #include "kernel/settings.hpp"
+#include "kernel/sparse/layout.hpp"
 #include "kernel/tape_format.hpp"
 
 namespace rootsweep::kernel {
@@ -123,6 +124,7 @@ struct Arguments {
     Scalar* workspaces;
     DataPlan<Scalar> data;  ///< For fits and minima.
     PathPlan paths;         ///< For a homotopy, which uses the workspaces too.
+    SparsePlan sparse;      ///< So does a large system.
 };
 
 }  // namespace rootsweep::kernel

@@ -72,12 +72,19 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
     }
     PointSearch search(engine, problem, options, sets, results, stop);
     const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
-    const std::vector<double> own = guesses.empty() ? guesses_at(problem, sets) : std::vector<double>();
+    // Copies of a large system's guess would take as long as a GPU takes to solve from them.
+    const auto is_guess = [](const Dependent& dependent) { return dependent.kind == Dependent::Kind::guess; };
+    const bool is_one_guess = guesses.empty() && problem.system().is_large &&
+                              std::ranges::none_of(problem.system().dependents, is_guess);
+    const std::vector<double> own = is_one_guess      ? starting_guess(problem)
+                                    : guesses.empty() ? guesses_at(problem, sets)
+                                                      : std::vector<double>();
     if (guesses.empty()) guesses = own;
     std::size_t done = 0;
     while (done < sets.count && !stop.due()) {
         const std::size_t count = std::min(at_a_time, sets.count - done);
-        pass.starts = Starts::listed(guesses.subspan(done * size, count * size));
+        pass.starts = Starts::listed(is_one_guess ? guesses : guesses.subspan(done * size, count * size));
+        pass.starts.stride = is_one_guess ? 0 : 1;
         pass.starts.box = search_box(problem);
         done += search.run(pass, consecutive(done, count));
     }

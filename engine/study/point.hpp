@@ -19,6 +19,9 @@ struct ParameterSets {
     std::size_t count = 0;           ///< Of sets.
     /// A value stands for the shortest decimal that reads back to it, so that 0.1 is exactly a tenth.
     bool as_decimals = false;
+    /// If they are a piece of a study, the sets that it is known to have in all. The choice of a kernel goes
+    /// by that, so that it does not depend on how ranks share the work.
+    std::size_t study_size = 0;
 
     std::span<const double> operator[](std::size_t set) const {
         return values.subspan(set * varied.size(), varied.size());

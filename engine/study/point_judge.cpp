@@ -173,6 +173,18 @@ void PointJudge::absorb(std::span<const double> endpoints, std::span<Fate> fates
     }
 }
 
+bool PointJudge::absorb_certified(const ProvedRoot& proved) {
+    int root = recall(proved.x);
+    if (root == no_root) {
+        std::optional<Judgement> judgement = regular_.adopt(proved, options_);
+        if (!judgement) return false;
+        if (judgement->is_solution()) root = merge(std::move(judgement->root));
+    }
+    ++result_->outcomes[static_cast<std::size_t>(root == no_root ? Outcome::outside : Outcome::root)];
+    if (root != no_root) ++result_->roots[root].hits;
+    return true;
+}
+
 void PointJudge::seed(std::span<const double> guess) {
     quick_verdict(guess, HUGE_VAL);
 }

@@ -24,6 +24,8 @@ public:
     /// Counts the ends of some starts, and corrects their fates, whose `root` becomes a position in the
     /// result.
     void absorb(std::span<const double> endpoints, std::span<Fate> fates);
+    /// Counts a start whose root a kernel has certified. False, with nothing counted, if it needs `absorb`.
+    bool absorb_certified(const ProvedRoot& proved);
     /// Adds the regular root that Newton's method reaches from `guess`, if any.
     void seed(std::span<const double> guess);
     /// The position of the root at or very near `x`, or `no_root`.

@@ -10,10 +10,9 @@
 #include "base/interruption.hpp"
 #include "base/parallel.hpp"
 #include "model/assumed_ranges.hpp"
-#include "roots/sparse/smooth_starts.hpp"
-#include "roots/sparse/sparse_newton.hpp"
 #include "study/point_judge.hpp"
 #include "study/set_sharer.hpp"
+#include "study/sparse_sets.hpp"
 
 namespace rootsweep {
 namespace {
@@ -49,41 +48,10 @@ std::size_t PointSearch::sets_at_a_time(std::uint64_t starts_per_set) const {
     return std::max<std::size_t>(1, std::min(starts / starts_per_set, most_values / width));
 }
 
-/// On the host. A given start is taken for a guess, and a sampler's are smooth ones.
-std::size_t PointSearch::run_sparsely(const Pass& pass, std::span<const std::size_t> members) {
-    const std::size_t size = problem_.unknown_count();
-    const bool is_given = pass.starts.kind == Starts::Kind::given;
-    const std::optional<SmoothStarts> smooth =
-        is_given ? std::nullopt
-                 : std::optional(SmoothStarts(with_ranges_around(problem_, {starting_guess(problem_)}, 4)));
-    std::vector<char> is_done(members.size());
-    std::atomic<std::size_t> next = 0;
-    parallel_for(std::min<std::size_t>(members.size(), thread_count(threads())), threads(), [&](std::size_t) {
-        SparseNewton solver(problem_, options_.iteration, stop());
-        PointJudge judge(problem_, sets_, pass.ignore_box, stop());
-        VariedProblem varied(problem_);
-        for (std::size_t member = next++; member < members.size() && !stop().due(); member = next++) {
-            varied.set_parameters(sets_.varied, sets_[members[member]], false);
-            solver.set_parameters(varied.values());
-            judge.select(members[member], results_[members[member]]);
-            for (std::size_t start = 0; start < pass.starts_per_set; ++start) {
-                const double* const given =
-                    is_given ? &pass.starts.given[(member * pass.starts_per_set + start) * size] : nullptr;
-                std::vector<double> x = is_given ? std::vector(given, given + size)
-                                        : start == 0
-                                            ? starting_point(problem_, varied.values())
-                                            : smooth->draw(pass.starts.seed * pass.starts_per_set + start);
-                Fate fate{.outcome = is_given || start == 0 ? solver.from_guess(x) : solver.from_start(x)};
-                judge.absorb(x, {&fate, 1});
-            }
-            is_done[member] = stop().due() ? 0 : 1;
-        }
-    });
-    return std::ranges::find(is_done, 0) - is_done.begin();
-}
-
 std::size_t PointSearch::run(const Pass& pass, std::span<const std::size_t> members) {
-    if (problem_.system().is_large) return run_sparsely(pass, members);
+    if (problem_.system().is_large)
+        return solve_sparse_sets(engine_, problem_, options_.iteration, pass, sets_, members, results_,
+                                 stop());
     const std::span<const double> own = problem_.parameter_values();
     std::vector<double> values;
     values.reserve(members.size() * own.size());

@@ -46,7 +46,6 @@ public:
     std::size_t sets_at_a_time(std::uint64_t starts_per_set) const;
 
 private:
-    std::size_t run_sparsely(const Pass& pass, std::span<const std::size_t> members);
     void sample_further(Effort effort, Pass pass, std::vector<std::size_t> members);
     bool seed_lines(std::size_t lines, std::size_t line_stride, std::size_t length, std::size_t stride);
 

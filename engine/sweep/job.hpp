@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -60,7 +61,8 @@ struct Starts {
 
     std::span<const double> given;  ///< `given`: the starts, one after another.
 
-    std::uint64_t stride = 1;  ///< Takes only every stride-th start of the sequence.
+    std::uint64_t stride =
+        1;  ///< Takes only every stride-th start of the sequence. With 0, all are its first.
 
     /// `count` is the number that will be taken, which a grid must know. `automatic` is Sobol.
     static Starts sampled(Sampler sampler, std::vector<Axis> box, std::uint64_t seed, std::uint64_t count);
@@ -80,6 +82,15 @@ struct IndexRange {
     std::uint64_t count = 0;
 
     std::uint64_t end() const { return first + count; }
+};
+
+/// How a job solves a large system. It lists its starts, and wants fates and endpoints. Its method is
+/// `newton` or `damped`.
+struct SparseSolves {
+    /// An endpoint is then followed by its certificate, as kernel/sparse/layout.hpp lays it out.
+    bool certifies = false;
+    /// The parameters that the job's points vary. Each of their values stands for a number that rounds to it.
+    std::vector<int> varied;
 };
 
 struct Homotopy;
@@ -108,6 +119,7 @@ struct Job {
     kernel::Holding holding;
     /// Tracks a path from each start, in place of iterating.
     std::shared_ptr<const Homotopy> homotopy;
+    std::optional<SparseSolves> sparse;
 };
 
 using OutcomeCounts = std::array<std::uint64_t, outcome_count>;

@@ -11,7 +11,9 @@
 #include "sweep/label_table.hpp"
 #include "sweep/rounded_watch.hpp"
 #include "sweep/settings.hpp"
+#include "sweep/sparse_program.hpp"
 #include "sweep/start_plan.hpp"
+#include "sweep/tape_tables.hpp"
 #include "sweep/watch.hpp"
 
 namespace rootsweep {
@@ -68,9 +70,10 @@ public:
         describe_settings(tables, problem);
         describe_starts(arguments_.starts, tables, problem, plan.uniforms, job, range);
         describe_labels(arguments_.table, tables, problem, job);
-        if (plan.tape) describe_tape(tables, *plan.tape);
+        if (plan.tape) describe_tape(arguments_.tape, tables, *plan.tape);
         if (job.watch != nullptr) describe_watch(tables, *job.watch);
         if (plan.tracks) describe_homotopy(tables, *job.homotopy);
+        if (plan.sparse) plan.sparse->describe(arguments_.sparse, tables, problem, job);
         const Buffer& buffer = launcher.tables_.at_least(device_, tables.bytes().size());
         std::copy(tables.bytes().begin(), tables.bytes().end(), buffer.host<std::byte>());
         tables.bind(buffer.device<std::byte>());
@@ -84,7 +87,8 @@ public:
                 : 0;
         const std::size_t result_bytes = (job.wants_fates ? sizeof(Fate) : 0) +
                                          (job.wants_endpoints ? endpoint_size_ * sizeof(double) : 0);
-        if (result_bytes > 0) most_starts_ = device_.budget(most_result_bytes) / result_bytes;
+        if (result_bytes > 0)
+            most_starts_ = std::max<std::size_t>(device_.budget(most_result_bytes) / result_bytes, 1);
         most_starts_ = std::min(
             most_starts_, std::max<std::uint64_t>(device_.budget(most_starts_by_data(problem, job)), 1));
         // Taking these now keeps a long sweep's memory that of a short one, and spares it a stall.
@@ -166,29 +170,6 @@ private:
 
     bool has_candidates() const { return job_.labels || job_.watch != nullptr; }
 
-    void describe_tape(Tables& tables, const TapeProgram& tape) {
-        const auto describe = [&](kernel::Routine<Scalar>& routine, const TapeProgram::Routine& source) {
-            tables.add(routine.instructions, source.instructions);
-            tables.add(routine.immediates,
-                       std::vector<Scalar>(source.immediates.begin(), source.immediates.end()));
-            tables.add(routine.level_ends, source.level_ends);
-            tables.add(routine.weights, std::vector<Scalar>(source.weights.begin(), source.weights.end()));
-            tables.add(routine.sources, source.sources);
-            routine.entry_terms = source.entry_terms;
-            routine.levels = static_cast<int>(source.level_ends.size());
-        };
-        arguments_.tape.map = tape.map;
-        describe(arguments_.tape.residuals, tape.residuals);
-        describe(arguments_.tape.main, tape.main);
-        describe(arguments_.tape.start, tape.start);
-        describe(arguments_.tape.allowed, tape.allowed);
-        describe(arguments_.tape.time_to_switch, tape.time_to_switch);
-        describe(arguments_.tape.fires, tape.fires);
-        describe(arguments_.tape.jump, tape.jump);
-        tables.add(arguments_.tape.constants,
-                   std::vector<Scalar>(tape.constants.begin(), tape.constants.end()));
-    }
-
     std::size_t counter_bytes() const { return (Counter::regions + job_.regions.size()) * sizeof(u32); }
 
     std::uint64_t next_count(std::uint64_t left) const {
@@ -254,7 +235,24 @@ private:
         return {blocks * teams_a_block * team, static_cast<int>(teams_a_block * team)};
     }
 
+    /// A block keeps its factors in shared memory if a multiprocessor holds several such.
+    LaunchShape shape_for_sparse(LaunchSlot& slot) {
+        constexpr std::size_t fewest_blocks_sharing = 3;
+        kernel::SparsePlan& sparse = arguments_.sparse;
+        const std::size_t lanes = on_gpu_ ? 1 : kernel::most_sparse_lanes;
+        const std::size_t near_bytes = sizeof(double) * sparse.near_size;
+        sparse.near_is_shared = fewest_blocks_sharing * near_bytes <= device_.info().shared_bytes;
+        const std::size_t bytes = lanes * sizeof(double) * kernel::sparse_workspace(sparse);
+        const std::size_t workers =
+            std::min<std::size_t>({slot.range.count, plan_.width(device_.info(), problem_) / lanes,
+                                   1 + device_.budget(most_workspace_bytes) / bytes});
+        reserve_workspaces(slot, workers * bytes);
+        const int block_size = on_gpu_ ? kernel::sparse_block : 1;
+        return {workers * block_size, block_size, sparse.near_is_shared ? near_bytes : 0};
+    }
+
     LaunchShape shape_for(LaunchSlot& slot) {
+        if (plan_.sparse) return shape_for_sparse(slot);
         if (plan_.tracks) return shape_for_paths(slot);
         const std::size_t processors = device_.info().processors;
         if (plan_.descends && team_size(problem_) > 0) return shape_for_teams(slot);
@@ -369,7 +367,9 @@ private:
     double start_cost_ = plan_.descends ? descent_cost(problem_)
                          : plan_.tracks ? job_.homotopy->step_cost()
                                         : 1;
-    std::size_t endpoint_size_ = endpoint_size(problem_);
+    std::size_t endpoint_size_ = plan_.sparse && job_.sparse->certifies
+                                     ? kernel::certificate_size(problem_.unknown_count())
+                                     : endpoint_size(problem_);
     kernel::Arguments<Scalar> arguments_{};
     std::uint64_t most_starts_ = most_starts_a_launch;
     std::uint64_t most_starts_by_candidates_ = most_starts_a_launch;

@@ -7,6 +7,7 @@
 #include "model/initial_values.hpp"
 #include "sweep/data_plan.hpp"
 #include "sweep/homotopy.hpp"
+#include "sweep/sparse_program.hpp"
 
 namespace rootsweep {
 namespace {
@@ -89,6 +90,17 @@ std::shared_ptr<const Plan> make_tracking_plan(Device& device, const Stop& stop)
     return plan;
 }
 
+std::shared_ptr<const Plan> make_sparse_plan(Device& device, const Problem& problem, const Stop& stop) {
+    const bool on_gpu = device.info().backend == Backend::cuda;
+    const auto plan = std::make_shared<Plan>();
+    plan->sparse = std::make_shared<const SparseProgram>(problem);
+    plan->uniforms = plan->sparse->uniforms;
+    plan->iteration_cost = plan->sparse->step_cost;
+    plan->speed = cautious_cpu_speed * device.info().processors / (usual_iterations * plan->iteration_cost);
+    plan->program = on_gpu ? device.compile(sparse_kernel_text(), stop) : builtin_sparse();
+    return plan;
+}
+
 }  // namespace
 
 std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) const {
@@ -97,12 +109,14 @@ std::uint64_t Plan::width(const DeviceInfo& device, const Problem& problem) cons
     // Simulations differ widely in length, so each worker gets several.
     if (descends && team_size(problem) > 0) return processors * (on_gpu ? 1024 / team_size(problem) : 8);
     if (descends) return processors * (!on_gpu ? 1 : shares_rows(problem) ? 8 : 256);
+    if (sparse) return processors * (on_gpu ? kernel::sparse_blocks_held : kernel::most_sparse_lanes);
     if (tape) return on_gpu ? processors * std::max(1, 4 / group.warps) : processors;
     return processors * (on_gpu ? 256 : 32);
 }
 
 std::shared_ptr<const Plan> make_plan(Device& device, const Problem& problem, const KernelChoice& choice,
                                       Layout layout, const Stop& stop) {
+    if (choice.is_sparse) return make_sparse_plan(device, problem, stop);
     require_searchable(problem.system());
     if (choice.tracks) return make_tracking_plan(device, stop);
     if (choice.descends) return make_descent_plan(device, problem, choice, stop);

@@ -12,6 +12,8 @@ namespace rootsweep {
 
 enum class Layout { best, large };
 
+struct SparseProgram;
+
 /// A kernel that is ready to run one system, at any parameter values, on one device.
 struct Plan {
     std::shared_ptr<const Program> program;
@@ -19,7 +21,8 @@ struct Plan {
     bool descends = false;  ///< Its kernel is the descent, whose launches carry rows of data.
     bool tracks = false;    ///< Its kernel is the path tracker.
     Tape uniforms;
-    std::optional<TapeProgram> tape;  ///< Present in the large layout.
+    std::optional<TapeProgram> tape;              ///< Present in the large layout.
+    std::shared_ptr<const SparseProgram> sparse;  ///< For a large system.
     Group group;
     double iteration_cost = 0;
     std::string note;  ///< Set when a compile failed and the built-in kernel stands in.
@@ -43,6 +46,9 @@ std::shared_ptr<const Program> builtin_descent();
 
 /// The path tracker for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_tracker();
+
+/// Newton's method on large systems for the CPU, compiled into this program.
+std::shared_ptr<const Program> builtin_sparse();
 
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);

@@ -76,8 +76,8 @@ KernelChoice kernel_choice(const Job& job) {
         throw InputError("--method flow is for solve, basins, trace and the scan of one parameter");
     const bool in_floats =
         iteration.precision == Precision::single || iteration.precision == Precision::mixed;
-    return {iteration.method,  in_floats,    iteration.name,         job.starts.parameters,
-            Watching::nothing, job.descends, job.homotopy != nullptr};
+    return {iteration.method,  in_floats,    iteration.name,          job.starts.parameters,
+            Watching::nothing, job.descends, job.homotopy != nullptr, job.sparse.has_value()};
 }
 
 }  // namespace rootsweep

@@ -29,7 +29,7 @@ constexpr std::size_t most_errors_noted = 5;
 
 /// Fewer where each takes much memory or time.
 std::size_t rows_at_a_time(const Problem& problem) {
-    constexpr std::size_t most_coordinates = 1 << 19;
+    constexpr std::size_t most_coordinates = 1 << 21;
     if (problem.system().boundary) return first_rows_at_a_time;
     return problem.system().is_large ? std::max<std::size_t>(16, most_coordinates / problem.unknown_count())
                                      : most_rows_at_a_time;
@@ -57,8 +57,10 @@ std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const Para
 }
 
 /// A result for each of the `count` rows last read, an empty one for an unreadable row; fewer after a stop.
+/// So many `earlier` rows came before them.
 std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const ParameterTable& table,
-                                    std::size_t count, bool from_guess, const Stop& stop) {
+                                    std::size_t count, std::size_t earlier, bool from_guess,
+                                    const Stop& stop) {
     const ParameterSets all{table.varied(), table.values(), count};
     std::vector<std::size_t> readable;
     std::vector<double> values;
@@ -70,7 +72,8 @@ std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const Para
         guesses.insert(guesses.end(), table.guess(row).begin(), table.guess(row).end());
     }
     std::vector<PointResult> results =
-        solve_sets(engine, task, {table.varied(), values, readable.size(), true}, from_guess, guesses, stop);
+        solve_sets(engine, task, {table.varied(), values, readable.size(), true, earlier + count}, from_guess,
+                   guesses, stop);
     // Each result moves down to its row, the last first.
     const std::size_t solved = results.size();
     results.resize(solved < readable.size() ? readable[solved] : count);
@@ -265,7 +268,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& gi
             const std::size_t count = obeying(stop, [&] { return table.read_next(most, engine.threads()); });
             finished = count == 0;
             if (finished) break;
-            results = solve_rows(engine, task, table, count, request.from_guess, stop);
+            results = solve_rows(engine, task, table, count, totals.rows, request.from_guess, stop);
         } catch (const Cancelled&) {
             break;  // The rows that are done stand.
         }
@@ -320,7 +323,8 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
         constexpr std::size_t first_rows = 10'000;
         const std::size_t taken =
             std::min({first_rows + done, rows_at_a_time(task.problem), request.count - done});
-        const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
+        const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken,
+                                 false, request.count};
         std::vector<PointResult> results = solve_sets(
             engine, task, sets, from_guess,
             without_constants(system, starts.subspan(done * start_size, taken * start_size)), stop);

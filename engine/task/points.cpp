@@ -10,7 +10,7 @@
 namespace rootsweep {
 
 static Backend backend_of(const Problem& problem, Engine& engine) {
-    return problem.system().is_large || problem.system().boundary ? Backend::cpu : engine.info().backend;
+    return problem.system().boundary ? Backend::cpu : engine.info().backend;
 }
 
 PointsReport::PointsReport(const Task& task, Engine& engine, std::vector<int> varied_parameters)

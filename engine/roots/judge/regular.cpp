@@ -92,6 +92,26 @@ std::optional<Judgement> RegularJudge::certify(std::span<const double> polished,
     return judgement;
 }
 
+std::optional<Judgement> RegularJudge::adopt(const ProvedRoot& proved, const JudgeOptions& options) {
+    Judgement judgement{.root = {.x = {proved.x.begin(), proved.x.end()},
+                                 .residual = proved.residual,
+                                 .rank = n_,
+                                 .enclosure = Box(n_),
+                                 .unique_in = Box(n_)}};
+    Root& root = judgement.root;
+    for (int i = 0; i < n_; ++i) {
+        const double x = proved.x[i];
+        if (wrapped(problem_.system().unknowns[i], x) != x) return std::nullopt;
+        root.enclosure[i] = {interval::below(x - proved.errors[i]), interval::above(x + proved.errors[i])};
+        root.unique_in[i] = {interval::above(x - proved.radii[i]), interval::below(x + proved.radii[i])};
+    }
+    const std::optional<Placement> placement = placer_(root.enclosure, varied_.bounds(), options.ignore_box);
+    if (!placement) return std::nullopt;
+    judgement.kind = placement == Placement::outside ? Judgement::Kind::outside : Judgement::Kind::root;
+    record_placement(*placement, root);
+    return judgement;
+}
+
 std::optional<Placement> RegularJudge::climb(Root& root, const JudgeOptions& options) {
     if (!problem_.system().is_large) return climb_with_inverse(root, options);
     const bool may_invert = n_ <= most_inverted;

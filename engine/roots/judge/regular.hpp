@@ -15,6 +15,15 @@ namespace rootsweep {
 /// One unknown, real or complex: only then has a root a multiplicity.
 bool has_one_unknown(const System& system);
 
+/// What a kernel has proved by Krawczyk's test: exactly one root is within `radii` of x, and it is within
+/// `errors`. Those are at most a 128th of the radii, which are at least 2^-42 of the coordinates.
+struct ProvedRoot {
+    std::span<const double> x;
+    std::span<const double> errors;
+    std::span<const double> radii;
+    double residual = 0;
+};
+
 /// Judges a simple root of a square system, for `solve` and the studies alike. It climbs only as far as the
 /// case needs:
 ///
@@ -43,6 +52,8 @@ public:
     /// Call it straight after `polish`, whose factors it uses. A certified root, inside or outside; or
     /// nothing, which proves nothing.
     std::optional<Judgement> certify(std::span<const double> polished, const JudgeOptions& options);
+    /// The same from a proof that is done. Nothing if the root is too near an edge, or beyond its period.
+    std::optional<Judgement> adopt(const ProvedRoot& proved, const JudgeOptions& options);
 
 private:
     std::optional<Placement> climb(Root& root, const JudgeOptions& options);

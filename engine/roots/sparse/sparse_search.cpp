@@ -11,6 +11,7 @@
 #include "numeric/periodic.hpp"
 #include "roots/sparse/smooth_starts.hpp"
 #include "roots/sparse/sparse_newton.hpp"
+#include "roots/sparse/sparse_sweep.hpp"
 
 namespace rootsweep {
 namespace {
@@ -25,6 +26,8 @@ constexpr int most_rounds = 64;
 constexpr int rounds_in_vain = 2;
 /// Of all the roots together, which each have four numbers for an unknown.
 constexpr std::size_t most_coordinates = 10'000'000;
+/// Of the starts of one job of the kernel.
+constexpr std::size_t most_listed_coordinates = 1 << 20;
 constexpr std::size_t most_roots = 1000;
 constexpr std::size_t most_deflated = 32;
 /// Starts reach this many times as far as the guess and its root, where the text gives no range.
@@ -51,8 +54,10 @@ public:
             });
         };
         const auto given_starts = [&] {
+            const std::size_t most =
+                kernel_ == nullptr ? starts_of_a_round_ : most_listed_coordinates / problem_.unknown_count();
             while (goes_on() && summary_.tally.starts < *options_.starts)
-                sample(std::min<std::size_t>(starts_of_a_round_, *options_.starts - summary_.tally.starts));
+                sample(std::min<std::size_t>(most, *options_.starts - summary_.tally.starts));
         };
         run_stages({[&] { try_guess(); }, options_.starts ? Stage(given_starts) : Stage(rounds)});
         summary_.ending = is_finished()        ? Ending::table_full
@@ -167,21 +172,52 @@ private:
         if (end.outcome == Outcome::root)
             ranged_ = with_ranges_around(problem_, {guess, end.x}, room_for_starts);
         starts_.emplace(ranged_);
+        kernel_ = engine_for_sparse(engine_, ranged_, options_.starts.value_or(starts_of_a_round_));
         guess_outcome_ = admit(end);
         ++summary_.aimed_starts;
     }
 
     std::uint64_t next_seeds(std::size_t count) { return random().below(SIZE_MAX - count); }
 
+    /// The ends that the kernel reaches from these seeds. It leaves those without a point that are for the
+    /// host.
+    std::vector<End> ends_in_kernel(std::size_t count, std::uint64_t seed) {
+        std::vector<End> ends(count);
+        if (kernel_ == nullptr) return ends;
+        const std::size_t size = problem_.unknown_count();
+        std::vector<double> starts(count * size);
+        parallel_for(count, threads(),
+                     [&](std::size_t k) { std::ranges::copy(starts_->draw(seed + k), &starts[k * size]); });
+        const auto take = [&](const LaunchResult& launch) {
+            for (std::size_t k = 0; k < launch.range.count; ++k) {
+                if (launch.fates[k].outcome == Outcome::singular) continue;
+                const std::span<const double> x = launch.endpoints.subspan(k * size, size);
+                End& end = ends[launch.range.first + k] = {launch.fates[k].outcome, {x.begin(), x.end()}};
+                wrap_periodic(ranged_, end.x);
+            }
+        };
+        kernel_->run(ranged_, sparse_job(options_.iteration, Starts::listed(starts), {}), {0, count}, take,
+                     stop());
+        summary_.backend = kernel_->info().backend;
+        return ends;
+    }
+
     void sample(std::size_t count) {
         const Stopwatch clock;
         const std::uint64_t seed = next_seeds(count);
+        std::vector<End> ends = ends_in_kernel(count, seed);
+        std::vector<std::size_t> left;
+        for (std::size_t k = 0; k < count; ++k) {
+            if (ends[k].x.empty()) left.push_back(k);
+        }
         const auto solve = [&](SparseNewton& solver, std::size_t k) {
-            Point x = starts_->draw(seed + k);
+            Point x = starts_->draw(seed + left[k]);
             const Outcome outcome = solver.from_start(x);
             return End{outcome, std::move(x)};
         };
-        for (const End& end : in_parallel<End>(count, solve)) {
+        for (std::size_t k = 0; End & end : in_parallel<End>(left.size(), solve))
+            ends[left[k++]] = std::move(end);
+        for (const End& end : ends) {
             if (end.x.empty()) continue;
             const Outcome outcome = admit(end, 1);
             ++summary_.tally.starts;
@@ -252,6 +288,7 @@ private:
     Problem ranged_ = problem_;  // With ranges for the starts, where the text gives none.
     std::optional<SmoothStarts> starts_;
     std::vector<std::unique_ptr<SparseNewton>> solvers_;
+    Engine* kernel_ = nullptr;  // For the starts, if they are worth one.
     std::size_t starts_of_a_round_ = 0;
     Summary summary_;  // Its roots are in the order of their discovery.
     std::vector<Point> outside_;
