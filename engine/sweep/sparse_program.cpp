@@ -32,11 +32,12 @@ std::optional<FactorPattern> choose_pivots(const Problem& problem) {
     for (int attempt = 0; attempt < 2; ++attempt) {
         linearization.evaluate(x, parameters);
         solver.clear();
+        // In its scale, so that no unit decides which equation an unknown is matched with.
         linearization.for_each_slope(
-            [&](int row, int column, double slope) { solver.add(row, column, slope); });
+            [&](int row, int column, double slope) { solver.add(row, column, slope * scales[column]); });
         solver.order();
         if (solver.operations() > most_solver_operations) return std::nullopt;
-        if (solver.factor(scales)) {
+        if (solver.factor()) {
             SparseFactors factors;
             solver.get_factors(factors);
             return FactorPattern::of(problem.jacobian(), factors.rows, factors.columns);
@@ -98,7 +99,7 @@ void SparseProgram::describe(kernel::SparsePlan& plan, Tables& tables, const Pro
     plan.is_monotone = job.iteration.method != Method::newton;
     plan.certifies = job.sparse->certifies;
     plan.near_size = plan.slot_count + kernel::sparse_vectors * plan.unknowns;
-    tables.add(plan.slots, pattern.slots);
+    tables.add(plan.pattern, pattern.slots);
     tables.add(plan.steps, pattern.steps);
     const auto add = [&](kernel::Rounds& rounds, const SparseElimination::Rounds& source) {
         tables.add(rounds.updates, source.updates);

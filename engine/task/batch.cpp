@@ -317,6 +317,8 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     Engine& engine = task.engine();
     auto report = std::make_shared<BatchReport>(task, engine, varied);
     report->totals.from_guess = from_guess;
+    if (from_guess && task.observer.arrays)
+        task.observer.arrays->roots.reserve(request.count * system.listed().size());
     const Stop stop = task.limited_stop();
     for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
         // The first parts are small, so that the caller hears of progress soon.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noinit_adaptor.hpp>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,7 +29,9 @@ public:
     /// plus 1.
     void add_pixels(std::span<const Fate> fates);
 
-    std::vector<double> roots;  ///< Their listed coordinates, root after root.
+    /// Their listed coordinates, root after root. They are not zeroed first, so that the threads that fill
+    /// them share the cost of new pages.
+    std::vector<double, boost::noinit_adaptor<std::allocator<double>>> roots;
     std::vector<int> verdicts;
     std::vector<double> residuals;
     std::vector<std::size_t> offsets{0};  ///< Of each set's first root, and then of the end.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times sparse systems and cycles beside their peers: SciPy's sparse Newton, and AUTO-07p with its compile.
 
-Usage: tests/bench/large.py [--program PATH] [--rows N] [--side N] [grid] [fold] [cycles]
+Usage: tests/bench/large.py [--program PATH] [--backend cpu|cuda] [--rows N] [--side N] [grid] [fold] [cycles]
 
 Seconds are those of the whole process: on the clock, and of the CPU over all its threads.
 """
@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -129,22 +130,51 @@ class Grid:
         return float(angle[-1])
 
 
+def batch_command(arguments: argparse.Namespace, folder: Path, rows: int, *options: Any) -> tuple[Run, int, float]:
+    """The run, how many rows are certified, and the last bus's angle at the greatest load."""
+    np.savetxt(folder / "loads.csv", np.linspace(0.5, 1.5, rows), "%.6f", header="lam", comments="")
+    words = ["batch", "grid.eqs", "--table", "loads.csv", "--from-guess", "--csv", "out.csv", *options]
+    run = timed([arguments.program, *words], folder)
+    with open(folder / "out.csv") as lines:
+        titles, certified = next(lines).split(","), 0
+        for line in lines:
+            certified += ",certified," in line
+    return run, certified, float(line.split(",")[titles.index(f"a{BUSES - 1}")])
+
+
 def grid(arguments: argparse.Namespace, folder: Path) -> None:
-    network, loads = Grid(), np.linspace(0.5, 1.5, arguments.rows)
+    """Python's batch is timed at its second call, when the device is open and the kernel compiled."""
+    sys.path.insert(0, str(arguments.program.parents[1] / "python"))
+    import rootsweep
+
+    network, rows, backend = Grid(), arguments.rows, arguments.backend
     (folder / "grid.eqs").write_text(network.text())
-    np.savetxt(folder / "loads.csv", loads, "%.6f", header="lam", comments="")
-    options = ["--table", "loads.csv", "--from-guess", "--threads", 1, "--csv", "out.csv"]
-    ours = timed([arguments.program, "batch", "grid.eqs", *options], folder)
-    sample = np.linspace(0.5, 1.5, 50)
+    sample = np.linspace(0.5, 1.5, 100)
     began = time.process_time()
     angle = [network.newton(load) for load in sample][-1]
-    theirs = len(sample) / (time.process_time() - began)
-    titles, *rows = (line.split(",") for line in (folder / "out.csv").read_text().splitlines())
-    certified = sum(row[titles.index("status")] == "certified" for row in rows)
-    speed = len(rows) / ours.cpu_seconds
-    print(f"grid: {len(rows)} loads, {certified} certified, in {ours}: {speed:.0f} a second on one core")
-    difference = abs(float(rows[-1][titles.index(f"a{BUSES - 1}")]) - angle)
-    print(f"  SciPy: {theirs:.0f} a second, so {speed / theirs:.1f} times. They differ by {difference:.0e}")
+    their_seconds = time.process_time() - began
+
+    def show(name: str, count: int, seconds: float, certified: int, last_angle: float) -> None:
+        if not abs(last_angle - angle) < 1e-9:
+            raise SystemExit(f"{name}: the last angle is {last_angle}, and SciPy's is {angle}")
+        speed = count / seconds
+        ratio = speed * their_seconds / len(sample)
+        print(f"| {name} | {count:,} | {certified:,} | {seconds:.2f} | {speed:,.0f} | {ratio:,.0f} |", flush=True)
+
+    print(f"| A grid of {BUSES} buses | Loads | Certified | Seconds | Solves a second | Times SciPy's |")
+    print("|---|---|---|---|---|---|")
+    show("SciPy's sparse Newton, CPU time", len(sample), their_seconds, 0, angle)
+    run, *found = batch_command(arguments, folder, rows // 4, "--backend", "cpu", "--threads", 1)
+    show("`batch` to CSV on one core, CPU time of the process", rows // 4, run.cpu_seconds, *found)
+    run, *found = batch_command(arguments, folder, rows, "--backend", backend)
+    show(f"`batch` to CSV with `--backend {backend}`, the process with a cold cache", rows, run.seconds, *found)
+    system = rootsweep.System(network.text(), backend=backend)
+    system.batch({"lam": np.linspace(0.5, 1.5, rows // 4)}, from_guess=True, progress=False)
+    began = time.monotonic()
+    result = system.batch({"lam": np.linspace(0.5, 1.5, rows)}, from_guess=True, progress=False)
+    seconds = time.monotonic() - began
+    certified = int(np.sum(result.status == "certified"))
+    show(f"Python's `batch` on `{backend}`, called again", rows, seconds, certified, result[f"a{BUSES - 1}"][-1])
 
 
 def fold(arguments: argparse.Namespace, folder: Path) -> None:
@@ -180,6 +210,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("names", nargs="*", default=list(jobs))
     parser.add_argument("--program", type=lambda path: Path(path).resolve(), default="build/release/bin/rootsweep")
+    parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu", help="of the grid")
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--side", type=int, default=319, help="of the second, larger square")
     arguments = parser.parse_args()

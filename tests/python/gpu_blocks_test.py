@@ -58,3 +58,27 @@ def test_a_warp_proves(gpu, check):
     gpu.set(processors=1, memory=1e10)
     assert "3 passed, 0 failed, 0 skipped" in run(program, check, env=gpu.variables, cwd=PROJECT).stdout
     assert "launch block" in gpu.log
+
+
+def test_a_block_solves_and_certifies_a_large_system(gpu, tmp_path):
+    text = """param a = 1; var u[1..132] = 1 in [0, 3]
+    for k in 1..132: 3*u[k] + u[k]^3 - sin(u[k - mod(k - 1, 4) + mod(k, 4)] - a) = 3*a + a^3"""
+    loads = np.linspace(0.5, 2, 24)
+    np.savetxt(tmp_path / "loads.csv", loads, header="a", comments="")
+    words = ["batch", "-e", text, "--table", tmp_path / "loads.csv", "--from-guess"]
+    assert gpu.rootsweep(*words)[0]["backend"] == "cpu" and gpu.log == ""
+    gpu.set(processors=1, memory=1e10)
+    found, _ = gpu.rootsweep(*words, "--backend", "cuda")
+    assert found["backend"] == "cuda" and "launch block" in gpu.log
+    for point, load in zip(found["points"], loads, strict=True):
+        (root,) = point["roots"]
+        assert root["status"] == "certified" and root["x"] == pytest.approx([load] * 132, rel=1e-14)
+
+
+def test_a_block_needs_no_help_from_the_host(gpu):
+    check = "the_kernel_damps_its_steps_and_sees_a_jump:cuda"
+    program = BUILD / "tests/bin/roots_sparse_test"
+    if not program.exists():
+        pytest.skip("the tests that need Qt were not built")
+    gpu.set(processors=1, memory=1e10)
+    assert "3 passed, 0 failed, 0 skipped" in run(program, check, env=gpu.variables, cwd=PROJECT).stdout

@@ -250,14 +250,16 @@ private slots:
         }
     }
 
-    // Doubles see a root at 1, where the function jumps across zero.
-    void a_jump_is_no_root() {
+    // Whole steps would run away. From a = 0.5 on, doubles see a root at 1, but the function jumps across
+    // zero.
+    void the_kernel_damps_its_steps_and_sees_a_jump() {
         Random random(6);
-        const Problem problem = problem_from(Units(random, 2).text(2, -1, 3) +
-                                             "v0 - 1 + a*(v0 < 1 ? -1e-20 : 1e-20) = 0\n" + chain(1));
-        const std::vector<Fate> fates = fates_in_kernel(problem, evenly(1, 2, 24));
+        std::string text =
+            Units(random, 2).text(4, -9, 9) + "atan(v0 - 1) + (a < 0.5 ? 0 : v0 < 1 ? -1e-20 : 1e-20) = 0\n";
+        for (int k = 1; k < size; ++k) text += fmt::format("2*v{} = v0 + v{}\n", k, k / 8);
+        const std::vector<Fate> fates = fates_in_kernel(problem_from(text), evenly(0, 1, 24));
         QCOMPARE(std::ranges::count(fates, Outcome::root, &Fate::outcome), 24);
-        QCOMPARE(certified_among(fates), 0);
+        for (int row = 0; row < 24; ++row) QCOMPARE(fates[row].root == kernel::certified_root, row < 12);
     }
 
     void a_row_depends_on_neither_its_neighbours_nor_the_threads() {

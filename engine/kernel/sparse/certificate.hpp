@@ -104,7 +104,7 @@ private:
     RS_INLINE Real slack_product(int i) const {
         Real total = Real(0);
         const auto add = [&](int place) RS_LAMBDA {
-            const FactorSlot slot = plan_.slots[place];
+            const FactorSlot slot = plan_.pattern[place];
             if (slot.entry >= 0) total = total + tape_[slot.entry].radius * errors_[slot.column];
         };
         add(i);

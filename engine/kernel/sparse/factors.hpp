@@ -56,7 +56,7 @@ public:
     template <class Entry>
     RS_INLINE Mask factor(const Entry& entry, const Real* x, Real* spare) const {
         each(GroupCount{plan_.slot_count}, [&](int slot) RS_LAMBDA {
-            const int source = plan_.slots[slot].entry;
+            const int source = plan_.pattern[slot].entry;
             slots_[slot] = source < 0 ? Real(0) : entry(source);
         });
         Real* const row_sizes = spare;
@@ -124,7 +124,7 @@ private:
     template <class Visit>
     RS_INLINE void for_row(int first, int end, const Visit& visit) const {
         each(first, end,
-             [&](int slot) RS_LAMBDA { visit(magnitude(slots_[slot]), plan_.slots[slot].column); });
+             [&](int slot) RS_LAMBDA { visit(magnitude(slots_[slot]), plan_.pattern[slot].column); });
     }
 
     template <class Body>

@@ -66,7 +66,7 @@ struct SparsePlan {
     int unknowns;
     int parameter_count;
     int slot_count;
-    const FactorSlot* slots;
+    const FactorSlot* pattern;
     const SparseStep* steps;
     Rounds factor;
     Rounds forward;

@@ -63,9 +63,7 @@ private:
     /// So many steps in a row that are cut to less than this are creeping up on a singular Jacobian.
     static constexpr double creeping = 1e-3;
     static constexpr int most_creeping_steps = 6;
-    /// Against a coordinate. One below `smallest_share` of its scale counts as that large, so that zero can
-    /// be reached.
-    static constexpr double negligible_share = 0x1p-30;
+    /// A coordinate below this share of its scale counts as that large, so that zero can be reached.
     static constexpr double smallest_share = 0x1p-40;
 
     /// Of a step: two norms against the scales, and the largest share of a coordinate.
@@ -75,7 +73,7 @@ private:
         Real relative;
 
         RS_INLINE Mask is_negligible(double tolerance) const {
-            return largest <= Real(tolerance) && relative <= Real(negligible_share);
+            return largest <= Real(tolerance) && relative <= Real(tolerance);
         }
     };
 

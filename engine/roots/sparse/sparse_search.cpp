@@ -54,8 +54,9 @@ public:
             });
         };
         const auto given_starts = [&] {
+            const std::size_t round = starts_of_a_round_ * problem_.unknown_count();
             const std::size_t most =
-                kernel_ == nullptr ? starts_of_a_round_ : most_listed_coordinates / problem_.unknown_count();
+                starts_of_a_round_ * (kernel_ == nullptr ? 1 : 1 + most_listed_coordinates / round);
             while (goes_on() && summary_.tally.starts < *options_.starts)
                 sample(std::min<std::size_t>(most, *options_.starts - summary_.tally.starts));
         };
@@ -181,13 +182,14 @@ private:
 
     /// The ends that the kernel reaches from these seeds. It leaves those without a point that are for the
     /// host.
-    std::vector<End> ends_in_kernel(std::size_t count, std::uint64_t seed) {
+    std::vector<End> ends_in_kernel(std::span<const std::uint64_t> seeds) {
+        const std::size_t count = seeds.size();
         std::vector<End> ends(count);
         if (kernel_ == nullptr) return ends;
         const std::size_t size = problem_.unknown_count();
         std::vector<double> starts(count * size);
         parallel_for(count, threads(),
-                     [&](std::size_t k) { std::ranges::copy(starts_->draw(seed + k), &starts[k * size]); });
+                     [&](std::size_t k) { std::ranges::copy(starts_->draw(seeds[k]), &starts[k * size]); });
         const auto take = [&](const LaunchResult& launch) {
             for (std::size_t k = 0; k < launch.range.count; ++k) {
                 if (launch.fates[k].outcome == Outcome::singular) continue;
@@ -202,16 +204,20 @@ private:
         return ends;
     }
 
+    /// The starts are the same whether several rounds of them come at once or not.
     void sample(std::size_t count) {
         const Stopwatch clock;
-        const std::uint64_t seed = next_seeds(count);
-        std::vector<End> ends = ends_in_kernel(count, seed);
+        std::vector<std::uint64_t> seeds(count);
+        for (std::size_t k = 0; k < count; ++k)
+            seeds[k] = k % starts_of_a_round_ == 0 ? next_seeds(std::min(starts_of_a_round_, count - k))
+                                                   : seeds[k - 1] + 1;
+        std::vector<End> ends = ends_in_kernel(seeds);
         std::vector<std::size_t> left;
         for (std::size_t k = 0; k < count; ++k) {
             if (ends[k].x.empty()) left.push_back(k);
         }
         const auto solve = [&](SparseNewton& solver, std::size_t k) {
-            Point x = starts_->draw(seed + left[k]);
+            Point x = starts_->draw(seeds[left[k]]);
             const Outcome outcome = solver.from_start(x);
             return End{outcome, std::move(x)};
         };
