@@ -6,6 +6,7 @@
 namespace rootsweep {
 namespace {
 
+using kernel::Rounds;
 using kernel::Update;
 
 /// Their list would not stay in a cache, and KLU needs none.
@@ -30,35 +31,43 @@ public:
         };
         std::ranges::stable_sort(updates, {}, earliest);
         for (Update& update : updates) {
-            const std::size_t round = std::max(ready_at_[update.target], earliest(update));
+            const std::size_t round = first_with_room(std::max(ready_at_[update.target], earliest(update)));
             if (inverts && &update == &updates.back()) update.pivot += Update::inverts;
-            if (rounds_.size() == round) rounds_.emplace_back();
             rounds_[round].push_back(update);
             ready_at_[update.target] = round + 1;
         }
         updates.clear();
     }
 
-    SparseElimination::Rounds rounds() const {
-        SparseElimination::Rounds rounds;
+    std::vector<Update> list(bool fills_warps) const {
+        constexpr std::size_t group = std::size_t{Rounds::group} * Rounds::width;
+        const Update idle = update_of(Update::idle, 0, 0, 0);
+        std::vector<Update> updates;
         for (const std::vector<Update>& round : rounds_) {
-            for (std::size_t count = 0; const Update& update : round) {
-                rounds.updates.push_back(update);
-                if (++count % kernel::sparse_block == 0 || count == round.size())
-                    rounds.ends.push_back(static_cast<int>(rounds.updates.size()));
-            }
+            updates.insert(updates.end(), round.begin(), round.end());
+            if (fills_warps) updates.insert(updates.end(), Rounds::width - round.size(), idle);
         }
-        rounds.ends.push_back(static_cast<int>(rounds.updates.size()));
-        rounds.updates.resize(rounds.updates.size() + kernel::sparse_block);
-        return rounds;
+        if (fills_warps) updates.resize((updates.size() + 2 * group - 1) / group * group, idle);
+        return updates;
     }
 
 private:
-    std::vector<std::size_t> ready_at_;  // The first round that may read a target.
+    std::size_t first_with_room(std::size_t earliest) {
+        std::size_t round = earliest;
+        while (round < rounds_.size() && rounds_[round].size() == Rounds::width)
+            round = std::max(round + 1, full_until_[round]);
+        if (round == rounds_.size()) rounds_.emplace_back();
+        full_until_.resize(rounds_.size());
+        full_until_[earliest] = round;
+        return round;
+    }
+
+    std::vector<std::size_t> full_until_;  // From each round, as far as is known.
+    std::vector<std::size_t> ready_at_;    // The first round that may read a target.
     std::vector<std::vector<Update>> rounds_;
 };
 
-SparseElimination::Rounds factor_rounds(const FactorPattern& pattern) {
+RoundPlanner factor_rounds(const FactorPattern& pattern) {
     const int n = static_cast<int>(pattern.steps.size());
     RoundPlanner planner(pattern.slots.size());
     std::vector<int> slot_at(n);
@@ -81,10 +90,10 @@ SparseElimination::Rounds factor_rounds(const FactorPattern& pattern) {
         if (pending[i].empty()) pending[i].push_back(update_of(i, n, n, n));
         planner.add(pending[i], false, true);
     }
-    return planner.rounds();
+    return planner;
 }
 
-SparseElimination::Rounds substitution_rounds(const FactorPattern& pattern, bool is_forward) {
+RoundPlanner substitution_rounds(const FactorPattern& pattern, bool is_forward) {
     const int n = static_cast<int>(pattern.steps.size());
     RoundPlanner planner(n);
     std::vector<Update> updates;
@@ -96,7 +105,7 @@ SparseElimination::Rounds substitution_rounds(const FactorPattern& pattern, bool
             updates.push_back(update_of(i, slot, pattern.slots[slot].column, pattern.slots[slot].column));
         planner.add(updates, true);
     }
-    return planner.rounds();
+    return planner;
 }
 
 }  // namespace
@@ -133,14 +142,14 @@ std::optional<FactorPattern> FactorPattern::of(std::span<const JacobianEntry> ja
         }
         step.end_slot = static_cast<int>(slots.size());
         pattern.steps.push_back(step);
-        if (slots.size() > Update::most_slots || pattern.updates > most_updates) return std::nullopt;
+        if (slots.size() > Update::idle || pattern.updates > most_updates) return std::nullopt;
     }
     return pattern;
 }
 
-SparseElimination::SparseElimination(const FactorPattern& pattern)
-    : factor(factor_rounds(pattern)),
-      forward(substitution_rounds(pattern, true)),
-      backward(substitution_rounds(pattern, false)) {}
+SparseElimination::SparseElimination(const FactorPattern& pattern, bool fills_warps)
+    : factor(factor_rounds(pattern).list(fills_warps)),
+      forward(substitution_rounds(pattern, true).list(fills_warps)),
+      backward(substitution_rounds(pattern, false).list(fills_warps)) {}
 
 }  // namespace rootsweep

@@ -25,16 +25,12 @@ struct FactorPattern {
 /// Elimination and substitution as rounds of updates. Each update comes as early as its operands allow, so
 /// that a long row is summed while it waits for its last term.
 struct SparseElimination {
-    struct Rounds {
-        std::vector<kernel::Update> updates;
-        std::vector<int> ends;
-    };
+    /// `fills_warps` lays them out for a GPU, as `kernel::Rounds` says.
+    SparseElimination(const FactorPattern& pattern, bool fills_warps);
 
-    explicit SparseElimination(const FactorPattern& pattern);
-
-    Rounds factor;
-    Rounds forward;
-    Rounds backward;
+    std::vector<kernel::Update> factor;
+    std::vector<kernel::Update> forward;
+    std::vector<kernel::Update> backward;
 };
 
 }  // namespace rootsweep

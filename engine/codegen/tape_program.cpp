@@ -69,6 +69,12 @@ public:
         }
     }
 
+    /// Makes the output at a place wait so many levels, and with it the temporaries that only it needs.
+    void delay(int place, int levels) {
+        delays_.resize(std::max<std::size_t>(delays_.size(), place + 1));
+        delays_[place] = levels;
+    }
+
     /// Plan every routine before placing any, since the temporaries come after all their constants.
     std::vector<Phase> plan(const std::vector<NodeId>& outputs, const std::vector<int>& output_places) {
         std::vector<Phase> phases;
@@ -294,11 +300,15 @@ private:
         std::vector<int> ready_at(graph_.size());
         for (Step& step : steps) {
             for (const NodeId operand : step.inputs()) step.level = std::max(step.level, ready_at[operand]);
+            if (step.output >= 0 && step.output < std::ssize(delays_)) step.level += delays_[step.output];
             if (step.result != no_node) ready_at[step.result] = step.level + 1;
         }
         std::vector<int> needed_at(graph_.size(), std::numeric_limits<int>::max());
         for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-            if (step->output < 0) step->level = needed_at[step->result] - 1;
+            // A function takes a GPU as long as many levels, so where those are delayed the functions stay
+            // together.
+            const bool stays = !delays_.empty() && step->opcode < Opcode::weighted_sum && step->level < 2;
+            if (step->output < 0 && !stays) step->level = needed_at[step->result] - 1;
             for (const NodeId operand : step->inputs())
                 needed_at[operand] = std::min(needed_at[operand], step->level);
         }
@@ -315,8 +325,22 @@ private:
     NodeId one_;
     NodeId minus_one_;
     std::vector<int> places_;
+    std::vector<int> delays_;
     std::vector<bool> is_kept_;  // An earlier phase of the routine in planning has worked it out.
 };
+
+/// If all the equations of a large system ran side by side, their temporaries would fill a GPU's shared
+/// memory or a CPU's cache. So they begin one after another.
+void stagger_equations(Assembler& assembler, const Lowered& lowered, int first_residual) {
+    constexpr std::int64_t nodes_of_a_level = 1000;
+    const auto levels_for = [&](int row) {
+        return static_cast<int>(std::int64_t{row} * lowered.graph.size() / nodes_of_a_level /
+                                lowered.unknowns);
+    };
+    for (int row = 0; row < lowered.unknowns; ++row) assembler.delay(first_residual + row, levels_for(row));
+    for (int place = 0; const JacobianEntry& entry : lowered.jacobian)
+        assembler.delay(place++, levels_for(entry.row));
+}
 
 }  // namespace
 
@@ -340,6 +364,7 @@ TapeProgram make_tape_program(const Lowered& lowered, Method method, MatrixOrder
         return places;
     };
     Assembler assembler(lowered, by_rows ? 1 : kernel::Instruction::widest_step, program);
+    if (is_listed) stagger_equations(assembler, lowered, map.outputs);
     const std::vector<Phase> residuals = assembler.plan(lowered.residuals, vector_places(m));
     const std::vector<Phase> start = assembler.plan(lowered.start, vector_places(n));
     const std::vector<Phase> allowed = assembler.plan(lowered.allowed, vector_places(1));

@@ -73,37 +73,40 @@ RS_INLINE void fill_jacobian(const Routine<ScalarOf<Real>>& routine, Real* works
 }
 
 template <class Real>
+RS_INLINE void run_instruction(const Routine<ScalarOf<Real>>& routine, Real* workspace,
+                               const Instruction instruction, const ScalarOf<Real>& immediate) {
+    const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
+    Real& target = workspace[instruction.target_and_opcode >> Instruction::opcode_bits];
+    if (opcode == Opcode::weighted_sum) {
+        const auto sum_by = [&](u32 step) RS_LAMBDA {
+            return weighted_sum(routine, workspace, instruction.a, instruction.b, step,
+                                workspace[instruction.c]);
+        };
+        // A constant step halves a GPU's instructions.
+        const auto step = u32(immediate);
+        target = RS_GPU && step == Instruction::widest_step ? sum_by(Instruction::widest_step) : sum_by(step);
+        return;
+    }
+    const Real a = workspace[instruction.a];
+    Real b = immediate;
+    if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
+    const Real c = workspace[instruction.c];
+    Real result = a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
+    if (opcode != Opcode::multiply_add) {
+        result = apply_function(opcode, a, b, c);
+#if defined(RS_SPECIAL)
+        if constexpr (is_one_number<Real>) {
+            if (opcode == Opcode::special) result = Real(special_value(int(immediate), a, b, c));
+        }
+#endif
+    }
+    target = result;
+}
+
+template <class Real>
 RS_INLINE void run_level(const Routine<ScalarOf<Real>>& routine, Real* workspace, int begin, int end) {
     each(begin, GroupCount{end}, [&](int position) RS_LAMBDA {
-        const Instruction instruction = routine.instructions[position];
-        const auto opcode = Opcode(instruction.target_and_opcode % (1U << Instruction::opcode_bits));
-        Real& target = workspace[instruction.target_and_opcode >> Instruction::opcode_bits];
-        if (opcode == Opcode::weighted_sum) {
-            const auto sum_by = [&](u32 step) RS_LAMBDA {
-                return weighted_sum(routine, workspace, instruction.a, instruction.b, step,
-                                    workspace[instruction.c]);
-            };
-            // A constant step halves a GPU's instructions.
-            const auto step = u32(routine.immediates[position]);
-            target =
-                RS_GPU && step == Instruction::widest_step ? sum_by(Instruction::widest_step) : sum_by(step);
-            return;
-        }
-        const Real a = workspace[instruction.a];
-        Real b = routine.immediates[position];
-        if (instruction.b != Instruction::immediate) b = workspace[instruction.b];
-        const Real c = workspace[instruction.c];
-        Real result = a * b + c;  // Sums, products and copies come as this too, so a warp rarely branches.
-        if (opcode != Opcode::multiply_add) {
-            result = apply_function(opcode, a, b, c);
-#if defined(RS_SPECIAL)
-            if constexpr (is_one_number<Real>) {
-                if (opcode == Opcode::special)
-                    result = Real(special_value(int(routine.immediates[position]), a, b, c));
-            }
-#endif
-        }
-        target = result;
+        run_instruction(routine, workspace, routine.instructions[position], routine.immediates[position]);
     });
 }
 
@@ -147,6 +150,41 @@ RS_INLINE void run_routine(const Routine<ScalarOf<Real>>& routine, Real* workspa
         begin = end;
     }
     if (routine.entry_terms > 0) fill_jacobian(routine, workspace);
+}
+
+/// For a routine that is not empty, has no loops or entry terms, and is too long for a GPU's nearest cache.
+/// Each thread fetches its next instruction while it runs the last.
+template <class Real>
+RS_INLINE void run_long_routine(const Routine<ScalarOf<Real>>& routine, Real* workspace) {
+#if RS_GPU
+    const int last = routine.level_ends[routine.levels - 1] - 1;
+    const int thread = int(threadIdx.x);
+    Instruction next_instruction;
+    ScalarOf<Real> next_immediate;
+    const auto fetch = [&](int position) {
+        next_instruction = routine.instructions[position < last ? position : last];
+        next_immediate = routine.immediates[position < last ? position : last];
+    };
+    fetch(thread);
+    wait_for_group();
+    RS_ROLLED
+    for (int level = 0, first = 0, end = routine.level_ends[0]; level < routine.levels; ++level) {
+        const int next_end = routine.level_ends[level + 1 < routine.levels ? level + 1 : level];
+        RS_ROLLED
+        while (first < end) {
+            const Instruction instruction = next_instruction;
+            const ScalarOf<Real> immediate = next_immediate;
+            const bool has_work = first + thread < end;
+            first = first + group_size() < end ? first + group_size() : end;
+            fetch(first + thread);
+            if (has_work) run_instruction(routine, workspace, instruction, immediate);
+        }
+        wait_for_group();
+        end = next_end;
+    }
+#else
+    run_routine(routine, workspace);
+#endif
 }
 
 }  // namespace rootsweep::kernel

@@ -71,7 +71,7 @@ std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem&
         }
     }
     PointSearch search(engine, problem, options, sets, results, stop);
-    const std::size_t at_a_time = std::min(sets.count, search.sets_at_a_time(1));
+    const std::size_t at_a_time = problem.system().is_large ? sets.count : search.sets_at_a_time(1);
     // Copies of a large system's guess would take as long as a GPU takes to solve from them.
     const auto is_guess = [](const Dependent& dependent) { return dependent.kind == Dependent::Kind::guess; };
     const bool is_one_guess = guesses.empty() && problem.system().is_large &&

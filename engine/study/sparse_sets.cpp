@@ -13,6 +13,15 @@
 namespace rootsweep {
 namespace {
 
+/// After a set's only solve, no other root will be compared with its root. The boxes are four fifths of its
+/// memory, and new pages for them would set the pace.
+void drop_boxes(PointResult& result) {
+    for (PointRoot& root : result.roots) {
+        root.enclosure = Box();
+        root.unique_in = Box();
+    }
+}
+
 /// Starts are numbered on from member to member.
 class SparseSets {
 public:
@@ -38,8 +47,8 @@ public:
 
     std::size_t run_in_kernel(Engine& engine) try {
         constexpr std::size_t most_values = 1 << 22;
-        const std::uint64_t most =
-            std::max<std::size_t>(most_values / (size_ + problem_.parameters().size()), 1);
+        const std::size_t width = problem_.parameters().size() + (pass_.starts.stride == 0 ? 1 : size_);
+        const std::uint64_t most = std::max<std::size_t>(most_values / width, 1);
         while (done_ < start_count() && !stop_.due())
             run_piece(engine, {done_, std::min(most, start_count() - done_)});
         return done_ / each_;
@@ -104,26 +113,29 @@ private:
     void finish(IndexRange starts, const Body& body) {
         if (starts.count == 0 || starts.first != done_) return;
         const std::uint64_t first = starts.first / each_;
-        std::vector<char> is_done((starts.end() - 1) / each_ + 1 - first);
+        const std::size_t count = (starts.end() - 1) / each_ + 1 - first;
+        // Threads that took one set at a time from a GPU would mostly wait for the counter.
+        const std::size_t run = std::clamp<std::size_t>(count / (8 * workers_.size()), 1, 32);
+        std::vector<std::uint64_t> unfinished(workers_.size(), starts.end());
         std::atomic<std::size_t> next = 0;
         const auto work = [&](std::size_t thread) {
             std::unique_ptr<Worker>& worker = workers_[thread];
-            for (std::size_t k = next++; k < is_done.size(); k = next++) {
+            for (std::size_t k = 0; (k = next.fetch_add(run)) < count;) {
                 if (!worker) worker = std::make_unique<Worker>(*this);
-                const std::uint64_t end = std::min((first + k + 1) * each_, starts.end());
+                const std::uint64_t end = std::min((first + k + run) * each_, starts.end());
                 for (std::uint64_t start = std::max((first + k) * each_, starts.first); start < end;
                      ++start) {
+                    PointResult& result = results_[set_of(start)];
                     // Selecting makes the judge forget its pivots, so it cannot matter where a launch ends.
-                    worker->judge.select(set_of(start), results_[set_of(start)]);
+                    worker->judge.select(set_of(start), result);
                     body(*worker, start);
-                    if (stop_.due()) return;
+                    if (pass_.ignore_box && each_ == 1) drop_boxes(result);
+                    if (stop_.due()) return void(unfinished[thread] = start);
                 }
-                is_done[k] = 1;
             }
         };
-        parallel_for(std::min(is_done.size(), workers_.size()), static_cast<int>(workers_.size()), work);
-        const std::uint64_t finished = first + (std::ranges::find(is_done, 0) - is_done.begin());
-        done_ = std::clamp(finished * each_, starts.first, starts.end());
+        parallel_for(std::min(count, workers_.size()), static_cast<int>(workers_.size()), work);
+        done_ = std::ranges::min(unfinished);
     }
 
     void run_piece(Engine& engine, IndexRange piece) {

@@ -240,9 +240,10 @@ private:
         constexpr std::size_t fewest_blocks_sharing = 3;
         kernel::SparsePlan& sparse = arguments_.sparse;
         const std::size_t lanes = on_gpu_ ? 1 : kernel::most_sparse_lanes;
-        const std::size_t near_bytes = sizeof(double) * sparse.near_size;
+        const std::size_t near_bytes = sizeof(double) * kernel::near_size(sparse);
         sparse.near_is_shared = fewest_blocks_sharing * near_bytes <= device_.info().shared_bytes;
-        const std::size_t bytes = lanes * sizeof(double) * kernel::sparse_workspace(sparse);
+        const std::size_t bytes =
+            lanes * sizeof(double) * std::max<std::size_t>(kernel::sparse_workspace(sparse), 1);
         const std::size_t workers =
             std::min<std::size_t>({slot.range.count, plan_.width(device_.info(), problem_) / lanes,
                                    1 + device_.budget(most_workspace_bytes) / bytes});

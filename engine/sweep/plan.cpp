@@ -93,7 +93,7 @@ std::shared_ptr<const Plan> make_tracking_plan(Device& device, const Stop& stop)
 std::shared_ptr<const Plan> make_sparse_plan(Device& device, const Problem& problem, const Stop& stop) {
     const bool on_gpu = device.info().backend == Backend::cuda;
     const auto plan = std::make_shared<Plan>();
-    plan->sparse = std::make_shared<const SparseProgram>(problem);
+    plan->sparse = std::make_shared<const SparseProgram>(problem, on_gpu);
     plan->uniforms = plan->sparse->uniforms;
     plan->iteration_cost = plan->sparse->step_cost;
     plan->speed = cautious_cpu_speed * device.info().processors / (usual_iterations * plan->iteration_cost);

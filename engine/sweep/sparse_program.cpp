@@ -70,8 +70,10 @@ std::optional<double> sparse_step_cost(const Problem& problem) {
     return pattern ? std::optional(step_cost_of(problem, *pattern)) : std::nullopt;
 }
 
-SparseProgram::SparseProgram(const Problem& problem)
-    : pattern(choose_pivots(problem).value()), step_cost(step_cost_of(problem, pattern)) {
+SparseProgram::SparseProgram(const Problem& problem, bool for_gpu)
+    : is_for_gpu(for_gpu),
+      pattern(choose_pivots(problem).value()),
+      step_cost(step_cost_of(problem, pattern)) {
     for (kernel::SparseStep& step : pattern.steps) {
         const Range& range = problem.system().unknowns[step.unknown].range;
         step.least_scale = range.log ? std::abs(range.low.value) : 1;
@@ -98,13 +100,12 @@ void SparseProgram::describe(kernel::SparsePlan& plan, Tables& tables, const Pro
     plan.parameter_count = static_cast<int>(problem.parameters().size());
     plan.is_monotone = job.iteration.method != Method::newton;
     plan.certifies = job.sparse->certifies;
-    plan.near_size = plan.slot_count + kernel::sparse_vectors * plan.unknowns;
     tables.add(plan.pattern, pattern.slots);
     tables.add(plan.steps, pattern.steps);
-    const auto add = [&](kernel::Rounds& rounds, const SparseElimination::Rounds& source) {
-        tables.add(rounds.updates, source.updates);
-        tables.add(rounds.ends, source.ends);
-        rounds.count = static_cast<int>(source.ends.size()) - 1;
+    const auto add = [&](kernel::Rounds& rounds, const std::vector<kernel::Update>& updates) {
+        tables.add(rounds.updates, updates);
+        rounds.count = static_cast<int>(updates.size()) -
+                       (is_for_gpu ? kernel::Rounds::group * kernel::Rounds::width : 0);
     };
     add(plan.factor, elimination.factor);
     add(plan.forward, elimination.forward);

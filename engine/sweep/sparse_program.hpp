@@ -18,12 +18,13 @@ std::optional<double> sparse_step_cost(const Problem& problem);
 /// own parameter values, so they do not depend on the rows or the starts.
 struct SparseProgram {
     /// The problem must have a `sparse_step_cost`.
-    explicit SparseProgram(const Problem& problem);
+    SparseProgram(const Problem& problem, bool for_gpu);
 
     void describe(kernel::SparsePlan& plan, Tables& tables, const Problem& problem, const Job& job) const;
 
+    bool is_for_gpu;
     FactorPattern pattern;
-    SparseElimination elimination{pattern};
+    SparseElimination elimination{pattern, is_for_gpu};
     double step_cost = 0;
     Tape uniforms;  ///< Of `quick`. The first are the parameters.
     TapeProgram quick;

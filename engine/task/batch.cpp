@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 #include <mutex>
 #include <numeric>
 
+#include "base/floating_point.hpp"
 #include "formats/csv.hpp"
 #include "formats/json.hpp"
 #include "model/constants.hpp"
@@ -28,8 +30,8 @@ constexpr std::size_t most_rows_at_a_time = 1 << 15;
 constexpr std::size_t most_errors_noted = 5;
 
 /// Fewer where each takes much memory or time.
-std::size_t rows_at_a_time(const Problem& problem) {
-    constexpr std::size_t most_coordinates = 1 << 21;
+std::size_t rows_at_a_time(const Problem& problem, bool from_guess) {
+    const std::size_t most_coordinates = from_guess ? 1 << 23 : 1 << 19;
     if (problem.system().boundary) return first_rows_at_a_time;
     return problem.system().is_large ? std::max<std::size_t>(16, most_coordinates / problem.unknown_count())
                                      : most_rows_at_a_time;
@@ -260,7 +262,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& gi
     totals.from_guess = request.from_guess;
     std::size_t lines_kept = 0;
     bool finished = false;
-    const std::size_t most_rows = rows_at_a_time(task.problem);
+    const std::size_t most_rows = rows_at_a_time(task.problem, request.from_guess);
     for (std::size_t most = std::min(first_rows_at_a_time, most_rows); !stop.due();
          most = std::min(4 * most, most_rows)) {
         std::vector<PointResult> results;
@@ -320,20 +322,39 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     if (from_guess && task.observer.arrays)
         task.observer.arrays->roots.reserve(request.count * system.listed().size());
     const Stop stop = task.limited_stop();
-    for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
+    // A GPU would stand idle while a part's results are stored, so that goes on beside the next part.
+    std::future<void> storing;
+    const auto finish_storing = [&] {
+        if (!storing.valid()) return;
+        storing.get();
+        tell_progress(task, *report, request.count);
+    };
+    for (std::size_t done = 0; done < request.count && !stop.due();) {
         // The first parts are small, so that the caller hears of progress soon.
         constexpr std::size_t first_rows = 10'000;
         const std::size_t taken =
-            std::min({first_rows + done, rows_at_a_time(task.problem), request.count - done});
+            std::min({first_rows + done, rows_at_a_time(task.problem, from_guess), request.count - done});
         const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken,
                                  false, request.count};
         std::vector<PointResult> results = solve_sets(
             engine, task, sets, from_guess,
             without_constants(system, starts.subspan(done * start_size, taken * start_size)), stop);
-        report->stream(task, sets, results);
-        count_and_release(results, report->totals, engine.threads());
-        tell_progress(task, *report, request.count);
+        done += results.size();
+        finish_storing();
+        PointsReport::explain_blanks(task, results);
+        if (task.observer.json != nullptr) report->write_points(*task.observer.json, sets, results);
+        const bool is_on_gpu = engine.info().backend == Backend::cuda;
+        storing = std::async(is_on_gpu ? std::launch::async : std::launch::deferred,
+                             [&task, &report, sets, part = std::move(results)]() mutable {
+                                 const FloatingPointScope scope(FE_DFL_ENV);
+                                 if (task.observer.arrays)
+                                     task.observer.arrays->add(task.problem, sets, part, report->threads);
+                                 count_and_release(part, report->totals, report->threads);
+                                 part = std::vector<PointResult>();
+                             });
+        if (!is_on_gpu) finish_storing();
     }
+    finish_storing();
     report->end(task, report->totals.rows == request.count);
     return report;
 }

@@ -173,7 +173,7 @@ def grid(arguments: argparse.Namespace, folder: Path) -> None:
     began = time.monotonic()
     result = system.batch({"lam": np.linspace(0.5, 1.5, rows)}, from_guess=True, progress=False)
     seconds = time.monotonic() - began
-    certified = int(np.sum(result.status == "certified"))
+    certified = list(result.status).count("certified")
     show(f"Python's `batch` on `{backend}`, called again", rows, seconds, certified, result[f"a{BUSES - 1}"][-1])
 
 

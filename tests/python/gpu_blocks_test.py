@@ -73,6 +73,8 @@ def test_a_block_solves_and_certifies_a_large_system(gpu, tmp_path):
     for point, load in zip(found["points"], loads, strict=True):
         (root,) = point["roots"]
         assert root["status"] == "certified" and root["x"] == pytest.approx([load] * 132, rel=1e-14)
+    found, _ = gpu.rootsweep("solve", "-e", text, "--starts", "24", "--backend", "cuda")
+    assert found["backend"] == "cuda" and [root["hits"] for root in found["roots"]] == [24]
 
 
 def test_a_block_needs_no_help_from_the_host(gpu):

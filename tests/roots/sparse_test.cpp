@@ -9,6 +9,7 @@
 #include "roots/sparse/sparse_search.hpp"
 #include "roots/sparse/sparse_sweep.hpp"
 #include "study/batch.hpp"
+#include "study/point_search.hpp"
 #include "support/backends.hpp"
 #include "support/requests.hpp"
 
@@ -85,6 +86,18 @@ std::vector<Fate> fates_in_kernel(const Problem& problem, const Values& values) 
                  },
                  {});
     return fates;
+}
+
+/// What a batch does, but within the box, where the roots keep their enclosures.
+std::vector<PointResult> from_the_guess(const Problem& problem, const Values& values,
+                                        Engine& chosen = engine()) {
+    const Values guess = starting_guess(problem);
+    PointSearch::Pass pass{.starts = Starts::listed(guess)};
+    pass.starts.stride = 0;
+    std::vector<PointResult> results(values.size());
+    results.resize(PointSearch(chosen, problem, {}, sets_of(values), results, {})
+                       .run(pass, consecutive(0, values.size())));
+    return results;
 }
 
 std::ptrdiff_t certified_among(const std::vector<Fate>& fates) {
@@ -165,7 +178,7 @@ private slots:
             const Problem problem = problem_from(text);
             const Values values = evenly(0.2, 1.3, 37);
             QCOMPARE(certified_among(fates_in_kernel(problem, values)), std::ssize(values));
-            const auto results = solve_batch_from_guesses(engine(), problem, {}, sets_of(values), {});
+            const auto results = from_the_guess(problem, values);
             for (std::size_t row = 0; row < values.size(); ++row) {
                 const Root& root = results.at(row).roots.at(0);
                 QCOMPARE(root.status, Status::certified);
@@ -196,9 +209,9 @@ private slots:
             problem_from(Units(random, 3).text(1.2, -30, 30) + "sin(v0) + v0/20 = a/10\n" + chain(1));
         const Values values = evenly(-9, 9, 48);
         QVERIFY(certified_among(fates_in_kernel(problem, values)) > 40);
-        const auto results = solve_batch_from_guesses(engine(), problem, {}, sets_of(values), {});
+        const auto results = from_the_guess(problem, values);
         for (std::size_t row = 0; row < values.size(); ++row) {
-            const auto alone = solve_batch_from_guesses(engine(), problem, {}, sets_of({values[row]}), {});
+            const auto alone = from_the_guess(problem, {values[row]});
             QCOMPARE(results.at(row).roots.size(), alone.at(0).roots.size());
             if (!alone[0].roots.empty())
                 QVERIFY(same_root(problem, results[row].roots[0], alone[0].roots[0]));
@@ -217,8 +230,7 @@ private slots:
         const std::vector<Fate> fates = fates_in_kernel(problem, values);
         QCOMPARE(certified_among(fates), 28);
         QVERIFY(fates[3].outcome == Outcome::singular && fates[17].outcome == Outcome::singular);
-        for (const PointResult& result :
-             solve_batch_from_guesses(engine(), problem, {}, sets_of(values), {})) {
+        for (const PointResult& result : from_the_guess(problem, values)) {
             QCOMPARE(result.roots.at(0).status, Status::certified);
             QVERIFY(holds(result.roots[0].enclosure.back(), units.unknown(size - 1, 2)));
         }
@@ -233,7 +245,7 @@ private slots:
             Values values{0, -1, -1e-8, -1e-15, -1e-17, -1e-40};
             for (int digits = 0; digits < 36; ++digits) values.push_back(std::pow(10.0, -digits));
             const std::vector<Fate> fates = fates_in_kernel(problem, values);
-            const auto results = solve_batch_from_guesses(engine(), problem, {}, sets_of(values), {});
+            const auto results = from_the_guess(problem, values);
             for (std::size_t row = 0; row < values.size(); ++row) {
                 const double a = values[row];
                 if (a <= 0) QVERIFY(fates.at(row).root != kernel::certified_root);
@@ -262,6 +274,20 @@ private slots:
         for (int row = 0; row < 24; ++row) QCOMPARE(fates[row].root == kernel::certified_root, row < 12);
     }
 
+    void each_row_may_have_its_own_guess() {
+        const Problem problem = problem_from("param a = 1\nvar u[1..130] = 1\nfor k in 1..130: u[k]^2 = a*k");
+        const Values values = evenly(1, 4, 31);
+        Values guesses;
+        for (int place = 0; place < 31 * 130; ++place) guesses.push_back(place % 7 < 3 ? -2 : 3);
+        const auto results = solve_batch_from_guesses(engine(), problem, {}, sets_of(values), guesses);
+        for (std::size_t row = 0; row < values.size(); ++row) {
+            Values wanted;
+            for (int k = 0; k < 130; ++k)
+                wanted.push_back(std::copysign(std::sqrt(values[row] * (k + 1)), guesses[row * 130 + k]));
+            VERIFY_NEAR(results.at(row).roots.at(0).x, wanted, 1e-15, "");
+        }
+    }
+
     void a_row_depends_on_neither_its_neighbours_nor_the_threads() {
         Random random(7);
         const Problem problem =
@@ -269,8 +295,8 @@ private slots:
         const Values values = evenly(-1.5, 1.5, 61);
         const Values reversed(values.rbegin(), values.rend());
         const auto alone = open_engine({.backend = current_backend(), .threads = 1});
-        const auto first = solve_batch_from_guesses(engine(), problem, {}, sets_of(values), {});
-        const auto second = solve_batch_from_guesses(*alone, problem, {}, sets_of(reversed), {});
+        const auto first = from_the_guess(problem, values);
+        const auto second = from_the_guess(problem, reversed, *alone);
         for (std::size_t row = 0; row < values.size(); ++row) {
             const Root& one = first.at(row).roots.at(0);
             const Root& other = second.at(values.size() - 1 - row).roots.at(0);

@@ -60,7 +60,7 @@ public:
             evaluate(plan_.exact.main);
             const Mask is_continuous = all(rows(), [&](int i) RS_LAMBDA { return outputs[i].is_bounded(); });
             const Mask is_factored =
-                factors_.factor([&](int k) RS_LAMBDA { return tape_[k].middle; }, x_, spare_);
+                factors_.factor([&](int k) RS_LAMBDA { return tape_[k].middle; }, x_, spread_);
             passed = contracts(wanted && is_continuous && is_factored);
         }
         return passed;
@@ -97,7 +97,7 @@ private:
         each(rows(), [&](int i) RS_LAMBDA {
             tape_[plan_.exact.map.inputs + plan_.steps[i].unknown] = {x_[i], radii_[i]};
         });
-        run_routine(routine, tape_);
+        run_long_routine(routine, tape_);
     }
 
     /// Row i of |A - J(X)| e.

@@ -8,28 +8,42 @@
 
 namespace rootsweep::kernel {
 
-template <class Body>
-RS_INLINE void for_each_update(const Rounds& rounds, const Body& body) {
+/// Sets the target of each update to `result(update)`.
+template <class Real, class Result>
+RS_INLINE void for_each_update(const Rounds& rounds, Real* values, const Result& result) {
 #if RS_GPU
-    // Most rounds are narrow, so their time is that of their loads. Each fetches the update for the next.
-    const int thread = int(threadIdx.x);
-    int begin = 0;
-    int end = rounds.ends[0];
-    Update update = rounds.updates[thread];
+    // Most rounds are narrow, and each waits for the one before. So one warp runs them, which needs no
+    // barrier of the block, and it fetches each group of updates while it runs the last.
     wait_for_group();
-    RS_ROLLED
-    for (int round = 0; round < rounds.count; ++round) {
-        const int next_end = rounds.ends[round + 1];
-        const Update next = rounds.updates[end + thread];
-        if (begin + thread < end) body(update);
-        wait_for_group();
-        begin = end;
-        end = next_end;
-        update = next;
+    if (threadIdx.x < Rounds::width) {
+        const u64* const own = reinterpret_cast<const u64*>(rounds.updates) + threadIdx.x;
+        u64 next[Rounds::group];
+        each(Fixed<Rounds::group>{}, [&](int k) { next[k] = own[k * Rounds::width]; });
+        RS_ROLLED
+        for (int first = 0; first < rounds.count;) {
+            first += Rounds::group * Rounds::width;
+            u64 words[Rounds::group];
+            each(Fixed<Rounds::group>{}, [&](int k) {
+                words[k] = next[k];
+                next[k] = own[first + k * Rounds::width];
+            });
+            each(Fixed<Rounds::group>{}, [&](int k) {
+                const auto part = [&](int which) {
+                    return static_cast<unsigned short>(words[k] >> 16 * which);
+                };
+                // An idle thread computes too, so that no branch keeps the addresses waiting for the last
+                // round.
+                const bool is_idle = part(0) == Update::idle;
+                const Update update{is_idle ? part(1) : part(0), part(1), part(2), part(3)};
+                const Real value = result(update);
+                if (!is_idle) values[update.target] = value;
+                __syncwarp();
+            });
+        }
     }
+    wait_for_group();
 #else
-    const Update* const end = rounds.updates + rounds.ends[rounds.count];
-    for (const Update* update = rounds.updates; update < end; ++update) body(*update);
+    for (int k = 0; k < rounds.count; ++k) values[rounds.updates[k].target] = result(rounds.updates[k]);
 #endif
 }
 
@@ -52,47 +66,50 @@ public:
     RS_INLINE FixedFactors(const SparsePlan& plan, Real* slots) : plan_(plan), slots_(slots) {}
 
     /// Factors the matrix that has `entry(k)` as the Jacobian's k-th. False where the pivots do not suit it,
-    /// with the unknowns in their scales at `x`. It spoils `spare`.
+    /// with the unknowns in their scales at `x`. It spoils two vectors at `spare`.
     template <class Entry>
     RS_INLINE Mask factor(const Entry& entry, const Real* x, Real* spare) const {
-        each(GroupCount{plan_.slot_count}, [&](int slot) RS_LAMBDA {
-            const int source = plan_.pattern[slot].entry;
-            slots_[slot] = source < 0 ? Real(0) : entry(source);
-        });
-        Real* const row_sizes = spare;
-        each(rows(), [&](int i) RS_LAMBDA {
-            const SparseStep step = plan_.steps[i];
-            Real size = magnitude(slots_[i]) * scale_of(step, x[i]);
-            for_row(step.first_slot, step.end_slot, [&](const Real& value, int j) RS_LAMBDA {
-                size = larger(size, value * scale_of(plan_.steps[j], x[j]));
+        const int part = (plan_.slot_count + batch - 1) / batch;
+        each(GroupCount{part}, [&](int first) RS_LAMBDA {
+            Real values[batch];
+            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
+                const int source =
+                    first + k * part < plan_.slot_count ? plan_.pattern[first + k * part].entry : -1;
+                values[k] = source < 0 ? Real(0) : entry(source);
             });
+            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
+                if (first + k * part < plan_.slot_count) slots_[first + k * part] = values[k];
+            });
+        });
+        Real* const scales = spare;
+        Real* const row_sizes = spare + plan_.unknowns;
+        each(rows(), [&](int i) RS_LAMBDA { scales[i] = scale_of(plan_.steps[i], x[i]); });
+        each(rows(), [&](int i) RS_LAMBDA {
+            Real size = magnitude(slots_[i]) * scales[i];
+            for_row(plan_.steps[i].first_slot, plan_.steps[i].end_slot,
+                    [&](const Real& value, int j) RS_LAMBDA { size = larger(size, value * scales[j]); });
             row_sizes[i] = size;
         });
-        for_each_update(plan_.factor, [&](Update update) RS_LAMBDA {
+        for_each_update(plan_.factor, slots_, [&](Update update) RS_LAMBDA {
             const Real& pivot = slots_[update.pivot % Update::inverts];
             const Real value = slots_[update.target] - slots_[update.left] * pivot * slots_[update.right];
-            if (update.pivot < Update::inverts)
-                slots_[update.target] = value;
-            else
-                slots_[update.target] = reciprocal(value);
+            return update.pivot < Update::inverts ? value : reciprocal(value);
         });
         return all(rows(), [&](int i) RS_LAMBDA { return is_safe(i, row_sizes); });
     }
 
     RS_INLINE void solve(Real* vector) const {
-        substitute([&](Update update) RS_LAMBDA {
-            vector[update.target] =
-                vector[update.target] - slots_[update.left] * slots_[update.pivot] * vector[update.right];
+        substitute(vector, [&](Update update) RS_LAMBDA {
+            return vector[update.target] - slots_[update.left] * slots_[update.pivot] * vector[update.right];
         });
         each(rows(), [&](int i) RS_LAMBDA { vector[i] = vector[i] * slots_[i]; });
     }
 
     /// Applies <U>^-1 <L>^-1, which bounds |(L U)^-1|. <T> has |T| on its diagonal and -|T| off it.
     RS_INLINE void solve_comparison(Real* vector) const {
-        substitute([&](Update update) RS_LAMBDA {
-            vector[update.target] =
-                vector[update.target] +
-                magnitude(slots_[update.left] * slots_[update.pivot]) * vector[update.right];
+        substitute(vector, [&](Update update) RS_LAMBDA {
+            return vector[update.target] +
+                   magnitude(slots_[update.left] * slots_[update.pivot]) * vector[update.right];
         });
         each(rows(), [&](int i) RS_LAMBDA { vector[i] = vector[i] * magnitude(slots_[i]); });
     }
@@ -117,20 +134,30 @@ public:
 private:
     /// Between rows of equal size. Newton's method corrects the digits that such a multiplier loses.
     static constexpr double largest_multiplier = 0x1p20;
+    /// A GPU waits as long for so many loads from the pattern as for one.
+    static constexpr int batch = RS_GPU ? 8 : 1;
 
     RS_INLINE GroupCount rows() const { return GroupCount{plan_.unknowns}; }
 
     /// Calls `visit(magnitude, column)`.
     template <class Visit>
     RS_INLINE void for_row(int first, int end, const Visit& visit) const {
-        each(first, end,
-             [&](int slot) RS_LAMBDA { visit(magnitude(slots_[slot]), plan_.pattern[slot].column); });
+        RS_ROLLED
+        for (; first < end; first += batch) {
+            int columns[batch];
+            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
+                columns[k] = plan_.pattern[first + k < end ? first + k : first].column;
+            });
+            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
+                if (first + k < end) visit(magnitude(slots_[first + k]), columns[k]);
+            });
+        }
     }
 
-    template <class Body>
-    RS_INLINE void substitute(const Body& body) const {
-        for_each_update(plan_.forward, body);
-        for_each_update(plan_.backward, body);
+    template <class Result>
+    RS_INLINE void substitute(Real* vector, const Result& result) const {
+        for_each_update(plan_.forward, vector, result);
+        for_each_update(plan_.backward, vector, result);
     }
 
     RS_INLINE Mask is_safe(int i, const Real* row_sizes) const {

@@ -19,7 +19,7 @@ namespace rootsweep::kernel {
 struct alignas(8) Update {
     /// Added to `pivot` in the last update of a pivot, which is then replaced by its reciprocal.
     static constexpr u32 inverts = 1U << 15;
-    static constexpr u32 most_slots = 1U << 16;
+    static constexpr u32 idle = 0xffff;  ///< As `target`. No slot has this number.
 
     unsigned short target;
     unsigned short left;
@@ -29,15 +29,17 @@ struct alignas(8) Update {
 
 /// The threads of a GPU that share one start, and how many such blocks a multiprocessor should hold.
 inline constexpr int sparse_block = 128;
-inline constexpr int sparse_blocks_held = 8;
+inline constexpr int sparse_blocks_held = 5;
 inline constexpr int most_sparse_lanes = 8;
 
-/// The updates of one round do not depend on each other, and are at most one for each thread of a block. A
-/// block reads ahead, so both lists run on for one round past their end.
+/// The updates of one round do not depend on each other. For a GPU each round is filled up to a warp with
+/// idle ones, and the rounds come in groups, of which one more follows the end.
 struct Rounds {
+    static constexpr int width = 32;
+    static constexpr int group = 8;
+
     const Update* updates;
-    const int* ends;
-    int count;
+    int count;  ///< Of the updates.
 };
 
 struct FactorSlot {
@@ -78,16 +80,24 @@ struct SparsePlan {
     const UniformError* uniform_errors;
     bool is_monotone;
     bool certifies;
-    int near_size;  ///< Of the factors and the vectors, which every round of updates waits for.
-    bool near_is_shared;
+    bool near_is_shared;  ///< See `near_size`.
 };
 
-inline constexpr int sparse_vectors = 7;
+/// Newton's method has three vectors. The certificate has seven, and may take the place of the Jacobian, the
+/// residuals and the unknowns of the tape that follows them.
+RS_INLINE constexpr int vectors_size(const SparsePlan& plan) {
+    const int wanted = 7 * plan.unknowns - plan.quick.map.uniforms;
+    return wanted > 3 * plan.unknowns ? wanted : 3 * plan.unknowns;
+}
+
+/// The factors, the vectors and the quick tape's workspace, which a GPU keeps in shared memory if they fit.
+RS_INLINE constexpr u64 near_size(const SparsePlan& plan) {
+    return u64(plan.slot_count + vectors_size(plan) + plan.quick.map.free + 1) / 2 * 2;
+}
 
 /// The numbers that one lane works on, beyond those in shared memory.
 RS_INLINE constexpr u64 sparse_workspace(const SparsePlan& plan) {
-    return 2 * u64(plan.exact.map.free) +
-           (u64(plan.quick.map.free) + (plan.near_is_shared ? 0 : u64(plan.near_size)) + 1) / 2 * 2;
+    return 2 * u64(plan.exact.map.free) + (plan.near_is_shared ? 0 : near_size(plan));
 }
 
 /// A certificate is the point x, bounds on its errors, the radii of a box around it that holds no other root,

@@ -36,7 +36,7 @@ public:
             end(residual == Real(0), Outcome::root);
             if (!any(running_)) return;
             steps_ = select(running_, Real(count + 1), steps_);
-            end(!factors_.factor([&](int k) RS_LAMBDA { return tape_[k]; }, x_, next_), Outcome::singular);
+            end(!factors_.factor([&](int k) RS_LAMBDA { return tape_[k]; }, x_, step_), Outcome::singular);
             const Size size = solve(step_);
             end(!is_finite(size.length), Outcome::singular);
             end_with(size.is_negligible(tolerance), step_);
@@ -99,7 +99,7 @@ private:
         const WorkspaceMap& map = plan_.quick.map;
         each(rows(),
              [&](int i) RS_LAMBDA { tape_[map.inputs + plan_.steps[i].unknown] = x_[i] - share * step_[i]; });
-        run_routine(plan_.quick.main, tape_);
+        run_long_routine(plan_.quick.main, tape_);
         return largest(rows(), [&](int i) RS_LAMBDA { return magnitude(tape_[map.outputs + i]); });
     }
 

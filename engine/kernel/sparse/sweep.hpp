@@ -1,7 +1,7 @@
 #pragma once
 
 // The sweep of a large system. A start belongs to a block of a GPU, whose threads share the levels of the
-// tape and the rounds of the elimination, or to a SIMD lane.
+// tape and the vectors, or to a SIMD lane.
 
 #include "kernel/arguments.hpp"
 #include "kernel/sparse/certificate.hpp"
@@ -19,9 +19,10 @@ public:
         : arguments_(arguments),
           plan_(arguments.sparse),
           exact_(reinterpret_cast<MidRad<Real>*>(workspace)),
-          quick_(workspace + 2 * plan_.exact.map.free),
-          vectors_(plan_.near_is_shared ? shared : quick_ + plan_.quick.map.free),
-          factors_(plan_, vectors_ + sparse_vectors * plan_.unknowns) {
+          slots_(plan_.near_is_shared ? shared : workspace + 2 * plan_.exact.map.free),
+          vectors_(slots_ + plan_.slot_count),
+          quick_(vectors_ + vectors_size(plan_)),
+          factors_(plan_, slots_) {
         load_constants(plan_.quick, quick_);
         if (!plan_.certifies) return;
         load_constants(plan_.exact, exact_);
@@ -99,8 +100,9 @@ private:
     const Arguments<double>& arguments_;
     const SparsePlan& plan_;
     MidRad<Real>* exact_;
-    Real* quick_;
+    Real* slots_;
     Real* vectors_;
+    Real* quick_;
     FixedFactors<Real> factors_;
 };
 
