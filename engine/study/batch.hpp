@@ -20,7 +20,8 @@ std::vector<PointResult> solve_batch(Engine& engine, const Problem& problem, con
 
 /// One solve for each set, ignoring the box as `trace` does. The automatic method is `hybrid`, or `lm` when
 /// the system is not square. `guesses` holds every unknown, set after set; when empty, all sets start from
-/// the problem's own guess. A result has one root, or none and the reason in `outcome()`.
+/// the problem's own guess. A result has one root, or none and the reason in `outcome()`. A large
+/// system's root does not keep its boxes.
 std::vector<PointResult> solve_batch_from_guesses(Engine& engine, const Problem& problem,
                                                   const Options& options, const ParameterSets& sets,
                                                   std::span<const double> guesses, const Stop& stop = {});

@@ -69,17 +69,9 @@ public:
     /// with the unknowns in their scales at `x`. It spoils two vectors at `spare`.
     template <class Entry>
     RS_INLINE Mask factor(const Entry& entry, const Real* x, Real* spare) const {
-        const int part = (plan_.slot_count + batch - 1) / batch;
-        each(GroupCount{part}, [&](int first) RS_LAMBDA {
-            Real values[batch];
-            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
-                const int source =
-                    first + k * part < plan_.slot_count ? plan_.pattern[first + k * part].entry : -1;
-                values[k] = source < 0 ? Real(0) : entry(source);
-            });
-            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
-                if (first + k * part < plan_.slot_count) slots_[first + k * part] = values[k];
-            });
+        each(GroupCount{plan_.slot_count}, [&](int slot) RS_LAMBDA {
+            const int source = plan_.pattern[slot].entry;
+            slots_[slot] = source < 0 ? Real(0) : entry(source);
         });
         Real* const scales = spare;
         Real* const row_sizes = spare + plan_.unknowns;
@@ -134,24 +126,14 @@ public:
 private:
     /// Between rows of equal size. Newton's method corrects the digits that such a multiplier loses.
     static constexpr double largest_multiplier = 0x1p20;
-    /// A GPU waits as long for so many loads from the pattern as for one.
-    static constexpr int batch = RS_GPU ? 8 : 1;
 
     RS_INLINE GroupCount rows() const { return GroupCount{plan_.unknowns}; }
 
     /// Calls `visit(magnitude, column)`.
     template <class Visit>
     RS_INLINE void for_row(int first, int end, const Visit& visit) const {
-        RS_ROLLED
-        for (; first < end; first += batch) {
-            int columns[batch];
-            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
-                columns[k] = plan_.pattern[first + k < end ? first + k : first].column;
-            });
-            each(Fixed<batch>{}, [&](int k) RS_LAMBDA {
-                if (first + k < end) visit(magnitude(slots_[first + k]), columns[k]);
-            });
-        }
+        each(first, end,
+             [&](int slot) RS_LAMBDA { visit(magnitude(slots_[slot]), plan_.pattern[slot].column); });
     }
 
     template <class Result>

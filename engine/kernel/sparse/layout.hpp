@@ -36,7 +36,7 @@ inline constexpr int most_sparse_lanes = 8;
 /// idle ones, and the rounds come in groups, of which one more follows the end.
 struct Rounds {
     static constexpr int width = 32;
-    static constexpr int group = 8;
+    static constexpr int group = 4;
 
     const Update* updates;
     int count;  ///< Of the updates.
