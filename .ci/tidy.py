@@ -50,8 +50,8 @@ def lenient_unit_of(file: Path) -> unity_groups.Unit:
     unit = unity_groups.unit_of(file)
     # Tests of one name would find each other's moc file.
     private = unit.private | ({file.name: str(file)} if file.name.endswith("_test.cpp") else {})
-    # These include headers within a namespace, which would then be missing for the others.
-    directives = {file.name} if file.name.startswith("wide_paths_") else set()
+    # These include headers within a namespace, which would then be missing for the others, or need the lanes first.
+    directives = {file.name} if file.name.startswith(("wide_", "builtin_sparse")) else set()
     return replace(unit, directives=directives, private=private, known={*private, *unity_groups.visible_in(file)})
 
 

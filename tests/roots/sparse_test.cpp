@@ -160,8 +160,8 @@ private slots:
         Random random(2);
         for (const double decades : {0.0, 4.0, 12.0}) {
             const Units units(random, decades);
-            std::vector<std::string> shares;
-            for (int k = 0; k < size; ++k) shares.push_back(fmt::format("{:.3f}", 0.1 + random.share()));
+            std::vector<std::string> shares(size);
+            for (std::string& share : shares) share = fmt::format("{:.3f}", 0.1 + random.share());
             std::string text = units.text(0.5, -1, 2);
             for (int row = 0; row < size; ++row) {
                 const int k = row * 7 % size;
