@@ -2,7 +2,8 @@ rootsweep_add_layer(USES codegen backend numeric)
 # The built-in kernel's inner loops gain from the vectoriser.
 set_source_files_properties(builtin_kernel.cpp PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-math-errno")
 set(wide_kernels wide_kernels_avx2.cpp wide_kernels_avx512.cpp)
-set_source_files_properties(builtin_paths.cpp ${wide_kernels} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-ffp-contract=fast")
+set_source_files_properties(builtin_paths.cpp builtin_sparse.cpp ${wide_kernels}
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-ffp-contract=fast")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # With no tuning, GCC copies vectors in pieces of 16 bytes, and each load of a whole one then stalls.
   set_property(SOURCE wide_kernels_avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -mtune=haswell)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "backend/cpu_program.hpp"
 #include "kernel/minima/simulated_model.hpp"
@@ -60,21 +61,23 @@ private:
 
 struct TapedSums {
     TapedSum descent;
-    TapedSum statistics;
+    std::optional<TapedSum> statistics;  ///< Of a fit.
 };
 
 /// The model of a fit or a formula that has no simulation.
 class SummedModel : public TapeModel {
 public:
     SummedModel(const kernel::Arguments<double>& arguments, const TapedSums& sums)
-        : TapeModel(arguments), descent_(sums.descent, arguments), statistics_(sums.statistics, arguments) {}
+        : TapeModel(arguments), descent_(sums.descent, arguments) {
+        if (sums.statistics) statistics_.emplace(*sums.statistics, arguments);
+    }
 
     void expand(const double* x, double* sums) { descent_.add_up(fit, x, sums); }
-    void statistics(const double* x, double* sums) { statistics_.add_up(fit, x, sums); }
+    void statistics(const double* x, double* sums) { statistics_->add_up(fit, x, sums); }
 
 private:
     TapedSum::Worker descent_;
-    TapedSum::Worker statistics_;
+    std::optional<TapedSum::Worker> statistics_;
 };
 
 /// The rows of a fit with a simulation.
@@ -154,12 +157,13 @@ void descend_with_simulation(const void* untyped) {
 
 std::shared_ptr<const Program> builtin_descent(const Problem& problem) {
     if (problem.system().objective->simulation) return std::make_shared<CpuProgram>(descend_with_simulation);
-    return std::make_shared<CpuProgram>(
-        [sums = TapedSums{{problem, Sum::descent}, {problem, Sum::statistics}}](const void* untyped) {
-            const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
-            SummedModel model(arguments, sums);
-            kernel::sweep_minima(model, arguments);
-        });
+    TapedSums taped{{problem, Sum::descent}};
+    if (problem.system().objective->is_fit()) taped.statistics.emplace(problem, Sum::statistics);
+    return std::make_shared<CpuProgram>([sums = std::move(taped)](const void* untyped) {
+        const auto& arguments = *static_cast<const kernel::Arguments<double>*>(untyped);
+        SummedModel model(arguments, sums);
+        kernel::sweep_minima(model, arguments);
+    });
 }
 
 }  // namespace rootsweep

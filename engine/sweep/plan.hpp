@@ -13,6 +13,8 @@ namespace rootsweep {
 /// Only `large` records a start's path.
 enum class Layout { best, large };
 
+struct SparseProgram;
+
 /// A kernel that is ready to run one system, at any parameter values, on one device.
 struct Plan {
     std::shared_ptr<const Program> program;
@@ -20,7 +22,8 @@ struct Plan {
     bool descends = false;  ///< Its kernel is the descent, whose launches carry rows of data.
     bool tracks = false;    ///< Its kernel is the path tracker.
     Tape uniforms;
-    std::optional<TapeProgram> tape;  ///< Present in the large layout.
+    std::optional<TapeProgram> tape;              ///< Present in the large layout.
+    std::shared_ptr<const SparseProgram> sparse;  ///< For a large system.
     Group group;
     int lanes = 1;  ///< The starts that share a CPU's workspace in the large layout.
     double iteration_cost = 0;
@@ -45,6 +48,9 @@ std::shared_ptr<const Program> builtin_descent(const Problem& problem);
 
 /// The path tracker for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_tracker();
+
+/// Newton's method on large systems for the CPU, compiled into this program.
+std::shared_ptr<const Program> builtin_sparse();
 
 /// The large layout for the CPU, compiled into this program.
 std::shared_ptr<const Program> builtin_kernel(const KernelChoice& choice);

@@ -15,6 +15,7 @@ struct WideKernels {
     static constexpr int most_rows_at_once = 16;
 
     Entry track_paths;
+    Entry solve_sparsely;
     Entry add_rows;  ///< Takes a `kernel::RowSum`.
 #define RS_ROW(name, ...) Entry name;
     RS_METHODS(RS_ROW)

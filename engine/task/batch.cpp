@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <future>
 #include <mutex>
 #include <numeric>
 
+#include "base/floating_point.hpp"
 #include "formats/csv.hpp"
 #include "formats/json.hpp"
 #include "model/constants.hpp"
@@ -28,8 +30,8 @@ constexpr std::size_t most_rows_at_a_time = 1 << 15;
 constexpr std::size_t most_errors_noted = 5;
 
 /// Fewer where each takes much memory or time.
-std::size_t rows_at_a_time(const Problem& problem) {
-    constexpr std::size_t most_coordinates = 1 << 19;
+std::size_t rows_at_a_time(const Problem& problem, bool from_guess) {
+    const std::size_t most_coordinates = from_guess ? 1 << 23 : 1 << 19;
     if (problem.system().boundary) return first_rows_at_a_time;
     return problem.system().is_large ? std::max<std::size_t>(16, most_coordinates / problem.unknown_count())
                                      : most_rows_at_a_time;
@@ -57,8 +59,10 @@ std::vector<PointResult> solve_sets(Engine& engine, const Task& task, const Para
 }
 
 /// A result for each of the `count` rows last read, an empty one for an unreadable row; fewer after a stop.
+/// So many `earlier` rows came before them.
 std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const ParameterTable& table,
-                                    std::size_t count, bool from_guess, const Stop& stop) {
+                                    std::size_t count, std::size_t earlier, bool from_guess,
+                                    const Stop& stop) {
     const ParameterSets all{table.varied(), table.values(), count};
     std::vector<std::size_t> readable;
     std::vector<double> values;
@@ -70,7 +74,8 @@ std::vector<PointResult> solve_rows(Engine& engine, const Task& task, const Para
         guesses.insert(guesses.end(), table.guess(row).begin(), table.guess(row).end());
     }
     std::vector<PointResult> results =
-        solve_sets(engine, task, {table.varied(), values, readable.size(), true}, from_guess, guesses, stop);
+        solve_sets(engine, task, {table.varied(), values, readable.size(), true, earlier + count}, from_guess,
+                   guesses, stop);
     // Each result moves down to its row, the last first.
     const std::size_t solved = results.size();
     results.resize(solved < readable.size() ? readable[solved] : count);
@@ -257,7 +262,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& gi
     totals.from_guess = request.from_guess;
     std::size_t lines_kept = 0;
     bool finished = false;
-    const std::size_t most_rows = rows_at_a_time(task.problem);
+    const std::size_t most_rows = rows_at_a_time(task.problem, request.from_guess);
     for (std::size_t most = std::min(first_rows_at_a_time, most_rows); !stop.due();
          most = std::min(4 * most, most_rows)) {
         std::vector<PointResult> results;
@@ -265,7 +270,7 @@ std::shared_ptr<BatchReport> perform(const BatchRequest& request, const Task& gi
             const std::size_t count = obeying(stop, [&] { return table.read_next(most, engine.threads()); });
             finished = count == 0;
             if (finished) break;
-            results = solve_rows(engine, task, table, count, request.from_guess, stop);
+            results = solve_rows(engine, task, table, count, totals.rows, request.from_guess, stop);
         } catch (const Cancelled&) {
             break;  // The rows that are done stand.
         }
@@ -314,20 +319,42 @@ std::shared_ptr<BatchReport> perform(const ArrayBatchRequest& request, const Tas
     Engine& engine = task.engine();
     auto report = std::make_shared<BatchReport>(task, engine, varied);
     report->totals.from_guess = from_guess;
+    if (from_guess && task.observer.arrays)
+        task.observer.arrays->roots.reserve(request.count * system.listed().size());
     const Stop stop = task.limited_stop();
-    for (std::size_t done = 0; done < request.count && !stop.due(); done = report->totals.rows) {
+    // A GPU would stand idle while a part's results are stored, so that goes on beside the next part.
+    std::future<void> storing;
+    const auto finish_storing = [&] {
+        if (!storing.valid()) return;
+        storing.get();
+        tell_progress(task, *report, request.count);
+    };
+    for (std::size_t done = 0; done < request.count && !stop.due();) {
         // The first parts are small, so that the caller hears of progress soon.
         constexpr std::size_t first_rows = 10'000;
         const std::size_t taken =
-            std::min({first_rows + done, rows_at_a_time(task.problem), request.count - done});
-        const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken};
+            std::min({first_rows + done, rows_at_a_time(task.problem, from_guess), request.count - done});
+        const ParameterSets sets{varied, values.subspan(done * varied.size(), taken * varied.size()), taken,
+                                 false, request.count};
         std::vector<PointResult> results = solve_sets(
             engine, task, sets, from_guess,
             without_constants(system, starts.subspan(done * start_size, taken * start_size)), stop);
-        report->stream(task, sets, results);
-        count_and_release(results, report->totals, engine.threads());
-        tell_progress(task, *report, request.count);
+        done += results.size();
+        finish_storing();
+        PointsReport::explain_blanks(task, results);
+        if (task.observer.json != nullptr) report->write_points(*task.observer.json, sets, results);
+        const bool is_on_gpu = engine.info().backend == Backend::cuda;
+        storing = std::async(is_on_gpu ? std::launch::async : std::launch::deferred,
+                             [&task, &report, sets, part = std::move(results)]() mutable {
+                                 const FloatingPointScope scope(FE_DFL_ENV);
+                                 if (task.observer.arrays)
+                                     task.observer.arrays->add(task.problem, sets, part, report->threads);
+                                 count_and_release(part, report->totals, report->threads);
+                                 part = std::vector<PointResult>();
+                             });
+        if (!is_on_gpu) finish_storing();
     }
+    finish_storing();
     report->end(task, report->totals.rows == request.count);
     return report;
 }

@@ -8,15 +8,11 @@ Each run is a whole process with its compile, timed on the clock and in CPU time
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-from harness import print_row, print_titles
+from harness import Run, print_row, print_titles, timed
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
@@ -54,28 +50,6 @@ first = run(rest("HB1"), IPS=2, ICP=[1, 11], DS=0.01, DSMAX=0.02, STOP=["LP2"], 
 run(first("LP2"), DSMAX=1, STOP=[], UZSTOP={1: 154.5})
 run(first("PD1"), ISW=-1, NTST=100, DSMAX=0.1, STOP=["BP1"])
 """
-
-
-class Run(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    output: str
-
-    def times(self) -> tuple[str, str]:
-        return f"{self.seconds:.1f} s", f"{self.cpu_seconds:.1f} s"
-
-
-def timed(folder: Path, *command: object, **variables: str) -> Run:
-    began = time.monotonic()
-    cold = os.environ | variables | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
-    with open(folder / "output", "w") as output:
-        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, env=cold)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise SystemExit(f"{command[0]} failed")
-    cpu = usage.ru_utime + usage.ru_stime
-    return Run(time.monotonic() - began, cpu, usage.ru_maxrss / 1024, (folder / "output").read_text())
 
 
 def cycles(arguments: argparse.Namespace, folder: Path) -> None:

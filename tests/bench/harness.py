@@ -10,7 +10,30 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    output: str
+
+    def times(self) -> tuple[str, str]:
+        return f"{self.seconds:.1f} s", f"{self.cpu_seconds:.1f} s"
+
+
+def timed(folder: Path, *command: object, **variables: str) -> Run:
+    """Runs any command in that folder, with an empty kernel cache."""
+    began = time.monotonic()
+    cold = os.environ | variables | {"ROOTSWEEP_CACHE_DIR": tempfile.mkdtemp(dir=folder)}
+    with open(folder / "output", "w") as output:
+        process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=output, env=cold)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"{command[0]} failed")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(time.monotonic() - began, cpu, usage.ru_maxrss / 1024, (folder / "output").read_text())
 
 
 def cold_run(*command: str | Path) -> tuple[dict[str, Any], float]:

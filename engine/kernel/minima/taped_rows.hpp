@@ -5,8 +5,7 @@
 
 #include "kernel/lanes.hpp"
 // The lanes come first, so that the functions below know them.
-#include "kernel/large_space.hpp"
-#include "kernel/minima/layout.hpp"
+#include "kernel/run_tape.hpp"
 
 namespace rootsweep::kernel {
 
