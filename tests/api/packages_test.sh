@@ -23,7 +23,10 @@ if [[ -e $1/bin/rootsweep-gui ]]; then
     for file in applications/rootsweep.desktop icons/hicolor/scalable/apps/rootsweep.svg mime/packages/rootsweep.xml; do
         [[ -s root/usr/share/$file ]] || fail "$file is missing"
     done
-    mentions successful appstreamcli validate --no-net root/usr/share/metainfo/*.metainfo.xml
+    # The project has no home page, which is a warning from AppStream 1.0 on.
+    appstreamcli validate --no-net root/usr/share/metainfo/*.metainfo.xml >validation || true
+    mentions Validation cat validation
+    if grep -E '^[EW]:' validation | grep -v url-homepage-missing; then fail "the AppStream file is not valid"; fi
     env -u DISPLAY -u WAYLAND_DISPLAY HOME="$PWD" root/usr/bin/rootsweep-gui root/usr/share/rootsweep/examples/cubic.eqs --export basins.png
     mentions 'PNG image' file basins.png
 fi
