@@ -88,38 +88,65 @@ void add_goodness(const Problem& problem, const GroupSums& sums, GlobalMinimum& 
     whole.goodness.r_squared = squares > 0 ? 1 - unexplained / squares : NAN;
 }
 
+/// Fisher's information, with each group's own unknowns eliminated.
+struct Information {
+    Information(const Problem& problem, const GroupSums& sums, std::span<const double> point,
+                bool is_confined)
+        : parts(sums.count()) {
+        parallel_for(parts.size(), sums.threads(), [&](std::size_t at) {
+            parts[at] = sums.eliminate(point, at, Sum::statistics, -1, {}, is_confined);
+        });
+        Quadratic total = sums.common_part(point, Sum::statistics, &statistics);
+        for (const std::optional<Eliminated>& part : parts) {
+            total.add(part->reduced);
+            for (int k = 0; k < Statistic::information; ++k) statistics[k] += part->sums[k];
+            flats += part->own.flats.cols();
+            edges += part->own.onto_edges.cols();
+        }
+        const std::vector<double> first = sums.x_of(point, 0);
+        const MatrixXd normals = edges_at(sums.common(), first, 0, sums.shared());
+        shared.emplace(total.matrix, with_least_effects(total.sizes, problem, first, 0, total.value),
+                       normals.topLeftCorner(is_confined ? normals.rows() : 0, sums.shared()));
+        flats += shared->flats.cols();
+        edges += shared->onto_edges.cols();
+    }
+
+    std::vector<std::optional<Eliminated>> parts;
+    std::vector<double> statistics = std::vector<double>(Statistic::information);
+    std::optional<ConfinedInverse> shared;
+    std::int64_t flats = 0;
+    std::int64_t edges = 0;
+};
+
+/// A descent along a valley may end on a bound. That holds nothing, and must not make the rest look
+/// determined.
+std::optional<Information> beyond_idle_edges(const Problem& problem, const GroupSums& sums,
+                                             std::span<const double> point, const Information& confined) {
+    if (confined.edges == 0 || equations_of(problem) > 0) return std::nullopt;
+    Information free(problem, sums, point, false);
+    return free.flats > confined.flats ? std::optional(std::move(free)) : std::nullopt;
+}
+
 }  // namespace
 
 GlobalMinimum describe_global(const Problem& problem, const GroupSums& sums, std::span<const double> point) {
     const Objective& objective = *problem.system().objective;
     const int shared = sums.shared();
-    std::vector<std::optional<Eliminated>> parts(sums.count());
-    parallel_for(parts.size(), sums.threads(),
-                 [&](std::size_t at) { parts[at] = sums.eliminate(point, at, Sum::statistics); });
+    const Information confined(problem, sums, point, true);
+    const std::optional<Information> free = beyond_idle_edges(problem, sums, point, confined);
+    const Information& information = free ? *free : confined;
+    const std::vector<double>& statistics = information.statistics;
     std::vector<double> values;
     GlobalMinimum minimum{{.x = {point.begin(), point.end()},
                            .value = objective.value_factor * sums.reduce(point, -1, &values).value},
                           std::vector<Minimum>(sums.count())};
     Minimum& whole = minimum.whole;
-
-    std::vector<double> statistics(Statistic::information);
-    Quadratic total = sums.common_part(point, Sum::statistics, &statistics);
-    whole.dof = equations_of(sums.common()) - std::ssize(point);
-    for (const std::optional<Eliminated>& part : parts) {
-        total.add(part->reduced);
-        for (int k = 0; k < Statistic::information; ++k) statistics[k] += part->sums[k];
-        whole.dof += part->own.flats.cols() + equations_of(sums.groups());
-    }
-    const std::vector<double> first = sums.x_of(point, 0);
-    const Eigen::MatrixXd edges = edges_at(sums.common(), first, 0, shared);
-    const ConfinedInverse inverse(total.matrix,
-                                  with_least_effects(total.sizes, problem, first, 0, total.value),
-                                  edges.leftCols(shared));
     whole.rss = statistics[Statistic::rss];
     whole.residual = std::sqrt(whole.rss);
     whole.points = std::llround(statistics[Statistic::points]);
-    whole.dof += whole.points + inverse.flats.cols();
-    whole.on_boundary = edges.rows() > equations_of(sums.common());
+    whole.dof = whole.points - std::ssize(point) + information.flats + equations_of(sums.common()) +
+                std::ssize(information.parts) * equations_of(sums.groups());
+    whole.on_boundary = confined.shared->onto_edges.cols() > equations_of(sums.common());
     Noise noise;
     if (const auto freedom = static_cast<double>(whole.dof); objective.scales_errors) {
         const bool is_known = whole.dof > 0 && !kernel::has_few_inliers(statistics.data(), freedom);
@@ -127,19 +154,19 @@ GlobalMinimum describe_global(const Problem& problem, const GroupSums& sums, std
     }
     set_reach(problem.system(), noise, statistics, sums.count(), whole);
 
-    parallel_for(parts.size(), sums.threads(), [&](std::size_t at) {
-        const Eliminated& part = *parts[at];
-        Minimum& group =
-            minimum.groups[at] = {.x = sums.x_of(point, at),
-                                  .value = objective.value_factor * values[at],
-                                  .on_boundary = part.own.onto_edges.cols() > equations_of(sums.groups()),
-                                  .rss = part.sums[Statistic::rss],
-                                  .points = std::llround(part.sums[Statistic::points]),
-                                  .dof = whole.dof,
-                                  .quantile = whole.quantile};
+    parallel_for(sums.count(), sums.threads(), [&](std::size_t at) {
+        const Eliminated& part = *information.parts[at];
+        Minimum& group = minimum.groups[at] = {
+            .x = sums.x_of(point, at),
+            .value = objective.value_factor * values[at],
+            .on_boundary = confined.parts[at]->own.onto_edges.cols() > equations_of(sums.groups()),
+            .rss = part.sums[Statistic::rss],
+            .points = std::llround(part.sums[Statistic::points]),
+            .dof = whole.dof,
+            .quantile = whole.quantile};
         Evaluator shown(problem.shown());
         for (const double value : shown(group.x, problem.parameter_values())) group.shown.push_back(value);
-        add_group_errors(problem.system(), part, inverse, noise.variance, group);
+        add_group_errors(problem.system(), part, *information.shared, noise.variance, group);
     });
     for (std::size_t at = 0; at < sums.count(); ++at) {
         const Minimum& group = minimum.groups[at];
@@ -153,7 +180,7 @@ GlobalMinimum describe_global(const Problem& problem, const GroupSums& sums, std
     }
     for (int at = 0; at < shared * shared; ++at)
         whole.covariance.push_back(
-            minimum.groups.front().covariance[at / shared * first.size() + at % shared]);
+            minimum.groups.front().covariance[at / shared * problem.unknown_count() + at % shared]);
     whole.status = whole.undetermined.empty() ? Status::unverified : Status::singular;
     add_goodness(problem, sums, minimum);
     choose_global_intervals(problem, sums, minimum);

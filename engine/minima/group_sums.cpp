@@ -180,7 +180,7 @@ std::vector<double> GroupSums::x_of(std::span<const double> point, std::size_t g
 }
 
 Eliminated GroupSums::eliminate(std::span<const double> point, std::size_t group, Sum sum, int held,
-                                std::span<const double> given) const {
+                                std::span<const double> given, bool is_confined) const {
     const int n = groups_.unknown_count();
     const Problem& problem = singles_[group];
     const Summation sums(problem, 1);
@@ -190,7 +190,8 @@ Eliminated GroupSums::eliminate(std::span<const double> point, std::size_t group
     const Quadratic whole = unpacked(totals, sum, n, n);
     const bool holds_own =
         held >= static_cast<int>(offset(group)) && held < static_cast<int>(offset(group + 1));
-    const MatrixXd edges = edges_at(problem, x, shared_, n, holds_own ? unknown_at(held) : -1);
+    const MatrixXd edges =
+        is_confined ? edges_at(problem, x, shared_, n, holds_own ? unknown_at(held) : -1) : MatrixXd(0, n);
     const MatrixXd block = whole.matrix.bottomRightCorner(own(), own());
     const double loss = std::isfinite(whole.value) ? whole.value : 0;
     ConfinedInverse inverse(block, with_least_effects(whole.sizes.tail(own()), problem, x, shared_, loss),

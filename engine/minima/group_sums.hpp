@@ -83,9 +83,9 @@ public:
 
     /// With `Sum::descent` or `Sum::statistics`. Its value is infinite where it is undefined or against a
     /// condition. `held` is a position in the point, or -1. `given` is empty, or has the sums from a kernel,
-    /// which has then seen to the conditions.
+    /// which has then seen to the conditions. Unless `is_confined`, no bound or condition holds an unknown.
     Eliminated eliminate(std::span<const double> point, std::size_t group, Sum sum, int held = -1,
-                         std::span<const double> given = {}) const;
+                         std::span<const double> given = {}, bool is_confined = true) const;
     /// What counts once. `sums` receives all that were added up.
     Quadratic common_part(std::span<const double> point, Sum sum, std::vector<double>* sums = nullptr) const;
     /// The descent's expansion of F in the shared unknowns. `values` receives each group's part of F.

@@ -315,7 +315,8 @@ void RootsPanel::summarize() {
     const QItemSelection selection = table_->selectionModel()->selection();
     const bool one = selection.size() == 1 && selection.first().height() == 1;
     const Problem* problem = workspace_.document.problem();
-    prove_->setEnabled(problem != nullptr && !has_many_fits(*problem) && !search.isProving());
+    prove_->setEnabled(problem != nullptr && !has_many_fits(*problem) && !problem->system().is_large &&
+                       !problem->system().boundary && !search.isProving());
     prove_->setIconText(workspace_.document.work() == Work::fit ? tr("Prove Best") : tr("Prove"));
     slice_->setEnabled(one && found->problem.unknown_count() > 2);
 

@@ -440,12 +440,15 @@ private slots:
     void aSharedScaleOfOwnHeightsIsUndetermined() {
         Generator data(0);
         for (const int group : {0, 1, 2}) data.add_decay(6, 3, group);
-        const std::string text =
-            fmt::format("data x, y from \"t\" by g\nvar tau {}\nvar c in [1, 2]\nshared tau, c\nfit y = {}",
-                        data.tau_range(), data.decay("tau", "c*a"));
-        const Json best = json_of(*solved(text, data.table, {.starts = 6}))["minima"].at(0);
-        QVERIFY(best["undetermined"] == Json({"c", "a[0]", "a[1]", "a[2]"}) && best["dof"] == 14 &&
-                best["errors"][0].is_number());
+        // The descent may end on a bound, which then holds nothing.
+        for (const char* guess : {"", "= 2 "}) {
+            const std::string text = fmt::format(
+                "data x, y from \"t\" by g\nvar tau {}\nvar c {}in [1, 2]\nshared tau, c\nfit y = {}",
+                data.tau_range(), guess, data.decay("tau", "c*a"));
+            const Json best = json_of(*solved(text, data.table, {.starts = 6}))["minima"].at(0);
+            QVERIFY(best["undetermined"] == Json({"c", "a[0]", "a[1]", "a[2]"}) && best["dof"] == 14 &&
+                    best["errors"][0].is_number());
+        }
     }
 
     void theWaterfallHoldsEveryStart() {

@@ -52,7 +52,7 @@ RealVector difference(const RealVector& a, const RealVector& b) {
 }
 
 ScaledLinearization::ScaledLinearization(const Problem& problem, const IntervalEvaluator& values,
-                                         std::span<const double> scales) {
+                                         std::span<const double> scales, double most_noise) {
     const int count = problem.equation_count();
     const Real zero(0.0, values.precision());
     const RealVector zero_row(scales.size(), zero);
@@ -78,7 +78,8 @@ ScaledLinearization::ScaledLinearization(const Problem& problem, const IntervalE
         const bool exact = residual.range.is_point() && residual.may_be_zero();
         exactly_zero = exactly_zero && exact;
         const double length = std::ceil(log2_largest(rows[i]));
-        if (steep[i] || length <= widths[i] + 24) {
+        const bool is_noise = residual.may_be_zero() && residual.range.width().log2() - length > most_noise;
+        if (steep[i] || length <= widths[i] + 24 || is_noise) {
             rows[i] = zero_row;
             stuck = stuck || !residual.may_be_zero();
             blind = blind || (!steep[i] && (residual.may_be_zero() ? !exact : widths[i] > -HUGE_VAL));
@@ -178,6 +179,18 @@ NewtonStep NewtonStepper::solve(const ScaledLinearization& system, double neglig
     return step;
 }
 
+/// An equation such as u v = 0 has no slope on a curve where both vanish. Beside it, its row is rounding
+/// error, which would drown a step that the other rows and the hyperplanes determine.
+std::optional<NewtonStep> NewtonStepper::without_noisy_rows(const RealVector& x, double negligible,
+                                                            const RealVector& offset, int rank) const {
+    if (fixed_directions_.empty()) return std::nullopt;
+    ScaledLinearization system(problem_, values_, scales_, negligible);
+    add_fixed_directions(system, offset);
+    NewtonStep step = solve(system, negligible);
+    step.noise = std::max(step.noise, size_of(x) - static_cast<double>(precision()));
+    return step.taken() && step.rank >= rank ? std::optional(std::move(step)) : std::nullopt;
+}
+
 NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expected_rank,
                                const RealVector& offset) {
     while (true) {
@@ -200,7 +213,9 @@ NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expec
                 step.rank >= expected_rank || (has_branches_ && step.size > log2_far_from_a_root);
             const bool clear = step.noise <= std::max(step.size - wanted_bits, negligible) &&
                                system.slope_noise <= -wanted_bits && has_its_rank;
-            if (clear || at_the_cap) return step;
+            if (clear) return step;
+            if (at_the_cap)
+                return without_noisy_rows(x, negligible, offset, step.rank).value_or(std::move(step));
         }
         const Bits raised = std::min(most_precision_, 2 * precision());
         values_ = IntervalEvaluator(problem_.linearization(), problem_.parameters(), raised,

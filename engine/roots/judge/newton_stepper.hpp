@@ -23,8 +23,10 @@ struct ScaledLinearization {
     bool blind = false;        ///< A row without slope may have one at a higher precision.
 
     /// `values` has evaluated the problem's linearization.
+    /// An equation that seems to hold is left out if its rounding error calls for a step of over
+    /// 2^most_noise.
     ScaledLinearization(const Problem& problem, const IntervalEvaluator& values,
-                        std::span<const double> scales);
+                        std::span<const double> scales, double most_noise = HUGE_VAL);
     RowBasis<Real> basis() const;
 };
 
@@ -68,6 +70,8 @@ public:
 private:
     void add_fixed_directions(ScaledLinearization& system, const RealVector& offset) const;
     std::optional<NewtonStep> solve_in_doubles(const ScaledLinearization& system) const;
+    std::optional<NewtonStep> without_noisy_rows(const RealVector& x, double negligible,
+                                                 const RealVector& offset, int rank) const;
     NewtonStep solve(const ScaledLinearization& system, double negligible) const;
 
     const Problem& problem_;
