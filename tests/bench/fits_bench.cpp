@@ -14,6 +14,7 @@
 #include "formats/numbers.hpp"
 #include "minima/fit_errors.hpp"
 #include "minima/judge.hpp"
+#include "minima/minimum_table.hpp"
 #include "task/data.hpp"
 #include "task/fits.hpp"
 #include "task/request.hpp"
@@ -95,6 +96,9 @@ void fit_spots(Engine& engine, std::size_t count) {
                                          {"y", y.data(), true, 0, pixels},
                                          {"n", counts.data(), true, count, pixels}};
     const Problem problem(read_system(spot_text));
+    // Otherwise all the runs could end on the built-in kernel, before the compiler does.
+    const Problem spots = with_arrays(problem, arrays);
+    engine.prepare(spots, descent_job(spots, {}), {});
     const Timing timing = time_of(4, [&] {
         run(SolveRequest(),
             {[&]() -> Engine& { return engine; }, with_arrays(problem, arrays), {}, {.fits = &results}});

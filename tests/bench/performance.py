@@ -65,7 +65,7 @@ PARTS = {
         "boehm": Part(25, f"{PETAB} --only Boehm --starts 200000", "--starts 100 --time-limit 2"),
         "grid": Part(55, "large.py --program BIN/rootsweep --backend BACKEND", "--rows 200"),
         "app": Part(30, "BIN/app_bench BACKEND"),
-        "optimistix": Part(40, f"{SPEED} --parts optimistix", QUICK_SPEED),
+        "optimistix": Part(120, f"{SPEED} --parts optimistix", QUICK_SPEED),
         "nist": Part(70, "whole_runs.py BIN/rootsweep --fits CASES/nist", "--only 'BoxBOD|DanWood'"),
         "petab": Part(240, f"{PETAB} --only '^(?!Boehm)'", "--only Bruno --time-limit 2", is_default=False),
     },
