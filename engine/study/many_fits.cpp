@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <mutex>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -22,6 +24,7 @@
 #include "numeric/newton.hpp"
 #include "search/random.hpp"
 #include "search/suggested_starts.hpp"
+#include "study/point.hpp"
 #include "study/simulated_fits.hpp"
 #include "sweep/data_plan.hpp"
 
@@ -44,15 +47,18 @@ constexpr std::size_t smallest_sample = 32;
 constexpr std::size_t fits_for_each_sampled = 512;
 constexpr std::size_t fits_a_block = 4096;
 
-/// The best that is known of a fit.
+/// The best that is known of a fit. It has no defaults, since clearing millions on one thread would take
+/// longer than a GPU takes to fit them.
 struct Standing {
-    double value = HUGE_VAL;
-    float place =
-        0;  ///< A blend of its coordinates. It tells one minimum from another where the loss is rounding.
-    float loss_a_point = 0;
-    int hits = 0;
-    FitOutcome outcome = FitOutcome::stopped;
-    bool is_searched = false;
+    double value;
+    /// A blend of its coordinates. It tells one minimum from another where the loss is rounding.
+    float place;
+    float loss_a_point;
+    int hits;
+    FitOutcome outcome;
+    bool is_searched;
+
+    bool awaits_search() const { return !is_searched && outcome <= FitOutcome::domain; }
 };
 
 class Fitter {
@@ -77,7 +83,6 @@ public:
         const Data& data = *problem_.data();
         searches = searches || (data.guesses.empty() && !has_guess(problem_));
         starts_ = options_.starts.value_or(searches ? starts_when_asked : starts_beside_a_guess);
-        standings_.resize(data.fits);
         std::uint64_t done = 0;
         progress_ = [&] {
             if (progress) progress(searches ? counts_.searched : done);
@@ -94,12 +99,13 @@ public:
                 progress_();
             };
             engine_.run(problem_, job_, {0, data.fits}, take, stop_);
+            if (done < data.fits) throw Cancelled();
             if (starts_ > 0) search_where_needed(searches);
             polish();
         } catch (const Cancelled&) {
             // What is not done is marked below.
         }
-        for (const Standing& fit : standings_) ++counts_.outcomes[static_cast<int>(fit.outcome)];
+        count_outcomes(done);
         const std::vector<double> nothing(width_, NAN);
         for (; done < data.fits; ++done) store(done, FitOutcome::stopped, 0, nothing.data());
         return counts_;
@@ -108,14 +114,54 @@ public:
 private:
     using Fits = std::vector<std::size_t>;
 
+    void count_outcomes(std::size_t done) {
+        std::mutex mutex;
+        counts_.outcomes[static_cast<int>(FitOutcome::stopped)] += count_ - done;
+        for_each_block(done, engine_.threads(), [&](std::size_t first, std::size_t last) {
+            decltype(counts_.outcomes) own{};
+            for (std::size_t fit = first; fit < last; ++fit) ++own[static_cast<int>(standings_[fit].outcome)];
+            const std::scoped_lock lock(mutex);
+            std::ranges::transform(own, counts_.outcomes, counts_.outcomes.begin(), std::plus());
+        });
+    }
+
+    /// Keeps so many, which have the highest loss for each point.
+    void keep_worst(Fits& fits, std::size_t most) const {
+        if (fits.size() <= most) return;
+        std::ranges::nth_element(
+            fits, fits.begin() + static_cast<std::ptrdiff_t>(most), std::greater(),
+            [&](std::size_t fit) { return std::pair(standings_[fit].loss_a_point, fit); });
+        fits.resize(most);
+    }
+
+    /// The worst of those that pass the test, in no order.
     template <class Test>
-    Fits not_searched(const Test& test) const {
+    Fits not_searched(const Test& test, std::size_t most = SIZE_MAX) const {
         Fits fits;
-        for (std::size_t fit = 0; fit < standings_.size(); ++fit) {
-            const Standing& known = standings_[fit];
-            if (!known.is_searched && known.outcome <= FitOutcome::domain && test(known)) fits.push_back(fit);
-        }
+        std::mutex mutex;
+        for_each_block(count_, engine_.threads(), [&](std::size_t first, std::size_t last) {
+            Fits own;
+            for (std::size_t fit = first; fit < last; ++fit) {
+                if (standings_[fit].awaits_search() && test(standings_[fit])) own.push_back(fit);
+                if (own.size() / 8 > most) keep_worst(own, most);
+            }
+            keep_worst(own, most);
+            const std::scoped_lock lock(mutex);
+            fits.insert(fits.end(), own.begin(), own.end());
+        });
+        keep_worst(fits, most);
         return fits;
+    }
+
+    /// At least so many must await a search.
+    Fits random_sample(std::size_t size) const {
+        Random random(options_.seed);
+        std::set<std::size_t> sample;
+        while (sample.size() < size) {
+            if (const std::size_t fit = random.below(count_); standings_[fit].awaits_search())
+                sample.insert(fit);
+        }
+        return {sample.begin(), sample.end()};
     }
 
     void search_where_needed(bool searches_all) {
@@ -125,31 +171,16 @@ private:
             return;
         }
         search(not_searched([](const Standing& fit) { return fit.outcome != FitOutcome::converged; }));
-        Fits rest = not_searched([](const Standing&) { return true; });
-        std::size_t count = std::clamp(rest.size() / fits_for_each_sampled, smallest_sample, largest_sample);
-        if (!searches_all && rest.size() > largest_sample) {
-            Random random(options_.seed);
-            for (std::size_t at = 0; at < count; ++at)
-                std::swap(rest[at], rest[at + random.below(rest.size() - at)]);
-            searches_all = search_first(rest, count);
-            for (bool is_fruitful = !searches_all; is_fruitful && !rest.empty(); count *= 2) {
-                count = std::min(count, rest.size());
-                std::ranges::nth_element(
-                    rest, rest.begin() + static_cast<std::ptrdiff_t>(count - 1), std::greater(),
-                    [&](std::size_t fit) { return std::pair(standings_[fit].loss_a_point, fit); });
-                is_fruitful = search_first(rest, count);
+        const auto any = [](const Standing&) { return true; };
+        // Only those with a loss are left by now, so they can be ranked.
+        if (!searches_all && !stop_.due() && not_searched(any, largest_sample + 1).size() > largest_sample) {
+            std::size_t count = std::clamp(count_ / fits_for_each_sampled, smallest_sample, largest_sample);
+            if (!search(random_sample(count))) {
+                while (search(not_searched(any, count))) count *= 2;
+                return;
             }
-            if (!searches_all) return;
         }
-        search(std::move(rest));
-    }
-
-    /// Takes so many from the front of `fits`. True if any of them got better.
-    bool search_first(Fits& fits, std::size_t count) {
-        const auto end = fits.begin() + static_cast<std::ptrdiff_t>(count);
-        Fits first(fits.begin(), end);
-        fits.erase(fits.begin(), end);
-        return search(std::move(first));
+        if (!stop_.due()) search(not_searched(any));
     }
 
     /// True if any got better.
@@ -209,9 +240,12 @@ private:
         const double value = figures[2 * n_ + Figure::value];
         double place = 0;
         for (std::size_t i = 0; i < n_; ++i) place += figures[i] * blend_[i];
-        return {value, static_cast<float>(place),
-                static_cast<float>(value / figures[2 * n_ + Figure::points]), 0,
-                outcome_of(fate, figures, allowed)};
+        return {value,
+                static_cast<float>(place),
+                static_cast<float>(value / figures[2 * n_ + Figure::points]),
+                0,
+                outcome_of(fate, figures, allowed),
+                false};
     }
 
     static bool is_doubtful(FitOutcome outcome) {
@@ -323,7 +357,8 @@ private:
     std::uint64_t starts_ = 0;  // Of a search's first round.
     std::function<void()> progress_;
     FitCounts counts_;
-    std::vector<Standing> standings_;
+    std::size_t count_ = problem_.data()->fits;
+    std::unique_ptr<Standing[]> standings_ = std::make_unique_for_overwrite<Standing[]>(count_);
     std::map<std::size_t, std::vector<double>>
         doubtful_;  // Where the fits ended that the host should look at.
     std::uint64_t improvements_ = 0;
