@@ -133,7 +133,7 @@ def main():
     parser.add_argument("--petab", type=Path, metavar="FOLDER")
     parser.add_argument("--only", default="", help="a pattern for the problems' names")
     parser.add_argument("--time-limit", default="30", help="seconds for each search")
-    parser.add_argument("--starts", type=int, help="also run exactly so many starts of each, with the kernel cached")
+    parser.add_argument("--starts", type=int, help="also run exactly so many starts of each")
     parser.add_argument("--scipy", type=float, metavar="SECONDS", help="also compare one core with SciPy for so long")
     parser.add_argument("--groups", action="store_true", help="also time global fits of more and more subjects")
     arguments = parser.parse_args()
