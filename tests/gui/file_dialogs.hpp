@@ -86,8 +86,11 @@ struct App {
     /// Picks an entry of the File menu with the mouse, and waits for its work.
     void command(const char* id, std::deque<Answer> answers = {}) {
         QMenu* menu = window.menu(Workbench::Menu::file);
+        // Newer versions of Qt ignore a click unless the pointer has moved since the menu opened.
+        QTest::mouseMove(window.windowHandle(), QPoint(1, 1));
         menu->popup(window.pos());
         const QPoint entry = menu->actionGeometry(window.findChild<QAction*>(id)).center();
+        QTest::mouseMove(menu->windowHandle(), entry);
         converse([&] { QTest::mouseClick(menu, Qt::LeftButton, {}, entry); }, std::move(answers));
         settle();
     }
