@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <optional>
 #include <thread>
 
 #include "base/cores.hpp"
+#include "base/errors.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/run.hpp"
 #include "cluster/cluster_engine.hpp"
+#include "cluster/held_output.hpp"
 #include "cluster/mpi_world.hpp"
 #include "cluster/worker.hpp"
 
@@ -59,9 +62,12 @@ int run(const MpiWorld& world, const std::vector<std::string>& words) {
         crew.open(choice);
         return make_cluster_engine(crew, *engine);
     };
+    std::optional<HeldOutput> output;
+    if (MpiWorld::launcher_mixes_streams()) output.emplace();
     const int status = cli::run(words, {.program = program, .open_engine = open_cluster});
     std::fflush(stdout);
     if (status == cli::ran) report_shares(crew);
+    if (output) output->send();
     return status;
 }
 
@@ -71,5 +77,10 @@ int run(const MpiWorld& world, const std::vector<std::string>& words) {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): ending abruptly ends the whole job
     rootsweep::platform::undo_openmp_binding();
     const rootsweep::cluster::MpiWorld world(argc, argv);
-    return rootsweep::cluster::run(world, {argv + 1, argv + argc});
+    try {
+        return rootsweep::cluster::run(world, {argv + 1, argv + argc});
+    } catch (const rootsweep::MachineError& error) {
+        fmt::print(stderr, "{}: {}\n", rootsweep::cluster::program, error.what());
+        return rootsweep::cli::machine_lacks;
+    }
 }

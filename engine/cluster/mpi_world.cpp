@@ -113,6 +113,14 @@ MpiWorld::MpiWorld(int& argc, char**& argv) {
     placement_ = find_placement();
 }
 
+bool MpiWorld::launcher_mixes_streams() {
+#if defined(OMPI_MAJOR_VERSION)
+    return OMPI_MAJOR_VERSION >= 5;
+#else
+    return false;
+#endif
+}
+
 MpiWorld::~MpiWorld() {
     MPI_Finalize();
 }

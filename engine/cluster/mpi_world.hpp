@@ -20,6 +20,10 @@ public:
     /// Whether every rank may have threads beside the one that calls MPI.
     bool allows_threads() const { return allows_threads_; }
 
+    /// The launcher of Open MPI 5 holds back the unfinished line of each block that it reads from standard
+    /// output, and puts that before whatever it next reads from either stream. So a message can cut a result.
+    static bool launcher_mixes_streams();
+
     /// From rank 0 to another rank, or from that rank to rank 0. It must not outlive this.
     std::unique_ptr<Channel> channel_to(int peer) const;
 
