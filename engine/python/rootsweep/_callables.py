@@ -153,7 +153,7 @@ class Model:
                 self._names[last.name] = [f"{last.name}[{k}]" for k in range(count - len(sought) + 1)]
             elif argument.default is not argument.empty and _is_number(argument.default):
                 self.guess[argument.name] = argument.default
-            self.unknowns += np.atleast_1d(self._names[argument.name]).tolist()
+            self.unknowns += [str(name) for name in np.atleast_1d(self._names[argument.name])]
         self.box.update(zip(self.unknowns, ranges or ()))
         self.guess.update(zip(self.unknowns, guesses or ()))
 
@@ -195,7 +195,7 @@ class Model:
         """In the box, or else around the guess."""
         random = np.random.default_rng(0)
         for _ in range(POINTS_CHECKED):
-            point = {name: np.asarray(value)[()] * 1.0 for name, value in self.params.items()}
+            point: dict[str, Any] = {name: np.asarray(value)[()] * 1.0 for name, value in self.params.items()}
             for name in self.unknowns + [self.time] if self.time else self.unknowns:
                 centre = self.guess.get(name)
                 point[name] = np.float64(random.uniform(0.5, 1.5)) * (centre if _is_number(centre) and centre else 1)

@@ -180,7 +180,7 @@ def _extents(result: Result, coordinate: int, ax: Axes) -> dict[str, Any]:
             if attractor["kind"] != "point":
                 ends = attractor["range"][coordinate]
                 marks.setdefault(attractor["kind"], []).extend((point["values"][0], end) for end in ends)
-    style = {"linestyle": "", "marker": "o", "markersize": 3}
+    style: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 3}
     return {kind: ax.plot(*zip(*ends), color=EXTENT_COLOURS[kind], **style)[0] for kind, ends in marks.items()}
 
 

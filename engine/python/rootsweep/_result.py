@@ -114,7 +114,7 @@ class Result:
 
     @cached_property
     def _table(self) -> dict[str, dict[str, Array]]:
-        table = {}
+        table: dict[str, dict[str, Array]] = {}
         for kind, group in self._fetched(self._COLUMNS).items():
             is_blank = all(values.dtype == float and np.isnan(values).all() for values in group.values())
             if is_blank and kind == "status":
