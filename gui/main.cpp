@@ -86,8 +86,10 @@ int main(int argc, char** argv) {
     const QString file = parser.positionalArguments().value(0);
     rootsweep::Arguments arguments;
     for (const QString& name : dataOptions) {
-        const QStringList values = parser.values(name);
-        if (parser.isSet(name) && values.isEmpty()) arguments.add(name.toStdString(), "true");
+        if (!parser.isSet(name)) continue;
+        // Qt warns if it is asked for the values of a flag.
+        const bool isFlag = find_field(common, name.toStdString())->value_name.empty();
+        const QStringList values = isFlag ? QStringList("true") : parser.values(name);
         for (const QString& value : values) arguments.add(name.toStdString(), value.toStdString());
     }
     if (parser.isSet("export"))

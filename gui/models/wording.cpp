@@ -77,7 +77,10 @@ QString rootCountText(const Summary& summary, const System& system) {
 QString conclusionText(const Summary& summary) {
     QStringList sentences{toQt(summary.conclusion)};
     if (summary.complete() && !summary.proof->bound && (!summary.roots.empty() || summary.minima.empty())) {
-        sentences = {QObject::tr("Interval arithmetic has proved that the box holds no other root.")};
+        sentences = {
+            summary.proof->by_count
+                ? QObject::tr("The certified roots reach a bound on their number, so there is no other.")
+                : QObject::tr("Interval arithmetic has proved that the box holds no other root.")};
     }
     if (summary.proof && !summary.proof->undecided.empty())
         sentences << QObject::tr("What is undecided is shaded in the plot.");
