@@ -63,7 +63,8 @@ def test_it_needs_only_the_system_s_c_and_cpp_libraries(installed):
     [folder] = installed.glob("lib/python3*/site-packages/rootsweep/lib")
     needed = re.findall(r"(\S+) => (\S+)", run("ldd", folder / "rootsweep", folder / "librootsweep-python.so").stdout)
     outside = {name.split(".")[0] for name, path in needed if not path.startswith(str(folder))}
-    assert "libc" in outside and outside <= {"libc", "libm", "libmvec", "libdl", "libpthread", "librt", "libstdc++", "libgcc_s"}
+    allowed = {"libc", "libm", "libmvec", "libdl", "libpthread", "librt", "libstdc++", "libgcc_s"}
+    assert "libc" in outside and outside <= allowed
 
 
 def test_it_finds_nvidia_s_wheel_beside_itself(installed, machine):
