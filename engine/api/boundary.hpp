@@ -2,6 +2,7 @@
 
 // The boundary of a library: no exception crosses it, and nor does a floating-point mode or flag.
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -23,7 +24,7 @@ inline rootsweep_status with_message(rootsweep_status status, const char* text) 
 }
 
 template <class Work>
-rootsweep_status guarded(const Work& work) noexcept {
+rootsweep_status guarded(const Work& work) {
     const FloatingPointScope scope(FE_DFL_ENV);
     try {
         work();
@@ -38,6 +39,8 @@ rootsweep_status guarded(const Work& work) noexcept {
         return with_message(ROOTSWEEP_MACHINE_ERROR, "out of memory");
     } catch (const std::exception& error) {
         return with_message(ROOTSWEEP_INTERNAL_ERROR, error.what());
+    } catch (const abi::__forced_unwind&) {
+        throw;  // The thread is being ended within a callback, as Python ends its daemons at exit.
     } catch (...) {
         return with_message(ROOTSWEEP_INTERNAL_ERROR, "an unknown failure");
     }

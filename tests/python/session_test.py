@@ -69,6 +69,26 @@ heard.wait()"""
     assert run(sys.executable, "-c", code).stderr == ""
 
 
+def test_python_exits_while_the_engine_hands_a_result_to_a_daemon_thread():
+    code = """
+import sys, threading, time, rootsweep
+class SlowExit:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)
+def linger(frame, event, _):
+    while frame.f_code.co_name == "receive":
+        inside.set()
+        time.sleep(0.01)
+def work():
+    sys.setprofile(linger)
+    rootsweep.solve("x = 1").columns()
+inside = threading.Event()
+threading.Thread(target=work, daemon=True).start()
+assert inside.wait(60)
+sys.slow_exit = SlowExit()"""
+    assert run(sys.executable, "-c", code).stderr == ""
+
+
 def test_a_forked_child_does_not_wait_for_its_parent_s_compile(tmp_path):
     code = """
 import multiprocessing, rootsweep
