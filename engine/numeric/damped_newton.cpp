@@ -80,4 +80,32 @@ Outcome damped_newton(ResidualMap& map, std::vector<double>& x, const Damping& d
     return Outcome::limit;
 }
 
+Damping deflating(const std::vector<std::vector<double>>& known, std::vector<double> widths,
+                  std::vector<double> periods) {
+    constexpr int most_steps = 50;
+    constexpr double repelling_distance = 0.25;
+    constexpr double longest_step = 0.25;
+    periods.resize(widths.size());
+    // With m the product of all (1 + (r/d)^2), Newton's step for m F is that for F over 1 + step . grad(m)/m.
+    const auto stretch = [&known, widths = std::move(widths), periods = std::move(periods)](
+                             Damping::Vector at, Damping::Vector step) {
+        const auto count = static_cast<double>(at.size());
+        double slope = 0;
+        for (const std::vector<double>& root : known) {
+            double square = 0;
+            double along = 0;
+            for (std::size_t i = 0; i < at.size(); ++i) {
+                const double offset = at[i] - root[i];
+                const double gap = (periods[i] > 0 ? std::remainder(offset, periods[i]) : offset) / widths[i];
+                square += gap * gap / count;
+                along += gap * step[i] / widths[i] / count;
+            }
+            slope -= 2 * along / (square * (1 + square / (repelling_distance * repelling_distance)));
+        }
+        const double most = longest_step * std::sqrt(count) / Norms(step, 0, step, widths).length;
+        return std::clamp(1 / (1 + slope), -most, most);
+    };
+    return {.most_steps = most_steps, .is_monotone = false, .stretch = stretch};
+}
+
 }  // namespace rootsweep

@@ -29,4 +29,10 @@ struct Damping {
 /// scaled. `Outcome::root` means only that the steps became negligible.
 Outcome damped_newton(ResidualMap& map, std::vector<double>& x, const Damping& damping);
 
+/// Newton's method with the `known` roots deflated (Farrell, Birkisson and Funke 2015), so that it leads to
+/// another if to any. Distances are root mean squares against the `widths`. Those of an unknown that has one
+/// of the `periods` go the short way round. `known` must outlive the result.
+Damping deflating(const std::vector<std::vector<double>>& known, std::vector<double> widths,
+                  std::vector<double> periods = {});
+
 }  // namespace rootsweep

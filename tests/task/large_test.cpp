@@ -243,6 +243,31 @@ private slots:
         }
     }
 
+    // Chapman and Farrell (2017) count the solutions of Carrier's problem. Some differ by 1e-4 at the left
+    // end.
+    void solutions_that_no_shot_tells_apart_are_found() {
+        Random random(7);
+        for (const auto& [square, count] : {std::pair(0.05, 8), {0.01, 16}}) {
+            const std::string text = fmt::format(
+                "let L = {}, S = {}\n{}*L^2*u'' + 2*(1 - (x/L)^2)*u + u^2/S = S\ntime x in [-L, L]\nu(-L) = "
+                "0\nu(L) = "
+                "0\nvar u in [-2*S, 2*S]",
+                unit(random, 3), unit(random, 3), square);
+            QCOMPARE(std::ssize(answer<SolveReport>(SolveRequest(), text)->summary.roots), count);
+        }
+    }
+
+    // Weisz and Hicks's pellet. In its hot state all reacts in a thin shell, and the centre has next to
+    // nothing.
+    void a_solution_beyond_two_folds_is_found() {
+        const Values centres =
+            shown_by(*answer<SolveReport>(SolveRequest(),
+                                          "time r in [0, 1]\ny'' = 0.04*y*exp(24*(1 - y)/(1.6 - 0.6*y)) - "
+                                          "2/r*y'\ny'(0) = 0\ny(1) = 1\nshow c = y(0)"));
+        QCOMPARE(centres.size(), std::size_t{3});
+        QVERIFY(std::abs(centres[0]) < 1e-12 && centres[1] > 0.01 && centres[2] > 0.99);
+    }
+
     void a_problem_with_no_solution_gets_none() {
         for (const char* text : {"y'' = -y\ny(0) = 0\ny(pi) = 1", "y'' = -4*exp(y)\ny(0) = 0\ny(1) = 0"})
             QVERIFY2(answer<SolveReport>(SolveRequest(), text, {.starts = 16})->summary.roots.empty(), text);

@@ -15,8 +15,11 @@ namespace {
 
 constexpr double shots_of_a_round = 128;
 constexpr double profiles_of_a_round = 16;
-constexpr int most_rounds = 12;
-constexpr int rounds_in_vain = 2;
+constexpr double variations_of_a_solution = 4;
+constexpr double width_of_a_joint = 0.03;  // Of the interval.
+constexpr int most_rounds = 24;
+constexpr int fewest_rounds_in_vain = 2;
+constexpr int most_rounds_in_vain = 6;
 constexpr std::size_t most_solutions = 200;
 /// More would only be further members of one family.
 constexpr int most_singular = 2;
@@ -33,29 +36,15 @@ public:
           progress_(progress) {}
 
     BoundaryFindings run() {
-        const auto last_resort = [&] {
-            if (found_.profiles.empty())
-                admit(solve_by_growing_rates(equations_, stop().within(stop().seconds_left() * 2 / 3)));
-        };
-        const auto rounds = [&] {
-            while_fruitful(most_rounds, [&, in_vain = 0](int round) mutable {
-                const std::size_t known = found_.profiles.size();
-                run_stages(
-                    {[&] { shoot(random_shots(scaled(shots_of_a_round))); }, [&] { start_from_waves(); }});
-                if (round == 0) run_stages({last_resort});
-                in_vain = found_.profiles.size() > known ? 0 : in_vain + 1;
-                return in_vain < (effort_.share < 1 ? 1 : rounds_in_vain);
-            });
-        };
         const auto given_starts = [&] {
             constexpr std::uint64_t at_a_time = 1024;
             while (goes_on() && summary().tally.starts < *options_.starts)
                 shoot(random_shots(std::min(at_a_time, *options_.starts - summary().tally.starts)));
         };
         if (equations_.is_sound()) {
-            run_stages({[&] { try_guess(); }, effort_.from_guess ? Stage(last_resort)
+            run_stages({[&] { try_guess(); }, effort_.from_guess ? Stage([&] { grow_rates(); })
                                               : options_.starts  ? Stage(given_starts)
-                                                                 : Stage(rounds)});
+                                                                 : Stage([&] { search_in_rounds(); })});
         }
         summary().ending = found_.profiles.size() >= most_solutions ? Ending::table_full
                            : stop().requested()                     ? Ending::interrupted
@@ -67,6 +56,7 @@ public:
 
 private:
     using Point = std::vector<double>;
+    using Shape = std::function<double(int slot, double place)>;
 
     /// Where shots have ended, and what came of the first to end there.
     struct Target {
@@ -92,6 +82,45 @@ private:
         sorted.uniform_starts = sorted.tally.starts;
         sorted.total_seconds = clock_.seconds();
         return sorted;
+    }
+
+    /// A study's rounds end with the first that finds nothing. Otherwise they go on for a while, with ever
+    /// more shots, since those are cheap.
+    void search_in_rounds() {
+        int in_vain = 0;
+        Stopwatch since_find;
+        while_fruitful(most_rounds, [&](int round) {
+            const std::size_t known = found_.profiles.size();
+            run_stages({[&] { shoot(random_shots(scaled(shots_of_a_round) << in_vain)); },
+                        [&] { start_from_waves(); }});
+            if (round == 0) run_stages({[&] { grow_rates(); }});
+            run_stages({[&] { start_from_known(); }});
+            in_vain = found_.profiles.size() > known ? 0 : in_vain + 1;
+            if (in_vain == 0) since_find = {};
+            if (effort_.share < 1) return in_vain == 0;
+            return in_vain < fewest_rounds_in_vain ||
+                   (in_vain < most_rounds_in_vain && since_find.seconds() < spare_seconds());
+        });
+    }
+
+    /// For work that is not likely to find more.
+    double spare_seconds() const { return seconds_in_vain() / 8; }
+
+    /// Where nothing else has found a solution, it may take most of the time.
+    void grow_rates() {
+        const bool seeks_all = effort_.share >= 1 && !effort_.from_guess;
+        const auto take = [&](BoundarySolution solution) {
+            admit(std::move(solution));
+            return seeks_all && goes_on();
+        };
+        if (found_.profiles.empty()) {
+            solve_by_growing_rates(
+                equations_,
+                [&](BoundarySolution first) { return take(std::move(first)) && found_.profiles.empty(); },
+                stop().within(stop().seconds_left() * 2 / 3));
+        }
+        if (seeks_all && !found_.profiles.empty())
+            solve_by_growing_rates(equations_, take, stop().within(2 * spare_seconds()));
     }
 
     /// What became of the start, and the id of its root.
@@ -213,31 +242,86 @@ private:
         summary().tally.sweep_seconds += clock.seconds();
     }
 
-    /// The simplest profile with a low mode on each state, at a random height, and random constants.
-    void start_from_waves() {
-        std::vector<Piecewise> starts;
-        while (starts.size() < scaled(profiles_of_a_round)) {
-            const double order = std::floor(std::pow(9.0, std::pow(random().share(), 2)));
-            const double height = std::pow(10.0, 2 * random().share() - 1.2);
-            std::vector<double> heights(equations_.states());
-            for (int slot = 0; slot < equations_.states(); ++slot)
-                heights[slot] = height * (2 * random().share() - 1) * equations_.typical_size(slot);
-            Piecewise& start =
-                starts.emplace_back(equations_.start(2 * first_intervals, [&](int slot, double place) {
-                    // A free end gets a crest, and a pinned one a zero.
-                    const double first = equations_.pinned(slot, 0) ? 0 : 0.5;
-                    const double last = equations_.pinned(slot, 1) ? order : order - 0.5;
-                    return heights[slot] * std::sin(std::numbers::pi * std::lerp(first, last, place));
-                }));
-            for (int slot = equations_.states(); double& constant : start.constants())
-                constant = random_value(slot++);
-        }
+    /// A low mode for each state, at a random height.
+    Shape random_wave() {
+        const double order = std::floor(std::pow(9.0, std::pow(random().share(), 2)));
+        const double height = std::pow(10.0, 2 * random().share() - 1.2);
+        std::vector<double> heights(equations_.states());
+        for (int slot = 0; slot < equations_.states(); ++slot)
+            heights[slot] = height * (2 * random().share() - 1) * equations_.typical_size(slot);
+        return [this, order, heights](int slot, double place) {
+            // A free end gets a crest, and a pinned one a zero.
+            const double first = equations_.pinned(slot, 0) ? 0 : 0.5;
+            const double last = equations_.pinned(slot, 1) ? order : order - 0.5;
+            return heights[slot] * std::sin(std::numbers::pi * std::lerp(first, last, place));
+        };
+    }
+
+    void finish_all(std::vector<Piecewise> starts, std::span<const Piecewise> deflated = {}) {
         std::vector<BoundarySolution> finished(starts.size());
         parallel_for(starts.size(), threads(), [&](std::size_t k) {
-            finished[k] = finish_solution(equations_, std::move(starts[k]), effort_of_a_random_start, stop());
+            finished[k] =
+                deflated.empty()
+                    ? finish_solution(equations_, std::move(starts[k]), effort_of_a_random_start, stop())
+                    : finish_another_solution(equations_, std::move(starts[k]), deflated,
+                                              effort_of_a_random_start, stop());
         });
         for (BoundarySolution& solution : finished) admit(std::move(solution));
         summary().aimed_starts += finished.size();
+    }
+
+    /// The simplest profile with a wave on it, and random constants.
+    void start_from_waves() {
+        std::vector<Piecewise> starts;
+        while (starts.size() < scaled(profiles_of_a_round)) {
+            Piecewise& start = starts.emplace_back(equations_.start(2 * first_intervals, random_wave()));
+            for (int slot = equations_.states(); double& constant : start.constants())
+                constant = random_value(slot++);
+        }
+        finish_all(std::move(starts));
+    }
+
+    /// A start with the constants of a known solution, and these values for its states.
+    Piecewise start_like(const Piecewise& known, const Shape& values) const {
+        const int intervals = std::clamp(known.intervals() / 4, 2 * first_intervals, 8 * first_intervals);
+        const Piecewise plain = equations_.start(intervals);
+        Piecewise start = equations_.start(
+            intervals, [&](int slot, double place) { return values(slot, place) - plain.at(place)[slot]; });
+        std::ranges::copy(known.constants(), start.constants().begin());
+        return start;
+    }
+
+    /// Where shots are sensitive, solutions that differ much have all but the same left end, and no shot
+    /// tells them apart. Many are another's mirror image, or one solution up to a place and another beyond
+    /// it.
+    void start_from_known() {
+        const std::vector<Piecewise> known = found_.profiles;
+        if (known.empty() || singular_ > 0) return;
+        const auto any = [&]() -> const Piecewise& { return known[random().below(known.size())]; };
+        std::vector<Piecewise> starts;
+        for (; mirrored_ < known.size(); ++mirrored_) {
+            const Piecewise& one = known[mirrored_];
+            starts.push_back(
+                start_like(one, [&](int slot, double place) { return one.at(1 - place)[slot]; }));
+        }
+        const std::size_t count = scaled(variations_of_a_solution * static_cast<double>(known.size()));
+        for (std::size_t k = 0; k < count && known.size() > 1; ++k) {
+            const Piecewise& left = any();
+            const Piecewise& right = any();
+            const double joint = random().share();
+            starts.push_back(start_like(left, [&](int slot, double place) {
+                const double share = (1 + std::tanh((place - joint) / width_of_a_joint)) / 2;
+                return std::lerp(left.at(place)[slot], right.at(place)[slot], share);
+            }));
+        }
+        finish_all(std::exchange(starts, {}));
+        while (starts.size() < count) {
+            const Piecewise& one = any();
+            const Shape wave = random_wave();
+            starts.push_back(start_like(
+                one, [&](int slot, double place) { return one.at(place)[slot] + wave(slot, place) / 8; }));
+        }
+        finish_all(std::move(starts), known);
     }
 
     std::string conclusion() {
@@ -247,10 +331,11 @@ private:
                            : has_outside_
                                ? "Solutions were found only outside the ranges or against a condition. "
                                : "No solution was found, which is no proof. ";
-        text += effort_.from_guess ? "Only the guess was tried."
-                                   : fmt::format("They were sought from {} and {}, and others may exist.",
-                                                 counted(summary().tally.starts, "shot"),
-                                                 counted(summary().aimed_starts, "simple profile"));
+        text += effort_.from_guess
+                    ? "Only the guess was tried."
+                    : fmt::format("The search took {} and {}{}.", counted(summary().tally.starts, "shot"),
+                                  counted(summary().aimed_starts, "starting profile"),
+                                  found_.profiles.empty() ? "" : ", and other solutions may exist");
         if (singular_ > 0)
             text +=
                 " A singular one may be a member of a family, as a multiple of an eigenfunction is. Fix its "
@@ -271,6 +356,7 @@ private:
     std::optional<DynamicalSystem> flow_;
     BoundaryFindings found_;  // Its roots are in the order of their ids.
     std::vector<Target> targets_;
+    std::size_t mirrored_ = 0;  // The first so many solutions.
     int singular_ = 0;
     std::size_t unresolved_ = 0;
     bool has_outside_ = false;

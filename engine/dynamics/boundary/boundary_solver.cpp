@@ -70,17 +70,38 @@ public:
         return {Outcome::stalled};
     }
 
+    BoundarySolution run_away_from(Piecewise start, std::span<const Piecewise> known) {
+        std::vector<std::vector<double>> repelling;
+        std::vector<double> sizes(equations_.size());
+        for (const Piecewise& other : known) {
+            repelling.push_back(other.on(start.mesh).x);
+            const Box ranges = other.ranges();
+            for (int slot = 0; slot < equations_.states(); ++slot)
+                sizes[slot] = std::max(sizes[slot], ranges[slot].high - ranges[slot].low);
+        }
+        for (int slot = 0; slot < equations_.size(); ++slot)
+            sizes[slot] = std::max(sizes[slot], equations_.typical_size(slot));
+        const std::span<const double> of_constants = std::span(sizes).subspan(equations_.states());
+        Piecewise widths = Piecewise::from(equations_.states(), start.mesh, of_constants,
+                                           [&](double, std::span<double> values) {
+                                               std::copy_n(sizes.begin(), values.size(), values.begin());
+                                           });
+        const Outcome outcome = converge(start, deflating(repelling, std::move(widths.x)));
+        return outcome == Outcome::root ? run(std::move(start)) : BoundarySolution{outcome};
+    }
+
 private:
-    Outcome converge(Piecewise& solution) {
+    Outcome converge(Piecewise& solution, Damping damping = {}) {
         if (work_left_ < 0) return Outcome::limit;
         collocation_.set_mesh(equations_.scales_for(solution, false));
         Piecewise now = solution;
-        const auto scales_at = [&](std::span<const double> x) {
+        damping.stop = stop_;
+        damping.scales_at = [&](std::span<const double> x) {
             work_left_ -= now.intervals();
             std::ranges::copy(x, now.x.begin());
             return equations_.scales_for(now, false).x;
         };
-        return damped_newton(collocation_, solution.x, {.scales_at = scales_at, .stop = stop_});
+        return damped_newton(collocation_, solution.x, damping);
     }
 
     /// At the coarser one's mesh points.
@@ -139,6 +160,11 @@ BoundarySolution finish_solution(const BoundaryEquations& equations, Piecewise s
     return Finisher(equations, effort, stop).run(std::move(start));
 }
 
+BoundarySolution finish_another_solution(const BoundaryEquations& equations, Piecewise start,
+                                         std::span<const Piecewise> known, double effort, const Stop& stop) {
+    return Finisher(equations, effort, stop).run_away_from(std::move(start), known);
+}
+
 BoundaryCurve::BoundaryCurve(const BoundaryEquations& equations, const Range& levels)
     : MeshCurve(equations.rates(), equations.states(), equations.conditions(), levels,
                 {mesh_tolerance, 2 * fewest_intervals, most_intervals(equations.states()) / 2,
@@ -165,8 +191,10 @@ std::vector<double> BoundaryCurve::begin_leg(const Seed& seed) {
     return units;
 }
 
-BoundarySolution solve_by_growing_rates(const BoundaryEquations& equations, const Stop& stop) {
+void solve_by_growing_rates(const BoundaryEquations& equations,
+                            const std::function<bool(BoundarySolution)>& take, const Stop& stop) {
     constexpr double weakest = 1e-6;
+    constexpr double strongest = 20;
     constexpr Pace pace{1e-2, 0.25, 1e-8, 2000};
     const BoundaryEquations growing(equations.problem(), BoundaryEquations::strength);
     // The first solve holds the strength by one more condition.
@@ -184,24 +212,22 @@ BoundarySolution solve_by_growing_rates(const BoundaryEquations& equations, cons
         std::ranges::copy(x, now.x.begin());
         return growing.scales_for(now, false).x;
     };
-    BoundarySolution reached{damped_newton(collocation, seed.at.x, {.scales_at = scales_at, .stop = stop})};
-    if (reached.outcome != Outcome::root) return reached;
-    reached.outcome = Outcome::stalled;
+    if (damped_newton(collocation, seed.at.x, {.scales_at = scales_at, .stop = stop}) != Outcome::root)
+        return;
     BoundaryCurve curve(growing, {{weakest}, {1}, true});
     const auto visit = [&](const CurvePoint& from, const CurvePoint& to) {
-        if (to.u.back() < curve.level_of(weakest / 2)) curve.finish();
-        if (to.u.back() < 0) return true;
+        if (to.u.back() < curve.level_of(weakest / 2) || to.u.back() > curve.level_of(strongest))
+            curve.finish();
+        if ((from.u.back() < 0) == (to.u.back() < 0)) return true;
         const std::optional<Scaled> there = curve.cut(from, to, 0);
         if (!there) return false;
         Piecewise solution = curve.solution(*there);
         solution.x.pop_back();
-        reached = finish_solution(equations, std::move(solution), 1, stop);
-        curve.finish();
+        if (!take(finish_solution(equations, std::move(solution), 1, stop))) curve.finish();
         return true;
     };
     curve.follow(
         std::move(seed), pace, [](const CurvePoint&) {}, visit, stop);
-    return reached;
 }
 
 }  // namespace rootsweep

@@ -20,6 +20,10 @@ struct BoundarySolution {
 BoundarySolution finish_solution(const BoundaryEquations& equations, Piecewise start, double effort,
                                  const Stop& stop);
 
+/// The same from where Newton's method leads on the start's own mesh, while the `known` solutions repel it.
+BoundarySolution finish_another_solution(const BoundaryEquations& equations, Piecewise start,
+                                         std::span<const Piecewise> known, double effort, const Stop& stop);
+
 /// The solutions as the equations' level varies.
 class BoundaryCurve : public MeshCurve {
 public:
@@ -35,9 +39,10 @@ private:
     BoundaryEquations equations_;
 };
 
-/// For a problem that no start solves: begins with all rates a millionth of their size, where it is nearly
-/// linear, and follows that solution as they grow. A thin layer then forms step by step, and the mesh with
-/// it.
-BoundarySolution solve_by_growing_rates(const BoundaryEquations& equations, const Stop& stop);
+/// Begins with all rates a millionth of their size, where the problem is nearly linear, and follows that
+/// solution as they grow. A thin layer then forms step by step, and the mesh with it. The curve may fold
+/// back, so `take` gets each solution at which they have their true size, for as long as it returns true.
+void solve_by_growing_rates(const BoundaryEquations& equations,
+                            const std::function<bool(BoundarySolution)>& take, const Stop& stop);
 
 }  // namespace rootsweep

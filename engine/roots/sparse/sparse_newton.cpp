@@ -113,31 +113,13 @@ Outcome SparseNewton::in_pseudo_time(Point& x) {
 }
 
 Outcome SparseNewton::deflated(Point& x, const std::vector<Point>& known) {
-    constexpr int most_steps = 50;
-    // Both are root mean squares, against the ranges.
-    constexpr double repelling_distance = 0.25;
-    constexpr double longest_step = 0.25;
-    const std::vector<Unknown>& unknowns = problem_.system().unknowns;
-    // With m the product of all (1 + (r/d)^2), Newton's step for m F is that for F over 1 + step . grad(m)/m.
-    const auto stretch = [&](std::span<const double> at, std::span<const double> step) {
-        double slope = 0;
-        double length = 0;
-        for (int i = 0; i < n_; ++i) length += std::pow(step[i] / unknowns[i].range.width(), 2) / n_;
-        for (const Point& root : known) {
-            double square = 0;
-            double along = 0;
-            for (int i = 0; i < n_; ++i) {
-                const double width = unknowns[i].range.width();
-                const double gap = (image_near(unknowns[i], at[i], root[i]) - root[i]) / width;
-                square += gap * gap / n_;
-                along += gap * step[i] / width / n_;
-            }
-            slope -= 2 * along / (square * (1 + square / (repelling_distance * repelling_distance)));
-        }
-        const double most = longest_step / std::sqrt(length);
-        return std::clamp(1 / (1 + slope), -most, most);
-    };
-    return iterate(x, {.most_steps = most_steps, .is_monotone = false, .stretch = stretch});
+    Point widths;
+    Point periods;
+    for (const Unknown& unknown : problem_.system().unknowns) {
+        widths.push_back(unknown.range.width());
+        periods.push_back(unknown.periodic ? widths.back() : 0);
+    }
+    return iterate(x, deflating(known, std::move(widths), std::move(periods)));
 }
 
 std::vector<SparseNewton::Point> SparseNewton::along_curve(const Point& root, int direction, int most_steps) {
