@@ -84,7 +84,7 @@ double exponent_along(const DynamicalSystem& dynamics, const State& x, double pe
         growth.add_step(before);
         if (orbit.time() > period) continue;
         first_lap = growth.log_length;
-        parameters[problem.system().time->parameter] = orbit.x().back();
+        parameters[problem.system().time->parameter] = dynamics.start_time() + orbit.x().back();
         const auto spectrum =
             analyse(std::span(orbit.x()).first(dynamics.unknowns()), parameters, Status::certified);
         if (spectrum) frozen += spectrum->eigenvalues.front().real() * orbit.integrator().last_length();

@@ -89,13 +89,11 @@ Problem flow_problem(const Problem& problem) {
     system.written_equations.clear();
     if (has_time) {
         const int position = problem.unknown_count();
-        const NodeId time = system.graph.unknown(position);
-        rewrite(
-            system,
-            [&](NodeId, const Node& node) {
-                return node.op == Op::parameter && node.immediate == system.time->parameter ? time : no_node;
-            },
-            event_nodes(system));
+        std::vector<NodeId*> formulas = event_nodes(system);
+        for (NodeId& condition : system.conditions) formulas.push_back(&condition);
+        for (Equation& equation : system.equations) formulas.push_back(&equation.residual);
+        put_in_clock(system.graph, formulas, system.graph.parameter(system.time->parameter),
+                     system.graph.unknown(position), system.start_time);
         system.unknowns.push_back(
             {.name = system.parameters[system.time->parameter].name, .range_is_assumed = true});
         system.equations.push_back({system.graph.number(1), position});
@@ -169,6 +167,9 @@ DynamicalSystem::DynamicalSystem(const Problem& problem, const Iteration& iterat
     const System& system = problem_.system();
     kind_ = !is_dynamical(system, iteration) ? Kind::solver : system.is_map ? Kind::map : Kind::flow;
     iteration_.precision = Precision::double_;
+    if (iteration_.until && !((*iteration_.until -= start_time()) > 0))
+        throw InputError(fmt::format("the time starts at {}, so it cannot end at {}. Give a later end",
+                                     start_time(), *iteration.until));
     watch_.rules.until = endless;
     if (!system.conditions.empty()) {
         watch_.rules.has_conditions = kind_ != Kind::solver;
@@ -278,10 +279,10 @@ void DynamicalSystem::read_period() {
     const System& system = problem_.system();
     if (system.time->period == no_node) {
         // The forcing is taken to have ended by the given time.
-        watch_.rules.blind_until = iteration_.until.value_or(
-            std::max(100 * time_scale_, 2 * last_event_time(system, problem_.parameter_values())));
+        watch_.rules.blind_until = iteration_.until.value_or(std::max(
+            100 * time_scale_, 2 * (last_event_time(system, problem_.parameter_values()) - start_time())));
         std::vector<Number> values = problem_.parameters();
-        values[system.time->parameter] = {watch_.rules.blind_until};
+        values[system.time->parameter] = {start_time() + watch_.rules.blind_until};
         steady_ = steady_.with_parameters(std::move(values));
         return;
     }
@@ -362,7 +363,7 @@ void DynamicalSystem::require_attractors() const {
         throw InputError(fmt::format(
             "the rates still change with time after {0} = {1:.6g}, so they have no attractor to find. Give a "
             "forcing its period, as in 'time {0} period 2*pi', or say with --until by when it has ended",
-            time, end));
+            time, start_time() + end));
     }
 }
 

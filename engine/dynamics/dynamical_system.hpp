@@ -10,7 +10,7 @@
 
 namespace rootsweep {
 
-/// The unknowns, and then the time if the rates depend on it.
+/// The unknowns, and then the time since the start if the rates depend on it.
 using State = std::vector<double>;
 
 /// Whether this iteration follows the text's own dynamics, a flow or a map, in place of seeking roots.
@@ -45,7 +45,9 @@ public:
     const Problem& moving() const { return moving_; }
     /// The problem without its conditions, and at the time when a passing forcing has ended.
     const Problem& steady() const { return steady_; }
+    /// Its `until` counts from the start, as all times here do.
     const Iteration& iteration() const { return iteration_; }
+    double start_time() const { return problem_.system().start_time; }
     /// With no trap.
     const Watch& watch() const { return watch_; }
     /// The rates conserve a sum whose total the text leaves open, so nothing attracts all its neighbours.
@@ -71,7 +73,7 @@ public:
     /// The largest gap over its scale, the time aside.
     double distance(std::span<const double> a, std::span<const double> b) const;
     void wrap(std::span<double> x) const;
-    /// The unknowns `x` at time 0, or at the time from which attractors are sought.
+    /// The unknowns `x` at the start, or at the time from which attractors are sought.
     State state_at(std::span<const double> x, bool is_late = false) const;
     /// One of an endless sequence of states that spread evenly over the box.
     State sample(int index) const;

@@ -40,7 +40,7 @@ void record_step(Orbit& orbit, Trajectory& trajectory, bool is_drawn = true) {
     const auto add = [&](double time, State x) {
         dynamics.wrap(x);
         x.resize(dynamics.unknowns());
-        trajectory.times.push_back(time);
+        trajectory.times.push_back(dynamics.start_time() + time);
         trajectory.path.push_back(std::move(x));
     };
     if (is_drawn && dynamics.is_continuous() && orbit.steps() > 0 && !orbit.integrator().has_jumped()) {
@@ -119,6 +119,7 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
     TrapTester caught(table != nullptr ? table->watch() : dynamics.watch());
     Trajectory trajectory{.knew_attractors = table != nullptr};
     double last_time = until.value_or(HUGE_VAL);
+    const double origin = dynamics.start_time();
     const bool is_drawn = times.empty();
     const bool is_large = dynamics.problem().system().is_large;
     std::uint64_t stride = 1;  // Of the steps that are recorded.
@@ -129,14 +130,16 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
             thin_out(trajectory);
             stride *= 2;
         }
-        for (; !times.empty() && orbit.time() >= times.front(); times = times.subspan(1))
+        for (; !times.empty() && orbit.time() >= times.front() - origin; times = times.subspan(1)) {
             record_step(orbit, trajectory, false);
+            trajectory.times.back() = times.front();  // Adding the start again may round.
+        }
     };
     bool is_moving = orbit.set_out(dynamics.state_at(start));
     record();
     while (is_moving && orbit.time() < last_time && orbit.steps() < most_steps) {
         const bool is_blind = orbit.time() < blind_until;
-        is_moving = orbit.step_towards(times.empty() ? last_time : times.front(),
+        is_moving = orbit.step_towards(times.empty() ? last_time : times.front() - origin,
                                        is_blind ? kernel::longest_blind_step * blind_until : HUGE_VAL);
         if (!is_moving) break;
         record();
@@ -153,7 +156,7 @@ Trajectory follow_start(const DynamicalSystem& dynamics, const AttractorTable* t
         }
     }
     if ((!times.empty() || stride > 1) &&
-        (trajectory.times.empty() || trajectory.times.back() < orbit.time()))
+        (trajectory.times.empty() || trajectory.times.back() - origin < orbit.time()))
         record_step(orbit, trajectory, false);
     trajectory.have_events_failed = dynamics.is_continuous() && orbit.integrator().have_events_failed();
     if (!trajectory.attractor && table != nullptr && orbit.time() >= blind_until &&

@@ -39,6 +39,7 @@ public:
         for (Element& element : declarer_.names().elements()) {
             if (element.role == Element::Role::definition) definitions[element.statement].push_back(&element);
         }
+        if (!boundary_.applies()) model_.read_start_time(program_);
         for (const Statement& statement : program_.statements()) {
             if (statement.kind == Kind::let) {
                 for (Element* definition : definitions[&statement]) expander().define(*definition);
@@ -259,10 +260,6 @@ private:
 
     void add_time(const Clause& clause) {
         if (boundary_.applies()) return;
-        for (const RangeSyntax& range : clause.ranges) {
-            if (system_.graph.exact_value(expander().expand(*range.low.root, {}).re) != 0.0)
-                fail(range.span, "{}", time_span_advice);
-        }
         const auto length_of = [&](const Formula& formula, std::string_view what) {
             const Value length = expander().expand(*formula.root, {});
             if (length.is_complex() || system_.graph.depends_on_unknowns(length.re))

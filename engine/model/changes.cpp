@@ -36,6 +36,7 @@ std::pair<std::string, Tape> assigned_lines(const System& system) {
         targets += line.opening + std::to_string(line.unknown);
         values.push_back(line.value);
     }
+    targets += print_number({system.start_time});
     if (system.time) {
         targets += "time" + std::to_string(system.time->parameter);
         if (system.time->period != no_node) values.push_back(system.time->period);

@@ -60,7 +60,7 @@ std::vector<std::string> first_lines(std::size_t count, const auto& line) {
 std::vector<std::string> model_texts(const System& system) {
     std::vector<std::string> texts;
     for (const Assigned& line : assignments_of(system))
-        texts.push_back(line.left_side(part_name(system.unknowns[line.unknown])) +
+        texts.push_back(line.left_side(system, part_name(system.unknowns[line.unknown])) +
                         shortened(print_expression(system, line.value), 200));
     for (const TimeEvent& event : system.events) texts.push_back(event_text(system, event));
     return texts;
@@ -82,6 +82,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
         if (const auto& time = system.time; time && &parameter == &system.parameters[time->parameter]) {
             parameters.back() =
                 parameter.name + ", the time" +
+                (system.start_time == 0 ? "" : ", from " + print_number({system.start_time})) +
                 (time->end == no_node ? "" : ", up to " + print_expression(system, time->end)) +
                 (time->period == no_node ? "" : ", with period " + print_expression(system, time->period));
         }
@@ -132,7 +133,7 @@ std::vector<DescriptionSection> describe_sections(const System& system) {
     const auto lines_of = [&](const std::vector<Assigned>& lines) {
         return first_lines(lines.size(), [&](std::size_t position) {
             const Assigned& line = lines[position];
-            return line.left_side(part_name(system.unknowns[line.unknown])) +
+            return line.left_side(system, part_name(system.unknowns[line.unknown])) +
                    print_expression(system, line.value);
         });
     };

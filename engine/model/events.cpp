@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "expr/rebuild.hpp"
 #include "expr/tape.hpp"
 
 namespace rootsweep {
@@ -74,6 +75,21 @@ const TimeEvent* event_that_changes(const System& system, const ConservedQuantit
     return nullptr;
 }
 
+void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, NodeId clock, double start) {
+    const NodeId origin = graph.number(start);
+    const NodeId now = start == 0 ? clock : graph.apply(Op::add, origin, clock);
+    rebuild(graph, formulas, [&](NodeId id, Node node) {
+        if (id == time) return now;
+        // The clock is compared with a moment less the start, which rounds as the time of a row does.
+        const bool compares = node.op == Op::less || node.op == Op::less_equal || node.op == Op::equal ||
+                              node.op == Op::subtract;
+        if (now == clock || !compares || (node.args[0] != now && node.args[1] != now)) return no_node;
+        for (NodeId& side : std::span(node.args).first(2))
+            side = side == now ? clock : graph.apply(Op::subtract, side, origin);
+        return graph.add(node);
+    });
+}
+
 double last_event_time(const System& system, std::span<const double> parameters) {
     const Graph& graph = system.graph;
     std::vector<NodeId> moments;
@@ -87,7 +103,7 @@ double last_event_time(const System& system, std::span<const double> parameters)
     }
     const Tape tape = make_tape(graph, moments);
     Evaluator evaluate(tape);
-    double last = 0;
+    double last = system.start_time;
     for (const double moment : evaluate({}, parameters)) last = std::fmax(last, moment);
     return last;
 }

@@ -20,7 +20,10 @@ bool uses_time(const System& system, std::span<const NodeId> formulas);
 /// The first event that assigns to a member of the sum, or null.
 const TimeEvent* event_that_changes(const System& system, const ConservedQuantity& quantity);
 
-/// The latest moment that a condition compares the time with, as in `t > 12`. 0 if there is none.
+/// Writes the `time` in these formulas by a `clock` that shows 0 at the `start`.
+void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, NodeId clock, double start);
+
+/// The latest moment that a condition compares the time with, as in `t > 12`, or else the start.
 double last_event_time(const System& system, std::span<const double> parameters);
 
 }  // namespace rootsweep

@@ -382,7 +382,7 @@ private:
         for (const Assigned& line : assignments_of(system_)) {
             const Unknown& unknown = system_.unknowns[line.unknown];
             if (unknown.part != Part::imaginary)
-                lines += line.left_side(unknown.name) + take(unknown.part == Part::real) + "\n";
+                lines += line.left_side(system_, unknown.name) + take(unknown.part == Part::real) + "\n";
         }
         for (const TimeEvent& event : system_.events) {
             lines += "when " + take() + event_qualifiers(event);
@@ -403,7 +403,8 @@ private:
         if (const auto& boundary = system_.boundary)
             lines += fmt::format(" in [{}, {}]", print_expression(system_, boundary->left),
                                  print_expression(system_, boundary->right));
-        if (system_.time->end != no_node) lines += " in [0, " + take() + "]";
+        if (system_.time->end != no_node)
+            lines += fmt::format(" in [{}, {}]", print_number({system_.start_time}), take());
         return lines + (system_.time->period == no_node ? "" : " period " + take()) + "\n";
     }
 
@@ -460,6 +461,14 @@ std::string print_expression(const System& system, NodeId node) {
         (op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::select) &&
         text.ends_with(')');
     return is_bracketed ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string initial_value_name(const System& system, std::string_view name) {
+    return fmt::format("{}({})", name, print_number({system.start_time}));
+}
+
+std::string Assigned::left_side(const System& system, const std::string& name) const {
+    return (opening.empty() ? initial_value_name(system, name) : opening + name) + " = ";
 }
 
 std::vector<Assigned> assignments_of(const System& system) {

@@ -34,10 +34,11 @@ struct Assigned {
     NodeId value = no_node;
 
     /// "next x = " or "x(0) = ".
-    std::string left_side(const std::string& name) const {
-        return opening + name + (opening.empty() ? "(0) = " : " = ");
-    }
+    std::string left_side(const System& system, const std::string& name) const;
 };
+
+/// "x(0)", or "x(1900)" where the time starts then.
+std::string initial_value_name(const System& system, std::string_view name);
 
 /// ", initially, jointly", as they follow the condition.
 std::string event_qualifiers(const TimeEvent& event);

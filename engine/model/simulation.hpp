@@ -22,7 +22,7 @@ struct Simulation {
     /// Its unknowns are the states, and then the clock if it has one. Equation i belongs to unknown i. Its
     /// parameters are the dynamic unknowns, the columns, whether it is on its way to the steady state that it
     /// starts from, and the text's parameters. What it shows changes with the time, and has all the unknowns
-    /// after those.
+    /// after those. The clock, and the times of a timetable, count from its `start_time`.
     System model;
     bool has_clock = false;
     bool starts_steady = false;

@@ -120,7 +120,7 @@ struct TimeEvent {
     int line = 0;
 };
 
-/// The line `time t in [0, end] period T`. The time is a parameter, which is 0 to all but a flow.
+/// The line `time t in [start, end] period T`. The time is a parameter, which to all but a flow is the start.
 struct Time {
     int parameter = 0;
     NodeId period = no_node;  ///< Of the forcing, as a formula of the other parameters.
@@ -163,7 +163,8 @@ struct System {
     std::vector<NodeId> start;
     std::vector<TimeEvent> events;
     std::optional<Time> time;
-    bool is_map = false;  ///< The text has `next` lines alone. The equations are those of its fixed points.
+    double start_time = 0;  ///< At which the initial values hold. Integrators count the time from it.
+    bool is_map = false;    ///< The text has `next` lines alone. The equations are those of its fixed points.
     /// Equations in more than `limits::unknowns` unknowns. No kernel runs them, and no matrix is dense.
     bool is_large = false;
     /// It then has all that the text's equations and conditions say, and there are none.

@@ -1,5 +1,7 @@
 #include "sweep/options.hpp"
 
+#include <cmath>
+
 #include "base/errors.hpp"
 
 namespace rootsweep {
@@ -50,8 +52,7 @@ void Options::validate() const {
             "the iteration limit must be from 1 to 65,535");
     require(iteration.relaxation > 0 && iteration.relaxation <= 1000,
             "the relaxation factor must be above 0 and at most 1,000; 1 is Newton's own step");
-    require(iteration.until.value_or(1) > 0 && iteration.until.value_or(1) < 1e300,
-            "the time to follow must be a positive number");
+    require(std::abs(iteration.until.value_or(1)) < 1e300, "the end of the time must be a finite number");
     require(starts.value_or(0) <= 1'000'000'000'000'000, "the number of starts must be at most 1e15");
     require(time_limit.value_or(1) > 0, "the time limit must be a positive number of seconds");
     require(device.threads >= 0 && device.threads <= 4096,

@@ -104,12 +104,13 @@ std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::s
     const std::size_t cells = objective.sources[table].names.size();
     Data data{.tables = std::vector<DataTable>(objective.sources.size()), .takes_all_rows = true};
     DataTable& own = data.tables[table] = {std::vector<Column>(cells), rows.size()};
-    const auto is_drawn = [time = objective.simulation->tables[table].time](const std::vector<double>& row) {
-        return row[time] >= 0;
-    };
+    const int time = objective.simulation->tables[table].time;
+    const double start = objective.simulation->model.start_time;
+    const auto is_drawn = [&](const std::vector<double>& row) { return row[time] >= start; };
     for (const std::vector<double>& row : rows) {
         for (std::size_t k = 0; k < cells; ++k)
             own.columns[k].own.push_back(is_drawn(row) && !std::isnan(row[k]) ? row[k] : 0);
+        if (!is_drawn(row)) own.columns[time].own.back() = start;
     }
     const Problem simulated = with_states(problem.with_data(std::make_shared<const Data>(std::move(data))), x,
                                           Slopes::wanted, drawing_tolerance);
@@ -123,10 +124,11 @@ std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::s
 std::vector<double> time_course(const Problem& problem, std::span<const double> x,
                                 std::span<const double> settings, std::span<const double> times) {
     const Simulation& simulation = *problem.system().objective->simulation;
-    const Timetable timetable{.experiments = {{0, static_cast<kernel::u32>(times.size()), false}},
-                              .settings = {settings.begin(), settings.end()},
-                              .times = {times.begin(), times.end()},
-                              .unknowns = simulation.dynamic};
+    Timetable timetable{.experiments = {{0, static_cast<kernel::u32>(times.size()), false}},
+                        .settings = {settings.begin(), settings.end()},
+                        .times = {times.begin(), times.end()},
+                        .unknowns = simulation.dynamic};
+    for (double& time : timetable.times) time -= simulation.model.start_time;
     std::vector<int> all(simulation.model.unknowns.size());
     std::iota(all.begin(), all.end(), 0);
     const std::size_t stride = 1 + simulation.dynamic.size();

@@ -32,7 +32,8 @@ std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::s
                                                   int table, std::vector<std::vector<double>> rows);
 
 /// One experiment: all the states and then what the model shows, time after time. `settings` has the values
-/// of the model's columns, and the times ascend from 0 up. NaN from where the model cannot be integrated.
+/// of the model's columns, and the times ascend from its start. NaN from where the model cannot be
+/// integrated.
 std::vector<double> time_course(const Problem& problem, std::span<const double> x,
                                 std::span<const double> settings, std::span<const double> times);
 

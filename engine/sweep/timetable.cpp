@@ -32,20 +32,20 @@ void each_fitted_row(const Problem& problem, std::size_t table, std::size_t fit,
     const std::span<double> cells = std::span(inputs).subspan(objective.unknowns);
     std::vector<double> settings(places.columns.size());
     const std::size_t first = rows.first_row(fit);
+    const double start = objective.simulation->model.start_time;
     for (std::size_t row = 0; first + row < rows.first_row(fit + 1); ++row) {
         for (std::size_t k = 0; k < cells.size(); ++k)
             cells[k] = rows.columns[k][rows.columns[k].is_shared ? row : first + row];
         if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) continue;
         if (filters && is_chosen(inputs, {}).front() == 0) continue;
-        if (cells[places.time] < 0) {
-            throw InputError(
-                fmt::format("the data of line {0} have a row at {1} = {2}, but the model starts at 0. Count "
-                            "the time from the "
-                            "start, or leave such rows out with the condition {1} >= 0",
-                            source.line, source.names[places.time], cells[places.time]));
+        if (cells[places.time] < start) {
+            throw InputError(fmt::format(
+                "the data of line {0} have a row at {1} = {2}, but the model starts at {3}. Give the "
+                "initial values earlier, or leave such rows out with the condition {1} >= {3}",
+                source.line, source.names[places.time], cells[places.time], start));
         }
         for (std::size_t k = 0; k < settings.size(); ++k) settings[k] = cells[places.columns[k]];
-        take(row, settings, cells[places.time]);
+        take(row, settings, cells[places.time] - start);
     }
 }
 

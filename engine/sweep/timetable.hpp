@@ -11,7 +11,7 @@ namespace rootsweep {
 struct Timetable {
     std::vector<kernel::Experiment> experiments;
     std::vector<double> settings;
-    std::vector<double> times;
+    std::vector<double> times;                    ///< Since the model's start.
     std::vector<std::vector<kernel::u32>> stops;  ///< Empty for a table whose lines use no state.
     std::vector<int> unknowns;
     double points = 0;
@@ -20,7 +20,7 @@ struct Timetable {
     kernel::Schedule schedule() const;
 };
 
-/// Of a fit with a simulation, or of one of many. Throws InputError for a row before time 0.
+/// Of a fit with a simulation, or of one of many. Throws InputError for a row before the model's start.
 Timetable timetable_of(const Problem& problem, std::size_t fit = 0);
 
 }  // namespace rootsweep

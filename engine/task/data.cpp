@@ -8,8 +8,11 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "kernel/simulation/schedule.hpp"
 #include "minima/sums.hpp"
 #include "model/limits.hpp"
+#include "model/print.hpp"
+#include "model/simulation.hpp"
 #include "report/data_reader.hpp"
 
 namespace rootsweep {
@@ -169,6 +172,30 @@ void check_weights(const Problem& problem) {
         };
         for_each_row(problem, line.table, tape, std::vector<double>(objective.unknowns), check);
     }
+}
+
+std::optional<std::string> early_start_note(const Problem& problem) {
+    constexpr double spans_of_a_long_wait = 3;
+    const Simulation* simulation = problem.system().objective->simulation.get();
+    if (simulation == nullptr || !problem.data()) return std::nullopt;
+    double first = HUGE_VAL;
+    double last = -HUGE_VAL;
+    for (std::size_t table = 0; const DataTable& rows : problem.data()->tables) {
+        const int time = simulation->tables[table++].time;
+        if (time < 0 || rows.columns.empty()) continue;
+        for (std::size_t row = 0; row < rows.columns[time].size(); ++row) {
+            if (!(rows.columns[time][row] < kernel::steady_time)) continue;
+            first = std::min(first, rows.columns[time][row]);
+            last = std::max(last, rows.columns[time][row]);
+        }
+    }
+    const System& model = simulation->model;
+    if (!(last > first && first - model.start_time > spans_of_a_long_wait * (last - first)))
+        return std::nullopt;
+    return fmt::format(
+        "the model starts at {0} = {1}, long before the first row. To start it there, write {2}({3}) for {4}",
+        simulation->time_name, model.start_time, model.unknowns.front().name, first,
+        initial_value_name(model, model.unknowns.front().name));
 }
 
 Problem with_tables(const Problem& problem, const DataFiles& files) {

@@ -33,4 +33,7 @@ Problem with_tables(const Problem& problem, const DataFiles& files);
 /// Of a single fit. Throws InputError for a row whose weight is negative or not finite.
 void check_weights(const Problem& problem);
 
+/// Of a model in time that starts long before its data, as x(0) does beside calendar years.
+std::optional<std::string> early_start_note(const Problem& problem);
+
 }  // namespace rootsweep

@@ -47,7 +47,10 @@ std::optional<double> end_of_trace(const Task& task, std::span<const double> tim
     if (!times.empty()) {
         if (until && *until < times.back())
             throw InputError("--times goes on beyond --until. Leave out --until, or the later times");
-        if (times.back() == 0) throw InputError("--times needs a time after 0");
+        if (times.front() < system.start_time || times.back() == system.start_time)
+            throw InputError(
+                fmt::format("the time starts at {}. --times needs a time after that, and none before",
+                            system.start_time));
         if (system.is_map && std::ranges::any_of(times, [](double time) { return time != std::floor(time); }))
             throw InputError("--times counts the steps of a map, so they must be whole numbers");
         return times.back();
@@ -55,8 +58,8 @@ std::optional<double> end_of_trace(const Task& task, std::span<const double> tim
     if (until || !system.time || system.time->end == no_node) return until;
     const Tape tape = make_tape(system.graph, {&system.time->end, 1});
     const double end = Evaluator(tape)({}, task.problem.parameter_values()).front();
-    if (!(end > 0 && std::isfinite(end)))
-        throw InputError(fmt::format("the time ends at {}, but that must be a positive number", end));
+    if (!std::isfinite(end))
+        throw InputError(fmt::format("the time ends at {}, but that must be a finite number", end));
     return end;
 }
 

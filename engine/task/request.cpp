@@ -106,6 +106,7 @@ void give_data(Task& task, const Request& request) {
     task.problem = with_suggested_ranges(with_tables(task.problem, task.files));
     if (task.problem.data()) task.notes(task.problem.data()->notes);
     if (task.problem.data() && !has_many_fits(task.problem)) check_weights(task.problem);
+    if (const auto note = early_start_note(task.problem)) task.note(*note);
     if (!is_check && !std::holds_alternative<SolveRequest>(request) && has_many_fits(task.problem))
         throw InputError("this is for a single fit, and many are given. 'solve' fits them all");
 }

@@ -36,7 +36,7 @@ Fields rows_of(Options& options) {
         in_app("Iteration limit", "", {"max-iterations", &iteration.max_iterations, "N",
             "The most steps from one start"}),
         in_app("Follow until", "suits the system", {"until", &iteration.until, "T",
-            "The longest time that a flow is followed, or the most steps of a map"}),
+            "The time up to which a flow is followed, or the most steps of a map"}),
         in_app("Relaxation", "", {"relaxation", &iteration.relaxation, "R",
             "Newton's step is multiplied by this"}),
         in_app("Starts", "until no new root turns up", {"starts", &options.starts, "N",

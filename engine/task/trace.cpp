@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/initial_values.hpp"
+#include "model/print.hpp"
 #include "report/root_columns.hpp"
 #include "report/summary_json.hpp"
 #include "report/view.hpp"
@@ -28,8 +29,9 @@ std::vector<double> chosen_start(const TraceRequest& request, const Task& task) 
                    (system.start.empty() || system.start[position] == no_node)) {
             task.note(has_initial_values(system)
                           ? fmt::format("{0} has no initial value, so it starts at {1:.6g}. Give it one with "
-                                        "{0}(0) = ...",
-                                        names[position], start[position])
+                                        "{2} = ...",
+                                        names[position], start[position],
+                                        initial_value_name(system, names[position]))
                           : "an unknown with no guess starts in the middle of its range; --at x=1 gives one");
         }
         if (!std::isfinite(start[position]) && system.unknowns[position].has_initial_value)
@@ -53,12 +55,12 @@ std::vector<double> chosen_times(const TraceRequest& request) {
             numbers.push_back(number.value_or(NAN));
         }
         if (numbers.size() == 1) numbers = {numbers[0], numbers[0], 1};
-        const bool is_span = numbers.size() == 3 && numbers[0] >= 0 && numbers[1] >= numbers[0] &&
+        const bool is_span = numbers.size() == 3 && std::isfinite(numbers[0]) && numbers[1] >= numbers[0] &&
                              std::isfinite(numbers[1]) && numbers[2] == std::floor(numbers[2]) &&
                              numbers[2] >= (numbers[1] > numbers[0] ? 2 : 1);
         if (!is_span)
             throw InputError(
-                fmt::format("--times: '{}' is neither a time from 0 on nor FIRST:LAST:COUNT. Write "
+                fmt::format("--times: '{}' is neither a time nor FIRST:LAST:COUNT. Write "
                             "it as in 1,2,5 or 0:10:101",
                             shortened(item)));
         if (static_cast<double>(times.size()) + numbers[2] > most_times)

@@ -147,6 +147,31 @@ private slots:
         }
     }
 
+    // x' = (t - start)/hour^2, with a unit step at a time that is also asked for.
+    void the_time_may_start_anywhere() {
+        for (unsigned seed = 0; seed < 40; ++seed) {
+            Draw draw(seed);
+            const double hour = draw.unit();
+            const double start = hour * draw.between(-1, 1) * std::pow(10.0, seed % 8);
+            const double jump = start + hour * draw.between(1, 2);
+            const double end = start + 3 * hour;
+            const std::string text = fmt::format(
+                "time t{4}\nx' = (t - ({0}))/{1}^2\nx({0}) = 2\nwhen t = {2}: x = x + 1\nshow now = t", start,
+                hour, jump, end, seed % 2 == 0 ? fmt::format(" in [{}, {}]", start, end) : "");
+            const auto wanted = [&](double time) { return 3 + std::pow((time - start) / hour, 2) / 2; };
+            const TraceRequest request{.times = fmt::format("{},{},{}", start, jump, end)};
+            const Trajectory found = report_of<TrajectoryReport>(request, text)->trajectory;
+            QVERIFY2(found.times == (std::vector{start, jump, end}) && found.path[0][0] == 2 &&
+                         is_near(found.path[1][0], wanted(jump), 1e-6) &&
+                         is_near(found.path[2][0], wanted(end), 1e-6),
+                     text.c_str());
+            const Trajectory printed = traced(print_system(read_system(text)), end);
+            QVERIFY2(printed.times.front() == start && is_near(printed.path.back()[0], wanted(end), 1e-6),
+                     text.c_str());
+        }
+        VERIFY_CONTAINS(message_of<InputError>([] { traced("x' = -x\nx(5) = 1", 3); }), "starts at 5");
+    }
+
     void kernels_fire_the_same_events() {
         const std::unique_ptr<Engine> builtin = open_builtin_engine();
         for (unsigned seed = 0; seed < 12; ++seed) {
@@ -349,7 +374,10 @@ private slots:
             {"x' = 1\ny' = 1\nx(0) = y", "cannot use the state"},
             {"x' = 1\nx(0) = a", "no equation uses the unknown 'a'"},
             {"x(0) = 1", "no rate"},
-            {"time t in [1, 2]\nx' = 1", "from 0"},
+            {"time t in [1, 2]\nx' = 1\nx(0) = 1", "starts at 1 in line 1"},
+            {"A -> B at A\nA(3) = 1\nB(4) = 0", "starts at 3 in line 2"},
+            {"param a = 1\ntime t in [a, 2]\nx' = 1", "fixed number"},
+            {"time n in [1, 20]\nnext x = x/2", "counted from 0"},
             {"A <-> B at A - B\nA + B = 1\nwhen A > 0.7: A = 0", "fixes for all time"},
         };
         for (const auto& fault : faults)

@@ -16,6 +16,7 @@
 #include "support/problems.hpp"
 #include "support/reports.hpp"
 #include "sweep/simulator.hpp"
+#include "task/data.hpp"
 #include "task/project.hpp"
 #include "task/request.hpp"
 
@@ -406,6 +407,32 @@ private slots:
         const std::vector<double> wanted{1, 0, std::log(2), 1.0 / 16, 15.0 / 16, std::log(2) / 16};
         QVERIFY(
             std::ranges::equal(course, wanted, [](double a, double b) { return std::abs(a - b) < 1e-5; }));
+    }
+
+    void a_model_starts_when_its_initial_values_hold() {
+        for (int seed = 0; seed < 6; ++seed) {
+            Random random(seed);
+            const double start = (seed % 2 == 0 ? 1 : -1) * std::pow(10.0, 1.5 * seed) * random.share();
+            const double dose = start + 2.3;
+            std::string rows;
+            for (const double t : {start, start + 1, dose, start + 3, start + 5})
+                rows += fmt::format(
+                    "[{}, {}], ", t,
+                    2 * std::exp(-0.4 * (t - start)) + (t < dose ? 0 : std::exp(-0.4 * (t - dose))));
+            const std::string text = fmt::format(
+                "time t\ndata t, y from [{}]\nvar k, a in [0.01, 10] log\nx' = -k*x\nx({}) = a\nwhen t = {}: "
+                "x = x + "
+                "1\nfit y = x",
+                rows.substr(0, rows.size() - 2), start, dose);
+            const auto report = solved(builtin(), problem_from(text), {.starts = 16});
+            const Minimum& best = report->summary.minima.at(0);
+            QVERIFY2(std::abs(best.x[0] - 0.4) < 1e-6 && std::abs(best.x[1] - 2) < 1e-6, text.c_str());
+            QVERIFY(std::abs(time_course(report->problem, best.x, {}, std::array{start}).at(0) - 2) < 1e-6);
+            QVERIFY(!early_start_note(report->problem));
+        }
+        const Problem years =
+            problem_from("data t, y from [[1900, 2], [1920, 1]]\nx' = -k*x\nx(0) = 2\nfit y = x");
+        VERIFY_CONTAINS(early_start_note(with_tables(years, {})).value_or(""), "write x(1900) for x(0)");
     }
 
     void what_cannot_be_fitted_is_refused_data() {

@@ -1,6 +1,7 @@
 #include "language/meaning/model_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/events.hpp"
 #include "model/limits.hpp"
@@ -26,6 +27,37 @@ bool is_comparison(const Graph& graph, NodeId id) {
 
 }  // namespace
 
+void ModelReader::read_start_time(const Program& program) {
+    std::vector<const Syntax*> times;
+    for (const Statement& statement : program.statements()) {
+        if (statement.kind == Statement::Kind::initial) times.push_back(statement.formula.root);
+        if (statement.kind == Statement::Kind::time && !statement.clauses.front().ranges.empty())
+            times.insert(times.begin(), statement.clauses.front().ranges.front().low.root);
+    }
+    for (const Syntax* time : times) {
+        const Value value = declarer_.expander().expand(*time, {});
+        const Number start = value.is_complex() || !system_.graph.is_constant(value.re)
+                                 ? Number{NAN}
+                                 : Number::of(system_.graph, value.re);
+        if (!std::isfinite(start.value))
+            fail(time->span, "the start of the time is a fixed number. Write it out, or name it with 'let'");
+        if (time == times.front()) {
+            system_.start_time = start.value;
+            if (system_.time) system_.parameters[system_.time->parameter].value = start;
+        } else if (start.value != system_.start_time) {
+            fail(time->span,
+                 "the time starts at {} in line {}, so every initial value is given then. To set a state "
+                 "later, "
+                 "write an event, as in 'when t = 5: x = 1'",
+                 print_number({system_.start_time}), source_.line_of(times.front()->span));
+        }
+    }
+    if (system_.start_time != 0 &&
+        std::ranges::count(program.statements(), Statement::Kind::next, &Statement::kind) > 0 &&
+        program.declarations().states.empty())
+        fail(times.front()->span, "the steps of a map are counted from 0, as in 'time n in [0, 100]'");
+}
+
 void ModelReader::add_initial_value(const Clause& clause, const Bindings& bindings) {
     auto [unknown, value] = assign_(clause, bindings, "an initial value");
     if (!unknown) return;
@@ -35,12 +67,14 @@ void ModelReader::add_initial_value(const Clause& clause, const Bindings& bindin
         fail(span, "'{}' already has an initial value or a start. Remove one",
              system_.unknowns[*unknown].name);
     Graph& graph = system_.graph;
-    const auto at_time_zero = [&](NodeId leaf) {
-        return system_.time && leaf == graph.parameter(system_.time->parameter) ? graph.number(0) : leaf;
+    const auto at_start = [&](NodeId leaf) {
+        return system_.time && leaf == graph.parameter(system_.time->parameter)
+                   ? graph.number(system_.start_time)
+                   : leaf;
     };
     for (int position = *unknown; const NodeId part : {value.re, value.im}) {
         if (part == no_node) continue;
-        system_.start[position] = declarer_.expander().substitute(part, at_time_zero, span);
+        system_.start[position] = declarer_.expander().substitute(part, at_start, span);
         system_.unknowns[position].has_initial_value = true;
         initial_values_[position++] = &clause;
     }

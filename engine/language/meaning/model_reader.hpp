@@ -21,6 +21,8 @@ public:
     ModelReader(System& system, Declarer& declarer, Source& source, Assign assign)
         : system_(system), declarer_(declarer), source_(source), assign_(std::move(assign)) {}
 
+    /// Before the first statement: takes it from the `time` line, and from the initial values.
+    void read_start_time(const Program& program);
     void add_initial_value(const Clause& clause, const Bindings& bindings);
     void add_event(const Statement& statement, const Bindings& bindings);
     void add_reaction(const Statement& statement, const Bindings& bindings);

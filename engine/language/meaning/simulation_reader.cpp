@@ -10,6 +10,7 @@
 #include "model/describe.hpp"
 #include "model/events.hpp"
 #include "model/limits.hpp"
+#include "model/print.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -190,11 +191,10 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
                  unknown.name);
         Equation equation = system_.equations[equations[i]];
         if (equation.rate_of && system_.start[i] == no_node)
-            fail(
-                declarer_.names().find(unknown.name)->span,
-                "the state '{0}' has no initial value. Give it one, as in {0}(0) = 1. To fit it, write a new "
-                "unknown in place of that number",
-                unknown.name);
+            fail(declarer_.names().find(unknown.name)->span,
+                 "the state '{0}' has no initial value. Give it one, as in {1} = 1. To fit it, write a new "
+                 "unknown in place of that number",
+                 unknown.name, initial_value_name(system_, unknown.name));
         if (equation.rate_of) equation.rate_of = states();
         model_.start.push_back(system_.start[i] != no_node ? system_.start[i]
                                                            : graph.number(unknown.guess.value_or(0)));
@@ -279,7 +279,7 @@ void SimulationReader::find_columns() {
 
 Tape SimulationReader::balances_in(int table) {
     Graph& graph = system_.graph;
-    const Term time(graph, graph.parameter(time_));
+    const Term time = Term(graph, graph.parameter(time_)) - system_.start_time;
     std::vector<NodeId> differences = event_values(model_);
     for (int i = 0; i < states(); ++i) {
         const Term state(graph, graph.parameter(parameter_count_ - states() + i));
@@ -311,7 +311,8 @@ void SimulationReader::add_steady_state(NodeId settles, NodeId& first_time) {
                                                                                : choose(change->second, id);
     });
     for (const auto& [name, value] : steady_changes_) {
-        if (name == graph.parameter(time_)) first_time = choose(value, graph.number(0));
+        if (name == graph.parameter(time_))
+            first_time = choose((Term(graph, value) - system_.start_time).id(), graph.number(0));
     }
     if (steady_condition_ == no_node) return;
     // Where the condition fails nothing moves, so the initial values are the steady state.
@@ -336,10 +337,11 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     NodeId first_time = graph.number(0);
     if (steady_) add_steady_state(settles, first_time);
     std::vector<NodeId*> formulas = model_formulas(model_);
-    simulation->has_clock =
-        parameters_used(formulas)[time_] != 0 || std::ranges::any_of(model_.shown, [&](Shown shown) {
-            return parameters_used({&shown.real})[time_] != 0;
-        });
+    std::vector<NodeId*> timed = formulas;
+    for (Shown& shown : model_.shown) timed.push_back(&shown.real);
+    model_.start_time = system_.start_time;
+    put_in_clock(graph, timed, graph.parameter(time_), graph.parameter(time_), model_.start_time);
+    simulation->has_clock = parameters_used(timed)[time_] != 0;
     const int first_state = parameter_count_ - states();
     if (simulation->has_clock) {
         const NodeId rate = steady_ ? graph.apply(Op::subtract, graph.number(1), settles) : graph.number(1);

@@ -70,8 +70,9 @@ struct Statement {
     std::string rows;
     bool is_poisson = false;  ///< Of a `fit` line.
 
-    /// An event's condition, or a reaction's rate. Each clause of an event is an assignment. Each clause of a
-    /// reaction is a species and then any coefficient, and the first `reactants` of them are used up.
+    /// An event's condition, a reaction's rate, or the time of an initial value. Each clause of an event is
+    /// an assignment. Each clause of a reaction is a species and then any coefficient, and the first
+    /// `reactants` of them are used up.
     Formula formula;
     std::size_t reactants = 0;
     bool initially = false;  ///< These three are as in TimeEvent.
@@ -102,8 +103,6 @@ Clause read_sides(Tokens tokens);
 /// Finds a statement's parts, leaving its expressions unread. Throws Fault.
 Statement outline(Tokens tokens);
 
-inline constexpr std::string_view time_span_advice =
-    "the time runs from 0 to its end, as in 'time t in [0, 100]'";
 /// The advice for a comma that separates nothing.
 inline constexpr std::string_view decimal_comma_advice = "Write decimals with a point: 1.5, not 1,5";
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "language/syntax/brackets.hpp"
+#include "language/syntax/time_lines.hpp"
 
 namespace rootsweep::language {
 namespace {
@@ -76,18 +77,35 @@ std::string spelling_of(Tokens place) {
     return text;
 }
 
+/// Whether every place is that of a line such as x(1900) = 2, and is where the time starts.
+bool has_only_initial_values(const PlaceFinder& finder, const std::vector<Tokens>& statements) {
+    Tokens start;
+    for (const Tokens statement : statements) start = start.empty() ? start_of_time(statement) : start;
+    return std::ranges::all_of(statements, [&](Tokens statement) {
+        const std::vector<Mention> mentions = finder.mentions_in(statement);
+        if (std::ranges::all_of(mentions, &Tokens::empty, &Mention::place)) return true;
+        const auto [name, indices, place] = mentions.front();
+        const auto equals = statement.begin() + static_cast<std::ptrdiff_t>(find_symbol(statement, "="));
+        if (mentions.size() > 1 || kind_of(statement) != Statement::Kind::relation ||
+            place.data() + place.size() != std::to_address(equals) ||
+            (name != statement.data() && !(name - 1)->is(":")))
+            return false;
+        if (start.empty()) start = inside(place);
+        return are_spelled_alike(start, inside(place));
+    });
+}
+
 /// x(a + b) might be a product, so a formula counts only beside another place.
 bool is_boundary_value_problem(const PlaceFinder& finder, const std::vector<Tokens>& statements) {
+    if (has_only_initial_values(finder, statements)) return false;
     std::set<std::string> places;
     for (const Tokens statement : statements) {
         const std::vector<Mention> mentions = finder.mentions_in(statement);
         if (std::ranges::any_of(mentions, [](const Mention& mention) { return mention.place.empty(); }))
             continue;
         for (const Mention& mention : mentions) {
-            const Token& first = mention.place[1];
-            const bool is_number = mention.place.size() == 3 && first.is_number();
-            const bool is_zero = is_number && first.text.find_first_not_of("0.") == std::string_view::npos;
-            if (is_number && !is_zero) return true;
+            const bool is_zero = is_written_zero(inside(mention.place));
+            if (is_written_number(inside(mention.place)) && !is_zero) return true;
             if (kind_of(statement) == Statement::Kind::relation)
                 places.insert(is_zero ? "" : spelling_of(mention.place));
         }

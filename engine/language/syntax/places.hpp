@@ -16,8 +16,8 @@ struct Place {
 using Places = std::map<std::string_view, Place>;
 
 /// In a boundary-value problem, makes each state with a place, as in y(1) or u[k](0), one name: "y(1)",
-/// "u(0)"[k]. A text is one if it gives or shows a state at a place other than 0, and asks for no minima.
-/// Otherwise nothing changes, so that x(0) stays an initial value and x(1 - x) a product.
+/// "u(0)"[k]. A text is one if it gives or shows a state at a place other than its start, and asks for no
+/// minima. Otherwise nothing changes, so that x(0) stays an initial value and x(1 - x) a product.
 Places name_places(std::vector<Tokens>& statements, PastedText& text);
 
 /// Whether an element has such a name.

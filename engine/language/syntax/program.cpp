@@ -37,6 +37,7 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
     for (const Statement& statement : statements_) find_defined(statement);
     for (const Tokens tokens : split) refuse_other_meanings(tokens, declarations_, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
+    find_start_time(split);
     for (Statement& statement : statements_) parse(statement);
     for (auto& [name, place] : places_) parse(place.where, {});
 }
@@ -114,16 +115,31 @@ void Program::find_rate(Statement& statement) {
     left = name;
 }
 
+void Program::find_start_time(const std::vector<Tokens>& statements) {
+    for (const Tokens tokens : statements)
+        start_time_ = start_time_.empty() ? start_of_time(tokens) : start_time_;
+    for (const Statement& statement : statements_) {
+        if (!start_time_.empty() || statement.kind != Kind::relation) continue;
+        const auto [target, time] = timed_name(statement.clauses.front().values.front().tokens);
+        if (is_written_number(time) && declarations_.states.contains(target[0].text)) start_time_ = time;
+    }
+}
+
 /// Recognises x(0) = ..., and leaves x alone on the left. With a function it is an equation.
 void Program::find_initial_value(Statement& statement) const {
     std::vector<Formula>& sides = statement.clauses.front().values;
-    const Tokens target = sides.size() == 2 ? initial_value_target(sides[0].tokens) : Tokens();
+    const auto [target, time] = sides.size() == 2 ? timed_name(sides[0].tokens) : TimedName();
     if (target.empty()) return;
     const std::string_view name = target[0].text;
+    // Anything else in the brackets makes a product or a call.
+    if (!is_written_zero(time) && !(places_.empty() && are_spelled_alike(time, start_time_)) &&
+        !(is_written_number(time) && declarations_.states.contains(name)))
+        return;
     const Declarations::Entry* declared = declarations_.find(name);
     if (declared ? declared->function != nullptr : find_builtin(name) && !declarations_.states.contains(name))
         return;
     statement.kind = Kind::initial;
+    statement.formula = {time};
     sides[0].tokens = target;
 }
 

@@ -33,6 +33,7 @@ private:
     void declare(const Statement& statement);
     void find_defined(const Statement& statement);
     void find_rate(Statement& statement);
+    void find_start_time(const std::vector<Tokens>& statements);
     void find_initial_value(Statement& statement) const;
     void parse(Statement& statement);
     void parse(Formula& formula, const Locals& locals, bool is_native = false);
@@ -42,6 +43,7 @@ private:
     std::deque<Statement> statements_;
     Declarations declarations_;
     Places places_;
+    Tokens start_time_;  // As the `time` line writes it, or else a state's initial value.
     std::vector<Token> numbers_with_exponents_;
     Parser parser_;
     std::deque<std::string> extra_texts_;

@@ -15,10 +15,6 @@ bool is_at(const Token& token) {
     return token.is_name() && token.text == "at";
 }
 
-bool is_written_zero(const Token& token) {
-    return token.is_number() && token.text.find_first_not_of("0.") == std::string_view::npos;
-}
-
 /// How many tokens an arrow at the start takes. 0 if there is none.
 std::size_t arrow_size(Tokens tokens) {
     if (tokens[0].is_invalid("→") || tokens[0].is_invalid("↔") || tokens[0].is_invalid("⇌")) return 1;
@@ -40,7 +36,7 @@ std::size_t find_rate_word(Tokens tokens) {
 
 /// `2 A + n*u[k]`. A side with nothing on it may be written as 0.
 void read_species(Tokens side, Statement& statement) {
-    if (side.size() == 1 && is_written_zero(side[0])) return;
+    if (is_written_zero(side)) return;
     if (!side.empty() && side.back().is("+"))
         fail(side.back().span, "a species is missing after '+'. Add one");
     while (!side.empty()) {
@@ -167,7 +163,7 @@ Clause read_time(Tokens tokens, const Statement& statement) {
         const Tokens group = take_brackets(rest);
         const std::vector<Tokens> ends = split_list(inside(group));
         if (ends.size() != 2 || ends[0].empty() || ends[1].empty())
-            fail(span_of(group), "{}", time_span_advice);
+            fail(span_of(group), "the time runs from its start to its end, as in 'time t in [0, 100]'");
         clause.ranges.push_back({{ends[0]}, {ends[1]}, span_of(group)});
     }
     const bool has_period = rest.size() > 1 && rest[0].is_word("period");
@@ -180,12 +176,33 @@ Clause read_time(Tokens tokens, const Statement& statement) {
     return clause;
 }
 
-Tokens initial_value_target(Tokens left_side) {
+Tokens start_of_time(Tokens statement) {
+    if (kind_of(statement) != Statement::Kind::time || !token_at(statement, 3).is("[")) return {};
+    Tokens range = statement.subspan(3);
+    const Tokens ends = inside(take_brackets(range));
+    return ends.first(find_symbol(ends, ","));
+}
+
+TimedName timed_name(Tokens left_side) {
     if (left_side.size() < 4 || !left_side[0].is_name() || left_side[0].qualified) return {};
     Tokens rest = left_side.subspan(1);
     while (!rest.empty() && rest[0].is("[")) take_brackets(rest);
-    const bool is_at_zero = rest.size() == 3 && rest[0].is("(") && is_written_zero(rest[1]);
-    return is_at_zero ? left_side.first(left_side.size() - 3) : Tokens();
+    if (rest.size() < 3 || !rest[0].is("(") || !is_bracketed(rest)) return {};
+    return {left_side.first(left_side.size() - rest.size()), inside(rest)};
+}
+
+bool is_written_zero(Tokens tokens) {
+    return tokens.size() == 1 && tokens[0].is_number() &&
+           tokens[0].text.find_first_not_of("0.") == std::string_view::npos;
+}
+
+bool is_written_number(Tokens tokens) {
+    const std::size_t sign = token_at(tokens, 0).is("-") ? 1 : 0;
+    return tokens.size() == sign + 1 && tokens.back().is_number();
+}
+
+bool are_spelled_alike(Tokens one, Tokens other) {
+    return std::ranges::equal(one, other, {}, &Token::text, &Token::text);
 }
 
 }  // namespace rootsweep::language

@@ -18,8 +18,20 @@ void read_event(Tokens tokens, Statement& statement);
 /// What follows `time`: the name, and then perhaps `in [0, 100]` and `period 2*pi/w`.
 Clause read_time(Tokens tokens, const Statement& statement);
 
-/// The `x` of `x(0)`, or the `u[k]` of `u[k](0)`. Empty for anything else.
-Tokens initial_value_target(Tokens left_side);
+/// The first end of the range in a `time` line. Empty for any other statement.
+Tokens start_of_time(Tokens statement);
+
+/// `x(0)` or `u[k](1900)` in its parts. Both are empty for anything else.
+struct TimedName {
+    Tokens target;
+    Tokens time;  ///< Without its brackets.
+};
+TimedName timed_name(Tokens left_side);
+
+bool is_written_zero(Tokens tokens);
+/// A number, with or without a sign.
+bool is_written_number(Tokens tokens);
+bool are_spelled_alike(Tokens one, Tokens other);
 
 /// Of what follows the word `start`: `from steady state if before > 0 with dose = 0`.
 bool asks_for_steady_state(Tokens tokens);

@@ -252,7 +252,9 @@ def _constraint_lines(constraints: Any, model: Model, tape: Tape) -> tuple[list[
     return places, endings
 
 
-def text_of(function: Callable[..., Any], model: Model, goal: str, constraints: Any = ()) -> str:
+def text_of(
+    function: Callable[..., Any], model: Model, goal: str, constraints: Any = (), span: Sequence[float] | None = None
+) -> str:
     """`goal` is "roots", "rates", "minimize" or "maximize". The unknowns are left to be declared."""
     tape = Tape()
     outputs = _outputs(function, model, tape)
@@ -265,7 +267,10 @@ def text_of(function: Callable[..., Any], model: Model, goal: str, constraints: 
     lines, texts = tape.lines(outputs + places)
     all_forms = forms.get(goal, [f"{goal} {{}}"]) + [f"{{}}{ending}" for ending in endings]
     lines += [form.format(f"({text})" if text.startswith("-") else text) for form, text in zip(all_forms, texts)]
-    lines += [f"time {model.time}"] if model.time in tape.inputs_of(outputs) else []
+    if span:
+        lines += [f"time {model.time or 'time_'} in [{number_text(span[0])}, {number_text(span[1])}]"]
+    elif model.time in tape.inputs_of(outputs):
+        lines += [f"time {model.time}"]
     return "\n".join(lines + _declarations(model))
 
 

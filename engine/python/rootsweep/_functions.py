@@ -69,18 +69,20 @@ def basins(equations: Equations, axes: Any = None, **options: Any) -> Basins:
 def trace(equations: Equations, at: Any = None, y0: Any = None, **options: Any) -> Trace:
     """Solves once, and keeps every iterate. `System.trace` says more.
 
-    As for solve_ivp, trace(f, (0, end), y0) follows the rates f(t, y).
+    As for solve_ivp, trace(f, (start, end), y0) follows the rates f(t, y).
     """
+    roles = Roles()
     if y0 is not None:
         start, end = options.pop("t_span", at)
-        if start != 0:
-            raise ValueError("time starts at 0. Add the first time to t within the function")
+        if start != 0 and not is_function(equations):
+            raise ValueError(f"a text says itself when its time starts, as in 'time t in [{start}, {end}]'")
+        roles = Roles(span=None if start == 0 else (start, end))
         options.update(until=end, method="flow")
         at = y0
     if is_function(equations) and at is not None:
         options["y0"], at = at, None
     _follow_rates(equations, options)
-    return _system(equations, options).trace(at, **options)
+    return _system(equations, options, roles).trace(at, **options)
 
 
 @lists_options("scan", reads_text=True)

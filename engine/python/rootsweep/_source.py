@@ -91,6 +91,8 @@ class Roles:
     goal: str = "roots"
     #: Statements that follow the caller's own.
     last_lines: Iterable[str] = ()
+    #: From when to when a Python function's rates are followed.
+    span: tuple[float, float] | None = None
 
 
 def whole_text(

@@ -55,7 +55,7 @@ class System:
             roles, args = _roles or Roles(), args if isinstance(args, tuple) else (args,)
             model = Model.of(equations, box, guess, by_name(params), args, list(roles.varied))
             is_flow = roles.goal == "roots" and (model.time or options.get("method") == "flow")
-            equations = text_of(equations, model, "rates" if is_flow else roles.goal, constraints)
+            equations = text_of(equations, model, "rates" if is_flow else roles.goal, constraints, roles.span)
             box, guess, params, _roles = model.box, model.guess, model.params, None
             self._edits = {name: {} for name in model.unknowns}
         elif args != () or constraints != ():

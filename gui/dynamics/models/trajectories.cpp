@@ -47,7 +47,8 @@ std::shared_ptr<const TrajectoryReport> followed(JobContext& job, const Problem&
         trajectory.attractor->kind != Attractor::Kind::other || 2 * points > pointsOfChaos ||
         problem.system().is_map)
         return report;
-    iteration.until = std::ceil(trajectory.times.back() * pointsOfChaos / points);
+    const double first = trajectory.times.front();
+    iteration.until = first + std::ceil((trajectory.times.back() - first) * pointsOfChaos / points);
     return followed(job, problem, iteration, start);
 }
 
@@ -87,7 +88,8 @@ Iteration Trajectories::iteration() const {
     Iteration iteration = document_.options().iteration;
     iteration.method = Method::flow;
     const std::optional<double> duration = document_.studies().get<DynamicsSettings>().duration;
-    if (duration > 0) iteration.until = duration;
+    if (const Problem* problem = document_.problem(); problem != nullptr && duration > 0)
+        iteration.until = problem->system().start_time + *duration;
     return iteration;
 }
 

@@ -174,8 +174,9 @@ private:
         std::vector<double> places;
         for (const DataSet::Point& point : set.points) places.push_back(point.x);
         // A model in time is drawn from its start.
-        if (isSimulated() && across_ == problem_.system().objective->simulation->tables[fit_.table].time)
-            places.push_back(0);
+        const Simulation* simulation = problem_.system().objective->simulation.get();
+        if (isSimulated() && across_ == simulation->tables[fit_.table].time)
+            places.push_back(simulation->model.start_time);
         std::vector<std::vector<double>> rows;
         for (const double x : placesAcross(std::move(places), isSimulated() ? simulatedSamples : evenSamples))
             rows.emplace_back(cells)[across_] = x;

@@ -60,7 +60,7 @@ StateCourses stateCoursesOf(const Problem& problem, const PointTables& tables, s
     const Simulation& simulation = *objective.simulation;
     StateCourses courses;
     std::set<std::vector<double>> experiments;
-    std::vector<double> times{0};
+    std::vector<double> times{simulation.model.start_time};
     for (std::size_t table = 0; table < tables.size(); ++table) {
         const Simulation::Table& places = simulation.tables[table];
         const TablePoints& points = *tables[table];
@@ -72,7 +72,7 @@ StateCourses stateCoursesOf(const Problem& problem, const PointTables& tables, s
             for (const int column : places.columns) settings.push_back(points.columns[column][row]);
             if (experiments.size() < mostExperiments) experiments.insert(settings);
             courses.hasMoreExperiments = courses.hasMoreExperiments || !experiments.contains(settings);
-            times.push_back(std::max(points.columns[places.time][row], 0.0));
+            times.push_back(std::max(points.columns[places.time][row], times.front()));
         }
     }
     times = placesAcross(std::move(times), timeSteps);
