@@ -89,6 +89,7 @@ std::string rates_text(const Problem& problem, const LoweredSimulation& model, c
 struct Rates {{
     static constexpr int unknowns = {}, dynamic = {}, columns = {}, inputs = {}, observed = {}, factors = {};
     static constexpr bool starts_steady = {}, has_clock = {}, has_algebraic = {}, has_roots = {};
+    static constexpr bool has_forcings = {};
     static RS_INLINE constexpr double mass(int i) {{ return {} ? 0 : 1; }}
 
     template <class Real>
@@ -114,10 +115,11 @@ struct Rates {{
 {}    }}
 }};
 )",
-                       problem.unknown_count(), simulation.dynamic.size(), simulation.columns.size(), inputs,
+                       problem.unknown_count(), simulation.dynamic.size(), simulation.settings(), inputs,
                        simulation.observed.size(), model.elimination.size, simulation.starts_steady,
                        simulation.has_clock, !algebraic.empty(), has_roots(problem.system().graph),
-                       membership(algebraic), given.text(), factor_text(model), solve_text(model), visits);
+                       !simulation.forcings.empty(), membership(algebraic), given.text(), factor_text(model),
+                       solve_text(model), visits);
 }
 
 std::string lines_text(const Problem& problem, const Graph& rows, std::span<const NodeId> outputs) {

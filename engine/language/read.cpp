@@ -222,6 +222,13 @@ private:
         const Value value = expander().expand(*clause.values[1].root, bindings);
         const Node leaf = system_.graph[target.re];
         if (leaf.op == Op::parameter && !options_.fix.empty()) return {std::nullopt, value};
+        const Declarations::Entry* declared = program_.declarations().find(left.text);
+        if (declared != nullptr && declared->data != nullptr && declared->data->kind == Kind::data)
+            fail(left.span,
+                 "'{0}' is a column of data, so it cannot be a state too. Give the state another name, and "
+                 "compare "
+                 "the two, as in 'fit {0} = x'",
+                 left.text);
         const bool is_name = left.kind == Syntax::Kind::name || left.kind == Syntax::Kind::element;
         if (!is_name || leaf.op != Op::unknown ||
             system_.unknowns[leaf.immediate].part != (target.is_complex() ? Part::real : Part::whole)) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "minima/tournament.hpp"
+#include "model/simulation.hpp"
 
 namespace rootsweep {
 namespace {
@@ -11,6 +12,12 @@ constexpr std::size_t most_sampled_groups = 48;
 constexpr std::size_t most_simulated_groups = 12;
 constexpr std::size_t fewest_sampled_groups = 8;
 constexpr std::size_t most_sampled_rows = 2048;
+
+/// Those need all of a group's rows, and none of another's.
+bool has_forcings(const Problem& problem) {
+    const Simulation* simulation = problem.system().objective->simulation.get();
+    return simulation != nullptr && !simulation->forcings.empty();
+}
 
 Data spread_groups(const Data& data, std::size_t count, std::size_t most_rows) {
     Random random(0);  // Evenly spaced rows would turn one frequency into another.
@@ -42,6 +49,7 @@ Data spread_groups(const Data& data, std::size_t count, std::size_t most_rows) {
 Data pooled(const Data& data, std::size_t count) {
     Data all = spread_groups(data, count, most_sampled_rows / count);
     all.fits = 0;
+    all.is_pooled = true;
     for (DataTable& table : all.tables) {
         if (!table.starts.empty()) table.rows = std::exchange(table.starts, {}).back();
     }
@@ -56,7 +64,7 @@ std::shared_ptr<const Data> sample_of_groups(const Problem& problem) {
         problem.system().objective->simulation ? most_simulated_groups : most_sampled_groups;
     const std::size_t count =
         std::min(data.fits, std::clamp(most_sampled_rows / data.rows(), fewest_sampled_groups, most));
-    const std::size_t most_rows = 2 * most_sampled_rows / count;
+    const std::size_t most_rows = has_forcings(problem) ? data.rows() : 2 * most_sampled_rows / count;
     if (2 * count >= data.fits && data.rows() <= most_rows) return nullptr;
     return std::make_shared<const Data>(spread_groups(data, count, most_rows));
 }
@@ -67,7 +75,8 @@ Seeds seeds_from_groups(Engine& engine, const Problem& groups, const Options& op
     constexpr std::size_t leaders_taken = 2;
     constexpr double share_of_starts = 1.0 / 4;
     const Data& data = *groups.data();
-    std::vector<Data> fits{pooled(data, std::min(data.fits, most_pooled))};
+    std::vector<Data> fits{has_forcings(groups) ? single_fit(data, data.fits / 2)
+                                                : pooled(data, std::min(data.fits, most_pooled))};
     if (data.fits > 1) fits.insert(fits.end(), {single_fit(data, 0), single_fit(data, data.fits - 1)});
     Seeds seeds{.step_allowance = options.iteration.step_allowance};
     for (std::size_t at = 0; at < fits.size(); ++at) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,10 @@ struct DataTable {
     std::vector<std::uint64_t> starts;  ///< Where they differ: each fit's first row, and then the end.
 
     std::size_t first_row(std::size_t fit) const { return starts.empty() ? fit * rows : starts[fit]; }
+    std::size_t rows_of(std::size_t fit) const { return first_row(fit + 1) - first_row(fit); }
+    double cell(std::size_t fit, std::size_t row, std::size_t column) const {
+        return columns[column][columns[column].is_shared ? row : first_row(fit) + row];
+    }
 };
 
 /// What a text's `data` lines stand for.
@@ -51,7 +56,10 @@ struct Data {
     std::uint64_t fingerprint = 0;   ///< Of data that were read from tables.
     std::vector<std::string> notes;  ///< For the user, such as of dropped rows.
     bool has_states = false;         ///< A simulation has added its cells to the rows.
-    bool takes_all_rows = false;     ///< A simulation runs to those that the conditions leave out too.
+    bool is_pooled = false;          ///< The rows of several fits stand as those of one.
+    /// Of rows at which a simulation is only drawn: the data that were fitted, which have its forcings. It
+    /// then runs to the rows that the conditions leave out too.
+    std::shared_ptr<const Data> fitted;
 
     /// Of one fit, in all tables.
     std::size_t rows() const;

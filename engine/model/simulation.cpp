@@ -129,6 +129,7 @@ bool same_model(const Simulation& one, const Simulation& other) {
     return std::tie(one.dynamic, one.columns, one.observed, one.starts_steady) ==
                std::tie(other.dynamic, other.columns, other.observed, other.starts_steady) &&
            one.model.start_time == other.model.start_time &&
+           std::ranges::equal(one.forcings, other.forcings, {}, &Forcing::name, &Forcing::name) &&
            std::ranges::equal(one.model.events, other.model.events, is_same) &&
            tape_of(one.model) == tape_of(other.model);
 }

@@ -9,6 +9,27 @@
 
 namespace rootsweep {
 
+/// A column that drives a model as a function of the time.
+struct Forcing {
+    enum class Kind {
+        linear,
+        steps,  ///< Each value holds until the next row.
+        first,  ///< The value at the start holds throughout.
+    };
+    /// The positions in a table that has it. Those of the model's `columns` are negative where it lacks them.
+    struct Table {
+        int table = 0;
+        int time = 0;
+        int value = 0;
+        std::vector<int> columns;
+    };
+
+    std::string name;  ///< As in "u(t)".
+    std::string column;
+    Kind kind = Kind::linear;
+    std::vector<Table> tables;
+};
+
 struct Simulation {
     /// Where a table has what the model needs.
     struct Table {
@@ -20,9 +41,9 @@ struct Simulation {
     };
 
     /// Its unknowns are the states, and then the clock if it has one. Equation i belongs to unknown i. Its
-    /// parameters are the dynamic unknowns, the columns, whether it is on its way to the steady state that it
-    /// starts from, and the text's parameters. What it shows changes with the time, and has all the unknowns
-    /// after those. The clock, and the times of a timetable, count from its `start_time`.
+    /// parameters are the dynamic unknowns, the settings, whether it is on its way to the steady state that
+    /// it starts from, and the text's parameters. What it shows changes with the time, and has all the
+    /// unknowns after those. The clock, and the times of a timetable, count from its `start_time`.
     System model;
     bool has_clock = false;
     bool starts_steady = false;
@@ -31,6 +52,9 @@ struct Simulation {
     std::vector<std::string>
         columns;             ///< Those that it uses. Rows that differ in one are separate experiments.
     int steady_columns = 0;  ///< The steady state depends on no more than these first ones.
+    /// Of the columns, those that the rates or the events compute with, and that may be meant as forcings.
+    std::vector<int> doubtful_columns;
+    std::vector<Forcing> forcings;
     std::vector<NodeId> parameters;  ///< In the fit's graph.
     std::vector<Table> tables;
 
@@ -40,6 +64,8 @@ struct Simulation {
     Objective by_states;
 
     int states() const { return static_cast<int>(model.unknowns.size()) - (has_clock ? 1 : 0); }
+    /// The columns, and then for each forcing its straight line's value at the start and its slope.
+    std::size_t settings() const { return columns.size() + 2 * forcings.size(); }
     /// How many cells a simulation adds to a row.
     std::size_t added_cells() const { return observed.size() * (1 + dynamic.size()) + dynamic.size(); }
 };

@@ -26,6 +26,13 @@ bool run_passes(const Problem& problem, const Timetable& timetable, std::span<co
     return true;
 }
 
+/// Its tables are empty if it has not been given any.
+std::shared_ptr<const Data> data_of(const Problem& problem) {
+    if (problem.data()) return problem.data();
+    return std::make_shared<const Data>(
+        Data{.tables = std::vector<DataTable>(problem.system().objective->sources.size())});
+}
+
 }  // namespace
 
 SlopedTape::SlopedTape(Tape tape, int unknown_count, int parameter_count)
@@ -102,7 +109,7 @@ std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::s
                                                   int table, std::vector<std::vector<double>> rows) {
     const Objective& objective = *problem.system().objective;
     const std::size_t cells = objective.sources[table].names.size();
-    Data data{.tables = std::vector<DataTable>(objective.sources.size()), .takes_all_rows = true};
+    Data data{.tables = std::vector<DataTable>(objective.sources.size()), .fitted = data_of(problem)};
     DataTable& own = data.tables[table] = {std::vector<Column>(cells), rows.size()};
     const int time = objective.simulation->tables[table].time;
     const double start = objective.simulation->model.start_time;
@@ -124,15 +131,15 @@ std::vector<std::vector<double>> rows_with_states(const Problem& problem, std::s
 std::vector<double> time_course(const Problem& problem, std::span<const double> x,
                                 std::span<const double> settings, std::span<const double> times) {
     const Simulation& simulation = *problem.system().objective->simulation;
-    Timetable timetable{.experiments = {{0, static_cast<kernel::u32>(times.size()), false}},
-                        .settings = {settings.begin(), settings.end()},
-                        .times = {times.begin(), times.end()},
-                        .unknowns = simulation.dynamic};
-    for (double& time : timetable.times) time -= simulation.model.start_time;
+    std::vector<double> elapsed(times.begin(), times.end());
+    for (double& time : elapsed) time -= simulation.model.start_time;
+    Timetable timetable{.unknowns = simulation.dynamic};
+    const std::vector<kernel::u32> stops =
+        timetable.add(simulation, *data_of(problem), 0, settings, elapsed, false);
     std::vector<int> all(simulation.model.unknowns.size());
     std::iota(all.begin(), all.end(), 0);
     const std::size_t stride = 1 + simulation.dynamic.size();
-    std::vector<double> states(times.size() * all.size() * stride, NAN);
+    std::vector<double> states(timetable.times.size() * all.size() * stride, NAN);
     run_passes<Dual<0>>(problem, timetable, x, drawing_tolerance, all, states);
 
     std::vector<NodeId> formulas;
@@ -141,14 +148,17 @@ std::vector<double> time_course(const Problem& problem, std::span<const double> 
     Evaluator shown(tape);
     std::vector<double> inputs;
     for (const int unknown : simulation.dynamic) inputs.push_back(x[unknown]);
-    inputs.insert(inputs.end(), settings.begin(), settings.end());
-    inputs.push_back(0);
+    const std::size_t width = simulation.settings();
+    inputs.resize(inputs.size() + width + 1);
     std::ranges::copy(problem.parameter_values(), back_inserter(inputs));
     inputs.insert(inputs.end(), x.begin(), x.end());
 
     std::vector<double> course;
     std::vector<double> state(all.size());
-    for (std::size_t stop = 0; stop < times.size(); ++stop) {
+    for (const std::size_t stop : stops) {
+        std::ranges::copy(
+            std::span(timetable.settings).subspan(simulation.forcings.empty() ? 0 : stop * width, width),
+            inputs.begin() + std::ssize(simulation.dynamic));
         for (std::size_t i = 0; i < state.size(); ++i) state[i] = states[(stop * all.size() + i) * stride];
         course.insert(course.end(), state.begin(), state.begin() + simulation.states());
         std::ranges::copy(shown(state, inputs), back_inserter(course));

@@ -130,8 +130,9 @@ public:
     }
 
     int dynamic() const { return static_cast<int>(simulation_.dynamic.size()); }
-    int columns() const { return static_cast<int>(simulation_.columns.size()); }
+    int columns() const { return static_cast<int>(simulation_.settings()); }
     int observed() const { return static_cast<int>(observed_.size()); }
+    bool has_forcings() const { return !simulation_.forcings.empty(); }
     bool starts_steady() const { return simulation_.starts_steady; }
 
     Point inputs() const {

@@ -8,7 +8,7 @@
 
 #include "base/errors.hpp"
 #include "model/data.hpp"
-#include "model/simulation.hpp"
+#include "sweep/forcing_series.hpp"
 
 namespace rootsweep {
 namespace {
@@ -25,17 +25,15 @@ void each_fitted_row(const Problem& problem, std::size_t table, std::size_t fit,
     const DataTable& rows = problem.data()->tables[table];
     const Tape filter =
         make_tape(problem.system().graph, {&source.filter, source.filter == no_node ? 0U : 1U});
-    const bool filters = !problem.data()->takes_all_rows && !filter.outputs.empty() &&
+    const bool filters = !problem.data()->fitted && !filter.outputs.empty() &&
                          std::ranges::count(filter.steps, Op::parameter, &Node::op) == 0;
     Evaluator is_chosen(filter);
     std::vector<double> inputs(objective.unknowns + source.names.size());
     const std::span<double> cells = std::span(inputs).subspan(objective.unknowns);
     std::vector<double> settings(places.columns.size());
-    const std::size_t first = rows.first_row(fit);
     const double start = objective.simulation->model.start_time;
-    for (std::size_t row = 0; first + row < rows.first_row(fit + 1); ++row) {
-        for (std::size_t k = 0; k < cells.size(); ++k)
-            cells[k] = rows.columns[k][rows.columns[k].is_shared ? row : first + row];
+    for (std::size_t row = 0; row < rows.rows_of(fit); ++row) {
+        for (std::size_t k = 0; k < cells.size(); ++k) cells[k] = rows.cell(fit, row, k);
         if (std::ranges::any_of(cells, [](double cell) { return std::isnan(cell); })) continue;
         if (filters && is_chosen(inputs, {}).front() == 0) continue;
         if (cells[places.time] < start) {
@@ -49,7 +47,67 @@ void each_fitted_row(const Problem& problem, std::size_t table, std::size_t fit,
     }
 }
 
+/// Separate experiments each begin their times anew. Where the time only goes on, a column that changes is
+/// more likely a record of one run.
+void refuse_unnamed_forcings(const Simulation& simulation, const Simulation::Table& places,
+                             const DataTable& table, std::size_t fit) {
+    constexpr std::size_t fewest_rows_of_a_record = 6;
+    const std::size_t rows = table.rows_of(fit);
+    if (rows < fewest_rows_of_a_record || simulation.doubtful_columns.empty()) return;
+    for (std::size_t row = 1; row < rows; ++row) {
+        if (table.cell(fit, row, places.time) <= table.cell(fit, row - 1, places.time)) return;
+    }
+    for (const int column : simulation.doubtful_columns) {
+        const auto at = [&](std::size_t row) { return table.cell(fit, row, places.columns[column]); };
+        for (std::size_t row = 1; row < rows; ++row) {
+            if (!(std::abs(at(row) - at(row - 1)) > 0)) continue;
+            throw InputError(fmt::format(
+                "the column '{0}' changes while the time goes on. If it drives the model, write {0}({1}), or "
+                "{0}({1}, steps) if each value holds until the next row. If each of its values is an "
+                "experiment "
+                "of its own, write {0}(row)",
+                simulation.columns[column], simulation.time_name));
+        }
+    }
+}
+
 }  // namespace
+
+std::vector<u32> Timetable::add(const Simulation& simulation, const Data& data, std::size_t fit,
+                                std::span<const double> columns, std::span<const double> ascending_times,
+                                bool is_fitted) {
+    const auto first = static_cast<u32>(times.size());
+    std::vector<double> own(ascending_times.begin(), ascending_times.end());
+    std::vector<ForcingSeries> series;
+    for (const Forcing& forcing : simulation.forcings) {
+        series.emplace_back(simulation, forcing, data, fit, columns);
+        const auto steady = std::ranges::lower_bound(ascending_times, kernel::steady_time);
+        if (is_fitted)
+            series.back().require_until(steady == ascending_times.begin() ? 0 : *std::prev(steady));
+        std::ranges::copy_if(series.back().corners(), back_inserter(own),
+                             [&](double time) { return time > 0 && time < ascending_times.back(); });
+    }
+    std::ranges::sort(own);
+    std::ranges::unique_copy(own, back_inserter(times));
+    const bool is_alike = series.empty() && !experiments.empty() &&
+                          std::equal(columns.begin(), columns.begin() + simulation.steady_columns,
+                                     settings.end() - std::ssize(columns));
+    experiments.push_back({first, static_cast<u32>(times.size()), is_alike});
+    if (series.empty()) std::ranges::copy(columns, back_inserter(settings));
+    for (std::size_t stop = first; stop < times.size() && !series.empty(); ++stop) {
+        std::ranges::copy(columns, back_inserter(settings));
+        for (const ForcingSeries& one : series) {
+            const auto [level, slope] = one.line_between(stop == first ? 0 : times[stop - 1], times[stop]);
+            settings.insert(settings.end(), {level, slope});
+        }
+    }
+    std::vector<u32> found;
+    found.reserve(ascending_times.size());
+    for (const double time : ascending_times)
+        found.push_back(
+            static_cast<u32>(std::lower_bound(times.begin() + first, times.end(), time) - times.begin()));
+    return found;
+}
 
 kernel::Schedule Timetable::schedule() const {
     double latest = 0;
@@ -80,7 +138,9 @@ Timetable timetable_of(const Problem& problem, std::size_t fit) {
         if (simulation.tables[table].time < 0) continue;
         std::vector<u32>& stops = timetable.stops[table];
         const DataTable& data = problem.data()->tables[table];
-        stops.assign(data.first_row(fit + 1) - data.first_row(fit), kernel::no_stop);
+        stops.assign(data.rows_of(fit), kernel::no_stop);
+        if (!problem.data()->fitted && !problem.data()->is_pooled)
+            refuse_unnamed_forcings(simulation, simulation.tables[table], data, fit);
         const auto lines = std::ranges::count(objective.lines, static_cast<int>(table), &FitLine::table);
         each_fitted_row(problem, table, fit,
                         [&](std::size_t row, const std::vector<double>& settings, double time) {
@@ -88,20 +148,13 @@ Timetable timetable_of(const Problem& problem, std::size_t fit) {
                             timetable.points += static_cast<double>(lines);
                         });
     }
-    const std::vector<double>* previous = nullptr;
+    const Data& fitted = problem.data()->fitted ? *problem.data()->fitted : *problem.data();
     for (const auto& [settings, by_time] : rows) {
-        const auto first = static_cast<u32>(timetable.times.size());
-        for (const auto& [time, stop] : by_time) {
-            if (timetable.times.size() == first || timetable.times.back() != time)
-                timetable.times.push_back(time);
-            *stop = static_cast<u32>(timetable.times.size() - 1);
-        }
-        const bool is_alike =
-            previous != nullptr &&
-            std::equal(settings.begin(), settings.begin() + simulation.steady_columns, previous->begin());
-        timetable.experiments.push_back({first, static_cast<u32>(timetable.times.size()), is_alike});
-        timetable.settings.insert(timetable.settings.end(), settings.begin(), settings.end());
-        previous = &settings;
+        std::vector<double> times;
+        for (const auto& [time, stop] : by_time) times.push_back(time);
+        const std::vector<u32> found =
+            timetable.add(simulation, fitted, fit, settings, times, !problem.data()->fitted);
+        for (std::size_t at = 0; const auto& [time, stop] : by_time) *stop = found[at++];
     }
     return timetable;
 }

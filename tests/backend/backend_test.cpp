@@ -7,6 +7,7 @@
 #include "backend/kernel_cache.hpp"
 #include "base/file.hpp"
 #include "codegen/kernel_text.hpp"
+#include "codegen/objective_text.hpp"
 #include "support/problems.hpp"
 #include "sweep/engine.hpp"
 #include "sweep/mixed.hpp"
@@ -100,6 +101,9 @@ private slots:
              {Method::newton, Method::damped, Method::hybrid, Method::lm, Method::halley}) {
             sources.push_back(generated_source(small, {method}));
         }
+        const Problem driven =
+            problem_from("data t, u, y from \"t\"\nx' = k*(u(t) - x)\nx(0) = 1\nfit y = x");
+        sources.push_back(objective_kernel(driven, false).text);
         for (const std::string& source : sources)
             QVERIFY(compiler->compile(source, target).starts_with("\177ELF"));
     }

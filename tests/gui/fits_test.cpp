@@ -1,5 +1,6 @@
 // The jobs of a fit, done as a user would.
 
+#include <fmt/core.h>
 #include <QDialogButtonBox>
 #include <QMimeData>
 #include <QTabWidget>
@@ -364,6 +365,25 @@ private slots:
                  app.results().minima.at(0).rss);
         app.open(lineText, lineTable);
         QVERIFY(!pages->isTabVisible(static_cast<int>(FitPage::states)) && pages->currentIndex() == 0);
+    }
+
+    void eachGroupIsDrawnFromItsStartWithItsOwnForcing() {
+        FitApp app;
+        std::string table = "id,t,u,y\n";
+        for (const int id : {1, 2}) {
+            for (int t = 0; t <= 6; ++t)
+                table += fmt::format("{},{},{},{}\n", id, 1990 + t, id * t,
+                                     0.25 * id * t * t + 0.001 * (t % 3 - 1));
+        }
+        app.open("data t, u, y from \"t\" by id\nvar k in [0.1, 3]\nx' = k*u(t)\nx(1990) = 0\nfit y = x\n",
+                 table);
+        app.use<QTabWidget>("Fit's plots")->setCurrentIndex(static_cast<int>(FitPage::observables));
+        std::vector<double> ends;
+        for (const Series& series : app.find<PlotWidget>("Course of y")->series()) {
+            if (series.points.size() > 100 && series.points.front() == QPointF(1990, 0))
+                ends.push_back(std::round(series.points.back().y()));
+        }
+        QCOMPARE(ends, (std::vector{9.0, 18.0}));
     }
 
     void thePagesOfAModelInTimeFillInDuringTheSearch_data() {

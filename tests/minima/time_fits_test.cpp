@@ -5,6 +5,7 @@
 #include <QTest>
 
 #include <functional>
+#include <map>
 
 #include "formats/json.hpp"
 #include "minima/sums.hpp"
@@ -132,6 +133,44 @@ struct Seeded {
     static std::string family_noise(const Family& family) {
         return fmt::format("{}\nlet m = {}\n", family.noise, family.closed_form);
     }
+};
+
+/// Runs of x' = 0.7/hour*(id*2*u - x) under a random u, each solved exactly from row to row.
+struct Driven {
+    Driven(std::uint64_t seed, bool has_steps, int runs) {
+        Random random(seed);
+        hour = std::pow(10.0, static_cast<double>(random.below(13)) - 6);
+        start = hour * std::pow(10.0, static_cast<double>(random.below(5)));
+        const double size = std::pow(10.0, static_cast<double>(random.below(13)) - 6);
+        std::map<std::string, std::string> tables;
+        for (int id = runs; id > 0; --id) {
+            double t = start;
+            double x = size;
+            double u = size * random.share();
+            for (int row = 0; row < 40; ++row) {
+                const std::string cells = fmt::format("{},{},{},{}\n", id, t, u, x);
+                for (const char* name : {"all", "u"}) tables[name] += cells;
+                if (row % 3 == 0) tables["y"] += cells;
+                last_time = t;
+                last_value = x;
+                const double next = size * random.share();
+                const double gap = 0.1 + random.share();
+                const double slope = has_steps ? 0 : 2 * id * (next - u) / gap;
+                const double aim = 2 * id * u - slope / 0.7;
+                x = aim + slope * gap + (x - aim) * std::exp(-0.7 * gap);
+                t += gap * hour;
+                u = next;
+            }
+        }
+        for (const auto& [name, rows] : tables)
+            files.carried[name] = std::make_shared<const std::string>("id,t,u,y\n" + rows);
+    }
+
+    double hour = 0;
+    double start = 0;
+    double last_time = 0;  ///< These two are of the run whose id is 1.
+    double last_value = 0;
+    DataFiles files;
 };
 
 QString difference(const Minimum& found, const Minimum& wanted) {
@@ -409,6 +448,43 @@ private slots:
             std::ranges::equal(course, wanted, [](double a, double b) { return std::abs(a - b) < 1e-5; }));
     }
 
+    void measured_forcings_drive_a_model_data() {
+        QTest::addColumn<QString>("forcing");
+        QTest::addColumn<QString>("runs");
+        for (const char* forcing : {"u(t)", "u(t, steps)"}) {
+            for (const char* runs : {"one", "experiments", "groups"})
+                QTest::addRow("%s, %s", forcing, runs) << forcing << runs;
+        }
+    }
+    void measured_forcings_drive_a_model() {
+        QFETCH(QString, forcing);
+        QFETCH(QString, runs);
+        const Driven driven(forcing.size() + runs.size(), forcing != "u(t)", runs == "one" ? 1 : 3);
+        // One run has its forcing in a table of its own, whose times differ.
+        const std::string tables = runs == "one" ? "data t, u from \"u\"\ndata t, y from \"y\"\nlet id = 1"
+                                   : runs == "experiments"
+                                       ? "data id, t, u from \"u\"\ndata id, t, y from \"y\""
+                                       : "data id, t, u, y from \"all\" by id\nshared k";
+        const std::string text = fmt::format(
+            "{0}\nvar k in [0.01/{1}, 100/{1}] log\nvar g in [0.1, 10]\nx' = k*(id*g*{2} - x)\nx({3}) = "
+            "y({3})\nfit y = x",
+            tables, driven.hour, forcing.toStdString(), driven.start);
+        // The first run takes a compile.
+        const auto report = run(
+            SolveRequest(), {.open_engine = [&]() -> Engine& { return runs == "one" ? engine() : builtin(); },
+                             .problem = problem_from(text),
+                             .options = {.starts = 16},
+                             .files = driven.files});
+        const std::vector<double> x = best_of(*report)["x"];
+        QVERIFY2(std::abs(x.front() * driven.hour - 0.7) < 1e-5 && std::abs(x.back() - 2) < 1e-5,
+                 text.c_str());
+        if (runs == "groups") return;
+        const Problem& problem = static_cast<const SolveReport&>(*report).problem;
+        const std::vector<double> settings(runs == "one" ? 0 : 1, 1.0);
+        const double drawn = time_course(problem, x, settings, std::array{driven.last_time}).at(0);
+        QVERIFY(std::abs(drawn / driven.last_value - 1) < 1e-4);
+    }
+
     void a_model_starts_when_its_initial_values_hold() {
         for (int seed = 0; seed < 6; ++seed) {
             Random random(seed);
@@ -432,7 +508,8 @@ private slots:
         }
         const Problem years =
             problem_from("data t, y from [[1900, 2], [1920, 1]]\nx' = -k*x\nx(0) = 2\nfit y = x");
-        VERIFY_CONTAINS(early_start_note(with_tables(years, {})).value_or(""), "write x(1900) for x(0)");
+        VERIFY_CONTAINS(early_start_note(with_tables(years, {})).value_or("").c_str(),
+                        "write x(1900) for x(0)");
     }
 
     void what_cannot_be_fitted_is_refused_data() {
@@ -454,6 +531,27 @@ private slots:
             << "needs the column 'd'";
         QTest::newRow("spare equation") << "x' = -k*x\nx(0) = a\nx^2 = 2\nfit y = x"
                                         << "no state is left";
+        const std::string record =
+            "data t, u, z from [[0, 1, 0], [1, 3, 1], [2, 2, 1], [3, 2, 1], [4, 5, 1], [5, 1, 1]]\n";
+        const auto driven = [&](const char* lines) {
+            return QString::fromStdString(record + "x(0) = a\nfit z = x\n" + lines);
+        };
+        QTest::newRow("record as experiments") << driven("x' = u - k*x") << "write u(t)";
+        QTest::newRow("forcing in a line")
+            << driven("x' = -k*x\nfit z = x + u(t)") << "write 'u' for the row's";
+        QTest::newRow("forcing in an event") << driven("x' = -k*x\nwhen u(t) > 2: x = 0") << "cannot set off";
+        QTest::newRow("forcing of two runs")
+            << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [9, 1], [0, 2]]") << "two values at t = 0";
+        QTest::newRow("forcing too short")
+            << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [1, 2]]") << "last row at t = 1";
+        QTest::newRow("forcing too late")
+            << driven("x' = v(t, steps) - k*x\ndata t, v from [[1, 1], [9, 2]]") << "first row at t = 1";
+        QTest::newRow("forcing with no time")
+            << driven("x' = v(t) - k*x\ndata v from [[1], [2]]") << "no column for the time";
+        QTest::newRow("own answer") << "x' = -k*a*x\nx(0) = y\nfit y = x"
+                                    << "write y(0)";
+        QTest::newRow("column as a state") << "y' = -k*y\ny(0) = a\nfit y = a"
+                                           << "cannot be a state too";
         QTest::newRow("shared state") << "data z from \"t\" by id\nshared x\nx' = -k*x\nx(0) = a\nfit y = x"
                                       << "'x' is a state";
         QTest::newRow("ragged row") << "data z, w from [[1, 2], [3]]\nfit y = k*a"

@@ -51,6 +51,7 @@ public:
         steps_left_ = accuracy.step_allowance *
                       (2.0 * schedule.stop_count + usual_steps * schedule.experiment_count * fineness);
         late_steps_ = steps_left_ / 2;
+        steps_at_corner_ = accuracy.step_allowance * fineness / 4;
     }
 
     /// From `x` at time 0. While it `settles` into the steady state, the clock stands and no event fires.
@@ -69,6 +70,12 @@ public:
             }
         }
         return true;
+    }
+
+    /// After a corner of the forcings.
+    RS_INLINE bool resume() {
+        steps_left_ += steps_at_corner_;
+        return integrator_.begin(space_, settings_, x, true);
     }
 
     /// To this time, or to rest if it is the `steady_time`.
@@ -203,6 +210,7 @@ private:
     double time_scale_;
     double steps_left_;
     double late_steps_;
+    double steps_at_corner_;
     bool settles_ = false;
 };
 
@@ -238,9 +246,12 @@ RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, Accuracy
     RS_ROLLED
     for (u32 at = 0; at < schedule.experiment_count; ++at) {
         const Experiment experiment = schedule.experiments[at];
-        each(Rolled{model.columns()}, [&](int k) RS_LAMBDA {
-            inputs[dynamic + k] = Real(schedule.settings[at * model.columns() + k]);
-        });
+        const auto take_settings = [&](u32 row) RS_LAMBDA {
+            each(Rolled{model.columns()}, [&](int k) RS_LAMBDA {
+                inputs[dynamic + k] = Real(schedule.settings[row * model.columns() + k]);
+            });
+        };
+        take_settings(model.has_forcings() ? experiment.first_stop : at);
         // One loop serves the way to the steady state too, so that the step is compiled once.
         const int legs = int(experiment.end_stop - experiment.first_stop);
         RS_ROLLED
@@ -257,6 +268,12 @@ RS_NOINLINE bool simulate(const Model& model, const Schedule& schedule, Accuracy
                 if (!course.begin(leg < 0)) return false;
             }
             const u32 stop = experiment.first_stop + leg;
+            if (model.has_forcings() && leg > 0) {
+                take_settings(stop);
+                auto initial_values = space.point();
+                model.prepare(&inputs[0], &uniforms[0], initial_values);
+                if (!course.resume()) return false;
+            }
             if (!course.advance(leg < 0 ? steady_time : smaller(schedule.times[stop], steady_time)))
                 return false;
             if (leg < 0) {

@@ -62,6 +62,7 @@ struct GeneratedCourse {
     static RS_INLINE constexpr int dynamic() { return Rates::dynamic; }
     static RS_INLINE constexpr int columns() { return Rates::columns; }
     static RS_INLINE constexpr int observed() { return Rates::observed; }
+    static RS_INLINE constexpr bool has_forcings() { return Rates::has_forcings; }
     static RS_INLINE constexpr bool starts_steady() { return Rates::starts_steady; }
 
     RS_INLINE Array<Real, Rates::inputs> inputs() const {

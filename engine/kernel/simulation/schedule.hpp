@@ -22,7 +22,9 @@ inline constexpr double steady_time = 1e100;
 /// unknown.
 struct Schedule {
     const Experiment* experiments;
-    const double* settings;   ///< For each experiment, the values of those columns.
+    /// For each experiment, the values of those columns. A model with forcings has them for the way to each
+    /// stop, with the forcings' straight lines after them.
+    const double* settings;
     const double* times;      ///< Of the stops. They ascend within an experiment.
     const u32* const* stops;  ///< For each table: null, or the stop of each row.
     const int* unknowns;      ///< The positions of the dynamic ones, and then of the inner ones.

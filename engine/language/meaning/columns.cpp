@@ -35,12 +35,15 @@ void Columns::take_out(const Program& program, const Source& source, int states)
         }
         objective_.sources.push_back(std::move(line));
     }
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings())
+        places_[forcing.level].forcing = places_[forcing.level + 1].forcing = &forcing;
     std::vector<Parameter> kept;
     const int first_state = static_cast<int>(places_.size()) - states;
     for (int at = 0; at < std::ssize(places_); ++at) {
         names_.push_back(system_.parameters[at].name);
         if (at >= first_state) places_[at].state = at - first_state;
-        if (is_column(at) || at >= first_state || system_.graph.parameter(at) == declarer_.sum_mark())
+        if (is_column(at) || is_of_forcing(at) || at >= first_state ||
+            system_.graph.parameter(at) == declarer_.sum_mark())
             continue;
         places_[at].position = static_cast<int>(kept.size());
         kept.push_back(system_.parameters[at]);
@@ -88,6 +91,12 @@ std::vector<int> Columns::tables_of(std::vector<NodeId> nodes, Span span) const 
     };
     for (int at = 0; at < std::ssize(places_); ++at) {
         if (is_used[at] != 0 && is_column(at)) require(at, false);
+        if (const Declarer::ForcingLine* forcing = places_[at].forcing;
+            is_used[at] != 0 && forcing != nullptr)
+            fail(forcing->span,
+                 "{} can drive the rates and the initial values. In a 'fit' line or a condition, write '{}' "
+                 "for the row's own value",
+                 forcing->name, forcing->reading.column);
     }
     if (!uses_state(std::move(nodes))) return tables.empty() ? std::vector{no_table} : tables;
     for (const int column : for_states_) require(column, true);

@@ -19,6 +19,8 @@ public:
     void require_for_states(std::vector<int> parameters) { for_states_ = std::move(parameters); }
 
     bool is_column(int parameter) const { return !places_[parameter].in_tables.empty(); }
+    /// Whether it is a number of a forcing's straight line.
+    bool is_of_forcing(int parameter) const { return places_[parameter].forcing != nullptr; }
     /// Negative for what is no state.
     int state_of(int parameter) const { return places_[parameter].state; }
     bool uses_state(std::vector<NodeId> nodes) const;
@@ -34,6 +36,7 @@ public:
 private:
     struct Place {
         std::map<int, int> in_tables;  ///< The position in each that has it.
+        const Declarer::ForcingLine* forcing = nullptr;
         int state = -1;
         int position = 0;  ///< Among the parameters that stay.
     };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "expr/term.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -163,12 +164,34 @@ Value Declarer::add_undeclared(const std::string& name, Span span) {
         fail<Cause::not_constant>(
             span, "'{0}' is not defined, and a constant is needed here. Add a line such as 'let {0} = 1'",
             name);
+    if (const auto reading = program_.readings().find(name); reading != program_.readings().end())
+        return names_.add({name, Role::parameter, span}).value = add_reading(name, reading->second, span);
     if (is_placed(name)) return add_placed(name, span);
     Element& element =
         names_.add({name, overrides_.take("--fix", name) ? Role::parameter : Role::unknown, span});
     element.uses = 1;
     element.role == Role::unknown ? add_unknown(element) : add_parameter(element);
     return element.value;
+}
+
+Value Declarer::add_reading(const std::string& name, const ColumnReading& reading, Span span) {
+    Graph& graph = system_.graph;
+    const Value column = names_.find(std::string(reading.column))->value;
+    if (!reading.kind) {
+        read_by_row_.push_back(graph[column.re].immediate);
+        return column;
+    }
+    if (column.is_complex())
+        fail(span, "a column that drives a model is real. Give its parts as two columns");
+    const auto level = static_cast<int>(system_.parameters.size());
+    forcings_.push_back({name, reading, span, graph[column.re].immediate, level});
+    system_.parameters.insert(system_.parameters.end(), 2, {name});
+    parameter_values_.insert(parameter_values_.end(), 2, no_node);
+    if (reading.kind != Forcing::Kind::linear) return {graph.parameter(level)};
+    const Element* time = names_.find(std::string(reading.time));
+    if (time == nullptr) fail(span, "the time has no name. Add the line 'time {}'", reading.time);
+    const Term elapsed = Term(graph, time->value.re) - system_.start_time;
+    return {(Term(graph, graph.parameter(level)) + Term(graph, graph.parameter(level + 1)) * elapsed).id()};
 }
 
 /// A state at a place is read as one more unknown, which counts as declared.

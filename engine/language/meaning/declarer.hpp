@@ -21,6 +21,17 @@ public:
     bool awaits_arrays() const;
     /// A parameter that no name stands for. `sum(E)` over the rows of data is read as its product with E.
     NodeId sum_mark() const { return sum_mark_; }
+    /// A column that is read as a function of the time: a straight line, whose two numbers are parameters.
+    struct ForcingLine {
+        std::string name;
+        ColumnReading reading;
+        Span span;
+        int column = 0;  ///< Its parameter.
+        int level = 0;   ///< The slope is the next parameter.
+    };
+    const std::vector<ForcingLine>& forcings() const { return forcings_; }
+    /// Whether the text says with u(row) that this parameter's column tells experiments apart.
+    bool is_read_by_row(int parameter) const { return std::ranges::count(read_by_row_, parameter) > 0; }
     /// How many of the first unknowns the `shared` lines name.
     int shared() const { return shared_; }
     int most_unknowns() const { return most_unknowns_; }
@@ -36,6 +47,7 @@ private:
     void allow_for_size();
     Value add_undeclared(const std::string& name, Span span);
     Value add_placed(const std::string& name, Span span);
+    Value add_reading(const std::string& name, const ColumnReading& reading, Span span);
     void add_time(const Statement& statement);
     void add_parameter(Element& element);
     void add_unknown(Element& element);
@@ -64,6 +76,8 @@ private:
     int declared_unknowns_ = 0;
     bool wants_constants_ = true;
     std::vector<NodeId> parameter_values_;
+    std::vector<ForcingLine> forcings_;
+    std::vector<int> read_by_row_;
 };
 
 }  // namespace rootsweep::language

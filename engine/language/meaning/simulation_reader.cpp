@@ -254,19 +254,28 @@ void SimulationReader::find_columns() {
              "no column of the data is named as the time. Name one, as in 'time t' and 'data t, y from ...'");
     if (columns_.uses_state(steady_values()))
         fail(*steady_, "this line cannot use a state. To set one at the start, write 'when t = 0: x = 1'");
+    for (NodeId& start : model_.start) {
+        rebuild(system_.graph, std::array{&start}, [&](NodeId id, const Node& /*node*/) {
+            return id == system_.graph.parameter(time_) ? system_.graph.number(system_.start_time) : no_node;
+        });
+    }
     std::vector<NodeId*> all = model_formulas(model_);
     std::ranges::copy(formulas(), back_inserter(all));
     const std::vector<char> is_used = parameters_used(all);
     for (int at = 0; at < parameter_count_; ++at) {
         if (is_used[at] != 0 && at != time_ && columns_.is_column(at)) model_columns_.push_back(at);
     }
+    check_columns();
     std::vector<int> needed = model_columns_;
     needed.push_back(time_);
     // What is shown of the model is a time course, and no figure of the fit.
     std::erase_if(system_.shown, [&](Shown shown) {
         const std::vector<char> used = parameters_used({&shown.real});
         const bool changes = columns_.uses_state({shown.real}) ||
-                             std::ranges::any_of(needed, [&](int column) { return used[column] != 0; });
+                             std::ranges::any_of(needed, [&](int column) { return used[column] != 0; }) ||
+                             std::ranges::any_of(declarer_.forcings(), [&](const auto& forcing) {
+                                 return used[forcing.level] != 0;
+                             });
         for (int at = 0; at < parameter_count_; ++at) {
             if (used[at] != 0 && columns_.is_column(at) && std::ranges::count(needed, at) == 0) return false;
         }
@@ -275,6 +284,65 @@ void SimulationReader::find_columns() {
         return true;
     });
     columns_.require_for_states(std::move(needed));
+}
+
+void SimulationReader::check_columns() {
+    for (const FitLine& line : objective_.lines) {
+        const Node left = system_.graph[line.left];
+        if (left.op != Op::parameter || std::ranges::count(model_columns_, left.immediate) == 0 ||
+            declarer_.is_read_by_row(left.immediate))
+            continue;
+        fail(declarer_.names().find(line.left_text) != nullptr ? declarer_.names().find(line.left_text)->span
+                                                               : span_,
+             "'{0}' is fitted, and the model uses it too, so each row would be an experiment that knows its "
+             "own "
+             "answer. For its first value write {1}, or fit the initial value as an unknown",
+             line.left_text, initial_value_name(system_, line.left_text));
+    }
+    std::vector<NodeId*> conditions;
+    for (TimeEvent& event : model_.events) conditions.push_back(&event.condition);
+    const std::vector<char> is_in_condition = parameters_used(conditions);
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
+        if (is_in_condition[forcing.level] != 0 && forcing.reading.kind != Forcing::Kind::first)
+            fail(forcing.span, "{} cannot set off an event. Put the choice into a rate, as in {} > 1 ? a : b",
+                 forcing.name, forcing.name);
+    }
+}
+
+/// A column that is only compared with values is a label of experiments.
+std::vector<int> SimulationReader::doubtful_columns() const {
+    const Graph& graph = system_.graph;
+    std::vector<NodeId> formulas = event_values(model_);
+    for (const Equation& equation : model_.equations) formulas.push_back(equation.residual);
+    std::set<NodeId> computed(formulas.begin(), formulas.end());
+    for (const NodeId id : graph.reachable(formulas)) {
+        if (graph[id].op != Op::equal) computed.insert(graph[id].args.begin(), graph[id].args.end());
+    }
+    std::vector<int> parameters;
+    for (const NodeId id : computed) {
+        if (id != no_node && graph[id].op == Op::parameter && !declarer_.is_read_by_row(graph[id].immediate))
+            parameters.push_back(graph[id].immediate);
+    }
+    return parameters;
+}
+
+std::vector<Forcing> SimulationReader::forcings() const {
+    std::vector<Forcing> all;
+    for (const Declarer::ForcingLine& line : declarer_.forcings()) {
+        Forcing& forcing =
+            all.emplace_back(Forcing{line.name, std::string(line.reading.column), *line.reading.kind});
+        for (int table = 0; table < std::ssize(objective_.sources); ++table) {
+            Forcing::Table places{table, columns_.position_in(table, time_),
+                                  columns_.position_in(table, line.column)};
+            for (const int column : model_columns_)
+                places.columns.push_back(columns_.position_in(table, column));
+            if (places.time >= 0 && places.value >= 0) forcing.tables.push_back(std::move(places));
+        }
+        if (forcing.tables.empty())
+            fail(line.span, "the 'data' line of '{}' has no column for the time. List it there too",
+                 forcing.column);
+    }
+    return all;
 }
 
 Tape SimulationReader::balances_in(int table) {
@@ -286,6 +354,18 @@ Tape SimulationReader::balances_in(int table) {
         const Term residual(graph, model_.equations[i].residual);
         differences.push_back((model_.equations[i].rate_of ? residual * time - state : residual).id());
         differences.push_back((Term(graph, model_.start[i]) - state).id());
+    }
+    // A forcing counts with the row's own value, or with 1 if that is in another table.
+    std::vector<NodeId*> places;
+    places.reserve(differences.size());
+    for (NodeId& difference : differences) places.push_back(&difference);
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
+        const bool is_here = columns_.position_in(table, forcing.column) >= 0;
+        rebuild(graph, places, [&](NodeId id, const Node& /*node*/) {
+            if (id == graph.parameter(forcing.level))
+                return is_here ? graph.parameter(forcing.column) : graph.number(1);
+            return id == graph.parameter(forcing.level + 1) ? graph.number(0) : no_node;
+        });
     }
     for (NodeId& difference : differences) difference = columns_.moved(difference, table);
     for (const FitLine& line : objective_.lines) {
@@ -333,6 +413,7 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     simulation->tables.resize(objective_.sources.size());
     for (const int table : used_tables_) simulation->tables[table].balances = balances_in(table);
 
+    const std::vector<int> doubtful = doubtful_columns();
     const NodeId settles = graph.parameter(parameter_count_);
     NodeId first_time = graph.number(0);
     if (steady_) add_steady_state(settles, first_time);
@@ -375,6 +456,14 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
         }
     }
 
+    for (int at = 0; at < std::ssize(model_columns_); ++at) {
+        if (std::ranges::count(doubtful, model_columns_[at]) > 0) simulation->doubtful_columns.push_back(at);
+    }
+    simulation->forcings = forcings();
+    std::vector<int> settings = model_columns_;
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings())
+        settings.insert(settings.end(), {forcing.level, forcing.level + 1});
+
     const std::vector<char> is_dynamic =
         leaves_used(graph, values_of(formulas), Op::unknown, objective_.unknowns);
     for (int i = 0; i < objective_.unknowns; ++i) {
@@ -383,7 +472,7 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     for (int at = 0; at < std::ssize(system_.parameters); ++at)
         simulation->parameters.push_back(graph.parameter(at));
     const auto first_column = static_cast<int>(simulation->dynamic.size());
-    const int first_parameter = first_column + static_cast<int>(model_columns_.size()) + 1;
+    const int first_parameter = first_column + static_cast<int>(settings.size()) + 1;
     model_.parameters.resize(first_parameter + system_.parameters.size());
     for (Shown& shown : model_.shown) formulas.push_back(&shown.real);
     rebuild(graph, formulas, [&](NodeId id, const Node& node) {
@@ -398,7 +487,8 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
         if (id == settles) return graph.parameter(first_parameter - 1);
         if (at == time_) return graph.unknown(states() - 1);
         if (at >= first_state) return graph.unknown(at - first_state);
-        if (columns_.is_column(at)) return graph.parameter(first_column + place_in(model_columns_));
+        if (columns_.is_column(at) || columns_.is_of_forcing(at))
+            return graph.parameter(first_column + place_in(settings));
         return graph.parameter(first_parameter + graph[columns_.moved(id)].immediate);
     });
     model_.graph = graph;

@@ -116,6 +116,10 @@ void Program::find_rate(Statement& statement) {
 }
 
 void Program::find_start_time(const std::vector<Tokens>& statements) {
+    const auto line = std::ranges::find(statements_, Kind::time, &Statement::kind);
+    time_name_ = line != statements_.end()            ? line->clauses.front().targets.front().name.text
+                 : declarations_.find("t") != nullptr ? "t"
+                                                      : "time";
     for (const Tokens tokens : statements)
         start_time_ = start_time_.empty() ? start_of_time(tokens) : start_time_;
     for (const Statement& statement : statements_) {
@@ -177,6 +181,9 @@ void Program::parse(Statement& statement) {
 
 void Program::parse(Formula& formula, const Locals& locals, bool is_native) {
     if (formula.tokens.empty()) return;
+    if (!declarations_.states.empty())
+        formula.tokens =
+            name_column_readings(formula.tokens, declarations_, time_name_, start_time_, text_, readings_);
     std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
     for (Piece& piece : pieces)
         piece.is_qualified = piece.is_qualified || (is_native && piece.text == "gammainc");

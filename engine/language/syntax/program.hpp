@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "language/paste/pasted_text.hpp"
+#include "language/syntax/forcings.hpp"
 #include "language/syntax/outline.hpp"
 #include "language/syntax/parser.hpp"
 #include "language/syntax/places.hpp"
@@ -20,6 +21,8 @@ public:
     const Declarations& declarations() const { return declarations_; }
     /// Empty unless it is a boundary-value problem.
     const Places& places() const { return places_; }
+    /// Empty unless it fits a model in time.
+    const ColumnReadings& readings() const { return readings_; }
     /// Numbers such as 2e-3, which could also be read as 2*e - 3.
     const std::vector<Token>& numbers_with_exponents() const { return numbers_with_exponents_; }
     const std::optional<Fault>& unused_definition() const { return text_.unused_definition; }
@@ -43,6 +46,8 @@ private:
     std::deque<Statement> statements_;
     Declarations declarations_;
     Places places_;
+    ColumnReadings readings_;
+    std::string_view time_name_;
     Tokens start_time_;  // As the `time` line writes it, or else a state's initial value.
     std::vector<Token> numbers_with_exponents_;
     Parser parser_;

@@ -69,13 +69,14 @@ void trimTails(std::vector<DataSet::Term>& terms) {
 class SetMaker {
 public:
     /// `across` is a column's position, or -1 for the row's number.
-    SetMaker(const FitPicture& picture, const Minimum& minimum, std::size_t line, int across)
-        : problem_(picture.problem),
+    SetMaker(const Problem& problem, const PointTables& tables, const Minimum& minimum, std::size_t line,
+             int across)
+        : problem_(problem),
           minimum_(minimum),
           line_(line),
           fit_(problem_.system().objective->lines[line]),
           source_(problem_.system().objective->sources[fit_.table]),
-          table_(*picture.tables[fit_.table]),
+          table_(*tables[fit_.table]),
           across_(across),
           curve_(problem_, minimum, line) {}
 
@@ -211,6 +212,26 @@ private:
     QString lineName_;
 };
 
+/// A model's forcings are among a group's own rows, which a problem of many fits does not hold.
+Problem withRowsOf(const Problem& problem, const PointTables& tables, std::uint32_t group) {
+    const Objective& objective = *problem.system().objective;
+    if (!objective.simulation || objective.simulation->forcings.empty()) return problem;
+    Data data;
+    for (const DataSource& source : objective.sources) {
+        const TablePoints& points = *tables[data.tables.size()];
+        DataTable& table = data.tables.emplace_back(DataTable{std::vector<Column>(points.columns.size())});
+        for (std::size_t row = 0; row < points.groups.size(); ++row) {
+            if ((!source.by.empty() && points.groups[row] != group) ||
+                source.omitted.contains(points.numbers[row]))
+                continue;
+            for (std::size_t k = 0; k < points.columns.size(); ++k)
+                table.columns[k].append(points.columns[k][row]);
+            ++table.rows;
+        }
+    }
+    return problem.with_data(std::make_shared<const Data>(std::move(data)));
+}
+
 /// Of a text whose values stand in its lines: one point for each.
 DataSet setOfLines(const Problem& problem, const Minimum& minimum) {
     const std::vector<FitLine>& lines = problem.system().objective->lines;
@@ -271,9 +292,10 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
     columns << DataChoice::rowNumber;
     across = column < 0 ? columns.back() : columns[column];
     xTitle = column < 0 ? QObject::tr("row") : toQt(first.titles[column]);
-    if (objective.simulation && !choice.fits.empty() && choice.fits.front().second)
-        states = stateCoursesOf(problem, tables, choice.fits.front().first, choice.fits.front().second->x);
     for (const auto& [group, found] : choice.fits) {
+        const Problem own = withRowsOf(problem, tables, group);
+        if (objective.simulation && found && group == choice.fits.front().first)
+            states = stateCoursesOf(own, tables, group, found->x);
         const Minimum minimum = found.value_or(unfitted);
         const std::size_t before = sets.size();
         for (const std::size_t line : drawn) {
@@ -282,7 +304,7 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
             if (group >= std::ssize(keys)) continue;
             QStringList names;
             if (objective.grouped() != nullptr) names << toQt(keys[group]);
-            SetMaker(*this, minimum, line, acrossFor(system, fit, choice.across))
+            SetMaker(own, tables, minimum, line, acrossFor(system, fit, choice.across))
                 .add(sets, group, names, drawn.size() > 1 ? toQt(leftSideOf(objective, line)) : QString());
         }
         // A group keeps its colour whichever others are drawn.
