@@ -125,6 +125,8 @@ MinimumTable::Attempt MinimumTable::attempt(std::span<const double> endpoint, co
     result.has_converged = solve_kkt(sums, point, Arithmetic::doubles);
     const bool is_clear =
         result.has_converged && point.flat_directions() == 0 && point.condition < worst_condition_in_doubles;
+    result.is_rounding = !is_clear && is_made_by_rounding(sums, inside.x);
+    if (result.is_rounding) return result;
     if (has_residuals && !is_clear && solve_ill_conditioned(sums, start)) {
         point = std::move(start);
         result.has_converged = true;
@@ -169,6 +171,7 @@ Label MinimumTable::decide(std::span<const double> endpoint, Attempt first) {
     if (const auto label = by_region(endpoint)) return *label;
     if (first.simulated) return record_simulated(std::move(*first.simulated));
     if (!first.point) return {Outcome::outside};
+    if (first.is_rounding) return no_minimum;
     if (const auto label = by_depth(first.value); label && sums_.objective().has_residuals) return *label;
     return first.has_converged ? with_derivatives(*first.point, true)
                                : without_derivatives(endpoint, first.value);
@@ -239,7 +242,8 @@ Label MinimumTable::with_derivatives(Stationary point, bool may_go_on) {
 }
 
 Label MinimumTable::stray(std::span<const double> x, double value) {
-    if (value < lowest_stray_.first) lowest_stray_ = {value, {x.begin(), x.end()}};
+    if (value < lowest_stray_.first && !is_made_by_rounding(sums_, {x.begin(), x.end()}))
+        lowest_stray_ = {value, {x.begin(), x.end()}};
     return no_minimum;
 }
 
@@ -292,6 +296,8 @@ Label MinimumTable::without_derivatives(std::span<const double> endpoint, double
                                         !is_clearly_below(lowest.value, smooth.value) &&
                                         !has_met_a_break(sums_, smooth, lowest.value))
             return with_derivatives(smooth, false);
+        if (!objective.has_residuals && !objective.sources.empty() && falls_along_an_axis(sums_, lowest))
+            break;
         return at_kink(*point);
     }
     return stray(lowest.x, lowest.value);
@@ -330,6 +336,7 @@ Label MinimumTable::at_kink(Stationary point) {
 Label MinimumTable::record(const Stationary& point, bool is_smooth) {
     if (full()) return {Outcome::root};
     const bool is_regular = is_smooth && !point.is_degenerate && point.flat_directions() == 0;
+    if (!is_regular && is_made_by_rounding(sums_, to_doubles(point.x))) return no_minimum;
     if (!is_regular && !sums_.objective().has_residuals && is_lost_in_underflow(sums_, point))
         return stray(to_doubles(point.x), point.value);
     const int id = static_cast<int>(found_.size());

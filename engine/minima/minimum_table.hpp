@@ -65,6 +65,7 @@ private:
         std::optional<Stationary> point;  ///< Nothing against a condition.
         double value = 0;
         bool has_converged = false;
+        bool is_rounding = false;               ///< As `is_made_by_rounding` says.
         std::optional<FoundMinimum> simulated;  ///< In place of all that, for a fit with a simulation.
     };
 

@@ -13,6 +13,19 @@ Probe feasible_near(const Summation& sums, std::vector<double> x) {
     return {std::move(*inside), value};
 }
 
+bool falls_along_an_axis(const Summation& sums, const Probe& point) {
+    constexpr double least_fall = 1e-9;
+    const double floor = point.value - least_fall * sums.objective().size_of(point.value);
+    for (std::size_t i = 0; i < point.x.size(); ++i) {
+        for (const double share : {1e-6, -1e-6, 7e-7, -7e-7, 3e-7, -3e-7, 1e-7, -1e-7}) {
+            std::vector<double> x = point.x;
+            x[i] *= 1 + share;
+            if (feasible_near(sums, std::move(x)).value < floor) return true;
+        }
+    }
+    return false;
+}
+
 double depth_margin(const Summation& sums, std::vector<double> x, double value) {
     // A kernel stops some hundred times closer than these shares of the value and of the place.
     constexpr double value_share = 1e-9;
@@ -34,6 +47,27 @@ double depth_margin(const Summation& sums, std::vector<double> x, double value) 
         if (std::isfinite(sides)) bend = std::max(bend, std::min(std::abs(sides), 2 * gentler));
     }
     return value_share * sums.objective().size_of(value) + bend;
+}
+
+bool is_made_by_rounding(const Summation& sums, const std::vector<double>& x) {
+    constexpr double gross_share = 1e-3;
+    const Objective& objective = sums.objective();
+    if (objective.sources.empty() || objective.simulation) return false;
+    const RealVector point = to_reals(x, minimum_bits);
+    const auto range =
+        sums.over(objective.summands, Sum::value, {point.begin(), point.end()}, Arithmetic::doubles);
+    const double width = range ? range->front().width().to_double() : HUGE_VAL;
+    const double value = sums.value(x);
+    double allowed = gross_share * objective.size_of(value);
+    if (!std::isfinite(value) || width <= allowed) return false;
+    // The squares of exact data are all rounding, and rightly so.
+    if (!objective.is_likelihood) allowed += depth_margin(sums, x, value);
+    if (width <= allowed) return false;
+    mpfr_clear_flags();  // Each thread has its own.
+    const auto exact =
+        Summation(sums.problem(), 1).at(objective.summands, Sum::value, point, Arithmetic::high);
+    return exact ? std::abs(exact->front().to_double() - value) > allowed
+                 : mpfr_flags_test(MPFR_FLAGS_OVERFLOW) != 0;
 }
 
 Flatness step_aside(const Summation& sums, const Stationary& point, double margin) {

@@ -374,6 +374,7 @@ private slots:
             {"x' = 1\ny' = 1\nx(0) = y", "cannot use the state"},
             {"x' = 1\nx(0) = a", "no equation uses the unknown 'a'"},
             {"x(0) = 1", "no rate"},
+            {"x' = -x(t - 2)", "delay equations"},
             {"time t in [1, 2]\nx' = 1\nx(0) = 1", "starts at 1 in line 1"},
             {"A -> B at A\nA(3) = 1\nB(4) = 0", "starts at 3 in line 2"},
             {"param a = 1\ntime t in [a, 2]\nx' = 1", "fixed number"},

@@ -114,6 +114,26 @@ class StatisticsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    // Far from the data's scales, rounding makes the first look better than any fit. The second falls without
+    // end among the poles of negative shapes.
+    void likelihoods_with_no_range_give_no_false_best() {
+        const std::pair<const char*, const char*> models[] = {
+            {"let z = 1 + a*(y - b)/s\nloglik -log(s) - (1 + 1/a)*log(z) - z^(-1/a)",
+             "var a in [-0.5, 1]\nvar b, s in [1, 300]\n"},
+            {"loglik lgamma(a + b) - lgamma(a) - lgamma(b) + (a - 1)*log(x) + (b - 1)*log(1 - x)",
+             "var a, b in [0.1, 100]\n"}};
+        Generator data(1);
+        for (int row = 0; row < 60; ++row)
+            data.add(1 / (2 + 10 * data.exponential() + 10 * data.exponential()),
+                     200 * std::pow(data.exponential(), -0.15) - 80);
+        for (const auto& [model, ranges] : models) {
+            const Minimum wanted = best_of(std::string(ranges) + model, data.table, {.starts = 256});
+            const Minimum found = best_of(model, data.table, {});
+            VERIFY_CLOSE(found.value, wanted.value);
+            QCOMPARE(found.status, Status::certified);
+        }
+    }
+
     void casesHaveTheirKnownAnswers() {
         const std::string folder = "tests/cases/statistics";
         const Json cases = parse_json(read_file(folder + "/expected.json"));

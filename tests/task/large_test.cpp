@@ -175,6 +175,28 @@ private slots:
         }
     }
 
+    // The guess of 0 is singular, and starts of mixed signs leave the domain.
+    void a_line_of_pipes_needs_no_range() {
+        for (const std::uint64_t seed : {1, 2, 3, 4}) {
+            const auto report = answer<SolveReport>(
+                SolveRequest(),
+                "let n = 150, h[0] = 100, q[n+1] = 0\nvar h[1..n], q[1..n]\nfor i in 1..n: h[i-1] - h[i] = "
+                "20*q[i]*abs(q[i])^0.852\nfor i in 1..n: q[i] - q[i+1] = 0.002*sqrt(h[i])",
+                {.seed = seed});
+            QCOMPARE(report->summary.roots.size(), std::size_t{1});
+        }
+    }
+
+    // A string that sags onto a floor, which it meets at x = sqrt(2*0.3/10).
+    void a_contact_is_found_from_the_guess() {
+        const auto report = answer<SolveReport>(SolveRequest{.from_guess = true},
+                                                "let n = 399, u[0] = 0, u[n+1] = 0\nvar u[1..n] = 0\nfor i "
+                                                "in 1..n: min((2*u[i] - u[i-1] - u[i+1])*(n+1)^2 + "
+                                                "10, u[i] + 0.3) = 0\nshow side = u[40]");
+        VERIFY_NEAR(shown_by(*report), Values{5 * std::pow(std::sqrt(0.06) - 0.1, 2) - 0.3}, 1e-4,
+                    std::string("contact"));
+    }
+
     void a_large_batch_solves_each_row() {
         const Values loads{1, 8, 27};
         const auto arrays = std::make_shared<RootArrays>();

@@ -59,24 +59,33 @@ RS_NOINLINE Number polygamma(double n, Number z) {
         for (double k = 1; k <= n; ++k) power = k * (power * base);
         return power;
     };
+    const auto asymptotic = [&](Number far) {
+        const Number inverse = 1 / far;
+        const Number first = raised(inverse);
+        Number term = (n + 1) / 2 * (first * (inverse * inverse));
+        Number series = 0;
+        double k = 2;
+        const auto next = [&](double bernoulli) {
+            series = series + bernoulli * term;
+            term = ((n + k) * (n + k + 1) / ((k + 1) * (k + 2))) * (term * (inverse * inverse));
+            k += 2;
+        };
+        next(1.0 / 6), next(-1.0 / 30), next(1.0 / 42), next(-1.0 / 30), next(5.0 / 66), next(-691.0 / 2730),
+            next(7.0 / 6), next(-3617.0 / 510);
+        return series + 0.5 * (first * inverse) + (n == 0 ? -logarithm(far) : (1 / n) * first);
+    };
     Number sum = 0;
+    // The cotangent in the reflection formula has the period 1, so the terms far to the left add up at once.
+    if (const double skipped = library::floor(-real_of(z) - 12 - n); skipped > 0) {
+        sum = (is_whole(n / 2) ? 1.0 : -1.0) * (asymptotic(1 - z) - asymptotic(1 - (z + skipped)));
+        z = z + skipped;
+    }
     RS_ROLLED
     for (; real_of(z) < 12 + n; z = z + 1) {
         const Number inverse = 1 / z;
         sum = sum + raised(inverse) * inverse;
     }
-    const Number inverse = 1 / z;
-    const Number first = raised(inverse);
-    Number term = (n + 1) / 2 * (first * (inverse * inverse));
-    double k = 2;
-    const auto next = [&](double bernoulli) {
-        sum = sum + bernoulli * term;
-        term = ((n + k) * (n + k + 1) / ((k + 1) * (k + 2))) * (term * (inverse * inverse));
-        k += 2;
-    };
-    next(1.0 / 6), next(-1.0 / 30), next(1.0 / 42), next(-1.0 / 30), next(5.0 / 66), next(-691.0 / 2730),
-        next(7.0 / 6), next(-3617.0 / 510);
-    sum = sum + 0.5 * (first * inverse) + (n == 0 ? -logarithm(z) : (1 / n) * first);
+    sum = sum + asymptotic(z);
     return is_whole(n / 2) ? -sum : sum;
 }
 

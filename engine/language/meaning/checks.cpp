@@ -138,6 +138,7 @@ void check_undeclared(const System& system, Names& names, const Settings& settin
     std::map<std::string, std::ptrdiff_t> commas_of;
     std::string list;
     std::string set_names;
+    constexpr int most_listed = 16;
     int count = 0;
     for (const Element& element : names.elements()) {
         if (element.clause || element.role != Element::Role::unknown) continue;
@@ -166,8 +167,9 @@ void check_undeclared(const System& system, Names& names, const Settings& settin
             set_names += (set_names.empty() ? "" : ", ") + element.name;
             continue;
         }
-        list += (count++ == 0 ? "" : ", ") + element.name;
+        if (count++ < most_listed) list += (list.empty() ? "" : ", ") + element.name;
     }
+    if (count > most_listed) list += fmt::format(" and {} more", count - most_listed);
     if (count == 1)
         source.note("undeclared", {}, list + " is not declared, so it is an unknown with any value");
     if (count > 1)

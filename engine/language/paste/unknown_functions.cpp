@@ -77,6 +77,13 @@ void refuse_call(Tokens tokens, std::size_t at, const Declarations& declarations
     const Token& name = tokens[at];
     if (const std::string advice = foreign_function_advice(name); !advice.empty())
         fail(name.span, "unknown function '{}'. {}", name.text, advice);
+    if (declarations.states.contains(name.text) && token_at(tokens, at + 2).is_word("t") &&
+        token_at(tokens, at + 3).is("-"))
+        fail(name.span,
+             "delay equations are not supported. A chain of n stages, each of rate n/delay, approximates the "
+             "delay "
+             "in '{}'",
+             name.text);
     std::vector<std::string_view> functions;
     for (const Builtin& known : builtins()) functions.push_back(known.name);
     for (const auto& [known, declared] : declarations.names) {

@@ -1,6 +1,7 @@
 #include "roots/sparse/smooth_starts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -41,7 +42,15 @@ double moved_along(const Axis& axis, double x, double share) {
 SmoothStarts::SmoothStarts(const Problem& problem)
     : families_(families_of(problem.system())),
       box_(search_box(problem)),
-      guess_(starting_point(problem, problem.parameter_values())) {}
+      guess_(starting_point(problem, problem.parameter_values())) {
+    const System& system = problem.system();
+    if (std::ranges::none_of(std::array{Op::sqrt, Op::log, Op::pow},
+                             [&](Op op) { return system.graph.holds(op); }))
+        return;
+    for (int i = 0; i < problem.unknown_count(); ++i) {
+        if (system.unknowns[i].range_is_assumed && guess_[i] >= 0) perhaps_positive_.push_back(i);
+    }
+}
 
 std::vector<double> SmoothStarts::draw(std::uint64_t seed) const {
     Random random(seed);
@@ -52,7 +61,11 @@ std::vector<double> SmoothStarts::draw(std::uint64_t seed) const {
         const double level = random.share();
         for (const int i : family.positions) x[i] = box_[i].at(level);
     }
-    return near(std::move(x), 0.6 * std::exp2(-4 * std::pow(random.share(), 1.5)), ~seed);
+    x = near(std::move(x), 0.6 * std::exp2(-4 * std::pow(random.share(), 1.5)), ~seed);
+    if (random.below(2) == 0) {
+        for (const int i : perhaps_positive_) x[i] = std::abs(x[i]);
+    }
+    return x;
 }
 
 std::vector<double> SmoothStarts::near(std::vector<double> x, double height, std::uint64_t seed) const {

@@ -21,6 +21,8 @@ private:
     std::vector<Family> families_;
     std::vector<Axis> box_;
     std::vector<double> guess_;
+    /// Those with no range, beside roots or logarithms. A start of mixed signs would seldom be in the domain.
+    std::vector<int> perhaps_positive_;
 };
 
 }  // namespace rootsweep

@@ -34,7 +34,8 @@ double SparseNewton::operations() const {
 Outcome SparseNewton::iterate(Point& x, Damping damping) {
     sparse_->forget_pivots();
     damping.scales_at = [&](std::span<const double> at) { return scales_at(problem_, at); };
-    damping.most_steps = std::min(damping.most_steps, iteration_.max_iterations);
+    if (iteration_.max_iterations != Iteration().max_iterations)
+        damping.most_steps = std::min(damping.most_steps, iteration_.max_iterations);
     damping.tolerance = iteration_.tolerance.value_or(damping.tolerance);
     damping.on_step = on_step;
     damping.stop = stop_;
@@ -60,8 +61,12 @@ Outcome SparseNewton::from_guess(Point& x) {
             follow(point, 1, {residuals.begin(), residuals.end()}, -1, most_homotopy_steps, 1);
         return reached.empty() ? Outcome::stalled : from_start(point = std::move(reached.front()));
     };
+    // The edge of a contact moves by one point in each step.
+    const bool has_contacts =
+        problem_.system().graph.holds(Op::min) || problem_.system().graph.holds(Op::max);
+    const int whole_steps = has_contacts ? std::min(n_, 500) : 60;
     const std::function<Outcome(Point&)> others[] = {
-        [&](Point& point) { return iterate(point, {.most_steps = 60, .is_monotone = false}); },
+        [&](Point& point) { return iterate(point, {.most_steps = whole_steps, .is_monotone = false}); },
         [&](Point& point) { return in_pseudo_time(point); }, by_homotopy};
     for (const auto& other : others) {
         if (stop_.due()) return Outcome::limit;

@@ -50,7 +50,9 @@ public:
                 run_stages(
                     {[&] { sample(starts_of_a_round_); }, [&] { deflate(); }, [&] { follow_curves(); }});
                 in_vain = summary_.roots.size() > known ? 0 : in_vain + 1;
-                return in_vain < rounds_in_vain;
+                // With no root at all, the answer is worth more patience.
+                return in_vain < rounds_in_vain ||
+                       (summary_.roots.empty() && clock_.seconds() < effort_ * effort_ * seconds_in_vain());
             });
         };
         const auto given_starts = [&] {
