@@ -163,7 +163,8 @@ std::string conclusion(const MinimaSummary& summary, const MinimumTable& table, 
         summary.minima.empty() ? HUGE_VAL : summary.minima.front().value / objective.value_factor;
     if (depth + 1e-6 * std::abs(depth) + 1e-25 < best || depth == -HUGE_VAL) {
         text += fmt::format(
-            " The value {:.6g} was seen at {}, which is no {}: it may lie beside a pole, or on an endless "
+            " The value {:.6g} was seen at {}, which is no {}: it may lie beside a pole or a 0/0, or on an "
+            "endless "
             "slope.",
             depth * objective.value_factor, point_text(problem.system(), place), one);
     }
