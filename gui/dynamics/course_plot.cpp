@@ -95,9 +95,12 @@ void CoursePlot::showTrajectories(std::size_t variable) {
 void CoursePlot::draw() {
     setSeries(makeSeries_ ? makeSeries_() : std::vector<Series>());
     setPlaceholder(workspace_.trajectories.error());
-    double end = 0;
-    for (const Series& line : series()) end = std::max(end, line.points.empty() ? 0 : line.points.back().x());
-    setHome({0, end > 0 ? end : 1}, seriesRanges().second);
+    const std::shared_ptr<const TrajectoryReport> chosen = workspace_.trajectories.chosenReport();
+    const double start = chosen ? chosen->problem.system().start_time : 0;
+    double end = start;
+    for (const Series& line : series())
+        end = std::max(end, line.points.empty() ? start : line.points.back().x());
+    setHome({start, end > start ? end : start + 1}, seriesRanges().second);
 }
 
 void CoursePlot::print(const PlotLayout& layout, const std::function<void(Printed)>& done) {

@@ -6,12 +6,14 @@
 
 #include <algorithm>
 
-#include "dynamics/dynamical_system.hpp"
+#include "dynamics/trajectory.hpp"
 #include "gui/models/compute.hpp"
 #include "gui/models/text.hpp"
 #include "language/editing.hpp"
+#include "model/assumed_ranges.hpp"
 #include "model/changes.hpp"
 #include "model/data.hpp"
+#include "model/initial_values.hpp"
 #include "model/objective.hpp"
 #include "model/print.hpp"
 #include "roots/beyond.hpp"
@@ -60,10 +62,36 @@ Problem withData(const Problem& problem, const DataFiles& files, const std::opti
     return isKnown ? problem.with_data(shown->data()) : with_tables(problem, files);
 }
 
+/// A portrait should hold the orbit from the initial values, unless that runs away.
+std::vector<Range> holdingFirstOrbit(const Problem& problem, std::vector<Range> ranges,
+                                     const Stop& stop) try {
+    constexpr int mostAxes = 3;
+    constexpr std::uint64_t mostSteps = 1000;
+    constexpr double mostWidths = 20;
+    const System& system = problem.system();
+    if (!has_initial_values(system) || problem.unknown_count() > mostAxes || !why_no_flow(system).empty())
+        return ranges;
+    const std::vector<double> start = starting_point(problem, problem.parameter_values());
+    const Trajectory orbit = follow_start(DynamicalSystem(problem, {.method = Method::flow}, start), nullptr,
+                                          start, mostSteps, stop);
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+        const auto [low, high] = std::ranges::minmax(orbit.path, {}, [i](const auto& x) { return x[i]; });
+        if (!system.unknowns[i].range_is_assumed || !(high[i] - low[i] < mostWidths * ranges[i].width()))
+            continue;
+        widen(ranges[i], low[i]);
+        widen(ranges[i], high[i]);
+    }
+    return ranges;
+} catch (const InputError&) {
+    return ranges;  // Its trajectory will say why it cannot be followed.
+}
+
 /// The pictures should show the answers of a text that gives no range. The search looks further by itself.
 Problem withFittingRanges(const Problem& problem) {
     constexpr double secondsToScout = 0.2;
-    return with_suggested_ranges(problem.with_ranges(scout(problem, Stop().within(secondsToScout)).ranges));
+    std::vector<Range> ranges = scout(problem, Stop().within(secondsToScout)).ranges;
+    return with_suggested_ranges(
+        problem.with_ranges(holdingFirstOrbit(problem, std::move(ranges), Stop().within(secondsToScout))));
 }
 
 bool canFlow(const Problem& problem) {

@@ -201,6 +201,15 @@ private slots:
         QVERIFY(std::abs(course->series()[0].points.back().y() - 3 * std::exp(-2)) < 1e-6);
     }
 
+    void thePlotsHoldTheOrbitFromItsOwnStart() {
+        App& app = *app_;
+        app.open("time t in [1900, 1907]\nx' = y\ny' = -36*x\nx(1900) = 5\ny(1900) = 0\n");
+        QVERIFY(app.workspace.document.problem()->ranges()[1].high.value >= 30);
+        app.press("Ctrl+2");
+        const auto* course = app.find<PlotWidget>("Time course 1");
+        QVERIFY(course->figureRanges(false).first.low > 1899 && course->series().at(0).points.back().x() == 1907);
+    }
+
     void aFlowWithNoAttractorsStillHasItsTrajectories() {
         App& app = *app_;
         app.open("time t\nvar x = 0 in [-2, 2]\nx' = cos(t) + cos(sqrt(2)*t)\n");
