@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct TableQuery {
     /// If given, the table is one that we wrote: rows of these columns, between commas. Nothing is guessed.
     std::vector<std::string> known_titles;
     std::vector<std::string> other_names;  ///< Of the text. A column with one of these is no wanted one.
+    /// If given, the first day of other tables, from which this one's dates count too unless they are
+    /// earlier.
+    std::function<int()> first_day_elsewhere;
 };
 
 /// Where a table's rows begin, and what its columns are.

@@ -91,7 +91,7 @@ TableReader::TableReader(ByteSource source, std::string name, const TableQuery& 
         std::erase_if(sample, std::mem_fn(&TableRow::is_comment));
     learn_widths(sample, query);
     learn_decimal_marks(sample, query.decimal);
-    learn_times(sample);
+    learn_times(sample, query);
     sieve_.emplace(layout_, query, styles_, table_.rows);
     if (at_end_) find_footer();
 }
@@ -209,24 +209,25 @@ void TableReader::learn_decimal_marks(std::span<const TableRow> sample, const st
 }
 
 /// All columns of dates count from the earliest, so that they can be compared.
-void TableReader::learn_times(std::span<const TableRow> sample) {
-    int first_day = INT_MAX;
+void TableReader::learn_times(std::span<const TableRow> sample, const TableQuery& query) {
     for (const int column : value_columns_) {
         const TimeForm form = styles_[column].time = time_form_of(sample, column, layout_.units[column]);
         for (const TableRow& row : form >= TimeForm::date ? sample : sample.first(0))
-            first_day = std::min(
-                first_day,
+            first_day_ = std::min(
+                first_day_,
                 read_moment(trimmed_cell(row[column]), form).value_or(Moment()).day.value_or(INT_MAX));
     }
+    if (first_day_ != INT_MAX && query.first_day_elsewhere)
+        first_day_ = std::min(first_day_, query.first_day_elsewhere());
     for (const int column : value_columns_) {
         NumberStyle& style = styles_[column];
         if (style.time == TimeForm::none) continue;
-        style.first_day = first_day;
+        style.first_day = first_day_;
         std::string meaning = style.time == TimeForm::clock
                                   ? "seconds from 00:00:00, where 01:30 is an hour and a half"
                                   : "seconds from 00:00";
         if (style.time >= TimeForm::date) {
-            const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(first_day))};
+            const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(first_day_))};
             meaning = fmt::format("days from the start of {}-{:02}-{:02}", int{date.year()},
                                   unsigned{date.month()}, unsigned{date.day()});
         }

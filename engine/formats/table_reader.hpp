@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,9 @@ public:
     /// What the first rows show of how a column is spelled.
     const NumberStyle& style(std::size_t column) const { return styles_[column]; }
 
+    /// From which its dates count. The largest int if it has none.
+    int first_day() const { return first_day_; }
+
     /// At most `most` rows of data, valid until the next call; none at the end. Throws InputError.
     std::span<const TableRow> next(std::size_t most);
     /// Whether the rest of the table is in memory.
@@ -49,7 +53,7 @@ private:
     void take_known_layout(const TableQuery& query);
     void find_footer();
     void learn_decimal_marks(std::span<const TableRow> sample, const std::string& decimal);
-    void learn_times(std::span<const TableRow> sample);
+    void learn_times(std::span<const TableRow> sample, const TableQuery& query);
     void learn_widths(std::span<const TableRow> sample, const TableQuery& query);
     bool has_split_number(const TableRow& row) const;
 
@@ -65,6 +69,7 @@ private:
     TableLayout layout_;
     std::vector<int> value_columns_;  // Those that are read as numbers, from the left.
     std::vector<NumberStyle> styles_;
+    int first_day_ = std::numeric_limits<int>::max();
     std::size_t usual_width_ = SIZE_MAX;       // Of rows in which no comma may have split a number.
     std::optional<std::size_t> spare_column_;  // After the used ones, if it has no number of its own.
     std::optional<RowSieve> sieve_;

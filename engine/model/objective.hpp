@@ -28,13 +28,17 @@ struct DataSource {
     /// The points after `omit`. They count the table's rows of data from 1, and each replicate in a row.
     RowSet omitted;
     std::string rows;  ///< Of a table that stands in the text, with tabs between its cells and titles on top.
+    bool keeps_gaps = false;  ///< A row with a missing cell stays, with NaN there, for the sake of a forcing.
+    /// The lines that name a table, if there are several. Their dates count from one day.
+    std::shared_ptr<const std::vector<DataSource>> dated_with;
 
     /// Its columns come as arrays.
     bool awaits_arrays() const { return path.empty() && rows.empty(); }
 
     bool operator==(const DataSource& other) const {
         return titles == other.titles && numbers == other.numbers && by_number == other.by_number &&
-               path == other.path && by == other.by && omitted == other.omitted && rows == other.rows;
+               path == other.path && by == other.by && omitted == other.omitted && rows == other.rows &&
+               keeps_gaps == other.keeps_gaps;
     }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "base/errors.hpp"
@@ -18,6 +20,11 @@ DataTable read_data_table(const DataSource& line, const DataFiles& files, std::v
 
 /// Every point of a `data` line that has all its values, also those that it omits.
 struct TablePoints {
+    /// Only a line that keeps gaps has other rows.
+    bool is_whole(std::size_t row) const {
+        return std::ranges::none_of(columns, [row](const Column& column) { return std::isnan(column[row]); });
+    }
+
     std::vector<Column> columns;
     std::vector<std::uint64_t> numbers;  ///< As `omit` counts.
     std::vector<std::uint32_t> groups;   ///< The position of each one's key.

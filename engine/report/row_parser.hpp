@@ -77,6 +77,8 @@ public:
                 values_[at] = read.value;
                 if (read.fault == CellNumber::Fault::empty) {
                     is_whole = false;
+                    values_[at] = NAN;
+                    decimals_[at].clear();
                 } else if (read.fault != CellNumber::Fault::none) {
                     return reader.cell_error(row, column, read.fault);
                 } else if (style.time == TimeForm::clock) {
@@ -86,7 +88,7 @@ public:
                     values_[at] = *seconds;
                 }
             }
-            if (is_whole && !source_.line.omitted.contains(point_)) take();
+            if ((is_whole || source_.line.keeps_gaps) && !source_.line.omitted.contains(point_)) take();
             if (!is_whole) incomplete_.add(row.number);
         }
         return error;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <climits>
 #include <filesystem>
 
 #include "base/file.hpp"
@@ -27,6 +28,17 @@ std::shared_ptr<const ColumnCopy> copy_for(const DataSource& line, const DataFil
         if (!found) found = copy;
     }
     return found;
+}
+
+/// Of those that can be read again. A copy has its days counted already.
+int first_day_of(const std::vector<DataSource>& lines, const DataFiles& files) {
+    int first = INT_MAX;
+    for (const DataSource& line : lines) {
+        const TableSource source{line, files, nullptr, TableSource::find(line, files).whole};
+        if (source.whole || source.has_file())
+            first = std::min(first, TableReader(source.open(), source.name(), source.query()).first_day());
+    }
+    return first;
 }
 
 }  // namespace
@@ -114,6 +126,7 @@ TableQuery TableSource::query() const {
         query.columns.push_back({line.titles[at], line.numbers[at], line.titles[at] == line.names[at]});
     if (!line.by.empty() && place_of_key() == line.names.size())
         query.columns.push_back({line.by, line.by_number, false, true});
+    if (line.dated_with) query.first_day_elsewhere = [this] { return first_day_of(*line.dated_with, files); };
     return query;
 }
 

@@ -1,6 +1,9 @@
 #include "study/simulated_fits.hpp"
 
+#include <fmt/core.h>
+
 #include <cfloat>
+#include "base/errors.hpp"
 #include "minima/search.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
@@ -43,6 +46,12 @@ void store(const FitArrays& results, std::size_t fit, FitOutcome outcome, const 
     if (results.points != nullptr) results.points[fit] = static_cast<int>(minimum.points);
 }
 
+double points_of(const Problem& single, std::size_t fit) try {
+    return timetable_of(single).points;
+} catch (const InputError& error) {
+    throw InputError(fmt::format("in fit {} of the data, {}", fit + 1, error.what()));
+}
+
 }  // namespace
 
 FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Options& options,
@@ -55,9 +64,9 @@ FitCounts fit_each_simulated(Engine& engine, const Problem& problem, const Optio
     Points earlier;
     for (std::size_t fit = 0; fit < data.fits; ++fit) {
         const Problem single = problem.with_data(std::make_shared<const Data>(single_fit(data, fit)));
-        FitOutcome outcome = stop.due()                         ? FitOutcome::stopped
-                             : timetable_of(single).points == 0 ? FitOutcome::no_data
-                                                                : FitOutcome::domain;
+        FitOutcome outcome = stop.due()                    ? FitOutcome::stopped
+                             : points_of(single, fit) == 0 ? FitOutcome::no_data
+                                                           : FitOutcome::domain;
         Minimum best = none;
         if (outcome == FitOutcome::domain) {
             std::vector<double> guess = has_guess(problem) || earlier.empty()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "kernel/simulation/schedule.hpp"
@@ -17,6 +18,8 @@ ForcingSeries::ForcingSeries(const Simulation& simulation, const Forcing& forcin
     std::map<double, double> rows;
     for (const Forcing::Table& places : forcing.tables) {
         const DataTable& table = data.tables[places.table];
+        double last = NAN;
+        double way = 0;
         for (std::size_t row = 0; row < table.rows_of(fit); ++row) {
             const double time = table.cell(fit, row, places.time);
             const double value = table.cell(fit, row, places.value);
@@ -26,13 +29,19 @@ ForcingSeries::ForcingSeries(const Simulation& simulation, const Forcing& forcin
             if (!(time < kernel::steady_time) || std::isnan(value) ||
                 !std::ranges::equal(places.columns, settings, agrees))
                 continue;
-            if (rows.try_emplace(time - simulation.model.start_time, value).first->second == value) continue;
+            const double gap = time - std::exchange(last, time);
+            const bool turns_back = gap * way < 0;
+            way = std::abs(gap) > 0 ? gap : way;
+            if (rows.try_emplace(time - simulation.model.start_time, value).first->second == value &&
+                !turns_back)
+                continue;
             throw InputError(
-                fmt::format("{0} has two values at {1} = {2}. For a jump, keep the later value and write "
-                            "{3}({1}, steps). For "
+                fmt::format("{0} {1} at {2} = {3}. Its rows are one run in the order of time, and {4}({2}, "
+                            "steps) makes a jump. For "
                             "several runs, end the 'data' line with 'by' and their column, and list the "
                             "unknowns after 'shared'",
-                            forcing.name, simulation.time_name, time, forcing.column));
+                            forcing.name, turns_back ? "goes back in time" : "has two values",
+                            simulation.time_name, time, forcing.column));
         }
     }
     if (rows.empty())
@@ -41,7 +50,8 @@ ForcingSeries::ForcingSeries(const Simulation& simulation, const Forcing& forcin
     for (const auto& [time, value] : rows) {
         // A step to the same value is no corner.
         if (forcing.kind == Forcing::Kind::steps && times_.size() > 1 && value == values_.back()) continue;
-        times_.push_back(time);
+        // A step comes just before its row, so that an event or a line at that time has the new value.
+        times_.push_back(forcing.kind == Forcing::Kind::steps ? std::nextafter(time, -HUGE_VAL) : time);
         values_.push_back(value);
     }
 }
@@ -69,10 +79,10 @@ void ForcingSeries::require_until(double end) const {
     const double start = simulation_.model.start_time;
     throw InputError(
         earliest > 0
-            ? fmt::format("{} has its first row at {} = {}, but the model starts at {}. Give the initial "
-                          "values then, "
-                          "or add a row",
-                          forcing_.name, simulation_.time_name, start + times_.front(), start)
+            ? fmt::format(
+                  "{} has its first row at {} = {:.15g}, but the model starts at {}. Give the initial "
+                  "values then, or add a row",
+                  forcing_.name, simulation_.time_name, start + times_.front(), start)
             : fmt::format(
                   "{} has its last row at {} = {}, but the fitted rows go on to {}. Add a row, or leave "
                   "those out with a condition",

@@ -54,9 +54,15 @@ void refuse_unnamed_forcings(const Simulation& simulation, const Simulation::Tab
     constexpr std::size_t fewest_rows_of_a_record = 6;
     const std::size_t rows = table.rows_of(fit);
     if (rows < fewest_rows_of_a_record || simulation.doubtful_columns.empty()) return;
+    std::size_t later = 0;
+    std::size_t earlier = 0;
     for (std::size_t row = 1; row < rows; ++row) {
-        if (table.cell(fit, row, places.time) <= table.cell(fit, row - 1, places.time)) return;
+        const double gap = table.cell(fit, row, places.time) - table.cell(fit, row - 1, places.time);
+        later += gap > 0 ? 1 : 0;
+        earlier += gap < 0 ? 1 : 0;
     }
+    // A record may have its newest row first, or repeat a few.
+    if (std::min(later, earlier) > 0 || 3 * (later + earlier) < 2 * rows) return;
     for (const int column : simulation.doubtful_columns) {
         const auto at = [&](std::size_t row) { return table.cell(fit, row, places.columns[column]); };
         for (std::size_t row = 1; row < rows; ++row) {

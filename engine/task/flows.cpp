@@ -15,6 +15,9 @@
 namespace rootsweep {
 namespace {
 
+/// Seconds since 1970 take ten.
+constexpr int digits_of_a_late_time = 13;
+
 /// A flow's starts take the place of the search's, so that a saddle's share is none.
 void count_flow_in(Summary& summary, const Census& census, const DynamicalSystem& dynamics) {
     summary.tally = census.tally;
@@ -37,6 +40,7 @@ ResultTable path_table(const Problem& problem, const Trajectory& trajectory) {
                     reader_of(trajectory.times)([](const double& now) { return std::span(&now, 1); }));
     table.add({{"time", reader_of(trajectory.times)(std::identity())}});
     for (ResultTable::Column& column : table.columns) column.format = significant(8);
+    if (problem.system().start_time != 0) table.columns.back().format = significant(digits_of_a_late_time);
     return table;
 }
 
@@ -153,7 +157,9 @@ std::string TrajectoryReport::time_name() const {
 }
 
 std::string TrajectoryReport::conclusion() const {
-    const std::string when = fmt::format("{} = {}", time_name(), rounded_text(trajectory.times.back(), 6));
+    const std::string when = fmt::format(
+        "{} = {}", time_name(),
+        rounded_text(trajectory.times.back(), problem.system().start_time == 0 ? 6 : digits_of_a_late_time));
     if (ending != Ending::finished) return "was followed until the run was stopped, at " + when;
     if (trajectory.have_events_failed)
         return "could not be followed beyond " + when +

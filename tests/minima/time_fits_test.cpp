@@ -485,6 +485,37 @@ private slots:
         QVERIFY(std::abs(drawn / driven.last_value - 1) < 1e-4);
     }
 
+    // Each has exact data for k = 2, and a course that the integrator should follow with no error at all.
+    void straight_courses_are_fitted_exactly_data() {
+        QTest::addColumn<QString>("model");
+        QTest::newRow("constant rate")
+            << "data t, y from [[1, 2], [2, 4], [3, 6]]\nx' = k\nx(0) = 0\nfit y = x";
+        QTest::newRow("dose at a step")
+            << "data t, u, y from [[0, 0, 0], [1, 3, 6], [2, 5, 16], [3, 0, 16]]\nx' = 0\nx(0) = 0\n"
+               "when t = 1 or t = 2: x = x + k*u(t, steps)\nfit y = x";
+        QTest::newRow("algebraic state at a step")
+            << "data t, u, y from [[0, 1, 2], [1, 3, 7], [2, 5, 14]]\nx' = u(t, steps)\nx(0) = 0\nw = x + "
+               "k*u(t, steps)\nfit y = w";
+        QTest::newRow("steady before the forcing") << "data t, u, y from [[0, 1, 6], [1, 3, 8], [2, 3, "
+                                                      "11]]\nx' = t < 0 ? k*u(t) - x : u(t)\nx(0) = 0\n"
+                                                      "start from steady state with u = 3, t = -1\nfit y = x";
+        QTest::newRow("gaps") << "data t, u, y from \"gaps\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";
+        QTest::newRow("dates")
+            << "data t, u from \"weather\"\ndata t, y from \"later\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";
+    }
+    void straight_courses_are_fitted_exactly() {
+        QFETCH(QString, model);
+        DataFiles files;
+        for (const auto& [name, rows] : {std::pair("gaps", "t,u,y\n0,0,0\n1,4,\n2,0,8\n3,1,NA\n4,0,10\n"),
+                                         {"weather", "t,u\n2024-03-01,0\n2024-03-03,2\n2024-03-09,2\n"},
+                                         {"later", "t,y\n2024-03-04,8\n2024-03-06,16\n"}})
+            files.carried[name] = std::make_shared<const std::string>(rows);
+        const Problem problem = problem_from("var k in [0.1, 10]\n" + model.toStdString());
+        const Minimum best = solved(builtin(), problem, {.starts = 8}, files)->summary.minima.at(0);
+        QVERIFY2(std::abs(best.x[0] - 2) < 2e-8 && best.value < 1e-12,
+                 fmt::format("{}, {}", best.x[0], best.value).c_str());
+    }
+
     void a_model_starts_when_its_initial_values_hold() {
         for (int seed = 0; seed < 6; ++seed) {
             Random random(seed);
@@ -541,7 +572,14 @@ private slots:
             << driven("x' = -k*x\nfit z = x + u(t)") << "write 'u' for the row's";
         QTest::newRow("forcing in an event") << driven("x' = -k*x\nwhen u(t) > 2: x = 0") << "cannot set off";
         QTest::newRow("forcing of two runs")
-            << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [9, 1], [0, 2]]") << "two values at t = 0";
+            << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [0, 2], [9, 1]]") << "two values at t = 0";
+        QTest::newRow("runs on other clocks")
+            << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [9, 1], [1, 2]]") << "goes back in time";
+        QTest::newRow("shifted forcing") << driven("x' = u(t - 2) - k*x") << "present time alone";
+        QTest::newRow("forcing in a function")
+            << driven("let f(t) = u(t)\nx' = f(t - 2) - k*x") << "present time alone";
+        QTest::newRow("own answer in a formula") << "x' = -k*a*x\nx(0) = y\nfit log(y) = log(x)"
+                                                 << "write y(0)";
         QTest::newRow("forcing too short")
             << driven("x' = v(t) - k*x\ndata t, v from [[0, 1], [1, 2]]") << "last row at t = 1";
         QTest::newRow("forcing too late")

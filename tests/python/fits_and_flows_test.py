@@ -180,3 +180,9 @@ def test_a_model_in_time_is_fitted_to_arrays_and_drawn_for_each_experiment(tmp_p
     assert_allclose(pandas.read_csv(tmp_path / "best.tsv", sep="\t").nominalValue, closed.x, rtol=1e-5)
     starts = [line.get_ydata()[0] for line in found.plot().lines if len(line.get_ydata()) > len(T)]
     assert_allclose(starts, [closed.x[0], 3 * closed.x[0]], rtol=1e-5)
+
+
+def test_a_column_drives_a_model():
+    t = np.linspace(0, 4, 9)
+    found = rootsweep.fit("dx/dt = k*u(t); x(0) = 0; fit y = x", {"t": t, "u": t, "y": 1.5 * t**2}, starts=8)
+    assert_allclose(found.minima[0].x, [3], 1e-6)

@@ -176,6 +176,7 @@ def test_rates_are_followed_as_by_solve_ivp():
 
     assert_allclose(rootsweep.trace(lambda t, y: -y + np.cos(t), (0, 2), [0.5]).x, (np.cos(2) + np.sin(2)) / 2, 1e-4)
     assert_allclose(rootsweep.trace(lambda t, y: 2 * y / t, (-3, -1), [9]).x, 1, 1e-6)
+    assert_allclose(rootsweep.trace(lambda t, y: -y, (0, 2), [1], times=[0, 1, 2]).path.ravel(), np.exp([0, -1, -2]))
     assert_allclose(rootsweep.trace(lambda y, t: -y, [1, 2], until=1).x, np.array([1, 2]) / np.e, rtol=1e-4)
     assert rootsweep.solve(oscillator, box=[(-3, 3)] * 2).roots[0].stability == "unstable"
     assert rootsweep.basins(oscillator, box=[(-3, 3)] * 2, size=8).attractors[0].kind == "cycle"

@@ -290,6 +290,12 @@ private slots:
         QVERIFY(std::abs(centres[0]) < 1e-12 && centres[1] > 0.01 && centres[2] > 0.99);
     }
 
+    void rates_may_be_written_as_quotients() {
+        const std::string text = "dx/dt = v\ndv/dt = -x\nx(0) = 0\nx(1) = 1\nshow s = v(0)";
+        VERIFY_NEAR(shown_by(*answer<SolveReport>(SolveRequest(), text, {.starts = 4})),
+                    Values{1 / std::sin(1)}, 1e-8, text);
+    }
+
     void a_problem_with_no_solution_gets_none() {
         for (const char* text : {"y'' = -y\ny(0) = 0\ny(pi) = 1", "y'' = -4*exp(y)\ny(0) = 0\ny(1) = 0"})
             QVERIFY2(answer<SolveReport>(SolveRequest(), text, {.starts = 16})->summary.roots.empty(), text);

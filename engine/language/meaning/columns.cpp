@@ -35,6 +35,11 @@ void Columns::take_out(const Program& program, const Source& source, int states)
         }
         objective_.sources.push_back(std::move(line));
     }
+    std::vector<DataSource> named = objective_.sources;
+    std::erase_if(named, [](const DataSource& line) { return line.path.empty(); });
+    const auto all =
+        named.size() > 1 ? std::make_shared<const std::vector<DataSource>>(std::move(named)) : nullptr;
+    for (DataSource& line : objective_.sources) line.dated_with = all;
     for (const Declarer::ForcingLine& forcing : declarer_.forcings())
         places_[forcing.level].forcing = places_[forcing.level + 1].forcing = &forcing;
     std::vector<Parameter> kept;

@@ -19,6 +19,7 @@ public:
     void require_for_states(std::vector<int> parameters) { for_states_ = std::move(parameters); }
 
     bool is_column(int parameter) const { return !places_[parameter].in_tables.empty(); }
+    const std::string& name_of(int parameter) const { return names_[parameter]; }
     /// Whether it is a number of a forcing's straight line.
     bool is_of_forcing(int parameter) const { return places_[parameter].forcing != nullptr; }
     /// Negative for what is no state.

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "expr/term.hpp"
 #include "model/limits.hpp"
 
 namespace rootsweep::language {
@@ -187,11 +186,7 @@ Value Declarer::add_reading(const std::string& name, const ColumnReading& readin
     forcings_.push_back({name, reading, span, graph[column.re].immediate, level});
     system_.parameters.insert(system_.parameters.end(), 2, {name});
     parameter_values_.insert(parameter_values_.end(), 2, no_node);
-    if (reading.kind != Forcing::Kind::linear) return {graph.parameter(level)};
-    const Element* time = names_.find(std::string(reading.time));
-    if (time == nullptr) fail(span, "the time has no name. Add the line 'time {}'", reading.time);
-    const Term elapsed = Term(graph, time->value.re) - system_.start_time;
-    return {(Term(graph, graph.parameter(level)) + Term(graph, graph.parameter(level + 1)) * elapsed).id()};
+    return {graph.parameter(level)};
 }
 
 /// A state at a place is read as one more unknown, which counts as declared.

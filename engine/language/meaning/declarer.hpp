@@ -22,6 +22,7 @@ public:
     /// A parameter that no name stands for. `sum(E)` over the rows of data is read as its product with E.
     NodeId sum_mark() const { return sum_mark_; }
     /// A column that is read as a function of the time: a straight line, whose two numbers are parameters.
+    /// Its name stands for the first, until the time is known.
     struct ForcingLine {
         std::string name;
         ColumnReading reading;

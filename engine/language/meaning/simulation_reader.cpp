@@ -253,19 +253,26 @@ void SimulationReader::find_columns() {
         fail(span_,
              "no column of the data is named as the time. Name one, as in 'time t' and 'data t, y from ...'");
     if (columns_.uses_state(steady_values()))
-        fail(*steady_, "this line cannot use a state. To set one at the start, write 'when t = 0: x = 1'");
+        fail(*steady_,
+             "this line cannot use a state. To set one at the start, write an event such as 'when t = 0: x = "
+             "1'");
     for (NodeId& start : model_.start) {
         rebuild(system_.graph, std::array{&start}, [&](NodeId id, const Node& /*node*/) {
             return id == system_.graph.parameter(time_) ? system_.graph.number(system_.start_time) : no_node;
         });
     }
     std::vector<NodeId*> all = model_formulas(model_);
-    std::ranges::copy(formulas(), back_inserter(all));
+    if (steady_condition_ != no_node) all.push_back(&steady_condition_);
+    for (auto& [name, value] : steady_changes_) all.push_back(&value);
     const std::vector<char> is_used = parameters_used(all);
     for (int at = 0; at < parameter_count_; ++at) {
         if (is_used[at] != 0 && at != time_ && columns_.is_column(at)) model_columns_.push_back(at);
     }
     check_columns();
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
+        for (int table = 0; DataSource & source : objective_.sources)
+            source.keeps_gaps = columns_.position_in(table++, forcing.column) >= 0 || source.keeps_gaps;
+    }
     std::vector<int> needed = model_columns_;
     needed.push_back(time_);
     // What is shown of the model is a time course, and no figure of the fit.
@@ -287,17 +294,24 @@ void SimulationReader::find_columns() {
 }
 
 void SimulationReader::check_columns() {
-    for (const FitLine& line : objective_.lines) {
-        const Node left = system_.graph[line.left];
-        if (left.op != Op::parameter || std::ranges::count(model_columns_, left.immediate) == 0 ||
-            declarer_.is_read_by_row(left.immediate))
-            continue;
-        fail(declarer_.names().find(line.left_text) != nullptr ? declarer_.names().find(line.left_text)->span
-                                                               : span_,
+    for (FitLine& line : objective_.lines) {
+        std::vector<int> measured;
+        const std::vector<char> is_used =
+            parameters_used({columns_.uses_state({line.left}) ? &line.right : &line.left});
+        for (int at = 0; at < parameter_count_; ++at) {
+            if (is_used[at] != 0 && at != time_ && columns_.is_column(at)) measured.push_back(at);
+        }
+        const auto is_given_away = [&](int column) {
+            return std::ranges::count(model_columns_, column) > 0 && !declarer_.is_read_by_row(column);
+        };
+        if (measured.empty() || !std::ranges::all_of(measured, is_given_away)) continue;
+        const std::string& name = columns_.name_of(measured.front());
+        const Element* column = declarer_.names().find(name);
+        fail(column != nullptr ? column->span : span_,
              "'{0}' is fitted, and the model uses it too, so each row would be an experiment that knows its "
              "own "
              "answer. For its first value write {1}, or fit the initial value as an unknown",
-             line.left_text, initial_value_name(system_, line.left_text));
+             name, initial_value_name(system_, name));
     }
     std::vector<NodeId*> conditions;
     for (TimeEvent& event : model_.events) conditions.push_back(&event.condition);
@@ -362,9 +376,8 @@ Tape SimulationReader::balances_in(int table) {
     for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
         const bool is_here = columns_.position_in(table, forcing.column) >= 0;
         rebuild(graph, places, [&](NodeId id, const Node& /*node*/) {
-            if (id == graph.parameter(forcing.level))
-                return is_here ? graph.parameter(forcing.column) : graph.number(1);
-            return id == graph.parameter(forcing.level + 1) ? graph.number(0) : no_node;
+            if (id != graph.parameter(forcing.level)) return no_node;
+            return is_here ? graph.parameter(forcing.column) : graph.number(1);
         });
     }
     for (NodeId& difference : differences) difference = columns_.moved(difference, table);
@@ -374,6 +387,28 @@ Tape SimulationReader::balances_in(int table) {
         if (line.sigma != no_node) differences.push_back(graph.apply(Op::min, line.left, line.sigma));
     }
     return make_tape(graph, differences);
+}
+
+/// On the way to a steady state a forcing stands still, at the value that `with` gives its column if any.
+void SimulationReader::put_in_forcings() {
+    Graph& graph = system_.graph;
+    std::vector<NodeId*> formulas = event_nodes(model_);
+    for (Equation& equation : model_.equations) formulas.push_back(&equation.residual);
+    for (Shown& shown : model_.shown) formulas.push_back(&shown.real);
+    const Term elapsed = Term(graph, graph.parameter(time_)) - system_.start_time;
+    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
+        if (forcing.reading.kind == Forcing::Kind::first) continue;
+        const Term level(graph, graph.parameter(forcing.level));
+        const Term slope(graph, graph.parameter(forcing.level + 1));
+        const auto change = std::ranges::find(steady_changes_, graph.parameter(forcing.column),
+                                              &std::pair<NodeId, NodeId>::first);
+        if (change != steady_changes_.end()) steady_changes_.push_back({level.id(), change->second});
+        if (forcing.reading.kind == Forcing::Kind::steps) continue;
+        steady_changes_.emplace_back(slope.id(), graph.number(0));
+        const NodeId line = (level + slope * elapsed).id();
+        rebuild(graph, formulas,
+                [&](NodeId id, const Node& /*node*/) { return id == level.id() ? line : no_node; });
+    }
 }
 
 /// While `settles` is 1, the changed names have their earlier values.
@@ -416,6 +451,7 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     const std::vector<int> doubtful = doubtful_columns();
     const NodeId settles = graph.parameter(parameter_count_);
     NodeId first_time = graph.number(0);
+    put_in_forcings();
     if (steady_) add_steady_state(settles, first_time);
     std::vector<NodeId*> formulas = model_formulas(model_);
     std::vector<NodeId*> timed = formulas;

@@ -34,6 +34,7 @@ public:
 private:
     std::vector<std::size_t> drop_constants(const std::vector<std::size_t>& lines);
     std::vector<int> equations_of_states(const std::vector<std::size_t>& lines);
+    void put_in_forcings();
     void add_steady_state(NodeId settles, NodeId& first_time);
     void check_columns();
     std::vector<int> doubtful_columns() const;

@@ -1,5 +1,7 @@
 #include "language/syntax/forcings.hpp"
 
+#include <algorithm>
+
 #include "language/syntax/brackets.hpp"
 #include "language/syntax/time_lines.hpp"
 
@@ -7,7 +9,7 @@ namespace rootsweep::language {
 namespace {
 
 std::optional<Forcing::Kind> kind_of_forcing(Tokens arguments, std::string_view time, Tokens start) {
-    if (start.empty() ? is_written_zero(arguments) : are_spelled_alike(arguments, start))
+    if (is_written_zero(arguments) || (!start.empty() && are_one_time(arguments, start)))
         return Forcing::Kind::first;
     const Token& first = token_at(arguments, 0);
     if (!first.is_name() || first.text != time) return std::nullopt;
@@ -18,20 +20,28 @@ std::optional<Forcing::Kind> kind_of_forcing(Tokens arguments, std::string_view 
 
 }  // namespace
 
-Tokens name_column_readings(Tokens formula, const Declarations& declarations, std::string_view time,
-                            Tokens start, PastedText& text, ColumnReadings& readings) {
+Tokens name_column_readings(Tokens formula, const Declarations& declarations, const Locals& locals,
+                            std::string_view time, Tokens start, PastedText& text, ColumnReadings& readings) {
     std::vector<Token> tokens;
     for (Tokens rest = formula; !rest.empty();) {
         Token& name = tokens.emplace_back(rest.front());
         rest = rest.subspan(1);
         const Declarations::Entry* entry = name.is_name() ? declarations.find(name.text) : nullptr;
-        if (entry == nullptr || entry->data == nullptr || name.text == time || !token_at(rest, 0).is("("))
+        if (entry == nullptr || entry->data == nullptr || name.text == time || locals.contains(name.text) ||
+            !token_at(rest, 0).is("("))
             continue;
         Tokens after = rest;
         const Tokens group = take_brackets(after);
-        const ColumnReading reading{name.text, time, kind_of_forcing(inside(group), time, start)};
+        const ColumnReading reading{name.text, kind_of_forcing(inside(group), time, start)};
         const bool is_by_row =
             group.size() == 3 && group[1].text == "row" && declarations.find("row") == nullptr;
+        const bool has_time = std::ranges::count(group, time, &Token::text) > 0;
+        if (has_time && (!reading.kind || locals.contains(time)))
+            fail(name.span.to(group.back().span),
+                 "a column is read at the present time alone: write {0}({1}) or {0}({1}, steps), and not "
+                 "within a function "
+                 "of '{1}'. For a product write {0}*(...)",
+                 name.text, time);
         if (!reading.kind && !is_by_row) continue;
         std::string& joined = text.new_words.emplace_back(name.text);
         for (const Token& token : group) joined.append(token.text).append(token.is(",") ? " " : "");

@@ -29,6 +29,9 @@ public:
                 take_indices(rest);
                 if (token_at(rest, 0).is("'") && token_at(rest, 1).is("="))
                     states_.insert(statement[at].text);
+                if (statement[at].text.starts_with('d') && token_at(rest, 0).is("/") &&
+                    token_at(rest, 1).text == "dt" && token_at(rest, 2).is("="))
+                    states_.insert(statement[at].text.substr(1));
             }
         }
     }
@@ -91,7 +94,7 @@ bool has_only_initial_values(const PlaceFinder& finder, const std::vector<Tokens
             (name != statement.data() && !(name - 1)->is(":")))
             return false;
         if (start.empty()) start = inside(place);
-        return are_spelled_alike(start, inside(place));
+        return are_one_time(start, inside(place));
     });
 }
 

@@ -37,6 +37,9 @@ Program::Program(std::string_view text, bool has_complex, Source& source)
     for (const Statement& statement : statements_) find_defined(statement);
     for (const Tokens tokens : split) refuse_other_meanings(tokens, declarations_, source);
     for (const Tokens tokens : split) note_tokens(text, tokens);
+    for (Statement& statement : statements_) {
+        if (statement.kind == Kind::relation) find_rate(statement);
+    }
     find_start_time(split);
     for (Statement& statement : statements_) parse(statement);
     for (auto& [name, place] : places_) parse(place.where, {});
@@ -112,6 +115,7 @@ void Program::find_rate(Statement& statement) {
     statement.kind = Kind::rate;
     std::vector<Token>& name = text_.new_statements.emplace_back(left.begin(), left.end() - 2);
     name.front().text.remove_prefix(1);
+    declarations_.states.insert(name.front().text);
     left = name;
 }
 
@@ -136,7 +140,7 @@ void Program::find_initial_value(Statement& statement) const {
     if (target.empty()) return;
     const std::string_view name = target[0].text;
     // Anything else in the brackets makes a product or a call.
-    if (!is_written_zero(time) && !(places_.empty() && are_spelled_alike(time, start_time_)) &&
+    if (!is_written_zero(time) && !(places_.empty() && are_one_time(time, start_time_)) &&
         !(is_written_number(time) && declarations_.states.contains(name)))
         return;
     const Declarations::Entry* declared = declarations_.find(name);
@@ -148,7 +152,6 @@ void Program::find_initial_value(Statement& statement) const {
 }
 
 void Program::parse(Statement& statement) {
-    if (statement.kind == Kind::relation) find_rate(statement);
     if (statement.kind == Kind::relation) find_initial_value(statement);
     if (statement.kind == Kind::event) {
         Tokens& condition = statement.formula.tokens;
@@ -182,8 +185,8 @@ void Program::parse(Statement& statement) {
 void Program::parse(Formula& formula, const Locals& locals, bool is_native) {
     if (formula.tokens.empty()) return;
     if (!declarations_.states.empty())
-        formula.tokens =
-            name_column_readings(formula.tokens, declarations_, time_name_, start_time_, text_, readings_);
+        formula.tokens = name_column_readings(formula.tokens, declarations_, locals, time_name_, start_time_,
+                                              text_, readings_);
     std::vector<Piece> pieces = spell_out(formula.tokens, declarations_, locals, source_);
     for (Piece& piece : pieces)
         piece.is_qualified = piece.is_qualified || (is_native && piece.text == "gammainc");

@@ -201,8 +201,15 @@ bool is_written_number(Tokens tokens) {
     return tokens.size() == sign + 1 && tokens.back().is_number();
 }
 
-bool are_spelled_alike(Tokens one, Tokens other) {
-    return std::ranges::equal(one, other, {}, &Token::text, &Token::text);
+bool are_one_time(Tokens one, Tokens other) {
+    const auto plain = [](const Token& token) {
+        std::string_view text = token.text;
+        if (!token.is_number() || text.find('.') == text.npos || text.find_first_of("eEdD") != text.npos)
+            return text;
+        text = text.substr(0, text.find_last_not_of('0') + 1);
+        return text.substr(0, text.size() - (text.ends_with('.') ? 1 : 0));
+    };
+    return std::ranges::equal(one, other, {}, plain, plain);
 }
 
 }  // namespace rootsweep::language

@@ -31,7 +31,8 @@ TimedName timed_name(Tokens left_side);
 bool is_written_zero(Tokens tokens);
 /// A number, with or without a sign.
 bool is_written_number(Tokens tokens);
-bool are_spelled_alike(Tokens one, Tokens other);
+/// Whether they are spelled alike, but for zeros at the end of a fraction.
+bool are_one_time(Tokens one, Tokens other);
 
 /// Of what follows the word `start`: `from steady state if before > 0 with dose = 0`.
 bool asks_for_steady_state(Tokens tokens);

@@ -71,18 +71,19 @@ def trace(equations: Equations, at: Any = None, y0: Any = None, **options: Any) 
 
     As for solve_ivp, trace(f, (start, end), y0) follows the rates f(t, y).
     """
-    roles = Roles()
+    roles, start = Roles(), None
     if y0 is not None:
         start, end = options.pop("t_span", at)
-        if start != 0 and not is_function(equations):
-            raise ValueError(f"a text says itself when its time starts, as in 'time t in [{start}, {end}]'")
         roles = Roles(span=None if start == 0 else (start, end))
         options.update(until=end, method="flow")
         at = y0
     if is_function(equations) and at is not None:
         options["y0"], at = at, None
     _follow_rates(equations, options)
-    return _system(equations, options, roles).trace(at, **options)
+    found = _system(equations, options, roles).trace(at, **options)
+    if start is not None and "times" not in options and found.json["times"][0] != start:
+        raise ValueError(f"a text says itself when its time starts. Write 'time t in [{start}, {end}]' in it")
+    return found
 
 
 @lists_options("scan", reads_text=True)

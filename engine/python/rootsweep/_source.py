@@ -61,9 +61,12 @@ def _declaration(name: str, edit: dict[str, Any]) -> str:
 
 def _data_line(text: str, titles: list[str], others: Collection[str]) -> tuple[list[str], str]:
     """The names in the text that are columns, and the line that says so. `others` are known to be none."""
-    # A name before a bracket is a function, unless it is a column that drives a model, as in u(t).
-    words = re.findall(r"(?<![\w.])([^\W\d]\w*)\b(\s*\()?", re.sub(r"#.*", "", text))
-    used = list(dict.fromkeys(name for name, bracket in words if not bracket or "'" in text and name in titles))
+    code = re.sub(r"#.*", "", text)
+    used = list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*\b(?!\s*\()", code)))
+    if re.search(r"'|/\s*dt\b|->|[→↔⇌]", code):
+        # A column may drive a model in time, as in u(t).
+        called = dict.fromkeys(re.findall(r"(?<![\w.])([^\W\d]\w*)\([-\w.]+(?:,\s*steps)?\)", code))
+        used += [name for name in called if name in titles and name not in used and not _declares(text, name)]
     free = [name for name in used if name not in others and (name in titles or not _declares(text, name))]
     found = {name: title for name in free if name not in ("e", "i") or name in titles
              if (title := title_for(name, titles, used))}

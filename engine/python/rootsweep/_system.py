@@ -148,6 +148,8 @@ class System:
             if np.size(at) != len(self.unknowns):
                 raise ValueError(f"the start has {np.size(at)} values for {len(self.unknowns)} unknowns")
             at = dict(zip(self.unknowns, np.ravel(at)))
+        if not isinstance(options.get("times", ""), str):
+            options["times"] = ",".join(repr(float(time)) for time in np.ravel(options["times"]))
         return self._run(Trace, "trace", params, progress, {"at": at, **options})
 
     @lists_options("scan")

@@ -87,7 +87,7 @@ public:
         std::erase(others, across_);
         RowList all;
         for (std::size_t row = 0; row < table_.groups.size(); ++row) {
-            if (table_.groups[row] == group) all.push_back(row);
+            if (table_.groups[row] == group && table_.is_whole(row)) all.push_back(row);
         }
         const std::size_t most = isSimulated() ? mostExperiments : mostSettings;
         std::map<std::vector<double>, RowList> settings;

@@ -68,6 +68,7 @@ StateCourses stateCoursesOf(const Problem& problem, const PointTables& tables, s
         courses.timeTitle = toQt(objective.sources[table].titles[places.time]);
         for (std::size_t row = 0; row < points.groups.size(); ++row) {
             if (!objective.sources[table].by.empty() && points.groups[row] != group) continue;
+            if (!points.is_whole(row)) continue;
             std::vector<double> settings;
             for (const int column : places.columns) settings.push_back(points.columns[column][row]);
             if (experiments.size() < mostExperiments) experiments.insert(settings);
