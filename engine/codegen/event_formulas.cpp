@@ -1,9 +1,11 @@
 #include "codegen/event_formulas.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "expr/derivative.hpp"
+#include "expr/rebuild.hpp"
 #include "expr/term.hpp"
 #include "kernel/events.hpp"
 #include "model/events.hpp"
@@ -28,7 +30,7 @@ public:
         Formulas state = now_;
         for (const TimeEvent& event : system_.events) {
             const Term was_false = select(is(kernel::Occasion::start), number(event.initially ? 1 : 0),
-                                          1 - at(before_, event.condition));
+                                          1 - at(before_, event.condition, equalities_at(before_, event)));
             Term fires = was_false * holds(event, now_);
             any = apply(Op::max, any, fires);
             if (event.revocable) fires = fires * holds(event, state);
@@ -48,9 +50,39 @@ private:
         const Term given = term(graph_.unknown(2 * static_cast<int>(now_.size())));
         return apply(Op::equal, given, number(static_cast<double>(occasion)));
     }
+    bool is_timed(NodeId formula) const {
+        return std::ranges::all_of(graph_.reachable({&formula, 1}), [&](NodeId id) {
+            if (graph_[id].op != Op::unknown) return true;
+            const Equation& equation = system_.equations[graph_[id].immediate];
+            return equation.rate_of && graph_.exact_value(equation.residual) == 1.0;
+        });
+    }
+
+    /// The difference of the two sides. One of times is zero where it is only rounding, and a `floor` in it
+    /// has then stepped: 0.3 is no multiple of 0.1 in doubles, but a row at that time follows the third dose.
     Term gap_of(NodeId equality) const {
-        const Node node = graph_[equality];
-        return term(node.args[0]) - term(node.args[1]);
+        constexpr double rounding = 0x1p-50;
+        const Node sides = graph_[equality];
+        NodeId gap = (term(sides.args[0]) - term(sides.args[1])).id();
+        if (!is_timed(gap)) return term(gap);
+        Term size = number(0);
+        rebuild(graph_, std::array{&gap}, [&](NodeId id, const Node& node) {
+            if (!graph_.depends_on_unknowns(id) || graph_.is_in_loop(id)) return no_node;
+            if (node.op == Op::subtract) size = size + apply(Op::abs, term(node.args[0]));
+            if (node.op != Op::floor) return no_node;
+            return apply(Op::floor, term(node.args[0]) + rounding / 2 * apply(Op::abs, term(node.args[0])))
+                .id();
+        });
+        return select(apply(Op::less_equal, apply(Op::abs, term(gap)), rounding * size), number(0),
+                      term(gap));
+    }
+
+    /// Whether each of the event's crossings is met exactly at this state.
+    std::map<NodeId, NodeId> equalities_at(const Formulas& state, const TimeEvent& event) const {
+        std::map<NodeId, NodeId> truths;
+        for (const NodeId equality : crossings_of(system_, event))
+            truths[equality] = at(state, apply(Op::equal, gap_of(equality), number(0)).id()).id();
+        return truths;
     }
 
     /// The formula at another state. `images` has the nodes that are replaced as they stand.
@@ -80,10 +112,10 @@ private:
 
     /// An event's own jump onto or across an equality is no crossing.
     Term holds(const TimeEvent& event, const Formulas& state) const {
-        std::map<NodeId, NodeId> images;
-        for (const NodeId equality : crossings_of(system_, event)) {
-            const Term met = apply(Op::max, at(state, equality), has_crossed(equality, state));
-            images[equality] = select(is(kernel::Occasion::jump), number(0), met).id();
+        std::map<NodeId, NodeId> images = equalities_at(state, event);
+        for (auto& [equality, truth] : images) {
+            const Term met = apply(Op::max, term(truth), has_crossed(equality, state));
+            truth = select(is(kernel::Occasion::jump), number(0), met).id();
         }
         return at(state, event.condition, std::move(images));
     }
@@ -91,6 +123,7 @@ private:
     /// A ball that bounces at `y = 0` is just below the floor, and would cross it again on its way up. So
     /// where an event reverses the crossing that fired it, that crossing is undone.
     void turn_back(const TimeEvent& event, NodeId equality, Term fires, Formulas& state) const {
+        if (is_timed(equality)) return;
         const NodeId gap = gap_of(equality).id();
         const std::vector<JacobianEntry> slopes = jacobian(graph_, {&gap, 1}, now_);
         Term speed = number(0);

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/events.hpp"
 #include "model/limits.hpp"
 #include "numeric/eigenvalues.hpp"
 #include "numeric/linearization.hpp"
+#include "numeric/rewrite.hpp"
 
 namespace rootsweep {
 namespace {
@@ -75,8 +77,11 @@ public:
     std::vector<double> driven_lengths() {
         std::vector<double> lengths(dynamics_.unknowns());
         State x = origin_;
-        for (int index = 0; index < (dynamics_.size() > dynamics_.unknowns() ? growth_samples : 1); ++index) {
+        const int spread = dynamics_.size() > dynamics_.unknowns() ? growth_samples : 1;
+        const std::vector<double> pulses = spread > 1 ? times_after_switches() : std::vector<double>();
+        for (int index = 0; index < spread + std::ssize(pulses); ++index) {
             spread_time(dynamics_, index, x);
+            if (index >= spread) x.back() = pulses[index - spread];
             linearization_.evaluate(x);
             linearization_.for_each_slope([&](int row, int column, double slope) {
                 if (row == column && row < dynamics_.unknowns() && slope != 0)
@@ -87,6 +92,18 @@ public:
     }
 
 private:
+    /// Times that are spread evenly may all miss a short pulse.
+    std::vector<double> times_after_switches() const {
+        const Problem& moving = dynamics_.moving();
+        Graph graph = moving.system().graph;
+        const NodeId clock = graph.unknown(dynamics_.unknowns());
+        std::vector<double> times =
+            moments_in(graph, residuals_of(moving.system()), clock, moving.parameter_values());
+        times.resize(std::min<std::size_t>(times.size(), growth_samples));
+        for (double& time : times) time = std::nextafter(time, HUGE_VAL);
+        return times;
+    }
+
     std::vector<double> slopes_at(int axis, double offset) {
         State x = origin_;
         x[axis] += x[axis] < 0 ? -offset : offset;

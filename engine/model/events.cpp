@@ -90,21 +90,29 @@ void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, 
     });
 }
 
-double last_event_time(const System& system, std::span<const double> parameters) {
-    const Graph& graph = system.graph;
+std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, NodeId time,
+                               std::span<const double> parameters) {
     std::vector<NodeId> moments;
-    for (const NodeId id : graph.reachable(event_values(system))) {
+    for (const NodeId id : graph.reachable(formulas)) {
         const Node& node = graph[id];
         if (node.op != Op::less && node.op != Op::less_equal && node.op != Op::equal) continue;
         for (const int side : {0, 1}) {
-            if (is_the_time(system, node.args[side]) && !graph.depends_on_unknowns(node.args[1 - side]))
+            if (node.args[side] == time && !graph.depends_on_unknowns(node.args[1 - side]))
                 moments.push_back(node.args[1 - side]);
         }
     }
     const Tape tape = make_tape(graph, moments);
     Evaluator evaluate(tape);
+    const std::span<const double> values = evaluate({}, parameters);
+    return {values.begin(), values.end()};
+}
+
+double last_event_time(const System& system, std::span<const double> parameters) {
+    Graph graph = system.graph;
+    const NodeId time = graph.parameter(system.time->parameter);
     double last = system.start_time;
-    for (const double moment : evaluate({}, parameters)) last = std::fmax(last, moment);
+    for (const double moment : moments_in(graph, event_values(system), time, parameters))
+        last = std::fmax(last, moment);
     return last;
 }
 

@@ -23,6 +23,10 @@ const TimeEvent* event_that_changes(const System& system, const ConservedQuantit
 /// Writes the `time` in these formulas by a `clock` that shows 0 at the `start`.
 void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, NodeId clock, double start);
 
+/// The values that these formulas compare the `time` with, as in `t > 12`.
+std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, NodeId time,
+                               std::span<const double> parameters);
+
 /// The latest moment that a condition compares the time with, as in `t > 12`, or else the start.
 double last_event_time(const System& system, std::span<const double> parameters);
 

@@ -50,8 +50,9 @@ ForcingSeries::ForcingSeries(const Simulation& simulation, const Forcing& forcin
     for (const auto& [time, value] : rows) {
         // A step to the same value is no corner.
         if (forcing.kind == Forcing::Kind::steps && times_.size() > 1 && value == values_.back()) continue;
-        // A step comes just before its row, so that an event or a line at that time has the new value.
-        times_.push_back(forcing.kind == Forcing::Kind::steps ? std::nextafter(time, -HUGE_VAL) : time);
+        // A step comes more than rounding before its row, so that an event or a line then has the new value.
+        const double lead = 0x1p-48 * (std::abs(time) + std::abs(simulation.model.start_time));
+        times_.push_back(forcing.kind == Forcing::Kind::steps ? time - lead : time);
         values_.push_back(value);
     }
 }
@@ -80,7 +81,7 @@ void ForcingSeries::require_until(double end) const {
     throw InputError(
         earliest > 0
             ? fmt::format(
-                  "{} has its first row at {} = {:.15g}, but the model starts at {}. Give the initial "
+                  "{} has its first row at {} = {:.13g}, but the model starts at {}. Give the initial "
                   "values then, or add a row",
                   forcing_.name, simulation_.time_name, start + times_.front(), start)
             : fmt::format(

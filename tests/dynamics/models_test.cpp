@@ -172,6 +172,22 @@ private slots:
         VERIFY_CONTAINS(message_of<InputError>([] { traced("x' = -x\nx(5) = 1", 3); }), "starts at 5");
     }
 
+    // Nothing but the short pulse says how large the states get.
+    void a_tiny_pulse_sets_the_scale() {
+        for (const double height : {1.0, 1e-12}) {
+            const std::string text = fmt::format(
+                "time t\nx' = (t > 400 and t < 400.5 ? {} : 0) - x\ny' = x - y\nx(0) = 0\ny(0) = 0", height);
+            const double wanted = 3.5 * std::exp(-2.5) - 4 * std::exp(-3);
+            QVERIFY(is_near(traced(text, 403).path.back()[1] / height, wanted, 1e-7));
+        }
+    }
+
+    void a_dose_is_given_by_its_decimal_time() {
+        const auto report = report_of<TrajectoryReport>(
+            TraceRequest{.times = "0.1:1.2:12"}, "time t\nx' = 0\nx(0) = 0\nwhen mod(t, 0.1) = 0: x = x + 1");
+        for (int row = 0; row < 12; ++row) QCOMPARE(report->trajectory.path.at(row)[0], row + 2.0);
+    }
+
     void kernels_fire_the_same_events() {
         const std::unique_ptr<Engine> builtin = open_builtin_engine();
         for (unsigned seed = 0; seed < 12; ++seed) {

@@ -485,7 +485,7 @@ private slots:
         QVERIFY(std::abs(drawn / driven.last_value - 1) < 1e-4);
     }
 
-    // Each has exact data for k = 2, and a course that the integrator should follow with no error at all.
+    // Each has exact data for k = 2, and a course of straight lines or parabolas.
     void straight_courses_are_fitted_exactly_data() {
         QTest::addColumn<QString>("model");
         QTest::newRow("constant rate")
@@ -499,6 +499,11 @@ private slots:
         QTest::newRow("steady before the forcing") << "data t, u, y from [[0, 1, 6], [1, 3, 8], [2, 3, "
                                                       "11]]\nx' = t < 0 ? k*u(t) - x : u(t)\nx(0) = 0\n"
                                                       "start from steady state with u = 3, t = -1\nfit y = x";
+        QTest::newRow("doses at decimal times")
+            << "data t, y from [[0.1, 4], [0.3, 8], [0.6, 14], [0.65, 14], [1.2, 26]]\nx' = 0\nx(0) = 0\n"
+               "when mod(t, 0.1) = 0: x = x + k\nfit y = x";
+        QTest::newRow("tank that runs dry")
+            << "data t, y from [[1, 4], [2, 1], [4, 0], [9, 0]]\nx' = -k*sqrt(x)\nx(0) = 9\nfit y = x";
         QTest::newRow("gaps") << "data t, u, y from \"gaps\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";
         QTest::newRow("dates")
             << "data t, u from \"weather\"\ndata t, y from \"later\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";

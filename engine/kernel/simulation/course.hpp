@@ -85,6 +85,7 @@ public:
         const double birth = 2 * tolerance * (seeks_rest ? time_scale_ : until - value_of(time_));
         if (length_ == 0) length_ = birth;
         auto trial = space_.point();
+        bool has_left_domain = false;
         RS_ROLLED
         while (time_ < Real(until)) {
             if (--steps_left_ < 0) return false;
@@ -116,12 +117,14 @@ public:
             const double proposed = length * step_factor(error);
             length_ = error <= 1 && (is_cut || lands) ? larger(length_, proposed) : proposed;
             if (!stands) {
+                has_left_domain = has_left_domain || !(error < Limits<double>::largest);
                 if (length_ < shortest_share * tolerance * value_of(time_) + shortest_step * birth)
                     return false;
                 continue;
             }
             const bool rests = seeks_rest && !is_cut && is_at_rest(trial, length, value_of(arrival));
-            if (space_.has_roots()) keep_signs(trial);
+            if (space_.has_roots())
+                keep_signs(trial, (has_left_domain || is_cut) && length < tolerance * value_of(time_));
             accept(space_, true, trial, x);
             time_ = rests ? Real(until) : arrival;
             // A state that a switch sets going is not born until the switch is safely behind.
@@ -170,11 +173,16 @@ private:
         });
     }
 
-    /// What decays to nothing may come out a little below it, where a power of it has no value.
-    RS_INLINE void keep_signs(Point& trial) const {
+    /// What decays to nothing may come out a little below it, where a power of it has no value. Under a power
+    /// below 1 a state runs out in a finite time, and steps are `cornered` as they close in on that.
+    RS_INLINE void keep_signs(Point& trial, bool is_cornered) const {
+        constexpr double quick_fall = 0.9;
         const auto dips = [&](int i) RS_LAMBDA {
-            return leading(x[i]) >= 0 && leading(trial[i]) < 0 &&
-                   -leading(trial[i]) < floor_share * square(settings_.tolerance) * peaks[i];
+            const double next = leading(trial[i]);
+            const double floor = floor_share * settings_.tolerance * peaks[i];
+            return leading(x[i]) >= 0 &&
+                   (is_cornered ? next < quick_fall * leading(x[i]) && magnitude(next) < floor
+                                : next < 0 && -next < settings_.tolerance * floor);
         };
         if (Real::agreed(all(space_.unknowns, [&](int i) RS_LAMBDA { return !dips(i); }))) return;
         each(space_.unknowns, [&](int i) RS_LAMBDA {

@@ -43,6 +43,7 @@ Declarer::Declarer(Program& program, const ReadOptions& options, Source& source,
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::time) add_time(statement);
     }
+    if (!program.declarations().states.empty()) take_column_for_time();
     for (const Statement& statement : program.statements()) {
         if (statement.kind == Kind::shared) add_shared(statement);
     }
@@ -156,6 +157,17 @@ void Declarer::add_time(const Statement& statement) {
     system_.time = {static_cast<int>(system_.parameters.size())};
     add_parameter(
         names_.add({std::string(target.name.text), Role::parameter, target.span, &statement, &clause}));
+}
+
+void Declarer::take_column_for_time() {
+    for (const char* name : {"t", "time"}) {
+        const Element* column = names_.find(name);
+        if (system_.time || column == nullptr || column->statement == nullptr ||
+            column->statement->kind != Kind::data)
+            continue;
+        system_.time = {system_.graph[column->value.re].immediate};
+        source_.note("time", {}, fmt::format("the column '{}' is taken for the time", name));
+    }
 }
 
 Value Declarer::add_undeclared(const std::string& name, Span span) {

@@ -50,6 +50,7 @@ private:
     Value add_placed(const std::string& name, Span span);
     Value add_reading(const std::string& name, const ColumnReading& reading, Span span);
     void add_time(const Statement& statement);
+    void take_column_for_time();
     void add_parameter(Element& element);
     void add_unknown(Element& element);
     void add_shared(const Statement& statement);

@@ -234,14 +234,6 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
 
     parameter_count_ = static_cast<int>(system_.parameters.size());
     if (system_.time) time_ = std::exchange(system_.time, std::nullopt)->parameter;
-    for (const char* name : {"t", "time"}) {
-        const Element* column = declarer_.names().find(name);
-        if (time_ >= 0 || column == nullptr || column->statement == nullptr ||
-            column->statement->kind != Statement::Kind::data)
-            continue;
-        time_ = graph[column->value.re].immediate;
-        system_.notes.push_back(fmt::format("the column '{}' is taken for the time", name));
-    }
 }
 
 std::vector<char> SimulationReader::parameters_used(const std::vector<NodeId*>& formulas) const {
@@ -256,11 +248,6 @@ void SimulationReader::find_columns() {
         fail(*steady_,
              "this line cannot use a state. To set one at the start, write an event such as 'when t = 0: x = "
              "1'");
-    for (NodeId& start : model_.start) {
-        rebuild(system_.graph, std::array{&start}, [&](NodeId id, const Node& /*node*/) {
-            return id == system_.graph.parameter(time_) ? system_.graph.number(system_.start_time) : no_node;
-        });
-    }
     std::vector<NodeId*> all = model_formulas(model_);
     if (steady_condition_ != no_node) all.push_back(&steady_condition_);
     for (auto& [name, value] : steady_changes_) all.push_back(&value);
