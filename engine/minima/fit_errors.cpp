@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernel/minima/layout.hpp"
+#include "minima/fitted_noise.hpp"
 #include "minima/intervals.hpp"
 
 namespace rootsweep {
@@ -94,26 +95,6 @@ RealVector product(const RealVector& a, const RealVector& b, int n) {
     return result;
 }
 
-/// How many unknowns stand in a `sigma` and nowhere else, in so many groups.
-std::int64_t noise_unknowns(const System& system, std::int64_t groups) {
-    const Objective& objective = *system.objective;
-    const auto count_in = [&](std::vector<NodeId> nodes) {
-        std::erase(nodes, no_node);
-        std::int64_t count = 0;
-        for (const NodeId id : system.graph.reachable(nodes)) {
-            const Node& node = system.graph[id];
-            if (node.op == Op::unknown && node.immediate < objective.unknowns)
-                count += node.immediate < objective.shared ? 1 : groups;
-        }
-        return count;
-    };
-    std::vector<NodeId> nodes;
-    for (const FitLine& line : objective.lines) nodes.insert(nodes.end(), {line.left, line.right});
-    const std::int64_t in_models = count_in(nodes);
-    for (const FitLine& line : objective.lines) nodes.push_back(line.sigma);
-    return count_in(nodes) - in_models;
-}
-
 }  // namespace
 
 void set_reach(const System& system, const Noise& noise, std::span<const double> statistics,
@@ -122,12 +103,14 @@ void set_reach(const System& system, const Noise& noise, std::span<const double>
     double& quantile = minimum.quantile = quantile_95(noise.dof);
     double& rise = minimum.intervals.rise = quantile * quantile / 2;
     if (fits_noise(objective)) {
-        // Maximum likelihood finds too little noise, by the root of dof/points. With that undone, a single
-        // fitted sigma gives the intervals of Student's t and of the F test, as least squares does.
-        const std::int64_t dof = minimum.dof + noise_unknowns(system, static_cast<std::int64_t>(groups));
-        const auto points = static_cast<double>(minimum.points);
-        quantile = quantile_95(dof) * std::sqrt(points / static_cast<double>(dof));
-        rise = points / 2 * std::log1p(quantile * quantile / points);
+        std::int64_t scales = 0;
+        for (const int i : noise_unknowns(system))
+            scales += i < objective.shared ? 1 : static_cast<std::int64_t>(groups);
+        // With none, the model alone says how large the noise is.
+        if (scales == 0) return;
+        const Reach reach = reach_with_fitted_noise(static_cast<double>(minimum.points),
+                                                    static_cast<double>(minimum.dof + scales));
+        std::tie(quantile, rise) = std::pair(reach.quantile, reach.rise);
     } else if (objective.mixes_errors) {
         rise = NAN;  // The loss is then no likelihood on any scale.
     } else if (objective.scales_errors) {
@@ -201,6 +184,7 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
         }
         minimum.errors[i] = std::sqrt(minimum.covariance[i * n + i]);
     }
+    if (fits_noise(objective)) minimum.intervals.own = reaches_by_noise(sums.problem(), minimum);
     choose_intervals(sums.problem().system(), minimum);
 }
 

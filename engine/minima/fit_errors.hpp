@@ -32,7 +32,7 @@ void add_errors(const Summation& sums, const Stationary& point, bool is_exact, M
 
 /// The half-width of a 95% interval, in standard errors: Student's, or the normal one where the noise is
 /// known.
-double quantile_95(std::optional<std::int64_t> dof);
+double quantile_95(std::optional<double> dof);
 /// The upper tail of F with `extra` and `dof` degrees of freedom, or with no `dof` that of chi-squared.
 double chance_above(double statistic, std::int64_t extra, std::optional<std::int64_t> dof);
 

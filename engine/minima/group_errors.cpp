@@ -11,6 +11,7 @@
 #include "base/parallel.hpp"
 #include "kernel/minima/layout.hpp"
 #include "minima/fit_errors.hpp"
+#include "minima/fitted_noise.hpp"
 #include "minima/goodness.hpp"
 #include "minima/intervals.hpp"
 
@@ -154,6 +155,8 @@ GlobalMinimum describe_global(const Problem& problem, const GroupSums& sums, std
     }
     set_reach(problem.system(), noise, statistics, sums.count(), whole);
 
+    const std::vector<int> scales = noise_unknowns(problem.system());
+    const auto own_scales = std::ranges::count_if(scales, [&](int i) { return i >= shared; });
     parallel_for(sums.count(), sums.threads(), [&](std::size_t at) {
         const Eliminated& part = *information.parts[at];
         Minimum& group = minimum.groups[at] = {
@@ -167,11 +170,21 @@ GlobalMinimum describe_global(const Problem& problem, const GroupSums& sums, std
         Evaluator shown(problem.shown());
         for (const double value : shown(group.x, problem.parameter_values())) group.shown.push_back(value);
         add_group_errors(problem.system(), part, *information.shared, noise.variance, group);
+        if (own_scales == 0) return;
+        // A group with a noise of its own has only its own points to tell that.
+        const auto points = static_cast<double>(group.points);
+        const double spent = static_cast<double>(sums.own() - own_scales) +
+                             shared * points / static_cast<double>(whole.points);
+        group.intervals.own.assign(shared, {whole.quantile, whole.intervals.rise});
+        group.intervals.own.resize(group.x.size(), reach_with_fitted_noise(points, points - spent));
     });
     for (std::size_t at = 0; at < sums.count(); ++at) {
         const Minimum& group = minimum.groups[at];
         const int from = at == 0 ? 0 : shared;
         whole.errors.insert(whole.errors.end(), group.errors.begin() + from, group.errors.end());
+        if (own_scales > 0)
+            std::ranges::copy(std::span(group.intervals.own).subspan(from),
+                              back_inserter(whole.intervals.own));
         for (const int i : group.undetermined) {
             if (i >= from)
                 whole.undetermined.push_back(i + (i < shared ? 0 : static_cast<int>(at) * sums.own()));

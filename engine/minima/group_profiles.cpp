@@ -33,6 +33,7 @@ Profiles walk(Engine& engine, const GroupSums& sums, const Minimum& best, double
     ProfileOrigin origin{.best = {best.x},
                          .errors = best.errors,
                          .rise = rise,
+                         .own = best.intervals.own,
                          .wanted = std::move(wanted),
                          .is_simulated = sums.is_simulated()};
     try {

@@ -15,8 +15,8 @@ constexpr double doubtful_rise_ratio = 2.5;
 /// An error below this share of the estimate is rounding, as in a fit to exact data.
 constexpr double least_relative_error = 1e-9;
 
-Bounds symmetric(double value, double error, const Minimum& minimum) {
-    return {value - minimum.quantile * error, value + minimum.quantile * error};
+Bounds symmetric(double value, double error, double quantile) {
+    return {value - quantile * error, value + quantile * error};
 }
 
 bool is_about(double value, double expected, double ratio) {
@@ -64,7 +64,7 @@ std::string listed_briefly(const std::vector<std::string>& names) {
 }
 
 bool leaves_range(const System& system, const Minimum& minimum, std::size_t unknown) {
-    const Bounds ends = symmetric(minimum.x[unknown], minimum.errors[unknown], minimum);
+    const Bounds ends = symmetric(minimum.x[unknown], minimum.errors[unknown], minimum.quantile_of(unknown));
     const Unknown& declared = system.unknowns[unknown];
     return declared.clamped(ends.low) > ends.low || declared.clamped(ends.high) < ends.high;
 }
@@ -74,7 +74,8 @@ void choose_intervals(const System& system, Minimum& minimum) {
     intervals.unknowns.clear();
     intervals.profiled.clear();
     for (std::size_t i = 0; i < minimum.x.size(); ++i) {
-        Bounds& ends = intervals.unknowns.emplace_back(symmetric(minimum.x[i], minimum.errors[i], minimum));
+        Bounds& ends = intervals.unknowns.emplace_back(
+            symmetric(minimum.x[i], minimum.errors[i], minimum.quantile_of(i)));
         const bool has_error = minimum.errors[i] > least_relative_error * std::abs(minimum.x[i]);
         // Along the edge of a condition such as k < 2 there is next to no error, though the data allow less.
         if (!has_error && minimum.on_boundary && minimum.errors[i] > 0) ends = {NAN, NAN};
@@ -119,7 +120,9 @@ Bounds shown_interval(const Problem& problem, const Minimum& minimum, std::size_
     constexpr int steps = 32;
     const double value = minimum.shown[row];
     const double error = minimum.shown_errors[row];
-    const Bounds plain = symmetric(value, error, minimum);
+    double quantile = minimum.quantile;
+    for (const Slope& slope : slopes) quantile = std::max(quantile, minimum.quantile_of(slope.unknown));
+    const Bounds plain = symmetric(value, error, quantile);
     if (!(error > least_relative_error * std::abs(value))) return plain;
     const bool are_all_plain = std::ranges::all_of(slopes, [&](const Slope& slope) {
         const int i = slope.unknown;
@@ -132,7 +135,7 @@ Bounds shown_interval(const Problem& problem, const Minimum& minimum, std::size_
     const auto end_towards = [&](double side) -> double {
         std::vector<double> far = minimum.x;
         if (are_all_plain) {
-            far = moved_by(minimum, slopes, error, side * minimum.quantile);
+            far = moved_by(minimum, slopes, error, side * quantile);
         } else {
             const Bounds ends = minimum.intervals.unknowns[slopes[0].unknown];
             const double end = far[slopes[0].unknown] = side * slopes[0].value > 0 ? ends.high : ends.low;

@@ -86,7 +86,10 @@ public:
         minimum.value = objective.value_factor * verdict.depth.to_double() + 0.0;
         if (objective.is_fit())
             add_errors(sums_, point_, objective.has_natural_zero() && verdict.depth.is_zero(), minimum);
-        if (objective.is_fit() && !objective.has_residuals && !found_.is_smooth) {
+        // A simulation's descent cannot tell that it has ended on a kink, but finds no curvature there.
+        const bool seems_kinked =
+            objective.simulation && objective.has_kinks && !minimum.undetermined.empty();
+        if (objective.is_fit() && !objective.has_residuals && (!found_.is_smooth || seems_kinked)) {
             // At a kink the Hessian says nothing of the errors, nor of what the data determine.
             drop_errors(minimum);
             minimum.undetermined.clear();

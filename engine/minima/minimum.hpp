@@ -38,12 +38,20 @@ struct Profile {
     std::vector<int> limited_by{-1, -1};
 };
 
+/// How far a 95% interval goes.
+struct Reach {
+    double quantile = 0;  ///< In standard errors, to each side.
+    double rise = NAN;    ///< Of F, at the ends of a profile's interval.
+};
+
 /// A fit's 95% intervals, with ends as a profile has them. intervals.hpp says how they are chosen.
 struct Intervals {
     double rise = NAN;  ///< By how much F has risen at the ends of a profile's interval.
     Box unknowns;
     Box shown;
     std::vector<int> profiled;  ///< The unknowns whose symmetric interval gave way to their profile's.
+    /// Where several sigmas are fitted, each unknown's, in place of that of all the points together.
+    std::vector<Reach> own;
 };
 
 /// A local minimum of a fit or a formula, or one of the equations' sum of squares that is no root.
@@ -78,6 +86,10 @@ struct Minimum {
     /// other signs: the same peaks under other names.
     int permutation_of = -1;
     Intervals intervals;
+
+    double quantile_of(std::size_t unknown) const {
+        return intervals.own.empty() ? quantile : intervals.own[unknown].quantile;
+    }
     std::vector<Profile> profiles;  ///< None, or one for each unknown.
 
     double correlation(std::size_t i, std::size_t j) const {

@@ -81,7 +81,8 @@ public:
     }
 
     void take(Probe found) {
-        const double rise = Profile::threshold * (found.value - origin_.best.value) / origin_.rise;
+        const double rise = Profile::threshold * (found.value - origin_.best.value) /
+                            (origin_.own.empty() ? origin_.rise : origin_.own[unknown_].rise);
         Step step{next_, std::sqrt(std::max(rise, 0.0)), std::move(found.x)};
         if (std::exchange(is_checking_, false)) {
             const double clearly_lower = origin_.is_simulated ? 1e-2 : 1e-3;
@@ -269,6 +270,7 @@ ProfileOrigin origin_of(const Summation& sums, const Minimum& best) {
                          .best = {best.x, sums.value(best.x)},
                          .errors = best.errors,
                          .rise = best.intervals.rise,
+                         .own = best.intervals.own,
                          .is_simulated = sums.objective().simulation != nullptr};
     for (const Unknown& unknown : sums.problem().system().unknowns) {
         origin.wanted.push_back(static_cast<int>(origin.unknowns.size()));

@@ -28,6 +28,7 @@ struct ProfileOrigin {
     Probe best;
     std::vector<double> errors;
     double rise = 0;            ///< As in Intervals.
+    std::vector<Reach> own;     ///< Likewise.
     std::vector<int> wanted;    ///< The others get an empty profile.
     bool is_simulated = false;  ///< Its losses are known only as well as an integration gives them.
 };

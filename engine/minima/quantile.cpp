@@ -11,10 +11,9 @@ using InDoubles = boost::math::policies::policy<boost::math::policies::promote_d
 
 }  // namespace
 
-double quantile_95(std::optional<std::int64_t> dof) {
-    if (dof && *dof <= 0) return NAN;
-    const boost::math::students_t_distribution<double, InDoubles> student(dof ? static_cast<double>(*dof)
-                                                                              : HUGE_VAL);
+double quantile_95(std::optional<double> dof) {
+    if (dof && !(*dof > 0)) return NAN;
+    const boost::math::students_t_distribution<double, InDoubles> student(dof.value_or(HUGE_VAL));
     return boost::math::quantile(student, 0.975);
 }
 

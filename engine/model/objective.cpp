@@ -55,7 +55,11 @@ Shape shape_of(const FitLine& line, Term r) {
     const Term mean(graph, line.right);
     // The mean must be positive for a count of zero too, so this product is not simplified.
     const Term loss = r - apply(Op::multiply, count, apply(Op::log, mean / nonzero(count)));
-    return {loss, r / mean, 1 / mean, 1 / mean, one};
+    // An empty row whose mean tends to 0 would have infinite information, though it only bounds that mean.
+    constexpr double least_mean_of_empty_row = 1e-4;
+    const Term least =
+        select(apply(Op::equal, count, r.number(0)), r.number(least_mean_of_empty_row), r.number(0));
+    return {loss, r / mean, 1 / mean, 1 / apply(Op::max, mean, least), one};
 }
 
 /// What a row's negative log-likelihood has beside the loss of its residual.

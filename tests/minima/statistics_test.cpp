@@ -134,6 +134,23 @@ private slots:
         }
     }
 
+    // The two lines have nothing in common, so the short one's interval is that of its own fit.
+    void eachSigmaHasItsOwnDegreesOfFreedom() {
+        Generator data(5);
+        for (int row = 0; row < 60; ++row) data.add(row, 2 * row + data.normal());
+        const std::string few = "data u, v from [[0, 1], [1, 4], [2, 3], [3, 9]]\nfit v = a*u + b sigma s\n";
+        const Minimum alone = solved("var a, b, s\ns > 0\n" + few, "")->summary.minima.at(0);
+        const Minimum both =
+            best_of("var a, b, s, c, r\ns > 0\nr > 0\n" + few + "fit y = c*x sigma r", data.table);
+        VERIFY_CLOSE(both.intervals.unknowns[0].high, alone.intervals.unknowns[0].high);
+        VERIFY_NEAR(both.profiles[0].interval.high, alone.intervals.unknowns[0].high, 1e-4);
+    }
+
+    void countsOfZeroBoundTheirMeanFromAbove() {
+        const Minimum best = best_of("var A in [0, 100]\nfit y = A poisson", "x,y\n1,0\n2,0\n3,0\n");
+        VERIFY_NEAR(best.profiles[0].interval.high, Profile::threshold / 6, 1e-4);
+    }
+
     void casesHaveTheirKnownAnswers() {
         const std::string folder = "tests/cases/statistics";
         const Json cases = parse_json(read_file(folder + "/expected.json"));
