@@ -41,7 +41,17 @@ CycleCurve::CycleCurve(const DynamicalSystem& flow, int parameter, const Range& 
           levels,
           {cycle_tolerance, fewest_cycle_intervals,
            std::clamp(500'000 / (flow.unknowns() * flow.unknowns()), 150, 1200)},
-          1) {}
+          1) {
+    Evaluator evaluate(flow.moving().residuals());
+    for (int i = 0; i < flow.unknowns(); ++i) {
+        State x = flow.sample(0);
+        x[i] = 0;
+        const bool stays_extinct = evaluate(x, flow.moving().parameter_values())[i] == 0;
+        may_be_amount_.push_back(!unknown(i).periodic &&
+                                 (unknown(i).range_is_assumed ? stays_extinct || unknown(i).is_species
+                                                              : unknown(i).range.low.value >= 0));
+    }
+}
 
 void CycleCurve::state_conditions(const Piecewise& x, std::span<double> residuals,
                                   std::span<double> rows) const {
@@ -83,7 +93,7 @@ Piecewise CycleCurve::scales_for(const Piecewise& cycle) {
     for (int i = 0; i < cycle.states; ++i) {
         const double extent = ranges[i].high - ranges[i].low + least_share * size * units[i];
         // A population that crashes and recovers must keep its digits while it is scarce.
-        const bool is_amount = ranges[i].low > 0 && unknown(i).range.low.value >= 0 && !unknown(i).periodic;
+        const bool is_amount = ranges[i].low > 0 && may_be_amount_[i];
         for (int k = 0; k < cycle.nodes(); ++k) {
             double& scale = scales.x[k * cycle.states + i];
             scale = is_amount ? std::min(extent, 30 * scale) : extent;

@@ -60,6 +60,7 @@ private:
     const Unknown& unknown(int i) const { return collocation_.rates().system().unknowns[i]; }
 
     Frame frame_;
+    std::vector<bool> may_be_amount_;
     std::vector<double> units_;
     Piecewise reference_;
     std::vector<double> phase_row_;

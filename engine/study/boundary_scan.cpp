@@ -48,8 +48,9 @@ public:
             if (stop_.due() || diagram_.guessed_at) break;
             Options own_options = options;
             own_options.seed += level;
-            BoundaryFindings found = solve_boundary(engine, at_set(fixed_, sets_, level), own_options,
-                                                    {effort_at_each_set, from_guess}, {}, stop_);
+            BoundaryFindings found =
+                solve_boundary(engine, at_set(fixed_, sets_, level), own_options,
+                               {level == order.front() ? 1 : effort_at_each_set, from_guess}, {}, stop_);
             if (from_guess && !found.profiles.empty()) diagram_.guessed_at = diagram_.values[level];
             diagram_.points[level].is_searched = !from_guess;
             diagram_.points[level].outcomes = found.summary.tally.outcomes;
@@ -165,9 +166,9 @@ private:
             if (!bracket.home_in(curve_, gauge, crosses ? 1e-6 : 1e-9) && bracket.width() > 1e-3)
                 return false;
             extend(own, from, bracket.before);
-            if (!own.is_over)
-                pass_event(own, crosses ? EventType::branch : EventType::fold, secant_point(bracket, gauge),
-                           bracket.before, from);
+            const Scaled place = secant_point(bracket, gauge);
+            if (!own.is_over && (turns || is_branch_point(place, from, to)))
+                pass_event(own, crosses ? EventType::branch : EventType::fold, place, bracket.before, from);
             if (turns) {
                 own.last_level.reset();
                 own.sheet = sheets_++;
@@ -184,6 +185,24 @@ private:
             own.is_over = true;
         }
         return true;
+    }
+
+    /// A mesh that resolves the solution may not resolve its variations, and the determinant's sign then
+    /// means nothing. A true branch point is ill-conditioned on a finer mesh too.
+    bool is_branch_point(const Scaled& place, const CurvePoint& from, const CurvePoint& to) const {
+        constexpr double least_growth = 10;
+        constexpr double worst_beside = 1e8;  // Beyond it, that growth cannot be measured.
+        const auto condition_at = [&](const Scaled& u) {
+            Piecewise profile = curve_.solution(u);
+            std::vector<Number> values = fixed_.problem().parameters();
+            values[diagram_.axis.parameter] = {profile.x.back()};
+            profile.x.pop_back();
+            const BoundarySolution solution =
+                finish_solution(fixed_.with_parameters(values), std::move(profile), 1, stop_);
+            return solution.outcome == Outcome::root ? solution.root.condition : HUGE_VAL;
+        };
+        const double beside = std::min(condition_at(from.u), condition_at(to.u));
+        return beside < worst_beside && condition_at(place) >= least_growth * beside;
     }
 
     void pass_event(Walk& own, EventType type, const Scaled& u, CurvePoint near, const CurvePoint& from) {

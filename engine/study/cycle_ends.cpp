@@ -101,7 +101,7 @@ std::optional<std::vector<double>> saddle_reached(const CurvePoint& point, doubl
                            stability_of(StabilityAnalyser(problem)(saddle, problem.parameter_values(),
                                                                    Status::certified)) == Stability::saddle;
     const double gap = is_saddle ? distance_between(saddle, nearest) : HUGE_VAL;
-    const bool has_settled = (gap < 1e-3 && drift < 1e-7) || gap < 1e-5;
+    const bool has_settled = (gap < 1e-3 && drift < 1e-7) || (gap < 1e-5 && drift < 1e-5);
     if (!has_settled && !(solution.constants().front() > 200 * shortest_period && drift < 1e-6))
         return std::nullopt;
     if (gap >= 1e-2) saddle.assign(nearest.begin(), nearest.end());

@@ -290,6 +290,50 @@ private slots:
         QVERIFY(std::abs(centres[0]) < 1e-12 && centres[1] > 0.01 && centres[2] > 0.99);
     }
 
+    // Nothing but the source says how small the solution is.
+    void a_tiny_solution_is_not_taken_for_zero() {
+        for (const double source : {1e-9, 1e-18, 1e-30}) {
+            const std::string gas =
+                fmt::format("let S = {}\nc'' = c - S\nc(0) = 0\nc'(3) = 0\nshow s = c(3)/S", source);
+            VERIFY_NEAR(shown_by(*answer<SolveReport>(SolveRequest(), gas, {.starts = 4})),
+                        Values{1 - 1 / std::cosh(3)}, 1e-8, gas);
+            const std::string beam = fmt::format(
+                "let q = {}, L = 3e-4\ntime x in [0, L]\nw'''' = q\nw(0) = 0\nw'(0) = 0\nw(L) = 0\nw'(L) = "
+                "0\nshow s = "
+                "384*w(L/2)/(q*L^4)",
+                source);
+            const auto report = answer<SolveReport>(SolveRequest(), beam, {.starts = 4});
+            VERIFY_NEAR(shown_by(*report), Values{1}, 1e-8, beam);
+            QCOMPARE(report->summary.roots.front().status, Status::numerical);
+        }
+    }
+
+    // The mesh that serves Falkner and Skan's reversed flows is too coarse for their variations.
+    void a_coarse_mesh_makes_no_branch_point() {
+        const std::string text =
+            "param b = 0.6\ntime x in [0, 10]\nf''' = -f*f'' - b*(1 - f'^2)\nf(0) = 0\nf'(0) = 0\nf'(10) = 1";
+        const Diagram diagram = answer<DiagramReport>(DiagramRequest{"b=0.4:0.8", 9}, text)->diagram;
+        QVERIFY(diagram.points[4].roots.size() > 1);
+        VERIFY_NEAR(values_of(diagram, EventType::branch), Values(), 0, text);
+    }
+
+    // The prey falls to 1e-9 of its peak.
+    void a_crashing_population_has_one_cycle_with_no_range() {
+        const Diagram diagram =
+            answer<DiagramReport>(DiagramRequest{.parameter = "K=1:20", .steps = 6, .cycles = true},
+                                  "param K = 1\nN' = N*(1 - N/K) - N*P/(1 + N)\nP' = N*P/(1 + N) - P/2")
+                ->diagram;
+        QCOMPARE(diagram.cycle_branches.size(), std::size_t{1});
+    }
+
+    void tiny_unknowns_of_a_large_system_need_no_range() {
+        const auto report = answer<SolveReport>(SolveRequest(),
+                                                "let n = 150, u[0] = 0, u[n+1] = 0\nvar u[1..n]\nfor i in "
+                                                "1..n: (n+1)^2*(u[i-1] - 2*u[i] + u[i+1]) + 20*u[i] = "
+                                                "1e18*u[i]^3");
+        QCOMPARE(report->summary.roots.size(), std::size_t{3});
+    }
+
     void rates_may_be_written_as_quotients() {
         const std::string text = "dx/dt = v\ndv/dt = -x\nx(0) = 0\nx(1) = 1\nshow s = v(0)";
         VERIFY_NEAR(shown_by(*answer<SolveReport>(SolveRequest(), text, {.starts = 4})),

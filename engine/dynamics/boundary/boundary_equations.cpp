@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <numbers>
 
 #include "base/errors.hpp"
 #include "expr/term.hpp"
@@ -13,7 +14,8 @@
 namespace rootsweep {
 namespace {
 
-/// A state that is nowhere larger than this share of its typical size is rounding error around zero.
+/// A state that is nowhere larger than this share of the size that it should have is rounding error around
+/// zero.
 constexpr double dust_share = 1e-13;
 
 std::vector<int> states_first(const System& system) {
@@ -186,15 +188,53 @@ void BoundaryEquations::find_sizes() {
                          : own.range.log      ? std::sqrt(own.range.low.value * own.range.high.value)
                                               : own.range.width());
     }
-    // A derivative's size follows from its state's, and the other way round.
-    for (int round = 0; round < states_ && right > left; ++round) {
+    spread_to_derivatives(sizes_, right - left);
+    std::vector<double> driven = driven_sizes();
+    spread_to_derivatives(driven, right - left);
+    for (int slot = 0; slot < size(); ++slot) {
+        if (sizes_[slot] > 0) continue;
+        sizes_[slot] = 1;
+        spread_to_derivatives(sizes_, right - left);
+    }
+    least_sizes_.clear();
+    for (int slot = 0; slot < size(); ++slot)
+        least_sizes_.push_back(driven[slot] > 0 ? std::min(driven[slot], sizes_[slot]) : sizes_[slot]);
+}
+
+/// A derivative's size follows from its state's, and the other way round. 0 is a size that is not known.
+void BoundaryEquations::spread_to_derivatives(std::vector<double>& sizes, double length) const {
+    for (int round = 0; round < states_ && length > 0; ++round) {
         for (int slot = 0; slot < states_; ++slot) {
             const int rate = derivatives_[slot];
-            if (rate >= 0 && sizes_[rate] == 0) sizes_[rate] = sizes_[slot] / (right - left);
-            if (rate >= 0 && sizes_[slot] == 0) sizes_[slot] = sizes_[rate] * (right - left);
+            if (rate >= 0 && sizes[rate] == 0) sizes[rate] = sizes[slot] / length;
+            if (rate >= 0 && sizes[slot] == 0) sizes[slot] = sizes[rate] * length;
         }
     }
-    std::ranges::replace(sizes_, 0.0, 1.0);
+}
+
+/// The known sizes, and for the other states those to which the conditions or the rates drive them from zero.
+std::vector<double> BoundaryEquations::driven_sizes() const {
+    std::vector<double> x = sizes_;
+    const auto offer = [&](int slot, double size) {
+        if (x[slot] == 0 && std::isfinite(size)) x[slot] = std::abs(size);
+    };
+    const int constants = conditions_.unknown_count() - static_cast<int>(shares_.size());
+    Linearization linearization(conditions_);
+    linearization.evaluate(std::vector<double>(conditions_.unknown_count()));
+    linearization.for_each_slope([&](int row, int column, double slope) {
+        if (column >= constants)
+            offer(slots_[problem_.system().boundary->placed[column - constants].state],
+                  linearization.residuals()[row] / slope);
+    });
+    if (varied_ != no_level) x.push_back(varied_ == strength ? 1 : problem_.parameter_values()[varied_]);
+    x.push_back(std::numbers::inv_pi);  // A place at which no usual load vanishes.
+    Evaluator evaluate(rates_.residuals());
+    for (int round = 0; round < states_; ++round) {
+        const std::span<const double> rates = evaluate(x, rates_.parameter_values());
+        for (int slot = 0; slot < states_; ++slot) offer(slot, rates[slot]);
+    }
+    x.resize(size());
+    return x;
 }
 
 std::pair<double, double> BoundaryEquations::ends_at(std::span<const double> point,
@@ -294,7 +334,7 @@ Piecewise BoundaryEquations::scales_for(const Piecewise& solution, bool is_for_e
     const std::vector<double> means = solution.means(true);
     const Box ranges = solution.ranges();
     for (int i = 0; i < states_; ++i) {
-        const bool is_dust = std::max(-ranges[i].low, ranges[i].high) <= dust_share * sizes_[i];
+        const bool is_dust = std::max(-ranges[i].low, ranges[i].high) <= dust_share * least_sizes_[i];
         for (int k = 0; k < solution.nodes(); ++k) {
             double& scale = scales.x[k * states_ + i];
             const double local = std::abs(scale) + means[i];
@@ -321,7 +361,7 @@ std::vector<double> BoundaryEquations::point_of(const Piecewise& solution) const
         }
         const double value = solution.at(share)[slot];
         const double size = std::max(-ranges[slot].low, ranges[slot].high);
-        return size <= dust_share * sizes_[slot] ? 0 : value;
+        return size <= dust_share * least_sizes_[slot] ? 0 : value;
     };
     std::vector<double> point;
     for (const int slot : slots_)
@@ -345,9 +385,10 @@ BoundaryProfile BoundaryEquations::profile_of(const Piecewise& solution) const {
             solution.mesh[k / parts] + (k % parts == 0 ? 0 : solution.width(k / parts) * (k % parts) / parts);
         const std::vector<double> values = solution.at(place);
         for (int slot = 0; slot < states_ && k > 0; ++slot)
-            point[order_[slot]] = std::max(-ranges[slot].low, ranges[slot].high) <= dust_share * sizes_[slot]
-                                      ? 0
-                                      : values[slot];
+            point[order_[slot]] =
+                std::max(-ranges[slot].low, ranges[slot].high) <= dust_share * least_sizes_[slot]
+                    ? 0
+                    : values[slot];
         profile.places.push_back(std::lerp(left, right, place));
         profile.values.insert(profile.values.end(), point.begin(), point.end());
     }
@@ -369,11 +410,22 @@ std::optional<int> BoundaryEquations::barrier_of(const Piecewise& solution) cons
     if (!(right > left)) return order_.back();
     if (tapes_->restrictions.outputs.empty()) return std::nullopt;
     // At the ends themselves a condition may hold a state at the very edge.
+    constexpr double just_inside = 3e-4;
     const BoundaryProfile profile = profile_of(solution);
     Evaluator truths(tapes_->restrictions);
-    for (std::size_t k = 1; k + 1 < profile.places.size(); ++k) {
+    for (std::size_t k = 0; k < profile.places.size(); ++k) {
         std::copy_n(&profile.values[k * size()], size(), point.begin());
-        if (const auto& time = problem_.system().time) parameters[time->parameter] = profile.places[k];
+        double place = profile.places[k];
+        if (k == 0 || k + 1 == profile.places.size()) {
+            const double share = k == 0 ? just_inside : 1 - just_inside;
+            const std::vector<double> states = solution.at(share);
+            for (int slot = 0; slot < states_; ++slot)
+                point[order_[slot]] = std::abs(states[slot]) <= dust_share * least_sizes_[slot]
+                                          ? profile.values[(k == 0 ? 1 : k - 1) * size() + order_[slot]]
+                                          : states[slot];
+            place = std::lerp(left, right, share);
+        }
+        if (const auto& time = problem_.system().time) parameters[time->parameter] = place;
         for (int position = size(); const double truth : truths(point, parameters)) {
             if (truth != 1) return position;
             ++position;

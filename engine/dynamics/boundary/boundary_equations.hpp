@@ -40,6 +40,8 @@ public:
     std::optional<double> pinned(int slot, int end) const { return pins_[end][slot]; }
     /// A size for the state or constant, from its range or else from what the text gives.
     double typical_size(int slot) const { return sizes_[slot]; }
+    /// The same, or the size to which a small load drives it if the text gives none.
+    double least_size(int slot) const { return least_sizes_[slot]; }
 
     /// The text's guesses, and else straight lines between the pinned values. `shape(slot, place)` is added
     /// to each state. One that is another's derivative follows that.
@@ -60,6 +62,8 @@ private:
     void read_parameters();
     void find_pins();
     void find_sizes();
+    void spread_to_derivatives(std::vector<double>& sizes, double length) const;
+    std::vector<double> driven_sizes() const;
     /// `parameters_at` has the level in its parameter's place.
     std::vector<double> parameters_at(const Piecewise& solution) const;
     std::pair<double, double> ends_at(std::span<const double> point,
@@ -78,6 +82,7 @@ private:
     bool is_sound_ = true;
     std::array<std::vector<std::optional<double>>, 2> pins_;
     std::vector<double> sizes_;
+    std::vector<double> least_sizes_;
 };
 
 /// Whether two solutions of one problem are the same, as far as their errors can tell.

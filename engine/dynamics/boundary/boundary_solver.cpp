@@ -186,7 +186,7 @@ std::vector<double> BoundaryCurve::begin_leg(const Seed& seed) {
         const double size = slot < seed.at.states
                                 ? ranges[slot].high - ranges[slot].low
                                 : std::abs(seed.at.constants()[slot - seed.at.states]) / own_sizes;
-        units.push_back(own_sizes * size + least_share * equations_.typical_size(slot));
+        units.push_back(own_sizes * size + least_share * equations_.least_size(slot));
     }
     return units;
 }

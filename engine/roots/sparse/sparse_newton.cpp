@@ -184,9 +184,41 @@ std::vector<SparseNewton::Point> SparseNewton::follow(const Point& x, double fro
     return roots;
 }
 
+/// The size of the unknowns from which on the Jacobian is no longer that at zero, if that is far below 1.
+static double onset_of_nonlinearity(const Problem& problem) {
+    constexpr double clear_change = 0.1;
+    constexpr double largest = 1e-2;
+    constexpr double smallest = 1e-30;
+    Linearization linearization(problem);
+    const auto slopes_at = [&](double size) {
+        std::vector<double> x = starting_guess(problem);
+        for (std::size_t i = 0; i < x.size(); ++i)
+            x[i] += problem.system().unknowns[i].range_is_assumed ? size : 0;
+        linearization.evaluate(x);
+        std::vector<double> slopes;
+        linearization.for_each_slope(
+            [&](int /*row*/, int /*column*/, double slope) { slopes.push_back(slope); });
+        return slopes;
+    };
+    const std::vector<double> at_zero = slopes_at(0);
+    const double floor = clear_change * largest_magnitude(at_zero);
+    const auto has_changed = [&](double size) {
+        return !std::ranges::equal(slopes_at(size), at_zero,
+                                   [&](double a, double b) { return std::abs(a - b) <= floor; });
+    };
+    if (!std::isnormal(floor) || !has_changed(largest) || has_changed(smallest)) return 1;
+    double size = largest;
+    while (has_changed(size / 4)) size /= 4;
+    return size;
+}
+
 Problem with_ranges_around(const Problem& problem, const std::vector<std::vector<double>>& points,
                            double room) {
     if (!has_assumed_range(problem.system())) return problem;
+    constexpr double nothing = 1e-100;
+    const bool are_all_zero =
+        std::ranges::all_of(points, [](const auto& point) { return largest_magnitude(point) <= nothing; });
+    const double usual = are_all_zero ? onset_of_nonlinearity(problem) : 1;
     std::vector<Range> ranges = problem.ranges();
     for (const Family& family : families_of(problem.system())) {
         double size = 0;
@@ -194,7 +226,7 @@ Problem with_ranges_around(const Problem& problem, const std::vector<std::vector
             for (const int i : family.positions) size = std::fmax(size, std::abs(point[i]));
         }
         Range around{{0}, {0}};
-        widen(around, size > 1e-100 ? size : 1, room);
+        widen(around, size > nothing ? size : usual, room);
         for (const int i : family.positions) {
             const Unknown& unknown = problem.system().unknowns[i];
             if (unknown.range_is_assumed)
