@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "expr/derivative.hpp"
 #include "expr/rebuild.hpp"
@@ -58,23 +59,50 @@ private:
         });
     }
 
+    /// The formula's size if none of its sums cancelled, against which its rounding counts.
+    Term magnitude_of(NodeId formula) const {
+        std::map<NodeId, Term> sizes;
+        for (const NodeId id : graph_.reachable({&formula, 1})) {
+            const Node node = graph_[id];
+            const bool is_sum = node.op == Op::add || node.op == Op::subtract;
+            const bool is_product = node.op == Op::multiply || node.op == Op::divide;
+            sizes.emplace(
+                id, graph_.depends_on_unknowns(id) && (is_sum || is_product)
+                        ? apply(is_sum ? Op::add : node.op, sizes.at(node.args[0]), sizes.at(node.args[1]))
+                        : apply(Op::abs, term(id)));
+        }
+        return sizes.at(formula);
+    }
+
     /// The difference of the two sides. One of times is zero where it is only rounding, and a `floor` in it
     /// has then stepped: 0.3 is no multiple of 0.1 in doubles, but a row at that time follows the third dose.
-    Term gap_of(NodeId equality) const {
-        constexpr double rounding = 0x1p-50;
-        const Node sides = graph_[equality];
+    Term gap_of(NodeId comparison) const {
+        constexpr double rounding = 0x1p-51;
+        const Node sides = graph_[comparison];
         NodeId gap = (term(sides.args[0]) - term(sides.args[1])).id();
         if (!is_timed(gap)) return term(gap);
-        Term size = number(0);
+        const Term size = magnitude_of(gap);
         rebuild(graph_, std::array{&gap}, [&](NodeId id, const Node& node) {
-            if (!graph_.depends_on_unknowns(id) || graph_.is_in_loop(id)) return no_node;
-            if (node.op == Op::subtract) size = size + apply(Op::abs, term(node.args[0]));
-            if (node.op != Op::floor) return no_node;
-            return apply(Op::floor, term(node.args[0]) + rounding / 2 * apply(Op::abs, term(node.args[0])))
-                .id();
+            if (node.op != Op::floor || !graph_.depends_on_unknowns(id) || graph_.is_in_loop(id))
+                return no_node;
+            return apply(Op::floor, term(node.args[0]) + rounding * magnitude_of(node.args[0])).id();
         });
-        return select(apply(Op::less_equal, apply(Op::abs, term(gap)), rounding * size), number(0),
+        return select(apply(Op::less_equal, apply(Op::abs, term(gap)), 2 * rounding * size), number(0),
                       term(gap));
+    }
+
+    /// The inequalities of times that the condition joins with `and` and `or`.
+    std::vector<NodeId> time_limits_of(NodeId condition) const {
+        std::vector<NodeId> limits;
+        for (std::set<NodeId> pending{condition}; !pending.empty();) {
+            const NodeId id = pending.extract(std::prev(pending.end())).value();
+            const Node node = graph_[id];
+            if (node.op == Op::min || node.op == Op::max) pending.insert({node.args[0], node.args[1]});
+            if ((node.op == Op::less || node.op == Op::less_equal) && graph_.depends_on_unknowns(id) &&
+                is_timed(id))
+                limits.push_back(id);
+        }
+        return limits;
     }
 
     /// Whether each of the event's crossings is met exactly at this state.
@@ -98,24 +126,42 @@ private:
         return term(images.at(formula));
     }
 
-    /// Whether the two sides have met on the way to this state. The earlier gap is taken on the present
-    /// branch of each `floor`, so that mod(t, 24) passes 0 once a day, and does not pass 12 as it falls.
+    /// Whether the two sides have met on the way to this state. Both gaps are taken on one branch of each
+    /// `floor`, so that mod(t, 24) passes 0 once a day, either way, and does not pass 12 as it wraps.
     Term has_crossed(NodeId equality, const Formulas& state) const {
         const NodeId gap = gap_of(equality).id();
-        std::map<NodeId, NodeId> branches;
-        for (const NodeId id : graph_.reachable({&gap, 1})) {
-            if (graph_[id].op == Op::floor) branches[id] = at(state, id).id();
-        }
-        const Term sides = apply(Op::sign, at(before_, gap, branches)) * apply(Op::sign, at(state, gap));
-        return apply(Op::less, sides, number(0));
+        const auto on_branches_of = [&](const Formulas& place) {
+            std::map<NodeId, NodeId> branches;
+            for (const NodeId id : graph_.reachable({&gap, 1})) {
+                if (graph_[id].op == Op::floor) branches[id] = at(place, id).id();
+            }
+            return apply(Op::sign, at(before_, gap, branches)) * apply(Op::sign, at(state, gap, branches));
+        };
+        const Term present = on_branches_of(state);
+        const Term earlier = on_branches_of(before_);
+        return apply(Op::less, present.id() == earlier.id() ? present : apply(Op::min, present, earlier),
+                     number(0));
     }
 
-    /// An event's own jump onto or across an equality is no crossing.
+    Term has_met(NodeId comparison, const Formulas& state) const {
+        return apply(Op::max, at(state, apply(Op::equal, gap_of(comparison), number(0)).id()),
+                     has_crossed(comparison, state));
+    }
+
+    /// An event's own jump onto or across an equality is no crossing. A step ends just past the time of one,
+    /// so a limit at that same time, as in `mod(t, 24) = 0 and t <= 72`, is judged as if it had not.
     Term holds(const TimeEvent& event, const Formulas& state) const {
-        std::map<NodeId, NodeId> images = equalities_at(state, event);
-        for (auto& [equality, truth] : images) {
-            const Term met = apply(Op::max, term(truth), has_crossed(equality, state));
-            truth = select(is(kernel::Occasion::jump), number(0), met).id();
+        std::map<NodeId, NodeId> images;
+        Term is_due = number(0);
+        for (const NodeId equality : crossings_of(system_, event)) {
+            const Term met = select(is(kernel::Occasion::jump), number(0), has_met(equality, state));
+            images[equality] = met.id();
+            if (is_timed(equality)) is_due = apply(Op::max, is_due, met);
+        }
+        for (const NodeId limit :
+             is_due.is_zero() ? std::vector<NodeId>() : time_limits_of(event.condition)) {
+            const Term at_limit = number(graph_[limit].op == Op::less_equal ? 1 : 0);
+            images[limit] = select(is_due * has_met(limit, state), at_limit, at(state, limit)).id();
         }
         return at(state, event.condition, std::move(images));
     }

@@ -167,7 +167,7 @@ private:
                 return false;
             extend(own, from, bracket.before);
             const Scaled place = secant_point(bracket, gauge);
-            if (!own.is_over && (turns || is_branch_point(place, from, to)))
+            if (!own.is_over && (turns || is_branch_point(from, to)))
                 pass_event(own, crosses ? EventType::branch : EventType::fold, place, bracket.before, from);
             if (turns) {
                 own.last_level.reset();
@@ -188,21 +188,18 @@ private:
     }
 
     /// A mesh that resolves the solution may not resolve its variations, and the determinant's sign then
-    /// means nothing. A true branch point is ill-conditioned on a finer mesh too.
-    bool is_branch_point(const Scaled& place, const CurvePoint& from, const CurvePoint& to) const {
-        constexpr double least_growth = 10;
-        constexpr double worst_beside = 1e8;  // Beyond it, that growth cannot be measured.
-        const auto condition_at = [&](const Scaled& u) {
-            Piecewise profile = curve_.solution(u);
+    /// means nothing. At a true branch point it changes on finer meshes too.
+    bool is_branch_point(const CurvePoint& from, const CurvePoint& to) const {
+        const auto sign_at = [&](const CurvePoint& point, int halvings) {
+            Piecewise profile = curve_.solution(point.u);
             std::vector<Number> values = fixed_.problem().parameters();
             values[diagram_.axis.parameter] = {profile.x.back()};
             profile.x.pop_back();
-            const BoundarySolution solution =
-                finish_solution(fixed_.with_parameters(values), std::move(profile), 1, stop_);
-            return solution.outcome == Outcome::root ? solution.root.condition : HUGE_VAL;
+            return determinant_sign(fixed_.with_parameters(values), profile, halvings);
         };
-        const double beside = std::min(condition_at(from.u), condition_at(to.u));
-        return beside < worst_beside && condition_at(place) >= least_growth * beside;
+        return std::ranges::all_of(std::array{1, 2, 3}, [&](int halvings) {
+            return sign_at(from, halvings) * sign_at(to, halvings) <= 0;
+        });
     }
 
     void pass_event(Walk& own, EventType type, const Scaled& u, CurvePoint near, const CurvePoint& from) {

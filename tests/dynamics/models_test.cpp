@@ -188,6 +188,24 @@ private slots:
         for (int row = 0; row < 12; ++row) QCOMPARE(report->trajectory.path.at(row)[0], row + 2.0);
     }
 
+    void the_number_of_doses_does_not_depend_on_the_rows() {
+        const std::tuple<const char*, const char*, const char*, double> schedules[] = {
+            {"0", "mod(t, 24) = 0 and t <= 72", "24,48,72,", 4},
+            {"0", "mod(t, 24) = 0 and t > 48", "48,", 2},
+            {"0", "t = 5 and t <= 5", "5,", 1},
+            {"0", "mod(10 - t, 8) = 0", "2,10,", 13},
+            {"-100", "mod(t, 0.7) = 0", "0.7,1.4,2.1,2.8,", 285}};
+        for (const auto& [start, condition, rows, doses] : schedules) {
+            const std::string text =
+                fmt::format("time t\nx' = 0\nx({}) = 0\nwhen {}: x = x + 1", start, condition);
+            for (const std::string& times : {std::string("100"), rows + std::string("100")}) {
+                const double given = report_of<TrajectoryReport>(TraceRequest{.times = times}, text)
+                                         ->trajectory.path.back()[0];
+                QVERIFY2(given == doses, fmt::format("{} at {}: {}", text, times, given).c_str());
+            }
+        }
+    }
+
     void kernels_fire_the_same_events() {
         const std::unique_ptr<Engine> builtin = open_builtin_engine();
         for (unsigned seed = 0; seed < 12; ++seed) {

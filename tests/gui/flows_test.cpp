@@ -207,7 +207,8 @@ private slots:
         QVERIFY(app.workspace.document.problem()->ranges()[1].high.value >= 30);
         app.press("Ctrl+2");
         const auto* course = app.find<PlotWidget>("Time course 1");
-        QVERIFY(course->figureRanges(false).first.low > 1899 && course->series().at(0).points.back().x() == 1907);
+        QVERIFY(course->figureRanges(false).first.low > 1899 &&
+                course->series().at(0).points.back().x() == 1907);
     }
 
     void aFlowWithNoAttractorsStillHasItsTrajectories() {

@@ -504,6 +504,9 @@ private slots:
                "when mod(t, 0.1) = 0: x = x + k\nfit y = x";
         QTest::newRow("tank that runs dry")
             << "data t, y from [[1, 4], [2, 1], [4, 0], [9, 0]]\nx' = -k*sqrt(x)\nx(0) = 9\nfit y = x";
+        QTest::newRow("event that leaves next to nothing")
+            << "data t, y from [[0.5, 1], [2, 2]]\nx' = 0\nx(0) = 1\nwhen t = 1: x = x*k*1e-9\nwhen t = 1.5: "
+               "x = x*1e9\nfit y = x";
         QTest::newRow("gaps") << "data t, u, y from \"gaps\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";
         QTest::newRow("dates")
             << "data t, u from \"weather\"\ndata t, y from \"later\"\nx' = k*u(t)\nx(0) = 0\nfit y = x";

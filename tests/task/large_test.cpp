@@ -317,6 +317,13 @@ private slots:
         VERIFY_NEAR(values_of(diagram, EventType::branch), Values(), 0, text);
     }
 
+    // These modes all but vanish at the ends, so the conditions there hardly feel them.
+    void an_oscillator_branches_at_its_levels() {
+        const std::string text = "param E = 1\ntime x in [-7, 7]\nu'' = (x^2 - E)*u\nu(-7) = 0\nu(7) = 0";
+        const Diagram diagram = answer<DiagramReport>(DiagramRequest{"E=0.2:6", 5}, text)->diagram;
+        VERIFY_NEAR(values_of(diagram, EventType::branch), (Values{1, 3, 5}), 1e-2, text);
+    }
+
     // The prey falls to 1e-9 of its peak.
     void a_crashing_population_has_one_cycle_with_no_range() {
         const Diagram diagram =

@@ -165,6 +165,17 @@ BoundarySolution finish_another_solution(const BoundaryEquations& equations, Pie
     return Finisher(equations, effort, stop).run_away_from(std::move(start), known);
 }
 
+int determinant_sign(const BoundaryEquations& equations, const Piecewise& solution, int halvings) {
+    std::vector<double> mesh = solution.mesh;
+    for (; halvings > 0 && std::ssize(mesh) <= most_intervals(equations.states()); --halvings)
+        mesh = halved(mesh);
+    const Piecewise finer = solution.on(std::move(mesh));
+    Collocation collocation(equations.rates(), equations.states(), equations.size(), equations.conditions());
+    collocation.set_mesh(equations.scales_for(finer, false));
+    collocation.linearize(finer.x);
+    return collocation.factor({}) ? collocation.determinant().sign : 0;
+}
+
 BoundaryCurve::BoundaryCurve(const BoundaryEquations& equations, const Range& levels)
     : MeshCurve(equations.rates(), equations.states(), equations.conditions(), levels,
                 {mesh_tolerance, 2 * fewest_intervals, most_intervals(equations.states()) / 2,

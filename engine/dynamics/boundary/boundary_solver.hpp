@@ -24,6 +24,9 @@ BoundarySolution finish_solution(const BoundaryEquations& equations, Piecewise s
 BoundarySolution finish_another_solution(const BoundaryEquations& equations, Piecewise start,
                                          std::span<const Piecewise> known, double effort, const Stop& stop);
 
+/// Of the collocation's Jacobian at a solution, with each interval halved so often. 0 if it is singular.
+int determinant_sign(const BoundaryEquations& equations, const Piecewise& solution, int halvings);
+
 /// The solutions as the equations' level varies.
 class BoundaryCurve : public MeshCurve {
 public:

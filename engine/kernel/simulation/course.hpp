@@ -105,11 +105,13 @@ public:
             const Real arrival = lands ? Real(until) : time_ + h;
             if (space_.has_clock() && !settles_) trial[int(space_.unknowns) - 1] = arrival;
             bool stands = error <= 1;
+            bool has_jumped = false;
             if constexpr (Space::may_have_events) {
                 if (has_events() && stands) {
                     const auto review = events_.review(space_, settings_, x, trial, h, wanted, true);
                     error = only_if(!review.is_undefined, error);
                     stands = review.stands;
+                    has_jumped = review.fires;
                     is_cut = is_cut || review.fires || !stands;
                     if (review.fires && !fire(x, trial, Occasion::step)) return false;
                 }
@@ -124,7 +126,8 @@ public:
             }
             const bool rests = seeks_rest && !is_cut && is_at_rest(trial, length, value_of(arrival));
             if (space_.has_roots())
-                keep_signs(trial, (has_left_domain || is_cut) && length < tolerance * value_of(time_));
+                keep_signs(trial, (has_left_domain || is_cut) && !has_jumped &&
+                                      length < tolerance * value_of(time_));
             accept(space_, true, trial, x);
             time_ = rests ? Real(until) : arrival;
             // A state that a switch sets going is not born until the switch is safely behind.

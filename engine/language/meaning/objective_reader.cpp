@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "expr/rebuild.hpp"
 #include "expr/special/special.hpp"
 #include "expr/term.hpp"
 #include "model/limits.hpp"
@@ -46,13 +47,12 @@ void ObjectiveReader::add_loglik(const Statement& statement, const Bindings& bin
     if (value.is_complex()) fail(clause.span, "a log-likelihood is real. Take re(), im() or abs() of this");
     // A distribution's shapes are positive. Below zero lgamma has poles, beside which any data seem likely.
     Graph& graph = system_.graph;
-    for (const NodeId id : graph.reachable({&value.re, 1})) {
-        const Node node = graph[id];
-        if (node.op == Op::special &&
-            special::Call::of(node.immediate).function == special::position_of("lgamma") &&
-            graph.depends_on_unknowns(id) && !graph.is_in_loop(id))
-            value.re = graph.apply(Op::where_defined, value.re, graph.apply(Op::log, node.args[1]));
-    }
+    rebuild(graph, std::array{&value.re}, [&](NodeId id, const Node& node) {
+        if (node.op != Op::special || !graph.depends_on_unknowns(id) ||
+            special::Call::of(node.immediate).function != special::position_of("lgamma"))
+            return no_node;
+        return graph.apply(Op::where_defined, graph.add(node), graph.apply(Op::log, node.args[1]));
+    });
     objective_.lines.push_back({.text = "loglik " + clause.values[0].text + label,
                                 .right_text = clause.values[0].text,
                                 .left = system_.graph.number(0),

@@ -189,6 +189,7 @@ static double onset_of_nonlinearity(const Problem& problem) {
     constexpr double clear_change = 0.1;
     constexpr double largest = 1e-2;
     constexpr double smallest = 1e-30;
+    constexpr double steep_growth = 1e4;
     Linearization linearization(problem);
     const auto slopes_at = [&](double size) {
         std::vector<double> x = starting_guess(problem);
@@ -207,6 +208,8 @@ static double onset_of_nonlinearity(const Problem& problem) {
                                    [&](double a, double b) { return std::abs(a - b) <= floor; });
     };
     if (!std::isnormal(floor) || !has_changed(largest) || has_changed(smallest)) return 1;
+    // A term that saturates leaves room for roots of an ordinary size too.
+    if (largest_magnitude(slopes_at(1)) < steep_growth * floor) return 1;
     double size = largest;
     while (has_changed(size / 4)) size /= 4;
     return size;
