@@ -62,7 +62,11 @@ DataTable read_data_table(const DataSource& line, const DataFiles& files, std::v
     parser.check_omitted();
     if (table.rows == 0 && !line.omitted.empty())
         throw InputError("'omit' leaves no point of " + source.name() + " to fit");
-    if (table.rows == 0) throw InputError(source.name() + " has no row with a number in each of the columns");
+    const auto is_blank = [](const Column& column) {
+        return std::ranges::all_of(column.own, [](double cell) { return std::isnan(cell); });
+    };
+    if (std::ranges::any_of(table.columns, is_blank))
+        throw InputError(source.name() + " has no row with a number in each of the columns");
     parser.add_notes(notes);
     return table;
 }
