@@ -19,8 +19,8 @@ namespace {
 /// In statements. Compilers take about a second for 2,500 of them, and more than in proportion beyond.
 constexpr double largest_small_kernel = 12'000;
 constexpr double statements_for_each_unknown = 60;
-/// The dense copy for an SVD is reserved for every thread that a GPU can hold.
-constexpr int most_unknowns_with_svd = 16;
+/// The dense copy for a minimum-norm step is reserved for every thread that a GPU can hold.
+constexpr int most_unknowns_copied = 16;
 /// Beyond this many operations an iteration, one SIMD vector already keeps a core busy.
 constexpr double most_cost_for_two_vectors = 400;
 
@@ -182,7 +182,7 @@ double iteration_cost(const Lowered& lowered, Method method, Watching watching) 
 bool fits_small_layout(const Lowered& lowered, Method method, Watching watching) {
     if (method == Method::flow) return 2 * flow_step_cost(lowered, watching) <= largest_small_kernel;
     const Needs needs = traits_of(method).needs;
-    if (needs == Needs::minimum_norm && lowered.unknowns > most_unknowns_with_svd) return false;
+    if (needs == Needs::minimum_norm && lowered.unknowns > most_unknowns_copied) return false;
     const double evaluations = node_count(lowered, lowered.main_outputs()) +
                                2 * node_count(lowered, lowered.residuals) +
                                statements_for_each_unknown * lowered.unknowns;

@@ -10,7 +10,7 @@ namespace rootsweep {
 enum class Needs {
     newton_step,   ///< Only J^-1 f, so the Jacobian is never held whole.
     elimination,   ///< The Jacobian, and solving with it.
-    minimum_norm,  ///< The same, and a dense copy for an SVD.
+    minimum_norm,  ///< The same, and a dense copy for where the Jacobian is singular.
     dense,         ///< The Jacobian as a dense matrix of any shape.
     formula,       ///< The next point.
 };

@@ -223,16 +223,31 @@ RS_INLINE Vector lane_by_lane(Vector a, Vector b, Function function) {
         return lane_by_lane(a, a, [](auto lane, auto) { return name(lane); }); \
     }
 #if defined(RS_VECTOR_MATH)
+/// Newton's method on sines often strays to huge angles, which libmvec takes one lane at a time, and thirty
+/// times as slowly. With fused multiply-adds this errs by 1e-15; without them, by the angle's last place.
+RS_INLINE Doubles less_whole_turns(Doubles angle) {
+    constexpr double turn = 0x1.921fb54442d18p+2;
+    constexpr double rest_of_a_turn = 0x1.1a62633145c07p-52;
+    constexpr double rounder = 0x1.8p52;  // Adding it leaves no fraction.
+    const Doubles square = angle * angle;
+    const auto is_huge = (square > 0x1p44) & (square < 0x1p104);
+    if (Simd<double>::to_integer(is_huge) == 0) return angle;
+    const Doubles turns = (angle * (1 / turn) + rounder) - rounder;
+    return is_huge ? angle - turns * turn - turns * rest_of_a_turn : angle;
+}
+
 // glibc's libmvec, by the names that the x86-64 vector function ABI gives it.
-#define RS_UNARY_vector(name)                                                      \
+#define RS_FROM_LIBRARY(name, inlining, argument)                                  \
     extern "C" __attribute__((const)) Doubles RS_VECTOR_DOUBLE(v_##name)(Doubles); \
     extern "C" __attribute__((const)) Floats RS_VECTOR_FLOAT(v_##name##f)(Floats); \
-    RS_INLINE Doubles name(Doubles a) {                                            \
-        return RS_VECTOR_DOUBLE(v_##name)(a);                                      \
+    inlining __attribute__((const)) Doubles name(Doubles a) {                      \
+        return RS_VECTOR_DOUBLE(v_##name)(argument);                               \
     }                                                                              \
     RS_INLINE Floats name(Floats a) {                                              \
         return RS_VECTOR_FLOAT(v_##name##f)(a);                                    \
     }
+#define RS_UNARY_vector(name) RS_FROM_LIBRARY(name, RS_INLINE, a)
+#define RS_UNARY_periodic(name) RS_FROM_LIBRARY(name, RS_NOINLINE, less_whole_turns(a))
 #define RS_BINARY(name)                                                                      \
     extern "C" __attribute__((const)) Doubles RS_VECTOR_DOUBLE(vv_##name)(Doubles, Doubles); \
     extern "C" __attribute__((const)) Floats RS_VECTOR_FLOAT(vv_##name##f)(Floats, Floats);  \
@@ -244,6 +259,7 @@ RS_INLINE Vector lane_by_lane(Vector a, Vector b, Function function) {
     }
 #else
 #define RS_UNARY_vector RS_UNARY_scalar
+#define RS_UNARY_periodic RS_UNARY_scalar
 #define RS_BINARY(name)                                                                     \
     template <class Vector>                                                                 \
     RS_INLINE Vector name(Vector a, Vector b) {                                             \

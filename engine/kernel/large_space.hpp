@@ -1,8 +1,9 @@
 #pragma once
 
+#include "kernel/lu_lanes.hpp"
 #include "kernel/lu_tiles.hpp"
+#include "kernel/minimum_norm.hpp"
 #include "kernel/run_tape.hpp"
-#include "kernel/svd.hpp"
 
 namespace rootsweep::kernel {
 
@@ -145,7 +146,7 @@ struct LargeSpace {
         TileSolver<RS_TILE_SHAPE>::solve(unknowns, jacobian, f, step, work->reorderings);
 #else
         if constexpr (has_lanes) {
-            lu_solve_in_lanes(unknowns, jacobian, f, step);
+            lu_solve_in_lanes(unknowns, tape.map.sparsity, jacobian, f, step);
         } else {
             lu_solve(unknowns, jacobian, f, step);
         }
@@ -173,7 +174,7 @@ struct LargeSpace {
         linearize(x, f, jacobian);  // `solve` has destroyed both.
         by_rows(jacobian, [&](int i, int j, Real entry) { jacobian(i, j) = weights[i] * entry; });
         each(equations, [&](int i) { f[i] = f[i] * weights[i]; });
-        svd_minimum_norm(equations, unknowns, jacobian, f, step);
+        solve_minimum_norm(equations, unknowns, jacobian, f, LargeSpace(*this).values(), step);
     }
 };
 

@@ -9,7 +9,7 @@
 // clang-format off
 
 /// Smooth functions of one argument that the maths library and MPFR have under the same name.
-///   name, help, whether glibc's libmvec has it, `Traits`,
+///   name, help, how it is computed in SIMD (lanes.hpp), `Traits`,
 ///   the derivative (expr/operations.cpp), the value at a complex z (language/meaning/arithmetic.cpp),
 ///   the second derivative over x, where the function has its values in f (interval/bands.hpp),
 ///   the part of a that has its values in f (interval/inverses.hpp),
@@ -39,13 +39,13 @@
     ROW(cbrt, "cbrt(x): real cube root", vector, (reals(), reals(), Shape::steep_at_zero, libm()), \
         da / (3 * f.power(2)), real_power(z, z.re.of(1) / z.re.of(3)), \
         times({-0.2223, -0.2222}, power(f, -5)), intersect(a, power(f, 3)), cube_root(z)) \
-    ROW(sin, "sin(x): sine, in radians", vector, (reals(), closed_within(1), Shape::sine, libm()), \
+    ROW(sin, "sin(x): sine, in radians", periodic, (reals(), closed_within(1), Shape::sine, libm()), \
         apply(Op::cos, a) * da, hyperbolic_sine(z.swapped()).swapped(), -f, periodic_argument(code, a, f), \
         Ball::of(acb_sin, z)) \
-    ROW(cos, "cos(x): cosine, in radians", vector, (reals(), closed_within(1), Shape::cosine, libm()), \
+    ROW(cos, "cos(x): cosine, in radians", periodic, (reals(), closed_within(1), Shape::cosine, libm()), \
         -(apply(Op::sin, a) * da), hyperbolic_cosine(z.swapped()).conjugate(), -f, periodic_argument(code, a, f), \
         Ball::of(acb_cos, z)) \
-    ROW(tan, "tan(x): tangent, in radians", vector, (reals(), reals(), Shape::tangent, libm()), \
+    ROW(tan, "tan(x): tangent, in radians", periodic, (reals(), reals(), Shape::tangent, libm()), \
         (1 + f.power(2)) * da, hyperbolic_tangent(z.swapped()).swapped(), \
         times(f + f, one + power(f, 2)), periodic_argument(code, a, f), Ball::of(acb_tan, z)) \
     ROW(asin, "asin(x): inverse sine", vector, (closed_within(1), reals(), Shape::rising, libm()), \

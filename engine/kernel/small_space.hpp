@@ -2,7 +2,7 @@
 
 #include "kernel/called_sincos.hpp"
 #include "kernel/lu.hpp"
-#include "kernel/svd.hpp"
+#include "kernel/minimum_norm.hpp"
 
 namespace rootsweep::kernel {
 
@@ -100,8 +100,9 @@ struct SmallSpace {
                 [&](int i, int j, const Real& entry) RS_LAMBDA { matrix(i, j) = weights[i] * entry; });
         Values weighted;
         each(equations, [&](int i) RS_LAMBDA { weighted[i] = weights[i] * f[i]; });
+        Values workspace;
         Point shortest;
-        svd_minimum_norm(m, n, matrix, weighted.at, shortest.at);
+        solve_minimum_norm(m, n, matrix, weighted.at, workspace.at, shortest.at);
         step = shortest;
     }
 

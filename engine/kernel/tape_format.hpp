@@ -68,6 +68,13 @@ RS_INLINE constexpr int place_in_tiles(u32 row, u32 slot, u32 part, u32 parts, u
 /// A CPU runs a tape in SIMD lanes for up to so many. Beyond, their matrices would leave its caches.
 inline constexpr int most_unknowns_in_lanes = 64;
 
+/// Of a Jacobian, for its elimination in SIMD lanes.
+struct Sparsity {
+    bool is_sparse;  ///< Skipping its zeros is quicker than a dense elimination.
+    int below;       ///< The farthest that an entry lies from the diagonal, each way.
+    int above;
+};
+
 /// A workspace starts with the Jacobian, if that is stored, and holds the rest at these positions.
 struct WorkspaceMap {
     int unknowns;
@@ -80,6 +87,7 @@ struct WorkspaceMap {
     int constant_count;
     int free;  ///< The method's vectors follow the tape's temporaries.
     int size;
+    Sparsity sparsity;
 };
 
 template <class Scalar>

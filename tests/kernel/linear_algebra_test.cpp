@@ -1,4 +1,5 @@
-// The kernels' LU, QR and SVD against Eigen. A complex system is solved as the real one of twice its size.
+// The kernels' LU, QR and minimum-norm solution against Eigen. A complex system is solved as the real one of
+// twice its size.
 
 #include <fmt/core.h>
 
@@ -23,7 +24,7 @@ using Vector = Eigen::VectorXcd;
 
 namespace {
 
-enum Solver { lu, qr, svd };
+enum Solver { lu, qr, shortest };
 
 class Random {
 public:
@@ -87,7 +88,7 @@ Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_comple
         });
         if (solver == 0) lu_solve(n, a, b, x);
         if (solver == 1) qr_least_squares(m, n, a, b, damping, r, c, x);
-        if (solver == 2) svd_minimum_norm(m, n, a, b, x);)",
+        if (solver == 2) solve_minimum_norm(m, n, a, b, c, x);)",
                       in, 20400);
     Vector x(a.cols());
     for (Eigen::Index j = 0; j < a.cols(); ++j) x[j] = {out[parts * j], is_complex ? out[2 * j + 1] : 0};
@@ -150,7 +151,8 @@ private slots:
             if (n > 1) a(0, 0) = 0;
             const Vector b = random.matrix(n, 1);
             const Vector x = reference(a, b);
-            for (const Solver solver : {lu, qr, svd}) QVERIFY(agree(in_kernel(solver, a, b, is_complex), x));
+            for (const Solver solver : {lu, qr, shortest})
+                QVERIFY(agree(in_kernel(solver, a, b, is_complex), x));
 
             const Vector scales = random.scales(n);
             QVERIFY(agree(in_kernel(lu, scales.asDiagonal() * a, scales.cwiseProduct(b), is_complex), x));
@@ -158,7 +160,7 @@ private slots:
                 QVERIFY(
                     agree(in_kernel(solver, a * scales.asDiagonal(), b, is_complex).cwiseProduct(scales), x));
             }
-            QVERIFY(agree(in_kernel(svd, 0x1p200 * a, 0x1p200 * b, is_complex), x));
+            QVERIFY(agree(in_kernel(shortest, 0x1p200 * a, 0x1p200 * b, is_complex), x));
         }
     }
 
@@ -169,7 +171,7 @@ private slots:
         for (const auto& [m, n] : {std::pair{9, 4}, {20, 3}, {2, 6}}) {
             const Matrix a = random.matrix(m, n);
             const Vector b = random.matrix(m, 1);
-            QVERIFY(agree(in_kernel(svd, a, b, is_complex), reference(a, b)));
+            QVERIFY(agree(in_kernel(shortest, a, b, is_complex), reference(a, b)));
             if (m > n) QVERIFY(agree(in_kernel(qr, a, b, is_complex), reference(a, b)));
 
             Matrix stacked(m + n, n);
@@ -188,7 +190,7 @@ private slots:
         for (const int rank : {1, 3, 5}) {
             Matrix a = random.matrix(6, rank).lazyProduct(random.matrix(rank, 6));
             const Vector b = random.matrix(6, 1);
-            QVERIFY(agree(in_kernel(svd, a, b, is_complex), reference(a, b)));
+            QVERIFY(agree(in_kernel(shortest, a, b, is_complex), reference(a, b)));
             a.col(2).setZero();
             QVERIFY(!in_kernel(lu, a, b, is_complex).allFinite());
             QVERIFY(in_kernel(qr, a, b, is_complex, 1e-3).allFinite());
