@@ -48,6 +48,11 @@ Data chosen_fits(const Data& data, std::span<const std::size_t> fits) {
             }
         }
     }
+    for (const Column& guesses : data.guesses) {
+        Column& copy = chosen.guesses.emplace_back();
+        for (const std::size_t fit : fits.first(guesses.size() > 0 ? fits.size() : 0))
+            copy.append(guesses[fit]);
+    }
     return chosen;
 }
 
@@ -76,6 +81,7 @@ Data part_of(const Data& data, std::size_t first, std::size_t count) {
 Data single_fit(const Data& data, std::size_t fit) {
     Data own = chosen_fits(data, {&fit, 1});
     own.fits = 0;
+    own.guesses.clear();
     for (DataTable& table : own.tables) {
         if (!table.starts.empty()) table.rows = std::exchange(table.starts, {}).back();
     }

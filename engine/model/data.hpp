@@ -65,7 +65,7 @@ struct Data {
     std::size_t rows() const;
 };
 
-/// These of many fits, without their guesses.
+/// These of many fits, with their guesses.
 Data chosen_fits(const Data& data, std::span<const std::size_t> fits);
 /// A view of so many of them from `first` on, with their guesses.
 Data part_of(const Data& data, std::size_t first, std::size_t count);

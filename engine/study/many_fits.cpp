@@ -47,18 +47,23 @@ constexpr std::size_t smallest_sample = 32;
 constexpr std::size_t fits_for_each_sampled = 512;
 constexpr std::size_t fits_a_block = 4096;
 
-/// The best that is known of a fit. It has no defaults, since clearing millions on one thread would take
-/// longer than a GPU takes to fit them.
+/// What is kept of every fit. It is small and has no defaults, since a GPU fits millions in the time that the
+/// host takes to clear or scan some bytes for each.
 struct Standing {
-    double value;
-    /// A blend of its coordinates. It tells one minimum from another where the loss is rounding.
-    float place;
     float loss_a_point;
-    int hits;
     FitOutcome outcome;
     bool is_searched;
 
     bool awaits_search() const { return !is_searched && outcome <= FitOutcome::domain; }
+};
+
+/// A fit whose box is being searched, with the best minimum that is known of it.
+struct OpenFit {
+    std::size_t fit = 0;
+    double value = HUGE_VAL;
+    /// A blend of its coordinates. It tells one minimum from another where the loss is rounding.
+    float place = 0;
+    int hits = 0;
 };
 
 class Fitter {
@@ -125,13 +130,15 @@ private:
         });
     }
 
-    /// Keeps so many, which have the highest loss for each point.
-    void keep_worst(Fits& fits, std::size_t most) const {
-        if (fits.size() <= most) return;
+    /// Keeps so many, which have the highest loss for each point. Returns a loss that they all reach.
+    float keep_worst(Fits& fits, std::size_t most) const {
+        if (fits.size() <= most) return -HUGE_VALF;
         std::ranges::nth_element(
             fits, fits.begin() + static_cast<std::ptrdiff_t>(most), std::greater(),
             [&](std::size_t fit) { return std::pair(standings_[fit].loss_a_point, fit); });
+        const float next_loss = standings_[fits[most]].loss_a_point;
         fits.resize(most);
+        return next_loss;
     }
 
     /// The worst of those that pass the test, in no order.
@@ -141,15 +148,18 @@ private:
         std::mutex mutex;
         for_each_block(count_, engine_.threads(), [&](std::size_t first, std::size_t last) {
             Fits own;
+            float least_loss = -HUGE_VALF;
             for (std::size_t fit = first; fit < last; ++fit) {
-                if (standings_[fit].awaits_search() && test(standings_[fit])) own.push_back(fit);
-                if (own.size() / 8 > most) keep_worst(own, most);
+                const Standing& standing = standings_[fit];
+                if (standing.loss_a_point < least_loss || !standing.awaits_search() || !test(standing))
+                    continue;
+                own.push_back(fit);
+                if (own.size() / 2 > most) least_loss = keep_worst(own, most);
             }
-            keep_worst(own, most);
             const std::scoped_lock lock(mutex);
             fits.insert(fits.end(), own.begin(), own.end());
+            keep_worst(fits, most);
         });
-        keep_worst(fits, most);
         return fits;
     }
 
@@ -186,21 +196,26 @@ private:
     /// True if any got better.
     bool search(Fits fits) {
         std::ranges::sort(fits);
+        std::vector<OpenFit> open;
+        open.reserve(fits.size());
+        for (const std::size_t fit : fits) open.push_back({fit});
         const std::uint64_t before = improvements_;
         // A block's copy of its data is kept to some megabytes.
         const std::size_t block =
             std::clamp<std::size_t>(1'000'000 / (problem_.data()->rows() + 1), 1, 4 * fits_a_block);
-        for (std::uint64_t starts = starts_, round = 0; !fits.empty() && !stop_.due(); starts *= 4, ++round) {
-            for (std::size_t first = 0; first < fits.size() && !stop_.due(); first += block) {
-                const std::uint64_t done =
-                    sweep(std::span(fits).subspan(first, std::min(block, fits.size() - first)), starts,
-                          options_.seed + round);
+        for (std::uint64_t starts = starts_, round = 0; !open.empty() && !stop_.due(); starts *= 4, ++round) {
+            for (std::size_t first = 0; first < open.size() && !stop_.due(); first += block) {
+                const auto some = std::span(open).subspan(first, std::min(block, open.size() - first));
+                Data data = data_of(some);
+                if (round == 0) repeat_guesses(some, data);
+                data.guesses.clear();
+                const std::uint64_t done = sweep(some, std::move(data), starts, options_.seed + round);
                 if (round == 0) counts_.searched += done;
                 progress_();
             }
             if (options_.starts || starts >= most_starts) break;
-            std::erase_if(fits, [&](std::size_t fit) {
-                return standings_[fit].hits >= fewest_hits || standings_[fit].outcome > FitOutcome::boundary;
+            std::erase_if(open, [&](const OpenFit& best) {
+                return best.hits >= fewest_hits || standings_[best.fit].outcome > FitOutcome::boundary;
             });
         }
         return improvements_ > before;
@@ -236,16 +251,9 @@ private:
         return std::isfinite(loss) ? (counts_.in_floats ? 1e-4 : 1e-9) * objective_.size_of(loss) : 0;
     }
 
-    Standing standing_of(const Fate& fate, const double* figures, Evaluator* allowed) const {
-        const double value = figures[2 * n_ + Figure::value];
-        double place = 0;
-        for (std::size_t i = 0; i < n_; ++i) place += figures[i] * blend_[i];
-        return {value,
-                static_cast<float>(place),
-                static_cast<float>(value / figures[2 * n_ + Figure::points]),
-                0,
-                outcome_of(fate, figures, allowed),
-                false};
+    OpenFit opened(std::size_t fit, const double* figures) const {
+        return {fit, figures[2 * n_ + Figure::value],
+                static_cast<float>(std::inner_product(blend_.begin(), blend_.end(), figures, 0.0))};
     }
 
     static bool is_doubtful(FitOutcome outcome) {
@@ -286,6 +294,16 @@ private:
             results_.points[fit] = has_place ? static_cast<int>(rest[Figure::points]) : 0;
     }
 
+    /// Makes it the fit's result. Threads may do so for different fits at once.
+    void keep(std::size_t fit, FitOutcome outcome, int iterations, const double* figures) {
+        const double* rest = figures + 2 * n_;
+        standings_[fit] = {static_cast<float>(rest[Figure::value] / rest[Figure::points]), outcome, false};
+        store(fit, outcome, iterations, figures);
+        if (!is_doubtful(outcome)) return;
+        const std::scoped_lock lock(doubtful_mutex_);
+        doubtful_[fit].assign(figures, figures + n_);
+    }
+
     void take_guesses(const LaunchResult& launch) {
         parallel_for((launch.range.count + fits_a_block - 1) / fits_a_block, engine_.threads(),
                      [&](std::size_t block) {
@@ -293,55 +311,75 @@ private:
                          const std::size_t end =
                              std::min<std::size_t>(launch.range.count, (block + 1) * fits_a_block);
                          for (std::size_t at = block * fits_a_block; at < end; ++at) {
-                             const std::size_t fit = launch.range.first + at;
-                             standings_[fit] =
-                                 standing_of(launch.fates[at], &launch.endpoints[at * width_], allowed.get());
-                             store(fit, standings_[fit].outcome, launch.fates[at].iterations,
-                                   &launch.endpoints[at * width_]);
+                             const Fate& fate = launch.fates[at];
+                             const double* figures = &launch.endpoints[at * width_];
+                             keep(launch.range.first + at, outcome_of(fate, figures, allowed.get()),
+                                  fate.iterations, figures);
                          }
                      });
-        for (std::size_t at = 0; at < launch.range.count; ++at) {
-            if (is_doubtful(standings_[launch.range.first + at].outcome))
-                doubtful_[launch.range.first + at].assign(&launch.endpoints[at * width_],
-                                                          &launch.endpoints[at * width_] + n_);
-        }
     }
 
-    /// Gives each fit so many starts. Returns how many fits had them all.
-    std::uint64_t sweep(std::span<const std::size_t> fits, std::uint64_t starts, std::uint64_t seed) {
-        const Problem some =
-            problem_.with_data(std::make_shared<const Data>(chosen_fits(*problem_.data(), fits)));
+    Data data_of(std::span<const OpenFit> open) const {
+        Fits fits(open.size());
+        std::ranges::transform(open, fits.begin(), &OpenFit::fit);
+        return chosen_fits(*problem_.data(), fits);
+    }
+
+    /// Runs so many starts of each of these fits, and passes on each one's fit, outcome, iterations and
+    /// figures. Returns how many fits had them all.
+    template <class Take>
+    std::uint64_t run_each(std::span<OpenFit> open, Data data, const Job& job, const Take& take) {
+        const std::uint64_t starts = job.points.starts_per_point;
+        const std::unique_ptr<Evaluator> allowed = other_conditions();
+        const auto take_launch = [&](const LaunchResult& launch) {
+            for (std::size_t at = 0; at < launch.range.count; ++at) {
+                const double* figures = &launch.endpoints[at * width_];
+                take(open[(launch.range.first + at) / starts],
+                     outcome_of(launch.fates[at], figures, allowed.get()), launch.fates[at].iterations,
+                     figures);
+            }
+        };
+        const Problem some = problem_.with_data(std::make_shared<const Data>(std::move(data)));
+        return engine_.run(some, job, {0, open.size() * starts}, take_launch, stop_) / starts;
+    }
+
+    /// One more start for the few that are searched costs less than keeping every fit's minimum.
+    void repeat_guesses(std::span<OpenFit> open, const Data& data) {
+        run_each(open, data, job_,
+                 [&](OpenFit& best, FitOutcome outcome, int iterations, const double* figures) {
+                     best = opened(best.fit, figures);
+                     doubtful_.erase(best.fit);
+                     keep(best.fit, outcome, iterations, figures);
+                 });
+    }
+
+    std::uint64_t sweep(std::span<OpenFit> open, Data data, std::uint64_t starts, std::uint64_t seed) {
         Job job = job_;
         job.starts = Starts::sampled(options_.sampler, search_box(problem_), seed, starts);
         job.points.starts_per_point = starts;
-        const std::unique_ptr<Evaluator> allowed = other_conditions();
-        const auto take = [&](const LaunchResult& launch) {
-            for (std::size_t at = 0; at < launch.range.count; ++at)
-                offer(fits[(launch.range.first + at) / starts], launch.fates[at],
-                      &launch.endpoints[at * width_], allowed.get());
-        };
-        return engine_.run(some, job, {0, fits.size() * starts}, take, stop_) / starts;
+        return run_each(open, std::move(data), job, [&](OpenFit& best, auto... start) {
+            offer(best, start...);
+            standings_[best.fit].is_searched = true;
+        });
     }
 
-    void offer(std::size_t fit, const Fate& fate, const double* figures, Evaluator* allowed) {
+    void offer(OpenFit& best, FitOutcome outcome, int iterations, const double* figures) {
         const float same_place = counts_.in_floats ? 1e-4F : 1e-6F;
-        Standing& best = standings_[fit];
-        Standing next = standing_of(fate, figures, allowed);
-        best.is_searched = next.is_searched = true;
+        const FitOutcome best_outcome = standings_[best.fit].outcome;
+        OpenFit next = opened(best.fit, figures);
         const bool is_lower = next.value < best.value - rounding_of(best.value);
         const bool is_higher = !(next.value <= best.value + rounding_of(best.value));
         const bool is_same = (!is_lower && !is_higher) ||
                              std::abs(next.place - best.place) <= same_place * std::abs(best.place);
         next.hits = is_same ? ++best.hits : 1;
-        const bool is_better = next.outcome < best.outcome
-                                   ? best.outcome > FitOutcome::singular || !is_higher
-                                   : next.outcome <= std::max(best.outcome, FitOutcome::singular) && is_lower;
+        const bool is_better = outcome < best_outcome
+                                   ? best_outcome > FitOutcome::singular || !is_higher
+                                   : outcome <= std::max(best_outcome, FitOutcome::singular) && is_lower;
         if (!is_better) return;
         improvements_ += is_same ? 0 : 1;
         best = next;
-        store(fit, best.outcome, fate.iterations, figures);
-        doubtful_.erase(fit);
-        if (is_doubtful(best.outcome)) doubtful_[fit].assign(figures, figures + n_);
+        doubtful_.erase(best.fit);
+        keep(best.fit, outcome, iterations, figures);
     }
 
     Engine& engine_;
@@ -359,8 +397,9 @@ private:
     FitCounts counts_;
     std::size_t count_ = problem_.data()->fits;
     std::unique_ptr<Standing[]> standings_ = std::make_unique_for_overwrite<Standing[]>(count_);
-    std::map<std::size_t, std::vector<double>>
-        doubtful_;  // Where the fits ended that the host should look at.
+    /// Where the fits ended that the host should look at.
+    std::map<std::size_t, std::vector<double>> doubtful_;
+    std::mutex doubtful_mutex_;
     std::uint64_t improvements_ = 0;
 };
 

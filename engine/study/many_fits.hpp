@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 
 #include "sweep/engine.hpp"
@@ -8,7 +9,7 @@
 namespace rootsweep {
 
 /// How one of many fits ended. None is tested by intervals.
-enum class FitOutcome : int {
+enum class FitOutcome : std::uint8_t {
     converged,  ///< No step lowers the loss by more than the tolerance, and the data determine every unknown.
     boundary,   ///< The same, on an end of a range or the edge of a condition.
     singular,   ///< It converged, but the data cannot tell some unknowns apart, so there are no errors.

@@ -551,6 +551,18 @@ private slots:
         }
     }
 
+    void searched_twins_follow_each_fit_s_own_guess() {
+        const Values t{1, 2, 3};
+        const Values y{4.1, 7.9, 12, 4.1, 7.9, 12, 4.1, 7.9, 12};
+        const Values guesses{1, -1, NAN};
+        const NamedArray arrays[] = {
+            {"t", t.data(), false, 0, 3}, {"y", y.data(), false, 3, 3}, {"a", guesses.data(), false, 3, 1}};
+        const ManyFits many(
+            with_arrays(problem_from("data t, y; var a = -3 in [-5, 5]; fit y = a^2*t"), arrays));
+        QCOMPARE(many.counts.searched, 3U);
+        VERIFY_NEAR(many.x, (Values{2, -2, -2}), 0.01);
+    }
+
     void proves_the_cases_global_minima() {
         const Json cases = parse_json(read_file("tests/cases/optima/expected.json"));
         for (const auto& item : cases.items()) {
