@@ -319,7 +319,8 @@ private:
                     std::max(iteration_.max_iterations, std::min(4 * iteration_.max_iterations, 1000));
             // Minima that few starts reach suggest others that none has, which is worth a GPU's effort.
             if (tally.starts >= least && !on_gpu_ && has_rare_minimum()) {
-                on_gpu_ = engine_.best_device().backend == Backend::cuda;
+                const DeviceInfo* const device = engine_.best_device();
+                on_gpu_ = device == nullptr || device->backend == Backend::cuda;
                 least = least_starts();
             }
             const bool is_best_settled = tally.starts >= 4 * starts_at_best && 4 * tally.starts >= least;

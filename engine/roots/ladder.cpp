@@ -271,7 +271,9 @@ bool Ladder::seems_hard(Candidate& next) {
 /// Works on the first in high precision, and on spare threads on the next ones that seem to need it.
 void Ladder::speculate_from(std::span<Candidate> rest) {
     std::vector<Candidate*> hard{&rest.front()};
-    const std::size_t most = fruitless_ < fruitless_budget() ? std::min(workers(), most_speculated) : 1;
+    // Past the budget, few of the endpoints that converged get this far.
+    const bool are_few = rest.front().converged() && fruitless_ >= fruitless_budget();
+    const std::size_t most = are_few ? 1 : std::min(workers(), most_speculated);
     for (Candidate& later : rest.subspan(1)) {
         if (hard.size() == most) break;
         if (seems_hard(later)) hard.push_back(&later);

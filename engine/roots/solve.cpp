@@ -306,8 +306,9 @@ private:
         if (time_spent_sampling() > 1) return true;
         const double effort = suspects_more_roots() ? 16 : 1;
         if (!has_started(effort)) return false;
-        const DeviceInfo& device = engine_.best_device();
-        return device.backend == Backend::cpu || has_started(effort * (device.slow_doubles ? 16 : 128));
+        const DeviceInfo* const device = engine_.best_device();
+        return device != nullptr &&
+               (device->backend == Backend::cpu || has_started(effort * (device->slow_doubles ? 16 : 128)));
     }
 
     void hunt() {

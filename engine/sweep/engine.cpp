@@ -122,7 +122,7 @@ public:
     }
 
     const DeviceInfo& info() override { return is_in_use_ ? opened().info() : builtin().info(); }
-    const DeviceInfo& best_device() override { return opened().info(); }
+    const DeviceInfo* best_device() override { return device_.opens_soon() ? &opened().info() : nullptr; }
     Engine& for_short_job() override { return is_lazy_ ? builtin() : *this; }
     const std::vector<std::string>& notes() const override { return notes_.all(); }
     void add_note(const std::string& text) override { notes_.add(text); }

@@ -45,8 +45,8 @@ public:
     /// The device that has done the work so far. It opens none.
     virtual const DeviceInfo& info() { return device().info(); }
 
-    /// The device that long work would get. It waits for that to open.
-    virtual const DeviceInfo& best_device() { return device().info(); }
+    /// The device that long work would get. Null while that is slow to open, which only a GPU is.
+    virtual const DeviceInfo* best_device() { return &device().info(); }
 
     /// The engine for a job that must keep to one kernel, and is too short to be worth waiting for a device
     /// or a compiler. It is this one where the user has named the back end.

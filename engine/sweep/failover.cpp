@@ -48,7 +48,7 @@ public:
 
     Device& device() override { return current_.load()->device(); }
     const DeviceInfo& info() override { return current_.load()->info(); }
-    const DeviceInfo& best_device() override { return current_.load()->best_device(); }
+    const DeviceInfo* best_device() override { return current_.load()->best_device(); }
     Engine& for_short_job() override { return may_leave_gpu_ ? gpu_->for_short_job() : *this; }
     bool has_left_gpu() const override { return current_ != gpu_.get(); }
     const std::vector<std::string>& notes() const override { return gpu_->notes(); }

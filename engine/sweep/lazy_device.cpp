@@ -14,9 +14,15 @@ LazyDevice::~LazyDevice() {
     if (thread_.valid() && !wake()) abandon(std::move(thread_));
 }
 
+bool LazyDevice::opens_soon() {
+    const std::shared_future<Opened>& result = opening();
+    return result.wait_until(began_ + std::chrono::milliseconds(50)) == std::future_status::ready;
+}
+
 const std::shared_future<LazyDevice::Opened>& LazyDevice::opening() {
     const std::scoped_lock lock(mutex_);
     if (opened_.valid()) return opened_;
+    began_ = std::chrono::steady_clock::now();
     std::packaged_task<Opened()> task([choice = choice_] {
         Opened opened;
         opened.device = open_device(choice, opened.notes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -28,6 +29,9 @@ public:
     /// Begins to open it if need be, and says whether `get` would return at once.
     bool wake() { return opening().wait_for(std::chrono::seconds(0)) == std::future_status::ready; }
 
+    /// The same, but gives it the time in which any CPU opens.
+    bool opens_soon();
+
     const Opened& get() { return opening().get(); }
 
 private:
@@ -37,6 +41,7 @@ private:
     std::mutex mutex_;
     std::shared_future<Opened> opened_;
     std::future<void> thread_;
+    std::chrono::steady_clock::time_point began_;
 };
 
 }  // namespace rootsweep
