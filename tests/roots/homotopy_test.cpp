@@ -260,6 +260,13 @@ private slots:
         QVERIFY(!paths->is_settled);
     }
 
+    void paths_to_a_double_root_at_zero_are_singular() {
+        const auto paths =
+            track_paths(engine(), problem_from("complex z, w\nz^2*(z - 3) = 0\nw^2 = 1"), {}, {});
+        QCOMPARE(paths->tally.regular, 2U);
+        QCOMPARE(paths->tally.singular, 4U);
+    }
+
     void planted_roots_are_all_found_and_no_list_is_falsely_complete() {
         Random random(5);
         int complete = 0;

@@ -42,6 +42,9 @@ constexpr double least_cell_seconds = 0.02;
 constexpr double same_end = 1e-6;
 /// In the balanced units, a coordinate below this is lost in the rounding of the others.
 constexpr double end_dust = 1e-13;
+/// The tracker takes a correction near zero for rounding below 1e-11, so paths to a multiple root there end
+/// about so far apart, and seem regular.
+constexpr double unresolved_gap = 1e-10;
 constexpr std::size_t most_precise_judgements = 64;
 constexpr int most_homotopies = 3;
 
@@ -211,7 +214,7 @@ private:
     static bool is_same_end(std::span<const double> x, std::span<const double> y) {
         for (std::size_t j = 0; j < x.size(); j += 2) {
             const double gap = std::abs(x[j] - y[j]) + std::abs(x[j + 1] - y[j + 1]);
-            if (gap > same_end * (std::abs(x[j]) + std::abs(x[j + 1])) + end_dust) return false;
+            if (gap > same_end * (std::abs(x[j]) + std::abs(x[j + 1])) + unresolved_gap) return false;
         }
         return true;
     }
