@@ -24,14 +24,21 @@ namespace {
 std::string stretches_text(const DiagramReport& report) {
     const Diagram& diagram = report.diagram;
     const bool dynamic = has_dynamics(report.problem.system());
-    const auto cells = [dynamic](const PointResult& point) {
-        std::vector<std::string> row{std::to_string(point.count())};
-        if (dynamic) row.push_back(std::to_string(point.stable_count()));
+    const auto is_unreached = [&](const PointResult& point) {
+        return !diagram.finished && !point.is_searched && point.count() == 0;
+    };
+    const auto cells = [&](const PointResult& point) {
+        const auto spelled = [&](std::size_t count) {
+            return is_unreached(point) ? "?" : std::to_string(count);
+        };
+        std::vector<std::string> row{spelled(point.count())};
+        if (dynamic) row.push_back(spelled(point.stable_count()));
         if (point.complete) row.emplace_back(*point.complete ? "yes" : "no");
         const bool has_reason = point.count() == 0 && point.is_searched && point.complete != true;
-        row.push_back(point.non_isolated ? "solutions that are not isolated"
-                      : has_reason       ? fmt::format("most starts: {}", name_of(point.outcome()))
-                                         : "");
+        row.push_back(point.non_isolated    ? "solutions that are not isolated"
+                      : is_unreached(point) ? "not reached"
+                      : has_reason          ? fmt::format("most starts: {}", name_of(point.outcome()))
+                                            : "");
         return row;
     };
     TextRows rows{{report.parameter_name() + " from", "to", std::string(report.nouns.second)}};
@@ -41,7 +48,7 @@ std::string stretches_text(const DiagramReport& report) {
     for (std::size_t first = 0, last = 0; first < diagram.points.size(); first = ++last) {
         std::vector<std::string> row = cells(diagram.points[first]);
         const auto is_alike = [&](const PointResult& next) {
-            return cells(next) == row || (next.count() == 0 && row.front() == "0" &&
+            return cells(next) == row || (next.count() == 0 && !is_unreached(next) && row.front() == "0" &&
                                           next.complete == diagram.points[first].complete &&
                                           next.non_isolated == diagram.points[first].non_isolated);
         };

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "report/root_values.hpp"
+#include "support/files.hpp"
 #include "support/requests.hpp"
 #include "task/flows.hpp"
 #include "task/root_arrays.hpp"
@@ -132,6 +133,14 @@ private slots:
             QCOMPARE(diagram.points.front().stable_count(), 1);
             QCOMPARE(diagram.points[3].stable_count(), 0);
         }
+    }
+
+    void a_stopped_scan_gives_no_count_where_it_did_not_reach() {
+        const auto report = std::const_pointer_cast<DiagramReport>(answer<DiagramReport>(
+            DiagramRequest{"a", 5, true}, "param a = 1 in [1, 5]\nvar x = 1 in [0, 1.5]\nx^2 = a"));
+        QVERIFY(!QString::fromStdString(report->text()).contains("not reached"));
+        report->diagram.finished = false;
+        VERIFY_CONTAINS(QString::fromStdString(report->text()).simplified(), "1 2 1 3 5 ? not reached");
     }
 
     void a_repeated_eigenvalue_is_counted_each_time() {
