@@ -152,6 +152,15 @@ private slots:
                  "");
     }
 
+    void huge_angles_lose_no_digits() {
+        std::mt19937 random(3);
+        Points points;
+        for (int bits = 20; bits < 56; ++bits)
+            points.insert(points.end(),
+                          {std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random), bits), 0.5});
+        check_every_evaluator(problem_of({"sin(x) + y", "cos(-x) + y"}), points, {0, 1e-14});
+    }
+
     void seeded_random_expressions() {
         check_every_evaluator(problem_of(random_expressions()), ordinary_points(), {1e-12, 1e-13});
     }

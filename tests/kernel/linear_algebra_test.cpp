@@ -97,7 +97,8 @@ Vector in_kernel(Solver solver, const Matrix& a, const Vector& b, bool is_comple
 
 /// One Newton step on a linear system is the generated elimination's solution. `factor` multiplies most
 /// coefficients: a parameter keeps the compiler from doing the work.
-Vector in_generated_code(const Matrix& a, const Vector& b, Method method, std::string_view factor = "*one") {
+Vector in_generated_code(const Matrix& a, const Vector& b, Method method, std::string_view factor = "*one",
+                         Engine& runner = engine()) {
     const bool is_complex = !a.imag().isZero(0);
     const auto spelled = [&](std::complex<double> value) {
         return is_complex ? fmt::format("({} + ({})*i)", value.real(), value.imag())
@@ -116,7 +117,7 @@ Vector in_generated_code(const Matrix& a, const Vector& b, Method method, std::s
     const std::vector<double> origin(problem.unknown_count());
     const Job job{.iteration = {.method = method, .precision = Precision::double_, .max_iterations = 1},
                   .starts = Starts::listed(origin)};
-    const std::vector<double> end = run_to_ends(engine(), problem, job, {0, 1}).endpoints;
+    const std::vector<double> end = run_to_ends(runner, problem, job, {0, 1}).endpoints;
     Vector x(a.cols());
     for (Eigen::Index j = 0; j < a.cols(); ++j)
         x[j] = is_complex ? std::complex(end[2 * j], end[2 * j + 1]) : end[j];
@@ -228,6 +229,30 @@ private slots:
         QVERIFY(agree(in_generated_code(a, b, Method::newton), reference(a, b)));
     }
 
+    /// Dense systems, bands and arrows, whose diagonals force exchanges of rows.
+    void the_builtin_kernel_eliminates_any_pattern() {
+        Random random(false);
+        const std::unique_ptr<Engine> builtin = open_builtin_engine();
+        for (const auto& [n, below, above, has_border] : {std::tuple{3, 3, 3, false},
+                                                          {23, 23, 23, false},
+                                                          {40, 1, 1, false},
+                                                          {60, 3, 1, false},
+                                                          {60, 1, 2, false},
+                                                          {64, 1, 1, true}}) {
+            Matrix a = random.matrix(n, n);
+            for (int i = 0; i < n; ++i) {
+                for (int j = 0; j < n; ++j) {
+                    const bool is_on_border = has_border && std::max(i, j) == n - 1;
+                    if (i - j > below || j - i > above) a(i, j) *= is_on_border ? 1 : 0;
+                }
+                if (i % 3 == 0) a(i, i) *= 1e-30;
+            }
+            const Vector b = random.matrix(n, 1);
+            const Vector x = in_generated_code(a, b, Method::newton, "*one", *builtin);
+            QVERIFY2((a.lazyProduct(x) - b).norm() <= 1e-12 * a.norm() * x.norm(), std::to_string(n).c_str());
+        }
+    }
+
     void large_dense_systems_data() {
         QTest::addColumn<int>("n");
         QTest::addColumn<bool>("is_complex");
@@ -265,6 +290,8 @@ private slots:
         a.row(1) = a.row(0);
         const Vector b = Random(false).matrix(3, 2).col(1);
         QVERIFY(agree(in_generated_code(a, b, Method::damped), reference(a, b)));
+        QVERIFY(
+            agree(in_generated_code(a, b, Method::damped, "*one", *open_builtin_engine()), reference(a, b)));
     }
 };
 
