@@ -95,10 +95,9 @@ private:
     /// Times that are spread evenly may all miss a short pulse.
     std::vector<double> times_after_switches() const {
         const Problem& moving = dynamics_.moving();
-        Graph graph = moving.system().graph;
-        const NodeId clock = graph.unknown(dynamics_.unknowns());
-        std::vector<double> times =
-            moments_in(graph, residuals_of(moving.system()), clock, moving.parameter_values());
+        const Node clock{Op::unknown, dynamics_.unknowns()};
+        std::vector<double> times = moments_in(moving.system().graph, residuals_of(moving.system()), clock,
+                                               moving.parameter_values());
         times.resize(std::min<std::size_t>(times.size(), growth_samples));
         for (double& time : times) time = std::nextafter(time, HUGE_VAL);
         return times;

@@ -90,14 +90,14 @@ void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, 
     });
 }
 
-std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, NodeId time,
+std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, const Node& time,
                                std::span<const double> parameters) {
     std::vector<NodeId> moments;
     for (const NodeId id : graph.reachable(formulas)) {
         const Node& node = graph[id];
         if (node.op != Op::less && node.op != Op::less_equal && node.op != Op::equal) continue;
         for (const int side : {0, 1}) {
-            if (node.args[side] == time && !graph.depends_on_unknowns(node.args[1 - side]))
+            if (graph[node.args[side]] == time && !graph.depends_on_unknowns(node.args[1 - side]))
                 moments.push_back(node.args[1 - side]);
         }
     }
@@ -108,10 +108,9 @@ std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formu
 }
 
 double last_event_time(const System& system, std::span<const double> parameters) {
-    Graph graph = system.graph;
-    const NodeId time = graph.parameter(system.time->parameter);
+    const Node time{Op::parameter, system.time->parameter};
     double last = system.start_time;
-    for (const double moment : moments_in(graph, event_values(system), time, parameters))
+    for (const double moment : moments_in(system.graph, event_values(system), time, parameters))
         last = std::fmax(last, moment);
     return last;
 }

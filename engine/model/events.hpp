@@ -24,7 +24,7 @@ const TimeEvent* event_that_changes(const System& system, const ConservedQuantit
 void put_in_clock(Graph& graph, std::span<NodeId* const> formulas, NodeId time, NodeId clock, double start);
 
 /// The values that these formulas compare the `time` with, as in `t > 12`.
-std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, NodeId time,
+std::vector<double> moments_in(const Graph& graph, std::span<const NodeId> formulas, const Node& time,
                                std::span<const double> parameters);
 
 /// The latest moment that a condition compares the time with, as in `t > 12`, or else the start.

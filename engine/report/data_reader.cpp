@@ -13,6 +13,7 @@
 #include "base/interruption.hpp"
 #include "base/text.hpp"
 #include "model/limits.hpp"
+#include "model/simulation.hpp"
 #include "report/column_copies.hpp"
 #include "report/row_parser.hpp"
 #include "report/table_source.hpp"
@@ -101,6 +102,25 @@ TablePoints read_points(DataSource line, const DataFiles& files, std::size_t mos
         if (points.numbers.size() > limits::data_rows) refuse_length(source);
     }
     return points;
+}
+
+Problem with_rows_of_group(const Problem& problem, const PointTables& tables, std::uint32_t group) {
+    const Objective& objective = *problem.system().objective;
+    if (!objective.simulation || objective.simulation->forcings.empty()) return problem;
+    Data data;
+    for (const DataSource& source : objective.sources) {
+        const TablePoints& points = *tables[data.tables.size()];
+        DataTable& table = data.tables.emplace_back(DataTable{std::vector<Column>(points.columns.size())});
+        for (std::size_t row = 0; row < points.groups.size(); ++row) {
+            if ((!source.by.empty() && points.groups[row] != group) ||
+                source.omitted.contains(points.numbers[row]))
+                continue;
+            for (std::size_t k = 0; k < points.columns.size(); ++k)
+                table.columns[k].append(points.columns[k][row]);
+            ++table.rows;
+        }
+    }
+    return problem.with_data(std::make_shared<const Data>(std::move(data)));
 }
 
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text) {

@@ -8,7 +8,7 @@
 #include "formats/table_reader.hpp"
 #include "model/data.hpp"
 #include "model/objective.hpp"
-#include "model/system.hpp"
+#include "model/problem.hpp"
 #include "report/data_files.hpp"
 
 // The tables of `data` lines. All of it throws InputError, also for a file that differs from its copy.
@@ -33,6 +33,12 @@ struct TablePoints {
 
 /// The points of further groups, and those with a bad cell, are passed over.
 TablePoints read_points(DataSource line, const DataFiles& files, std::size_t most_groups);
+
+using PointTables = std::vector<std::shared_ptr<const TablePoints>>;
+
+/// The problem on which one group's curves are drawn. A model's forcings are among that group's own rows,
+/// which a problem of many fits does not hold. `tables` has the points of each `data` line.
+Problem with_rows_of_group(const Problem& problem, const PointTables& tables, std::uint32_t group);
 
 /// The titles of the columns of numbers in a table's text. Empty if no row names them.
 std::vector<std::string> numeric_titles(const std::shared_ptr<const std::string>& text);

@@ -1,12 +1,13 @@
 #include "language/meaning/simulation_reader.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "base/text.hpp"
 #include "expr/rebuild.hpp"
 #include "expr/term.hpp"
+#include "language/meaning/fitted_states.hpp"
+#include "language/meaning/forcings.hpp"
 #include "model/describe.hpp"
 #include "model/events.hpp"
 #include "model/limits.hpp"
@@ -20,27 +21,6 @@ std::vector<NodeId> values_of(const std::vector<NodeId*>& formulas) {
     values.reserve(formulas.size());
     for (const NodeId* formula : formulas) values.push_back(*formula);
     return values;
-}
-
-/// Gives each equation an unknown of its own among those that it uses, by augmenting paths. Returns the
-/// equation of each unknown, or -1.
-std::vector<int> matching(const std::vector<std::vector<char>>& uses, std::size_t unknowns) {
-    std::vector<int> equation_of(unknowns, -1);
-    std::vector<char> is_seen;
-    const std::function<bool(int)> place = [&](int equation) {
-        for (std::size_t i = 0; i < unknowns; ++i) {
-            if (uses[equation][i] == 0 || std::exchange(is_seen[i], 1) != 0) continue;
-            if (equation_of[i] >= 0 && !place(equation_of[i])) continue;
-            equation_of[i] = equation;
-            return true;
-        }
-        return false;
-    };
-    for (int equation = 0; equation < std::ssize(uses); ++equation) {
-        is_seen.assign(unknowns, 0);
-        place(equation);
-    }
-    return equation_of;
 }
 
 }  // namespace
@@ -93,63 +73,6 @@ std::vector<std::size_t> SimulationReader::drop_constants(const std::vector<std:
     return positions;
 }
 
-/// By unknown: the position of its rate or its algebraic equation, and -1 for a true unknown.
-std::vector<int> SimulationReader::equations_of_states(const std::vector<std::size_t>& lines) {
-    const std::size_t count = system_.unknowns.size();
-    std::vector<int> equations(count, -1);
-    std::vector<char> is_state(count);
-    for (std::size_t i = 0; i < count; ++i)
-        is_state[i] = static_cast<char>(system_.unknowns[i].has_initial_value);
-    std::vector<int> others;
-    for (int at = 0; at < std::ssize(system_.equations); ++at) {
-        if (const std::optional<int> state = system_.equations[at].rate_of) {
-            equations[*state] = at;
-            is_state[*state] = 1;
-        } else if (std::ranges::count(lines, static_cast<std::size_t>(at)) == 0) {
-            others.push_back(at);
-        }
-    }
-    // `C = A/V` makes a state of C, and then so does `E = 2*C` of E.
-    std::vector<int> algebraic;
-    std::vector<std::vector<char>> uses;
-    for (std::size_t before = SIZE_MAX; std::exchange(before, others.size()) != others.size();) {
-        std::erase_if(others, [&](int at) {
-            const Node residual = system_.graph[system_.equations[at].residual];
-            const std::vector<char> used =
-                leaves_used(system_.graph, {system_.equations[at].residual}, Op::unknown, count);
-            if (std::ranges::equal(used, is_state, [](char a, char b) { return a == 0 || b == 0; }))
-                return false;
-            if (residual.op == Op::subtract && system_.graph[residual.args[0]].op == Op::unknown) {
-                const int named = system_.graph[residual.args[0]].immediate;
-                if (system_.unknowns[named].range_is_assumed) is_state[named] = 1;
-            }
-            algebraic.push_back(at);
-            uses.push_back(used);
-            return true;
-        });
-    }
-    for (std::vector<char>& used : uses) {
-        for (std::size_t i = 0; i < count; ++i)
-            used[i] = static_cast<char>(used[i] != 0 && is_state[i] != 0 && equations[i] < 0);
-    }
-    const std::vector<int> matched = matching(uses, count);
-    for (int k = 0; k < std::ssize(algebraic); ++k) {
-        if (std::ranges::count(matched, k) > 0) continue;
-        fail({},
-             "the equation in line {} holds a state, but no state is left for it to determine. Give the one "
-             "that "
-             "it determines a first guess, as in y(0) = 1, or define that with 'let'",
-             system_.equations[algebraic[k]].line);
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-        if (matched[i] >= 0) equations[i] = algebraic[matched[i]];
-        if (is_state[i] == 0 || equations[i] >= 0) continue;
-        equations[i] = static_cast<int>(system_.equations.size());
-        system_.equations.push_back({system_.graph.number(0), static_cast<int>(i)});
-    }
-    return equations;
-}
-
 void SimulationReader::separate(const Program& program, std::vector<NodeId*> others,
                                 std::vector<std::size_t>& lines) {
     span_ = std::ranges::find_if(program.statements(), [](const Statement& statement) {
@@ -158,7 +81,7 @@ void SimulationReader::separate(const Program& program, std::vector<NodeId*> oth
     std::ranges::copy(model_texts(system_), back_inserter(objective_.texts));
     if (steady_) objective_.texts.emplace_back(source_.quote(*steady_));
     lines = drop_constants(lines);
-    const std::vector<int> equations = equations_of_states(lines);
+    const std::vector<int> equations = equations_of_states(system_, lines);
     Graph& graph = system_.graph;
     system_.start.resize(equations.size(), no_node);
 
@@ -300,14 +223,7 @@ void SimulationReader::check_columns() {
              "answer. For its first value write {1}, or fit the initial value as an unknown",
              name, initial_value_name(system_, name));
     }
-    std::vector<NodeId*> conditions;
-    for (TimeEvent& event : model_.events) conditions.push_back(&event.condition);
-    const std::vector<char> is_in_condition = parameters_used(conditions);
-    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
-        if (is_in_condition[forcing.level] != 0 && forcing.reading.kind != Forcing::Kind::first)
-            fail(forcing.span, "{} cannot set off an event. Put the choice into a rate, as in {} > 1 ? a : b",
-                 forcing.name, forcing.name);
-    }
+    refuse_forced_events(declarer_.forcings(), system_.graph, model_.events);
 }
 
 /// A column that is only compared with values is a label of experiments.
@@ -325,25 +241,6 @@ std::vector<int> SimulationReader::doubtful_columns() const {
             parameters.push_back(graph[id].immediate);
     }
     return parameters;
-}
-
-std::vector<Forcing> SimulationReader::forcings() const {
-    std::vector<Forcing> all;
-    for (const Declarer::ForcingLine& line : declarer_.forcings()) {
-        Forcing& forcing =
-            all.emplace_back(Forcing{line.name, std::string(line.reading.column), *line.reading.kind});
-        for (int table = 0; table < std::ssize(objective_.sources); ++table) {
-            Forcing::Table places{table, columns_.position_in(table, time_),
-                                  columns_.position_in(table, line.column)};
-            for (const int column : model_columns_)
-                places.columns.push_back(columns_.position_in(table, column));
-            if (places.time >= 0 && places.value >= 0) forcing.tables.push_back(std::move(places));
-        }
-        if (forcing.tables.empty())
-            fail(line.span, "the 'data' line of '{}' has no column for the time. List it there too",
-                 forcing.column);
-    }
-    return all;
 }
 
 Tape SimulationReader::balances_in(int table) {
@@ -374,28 +271,6 @@ Tape SimulationReader::balances_in(int table) {
         if (line.sigma != no_node) differences.push_back(graph.apply(Op::min, line.left, line.sigma));
     }
     return make_tape(graph, differences);
-}
-
-/// On the way to a steady state a forcing stands still, at the value that `with` gives its column if any.
-void SimulationReader::put_in_forcings() {
-    Graph& graph = system_.graph;
-    std::vector<NodeId*> formulas = event_nodes(model_);
-    for (Equation& equation : model_.equations) formulas.push_back(&equation.residual);
-    for (Shown& shown : model_.shown) formulas.push_back(&shown.real);
-    const Term elapsed = Term(graph, graph.parameter(time_)) - system_.start_time;
-    for (const Declarer::ForcingLine& forcing : declarer_.forcings()) {
-        if (forcing.reading.kind == Forcing::Kind::first) continue;
-        const Term level(graph, graph.parameter(forcing.level));
-        const Term slope(graph, graph.parameter(forcing.level + 1));
-        const auto change = std::ranges::find(steady_changes_, graph.parameter(forcing.column),
-                                              &std::pair<NodeId, NodeId>::first);
-        if (change != steady_changes_.end()) steady_changes_.push_back({level.id(), change->second});
-        if (forcing.reading.kind == Forcing::Kind::steps) continue;
-        steady_changes_.emplace_back(slope.id(), graph.number(0));
-        const NodeId line = (level + slope * elapsed).id();
-        rebuild(graph, formulas,
-                [&](NodeId id, const Node& /*node*/) { return id == level.id() ? line : no_node; });
-    }
 }
 
 /// While `settles` is 1, the changed names have their earlier values.
@@ -438,7 +313,8 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     const std::vector<int> doubtful = doubtful_columns();
     const NodeId settles = graph.parameter(parameter_count_);
     NodeId first_time = graph.number(0);
-    put_in_forcings();
+    put_in_forcings(declarer_.forcings(), Term(graph, graph.parameter(time_)) - system_.start_time, graph,
+                    model_, steady_changes_);
     if (steady_) add_steady_state(settles, first_time);
     std::vector<NodeId*> formulas = model_formulas(model_);
     std::vector<NodeId*> timed = formulas;
@@ -482,7 +358,8 @@ std::shared_ptr<Simulation> SimulationReader::simulation() {
     for (int at = 0; at < std::ssize(model_columns_); ++at) {
         if (std::ranges::count(doubtful, model_columns_[at]) > 0) simulation->doubtful_columns.push_back(at);
     }
-    simulation->forcings = forcings();
+    simulation->forcings = placed_forcings(declarer_.forcings(), columns_, std::ssize(objective_.sources),
+                                           time_, model_columns_);
     std::vector<int> settings = model_columns_;
     for (const Declarer::ForcingLine& forcing : declarer_.forcings())
         settings.insert(settings.end(), {forcing.level, forcing.level + 1});

@@ -33,12 +33,9 @@ public:
 
 private:
     std::vector<std::size_t> drop_constants(const std::vector<std::size_t>& lines);
-    std::vector<int> equations_of_states(const std::vector<std::size_t>& lines);
-    void put_in_forcings();
     void add_steady_state(NodeId settles, NodeId& first_time);
     void check_columns();
     std::vector<int> doubtful_columns() const;
-    std::vector<Forcing> forcings() const;
     Tape balances_in(int table);
     std::vector<char> parameters_used(const std::vector<NodeId*>& formulas) const;
 

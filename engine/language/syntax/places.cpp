@@ -82,8 +82,7 @@ std::string spelling_of(Tokens place) {
 
 /// Whether every place is that of a line such as x(1900) = 2, and is where the time starts.
 bool has_only_initial_values(const PlaceFinder& finder, const std::vector<Tokens>& statements) {
-    Tokens start;
-    for (const Tokens statement : statements) start = start.empty() ? start_of_time(statement) : start;
+    Tokens start = start_of_time(statements);
     return std::ranges::all_of(statements, [&](Tokens statement) {
         const std::vector<Mention> mentions = finder.mentions_in(statement);
         if (std::ranges::all_of(mentions, &Tokens::empty, &Mention::place)) return true;

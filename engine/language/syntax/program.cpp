@@ -124,8 +124,7 @@ void Program::find_start_time(const std::vector<Tokens>& statements) {
     time_name_ = line != statements_.end()            ? line->clauses.front().targets.front().name.text
                  : declarations_.find("t") != nullptr ? "t"
                                                       : "time";
-    for (const Tokens tokens : statements)
-        start_time_ = start_time_.empty() ? start_of_time(tokens) : start_time_;
+    start_time_ = start_of_time(statements);
     for (const Statement& statement : statements_) {
         if (!start_time_.empty() || statement.kind != Kind::relation) continue;
         const auto [target, time] = timed_name(statement.clauses.front().values.front().tokens);

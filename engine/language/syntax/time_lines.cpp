@@ -176,11 +176,14 @@ Clause read_time(Tokens tokens, const Statement& statement) {
     return clause;
 }
 
-Tokens start_of_time(Tokens statement) {
-    if (kind_of(statement) != Statement::Kind::time || !token_at(statement, 3).is("[")) return {};
-    Tokens range = statement.subspan(3);
-    const Tokens ends = inside(take_brackets(range));
-    return ends.first(find_symbol(ends, ","));
+Tokens start_of_time(std::span<const Tokens> statements) {
+    for (const Tokens statement : statements) {
+        if (kind_of(statement) != Statement::Kind::time || !token_at(statement, 3).is("[")) continue;
+        Tokens range = statement.subspan(3);
+        const Tokens ends = inside(take_brackets(range));
+        return ends.first(find_symbol(ends, ","));
+    }
+    return {};
 }
 
 TimedName timed_name(Tokens left_side) {

@@ -18,8 +18,8 @@ void read_event(Tokens tokens, Statement& statement);
 /// What follows `time`: the name, and then perhaps `in [0, 100]` and `period 2*pi/w`.
 Clause read_time(Tokens tokens, const Statement& statement);
 
-/// The first end of the range in a `time` line. Empty for any other statement.
-Tokens start_of_time(Tokens statement);
+/// The first end of the range in the `time` line. Empty if there is none.
+Tokens start_of_time(std::span<const Tokens> statements);
 
 /// `x(0)` or `u[k](1900)` in its parts. Both are empty for anything else.
 struct TimedName {

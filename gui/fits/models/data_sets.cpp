@@ -212,26 +212,6 @@ private:
     QString lineName_;
 };
 
-/// A model's forcings are among a group's own rows, which a problem of many fits does not hold.
-Problem withRowsOf(const Problem& problem, const PointTables& tables, std::uint32_t group) {
-    const Objective& objective = *problem.system().objective;
-    if (!objective.simulation || objective.simulation->forcings.empty()) return problem;
-    Data data;
-    for (const DataSource& source : objective.sources) {
-        const TablePoints& points = *tables[data.tables.size()];
-        DataTable& table = data.tables.emplace_back(DataTable{std::vector<Column>(points.columns.size())});
-        for (std::size_t row = 0; row < points.groups.size(); ++row) {
-            if ((!source.by.empty() && points.groups[row] != group) ||
-                source.omitted.contains(points.numbers[row]))
-                continue;
-            for (std::size_t k = 0; k < points.columns.size(); ++k)
-                table.columns[k].append(points.columns[k][row]);
-            ++table.rows;
-        }
-    }
-    return problem.with_data(std::make_shared<const Data>(std::move(data)));
-}
-
 /// Of a text whose values stand in its lines: one point for each.
 DataSet setOfLines(const Problem& problem, const Minimum& minimum) {
     const std::vector<FitLine>& lines = problem.system().objective->lines;
@@ -293,7 +273,7 @@ FitPicture::FitPicture(Problem fitted, PointTables read, const DataChoice& choic
     across = column < 0 ? columns.back() : columns[column];
     xTitle = column < 0 ? QObject::tr("row") : toQt(first.titles[column]);
     for (const auto& [group, found] : choice.fits) {
-        const Problem own = withRowsOf(problem, tables, group);
+        const Problem own = with_rows_of_group(problem, tables, group);
         if (objective.simulation && found && group == choice.fits.front().first)
             states = stateCoursesOf(own, tables, group, found->x);
         const Minimum minimum = found.value_or(unfitted);

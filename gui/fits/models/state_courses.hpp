@@ -10,8 +10,6 @@
 
 namespace rootsweep::gui {
 
-using PointTables = std::vector<std::shared_ptr<const TablePoints>>;
-
 /// What the states of a fitted model in time do in each experiment, whether or not the data observe them.
 struct StateCourses {
     struct Quantity {
