@@ -14,6 +14,7 @@
 #include "language/read.hpp"
 #include "roots/digits.hpp"
 #include "roots/root_table.hpp"
+#include "support/problems.hpp"
 #include "support/real_evaluator.hpp"
 
 using namespace rootsweep;
@@ -160,6 +161,21 @@ private slots:
         QVERIFY(fifth.x[0] == std::numbers::sqrt2 && std::isinf(fifth.condition));
         QCOMPARE(judge("complex z\n(z - i)^3", {0.001, 1.001}).root.multiplicity, 3);
         QCOMPARE(judge("x + y = 3\nx + x*y = 4", {2.001, 0.999}).root.rank, 1);
+    }
+
+    /// Newton's steps towards this multiple root shrink in a pattern of three.
+    void steps_that_repeat_in_a_pattern_are_summed() {
+        const Problem problem = testing::problem_in("tests/cases/hard/torsion-ten.eqs");
+        std::mt19937 random(1);
+        for (int trial = 0; trial < 4; ++trial) {
+            std::vector<double> near{-1.0352, 1.6226, -2.5940, 2.3439, -2.1437,
+                                     1.4366,  -1,     -1.2310, 1.6479, -1.4961};
+            for (double& x : near) x += std::uniform_real_distribution(-1e-3, 1e-3)(random);
+            const Root root = judge_point(problem, near).root;
+            QCOMPARE(root.rank, 9);
+            QVERIFY(root.precise->limit.accuracy > 490);
+            QVERIFY(std::abs(root.x[0] + 1.035195) < 1e-6);
+        }
     }
 
     void the_box_is_closed_and_can_be_ignored() {

@@ -10,9 +10,11 @@ constexpr double wanted_bits = 48;
 /// A residual that the step leaves, and that is this many bits larger than the step, is there to stay.
 constexpr double leftover_bits = 12;
 
-/// Rounding hides a row only very near a multiple root. With a longer step than this, a change of branch took
-/// it, and no precision brings it back.
+/// Rounding hides a row only very near a multiple root. With a longer step than this, a change of branch or
+/// an exact symmetry took it, and no precision brings it back.
 constexpr double log2_far_from_a_root = -16;
+/// That far away, fewer bits could still hide a row of a root whose multiplicity is in the dozens.
+constexpr Bits bits_that_show_a_symmetry = 1024;
 
 bool is_branch(const Node& step) {
     return step.op == Op::select || step.op == Op::min || step.op == Op::max || step.op == Op::abs;
@@ -210,7 +212,8 @@ NewtonStep NewtonStepper::step(const RealVector& x, double negligible, int expec
             // The point itself moves only by whole last places.
             step.noise = std::max(step.noise, size_of(x) - static_cast<double>(precision()));
             const bool has_its_rank =
-                step.rank >= expected_rank || (has_branches_ && step.size > log2_far_from_a_root);
+                step.rank >= expected_rank || (step.size > log2_far_from_a_root &&
+                                               (has_branches_ || precision() >= bits_that_show_a_symmetry));
             const bool clear = step.noise <= std::max(step.size - wanted_bits, negligible) &&
                                system.slope_noise <= -wanted_bits && has_its_rank;
             if (clear) return step;

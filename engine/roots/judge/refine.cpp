@@ -12,6 +12,8 @@ constexpr int most_iterations = 500;
 constexpr double least_accuracy = 100;
 /// What remains after a step is the step times the multiplicity, so the box is this many bits wider.
 constexpr double margin_bits = 16;
+/// The steps to a multiple root may shrink in a pattern that repeats, and is at most so long.
+constexpr std::size_t longest_period = 4;
 
 class Refinement {
 public:
@@ -38,8 +40,7 @@ public:
 
             const double travelled = stepper_.size_of(difference(x_, start_));
             if (travelled > std::log2(options_.reach)) return std::nullopt;
-            if (may_snap_ && step_.size < std::min(travelled - 24, -60.0) && converges_geometrically())
-                snap();
+            if (may_snap_ && step_.size < std::min(travelled - 24, -60.0) && period() > 0) snap();
             ++since_best;
             if (step_.bound() < best - 0.5) {
                 best = step_.bound();
@@ -110,7 +111,7 @@ private:
             }
             if (share != share_) earlier_.clear();
             share_ = share;
-            if (earlier_.size() == 2) earlier_.erase(earlier_.begin());
+            if (earlier_.size() == 2 * longest_period) earlier_.erase(earlier_.begin());
             earlier_.push_back(std::move(step_.move));
             x_ = std::move(x);
             step_ = std::move(step);
@@ -119,28 +120,38 @@ private:
         return Progress::failed;
     }
 
-    bool converges_geometrically() const {
-        if (earlier_.size() < 2) return false;
+    /// The step that was taken so many before the present one.
+    const RealVector& earlier(std::size_t count) const { return earlier_[earlier_.size() - count]; }
+
+    /// After how many steps they repeat at a smaller scale. 0 if they do not converge geometrically.
+    std::size_t period() const {
         std::size_t lead = 0;
         const auto size = [&](std::size_t i) { return step_.move[i].log2() - std::log2(options_.scales[i]); };
         for (std::size_t i = 1; i < x_.size(); ++i) {
             if (size(i) > size(lead)) lead = i;
         }
-        const double before = (earlier_[1][lead] / earlier_[0][lead]).to_double();
-        const double ratio = (step_.move[lead] / earlier_[1][lead]).to_double();
-        return std::abs(ratio) > 0.05 && ratio < 1 && std::abs(ratio - before) < 0.05 * (1 - ratio);
+        for (std::size_t count = 1; 2 * count <= earlier_.size(); ++count) {
+            const double before = (earlier(count)[lead] / earlier(2 * count)[lead]).to_double();
+            const double ratio = (step_.move[lead] / earlier(count)[lead]).to_double();
+            if (std::abs(ratio) > 0.05 && ratio < 1 && std::abs(ratio - before) < 0.05 * (1 - ratio))
+                return count;
+        }
+        return 0;
     }
 
     /// Jumps most of the way to the sum of the geometric series. Stopping short keeps the point on its own
     /// side of the limit, and the Jacobian of use.
     bool extrapolate() {
-        if (!converges_geometrically()) return false;
+        const std::size_t count = period();
+        if (count == 0) return false;
         const Real one(1.0, stepper_.precision());
         RealVector rest;
         for (std::size_t i = 0; i < x_.size(); ++i) {
-            const Real ratio = step_.move[i] / earlier_[1][i];
+            const Real ratio = step_.move[i] / earlier(count)[i];
+            Real cycle = step_.move[i];
+            for (std::size_t k = 1; k < count; ++k) cycle = cycle + ratio * earlier(k)[i];
             const bool sums = std::isfinite(ratio.to_double()) && ratio.to_double() < 1;
-            rest.push_back(sums ? step_.move[i] * Real(share_) / (one - ratio) : step_.move[i]);
+            rest.push_back(sums ? cycle * Real(share_) / (one - ratio) : step_.move[i]);
         }
         const double bits = std::min(trusted_bits_, step_.size - target(x_) + 8);
         RealVector x = moved(x_, one - one.scaled(-bits), rest, stepper_.precision());
@@ -149,7 +160,7 @@ private:
         const bool measurable = step.noise < step.size - 4 || step.bound() <= target(x);
         if (!step.taken() || step.rank < step_.rank || !measurable || gain < 1) {
             trusted_bits_ = std::max(2.0, trusted_bits_ / 4);
-            earlier_.erase(earlier_.begin());
+            earlier_.erase(earlier_.begin(), earlier_.end() - 1);
             return false;
         }
         trusted_bits_ = std::max({2.0, 2 * std::min(gain, bits), gain >= bits - 1 ? -step.size - 8 : 0.0});
