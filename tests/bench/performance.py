@@ -66,6 +66,8 @@ PARTS = {
         "grid": Part(55, "large.py --program BIN/rootsweep --backend BACKEND", "--rows 200"),
         "app": Part(30, "BIN/app_bench BACKEND"),
         "optimistix": Part(120, f"{SPEED} --parts optimistix", QUICK_SPEED),
+        "precision": Part(90, "precision.py BIN/rootsweep"),
+        "polynomial": Part(90, "whole_runs.py BIN/rootsweep --polynomials CASES/polynomial", "--only noon"),
         "nist": Part(70, "whole_runs.py BIN/rootsweep --fits CASES/nist", "--only 'BoxBOD|DanWood'"),
         "petab": Part(240, f"{PETAB} --only '^(?!Boehm)'", "--only Bruno --time-limit 2", is_default=False),
     },
@@ -268,9 +270,9 @@ def main() -> None:
     measuring.add_argument("results", type=Path)
     measuring.add_argument("--bin", type=Path, default=PROJECT / "build/release/bin", help=BIN_HELP)
     measuring.add_argument("--commit", help="what the programs were built from; by default, git's HEAD")
-    measuring.add_argument("--cases", type=Path, help="holds the folders nist and petab, each with an expected.json")
+    measuring.add_argument("--cases", type=Path, help="holds nist, petab and polynomial, each with an expected.json")
     measuring.add_argument("--parts", nargs="+", help="; ".join(f"{kind}: {' '.join(PARTS[kind])}" for kind in PARTS))
-    measuring.add_argument("--seconds", type=float, default=300, help="the limit for all the parts together")
+    measuring.add_argument("--seconds", type=float, default=480, help="the limit for all the parts together")
     measuring.add_argument("--limit-factor", type=float, default=1, help="multiplies each part's own limit")
     measuring.add_argument("--quick", action="store_true", help="try each part on small jobs, with or without a GPU")
     writing = commands.add_parser("write", help="write the page and its plot")

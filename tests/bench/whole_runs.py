@@ -2,12 +2,14 @@
 """Seconds for whole runs with default options and a cold compile, as a Markdown table.
 
 It times short jobs, a long fit and three scans. With --fits it times instead each fit in a folder, whose expected.json
-gives the least sum of squares of each as "rss".
+gives the least sum of squares of each as "rss". With --polynomials it sums up a folder of systems, whose expected.json
+gives the "count" of each one's roots and its "options".
 """
 
 import argparse
 import json
 import re
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -59,14 +61,28 @@ def time_fits(arguments: argparse.Namespace) -> None:
             print_row(name, len(answer["unknowns"]), spell_seconds(seconds), verdict)
 
 
+def time_polynomials(arguments: argparse.Namespace) -> None:
+    found, proved, times = 0, 0, []
+    for name, expected in json.loads((arguments.polynomials / "expected.json").read_text()).items():
+        if re.search(arguments.only, name):
+            words = ["solve", arguments.polynomials / f"{name}.eqs", *expected.get("options", [])]
+            answer, seconds = cold_run(arguments.program, *words, "--backend", arguments.backend)
+            found += sum(root["status"] == "certified" for root in answer["roots"]) == expected["count"]
+            proved += answer["complete"]
+            times.append(seconds)
+    print_titles("Systems", "With every root certified", "Proved complete", "Median time", "Longest time")
+    print_row(len(times), found, proved, spell_seconds(statistics.median(times)), spell_seconds(max(times)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--only", default="", help="a pattern for the jobs' names")
     parser.add_argument("--fits", type=Path, metavar="FOLDER")
+    parser.add_argument("--polynomials", type=Path, metavar="FOLDER")
     arguments = parser.parse_args()
-    (time_fits if arguments.fits else time_jobs)(arguments)
+    (time_fits if arguments.fits else time_polynomials if arguments.polynomials else time_jobs)(arguments)
 
 
 if __name__ == "__main__":
