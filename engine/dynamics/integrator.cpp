@@ -132,6 +132,32 @@ void Integrator::raise_floors() {
     }
 }
 
+/// Under a power below 1, as in a draining tank, a state reaches zero in a finite time, and the steps close
+/// in on that moment without end. Once they no longer move the clock, what is left of such a state is
+/// dropped.
+void Integrator::end_what_runs_out() {
+    constexpr double standstill = 1e-13;
+    constexpr double negligible = 1e-9;
+    constexpr double least_fall = 0.999;
+    if (last_length_ >= standstill * elapsed_) return;
+    for (int i = 0; i < dynamics_.unknowns(); ++i) {
+        kernel::WatchedAxis& axis = kernel_->axes[i];
+        const double left = std::abs(x_[i]);
+        if (axis.mass == 0 || left == 0 || left > negligible * axis.least_scale ||
+            left > least_fall * std::abs(before_[i]))
+            continue;
+        State empty = x_;
+        empty[i] = 0;
+        State rates(x_.size());
+        kernel_->space.residuals(empty.data(), rates.data());
+        if (!std::isfinite(largest_magnitude(rates)) || rates[i] != 0) continue;
+        x_ = std::move(empty);
+        axis.error_floor = axis.least_scale;  // As for any that begins at zero.
+        is_stiff_ = is_stiff_ && is_fixed_;
+        refresh();
+    }
+}
+
 void Integrator::refresh() {
     double* x = x_.data();
     kernel_->explicit_pair.begin(kernel_->space, kernel_->settings, x, true);
@@ -151,7 +177,7 @@ bool Integrator::begin(std::span<const double> start) {
     raise_floors();
     length_ = dynamics_.watch().rules.first_step;
     explicit_steps_ = steps_ = 0;
-    rate_ = 0;
+    elapsed_ = rate_ = 0;
     is_stiff_ = is_stiff_ && is_fixed_;
     failure_ = Outcome::singular;
     kernel_->events.begin(true);
@@ -228,7 +254,8 @@ bool Integrator::step(double longest, std::optional<double> arrival) {
             kernel.explicit_pair.accept(kernel.space, !is_stiff_);
             std::swap(x_, before_);
             raise_floors();
-            last_length_ = length;
+            elapsed_ += last_length_ = length;
+            if (!has_jumped_) end_what_runs_out();
             explicit_steps_ += std::max(1.0, length * rate_ / stability_limit);
             return !has_jumped_ || fire(false);
         }

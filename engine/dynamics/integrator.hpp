@@ -57,6 +57,7 @@ private:
     struct Kernel;
 
     void raise_floors();
+    void end_what_runs_out();
     bool fire(bool is_start);
 
     const DynamicalSystem& dynamics_;
@@ -65,6 +66,7 @@ private:
     State before_;
     double length_ = 0;
     double last_length_ = 0;
+    double elapsed_ = 0;
     double rate_ = 0;
     double explicit_steps_ = 0;
     int steps_ = 0;

@@ -256,6 +256,25 @@ private slots:
         QVERIFY(filled.times.back() == 2 && is_near(filled.path.back()[1], 1, 1e-6));
     }
 
+    /// h = H (1 - t/T)^(1/(1 - p)) until T, and g collects what has left.
+    void a_tank_runs_dry_and_stays_so() {
+        Draw draw(3);
+        for (const char* level : {"h", "max(h, 0)", "h", "max(h, 0)", "(h > 0 ? h : 0)"}) {
+            const double height = draw.unit();
+            const double time = draw.unit();
+            const double power = draw.between(0.3, 0.7);
+            const std::string text =
+                fmt::format("let q = {0}/{1}/(1 - {2})*({3}/{0})^{2}\nh' = -q\ng' = q\nh(0) = {0}\ng(0) = 0",
+                            height, time, power, level);
+            const Trajectory found = traced(text, 3 * time);
+            QVERIFY2(found.times.back() == 3 * time && is_near(found.path.back()[0], 0, 1e-7 * height) &&
+                         is_near(found.path.back()[1], height, 1e-6 * height),
+                     text.c_str());
+        }
+        // This one is driven through zero, where its rate has no value.
+        QVERIFY(traced("h' = -sqrt(h) - 1\nh(0) = 4", 3).times.back() < 1.81);
+    }
+
     void events_without_end_stop_the_trace() {
         for (const double kept : {0.2, 0.5, 0.9}) {
             const Trajectory ball =
