@@ -30,6 +30,16 @@ constexpr double least_peak = 1e-6;
 /// At rest the stiff steps would grow until they overflow.
 constexpr double longest_step = 1e40;
 
+/// A state that has run out under a power below 1 has an infinite slope, which says nothing of the next step.
+struct StiffSpace : Space {
+    void linearize(const double* x, Values f, const Jacobian& jacobian) const {
+        Space::linearize(x, f, jacobian);
+        by_rows(jacobian, [&](int i, int j, double slope) {
+            if (!std::isfinite(slope)) jacobian(i, j) = 0;
+        });
+    }
+};
+
 kernel::Routine<double> routine_of(const TapeProgram::Routine& routine) {
     return {routine.instructions.data(), routine.immediates.data(),
             routine.level_ends.data(),   static_cast<int>(routine.level_ends.size()),
@@ -66,7 +76,7 @@ struct Integrator::Kernel {
     /// Calls `use(pair, space)` with the stiff integrator that suits the size.
     template <class Use>
     auto with_stiff_pair(const Use& use) {
-        if (!sparse) return use(stiff_pair, space);
+        if (!sparse) return use(stiff_pair, stiff_space);
         SparseSpace own{space, sparse.get()};
         kernel::Rosenbrock<SparseSpace> pair(own);
         return use(pair, own);
@@ -81,7 +91,7 @@ struct Integrator::Kernel {
     }
 
     Space::Jacobian jacobian_at(std::span<const double> x) const {
-        Space own = space;
+        StiffSpace own = stiff_space;
         own.linearize(x.data(), own.values(), own.jacobian());
         return own.jacobian();
     }
@@ -94,7 +104,8 @@ struct Integrator::Kernel {
     Space space{tape, workspace.data(), &work};
     kernel::DormandPrince<Space> explicit_pair{space};
     kernel::DormandPrince<Space> aside{space};
-    kernel::Rosenbrock<Space> stiff_pair{space};
+    StiffSpace stiff_space{space};
+    kernel::Rosenbrock<StiffSpace> stiff_pair{stiff_space};
     kernel::Events<Space> events;
     std::unique_ptr<SparseJacobian> sparse;  ///< Of a large system.
     double explicit_length = HUGE_VAL;  ///< Of the explicit steps that a trial has shown to be too short.
@@ -153,7 +164,6 @@ void Integrator::end_what_runs_out() {
         if (!std::isfinite(largest_magnitude(rates)) || rates[i] != 0) continue;
         x_ = std::move(empty);
         axis.error_floor = axis.least_scale;  // As for any that begins at zero.
-        is_stiff_ = is_stiff_ && is_fixed_;
         refresh();
     }
 }
@@ -196,7 +206,7 @@ bool Integrator::fire(bool is_start) {
     const auto restart = [&](const Space& space, double*& state, bool) {
         const bool is_consistent = kernel.sparse
                                        ? kernel.begin_stiffly(state)
-                                       : kernel.stiff_pair.begin(space, kernel.settings, state, true);
+                                       : kernel.stiff_pair.begin({space}, kernel.settings, state, true);
         kernel.explicit_pair.begin(space, kernel.settings, state, true);
         return is_consistent;
     };

@@ -271,6 +271,9 @@ private slots:
                          is_near(found.path.back()[1], height, 1e-6 * height),
                      text.c_str());
         }
+        const Trajectory refilled = traced(
+            "time t\nh' = (t > 6) - sqrt(max(h, 0))\ng' = 1e6*(cos(t) + h - g)\nh(0) = 4\ng(0) = 0", 60);
+        QVERIFY(refilled.times.back() == 60 && is_near(refilled.path.back()[1], 1 + std::cos(60), 1e-5));
         // This one is driven through zero, where its rate has no value.
         QVERIFY(traced("h' = -sqrt(h) - 1\nh(0) = 4", 3).times.back() < 1.81);
     }
