@@ -149,20 +149,22 @@ void Integrator::raise_floors() {
 void Integrator::end_what_runs_out() {
     constexpr double standstill = 1e-13;
     constexpr double negligible = 1e-9;
-    constexpr double least_fall = 0.999;
     if (last_length_ >= standstill * elapsed_) return;
     for (int i = 0; i < dynamics_.unknowns(); ++i) {
         kernel::WatchedAxis& axis = kernel_->axes[i];
-        const double left = std::abs(x_[i]);
-        if (axis.mass == 0 || left == 0 || left > negligible * axis.least_scale ||
-            left > least_fall * std::abs(before_[i]))
-            continue;
-        State empty = x_;
-        empty[i] = 0;
-        State rates(x_.size());
-        kernel_->space.residuals(empty.data(), rates.data());
-        if (!std::isfinite(largest_magnitude(rates)) || rates[i] != 0) continue;
-        x_ = std::move(empty);
+        if (axis.mass == 0 || x_[i] == 0 || std::abs(x_[i]) > negligible * axis.least_scale) continue;
+        const auto rate_with = [&](double share) {
+            State x = x_;
+            x[i] *= share;
+            State rates(x.size());
+            kernel_->space.residuals(x.data(), rates.data());
+            return rates[i] / x_[i];
+        };
+        // A rate that shrinks in proportion leaves a trace, from which a population can grow back.
+        const bool runs_out =
+            rate_with(1) < 0 && rate_with(1e-6) < 1.5e-6 * rate_with(1) && rate_with(0) == 0;
+        if (!runs_out) continue;
+        x_[i] = 0;
         axis.error_floor = axis.least_scale;  // As for any that begins at zero.
         refresh();
     }

@@ -223,8 +223,8 @@ RS_INLINE Vector lane_by_lane(Vector a, Vector b, Function function) {
         return lane_by_lane(a, a, [](auto lane, auto) { return name(lane); }); \
     }
 #if defined(RS_VECTOR_MATH)
-/// Newton's method on sines often strays to huge angles, which libmvec takes one lane at a time, and thirty
-/// times as slowly. With fused multiply-adds this errs by 1e-15; without them, by the angle's last place.
+/// Newton's method on sines often strays to huge angles, which libmvec takes one lane at a time, and
+/// slowly. With fused multiply-adds this errs by 1e-15; without them, by the angle's last place.
 RS_INLINE Doubles less_whole_turns(Doubles angle) {
     constexpr double turn = 0x1.921fb54442d18p+2;
     constexpr double rest_of_a_turn = 0x1.1a62633145c07p-52;
@@ -237,6 +237,7 @@ RS_INLINE Doubles less_whole_turns(Doubles angle) {
 }
 
 // glibc's libmvec, by the names that the x86-64 vector function ABI gives it.
+// NOLINTBEGIN(bugprone-macro-parentheses): one argument is a specifier
 #define RS_FROM_LIBRARY(name, inlining, argument)                                  \
     extern "C" __attribute__((const)) Doubles RS_VECTOR_DOUBLE(v_##name)(Doubles); \
     extern "C" __attribute__((const)) Floats RS_VECTOR_FLOAT(v_##name##f)(Floats); \
@@ -246,6 +247,7 @@ RS_INLINE Doubles less_whole_turns(Doubles angle) {
     RS_INLINE Floats name(Floats a) {                                              \
         return RS_VECTOR_FLOAT(v_##name##f)(a);                                    \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define RS_UNARY_vector(name) RS_FROM_LIBRARY(name, RS_INLINE, a)
 #define RS_UNARY_periodic(name) RS_FROM_LIBRARY(name, RS_NOINLINE, less_whole_turns(a))
 #define RS_BINARY(name)                                                                      \

@@ -274,6 +274,11 @@ private slots:
         const Trajectory refilled = traced(
             "time t\nh' = (t > 6) - sqrt(max(h, 0))\ng' = 1e6*(cos(t) + h - g)\nh(0) = 4\ng(0) = 0", 60);
         QVERIFY(refilled.times.back() == 60 && is_near(refilled.path.back()[1], 1 + std::cos(60), 1e-5));
+        // This one is as small, and falls as fast against the time that has passed, but in proportion.
+        const Trajectory scarce = traced(
+            "time t\nn' = k*n\nk' = 0\nn(0) = 1\nk(0) = 0\nwhen t = 1e13: k = -1\nwhen n < 1e-14: k = 1",
+            1e13 + 60);
+        QVERIFY(scarce.path.back()[0] > 1e-3);
         // This one is driven through zero, where its rate has no value.
         QVERIFY(traced("h' = -sqrt(h) - 1\nh(0) = 4", 3).times.back() < 1.81);
     }
