@@ -161,8 +161,8 @@ void Integrator::end_what_runs_out() {
             return rates[i] / x_[i];
         };
         // A rate that shrinks in proportion leaves a trace, from which a population can grow back.
-        const bool runs_out =
-            rate_with(1) < 0 && rate_with(1e-6) < 1.5e-6 * rate_with(1) && rate_with(0) == 0;
+        const double rate = rate_with(1);
+        const bool runs_out = rate < 0 && rate_with(1e-6) < 1.5e-6 * rate && rate_with(0) == 0;
         if (!runs_out) continue;
         x_[i] = 0;
         axis.error_floor = axis.least_scale;  // As for any that begins at zero.

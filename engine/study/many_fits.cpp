@@ -156,10 +156,11 @@ private:
                 own.push_back(fit);
                 if (own.size() / 2 > most) least_loss = keep_worst(own, most);
             }
+            keep_worst(own, most);
             const std::scoped_lock lock(mutex);
             fits.insert(fits.end(), own.begin(), own.end());
-            keep_worst(fits, most);
         });
+        keep_worst(fits, most);
         return fits;
     }
 

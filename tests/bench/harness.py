@@ -12,6 +12,9 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
+# Nsight Compute's counters of the instructions in doubles, and in floats.
+OPERATIONS = [f"smsp__sass_thread_inst_executed_op_fp{bits}_pred_on.sum" for bits in (64, 32)]
+
 
 class Run(NamedTuple):
     seconds: float

@@ -13,11 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import print_row, print_titles
+from harness import OPERATIONS, print_row, print_titles
 
 HERE = Path(__file__).resolve().parent
 CASES = HERE.parent / "cases"
-DOUBLES, FLOATS = (f"smsp__sass_thread_inst_executed_op_fp{bits}_pred_on.sum" for bits in (64, 32))
 STARTS = ["--starts", "2000000"]
 JOBS = {
     "The pendulum's basins": ["basins", HERE / "systems/pendulum.eqs", "--method", "flow", "--size", "1024"],
@@ -38,12 +37,13 @@ def run(command: list[Any], folder: Path) -> tuple[dict[str, Any], np.ndarray | 
 def share_in_doubles(command: list[Any], folder: Path) -> float:
     """Over all the launches of a run, those that finish in doubles too."""
     log = folder / "counters.csv"
-    profiler = ["ncu", "--clock-control", "none", "--metrics", f"{DOUBLES},{FLOATS}", "--csv", "--log-file", log]
+    profiler = ["ncu", "--clock-control", "none", "--metrics", ",".join(OPERATIONS), "--csv", "--log-file", log]
     subprocess.run([*profiler, *command], check=True, stdout=subprocess.DEVNULL)
-    counts = dict.fromkeys((DOUBLES, FLOATS), 0.0)
+    counts = dict.fromkeys(OPERATIONS, 0.0)
     for launch in csv.DictReader(line for line in log.read_text().splitlines() if line.startswith('"')):
         counts[launch["Metric Name"]] += float(launch["Metric Value"].replace(",", ""))
-    return counts[DOUBLES] / sum(counts.values())
+    doubles, floats = counts.values()
+    return doubles / (doubles + floats)
 
 
 def likeness(command: list[Any], folder: Path) -> str:

@@ -13,14 +13,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import print_row, print_titles, spell
+from harness import OPERATIONS, print_row, print_titles, spell
 
 HERE = Path(__file__).parent
 SYSTEMS = ["cubic", "katsura3", "kuramoto6", "katsura7", "katsura11", "dense32", "tridiagonal64"]
 DENSE_SIZES = [16, 20, 32, 64, 128]
 PARTS = ["newton", "hybrid", "mixed", "dense", "times", "profile", "core", "cores", "scipy", "optimistix"]
 FP64_PIPE = "sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_active"
-OPERATIONS = [f"smsp__sass_thread_inst_executed_op_fp{bits}_pred_on.sum" for bits in (64, 32)]
 
 
 class Bench:

@@ -18,6 +18,10 @@ namespace {
 /// zero.
 constexpr double dust_share = 1e-13;
 
+bool is_only_rounding(const Bounds& values, double size) {
+    return std::max(-values.low, values.high) <= dust_share * size;
+}
+
 std::vector<int> states_first(const System& system) {
     std::vector<int> order;
     for (const Equation& rate : system.boundary->rates) order.push_back(*rate.rate_of);
@@ -334,7 +338,7 @@ Piecewise BoundaryEquations::scales_for(const Piecewise& solution, bool is_for_e
     const std::vector<double> means = solution.means(true);
     const Box ranges = solution.ranges();
     for (int i = 0; i < states_; ++i) {
-        const bool is_dust = std::max(-ranges[i].low, ranges[i].high) <= dust_share * least_sizes_[i];
+        const bool is_dust = is_only_rounding(ranges[i], least_sizes_[i]);
         for (int k = 0; k < solution.nodes(); ++k) {
             double& scale = scales.x[k * states_ + i];
             const double local = std::abs(scale) + means[i];
@@ -360,8 +364,7 @@ std::vector<double> BoundaryEquations::point_of(const Piecewise& solution) const
             if (const std::optional<double> pin = pins_[static_cast<int>(share)][slot]) return *pin;
         }
         const double value = solution.at(share)[slot];
-        const double size = std::max(-ranges[slot].low, ranges[slot].high);
-        return size <= dust_share * least_sizes_[slot] ? 0 : value;
+        return is_only_rounding(ranges[slot], least_sizes_[slot]) ? 0 : value;
     };
     std::vector<double> point;
     for (const int slot : slots_)
@@ -385,10 +388,7 @@ BoundaryProfile BoundaryEquations::profile_of(const Piecewise& solution) const {
             solution.mesh[k / parts] + (k % parts == 0 ? 0 : solution.width(k / parts) * (k % parts) / parts);
         const std::vector<double> values = solution.at(place);
         for (int slot = 0; slot < states_ && k > 0; ++slot)
-            point[order_[slot]] =
-                std::max(-ranges[slot].low, ranges[slot].high) <= dust_share * least_sizes_[slot]
-                    ? 0
-                    : values[slot];
+            point[order_[slot]] = is_only_rounding(ranges[slot], least_sizes_[slot]) ? 0 : values[slot];
         profile.places.push_back(std::lerp(left, right, place));
         profile.values.insert(profile.values.end(), point.begin(), point.end());
     }
@@ -420,7 +420,7 @@ std::optional<int> BoundaryEquations::barrier_of(const Piecewise& solution) cons
             const double share = k == 0 ? just_inside : 1 - just_inside;
             const std::vector<double> states = solution.at(share);
             for (int slot = 0; slot < states_; ++slot)
-                point[order_[slot]] = std::abs(states[slot]) <= dust_share * least_sizes_[slot]
+                point[order_[slot]] = is_only_rounding({states[slot], states[slot]}, least_sizes_[slot])
                                           ? profile.values[(k == 0 ? 1 : k - 1) * size() + order_[slot]]
                                           : states[slot];
             place = std::lerp(left, right, share);
