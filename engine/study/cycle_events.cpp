@@ -105,8 +105,11 @@ std::optional<std::vector<CycleChange>> find_cycle_changes(CycleCurve& curve, co
                        : [&](const CyclePoint& point) { return relative_determinant(point, from); },
             is_near(1));
     } else if (turns) {
-        locate(EventType::cycle_fold, rise_of,
-               [&](const CyclePoint& point) { return passes_one || (gained > 0 && is_near(1)(point)); });
+        // A steep multiplier may be far from 1 at the turn. It must then have crossed the unit circle too,
+        // which a huge one whose sign is noise has not.
+        locate(EventType::cycle_fold, rise_of, [&](const CyclePoint& point) {
+            return is_near(1)(point) ? passes_one || gained > 0 : passes_one && gained > 0;
+        });
     } else if (passes_one) {
         locate(EventType::cycle_fold, about(1), is_near(1));
     }

@@ -342,6 +342,21 @@ private slots:
         QCOMPARE(diagram.cycle_branches.size(), std::size_t{1});
     }
 
+    // Along the Oregonator's canards the parameter stands still, and the sign of a huge multiplier is noise.
+    void a_huge_multiplier_makes_no_fold() {
+        const std::string text =
+            "param f = 1\nlet A = 0.06, B = 0.02, k1 = 1.28, k2 = 2.4e6, k3 = 33.6, k4 = 2400, k5 = 1\n"
+            "X' = k1*A*Y - k2*X*Y + k3*A*X - 2*k4*X^2\n"
+            "Y' = -k1*A*Y - k2*X*Y + f/2*k5*B*Z\n"
+            "Z' = 2*k3*A*X - k5*B*Z";
+        const Diagram diagram =
+            answer<DiagramReport>(DiagramRequest{.parameter = "f=2.33:5", .steps = 3, .cycles = true}, text)
+                ->diagram;
+        QVERIFY(!diagram.cycle_branches.empty());
+        for (const Event& event : diagram.events)
+            QVERIFY(event.type != EventType::cycle_fold || std::abs(event.cycle->multipliers[1]) < 10);
+    }
+
     void tiny_unknowns_of_a_large_system_need_no_range() {
         const auto report = answer<SolveReport>(SolveRequest(),
                                                 "let n = 150, u[0] = 0, u[n+1] = 0\nvar u[1..n]\nfor i in "
