@@ -274,7 +274,7 @@ def main() -> None:
     measuring.add_argument("--parts", nargs="+", help="; ".join(f"{kind}: {' '.join(PARTS[kind])}" for kind in PARTS))
     measuring.add_argument("--seconds", type=float, default=480, help="the limit for all the parts together")
     measuring.add_argument("--limit-factor", type=float, default=1, help="multiplies each part's own limit")
-    measuring.add_argument("--quick", action="store_true", help="try each part on small jobs; only precision needs a GPU")
+    measuring.add_argument("--quick", action="store_true", help="try small jobs, where only precision needs a GPU")
     writing = commands.add_parser("write", help="write the page and its plot")
     writing.add_argument("results", type=Path, nargs="+", help="a later file's part replaces an earlier one's")
     writing.add_argument("--docs", type=Path, default=PROJECT / "docs")
